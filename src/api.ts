@@ -1,0 +1,95 @@
+// All that a check may import, whether it is built in or a plugin.
+import type { Cluster } from './model/cluster.js';
+import type { Flows, Vantage } from './model/flows.js';
+import type { Location } from './model/location.js';
+import type { Settings } from './model/settings.js';
+import type { Probes, Site } from './probes/types.js';
+
+export type { Family, Range } from './model/addresses.js';
+export type * from './model/cluster.js';
+export type { Connection, Flows, NameRecord, Need, Vantage } from './model/flows.js';
+export type { ConfigProblem, InstallConfig } from './model/install-config.js';
+export type { Location } from './model/location.js';
+export type { ProxyServer, Route } from './model/proxy-rules.js';
+export type { Settings } from './model/settings.js';
+export type * from './probes/observations.js';
+export type * from './probes/types.js';
+export type * from './probes/vsphere/observations.js';
+
+export interface CheckContext {
+  cluster: Cluster;
+  flows: Flows;
+  settings: Settings;
+  site: Site;
+  probes: Probes;
+  /** With `--offline`, only checks that declare `offline` run, and they must not probe. */
+  offline: boolean;
+  now(): Date;
+}
+
+/** Another check's result. Without a target, any of that check's. */
+export interface Cause {
+  check: string;
+  target?: string;
+}
+
+export interface Finding {
+  status: 'pass' | 'fail' | 'warn' | 'skip';
+  /** The same in every run: a name, `name:port`, an inventory path or a config path. */
+  target: string;
+  /** What was expected, what was seen, and by whom. */
+  message: string;
+  /** A stable kebab-case name for this kind of finding. */
+  code?: string;
+  vantage?: Vantage;
+  evidence?: string[];
+  /** What would break later, where the check's own `consequence` does not fit. */
+  consequence?: string;
+  /** Sentences, each followed by any lines to paste, which are indented by two spaces. */
+  fix?: string;
+  /** A shell command that shows the same thing. */
+  reproduce?: string;
+  location?: Location;
+  /** For a warning or a skip: this applies, but could not be established. */
+  unverified?: boolean;
+  /** Reported as `blocked` instead if one of these failed, or warned as unverified. */
+  dependsOn?: Cause[];
+}
+
+/** Something that a failed install logs when this check would have failed. */
+export interface Symptom {
+  pattern: RegExp;
+  cause: string;
+  /** `likely` when the line points here, `possible` when it has other causes too. */
+  likelihood: 'likely' | 'possible';
+}
+
+export interface Check {
+  /** `group.name`, in lower case with hyphens. */
+  id: string;
+  /** What holds when it passes, in a few words. */
+  title: string;
+  /** What would break later. Shown with each failure and warning. */
+  consequence?: string;
+  explain?: {
+    /** What it does, and when it fails or warns. */
+    does: string;
+    fix: string;
+    /** When waiving it is reasonable. */
+    waive: string;
+  };
+  symptoms?: Symptom[];
+  /** It has something to say without a network. */
+  offline?: boolean;
+  /** Why there is nothing to check on this cluster, if so. Asked first, also when offline. */
+  skip?(context: Pick<CheckContext, 'cluster' | 'flows' | 'settings'>): string | undefined;
+  /** Checks whose exclusion with `--skip` excludes this one too. */
+  needs?: string[];
+  /** At least one finding. */
+  run(context: CheckContext): Finding[] | Promise<Finding[]>;
+}
+
+/** Adds types to a check, and nothing else. */
+export function defineCheck(check: Check): Check {
+  return check;
+}

@@ -1,0 +1,92 @@
+import { isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
+
+export type Family = 4 | 6;
+
+export interface Range {
+  /** As written. */
+  cidr: string;
+  family: Family;
+  prefix: number;
+  /** The first address. It differs from the one in `cidr` when that has host bits set. */
+  first: string;
+  contains(address: string): boolean;
+  overlaps(cidr: string): boolean;
+}
+
+export interface Endpoint {
+  address: string;
+  port: number;
+}
+
+/** The one spelling of an address that Go would accept, else undefined. */
+export function canonicalAddress(text: string): string | undefined {
+  const family = isIP(text);
+  if (family === 4) return text;
+  if (family === 0 || text.includes('%')) return undefined;
+  // URL writes a dotted tail as hex; ipaddr.js would take `::1.2.3.4` for a mapped address.
+  return ipaddr.process(unbracket(new URL(`http://[${text}]`).hostname)).toString();
+}
+
+export function familyOf(address: string): Family {
+  return address.includes(':') ? 6 : 4;
+}
+
+export function isLoopback(text: string): boolean {
+  const address = canonicalAddress(text);
+  return address !== undefined && (address === '::1' || address.startsWith('127.'));
+}
+
+function toNumber(address: string): bigint {
+  return ipaddr
+    .parse(address)
+    .toByteArray()
+    .reduce((value, byte) => (value << 8n) | BigInt(byte), 0n);
+}
+
+export function parseRange(cidr: string): Range | undefined {
+  const [, written = '', length] = /^([^/]+)\/(\d+)$/.exec(cidr) ?? [];
+  const base = canonicalAddress(written);
+  if (base === undefined) return undefined;
+  const family = familyOf(base);
+  const bits = family === 4 ? 32 : 128;
+  // An IPv4-mapped range counts its prefix from the start of the IPv6 form.
+  const prefix = Number(length) - (family === familyOf(written) ? 0 : 96);
+  if (prefix < 0 || prefix > bits) return undefined;
+  const hostBits = BigInt(bits - prefix);
+  const network = toNumber(base) >> hostBits;
+  const contains = (text: string): boolean => {
+    const address = canonicalAddress(text);
+    return address !== undefined && familyOf(address) === family && toNumber(address) >> hostBits === network;
+  };
+  const kind = family === 4 ? ipaddr.IPv4 : ipaddr.IPv6;
+  const first = kind.networkAddressFromCIDR(`${base}/${prefix}`).toString();
+  const overlaps = (text: string): boolean => {
+    const other = parseRange(text);
+    return other !== undefined && (contains(other.first) || other.contains(first));
+  };
+  return { cidr, family, prefix, first, contains, overlaps };
+}
+
+export function unbracket(host: string): string {
+  return host.replace(/^\[(.*)\]$/, '$1');
+}
+
+export function hostPort(host: string, port: number): string {
+  return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
+}
+
+/** Reads `IP`, `IP:PORT` or `[IPv6]:PORT`. */
+export function parseEndpoint(text: string, defaultPort: number): Endpoint | undefined {
+  const [, host = text, port = defaultPort] = /^(\[.+\]|[^:]+):(\d+)$/.exec(text) ?? [];
+  const address = canonicalAddress(unbracket(host));
+  if (address === undefined || Number(port) < 1 || Number(port) > 65535) return undefined;
+  return { address, port: Number(port) };
+}
+
+/** The name under which an address has its PTR record. */
+export function reverseName(address: string): string {
+  const bytes = ipaddr.parse(address).toByteArray();
+  if (bytes.length === 4) return `${bytes.reverse().join('.')}.in-addr.arpa`;
+  return `${[...Buffer.from(bytes).toString('hex')].reverse().join('.')}.ip6.arpa`;
+}

@@ -1,0 +1,44 @@
+import type { Location } from './location.js';
+import type { Route } from './proxy-rules.js';
+
+/** Who asks: the host that runs openshift-install, or the cluster's machines. */
+export type Vantage = 'installer' | 'node';
+
+/** `advised`: the install can do without, or the thing is made later. */
+export type Need = 'required' | 'advised';
+
+/** A DNS record that the site must publish. */
+export interface NameRecord {
+  kind: 'api' | 'api-int' | 'apps' | 'node';
+  /** `*.apps.<cluster domain>` for the wildcard. Absent for a node known only by its address. */
+  name?: string;
+  /** Where it must point. Empty when the inputs do not say. */
+  addresses: string[];
+  /** Who must be able to resolve it. */
+  need: Partial<Record<Vantage, Need>>;
+  /** Its addresses should have PTR records. */
+  reverse: boolean;
+  location: Location;
+}
+
+/** A connection that the install will make. */
+export interface Connection {
+  kind: 'api' | 'api-int' | 'machine-config' | 'ingress' | 'proxy' | 'vcenter' | 'prism' | 'bmc' | 'mirror';
+  from: Vantage;
+  host: string;
+  port: number;
+  protocol: 'https' | 'http' | 'tcp' | 'udp';
+  /** `host:port`, as results name it. */
+  target: string;
+  /** What a probe asks for. For `*.apps` it names the OAuth route. */
+  url: string;
+  route: Route;
+  need: Need;
+  why: string;
+  location?: Location;
+}
+
+export interface Flows {
+  names: NameRecord[];
+  connections: Connection[];
+}

@@ -1,0 +1,43 @@
+import type { Method, Platform } from './cluster.js';
+import type { Vantage } from './flows.js';
+import type { Location } from './location.js';
+
+export type Status = 'pass' | 'fail' | 'warn' | 'skip' | 'blocked' | 'waived' | 'error';
+
+export interface Result {
+  check: string;
+  status: Status;
+  /** The same in every run. Waivers and JUnit names key on it. */
+  target: string;
+  message: string;
+  /** A stable kebab-case name for the kind of finding. */
+  code?: string;
+  vantage?: Vantage;
+  evidence?: string[];
+  /** What would break later. */
+  consequence?: string;
+  fix?: string;
+  /** A shell command that shows the same thing. */
+  reproduce?: string;
+  location?: Location;
+  /** The id of the check whose finding this one waits on. */
+  blockedBy?: string;
+}
+
+/** Something that applies to this cluster but was not established. */
+export interface Unverified {
+  check: string;
+  target: string;
+  reason: string;
+}
+
+export interface Report {
+  schemaVersion: 1;
+  verdict: 'ready' | 'not-ready' | 'no-verdict';
+  cluster: { name: string; domain: string; platform: Platform; method: Method; openshiftVersion?: string };
+  assumptions: string[];
+  summary: Record<Status, number>;
+  unverified: Unverified[];
+  /** In the order of the checks, and within a check in the order of the config. */
+  results: Result[];
+}

@@ -1,0 +1,25 @@
+import type { Method } from './cluster.js';
+
+export interface Waiver {
+  check: string;
+  target?: string;
+  reason: string;
+  /** The last day on which it applies, as `YYYY-MM-DD` in UTC. */
+  expires?: string;
+}
+
+/** The settings file, with flags applied over it. */
+export interface Settings {
+  /** `IP`, `IP:PORT` or `[IPv6]:PORT`. */
+  nameservers?: string[];
+  searchDomains?: string[];
+  ntpServers?: string[];
+  method?: Method;
+  openshiftVersion?: string;
+  releaseImage?: string;
+  nodes?: { name?: string; address?: string; role?: 'bootstrap' | 'master' | 'worker' }[];
+  loadBalancer?: { api?: string[]; ingress?: string[]; whenEmpty?: 'accepts' | 'refuses' };
+  endpoints?: { url: string; why?: string }[];
+  plugins?: string[];
+  waivers?: Waiver[];
+}

@@ -1,0 +1,34 @@
+import type { Socket as UdpSocket } from 'node:dgram';
+import type { Duplex } from 'node:stream';
+import type { Endpoint } from '../model/addresses.js';
+import type { Environment } from '../model/proxy-rules.js';
+
+/** Every packet leaves through a dialer, always to an address and never to a name. */
+export interface Dialer {
+  /** Rejects with the system's error code, or when the signal aborts before the connection is made. */
+  tcp(endpoint: Endpoint, signal: AbortSignal): Promise<Duplex>;
+  /** A connected socket. Absent where only TCP gets through. */
+  udp?(endpoint: Endpoint): Promise<UdpSocket>;
+}
+
+/** A machine that probes leave from. */
+export interface Station {
+  dialer: Dialer;
+  /** Its own addresses, each with its prefix length. */
+  addresses: string[];
+  /** /etc/hosts and the resolver's files; undefined for one that does not exist. */
+  systemFile(path: string): string | undefined;
+  now(): number;
+}
+
+/** The machine that the command runs on. The tests and the demo bring their own. */
+export interface Host extends Station {
+  env: Environment;
+  /** The system's own lookup. Empty when the name does not exist; undefined when nothing answered. */
+  lookup(name: string, signal: AbortSignal): Promise<string[] | undefined>;
+  /** PEM certificates; undefined where the system's store cannot be read. */
+  systemRoots(): string[] | undefined;
+  publicRoots(): readonly string[];
+  /** Ends whatever `lookup` started. */
+  close(): void;
+}

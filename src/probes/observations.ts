@@ -1,0 +1,113 @@
+// What probes see. Nothing here says whether that is good or bad.
+import type { ProxyServer, Route } from '../model/proxy-rules.js';
+
+/** `untried`: so many earlier probes met silence that this one was not sent. */
+export type DnsOutcome =
+  'answered' | 'nxdomain' | 'no-data' | 'servfail' | 'refused' | 'malformed' | 'silent' | 'untried';
+
+export interface Nameserver {
+  address: string;
+  port: number;
+  /** The address, with the port when that is not 53. */
+  label: string;
+}
+
+export interface DnsAnswer {
+  nameserver: Nameserver;
+  outcome: DnsOutcome;
+  /** Addresses, or names for PTR, NS and SOA. */
+  values: string[];
+  /** The CNAME targets that were followed, in order. */
+  aliases: string[];
+}
+
+export interface NameserverHealth {
+  nameserver: Nameserver;
+  /** Whether a resolver would get any reply from it. */
+  state: 'answers' | 'closed' | 'silent' | 'malformed';
+}
+
+export interface Resolution {
+  name: string;
+  /** Every address seen, sorted. */
+  addresses: string[];
+  /** Node vantage: what each working nameserver said. */
+  answers: DnsAnswer[];
+  /** Installer vantage: what /etc/hosts says. */
+  hostsFile: string[];
+  /** No nameserver replied at all. */
+  dnsIsDown: boolean;
+}
+
+export type TcpOutcome = 'connected' | 'refused' | 'unreachable' | 'silent' | 'untried';
+
+export interface Certificate {
+  subject: string;
+  issuer: string;
+  /** Subject alternative names. */
+  names: string[];
+  validFrom: string;
+  validTo: string;
+}
+
+/** What follows a ClientHello. `closed` and `quiet` come after the connection was accepted. */
+export type TlsObservation =
+  | { outcome: Exclude<TcpOutcome, 'connected'> | 'closed' | 'quiet' | 'plaintext' | 'alert' }
+  | { outcome: 'handshake'; certificate: Certificate };
+
+export type CertificateProblem = 'unknown-issuer' | 'expired' | 'not-yet-valid' | 'no-san' | 'wrong-name';
+
+export interface HttpFailure {
+  kind:
+    | 'dns-down'
+    | 'unresolved'
+    | Exclude<TcpOutcome, 'connected'>
+    | 'closed'
+    | 'not-tls'
+    | 'tls-error'
+    | 'untrusted'
+    | 'timeout'
+    | 'malformed'
+    | 'too-large'
+    | 'unusable-proxy'
+    /** The proxy answered with `status` instead of passing the request on. */
+    | 'proxy-status';
+  /** Which hop it happened on. `tunnel`: the proxy was reached, and had been asked for the server. */
+  at: 'proxy' | 'tunnel' | 'server';
+  /** What happened, as a clause that names the hop. */
+  detail: string;
+  status?: number;
+  /** A proxy's own name for its error, such as `ERR_DNS_FAIL`. */
+  proxyMark?: string;
+  certificate?: Certificate;
+  certificateProblem?: CertificateProblem;
+}
+
+export interface HttpResponse {
+  status: number;
+  headers: Record<string, string>;
+  body: Buffer;
+  certificate?: Certificate;
+  /** The certificate is trusted only thanks to `additionalTrustBundle`. */
+  trustedByBundle: boolean;
+  /** Set when the reply bears the signs of a proxy's own error page. */
+  proxyMark?: string;
+}
+
+export type HttpObservation = { url: string; route: Route } & (
+  { response: HttpResponse; failure?: undefined } | { response?: undefined; failure: HttpFailure }
+);
+
+export interface HttpOptions {
+  method?: 'GET' | 'HEAD' | 'POST' | 'DELETE';
+  headers?: Record<string, string>;
+  body?: string;
+  /** Overrides the vantage's own proxy rules. */
+  via?: 'direct' | ProxyServer;
+  /** Accept any certificate. Such a request can carry no headers and no body, and so no credential. */
+  insecure?: boolean;
+  /** Read a body of up to this many bytes. Without it the body is not read. */
+  maxBytes?: number;
+  /** Wait about a second instead of the full timeout, for where silence is the expected answer. */
+  brief?: boolean;
+}

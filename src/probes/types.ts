@@ -1,0 +1,59 @@
+import type { Vantage } from '../model/flows.js';
+import type { Route } from '../model/proxy-rules.js';
+import type {
+  DnsAnswer,
+  HttpObservation,
+  HttpOptions,
+  Nameserver,
+  NameserverHealth,
+  Resolution,
+  TcpOutcome,
+  TlsObservation,
+} from './observations.js';
+import type { VCenterProbes } from './vsphere/observations.js';
+
+/** Probes never reject because of what the network did, and each is made once per run. */
+export interface VantageProbes {
+  /** An address resolves to itself. */
+  resolve(name: string): Promise<Resolution>;
+  tcp(address: string, port: number): Promise<TcpOutcome>;
+  /** Connects, offers TLS and waits about a second. `brief` shortens the wait for the connection too. */
+  tls(
+    address: string,
+    port: number,
+    options?: { serverName?: string; brief?: boolean },
+  ): Promise<TlsObservation>;
+  /** By this vantage's names, proxy and trust. Redirects are not followed. */
+  http(url: string, options?: HttpOptions): Promise<HttpObservation>;
+  /** Needs no network. */
+  route(url: string): Route;
+}
+
+/** The nodes' nameservers. */
+export interface DnsProbes {
+  health(): Promise<NameserverHealth[]>;
+  answersOverTcp(nameserver: Nameserver): Promise<boolean>;
+  /** The PTR record, from each working nameserver. */
+  reverse(address: string): Promise<DnsAnswer[]>;
+}
+
+export interface Probes extends Record<Vantage, VantageProbes> {
+  dns: DnsProbes;
+  /** One of the config's vCenters, from the installer's vantage. */
+  vcenter(server: string): VCenterProbes;
+}
+
+/** What is known of the place that the probes leave from. */
+export interface Site {
+  nameservers: Nameserver[];
+  /** True when they come from a resolv.conf, and not from the user. */
+  nameserversAreAssumed: boolean;
+  searchDomains: string[];
+  searchDomainsAreAssumed: boolean;
+  /** False where the system's trust store cannot be read. */
+  systemTrustIsKnown: boolean;
+  /** A DNS label that no site has a record for. It is the same throughout a run. */
+  randomLabel: string;
+  /** Whether the node vantage's probes leave from outside the machine network. */
+  isOutside(): Promise<boolean>;
+}
