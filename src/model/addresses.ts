@@ -90,3 +90,10 @@ export function reverseName(address: string): string {
   if (bytes.length === 4) return `${bytes.reverse().join('.')}.in-addr.arpa`;
   return `${[...Buffer.from(bytes).toString('hex')].reverse().join('.')}.ip6.arpa`;
 }
+
+/** Reads `HOST` or `HOST:PORT`, where the host is a name or an address. */
+export function parseHost(text: string, defaultPort: number): { host: string; port: number } | undefined {
+  const [, host, port = defaultPort] = /^([\w.-]+|\[[\da-f:.]+\])(?::(\d{1,5}))?$/i.exec(text) ?? [];
+  if (host === undefined || Number(port) < 1 || Number(port) > 65535) return undefined;
+  return { host: canonicalAddress(unbracket(host)) ?? host.toLowerCase(), port: Number(port) };
+}

@@ -23,7 +23,17 @@ export interface NameRecord {
 
 /** A connection that the install will make. */
 export interface Connection {
-  kind: 'api' | 'api-int' | 'machine-config' | 'ingress' | 'proxy' | 'vcenter' | 'prism' | 'bmc' | 'mirror';
+  kind:
+    | 'api'
+    | 'api-int'
+    | 'machine-config'
+    | 'ingress'
+    | 'proxy'
+    | 'vcenter'
+    | 'prism'
+    | 'bmc'
+    | 'mirror'
+    | 'egress';
   from: Vantage;
   host: string;
   port: number;

@@ -41,3 +41,8 @@ export interface Report {
   /** In the order of the checks, and within a check in the order of the config. */
   results: Result[];
 }
+
+/** `dns` for `dns.api`. */
+export function groupOf(checkId: string): string {
+  return checkId.split('.')[0] ?? checkId;
+}

@@ -32,3 +32,6 @@ export interface Host extends Station {
   /** Ends whatever `lookup` started. */
   close(): void;
 }
+
+/** What each server said when it turned a login down, keyed by server and credential. None is sent again. */
+export type RejectedLogins = Map<string, string>;

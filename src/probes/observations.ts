@@ -1,9 +1,21 @@
 // What probes see. Nothing here says whether that is good or bad.
 import type { ProxyServer, Route } from '../model/proxy-rules.js';
 
-/** `untried`: so many earlier probes met silence that this one was not sent. */
+/**
+ * `truncated`: too long for UDP, and TCP failed. `closed`: nothing listens there, or no route leads there.
+ * `untried`: so many earlier probes met silence that this one was not sent.
+ */
 export type DnsOutcome =
-  'answered' | 'nxdomain' | 'no-data' | 'servfail' | 'refused' | 'malformed' | 'silent' | 'untried';
+  | 'answered'
+  | 'nxdomain'
+  | 'no-data'
+  | 'servfail'
+  | 'refused'
+  | 'malformed'
+  | 'truncated'
+  | 'closed'
+  | 'silent'
+  | 'untried';
 
 export interface Nameserver {
   address: string;
@@ -108,6 +120,6 @@ export interface HttpOptions {
   insecure?: boolean;
   /** Read a body of up to this many bytes. Without it the body is not read. */
   maxBytes?: number;
-  /** Wait about a second instead of the full timeout, for where silence is the expected answer. */
+  /** Once a proxy has taken the request, wait only about a second: the server may rightly be silent. */
   brief?: boolean;
 }

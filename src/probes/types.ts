@@ -1,7 +1,7 @@
+import type { Family } from '../model/addresses.js';
 import type { Vantage } from '../model/flows.js';
 import type { Route } from '../model/proxy-rules.js';
 import type {
-  DnsAnswer,
   HttpObservation,
   HttpOptions,
   Nameserver,
@@ -14,8 +14,8 @@ import type { VCenterProbes } from './vsphere/observations.js';
 
 /** Probes never reject because of what the network did, and each is made once per run. */
 export interface VantageProbes {
-  /** An address resolves to itself. */
-  resolve(name: string): Promise<Resolution>;
+  /** An address resolves to itself. Nodes ask only for the cluster's address families, unless told otherwise. */
+  resolve(this: void, name: string, options?: { bothFamilies?: boolean }): Promise<Resolution>;
   tcp(address: string, port: number): Promise<TcpOutcome>;
   /** Connects, offers TLS and waits about a second. `brief` shortens the wait for the connection too. */
   tls(
@@ -26,15 +26,15 @@ export interface VantageProbes {
   /** By this vantage's names, proxy and trust. Redirects are not followed. */
   http(url: string, options?: HttpOptions): Promise<HttpObservation>;
   /** Needs no network. */
-  route(url: string): Route;
+  route(this: void, url: string): Route;
 }
 
 /** The nodes' nameservers. */
 export interface DnsProbes {
   health(): Promise<NameserverHealth[]>;
   answersOverTcp(nameserver: Nameserver): Promise<boolean>;
-  /** The PTR record, from each working nameserver. */
-  reverse(address: string): Promise<DnsAnswer[]>;
+  /** Asks for the PTR record. The names are in `answers`. */
+  reverse(address: string): Promise<Resolution>;
 }
 
 export interface Probes extends Record<Vantage, VantageProbes> {
@@ -50,6 +50,8 @@ export interface Site {
   nameserversAreAssumed: boolean;
   searchDomains: string[];
   searchDomainsAreAssumed: boolean;
+  /** The address families that the node vantage's machine has. */
+  families: Family[];
   /** False where the system's trust store cannot be read. */
   systemTrustIsKnown: boolean;
   /** A DNS label that no site has a record for. It is the same throughout a run. */

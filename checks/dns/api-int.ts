@@ -1,0 +1,21 @@
+import { defineCheck } from '../../src/api.js';
+import { clusterRecord } from '../shared/cluster-record.js';
+
+export default defineCheck({
+  id: 'dns.api-int',
+  title: 'api-int.<cluster domain> resolves for the nodes',
+  consequence: 'Nodes cannot fetch their Ignition config or join the cluster.',
+  explain: {
+    does: 'Judges the internal API name as dns.api judges the outer one. Skipped where the nodes serve it themselves, which they do whenever the config has VIPs.',
+    fix: 'Add the record to every nameserver that the nodes use. With split DNS, name that server with --nameserver.',
+    waive: 'When only the nodes can reach the nameserver that has it.',
+  },
+  symptoms: [
+    {
+      pattern: /lookup api-int\.\S+.{0,60}no such host/,
+      cause: 'A nameserver that the nodes use lacks api-int.',
+      likelihood: 'likely',
+    },
+  ],
+  ...clusterRecord('api-int'),
+});

@@ -1,0 +1,26 @@
+import { defineCheck } from '../../src/api.js';
+import { clusterRecord } from '../shared/cluster-record.js';
+
+export default defineCheck({
+  id: 'dns.api',
+  title: 'api.<cluster domain> resolves, for the nodes and for this host',
+  consequence: 'The installer waits for the Kubernetes API until it times out.',
+  explain: {
+    does: "Asks each of the nodes' nameservers and this host's own lookup. Fails when one lacks the name, when they share no address, when it is not the VIP or is a loopback address, or when /etc/hosts alone has it or overrides it. Warns of an address family that the cluster lacks, and of a missing PTR record for UPI.",
+    fix: 'Add the record that the report prints to every nameserver.',
+    waive: 'When the name deliberately points to something in front of the VIP.',
+  },
+  symptoms: [
+    {
+      pattern: /lookup api\.\S+.{0,60}no such host/,
+      cause: 'The API name does not resolve on the installer host.',
+      likelihood: 'likely',
+    },
+    {
+      pattern: /waiting for (the )?Kubernetes API/i,
+      cause: 'The API name is missing or points to the wrong address.',
+      likelihood: 'possible',
+    },
+  ],
+  ...clusterRecord('api'),
+});

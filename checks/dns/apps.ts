@@ -1,0 +1,27 @@
+import { defineCheck } from '../../src/api.js';
+import { clusterRecord } from '../shared/cluster-record.js';
+
+export default defineCheck({
+  id: 'dns.apps',
+  title: '*.apps.<cluster domain> is a wildcard that leads to the ingress address',
+  consequence: 'The authentication, console and ingress operators never become available.',
+  explain: {
+    does: 'Judges a random name and the OAuth, console and canary names under apps as dns.api judges the API name, and names a near miss such as a wildcard without the cluster name.',
+    fix: 'Add the wildcard that the report prints to every nameserver.',
+    waive: 'When your site forbids wildcards and you add a record for each route.',
+  },
+  symptoms: [
+    {
+      pattern: /lookup \S+\.apps\.\S+.{0,60}no such host/,
+      cause: 'The *.apps wildcard is missing.',
+      likelihood: 'likely',
+    },
+    {
+      pattern:
+        /still updating:.{0,200}\b(authentication|console)\b|operators? .{0,100}\b(authentication|console)\b.{0,100}not available/i,
+      cause: 'The *.apps wildcard is missing or points to the wrong address.',
+      likelihood: 'possible',
+    },
+  ],
+  ...clusterRecord('apps'),
+});

@@ -1,0 +1,164 @@
+import {
+  defineCheck,
+  type CheckContext,
+  type Finding,
+  type NameRecord,
+  type Resolution,
+} from '../../src/api.js';
+import { dig } from '../shared/commands.js';
+import {
+  codeOf,
+  describeMisses,
+  digFor,
+  dnsEvidence,
+  dnsIsDown,
+  pointerFix,
+  recordsFix,
+  serversOf,
+} from '../shared/dns.js';
+import { distinct, list, nameserverHint } from '../shared/words.js';
+
+type Fault = Omit<Finding, 'target'>;
+
+/** A short host name is tried where sites put their nodes. */
+async function lookUp({ cluster, probes }: CheckContext, name: string): Promise<Resolution> {
+  if (name.includes('.')) return probes.node.resolve(name);
+  const usual = await probes.node.resolve(`${name}.${cluster.domain}`);
+  if (usual.addresses.length > 0) return usual;
+  const others = await Promise.all(
+    [`${name}.${cluster.baseDomain}`, name].map((each) => probes.node.resolve(each)),
+  );
+  return others.find(({ addresses }) => addresses.length > 0) ?? usual;
+}
+
+function judgeForward(
+  context: CheckContext,
+  { addresses }: NameRecord,
+  forward: Resolution,
+): Fault | undefined {
+  const { name, answers } = forward;
+  const fix = (verb: string): string =>
+    recordsFix(name, addresses.length > 0 ? addresses : forward.addresses, `address of ${name}`, verb) +
+    nameserverHint(context.site).replace(' ', '\n');
+  const misses = answers.filter(({ values }) => values.length === 0);
+  if (misses[0]) {
+    const message = `The nodes cannot resolve ${name}: ${describeMisses(misses)}.`;
+    return {
+      status: 'fail',
+      code: codeOf(misses[0]),
+      message,
+      fix: fix('Add the records'),
+      reproduce: digFor(context, misses[0], name),
+    };
+  }
+  const wrong = answers.filter(
+    ({ values }) => addresses.length > 0 && !values.some((value) => addresses.includes(value)),
+  );
+  if (!wrong[0]) return undefined;
+  return {
+    status: 'fail',
+    code: 'wrong-address',
+    message: `${name} should point to ${list(addresses)}, but on ${serversOf(wrong)} it points to ${list(wrong[0].values)}.`,
+    fix: fix('Replace its records'),
+    reproduce: digFor(context, wrong[0], name),
+  };
+}
+
+function judgeReverse(
+  record: NameRecord,
+  address: string,
+  pointer: Resolution,
+  forward?: Resolution,
+): Fault | undefined {
+  const own = [forward?.name, ...(forward?.answers.flatMap(({ aliases }) => aliases) ?? [])];
+  const isOwn = (name: string): boolean => own.includes(name) || name.split('.')[0] === record.name;
+  const fix = pointerFix(pointer, address, forward?.name);
+  const wrong = pointer.answers.find(({ values }) => forward && values.length > 0 && !values.some(isOwn));
+  if (wrong) {
+    const message = `The PTR record of ${address} should name ${forward?.name}, but on ${wrong.nameserver.label} it names ${list(wrong.values)}.`;
+    const consequence = 'A node that gets no name from DHCP takes the wrong one from that record.';
+    return {
+      status: 'fail',
+      code: 'wrong-ptr',
+      message,
+      consequence,
+      fix,
+      reproduce: dig(wrong.nameserver, address),
+    };
+  }
+  const misses = pointer.answers.filter(({ values }) => values.length === 0);
+  if (!misses[0]) return undefined;
+  return {
+    status: 'warn',
+    code: 'no-ptr',
+    message: `${serversOf(misses)} gives no PTR record for ${address}${forward ? ` (${forward.name})` : ''}.`,
+    consequence:
+      'A node that gets no name from DHCP or its own settings calls itself localhost and cannot join.',
+    fix,
+    reproduce: dig(misses[0].nameserver, address),
+  };
+}
+
+async function judgeNode(
+  context: CheckContext,
+  record: NameRecord,
+  named: Resolution | undefined,
+): Promise<Finding> {
+  const target = record.name ?? record.location.path;
+  const finish = (fault: Fault, ...seen: Resolution[]): Finding => ({
+    ...fault,
+    status: fault.status === 'fail' && record.need.node !== 'required' ? 'warn' : fault.status,
+    target,
+    vantage: 'node',
+    location: record.location,
+    evidence: seen.flatMap(dnsEvidence),
+  });
+  if (named?.dnsIsDown) return dnsIsDown(target);
+  const forwardFault = named && judgeForward(context, record, named);
+  if (named && forwardFault) return finish(forwardFault, named);
+
+  const candidates = record.addresses.length > 0 ? record.addresses : (named?.addresses ?? []);
+  const address = candidates.find((each) => !named || named.addresses.includes(each)) ?? '';
+  const pointer = await context.probes.dns.reverse(address);
+  if (pointer.dnsIsDown) return dnsIsDown(target);
+  // A node known only by address gets its name from the PTR record, which must then lead back to it.
+  const [pointed] = distinct(pointer.answers.flatMap(({ values }) => values));
+  const forward = named ?? (pointed === undefined ? undefined : await context.probes.node.resolve(pointed));
+  const fault =
+    (forward && judgeForward(context, record, forward)) ?? judgeReverse(record, address, pointer, named);
+  const pass: Fault = { status: 'pass', message: `${forward?.name} and ${address} point to each other.` };
+  return finish(fault ?? pass, ...(forward ? [forward] : []), pointer);
+}
+
+export default defineCheck({
+  id: 'dns.nodes',
+  title: 'Each known node has matching A and PTR records',
+  consequence: 'Nodes cannot reach each other by name, and certificate requests are not approved.',
+  explain: {
+    does: 'Where the method needs node records, looks up each node that the settings, the config or agent-config.yaml name. Fails when its address is missing or wrong, or its PTR record names another host. Warns when there is no PTR record.',
+    fix: 'Add the records that the report prints. List UPI nodes under nodes in the settings.',
+    waive: 'When DHCP or static settings give every node its name.',
+  },
+  symptoms: [
+    {
+      pattern: /node "localhost(\.localdomain)?"|hostname localhost is forbidden/i,
+      cause: 'Nodes got no host name from DHCP or a PTR record.',
+      likelihood: 'likely',
+    },
+  ],
+  skip({ cluster, flows }) {
+    if (flows.names.some(({ kind }) => kind === 'node')) return undefined;
+    const needsRecords = cluster.balancer === 'user' && !cluster.isCloud && cluster.vips.api.length === 0;
+    return needsRecords
+      ? 'No node is known: list them under nodes in the settings.'
+      : 'This kind of install needs no node records.';
+  },
+  async run(context) {
+    const records = context.flows.names.filter(({ kind }) => kind === 'node');
+    // All forward lookups come first, so that a reverse zone that never answers cannot crowd them out.
+    const forward = await Promise.all(
+      records.map(async ({ name }) => (name === undefined ? undefined : lookUp(context, name))),
+    );
+    return Promise.all(records.map((record, index) => judgeNode(context, record, forward[index])));
+  },
+});

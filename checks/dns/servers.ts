@@ -1,0 +1,109 @@
+import { defineCheck, type CheckContext, type Finding, type NameserverHealth } from '../../src/api.js';
+import { dig } from '../shared/commands.js';
+import { isLoopback } from '../shared/dns.js';
+import { list, nameserverHint } from '../shared/words.js';
+
+const base = { target: 'nameservers', vantage: 'node' } as const;
+const SEEN = {
+  silent: 'is silent',
+  closed: 'is closed or unreachable',
+  malformed: 'sends unreadable replies',
+  answers: 'answers',
+};
+
+function describe({ nameserver, state }: NameserverHealth): string {
+  return `${nameserver.label} ${SEEN[state]}`;
+}
+
+function deadServers({ site, cluster }: CheckContext, health: NameserverHealth[]): Finding[] {
+  const dead = health.filter(({ state }) => state !== 'answers');
+  if (!dead[0]) return [];
+  const all = dead.length === health.length;
+  return [
+    {
+      ...base,
+      status: all ? 'fail' : 'warn',
+      code: all ? 'no-answer' : 'some-no-answer',
+      message: `${all ? 'No nameserver answers' : 'Not every nameserver answers'}: ${list(dead.map(describe))}.`,
+      evidence: health.map(describe),
+      consequence: all ? undefined : 'Lookups that try it first wait for seconds, and some time out.',
+      fix: `Start it and open port 53 to it for UDP and TCP, or stop handing it to the nodes.${nameserverHint(site)}`,
+      reproduce: dig(dead[0].nameserver, cluster.baseDomain || 'localhost', '+tries=1'),
+    },
+  ];
+}
+
+async function missingTcp({ probes, cluster }: CheckContext, health: NameserverHealth[]): Promise<Finding[]> {
+  const working = health.filter(({ state }) => state === 'answers').map(({ nameserver }) => nameserver);
+  const overTcp = await Promise.all(working.map((nameserver) => probes.dns.answersOverTcp(nameserver)));
+  const udpOnly = working.filter((_, index) => !overTcp[index]);
+  if (!udpOnly[0]) return [];
+  return [
+    {
+      ...base,
+      status: 'warn',
+      code: 'no-tcp',
+      message: `Nameservers must answer over TCP too, but only UDP gets a reply from ${list(udpOnly.map(({ label }) => label))}.`,
+      consequence: 'Lookups with long answers, as registries and CDNs have, fail.',
+      fix: 'Open TCP port 53 to it.',
+      reproduce: dig(udpOnly[0], cluster.baseDomain || 'localhost', '+tcp', '+tries=1'),
+    },
+  ];
+}
+
+function localResolver({ site }: CheckContext): Finding[] {
+  const local = site.nameservers.filter(({ address }) => site.nameserversAreAssumed && isLoopback(address));
+  if (local.length === 0) return [];
+  return [
+    {
+      ...base,
+      status: 'warn',
+      code: 'loopback-resolver',
+      unverified: true,
+      message: `The resolver at ${list(local.map(({ label }) => label))} is local and may answer from /etc/hosts, so the nodes may see something else.`,
+      consequence: 'A name that only this host knows would pass here and fail on the nodes.',
+      fix: 'Name the DNS server that the nodes will use, with --nameserver.',
+    },
+  ];
+}
+
+export default defineCheck({
+  id: 'dns.servers',
+  title: "The nodes' nameservers answer",
+  consequence: 'Nodes cannot find the API or a registry, so none of them starts.',
+  explain: {
+    does: 'Asks each nameserver that the nodes will use, over UDP and TCP. Fails when none answers. Warns when only some do, when TCP is missing, or when the only known resolver is a local one.',
+    fix: 'Start the server, open port 53, or name the right one with --nameserver.',
+    waive: 'When a second nameserver is reachable only from the nodes.',
+  },
+  symptoms: [
+    {
+      pattern: /lookup \S+ on \S+:53: .{0,80}(i\/o timeout|connection refused|no route to host)/,
+      cause: 'A nameserver does not answer.',
+      likelihood: 'likely',
+    },
+  ],
+  async run(context) {
+    const health = await context.probes.dns.health();
+    if (health.length === 0) {
+      const fix = 'Name the DNS server that the nodes will use, with --nameserver.';
+      return [
+        {
+          ...base,
+          status: 'fail',
+          code: 'none-known',
+          message: 'No nameserver is known: resolv.conf lists none.',
+          fix,
+        },
+      ];
+    }
+    const problems = [
+      ...deadServers(context, health),
+      ...(await missingTcp(context, health)),
+      ...localResolver(context),
+    ];
+    return problems.length > 0
+      ? problems
+      : [{ ...base, status: 'pass', message: 'Every nameserver answers.', evidence: health.map(describe) }];
+  },
+});

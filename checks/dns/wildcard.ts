@@ -1,0 +1,70 @@
+import { defineCheck, type CheckContext, type Finding } from '../../src/api.js';
+import { NO_DOMAIN } from '../shared/cluster-record.js';
+import { digFor, dnsEvidence, dnsIsDown, serversOf } from '../shared/dns.js';
+import { distinct, list, nameserverHint } from '../shared/words.js';
+
+async function judge(context: CheckContext, domain: string): Promise<Finding> {
+  const { cluster, probes, site } = context;
+  const target = `*.${domain}`;
+  const resolution = await probes.node.resolve(`${site.randomLabel}.${domain}`);
+  if (resolution.dnsIsDown) return dnsIsDown(target);
+  const base = { target, vantage: 'node', evidence: dnsEvidence(resolution) } as const;
+  const catching = resolution.answers.filter(({ values }) => values.length > 0);
+  if (!catching[0]) {
+    return resolution.answers.every(({ outcome }) => outcome === 'silent')
+      ? { ...base, status: 'skip', unverified: true, message: 'No nameserver answered for a made-up name.' }
+      : { ...base, status: 'pass', message: 'A made-up name does not resolve.' };
+  }
+  const isOwn = domain === cluster.domain;
+  const isGuess = isOwn ? cluster.isCloud : site.searchDomainsAreAssumed;
+  const guess = isOwn
+    ? ''
+    : ' This host searches that domain; list the ones that the nodes get under searchDomains in the settings.';
+  // A wildcard higher up answers for the cluster domain too, and is then the one cause.
+  const parents = isOwn ? [] : [{ check: 'dns.wildcard', target: `*.${cluster.domain}` }];
+  return {
+    ...base,
+    status: isGuess ? 'warn' : 'fail',
+    code: isOwn ? 'cluster-wildcard' : 'search-wildcard',
+    message: `A made-up name under ${domain} must not resolve, but ${serversOf(catching)} gives ${list(resolution.addresses)}.${isGuess ? guess : ''}`,
+    fix: isOwn
+      ? `Remove the wildcard, or the dnsmasq address= line, that covers ${domain}. Only *.apps.${domain} should be one.${nameserverHint(site)}`
+      : `Remove that wildcard, or take ${domain} out of the search list that the nodes get.`,
+    reproduce: digFor(context, catching[0], `made-up-name.${domain}`),
+    dependsOn: cluster.domain.endsWith(`.${domain}`) ? parents : [],
+  };
+}
+
+export default defineCheck({
+  id: 'dns.wildcard',
+  title: 'No wildcard captures the names that pods look up',
+  consequence: 'Pods try outside names under that domain first, so their requests reach the wrong server.',
+  explain: {
+    does: 'Asks for a random name directly under the cluster domain and under each search domain. Fails when it resolves; warns when the search list is only assumed.',
+    fix: 'Keep the wildcard to *.apps, and keep domains with a wildcard out of the search list.',
+    waive: 'When the nodes get no search domain that the wildcard covers.',
+  },
+  symptoms: [
+    {
+      pattern: /certificate is valid for \*\.apps\.\S+ not /,
+      cause: 'A wildcard sends outside names to the ingress router.',
+      likelihood: 'likely',
+    },
+    {
+      pattern: /DNS wildcard configuration was detected|validateNoWildcardDNS/i,
+      cause: 'A wildcard covers the cluster domain.',
+      likelihood: 'likely',
+    },
+  ],
+  skip: ({ cluster }) =>
+    cluster.balancer === 'cloud'
+      ? "The nodes use the cloud's DNS and a zone that the installer creates."
+      : undefined,
+  run(context) {
+    const { cluster, site } = context;
+    if (cluster.domain === '') return [NO_DOMAIN];
+    return Promise.all(
+      distinct([cluster.domain, ...site.searchDomains]).map((domain) => judge(context, domain)),
+    );
+  },
+});

@@ -1,0 +1,57 @@
+import type { Check } from '../src/api.js';
+import configAddressClash from './config/address-clash.js';
+import configCredentials from './config/credentials.js';
+import configFields from './config/fields.js';
+import configMachineNetwork from './config/machine-network.js';
+import configMachines from './config/machines.js';
+import configNames from './config/names.js';
+import configNetworks from './config/networks.js';
+import configProxy from './config/proxy.js';
+import configTrustBundle from './config/trust-bundle.js';
+import dnsApi from './dns/api.js';
+import dnsApiInt from './dns/api-int.js';
+import dnsApps from './dns/apps.js';
+import dnsNodes from './dns/nodes.js';
+import dnsServers from './dns/servers.js';
+import dnsWildcard from './dns/wildcard.js';
+import lbApi from './lb/api.js';
+import lbIngress from './lb/ingress.js';
+import lbMachineConfig from './lb/machine-config.js';
+import proxyConnect from './proxy/connect.js';
+import proxyNoProxy from './proxy/no-proxy.js';
+import proxyShell from './proxy/shell.js';
+import vipFree from './vip/free.js';
+import vsphereConnect from './vsphere/connect.js';
+import vsphereDns from './vsphere/dns.js';
+import vsphereEsxi from './vsphere/esxi.js';
+import vsphereLogin from './vsphere/login.js';
+
+/** In the order of the report. */
+export const builtInChecks: Check[] = [
+  configFields,
+  configNames,
+  configNetworks,
+  configMachineNetwork,
+  configAddressClash,
+  configProxy,
+  configCredentials,
+  configTrustBundle,
+  configMachines,
+  dnsServers,
+  dnsApi,
+  dnsApiInt,
+  dnsApps,
+  dnsWildcard,
+  dnsNodes,
+  lbApi,
+  lbMachineConfig,
+  lbIngress,
+  vipFree,
+  proxyConnect,
+  proxyNoProxy,
+  proxyShell,
+  vsphereDns,
+  vsphereConnect,
+  vsphereLogin,
+  vsphereEsxi,
+];

@@ -1,0 +1,26 @@
+import { defineCheck } from '../../src/api.js';
+import { balancerPorts } from '../shared/balancer-port.js';
+
+export default defineCheck({
+  id: 'lb.api',
+  title: 'The balancer passes port 6443 through',
+  consequence: 'Neither the installer nor the nodes reach the Kubernetes API, so bootstrap times out.',
+  explain: {
+    does: 'Connects to every address of api and api-int and offers TLS. Accepting and then closing or staying quiet passes, since nothing is behind it yet. Fails on a refusal, silence, plain HTTP, or a completed handshake, which means that the balancer terminates TLS or an old cluster answers.',
+    fix: 'Give the balancer a layer 4 listener on 6443, and open the firewall.',
+    waive: 'Rarely. For a balancer that refuses while it is empty, set loadBalancer.whenEmpty instead.',
+  },
+  symptoms: [
+    {
+      pattern: /:6443: (connect: )?(connection refused|no route to host|i\/o timeout)/,
+      cause: 'Port 6443 is closed at the balancer or a firewall.',
+      likelihood: 'possible',
+    },
+    {
+      pattern: /:6443.{0,80}(server gave HTTP response to HTTPS client|Service Unavailable)/,
+      cause: 'The balancer handles 6443 as HTTP instead of TCP.',
+      likelihood: 'possible',
+    },
+  ],
+  ...balancerPorts('api', 'api-int'),
+});

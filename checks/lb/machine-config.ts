@@ -1,0 +1,21 @@
+import { defineCheck } from '../../src/api.js';
+import { balancerPorts } from '../shared/balancer-port.js';
+
+export default defineCheck({
+  id: 'lb.machine-config',
+  title: 'The balancer passes port 22623 through',
+  consequence: 'Masters and workers hang at first boot, asking for their Ignition config.',
+  explain: {
+    does: 'Judges port 22623 of api-int as lb.api judges 6443. From outside the machine network a closed port only warns, since it should be open to the nodes alone.',
+    fix: 'Give the balancer a layer 4 listener on 22623, and open it to the machine network.',
+    waive: 'When the firewall admits only the addresses of the nodes.',
+  },
+  symptoms: [
+    {
+      pattern: /:22623\b.{0,120}(connection refused|no route to host|i\/o timeout|EOF)/,
+      cause: 'Nodes cannot reach the machine config server on 22623.',
+      likelihood: 'likely',
+    },
+  ],
+  ...balancerPorts('machine-config'),
+});

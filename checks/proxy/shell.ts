@@ -1,0 +1,119 @@
+import { defineCheck, type CheckContext, type Connection, type Finding } from '../../src/api.js';
+import { curl, quote } from '../shared/commands.js';
+import { uploadHosts } from '../shared/esxi-hosts.js';
+import { proxyRefusal } from '../shared/requests.js';
+import { hostPort, step } from '../shared/words.js';
+
+type Destination = Pick<Connection, 'host' | 'target' | 'url'> & { kind: string };
+
+async function judge(
+  { cluster, probes, offline }: CheckContext,
+  { kind, host, target, url }: Destination,
+): Promise<Finding[]> {
+  const route = probes.installer.route(url);
+  if (route.via === 'direct') return [];
+  const base = { target, vantage: 'installer' } as const;
+  const fix = step(
+    'Before you run the installer:',
+    `export NO_PROXY="\${NO_PROXY:-$no_proxy}",${quote(host)}`,
+  );
+  const opening = `This shell's ${route.setting} sends ${target} to a proxy`;
+  // On a cloud the name does not exist yet, and asking would have the proxy cache that.
+  const seen =
+    offline || (kind === 'api' && cluster.isCloud)
+      ? undefined
+      : await probes.installer.http(url, { insecure: true, brief: kind === 'api' });
+  const refusal = proxyRefusal(seen?.failure);
+  // Nothing serves the API yet, so a proxy that cannot reach it may still be sound.
+  const isRefused =
+    seen?.failure?.at === 'proxy' || (refusal !== undefined && (refusal !== 'unreachable' || kind !== 'api'));
+  if (!seen?.failure || !isRefused) {
+    return [
+      {
+        ...base,
+        status: 'warn',
+        code: 'proxied',
+        message: `${opening}, which must then resolve and reach it.`,
+        fix,
+      },
+    ];
+  }
+  const isMissingAnyway =
+    refusal === 'unresolved' && kind === 'api' && (await probes.node.resolve(host)).addresses.length === 0;
+  return [
+    {
+      ...base,
+      status: 'fail',
+      code: refusal ? `proxy-${refusal}` : 'proxy-unusable',
+      message: `${opening}, but ${seen.failure.detail}.`,
+      fix,
+      reproduce: route.via === 'proxy' ? curl(seen) : undefined,
+      dependsOn: [
+        ...(isMissingAnyway ? [{ check: 'dns.api' }] : []),
+        ...(seen.failure.kind === 'dns-down' ? [{ check: 'dns.servers' }] : []),
+      ],
+    },
+  ];
+}
+
+async function esxiDestinations(context: CheckContext): Promise<Destination[]> {
+  // Without a proxy for a made-up name there is none for ESXi either, and vCenter need not be asked.
+  if (
+    context.cluster.method !== 'ipi' ||
+    context.probes.installer.route('https://any.invalid').via === 'direct'
+  )
+    return [];
+  const hosts = (await uploadHosts(context)).filter(({ domain }) => !domain.template);
+  return hosts.map(({ name }) => ({
+    kind: 'esxi',
+    host: name,
+    target: hostPort(name, 443),
+    url: `https://${hostPort(name, 443)}/`,
+  }));
+}
+
+export default defineCheck({
+  id: 'proxy.shell',
+  title: "This shell's proxy variables let the installer reach the site",
+  consequence: 'The installer itself cannot reach that server, however well the cluster comes up.',
+  offline: true,
+  explain: {
+    does: "Applies HTTPS_PROXY and NO_PROXY by Go's rules, as openshift-install will, to the API, vCenter, Prism and the ESXi hosts. Fails when they lead to a proxy that refuses them, and warns when it does not.",
+    fix: 'Add the names to NO_PROXY in the shell that runs the installer. The proxy block of the config does not apply to it.',
+    waive: 'When this host reaches the site only through the proxy.',
+  },
+  symptoms: [
+    {
+      pattern: /Kubernetes API.{0,160}(Service Unavailable|Forbidden|proxyconnect)/,
+      cause: "The installer's shell sends API requests to a proxy.",
+      likelihood: 'likely',
+    },
+  ],
+  async run(context) {
+    const known = context.flows.connections.filter(
+      ({ kind, from }) => from === 'installer' && ['api', 'vcenter', 'prism'].includes(kind),
+    );
+    const judgeAll = async (destinations: Destination[]): Promise<Finding[]> =>
+      (await Promise.all(destinations.map((each) => judge(context, each)))).flat();
+    const findings = (await Promise.all([judgeAll(known), esxiDestinations(context).then(judgeAll)])).flat();
+    if (findings.length === 0) {
+      return [
+        {
+          status: 'pass',
+          target: 'NO_PROXY',
+          vantage: 'installer',
+          message: 'The installer will reach the site directly.',
+        },
+      ];
+    }
+    // A proxy that is down or rejects the login is one cause, however many servers lie behind it.
+    const down = findings.find(({ code }) => code === 'proxy-unusable');
+    if (!down) return findings;
+    const fix = findings.map((finding) => finding.fix).join('\n');
+    return findings.map((finding) =>
+      finding === down
+        ? { ...finding, fix }
+        : { ...finding, dependsOn: [{ check: 'proxy.shell', target: down.target }] },
+    );
+  },
+});

@@ -1,0 +1,86 @@
+import { isIP } from 'node:net';
+import type { CheckContext, DnsAnswer, DnsOutcome, Finding, Resolution } from '../../src/api.js';
+import { dig } from './commands.js';
+import { distinct, list, step } from './words.js';
+
+const SAID: Record<DnsOutcome, string> = {
+  answered: 'has no address of a family that the cluster uses',
+  nxdomain: 'says that the name does not exist (NXDOMAIN)',
+  'no-data': 'knows the name but has no address for it',
+  servfail: 'fails to look it up (SERVFAIL)',
+  refused: 'refuses the query (REFUSED)',
+  malformed: 'sends a reply that cannot be read',
+  truncated: 'sends a truncated reply and does not answer over TCP',
+  closed: 'stopped listening',
+  silent: 'does not answer this query',
+  untried: 'was not asked, since it had stopped answering',
+};
+
+export function codeOf({ outcome }: DnsAnswer): string {
+  return outcome === 'answered' ? 'no-data' : outcome;
+}
+
+export function serversOf(answers: DnsAnswer[]): string {
+  return list(distinct(answers.map(({ nameserver }) => nameserver.label)));
+}
+
+/** What each nameserver said instead of giving an address. */
+export function describeMisses(answers: DnsAnswer[]): string {
+  const clauses = answers.map(({ nameserver, outcome, aliases }) => {
+    const alias = aliases.length > 0 ? `follows a CNAME to ${aliases.at(-1)} and then ` : '';
+    return `nameserver ${nameserver.label} ${alias}${SAID[outcome]}`;
+  });
+  return distinct(clauses).join('; ');
+}
+
+export function dnsEvidence({ name, answers }: Resolution): string[] {
+  return answers.map(({ nameserver, outcome, aliases, values }) =>
+    [
+      `${nameserver.label}: ${name}`,
+      ...aliases.map((alias) => `CNAME ${alias}`),
+      values.join(', ') || outcome,
+    ].join(' -> '),
+  );
+}
+
+export function digFor({ cluster }: CheckContext, answer: DnsAnswer, name: string): string {
+  return dig(answer.nameserver, name, ...(cluster.networks.families[0] === 6 ? ['AAAA'] : []));
+}
+
+export function dnsIsDown(target: string): Finding {
+  const message = 'No nameserver answers, so this cannot be looked up.';
+  return {
+    status: 'fail',
+    target,
+    code: 'no-nameserver',
+    vantage: 'node',
+    message,
+    dependsOn: [{ check: 'dns.servers' }],
+  };
+}
+
+/** BIND and dnsmasq lines. An address that is not known stands in angle brackets. */
+export function recordsFix(name: string, known: string[], unknown: string, verb = 'Add the records'): string {
+  if (!/^(\*\.)?[\w.-]+$/.test(name)) return 'Give it a valid DNS name, and a record for that name.';
+  const addresses = known.length > 0 ? known : [`<${unknown}>`];
+  const dnsmasq = (address: string): string =>
+    name.startsWith('*.') ? `address=/${name.slice(2)}/${address}` : `host-record=${name},${address}`;
+  return [
+    step(
+      `${verb}. In a BIND zone:`,
+      ...addresses.map((address) => `${name}. IN ${isIP(address) === 6 ? 'AAAA' : 'A'} ${address}`),
+    ),
+    step('Or in dnsmasq:', ...addresses.map(dnsmasq)),
+  ].join('\n');
+}
+
+export function pointerFix({ name: owner }: Resolution, address: string, name = '<host name>'): string {
+  return [
+    step('Set the PTR records. In the BIND reverse zone:', `${owner}. IN PTR ${name}.`),
+    step('Or in dnsmasq:', `host-record=${name},${address}`),
+  ].join('\n');
+}
+
+export function isLoopback(address: string): boolean {
+  return address.startsWith('127.') || ['::1', '0.0.0.0', '::'].includes(address);
+}

@@ -1,0 +1,62 @@
+import type { CheckContext, Connection, Finding, Vantage } from '../../src/api.js';
+import { getent, quote } from './commands.js';
+import { codeOf, describeMisses, digFor, dnsEvidence, dnsIsDown, isLoopback, recordsFix } from './dns.js';
+import { list, nameserverHint } from './words.js';
+
+/**
+ * Whether each of `askers` can resolve a server's name: a pass, or the one most telling failure.
+ * The caller leaves out an asker whose proxy resolves the name for it.
+ */
+export async function judgeHostName(
+  context: CheckContext,
+  { host, location }: Pick<Connection, 'host' | 'location'>,
+  askers: Vantage[],
+): Promise<Finding> {
+  const { probes, site } = context;
+  const base = { target: host, location };
+  if (askers.length === 0) return { ...base, status: 'pass', message: 'The proxy resolves this name.' };
+  const lookup = probes.installer.resolve(host);
+  const dns = askers.includes('node') ? await probes.node.resolve(host) : undefined;
+  if (dns?.dnsIsDown) return dnsIsDown(host);
+  const system = await lookup;
+  const evidence = [
+    ...(dns ? dnsEvidence(dns) : []),
+    `this host: ${system.addresses.join(', ') || 'no address'}`,
+  ];
+
+  const misses = dns?.answers.filter(({ values }) => values.length === 0) ?? [];
+  if (dns && misses[0]) {
+    const known = [...new Set([...dns.addresses, ...system.addresses])].filter(
+      (address) => !isLoopback(address),
+    );
+    const onlyInHostsFile = dns.addresses.length === 0 && system.hostsFile.length > 0;
+    const opening = onlyInHostsFile
+      ? `${host} is only in this host's /etc/hosts, which the nodes do not have`
+      : `The nodes cannot resolve ${host}`;
+    return {
+      ...base,
+      status: 'fail',
+      code: onlyInHostsFile ? 'hosts-file-only' : codeOf(misses[0]),
+      vantage: 'node',
+      message: `${opening}: ${describeMisses(misses)}.`,
+      evidence,
+      fix: recordsFix(host, known, `address of ${host}`) + nameserverHint(site).replace(' ', '\n'),
+      reproduce: `${onlyInHostsFile ? `grep -iF ${quote(host)} /etc/hosts; ` : ''}${digFor(context, misses[0], host)}`,
+    };
+  }
+  if (askers.includes('installer') && system.addresses.length === 0) {
+    const contrast = dns ? `, although the nodes' nameservers give ${list(dns.addresses)}` : '';
+    return {
+      ...base,
+      status: 'fail',
+      code: 'installer-cannot-resolve',
+      vantage: 'installer',
+      message: `This host cannot resolve ${host}${contrast}.`,
+      evidence,
+      fix: "Point this host's /etc/resolv.conf at a nameserver that has the record.",
+      reproduce: getent(host),
+      dependsOn: system.dnsIsDown ? [{ check: 'dns.servers' }] : [],
+    };
+  }
+  return { ...base, status: 'pass', message: `Resolves to ${list((dns ?? system).addresses)}.`, evidence };
+}

@@ -1,0 +1,184 @@
+// The ways in which one of the cluster's own records is wrong. Each judge gives at most one finding.
+import { isIP } from 'node:net';
+import type { Finding } from '../../src/api.js';
+import { getent, quote } from './commands.js';
+import { codeOf, describeMisses, digFor, isLoopback, recordsFix, serversOf } from './dns.js';
+import { findNearMiss, isClusterFamily, type RecordViews, type View } from './record-views.js';
+import { distinct, list, nameserverHint } from './words.js';
+
+export type Fault = Omit<Finding, 'target'>;
+export type Judge = (seen: RecordViews) => Fault | undefined | Promise<Fault | undefined>;
+
+function severity({ record }: RecordViews, vantage: 'node' | 'installer' = 'node'): 'fail' | 'warn' {
+  return record.need[vantage] === 'required' ? 'fail' : 'warn';
+}
+
+function fixFor(seen: RecordViews, guess: string[], verb?: string): string {
+  const { record, target, context } = seen;
+  const addresses =
+    record.addresses.length > 0
+      ? record.addresses
+      : guess.filter((address) => !isLoopback(address) && isClusterFamily(context, address));
+  const unknown = record.kind === 'apps' ? 'ingress address' : 'API address';
+  return (
+    recordsFix(target, distinct(addresses), unknown, verb) + nameserverHint(context.site).replace(' ', '\n')
+  );
+}
+
+function addressesIn(views: View[]): string[] {
+  return distinct(views.flatMap(({ usable }) => usable));
+}
+
+function isPartial({ views }: RecordViews, some: View[]): boolean {
+  return distinct(some.map(({ name }) => name)).length < distinct(views.map(({ name }) => name)).length;
+}
+
+export const missing: Judge = async (seen) => {
+  const { context, record, target, views, system } = seen;
+  const misses = views.filter(({ usable }) => usable.length === 0);
+  const [first] = misses;
+  if (!first) return undefined;
+  const found = addressesIn(views);
+  const onlyInHostsFile = found.length === 0 && system.hostsFile.length > 0;
+  const isAbsent = found.length === 0 && ['nxdomain', 'no-data', 'refused'].includes(first.outcome);
+  const nearMiss = isAbsent && !context.cluster.isCloud ? await findNearMiss(seen) : undefined;
+  const sibling =
+    record.kind === 'api-int'
+      ? (await context.probes.node.resolve(`api.${context.cluster.domain}`)).addresses
+      : [];
+  const guess =
+    [found, system.addresses, nearMiss?.addresses ?? [], sibling].find((each) => each.length > 0) ?? [];
+
+  const lacksWildcard = isPartial(seen, misses);
+  const others = views.filter(
+    (view) => !misses.some(({ nameserver }) => nameserver.label === view.nameserver.label),
+  );
+  const opening = onlyInHostsFile
+    ? `${system.name} is only in this host's /etc/hosts, which the nodes do not have`
+    : lacksWildcard
+      ? `${target} must be a wildcard, but only some names under it resolve`
+      : `The nodes cannot resolve ${target}`;
+  const contrast =
+    others.length > 0
+      ? ` It resolves on ${serversOf(others)}, but nodes may ask any of their nameservers.`
+      : '';
+  const later = context.cluster.isCloud ? ' On a cloud that is expected until you create the balancers.' : '';
+  // The installer needs the name too, even where the nodes can do without.
+  const installerMisses = system.addresses.length === 0 && severity(seen, 'installer') === 'fail';
+  const status = installerMisses ? 'fail' : severity(seen);
+  return {
+    status,
+    unverified: status === 'warn' && found.length === 0,
+    code: onlyInHostsFile ? 'hosts-file-only' : lacksWildcard ? 'not-a-wildcard' : codeOf(first),
+    vantage: 'node',
+    message: `${opening}: ${describeMisses(misses)}.${contrast}${nearMiss?.sentence ?? ''}${later}`,
+    fix: fixFor(seen, guess),
+    reproduce: digFor(context, first, first.name.replace(context.site.randomLabel, 'any-name')),
+  };
+};
+
+function wrongAnswer(
+  seen: RecordViews,
+  isWrong: (address: string) => boolean,
+  code: string,
+  expectation: string,
+): Fault | undefined {
+  const wrong = seen.views.filter(({ usable }) => usable.some(isWrong));
+  const [first] = wrong;
+  if (!first) return undefined;
+  const name = isPartial(seen, wrong) ? first.name.replace(seen.context.site.randomLabel, '*') : seen.target;
+  return {
+    status: 'fail',
+    code,
+    vantage: 'node',
+    message: `${name} ${expectation}, but on ${serversOf(wrong)} it points to ${list(addressesIn(wrong).filter(isWrong))}.`,
+    fix: fixFor(
+      { ...seen, target: name },
+      addressesIn(seen.views).filter((address) => !isWrong(address)),
+      'Replace its records',
+    ),
+    reproduce: digFor(seen.context, first, name.replace('*', 'any-name')),
+  };
+}
+
+export const loopback: Judge = (seen) =>
+  wrongAnswer(seen, isLoopback, 'loopback', 'must be reachable from every node');
+
+export const notExpected: Judge = (seen) => {
+  const { addresses } = seen.record;
+  const { cluster } = seen.context;
+  const isWrong = (address: string): boolean =>
+    !addresses.includes(address) && addresses.some((expected) => isIP(expected) === isIP(address));
+  const fault = wrongAnswer(seen, isWrong, 'wrong-address', `should point to ${list(addresses)}`);
+  // A lone node is often reached through an address that is translated to its own.
+  return fault && (cluster.singleNode || cluster.isCloud) ? { ...fault, status: 'warn' } : fault;
+};
+
+export const disagreement: Judge = async (seen) => {
+  const { context, record, target, views } = seen;
+  const all = addressesIn(views);
+  const isShared = (address: string): boolean => views.every(({ usable }) => usable.includes(address));
+  const isAgreed = (family: number): boolean =>
+    all.some((address) => isIP(address) === family && isShared(address));
+  const disputed = all.filter((address) => !isAgreed(isIP(address)) && !record.addresses.includes(address));
+  const [first] = views;
+  if (!first || disputed.length < 2) return undefined;
+  const outcomes = await Promise.all(
+    disputed.map((address) => context.probes.node.tcp(address, record.kind === 'apps' ? 443 : 6443)),
+  );
+  const dead = disputed.filter((_, index) => outcomes[index] !== 'connected');
+  const answers = distinct(
+    views.map(({ nameserver, usable }) => `${nameserver.label} gives ${list(usable)}`),
+  );
+  const verdict =
+    dead.length === 0 ? 'A balancer answers on each address.' : `No balancer answers on ${list(dead)}.`;
+  return {
+    status: dead.length === 0 ? 'warn' : severity(seen),
+    code: 'servers-disagree',
+    vantage: 'node',
+    message: `The answers for ${target} share no address: ${answers.join('; ')}. ${verdict}`,
+    fix: fixFor(
+      seen,
+      disputed.filter((address) => !dead.includes(address)),
+      'Give every nameserver the same records, and raise the zone serial',
+    ),
+    reproduce: distinct(views.map((view) => digFor(context, view, first.name))).join('; '),
+  };
+};
+
+export const installerDiffers: Judge = (seen) => {
+  const { context, record, views, system } = seen;
+  const inDns = distinct(views.flatMap(({ values }) => values));
+  // The shell's proxy resolves the name in place of this host.
+  if (
+    !record.need.installer ||
+    context.probes.installer.route(`https://${system.name}:${record.kind === 'apps' ? 443 : 6443}`).via !==
+      'direct'
+  )
+    return undefined;
+  const base = { vantage: 'installer', reproduce: getent(system.name) } as const;
+  if (system.hostsFile.length > 0 && !system.hostsFile.some((address) => inDns.includes(address))) {
+    return {
+      ...base,
+      status: 'fail',
+      code: 'hosts-file-override',
+      message: `This host's /etc/hosts gives ${list(system.hostsFile)} for ${system.name}, but DNS gives ${list(inDns)}.`,
+      consequence:
+        'This host and the nodes reach different servers under one name, so the install seems to hang.',
+      fix: `Remove ${system.name} from /etc/hosts, or correct DNS if the file is right.`,
+      reproduce: `grep -iF ${quote(system.name)} /etc/hosts`,
+    };
+  }
+  if (system.addresses.some((address) => !isLoopback(address))) return undefined;
+  return {
+    ...base,
+    status: severity(seen, 'installer'),
+    code: 'installer-cannot-resolve',
+    message: `This host gets ${list(system.addresses) || 'no address'} for ${system.name}, although the nodes' nameservers give ${list(inDns)}.`,
+    consequence:
+      record.kind === 'apps'
+        ? 'You cannot open the console or log in from this host.'
+        : 'The installer never sees the API come up, and gives up.',
+    fix: `Point this host's /etc/resolv.conf at ${serversOf(views)}, or have its own nameserver forward the zone there.`,
+  };
+};

@@ -1,0 +1,47 @@
+import type { Cause, HttpFailure, HttpObservation, ProxyServer, Vantage } from '../../src/api.js';
+import { hostPort } from './words.js';
+
+export function proxyTarget({ host, port }: ProxyServer): string {
+  return hostPort(host, port);
+}
+
+/** The checks that would report the cause of a failed request, if it lies on the way to the server. */
+export function upstreamCauses(
+  { route, failure }: HttpObservation,
+  vantage: Vantage,
+  target: string,
+): Cause[] {
+  const causes: Cause[] = failure?.kind === 'dns-down' ? [{ check: 'dns.servers' }] : [];
+  if (route.via === 'direct') return causes;
+  if (vantage === 'installer') {
+    const setting = failure?.at === 'proxy' ? [{ check: 'proxy.shell' }] : [];
+    return [...causes, { check: 'proxy.shell', target }, ...setting];
+  }
+  if (route.via === 'unusable-proxy')
+    return [{ check: 'config.proxy' }, { check: 'config.fields', target: route.setting }];
+  return [
+    ...causes,
+    { check: 'proxy.connect', target: proxyTarget(route.proxy) },
+    { check: 'proxy.no-proxy', target },
+  ];
+}
+
+/** Why a proxy did not pass a request on. Undefined when it did, or when its answer does not say. */
+export function proxyRefusal(
+  failure: HttpFailure | undefined,
+): 'denied' | 'unresolved' | 'unreachable' | undefined {
+  if (failure?.kind === 'timeout' && failure.at === 'tunnel') return 'unreachable';
+  if (failure?.kind !== 'proxy-status' || failure.at !== 'tunnel') return undefined;
+  if (/dns/i.test(failure.proxyMark ?? '')) return 'unresolved';
+  return (failure.status ?? 0) >= 500 ? 'unreachable' : 'denied';
+}
+
+/** A stable code for a failed request. */
+export function failureCode(failure: HttpFailure): string {
+  const refusal = failure.kind === 'proxy-status' && proxyRefusal(failure);
+  return refusal ? `proxy-${refusal}` : (failure.certificateProblem ?? failure.kind);
+}
+
+export function sentence(clause: string): string {
+  return `${clause.replace(/^(the|no|its|it) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))}.`;
+}

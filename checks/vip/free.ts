@@ -1,0 +1,71 @@
+import { defineCheck, type CheckContext, type Finding, type LocatedAddress } from '../../src/api.js';
+import { nc } from '../shared/commands.js';
+
+/** The cluster's own ports, and SSH, which a host with a firewall most often leaves open. */
+const PORTS = [6443, 22623, 443, 80, 22];
+const SENDS_DATA = ['handshake', 'plaintext', 'alert'];
+const ACCEPTS = [...SENDS_DATA, 'closed', 'quiet'];
+
+async function judge(
+  { probes, site }: CheckContext,
+  { address, location }: LocatedAddress,
+): Promise<Finding> {
+  const seen = await Promise.all(
+    PORTS.map(async (port) => ({ port, ...(await probes.node.tls(address, port, { brief: true })) })),
+  );
+  const evidence = seen.map(({ port, outcome }) => `${address} port ${port}: ${outcome}`);
+  const base = { target: location.path, location, vantage: 'node', evidence } as const;
+  const talking = seen.find(({ outcome }) => SENDS_DATA.includes(outcome));
+  const answer =
+    talking ??
+    seen.find(({ outcome }) => ACCEPTS.includes(outcome)) ??
+    seen.find(({ outcome }) => outcome === 'refused');
+  if (!answer)
+    return {
+      ...base,
+      status: 'pass',
+      message: `Nothing answers on ${address}, though silence is not proof that it is free.`,
+    };
+  const mayBeFirewall = !talking && (await site.isOutside());
+  const what =
+    answer.outcome === 'handshake'
+      ? `answers on port ${answer.port} with a certificate for "${answer.certificate.subject}"`
+      : `${answer.outcome === 'refused' ? 'resets' : 'accepts'} connections to port ${answer.port}`;
+  return {
+    ...base,
+    status: mayBeFirewall ? 'warn' : 'fail',
+    unverified: mayBeFirewall,
+    code: 'in-use',
+    message: `The VIP ${address} must be unused, but something ${what}.${mayBeFirewall ? ' From outside the machine network that may be a firewall: test from there.' : ''}`,
+    fix: 'Pick a free address, or shut down what holds this one. If it is your own balancer, set loadBalancer.type to UserManaged under the platform.',
+    reproduce: nc(address, answer.port),
+  };
+}
+
+export default defineCheck({
+  id: 'vip.free',
+  title: 'Nothing holds the VIPs that the cluster will take',
+  consequence: 'Two machines claim one address, and the API or the routes come and go.',
+  explain: {
+    does: 'Knocks on five ports of each VIP that the cluster manages, for about a second. Any answer fails, a reset included; from outside the machine network, only one that carries data does. Silence passes but is not proof.',
+    fix: 'Pick unused addresses outside the DHCP range.',
+    waive: 'When a firewall on the way resets connections to unused addresses.',
+  },
+  symptoms: [
+    {
+      pattern: /vip\b.{0,60}is already in use/i,
+      cause: 'Another machine holds a VIP.',
+      likelihood: 'likely',
+    },
+  ],
+  skip({ cluster }) {
+    if (cluster.balancer !== 'cluster') return 'The cluster manages no VIPs.';
+    return cluster.vips.api.length + cluster.vips.ingress.length === 0
+      ? 'The config names no VIPs.'
+      : undefined;
+  },
+  run: (context) =>
+    Promise.all(
+      [...context.cluster.vips.api, ...context.cluster.vips.ingress].map((vip) => judge(context, vip)),
+    ),
+});

@@ -1,0 +1,130 @@
+import {
+  defineCheck,
+  type CheckContext,
+  type Connection,
+  type Finding,
+  type HttpFailure,
+} from '../../src/api.js';
+import { curl, nc, quote } from '../shared/commands.js';
+import { failureCode, upstreamCauses } from '../shared/requests.js';
+import { failForIpi, whyNoVCenter } from '../shared/vcenter.js';
+import { step } from '../shared/words.js';
+
+async function distrust(
+  context: CheckContext,
+  { host, url, route }: Connection,
+  failure: HttpFailure,
+): Promise<Partial<Finding>> {
+  const status = context.site.systemTrustIsKnown ? failForIpi(context) : 'warn';
+  const opening = `This host must trust vCenter, but ${failure.detail}.`;
+  const base = {
+    status,
+    unverified: true,
+    consequence: 'The installer verifies vCenter against the system store, and stops. No login was tried.',
+  };
+  if (failure.certificateProblem !== 'unknown-issuer') {
+    return {
+      ...base,
+      message: opening,
+      fix: "Name vCenter as its certificate does, or renew the certificate, and check this host's clock.",
+    };
+  }
+  const withBundle = context.cluster.config.additionalTrustBundle
+    ? await context.probes.node.http(url, { via: route.via === 'proxy' ? route.proxy : 'direct' })
+    : undefined;
+  return {
+    ...base,
+    message: `${opening}${withBundle?.response ? ' The CA is in additionalTrustBundle, which the installer itself does not use.' : ''}`,
+    fix: step(
+      "Add vCenter's CA to the system store, once you have checked its fingerprint. On RHEL:",
+      `curl -kO ${quote(`https://${host}/certs/download.zip`)} && unzip download.zip`,
+      'sudo cp certs/lin/*.0 /etc/pki/ca-trust/source/anchors/ && sudo update-ca-trust extract',
+    ),
+  };
+}
+
+async function fromInstaller(context: CheckContext, connection: Connection): Promise<Finding> {
+  const { host, target, url, location } = connection;
+  const base = { target, location, vantage: 'installer' } as const;
+  const seen = await context.probes.installer.http(url);
+  const { failure } = seen;
+  if (!failure)
+    return { ...base, status: 'pass', message: 'Answers, with a certificate that this host trusts.' };
+  const isUnresolved =
+    failure.at === 'server' && (failure.kind === 'unresolved' || failure.kind === 'dns-down');
+  return {
+    ...base,
+    status: 'fail',
+    code: failureCode(failure),
+    message: `This host must reach vCenter, but ${failure.detail}.`,
+    fix: 'Open port 443 from this host and from the machine network to vCenter.',
+    reproduce: curl(seen),
+    dependsOn: [
+      ...upstreamCauses(seen, 'installer', target),
+      ...(isUnresolved ? [{ check: 'vsphere.dns', target: host }] : []),
+    ],
+    ...(failure.kind === 'untrusted' &&
+      failure.at === 'server' &&
+      (await distrust(context, connection, failure))),
+  };
+}
+
+/** Only a failure is worth a second result. Unresolved and proxied names belong to other checks. */
+async function fromNodes(
+  { probes, site }: CheckContext,
+  { host, port, target, location, route }: Connection,
+): Promise<Finding[]> {
+  const { addresses } = route.via === 'direct' ? await probes.node.resolve(host) : { addresses: [] };
+  const outcomes = await Promise.all(addresses.map((address) => probes.node.tcp(address, port)));
+  if (!addresses[0] || outcomes.includes('connected')) return [];
+  const outside = await site.isOutside();
+  return [
+    {
+      status: outside ? 'warn' : 'fail',
+      unverified: outside,
+      target,
+      location,
+      vantage: 'node',
+      code: outcomes[0],
+      message: `The nodes must reach vCenter, but a connection to port ${port} of ${addresses[0]} is ${outcomes[0] === 'silent' ? 'not answered' : outcomes[0]}.`,
+      fix: `Open port ${port} from the machine network to vCenter, and check that DNS has its current address.`,
+      reproduce: nc(addresses[0], port),
+    },
+  ];
+}
+
+export default defineCheck({
+  id: 'vsphere.connect',
+  title: 'vCenter answers on 443, with a certificate that this host trusts',
+  consequence: 'No machine or volume can be created.',
+  explain: {
+    does: "Connects to each vCenter as the installer will: through this shell's proxy, and trusting the system store alone. Fails when the port is closed, or for IPI when the certificate is not trusted. No login is sent to an untrusted server.",
+    fix: "Open the port, or add vCenter's CA to the system store. additionalTrustBundle does not help the installer.",
+    waive: 'When the installer runs on another host.',
+  },
+  symptoms: [
+    {
+      pattern: /\/sdk\b.{0,120}(x509|certificate signed by unknown authority)/,
+      cause: "The installer host does not trust vCenter's CA.",
+      likelihood: 'likely',
+    },
+    {
+      pattern: /\/sdk\b.{0,120}(connection refused|i\/o timeout|no route to host)/,
+      cause: 'Port 443 of vCenter is closed.',
+      likelihood: 'likely',
+    },
+  ],
+  skip: whyNoVCenter,
+  async run(context) {
+    const connections = context.flows.connections.filter(({ kind }) => kind === 'vcenter');
+    const [here, there] = await Promise.all([
+      Promise.all(
+        connections.filter(({ from }) => from === 'installer').map((each) => fromInstaller(context, each)),
+      ),
+      Promise.all(connections.filter(({ from }) => from === 'node').map((each) => fromNodes(context, each))),
+    ]);
+    const isRepeat = ({ target, code }: Finding): boolean =>
+      here.some((each) => each.target === target && each.code === code);
+    return [...here, ...there.flat().filter((finding) => !isRepeat(finding))];
+  },
+});

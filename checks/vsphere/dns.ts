@@ -1,0 +1,38 @@
+import { defineCheck } from '../../src/api.js';
+import { judgeHostName } from '../shared/host-name.js';
+import { whyNoVCenter } from '../shared/vcenter.js';
+
+export default defineCheck({
+  id: 'vsphere.dns',
+  title: 'vCenter resolves, for this host and for the nodes',
+  consequence:
+    'The masters cannot reach vCenter, so no worker is created, and the authentication, console and ingress operators never finish.',
+  explain: {
+    does: "Looks each vCenter up with this host's own lookup and on each of the nodes' nameservers, unless a proxy does that for them. Says so when only /etc/hosts knows it.",
+    fix: 'Add the record to DNS, or have the nameserver forward its zone.',
+    waive: 'When the nodes use a nameserver that this host cannot reach.',
+  },
+  symptoms: [
+    { pattern: /\/sdk\b.{0,120}no such host/, cause: 'vCenter does not resolve.', likelihood: 'likely' },
+    {
+      pattern: /no admitted ingress for route|still updating:.{0,200}\bingress\b.{0,100}\bmonitoring\b/,
+      cause:
+        'No worker was created. On vSphere, the masters may be unable to resolve vCenter, as when it is only in /etc/hosts.',
+      likelihood: 'likely',
+    },
+  ],
+  skip: whyNoVCenter,
+  run: (context) =>
+    Promise.all(
+      context.cluster.vcenters.map(({ server, location }) => {
+        const direct = context.flows.connections.filter(
+          ({ kind, host, route }) => kind === 'vcenter' && host === server && route.via === 'direct',
+        );
+        return judgeHostName(
+          context,
+          { host: server, location },
+          direct.map(({ from }) => from),
+        );
+      }),
+    ),
+});

@@ -1,0 +1,132 @@
+import { defineCheck, type CheckContext, type Finding, type VCenter } from '../../src/api.js';
+import { nc } from '../shared/commands.js';
+import { clusterOf, eligibleHosts, uploadHosts, type UploadHost } from '../shared/esxi-hosts.js';
+import { judgeHostName } from '../shared/host-name.js';
+import { failForIpi, unreadVCenter, whyNoVCenter } from '../shared/vcenter.js';
+import { hostPort, WHO } from '../shared/words.js';
+
+const NODE_SIDE =
+  'The control plane needs port 443 of the ESXi hosts, by the names that vCenter has for them.';
+
+async function closedPort(
+  { probes }: CheckContext,
+  name: string,
+  vantage: 'installer' | 'node',
+): Promise<Finding | undefined> {
+  const { addresses } = await probes[vantage].resolve(name);
+  const outcomes = await Promise.all(addresses.map((address) => probes[vantage].tcp(address, 443)));
+  const [address, outcome] = [addresses[0], outcomes[0]];
+  if (!address || outcomes.includes('connected')) return undefined;
+  return {
+    status: 'fail',
+    target: name,
+    code: outcome,
+    vantage,
+    message: `Port 443 of the ESXi host ${name} (${address}) must be open to ${WHO[vantage]}, but the connection is ${outcome === 'silent' ? 'not answered' : outcome}.`,
+    fix: `Open port 443 from ${WHO[vantage]} to every ESXi host of the cluster.`,
+    reproduce: nc(address, 443),
+  };
+}
+
+async function judgeHost(context: CheckContext, { name, domain }: UploadHost): Promise<Finding> {
+  const location = domain.computeCluster?.location;
+  const askers = (['installer', 'node'] as const).filter(
+    (vantage) => context.probes[vantage].route(`https://${hostPort(name, 443)}`).via === 'direct',
+  );
+  const [named, ...ports] = await Promise.all([
+    judgeHostName(context, { host: name, location }, askers),
+    ...askers.map((vantage) => closedPort(context, name, vantage)),
+  ]);
+  const cannotResolve =
+    askers.includes('installer') && (await context.probes.installer.resolve(name)).addresses.length === 0;
+  const problems = [named, ...ports].filter((finding): finding is Finding => finding?.status === 'fail');
+  const isFatal = (finding: Finding): boolean =>
+    finding.code === 'hosts-file-only' ||
+    (finding === named ? cannotResolve : finding.vantage === 'installer' && !domain.template);
+  const fatal = problems.find(isFatal);
+  if (fatal)
+    return {
+      ...fatal,
+      location,
+      status: failForIpi(context),
+      consequence: fatal.code === 'hosts-file-only' ? NODE_SIDE : undefined,
+    };
+  if (problems[0]) return { ...problems[0], location, status: 'warn', consequence: NODE_SIDE };
+  return {
+    ...named,
+    message: askers.length > 0 ? 'Resolves, and answers on port 443.' : 'Is reached through a proxy.',
+  };
+}
+
+async function unlisted(context: CheckContext, vcenter: VCenter): Promise<Finding[]> {
+  const { value, problem } = await context.probes.vcenter(vcenter.server).inventory();
+  if (problem) return [unreadVCenter(context, vcenter, problem)];
+  const empty = context.cluster.failureDomains.filter(
+    (domain) => domain.server === vcenter.server && eligibleHosts(value, domain).length === 0,
+  );
+  return empty.map((domain): Finding => {
+    const base = {
+      target: domain.computeCluster?.name ?? domain.location.path,
+      location: domain.computeCluster?.location,
+      vantage: 'installer',
+    } as const;
+    if (!domain.computeCluster)
+      return { ...base, status: 'skip', message: 'The config names no compute cluster.' };
+    const exists = clusterOf(value, domain) !== undefined;
+    return {
+      ...base,
+      status: failForIpi(context),
+      code: exists ? 'no-usable-host' : 'no-cluster',
+      message: exists
+        ? `No ESXi host of ${base.target} is connected, out of maintenance and attached to the datastore.`
+        : `vCenter lists no cluster ${base.target}, so its hosts are unknown.`,
+      fix: exists
+        ? 'Bring a host into service, mount the datastore on it, and let this account see it.'
+        : 'Correct the path of the compute cluster.',
+      dependsOn: exists ? [] : [{ check: 'vsphere.inventory' }],
+    };
+  });
+}
+
+export default defineCheck({
+  id: 'vsphere.esxi',
+  title: 'The ESXi hosts resolve and answer on 443',
+  consequence:
+    'The installer uploads the boot image straight to one of these hosts, and stops when it cannot.',
+  explain: {
+    does: "Lists the usable hosts of each failure domain's cluster from vCenter, since no config names them. For IPI, fails when this host cannot resolve or reach one, or only /etc/hosts knows it. Other findings warn.",
+    fix: 'Add the hosts to DNS under the names that vCenter has for them, and open port 443.',
+    waive: 'When you know that the upload goes to another host.',
+  },
+  symptoms: [
+    {
+      pattern: /failed to upload.{0,200}\/nfc\/|\/nfc\/.{0,200}(timed out|timeout|no such host)/,
+      cause: 'The installer host cannot resolve or reach an ESXi host.',
+      likelihood: 'likely',
+    },
+    {
+      pattern: /no admitted ingress for route|still updating:.{0,200}\bingress\b.{0,100}\bmonitoring\b/,
+      cause: 'On vSphere, the ESXi hosts may be only in /etc/hosts.',
+      likelihood: 'possible',
+    },
+  ],
+  needs: ['vsphere.login'],
+  skip: (context) =>
+    whyNoVCenter(context) ??
+    (context.cluster.failureDomains.length === 0 ? 'The config names no compute cluster.' : undefined),
+  async run(context) {
+    const problems = await Promise.all(context.cluster.vcenters.map((vcenter) => unlisted(context, vcenter)));
+    const hosts = await Promise.all((await uploadHosts(context)).map((host) => judgeHost(context, host)));
+    const findings = [...problems.flat(), ...hosts];
+    return findings.length > 0
+      ? findings
+      : [
+          {
+            status: 'skip',
+            target: 'platform.vsphere.failureDomains',
+            unverified: true,
+            message: 'No failure domain names one of the vCenters.',
+          },
+        ];
+  },
+});

@@ -1,0 +1,43 @@
+import { InvalidArgumentError } from 'commander';
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const LONGEST_MS = 24 * 3_600_000;
+
+export function parseDuration(text: string): number {
+  const [, amount, unit = 's'] = /^(\d+(?:\.\d+)?)(ms|s|m|h)?$/.exec(text) ?? [];
+  const ms = Math.round(Number(amount) * (UNIT_MS[unit] ?? NaN));
+  if (ms >= 1 && ms <= LONGEST_MS) return ms;
+  throw new InvalidArgumentError('Give a time such as 500ms, 5s or 10m, of at most 24h.');
+}
+
+export function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function commaList(value: string, earlier: string[] = []): string[] {
+  const items = value
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean);
+  return [...earlier, ...items];
+}
+
+/** The flags of every command that reads a config. */
+export interface InputFlags {
+  dir?: string;
+  config?: string;
+  nameserver?: string[];
+  method?: 'upi' | 'ipi' | 'agent';
+  openshiftVersion?: string;
+  releaseImage?: string;
+}
+
+export interface CheckFlags extends InputFlags {
+  only?: string[];
+  skip?: string[];
+  offline?: boolean;
+  format: 'text' | 'json';
+  strict?: boolean;
+  timeout?: number;
+  verbose?: boolean;
+}

@@ -1,0 +1,25 @@
+import type { Method } from '../model/cluster.js';
+
+export interface PreflightOptions {
+  /** install-config.yaml or an install directory. Default: the current directory. */
+  path?: string;
+  /** The settings file. */
+  config?: string;
+  /** `IP` or `IP:PORT` of each DNS server that the nodes will use. */
+  nameservers?: string[];
+  method?: Method;
+  /** `X.Y`. */
+  openshiftVersion?: string;
+  releaseImage?: string;
+  /** Check ids or groups. */
+  only?: string[];
+  skip?: string[];
+  /** Run only what needs no network. */
+  offline?: boolean;
+  /** A warning makes the verdict `not-ready`. */
+  strict?: boolean;
+  /** Per probe. Default: 5000. */
+  timeoutMs?: number;
+  /** Ends the run, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+}

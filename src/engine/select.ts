@@ -1,0 +1,37 @@
+import type { Check } from '../api.js';
+import { UserError } from '../model/user-error.js';
+import { groupOf } from '../model/report.js';
+
+function isNamed(id: string, names: string[]): boolean {
+  return names.includes(id) || names.includes(groupOf(id));
+}
+
+export function assertKnown(names: string[], checks: Check[], where: string): void {
+  const ids = checks.map(({ id }) => id);
+  const unknown = names.find((name) => !ids.some((id) => isNamed(id, [name])));
+  if (unknown === undefined) return;
+  const siblings = ids.filter((id) => groupOf(id) === groupOf(unknown));
+  const choices =
+    siblings.length > 0
+      ? `That group has ${siblings.join(', ')}`
+      : `The groups are ${[...new Set(ids.map(groupOf))].join(', ')}`;
+  throw new UserError(`${where} names "${unknown}", which is no check or group. ${choices}.`);
+}
+
+/** For each check that the flags leave out, why. */
+export function findExclusions(
+  checks: Check[],
+  only: string[] | undefined,
+  skip: string[] = [],
+): Map<Check, string> {
+  assertKnown(only ?? [], checks, '--only');
+  assertKnown(skip, checks, '--skip');
+  const exclusions = new Map<Check, string>();
+  for (const check of checks) {
+    if ([check.id, ...(check.needs ?? [])].some((id) => isNamed(id, skip)))
+      exclusions.set(check, 'Left out by --skip.');
+    else if (only && !isNamed(check.id, only)) exclusions.set(check, 'Left out by --only.');
+  }
+  if (exclusions.size === checks.length) throw new UserError('--only and --skip leave no check to run.');
+  return exclusions;
+}

@@ -1,0 +1,143 @@
+import { hostPort, parseHost } from './addresses.js';
+import type { Cluster } from './cluster.js';
+import type { Connection, Flows } from './flows.js';
+import { nameFlows } from './name-flows.js';
+import type { ProxyRules, Route } from './proxy-rules.js';
+import type { Settings } from './settings.js';
+
+type Planned = Omit<Connection, 'target' | 'url' | 'route' | 'need'> & {
+  need?: Connection['need'];
+  path?: string;
+  /** Made by something that knows no proxy. */
+  alwaysDirect?: boolean;
+};
+
+const DIRECT: Route = { via: 'direct', reason: 'no-proxy-set' };
+
+function clusterConnections(cluster: Cluster): Planned[] {
+  if (cluster.domain === '') return [];
+  const [api, internal, apps] = ['api', 'api-int', '*.apps'].map((label) => `${label}.${cluster.domain}`) as [
+    string,
+    string,
+    string,
+  ];
+  const secure = { protocol: 'https', from: 'node' } as const;
+  return [
+    { ...secure, kind: 'api', host: api, port: 6443, why: 'the Kubernetes API, by its outside name' },
+    {
+      ...secure,
+      kind: 'api',
+      host: api,
+      port: 6443,
+      from: 'installer',
+      why: 'the installer watches the install',
+    },
+    { ...secure, kind: 'api-int', host: internal, port: 6443, why: 'kubelets join the cluster' },
+    {
+      ...secure,
+      kind: 'machine-config',
+      host: internal,
+      port: 22623,
+      alwaysDirect: true,
+      why: 'new nodes fetch their Ignition config',
+    },
+    {
+      ...secure,
+      kind: 'ingress',
+      host: apps,
+      port: 443,
+      why: 'operators check the OAuth, console and canary routes',
+    },
+    { kind: 'ingress', from: 'node', protocol: 'http', host: apps, port: 80, why: 'plain HTTP routes' },
+  ];
+}
+
+function proxyConnections({ proxy, ...cluster }: Cluster): Planned[] {
+  return (['https', 'http'] as const).flatMap((scheme): Planned[] => {
+    const server = proxy?.[scheme];
+    if (!server) return [];
+    const { host, port } = server;
+    const location = cluster.locate(`proxy.${scheme}Proxy`);
+    return [
+      { kind: 'proxy', from: 'node', protocol: 'tcp', host, port, location, why: 'the cluster-wide proxy' },
+    ];
+  });
+}
+
+function platformConnections(cluster: Cluster): Planned[] {
+  const vcenters = cluster.vcenters.flatMap(({ server: host, port, location }): Planned[] => {
+    const vcenter = {
+      kind: 'vcenter',
+      protocol: 'https',
+      host,
+      location,
+      path: '/sdk/vimServiceVersions.xml',
+    } as const;
+    return [
+      {
+        ...vcenter,
+        from: 'installer',
+        port: 443,
+        why: 'the installer checks the inventory and creates machines',
+      },
+      { ...vcenter, from: 'node', port, why: 'the cluster manages its machines and volumes' },
+    ];
+  });
+  const prism = cluster.prism.flatMap(({ role, host, port, location }): Planned[] => {
+    const endpoint = { kind: 'prism', protocol: 'https', host, port, location } as const;
+    const fromNodes: Planned = {
+      ...endpoint,
+      from: 'node',
+      why: 'the cluster manages its machines and volumes',
+    };
+    return role === 'central'
+      ? [{ ...endpoint, from: 'installer', why: 'the installer creates machines' }, fromNodes]
+      : [fromNodes];
+  });
+  const bmcs = cluster.bmcs.map(({ host, port, protocol, location }): Planned => ({
+    kind: 'bmc',
+    from: 'node',
+    protocol: protocol === 'ipmi' ? 'udp' : protocol,
+    host,
+    port,
+    location,
+    path: '/redfish/v1/',
+    why: 'the cluster powers and boots its hosts',
+  }));
+  return [...vcenters, ...prism, ...bmcs];
+}
+
+function imageConnections(cluster: Cluster): Planned[] {
+  const registry = { from: 'node', protocol: 'https', path: '/v2/' } as const;
+  const mirrors = cluster.mirrors
+    .flatMap((rule) => rule.mirrors)
+    .flatMap(({ repository, location }): Planned[] => {
+      const server = parseHost(repository.split('/')[0] ?? '', 443);
+      return server ? [{ ...registry, ...server, kind: 'mirror', location, why: 'mirrored images' }] : [];
+    });
+  const need = mirrors.length > 0 ? 'advised' : 'required';
+  return [
+    ...mirrors,
+    { ...registry, kind: 'egress', host: 'quay.io', port: 443, need, why: 'release images' },
+  ];
+}
+
+/** Every name that must resolve and every connection that the install will make. */
+export function buildFlows(cluster: Cluster, settings: Settings, shell: ProxyRules): Flows {
+  const planned = [
+    ...clusterConnections(cluster),
+    ...proxyConnections(cluster),
+    ...platformConnections(cluster),
+    ...imageConnections(cluster),
+  ];
+  const connections = new Map<string, Connection>();
+  for (const { path = '/', alwaysDirect, need = 'required', ...flow } of planned) {
+    const target = hostPort(flow.host, flow.port);
+    const key = `${flow.kind} ${flow.from} ${target}`;
+    const url = `${flow.protocol}://${target.replace('*', 'oauth-openshift')}${path}`;
+    const rules = flow.from === 'installer' ? shell : cluster.proxy;
+    const route = (alwaysDirect ? undefined : rules?.route(url)) ?? DIRECT;
+    if (!connections.has(key)) connections.set(key, { ...flow, need, target, url, route });
+  }
+  return { names: nameFlows(cluster, settings), connections: [...connections.values()] };
+}

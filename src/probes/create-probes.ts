@@ -1,0 +1,115 @@
+import { canonicalAddress } from '../model/addresses.js';
+import type { Cluster } from '../model/cluster.js';
+import { shellProxyRules } from '../model/proxy-rules.js';
+import { DnsClient } from './dns/client.js';
+import { readHostsFile } from './dns/resolver-files.js';
+import { createResolver, resolutionOfAddress } from './dns/resolver.js';
+import type { Host, RejectedLogins } from './host.js';
+import { ProxyLogins } from './http/proxy-logins.js';
+import { memoize } from './memo.js';
+import { Scope } from './scope.js';
+import type { DnsSetup } from './site.js';
+import { createDial } from './tcp.js';
+import { createTrust } from './tls.js';
+import type { Probes, VantageProbes } from './types.js';
+import { createPortProbes, createVantage } from './vantage.js';
+import type { VCenterClient } from './vsphere/client.js';
+
+export interface ProbeSetup {
+  cluster: Cluster;
+  host: Host;
+  dns: DnsSetup;
+  timeoutMs: number;
+  rejectedLogins: RejectedLogins;
+}
+
+export interface OpenProbes {
+  probes: Probes;
+  /** Logs out and ends every connection. */
+  close(): Promise<void>;
+}
+
+function systemResolve(host: Host, scope: Scope): VantageProbes['resolve'] {
+  const hostsFile = memoize(() => readHostsFile(host));
+  const lookUp = memoize(async (name: string) => {
+    const found = await scope.within(
+      scope.timeoutMs,
+      (signal) => host.lookup(name, signal),
+      () => undefined,
+    );
+    const addresses = [...new Set(found?.flatMap((address) => canonicalAddress(address) ?? []))].sort();
+    return { name, addresses, answers: [], hostsFile: hostsFile().get(name) ?? [], dnsIsDown: !found };
+  });
+  return async (name) => resolutionOfAddress(name) ?? lookUp(name.toLowerCase());
+}
+
+export async function openProbes({
+  cluster,
+  host,
+  dns,
+  timeoutMs,
+  rejectedLogins,
+}: ProbeSetup): Promise<OpenProbes> {
+  const scope = new Scope(timeoutMs);
+  const dial = createDial(host.dialer, scope);
+  const shared = {
+    scope,
+    dial,
+    ports: createPortProbes(dial, scope),
+    logins: new ProxyLogins(rejectedLogins),
+  };
+
+  const shell = shellProxyRules(host.env);
+  const installer = createVantage({
+    ...shared,
+    vantage: 'installer',
+    resolve: systemResolve(host, scope),
+    route: (url) => shell.route(url),
+    trust: createTrust(() => host.systemRoots() ?? host.publicRoots()),
+  });
+
+  const { families, machine, machineIsDefault } = cluster.networks;
+  const { resolve, ...nodeDns } = createResolver({
+    clients: dns.nameservers.map(
+      (nameserver) => new DnsClient(nameserver, { dialer: host.dialer, dial, scope }),
+    ),
+    families: [...new Set([...families, ...(machineIsDefault ? [] : machine.map(({ family }) => family))])],
+    searchDomains: dns.searchDomains,
+    // Asking for the API name of a cloud cluster that is yet to be made would cache its absence.
+    knownName: cluster.domain === '' || cluster.balancer === 'cloud' ? 'localhost' : `api.${cluster.domain}`,
+    scope,
+  });
+  const node = createVantage({
+    ...shared,
+    vantage: 'node',
+    resolve,
+    route: (url) => cluster.proxy?.route(url) ?? { via: 'direct', reason: 'no-proxy-set' },
+    trust: createTrust(() => host.publicRoots(), cluster.config.additionalTrustBundle),
+  });
+
+  const vcenters = new Map<string, VCenterClient>();
+  for (const vcenter of cluster.vcenters) {
+    const { createVCenterClient } = await import('./vsphere/client.js');
+    vcenters.set(vcenter.server, createVCenterClient(vcenter, installer, rejectedLogins));
+  }
+  return {
+    probes: {
+      installer,
+      node,
+      dns: nodeDns,
+      vcenter(server) {
+        const client = vcenters.get(server);
+        if (!client) throw new Error(`${server} is not one of the config's vCenters.`);
+        return client;
+      },
+    },
+    async close() {
+      await scope.within(
+        scope.briefMs,
+        () => Promise.allSettled([...vcenters.values()].map((client) => client.logOut())),
+        () => [],
+      );
+      scope.end();
+    },
+  };
+}

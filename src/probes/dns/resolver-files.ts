@@ -1,0 +1,52 @@
+import { canonicalAddress, isLoopback } from '../../model/addresses.js';
+import type { Station } from '../host.js';
+
+export interface ResolverFile {
+  path: string;
+  nameservers: string[];
+  searchDomains: string[];
+}
+
+const RESOLVED_STUBS = ['127.0.0.53', '127.0.0.54'];
+// glibc and Go read no more.
+const MAX_NAMESERVERS = 3;
+
+function wordsByLine(text: string | undefined): string[][] {
+  return (text ?? '').split('\n').map((line) =>
+    line
+      .replace(/[#;].*/s, '')
+      .trim()
+      .split(/\s+/),
+  );
+}
+
+function readResolverFile(station: Station, path: string): ResolverFile {
+  const lines = wordsByLine(station.systemFile(path));
+  const nameservers = lines
+    .filter(([keyword]) => keyword === 'nameserver')
+    .flatMap(([, address = '']) => canonicalAddress(address) ?? []);
+  const [, ...domains] = lines.findLast(([keyword]) => keyword === 'search' || keyword === 'domain') ?? [];
+  const searchDomains = domains.map((domain) => domain.toLowerCase().replace(/\.$/, '')).filter(Boolean);
+  return { path, nameservers: [...new Set(nameservers)].slice(0, MAX_NAMESERVERS), searchDomains };
+}
+
+/** A local stub answers from /etc/hosts, which nodes do not have, so this looks through it where it can. */
+export function stationResolver(station: Station): ResolverFile {
+  const own = readResolverFile(station, '/etc/resolv.conf');
+  if (own.nameservers.length === 0 || !own.nameservers.every(isLoopback)) return own;
+  if (!own.nameservers.some((address) => RESOLVED_STUBS.includes(address))) return own;
+  const upstream = readResolverFile(station, '/run/systemd/resolve/resolv.conf');
+  return upstream.nameservers.length > 0 ? upstream : own;
+}
+
+export function readHostsFile(station: Station): Map<string, string[]> {
+  const addressesByName = new Map<string, string[]>();
+  for (const [written = '', ...names] of wordsByLine(station.systemFile('/etc/hosts'))) {
+    const address = canonicalAddress(written);
+    if (address === undefined) continue;
+    for (const name of names.map((each) => each.toLowerCase().replace(/\.$/, ''))) {
+      addressesByName.set(name, [...new Set([...(addressesByName.get(name) ?? []), address])].sort());
+    }
+  }
+  return addressesByName;
+}

@@ -1,0 +1,105 @@
+import { canonicalAddress, reverseName, type Family } from '../../model/addresses.js';
+import { memoize } from '../memo.js';
+import type { DnsAnswer, NameserverHealth, Resolution } from '../observations.js';
+import type { Scope } from '../scope.js';
+import type { DnsProbes, VantageProbes } from '../types.js';
+import type { DnsClient } from './client.js';
+import type { Question, Reply } from './wire.js';
+
+export interface ResolverOptions {
+  clients: DnsClient[];
+  /** The families that nodes have, primary first. */
+  families: Family[];
+  searchDomains: string[];
+  /** A name that the install will ask for. */
+  knownName: string;
+  scope: Scope;
+}
+
+const ADDRESS_TYPE = { 4: 'A', 6: 'AAAA' } as const;
+// A forwarder with a dead upstream is silent about most names, but any server answers this one itself.
+const LOCAL_QUESTION: Question = { name: 'localhost', type: 'A', recurse: false };
+
+export function resolutionOfAddress(name: string): Resolution | undefined {
+  const address = canonicalAddress(name);
+  return address === undefined
+    ? undefined
+    : { name, addresses: [address], answers: [], hostsFile: [], dnsIsDown: false };
+}
+
+/** The nodes' view of DNS: each nameserver on its own, and none that is known to be dead. */
+export function createResolver(options: ResolverOptions): DnsProbes & Pick<VantageProbes, 'resolve'> {
+  const { clients, families, searchDomains, knownName, scope } = options;
+  const asked = new Map(
+    clients.map((client) => [client, memoize((question: Question, ms?: number) => client.ask(question, ms))]),
+  );
+  const ask = (client: DnsClient, question: Question, ms?: number): Promise<Reply> =>
+    asked.get(client)?.(question, ms) ?? client.ask(question, ms);
+
+  const stateOf = async (client: DnsClient): Promise<NameserverHealth['state']> => {
+    const states = [{ name: knownName, type: 'A', recurse: true } as const, LOCAL_QUESTION].map(
+      async (question) => {
+        const { outcome } = await ask(client, question);
+        if (outcome === 'untried') return 'silent';
+        return outcome === 'silent' || outcome === 'closed' || outcome === 'malformed' ? outcome : 'answers';
+      },
+    );
+    const first = await Promise.race(states);
+    return first === 'answers' || (await Promise.all(states)).includes('answers') ? 'answers' : first;
+  };
+  const health = memoize(() =>
+    Promise.all(
+      clients.map(async (client) => ({ nameserver: client.nameserver, state: await stateOf(client) })),
+    ),
+  );
+  const askEach = async (query: (client: DnsClient) => Promise<Reply>): Promise<DnsAnswer[]> => {
+    const states = await health();
+    const working = clients.filter((_, index) => states[index]?.state === 'answers');
+    return Promise.all(
+      working.map(async (client) => ({ nameserver: client.nameserver, ...(await query(client)) })),
+    );
+  };
+
+  const addressesOf = async (client: DnsClient, name: string, bothFamilies: boolean): Promise<Reply> => {
+    const others = ([4, 6] as const).filter((family) => bothFamilies && !families.includes(family));
+    const replies = await Promise.all([
+      ...families.map((family) => ask(client, { name, type: ADDRESS_TYPE[family], recurse: true })),
+      // dnsmasq passes a family that it has no record for to its upstream, which may never answer.
+      ...others.map((family) =>
+        ask(client, { name, type: ADDRESS_TYPE[family], recurse: true }, scope.briefMs),
+      ),
+    ]);
+    const { outcome = 'untried', aliases = [] } =
+      replies.find(({ values }) => values.length > 0) ?? replies[0] ?? {};
+    return { outcome, aliases, values: replies.flatMap(({ values }) => values) };
+  };
+
+  const search = async (client: DnsClient, name: string, bothFamilies: boolean): Promise<Reply> => {
+    for (const domain of name.includes('.') ? [] : searchDomains) {
+      const reply = await addressesOf(client, `${name}.${domain}`, bothFamilies);
+      if (reply.outcome === 'answered') return reply;
+    }
+    return addressesOf(client, name.replace(/\.$/, ''), bothFamilies);
+  };
+
+  return {
+    health,
+    async resolve(name, { bothFamilies = false } = {}) {
+      const literal = resolutionOfAddress(name);
+      if (literal) return literal;
+      const answers = await askEach((client) => search(client, name.toLowerCase(), bothFamilies));
+      const addresses = [...new Set(answers.flatMap(({ values }) => values))].sort();
+      return { name, addresses, answers, hostsFile: [], dnsIsDown: answers.length === 0 };
+    },
+    async answersOverTcp({ label }) {
+      const client = clients.find(({ nameserver }) => nameserver.label === label);
+      const reply = await client?.askOverTcp(LOCAL_QUESTION, scope.timeoutMs);
+      return reply !== undefined && !['silent', 'closed', 'malformed'].includes(reply.outcome);
+    },
+    async reverse(address) {
+      const name = reverseName(address);
+      const answers = await askEach((client) => ask(client, { name, type: 'PTR', recurse: true }));
+      return { name, addresses: [address], answers, hostsFile: [], dnsIsDown: answers.length === 0 };
+    },
+  };
+}

@@ -1,0 +1,76 @@
+import { Packet } from 'dns2';
+import { canonicalAddress } from '../../model/addresses.js';
+import type { DnsAnswer } from '../observations.js';
+
+export interface Question {
+  name: string;
+  type: 'A' | 'AAAA' | 'PTR' | 'NS' | 'SOA';
+  recurse: boolean;
+}
+
+type Resource = ReturnType<typeof Packet.parse>['answers'][number];
+
+export type Reply = Omit<DnsAnswer, 'nameserver'>;
+
+const HEADER_BYTES = 12;
+const SMALLEST_ENTRY_BYTES = 5;
+
+export function emptyReply(outcome: Reply['outcome']): Reply {
+  return { outcome, values: [], aliases: [] };
+}
+
+/** Undefined for a name that DNS cannot carry. */
+export function encodeQuery(id: number, { name, type, recurse }: Question): Buffer | undefined {
+  if (name.length > 253 || name.split('.').some((label) => label.length > 63)) return undefined;
+  const packet = new Packet();
+  packet.header.id = id;
+  packet.recursive = recurse;
+  packet.questions.push(new Packet.Question(name, Packet.TYPE[type], Packet.CLASS.IN));
+  return packet.toBuffer();
+}
+
+function valueOf(record: Resource): string | undefined {
+  if (record.address !== undefined) return canonicalAddress(record.address);
+  return (record.domain ?? record.ns ?? record.primary)?.toLowerCase();
+}
+
+function follow(records: Resource[], question: Question): Pick<Reply, 'values' | 'aliases'> {
+  const valuesAt = (owner: string, type: number): string[] =>
+    records
+      .filter((record) => record.type === type && record.name.toLowerCase() === owner)
+      .flatMap((record) => valueOf(record) ?? []);
+  const aliases: string[] = [];
+  let owner = question.name;
+  for (;;) {
+    const [alias] = valuesAt(owner, Packet.TYPE.CNAME);
+    if (alias === undefined || aliases.includes(alias)) break;
+    aliases.push((owner = alias));
+  }
+  return { values: [...new Set(valuesAt(owner, Packet.TYPE[question.type]))].sort(), aliases };
+}
+
+export function decodeReply(bytes: Buffer, question: Question): Reply {
+  if (bytes.length < HEADER_BYTES) return emptyReply('malformed');
+  const header = Packet.Header.parse(bytes);
+  if (!header.qr) return emptyReply('malformed');
+  if (header.tc) return emptyReply('truncated');
+  // dns2 tries as many entries as the header claims, and drops those that it cannot read.
+  const claimed = header.qdcount + header.ancount + header.nscount + header.arcount;
+  if (claimed * SMALLEST_ENTRY_BYTES > bytes.length) return emptyReply('malformed');
+  const { questions, answers } = Packet.parse(bytes);
+  const aboutAnother = questions.some(({ name }) => name.toLowerCase() !== question.name);
+  if (aboutAnother || questions.length !== header.qdcount || answers.length !== header.ancount) {
+    return emptyReply('malformed');
+  }
+  const { values, aliases } = follow(answers, question);
+  switch (header.rcode) {
+    case 0:
+      return { outcome: values.length > 0 ? 'answered' : 'no-data', values, aliases };
+    case 3:
+      return { outcome: 'nxdomain', values: [], aliases };
+    case 5:
+      return emptyReply('refused');
+    default:
+      return { outcome: 'servfail', values: [], aliases };
+  }
+}

@@ -1,0 +1,162 @@
+// Opens the way to one origin: by name, through the proxy if there is one, and up through TLS.
+import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { Client } from 'undici';
+import { hostPort, unbracket } from '../../model/addresses.js';
+import type { ProxyServer } from '../../model/proxy-rules.js';
+import type { Certificate, HttpFailure, Resolution } from '../observations.js';
+import type { Dial } from '../tcp.js';
+import { handshake, type Handshake, type Trust } from '../tls.js';
+import {
+  certificateFailure,
+  failureOfError,
+  flattenHeaders,
+  ProbeFailure,
+  proxyStatusFailure,
+} from './failures.js';
+
+export interface Network {
+  resolve(name: string): Promise<Resolution>;
+  dial: Dial;
+  trust: Trust;
+}
+
+export interface Link {
+  client: Client;
+  socket: Duplex;
+  certificate?: Certificate;
+  trustedByBundle: boolean;
+}
+
+export interface Attempt {
+  url: URL;
+  proxy?: ProxyServer;
+  insecure: boolean;
+  ms: number;
+  signal: AbortSignal;
+  onProxyReached(): void;
+  /** What to report if time runs out now. */
+  ifLate: HttpFailure;
+  /** The connection in use, which is destroyed unless it is kept for reuse. */
+  socket?: Duplex;
+}
+
+export function serverOf(url: URL): { host: string; port: number; name: string } {
+  const host = unbracket(url.hostname);
+  const port = Number(url.port) || (url.protocol === 'https:' ? 443 : 80);
+  return { host, port, name: hostPort(host, port) };
+}
+
+export function proxyHeaders({ credentials }: ProxyServer): Record<string, string> {
+  if (!credentials) return {};
+  const pair = Buffer.from(`${credentials.user}:${credentials.password}`).toString('base64');
+  return { 'proxy-authorization': `Basic ${pair}` };
+}
+
+/** A client that speaks over this one connection and can open no other. */
+function clientOver(socket: Duplex, origin: string): Client {
+  let unused = true;
+  return new Client(origin, {
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    connect(_options, done) {
+      const usable = unused && !socket.destroyed;
+      unused = false;
+      queueMicrotask(() => (usable ? done(null, socket as Socket) : done(new Error('closed'), null)));
+    },
+  });
+}
+
+const DIAL_DETAIL = {
+  refused: 'refused the connection',
+  unreachable: 'is unreachable (no route, or a firewall rejects the connection)',
+  silent: 'did not answer',
+  untried: 'was not tried, since nothing else on the network answers',
+  reset: 'closed the connection',
+};
+
+interface Hop {
+  host: string;
+  port: number;
+  name: string;
+  at: 'proxy' | 'server';
+}
+
+async function dialHop({ host, port, name, at }: Hop, attempt: Attempt, network: Network): Promise<Duplex> {
+  attempt.ifLate = { kind: 'dns-down', at, detail: `no nameserver answered for ${host}` };
+  const { addresses, dnsIsDown } = await network.resolve(host);
+  if (dnsIsDown && addresses.length === 0) throw new ProbeFailure(attempt.ifLate);
+  if (addresses.length === 0)
+    throw new ProbeFailure({ kind: 'unresolved', at, detail: `${host} does not resolve` });
+  attempt.ifLate = { kind: 'silent', at, detail: `${name} ${DIAL_DETAIL.silent}` };
+  const { socket, outcome } = await network.dial(addresses, port, attempt.ms);
+  if (!socket) {
+    throw new ProbeFailure({
+      kind: outcome === 'reset' ? 'closed' : outcome,
+      at,
+      detail: `${name} ${DIAL_DETAIL[outcome]}`,
+    });
+  }
+  if (attempt.signal.aborted) socket.destroy();
+  return (attempt.socket = socket);
+}
+
+async function secure(
+  socket: Duplex,
+  { host, name, at }: Hop,
+  attempt: Attempt,
+  trust: Trust,
+): Promise<Extract<Handshake, { outcome: 'handshake' }>> {
+  attempt.ifLate = { kind: 'timeout', at, detail: `${name} accepted the connection but did not start TLS` };
+  const result = await handshake(socket, host, trust);
+  switch (result.outcome) {
+    case 'closed':
+      throw new ProbeFailure({
+        kind: 'closed',
+        at,
+        detail: `${name} closed the connection during the TLS handshake`,
+      });
+    case 'plaintext':
+      throw new ProbeFailure({ kind: 'not-tls', at, detail: `${name} answered without TLS` });
+    case 'alert':
+      throw new ProbeFailure({ kind: 'tls-error', at, detail: `TLS with ${name} failed (${result.detail})` });
+    case 'handshake':
+      if (result.problem && !(attempt.insecure && at === 'server')) {
+        throw new ProbeFailure(certificateFailure(name, at, result.certificate, result.problem));
+      }
+      attempt.socket = result.socket;
+      return result;
+  }
+}
+
+async function tunnel(socket: Duplex, proxy: ProxyServer, server: string, attempt: Attempt): Promise<Duplex> {
+  attempt.ifLate = {
+    kind: 'timeout',
+    at: 'tunnel',
+    detail: `the proxy did not answer the request for ${server}`,
+  };
+  const reply = await clientOver(socket, proxy.url)
+    .connect({ path: server, headers: { host: server, ...proxyHeaders(proxy) } })
+    .catch((error: unknown) => {
+      throw new ProbeFailure(failureOfError(error, 'the proxy', 'tunnel'));
+    });
+  if (reply.statusCode === 200) return reply.socket.on('error', () => {});
+  throw new ProbeFailure(proxyStatusFailure(server, reply.statusCode, flattenHeaders(reply.headers)));
+}
+
+export async function openLink(attempt: Attempt, network: Network): Promise<Link> {
+  const { url, proxy } = attempt;
+  const server: Hop = { ...serverOf(url), at: 'server' };
+  const firstHop: Hop = proxy
+    ? { ...proxy, name: `the proxy ${hostPort(proxy.host, proxy.port)}`, at: 'proxy' }
+    : server;
+  let socket = await dialHop(firstHop, attempt, network);
+  if (proxy?.scheme === 'https') ({ socket } = await secure(socket, firstHop, attempt, network.trust));
+  if (proxy) attempt.onProxyReached();
+  // Go hands plain HTTP to a proxy as a request, not through a tunnel.
+  if (url.protocol === 'http:')
+    return { client: clientOver(socket, url.origin), socket, trustedByBundle: false };
+  if (proxy) socket = await tunnel(socket, proxy, server.name, attempt);
+  const secured = await secure(socket, server, attempt, network.trust);
+  return { ...secured, client: clientOver(secured.socket, url.origin) };
+}

@@ -1,0 +1,94 @@
+import { randomBytes } from 'node:crypto';
+import { familyOf, hostPort, isLoopback, parseEndpoint, parseRange } from '../model/addresses.js';
+import type { Cluster } from '../model/cluster.js';
+import type { Settings } from '../model/settings.js';
+import { stationResolver } from './dns/resolver-files.js';
+import type { Host, Station } from './host.js';
+import { memoize } from './memo.js';
+import type { Nameserver } from './observations.js';
+import type { Site, VantageProbes } from './types.js';
+
+export type DnsSetup = Pick<
+  Site,
+  'nameservers' | 'nameserversAreAssumed' | 'searchDomains' | 'searchDomainsAreAssumed' | 'randomLabel'
+> & { assumption: string };
+
+function toNameservers(texts: string[]): Nameserver[] {
+  const servers = texts
+    .flatMap((text) => parseEndpoint(text, 53) ?? [])
+    .map(({ address, port }) => ({ address, port, label: port === 53 ? address : hostPort(address, port) }));
+  return [...new Map(servers.map((server) => [server.label, server])).values()];
+}
+
+/** Which nameservers and search domains the nodes will get, and on what grounds. */
+export function findDnsSetup(
+  cluster: Cluster,
+  settings: Settings,
+  station: Station,
+  owner: string,
+): DnsSetup {
+  const resolver = stationResolver(station);
+  const sources = [
+    { texts: settings.nameservers ?? [], origin: 'as you named them' },
+    {
+      texts: cluster.staticDns.nameservers.map(({ address }) => address),
+      origin: 'as their static settings say',
+    },
+  ];
+  const named = sources.find(({ texts }) => texts.length > 0);
+  const nameservers = toNameservers(named?.texts ?? resolver.nameservers);
+  const list = nameservers.map(({ label }) => label).join(', ');
+  const namedSearch = settings.searchDomains ?? cluster.staticDns.searchDomains;
+  const searchDomainsAreAssumed = !settings.searchDomains && namedSearch.length === 0;
+  return {
+    nameservers,
+    nameserversAreAssumed: !named,
+    searchDomains: searchDomainsAreAssumed ? resolver.searchDomains : namedSearch,
+    searchDomainsAreAssumed,
+    randomLabel: `preflight-${randomBytes(4).toString('hex')}`,
+    assumption: named
+      ? `Nodes use the nameservers ${list}, ${named.origin}.`
+      : `Nodes use the nameservers in ${owner} ${resolver.path} (${list || 'none'}); --nameserver names others.`,
+  };
+}
+
+/** Where the machine network was left to default, a subnet shared with a node or the API stands in for it. */
+async function isOutside(cluster: Cluster, station: Station, node: VantageProbes): Promise<boolean> {
+  const { machine, machineIsDefault } = cluster.networks;
+  if (!machineIsDefault) {
+    return !station.addresses.some((own) =>
+      machine.some((network) => network.contains(own.replace(/\/.*/, ''))),
+    );
+  }
+  const subnets = station.addresses.flatMap((own) => parseRange(own) ?? []);
+  const isNear = (address: string): boolean => subnets.some((subnet) => subnet.contains(address));
+  const known = [
+    ...cluster.nodes.flatMap(({ addresses }) => addresses),
+    ...cluster.vips.api.map((vip) => vip.address),
+  ];
+  if (known.some(isNear)) return false;
+  if (cluster.domain === '' || cluster.balancer === 'cloud') return true;
+  return !(await node.resolve(`api.${cluster.domain}`)).addresses.some(isNear);
+}
+
+export function describeSite(
+  cluster: Cluster,
+  dns: DnsSetup,
+  host: Host,
+  node: VantageProbes,
+): Site & { wasFoundOutside(): boolean } {
+  const station: Station = host;
+  let outside = false;
+  const routable = station.addresses
+    .map((own) => own.replace(/\/.*/, ''))
+    .filter((address) => !isLoopback(address) && !address.startsWith('fe80:'));
+  return {
+    ...dns,
+    families: [...new Set(routable.map(familyOf))],
+    get systemTrustIsKnown() {
+      return host.systemRoots() !== undefined;
+    },
+    isOutside: memoize(async () => (outside = await isOutside(cluster, station, node))),
+    wasFoundOutside: () => outside,
+  };
+}

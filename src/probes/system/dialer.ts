@@ -1,0 +1,24 @@
+import { createSocket } from 'node:dgram';
+import { connect } from 'node:net';
+import { familyOf } from '../../model/addresses.js';
+import type { Dialer } from '../host.js';
+
+export const systemDialer: Dialer = {
+  tcp: ({ address, port }, signal) =>
+    new Promise((resolve, reject) => {
+      const socket = connect({ host: address, port, noDelay: true });
+      const giveUp = (): void => void socket.destroy(new Error('The connection attempt was given up.'));
+      signal.addEventListener('abort', giveUp);
+      socket.once('error', reject).once('connect', () => {
+        signal.removeEventListener('abort', giveUp);
+        resolve(socket);
+      });
+    }),
+  udp: ({ address, port }) =>
+    new Promise((resolve, reject) => {
+      const socket = createSocket(familyOf(address) === 4 ? 'udp4' : 'udp6');
+      const fail = (error: Error): void => void socket.close(() => reject(error));
+      socket.once('error', fail).once('connect', () => resolve(socket.off('error', fail)));
+      socket.connect(port, address);
+    }),
+};

@@ -1,0 +1,59 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
+import { join } from 'node:path';
+import { rootCertificates } from 'node:tls';
+import type { Environment } from '../../model/proxy-rules.js';
+import type { Host } from '../host.js';
+import { memoize } from '../memo.js';
+import { pemCertificates } from '../tls.js';
+import { systemDialer } from './dialer.js';
+import { SystemLookup } from './lookup.js';
+
+// Where Go looks on Linux: in the first of the files that exists, and in all of the directories.
+const BUNDLE_FILES = [
+  '/etc/ssl/certs/ca-certificates.crt',
+  '/etc/pki/tls/certs/ca-bundle.crt',
+  '/etc/ssl/ca-bundle.pem',
+  '/etc/pki/tls/cacert.pem',
+  '/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem',
+  '/etc/ssl/cert.pem',
+];
+const CERTIFICATE_DIRECTORIES = ['/etc/ssl/certs', '/etc/pki/tls/certs'];
+
+function ifReadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+function systemFile(path: string): string | undefined {
+  return ifReadable(() => readFileSync(path, 'utf8'));
+}
+
+function systemRoots(env: Environment): string[] {
+  const bundle = (env.SSL_CERT_FILE ? [env.SSL_CERT_FILE] : BUNDLE_FILES).map(systemFile).find(Boolean);
+  const files = (env.SSL_CERT_DIR ? env.SSL_CERT_DIR.split(':') : CERTIFICATE_DIRECTORIES).flatMap(
+    (directory) =>
+      (ifReadable(() => readdirSync(directory)) ?? []).map((name) => systemFile(join(directory, name))),
+  );
+  return [...new Set([bundle, ...files].flatMap((pem) => pemCertificates(pem ?? '')))];
+}
+
+export function createSystemHost(env: Environment): Host {
+  const lookups = new SystemLookup();
+  return {
+    env,
+    dialer: systemDialer,
+    addresses: Object.values(networkInterfaces()).flatMap((all = []) =>
+      all.flatMap(({ cidr }) => cidr ?? []),
+    ),
+    systemFile,
+    now: Date.now,
+    lookup: (name) => lookups.lookup(name),
+    systemRoots: memoize(() => (process.platform === 'linux' ? systemRoots(env) : undefined)),
+    publicRoots: () => rootCertificates,
+    close: () => lookups.close(),
+  };
+}

@@ -1,0 +1,126 @@
+import { X509Certificate } from 'node:crypto';
+import { isIP } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { checkServerIdentity, connect, createSecureContext } from 'node:tls';
+import type { DetailedPeerCertificate, SecureContext, TLSSocket } from 'node:tls';
+import { memoize } from './memo.js';
+import type { Certificate, CertificateProblem } from './observations.js';
+
+export interface Trust {
+  /** Built on first use, since it takes tens of milliseconds. */
+  context(): SecureContext;
+  /** The certificates of `additionalTrustBundle` that are not public roots. */
+  additions(): X509Certificate[];
+}
+
+export function pemCertificates(text: string): string[] {
+  return text.match(/-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----/g) ?? [];
+}
+
+function parseAll(pems: string[]): X509Certificate[] {
+  return pems.flatMap((pem) => {
+    try {
+      return [new X509Certificate(pem)];
+    } catch {
+      return []; // config.trust-bundle reports it.
+    }
+  });
+}
+
+export function createTrust(roots: () => readonly string[], bundle = ''): Trust {
+  const additions = memoize(() => {
+    const known = new Set(roots().map((pem) => pem.replace(/\s/g, '')));
+    return parseAll(pemCertificates(bundle).filter((pem) => !known.has(pem.replace(/\s/g, ''))));
+  });
+  // Go takes any certificate in the store as an anchor, an issuing CA or a leaf included.
+  const context = memoize(() =>
+    createSecureContext({ ca: [...roots(), ...additions().map(String)], allowPartialTrustChain: true }),
+  );
+  return { context, additions };
+}
+
+export const NO_TRUST = createTrust(() => []);
+
+export type Handshake =
+  | {
+      outcome: 'handshake';
+      socket: TLSSocket;
+      certificate: Certificate;
+      problem?: CertificateProblem;
+      trustedByBundle: boolean;
+    }
+  | { outcome: 'closed' | 'plaintext' | 'alert'; detail: string };
+
+function describe(leaf: X509Certificate): Certificate {
+  const oneLine = (name: string | undefined): string => (name ?? '').split('\n').join(', ');
+  const isoDate = (text: string): string => new Date(text).toJSON() ?? text;
+  return {
+    subject: oneLine(leaf.subject),
+    issuer: oneLine(leaf.issuer),
+    names: (leaf.subjectAltName?.split(', ') ?? []).map((name) => name.replace(/^(DNS|IP Address):/, '')),
+    validFrom: isoDate(leaf.validFrom),
+    validTo: isoDate(leaf.validTo),
+  };
+}
+
+function problemOf(
+  socket: TLSSocket,
+  peer: DetailedPeerCertificate,
+  host: string,
+): CertificateProblem | undefined {
+  const verdict = String(socket.authorizationError);
+  if (verdict === 'CERT_HAS_EXPIRED') return 'expired';
+  if (verdict === 'CERT_NOT_YET_VALID') return 'not-yet-valid';
+  if (!socket.authorized) return 'unknown-issuer';
+  // Node falls back to the Common Name, which Go never does.
+  if (!peer.subjectaltname) return 'no-san';
+  const withoutCommonName = { ...peer, subject: { ...peer.subject, CN: '' } };
+  const matches = isIP(host)
+    ? new X509Certificate(peer.raw).checkIP(host) !== undefined
+    : checkServerIdentity(host, withoutCommonName) === undefined;
+  return matches ? undefined : 'wrong-name';
+}
+
+/** The peer's chain ends with the anchor from the store that vouched for it. */
+function endsInBundle(peer: DetailedPeerCertificate, trust: Trust): boolean {
+  const chain = new Set<DetailedPeerCertificate>();
+  for (let link = peer; link?.raw && !chain.has(link); link = link.issuerCertificate) chain.add(link);
+  return [...chain].some((link) => trust.additions().some((addition) => addition.raw.equals(link.raw)));
+}
+
+/** Never settles while the peer stays quiet: the caller sets the deadline and destroys `transport`. */
+export function handshake(transport: Duplex, host: string, trust: Trust): Promise<Handshake> {
+  return new Promise((resolve) => {
+    const socket = connect({
+      socket: transport,
+      servername: isIP(host) ? undefined : host,
+      secureContext: trust.context(),
+      // The caller is told what is wrong with a certificate, and sends nothing over it.
+      rejectUnauthorized: false,
+      checkServerIdentity: () => undefined,
+    });
+    socket.once('secureConnect', () => {
+      const peer = socket.getPeerCertificate(true);
+      if (!peer.raw) return resolve({ outcome: 'alert', detail: 'no certificate' });
+      const problem = problemOf(socket, peer, host);
+      const certificate = describe(new X509Certificate(peer.raw));
+      resolve({
+        outcome: 'handshake',
+        socket,
+        certificate,
+        problem,
+        trustedByBundle: endsInBundle(peer, trust),
+      });
+    });
+    socket.on('error', ({ code = 'error' }: NodeJS.ErrnoException) => {
+      const notTls = /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG|UNKNOWN_PROTOCOL|RECORD_LAYER_FAILURE/.test(
+        code,
+      );
+      resolve({
+        outcome: notTls ? 'plaintext' : code.startsWith('ERR_SSL') ? 'alert' : 'closed',
+        detail: code,
+      });
+    });
+    socket.once('close', () => resolve({ outcome: 'closed', detail: 'closed' }));
+  });
+}

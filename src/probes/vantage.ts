@@ -1,0 +1,65 @@
+import type { Vantage } from '../model/flows.js';
+import type { ProxyLogins } from './http/proxy-logins.js';
+import { memoize } from './memo.js';
+import type { HttpObservation, HttpOptions, TlsObservation } from './observations.js';
+import type { Scope } from './scope.js';
+import type { Dial } from './tcp.js';
+import { handshake, NO_TRUST, type Trust } from './tls.js';
+import type { VantageProbes } from './types.js';
+
+export type PortProbes = Pick<VantageProbes, 'tcp' | 'tls'>;
+
+/** These depend only on the machine, so two vantages on one machine share them. */
+export function createPortProbes(dial: Dial, scope: Scope): PortProbes {
+  const tls = memoize(
+    async (address: string, port: number, serverName: string, ms: number): Promise<TlsObservation> => {
+      const { socket, outcome } = await dial([address], port, ms);
+      if (!socket) return { outcome: outcome === 'reset' ? 'closed' : outcome };
+      const result = await scope.within(
+        scope.briefMs,
+        () => handshake(socket, serverName, NO_TRUST),
+        () => undefined,
+      );
+      socket.destroy();
+      if (result?.outcome === 'handshake') return { outcome: 'handshake', certificate: result.certificate };
+      return { outcome: result?.outcome ?? 'quiet' };
+    },
+  );
+  return {
+    tcp: memoize(async (address: string, port: number) => {
+      const { socket, outcome } = await dial([address], port, scope.timeoutMs);
+      socket?.destroy();
+      return outcome === 'reset' ? 'connected' : outcome;
+    }),
+    tls: (address, port, { serverName = address, brief = false } = {}) =>
+      tls(address, port, serverName, brief ? scope.briefMs : scope.timeoutMs),
+  };
+}
+
+export interface VantageSetup extends Pick<VantageProbes, 'resolve' | 'route'> {
+  vantage: Vantage;
+  ports: PortProbes;
+  dial: Dial;
+  trust: Trust;
+  logins: ProxyLogins;
+  scope: Scope;
+}
+
+export function createVantage(setup: VantageSetup): VantageProbes {
+  // undici is the largest dependency, and many sites need no HTTP at all.
+  const client = memoize(async () => (await import('./http/client.js')).createHttp(setup));
+  const request = async (url: string, options: HttpOptions): Promise<HttpObservation> =>
+    (await client())(url, options);
+  const requestOnce = memoize(request);
+  return {
+    ...setup.ports,
+    resolve: (name, options) => {
+      const resolution = setup.resolve(name, options);
+      // A check may start a lookup that it turns out not to need.
+      resolution.catch(() => {});
+      return resolution;
+    },
+    route: setup.route,
+    http: (url, options = {}) => (options.method === 'POST' ? request : requestOnce)(url, options),
+  };
+}

@@ -1,0 +1,106 @@
+import type { EsxiHost, Inventory, InventoryObject } from './observations.js';
+import { VCenterError, type Session } from './session.js';
+import { child, children, element, referenceIn, text, type Reference, type Xml } from './soap.js';
+
+const PAGE_SIZE = 500;
+const MAX_PAGES = 400;
+const MAX_DEPTH = 64;
+
+/** What is read of each type, besides its name and parent. */
+const PROPERTIES: Record<string, string[]> = {
+  Folder: [],
+  Datacenter: [],
+  ComputeResource: [],
+  ResourcePool: [],
+  Datastore: [],
+  Network: [],
+  HostSystem: ['datastore', 'runtime.connectionState', 'runtime.powerState', 'runtime.inMaintenanceMode'],
+};
+
+interface Retrieved extends Reference {
+  properties: Map<string, Xml | undefined>;
+}
+
+async function retrieve(session: Session, specification: string): Promise<Retrieved[]> {
+  const collector = session.manager('propertyCollector');
+  const options = `<options>${element('maxObjects', String(PAGE_SIZE))}</options>`;
+  let [page] = await session.call(
+    'RetrievePropertiesEx',
+    collector,
+    `<specSet>${specification}</specSet>${options}`,
+  );
+  const retrieved: Retrieved[] = [];
+  for (let count = 1; count <= MAX_PAGES; count++) {
+    for (const object of children(page, 'objects')) {
+      const properties = children(object, 'propSet').map(
+        (each) => [text(each, 'name'), child(each, 'val')] as const,
+      );
+      retrieved.push({ ...referenceIn(child(object, 'obj')), properties: new Map(properties) });
+    }
+    const token = text(page, 'token');
+    if (token === '') return retrieved;
+    [page] = await session.call('ContinueRetrievePropertiesEx', collector, element('token', token));
+  }
+  throw new VCenterError({ kind: 'fault', detail: `its inventory did not end within ${MAX_PAGES} pages` });
+}
+
+function propertySet(type: string, paths: string[]): string {
+  return `<propSet>${element('type', type)}${paths.map((path) => element('pathSet', path)).join('')}</propSet>`;
+}
+
+async function retrieveAll(session: Session): Promise<Retrieved[]> {
+  const types = Object.keys(PROPERTIES).map((type) => element('type', type));
+  const scope =
+    element('container', session.manager('rootFolder')) + types.join('') + element('recursive', 'true');
+  // The view belongs to the session, and ends with the logout.
+  const [view] = await session.call('CreateContainerView', session.manager('viewManager'), scope);
+  const sets = Object.entries(PROPERTIES).map(([type, paths]) =>
+    propertySet(type, ['name', 'parent', ...paths]),
+  );
+  const traversal = `<selectSet xsi:type="TraversalSpec">${element('type', 'ContainerView')}${element('path', 'view')}</selectSet>`;
+  const start = `<objectSet>${element('obj', referenceIn(view))}${element('skip', 'true')}${traversal}</objectSet>`;
+  return retrieve(session, sets.join('') + start);
+}
+
+function idsIn(list: Xml | undefined): string[] {
+  return children(list, 'ManagedObjectReference').map((reference) => text(reference));
+}
+
+export async function readInventory(session: Session): Promise<Inventory> {
+  const rootId = session.manager('rootFolder').id;
+  const all = (await retrieveAll(session)).filter(({ id }) => id !== rootId);
+  const byId = new Map(all.map((object) => [object.id, object]));
+  const value = (object: Retrieved, property: string): string => text(object.properties.get(property));
+  const pathOf = (object: Retrieved | undefined, depth = 0): string =>
+    object && depth < MAX_DEPTH
+      ? `${pathOf(byId.get(value(object, 'parent')), depth + 1)}/${value(object, 'name')}`
+      : '';
+  const describe = (object: Retrieved): InventoryObject => ({
+    type: object.type,
+    id: object.id,
+    name: value(object, 'name').replace(/%(2f|5c|25)/gi, decodeURIComponent),
+    path: pathOf(object),
+  });
+  const describeHost = (host: Retrieved): EsxiHost => ({
+    ...describe(host),
+    usable:
+      value(host, 'runtime.connectionState') === 'connected' &&
+      value(host, 'runtime.inMaintenanceMode') !== 'true' &&
+      !['poweredOff', 'standBy'].includes(value(host, 'runtime.powerState')),
+    datastoreIds: idsIn(host.properties.get('datastore')),
+  });
+  const byPath = (a: InventoryObject, b: InventoryObject): number => (a.path < b.path ? -1 : 1);
+
+  const hosts = all.filter(({ type }) => type === 'HostSystem');
+  const clusters = all
+    .filter(({ type }) => type === 'ClusterComputeResource')
+    .map((cluster) => ({
+      ...describe(cluster),
+      hosts: hosts
+        .filter((host) => value(host, 'parent') === cluster.id)
+        .map(describeHost)
+        .sort(byPath),
+    }));
+  const objects = all.filter(({ type }) => type !== 'HostSystem').map(describe);
+  return { objects: objects.sort(byPath), clusters: clusters.sort(byPath) };
+}

@@ -1,0 +1,126 @@
+// What the reports for people have in common: headline, gathered findings and verdict.
+import { groupOf, type Report, type Result, type Status } from '../model/report.js';
+
+/** A sentence of a fix, and the lines to paste that follow it. */
+export interface FixStep {
+  text: string;
+  lines: string[];
+}
+
+/** Findings of one check that differ only in their targets. */
+export interface Gathered {
+  check: string;
+  status: Status;
+  results: Result[];
+  consequences: string[];
+  fix: FixStep[];
+  /** `file:line (path)`. */
+  places: string[];
+  reproduce?: string;
+}
+
+const METHOD_NAMES = {
+  upi: 'user-provisioned (UPI)',
+  ipi: 'installer-provisioned (IPI)',
+  agent: 'agent-based',
+};
+const COUNTED: [Status, string, string][] = [
+  ['fail', 'failure', 'failures'],
+  ['error', 'check broke', 'checks broke'],
+  ['warn', 'warning', 'warnings'],
+  ['blocked', 'blocked', 'blocked'],
+  ['waived', 'waived', 'waived'],
+  ['pass', 'passed', 'passed'],
+];
+/** Most pressing first. */
+const STATUS_ORDER: Status[] = ['fail', 'error', 'warn', 'blocked', 'waived', 'pass', 'skip'];
+
+export function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, [T, ...T[]]> {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
+
+function distinct(texts: (string | undefined)[]): string[] {
+  return [...new Set(texts.filter((text) => text !== undefined))];
+}
+
+export function worstStatus(results: Result[]): Status {
+  return STATUS_ORDER.find((status) => results.some((result) => result.status === status)) ?? 'skip';
+}
+
+export function describeCluster({
+  name,
+  domain,
+  platform,
+  method,
+  openshiftVersion,
+}: Report['cluster']): string {
+  const version = openshiftVersion ? `, version ${openshiftVersion}` : '';
+  return `${domain || name || 'Unnamed cluster'}: platform ${platform}, ${METHOD_NAMES[method]}${version}`;
+}
+
+export function countStatuses(results: Result[]): string {
+  const counts = COUNTED.flatMap(([status, one, many]) => {
+    const count = results.filter((result) => result.status === status).length;
+    return count === 0 ? [] : [`${count} ${count === 1 ? one : many}`];
+  });
+  return counts.join(', ') || 'nothing checked';
+}
+
+export function describeVerdict({ verdict, unverified, summary }: Report): string {
+  if (verdict === 'no-verdict') return 'NO VERDICT';
+  if (verdict === 'not-ready') return summary.fail > 0 ? 'NOT READY' : 'NOT READY (--strict)';
+  return unverified.length > 0 ? 'READY AS FAR AS VERIFIED' : 'READY';
+}
+
+export function resultsByGroup(report: Report): Map<string, Result[]> {
+  return groupBy(report.results, ({ check }) => groupOf(check));
+}
+
+/** Steps with the same sentence become one step with all their lines. */
+function mergeFixes(fixes: string[]): FixStep[] {
+  const steps = new Map<string, string[][]>();
+  for (const step of fixes.flatMap((fix) => fix.split(/\n(?! {2})/))) {
+    const [text = '', ...lines] = step.split('\n');
+    if (!steps.get(text)?.push(lines)) steps.set(text, [lines]);
+  }
+  return [...steps].map(([text, blocks]) => ({
+    text,
+    lines: distinct(blocks.map((lines) => lines.join('\n')))
+      .flatMap((block) => (block === '' ? [] : block.split('\n')))
+      .map((line) => line.slice(2)),
+  }));
+}
+
+export function describePlace({ location }: Result): string | undefined {
+  return (
+    location && `${location.file}${location.line === undefined ? '' : `:${location.line}`} (${location.path})`
+  );
+}
+
+export function gather(report: Report, statuses: Status[]): Gathered[] {
+  return statuses.flatMap((status) => {
+    const matching = report.results.filter((result) => result.status === status);
+    return [...groupBy(matching, ({ check, code }) => `${check} ${code}`).values()].map((results) => ({
+      check: results[0].check,
+      status,
+      results,
+      consequences: distinct(results.map(({ consequence }) => consequence)),
+      fix: mergeFixes(distinct(results.map(({ fix }) => fix))),
+      places: distinct(results.map(describePlace)),
+      reproduce: results[0].reproduce,
+    }));
+  });
+}
+
+/** One sentence for each reason, naming the checks that it holds for. */
+export function describeUnverified({ unverified }: Report): string[] {
+  const byReason = [...groupBy(unverified, ({ reason }) => reason)];
+  return byReason.map(
+    ([reason, entries]) => `${distinct(entries.map(({ check }) => check)).join(', ')}: ${reason}`,
+  );
+}
