@@ -46,13 +46,15 @@ function toNumber(address: string): bigint {
 
 export function parseRange(cidr: string): Range | undefined {
   const [, written = '', length] = /^([^/]+)\/(\d+)$/.exec(cidr) ?? [];
-  const base = canonicalAddress(written);
-  if (base === undefined) return undefined;
+  const canonical = canonicalAddress(written);
+  if (canonical === undefined) return undefined;
+  // An IPv4-mapped range is an IPv4 one only while its prefix covers the mapping's 96 bits.
+  const isMapped = familyOf(canonical) !== familyOf(written);
+  const base = isMapped && Number(length) < 96 ? `::ffff:${canonical}` : canonical;
   const family = familyOf(base);
   const bits = family === 4 ? 32 : 128;
-  // An IPv4-mapped range counts its prefix from the start of the IPv6 form.
-  const prefix = Number(length) - (family === familyOf(written) ? 0 : 96);
-  if (prefix < 0 || prefix > bits) return undefined;
+  const prefix = Number(length) - (isMapped && family === 4 ? 96 : 0);
+  if (prefix > bits) return undefined;
   const hostBits = BigInt(bits - prefix);
   const network = toNumber(base) >> hostBits;
   const contains = (text: string): boolean => {
