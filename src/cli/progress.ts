@@ -25,9 +25,7 @@ async function spinners(stderr: Output): Promise<Display> {
         rendererOptions: {
           clearOutput: true,
           logger: new ListrLogger({
-            useIcons: true,
-            toStderr: [],
-            output: new ProcessOutput(stream, stream, { leaveEmptyLine: false }),
+            processOutput: new ProcessOutput(stream, stream, { leaveEmptyLine: false }),
           }),
         },
       },
