@@ -54,7 +54,6 @@ export interface VCenter {
   port: number;
   user?: string;
   password?: string;
-  datacenters: string[];
   /** Of the server's name. */
   location: Location;
   userLocation: Location;
@@ -104,7 +103,6 @@ export interface PrismEndpoint {
 export interface MirrorRule {
   source: string;
   mirrors: { repository: string; location: Location }[];
-  neverContactSource: boolean;
 }
 
 /**
@@ -156,10 +154,10 @@ export interface Cluster {
   failureDomains: FailureDomain[];
   bmcs: Bmc[];
   prism: PrismEndpoint[];
-  /** install-config.yaml with keys in the installer's spelling and deprecated fields converted. */
+  /** The fields of install-config.yaml that the checks use, with keys in the installer's spelling. */
   config: InstallConfig;
   /** What reading the files found wrong with single fields. */
   problems: ConfigProblem[];
   /** The place of a config path, or of its nearest ancestor that the file has. */
-  locate(path: string): Location;
+  locate(this: void, path: string): Location;
 }

@@ -6,3 +6,10 @@ export interface Location {
   /** Such as `platform.vsphere.apiVIPs[0]`, in the installer's spelling. */
   path: string;
 }
+
+/** What a file holds, and where. */
+export interface Located<T> {
+  value: T;
+  /** The place of a path, or of its nearest ancestor that the file has. */
+  locate(this: void, path: string): Location;
+}

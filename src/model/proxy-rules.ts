@@ -141,3 +141,9 @@ export function shellProxyRules(env: Environment): ProxyRules {
   const noProxy = shellVariable(env, 'NO_PROXY')?.value ?? '';
   return createProxyRules({ http: proxy('HTTP_PROXY'), https: proxy('HTTPS_PROXY') }, noProxy);
 }
+
+/** The login and the password in a proxy URL, as written and decoded, whether or not it is well formed. */
+export function proxyUrlSecrets(url: string): string[] {
+  const [, login, password] = /^(?:\w+:\/\/)?([^:]*:(.+))@/s.exec(url) ?? [];
+  return login && password ? [login, password, unescape(login), unescape(password)] : [];
+}

@@ -1,0 +1,207 @@
+import { isIP } from 'node:net';
+import { defineCheck, type Cluster, type ConfigProblem } from '../../src/api.js';
+import { configFindings, isAtLeast, valueAt, type ConfigFindings } from '../shared/config-findings.js';
+import { isSubdomain } from '../shared/no-proxy-line.js';
+import { list } from '../shared/words.js';
+
+const CHOICES: Record<string, string[]> = {
+  apiVersion: ['v1', 'v1beta3', 'v1beta4'],
+  publish: ['External', 'Internal', 'Mixed'],
+  additionalTrustBundlePolicy: ['Proxyonly', 'Always'],
+  'platform.*.loadBalancer.type': ['OpenShiftManagedDefault', 'UserManaged'],
+};
+
+const DEPRECATED: Record<string, string> = {
+  'networking.machineCIDR': 'machineNetwork',
+  'networking.serviceCIDR': 'serviceNetwork',
+  'networking.clusterNetworks': 'clusterNetwork',
+  'networking.type': 'networkType',
+  imageContentSources: 'imageDigestSources',
+  'platform.*.apiVIP': 'apiVIPs',
+  'platform.*.ingressVIP': 'ingressVIPs',
+  'platform.*.lbFloatingIP': 'apiFloatingIP',
+  'platform.*.provisioningHostIP': 'clusterProvisioningIP',
+  'platform.*.provisioningDHCPExternal': 'provisioningNetwork: Unmanaged',
+  'platform.*.vCenter': 'vcenters and failureDomains',
+};
+/** The release from which a replacement exists, where that is recent. */
+const REPLACED_IN: Record<string, string> = {
+  imageDigestSources: '4.14',
+  apiVIPs: '4.12',
+  ingressVIPs: '4.12',
+  'vcenters and failureDomains': '4.13',
+};
+
+function isFatal(cluster: Cluster, { kind, location }: ConfigProblem): boolean {
+  if (kind === 'file-name') return false;
+  if (kind === 'unknown-key') return isAtLeast(cluster, '4.22') ?? false;
+  const isInKnownSection =
+    /^((proxy|networking)\.)?[^.]+$/.test(location.path) && location.file === cluster.locate('').file;
+  return isInKnownSection || (kind !== 'near-miss' && kind !== 'misplaced');
+}
+
+function requiredPaths({ config, platform, method }: Cluster): string[] {
+  const { vcenters = [], failureDomains = [], vCenter } = config.platform?.vsphere ?? {};
+  const each = (items: unknown[], path: string, fields: string[]): string[] =>
+    items.flatMap((_, index) => fields.map((field) => `platform.vsphere.${path}[${index}].${field}`));
+  const topology = ['datacenter', 'computeCluster', 'datastore'].map((field) => `topology.${field}`);
+  const legacy =
+    vcenters.length === 0
+      ? (vCenter ? ['username', 'password', 'datacenter'] : ['vcenters']).map(
+          (field) => `platform.vsphere.${field}`,
+        )
+      : [];
+  const vsphere = [
+    ...legacy,
+    ...each(vcenters, 'vcenters', ['server', 'user', 'password']),
+    ...each(failureDomains, 'failureDomains', ['server', ...topology]),
+  ];
+  return [
+    ...['apiVersion', 'metadata.name', 'baseDomain', 'pullSecret'],
+    ...(platform === 'vsphere' && method !== 'agent' ? vsphere : []),
+    ...(['aws', 'azure', 'gcp'].includes(platform) ? [`platform.${platform}.region`] : []),
+  ];
+}
+
+function judgeRequired(cluster: Cluster, { fail }: ConfigFindings): void {
+  // A field that is misspelt, misplaced or unreadable is reported as that.
+  const isExplained = (path: string): boolean =>
+    cluster.problems.some(({ location, fix, message, kind }) => {
+      const field = path.replace(/.*\./, '');
+      if (kind === 'near-miss')
+        return (
+          path.split(/[.[]/).some((part) => fix.endsWith(` ${part}.`)) &&
+          isFatal(cluster, { location, fix, message, kind })
+        );
+      return kind === 'misplaced'
+        ? message.endsWith(`${field}.`) && isFatal(cluster, { location, fix, message, kind })
+        : `${path}.`.startsWith(`${location.path}.`);
+    });
+  for (const path of requiredPaths(cluster).filter((each) => !valueAt(cluster, each) && !isExplained(each))) {
+    fail(path, 'missing', `${path} is required, and is missing or empty.`, 'Add it.');
+  }
+  const platforms = Object.keys(cluster.config.platform ?? {});
+  if (platforms.length > 1)
+    fail(
+      'platform',
+      'several-platforms',
+      `platform must name one platform, but names ${list(platforms)}.`,
+      'Keep one.',
+    );
+  if (platforms.length === 0 && !isExplained('platform')) {
+    fail(
+      'platform',
+      'missing',
+      'platform names no platform that the installer knows.',
+      'Name one. A platform without fields needs its braces, as in "none: {}".',
+    );
+  }
+}
+
+function judgeValues(cluster: Cluster, { fail }: ConfigFindings): void {
+  const { config, platform, isCloud } = cluster;
+  for (const [pattern, choices] of Object.entries(CHOICES)) {
+    const path = pattern.replace('*', platform);
+    const value = valueAt(cluster, path);
+    if (typeof value === 'string' && value && !choices.includes(value))
+      fail(
+        path,
+        'bad-value',
+        `${path} must be one of ${choices.join(', ')}, in that letter case.`,
+        'Correct it.',
+      );
+  }
+  if (cluster.publish !== 'External' && !isCloud)
+    fail('publish', 'bad-value', `publish: ${cluster.publish} is only for clouds.`, 'Remove it.');
+  if (config.imageContentSources?.length && config.imageDigestSources?.length) {
+    fail(
+      'imageContentSources',
+      'conflict',
+      'imageContentSources and imageDigestSources cannot both be set.',
+      'Move its entries to imageDigestSources.',
+    );
+  }
+  for (const field of ['imageDigestSources', 'imageContentSources'] as const) {
+    config[field]?.forEach(({ source, mirrors = [] }, index) => {
+      const names = [[source, 'source'], ...mirrors.map((mirror, at) => [mirror, `mirrors[${at}]`])];
+      for (const [, path] of names.filter(
+        ([name]) => name && !/^(\*\.)?[\w.-]+(:\d+)?(\/[a-z0-9._-]+)*$/.test(name),
+      )) {
+        fail(
+          `${field}[${index}].${path}`,
+          'bad-value',
+          `${field}[${index}].${path} must be HOST[:PORT][/PATH], with no scheme, tag or digest.`,
+          'Correct it.',
+        );
+      }
+    });
+  }
+  const { vcenters = [], failureDomains = [], vCenter } = config.platform?.vsphere ?? {};
+  const servers = [
+    ...vcenters.map(({ server }, index) => [server, `vcenters[${index}].server`]),
+    [vCenter, 'vCenter'],
+  ];
+  for (const [, path] of servers.filter(
+    ([name]) => name && !isIP(name) && !isSubdomain(name.replace(/\.$/, '')),
+  )) {
+    fail(
+      `platform.vsphere.${path}`,
+      'bad-value',
+      "vCenter's server must be a lower-case name or an address, with no scheme or port.",
+      'Correct it.',
+    );
+  }
+  failureDomains.forEach(({ server }, index) => {
+    if (!server || !servers.some(([name]) => name) || servers.some(([name]) => name === server)) return;
+    fail(
+      `platform.vsphere.failureDomains[${index}].server`,
+      'bad-value',
+      "A failure domain's server must be one of those under vcenters.",
+      'Spell the two alike.',
+    );
+  });
+}
+
+function judgeDeprecated(cluster: Cluster, { warn }: ConfigFindings): void {
+  // The installer's own copy has the old fields beside the new.
+  if (cluster.locate('apiVersion').file.endsWith('state.json')) return;
+  for (const [pattern, replacement] of Object.entries(DEPRECATED)) {
+    const path = pattern.replace('*', cluster.platform);
+    if (valueAt(cluster, path) === undefined || isAtLeast(cluster, REPLACED_IN[replacement] ?? '0') === false)
+      continue;
+    warn(path, 'deprecated', `${path} is deprecated.`, `Use ${replacement}.`, {
+      consequence: 'It works for now, with a warning from the installer.',
+    });
+  }
+}
+
+export default defineCheck({
+  id: 'config.fields',
+  title: 'Every field is present, spelt right and filled in',
+  consequence: 'The installer refuses the file, or goes on without what you meant to set.',
+  offline: true,
+  explain: {
+    does: 'Reads the file as the installer does. Fails on a missing or mistyped field, a placeholder, an unquoted value that YAML would change, and a key that is a near miss or misplaced at the top level, in proxy or in networking. Other unknown keys there fail from 4.22 and warn before; deeper down only near misses warn. Deprecated fields warn.',
+    fix: 'Correct the line that the report names.',
+    waive: 'For a field that a newer installer knows and this tool does not.',
+  },
+  symptoms: [
+    {
+      pattern:
+        /failed to (unmarshal|parse) install-config|cannot unmarshal \w+ into|did not find expected key|unknown field \\?"/,
+      cause: 'A field of install-config.yaml is malformed or misplaced.',
+      likelihood: 'likely',
+    },
+  ],
+  run({ cluster }) {
+    const findings = configFindings(cluster);
+    for (const problem of cluster.problems) {
+      const { kind, location, message, fix } = problem;
+      const note =
+        kind === 'unknown-key' ? ' Installers up to 4.21 ignore it, and later ones refuse the file.' : '';
+      findings[isFatal(cluster, problem) ? 'fail' : 'warn'](location, kind, message + note, fix);
+    }
+    for (const judge of [judgeRequired, judgeValues, judgeDeprecated]) judge(cluster, findings);
+    return findings.orPass('install-config.yaml', 'Every field reads as it was meant.');
+  },
+});

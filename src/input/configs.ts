@@ -1,0 +1,137 @@
+// Finds and reads install-config.yaml and agent-config.yaml, or their copies in the installer's state file.
+import { basename, dirname, join, resolve } from 'node:path';
+import {
+  AGENT_CONFIG,
+  INSTALL_CONFIG,
+  type AgentConfig,
+  type InstallConfig,
+} from '../model/install-config.js';
+import { UserError } from '../model/user-error.js';
+import { kindOf, readText, shownPath } from './files.js';
+import { readShape, type Reading } from './read-shape.js';
+import { parseTree, refusal, type Tree } from './yaml-tree.js';
+
+const STATE_FILE = '.openshift_install_state.json';
+const MAX_STATE_BYTES = 128 * 1024 * 1024;
+const COMPLETE_SECTIONS = ['', 'proxy', 'networking'];
+
+export interface Configs {
+  install: Reading<InstallConfig>;
+  agent?: Reading<AgentConfig>;
+  directory?: string;
+  isFromState: boolean;
+}
+
+function parseMap(text: string, file: string): Tree & { kind: 'map' } {
+  const tree = parseTree(text, file);
+  if (tree?.kind === 'map') return tree;
+  const isEmpty = !tree || (tree.kind === 'scalar' && tree.text === '');
+  throw refusal(
+    file,
+    undefined,
+    isEmpty
+      ? 'it is empty, or its first YAML document is. The installer reads only the first.'
+      : 'it holds no YAML fields.',
+  );
+}
+
+function readInstallConfig(text: string, file: string, hasLines = true): Reading<InstallConfig> {
+  const tree = parseMap(text, file);
+  const has = (...keys: string[]): boolean =>
+    tree.entries.some(({ key }) => keys.includes(key.toLowerCase()));
+  if (!has('basedomain', 'platform', 'pullsecret', 'controlplane')) {
+    const isWrapper = has('stringdata', 'data');
+    throw refusal(
+      file,
+      undefined,
+      isWrapper
+        ? 'this is a Secret or ConfigMap. Give the install-config.yaml inside it.'
+        : 'this is not an install-config.yaml: it has no baseDomain, platform or pullSecret.',
+    );
+  }
+  return readShape(tree, INSTALL_CONFIG, {
+    file,
+    hasLines,
+    likeInstaller: true,
+    isComplete: (path) => COMPLETE_SECTIONS.includes(path),
+  });
+}
+
+function readAgentConfig(text: string, file: string, hasLines = true): Reading<AgentConfig> {
+  return readShape(parseMap(text, file), AGENT_CONFIG, {
+    file,
+    hasLines,
+    likeInstaller: true,
+    isComplete: () => false,
+  });
+}
+
+async function readState(cwd: string, path: string): Promise<Configs> {
+  const file = shownPath(cwd, path);
+  const text = await readText(cwd, path, MAX_STATE_BYTES);
+  let state: Record<string, { config?: unknown; Config?: unknown } | undefined> | null;
+  try {
+    state = JSON.parse(text) as typeof state;
+  } catch {
+    throw refusal(file, undefined, 'not valid JSON, and there is no install-config.yaml beside it.');
+  }
+  const copy = (key: string): unknown => state?.[key]?.config ?? state?.[key]?.Config;
+  const [config, agent] = [
+    copy('*installconfig.InstallConfig') ?? copy('*agent.OptionalInstallConfig'),
+    copy('*agentconfig.AgentConfig'),
+  ];
+  if (!config)
+    throw refusal(file, undefined, 'it holds no config, and there is no install-config.yaml beside it.');
+  return {
+    // The installer has accepted this copy, so a key that is new to us is no mistake.
+    install: { ...readInstallConfig(JSON.stringify(config), file, false), problems: [] },
+    agent: agent ? { ...readAgentConfig(JSON.stringify(agent), file, false), problems: [] } : undefined,
+    directory: dirname(path),
+    isFromState: true,
+  };
+}
+
+async function firstExisting(directory: string, names: string[]): Promise<string | undefined> {
+  for (const name of names) if (await kindOf(join(directory, name))) return join(directory, name);
+  return undefined;
+}
+
+async function findConfig(cwd: string, given: string): Promise<string> {
+  const path = resolve(cwd, given);
+  const kind = await kindOf(path);
+  if (kind === 'file' || (kind === undefined && basename(path) !== 'install-config.yaml')) return path;
+  const directory = kind === 'directory' ? path : dirname(path);
+  const found = await firstExisting(directory, ['install-config.yaml', 'install-config.yml', STATE_FILE]);
+  if (found) return found;
+  throw new UserError(
+    `There is no install-config.yaml in ${directory}. Name the file or its directory, or see --help.`,
+  );
+}
+
+export async function readConfigs(
+  given: string,
+  cwd: string,
+  readStdin: () => Promise<string>,
+): Promise<Configs> {
+  if (given === '-')
+    return { install: readInstallConfig(await readStdin(), 'standard input'), isFromState: false };
+  const path = await findConfig(cwd, given);
+  if (basename(path) === STATE_FILE) return readState(cwd, path);
+  const [file, directory] = [shownPath(cwd, path), dirname(path)];
+  const install = readInstallConfig(await readText(cwd, path), file);
+  if (basename(path) === 'install-config.yml') {
+    const message = `The installer reads only install-config.yaml, and will not find ${file}.`;
+    install.problems.push({
+      kind: 'file-name',
+      location: { file, path: 'install-config.yml' },
+      message,
+      fix: 'Rename the file.',
+    });
+  }
+  const agentPath = await firstExisting(directory, ['agent-config.yaml', 'agent-config.yml']);
+  const agent =
+    agentPath === undefined
+      ? undefined
+      : readAgentConfig(await readText(cwd, agentPath), shownPath(cwd, agentPath));
+  return { install, agent, directory, isFromState: false };
+}

@@ -1,0 +1,58 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { relative } from 'node:path';
+import { UserError } from '../model/user-error.js';
+import { MAX_FILE_BYTES } from './yaml-tree.js';
+
+const REASONS: Record<string, string> = {
+  ENOENT: 'no such file or directory',
+  EACCES: 'permission denied',
+  EISDIR: 'it is a directory',
+  ENOTDIR: 'no such directory',
+};
+
+/** A path as the user would write it. */
+export function shownPath(cwd: string, path: string): string {
+  const short = relative(cwd, path);
+  return short.startsWith('..') ? path : short || '.';
+}
+
+export function describeFileError(error: unknown): string {
+  const { code = 'error' } = error as NodeJS.ErrnoException;
+  return REASONS[code] ?? code;
+}
+
+export async function kindOf(path: string): Promise<'file' | 'directory' | undefined> {
+  try {
+    return (await stat(path)).isDirectory() ? 'directory' : 'file';
+  } catch (error) {
+    // What cannot be looked at may be there, and reading it gives the reason.
+    return ['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '') ? undefined : 'file';
+  }
+}
+
+/** Stops at the limit, so that an endless stream cannot fill the memory. */
+export async function readLimited(
+  source: AsyncIterable<Buffer | string>,
+  name: string,
+  maxBytes = MAX_FILE_BYTES,
+): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of source) {
+      chunks.push(Buffer.from(chunk));
+      if ((size += chunk.length) > maxBytes)
+        throw new UserError(`${name}: larger than ${maxBytes / 2 ** 20} MiB, which no real one is.`);
+    }
+  } catch (error) {
+    throw error instanceof UserError
+      ? error
+      : new UserError(`Cannot read ${name}: ${describeFileError(error)}.`);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+export function readText(cwd: string, path: string, maxBytes?: number): Promise<string> {
+  return readLimited(createReadStream(path), shownPath(cwd, path), maxBytes);
+}

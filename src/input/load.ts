@@ -1,0 +1,45 @@
+import { buildCluster } from '../model/build-cluster.js';
+import type { Cluster } from '../model/cluster.js';
+import type { Settings } from '../model/settings.js';
+import { readConfigs, type Configs } from './configs.js';
+import { secretsOf } from './secrets.js';
+import { readSettings, type SettingsFile } from './settings.js';
+
+export interface InputRequest {
+  /** A file, a directory or `-`. */
+  path?: string;
+  cwd: string;
+  settingsFile?: string;
+  readStdin(this: void): Promise<string>;
+}
+
+export interface Files {
+  configs: Configs;
+  settingsFile: SettingsFile;
+  secrets: string[];
+}
+
+export async function readFiles({ path = '.', cwd, settingsFile, readStdin }: InputRequest): Promise<Files> {
+  const configs = await readConfigs(path, cwd, readStdin);
+  return {
+    configs,
+    settingsFile: await readSettings(cwd, settingsFile, configs.directory),
+    secrets: secretsOf(configs),
+  };
+}
+
+/** `settings` are the file's, with the flags applied. */
+export function describeCluster(
+  { configs, settingsFile }: Files,
+  settings: Settings,
+): { cluster: Cluster; assumptions: string[] } {
+  const { install, agent, isFromState } = configs;
+  const problems = [...install.problems, ...(agent?.problems ?? [])];
+  return buildCluster({
+    install,
+    agent,
+    settings: { ...settingsFile, value: settings },
+    problems,
+    isFromState,
+  });
+}

@@ -1,0 +1,103 @@
+import { canonicalAddress, parseEndpoint, parseHost } from '../model/addresses.js';
+import type { Located } from '../model/location.js';
+import type { Settings } from '../model/settings.js';
+import type { Shaped } from '../model/shape.js';
+import { refusal } from './yaml-tree.js';
+
+const strings = ['string'] as const;
+
+export const SETTINGS = {
+  $schema: 'string',
+  nameservers: strings,
+  searchDomains: strings,
+  ntpServers: strings,
+  method: 'string',
+  openshiftVersion: 'string',
+  releaseImage: 'string',
+  nodes: [{ name: 'string', address: 'string', role: 'string' }],
+  loadBalancer: { api: strings, ingress: strings, whenEmpty: 'string' },
+  endpoints: [{ url: 'string', why: 'string' }],
+  plugins: strings,
+  waivers: [{ check: 'string', target: 'string', reason: 'string', expires: 'string' }],
+} as const;
+
+/** What a value must be, and its normal form if it is that. */
+type Rule<T> = [expected: string, normalise: (text: string) => T | undefined];
+
+function oneOf<T extends string>(...choices: T[]): Rule<T> {
+  return [`one of ${choices.join(', ')}`, (text) => choices.find((choice) => choice === text.toLowerCase())];
+}
+
+function isEndpoint(text: string): boolean {
+  const url = URL.parse(text);
+  if (!url || url.username || url.password || !parseHost(url.host, 443)) return false;
+  return /^https?:$/.test(url.protocol) || (url.protocol === 'tcp:' && url.port !== '');
+}
+
+const ADDRESS: Rule<string> = ['an IP address', canonicalAddress];
+const NAME: Rule<string> = [
+  'a DNS name',
+  (text) => /^([\w-]+(\.[\w-]+)*)\.?$/.exec(text)?.[1]?.toLowerCase(),
+];
+const HOST: Rule<string> = ['a name or an address', (text) => canonicalAddress(text) ?? NAME[1](text)];
+const TEXT: Rule<string> = ['given', (text) => text.trim() || undefined];
+const NAMESERVER: Rule<string> = ['IP or IP:PORT', (text) => parseEndpoint(text, 53) && text];
+const ENDPOINT: Rule<string> = [
+  'an https://, http:// or tcp://HOST:PORT URL without credentials',
+  (text) => (isEndpoint(text) ? text : undefined),
+];
+const DAY: Rule<string> = [
+  'a date such as 2027-03-01',
+  (text) => (new Date(`${text}T00:00Z`).toJSON()?.slice(0, 10) === text ? text : undefined),
+];
+export const VERSION: Rule<string> = [
+  'X.Y, such as "4.18"',
+  (text) => /^v?(\d+\.\d+)(\.\d.*)?$/.exec(text)?.[1],
+];
+
+/** Throws at the first value that is not as it must be. */
+export function toSettings({ value, locate }: Located<Shaped<typeof SETTINGS>>): Settings {
+  const refuse = (path: string, expected: string): never => {
+    throw refusal(locate(path).file, locate(path).line, `${path} must be ${expected}.`);
+  };
+  const need = <T>(text: string | undefined, path: string, [expected, normalise]: Rule<T>): T =>
+    normalise(text ?? '') ?? refuse(path, expected);
+  const maybe = <T>(text: string | undefined, path: string, rule: Rule<T>): T | undefined =>
+    text === undefined ? undefined : need(text, path, rule);
+  const each = <T>(texts: string[] | undefined, path: string, rule: Rule<T>): T[] | undefined =>
+    texts?.map((text, index) => need(text, `${path}[${index}]`, rule));
+  const { loadBalancer } = value;
+  return {
+    nameservers: each(value.nameservers, 'nameservers', NAMESERVER),
+    searchDomains: each(value.searchDomains, 'searchDomains', NAME),
+    ntpServers: each(value.ntpServers, 'ntpServers', HOST),
+    method: maybe(value.method, 'method', oneOf('upi', 'ipi', 'agent')),
+    openshiftVersion: maybe(value.openshiftVersion, 'openshiftVersion', VERSION),
+    releaseImage: maybe(value.releaseImage, 'releaseImage', TEXT),
+    nodes: value.nodes?.map(({ name, address, role }, index) => {
+      if (name === undefined && address === undefined)
+        refuse(`nodes[${index}]`, 'given a name or an address');
+      return {
+        name: maybe(name, `nodes[${index}].name`, NAME),
+        address: maybe(address, `nodes[${index}].address`, ADDRESS),
+        role: maybe(role, `nodes[${index}].role`, oneOf('bootstrap', 'master', 'worker')),
+      };
+    }),
+    loadBalancer: loadBalancer && {
+      api: each(loadBalancer.api, 'loadBalancer.api', ADDRESS),
+      ingress: each(loadBalancer.ingress, 'loadBalancer.ingress', ADDRESS),
+      whenEmpty: maybe(loadBalancer.whenEmpty, 'loadBalancer.whenEmpty', oneOf('accepts', 'refuses')),
+    },
+    endpoints: value.endpoints?.map(({ url, why }, index) => ({
+      url: need(url, `endpoints[${index}].url`, ENDPOINT),
+      why,
+    })),
+    plugins: each(value.plugins, 'plugins', TEXT),
+    waivers: value.waivers?.map(({ check, target, reason, expires }, index) => ({
+      check: need(check, `waivers[${index}].check`, TEXT),
+      target,
+      reason: need(reason, `waivers[${index}].reason`, TEXT),
+      expires: maybe(expires, `waivers[${index}].expires`, DAY),
+    })),
+  };
+}

@@ -1,0 +1,39 @@
+// Names the cause of a YAML error. The parser's own messages are never shown, since they quote the line.
+export const TEMPLATE = 'this is a template that has not been rendered ({{ }} or {% %}). Render it first.';
+
+const HERE_DOCUMENT = /^\s*(\$ )?(cat|tee)\b.*<<|^EOF\s*$/;
+
+const BY_CODE: Record<string, string> = {
+  TAB_AS_INDENT: 'a tab is used to indent. YAML allows only spaces.',
+  MISSING_CHAR: 'a quote, bracket or colon is missing here or just above.',
+  BAD_INDENT: 'the indentation does not match the lines above.',
+  BAD_SCALAR_START: 'a value that begins with a special character must be in quotes.',
+  BAD_DQ_ESCAPE: 'a backslash in double quotes starts an escape. Use single quotes.',
+  BLOCK_AS_IMPLICIT_KEY: 'the indentation is uneven, or a value that holds ": " lacks its quotes.',
+  MULTILINE_IMPLICIT_KEY: 'a colon is missing, or a value runs over from the line above.',
+};
+
+export function explainSyntaxError(text: string, code: string, line: number): [line: number, cause: string] {
+  const lines = text.split('\n');
+  const find = (pattern: RegExp): number => lines.findIndex((each) => pattern.test(each.slice(0, 1000))) + 1;
+  const template = find(/^[^#]*(\{\{|\{%)/);
+  if (template > 0 && template <= line + 1) return [template, TEMPLATE];
+  const script = find(HERE_DOCUMENT);
+  if (script > 0)
+    return [script, 'this is a shell script that writes the file. Run it, or keep only the YAML.'];
+  const here = lines[line - 1] ?? '';
+  if (/^ *\t/.test(here)) return [line, BY_CODE.TAB_AS_INDENT ?? ''];
+  if (/^\s*password:/i.test(here))
+    return [
+      line,
+      "the password holds characters that YAML reads as syntax. Put it in single quotes, and double any ' in it.",
+    ];
+  if (/^\s*noProxy:\s*\*/i.test(here))
+    return [line, 'a value that begins with * is read as an alias. Put it in quotes.'];
+  const owner = lines.slice(0, line).findLast((each) => /^[A-Za-z]+:/.test(each)) ?? '';
+  if (/^pullSecret:/i.test(owner))
+    return [line, 'the pull secret must be one line of JSON, in single quotes.'];
+  if (/^additionalTrustBundle:/i.test(owner))
+    return [line, 'every line of the trust bundle must be indented alike, after "additionalTrustBundle: |".'];
+  return [line, BY_CODE[code] ?? 'this is not valid YAML. Check the indentation and the quotes.'];
+}

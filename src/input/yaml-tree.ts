@@ -1,0 +1,164 @@
+// YAML text to a small tree with lines. Scalars stay as written: what they mean depends on their field.
+import {
+  Composer,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Parser,
+  type CST,
+  type Document,
+} from 'yaml';
+import { UserError } from '../model/user-error.js';
+import { explainSyntaxError, TEMPLATE } from './syntax-errors.js';
+
+export const MAX_FILE_BYTES = 8 * 1024 * 1024;
+const MAX_DEPTH = 100;
+const MAX_VALUES = 500_000;
+const MAX_TOKENS = 1_500_000;
+
+export interface Entry {
+  key: string;
+  line: number;
+  value: Tree;
+}
+
+export interface ScalarTree {
+  kind: 'scalar';
+  text: string;
+  /** Unquoted, so that it may stand for a number, a boolean or null. */
+  isPlain: boolean;
+  /** YAML took part of the line for a tag or an anchor, or for a comment that touches the text. */
+  isCutShort: boolean;
+}
+
+export type Tree = { line: number } & (
+  ScalarTree | { kind: 'map'; entries: Entry[] } | { kind: 'list'; items: Tree[] }
+);
+
+export function refusal(file: string, line: number | undefined, cause: string): UserError {
+  return new UserError(`${file}${line === undefined ? '' : `:${line}`}: ${cause}`);
+}
+
+/** Go's parser lets a quoted value go on at the margin, as templates often leave it. This one does not. */
+function indentQuotedLines(text: string): string {
+  const quoted = /^( *(?:- )?[\w-]+: +)('(?:[^']|'')*'|"(?:[^"\\]|\\[^])*")(?=[ \t]*(?:#.*)?\r?$)/gm;
+  return text.replace(
+    quoted,
+    (_all, key: string, value: string) => key + value.replaceAll('\n', `\n${' '.repeat(key.length)}`),
+  );
+}
+
+function firstDocument(
+  text: string,
+  file: string,
+): { document?: Document.Parsed; lineOf(offset?: number): number } {
+  const lines = new LineCounter();
+  lines.addNewLine(0);
+  const parser = new Parser(lines.addNewLine);
+  function* tokens(): Generator<CST.Token> {
+    let count = 0;
+    for (const lexeme of new Lexer().lex(text)) {
+      yield* parser.next(lexeme);
+      if (parser.stack.length > MAX_DEPTH)
+        throw refusal(file, lines.lineStarts.length, `nested more than ${MAX_DEPTH} deep.`);
+      if (++count > MAX_TOKENS)
+        throw refusal(file, undefined, 'it holds far more values than any real config.');
+    }
+    yield* parser.end();
+  }
+  const [document] = new Composer({ schema: 'failsafe', uniqueKeys: false }).compose(tokens());
+  return { document, lineOf: (offset = 0) => lines.linePos(offset).line };
+}
+
+export function parseTree(source: string, file: string): Tree | undefined {
+  if (source.length > MAX_FILE_BYTES)
+    throw refusal(file, undefined, `larger than ${MAX_FILE_BYTES / 2 ** 20} MiB, which no real config is.`);
+  if (source.includes('\0'))
+    throw refusal(
+      file,
+      undefined,
+      'not UTF-8 text. If an editor saved it as UTF-16, save it again as UTF-8.',
+    );
+  let text = source.replace(/^\ufeff/, '');
+  let parsed = firstDocument(text, file);
+  const [error] = parsed.document?.errors ?? [];
+  if (error) {
+    const cause = refusal(file, ...explainSyntaxError(text, error.code, parsed.lineOf(error.pos[0])));
+    parsed = firstDocument((text = indentQuotedLines(text)), file);
+    if (parsed.document?.errors.length !== 0) throw cause;
+  }
+
+  const anchors = new Map<string, { tree: Tree; size: number }>();
+  const allLines = text.split('\n');
+  let values = 0;
+  const convert = (node: unknown, parentLine: number): Tree => {
+    if (!isAlias(node) && !isMap(node) && !isSeq(node) && !isScalar(node)) {
+      return { kind: 'scalar', line: parentLine, text: '', isPlain: true, isCutShort: false };
+    }
+    const line = parsed.lineOf(node.range?.[0]);
+    const before = values++;
+    if (isAlias(node)) {
+      const anchor = anchors.get(node.source);
+      if (!anchor)
+        throw refusal(file, line, 'a value that begins with * is read as an alias. Put it in quotes.');
+      if ((values += anchor.size) > MAX_VALUES)
+        throw refusal(file, line, `its aliases expand to more than ${MAX_VALUES} values.`);
+      return anchor.tree;
+    }
+    let tree: Tree;
+    if (isSeq(node)) tree = { kind: 'list', line, items: node.items.map((item) => convert(item, line)) };
+    else if (isMap(node)) tree = { kind: 'map', line, entries: entriesOf(node.items, line) };
+    else {
+      const [isPlain, value] = [node.type === 'PLAIN', node.source ?? ''];
+      const isTagged =
+        (node.tag !== undefined && !node.tag.startsWith('tag:yaml.org')) ||
+        (node.anchor !== undefined && value === '');
+      const touchesComment = /^ #\S/.test(text.slice(node.range?.[1], (node.range?.[1] ?? 0) + 3));
+      tree = {
+        kind: 'scalar',
+        line,
+        text: value,
+        isPlain: isPlain && !node.tag?.endsWith(':str'),
+        isCutShort: isPlain && (isTagged || touchesComment),
+      };
+    }
+    if (node.anchor) anchors.set(node.anchor, { tree, size: values - before });
+    return tree;
+  };
+  const entriesOf = (pairs: { key: unknown; value: unknown }[], mapLine: number): Entry[] => {
+    const entries = new Map<string, Entry>();
+    for (const pair of pairs) {
+      const key = convert(pair.key, mapLine);
+      if (key.kind !== 'scalar')
+        throw refusal(
+          file,
+          key.line,
+          allLines[key.line - 1]?.includes('{{') ? TEMPLATE : 'a key must be plain text.',
+        );
+      const value = convert(pair.value, key.line);
+      const merged = key.text === '<<' ? (value.kind === 'list' ? value.items : [value]) : undefined;
+      for (const entry of merged?.flatMap((each) => (each.kind === 'map' ? each.entries : [])) ?? [
+        { key: key.text, line: key.line, value },
+      ]) {
+        const earlier = entries.get(entry.key);
+        if (earlier)
+          throw refusal(
+            file,
+            key.line,
+            `the key ${showKey(entry.key)} is already set, on line ${earlier.line}. Keep one of them.`,
+          );
+        entries.set(entry.key, entry);
+      }
+    }
+    return [...entries.values()];
+  };
+  return parsed.document?.contents ? convert(parsed.document.contents, 1) : undefined;
+}
+
+/** A stray line of a secret can end up as a key. */
+export function showKey(key: string): string {
+  return /^[A-Za-z_$][\w.-]{0,39}$/.test(key) ? key : '(not shown)';
+}

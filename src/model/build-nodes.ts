@@ -1,0 +1,177 @@
+import { canonicalAddress, parseHost } from './addresses.js';
+import type { Bmc, Cluster, ClusterNode, LocatedAddress } from './cluster.js';
+import type { NetworkConfig } from './install-config.js';
+import type { Location } from './location.js';
+import { addressAt, hostName, itemsAt, type Sources } from './sources.js';
+
+interface Host extends ClusterNode {
+  nameservers?: LocatedAddress[];
+  searchDomains?: string[];
+}
+
+const ROLES: Record<string, ClusterNode['role']> = {
+  bootstrap: 'bootstrap',
+  master: 'master',
+  'control-plane': 'master',
+  worker: 'worker',
+  compute: 'worker',
+};
+
+function addresses(texts: (string | undefined)[]): string[] {
+  return texts.flatMap((text = '') => canonicalAddress(text.replace(/\/.*/, '')) ?? []);
+}
+
+/** Of a host with several interfaces, those with the default route lead to the machine network. */
+function fromNmState(
+  state: NetworkConfig | undefined,
+  locate: (path: string) => Location,
+  path: string,
+): Omit<Host, 'name' | 'role'> {
+  const { interfaces = [], routes, 'dns-resolver': resolver } = state ?? {};
+  const defaults = (routes?.config ?? [])
+    .filter(({ destination = '' }) => destination.endsWith('/0'))
+    .map((route) => route['next-hop-interface']);
+  const ordered = interfaces.toSorted(
+    (a, b) => Number(defaults.includes(b.name)) - Number(defaults.includes(a.name)),
+  );
+  return {
+    location: locate(path),
+    addresses: addresses(
+      ordered.flatMap(({ ipv4, ipv6 }) =>
+        [...(ipv4?.address ?? []), ...(ipv6?.address ?? [])].map(({ ip }) => ip),
+      ),
+    ),
+    nameservers: itemsAt(
+      resolver?.config?.server,
+      `${path}.networkConfig.dns-resolver.config.server`,
+    ).flatMap(([text, at]) => addressAt(text, locate(at))),
+    searchDomains: (resolver?.config?.search ?? []).flatMap((domain) => hostName(domain) ?? []),
+  };
+}
+
+function allHosts({ install, agent, settings }: Sources): Host[] {
+  const { vsphere, baremetal } = install.value.platform ?? {};
+  const named = itemsAt(settings.value.nodes, 'nodes').map(([{ name, address, role }, path]): Host => ({
+    name,
+    role,
+    addresses: addresses([address]),
+    location: settings.locate(path),
+  }));
+  const agents = agent
+    ? itemsAt(agent.value.hosts, 'hosts').map(([host, path]): Host => ({
+        name: hostName(host.hostname),
+        role: ROLES[host.role ?? ''],
+        ...fromNmState(host.networkConfig, agent.locate, path),
+      }))
+    : [];
+  const metal = itemsAt(agents.length > 0 ? [] : baremetal?.hosts, 'platform.baremetal.hosts').map(
+    ([host, path]): Host => ({
+      name: hostName(host.name),
+      role: ROLES[host.role ?? ''],
+      ...fromNmState(host.networkConfig, install.locate, path),
+    }),
+  );
+  const virtual = itemsAt(vsphere?.hosts, 'platform.vsphere.hosts').map(
+    ([{ role = '', networkDevice }, path]): Host => ({
+      role: ROLES[role],
+      addresses: addresses(networkDevice?.ipAddrs ?? []),
+      location: install.locate(path),
+      nameservers: itemsAt(networkDevice?.nameservers, `${path}.networkDevice.nameservers`).flatMap(
+        ([text, at]) => addressAt(text, install.locate(at)),
+      ),
+    }),
+  );
+  const bootstrap: Host = {
+    role: 'bootstrap',
+    addresses: addresses([baremetal?.bootstrapExternalStaticIP]),
+    location: install.locate('platform.baremetal.bootstrapExternalStaticIP'),
+    nameservers: addressAt(
+      baremetal?.bootstrapExternalStaticDNS,
+      install.locate('platform.baremetal.bootstrapExternalStaticDNS'),
+    ),
+  };
+  const rendezvous: Host[] = agent
+    ? [
+        {
+          role: 'master',
+          addresses: addresses([agent.value.rendezvousIP]),
+          location: agent.locate('rendezvousIP'),
+        },
+      ]
+    : [];
+  return [...named, ...agents, ...metal, ...virtual, bootstrap, ...rendezvous];
+}
+
+/** A machine that several inputs name is one node. */
+function merge(hosts: Host[]): ClusterNode[] {
+  const nodes: ClusterNode[] = [];
+  const byKey = new Map<string, ClusterNode>();
+  for (const { name, addresses: own, role, location } of hosts) {
+    const keys = [...own, ...(name ? [name] : [])];
+    const same = keys
+      .map((key) => byKey.get(key))
+      .find((node) => node && (!name || !node.name || node.name.split('.')[0] === name.split('.')[0]));
+    const node = same ?? { addresses: [], location };
+    Object.assign(node, {
+      name: node.name ?? name,
+      role: node.role ?? role,
+      addresses: [...new Set([...node.addresses, ...own])],
+    });
+    if (!same && keys.length > 0) nodes.push(node);
+    for (const key of keys) byKey.set(key, node);
+  }
+  return nodes;
+}
+
+export function buildNodes(sources: Sources): Pick<Cluster, 'nodes' | 'staticDns' | 'ntpServers'> {
+  const { install, agent, settings } = sources;
+  const hosts = allHosts(sources);
+  const nameservers = hosts.flatMap((host) => host.nameservers ?? []);
+  const time = [
+    { list: settings.value.ntpServers, path: 'ntpServers', locate: settings.locate },
+    {
+      list: install.value.platform?.baremetal?.additionalNTPServers,
+      path: 'platform.baremetal.additionalNTPServers',
+      locate: install.locate,
+    },
+    ...(agent
+      ? [{ list: agent.value.additionalNTPSources, path: 'additionalNTPSources', locate: agent.locate }]
+      : []),
+  ];
+  return {
+    nodes: merge(hosts),
+    staticDns: {
+      nameservers: [...new Map(nameservers.map((each) => [each.address, each])).values()],
+      searchDomains: [...new Set(hosts.flatMap((host) => host.searchDomains ?? []))],
+    },
+    ntpServers: time.flatMap(({ list, path, locate }) =>
+      itemsAt(list, path).flatMap(([text, at]) => {
+        const host = hostName(text);
+        return host === undefined ? [] : [{ host, location: locate(at) }];
+      }),
+    ),
+  };
+}
+
+function parseBmc(address: string, verifyCertificate: boolean, location: Location): Bmc[] {
+  const [, scheme = 'ipmi', authority = ''] = /^(?:([\w+-]+):\/\/)?(?:[^/@]*@)?([^/?]*)/.exec(address) ?? [];
+  const protocol = ['ipmi', 'libvirt'].includes(scheme)
+    ? 'ipmi'
+    : scheme.endsWith('+http')
+      ? 'http'
+      : 'https';
+  const server = parseHost(authority, { ipmi: 623, http: 80, https: 443 }[protocol]);
+  return server ? [{ ...server, protocol, verifyCertificate, location }] : [];
+}
+
+export function buildBmcs({ install: { value, locate } }: Sources): Bmc[] {
+  return [
+    ...itemsAt(value.platform?.baremetal?.hosts, 'platform.baremetal.hosts').flatMap(([{ bmc }, path]) =>
+      parseBmc(bmc?.address ?? '', !bmc?.disableCertificateVerification, locate(`${path}.bmc.address`)),
+    ),
+    ...itemsAt(value.controlPlane?.fencing?.credentials, 'controlPlane.fencing.credentials').flatMap(
+      ([{ address = '', certificateVerification }, path]) =>
+        parseBmc(address, certificateVerification !== 'Disabled', locate(`${path}.address`)),
+    ),
+  ];
+}

@@ -1,0 +1,99 @@
+import type { Cluster, FailureDomain, InventoryName, VCenter } from './cluster.js';
+import { hostName, itemsAt, type Sources } from './sources.js';
+
+const ROOT = 'platform.vsphere';
+
+export function buildVSphere({
+  install: { value, locate },
+}: Sources): Pick<Cluster, 'vcenters' | 'failureDomains'> {
+  const vsphere = value.platform?.vsphere ?? {};
+  const named = (name: string | undefined, path: string): InventoryName | undefined =>
+    name ? { name: name.replace(/\/{2,}/g, '/'), location: locate(path) } : undefined;
+
+  const listed = itemsAt(vsphere.vcenters, `${ROOT}.vcenters`).map(([each, path]) => ({
+    ...each,
+    path,
+    serverField: 'server',
+    userField: 'user',
+  }));
+  const legacy = {
+    server: vsphere.vCenter,
+    port: 443,
+    user: vsphere.username,
+    password: vsphere.password,
+    path: ROOT,
+    serverField: 'vCenter',
+    userField: 'username',
+  };
+  const vcenters = (listed.length > 0 ? listed : [legacy]).flatMap(
+    ({ server: written, port = 443, user, password, path, serverField, userField }): VCenter[] => {
+      const server = hostName(written);
+      if (server === undefined) return [];
+      const locations = {
+        location: locate(`${path}.${serverField}`),
+        userLocation: locate(`${path}.${userField}`),
+        passwordLocation: locate(`${path}.password`),
+      };
+      return [{ server, port: port > 0 && port < 65536 ? port : 443, user, password, ...locations }];
+    },
+  );
+
+  const domains = itemsAt(vsphere.failureDomains, `${ROOT}.failureDomains`).flatMap(
+    ([{ name = '', server, region, zone, topology = {} }, path]): FailureDomain[] => {
+      const at = (
+        field: 'datacenter' | 'computeCluster' | 'datastore' | 'folder' | 'resourcePool' | 'template',
+      ): InventoryName | undefined => named(topology[field], `${path}.topology.${field}`);
+      const datacenter = at('datacenter');
+      if (!datacenter) return [];
+      const networks = itemsAt(topology.networks, `${path}.topology.networks`).flatMap(
+        ([network, where]) => named(network, where) ?? [],
+      );
+      const places = {
+        computeCluster: at('computeCluster'),
+        datastore: at('datastore'),
+        folder: at('folder'),
+        resourcePool: at('resourcePool'),
+        template: at('template'),
+      };
+      return [
+        {
+          name,
+          server: hostName(server) ?? '',
+          region,
+          zone,
+          hostGroup: topology.hostGroup,
+          datacenter,
+          networks,
+          ...places,
+          location: locate(path),
+        },
+      ];
+    },
+  );
+
+  const datacenter = named(vsphere.datacenter, `${ROOT}.datacenter`);
+  if (vsphere.failureDomains?.length || !datacenter || !vcenters[0])
+    return { vcenters, failureDomains: domains };
+  const under = (
+    folder: string,
+    field: 'cluster' | 'defaultDatastore' | 'folder' | 'resourcePool',
+  ): InventoryName | undefined => {
+    const name = vsphere[field];
+    return named(
+      !name || name.startsWith('/') ? name : `/${datacenter.name}/${folder}/${name}`,
+      `${ROOT}.${field}`,
+    );
+  };
+  const generated: FailureDomain = {
+    name: 'generated-failure-domain',
+    server: vcenters[0].server,
+    datacenter,
+    computeCluster: under('host', 'cluster'),
+    datastore: under('datastore', 'defaultDatastore'),
+    folder: under('vm', 'folder'),
+    resourcePool: under('host', 'resourcePool'),
+    networks: [named(vsphere.network, `${ROOT}.network`) ?? []].flat(),
+    location: locate(ROOT),
+  };
+  return { vcenters, failureDomains: [generated] };
+}

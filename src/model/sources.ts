@@ -1,0 +1,30 @@
+import { canonicalAddress } from './addresses.js';
+import type { LocatedAddress } from './cluster.js';
+import type { AgentConfig, ConfigProblem, InstallConfig } from './install-config.js';
+import type { Located, Location } from './location.js';
+import type { Settings } from './settings.js';
+
+/** All that a cluster is built from. */
+export interface Sources {
+  install: Located<InstallConfig>;
+  agent?: Located<AgentConfig>;
+  settings: Located<Settings>;
+  problems: ConfigProblem[];
+  /** The config is the installer's own copy, with defaults filled in. */
+  isFromState: boolean;
+}
+
+/** Each item of a list, with its path. */
+export function itemsAt<T>(list: T[] | undefined, path: string): [item: T, path: string][] {
+  return (list ?? []).map((item, index) => [item, `${path}[${index}]`]);
+}
+
+/** Empty for text that is no address. */
+export function addressAt(text: string | undefined, location: Location): LocatedAddress[] {
+  const address = canonicalAddress(text ?? '');
+  return address === undefined ? [] : [{ address, location }];
+}
+
+export function hostName(text: string | undefined): string | undefined {
+  return canonicalAddress(text ?? '') ?? /^([\w-]+(\.[\w-]+)*)\.?$/.exec(text ?? '')?.[1]?.toLowerCase();
+}
