@@ -13,6 +13,7 @@ export type { Location } from './model/location.js';
 export type { ProxyServer, Route } from './model/proxy-rules.js';
 export type { Settings } from './model/settings.js';
 export type * from './probes/observations.js';
+export type * from './probes/registry/observations.js';
 export type * from './probes/types.js';
 export type * from './probes/vsphere/observations.js';
 
@@ -24,7 +25,7 @@ export interface CheckContext {
   probes: Probes;
   /** With `--offline`, only checks that declare `offline` run, and they must not probe. */
   offline: boolean;
-  now(): Date;
+  now(this: void): Date;
 }
 
 /** Another check's result. Without a target, any of that check's. */
@@ -83,8 +84,6 @@ export interface Check {
   offline?: boolean;
   /** Why there is nothing to check on this cluster, if so. Asked first, also when offline. */
   skip?(context: Pick<CheckContext, 'cluster' | 'flows' | 'settings'>): string | undefined;
-  /** Checks whose exclusion with `--skip` excludes this one too. */
-  needs?: string[];
   /** At least one finding. */
   run(context: CheckContext): Finding[] | Promise<Finding[]>;
 }

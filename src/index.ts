@@ -1,6 +1,6 @@
-import { text } from 'node:stream/consumers';
 import type { PreflightOptions } from './engine/options.js';
 import { runPreflight } from './engine/preflight.js';
+import { readLimited } from './input/files.js';
 import type { Report } from './model/report.js';
 import { createSystemHost } from './probes/system/host.js';
 
@@ -12,7 +12,11 @@ export type { Report, Result, Status, Unverified } from './model/report.js';
 export async function preflight(options: PreflightOptions = {}): Promise<Report> {
   const host = createSystemHost(process.env);
   try {
-    return await runPreflight(options, { host, cwd: process.cwd(), readStdin: () => text(process.stdin) });
+    return await runPreflight(options, {
+      host,
+      cwd: process.cwd(),
+      readStdin: () => readLimited(process.stdin, 'standard input'),
+    });
   } finally {
     host.close();
   }

@@ -1,4 +1,3 @@
-import { isIP } from 'node:net';
 import { defineCheck, type CheckContext, type Connection, type Finding } from '../../src/api.js';
 import { curl } from '../shared/commands.js';
 import { uploadHosts } from '../shared/esxi-hosts.js';
@@ -24,7 +23,7 @@ function proxiedAddresses(context: CheckContext): Gap[] {
     ...[...vips.api, ...vips.ingress].map(({ address }) => address),
   ];
   const entries = distinct(known).filter((address) => isProxied(context, address));
-  if (entries.length === 0) return [];
+  if (entries.length === 0 || context.cluster.networks.machine.length === 0) return [];
   return [
     {
       status: 'fail',
@@ -131,11 +130,6 @@ async function proxiedEsxi(context: CheckContext): Promise<Gap[]> {
   }));
 }
 
-/** The installer refuses an underscore in noProxy, so such a name is covered by its parent domain. */
-function acceptable(entry: string): string {
-  return isIP(entry) ? entry : entry.replace(/^.*_[^.]*(?=\.)/, '');
-}
-
 export default defineCheck({
   id: 'proxy.no-proxy',
   title: 'What must bypass the proxy does',
@@ -200,7 +194,7 @@ export default defineCheck({
       ];
     const line = correctedNoProxyLine(
       cluster.config.proxy?.noProxy,
-      distinct(gaps.flatMap(({ entries }) => entries.map(acceptable))),
+      distinct(gaps.flatMap(({ entries }) => entries)),
     );
     const fix = step(`Nodes now get ${cluster.proxy?.effectiveNoProxy.join(',')}. Under proxy, write:`, line);
     return gaps.map((gap) => ({ ...base, ...gap, evidence: [effective], fix }));

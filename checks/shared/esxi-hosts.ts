@@ -1,11 +1,5 @@
-import type {
-  CheckContext,
-  ComputeCluster,
-  EsxiHost,
-  FailureDomain,
-  Inventory,
-  InventoryObject,
-} from '../../src/api.js';
+import type { CheckContext, EsxiHost, FailureDomain, Inventory } from '../../src/api.js';
+import { clusterOf, findObject } from './inventory.js';
 
 export interface UploadHost {
   /** In lower case. */
@@ -13,37 +7,9 @@ export interface UploadHost {
   domain: FailureDomain;
 }
 
-/** By its path, or by its bare name within the datacenter, as the installer finds it. */
-export function findObject<T extends InventoryObject>(
-  objects: T[],
-  wanted: string,
-  datacenter: string,
-): T | undefined {
-  const plain = (path: string): string => path.replace(/%(2f|5c|25)/gi, decodeURIComponent);
-  const root = `/${datacenter.replace(/^\//, '')}/`;
-  const tail = wanted.replace(/^.*?\/(host|datastore|vm|network)\//, '');
-  return (
-    objects.find(({ path }) => path === wanted || plain(path) === wanted) ??
-    objects.find(
-      ({ path }) =>
-        path.includes(root) &&
-        plain(path).endsWith(`/${plain(tail)}`) &&
-        (tail === wanted || datacenter === ''),
-    )
-  );
-}
-
-export function clusterOf(
-  { clusters }: Inventory,
-  { computeCluster, datacenter }: FailureDomain,
-): ComputeCluster | undefined {
-  return computeCluster && findObject(clusters, computeCluster.name, datacenter.name);
-}
-
 /** The hosts that the installer may pick for its upload. */
 export function eligibleHosts(inventory: Inventory, domain: FailureDomain): EsxiHost[] {
-  const datastores = inventory.objects.filter(({ type }) => type === 'Datastore');
-  const datastore = domain.datastore && findObject(datastores, domain.datastore.name, domain.datacenter.name);
+  const datastore = findObject(inventory, domain, 'datastore');
   const usable = clusterOf(inventory, domain)?.hosts.filter((host) => host.usable) ?? [];
   return usable.filter(({ datastoreIds }) => !datastore || datastoreIds.includes(datastore.id));
 }

@@ -1,4 +1,11 @@
-import type { CheckContext, Finding, VCenter, VCenterProblem } from '../../src/api.js';
+import type {
+  CheckContext,
+  FailureDomain,
+  Finding,
+  Inventory,
+  VCenter,
+  VCenterProblem,
+} from '../../src/api.js';
 import { sentence } from './requests.js';
 import { hostPort } from './words.js';
 
@@ -25,7 +32,7 @@ export function unreadVCenter(
       location: passwordLocation,
       status: 'skip',
       unverified: true,
-      message: 'The config has no login for this vCenter.',
+      message: 'No login was made: the config has none, or --skip names vsphere.login.',
     };
   }
   const detail = problem.kind === 'http' ? problem.failure.detail : problem.detail;
@@ -38,6 +45,35 @@ export function unreadVCenter(
     dependsOn: [
       { check: 'vsphere.connect', target: hostPort(server, 443) },
       { check: 'vsphere.login', target: server },
+      { check: 'vsphere.esxi', target: server },
     ],
   };
+}
+
+export function whyNoFailureDomain(context: Pick<CheckContext, 'cluster'>): string | undefined {
+  const { failureDomains, vcenters } = context.cluster;
+  const isNamed = failureDomains.some((domain) => vcenters.some(({ server }) => server === domain.server));
+  return whyNoVCenter(context) ?? (isNamed ? undefined : 'The config names no place in vCenter.');
+}
+
+export interface VCenterView {
+  vcenter: VCenter;
+  inventory: Inventory;
+  domains: FailureDomain[];
+}
+
+/** Judges each vCenter that has a failure domain, once its inventory has been read. */
+export async function eachInventory(
+  context: CheckContext,
+  judge: (view: VCenterView) => Finding[] | Promise<Finding[]>,
+): Promise<Finding[]> {
+  const findings = await Promise.all(
+    context.cluster.vcenters.map(async (vcenter) => {
+      const domains = context.cluster.failureDomains.filter(({ server }) => server === vcenter.server);
+      if (domains.length === 0) return [];
+      const { value: inventory, problem } = await context.probes.vcenter(vcenter.server).inventory();
+      return problem ? [unreadVCenter(context, vcenter, problem)] : judge({ vcenter, inventory, domains });
+    }),
+  );
+  return findings.flat();
 }

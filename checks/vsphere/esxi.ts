@@ -1,6 +1,7 @@
 import { defineCheck, type CheckContext, type Finding, type VCenter } from '../../src/api.js';
 import { nc } from '../shared/commands.js';
-import { clusterOf, eligibleHosts, uploadHosts, type UploadHost } from '../shared/esxi-hosts.js';
+import { clusterOf } from '../shared/inventory.js';
+import { eligibleHosts, uploadHosts, type UploadHost } from '../shared/esxi-hosts.js';
 import { judgeHostName } from '../shared/host-name.js';
 import { failForIpi, unreadVCenter, whyNoVCenter } from '../shared/vcenter.js';
 import { hostPort, WHO } from '../shared/words.js';
@@ -110,7 +111,6 @@ export default defineCheck({
       likelihood: 'possible',
     },
   ],
-  needs: ['vsphere.login'],
   skip: (context) =>
     whyNoVCenter(context) ??
     (context.cluster.failureDomains.length === 0 ? 'The config names no compute cluster.' : undefined),

@@ -30,6 +30,7 @@ export interface InputFlags {
   method?: 'upi' | 'ipi' | 'agent';
   openshiftVersion?: string;
   releaseImage?: string;
+  installer?: string;
 }
 
 export interface CheckFlags extends InputFlags {

@@ -27,7 +27,8 @@ function withInputFlags(command: Command): Command {
       ]),
     )
     .option('--openshift-version <X.Y>', 'the version that you will install')
-    .option('--release-image <REF>', 'the release that you will install');
+    .option('--release-image <REF>', 'the release that you will install')
+    .option('--installer <PATH>', 'the openshift-install to ask for those two; default: the one on PATH');
 }
 
 /** Each command loads its code when it runs, so that `--help` and `--version` stay quick. */

@@ -1,6 +1,6 @@
-import { text } from 'node:stream/consumers';
 import type { PreflightOptions } from '../engine/options.js';
 import type { Runtime } from '../engine/prepare.js';
+import { readLimited } from '../input/files.js';
 import { UserError } from '../model/user-error.js';
 import { createSystemHost } from '../probes/system/host.js';
 import type { InputFlags } from './flags.js';
@@ -8,10 +8,14 @@ import type { Io } from './io.js';
 
 export function inputOptions(path: string | undefined, flags: InputFlags): PreflightOptions {
   if (path !== undefined && flags.dir !== undefined) throw new UserError('Give a PATH or --dir, not both.');
-  const { config, nameserver: nameservers, method, openshiftVersion, releaseImage } = flags;
-  return { path: path ?? flags.dir, config, nameservers, method, openshiftVersion, releaseImage };
+  const { config, nameserver: nameservers, method, openshiftVersion, releaseImage, installer } = flags;
+  return { path: path ?? flags.dir, config, nameservers, method, openshiftVersion, releaseImage, installer };
 }
 
 export function runtimeOf(io: Io): Runtime {
-  return { host: io.host ?? createSystemHost(process.env), cwd: io.cwd, readStdin: () => text(io.stdin) };
+  return {
+    host: io.host ?? createSystemHost(process.env),
+    cwd: io.cwd,
+    readStdin: () => readLimited(io.stdin, 'standard input'),
+  };
 }

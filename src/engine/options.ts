@@ -11,6 +11,8 @@ export interface PreflightOptions {
   /** `X.Y`. */
   openshiftVersion?: string;
   releaseImage?: string;
+  /** The openshift-install to ask for its version and release. Default: the one on PATH. */
+  installer?: string;
   /** Check ids or groups. */
   only?: string[];
   skip?: string[];

@@ -1,13 +1,18 @@
-import { loadInputs, type Inputs } from '../input/load.js';
+import { describeCluster, readFiles } from '../input/load.js';
+import { VERSION } from '../input/settings-rules.js';
+import type { SettingsFile } from '../input/settings.js';
 import { parseEndpoint } from '../model/addresses.js';
 import { buildFlows } from '../model/build-flows.js';
+import type { Cluster } from '../model/cluster.js';
 import type { Flows } from '../model/flows.js';
+import { parseImage } from '../model/images.js';
 import { shellProxyRules } from '../model/proxy-rules.js';
 import type { Settings } from '../model/settings.js';
 import { UserError } from '../model/user-error.js';
 import type { Host } from '../probes/host.js';
 import type { PreflightOptions } from './options.js';
 import { createRedactor, environmentSecrets, type Redact } from './redact.js';
+import { findRelease } from './release.js';
 
 export type ProgressEvent =
   { type: 'round-started'; checks: string[] } | { type: 'check-finished'; check: string };
@@ -20,7 +25,14 @@ export interface Runtime {
   onProgress?(event: ProgressEvent): void;
 }
 
-export interface Prepared extends Inputs {
+export interface Prepared {
+  cluster: Cluster;
+  /** The file's, with the flags applied. */
+  settings: Settings;
+  settingsFile: SettingsFile;
+  /** None for standard input. */
+  directory?: string;
+  assumptions: string[];
   flows: Flows;
   redact: Redact;
 }
@@ -32,8 +44,7 @@ function overridesOf({ nameservers, method, openshiftVersion, releaseImage }: Pr
   if (method !== undefined && !['upi', 'ipi', 'agent'].includes(method)) {
     throw new UserError(`--method takes upi, ipi or agent, not "${method}".`);
   }
-  const version =
-    openshiftVersion === undefined ? undefined : /^v?(\d+\.\d+)(\.\d.*)?$/.exec(openshiftVersion)?.[1];
+  const version = openshiftVersion === undefined ? undefined : VERSION[1](openshiftVersion);
   if (openshiftVersion !== undefined && !version) {
     throw new UserError(`--openshift-version takes X.Y, such as 4.18, not "${openshiftVersion}".`);
   }
@@ -47,21 +58,24 @@ function overridesOf({ nameservers, method, openshiftVersion, releaseImage }: Pr
 }
 
 /** Reads the inputs and works out the flows, with no network. */
-export async function prepare(
-  options: PreflightOptions,
-  { host, cwd, readStdin }: Runtime,
-): Promise<Prepared> {
+export async function prepare(options: PreflightOptions, runtime: Runtime): Promise<Prepared> {
+  const { host, cwd, readStdin } = runtime;
   const overrides = overridesOf(options);
-  const inputs = await loadInputs({
-    path: options.path,
-    cwd,
-    settingsFile: options.config,
-    overrides,
-    readStdin,
-  });
+  const files = await readFiles({ path: options.path, cwd, settingsFile: options.config, readStdin });
+  const given = { ...files.settingsFile.value, ...overrides };
+  const { additions, assumption } = await findRelease(options, given, runtime);
+  const settings = { ...given, ...additions };
+  if (settings.releaseImage !== undefined && !parseImage(settings.releaseImage)) {
+    throw new UserError('The release image must read REGISTRY/PATH@sha256:DIGEST or REGISTRY/PATH:TAG.');
+  }
+  const { cluster, assumptions } = describeCluster(files, settings);
   return {
-    ...inputs,
-    flows: buildFlows(inputs.cluster, inputs.settings, shellProxyRules(host.env)),
-    redact: createRedactor([...inputs.secrets, ...environmentSecrets(host.env)]),
+    cluster,
+    settings,
+    settingsFile: files.settingsFile,
+    directory: files.configs.directory,
+    assumptions: [...assumptions, ...(assumption ? [assumption] : [])],
+    flows: buildFlows(cluster, settings, shellProxyRules(host.env)),
+    redact: createRedactor([...files.secrets, ...environmentSecrets(host.env)]),
   };
 }

@@ -1,6 +1,5 @@
 // The second line of defence: messages are built without secrets, but servers and plugins may echo one.
-import { unescape } from 'node:querystring';
-import type { Environment } from '../model/proxy-rules.js';
+import { proxyUrlSecrets, type Environment } from '../model/proxy-rules.js';
 
 const MASK = '[redacted]';
 /** From this length a secret is masked wherever it stands. */
@@ -14,11 +13,9 @@ export type Redact = (text: string) => string;
 
 /** The passwords in the proxy variables, whether or not their URLs are well formed. */
 export function environmentSecrets(env: Environment): string[] {
-  return Object.entries(env).flatMap(([name, value = '']) => {
-    const [, login, password] =
-      (/^(https?|all)_proxy$/i.test(name) && /^(?:\w+:\/\/)?([^:]*:(.+))@/s.exec(value)) || [];
-    return login && password ? [login, password, unescape(login), unescape(password)] : [];
-  });
+  return Object.entries(env).flatMap(([name, url = '']) =>
+    /^(https?|all)_proxy$/i.test(name) ? proxyUrlSecrets(url) : [],
+  );
 }
 
 function spellings(secret: string): string[] {

@@ -8,6 +8,7 @@ import type { PreflightOptions } from './options.js';
 import type { Prepared, Runtime } from './prepare.js';
 import { cleanDeep } from './redact.js';
 import { runCheck, WHOLE_CLUSTER } from './run-check.js';
+import { isNamed } from './select.js';
 
 const DEFAULT_TIMEOUT_MS = 5000;
 /** A check may make several probes in turn, so it gets this many timeouts before it counts as hung. */
@@ -40,7 +41,17 @@ export async function runRound(
   const { offline = false, strict = false, timeoutMs = DEFAULT_TIMEOUT_MS, signal } = options;
   const host = offline ? withoutNetwork(runtime.host) : runtime.host;
   const dns = findDnsSetup(cluster, settings, host, "this host's");
-  const opened = await openProbes({ cluster, host, dns, timeoutMs, rejectedLogins });
+  const mayLogInToVCenter = !isNamed('vsphere.login', options.skip ?? []);
+  const places = { directory: prepared.directory, cwd: runtime.cwd };
+  const opened = await openProbes({
+    cluster,
+    host,
+    dns,
+    timeoutMs,
+    rejectedLogins,
+    mayLogInToVCenter,
+    ...places,
+  });
   const { probes } = opened;
   const site = describeSite(cluster, dns, host, probes.node);
   const context: CheckContext = {

@@ -2,7 +2,7 @@ import type { Check } from '../api.js';
 import { UserError } from '../model/user-error.js';
 import { groupOf } from '../model/report.js';
 
-function isNamed(id: string, names: string[]): boolean {
+export function isNamed(id: string, names: string[]): boolean {
   return names.includes(id) || names.includes(groupOf(id));
 }
 
@@ -28,8 +28,7 @@ export function findExclusions(
   assertKnown(skip, checks, '--skip');
   const exclusions = new Map<Check, string>();
   for (const check of checks) {
-    if ([check.id, ...(check.needs ?? [])].some((id) => isNamed(id, skip)))
-      exclusions.set(check, 'Left out by --skip.');
+    if (isNamed(check.id, skip)) exclusions.set(check, 'Left out by --skip.');
     else if (only && !isNamed(check.id, only)) exclusions.set(check, 'Left out by --only.');
   }
   if (exclusions.size === checks.length) throw new UserError('--only and --skip leave no check to run.');

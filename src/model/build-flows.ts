@@ -1,6 +1,8 @@
 import { hostPort, parseHost } from './addresses.js';
+import { publicHosts } from './allowlist.js';
 import type { Cluster } from './cluster.js';
 import type { Connection, Flows } from './flows.js';
+import { isReleaseMirrored, mirrorsOf, parseImage } from './images.js';
 import { nameFlows } from './name-flows.js';
 import type { ProxyRules, Route } from './proxy-rules.js';
 import type { Settings } from './settings.js';
@@ -107,7 +109,8 @@ function platformConnections(cluster: Cluster): Planned[] {
   return [...vcenters, ...prism, ...bmcs];
 }
 
-function imageConnections(cluster: Cluster): Planned[] {
+function imageConnections(cluster: Cluster, shell: ProxyRules): Planned[] {
+  const outside = publicHosts(cluster).map((host): Planned => ({ ...host, protocol: 'https' }));
   const registry = { from: 'node', protocol: 'https', path: '/v2/' } as const;
   const mirrors = cluster.mirrors
     .flatMap((rule) => rule.mirrors)
@@ -115,11 +118,32 @@ function imageConnections(cluster: Cluster): Planned[] {
       const server = parseHost(repository.split('/')[0] ?? '', 443);
       return server ? [{ ...registry, ...server, kind: 'mirror', location, why: 'mirrored images' }] : [];
     });
-  const need = mirrors.length > 0 ? 'advised' : 'required';
-  return [
-    ...mirrors,
-    { ...registry, kind: 'egress', host: 'quay.io', port: 443, need, why: 'release images' },
-  ];
+  if (!isReleaseMirrored(cluster)) return [...mirrors, ...outside];
+  // Without a proxy, such a site is taken to be disconnected.
+  const optional = outside.filter(({ from }) => (from === 'node' ? cluster.proxy : shell.https));
+  return [...mirrors, ...optional.map((host): Planned => ({ ...host, need: 'advised' }))];
+}
+
+function siteConnections({ ntpServers }: Cluster, { endpoints = [] }: Settings): Planned[] {
+  const named = endpoints.flatMap(({ url: text, why = 'named in the settings' }): Planned[] => {
+    const url = URL.parse(text);
+    const protocol = (['https', 'http', 'tcp'] as const).find((scheme) => url?.protocol === `${scheme}:`);
+    const server = url && parseHost(url.host, protocol === 'http' ? 80 : 443);
+    return url && protocol && server
+      ? [{ kind: 'endpoint', from: 'node', protocol, ...server, path: url.pathname, why }]
+      : [];
+  });
+  const time = ntpServers.map(({ host, location }): Planned => ({
+    kind: 'ntp',
+    from: 'node',
+    protocol: 'udp',
+    host,
+    port: 123,
+    location,
+    need: 'advised',
+    why: 'time',
+  }));
+  return [...named, ...time];
 }
 
 /** Every name that must resolve and every connection that the install will make. */
@@ -128,7 +152,8 @@ export function buildFlows(cluster: Cluster, settings: Settings, shell: ProxyRul
     ...clusterConnections(cluster),
     ...proxyConnections(cluster),
     ...platformConnections(cluster),
-    ...imageConnections(cluster),
+    ...imageConnections(cluster, shell),
+    ...siteConnections(cluster, settings),
   ];
   const connections = new Map<string, Connection>();
   for (const { path = '/', alwaysDirect, need = 'required', ...flow } of planned) {
@@ -139,5 +164,11 @@ export function buildFlows(cluster: Cluster, settings: Settings, shell: ProxyRul
     const route = (alwaysDirect ? undefined : rules?.route(url)) ?? DIRECT;
     if (!connections.has(key)) connections.set(key, { ...flow, need, target, url, route });
   }
-  return { names: nameFlows(cluster, settings), connections: [...connections.values()] };
+  return {
+    names: nameFlows(cluster, settings),
+    connections: [...connections.values()],
+    release: parseImage(cluster.releaseImage ?? ''),
+    releaseIsMirrored: isReleaseMirrored(cluster),
+    mirrorsOf: (repository) => mirrorsOf(cluster.mirrors, repository),
+  };
 }

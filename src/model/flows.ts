@@ -33,7 +33,10 @@ export interface Connection {
     | 'prism'
     | 'bmc'
     | 'mirror'
-    | 'egress';
+    | 'egress'
+    | 'cdn'
+    | 'endpoint'
+    | 'ntp';
   from: Vantage;
   host: string;
   port: number;
@@ -51,4 +54,9 @@ export interface Connection {
 export interface Flows {
   names: NameRecord[];
   connections: Connection[];
+  /** Where it is known. `version` is its digest or its tag. */
+  release?: { repository: string; version: string };
+  releaseIsMirrored: boolean;
+  /** Where nodes look for a repository's images, in order. Empty when no mirror covers it. */
+  mirrorsOf(this: void, repository: string): string[];
 }

@@ -1,12 +1,15 @@
 import { canonicalAddress } from '../model/addresses.js';
 import type { Cluster } from '../model/cluster.js';
 import { shellProxyRules } from '../model/proxy-rules.js';
+import { Datagrams } from './datagram.js';
 import { DnsClient } from './dns/client.js';
 import { readHostsFile } from './dns/resolver-files.js';
 import { createResolver, resolutionOfAddress } from './dns/resolver.js';
+import { readInstallFile } from './files.js';
 import type { Host, RejectedLogins } from './host.js';
 import { ProxyLogins } from './http/proxy-logins.js';
 import { memoize } from './memo.js';
+import { createRegistryProbes } from './registry/client.js';
 import { Scope } from './scope.js';
 import type { DnsSetup } from './site.js';
 import { createDial } from './tcp.js';
@@ -21,6 +24,9 @@ export interface ProbeSetup {
   dns: DnsSetup;
   timeoutMs: number;
   rejectedLogins: RejectedLogins;
+  mayLogInToVCenter: boolean;
+  directory?: string;
+  cwd: string;
 }
 
 export interface OpenProbes {
@@ -43,13 +49,8 @@ function systemResolve(host: Host, scope: Scope): VantageProbes['resolve'] {
   return async (name) => resolutionOfAddress(name) ?? lookUp(name.toLowerCase());
 }
 
-export async function openProbes({
-  cluster,
-  host,
-  dns,
-  timeoutMs,
-  rejectedLogins,
-}: ProbeSetup): Promise<OpenProbes> {
+export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
+  const { cluster, host, dns, timeoutMs, rejectedLogins } = setup;
   const scope = new Scope(timeoutMs);
   const dial = createDial(host.dialer, scope);
   const shared = {
@@ -70,9 +71,8 @@ export async function openProbes({
 
   const { families, machine, machineIsDefault } = cluster.networks;
   const { resolve, ...nodeDns } = createResolver({
-    clients: dns.nameservers.map(
-      (nameserver) => new DnsClient(nameserver, { dialer: host.dialer, dial, scope }),
-    ),
+    nameservers: dns.nameservers,
+    clientFor: (nameserver) => new DnsClient(nameserver, { dialer: host.dialer, dial, scope }),
     families: [...new Set([...families, ...(machineIsDefault ? [] : machine.map(({ family }) => family))])],
     searchDomains: dns.searchDomains,
     // Asking for the API name of a cloud cluster that is yet to be made would cache its absence.
@@ -90,13 +90,31 @@ export async function openProbes({
   const vcenters = new Map<string, VCenterClient>();
   for (const vcenter of cluster.vcenters) {
     const { createVCenterClient } = await import('./vsphere/client.js');
-    vcenters.set(vcenter.server, createVCenterClient(vcenter, installer, rejectedLogins));
+    vcenters.set(
+      vcenter.server,
+      createVCenterClient(
+        setup.mayLogInToVCenter ? vcenter : { server: vcenter.server },
+        installer,
+        rejectedLogins,
+        () => host.now(),
+      ),
+    );
   }
+  const datagrams = new Datagrams(host, scope);
   return {
     probes: {
       installer,
       node,
       dns: nodeDns,
+      registry: createRegistryProbes({
+        http: (url, options) => node.http(url, options),
+        pullSecret: cluster.config.pullSecret,
+        architecture: cluster.config.controlPlane?.architecture ?? 'amd64',
+        rejectedLogins,
+      }),
+      ntp: memoize((address: string) => datagrams.ntp(address)),
+      ipmi: memoize((address: string, port: number) => datagrams.ipmi({ address, port })),
+      file: memoize((name: string) => readInstallFile(setup.directory, setup.cwd, name)),
       vcenter(server) {
         const client = vcenters.get(server);
         if (!client) throw new Error(`${server} is not one of the config's vCenters.`);

@@ -118,8 +118,26 @@ export interface HttpOptions {
   via?: 'direct' | ProxyServer;
   /** Accept any certificate. Such a request can carry no headers and no body, and so no credential. */
   insecure?: boolean;
+  /** PEM certificates to trust besides the vantage's own. */
+  alsoTrust?: string;
   /** Read a body of up to this many bytes. Without it the body is not read. */
   maxBytes?: number;
   /** Once a proxy has taken the request, wait only about a second: the server may rightly be silent. */
   brief?: boolean;
+}
+
+/** `no-udp`: the probes leave by a way that carries only TCP. */
+export type DatagramOutcome = 'answered' | 'closed' | 'silent' | 'malformed' | 'untried' | 'no-udp';
+
+/** `aheadMs`: how far the server's clock is ahead of this host's. */
+export type ClockObservation =
+  | { outcome: 'answered'; aheadMs: number }
+  | { outcome: Exclude<DatagramOutcome, 'answered'> | 'unsynchronised' };
+
+export interface InstallFile {
+  /** Its path as the user would write it. */
+  file: string;
+  /** Undefined when it cannot be read, or is too large. */
+  text?: string;
+  modified: Date;
 }

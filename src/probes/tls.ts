@@ -11,6 +11,8 @@ export interface Trust {
   context(): SecureContext;
   /** The certificates of `additionalTrustBundle` that are not public roots. */
   additions(): X509Certificate[];
+  /** The same, and these PEM certificates too. */
+  plus(pem: string): Trust;
 }
 
 export function pemCertificates(text: string): string[] {
@@ -36,7 +38,7 @@ export function createTrust(roots: () => readonly string[], bundle = ''): Trust 
   const context = memoize(() =>
     createSecureContext({ ca: [...roots(), ...additions().map(String)], allowPartialTrustChain: true }),
   );
-  return { context, additions };
+  return { context, additions, plus: memoize((pem: string) => createTrust(roots, `${bundle}\n${pem}`)) };
 }
 
 export const NO_TRUST = createTrust(() => []);

@@ -2,6 +2,10 @@ import type { Family } from '../model/addresses.js';
 import type { Vantage } from '../model/flows.js';
 import type { Route } from '../model/proxy-rules.js';
 import type {
+  ClockObservation,
+  DatagramOutcome,
+  DnsAnswer,
+  InstallFile,
   HttpObservation,
   HttpOptions,
   Nameserver,
@@ -10,6 +14,7 @@ import type {
   TcpOutcome,
   TlsObservation,
 } from './observations.js';
+import type { RegistryProbes } from './registry/observations.js';
 import type { VCenterProbes } from './vsphere/observations.js';
 
 /** Probes never reject because of what the network did, and each is made once per run. */
@@ -35,12 +40,24 @@ export interface DnsProbes {
   answersOverTcp(nameserver: Nameserver): Promise<boolean>;
   /** Asks for the PTR record. The names are in `answers`. */
   reverse(address: string): Promise<Resolution>;
+  /** Asks each working nameserver, or the servers at the addresses given. */
+  query(
+    name: string,
+    type: 'A' | 'AAAA' | 'NS' | 'SOA',
+    options?: { recurse?: boolean; servers?: string[] },
+  ): Promise<DnsAnswer[]>;
 }
 
 export interface Probes extends Record<Vantage, VantageProbes> {
   dns: DnsProbes;
   /** One of the config's vCenters, from the installer's vantage. */
   vcenter(server: string): VCenterProbes;
+  registry: RegistryProbes;
+  ntp(address: string): Promise<ClockObservation>;
+  /** Says hello to a BMC, with no login. */
+  ipmi(address: string, port: number): Promise<DatagramOutcome>;
+  /** A file in the install directory. Needs no network. */
+  file(name: string): Promise<InstallFile | undefined>;
 }
 
 /** What is known of the place that the probes leave from. */

@@ -1,13 +1,14 @@
 import { canonicalAddress, reverseName, type Family } from '../../model/addresses.js';
 import { memoize } from '../memo.js';
-import type { DnsAnswer, NameserverHealth, Resolution } from '../observations.js';
+import type { DnsAnswer, Nameserver, NameserverHealth, Resolution } from '../observations.js';
 import type { Scope } from '../scope.js';
 import type { DnsProbes, VantageProbes } from '../types.js';
 import type { DnsClient } from './client.js';
 import type { Question, Reply } from './wire.js';
 
 export interface ResolverOptions {
-  clients: DnsClient[];
+  nameservers: Nameserver[];
+  clientFor(this: void, nameserver: Nameserver): DnsClient;
   /** The families that nodes have, primary first. */
   families: Family[];
   searchDomains: string[];
@@ -29,12 +30,14 @@ export function resolutionOfAddress(name: string): Resolution | undefined {
 
 /** The nodes' view of DNS: each nameserver on its own, and none that is known to be dead. */
 export function createResolver(options: ResolverOptions): DnsProbes & Pick<VantageProbes, 'resolve'> {
-  const { clients, families, searchDomains, knownName, scope } = options;
-  const asked = new Map(
-    clients.map((client) => [client, memoize((question: Question, ms?: number) => client.ask(question, ms))]),
+  const { families, searchDomains, knownName, scope } = options;
+  const clientFor = memoize(options.clientFor);
+  const clients = options.nameservers.map((nameserver) => clientFor(nameserver));
+  const askOnce = memoize((nameserver: Nameserver, question: Question, ms?: number) =>
+    clientFor(nameserver).ask(question, ms),
   );
   const ask = (client: DnsClient, question: Question, ms?: number): Promise<Reply> =>
-    asked.get(client)?.(question, ms) ?? client.ask(question, ms);
+    askOnce(client.nameserver, question, ms);
 
   const stateOf = async (client: DnsClient): Promise<NameserverHealth['state']> => {
     const states = [{ name: knownName, type: 'A', recurse: true } as const, LOCAL_QUESTION].map(
@@ -91,10 +94,17 @@ export function createResolver(options: ResolverOptions): DnsProbes & Pick<Vanta
       const addresses = [...new Set(answers.flatMap(({ values }) => values))].sort();
       return { name, addresses, answers, hostsFile: [], dnsIsDown: answers.length === 0 };
     },
-    async answersOverTcp({ label }) {
-      const client = clients.find(({ nameserver }) => nameserver.label === label);
-      const reply = await client?.askOverTcp(LOCAL_QUESTION, scope.timeoutMs);
-      return reply !== undefined && !['silent', 'closed', 'malformed'].includes(reply.outcome);
+    async answersOverTcp(nameserver) {
+      const { outcome } = await clientFor(nameserver).askOverTcp(LOCAL_QUESTION, scope.timeoutMs);
+      return !['silent', 'closed', 'malformed'].includes(outcome);
+    },
+    query(name, type, { recurse = true, servers } = {}) {
+      const question = { name: name.toLowerCase(), type, recurse };
+      if (!servers) return askEach((client) => ask(client, question));
+      const others = servers.map((address) => ({ address, port: 53, label: address }));
+      return Promise.all(
+        others.map(async (nameserver) => ({ nameserver, ...(await askOnce(nameserver, question)) })),
+      );
     },
     async reverse(address) {
       const name = reverseName(address);

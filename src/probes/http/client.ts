@@ -15,7 +15,12 @@ export interface HttpNetwork extends Network {
   scope: Scope;
 }
 
-export type Http = (url: string, options?: HttpOptions) => Promise<HttpObservation>;
+export interface StreamOptions extends HttpOptions {
+  /** Takes the body of a 200 reply as it arrives, and gives the part of it that matters. */
+  stream?(body: Readable): Promise<Buffer>;
+}
+
+export type Http = (url: string, options?: StreamOptions) => Promise<HttpObservation>;
 
 type Outcome =
   { response: HttpResponse; failure?: undefined } | { response?: undefined; failure: HttpFailure };
@@ -42,7 +47,7 @@ async function readBody(body: Readable, maxBytes: number, server: string): Promi
   return Buffer.concat(chunks);
 }
 
-async function send(link: Link, attempt: Attempt, options: HttpOptions): Promise<Outcome> {
+async function send(link: Link, attempt: Attempt, options: StreamOptions): Promise<Outcome> {
   const { url, proxy } = attempt;
   const server = serverOf(url).name;
   const forwarder = url.protocol === 'http:' ? proxy : undefined;
@@ -70,7 +75,9 @@ async function send(link: Link, attempt: Attempt, options: HttpOptions): Promise
       return { failure: { ...proxyStatusFailure(server, status, headers), certificate } };
     }
     const { maxBytes } = options;
-    const body = maxBytes === undefined ? Buffer.alloc(0) : await readBody(reply.body, maxBytes, server);
+    let body: Buffer = Buffer.alloc(0);
+    if (options.stream && status === 200) body = await options.stream(reply.body);
+    else if (maxBytes !== undefined) body = await readBody(reply.body, maxBytes, server);
     return { response: { status, headers, body, certificate, trustedByBundle, proxyMark } };
   } catch (error) {
     return { failure: failureOfError(error, peer, at) };
@@ -83,14 +90,15 @@ export function createHttp(network: HttpNetwork): Http {
   const throttleFor = memoize((_name: string, limit: number) => new Throttle(limit));
 
   const exchange = async (attempt: Attempt, options: HttpOptions): Promise<Outcome> => {
-    const key = JSON.stringify([attempt.url.origin, attempt.proxy, attempt.insecure]);
+    const key = JSON.stringify([attempt.url.origin, attempt.proxy, attempt.insecure, options.alsoTrust]);
     // A server may close an idle connection at any time, and only a GET or a HEAD is safe to repeat.
     const repeatable = options.method !== 'POST';
     const kept = repeatable
       ? idle.find((each) => each.key === key && !each.link.socket.destroyed)
       : undefined;
     idle = idle.filter((each) => each !== kept);
-    const link = kept?.link ?? (await openLink(attempt, network));
+    const trust = options.alsoTrust ? network.trust.plus(options.alsoTrust) : network.trust;
+    const link = kept?.link ?? (await openLink(attempt, { ...network, trust }));
     const outcome = await send(link, attempt, options);
     if (attempt.signal.aborted) return outcome;
     if (kept && outcome.failure?.kind === 'closed') return exchange(attempt, options);

@@ -10,18 +10,24 @@ const MAX_DEPTH = 64;
 const PROPERTIES: Record<string, string[]> = {
   Folder: [],
   Datacenter: [],
-  ComputeResource: [],
+  ComputeResource: ['network'],
   ResourcePool: [],
-  Datastore: [],
+  Datastore: ['summary.freeSpace'],
   Network: [],
-  HostSystem: ['datastore', 'runtime.connectionState', 'runtime.powerState', 'runtime.inMaintenanceMode'],
+  HostSystem: [
+    'datastore',
+    'runtime.connectionState',
+    'runtime.powerState',
+    'runtime.inMaintenanceMode',
+    'config.product.version',
+  ],
 };
 
 interface Retrieved extends Reference {
   properties: Map<string, Xml | undefined>;
 }
 
-async function retrieve(session: Session, specification: string): Promise<Retrieved[]> {
+export async function retrieve(session: Session, specification: string): Promise<Retrieved[]> {
   const collector = session.manager('propertyCollector');
   const options = `<options>${element('maxObjects', String(PAGE_SIZE))}</options>`;
   let [page] = await session.call(
@@ -44,7 +50,7 @@ async function retrieve(session: Session, specification: string): Promise<Retrie
   throw new VCenterError({ kind: 'fault', detail: `its inventory did not end within ${MAX_PAGES} pages` });
 }
 
-function propertySet(type: string, paths: string[]): string {
+export function propertySet(type: string, paths: string[]): string {
   return `<propSet>${element('type', type)}${paths.map((path) => element('pathSet', path)).join('')}</propSet>`;
 }
 
@@ -80,6 +86,9 @@ export async function readInventory(session: Session): Promise<Inventory> {
     id: object.id,
     name: value(object, 'name').replace(/%(2f|5c|25)/gi, decodeURIComponent),
     path: pathOf(object),
+    ...(object.properties.has('summary.freeSpace') && {
+      freeBytes: Number(value(object, 'summary.freeSpace')),
+    }),
   });
   const describeHost = (host: Retrieved): EsxiHost => ({
     ...describe(host),
@@ -87,6 +96,7 @@ export async function readInventory(session: Session): Promise<Inventory> {
       value(host, 'runtime.connectionState') === 'connected' &&
       value(host, 'runtime.inMaintenanceMode') !== 'true' &&
       !['poweredOff', 'standBy'].includes(value(host, 'runtime.powerState')),
+    version: value(host, 'config.product.version'),
     datastoreIds: idsIn(host.properties.get('datastore')),
   });
   const byPath = (a: InventoryObject, b: InventoryObject): number => (a.path < b.path ? -1 : 1);
@@ -96,11 +106,13 @@ export async function readInventory(session: Session): Promise<Inventory> {
     .filter(({ type }) => type === 'ClusterComputeResource')
     .map((cluster) => ({
       ...describe(cluster),
+      networkIds: idsIn(cluster.properties.get('network')),
       hosts: hosts
         .filter((host) => value(host, 'parent') === cluster.id)
         .map(describeHost)
         .sort(byPath),
     }));
   const objects = all.filter(({ type }) => type !== 'HostSystem').map(describe);
-  return { objects: objects.sort(byPath), clusters: clusters.sort(byPath) };
+  const root = { ...session.manager('rootFolder'), name: 'the root folder', path: '/' };
+  return { root, objects: objects.sort(byPath), clusters: clusters.sort(byPath) };
 }

@@ -8,19 +8,37 @@ export interface InventoryObject {
   name: string;
   /** As vSphere writes it, with `/`, `\` and `%` in names escaped. */
   path: string;
+  /** Of a datastore. */
+  freeBytes?: number;
 }
 
 export interface EsxiHost extends InventoryObject {
   /** Connected, powered on and not in maintenance. */
   usable: boolean;
   datastoreIds: string[];
+  version: string;
 }
 
 export interface ComputeCluster extends InventoryObject {
   hosts: EsxiHost[];
+  networkIds: string[];
+}
+
+export interface Tag {
+  objectId: string;
+  category: string;
+  name: string;
+}
+
+export interface Privileges {
+  /** The login's privilege ids, by object id. */
+  held: Map<string, string[]>;
+  /** Those that this version of vCenter has at all. Empty when it does not say. */
+  defined: string[];
 }
 
 export interface Inventory {
+  root: InventoryObject;
   /** Folders, datacenters, clusters, pools, datastores and networks. */
   objects: InventoryObject[];
   clusters: ComputeCluster[];
@@ -40,4 +58,10 @@ export type VCenterResult<T> =
 export interface VCenterProbes {
   login(): Promise<VCenterResult<{ userName: string; version: string; build: string }>>;
   inventory(): Promise<VCenterResult<Inventory>>;
+  /** Whether anything, such as a template, has this inventory path. */
+  exists(path: string): Promise<VCenterResult<boolean>>;
+  privileges(objects: InventoryObject[]): Promise<VCenterResult<Privileges>>;
+  tags(objects: InventoryObject[]): Promise<VCenterResult<Tag[]>>;
+  /** How far its clock is ahead of this host's, in milliseconds. */
+  clock(): Promise<VCenterResult<number>>;
 }

@@ -1,0 +1,86 @@
+import { defineCheck, type CheckContext, type Connection, type Finding } from '../../src/api.js';
+import { quote } from '../shared/commands.js';
+import { judgeHostName } from '../shared/host-name.js';
+import { opening, reachServer, softenedFromOutside } from '../shared/reach.js';
+
+async function overIpmi(context: CheckContext, connection: Connection): Promise<Finding> {
+  const { host, port, target, location } = connection;
+  const base = { target, location, vantage: 'node' } as const;
+  const named = await judgeHostName(context, connection, ['node']);
+  const [address] = (await context.probes.node.resolve(host)).addresses;
+  if (named.status === 'fail' || !address) return { ...named, target };
+  const outcome = await context.probes.ipmi(address, port);
+  if (outcome === 'answered') return { ...base, status: 'pass', message: 'Answers IPMI.' };
+  if (outcome === 'no-udp')
+    return {
+      ...base,
+      status: 'skip',
+      unverified: true,
+      message: 'IPMI needs UDP, which --via does not carry.',
+    };
+  if (outcome === 'untried')
+    return { ...base, status: 'skip', unverified: true, message: 'Not tried, since no other BMC answers.' };
+  return {
+    ...base,
+    status: 'fail',
+    code: outcome,
+    message: `${opening(connection)}, but it gives no IPMI answer over UDP (${outcome}).`,
+    fix: `Turn on IPMI over LAN in the BMC, and open UDP port ${port} to it.`,
+    reproduce: `ipmitool -I lan -A NONE -H ${quote(address)} -p ${port} -v channel authcap 14 4`,
+  };
+}
+
+async function overRedfish(
+  context: CheckContext,
+  connection: Connection,
+  verifies: boolean,
+): Promise<Finding> {
+  const alsoTrust = context.cluster.config.platform?.baremetal?.bmcVerifyCA;
+  const finding = await reachServer(context, connection, verifies ? { alsoTrust } : { insecure: true });
+  // Ironic is not written in Go, and some of its builds accept a Common Name.
+  if (finding.code === 'no-san') return { ...finding, status: 'warn' };
+  if (!['unknown-issuer', 'wrong-name', 'expired'].includes(finding.code ?? '')) return finding;
+  return {
+    ...finding,
+    fix: 'Give the BMC a valid certificate and put its CA in bmcVerifyCA (4.21 and later), or set disableCertificateVerification: true under its bmc.',
+  };
+}
+
+export default defineCheck({
+  id: 'bmc.reach',
+  title: 'Each BMC answers',
+  consequence: 'The host cannot be powered on or booted, and stays in "registering".',
+  explain: {
+    does: 'Resolves each BMC and asks it for its Redfish root, or says hello over IPMI. It never logs in. Fails when nothing answers or the certificate would be refused. From outside the machine network, and for agent installs, it warns.',
+    fix: 'Route and open the BMC network to the machine network.',
+    waive: 'When only the nodes can reach the BMC network.',
+  },
+  symptoms: [
+    {
+      pattern: /Failed to get power state|Unable to establish IPMI|Redfish connection failed/i,
+      cause: 'A BMC cannot be reached.',
+      likelihood: 'likely',
+    },
+  ],
+  skip: ({ cluster }) => (cluster.bmcs.length > 0 ? undefined : 'The config names no BMC.'),
+  run(context) {
+    const { cluster, flows } = context;
+    const verifying = new Set(
+      cluster.bmcs.filter((bmc) => bmc.verifyCertificate).map(({ host, port }) => `${host} ${port}`),
+    );
+    return Promise.all(
+      flows.connections
+        .filter(({ kind }) => kind === 'bmc')
+        .map(async (connection): Promise<Finding> => {
+          const { protocol, host, port } = connection;
+          const seen = await (protocol === 'udp'
+            ? overIpmi(context, connection)
+            : overRedfish(context, connection, verifying.has(`${host} ${port}`)));
+          const finding = await softenedFromOutside(context, connection, seen);
+          // An agent install boots its hosts without their BMCs, unless it fences two nodes.
+          const isUnused = cluster.method === 'agent' && !connection.location?.path.includes('fencing');
+          return finding.status === 'fail' && isUnused ? { ...finding, status: 'warn' } : finding;
+        }),
+    );
+  },
+});

@@ -1,0 +1,152 @@
+import {
+  defineCheck,
+  type CheckContext,
+  type Finding,
+  type InstallConfig,
+  type InstallFile,
+} from '../../src/api.js';
+import { bootstrapCertificates, pointerAuthorities, type Ignition } from '../shared/ignition.js';
+import { list } from '../shared/words.js';
+
+const STATE = '.openshift_install_state.json';
+const BOOTSTRAP = 'bootstrap.ign';
+const HOUR_MS = 3_600_000;
+const START_AFRESH =
+  'Start from an empty directory that holds only your config files. The state file is hidden, so "rm *" leaves it.';
+
+type State = Record<string, { config?: InstallConfig } | undefined>;
+type Fault = Omit<Finding, 'target'>;
+
+const IDENTITY: Record<string, (config: InstallConfig) => unknown> = {
+  'metadata.name': ({ metadata }) => metadata?.name,
+  baseDomain: ({ baseDomain }) => baseDomain,
+  platform: ({ platform }) => Object.keys(platform ?? {})[0],
+};
+/** Fields that the installer stores as they were written. */
+const CONTENT: typeof IDENTITY = {
+  proxy: ({ proxy }) => [proxy?.httpProxy, proxy?.httpsProxy, proxy?.noProxy].join(),
+  pullSecret: ({ pullSecret }) => pullSecret?.trim(),
+  sshKey: ({ sshKey = '' }) => sshKey.trim(),
+  additionalTrustBundle: ({ additionalTrustBundle = '' }) => additionalTrustBundle.trim(),
+};
+
+function hoursSince({ now }: CheckContext, time: Date | string): number {
+  return (now().getTime() - new Date(time).getTime()) / HOUR_MS;
+}
+
+function judgeState(context: CheckContext, { file, modified }: InstallFile, state: State): Fault {
+  const stored = (state['*installconfig.InstallConfig'] ?? state['*agent.OptionalInstallConfig'])?.config;
+  // "create install-config" leaves only the wizard's answers, and editing the file afterwards is the usual way.
+  const keys = Object.keys(state);
+  const isWizardOnly =
+    keys.length > 1 && keys.every((key) => key.startsWith('*installconfig.') && !key.endsWith('ClusterID'));
+  if (isWizardOnly) return { status: 'pass', message: 'Holds nothing that was generated from a config.' };
+  const differing = Object.entries({ ...IDENTITY, ...CONTENT }).filter(
+    ([, read]) => stored && read(stored) !== read(context.cluster.config),
+  );
+  if (differing.length > 0) {
+    const message = `${file} comes from another config, with a different ${list(differing.map(([name]) => name))}.`;
+    return { status: 'fail', code: 'other-config', message };
+  }
+  const hours = hoursSince(context, modified);
+  if (hours <= 24) return { status: 'pass', message: 'Is recent, and from this config.' };
+  return {
+    status: 'fail',
+    code: 'stale-state',
+    message: `${file} is ${Math.floor(hours)} hours old, and the certificates in it last 24.`,
+  };
+}
+
+function judgeBootstrap(context: CheckContext, { file }: InstallFile, ignition: Ignition): Fault {
+  const certificates = bootstrapCertificates(ignition);
+  if (certificates.length === 0)
+    return { status: 'skip', message: "Holds none of the installer's certificates." };
+  const expired = certificates.find(({ validTo }) => hoursSince(context, validTo) > 0);
+  if (expired)
+    return {
+      status: 'fail',
+      code: 'expired',
+      message: `Certificates in ${file} expired on ${new Date(expired.validTo).toISOString()}.`,
+    };
+  const hours = Math.min(...certificates.map(({ validFrom }) => hoursSince(context, validFrom)));
+  if (hours <= 12) return { status: 'pass', message: 'Its certificates are fresh.' };
+  return {
+    status: 'warn',
+    code: 'ageing',
+    message: `${file} is ${Math.floor(hours)} hours old, and should be used within 12.`,
+  };
+}
+
+function judgePointer({ file }: InstallFile, pointer: Ignition, bootstrap: Ignition | undefined): Fault {
+  const roots = bootstrap ? bootstrapCertificates(bootstrap, '/root-ca.crt') : [];
+  const authorities = pointerAuthorities(pointer);
+  if (roots.length === 0 || authorities.length === 0)
+    return { status: 'skip', message: `There is no root CA to compare with ${BOOTSTRAP}.` };
+  if (authorities.some(({ raw }) => roots.some((root) => root.raw.equals(raw))))
+    return { status: 'pass', message: `Is from the same run as ${BOOTSTRAP}.` };
+  return {
+    status: 'fail',
+    code: 'mixed-runs',
+    message: `${file} and ${BOOTSTRAP} come from different runs: their root CAs differ.`,
+  };
+}
+
+export default defineCheck({
+  id: 'dir.state',
+  title: 'The install directory holds nothing stale',
+  consequence: 'The installer reuses old certificates, and the nodes fail with x509 errors.',
+  offline: true,
+  explain: {
+    does: 'Fails when the state file comes from another config or is more than a day old, when certificates in bootstrap.ign have expired, or when master.ign or worker.ign come from another run. Ignition files older than 12 hours warn.',
+    fix: START_AFRESH,
+    waive: 'When you are checking the site of a cluster that is already installed.',
+  },
+  symptoms: [
+    {
+      pattern:
+        /current time \S+ is after|certificate has expired(?! or is not yet valid: current time \S+ is before)/,
+      cause: 'The Ignition files or the install directory were reused after 24 hours.',
+      likelihood: 'likely',
+    },
+  ],
+  async run(context) {
+    const findings: Finding[] = [];
+    const judge = async <T>(
+      name: string,
+      verdict: (file: InstallFile, content: T) => Fault,
+    ): Promise<T | undefined> => {
+      const file = await context.probes.file(name);
+      if (!file) return undefined;
+      const earlier = findings.find(({ status }) => status === 'fail');
+      const base = {
+        target: name,
+        fix: START_AFRESH,
+        dependsOn: earlier ? [{ check: 'dir.state', target: earlier.target }] : [],
+      };
+      try {
+        const content = JSON.parse(file.text ?? '') as T;
+        const fault = verdict(file, content);
+        findings.push(fault.code ? { ...base, ...fault } : { target: name, ...fault });
+        return content;
+      } catch {
+        findings.push({
+          ...base,
+          status: 'warn',
+          unverified: true,
+          code: 'unreadable',
+          message: `${file.file} cannot be read as the installer writes it.`,
+        });
+        return undefined;
+      }
+    };
+    await judge<State>(STATE, (file, state) => judgeState(context, file, state));
+    const bootstrap = await judge<Ignition>(BOOTSTRAP, (file, ignition) =>
+      judgeBootstrap(context, file, ignition),
+    );
+    for (const name of ['master.ign', 'worker.ign'])
+      await judge<Ignition>(name, (file, pointer) => judgePointer(file, pointer, bootstrap));
+    return findings.length > 0
+      ? findings
+      : [{ status: 'pass', target: STATE, message: 'No earlier run has left anything.' }];
+  },
+});

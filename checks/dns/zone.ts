@@ -1,0 +1,116 @@
+import { defineCheck, type CheckContext, type DnsAnswer, type Finding } from '../../src/api.js';
+import { NO_DOMAIN } from '../shared/cluster-record.js';
+import { dig } from '../shared/commands.js';
+import { dnsIsDown } from '../shared/dns.js';
+import { distinct, list, nameserverHint } from '../shared/words.js';
+
+const SERVERS_ASKED = 2;
+
+function found({ values, aliases }: DnsAnswer): string[] {
+  return aliases.length > 0 ? aliases : values;
+}
+
+async function noZone({ cluster, probes, site }: CheckContext, answer: DnsAnswer): Promise<Finding> {
+  const { baseDomain } = cluster;
+  // Behind a proxy a site often resolves no public name at all, and then it cannot speak for this one.
+  const isBehindProxy =
+    cluster.proxy !== undefined || probes.installer.route('https://any.invalid').via !== 'direct';
+  const topLevel = isBehindProxy ? await probes.dns.query(baseDomain.replace(/.*\./, ''), 'NS') : undefined;
+  const isBlind =
+    !['nxdomain', 'no-data', 'servfail', 'answered'].includes(answer.outcome) ||
+    topLevel?.every(({ values }) => values.length === 0);
+  return {
+    status: isBlind ? 'warn' : 'fail',
+    unverified: isBlind,
+    target: baseDomain,
+    code: isBlind ? 'no-public-dns' : 'no-zone',
+    vantage: 'installer',
+    location: cluster.locate('baseDomain'),
+    message: isBlind
+      ? `Nameserver ${answer.nameserver.label} does not resolve public names, so the zone ${baseDomain} cannot be seen from here.`
+      : `${baseDomain} must be a delegated public zone, but nameserver ${answer.nameserver.label} finds no NS records for it (${answer.outcome}).`,
+    fix: `Create the public zone in the cloud, and add its NS records to the parent zone.${nameserverHint(site)}`,
+    reproduce: dig(answer.nameserver, baseDomain, 'NS'),
+  };
+}
+
+/** Never with recursion: a resolver would remember that the name does not exist, and delay the install. */
+async function apiRecord({ cluster, probes, site }: CheckContext, serverNames: string[]): Promise<Finding> {
+  const target = `api.${cluster.domain}`;
+  const resolved = await Promise.all(
+    serverNames.slice(0, SERVERS_ASKED).map((name) => probes.node.resolve(name)),
+  );
+  const own = resolved.flatMap(({ addresses }) => addresses.slice(0, 1));
+  for (const servers of own.length > 0 ? [own, undefined] : [undefined]) {
+    const ask = (name: string): Promise<DnsAnswer[]> =>
+      probes.dns.query(name, 'A', { recurse: false, servers });
+    const [answers, madeUp] = await Promise.all([ask(target), ask(`${site.randomLabel}.${cluster.domain}`)]);
+    const existing = answers.find(
+      (answer, index) => found(answer).length > 0 && !(madeUp[index] && found(madeUp[index]).length > 0),
+    );
+    if (existing) {
+      return {
+        status: 'fail',
+        target,
+        code: 'api-exists',
+        vantage: 'installer',
+        location: cluster.locate('metadata.name'),
+        message: `${target} must not exist yet, but it points to ${list(found(existing))}.`,
+        consequence: 'The installer refuses to create a cluster whose records exist.',
+        fix: 'Destroy the old cluster and delete its records, or pick another cluster name.',
+        reproduce: dig(existing.nameserver, target, '+norecurse'),
+      };
+    }
+    const isKnown = answers.some(
+      (answer) =>
+        answer.outcome === 'nxdomain' ||
+        found(answer).length > 0 ||
+        (servers && answer.outcome === 'no-data'),
+    );
+    if (isKnown) return { status: 'pass', target, message: 'Has no record of its own yet.' };
+  }
+  return {
+    status: 'skip',
+    target,
+    unverified: true,
+    message: "The zone's own servers cannot be reached from here.",
+  };
+}
+
+export default defineCheck({
+  id: 'dns.zone',
+  title: 'The base domain is a public zone, with no records of this cluster yet',
+  consequence:
+    'The installer creates its records where nobody can look them up, and waits for the API until it times out.',
+  explain: {
+    does: "For a cloud IPI install that publishes externally: asks for the base domain's NS records, then asks those servers, without recursion, whether the API name exists already.",
+    fix: 'Delegate the zone from its parent, or remove the records of the old cluster.',
+    waive: "When this host's DNS has a private view of the base domain.",
+  },
+  symptoms: [
+    {
+      pattern: /lookup api\.\S+.{0,80}(no such host|i\/o timeout|server misbehaving)/,
+      cause: 'On a cloud, the base domain is not delegated to its zone.',
+      likelihood: 'possible',
+    },
+  ],
+  skip({ cluster }) {
+    if (cluster.balancer !== 'cloud' || cluster.userProvidesDns)
+      return 'The installer creates no DNS records.';
+    return cluster.publish === 'Internal' ? 'The cluster is not published externally.' : undefined;
+  },
+  async run(context) {
+    const { cluster, probes } = context;
+    if (cluster.domain === '') return [NO_DOMAIN];
+    const answers = await probes.dns.query(cluster.baseDomain, 'NS');
+    if (!answers[0]) return [dnsIsDown(cluster.baseDomain)];
+    const serverNames = distinct(
+      answers.flatMap(({ values, aliases }) => (aliases.length > 0 ? [] : values)),
+    );
+    if (serverNames.length === 0) return [await noZone(context, answers[0])];
+    return [
+      { status: 'pass', target: cluster.baseDomain, message: `Is a zone, served by ${list(serverNames)}.` },
+      await apiRecord(context, serverNames),
+    ];
+  },
+});

@@ -1,0 +1,39 @@
+import { defineCheck, type Finding } from '../../src/api.js';
+import { reachServer, softenedFromOutside } from '../shared/reach.js';
+
+export default defineCheck({
+  id: 'nutanix.prism',
+  title: 'Prism answers, with a certificate that is trusted',
+  consequence: 'No machine can be created.',
+  explain: {
+    does: "Contacts Prism Central from this host and as a node, and each Prism Element as a node. It never logs in. Prism Central's certificate must be trusted by both.",
+    fix: "Open the port, and add Prism's CA to this host's trust store and to additionalTrustBundle.",
+    waive: 'When only the nodes can reach a Prism Element.',
+  },
+  skip: ({ cluster }) => (cluster.prism.length > 0 ? undefined : 'The config names no Prism.'),
+  async run(context) {
+    const { cluster, flows, site } = context;
+    const findings = await Promise.all(
+      flows.connections
+        .filter(({ kind }) => kind === 'prism')
+        .map(async (connection): Promise<Finding> => {
+          // Machines are made through Prism Central, so nothing verifies an element during the install.
+          const isCentral = cluster.prism.some(
+            ({ role, host }) => role === 'central' && host === connection.host,
+          );
+          const finding = await reachServer(context, connection, isCentral ? {} : { insecure: true });
+          const cannotTell =
+            connection.from === 'installer' && finding.code === 'unknown-issuer' && !site.systemTrustIsKnown;
+          return cannotTell
+            ? { ...finding, status: 'warn' }
+            : softenedFromOutside(context, connection, finding);
+        }),
+    );
+    // What both vantages see alike is said once. Trust differs: each has its own store.
+    return findings.filter(
+      ({ target, code }, index) =>
+        code === 'unknown-issuer' ||
+        findings.findIndex((each) => each.target === target && each.code === code) === index,
+    );
+  },
+});

@@ -1,0 +1,87 @@
+import { parseDocument } from 'yaml';
+import { defineCheck, type Cluster } from '../../src/api.js';
+import { list } from '../shared/words.js';
+
+const MANIFEST = 'manifests/cluster-proxy-01-config.yaml';
+/** Some releases add these to the list, in the installer and the cluster alike. */
+const RELEASE_ADDITIONS = /^(etcd-\d+\.|169\.254\.169\.254$)/;
+
+function entriesOf(text: string): string[] {
+  return text
+    .split(',')
+    .map((entry) => entry.trim())
+    .filter(Boolean);
+}
+
+/** Names fields and never quotes a proxy URL, which may hold a password. */
+function differences({ config, proxy }: Cluster, read: (section: string, field: string) => string): string[] {
+  const fields = (['httpProxy', 'httpsProxy', 'noProxy'] as const).flatMap((field) => {
+    const written = (config.proxy?.[field] ?? '').trim();
+    const sections = field === 'noProxy' ? ['spec'] : ['spec', 'status'];
+    return sections
+      .filter((section) => read(section, field) !== written)
+      .map((section) => `${section}.${field} differs`);
+  });
+  const generated = entriesOf(read('status', 'noProxy'));
+  const expected = entriesOf(proxy?.effectiveNoProxy.join(',') ?? '');
+  const lacking = expected.filter((entry) => !generated.includes(entry));
+  const extra = generated.filter((entry) => !expected.includes(entry) && !RELEASE_ADDITIONS.test(entry));
+  return [
+    ...fields,
+    ...(lacking.length > 0 ? [`status.noProxy lacks ${list(lacking)}`] : []),
+    ...(extra.length > 0 ? [`status.noProxy also has ${list(extra)}`] : []),
+  ];
+}
+
+export default defineCheck({
+  id: 'proxy.manifest',
+  title: 'The generated proxy manifest agrees with the config',
+  consequence:
+    'Bootstrap and the cluster render different machine configs, and the masters report theirs as not found.',
+  offline: true,
+  explain: {
+    does: `After "create manifests", compares ${MANIFEST} with the proxy block and with the noProxy list that the cluster will work out for itself.`,
+    fix: 'Change the proxy in install-config.yaml, not in the manifest, and generate the manifests again in an empty directory.',
+    waive: 'When your release is known to add other entries, on both sides.',
+  },
+  symptoms: [
+    {
+      pattern:
+        /rendered-(master|worker)-\w+\\?" not found|pool master has not progressed to latest configuration/,
+      cause: 'The proxy manifest was edited, or disagrees with the config.',
+      likelihood: 'likely',
+    },
+  ],
+  async run({ cluster, probes }) {
+    const manifest = await probes.file(MANIFEST);
+    if (!manifest)
+      return [{ status: 'skip', target: MANIFEST, message: 'No manifests have been generated.' }];
+    const document = parseDocument(manifest.text ?? '');
+    if (document.errors.length > 0 || manifest.text === undefined) {
+      return [
+        {
+          status: 'warn',
+          target: MANIFEST,
+          unverified: true,
+          code: 'unreadable',
+          message: `${manifest.file} cannot be read as YAML.`,
+        },
+      ];
+    }
+    const found = differences(cluster, (section, field) => {
+      const value = document.getIn([section, field]);
+      return typeof value === 'string' ? value.trim() : '';
+    });
+    if (found.length === 0) return [{ status: 'pass', target: MANIFEST, message: 'Agrees with the config.' }];
+    return [
+      {
+        status: 'fail',
+        target: MANIFEST,
+        code: 'drift',
+        location: cluster.locate('proxy'),
+        message: `${manifest.file} disagrees with the config: ${found.join('; ')}.`,
+        fix: 'Make the change in install-config.yaml, and generate the manifests again in an empty directory.',
+      },
+    ];
+  },
+});

@@ -1,0 +1,147 @@
+import { defineCheck, type CheckContext, type Finding } from '../../src/api.js';
+import { quote } from '../shared/commands.js';
+import { fromProblem, registryTarget } from '../shared/registry.js';
+import { sentence } from '../shared/requests.js';
+import { distinct, step } from '../shared/words.js';
+
+interface Candidate {
+  repository: string;
+  isNeeded: boolean;
+}
+
+const RED_HAT_REGISTRIES = ['quay.io', 'registry.redhat.io'];
+
+function candidates({ cluster, flows, probes }: CheckContext): Candidate[] {
+  const { release, releaseIsMirrored, mirrorsOf } = flows;
+  const hasEntry = (repository: string): boolean => probes.registry.secretKey(repository) !== undefined;
+  const mirrors = cluster.mirrors.flatMap((rule) => rule.mirrors.map(({ repository }) => repository));
+  const releaseMirrors = release ? mirrorsOf(release.repository) : [];
+  const usual = releaseIsMirrored ? [] : ['quay.io/openshift-release-dev/ocp-release'].filter(hasEntry);
+  const serving = !release ? usual : releaseMirrors.length > 0 ? releaseMirrors : [release.repository];
+  const isContacted = (host: string): boolean =>
+    flows.connections.some((each) => each.kind === 'egress' && each.host === host);
+  const all = [
+    ...[...serving, ...mirrors].map((repository) => ({ repository, isNeeded: true })),
+    ...RED_HAT_REGISTRIES.filter((host) => isContacted(host) && hasEntry(host)).map((repository) => ({
+      repository,
+      isNeeded: false,
+    })),
+  ];
+  // One login for each registry and entry.
+  const keys = all.map(
+    ({ repository }) => `${registryTarget(repository)} ${probes.registry.secretKey(repository)}`,
+  );
+  return distinct(keys).flatMap((key) => all[keys.indexOf(key)] ?? []);
+}
+
+async function judge(context: CheckContext, { repository, isNeeded }: Candidate): Promise<Finding> {
+  const { probes, cluster, flows } = context;
+  const [host = ''] = repository.split('/');
+  const key = probes.registry.secretKey(repository);
+  const base = {
+    target: key?.includes('://') === false && key.includes('/') ? key : registryTarget(repository),
+    location: cluster.locate('pullSecret'),
+    vantage: 'node',
+  } as const;
+  const addEntry = step(
+    `Add an entry named exactly ${host} to the pull secret, then paste the file into the config:`,
+    `podman login --authfile pull-secret.json ${quote(host)}`,
+  );
+  const login = await probes.registry.login(repository);
+  // A registry that hands out tokens to anyone shows only at a real image whether it wants a login.
+  const servesRelease =
+    flows.release &&
+    [flows.release.repository, ...flows.mirrorsOf(flows.release.repository)].includes(repository);
+  const pull =
+    login.value === 'anonymous' && servesRelease
+      ? await probes.registry.has(repository, flows.release?.version ?? '')
+      : undefined;
+  const problem = login.problem ?? (pull?.problem?.kind === 'login-required' ? pull.problem : undefined);
+
+  if (!problem) {
+    if (login.value !== 'anonymous')
+      return {
+        ...base,
+        status: 'pass',
+        message: login.value === 'open' ? 'Needs no login.' : 'Accepts the pull secret.',
+      };
+    if (pull && !repository.startsWith('quay.io/openshift-release-dev/'))
+      return { ...base, status: 'pass', message: 'Serves the release without a login.' };
+    const message = `The pull secret has no entry for ${host}, which serves only its public repositories without a login.`;
+    return {
+      ...base,
+      status: 'warn',
+      unverified: true,
+      code: 'maybe-login-required',
+      message,
+      fix: addEntry,
+    };
+  }
+  const finding: Finding = {
+    ...(await fromProblem(context, problem)),
+    ...base,
+    message: `The login could not be tested. ${sentence(problem.detail)}`,
+  };
+  if (problem.kind === 'login-required') {
+    return {
+      ...finding,
+      message: `${host} needs a login, and the pull secret has no usable entry for it. The name must match, port included.`,
+      fix: addEntry,
+    };
+  }
+  const weighed: Finding = isNeeded
+    ? finding
+    : {
+        ...finding,
+        status: 'warn',
+        consequence: 'Operators and samples from that registry cannot be installed.',
+      };
+  if (problem.kind !== 'login-rejected') {
+    return isNeeded ? weighed : { ...weighed, status: 'skip', unverified: true };
+  }
+  return {
+    ...weighed,
+    message: `${host} rejects the pull secret's entry for it.`,
+    fix: RED_HAT_REGISTRIES.includes(host)
+      ? 'Download a current pull secret from console.redhat.com/openshift/install/pull-secret.'
+      : addEntry,
+    reproduce: `podman login --authfile pull-secret.json ${quote(host)} </dev/null`,
+  };
+}
+
+export default defineCheck({
+  id: 'registry.auth',
+  title: 'The registries accept the pull secret',
+  consequence:
+    'The bootstrap node cannot pull the release, and the installer waits for the API with no word of why.',
+  explain: {
+    does: "Logs in once, with Basic or a token, to the registry that serves the release and to each mirror, using the entry that nodes would pick. Fails on a rejection, or when a mirror needs a login and no entry matches. A rejection by Red Hat's other registries warns.",
+    fix: 'Renew the pull secret, or add an entry whose name matches the mirror, port included.',
+    waive: 'For a registry that you will not pull from.',
+  },
+  symptoms: [
+    {
+      pattern:
+        /unauthorized: (authentication required|access to the requested resource is not authorized)|invalid username\/password/,
+      cause: 'A registry rejects the pull secret, or it has no entry for that registry.',
+      likelihood: 'likely',
+    },
+    {
+      pattern: /waiting for (the )?Kubernetes API/i,
+      cause: 'The pull secret is invalid, so the bootstrap node has no images.',
+      likelihood: 'possible',
+    },
+  ],
+  run(context) {
+    const all = candidates(context);
+    if (all.length === 0)
+      return [
+        {
+          status: 'skip',
+          target: 'pullSecret',
+          message: 'The pull secret has no entry for a registry that this install is known to use.',
+        },
+      ];
+    return Promise.all(all.map((candidate) => judge(context, candidate)));
+  },
+});

@@ -1,0 +1,60 @@
+import { defineCheck, type CheckContext, type Connection, type Finding } from '../../src/api.js';
+import { curl } from '../shared/commands.js';
+import { reachServer } from '../shared/reach.js';
+
+async function judge(context: CheckContext, connection: Connection): Promise<Finding> {
+  const finding = await reachServer(context, connection);
+  if (finding.code === 'unknown-issuer') {
+    const { route } = connection;
+    const here = await context.probes.installer.http(connection.url, {
+      via: route.via === 'proxy' ? route.proxy : 'direct',
+    });
+    return here.response
+      ? {
+          ...finding,
+          message: `${finding.message} This host trusts it, but nodes do not get its trust store.`,
+        }
+      : finding;
+  }
+  if (finding.status !== 'pass') return finding;
+  const seen = await context.probes.node.http(connection.url);
+  const status = seen.response?.status ?? 0;
+  if (status < 400 || status === 401 || status === 429) return finding;
+  return {
+    ...finding,
+    status: 'fail',
+    code: 'not-a-registry',
+    message: `A registry answers 200 or 401 at /v2/, but ${connection.target} answers ${status}.`,
+    fix: 'Correct the host and port of the mirror, or start the registry behind it.',
+    reproduce: curl(seen),
+  };
+}
+
+export default defineCheck({
+  id: 'registry.mirror',
+  title: 'Each mirror answers, with a certificate that the nodes trust',
+  consequence: 'The bootstrap node cannot pull the release, so the API never comes up.',
+  explain: {
+    does: "Resolves and contacts each mirror as a node would. Its certificate must be current, have a subject alternative name, and chain to additionalTrustBundle or a public root; this host's own additions do not count.",
+    fix: "Add the mirror's CA to additionalTrustBundle, or reissue its certificate.",
+    waive: 'For a spare mirror that is known to be down.',
+  },
+  symptoms: [
+    {
+      pattern: /certificate relies on legacy Common Name field/,
+      cause: "The mirror's certificate has no subject alternative name.",
+      likelihood: 'likely',
+    },
+    {
+      pattern: /pinging (container|docker) registry.{0,200}unknown authority/,
+      cause: "The mirror's CA is not in additionalTrustBundle.",
+      likelihood: 'likely',
+    },
+  ],
+  skip: ({ flows }) =>
+    flows.connections.some(({ kind }) => kind === 'mirror') ? undefined : 'The config names no mirror.',
+  run: (context) =>
+    Promise.all(
+      context.flows.connections.filter(({ kind }) => kind === 'mirror').map((each) => judge(context, each)),
+    ),
+});

@@ -1,0 +1,32 @@
+import { X509Certificate } from 'node:crypto';
+import { unescape } from 'node:querystring';
+
+interface Source {
+  source?: string;
+}
+
+/** The parts of an Ignition file that hold the installer's certificates. */
+export interface Ignition {
+  ignition?: { security?: { tls?: { certificateAuthorities?: Source[] } } };
+  storage?: { files?: { path?: string; contents?: Source }[] };
+}
+
+function certificatesIn({ source = '' }: Source = {}): X509Certificate[] {
+  const [, kind = '', data = ''] = /^data:([^,]*),(.*)$/s.exec(source) ?? [];
+  const text = kind.endsWith(';base64') ? Buffer.from(data, 'base64').toString() : unescape(data);
+  return (text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []).map(
+    (pem) => new X509Certificate(pem),
+  );
+}
+
+/** Those that the installer made. The user's trust bundle lies elsewhere. */
+export function bootstrapCertificates({ storage }: Ignition, ending = '.crt'): X509Certificate[] {
+  const files = (storage?.files ?? []).filter(
+    ({ path = '' }) => path.startsWith('/opt/openshift/') && path.endsWith(ending),
+  );
+  return files.flatMap(({ contents }) => certificatesIn(contents));
+}
+
+export function pointerAuthorities({ ignition }: Ignition): X509Certificate[] {
+  return (ignition?.security?.tls?.certificateAuthorities ?? []).flatMap(certificatesIn);
+}

@@ -1,0 +1,107 @@
+// Whether a server can be reached by the route and trust that its flow has.
+import type { CheckContext, Connection, Finding, HttpObservation, HttpOptions } from '../../src/api.js';
+import { curl, nc } from './commands.js';
+import { judgeHostName } from './host-name.js';
+import { failureCode, upstreamCauses } from './requests.js';
+import { WHO } from './words.js';
+
+/** The codes of a path that is shut, as opposed to a server that answers wrongly. */
+const SHUT = ['refused', 'unreachable', 'silent', 'closed', 'timeout', 'untried'];
+
+export function opening({ from, target, why }: Connection): string {
+  return `${from === 'node' ? 'The nodes' : 'This host'} must reach ${target} (${why})`;
+}
+
+function fixFor({ from, host, port }: Connection, { route, failure }: HttpObservation): string {
+  if (failure?.certificateProblem === 'unknown-issuer') {
+    const store = from === 'node' ? 'additionalTrustBundle' : "this host's trust store";
+    return `Add the certificate of the CA "${failure.certificate?.issuer}" to ${store}.`;
+  }
+  if (failure?.certificateProblem)
+    return `Give it a current certificate that has ${host} as a subject alternative name.`;
+  return route.via === 'direct'
+    ? `Open port ${port} to it from ${WHO[from]}.`
+    : `Allow it on the proxy, or add it to ${from === 'node' ? 'noProxy' : 'NO_PROXY'}.`;
+}
+
+/** The finding for a request that failed. */
+export async function unreached(
+  context: CheckContext,
+  connection: Connection,
+  seen: HttpObservation,
+): Promise<Finding> {
+  const { from, target, location } = connection;
+  const { failure } = seen;
+  if (failure?.at === 'server' && (failure.kind === 'unresolved' || failure.kind === 'dns-down')) {
+    const named = await judgeHostName(context, connection, [from]);
+    if (named.status === 'fail') return { ...named, target };
+  }
+  return {
+    status: failure?.kind === 'untried' ? 'skip' : 'fail',
+    unverified: failure?.kind === 'untried',
+    target,
+    location,
+    vantage: from,
+    code: failure ? failureCode(failure) : 'status',
+    message: `${opening(connection)}, but ${failure?.detail ?? `it answered ${seen.response?.status}`}.`,
+    fix: fixFor(connection, seen),
+    reproduce: curl(seen),
+    dependsOn: upstreamCauses(seen, from, target),
+  };
+}
+
+async function reachPort(context: CheckContext, connection: Connection): Promise<Finding | undefined> {
+  const { from, host, port, target, location } = connection;
+  const { addresses } = await context.probes[from].resolve(host);
+  const outcomes = await Promise.all(addresses.map((address) => context.probes[from].tcp(address, port)));
+  const [address, outcome] = [addresses[0], outcomes[0]];
+  if (!address || outcomes.includes('connected')) return undefined;
+  return {
+    status: 'fail',
+    target,
+    location,
+    vantage: from,
+    code: outcome,
+    message: `${opening(connection)}, but the connection to ${address} is ${outcome === 'silent' ? 'not answered' : outcome}.`,
+    fix: `Open port ${port} to it from ${WHO[from]}.`,
+    reproduce: nc(address, port),
+  };
+}
+
+/** For a server on the site: its name on every nameserver, then a connection. Any HTTP status is an answer. */
+export async function reachServer(
+  context: CheckContext,
+  connection: Connection,
+  options?: HttpOptions,
+): Promise<Finding> {
+  const { from, target, url, route, protocol, location } = connection;
+  const named = await judgeHostName(context, connection, route.via === 'direct' ? [from] : []);
+  if (named.status === 'fail') return { ...named, target };
+  const pass: Finding = {
+    status: 'pass',
+    target,
+    location,
+    vantage: from,
+    message: `Answers${route.via === 'direct' ? '' : ' through the proxy'}.`,
+  };
+  if (protocol === 'tcp') return (await reachPort(context, connection)) ?? pass;
+  const seen = await context.probes[from].http(url, options);
+  return seen.failure ? unreached(context, connection, seen) : pass;
+}
+
+/** A sound site may open a direct path to the nodes alone, so from outside a shut one only warns. */
+export async function softenedFromOutside(
+  { site }: CheckContext,
+  { route, from }: Connection,
+  finding: Finding,
+  codes = SHUT,
+): Promise<Finding> {
+  const applies =
+    finding.status === 'fail' &&
+    from === 'node' &&
+    route.via === 'direct' &&
+    codes.includes(finding.code ?? '');
+  if (!applies || !(await site.isOutside())) return finding;
+  const message = `${finding.message} This host is outside the machine network, so the nodes may fare better.`;
+  return { ...finding, status: 'warn', unverified: true, message };
+}

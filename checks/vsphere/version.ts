@@ -1,0 +1,71 @@
+import { defineCheck, type CheckContext, type Finding } from '../../src/api.js';
+import { clusterOf } from '../shared/inventory.js';
+import { unreadVCenter, whyNoVCenter } from '../shared/vcenter.js';
+
+const NEWEST = { from: '4.22', minimum: '8.0.1', isCertain: true };
+/** Newest first. An uncertain minimum is documented for upgrades, and only presumed for installs. */
+const MINIMUMS = [
+  NEWEST,
+  { from: '4.15', minimum: '7.0.2', isCertain: true },
+  { from: '4.12', minimum: '7.0.2', isCertain: false },
+  { from: '4.11', minimum: '6.7.3', isCertain: false },
+  { from: '0', minimum: '6.5', isCertain: true },
+];
+
+function isBelow(version: string, other: string): boolean {
+  return version.localeCompare(other, 'en', { numeric: true }) < 0;
+}
+
+function judge({ cluster }: CheckContext, target: string, product: string, version: string): Finding {
+  const release = cluster.openshiftVersion;
+  const { from, minimum, isCertain } =
+    MINIMUMS.find((row) => !release || !isBelow(release, row.from)) ?? NEWEST;
+  const base = { target, vantage: 'installer' } as const;
+  if (!/^\d/.test(version))
+    return { ...base, status: 'skip', unverified: true, message: 'It does not tell its version.' };
+  if (!isBelow(version, minimum)) return { ...base, status: 'pass', message: `Runs ${product} ${version}.` };
+  return {
+    ...base,
+    status: release && isCertain ? 'fail' : 'warn',
+    code: 'too-old',
+    message: `${target} runs ${product} ${version}, and OpenShift ${release ?? from} needs ${minimum} or later.`,
+    fix: release
+      ? 'Upgrade vSphere, or install an older release.'
+      : 'Name your release with --openshift-version, to have its own minimum applied.',
+    reproduce: product === 'vCenter' ? 'govc about' : undefined,
+  };
+}
+
+export default defineCheck({
+  id: 'vsphere.version',
+  title: 'vCenter and ESXi are new enough for the release',
+  consequence: 'The installer refuses it, or the storage operator does, and the cluster is unsupported.',
+  explain: {
+    does: "Compares the versions of vCenter and of each usable ESXi host with the release's documented minimum. With the release unknown, it warns against the newest minimum.",
+    fix: 'Upgrade vSphere, or install an older release.',
+    waive: 'In a lab, where an unsupported pairing may still install.',
+  },
+  skip: whyNoVCenter,
+  async run(context) {
+    const { cluster, probes } = context;
+    const findings = await Promise.all(
+      cluster.vcenters.map(async (vcenter) => {
+        const { value: about, problem } = await probes.vcenter(vcenter.server).login();
+        if (problem) return [unreadVCenter(context, vcenter, problem)];
+        const domains = cluster.failureDomains.filter(({ server }) => server === vcenter.server);
+        const { value: inventory } =
+          domains.length > 0 ? await probes.vcenter(vcenter.server).inventory() : {};
+        const hosts = new Set(
+          domains.flatMap((domain) => (inventory && clusterOf(inventory, domain)?.hosts) ?? []),
+        );
+        return [
+          judge(context, vcenter.server, 'vCenter', about.version),
+          ...[...hosts]
+            .filter(({ usable }) => usable)
+            .map(({ name, version }) => judge(context, name.toLowerCase(), 'ESXi', version)),
+        ];
+      }),
+    );
+    return findings.flat();
+  },
+});

@@ -1,0 +1,45 @@
+import { resolve } from 'node:path';
+import type { Settings } from '../model/settings.js';
+import { UserError } from '../model/user-error.js';
+import { askInstaller } from '../probes/system/installer.js';
+import type { PreflightOptions } from './options.js';
+import type { Runtime } from './prepare.js';
+
+const OVERRIDE = 'OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE';
+
+export interface FoundRelease {
+  /** What the installer adds to the settings. */
+  additions?: Settings;
+  assumption?: string;
+}
+
+/** The release comes from the flag, else the settings, else the installer. */
+export async function findRelease(
+  options: PreflightOptions,
+  settings: Settings,
+  { host, cwd }: Runtime,
+): Promise<FoundRelease> {
+  const say = (image: string, source: string): string => `The release is ${image}, from ${source}.`;
+  const named =
+    settings.releaseImage &&
+    say(settings.releaseImage, options.releaseImage ? '--release-image' : 'the settings');
+  if (named && !options.installer) return { assumption: named };
+
+  const program = options.installer ?? 'openshift-install';
+  const answer = await askInstaller(
+    program.includes('/') ? resolve(cwd, program) : program,
+    host.env,
+    options.signal,
+  );
+  if ('problem' in answer) {
+    if (options.installer) throw new UserError(`--installer names ${program}, which ${answer.problem}.`);
+    return answer.isMissing
+      ? {}
+      : { assumption: `The release is unknown: the ${program} on PATH ${answer.problem}.` };
+  }
+  const releaseImage = settings.releaseImage ?? (host.env[OVERRIDE] || answer.releaseImage);
+  return {
+    additions: { releaseImage, openshiftVersion: settings.openshiftVersion ?? answer.openshiftVersion },
+    assumption: named || say(releaseImage, host.env[OVERRIDE] ? OVERRIDE : `${program} version`),
+  };
+}

@@ -1,0 +1,127 @@
+// The public hosts that an install contacts, after the firewall page of the OpenShift documentation.
+import type { Cluster } from './cluster.js';
+import type { Need, Vantage } from './flows.js';
+
+export interface PublicHost {
+  kind: 'egress' | 'cdn';
+  from: Vantage;
+  host: string;
+  port: number;
+  /** `/v2/` for a registry, whose answer there is known. */
+  path: string;
+  need: Need;
+  why: string;
+}
+
+type Row = [host: string, why: string, path?: string];
+
+const QUAY_CDN = ['cdn', 'cdn01', 'cdn02', 'cdn03', 'cdn04', 'cdn05', 'cdn06'].map(
+  (label) => `${label}.quay.io`,
+);
+
+const ADVISED: Record<Cluster['distribution'], Row[]> = {
+  ocp: [
+    ['quayio-production-s3.s3.amazonaws.com', 'image content that Quay keeps in AWS'],
+    ['registry.redhat.io', 'operator and catalog images', '/v2/'],
+    ['registry.access.redhat.com', 'base images', '/v2/'],
+    ['access.redhat.com', 'image signatures'],
+    ['api.openshift.com', 'update checks'],
+    ['console.redhat.com', 'Insights'],
+    ['sso.redhat.com', 'the login for Insights'],
+    ['mirror.openshift.com', 'release signatures'],
+    ['infogw.api.openshift.com', 'telemetry'],
+  ],
+  okd: [
+    ['quayio-production-s3.s3.amazonaws.com', 'image content that Quay keeps in AWS'],
+    ['amd64.origin.releases.ci.openshift.org', 'update checks'],
+  ],
+};
+
+function awsApis({ region, config }: Cluster): string[] {
+  if (!region || region.includes('-iso')) return [];
+  const suffix = region.startsWith('cn-') ? 'amazonaws.com.cn' : 'amazonaws.com';
+  const regional = ['ec2', 'elasticloadbalancing', 's3', 'sts'].map((name) => [
+    name,
+    `${name}.${region}.${suffix}`,
+  ]);
+  // The other partitions name their global services differently.
+  const global = /^(cn|us-gov|eusc)-/.test(region)
+    ? []
+    : ['iam', 'route53'].map((name) => [name, `${name}.${suffix}`]);
+  const own = config.platform?.aws?.serviceEndpoints ?? [];
+  return [...regional, ...global].map(
+    ([name, host = '']) => own.find((each) => each.name === name)?.url ?? host,
+  );
+}
+
+function azureApis({ config }: Cluster): string[] {
+  const { cloudName = 'AzurePublicCloud', armEndpoint } = config.platform?.azure ?? {};
+  if (armEndpoint) return [armEndpoint];
+  return cloudName === 'AzurePublicCloud' ? ['management.azure.com', 'login.microsoftonline.com'] : [];
+}
+
+/** Host names or URLs. */
+function platformApis(cluster: Cluster): string[] {
+  if (cluster.platform === 'aws') return awsApis(cluster);
+  if (cluster.platform === 'azure') return azureApis(cluster);
+  return cluster.platform === 'gcp'
+    ? ['compute', 'dns', 'oauth2', 'storage'].map((name) => `${name}.googleapis.com`)
+    : [];
+}
+
+/** On premises, the installer downloads the boot image unless the config says where else it is. */
+function bootImageHost({
+  method,
+  isCloud,
+  platform,
+  config,
+  failureDomains,
+  distribution,
+  openshiftVersion,
+}: Cluster): string[] {
+  const { baremetal, nutanix, openstack, vsphere } = config.platform ?? {};
+  const ownImage =
+    baremetal?.bootstrapOSImage ?? (baremetal ?? nutanix ?? openstack ?? vsphere)?.clusterOSImage;
+  const hasTemplates = failureDomains.length > 0 && failureDomains.every(({ template }) => template);
+  if (
+    method !== 'ipi' ||
+    isCloud ||
+    ['none', 'external', 'unknown'].includes(platform) ||
+    ownImage ||
+    hasTemplates
+  )
+    return [];
+  const isFedora = distribution === 'okd' && /^4\.(\d|1[0-5])$/.test(openshiftVersion ?? '');
+  return [isFedora ? 'builds.coreos.fedoraproject.org' : 'rhcos.mirror.openshift.com'];
+}
+
+export function publicHosts(cluster: Cluster): PublicHost[] {
+  const entry = ([where, why, path = '/']: Row, need: Need, more: Partial<PublicHost> = {}): PublicHost[] => {
+    const url = URL.parse(where.includes('://') ? where : `https://${where}`);
+    return url
+      ? [
+          {
+            kind: 'egress',
+            from: 'node',
+            host: url.hostname,
+            port: Number(url.port) || 443,
+            path,
+            need,
+            why,
+            ...more,
+          },
+        ]
+      : [];
+  };
+  return [
+    ...entry(['quay.io', 'release images', '/v2/'], 'required'),
+    ...QUAY_CDN.flatMap((host) =>
+      entry([host, 'image layers, which quay.io redirects to'], 'required', { kind: 'cdn' }),
+    ),
+    ...platformApis(cluster).flatMap((host) => entry([host, "the cloud's API"], 'required')),
+    ...bootImageHost(cluster).flatMap((host) =>
+      entry([host, 'the boot image'], 'required', { from: 'installer' }),
+    ),
+    ...ADVISED[cluster.distribution].flatMap((row) => entry(row, 'advised')),
+  ];
+}

@@ -1,0 +1,52 @@
+import type { Cluster, MirrorRule } from './cluster.js';
+
+export interface ImageReference {
+  /** With its registry, and without a tag or digest. */
+  repository: string;
+  /** A digest where there is one, else the tag. */
+  version: string;
+}
+
+/** Where releases and their components are published. */
+const RELEASE_REPOSITORIES = [
+  'quay.io/openshift-release-dev/ocp-release',
+  'quay.io/openshift-release-dev/ocp-v4.0-art-dev',
+  'quay.io/okd/scos-release',
+  'quay.io/okd/scos-content',
+  'quay.io/openshift/okd',
+  'quay.io/openshift/okd-content',
+];
+
+const REFERENCE =
+  /^([a-zA-Z0-9.-]+(?::\d+)?(?:\/[a-z0-9][a-z0-9._-]*)+)(?::(\w[\w.-]*))?(?:@(sha\d+:[0-9a-f]{32,128}))?$/;
+
+export function parseImage(text: string): ImageReference | undefined {
+  const [, repository, tag = 'latest', digest] = REFERENCE.exec(text) ?? [];
+  return repository === undefined ? undefined : { repository, version: digest ?? tag };
+}
+
+/** The part of the repository that the source stands for, if it covers it. */
+function coveredPart(source: string, repository: string): string | undefined {
+  const [host = ''] = repository.split('/');
+  if (source.startsWith('*.')) return host.endsWith(source.slice(1)) ? host : undefined;
+  return repository === source || repository.startsWith(`${source}/`) ? source : undefined;
+}
+
+/** Only the most specific source applies, with the mirrors of all its entries in order. */
+export function mirrorsOf(rules: MirrorRule[], repository: string): string[] {
+  const covering = rules.filter(
+    ({ source, mirrors }) => mirrors.length > 0 && coveredPart(source, repository),
+  );
+  const [source] = covering.map((rule) => rule.source).sort((a, b) => b.length - a.length);
+  if (source === undefined) return [];
+  const rest = repository.slice(coveredPart(source, repository)?.length);
+  const mirrors = covering.filter((rule) => rule.source === source).flatMap((rule) => rule.mirrors);
+  return [...new Set(mirrors.map((mirror) => mirror.repository + rest))];
+}
+
+export function isReleaseMirrored({ mirrors, releaseImage }: Cluster): boolean {
+  const release = parseImage(releaseImage ?? '')?.repository;
+  return [...(release ? [release] : []), ...RELEASE_REPOSITORIES].some(
+    (each) => mirrorsOf(mirrors, each).length > 0,
+  );
+}

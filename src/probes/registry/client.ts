@@ -1,0 +1,114 @@
+import { parseImage } from '../../model/images.js';
+import type { RejectedLogins } from '../host.js';
+import type { Http, StreamOptions } from '../http/client.js';
+import { parseJson, pickList, pickText } from '../json.js';
+import { createLogins, originOf } from './logins.js';
+import type { Component, ImageManifest, RegistryProbes, RegistryResult } from './observations.js';
+import { credentialFinder } from './pull-secret.js';
+import { get, RegistryError, unexpected, type Answered } from './requests.js';
+
+const MAX_MANIFEST_BYTES = 4 * 1024 * 1024;
+const MAX_COMPONENTS = 2000;
+const DIGEST = /^sha\d+:[0-9a-f]{32,128}$/;
+const ACCEPT = [
+  'application/vnd.oci.image.manifest.v1+json',
+  'application/vnd.oci.image.index.v1+json',
+  'application/vnd.docker.distribution.manifest.v2+json',
+  'application/vnd.docker.distribution.manifest.list.v2+json',
+].join(', ');
+
+export interface RegistrySetup {
+  http: Http;
+  pullSecret?: string;
+  architecture: string;
+  rejectedLogins: RejectedLogins;
+}
+
+async function observe<T>(work: Promise<T>): Promise<RegistryResult<T>> {
+  try {
+    return { value: await work };
+  } catch (error) {
+    if (error instanceof RegistryError) return { problem: error.problem };
+    throw error;
+  }
+}
+
+export function createRegistryProbes({
+  http,
+  pullSecret,
+  architecture,
+  rejectedLogins,
+}: RegistrySetup): RegistryProbes {
+  const credentialFor = credentialFinder(pullSecret);
+  const logins = createLogins(http, rejectedLogins);
+  const login = (repository: string): ReturnType<typeof logins> =>
+    logins(repository.split('/')[0] ?? '', credentialFor(repository)?.auth);
+
+  const pull = async (repository: string, resource: string, options: StreamOptions): Promise<Answered> => {
+    const [host = '', ...parts] = repository.split('/');
+    const [path, session] = [parts.join('/'), await login(repository)];
+    const headers = { accept: ACCEPT, ...(await session.headersFor(path)) };
+    const url = `${originOf(host)}/v2/${path}/${resource}`;
+    const seen = await get(http, url, { ...options, headers });
+    const { status } = seen.response;
+    if (status === 200) return seen;
+    if (new URL(seen.url).origin !== new URL(url).origin) throw unexpected(seen);
+    if (status === 404)
+      throw new RegistryError('not-found', `${repository} has no ${resource.replace('s/', ' ')}`, seen);
+    if (status !== 401 && status !== 403) throw unexpected(seen);
+    throw session.state === 'logged-in'
+      ? new RegistryError('denied', `${host} gives this login no access to ${path}`, seen)
+      : new RegistryError('login-required', `${host} needs a login`, seen);
+  };
+
+  const manifest = async (repository: string, version: string, isListed = false): Promise<ImageManifest> => {
+    const seen = await pull(repository, `manifests/${version}`, { maxBytes: MAX_MANIFEST_BYTES });
+    const body = parseJson(seen.response.body);
+    const listed = pickList(body, 'manifests');
+    if (listed.length > 0 && !isListed) {
+      const digest = pickText(
+        listed.find((each) => pickText(each, 'platform', 'architecture') === architecture),
+        'digest',
+      );
+      if (DIGEST.test(digest)) return manifest(repository, digest, true);
+      throw new RegistryError(
+        'not-found',
+        `${repository} has no image for ${architecture} in that list`,
+        seen,
+      );
+    }
+    const config = pickText(body, 'config', 'digest');
+    const layers = pickList(body, 'layers').map((layer) => pickText(layer, 'digest'));
+    if (layers.length > 0 && [config, ...layers].every((digest) => DIGEST.test(digest)))
+      return { config, layers };
+    throw new RegistryError('malformed', `${repository} sent something that is not an image manifest`, seen);
+  };
+
+  const components = async (repository: string, layer: string): Promise<Component[]> => {
+    const { readImageList } = await import('./release-layer.js');
+    const seen = await pull(repository, `blobs/${layer}`, { stream: readImageList });
+    const listed = pickList(parseJson(seen.response.body), 'spec', 'tags').flatMap((tag) => {
+      const image = parseImage(pickText(tag, 'from', 'name'));
+      return image
+        ? [{ name: pickText(tag, 'name').slice(0, 100), repository: image.repository, digest: image.version }]
+        : [];
+    });
+    if (listed.length > 0 && listed.length <= MAX_COMPONENTS) return listed;
+    throw new RegistryError(
+      'malformed',
+      'its top layer holds no usable list of component images, so it is not a release',
+      seen,
+    );
+  };
+
+  return {
+    secretKey: (repository) => credentialFor(repository)?.key,
+    login: (repository) => observe(login(repository).then(({ state }) => state)),
+    manifest: (repository, version) => observe(manifest(repository, version)),
+    has: (repository, version) =>
+      observe(pull(repository, `manifests/${version}`, { method: 'HEAD' }).then(() => true as const)),
+    blob: (repository, digest) =>
+      observe(pull(repository, `blobs/${digest}`, {}).then(({ url }) => new URL(url).host)),
+    components: (repository, layer) => observe(components(repository, layer)),
+  };
+}

@@ -1,0 +1,56 @@
+import { Transform, type Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
+import { extract } from 'tar-stream';
+import { ProbeFailure } from '../http/failures.js';
+
+const LIST = 'release-manifests/image-references';
+const MEBIBYTE = 1024 * 1024;
+/** A real top layer unpacks to some 15 MiB, and its list has 200 KiB. */
+const MAX_LAYER_BYTES = 256 * MEBIBYTE;
+const MAX_LIST_BYTES = 8 * MEBIBYTE;
+
+function tooLarge(what: string, limit: number): ProbeFailure {
+  return new ProbeFailure({
+    kind: 'too-large',
+    at: 'server',
+    detail: `${what} is larger than ${limit / MEBIBYTE} MiB`,
+  });
+}
+
+function capped(what: string): Transform {
+  let size = 0;
+  return new Transform({
+    transform: (chunk: Buffer, _encoding, done) =>
+      (size += chunk.length) > MAX_LAYER_BYTES ? done(tooLarge(what, MAX_LAYER_BYTES)) : done(null, chunk),
+  });
+}
+
+/** Reads no further than the list of images, and gives an empty buffer when the layer has none. */
+export async function readImageList(body: Readable): Promise<Buffer> {
+  const archive = extract();
+  pipeline(
+    body,
+    capped("the release's top layer"),
+    createGunzip(),
+    capped("the release's top layer, unpacked,"),
+    archive,
+  ).catch(() => {});
+  try {
+    for await (const entry of archive) {
+      if (entry.header.name.replace(/^\.?\//, '') !== LIST) entry.resume();
+      else if ((entry.header.size ?? 0) > MAX_LIST_BYTES) throw tooLarge(LIST, MAX_LIST_BYTES);
+      else return await buffer(entry);
+    }
+    return Buffer.alloc(0);
+  } catch (error) {
+    const { code = '' } = error as NodeJS.ErrnoException;
+    if (error instanceof ProbeFailure || /^(UND_|E[A-Z]+$)/.test(code)) throw error;
+    throw new ProbeFailure({
+      kind: 'malformed',
+      at: 'server',
+      detail: "the release's top layer is not a gzipped tar archive",
+    });
+  }
+}

@@ -1,0 +1,41 @@
+import type { Http, StreamOptions } from '../http/client.js';
+import type { HttpObservation, HttpResponse } from '../observations.js';
+import type { RegistryProblem } from './observations.js';
+
+const MAX_REDIRECTS = 5;
+
+export class RegistryError extends Error {
+  readonly problem: RegistryProblem;
+
+  constructor(kind: RegistryProblem['kind'], detail: string, request: HttpObservation) {
+    super(detail);
+    this.problem = { kind, detail, request: { ...request, url: request.url.replace(/\?.*/s, '') } };
+  }
+}
+
+export type Answered = HttpObservation & { response: HttpResponse };
+
+/** Follows redirects. The credential stays with the origin that it was meant for. */
+export async function get(http: Http, start: string, options: StreamOptions = {}): Promise<Answered> {
+  const { authorization, ...headers } = options.headers ?? {};
+  let url = new URL(start);
+  for (let redirects = 0; ; redirects++) {
+    const own = authorization && url.origin === new URL(start).origin ? { authorization } : undefined;
+    const seen = await http(url.href, { ...options, headers: { ...headers, ...own } });
+    if (seen.failure) throw new RegistryError('http', seen.failure.detail, seen);
+    const { status, headers: reply } = seen.response;
+    if (status === 429)
+      throw new RegistryError('rate-limited', `${url.host} limits the rate of requests (429)`, seen);
+    if (status < 300 || status >= 400) return seen;
+    const next = URL.parse(reply.location ?? 'nowhere:', url.href);
+    if (!next?.protocol.startsWith('http'))
+      throw new RegistryError('malformed', `${url.host} redirects to no valid address`, seen);
+    if (redirects === MAX_REDIRECTS)
+      throw new RegistryError('redirect-loop', `${url.host} redirects in a loop`, seen);
+    url = next;
+  }
+}
+
+export function unexpected(seen: Answered): RegistryError {
+  return new RegistryError('status', `${new URL(seen.url).host} answered ${seen.response.status}`, seen);
+}

@@ -1,0 +1,68 @@
+import { parseJson, pick, pickList, pickText } from '../json.js';
+import type { InventoryObject, Tag } from './observations.js';
+import { VCenterError, type Session } from './session.js';
+
+const MAX_REPLY_BYTES = 4 * 1024 * 1024;
+
+/** Tags exist only in the REST API, which has a session of its own. */
+export class TagSession {
+  #id?: Promise<string>;
+
+  constructor(
+    private readonly soap: Session,
+    private readonly login: { user?: string; password?: string },
+  ) {}
+
+  async tagsOn(objects: InventoryObject[]): Promise<Tag[]> {
+    const body = JSON.stringify({ object_ids: objects.map(({ type, id }) => ({ type, id })) });
+    const attached = pickList(
+      await this.#call('POST', 'tagging/tag-association?~action=list-attached-tags-on-objects', body),
+    );
+    const pairs = attached.flatMap((each) =>
+      pickList(each, 'tag_ids').map((id) => [pickText(each, 'object_id', 'id'), pickText(id)] as const),
+    );
+    return Promise.all(
+      pairs.map(async ([objectId, tagId]) => {
+        const tag = await this.#call('GET', `tagging/tag/id:${tagId}`);
+        const category = await this.#call('GET', `tagging/category/id:${pickText(tag, 'category_id')}`);
+        return { objectId, name: pickText(tag, 'name'), category: pickText(category, 'name') };
+      }),
+    );
+  }
+
+  async logOut(): Promise<void> {
+    if (this.#id) await this.#call('DELETE', 'session');
+  }
+
+  async #call(method: 'GET' | 'POST' | 'DELETE', path: string, body?: string): Promise<unknown> {
+    const basic = Buffer.from(`${this.login.user}:${this.login.password}`).toString('base64');
+    this.#id ??= this.#send('POST', 'session', { authorization: `Basic ${basic}` }).then((id) =>
+      pickText(id),
+    );
+    return this.#send(
+      method,
+      path,
+      { 'vmware-api-session-id': await this.#id, 'content-type': 'application/json' },
+      body,
+    );
+  }
+
+  async #send(
+    method: 'GET' | 'POST' | 'DELETE',
+    path: string,
+    headers: Record<string, string>,
+    body?: string,
+  ): Promise<unknown> {
+    const url = `${this.soap.origin}/rest/com/vmware/cis/${path}`;
+    const { response, failure } = await this.soap.network.http(url, {
+      method,
+      headers,
+      body,
+      maxBytes: MAX_REPLY_BYTES,
+    });
+    if (failure) throw new VCenterError({ kind: 'http', failure });
+    if (response.status !== 200)
+      throw new VCenterError({ kind: 'fault', detail: `its tagging API answered ${response.status}` });
+    return pick(parseJson(response.body), 'value');
+  }
+}
