@@ -38,6 +38,7 @@ export function proxyRefusal(
 
 /** A stable code for a failed request. */
 export function failureCode(failure: HttpFailure): string {
+  if (failure.kind === 'dns-down') return 'unresolved';
   const refusal = failure.kind === 'proxy-status' && proxyRefusal(failure);
   return refusal ? `proxy-${refusal}` : (failure.certificateProblem ?? failure.kind);
 }

@@ -1,4 +1,4 @@
-import { extname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Located } from '../model/location.js';
 import type { Settings } from '../model/settings.js';
@@ -45,12 +45,7 @@ async function findSettings(cwd: string, directories: string[]): Promise<string 
 
 async function load(cwd: string, path: string): Promise<Located<Settings> | undefined> {
   const file = shownPath(cwd, path);
-  const [{ cosmiconfig }, { metaSearchPlaces }] = await Promise.all([
-    import('cosmiconfig'),
-    import('cosmiconfig/dist/defaults.js'),
-  ]);
-  // cosmiconfig would otherwise run ./.config/config.js, as the settings of itself.
-  metaSearchPlaces.length = 0;
+  const { loadWith } = await import('./cosmiconfig.js');
   const fromText = (_path: string, text: string): unknown => parseSettings(text, file, true);
   const fromModule = async (): Promise<unknown> => {
     const module = (await import(pathToFileURL(path).href).catch((error: Error) => {
@@ -61,12 +56,7 @@ async function load(cwd: string, path: string): Promise<Located<Settings> | unde
   const loader = /\.[cm]?js$/.test(path) ? fromModule : fromText;
   // Names what is wrong with an unreadable or oversized file, which cosmiconfig would not.
   await readText(cwd, path);
-  const explorer = cosmiconfig('ocp-preflight', {
-    cache: false,
-    searchPlaces: [],
-    loaders: { [extname(path) || 'noExt']: loader },
-  });
-  return (await explorer.load(path))?.config as Located<Settings> | undefined;
+  return (await loadWith(loader, path)) as Located<Settings> | undefined;
 }
 
 /** From the file named, else from the install directory, else from the current one. */

@@ -2,13 +2,21 @@ import { spawn, type ChildProcess } from 'node:child_process';
 
 /**
  * Runs in a child process, since `dns.lookup` cannot be cancelled and holds up even `process.exit()`
- * while a nameserver is dark.
+ * while a nameserver is dark. A resolver that never answers for one family, as dnsmasq with a dead
+ * upstream does, delays the installer but does not stop it; so a slow lookup is repeated by family.
  */
 export const LOOKUP_PROGRAM = `
+  const { lookup } = require('node:dns');
   process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
-  process.on('message', (name) =>
-    require('node:dns').lookup(name, { all: true }, (error, found) =>
-      process.send({ name, code: error?.code, addresses: found?.map((each) => each.address) ?? [] })));
+  process.on('message', (name) => {
+    const ask = (family) => lookup(name, { all: true, family }, (error, found = []) => {
+      if (error && family) return;
+      clearTimeout(slow);
+      process.send({ name, code: error?.code, addresses: found.map((each) => each.address) });
+    });
+    const slow = setTimeout(() => [4, 6].forEach(ask), 500);
+    ask(0);
+  });
 `;
 
 interface Answer {
@@ -45,7 +53,7 @@ export class SystemLookup {
       // Node gives lookups half of its threads. It needs no certificates, and loading them is slow.
       env: {
         ...process.env,
-        UV_THREADPOOL_SIZE: '64',
+        UV_THREADPOOL_SIZE: '256',
         NODE_OPTIONS: undefined,
         NODE_EXTRA_CA_CERTS: undefined,
       },
