@@ -1,0 +1,17 @@
+// What a balancer's port does before an install, rightly or wrongly.
+import { createWebHost } from './web.js';
+
+export const BALANCER_PORTS = {
+  /** HAProxy in TCP mode with no live member. */
+  closes: () => (socket) => socket.resume().end(),
+  /** It waits for members that are powered off. */
+  'stays-silent': () => (socket) => socket.resume(),
+  'plain-http': (_description, surroundings) => createWebHost({ status: 503 }, surroundings),
+  'terminates-tls': (_description, surroundings) =>
+    createWebHost({ status: 503, certificate: { names: ['lb.example.com'] } }, surroundings),
+  'old-cluster': (_description, surroundings) =>
+    createWebHost(
+      { status: 403, certificate: { names: ['api.ocp.example.com'], issuer: 'kube-apiserver-lb-signer' } },
+      surroundings,
+    ),
+};

@@ -1,0 +1,65 @@
+import { generateKeyPairSync, randomBytes, sign } from 'node:crypto';
+import { isIP } from 'node:net';
+import forge from 'node-forge';
+
+const { asn1, pki } = forge;
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+/** Stands in for the roots that every machine trusts. */
+export const PUBLIC_CA = 'Example Public Root';
+
+function generateKeys() {
+  return generateKeyPairSync('rsa', {
+    modulusLength: 2048,
+    publicKeyEncoding: { type: 'spki', format: 'pem' },
+    privateKeyEncoding: { type: 'pkcs8', format: 'pem' },
+  });
+}
+
+// Keys are slow to make, and issuers are told apart by name, so two pairs serve every certificate.
+const authorityKeys = generateKeys();
+const serverKeys = generateKeys();
+const minted = new Map();
+
+function mint({ subject, issuer, keys, extensions, expired }) {
+  const certificate = pki.createCertificate();
+  certificate.publicKey = pki.publicKeyFromPem(keys.publicKey);
+  certificate.serialNumber = `01${randomBytes(8).toString('hex')}`;
+  certificate.validity.notBefore = new Date(Date.now() - 30 * DAY_MS);
+  certificate.validity.notAfter = new Date(Date.now() + (expired ? -1 : 3650) * DAY_MS);
+  certificate.setSubject([{ name: 'commonName', value: subject }]);
+  certificate.setIssuer([{ name: 'commonName', value: issuer }]);
+  certificate.setExtensions(extensions);
+  // node-forge's own RSA would hold up the servers for tens of milliseconds each time.
+  certificate.signatureOid = certificate.siginfo.algorithmOid = pki.oids.sha256WithRSAEncryption;
+  certificate.tbsCertificate = pki.getTBSCertificate(certificate);
+  const signed = Buffer.from(asn1.toDer(certificate.tbsCertificate).getBytes(), 'binary');
+  certificate.signature = sign('sha256', signed, authorityKeys.privateKey).toString('binary');
+  return pki.certificateToPem(certificate).replaceAll('\r\n', '\n');
+}
+
+function mintOnce(contents) {
+  const key = JSON.stringify(contents);
+  if (!minted.has(key)) minted.set(key, mint(contents));
+  return minted.get(key);
+}
+
+/** The root certificate of the CA with this name, as PEM. */
+export function authorityPem(name) {
+  const extensions = [
+    { name: 'basicConstraints', cA: true, critical: true },
+    { name: 'keyUsage', keyCertSign: true, critical: true },
+  ];
+  return mintOnce({ subject: name, issuer: name, keys: authorityKeys, extensions });
+}
+
+/** `key` and `cert` for a TLS server. */
+export function serverCredentials({ names, issuer = PUBLIC_CA, expired = false, noSan = false }) {
+  const altNames = names.map((name) => (isIP(name) ? { type: 7, ip: name } : { type: 2, value: name }));
+  const extensions = [
+    { name: 'extKeyUsage', serverAuth: true },
+    ...(noSan ? [] : [{ name: 'subjectAltName', altNames }]),
+  ];
+  const cert = mintOnce({ subject: names[0], issuer, keys: serverKeys, extensions, expired });
+  return { key: serverKeys.privateKey, cert };
+}

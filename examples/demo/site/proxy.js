@@ -1,0 +1,113 @@
+import { request as httpRequest, STATUS_CODES } from 'node:http';
+import { isIP } from 'node:net';
+import { connect as connectTls } from 'node:tls';
+import { httpServer } from './web.js';
+import { createZone } from './zone.js';
+
+function squidError(status, name, headers) {
+  return { status, headers: { server: 'squid', 'x-squid-error': `${name} 0`, ...headers } };
+}
+
+const LOGIN_REQUIRED = squidError(407, 'ERR_CACHE_ACCESS_DENIED', {
+  'proxy-authenticate': 'Basic realm="proxy"',
+});
+const INVALID_URL = squidError(400, 'ERR_INVALID_URL');
+const DENIED = squidError(403, 'ERR_ACCESS_DENIED');
+const DNS_FAIL = squidError(503, 'ERR_DNS_FAIL');
+const CONNECT_FAIL = squidError(503, 'ERR_CONNECT_FAIL');
+
+function refuseRequest(response, { status, headers }) {
+  response.writeHead(status, headers).end();
+}
+
+function refuseTunnel(socket, { status, headers }) {
+  const lines = Object.entries({ ...headers, 'content-length': 0 }).map((header) => header.join(': '));
+  socket.end([`HTTP/1.1 ${status} ${STATUS_CODES[status]}`, ...lines, '', ''].join('\r\n'));
+}
+
+function forward(request, response, path, upstream) {
+  const headers = { ...request.headers };
+  delete headers['proxy-authorization'];
+  const options = { method: request.method, path, headers, createConnection: () => upstream };
+  const onward = httpRequest(options, (reply) =>
+    reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+  );
+  onward.on('error', () =>
+    response.headersSent ? response.destroy() : refuseRequest(response, CONNECT_FAIL),
+  );
+  request.pipe(onward);
+}
+
+function destinationOf(url) {
+  const { hostname, port, protocol } = new URL(url);
+  return { host: hostname.replace(/^\[|\]$/g, ''), port: Number(port) || (protocol === 'https:' ? 443 : 80) };
+}
+
+/**
+ * A forward proxy that answers as Squid does.
+ * - `records`: its own view of DNS;
+ * - `login`: the 'user:password' that it wants;
+ * - `denies`: host names, '.domains' or '*';
+ * - `cannotReach`: addresses that are closed to it alone;
+ * - `certificate`: it speaks TLS on its own port;
+ * - `resignsAs`: the CA that it opens tunnels with. It then refuses inside the tunnel, as ssl-bump does.
+ */
+export function createProxy(description, { dialer, log, signal }) {
+  const { login, denies = [], cannotReach = [], certificate, resignsAs } = description;
+  const query = createZone(description);
+
+  function admits(request) {
+    const [, encoded] = /^Basic (.*)/.exec(request.headers['proxy-authorization'] ?? '') ?? [];
+    const offered = encoded && Buffer.from(encoded, 'base64').toString();
+    log.proxy.push({ method: request.method, target: request.url, login: offered });
+    return login === undefined || offered === login;
+  }
+
+  /** Gives `upstream` or `refusal`. */
+  async function reach({ host, port }) {
+    const matches = (entry) => entry === '*' || entry === host || (entry[0] === '.' && host.endsWith(entry));
+    if (denies.some(matches)) return { refusal: DENIED };
+    const address = isIP(host) ? host : query(host, 'A').answers.find(({ type }) => type === 'A')?.value;
+    if (!address) return { refusal: DNS_FAIL };
+    if (cannotReach.includes(address)) return { refusal: CONNECT_FAIL };
+    return dialer.tcp({ address, port }, signal).then(
+      (upstream) => ({ upstream }),
+      () => ({ refusal: CONNECT_FAIL }),
+    );
+  }
+
+  async function onRequest(request, response) {
+    const isAdmitted = admits(request);
+    if (!request.url.startsWith('http://')) return refuseRequest(response, INVALID_URL);
+    if (!isAdmitted) return refuseRequest(response, LOGIN_REQUIRED);
+    const { upstream, refusal } = await reach(destinationOf(request.url));
+    if (refusal) return refuseRequest(response, refusal);
+    const { pathname, search } = new URL(request.url);
+    forward(request, response, pathname + search, upstream);
+  }
+
+  function resign(socket, destination) {
+    const inside = httpServer({ names: [destination.host], issuer: resignsAs }, async (request, response) => {
+      const { upstream, refusal } = await reach(destination);
+      if (refusal) return refuseRequest(response, refusal);
+      forward(request, response, request.url, connectTls({ socket: upstream, rejectUnauthorized: false }));
+    });
+    socket.write('HTTP/1.1 200 Connection established\r\n\r\n');
+    inside.emit('connection', socket);
+  }
+
+  async function onConnect(request, socket) {
+    socket.on('error', () => {});
+    if (!admits(request)) return refuseTunnel(socket, LOGIN_REQUIRED);
+    const destination = destinationOf(`https://${request.url}`);
+    if (resignsAs) return resign(socket, destination);
+    const { upstream, refusal } = await reach(destination);
+    if (refusal) return refuseTunnel(socket, refusal);
+    socket.write('HTTP/1.1 200 Connection established\r\n\r\n');
+    upstream.once('close', () => socket.end());
+    socket.pipe(upstream).pipe(socket);
+  }
+
+  const server = httpServer(certificate, onRequest).on('connect', onConnect);
+  return (socket) => server.emit('connection', socket);
+}

@@ -1,0 +1,40 @@
+import assert from 'node:assert/strict';
+import { check, SHORT_TIMEOUT } from './scenario.js';
+
+function wordsOf({ message, fix, reproduce, evidence = [] }) {
+  return [message, fix, reproduce, ...evidence].join('\n');
+}
+
+/**
+ * One test for each case. A case starts from a healthy site (`on`, else `healthy`) and has:
+ * - `when`: its title;
+ * - `change(scenario)`: what it alters;
+ * - `finds`: every finding, so that a false alarm fails as surely as a miss;
+ * - `says`: patterns for the findings' messages, fixes, commands and evidence;
+ * - `waits`: true when it meets silence;
+ * - `also(outcome)`: further assertions.
+ */
+export function testCases(healthy, cases) {
+  for (const { when, on = healthy, change, finds, says = [], waits, also } of cases) {
+    it(when, async () => {
+      const scenario = on();
+      change?.(scenario);
+      if (waits) scenario.args.push(...SHORT_TIMEOUT);
+      const outcome = await check(scenario);
+
+      assert.ok(outcome.report, outcome.stderr);
+      assert.deepEqual(outcome.findings, finds.toSorted());
+      assert.equal(outcome.exitCode, finds.some((finding) => finding.startsWith('fail ')) ? 1 : 0);
+      const problems = outcome.report.results.filter(({ status }) => status === 'fail' || status === 'warn');
+      for (const pattern of [says].flat()) assert.match(problems.map(wordsOf).join('\n'), pattern);
+      also?.(outcome);
+    });
+  }
+}
+
+/** Each of one check's results as 'status target', in the report's order. */
+export function resultsOf({ report }, id) {
+  return report.results
+    .filter(({ check }) => check === id)
+    .map(({ status, target }) => `${status} ${target}`);
+}

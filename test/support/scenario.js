@@ -1,0 +1,74 @@
+import assert from 'node:assert/strict';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { Readable, Writable } from 'node:stream';
+import { stringify } from 'yaml';
+import { startSite } from '../../examples/demo/site/start-site.js';
+import { runCli } from '../../src/cli/main.ts';
+// The command loads these on first use, which would eat into a short timeout.
+import '../../src/probes/http/client.ts';
+import '../../src/probes/vsphere/client.ts';
+
+/** For a test that waits on silence. It leaves a busy machine room for the probes that do get answers. */
+export const SHORT_TIMEOUT = ['--timeout', '1500ms'];
+
+const NO_SITE = { workstation: { addresses: ['192.0.2.5/24'], nameservers: ['192.0.2.53'] } };
+
+function collector() {
+  const chunks = [];
+  const stream = new Writable({
+    write(chunk, _encoding, done) {
+      chunks.push(chunk);
+      done();
+    },
+  });
+  return { stream, text: () => Buffer.concat(chunks).toString() };
+}
+
+async function writeFiles(directory, files) {
+  for (const [name, content] of Object.entries(files)) {
+    if (content === undefined) continue;
+    const isVerbatim = typeof content === 'string' || Buffer.isBuffer(content);
+    const text = isVerbatim ? content : stringify(content, { aliasDuplicateObjects: false, lineWidth: 0 });
+    await mkdir(dirname(join(directory, name)), { recursive: true });
+    await writeFile(join(directory, name), text);
+  }
+}
+
+function findingsIn(report) {
+  return report?.results
+    .filter(({ status }) => status !== 'pass' && status !== 'skip')
+    .map(({ status, check, target, code }) => [status, check, target, code].filter(Boolean).join(' '))
+    .sort();
+}
+
+/**
+ * Runs the command in a temporary install directory. `config`, `settings` and each of `files` is text,
+ * or an object to write as YAML. Without a `site` it runs with --offline. `env` adds to the workstation's.
+ *
+ * `findings` has 'status check target code' for each result that is not a pass or a skip, sorted. It and
+ * `report` are undefined when `format` is not json, or when the command printed no report.
+ */
+export async function check({ config, settings, files, site, env, args = [], stdin = '', format = 'json' }) {
+  const cwd = await mkdtemp(join(tmpdir(), 'ocp-preflight-'));
+  const { host, log, close } = await startSite(site ?? NO_SITE);
+  try {
+    await writeFiles(cwd, { 'install-config.yaml': config, 'ocp-preflight.config.yaml': settings, ...files });
+    const [out, err] = [collector(), collector()];
+    const exitCode = await runCli([...args, '--format', format, ...(site ? [] : ['--offline'])], {
+      host: { ...host, env: { ...host.env, ...env } },
+      cwd,
+      stdin: Readable.from([stdin]),
+      stdout: out.stream,
+      stderr: err.stream,
+    });
+    assert.deepEqual(log.strays, [], 'The command dialled a place that the site does not have.');
+    const [stdout, stderr] = [out.text(), err.text()];
+    const report = format === 'json' && stdout !== '' ? JSON.parse(stdout) : undefined;
+    return { exitCode, report, stdout, stderr, log, findings: findingsIn(report) };
+  } finally {
+    await close();
+    await rm(cwd, { recursive: true });
+  }
+}
