@@ -1,5 +1,5 @@
 // The site that install-config.yaml, beside this file, is written for.
-import { publicRecords, publicServers } from './site/public-hosts.js';
+import { PUBLIC_ADDRESS, publicRecords, publicServers } from './site/public-hosts.js';
 import { smallInventory } from './site/vcenter-inventory.js';
 
 const VCENTER_CA = 'Example vCenter CA';
@@ -24,6 +24,7 @@ export function healthySite() {
     'api.ocp.example.com': API_ADDRESS,
     '*.apps.ocp.example.com': '192.0.2.11',
     'proxy.example.com': '198.51.100.30',
+    'rhcos.mirror.openshift.com': PUBLIC_ADDRESS.others,
     ...VSPHERE_ADDRESSES,
   };
   const proxy = { type: 'proxy', login: 'installer:demo-proxy-password', records: publicRecords() };

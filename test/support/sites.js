@@ -238,6 +238,7 @@ export function behindProxy(scenario) {
   records[PROXY] = ADDRESS.proxy;
   scenario.proxy = { type: 'proxy', login: PROXY_LOGIN, records: structuredClone(records) };
   servers[ADDRESS.proxy] = { 3128: scenario.proxy };
-  for (const name of Object.keys(publicRecords())) delete records[name];
+  // The installer downloads the boot image itself, and this shell has no proxy.
+  for (const name of Object.keys(publicRecords())) if (!name.startsWith('rhcos.')) delete records[name];
   return scenario;
 }

@@ -1,29 +1,42 @@
 // Stand-ins for the hosts on the internet that an install needs.
 
-const QUAY_ADDRESS = '203.0.113.10';
+export const PUBLIC_ADDRESS = { registries: '203.0.113.10', cdn: '203.0.113.11', others: '203.0.113.12' };
+export const CDN_HOSTS = ['', '01', '02', '03', '04', '05', '06'].map((number) => `cdn${number}.quay.io`);
 
-function quay(request, response) {
-  if (!request.url.startsWith('/v2/')) return response.end('Quay');
-  response.writeHead(401, {
-    'docker-distribution-api-version': 'registry/2.0',
-    'www-authenticate': 'Bearer realm="https://quay.io/v2/auth",service="quay.io"',
-  });
-  response.end();
-}
+const NAMES = {
+  registries: ['quay.io', 'registry.redhat.io', 'registry.access.redhat.com'],
+  cdn: CDN_HOSTS,
+  others: [
+    ...['access', 'console', 'sso'].map((label) => `${label}.redhat.com`),
+    ...['api', 'infogw.api', 'mirror', 'rhcos.mirror'].map((label) => `${label}.openshift.com`),
+    ...['ec2', 'elasticloadbalancing', 's3', 'sts'].map((service) => `${service}.us-east-2.amazonaws.com`),
+    ...['iam', 'route53', 'quayio-production-s3.s3'].map((service) => `${service}.amazonaws.com`),
+    'amd64.origin.releases.ci.openshift.org',
+  ],
+};
 
 function redirectToHttps(request, response) {
   response.writeHead(301, { location: `https://${request.headers.host}${request.url}` }).end();
 }
 
+/** As the real ones do, it forbids everything but a signed download. */
+function cdn(request, response) {
+  response.writeHead(request.url.includes('signature=') ? 200 : 403).end();
+}
+
 export function publicRecords() {
-  return { 'quay.io': QUAY_ADDRESS };
+  return Object.fromEntries(
+    Object.entries(NAMES).flatMap(([kind, names]) => names.map((name) => [name, PUBLIC_ADDRESS[kind]])),
+  );
 }
 
 export function publicServers() {
   return {
-    [QUAY_ADDRESS]: {
+    [PUBLIC_ADDRESS.registries]: {
       80: { type: 'web', handler: redirectToHttps },
-      443: { type: 'web', certificate: { names: ['quay.io'] }, handler: quay },
+      443: { type: 'registry', certificate: { names: NAMES.registries }, blobHost: 'cdn01.quay.io' },
     },
+    [PUBLIC_ADDRESS.cdn]: { 443: { type: 'web', certificate: { names: NAMES.cdn }, handler: cdn } },
+    [PUBLIC_ADDRESS.others]: { 443: { type: 'web', certificate: { names: NAMES.others } } },
   };
 }

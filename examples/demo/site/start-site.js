@@ -3,12 +3,19 @@ import { BALANCER_PORTS } from './balancer.js';
 import { createNameserver } from './nameserver.js';
 import { Network } from './network.js';
 import { createProxy } from './proxy.js';
+import { createRegistry } from './registry.js';
 import { createVCenter } from './vcenter.js';
 import { createWebHost } from './web.js';
 import { createWorkstation } from './workstation.js';
 
 const NO_SERVER = ['refused', 'silent', 'unreachable'];
-const SERVER_TYPES = { ...BALANCER_PORTS, web: createWebHost, proxy: createProxy, vcenter: createVCenter };
+const SERVER_TYPES = {
+  ...BALANCER_PORTS,
+  web: createWebHost,
+  proxy: createProxy,
+  registry: createRegistry,
+  vcenter: createVCenter,
+};
 
 function serverFor(service, surroundings) {
   if (typeof service === 'function' || NO_SERVER.includes(service)) return service;
@@ -26,9 +33,10 @@ function serverFor(service, surroundings) {
  *     servers: { '192.0.2.10': { 6443: 'closes', 443: { type: 'web' }, '*': 'refused' } },
  *
  * A port has one of NO_SERVER, one of SERVER_TYPES with or without its options, or a function that takes
- * each socket. A packet for any other place is never sent, and is listed in `log.strays`.
+ * each socket. `datagrams` is the same for UDP, where a function gives the reply to a packet.
+ * A packet for any other place is never sent, and is listed in `log.strays`.
  */
-export async function startSite({ workstation, nameservers = {}, servers = {} }) {
+export async function startSite({ workstation, nameservers = {}, servers = {}, datagrams = {} }) {
   const log = { dials: [], strays: [], dns: [], web: [], proxy: [], vcenter: [] };
   const network = new Network(log);
   const closing = new AbortController();
@@ -50,6 +58,9 @@ export async function startSite({ workstation, nameservers = {}, servers = {} })
       for (const [port, service] of Object.entries(ports)) {
         await network.addTcp({ address, port }, serverFor(service, surroundings));
       }
+    }
+    for (const [address, ports] of Object.entries(datagrams)) {
+      for (const [port, answer] of Object.entries(ports)) await network.addUdp({ address, port }, answer);
     }
     return { host: createWorkstation(workstation, network.dialer), log, close };
   } catch (error) {

@@ -11,6 +11,7 @@ const ID_PREFIXES = {
   Datastore: 'datastore-',
   Network: 'network-',
   HostSystem: 'host-',
+  VirtualMachine: 'vm-',
 };
 const SUPERTYPES = { ClusterComputeResource: 'ComputeResource' };
 const REFERENCE_TYPE = ' xsi:type="ManagedObjectReference"';
@@ -19,14 +20,20 @@ function typedValue(type, value) {
   return `<val xsi:type="${type}">${escapeXml(value)}</val>`;
 }
 
+/** Without names, all of that type. */
+function references(objects, wanted, names) {
+  const chosen = objects.filter(({ type, name }) => type === wanted && (names?.includes(name) ?? true));
+  const items = chosen.map((each) => reference('ManagedObjectReference', each, REFERENCE_TYPE));
+  return `<val xsi:type="ArrayOfManagedObjectReference">${items.join('')}</val>`;
+}
+
 const PROPERTIES = {
   name: ({ name }) => typedValue('xsd:string', name),
   parent: ({ parent }) => reference('val', parent, REFERENCE_TYPE),
-  datastore({ datastores }, objects) {
-    const mounted = objects.filter(({ type, name }) => type === 'Datastore' && datastores.includes(name));
-    const items = mounted.map((each) => reference('ManagedObjectReference', each, REFERENCE_TYPE));
-    return `<val xsi:type="ArrayOfManagedObjectReference">${items.join('')}</val>`;
-  },
+  datastore: ({ datastores }, objects) => references(objects, 'Datastore', datastores),
+  network: ({ networks }, objects) => references(objects, 'Network', networks),
+  'summary.freeSpace': ({ freeGb = 4096 }) => typedValue('xsd:long', freeGb * 2 ** 30),
+  'config.product.version': ({ version = '8.0.3' }) => typedValue('xsd:string', version),
   'runtime.connectionState': ({ connectionState = 'connected' }) =>
     typedValue('HostSystemConnectionState', connectionState),
   'runtime.powerState': ({ powerState = 'poweredOn' }) => typedValue('HostSystemPowerState', powerState),
@@ -57,7 +64,7 @@ export function managedObjects(inventory) {
       const parent = objectAt(posix.dirname(path));
       const { type = 'Folder', ...properties } = inventory[path] ?? {};
       const id = `${ID_PREFIXES[type]}${1001 + byPath.size}`;
-      byPath.set(path, { type, id, name: posix.basename(path), parent, ...properties });
+      byPath.set(path, { type, id, path, name: posix.basename(path), parent, ...properties });
     }
     return byPath.get(path);
   }

@@ -1,6 +1,7 @@
 // Each method takes the call's arguments and `{ vcenter, session }`, and gives its `returnval` elements.
 import { randomUUID } from 'node:crypto';
 import { elements, reference, SoapFault } from './soap.js';
+import { PRIVILEGES } from './vcenter-account.js';
 import { isOfType, objectContent, ROOT_FOLDER } from './vcenter-inventory.js';
 
 export const METHODS_WITHOUT_LOGIN = ['RetrieveServiceContent', 'Login'];
@@ -33,6 +34,8 @@ export const METHODS = {
       reference('rootFolder', ROOT_FOLDER),
       reference('propertyCollector', { type: 'PropertyCollector', id: 'propertyCollector' }),
       reference('viewManager', { type: 'ViewManager', id: 'ViewManager' }),
+      reference('searchIndex', { type: 'SearchIndex', id: 'SearchIndex' }),
+      reference('authorizationManager', { type: 'AuthorizationManager', id: 'AuthorizationManager' }),
       `<about>${elements({ ...ABOUT, ...vcenter.about })}</about>`,
       reference('sessionManager', { type: 'SessionManager', id: 'SessionManager' }),
     ];
@@ -49,6 +52,25 @@ export const METHODS = {
 
   Logout(_args, { session }) {
     session.isLoggedIn = false;
+  },
+
+  CurrentTime(_args, { vcenter }) {
+    return elements({ returnval: new Date(Date.now() + (vcenter.aheadSeconds ?? 0) * 1000).toISOString() });
+  },
+
+  FindByInventoryPath({ inventoryPath }, { vcenter }) {
+    const found = vcenter.objects.find(({ path }) => path === inventoryPath);
+    return found ? reference('returnval', found) : '';
+  },
+
+  /** `withholds` maps inventory paths to privileges. */
+  FetchUserPrivilegeOnEntities({ entities }, { vcenter }) {
+    const results = [entities].flat().map((id) => {
+      const object = vcenter.objects.find((each) => each.id === id) ?? { ...ROOT_FOLDER, path: '/' };
+      const held = PRIVILEGES.filter((privilege) => !vcenter.withholds?.[object.path]?.includes(privilege));
+      return `<returnval>${reference('entity', object)}${held.map((privileges) => elements({ privileges })).join('')}</returnval>`;
+    });
+    return results.join('');
   },
 
   CreateContainerView({ type: types }, { vcenter, session }) {

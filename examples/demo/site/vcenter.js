@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { text } from 'node:stream/consumers';
 import { faultEnvelope, parseCall, replyEnvelope, SoapFault } from './soap.js';
+import { answerTagging } from './vcenter-account.js';
 import { managedObjects } from './vcenter-inventory.js';
 import { METHODS, METHODS_WITHOUT_LOGIN } from './vcenter-methods.js';
 import { createWebHost } from './web.js';
@@ -39,6 +40,8 @@ export function createVCenter(description, surroundings) {
   async function handler(request, response) {
     if (request.url === '/sdk/vimServiceVersions.xml')
       return response.writeHead(200, XML).end(SERVICE_VERSIONS);
+    if (request.url.startsWith('/rest/'))
+      return response.end(JSON.stringify({ value: await answerTagging(request, vcenter) }));
     if (request.url !== '/sdk' || request.method !== 'POST') return response.writeHead(404).end();
     const body = await text(request).catch(() => '');
     if (body === '') return response.writeHead(400).end();

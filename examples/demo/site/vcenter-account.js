@@ -1,0 +1,36 @@
+// What the account may do, and the tags, which vCenter serves over REST.
+import { json } from 'node:stream/consumers';
+
+const PRIVILEGES_BY_GROUP = {
+  Cns: 'Searchable',
+  Datastore: 'AllocateSpace Browse FileManagement',
+  Folder: 'Create Delete',
+  'InventoryService.Tagging':
+    'AttachTag CreateCategory CreateTag DeleteCategory DeleteTag EditCategory EditTag ObjectAttachable',
+  Network: 'Assign',
+  Resource: 'AssignVMToPool',
+  Sessions: 'ValidateSession',
+  StorageProfile: 'Update View',
+  VApp: 'AssignResourcePool Import',
+  'VirtualMachine.Config':
+    'AddExistingDisk AddNewDisk AddRemoveDevice AdvancedConfig Annotation CPUCount DiskExtend DiskLease EditDevice Memory RemoveDisk Rename ResetGuestInfo Resource Settings UpgradeVirtualHardware',
+  'VirtualMachine.Interact': 'GuestControl PowerOff PowerOn Reset',
+  'VirtualMachine.Inventory': 'Create CreateFromExisting Delete',
+  'VirtualMachine.Provisioning': 'Clone DeployTemplate MarkAsTemplate',
+};
+
+export const PRIVILEGES = Object.entries(PRIVILEGES_BY_GROUP).flatMap(([group, names]) =>
+  names.split(' ').map((name) => `${group}.${name}`),
+);
+
+/** An object's `tags` are the names of their categories, which also serve as every id. */
+export async function answerTagging(request, { objects }) {
+  const [, id] = /\/id:(.*)/.exec(request.url) ?? [];
+  if (id) return { name: id, category_id: id };
+  if (request.url.endsWith('/session')) return 'invented-session';
+  const { object_ids: asked } = await json(request);
+  return asked.map((each) => ({
+    object_id: each,
+    tag_ids: objects.find((object) => object.id === each.id).tags ?? [],
+  }));
+}

@@ -1,0 +1,60 @@
+// A release in miniature: a manifest list, a manifest, and a top layer that lists the components.
+import { createHash } from 'node:crypto';
+import { buffer } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
+import { pack } from 'tar-stream';
+
+export const RELEASE_REPOSITORY = 'quay.io/openshift-release-dev/ocp-release';
+export const COMPONENT_REPOSITORY = 'quay.io/openshift-release-dev/ocp-v4.0-art-dev';
+
+export function blobOf(content, mediaType) {
+  const bytes = Buffer.isBuffer(content) ? content : Buffer.from(JSON.stringify(content));
+  return { bytes, mediaType, digest: `sha256:${createHash('sha256').update(bytes).digest('hex')}` };
+}
+
+function describe({ mediaType, bytes, digest }) {
+  return { mediaType, size: bytes.length, digest };
+}
+
+export async function layerOf(files) {
+  const archive = pack();
+  for (const [name, content] of Object.entries(files)) archive.entry({ name, mtime: new Date(0) }, content);
+  archive.finalize();
+  return blobOf(gzipSync(await buffer(archive)), 'application/vnd.docker.image.rootfs.diff.tar.gzip');
+}
+
+export function imageOf(name, layers) {
+  const config = blobOf(
+    { architecture: 'amd64', os: 'linux', comment: name },
+    'application/vnd.docker.container.image.v1+json',
+  );
+  const mediaType = 'application/vnd.docker.distribution.manifest.v2+json';
+  const manifest = blobOf(
+    { schemaVersion: 2, mediaType, config: describe(config), layers: layers.map(describe) },
+    mediaType,
+  );
+  return { name, manifest, config, blobs: [config, ...layers] };
+}
+
+const base = await layerOf({ 'etc/os-release': 'NAME=example\n' });
+const names = [
+  'etcd',
+  'machine-api-operator',
+  ...Array.from({ length: 188 }, (_, index) => `component-${index}`),
+];
+export const components = names.map((name) => imageOf(name, [base]));
+
+const tags = components.map(({ name, manifest }) => ({
+  name,
+  from: { kind: 'DockerImage', name: `${COMPONENT_REPOSITORY}@${manifest.digest}` },
+}));
+const top = await layerOf({
+  'release-manifests/0000_00_first.yaml': 'kind: Example\n',
+  'release-manifests/image-references': JSON.stringify({ kind: 'ImageStream', spec: { tags } }),
+});
+export const release = imageOf('release', [base, top]);
+
+const listType = 'application/vnd.docker.distribution.manifest.list.v2+json';
+const listed = { ...describe(release.manifest), platform: { architecture: 'amd64', os: 'linux' } };
+export const releaseList = blobOf({ schemaVersion: 2, mediaType: listType, manifests: [listed] }, listType);
+export const RELEASE = `${RELEASE_REPOSITORY}@${releaseList.digest}`;
