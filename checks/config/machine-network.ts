@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
-import { defineCheck, type Cluster } from '../../src/api.js';
+import { defineCheck, type Cluster, type ClusterNode } from '../../src/api.js';
 import { configFindings, valueAt, type ConfigFindings } from '../shared/config-findings.js';
 import { list } from '../shared/words.js';
 
@@ -14,9 +14,9 @@ function named({ networks }: Cluster): string {
   return `the ${networks.machineIsDefault ? 'default ' : ''}machine network ${list(networks.machine.map(({ cidr }) => cidr))}`;
 }
 
-function judgeNodes(cluster: Cluster, findings: ConfigFindings): void {
+function judgeNodes(cluster: Cluster, nodes: ClusterNode[], findings: ConfigFindings): void {
   // A node may have more interfaces, for storage or provisioning.
-  const strays = cluster.nodes.filter(
+  const strays = nodes.filter(
     ({ addresses }) => addresses.length > 0 && !addresses.some((address) => isInside(cluster, address)),
   );
   if (strays.length === 0) return;
@@ -149,9 +149,16 @@ export default defineCheck({
   ],
   async run({ cluster, probes, offline }) {
     const findings = configFindings(cluster);
-    const { networks, nodes, vips, domain, isCloud } = cluster;
+    const { networks, vips, domain, isCloud } = cluster;
+    const nodes = await Promise.all(
+      cluster.nodes.map(async (node) => {
+        // A short name may be only a label, so it is not looked up.
+        if (offline || node.addresses.length > 0 || !node.name?.includes('.')) return node;
+        return { ...node, addresses: (await probes.node.resolve(node.name)).addresses };
+      }),
+    );
     judgeVipLists(cluster, findings);
-    if (networks.machine.length > 0) judgeNodes(cluster, findings);
+    if (networks.machine.length > 0) judgeNodes(cluster, nodes, findings);
     if (networks.machine.length > 0 && cluster.balancer === 'cluster') judgeVips(cluster, findings);
     const isUnknown =
       networks.machineIsDefault &&

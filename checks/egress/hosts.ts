@@ -140,9 +140,10 @@ function weigh(judged: Judged[]): Finding[] {
         status: 'warn',
         consequence: 'The install usually finishes without it, but what needs this host will not work.',
       }),
-      ...(each === firstCdn && {
-        message: `${finding.message} No other CDN host of quay.io can be reached either.`,
-      }),
+      ...(each === firstCdn &&
+        finding.status === 'fail' && {
+          message: `${finding.message} No other CDN host of quay.io can be reached either.`,
+        }),
       ...(each === firstCdn &&
         connection.route.via === 'proxy' && {
           fix: step('Allow on the proxy:', ...cdn.map((other) => other.connection.host)),

@@ -29,11 +29,11 @@ export default defineCheck({
             : softenedFromOutside(context, connection, finding);
         }),
     );
-    // What both vantages see alike is said once. Trust differs: each has its own store.
-    return findings.filter(
-      ({ target, code }, index) =>
-        code === 'unknown-issuer' ||
-        findings.findIndex((each) => each.target === target && each.code === code) === index,
-    );
+    // Each vantage has its own trust store. Anything else that both run into is one cause, told as the nodes see it.
+    const isRepeat = ({ vantage, target, status, code }: Finding): boolean =>
+      vantage === 'installer' &&
+      code !== 'unknown-issuer' &&
+      findings.some((each) => each.vantage === 'node' && each.target === target && each.status === status);
+    return findings.filter((finding) => !isRepeat(finding));
   },
 });

@@ -184,7 +184,10 @@ export default defineCheck({
       likelihood: 'likely',
     },
   ],
-  skip: ({ cluster }) => (cluster.proxy ? undefined : 'The config sets no proxy.'),
+  skip({ cluster }) {
+    if (!cluster.proxy) return 'The config sets no proxy.';
+    return cluster.proxy.effectiveNoProxy.includes('*') ? 'noProxy sends everything direct.' : undefined;
+  },
   async run(context) {
     const { cluster, flows } = context;
     const proxied = flows.connections

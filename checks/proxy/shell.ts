@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import { defineCheck, type CheckContext, type Connection, type Finding } from '../../src/api.js';
 import { curl, quote } from '../shared/commands.js';
 import { uploadHosts } from '../shared/esxi-hosts.js';
-import { proxyRefusal } from '../shared/requests.js';
+import { proxyRefusal, proxyTarget } from '../shared/requests.js';
 import { hostPort, step } from '../shared/words.js';
 
 type Destination = Pick<Connection, 'host' | 'target' | 'url'> & { kind: string };
@@ -38,6 +39,7 @@ async function judge(
       },
     ];
   }
+  const isClusterProxy = route.via === 'proxy' && isDeepStrictEqual(route.proxy, cluster.proxy?.https);
   const isMissingAnyway =
     refusal === 'unresolved' && kind === 'api' && (await probes.node.resolve(host)).addresses.length === 0;
   return [
@@ -50,6 +52,9 @@ async function judge(
       reproduce: route.via === 'proxy' ? curl(seen) : undefined,
       dependsOn: [
         ...(isMissingAnyway ? [{ check: 'dns.api' }] : []),
+        ...(isClusterProxy && seen.failure.at === 'proxy'
+          ? [{ check: 'proxy.connect', target: proxyTarget(route.proxy) }]
+          : []),
         ...(seen.failure.kind === 'dns-down' ? [{ check: 'dns.servers' }] : []),
       ],
     },

@@ -37,7 +37,7 @@ export async function gatherViews(
   const { probes, site } = context;
   const labels = record.kind === 'apps' ? [...OPERATOR_ROUTES, site.randomLabel] : [''];
   const names = labels.map((label) => target.replace('*', label));
-  const lookup = probes.installer.resolve(names[0] ?? target);
+  const lookups = names.slice(0, OPERATOR_ROUTES.length).map((name) => probes.installer.resolve(name));
   const resolutions = await Promise.all(
     names.map((name) => probes.node.resolve(name, { bothFamilies: true })),
   );
@@ -49,7 +49,15 @@ export async function gatherViews(
       usable: answer.values.filter((address) => isClusterFamily(context, address)),
     })),
   );
-  return { context, record, target, resolutions, views, system: await lookup };
+  const inHostsFile = (await Promise.all(lookups)).find(({ hostsFile }) => hostsFile.length > 0);
+  return {
+    context,
+    record,
+    target,
+    resolutions,
+    views,
+    system: inHostsFile ?? (await probes.installer.resolve(names[0] ?? target)),
+  };
 }
 
 export interface NearMiss {

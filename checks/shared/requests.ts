@@ -32,7 +32,8 @@ export function proxyRefusal(
 ): 'denied' | 'unresolved' | 'unreachable' | undefined {
   if (failure?.kind === 'timeout' && failure.at === 'tunnel') return 'unreachable';
   if (failure?.kind !== 'proxy-status' || failure.at !== 'tunnel') return undefined;
-  if (/dns/i.test(failure.proxyMark ?? '')) return 'unresolved';
+  // Squid 5 says that it cannot forward a CONNECT whose name it cannot resolve.
+  if (/dns|CANNOT_FORWARD/i.test(failure.proxyMark ?? '')) return 'unresolved';
   return (failure.status ?? 0) >= 500 ? 'unreachable' : 'denied';
 }
 

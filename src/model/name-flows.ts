@@ -35,7 +35,7 @@ function clusterRecords(cluster: Cluster, settings: Settings): NameRecord[] {
       name: `${kind === 'apps' ? '*.apps' : kind}.${domain}`,
       addresses: targets.map(({ address }) => address),
       need: needs,
-      reverse: kind !== 'apps' && !ownNames && !isCloud && !cluster.singleNode,
+      reverse: kind !== 'apps' && cluster.balancer === 'user' && cluster.vips.api.length === 0 && !isCloud,
       location: targets[0]?.location ?? cluster.locate('baseDomain'),
     };
   };

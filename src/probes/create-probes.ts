@@ -1,10 +1,9 @@
-import { canonicalAddress } from '../model/addresses.js';
 import type { Cluster } from '../model/cluster.js';
 import { shellProxyRules } from '../model/proxy-rules.js';
 import { Datagrams } from './datagram.js';
 import { DnsClient } from './dns/client.js';
-import { readHostsFile } from './dns/resolver-files.js';
-import { createResolver, resolutionOfAddress } from './dns/resolver.js';
+import { createResolver } from './dns/resolver.js';
+import { createSystemResolver } from './dns/system-resolver.js';
 import { readInstallFile } from './files.js';
 import type { Host, RejectedLogins } from './host.js';
 import { ProxyLogins } from './http/proxy-logins.js';
@@ -14,7 +13,7 @@ import { Scope } from './scope.js';
 import type { DnsSetup } from './site.js';
 import { createDial } from './tcp.js';
 import { createTrust } from './tls.js';
-import type { Probes, VantageProbes } from './types.js';
+import type { Probes } from './types.js';
 import { createPortProbes, createVantage } from './vantage.js';
 import type { VCenterClient } from './vsphere/client.js';
 
@@ -35,20 +34,6 @@ export interface OpenProbes {
   close(): Promise<void>;
 }
 
-function systemResolve(host: Host, scope: Scope): VantageProbes['resolve'] {
-  const hostsFile = memoize(() => readHostsFile(host));
-  const lookUp = memoize(async (name: string) => {
-    const found = await scope.within(
-      scope.timeoutMs,
-      (signal) => host.lookup(name, signal),
-      () => undefined,
-    );
-    const addresses = [...new Set(found?.flatMap((address) => canonicalAddress(address) ?? []))].sort();
-    return { name, addresses, answers: [], hostsFile: hostsFile().get(name) ?? [], dnsIsDown: !found };
-  });
-  return async (name) => resolutionOfAddress(name) ?? lookUp(name.toLowerCase());
-}
-
 export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
   const { cluster, host, dns, timeoutMs, rejectedLogins } = setup;
   const scope = new Scope(timeoutMs);
@@ -64,7 +49,7 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
   const installer = createVantage({
     ...shared,
     vantage: 'installer',
-    resolve: systemResolve(host, scope),
+    resolve: createSystemResolver(host, scope, () => nodeDns.health()),
     route: (url) => shell.route(url),
     trust: createTrust(() => host.systemRoots() ?? host.publicRoots()),
   });

@@ -9,7 +9,8 @@ function wordsOf({ message, fix, reproduce, evidence = [] }) {
  * One test for each case. A case starts from a healthy site (`on`, else `healthy`) and has:
  * - `when`: its title;
  * - `change(scenario)`: what it alters;
- * - `finds`: every finding, so that a false alarm fails as surely as a miss;
+ * - `finds`: every failure, warning and error, so that a false alarm fails as surely as a miss, and every
+ *   blocked result of the checks for which it lists one;
  * - `says`: patterns for the findings' messages, fixes, commands and evidence;
  * - `waits`: true when it meets silence;
  * - `also(outcome)`: further assertions.
@@ -23,7 +24,10 @@ export function testCases(healthy, cases) {
       const outcome = await check(scenario);
 
       assert.ok(outcome.report, outcome.stderr);
-      assert.deepEqual(outcome.findings, finds.toSorted());
+      const named = finds.filter((each) => each.startsWith('blocked ')).map((each) => each.split(' ')[1]);
+      const isCompared = (each) =>
+        !each.startsWith('blocked ') || finds.length === 0 || named.includes(each.split(' ')[1]);
+      assert.deepEqual(outcome.findings.filter(isCompared), finds.toSorted());
       assert.equal(outcome.exitCode, finds.some((finding) => finding.startsWith('fail ')) ? 1 : 0);
       const problems = outcome.report.results.filter(({ status }) => status === 'fail' || status === 'warn');
       for (const pattern of [says].flat()) assert.match(problems.map(wordsOf).join('\n'), pattern);

@@ -50,14 +50,25 @@ function findingsIn(report) {
  * `findings` has 'status check target code' for each result that is not a pass or a skip, sorted. It and
  * `report` are undefined when `format` is not json, or when the command printed no report.
  */
-export async function check({ config, settings, files, site, env, args = [], stdin = '', format = 'json' }) {
+export async function check(scenario) {
+  const {
+    config,
+    settings,
+    files,
+    site,
+    env,
+    args = [],
+    stdin = '',
+    format = 'json',
+    clockAheadMs = 0,
+  } = scenario;
   const cwd = await mkdtemp(join(tmpdir(), 'ocp-preflight-'));
   const { host, log, close } = await startSite(site ?? NO_SITE);
   try {
     await writeFiles(cwd, { 'install-config.yaml': config, 'ocp-preflight.config.yaml': settings, ...files });
     const [out, err] = [collector(), collector()];
     const exitCode = await runCli([...args, '--format', format, ...(site ? [] : ['--offline'])], {
-      host: { ...host, env: { ...host.env, ...env } },
+      host: { ...host, env: { ...host.env, ...env }, now: () => Date.now() + clockAheadMs },
       cwd,
       stdin: Readable.from([stdin]),
       stdout: out.stream,

@@ -20,7 +20,7 @@ function wordsByLine(text: string | undefined): string[][] {
   );
 }
 
-function readResolverFile(station: Station, path: string): ResolverFile {
+export function readResolverFile(station: Station, path: string): ResolverFile {
   const lines = wordsByLine(station.systemFile(path));
   const nameservers = lines
     .filter(([keyword]) => keyword === 'nameserver')

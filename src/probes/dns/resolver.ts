@@ -39,7 +39,9 @@ export function createResolver(options: ResolverOptions): DnsProbes & Pick<Vanta
   const ask = (client: DnsClient, question: Question, ms?: number): Promise<Reply> =>
     askOnce(client.nameserver, question, ms);
 
-  const stateOf = async (send: (question: Question) => Promise<Reply>): Promise<NameserverHealth['state']> => {
+  const stateOf = async (
+    send: (question: Question) => Promise<Reply>,
+  ): Promise<NameserverHealth['state']> => {
     const states = [{ name: knownName, type: 'A', recurse: true } as const, LOCAL_QUESTION].map(
       async (question) => {
         const { outcome } = await send(question);
@@ -52,7 +54,10 @@ export function createResolver(options: ResolverOptions): DnsProbes & Pick<Vanta
   };
   const health = memoize(() =>
     Promise.all(
-      clients.map(async (client) => ({ nameserver: client.nameserver, state: await stateOf((question) => ask(client, question)) })),
+      clients.map(async (client) => ({
+        nameserver: client.nameserver,
+        state: await stateOf((question) => ask(client, question)),
+      })),
     ),
   );
   const askEach = async (query: (client: DnsClient) => Promise<Reply>): Promise<DnsAnswer[]> => {
@@ -95,7 +100,10 @@ export function createResolver(options: ResolverOptions): DnsProbes & Pick<Vanta
       return { name, addresses, answers, hostsFile: [], dnsIsDown: answers.length === 0 };
     },
     async answersOverTcp(nameserver) {
-      return (await stateOf((question) => clientFor(nameserver).askOverTcp(question, scope.timeoutMs))) === 'answers';
+      return (
+        (await stateOf((question) => clientFor(nameserver).askOverTcp(question, scope.timeoutMs))) ===
+        'answers'
+      );
     },
     query(name, type, { recurse = true, servers } = {}) {
       const question = { name: name.toLowerCase(), type, recurse };

@@ -166,6 +166,8 @@ export function createHttp(network: HttpNetwork): Http {
       };
     }
     const proxy = route.via === 'proxy' ? route.proxy : undefined;
+    // Lookups have their own timeout, so that a dead first nameserver does not use up the request's.
+    await network.resolve(proxy?.host ?? serverOf(new URL(url)).host);
     const request = (): Promise<Outcome> => throttled(new URL(url), proxy, options);
     return {
       url,

@@ -15,13 +15,13 @@ export function flattenHeaders(
   );
 }
 
-/** `Via` is no mark: CDNs send it too. */
+/** `Via` is no mark, since CDNs send it too. Only a well-formed name is kept, so nothing else is echoed. */
 export function proxyMarkOf(headers: Record<string, string>): string | undefined {
-  const mark =
-    headers['x-squid-error']?.split(' ')[0] ??
-    /error=([\w-]+)/.exec(headers['proxy-status'] ?? '')?.[1] ??
-    /^(squid|zscaler|tinyproxy)/i.exec(headers.server ?? '')?.[1];
-  return mark?.slice(0, 60);
+  return (
+    /^ERR_[A-Z_]{1,40}\b/.exec(headers['x-squid-error'] ?? '')?.[0] ??
+    /error=([a-z_]{1,40})\b/.exec(headers['proxy-status'] ?? '')?.[1] ??
+    /^(squid|zscaler|tinyproxy)/i.exec(headers.server ?? '')?.[1]
+  );
 }
 
 export function proxyStatusFailure(

@@ -83,11 +83,11 @@ interface Hop {
 }
 
 async function dialHop({ host, port, name, at }: Hop, attempt: Attempt, network: Network): Promise<Duplex> {
-  attempt.ifLate = { kind: 'dns-down', at, detail: `no nameserver answered for ${host}` };
   const { addresses, dnsIsDown } = await network.resolve(host);
-  if (dnsIsDown && addresses.length === 0) throw new ProbeFailure(attempt.ifLate);
-  if (addresses.length === 0)
-    throw new ProbeFailure({ kind: 'unresolved', at, detail: `${host} does not resolve` });
+  if (addresses.length === 0) {
+    const detail = dnsIsDown ? `no nameserver answered for ${host}` : `${host} does not resolve`;
+    throw new ProbeFailure({ kind: dnsIsDown ? 'dns-down' : 'unresolved', at, detail });
+  }
   attempt.ifLate = { kind: 'silent', at, detail: `${name} ${DIAL_DETAIL.silent}` };
   const { socket, outcome } = await network.dial(addresses, port, attempt.ms);
   if (!socket) {

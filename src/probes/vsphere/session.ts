@@ -12,6 +12,11 @@ export class VCenterError extends Error {
   }
 }
 
+/** Cutting a long text could leave half of an echoed password, which redaction would not know. */
+function ifShort(said: string): string {
+  return said.length <= 200 ? said : '';
+}
+
 /** SOAP calls to one vCenter, with the cookie of its login. */
 export class Session {
   #cookie?: string;
@@ -42,8 +47,9 @@ export class Session {
     if (fault !== undefined) {
       const details = child(fault, 'detail');
       const name =
-        (typeof details === 'object' && Object.keys(details)[0]?.replace(/Fault$/, '')) || 'a fault';
-      const said = text(fault, 'faultstring').slice(0, 200);
+        (typeof details === 'object' && ifShort(Object.keys(details)[0] ?? '').replace(/Fault$/, '')) ||
+        'a fault';
+      const said = ifShort(text(fault, 'faultstring'));
       const detail = `${method} got ${name}${said && `: ${said}`}`;
       const rejected = method === 'Login' && ['InvalidLogin', 'NoPermission'].includes(name);
       throw new VCenterError({ kind: rejected ? 'rejected' : 'fault', detail });
@@ -71,7 +77,7 @@ export class Session {
     if (this.about('apiType') !== 'VirtualCenter') {
       throw new VCenterError({
         kind: 'not-vcenter',
-        detail: `it calls itself "${this.about('fullName').slice(0, 80)}"`,
+        detail: `it calls itself "${ifShort(this.about('fullName'))}"`,
       });
     }
     const credentials = element('userName', user) + element('password', password);

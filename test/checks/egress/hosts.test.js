@@ -1,0 +1,129 @@
+import { authorityPem } from '../../../examples/demo/site/certificates.js';
+import { CDN_HOSTS, PUBLIC_ADDRESS, publicServers } from '../../../examples/demo/site/public-hosts.js';
+import { testCases } from '../../support/cases.js';
+import { disconnected } from '../../support/registries.js';
+import { awsIpi, behindProxy, outside, upi, userManagedIpi } from '../../support/sites.js';
+
+const found = (status, host, code) => `${status} egress.hosts ${host}:443 ${code}`;
+const proxied = () => behindProxy(upi());
+const shutsAll = ({ servers }) =>
+  Object.values(PUBLIC_ADDRESS).forEach((address) => (servers[address][443] = 'refused'));
+const reSignsAll = ({ servers }) =>
+  Object.values(PUBLIC_ADDRESS).forEach(
+    (address) => (servers[address][443].certificate.issuer = 'Example Firewall'),
+  );
+const BOOT_IMAGES = 'rhcos.mirror.openshift.com';
+
+describe('egress.hosts', () => {
+  testCases(upi, [
+    {
+      when: 'fails once when there is no way out',
+      change: shutsAll,
+      finds: [found('fail', 'quay.io', 'refused')],
+    },
+    {
+      when: 'only warns of that from outside',
+      change: (scenario) => shutsAll(outside(scenario)),
+      finds: [found('warn', 'quay.io', 'refused')],
+    },
+    {
+      when: 'fails when every CDN host is blocked',
+      change: ({ servers }) => (servers[PUBLIC_ADDRESS.cdn][443] = 'refused'),
+      finds: [found('fail', 'cdn.quay.io', 'cdn-blocked')],
+    },
+    {
+      when: 'warns when one is',
+      change: ({ records }) => delete records['cdn03.quay.io'],
+      finds: [found('warn', 'cdn03.quay.io', 'cdn-blocked')],
+    },
+    {
+      when: 'warns of the rest of the allowlist',
+      change: ({ records }) => delete records['sso.redhat.com'],
+      finds: [found('warn', 'sso.redhat.com', 'unresolved')],
+    },
+    {
+      when: "leaves Red Hat's hosts alone for OKD",
+      change({ records, config }) {
+        delete records['sso.redhat.com'];
+        config.pullSecret = '{"auths":{"fake":{"auth":"aWQ6cGFzcwo="}}}';
+      },
+      finds: [],
+    },
+    {
+      when: 'names a transparent interceptor',
+      change: reSignsAll,
+      finds: [found('fail', 'quay.io', 'intercepted')],
+      says: /Example Firewall/,
+    },
+    {
+      when: 'warns when operators would not get its CA',
+      change(scenario) {
+        reSignsAll(scenario);
+        scenario.config.additionalTrustBundle = authorityPem('Example Firewall');
+      },
+      finds: [
+        'warn egress.hosts additionalTrustBundlePolicy bundle-policy',
+        found('warn', 'cdn.quay.io', 'maybe-denied'),
+      ],
+    },
+    {
+      when: "fails the cloud's API for nodes that share this host's network",
+      on: awsIpi,
+      change: ({ records }) => delete records['ec2.us-east-2.amazonaws.com'],
+      finds: [found('fail', 'ec2.us-east-2.amazonaws.com', 'unresolved')],
+    },
+    {
+      when: 'fails the boot image host for IPI',
+      on: userManagedIpi,
+      change: ({ records }) => delete records[BOOT_IMAGES],
+      finds: [found('fail', BOOT_IMAGES, 'unresolved')],
+    },
+    {
+      when: 'does without it when clusterOSImage is set',
+      on: userManagedIpi,
+      change({ records, config }) {
+        delete records[BOOT_IMAGES];
+        config.platform.vsphere.clusterOSImage = 'https://images.example.com/rhcos.ova';
+      },
+      finds: [],
+    },
+  ]);
+
+  testCases(proxied, [
+    {
+      when: "names a proxy's 403",
+      change: ({ proxy }) => (proxy.denies = ['quay.io']),
+      finds: [found('fail', 'quay.io', 'proxy-denied')],
+    },
+    {
+      when: 'lists every CDN host to allow',
+      change: ({ proxy }) => (proxy.denies = CDN_HOSTS),
+      finds: [found('fail', 'cdn.quay.io', 'proxy-denied')],
+      says: /\n {2}cdn06\.quay\.io/,
+    },
+    {
+      when: 'says when the cause is an unset httpsProxy',
+      change: ({ config }) => delete config.proxy.httpsProxy,
+      finds: [found('fail', 'quay.io', 'https-proxy-unset'), 'warn config.proxy proxy.httpsProxy one-proxy'],
+    },
+    {
+      when: 'fails an unmarked 403 under re-signing where the answer is known',
+      change(scenario) {
+        scenario.proxy.resignsAs = 'Example Inspection CA';
+        scenario.config.additionalTrustBundle = authorityPem('Example Inspection CA');
+        const registry = scenario.servers[PUBLIC_ADDRESS.registries][443];
+        registry.intercept = ({ headers }, response) =>
+          headers.host === 'quay.io' && response.writeHead(403).end();
+      },
+      finds: [found('fail', 'quay.io', 'proxy-denied'), found('warn', 'cdn.quay.io', 'maybe-denied')],
+    },
+    {
+      when: 'only warns when the release is mirrored',
+      change(scenario) {
+        Object.assign(disconnected(scenario).servers, publicServers());
+        scenario.proxy.denies = ['quay.io'];
+      },
+      finds: [found('warn', 'quay.io', 'proxy-denied')],
+    },
+  ]);
+});

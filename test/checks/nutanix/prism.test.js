@@ -1,0 +1,46 @@
+import { testCases } from '../../support/cases.js';
+import { ADDRESS, userManagedIpi } from '../../support/sites.js';
+
+const PRISM = 'prism.example.com';
+const fails = (code) => `fail nutanix.prism ${PRISM}:9440 ${code}`;
+
+function nutanix() {
+  const scenario = userManagedIpi();
+  const { apiVIPs, ingressVIPs, loadBalancer } = scenario.config.platform.vsphere;
+  const prismCentral = {
+    endpoint: { address: PRISM, port: 9440 },
+    username: 'admin',
+    password: 'invented-prism-password',
+  };
+  scenario.config.platform = { nutanix: { apiVIPs, ingressVIPs, loadBalancer, prismCentral } };
+  scenario.records[PRISM] = ADDRESS.spare;
+  scenario.ports = scenario.servers[ADDRESS.spare] = {
+    9440: { type: 'web', status: 401, certificate: { names: [PRISM] } },
+  };
+  return scenario;
+}
+
+describe('nutanix.prism', () => {
+  testCases(nutanix, [
+    { when: 'passes when it answers', finds: [] },
+    {
+      when: 'fails once when it does not resolve',
+      change: ({ records }) => delete records[PRISM],
+      finds: [fails('nxdomain')],
+    },
+    {
+      when: 'fails once when it refuses',
+      change: ({ ports }) => (ports[9440] = 'refused'),
+      finds: [fails('refused')],
+    },
+    {
+      when: 'fails a CA that this host trusts and the nodes do not',
+      change({ ports, workstation }) {
+        ports[9440].certificate.issuer = 'Example Prism CA';
+        workstation.trusts.push('Example Prism CA');
+      },
+      finds: [fails('unknown-issuer')],
+      says: /additionalTrustBundle/,
+    },
+  ]);
+});

@@ -1,0 +1,66 @@
+import assert from 'node:assert/strict';
+import { testCases } from '../../support/cases.js';
+import { disconnected, intercepts, MIRROR, MIRROR_ADDRESS, MIRROR_CA } from '../../support/registries.js';
+import { vsphereIpi } from '../../support/sites.js';
+
+const fails = (code) => [`fail registry.mirror ${MIRROR} ${code}`];
+const certificate =
+  (more) =>
+  ({ registry }) =>
+    Object.assign(registry.certificate, more);
+
+describe('registry.mirror', () => {
+  testCases(disconnected, [
+    {
+      when: 'passes a complete mirror, and no public name is even looked up',
+      on: () => disconnected(vsphereIpi()),
+      finds: [],
+      also: ({ log }) =>
+        assert.deepEqual(
+          log.dns.filter(({ name }) => !/example\.com$|arpa$|^localhost$/.test(name)),
+          [],
+        ),
+    },
+    {
+      when: 'fails when its name does not resolve',
+      change: ({ records }) => delete records['mirror.example.com'],
+      finds: fails('nxdomain'),
+    },
+    {
+      when: 'fails when it refuses',
+      change: ({ servers }) => (servers[MIRROR_ADDRESS][5000] = 'refused'),
+      finds: fails('refused'),
+    },
+    {
+      when: 'fails when it speaks no TLS',
+      change: ({ registry }) => delete registry.certificate,
+      finds: fails('not-tls'),
+    },
+    { when: 'fails an expired certificate', change: certificate({ expired: true }), finds: fails('expired') },
+    { when: 'fails a certificate with no SAN', change: certificate({ noSan: true }), finds: fails('no-san') },
+    {
+      when: 'fails a certificate for another name',
+      change: certificate({ names: ['other.example.com'] }),
+      finds: fails('wrong-name'),
+    },
+    {
+      when: 'fails a CA that only this host trusts, and sends it no login',
+      change({ config, workstation }) {
+        delete config.additionalTrustBundle;
+        workstation.trusts.push(MIRROR_CA);
+      },
+      finds: fails('unknown-issuer'),
+      says: /This host trusts it/,
+      also: ({ log }) =>
+        assert.deepEqual(
+          log.web.filter(({ headers }) => headers.authorization),
+          [],
+        ),
+    },
+    {
+      when: 'fails a web server that is no registry',
+      change: intercepts(/./, (response) => response.writeHead(404).end()),
+      finds: fails('not-a-registry'),
+    },
+  ]);
+});

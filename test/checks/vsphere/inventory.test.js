@@ -1,0 +1,144 @@
+import assert from 'node:assert/strict';
+import { smallInventory } from '../../../examples/demo/site/vcenter-inventory.js';
+import { testCases } from '../../support/cases.js';
+import { ADDRESS, ESXI, userManagedIpi, VCENTER, VCENTER_CA, vsphereUpi } from '../../support/sites.js';
+
+const domainsOf = ({ config }) => config.platform.vsphere.failureDomains;
+const topology = (fields) => (scenario) => Object.assign(domainsOf(scenario)[0].topology, fields);
+const fails = (target, code) => [`fail vsphere.inventory ${target} ${code}`];
+
+function twoZones(scenario) {
+  const { inventory } = scenario.vcenter;
+  domainsOf(scenario).push({ ...structuredClone(domainsOf(scenario)[0]), name: 'fd2' });
+  inventory['/dc1'].tags = ['openshift-region'];
+  inventory['/dc1/host/cluster1'].tags = ['openshift-zone'];
+  return scenario;
+}
+
+describe('vsphere.inventory', () => {
+  testCases(userManagedIpi, [
+    ...[
+      [{ datacenter: 'DC1' }, 'DC1', 'no-datacenter', /nearest is dc1/],
+      [
+        { computeCluster: '/dc1/host/cluster2' },
+        '/dc1/host/cluster2',
+        'no-cluster',
+        /nearest is \/dc1\/host\/cluster1/,
+      ],
+      [
+        { datastore: '/dc1/datastore/datastor1' },
+        '/dc1/datastore/datastor1',
+        'no-datastore',
+        /nearest is \/dc1\/datastore\/datastore1/,
+      ],
+      [{ networks: ['VM network'] }, 'VM network', 'no-network', /nearest is VM Network/],
+      [{ folder: '/dc1/vm/ocp' }, '/dc1/vm/ocp', 'no-folder', /no folder/],
+      [
+        { resourcePool: '/dc1/host/cluster1/Resources/ocp' },
+        '/dc1/host/cluster1/Resources/ocp',
+        'no-resource-pool',
+        /no resource pool/,
+      ],
+      [{ template: '/dc1/vm/rhcos' }, '/dc1/vm/rhcos', 'no-template', /no template/],
+    ].map(([fields, target, code, says]) => ({
+      when: `fails with ${code}`,
+      change: topology(fields),
+      finds: fails(target, code),
+      says,
+    })),
+    {
+      when: 'fails a network that the cluster is not attached to',
+      change: ({ vcenter }) => (vcenter.inventory['/dc1/host/cluster1'].networks = []),
+      finds: fails('VM Network', 'no-network'),
+    },
+    {
+      when: 'only warns of a folder under UPI',
+      on: vsphereUpi,
+      change: topology({ folder: '/dc1/vm/ocp' }),
+      finds: ['warn vsphere.inventory /dc1/vm/ocp no-folder'],
+    },
+    {
+      when: 'warns of too little space',
+      change: ({ vcenter }) => (vcenter.inventory['/dc1/datastore/datastore1'].freeGb = 300),
+      finds: ['warn vsphere.inventory /dc1/datastore/datastore1 low-space'],
+      says: /856 GB/,
+    },
+    {
+      when: 'finds nested folders, escaped names and a datastore in a folder',
+      change(scenario) {
+        Object.assign(scenario.vcenter.inventory, {
+          '/dc1/vm/a/b & c': {},
+          '/dc1/network/192.0.2.0%2f24': { type: 'Network' },
+          '/dc1/datastore/fast/ssd': { type: 'Datastore' },
+        });
+        for (const name of ESXI)
+          scenario.vcenter.inventory[`/dc1/host/cluster1/${name}`].datastores = ['ssd'];
+        topology({
+          folder: '/dc1/vm/a/b & c',
+          networks: ['192.0.2.0/24'],
+          datastore: '/dc1/datastore/ssd',
+          resourcePool: '/dc1/host/cluster1//Resources',
+        })(scenario);
+      },
+      finds: [],
+    },
+    {
+      when: 'finds short legacy names in folders',
+      change({ config, vcenter }) {
+        const { apiVIPs, ingressVIPs, loadBalancer } = config.platform.vsphere;
+        const names = {
+          datacenter: 'dc1',
+          cluster: 'cluster1',
+          defaultDatastore: 'datastore1',
+          network: 'VM Network',
+        };
+        config.platform.vsphere = {
+          apiVIPs,
+          ingressVIPs,
+          loadBalancer,
+          vCenter: VCENTER,
+          username: vcenter.user,
+          password: vcenter.password,
+          ...names,
+        };
+        vcenter.inventory = Object.fromEntries(
+          Object.entries(vcenter.inventory).map(([path, object]) => [
+            `/europe${path.replace('/host/', '/host/prod/')}`,
+            object,
+          ]),
+        );
+      },
+      finds: ['warn config.fields platform.vsphere.vCenter deprecated'],
+    },
+    { when: 'passes tagged zones', change: twoZones, finds: [] },
+    {
+      when: 'fails a missing zone tag',
+      change: (scenario) => delete twoZones(scenario).vcenter.inventory['/dc1/host/cluster1'].tags,
+      finds: fails('/dc1/host/cluster1', 'no-tag'),
+      says: /govc tags.attach -c openshift-zone zone1/,
+    },
+    {
+      when: 'reads each of two vCenters, with one login each',
+      change(scenario) {
+        const { config, records, servers, vcenter } = twoZones(scenario);
+        const server = 'vcenter2.example.com';
+        config.platform.vsphere.vcenters.push({ ...config.platform.vsphere.vcenters[0], server });
+        domainsOf(scenario)[1].server = server;
+        records[server] = ADDRESS.spare;
+        const inventory = smallInventory(ESXI);
+        inventory['/dc1/host/cluster1'].tags = ['openshift-zone'];
+        servers[ADDRESS.spare] = {
+          443: { ...vcenter, inventory, certificate: { names: [server], issuer: VCENTER_CA } },
+        };
+      },
+      finds: fails('/dc1', 'no-tag'),
+      also: ({ log }) =>
+        assert.deepEqual(log.vcenter.filter((call) => call.startsWith('Log')).sort(), [
+          'Login',
+          'Login',
+          'Logout',
+          'Logout',
+        ]),
+    },
+  ]);
+});

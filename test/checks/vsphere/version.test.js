@@ -1,0 +1,33 @@
+import { testCases } from '../../support/cases.js';
+import { ESXI, userManagedIpi, VCENTER } from '../../support/sites.js';
+
+const runs =
+  (version, openshiftVersion) =>
+  ({ vcenter, settings }) => {
+    vcenter.about = { version };
+    settings.openshiftVersion = openshiftVersion;
+  };
+const tooOld = (status, target = VCENTER) => [`${status} vsphere.version ${target} too-old`];
+
+describe('vsphere.version', () => {
+  testCases(userManagedIpi, [
+    { when: 'passes 7.0.2 for 4.18', change: runs('7.0.2', '4.18'), finds: [] },
+    { when: 'passes 6.7 for 4.9', change: runs('6.7.0', '4.9'), finds: [] },
+    { when: 'fails 7.0.1 for 4.18', change: runs('7.0.1', '4.18'), finds: tooOld('fail') },
+    { when: 'fails 7.0.3 for 4.22', change: runs('7.0.3', '4.22'), finds: tooOld('fail') },
+    {
+      when: 'warns where the minimum is only presumed',
+      change: runs('7.0.1', '4.13'),
+      finds: tooOld('warn'),
+    },
+    { when: 'warns when the release is unknown', change: runs('7.0.1'), finds: tooOld('warn') },
+    {
+      when: 'fails an old ESXi host',
+      change(scenario) {
+        runs('8.0.3', '4.18')(scenario);
+        scenario.vcenter.inventory[`/dc1/host/cluster1/${ESXI[1]}`].version = '6.7.0';
+      },
+      finds: tooOld('fail', ESXI[1]),
+    },
+  ]);
+});

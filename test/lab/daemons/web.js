@@ -1,0 +1,30 @@
+import { hostPort } from '../../../src/model/addresses.js';
+import { serverCertificate } from '../support/certificates.js';
+
+export function startNginx(machine, name, body) {
+  const config = `
+    load_module /usr/lib/nginx/modules/ngx_stream_module.so;
+    daemon off; user root; pid ${machine.directory}/${name}.pid; error_log stderr notice;
+    events {}
+    ${body}`;
+  return machine.daemon(
+    ['nginx', '-e', 'stderr', '-c', machine.write(`${name}.conf`, config)],
+    /start worker process \d/,
+  );
+}
+
+/** HTTPS servers: `{ address, port, names, certificate, locations }`. */
+export function startWeb(machine, servers) {
+  const blocks = servers.map(
+    ({ address, port = 443, names, certificate, locations = 'location / { return 200; }' }) => {
+      const { chain, key } = serverCertificate(names, certificate);
+      return `server { listen ${hostPort(address, port)} ssl; server_name ${names.join(' ')};
+      ssl_certificate ${chain}; ssl_certificate_key ${key}; ${locations} }`;
+    },
+  );
+  return startNginx(
+    machine,
+    'web',
+    `http { access_log off; server_names_hash_bucket_size 128; ${blocks.join('\n')} }`,
+  );
+}

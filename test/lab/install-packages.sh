@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Installs the Debian packages that the lab runs, without starting their services.
+set -euo pipefail
+packages=(
+  bind9 bind9-dnsutils dnsmasq-base haproxy nginx-light libnginx-mod-stream squid-openssl
+  docker-registry apache2-utils chrony
+  iproute2 nftables openssl curl netcat-openbsd
+  golang-go golang-github-vmware-govmomi-dev golang-golang-x-net-dev
+)
+installed=$(dpkg-query -W -f '${db:Status-Status}\n' "${packages[@]}" 2>/dev/null | grep -cx installed || true)
+[ "$installed" = "${#packages[@]}" ] && exit 0
+
+if [ ! -e /usr/sbin/policy-rc.d ]; then
+  printf '#!/bin/sh\nexit 101\n' >/usr/sbin/policy-rc.d
+  chmod +x /usr/sbin/policy-rc.d
+  trap 'rm -f /usr/sbin/policy-rc.d' EXIT
+fi
+apt-get update -qq
+DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"

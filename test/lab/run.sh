@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Runs a command, by default the lab's tests, in namespaces with no route out. Everything ends with them.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+[ "$(id -u)" = 0 ] || { echo "The lab needs root, for its namespaces." >&2; exit 2; }
+
+npm run --silent build
+for program in vcenter httpproxy; do
+  GO111MODULE=off GOPATH=/usr/share/gocode GOFLAGS= GOCACHE="${GOCACHE:-${HOME:-/tmp}/.cache/go-build}" \
+    go build -o "build/lab/$program" "./test/lab/go/$program"
+done
+
+[ "${1:-}" = --exec ] && shift || set -- node_modules/.bin/mocha --reporter spec --slow 60000 --timeout 60000 "${@:-test/lab/*.lab.js}"
+LAB_DIRECTORY=$(mktemp -d)
+trap 'rm -rf "$LAB_DIRECTORY"' EXIT
+chmod 755 "$LAB_DIRECTORY"
+export LAB_DIRECTORY PATH="$PATH:/usr/sbin:/sbin"
+# A shell stays as process 1, to reap the daemons' children.
+unshare -nmpf --kill-child --mount-proc sh -c 'ip link set lo up && "$@"; exit $?' lab "$@"

@@ -1,0 +1,54 @@
+import assert from 'node:assert/strict';
+import { withLab } from './lab.js';
+import { SECRETS } from './sites.js';
+
+function describeProblems({ problems = [] }) {
+  return problems
+    .map(({ status, check, target, code, message }) => `${status} ${check} ${target} ${code}: ${message}`)
+    .join('\n');
+}
+
+/** Blocked results are left out unless `expected` lists one, since a dead server blocks so many. */
+export function assertFindings(outcome, expected) {
+  const listsBlocked = expected.some((finding) => finding.startsWith('blocked'));
+  const mayBlock = expected.length > 0 && !listsBlocked;
+  const actual = outcome.findings.filter((finding) => !(mayBlock && finding.startsWith('blocked')));
+  assert.deepEqual(
+    actual.toSorted(),
+    expected.toSorted(),
+    `${describeProblems(outcome)}\n${outcome.report ? '' : outcome.stderr}`,
+  );
+  assert.equal(outcome.exitCode, expected.some((finding) => finding.startsWith('fail')) ? 1 : 0);
+  for (const secret of SECRETS)
+    assert.ok(!(outcome.stdout + outcome.stderr).includes(secret), 'a secret was printed');
+}
+
+/**
+ * A healthy site, one change, and every failure and warning expected. `says` is matched against the
+ * first one's message, and `shows` against what its `reproduce` command prints on the installer host.
+ */
+export function scenario(title, healthy, change, expected, { says, shows, then } = {}) {
+  it(title, () => {
+    const site = healthy();
+    change(site);
+    return withLab(site, async (lab) => {
+      const outcome = await lab.check();
+      assertFindings(outcome, expected);
+      const first = outcome.problems[outcome.findings.indexOf(expected[0])];
+      if (says) assert.match(first.message, says);
+      if (shows) {
+        const { user, password } = site.proxy?.login ?? {};
+        const login = site.reproduceLogin ?? `${user}:${password}`;
+        const { stdout, stderr } = await lab.run(['bash', '--norc', '-c', first.reproduce], {
+          PROXY_LOGIN: login,
+        });
+        assert.match(stdout + stderr, shows, `${first.reproduce}\n${stdout}${stderr}`);
+      }
+      await then?.(lab, outcome, first);
+    });
+  });
+}
+
+export function healthy(title, site, change = () => {}, warnings = [], more = {}) {
+  scenario(title, site, change, warnings, more);
+}

@@ -1,0 +1,38 @@
+// Scenarios that run the config checks alone, with no network.
+import { stringify } from 'yaml';
+import { installConfig, vsphereIpi } from './sites.js';
+
+export function offline(config = installConfig()) {
+  return { config, settings: {}, files: {}, args: ['--only', 'config'] };
+}
+
+export function offlineVSphere() {
+  return offline(vsphereIpi().config);
+}
+
+export function offlineBareMetal() {
+  return offline(
+    installConfig({ platform: { baremetal: { apiVIPs: ['192.0.2.10'], ingressVIPs: ['192.0.2.11'] } } }),
+  );
+}
+
+/** A change that replaces top-level fields. */
+export function sets(fields, settings = {}) {
+  return (scenario) => {
+    Object.assign(scenario.config, fields);
+    Object.assign(scenario.settings, settings);
+  };
+}
+
+/** A change that edits the file's text, for what an object cannot express. */
+export function rewrites(pattern, replacement) {
+  return (scenario) => {
+    const text = stringify(scenario.config, { lineWidth: 0, aliasDuplicateObjects: false });
+    scenario.config = text.replace(pattern, () => replacement);
+    if (scenario.config === text) throw new Error(`The config has no ${pattern}.`);
+  };
+}
+
+export function appends(lines) {
+  return rewrites(/$/, lines);
+}

@@ -1,0 +1,72 @@
+import { authorityPem } from '../../examples/demo/site/certificates.js';
+import { PUBLIC_ADDRESS } from '../../examples/demo/site/public-hosts.js';
+import {
+  COMPONENT_REPOSITORY,
+  components,
+  release,
+  RELEASE,
+  RELEASE_REPOSITORY,
+  releaseList,
+} from './release.js';
+import { upi } from './sites.js';
+
+export const MIRROR = 'mirror.example.com:5000';
+export const MIRROR_ADDRESS = '198.51.100.40';
+export const MIRROR_CA = 'Example Mirror CA';
+export const MIRROR_LOGIN = 'puller:invented-mirror-password';
+
+export function contentOf(...blobs) {
+  return Object.fromEntries(blobs.map(({ digest, bytes }) => [digest, bytes]));
+}
+
+export function pullSecret(entries) {
+  const auths = Object.entries(entries).map(([key, login]) => [key, { auth: btoa(login) }]);
+  return JSON.stringify({ auths: Object.fromEntries(auths) });
+}
+
+const releaseContent = () => contentOf(releaseList, release.manifest, ...release.blobs);
+
+/** The release comes from the stand-in for quay.io, which is `scenario.registry`. */
+export function connected(scenario = upi()) {
+  scenario.registry = scenario.servers[PUBLIC_ADDRESS.registries][443];
+  scenario.registry.repositories = { 'openshift-release-dev/ocp-release': releaseContent() };
+  scenario.settings.releaseImage = RELEASE;
+  return scenario;
+}
+
+/** The public hosts are gone, so a packet toward one is a stray. */
+export function disconnected(scenario = upi()) {
+  const { config, records, servers, settings } = scenario;
+  scenario.registry = {
+    type: 'registry',
+    scheme: 'basic',
+    logins: [MIRROR_LOGIN],
+    certificate: { names: ['mirror.example.com'], issuer: MIRROR_CA },
+    repositories: {
+      'ocp/images': releaseContent(),
+      'ocp/release': contentOf(...components.map(({ manifest }) => manifest)),
+    },
+  };
+  for (const address of Object.values(PUBLIC_ADDRESS)) delete servers[address];
+  records['mirror.example.com'] = MIRROR_ADDRESS;
+  servers[MIRROR_ADDRESS] = { 5000: scenario.registry };
+  settings.releaseImage = RELEASE;
+  config.pullSecret = pullSecret({ [MIRROR]: MIRROR_LOGIN });
+  config.additionalTrustBundle = authorityPem(MIRROR_CA);
+  config.imageDigestSources = [
+    { source: RELEASE_REPOSITORY, mirrors: [`${MIRROR}/ocp/images`] },
+    { source: COMPONENT_REPOSITORY, mirrors: [`${MIRROR}/ocp/release`] },
+  ];
+  return scenario;
+}
+
+/** A change that answers matching requests in the registry's place. */
+export function intercepts(pattern, answer) {
+  return ({ registry }) => {
+    registry.intercept = (request, response) => {
+      if (!pattern.test(request.url)) return false;
+      answer(response, request);
+      return true;
+    };
+  };
+}
