@@ -20,6 +20,7 @@ import dnsZone from './dns/zone.js';
 import egressEndpoints from './egress/endpoints.js';
 import egressHosts from './egress/hosts.js';
 import lbApi from './lb/api.js';
+import lbBackends from './lb/backends.js';
 import lbIngress from './lb/ingress.js';
 import lbMachineConfig from './lb/machine-config.js';
 import nutanixPrism from './nutanix/prism.js';
@@ -62,6 +63,7 @@ export const builtInChecks: Check[] = [
   lbApi,
   lbMachineConfig,
   lbIngress,
+  lbBackends,
   vipFree,
   proxyConnect,
   proxyNoProxy,

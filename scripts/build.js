@@ -1,22 +1,17 @@
-// Bundles the command with all its dependencies, split so that each loads on first use.
-import { chmodSync, rmSync } from 'node:fs';
-import { build } from 'esbuild';
+// Bundles the command and the library with all their dependencies, split so that each loads on first use.
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { bundle, licences } from './bundle.js';
 
-rmSync('dist', { recursive: true, force: true });
-await build({
+rmSync('dist/chunks', { recursive: true, force: true });
+const built = await bundle({
   entryPoints: { cli: 'src/cli/bin.ts', index: 'src/index.ts' },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
-  bundle: true,
   splitting: true,
   format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  // cosmiconfig's loader for .ts files, which is never reached.
-  external: ['typescript'],
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
-  logLevel: 'warning',
 });
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences(built));
 chmodSync('dist/cli.js', 0o755);

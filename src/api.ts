@@ -7,7 +7,7 @@ import type { Probes, Site } from './probes/types.js';
 
 export type { Family, Range } from './model/addresses.js';
 export type * from './model/cluster.js';
-export type { Connection, Flows, NameRecord, Need, Vantage } from './model/flows.js';
+export type { Connection, Flows, NameRecord, Need, Pool, Vantage } from './model/flows.js';
 export type { ConfigProblem, InstallConfig } from './model/install-config.js';
 export type { Location } from './model/location.js';
 export type { ProxyServer, Route } from './model/proxy-rules.js';

@@ -3,6 +3,7 @@ import type { Certificate, Check, CheckContext, Connection, Finding, TlsObservat
 import { balancerAddresses, whyNoBalancer } from './balancer-addresses.js';
 import { NO_DOMAIN } from './cluster-record.js';
 import { nc, tlsClient } from './commands.js';
+import { isStandIn } from './stand-in.js';
 import { list, WHO } from './words.js';
 
 type Seen = TlsObservation & { address: string };
@@ -56,7 +57,7 @@ function wrongMode({ port, url, target }: Connection, seen: Seen): Fault | undef
       fix,
       reproduce,
     };
-  if (seen.outcome !== 'handshake') return undefined;
+  if (seen.outcome !== 'handshake' || isStandIn(seen)) return undefined;
   const { issuer, validFrom } = seen.certificate;
   if (!isFromOpenShift(seen.certificate)) {
     return {

@@ -126,7 +126,12 @@ export default defineCheck({
       fromVCenters(context),
       fromDateHeader(context),
     ]);
-    const exact = [...ntp, ...vcenters];
+    const { via } = context.site;
+    const exact = [
+      ...ntp,
+      ...vcenters,
+      ...(via ? [compare('via', `that of ${via.name}`, via.clockAheadMs)] : []),
+    ];
     const readings = exact.some(({ aheadMs }) => aheadMs !== undefined) ? exact : [...exact, ...header];
     if (readings.length === 0)
       return [

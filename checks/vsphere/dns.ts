@@ -13,6 +13,11 @@ export default defineCheck({
     waive: 'When the nodes use a nameserver that this host cannot reach.',
   },
   symptoms: [
+    {
+      pattern: /operator machine-api is (still updating|not available)/,
+      cause: 'On vSphere, the masters cannot resolve vCenter.',
+      likelihood: 'possible',
+    },
     { pattern: /\/sdk\b.{0,120}no such host/, cause: 'vCenter does not resolve.', likelihood: 'likely' },
     {
       pattern: /no admitted ingress for route|still updating:.{0,200}\bingress\b.{0,100}\bmonitoring\b/,

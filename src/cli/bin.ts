@@ -1,4 +1,6 @@
 #!/usr/bin/env node
+import { Console } from 'node:console';
+import { blame } from '../engine/stray-errors.js';
 import { runCli } from './main.js';
 
 const SIGNAL_EXIT_CODES = { SIGINT: 130, SIGTERM: 143 };
@@ -9,10 +11,10 @@ const interrupt = new AbortController();
 let signalExitCode: number | undefined;
 for (const [signal, exitCode] of Object.entries(SIGNAL_EXIT_CODES)) {
   process.on(signal, () => {
-    if (interrupt.signal.aborted) process.exit(exitCode);
+    if (interrupt.signal.aborted) process.exit();
     signalExitCode = exitCode;
     interrupt.abort();
-    setTimeout(() => process.exit(exitCode), CLEAN_UP_MS);
+    setTimeout(() => process.exit(), CLEAN_UP_MS);
   });
 }
 
@@ -25,8 +27,19 @@ process.stdout.on('error', ({ code }: NodeJS.ErrnoException) => {
   process.stderr.write(`ocp-preflight: cannot write to standard output (${code}).\n`);
 });
 
-// Should the event loop drain before a verdict, the gate stays shut.
-process.exitCode = 2;
+// Standard output is the report's alone, whatever a plugin logs.
+globalThis.console = new Console(process.stderr);
+
+// The gate stays shut however the process ends before its verdict, a plugin's process.exit(0) included.
+let verdictExitCode = 2;
+process.on('exit', () => (process.exitCode = signalExitCode ?? (reportIsLost ? 2 : verdictExitCode)));
+process.on('uncaughtException', (error) => {
+  if (blame(error)) return;
+  // Its message has not been through redaction.
+  process.stderr.write(`ocp-preflight: internal error (${error?.name}).\n`);
+  process.exit();
+});
+
 const io = {
   cwd: process.cwd(),
   get stdin() {
@@ -37,8 +50,9 @@ const io = {
   signal: interrupt.signal,
 };
 void runCli(process.argv.slice(2), io).then(async (exitCode) => {
+  verdictExitCode = exitCode;
   await Promise.all(
     [io.stdout, io.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
   );
-  setImmediate(() => process.exit(signalExitCode ?? (reportIsLost ? 2 : exitCode)));
+  setImmediate(() => process.exit());
 });

@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from 'commander';
+import type { Format, PlanFormat } from '../report/formats.js';
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const LONGEST_MS = 24 * 3_600_000;
@@ -22,6 +23,22 @@ export function commaList(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...items];
 }
 
+export interface OutputFlag<F> {
+  format: F;
+  file: string;
+}
+
+export function outputParser<F extends string>(
+  formats: readonly F[],
+): (value: string, earlier?: OutputFlag<F>[]) => OutputFlag<F>[] {
+  return (value, earlier = []) => {
+    const [, name, file] = /^(\w+)=(.+)$/s.exec(value) ?? [];
+    const format = formats.find((each) => each === name);
+    if (format && file) return [...earlier, { format, file }];
+    throw new InvalidArgumentError(`Give FORMAT=FILE, where FORMAT is one of ${formats.join(', ')}.`);
+  };
+}
+
 /** The flags of every command that reads a config. */
 export interface InputFlags {
   dir?: string;
@@ -37,8 +54,25 @@ export interface CheckFlags extends InputFlags {
   only?: string[];
   skip?: string[];
   offline?: boolean;
-  format: 'text' | 'json';
+  format: Format;
+  output?: OutputFlag<Format>[];
+  wait?: number;
+  via?: string;
   strict?: boolean;
   timeout?: number;
   verbose?: boolean;
+}
+
+export interface PlanFlags extends InputFlags {
+  format: PlanFormat;
+  output?: OutputFlag<PlanFormat>[];
+}
+
+export interface ExplainFlags extends Pick<InputFlags, 'dir' | 'config'> {
+  log?: string;
+}
+
+export interface ListenFlags {
+  address?: string[];
+  duration?: number;
 }

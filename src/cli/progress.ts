@@ -32,40 +32,52 @@ async function spinners(stderr: Output): Promise<Display> {
     ).run();
 }
 
-function plainLines(stderr: Output, isStopped: () => boolean): Display {
+function plainLines(stderr: Output, isMuted: () => boolean): Display {
   return (groups) =>
     Promise.all(
       [...groups].map(async ([group, finished]) => {
         await finished;
-        if (!isStopped()) stderr.write(`Checked ${group}.\n`);
+        if (!isMuted()) stderr.write(`Checked ${group}.\n`);
       }),
     );
 }
 
-/** An offline run is over before progress could be read, so it shows none. */
-export async function createProgress(stderr: Output, { env }: Host, offline = false): Promise<Progress> {
-  if (offline) return { show: () => {}, finish: () => Promise.resolve() };
-  let stopped = false;
+function describeWait(event: Extract<ProgressEvent, { type: 'waiting' | 'changed' }>): string {
+  if (event.type === 'changed') return event.changes.map((change) => `Changed: ${change}\n`).join('');
+  const failing = new Set(
+    event.report.results.filter(({ status }) => status === 'fail').map(({ check }) => check),
+  );
+  const which = failing.size > 0 ? ` (${[...failing].join(', ')})` : '';
+  return `Not ready yet${which}. Trying again in ${Math.ceil(event.pauseMs / 1000)} s.\n`;
+}
+
+export async function createProgress(stderr: Output, { env }: Host, isQuiet = false): Promise<Progress> {
+  if (isQuiet) return { show: () => {}, finish: () => Promise.resolve() };
+  let isMuted = false;
   const display =
-    stderr.isTTY && env.TERM !== 'dumb' ? await spinners(stderr) : plainLines(stderr, () => stopped);
+    stderr.isTTY && env.TERM !== 'dumb' ? await spinners(stderr) : plainLines(stderr, () => isMuted);
   const unfinished = new Map<string, () => void>();
   let shown: Promise<unknown> = Promise.resolve();
+  const start = (checks: string[]): void => {
+    const groups = new Map<string, Promise<void>>();
+    for (const id of checks) {
+      const finished = new Promise<void>((resolve) => unfinished.set(id, resolve));
+      groups.set(groupOf(id), Promise.all([groups.get(groupOf(id)), finished]).then());
+    }
+    shown = shown.then(() => display(groups));
+  };
   return {
     show(event) {
+      if (event.type === 'round-started') return start(event.checks);
       if (event.type === 'check-finished') {
         unfinished.get(event.check)?.();
-        unfinished.delete(event.check);
-        return;
+        return void unfinished.delete(event.check);
       }
-      const groups = new Map<string, Promise<void>>();
-      for (const id of event.checks) {
-        const finished = new Promise<void>((resolve) => unfinished.set(id, resolve));
-        groups.set(groupOf(id), Promise.all([groups.get(groupOf(id)), finished]).then());
-      }
-      shown = display(groups);
+      // After the first round, only changes are news.
+      shown = shown.then(() => ((isMuted = true), stderr.write(describeWait(event))));
     },
     async finish() {
-      stopped = unfinished.size > 0;
+      isMuted ||= unfinished.size > 0;
       unfinished.forEach((resolve) => resolve());
       await shown;
     },

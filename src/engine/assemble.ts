@@ -2,6 +2,7 @@ import type { Cluster } from '../model/cluster.js';
 import type { Report, Result, Unverified } from '../model/report.js';
 import { findBlockers } from './blocking.js';
 import type { Outcome } from './run-check.js';
+import type { Waivers } from './waivers.js';
 
 export interface Round {
   cluster: Cluster;
@@ -9,6 +10,7 @@ export interface Round {
   /** The applicable checks that the flags left out. */
   excluded: Unverified[];
   assumptions: string[];
+  waivers: Waivers;
   strict: boolean;
 }
 
@@ -34,19 +36,21 @@ function verdictOf(summary: Report['summary'], strict: boolean): Report['verdict
   return summary.error > 0 ? 'no-verdict' : 'ready';
 }
 
-export function assembleReport({ cluster, outcomes, excluded, assumptions, strict }: Round): Report {
-  const blockers = findBlockers(outcomes);
-  const summary = { pass: 0, fail: 0, warn: 0, skip: 0, blocked: 0, waived: 0, error: 0 };
+export function assembleReport({ cluster, outcomes, excluded, assumptions, waivers, strict }: Round): Report {
+  const blockers = findBlockers(outcomes, (outcome) => waivers.covering(outcome) !== undefined);
   const unverified: Unverified[] = [];
   const results = outcomes.map((outcome) => {
-    const result = toResult(outcome, blockers.get(outcome));
+    const result = waivers.apply(toResult(outcome, blockers.get(outcome)));
     const { check, target, status, message } = result;
-    summary[status]++;
     if (status === 'blocked' || status === 'error' || (outcome.unverified && outcome.status !== 'fail')) {
       unverified.push({ check, target, reason: message });
     }
     return result;
   });
+  unverified.push(...excluded);
+  results.push(...waivers.unused(results, unverified));
+  const summary = { pass: 0, fail: 0, warn: 0, skip: 0, blocked: 0, waived: 0, error: 0 };
+  for (const { status } of results) summary[status]++;
   const { name, domain, platform, method, openshiftVersion } = cluster;
   return {
     schemaVersion: 1,
@@ -54,7 +58,7 @@ export function assembleReport({ cluster, outcomes, excluded, assumptions, stric
     cluster: { name, domain, platform, method, openshiftVersion },
     assumptions,
     summary,
-    unverified: [...unverified, ...excluded],
+    unverified,
     results,
   };
 }

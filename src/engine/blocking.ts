@@ -15,7 +15,10 @@ function isSameValue(a: Outcome['location'], b: Outcome['location']): boolean {
  * For each outcome that only follows from another, the one at the root. Checks try first and name their
  * suspects afterwards, so nothing is held back by a failure that turns out not to matter.
  */
-export function findBlockers(outcomes: Outcome[]): Map<Outcome, Outcome> {
+export function findBlockers(
+  outcomes: Outcome[],
+  isWaived: (outcome: Outcome) => boolean,
+): Map<Outcome, Outcome> {
   const problems = new Map<string, Outcome[]>();
   const add = (key: string, outcome: Outcome): unknown =>
     problems.get(key)?.push(outcome) ?? problems.set(key, [outcome]);
@@ -24,7 +27,9 @@ export function findBlockers(outcomes: Outcome[]): Map<Outcome, Outcome> {
     add(outcome.check, outcome);
     add(`${outcome.check} ${outcome.target}`, outcome);
   }
-  const badFields = (problems.get(FIELD_CHECK) ?? []).filter(({ status }) => status === 'fail');
+  const badFields = (problems.get(FIELD_CHECK) ?? []).filter(
+    (each) => each.status === 'fail' && !isWaived(each),
+  );
 
   const causeOf = (outcome: Outcome): Outcome | undefined => {
     if (outcome.status === 'pass' || outcome.check === FIELD_CHECK) return undefined;

@@ -1,5 +1,7 @@
 import type { Method } from '../model/cluster.js';
 
+export const DEFAULT_TIMEOUT_MS = 5000;
+
 export interface PreflightOptions {
   /** install-config.yaml or an install directory. Default: the current directory. */
   path?: string;
@@ -22,6 +24,10 @@ export interface PreflightOptions {
   strict?: boolean;
   /** Per probe. Default: 5000. */
   timeoutMs?: number;
+  /** Repeat until ready, for at most this long. */
+  waitMs?: number;
+  /** `[USER@]HOST` to make the node vantage's probes from, over SSH. */
+  via?: string;
   /** Ends the run, which then rejects with the signal's reason. */
   signal?: AbortSignal;
 }

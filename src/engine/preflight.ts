@@ -2,16 +2,48 @@ import { builtInChecks } from '../../checks/index.js';
 import type { Report } from '../model/report.js';
 import { UserError } from '../model/user-error.js';
 import type { PreflightOptions } from './options.js';
+import { loadPlugins, type Plugins } from './plugins.js';
 import { prepare, type Runtime } from './prepare.js';
-import { runRound } from './round.js';
+import { runRound, type RoundSetup } from './round.js';
 import { findExclusions } from './select.js';
+import { untilReady } from './wait.js';
+
+function select(options: PreflightOptions, plugins: Plugins): Pick<RoundSetup, 'checks' | 'exclusions'> {
+  const checks = [...builtInChecks, ...plugins.checks];
+  try {
+    const exclusions = findExclusions(checks, options.only, options.skip);
+    if (!options.offline || checks.some((check) => !exclusions.has(check) && check.offline))
+      return { checks, exclusions };
+    throw new UserError('Every selected check needs the network, so --offline leaves none to run.');
+  } catch (error) {
+    // An id may be unknown only because its plugin did not load.
+    throw new UserError(
+      [(error as Error).message, ...plugins.errors.map(({ message }) => message)].join('\n'),
+    );
+  }
+}
 
 export async function runPreflight(options: PreflightOptions, runtime: Runtime): Promise<Report> {
+  options.signal?.throwIfAborted();
+  if (options.offline && options.via !== undefined)
+    throw new UserError('--via needs the network, so it cannot go with --offline.');
   const prepared = await prepare(options, runtime);
-  const checks = builtInChecks;
-  const exclusions = findExclusions(checks, options.only, options.skip);
-  if (options.offline && checks.every((check) => exclusions.has(check) || !check.offline)) {
-    throw new UserError('Every selected check needs the network, so --offline leaves none to run.');
+  const plugins = await loadPlugins(prepared.settingsFile, builtInChecks);
+  const selection = select(options, plugins);
+  const via =
+    options.via === undefined
+      ? undefined
+      : await (await import('../probes/ssh/station.js')).connectVia(options.via, runtime.host, options);
+  try {
+    const setup = {
+      prepared,
+      ...selection,
+      loadErrors: plugins.errors,
+      via,
+      rejectedLogins: new Map<string, string>(),
+    };
+    return await untilReady(() => runRound(setup, options, runtime), options, runtime);
+  } finally {
+    await via?.close();
   }
-  return runRound({ prepared, checks, exclusions, rejectedLogins: new Map() }, options, runtime);
 }

@@ -7,6 +7,7 @@ import type { Cluster } from '../model/cluster.js';
 import type { Flows } from '../model/flows.js';
 import { parseImage } from '../model/images.js';
 import { shellProxyRules } from '../model/proxy-rules.js';
+import type { Report } from '../model/report.js';
 import type { Settings } from '../model/settings.js';
 import { UserError } from '../model/user-error.js';
 import type { Host } from '../probes/host.js';
@@ -15,7 +16,10 @@ import { createRedactor, environmentSecrets, type Redact } from './redact.js';
 import { findRelease } from './release.js';
 
 export type ProgressEvent =
-  { type: 'round-started'; checks: string[] } | { type: 'check-finished'; check: string };
+  | { type: 'round-started'; checks: string[] }
+  | { type: 'check-finished'; check: string }
+  | { type: 'waiting'; report: Report; pauseMs: number }
+  | { type: 'changed'; changes: string[] };
 
 /** What a run takes from its surroundings. */
 export interface Runtime {

@@ -1,27 +1,32 @@
-import type { Check, CheckContext } from '../api.js';
+import { setMaxListeners } from 'node:events';
+import type { CheckContext } from '../api.js';
 import type { Report } from '../model/report.js';
 import { openProbes } from '../probes/create-probes.js';
-import type { Host, RejectedLogins } from '../probes/host.js';
+import type { Host, RejectedLogins, RemoteStation } from '../probes/host.js';
 import { describeSite, findDnsSetup } from '../probes/site.js';
 import { assembleReport } from './assemble.js';
-import type { PreflightOptions } from './options.js';
+import { DEFAULT_TIMEOUT_MS, type PreflightOptions } from './options.js';
+import type { PluginCheck } from './plugin-guard.js';
 import type { Prepared, Runtime } from './prepare.js';
 import { cleanDeep } from './redact.js';
-import { runCheck, WHOLE_CLUSTER } from './run-check.js';
+import { isInapplicable, runCheck, WHOLE_CLUSTER, type Outcome } from './run-check.js';
 import { isNamed } from './select.js';
+import { Waivers } from './waivers.js';
 
-const DEFAULT_TIMEOUT_MS = 5000;
 /** A check may make several probes in turn, so it gets this many timeouts before it counts as hung. */
 const TIMEOUTS_PER_CHECK = 12;
-const SHORTEST_DEADLINE_MS = 5000;
+/** More for a built-in check, which may wait for the system's resolver or unpack a release. */
+const BUILT_IN_ALLOWANCE_MS = 60_000;
 
 const OUTSIDE =
-  'This host is outside the machine network, so paths that a site may open to nodes alone only warn.';
+  'This host is outside the machine network, so paths that a site may open to nodes alone only warn; --via tests them.';
 
 export interface RoundSetup {
   prepared: Prepared;
-  checks: Check[];
-  exclusions: Map<Check, string>;
+  checks: PluginCheck[];
+  exclusions: Map<PluginCheck, string>;
+  loadErrors: Outcome[];
+  via?: RemoteStation;
   rejectedLogins: RejectedLogins;
 }
 
@@ -30,30 +35,59 @@ function withoutNetwork(host: Host): Host {
   return { ...host, dialer: { tcp: refuse, udp: refuse }, lookup: refuse };
 }
 
-/** Runs every selected check once, all at the same time, over fresh probes. */
+async function runChecks(
+  checks: PluginCheck[],
+  context: CheckContext,
+  options: PreflightOptions,
+  runtime: Runtime,
+): Promise<Outcome[]> {
+  const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const signal = AbortSignal.any(options.signal ? [options.signal] : []);
+  setMaxListeners(0, signal);
+  const applicable = checks.filter((check) => !isInapplicable(check, context));
+  runtime.onProgress?.({ type: 'round-started', checks: applicable.map(({ id }) => id) });
+  const run = async (check: PluginCheck): Promise<Outcome[]> => {
+    const outcomes = await runCheck(
+      check,
+      context,
+      TIMEOUTS_PER_CHECK * timeoutMs + (check.plugin ? 0 : BUILT_IN_ALLOWANCE_MS),
+      signal,
+    );
+    signal.throwIfAborted();
+    runtime.onProgress?.({ type: 'check-finished', check: check.id });
+    return outcomes;
+  };
+  // Plugins come second: one that keeps the process busy would make the others' probes time out.
+  const builtIn = await Promise.all(checks.filter(({ plugin }) => !plugin).map(run));
+  const plugged = await Promise.all(checks.filter(({ plugin }) => plugin).map(run));
+  return [...builtIn, ...plugged].flat();
+}
+
+/** Runs every selected check once, over fresh probes. */
 export async function runRound(
   setup: RoundSetup,
   options: PreflightOptions,
   runtime: Runtime,
 ): Promise<Report> {
-  const { prepared, checks, exclusions, rejectedLogins } = setup;
-  const { cluster, settings, flows } = prepared;
-  const { offline = false, strict = false, timeoutMs = DEFAULT_TIMEOUT_MS, signal } = options;
+  const { prepared, checks, exclusions, via, rejectedLogins } = setup;
+  const { cluster, settings, flows, directory } = prepared;
+  const { offline = false, strict = false, timeoutMs = DEFAULT_TIMEOUT_MS, skip = [] } = options;
   const host = offline ? withoutNetwork(runtime.host) : runtime.host;
-  const dns = findDnsSetup(cluster, settings, host, "this host's");
-  const mayLogInToVCenter = !isNamed('vsphere.login', options.skip ?? []);
-  const places = { directory: prepared.directory, cwd: runtime.cwd };
+  const dns = findDnsSetup(cluster, settings, via ?? host, via ? `${via.name}'s` : "this host's");
+  const mayLogInToVCenter = !isNamed('vsphere.login', skip);
   const opened = await openProbes({
     cluster,
     host,
+    via,
     dns,
     timeoutMs,
     rejectedLogins,
     mayLogInToVCenter,
-    ...places,
+    directory,
+    cwd: runtime.cwd,
   });
   const { probes } = opened;
-  const site = describeSite(cluster, dns, host, probes.node);
+  const site = describeSite(cluster, dns, { host, via }, probes.node);
   const context: CheckContext = {
     cluster,
     flows,
@@ -63,40 +97,34 @@ export async function runRound(
     offline,
     now: () => new Date(host.now()),
   };
-
-  const deadlineMs = Math.max(TIMEOUTS_PER_CHECK * timeoutMs, SHORTEST_DEADLINE_MS);
-  let stop: (reason?: unknown) => void = () => {};
-  const deadline = new Promise<never>((_, reject) => (stop = reject));
-  deadline.catch(() => {});
-  const timer = setTimeout(
-    () => stop(new Error(`it did not finish within ${deadlineMs / 1000} s`)),
-    deadlineMs,
-  );
-  signal?.addEventListener('abort', stop);
   try {
-    signal?.throwIfAborted();
-    const selected = checks.filter((check) => !exclusions.has(check));
-    runtime.onProgress?.({ type: 'round-started', checks: selected.map(({ id }) => id) });
-    const outcomes = await Promise.all(
-      selected.map(async (check) => {
-        const found = await runCheck(check, context, deadline);
-        if (!signal?.aborted) runtime.onProgress?.({ type: 'check-finished', check: check.id });
-        return found;
-      }),
+    const outcomes = await runChecks(
+      checks.filter((check) => !exclusions.has(check)),
+      context,
+      options,
+      runtime,
     );
-    signal?.throwIfAborted();
-
+    via?.assertIntact();
+    const assumptions = [
+      ...prepared.assumptions,
+      ...(offline ? [] : [dns.assumption]),
+      ...(via ? [`The nodes' probes leave from ${via.name}, over SSH, with DNS over TCP.`] : []),
+      ...(site.wasFoundOutside() ? [OUTSIDE] : []),
+    ];
     const excluded = [...exclusions]
-      .filter(([check]) => check.skip?.(context) === undefined)
+      .filter(([check]) => !isInapplicable(check, context))
       .map(([check, reason]) => ({ check: check.id, target: WHOLE_CLUSTER, reason }));
-    const assumptions = [...prepared.assumptions];
-    if (!offline) assumptions.push(dns.assumption);
-    if (!offline && site.wasFoundOutside()) assumptions.push(OUTSIDE);
-    const report = assembleReport({ cluster, outcomes: outcomes.flat(), excluded, assumptions, strict });
+    const waivers = new Waivers(prepared.settingsFile, context.now());
+    const report = assembleReport({
+      cluster,
+      outcomes: [...outcomes, ...setup.loadErrors],
+      excluded,
+      assumptions,
+      waivers,
+      strict,
+    });
     return cleanDeep(report, prepared.redact);
   } finally {
-    clearTimeout(timer);
-    signal?.removeEventListener('abort', stop);
     await opened.close();
   }
 }

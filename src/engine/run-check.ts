@@ -1,4 +1,6 @@
-import type { Check, CheckContext, Finding } from '../api.js';
+import type { CheckContext, Finding } from '../api.js';
+import { describeError, withDeadline } from './deadline.js';
+import type { PluginCheck } from './plugin-guard.js';
 
 /** A finding and its check, on the way to becoming a result. */
 export interface Outcome extends Omit<Finding, 'status'> {
@@ -9,7 +11,16 @@ export interface Outcome extends Omit<Finding, 'status'> {
 /** The target of a result that is about a check as a whole. */
 export const WHOLE_CLUSTER = 'cluster';
 
-async function findingsOf(check: Check, context: CheckContext): Promise<Finding[]> {
+/** False also when it cannot say, which then shows as an error if it is run. */
+export function isInapplicable(check: PluginCheck, context: CheckContext): boolean {
+  try {
+    return check.skip?.(context) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+async function findingsOf(check: PluginCheck, context: CheckContext): Promise<Finding[]> {
   const reason = check.skip?.(context);
   if (reason !== undefined) return [{ status: 'skip', target: WHOLE_CLUSTER, message: reason }];
   if (context.offline && !check.offline) {
@@ -22,21 +33,25 @@ async function findingsOf(check: Check, context: CheckContext): Promise<Finding[
   return findings;
 }
 
-/** Never rejects: a check that throws or outlasts the deadline gives an `error`. */
+/** Never rejects: a check that throws or outlasts its deadline gives an `error`. */
 export async function runCheck(
-  check: Check,
+  check: PluginCheck,
   context: CheckContext,
-  deadline: Promise<never>,
+  deadlineMs: number,
+  signal?: AbortSignal,
 ): Promise<Outcome[]> {
   try {
-    const findings = await Promise.race([findingsOf(check, context), deadline]);
+    const findings = await withDeadline(deadlineMs, signal, () => findingsOf(check, context));
     return findings.map((finding) => {
       const isProblem = finding.status === 'fail' || finding.status === 'warn';
-      const consequence = isProblem ? (finding.consequence ?? check.consequence) : undefined;
-      return { ...finding, check: check.id, consequence };
+      return {
+        ...finding,
+        check: check.id,
+        consequence: isProblem ? (finding.consequence ?? check.consequence) : undefined,
+      };
     });
   } catch (error) {
-    const message = `The check broke: ${error instanceof Error ? error.message : String(error)}`;
+    const message = `The check${check.plugin ? `, from the plugin ${check.plugin},` : ''} broke: ${describeError(error)}`;
     return [{ check: check.id, status: 'error', target: WHOLE_CLUSTER, code: 'check-broke', message }];
   }
 }

@@ -15,6 +15,8 @@ const STATE_FILE = '.openshift_install_state.json';
 const MAX_STATE_BYTES = 128 * 1024 * 1024;
 const COMPLETE_SECTIONS = ['', 'proxy', 'networking'];
 
+export class NoConfigError extends UserError {}
+
 export interface Configs {
   install: Reading<InstallConfig>;
   agent?: Reading<AgentConfig>;
@@ -103,7 +105,7 @@ async function findConfig(cwd: string, given: string): Promise<string> {
   const directory = kind === 'directory' ? path : dirname(path);
   const found = await firstExisting(directory, ['install-config.yaml', 'install-config.yml', STATE_FILE]);
   if (found) return found;
-  throw new UserError(
+  throw new NoConfigError(
     `There is no install-config.yaml in ${directory}. Name the file or its directory, or see --help.`,
   );
 }

@@ -4,6 +4,7 @@ import type { Cluster } from './cluster.js';
 import type { Connection, Flows } from './flows.js';
 import { isReleaseMirrored, mirrorsOf, parseImage } from './images.js';
 import { nameFlows } from './name-flows.js';
+import { buildPools } from './pools.js';
 import type { ProxyRules, Route } from './proxy-rules.js';
 import type { Settings } from './settings.js';
 
@@ -165,6 +166,7 @@ export function buildFlows(cluster: Cluster, settings: Settings, shell: ProxyRul
     if (!connections.has(key)) connections.set(key, { ...flow, need, target, url, route });
   }
   return {
+    pools: buildPools(cluster),
     names: nameFlows(cluster, settings),
     connections: [...connections.values()],
     release: parseImage(cluster.releaseImage ?? ''),

@@ -1,3 +1,4 @@
+import type { ClusterNode } from './cluster.js';
 import type { Location } from './location.js';
 import type { Route } from './proxy-rules.js';
 
@@ -51,7 +52,18 @@ export interface Connection {
   location?: Location;
 }
 
+/** What one port of the user's balancer must lead to. */
+export interface Pool {
+  host: string;
+  port: number;
+  members: ClusterNode[];
+  /** Roles that belong in it, of which the inputs name no node. */
+  unknownRoles: string[];
+  healthCheck: { port: number; path: string; tls: boolean };
+}
+
 export interface Flows {
+  pools: Pool[];
   names: NameRecord[];
   connections: Connection[];
   /** Where it is known. `version` is its digest or its tag. */

@@ -63,7 +63,7 @@ interface Target {
 }
 
 /** Not `URL`, which would re-spell hosts such as `0x7f.1` and `LOCALHOST` where Go leaves them alone. */
-function parseTarget(url: string): Target {
+export function parseTarget(url: string): Target {
   const [, written = '', host = '', port] =
     /^([a-z][a-z0-9+.-]*):\/\/(?:[^/?#]*@)?(\[[^\]]*\]|[^/?#:]*)(?::(\d*))?/i.exec(url) ?? [];
   const scheme = written.toLowerCase();

@@ -5,7 +5,7 @@ import { DnsClient } from './dns/client.js';
 import { createResolver } from './dns/resolver.js';
 import { createSystemResolver } from './dns/system-resolver.js';
 import { readInstallFile } from './files.js';
-import type { Host, RejectedLogins } from './host.js';
+import type { Dialer, Host, RejectedLogins, Station } from './host.js';
 import { ProxyLogins } from './http/proxy-logins.js';
 import { memoize } from './memo.js';
 import { createRegistryProbes } from './registry/client.js';
@@ -14,12 +14,13 @@ import type { DnsSetup } from './site.js';
 import { createDial } from './tcp.js';
 import { createTrust } from './tls.js';
 import type { Probes } from './types.js';
-import { createPortProbes, createVantage } from './vantage.js';
+import { createPortProbes, createVantage, type VantageSetup } from './vantage.js';
 import type { VCenterClient } from './vsphere/client.js';
 
 export interface ProbeSetup {
   cluster: Cluster;
   host: Host;
+  via?: Station;
   dns: DnsSetup;
   timeoutMs: number;
   rejectedLogins: RejectedLogins;
@@ -37,17 +38,19 @@ export interface OpenProbes {
 export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
   const { cluster, host, dns, timeoutMs, rejectedLogins } = setup;
   const scope = new Scope(timeoutMs);
-  const dial = createDial(host.dialer, scope);
-  const shared = {
-    scope,
-    dial,
-    ports: createPortProbes(dial, scope),
-    logins: new ProxyLogins(rejectedLogins),
+  const logins = new ProxyLogins(rejectedLogins);
+  const networkOf = ({
+    dialer,
+  }: Station): Pick<VantageSetup, 'scope' | 'dial' | 'ports' | 'logins'> & { dialer: Dialer } => {
+    const dial = createDial(dialer, scope);
+    return { scope, dialer, dial, ports: createPortProbes(dial, scope), logins };
   };
+  const here = networkOf(host);
+  const there = setup.via ? networkOf(setup.via) : here;
 
   const shell = shellProxyRules(host.env);
   const installer = createVantage({
-    ...shared,
+    ...here,
     vantage: 'installer',
     resolve: createSystemResolver(host, scope, () => nodeDns.health()),
     route: (url) => shell.route(url),
@@ -57,7 +60,7 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
   const { families, machine, machineIsDefault } = cluster.networks;
   const { resolve, ...nodeDns } = createResolver({
     nameservers: dns.nameservers,
-    clientFor: (nameserver) => new DnsClient(nameserver, { dialer: host.dialer, dial, scope }),
+    clientFor: (nameserver) => new DnsClient(nameserver, there),
     families: [...new Set([...families, ...(machineIsDefault ? [] : machine.map(({ family }) => family))])],
     searchDomains: dns.searchDomains,
     // Asking for the API name of a cloud cluster that is yet to be made would cache its absence.
@@ -65,7 +68,7 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
     scope,
   });
   const node = createVantage({
-    ...shared,
+    ...there,
     vantage: 'node',
     resolve,
     route: (url) => cluster.proxy?.route(url) ?? { via: 'direct', reason: 'no-proxy-set' },
@@ -85,7 +88,7 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
       ),
     );
   }
-  const datagrams = new Datagrams(host, scope);
+  const datagrams = new Datagrams(setup.via ?? host, scope);
   return {
     probes: {
       installer,

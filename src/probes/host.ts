@@ -35,3 +35,11 @@ export interface Host extends Station {
 
 /** What each server said when it turned a login down, keyed by server and credential. None is sent again. */
 export type RejectedLogins = Map<string, string>;
+
+/** The host that `--via` names. */
+export interface RemoteStation extends Station {
+  name: string;
+  /** Throws once the way there has failed, which makes every observation through it worthless. */
+  assertIntact(): void;
+  close(): Promise<void>;
+}

@@ -16,9 +16,9 @@ export function pickList(value: unknown, ...path: string[]): unknown[] {
   return Array.isArray(found) ? found : [];
 }
 
-export function parseJson(text: string | Buffer): unknown {
+export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text.toString());
+    return JSON.parse(text);
   } catch {
     return undefined;
   }

@@ -98,7 +98,8 @@ export interface HttpFailure {
 export interface HttpResponse {
   status: number;
   headers: Record<string, string>;
-  body: Buffer;
+  /** Empty unless `maxBytes` was given. */
+  body: string;
   certificate?: Certificate;
   /** The certificate is trusted only thanks to `additionalTrustBundle`. */
   trustedByBundle: boolean;

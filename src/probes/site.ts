@@ -3,7 +3,7 @@ import { familyOf, hostPort, isLoopback, parseEndpoint, parseRange } from '../mo
 import type { Cluster } from '../model/cluster.js';
 import type { Settings } from '../model/settings.js';
 import { stationResolver } from './dns/resolver-files.js';
-import type { Host, Station } from './host.js';
+import type { Host, RemoteStation, Station } from './host.js';
 import { memoize } from './memo.js';
 import type { Nameserver } from './observations.js';
 import type { Site, VantageProbes } from './types.js';
@@ -74,21 +74,22 @@ async function isOutside(cluster: Cluster, station: Station, node: VantageProbes
 export function describeSite(
   cluster: Cluster,
   dns: DnsSetup,
-  host: Host,
+  { host, via }: { host: Host; via?: RemoteStation },
   node: VantageProbes,
 ): Site & { wasFoundOutside(): boolean } {
-  const station: Station = host;
+  const station = via ?? host;
   let outside = false;
   const routable = station.addresses
     .map((own) => own.replace(/\/.*/, ''))
     .filter((address) => !isLoopback(address) && !address.startsWith('fe80:'));
   return {
     ...dns,
+    via: via && { name: via.name, clockAheadMs: via.now() - host.now() },
     families: [...new Set(routable.map(familyOf))],
     get systemTrustIsKnown() {
       return host.systemRoots() !== undefined;
     },
-    isOutside: memoize(async () => (outside = await isOutside(cluster, station, node))),
+    isOutside: memoize(async () => (outside = !via && (await isOutside(cluster, station, node)))),
     wasFoundOutside: () => outside,
   };
 }

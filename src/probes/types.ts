@@ -67,6 +67,8 @@ export interface Site {
   nameserversAreAssumed: boolean;
   searchDomains: string[];
   searchDomainsAreAssumed: boolean;
+  /** Where the node vantage's probes leave from, with `--via`. */
+  via?: { name: string; clockAheadMs: number };
   /** The address families that the node vantage's machine has. */
   families: Family[];
   /** False where the system's trust store cannot be read. */

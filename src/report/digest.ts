@@ -19,6 +19,16 @@ export interface Gathered {
   reproduce?: string;
 }
 
+export const LABELS: Record<Status, string> = {
+  pass: 'ok',
+  fail: 'FAIL',
+  error: 'ERROR',
+  warn: 'WARN',
+  blocked: 'blocked',
+  waived: 'WAIVED',
+  skip: 'skip',
+};
+
 const METHOD_NAMES = {
   upi: 'user-provisioned (UPI)',
   ipi: 'installer-provisioned (IPI)',

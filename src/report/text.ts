@@ -5,6 +5,7 @@ import {
   describeUnverified,
   describeVerdict,
   gather,
+  LABELS,
   resultsByGroup,
   worstStatus,
   type Gathered,
@@ -14,14 +15,14 @@ import { createPen, type Pen, type Style, type TextOptions } from './pen.js';
 /** Of many like findings, this many are spelled out unless `--verbose` is given. */
 const SHOWN = 10;
 
-const MARKS: Record<Status, [label: string, style: Style]> = {
-  pass: ['ok', 'green'],
-  fail: ['FAIL', 'red'],
-  error: ['ERROR', 'red'],
-  warn: ['WARN', 'yellow'],
-  blocked: ['wait', 'dim'],
-  waived: ['WAIVED', 'yellow'],
-  skip: ['skip', 'dim'],
+const STYLES: Record<Status, Style> = {
+  pass: 'green',
+  fail: 'red',
+  error: 'red',
+  warn: 'yellow',
+  waived: 'yellow',
+  blocked: 'dim',
+  skip: 'dim',
 };
 
 function overview(report: Report, pen: Pen, verbose: boolean): string[] {
@@ -30,13 +31,13 @@ function overview(report: Report, pen: Pen, verbose: boolean): string[] {
   );
   const width = Math.max(...groups.map(([group]) => group.length));
   return groups.flatMap(([group, results]) => {
-    const [label, style] = MARKS[worstStatus(results)];
+    const worst = worstStatus(results);
     const quiet = verbose ? results.filter(({ status }) => ['pass', 'skip', 'blocked'].includes(status)) : [];
     return [
-      `${pen.paint(style, label.padEnd(6))} ${group.padEnd(width)}  ${countStatuses(results)}`,
+      `${pen.paint(STYLES[worst], LABELS[worst].padEnd(7))} ${group.padEnd(width)}  ${countStatuses(results)}`,
       ...quiet.flatMap(({ status, check, target, message, evidence = [] }) => [
-        pen.wrap(`${status} ${check} ${target}: ${message}`, '       ', '         '),
-        ...evidence.map((line) => pen.paint('dim', `         ${line}`)),
+        pen.wrap(`${status} ${check} ${target}: ${message}`, '        ', '          '),
+        ...evidence.map((line) => pen.paint('dim', `          ${line}`)),
       ]),
     ];
   });
@@ -52,17 +53,16 @@ function finding(
   pen: Pen,
   verbose: boolean,
 ): string[] {
-  const [label, style] = MARKS[status];
   const shown = verbose ? results : results.slice(0, SHOWN);
   const hidden = results.slice(shown.length).map(({ target }) => target);
   const targets = [...new Set(results.map(({ target }) => target))];
   const field = (name: string, text: string): string => pen.wrap(`${name}: ${text}`, '  ', '    ');
   return [
     '',
-    `${pen.paint(style, label)} ${pen.paint('bold', check)}  ${targets.length > 2 ? `${targets.length} targets` : targets.join(', ')}`,
+    `${pen.paint(STYLES[status], LABELS[status])} ${pen.paint('bold', check)}  ${targets.length > 2 ? `${targets.length} targets` : targets.join(', ')}`,
     ...shown.flatMap(({ message, evidence = [] }) => [
       results.length > 1 ? pen.wrap(message, '  - ', '    ') : pen.wrap(message, '  '),
-      ...(verbose || status === 'waived' ? evidence : []).map((line) => pen.paint('dim', `    ${line}`)),
+      ...(verbose ? evidence : []).map((line) => pen.paint('dim', `    ${line}`)),
     ]),
     ...(hidden.length > 0 ? [pen.wrap(`Likewise ${some(hidden, 100)}.`, '  - ', '    ')] : []),
     ...(places.length > 0 ? [field('Config', some(places, verbose ? Infinity : 3))] : []),

@@ -78,7 +78,7 @@ async function send(link: Link, attempt: Attempt, options: StreamOptions): Promi
     let body: Buffer = Buffer.alloc(0);
     if (options.stream && status === 200) body = await options.stream(reply.body);
     else if (maxBytes !== undefined) body = await readBody(reply.body, maxBytes, server);
-    return { response: { status, headers, body, certificate, trustedByBundle, proxyMark } };
+    return { response: { status, headers, body: body.toString(), certificate, trustedByBundle, proxyMark } };
   } catch (error) {
     return { failure: failureOfError(error, peer, at) };
   }

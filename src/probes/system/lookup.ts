@@ -6,7 +6,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
  * upstream does, delays the installer but does not stop it; so a slow lookup is repeated by family.
  */
 export const LOOKUP_PROGRAM = `
-  const { lookup } = require('node:dns');
+  const { lookup } = process.getBuiltinModule('node:dns');
   process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
   process.on('message', (name) => {
     const ask = (family) => lookup(name, { all: true, family }, (error, found = []) => {

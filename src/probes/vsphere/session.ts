@@ -42,7 +42,7 @@ export class Session {
     if (failure) throw new VCenterError({ kind: 'http', failure });
     this.#cookie =
       /vmware_soap_session=[^;,]+/.exec(response.headers['set-cookie'] ?? '')?.[0] ?? this.#cookie;
-    const body = parseBody(response.body.toString());
+    const body = parseBody(response.body);
     const fault = child(body, 'Fault');
     if (fault !== undefined) {
       const details = child(fault, 'detail');

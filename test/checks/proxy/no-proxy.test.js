@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import { parse } from 'yaml';
 import { authorityPem } from '../../../examples/demo/site/certificates.js';
+import { publicRecords } from '../../../examples/demo/site/public-hosts.js';
 import { testCases } from '../../support/cases.js';
 import { check } from '../../support/scenario.js';
 import {
   ADDRESS,
   agent,
+  agentWithVips,
   API,
   APPS,
   behindProxy,
@@ -118,7 +120,39 @@ describe('proxy.no-proxy', () => {
       on: withNoProxy(agent, undefined),
       finds: [],
     },
-    { when: 'accepts "*"', on: withNoProxy(upi, '*'), finds: [] },
+    {
+      when: 'accepts "*"',
+      on: withNoProxy(upi, '*'),
+      change: ({ records }) => Object.assign(records, publicRecords()),
+      finds: [],
+    },
+    {
+      when: 'fails a BMC that the proxy denies',
+      on: withNoProxy(agentWithVips, undefined),
+      change({ config, proxy }) {
+        config.platform.baremetal.hosts = [
+          { name: 'master0', bmc: { address: 'redfish://bmc.example.net/redfish/v1/Systems/1' } },
+        ];
+        proxy.denies = ['bmc.example.net'];
+      },
+      finds: ['fail proxy.no-proxy bmc.example.net:443 proxy-denied'],
+    },
+    {
+      when: 'fails a Prism that the proxy cannot resolve',
+      on: withNoProxy(userManagedIpi, '.example.com'),
+      change({ config }) {
+        const { apiVIPs, ingressVIPs, loadBalancer } = config.platform.vsphere;
+        config.platform = {
+          nutanix: {
+            apiVIPs,
+            ingressVIPs,
+            loadBalancer,
+            prismElements: [{ endpoint: { address: 'prism.example.net' } }],
+          },
+        };
+      },
+      finds: ['fail proxy.no-proxy prism.example.net:9440 proxy-unresolved'],
+    },
   ]);
 
   it('prints one noProxy line, which clears every finding', async () => {

@@ -1,0 +1,31 @@
+import type { CheckContext, TlsObservation } from '../../src/api.js';
+import { hostPort } from './words.js';
+
+/** What `ocp-preflight listen` says of a connection. */
+export interface StandInReply {
+  address: string;
+  port: number;
+  /** The ports on which it has had a health check. */
+  healthChecked: number[];
+}
+
+export function isStandIn(seen: TlsObservation): boolean {
+  return seen.outcome === 'handshake' && seen.certificate.subject === 'CN=ocp-preflight listen';
+}
+
+/** Each `attempt` is a connection of its own. Undefined when no stand-in answers. */
+export async function askStandIn(
+  { probes }: CheckContext,
+  address: string,
+  port: number,
+  attempt = 0,
+): Promise<StandInReply | undefined> {
+  const url = `${port === 80 ? 'http' : 'https'}://${hostPort(address, port)}/ocp-preflight?${attempt}`;
+  const { response } = await probes.node.http(url, { via: 'direct', insecure: true, maxBytes: 4096 });
+  try {
+    const reply = JSON.parse(response?.body ?? '') as StandInReply & { standIn: unknown };
+    return reply.standIn === 'ocp-preflight' && Array.isArray(reply.healthChecked) ? reply : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,11 @@
+---
+# ansible-playbook -i bastion.example.com, playbook.yml -e ocp_preflight_dir=/home/admin/ocp
+- name: Gate the install
+  hosts: all
+  gather_facts: false
+  roles:
+    - ocp_preflight
+  post_tasks:
+    - name: Go on to openshift-install
+      ansible.builtin.debug:
+        msg: 'Ready, with {{ ocp_preflight_report.summary.pass }} passes.'

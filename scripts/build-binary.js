@@ -1,0 +1,32 @@
+// Makes build/ocp-preflight: a copy of the Node.js that runs this script, with the command inside it.
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { chmodSync, copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { inject } from 'postject';
+import { bundle, licences } from './bundle.js';
+
+const [main, output, config, binary] = [
+  'sea/main.cjs',
+  'sea/main.blob',
+  'sea/config.json',
+  'ocp-preflight',
+].map((name) => `build/${name}`);
+
+const built = await bundle({ entryPoints: ['src/cli/executable.ts'], outfile: main, format: 'cjs' });
+// useCodeCache stays off: it breaks import(), and so plugins.
+writeFileSync(config, JSON.stringify({ main, output, disableExperimentalSEAWarning: true }));
+execFileSync(process.execPath, ['--experimental-sea-config', config], { stdio: 'pipe' });
+copyFileSync(process.execPath, binary);
+chmodSync(binary, 0o755);
+await inject(binary, 'NODE_SEA_BLOB', readFileSync(output), {
+  sentinelFuse: 'NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2',
+});
+
+writeFileSync(
+  `${binary}.sha256`,
+  `${createHash('sha256').update(readFileSync(binary)).digest('hex')}  ocp-preflight\n`,
+);
+writeFileSync('build/THIRD-PARTY-LICENSES.txt', licences(built));
+console.log(
+  `${binary}, with Node.js ${process.version} for ${process.arch}; its checksum is in ${binary}.sha256`,
+);

@@ -1,0 +1,34 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { build } from 'esbuild';
+
+export function bundle(options) {
+  return build({
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    // Names stay, so that a profile or a plugin's stack trace can be read.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    // cosmiconfig's loader for .ts files, which is never reached.
+    external: ['typescript'],
+    metafile: true,
+    logLevel: 'warning',
+    ...options,
+  });
+}
+
+/** The licences of the packages in a bundle, which must travel with it. */
+export function licences({ metafile }) {
+  const roots = Object.keys(metafile.inputs).flatMap(
+    (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+  );
+  const notices = [...new Set(roots)].sort().map((root) => {
+    const { name, version, license } = JSON.parse(readFileSync(`${root}/package.json`, 'utf8'));
+    const files = readdirSync(root).filter((file) => /^licen[cs]e/i.test(file));
+    return [
+      `${name} ${version} (${license})`,
+      ...files.map((file) => readFileSync(`${root}/${file}`, 'utf8')),
+    ].join('\n\n');
+  });
+  return notices.join(`\n${'-'.repeat(80)}\n`);
+}

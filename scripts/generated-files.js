@@ -1,0 +1,41 @@
+import { format, resolveConfig } from 'prettier';
+import { createGenerator } from 'ts-json-schema-generator';
+import { builtInChecks } from '../checks/index.ts';
+import { escapeMarkdown } from '../src/report/markdown-syntax.ts';
+
+function schema(path, type, additionalProperties) {
+  const options = { path, type, additionalProperties, topRef: false, skipTypeCheck: true };
+  return createGenerator(options).createSchema(type);
+}
+
+function checkReference() {
+  const sections = builtInChecks.map(({ id, title, offline, consequence, explain }) =>
+    [
+      `## ${id}`,
+      `${escapeMarkdown(title)}.${offline ? ' Runs offline too.' : ''}`,
+      escapeMarkdown(explain.does),
+      Object.entries({ 'Why it matters': consequence, Fix: explain.fix, Waive: explain.waive })
+        .map(([name, text]) => `- **${name}:** ${escapeMarkdown(text)}`)
+        .join('\n'),
+    ].join('\n\n'),
+  );
+  const note =
+    '`npm run generate` writes this page from the checks themselves. `ocp-preflight explain ID` prints the same.';
+  return ['# Checks', note, ...sections].join('\n\n');
+}
+
+export async function generatedFiles() {
+  const settings = schema('src/model/settings.ts', 'Settings', false);
+  settings.properties.$schema = { type: 'string' };
+  const files = {
+    // Later releases may add fields to a report.
+    'schemas/report.schema.json': JSON.stringify(schema('src/model/report.ts', 'Report', true)),
+    'schemas/settings.schema.json': JSON.stringify(settings),
+    'docs/checks.md': checkReference(),
+  };
+  const formatted = async ([filepath, text]) => [
+    filepath,
+    await format(text, { ...(await resolveConfig(filepath)), filepath }),
+  ];
+  return Object.fromEntries(await Promise.all(Object.entries(files).map(formatted)));
+}

@@ -1,0 +1,6 @@
+// The entry of the single executable, which is also the only Node.js there is for the lookup process.
+import { runInThisContext } from 'node:vm';
+import { LOOKUP_PROGRAM } from '../probes/system/lookup.js';
+
+if (process.argv[2] === '--eval' && process.argv[3] === LOOKUP_PROGRAM) runInThisContext(LOOKUP_PROGRAM);
+else void import('./bin.js');

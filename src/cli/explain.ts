@@ -1,0 +1,53 @@
+import { createReadStream } from 'node:fs';
+import { resolve } from 'node:path';
+import { builtInChecks } from '../../checks/index.js';
+import type { Check } from '../api.js';
+import { diagnose } from '../engine/diagnose.js';
+import { loadPlugins } from '../engine/plugins.js';
+import { cleanDeep, createRedactor, environmentSecrets, printable, type Redact } from '../engine/redact.js';
+import { assertKnown, isNamed } from '../engine/select.js';
+import { describeFileError } from '../input/files.js';
+import { readSettings } from '../input/settings.js';
+import { UserError } from '../model/user-error.js';
+import { explainCheck, explainLog, listChecks } from '../report/explanation.js';
+import { createPen, type Pen } from '../report/pen.js';
+import type { ExplainFlags } from './flags.js';
+import { textOptionsFor, type Io } from './io.js';
+import { runtimeOf } from './runtime.js';
+
+async function fromLog(file: string, checks: Check[], io: Io, pen: Pen, redact: Redact): Promise<string[]> {
+  const log = file === '-' ? io.stdin : createReadStream(resolve(io.cwd, file), { signal: io.signal });
+  const sightings = await diagnose(log.setEncoding('utf8'), checks).catch((error: unknown) => {
+    throw new UserError(`Cannot read ${file}: ${describeFileError(error)}.`);
+  });
+  return explainLog(cleanDeep(sightings, redact), pen);
+}
+
+export async function explain(
+  id: string | undefined,
+  { dir, config, log }: ExplainFlags,
+  io: Io,
+): Promise<number> {
+  if (id !== undefined && log !== undefined) throw new UserError('Give an ID or --log, not both.');
+  const { host } = runtimeOf(io);
+  const redact = createRedactor(environmentSecrets(host.env));
+  const pen = createPen(textOptionsFor(io.stdout, host));
+  const plugins = await loadPlugins(
+    await readSettings(io.cwd, config, resolve(io.cwd, dir ?? '.')),
+    builtInChecks,
+  );
+  for (const { message } of plugins.errors) io.stderr.write(printable(redact(`${message}\n`)));
+  const checks = [...builtInChecks, ...plugins.checks];
+  assertKnown(id === undefined ? [] : [id], checks, 'explain');
+
+  const one = checks.find((check) => check.id === id);
+  const listed = checks.filter((check) => id === undefined || isNamed(check.id, [id]));
+  const lines =
+    log !== undefined
+      ? await fromLog(log, checks, io, pen, redact)
+      : one
+        ? explainCheck(one, pen)
+        : listChecks(listed, pen);
+  io.stdout.write(printable(`${lines.join('\n')}\n`));
+  return 0;
+}

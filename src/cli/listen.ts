@@ -1,0 +1,33 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { canonicalAddress, hostPort } from '../model/addresses.js';
+import { UserError } from '../model/user-error.js';
+import { STAND_IN_PORTS, startStandIn } from '../probes/stand-in.js';
+import type { ListenFlags } from './flags.js';
+import type { Io } from './io.js';
+
+const DEFAULT_DURATION_MS = 15 * 60_000;
+const MAX_LINES = 10_000;
+
+export async function listen(
+  { address: addresses = [], duration = DEFAULT_DURATION_MS }: ListenFlags,
+  io: Io,
+): Promise<number> {
+  const bad = addresses.find((address) => !canonicalAddress(address));
+  if (bad !== undefined) throw new UserError(`--address takes an IP address, not "${bad}".`);
+  // Health checks come every few seconds, so each kind of visit is shown once.
+  const shown = new Set<string>();
+  const stop = await startStandIn(addresses, ({ peer, address, port, what }) => {
+    const line = `${peer} -> ${hostPort(address, port)}: ${what}\n`;
+    if (shown.has(line) || shown.size === MAX_LINES) return;
+    shown.add(line);
+    io.stdout.write(line);
+  });
+  const until = new Date(Date.now() + duration).toTimeString().slice(0, 8);
+  io.stdout.write(
+    `Standing in on ${addresses.join(', ') || 'every address'}, ports ${STAND_IN_PORTS.join(', ')}, until ${until}.\n`,
+  );
+  io.stdout.write('Run ocp-preflight on the installer host once the balancer has marked the members up.\n');
+  await sleep(duration, undefined, { signal: io.signal }).finally(stop);
+  io.stdout.write('Stopped.\n');
+  return 0;
+}

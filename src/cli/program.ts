@@ -1,0 +1,111 @@
+import { Command, Option } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { FORMATS, PLAN_FORMATS } from '../report/formats.js';
+import { commaList, outputParser, parseDuration, repeatable } from './flags.js';
+import type { CheckFlags, ExplainFlags, InputFlags, ListenFlags, PlanFlags } from './flags.js';
+import type { Io } from './io.js';
+
+const EXAMPLES = `
+Examples:
+  ocp-preflight ./my-cluster                     check an install directory
+  ocp-preflight --nameserver 192.0.2.53          ask the DNS server that the nodes will use
+  ocp-preflight --offline install-config.yaml    check the file alone
+  ocp-preflight --wait 10m --output html=r.html  wait for a change, and write a report
+  ocp-preflight plan --format haproxy            print the balancer's configuration
+  ocp-preflight explain --log install.log        go from a failed install to its causes
+
+Exit codes: 0 no failure, 1 not ready, 2 no verdict.`;
+
+const PATH = 'install-config.yaml, an install directory, or - for standard input; default: .';
+
+function withPlaces(command: Command): Command {
+  return command
+    .option('--dir <DIR>', 'the install directory, as in openshift-install')
+    .option('--config <FILE>', 'the settings file');
+}
+
+function withInputs(command: Command): Command {
+  return withPlaces(command)
+    .option('--nameserver <IP[:PORT]>', 'a DNS server that the nodes will use; repeatable', repeatable)
+    .addOption(
+      new Option('--method <METHOD>', 'how you will install; default: inferred').choices([
+        'upi',
+        'ipi',
+        'agent',
+      ]),
+    )
+    .option('--openshift-version <X.Y>', 'the version that you will install')
+    .option('--release-image <REF>', 'the release that you will install')
+    .option('--installer <PATH>', 'the openshift-install to ask for those two; default: the one on PATH');
+}
+
+function withFormats(command: Command, formats: readonly string[]): Command {
+  return command
+    .addOption(new Option('--format <FORMAT>', 'of standard output').choices(formats).default('text'))
+    .option('--output <FORMAT=FILE>', 'also write a file; repeatable', outputParser(formats));
+}
+
+/** Each command loads its code when it runs, so that `--help` and `--version` stay quick. */
+export function createProgram(
+  io: Io,
+  finish: (exitCode: number) => void,
+  writeError: (text: string) => void,
+): Command {
+  const program = new Command('ocp-preflight')
+    .description('Finds what would break an OpenShift or OKD install, before it starts.')
+    .version(manifest.version, '--version')
+    .configureOutput({ writeOut: (text) => io.stdout.write(text), writeErr: writeError })
+    .showHelpAfterError('Run ocp-preflight --help for usage.')
+    .exitOverride();
+
+  const check = withFormats(withInputs(program.command('check', { isDefault: true })), FORMATS)
+    .description('check the config and the network, and give a verdict (the default)')
+    .argument('[PATH]', PATH)
+    .option('--only <IDS>', 'run only these checks or groups, comma-separated', commaList)
+    .option('--skip <IDS>', 'leave out these checks or groups', commaList)
+    .option('--offline', 'run only what needs no network')
+    .option('--strict', 'an unwaived warning makes the verdict not-ready')
+    .option('--timeout <TIME>', 'per probe; default: 5s', parseDuration)
+    .option('--wait <TIME>', 'repeat until ready or out of time, such as 10m', parseDuration)
+    .option('--via <[USER@]HOST>', "make the nodes' probes from that host, over SSH")
+    .option('--verbose', 'show passes and evidence too')
+    .addHelpText('after', EXAMPLES)
+    .action(async (path: string | undefined, flags: CheckFlags) =>
+      finish(await (await import('./check.js')).check(path, flags, io)),
+    );
+
+  withFormats(withInputs(program.command('plan')), PLAN_FORMATS)
+    .description('what the DNS, balancer, firewall and proxy teams must set up; no network')
+    .argument('[PATH]', PATH)
+    .action(async (path: string | undefined, flags: PlanFlags) =>
+      finish(await (await import('./plan.js')).plan(path, flags, io)),
+    );
+
+  withInputs(program.command('route'))
+    .description('proxy or direct, for a node and for this shell, and which entry decided')
+    .argument('<URL...>')
+    .action(async (urls: string[], flags: InputFlags) =>
+      finish(await (await import('./route.js')).route(urls, flags, io)),
+    );
+
+  withPlaces(program.command('explain'))
+    .description("list the checks, explain one, or find the causes in a failed install's log")
+    .argument('[ID]', 'a check or a group')
+    .option('--log <FILE>', '.openshift_install.log or pasted output; - for standard input')
+    .action(async (id: string | undefined, flags: ExplainFlags) =>
+      finish(await (await import('./explain.js')).explain(id, flags, io)),
+    );
+
+  program
+    .command('listen')
+    .description('stand in for nodes behind the balancer')
+    .option('--address <IP>', 'listen only there; repeatable; default: every address', repeatable)
+    .option('--duration <TIME>', 'stop after this long; default: 15m', parseDuration)
+    .action(async (flags: ListenFlags) => finish(await (await import('./listen.js')).listen(flags, io)));
+
+  // The default command's flags belong in the help that people see first.
+  return program.addHelpText(
+    'after',
+    () => `\nOptions of check:${check.helpInformation().split('Options:')[1]}${EXAMPLES}`,
+  );
+}

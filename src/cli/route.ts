@@ -1,0 +1,78 @@
+import { prepare } from '../engine/prepare.js';
+import { createRedactor, environmentSecrets, printable } from '../engine/redact.js';
+import { NoConfigError } from '../input/configs.js';
+import type { Cluster } from '../model/cluster.js';
+import { shellProxyRules, shellVariable, type Environment, type Route } from '../model/proxy-rules.js';
+import { dissenters, nearMisses } from '../model/route-notes.js';
+import { UserError } from '../model/user-error.js';
+import type { InputFlags } from './flags.js';
+import type { Io } from './io.js';
+import { inputOptions, runtimeOf } from './runtime.js';
+
+function describe(route: Route, url: string, list: string): string {
+  if (route.via === 'proxy')
+    return `through ${route.proxy.url} (${route.setting}), since no entry of ${list} matches`;
+  if (route.via === 'unusable-proxy')
+    return `nowhere: ${route.setting} is not a usable http or https proxy URL`;
+  if (route.reason === 'entry') return `direct, by the entry "${route.entry}" of ${list}`;
+  return route.reason === 'loopback'
+    ? 'direct, as loopback always is'
+    : `direct, since no proxy is set for ${url.split(':')[0]}`;
+}
+
+function decision(who: string, url: string, route: Route, env: Environment, list: string): string[] {
+  const entries = (shellVariable(env, 'NO_PROXY')?.value ?? '').split(',').map((entry) => entry.trim());
+  const others = dissenters(url, env, route);
+  const notes = [
+    ...(route.via === 'proxy' ? nearMisses(url, entries.filter(Boolean)) : []),
+    ...(others.length > 0
+      ? [`Would ${route.via === 'direct' ? 'use a proxy' : 'go direct'} instead: ${others.join(', ')}.`]
+      : []),
+  ];
+  return [
+    `  ${who.padEnd(12)}${describe(route, url, list)}`,
+    ...notes.map((note) => `${' '.repeat(14)}${note}`),
+  ];
+}
+
+function forNodes(url: string, cluster: Cluster | undefined): string[] {
+  if (!cluster) return ['  A node:     unknown, since there is no install-config.yaml here; --dir names one'];
+  const { proxy } = cluster;
+  // Nodes export the upper-case variables alone.
+  const env = {
+    HTTP_PROXY: proxy?.http?.url,
+    HTTPS_PROXY: proxy?.https?.url,
+    NO_PROXY: proxy?.effectiveNoProxy.join(','),
+  };
+  return decision(
+    'A node:',
+    url,
+    proxy?.route(url) ?? { via: 'direct', reason: 'no-proxy-set' },
+    env,
+    'the effective noProxy',
+  );
+}
+
+export async function route(given: string[], flags: InputFlags, io: Io): Promise<number> {
+  const urls = given.map((text) => (text.includes('://') ? text : `https://${text}`));
+  if (!urls.every((url) => /^https?:\/\//i.test(url) && URL.canParse(url)))
+    throw new UserError('route takes http and https URLs, or host names.');
+  const runtime = runtimeOf(io);
+  const { env } = runtime.host;
+  const prepared = await prepare(inputOptions(undefined, flags), runtime).catch((error: unknown) => {
+    if (error instanceof NoConfigError && flags.dir === undefined) return undefined;
+    throw error;
+  });
+  const shell = shellProxyRules(env);
+  const list = shellVariable(env, 'NO_PROXY')?.name ?? 'NO_PROXY';
+  const blocks = urls.map((url) =>
+    [
+      url,
+      ...forNodes(url, prepared?.cluster),
+      ...decision('This shell:', url, shell.route(url), env, list),
+    ].join('\n'),
+  );
+  const redact = prepared?.redact ?? createRedactor(environmentSecrets(env));
+  io.stdout.write(printable(redact(`${blocks.join('\n\n')}\n`)));
+  return 0;
+}

@@ -1,0 +1,23 @@
+import { correctedNoProxyLine } from '../../checks/shared/no-proxy-line.js';
+import { buildPlan, type Plan } from '../model/plan.js';
+import { UserError } from '../model/user-error.js';
+import type { PreflightOptions } from './options.js';
+import { prepare, type Runtime } from './prepare.js';
+import { cleanDeep } from './redact.js';
+
+export async function makePlan(options: PreflightOptions, runtime: Runtime): Promise<Plan> {
+  const { cluster, flows, settings, assumptions, redact } = await prepare(options, runtime);
+  const { name, domain, platform, method, openshiftVersion, config, staticDns } = cluster;
+  if (domain === '')
+    throw new UserError(
+      'metadata.name and baseDomain do not make a DNS name. "ocp-preflight --offline" says why.',
+    );
+  const nameservers = settings.nameservers ?? staticDns.nameservers.map(({ address }) => address);
+  const plan = buildPlan(cluster, flows, nameservers, (additions) =>
+    correctedNoProxyLine(config.proxy?.noProxy, additions),
+  );
+  return cleanDeep(
+    { schemaVersion: 1, cluster: { name, domain, platform, method, openshiftVersion }, assumptions, ...plan },
+    redact,
+  );
+}

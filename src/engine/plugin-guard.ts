@@ -1,0 +1,70 @@
+// A plugin is trusted with the run's data, but not to be correct.
+import { runInNewContext } from 'node:vm';
+import type { Check, CheckContext, Finding } from '../api.js';
+import { whileBlaming } from './stray-errors.js';
+
+/** How long a plugin may keep the process busy before it first waits for something. */
+const BUSY_MS = 5000;
+const STATUSES: unknown[] = ['pass', 'fail', 'warn', 'skip'];
+
+export interface PluginCheck extends Check {
+  /** As the settings name it. */
+  plugin?: string;
+}
+
+function isText(value: unknown): boolean {
+  return typeof value === 'string';
+}
+
+function fieldAtFault(finding: Partial<Finding>): string | undefined {
+  const { status, target, message, vantage, evidence = [], location, dependsOn = [] } = finding;
+  const optional = (['code', 'consequence', 'fix', 'reproduce'] as const).map((field) => [
+    field,
+    isText(finding[field] ?? ''),
+  ]);
+  const soundness = {
+    status: STATUSES.includes(status),
+    target: isText(target) && target !== '',
+    message: isText(message),
+    vantage: [undefined, 'installer', 'node'].includes(vantage),
+    evidence: Array.isArray(evidence) && evidence.every(isText),
+    location:
+      location === undefined ||
+      (isText(location?.file) && isText(location.path) && Number.isInteger(location.line ?? 0)),
+    dependsOn: Array.isArray(dependsOn) && dependsOn.every((cause) => isText(cause?.check)),
+    ...(Object.fromEntries(optional) as Record<string, boolean>),
+  };
+  return Object.entries(soundness).find(([, isSound]) => !isSound)?.[0];
+}
+
+function deepFreeze(value: unknown): void {
+  if (!(value instanceof Object) || Object.isFrozen(value)) return;
+  Object.values(Object.freeze(value)).forEach(deepFreeze);
+}
+
+async function run(check: Check, context: CheckContext): Promise<Finding[]> {
+  // Later rounds and other plugins judge the same model.
+  [context.cluster, context.flows, context.settings].forEach(deepFreeze);
+  const findings = await whileBlaming(
+    () => runInNewContext('run()', { run: () => check.run(context) }, { timeout: BUSY_MS }) as unknown,
+  );
+  if (!Array.isArray(findings)) throw new Error('run must give a list of findings');
+  const field = findings.map((finding) => fieldAtFault(Object(finding) as Partial<Finding>)).find(Boolean);
+  if (field) throw new Error(`a finding's ${field} is missing or not valid`);
+  return findings as Finding[];
+}
+
+export function guard(check: Check, plugin: string): PluginCheck {
+  const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+  return {
+    plugin,
+    id: check.id,
+    title: text(check.title) ?? check.id,
+    consequence: text(check.consequence),
+    explain: check.explain,
+    symptoms: check.symptoms,
+    offline: check.offline,
+    skip: (context) => text(check.skip?.(context)),
+    run: (context) => run(check, context),
+  };
+}

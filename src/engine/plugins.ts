@@ -1,0 +1,61 @@
+import { dirname, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Check } from '../api.js';
+import { describeError, withDeadline } from './deadline.js';
+import { guard } from './plugin-guard.js';
+import type { Prepared } from './prepare.js';
+import type { Outcome } from './run-check.js';
+
+const LOAD_MS = 5000;
+const ID = /^[a-z][a-z0-9-]*\.[a-z0-9][a-z0-9-]*$/;
+
+export interface Plugins {
+  checks: Check[];
+  /** One for each plugin, or check of one, that cannot be used. */
+  errors: Outcome[];
+}
+
+function faultOf(candidate: unknown, taken: Check[]): string | undefined {
+  const { id, run, symptoms = [] } = Object(candidate) as Partial<Check>;
+  if (typeof id !== 'string' || typeof run !== 'function')
+    return 'its default export must be a check, with an id and a run function, or a list of checks';
+  if (!ID.test(id)) return `the id "${id}" must read group.name, in lower case`;
+  if (taken.some((check) => check.id === id)) return `the id ${id} is already in use`;
+  const hasPatterns =
+    Array.isArray(symptoms) && symptoms.every((symptom) => symptom?.pattern instanceof RegExp);
+  return hasPatterns ? undefined : `each symptom of ${id} needs a regular expression as its pattern`;
+}
+
+export async function loadPlugins(
+  { value, path, locate }: Prepared['settingsFile'],
+  builtIn: Check[],
+): Promise<Plugins> {
+  const plugins: Plugins = { checks: [], errors: [] };
+  for (const [index, name] of (value.plugins ?? []).entries()) {
+    const fail = (cause: string): void => {
+      const message = `The plugin ${name} cannot be used: ${cause}`;
+      plugins.errors.push({
+        check: 'plugins.load',
+        status: 'error',
+        target: name,
+        code: 'plugin-unusable',
+        message,
+        location: locate(`plugins[${index}]`),
+      });
+    };
+    try {
+      const url = pathToFileURL(resolve(dirname(path ?? '.'), name)).href;
+      const module = (await withDeadline(LOAD_MS, undefined, () => import(url))) as { default?: unknown };
+      const candidates = [module.default].flat();
+      if (candidates.length === 0) fail('it exports no check.');
+      for (const candidate of candidates) {
+        const fault = faultOf(candidate, [...builtIn, ...plugins.checks]);
+        if (fault) fail(`${fault}.`);
+        else plugins.checks.push(guard(candidate as Check, name));
+      }
+    } catch (error) {
+      fail(describeError(error).replace(/ imported from .*/s, ''));
+    }
+  }
+  return plugins;
+}

@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Report, Result } from '../model/report.js';
+import type { PreflightOptions } from './options.js';
+import type { Runtime } from './prepare.js';
+
+const FIRST_PAUSE_MS = 2000;
+const LONGEST_PAUSE_MS = 15_000;
+
+function statuses({ results }: Report): Map<string, string> {
+  const nameOf = ({ check, target }: Result): string => `${check} ${target}`;
+  return new Map(
+    results.map((result) => [nameOf(result), [result.status, result.code].filter(Boolean).join(' ')]),
+  );
+}
+
+function changesBetween(earlier: Report, later: Report): string[] {
+  const [before, after] = [statuses(earlier), statuses(later)];
+  return [...new Set([...before.keys(), ...after.keys()])]
+    .filter((name) => before.get(name) !== after.get(name))
+    .map((name) => `${name}: ${before.get(name) ?? 'new'} -> ${after.get(name) ?? 'gone'}`);
+}
+
+/** Repeats the round until the site is ready or the time is up, and gives the last report. */
+export async function untilReady(
+  round: () => Promise<Report>,
+  { waitMs = 0, signal }: PreflightOptions,
+  runtime: Runtime,
+): Promise<Report> {
+  const end = performance.now() + waitMs;
+  let report = await round();
+  for (
+    let pause = FIRST_PAUSE_MS;
+    report.verdict !== 'ready' && performance.now() < end;
+    pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)
+  ) {
+    const pauseMs = Math.min(pause, end - performance.now());
+    runtime.onProgress?.({ type: 'waiting', report, pauseMs });
+    await sleep(pauseMs, undefined, { signal });
+    const next = await round();
+    runtime.onProgress?.({ type: 'changed', changes: changesBetween(report, next) });
+    report = next;
+  }
+  return report;
+}

@@ -1,0 +1,66 @@
+import type { Located } from '../model/location.js';
+import type { Result } from '../model/report.js';
+import type { Settings, Waiver } from '../model/settings.js';
+import { isNamed } from './select.js';
+
+export class Waivers {
+  readonly #waivers: Waiver[];
+  readonly #today: string;
+
+  constructor(
+    private readonly settings: Located<Settings>,
+    now: Date,
+  ) {
+    this.#waivers = settings.value.waivers ?? [];
+    this.#today = now.toISOString().slice(0, 10);
+  }
+
+  covering(finding: { check: string; target: string }): Waiver | undefined {
+    return this.#waivers.find((waiver) => matches(waiver, finding) && !this.#hasExpired(waiver));
+  }
+
+  apply(result: Result): Result {
+    if (result.status !== 'fail' && result.status !== 'warn') return result;
+    const waiver = this.covering(result);
+    if (waiver) {
+      const note = `Waived${waiver.expires ? ` until ${waiver.expires}` : ''}: ${waiver.reason}`;
+      return { ...result, status: 'waived', message: `${result.message} ${note}` };
+    }
+    const expired = this.#waivers.find((each) => matches(each, result));
+    return expired
+      ? { ...result, message: `${result.message} Its waiver expired on ${expired.expires}.` }
+      : result;
+  }
+
+  /** A waiver is given the benefit of the doubt while its check has not been established. */
+  unused(results: Result[], unverified: { check: string }[]): Result[] {
+    return this.#waivers.flatMap((waiver, index): Result[] => {
+      const isUsed = results.some(
+        (result) => ['fail', 'warn', 'waived'].includes(result.status) && matches(waiver, result),
+      );
+      if (isUsed || unverified.some(({ check }) => isNamed(check, [waiver.check]))) return [];
+      const location = this.settings.locate(`waivers[${index}]`);
+      const message = `The waiver for ${waiver.check}${waiver.target ? ` on ${waiver.target}` : ''} matches no failure or warning.`;
+      const fix = 'Remove it, or give it the check and target that the report shows.';
+      return [
+        {
+          check: 'waivers.unused',
+          status: 'warn',
+          target: location.path,
+          message,
+          code: 'unused-waiver',
+          fix,
+          location,
+        },
+      ];
+    });
+  }
+
+  #hasExpired({ expires }: Waiver): boolean {
+    return expires !== undefined && expires < this.#today;
+  }
+}
+
+function matches(waiver: Waiver, { check, target }: { check: string; target: string }): boolean {
+  return isNamed(check, [waiver.check]) && (waiver.target === undefined || waiver.target === target);
+}

@@ -1,0 +1,78 @@
+import type { Report, Status } from '../model/report.js';
+import {
+  countStatuses,
+  describeCluster,
+  describeUnverified,
+  describeVerdict,
+  gather,
+  LABELS,
+  type Gathered,
+} from './digest.js';
+import { Markup, markup } from './markup.js';
+import { drawSite, LOOKS } from './site-picture.js';
+
+const STYLE = new Markup(`
+body { font: 16px/1.5 system-ui, sans-serif; color: #1f2328; background: #fff; max-width: 56rem; margin: 0 auto; padding: 1rem; overflow-wrap: anywhere }
+h1 { margin: .5rem 0 0 } h2 { margin-top: 2rem; border-bottom: 1px solid #d0d7de } h3 { margin: .6rem 0 }
+svg { max-width: 100%; height: auto }
+section { border: 1px solid #d0d7de; border-left: 5px solid; border-radius: 6px; padding: 0 1rem; margin: 1rem 0 }
+section > :not(h3) { color: #1f2328 }
+ul { padding-left: 1.2rem }
+pre { background: #f6f8fa; padding: .6rem; border-radius: 6px; white-space: pre-wrap; font-size: .875rem }
+table { border-collapse: collapse; width: 100%; font-size: .875rem }
+th, td { text-align: left; vertical-align: top; padding: .3rem .5rem; border: 0; border-bottom: 1px solid #d0d7de }
+table, tr { border: 0 } td:first-child, td:nth-child(2) { white-space: nowrap }
+${Object.entries(LOOKS)
+  .map(([status, { colour }]) => `.${status} { color: ${colour} }`)
+  .join(' ')}
+@media (max-width: 40rem) { thead { display: none } tr { display: block; padding: .4rem 0; border-bottom: 1px solid #d0d7de } td { display: block; border: 0; padding: 0 } td:nth-child(-n+2) { display: inline; margin-right: .5rem } }
+@media print { body { max-width: none; font-size: 10pt } section, tr, svg { break-inside: avoid } h2 { break-after: avoid } }
+`);
+
+function label(status: Status): string {
+  return `${LOOKS[status].sign} ${LABELS[status]}`;
+}
+
+function finding({ check, status, results, consequences, fix, places, reproduce }: Gathered): Markup {
+  const field = (name: string, text: string): Markup => markup`<p><strong>${name}:</strong> ${text}</p>\n`;
+  const steps = fix.map(({ text, lines }, index) => [
+    index === 0 ? field('Fix', text) : markup`<p>${text}</p>`,
+    lines.length > 0 && markup`<pre>${lines.join('\n')}</pre>\n`,
+  ]);
+  return markup`<section class="${status}"><h3>${label(status)}: ${check}</h3>
+<ul>${results.map(({ message }) => markup`<li>${message}</li>`)}</ul>
+${places.length > 0 && field('Config', places.join(', '))}${consequences.map((consequence) => field('Later', consequence))}${steps}
+${reproduce !== undefined && markup`<p><strong>See it:</strong></p><pre>${reproduce}</pre>`}</section>\n`;
+}
+
+function listed(heading: string, items: string[]): Markup | false {
+  return (
+    items.length > 0 &&
+    markup`<h2>${heading}</h2>\n<ul>${items.map((item) => markup`<li>${item}</li>`)}</ul>\n`
+  );
+}
+
+export function renderHtml(report: Report): string {
+  const findings = gather(report, ['fail', 'error', 'warn', 'waived']);
+  const picture = drawSite(report);
+  const look = report.verdict === 'ready' ? 'pass' : 'fail';
+  const rows = report.results
+    .filter(({ status }) => status !== 'skip')
+    .map(
+      ({ status, check, target, message }) =>
+        markup`<tr><td class="${status}">${label(status)}</td><td>${check}</td><td>${target}</td><td>${message}</td></tr>\n`,
+    );
+  return markup`<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>${describeVerdict(report)}: ${report.cluster.domain}</title><style>${STYLE}</style></head>
+<body><h1 class="${look}">${LOOKS[look].sign} ${describeVerdict(report)}</h1>
+<p>${describeCluster(report.cluster)}<br>${countStatuses(report.results)}</p>
+${picture}
+${findings.length > 0 && markup`<h2>Findings</h2>\n${findings.map(finding)}`}
+${listed('Not verified', describeUnverified(report))}${listed('Assumed', report.assumptions)}
+<h2>All results</h2>
+<table border="1" cellpadding="4" cellspacing="0"><thead><tr><th>Result</th><th>Check</th><th>Target</th><th>Seen</th></tr></thead>
+<tbody>${rows}</tbody></table></body></html>
+`.text;
+}

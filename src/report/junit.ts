@@ -1,0 +1,63 @@
+import type { Report, Result } from '../model/report.js';
+import { describePlace, groupBy, resultsByGroup, worstStatus } from './digest.js';
+import { markup, type Markup } from './markup.js';
+
+type Kind = 'failure' | 'error' | 'skipped' | 'passed';
+
+function kindOf(results: Result[], strict: boolean): Kind {
+  const warn = strict ? 'failure' : 'passed';
+  return (
+    {
+      fail: 'failure',
+      error: 'error',
+      warn,
+      pass: 'passed',
+      blocked: 'skipped',
+      waived: 'skipped',
+      skip: 'skipped',
+    } as const
+  )[worstStatus(results)];
+}
+
+function describe(result: Result): string {
+  const { status, message, consequence, fix, reproduce, evidence = [] } = result;
+  const fields = { Config: describePlace(result), Later: consequence, Fix: fix, 'See it': reproduce };
+  const lines = Object.entries(fields).flatMap(([name, value]) => (value ? [`${name}: ${value}`] : []));
+  return [`${status}: ${message}`, ...lines, ...evidence].join('\n');
+}
+
+function testCase(results: [Result, ...Result[]], strict: boolean): Markup {
+  const kind = kindOf(results, strict);
+  const {
+    check,
+    target,
+    message,
+    code = 'finding',
+  } = results.find(({ status }) => status === worstStatus(results)) ?? results[0];
+  const text = results.map(describe).join('\n\n');
+  const body = {
+    failure: markup`<failure type="${code}" message="${message}">${text}</failure>`,
+    error: markup`<error type="${code}" message="${message}">${text}</error>`,
+    skipped: markup`<skipped message="${message}"/>`,
+    passed: markup`<system-out>${text}</system-out>`,
+  }[kind];
+  return markup`    <testcase classname="${check}" name="${target}">${body}</testcase>\n`;
+}
+
+/** A suite for each group, and a test for each check and target. A warning fails only under `--strict`. */
+export function renderJUnit(report: Report, strict: boolean): string {
+  const casesOf = (results: Result[]): [Result, ...Result[]][] => [
+    ...groupBy(results, ({ check, target }) => `${check} ${target}`).values(),
+  ];
+  const counts = (results: Result[]): Markup => {
+    const kinds = casesOf(results).map((each) => kindOf(each, strict));
+    const count = (kind: Kind): number => kinds.filter((each) => each === kind).length;
+    return markup`tests="${kinds.length}" failures="${count('failure')}" errors="${count('error')}" skipped="${count('skipped')}"`;
+  };
+  const suites = [...resultsByGroup(report)].map(
+    ([group, results]) =>
+      markup`  <testsuite name="${group}" ${counts(results)}>\n${casesOf(results).map((each) => testCase(each, strict))}  </testsuite>\n`,
+  );
+  return markup`<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="ocp-preflight" ${counts(report.results)}>\n${suites}</testsuites>\n`
+    .text;
+}

@@ -1,0 +1,48 @@
+import type { Report } from '../model/report.js';
+import {
+  countStatuses,
+  describeCluster,
+  describeUnverified,
+  describeVerdict,
+  gather,
+  LABELS,
+  resultsByGroup,
+  worstStatus,
+  type Gathered,
+} from './digest.js';
+import { bullets, codeBlock, escapeMarkdown, table } from './markdown-syntax.js';
+
+function finding({ check, status, results, consequences, fix, places, reproduce }: Gathered): string[] {
+  const field = (name: string, text: string): string => `**${name}:** ${escapeMarkdown(text)}`;
+  return [
+    `## ${LABELS[status]}: ${escapeMarkdown(check)}`,
+    results
+      .map(({ target, message }) => `- **${escapeMarkdown(target)}**: ${escapeMarkdown(message)}`)
+      .join('\n'),
+    ...(places.length > 0 ? [field('Config', places.join(', '))] : []),
+    ...consequences.map((consequence) => field('Later', consequence)),
+    ...fix.flatMap(({ text, lines }, index) => [
+      index === 0 ? field('Fix', text) : escapeMarkdown(text),
+      ...(lines.length > 0 ? [codeBlock(lines)] : []),
+    ]),
+    ...(reproduce ? ['**See it:**', codeBlock([reproduce])] : []),
+  ];
+}
+
+export function renderMarkdown(report: Report): string {
+  const groups = [...resultsByGroup(report)].filter(([, results]) => worstStatus(results) !== 'skip');
+  const section = (heading: string, items: string[]): string[] =>
+    items.length > 0 ? [`## ${heading}`, bullets(items)] : [];
+  const blocks = [
+    `# ${describeVerdict(report)}: ${countStatuses(report.results)}`,
+    escapeMarkdown(describeCluster(report.cluster)),
+    table(
+      ['Group', 'Result', 'Findings'],
+      groups.map(([group, results]) => [group, LABELS[worstStatus(results)], countStatuses(results)]),
+    ),
+    ...gather(report, ['fail', 'error', 'warn', 'waived']).flatMap(finding),
+    ...section('Not verified', describeUnverified(report)),
+    ...section('Assumed', report.assumptions),
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}

@@ -1,0 +1,80 @@
+// Configuration that loads as it is. A line that lacks an address is a comment, marked UNKNOWN.
+import { familyOf, hostPort, reverseName } from '../model/addresses.js';
+import type { Plan, PlannedListener, PlannedRecord } from '../model/plan.js';
+
+const HOW = 'Give addresses under loadBalancer and nodes in the settings.';
+
+function fragment(plan: Plan, comment: string, lines: string[], nothing: string): string {
+  const body = lines.length > 0 ? lines : [`${comment} ${nothing}`];
+  const note = lines.some((line) => line.includes('UNKNOWN')) ? [`${comment} ${HOW}`] : [];
+  return [`${comment} For ${plan.cluster.domain}, from ocp-preflight plan.`, ...note, ...body, ''].join('\n');
+}
+
+function eachAddress(
+  records: PlannedRecord[],
+  comment: string,
+  line: (name: string, address: string) => string,
+): string[] {
+  return records.flatMap(({ name, addresses, why }) => {
+    if (name === undefined)
+      return addresses.map((address) => `${comment} UNKNOWN name: ${line('<name>', address)}`);
+    return addresses.length > 0
+      ? addresses.map((address) => line(name, address))
+      : [`${comment} UNKNOWN address: ${line(name, '<address>')} (${why})`];
+  });
+}
+
+export function bindFragment(plan: Plan): string {
+  const forward = eachAddress(
+    plan.dns,
+    ';',
+    (name, address) => `${name}. IN ${familyOf(address) === 6 ? 'AAAA' : 'A'} ${address}`,
+  );
+  const pointers = plan.dns.filter(({ ptr, addresses }) => ptr && addresses.length > 0);
+  const reverse = eachAddress(pointers, ';', (name, address) => `${reverseName(address)}. IN PTR ${name}.`);
+  return fragment(
+    plan,
+    ';',
+    [...forward, ...(reverse.length > 0 ? ['', '; In the reverse zone:', ...reverse] : [])],
+    'No record is needed.',
+  );
+}
+
+export function dnsmasqFragment(plan: Plan): string {
+  const line = (name: string, address: string): string =>
+    name.startsWith('*.') ? `address=/${name.slice(2)}/${address}` : `host-record=${name},${address}`;
+  return fragment(plan, '#', eachAddress(plan.dns, '#', line), 'No record is needed.');
+}
+
+function listener(
+  { port, host, addresses, members, unknownRoles, healthCheck }: PlannedListener,
+  cluster: string,
+): string[] {
+  const check = `check ${healthCheck.tls ? 'check-ssl verify none' : `port ${healthCheck.port}`} inter 5s fall 3 rise 2`;
+  const servers = members.map(({ name, address, role }, index) =>
+    address
+      ? `server ${name ?? `${role}-${index}`} ${hostPort(address, port)} ${check}`
+      : `# UNKNOWN address: server ${name} <address>:${port} ${check}`,
+  );
+  const settings = [
+    ...(addresses.length > 0
+      ? addresses.map((address) => `bind ${hostPort(address, port)}`)
+      : [`# UNKNOWN address of ${host}, so it binds every one:`, `bind *:${port}`]),
+    'mode tcp',
+    `balance ${healthCheck.tls ? 'roundrobin' : 'source'}`,
+    ...['timeout connect 10s', 'timeout client 1h', 'timeout server 1h'],
+    `option httpchk GET ${healthCheck.path}`,
+    ...servers,
+    ...unknownRoles.map((role) => `# UNKNOWN members: server <each ${role}> <address>:${port} ${check}`),
+  ];
+  return ['', `listen ${cluster}-${port}`, ...settings.map((line) => `    ${line}`)];
+}
+
+export function haproxyFragment(plan: Plan): string {
+  return fragment(
+    plan,
+    '#',
+    plan.balancer.flatMap((each) => listener(each, plan.cluster.domain)),
+    'This cluster needs no balancer of yours.',
+  );
+}

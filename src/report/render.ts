@@ -1,0 +1,31 @@
+import type { Report } from '../model/report.js';
+import type { Format } from './formats.js';
+import { renderHtml } from './html.js';
+import { renderJUnit } from './junit.js';
+import { renderMarkdown } from './markdown.js';
+import type { TextOptions } from './pen.js';
+import { renderText } from './text.js';
+
+export interface RenderOptions extends TextOptions {
+  verbose: boolean;
+  strict: boolean;
+}
+
+export function renderJson(data: unknown): string {
+  return `${JSON.stringify(data, undefined, 2)}\n`;
+}
+
+export function render(report: Report, format: Format, options: RenderOptions): string {
+  switch (format) {
+    case 'text':
+      return renderText(report, options);
+    case 'json':
+      return renderJson(report);
+    case 'junit':
+      return renderJUnit(report, options.strict);
+    case 'markdown':
+      return renderMarkdown(report);
+    case 'html':
+      return renderHtml(report);
+  }
+}

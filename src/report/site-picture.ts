@@ -1,0 +1,83 @@
+// The site as SVG. It is drawn with attributes alone, so it survives a server that strips styles.
+import type { Vantage } from '../model/flows.js';
+import type { Report, Result, Status } from '../model/report.js';
+import { LABELS, worstStatus } from './digest.js';
+import { markup, type Markup } from './markup.js';
+
+interface Place {
+  name: string;
+  checks: RegExp;
+  /** Checks whose pass speaks for both vantages. */
+  both?: RegExp;
+}
+
+const PLACES: Place[] = [
+  { name: 'DNS', checks: /^dns\.|^vsphere\.dns$/, both: /^dns\.(api|apps|zone)$|^vsphere\.dns$/ },
+  { name: 'Balancer', checks: /^lb\./, both: /^lb\.api$/ },
+  { name: 'VIPs', checks: /^vip\./ },
+  { name: 'Proxy', checks: /^proxy\.(connect|no-proxy|shell)$/ },
+  {
+    name: 'vCenter',
+    checks: /^vsphere\.(connect|login|inventory|privileges|version)$/,
+    both: /^vsphere\.connect$/,
+  },
+  { name: 'ESXi hosts', checks: /^vsphere\.esxi$/, both: /./ },
+  { name: 'Prism', checks: /^nutanix\./ },
+  { name: 'BMCs', checks: /^bmc\./ },
+  { name: 'Registries', checks: /^registry\./ },
+  { name: 'Other hosts', checks: /^egress\./ },
+];
+
+const INK = '#1f2328';
+export const LOOKS: Record<Status, { sign: string; colour: string; dashes?: string }> = {
+  pass: { sign: '✓', colour: '#116329' },
+  fail: { sign: '✗', colour: '#b3131f', dashes: '7 4' },
+  error: { sign: '✗', colour: '#b3131f', dashes: '7 4' },
+  warn: { sign: '!', colour: '#7d4e00', dashes: '12 3' },
+  waived: { sign: '!', colour: '#7d4e00', dashes: '12 3' },
+  blocked: { sign: '?', colour: '#57606a', dashes: '2 4' },
+  skip: { sign: '–', colour: '#57606a', dashes: '2 4' },
+};
+
+const [WIDTH, ROW, SIDE, MIDDLE] = [520, 50, 84, 124];
+
+function box(x: number, y: number, width: number, height: number, words: string[]): Markup {
+  const lines = words.map(
+    (word, index) =>
+      markup`<text x="${x + width / 2}" y="${y + height / 2 + 6 + (index - (words.length - 1) / 2) * 20}">${word}</text>`,
+  );
+  return markup`<rect x="${x}" y="${y}" width="${width}" height="${height}" rx="6" fill="#f6f8fa" stroke="#8c959f"/>${lines}`;
+}
+
+function arrow(vantage: Vantage, y: number, results: Result[]): Markup | false {
+  if (results.length === 0) return false;
+  const status = worstStatus(results);
+  const { sign, colour, dashes = 'none' } = LOOKS[status];
+  const [from, to] =
+    vantage === 'installer' ? [SIDE + 1, (WIDTH - MIDDLE) / 2] : [WIDTH - SIDE - 1, (WIDTH + MIDDLE) / 2];
+  const back = to + Math.sign(from - to) * 9;
+  return markup`<g fill="${colour}"><line x1="${from}" y1="${y}" x2="${back}" y2="${y}" stroke="${colour}" stroke-width="2" stroke-dasharray="${dashes}"/>
+<path d="M${to} ${y}L${back} ${y - 5}V${y + 5}z"/><text x="${(from + to) / 2}" y="${y - 8}" font-size="15" font-weight="bold">${sign} ${LABELS[status]}</text></g>`;
+}
+
+/** Undefined when no flow was tested. */
+export function drawSite({ results }: Report): Markup | undefined {
+  const rows = PLACES.flatMap(({ name, checks, both }) => {
+    const own = results.filter(({ check, status }) => checks.test(check) && status !== 'skip');
+    const from = (vantage: Vantage): Result[] =>
+      own.filter(
+        (result) =>
+          (result.vantage ?? 'node') === vantage || (result.status === 'pass' && both?.test(result.check)),
+      );
+    return own.length > 0 ? [{ name, installer: from('installer'), node: from('node') }] : [];
+  });
+  if (rows.length === 0) return undefined;
+  const height = Math.max(rows.length * ROW, 60) + 2;
+  const drawn = rows.map(({ name, installer, node }, index) => {
+    const y = index * ROW + ROW / 2 + 4;
+    return markup`${box((WIDTH - MIDDLE) / 2, y - 19, MIDDLE, 38, [name])}${arrow('installer', y, installer)}${arrow('node', y, node)}\n`;
+  });
+  return markup`<svg viewBox="0 0 ${WIDTH} ${height}" width="${WIDTH}" height="${height}" role="img" font-family="sans-serif" font-size="16" text-anchor="middle" fill="${INK}">
+<title>The flows from the installer host and from the nodes, each with its result. The table of results below says the same.</title>
+${box(1, 1, SIDE, height - 2, ['Installer', 'host'])}${box(WIDTH - SIDE - 1, 1, SIDE, height - 2, ['Nodes'])}${drawn}</svg>`;
+}
