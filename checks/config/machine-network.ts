@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
-import { defineCheck, type Cluster } from '../../src/api.js';
+import { defineCheck, type CheckContext, type Cluster, type ClusterNode } from '../../src/api.js';
 import { configFindings, valueAt, type ConfigFindings } from '../shared/config-findings.js';
 import { list } from '../shared/words.js';
 
@@ -14,9 +14,22 @@ function named({ networks }: Cluster): string {
   return `the ${networks.machineIsDefault ? 'default ' : ''}machine network ${list(networks.machine.map(({ cidr }) => cidr))}`;
 }
 
-function judgeNodes(cluster: Cluster, findings: ConfigFindings): void {
+/** The nodes, with addresses from DNS for those that have a record and are known only by name. */
+async function locatedNodes({ cluster, flows, probes, offline }: CheckContext): Promise<ClusterNode[]> {
+  const recorded = new Set(flows.names.filter(({ kind }) => kind === 'node').map(({ name }) => name));
+  return Promise.all(
+    cluster.nodes.map(async (node) => {
+      const { name, addresses } = node;
+      if (offline || addresses.length > 0 || name === undefined || !recorded.has(name)) return node;
+      const found = await probes.node.resolve(name.includes('.') ? name : `${name}.${cluster.domain}`);
+      return { ...node, addresses: found.addresses };
+    }),
+  );
+}
+
+function judgeNodes(cluster: Cluster, nodes: ClusterNode[], findings: ConfigFindings): void {
   // A node may have more interfaces, for storage or provisioning.
-  const strays = cluster.nodes.filter(
+  const strays = nodes.filter(
     ({ addresses }) => addresses.length > 0 && !addresses.some((address) => isInside(cluster, address)),
   );
   if (strays.length === 0) return;
@@ -147,11 +160,13 @@ export default defineCheck({
       likelihood: 'possible',
     },
   ],
-  async run({ cluster, probes, offline }) {
+  async run(context) {
+    const { cluster, probes, offline } = context;
     const findings = configFindings(cluster);
-    const { networks, nodes, vips, domain, isCloud } = cluster;
+    const { networks, vips, domain, isCloud } = cluster;
+    const nodes = await locatedNodes(context);
     judgeVipLists(cluster, findings);
-    if (networks.machine.length > 0) judgeNodes(cluster, findings);
+    if (networks.machine.length > 0) judgeNodes(cluster, nodes, findings);
     if (networks.machine.length > 0 && cluster.balancer === 'cluster') judgeVips(cluster, findings);
     const isUnknown =
       networks.machineIsDefault &&

@@ -1,0 +1,105 @@
+import { offline, offlineBareMetal, offlineVSphere, sets } from '../../fixtures/configs.js';
+import { testCases } from '../../support/cases.js';
+import { upi } from '../../support/sites.js';
+
+const ID = 'config.machine-network';
+const STRAY = { nodes: [{ address: '203.0.113.7' }] };
+const PROXY = { httpProxy: 'http://192.0.2.8:3128', httpsProxy: 'http://192.0.2.8:3128' };
+
+const platform =
+  (fields) =>
+  ({ config }) =>
+    Object.assign(Object.values(config.platform)[0], fields);
+const vipFails = (field, code) => [`fail ${ID} platform.baremetal.${field} ${code}`];
+
+describe(ID, () => {
+  testCases(offline, [
+    {
+      when: 'warns of a node outside on platform none',
+      change: sets({}, STRAY),
+      finds: [`warn ${ID} networking.machineNetwork node-outside`],
+      says: /203\.0\.113\.7/,
+    },
+    {
+      when: 'fails it behind a proxy',
+      change: sets({ proxy: PROXY }, STRAY),
+      finds: [`fail ${ID} networking.machineNetwork node-outside`],
+    },
+    {
+      when: 'fails it on vSphere',
+      on: offlineVSphere,
+      change: sets({}, STRAY),
+      finds: [`fail ${ID} networking.machineNetwork node-outside`],
+    },
+    {
+      when: 'only warns of a VIP outside on vSphere IPI',
+      on: offlineVSphere,
+      change: platform({ apiVIPs: ['203.0.113.10'] }),
+      finds: [`warn ${ID} platform.vsphere.apiVIPs[0] vip-outside`],
+    },
+    {
+      when: 'fails an API VIP without an ingress VIP',
+      on: offlineVSphere,
+      change: platform({ ingressVIPs: undefined }),
+      finds: [`fail ${ID} platform.vsphere.ingressVIPs bad-vips`],
+    },
+    {
+      when: 'warns when the API address is not in the default network',
+      on: upi,
+      change({ config, settings, args }) {
+        delete config.networking.machineNetwork;
+        delete settings.nodes;
+        args.push('--only', 'config');
+      },
+      finds: [`warn ${ID} networking.machineNetwork default-unlikely`],
+    },
+    {
+      when: 'looks up a node that is known only by name',
+      on: upi,
+      change({ settings, records, args }) {
+        settings.nodes = [{ name: 'worker0.ocp.example.com' }];
+        records['worker0.ocp.example.com'] = '203.0.113.7';
+        args.push('--only', 'config');
+      },
+      finds: [`warn ${ID} networking.machineNetwork node-outside`],
+    },
+  ]);
+
+  testCases(offlineBareMetal, [
+    { when: 'passes sound VIPs', finds: [] },
+    {
+      when: 'fails a VIP outside on bare metal',
+      change: platform({ apiVIPs: ['203.0.113.10'] }),
+      finds: vipFails('apiVIPs[0]', 'vip-outside'),
+    },
+    {
+      when: 'fails equal VIPs',
+      change: platform({ ingressVIPs: ['192.0.2.10'] }),
+      finds: vipFails('ingressVIPs[0]', 'same-vips'),
+    },
+    {
+      when: 'fails the broadcast address',
+      change: platform({ apiVIPs: ['192.0.2.255'] }),
+      finds: vipFails('apiVIPs[0]', 'unusable-vip'),
+    },
+    {
+      when: "fails a node's address",
+      change: sets({}, { nodes: [{ address: '192.0.2.10' }] }),
+      finds: vipFails('apiVIPs[0]', 'unusable-vip'),
+    },
+    {
+      when: 'fails two VIPs of one family',
+      change: platform({ apiVIPs: ['192.0.2.10', '192.0.2.12'] }),
+      finds: vipFails('apiVIPs', 'bad-vips'),
+    },
+    {
+      when: "passes equal VIPs outside when the balancer is the user's",
+      change: platform({
+        apiVIPs: ['203.0.113.10'],
+        ingressVIPs: ['203.0.113.10'],
+        loadBalancer: { type: 'UserManaged' },
+      }),
+      finds: [],
+    },
+  ]);
+});
