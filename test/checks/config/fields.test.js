@@ -1,0 +1,162 @@
+import { appends, offline, offlineVSphere, rewrites, sets } from '../../fixtures/configs.js';
+import { testCases } from '../../support/cases.js';
+
+const PASSWORD = 'platform.vsphere.vcenters[0].password';
+const password = (written) => ({
+  on: offlineVSphere,
+  change: rewrites(/password: .*/, `password: ${written}`),
+});
+const pem = (body) => `-----BEGIN CERTIFICATE-----\n${body}\n-----END CERTIFICATE-----\n`;
+
+describe('config.fields', () => {
+  testCases(offline, [
+    { when: 'passes a plain config', finds: [] },
+    { when: 'passes keys in any case', change: rewrites('baseDomain:', 'BASEDOMAIN:'), finds: [] },
+    {
+      when: 'fails without a pull secret',
+      change: sets({ pullSecret: '' }),
+      finds: ['fail config.fields pullSecret missing'],
+    },
+    {
+      when: 'fails a platform without its braces',
+      change: rewrites('none: {}', 'none:'),
+      finds: ['fail config.fields platform missing'],
+      says: /none: \{\}/,
+    },
+    {
+      when: 'fails two platforms',
+      change: sets({ platform: { none: {}, external: {} } }),
+      finds: ['fail config.fields platform several-platforms'],
+    },
+    {
+      when: 'fails a quoted number',
+      change: rewrites('replicas: 3', 'replicas: "3"'),
+      finds: ['fail config.fields controlPlane.replicas mistyped'],
+    },
+    {
+      when: 'fails a quoted boolean',
+      change: sets({ fips: 'true' }),
+      finds: ['fail config.fields fips mistyped'],
+    },
+    {
+      when: 'fails an unquoted pull secret',
+      change: sets({ pullSecret: { auths: {} } }),
+      finds: ['fail config.fields pullSecret mistyped'],
+    },
+    {
+      when: 'fails noProxy as a list',
+      change: sets({
+        proxy: { httpProxy: 'http://192.0.2.8', httpsProxy: 'http://192.0.2.8', noProxy: ['example.com'] },
+      }),
+      finds: ['fail config.fields proxy.noProxy mistyped'],
+    },
+    {
+      when: 'fails a policy in the wrong case',
+      change: sets({ additionalTrustBundlePolicy: 'ProxyOnly' }),
+      finds: ['fail config.fields additionalTrustBundlePolicy bad-value'],
+    },
+    ...[
+      '<pull-secret>',
+      '${PULL_SECRET}',
+      '{{ pull_secret }}',
+      '{"auths": ...}',
+      '{"auths":{"quay.io":{"auth":"<credentials>"}}}',
+    ].map((pullSecret) => ({
+      when: `fails the placeholder ${pullSecret}`,
+      change: sets({ pullSecret }),
+      finds: ['fail config.fields pullSecret placeholder'],
+    })),
+    {
+      when: 'fails an elided key',
+      change: sets({ sshKey: 'ssh-ed25519 AAAA...' }),
+      finds: ['fail config.fields sshKey placeholder'],
+    },
+    {
+      when: 'fails a stand-in certificate',
+      change: sets({ additionalTrustBundle: pem('<MY_CA>') }),
+      finds: ['fail config.fields additionalTrustBundle placeholder'],
+    },
+    {
+      when: 'passes a key comment in angle brackets',
+      change: rewrites('admin@example.com', '<admin>'),
+      finds: [],
+    },
+    {
+      when: 'passes a proxy password that holds a dollar sign and dots',
+      change: sets({
+        proxy: { httpProxy: 'http://u:$AB...c@192.0.2.8', httpsProxy: 'http://u:$AB...c@192.0.2.8' },
+      }),
+      finds: [],
+    },
+    {
+      when: 'fails a near miss at the top level',
+      change: sets({ proxies: { httpProxy: 'http://192.0.2.8' } }),
+      finds: ['fail config.fields proxies near-miss'],
+      says: /proxy/,
+    },
+    {
+      when: 'reports a misspelt required field once',
+      change: rewrites('pullSecret:', 'pullSecrets:'),
+      finds: ['fail config.fields pullSecrets near-miss'],
+    },
+    {
+      when: 'fails a misplaced key',
+      change: sets({ noProxy: 'example.com' }),
+      finds: ['fail config.fields noProxy misplaced'],
+      says: /proxy\.noProxy/,
+    },
+    {
+      when: 'warns of an unknown key',
+      change: sets({ ntpServers: ['ntp.example.com'] }),
+      finds: ['warn config.fields ntpServers unknown-key'],
+    },
+    {
+      when: 'fails an unknown key from 4.22',
+      change: sets({ ntpServers: ['ntp.example.com'] }, { openshiftVersion: '4.22' }),
+      finds: ['fail config.fields ntpServers unknown-key'],
+    },
+    {
+      when: 'only warns of a near miss deeper down',
+      change: rewrites('replicas: 3', 'replica: 3'),
+      finds: ['warn config.fields controlPlane.replica near-miss'],
+    },
+    {
+      when: 'passes an unknown key deeper down',
+      change: ({ config }) => (config.controlPlane.somethingNew = 1),
+      finds: [],
+    },
+    ...['0123', '1.10', 'yes'].map((written) => ({
+      when: `fails the unquoted password ${written}`,
+      ...password(written),
+      finds: [`fail config.fields ${PASSWORD} respelled`],
+    })),
+    ...['!abc', 'ab #cd'].map((written) => ({
+      when: `fails the unquoted password ${written}`,
+      ...password(written),
+      finds: [`fail config.fields ${PASSWORD} cut-short`],
+    })),
+    ...['123456', "'0123'", '52:54:00:12:34:56', '2027-03-01', 'a<b>c', 'abc # rotated in May'].map(
+      (written) => ({ when: `passes the password ${written}`, ...password(written), finds: [] }),
+    ),
+    {
+      when: 'warns of a deprecated field',
+      change: appends('imageContentSources: [{ source: quay.io/a, mirrors: [mirror.example.com/a] }]\n'),
+      finds: ['warn config.fields imageContentSources deprecated'],
+    },
+    {
+      when: 'passes it on a release that has no successor for it',
+      change: sets(
+        { imageContentSources: [{ source: 'quay.io/a', mirrors: ['mirror.example.com/a'] }] },
+        { openshiftVersion: '4.12' },
+      ),
+      finds: [],
+    },
+    {
+      when: 'fails a mirror with a scheme',
+      change: sets({
+        imageDigestSources: [{ source: 'quay.io/a', mirrors: ['https://mirror.example.com/a'] }],
+      }),
+      finds: ['fail config.fields imageDigestSources[0].mirrors[0] bad-value'],
+    },
+  ]);
+});

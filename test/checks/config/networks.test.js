@@ -1,0 +1,104 @@
+import { offline } from '../../fixtures/configs.js';
+import { testCases } from '../../support/cases.js';
+
+const POD = 'networking.clusterNetwork[0]';
+const SERVICE = 'networking.serviceNetwork';
+const DUAL_STACK = {
+  machineNetwork: [{ cidr: '192.0.2.0/24' }, { cidr: '2001:db8::/64' }],
+  clusterNetwork: [
+    { cidr: '10.128.0.0/14', hostPrefix: 23 },
+    { cidr: 'fd01::/48', hostPrefix: 64 },
+  ],
+  serviceNetwork: ['172.30.0.0/16', 'fd02::/112'],
+};
+
+const networking = (fields, settings) => (scenario) => {
+  Object.assign(scenario.config.networking, fields);
+  Object.assign(scenario.settings, settings);
+};
+const pods = (cidr, hostPrefix, fields) => networking({ clusterNetwork: [{ cidr, hostPrefix }], ...fields });
+const fails = (target, code) => [`fail config.networks ${target} ${code}`];
+
+describe('config.networks', () => {
+  testCases(offline, [
+    {
+      when: 'fails a range without a prefix',
+      change: networking({ serviceNetwork: ['172.30.0.0'] }),
+      finds: fails(`${SERVICE}[0]`, 'bad-cidr'),
+    },
+    {
+      when: 'fails host bits',
+      change: pods('10.129.0.0/14', 23),
+      finds: fails(`${POD}.cidr`, 'host-bits'),
+      says: /10\.128\.0\.0\/14/,
+    },
+    {
+      when: 'fails ranges that overlap',
+      change: networking({ serviceNetwork: ['10.130.0.0/16'] }),
+      finds: fails(`${POD}.cidr`, 'overlap'),
+    },
+    {
+      when: "fails OVN's join range",
+      change: pods('100.64.0.0/14', 23),
+      finds: fails(`${POD}.cidr`, 'ovn-overlap'),
+    },
+    {
+      when: 'passes it once it is moved',
+      change: pods('100.64.0.0/14', 23, {
+        ovnKubernetesConfig: { ipv4: { internalJoinSubnet: '100.99.0.0/16' } },
+      }),
+      finds: [],
+    },
+    {
+      when: 'passes it with another plugin',
+      change: pods('100.64.0.0/14', 23, { networkType: 'Calico' }),
+      finds: [],
+    },
+    {
+      when: 'fails a hostPrefix wider than its range',
+      change: pods('10.128.0.0/24', 23),
+      finds: fails(`${POD}.hostPrefix`, 'host-prefix'),
+    },
+    {
+      when: 'fails a missing hostPrefix',
+      change: pods('10.128.0.0/14'),
+      finds: fails(`${POD}.hostPrefix`, 'host-prefix'),
+    },
+    {
+      when: 'fails too few node subnets',
+      change: pods('10.128.0.0/22', 23),
+      finds: fails(`${POD}.cidr`, 'too-few-subnets'),
+    },
+    {
+      when: 'fails a service network that is too large',
+      change: networking({ serviceNetwork: ['10.0.0.0/11'] }),
+      finds: fails(`${SERVICE}[0]`, 'too-large'),
+    },
+    {
+      when: 'fails two IPv4 service networks',
+      change: networking({ serviceNetwork: ['172.30.0.0/16', '172.31.0.0/16'] }),
+      finds: fails(SERVICE, 'families'),
+    },
+    { when: 'passes dual stack', change: networking(DUAL_STACK), finds: [] },
+    {
+      when: 'fails dual stack with one pod family',
+      change: networking({ ...DUAL_STACK, clusterNetwork: DUAL_STACK.clusterNetwork.slice(0, 1) }),
+      finds: fails('networking.clusterNetwork', 'families'),
+    },
+    {
+      when: 'warns of OpenShiftSDN when the release is unknown',
+      change: networking({ networkType: 'OpenShiftSDN' }),
+      finds: ['warn config.networks networking.networkType removed-plugin'],
+    },
+    {
+      when: 'fails it from 4.15',
+      change: networking({ networkType: 'OpenShiftSDN' }, { openshiftVersion: '4.15' }),
+      finds: fails('networking.networkType', 'removed-plugin'),
+    },
+    {
+      when: 'passes it on 4.9',
+      change: networking({ networkType: 'OpenShiftSDN' }, { openshiftVersion: '4.9' }),
+      finds: [],
+    },
+  ]);
+});
