@@ -1,5 +1,26 @@
 import assert from 'node:assert/strict';
 import { check, SHORT_TIMEOUT } from './scenario.js';
+import { VCENTER } from './sites.js';
+
+/** What waits when the nodes have no way to the internet. */
+export const WAY_OUT_BLOCKED = ['blocked egress.hosts *', 'blocked registry.auth quay.io:443'];
+
+/** What waits when there is no vCenter session. */
+export const VCENTER_READS_BLOCKED = [
+  'vsphere.esxi',
+  'vsphere.inventory',
+  'vsphere.privileges',
+  'vsphere.version',
+  'time.clock',
+].map((id) => `blocked ${id} ${VCENTER}`);
+
+/** Folds the blocked targets of a check into one line, where `expected` has 'blocked <check> *'. */
+function fold(findings, expected) {
+  const lineFor = (finding) => `${finding.split(' ', 2).join(' ')} *`;
+  const isFolded = (finding) => finding.startsWith('blocked ') && expected.includes(lineFor(finding));
+  const folded = new Set(findings.filter(isFolded).map(lineFor));
+  return [...findings.filter((finding) => !isFolded(finding)), ...folded].sort();
+}
 
 function wordsOf({ message, fix, reproduce, evidence = [] }) {
   return [message, fix, reproduce, ...evidence].join('\n');
@@ -23,7 +44,7 @@ export function testCases(healthy, cases) {
       const outcome = await check(scenario);
 
       assert.ok(outcome.report, outcome.stderr);
-      assert.deepEqual(outcome.findings, finds.toSorted());
+      assert.deepEqual(fold(outcome.findings, finds), finds.toSorted());
       assert.equal(outcome.exitCode, finds.some((finding) => finding.startsWith('fail ')) ? 1 : 0);
       const problems = outcome.report.results.filter(({ status }) => status === 'fail' || status === 'warn');
       for (const pattern of [says].flat()) assert.match(problems.map(wordsOf).join('\n'), pattern);

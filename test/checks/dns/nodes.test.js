@@ -1,0 +1,80 @@
+import assert from 'node:assert/strict';
+import { resultsOf, testCases } from '../../support/cases.js';
+import { addSecondNameserver, ADDRESS, agent, agentWithVips, upi } from '../../support/sites.js';
+
+const NODE = 'master1.ocp.example.com';
+const NODE_ADDRESS = '192.0.2.102';
+
+describe('dns.nodes', () => {
+  testCases(upi, [
+    {
+      when: 'fails for the node whose record is missing, and passes the others',
+      change: ({ records }) => delete records[NODE],
+      finds: [`fail dns.nodes ${NODE} nxdomain`],
+      says: /master1\.ocp\.example\.com\. IN A 192\.0\.2\.102/,
+      also: (outcome) =>
+        assert.deepEqual(resultsOf(outcome, 'dns.nodes'), [
+          'pass master0.ocp.example.com',
+          `fail ${NODE}`,
+          'pass master2.ocp.example.com',
+        ]),
+    },
+    {
+      when: 'fails when just one nameserver lacks it',
+      change: (scenario) => delete addSecondNameserver(scenario).records[NODE],
+      finds: [`fail dns.nodes ${NODE} nxdomain`],
+    },
+    {
+      when: 'fails on a wrong address',
+      change: ({ records }) => (records[NODE] = ADDRESS.spare),
+      finds: [`fail dns.nodes ${NODE} wrong-address`],
+    },
+    {
+      when: 'fails when the PTR record names another host',
+      change: ({ records }) => (records[NODE_ADDRESS] = { PTR: 'printer.example.com' }),
+      finds: [`fail dns.nodes ${NODE} wrong-ptr`],
+      says: [/names printer\.example\.com/, /dig @192\.0\.2\.53 -x 192\.0\.2\.102/],
+    },
+    {
+      when: 'warns when there is no PTR record',
+      change: ({ records }) => delete records[NODE_ADDRESS],
+      finds: [`warn dns.nodes ${NODE} no-ptr`],
+      says: /102\.2\.0\.192\.in-addr\.arpa\. IN PTR master1\.ocp\.example\.com\./,
+    },
+    {
+      when: 'follows a delegated PTR record, whatever its case',
+      change({ records }) {
+        records[NODE_ADDRESS] = { CNAME: '102.0-25.2.0.192.in-addr.arpa' };
+        records['102.0-25.2.0.192.in-addr.arpa'] = { PTR: NODE.toUpperCase() };
+      },
+      finds: [],
+    },
+    {
+      when: 'takes a name, a short name or an address alone',
+      change: ({ settings }) =>
+        (settings.nodes = [
+          { name: 'master0.ocp.example.com' },
+          { name: 'master1' },
+          { address: '192.0.2.103' },
+        ]),
+      finds: [],
+    },
+    {
+      when: 'checks the hosts of agent-config.yaml',
+      on: agent,
+      change: ({ records }) => delete records[NODE],
+      finds: [`fail dns.nodes ${NODE} nxdomain`],
+    },
+    { when: 'asks for no records where the cluster has VIPs', on: agentWithVips, finds: [] },
+    {
+      when: 'says how to name the nodes when none is known',
+      change: ({ settings }) => delete settings.nodes,
+      finds: [],
+      also({ report }) {
+        const { status, message } = report.results.find(({ check }) => check === 'dns.nodes');
+        assert.equal(status, 'skip');
+        assert.match(message, /nodes in the settings/);
+      },
+    },
+  ]);
+});

@@ -1,0 +1,48 @@
+import { testCases } from '../../support/cases.js';
+import { addSecondNameserver, ADDRESS, upi } from '../../support/sites.js';
+
+const CLUSTER_WILDCARD = '*.ocp.example.com';
+
+describe('dns.wildcard', () => {
+  testCases(upi, [
+    {
+      when: 'fails on a wildcard directly under the cluster domain',
+      change: ({ records }) => (records[CLUSTER_WILDCARD] = ADDRESS.ingress),
+      finds: [`fail dns.wildcard ${CLUSTER_WILDCARD} cluster-wildcard`],
+    },
+    {
+      when: 'fails when just one nameserver has it',
+      change: (scenario) => (addSecondNameserver(scenario).records[CLUSTER_WILDCARD] = ADDRESS.ingress),
+      finds: [`fail dns.wildcard ${CLUSTER_WILDCARD} cluster-wildcard`],
+      says: /but 192\.0\.2\.54 gives 192\.0\.2\.11/,
+    },
+    {
+      when: 'fails when the nodes search a domain that has one',
+      change: ({ settings }) => (settings.searchDomains = ['apps.ocp.example.com']),
+      finds: ['fail dns.wildcard *.apps.ocp.example.com search-wildcard'],
+    },
+    {
+      when: 'warns when the search list is only assumed',
+      change({ records, workstation }) {
+        workstation.searchDomains = ['example.com'];
+        records['*.example.com'] = ADDRESS.spare;
+      },
+      finds: ['warn dns.wildcard *.example.com search-wildcard'],
+      says: /searchDomains/,
+    },
+    {
+      when: "ignores this host's search list once the nodes' is given",
+      change({ records, workstation, settings }) {
+        workstation.searchDomains = ['example.com'];
+        settings.searchDomains = ['ocp.example.com'];
+        records['*.example.com'] = ADDRESS.spare;
+      },
+      finds: [],
+    },
+    {
+      when: 'accepts a wildcard in a domain that nobody searches',
+      change: ({ records }) => (records['*.example.com'] = ADDRESS.spare),
+      finds: [],
+    },
+  ]);
+});

@@ -1,0 +1,162 @@
+import assert from 'node:assert/strict';
+import { authorityPem } from '../../../examples/demo/site/certificates.js';
+import { testCases, WAY_OUT_BLOCKED } from '../../support/cases.js';
+import { ADDRESS, behindProxy, outside, PROXY, PROXY_LOGIN, upi } from '../../support/sites.js';
+
+const TARGET = `${PROXY}:3128`;
+const PROXY_CA = 'Example Inspection CA';
+
+const failure = (code) => [`fail proxy.connect ${TARGET} ${code}`, ...WAY_OUT_BLOCKED];
+const proxyPort =
+  (service) =>
+  ({ servers }) =>
+    (servers[ADDRESS.proxy][3128] = service);
+
+function setUrls({ config }, url) {
+  Object.assign(config.proxy, { httpProxy: url, httpsProxy: url });
+}
+
+/** httpProxy keeps the plain port, since the installer takes no other scheme there. */
+function addTlsPort({ config, servers, proxy }, scheme, issuer) {
+  servers[ADDRESS.proxy][3129] = { ...proxy, certificate: { names: [PROXY], issuer } };
+  config.proxy.httpsProxy = `${scheme}://${PROXY_LOGIN}@${PROXY}:3129`;
+}
+
+function loginsSent({ log }) {
+  return log.proxy.filter(({ login }) => login !== undefined).length;
+}
+
+describe('proxy.connect', () => {
+  testCases(
+    () => behindProxy(upi()),
+    [
+      {
+        when: "sends a tunnelled and a plain request, with the config's login",
+        finds: [],
+        also: ({ log }) =>
+          assert.deepEqual([...new Set(log.proxy.map(({ method, login }) => `${method} ${login}`))].sort(), [
+            `CONNECT ${PROXY_LOGIN}`,
+            `GET ${PROXY_LOGIN}`,
+          ]),
+      },
+      {
+        when: 'decodes a percent-encoded password',
+        change(scenario) {
+          scenario.proxy.login = 'installer:p@ss:w/rd';
+          setUrls(scenario, `http://installer:p%40ss%3Aw%2Frd@${TARGET}`);
+        },
+        finds: [],
+      },
+      {
+        when: "fails when the nodes cannot resolve the proxy's name",
+        change: ({ records }) => delete records[PROXY],
+        finds: failure('nxdomain'),
+      },
+      {
+        when: 'fails when only /etc/hosts has that name',
+        change({ records, workstation }) {
+          delete records[PROXY];
+          workstation.hostsFile[PROXY] = ADDRESS.proxy;
+        },
+        finds: failure('hosts-file-only'),
+      },
+      { when: 'fails when the port is refused', change: proxyPort('refused'), finds: failure('refused') },
+      {
+        when: 'fails when the port is silent',
+        change: proxyPort('silent'),
+        waits: true,
+        finds: failure('silent'),
+      },
+      {
+        when: 'fails when the proxy accepts and then says nothing',
+        change: proxyPort('stays-silent'),
+        waits: true,
+        finds: failure('silent'),
+      },
+      {
+        when: 'fails on a rejected login, which it sends once',
+        change: ({ proxy }) => (proxy.login = 'installer:another'),
+        finds: failure('login-rejected'),
+        also: (outcome) => assert.equal(loginsSent(outcome), 1),
+      },
+      {
+        when: 'fails when a login is wanted and the URL has none',
+        change: (scenario) => setUrls(scenario, `http://${TARGET}`),
+        finds: failure('login-required'),
+        says: /httpsProxy: http:\/\/<user>:<password>@proxy\.example\.com:3128/,
+      },
+      {
+        when: 'tests httpProxy on its own',
+        change({ config, servers }) {
+          config.proxy.httpProxy = `http://${PROXY}:8080`;
+          servers[ADDRESS.proxy][8080] = 'refused';
+        },
+        finds: [`fail proxy.connect ${PROXY}:8080 refused`],
+      },
+      {
+        when: 'suggests http:// for a plain port, having tried that without the login',
+        change({ config }) {
+          config.proxy.httpsProxy = `https://${PROXY_LOGIN}@${TARGET}`;
+          config.proxy.httpProxy = `http://${TARGET}`;
+        },
+        finds: failure('wrong-scheme'),
+        says: /httpsProxy: http:\/\/<user>:<password>@proxy\.example\.com:3128/,
+        also: (outcome) => assert.equal(loginsSent(outcome), 0),
+      },
+      {
+        when: 'suggests https:// for a TLS port',
+        change: (scenario) => addTlsPort(scenario, 'http'),
+        finds: [`fail proxy.connect ${PROXY}:3129 wrong-scheme`, ...WAY_OUT_BLOCKED],
+        says: /httpsProxy: https:\/\//,
+      },
+      {
+        when: 'speaks TLS to an https:// proxy',
+        change: (scenario) => addTlsPort(scenario, 'https'),
+        finds: [],
+      },
+      {
+        when: "fails when the nodes would not trust that proxy's own certificate",
+        change: (scenario) => addTlsPort(scenario, 'https', PROXY_CA),
+        finds: [`fail proxy.connect ${PROXY}:3129 unknown-issuer`, ...WAY_OUT_BLOCKED],
+        says: /Example Inspection CA.* additionalTrustBundle/,
+      },
+      {
+        when: 'fails when it re-signs with a CA that only this host trusts',
+        change({ proxy, workstation }) {
+          proxy.resignsAs = PROXY_CA;
+          workstation.trusts.push(PROXY_CA);
+        },
+        finds: failure('untrusted-ca'),
+        says: [/re-signs TLS as "CN=Example Inspection CA"/, /This host trusts that CA/],
+      },
+      {
+        when: 'passes when that CA is in additionalTrustBundle',
+        change({ proxy, config }) {
+          proxy.resignsAs = PROXY_CA;
+          config.additionalTrustBundle = authorityPem(PROXY_CA);
+        },
+        // Under a re-signed certificate, the CDN's own 403 cannot be told from a denial.
+        finds: ['warn egress.hosts cdn.quay.io:443 maybe-denied', 'blocked egress.hosts *'],
+      },
+      {
+        when: 'fails when it denies everything',
+        change: ({ proxy }) => (proxy.denies = ['*']),
+        finds: failure('denies-all'),
+      },
+      {
+        when: 'sees a denial inside a re-signed tunnel',
+        change({ proxy, config }) {
+          Object.assign(proxy, { resignsAs: PROXY_CA, denies: ['*'] });
+          config.additionalTrustBundle = authorityPem(PROXY_CA);
+        },
+        finds: failure('denies-all'),
+      },
+      {
+        when: 'warns when it denies everything to a host outside the machine network',
+        on: () => outside(behindProxy(upi())),
+        change: ({ proxy }) => (proxy.denies = ['*']),
+        finds: [`warn proxy.connect ${TARGET} denies-all`, ...WAY_OUT_BLOCKED],
+      },
+    ],
+  );
+});

@@ -1,0 +1,150 @@
+import assert from 'node:assert/strict';
+import { parse } from 'yaml';
+import { authorityPem } from '../../../examples/demo/site/certificates.js';
+import { testCases } from '../../support/cases.js';
+import { check } from '../../support/scenario.js';
+import {
+  ADDRESS,
+  agent,
+  API,
+  APPS,
+  behindProxy,
+  ESXI,
+  upi,
+  userManagedIpi,
+  VCENTER,
+  vsphereIpi,
+} from '../../support/sites.js';
+
+const PROXIED_API = `warn proxy.no-proxy ${API}:6443 api-proxied`;
+const ALL_BUT_VCENTER = ['.ocp.example.com', ...ESXI].join(',');
+const MIRROR = 'mirror.example.net';
+
+const apps = (status, code) => `${status} proxy.no-proxy ${APPS}:443 ${code}`;
+const vcenter = (status, code) => `${status} proxy.no-proxy ${VCENTER}:443 ${code}`;
+
+function withNoProxy(healthy, noProxy) {
+  return () => {
+    const scenario = behindProxy(healthy());
+    scenario.config.proxy.noProxy = noProxy;
+    return scenario;
+  };
+}
+
+describe('proxy.no-proxy', () => {
+  testCases(withNoProxy(upi, API), [
+    {
+      when: 'warns that *.apps and api are proxied, and shows the effective list',
+      on: withNoProxy(upi, undefined),
+      finds: [apps('warn', 'proxied'), PROXIED_API],
+      says: [
+        /\.cluster\.local,\.svc,10\.128\.0\.0\/14,127\.0\.0\.1,172\.30\.0\.0\/16,192\.0\.2\.0\/24,api-int\.ocp\.example\.com,localhost/,
+        /^ {2}noProxy: ["']?\.ocp\.example\.com["']?$/m,
+      ],
+    },
+    {
+      when: 'knows that a CIDR does not cover a name that resolves into it',
+      on: withNoProxy(upi, `${API},192.0.2.0/24`),
+      finds: [apps('warn', 'proxied')],
+    },
+    {
+      when: 'fails when the proxy denies *.apps',
+      change: ({ proxy }) => (proxy.denies = ['.ocp.example.com']),
+      finds: [apps('fail', 'proxy-denied')],
+      says: /403 \(ERR_ACCESS_DENIED\)/,
+    },
+    {
+      when: 'fails when the proxy cannot resolve it',
+      change: ({ proxy }) => delete proxy.records[APPS],
+      finds: [apps('fail', 'proxy-unresolved')],
+    },
+    {
+      when: 'fails when the proxy cannot reach a balancer that answers directly',
+      change: ({ proxy }) => (proxy.cannotReach = [ADDRESS.ingress]),
+      finds: [apps('fail', 'proxy-unreachable')],
+    },
+    {
+      when: 'does not blame the proxy for a balancer that is down',
+      change: ({ servers }) => (servers[ADDRESS.ingress][443] = 'refused'),
+      finds: [apps('warn', 'proxied'), `fail lb.ingress ${APPS}:443 refused`],
+    },
+    {
+      when: 'does not blame it for a VIP that nothing holds yet',
+      on: withNoProxy(vsphereIpi, [API, VCENTER, ...ESXI].join(',')),
+      finds: [apps('warn', 'proxied')],
+    },
+    {
+      when: 'does not blame a re-signing proxy for an empty balancer',
+      change({ proxy, config }) {
+        proxy.resignsAs = 'Example Inspection CA';
+        config.additionalTrustBundle = authorityPem(proxy.resignsAs);
+      },
+      // Under a re-signed certificate, the CDN's own 403 cannot be told from a denial.
+      finds: [
+        apps('warn', 'proxied'),
+        'warn egress.hosts cdn.quay.io:443 maybe-denied',
+        'blocked egress.hosts *',
+      ],
+    },
+    {
+      when: 'fails when VIPs outside the machine network would be proxied',
+      on: withNoProxy(userManagedIpi, '.example.com'),
+      change: ({ config }) => (config.networking.machineNetwork = [{ cidr: '192.0.2.128/25' }]),
+      finds: ['fail proxy.no-proxy networking.machineNetwork nodes-proxied'],
+      says: /noProxy: .*192\.0\.2\.10,192\.0\.2\.11/,
+    },
+    {
+      when: 'warns when vCenter is proxied and the proxy reaches it',
+      on: withNoProxy(userManagedIpi, ALL_BUT_VCENTER),
+      finds: [vcenter('warn', 'proxied')],
+    },
+    {
+      when: 'fails when the proxy denies vCenter',
+      on: withNoProxy(userManagedIpi, ALL_BUT_VCENTER),
+      change: ({ proxy }) => (proxy.denies = [VCENTER]),
+      finds: [vcenter('fail', 'proxy-denied')],
+    },
+    {
+      when: 'warns when ESXi hosts are proxied',
+      on: withNoProxy(userManagedIpi, `.ocp.example.com,${VCENTER}`),
+      finds: ESXI.map((name) => `warn proxy.no-proxy ${name}:443 esxi-proxied`),
+    },
+    {
+      when: 'fails when the proxy cannot resolve a mirror',
+      on: withNoProxy(upi, '.example.com'),
+      change({ config }) {
+        const source = 'quay.io/openshift-release-dev/ocp-release';
+        config.imageDigestSources = [{ source, mirrors: [`${MIRROR}:5000/ocp/release`] }];
+      },
+      finds: [
+        `fail proxy.no-proxy ${MIRROR}:5000 proxy-unresolved`,
+        `blocked registry.auth ${MIRROR}:5000`,
+        `blocked registry.mirror ${MIRROR}:5000`,
+      ],
+    },
+    {
+      when: 'knows that the agent installer adds the cluster domain',
+      on: withNoProxy(agent, undefined),
+      finds: [],
+    },
+    {
+      when: 'accepts "*", and then leaves the proxy alone',
+      on: withNoProxy(upi, '*'),
+      change: ({ records, proxy }) => Object.assign(records, proxy.records),
+      finds: [],
+      also: ({ log }) => assert.deepEqual(log.proxy, []),
+    },
+  ]);
+
+  it('prints one noProxy line, which clears every finding', async () => {
+    const scenario = withNoProxy(userManagedIpi, 'intranet.example.net')();
+    const { report } = await check(scenario);
+    const fixes = report.results.filter(({ check }) => check === 'proxy.no-proxy').map(({ fix }) => fix);
+    assert.equal(fixes.length, 5);
+    assert.equal(new Set(fixes).size, 1);
+
+    Object.assign(scenario.config.proxy, parse(fixes[0].split('\n').at(-1)));
+    assert.match(scenario.config.proxy.noProxy, /intranet\.example\.net/);
+    assert.deepEqual((await check(scenario)).findings, []);
+  });
+});

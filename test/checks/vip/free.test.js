@@ -1,0 +1,67 @@
+import assert from 'node:assert/strict';
+import { resultsOf, testCases } from '../../support/cases.js';
+import { ADDRESS, outside, userManagedIpi, vsphereIpi } from '../../support/sites.js';
+
+const API_VIP = 'platform.vsphere.apiVIPs[0]';
+const INGRESS_VIP = 'platform.vsphere.ingressVIPs[0]';
+const holds =
+  (address, ports) =>
+  ({ servers }) =>
+    Object.assign(servers[address], ports);
+
+describe('vip.free', () => {
+  testCases(vsphereIpi, [
+    {
+      when: 'passes on silence, and says that it is not proof',
+      finds: [],
+      also({ report }) {
+        const messages = report.results
+          .filter(({ check }) => check === 'vip.free')
+          .map(({ message }) => message);
+        assert.equal(messages.filter((message) => /not proof/.test(message)).length, 2);
+      },
+    },
+    {
+      when: 'passes when no host answers ARP',
+      change: holds(ADDRESS.api, { '*': 'unreachable' }),
+      finds: [],
+    },
+    {
+      when: 'fails on a reset',
+      change: holds(ADDRESS.api, { '*': 'refused' }),
+      finds: [`fail vip.free ${API_VIP} in-use`],
+      says: /192\.0\.2\.10 must be unused, but something resets/,
+    },
+    {
+      when: 'fails when a balancer holds it, and names the setting for that',
+      change: holds(ADDRESS.ingress, { 443: 'closes' }),
+      finds: [`fail vip.free ${INGRESS_VIP} in-use`],
+      says: /UserManaged/,
+    },
+    {
+      when: 'fails when only SSH answers',
+      change: holds(ADDRESS.api, { 22: (socket) => socket.resume().write('SSH-2.0-OpenSSH_9.6\r\n') }),
+      finds: [`fail vip.free ${API_VIP} in-use`],
+      says: /port 22\b/,
+    },
+    {
+      when: 'warns of a reset from outside, where a firewall may send it',
+      on: () => outside(vsphereIpi()),
+      change: holds(ADDRESS.api, { '*': 'refused' }),
+      finds: [`warn vip.free ${API_VIP} in-use`],
+    },
+    {
+      when: 'fails from outside when data comes back',
+      on: () => outside(vsphereIpi()),
+      change: holds(ADDRESS.api, { 6443: 'old-cluster' }),
+      finds: [`fail vip.free ${API_VIP} in-use`],
+      says: /certificate for "CN=api\.ocp\.example\.com"/,
+    },
+    {
+      when: 'is skipped for a user-managed balancer, whose VIPs should answer',
+      on: userManagedIpi,
+      finds: [],
+      also: (outcome) => assert.match(resultsOf(outcome, 'vip.free').join(), /^skip [^,]+$/),
+    },
+  ]);
+});
