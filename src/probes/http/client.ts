@@ -110,6 +110,8 @@ export function createHttp(network: HttpNetwork): Http {
   };
 
   const timed = async (url: URL, proxy: ProxyServer | undefined, options: HttpOptions): Promise<Outcome> => {
+    // The lookup has a timeout of its own, which one silent nameserver uses up though another answers.
+    await network.resolve((proxy ?? serverOf(url)).host);
     const ms = scope.timeoutMs;
     let attempt: Attempt | undefined;
     const ifLate: HttpFailure = { kind: 'timeout', at: 'server', detail: 'the run ended' };

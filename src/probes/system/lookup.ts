@@ -54,6 +54,8 @@ export class SystemLookup {
       env: {
         ...process.env,
         UV_THREADPOOL_SIZE: '256',
+        // glibc waits 5 s, a whole probe's time, before it turns from a silent nameserver to the next.
+        RES_OPTIONS: `${process.env.RES_OPTIONS ?? ''} timeout:1 attempts:5`,
         NODE_OPTIONS: undefined,
         NODE_EXTRA_CA_CERTS: undefined,
       },
