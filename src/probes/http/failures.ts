@@ -15,13 +15,17 @@ export function flattenHeaders(
   );
 }
 
-/** `Via` is no mark: CDNs send it too. */
+/**
+ * `Via` is no mark: CDNs send it too. Only a whole error name is quoted, since a piece of other text
+ * could be a piece of an echoed password, which redaction would not know.
+ */
 export function proxyMarkOf(headers: Record<string, string>): string | undefined {
-  const mark =
-    headers['x-squid-error']?.split(' ')[0] ??
-    /error=([\w-]+)/.exec(headers['proxy-status'] ?? '')?.[1] ??
-    /^(squid|zscaler|tinyproxy)/i.exec(headers.server ?? '')?.[1];
-  return mark?.slice(0, 60);
+  const squidError = headers['x-squid-error'];
+  if (squidError !== undefined) return /^ERR_[A-Z0-9_]{1,56}(?= |$)/.exec(squidError)?.[0] ?? 'squid';
+  return (
+    /error=([a-z_]{1,60})(?=[;,\s]|$)/.exec(headers['proxy-status'] ?? '')?.[1] ??
+    /^(squid|zscaler|tinyproxy)/i.exec(headers.server ?? '')?.[1]
+  );
 }
 
 export function proxyStatusFailure(

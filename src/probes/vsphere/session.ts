@@ -4,6 +4,7 @@ import { child, children, element, envelope, parseBody, referenceIn, text } from
 import type { Reference, Xml } from './soap.js';
 
 const MAX_REPLY_BYTES = 8 * 1024 * 1024;
+const LONGEST_QUOTE = 300;
 export const SERVICE_INSTANCE: Reference = { type: 'ServiceInstance', id: 'ServiceInstance' };
 
 export class VCenterError extends Error {
@@ -43,7 +44,9 @@ export class Session {
       const details = child(fault, 'detail');
       const name =
         (typeof details === 'object' && Object.keys(details)[0]?.replace(/Fault$/, '')) || 'a fault';
-      const said = text(fault, 'faultstring').slice(0, 200);
+      // Quoted whole or not at all: redaction would not know an echoed password that was cut in two.
+      const faultString = text(fault, 'faultstring');
+      const said = faultString.length <= LONGEST_QUOTE ? faultString : '';
       const detail = `${method} got ${name}${said && `: ${said}`}`;
       const rejected = method === 'Login' && ['InvalidLogin', 'NoPermission'].includes(name);
       throw new VCenterError({ kind: rejected ? 'rejected' : 'fault', detail });
