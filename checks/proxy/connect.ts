@@ -144,7 +144,9 @@ async function judge(
     vantage: 'node',
     location: context.cluster.locate(`proxy.${field}`),
   } as const;
-  const first = new URL(proxied[0]?.url ?? proxy.url);
+  if (!proxied[0])
+    return { ...base, status: 'skip', message: 'noProxy exempts all that the install contacts.' };
+  const first = new URL(proxied[0].url);
   const seen = await context.probes.node.http(
     field === 'httpProxy' ? `http://${first.hostname}/` : first.href,
     { via: proxy, brief: field === 'httpProxy' },

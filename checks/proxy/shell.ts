@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import { defineCheck, type CheckContext, type Connection, type Finding } from '../../src/api.js';
 import { curl, quote } from '../shared/commands.js';
 import { uploadHosts } from '../shared/esxi-hosts.js';
-import { proxyRefusal } from '../shared/requests.js';
+import { proxyRefusal, proxyTarget } from '../shared/requests.js';
 import { hostPort, step } from '../shared/words.js';
 
 type Destination = Pick<Connection, 'host' | 'target' | 'url'> & { kind: string };
@@ -38,6 +39,10 @@ async function judge(
       },
     ];
   }
+  // The shell often has the very URL that the config has, and then one thing is wrong with both.
+  const sharedProxy = [cluster.proxy?.https, cluster.proxy?.http].find(
+    (proxy) => !refusal && route.via === 'proxy' && isDeepStrictEqual(proxy, route.proxy),
+  );
   const isMissingAnyway =
     refusal === 'unresolved' && kind === 'api' && (await probes.node.resolve(host)).addresses.length === 0;
   return [
@@ -49,6 +54,7 @@ async function judge(
       fix,
       reproduce: route.via === 'proxy' ? curl(seen) : undefined,
       dependsOn: [
+        ...(sharedProxy ? [{ check: 'proxy.connect', target: proxyTarget(sharedProxy) }] : []),
         ...(isMissingAnyway ? [{ check: 'dns.api' }] : []),
         ...(seen.failure.kind === 'dns-down' ? [{ check: 'dns.servers' }] : []),
       ],
