@@ -38,6 +38,7 @@ export async function gatherViews(
   const labels = record.kind === 'apps' ? [...OPERATOR_ROUTES, site.randomLabel] : [''];
   const names = labels.map((label) => target.replace('*', label));
   const lookup = probes.installer.resolve(names[0] ?? target);
+  const otherLookups = names.slice(1, OPERATOR_ROUTES.length).map((name) => probes.installer.resolve(name));
   const resolutions = await Promise.all(
     names.map((name) => probes.node.resolve(name, { bothFamilies: true })),
   );
@@ -49,7 +50,14 @@ export async function gatherViews(
       usable: answer.values.filter((address) => isClusterFamily(context, address)),
     })),
   );
-  return { context, record, target, resolutions, views, system: await lookup };
+  // /etc/hosts has no wildcards, so it may hold any one of the routes.
+  const inHostsFile = (await Promise.all([lookup, ...otherLookups])).filter(
+    ({ hostsFile }) => hostsFile.length > 0,
+  );
+  const overridden = inHostsFile.find(({ hostsFile }) =>
+    views.every(({ values }) => !values.some((address) => hostsFile.includes(address))),
+  );
+  return { context, record, target, resolutions, views, system: overridden ?? (await lookup) };
 }
 
 export interface NearMiss {
