@@ -3,6 +3,7 @@ import { resultsOf, testCases } from '../../support/cases.js';
 import {
   addSecondNameserver,
   ADDRESS,
+  API,
   API_INT,
   singleNode,
   upi,
