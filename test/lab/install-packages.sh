@@ -3,7 +3,8 @@
 set -euo pipefail
 packages=(
   bind9 bind9-dnsutils dnsmasq-base haproxy nginx-light libnginx-mod-stream squid-openssl
-  docker-registry apache2-utils chrony
+  docker-registry apache2-utils chrony openssh-server openssh-client
+  ansible-core python3-junitparser chromium fonts-dejavu-core time bsdutils
   iproute2 nftables openssl curl netcat-openbsd
   golang-go golang-github-vmware-govmomi-dev golang-golang-x-net-dev
 )

@@ -15,7 +15,7 @@ export const SHORT_TIMEOUT = ['--timeout', '1500ms'];
 
 const NO_SITE = { workstation: { addresses: ['192.0.2.5/24'], nameservers: ['192.0.2.53'] } };
 
-function collector() {
+function collector(isTTY) {
   const chunks = [];
   const stream = new Writable({
     write(chunk, _encoding, done) {
@@ -23,7 +23,7 @@ function collector() {
       done();
     },
   });
-  return { stream, text: () => Buffer.concat(chunks).toString() };
+  return { stream: Object.assign(stream, { isTTY }), text: () => Buffer.concat(chunks).toString() };
 }
 
 async function writeFiles(directory, files) {
@@ -46,6 +46,7 @@ function findingsIn(report) {
 /**
  * Runs the command in a temporary install directory. `config`, `settings` and each of `files` is text,
  * or an object to write as YAML. Without a `site` it runs with --offline. `env` adds to the workstation's.
+ * `argv` is a whole command line, in place of `args` and `format`.
  *
  * `findings` has 'status check target code' for each result that is not a pass or a skip, sorted. It and
  * `report` are undefined when `format` is not json, or when the command printed no report.
@@ -62,21 +63,22 @@ export async function check(scenario) {
     format = 'json',
     clockAheadMs = 0,
   } = scenario;
+  const { argv } = scenario;
   const cwd = await mkdtemp(join(tmpdir(), 'ocp-preflight-'));
   const { host, log, close } = await startSite(site ?? NO_SITE);
   try {
     await writeFiles(cwd, { 'install-config.yaml': config, 'ocp-preflight.config.yaml': settings, ...files });
-    const [out, err] = [collector(), collector()];
-    const exitCode = await runCli([...args, '--format', format, ...(site ? [] : ['--offline'])], {
+    const [out, err] = [collector(scenario.isTTY), collector()];
+    const exitCode = await runCli(argv ?? [...args, '--format', format, ...(site ? [] : ['--offline'])], {
       host: { ...host, env: { ...host.env, ...env }, now: () => Date.now() + clockAheadMs },
       cwd,
-      stdin: Readable.from([stdin]),
+      stdin: Readable.from([stdin], { objectMode: false }),
       stdout: out.stream,
       stderr: err.stream,
     });
     assert.deepEqual(log.strays, [], 'The command dialled a place that the site does not have.');
     const [stdout, stderr] = [out.text(), err.text()];
-    const report = format === 'json' && stdout !== '' ? JSON.parse(stdout) : undefined;
+    const report = !argv && format === 'json' && stdout !== '' ? JSON.parse(stdout) : undefined;
     return { exitCode, report, stdout, stderr, log, findings: findingsIn(report) };
   } finally {
     await close();

@@ -8,7 +8,7 @@ function entries(records) {
   return Object.entries(records).flatMap(([name, values]) => [values].flat().map((value) => [name, value]));
 }
 
-function bind(machine, { address, lines, options = '' }, { records, pointers }) {
+function bindZones(machine, folder, { address, lines }, { records, pointers }) {
   const type = (value) => ({ 0: 'CNAME', 4: 'A', 6: 'AAAA' })[isIP(value)];
   const all = [
     ...entries(records).map(
@@ -18,7 +18,7 @@ function bind(machine, { address, lines, options = '' }, { records, pointers }) 
     ...lines,
   ];
   const zoneOf = (line) => ZONES.find((zone) => line.trim().split(' ')[0].endsWith(`${zone}.`)) ?? ZONES[0];
-  const zones = ZONES.map((zone) => {
+  return ZONES.map((zone) => {
     const head = [
       '$TTL 60',
       '@ IN SOA ns.example.com. admin.example.com. 1 60 60 60 60',
@@ -26,14 +26,22 @@ function bind(machine, { address, lines, options = '' }, { records, pointers }) 
     ];
     const glue = ['example.com', ''].includes(zone) ? [`ns.example.com. IN ${type(address)} ${address}`] : [];
     const body = [...head, ...glue, ...all.filter((line) => zoneOf(line) === zone), ''].join('\n');
-    return `zone "${zone}." { type primary; file "${machine.write(`bind-${address}/${zone}.zone`, body)}"; };`;
-  });
+    return `zone "${zone}." { type primary; file "${machine.write(`${folder}/${zone}.zone`, body)}"; };`;
+  }).join('\n');
+}
+
+/** `view` gives some `clients` other `records`. */
+function bind(machine, nameserver, data) {
+  const { address, view, options = '' } = nameserver;
+  const viewOf = (name, clients, records) =>
+    `view ${name} { match-clients { ${clients}; }; ${bindZones(machine, `bind-${address}/${name}`, nameserver, { ...data, records })} };`;
   const [v4, v6] = isIP(address) === 4 ? [address, 'none'] : ['none', address];
   const config = `
     options { directory "${machine.directory}"; pid-file none; session-keyfile none; recursion no;
       dnssec-validation no; notify no; listen-on { ${v4}; }; listen-on-v6 { ${v6}; }; ${options} };
     controls {};
-    ${zones.join('\n')}`;
+    ${view ? viewOf('some', view.clients, view.records) : ''}
+    ${viewOf('rest', 'any', data.records)}`;
   return machine.daemon(
     ['named', '-g', '-n', '1', '-c', machine.write(`bind-${address}/named.conf`, config)],
     /running\n/,

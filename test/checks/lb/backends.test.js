@@ -1,0 +1,74 @@
+import { resultsOf, testCases } from '../../support/cases.js';
+import assert from 'node:assert/strict';
+import { ADDRESS, API_INT, APPS, upi } from '../../support/sites.js';
+
+const MEMBERS = ['192.0.2.101', '192.0.2.102', '192.0.2.103'];
+const RUNNING = 'warn lb.backends listen stand-in-running';
+
+/** A port that leads to these members in turn. The lab does the same with HAProxy and the real stand-in. */
+function leadsTo(members, port, { healthChecked = [], servedOn = port } = {}) {
+  let turn = 0;
+  const handler = (_, response) =>
+    response.end(
+      JSON.stringify({
+        standIn: 'ocp-preflight',
+        address: members[turn++ % members.length],
+        port,
+        healthChecked,
+      }),
+    );
+  return {
+    type: 'web',
+    handler,
+    certificate: servedOn === 80 ? undefined : { names: ['ocp-preflight listen'] },
+  };
+}
+
+function rehearsal() {
+  const scenario = upi();
+  const ports = (members, ...numbers) =>
+    Object.fromEntries(numbers.map((port) => [port, leadsTo(members, port)]));
+  Object.assign(scenario.servers, {
+    [ADDRESS.api]: ports(MEMBERS, 6443, 22623),
+    [ADDRESS.ingress]: ports(MEMBERS, 443, 80),
+  });
+  for (const member of MEMBERS) scenario.servers[member] = ports([member], 6443, 22623, 443, 80);
+  return scenario;
+}
+
+describe('lb.backends', () => {
+  testCases(rehearsal, [
+    {
+      when: 'is skipped without a stand-in',
+      on: upi,
+      finds: [],
+      also: (outcome) => assert.deepEqual(resultsOf(outcome, 'lb.backends'), ['skip cluster']),
+    },
+    { when: 'passes full pools, and warns that the stand-in must stop', finds: [RUNNING] },
+    {
+      when: 'names a member that is never reached',
+      change: ({ servers }) => (servers[ADDRESS.api][22623] = leadsTo(MEMBERS.slice(0, 2), 22623)),
+      finds: [`fail lb.backends ${API_INT}:22623 member-missing`, RUNNING],
+      says: /master2\.ocp\.example\.com \(192\.0\.2\.103\)/,
+    },
+    {
+      when: 'names a port that leads to another',
+      change: ({ servers }) => (servers[ADDRESS.ingress][443] = leadsTo(MEMBERS, 80, { servedOn: 443 })),
+      finds: [`fail lb.backends ${APPS}:443 wrong-port`, RUNNING],
+    },
+    {
+      when: 'only warns where persistence would look the same',
+      change: ({ servers }) => (servers[ADDRESS.ingress][443] = leadsTo([MEMBERS[0]], 443)),
+      finds: [`warn lb.backends ${APPS}:443 member-missing`, RUNNING],
+    },
+    {
+      when: 'leaves a member without a stand-in unverified',
+      change({ servers }) {
+        servers[ADDRESS.api][6443] = leadsTo(MEMBERS.slice(1), 6443);
+        servers[MEMBERS[0]][6443] = 'refused';
+      },
+      finds: [RUNNING],
+      also: ({ report }) => assert.match(report.unverified[0].reason, /No stand-in answers on master0/),
+    },
+  ]);
+});

@@ -1,0 +1,66 @@
+import assert from 'node:assert/strict';
+import { check } from '../support/scenario.js';
+import { ADDRESS, API, APPS, behindProxy, upi, vsphereIpi } from '../support/sites.js';
+
+async function plan(scenario, format) {
+  const { exitCode, stdout, stderr, log } = await check({ ...scenario, argv: ['plan', '--format', format] });
+  assert.deepEqual([exitCode, stderr, log.dials], [0, '', []]);
+  return format === 'json' ? JSON.parse(stdout) : stdout;
+}
+
+describe('plan', () => {
+  it('has a firewall rule for each name and port that the checks test', async () => {
+    const scenario = behindProxy(upi());
+    const rules = (await plan(scenario, 'json')).firewall.map(
+      ({ destination, ports }) => `${destination.split(' ')[0]}:${ports}`,
+    );
+    const tested = (await check(scenario)).report.results
+      .map(({ target }) => target)
+      .filter((target) => /:\d+$/.test(target));
+    assert.ok(tested.length > 20);
+    assert.deepEqual(
+      tested.filter((target) => !rules.includes(target)),
+      [],
+    );
+    assert.ok(rules.includes('nodes:6081'));
+  });
+
+  it('marks what it cannot know, and invents no address', async () => {
+    const scenario = { ...upi(), settings: {} };
+    assert.match(await plan(scenario, 'text'), /api\.ocp\.example\.com +<unknown>/);
+    for (const format of ['bind', 'dnsmasq', 'haproxy']) {
+      const fragment = await plan(scenario, format);
+      assert.match(fragment, /^\s*[;#] UNKNOWN/m);
+      assert.doesNotMatch(fragment, /\d+\.\d+\.\d+\.\d+/);
+    }
+  });
+
+  it('needs two records and no balancer for managed VIPs', async () => {
+    const { dns, balancer } = await plan(vsphereIpi(), 'json');
+    assert.deepEqual(
+      dns.map(({ name, addresses }) => [name, ...addresses]),
+      [[API, ADDRESS.api], [APPS, ADDRESS.ingress], ['vcenter.example.com']],
+    );
+    assert.deepEqual(balancer, []);
+  });
+
+  it('gives the allowlist, and a noProxy line for what is on the site', async () => {
+    const scenario = behindProxy(vsphereIpi());
+    delete scenario.config.proxy.noProxy;
+    const { proxy } = await plan(scenario, 'json');
+    assert.equal(proxy.noProxyLine, 'noProxy: ".ocp.example.com,vcenter.example.com"');
+    assert.deepEqual(
+      proxy.allow.slice(0, 2).map(({ host }) => host),
+      ['quay.io', 'cdn.quay.io'],
+    );
+    for (const format of ['text', 'markdown', 'json', 'csv'])
+      assert.doesNotMatch(await plan(scenario, format), /Tr0ub4dor|C0rrect/);
+  });
+
+  it('keeps a formula out of a spreadsheet, and a pipe out of a table', async () => {
+    const scenario = upi();
+    scenario.settings.endpoints = [{ url: 'tcp://ldap.example.com:636', why: '=SUM(1,"2") | x' }];
+    assert.match(await plan(scenario, 'csv'), /,"'=SUM\(1,""2""\) \| x"\r\n/);
+    assert.match(await plan(scenario, 'markdown'), /\\\| x \|\n/);
+  });
+});

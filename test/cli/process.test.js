@@ -1,0 +1,97 @@
+// The built command as a process. Each run is offline.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import manifest from '../../package.json' with { type: 'json' };
+
+describe('the process', () => {
+  let cwd;
+  beforeEach(() =>
+    cpSync('examples/configs/upi-proxy', (cwd = mkdtempSync(join(tmpdir(), 'process-'))), {
+      recursive: true,
+    }),
+  );
+  afterEach(() => rmSync(cwd, { recursive: true }));
+
+  const shell = (script) =>
+    spawnSync('bash', ['--norc', '-o', 'pipefail', '-c', script], {
+      cwd,
+      encoding: 'utf8',
+      env: {
+        PATH: process.env.PATH,
+        RUN: `${process.execPath} --max-old-space-size=600 ${resolve('dist/cli.js')}`,
+      },
+    });
+  const plug = (body) => {
+    writeFileSync(join(cwd, 'ocp-preflight.config.yaml'), 'plugins: [./site.mjs]');
+    writeFileSync(
+      join(cwd, 'site.mjs'),
+      `export default { id: 'site.rule', offline: true, run() { ${body} } };`,
+    );
+  };
+
+  it('prints its version and help', () => {
+    assert.equal(shell('$RUN --version').stdout, `${manifest.version}\n`);
+    assert.match(shell('$RUN --help').stdout, /--nameserver[^]*Examples:/);
+  });
+
+  it('writes several reports, and leaves nothing else behind', () => {
+    const { status, stdout } = shell(
+      '$RUN --offline --format json --output json=r.json --output junit=r.xml --output html=r.html',
+    );
+    assert.equal(status, 0);
+    assert.equal(readFileSync(join(cwd, 'r.json'), 'utf8'), stdout);
+    assert.deepEqual(readdirSync(cwd).sort(), ['install-config.yaml', 'r.html', 'r.json', 'r.xml']);
+  });
+
+  it('keeps its verdict, quietly, when the pipe is closed', () => {
+    const { status, stderr } = shell('$RUN --offline | true');
+    assert.deepEqual([status, stderr], [0, '']);
+  });
+
+  for (const target of ['>/dev/full', '--output json=/dev/full', '--output json=.']) {
+    it(`gives no verdict when the report cannot go to ${target}`, () => {
+      const { status, stderr } = shell(`$RUN --offline ${target}`);
+      assert.equal(status, 2);
+      assert.match(stderr, /^ocp-preflight: cannot write[^\n]*\n$/i);
+    });
+  }
+
+  for (const [what, feed, cause] of [
+    ['endless input', 'yes "# more"', /larger than 8 MiB/],
+    ['millions of values', `(echo 'baseDomain: ['; yes 'a,' | head -n 2000000)`, /far more values/],
+  ]) {
+    it(`refuses ${what} within a cap on memory`, () => {
+      const { stderr } = shell(`${feed} | $RUN --offline -; echo "exit \${PIPESTATUS[1]}" >&2`);
+      assert.match(stderr, cause);
+      assert.match(stderr, /exit 2\n$/);
+    });
+  }
+
+  it('stays shut when a plugin exits with 0', () => {
+    plug('process.exit(0);');
+    assert.equal(shell('$RUN --offline').status, 2);
+  });
+
+  it('blames a plugin for its stray error, and keeps its logging out of the report', () => {
+    plug(
+      "console.log('chatter'); setTimeout(() => { throw new Error('late'); }); return new Promise(() => {});",
+    );
+    const { status, stdout, stderr } = shell('$RUN --offline --format json');
+    assert.deepEqual([status, stderr], [2, 'chatter\n']);
+    assert.match(JSON.parse(stdout).results.at(-1).message, /site\.mjs, broke: late/);
+  });
+
+  for (const [signal, exitCode] of [
+    ['SIGINT', 130],
+    ['SIGTERM', 143],
+  ]) {
+    it(`exits ${exitCode} on ${signal}`, () => {
+      plug(`process.kill(process.pid, '${signal}'); return new Promise(() => {});`);
+      const { status, stdout, stderr } = shell('$RUN --offline');
+      assert.deepEqual([status, stdout, stderr], [exitCode, '', '']);
+    });
+  }
+});

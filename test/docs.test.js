@@ -1,0 +1,80 @@
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { builtInChecks } from '../checks/index.ts';
+import { generatedFiles } from '../scripts/generated-files.js';
+import { FOUNDING_LOGS } from './support/founding-logs.js';
+import { check } from './support/scenario.js';
+import { behindProxy, upi } from './support/sites.js';
+
+const PAGES = [
+  'README.md',
+  ...readdirSync('docs')
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
+const blocks = (page, language) =>
+  [...readFileSync(page, 'utf8').matchAll(new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``, 'g'))].map(
+    ([, body]) => body,
+  );
+
+describe('the docs', () => {
+  it('and the schemas are as `npm run generate` writes them', async () => {
+    for (const [path, content] of Object.entries(await generatedFiles()))
+      assert.equal(readFileSync(path, 'utf8'), content, path);
+  });
+
+  it('link only to what exists', () => {
+    const links = PAGES.flatMap((page) =>
+      [...readFileSync(page, 'utf8').matchAll(/\]\((?!http)([^)#]+)/g)].map(([, link]) =>
+        join(dirname(page), link),
+      ),
+    );
+    assert.deepEqual(
+      links.filter((path) => !existsSync(path)),
+      [],
+    );
+  });
+
+  // --via and listen need other hosts, so the lab runs those.
+  const commands = PAGES.flatMap((page) => blocks(page, 'sh')).flatMap(
+    (block) => block.match(/^ocp-preflight [^#\n]*/gm) ?? [],
+  );
+  for (const command of commands.filter((each) => !/--via|listen/.test(each))) {
+    it(`show a command that runs: ${command}`, async () => {
+      const scenario = behindProxy(upi());
+      scenario.files = {
+        'my-cluster/install-config.yaml': scenario.config,
+        'my-cluster/.openshift_install.log': FOUNDING_LOGS.hostsFile.join('\n'),
+      };
+      const { exitCode, stdout, stderr } = await check({
+        ...scenario,
+        argv: command.trim().split(/\s+/).slice(1),
+      });
+      assert.equal(exitCode, 0, stdout + stderr);
+      assert.notEqual(stdout, '');
+    });
+  }
+
+  it('show a plugin that works', async () => {
+    const [source] = blocks('docs/writing-a-check.md', 'js');
+    const { findings } = await check({
+      config: upi().config,
+      settings: { plugins: ['./a.mjs'] },
+      files: { 'a.mjs': source },
+    });
+    assert.deepEqual(findings, ['fail site.fips fips fips-off']);
+  });
+});
+
+describe('each check', () => {
+  it('has a file and a test under its own id', () => {
+    const paths = builtInChecks
+      .map(({ id }) => id.replace('.', '/'))
+      .flatMap((path) => [`checks/${path}.ts`, `test/checks/${path}.test.js`]);
+    assert.deepEqual(
+      paths.filter((path) => !existsSync(path)),
+      [],
+    );
+  });
+});

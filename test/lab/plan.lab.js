@@ -1,0 +1,112 @@
+import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
+import { startHaproxy } from './daemons/balancer.js';
+import { COMMAND, withLab } from './support/lab.js';
+import { assertFindings } from './support/scenario.js';
+import { API_INT, APPS, DOMAIN, publicRecords, upi } from './support/sites.js';
+
+const NODES = ['bootstrap', 'master', 'master', 'master', 'worker', 'worker'].map((role, index) => ({
+  name: `${role}${index}.${DOMAIN}`,
+  address: `192.0.2.${100 + index}`,
+  role,
+}));
+const RUNNING = 'warn lb.backends listen stand-in-running';
+
+/** No record of the cluster's and no balancer: only addresses for them. */
+function bareSite(daemon = 'bind') {
+  const site = upi();
+  site.nameservers[0].daemon = daemon;
+  const settings = { nodes: NODES, loadBalancer: { api: ['192.0.2.10'], ingress: ['192.0.2.11'] } };
+  return Object.assign(site, {
+    records: publicRecords(),
+    pointers: {},
+    balancer: undefined,
+    addresses: ['192.0.2.10', '192.0.2.11'],
+    settings,
+  });
+}
+
+async function buildFromPlan(lab, editBalancer = (config) => config) {
+  const fragment = async (format) => (await lab.run([...COMMAND, 'plan', '--format', format])).stdout;
+  const [nameserver] = lab.description.nameservers;
+  nameserver.lines = (await fragment(nameserver.daemon)).split('\n');
+  await lab.restartNameservers();
+  await startHaproxy(lab.site, editBalancer(await fragment('haproxy')));
+}
+
+describe("a site built only from plan's fragments", () => {
+  for (const daemon of ['bind', 'dnsmasq']) {
+    it(`passes, with ${daemon} and HAProxy`, () =>
+      withLab(bareSite(daemon), async (lab) => {
+        assert.equal((await lab.check()).exitCode, 1);
+        await buildFromPlan(lab);
+        assertFindings(await lab.check('--strict'), []);
+      }));
+  }
+
+  it('loads even when no address is known', () =>
+    withLab({ ...bareSite(), settings: {} }, async (lab) => {
+      await buildFromPlan(lab);
+      assert.match(lab.site.shell('ss -Hlnt'), /:22623/);
+      assert.doesNotMatch(lab.nameservers[0].log, /not loaded/);
+    }));
+});
+
+describe('listen behind HAProxy', () => {
+  const rehearse = (title, edit, expected, says) =>
+    it(title, () =>
+      withLab(bareSite(), async (lab) => {
+        const nodes = await lab.addMachine('nodes', {
+          addresses: NODES.map(({ address }) => address),
+          nameservers: [],
+        });
+        const standIn = await nodes.daemon([...COMMAND, 'listen'], /Standing in/);
+        await buildFromPlan(lab, (config) => edit(config).replaceAll('inter 5s', 'inter 1s'));
+        while (
+          NODES.some(({ address }) => !new RegExp(`${address}:(6443|1936): health check`).test(standIn.log))
+        )
+          await setTimeout(100);
+        await setTimeout(1000);
+        const outcome = await lab.check();
+        assertFindings(outcome, [...expected, RUNNING]);
+        assert.match(
+          outcome.report.results
+            .filter(({ check }) => check === 'lb.backends')
+            .map(({ message }) => message)
+            .join('\n'),
+          says,
+        );
+        assert.match(standIn.log, /^192\.0\.2\.\d+ -> 192\.0\.2\.101:6443: ocp-preflight$/m);
+      }),
+    );
+
+  rehearse(
+    'passes a healthy pool',
+    (config) => config,
+    [],
+    /port 22623 of 192.0.2.100, 192.0.2.101, 192.0.2.102 and 192.0.2.103\./,
+  );
+  rehearse(
+    'names a master left out of the 22623 pool',
+    (config) => config.replace(/.*192.0.2.102:22623.*/, ''),
+    [`fail lb.backends ${API_INT}:22623 member-missing`],
+    /never leads to master2.ocp.example.com/,
+  );
+  rehearse(
+    'names 443 wired to port 80',
+    (config) => config.replace(/(server .*):443/g, '$1:80'),
+    [`fail lb.backends ${APPS}:443 wrong-port`],
+    /but leads to port 80/,
+  );
+
+  it('stops by itself, and names a port that is taken', () =>
+    withLab(upi(), async (lab) => {
+      const brief = await lab.host.run([...COMMAND, 'listen', '--duration', '100ms']);
+      assert.deepEqual([brief.exitCode, brief.stdout.endsWith('Stopped.\n')], [0, true]);
+      const taken = await lab.site.run([...COMMAND, 'listen']);
+      assert.deepEqual(
+        [taken.exitCode, taken.stderr],
+        [2, 'ocp-preflight: Cannot listen on port 6443: another program has it.\n'],
+      );
+    }));
+});

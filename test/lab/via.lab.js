@@ -1,0 +1,110 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
+import { addHelper } from './daemons/sshd.js';
+import { COMMAND, withLab } from './support/lab.js';
+import { assertFindings } from './support/scenario.js';
+import { API_INT, APPS, mirrored, outside, proxied, upi, vsphereIpi } from './support/sites.js';
+
+const VIA = ['--via', 'root@helper'];
+
+function viaLab(title, site, use, helperOptions) {
+  it(title, () => withLab(site(), async (lab) => use(lab, await addHelper(lab, helperOptions))));
+}
+
+function assertNoSsh(lab) {
+  assert.doesNotMatch(lab.host.shell('ss -Htp state established'), /"ssh"/);
+  assert.deepEqual(
+    readdirSync(lab.host.directory).filter((name) => name.startsWith('ocp-preflight-')),
+    [],
+  );
+}
+
+describe('--via', () => {
+  for (const [name, site] of Object.entries({ upi: () => outside(upi()), proxied, vsphereIpi, mirrored })) {
+    viaLab(`passes the healthy site ${name}, over one connection`, site, async (lab, { sshd }) => {
+      lab.description.env.TMPDIR = lab.host.directory;
+      assertFindings(await lab.check(...VIA), []);
+      assert.equal(sshd.log.match(/Accepted publickey/g).length, 1);
+      assertNoSsh(lab);
+    });
+  }
+
+  viaLab(
+    'catches firewall rules that hit only the nodes, and tells refused from silent',
+    upi,
+    async (lab) => {
+      lab.filter([
+        'ip saddr 192.0.2.99 tcp dport 22623 drop',
+        'ip saddr 192.0.2.99 tcp dport 80 reject with tcp reset',
+      ]);
+      assertFindings(await lab.check(), []);
+      assertFindings(await lab.check(...VIA), [
+        `fail lb.machine-config ${API_INT}:22623 silent`,
+        `fail lb.ingress ${APPS}:80 refused`,
+      ]);
+    },
+  );
+
+  const splitView = () => {
+    const site = upi();
+    site.nameservers[0].view = { clients: '192.0.2.99', records: { ...site.records, [API_INT]: [] } };
+    return site;
+  };
+  viaLab('catches a DNS view that only the nodes get', splitView, async (lab) => {
+    assertFindings(await lab.check(), []);
+    assertFindings(await lab.check(...VIA), [`fail dns.api-int ${API_INT} nxdomain`]);
+  });
+
+  viaLab(
+    "uses that host's search list and clock, and skips what needs UDP",
+    upi,
+    async (lab) => {
+      lab.description.settings.ntpServers = ['192.0.2.123'];
+      const outcome = await lab.check(...VIA);
+      assertFindings(outcome, [`warn dns.wildcard ${APPS} search-wildcard`]);
+      assert.deepEqual(
+        outcome.report.results.slice(-2).map(({ message }) => message),
+        ['NTP needs UDP, which --via does not carry.', 'This host agrees with that of root@helper.'],
+      );
+    },
+    { search: ['apps.ocp.example.com'] },
+  );
+
+  const refusals = {
+    'forwarding is forbidden': [{ options: ['AllowTcpForwarding no'] }, /forbids TCP forwarding/],
+    'forwarding is limited': [{ options: ['PermitOpen 127.0.0.1:1'] }, /forbids TCP forwarding/],
+    'the host key has changed': [{ knownKey: false }, /Host key verification failed/],
+    'the login is refused': [
+      { options: ['DenyUsers root', 'PasswordAuthentication no', 'KbdInteractiveAuthentication no'] },
+      /Permission denied/,
+    ],
+  };
+  for (const [what, [options, cause]] of Object.entries(refusals)) {
+    viaLab(
+      `exits 2 when ${what}`,
+      upi,
+      async (lab) => {
+        const { exitCode, stdout, stderr } = await lab.check(...VIA);
+        assert.deepEqual([exitCode, stdout], [2, '']);
+        assert.match(stderr, cause);
+      },
+      options,
+    );
+  }
+
+  viaLab('ends on SIGTERM with the vCenter session closed and no ssh left', vsphereIpi, async (lab) => {
+    lab.filter(['ip daddr 192.0.2.31 drop']);
+    lab.writeInputs();
+    const child = lab.host.spawn([...COMMAND, '--timeout', '10m', ...VIA], {
+      env: { TMPDIR: lab.host.directory },
+    });
+    let progress = '';
+    while (!progress.includes('Checked time')) progress += await once(child.stderr, 'data');
+    child.kill('SIGTERM');
+    assert.deepEqual(await once(child, 'exit'), [143, null]);
+    assertNoSsh(lab);
+    await new Promise(setImmediate);
+    assert.ok(lab.vcenter.calls().includes('Logout'));
+  });
+});

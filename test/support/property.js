@@ -1,0 +1,26 @@
+import fc from 'fast-check';
+
+/** Seeded and quick. FUZZ_RUNS and FUZZ_SEED make it a long search. */
+export function holds(title, arbitraries, predicate, runs = 500) {
+  it(title, function () {
+    const { FUZZ_RUNS, FUZZ_SEED = 4 } = process.env;
+    if (FUZZ_RUNS) this.timeout(0);
+    return fc.assert(
+      fc.asyncProperty(...arbitraries, async (...values) => void (await predicate(...values))),
+      { seed: Number(FUZZ_SEED), numRuns: Number(FUZZ_RUNS ?? runs) },
+    );
+  });
+}
+
+/** The text or bytes with a few stretches replaced. */
+export function mutationsOf(original, pieces) {
+  const edit = fc.tuple(fc.nat(original.length), fc.nat(12), pieces);
+  return fc
+    .array(edit, { minLength: 1, maxLength: 4 })
+    .map((edits) =>
+      edits.reduce(
+        (whole, [at, length, piece]) => whole.slice(0, at).concat(piece, whole.slice(at + length)),
+        original,
+      ),
+    );
+}
