@@ -15,7 +15,7 @@ function withAnswer(query, answer) {
 }
 
 function pours(stream, chunk) {
-  stream.write(chunk, (error) => error || pours(stream, chunk));
+  stream.write(chunk, (error) => error || setImmediate(pours, stream, chunk));
 }
 
 function soap(answer) {
@@ -42,6 +42,7 @@ describe('a hostile server gives a finding', () => {
     },
     {
       when: 'DNS: counts that promise too much',
+      on: () => ({ ...upi(), args: ['--only', 'dns.servers'] }),
       change: answersDns((query) => withAnswer(query, []).fill(0xff, 4, 12)),
       waits: true,
       finds: NO_DNS,

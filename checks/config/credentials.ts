@@ -3,6 +3,9 @@ import { configFindings } from '../shared/config-findings.js';
 import { step } from '../shared/words.js';
 
 function pullSecretFault(text: string): string | undefined {
+  // The installer does not decode it, but the nodes must.
+  if (/"auth": ?"[^" ]+ /.test(text))
+    return 'has a space inside an "auth" value, as wrapping it over two lines leaves';
   let auths: unknown;
   try {
     auths = (JSON.parse(text) as { auths?: unknown } | null)?.auths;

@@ -35,8 +35,7 @@ const REPLACED_IN: Record<string, string> = {
 function isFatal(cluster: Cluster, { kind, location }: ConfigProblem): boolean {
   if (kind === 'file-name') return false;
   if (kind === 'unknown-key') return isAtLeast(cluster, '4.22') ?? false;
-  const isInKnownSection =
-    /^((proxy|networking)\.)?[^.]+$/.test(location.path) && location.file === cluster.locate('').file;
+  const isInKnownSection = /^((proxy|networking)\.)?[^.]+$/.test(location.path);
   return isInKnownSection || (kind !== 'near-miss' && kind !== 'misplaced');
 }
 
@@ -47,7 +46,7 @@ function requiredPaths({ config, platform, method }: Cluster): string[] {
   const topology = ['datacenter', 'computeCluster', 'datastore'].map((field) => `topology.${field}`);
   const legacy =
     vcenters.length === 0
-      ? (vCenter ? ['username', 'password', 'datacenter'] : ['vcenters']).map(
+      ? (vCenter ? ['username', 'password', 'datacenter'] : method === 'ipi' ? ['vcenters'] : []).map(
           (field) => `platform.vsphere.${field}`,
         )
       : [];
@@ -65,18 +64,16 @@ function requiredPaths({ config, platform, method }: Cluster): string[] {
 
 function judgeRequired(cluster: Cluster, { fail }: ConfigFindings): void {
   // A field that is misspelt, misplaced or unreadable is reported as that.
+  const reported = cluster.problems
+    .filter((problem) => isFatal(cluster, problem))
+    .map(({ meant, location }) => meant ?? location.path);
   const isExplained = (path: string): boolean =>
-    cluster.problems.some(({ location, fix, message, kind }) => {
-      const field = path.replace(/.*\./, '');
-      if (kind === 'near-miss')
-        return (
-          path.split(/[.[]/).some((part) => fix.endsWith(` ${part}.`)) &&
-          isFatal(cluster, { location, fix, message, kind })
-        );
-      return kind === 'misplaced'
-        ? message.endsWith(`${field}.`) && isFatal(cluster, { location, fix, message, kind })
-        : `${path}.`.startsWith(`${location.path}.`);
-    });
+    reported.some(
+      (each) =>
+        `${path}.`.startsWith(`${each}.`) ||
+        `${path}[`.startsWith(`${each}[`) ||
+        (path === 'platform' && each.startsWith('platform.')),
+    );
   for (const path of requiredPaths(cluster).filter((each) => !valueAt(cluster, each) && !isExplained(each))) {
     fail(path, 'missing', `${path} is required, and is missing or empty.`, 'Add it.');
   }
@@ -111,8 +108,14 @@ function judgeValues(cluster: Cluster, { fail }: ConfigFindings): void {
         'Correct it.',
       );
   }
-  if (cluster.publish !== 'External' && !isCloud)
-    fail('publish', 'bad-value', `publish: ${cluster.publish} is only for clouds.`, 'Remove it.');
+  if ((cluster.publish === 'Internal' && !isCloud) || (cluster.publish === 'Mixed' && platform !== 'azure')) {
+    fail(
+      'publish',
+      'bad-value',
+      `The installer refuses publish: ${cluster.publish} on ${platform}.`,
+      'Remove it.',
+    );
+  }
   if (config.imageContentSources?.length && config.imageDigestSources?.length) {
     fail(
       'imageContentSources',

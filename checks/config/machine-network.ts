@@ -15,6 +15,19 @@ function named({ networks }: Cluster): string {
 }
 
 function judgeNodes(cluster: Cluster, nodes: ClusterNode[], findings: ConfigFindings): void {
+  const seen = new Set<string>();
+  for (const {
+    addresses: [address],
+    location,
+  } of cluster.nodes) {
+    if (address && seen.size === seen.add(address).size)
+      findings.fail(
+        location,
+        'duplicate-address',
+        `Two nodes have the address ${address}.`,
+        'Give each its own.',
+      );
+  }
   // A node may have more interfaces, for storage or provisioning.
   const strays = nodes.filter(
     ({ addresses }) => addresses.length > 0 && !addresses.some((address) => isInside(cluster, address)),

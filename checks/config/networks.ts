@@ -101,6 +101,7 @@ function judgeSizes(cluster: Cluster, { fail }: ConfigFindings): void {
   if (!['ovnkubernetes', 'openshiftsdn'].includes(networkType(cluster))) return;
   const nodes = replicas.controlPlane + replicas.workers;
   const subnets = new Map<number, number>();
+  const prefixes = new Set<number>();
   for (const { cidr, family, prefix, location } of networks.pod) {
     const bits = family === 4 ? 32 : 128;
     const path = location.path.replace(/cidr$/, 'hostPrefix');
@@ -120,6 +121,19 @@ function judgeSizes(cluster: Cluster, { fail }: ConfigFindings): void {
         `${cidr} needs a hostPrefix ${family === 4 ? `from ${prefix} to 30` : 'of 64'}, and has ${hostPrefix ?? 'none'}.`,
         `The usual value is ${family === 4 ? 23 : 64}.`,
       );
+    if (
+      isValid &&
+      family === 4 &&
+      prefixes.add(hostPrefix).size > 1 &&
+      isAtLeast(cluster, '4.20') !== false
+    ) {
+      fail(
+        path,
+        'host-prefix',
+        'Every IPv4 range of clusterNetwork must have the same hostPrefix.',
+        'Make them agree.',
+      );
+    }
     subnets.set(family, (subnets.get(family) ?? 0) + (isValid ? 2 ** (hostPrefix - prefix) : Infinity));
   }
   for (const [family, count] of subnets) {

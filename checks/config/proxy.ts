@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { defineCheck, type Cluster } from '../../src/api.js';
 import { configFindings, type ConfigFindings } from '../shared/config-findings.js';
 import { correctedNoProxyLine, isAcceptedEntry } from '../shared/no-proxy-line.js';
@@ -18,7 +19,7 @@ function judgeUrl({ config, proxy }: Cluster, scheme: 'http' | 'https', { fail }
     server || !hasScheme
       ? `must begin with ${scheme === 'http' ? 'http://' : 'http:// or https://'}`
       : isPortValid && hasLogin
-        ? 'has a character in its user name or password that must be percent-encoded, such as # ? / \\ % or a space'
+        ? 'has a character in its user name or password that must be percent-encoded, such as # ? / \\ ^ % or a space'
         : 'needs a host, and a port from 1 to 65535';
   const host = authority
     ? `${authority[1]}${isPortValid ? (authority[2] ?? '') : ':<port>'}`
@@ -31,7 +32,16 @@ function judgeUrl({ config, proxy }: Cluster, scheme: 'http' | 'https', { fail }
   );
 }
 
-function judgeNoProxy(noProxy: string, { fail }: ConfigFindings): void {
+function judgeNoProxy(noProxy: string, { fail, warn }: ConfigFindings): void {
+  const partial = noProxy.split(',').filter((entry) => /^[\d.]+$/.test(entry) && !isIP(entry));
+  if (partial.length > 0)
+    warn(
+      'proxy.noProxy',
+      'never-matches',
+      `${list(partial)} is read as a domain, and matches no address.`,
+      'Write a CIDR.',
+      { consequence: 'Those addresses go through the proxy.' },
+    );
   const rejected = noProxy
     .split(',')
     .filter((entry) => entry.includes(' ') || !isAcceptedEntry(entry.trim()));

@@ -6,7 +6,7 @@ import {
   type HttpObservation,
 } from '../../src/api.js';
 import { curl } from '../shared/commands.js';
-import { opening, softenedFromOutside, unreached } from '../shared/reach.js';
+import { isNodesOwnMiss, opening, softenedFromOutside, unreached } from '../shared/reach.js';
 import { failureCode, upstreamCauses } from '../shared/requests.js';
 import { step } from '../shared/words.js';
 
@@ -18,7 +18,12 @@ interface Judged {
 /** Real CDN and S3 hosts answer 403 at `/`, so only a re-signed or marked reply can be a denial. */
 function deniedReply(connection: Connection, seen: HttpObservation): Partial<Finding> | undefined {
   const { status = 0, trustedByBundle, proxyMark } = seen.response ?? {};
-  if ((status !== 403 && status < 500) || (!trustedByBundle && !proxyMark)) return undefined;
+  // quay.io always asks for a login there, so anything else is a block page.
+  const isUnlikeQuay =
+    connection.host === 'quay.io' &&
+    status < 400 &&
+    (status >= 300 || !!seen.response?.headers['content-type']?.includes('html'));
+  if ((status !== 403 && status < 500 && !isUnlikeQuay) || (!trustedByBundle && !proxyMark)) return undefined;
   const isSure = proxyMark !== undefined || connection.url.endsWith('/v2/');
   const code = seen.route.via === 'proxy' ? 'proxy-denied' : 'interceptor-denied';
   return isSure
@@ -92,6 +97,7 @@ async function judge(context: CheckContext, connection: Connection): Promise<Jud
     ...(denied ?? describeFailure(context, connection, seen)),
     dependsOn: upstreamCauses(seen, from, target),
   };
+  if (isNodesOwnMiss(context, seen)) return { connection, finding };
   return {
     connection,
     finding: await softenedFromOutside(context, connection, finding, [finding.code ?? '']),
@@ -156,6 +162,13 @@ function weigh(judged: Judged[]): Finding[] {
   });
 }
 
+function uncontactedBootImage({ flows: { bootImageHost, connections } }: CheckContext): Finding[] {
+  if (!bootImageHost || connections.some(({ from, host }) => from === 'installer' && host === bootImageHost))
+    return [];
+  const message = `The installer will download the boot image from ${bootImageHost}, unless it is cached or you set clusterOSImage. With the release mirrored, that host is not contacted.`;
+  return [{ status: 'skip', target: `${bootImageHost}:443`, unverified: true, message }];
+}
+
 function isPublic({ kind }: Connection): boolean {
   return kind === 'egress' || kind === 'cdn';
 }
@@ -189,7 +202,7 @@ export default defineCheck({
     },
   ],
   skip: ({ flows }) =>
-    flows.connections.some(isPublic)
+    flows.connections.some(isPublic) || flows.bootImageHost
       ? undefined
       : 'The release is mirrored and no proxy is set, so public hosts are not contacted.',
   async run(context) {
@@ -197,6 +210,7 @@ export default defineCheck({
     const judged = await Promise.all(connections.map((connection) => judge(context, connection)));
     return [
       ...weigh(judged),
+      ...uncontactedBootImage(context),
       ...(await bundlePolicy(
         context,
         connections.find(({ from }) => from === 'node'),

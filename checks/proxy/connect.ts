@@ -111,7 +111,8 @@ async function unusable(trial: Trial): Promise<Fault | undefined> {
 }
 
 async function deniesAll({ context, proxy, field, proxied, failure }: Trial): Promise<Fault | undefined> {
-  if (field !== 'httpsProxy' || proxyRefusal(failure) !== 'denied') return undefined;
+  const refusal = proxyRefusal(failure);
+  if (field !== 'httpsProxy' || !refusal) return undefined;
   const others = proxied
     .slice(1)
     .filter(({ kind }) => kind !== 'ingress' || !context.cluster.isCloud)
@@ -119,9 +120,20 @@ async function deniesAll({ context, proxy, field, proxied, failure }: Trial): Pr
   const replies = await Promise.all(
     others.map(({ url }) => context.probes.node.http(url, { via: proxy, brief: true })),
   );
-  if (replies.some((reply) => proxyRefusal(reply.failure) !== 'denied')) return undefined;
+  if (replies.some((reply) => proxyRefusal(reply.failure) !== refusal)) return undefined;
   const outside = await context.site.isOutside();
   const isNeeded = proxied.some(({ kind, need }) => kind === 'egress' && need === 'required');
+  if (refusal !== 'denied') {
+    const message = `The proxy cannot ${refusal === 'unresolved' ? 'resolve' : 'reach'} the public hosts: ${failure.detail}.`;
+    return isNeeded
+      ? {
+          status: 'fail',
+          code: 'no-way-out',
+          message,
+          fix: "Repair the proxy's own DNS, route or parent proxy.",
+        }
+      : undefined;
+  }
   // With the release mirrored, a proxy that lets nothing out is in order; proxy.no-proxy judges the rest.
   if (!isNeeded && !outside) return undefined;
   return {
@@ -163,7 +175,7 @@ export default defineCheck({
   title: "The cluster's proxy takes requests from the nodes",
   consequence: 'Nodes cannot pull images, so bootstrap never starts.',
   explain: {
-    does: "Sends a real request through httpProxy and httpsProxy, with their credentials, tried once. Fails when the proxy's name does not resolve for nodes, it refuses or is silent, it answers 407, its scheme is wrong, it denies everything, or it re-signs TLS with a CA that nodes lack.",
+    does: "Sends a real request through httpProxy and httpsProxy, with their credentials, tried once. Fails when the proxy's name does not resolve for nodes, it refuses or is silent, it answers 407, its scheme is wrong, it denies or cannot reach everything, or it re-signs TLS with a CA that nodes lack.",
     fix: "Correct the proxy URL or its login, or add the proxy's CA to additionalTrustBundle.",
     waive: 'When only the nodes may reach the proxy.',
   },

@@ -9,6 +9,7 @@ interface Candidate {
   isNeeded: boolean;
 }
 
+const OCP_RELEASE = 'quay.io/openshift-release-dev/ocp-release';
 const RED_HAT_REGISTRIES = ['quay.io', 'registry.redhat.io'];
 
 function candidates({ cluster, flows, probes }: CheckContext): Candidate[] {
@@ -16,7 +17,9 @@ function candidates({ cluster, flows, probes }: CheckContext): Candidate[] {
   const hasEntry = (repository: string): boolean => probes.registry.secretKey(repository) !== undefined;
   const mirrors = cluster.mirrors.flatMap((rule) => rule.mirrors.map(({ repository }) => repository));
   const releaseMirrors = release ? mirrorsOf(release.repository) : [];
-  const usual = releaseIsMirrored ? [] : ['quay.io/openshift-release-dev/ocp-release'].filter(hasEntry);
+  const usual = releaseIsMirrored
+    ? []
+    : [OCP_RELEASE].filter((each) => hasEntry(each) || cluster.distribution === 'ocp');
   const serving = !release ? usual : releaseMirrors.length > 0 ? releaseMirrors : [release.repository];
   const isContacted = (host: string): boolean =>
     flows.connections.some((each) => each.kind === 'egress' && each.host === host);

@@ -149,6 +149,25 @@ async function judgeAt(
   return { ...finding, fix: step('Allow on the firewall or the proxy:', hostname) };
 }
 
+function halfMirrored({ flows: { mirrorsOf }, cluster }: CheckContext): Finding[] {
+  const [release, content] = [
+    'quay.io/openshift-release-dev/ocp-release',
+    'quay.io/openshift-release-dev/ocp-v4.0-art-dev',
+  ];
+  if (mirrorsOf(release).length === 0 || mirrorsOf(content).length > 0) return [];
+  const message = `A mirror covers the release, but none covers its components in ${content}.`;
+  return [
+    {
+      status: 'warn',
+      target: release,
+      code: 'components-not-mirrored',
+      location: cluster.mirrors[0]?.mirrors[0]?.location,
+      message,
+      fix: MIRROR_AGAIN,
+    },
+  ];
+}
+
 export default defineCheck({
   id: 'registry.release',
   title: 'The release can be fetched where the nodes will fetch it',
@@ -169,7 +188,10 @@ export default defineCheck({
     const { release, mirrorsOf } = context.flows;
     if (!release) {
       const message = 'No release is known. Name one with --release-image, or put openshift-install on PATH.';
-      return [{ status: 'skip', target: 'releaseImage', unverified: true, message }];
+      return [
+        { status: 'skip', target: 'releaseImage', unverified: true, message },
+        ...halfMirrored(context),
+      ];
     }
     const { repository: target, version } = release;
     const attempts: Finding[] = [];

@@ -129,7 +129,9 @@ async function judgePort(context: CheckContext, connection: Connection): Promise
     target,
     vantage: from,
     evidence,
-    location: context.flows.names.find(({ name }) => name === connection.host)?.location,
+    location:
+      context.flows.names.find(({ name }) => name === connection.host)?.location ??
+      context.cluster.vips.api[0]?.location,
     dependsOn: culprits.every(({ address }) => doubted.includes(address)) ? [record] : [],
   });
   for (const seen of all) {

@@ -105,3 +105,8 @@ export async function softenedFromOutside(
   const message = `${finding.message} This host is outside the machine network, so the nodes may fare better.`;
   return { ...finding, status: 'warn', unverified: true, message };
 }
+
+/** What the nodes' own nameservers say holds wherever this host is. */
+export function isNodesOwnMiss({ site }: CheckContext, { failure }: HttpObservation): boolean {
+  return failure?.kind === 'unresolved' && !site.nameserversAreAssumed;
+}

@@ -111,7 +111,9 @@ export const notExpected: Judge = (seen) => {
     !addresses.includes(address) && addresses.some((expected) => isIP(expected) === isIP(address));
   const fault = wrongAnswer(seen, isWrong, 'wrong-address', `should point to ${list(addresses)}`);
   // A lone node is often reached through an address that is translated to its own.
-  return fault && (cluster.singleNode || cluster.isCloud) ? { ...fault, status: 'warn' } : fault;
+  return fault && ((cluster.singleNode && seen.record.kind !== 'api-int') || cluster.isCloud)
+    ? { ...fault, status: 'warn' }
+    : fault;
 };
 
 export const disagreement: Judge = async (seen) => {

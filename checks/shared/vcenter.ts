@@ -1,4 +1,5 @@
 import type {
+  Cause,
   CheckContext,
   FailureDomain,
   Finding,
@@ -17,6 +18,10 @@ export function whyNoVCenter({ cluster }: Pick<CheckContext, 'cluster'>): string
 /** Only an installer-provisioned install has the installer work in vCenter. */
 export function failForIpi({ cluster }: CheckContext): 'fail' | 'warn' {
   return cluster.method === 'ipi' ? 'fail' : 'warn';
+}
+
+export function connectionTo({ server }: Pick<VCenter, 'server'>): Cause {
+  return { check: 'vsphere.connect', target: hostPort(server, 443) };
 }
 
 /** For a check that could not read what it needs from vCenter. */
@@ -43,7 +48,7 @@ export function unreadVCenter(
     code: 'vcenter-unreadable',
     message: `vCenter could not be read. ${sentence(detail)}`,
     dependsOn: [
-      { check: 'vsphere.connect', target: hostPort(server, 443) },
+      connectionTo({ server }),
       { check: 'vsphere.login', target: server },
       { check: 'vsphere.esxi', target: server },
     ],

@@ -102,7 +102,8 @@ export default defineCheck({
   symptoms: [
     {
       pattern: /failed to upload.{0,200}\/nfc\/|\/nfc\/.{0,200}(timed out|timeout|no such host)/,
-      cause: 'The installer host cannot resolve or reach an ESXi host.',
+      cause:
+        'The installer host cannot resolve or reach an ESXi host or, where the error says x509, does not trust its certificate.',
       likelihood: 'likely',
     },
     {

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Console } from 'node:console';
+import { Writable } from 'node:stream';
 import { blame } from '../engine/stray-errors.js';
 import { runCli } from './main.js';
 
@@ -27,8 +28,13 @@ process.stdout.on('error', ({ code }: NodeJS.ErrnoException) => {
   process.stderr.write(`ocp-preflight: cannot write to standard output (${code}).\n`);
 });
 
-// Standard output is the report's alone, whatever a plugin logs.
-globalThis.console = new Console(process.stderr);
+// What a plugin logs stays out of the report, and loses its secrets.
+let redact = (text: string): string => text;
+globalThis.console = new Console(
+  new Writable({
+    write: (chunk: Buffer, _encoding, done) => done(void process.stderr.write(redact(chunk.toString()))),
+  }),
+);
 
 // The gate stays shut however the process ends before its verdict, a plugin's process.exit(0) included.
 let verdictExitCode = 2;
@@ -48,6 +54,7 @@ const io = {
   stdout: process.stdout,
   stderr: process.stderr,
   signal: interrupt.signal,
+  onRedactor: (known: typeof redact) => void (redact = known),
 };
 void runCli(process.argv.slice(2), io).then(async (exitCode) => {
   verdictExitCode = exitCode;

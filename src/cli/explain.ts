@@ -18,7 +18,9 @@ import { runtimeOf } from './runtime.js';
 async function fromLog(file: string, checks: Check[], io: Io, pen: Pen, redact: Redact): Promise<string[]> {
   const log = file === '-' ? io.stdin : createReadStream(resolve(io.cwd, file), { signal: io.signal });
   const sightings = await diagnose(log.setEncoding('utf8'), checks).catch((error: unknown) => {
-    throw new UserError(`Cannot read ${file}: ${describeFileError(error)}.`);
+    throw error instanceof UserError
+      ? error
+      : new UserError(`Cannot read ${file}: ${describeFileError(error)}.`);
   });
   return explainLog(cleanDeep(sightings, redact), pen);
 }

@@ -13,6 +13,7 @@ export interface Io {
   stdout: Output;
   stderr: Output;
   signal?: AbortSignal;
+  onRedactor?(this: void, redact: (text: string) => string): void;
 }
 
 const WIDEST_TEXT = 110;

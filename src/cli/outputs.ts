@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { access, constants, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
-import { describeFileError } from '../input/files.js';
+import { describeFileError, kindOf } from '../input/files.js';
 import { UserError } from '../model/user-error.js';
 import type { InputFlags, OutputFlag } from './flags.js';
 
@@ -10,6 +10,11 @@ const INPUT_NAMES =
 
 export interface OutputFile<F> extends OutputFlag<F> {
   path: string;
+}
+
+/** Such as /dev/stderr, which may lead to a log that must not be replaced. */
+function isDevice(path: string): boolean {
+  return /^\/dev\/(?!shm\/)/.test(path);
 }
 
 function unwritable(file: string, error: unknown): UserError {
@@ -27,17 +32,21 @@ export async function resolveOutputs<F>(
   const inputs = await Promise.all(
     [input, flags.config].flatMap((name) => (name === undefined ? [] : [real(name)])),
   );
-  return Promise.all(
-    (flags.output ?? []).map(async (output) => {
-      const path = await real(output.file);
-      if (inputs.includes(path) || INPUT_NAMES.test(basename(path)))
-        throw new UserError(`--output would overwrite the input ${output.file}.`);
-      await access(dirname(path), constants.X_OK).catch((error: unknown) =>
-        Promise.reject(unwritable(output.file, error)),
-      );
-      return { ...output, path };
-    }),
-  );
+  const outputs: OutputFile<F>[] = [];
+  for (const output of flags.output ?? []) {
+    const { file } = output;
+    const path = isDevice(file) ? file : await real(file);
+    if (file === '-') throw new UserError('--output takes a file. --format sets standard output.');
+    if (inputs.includes(path) || INPUT_NAMES.test(basename(path)))
+      throw new UserError(`--output would overwrite the input ${file}.`);
+    if (outputs.some((each) => each.path === path)) throw new UserError(`--output names ${file} twice.`);
+    if ((await kindOf(path)) === 'directory') throw unwritable(file, { code: 'EISDIR' });
+    await access(dirname(path), isDevice(file) ? constants.X_OK : constants.W_OK).catch((error: unknown) =>
+      Promise.reject(unwritable(file, error)),
+    );
+    outputs.push({ ...output, path });
+  }
+  return outputs;
 }
 
 /** Whole or not at all: a pipeline never reads half a report. */
@@ -45,7 +54,8 @@ export async function writeOutput({ file, path }: OutputFile<unknown>, content: 
   const draft = `${path}.${randomBytes(4).toString('hex')}.tmp`;
   try {
     // A device or a pipe cannot be replaced by renaming.
-    if ((await stat(path).catch(() => undefined))?.isFile() === false) return await writeFile(path, content);
+    if (isDevice(path) || (await stat(path).catch(() => undefined))?.isFIFO())
+      return await writeFile(path, content, { flag: 'a' });
     await writeFile(draft, content, { flag: 'wx' });
     await rename(draft, path);
   } catch (error) {

@@ -55,7 +55,9 @@ export async function createProgress(stderr: Output, { env }: Host, isQuiet = fa
   if (isQuiet) return { show: () => {}, finish: () => Promise.resolve() };
   let isMuted = false;
   const display =
-    stderr.isTTY && env.TERM !== 'dumb' ? await spinners(stderr) : plainLines(stderr, () => isMuted);
+    stderr.isTTY && stderr.columns && env.TERM !== 'dumb'
+      ? await spinners(stderr)
+      : plainLines(stderr, () => isMuted);
   const unfinished = new Map<string, () => void>();
   let shown: Promise<unknown> = Promise.resolve();
   const start = (checks: string[]): void => {

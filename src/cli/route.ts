@@ -1,5 +1,6 @@
 import { prepare } from '../engine/prepare.js';
 import { createRedactor, environmentSecrets, printable } from '../engine/redact.js';
+import { assertSoundConfig } from '../engine/sound-config.js';
 import { NoConfigError } from '../input/configs.js';
 import type { Cluster } from '../model/cluster.js';
 import { shellProxyRules, shellVariable, type Environment, type Route } from '../model/proxy-rules.js';
@@ -63,6 +64,7 @@ export async function route(given: string[], flags: InputFlags, io: Io): Promise
     if (error instanceof NoConfigError && flags.dir === undefined) return undefined;
     throw error;
   });
+  if (prepared) await assertSoundConfig(prepared, runtime);
   const shell = shellProxyRules(env);
   const list = shellVariable(env, 'NO_PROXY')?.name ?? 'NO_PROXY';
   const blocks = urls.map((url) =>

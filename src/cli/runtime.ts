@@ -8,6 +8,8 @@ import type { Io } from './io.js';
 
 export function inputOptions(path: string | undefined, flags: InputFlags): PreflightOptions {
   if (path !== undefined && flags.dir !== undefined) throw new UserError('Give a PATH or --dir, not both.');
+  // An unset shell variable must not turn into the current directory.
+  if ([path, flags.dir, flags.config].includes('')) throw new UserError('A path is empty.');
   const { config, nameserver: nameservers, method, openshiftVersion, releaseImage, installer } = flags;
   return { path: path ?? flags.dir, config, nameservers, method, openshiftVersion, releaseImage, installer };
 }
@@ -16,6 +18,7 @@ export function runtimeOf(io: Io): Runtime {
   return {
     host: io.host ?? createSystemHost(process.env),
     cwd: io.cwd,
+    onRedactor: io.onRedactor,
     readStdin: () => readLimited(io.stdin, 'standard input'),
   };
 }

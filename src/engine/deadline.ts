@@ -1,5 +1,7 @@
+import { types } from 'node:util';
+
 export function describeError(error: unknown): string {
-  return error instanceof Error
+  return types.isNativeError(error)
     ? error.message
     : typeof error === 'string'
       ? error

@@ -1,6 +1,7 @@
 import { beyondPreflight } from '../../checks/beyond-preflight.js';
 import type { Check } from '../api.js';
 import type { Sighting } from '../model/sighting.js';
+import { UserError } from '../model/user-error.js';
 
 const RANK = { beyond: 0, likely: 1, possible: 2 };
 /** A line that is longer is read in pieces. */
@@ -47,6 +48,8 @@ export async function diagnose(log: AsyncIterable<string>, checks: Check[]): Pro
 
   let rest = '';
   for await (const chunk of log) {
+    if (line === 1 && chunk.slice(0, 100).includes('\0'))
+      throw new UserError('That log is not UTF-8 text. Unpack or convert it first.');
     rest += chunk;
     const end = rest.lastIndexOf('\n') + 1 || (rest.length > LONGEST_LINE ? rest.length : 0);
     scan(rest.slice(0, end));

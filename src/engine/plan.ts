@@ -4,14 +4,17 @@ import { UserError } from '../model/user-error.js';
 import type { PreflightOptions } from './options.js';
 import { prepare, type Runtime } from './prepare.js';
 import { cleanDeep } from './redact.js';
+import { assertSoundConfig } from './sound-config.js';
 
 export async function makePlan(options: PreflightOptions, runtime: Runtime): Promise<Plan> {
-  const { cluster, flows, settings, assumptions, redact } = await prepare(options, runtime);
+  const prepared = await prepare(options, runtime);
+  const { cluster, flows, settings, assumptions, redact } = prepared;
   const { name, domain, platform, method, openshiftVersion, config, staticDns } = cluster;
   if (domain === '')
     throw new UserError(
       'metadata.name and baseDomain do not make a DNS name. "ocp-preflight --offline" says why.',
     );
+  await assertSoundConfig(prepared, runtime);
   const nameservers = settings.nameservers ?? staticDns.nameservers.map(({ address }) => address);
   const plan = buildPlan(cluster, flows, nameservers, (additions) =>
     correctedNoProxyLine(config.proxy?.noProxy, additions),

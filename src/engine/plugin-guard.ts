@@ -20,7 +20,7 @@ function fieldAtFault(finding: Partial<Finding>): string | undefined {
   const { status, target, message, vantage, evidence = [], location, dependsOn = [] } = finding;
   const optional = (['code', 'consequence', 'fix', 'reproduce'] as const).map((field) => [
     field,
-    isText(finding[field] ?? ''),
+    finding[field] === undefined || isText(finding[field]),
   ]);
   const soundness = {
     status: STATUSES.includes(status),
@@ -30,7 +30,9 @@ function fieldAtFault(finding: Partial<Finding>): string | undefined {
     evidence: Array.isArray(evidence) && evidence.every(isText),
     location:
       location === undefined ||
-      (isText(location?.file) && isText(location.path) && Number.isInteger(location.line ?? 0)),
+      (isText(location?.file) &&
+        isText(location.path) &&
+        (location.line === undefined || Number.isInteger(location.line))),
     dependsOn: Array.isArray(dependsOn) && dependsOn.every((cause) => isText(cause?.check)),
     ...(Object.fromEntries(optional) as Record<string, boolean>),
   };
@@ -64,7 +66,11 @@ export function guard(check: Check, plugin: string): PluginCheck {
     explain: check.explain,
     symptoms: check.symptoms,
     offline: check.offline,
-    skip: (context) => text(check.skip?.(context)),
+    skip(context) {
+      const reason: unknown = check.skip?.(context);
+      if (reason instanceof Promise) throw new Error('skip must not be async');
+      return text(reason);
+    },
     run: (context) => run(check, context),
   };
 }

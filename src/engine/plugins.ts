@@ -22,8 +22,11 @@ function faultOf(candidate: unknown, taken: Check[]): string | undefined {
   if (!ID.test(id)) return `the id "${id}" must read group.name, in lower case`;
   if (taken.some((check) => check.id === id)) return `the id ${id} is already in use`;
   const hasPatterns =
-    Array.isArray(symptoms) && symptoms.every((symptom) => symptom?.pattern instanceof RegExp);
-  return hasPatterns ? undefined : `each symptom of ${id} needs a regular expression as its pattern`;
+    Array.isArray(symptoms) &&
+    symptoms.every((symptom) => symptom?.pattern instanceof RegExp && typeof symptom.cause === 'string');
+  return hasPatterns
+    ? undefined
+    : `each symptom of ${id} needs a regular expression as its pattern, and a cause`;
 }
 
 export async function loadPlugins(

@@ -28,6 +28,7 @@ export async function runPreflight(options: PreflightOptions, runtime: Runtime):
   if (options.offline && options.via !== undefined)
     throw new UserError('--via needs the network, so it cannot go with --offline.');
   const prepared = await prepare(options, runtime);
+  runtime.onRedactor?.(prepared.redact);
   const plugins = await loadPlugins(prepared.settingsFile, builtInChecks);
   const selection = select(options, plugins);
   const via =

@@ -27,6 +27,8 @@ export interface Runtime {
   cwd: string;
   readStdin(this: void): Promise<string>;
   onProgress?(event: ProgressEvent): void;
+  /** Called once the secrets are known, before any plugin runs. */
+  onRedactor?(this: void, redact: Redact): void;
 }
 
 export interface Prepared {

@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { lstat, stat } from 'node:fs/promises';
 import { relative } from 'node:path';
 import { UserError } from '../model/user-error.js';
 import { MAX_FILE_BYTES } from './yaml-tree.js';
@@ -24,7 +24,8 @@ export function describeFileError(error: unknown): string {
 
 export async function kindOf(path: string): Promise<'file' | 'directory' | undefined> {
   try {
-    return (await stat(path)).isDirectory() ? 'directory' : 'file';
+    await lstat(path);
+    return (await stat(path).catch(() => undefined))?.isDirectory() ? 'directory' : 'file';
   } catch (error) {
     // What cannot be looked at may be there, and reading it gives the reason.
     return ['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '') ? undefined : 'file';

@@ -58,8 +58,14 @@ class Reader {
     });
   }
 
-  #report(kind: ConfigProblem['kind'], path: string, message: string, fix: string): undefined {
-    this.problems.push({ kind, location: this.locate(path), message, fix });
+  #report(
+    kind: ConfigProblem['kind'],
+    path: string,
+    message: string,
+    fix: string,
+    meant?: string,
+  ): undefined {
+    this.problems.push({ kind, location: this.locate(path), message, fix, meant });
     return undefined;
   }
 
@@ -98,7 +104,8 @@ class Reader {
       );
     }
     const value = tree.isPlain ? plainValue(tree.text) : tree.text;
-    if (value === null) return undefined;
+    // In the settings a blank is an empty template variable, and must not widen a waiver.
+    if (value === null) return likeInstaller || shape !== 'string' ? undefined : '';
     if (likeInstaller && isPlaceholder(tree.text, shape === 'secret' || shape === 'any')) {
       return this.#report(
         'placeholder',
@@ -165,13 +172,20 @@ class Reader {
     const mayMove = this.options.likeInstaller && (isComplete || TOP_LEVEL_ONLY.test(entry.key));
     const home = mayMove ? homeOf(entry.key, this.root, isComplete ? 3 : 1) : undefined;
     if (meant)
-      this.#report('near-miss', path, `${path} is no field, but ${meant} is.`, `Rename it to ${meant}.`);
+      this.#report(
+        'near-miss',
+        path,
+        `${path} is no field, but ${meant} is.`,
+        `Rename it to ${meant}.`,
+        path.replace(/[^.]*$/, meant),
+      );
     else if (home)
       this.#report(
         'misplaced',
         path,
         `${path} is in the wrong place: the field is ${home}.`,
         'Move it, minding the indentation.',
+        home,
       );
     else if (isComplete) this.#report('unknown-key', path, `${path} is no known field.`, 'Remove it.');
     else this.read(entry.value, /password/i.test(entry.key) ? 'secret' : 'any', path);

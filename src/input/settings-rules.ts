@@ -95,7 +95,7 @@ export function toSettings({ value, locate }: Located<Shaped<typeof SETTINGS>>):
     plugins: each(value.plugins, 'plugins', TEXT),
     waivers: value.waivers?.map(({ check, target, reason, expires }, index) => ({
       check: need(check, `waivers[${index}].check`, TEXT),
-      target,
+      target: maybe(target, `waivers[${index}].target`, TEXT),
       reason: need(reason, `waivers[${index}].reason`, TEXT),
       expires: maybe(expires, `waivers[${index}].expires`, DAY),
     })),

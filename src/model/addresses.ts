@@ -1,4 +1,4 @@
-import { isIP } from 'node:net';
+import { isIPv4, isIPv6 } from 'node:net';
 import ipaddr from 'ipaddr.js';
 
 export type Family = 4 | 6;
@@ -21,9 +21,8 @@ export interface Endpoint {
 
 /** The one spelling of an address that Go would accept, else undefined. */
 export function canonicalAddress(text: string): string | undefined {
-  const family = isIP(text);
-  if (family === 4) return text;
-  if (family === 0 || text.includes('%')) return undefined;
+  if (!text.includes(':')) return isIPv4(text) ? text : undefined;
+  if (!isIPv6(text) || text.includes('%')) return undefined;
   // URL writes a dotted tail as hex; ipaddr.js would take `::1.2.3.4` for a mapped address.
   return ipaddr.process(unbracket(new URL(`http://[${text}]`).hostname)).toString();
 }

@@ -170,6 +170,7 @@ export function buildFlows(cluster: Cluster, settings: Settings, shell: ProxyRul
     names: nameFlows(cluster, settings),
     connections: [...connections.values()],
     release: parseImage(cluster.releaseImage ?? ''),
+    bootImageHost: publicHosts(cluster).find(({ from }) => from === 'installer')?.host,
     releaseIsMirrored: isReleaseMirrored(cluster),
     mirrorsOf: (repository) => mirrorsOf(cluster.mirrors, repository),
   };

@@ -20,7 +20,9 @@ export function buildNetworks({ install, problems, isFromState }: Sources): Clus
     ...written: Written[]
   ): [Network[], isDefault: boolean] => {
     const given = written.find((list) => list.length > 0);
-    const isUnreadable = problems.some(({ location }) => location.path === `networking.${field}`);
+    const isUnreadable = problems.some(({ location, meant }) =>
+      ['networking', `networking.${field}`].includes(meant ?? location.path),
+    );
     const networks = (given ?? (isUnreadable ? [] : single(fallback, field))).flatMap(([cidr = '', path]) => {
       const range = parseRange(cidr);
       return range ? [{ ...range, location: install.locate(path) }] : [];

@@ -102,6 +102,10 @@ function allHosts({ install, agent, settings }: Sources): Host[] {
   return [...named, ...agents, ...metal, ...virtual, bootstrap, ...rendezvous];
 }
 
+function isSameList(a: Location, b: Location): boolean {
+  return a.file === b.file && a.path.replace(/\d+/, '') === b.path.replace(/\d+/, '');
+}
+
 /** A machine that several inputs name is one node. */
 function merge(hosts: Host[]): ClusterNode[] {
   const nodes: ClusterNode[] = [];
@@ -110,7 +114,12 @@ function merge(hosts: Host[]): ClusterNode[] {
     const keys = [...own, ...(name ? [name] : [])];
     const same = keys
       .map((key) => byKey.get(key))
-      .find((node) => node && (!name || !node.name || node.name.split('.')[0] === name.split('.')[0]));
+      .find(
+        (node) =>
+          node &&
+          !isSameList(node.location, location) &&
+          (!name || !node.name || node.name.split('.')[0] === name.split('.')[0]),
+      );
     const node = same ?? { addresses: [], location };
     Object.assign(node, {
       name: node.name ?? name,

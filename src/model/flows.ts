@@ -57,7 +57,7 @@ export interface Pool {
   host: string;
   port: number;
   members: ClusterNode[];
-  /** Roles that belong in it, of which the inputs name no node. */
+  /** Roles that belong in it, of which the inputs name too few nodes. */
   unknownRoles: string[];
   healthCheck: { port: number; path: string; tls: boolean };
 }
@@ -69,6 +69,8 @@ export interface Flows {
   /** Where it is known. `version` is its digest or its tag. */
   release?: { repository: string; version: string };
   releaseIsMirrored: boolean;
+  /** Where the installer will download the boot image from, if it must. */
+  bootImageHost?: string;
   /** Where nodes look for a repository's images, in order. Empty when no mirror covers it. */
   mirrorsOf(this: void, repository: string): string[];
 }

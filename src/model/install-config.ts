@@ -198,4 +198,6 @@ export interface ConfigProblem {
   /** It holds no secret. */
   message: string;
   fix: string;
+  /** For a near miss or a misplaced key, the path that it stands for. */
+  meant?: string;
 }

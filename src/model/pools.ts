@@ -4,9 +4,10 @@ import type { Pool } from './flows.js';
 /** What each port of the user's balancer must lead to. */
 export function buildPools({ balancer, domain, nodes, method, replicas, singleNode }: Cluster): Pool[] {
   if (balancer !== 'user' || domain === '') return [];
+  const wanted = { bootstrap: 1, master: replicas.controlPlane, worker: Math.max(replicas.workers, 1) };
   const inRoles = (roles: NonNullable<ClusterNode['role']>[]): Pick<Pool, 'members' | 'unknownRoles'> => ({
     members: nodes.filter(({ role }) => roles.some((each) => each === role)),
-    unknownRoles: roles.filter((role) => !nodes.some((node) => node.role === role)),
+    unknownRoles: roles.filter((role) => nodes.filter((node) => node.role === role).length < wanted[role]),
   });
   const control = inRoles(method === 'agent' || singleNode ? ['master'] : ['bootstrap', 'master']);
   // UPI configs ask for no workers even when there will be some.

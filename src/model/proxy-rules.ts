@@ -31,7 +31,8 @@ export interface ProxySetting {
   value: string;
 }
 
-const PROXY_URL = /^(https?):\/\/(?:([^/?#\\\s]*)@)?(\[[^\]]+\]|[\w.-]+)(?::(\d*))?(?:[/?#][^@]*)?$/i;
+const PROXY_URL =
+  /^(https?):\/\/(?:([\w.~:!$&'()*+,;=%@-]*)@)?(\[[^\]]+\]|[\w.-]+)(?::(\d*))?(?:[/?#][^@]*)?$/i;
 const STRAY_PERCENT = /%(?![0-9a-f]{2})/i;
 
 export function parseProxyUrl(text: string): ProxyServer | undefined {

@@ -1,8 +1,8 @@
 import { X509Certificate } from 'node:crypto';
-import { isIP } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { checkServerIdentity, connect, createSecureContext } from 'node:tls';
-import type { DetailedPeerCertificate, SecureContext, TLSSocket } from 'node:tls';
+import { connect, createSecureContext } from 'node:tls';
+import type { SecureContext, TLSSocket } from 'node:tls';
+import { canonicalAddress } from '../model/addresses.js';
 import { memoize } from './memo.js';
 import type { Certificate, CertificateProblem } from './observations.js';
 
@@ -65,29 +65,24 @@ function describe(leaf: X509Certificate): Certificate {
   };
 }
 
-function problemOf(
-  socket: TLSSocket,
-  peer: DetailedPeerCertificate,
-  host: string,
-): CertificateProblem | undefined {
+function problemOf(socket: TLSSocket, leaf: X509Certificate, host: string): CertificateProblem | undefined {
   const verdict = String(socket.authorizationError);
   if (verdict === 'CERT_HAS_EXPIRED') return 'expired';
   if (verdict === 'CERT_NOT_YET_VALID') return 'not-yet-valid';
   if (!socket.authorized) return 'unknown-issuer';
-  // Node falls back to the Common Name, which Go never does.
-  if (!peer.subjectaltname) return 'no-san';
-  const withoutCommonName = { ...peer, subject: { ...peer.subject, CN: '' } };
-  const matches = isIP(host)
-    ? new X509Certificate(peer.raw).checkIP(host) !== undefined
-    : checkServerIdentity(host, withoutCommonName) === undefined;
-  return matches ? undefined : 'wrong-name';
+  // Node would fall back to the Common Name, which Go never does.
+  if (!leaf.subjectAltName) return 'no-san';
+  const match = canonicalAddress(host)
+    ? leaf.checkIP(host)
+    : leaf.checkHost(host.replace(/\.$/, ''), { subject: 'never', partialWildcards: false });
+  return match === undefined ? 'wrong-name' : undefined;
 }
 
-/** The peer's chain ends with the anchor from the store that vouched for it. */
-function endsInBundle(peer: DetailedPeerCertificate, trust: Trust): boolean {
-  const chain = new Set<DetailedPeerCertificate>();
-  for (let link = peer; link?.raw && !chain.has(link); link = link.issuerCertificate) chain.add(link);
-  return [...chain].some((link) => trust.additions().some((addition) => addition.raw.equals(link.raw)));
+function leadsToBundle(link: X509Certificate | undefined, trust: Trust): boolean {
+  if (!link) return false;
+  const isAnchor = (addition: X509Certificate): boolean =>
+    link.checkIssued(addition) || addition.raw.equals(link.raw);
+  return trust.additions().some(isAnchor) || leadsToBundle(link.issuerCertificate, trust);
 }
 
 /** Never settles while the peer stays quiet: the caller sets the deadline and destroys `transport`. */
@@ -95,24 +90,17 @@ export function handshake(transport: Duplex, host: string, trust: Trust): Promis
   return new Promise((resolve) => {
     const socket = connect({
       socket: transport,
-      servername: isIP(host) ? undefined : host,
+      servername: canonicalAddress(host) ? undefined : host,
       secureContext: trust.context(),
       // The caller is told what is wrong with a certificate, and sends nothing over it.
       rejectUnauthorized: false,
       checkServerIdentity: () => undefined,
     });
     socket.once('secureConnect', () => {
-      const peer = socket.getPeerCertificate(true);
-      if (!peer.raw) return resolve({ outcome: 'alert', detail: 'no certificate' });
-      const problem = problemOf(socket, peer, host);
-      const certificate = describe(new X509Certificate(peer.raw));
-      resolve({
-        outcome: 'handshake',
-        socket,
-        certificate,
-        problem,
-        trustedByBundle: endsInBundle(peer, trust),
-      });
+      const leaf = socket.getPeerX509Certificate();
+      if (!leaf) return resolve({ outcome: 'alert', detail: 'no certificate' });
+      const [problem, trustedByBundle] = [problemOf(socket, leaf, host), leadsToBundle(leaf, trust)];
+      resolve({ outcome: 'handshake', socket, certificate: describe(leaf), problem, trustedByBundle });
     });
     socket.on('error', ({ code = 'error' }: NodeJS.ErrnoException) => {
       const notTls = /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG|UNKNOWN_PROTOCOL|RECORD_LAYER_FAILURE/.test(

@@ -45,7 +45,12 @@ function testCase(results: [Result, ...Result[]], strict: boolean): Markup {
 }
 
 /** A suite for each group, and a test for each check and target. A warning fails only under `--strict`. */
-export function renderJUnit(report: Report, strict: boolean): string {
+export function renderJUnit(whole: Report, strict: boolean): string {
+  const ran = new Set(whole.results.map(({ check }) => check));
+  const leftOut = whole.unverified
+    .filter(({ check }) => !ran.has(check))
+    .map(({ check, target, reason }): Result => ({ check, target, status: 'skip', message: reason }));
+  const report = { ...whole, results: [...whole.results, ...leftOut] };
   const casesOf = (results: Result[]): [Result, ...Result[]][] => [
     ...groupBy(results, ({ check, target }) => `${check} ${target}`).values(),
   ];

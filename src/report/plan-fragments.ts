@@ -65,7 +65,9 @@ function listener(
     ...['timeout connect 10s', 'timeout client 1h', 'timeout server 1h'],
     `option httpchk GET ${healthCheck.path}`,
     ...servers,
-    ...unknownRoles.map((role) => `# UNKNOWN members: server <each ${role}> <address>:${port} ${check}`),
+    ...unknownRoles.map(
+      (role) => `# UNKNOWN members: server <each unlisted ${role}> <address>:${port} ${check}`,
+    ),
   ];
   return ['', `listen ${cluster}-${port}`, ...settings.map((line) => `    ${line}`)];
 }

@@ -35,6 +35,20 @@ describe('plan', () => {
     }
   });
 
+  it('marks a pool of which only some members are named', async () => {
+    const scenario = upi();
+    scenario.settings.nodes.pop();
+    assert.deepEqual((await plan(scenario, 'json')).balancer[0].unknownRoles, ['bootstrap', 'master']);
+  });
+
+  it('refuses a config that it would misread, but not one that lacks a secret', async () => {
+    const config = { ...upi().config, pullSecret: '<pull-secret>' };
+    assert.match(await plan({ config }, 'text'), /DNS records/);
+    const { exitCode, stderr } = await check({ config: { ...config, proxies: {} }, argv: ['plan'] });
+    assert.equal(exitCode, 2);
+    assert.match(stderr, /install-config.yaml:\d+: proxies is no field/);
+  });
+
   it('needs two records and no balancer for managed VIPs', async () => {
     const { dns, balancer } = await plan(vsphereIpi(), 'json');
     assert.deepEqual(
@@ -47,13 +61,15 @@ describe('plan', () => {
   it('gives the allowlist, and a noProxy line for what is on the site', async () => {
     const scenario = behindProxy(vsphereIpi());
     delete scenario.config.proxy.noProxy;
-    const { proxy } = await plan(scenario, 'json');
+    const planned = await plan(scenario, 'json');
+    const { proxy } = planned;
+    assert.doesNotMatch(JSON.stringify(planned), /Tr0ub4dor|C0rrect/);
     assert.equal(proxy.noProxyLine, 'noProxy: ".ocp.example.com,vcenter.example.com"');
     assert.deepEqual(
       proxy.allow.slice(0, 2).map(({ host }) => host),
       ['quay.io', 'cdn.quay.io'],
     );
-    for (const format of ['text', 'markdown', 'json', 'csv'])
+    for (const format of ['text', 'markdown', 'csv'])
       assert.doesNotMatch(await plan(scenario, format), /Tr0ub4dor|C0rrect/);
   });
 

@@ -61,7 +61,7 @@ describe('the process', () => {
 
   for (const [what, feed, cause] of [
     ['endless input', 'yes "# more"', /larger than 8 MiB/],
-    ['millions of values', `(echo 'baseDomain: ['; yes 'a,' | head -n 2000000)`, /far more values/],
+    ['millions of values', `(echo 'baseDomain: ['; yes ' a,' | head -n 2000000)`, /far more values/],
   ]) {
     it(`refuses ${what} within a cap on memory`, () => {
       const { stderr } = shell(`${feed} | $RUN --offline -; echo "exit \${PIPESTATUS[1]}" >&2`);
@@ -69,6 +69,18 @@ describe('the process', () => {
       assert.match(stderr, /exit 2\n$/);
     });
   }
+
+  it("does not swallow a plugin's forgotten promise", () => {
+    plug("Promise.reject(new Error('lost')); return [{ status: 'pass', target: 'a', message: 'b' }];");
+    assert.match(shell('$RUN --offline').stdout, /broke: lost[^]*NO VERDICT/);
+  });
+
+  it('redacts what a plugin logs', () => {
+    plug(
+      "console.log(arguments[0].cluster.config.pullSecret); return [{ status: 'pass', target: 'a', message: 'b' }];",
+    );
+    assert.match(shell('$RUN --offline').stderr, /"auth":"\[redacted\]"/);
+  });
 
   it('stays shut when a plugin exits with 0', () => {
     plug('process.exit(0);');

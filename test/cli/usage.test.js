@@ -22,6 +22,8 @@ describe('the gate fails closed', () => {
     [['--config', 'none.yaml'], /Cannot read none.yaml: no such file/],
     [['elsewhere'], /Cannot read elsewhere/],
     [['.', '--dir', '.'], /not both/],
+    [['--dir='], /path is empty/],
+    [['--output', 'json=a', '--output', 'html=a'], /twice/],
     [['--frobnicate'], /unknown option/],
   ];
   for (const [args, cause] of refusals) {

@@ -39,6 +39,11 @@ describe('a plugin', () => {
       'site.rule cluster check-broke',
       /--offline/,
     ],
+    'gives null for a fix': [
+      running("run: () => [{ status: 'fail', target: 'a', message: 'b', fix: null }]"),
+      'site.rule cluster check-broke',
+      /fix/,
+    ],
     'reuses an id': [
       `export default { id: 'dns.api', run: () => ${PASS} };`,
       'plugins.load ./site.mjs plugin-unusable',

@@ -65,6 +65,40 @@ describe('reading a config', () => {
       also: ({ report }) => assert.match(report.assumptions.join(), /consumed/),
     },
     {
+      when: "reads an agent install's copies",
+      change: movesTo(
+        '.openshift_install_state.json',
+        JSON.stringify({
+          '*agent.OptionalInstallConfig': { config: installConfig() },
+          '*agentconfig.AgentConfig': { Config: { rendezvousIP: '203.0.113.7' } },
+        }),
+      ),
+      finds: ['warn config.machine-network networking.machineNetwork node-outside'],
+      also: hasMethod('agent'),
+    },
+    {
+      when: 'takes settings with a byte-order mark, CRLF, any key case and anchors',
+      change: (
+        { files },
+        settings = '\ufeff---\r\n# ours\r\nMETHOD: agent\r\nsearchdomains: &a [example.com]\r\nntpServers: *a\r\n',
+      ) =>
+        Object.assign(files, {
+          'ocp-preflight.config.yaml': undefined,
+          'ocp-preflight.config.yml': settings,
+        }),
+      finds: [],
+      also: hasMethod('agent'),
+    },
+    {
+      when: 'runs JavaScript settings that --config names',
+      change({ files, args }) {
+        files['own.mjs'] = "export default { method: 'agent' };";
+        args.push('--config', 'own.mjs');
+      },
+      finds: [],
+      also: hasMethod('agent'),
+    },
+    {
       when: 'converts the old networking fields',
       change: sets({ networking: { machineCIDR: '10.128.0.0/24' } }),
       finds: [
@@ -135,6 +169,17 @@ describe('refusing a file', () => {
       /:5: .*pull secret/,
     ],
     ['an unquoted star', { config: `${head}proxy:\n  noProxy: *.example.com\n` }, /:4: .*\*/],
+    ['no-break spaces', { config: `${head}metadata:\n\u00a0\u00a0name: ocp\n` }, /:4: .*no-break/],
+    [
+      'a second document in the settings',
+      { config: TEXT, settings: '---\nmethod: upi\n---\nplugins: []\n' },
+      /:3: .*one YAML document/,
+    ],
+    [
+      'a blank target in a waiver',
+      { config: TEXT, settings: 'waivers: [{ check: dns.api, reason: why, target: }]' },
+      /target must be given/,
+    ],
     ['an empty first document', { config: `---\n---\n${head}` }, /empty/],
     ['another kind of file', { config: 'name: something\n' }, /not an install-config/],
     ['UTF-16', { config: Buffer.from(head, 'utf16le') }, /UTF-8/],

@@ -128,7 +128,11 @@ describe('in a terminal', () => {
     return withLab(site, async (lab) => {
       const typist = '(until grep -qs Checking screen; do sleep 0.1; done; printf "\\003"; sleep 3)';
       const { exitCode, stdout } = await lab.run(
-        ['sh', '-c', `${typist} | script -qefc 'exec ${COMMAND.join(' ')} --timeout 10m' screen`],
+        [
+          'sh',
+          '-c',
+          `${typist} | script -qefc 'stty cols 80 rows 24; exec ${COMMAND.join(' ')} --timeout 10m' screen`,
+        ],
         { TERM: 'xterm' },
       );
       assert.equal(exitCode, 130);

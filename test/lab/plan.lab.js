@@ -45,7 +45,7 @@ describe("a site built only from plan's fragments", () => {
   }
 
   it('loads even when no address is known', () =>
-    withLab({ ...bareSite(), settings: {} }, async (lab) => {
+    withLab({ ...bareSite(), settings: {}, web: [] }, async (lab) => {
       await buildFromPlan(lab);
       assert.match(lab.site.shell('ss -Hlnt'), /:22623/);
       assert.doesNotMatch(lab.nameservers[0].log, /not loaded/);

@@ -23,6 +23,8 @@ function assertNoSsh(lab) {
 describe('--via', () => {
   for (const [name, site] of Object.entries({ upi: () => outside(upi()), proxied, vsphereIpi, mirrored })) {
     viaLab(`passes the healthy site ${name}, over one connection`, site, async (lab, { sshd }) => {
+      // The site has no route out, so this only joins its two subnets.
+      if (name === 'upi') lab.site.shell('echo 1 >/proc/sys/net/ipv4/ip_forward');
       lab.description.env.TMPDIR = lab.host.directory;
       assertFindings(await lab.check(...VIA), []);
       assert.equal(sshd.log.match(/Accepted publickey/g).length, 1);

@@ -29,6 +29,7 @@ const REQUESTS_PER_SERVER = 6;
 const REQUESTS_PER_PROXY = 32;
 const REQUESTS_IN_ALL = 64;
 const IDLE_LINKS = 16;
+const FRESH_MS = 500;
 
 async function readBody(body: Readable, maxBytes: number, server: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
@@ -86,25 +87,29 @@ async function send(link: Link, attempt: Attempt, options: StreamOptions): Promi
 
 export function createHttp(network: HttpNetwork): Http {
   const { scope } = network;
-  let idle: { key: string; link: Link }[] = [];
+  let idle: { key: string; link: Link; since: number }[] = [];
   const throttleFor = memoize((_name: string, limit: number) => new Throttle(limit));
 
   const exchange = async (attempt: Attempt, options: HttpOptions): Promise<Outcome> => {
     const key = JSON.stringify([attempt.url.origin, attempt.proxy, attempt.insecure, options.alsoTrust]);
-    // A server may close an idle connection at any time, and only a GET or a HEAD is safe to repeat.
+    // A server may close an idle connection. A POST cannot be repeated, so it takes only one that is fresh.
     const repeatable = options.method !== 'POST';
-    const kept = repeatable
-      ? idle.find((each) => each.key === key && !each.link.socket.destroyed)
-      : undefined;
+    const kept = idle.findLast(
+      (each) =>
+        each.key === key &&
+        !each.link.socket.destroyed &&
+        (repeatable || performance.now() - each.since < FRESH_MS),
+    );
     idle = idle.filter((each) => each !== kept);
     const trust = options.alsoTrust ? network.trust.plus(options.alsoTrust) : network.trust;
     const link = kept?.link ?? (await openLink(attempt, { ...network, trust }));
     const outcome = await send(link, attempt, options);
     if (attempt.signal.aborted) return outcome;
-    if (kept && outcome.failure?.kind === 'closed') return exchange(attempt, options);
-    if (outcome.response && repeatable && (options.maxBytes !== undefined || options.method === 'HEAD')) {
+    if (kept && repeatable && outcome.failure?.kind === 'closed') return exchange(attempt, options);
+    if (outcome.response && (options.maxBytes !== undefined || options.method === 'HEAD')) {
       attempt.socket = undefined;
-      if (idle.push({ key, link }) > IDLE_LINKS) idle.shift()?.link.socket.destroy();
+      if (idle.push({ key, link, since: performance.now() }) > IDLE_LINKS)
+        idle.shift()?.link.socket.destroy();
     }
     return outcome;
   };

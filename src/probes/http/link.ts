@@ -1,7 +1,7 @@
 // Opens the way to one origin: by name, through the proxy if there is one, and up through TLS.
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { Client } from 'undici';
+import type { Client } from 'undici';
 import { hostPort, unbracket } from '../../model/addresses.js';
 import type { ProxyServer } from '../../model/proxy-rules.js';
 import type { Certificate, HttpFailure, Resolution } from '../observations.js';
@@ -14,6 +14,7 @@ import {
   ProbeFailure,
   proxyStatusFailure,
 } from './failures.js';
+import { createClient } from './undici.js';
 
 export interface Network {
   resolve(name: string): Promise<Resolution>;
@@ -56,7 +57,7 @@ export function proxyHeaders({ credentials }: ProxyServer): Record<string, strin
 /** A client that speaks over this one connection and can open no other. */
 function clientOver(socket: Duplex, origin: string): Client {
   let unused = true;
-  return new Client(origin, {
+  return createClient(origin, {
     headersTimeout: 0,
     bodyTimeout: 0,
     connect(_options, done) {

@@ -26,6 +26,13 @@ export async function get(http: Http, start: string, options: StreamOptions = {}
     const { status, headers: reply } = seen.response;
     if (status === 429)
       throw new RegistryError('rate-limited', `${url.host} limits the rate of requests (429)`, seen);
+    if (status === 200 && reply['content-type']?.startsWith('text/html')) {
+      throw new RegistryError(
+        'status',
+        `${url.host} answered with a web page, as a firewall's block page is`,
+        seen,
+      );
+    }
     if (status < 300 || status >= 400) return seen;
     const next = URL.parse(reply.location ?? 'nowhere:', url.href);
     if (!next?.protocol.startsWith('http'))

@@ -24,6 +24,11 @@ describe('config.credentials', () => {
       change: sets({ pullSecret: JSON.stringify(JSON.parse(SECRET), null, 2) }),
       finds: [],
     },
+    {
+      when: 'fails an auth value that was wrapped',
+      change: sets({ pullSecret: SECRET.replace('ZXhh', 'ZX hh') }),
+      finds: ['fail config.credentials pullSecret bad-pull-secret'],
+    },
     { when: 'passes without a key', change: sets({ sshKey: undefined }), finds: [] },
     { when: 'passes two keys', change: sets({ sshKey: `${KEY}\n${KEY}\n` }), finds: [] },
     {

@@ -10,6 +10,27 @@ const pem = (body) => `-----BEGIN CERTIFICATE-----\n${body}\n-----END CERTIFICAT
 
 describe('config.fields', () => {
   testCases(offline, [
+    {
+      when: "fails a mirror manifest's name for the mirrors",
+      change: sets({ imageDigestMirrors: [] }),
+      finds: ['fail config.fields imageDigestMirrors near-miss'],
+    },
+    {
+      when: 'reports a misspelt machine network once',
+      on: offlineVSphere,
+      change: rewrites('machineNetwork:', 'machineNetworks:'),
+      finds: ['fail config.fields networking.machineNetworks near-miss'],
+    },
+    {
+      when: 'fails a misspelt key in agent-config.yaml',
+      change: ({ files }) => (files['agent-config.yaml'] = { rendezvousIPs: '192.0.2.101' }),
+      finds: ['fail config.fields rendezvousIPs near-miss'],
+    },
+    {
+      when: 'fails publish: Mixed outside Azure',
+      change: sets({ publish: 'Mixed', platform: { aws: { region: 'us-east-2' } } }),
+      finds: ['fail config.fields publish bad-value'],
+    },
     { when: 'passes a plain config', finds: [] },
     { when: 'passes keys in any case', change: rewrites('baseDomain:', 'BASEDOMAIN:'), finds: [] },
     {

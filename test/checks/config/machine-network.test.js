@@ -66,6 +66,11 @@ describe(ID, () => {
   ]);
 
   testCases(offlineBareMetal, [
+    {
+      when: 'fails two nodes with one address',
+      change: sets({}, { nodes: [{ address: '192.0.2.101' }, { address: '192.0.2.101' }] }),
+      finds: [`fail ${ID} nodes[1] duplicate-address`],
+    },
     { when: 'passes sound VIPs', finds: [] },
     {
       when: 'fails a VIP outside on bare metal',

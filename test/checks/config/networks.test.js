@@ -79,6 +79,16 @@ describe('config.networks', () => {
       change: networking({ serviceNetwork: ['172.30.0.0/16', '172.31.0.0/16'] }),
       finds: fails(SERVICE, 'families'),
     },
+    {
+      when: 'fails unequal hostPrefixes',
+      change: networking({
+        clusterNetwork: [
+          { cidr: '10.128.0.0/14', hostPrefix: 23 },
+          { cidr: '10.132.0.0/14', hostPrefix: 24 },
+        ],
+      }),
+      finds: fails('networking.clusterNetwork[1].hostPrefix', 'host-prefix'),
+    },
     { when: 'passes dual stack', change: networking(DUAL_STACK), finds: [] },
     {
       when: 'fails dual stack with one pod family',

@@ -10,6 +10,7 @@ const URL_REPAIRS = {
   'https://proxy.example.com:3128': PROXY_URL,
   'http://proxy.example.com:99999': 'http://proxy.example.com:<port>',
   'http://user:pa#ss@proxy.example.com:3128': 'http://<user>:<password>@proxy.example.com:3128',
+  'http://user:a^b@proxy.example.com:3128': 'http://<user>:<password>@proxy.example.com:3128',
   'http://user:100%@proxy.example.com:3128': 'http://<user>:<password>@proxy.example.com:3128',
 };
 
@@ -63,6 +64,11 @@ describe('config.proxy', () => {
       when: 'passes a raw at sign in the password',
       change: proxy({ httpProxy: 'http://user:p@ss@proxy.example.com' }),
       finds: [],
+    },
+    {
+      when: 'warns of half an address',
+      change: proxy({ noProxy: '10.0.' }),
+      finds: ['warn config.proxy proxy.noProxy never-matches'],
     },
     {
       when: 'fails noProxy alone',

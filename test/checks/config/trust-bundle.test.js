@@ -45,6 +45,11 @@ describe('config.trust-bundle', () => {
       change: bundle(leaf({ expired: true })),
       finds: found('warn', 'expired'),
     },
+    {
+      when: 'warns of one that expires soon',
+      change: (scenario) => bundle(CA)(Object.assign(scenario, { clockAheadMs: 3640 * 86_400_000 })),
+      finds: found('warn', 'expiring'),
+    },
     { when: 'warns of one that is not a CA', change: bundle(leaf()), finds: found('warn', 'not-a-ca') },
   ]);
 });

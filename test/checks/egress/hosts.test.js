@@ -27,6 +27,14 @@ describe('egress.hosts', () => {
       finds: [found('warn', 'quay.io', 'refused')],
     },
     {
+      when: "fails from outside too when the nodes' own nameserver lacks quay.io",
+      change(scenario) {
+        delete outside(scenario).records['quay.io'];
+        scenario.args.push('--nameserver', '192.0.2.53');
+      },
+      finds: [found('fail', 'quay.io', 'unresolved')],
+    },
+    {
       when: 'fails when every CDN host is blocked',
       change: ({ servers }) => (servers[PUBLIC_ADDRESS.cdn][443] = 'refused'),
       finds: [found('fail', 'cdn.quay.io', 'cdn-blocked')],

@@ -138,6 +138,11 @@ describe('proxy.connect', () => {
         finds: ['warn egress.hosts cdn.quay.io:443 maybe-denied'],
       },
       {
+        when: 'fails once when it has no DNS',
+        change: ({ proxy }) => (proxy.records = {}),
+        finds: ['fail proxy.connect proxy.example.com:3128 no-way-out'],
+      },
+      {
         when: 'fails when it denies everything',
         change: ({ proxy }) => (proxy.denies = ['*']),
         finds: failure('denies-all'),

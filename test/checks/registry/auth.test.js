@@ -101,6 +101,14 @@ describe('registry.auth', () => {
       finds: ['warn registry.auth registry.redhat.io:443 login-rejected'],
     },
     {
+      when: 'warns when an OpenShift secret has nothing for quay.io',
+      change(scenario) {
+        secret({ 'registry.redhat.io': 'a:right-password' })(scenario);
+        delete scenario.settings.releaseImage;
+      },
+      finds: ['warn registry.auth quay.io:443 maybe-login-required'],
+    },
+    {
       when: "sends OKD's dummy secret nowhere",
       change(scenario) {
         secret({ fake: 'id:pass' })(scenario);

@@ -30,7 +30,7 @@ function withTopLayer(layer) {
 }
 
 function endless(response) {
-  const more = () => response.write(Buffer.alloc(65536), (error) => error || more());
+  const more = () => response.write(Buffer.alloc(65536), (error) => error || setImmediate(more));
   more();
 }
 
@@ -128,6 +128,14 @@ describe('registry.release', () => {
       finds: found('fail', 'redirect-loop'),
     },
     {
+      when: 'fails a block page in place of a blob',
+      change: ({ servers }) =>
+        (servers[PUBLIC_ADDRESS.cdn][443].handler = (_, response) =>
+          response.writeHead(200, { 'content-type': 'text/html' }).end()),
+      finds: found('fail', 'status'),
+      says: /web page/,
+    },
+    {
       when: 'warns of a rate limit',
       change: intercepts(/manifests/, (response) => response.writeHead(429).end()),
       finds: found('warn', 'rate-limited'),
@@ -167,6 +175,14 @@ describe('registry.release', () => {
       },
       finds: ['warn config.fields imageContentSources deprecated'],
       also: passes,
+    },
+    {
+      when: 'warns of that from the config alone',
+      change({ config, settings }) {
+        config.imageDigestSources.pop();
+        delete settings.releaseImage;
+      },
+      finds: found('warn', 'components-not-mirrored'),
     },
     {
       when: 'fails when no mirror covers the components',

@@ -141,7 +141,7 @@ export class Lab {
       'install-config.yaml',
       typeof config === 'string' ? config : stringify(config, { lineWidth: 0 }),
     );
-    this.host.write('ocp-preflight.config.yaml', stringify(settings));
+    if (Object.keys(settings).length > 0) this.host.write('ocp-preflight.config.yaml', stringify(settings));
     for (const [name, content] of Object.entries(files)) this.host.write(name, content);
   }
 

@@ -1,0 +1,115 @@
+// `npm run bench [PART...]`: whole-process times in the lab, as ratios within one run.
+import { COMMAND, withLab } from '../test/lab/support/lab.js';
+import { proxied, upi, vsphereIpi, vsphereUpi, withProxy } from '../test/lab/support/sites.js';
+import { baselineScript } from './baseline.js';
+import { manyTargets, serveEsxi, sized } from './sites.js';
+
+const BARE_NODE = [process.execPath, '-e', '0'];
+const TIMEOUT_MS = 5000;
+
+/** The median time and the peak memory of each command. They take turns, within 256 open files. */
+async function measure(lab, commands, { runs = 9, exitCode = 0 } = {}) {
+  lab.writeInputs();
+  const samples = commands.map(() => []);
+  for (let run = 0; run < runs; run++) {
+    for (const [index, command] of commands.entries()) {
+      const script =
+        'ulimit -n 256; start=$EPOCHREALTIME; /usr/bin/time -qf %M "$@"; code=$?; echo $start $EPOCHREALTIME >&2; exit $code';
+      const ran = await lab.host.run(['bash', '--norc', '-c', script, 'bash', ...command]);
+      if (ran.exitCode !== exitCode)
+        throw new Error(`${command.join(' ')} exited ${ran.exitCode}:\n${ran.stdout}${ran.stderr}`);
+      const [kibibytes, start, end] = ran.stderr.trim().split(/\s+/).slice(-3).map(Number);
+      samples[index].push({ ms: (end - start) * 1000, megabytes: (kibibytes * 1024) / 1e6 });
+    }
+  }
+  return samples.map((each) => ({
+    ms: each.map(({ ms }) => ms).sort((a, b) => a - b)[runs >> 1],
+    megabytes: Math.max(...each.map(({ megabytes }) => megabytes)),
+  }));
+}
+
+const timeOf = (site, options, prepare = () => {}) =>
+  withLab(site, async (lab) => (prepare(lab), (await measure(lab, [COMMAND], options))[0]));
+const show = (what, value, target) => console.log(`${what.padEnd(52)}${value.padEnd(34)}target: ${target}`);
+const ratio = (a, b) => `${(a.ms / b.ms).toFixed(1)}x (${Math.round(a.ms)} / ${Math.round(b.ms)} ms)`;
+
+const PARTS = {
+  speed: () =>
+    withLab(proxied(), async (lab) => {
+      const baseline = ['sh', lab.host.write('baseline.sh', baselineScript(lab.description))];
+      const [bare, version, offline, whole, serial] = await measure(lab, [
+        BARE_NODE,
+        [...COMMAND, '--version'],
+        [...COMMAND, '--offline'],
+        COMMAND,
+        baseline,
+      ]);
+      show('Serial script / UPI behind a proxy', ratio(serial, whole), '3x or more');
+      show('UPI behind a proxy / bare Node', ratio(whole, bare), 'under 15x');
+      show('--version / bare Node', ratio(version, bare), 'under 2x');
+      show('--offline / bare Node', ratio(offline, bare), 'under 5x');
+    }),
+
+  async silence() {
+    const poweredOff = vsphereUpi();
+    Object.assign(poweredOff.balancer, { healthChecks: false, members: ['192.0.2.101'] });
+    const usual = await timeOf(vsphereUpi(), { runs: 5 });
+    for (const [what, site] of Object.entries({
+      'Two free VIPs': vsphereIpi(),
+      'Members that are powered off': poweredOff,
+    })) {
+      show(
+        `${what}, extra time`,
+        `${Math.round((await timeOf(site, { runs: 5 })).ms - usual.ms)} ms`,
+        'about a second',
+      );
+    }
+  },
+
+  async dark() {
+    const sites = { 'vSphere behind a proxy': withProxy(vsphereIpi()), '500 BMCs': manyTargets(upi(), 500) };
+    for (const [what, site] of Object.entries(sites)) {
+      const { ms } = await timeOf({ ...site, firewall: ['iifname lan drop'] }, { runs: 1, exitCode: 1 });
+      show(
+        `Everything dropped, ${what}`,
+        `${(ms / TIMEOUT_MS).toFixed(2)} timeouts (${Math.round(ms)} ms)`,
+        '2 timeouts and 1 s',
+      );
+    }
+  },
+
+  async scale() {
+    const small = await timeOf(sized(6, 3), { runs: 5 }, serveEsxi);
+    const large = await timeOf(sized(500, 64), { runs: 5 }, serveEsxi);
+    const huge = await timeOf(sized(5000, 640), { runs: 1 }, serveEsxi);
+    show('500 nodes, 64 ESXi hosts / 6 nodes, 3 hosts', ratio(large, small), 'under 4x');
+    show('500 nodes, 64 ESXi hosts, memory', `${Math.round(large.megabytes)} MB`, 'under 200 MB');
+    show('5000 nodes, 640 ESXi hosts / 500 nodes, 64 hosts', ratio(huge, large), '10x or less');
+  },
+
+  loss: () =>
+    withLab(withProxy(vsphereUpi()), async (lab) => {
+      for (const machine of [lab.site, lab.host])
+        lab.filter(['iifname != lo numgen random mod 100 < 5 drop'], machine);
+      const failed = [];
+      const reports = new Set();
+      // Two runs at a time share one install directory, so it is written once.
+      lab.writeInputs();
+      lab.writeInputs = () => {};
+      const runMany = async () => {
+        for (let run = 0; run < 50; run++) {
+          const { exitCode, findings, report } = await lab.check('--timeout', '5s');
+          if (exitCode !== 0) failed.push(findings.filter((finding) => finding.startsWith('fail')));
+          if (findings.length === 0)
+            reports.add(report.results.map(({ check, target }) => `${check} ${target}`).join());
+          else console.log(`  ${findings.filter((finding) => !finding.startsWith('blocked')).join('; ')}`);
+        }
+      };
+      await Promise.all([runMany(), runMany()]);
+      show('5% loss each way, false failures in 100 runs', String(failed.length), '0');
+      show('5% loss each way, orders of results', String(reports.size), '1');
+    }),
+};
+
+const asked = process.argv.slice(2);
+for (const part of asked.length > 0 ? asked : Object.keys(PARTS)) await PARTS[part]();

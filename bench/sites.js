@@ -1,0 +1,43 @@
+import { DOMAIN, ESXI, vsphereUpi, withSecondNameserver } from '../test/lab/support/sites.js';
+
+/** vSphere UPI with three nameservers. Nodes lie in the range that is set aside for benchmarks. */
+export function sized(nodes, esxiHosts) {
+  const site = withSecondNameserver(vsphereUpi());
+  site.nameservers.push({ address: '192.0.2.55' });
+  site.host.nameservers.push('192.0.2.55');
+  site.config.networking.machineNetwork.push({ cidr: '198.18.0.0/16' });
+  site.settings.nodes = Array.from({ length: nodes }, (_, index) => {
+    const [name, address] = [`node${index}.${DOMAIN}`, `198.18.${index >> 7}.${(index & 127) + 1}`];
+    site.records[name] = address;
+    site.pointers[address] = name;
+    return { name, address, role: index < 3 ? 'master' : 'worker' };
+  });
+  site.vcenter.hosts = Array.from({ length: esxiHosts }, (_, index) => ({
+    name: `host${index}.example.com`,
+  }));
+  // An address for each, so that no connection stands for two hosts.
+  site.vcenter.hosts.forEach(
+    ({ name }, index) => (site.records[name] = `198.19.${index >> 7}.${(index & 127) + 1}`),
+  );
+  site.web = site.web.filter(({ names }) => names !== ESXI);
+  return site;
+}
+
+/** Lets the site answer on port 443 of every ESXi address. */
+export function serveEsxi({ site }) {
+  site.shell('ip route add local 198.19.0.0/16 dev lo');
+  site.shell(
+    'nft -f -',
+    'table ip esxi { chain in { type nat hook prerouting priority 0; ip daddr 198.19.0.0/16 dnat to 192.0.2.20; }; }',
+  );
+}
+
+/** Bare metal whose BMCs are given by address, so that a dead nameserver spares none of them. */
+export function manyTargets(site, count) {
+  const bmc = (index) => ({
+    address: `redfish://198.19.${index >> 7}.${(index & 127) + 1}/redfish/v1/Systems/1`,
+  });
+  const hosts = Array.from({ length: count }, (_, index) => ({ name: `host${index}`, bmc: bmc(index) }));
+  site.config.platform = { baremetal: { apiVIPs: ['192.0.2.10'], ingressVIPs: ['192.0.2.11'], hosts } };
+  return site;
+}
