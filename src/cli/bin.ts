@@ -1,65 +1,7 @@
 #!/usr/bin/env node
-import { Console } from 'node:console';
-import { Writable } from 'node:stream';
-import { blame } from '../engine/stray-errors.js';
-import { runCli } from './main.js';
+import manifest from '../../package.json' with { type: 'json' };
 
-const SIGNAL_EXIT_CODES = { SIGINT: 130, SIGTERM: 143 };
-/** Time to log out of vCenter after a signal. */
-const CLEAN_UP_MS = 1500;
-
-const interrupt = new AbortController();
-let signalExitCode: number | undefined;
-for (const [signal, exitCode] of Object.entries(SIGNAL_EXIT_CODES)) {
-  process.on(signal, () => {
-    if (interrupt.signal.aborted) process.exit();
-    signalExitCode = exitCode;
-    interrupt.abort();
-    setTimeout(() => process.exit(), CLEAN_UP_MS);
-  });
-}
-
-// A reader that went away, such as `head`, does not change the verdict. A full disk loses the report.
-let reportIsLost = false;
-process.stderr.on('error', () => {});
-process.stdout.on('error', ({ code }: NodeJS.ErrnoException) => {
-  if (code === 'EPIPE' || reportIsLost) return;
-  reportIsLost = true;
-  process.stderr.write(`ocp-preflight: cannot write to standard output (${code}).\n`);
-});
-
-// What a plugin logs stays out of the report, and loses its secrets.
-let redact = (text: string): string => text;
-globalThis.console = new Console(
-  new Writable({
-    write: (chunk: Buffer, _encoding, done) => done(void process.stderr.write(redact(chunk.toString()))),
-  }),
-);
-
-// The gate stays shut however the process ends before its verdict, a plugin's process.exit(0) included.
-let verdictExitCode = 2;
-process.on('exit', () => (process.exitCode = signalExitCode ?? (reportIsLost ? 2 : verdictExitCode)));
-process.on('uncaughtException', (error) => {
-  if (blame(error)) return;
-  // Its message has not been through redaction.
-  process.stderr.write(`ocp-preflight: internal error (${error?.name}).\n`);
-  process.exit();
-});
-
-const io = {
-  cwd: process.cwd(),
-  get stdin() {
-    return process.stdin;
-  },
-  stdout: process.stdout,
-  stderr: process.stderr,
-  signal: interrupt.signal,
-  onRedactor: (known: typeof redact) => void (redact = known),
-};
-void runCli(process.argv.slice(2), io).then(async (exitCode) => {
-  verdictExitCode = exitCode;
-  await Promise.all(
-    [io.stdout, io.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
-  );
-  setImmediate(() => process.exit());
-});
+// Scripts ask for the version often, and it needs nothing loaded.
+if (process.argv.slice(2).join() === '--version')
+  process.stdout.on('error', () => {}).write(`${manifest.version}\n`);
+else void import('./process.js');

@@ -13,6 +13,8 @@ type Resource = ReturnType<typeof Packet.parse>['answers'][number];
 export type Reply = Omit<DnsAnswer, 'nameserver'>;
 
 const HEADER_BYTES = 12;
+const IS_REPLY = 0x80;
+const IS_TRUNCATED = 0x02;
 const SMALLEST_ENTRY_BYTES = 5;
 
 export function emptyReply(outcome: Reply['outcome']): Reply {
@@ -50,14 +52,13 @@ function follow(records: Resource[], question: Question): Pick<Reply, 'values' |
 }
 
 export function decodeReply(bytes: Buffer, question: Question): Reply {
-  if (bytes.length < HEADER_BYTES) return emptyReply('malformed');
-  const header = Packet.Header.parse(bytes);
-  if (!header.qr) return emptyReply('malformed');
-  if (header.tc) return emptyReply('truncated');
+  if (bytes.length < HEADER_BYTES || !(bytes.readUInt8(2) & IS_REPLY)) return emptyReply('malformed');
+  if (bytes.readUInt8(2) & IS_TRUNCATED) return emptyReply('truncated');
   // dns2 tries as many entries as the header claims, and drops those that it cannot read.
-  const claimed = header.qdcount + header.ancount + header.nscount + header.arcount;
+  const claimed = bytes.readUInt16BE(4) + bytes.readUInt16BE(6);
   if (claimed * SMALLEST_ENTRY_BYTES > bytes.length) return emptyReply('malformed');
-  const { questions, answers } = Packet.parse(bytes);
+  // It reads bit by bit, so it is told that the two sections which nothing uses are empty.
+  const { header, questions, answers } = Packet.parse(Buffer.from(bytes).fill(0, 8, HEADER_BYTES));
   const aboutAnother = questions.some(({ name }) => name.toLowerCase() !== question.name);
   if (aboutAnother || questions.length !== header.qdcount || answers.length !== header.ancount) {
     return emptyReply('malformed');
