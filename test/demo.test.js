@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 
 const ROOT = new URL('..', import.meta.url);
 
@@ -19,6 +20,8 @@ describe('the demo', () => {
     const { status, stdout, stderr } = runDemo();
     assert.match(stderr, /faults planted/);
     assert.match(stdout, /vcenter\.example\.com is only in this host's \/etc\/hosts/);
+    const [, excerpt] = /```text\n([^]*?)\n```/.exec(readFileSync(new URL('README.md', ROOT), 'utf8'));
+    for (const line of excerpt.split('\n')) assert.ok(stdout.includes(line.replace(/\.\.\.$/, '')), line);
     assert.equal(status, 0);
   });
 

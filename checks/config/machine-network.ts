@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { defineCheck, type Cluster, type ClusterNode } from '../../src/api.js';
 import { configFindings, valueAt, type ConfigFindings } from '../shared/config-findings.js';
+import { SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
 import { list } from '../shared/words.js';
 
 const WIDEN = "List the nodes' real subnets under networking.machineNetwork.";
@@ -155,7 +156,7 @@ export default defineCheck({
       likelihood: 'likely',
     },
     {
-      pattern: /dial tcp 172\.30\.0\.1:443: i\/o timeout/,
+      pattern: SERVICE_NETWORK_DARK,
       cause: 'The nodes lie outside machineNetwork, so their traffic is proxied.',
       likelihood: 'possible',
     },

@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { defineCheck, type Cluster, type Network } from '../../src/api.js';
 import { configFindings, isAtLeast, valueAt, type ConfigFindings } from '../shared/config-findings.js';
+import { SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
 import { step } from '../shared/words.js';
 
 const LISTS = ['machineNetwork', 'clusterNetwork', 'clusterNetworks'] as const;
@@ -200,7 +201,7 @@ export default defineCheck({
   },
   symptoms: [
     {
-      pattern: /dial tcp 172\.30\.0\.1:443: i\/o timeout/,
+      pattern: SERVICE_NETWORK_DARK,
       cause:
         'Ranges overlap, or a firewall between the nodes drops the overlay (UDP 6081; plan lists the ports).',
       likelihood: 'possible',

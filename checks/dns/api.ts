@@ -1,5 +1,6 @@
 import { defineCheck } from '../../src/api.js';
 import { clusterRecord } from '../shared/cluster-record.js';
+import { NO_API } from '../shared/symptoms.js';
 
 export default defineCheck({
   id: 'dns.api',
@@ -17,7 +18,7 @@ export default defineCheck({
       likelihood: 'likely',
     },
     {
-      pattern: /waiting for (the )?Kubernetes API/i,
+      pattern: NO_API,
       cause: 'The API name is missing or points to the wrong address.',
       likelihood: 'possible',
     },

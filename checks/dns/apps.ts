@@ -1,5 +1,6 @@
 import { defineCheck } from '../../src/api.js';
 import { clusterRecord } from '../shared/cluster-record.js';
+import { LOGIN_OPERATORS_STUCK } from '../shared/symptoms.js';
 
 export default defineCheck({
   id: 'dns.apps',
@@ -17,8 +18,7 @@ export default defineCheck({
       likelihood: 'likely',
     },
     {
-      pattern:
-        /still updating:.{0,200}\b(authentication|console)\b|operators? .{0,100}\b(authentication|console)\b.{0,100}not available/i,
+      pattern: LOGIN_OPERATORS_STUCK,
       cause: 'The *.apps wildcard is missing or points to the wrong address.',
       likelihood: 'possible',
     },

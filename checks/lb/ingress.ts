@@ -1,5 +1,6 @@
 import { defineCheck } from '../../src/api.js';
 import { balancerPorts } from '../shared/balancer-port.js';
+import { LOGIN_OPERATORS_STUCK } from '../shared/symptoms.js';
 
 export default defineCheck({
   id: 'lb.ingress',
@@ -18,8 +19,7 @@ export default defineCheck({
       likelihood: 'likely',
     },
     {
-      pattern:
-        /still updating:.{0,200}\b(authentication|console)\b|operators? .{0,100}\b(authentication|console)\b.{0,100}not available/i,
+      pattern: LOGIN_OPERATORS_STUCK,
       cause: 'The ingress balancer does not pass 443 to the routers.',
       likelihood: 'possible',
     },

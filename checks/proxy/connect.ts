@@ -10,6 +10,7 @@ import type {
 import { curl } from '../shared/commands.js';
 import { judgeHostName } from '../shared/host-name.js';
 import { failureCode, proxyRefusal, proxyTarget, sentence } from '../shared/requests.js';
+import { SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
 import { step } from '../shared/words.js';
 
 type Fault = Omit<Finding, 'target'>;
@@ -186,7 +187,7 @@ export default defineCheck({
       likelihood: 'likely',
     },
     {
-      pattern: /dial tcp 172\.30\.0\.1:443: i\/o timeout|MachineConfigControllerFailed/,
+      pattern: SERVICE_NETWORK_DARK,
       cause: 'The proxy rejects the login.',
       likelihood: 'possible',
     },

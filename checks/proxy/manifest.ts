@@ -1,5 +1,6 @@
 import { parseDocument } from 'yaml';
 import { defineCheck, type Cluster } from '../../src/api.js';
+import { RENDERED_CONFIG_LOST } from '../shared/symptoms.js';
 import { list } from '../shared/words.js';
 
 const MANIFEST = 'manifests/cluster-proxy-01-config.yaml';
@@ -46,8 +47,7 @@ export default defineCheck({
   },
   symptoms: [
     {
-      pattern:
-        /rendered-(master|worker)-\w+\\?" not found|pool master has not progressed to latest configuration/,
+      pattern: RENDERED_CONFIG_LOST,
       cause: 'The proxy manifest was edited, or disagrees with the config.',
       likelihood: 'likely',
     },

@@ -3,6 +3,7 @@ import { curl } from '../shared/commands.js';
 import { uploadHosts } from '../shared/esxi-hosts.js';
 import { correctedNoProxyLine } from '../shared/no-proxy-line.js';
 import { proxyRefusal, proxyTarget } from '../shared/requests.js';
+import { LOGIN_OPERATORS_STUCK, RENDERED_CONFIG_LOST, SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
 import { distinct, hostPort, list, step } from '../shared/words.js';
 
 /** A finding, and the noProxy entries that would clear it. */
@@ -142,8 +143,7 @@ export default defineCheck({
   },
   symptoms: [
     {
-      pattern:
-        /rendered-(master|worker)-\w+\\?" not found|pool master has not progressed to latest configuration/,
+      pattern: RENDERED_CONFIG_LOST,
       cause: 'The noProxy list differs between bootstrap and the cluster, or lacks the API name.',
       likelihood: 'likely',
     },
@@ -153,13 +153,12 @@ export default defineCheck({
       likelihood: 'likely',
     },
     {
-      pattern: /dial tcp 172\.30\.0\.1:443: i\/o timeout|MachineConfigControllerFailed/,
+      pattern: SERVICE_NETWORK_DARK,
       cause: 'Node addresses are not exempt from the proxy.',
       likelihood: 'possible',
     },
     {
-      pattern:
-        /still updating:.{0,200}\b(authentication|console)\b|operators? .{0,100}\b(authentication|console)\b.{0,100}not available/i,
+      pattern: LOGIN_OPERATORS_STUCK,
       cause: '*.apps is missing from noProxy.',
       likelihood: 'possible',
     },

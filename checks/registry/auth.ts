@@ -2,6 +2,7 @@ import { defineCheck, type CheckContext, type Finding } from '../../src/api.js';
 import { quote } from '../shared/commands.js';
 import { fromProblem, registryTarget } from '../shared/registry.js';
 import { sentence } from '../shared/requests.js';
+import { NO_API } from '../shared/symptoms.js';
 import { distinct, step } from '../shared/words.js';
 
 interface Candidate {
@@ -130,7 +131,7 @@ export default defineCheck({
       likelihood: 'likely',
     },
     {
-      pattern: /waiting for (the )?Kubernetes API/i,
+      pattern: NO_API,
       cause: 'The pull secret is invalid, so the bootstrap node has no images.',
       likelihood: 'possible',
     },

@@ -1,5 +1,6 @@
 import { defineCheck } from '../../src/api.js';
 import { judgeHostName } from '../shared/host-name.js';
+import { NO_WORKERS } from '../shared/symptoms.js';
 import { whyNoVCenter } from '../shared/vcenter.js';
 
 export default defineCheck({
@@ -20,7 +21,7 @@ export default defineCheck({
     },
     { pattern: /\/sdk\b.{0,120}no such host/, cause: 'vCenter does not resolve.', likelihood: 'likely' },
     {
-      pattern: /no admitted ingress for route|still updating:.{0,200}\bingress\b.{0,100}\bmonitoring\b/,
+      pattern: NO_WORKERS,
       cause:
         'No worker was created. On vSphere, the masters may be unable to resolve vCenter, as when it is only in /etc/hosts.',
       likelihood: 'likely',

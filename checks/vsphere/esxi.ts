@@ -3,6 +3,7 @@ import { nc } from '../shared/commands.js';
 import { clusterOf } from '../shared/inventory.js';
 import { eligibleHosts, uploadHosts, type UploadHost } from '../shared/esxi-hosts.js';
 import { judgeHostName } from '../shared/host-name.js';
+import { NO_WORKERS } from '../shared/symptoms.js';
 import { failForIpi, unreadVCenter, whyNoVCenter } from '../shared/vcenter.js';
 import { hostPort, WHO } from '../shared/words.js';
 
@@ -107,7 +108,7 @@ export default defineCheck({
       likelihood: 'likely',
     },
     {
-      pattern: /no admitted ingress for route|still updating:.{0,200}\bingress\b.{0,100}\bmonitoring\b/,
+      pattern: NO_WORKERS,
       cause: 'On vSphere, the ESXi hosts may be only in /etc/hosts.',
       likelihood: 'possible',
     },
