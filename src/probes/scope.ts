@@ -2,6 +2,8 @@ import { setMaxListeners } from 'node:events';
 
 /** How long to wait where silence is the expected answer. */
 const BRIEF_MS = 1000;
+/** Time is counted in slices, so that a stall of our own, such as loading the roots, uses up one at most. */
+const SLICES = 10;
 
 /** The lifetime of one round of probes: its timeout, and everything that must end with it. */
 export class Scope {
@@ -28,12 +30,13 @@ export class Scope {
     setMaxListeners(0, finished.signal);
     let expire = (): void => {};
     const expired = new Promise<T>((resolve) => (expire = () => resolve(late())));
-    const timer = setTimeout(expire, ms);
+    let slicesLeft = SLICES;
+    const timer = setInterval(() => --slicesLeft === 0 && expire(), ms / SLICES);
     const forget = this.onEnd(expire);
     try {
       return await Promise.race([work(finished.signal), expired]);
     } finally {
-      clearTimeout(timer);
+      clearInterval(timer);
       forget();
       // A reason of our own spares building a DOMException for each of thousands of probes.
       finished.abort('finished');

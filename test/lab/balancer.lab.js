@@ -71,9 +71,11 @@ describe('balancer and VIP faults', () => {
     (site) => {
       site.records[API] = ['192.0.2.10', '192.0.2.12'];
       site.pointers['192.0.2.12'] = API;
+      site.addresses.push('192.0.2.12');
+      site.firewall.push('ip daddr 192.0.2.12 drop');
     },
     [`fail lb.api ${API}:6443 silent`],
-    { says: /but 192.0.2.12 does not answer/, shows: /No route to host/ },
+    { says: /but 192.0.2.12 does not answer/, shows: /timed out/ },
   );
   scenario(
     'dual stack with no IPv6 listener for ingress',

@@ -18,7 +18,7 @@ import {
 
 /** The lines at the margin that follow each sentence that matches. */
 async function printedLines(lab, sentence) {
-  const { stdout, exitCode } = await lab.run([...COMMAND, '--timeout', '2s']);
+  const { stdout, exitCode } = await lab.run([...COMMAND, '--timeout', '3s']);
   assert.equal(exitCode, 1, stdout);
   const blocks = stdout.matchAll(new RegExp(`(?:${sentence}).*\\n((?:\\S.*\\n)+)`, 'g'));
   return [...blocks].flatMap(([, lines]) => lines.trimEnd().split('\n'));

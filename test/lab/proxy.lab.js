@@ -151,7 +151,7 @@ describe('proxy faults', () => {
       site.proxy.nameserver = '192.0.2.54';
     },
     [`fail proxy.no-proxy ${APPS}:443 proxy-unresolved`, API_PROXIED],
-    { shows: /503/ },
+    { shows: /ERR_CANNOT_FORWARD/ },
   );
   scenario(
     'vCenter proxied, where a firewall keeps the proxy from it',

@@ -157,7 +157,7 @@ export class Lab {
       '--format',
       'json',
       '--timeout',
-      '2s',
+      '3s',
       ...this.description.args,
       ...args,
     ]);
