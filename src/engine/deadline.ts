@@ -1,7 +1,7 @@
 import { types } from 'node:util';
 
 export function describeError(error: unknown): string {
-  return types.isNativeError(error)
+  return error instanceof Error || types.isNativeError(error)
     ? error.message
     : typeof error === 'string'
       ? error

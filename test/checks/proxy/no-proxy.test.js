@@ -110,7 +110,7 @@ describe('proxy.no-proxy', () => {
       when: 'fails when the proxy cannot resolve a mirror',
       on: withNoProxy(upi, '.example.com'),
       change({ config }) {
-        const source = 'quay.io/openshift-release-dev/ocp-release';
+        const source = 'quay.io/openshift-release-dev';
         config.imageDigestSources = [{ source, mirrors: [`${MIRROR}:5000/ocp/release`] }];
       },
       finds: [`fail proxy.no-proxy ${MIRROR}:5000 proxy-unresolved`],
