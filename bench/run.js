@@ -8,7 +8,7 @@ const BARE_NODE = [process.execPath, '-e', '0'];
 const TIMEOUT_MS = 5000;
 
 /** The median time and the peak memory of each command. They take turns, within 256 open files. */
-async function measure(lab, commands, { runs = 9, exitCode = 0 } = {}) {
+async function measure(lab, commands, { runs = 21, exitCode = 0 } = {}) {
   lab.writeInputs();
   const samples = commands.map(() => []);
   for (let run = 0; run < runs; run++) {

@@ -25,9 +25,7 @@ export function bundle(options) {
     bundle: true,
     platform: 'node',
     target: 'node20',
-    // Names stay, so that a profile or a plugin's stack trace can be read.
-    minifyWhitespace: true,
-    minifySyntax: true,
+    minify: true,
     // cosmiconfig's loader for .ts files, which is never reached.
     external: ['typescript'],
     plugins: [shortcuts],

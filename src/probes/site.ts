@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { familyOf, hostPort, isLoopback, parseEndpoint, parseRange } from '../model/addresses.js';
+import { familyOf, hostPort, parseEndpoint, parseRange } from '../model/addresses.js';
 import type { Cluster } from '../model/cluster.js';
 import type { Settings } from '../model/settings.js';
 import { stationResolver } from './dns/resolver-files.js';
@@ -81,7 +81,7 @@ export function describeSite(
   let outside = false;
   const routable = station.addresses
     .map((own) => own.replace(/\/.*/, ''))
-    .filter((address) => !isLoopback(address) && !address.startsWith('fe80:'));
+    .filter((address) => !/^(127\.|::1$|fe80:)/.test(address));
   return {
     ...dns,
     via: via && { name: via.name, clockAheadMs: via.now() - host.now() },

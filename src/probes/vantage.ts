@@ -60,6 +60,10 @@ export function createVantage(setup: VantageSetup): VantageProbes {
       return resolution;
     },
     route: setup.route,
-    http: (url, options = {}) => (options.method === 'POST' ? request : requestOnce)(url, options),
+    http(url, { headers = {}, ...rest } = {}) {
+      // No headers and empty headers make the same request.
+      const options = Object.keys(headers).length > 0 ? { ...rest, headers } : rest;
+      return (options.method === 'POST' ? request : requestOnce)(url, options);
+    },
   };
 }

@@ -79,6 +79,11 @@ async function send(link: Link, attempt: Attempt, options: StreamOptions): Promi
     let body: Buffer = Buffer.alloc(0);
     if (options.stream && status === 200) body = await options.stream(reply.body);
     else if (maxBytes !== undefined) body = await readBody(reply.body, maxBytes, server);
+    // A short body has arrived with the headers, so the connection is free although nobody reads it.
+    attempt.isReusable =
+      maxBytes !== undefined ||
+      options.method === 'HEAD' ||
+      Number(headers['content-length']) <= reply.body.readableLength;
     return { response: { status, headers, body: body.toString(), certificate, trustedByBundle, proxyMark } };
   } catch (error) {
     return { failure: failureOfError(error, peer, at) };
@@ -106,7 +111,7 @@ export function createHttp(network: HttpNetwork): Http {
     const outcome = await send(link, attempt, options);
     if (attempt.signal.aborted) return outcome;
     if (kept && repeatable && outcome.failure?.kind === 'closed') return exchange(attempt, options);
-    if (outcome.response && (options.maxBytes !== undefined || options.method === 'HEAD')) {
+    if (outcome.response && attempt.isReusable) {
       attempt.socket = undefined;
       if (idle.push({ key, link, since: performance.now() }) > IDLE_LINKS)
         idle.shift()?.link.socket.destroy();

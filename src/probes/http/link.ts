@@ -40,6 +40,7 @@ export interface Attempt {
   ifLate: HttpFailure;
   /** The connection in use, which is destroyed unless it is kept for reuse. */
   socket?: Duplex;
+  isReusable?: boolean;
 }
 
 export function serverOf(url: URL): { host: string; port: number; name: string } {
