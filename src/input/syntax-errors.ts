@@ -21,6 +21,8 @@ export function explainSyntaxError(text: string, code: string, line: number): [l
   const script = find(HERE_DOCUMENT);
   if (script > 0)
     return [script, 'this is a shell script that writes the file. Run it, or keep only the YAML.'];
+  const fence = find(/^```/);
+  if (fence > 0) return [fence, 'this is a Markdown code fence. Keep only the YAML.'];
   const here = lines[line - 1] ?? '';
   if (/^ *\t/.test(here)) return [line, BY_CODE.TAB_AS_INDENT ?? ''];
   if (/^\s*password:/i.test(here))

@@ -82,14 +82,14 @@ export function parseTree(source: string, file: string): Tree | undefined {
       undefined,
       'not UTF-8 text. If an editor saved it as UTF-16, save it again as UTF-8.',
     );
-  const oddIndent = /^ *\u00a0/m.exec(source);
+  const oddIndent = /^ *(- )?([\w-]+:|-)?\u00a0/m.exec(source);
   if (oddIndent)
     throw refusal(
       file,
       source.slice(0, oddIndent.index).split('\n').length,
-      'it is indented with no-break spaces, as text copied from a web page often is. Use plain spaces.',
+      'it has a no-break space, as text copied from a web page often does. Use plain spaces.',
     );
-  let text = source.replace(/^\ufeff/, '');
+  let text = source.replace(/^\ufeff/, '').replace(/\r(?!\n)/g, '\n');
   let parsed = firstDocument(text, file);
   const [error] = parsed.document?.errors ?? [];
   if (error) {

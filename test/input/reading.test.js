@@ -23,6 +23,11 @@ describe('reading a config', () => {
       change: rewrites(TEXT, `\ufeff${TEXT.replaceAll('\n', '\r\n')}`),
       finds: [],
     },
+    {
+      when: 'takes a lone CR for a line break',
+      change: rewrites(TEXT, TEXT.replaceAll('\n', '\r')),
+      finds: [],
+    },
     { when: 'takes JSON', change: rewrites(TEXT, JSON.stringify(installConfig(), null, '\t')), finds: [] },
     { when: 'reads only the first document', change: appends('---\n: [ broken\n'), finds: [] },
     {
@@ -180,6 +185,8 @@ describe('refusing a file', () => {
       { config: TEXT, settings: 'waivers: [{ check: dns.api, reason: why, target: }]' },
       /target must be given/,
     ],
+    ['a no-break space after a key', { config: `${head}fips:\u00a0true\n` }, /:3: .*no-break/],
+    ['a code fence', { config: `\`\`\`yaml\n${head}\`\`\`\n` }, /:1: .*code fence/],
     ['an empty first document', { config: `---\n---\n${head}` }, /empty/],
     ['another kind of file', { config: 'name: something\n' }, /not an install-config/],
     ['UTF-16', { config: Buffer.from(head, 'utf16le') }, /UTF-8/],

@@ -40,6 +40,16 @@ describe('DNS faults', () => {
     ['warn dns.servers nameservers some-no-answer'],
   );
   scenario(
+    "three lost replies in a row to this host's lookup",
+    upi,
+    (site) => {
+      site.nameservers.push({ address: '192.0.2.54' });
+      site.args = ['--nameserver', '192.0.2.54', '--only', 'dns.api'];
+      site.firewall.push('ip daddr 192.0.2.53 udp dport 53 numgen inc mod 1000 < 6 drop');
+    },
+    [],
+  );
+  scenario(
     'no TCP to the nameserver',
     upi,
     (site) => site.firewall.push('tcp dport 53 reject with tcp reset'),

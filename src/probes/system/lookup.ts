@@ -3,7 +3,8 @@ import { spawn, type ChildProcess } from 'node:child_process';
 /**
  * Runs in a child process, since `dns.lookup` cannot be cancelled and holds up even `process.exit()`
  * while a nameserver is dark. A resolver that never answers for one family, as dnsmasq with a dead
- * upstream does, delays the installer but does not stop it; so a slow lookup is repeated by family.
+ * upstream does, or a lost packet, delays the installer but does not stop it. So a slow lookup is repeated,
+ * by family, well before the system would repeat it.
  */
 export const LOOKUP_PROGRAM = `
   const { lookup } = process.getBuiltinModule('node:dns');
@@ -11,10 +12,10 @@ export const LOOKUP_PROGRAM = `
   process.on('message', (name) => {
     const ask = (family) => lookup(name, { all: true, family }, (error, found = []) => {
       if (error && family) return;
-      clearTimeout(slow);
+      repeats.forEach(clearTimeout);
       process.send({ name, code: error?.code, addresses: found.map((each) => each.address) });
     });
-    const slow = setTimeout(() => [4, 6].forEach(ask), 500);
+    const repeats = [1, 2, 3, 4, 5, 6].map((count) => setTimeout(() => [4, 6].forEach(ask), count * 500));
     ask(0);
   });
 `;
