@@ -91,13 +91,10 @@ function judgeVips(cluster: Cluster, { fail, warn }: ConfigFindings): void {
   const { vips, platform, method, networks, nodes } = cluster;
   const isEdge = (address: string): boolean =>
     networks.machine.some(
-      ({ family, cidr, first, prefix }) =>
+      ({ family, first, prefix }) =>
         family === 4 &&
         prefix < 31 &&
-        [
-          first,
-          ipaddr.IPv4.broadcastAddressFromCIDR(`${first}/${cidr.replace(/.*\//, '')}`).toString(),
-        ].includes(address),
+        [first, ipaddr.IPv4.broadcastAddressFromCIDR(`${first}/${prefix}`).toString()].includes(address),
     );
   for (const vip of [...vips.api, ...vips.ingress]) {
     const { address, location } = vip;

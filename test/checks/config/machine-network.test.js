@@ -71,6 +71,11 @@ describe(ID, () => {
       change: sets({}, { nodes: [{ address: '192.0.2.101' }, { address: '192.0.2.101' }] }),
       finds: [`fail ${ID} nodes[1] duplicate-address`],
     },
+    {
+      when: 'copes with an IPv4-mapped machine network',
+      change: sets({ networking: { machineNetwork: [{ cidr: '::ffff:192.0.2.0/120' }] } }),
+      finds: ['fail config.networks networking.machineNetwork[0].cidr host-bits'],
+    },
     { when: 'passes sound VIPs', finds: [] },
     {
       when: 'fails a VIP outside on bare metal',
