@@ -48,6 +48,12 @@ describe('--via', () => {
     },
   );
 
+  viaLab('reports an address that the host has no route to as a finding', upi, async (lab, helper) => {
+    helper.shell('ip route add unreachable 203.0.113.250');
+    lab.description.settings.endpoints = [{ url: 'tcp://203.0.113.250:636', why: 'login' }];
+    assertFindings(await lab.check(...VIA), ['fail egress.endpoints 203.0.113.250:636 unreachable']);
+  });
+
   const splitView = () => {
     const site = upi();
     site.nameservers[0].view = { clients: '192.0.2.99', records: { ...site.records, [API_INT]: [] } };

@@ -10,7 +10,7 @@ const CONNECT_FAILED = 2;
 const WINDOW_BYTES = 1024 * 1024;
 const PACKET_BYTES = 32 * 1024;
 
-/** What the server's C library calls each error. Any other is the address being out of reach. */
+/** What the server's C library calls each error. With no route, sshd says only "open failed". */
 const ERROR_CODES: [RegExp, string][] = [
   [/refused/i, 'ECONNREFUSED'],
   [/timed out/i, 'ETIMEDOUT'],
@@ -122,7 +122,7 @@ export class Mux {
         if (type === CHANNEL.opened)
           return resolve((channel = new Channel(this.#send, body.readUInt32BE(), body.readUInt32BE(4))));
         const said = type === CHANNEL.failed ? stringAt(body, 4).toString() : '';
-        if (type === CHANNEL.failed && (body.readUInt32BE() !== CONNECT_FAILED || said === 'open failed')) {
+        if (type === CHANNEL.failed && body.readUInt32BE() !== CONNECT_FAILED) {
           this.#fail(
             'its sshd forbids TCP forwarding (AllowTcpForwarding, PermitOpen, or a restriction on the key)',
           );
