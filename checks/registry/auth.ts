@@ -1,6 +1,6 @@
 import { defineCheck, type CheckContext, type Finding } from '../../src/api.js';
 import { quote } from '../shared/commands.js';
-import { fromProblem, registryTarget } from '../shared/registry.js';
+import { fromProblem, registryTarget, softenedIfSpare } from '../shared/registry.js';
 import { sentence } from '../shared/requests.js';
 import { NO_API } from '../shared/symptoms.js';
 import { distinct, step } from '../shared/words.js';
@@ -119,7 +119,7 @@ export default defineCheck({
   consequence:
     'The bootstrap node cannot pull the release, and the installer waits for the API with no word of why.',
   explain: {
-    does: "Logs in once, with Basic or a token, to the registry that serves the release and to each mirror, using the entry that nodes would pick. Fails on a rejection, or when a mirror needs a login and no entry matches. A rejection by Red Hat's other registries warns.",
+    does: "Logs in once, with Basic or a token, to the registry that serves the release and to each mirror, using the entry that nodes would pick. Fails on a rejection, or when a mirror needs a login and no entry matches. A rejection by Red Hat's other registries, or by a spare mirror, warns.",
     fix: 'Renew the pull secret, or add an entry whose name matches the mirror, port included.',
     waive: 'For a registry that you will not pull from.',
   },
@@ -146,6 +146,10 @@ export default defineCheck({
           message: 'The pull secret has no entry for a registry that this install is known to use.',
         },
       ];
-    return Promise.all(all.map((candidate) => judge(context, candidate)));
+    return Promise.all(
+      all.map(async (candidate) =>
+        softenedIfSpare(context, registryTarget(candidate.repository), await judge(context, candidate)),
+      ),
+    );
   },
 });

@@ -1,6 +1,7 @@
 import { defineCheck, type CheckContext, type Connection, type Finding } from '../../src/api.js';
 import { curl } from '../shared/commands.js';
 import { reachServer } from '../shared/reach.js';
+import { softenedIfSpare } from '../shared/registry.js';
 
 async function judge(context: CheckContext, connection: Connection): Promise<Finding> {
   const finding = await reachServer(context, connection);
@@ -35,9 +36,9 @@ export default defineCheck({
   title: 'Each mirror answers, with a certificate that the nodes trust',
   consequence: 'The bootstrap node cannot pull the release, so the API never comes up.',
   explain: {
-    does: "Resolves and contacts each mirror as a node would. Its certificate must be current, have a subject alternative name, and chain to additionalTrustBundle or a public root; this host's own additions do not count.",
+    does: "Resolves and contacts each mirror as a node would. Its certificate must be current, have a subject alternative name, and chain to additionalTrustBundle or a public root; this host's own additions do not count. Only warns when each of its sources has another mirror that works.",
     fix: "Add the mirror's CA to additionalTrustBundle, or reissue its certificate.",
-    waive: 'For a spare mirror that is known to be down.',
+    waive: 'For a mirror that the install does not pull from, such as one for operators.',
   },
   symptoms: [
     {
@@ -55,6 +56,8 @@ export default defineCheck({
     flows.connections.some(({ kind }) => kind === 'mirror') ? undefined : 'The config names no mirror.',
   run: (context) =>
     Promise.all(
-      context.flows.connections.filter(({ kind }) => kind === 'mirror').map((each) => judge(context, each)),
+      context.flows.connections
+        .filter(({ kind }) => kind === 'mirror')
+        .map(async (each) => softenedIfSpare(context, each.target, await judge(context, each))),
     ),
 });

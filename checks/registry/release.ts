@@ -6,7 +6,7 @@ import {
   type RegistryProblem,
 } from '../../src/api.js';
 import { quote } from '../shared/commands.js';
-import { fromProblem } from '../shared/registry.js';
+import { fromProblem, usableOf } from '../shared/registry.js';
 import { sentence } from '../shared/requests.js';
 import { distinct, list, step } from '../shared/words.js';
 
@@ -36,15 +36,21 @@ async function unfetched(
   };
 }
 
+/** A mirror that is down is passed over, so that it cannot hide what the others lack. */
+async function worthAsking(context: CheckContext, places: string[]): Promise<string[]> {
+  const usable = await usableOf(context, places);
+  return usable.length > 0 ? usable : places;
+}
+
 /** Undefined when one of the places has it. Otherwise the first problem that is more than an absence, if any. */
 async function missingFrom(
-  { probes }: CheckContext,
+  context: CheckContext,
   places: string[],
   digest: string,
 ): Promise<RegistryProblem | undefined> {
   const problems: RegistryProblem[] = [];
-  for (const place of places) {
-    const { problem } = await probes.registry.has(place, digest);
+  for (const place of await worthAsking(context, places)) {
+    const { problem } = await context.probes.registry.has(place, digest);
     if (!problem) return undefined;
     problems.push(problem);
   }
@@ -78,7 +84,10 @@ async function judgeComponents(
   );
   const absent = mirrored.filter((_, index) => problems[index]?.kind === 'not-found');
   if (absent[0]) {
-    const places = distinct(absent.flatMap(({ repository }) => mirrorsOf(repository)));
+    const places = await worthAsking(
+      context,
+      distinct(absent.flatMap(({ repository }) => mirrorsOf(repository))),
+    );
     return {
       status: 'fail',
       target,
@@ -195,7 +204,9 @@ export default defineCheck({
     }
     const { repository: target, version } = release;
     const attempts: Finding[] = [];
-    for (const place of mirrorsOf(target).length > 0 ? mirrorsOf(target) : [target]) {
+    for (const place of mirrorsOf(target).length > 0
+      ? await worthAsking(context, mirrorsOf(target))
+      : [target]) {
       attempts.push(await judgeAt(context, target, place, version));
       if (attempts.at(-1)?.status === 'pass') break;
     }

@@ -2,6 +2,7 @@ import type { Cause, CheckContext, Finding, RegistryProblem } from '../../src/ap
 import { curl } from './commands.js';
 import { isNodesOwnMiss } from './reach.js';
 import { failureCode, upstreamCauses } from './requests.js';
+import { distinct, list } from './words.js';
 
 /** `host:port`, as the flows name a registry. */
 export function registryTarget(repository: string): string {
@@ -36,5 +37,41 @@ export async function fromProblem(
       kind === 'http' || kind === 'status'
         ? [...upstreamCauses(request, 'node', target), ...reachability]
         : [],
+  };
+}
+
+/** Those of the repositories whose registry answers and lets the nodes in. */
+export async function usableOf({ probes }: CheckContext, repositories: string[]): Promise<string[]> {
+  const logins = await Promise.all(repositories.map((repository) => probes.registry.login(repository)));
+  return repositories.filter((_, index) => !logins[index]?.problem);
+}
+
+/** Nodes move on to a source's next mirror, so a mirror's fault only warns while each source has a usable one. */
+export async function softenedIfSpare(
+  context: CheckContext,
+  server: string,
+  finding: Finding,
+): Promise<Finding> {
+  const rules = context.cluster.mirrors;
+  const served = rules.filter(({ mirrors }) =>
+    mirrors.some(({ repository }) => registryTarget(repository) === server),
+  );
+  if (finding.status !== 'fail' || served.length === 0) return finding;
+  const alternatives = await Promise.all(
+    served.map(({ source }) => {
+      const repositories = rules.flatMap((rule) =>
+        rule.source === source ? rule.mirrors.map(({ repository }) => repository) : [],
+      );
+      const elsewhere = repositories.filter((repository) => registryTarget(repository) !== server);
+      return usableOf(context, elsewhere);
+    }),
+  );
+  if (alternatives.some((usable) => usable.length === 0)) return finding;
+  return {
+    ...finding,
+    status: 'warn',
+    unverified: true,
+    message: `${finding.message} The nodes can use ${list(distinct(alternatives.flat().map(registryTarget)))} instead.`,
+    consequence: 'Each pull that tries this mirror first is slower.',
   };
 }

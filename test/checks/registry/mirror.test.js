@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { testCases } from '../../support/cases.js';
 import { disconnected, intercepts, MIRROR, MIRROR_ADDRESS, MIRROR_CA } from '../../support/registries.js';
+import { RELEASE_REPOSITORY } from '../../support/release.js';
 import { vsphereIpi } from '../../support/sites.js';
 
 const fails = (code) => [`fail registry.mirror ${MIRROR} ${code}`];
@@ -8,6 +9,13 @@ const certificate =
   (more) =>
   ({ registry }) =>
     Object.assign(registry.certificate, more);
+
+const SPARE = 'mirror.example.com:5001';
+/** Lists a second server first, for each source. */
+function addSpare({ config, servers }, server) {
+  servers[MIRROR_ADDRESS][5001] = server;
+  for (const { mirrors } of config.imageDigestSources) mirrors.unshift(mirrors[0].replace(MIRROR, SPARE));
+}
 
 describe('registry.mirror', () => {
   testCases(disconnected, [
@@ -62,5 +70,45 @@ describe('registry.mirror', () => {
       change: intercepts(/./, (response) => response.writeHead(404).end()),
       finds: fails('not-a-registry'),
     },
+    {
+      when: 'warns of a dead mirror whose sources each have a working one',
+      change: (site) => addSpare(site, 'refused'),
+      finds: [`warn registry.mirror ${SPARE} refused`],
+      says: /The nodes can use mirror.example.com:5000 instead/,
+    },
+    {
+      when: 'warns of a spare mirror that the pull secret has no entry for',
+      change: (site) => addSpare(site, { ...site.registry }),
+      finds: [`warn registry.auth ${SPARE} login-required`],
+    },
+    {
+      when: 'fails a dead mirror that one source has no other for',
+      change(site) {
+        addSpare(site, 'refused');
+        site.config.imageDigestSources[1].mirrors.pop();
+      },
+      finds: [`fail registry.mirror ${SPARE} refused`],
+    },
+    {
+      when: 'fails two dead mirrors',
+      change(site) {
+        addSpare(site, 'refused');
+        site.servers[MIRROR_ADDRESS][5000] = 'refused';
+      },
+      finds: [...fails('refused'), `fail registry.mirror ${SPARE} refused`],
+    },
+    ...Object.entries({ 'ocp/images': 'not-found', 'ocp/release': 'components-missing' }).map(
+      ([path, code]) => ({
+        when: `lets no dead spare hide that ${path} is empty on the working mirror`,
+        change(site) {
+          addSpare(site, 'refused');
+          site.registry.repositories[path] = {};
+        },
+        finds: [
+          `warn registry.mirror ${SPARE} refused`,
+          `fail registry.release ${RELEASE_REPOSITORY} ${code}`,
+        ],
+      }),
+    ),
   ]);
 });
