@@ -24,7 +24,8 @@ describe('DNS faults', () => {
     upi,
     (site) => (site.nameservers[0].stopped = true),
     ['fail dns.servers nameservers no-answer'],
-    { says: /closed/, shows: /connection refused/ },
+    // The kernel limits its refusals, so dig may meet silence instead.
+    { says: /closed/, shows: /no servers could be reached/ },
   );
   scenario(
     'a dead second nameserver',
