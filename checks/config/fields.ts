@@ -1,8 +1,7 @@
-import { isIP } from 'node:net';
-import { defineCheck, type Cluster, type ConfigProblem } from '../../src/api.js';
+import { defineCheck, type Cluster, type ConfigProblem, type Location } from '../../src/api.js';
 import { configFindings, isAtLeast, valueAt, type ConfigFindings } from '../shared/config-findings.js';
-import { isSubdomain } from '../shared/no-proxy-line.js';
-import { list } from '../shared/words.js';
+import { judgeVSphereValues, requiredVSpherePaths } from '../shared/vsphere-fields.js';
+import { list, methodHint } from '../shared/words.js';
 
 const CHOICES: Record<string, string[]> = {
   apiVersion: ['v1', 'v1beta3', 'v1beta4'],
@@ -10,6 +9,7 @@ const CHOICES: Record<string, string[]> = {
   additionalTrustBundlePolicy: ['Proxyonly', 'Always'],
   'platform.*.loadBalancer.type': ['OpenShiftManagedDefault', 'UserManaged'],
 };
+const SOURCE_POLICIES = ['NeverContactSource', 'AllowContactingSource'];
 
 const DEPRECATED: Record<string, string> = {
   'networking.machineCIDR': 'machineNetwork',
@@ -32,32 +32,28 @@ const REPLACED_IN: Record<string, string> = {
   'vcenters and failureDomains': '4.13',
 };
 
+function isInAgentConfig({ file }: Location): boolean {
+  return /agent-config\.ya?ml$/.test(file);
+}
+
 function isFatal(cluster: Cluster, { kind, location }: ConfigProblem): boolean {
   if (kind === 'file-name') return false;
+  // Its list of fields may have grown since.
+  if (kind === 'unknown-key' && isInAgentConfig(location)) return false;
   if (kind === 'unknown-key') return isAtLeast(cluster, '4.22') ?? false;
   const isInKnownSection = /^((proxy|networking)\.)?[^.]+$/.test(location.path);
   return isInKnownSection || (kind !== 'near-miss' && kind !== 'misplaced');
 }
 
-function requiredPaths({ config, platform, method }: Cluster): string[] {
-  const { vcenters = [], failureDomains = [], vCenter } = config.platform?.vsphere ?? {};
-  const each = (items: unknown[], path: string, fields: string[]): string[] =>
-    items.flatMap((_, index) => fields.map((field) => `platform.vsphere.${path}[${index}].${field}`));
-  const topology = ['datacenter', 'computeCluster', 'datastore'].map((field) => `topology.${field}`);
-  const legacy =
-    vcenters.length === 0
-      ? (vCenter ? ['username', 'password', 'datacenter'] : method === 'ipi' ? ['vcenters'] : []).map(
-          (field) => `platform.vsphere.${field}`,
-        )
-      : [];
-  const vsphere = [
-    ...legacy,
-    ...each(vcenters, 'vcenters', ['server', 'user', 'password']),
-    ...each(failureDomains, 'failureDomains', ['server', ...topology]),
-  ];
+function isEmpty(value: unknown): boolean {
+  return Array.isArray(value) ? value.length === 0 : !value;
+}
+
+function requiredPaths(cluster: Cluster): string[] {
+  const { platform } = cluster;
   return [
     ...['apiVersion', 'metadata.name', 'baseDomain', 'pullSecret'],
-    ...(platform === 'vsphere' && method !== 'agent' ? vsphere : []),
+    ...requiredVSpherePaths(cluster),
     ...(['aws', 'azure', 'gcp'].includes(platform) ? [`platform.${platform}.region`] : []),
   ];
 }
@@ -74,8 +70,11 @@ function judgeRequired(cluster: Cluster, { fail }: ConfigFindings): void {
         `${path}[`.startsWith(`${each}[`) ||
         (path === 'platform' && each.startsWith('platform.')),
     );
-  for (const path of requiredPaths(cluster).filter((each) => !valueAt(cluster, each) && !isExplained(each))) {
-    fail(path, 'missing', `${path} is required, and is missing or empty.`, 'Add it.');
+  for (const path of requiredPaths(cluster).filter(
+    (each) => isEmpty(valueAt(cluster, each)) && !isExplained(each),
+  )) {
+    const hint = path.startsWith('platform.vsphere') ? methodHint(cluster, 'agent') : '';
+    fail(path, 'missing', `${path} is required, and is missing or empty.`, `Add it.${hint}`);
   }
   const platforms = Object.keys(cluster.config.platform ?? {});
   if (platforms.length > 1)
@@ -96,8 +95,11 @@ function judgeRequired(cluster: Cluster, { fail }: ConfigFindings): void {
 }
 
 function judgeValues(cluster: Cluster, { fail }: ConfigFindings): void {
-  const { config, platform, isCloud } = cluster;
-  for (const [pattern, choices] of Object.entries(CHOICES)) {
+  const { config, platform, isCloud, method } = cluster;
+  const policies = (config.imageDigestSources ?? []).map(
+    (_, index) => [`imageDigestSources[${index}].sourcePolicy`, SOURCE_POLICIES] as const,
+  );
+  for (const [pattern, choices] of [...Object.entries(CHOICES), ...policies]) {
     const path = pattern.replace('*', platform);
     const value = valueAt(cluster, path);
     if (typeof value === 'string' && value && !choices.includes(value))
@@ -116,6 +118,13 @@ function judgeValues(cluster: Cluster, { fail }: ConfigFindings): void {
       'Remove it.',
     );
   }
+  if (method === 'agent' && (isCloud || platform === 'openstack'))
+    fail(
+      'platform',
+      'bad-value',
+      `The agent installer does not support ${platform}.`,
+      'Use baremetal, vsphere, nutanix, none or external. If this is no agent install, say so with --method.',
+    );
   if (config.imageContentSources?.length && config.imageDigestSources?.length) {
     fail(
       'imageContentSources',
@@ -139,30 +148,6 @@ function judgeValues(cluster: Cluster, { fail }: ConfigFindings): void {
       }
     });
   }
-  const { vcenters = [], failureDomains = [], vCenter } = config.platform?.vsphere ?? {};
-  const servers = [
-    ...vcenters.map(({ server }, index) => [server, `vcenters[${index}].server`]),
-    [vCenter, 'vCenter'],
-  ];
-  for (const [, path] of servers.filter(
-    ([name]) => name && !isIP(name) && !isSubdomain(name.replace(/\.$/, '')),
-  )) {
-    fail(
-      `platform.vsphere.${path}`,
-      'bad-value',
-      "vCenter's server must be a lower-case name or an address, with no scheme or port.",
-      'Correct it.',
-    );
-  }
-  failureDomains.forEach(({ server }, index) => {
-    if (!server || !servers.some(([name]) => name) || servers.some(([name]) => name === server)) return;
-    fail(
-      `platform.vsphere.failureDomains[${index}].server`,
-      'bad-value',
-      "A failure domain's server must be one of those under vcenters.",
-      'Spell the two alike.',
-    );
-  });
 }
 
 function judgeDeprecated(cluster: Cluster, { warn }: ConfigFindings): void {
@@ -200,11 +185,14 @@ export default defineCheck({
     const findings = configFindings(cluster);
     for (const problem of cluster.problems) {
       const { kind, location, message, fix } = problem;
-      const note =
-        kind === 'unknown-key' ? ' Installers up to 4.21 ignore it, and later ones refuse the file.' : '';
+      const unknown = isInAgentConfig(location)
+        ? ' The installer refuses the file unless it knows the field.'
+        : ' Installers up to 4.21 ignore it, and later ones refuse the file.';
+      const note = kind === 'unknown-key' ? unknown : '';
       findings[isFatal(cluster, problem) ? 'fail' : 'warn'](location, kind, message + note, fix);
     }
-    for (const judge of [judgeRequired, judgeValues, judgeDeprecated]) judge(cluster, findings);
+    for (const judge of [judgeRequired, judgeValues, judgeVSphereValues, judgeDeprecated])
+      judge(cluster, findings);
     return findings.orPass('install-config.yaml', 'Every field reads as it was meant.');
   },
 });

@@ -1,7 +1,8 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { defineCheck, type Cluster, type ClusterNode } from '../../src/api.js';
-import { configFindings, valueAt, type ConfigFindings } from '../shared/config-findings.js';
+import { configFindings, isAtLeast, valueAt, type ConfigFindings } from '../shared/config-findings.js';
+import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
 import { SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
 import { list } from '../shared/words.js';
 
@@ -61,7 +62,8 @@ function judgeVipLists(cluster: Cluster, { fail }: ConfigFindings): void {
   const sides = { api: written('api'), ingress: written('ingress') };
   const isNeeded =
     (sides.api.length + sides.ingress.length > 0 && !['baremetal', 'openstack'].includes(platform)) ||
-    (method === 'agent' && ['vsphere', 'nutanix'].includes(platform));
+    (method === 'agent' && ['vsphere', 'nutanix'].includes(platform)) ||
+    (platform === 'openstack' && cluster.balancer === 'user');
   for (const side of ['api', 'ingress'] as const) {
     const path = `${section}.${side}VIPs`;
     const families = vips[side].map(({ address }) => isIP(address));
@@ -84,6 +86,23 @@ function judgeVipLists(cluster: Cluster, { fail }: ConfigFindings): void {
         'Put the lists in the same order.',
       );
     }
+  }
+}
+
+/** Installers by 4.20 want one family first in all three networks, as the VIPs have it. */
+function judgeOrder(cluster: Cluster, findings: ConfigFindings): void {
+  const { networks, vips } = cluster;
+  if (networks.families.length < 2 || vips.api.length === 0 || isAtLeast(cluster, '4.19') === false) return;
+  const [primary] = networks.families;
+  for (const ranges of [networks.machine, networks.pod]) {
+    if (!ranges[0] || ranges[0].family === primary || !ranges.some(({ family }) => family === primary))
+      continue;
+    findings[isAtLeast(cluster, '4.20') ? 'fail' : 'warn'](
+      ranges[0].location,
+      'family-order',
+      `Installers from 4.20 want IPv${primary} first here, as in the service network.`,
+      'Put the lists in the same order.',
+    );
   }
 }
 
@@ -158,26 +177,24 @@ export default defineCheck({
       likelihood: 'possible',
     },
   ],
-  async run({ cluster, probes, offline }) {
+  async run(context) {
+    const { cluster, probes, offline } = context;
     const findings = configFindings(cluster);
-    const { networks, vips, domain, isCloud } = cluster;
-    const nodes = await Promise.all(
-      cluster.nodes.map(async (node) => {
-        // A short name may be only a label, so it is not looked up.
-        if (offline || node.addresses.length > 0 || !node.name?.includes('.')) return node;
-        return { ...node, addresses: (await probes.node.resolve(node.name)).addresses };
-      }),
-    );
+    const { networks, domain, isCloud } = cluster;
+    const [nodes, vips] = await Promise.all([nodesWithAddresses(context), vipsWithDefaults(context)]);
     judgeVipLists(cluster, findings);
+    judgeOrder(cluster, findings);
     if (networks.machine.length > 0) judgeNodes(cluster, nodes, findings);
-    if (networks.machine.length > 0 && cluster.balancer === 'cluster') judgeVips(cluster, findings);
+    if (networks.machine.length > 0 && cluster.balancer === 'cluster')
+      judgeVips({ ...cluster, nodes, vips }, findings);
     const isUnknown =
       networks.machineIsDefault &&
       !isCloud &&
       domain !== '' &&
       cluster.balancer !== 'cluster' &&
       nodes.every(({ addresses }) => addresses.length === 0);
-    if (isUnknown && offline) {
+    const lacksVips = cluster.balancer === 'cluster' && vips.api.length === 0;
+    if (offline && (isUnknown || lacksVips)) {
       return findings
         .orPass('networking.machineNetwork', 'Needs the network (--offline).')
         .map((each) => (each.status === 'pass' ? { ...each, status: 'skip', unverified: true } : each));

@@ -1,6 +1,6 @@
 import { defineCheck, type Cluster } from '../../src/api.js';
 import { configFindings, type ConfigFindings } from '../shared/config-findings.js';
-import { step } from '../shared/words.js';
+import { methodHint, step } from '../shared/words.js';
 
 const MINIMUM = {
   master: { cpus: 4, memory: 16384, disk: 100 },
@@ -60,7 +60,8 @@ function judgeReplicas(
   }
 }
 
-function judgeHostCounts({ config, replicas, method }: Cluster, { fail }: ConfigFindings): void {
+function judgeHostCounts(cluster: Cluster, { fail }: ConfigFindings): void {
+  const { config, replicas, method } = cluster;
   const { vsphere, baremetal } = config.platform ?? {};
   const wanted = { bootstrap: 1, 'control-plane': replicas.controlPlane, compute: replicas.workers };
   for (const [role, count] of vsphere?.hosts?.length ? Object.entries(wanted) : []) {
@@ -79,7 +80,7 @@ function judgeHostCounts({ config, replicas, method }: Cluster, { fail }: Config
       'platform.baremetal.hosts',
       'host-count',
       `The replicas need ${needed} hosts, and ${listed} are listed.`,
-      'Add hosts, or lower the number of workers.',
+      `Add hosts, or lower the number of workers.${methodHint(cluster, 'agent')}`,
     );
   }
 }

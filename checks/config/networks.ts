@@ -58,6 +58,15 @@ function judgeOverlaps(cluster: Cluster, { fail, warn }: ConfigFindings): void {
     networkType(cluster) === 'ovnkubernetes'
       ? [ownJoin ?? '100.64.0.0/16', 'fd98::/64', ...transit, ...masquerade]
       : [];
+  const { provisioning, machine } = cluster.networks;
+  const shared = provisioning && machine.find((network) => network.overlaps(provisioning.cidr));
+  if (shared)
+    fail(
+      provisioning.location,
+      'overlap',
+      `The provisioning network ${provisioning.cidr} overlaps the machine network ${shared.cidr}.`,
+      'Give it a range of its own, or set provisioningNetwork to Disabled.',
+    );
   all.forEach((network, index) => {
     const { cidr, location } = network;
     const other = all.slice(0, index).find((each) => each.overlaps(cidr));
@@ -171,6 +180,8 @@ function judgeFamilies(cluster: Cluster, { fail, warn }: ConfigFindings): void {
       `The installer does not support this use of IPv6 on ${platform}.`,
       'Use IPv4 alone.',
     );
+  if (platform === 'nutanix' && families.length === 2 && families[0] === 6)
+    return fail(path, 'families', 'On nutanix, IPv4 must come first.', 'Put it first in all three networks.');
   for (const [field, ranges] of [
     ['machineNetwork', platform === 'aws' ? [] : machine],
     ['clusterNetwork', pod],

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import {
   defineCheck,
   type CheckContext,
@@ -16,20 +17,10 @@ import {
   recordsFix,
   serversOf,
 } from '../shared/dns.js';
+import { lookUpNode } from '../shared/known-addresses.js';
 import { distinct, list, nameserverHint } from '../shared/words.js';
 
 type Fault = Omit<Finding, 'target'>;
-
-/** A short host name is tried where sites put their nodes. */
-async function lookUp({ cluster, probes }: CheckContext, name: string): Promise<Resolution> {
-  if (name.includes('.')) return probes.node.resolve(name);
-  const usual = await probes.node.resolve(`${name}.${cluster.domain}`);
-  if (usual.addresses.length > 0) return usual;
-  const others = await Promise.all(
-    [`${name}.${cluster.baseDomain}`, name].map((each) => probes.node.resolve(each)),
-  );
-  return others.find(({ addresses }) => addresses.length > 0) ?? usual;
-}
 
 function judgeForward(
   context: CheckContext,
@@ -62,6 +53,27 @@ function judgeForward(
     fix: fix('Replace its records'),
     reproduce: digFor(context, wrong[0], name),
   };
+}
+
+/** It only warns, since the inputs may name just one of a node's interfaces. */
+function judgeExtra(
+  context: CheckContext,
+  { addresses }: NameRecord,
+  { name, answers }: Resolution,
+): Fault | undefined {
+  const isExtra = (value: string): boolean =>
+    !addresses.includes(value) && addresses.some((own) => isIP(own) === isIP(value));
+  const answer = answers.find(({ values }) => values.some(isExtra));
+  return (
+    answer && {
+      status: 'warn',
+      code: 'extra-address',
+      message: `${name} should point to ${list(addresses)}, but on ${answer.nameserver.label} it also points to ${list(answer.values.filter(isExtra))}.`,
+      consequence: 'Unless the node has that address too, some connections to it by name fail.',
+      fix: recordsFix(name, addresses, `address of ${name}`, 'Replace its records'),
+      reproduce: digFor(context, answer, name),
+    }
+  );
 }
 
 function judgeReverse(
@@ -125,7 +137,9 @@ async function judgeNode(
   const [pointed] = distinct(pointer.answers.flatMap(({ values }) => values));
   const forward = named ?? (pointed === undefined ? undefined : await context.probes.node.resolve(pointed));
   const fault =
-    (forward && judgeForward(context, record, forward)) ?? judgeReverse(record, address, pointer, named);
+    (forward && judgeForward(context, record, forward)) ??
+    judgeReverse(record, address, pointer, named) ??
+    (forward && judgeExtra(context, record, forward));
   const pass: Fault = { status: 'pass', message: `${forward?.name} and ${address} point to each other.` };
   return finish(fault ?? pass, ...(forward ? [forward] : []), pointer);
 }
@@ -135,7 +149,7 @@ export default defineCheck({
   title: 'Each known node has matching A and PTR records',
   consequence: 'Nodes cannot reach each other by name, and certificate requests are not approved.',
   explain: {
-    does: 'Where the method needs node records, looks up each node that the settings, the config or agent-config.yaml name. Fails when its address is missing or wrong, or its PTR record names another host. Warns when there is no PTR record.',
+    does: 'Where the method needs node records, looks up each node that the settings, the config or agent-config.yaml name. Fails when its address is missing or wrong, or its PTR record names another host. Warns when there is no PTR record, or the name has a further address.',
     fix: 'Add the records that the report prints. List UPI nodes under nodes in the settings.',
     waive: 'When DHCP or static settings give every node its name.',
   },
@@ -149,15 +163,17 @@ export default defineCheck({
   skip({ cluster, flows }) {
     if (flows.names.some(({ kind }) => kind === 'node')) return undefined;
     const needsRecords = cluster.balancer === 'user' && !cluster.isCloud && cluster.vips.api.length === 0;
-    return needsRecords
-      ? 'No node is known: list them under nodes in the settings.'
-      : 'This kind of install needs no node records.';
+    return needsRecords ? undefined : 'This kind of install needs no node records.';
   },
   async run(context) {
     const records = context.flows.names.filter(({ kind }) => kind === 'node');
+    if (records.length === 0) {
+      const message = 'No node is known: list them under nodes in the settings.';
+      return [{ status: 'skip', target: 'nodes', unverified: true, message }];
+    }
     // All forward lookups come first, so that a reverse zone that never answers cannot crowd them out.
     const forward = await Promise.all(
-      records.map(async ({ name }) => (name === undefined ? undefined : lookUp(context, name))),
+      records.map(async ({ name }) => (name === undefined ? undefined : lookUpNode(context, name))),
     );
     return Promise.all(records.map((record, index) => judgeNode(context, record, forward[index])));
   },

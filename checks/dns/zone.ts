@@ -2,7 +2,7 @@ import { defineCheck, type CheckContext, type DnsAnswer, type Finding } from '..
 import { NO_DOMAIN } from '../shared/cluster-record.js';
 import { dig } from '../shared/commands.js';
 import { dnsIsDown } from '../shared/dns.js';
-import { distinct, list, nameserverHint } from '../shared/words.js';
+import { distinct, list, methodHint, nameserverHint } from '../shared/words.js';
 
 const SERVERS_ASKED = 2;
 
@@ -95,13 +95,17 @@ export default defineCheck({
     },
   ],
   skip({ cluster }) {
-    if (cluster.balancer !== 'cloud' || cluster.userProvidesDns)
-      return 'The installer creates no DNS records.';
+    const mayBeIpi = cluster.isCloud && (cluster.method === 'ipi' || cluster.methodIsInferred);
+    if (!mayBeIpi || cluster.userProvidesDns) return 'The installer creates no DNS records.';
     return cluster.publish === 'Internal' ? 'The cluster is not published externally.' : undefined;
   },
   async run(context) {
     const { cluster, probes } = context;
     if (cluster.domain === '') return [NO_DOMAIN];
+    if (cluster.method !== 'ipi') {
+      const message = `With no workers, this was taken for UPI, which makes no records.${methodHint(cluster, 'ipi')}`;
+      return [{ status: 'skip', target: cluster.baseDomain, unverified: true, message }];
+    }
     const answers = await probes.dns.query(cluster.baseDomain, 'NS');
     if (!answers[0]) return [dnsIsDown(cluster.baseDomain)];
     const serverNames = distinct(

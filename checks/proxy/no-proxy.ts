@@ -1,6 +1,7 @@
 import { defineCheck, type CheckContext, type Connection, type Finding } from '../../src/api.js';
 import { curl } from '../shared/commands.js';
 import { uploadHosts } from '../shared/esxi-hosts.js';
+import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
 import { correctedNoProxyLine } from '../shared/no-proxy-line.js';
 import { proxyRefusal, proxyTarget } from '../shared/requests.js';
 import { LOGIN_OPERATORS_STUCK, RENDERED_CONFIG_LOST, SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
@@ -17,8 +18,8 @@ function isProxied({ probes }: CheckContext, host: string): boolean {
   );
 }
 
-function proxiedAddresses(context: CheckContext): Gap[] {
-  const { nodes, vips } = context.cluster;
+async function proxiedAddresses(context: CheckContext): Promise<Gap[]> {
+  const [nodes, vips] = await Promise.all([nodesWithAddresses(context), vipsWithDefaults(context)]);
   const known = [
     ...nodes.flatMap(({ addresses }) => addresses),
     ...[...vips.api, ...vips.ingress].map(({ address }) => address),
@@ -117,6 +118,21 @@ function proxiedApi({ cluster, flows }: CheckContext): Gap[] {
     }));
 }
 
+function proxiedProvisioning(context: CheckContext): Gap[] {
+  const { provisioning } = context.cluster.networks;
+  if (!provisioning || !isProxied(context, provisioning.first)) return [];
+  return [
+    {
+      status: 'warn',
+      target: provisioning.location.path,
+      code: 'provisioning-proxied',
+      message: `The provisioning network ${provisioning.cidr} is not on the effective noProxy list.`,
+      consequence: 'Requests to the hosts that are being installed go to the proxy, which cannot reach them.',
+      entries: [provisioning.cidr],
+    },
+  ];
+}
+
 async function proxiedEsxi(context: CheckContext): Promise<Gap[]> {
   const proxied = (await uploadHosts(context)).filter(
     ({ name }) => /^[\w.:-]+$/.test(name) && isProxied(context, name),
@@ -173,11 +189,12 @@ export default defineCheck({
         route.via === 'proxy' &&
         !(kind === 'ingress' && port === 80),
     );
-    const [servers, esxi] = await Promise.all([
+    const [addresses, servers, esxi] = await Promise.all([
+      proxiedAddresses(context),
       Promise.all(inside.map((each) => proxiedServer(context, each))),
       proxiedEsxi(context),
     ]);
-    const gaps = [...proxiedAddresses(context), ...servers, ...proxiedApi(context), ...esxi];
+    const gaps = [...addresses, ...servers, ...proxiedApi(context), ...proxiedProvisioning(context), ...esxi];
 
     const effective = `Effective noProxy: ${cluster.proxy?.effectiveNoProxy.join(',')}`;
     const base = { vantage: 'node', location: cluster.locate('proxy.noProxy') } as const;
@@ -188,7 +205,7 @@ export default defineCheck({
           evidence: [effective],
           status: 'pass',
           target: 'proxy.noProxy',
-          message: 'Everything on the site bypasses the proxy.',
+          message: 'Every known address and server on the site bypasses the proxy.',
         },
       ];
     const line = correctedNoProxyLine(

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import type { Check, CheckContext, Finding, NameRecord } from '../../src/api.js';
 import { dig } from './commands.js';
-import { dnsEvidence, dnsIsDown, pointerFix } from './dns.js';
+import { digFor, dnsEvidence, dnsIsDown, pointerFix, recordsFix } from './dns.js';
 import {
   disagreement,
   installerDiffers,
@@ -27,6 +27,22 @@ const foreignFamily: Judge = ({ context, target, views }) => {
     consequence: 'A client that tries that address first stalls or fails.',
     fix: `Remove the ${type} record, unless a balancer serves that address.`,
     reproduce: dig(view.nameserver, view.name, type),
+  };
+};
+
+const noPrimaryFamily: Judge = ({ context, record, target, views }) => {
+  const { families } = context.cluster.networks;
+  const expected = record.addresses.filter((address) => isIP(address) === families[0]);
+  const view = views.find(({ usable }) => !usable.some((address) => isIP(address) === families[0]));
+  if (families.length < 2 || expected.length === 0 || !view) return undefined;
+  return {
+    status: 'warn',
+    code: 'no-primary-family',
+    vantage: 'node',
+    message: `${target} does not point to ${list(expected)} on ${view.nameserver.label}, although IPv${families[0]} is the cluster's first family.`,
+    consequence: 'A client that has only that family cannot reach it.',
+    fix: recordsFix(target, expected, 'address'),
+    reproduce: digFor(context, view, view.name.replace(context.site.randomLabel, 'any-name')),
   };
 };
 
@@ -68,6 +84,7 @@ async function judgeRecord(context: CheckContext, record: NameRecord, target: st
     disagreement,
     installerDiffers,
     foreignFamily,
+    noPrimaryFamily,
     noPointer,
   ]) {
     const fault = await judge(seen);

@@ -30,7 +30,9 @@ export function findObject(
   const exact = candidates.find(({ path }) => plain(path) === wanted);
   if (exact) return exact;
   if (field === 'datacenter') return candidates.find(({ path }) => plain(path).endsWith(wanted));
-  if (field !== 'datastore' && domain.name !== LEGACY_DOMAIN) return undefined;
+  // The installer looks up a short name of a cluster or a folder.
+  const isShort = !name.startsWith('/') && field !== 'resourcePool';
+  if (field !== 'datastore' && domain.name !== LEGACY_DOMAIN && !isShort) return undefined;
   const datacenter = findObject(inventory, domain, 'datacenter');
   const tail = wanted.replace(/^.*?\/(host|datastore|vm)\//, '/');
   return (

@@ -4,7 +4,7 @@ import type { Finding } from '../../src/api.js';
 import { getent, quote } from './commands.js';
 import { codeOf, describeMisses, digFor, isLoopback, recordsFix, serversOf } from './dns.js';
 import { findNearMiss, isClusterFamily, type RecordViews, type View } from './record-views.js';
-import { distinct, list, nameserverHint } from './words.js';
+import { distinct, list, methodHint, nameserverHint } from './words.js';
 
 export type Fault = Omit<Finding, 'target'>;
 export type Judge = (seen: RecordViews) => Fault | undefined | Promise<Fault | undefined>;
@@ -62,7 +62,9 @@ export const missing: Judge = async (seen) => {
     others.length > 0
       ? ` It resolves on ${serversOf(others)}, but nodes may ask any of their nameservers.`
       : '';
-  const later = context.cluster.isCloud ? ' On a cloud that is expected until you create the balancers.' : '';
+  const later = context.cluster.isCloud
+    ? ` On a cloud that is expected until you create the balancers.${methodHint(context.cluster, 'ipi')}`
+    : '';
   // The installer needs the name too, even where the nodes can do without.
   const installerMisses = system.addresses.length === 0 && severity(seen, 'installer') === 'fail';
   const status = installerMisses ? 'fail' : severity(seen);

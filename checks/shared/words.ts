@@ -1,4 +1,4 @@
-import type { Site, Vantage } from '../../src/api.js';
+import type { Cluster, Site, Vantage } from '../../src/api.js';
 
 export const WHO: Record<Vantage, string> = { installer: 'this host', node: 'the nodes' };
 
@@ -21,6 +21,13 @@ export function hostPort(host: string, port: number): string {
 export function nameserverHint(site: Site): string {
   return site.nameserversAreAssumed
     ? ' If the nodes use other nameservers, name them with --nameserver.'
+    : '';
+}
+
+/** For a finding that would not stand under another method, which the config cannot rule out. */
+export function methodHint({ methodIsInferred }: Cluster, other: Cluster['method']): string {
+  return methodIsInferred
+    ? ` If this is an ${other === 'agent' ? other : other.toUpperCase()} install, say so with --method ${other}.`
     : '';
 }
 

@@ -1,5 +1,6 @@
 import { defineCheck, type CheckContext, type Finding, type LocatedAddress } from '../../src/api.js';
 import { nc } from '../shared/commands.js';
+import { vipsWithDefaults } from '../shared/known-addresses.js';
 
 /** The cluster's own ports, and SSH, which a host with a firewall most often leaves open. */
 const PORTS = [6443, 22623, 443, 80, 22];
@@ -58,14 +59,12 @@ export default defineCheck({
       likelihood: 'likely',
     },
   ],
-  skip({ cluster }) {
-    if (cluster.balancer !== 'cluster') return 'The cluster manages no VIPs.';
-    return cluster.vips.api.length + cluster.vips.ingress.length === 0
-      ? 'The config names no VIPs.'
-      : undefined;
+  skip: ({ cluster }) => (cluster.balancer === 'cluster' ? undefined : 'The cluster manages no VIPs.'),
+  async run(context) {
+    const { api, ingress } = await vipsWithDefaults(context);
+    if (api.length + ingress.length > 0)
+      return Promise.all([...api, ...ingress].map((vip) => judge(context, vip)));
+    const message = 'The config names no usable VIP, and DNS gives none.';
+    return [{ status: 'skip', target: `platform.${context.cluster.platform}`, unverified: true, message }];
   },
-  run: (context) =>
-    Promise.all(
-      [...context.cluster.vips.api, ...context.cluster.vips.ingress].map((vip) => judge(context, vip)),
-    ),
 });

@@ -7,6 +7,7 @@ import {
   type InstallConfig,
 } from '../model/install-config.js';
 import { UserError } from '../model/user-error.js';
+import { agentProblems } from './agent-rules.js';
 import { kindOf, readText, shownPath } from './files.js';
 import { readShape, type Reading } from './read-shape.js';
 import { parseTree, refusal, type Tree } from './yaml-tree.js';
@@ -60,12 +61,13 @@ function readInstallConfig(text: string, file: string, hasLines = true): Reading
 }
 
 function readAgentConfig(text: string, file: string, hasLines = true): Reading<AgentConfig> {
-  return readShape(parseMap(text, file), AGENT_CONFIG, {
+  const reading = readShape(parseMap(text, file), AGENT_CONFIG, {
     file,
     hasLines,
     likeInstaller: true,
-    isComplete: () => false,
+    isComplete: (path) => path === '',
   });
+  return { ...reading, problems: [...reading.problems, ...agentProblems(reading)] };
 }
 
 async function readState(cwd: string, path: string): Promise<Configs> {

@@ -23,6 +23,9 @@ export interface ReadOptions {
 const TOP_LEVEL_ONLY =
   /^(pullSecret|sshKey|baseDomain|proxy|networking|additionalTrustBundle|image\w+Sources|fips|controlPlane)$/i;
 
+/** Their absence changes the inferred method, so they must not be lost to an indentation. */
+const VIP_FIELDS = /^(api|ingress)VIPs?$/i;
+
 class Reader {
   readonly problems: ConfigProblem[] = [];
   readonly secrets: string[] = [];
@@ -169,8 +172,9 @@ class Reader {
   #readStray(entry: Entry, path: string, isComplete: boolean, unused: string[]): void {
     this.#lines.set(path, entry.line);
     const meant = nearMiss(entry.key, unused);
-    const mayMove = this.options.likeInstaller && (isComplete || TOP_LEVEL_ONLY.test(entry.key));
-    const home = mayMove ? homeOf(entry.key, this.root, isComplete ? 3 : 1) : undefined;
+    const isSoughtAnywhere = isComplete || VIP_FIELDS.test(entry.key);
+    const mayMove = this.options.likeInstaller && (isSoughtAnywhere || TOP_LEVEL_ONLY.test(entry.key));
+    const home = mayMove ? homeOf(entry.key, this.root, isSoughtAnywhere ? 3 : 1) : undefined;
     if (meant)
       this.#report(
         'near-miss',

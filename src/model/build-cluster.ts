@@ -1,4 +1,4 @@
-import { buildNetworks, buildVips, vipSection } from './build-networks.js';
+import { buildNetworks, buildProvisioning, buildVips, vipSection } from './build-networks.js';
 import { buildBmcs, buildNodes } from './build-nodes.js';
 import { buildProxy } from './build-proxy.js';
 import { buildVSphere } from './build-vsphere.js';
@@ -15,13 +15,15 @@ function inferMethod(
 ): [Method, reason: string] {
   if (agent) return ['agent', 'there is an agent-config.yaml'];
   if (isCloud) {
-    // Taking a compact IPI cluster for UPI costs one check; the reverse would raise false alarms.
+    // Taking a compact IPI cluster for UPI costs warnings; the reverse would raise false failures.
     return replicas.workers === 0 && replicas.controlPlane > 1
       ? ['upi', 'the config asks for no workers']
       : ['ipi', 'the platform is a cloud'];
   }
   if (platform === 'baremetal')
-    return bmcs.length > 0 ? ['ipi', 'the hosts have BMCs'] : ['agent', 'no host has a BMC'];
+    return bmcs.some(({ location }) => location.path.startsWith('platform.'))
+      ? ['ipi', 'the hosts have BMCs']
+      : ['agent', 'no host has a BMC'];
   if (platform === 'vsphere' || platform === 'nutanix')
     return hasVips ? ['ipi', 'the config has VIPs'] : ['upi', 'the config has no VIPs'];
   return [platform === 'openstack' || platform === 'powervc' ? 'ipi' : 'upi', `the platform is ${platform}`];
@@ -115,6 +117,7 @@ export function buildCluster(sources: Sources): { cluster: Cluster; assumptions:
     domain: (name && baseDomain && hostName(`${name}.${baseDomain}`)) || '',
     ...traits,
     method,
+    methodIsInferred: settings.method === undefined,
     distribution: isOkd(sources) ? 'okd' : 'ocp',
     openshiftVersion:
       settings.openshiftVersion ?? /:(\d+\.\d+)\.\d[^/]*$/.exec(settings.releaseImage ?? '')?.[1],
@@ -127,7 +130,7 @@ export function buildCluster(sources: Sources): { cluster: Cluster; assumptions:
       : section?.dnsRecordsType === 'External',
     region: cloud && config.platform?.[cloud]?.region,
     ...addresses,
-    networks,
+    networks: { ...networks, provisioning: method === 'ipi' ? buildProvisioning(sources) : undefined },
     ...buildNodes(sources),
     mirrors: buildMirrors(sources),
     ...buildVSphere(sources),

@@ -4,7 +4,12 @@ import type { Cluster, LocatedAddress, Network, Platform } from './cluster.js';
 import type { InstallConfig } from './install-config.js';
 import { addressAt, itemsAt, type Sources } from './sources.js';
 
-const DEFAULTS = { machine: '10.0.0.0/16', service: '172.30.0.0/16', pod: '10.128.0.0/14' };
+const DEFAULTS = {
+  machine: '10.0.0.0/16',
+  service: '172.30.0.0/16',
+  pod: '10.128.0.0/14',
+  provisioning: '172.22.0.0/24',
+};
 const VIP_PLATFORMS = ['baremetal', 'nutanix', 'openstack', 'powervc', 'vsphere'] as const;
 
 export function buildNetworks({ install, problems, isFromState }: Sources): Cluster['networks'] {
@@ -51,6 +56,13 @@ export function buildNetworks({ install, problems, isFromState }: Sources): Clus
   const machineIsDefault =
     isDefault || (isFromState && machine.every(({ cidr }) => cidr === DEFAULTS.machine));
   return { machine, service, pod, machineIsDefault, families: families.length > 0 ? families : [4] };
+}
+
+export function buildProvisioning({ install }: Sources): Network | undefined {
+  const { baremetal } = install.value.platform ?? {};
+  if (!baremetal || baremetal.provisioningNetwork === 'Disabled') return undefined;
+  const range = parseRange(baremetal.provisioningNetworkCIDR ?? DEFAULTS.provisioning);
+  return range && { ...range, location: install.locate('platform.baremetal.provisioningNetworkCIDR') };
 }
 
 export function vipSection(

@@ -93,7 +93,10 @@ function allHosts({ install, agent, settings }: Sources): Host[] {
   const rendezvous: Host[] = agent
     ? [
         {
-          role: 'master',
+          // It may be one of the hosts that get their address from DHCP, and must not count twice.
+          role: agents.some((host) => host.role === 'master' && host.addresses.length === 0)
+            ? undefined
+            : 'master',
           addresses: addresses([agent.value.rendezvousIP]),
           location: agent.locate('rendezvousIP'),
         },

@@ -38,12 +38,13 @@ export function buildVSphere({
     },
   );
 
+  const flatDatacenter = named(vsphere.datacenter, `${ROOT}.datacenter`);
   const domains = itemsAt(vsphere.failureDomains, `${ROOT}.failureDomains`).flatMap(
     ([{ name = '', server, region, zone, topology = {} }, path]): FailureDomain[] => {
       const at = (
         field: 'datacenter' | 'computeCluster' | 'datastore' | 'folder' | 'resourcePool' | 'template',
       ): InventoryName | undefined => named(topology[field], `${path}.topology.${field}`);
-      const datacenter = at('datacenter');
+      const datacenter = at('datacenter') ?? (listed.length === 0 ? flatDatacenter : undefined);
       if (!datacenter) return [];
       const networks = itemsAt(topology.networks, `${path}.topology.networks`).flatMap(
         ([network, where]) => named(network, where) ?? [],
@@ -58,7 +59,7 @@ export function buildVSphere({
       return [
         {
           name,
-          server: hostName(server) ?? '',
+          server: hostName(server ?? (listed.length === 0 ? legacy.server : undefined)) ?? '',
           region,
           zone,
           hostGroup: topology.hostGroup,
@@ -71,8 +72,7 @@ export function buildVSphere({
     },
   );
 
-  const datacenter = named(vsphere.datacenter, `${ROOT}.datacenter`);
-  if (vsphere.failureDomains?.length || !datacenter || !vcenters[0])
+  if (vsphere.failureDomains?.length || !flatDatacenter || !vcenters[0])
     return { vcenters, failureDomains: domains };
   const under = (
     folder: string,
@@ -80,14 +80,14 @@ export function buildVSphere({
   ): InventoryName | undefined => {
     const name = vsphere[field];
     return named(
-      !name || name.startsWith('/') ? name : `/${datacenter.name}/${folder}/${name}`,
+      !name || name.startsWith('/') ? name : `/${flatDatacenter.name}/${folder}/${name}`,
       `${ROOT}.${field}`,
     );
   };
   const generated: FailureDomain = {
     name: 'generated-failure-domain',
     server: vcenters[0].server,
-    datacenter,
+    datacenter: flatDatacenter,
     computeCluster: under('host', 'cluster'),
     datastore: under('datastore', 'defaultDatastore'),
     folder: under('vm', 'folder'),

@@ -119,6 +119,7 @@ export interface Cluster {
   /** aws, azure, gcp, ibmcloud or powervs. */
   isCloud: boolean;
   method: Method;
+  methodIsInferred: boolean;
   distribution: 'ocp' | 'okd';
   /** `X.Y`. */
   openshiftVersion?: string;
@@ -137,6 +138,8 @@ export interface Cluster {
     machine: Network[];
     service: Network[];
     pod: Network[];
+    /** Bare-metal IPI only, unless it is disabled. */
+    provisioning?: Network;
     /** The machine network was left to the installer's default. */
     machineIsDefault: boolean;
     /** The families of the service network, primary first. */

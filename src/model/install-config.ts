@@ -174,7 +174,10 @@ export const INSTALL_CONFIG = {
 export const AGENT_CONFIG = {
   apiVersion: 'string',
   kind: 'string',
+  metadata: 'any',
   rendezvousIP: 'string',
+  bootArtifactsBaseURL: 'any',
+  minimalISO: 'any',
   additionalNTPSources: strings,
   hosts: [{ hostname: 'string', role: 'string', networkConfig }],
 } as const;
@@ -193,6 +196,7 @@ export interface ConfigProblem {
     | 'near-miss'
     | 'misplaced'
     | 'unknown-key'
+    | 'bad-value'
     | 'file-name';
   location: Location;
   /** It holds no secret. */

@@ -1,4 +1,5 @@
 // What each team must set up. It is read off the flows that the checks test.
+import { hostPort } from './addresses.js';
 import type { Cluster } from './cluster.js';
 import type { Connection, Flows, NameRecord, Need, Pool } from './flows.js';
 import type { Report } from './report.js';
@@ -104,9 +105,9 @@ function planFirewall(cluster: Cluster, flows: Flows, nameservers: string[]): Fi
     need: Need = 'required',
   ): FirewallRule => ({ source, destination, protocol, ports: String(ports), need, why });
   const connections = flows.connections.map(({ kind, from, host, port, protocol, route, need, why }) => {
-    const known = ['api', 'api-int', 'machine-config', 'ingress'].includes(kind)
-      ? addressesOf(cluster, flows, host)
-      : [];
+    const isOwn = ['api', 'api-int', 'machine-config', 'ingress'].includes(kind);
+    const floating = from === 'installer' ? cluster.floatingIps.api.map(({ address }) => address) : [];
+    const known = !isOwn ? [] : floating.length > 0 ? floating : addressesOf(cluster, flows, host);
     const source = route.via !== 'direct' ? 'proxy' : from === 'node' ? nodes : 'installer host';
     return rule(
       source,
@@ -135,7 +136,10 @@ function planFirewall(cluster: Cluster, flows: Flows, nameservers: string[]): Fi
   ];
   const media =
     cluster.platform === 'baremetal' && cluster.method === 'ipi'
-      ? [rule('BMCs', nodes, 'tcp', '6180, 6183', 'virtual media')]
+      ? [
+          rule('BMCs', nodes, 'tcp', '6180, 6183', 'virtual media'),
+          rule(nodes, nodes, 'tcp', '5050, 6385, 9999', 'Ironic and its agent install the hosts'),
+        ]
       : [];
   return [
     ...['udp', 'tcp'].map((protocol) =>
@@ -176,12 +180,13 @@ export function buildPlan(
     ...cluster.nodes.flatMap((node) => node.addresses),
     ...[...cluster.vips.api, ...cluster.vips.ingress].map((vip) => vip.address),
   ];
+  const { provisioning } = cluster.networks;
+  const isProxied = (address: string): boolean =>
+    cluster.proxy?.route(`https://${hostPort(address, 443)}`).via === 'proxy';
   const additions = [
     ...inside.map(({ host }) => (host.endsWith(`.${cluster.domain}`) ? `.${cluster.domain}` : host)),
-    ...addresses.filter(
-      (address) =>
-        cluster.proxy?.route(`https://${address.includes(':') ? `[${address}]` : address}`).via === 'proxy',
-    ),
+    ...addresses.filter(isProxied),
+    ...(provisioning && isProxied(provisioning.first) ? [provisioning.cidr] : []),
   ];
   // The plan describes the site once the suggested noProxy line is in place.
   const connections = flows.connections.map((each): Connection =>

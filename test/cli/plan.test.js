@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { check } from '../support/scenario.js';
-import { ADDRESS, API, APPS, behindProxy, upi, vsphereIpi } from '../support/sites.js';
+import { ADDRESS, agent, API, APPS, behindProxy, upi, vsphereIpi } from '../support/sites.js';
 
 async function plan(scenario, format) {
   const { exitCode, stdout, stderr, log } = await check({ ...scenario, argv: ['plan', '--format', format] });
@@ -78,5 +78,25 @@ describe('plan', () => {
     scenario.settings.endpoints = [{ url: 'tcp://ldap.example.com:636', why: '=SUM(1,"2") | x' }];
     assert.match(await plan(scenario, 'csv'), /,"'=SUM\(1,""2""\) \| x"\r\n/);
     assert.match(await plan(scenario, 'markdown'), /\\\| x \|\n/);
+  });
+
+  it('does not count the rendezvous host beside masters that use DHCP', async () => {
+    const scenario = agent();
+    for (const host of scenario.files['agent-config.yaml'].hosts) delete host.networkConfig;
+    assert.equal((await plan(scenario, 'json')).balancer[0].members.length, 3);
+  });
+
+  it("sends the installer to OpenStack's floating IP", async () => {
+    const config = { ...upi().config, platform: { openstack: { apiFloatingIP: '203.0.113.5' } } };
+    const { firewall } = await plan({ config }, 'json');
+    const rule = firewall.find(({ source, ports }) => source === 'installer host' && ports === '6443');
+    assert.equal(rule.destination, `${API} (203.0.113.5)`);
+  });
+
+  it('keeps the provisioning network from the proxy', async () => {
+    const scenario = behindProxy(upi());
+    scenario.config.platform = { baremetal: { apiVIPs: [ADDRESS.api], ingressVIPs: [ADDRESS.ingress] } };
+    scenario.settings.method = 'ipi';
+    assert.equal((await plan(scenario, 'json')).proxy.noProxyLine, 'noProxy: ".example.com,172.22.0.0/24"');
   });
 });

@@ -1,5 +1,6 @@
 import { appends, offline, offlineVSphere, rewrites, sets } from '../../support/configs.js';
 import { testCases } from '../../support/cases.js';
+import { agent } from '../../support/sites.js';
 
 const PASSWORD = 'platform.vsphere.vcenters[0].password';
 const password = (written) => ({
@@ -178,6 +179,121 @@ describe('config.fields', () => {
         imageDigestSources: [{ source: 'quay.io/a', mirrors: ['https://mirror.example.com/a'] }],
       }),
       finds: ['fail config.fields imageDigestSources[0].mirrors[0] bad-value'],
+    },
+    {
+      when: 'fails a source policy in the wrong case',
+      change: sets({
+        imageDigestSources: [
+          { source: 'quay.io/a', mirrors: ['mirror.example.com/a'], sourcePolicy: 'neverContactSource' },
+        ],
+      }),
+      finds: ['fail config.fields imageDigestSources[0].sourcePolicy bad-value'],
+    },
+  ]);
+
+  const vsphere =
+    (change) =>
+    ({ config }) =>
+      change(config.platform.vsphere);
+  const lacks = (...paths) => paths.map((path) => `fail config.fields platform.vsphere.${path} missing`);
+  const FLAT_LOGIN = {
+    vcenters: undefined,
+    vCenter: 'vcenter.example.com',
+    username: 'installer@vsphere.local',
+    password: 'invented-password',
+    datacenter: 'dc1',
+  };
+  const DEPRECATED = 'warn config.fields platform.vsphere.vCenter deprecated';
+  testCases(offlineVSphere, [
+    {
+      when: 'fails a failure domain with no zone and no network',
+      change: vsphere(({ failureDomains: [domain] }) => {
+        delete domain.zone;
+        domain.topology.networks = [];
+      }),
+      finds: lacks('failureDomains[0].zone', 'failureDomains[0].topology.networks'),
+    },
+    {
+      when: 'fails IPI with no failure domain, and names the flag for an agent install',
+      change: vsphere((section) => delete section.failureDomains),
+      finds: lacks('failureDomains'),
+      says: /--method agent/,
+    },
+    {
+      when: 'fails IPI in the flat layout with no place for the machines',
+      change: vsphere((section) => Object.assign(section, FLAT_LOGIN, { failureDomains: undefined })),
+      finds: [...lacks('cluster', 'defaultDatastore', 'network'), DEPRECATED],
+    },
+    {
+      when: 'lets a failure domain inherit the flat server and datacenter',
+      change: vsphere((section) => {
+        const [domain] = Object.assign(section, FLAT_LOGIN).failureDomains;
+        delete domain.server;
+        delete domain.topology.datacenter;
+      }),
+      finds: [DEPRECATED],
+    },
+    {
+      when: 'warns of VIPs that are indented into a failure domain',
+      change: vsphere((section) => {
+        for (const key of ['apiVIPs', 'ingressVIPs'])
+          [section.failureDomains[0][key], section[key]] = [section[key]];
+      }),
+      finds: ['apiVIPs', 'ingressVIPs'].map(
+        (key) => `warn config.fields platform.vsphere.failureDomains[0].${key} misplaced`,
+      ),
+    },
+    {
+      when: 'fails a static address with no prefix, and a fourth nameserver',
+      change({ config, args }) {
+        const nameservers = [53, 54, 55, 56].map((host) => `192.0.2.${host}`);
+        config.platform.vsphere.hosts = [
+          { role: 'bootstrap', networkDevice: { ipAddrs: ['192.0.2.100'], nameservers } },
+        ];
+        args.push('--skip', 'config.machines');
+      },
+      finds: ['ipAddrs', 'nameservers'].map(
+        (key) => `fail config.fields platform.vsphere.hosts[0].networkDevice.${key} bad-value`,
+      ),
+    },
+  ]);
+
+  const offlineAgent = () => ({ ...offline(), files: agent().files });
+  const agentFile =
+    (change) =>
+    ({ files }) =>
+      change(files['agent-config.yaml']);
+  testCases(offlineAgent, [
+    {
+      when: 'passes every field of agent-config.yaml',
+      change: agentFile((file) =>
+        Object.assign(file, { minimalISO: true, bootArtifactsBaseURL: 'http://boot.example.com' }),
+      ),
+      finds: [],
+    },
+    {
+      when: 'warns of an unknown key there, in any release',
+      change({ files, settings }) {
+        files['agent-config.yaml'].ntpSources = ['ntp.example.com'];
+        settings.openshiftVersion = '4.22';
+      },
+      finds: ['warn config.fields ntpSources unknown-key'],
+      says: /refuses the file unless/,
+    },
+    ...[
+      ['apiVersion', "the other file's apiVersion", (file) => (file.apiVersion = 'v1')],
+      ['rendezvousIP', 'a rendezvousIP with a prefix', (file) => (file.rendezvousIP += '/24')],
+      ['rendezvousIP', "a worker's address as rendezvousIP", (file) => (file.hosts[0].role = 'worker')],
+      ['hosts[1].role', "vSphere's name for a role", (file) => (file.hosts[1].role = 'control-plane')],
+    ].map(([path, what, change]) => ({
+      when: `fails ${what}`,
+      change: agentFile(change),
+      finds: [`fail config.fields ${path} bad-value`],
+    })),
+    {
+      when: 'fails an agent install on a cloud',
+      change: sets({ platform: { aws: { region: 'us-east-2' } } }),
+      finds: ['fail config.fields platform bad-value'],
     },
   ]);
 });

@@ -1,6 +1,6 @@
 import { offline, offlineBareMetal, offlineVSphere, sets } from '../../support/configs.js';
 import { testCases } from '../../support/cases.js';
-import { upi } from '../../support/sites.js';
+import { ADDRESS, agentWithVips, APPS, upi } from '../../support/sites.js';
 
 const ID = 'config.machine-network';
 const STRAY = { nodes: [{ address: '203.0.113.7' }] };
@@ -53,16 +53,16 @@ describe(ID, () => {
       },
       finds: [`warn ${ID} networking.machineNetwork default-unlikely`],
     },
-    {
-      when: 'looks up a node that is known only by name',
+    ...['worker0.ocp.example.com', 'worker0'].map((name) => ({
+      when: `looks up a node that is known only as ${name}`,
       on: upi,
       change({ settings, records, args }) {
-        settings.nodes = [{ name: 'worker0.ocp.example.com' }];
+        settings.nodes = [{ name }];
         records['worker0.ocp.example.com'] = '203.0.113.7';
         args.push('--only', 'config');
       },
       finds: [`warn ${ID} networking.machineNetwork node-outside`],
-    },
+    })),
   ]);
 
   testCases(offlineBareMetal, [
@@ -110,6 +110,55 @@ describe(ID, () => {
         loadBalancer: { type: 'UserManaged' },
       }),
       finds: [],
+    },
+  ]);
+
+  const withoutVips = () => {
+    const scenario = agentWithVips();
+    scenario.config.platform.baremetal = {};
+    return scenario;
+  };
+  testCases(withoutVips, [
+    { when: 'passes sound VIPs that bare metal takes from DNS', finds: [] },
+    {
+      when: 'fails when DNS gives one address for both',
+      change: ({ records }) => (records[APPS] = ADDRESS.api),
+      finds: vipFails('ingressVIPs[0]', 'same-vips'),
+    },
+    {
+      when: 'has vip.free knock on them',
+      change: ({ servers }) => (servers[ADDRESS.api][6443] = 'old-cluster'),
+      finds: ['fail vip.free platform.baremetal.apiVIPs[0] in-use'],
+    },
+  ]);
+
+  const ipv6First = (openshiftVersion) =>
+    sets(
+      {
+        networking: {
+          machineNetwork: [{ cidr: '2001:db8::/64' }, { cidr: '192.0.2.0/24' }],
+          clusterNetwork: [
+            { cidr: '10.128.0.0/14', hostPrefix: 23 },
+            { cidr: 'fd01::/48', hostPrefix: 64 },
+          ],
+          serviceNetwork: ['172.30.0.0/16', 'fd02::/112'],
+        },
+      },
+      { openshiftVersion },
+    );
+  const ORDER = `${ID} networking.machineNetwork[0].cidr family-order`;
+  testCases(offlineBareMetal, [
+    {
+      when: 'fails families in another order from 4.20',
+      change: ipv6First('4.20'),
+      finds: [`fail ${ORDER}`],
+    },
+    { when: 'warns of them when the release is unknown', change: ipv6First(), finds: [`warn ${ORDER}`] },
+    { when: 'passes them on 4.18', change: ipv6First('4.18'), finds: [] },
+    {
+      when: "fails OpenStack with the user's balancer and no VIPs",
+      change: sets({ platform: { openstack: { loadBalancer: { type: 'UserManaged' } } } }),
+      finds: ['api', 'ingress'].map((side) => `fail ${ID} platform.openstack.${side}VIPs bad-vips`),
     },
   ]);
 });

@@ -13,6 +13,22 @@ const NO_WORKERS = { compute: [{ name: 'worker', replicas: 0 }] };
 describe('config.machines', () => {
   testCases(offline, [
     { when: 'fails no masters', change: masters(0), finds: REPLICAS },
+    {
+      when: 'warns of a single worker',
+      change: sets({ compute: [{ name: 'worker', replicas: 1 }] }),
+      finds: ['warn config.machines compute one-worker'],
+    },
+    {
+      when: 'takes two fenced masters with no hosts for an agent install',
+      change({ config }) {
+        const credentials = [1, 2].map((index) => ({
+          address: `redfish://bmc${index}.example.com/redfish/v1/Systems/1`,
+        }));
+        config.controlPlane = { name: 'master', replicas: 2, fencing: { credentials } };
+        config.platform = { baremetal: { apiVIPs: ['192.0.2.10'], ingressVIPs: ['192.0.2.11'] } };
+      },
+      finds: [],
+    },
     { when: 'fails two masters alone', change: masters(2), finds: REPLICAS },
     {
       when: 'passes two masters with an arbiter',

@@ -29,5 +29,10 @@ describe('config.names', () => {
       change: sets({ baseDomain }),
       finds: ['fail config.names baseDomain bad-domain'],
     })),
+    {
+      when: 'fails a name and a domain that are too long together',
+      change: ({ config }) => (config.baseDomain = `${'abcdefghi.'.repeat(24)}example.com`),
+      finds: ['fail config.names baseDomain too-long'],
+    },
   ]);
 });

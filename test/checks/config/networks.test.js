@@ -110,5 +110,30 @@ describe('config.networks', () => {
       change: networking({ networkType: 'OpenShiftSDN' }, { openshiftVersion: '4.9' }),
       finds: [],
     },
+    {
+      when: "warns of Docker's range",
+      change: networking({ serviceNetwork: ['172.17.0.0/16'] }),
+      finds: [`warn config.networks ${SERVICE}[0] docker-overlap`],
+    },
+    {
+      when: 'fails IPv6 first on Nutanix',
+      change({ config }) {
+        for (const [field, ranges] of Object.entries(DUAL_STACK))
+          config.networking[field] = ranges.toReversed();
+        config.platform = { nutanix: {} };
+      },
+      finds: fails(SERVICE, 'families'),
+    },
+    ...Object.entries({
+      Managed: fails('platform.baremetal.provisioningNetworkCIDR', 'overlap'),
+      Disabled: [],
+    }).map(([provisioningNetwork, finds]) => ({
+      when: `judges a provisioning network that is ${provisioningNetwork} on the machine network`,
+      change({ config, args }) {
+        config.platform = { baremetal: { provisioningNetwork, provisioningNetworkCIDR: '192.0.2.0/24' } };
+        args.push('--method', 'ipi', '--skip', 'config.machines');
+      },
+      finds,
+    })),
   ]);
 });

@@ -172,4 +172,19 @@ describe('dns.api', () => {
       says: /10\.2\.0\.192\.in-addr\.arpa\. IN PTR api\.ocp\.example\.com\./,
     },
   ]);
+
+  testCases(vsphereIpi, [
+    {
+      when: "warns when the VIP of a dual-stack cluster's first family has no record",
+      change({ config, args }) {
+        const { networking, platform } = config;
+        networking.machineNetwork.unshift({ cidr: '2001:db8::/64' });
+        networking.serviceNetwork.unshift('fd02::/112');
+        platform.vsphere.apiVIPs.unshift('2001:db8::10');
+        args.push('--only', 'dns.api');
+      },
+      finds: [`warn dns.api ${API} no-primary-family`],
+      says: /IN AAAA 2001:db8::10/,
+    },
+  ]);
 });

@@ -71,10 +71,14 @@ describe('dns.nodes', () => {
       change: ({ settings }) => delete settings.nodes,
       finds: [],
       also({ report }) {
-        const { status, message } = report.results.find(({ check }) => check === 'dns.nodes');
-        assert.equal(status, 'skip');
-        assert.match(message, /nodes in the settings/);
+        const { reason } = report.unverified.find(({ check }) => check === 'dns.nodes');
+        assert.match(reason, /nodes in the settings/);
       },
+    },
+    {
+      when: 'warns of a stale address beside the right one',
+      change: ({ records }) => (records[NODE] = [NODE_ADDRESS, ADDRESS.spare]),
+      finds: [`warn dns.nodes ${NODE} extra-address`],
     },
   ]);
 });

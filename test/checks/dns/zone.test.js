@@ -44,5 +44,15 @@ describe('dns.zone', () => {
       },
       finds: [],
     },
+    {
+      when: 'is unverified for a compact cluster that was taken for UPI',
+      change({ config, args }) {
+        config.compute[0].replicas = 0;
+        args.push('--only', 'dns.zone');
+      },
+      finds: [],
+      also: ({ report }) =>
+        assert.match(report.unverified.find(({ check }) => check === 'dns.zone').reason, /--method ipi/),
+    },
   ]);
 });

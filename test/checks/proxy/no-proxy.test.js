@@ -166,4 +166,28 @@ describe('proxy.no-proxy', () => {
     assert.match(scenario.config.proxy.noProxy, /intranet\.example\.net/);
     assert.deepEqual((await check(scenario)).findings, []);
   });
+
+  testCases(
+    () => behindProxy(upi()),
+    [
+      {
+        when: 'fails a proxied node that is known only by name',
+        change({ settings, records, args }) {
+          settings.nodes = [{ name: 'worker0' }];
+          records['worker0.ocp.example.com'] = '203.0.113.7';
+          args.push('--only', 'proxy.no-proxy');
+        },
+        finds: ['fail proxy.no-proxy networking.machineNetwork nodes-proxied'],
+      },
+      {
+        when: 'warns of a proxied provisioning network',
+        change({ config, args }) {
+          config.platform = { baremetal: { apiVIPs: [ADDRESS.api], ingressVIPs: [ADDRESS.ingress] } };
+          args.push('--method', 'ipi', '--only', 'proxy.no-proxy');
+        },
+        finds: ['warn proxy.no-proxy platform.baremetal.provisioningNetworkCIDR provisioning-proxied'],
+        says: /noProxy: "\.example\.com,172\.22\.0\.0\/24"/,
+      },
+    ],
+  );
 });

@@ -141,4 +141,13 @@ describe('vsphere.inventory', () => {
         ]),
     },
   ]);
+
+  testCases(userManagedIpi, [
+    {
+      when: "finds a failure domain's cluster by its short name, as the installer does",
+      change: ({ config }) =>
+        (config.platform.vsphere.failureDomains[0].topology.computeCluster = 'cluster1'),
+      finds: [],
+    },
+  ]);
 });

@@ -1,0 +1,42 @@
+// The addresses of nodes and VIPs, with those that the inputs leave to DNS.
+import type { CheckContext, Cluster, ClusterNode, LocatedAddress, Resolution } from '../../src/api.js';
+
+/** A short host name is tried where sites put their nodes. */
+export async function lookUpNode({ cluster, probes }: CheckContext, name: string): Promise<Resolution> {
+  if (name.includes('.')) return probes.node.resolve(name);
+  const usual = await probes.node.resolve(`${name}.${cluster.domain}`);
+  if (usual.addresses.length > 0) return usual;
+  const others = await Promise.all(
+    [`${name}.${cluster.baseDomain}`, name].map((each) => probes.node.resolve(each)),
+  );
+  return others.find(({ addresses }) => addresses.length > 0) ?? usual;
+}
+
+export function nodesWithAddresses(context: CheckContext): Promise<ClusterNode[]> {
+  const { cluster, flows, offline } = context;
+  const recorded = new Set(flows.names.map(({ name }) => name));
+  return Promise.all(
+    cluster.nodes.map(async (node) => {
+      const { name, addresses } = node;
+      // Where nodes need no records, a short name may be only a label.
+      if (offline || addresses.length > 0 || !name || !(name.includes('.') || recorded.has(name)))
+        return node;
+      return { ...node, addresses: (await lookUpNode(context, name)).addresses };
+    }),
+  );
+}
+
+/** On bare metal, the installer takes a VIP that is left out from its own lookup of the name. */
+export async function vipsWithDefaults({ cluster, probes, offline }: CheckContext): Promise<Cluster['vips']> {
+  const { vips, platform, balancer, domain, config } = cluster;
+  if (offline || platform !== 'baremetal' || balancer !== 'cluster' || domain === '') return vips;
+  const orFromDns = async (side: 'api' | 'ingress', label: string): Promise<LocatedAddress[]> => {
+    const { baremetal } = config.platform ?? {};
+    if (baremetal?.[`${side}VIPs`]?.length || baremetal?.[`${side}VIP`]) return vips[side];
+    const { addresses } = await probes.installer.resolve(`${label}.${domain}`);
+    const location = cluster.locate(`platform.baremetal.${side}VIPs[0]`);
+    return addresses.slice(0, 1).map((address) => ({ address, location }));
+  };
+  const [api, ingress] = await Promise.all([orFromDns('api', 'api'), orFromDns('ingress', 'test.apps')]);
+  return { api, ingress };
+}
