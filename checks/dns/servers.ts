@@ -24,11 +24,16 @@ function deadServers({ site, cluster }: CheckContext, health: NameserverHealth[]
       ...base,
       status: all ? 'fail' : 'warn',
       code: all ? 'no-answer' : 'some-no-answer',
-      message: `${all ? 'No nameserver answers' : 'Not every nameserver answers'}: ${list(dead.map(describe))}.`,
+      message: `${all ? 'No nameserver answers' : 'Not every nameserver answers'}: ${list(dead.map(describe))}.${site.via ? ' Only TCP can be tried through --via.' : ''}`,
       evidence: health.map(describe),
       consequence: all ? undefined : 'Lookups that try it first wait for seconds, and some time out.',
-      fix: `Start it and open port 53 to it for UDP and TCP, or stop handing it to the nodes.${nameserverHint(site)}`,
-      reproduce: dig(dead[0].nameserver, cluster.baseDomain || 'localhost', '+tries=1'),
+      fix: `Make sure that it runs and that port 53 is open to it for UDP and TCP, or stop handing it to the nodes.${nameserverHint(site)}`,
+      reproduce: dig(
+        dead[0].nameserver,
+        cluster.baseDomain || 'localhost',
+        ...(site.via ? ['+tcp'] : []),
+        '+tries=1',
+      ),
     },
   ];
 }

@@ -35,6 +35,12 @@ function withoutNetwork(host: Host): Host {
   return { ...host, dialer: { tcp: refuse, udp: refuse }, lookup: refuse };
 }
 
+/** What only the nodes see does not show on this host. */
+function withPlaceToRun(outcome: Outcome, via: RemoteStation | undefined): Outcome {
+  if (!via || outcome.vantage !== 'node' || !outcome.reproduce) return outcome;
+  return { ...outcome, reproduce: `${outcome.reproduce}  # on ${via.name}` };
+}
+
 async function runChecks(
   checks: PluginCheck[],
   context: CheckContext,
@@ -73,6 +79,7 @@ export async function runRound(
   const { cluster, settings, flows, directory } = prepared;
   const { offline = false, strict = false, timeoutMs = DEFAULT_TIMEOUT_MS, skip = [] } = options;
   const host = offline ? withoutNetwork(runtime.host) : runtime.host;
+  await via?.refresh();
   const dns = findDnsSetup(cluster, settings, via ?? host, via ? `${via.name}'s` : "this host's");
   const mayLogInToVCenter = !isNamed('vsphere.login', skip);
   const opened = await openProbes({
@@ -104,7 +111,7 @@ export async function runRound(
       options,
       runtime,
     );
-    via?.assertIntact();
+    await via?.refresh();
     const assumptions = [
       ...prepared.assumptions,
       ...(offline ? [] : [dns.assumption]),
@@ -117,7 +124,7 @@ export async function runRound(
     const waivers = new Waivers(prepared.settingsFile, context.now());
     const report = assembleReport({
       cluster,
-      outcomes: [...outcomes, ...setup.loadErrors],
+      outcomes: [...outcomes.map((outcome) => withPlaceToRun(outcome, via)), ...setup.loadErrors],
       excluded,
       assumptions,
       waivers,

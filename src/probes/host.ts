@@ -39,7 +39,7 @@ export type RejectedLogins = Map<string, string>;
 /** The host that `--via` names. */
 export interface RemoteStation extends Station {
   name: string;
-  /** Throws once the way there has failed, which makes every observation through it worthless. */
-  assertIntact(): void;
+  /** Reads its files and clock again. Rejects once the way there has failed, which voids all seen through it. */
+  refresh(): Promise<void>;
   close(): Promise<void>;
 }

@@ -41,7 +41,9 @@ describe('--via', () => {
         'ip saddr 192.0.2.99 tcp dport 80 reject with tcp reset',
       ]);
       assertFindings(await lab.check(), []);
-      assertFindings(await lab.check(...VIA), [
+      const outcome = await lab.check(...VIA);
+      assert.match(outcome.problems[0].reproduce, /^nc .* # on root@helper$/);
+      assertFindings(outcome, [
         `fail lb.machine-config ${API_INT}:22623 silent`,
         `fail lb.ingress ${APPS}:80 refused`,
       ]);
@@ -100,6 +102,36 @@ describe('--via', () => {
       options,
     );
   }
+
+  viaLab('exits 2 when the SSH connection stalls during the checks', upi, async (lab, helper) => {
+    lab.filter(['tcp dport 22 quota over 9000 bytes drop'], helper);
+    const { exitCode, stdout, stderr } = await lab.check(...VIA);
+    assert.deepEqual([exitCode, stdout], [2, '']);
+    assert.match(stderr, /Checked config[^]*--via root@helper: (the SSH connection|Timeout)/);
+  });
+
+  viaLab(
+    "sees that host's nameserver corrected during --wait",
+    upi,
+    async (lab, helper) => {
+      lab.writeInputs();
+      const child = lab.host.spawn([...COMMAND, '--wait', '40s', ...VIA]);
+      let output = '';
+      child.stderr.on('data', (chunk) => (output += chunk));
+      while (!/again/i.test(output)) await once(child.stderr, 'data');
+      helper.write('resolv.conf', 'nameserver 192.0.2.53\nsearch .\n');
+      assert.deepEqual(await once(child, 'exit'), [0, null]);
+      assert.match(output, /dns.servers nameservers: fail no-answer -> pass/);
+    },
+    { nameservers: ['192.0.2.1'] },
+  );
+
+  viaLab('says that only TCP was tried on a nameserver', upi, async (lab) => {
+    lab.filter(['tcp dport 53 reject with tcp reset']);
+    const outcome = await lab.check(...VIA);
+    assertFindings(outcome, ['fail dns.servers nameservers no-answer']);
+    assert.match(outcome.problems[0].message + outcome.problems[0].reproduce, /Only TCP.*\+tcp/);
+  });
 
   viaLab('ends on SIGTERM with the vCenter session closed and no ssh left', vsphereIpi, async (lab) => {
     lab.filter(['ip daddr 192.0.2.31 drop']);

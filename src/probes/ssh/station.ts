@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../model/user-error.js';
 import type { Host, RemoteStation } from '../host.js';
 import { outcomeOfError } from '../tcp.js';
@@ -12,6 +14,8 @@ const FILES = ['/etc/resolv.conf', '/run/systemd/resolve/resolv.conf'];
 const MAX_OUTPUT = 1024 * 1024;
 /** Long enough to type a passphrase. */
 const LOGIN_MS = 120_000;
+const LEAST_ANSWER_MS = 5000;
+const STALLED = 'the SSH connection stopped answering.';
 /** Nothing listens there, so a refusal proves that forwarding is allowed. */
 const PROOF = { address: '127.0.0.1', port: 1 };
 
@@ -57,50 +61,58 @@ export async function connectVia(
   };
 
   let [output, complaints] = ['', ''];
-  const stop = AbortSignal.any([AbortSignal.timeout(LOGIN_MS), ...(signal ? [signal] : [])]);
-  try {
-    await new Promise<void>((resolve, reject) => {
-      ssh.stdin.on('error', () => {}).write(SCRIPT);
-      ssh.stderr.on('data', (chunk: Buffer) => (complaints = (complaints + chunk.toString()).slice(-2000)));
-      ssh.stdout.on(
-        'data',
-        (chunk: Buffer) =>
-          (output = (output + chunk.toString()).slice(-MAX_OUTPUT)).includes(`${MARK}end`) && resolve(),
-      );
-      ssh.once('error', () => reject(failure('ssh cannot be run. Is it on PATH?')));
-      ssh.once('close', () =>
-        reject(
-          failure(
-            complaints.trim().split(/\r?\n/).slice(-2).join(' ') || 'ssh ended without running a shell.',
-          ),
-        ),
-      );
-      stop.addEventListener('abort', () =>
-        reject(signal?.aborted ? (signal.reason as Error) : failure('ssh did not log in in time.')),
-      );
-    });
-    const sections = new Map(
-      output
-        .split(MARK)
-        .map((section) => [section.split('\n', 1)[0], section.slice(section.indexOf('\n') + 1)]),
+  ssh.stdin.on('error', () => {});
+  ssh.stderr.on('data', (chunk: Buffer) => (complaints = (complaints + chunk.toString()).slice(-2000)));
+  ssh.stdout.on('data', (chunk: Buffer) => (output = (output + chunk.toString()).slice(-MAX_OUTPUT)));
+  const endCause = new Promise<string>((resolve) => {
+    ssh.once('error', () => resolve('ssh cannot be run. Is it on PATH?'));
+    ssh.once('close', () =>
+      resolve(complaints.trim().split(/\r?\n/).slice(-2).join(' ') || 'ssh ended early.'),
     );
-    const aheadMs = Number(sections.get('time')) * 1000 - host.now();
+  });
+  const within = async (ms: number, ifLate: string, work: Promise<unknown>): Promise<void> => {
+    const done = new AbortController();
+    const late = sleep(ms, ifLate, { signal: AbortSignal.any([done.signal, ...(signal ? [signal] : [])]) });
+    const cause = await Promise.race([work.then(() => undefined), endCause, late])
+      .catch((error: unknown) => Promise.reject((signal?.reason ?? error) as Error))
+      .finally(() => done.abort());
+    if (cause !== undefined) throw failure(cause);
+  };
+  const runScript = async (): Promise<void> => {
+    output = '';
+    ssh.stdin.write(SCRIPT);
+    while (!output.includes(`${MARK}end`)) await once(ssh.stdout, 'data');
+  };
+
+  let [sections, aheadMs] = [new Map<string | undefined, string>(), 0];
+  const read = async (ms: number, ifLate: string): Promise<void> => {
+    await within(ms, ifLate, runScript());
+    const parts = output.split(MARK);
+    sections = new Map(parts.map((part) => [part.split('\n', 1)[0], part.slice(part.indexOf('\n') + 1)]));
+    aheadMs = Number(sections.get('time')) * 1000 - host.now();
+  };
+  const answerMs = Math.max(2 * timeoutMs, LEAST_ANSWER_MS);
+  try {
+    await read(LOGIN_MS, 'ssh did not log in in time.');
     const tunnel = (mux = new Mux(controlPath));
-    await tunnel.open(PROOF).then(
+    const proof = tunnel.open(PROOF).then(
       (socket) => socket.destroy(),
       (error: Error) => outcomeOfError(error) ?? Promise.reject(failure(`${error.message}.`)),
     );
+    await within(answerMs, STALLED, proof);
     return {
       name: destination,
       // An attempt that is given up cannot be withdrawn; whoever asked closes it if it succeeds.
       dialer: { tcp: (endpoint) => tunnel.open(endpoint) },
-      addresses: [...(sections.get('addresses') ?? '').matchAll(/inet6? (\S+\/\d+)/g)].map(
-        ([, address = '']) => address,
-      ),
+      get addresses() {
+        const found = (sections.get('addresses') ?? '').matchAll(/inet6? (\S+\/\d+)/g);
+        return [...found].map(([, address = '']) => address);
+      },
       systemFile: (path) => sections.get(path),
       now: () => host.now() + aheadMs,
-      assertIntact() {
+      async refresh() {
         if (tunnel.fault) throw failure(`${tunnel.fault}.`);
+        await read(answerMs, STALLED);
       },
       close,
     };
