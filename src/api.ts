@@ -51,7 +51,7 @@ export interface Finding {
   /** A shell command that shows the same thing. */
   reproduce?: string;
   location?: Location;
-  /** For a warning or a skip: this applies, but could not be established. */
+  /** This applies, but could not be fully established. Ignored on a failure. */
   unverified?: boolean;
   /** Reported as `blocked` instead if one of these failed, or warned as unverified. */
   dependsOn?: Cause[];

@@ -1,5 +1,5 @@
 // What each team must set up. It is read off the flows that the checks test.
-import { hostPort } from './addresses.js';
+import { hostPort, type Family } from './addresses.js';
 import type { Cluster } from './cluster.js';
 import type { Connection, Flows, NameRecord, Need, Pool } from './flows.js';
 import type { Report } from './report.js';
@@ -15,6 +15,7 @@ export interface PlannedRecord {
 
 export interface PlannedListener extends Pick<Pool, 'port' | 'host' | 'healthCheck' | 'unknownRoles'> {
   addresses: string[];
+  families: Family[];
   members: { name?: string; address?: string; role?: string }[];
 }
 
@@ -126,10 +127,11 @@ function planFirewall(cluster: Cluster, flows: Flows, nameservers: string[]): Fi
     rule('balancer', nodes, 'tcp', port, 'the members of its pool'),
     ...(port === 80 ? [rule('balancer', nodes, 'tcp', healthCheck.port, "the routers' health check")] : []),
   ]);
+  const control = cluster.method === 'agent' ? 'masters' : 'masters and bootstrap';
   const between = [
     ...BETWEEN_NODES.map(([protocol, ports, why]) => rule(nodes, nodes, protocol, ports, why)),
-    rule(nodes, 'masters', 'tcp', 6443, 'the Kubernetes API'),
-    rule('masters', 'masters', 'tcp', '2379-2380', 'etcd'),
+    rule(nodes, control, 'tcp', 6443, 'the Kubernetes API'),
+    rule(control, control, 'tcp', '2379-2380', 'etcd'),
     ...(cluster.balancer === 'cluster' ? [rule(nodes, nodes, 'vrrp', '', 'keepalived moves the VIPs')] : []),
     rule(nodes, nodes, 'udp', '500, 4500', 'IPsec, if you turn it on', 'advised'),
     rule(nodes, nodes, 'esp', '', 'IPsec, if you turn it on', 'advised'),
@@ -197,6 +199,7 @@ export function buildPlan(
     dns: planRecords(cluster, planned),
     balancer: flows.pools.map(({ members, ...pool }) => ({
       ...pool,
+      families: cluster.networks.families,
       addresses: [
         ...new Set(
           [pool.host, ...(pool.port === 6443 ? [`api-int.${cluster.domain}`] : [])].flatMap((host) =>

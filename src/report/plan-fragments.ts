@@ -47,7 +47,7 @@ export function dnsmasqFragment(plan: Plan): string {
 }
 
 function listener(
-  { port, host, addresses, members, unknownRoles, healthCheck }: PlannedListener,
+  { port, host, addresses, families, members, unknownRoles, healthCheck }: PlannedListener,
   cluster: string,
 ): string[] {
   const check = `check ${healthCheck.tls ? 'check-ssl verify none' : `port ${healthCheck.port}`} inter 5s fall 3 rise 2`;
@@ -59,7 +59,10 @@ function listener(
   const settings = [
     ...(addresses.length > 0
       ? addresses.map((address) => `bind ${hostPort(address, port)}`)
-      : [`# UNKNOWN address of ${host}, so it binds every one:`, `bind *:${port}`]),
+      : [
+          `# UNKNOWN address of ${host}, so it binds every one:`,
+          families.includes(6) ? `bind :::${port} v4v6` : `bind *:${port}`,
+        ]),
     'mode tcp',
     `balance ${healthCheck.tls ? 'roundrobin' : 'source'}`,
     ...['timeout connect 10s', 'timeout client 1h', 'timeout server 1h'],

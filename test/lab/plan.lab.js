@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { startHaproxy } from './daemons/balancer.js';
 import { COMMAND, withLab } from './support/lab.js';
 import { assertFindings } from './support/scenario.js';
-import { API_INT, APPS, DOMAIN, publicRecords, upi } from './support/sites.js';
+import { API_INT, APPS, DOMAIN, ipv6Only, publicRecords, upi } from './support/sites.js';
 
 const NODES = ['bootstrap', 'master', 'master', 'master', 'worker', 'worker'].map((role, index) => ({
   name: `${role}${index}.${DOMAIN}`,
@@ -52,6 +52,17 @@ describe("a site built only from plan's fragments", () => {
     }));
 });
 
+describe("plan's HAProxy fragment with no address", () => {
+  it('serves an IPv6 site', () => {
+    const site = ipv6Only();
+    Object.assign(site, { addresses: site.balancer.addresses, balancer: undefined, web: [] });
+    return withLab(site, async (lab) => {
+      await startHaproxy(lab.site, (await lab.run([...COMMAND, 'plan', '--format', 'haproxy'])).stdout);
+      assertFindings(await lab.check('--only', 'lb'), []);
+    });
+  });
+});
+
 describe('listen behind HAProxy', () => {
   const rehearse = (title, edit, expected, says) =>
     it(title, () =>
@@ -97,6 +108,23 @@ describe('listen behind HAProxy', () => {
     (config) => config.replace(/(server .*):443/g, '$1:80'),
     [`fail lb.backends ${APPS}:443 wrong-port`],
     /but leads to port 80/,
+  );
+
+  rehearse(
+    'only warns of a backup bootstrap machine that has no HTTP health check',
+    (config) =>
+      config
+        .replace(/option httpchk GET \/healthz\n/, '\n')
+        .replace(/(:22623 check) check-ssl verify none/g, '$1')
+        .replace('192.0.2.100:22623', '$& backup'),
+    [`warn lb.backends ${API_INT}:22623 member-missing`],
+    /never leads to bootstrap0.*a backup member would look the same/,
+  );
+  rehearse(
+    'names a bootstrap machine left out of a pool with health checks',
+    (config) => config.replace(/.*192.0.2.100:22623.*/, ''),
+    [`fail lb.backends ${API_INT}:22623 member-missing`],
+    /Persistence hides worker/,
   );
 
   it('stops by itself, and names a port that is taken', () =>

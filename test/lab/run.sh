@@ -11,7 +11,7 @@ for program in vcenter httpproxy; do
     go build -o "build/lab/$program" "./test/lab/go/$program"
 done
 
-[ "${1:-}" = --exec ] && shift || set -- node_modules/.bin/mocha --reporter spec --slow 60000 --timeout 60000 "${@:-test/lab/*.lab.js}"
+[ "${1:-}" = --exec ] && shift || set -- node_modules/.bin/mocha --exit --reporter spec --slow 60000 --timeout 60000 "${@:-test/lab/*.lab.js}"
 LAB_DIRECTORY=$(mktemp -d)
 trap 'rm -rf "$LAB_DIRECTORY"' EXIT
 chmod 755 "$LAB_DIRECTORY"

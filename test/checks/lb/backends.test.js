@@ -64,11 +64,28 @@ describe('lb.backends', () => {
     {
       when: 'leaves a member without a stand-in unverified',
       change({ servers }) {
-        servers[ADDRESS.api][6443] = leadsTo(MEMBERS.slice(1), 6443);
-        servers[MEMBERS[0]][6443] = 'refused';
+        for (const ports of [servers[ADDRESS.api], servers[ADDRESS.ingress]])
+          for (const port of Object.keys(ports).map(Number)) ports[port] = leadsTo(MEMBERS.slice(1), port);
+        servers[MEMBERS[0]] = { '*': 'refused' };
       },
       finds: [RUNNING],
       also: ({ report }) => assert.match(report.unverified[0].reason, /No stand-in answers on master0/),
+    },
+    {
+      when: 'names a member that stands in, but has one port shut',
+      change({ servers }) {
+        servers[ADDRESS.api][22623] = leadsTo(MEMBERS.slice(1), 22623);
+        servers[MEMBERS[0]][22623] = 'refused';
+      },
+      finds: [`fail lb.backends ${API_INT}:22623 member-missing`, RUNNING],
+    },
+    {
+      when: "tests port 6443 on api-int's own address",
+      change({ servers, records }) {
+        Object.assign(records, { [API_INT]: ADDRESS.spare, [ADDRESS.spare]: { PTR: API_INT } });
+        servers[ADDRESS.spare] = { 6443: leadsTo(MEMBERS, 22623), 22623: leadsTo(MEMBERS, 22623) };
+      },
+      finds: [`fail lb.backends ${API_INT}:6443 wrong-port`, RUNNING],
     },
   ]);
 });
