@@ -1,17 +1,40 @@
-// Bundles the command and the library with all their dependencies, split so that each loads on first use.
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+// Bundles the command and the library, each with all its dependencies.
+import { execFileSync } from 'node:child_process';
+import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { bundle, licences } from './bundle.js';
 
-rmSync('dist/chunks', { recursive: true, force: true });
-const built = await bundle({
-  entryPoints: { cli: 'src/cli/bin.ts', index: 'src/index.ts' },
-  outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
-  splitting: true,
-  format: 'esm',
-  banner: {
-    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
-  },
+/** src/cli/bin.ts passes the real one in. */
+const givenImportFile = {
+  name: 'given-import-file',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /import-file\.ts$/ }, () => ({
+      contents: 'export const importFile = givenImportFile;',
+    })),
+};
+
+mkdirSync('dist', { recursive: true });
+for (const name of readdirSync('dist').filter((each) => each !== 'types'))
+  rmSync(`dist/${name}`, { recursive: true });
+
+const [command] = await Promise.all([
+  bundle({ entryPoints: ['src/cli/process.ts'], outfile: 'dist/command.cjs', format: 'cjs' }, [
+    givenImportFile,
+  ]),
+  bundle({ entryPoints: ['src/cli/bin.ts'], outfile: 'dist/cli.cjs', format: 'cjs' }),
+  bundle({
+    entryPoints: ['src/index.ts'],
+    outdir: 'dist',
+    chunkNames: 'chunks/[name]-[hash]',
+    splitting: true,
+    format: 'esm',
+    banner: {
+      js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+    },
+  }),
+]);
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences(command));
+chmodSync('dist/cli.cjs', 0o755);
+// With no PATH, it finds no openshift-install to ask.
+execFileSync(process.execPath, ['scripts/save-code-cache.js', '--offline', 'examples/configs/upi-proxy'], {
+  env: { ...process.env, PATH: '' },
 });
-writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences(built));
-chmodSync('dist/cli.js', 0o755);

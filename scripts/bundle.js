@@ -20,7 +20,7 @@ const shortcuts = {
   },
 };
 
-export function bundle(options) {
+export function bundle(options, plugins = []) {
   return build({
     bundle: true,
     platform: 'node',
@@ -28,7 +28,7 @@ export function bundle(options) {
     minify: true,
     // cosmiconfig's loader for .ts files, which is never reached.
     external: ['typescript'],
-    plugins: [shortcuts],
+    plugins: [shortcuts, ...plugins],
     metafile: true,
     logLevel: 'warning',
     ...options,

@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import type { Check } from '../api.js';
+import { importFile } from '../input/import-file.js';
 import { describeError, withDeadline } from './deadline.js';
 import { guard } from './plugin-guard.js';
 import type { Prepared } from './prepare.js';
@@ -47,8 +47,8 @@ export async function loadPlugins(
       });
     };
     try {
-      const url = pathToFileURL(resolve(dirname(path ?? '.'), name)).href;
-      const module = (await withDeadline(LOAD_MS, undefined, () => import(url))) as { default?: unknown };
+      const file = resolve(dirname(path ?? '.'), name);
+      const module = await withDeadline(LOAD_MS, undefined, () => importFile(file));
       const candidates = [module.default].flat();
       if (candidates.length === 0) fail('it exports no check.');
       for (const candidate of candidates) {

@@ -1,9 +1,9 @@
 import { join, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import type { Located } from '../model/location.js';
 import type { Settings } from '../model/settings.js';
 import { UserError } from '../model/user-error.js';
 import { kindOf, readText, shownPath } from './files.js';
+import { importFile } from './import-file.js';
 import { readShape } from './read-shape.js';
 import { SETTINGS, toSettings } from './settings-rules.js';
 import { parseTree, refusal } from './yaml-tree.js';
@@ -50,9 +50,9 @@ async function load(cwd: string, path: string): Promise<Located<Settings> | unde
   const { loadWith } = await import('./cosmiconfig.js');
   const fromText = (_path: string, text: string): unknown => parseSettings(text, file, true);
   const fromModule = async (): Promise<unknown> => {
-    const module = (await import(pathToFileURL(path).href).catch((error: Error) => {
+    const module = await importFile(path).catch((error: Error) => {
       throw refusal(file, undefined, `it cannot be loaded (${error.name}).`);
-    })) as { default?: unknown };
+    });
     return parseSettings(JSON.stringify(module.default ?? 'no default export'), file, false);
   };
   const loader = /\.[cm]?js$/.test(path) ? fromModule : fromText;

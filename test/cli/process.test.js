@@ -21,7 +21,7 @@ describe('the process', () => {
       encoding: 'utf8',
       env: {
         PATH: process.env.PATH,
-        RUN: `${process.execPath} --max-old-space-size=600 ${resolve('dist/cli.js')}`,
+        RUN: `${process.execPath} --max-old-space-size=600 ${resolve('dist/cli.cjs')}`,
       },
     });
   const plug = (body) => {
@@ -35,6 +35,21 @@ describe('the process', () => {
   it('prints its version and help', () => {
     assert.equal(shell('$RUN --version').stdout, `${manifest.version}\n`);
     assert.match(shell('$RUN --help').stdout, /--nameserver[^]*Examples:/);
+  });
+
+  it('starts from its code cache, and loads a plugin and JavaScript settings from there', () => {
+    plug("return [{ status: 'pass', target: 'a', message: 'Plugged in.' }];");
+    writeFileSync(join(cwd, 'settings.mjs'), "export default await { plugins: ['./site.mjs'] };");
+    const script = `require(${JSON.stringify(resolve('dist/cli.cjs'))}).script`;
+    writeFileSync(
+      join(cwd, 'start.cjs'),
+      `process.stderr.write('rejected: ' + ${script}.cachedDataRejected);`,
+    );
+    const { stdout, stderr } = shell(
+      `${process.execPath} start.cjs --offline --verbose --config settings.mjs`,
+    );
+    assert.equal(stderr, 'rejected: false');
+    assert.match(stdout, /Plugged in/);
   });
 
   it('writes several reports, and leaves nothing else behind', () => {

@@ -13,7 +13,7 @@ import { startWeb } from '../daemons/web.js';
 import { bundleOf } from './certificates.js';
 import { Machine } from './machine.js';
 
-export const COMMAND = [process.execPath, resolve('dist/cli.js')];
+export const COMMAND = [process.execPath, resolve('dist/cli.cjs')];
 const GATEWAYS = ['192.0.2.1', '198.51.100.1', '2001:db8::1'];
 
 function addAddresses(machine, device, addresses, more = []) {
