@@ -48,7 +48,7 @@ function judgeNodes(cluster: Cluster, nodes: ClusterNode[], findings: ConfigFind
 }
 
 function judgeVipLists(cluster: Cluster, { fail }: ConfigFindings): void {
-  const { platform, vips, method, networks } = cluster;
+  const { platform, vips, method } = cluster;
   const section = `platform.${platform}`;
   const written = (side: string): [string, string][] => {
     const listed = ((valueAt(cluster, `${section}.${side}VIPs`) ?? []) as string[]).map(
@@ -73,37 +73,38 @@ function judgeVipLists(cluster: Cluster, { fail }: ConfigFindings): void {
       fail(path, 'bad-vips', `${side}VIPs is missing: the API and ingress VIPs come together.`, 'Add it.');
     else if (new Set(families).size < families.length)
       fail(path, 'bad-vips', `${side}VIPs may hold one address for each family.`, 'Remove the other.');
-    else if (
-      networks.families.length === 2 &&
-      families.length > 0 &&
-      platform !== 'nutanix' &&
-      families[0] !== networks.families[0]
-    ) {
-      fail(
-        path,
-        'bad-vips',
-        `The first of ${side}VIPs must be IPv${networks.families[0]}, as the first service network is.`,
-        'Put the lists in the same order.',
-      );
-    }
   }
 }
 
-/** Installers by 4.20 want one family first in all three networks, as the VIPs have it. */
+/** Installers by 4.20 want one family first in the three networks and the VIP lists. */
 function judgeOrder(cluster: Cluster, findings: ConfigFindings): void {
-  const { networks, vips } = cluster;
-  if (networks.families.length < 2 || vips.api.length === 0 || isAtLeast(cluster, '4.19') === false) return;
-  const [primary] = networks.families;
-  for (const ranges of [networks.machine, networks.pod]) {
-    if (!ranges[0] || ranges[0].family === primary || !ranges.some(({ family }) => family === primary))
-      continue;
-    findings[isAtLeast(cluster, '4.20') ? 'fail' : 'warn'](
-      ranges[0].location,
-      'family-order',
-      `Installers from 4.20 want IPv${primary} first here, as in the service network.`,
-      'Put the lists in the same order.',
-    );
-  }
+  const { networks, vips, platform } = cluster;
+  // On Nutanix the installer sorts the VIPs, and config.networks wants IPv4 first.
+  const isSettled = platform === 'nutanix' && networks.families[0] === 6;
+  if (
+    networks.families.length < 2 ||
+    vips.api.length === 0 ||
+    isSettled ||
+    isAtLeast(cluster, '4.19') === false
+  )
+    return;
+  const ranges = [networks.service, networks.machine, networks.pod].filter(
+    (each) => new Set(each.map(({ family }) => family)).size > 1,
+  );
+  const addresses = (platform === 'nutanix' ? [] : [vips.api, vips.ingress]).flatMap((each) =>
+    each.slice(0, 1).map(({ address, location }) => ({ family: isIP(address), location })),
+  );
+  const firsts = [...ranges.flatMap((each) => each.slice(0, 1)), ...addresses];
+  const usual =
+    firsts.filter(({ family }) => family === 6).length * 2 > firsts.length && platform !== 'nutanix' ? 6 : 4;
+  const odd = firsts.filter(({ family }) => family !== usual);
+  if (!odd[0]) return;
+  findings[isAtLeast(cluster, '4.20') ? 'fail' : 'warn'](
+    odd[0].location,
+    'family-order',
+    `Installers from 4.20 want the same family first in the networks and the VIPs, but IPv${usual} is not first in ${list(odd.map(({ location }) => location.path.replace(/\[.*/, '')))}.`,
+    'Put the lists in the same order.',
+  );
 }
 
 function judgeVips(cluster: Cluster, { fail, warn }: ConfigFindings): void {
@@ -186,7 +187,7 @@ export default defineCheck({
     judgeOrder(cluster, findings);
     if (networks.machine.length > 0) judgeNodes(cluster, nodes, findings);
     if (networks.machine.length > 0 && cluster.balancer === 'cluster')
-      judgeVips({ ...cluster, nodes, vips }, findings);
+      judgeVips({ ...cluster, vips }, findings);
     const isUnknown =
       networks.machineIsDefault &&
       !isCloud &&

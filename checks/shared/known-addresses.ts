@@ -1,5 +1,6 @@
 // The addresses of nodes and VIPs, with those that the inputs leave to DNS.
 import type { CheckContext, Cluster, ClusterNode, LocatedAddress, Resolution } from '../../src/api.js';
+import { isLoopback } from './dns.js';
 
 /** A short host name is tried where sites put their nodes. */
 export async function lookUpNode({ cluster, probes }: CheckContext, name: string): Promise<Resolution> {
@@ -12,16 +13,27 @@ export async function lookUpNode({ cluster, probes }: CheckContext, name: string
   return others.find(({ addresses }) => addresses.length > 0) ?? usual;
 }
 
+/** Where nodes need no records, a short name may be only a label, and a wildcard may answer for a full one. */
+async function optionalRecord({ probes, site }: CheckContext, name: string): Promise<string[]> {
+  if (!name.includes('.')) return [];
+  const [own, sibling] = await Promise.all([
+    probes.node.resolve(name),
+    probes.node.resolve(name.replace(/^[^.]+/, site.randomLabel)),
+  ]);
+  return own.addresses.filter((address) => !sibling.addresses.includes(address));
+}
+
 export function nodesWithAddresses(context: CheckContext): Promise<ClusterNode[]> {
   const { cluster, flows, offline } = context;
   const recorded = new Set(flows.names.map(({ name }) => name));
   return Promise.all(
     cluster.nodes.map(async (node) => {
-      const { name, addresses } = node;
-      // Where nodes need no records, a short name may be only a label.
-      if (offline || addresses.length > 0 || !name || !(name.includes('.') || recorded.has(name)))
-        return node;
-      return { ...node, addresses: (await lookUpNode(context, name)).addresses };
+      const { name } = node;
+      if (offline || node.addresses.length > 0 || !name) return node;
+      const addresses = recorded.has(name)
+        ? (await lookUpNode(context, name)).addresses
+        : await optionalRecord(context, name);
+      return { ...node, addresses };
     }),
   );
 }
@@ -33,9 +45,11 @@ export async function vipsWithDefaults({ cluster, probes, offline }: CheckContex
   const orFromDns = async (side: 'api' | 'ingress', label: string): Promise<LocatedAddress[]> => {
     const { baremetal } = config.platform ?? {};
     if (baremetal?.[`${side}VIPs`]?.length || baremetal?.[`${side}VIP`]) return vips[side];
-    const { addresses } = await probes.installer.resolve(`${label}.${domain}`);
-    const location = cluster.locate(`platform.baremetal.${side}VIPs[0]`);
-    return addresses.slice(0, 1).map((address) => ({ address, location }));
+    const name = `${label}.${domain}`;
+    const [here, there] = await Promise.all([probes.installer.resolve(name), probes.node.resolve(name)]);
+    // An answer that the nodes do not get, or cannot use, is for the DNS checks to report.
+    const address = here.addresses.find((each) => there.addresses.includes(each) && !isLoopback(each));
+    return address ? [{ address, location: cluster.locate(`platform.baremetal.${side}VIPs[0]`) }] : [];
   };
   const [api, ingress] = await Promise.all([orFromDns('api', 'api'), orFromDns('ingress', 'test.apps')]);
   return { api, ingress };

@@ -40,10 +40,18 @@ export async function fromProblem(
   };
 }
 
+async function isUsable({ probes, flows }: CheckContext, repository: string): Promise<boolean> {
+  const login = await probes.registry.login(repository);
+  if (login.value !== 'anonymous') return !login.problem;
+  // A registry that hands out tokens to anyone shows only at a pull whether it wants a login.
+  const pull = flows.release && (await probes.registry.has(repository, flows.release.version));
+  return pull !== undefined && (!pull.problem || pull.problem.kind === 'not-found');
+}
+
 /** Those of the repositories whose registry answers and lets the nodes in. */
-export async function usableOf({ probes }: CheckContext, repositories: string[]): Promise<string[]> {
-  const logins = await Promise.all(repositories.map((repository) => probes.registry.login(repository)));
-  return repositories.filter((_, index) => !logins[index]?.problem);
+export async function usableOf(context: CheckContext, repositories: string[]): Promise<string[]> {
+  const usable = await Promise.all(repositories.map((repository) => isUsable(context, repository)));
+  return repositories.filter((_, index) => usable[index]);
 }
 
 /** Nodes move on to a source's next mirror, so a mirror's fault only warns while each source has a usable one. */

@@ -143,6 +143,9 @@ export function buildCluster(sources: Sources): { cluster: Cluster; assumptions:
     sources.isFromState &&
       `The installer has consumed install-config.yaml, so this is its copy in ${locate('').file}.`,
     `${settings.method ? '' : `The method is ${method}, since ${reason}; --method says otherwise. `}${BALANCER_SENTENCES[cluster.balancer]}`,
+    cluster.balancer === 'cluster' &&
+      !hasVips &&
+      'The config names no VIPs, so the installer takes them from DNS.',
     networks.machineIsDefault && !cloud && "The machine network is the installer's default, 10.0.0.0/16.",
     cluster.distribution === 'okd' &&
       'This is OKD, to judge by the release or the pull secret; --release-image settles it.',

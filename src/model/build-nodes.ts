@@ -94,7 +94,7 @@ function allHosts({ install, agent, settings }: Sources): Host[] {
     ? [
         {
           // It may be one of the hosts that get their address from DHCP, and must not count twice.
-          role: agents.some((host) => host.role === 'master' && host.addresses.length === 0)
+          role: agents.some((host) => host.name && host.role === 'master' && host.addresses.length === 0)
             ? undefined
             : 'master',
           addresses: addresses([agent.value.rendezvousIP]),

@@ -84,6 +84,10 @@ describe('plan', () => {
     const scenario = agent();
     for (const host of scenario.files['agent-config.yaml'].hosts) delete host.networkConfig;
     assert.equal((await plan(scenario, 'json')).balancer[0].members.length, 3);
+    for (const host of scenario.files['agent-config.yaml'].hosts) delete host.hostname;
+    assert.deepEqual((await plan(scenario, 'json')).balancer[0].members, [
+      { address: '192.0.2.101', role: 'master' },
+    ]);
   });
 
   it("sends the installer to OpenStack's floating IP", async () => {

@@ -1,6 +1,6 @@
 import { offline, offlineBareMetal, offlineVSphere, sets } from '../../support/configs.js';
 import { testCases } from '../../support/cases.js';
-import { ADDRESS, agentWithVips, APPS, upi } from '../../support/sites.js';
+import { ADDRESS, agentWithVips, API, APPS, upi } from '../../support/sites.js';
 
 const ID = 'config.machine-network';
 const STRAY = { nodes: [{ address: '203.0.113.7' }] };
@@ -126,6 +126,19 @@ describe(ID, () => {
       finds: vipFails('ingressVIPs[0]', 'same-vips'),
     },
     {
+      when: 'leaves a stale hosts file to the DNS check',
+      change: ({ workstation }) => (workstation.hostsFile[API] = '127.0.0.1'),
+      finds: [`fail dns.api ${API} hosts-file-override`],
+    },
+    ...[ADDRESS.ingress, '203.0.113.7'].map((address) => ({
+      when: `does not take a wildcard's ${address} for a node's address`,
+      change({ files, records }) {
+        files['agent-config.yaml'].hosts = [{ hostname: 'master0.lab.example.com' }];
+        records['*.lab.example.com'] = address;
+      },
+      finds: [],
+    })),
+    {
       when: 'has vip.free knock on them',
       change: ({ servers }) => (servers[ADDRESS.api][6443] = 'old-cluster'),
       finds: ['fail vip.free platform.baremetal.apiVIPs[0] in-use'],
@@ -154,6 +167,26 @@ describe(ID, () => {
       finds: [`fail ${ORDER}`],
     },
     { when: 'warns of them when the release is unknown', change: ipv6First(), finds: [`warn ${ORDER}`] },
+    {
+      when: 'blames the one list that differs',
+      change(scenario) {
+        ipv6First('4.20')(scenario);
+        scenario.config.networking.machineNetwork.reverse();
+        scenario.config.networking.serviceNetwork.reverse();
+      },
+      finds: [`fail ${ID} networking.serviceNetwork[0] family-order`],
+    },
+    {
+      when: 'names both VIP lists in one failure',
+      change(scenario) {
+        ipv6First('4.20')(scenario);
+        scenario.config.networking.machineNetwork.reverse();
+        scenario.config.platform.baremetal.apiVIPs.unshift('2001:db8::10');
+        scenario.config.platform.baremetal.ingressVIPs.unshift('2001:db8::11');
+      },
+      finds: vipFails('apiVIPs[0]', 'family-order'),
+      says: /apiVIPs and platform.baremetal.ingressVIPs/,
+    },
     { when: 'passes them on 4.18', change: ipv6First('4.18'), finds: [] },
     {
       when: "fails OpenStack with the user's balancer and no VIPs",

@@ -1,6 +1,14 @@
 import assert from 'node:assert/strict';
 import { testCases } from '../../support/cases.js';
-import { disconnected, intercepts, MIRROR, MIRROR_ADDRESS, MIRROR_CA } from '../../support/registries.js';
+import {
+  disconnected,
+  intercepts,
+  MIRROR,
+  MIRROR_ADDRESS,
+  MIRROR_CA,
+  MIRROR_LOGIN,
+  pullSecret,
+} from '../../support/registries.js';
 import { RELEASE_REPOSITORY } from '../../support/release.js';
 import { vsphereIpi } from '../../support/sites.js';
 
@@ -110,5 +118,25 @@ describe('registry.mirror', () => {
         ],
       }),
     ),
+    {
+      when: 'lets no two mirrors that want a login vouch for each other',
+      change(site) {
+        site.registry.scheme = 'bearer';
+        addSpare(site, { ...site.registry });
+        site.config.pullSecret = pullSecret({ 'other.example.com': MIRROR_LOGIN });
+      },
+      finds: [MIRROR, SPARE].map((server) => `fail registry.auth ${server} login-required`),
+    },
+    {
+      when: 'lets no spare that wants a login hide that the working mirror is empty',
+      change(site) {
+        addSpare(site, { ...site.registry, scheme: 'bearer' });
+        site.registry.repositories = {};
+      },
+      finds: [
+        `warn registry.auth ${SPARE} login-required`,
+        `fail registry.release ${RELEASE_REPOSITORY} not-found`,
+      ],
+    },
   ]);
 });
