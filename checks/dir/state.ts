@@ -5,7 +5,12 @@ import {
   type InstallConfig,
   type InstallFile,
 } from '../../src/api.js';
-import { bootstrapCertificates, pointerAuthorities, type Ignition } from '../shared/ignition.js';
+import {
+  bootstrapCertificates,
+  parseCertificates,
+  pointerAuthorities,
+  type Ignition,
+} from '../shared/ignition.js';
 import { list } from '../shared/words.js';
 
 const STATE = '.openshift_install_state.json';
@@ -14,7 +19,7 @@ const HOUR_MS = 3_600_000;
 const START_AFRESH =
   'Start from an empty directory that holds only your config files. The state file is hidden, so "rm *" leaves it.';
 
-type State = Record<string, { config?: InstallConfig } | undefined>;
+type State = Record<string, { config?: InstallConfig; CertRaw?: string } | undefined>;
 type Fault = Omit<Finding, 'target'>;
 
 const IDENTITY: Record<string, (config: InstallConfig) => unknown> = {
@@ -40,13 +45,23 @@ function judgeState(context: CheckContext, { file, modified }: InstallFile, stat
   const keys = Object.keys(state);
   const isWizardOnly =
     keys.length > 1 && keys.every((key) => key.startsWith('*installconfig.') && !key.endsWith('ClusterID'));
-  if (isWizardOnly) return { status: 'pass', message: 'Holds nothing that was generated from a config.' };
+  const isAgentTemplateOnly = keys.length > 0 && keys.every((key) => key.startsWith('*agentconfig.'));
+  if (isWizardOnly || isAgentTemplateOnly)
+    return { status: 'pass', message: 'Holds nothing that was generated from a config.' };
   const differing = Object.entries({ ...IDENTITY, ...CONTENT }).filter(
     ([, read]) => stored && read(stored) !== read(context.cluster.config),
   );
   if (differing.length > 0) {
     const message = `${file} comes from another config, with a different ${list(differing.map(([name]) => name))}.`;
     return { status: 'fail', code: 'other-config', message };
+  }
+  // Each run of the installer rewrites the file, but keeps the certificates in it.
+  const expired = Object.values(state)
+    .flatMap((asset) => parseCertificates(Buffer.from(asset?.CertRaw ?? '', 'base64').toString()))
+    .find(({ validTo }) => hoursSince(context, validTo) > 0);
+  if (expired) {
+    const message = `Certificates in ${file} expired on ${new Date(expired.validTo).toISOString()}.`;
+    return { status: 'fail', code: 'stale-state', message };
   }
   const hours = hoursSince(context, modified);
   if (hours <= 24) return { status: 'pass', message: 'Is recent, and from this config.' };
@@ -97,7 +112,7 @@ export default defineCheck({
   consequence: 'The installer reuses old certificates, and the nodes fail with x509 errors.',
   offline: true,
   explain: {
-    does: 'Fails when the state file comes from another config or is more than a day old, when certificates in bootstrap.ign have expired, or when master.ign or worker.ign come from another run. Ignition files older than 12 hours warn.',
+    does: 'Fails when the state file comes from another config, is more than a day old or holds expired certificates, when certificates in bootstrap.ign have expired, or when master.ign or worker.ign come from another run. Ignition files older than 12 hours warn.',
     fix: START_AFRESH,
     waive: 'When you are checking the site of a cluster that is already installed.',
   },

@@ -13,7 +13,12 @@ export interface Ignition {
 
 function certificatesIn({ source = '' }: Source = {}): X509Certificate[] {
   const [, kind = '', data = ''] = /^data:([^,]*),(.*)$/s.exec(source) ?? [];
-  const text = kind.endsWith(';base64') ? Buffer.from(data, 'base64').toString() : unescape(data);
+  return parseCertificates(
+    kind.endsWith(';base64') ? Buffer.from(data, 'base64').toString() : unescape(data),
+  );
+}
+
+export function parseCertificates(text: string): X509Certificate[] {
   return (text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []).map(
     (pem) => new X509Certificate(pem),
   );

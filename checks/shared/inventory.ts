@@ -41,6 +41,13 @@ export function findObject(
   );
 }
 
+/** True of a short name too, which the installer expands. */
+export function isExactPath(domain: FailureDomain, name: string, { path }: InventoryObject): boolean {
+  return (
+    domain.name === LEGACY_DOMAIN || !name.startsWith('/') || plain(name.replace(/\/$/, '')) === plain(path)
+  );
+}
+
 export function clusterOf(inventory: Inventory, domain: FailureDomain): ComputeCluster | undefined {
   const found = findObject(inventory, domain, 'computeCluster');
   return inventory.clusters.find(({ id }) => id === found?.id);

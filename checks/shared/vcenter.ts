@@ -41,9 +41,12 @@ export function unreadVCenter(
     };
   }
   const detail = problem.kind === 'http' ? problem.failure.detail : problem.detail;
+  // The installer gives each call a minute.
+  const isSlow = problem.kind === 'slow';
   return {
     ...base,
-    status: failForIpi(context),
+    status: isSlow ? 'warn' : failForIpi(context),
+    fix: isSlow ? 'A large or busy vCenter needs more time: try --timeout 60s.' : undefined,
     unverified: true,
     code: 'vcenter-unreadable',
     message: `vCenter could not be read. ${sentence(detail)}`,

@@ -7,7 +7,15 @@ import {
   type InventoryObject,
 } from '../../src/api.js';
 import { quote } from '../shared/commands.js';
-import { clusterOf, findNetwork, findObject, networksOf, TYPES, type Field } from '../shared/inventory.js';
+import {
+  clusterOf,
+  findNetwork,
+  findObject,
+  isExactPath,
+  networksOf,
+  TYPES,
+  type Field,
+} from '../shared/inventory.js';
 import { nearest } from '../shared/nearest.js';
 import { eachInventory, failForIpi, whyNoFailureDomain, type VCenterView } from '../shared/vcenter.js';
 import { zoneTags } from '../shared/zone-tags.js';
@@ -48,6 +56,40 @@ function absent(
   };
 }
 
+/** The object exists, but the installer compares this field letter by letter. */
+function misspelt({ name, location }: InventoryName, noun: string, spelling: string): Finding {
+  return {
+    status: 'warn',
+    target: name,
+    location,
+    vantage: 'installer',
+    code: 'inexact-name',
+    message: `The installer knows the ${noun} ${name} as ${spelling}, and may not find it.`,
+    fix: step('Write:', spelling),
+  };
+}
+
+async function judgeTemplate(
+  { probes }: CheckContext,
+  { vcenter, inventory }: VCenterView,
+  domain: FailureDomain,
+): Promise<Finding[]> {
+  const { template } = domain;
+  if (!template) return [];
+  const isPath = template.name.startsWith('/');
+  const path = isPath
+    ? template.name
+    : `${findObject(inventory, domain, 'datacenter')?.path}/vm/${template.name}`;
+  const { value: exists } = await probes.vcenter(vcenter.server).exists(path);
+  if (exists) return [present(template, 'template')];
+  if (exists === false && isPath) return [absent(template, 'template', [])];
+  // The installer searches every folder for a short name.
+  const message = isPath
+    ? 'vCenter did not say whether the template exists.'
+    : `The template is not at ${path}. Give its full path to have it checked.`;
+  return [{ status: 'skip', target: template.name, unverified: true, message }];
+}
+
 function lowSpace(
   { cluster }: CheckContext,
   { name, location }: InventoryName,
@@ -72,12 +114,15 @@ function lowSpace(
 
 async function judgeDomain(
   context: CheckContext,
-  { vcenter, inventory }: VCenterView,
+  view: VCenterView,
   domain: FailureDomain,
 ): Promise<Finding[]> {
+  const { vcenter, inventory } = view;
   const judge = (field: Field): Finding[] => {
     const [wanted, found] = [domain[field], findObject(inventory, domain, field)];
     if (!wanted) return [];
+    const skipsFolder = field === 'datastore' && found && !isExactPath(domain, wanted.name, found);
+    if (skipsFolder) return [misspelt(wanted, NOUNS[field], found.path)];
     if (found) return [lowSpace(context, wanted, found) ?? present(wanted, NOUNS[field])];
     const choices = inventory.objects.filter(({ type }) => TYPES[field].includes(type));
     const finding = absent(
@@ -91,18 +136,15 @@ async function judgeDomain(
   const datacenter = judge('datacenter');
   if (datacenter[0]?.status === 'fail') return datacenter;
   const cluster = clusterOf(inventory, domain);
-  const networks = domain.networks.map((network) =>
-    findNetwork(inventory, domain, network.name)
-      ? present(network, 'network')
-      : absent(
-          network,
-          'network',
-          networksOf(inventory, domain).map(({ name }) => name),
-          `The cluster ${cluster?.name}`,
-        ),
-  );
-  const { template } = domain;
-  const hasTemplate = template && (await context.probes.vcenter(vcenter.server).exists(template.name)).value;
+  const networks = domain.networks.map((network) => {
+    const found = findNetwork(inventory, domain, network.name);
+    if (found)
+      return network.name.startsWith('/')
+        ? misspelt(network, 'network', found.name)
+        : present(network, 'network');
+    const choices = networksOf(inventory, domain).map(({ name }) => name);
+    return absent(network, 'network', choices, `The cluster ${cluster?.name}`);
+  });
   return [
     ...datacenter,
     ...judge('computeCluster'),
@@ -110,9 +152,7 @@ async function judgeDomain(
     ...judge('folder'),
     // These two lie in the cluster, so they are looked for only once that is found.
     ...(cluster ? [...judge('resourcePool'), ...networks] : []),
-    ...(template && hasTemplate !== undefined
-      ? [hasTemplate ? present(template, 'template') : absent(template, 'template', [])]
-      : []),
+    ...(await judgeTemplate(context, view, domain)),
     ...(await zoneTags(context, vcenter, inventory, domain)),
   ];
 }

@@ -81,7 +81,9 @@ function bootImageHost({
 }: Cluster): string[] {
   const { baremetal, nutanix, openstack, vsphere } = config.platform ?? {};
   const ownImage =
-    baremetal?.bootstrapOSImage ?? (baremetal ?? nutanix ?? openstack ?? vsphere)?.clusterOSImage;
+    nutanix?.preloadedOSImageName ??
+    baremetal?.bootstrapOSImage ??
+    (baremetal ?? nutanix ?? openstack ?? vsphere)?.clusterOSImage;
   const hasTemplates = failureDomains.length > 0 && failureDomains.every(({ template }) => template);
   if (
     method !== 'ipi' ||
@@ -120,7 +122,9 @@ export function publicHosts(cluster: Cluster): PublicHost[] {
     ),
     ...platformApis(cluster).flatMap((host) => entry([host, "the cloud's API"], 'required')),
     ...bootImageHost(cluster).flatMap((host) =>
-      entry([host, 'the boot image'], 'required', { from: 'installer' }),
+      cluster.platform === 'nutanix'
+        ? entry([host, 'the boot image, which Prism downloads'], 'advised', { from: 'installer' })
+        : entry([host, 'the boot image'], 'required', { from: 'installer' }),
     ),
     ...ADVISED[cluster.distribution].flatMap((row) => entry(row, 'advised')),
   ];

@@ -146,6 +146,7 @@ export const INSTALL_CONFIG = {
       ...vips,
       prismCentral: { endpoint, username: 'string', password: 'secret' },
       prismElements: [{ endpoint }],
+      preloadedOSImageName: 'string',
     },
     openstack,
     powervc: openstack,

@@ -12,7 +12,7 @@ const SERVICE_VERSIONS =
 
 /**
  * Takes `certificate`, `user`, `password` and `inventory`, and optionally `pageSize`, fields of `about`,
- * and `methods` that add to or replace the built-in ones.
+ * a method that it `stalls` on, and `methods` that add to or replace the built-in ones.
  */
 export function createVCenter(description, surroundings) {
   const vcenter = { ...description, objects: managedObjects(description.inventory) };
@@ -46,7 +46,9 @@ export function createVCenter(description, surroundings) {
     const body = await text(request).catch(() => '');
     if (body === '') return response.writeHead(400).end();
     try {
-      const reply = call(parseCall(body), sessionOf(request, response));
+      const parsed = parseCall(body);
+      if (parsed.method === vcenter.stalls) return;
+      const reply = call(parsed, sessionOf(request, response));
       response.writeHead(200, XML).end(reply);
     } catch (error) {
       if (!(error instanceof SoapFault)) throw error;

@@ -47,6 +47,8 @@ export interface Inventory {
 export type VCenterProblem =
   | { kind: 'no-credentials' }
   | { kind: 'http'; failure: HttpFailure }
+  /** It has answered as a vCenter, but a later call ran out of time. */
+  | { kind: 'slow'; detail: string }
   | { kind: 'rejected'; detail: string }
   | { kind: 'not-vcenter'; detail: string }
   | { kind: 'fault'; detail: string };

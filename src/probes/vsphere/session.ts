@@ -39,6 +39,8 @@ export class Session {
       body: envelope(method, target, args),
       maxBytes: MAX_REPLY_BYTES,
     });
+    if (failure?.kind === 'timeout' && this.#content)
+      throw new VCenterError({ kind: 'slow', detail: failure.detail });
     if (failure) throw new VCenterError({ kind: 'http', failure });
     this.#cookie =
       /vmware_soap_session=[^;,]+/.exec(response.headers['set-cookie'] ?? '')?.[0] ?? this.#cookie;

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { authorityPem } from '../../../examples/demo/site/certificates.js';
+import { authorityPem, serverCredentials } from '../../../examples/demo/site/certificates.js';
 import { testCases } from '../../support/cases.js';
 import { check } from '../../support/scenario.js';
 import { installConfig } from '../../support/sites.js';
@@ -66,6 +66,20 @@ describe('dir.state', () => {
       when: 'fails a pointer from another run',
       change: holds({ 'bootstrap.ign': bootstrap, 'worker.ign': pointer('other') }, sinceIssue(1)),
       finds: ['fail dir.state worker.ign mixed-runs'],
+    },
+    {
+      when: 'passes old state that holds only the template of agent-config.yaml',
+      change: holds({ [STATE]: JSON.stringify({ '*agentconfig.AgentConfig': {} }) }, 48),
+      finds: [],
+    },
+    {
+      when: 'fails expired certificates in state that was just rewritten',
+      change(scenario) {
+        const { cert } = serverCredentials({ names: ['kubelet-signer'], expired: true });
+        holds({ [STATE]: state({}, { '*tls.KubeletCSRSignerCertKey': { CertRaw: btoa(cert) } }) })(scenario);
+      },
+      finds: [`fail dir.state ${STATE} stale-state`],
+      says: /expired on/,
     },
   ]);
 

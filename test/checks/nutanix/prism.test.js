@@ -2,6 +2,7 @@ import { testCases } from '../../support/cases.js';
 import { ADDRESS, userManagedIpi } from '../../support/sites.js';
 
 const PRISM = 'prism.example.com';
+const BOOT_IMAGES = 'rhcos.mirror.openshift.com';
 const fails = (code) => `fail nutanix.prism ${PRISM}:9440 ${code}`;
 
 function nutanix() {
@@ -41,6 +42,19 @@ describe('nutanix.prism', () => {
       },
       finds: [fails('unknown-issuer')],
       says: /additionalTrustBundle/,
+    },
+    {
+      when: 'only warns when this host cannot reach the boot image, which Prism downloads',
+      change: ({ records }) => delete records[BOOT_IMAGES],
+      finds: [`warn egress.hosts ${BOOT_IMAGES}:443 unresolved`],
+    },
+    {
+      when: 'needs no boot image when one is preloaded',
+      change({ records, config }) {
+        delete records[BOOT_IMAGES];
+        config.platform.nutanix.preloadedOSImageName = 'rhcos';
+      },
+      finds: [],
     },
   ]);
 });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { smallInventory } from '../../../examples/demo/site/vcenter-inventory.js';
-import { testCases } from '../../support/cases.js';
+import { resultsOf, testCases } from '../../support/cases.js';
 import { ADDRESS, ESXI, userManagedIpi, VCENTER, VCENTER_CA, vsphereUpi } from '../../support/sites.js';
 
 const domainsOf = ({ config }) => config.platform.vsphere.failureDomains;
@@ -76,7 +76,7 @@ describe('vsphere.inventory', () => {
         topology({
           folder: '/dc1/vm/a/b & c',
           networks: ['192.0.2.0/24'],
-          datastore: '/dc1/datastore/ssd',
+          datastore: '/dc1/datastore/fast/ssd',
           resourcePool: '/dc1/host/cluster1//Resources',
         })(scenario);
       },
@@ -148,6 +148,38 @@ describe('vsphere.inventory', () => {
       change: ({ config }) =>
         (config.platform.vsphere.failureDomains[0].topology.computeCluster = 'cluster1'),
       finds: [],
+    },
+    {
+      when: "warns of a datastore's path that leaves out its folder",
+      change({ vcenter: { inventory } }) {
+        inventory['/dc1/datastore/pod/datastore1'] = inventory['/dc1/datastore/datastore1'];
+        delete inventory['/dc1/datastore/datastore1'];
+      },
+      finds: ['warn vsphere.inventory /dc1/datastore/datastore1 inexact-name'],
+      says: /Write:\n +\/dc1\/datastore\/pod\/datastore1/,
+    },
+    {
+      when: 'warns of a network that is given by its path',
+      change: topology({ networks: ['/dc1/network/VM Network'] }),
+      finds: ['warn vsphere.inventory /dc1/network/VM Network inexact-name'],
+    },
+    ...Object.entries({ '/dc1/vm/rhcos': 'pass', '/dc1/vm/templates/rhcos': 'skip' }).map(
+      ([path, status]) => ({
+        when: `does not fail the short name of the template ${path}`,
+        change(scenario) {
+          scenario.vcenter.inventory[path] = { type: 'VirtualMachine' };
+          topology({ template: 'rhcos' })(scenario);
+        },
+        finds: [],
+        also: (outcome) => assert.ok(resultsOf(outcome, 'vsphere.inventory').includes(`${status} rhcos`)),
+      }),
+    ),
+    {
+      when: 'only warns when vCenter is too slow for the timeout',
+      change: ({ vcenter }) => (vcenter.stalls = 'RetrievePropertiesEx'),
+      waits: true,
+      finds: [`warn vsphere.esxi ${VCENTER} vcenter-unreadable`],
+      says: /--timeout 60s/,
     },
   ]);
 });
