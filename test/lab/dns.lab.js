@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { scenario } from './support/scenario.js';
 import {
   API,
@@ -24,8 +25,14 @@ describe('DNS faults', () => {
     upi,
     (site) => (site.nameservers[0].stopped = true),
     ['fail dns.servers nameservers no-answer'],
-    // The kernel limits its refusals, so dig may meet silence instead.
-    { says: /closed/, shows: /no servers could be reached/ },
+    {
+      says: /closed/,
+      async then(lab, _outcome, { reproduce }) {
+        // The run has used up the refusals that the kernel allows, and dig would meet silence.
+        lab.site.shell('echo 0 >/proc/sys/net/ipv4/icmp_ratemask');
+        assert.match((await lab.run(['sh', '-c', reproduce])).stdout, /connection refused/);
+      },
+    },
   );
   scenario(
     'a dead second nameserver',
