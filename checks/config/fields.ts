@@ -1,4 +1,10 @@
-import { defineCheck, type Cluster, type ConfigProblem, type Location } from '../../src/api.js';
+import {
+  defineCheck,
+  type Cluster,
+  type ConfigProblem,
+  type Location,
+  type Settings,
+} from '../../src/api.js';
 import { configFindings, isAtLeast, valueAt, type ConfigFindings } from '../shared/config-findings.js';
 import { judgeVSphereValues, requiredVSpherePaths } from '../shared/vsphere-fields.js';
 import { list, methodHint } from '../shared/words.js';
@@ -58,7 +64,7 @@ function requiredPaths(cluster: Cluster): string[] {
   ];
 }
 
-function judgeRequired(cluster: Cluster, { fail }: ConfigFindings): void {
+function judgeRequired(cluster: Cluster, { fail }: ConfigFindings, settings: Settings): void {
   // A field that is misspelt, misplaced or unreadable is reported as that.
   const reported = cluster.problems
     .filter((problem) => isFatal(cluster, problem))
@@ -73,7 +79,7 @@ function judgeRequired(cluster: Cluster, { fail }: ConfigFindings): void {
   for (const path of requiredPaths(cluster).filter(
     (each) => isEmpty(valueAt(cluster, each)) && !isExplained(each),
   )) {
-    const hint = path.startsWith('platform.vsphere') ? methodHint(cluster, 'agent') : '';
+    const hint = path.startsWith('platform.vsphere') ? methodHint(settings, 'agent') : '';
     fail(path, 'missing', `${path} is required, and is missing or empty.`, `Add it.${hint}`);
   }
   const platforms = Object.keys(cluster.config.platform ?? {});
@@ -181,7 +187,7 @@ export default defineCheck({
       likelihood: 'likely',
     },
   ],
-  run({ cluster }) {
+  run({ cluster, settings }) {
     const findings = configFindings(cluster);
     for (const problem of cluster.problems) {
       const { kind, location, message, fix } = problem;
@@ -191,8 +197,8 @@ export default defineCheck({
       const note = kind === 'unknown-key' ? unknown : '';
       findings[isFatal(cluster, problem) ? 'fail' : 'warn'](location, kind, message + note, fix);
     }
-    for (const judge of [judgeRequired, judgeValues, judgeVSphereValues, judgeDeprecated])
-      judge(cluster, findings);
+    judgeRequired(cluster, findings, settings);
+    for (const judge of [judgeValues, judgeVSphereValues, judgeDeprecated]) judge(cluster, findings);
     return findings.orPass('install-config.yaml', 'Every field reads as it was meant.');
   },
 });

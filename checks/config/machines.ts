@@ -1,4 +1,4 @@
-import { defineCheck, type Cluster } from '../../src/api.js';
+import { defineCheck, type Cluster, type Settings } from '../../src/api.js';
 import { configFindings, type ConfigFindings } from '../shared/config-findings.js';
 import { methodHint, step } from '../shared/words.js';
 
@@ -60,8 +60,11 @@ function judgeReplicas(
   }
 }
 
-function judgeHostCounts(cluster: Cluster, { fail }: ConfigFindings): void {
-  const { config, replicas, method } = cluster;
+function judgeHostCounts(
+  { config, replicas, method }: Cluster,
+  { fail }: ConfigFindings,
+  settings: Settings,
+): void {
   const { vsphere, baremetal } = config.platform ?? {};
   const wanted = { bootstrap: 1, 'control-plane': replicas.controlPlane, compute: replicas.workers };
   for (const [role, count] of vsphere?.hosts?.length ? Object.entries(wanted) : []) {
@@ -80,7 +83,7 @@ function judgeHostCounts(cluster: Cluster, { fail }: ConfigFindings): void {
       'platform.baremetal.hosts',
       'host-count',
       `The replicas need ${needed} hosts, and ${listed} are listed.`,
-      `Add hosts, or lower the number of workers.${methodHint(cluster, 'agent')}`,
+      `Add hosts, or lower the number of workers.${methodHint(settings, 'agent')}`,
     );
   }
 }
@@ -140,9 +143,9 @@ export default defineCheck({
   symptoms: [
     { pattern: /Insufficient (cpu|memory)/, cause: 'The machines are too small.', likelihood: 'possible' },
   ],
-  run({ cluster }) {
+  run({ cluster, settings }) {
     const findings = configFindings(cluster);
-    for (const judge of [judgeReplicas, judgeHostCounts, judgeSizes]) judge(cluster, findings);
+    for (const judge of [judgeReplicas, judgeHostCounts, judgeSizes]) judge(cluster, findings, settings);
     return findings.orPass(
       'controlPlane',
       `${cluster.replicas.controlPlane} control-plane machines and ${cluster.replicas.workers} workers can work.`,

@@ -1,3 +1,4 @@
+import type { X509Certificate } from 'node:crypto';
 import {
   defineCheck,
   type CheckContext,
@@ -5,6 +6,7 @@ import {
   type InstallConfig,
   type InstallFile,
 } from '../../src/api.js';
+import type { Fault } from '../shared/fault.js';
 import {
   bootstrapCertificates,
   parseCertificates,
@@ -20,15 +22,12 @@ const START_AFRESH =
   'Start from an empty directory that holds only your config files. The state file is hidden, so "rm *" leaves it.';
 
 type State = Record<string, { config?: InstallConfig; CertRaw?: string } | undefined>;
-type Fault = Omit<Finding, 'target'>;
 
-const IDENTITY: Record<string, (config: InstallConfig) => unknown> = {
+/** Fields that the installer stores as they were written. */
+const COMPARED: Record<string, (config: InstallConfig) => unknown> = {
   'metadata.name': ({ metadata }) => metadata?.name,
   baseDomain: ({ baseDomain }) => baseDomain,
   platform: ({ platform }) => Object.keys(platform ?? {})[0],
-};
-/** Fields that the installer stores as they were written. */
-const CONTENT: typeof IDENTITY = {
   proxy: ({ proxy }) => [proxy?.httpProxy, proxy?.httpsProxy, proxy?.noProxy].join(),
   pullSecret: ({ pullSecret }) => pullSecret?.trim(),
   sshKey: ({ sshKey = '' }) => sshKey.trim(),
@@ -37,6 +36,15 @@ const CONTENT: typeof IDENTITY = {
 
 function hoursSince({ now }: CheckContext, time: Date | string): number {
   return (now().getTime() - new Date(time).getTime()) / HOUR_MS;
+}
+
+function describeExpiry(
+  context: CheckContext,
+  file: string,
+  certificates: X509Certificate[],
+): string | undefined {
+  const expired = certificates.find(({ validTo }) => hoursSince(context, validTo) > 0);
+  return expired && `Certificates in ${file} expired on ${new Date(expired.validTo).toISOString()}.`;
 }
 
 function judgeState(context: CheckContext, { file, modified }: InstallFile, state: State): Fault {
@@ -48,7 +56,7 @@ function judgeState(context: CheckContext, { file, modified }: InstallFile, stat
   const isAgentTemplateOnly = keys.length > 0 && keys.every((key) => key.startsWith('*agentconfig.'));
   if (isWizardOnly || isAgentTemplateOnly)
     return { status: 'pass', message: 'Holds nothing that was generated from a config.' };
-  const differing = Object.entries({ ...IDENTITY, ...CONTENT }).filter(
+  const differing = Object.entries(COMPARED).filter(
     ([, read]) => stored && read(stored) !== read(context.cluster.config),
   );
   if (differing.length > 0) {
@@ -56,13 +64,11 @@ function judgeState(context: CheckContext, { file, modified }: InstallFile, stat
     return { status: 'fail', code: 'other-config', message };
   }
   // Each run of the installer rewrites the file, but keeps the certificates in it.
-  const expired = Object.values(state)
-    .flatMap((asset) => parseCertificates(Buffer.from(asset?.CertRaw ?? '', 'base64').toString()))
-    .find(({ validTo }) => hoursSince(context, validTo) > 0);
-  if (expired) {
-    const message = `Certificates in ${file} expired on ${new Date(expired.validTo).toISOString()}.`;
-    return { status: 'fail', code: 'stale-state', message };
-  }
+  const certificates = Object.values(state).flatMap((asset) =>
+    parseCertificates(Buffer.from(asset?.CertRaw ?? '', 'base64').toString()),
+  );
+  const expiry = describeExpiry(context, file, certificates);
+  if (expiry) return { status: 'fail', code: 'stale-state', message: expiry };
   const hours = hoursSince(context, modified);
   if (hours <= 24) return { status: 'pass', message: 'Is recent, and from this config.' };
   return {
@@ -76,13 +82,8 @@ function judgeBootstrap(context: CheckContext, { file }: InstallFile, ignition: 
   const certificates = bootstrapCertificates(ignition);
   if (certificates.length === 0)
     return { status: 'skip', message: "Holds none of the installer's certificates." };
-  const expired = certificates.find(({ validTo }) => hoursSince(context, validTo) > 0);
-  if (expired)
-    return {
-      status: 'fail',
-      code: 'expired',
-      message: `Certificates in ${file} expired on ${new Date(expired.validTo).toISOString()}.`,
-    };
+  const expiry = describeExpiry(context, file, certificates);
+  if (expiry) return { status: 'fail', code: 'expired', message: expiry };
   const hours = Math.min(...certificates.map(({ validFrom }) => hoursSince(context, validFrom)));
   if (hours <= 12) return { status: 'pass', message: 'Its certificates are fresh.' };
   return {

@@ -1,4 +1,3 @@
-import { isIP } from 'node:net';
 import {
   defineCheck,
   type CheckContext,
@@ -9,6 +8,7 @@ import {
 import { dig } from '../shared/commands.js';
 import {
   codeOf,
+  contradicts,
   describeMisses,
   digFor,
   dnsEvidence,
@@ -17,10 +17,9 @@ import {
   recordsFix,
   serversOf,
 } from '../shared/dns.js';
+import type { Fault } from '../shared/fault.js';
 import { lookUpNode } from '../shared/known-addresses.js';
 import { distinct, list, nameserverHint } from '../shared/words.js';
-
-type Fault = Omit<Finding, 'target'>;
 
 function judgeForward(
   context: CheckContext,
@@ -61,8 +60,7 @@ function judgeExtra(
   { addresses }: NameRecord,
   { name, answers }: Resolution,
 ): Fault | undefined {
-  const isExtra = (value: string): boolean =>
-    !addresses.includes(value) && addresses.some((own) => isIP(own) === isIP(value));
+  const isExtra = (value: string): boolean => contradicts(addresses, value);
   const answer = answers.find(({ values }) => values.some(isExtra));
   return (
     answer && {

@@ -94,8 +94,8 @@ export default defineCheck({
       likelihood: 'possible',
     },
   ],
-  skip({ cluster }) {
-    const mayBeIpi = cluster.isCloud && (cluster.method === 'ipi' || cluster.methodIsInferred);
+  skip({ cluster, settings }) {
+    const mayBeIpi = cluster.isCloud && (cluster.method === 'ipi' || settings.method === undefined);
     if (!mayBeIpi || cluster.userProvidesDns) return 'The installer creates no DNS records.';
     return cluster.publish === 'Internal' ? 'The cluster is not published externally.' : undefined;
   },
@@ -103,7 +103,7 @@ export default defineCheck({
     const { cluster, probes } = context;
     if (cluster.domain === '') return [NO_DOMAIN];
     if (cluster.method !== 'ipi') {
-      const message = `With no workers, this was taken for UPI, which makes no records.${methodHint(cluster, 'ipi')}`;
+      const message = `With no workers, this was taken for UPI, which makes no records.${methodHint(context.settings, 'ipi')}`;
       return [{ status: 'skip', target: cluster.baseDomain, unverified: true, message }];
     }
     const answers = await probes.dns.query(cluster.baseDomain, 'NS');

@@ -8,12 +8,11 @@ import type {
   ProxyServer,
 } from '../../src/api.js';
 import { curl } from '../shared/commands.js';
+import type { Fault } from '../shared/fault.js';
 import { judgeHostName } from '../shared/host-name.js';
 import { failureCode, proxyRefusal, proxyTarget, sentence } from '../shared/requests.js';
 import { SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
 import { step } from '../shared/words.js';
-
-type Fault = Omit<Finding, 'target'>;
 
 interface Trial {
   context: CheckContext;

@@ -44,13 +44,13 @@ async function worthAsking(context: CheckContext, places: string[]): Promise<str
 
 /** Undefined when one of the places has it. Otherwise the first problem that is more than an absence, if any. */
 async function missingFrom(
-  context: CheckContext,
+  { probes }: CheckContext,
   places: string[],
   digest: string,
 ): Promise<RegistryProblem | undefined> {
   const problems: RegistryProblem[] = [];
-  for (const place of await worthAsking(context, places)) {
-    const { problem } = await context.probes.registry.has(place, digest);
+  for (const place of places) {
+    const { problem } = await probes.registry.has(place, digest);
     if (!problem) return undefined;
     problems.push(problem);
   }
@@ -79,8 +79,11 @@ async function judgeComponents(
     };
   }
   const mirrored = components.filter(({ repository }) => mirrorsOf(repository).length > 0);
+  const placesOf = new Map<string, string[]>();
+  for (const repository of distinct(mirrored.map((each) => each.repository)))
+    placesOf.set(repository, await worthAsking(context, mirrorsOf(repository)));
   const problems = await Promise.all(
-    mirrored.map(({ repository, digest }) => missingFrom(context, mirrorsOf(repository), digest)),
+    mirrored.map(({ repository, digest }) => missingFrom(context, placesOf.get(repository) ?? [], digest)),
   );
   const absent = mirrored.filter((_, index) => problems[index]?.kind === 'not-found');
   if (absent[0]) {

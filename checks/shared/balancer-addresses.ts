@@ -1,6 +1,5 @@
-import { isIP } from 'node:net';
 import type { Cause, CheckContext, Connection } from '../../src/api.js';
-import { isLoopback } from './dns.js';
+import { contradicts, isLoopback } from './dns.js';
 import { isClusterFamily } from './record-views.js';
 
 export interface BalancerAddresses {
@@ -36,9 +35,6 @@ export async function balancerAddresses(
   const expected = flows.names.find((name) => name.kind === kind)?.addresses ?? [];
   const sources = [expected, ...answers.map(({ values }) => values)];
   const isDoubted = (address: string): boolean =>
-    hostsFile.length > 0 ||
-    sources.some(
-      (source) => source.some((each) => isIP(each) === isIP(address)) && !source.includes(address),
-    );
+    hostsFile.length > 0 || sources.some((source) => contradicts(source, address));
   return { addresses, record, doubted: addresses.filter(isDoubted) };
 }

@@ -3,11 +3,11 @@ import type { Certificate, Check, CheckContext, Connection, Finding, TlsObservat
 import { balancerAddresses, whyNoBalancer } from './balancer-addresses.js';
 import { NO_DOMAIN } from './cluster-record.js';
 import { nc, tlsClient } from './commands.js';
+import type { Fault } from './fault.js';
 import { isStandIn } from './stand-in.js';
 import { list, WHO } from './words.js';
 
 type Seen = TlsObservation & { address: string };
-type Fault = Omit<Finding, 'target'>;
 
 const NO_CONNECTION = {
   refused: 'refuses the connection',

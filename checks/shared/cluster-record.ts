@@ -2,13 +2,13 @@ import { isIP } from 'node:net';
 import type { Check, CheckContext, Finding, NameRecord } from '../../src/api.js';
 import { dig } from './commands.js';
 import { digFor, dnsEvidence, dnsIsDown, pointerFix, recordsFix } from './dns.js';
+import type { Fault } from './fault.js';
 import {
   disagreement,
   installerDiffers,
   loopback,
   missing,
   notExpected,
-  type Fault,
   type Judge,
 } from './record-faults.js';
 import { gatherViews, isClusterFamily } from './record-views.js';

@@ -31,11 +31,13 @@ export function configFindings(cluster: Cluster): ConfigFindings {
   };
 }
 
+export function isBelow(version: string, other: string): boolean {
+  return version.localeCompare(other, 'en', { numeric: true }) < 0;
+}
+
 /** Undefined when the version is unknown. */
 export function isAtLeast({ openshiftVersion }: Cluster, version: string): boolean | undefined {
-  return openshiftVersion === undefined
-    ? undefined
-    : openshiftVersion.localeCompare(version, 'en', { numeric: true }) >= 0;
+  return openshiftVersion === undefined ? undefined : !isBelow(openshiftVersion, version);
 }
 
 /** The value at a path such as `platform.vsphere.vcenters[0].user`. */

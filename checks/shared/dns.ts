@@ -81,6 +81,11 @@ export function pointerFix({ name: owner }: Resolution, address: string, name = 
   ].join('\n');
 }
 
+/** The list has addresses of this family, and this one is not among them. */
+export function contradicts(expected: string[], address: string): boolean {
+  return !expected.includes(address) && expected.some((each) => isIP(each) === isIP(address));
+}
+
 export function isLoopback(address: string): boolean {
   return address.startsWith('127.') || ['::1', '0.0.0.0', '::'].includes(address);
 }

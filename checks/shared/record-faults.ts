@@ -1,12 +1,11 @@
 // The ways in which one of the cluster's own records is wrong. Each judge gives at most one finding.
 import { isIP } from 'node:net';
-import type { Finding } from '../../src/api.js';
 import { getent, quote } from './commands.js';
-import { codeOf, describeMisses, digFor, isLoopback, recordsFix, serversOf } from './dns.js';
+import { codeOf, contradicts, describeMisses, digFor, isLoopback, recordsFix, serversOf } from './dns.js';
+import type { Fault } from './fault.js';
 import { findNearMiss, isClusterFamily, type RecordViews, type View } from './record-views.js';
 import { distinct, list, methodHint, nameserverHint } from './words.js';
 
-export type Fault = Omit<Finding, 'target'>;
 export type Judge = (seen: RecordViews) => Fault | undefined | Promise<Fault | undefined>;
 
 function severity({ record }: RecordViews, vantage: 'node' | 'installer' = 'node'): 'fail' | 'warn' {
@@ -63,7 +62,7 @@ export const missing: Judge = async (seen) => {
       ? ` It resolves on ${serversOf(others)}, but nodes may ask any of their nameservers.`
       : '';
   const later = context.cluster.isCloud
-    ? ` On a cloud that is expected until you create the balancers.${methodHint(context.cluster, 'ipi')}`
+    ? ` On a cloud that is expected until you create the balancers.${methodHint(context.settings, 'ipi')}`
     : '';
   // The installer needs the name too, even where the nodes can do without.
   const installerMisses = system.addresses.length === 0 && severity(seen, 'installer') === 'fail';
@@ -109,8 +108,7 @@ export const loopback: Judge = (seen) =>
 export const notExpected: Judge = (seen) => {
   const { addresses } = seen.record;
   const { cluster } = seen.context;
-  const isWrong = (address: string): boolean =>
-    !addresses.includes(address) && addresses.some((expected) => isIP(expected) === isIP(address));
+  const isWrong = (address: string): boolean => contradicts(addresses, address);
   const fault = wrongAnswer(seen, isWrong, 'wrong-address', `should point to ${list(addresses)}`);
   // A lone node is often reached through an address that is translated to its own.
   return fault && ((cluster.singleNode && seen.record.kind !== 'api-int') || cluster.isCloud)

@@ -1,4 +1,4 @@
-import type { Cluster, Site, Vantage } from '../../src/api.js';
+import type { Method, Settings, Site, Vantage } from '../../src/api.js';
 
 export const WHO: Record<Vantage, string> = { installer: 'this host', node: 'the nodes' };
 
@@ -25,8 +25,8 @@ export function nameserverHint(site: Site): string {
 }
 
 /** For a finding that would not stand under another method, which the config cannot rule out. */
-export function methodHint({ methodIsInferred }: Cluster, other: Cluster['method']): string {
-  return methodIsInferred
+export function methodHint({ method }: Settings, other: Method): string {
+  return method === undefined
     ? ` If this is an ${other === 'agent' ? other : other.toUpperCase()} install, say so with --method ${other}.`
     : '';
 }

@@ -1,4 +1,5 @@
 import { defineCheck, type CheckContext, type Finding } from '../../src/api.js';
+import { isBelow } from '../shared/config-findings.js';
 import { clusterOf } from '../shared/inventory.js';
 import { unreadVCenter, whyNoVCenter } from '../shared/vcenter.js';
 
@@ -11,10 +12,6 @@ const MINIMUMS = [
   { from: '4.11', minimum: '6.7.3', isCertain: false },
   { from: '0', minimum: '6.5', isCertain: true },
 ];
-
-function isBelow(version: string, other: string): boolean {
-  return version.localeCompare(other, 'en', { numeric: true }) < 0;
-}
 
 function judge({ cluster }: CheckContext, target: string, product: string, version: string): Finding {
   const release = cluster.openshiftVersion;

@@ -2,6 +2,7 @@ import { canonicalAddress, parseEndpoint, parseHost } from '../model/addresses.j
 import type { Located } from '../model/location.js';
 import type { Settings } from '../model/settings.js';
 import type { Shaped } from '../model/shape.js';
+import { dnsName, hostName } from '../model/sources.js';
 import { refusal } from './yaml-tree.js';
 
 const strings = ['string'] as const;
@@ -35,11 +36,8 @@ function isEndpoint(text: string): boolean {
 }
 
 const ADDRESS: Rule<string> = ['an IP address', canonicalAddress];
-const NAME: Rule<string> = [
-  'a DNS name',
-  (text) => /^([\w-]+(\.[\w-]+)*)\.?$/.exec(text)?.[1]?.toLowerCase(),
-];
-const HOST: Rule<string> = ['a name or an address', (text) => canonicalAddress(text) ?? NAME[1](text)];
+const NAME: Rule<string> = ['a DNS name', dnsName];
+const HOST: Rule<string> = ['a name or an address', hostName];
 const TEXT: Rule<string> = ['given', (text) => text.trim() || undefined];
 const NAMESERVER: Rule<string> = ['IP or IP:PORT', (text) => parseEndpoint(text, 53) && text];
 const ENDPOINT: Rule<string> = [

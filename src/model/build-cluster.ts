@@ -117,7 +117,6 @@ export function buildCluster(sources: Sources): { cluster: Cluster; assumptions:
     domain: (name && baseDomain && hostName(`${name}.${baseDomain}`)) || '',
     ...traits,
     method,
-    methodIsInferred: settings.method === undefined,
     distribution: isOkd(sources) ? 'okd' : 'ocp',
     openshiftVersion:
       settings.openshiftVersion ?? /:(\d+\.\d+)\.\d[^/]*$/.exec(settings.releaseImage ?? '')?.[1],

@@ -119,7 +119,6 @@ export interface Cluster {
   /** aws, azure, gcp, ibmcloud or powervs. */
   isCloud: boolean;
   method: Method;
-  methodIsInferred: boolean;
   distribution: 'ocp' | 'okd';
   /** `X.Y`. */
   openshiftVersion?: string;

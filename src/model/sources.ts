@@ -25,6 +25,10 @@ export function addressAt(text: string | undefined, location: Location): Located
   return address === undefined ? [] : [{ address, location }];
 }
 
-export function hostName(text: string | undefined): string | undefined {
-  return canonicalAddress(text ?? '') ?? /^([\w-]+(\.[\w-]+)*)\.?$/.exec(text ?? '')?.[1]?.toLowerCase();
+export function dnsName(text: string): string | undefined {
+  return /^([\w-]+(\.[\w-]+)*)\.?$/.exec(text)?.[1]?.toLowerCase();
+}
+
+export function hostName(text = ''): string | undefined {
+  return canonicalAddress(text) ?? dnsName(text);
 }
