@@ -1,4 +1,4 @@
-// All that a check may import, whether it is built in or a plugin.
+// All that a plugin may import. Each name is a promise: see test/public-api.test.js.
 import type { Cluster } from './model/cluster.js';
 import type { Flows, Vantage } from './model/flows.js';
 import type { Location } from './model/location.js';
@@ -6,16 +6,64 @@ import type { Settings } from './model/settings.js';
 import type { Probes, Site } from './probes/types.js';
 
 export type { Family, Range } from './model/addresses.js';
-export type * from './model/cluster.js';
+export type {
+  Balancer,
+  Bmc,
+  Cluster,
+  ClusterNode,
+  ClusterProxy,
+  FailureDomain,
+  InventoryName,
+  LocatedAddress,
+  Method,
+  MirrorRule,
+  Network,
+  Platform,
+  PrismEndpoint,
+  VCenter,
+} from './model/cluster.js';
 export type { Connection, Flows, NameRecord, Need, Pool, Vantage } from './model/flows.js';
 export type { ConfigProblem, InstallConfig } from './model/install-config.js';
 export type { Location } from './model/location.js';
 export type { ProxyServer, Route } from './model/proxy-rules.js';
 export type { Settings } from './model/settings.js';
-export type * from './probes/observations.js';
-export type * from './probes/registry/observations.js';
-export type * from './probes/types.js';
-export type * from './probes/vsphere/observations.js';
+export type {
+  Certificate,
+  CertificateProblem,
+  ClockObservation,
+  DatagramOutcome,
+  DnsAnswer,
+  DnsOutcome,
+  HttpFailure,
+  HttpObservation,
+  HttpOptions,
+  HttpResponse,
+  InstallFile,
+  Nameserver,
+  NameserverHealth,
+  Resolution,
+  TcpOutcome,
+  TlsObservation,
+} from './probes/observations.js';
+export type {
+  Component,
+  ImageManifest,
+  RegistryProbes,
+  RegistryProblem,
+  RegistryResult,
+} from './probes/registry/observations.js';
+export type { DnsProbes, Probes, Site, VantageProbes } from './probes/types.js';
+export type {
+  ComputeCluster,
+  EsxiHost,
+  Inventory,
+  InventoryObject,
+  Privileges,
+  Tag,
+  VCenterProbes,
+  VCenterProblem,
+  VCenterResult,
+} from './probes/vsphere/observations.js';
 
 export interface CheckContext {
   cluster: Cluster;
