@@ -3,18 +3,34 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-const SOCKETS = '^(node:(dgram|tls|https?|http2|dns.*|child_process)|undici.*|dns2)$';
-const FILES = '^node:fs';
+const SOCKETS = '^((node:)?(dgram|tls|https?|http2|dns(/.*)?|child_process)|undici(/.*)?|dns2(/.*)?)$';
+const NET = '^(node:)?net$';
+const FILES = '^(node:)?fs(/|$)';
 
 /** Imports run one way, and only probes open sockets. */
 function layer(files, ...forbidden) {
   const opensSockets = files.includes('probes');
-  const patterns = [...forbidden, ...(opensSockets ? [] : [SOCKETS])].map((regex) => ({ regex }));
-  const paths = opensSockets ? [] : [{ name: 'node:net', allowImportNames: ['isIP', 'isIPv4', 'isIPv6'] }];
+  const patterns = [
+    ...forbidden.map((regex) => ({ regex })),
+    ...(opensSockets
+      ? []
+      : [{ regex: SOCKETS }, { regex: NET, allowImportNames: ['isIP', 'isIPv4', 'isIPv6'] }]),
+  ];
+  // no-restricted-imports does not see import().
+  const calls = patterns.map(({ regex }) => ({
+    selector: `:matches(ImportExpression, TSImportType)[source.value=/${regex.replaceAll('/', '\\x2f')}/]`,
+    message: 'This layer may not import that.',
+  }));
+  const computed = {
+    selector: 'ImportExpression[source.type!="Literal"]',
+    message: 'Name the module in plain quotes, so that the import rules see it.',
+  };
   return {
     files: [files],
+    ignores: ['src/input/import-file.ts'],
     rules: {
-      'no-restricted-imports': ['error', { patterns, paths }],
+      'no-restricted-imports': ['error', { patterns }],
+      'no-restricted-syntax': ['error', ...calls, computed],
       'no-restricted-globals': ['error', 'fetch', 'WebSocket'],
     },
   };
@@ -36,10 +52,11 @@ export default defineConfig(
   },
 
   layer('src/model/**', '^\\.\\./', FILES),
-  layer('src/input/**', '/(probes|engine|report|cli|checks)/|/api\\.js'),
-  layer('src/probes/**', '/(input|engine|report|cli|checks)/|/api\\.js'),
+  layer('src/parsers/**', '^\\.\\./(?!model/)', FILES),
+  layer('src/input/**', '/(probes|engine|report|cli|checks)/|/(api|built-in)\\.js'),
+  layer('src/probes/**', '/(input|engine|report|cli|checks)/|/(api|built-in)\\.js'),
   layer('src/report/**', '/(input|probes|engine|cli|checks)/', FILES),
   layer('src/engine/**', '/(report|cli)/'),
   layer('src/cli/**'),
-  layer('checks/**', '/src/(?!api\\.js$)', FILES),
+  layer('checks/**', '/src/(?!(api|built-in)\\.js$|model/|parsers/)', FILES),
 );
