@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { builtInChecks } from '../checks/index.ts';
 import { generatedFiles } from '../scripts/generated-files.js';
-import { FOUNDING_LOGS } from './support/founding-logs.js';
+import { FAILURE_LOGS } from './support/failure-logs.js';
 import { check } from './support/scenario.js';
 import { behindProxy, upi } from './support/sites.js';
 
@@ -45,7 +45,7 @@ describe('the docs', () => {
       const scenario = behindProxy(upi());
       scenario.files = {
         'my-cluster/install-config.yaml': scenario.config,
-        'my-cluster/.openshift_install.log': FOUNDING_LOGS.hostsFile.join('\n'),
+        'my-cluster/.openshift_install.log': FAILURE_LOGS.hostsFile.join('\n'),
       };
       const { exitCode, stdout, stderr } = await check({
         ...scenario,

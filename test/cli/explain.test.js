@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { builtInChecks } from '../../checks/index.ts';
-import { FOUNDING_LOGS } from '../support/founding-logs.js';
+import { FAILURE_LOGS } from '../support/failure-logs.js';
 import { check } from '../support/scenario.js';
 
 const explainLog = async (lines) =>
@@ -36,8 +36,8 @@ describe('explain', () => {
     wrongImage: ['A defect', 'Possible vsphere.dns'],
   };
   for (const [name, causes] of Object.entries(expected)) {
-    it(`orders the causes of the founding case ${name}`, async () => {
-      assert.deepEqual(causesIn(await explainLog(FOUNDING_LOGS[name])), causes);
+    it(`orders the causes that the ${name} log points to`, async () => {
+      assert.deepEqual(causesIn(await explainLog(FAILURE_LOGS[name])), causes);
     });
   }
 

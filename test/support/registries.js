@@ -1,5 +1,5 @@
-import { authorityPem } from '../../examples/demo/site/certificates.js';
-import { PUBLIC_ADDRESS } from '../../examples/demo/site/public-hosts.js';
+import { authorityPem } from '../site/certificates.js';
+import { PUBLIC_ADDRESS } from '../site/public-hosts.js';
 import {
   COMPONENT_REPOSITORY,
   components,

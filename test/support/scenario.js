@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { stringify } from 'yaml';
-import { startSite } from '../../examples/demo/site/start-site.js';
+import { startSite } from '../site/start-site.js';
 import { runCli } from '../../src/cli/main.ts';
 // The command loads these on first use, which would eat into a short timeout.
 import '../../src/probes/http/client.ts';

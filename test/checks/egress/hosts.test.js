@@ -1,5 +1,5 @@
-import { authorityPem } from '../../../examples/demo/site/certificates.js';
-import { CDN_HOSTS, PUBLIC_ADDRESS, publicServers } from '../../../examples/demo/site/public-hosts.js';
+import { authorityPem } from '../../site/certificates.js';
+import { CDN_HOSTS, PUBLIC_ADDRESS, publicServers } from '../../site/public-hosts.js';
 import { testCases } from '../../support/cases.js';
 import { disconnected } from '../../support/registries.js';
 import { awsIpi, behindProxy, outside, upi, userManagedIpi } from '../../support/sites.js';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { parse } from 'yaml';
-import { authorityPem } from '../../../examples/demo/site/certificates.js';
-import { publicRecords } from '../../../examples/demo/site/public-hosts.js';
+import { authorityPem } from '../../site/certificates.js';
+import { publicRecords } from '../../site/public-hosts.js';
 import { testCases } from '../../support/cases.js';
 import { check } from '../../support/scenario.js';
 import {

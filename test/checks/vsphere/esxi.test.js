@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { SoapFault } from '../../../examples/demo/site/soap.js';
+import { SoapFault } from '../../site/soap.js';
 import { resultsOf, testCases } from '../../support/cases.js';
 import {
   addSecondNameserver,

@@ -1,8 +1,8 @@
-// The five failures that the tool was made for, and what it promises of each.
+// Five faults that broke real installs, and what the tool promises of each.
 import assert from 'node:assert/strict';
 import { appendFileSync } from 'node:fs';
 import { stringify } from 'yaml';
-import { FOUNDING_LOGS } from '../support/founding-logs.js';
+import { FAILURE_LOGS } from '../support/failure-logs.js';
 import { RELEASE } from './daemons/registry.js';
 import { COMMAND, withLab } from './support/lab.js';
 import { healthy, scenario } from './support/scenario.js';
@@ -22,7 +22,7 @@ import {
 const MANIFEST = 'manifests/cluster-proxy-01-config.yaml';
 const API_PROXIED = `warn proxy.no-proxy ${API}:6443 api-proxied`;
 
-describe('the founding cases', () => {
+describe('the causes of real failed installs', () => {
   scenario(
     'names only in /etc/hosts',
     vsphereIpi,
@@ -107,7 +107,7 @@ describe('the founding cases', () => {
           8900,
         );
       for (let written = 0; written < 200; written++) appendFileSync(log, megabyte);
-      appendFileSync(log, FOUNDING_LOGS.wrongImage.join('\n'));
+      appendFileSync(log, FAILURE_LOGS.wrongImage.join('\n'));
       const { stdout, stderr } = await lab.run([
         '/usr/bin/time',
         '-f',

@@ -1,5 +1,5 @@
-// What each of the five founding failures showed its user, with invented names.
-export const FOUNDING_LOGS = {
+// What the installer logged in five real failed installs, with invented names.
+export const FAILURE_LOGS = {
   hostsFile: [
     'level=info msg="Cluster operator console Degraded: no admitted ingress for route oauth-openshift"',
     'level=fatal msg="failed to initialize the cluster: Some cluster operators are still updating: authentication, console, ingress, monitoring"',
