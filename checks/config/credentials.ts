@@ -1,5 +1,5 @@
 import { defineCheck } from '../../src/api.js';
-import { configFindings } from '../shared/config-findings.js';
+import { configFindings } from './lib/config-findings.js';
 import { step } from '../shared/words.js';
 
 function pullSecretFault(text: string): string | undefined {

@@ -5,8 +5,8 @@ import {
   type Location,
   type Settings,
 } from '../../src/api.js';
-import { configFindings, isAtLeast, valueAt, type ConfigFindings } from '../shared/config-findings.js';
-import { judgeVSphereValues, requiredVSpherePaths } from '../shared/vsphere-fields.js';
+import { configFindings, isAtLeast, valueAt, type ConfigFindings } from './lib/config-findings.js';
+import { judgeVSphereValues, requiredVSpherePaths } from './lib/vsphere-fields.js';
 import { list, methodHint } from '../shared/words.js';
 
 const CHOICES: Record<string, string[]> = {

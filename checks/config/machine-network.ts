@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { defineCheck, type Cluster, type ClusterNode } from '../../src/api.js';
-import { configFindings, isAtLeast, valueAt, type ConfigFindings } from '../shared/config-findings.js';
+import { configFindings, isAtLeast, valueAt, type ConfigFindings } from './lib/config-findings.js';
 import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
 import { SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
 import { list } from '../shared/words.js';

@@ -1,5 +1,5 @@
 import { defineCheck, type Cluster, type Settings } from '../../src/api.js';
-import { configFindings, type ConfigFindings } from '../shared/config-findings.js';
+import { configFindings, type ConfigFindings } from './lib/config-findings.js';
 import { methodHint, step } from '../shared/words.js';
 
 const MINIMUM = {

@@ -1,6 +1,6 @@
 import { defineCheck, type Cluster } from '../../src/api.js';
-import { configFindings, isAtLeast } from '../shared/config-findings.js';
-import { isSubdomain } from '../shared/no-proxy-line.js';
+import { configFindings, isAtLeast } from './lib/config-findings.js';
+import { isSubdomain } from '../../src/model/no-proxy-line.js';
 
 const MAX_NAME_LENGTH = 54;
 const NO_DOTS = ['vsphere', 'baremetal', 'openstack', 'nutanix', 'powervc'];

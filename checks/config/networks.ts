@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { defineCheck, type Cluster, type Network } from '../../src/api.js';
-import { configFindings, isAtLeast, valueAt, type ConfigFindings } from '../shared/config-findings.js';
+import { configFindings, isAtLeast, valueAt, type ConfigFindings } from './lib/config-findings.js';
 import { SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
 import { step } from '../shared/words.js';
 

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { defineCheck, type Cluster } from '../../src/api.js';
-import { configFindings, type ConfigFindings } from '../shared/config-findings.js';
-import { correctedNoProxyLine, isAcceptedEntry } from '../shared/no-proxy-line.js';
+import { configFindings, type ConfigFindings } from './lib/config-findings.js';
+import { correctedNoProxyLine, isAcceptedEntry } from '../../src/model/no-proxy-line.js';
 import { list, step } from '../shared/words.js';
 
 function judgeUrl({ config, proxy }: Cluster, scheme: 'http' | 'https', { fail }: ConfigFindings): void {

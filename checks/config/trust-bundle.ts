@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { defineCheck } from '../../src/api.js';
-import { configFindings } from '../shared/config-findings.js';
+import { configFindings } from './lib/config-findings.js';
 
 const FIELD = 'additionalTrustBundle';
 const EXPIRING_MS = 30 * 24 * 3_600_000;

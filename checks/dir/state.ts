@@ -12,7 +12,7 @@ import {
   parseCertificates,
   pointerAuthorities,
   type Ignition,
-} from '../shared/ignition.js';
+} from '../../src/parsers/ignition.js';
 import { list } from '../shared/words.js';
 
 const STATE = '.openshift_install_state.json';

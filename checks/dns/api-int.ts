@@ -1,5 +1,5 @@
 import { defineCheck } from '../../src/api.js';
-import { clusterRecord } from '../shared/cluster-record.js';
+import { clusterRecord } from './lib/cluster-record.js';
 
 export default defineCheck({
   id: 'dns.api-int',

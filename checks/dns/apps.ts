@@ -1,5 +1,5 @@
 import { defineCheck } from '../../src/api.js';
-import { clusterRecord } from '../shared/cluster-record.js';
+import { clusterRecord } from './lib/cluster-record.js';
 import { LOGIN_OPERATORS_STUCK } from '../shared/symptoms.js';
 
 export default defineCheck({

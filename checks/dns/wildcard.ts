@@ -1,5 +1,5 @@
 import { defineCheck, type CheckContext, type Finding } from '../../src/api.js';
-import { NO_DOMAIN } from '../shared/cluster-record.js';
+import { NO_DOMAIN } from './lib/cluster-record.js';
 import { digFor, dnsEvidence, dnsIsDown, serversOf } from '../shared/dns.js';
 import { distinct, list, nameserverHint } from '../shared/words.js';
 

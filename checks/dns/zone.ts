@@ -1,5 +1,5 @@
 import { defineCheck, type CheckContext, type DnsAnswer, type Finding } from '../../src/api.js';
-import { NO_DOMAIN } from '../shared/cluster-record.js';
+import { NO_DOMAIN } from './lib/cluster-record.js';
 import { dig } from '../shared/commands.js';
 import { dnsIsDown } from '../shared/dns.js';
 import { distinct, list, methodHint, nameserverHint } from '../shared/words.js';

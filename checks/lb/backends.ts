@@ -1,8 +1,8 @@
 import { defineCheck, type CheckContext, type Finding } from '../../src/api.js';
-import { whyNoBalancer } from '../shared/balancer-addresses.js';
+import { whyNoBalancer } from './lib/balancer-addresses.js';
 import { quote } from '../shared/commands.js';
-import { listenersOf, sample, type Member, type Sample } from '../shared/pool-samples.js';
-import { askStandIn, isStandIn, type StandInReply } from '../shared/stand-in.js';
+import { listenersOf, sample, type Member, type Sample } from './lib/pool-samples.js';
+import { askStandIn, isStandIn, type StandInReply } from './lib/stand-in.js';
 import { distinct, hostPort, list } from '../shared/words.js';
 
 function labels(members: Member[]): string {

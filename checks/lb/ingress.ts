@@ -1,5 +1,5 @@
 import { defineCheck } from '../../src/api.js';
-import { balancerPorts } from '../shared/balancer-port.js';
+import { balancerPorts } from './lib/balancer-port.js';
 import { LOGIN_OPERATORS_STUCK } from '../shared/symptoms.js';
 
 export default defineCheck({

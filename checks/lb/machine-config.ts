@@ -1,5 +1,5 @@
 import { defineCheck } from '../../src/api.js';
-import { balancerPorts } from '../shared/balancer-port.js';
+import { balancerPorts } from './lib/balancer-port.js';
 
 export default defineCheck({
   id: 'lb.machine-config',

@@ -1,8 +1,8 @@
 import { defineCheck, type CheckContext, type Connection, type Finding } from '../../src/api.js';
 import { curl } from '../shared/commands.js';
-import { uploadHosts } from '../shared/esxi-hosts.js';
+import { uploadHosts } from '../vsphere/lib/esxi-hosts.js';
 import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
-import { correctedNoProxyLine } from '../shared/no-proxy-line.js';
+import { correctedNoProxyLine } from '../../src/model/no-proxy-line.js';
 import { proxyRefusal, proxyTarget } from '../shared/requests.js';
 import { LOGIN_OPERATORS_STUCK, RENDERED_CONFIG_LOST, SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
 import { distinct, hostPort, list, step } from '../shared/words.js';

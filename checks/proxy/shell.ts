@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { defineCheck, type CheckContext, type Connection, type Finding } from '../../src/api.js';
 import { curl, quote } from '../shared/commands.js';
-import { uploadHosts } from '../shared/esxi-hosts.js';
+import { uploadHosts } from '../vsphere/lib/esxi-hosts.js';
 import { proxyRefusal, proxyTarget } from '../shared/requests.js';
 import { hostPort, step } from '../shared/words.js';
 

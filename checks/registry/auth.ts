@@ -1,6 +1,6 @@
 import { defineCheck, type CheckContext, type Finding } from '../../src/api.js';
 import { quote } from '../shared/commands.js';
-import { fromProblem, registryTarget, softenedIfSpare } from '../shared/registry.js';
+import { fromProblem, registryTarget, softenedIfSpare } from './lib/registry.js';
 import { sentence } from '../shared/requests.js';
 import { NO_API } from '../shared/symptoms.js';
 import { distinct, step } from '../shared/words.js';

@@ -1,7 +1,7 @@
 import { defineCheck, type CheckContext, type Connection, type Finding } from '../../src/api.js';
 import { curl } from '../shared/commands.js';
 import { reachServer } from '../shared/reach.js';
-import { softenedIfSpare } from '../shared/registry.js';
+import { softenedIfSpare } from './lib/registry.js';
 
 async function judge(context: CheckContext, connection: Connection): Promise<Finding> {
   const finding = await reachServer(context, connection);

@@ -6,7 +6,7 @@ import {
   type RegistryProblem,
 } from '../../src/api.js';
 import { quote } from '../shared/commands.js';
-import { fromProblem, usableOf } from '../shared/registry.js';
+import { fromProblem, usableOf } from './lib/registry.js';
 import { sentence } from '../shared/requests.js';
 import { distinct, list, step } from '../shared/words.js';
 

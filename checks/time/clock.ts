@@ -1,7 +1,7 @@
 import { defineCheck, type CheckContext, type Connection, type Finding } from '../../src/api.js';
 import { quote } from '../shared/commands.js';
 import { judgeHostName } from '../shared/host-name.js';
-import { unreadVCenter } from '../shared/vcenter.js';
+import { unreadVCenter } from '../vsphere/lib/vcenter.js';
 
 const WARN_MS = 10_000;
 const FAIL_MS = 4 * 60_000;

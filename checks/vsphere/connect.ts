@@ -7,7 +7,7 @@ import {
 } from '../../src/api.js';
 import { curl, nc, quote } from '../shared/commands.js';
 import { failureCode, upstreamCauses } from '../shared/requests.js';
-import { failForIpi, whyNoVCenter } from '../shared/vcenter.js';
+import { failForIpi, whyNoVCenter } from './lib/vcenter.js';
 import { step } from '../shared/words.js';
 
 async function distrust(

@@ -1,7 +1,7 @@
 import { defineCheck } from '../../src/api.js';
 import { judgeHostName } from '../shared/host-name.js';
 import { NO_WORKERS } from '../shared/symptoms.js';
-import { whyNoVCenter } from '../shared/vcenter.js';
+import { whyNoVCenter } from './lib/vcenter.js';
 
 export default defineCheck({
   id: 'vsphere.dns',

@@ -1,10 +1,10 @@
 import { defineCheck, type CheckContext, type Finding, type VCenter } from '../../src/api.js';
 import { nc } from '../shared/commands.js';
-import { clusterOf } from '../shared/inventory.js';
-import { eligibleHosts, uploadHosts, type UploadHost } from '../shared/esxi-hosts.js';
+import { clusterOf } from './lib/inventory.js';
+import { eligibleHosts, uploadHosts, type UploadHost } from './lib/esxi-hosts.js';
 import { judgeHostName } from '../shared/host-name.js';
 import { NO_WORKERS } from '../shared/symptoms.js';
-import { failForIpi, unreadVCenter, whyNoVCenter } from '../shared/vcenter.js';
+import { failForIpi, unreadVCenter, whyNoVCenter } from './lib/vcenter.js';
 import { hostPort, WHO } from '../shared/words.js';
 
 const NODE_SIDE =

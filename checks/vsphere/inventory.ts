@@ -15,10 +15,10 @@ import {
   networksOf,
   TYPES,
   type Field,
-} from '../shared/inventory.js';
-import { nearest } from '../shared/nearest.js';
-import { eachInventory, failForIpi, whyNoFailureDomain, type VCenterView } from '../shared/vcenter.js';
-import { zoneTags } from '../shared/zone-tags.js';
+} from './lib/inventory.js';
+import { nearest } from './lib/nearest.js';
+import { eachInventory, failForIpi, whyNoFailureDomain, type VCenterView } from './lib/vcenter.js';
+import { zoneTags } from './lib/zone-tags.js';
 import { step } from '../shared/words.js';
 
 const NOUNS = {

@@ -1,5 +1,5 @@
 import { defineCheck, type CheckContext, type Finding, type VCenter } from '../../src/api.js';
-import { connectionTo, unreadVCenter, whyNoVCenter } from '../shared/vcenter.js';
+import { connectionTo, unreadVCenter, whyNoVCenter } from './lib/vcenter.js';
 
 const USER_WITH_DOMAIN = /^([\w.-]+@[a-z0-9.-]+|[a-z0-9.-]+\\[\w.-]+)$/i;
 /** Older storage operators wrote these into an INI file without escaping them. */

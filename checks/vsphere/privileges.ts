@@ -7,14 +7,14 @@ import {
   type InventoryObject,
 } from '../../src/api.js';
 import { quote } from '../shared/commands.js';
-import { findNetwork, findObject } from '../shared/inventory.js';
+import { findNetwork, findObject } from './lib/inventory.js';
 import {
   eachInventory,
   failForIpi,
   unreadVCenter,
   whyNoFailureDomain,
   type VCenterView,
-} from '../shared/vcenter.js';
+} from './lib/vcenter.js';
 import { distinct, step } from '../shared/words.js';
 
 function under(prefix: string, names: string): string[] {

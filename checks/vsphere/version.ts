@@ -1,7 +1,7 @@
 import { defineCheck, type CheckContext, type Finding } from '../../src/api.js';
-import { isBelow } from '../shared/config-findings.js';
-import { clusterOf } from '../shared/inventory.js';
-import { unreadVCenter, whyNoVCenter } from '../shared/vcenter.js';
+import { isBelow } from '../config/lib/config-findings.js';
+import { clusterOf } from './lib/inventory.js';
+import { unreadVCenter, whyNoVCenter } from './lib/vcenter.js';
 
 const NEWEST = { from: '4.22', minimum: '8.0.1', isCertain: true };
 /** Newest first. An uncertain minimum is documented for upgrades, and only presumed for installs. */

@@ -1,4 +1,4 @@
-import { correctedNoProxyLine } from '../../checks/shared/no-proxy-line.js';
+import { correctedNoProxyLine } from '../model/no-proxy-line.js';
 import { buildPlan, type Plan } from '../model/plan.js';
 import { UserError } from '../model/user-error.js';
 import type { PreflightOptions } from './options.js';

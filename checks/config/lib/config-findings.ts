@@ -1,4 +1,4 @@
-import type { Cluster, Finding, Location } from '../../src/api.js';
+import type { Cluster, Finding, Location } from '../../../src/api.js';
 
 export type Judgement = (
   place: string | Location,

@@ -1,7 +1,7 @@
 // Which stand-ins each listener of the balancer leads to.
-import type { CheckContext, ClusterNode, Connection, Pool } from '../../src/api.js';
+import type { CheckContext, ClusterNode, Connection, Pool } from '../../../src/api.js';
 import { balancerAddresses } from './balancer-addresses.js';
-import { lookUpNode } from './known-addresses.js';
+import { lookUpNode } from '../../shared/known-addresses.js';
 import { askStandIn, type StandInReply } from './stand-in.js';
 
 /** Enough for a balancer that picks at random to reach every member. */

@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
-import type { Check, CheckContext, Finding, NameRecord } from '../../src/api.js';
-import { dig } from './commands.js';
-import { digFor, dnsEvidence, dnsIsDown, pointerFix, recordsFix } from './dns.js';
-import type { Fault } from './fault.js';
+import type { Check, CheckContext, Finding, NameRecord } from '../../../src/api.js';
+import { dig } from '../../shared/commands.js';
+import { digFor, dnsEvidence, dnsIsDown, pointerFix, recordsFix } from '../../shared/dns.js';
+import type { Fault } from '../../shared/fault.js';
 import {
   disagreement,
   installerDiffers,
@@ -12,7 +12,7 @@ import {
   type Judge,
 } from './record-faults.js';
 import { gatherViews, isClusterFamily } from './record-views.js';
-import { distinct, list } from './words.js';
+import { distinct, list } from '../../shared/words.js';
 
 const foreignFamily: Judge = ({ context, target, views }) => {
   const view = views.find(({ values, usable }) => values.length > usable.length);

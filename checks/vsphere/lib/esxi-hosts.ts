@@ -1,4 +1,4 @@
-import type { CheckContext, EsxiHost, FailureDomain, Inventory } from '../../src/api.js';
+import type { CheckContext, EsxiHost, FailureDomain, Inventory } from '../../../src/api.js';
 import { clusterOf, findObject } from './inventory.js';
 
 export interface UploadHost {

@@ -5,11 +5,11 @@ import type {
   Inventory,
   InventoryObject,
   VCenter,
-} from '../../src/api.js';
-import { quote } from './commands.js';
+} from '../../../src/api.js';
+import { quote } from '../../shared/commands.js';
 import { clusterOf, findObject } from './inventory.js';
 import { unreadVCenter } from './vcenter.js';
-import { step } from './words.js';
+import { step } from '../../shared/words.js';
 
 /** The installer asks for tags only with several failure domains, and compares only their categories. */
 export async function zoneTags(

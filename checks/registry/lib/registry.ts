@@ -1,8 +1,8 @@
-import type { Cause, CheckContext, Finding, RegistryProblem } from '../../src/api.js';
-import { curl } from './commands.js';
-import { isNodesOwnMiss } from './reach.js';
-import { failureCode, upstreamCauses } from './requests.js';
-import { distinct, list } from './words.js';
+import type { Cause, CheckContext, Finding, RegistryProblem } from '../../../src/api.js';
+import { curl } from '../../shared/commands.js';
+import { isNodesOwnMiss } from '../../shared/reach.js';
+import { failureCode, upstreamCauses } from '../../shared/requests.js';
+import { distinct, list } from '../../shared/words.js';
 
 /** `host:port`, as the flows name a registry. */
 export function registryTarget(repository: string): string {

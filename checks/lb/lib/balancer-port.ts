@@ -1,11 +1,11 @@
 import { isIP } from 'node:net';
-import type { Certificate, Check, CheckContext, Connection, Finding, TlsObservation } from '../../src/api.js';
+import type { Certificate, Check, CheckContext, Connection, Finding, TlsObservation } from '../../../src/api.js';
 import { balancerAddresses, whyNoBalancer } from './balancer-addresses.js';
-import { NO_DOMAIN } from './cluster-record.js';
-import { nc, tlsClient } from './commands.js';
-import type { Fault } from './fault.js';
+import { NO_DOMAIN } from '../../dns/lib/cluster-record.js';
+import { nc, tlsClient } from '../../shared/commands.js';
+import type { Fault } from '../../shared/fault.js';
 import { isStandIn } from './stand-in.js';
-import { list, WHO } from './words.js';
+import { list, WHO } from '../../shared/words.js';
 
 type Seen = TlsObservation & { address: string };
 

@@ -1,6 +1,6 @@
 // Gathers what each asker sees of one of the cluster's own records: api, api-int or *.apps.
 import { isIP } from 'node:net';
-import type { CheckContext, DnsAnswer, NameRecord, Resolution } from '../../src/api.js';
+import type { CheckContext, DnsAnswer, NameRecord, Resolution } from '../../../src/api.js';
 
 const OPERATOR_ROUTES = ['oauth-openshift', 'console-openshift-console', 'canary-openshift-ingress-canary'];
 

@@ -1,5 +1,5 @@
-import type { CheckContext, TlsObservation } from '../../src/api.js';
-import { hostPort } from './words.js';
+import type { CheckContext, TlsObservation } from '../../../src/api.js';
+import { hostPort } from '../../shared/words.js';
 
 /** What `ocp-preflight listen` says of a connection. */
 export interface StandInReply {

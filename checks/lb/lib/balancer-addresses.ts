@@ -1,6 +1,6 @@
-import type { Cause, CheckContext, Connection } from '../../src/api.js';
-import { contradicts, isLoopback } from './dns.js';
-import { isClusterFamily } from './record-views.js';
+import type { Cause, CheckContext, Connection } from '../../../src/api.js';
+import { contradicts, isLoopback } from '../../shared/dns.js';
+import { isClusterFamily } from '../../dns/lib/record-views.js';
 
 export interface BalancerAddresses {
   addresses: string[];

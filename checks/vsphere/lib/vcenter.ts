@@ -6,9 +6,9 @@ import type {
   Inventory,
   VCenter,
   VCenterProblem,
-} from '../../src/api.js';
-import { sentence } from './requests.js';
-import { hostPort } from './words.js';
+} from '../../../src/api.js';
+import { sentence } from '../../shared/requests.js';
+import { hostPort } from '../../shared/words.js';
 
 export function whyNoVCenter({ cluster }: Pick<CheckContext, 'cluster'>): string | undefined {
   if (cluster.platform !== 'vsphere') return 'The platform is not vSphere.';

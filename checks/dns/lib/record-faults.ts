@@ -1,10 +1,10 @@
 // The ways in which one of the cluster's own records is wrong. Each judge gives at most one finding.
 import { isIP } from 'node:net';
-import { getent, quote } from './commands.js';
-import { codeOf, contradicts, describeMisses, digFor, isLoopback, recordsFix, serversOf } from './dns.js';
-import type { Fault } from './fault.js';
+import { getent, quote } from '../../shared/commands.js';
+import { codeOf, contradicts, describeMisses, digFor, isLoopback, recordsFix, serversOf } from '../../shared/dns.js';
+import type { Fault } from '../../shared/fault.js';
 import { findNearMiss, isClusterFamily, type RecordViews, type View } from './record-views.js';
-import { distinct, list, methodHint, nameserverHint } from './words.js';
+import { distinct, list, methodHint, nameserverHint } from '../../shared/words.js';
 
 export type Judge = (seen: RecordViews) => Fault | undefined | Promise<Fault | undefined>;
 
