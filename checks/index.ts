@@ -1,87 +1,52 @@
-import type { Check } from '../src/api.js';
-import bmcReach from './bmc/reach.js';
-import configAddressClash from './config/address-clash.js';
-import configCredentials from './config/credentials.js';
-import configFields from './config/fields.js';
-import configMachineNetwork from './config/machine-network.js';
-import configMachines from './config/machines.js';
-import configNames from './config/names.js';
-import configNetworks from './config/networks.js';
-import configProxy from './config/proxy.js';
-import configTrustBundle from './config/trust-bundle.js';
-import dirState from './dir/state.js';
-import dnsApi from './dns/api.js';
-import dnsApiInt from './dns/api-int.js';
-import dnsApps from './dns/apps.js';
-import dnsNodes from './dns/nodes.js';
-import dnsServers from './dns/servers.js';
-import dnsWildcard from './dns/wildcard.js';
-import dnsZone from './dns/zone.js';
-import egressEndpoints from './egress/endpoints.js';
-import egressHosts from './egress/hosts.js';
-import lbApi from './lb/api.js';
-import lbBackends from './lb/backends.js';
-import lbIngress from './lb/ingress.js';
-import lbMachineConfig from './lb/machine-config.js';
-import nutanixPrism from './nutanix/prism.js';
-import proxyConnect from './proxy/connect.js';
-import proxyManifest from './proxy/manifest.js';
-import proxyNoProxy from './proxy/no-proxy.js';
-import proxyShell from './proxy/shell.js';
-import registryAuth from './registry/auth.js';
-import registryMirror from './registry/mirror.js';
-import registryRelease from './registry/release.js';
-import timeClock from './time/clock.js';
-import vipFree from './vip/free.js';
-import vsphereConnect from './vsphere/connect.js';
-import vsphereDns from './vsphere/dns.js';
-import vsphereEsxi from './vsphere/esxi.js';
-import vsphereInventory from './vsphere/inventory.js';
-import vsphereLogin from './vsphere/login.js';
-import vspherePrivileges from './vsphere/privileges.js';
-import vsphereVersion from './vsphere/version.js';
+import type { BuiltInCheck } from '../src/built-in.js';
 
-/** In the order of the report. */
-export const builtInChecks: Check[] = [
-  configFields,
-  configNames,
-  configNetworks,
-  configMachineNetwork,
-  configAddressClash,
-  configProxy,
-  configCredentials,
-  configTrustBundle,
-  configMachines,
-  dirState,
-  dnsServers,
-  dnsApi,
-  dnsApiInt,
-  dnsApps,
-  dnsWildcard,
-  dnsNodes,
-  dnsZone,
-  lbApi,
-  lbMachineConfig,
-  lbIngress,
-  lbBackends,
-  vipFree,
-  proxyConnect,
-  proxyNoProxy,
-  proxyShell,
-  proxyManifest,
-  egressHosts,
-  egressEndpoints,
-  registryMirror,
-  registryAuth,
-  registryRelease,
-  vsphereDns,
-  vsphereConnect,
-  vsphereLogin,
-  vsphereEsxi,
-  vsphereInventory,
-  vspherePrivileges,
-  vsphereVersion,
-  bmcReach,
-  nutanixPrism,
-  timeClock,
-];
+/** In the order of the report. Lazy imports let the ids be a type that the checks themselves can use. */
+const CHECKS = {
+  'config.fields': () => import('./config/fields.js'),
+  'config.names': () => import('./config/names.js'),
+  'config.networks': () => import('./config/networks.js'),
+  'config.machine-network': () => import('./config/machine-network.js'),
+  'config.address-clash': () => import('./config/address-clash.js'),
+  'config.proxy': () => import('./config/proxy.js'),
+  'config.credentials': () => import('./config/credentials.js'),
+  'config.trust-bundle': () => import('./config/trust-bundle.js'),
+  'config.machines': () => import('./config/machines.js'),
+  'dir.state': () => import('./dir/state.js'),
+  'dns.servers': () => import('./dns/servers.js'),
+  'dns.api': () => import('./dns/api.js'),
+  'dns.api-int': () => import('./dns/api-int.js'),
+  'dns.apps': () => import('./dns/apps.js'),
+  'dns.wildcard': () => import('./dns/wildcard.js'),
+  'dns.nodes': () => import('./dns/nodes.js'),
+  'dns.zone': () => import('./dns/zone.js'),
+  'lb.api': () => import('./lb/api.js'),
+  'lb.machine-config': () => import('./lb/machine-config.js'),
+  'lb.ingress': () => import('./lb/ingress.js'),
+  'lb.backends': () => import('./lb/backends.js'),
+  'vip.free': () => import('./vip/free.js'),
+  'proxy.connect': () => import('./proxy/connect.js'),
+  'proxy.no-proxy': () => import('./proxy/no-proxy.js'),
+  'proxy.shell': () => import('./proxy/shell.js'),
+  'proxy.manifest': () => import('./proxy/manifest.js'),
+  'egress.hosts': () => import('./egress/hosts.js'),
+  'egress.endpoints': () => import('./egress/endpoints.js'),
+  'registry.mirror': () => import('./registry/mirror.js'),
+  'registry.auth': () => import('./registry/auth.js'),
+  'registry.release': () => import('./registry/release.js'),
+  'vsphere.dns': () => import('./vsphere/dns.js'),
+  'vsphere.connect': () => import('./vsphere/connect.js'),
+  'vsphere.login': () => import('./vsphere/login.js'),
+  'vsphere.esxi': () => import('./vsphere/esxi.js'),
+  'vsphere.inventory': () => import('./vsphere/inventory.js'),
+  'vsphere.privileges': () => import('./vsphere/privileges.js'),
+  'vsphere.version': () => import('./vsphere/version.js'),
+  'bmc.reach': () => import('./bmc/reach.js'),
+  'nutanix.prism': () => import('./nutanix/prism.js'),
+  'time.clock': () => import('./time/clock.js'),
+};
+
+export type CheckId = keyof typeof CHECKS;
+
+export function loadBuiltInChecks(): Promise<BuiltInCheck[]> {
+  return Promise.all(Object.values(CHECKS).map(async (load) => (await load()).default));
+}

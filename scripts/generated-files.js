@@ -1,7 +1,9 @@
 import { format, resolveConfig } from 'prettier';
 import { createGenerator } from 'ts-json-schema-generator';
-import { builtInChecks } from '../checks/index.ts';
+import { loadBuiltInChecks } from '../checks/index.ts';
 import { escapeMarkdown } from '../src/report/markdown-syntax.ts';
+
+const builtInChecks = await loadBuiltInChecks();
 
 function schema(path, type, additionalProperties) {
   const options = { path, type, additionalProperties, topRef: false, skipTypeCheck: true };
@@ -9,13 +11,19 @@ function schema(path, type, additionalProperties) {
 }
 
 function checkReference() {
-  const sections = builtInChecks.map(({ id, title, offline, consequence, explain }) =>
+  const sections = builtInChecks.map(({ id, title, offline, consequence, explain, codes = [] }) =>
     [
       `## ${id}`,
       `${escapeMarkdown(title)}.${offline ? ' Runs offline too.' : ''}`,
       escapeMarkdown(explain.does),
       Object.entries({ 'Why it matters': consequence, Fix: explain.fix, Waive: explain.waive })
         .map(([name, text]) => `- **${name}:** ${escapeMarkdown(text)}`)
+        .concat(
+          `- **Codes:** ${codes
+            .toSorted()
+            .map((code) => `\`${code}\``)
+            .join(', ')}`,
+        )
         .join('\n'),
     ].join('\n\n'),
   );

@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { builtInChecks } from '../checks/index.ts';
+import { loadBuiltInChecks } from '../checks/index.ts';
 import { generatedFiles } from '../scripts/generated-files.js';
 import { FAILURE_LOGS } from './support/failure-logs.js';
 import { check } from './support/scenario.js';
 import { behindProxy, upi } from './support/sites.js';
+
+const builtInChecks = await loadBuiltInChecks();
 
 const PAGES = [
   'README.md',

@@ -1,9 +1,9 @@
-import { defineCheck, type CheckContext, type Connection, type Finding } from '../../src/api.js';
+import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
 import { quote } from '../shared/commands.js';
 import { judgeHostName } from '../shared/host-name.js';
 import { opening, reachServer, softenedFromOutside } from '../shared/reach.js';
 
-async function overIpmi(context: CheckContext, connection: Connection): Promise<Finding> {
+async function overIpmi(context: Context, connection: Connection): Promise<Finding> {
   const { host, port, target, location } = connection;
   const base = { target, location, vantage: 'node' } as const;
   const named = await judgeHostName(context, connection, ['node']);
@@ -30,11 +30,7 @@ async function overIpmi(context: CheckContext, connection: Connection): Promise<
   };
 }
 
-async function overRedfish(
-  context: CheckContext,
-  connection: Connection,
-  verifies: boolean,
-): Promise<Finding> {
+async function overRedfish(context: Context, connection: Connection, verifies: boolean): Promise<Finding> {
   const alsoTrust = context.cluster.config.platform?.baremetal?.bmcVerifyCA;
   const finding = await reachServer(context, connection, verifies ? { alsoTrust } : { insecure: true });
   // Ironic is not written in Go, and some of its builds accept a Common Name.
@@ -46,10 +42,11 @@ async function overRedfish(
   };
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'bmc.reach',
   title: 'Each BMC answers',
   consequence: 'The host cannot be powered on or booted, and stays in "registering".',
+  drawing: { place: 'BMCs' },
   explain: {
     does: 'Resolves each BMC and asks it for its Redfish root, or says hello over IPMI. It never logs in. Fails when nothing answers or the certificate would be refused. From outside the machine network, and for agent installs, it warns.',
     fix: 'Route and open the BMC network to the machine network.',

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { defineCheck, type Finding } from '../../src/api.js';
+import { defineBuiltIn, type Finding } from '../../src/built-in.js';
 
 const NOUNS: Record<string, string> = {
   proxy: 'The proxy',
@@ -10,7 +10,7 @@ const NOUNS: Record<string, string> = {
   ingress: 'The ingress address',
 };
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'config.address-clash',
   title: 'No server of the site lies in the pod or service range',
   consequence:

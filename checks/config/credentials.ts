@@ -1,4 +1,4 @@
-import { defineCheck } from '../../src/api.js';
+import { defineBuiltIn } from '../../src/built-in.js';
 import { configFindings } from './lib/config-findings.js';
 import { step } from '../shared/words.js';
 
@@ -33,7 +33,7 @@ function keyType(line: string): string | undefined {
   return isWhole && encoded.length % 4 === 0 && fields[0]?.toString() === type ? type : undefined;
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'config.credentials',
   title: 'The pull secret and the SSH key are well formed',
   consequence: 'The installer refuses the file.',

@@ -1,10 +1,10 @@
 import {
-  defineCheck,
+  defineBuiltIn,
   type Cluster,
   type ConfigProblem,
   type Location,
   type Settings,
-} from '../../src/api.js';
+} from '../../src/built-in.js';
 import { configFindings, isAtLeast, valueAt, type ConfigFindings } from './lib/config-findings.js';
 import { judgeVSphereValues, requiredVSpherePaths } from './lib/vsphere-fields.js';
 import { list, methodHint } from '../shared/words.js';
@@ -169,11 +169,13 @@ function judgeDeprecated(cluster: Cluster, { warn }: ConfigFindings): void {
   }
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'config.fields',
   title: 'Every field is present, spelt right and filled in',
   consequence: 'The installer refuses the file, or goes on without what you meant to set.',
   offline: true,
+  readsValues: true,
+  misreadCodes: ['near-miss', 'misplaced', 'mistyped', 'placeholder'],
   explain: {
     does: 'Reads the file as the installer does. Fails on a missing or mistyped field, a placeholder, an unquoted value that YAML would change, and a key that is a near miss or misplaced at the top level, in proxy or in networking. Other unknown keys there fail from 4.22 and warn before; deeper down only near misses warn. Deprecated fields warn.',
     fix: 'Correct the line that the report names.',

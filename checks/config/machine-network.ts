@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
-import { defineCheck, type Cluster, type ClusterNode } from '../../src/api.js';
+import { defineBuiltIn, type Cluster, type ClusterNode } from '../../src/built-in.js';
 import { configFindings, isAtLeast, valueAt, type ConfigFindings } from './lib/config-findings.js';
 import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
 import { SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
@@ -154,7 +154,7 @@ function judgeVips(cluster: Cluster, { fail, warn }: ConfigFindings): void {
   }
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'config.machine-network',
   title: 'The nodes and the VIPs lie in the machine network',
   consequence:

@@ -1,4 +1,4 @@
-import { defineCheck, type Cluster, type Settings } from '../../src/api.js';
+import { defineBuiltIn, type Cluster, type Settings } from '../../src/built-in.js';
 import { configFindings, type ConfigFindings } from './lib/config-findings.js';
 import { methodHint, step } from '../shared/words.js';
 
@@ -130,7 +130,7 @@ function judgeSizes({ config, method }: Cluster, findings: ConfigFindings): void
   }
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'config.machines',
   title: 'The numbers and sizes of machines can work',
   consequence: 'The installer refuses the file, or the cluster never has the machines that it waits for.',

@@ -1,4 +1,4 @@
-import { defineCheck, type Cluster } from '../../src/api.js';
+import { defineBuiltIn, type Cluster } from '../../src/built-in.js';
 import { configFindings, isAtLeast } from './lib/config-findings.js';
 import { isSubdomain } from '../../src/model/no-proxy-line.js';
 
@@ -18,7 +18,7 @@ function brokenRule(cluster: Cluster): string | undefined {
   return undefined;
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'config.names',
   title: "The cluster name and base domain follow the installer's rules",
   consequence: 'The installer refuses the file.',

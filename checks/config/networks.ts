@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { defineCheck, type Cluster, type Network } from '../../src/api.js';
+import { defineBuiltIn, type Cluster, type Network } from '../../src/built-in.js';
 import { configFindings, isAtLeast, valueAt, type ConfigFindings } from './lib/config-findings.js';
 import { SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
 import { step } from '../shared/words.js';
@@ -200,11 +200,12 @@ function judgeFamilies(cluster: Cluster, { fail, warn }: ConfigFindings): void {
   }
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'config.networks',
   title: 'The machine, pod and service networks fit together',
   consequence: 'The installer refuses the file, or pods and services cannot be reached.',
   offline: true,
+  misreadCodes: ['bad-cidr'],
   explain: {
     does: "Checks that the ranges are well formed and overlap neither each other nor OVN's own, that hostPrefix leaves a subnet for every node, and that the address families agree.",
     fix: 'Move the pod and service ranges to addresses that the site does not use.',

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { defineCheck, type Cluster } from '../../src/api.js';
+import { defineBuiltIn, type Cluster } from '../../src/built-in.js';
 import { configFindings, type ConfigFindings } from './lib/config-findings.js';
 import { correctedNoProxyLine, isAcceptedEntry } from '../../src/model/no-proxy-line.js';
 import { list, step } from '../shared/words.js';
@@ -53,11 +53,12 @@ function judgeNoProxy(noProxy: string, { fail, warn }: ConfigFindings): void {
   fail('proxy.noProxy', 'bad-no-proxy', message, step('Under proxy, write:', correctedNoProxyLine(noProxy)));
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'config.proxy',
   title: 'The proxy block is one that the installer and the network operator accept',
   consequence: 'The installer refuses the file, or the network operator turns degraded.',
   offline: true,
+  misreadCodes: ['bad-url'],
   explain: {
     does: 'Applies the rules for the two proxy URLs and for each noProxy entry. Warns when only one of the two proxies is set, since neither stands in for the other.',
     fix: 'Use the corrected line that the report prints.',

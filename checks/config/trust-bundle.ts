@@ -1,5 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { defineCheck } from '../../src/api.js';
+import { defineBuiltIn } from '../../src/built-in.js';
 import { configFindings } from './lib/config-findings.js';
 
 const FIELD = 'additionalTrustBundle';
@@ -8,7 +8,7 @@ const EXPIRING_MS = 30 * 24 * 3_600_000;
 const BLOCK = /^-----BEGIN ([A-Z0-9 ]+)-----[ \t\r]*\n[^-]*^-----END \1-----[ \t\r]*(\n|$)/gm;
 const LAYOUT = `Write "${FIELD}: |", then the certificates, with every line indented alike and nothing after the last.`;
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'config.trust-bundle',
   title: 'The trust bundle parses, and its certificates are current CAs',
   consequence: 'The installer refuses the file.',

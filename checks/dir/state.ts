@@ -1,12 +1,12 @@
 import type { X509Certificate } from 'node:crypto';
 import {
-  defineCheck,
-  type CheckContext,
+  defineBuiltIn,
+  type Context,
   type Finding,
   type InstallConfig,
   type InstallFile,
-} from '../../src/api.js';
-import type { Fault } from '../shared/fault.js';
+  type FindingBody,
+} from '../../src/built-in.js';
 import {
   bootstrapCertificates,
   parseCertificates,
@@ -34,20 +34,16 @@ const COMPARED: Record<string, (config: InstallConfig) => unknown> = {
   additionalTrustBundle: ({ additionalTrustBundle = '' }) => additionalTrustBundle.trim(),
 };
 
-function hoursSince({ now }: CheckContext, time: Date | string): number {
+function hoursSince({ now }: Context, time: Date | string): number {
   return (now().getTime() - new Date(time).getTime()) / HOUR_MS;
 }
 
-function describeExpiry(
-  context: CheckContext,
-  file: string,
-  certificates: X509Certificate[],
-): string | undefined {
+function describeExpiry(context: Context, file: string, certificates: X509Certificate[]): string | undefined {
   const expired = certificates.find(({ validTo }) => hoursSince(context, validTo) > 0);
   return expired && `Certificates in ${file} expired on ${new Date(expired.validTo).toISOString()}.`;
 }
 
-function judgeState(context: CheckContext, { file, modified }: InstallFile, state: State): Fault {
+function judgeState(context: Context, { file, modified }: InstallFile, state: State): FindingBody {
   const stored = (state['*installconfig.InstallConfig'] ?? state['*agent.OptionalInstallConfig'])?.config;
   // "create install-config" leaves only the wizard's answers, and editing the file afterwards is the usual way.
   const keys = Object.keys(state);
@@ -78,7 +74,7 @@ function judgeState(context: CheckContext, { file, modified }: InstallFile, stat
   };
 }
 
-function judgeBootstrap(context: CheckContext, { file }: InstallFile, ignition: Ignition): Fault {
+function judgeBootstrap(context: Context, { file }: InstallFile, ignition: Ignition): FindingBody {
   const certificates = bootstrapCertificates(ignition);
   if (certificates.length === 0)
     return { status: 'skip', message: "Holds none of the installer's certificates." };
@@ -93,7 +89,11 @@ function judgeBootstrap(context: CheckContext, { file }: InstallFile, ignition: 
   };
 }
 
-function judgePointer({ file }: InstallFile, pointer: Ignition, bootstrap: Ignition | undefined): Fault {
+function judgePointer(
+  { file }: InstallFile,
+  pointer: Ignition,
+  bootstrap: Ignition | undefined,
+): FindingBody {
   const roots = bootstrap ? bootstrapCertificates(bootstrap, '/root-ca.crt') : [];
   const authorities = pointerAuthorities(pointer);
   if (roots.length === 0 || authorities.length === 0)
@@ -107,7 +107,7 @@ function judgePointer({ file }: InstallFile, pointer: Ignition, bootstrap: Ignit
   };
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'dir.state',
   title: 'The install directory holds nothing stale',
   consequence: 'The installer reuses old certificates, and the nodes fail with x509 errors.',
@@ -129,7 +129,7 @@ export default defineCheck({
     const findings: Finding[] = [];
     const judge = async <T>(
       name: string,
-      verdict: (file: InstallFile, content: T) => Fault,
+      verdict: (file: InstallFile, content: T) => FindingBody,
     ): Promise<T | undefined> => {
       const file = await context.probes.file(name);
       if (!file) return undefined;
@@ -137,7 +137,7 @@ export default defineCheck({
       const base = {
         target: name,
         fix: START_AFRESH,
-        dependsOn: earlier ? [{ check: 'dir.state', target: earlier.target }] : [],
+        dependsOn: earlier ? [{ check: 'dir.state' as const, target: earlier.target }] : [],
       };
       try {
         const content = JSON.parse(file.text ?? '') as T;

@@ -1,10 +1,12 @@
 import {
-  defineCheck,
-  type CheckContext,
+  defineBuiltIn,
+  type Context,
   type Finding,
   type NameRecord,
   type Resolution,
-} from '../../src/api.js';
+  type FindingBody,
+} from '../../src/built-in.js';
+import { distinct } from '../../src/model/lists.js';
 import { dig } from '../shared/commands.js';
 import {
   codeOf,
@@ -17,15 +19,14 @@ import {
   recordsFix,
   serversOf,
 } from '../shared/dns.js';
-import type { Fault } from '../shared/fault.js';
 import { lookUpNode } from '../shared/known-addresses.js';
-import { distinct, list, nameserverHint } from '../shared/words.js';
+import { list, nameserverHint } from '../shared/words.js';
 
 function judgeForward(
-  context: CheckContext,
+  context: Context,
   { addresses }: NameRecord,
   forward: Resolution,
-): Fault | undefined {
+): FindingBody | undefined {
   const { name, answers } = forward;
   const fix = (verb: string): string =>
     recordsFix(name, addresses.length > 0 ? addresses : forward.addresses, `address of ${name}`, verb) +
@@ -56,10 +57,10 @@ function judgeForward(
 
 /** It only warns, since the inputs may name just one of a node's interfaces. */
 function judgeExtra(
-  context: CheckContext,
+  context: Context,
   { addresses }: NameRecord,
   { name, answers }: Resolution,
-): Fault | undefined {
+): FindingBody | undefined {
   const isExtra = (value: string): boolean => contradicts(addresses, value);
   const answer = answers.find(({ values }) => values.some(isExtra));
   return (
@@ -79,7 +80,7 @@ function judgeReverse(
   address: string,
   pointer: Resolution,
   forward?: Resolution,
-): Fault | undefined {
+): FindingBody | undefined {
   const own = [forward?.name, ...(forward?.answers.flatMap(({ aliases }) => aliases) ?? [])];
   const isOwn = (name: string): boolean => own.includes(name) || name.split('.')[0] === record.name;
   const fix = pointerFix(pointer, address, forward?.name);
@@ -110,12 +111,12 @@ function judgeReverse(
 }
 
 async function judgeNode(
-  context: CheckContext,
+  context: Context,
   record: NameRecord,
   named: Resolution | undefined,
 ): Promise<Finding> {
   const target = record.name ?? record.location.path;
-  const finish = (fault: Fault, ...seen: Resolution[]): Finding => ({
+  const finish = (fault: FindingBody, ...seen: Resolution[]): Finding => ({
     ...fault,
     status: fault.status === 'fail' && record.need.node !== 'required' ? 'warn' : fault.status,
     target,
@@ -138,14 +139,18 @@ async function judgeNode(
     (forward && judgeForward(context, record, forward)) ??
     judgeReverse(record, address, pointer, named) ??
     (forward && judgeExtra(context, record, forward));
-  const pass: Fault = { status: 'pass', message: `${forward?.name} and ${address} point to each other.` };
+  const pass: FindingBody = {
+    status: 'pass',
+    message: `${forward?.name} and ${address} point to each other.`,
+  };
   return finish(fault ?? pass, ...(forward ? [forward] : []), pointer);
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'dns.nodes',
   title: 'Each known node has matching A and PTR records',
   consequence: 'Nodes cannot reach each other by name, and certificate requests are not approved.',
+  drawing: { place: 'DNS' },
   explain: {
     does: 'Where the method needs node records, looks up each node that the settings, the config or agent-config.yaml name. Fails when its address is missing or wrong, or its PTR record names another host. Warns when there is no PTR record, or the name has a further address.',
     fix: 'Add the records that the report prints. List UPI nodes under nodes in the settings.',

@@ -1,4 +1,4 @@
-import { defineCheck, type CheckContext, type Finding, type NameserverHealth } from '../../src/api.js';
+import { defineBuiltIn, type Context, type Finding, type NameserverHealth } from '../../src/built-in.js';
 import { dig } from '../shared/commands.js';
 import { isLoopback } from '../shared/dns.js';
 import { list, nameserverHint } from '../shared/words.js';
@@ -15,7 +15,7 @@ function describe({ nameserver, state }: NameserverHealth): string {
   return `${nameserver.label} ${SEEN[state]}`;
 }
 
-function deadServers({ site, cluster }: CheckContext, health: NameserverHealth[]): Finding[] {
+function deadServers({ site, cluster }: Context, health: NameserverHealth[]): Finding[] {
   const dead = health.filter(({ state }) => state !== 'answers');
   if (!dead[0]) return [];
   const all = dead.length === health.length;
@@ -38,7 +38,7 @@ function deadServers({ site, cluster }: CheckContext, health: NameserverHealth[]
   ];
 }
 
-async function missingTcp({ probes, cluster }: CheckContext, health: NameserverHealth[]): Promise<Finding[]> {
+async function missingTcp({ probes, cluster }: Context, health: NameserverHealth[]): Promise<Finding[]> {
   const working = health.filter(({ state }) => state === 'answers').map(({ nameserver }) => nameserver);
   const overTcp = await Promise.all(working.map((nameserver) => probes.dns.answersOverTcp(nameserver)));
   const udpOnly = working.filter((_, index) => !overTcp[index]);
@@ -56,7 +56,7 @@ async function missingTcp({ probes, cluster }: CheckContext, health: NameserverH
   ];
 }
 
-function localResolver({ site }: CheckContext): Finding[] {
+function localResolver({ site }: Context): Finding[] {
   const local = site.nameservers.filter(({ address }) => site.nameserversAreAssumed && isLoopback(address));
   if (local.length === 0) return [];
   return [
@@ -72,10 +72,11 @@ function localResolver({ site }: CheckContext): Finding[] {
   ];
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'dns.servers',
   title: "The nodes' nameservers answer",
   consequence: 'Nodes cannot find the API or a registry, so none of them starts.',
+  drawing: { place: 'DNS' },
   explain: {
     does: 'Asks each nameserver that the nodes will use, over UDP and TCP. Fails when none answers. Warns when only some do, when TCP is missing, or when the only known resolver is a local one.',
     fix: 'Start the server, open port 53, or name the right one with --nameserver.',

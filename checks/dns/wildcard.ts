@@ -1,9 +1,10 @@
-import { defineCheck, type CheckContext, type Finding } from '../../src/api.js';
+import { defineBuiltIn, type Cause, type Context, type Finding } from '../../src/built-in.js';
+import { distinct } from '../../src/model/lists.js';
 import { NO_DOMAIN } from './lib/cluster-record.js';
 import { digFor, dnsEvidence, dnsIsDown, serversOf } from '../shared/dns.js';
-import { distinct, list, nameserverHint } from '../shared/words.js';
+import { list, nameserverHint } from '../shared/words.js';
 
-async function judge(context: CheckContext, domain: string): Promise<Finding> {
+async function judge(context: Context, domain: string): Promise<Finding> {
   const { cluster, probes, site } = context;
   const target = `*.${domain}`;
   const resolution = await probes.node.resolve(`${site.randomLabel}.${domain}`);
@@ -21,7 +22,7 @@ async function judge(context: CheckContext, domain: string): Promise<Finding> {
     ? ''
     : ' This host searches that domain; list the ones that the nodes get under searchDomains in the settings.';
   // A wildcard higher up answers for the cluster domain too, and is then the one cause.
-  const parents = isOwn ? [] : [{ check: 'dns.wildcard', target: `*.${cluster.domain}` }];
+  const parents: Cause[] = isOwn ? [] : [{ check: 'dns.wildcard', target: `*.${cluster.domain}` }];
   return {
     ...base,
     status: isGuess ? 'warn' : 'fail',
@@ -35,10 +36,11 @@ async function judge(context: CheckContext, domain: string): Promise<Finding> {
   };
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'dns.wildcard',
   title: 'No wildcard captures the names that pods look up',
   consequence: 'Pods try outside names under that domain first, so their requests reach the wrong server.',
+  drawing: { place: 'DNS' },
   explain: {
     does: 'Asks for a random name directly under the cluster domain and under each search domain. Fails when it resolves; warns when the search list is only assumed.',
     fix: 'Keep the wildcard to *.apps, and keep domains with a wildcard out of the search list.',

@@ -1,8 +1,9 @@
-import { defineCheck, type CheckContext, type DnsAnswer, type Finding } from '../../src/api.js';
+import { defineBuiltIn, type Context, type DnsAnswer, type Finding } from '../../src/built-in.js';
+import { distinct } from '../../src/model/lists.js';
 import { NO_DOMAIN } from './lib/cluster-record.js';
 import { dig } from '../shared/commands.js';
 import { dnsIsDown } from '../shared/dns.js';
-import { distinct, list, methodHint, nameserverHint } from '../shared/words.js';
+import { list, methodHint, nameserverHint } from '../shared/words.js';
 
 const SERVERS_ASKED = 2;
 
@@ -10,7 +11,7 @@ function found({ values, aliases }: DnsAnswer): string[] {
   return aliases.length > 0 ? aliases : values;
 }
 
-async function noZone({ cluster, probes, site }: CheckContext, answer: DnsAnswer): Promise<Finding> {
+async function noZone({ cluster, probes, site }: Context, answer: DnsAnswer): Promise<Finding> {
   const { baseDomain } = cluster;
   // Behind a proxy a site often resolves no public name at all, and then it cannot speak for this one.
   const isBehindProxy =
@@ -35,7 +36,7 @@ async function noZone({ cluster, probes, site }: CheckContext, answer: DnsAnswer
 }
 
 /** Never with recursion: a resolver would remember that the name does not exist, and delay the install. */
-async function apiRecord({ cluster, probes, site }: CheckContext, serverNames: string[]): Promise<Finding> {
+async function apiRecord({ cluster, probes, site }: Context, serverNames: string[]): Promise<Finding> {
   const target = `api.${cluster.domain}`;
   const resolved = await Promise.all(
     serverNames.slice(0, SERVERS_ASKED).map((name) => probes.node.resolve(name)),
@@ -77,11 +78,12 @@ async function apiRecord({ cluster, probes, site }: CheckContext, serverNames: s
   };
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'dns.zone',
   title: 'The base domain is a public zone, with no records of this cluster yet',
   consequence:
     'The installer creates its records where nobody can look them up, and waits for the API until it times out.',
+  drawing: { place: 'DNS', bothVantages: true },
   explain: {
     does: "For a cloud IPI install that publishes externally: asks for the base domain's NS records, then asks those servers, without recursion, whether the API name exists already.",
     fix: 'Delegate the zone from its parent, or remove the records of the old cluster.',

@@ -1,10 +1,10 @@
 import {
-  defineCheck,
-  type CheckContext,
+  defineBuiltIn,
+  type Context,
   type Connection,
   type Finding,
   type HttpObservation,
-} from '../../src/api.js';
+} from '../../src/built-in.js';
 import { curl } from '../shared/commands.js';
 import { isNodesOwnMiss, opening, softenedFromOutside, unreached } from '../shared/reach.js';
 import { failureCode, upstreamCauses } from '../shared/requests.js';
@@ -40,7 +40,7 @@ function deniedReply(connection: Connection, seen: HttpObservation): Partial<Fin
 }
 
 function describeFailure(
-  { cluster }: CheckContext,
+  { cluster }: Context,
   connection: Connection,
   { route, failure }: HttpObservation,
 ): Partial<Finding> {
@@ -79,7 +79,7 @@ function describeFailure(
   };
 }
 
-async function judge(context: CheckContext, connection: Connection): Promise<Judged> {
+async function judge(context: Context, connection: Connection): Promise<Judged> {
   const { from, target, url } = connection;
   const seen = await context.probes[from].http(url);
   const denied = deniedReply(connection, seen);
@@ -105,10 +105,7 @@ async function judge(context: CheckContext, connection: Connection): Promise<Jud
 }
 
 /** Without a proxy block, operators get the bundle only under the policy Always. */
-async function bundlePolicy(
-  { cluster, probes }: CheckContext,
-  first: Connection | undefined,
-): Promise<Finding[]> {
+async function bundlePolicy({ cluster, probes }: Context, first: Connection | undefined): Promise<Finding[]> {
   if (!first || cluster.proxy || cluster.config.additionalTrustBundlePolicy === 'Always') return [];
   const { response } = await probes.node.http(first.url);
   if (!response?.trustedByBundle) return [];
@@ -156,13 +153,13 @@ function weigh(judged: Judged[]): Finding[] {
         }),
       dependsOn: [
         ...(finding.dependsOn ?? []),
-        ...(leader ? [{ check: 'egress.hosts', target: leader.finding.target }] : []),
+        ...(leader ? [{ check: 'egress.hosts' as const, target: leader.finding.target }] : []),
       ],
     };
   });
 }
 
-function uncontactedBootImage({ flows: { bootImageHost, connections } }: CheckContext): Finding[] {
+function uncontactedBootImage({ flows: { bootImageHost, connections } }: Context): Finding[] {
   if (!bootImageHost || connections.some(({ from, host }) => from === 'installer' && host === bootImageHost))
     return [];
   const message = `The installer will download the boot image from ${bootImageHost}, unless it is cached or you set clusterOSImage. With the release mirrored, that host is not contacted.`;
@@ -173,10 +170,11 @@ function isPublic({ kind }: Connection): boolean {
   return kind === 'egress' || kind === 'cdn';
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'egress.hosts',
   title: 'The public hosts that an install needs can be reached',
   consequence: 'Images, or the boot image, cannot be fetched, and the install waits until it times out.',
+  drawing: { place: 'Other hosts' },
   explain: {
     does: "Sends a request to each host on the allowlist, by the route and trust that nodes will have. Fails for quay.io, for all of its CDN hosts together, for the cloud's APIs and, from this host, for the boot image host. The rest warn. With the release mirrored they only warn behind a proxy, and are not contacted without one.",
     fix: 'Allow the hosts on the firewall or proxy; ocp-preflight plan lists them.',

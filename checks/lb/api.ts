@@ -1,10 +1,11 @@
-import { defineCheck } from '../../src/api.js';
+import { defineBuiltIn } from '../../src/built-in.js';
 import { balancerPorts } from './lib/balancer-port.js';
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'lb.api',
   title: 'The balancer passes port 6443 through',
   consequence: 'Neither the installer nor the nodes reach the Kubernetes API, so bootstrap times out.',
+  drawing: { place: 'Balancer', bothVantages: true },
   explain: {
     does: 'Connects to every address of api and api-int and offers TLS. Accepting and then closing or staying quiet passes, since nothing is behind it yet. Fails on a refusal, silence, plain HTTP, or a completed handshake, which means that the balancer terminates TLS or an old cluster answers.',
     fix: 'Give the balancer a layer 4 listener on 6443, and open the firewall.',

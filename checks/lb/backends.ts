@@ -1,9 +1,11 @@
-import { defineCheck, type CheckContext, type Finding } from '../../src/api.js';
+import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
+import { hostPort } from '../../src/model/addresses.js';
+import { distinct } from '../../src/model/lists.js';
 import { whyNoBalancer } from './lib/balancer-addresses.js';
 import { quote } from '../shared/commands.js';
 import { listenersOf, sample, type Member, type Sample } from './lib/pool-samples.js';
 import { askStandIn, isStandIn, type StandInReply } from './lib/stand-in.js';
-import { distinct, hostPort, list } from '../shared/words.js';
+import { list } from '../shared/words.js';
 
 function labels(members: Member[]): string {
   return list(members.map(({ label }) => label));
@@ -21,7 +23,7 @@ function innocentCause({ pool, replies }: Sample, missing: Member[]): string | u
 }
 
 /** `heard` holds the replies through every listener. */
-async function judge(context: CheckContext, seen: Sample, heard: StandInReply[]): Promise<Finding> {
+async function judge(context: Context, seen: Sample, heard: StandInReply[]): Promise<Finding> {
   const { pool, connection, address, members, replies } = seen;
   const { port, healthCheck } = pool;
   const reached = distinct(replies.map((reply) => reply.address)).sort();
@@ -50,7 +52,7 @@ async function judge(context: CheckContext, seen: Sample, heard: StandInReply[])
     (_, index) =>
       accounts[index] && !(trustsHealthChecks && accounts[index].healthChecked.includes(healthCheck.port)),
   );
-  const dependsOn = ['lb.api', 'lb.machine-config', 'lb.ingress'].map((check) => ({
+  const dependsOn = (['lb.api', 'lb.machine-config', 'lb.ingress'] as const).map((check) => ({
     check,
     target: connection.target,
   }));
@@ -89,11 +91,12 @@ async function judge(context: CheckContext, seen: Sample, heard: StandInReply[])
   return { ...base, status: 'pass', unverified: isHidden, message };
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'lb.backends',
   title: 'Each port of the balancer leads to the right port of every member',
   consequence:
     'The install stalls whenever the API, the machine config server or a router is on that member alone.',
+  drawing: { place: 'Balancer' },
   explain: {
     does: 'Needs "ocp-preflight listen" running on the addresses of the future nodes, which the settings list. Connects through each port until every member has answered. Fails when one is never reached, or a port leads to another; only warns where a backup member or persistence would look the same. Warns that the stand-ins must stop before the install.',
     fix: "Correct the balancer's pools; ocp-preflight plan --format haproxy prints them.",

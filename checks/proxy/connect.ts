@@ -1,21 +1,20 @@
-import { defineCheck } from '../../src/api.js';
+import { defineBuiltIn, type FindingBody } from '../../src/built-in.js';
 import type {
-  CheckContext,
+  Context,
   Connection,
   Finding,
   HttpFailure,
   HttpObservation,
   ProxyServer,
-} from '../../src/api.js';
+} from '../../src/built-in.js';
 import { curl } from '../shared/commands.js';
-import type { Fault } from '../shared/fault.js';
 import { judgeHostName } from '../shared/host-name.js';
 import { failureCode, proxyRefusal, proxyTarget, sentence } from '../shared/requests.js';
 import { SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
 import { step } from '../shared/words.js';
 
 interface Trial {
-  context: CheckContext;
+  context: Context;
   proxy: ProxyServer;
   field: 'httpProxy' | 'httpsProxy';
   /** What nodes will send through the proxy, public hosts first. */
@@ -32,7 +31,7 @@ function ownPage({ context }: Trial, url: string): Promise<HttpObservation> {
   return context.probes.node.http(`${url}/`, { via: 'direct', insecure: true });
 }
 
-async function wrongScheme(trial: Trial): Promise<Fault | undefined> {
+async function wrongScheme(trial: Trial): Promise<FindingBody | undefined> {
   const { proxy, field, failure } = trial;
   if (!MAY_BE_WRONG_SCHEME.includes(failure.kind) && failure.status !== 400) return undefined;
   if (failure.at === 'server') return undefined;
@@ -53,7 +52,13 @@ async function wrongScheme(trial: Trial): Promise<Fault | undefined> {
   };
 }
 
-async function untrusted({ context, proxy, proxied, seen, failure }: Trial): Promise<Fault | undefined> {
+async function untrusted({
+  context,
+  proxy,
+  proxied,
+  seen,
+  failure,
+}: Trial): Promise<FindingBody | undefined> {
   if (failure.kind !== 'untrusted') return undefined;
   const issuer = failure.certificate?.issuer;
   const fix = `Add the certificate of the CA "${issuer}" to additionalTrustBundle.`;
@@ -83,7 +88,7 @@ async function untrusted({ context, proxy, proxied, seen, failure }: Trial): Pro
   };
 }
 
-async function unusable(trial: Trial): Promise<Fault | undefined> {
+async function unusable(trial: Trial): Promise<FindingBody | undefined> {
   const { context, proxy, field, failure } = trial;
   if (failure.status === 407) {
     return {
@@ -110,7 +115,13 @@ async function unusable(trial: Trial): Promise<Fault | undefined> {
   };
 }
 
-async function deniesAll({ context, proxy, field, proxied, failure }: Trial): Promise<Fault | undefined> {
+async function deniesAll({
+  context,
+  proxy,
+  field,
+  proxied,
+  failure,
+}: Trial): Promise<FindingBody | undefined> {
   const refusal = proxyRefusal(failure);
   if (field !== 'httpsProxy' || !refusal) return undefined;
   const others = proxied
@@ -146,7 +157,7 @@ async function deniesAll({ context, proxy, field, proxied, failure }: Trial): Pr
 }
 
 async function judge(
-  context: CheckContext,
+  context: Context,
   proxy: ProxyServer,
   field: Trial['field'],
   proxied: Connection[],
@@ -170,10 +181,11 @@ async function judge(
   return { ...base, status: 'pass', message: `The proxy in ${field} takes requests.`, evidence };
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'proxy.connect',
   title: "The cluster's proxy takes requests from the nodes",
   consequence: 'Nodes cannot pull images, so bootstrap never starts.',
+  drawing: { place: 'Proxy' },
   explain: {
     does: "Sends a real request through httpProxy and httpsProxy, with their credentials, tried once. Fails when the proxy's name does not resolve for nodes, it refuses or is silent, it answers 407, its scheme is wrong, it denies or cannot reach everything, or it re-signs TLS with a CA that nodes lack.",
     fix: "Correct the proxy URL or its login, or add the proxy's CA to additionalTrustBundle.",

@@ -1,5 +1,5 @@
 import { parseDocument } from 'yaml';
-import { defineCheck, type Cluster } from '../../src/api.js';
+import { defineBuiltIn, type Cluster } from '../../src/built-in.js';
 import { RENDERED_CONFIG_LOST } from '../shared/symptoms.js';
 import { list } from '../shared/words.js';
 
@@ -34,7 +34,7 @@ function differences({ config, proxy }: Cluster, read: (section: string, field: 
   ];
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'proxy.manifest',
   title: 'The generated proxy manifest agrees with the config',
   consequence:

@@ -1,24 +1,26 @@
-import { defineCheck, type CheckContext, type Connection, type Finding } from '../../src/api.js';
+import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
+import { hostPort } from '../../src/model/addresses.js';
+import { distinct } from '../../src/model/lists.js';
 import { curl } from '../shared/commands.js';
 import { uploadHosts } from '../vsphere/lib/esxi-hosts.js';
 import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
 import { correctedNoProxyLine } from '../../src/model/no-proxy-line.js';
 import { proxyRefusal, proxyTarget } from '../shared/requests.js';
 import { LOGIN_OPERATORS_STUCK, RENDERED_CONFIG_LOST, SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
-import { distinct, hostPort, list, step } from '../shared/words.js';
+import { list, step } from '../shared/words.js';
 
 /** A finding, and the noProxy entries that would clear it. */
 type Gap = Finding & { entries: string[] };
 
 const INSIDE_KINDS: Connection['kind'][] = ['ingress', 'vcenter', 'prism', 'bmc', 'mirror'];
 
-function isProxied({ probes }: CheckContext, host: string): boolean {
+function isProxied({ probes }: Context, host: string): boolean {
   return ['https', 'http'].some(
     (scheme) => probes.node.route(`${scheme}://${hostPort(host, 443)}`).via === 'proxy',
   );
 }
 
-async function proxiedAddresses(context: CheckContext): Promise<Gap[]> {
+async function proxiedAddresses(context: Context): Promise<Gap[]> {
   const [nodes, vips] = await Promise.all([nodesWithAddresses(context), vipsWithDefaults(context)]);
   const known = [
     ...nodes.flatMap(({ addresses }) => addresses),
@@ -40,7 +42,7 @@ async function proxiedAddresses(context: CheckContext): Promise<Gap[]> {
 
 /** Whether the proxy's failure is its own: the server answers this host as far as the proxy had got. */
 async function answersDirectly(
-  { probes }: CheckContext,
+  { probes }: Context,
   { url, port }: Connection,
   insideTunnel: boolean,
 ): Promise<boolean> {
@@ -52,7 +54,7 @@ async function answersDirectly(
   );
 }
 
-async function proxiedServer(context: CheckContext, connection: Connection): Promise<Gap> {
+async function proxiedServer(context: Context, connection: Connection): Promise<Gap> {
   const { cluster, probes, offline } = context;
   const { kind, host, target, url, route } = connection;
   const isApps = kind === 'ingress';
@@ -76,7 +78,7 @@ async function proxiedServer(context: CheckContext, connection: Connection): Pro
   const isUp = !isApps || cluster.balancer === 'user';
   const seen = await probes.node.http(url, { insecure: true, brief: !isUp });
   const refusal = proxyRefusal(seen.failure);
-  const proxyCause = { check: 'proxy.connect', target: proxyTarget(route.proxy) };
+  const proxyCause = { check: 'proxy.connect' as const, target: proxyTarget(route.proxy) };
   if (!seen.failure || !refusal)
     return { ...warning, dependsOn: seen.failure && seen.failure.at !== 'server' ? [proxyCause] : [] };
   if (
@@ -100,11 +102,11 @@ async function proxiedServer(context: CheckContext, connection: Connection): Pro
     code: `proxy-${refusal}`,
     message: `Nodes will send requests for ${host} to the proxy, which ${what}: ${seen.failure.detail}.`,
     reproduce: curl(seen),
-    dependsOn: [proxyCause, ...(isMissingAnyway ? [{ check: 'dns.apps' }] : [])],
+    dependsOn: [proxyCause, ...(isMissingAnyway ? [{ check: 'dns.apps' as const }] : [])],
   };
 }
 
-function proxiedApi({ cluster, flows }: CheckContext): Gap[] {
+function proxiedApi({ cluster, flows }: Context): Gap[] {
   return flows.connections
     .filter(({ kind, from, route }) => kind === 'api' && from === 'node' && route.via === 'proxy')
     .map(({ host, target }) => ({
@@ -118,7 +120,7 @@ function proxiedApi({ cluster, flows }: CheckContext): Gap[] {
     }));
 }
 
-function proxiedProvisioning(context: CheckContext): Gap[] {
+function proxiedProvisioning(context: Context): Gap[] {
   const { provisioning } = context.cluster.networks;
   if (!provisioning || !isProxied(context, provisioning.first)) return [];
   return [
@@ -133,7 +135,7 @@ function proxiedProvisioning(context: CheckContext): Gap[] {
   ];
 }
 
-async function proxiedEsxi(context: CheckContext): Promise<Gap[]> {
+async function proxiedEsxi(context: Context): Promise<Gap[]> {
   const proxied = (await uploadHosts(context)).filter(
     ({ name }) => /^[\w.:-]+$/.test(name) && isProxied(context, name),
   );
@@ -147,11 +149,12 @@ async function proxiedEsxi(context: CheckContext): Promise<Gap[]> {
   }));
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'proxy.no-proxy',
   title: 'What must bypass the proxy does',
   consequence: 'The operator that needs this server stays degraded, and the install times out.',
   offline: true,
+  drawing: { place: 'Proxy' },
   explain: {
     does: "Builds the noProxy list that nodes will get and routes each flow by Go's rules. Fails when node addresses or VIPs would be proxied, or when *.apps, vCenter, Prism, a BMC or a mirror would be and the proxy denies it, cannot resolve it, or cannot reach what answers directly. Otherwise being proxied warns.",
     fix: 'Use the noProxy line that the report prints. A CIDR never matches a name.',

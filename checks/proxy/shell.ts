@@ -1,14 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
-import { defineCheck, type CheckContext, type Connection, type Finding } from '../../src/api.js';
+import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
+import { hostPort } from '../../src/model/addresses.js';
 import { curl, quote } from '../shared/commands.js';
 import { uploadHosts } from '../vsphere/lib/esxi-hosts.js';
 import { proxyRefusal, proxyTarget } from '../shared/requests.js';
-import { hostPort, step } from '../shared/words.js';
+import { step } from '../shared/words.js';
 
 type Destination = Pick<Connection, 'host' | 'target' | 'url'> & { kind: string };
 
 async function judge(
-  { cluster, probes, offline }: CheckContext,
+  { cluster, probes, offline }: Context,
   { kind, host, target, url }: Destination,
 ): Promise<Finding[]> {
   const route = probes.installer.route(url);
@@ -51,17 +52,17 @@ async function judge(
       fix,
       reproduce: route.via === 'proxy' ? curl(seen) : undefined,
       dependsOn: [
-        ...(isMissingAnyway ? [{ check: 'dns.api' }] : []),
+        ...(isMissingAnyway ? [{ check: 'dns.api' as const }] : []),
         ...(isClusterProxy && seen.failure.at === 'proxy'
-          ? [{ check: 'proxy.connect', target: proxyTarget(route.proxy) }]
+          ? [{ check: 'proxy.connect' as const, target: proxyTarget(route.proxy) }]
           : []),
-        ...(seen.failure.kind === 'dns-down' ? [{ check: 'dns.servers' }] : []),
+        ...(seen.failure.kind === 'dns-down' ? [{ check: 'dns.servers' as const }] : []),
       ],
     },
   ];
 }
 
-async function esxiDestinations(context: CheckContext): Promise<Destination[]> {
+async function esxiDestinations(context: Context): Promise<Destination[]> {
   // Without a proxy for a made-up name there is none for ESXi either, and vCenter need not be asked.
   if (
     context.cluster.method !== 'ipi' ||
@@ -77,11 +78,12 @@ async function esxiDestinations(context: CheckContext): Promise<Destination[]> {
   }));
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'proxy.shell',
   title: "This shell's proxy variables let the installer reach the site",
   consequence: 'The installer itself cannot reach that server, however well the cluster comes up.',
   offline: true,
+  drawing: { place: 'Proxy' },
   explain: {
     does: "Applies HTTPS_PROXY and NO_PROXY by Go's rules, as openshift-install will, to the API, vCenter, Prism and the ESXi hosts. Fails when they lead to a proxy that refuses them, and warns when it does not.",
     fix: 'Add the names to NO_PROXY in the shell that runs the installer. The proxy block of the config does not apply to it.',

@@ -1,9 +1,10 @@
-import { defineCheck, type CheckContext, type Finding } from '../../src/api.js';
+import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
+import { distinct } from '../../src/model/lists.js';
 import { quote } from '../shared/commands.js';
 import { fromProblem, registryTarget, softenedIfSpare } from './lib/registry.js';
 import { sentence } from '../shared/requests.js';
 import { NO_API } from '../shared/symptoms.js';
-import { distinct, step } from '../shared/words.js';
+import { step } from '../shared/words.js';
 
 interface Candidate {
   repository: string;
@@ -13,7 +14,7 @@ interface Candidate {
 const OCP_RELEASE = 'quay.io/openshift-release-dev/ocp-release';
 const RED_HAT_REGISTRIES = ['quay.io', 'registry.redhat.io'];
 
-function candidates({ cluster, flows, probes }: CheckContext): Candidate[] {
+function candidates({ cluster, flows, probes }: Context): Candidate[] {
   const { release, releaseIsMirrored, mirrorsOf } = flows;
   const hasEntry = (repository: string): boolean => probes.registry.secretKey(repository) !== undefined;
   const mirrors = cluster.mirrors.flatMap((rule) => rule.mirrors.map(({ repository }) => repository));
@@ -38,7 +39,7 @@ function candidates({ cluster, flows, probes }: CheckContext): Candidate[] {
   return distinct(keys).flatMap((key) => all[keys.indexOf(key)] ?? []);
 }
 
-async function judge(context: CheckContext, { repository, isNeeded }: Candidate): Promise<Finding> {
+async function judge(context: Context, { repository, isNeeded }: Candidate): Promise<Finding> {
   const { probes, cluster, flows } = context;
   const [host = ''] = repository.split('/');
   const key = probes.registry.secretKey(repository);
@@ -113,11 +114,12 @@ async function judge(context: CheckContext, { repository, isNeeded }: Candidate)
   };
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'registry.auth',
   title: 'The registries accept the pull secret',
   consequence:
     'The bootstrap node cannot pull the release, and the installer waits for the API with no word of why.',
+  drawing: { place: 'Registries' },
   explain: {
     does: "Logs in once, with Basic or a token, to the registry that serves the release and to each mirror, using the entry that nodes would pick. Fails on a rejection, or when a mirror needs a login and no entry matches. A rejection by Red Hat's other registries, or by a spare mirror, warns.",
     fix: 'Renew the pull secret, or add an entry whose name matches the mirror, port included.',

@@ -1,9 +1,9 @@
-import { defineCheck, type CheckContext, type Connection, type Finding } from '../../src/api.js';
+import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
 import { curl } from '../shared/commands.js';
 import { reachServer } from '../shared/reach.js';
 import { softenedIfSpare } from './lib/registry.js';
 
-async function judge(context: CheckContext, connection: Connection): Promise<Finding> {
+async function judge(context: Context, connection: Connection): Promise<Finding> {
   const finding = await reachServer(context, connection);
   if (finding.code === 'unknown-issuer') {
     const { route } = connection;
@@ -31,10 +31,11 @@ async function judge(context: CheckContext, connection: Connection): Promise<Fin
   };
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'registry.mirror',
   title: 'Each mirror answers, with a certificate that the nodes trust',
   consequence: 'The bootstrap node cannot pull the release, so the API never comes up.',
+  drawing: { place: 'Registries' },
   explain: {
     does: "Resolves and contacts each mirror as a node would. Its certificate must be current, have a subject alternative name, and chain to additionalTrustBundle or a public root; this host's own additions do not count. Only warns when each of its sources has another mirror that works.",
     fix: "Add the mirror's CA to additionalTrustBundle, or reissue its certificate.",

@@ -1,14 +1,15 @@
 import {
-  defineCheck,
-  type CheckContext,
+  defineBuiltIn,
+  type Context,
   type Component,
   type Finding,
   type RegistryProblem,
-} from '../../src/api.js';
+} from '../../src/built-in.js';
+import { distinct } from '../../src/model/lists.js';
 import { quote } from '../shared/commands.js';
 import { fromProblem, usableOf } from './lib/registry.js';
 import { sentence } from '../shared/requests.js';
-import { distinct, list, step } from '../shared/words.js';
+import { list, step } from '../shared/words.js';
 
 const UNSUPPORTED_BUILD = /nightly|[.-]ci[.-]|^registry\.(svc\.)?ci\.openshift\.org\//;
 const MIRROR_AGAIN =
@@ -19,7 +20,7 @@ function skopeo(repository: string, version: string): string {
 }
 
 async function unfetched(
-  context: CheckContext,
+  context: Context,
   target: string,
   what: string,
   problem: RegistryProblem,
@@ -32,19 +33,19 @@ async function unfetched(
     ...finding,
     target,
     message: `The nodes cannot fetch ${what}. ${sentence(problem.detail)}`,
-    dependsOn: [...(finding.dependsOn ?? []), ...(atLogin ? [{ check: 'registry.auth' }] : [])],
+    dependsOn: [...(finding.dependsOn ?? []), ...(atLogin ? [{ check: 'registry.auth' as const }] : [])],
   };
 }
 
 /** A mirror that is down is passed over, so that it cannot hide what the others lack. */
-async function worthAsking(context: CheckContext, places: string[]): Promise<string[]> {
+async function worthAsking(context: Context, places: string[]): Promise<string[]> {
   const usable = await usableOf(context, places);
   return usable.length > 0 ? usable : places;
 }
 
 /** Undefined when one of the places has it. Otherwise the first problem that is more than an absence, if any. */
 async function missingFrom(
-  { probes }: CheckContext,
+  { probes }: Context,
   places: string[],
   digest: string,
 ): Promise<RegistryProblem | undefined> {
@@ -57,11 +58,7 @@ async function missingFrom(
   return problems.find(({ kind }) => kind !== 'not-found') ?? problems[0];
 }
 
-async function judgeComponents(
-  context: CheckContext,
-  target: string,
-  components: Component[],
-): Promise<Finding> {
+async function judgeComponents(context: Context, target: string, components: Component[]): Promise<Finding> {
   const { mirrorsOf } = context.flows;
   const unmapped = components.find(({ repository }) => mirrorsOf(repository).length === 0);
   const direct = unmapped && (await missingFrom(context, [unmapped.repository], unmapped.digest));
@@ -116,12 +113,7 @@ async function judgeComponents(
   };
 }
 
-async function judgeAt(
-  context: CheckContext,
-  target: string,
-  place: string,
-  version: string,
-): Promise<Finding> {
+async function judgeAt(context: Context, target: string, place: string, version: string): Promise<Finding> {
   const { flows, probes } = context;
   const { value: manifest, problem } = await probes.registry.manifest(place, version);
   if (problem) {
@@ -161,7 +153,7 @@ async function judgeAt(
   return { ...finding, fix: step('Allow on the firewall or the proxy:', hostname) };
 }
 
-function halfMirrored({ flows: { mirrorsOf }, cluster }: CheckContext): Finding[] {
+function halfMirrored({ flows: { mirrorsOf }, cluster }: Context): Finding[] {
   const [release, content] = [
     'quay.io/openshift-release-dev/ocp-release',
     'quay.io/openshift-release-dev/ocp-v4.0-art-dev',
@@ -180,10 +172,11 @@ function halfMirrored({ flows: { mirrorsOf }, cluster }: CheckContext): Finding[
   ];
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'registry.release',
   title: 'The release can be fetched where the nodes will fetch it',
   consequence: 'The bootstrap node cannot pull the release, so the API never comes up.',
+  drawing: { place: 'Registries' },
   explain: {
     does: "Fetches the release's manifest and starts one download, following its redirect. On a mirror it reads the list of components from the top layer and asks for each. Warns of a nightly or CI build. The release comes from --release-image, the settings or openshift-install.",
     fix: 'Mirror the release again, or allow the host that serves its content.',

@@ -1,7 +1,8 @@
 import { isIP } from 'node:net';
-import type { CheckContext, DnsAnswer, DnsOutcome, Finding, Resolution } from '../../src/api.js';
+import type { Context, DnsAnswer, DnsOutcome, Finding, Resolution } from '../../src/built-in.js';
+import { distinct } from '../../src/model/lists.js';
 import { dig } from './commands.js';
-import { distinct, list, step } from './words.js';
+import { list, step } from './words.js';
 
 const SAID: Record<DnsOutcome, string> = {
   answered: 'has no address of a family that the cluster uses',
@@ -43,7 +44,7 @@ export function dnsEvidence({ name, answers }: Resolution): string[] {
   );
 }
 
-export function digFor({ cluster }: CheckContext, answer: DnsAnswer, name: string): string {
+export function digFor({ cluster }: Context, answer: DnsAnswer, name: string): string {
   return dig(answer.nameserver, name, ...(cluster.networks.families[0] === 6 ? ['AAAA'] : []));
 }
 

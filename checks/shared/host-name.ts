@@ -1,4 +1,4 @@
-import type { CheckContext, Connection, Finding, Vantage } from '../../src/api.js';
+import type { Context, Connection, Finding, Vantage } from '../../src/built-in.js';
 import { getent, quote } from './commands.js';
 import { codeOf, describeMisses, digFor, dnsEvidence, dnsIsDown, isLoopback, recordsFix } from './dns.js';
 import { list, nameserverHint } from './words.js';
@@ -8,7 +8,7 @@ import { list, nameserverHint } from './words.js';
  * The caller leaves out an asker whose proxy resolves the name for it.
  */
 export async function judgeHostName(
-  context: CheckContext,
+  context: Context,
   { host, location }: Pick<Connection, 'host' | 'location'>,
   askers: Vantage[],
 ): Promise<Finding> {

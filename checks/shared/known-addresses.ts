@@ -1,9 +1,9 @@
 // The addresses of nodes and VIPs, with those that the inputs leave to DNS.
-import type { CheckContext, Cluster, ClusterNode, LocatedAddress, Resolution } from '../../src/api.js';
+import type { Context, Cluster, ClusterNode, LocatedAddress, Resolution } from '../../src/built-in.js';
 import { isLoopback } from './dns.js';
 
 /** A short host name is tried where sites put their nodes. */
-export async function lookUpNode({ cluster, probes }: CheckContext, name: string): Promise<Resolution> {
+export async function lookUpNode({ cluster, probes }: Context, name: string): Promise<Resolution> {
   if (name.includes('.')) return probes.node.resolve(name);
   const usual = await probes.node.resolve(`${name}.${cluster.domain}`);
   if (usual.addresses.length > 0) return usual;
@@ -14,7 +14,7 @@ export async function lookUpNode({ cluster, probes }: CheckContext, name: string
 }
 
 /** Where nodes need no records, a short name may be only a label, and a wildcard may answer for a full one. */
-async function optionalRecord({ probes, site }: CheckContext, name: string): Promise<string[]> {
+async function optionalRecord({ probes, site }: Context, name: string): Promise<string[]> {
   if (!name.includes('.')) return [];
   const [own, sibling] = await Promise.all([
     probes.node.resolve(name),
@@ -23,7 +23,7 @@ async function optionalRecord({ probes, site }: CheckContext, name: string): Pro
   return own.addresses.filter((address) => !sibling.addresses.includes(address));
 }
 
-export function nodesWithAddresses(context: CheckContext): Promise<ClusterNode[]> {
+export function nodesWithAddresses(context: Context): Promise<ClusterNode[]> {
   const { cluster, flows, offline } = context;
   const recorded = new Set(flows.names.map(({ name }) => name));
   return Promise.all(
@@ -39,7 +39,7 @@ export function nodesWithAddresses(context: CheckContext): Promise<ClusterNode[]
 }
 
 /** On bare metal, the installer takes a VIP that is left out from its own lookup of the name. */
-export async function vipsWithDefaults({ cluster, probes, offline }: CheckContext): Promise<Cluster['vips']> {
+export async function vipsWithDefaults({ cluster, probes, offline }: Context): Promise<Cluster['vips']> {
   const { vips, platform, balancer, domain, config } = cluster;
   if (offline || platform !== 'baremetal' || balancer !== 'cluster' || domain === '') return vips;
   const orFromDns = async (side: 'api' | 'ingress', label: string): Promise<LocatedAddress[]> => {

@@ -1,5 +1,5 @@
 // Whether a server can be reached by the route and trust that its flow has.
-import type { CheckContext, Connection, Finding, HttpObservation, HttpOptions } from '../../src/api.js';
+import type { Context, Connection, Finding, HttpObservation, HttpOptions } from '../../src/built-in.js';
 import { curl, nc } from './commands.js';
 import { judgeHostName } from './host-name.js';
 import { failureCode, upstreamCauses } from './requests.js';
@@ -26,7 +26,7 @@ function fixFor({ from, host, port }: Connection, { route, failure }: HttpObserv
 
 /** The finding for a request that failed. */
 export async function unreached(
-  context: CheckContext,
+  context: Context,
   connection: Connection,
   seen: HttpObservation,
 ): Promise<Finding> {
@@ -50,7 +50,7 @@ export async function unreached(
   };
 }
 
-async function reachPort(context: CheckContext, connection: Connection): Promise<Finding | undefined> {
+async function reachPort(context: Context, connection: Connection): Promise<Finding | undefined> {
   const { from, host, port, target, location } = connection;
   const { addresses } = await context.probes[from].resolve(host);
   const outcomes = await Promise.all(addresses.map((address) => context.probes[from].tcp(address, port)));
@@ -70,7 +70,7 @@ async function reachPort(context: CheckContext, connection: Connection): Promise
 
 /** For a server on the site: its name on every nameserver, then a connection. Any HTTP status is an answer. */
 export async function reachServer(
-  context: CheckContext,
+  context: Context,
   connection: Connection,
   options?: HttpOptions,
 ): Promise<Finding> {
@@ -91,7 +91,7 @@ export async function reachServer(
 
 /** A sound site may open a direct path to the nodes alone, so from outside a shut one only warns. */
 export async function softenedFromOutside(
-  { site }: CheckContext,
+  { site }: Context,
   { route, from }: Connection,
   finding: Finding,
   codes = SHUT,
@@ -107,6 +107,6 @@ export async function softenedFromOutside(
 }
 
 /** What the nodes' own nameservers say holds wherever this host is. */
-export function isNodesOwnMiss({ site }: CheckContext, { failure }: HttpObservation): boolean {
+export function isNodesOwnMiss({ site }: Context, { failure }: HttpObservation): boolean {
   return failure?.kind === 'unresolved' && !site.nameserversAreAssumed;
 }

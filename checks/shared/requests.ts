@@ -1,5 +1,5 @@
-import type { Cause, HttpFailure, HttpObservation, ProxyServer, Vantage } from '../../src/api.js';
-import { hostPort } from './words.js';
+import type { Cause, HttpFailure, HttpObservation, ProxyServer, Vantage } from '../../src/built-in.js';
+import { hostPort } from '../../src/model/addresses.js';
 
 export function proxyTarget({ host, port }: ProxyServer): string {
   return hostPort(host, port);
@@ -14,7 +14,7 @@ export function upstreamCauses(
   const causes: Cause[] = failure?.kind === 'dns-down' ? [{ check: 'dns.servers' }] : [];
   if (route.via === 'direct') return causes;
   if (vantage === 'installer') {
-    const setting = failure?.at === 'proxy' ? [{ check: 'proxy.shell' }] : [];
+    const setting: Cause[] = failure?.at === 'proxy' ? [{ check: 'proxy.shell' }] : [];
     return [...causes, { check: 'proxy.shell', target }, ...setting];
   }
   if (route.via === 'unusable-proxy')

@@ -1,20 +1,12 @@
-import type { Method, Settings, Site, Vantage } from '../../src/api.js';
+import type { Method, Settings, Site, Vantage } from '../../src/built-in.js';
 
 export const WHO: Record<Vantage, string> = { installer: 'this host', node: 'the nodes' };
-
-export function distinct<T>(items: T[]): T[] {
-  return [...new Set(items)];
-}
 
 /** `a`, `a and b`, `a, b and c`; a long list is cut short. */
 export function list(items: string[], limit = 6): string {
   const shown =
     items.length > limit ? [...items.slice(0, limit - 1), `${items.length - limit + 1} more`] : items;
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
-}
-
-export function hostPort(host: string, port: number): string {
-  return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
 }
 
 /** For a failure that rests on a guess at the nodes' nameservers. */

@@ -1,4 +1,4 @@
-import { defineCheck, type CheckContext, type Connection, type Finding } from '../../src/api.js';
+import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
 import { quote } from '../shared/commands.js';
 import { judgeHostName } from '../shared/host-name.js';
 import { unreadVCenter } from '../vsphere/lib/vcenter.js';
@@ -40,7 +40,7 @@ function compare(target: string, clock: string, aheadMs: number, reproduce?: str
   };
 }
 
-async function fromNtp(context: CheckContext, connection: Connection): Promise<Reading> {
+async function fromNtp(context: Context, connection: Connection): Promise<Reading> {
   const { host, target, location } = connection;
   const { addresses } = await context.probes.node.resolve(host);
   if (!addresses[0])
@@ -76,7 +76,7 @@ async function fromNtp(context: CheckContext, connection: Connection): Promise<R
   };
 }
 
-async function fromVCenters(context: CheckContext): Promise<Reading[]> {
+async function fromVCenters(context: Context): Promise<Reading[]> {
   return Promise.all(
     context.cluster.vcenters.map(async (vcenter): Promise<Reading> => {
       const { value, problem } = await context.probes.vcenter(vcenter.server).clock();
@@ -87,7 +87,7 @@ async function fromVCenters(context: CheckContext): Promise<Reading[]> {
 }
 
 /** From a reply that the registry checks get anyway. */
-async function fromDateHeader(context: CheckContext): Promise<Reading[]> {
+async function fromDateHeader(context: Context): Promise<Reading[]> {
   const registry = context.flows.connections.find(
     ({ kind, host }) => kind === 'mirror' || (kind === 'egress' && host === 'quay.io'),
   );
@@ -102,7 +102,7 @@ async function fromDateHeader(context: CheckContext): Promise<Reading[]> {
   return [reading.status === 'pass' ? reading : { ...reading, status: 'warn', code: 'date-header-differs' }];
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'time.clock',
   title: "This host's clock agrees with the site's",
   consequence:

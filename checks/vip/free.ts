@@ -1,4 +1,4 @@
-import { defineCheck, type CheckContext, type Finding, type LocatedAddress } from '../../src/api.js';
+import { defineBuiltIn, type Context, type Finding, type LocatedAddress } from '../../src/built-in.js';
 import { nc } from '../shared/commands.js';
 import { vipsWithDefaults } from '../shared/known-addresses.js';
 
@@ -7,10 +7,7 @@ const PORTS = [6443, 22623, 443, 80, 22];
 const SENDS_DATA = ['handshake', 'plaintext', 'alert'];
 const ACCEPTS = [...SENDS_DATA, 'closed', 'quiet'];
 
-async function judge(
-  { probes, site }: CheckContext,
-  { address, location }: LocatedAddress,
-): Promise<Finding> {
+async function judge({ probes, site }: Context, { address, location }: LocatedAddress): Promise<Finding> {
   const seen = await Promise.all(
     PORTS.map(async (port) => ({ port, ...(await probes.node.tls(address, port, { brief: true })) })),
   );
@@ -43,10 +40,11 @@ async function judge(
   };
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'vip.free',
   title: 'Nothing holds the VIPs that the cluster will take',
   consequence: 'Two machines claim one address, and the API or the routes come and go.',
+  drawing: { place: 'VIPs' },
   explain: {
     does: 'Knocks on five ports of each VIP that the cluster manages, for about a second. Any answer fails, a reset included; from outside the machine network, only one that carries data does. Silence passes but is not proof.',
     fix: 'Pick unused addresses outside the DHCP range.',

@@ -1,17 +1,17 @@
 import {
-  defineCheck,
-  type CheckContext,
+  defineBuiltIn,
+  type Context,
   type Connection,
   type Finding,
   type HttpFailure,
-} from '../../src/api.js';
+} from '../../src/built-in.js';
 import { curl, nc, quote } from '../shared/commands.js';
 import { failureCode, upstreamCauses } from '../shared/requests.js';
 import { failForIpi, whyNoVCenter } from './lib/vcenter.js';
 import { step } from '../shared/words.js';
 
 async function distrust(
-  context: CheckContext,
+  context: Context,
   { host, url, route }: Connection,
   failure: HttpFailure,
 ): Promise<Partial<Finding>> {
@@ -43,7 +43,7 @@ async function distrust(
   };
 }
 
-async function fromInstaller(context: CheckContext, connection: Connection): Promise<Finding> {
+async function fromInstaller(context: Context, connection: Connection): Promise<Finding> {
   const { host, target, url, location } = connection;
   const base = { target, location, vantage: 'installer' } as const;
   const seen = await context.probes.installer.http(url);
@@ -61,7 +61,7 @@ async function fromInstaller(context: CheckContext, connection: Connection): Pro
     reproduce: curl(seen),
     dependsOn: [
       ...upstreamCauses(seen, 'installer', target),
-      ...(isUnresolved ? [{ check: 'vsphere.dns', target: host }] : []),
+      ...(isUnresolved ? [{ check: 'vsphere.dns' as const, target: host }] : []),
     ],
     ...(failure.kind === 'untrusted' &&
       failure.at === 'server' &&
@@ -71,7 +71,7 @@ async function fromInstaller(context: CheckContext, connection: Connection): Pro
 
 /** Only a failure is worth a second result. Unresolved and proxied names belong to other checks. */
 async function fromNodes(
-  { probes, site }: CheckContext,
+  { probes, site }: Context,
   { host, port, target, location, route }: Connection,
 ): Promise<Finding[]> {
   const { addresses } = route.via === 'direct' ? await probes.node.resolve(host) : { addresses: [] };
@@ -93,10 +93,11 @@ async function fromNodes(
   ];
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'vsphere.connect',
   title: 'vCenter answers on 443, with a certificate that this host trusts',
   consequence: 'No machine or volume can be created.',
+  drawing: { place: 'vCenter', bothVantages: true },
   explain: {
     does: "Connects to each vCenter as the installer will: through this shell's proxy, and trusting the system store alone. Fails when the port is closed, or for IPI when the certificate is not trusted. No login is sent to an untrusted server.",
     fix: "Open the port, or add vCenter's CA to the system store. additionalTrustBundle does not help the installer.",

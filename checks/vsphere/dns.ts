@@ -1,13 +1,14 @@
-import { defineCheck } from '../../src/api.js';
+import { defineBuiltIn } from '../../src/built-in.js';
 import { judgeHostName } from '../shared/host-name.js';
 import { NO_WORKERS } from '../shared/symptoms.js';
 import { whyNoVCenter } from './lib/vcenter.js';
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'vsphere.dns',
   title: 'vCenter resolves, for this host and for the nodes',
   consequence:
     'The masters cannot reach vCenter, so no worker is created, and the authentication, console and ingress operators never finish.',
+  drawing: { place: 'DNS', bothVantages: true },
   explain: {
     does: "Looks each vCenter up with this host's own lookup and on each of the nodes' nameservers, unless a proxy does that for them. Says so when only /etc/hosts knows it.",
     fix: 'Add the record to DNS, or have the nameserver forward its zone.',

@@ -1,17 +1,18 @@
-import { defineCheck, type CheckContext, type Finding, type VCenter } from '../../src/api.js';
+import { defineBuiltIn, type Context, type Finding, type VCenter } from '../../src/built-in.js';
+import { hostPort } from '../../src/model/addresses.js';
 import { nc } from '../shared/commands.js';
 import { clusterOf } from './lib/inventory.js';
 import { eligibleHosts, uploadHosts, type UploadHost } from './lib/esxi-hosts.js';
 import { judgeHostName } from '../shared/host-name.js';
 import { NO_WORKERS } from '../shared/symptoms.js';
 import { failForIpi, unreadVCenter, whyNoVCenter } from './lib/vcenter.js';
-import { hostPort, WHO } from '../shared/words.js';
+import { WHO } from '../shared/words.js';
 
 const NODE_SIDE =
   'The control plane needs port 443 of the ESXi hosts, by the names that vCenter has for them.';
 
 async function closedPort(
-  { probes }: CheckContext,
+  { probes }: Context,
   name: string,
   vantage: 'installer' | 'node',
 ): Promise<Finding | undefined> {
@@ -30,7 +31,7 @@ async function closedPort(
   };
 }
 
-async function judgeHost(context: CheckContext, { name, domain }: UploadHost): Promise<Finding> {
+async function judgeHost(context: Context, { name, domain }: UploadHost): Promise<Finding> {
   const location = domain.computeCluster?.location;
   const askers = (['installer', 'node'] as const).filter(
     (vantage) => context.probes[vantage].route(`https://${hostPort(name, 443)}`).via === 'direct',
@@ -60,7 +61,7 @@ async function judgeHost(context: CheckContext, { name, domain }: UploadHost): P
   };
 }
 
-async function unlisted(context: CheckContext, vcenter: VCenter): Promise<Finding[]> {
+async function unlisted(context: Context, vcenter: VCenter): Promise<Finding[]> {
   const { value, problem } = await context.probes.vcenter(vcenter.server).inventory();
   if (problem) return [unreadVCenter(context, vcenter, problem)];
   const empty = context.cluster.failureDomains.filter(
@@ -90,11 +91,12 @@ async function unlisted(context: CheckContext, vcenter: VCenter): Promise<Findin
   });
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'vsphere.esxi',
   title: 'The ESXi hosts resolve and answer on 443',
   consequence:
     'The installer uploads the boot image straight to one of these hosts, and stops when it cannot.',
+  drawing: { place: 'ESXi hosts', bothVantages: true },
   explain: {
     does: "Lists the usable hosts of each failure domain's cluster from vCenter, since no config names them. For IPI, fails when this host cannot resolve or reach one, or only /etc/hosts knows it. Other findings warn.",
     fix: 'Add the hosts to DNS under the names that vCenter has for them, and open port 443.',

@@ -1,11 +1,11 @@
 import {
-  defineCheck,
-  type CheckContext,
+  defineBuiltIn,
+  type Context,
   type FailureDomain,
   type Finding,
   type InventoryName,
   type InventoryObject,
-} from '../../src/api.js';
+} from '../../src/built-in.js';
 import { quote } from '../shared/commands.js';
 import {
   clusterOf,
@@ -70,7 +70,7 @@ function misspelt({ name, location }: InventoryName, noun: string, spelling: str
 }
 
 async function judgeTemplate(
-  { probes }: CheckContext,
+  { probes }: Context,
   { vcenter, inventory }: VCenterView,
   domain: FailureDomain,
 ): Promise<Finding[]> {
@@ -91,7 +91,7 @@ async function judgeTemplate(
 }
 
 function lowSpace(
-  { cluster }: CheckContext,
+  { cluster }: Context,
   { name, location }: InventoryName,
   { freeBytes }: InventoryObject,
 ): Finding | undefined {
@@ -112,11 +112,7 @@ function lowSpace(
   };
 }
 
-async function judgeDomain(
-  context: CheckContext,
-  view: VCenterView,
-  domain: FailureDomain,
-): Promise<Finding[]> {
+async function judgeDomain(context: Context, view: VCenterView, domain: FailureDomain): Promise<Finding[]> {
   const { vcenter, inventory } = view;
   const judge = (field: Field): Finding[] => {
     const [wanted, found] = [domain[field], findObject(inventory, domain, field)];
@@ -157,10 +153,11 @@ async function judgeDomain(
   ];
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'vsphere.inventory',
   title: 'What the failure domains name exists in vCenter',
   consequence: 'The installer stops, or machines and volumes cannot be created.',
+  drawing: { place: 'vCenter' },
   explain: {
     does: 'Looks for the datacenter, cluster, datastore, networks, folder, resource pool and template of each failure domain, and with several domains for their region and zone tags. Offers the nearest name. For IPI, warns of too little free space.',
     fix: 'Correct the path, create the object, or give the account read access to it.',

@@ -1,4 +1,4 @@
-import { defineCheck, type CheckContext, type Finding, type VCenter } from '../../src/api.js';
+import { defineBuiltIn, type Context, type Finding, type VCenter } from '../../src/built-in.js';
 import { connectionTo, unreadVCenter, whyNoVCenter } from './lib/vcenter.js';
 
 const USER_WITH_DOMAIN = /^([\w.-]+@[a-z0-9.-]+|[a-z0-9.-]+\\[\w.-]+)$/i;
@@ -43,7 +43,7 @@ function storageWarnings({
   return findings;
 }
 
-async function judge(context: CheckContext, vcenter: VCenter): Promise<Finding[]> {
+async function judge(context: Context, vcenter: VCenter): Promise<Finding[]> {
   const { value, problem } = await context.probes.vcenter(vcenter.server).login();
   const base = { target: vcenter.server, vantage: 'installer' } as const;
   if (value) {
@@ -80,10 +80,12 @@ async function judge(context: CheckContext, vcenter: VCenter): Promise<Finding[]
   ];
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'vsphere.login',
   title: 'vCenter accepts the login',
   consequence: 'Neither the installer nor the cluster can use vCenter.',
+  needsLogin: 'vcenter',
+  drawing: { place: 'vCenter' },
   explain: {
     does: 'Logs in to each vCenter once, over verified TLS, and out again at the end. Warns of a user name or password that is known to break the CSI driver. Skipping it skips the checks that need the login.',
     fix: 'Correct the login. Write the user as user@domain.',

@@ -1,11 +1,12 @@
 import {
-  defineCheck,
-  type CheckContext,
+  defineBuiltIn,
+  type Context,
   type FailureDomain,
   type Finding,
   type Inventory,
   type InventoryObject,
-} from '../../src/api.js';
+} from '../../src/built-in.js';
+import { distinct } from '../../src/model/lists.js';
 import { quote } from '../shared/commands.js';
 import { findNetwork, findObject } from './lib/inventory.js';
 import {
@@ -15,7 +16,7 @@ import {
   whyNoFailureDomain,
   type VCenterView,
 } from './lib/vcenter.js';
-import { distinct, step } from '../shared/words.js';
+import { step } from '../shared/words.js';
 
 function under(prefix: string, names: string): string[] {
   return names.split(' ').map((name) => `${prefix}.${name}`);
@@ -75,10 +76,7 @@ function demandsOf(inventory: Inventory, domain: FailureDomain): Demand[] {
   ];
 }
 
-async function judge(
-  context: CheckContext,
-  { vcenter, inventory, domains }: VCenterView,
-): Promise<Finding[]> {
+async function judge(context: Context, { vcenter, inventory, domains }: VCenterView): Promise<Finding[]> {
   const demands = domains.flatMap((domain) => demandsOf(inventory, domain));
   const objects = distinct(demands.flatMap(([object]) => object ?? []));
   const { value, problem } = await context.probes.vcenter(vcenter.server).privileges(objects);
@@ -116,10 +114,11 @@ async function judge(
   });
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'vsphere.privileges',
   title: 'The vCenter account has the privileges that an install needs',
   consequence: 'The installer stops at the first operation that is denied, and reports only that one.',
+  drawing: { place: 'vCenter' },
   explain: {
     does: "Reads the account's effective privileges on the root folder and on each object of each failure domain, and lists all that are missing at once. Fails for IPI, and warns otherwise.",
     fix: 'Add the privileges to the role, and let it propagate on clusters, pools, folders and datacenters.',

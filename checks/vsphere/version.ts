@@ -1,5 +1,5 @@
-import { defineCheck, type CheckContext, type Finding } from '../../src/api.js';
-import { isBelow } from '../config/lib/config-findings.js';
+import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
+import { isBelow } from '../../src/model/releases.js';
 import { clusterOf } from './lib/inventory.js';
 import { unreadVCenter, whyNoVCenter } from './lib/vcenter.js';
 
@@ -13,7 +13,7 @@ const MINIMUMS = [
   { from: '0', minimum: '6.5', isCertain: true },
 ];
 
-function judge({ cluster }: CheckContext, target: string, product: string, version: string): Finding {
+function judge({ cluster }: Context, target: string, product: string, version: string): Finding {
   const release = cluster.openshiftVersion;
   const { from, minimum, isCertain } =
     MINIMUMS.find((row) => !release || !isBelow(release, row.from)) ?? NEWEST;
@@ -33,10 +33,11 @@ function judge({ cluster }: CheckContext, target: string, product: string, versi
   };
 }
 
-export default defineCheck({
+export default defineBuiltIn({
   id: 'vsphere.version',
   title: 'vCenter and ESXi are new enough for the release',
   consequence: 'The installer refuses it, or the storage operator does, and the cluster is unsupported.',
+  drawing: { place: 'vCenter' },
   explain: {
     does: "Compares the versions of vCenter and of each usable ESXi host with the release's documented minimum. With the release unknown, it warns against the newest minimum.",
     fix: 'Upgrade vSphere, or install an older release.',

@@ -1,3 +1,4 @@
+import { loadBuiltInChecks } from '../../checks/index.js';
 import { runPreflight } from '../engine/preflight.js';
 import { render } from '../report/render.js';
 import type { CheckFlags } from './flags.js';
@@ -37,10 +38,10 @@ export async function check(path: string | undefined, flags: CheckFlags, io: Io)
     runtime.host.close();
     return progress.finish();
   });
-  io.stdout.write(
-    render(report, flags.format, { ...textOptionsFor(io.stdout, runtime.host), verbose, strict }),
-  );
+  const drawings = new Map((await loadBuiltInChecks()).map(({ id, drawing }) => [id, drawing]));
+  const style = { verbose, strict, drawings };
+  io.stdout.write(render(report, flags.format, { ...textOptionsFor(io.stdout, runtime.host), ...style }));
   for (const output of outputs)
-    await writeOutput(output, render(report, output.format, { colour: false, verbose, strict }));
+    await writeOutput(output, render(report, output.format, { colour: false, ...style }));
   return EXIT_CODES[report.verdict];
 }

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
-import { builtInChecks } from '../../checks/index.js';
-import type { Check } from '../api.js';
+import { loadBuiltInChecks } from '../../checks/index.js';
+import type { AnyCheck } from '../engine/any-check.js';
 import { diagnose } from '../engine/diagnose.js';
 import { loadPlugins } from '../engine/plugins.js';
 import { cleanDeep, createRedactor, environmentSecrets, printable, type Redact } from '../engine/redact.js';
@@ -15,7 +15,13 @@ import type { ExplainFlags } from './flags.js';
 import { textOptionsFor, type Io } from './io.js';
 import { runtimeOf } from './runtime.js';
 
-async function fromLog(file: string, checks: Check[], io: Io, pen: Pen, redact: Redact): Promise<string[]> {
+async function fromLog(
+  file: string,
+  checks: AnyCheck[],
+  io: Io,
+  pen: Pen,
+  redact: Redact,
+): Promise<string[]> {
   const log = file === '-' ? io.stdin : createReadStream(resolve(io.cwd, file), { signal: io.signal });
   const sightings = await diagnose(log.setEncoding('utf8'), checks).catch((error: unknown) => {
     throw error instanceof UserError
@@ -34,6 +40,7 @@ export async function explain(
   const { host } = runtimeOf(io);
   const redact = createRedactor(environmentSecrets(host.env));
   const pen = createPen(textOptionsFor(io.stdout, host));
+  const builtInChecks = await loadBuiltInChecks();
   const plugins = await loadPlugins(
     await readSettings(io.cwd, config, resolve(io.cwd, dir ?? '.')),
     builtInChecks,

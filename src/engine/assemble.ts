@@ -7,6 +7,8 @@ import type { Waivers } from './waivers.js';
 export interface Round {
   cluster: Cluster;
   outcomes: Outcome[];
+  /** The ids of the checks that declare `readsValues`. */
+  valueReaders: string[];
   /** The applicable checks that the flags left out. */
   excluded: Unverified[];
   assumptions: string[];
@@ -36,8 +38,9 @@ function verdictOf(summary: Report['summary'], strict: boolean): Report['verdict
   return summary.error > 0 ? 'no-verdict' : 'ready';
 }
 
-export function assembleReport({ cluster, outcomes, excluded, assumptions, waivers, strict }: Round): Report {
-  const blockers = findBlockers(outcomes, (outcome) => waivers.covering(outcome) !== undefined);
+export function assembleReport(round: Round): Report {
+  const { cluster, outcomes, valueReaders, excluded, assumptions, waivers, strict } = round;
+  const blockers = findBlockers(outcomes, valueReaders, (outcome) => waivers.covering(outcome) !== undefined);
   const unverified: Unverified[] = [];
   const results = outcomes.map((outcome) => {
     const result = waivers.apply(toResult(outcome, blockers.get(outcome)));

@@ -1,7 +1,5 @@
+import { groupBy } from '../model/lists.js';
 import type { Outcome } from './run-check.js';
-
-/** A value that this check finds unreadable makes every other judgement of that value moot. */
-const FIELD_CHECK = 'config.fields';
 
 function isWithin(path: string, ancestor: string): boolean {
   return path === ancestor || path.startsWith(`${ancestor}.`) || path.startsWith(`${ancestor}[`);
@@ -17,38 +15,38 @@ function isSameValue(a: Outcome['location'], b: Outcome['location']): boolean {
  */
 export function findBlockers(
   outcomes: Outcome[],
+  valueReaders: string[],
   isWaived: (outcome: Outcome) => boolean,
 ): Map<Outcome, Outcome> {
-  const problems = new Map<string, Outcome[]>();
-  const add = (key: string, outcome: Outcome): unknown =>
-    problems.get(key)?.push(outcome) ?? problems.set(key, [outcome]);
-  for (const outcome of outcomes) {
-    if (outcome.status !== 'fail' && !(outcome.status === 'warn' && outcome.unverified)) continue;
-    add(outcome.check, outcome);
-    add(`${outcome.check} ${outcome.target}`, outcome);
-  }
-  const badFields = (problems.get(FIELD_CHECK) ?? []).filter(
-    (each) => each.status === 'fail' && !isWaived(each),
+  const problems = outcomes.filter(
+    ({ status, unverified }) => status === 'fail' || (status === 'warn' && unverified),
+  );
+  const byCheck = groupBy(problems, ({ check }) => check);
+  const byTarget = groupBy(problems, ({ check, target }) => `${check} ${target}`);
+  const unreadable = problems.filter(
+    (each) => valueReaders.includes(each.check) && each.status === 'fail' && !isWaived(each),
   );
 
   const causeOf = (outcome: Outcome): Outcome | undefined => {
-    if (outcome.status === 'pass' || outcome.check === FIELD_CHECK) return undefined;
+    if (outcome.status === 'pass' || valueReaders.includes(outcome.check)) return undefined;
     for (const { check, target } of outcome.dependsOn ?? []) {
-      const cause = problems
-        .get(target === undefined ? check : `${check} ${target}`)
-        ?.find((each) => each !== outcome);
+      const suspects = target === undefined ? byCheck.get(check) : byTarget.get(`${check} ${target}`);
+      const cause = suspects?.find((each) => each !== outcome);
       if (cause) return cause;
     }
-    return badFields.find(({ location }) => isSameValue(location, outcome.location));
+    return unreadable.find(({ location }) => isSameValue(location, outcome.location));
+  };
+
+  /** Undefined for findings that name each other, which must not all vanish. */
+  const rootOf = (outcome: Outcome, visited: Outcome[]): Outcome | undefined => {
+    if (visited.includes(outcome)) return undefined;
+    const cause = causeOf(outcome);
+    return cause ? rootOf(cause, [...visited, outcome]) : outcome;
   };
 
   const blockers = new Map<Outcome, Outcome>();
   for (const outcome of outcomes) {
-    const chain = [outcome];
-    let cause = causeOf(outcome);
-    for (; cause && !chain.includes(cause); cause = causeOf(cause)) chain.push(cause);
-    // Findings that name each other must not all vanish.
-    const root = cause === undefined ? chain.at(-1) : undefined;
+    const root = rootOf(outcome, []);
     if (root && root !== outcome) blockers.set(outcome, root);
   }
   return blockers;

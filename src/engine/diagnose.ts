@@ -1,7 +1,7 @@
 import { beyondPreflight } from '../../checks/beyond-preflight.js';
-import type { Check } from '../api.js';
 import type { Sighting } from '../model/sighting.js';
 import { UserError } from '../model/user-error.js';
+import type { AnyCheck } from './any-check.js';
 
 const RANK = { beyond: 0, likely: 1, possible: 2 };
 /** A line that is longer is read in pieces. */
@@ -16,7 +16,7 @@ function countLines(text: string): number {
 }
 
 /** The first sighting of each symptom since the log last showed progress, most telling first. It streams. */
-export async function diagnose(log: AsyncIterable<string>, checks: Check[]): Promise<Sighting[]> {
+export async function diagnose(log: AsyncIterable<string>, checks: AnyCheck[]): Promise<Sighting[]> {
   const symptoms = [
     ...beyondPreflight.map((symptom) => ({ ...symptom, likelihood: 'beyond' as const, check: undefined })),
     ...checks.flatMap(({ id, symptoms: own = [] }) => own.map((symptom) => ({ ...symptom, check: id }))),

@@ -1,22 +1,19 @@
 // A plugin is trusted with the run's data, but not to be correct.
 import { runInNewContext } from 'node:vm';
 import type { Check, CheckContext, Finding } from '../api.js';
+import type { Context } from '../built-in.js';
+import type { AnyCheck } from './any-check.js';
 import { whileBlaming } from './stray-errors.js';
 
 /** How long a plugin may keep the process busy before it first waits for something. */
 const BUSY_MS = 5000;
 const STATUSES: unknown[] = ['pass', 'fail', 'warn', 'skip'];
 
-export interface PluginCheck extends Check {
-  /** As the settings name it. */
-  plugin?: string;
-}
-
 function isText(value: unknown): boolean {
   return typeof value === 'string';
 }
 
-function fieldAtFault(finding: Partial<Finding>): string | undefined {
+function invalidField(finding: Partial<Finding>): string | undefined {
   const { status, target, message, vantage, evidence = [], location, dependsOn = [] } = finding;
   const optional = (['code', 'consequence', 'fix', 'reproduce'] as const).map((field) => [
     field,
@@ -44,6 +41,11 @@ function deepFreeze(value: unknown): void {
   Object.values(Object.freeze(value)).forEach(deepFreeze);
 }
 
+/** A plugin sees only what is promised. */
+function publicPart({ cluster, flows, settings, site, probes, offline, now }: Context): CheckContext {
+  return { cluster, flows, settings, site, probes, offline, now };
+}
+
 async function run(check: Check, context: CheckContext): Promise<Finding[]> {
   // Later rounds and other plugins judge the same model.
   [context.cluster, context.flows, context.settings].forEach(deepFreeze);
@@ -51,12 +53,12 @@ async function run(check: Check, context: CheckContext): Promise<Finding[]> {
     () => runInNewContext('run()', { run: () => check.run(context) }, { timeout: BUSY_MS }) as unknown,
   );
   if (!Array.isArray(findings)) throw new Error('run must give a list of findings');
-  const field = findings.map((finding) => fieldAtFault(Object(finding) as Partial<Finding>)).find(Boolean);
+  const field = findings.map((finding) => invalidField(Object(finding) as Partial<Finding>)).find(Boolean);
   if (field) throw new Error(`a finding's ${field} is missing or not valid`);
   return findings as Finding[];
 }
 
-export function guard(check: Check, plugin: string): PluginCheck {
+export function guard(check: Check, plugin: string): AnyCheck {
   const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
   return {
     plugin,
@@ -67,10 +69,10 @@ export function guard(check: Check, plugin: string): PluginCheck {
     symptoms: check.symptoms,
     offline: check.offline,
     skip(context) {
-      const reason: unknown = check.skip?.(context);
+      const reason: unknown = check.skip?.(publicPart(context));
       if (reason instanceof Promise) throw new Error('skip must not be async');
       return text(reason);
     },
-    run: (context) => run(check, context),
+    run: (context) => run(check, publicPart(context)),
   };
 }

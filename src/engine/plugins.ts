@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import type { Check } from '../api.js';
 import { importFile } from '../input/import-file.js';
+import type { AnyCheck } from './any-check.js';
 import { describeError, withDeadline } from './deadline.js';
 import { guard } from './plugin-guard.js';
 import type { Prepared } from './prepare.js';
@@ -10,12 +11,12 @@ const LOAD_MS = 5000;
 const ID = /^[a-z][a-z0-9-]*\.[a-z0-9][a-z0-9-]*$/;
 
 export interface Plugins {
-  checks: Check[];
+  checks: AnyCheck[];
   /** One for each plugin, or check of one, that cannot be used. */
   errors: Outcome[];
 }
 
-function faultOf(candidate: unknown, taken: Check[]): string | undefined {
+function whyUnusable(candidate: unknown, taken: AnyCheck[]): string | undefined {
   const { id, run, symptoms = [] } = Object(candidate) as Partial<Check>;
   if (typeof id !== 'string' || typeof run !== 'function')
     return 'its default export must be a check, with an id and a run function, or a list of checks';
@@ -31,7 +32,7 @@ function faultOf(candidate: unknown, taken: Check[]): string | undefined {
 
 export async function loadPlugins(
   { value, path, locate }: Prepared['settingsFile'],
-  builtIn: Check[],
+  builtIn: AnyCheck[],
 ): Promise<Plugins> {
   const plugins: Plugins = { checks: [], errors: [] };
   for (const [index, name] of (value.plugins ?? []).entries()) {
@@ -52,8 +53,8 @@ export async function loadPlugins(
       const candidates = [module.default].flat();
       if (candidates.length === 0) fail('it exports no check.');
       for (const candidate of candidates) {
-        const fault = faultOf(candidate, [...builtIn, ...plugins.checks]);
-        if (fault) fail(`${fault}.`);
+        const reason = whyUnusable(candidate, [...builtIn, ...plugins.checks]);
+        if (reason) fail(`${reason}.`);
         else plugins.checks.push(guard(candidate as Check, name));
       }
     } catch (error) {

@@ -1,6 +1,7 @@
-import { builtInChecks } from '../../checks/index.js';
+import { loadBuiltInChecks } from '../../checks/index.js';
 import type { Report } from '../model/report.js';
 import { UserError } from '../model/user-error.js';
+import type { AnyCheck } from './any-check.js';
 import type { PreflightOptions } from './options.js';
 import { loadPlugins, type Plugins } from './plugins.js';
 import { prepare, type Runtime } from './prepare.js';
@@ -8,7 +9,11 @@ import { runRound, type RoundSetup } from './round.js';
 import { findExclusions } from './select.js';
 import { untilReady } from './wait.js';
 
-function select(options: PreflightOptions, plugins: Plugins): Pick<RoundSetup, 'checks' | 'exclusions'> {
+function select(
+  options: PreflightOptions,
+  builtInChecks: AnyCheck[],
+  plugins: Plugins,
+): Pick<RoundSetup, 'checks' | 'exclusions'> {
   const checks = [...builtInChecks, ...plugins.checks];
   try {
     const exclusions = findExclusions(checks, options.only, options.skip);
@@ -29,8 +34,9 @@ export async function runPreflight(options: PreflightOptions, runtime: Runtime):
     throw new UserError('--via needs the network, so it cannot go with --offline.');
   const prepared = await prepare(options, runtime);
   runtime.onRedactor?.(prepared.redact);
+  const builtInChecks = await loadBuiltInChecks();
   const plugins = await loadPlugins(prepared.settingsFile, builtInChecks);
-  const selection = select(options, plugins);
+  const selection = select(options, builtInChecks, plugins);
   const via =
     options.via === undefined
       ? undefined

@@ -1,3 +1,4 @@
+import type { Context } from '../built-in.js';
 import { describeCluster, readFiles } from '../input/load.js';
 import { VERSION } from '../input/settings-rules.js';
 import type { SettingsFile } from '../input/settings.js';
@@ -31,7 +32,7 @@ export interface Runtime {
   onRedactor?(this: void, redact: Redact): void;
 }
 
-export interface Prepared {
+export interface Prepared extends Pick<Context, 'install' | 'agent'> {
   cluster: Cluster;
   /** The file's, with the flags applied. */
   settings: Settings;
@@ -77,6 +78,8 @@ export async function prepare(options: PreflightOptions, runtime: Runtime): Prom
   const { cluster, assumptions } = describeCluster(files, settings);
   return {
     cluster,
+    install: files.configs.install,
+    agent: files.configs.agent,
     settings,
     settingsFile: files.settingsFile,
     directory: files.configs.directory,

@@ -1,12 +1,12 @@
 import { setMaxListeners } from 'node:events';
-import type { CheckContext } from '../api.js';
+import type { Context } from '../built-in.js';
 import type { Report } from '../model/report.js';
 import { openProbes } from '../probes/create-probes.js';
 import type { Host, RejectedLogins, RemoteStation } from '../probes/host.js';
 import { describeSite, findDnsSetup } from '../probes/site.js';
 import { assembleReport } from './assemble.js';
 import { DEFAULT_TIMEOUT_MS, type PreflightOptions } from './options.js';
-import type { PluginCheck } from './plugin-guard.js';
+import type { AnyCheck } from './any-check.js';
 import type { Prepared, Runtime } from './prepare.js';
 import { cleanDeep } from './redact.js';
 import { isInapplicable, runCheck, WHOLE_CLUSTER, type Outcome } from './run-check.js';
@@ -23,8 +23,8 @@ const OUTSIDE =
 
 export interface RoundSetup {
   prepared: Prepared;
-  checks: PluginCheck[];
-  exclusions: Map<PluginCheck, string>;
+  checks: AnyCheck[];
+  exclusions: Map<AnyCheck, string>;
   loadErrors: Outcome[];
   via?: RemoteStation;
   rejectedLogins: RejectedLogins;
@@ -42,8 +42,8 @@ function withPlaceToRun(outcome: Outcome, via: RemoteStation | undefined): Outco
 }
 
 async function runChecks(
-  checks: PluginCheck[],
-  context: CheckContext,
+  checks: AnyCheck[],
+  context: Context,
   options: PreflightOptions,
   runtime: Runtime,
 ): Promise<Outcome[]> {
@@ -52,7 +52,7 @@ async function runChecks(
   setMaxListeners(0, signal);
   const applicable = checks.filter((check) => !isInapplicable(check, context));
   runtime.onProgress?.({ type: 'round-started', checks: applicable.map(({ id }) => id) });
-  const run = async (check: PluginCheck): Promise<Outcome[]> => {
+  const run = async (check: AnyCheck): Promise<Outcome[]> => {
     const outcomes = await runCheck(
       check,
       context,
@@ -76,12 +76,14 @@ export async function runRound(
   runtime: Runtime,
 ): Promise<Report> {
   const { prepared, checks, exclusions, via, rejectedLogins } = setup;
-  const { cluster, settings, flows, directory } = prepared;
+  const { cluster, settings, flows, install, agent, directory } = prepared;
   const { offline = false, strict = false, timeoutMs = DEFAULT_TIMEOUT_MS, skip = [] } = options;
   const host = offline ? withoutNetwork(runtime.host) : runtime.host;
   await via?.refresh();
   const dns = findDnsSetup(cluster, settings, via ?? host, via ? `${via.name}'s` : "this host's");
-  const mayLogInToVCenter = !isNamed('vsphere.login', skip);
+  const mayLogInToVCenter = !checks.some(
+    ({ id, needsLogin }) => needsLogin === 'vcenter' && isNamed(id, skip),
+  );
   const opened = await openProbes({
     cluster,
     host,
@@ -95,8 +97,10 @@ export async function runRound(
   });
   const { probes } = opened;
   const site = describeSite(cluster, dns, { host, via }, probes.node);
-  const context: CheckContext = {
+  const context: Context = {
     cluster,
+    install,
+    agent,
     flows,
     settings,
     site,
@@ -124,6 +128,7 @@ export async function runRound(
     const waivers = new Waivers(prepared.settingsFile, context.now());
     const report = assembleReport({
       cluster,
+      valueReaders: checks.filter(({ readsValues }) => readsValues).map(({ id }) => id),
       outcomes: [...outcomes.map((outcome) => withPlaceToRun(outcome, via)), ...setup.loadErrors],
       excluded,
       assumptions,

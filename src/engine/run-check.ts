@@ -1,6 +1,7 @@
-import type { CheckContext, Finding } from '../api.js';
+import type { Finding } from '../api.js';
+import type { Context } from '../built-in.js';
 import { describeError, withDeadline } from './deadline.js';
-import type { PluginCheck } from './plugin-guard.js';
+import type { AnyCheck } from './any-check.js';
 
 /** A finding and its check, on the way to becoming a result. */
 export interface Outcome extends Omit<Finding, 'status'> {
@@ -12,7 +13,7 @@ export interface Outcome extends Omit<Finding, 'status'> {
 export const WHOLE_CLUSTER = 'cluster';
 
 /** False also when it cannot say, which then shows as an error if it is run. */
-export function isInapplicable(check: PluginCheck, context: CheckContext): boolean {
+export function isInapplicable(check: AnyCheck, context: Context): boolean {
   try {
     return check.skip?.(context) !== undefined;
   } catch {
@@ -20,7 +21,7 @@ export function isInapplicable(check: PluginCheck, context: CheckContext): boole
   }
 }
 
-async function findingsOf(check: PluginCheck, context: CheckContext): Promise<Finding[]> {
+async function findingsOf(check: AnyCheck, context: Context): Promise<Finding[]> {
   const reason = check.skip?.(context);
   if (reason !== undefined) return [{ status: 'skip', target: WHOLE_CLUSTER, message: reason }];
   if (context.offline && !check.offline) {
@@ -35,8 +36,8 @@ async function findingsOf(check: PluginCheck, context: CheckContext): Promise<Fi
 
 /** Never rejects: a check that throws or outlasts its deadline gives an `error`. */
 export async function runCheck(
-  check: PluginCheck,
-  context: CheckContext,
+  check: AnyCheck,
+  context: Context,
   deadlineMs: number,
   signal?: AbortSignal,
 ): Promise<Outcome[]> {

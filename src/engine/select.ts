@@ -1,12 +1,12 @@
-import type { Check } from '../api.js';
 import { UserError } from '../model/user-error.js';
 import { groupOf } from '../model/report.js';
+import type { AnyCheck } from './any-check.js';
 
 export function isNamed(id: string, names: string[]): boolean {
   return names.includes(id) || names.includes(groupOf(id));
 }
 
-export function assertKnown(names: string[], checks: Check[], where: string): void {
+export function assertKnown(names: string[], checks: AnyCheck[], where: string): void {
   const ids = checks.map(({ id }) => id);
   const unknown = names.find((name) => !ids.some((id) => isNamed(id, [name])));
   if (unknown === undefined) return;
@@ -20,13 +20,13 @@ export function assertKnown(names: string[], checks: Check[], where: string): vo
 
 /** For each check that the flags leave out, why. */
 export function findExclusions(
-  checks: Check[],
+  checks: AnyCheck[],
   only: string[] | undefined,
   skip: string[] = [],
-): Map<Check, string> {
+): Map<AnyCheck, string> {
   assertKnown(only ?? [], checks, '--only');
   assertKnown(skip, checks, '--skip');
-  const exclusions = new Map<Check, string>();
+  const exclusions = new Map<AnyCheck, string>();
   for (const check of checks) {
     if (isNamed(check.id, skip)) exclusions.set(check, 'Left out by --skip.');
     else if (only && !isNamed(check.id, only)) exclusions.set(check, 'Left out by --only.');

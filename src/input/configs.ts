@@ -1,5 +1,6 @@
 // Finds and reads install-config.yaml and agent-config.yaml, or their copies in the installer's state file.
 import { basename, dirname, join, resolve } from 'node:path';
+import type { Tree } from '../model/document.js';
 import {
   AGENT_CONFIG,
   INSTALL_CONFIG,
@@ -10,7 +11,7 @@ import { UserError } from '../model/user-error.js';
 import { agentProblems } from './agent-rules.js';
 import { kindOf, readText, shownPath } from './files.js';
 import { readShape, type Reading } from './read-shape.js';
-import { parseTree, refusal, type Tree } from './yaml-tree.js';
+import { parseTree, refusal } from './yaml-tree.js';
 
 const STATE_FILE = '.openshift_install_state.json';
 const MAX_STATE_BYTES = 128 * 1024 * 1024;

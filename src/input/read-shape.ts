@@ -1,11 +1,12 @@
+import type { Document, Entry, ScalarTree, Tree } from '../model/document.js';
 import type { ConfigProblem } from '../model/install-config.js';
-import type { Located, Location } from '../model/location.js';
+import type { Location } from '../model/location.js';
 import type { Shape, Shaped } from '../model/shape.js';
 import { fieldsOf, homeOf, nearMiss } from './key-hints.js';
 import { isPlaceholder, plainValue, spellingOf } from './scalars.js';
-import { showKey, type Entry, type ScalarTree, type Tree } from './yaml-tree.js';
+import { showKey } from './yaml-tree.js';
 
-export interface Reading<T> extends Located<T> {
+export interface Reading<T> extends Document<T> {
   problems: ConfigProblem[];
   secrets: string[];
 }
@@ -200,5 +201,5 @@ export function readShape<S extends Shape>(tree: Tree, shape: S, options: ReadOp
   const reader = new Reader(shape, options);
   const value = (reader.read(tree, shape, '') ?? {}) as Shaped<S>;
   const problems = reader.problems.sort((a, b) => (a.location.line ?? 0) - (b.location.line ?? 0));
-  return { value, problems, secrets: reader.secrets, locate: (path) => reader.locate(path) };
+  return { value, tree, problems, secrets: reader.secrets, locate: (path) => reader.locate(path) };
 }

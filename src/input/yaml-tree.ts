@@ -1,4 +1,4 @@
-// YAML text to a small tree with lines. Scalars stay as written: what they mean depends on their field.
+// YAML text to a small tree with lines.
 import {
   Composer,
   isAlias,
@@ -11,6 +11,7 @@ import {
   type CST,
   type Document,
 } from 'yaml';
+import type { Entry, Tree } from '../model/document.js';
 import { UserError } from '../model/user-error.js';
 import { explainSyntaxError, TEMPLATE } from './syntax-errors.js';
 
@@ -18,25 +19,6 @@ export const MAX_FILE_BYTES = 8 * 1024 * 1024;
 const MAX_DEPTH = 100;
 const MAX_VALUES = 500_000;
 const MAX_TOKENS = 1_500_000;
-
-export interface Entry {
-  key: string;
-  line: number;
-  value: Tree;
-}
-
-export interface ScalarTree {
-  kind: 'scalar';
-  text: string;
-  /** Unquoted, so that it may stand for a number, a boolean or null. */
-  isPlain: boolean;
-  /** YAML took part of the line for a tag or an anchor, or for a comment that touches the text. */
-  isCutShort: boolean;
-}
-
-export type Tree = { line: number } & (
-  ScalarTree | { kind: 'map'; entries: Entry[] } | { kind: 'list'; items: Tree[] }
-);
 
 export function refusal(file: string, line: number | undefined, cause: string): UserError {
   return new UserError(`${file}${line === undefined ? '' : `:${line}`}: ${cause}`);

@@ -177,10 +177,18 @@ export const AGENT_CONFIG = {
   kind: 'string',
   metadata: 'any',
   rendezvousIP: 'string',
-  bootArtifactsBaseURL: 'any',
-  minimalISO: 'any',
+  bootArtifactsBaseURL: 'string',
+  minimalISO: 'bool',
   additionalNTPSources: strings,
-  hosts: [{ hostname: 'string', role: 'string', networkConfig }],
+  hosts: [
+    {
+      hostname: 'string',
+      role: 'string',
+      interfaces: [{ name: 'string', macAddress: 'string' }],
+      rootDeviceHints: { deviceName: 'string' },
+      networkConfig,
+    },
+  ],
 } as const;
 
 export type InstallConfig = Shaped<typeof INSTALL_CONFIG>;

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { domainToASCII } from 'node:url';
+import { distinct } from './lists.js';
 
 const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
 const SUBDOMAIN = new RegExp(`^${LABEL}(\\.${LABEL})*$`);
@@ -35,5 +36,5 @@ function repair(entry: string): string | undefined {
 /** The line for install-config.yaml, with the current entries repaired and some added. */
 export function correctedNoProxyLine(current = '', additions: string[] = []): string {
   const entries = [...current.split(/[,;\s]+/), ...additions];
-  return `noProxy: "${entries.includes('*') ? '*' : [...new Set(entries.flatMap((entry) => repair(entry) ?? []))].join(',')}"`;
+  return `noProxy: "${entries.includes('*') ? '*' : distinct(entries.flatMap((entry) => repair(entry) ?? [])).join(',')}"`;
 }

@@ -1,4 +1,5 @@
 // What the reports for people have in common: headline, gathered findings and verdict.
+import { distinct, groupBy } from '../model/lists.js';
 import { groupOf, type Report, type Result, type Status } from '../model/report.js';
 
 /** A sentence of a fix, and the lines to paste that follow it. */
@@ -45,17 +46,8 @@ const COUNTED: [Status, string, string][] = [
 /** Most pressing first. */
 const STATUS_ORDER: Status[] = ['fail', 'error', 'warn', 'blocked', 'waived', 'pass', 'skip'];
 
-export function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, [T, ...T[]]> {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
-
-function distinct(texts: (string | undefined)[]): string[] {
-  return [...new Set(texts.filter((text) => text !== undefined))];
+function distinctTexts(texts: (string | undefined)[]): string[] {
+  return distinct(texts.filter((text) => text !== undefined));
 }
 
 export function worstStatus(results: Result[]): Status {
@@ -100,7 +92,7 @@ function mergeFixes(fixes: string[]): FixStep[] {
   }
   return [...steps].map(([text, blocks]) => ({
     text,
-    lines: distinct(blocks.map((lines) => lines.join('\n')))
+    lines: distinctTexts(blocks.map((lines) => lines.join('\n')))
       .flatMap((block) => (block === '' ? [] : block.split('\n')))
       .map((line) => line.slice(2)),
   }));
@@ -119,9 +111,9 @@ export function gather(report: Report, statuses: Status[]): Gathered[] {
       check: results[0].check,
       status,
       results,
-      consequences: distinct(results.map(({ consequence }) => consequence)),
-      fix: mergeFixes(distinct(results.map(({ fix }) => fix))),
-      places: distinct(results.map(describePlace)),
+      consequences: distinctTexts(results.map(({ consequence }) => consequence)),
+      fix: mergeFixes(distinctTexts(results.map(({ fix }) => fix))),
+      places: distinctTexts(results.map(describePlace)),
       reproduce: results[0].reproduce,
     }));
   });
@@ -131,6 +123,6 @@ export function gather(report: Report, statuses: Status[]): Gathered[] {
 export function describeUnverified({ unverified }: Report): string[] {
   const byReason = [...groupBy(unverified, ({ reason }) => reason)];
   return byReason.map(
-    ([reason, entries]) => `${distinct(entries.map(({ check }) => check)).join(', ')}: ${reason}`,
+    ([reason, entries]) => `${distinctTexts(entries.map(({ check }) => check)).join(', ')}: ${reason}`,
   );
 }

@@ -2,12 +2,14 @@ import type { Check } from '../api.js';
 import type { Sighting } from '../model/sighting.js';
 import type { Pen } from './pen.js';
 
-export function listChecks(checks: Check[], pen: Pen): string[] {
+type Described = Omit<Check, 'skip' | 'run'>;
+
+export function listChecks(checks: Described[], pen: Pen): string[] {
   const width = Math.max(...checks.map(({ id }) => id.length)) + 2;
   return checks.map(({ id, title }) => pen.wrap(title, id.padEnd(width), ' '.repeat(width)));
 }
 
-export function explainCheck({ id, title, consequence, explain, offline }: Check, pen: Pen): string[] {
+export function explainCheck({ id, title, consequence, explain, offline }: Described, pen: Pen): string[] {
   const parts = {
     'Why it matters': consequence,
     'What it does': explain?.does && `${explain.does}${offline ? ' It runs offline too.' : ''}`,

@@ -1,3 +1,4 @@
+import type { Drawings } from '../model/picture.js';
 import type { Report, Status } from '../model/report.js';
 import {
   countStatuses,
@@ -52,9 +53,9 @@ function listed(heading: string, items: string[]): Markup | false {
   );
 }
 
-export function renderHtml(report: Report): string {
+export function renderHtml(report: Report, drawings: Drawings): string {
   const findings = gather(report, ['fail', 'error', 'warn', 'waived']);
-  const picture = drawSite(report);
+  const picture = drawSite(report, drawings);
   const look = report.verdict === 'ready' ? 'pass' : 'fail';
   const rows = report.results
     .filter(({ status }) => status !== 'skip')

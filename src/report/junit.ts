@@ -1,5 +1,6 @@
+import { groupBy } from '../model/lists.js';
 import type { Report, Result } from '../model/report.js';
-import { describePlace, groupBy, resultsByGroup, worstStatus } from './digest.js';
+import { describePlace, resultsByGroup, worstStatus } from './digest.js';
 import { markup, type Markup } from './markup.js';
 
 type Kind = 'failure' | 'error' | 'skipped' | 'passed';

@@ -1,3 +1,4 @@
+import type { Drawings } from '../model/picture.js';
 import type { Report } from '../model/report.js';
 import type { Format } from './formats.js';
 import { renderHtml } from './html.js';
@@ -9,6 +10,7 @@ import { renderText } from './text.js';
 export interface RenderOptions extends TextOptions {
   verbose: boolean;
   strict: boolean;
+  drawings: Drawings;
 }
 
 export function renderJson(data: unknown): string {
@@ -26,6 +28,6 @@ export function render(report: Report, format: Format, options: RenderOptions): 
     case 'markdown':
       return renderMarkdown(report);
     case 'html':
-      return renderHtml(report);
+      return renderHtml(report, options.drawings);
   }
 }

@@ -1,32 +1,9 @@
 // The site as SVG. It is drawn with attributes alone, so it survives a server that strips styles.
 import type { Vantage } from '../model/flows.js';
+import { PLACES, type Drawings } from '../model/picture.js';
 import type { Report, Result, Status } from '../model/report.js';
 import { LABELS, worstStatus } from './digest.js';
 import { markup, type Markup } from './markup.js';
-
-interface Place {
-  name: string;
-  checks: RegExp;
-  /** Checks whose pass speaks for both vantages. */
-  both?: RegExp;
-}
-
-const PLACES: Place[] = [
-  { name: 'DNS', checks: /^dns\.|^vsphere\.dns$/, both: /^dns\.(api|apps|zone)$|^vsphere\.dns$/ },
-  { name: 'Balancer', checks: /^lb\./, both: /^lb\.api$/ },
-  { name: 'VIPs', checks: /^vip\./ },
-  { name: 'Proxy', checks: /^proxy\.(connect|no-proxy|shell)$/ },
-  {
-    name: 'vCenter',
-    checks: /^vsphere\.(connect|login|inventory|privileges|version)$/,
-    both: /^vsphere\.connect$/,
-  },
-  { name: 'ESXi hosts', checks: /^vsphere\.esxi$/, both: /./ },
-  { name: 'Prism', checks: /^nutanix\./ },
-  { name: 'BMCs', checks: /^bmc\./ },
-  { name: 'Registries', checks: /^registry\./ },
-  { name: 'Other hosts', checks: /^egress\./ },
-];
 
 const INK = '#1f2328';
 export const LOOKS: Record<Status, { sign: string; colour: string; dashes?: string }> = {
@@ -61,13 +38,16 @@ function arrow(vantage: Vantage, y: number, results: Result[]): Markup | false {
 }
 
 /** Undefined when no flow was tested. */
-export function drawSite({ results }: Report): Markup | undefined {
-  const rows = PLACES.flatMap(({ name, checks, both }) => {
-    const own = results.filter(({ check, status }) => checks.test(check) && status !== 'skip');
+export function drawSite({ results }: Report, drawings: Drawings): Markup | undefined {
+  const rows = PLACES.flatMap((name) => {
+    const own = results.filter(
+      ({ check, status }) => drawings.get(check)?.place === name && status !== 'skip',
+    );
     const from = (vantage: Vantage): Result[] =>
       own.filter(
         (result) =>
-          (result.vantage ?? 'node') === vantage || (result.status === 'pass' && both?.test(result.check)),
+          (result.vantage ?? 'node') === vantage ||
+          (result.status === 'pass' && drawings.get(result.check)?.bothVantages),
       );
     return own.length > 0 ? [{ name, installer: from('installer'), node: from('node') }] : [];
   });

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
-import { builtInChecks } from '../../checks/index.ts';
+import { loadBuiltInChecks } from '../../checks/index.ts';
 import { FAILURE_LOGS } from '../support/failure-logs.js';
 import { check } from '../support/scenario.js';
+
+const builtInChecks = await loadBuiltInChecks();
 
 const explainLog = async (lines) =>
   (await check({ argv: ['explain', '--log', '-'], stdin: lines.join('\r\n') })).stdout;

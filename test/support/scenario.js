@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { stringify } from 'yaml';
 import { startSite } from '../site/start-site.js';
+import { loadBuiltInChecks } from '../../checks/index.ts';
 import { runCli } from '../../src/cli/main.ts';
 // The command loads these on first use, which would eat into a short timeout.
 import '../../src/probes/http/client.ts';
@@ -33,6 +34,15 @@ async function writeFiles(directory, files) {
     const text = isVerbatim ? content : stringify(content, { aliasDuplicateObjects: false, lineWidth: 0 });
     await mkdir(dirname(join(directory, name)), { recursive: true });
     await writeFile(join(directory, name), text);
+  }
+}
+
+const CODES = new Map((await loadBuiltInChecks()).map(({ id, codes }) => [id, codes]));
+
+function assertDeclaredCodes(report) {
+  for (const { check, status, code } of report?.results ?? []) {
+    if (!code || status === 'error' || !CODES.get(check)) continue;
+    assert.ok(CODES.get(check).includes(code), `${check} does not declare the code ${code}.`);
   }
 }
 
@@ -79,6 +89,7 @@ export async function check(scenario) {
     assert.deepEqual(log.strays, [], 'The command dialled a place that the site does not have.');
     const [stdout, stderr] = [out.text(), err.text()];
     const report = !argv && format === 'json' && stdout !== '' ? JSON.parse(stdout) : undefined;
+    assertDeclaredCodes(report);
     return { exitCode, report, stdout, stderr, log, findings: findingsIn(report) };
   } finally {
     await close();

@@ -1,4 +1,5 @@
-import type { Cluster, Finding, Location } from '../../../src/api.js';
+import type { Cluster, Finding, Location } from '../../../src/built-in.js';
+import { isBelow } from '../../../src/model/releases.js';
 
 export type Judgement = (
   place: string | Location,
@@ -29,10 +30,6 @@ export function configFindings(cluster: Cluster): ConfigFindings {
     warn: add('warn'),
     orPass: (target, message) => (findings.length > 0 ? findings : [{ status: 'pass', target, message }]),
   };
-}
-
-export function isBelow(version: string, other: string): boolean {
-  return version.localeCompare(other, 'en', { numeric: true }) < 0;
 }
 
 /** Undefined when the version is unknown. */

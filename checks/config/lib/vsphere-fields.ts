@@ -1,6 +1,6 @@
 // The rules of config.fields for platform.vsphere.
 import { isIP } from 'node:net';
-import type { Cluster } from '../../../src/api.js';
+import type { Cluster } from '../../../src/built-in.js';
 import type { ConfigFindings } from './config-findings.js';
 import { isSubdomain } from '../../../src/model/no-proxy-line.js';
 

@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
-import type { Check, CheckContext, Finding, NameRecord } from '../../../src/api.js';
+import type { BuiltInCheck, Context, Finding, NameRecord, FindingBody } from '../../../src/built-in.js';
+import { distinct } from '../../../src/model/lists.js';
 import { dig } from '../../shared/commands.js';
 import { digFor, dnsEvidence, dnsIsDown, pointerFix, recordsFix } from '../../shared/dns.js';
-import type { Fault } from '../../shared/fault.js';
 import {
   disagreement,
   installerDiffers,
@@ -12,7 +12,7 @@ import {
   type Judge,
 } from './record-faults.js';
 import { gatherViews, isClusterFamily } from './record-views.js';
-import { distinct, list } from '../../shared/words.js';
+import { list } from '../../shared/words.js';
 
 const foreignFamily: Judge = ({ context, target, views }) => {
   const view = views.find(({ values, usable }) => values.length > usable.length);
@@ -72,11 +72,11 @@ const noPointer: Judge = async ({ context, record, target, views }) => {
   };
 };
 
-async function judgeRecord(context: CheckContext, record: NameRecord, target: string): Promise<Finding[]> {
+async function judgeRecord(context: Context, record: NameRecord, target: string): Promise<Finding[]> {
   const seen = await gatherViews(context, record, target);
   if (!seen) return [dnsIsDown(target)];
   const base = { target, location: record.location, evidence: seen.resolutions.flatMap(dnsEvidence) };
-  const faults: Fault[] = [];
+  const faults: FindingBody[] = [];
   for (const judge of [
     missing,
     loopback,
@@ -114,7 +114,7 @@ export const NO_DOMAIN: Finding = {
 };
 
 /** The working parts of the check of one of the cluster's own records. */
-export function clusterRecord(kind: NameRecord['kind']): Pick<Check, 'skip' | 'run'> {
+export function clusterRecord(kind: NameRecord['kind']): Pick<BuiltInCheck, 'skip' | 'run'> {
   return {
     skip({ cluster, flows }) {
       if (cluster.balancer === 'cloud') return 'The installer creates this record.';

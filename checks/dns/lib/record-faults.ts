@@ -1,12 +1,21 @@
 // The ways in which one of the cluster's own records is wrong. Each judge gives at most one finding.
 import { isIP } from 'node:net';
+import type { FindingBody } from '../../../src/built-in.js';
+import { distinct } from '../../../src/model/lists.js';
 import { getent, quote } from '../../shared/commands.js';
-import { codeOf, contradicts, describeMisses, digFor, isLoopback, recordsFix, serversOf } from '../../shared/dns.js';
-import type { Fault } from '../../shared/fault.js';
+import {
+  codeOf,
+  contradicts,
+  describeMisses,
+  digFor,
+  isLoopback,
+  recordsFix,
+  serversOf,
+} from '../../shared/dns.js';
 import { findNearMiss, isClusterFamily, type RecordViews, type View } from './record-views.js';
-import { distinct, list, methodHint, nameserverHint } from '../../shared/words.js';
+import { list, methodHint, nameserverHint } from '../../shared/words.js';
 
-export type Judge = (seen: RecordViews) => Fault | undefined | Promise<Fault | undefined>;
+export type Judge = (seen: RecordViews) => FindingBody | undefined | Promise<FindingBody | undefined>;
 
 function severity({ record }: RecordViews, vantage: 'node' | 'installer' = 'node'): 'fail' | 'warn' {
   return record.need[vantage] === 'required' ? 'fail' : 'warn';
@@ -83,7 +92,7 @@ function wrongAnswer(
   isWrong: (address: string) => boolean,
   code: string,
   expectation: string,
-): Fault | undefined {
+): FindingBody | undefined {
   const wrong = seen.views.filter(({ usable }) => usable.some(isWrong));
   const [first] = wrong;
   if (!first) return undefined;

@@ -1,6 +1,6 @@
 // Gathers what each asker sees of one of the cluster's own records: api, api-int or *.apps.
 import { isIP } from 'node:net';
-import type { CheckContext, DnsAnswer, NameRecord, Resolution } from '../../../src/api.js';
+import type { Context, DnsAnswer, NameRecord, Resolution } from '../../../src/built-in.js';
 
 const OPERATOR_ROUTES = ['oauth-openshift', 'console-openshift-console', 'canary-openshift-ingress-canary'];
 
@@ -12,7 +12,7 @@ export interface View extends DnsAnswer {
 }
 
 export interface RecordViews {
-  context: CheckContext;
+  context: Context;
   record: NameRecord;
   target: string;
   resolutions: Resolution[];
@@ -21,7 +21,7 @@ export interface RecordViews {
   system: Resolution;
 }
 
-export function isClusterFamily({ cluster }: CheckContext, address: string): boolean {
+export function isClusterFamily({ cluster }: Context, address: string): boolean {
   const { families, machine, machineIsDefault } = cluster.networks;
   return [...families, ...(machineIsDefault ? [] : machine.map(({ family }) => family))].some(
     (family) => family === isIP(address),
@@ -30,7 +30,7 @@ export function isClusterFamily({ cluster }: CheckContext, address: string): boo
 
 /** Undefined when no nameserver answers. */
 export async function gatherViews(
-  context: CheckContext,
+  context: Context,
   record: NameRecord,
   target: string,
 ): Promise<RecordViews | undefined> {

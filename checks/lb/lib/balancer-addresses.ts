@@ -1,4 +1,4 @@
-import type { Cause, CheckContext, Connection } from '../../../src/api.js';
+import type { Cause, Context, Connection } from '../../../src/built-in.js';
 import { contradicts, isLoopback } from '../../shared/dns.js';
 import { isClusterFamily } from '../../dns/lib/record-views.js';
 
@@ -10,7 +10,7 @@ export interface BalancerAddresses {
   doubted: string[];
 }
 
-export function whyNoBalancer({ cluster }: Pick<CheckContext, 'cluster'>): string | undefined {
+export function whyNoBalancer({ cluster }: Pick<Context, 'cluster'>): string | undefined {
   return {
     user: undefined,
     cluster: 'The cluster brings up its own VIPs.',
@@ -20,12 +20,12 @@ export function whyNoBalancer({ cluster }: Pick<CheckContext, 'cluster'>): strin
 }
 
 export async function balancerAddresses(
-  context: CheckContext,
+  context: Context,
   connection: Connection,
 ): Promise<BalancerAddresses> {
   const { cluster, flows, probes } = context;
   const kind = connection.kind === 'ingress' ? 'apps' : connection.kind === 'api' ? 'api' : 'api-int';
-  const record = { check: `dns.${kind}`, target: connection.host };
+  const record: Cause = { check: `dns.${kind}`, target: connection.host };
   const vips = cluster.vips[kind === 'apps' ? 'ingress' : 'api'].map(({ address }) => address);
   if (vips.length > 0) return { addresses: vips, record, doubted: [] };
 

@@ -1,9 +1,16 @@
 import { isIP } from 'node:net';
-import type { Certificate, Check, CheckContext, Connection, Finding, TlsObservation } from '../../../src/api.js';
+import type {
+  Certificate,
+  BuiltInCheck,
+  Context,
+  Connection,
+  Finding,
+  TlsObservation,
+  FindingBody,
+} from '../../../src/built-in.js';
 import { balancerAddresses, whyNoBalancer } from './balancer-addresses.js';
 import { NO_DOMAIN } from '../../dns/lib/cluster-record.js';
 import { nc, tlsClient } from '../../shared/commands.js';
-import type { Fault } from '../../shared/fault.js';
 import { isStandIn } from './stand-in.js';
 import { list, WHO } from '../../shared/words.js';
 
@@ -27,7 +34,7 @@ function isFromOpenShift({ subject, issuer }: Certificate): boolean {
 }
 
 async function observe(
-  { probes }: CheckContext,
+  { probes }: Context,
   { from, port, protocol, url }: Connection,
   address: string,
 ): Promise<Seen> {
@@ -37,7 +44,7 @@ async function observe(
   return { address, outcome: outcome === 'connected' ? 'quiet' : outcome };
 }
 
-function wrongMode({ port, url, target }: Connection, seen: Seen): Fault | undefined {
+function wrongMode({ port, url, target }: Connection, seen: Seen): FindingBody | undefined {
   const reproduce = tlsClient(seen.address, port, new URL(url).hostname);
   const fix = `Balance port ${port} at layer 4 and pass TLS through. In HAProxy: "mode tcp", and no "ssl" on the bind line.`;
   const expected = `${target} must pass TLS through, but ${seen.address}`;
@@ -80,7 +87,7 @@ function wrongMode({ port, url, target }: Connection, seen: Seen): Fault | undef
 
 /** Why no connection from here need not mean that the nodes get none. */
 async function doubtAbout(
-  context: CheckContext,
+  context: Context,
   { kind, from, url }: Connection,
   dead: Seen[],
 ): Promise<string | undefined> {
@@ -105,7 +112,7 @@ async function doubtAbout(
   return undefined;
 }
 
-async function judgePort(context: CheckContext, connection: Connection): Promise<Finding> {
+async function judgePort(context: Context, connection: Connection): Promise<Finding> {
   const { target, port, from } = connection;
   const { addresses, record, doubted } = await balancerAddresses(context, connection);
   if (addresses.length === 0) {
@@ -124,7 +131,7 @@ async function judgePort(context: CheckContext, connection: Connection): Promise
     ({ address, outcome }) =>
       `${address}: ${outcome === 'quiet' || outcome === 'closed' ? 'accepted' : outcome}`,
   );
-  const finish = (fault: Fault, culprits: Seen[]): Finding => ({
+  const finish = (fault: FindingBody, culprits: Seen[]): Finding => ({
     ...fault,
     target,
     vantage: from,
@@ -167,7 +174,7 @@ async function judgePort(context: CheckContext, connection: Connection): Promise
 }
 
 /** The working parts of the check of some of the balancer's ports. */
-export function balancerPorts(...kinds: Connection['kind'][]): Pick<Check, 'skip' | 'run'> {
+export function balancerPorts(...kinds: Connection['kind'][]): Pick<BuiltInCheck, 'skip' | 'run'> {
   return {
     skip: whyNoBalancer,
     async run(context) {

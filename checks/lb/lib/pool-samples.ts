@@ -1,5 +1,5 @@
 // Which stand-ins each listener of the balancer leads to.
-import type { CheckContext, ClusterNode, Connection, Pool } from '../../../src/api.js';
+import type { Context, ClusterNode, Connection, Pool } from '../../../src/built-in.js';
 import { balancerAddresses } from './balancer-addresses.js';
 import { lookUpNode } from '../../shared/known-addresses.js';
 import { askStandIn, type StandInReply } from './stand-in.js';
@@ -23,7 +23,7 @@ export interface Sample extends Listener {
 }
 
 /** Each address and port once, although both API names may lead to it. */
-export async function listenersOf(context: CheckContext): Promise<Listener[]> {
+export async function listenersOf(context: Context): Promise<Listener[]> {
   const { pools, connections } = context.flows;
   const ofPool = async (pool: Pool): Promise<Listener[]> => {
     const leading = connections.filter(
@@ -41,7 +41,7 @@ export async function listenersOf(context: CheckContext): Promise<Listener[]> {
   return (await Promise.all(pools.map(ofPool))).flat();
 }
 
-function membersOf(context: CheckContext, { members }: Pool): Promise<Member[]> {
+function membersOf(context: Context, { members }: Pool): Promise<Member[]> {
   return Promise.all(
     members.map(async (node) => {
       const addresses =
@@ -52,7 +52,7 @@ function membersOf(context: CheckContext, { members }: Pool): Promise<Member[]> 
   );
 }
 
-export async function sample(context: CheckContext, listener: Listener): Promise<Sample> {
+export async function sample(context: Context, listener: Listener): Promise<Sample> {
   const { pool, address } = listener;
   const members = await membersOf(context, pool);
   const replies: StandInReply[] = [];

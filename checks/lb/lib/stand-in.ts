@@ -1,5 +1,5 @@
-import type { CheckContext, TlsObservation } from '../../../src/api.js';
-import { hostPort } from '../../shared/words.js';
+import type { Context, TlsObservation } from '../../../src/built-in.js';
+import { hostPort } from '../../../src/model/addresses.js';
 
 /** What `ocp-preflight listen` says of a connection. */
 export interface StandInReply {
@@ -15,7 +15,7 @@ export function isStandIn(seen: TlsObservation): boolean {
 
 /** Each `attempt` is a connection of its own. Undefined when no stand-in answers. */
 export async function askStandIn(
-  { probes }: CheckContext,
+  { probes }: Context,
   address: string,
   port: number,
   attempt = 0,

@@ -1,8 +1,9 @@
-import type { Cause, CheckContext, Finding, RegistryProblem } from '../../../src/api.js';
+import type { Cause, Context, Finding, RegistryProblem } from '../../../src/built-in.js';
+import { distinct } from '../../../src/model/lists.js';
 import { curl } from '../../shared/commands.js';
 import { isNodesOwnMiss } from '../../shared/reach.js';
 import { failureCode, upstreamCauses } from '../../shared/requests.js';
-import { distinct, list } from '../../shared/words.js';
+import { list } from '../../shared/words.js';
 
 /** `host:port`, as the flows name a registry. */
 export function registryTarget(repository: string): string {
@@ -12,7 +13,7 @@ export function registryTarget(repository: string): string {
 
 /** The parts of a finding that follow from the problem alone. */
 export async function fromProblem(
-  context: CheckContext,
+  context: Context,
   { kind, request }: RegistryProblem,
 ): Promise<Omit<Finding, 'target' | 'message'>> {
   const { site, flows } = context;
@@ -26,7 +27,10 @@ export async function fromProblem(
     !isNodesOwnMiss(context, request) &&
     (await site.isOutside());
   const isUnsure = kind === 'rate-limited' || failure?.kind === 'untried' || mayBeOurPath;
-  const reachability: Cause[] = ['registry.mirror', 'egress.hosts'].map((check) => ({ check, target }));
+  const reachability: Cause[] = [
+    { check: 'registry.mirror', target },
+    { check: 'egress.hosts', target },
+  ];
   return {
     status: isUnsure ? 'warn' : 'fail',
     unverified: isUnsure,
@@ -40,7 +44,7 @@ export async function fromProblem(
   };
 }
 
-async function isUsable({ probes, flows }: CheckContext, repository: string): Promise<boolean> {
+async function isUsable({ probes, flows }: Context, repository: string): Promise<boolean> {
   const login = await probes.registry.login(repository);
   if (login.value !== 'anonymous') return !login.problem;
   // A registry that hands out tokens to anyone shows only at a pull whether it wants a login.
@@ -49,17 +53,13 @@ async function isUsable({ probes, flows }: CheckContext, repository: string): Pr
 }
 
 /** Those of the repositories whose registry answers and lets the nodes in. */
-export async function usableOf(context: CheckContext, repositories: string[]): Promise<string[]> {
+export async function usableOf(context: Context, repositories: string[]): Promise<string[]> {
   const usable = await Promise.all(repositories.map((repository) => isUsable(context, repository)));
   return repositories.filter((_, index) => usable[index]);
 }
 
 /** Nodes move on to a source's next mirror, so a mirror's fault only warns while each source has a usable one. */
-export async function softenedIfSpare(
-  context: CheckContext,
-  server: string,
-  finding: Finding,
-): Promise<Finding> {
+export async function softenedIfSpare(context: Context, server: string, finding: Finding): Promise<Finding> {
   const rules = context.cluster.mirrors;
   const served = rules.filter(({ mirrors }) =>
     mirrors.some(({ repository }) => registryTarget(repository) === server),

@@ -1,4 +1,4 @@
-import type { CheckContext, EsxiHost, FailureDomain, Inventory } from '../../../src/api.js';
+import type { Context, EsxiHost, FailureDomain, Inventory } from '../../../src/built-in.js';
 import { clusterOf, findObject } from './inventory.js';
 
 export interface UploadHost {
@@ -15,7 +15,7 @@ export function eligibleHosts(inventory: Inventory, domain: FailureDomain): Esxi
 }
 
 /** Of every vCenter that can be read, each host once. */
-export async function uploadHosts({ cluster, probes, offline }: CheckContext): Promise<UploadHost[]> {
+export async function uploadHosts({ cluster, probes, offline }: Context): Promise<UploadHost[]> {
   const readable = offline
     ? []
     : cluster.failureDomains.filter(({ server }) => cluster.vcenters.some((each) => each.server === server));

@@ -1,5 +1,5 @@
 // Finds what a failure domain names in vCenter's inventory, as the installer finds it.
-import type { ComputeCluster, FailureDomain, Inventory, InventoryObject } from '../../../src/api.js';
+import type { ComputeCluster, FailureDomain, Inventory, InventoryObject } from '../../../src/built-in.js';
 
 export type Field = 'datacenter' | 'computeCluster' | 'datastore' | 'folder' | 'resourcePool';
 

@@ -1,22 +1,22 @@
 import type {
   Cause,
-  CheckContext,
+  Context,
   FailureDomain,
   Finding,
   Inventory,
   VCenter,
   VCenterProblem,
-} from '../../../src/api.js';
+} from '../../../src/built-in.js';
+import { hostPort } from '../../../src/model/addresses.js';
 import { sentence } from '../../shared/requests.js';
-import { hostPort } from '../../shared/words.js';
 
-export function whyNoVCenter({ cluster }: Pick<CheckContext, 'cluster'>): string | undefined {
+export function whyNoVCenter({ cluster }: Pick<Context, 'cluster'>): string | undefined {
   if (cluster.platform !== 'vsphere') return 'The platform is not vSphere.';
   return cluster.vcenters.length === 0 ? 'The config names no vCenter.' : undefined;
 }
 
 /** Only an installer-provisioned install has the installer work in vCenter. */
-export function failForIpi({ cluster }: CheckContext): 'fail' | 'warn' {
+export function failForIpi({ cluster }: Context): 'fail' | 'warn' {
   return cluster.method === 'ipi' ? 'fail' : 'warn';
 }
 
@@ -26,7 +26,7 @@ export function connectionTo({ server }: Pick<VCenter, 'server'>): Cause {
 
 /** For a check that could not read what it needs from vCenter. */
 export function unreadVCenter(
-  context: CheckContext,
+  context: Context,
   { server, location, passwordLocation }: VCenter,
   problem: VCenterProblem,
 ): Finding {
@@ -58,7 +58,7 @@ export function unreadVCenter(
   };
 }
 
-export function whyNoFailureDomain(context: Pick<CheckContext, 'cluster'>): string | undefined {
+export function whyNoFailureDomain(context: Pick<Context, 'cluster'>): string | undefined {
   const { failureDomains, vcenters } = context.cluster;
   const isNamed = failureDomains.some((domain) => vcenters.some(({ server }) => server === domain.server));
   return whyNoVCenter(context) ?? (isNamed ? undefined : 'The config names no place in vCenter.');
@@ -72,7 +72,7 @@ export interface VCenterView {
 
 /** Judges each vCenter that has a failure domain, once its inventory has been read. */
 export async function eachInventory(
-  context: CheckContext,
+  context: Context,
   judge: (view: VCenterView) => Finding[] | Promise<Finding[]>,
 ): Promise<Finding[]> {
   const findings = await Promise.all(

@@ -1,11 +1,11 @@
 import type {
-  CheckContext,
+  Context,
   FailureDomain,
   Finding,
   Inventory,
   InventoryObject,
   VCenter,
-} from '../../../src/api.js';
+} from '../../../src/built-in.js';
 import { quote } from '../../shared/commands.js';
 import { clusterOf, findObject } from './inventory.js';
 import { unreadVCenter } from './vcenter.js';
@@ -13,7 +13,7 @@ import { step } from '../../shared/words.js';
 
 /** The installer asks for tags only with several failure domains, and compares only their categories. */
 export async function zoneTags(
-  context: CheckContext,
+  context: Context,
   vcenter: VCenter,
   inventory: Inventory,
   domain: FailureDomain,

@@ -1,0 +1,49 @@
+// What a built-in check gets and gives. It extends the plugin API, and none of it is promised to anyone.
+import type { CheckId } from '../checks/index.js';
+import type * as Public from './api.js';
+import type { Document } from './model/document.js';
+import type { AgentConfig, InstallConfig } from './model/install-config.js';
+import type { Drawing } from './model/picture.js';
+
+export type * from './api.js';
+export type { CheckId };
+
+export interface Context extends Public.CheckContext {
+  install: Document<InstallConfig>;
+  /** agent-config.yaml, where there is one. */
+  agent?: Document<AgentConfig>;
+}
+
+export interface Cause extends Public.Cause {
+  check: CheckId;
+}
+
+export interface Finding extends Public.Finding {
+  dependsOn?: Cause[];
+}
+
+/** A finding whose target the caller adds. */
+export type FindingBody = Omit<Finding, 'target'>;
+
+export interface BuiltInCheck extends Omit<Public.Check, 'skip' | 'run'> {
+  id: CheckId;
+  consequence: string;
+  explain: NonNullable<Public.Check['explain']>;
+  /** Every code that its findings may carry. The reference lists them, and the tests hold it to them. */
+  codes?: readonly string[];
+  /** The login that it tests. `--skip` of this check withholds that login from the other checks too. */
+  needsLogin?: 'vcenter';
+  /** A value that it fails is unreadable, so other checks' findings on that value are blocked. */
+  readsValues?: boolean;
+  /** Its codes that mean a misread field. `plan` and `route` refuse a config that draws one. */
+  misreadCodes?: readonly string[];
+  /** Where the HTML report's picture shows its results. */
+  drawing?: Drawing;
+  skip?(context: Context): string | undefined;
+  run(context: Context): Finding[] | Promise<Finding[]>;
+}
+
+/** Adds types to a check, and nothing else. */
+export function defineBuiltIn(check: BuiltInCheck): BuiltInCheck {
+  return check;
+}

@@ -1,0 +1,11 @@
+import type { Finding } from '../api.js';
+import type { BuiltInCheck, Context } from '../built-in.js';
+
+/** A built-in check or a plugin's, as the engine runs it. */
+export interface AnyCheck extends Partial<Omit<BuiltInCheck, 'id' | 'run'>> {
+  id: string;
+  title: string;
+  /** The plugin that it comes from, as the settings name it. */
+  plugin?: string;
+  run(context: Context): Finding[] | Promise<Finding[]>;
+}

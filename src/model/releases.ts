@@ -1,0 +1,23 @@
+// The one way to say "from release X".
+
+/** Bounds as `X.Y`, both included. An open end holds for every release on that side. */
+export interface Releases {
+  from?: string;
+  upTo?: string;
+}
+
+/** For any dotted version, so 4.9 is below 4.10. */
+export function isBelow(version: string, other: string): boolean {
+  return version.localeCompare(other, 'en', { numeric: true }) < 0;
+}
+
+/** `maybe` when there is a bound and the release is unknown. What rests on a `maybe` only warns. */
+export function holdsFor({ from, upTo }: Releases, release: string | undefined): 'yes' | 'no' | 'maybe' {
+  if (from === undefined && upTo === undefined) return 'yes';
+  if (release === undefined) return 'maybe';
+  return isBelow(release, from ?? release) || isBelow(upTo ?? release, release) ? 'no' : 'yes';
+}
+
+export function describeReleases({ from, upTo }: Releases): string {
+  return [from && `from ${from}`, upTo && `up to ${upTo}`].filter(Boolean).join(' ');
+}
