@@ -19,8 +19,8 @@ function checkReference() {
       Object.entries({ 'Why it matters': consequence, Fix: explain.fix, Waive: explain.waive })
         .map(([name, text]) => `- **${name}:** ${escapeMarkdown(text)}`)
         .concat(
-          `- **Codes:** ${codes
-            .toSorted()
+          `- **Codes:** ${[...new Set(codes)]
+            .sort()
             .map((code) => `\`${code}\``)
             .join(', ')}`,
         )

@@ -4,19 +4,19 @@ import { codeOf, describeMisses, digFor, dnsEvidence, dnsIsDown, isLoopback, rec
 import { list, nameserverHint } from './words.js';
 
 /**
- * Whether each of `askers` can resolve a server's name: a pass, or the one most telling failure.
- * The caller leaves out an asker whose proxy resolves the name for it.
+ * Whether each of `vantages` can resolve a server's name: a pass, or the one most telling failure.
+ * The caller leaves out a vantage whose proxy resolves the name for it.
  */
 export async function judgeHostName(
   context: Context,
   { host, location }: Pick<Connection, 'host' | 'location'>,
-  askers: Vantage[],
+  vantages: Vantage[],
 ): Promise<Finding> {
   const { probes, site } = context;
   const base = { target: host, location };
-  if (askers.length === 0) return { ...base, status: 'pass', message: 'The proxy resolves this name.' };
+  if (vantages.length === 0) return { ...base, status: 'pass', message: 'The proxy resolves this name.' };
   const lookup = probes.installer.resolve(host);
-  const dns = askers.includes('node') ? await probes.node.resolve(host) : undefined;
+  const dns = vantages.includes('node') ? await probes.node.resolve(host) : undefined;
   if (dns?.dnsIsDown) return dnsIsDown(host);
   const system = await lookup;
   const evidence = [
@@ -44,7 +44,7 @@ export async function judgeHostName(
       reproduce: `${onlyInHostsFile ? `grep -iF ${quote(host)} /etc/hosts; ` : ''}${digFor(context, misses[0], host)}`,
     };
   }
-  if (askers.includes('installer') && system.addresses.length === 0) {
+  if (vantages.includes('installer') && system.addresses.length === 0) {
     const contrast = dns ? `, although the nodes' nameservers give ${list(dns.addresses)}` : '';
     return {
       ...base,

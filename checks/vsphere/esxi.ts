@@ -33,15 +33,15 @@ async function closedPort(
 
 async function judgeHost(context: Context, { name, domain }: UploadHost): Promise<Finding> {
   const location = domain.computeCluster?.location;
-  const askers = (['installer', 'node'] as const).filter(
+  const vantages = (['installer', 'node'] as const).filter(
     (vantage) => context.probes[vantage].route(`https://${hostPort(name, 443)}`).via === 'direct',
   );
   const [named, ...ports] = await Promise.all([
-    judgeHostName(context, { host: name, location }, askers),
-    ...askers.map((vantage) => closedPort(context, name, vantage)),
+    judgeHostName(context, { host: name, location }, vantages),
+    ...vantages.map((vantage) => closedPort(context, name, vantage)),
   ]);
   const cannotResolve =
-    askers.includes('installer') && (await context.probes.installer.resolve(name)).addresses.length === 0;
+    vantages.includes('installer') && (await context.probes.installer.resolve(name)).addresses.length === 0;
   const problems = [named, ...ports].filter((finding): finding is Finding => finding?.status === 'fail');
   const isFatal = (finding: Finding): boolean =>
     finding.code === 'hosts-file-only' ||
@@ -57,7 +57,7 @@ async function judgeHost(context: Context, { name, domain }: UploadHost): Promis
   if (problems[0]) return { ...problems[0], location, status: 'warn', consequence: NODE_SIDE };
   return {
     ...named,
-    message: askers.length > 0 ? 'Resolves, and answers on port 443.' : 'Is reached through a proxy.',
+    message: vantages.length > 0 ? 'Resolves, and answers on port 443.' : 'Is reached through a proxy.',
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
-import type { Host } from '../probes/host.js';
+import type { LocalHost } from '../probes/host.js';
 import type { TextOptions } from '../report/pen.js';
 
 export type Output = Writable & { isTTY?: boolean; columns?: number };
@@ -7,7 +7,7 @@ export type Output = Writable & { isTTY?: boolean; columns?: number };
 /** All that the command takes from its process. */
 export interface Io {
   /** Default: this machine. */
-  host?: Host;
+  host?: LocalHost;
   cwd: string;
   stdin: Readable;
   stdout: Output;
@@ -18,7 +18,7 @@ export interface Io {
 
 const WIDEST_TEXT = 110;
 
-export function textOptionsFor(output: Output, { env }: Host): TextOptions {
+export function textOptionsFor(output: Output, { env }: LocalHost): TextOptions {
   if (!output.isTTY) return { colour: false };
   return { colour: !env.NO_COLOR && env.TERM !== 'dumb', width: Math.min(output.columns || 80, WIDEST_TEXT) };
 }

@@ -1,6 +1,6 @@
 import type { ProgressEvent } from '../engine/prepare.js';
 import { groupOf } from '../model/report.js';
-import type { Host } from '../probes/host.js';
+import type { LocalHost } from '../probes/host.js';
 import type { Output } from './io.js';
 
 export interface Progress {
@@ -51,7 +51,7 @@ function describeWait(event: Extract<ProgressEvent, { type: 'waiting' | 'changed
   return `Not ready yet${which}. Trying again in ${Math.ceil(event.pauseMs / 1000)} s.\n`;
 }
 
-export async function createProgress(stderr: Output, { env }: Host, isQuiet = false): Promise<Progress> {
+export async function createProgress(stderr: Output, { env }: LocalHost, isQuiet = false): Promise<Progress> {
   if (isQuiet) return { show: () => {}, finish: () => Promise.resolve() };
   let isMuted = false;
   const display =

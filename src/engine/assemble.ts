@@ -1,12 +1,12 @@
 import type { Cluster } from '../model/cluster.js';
 import type { Report, Result, Unverified } from '../model/report.js';
 import { findBlockers } from './blocking.js';
-import type { Outcome } from './run-check.js';
+import type { CheckFinding } from './run-check.js';
 import type { Waivers } from './waivers.js';
 
 export interface Round {
   cluster: Cluster;
-  outcomes: Outcome[];
+  findings: CheckFinding[];
   /** The ids of the checks that declare `readsValues`. */
   valueReaders: string[];
   /** The applicable checks that the flags left out. */
@@ -16,9 +16,9 @@ export interface Round {
   strict: boolean;
 }
 
-function toResult(outcome: Outcome, blocker: Outcome | undefined): Result {
+function toResult(finding: CheckFinding, blocker: CheckFinding | undefined): Result {
   const { check, status, target, message, code, vantage, evidence, consequence, fix, reproduce, location } =
-    outcome;
+    finding;
   if (!blocker)
     return { check, status, target, message, code, vantage, evidence, consequence, fix, reproduce, location };
   const waiting = `Waits on ${blocker.check} (${blocker.target}).`;
@@ -39,13 +39,13 @@ function verdictOf(summary: Report['summary'], strict: boolean): Report['verdict
 }
 
 export function assembleReport(round: Round): Report {
-  const { cluster, outcomes, valueReaders, excluded, assumptions, waivers, strict } = round;
-  const blockers = findBlockers(outcomes, valueReaders, (outcome) => waivers.covering(outcome) !== undefined);
+  const { cluster, findings, valueReaders, excluded, assumptions, waivers, strict } = round;
+  const blockers = findBlockers(findings, valueReaders, (finding) => waivers.covering(finding) !== undefined);
   const unverified: Unverified[] = [];
-  const results = outcomes.map((outcome) => {
-    const result = waivers.apply(toResult(outcome, blockers.get(outcome)));
+  const results = findings.map((finding) => {
+    const result = waivers.apply(toResult(finding, blockers.get(finding)));
     const { check, target, status, message } = result;
-    if (status === 'blocked' || status === 'error' || (outcome.unverified && outcome.status !== 'fail')) {
+    if (status === 'blocked' || status === 'error' || (finding.unverified && finding.status !== 'fail')) {
       unverified.push({ check, target, reason: message });
     }
     return result;

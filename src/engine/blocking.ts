@@ -1,24 +1,24 @@
 import { groupBy } from '../model/lists.js';
-import type { Outcome } from './run-check.js';
+import type { CheckFinding } from './run-check.js';
 
 function isWithin(path: string, ancestor: string): boolean {
   return path === ancestor || path.startsWith(`${ancestor}.`) || path.startsWith(`${ancestor}[`);
 }
 
-function isSameValue(a: Outcome['location'], b: Outcome['location']): boolean {
+function isSameValue(a: CheckFinding['location'], b: CheckFinding['location']): boolean {
   return !!a && !!b && a.file === b.file && (isWithin(a.path, b.path) || isWithin(b.path, a.path));
 }
 
 /**
- * For each outcome that only follows from another, the one at the root. Checks try first and name their
+ * For each finding that only follows from another, the one at the root. Checks try first and name their
  * suspects afterwards, so nothing is held back by a failure that turns out not to matter.
  */
 export function findBlockers(
-  outcomes: Outcome[],
+  findings: CheckFinding[],
   valueReaders: string[],
-  isWaived: (outcome: Outcome) => boolean,
-): Map<Outcome, Outcome> {
-  const problems = outcomes.filter(
+  isWaived: (finding: CheckFinding) => boolean,
+): Map<CheckFinding, CheckFinding> {
+  const problems = findings.filter(
     ({ status, unverified }) => status === 'fail' || (status === 'warn' && unverified),
   );
   const byCheck = groupBy(problems, ({ check }) => check);
@@ -27,27 +27,27 @@ export function findBlockers(
     (each) => valueReaders.includes(each.check) && each.status === 'fail' && !isWaived(each),
   );
 
-  const causeOf = (outcome: Outcome): Outcome | undefined => {
-    if (outcome.status === 'pass' || valueReaders.includes(outcome.check)) return undefined;
-    for (const { check, target } of outcome.dependsOn ?? []) {
+  const causeOf = (finding: CheckFinding): CheckFinding | undefined => {
+    if (finding.status === 'pass' || valueReaders.includes(finding.check)) return undefined;
+    for (const { check, target } of finding.dependsOn ?? []) {
       const suspects = target === undefined ? byCheck.get(check) : byTarget.get(`${check} ${target}`);
-      const cause = suspects?.find((each) => each !== outcome);
+      const cause = suspects?.find((each) => each !== finding);
       if (cause) return cause;
     }
-    return unreadable.find(({ location }) => isSameValue(location, outcome.location));
+    return unreadable.find(({ location }) => isSameValue(location, finding.location));
   };
 
   /** Undefined for findings that name each other, which must not all vanish. */
-  const rootOf = (outcome: Outcome, visited: Outcome[]): Outcome | undefined => {
-    if (visited.includes(outcome)) return undefined;
-    const cause = causeOf(outcome);
-    return cause ? rootOf(cause, [...visited, outcome]) : outcome;
+  const rootOf = (finding: CheckFinding, visited: CheckFinding[]): CheckFinding | undefined => {
+    if (visited.includes(finding)) return undefined;
+    const cause = causeOf(finding);
+    return cause ? rootOf(cause, [...visited, finding]) : finding;
   };
 
-  const blockers = new Map<Outcome, Outcome>();
-  for (const outcome of outcomes) {
-    const root = rootOf(outcome, []);
-    if (root && root !== outcome) blockers.set(outcome, root);
+  const blockers = new Map<CheckFinding, CheckFinding>();
+  for (const finding of findings) {
+    const root = rootOf(finding, []);
+    if (root && root !== finding) blockers.set(finding, root);
   }
   return blockers;
 }

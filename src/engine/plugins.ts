@@ -5,7 +5,7 @@ import type { AnyCheck } from './any-check.js';
 import { describeError, withDeadline } from './deadline.js';
 import { guard } from './plugin-guard.js';
 import type { Prepared } from './prepare.js';
-import type { Outcome } from './run-check.js';
+import type { CheckFinding } from './run-check.js';
 
 const LOAD_MS = 5000;
 const ID = /^[a-z][a-z0-9-]*\.[a-z0-9][a-z0-9-]*$/;
@@ -13,7 +13,7 @@ const ID = /^[a-z][a-z0-9-]*\.[a-z0-9][a-z0-9-]*$/;
 export interface Plugins {
   checks: AnyCheck[];
   /** One for each plugin, or check of one, that cannot be used. */
-  errors: Outcome[];
+  errors: CheckFinding[];
 }
 
 function whyUnusable(candidate: unknown, taken: AnyCheck[]): string | undefined {

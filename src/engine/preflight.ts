@@ -40,7 +40,7 @@ export async function runPreflight(options: PreflightOptions, runtime: Runtime):
   const via =
     options.via === undefined
       ? undefined
-      : await (await import('../probes/ssh/station.js')).connectVia(options.via, runtime.host, options);
+      : await (await import('../probes/ssh/via-host.js')).connectVia(options.via, runtime.host, options);
   try {
     const setup = {
       prepared,

@@ -11,7 +11,7 @@ import { shellProxyRules } from '../model/proxy-rules.js';
 import type { Report } from '../model/report.js';
 import type { Settings } from '../model/settings.js';
 import { UserError } from '../model/user-error.js';
-import type { Host } from '../probes/host.js';
+import type { LocalHost } from '../probes/host.js';
 import type { PreflightOptions } from './options.js';
 import { createRedactor, environmentSecrets, type Redact } from './redact.js';
 import { findRelease } from './release.js';
@@ -24,7 +24,7 @@ export type ProgressEvent =
 
 /** What a run takes from its surroundings. */
 export interface Runtime {
-  host: Host;
+  host: LocalHost;
   cwd: string;
   readStdin(this: void): Promise<string>;
   onProgress?(event: ProgressEvent): void;

@@ -2,14 +2,14 @@ import { setMaxListeners } from 'node:events';
 import type { Context } from '../built-in.js';
 import type { Report } from '../model/report.js';
 import { openProbes } from '../probes/create-probes.js';
-import type { Host, RejectedLogins, RemoteStation } from '../probes/host.js';
+import type { LocalHost, RejectedLogins, ViaHost } from '../probes/host.js';
 import { describeSite, findDnsSetup } from '../probes/site.js';
 import { assembleReport } from './assemble.js';
 import { DEFAULT_TIMEOUT_MS, type PreflightOptions } from './options.js';
 import type { AnyCheck } from './any-check.js';
 import type { Prepared, Runtime } from './prepare.js';
 import { cleanDeep } from './redact.js';
-import { isInapplicable, runCheck, WHOLE_CLUSTER, type Outcome } from './run-check.js';
+import { isInapplicable, runCheck, WHOLE_CLUSTER, type CheckFinding } from './run-check.js';
 import { isNamed } from './select.js';
 import { Waivers } from './waivers.js';
 
@@ -25,20 +25,20 @@ export interface RoundSetup {
   prepared: Prepared;
   checks: AnyCheck[];
   exclusions: Map<AnyCheck, string>;
-  loadErrors: Outcome[];
-  via?: RemoteStation;
+  loadErrors: CheckFinding[];
+  via?: ViaHost;
   rejectedLogins: RejectedLogins;
 }
 
-function withoutNetwork(host: Host): Host {
+function withoutNetwork(host: LocalHost): LocalHost {
   const refuse = (): Promise<never> => Promise.reject(new Error('it used the network despite --offline'));
   return { ...host, dialer: { tcp: refuse, udp: refuse }, lookup: refuse };
 }
 
 /** What only the nodes see does not show on this host. */
-function withPlaceToRun(outcome: Outcome, via: RemoteStation | undefined): Outcome {
-  if (!via || outcome.vantage !== 'node' || !outcome.reproduce) return outcome;
-  return { ...outcome, reproduce: `${outcome.reproduce}  # on ${via.name}` };
+function withPlaceToRun(finding: CheckFinding, via: ViaHost | undefined): CheckFinding {
+  if (!via || finding.vantage !== 'node' || !finding.reproduce) return finding;
+  return { ...finding, reproduce: `${finding.reproduce}  # on ${via.name}` };
 }
 
 async function runChecks(
@@ -46,14 +46,14 @@ async function runChecks(
   context: Context,
   options: PreflightOptions,
   runtime: Runtime,
-): Promise<Outcome[]> {
+): Promise<CheckFinding[]> {
   const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const signal = AbortSignal.any(options.signal ? [options.signal] : []);
   setMaxListeners(0, signal);
   const applicable = checks.filter((check) => !isInapplicable(check, context));
   runtime.onProgress?.({ type: 'round-started', checks: applicable.map(({ id }) => id) });
-  const run = async (check: AnyCheck): Promise<Outcome[]> => {
-    const outcomes = await runCheck(
+  const run = async (check: AnyCheck): Promise<CheckFinding[]> => {
+    const findings = await runCheck(
       check,
       context,
       TIMEOUTS_PER_CHECK * timeoutMs + (check.plugin ? 0 : BUILT_IN_ALLOWANCE_MS),
@@ -61,7 +61,7 @@ async function runChecks(
     );
     signal.throwIfAborted();
     runtime.onProgress?.({ type: 'check-finished', check: check.id });
-    return outcomes;
+    return findings;
   };
   // Plugins come second: one that keeps the process busy would make the others' probes time out.
   const builtIn = await Promise.all(checks.filter(({ plugin }) => !plugin).map(run));
@@ -109,7 +109,7 @@ export async function runRound(
     now: () => new Date(host.now()),
   };
   try {
-    const outcomes = await runChecks(
+    const findings = await runChecks(
       checks.filter((check) => !exclusions.has(check)),
       context,
       options,
@@ -129,7 +129,7 @@ export async function runRound(
     const report = assembleReport({
       cluster,
       valueReaders: checks.filter(({ readsValues }) => readsValues).map(({ id }) => id),
-      outcomes: [...outcomes.map((outcome) => withPlaceToRun(outcome, via)), ...setup.loadErrors],
+      findings: [...findings.map((finding) => withPlaceToRun(finding, via)), ...setup.loadErrors],
       excluded,
       assumptions,
       waivers,

@@ -4,7 +4,7 @@ import { describeError, withDeadline } from './deadline.js';
 import type { AnyCheck } from './any-check.js';
 
 /** A finding and its check, on the way to becoming a result. */
-export interface Outcome extends Omit<Finding, 'status'> {
+export interface CheckFinding extends Omit<Finding, 'status'> {
   check: string;
   status: Finding['status'] | 'error';
 }
@@ -40,7 +40,7 @@ export async function runCheck(
   context: Context,
   deadlineMs: number,
   signal?: AbortSignal,
-): Promise<Outcome[]> {
+): Promise<CheckFinding[]> {
   try {
     const findings = await withDeadline(deadlineMs, signal, () => findingsOf(check, context));
     return findings.map((finding) => {

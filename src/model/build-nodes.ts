@@ -4,7 +4,7 @@ import type { NetworkConfig } from './install-config.js';
 import type { Location } from './location.js';
 import { addressAt, hostName, itemsAt, type Sources } from './sources.js';
 
-interface Host extends ClusterNode {
+interface ListedHost extends ClusterNode {
   nameservers?: LocatedAddress[];
   searchDomains?: string[];
 }
@@ -26,7 +26,7 @@ function fromNmState(
   state: NetworkConfig | undefined,
   locate: (path: string) => Location,
   path: string,
-): Omit<Host, 'name' | 'role'> {
+): Omit<ListedHost, 'name' | 'role'> {
   const { interfaces = [], routes, 'dns-resolver': resolver } = state ?? {};
   const defaults = (routes?.config ?? [])
     .filter(({ destination = '' }) => destination.endsWith('/0'))
@@ -49,30 +49,30 @@ function fromNmState(
   };
 }
 
-function allHosts({ install, agent, settings }: Sources): Host[] {
+function allHosts({ install, agent, settings }: Sources): ListedHost[] {
   const { vsphere, baremetal } = install.value.platform ?? {};
-  const named = itemsAt(settings.value.nodes, 'nodes').map(([{ name, address, role }, path]): Host => ({
+  const named = itemsAt(settings.value.nodes, 'nodes').map(([{ name, address, role }, path]): ListedHost => ({
     name,
     role,
     addresses: addresses([address]),
     location: settings.locate(path),
   }));
   const agents = agent
-    ? itemsAt(agent.value.hosts, 'hosts').map(([host, path]): Host => ({
+    ? itemsAt(agent.value.hosts, 'hosts').map(([host, path]): ListedHost => ({
         name: hostName(host.hostname),
         role: ROLES[host.role ?? ''],
         ...fromNmState(host.networkConfig, agent.locate, path),
       }))
     : [];
   const metal = itemsAt(agents.length > 0 ? [] : baremetal?.hosts, 'platform.baremetal.hosts').map(
-    ([host, path]): Host => ({
+    ([host, path]): ListedHost => ({
       name: hostName(host.name),
       role: ROLES[host.role ?? ''],
       ...fromNmState(host.networkConfig, install.locate, path),
     }),
   );
   const virtual = itemsAt(vsphere?.hosts, 'platform.vsphere.hosts').map(
-    ([{ role = '', networkDevice }, path]): Host => ({
+    ([{ role = '', networkDevice }, path]): ListedHost => ({
       role: ROLES[role],
       addresses: addresses(networkDevice?.ipAddrs ?? []),
       location: install.locate(path),
@@ -81,7 +81,7 @@ function allHosts({ install, agent, settings }: Sources): Host[] {
       ),
     }),
   );
-  const bootstrap: Host = {
+  const bootstrap: ListedHost = {
     role: 'bootstrap',
     addresses: addresses([baremetal?.bootstrapExternalStaticIP]),
     location: install.locate('platform.baremetal.bootstrapExternalStaticIP'),
@@ -90,7 +90,7 @@ function allHosts({ install, agent, settings }: Sources): Host[] {
       install.locate('platform.baremetal.bootstrapExternalStaticDNS'),
     ),
   };
-  const rendezvous: Host[] = agent
+  const rendezvous: ListedHost[] = agent
     ? [
         {
           // It may be one of the hosts that get their address from DHCP, and must not count twice.
@@ -110,7 +110,7 @@ function isSameList(a: Location, b: Location): boolean {
 }
 
 /** A machine that several inputs name is one node. */
-function merge(hosts: Host[]): ClusterNode[] {
+function merge(hosts: ListedHost[]): ClusterNode[] {
   const nodes: ClusterNode[] = [];
   const byKey = new Map<string, ClusterNode>();
   for (const { name, addresses: own, role, location } of hosts) {

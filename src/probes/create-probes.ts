@@ -5,7 +5,7 @@ import { DnsClient } from './dns/client.js';
 import { createResolver } from './dns/resolver.js';
 import { createSystemResolver } from './dns/system-resolver.js';
 import { readInstallFile } from './files.js';
-import type { Dialer, Host, RejectedLogins, Station } from './host.js';
+import type { Dialer, LocalHost, RejectedLogins, Host } from './host.js';
 import { ProxyLogins } from './http/proxy-logins.js';
 import { memoize } from './memo.js';
 import { createRegistryProbes } from './registry/client.js';
@@ -19,8 +19,8 @@ import type { VCenterClient } from './vsphere/client.js';
 
 export interface ProbeSetup {
   cluster: Cluster;
-  host: Host;
-  via?: Station;
+  host: LocalHost;
+  via?: Host;
   dns: DnsSetup;
   timeoutMs: number;
   rejectedLogins: RejectedLogins;
@@ -41,7 +41,7 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
   const logins = new ProxyLogins(rejectedLogins);
   const networkOf = ({
     dialer,
-  }: Station): Pick<VantageSetup, 'scope' | 'dial' | 'ports' | 'logins'> & { dialer: Dialer } => {
+  }: Host): Pick<VantageSetup, 'scope' | 'dial' | 'ports' | 'logins'> & { dialer: Dialer } => {
     const dial = createDial(dialer, scope);
     return { scope, dialer, dial, ports: createPortProbes(dial, scope), logins };
   };

@@ -1,7 +1,7 @@
 // The two UDP services besides DNS: time, and the BMCs that speak IPMI.
 import { randomBytes } from 'node:crypto';
 import type { Endpoint } from '../model/addresses.js';
-import type { Station } from './host.js';
+import type { Host } from './host.js';
 import type { ClockObservation, DatagramOutcome } from './observations.js';
 import type { Scope } from './scope.js';
 import { outcomeOfError } from './tcp.js';
@@ -19,7 +19,7 @@ export class Datagrams {
   readonly #throttle = new Throttle(CONCURRENT_EXCHANGES);
 
   constructor(
-    private readonly station: Station,
+    private readonly host: Host,
     private readonly scope: Scope,
   ) {}
 
@@ -41,7 +41,7 @@ export class Datagrams {
     const seconds = result.reply.readUInt32BE(40) + result.reply.readUInt32BE(44) / 2 ** 32;
     // The counter wraps in 2036.
     const sinceEpoch = seconds + (seconds < 2 ** 31 ? 2 ** 32 : 0) - SECONDS_FROM_1900_TO_1970;
-    return { outcome: 'answered', aheadMs: sinceEpoch * 1000 - this.station.now() };
+    return { outcome: 'answered', aheadMs: sinceEpoch * 1000 - this.host.now() };
   }
 
   async #exchange(
@@ -49,7 +49,7 @@ export class Datagrams {
     request: Buffer,
     isReply: (reply: Buffer) => boolean,
   ): Promise<Exchanged> {
-    const { dialer } = this.station;
+    const { dialer } = this.host;
     let garbled = false;
     const exchange = async (signal: AbortSignal): Promise<Exchanged> => {
       const socket = await dialer.udp?.(endpoint);

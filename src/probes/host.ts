@@ -12,7 +12,7 @@ export interface Dialer {
 }
 
 /** A machine that probes leave from. */
-export interface Station {
+export interface Host {
   dialer: Dialer;
   /** Its own addresses, each with its prefix length. */
   addresses: string[];
@@ -22,7 +22,7 @@ export interface Station {
 }
 
 /** The machine that the command runs on. The tests and the demo bring their own. */
-export interface Host extends Station {
+export interface LocalHost extends Host {
   env: Environment;
   /** The system's own lookup. Empty when the name does not exist; undefined when nothing answered. */
   lookup(name: string, signal: AbortSignal): Promise<string[] | undefined>;
@@ -37,7 +37,7 @@ export interface Host extends Station {
 export type RejectedLogins = Map<string, string>;
 
 /** The host that `--via` names. */
-export interface RemoteStation extends Station {
+export interface ViaHost extends Host {
   name: string;
   /** Reads its files and clock again. Rejects once the way there has failed, which voids all seen through it. */
   refresh(): Promise<void>;

@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { familyOf, hostPort, parseEndpoint, parseRange } from '../model/addresses.js';
 import type { Cluster } from '../model/cluster.js';
 import type { Settings } from '../model/settings.js';
-import { stationResolver } from './dns/resolver-files.js';
-import type { Host, RemoteStation, Station } from './host.js';
+import { resolverOf } from './dns/resolver-files.js';
+import type { LocalHost, ViaHost, Host } from './host.js';
 import { memoize } from './memo.js';
 import type { Nameserver } from './observations.js';
 import type { Site, VantageProbes } from './types.js';
@@ -21,13 +21,8 @@ function toNameservers(texts: string[]): Nameserver[] {
 }
 
 /** Which nameservers and search domains the nodes will get, and on what grounds. */
-export function findDnsSetup(
-  cluster: Cluster,
-  settings: Settings,
-  station: Station,
-  owner: string,
-): DnsSetup {
-  const resolver = stationResolver(station);
+export function findDnsSetup(cluster: Cluster, settings: Settings, host: Host, owner: string): DnsSetup {
+  const resolver = resolverOf(host);
   const sources = [
     { texts: settings.nameservers ?? [], origin: 'as you named them' },
     {
@@ -53,14 +48,14 @@ export function findDnsSetup(
 }
 
 /** Where the machine network was left to default, a subnet shared with a node or the API stands in for it. */
-async function isOutside(cluster: Cluster, station: Station, node: VantageProbes): Promise<boolean> {
+async function isOutside(cluster: Cluster, host: Host, node: VantageProbes): Promise<boolean> {
   const { machine, machineIsDefault } = cluster.networks;
   if (!machineIsDefault) {
-    return !station.addresses.some((own) =>
+    return !host.addresses.some((own) =>
       machine.some((network) => network.contains(own.replace(/\/.*/, ''))),
     );
   }
-  const subnets = station.addresses.flatMap((own) => parseRange(own) ?? []);
+  const subnets = host.addresses.flatMap((own) => parseRange(own) ?? []);
   const isNear = (address: string): boolean => subnets.some((subnet) => subnet.contains(address));
   const known = [
     ...cluster.nodes.flatMap(({ addresses }) => addresses),
@@ -74,12 +69,12 @@ async function isOutside(cluster: Cluster, station: Station, node: VantageProbes
 export function describeSite(
   cluster: Cluster,
   dns: DnsSetup,
-  { host, via }: { host: Host; via?: RemoteStation },
+  { host, via }: { host: LocalHost; via?: ViaHost },
   node: VantageProbes,
 ): Site & { wasFoundOutside(): boolean } {
-  const station = via ?? host;
+  const nodeSide = via ?? host;
   let outside = false;
-  const routable = station.addresses
+  const routable = nodeSide.addresses
     .map((own) => own.replace(/\/.*/, ''))
     .filter((address) => !/^(127\.|::1$|fe80:)/.test(address));
   return {
@@ -89,7 +84,7 @@ export function describeSite(
     get systemTrustIsKnown() {
       return host.systemRoots() !== undefined;
     },
-    isOutside: memoize(async () => (outside = !via && (await isOutside(cluster, station, node)))),
+    isOutside: memoize(async () => (outside = !via && (await isOutside(cluster, nodeSide, node)))),
     wasFoundOutside: () => outside,
   };
 }

@@ -1,4 +1,4 @@
-// Gathers what each asker sees of one of the cluster's own records: api, api-int or *.apps.
+// Gathers what each vantage sees of one of the cluster's own records: api, api-int or *.apps.
 import { isIP } from 'node:net';
 import type { Context, DnsAnswer, NameRecord, Resolution } from '../../../src/built-in.js';
 

@@ -1,5 +1,5 @@
 import { canonicalAddress, isLoopback } from '../../model/addresses.js';
-import type { Station } from '../host.js';
+import type { Host } from '../host.js';
 
 export interface ResolverFile {
   path: string;
@@ -20,8 +20,8 @@ function wordsByLine(text: string | undefined): string[][] {
   );
 }
 
-export function readResolverFile(station: Station, path: string): ResolverFile {
-  const lines = wordsByLine(station.systemFile(path));
+export function readResolverFile(host: Host, path: string): ResolverFile {
+  const lines = wordsByLine(host.systemFile(path));
   const nameservers = lines
     .filter(([keyword]) => keyword === 'nameserver')
     .flatMap(([, address = '']) => canonicalAddress(address) ?? []);
@@ -31,17 +31,17 @@ export function readResolverFile(station: Station, path: string): ResolverFile {
 }
 
 /** A local stub answers from /etc/hosts, which nodes do not have, so this looks through it where it can. */
-export function stationResolver(station: Station): ResolverFile {
-  const own = readResolverFile(station, '/etc/resolv.conf');
+export function resolverOf(host: Host): ResolverFile {
+  const own = readResolverFile(host, '/etc/resolv.conf');
   if (own.nameservers.length === 0 || !own.nameservers.every(isLoopback)) return own;
   if (!own.nameservers.some((address) => RESOLVED_STUBS.includes(address))) return own;
-  const upstream = readResolverFile(station, '/run/systemd/resolve/resolv.conf');
+  const upstream = readResolverFile(host, '/run/systemd/resolve/resolv.conf');
   return upstream.nameservers.length > 0 ? upstream : own;
 }
 
-export function readHostsFile(station: Station): Map<string, string[]> {
+export function readHostsFile(host: Host): Map<string, string[]> {
   const addressesByName = new Map<string, string[]>();
-  for (const [written = '', ...names] of wordsByLine(station.systemFile('/etc/hosts'))) {
+  for (const [written = '', ...names] of wordsByLine(host.systemFile('/etc/hosts'))) {
     const address = canonicalAddress(written);
     if (address === undefined) continue;
     for (const name of names.map((each) => each.toLowerCase().replace(/\.$/, ''))) {

@@ -1,5 +1,5 @@
 import { canonicalAddress } from '../../model/addresses.js';
-import type { Host } from '../host.js';
+import type { LocalHost } from '../host.js';
 import { memoize } from '../memo.js';
 import type { Scope } from '../scope.js';
 import type { DnsProbes, VantageProbes } from '../types.js';
@@ -11,7 +11,7 @@ const FAILOVER_MS = 5000;
 
 /** The installer's view of names: the system's own lookup. */
 export function createSystemResolver(
-  host: Host,
+  host: LocalHost,
   scope: Scope,
   health: DnsProbes['health'],
 ): VantageProbes['resolve'] {

@@ -11,10 +11,10 @@ export class ProxyLogins {
 
   constructor(private readonly rejected: RejectedLogins) {}
 
-  /** `station` tells apart the places that the proxy is reached from. */
+  /** `vantage` tells apart the places that the proxy is reached from. */
   async guard<T extends { failure?: HttpFailure }>(
     proxy: ProxyServer,
-    station: string,
+    vantage: string,
     request: () => Promise<T>,
   ): Promise<T | { failure: HttpFailure }> {
     if (!proxy.credentials) return request();
@@ -27,7 +27,7 @@ export class ProxyLogins {
       return outcome;
     };
 
-    const path = `${key} ${station} ${proxy.scheme}`;
+    const path = `${key} ${vantage} ${proxy.scheme}`;
     const first = this.#firstAttempts.get(path);
     if (first) {
       const failure = await first;

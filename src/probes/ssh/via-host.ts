@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../model/user-error.js';
-import type { Host, RemoteStation } from '../host.js';
+import type { LocalHost, ViaHost } from '../host.js';
 import { outcomeOfError } from '../tcp.js';
 import { Mux } from './mux.js';
 
@@ -37,9 +37,9 @@ const OPTIONS = [
 
 export async function connectVia(
   destination: string,
-  host: Host,
+  host: LocalHost,
   { timeoutMs = 5000, signal }: { timeoutMs?: number; signal?: AbortSignal },
-): Promise<RemoteStation> {
+): Promise<ViaHost> {
   if (!/^[\w[][^\s]*$/.test(destination)) throw new UserError('--via takes [USER@]HOST.');
   const failure = (cause: string): UserError => new UserError(`--via ${destination}: ${cause}`);
   const directory = mkdtempSync(join(tmpdir(), 'ocp-preflight-'));

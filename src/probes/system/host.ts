@@ -3,7 +3,7 @@ import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import type { Environment } from '../../model/proxy-rules.js';
-import type { Host } from '../host.js';
+import type { LocalHost } from '../host.js';
 import { memoize } from '../memo.js';
 import { pemCertificates } from '../tls.js';
 import { systemDialer } from './dialer.js';
@@ -41,7 +41,7 @@ function systemRoots(env: Environment): string[] {
   return [...new Set([bundle, ...files].flatMap((pem) => pemCertificates(pem ?? '')))];
 }
 
-export function createSystemHost(env: Environment): Host {
+export function createSystemHost(env: Environment): LocalHost {
   const lookups = new SystemLookup();
   return {
     env,
