@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path';
 import type { Located } from '../model/location.js';
 import type { Settings } from '../model/settings.js';
 import { UserError } from '../model/user-error.js';
+import { search } from './cosmiconfig.js';
 import { kindOf, readText, shownPath } from './files.js';
 import { importFile } from './import-file.js';
 import { readShape } from './read-shape.js';
@@ -31,34 +32,39 @@ function parseSettings(text: string, file: string, hasLines: boolean): Located<S
   return { value: toSettings(reading), locate: reading.locate };
 }
 
-async function findSettings(cwd: string, directories: string[]): Promise<string | undefined> {
-  for (const directory of directories) {
-    const paths = NAMES.map((name) => join(directory, name));
-    const kinds = await Promise.all(paths.map(kindOf));
-    const found = paths.filter((_, index) => kinds[index] === 'file');
-    if (found.length > 1)
-      throw new UserError(
-        `Both ${found.map((path) => shownPath(cwd, path)).join(' and ')} hold settings. Keep one, or name it with --config.`,
-      );
-    if (found[0]) return found[0];
-  }
-  return undefined;
+/** cosmiconfig would take the first of two files, pass over an unreadable one, and read an endless one. */
+async function refuseUnusable(cwd: string, directory: string): Promise<void> {
+  const paths = NAMES.map((name) => join(directory, name));
+  const kinds = await Promise.all(paths.map(kindOf));
+  const found = paths.filter((_, index) => kinds[index] === 'file');
+  if (found.length > 1)
+    throw new UserError(
+      `Both ${found.map((path) => shownPath(cwd, path)).join(' and ')} hold settings. Keep one, or name it with --config.`,
+    );
+  if (found[0]) await readText(cwd, found[0]);
 }
 
-async function load(cwd: string, path: string): Promise<Located<Settings> | undefined> {
+async function searchFor(cwd: string, directories: Iterable<string>): Promise<Partial<SettingsFile>> {
+  for (const directory of directories) {
+    await refuseUnusable(cwd, directory);
+    const found = await search(directory, NAMES, (path, text) =>
+      parseSettings(text, shownPath(cwd, path), true),
+    );
+    if (found) return { ...found.config, path: found.filepath };
+  }
+  return {};
+}
+
+/** Read only once, since it may be a pipe. */
+async function loadNamed(cwd: string, path: string): Promise<Partial<SettingsFile>> {
   const file = shownPath(cwd, path);
-  const { loadWith } = await import('./cosmiconfig.js');
-  const fromText = (_path: string, text: string): unknown => parseSettings(text, file, true);
-  const fromModule = async (): Promise<unknown> => {
-    const module = await importFile(path).catch((error: Error) => {
-      throw refusal(file, undefined, `it cannot be loaded (${error.name}).`);
-    });
-    return parseSettings(JSON.stringify(module.default ?? 'no default export'), file, false);
-  };
-  const loader = /\.[cm]?js$/.test(path) ? fromModule : fromText;
-  // Names what is wrong with an unreadable or oversized file, which cosmiconfig would not.
-  await readText(cwd, path);
-  return (await loadWith(loader, path)) as Located<Settings> | undefined;
+  const text = await readText(cwd, path);
+  if (text.trim() === '') return { path };
+  if (!/\.[cm]?js$/.test(path)) return { ...parseSettings(text, file, true), path };
+  const module = await importFile(path).catch((error: Error) => {
+    throw refusal(file, undefined, `it cannot be loaded (${error.name}).`);
+  });
+  return { ...parseSettings(JSON.stringify(module.default ?? 'no default export'), file, false), path };
 }
 
 /** From the file named, else from the install directory, else from the current one. */
@@ -67,7 +73,8 @@ export async function readSettings(
   named: string | undefined,
   directory: string | undefined,
 ): Promise<SettingsFile> {
-  const path = named === undefined ? await findSettings(cwd, [directory ?? cwd, cwd]) : resolve(cwd, named);
-  const found = path === undefined ? undefined : await load(cwd, path);
-  return { value: {}, locate: (field) => ({ file: 'settings', path: field }), ...found, path };
+  const found = await (named === undefined
+    ? searchFor(cwd, new Set([directory ?? cwd, cwd]))
+    : loadNamed(cwd, resolve(cwd, named)));
+  return { value: {}, locate: (field) => ({ file: 'settings', path: field }), ...found };
 }
