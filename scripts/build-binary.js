@@ -3,7 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { inject } from 'postject';
-import { bundle, licences } from './bundle.js';
+import { bundle } from './bundle.js';
+import { bundledPackages, licences, NODE_COMPONENT, sbom } from './bundled-packages.js';
 
 const [main, output, config, binary] = [
   'sea/main.cjs',
@@ -13,8 +14,9 @@ const [main, output, config, binary] = [
 ].map((name) => `build/${name}`);
 
 const built = await bundle({ entryPoints: ['src/cli/executable.ts'], outfile: main, format: 'cjs' });
+const assets = { 'source-map': `${main}.map` };
 // useCodeCache stays off: it breaks import(), and so plugins.
-writeFileSync(config, JSON.stringify({ main, output, disableExperimentalSEAWarning: true }));
+writeFileSync(config, JSON.stringify({ main, output, assets, disableExperimentalSEAWarning: true }));
 execFileSync(process.execPath, ['--experimental-sea-config', config], { stdio: 'pipe' });
 copyFileSync(process.execPath, binary);
 chmodSync(binary, 0o755);
@@ -26,7 +28,9 @@ writeFileSync(
   `${binary}.sha256`,
   `${createHash('sha256').update(readFileSync(binary)).digest('hex')}  ocp-preflight\n`,
 );
-writeFileSync('build/THIRD-PARTY-LICENSES.txt', licences(built));
+const packages = bundledPackages([built]);
+writeFileSync('build/THIRD-PARTY-LICENSES.txt', licences(packages));
+writeFileSync(`${binary}.cdx.json`, sbom(packages, [NODE_COMPONENT]));
 console.log(
   `${binary}, with Node.js ${process.version} for ${process.arch}; its checksum is in ${binary}.sha256`,
 );

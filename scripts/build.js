@@ -1,7 +1,8 @@
 // Bundles the command and the library, each with all its dependencies.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { bundle, licences } from './bundle.js';
+import { bundle } from './bundle.js';
+import { bundledPackages, licences, sbom } from './bundled-packages.js';
 
 /** src/cli/bin.ts passes the real one in. */
 const givenImportFile = {
@@ -16,7 +17,7 @@ mkdirSync('dist', { recursive: true });
 for (const name of readdirSync('dist').filter((each) => each !== 'types'))
   rmSync(`dist/${name}`, { recursive: true });
 
-const [command] = await Promise.all([
+const bundles = await Promise.all([
   bundle({ entryPoints: ['src/cli/process.ts'], outfile: 'dist/command.cjs', format: 'cjs' }, [
     givenImportFile,
   ]),
@@ -32,7 +33,9 @@ const [command] = await Promise.all([
     },
   }),
 ]);
-writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences(command));
+const packages = bundledPackages(bundles);
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences(packages));
+writeFileSync('dist/sbom.cdx.json', sbom(packages));
 chmodSync('dist/cli.cjs', 0o755);
 // With no PATH, it finds no openshift-install to ask.
 execFileSync(process.execPath, ['scripts/save-code-cache.js', '--offline', 'examples/configs/upi-proxy'], {

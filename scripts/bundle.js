@@ -1,4 +1,3 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 /** Start-up time. Each replaces an import with a cheaper one that gives the same thing. */
@@ -30,23 +29,10 @@ export function bundle(options, plugins = []) {
     external: ['typescript'],
     plugins: [shortcuts, ...plugins],
     metafile: true,
+    // Read only when a check crashes, to name the files in its stack.
+    sourcemap: 'external',
+    sourcesContent: false,
     logLevel: 'warning',
     ...options,
   });
-}
-
-/** The licences of the packages in a bundle, which must travel with it. */
-export function licences({ metafile }) {
-  const roots = Object.keys(metafile.inputs).flatMap(
-    (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
-  );
-  const notices = [...new Set(roots)].sort().map((root) => {
-    const { name, version, license } = JSON.parse(readFileSync(`${root}/package.json`, 'utf8'));
-    const files = readdirSync(root).filter((file) => /^licen[cs]e/i.test(file));
-    return [
-      `${name} ${version} (${license})`,
-      ...files.map((file) => readFileSync(`${root}/${file}`, 'utf8')),
-    ].join('\n\n');
-  });
-  return notices.join(`\n${'-'.repeat(80)}\n`);
 }

@@ -6,11 +6,7 @@ import { Script } from 'node:vm';
 import manifest from '../../package.json' with { type: 'json' };
 import { importFile } from '../input/import-file.js';
 
-/** A cache is safe only for the very Node.js that made it. */
-export const cachePath = join(
-  __dirname,
-  `command-${process.version}-${statSync(process.execPath).size}.cache`,
-);
+export let cachePath: string | undefined;
 export let script: Script | undefined;
 
 // Scripts ask for the version often, and it needs nothing loaded.
@@ -18,8 +14,15 @@ if (process.argv.slice(2).join() === '--version') {
   process.stdout.on('error', () => {}).write(`${manifest.version}\n`);
 } else {
   const filename = join(__dirname, 'command.cjs');
-  script = new Script(`(function (require, givenImportFile) {${readFileSync(filename, 'utf8')}\n})`, {
+  const source = readFileSync(filename);
+  // A cache is safe only for the very Node.js and bundle that made it. V8 compares just the bundle's length.
+  const digest = process.getBuiltinModule('node:crypto').createHash('sha256').update(source).digest('hex');
+  const key = [process.version, statSync(process.execPath).size, digest.slice(0, 16)].join('-');
+  cachePath = join(__dirname, `command-${key}.cache`);
+  // The wrapper has a line to itself, so that positions in a stack fit the source map.
+  script = new Script(`(function (require, givenImportFile) {\n${source.toString()}\n})`, {
     filename,
+    lineOffset: -1,
     cachedData: existsSync(cachePath) ? readFileSync(cachePath) : undefined,
   });
   (script.runInThisContext() as (...given: unknown[]) => void)(require, importFile);
