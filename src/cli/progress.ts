@@ -73,10 +73,14 @@ export async function createProgress(stderr: Output, { env }: LocalHost, isQuiet
       if (event.type === 'round-started') return start(event.checks);
       if (event.type === 'check-finished') {
         unfinished.get(event.check)?.();
-        return void unfinished.delete(event.check);
+        unfinished.delete(event.check);
+        return;
       }
       // After the first round, only changes are news.
-      shown = shown.then(() => ((isMuted = true), stderr.write(describeWait(event))));
+      shown = shown.then(() => {
+        isMuted = true;
+        stderr.write(describeWait(event));
+      });
     },
     async finish() {
       isMuted ||= unfinished.size > 0;

@@ -1,11 +1,8 @@
 import { types } from 'node:util';
 
 export function describeError(error: unknown): string {
-  return error instanceof Error || types.isNativeError(error)
-    ? error.message
-    : typeof error === 'string'
-      ? error
-      : 'something that is not an Error was thrown';
+  if (error instanceof Error || types.isNativeError(error)) return error.message;
+  return typeof error === 'string' ? error : 'something that is not an Error was thrown';
 }
 
 /** Rejects when the time is up or the signal aborts. The work itself is left behind. */

@@ -28,17 +28,15 @@ export async function untilReady(
 ): Promise<Report> {
   const end = performance.now() + waitMs;
   let report = await round();
-  for (
-    let pause = FIRST_PAUSE_MS;
-    report.verdict !== 'ready' && performance.now() < end;
-    pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)
-  ) {
+  let pause = FIRST_PAUSE_MS;
+  while (report.verdict !== 'ready' && performance.now() < end) {
     const pauseMs = Math.min(pause, end - performance.now());
     runtime.onProgress?.({ type: 'waiting', report, pauseMs });
     await sleep(pauseMs, undefined, { signal });
     const next = await round();
     runtime.onProgress?.({ type: 'changed', changes: changesBetween(report, next) });
     report = next;
+    pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS);
   }
   return report;
 }

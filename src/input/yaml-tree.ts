@@ -76,7 +76,8 @@ export function parseTree(source: string, file: string): Tree | undefined {
   const [error] = parsed.document?.errors ?? [];
   if (error) {
     const cause = refusal(file, ...explainSyntaxError(text, error.code, parsed.lineOf(error.pos[0])));
-    parsed = firstDocument((text = indentQuotedLines(text)), file);
+    text = indentQuotedLines(text);
+    parsed = firstDocument(text, file);
     if (parsed.document?.errors.length !== 0) throw cause;
   }
 

@@ -85,14 +85,15 @@ export function resultsByGroup(report: Report): Map<string, Result[]> {
 
 /** Steps with the same sentence become one step with all their lines. */
 function mergeFixes(fixes: string[]): FixStep[] {
-  const steps = new Map<string, string[][]>();
-  for (const step of fixes.flatMap((fix) => fix.split(/\n(?! {2})/))) {
-    const [text = '', ...lines] = step.split('\n');
-    if (!steps.get(text)?.push(lines)) steps.set(text, [lines]);
-  }
-  return [...steps].map(([text, blocks]) => ({
+  const steps = fixes
+    .flatMap((fix) => fix.split(/\n(?! {2})/))
+    .map((step) => {
+      const [text = '', ...lines] = step.split('\n');
+      return { text, block: lines.join('\n') };
+    });
+  return [...groupBy(steps, ({ text }) => text)].map(([text, alike]) => ({
     text,
-    lines: distinctTexts(blocks.map((lines) => lines.join('\n')))
+    lines: distinct(alike.map(({ block }) => block))
       .flatMap((block) => (block === '' ? [] : block.split('\n')))
       .map((line) => line.slice(2)),
   }));
