@@ -53,6 +53,11 @@ export async function runCheck(
     });
   } catch (error) {
     const message = `The check${check.plugin ? `, from the plugin ${check.plugin},` : ''} broke: ${describeError(error)}`;
-    return [{ check: check.id, status: 'error', target: WHOLE_CLUSTER, code: 'check-broke', message }];
+    const evidence = await import('./crash-stack.js')
+      .then(({ crashStack }) => crashStack(error))
+      .catch(() => undefined);
+    return [
+      { check: check.id, status: 'error', target: WHOLE_CLUSTER, code: 'check-broke', message, evidence },
+    ];
   }
 }
