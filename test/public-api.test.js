@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import ts from 'typescript';
-import { builtInChecks } from '../checks/index.ts';
+import { loadBuiltInChecks } from '../checks/index.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { publicDeclarations, snapshot, SNAPSHOT_PATH, typesFile } from '../scripts/public-types.js';
 import { createProgram } from '../src/cli/program.ts';
@@ -90,8 +90,8 @@ describe('the public types', () => {
 });
 
 describe('what was released still exists:', () => {
-  it('each check id', () => {
-    const ids = builtInChecks.map(({ id }) => id);
+  it('each check id', async () => {
+    const ids = (await loadBuiltInChecks()).map(({ id }) => id);
     assertKept(CHECK_IDS, ids);
   });
 

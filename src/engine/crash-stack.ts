@@ -6,12 +6,16 @@ import { getAsset, isSea } from 'node:sea';
 import { fileURLToPath } from 'node:url';
 import { types } from 'node:util';
 
+/** In the single executable, the bundle keeps the name under which it was built. */
+const EXECUTABLE_BUNDLE = 'build/sea/main.cjs';
 /** `at name (FILE:LINE:COLUMN)` or `at FILE:LINE:COLUMN`. Frames inside Node.js have no such file. */
-const FRAME = /^ +at (?:async )?(?:[^/\n]*\()?((?:file:\/\/)?\/.*):(\d+):(\d+)\)?$/gm;
+const FRAME = /^ +at (?:async )?(?:[^/\n]*\()?((?:file:\/\/|build\/sea)?\/.*):(\d+):(\d+)\)?$/gm;
 
 async function sourceMapOf(path: string): Promise<SourceMap> {
   const text =
-    isSea() && path === __filename ? getAsset('source-map', 'utf8') : await readFile(`${path}.map`, 'utf8');
+    isSea() && path === EXECUTABLE_BUNDLE
+      ? getAsset('source-map', 'utf8')
+      : await readFile(`${path}.map`, 'utf8');
   return new SourceMap(JSON.parse(text) as SourceMapPayload);
 }
 
