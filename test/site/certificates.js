@@ -3,36 +3,39 @@ import { isIP } from 'node:net';
 import forge from 'node-forge';
 
 const { asn1, pki } = forge;
+const ECDSA_WITH_SHA256 = '1.2.840.10045.4.3.2';
+const PUBLIC_KEY_FIELD = 6;
 const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** Stands in for the roots that every machine trusts. */
 export const PUBLIC_CA = 'Example Public Root';
 
 function generateKeys() {
-  return generateKeyPairSync('rsa', {
-    modulusLength: 2048,
-    publicKeyEncoding: { type: 'spki', format: 'pem' },
+  return generateKeyPairSync('ec', {
+    namedCurve: 'P-256',
+    publicKeyEncoding: { type: 'spki', format: 'der' },
     privateKeyEncoding: { type: 'pkcs8', format: 'pem' },
   });
 }
 
-// Keys are slow to make, and issuers are told apart by name, so two pairs serve every certificate.
+// Issuers are told apart by name, so two pairs serve every certificate.
 const authorityKeys = generateKeys();
 const serverKeys = generateKeys();
 const minted = new Map();
 
 function mint({ subject, issuer, keys, extensions, expired }) {
   const certificate = pki.createCertificate();
-  certificate.publicKey = pki.publicKeyFromPem(keys.publicKey);
+  // node-forge knows only RSA, whose keys are slow to make. It lays out the rest around this placeholder.
+  certificate.publicKey = pki.setRsaPublicKey(forge.jsbn.BigInteger.ONE, forge.jsbn.BigInteger.ONE);
   certificate.serialNumber = `01${randomBytes(8).toString('hex')}`;
   certificate.validity.notBefore = new Date(Date.now() - 30 * DAY_MS);
   certificate.validity.notAfter = new Date(Date.now() + (expired ? -1 : 3650) * DAY_MS);
   certificate.setSubject([{ name: 'commonName', value: subject }]);
   certificate.setIssuer([{ name: 'commonName', value: issuer }]);
   certificate.setExtensions(extensions);
-  // node-forge's own RSA would hold up the servers for tens of milliseconds each time.
-  certificate.signatureOid = certificate.siginfo.algorithmOid = pki.oids.sha256WithRSAEncryption;
+  certificate.signatureOid = certificate.siginfo.algorithmOid = ECDSA_WITH_SHA256;
   certificate.tbsCertificate = pki.getTBSCertificate(certificate);
+  certificate.tbsCertificate.value[PUBLIC_KEY_FIELD] = asn1.fromDer(keys.publicKey.toString('binary'));
   const signed = Buffer.from(asn1.toDer(certificate.tbsCertificate).getBytes(), 'binary');
   certificate.signature = sign('sha256', signed, authorityKeys.privateKey).toString('binary');
   return pki.certificateToPem(certificate).replaceAll('\r\n', '\n');
