@@ -13,6 +13,9 @@ export function askInstaller(
   env: Environment,
   signal?: AbortSignal,
 ): Promise<InstallerAnswer> {
+  // An empty PATH would be taken to mean the working directory, which here anyone can write to.
+  if (!env.PATH && !program.includes('/'))
+    return Promise.resolve({ problem: 'is on no PATH', isMissing: true });
   return new Promise((resolve) => {
     // Elsewhere than the install directory, in case it writes a log.
     const options = { env: { PATH: '', ...env }, cwd: tmpdir(), timeout: TIMEOUT_MS, signal };
