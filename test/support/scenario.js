@@ -3,6 +3,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
+import tls from 'node:tls';
 import { stringify } from 'yaml';
 import { startSite } from '../site/start-site.js';
 import { loadBuiltInChecks } from '../../checks/index.ts';
@@ -10,6 +11,9 @@ import { runCli } from '../../src/cli/main.ts';
 // The command loads these on first use, which would eat into a short timeout.
 import '../../src/probes/http/client.ts';
 import '../../src/probes/vsphere/client.ts';
+
+// A run makes some twenty handshakes, and the curve that OpenSSL picks can cost four times as much as this one.
+tls.DEFAULT_ECDH_CURVE = 'X25519';
 
 /** For a test that waits on silence. It leaves a busy machine room for the probes that do get answers. */
 export const SHORT_TIMEOUT = ['--timeout', '1500ms'];
