@@ -1,4 +1,5 @@
 import { ADDRESS, behindProxy, PROXY, upi, userManagedIpi, VCENTER } from './support/sites.js';
+import { NEED_DNS, NEED_INTERNET, NEED_INVENTORY, NEED_VCENTER } from './support/blocked.js';
 import { testCases } from './support/cases.js';
 
 const NO_DNS = ['fail dns.servers nameservers no-answer'];
@@ -32,6 +33,7 @@ describe('a hostile server gives a finding', () => {
       change: answersDns((query) => withAnswer(query, [0xc0, query.length, 0, 1, 0, 1])),
       waits: true,
       finds: NO_DNS,
+      blocks: NEED_DNS,
       says: /unreadable/,
     },
     {
@@ -39,6 +41,7 @@ describe('a hostile server gives a finding', () => {
       change: answersDns((query) => withAnswer(query, []).map((byte, at) => (at === 0 ? ~byte : byte))),
       waits: true,
       finds: NO_DNS,
+      blocks: NEED_DNS,
     },
     {
       when: 'DNS: counts that promise too much',
@@ -63,6 +66,7 @@ describe('a hostile server gives a finding', () => {
         change: ({ servers }) =>
           (servers[ADDRESS.proxy][3128] = (socket) => socket.resume().end('SSH-2.0-x\r\n')),
         finds: [`fail proxy.connect ${PROXY}:3128 malformed`],
+        blocks: NEED_INTERNET,
       },
       {
         when: 'proxy: endless headers',
@@ -70,6 +74,7 @@ describe('a hostile server gives a finding', () => {
           (servers[ADDRESS.proxy][3128] = (socket) =>
             pours(socket.resume().write('HTTP/1.1 200 OK\r\n') && socket, 'a: b\r\n'.repeat(500))),
         finds: [`fail proxy.connect ${PROXY}:3128 too-large`],
+        blocks: NEED_INTERNET,
       },
     ],
   );
@@ -84,6 +89,7 @@ describe('a hostile server gives a finding', () => {
       when: 'vCenter: an endless body',
       change: soap((response) => pours(response, Buffer.alloc(65536, 32))),
       finds: unreadable,
+      blocks: NEED_VCENTER,
       says: /more than \d+ bytes/,
     },
     {
@@ -91,12 +97,14 @@ describe('a hostile server gives a finding', () => {
       change: soap((response) => response.write('<')),
       waits: true,
       finds: unreadable,
+      blocks: NEED_VCENTER,
       says: /in time/,
     },
     {
       when: 'vCenter: a reset midway',
       change: soap((response) => response.write('<', () => response.destroy())),
       finds: unreadable,
+      blocks: NEED_VCENTER,
       says: /closed the connection/,
     },
     {
@@ -105,12 +113,14 @@ describe('a hostile server gives a finding', () => {
         response.end(`<!DOCTYPE a [<!ENTITY e0 "x">${entities}]><Envelope><Body>&e30;</Body></Envelope>`),
       ),
       finds: unreadable,
+      blocks: NEED_VCENTER,
       says: /no SOAP reply/,
     },
     {
       when: 'vCenter: endless nesting',
       change: soap((response) => response.end('<a>'.repeat(500_000))),
       finds: unreadable,
+      blocks: NEED_VCENTER,
       says: /no SOAP reply/,
     },
     {
@@ -120,6 +130,7 @@ describe('a hostile server gives a finding', () => {
         vcenter.methods = { RetrievePropertiesEx: page, ContinueRetrievePropertiesEx: page };
       },
       finds: [`fail vsphere.esxi ${VCENTER} vcenter-unreadable`],
+      blocks: NEED_INVENTORY,
       says: /did not end/,
     },
   ]);

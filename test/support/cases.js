@@ -5,18 +5,24 @@ function wordsOf({ message, fix, reproduce, evidence = [] }) {
   return [message, fix, reproduce, ...evidence].join('\n');
 }
 
+function checksBlockedIn(findings) {
+  const blocked = findings.filter((each) => each.startsWith('blocked '));
+  return [...new Set(blocked.map((each) => each.split(' ')[1]))].sort();
+}
+
 /**
  * One test for each case. A case starts from a healthy site (`on`, else `healthy`) and has:
  * - `when`: its title;
  * - `change(scenario)`: what it alters;
- * - `finds`: every failure, warning and error, so that a false alarm fails as surely as a miss, and every
- *   blocked result of the checks for which it lists one;
+ * - `finds`: every failure, warning and error, so that a false alarm fails as surely as a miss. Where it
+ *   lists a blocked result, it lists all of that check's;
+ * - `blocks`: the id of every other check with a blocked result (blocked.js has the usual sets);
  * - `says`: patterns for the findings' messages, fixes, commands and evidence;
  * - `waits`: true when it meets silence;
  * - `also(outcome)`: further assertions.
  */
 export function testCases(healthy, cases) {
-  for (const { when, on = healthy, change, finds, says = [], waits, also } of cases) {
+  for (const { when, on = healthy, change, finds, blocks = [], says = [], waits, also } of cases) {
     it(when, async () => {
       const scenario = on();
       change?.(scenario);
@@ -24,10 +30,10 @@ export function testCases(healthy, cases) {
       const outcome = await check(scenario);
 
       assert.ok(outcome.report, outcome.stderr);
-      const named = finds.filter((each) => each.startsWith('blocked ')).map((each) => each.split(' ')[1]);
-      const isCompared = (each) =>
-        !each.startsWith('blocked ') || finds.length === 0 || named.includes(each.split(' ')[1]);
+      const listed = checksBlockedIn(finds);
+      const isCompared = (each) => checksBlockedIn([each]).every((id) => listed.includes(id));
       assert.deepEqual(outcome.findings.filter(isCompared), finds.toSorted());
+      assert.deepEqual(checksBlockedIn(outcome.findings), [...new Set([...listed, ...blocks])].sort());
       assert.equal(outcome.exitCode, finds.some((finding) => finding.startsWith('fail ')) ? 1 : 0);
       const problems = outcome.report.results.filter(({ status }) => status === 'fail' || status === 'warn');
       for (const pattern of [says].flat()) assert.match(problems.map(wordsOf).join('\n'), pattern);

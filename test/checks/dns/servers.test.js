@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { NEED_INTERNET } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
 import {
   addSecondNameserver,
@@ -28,6 +29,7 @@ describe('dns.servers', () => {
       on: awsIpi,
       change: ({ nameserver }) => Object.assign(nameserver, { udp: 'refused', tcp: 'refused' }),
       finds: ['fail dns.servers nameservers no-answer'],
+      blocks: ['dns.zone', ...NEED_INTERNET],
       says: [/192\.0\.2\.53 is closed/, /--nameserver/, /dig @192\.0\.2\.53/],
     },
     {
@@ -35,6 +37,7 @@ describe('dns.servers', () => {
       on: awsIpi,
       change: ({ workstation }) => (workstation.nameservers = []),
       finds: ['fail dns.servers nameservers none-known'],
+      blocks: ['dns.zone', ...NEED_INTERNET],
     },
     {
       when: 'warns when one of two is closed',
@@ -65,6 +68,7 @@ describe('dns.servers', () => {
         'warn dns.servers nameservers some-no-answer',
         'fail proxy.connect proxy.example.com:3128 login-rejected',
       ],
+      blocks: NEED_INTERNET,
     },
     {
       when: 'warns when only TCP is missing',

@@ -1,5 +1,6 @@
 import { authorityPem } from '../../site/certificates.js';
 import { CDN_HOSTS, PUBLIC_ADDRESS, publicServers } from '../../site/public-hosts.js';
+import { NEED_INTERNET } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
 import { disconnected } from '../../support/registries.js';
 import { awsIpi, behindProxy, outside, upi, userManagedIpi } from '../../support/sites.js';
@@ -20,11 +21,13 @@ describe('egress.hosts', () => {
       when: 'fails once when there is no way out',
       change: shutsAll,
       finds: [found('fail', 'quay.io', 'refused')],
+      blocks: NEED_INTERNET,
     },
     {
       when: 'only warns of that from outside',
       change: (scenario) => shutsAll(outside(scenario)),
       finds: [found('warn', 'quay.io', 'refused')],
+      blocks: NEED_INTERNET,
     },
     {
       when: "fails from outside too when the nodes' own nameserver lacks quay.io",
@@ -33,11 +36,13 @@ describe('egress.hosts', () => {
         scenario.args.push('--nameserver', '192.0.2.53');
       },
       finds: [found('fail', 'quay.io', 'unresolved')],
+      blocks: ['registry.auth'],
     },
     {
       when: 'fails when every CDN host is blocked',
       change: ({ servers }) => (servers[PUBLIC_ADDRESS.cdn][443] = 'refused'),
       finds: [found('fail', 'cdn.quay.io', 'cdn-blocked')],
+      blocks: ['egress.hosts'],
     },
     {
       when: 'warns when one is',
@@ -61,6 +66,7 @@ describe('egress.hosts', () => {
       when: 'names a transparent interceptor',
       change: reSignsAll,
       finds: [found('fail', 'quay.io', 'intercepted')],
+      blocks: NEED_INTERNET,
       says: /Example Firewall/,
     },
     {
@@ -73,6 +79,7 @@ describe('egress.hosts', () => {
         'warn egress.hosts additionalTrustBundlePolicy bundle-policy',
         found('warn', 'cdn.quay.io', 'maybe-denied'),
       ],
+      blocks: ['egress.hosts'],
     },
     {
       when: "fails the cloud's API for nodes that share this host's network",
@@ -102,17 +109,20 @@ describe('egress.hosts', () => {
       when: "names a proxy's 403",
       change: ({ proxy }) => (proxy.denies = ['quay.io']),
       finds: [found('fail', 'quay.io', 'proxy-denied')],
+      blocks: ['registry.auth'],
     },
     {
       when: 'lists every CDN host to allow',
       change: ({ proxy }) => (proxy.denies = CDN_HOSTS),
       finds: [found('fail', 'cdn.quay.io', 'proxy-denied')],
+      blocks: ['egress.hosts'],
       says: /\n {2}cdn06\.quay\.io/,
     },
     {
       when: 'says when the cause is an unset httpsProxy',
       change: ({ config }) => delete config.proxy.httpsProxy,
       finds: [found('fail', 'quay.io', 'https-proxy-unset'), 'warn config.proxy proxy.httpsProxy one-proxy'],
+      blocks: NEED_INTERNET,
     },
     {
       when: 'fails an unmarked 403 under re-signing where the answer is known',
@@ -124,6 +134,7 @@ describe('egress.hosts', () => {
           headers.host === 'quay.io' && response.writeHead(403).end();
       },
       finds: [found('fail', 'quay.io', 'proxy-denied'), found('warn', 'cdn.quay.io', 'maybe-denied')],
+      blocks: NEED_INTERNET,
     },
     {
       when: 'only warns when the release is mirrored',

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { authorityPem } from '../../site/certificates.js';
+import { NEED_INTERNET } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
 import { ADDRESS, behindProxy, outside, PROXY, PROXY_LOGIN, upi } from '../../support/sites.js';
 
@@ -51,6 +52,7 @@ describe('proxy.connect', () => {
         when: "fails when the nodes cannot resolve the proxy's name",
         change: ({ records }) => delete records[PROXY],
         finds: failure('nxdomain'),
+        blocks: NEED_INTERNET,
       },
       {
         when: 'fails when only /etc/hosts has that name',
@@ -59,30 +61,40 @@ describe('proxy.connect', () => {
           workstation.hostsFile[PROXY] = ADDRESS.proxy;
         },
         finds: failure('hosts-file-only'),
+        blocks: NEED_INTERNET,
       },
-      { when: 'fails when the port is refused', change: proxyPort('refused'), finds: failure('refused') },
+      {
+        when: 'fails when the port is refused',
+        change: proxyPort('refused'),
+        finds: failure('refused'),
+        blocks: NEED_INTERNET,
+      },
       {
         when: 'fails when the port is silent',
         change: proxyPort('silent'),
         waits: true,
         finds: failure('silent'),
+        blocks: NEED_INTERNET,
       },
       {
         when: 'fails when the proxy accepts and then says nothing',
         change: proxyPort('stays-silent'),
         waits: true,
         finds: failure('silent'),
+        blocks: NEED_INTERNET,
       },
       {
         when: 'fails on a rejected login, which it sends once',
         change: ({ proxy }) => (proxy.login = 'installer:another'),
         finds: failure('login-rejected'),
+        blocks: NEED_INTERNET,
         also: (outcome) => assert.equal(loginsSent(outcome), 1),
       },
       {
         when: 'fails when a login is wanted and the URL has none',
         change: (scenario) => setUrls(scenario, `http://${TARGET}`),
         finds: failure('login-required'),
+        blocks: NEED_INTERNET,
         says: /httpsProxy: http:\/\/<user>:<password>@proxy\.example\.com:3128/,
       },
       {
@@ -100,6 +112,7 @@ describe('proxy.connect', () => {
           config.proxy.httpProxy = `http://${TARGET}`;
         },
         finds: failure('wrong-scheme'),
+        blocks: NEED_INTERNET,
         says: /httpsProxy: http:\/\/<user>:<password>@proxy\.example\.com:3128/,
         also: (outcome) => assert.equal(loginsSent(outcome), 0),
       },
@@ -107,6 +120,7 @@ describe('proxy.connect', () => {
         when: 'suggests https:// for a TLS port',
         change: (scenario) => addTlsPort(scenario, 'http'),
         finds: [`fail proxy.connect ${PROXY}:3129 wrong-scheme`],
+        blocks: NEED_INTERNET,
         says: /httpsProxy: https:\/\//,
       },
       {
@@ -118,6 +132,7 @@ describe('proxy.connect', () => {
         when: "fails when the nodes would not trust that proxy's own certificate",
         change: (scenario) => addTlsPort(scenario, 'https', PROXY_CA),
         finds: [`fail proxy.connect ${PROXY}:3129 unknown-issuer`],
+        blocks: NEED_INTERNET,
         says: /Example Inspection CA.* additionalTrustBundle/,
       },
       {
@@ -127,6 +142,7 @@ describe('proxy.connect', () => {
           workstation.trusts.push(PROXY_CA);
         },
         finds: failure('untrusted-ca'),
+        blocks: NEED_INTERNET,
         says: [/re-signs TLS as "CN=Example Inspection CA"/, /This host trusts that CA/],
       },
       {
@@ -136,16 +152,19 @@ describe('proxy.connect', () => {
           config.additionalTrustBundle = authorityPem(PROXY_CA);
         },
         finds: ['warn egress.hosts cdn.quay.io:443 maybe-denied'],
+        blocks: ['egress.hosts'],
       },
       {
         when: 'fails once when it has no DNS',
         change: ({ proxy }) => (proxy.records = {}),
         finds: ['fail proxy.connect proxy.example.com:3128 no-way-out'],
+        blocks: NEED_INTERNET,
       },
       {
         when: 'fails when it denies everything',
         change: ({ proxy }) => (proxy.denies = ['*']),
         finds: failure('denies-all'),
+        blocks: NEED_INTERNET,
       },
       {
         when: 'sees a denial inside a re-signed tunnel',
@@ -154,12 +173,14 @@ describe('proxy.connect', () => {
           config.additionalTrustBundle = authorityPem(PROXY_CA);
         },
         finds: failure('denies-all'),
+        blocks: NEED_INTERNET,
       },
       {
         when: 'warns when it denies everything to a host outside the machine network',
         on: () => outside(behindProxy(upi())),
         change: ({ proxy }) => (proxy.denies = ['*']),
         finds: [`warn proxy.connect ${TARGET} denies-all`],
+        blocks: NEED_INTERNET,
       },
     ],
   );

@@ -82,6 +82,7 @@ describe('proxy.no-proxy', () => {
         config.additionalTrustBundle = authorityPem(proxy.resignsAs);
       },
       finds: [apps('warn', 'proxied'), 'warn egress.hosts cdn.quay.io:443 maybe-denied'],
+      blocks: ['egress.hosts'],
     },
     {
       when: 'fails when VIPs outside the machine network would be proxied',
@@ -114,6 +115,7 @@ describe('proxy.no-proxy', () => {
         config.imageDigestSources = [{ source, mirrors: [`${MIRROR}:5000/ocp/release`] }];
       },
       finds: [`fail proxy.no-proxy ${MIRROR}:5000 proxy-unresolved`],
+      blocks: ['registry.mirror', 'registry.auth'],
     },
     {
       when: 'knows that the agent installer adds the cluster domain',
@@ -136,6 +138,7 @@ describe('proxy.no-proxy', () => {
         proxy.denies = ['bmc.example.net'];
       },
       finds: ['fail proxy.no-proxy bmc.example.net:443 proxy-denied'],
+      blocks: ['bmc.reach'],
     },
     {
       when: 'fails a Prism that the proxy cannot resolve',
@@ -152,6 +155,7 @@ describe('proxy.no-proxy', () => {
         };
       },
       finds: ['fail proxy.no-proxy prism.example.net:9440 proxy-unresolved'],
+      blocks: ['nutanix.prism'],
     },
   ]);
 

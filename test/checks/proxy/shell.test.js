@@ -1,3 +1,4 @@
+import { NEED_VCENTER } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
 import {
   ADDRESS,
@@ -80,6 +81,7 @@ describe('proxy.shell', () => {
         `blocked vsphere.login ${VCENTER}`,
         `blocked vsphere.esxi ${VCENTER}`,
       ],
+      blocks: NEED_VCENTER,
     },
     {
       when: 'judges each ESXi host',

@@ -33,12 +33,14 @@ describe('registry.auth', () => {
           when: 'fails a wrong one, which is sent once',
           change: secret({ [MIRROR]: 'puller:wrong' }),
           finds: fails('login-rejected'),
+          blocks: ['registry.release'],
           also: loginsSent(1),
         },
         {
           when: 'fails an entry that lacks the port',
           change: secret({ 'mirror.example.com': MIRROR_LOGIN }),
           finds: fails('login-required'),
+          blocks: ['registry.release'],
         },
       ]);
     });
@@ -59,6 +61,7 @@ describe('registry.auth', () => {
       when: 'ignores an entry without a colon',
       change: secret({ [MIRROR]: 'token' }),
       finds: fails('login-required'),
+      blocks: ['registry.release'],
     },
     ...[{ scheme: 'open' }, { scheme: 'bearer', isPublic: true }].map((more) => ({
       when: `passes a public ${more.scheme} mirror without an entry`,
@@ -74,6 +77,7 @@ describe('registry.auth', () => {
         response.writeHead(401, { 'www-authenticate': `Bearer realm="http://${MIRROR}/token"` }).end(),
       ),
       finds: fails('malformed'),
+      blocks: ['registry.release'],
       also: loginsSent(0),
     },
   ]);
@@ -83,6 +87,7 @@ describe('registry.auth', () => {
       when: 'fails when quay.io rejects the secret',
       change: ({ registry }) => (registry.logins = []),
       finds: fails('login-rejected', 'quay.io:443'),
+      blocks: ['registry.release'],
     },
     {
       when: 'fails that with no release known, too',
@@ -121,6 +126,7 @@ describe('registry.auth', () => {
       when: 'warns of a rate limit',
       change: intercepts(/auth/, (response) => response.writeHead(429).end()),
       finds: ['warn registry.auth quay.io:443 rate-limited'],
+      blocks: ['registry.release'],
     },
   ]);
 });

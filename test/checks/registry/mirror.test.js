@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { NEED_MIRROR } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
 import {
   disconnected,
@@ -41,23 +42,37 @@ describe('registry.mirror', () => {
       when: 'fails when its name does not resolve',
       change: ({ records }) => delete records['mirror.example.com'],
       finds: fails('nxdomain'),
+      blocks: NEED_MIRROR,
     },
     {
       when: 'fails when it refuses',
       change: ({ servers }) => (servers[MIRROR_ADDRESS][5000] = 'refused'),
       finds: fails('refused'),
+      blocks: NEED_MIRROR,
     },
     {
       when: 'fails when it speaks no TLS',
       change: ({ registry }) => delete registry.certificate,
       finds: fails('not-tls'),
+      blocks: NEED_MIRROR,
     },
-    { when: 'fails an expired certificate', change: certificate({ expired: true }), finds: fails('expired') },
-    { when: 'fails a certificate with no SAN', change: certificate({ noSan: true }), finds: fails('no-san') },
+    {
+      when: 'fails an expired certificate',
+      change: certificate({ expired: true }),
+      finds: fails('expired'),
+      blocks: NEED_MIRROR,
+    },
+    {
+      when: 'fails a certificate with no SAN',
+      change: certificate({ noSan: true }),
+      finds: fails('no-san'),
+      blocks: NEED_MIRROR,
+    },
     {
       when: 'fails a certificate for another name',
       change: certificate({ names: ['other.example.com'] }),
       finds: fails('wrong-name'),
+      blocks: NEED_MIRROR,
     },
     {
       when: 'fails a CA that only this host trusts, and sends it no login',
@@ -66,6 +81,7 @@ describe('registry.mirror', () => {
         workstation.trusts.push(MIRROR_CA);
       },
       finds: fails('unknown-issuer'),
+      blocks: NEED_MIRROR,
       says: /This host trusts it/,
       also: ({ log }) =>
         assert.deepEqual(
@@ -77,11 +93,13 @@ describe('registry.mirror', () => {
       when: 'fails a web server that is no registry',
       change: intercepts(/./, (response) => response.writeHead(404).end()),
       finds: fails('not-a-registry'),
+      blocks: NEED_MIRROR,
     },
     {
       when: 'warns of a dead mirror whose sources each have a working one',
       change: (site) => addSpare(site, 'refused'),
       finds: [`warn registry.mirror ${SPARE} refused`],
+      blocks: ['registry.auth'],
       says: /The nodes can use mirror.example.com:5000 instead/,
     },
     {
@@ -96,6 +114,7 @@ describe('registry.mirror', () => {
         site.config.imageDigestSources[1].mirrors.pop();
       },
       finds: [`fail registry.mirror ${SPARE} refused`],
+      blocks: NEED_MIRROR,
     },
     {
       when: 'fails two dead mirrors',
@@ -104,6 +123,7 @@ describe('registry.mirror', () => {
         site.servers[MIRROR_ADDRESS][5000] = 'refused';
       },
       finds: [...fails('refused'), `fail registry.mirror ${SPARE} refused`],
+      blocks: NEED_MIRROR,
     },
     ...Object.entries({ 'ocp/images': 'not-found', 'ocp/release': 'components-missing' }).map(
       ([path, code]) => ({
@@ -116,6 +136,7 @@ describe('registry.mirror', () => {
           `warn registry.mirror ${SPARE} refused`,
           `fail registry.release ${RELEASE_REPOSITORY} ${code}`,
         ],
+        blocks: ['registry.auth'],
       }),
     ),
     {
@@ -126,6 +147,7 @@ describe('registry.mirror', () => {
         site.config.pullSecret = pullSecret({ 'other.example.com': MIRROR_LOGIN });
       },
       finds: [MIRROR, SPARE].map((server) => `fail registry.auth ${server} login-required`),
+      blocks: ['registry.release'],
     },
     {
       when: 'lets no spare that wants a login hide that the working mirror is empty',

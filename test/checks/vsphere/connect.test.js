@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { authorityPem } from '../../site/certificates.js';
+import { NEED_VCENTER } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
 import { ADDRESS, userManagedIpi, VCENTER, VCENTER_CA, vsphereUpi } from '../../support/sites.js';
 
@@ -22,17 +23,20 @@ describe('vsphere.connect', () => {
       change: ({ servers }) => (servers[ADDRESS.vcenter][443] = state),
       waits: state === 'silent',
       finds: stoppedBy('fail', state),
+      blocks: NEED_VCENTER,
     })),
     {
       when: 'fails on a closed port for UPI too',
       on: vsphereUpi,
       change: ({ servers }) => (servers[ADDRESS.vcenter][443] = 'refused'),
       finds: stoppedBy('fail', 'refused'),
+      blocks: NEED_VCENTER,
     },
     {
       when: 'fails when this host does not trust the CA, and sends no login',
       change: ({ workstation }) => (workstation.trusts = []),
       finds: stoppedBy('fail', 'unknown-issuer'),
+      blocks: NEED_VCENTER,
       says: [/Example vCenter CA/, /certs\/download\.zip/],
       also: sendsNothing,
     },
@@ -41,6 +45,7 @@ describe('vsphere.connect', () => {
       on: vsphereUpi,
       change: ({ workstation }) => (workstation.trusts = []),
       finds: stoppedBy('warn', 'unknown-issuer'),
+      blocks: NEED_VCENTER,
       also: sendsNothing,
     },
     {
@@ -50,6 +55,7 @@ describe('vsphere.connect', () => {
         config.additionalTrustBundle = authorityPem(VCENTER_CA);
       },
       finds: stoppedBy('fail', 'unknown-issuer'),
+      blocks: NEED_VCENTER,
       says: /in additionalTrustBundle, which the installer itself does not use/,
     },
     ...Object.entries({
@@ -60,6 +66,7 @@ describe('vsphere.connect', () => {
       when: `fails on a certificate that Go rejects: ${code}`,
       change: ({ vcenter }) => Object.assign(vcenter.certificate, flaw),
       finds: stoppedBy('fail', code),
+      blocks: NEED_VCENTER,
       also: sendsNothing,
     })),
   ]);

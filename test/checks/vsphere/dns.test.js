@@ -1,3 +1,4 @@
+import { NEED_VCENTER } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
 import {
   addSecondNameserver,
@@ -54,6 +55,7 @@ describe('vsphere.dns', () => {
       when: 'fails once when nobody can resolve it',
       change: ({ records }) => delete records[VCENTER],
       finds: [`fail vsphere.dns ${VCENTER} nxdomain`, ...BLOCKED],
+      blocks: NEED_VCENTER,
     },
     {
       when: "fails when one of the nodes' nameservers cannot",
@@ -70,6 +72,7 @@ describe('vsphere.dns', () => {
         delete scenario.records[VCENTER];
       },
       finds: [`fail vsphere.dns ${VCENTER} installer-cannot-resolve`, ...BLOCKED],
+      blocks: NEED_VCENTER,
     },
     {
       when: 'does not need the nodes to resolve a name that their proxy resolves',

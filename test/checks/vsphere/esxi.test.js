@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { SoapFault } from '../../site/soap.js';
+import { NEED_INVENTORY } from '../../support/blocked.js';
 import { resultsOf, testCases } from '../../support/cases.js';
 import {
   addSecondNameserver,
@@ -128,6 +129,7 @@ describe('vsphere.esxi', () => {
         };
       },
       finds: [`fail vsphere.esxi ${VCENTER} vcenter-unreadable`],
+      blocks: NEED_INVENTORY,
       says: /NoPermission/,
       also: ({ log }) => assert.equal(log.vcenter.at(-1), 'Logout'),
     },

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { smallInventory } from '../../site/vcenter-inventory.js';
+import { NEED_INVENTORY } from '../../support/blocked.js';
 import { resultsOf, testCases } from '../../support/cases.js';
 import { ADDRESS, ESXI, userManagedIpi, VCENTER, VCENTER_CA, vsphereUpi } from '../../support/sites.js';
 
@@ -44,6 +45,7 @@ describe('vsphere.inventory', () => {
       when: `fails with ${code}`,
       change: topology(fields),
       finds: fails(target, code),
+      blocks: code === 'no-cluster' ? ['vsphere.esxi'] : [],
       says,
     })),
     {
@@ -179,6 +181,7 @@ describe('vsphere.inventory', () => {
       change: ({ vcenter }) => (vcenter.stalls = 'RetrievePropertiesEx'),
       waits: true,
       finds: [`warn vsphere.esxi ${VCENTER} vcenter-unreadable`],
+      blocks: NEED_INVENTORY,
       says: /--timeout 60s/,
     },
   ]);

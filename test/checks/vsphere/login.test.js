@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { NEED_VCENTER } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
 import { behindProxy, userManagedIpi, VCENTER } from '../../support/sites.js';
 
@@ -30,6 +31,7 @@ describe('vsphere.login', () => {
       when: 'fails on a rejected login, which it tries once',
       change: ({ vcenter }) => (vcenter.password = 'another'),
       finds: [`fail vsphere.login ${VCENTER} rejected`, BLOCKED],
+      blocks: NEED_VCENTER,
       also: (outcome) => assert.deepEqual(sessionCalls(outcome), ['Login']),
     },
     { when: 'escapes a password for XML', change: validLogin({ password: "C0rrect<&>'horse" }), finds: [] },
@@ -37,6 +39,7 @@ describe('vsphere.login', () => {
       when: 'sends no login to an ESXi host that is named as vCenter',
       change: ({ vcenter }) => (vcenter.about = { apiType: 'HostAgent', fullName: 'VMware ESXi 8.0.3' }),
       finds: [`fail vsphere.login ${VCENTER} not-vcenter`, BLOCKED],
+      blocks: NEED_VCENTER,
       says: /VMware ESXi/,
       also: (outcome) => assert.deepEqual(sessionCalls(outcome), []),
     },
