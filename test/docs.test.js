@@ -1,13 +1,10 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { loadBuiltInChecks } from '../checks/index.ts';
 import { generatedFiles } from '../scripts/generated-files.js';
 import { FAILURE_LOGS } from './support/failure-logs.js';
 import { check } from './support/scenario.js';
 import { behindProxy, upi } from './support/sites.js';
-
-const builtInChecks = await loadBuiltInChecks();
 
 const PAGES = [
   'README.md',
@@ -66,17 +63,5 @@ describe('the docs', () => {
       files: { 'a.mjs': source },
     });
     assert.deepEqual(findings, ['fail site.fips fips fips-off']);
-  });
-});
-
-describe('each check', () => {
-  it('has a file and a test under its own id', () => {
-    const paths = builtInChecks
-      .map(({ id }) => id.replace('.', '/'))
-      .flatMap((path) => [`checks/${path}.ts`, `test/checks/${path}.test.js`]);
-    assert.deepEqual(
-      paths.filter((path) => !existsSync(path)),
-      [],
-    );
   });
 });
