@@ -209,11 +209,7 @@ describe('registry.release', () => {
     },
     {
       when: 'stops at a compression bomb',
-      change(scenario) {
-        withTopLayer(blobOf(bomb))(scenario);
-        // Unpacking up to the cap is seconds of work, which a busy machine must not turn into a timeout.
-        scenario.args.push('--timeout', '25s');
-      },
+      change: withTopLayer(blobOf(bomb)),
       finds: found('fail', 'too-large'),
     },
   ]);
