@@ -47,6 +47,8 @@ const CHECKS = {
 
 export type CheckId = keyof typeof CHECKS;
 
+let loaded: Promise<BuiltInCheck[]> | undefined;
+
 export function loadBuiltInChecks(): Promise<BuiltInCheck[]> {
-  return Promise.all(Object.values(CHECKS).map(async (load) => (await load()).default));
+  return (loaded ??= Promise.all(Object.values(CHECKS).map(async (load) => (await load()).default)));
 }
