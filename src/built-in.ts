@@ -22,6 +22,9 @@ export interface Finding extends Public.Finding {
   dependsOn?: Cause[];
 }
 
+/** A finding from a helper, held to the list of codes that its callers declare. */
+export type FindingWith<Codes extends readonly string[]> = Finding & { code?: Codes[number] };
+
 /** A finding whose target the caller adds. */
 export type FindingBody = Omit<Finding, 'target'>;
 

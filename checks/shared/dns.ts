@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import type { Context, DnsAnswer, DnsOutcome, Finding, Resolution } from '../../src/built-in.js';
+import type { Context, DnsAnswer, DnsOutcome, FindingWith, Resolution } from '../../src/built-in.js';
 import { distinct } from '../../src/model/lists.js';
 import { dig } from './commands.js';
 import { list, step } from './words.js';
@@ -17,7 +17,21 @@ const SAID: Record<DnsOutcome, string> = {
   untried: 'was not asked, since it had stopped answering',
 };
 
-export function codeOf({ outcome }: DnsAnswer): string {
+/** What `codeOf` and `dnsIsDown` give. */
+export const DNS_CODES = [
+  'no-nameserver',
+  'nxdomain',
+  'no-data',
+  'servfail',
+  'refused',
+  'malformed',
+  'truncated',
+  'closed',
+  'silent',
+  'untried',
+] as const;
+
+export function codeOf({ outcome }: DnsAnswer): (typeof DNS_CODES)[number] {
   return outcome === 'answered' ? 'no-data' : outcome;
 }
 
@@ -48,7 +62,7 @@ export function digFor({ cluster }: Context, answer: DnsAnswer, name: string): s
   return dig(answer.nameserver, name, ...(cluster.networks.families[0] === 6 ? ['AAAA'] : []));
 }
 
-export function dnsIsDown(target: string): Finding {
+export function dnsIsDown(target: string): FindingWith<typeof DNS_CODES> {
   const message = 'No nameserver answers, so this cannot be looked up.';
   return {
     status: 'fail',

@@ -1,7 +1,18 @@
-import type { Context, Connection, Finding, Vantage } from '../../src/built-in.js';
+import type { Context, Connection, FindingWith, Vantage } from '../../src/built-in.js';
 import { getent, quote } from './commands.js';
-import { codeOf, describeMisses, digFor, dnsEvidence, dnsIsDown, isLoopback, recordsFix } from './dns.js';
+import {
+  codeOf,
+  describeMisses,
+  digFor,
+  DNS_CODES,
+  dnsEvidence,
+  dnsIsDown,
+  isLoopback,
+  recordsFix,
+} from './dns.js';
 import { list, nameserverHint } from './words.js';
+
+export const HOST_NAME_CODES = [...DNS_CODES, 'hosts-file-only', 'installer-cannot-resolve'] as const;
 
 /**
  * Whether each of `vantages` can resolve a server's name: a pass, or the one most telling failure.
@@ -11,7 +22,7 @@ export async function judgeHostName(
   context: Context,
   { host, location }: Pick<Connection, 'host' | 'location'>,
   vantages: Vantage[],
-): Promise<Finding> {
+): Promise<FindingWith<typeof HOST_NAME_CODES>> {
   const { probes, site } = context;
   const base = { target: host, location };
   if (vantages.length === 0) return { ...base, status: 'pass', message: 'The proxy resolves this name.' };

@@ -1,9 +1,21 @@
 // Whether a server can be reached by the route and trust that its flow has.
-import type { Context, Connection, Finding, HttpObservation, HttpOptions } from '../../src/built-in.js';
+import type {
+  Context,
+  Connection,
+  Finding,
+  FindingWith,
+  HttpObservation,
+  HttpOptions,
+} from '../../src/built-in.js';
+import { distinct } from '../../src/model/lists.js';
 import { curl, nc } from './commands.js';
-import { judgeHostName } from './host-name.js';
-import { failureCode, upstreamCauses } from './requests.js';
+import { HOST_NAME_CODES, judgeHostName } from './host-name.js';
+import { failureCode, REQUEST_CODES, upstreamCauses } from './requests.js';
 import { WHO } from './words.js';
+
+export const REACH_CODES = distinct([...HOST_NAME_CODES, ...REQUEST_CODES]);
+
+type Reached = FindingWith<typeof REACH_CODES>;
 
 /** The codes of a path that is shut, as opposed to a server that answers wrongly. */
 const SHUT = ['refused', 'unreachable', 'silent', 'closed', 'timeout', 'untried'];
@@ -29,7 +41,7 @@ export async function unreached(
   context: Context,
   connection: Connection,
   seen: HttpObservation,
-): Promise<Finding> {
+): Promise<Reached> {
   const { from, target, location } = connection;
   const { failure } = seen;
   if (failure?.at === 'server' && (failure.kind === 'unresolved' || failure.kind === 'dns-down')) {
@@ -42,7 +54,7 @@ export async function unreached(
     target,
     location,
     vantage: from,
-    code: failure ? failureCode(failure) : 'status',
+    code: failure && failureCode(failure),
     message: `${opening(connection)}, but ${failure?.detail ?? `it answered ${seen.response?.status}`}.`,
     fix: fixFor(connection, seen),
     reproduce: curl(seen),
@@ -50,12 +62,12 @@ export async function unreached(
   };
 }
 
-async function reachPort(context: Context, connection: Connection): Promise<Finding | undefined> {
+async function reachPort(context: Context, connection: Connection): Promise<Reached | undefined> {
   const { from, host, port, target, location } = connection;
   const { addresses } = await context.probes[from].resolve(host);
   const outcomes = await Promise.all(addresses.map((address) => context.probes[from].tcp(address, port)));
   const [address, outcome] = [addresses[0], outcomes[0]];
-  if (!address || outcomes.includes('connected')) return undefined;
+  if (!address || outcome === 'connected' || outcomes.includes('connected')) return undefined;
   return {
     status: 'fail',
     target,
@@ -73,11 +85,11 @@ export async function reachServer(
   context: Context,
   connection: Connection,
   options?: HttpOptions,
-): Promise<Finding> {
+): Promise<Reached> {
   const { from, target, url, route, protocol, location } = connection;
   const named = await judgeHostName(context, connection, route.via === 'direct' ? [from] : []);
   if (named.status === 'fail') return { ...named, target };
-  const pass: Finding = {
+  const pass: Reached = {
     status: 'pass',
     target,
     location,

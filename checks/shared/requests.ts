@@ -37,8 +37,33 @@ export function proxyRefusal(
   return (failure.status ?? 0) >= 500 ? 'unreachable' : 'denied';
 }
 
+export const REQUEST_CODES = [
+  'unresolved',
+  'refused',
+  'unreachable',
+  'silent',
+  'untried',
+  'closed',
+  'timeout',
+  'malformed',
+  'too-large',
+  'not-tls',
+  'tls-error',
+  'untrusted',
+  'unknown-issuer',
+  'expired',
+  'not-yet-valid',
+  'no-san',
+  'wrong-name',
+  'unusable-proxy',
+  'proxy-status',
+  'proxy-denied',
+  'proxy-unresolved',
+  'proxy-unreachable',
+] as const;
+
 /** A stable code for a failed request. */
-export function failureCode(failure: HttpFailure): string {
+export function failureCode(failure: HttpFailure): (typeof REQUEST_CODES)[number] {
   if (failure.kind === 'dns-down') return 'unresolved';
   const refusal = failure.kind === 'proxy-status' && proxyRefusal(failure);
   return refusal ? `proxy-${refusal}` : (failure.certificateProblem ?? failure.kind);
