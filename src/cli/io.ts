@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import type { LocalHost } from '../probes/host.js';
+import type { Bind } from '../probes/stand-in.js';
 import type { TextOptions } from '../report/pen.js';
 
 export type Output = Writable & { isTTY?: boolean; columns?: number };
@@ -8,6 +9,8 @@ export type Output = Writable & { isTTY?: boolean; columns?: number };
 export interface Io {
   /** Default: this machine. */
   host?: LocalHost;
+  /** For `listen`. Default: the ports themselves. */
+  bind?: Bind;
   cwd: string;
   stdin: Readable;
   stdout: Output;

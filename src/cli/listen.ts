@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { canonicalAddress, hostPort } from '../model/addresses.js';
 import { UserError } from '../model/user-error.js';
-import { STAND_IN_PORTS, startStandIn } from '../probes/stand-in.js';
+import { STAND_IN_PORTS, startStandIn, type Visit } from '../probes/stand-in.js';
 import type { ListenFlags } from './flags.js';
 import type { Io } from './io.js';
 
@@ -16,12 +16,13 @@ export async function listen(
   if (bad !== undefined) throw new UserError(`--address takes an IP address, not "${bad}".`);
   // Health checks come every few seconds, so each kind of visit is shown once.
   const shown = new Set<string>();
-  const stop = await startStandIn(addresses, ({ peer, address, port, what }) => {
+  const show = ({ peer, address, port, what }: Visit): void => {
     const line = `${peer} -> ${hostPort(address, port)}: ${what}\n`;
     if (shown.has(line) || shown.size === MAX_LINES) return;
     shown.add(line);
     io.stdout.write(line);
-  });
+  };
+  const stop = await startStandIn(addresses, show, io.bind);
   const until = new Date(Date.now() + duration).toTimeString().slice(0, 8);
   io.stdout.write(
     `Standing in on ${addresses.join(', ') || 'every address'}, ports ${STAND_IN_PORTS.join(', ')}, until ${until}.\n`,

@@ -2,7 +2,7 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer as createHttpServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { createServer, type Server, type Socket } from 'node:net';
+import { createServer, type AddressInfo, type Server, type Socket } from 'node:net';
 import { createSecureContext, TLSSocket, type SecureContext } from 'node:tls';
 import forge from 'node-forge';
 import { canonicalAddress } from '../model/addresses.js';
@@ -42,20 +42,22 @@ function selfSigned(): SecureContext {
   return createSecureContext({ key: keys.privateKey, cert: forge.pki.certificateToPem(certificate) });
 }
 
-function endsOf(socket: Socket): Omit<Visit, 'what'> {
-  const plain = (address = ''): string => canonicalAddress(address) ?? address;
-  return {
-    peer: plain(socket.remoteAddress),
-    address: plain(socket.localAddress),
-    port: socket.localPort ?? 0,
-  };
-}
+/** Opens a port. The tests, which are not root, open a free one in its place. */
+export type Bind = (server: Server, place: { host?: string; port: number }) => Server;
 
 /** Without addresses it listens on all. Resolves, once every port is open, to what closes them. */
 export async function startStandIn(
   addresses: string[],
   onVisit: (visit: Visit) => void,
+  bind: Bind = (server, place) => server.listen(place),
 ): Promise<() => void> {
+  const portByBound = new Map<number | undefined, number>();
+  const plain = (address = ''): string => canonicalAddress(address) ?? address;
+  const endsOf = (socket: Socket): Omit<Visit, 'what'> => ({
+    peer: plain(socket.remoteAddress),
+    address: plain(socket.localAddress),
+    port: portByBound.get(socket.localPort) ?? 0,
+  });
   const secureContext = selfSigned();
   const checked = new Set<string>();
   const web = createHttpServer((request: IncomingMessage, response: ServerResponse) => {
@@ -106,7 +108,7 @@ export async function startStandIn(
     for (const port of STAND_IN_PORTS) {
       const server = Object.assign(createServer(accept), { maxConnections: MAX_CONNECTIONS });
       servers.push(server);
-      await once(server.listen({ host, port }), 'listening').catch(({ code = '' }: NodeJS.ErrnoException) => {
+      await once(bind(server, { host, port }), 'listening').catch(({ code = '' }: NodeJS.ErrnoException) => {
         stop();
         const reasons: Record<string, string> = {
           EACCES: 'that needs root',
@@ -115,6 +117,7 @@ export async function startStandIn(
         };
         throw new UserError(`Cannot listen on port ${port}: ${reasons[code] ?? code}.`);
       });
+      portByBound.set((server.address() as AddressInfo).port, port);
     }
   }
   return stop;

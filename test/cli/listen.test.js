@@ -1,0 +1,114 @@
+// The stand-in, with a free port on loopback in place of each of its own. The lab puts it behind HAProxy.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import http from 'node:http';
+import https from 'node:https';
+import { connect, createServer } from 'node:net';
+import { PassThrough } from 'node:stream';
+import { json } from 'node:stream/consumers';
+import { runCli } from '../../src/cli/main.ts';
+
+const LOOPBACK = '127.0.0.1';
+
+/** `fixedPorts` maps some of its ports to the ones to open for them. */
+function listen(args, fixedPorts = {}) {
+  const servers = new Map();
+  const stopping = new AbortController();
+  const output = new PassThrough();
+  const run = { servers, output: '', stop: () => stopping.abort() };
+  output.on('data', (chunk) => (run.output += chunk));
+  function bind(server, { port }) {
+    servers.set(port, server);
+    return server.listen(fixedPorts[port] ?? 0, LOOPBACK);
+  }
+  const io = { bind, stdout: output, stderr: output, signal: stopping.signal };
+  run.exitCode = runCli(['listen', '--address', LOOPBACK, ...args], io);
+  run.started = Promise.race([once(output, 'data'), run.exitCode]);
+  return run;
+}
+
+function openPorts({ servers }) {
+  return [...servers].filter(([, server]) => server.listening).map(([port]) => port);
+}
+
+describe('listen', () => {
+  describe('while it runs', () => {
+    let run;
+    beforeEach(() => (run = listen([])).started);
+    afterEach(() => {
+      run.stop();
+      return run.exitCode;
+    });
+
+    const placeOf = (port) => ({ host: LOOPBACK, port: run.servers.get(port).address().port });
+    const visits = () => run.output.match(/^\S+ -> .*/gm);
+    async function get(client, port, path) {
+      const request = client.get({ ...placeOf(port), path, agent: false, rejectUnauthorized: false });
+      const [response] = await once(request, 'response');
+      return { status: response.statusCode, ...(await json(response)) };
+    }
+
+    it('says where each port leads, over TLS and plain HTTP alike', async () => {
+      assert.match(run.output, /^Standing in on 127\.0\.0\.1, ports 6443, 22623, 80, 443, 1936, until/);
+      for (const port of [6443, 22623, 80, 443, 1936]) {
+        const reply = { status: 200, standIn: 'ocp-preflight', address: LOOPBACK, port, healthChecked: [] };
+        for (const client of [http, https])
+          assert.deepEqual(await get(client, port, '/ocp-preflight'), reply);
+      }
+    });
+
+    it("passes each port's own health check, and remembers which were made", async () => {
+      assert.equal((await get(https, 6443, '/readyz?verbose')).status, 200);
+      assert.equal((await get(http, 1936, '/healthz/ready')).status, 200);
+      assert.equal((await get(https, 22623, '/readyz')).status, 404);
+      assert.deepEqual((await get(https, 443, '/ocp-preflight')).healthChecked, [6443, 1936]);
+    });
+
+    it("shows each kind of visit once, and none of the visitor's text", async () => {
+      for (const path of ['/readyz', '/readyz', '/ocp-preflight', '/private']) await get(https, 6443, path);
+      assert.deepEqual(
+        visits(),
+        ['connected', 'health check', 'ocp-preflight', 'other request'].map(
+          (what) => `127.0.0.1 -> 127.0.0.1:6443: ${what}`,
+        ),
+      );
+    });
+
+    it('outlasts visitors that hang up or send garbage', async () => {
+      for (const bytes of ['', 'SSH-2.0-x\r\n', '\x16\x03\x01\x00\x02no']) {
+        const socket = connect(placeOf(443)).on('error', () => {});
+        await new Promise((closed) => socket.end(bytes).resume().on('close', closed));
+      }
+      assert.equal((await get(https, 443, '/ocp-preflight')).status, 200);
+    });
+
+    it('closes its ports and connections when it is interrupted', async () => {
+      const socket = connect(placeOf(80)).resume();
+      await once(run.servers.get(80), 'connection');
+      run.stop();
+      await once(socket, 'close');
+      assert.deepEqual([await run.exitCode, openPorts(run)], [2, []]);
+    });
+  });
+
+  it('stops by itself', async () => {
+    const run = listen(['--duration', '100ms']);
+    assert.deepEqual([await run.exitCode, openPorts(run)], [0, []]);
+    assert.match(run.output, /\nStopped\.\n$/);
+  });
+
+  it('names a port that is taken, and closes those it had opened', async () => {
+    const other = createServer().listen(0, LOOPBACK).unref();
+    await once(other, 'listening');
+    const run = listen([], { 80: other.address().port });
+    assert.deepEqual([await run.exitCode, openPorts(run)], [2, []]);
+    other.close();
+    assert.equal(run.output, 'ocp-preflight: Cannot listen on port 80: another program has it.\n');
+  });
+
+  it('refuses a name as --address', async () => {
+    const run = listen(['--address', 'node.example.com']);
+    assert.equal(await run.exitCode, 2);
+    assert.equal(run.output, 'ocp-preflight: --address takes an IP address, not "node.example.com".\n');
+  });
+});

@@ -1,0 +1,124 @@
+import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { Mux } from '../../src/probes/ssh/mux.ts';
+import { startSite } from '../site/start-site.js';
+import { check } from '../support/scenario.js';
+import { ADDRESS, API_INT, APPS, outside, upi } from '../support/sites.js';
+import { startSsh } from '../support/ssh.js';
+
+describe('over SSH', () => {
+  const closers = [];
+  afterEach(() => Promise.all(closers.splice(0).map((close) => close())));
+
+  /** An ssh whose host sees the site of this scenario, and has nothing on its own port 1. */
+  async function sshTo({ site, servers }, description) {
+    servers['127.0.0.1'] = { 1: 'refused' };
+    const { host, log, close } = await startSite(site);
+    const dial = (endpoint) => host.dialer.tcp(endpoint, AbortSignal.timeout(1000));
+    const ssh = await startSsh({ dial, ...description });
+    closers.push(ssh.close, close, () => assert.deepEqual(log.strays, []));
+    return Object.assign(ssh, { log });
+  }
+
+  describe('--via', () => {
+    const checkVia = (ssh, scenario = upi(), destination = 'core@helper') =>
+      check({ ...scenario, env: { PATH: ssh.directory }, args: [`--via=${destination}`] });
+
+    it("passes a healthy site with the nodes' probes made there, over one login that leaves nothing", async () => {
+      const ssh = await sshTo(upi());
+      const { findings, log, report } = await checkVia(ssh, outside(upi()));
+      assert.deepEqual(findings, []);
+      assert.match(report.assumptions.join('\n'), /probes leave from core@helper/);
+      const machineConfig = `tcp ${ADDRESS.api}:22623`;
+      assert.deepEqual(
+        [ssh.log.dials.includes(machineConfig), log.dials.includes(machineConfig)],
+        [true, false],
+      );
+      const [call, ...more] = ssh.calls();
+      assert.deepEqual(more, []);
+      assert.match(call, / -- core@helper sh$/);
+      assert.equal(existsSync(dirname(/-S (\S+)/.exec(call)[1])), false);
+    });
+
+    it('finds ports that are closed to the nodes alone, and tells how', async () => {
+      const there = upi();
+      there.servers[ADDRESS.api][22623] = 'silent';
+      there.servers[ADDRESS.ingress] = { 80: 'refused', 443: 'unreachable' };
+      const { findings, report } = await checkVia(await sshTo(there));
+      assert.deepEqual(findings, [
+        `fail lb.ingress ${APPS}:443 unreachable`,
+        `fail lb.ingress ${APPS}:80 refused`,
+        `fail lb.machine-config ${API_INT}:22623 silent`,
+      ]);
+      assert.match(report.results.find(({ status }) => status === 'fail').reproduce, /# on core@helper$/);
+    });
+
+    it("asks that host's nameserver, over TCP", async () => {
+      const there = upi();
+      there.records['master0.ocp.example.com'] = 'NXDOMAIN';
+      there.site.nameservers = { [ADDRESS.secondNameserver]: there.nameserver };
+      const ssh = await sshTo(there, { nameserver: ADDRESS.secondNameserver });
+      assert.deepEqual((await checkVia(ssh)).findings, ['fail dns.nodes master0.ocp.example.com nxdomain']);
+      assert.deepEqual(new Set(ssh.log.dns.map(({ protocol }) => protocol)), new Set(['tcp']));
+    });
+
+    for (const [what, description, cause] of [
+      ['forwarding is forbidden', { forbids: () => true }, /forbids TCP forwarding/],
+      ['forwarding is limited', { forbids: ({ port }) => port === 22623 }, /forbids TCP forwarding/],
+      ['ssh has no proxy mode', { isOld: true }, /older than OpenSSH 7\.4/],
+      ['the login is refused', { complains: 'Permission denied (publickey).' }, /Permission denied/],
+    ]) {
+      it(`gives no verdict when ${what}`, async () => {
+        const { exitCode, stdout, stderr } = await checkVia(await sshTo(upi(), description));
+        assert.deepEqual([exitCode, stdout], [2, '']);
+        assert.match(stderr, cause);
+      });
+    }
+
+    it('gives no verdict when the connection ends during the checks', async () => {
+      const there = upi();
+      there.servers[ADDRESS.api][22623] = () => ssh.hangUp();
+      const ssh = await sshTo(there);
+      const { exitCode, stdout, stderr } = await checkVia(ssh);
+      assert.deepEqual([exitCode, stdout], [2, '']);
+      assert.match(stderr, /--via core@helper: the SSH connection ended/);
+    });
+
+    it('says when there is no ssh', async () => {
+      assert.match((await checkVia({ directory: '/nonexistent' })).stderr, /ssh cannot be run/);
+    });
+
+    it('takes no option of ssh as the host', async () => {
+      assert.match((await checkVia(await sshTo(upi()), upi(), '-v')).stderr, /--via takes \[USER@\]HOST/);
+    });
+  });
+
+  describe('a forwarded connection', () => {
+    const sent = randomBytes(3 * 2 ** 20);
+
+    async function connectTo(server) {
+      const there = upi();
+      there.servers[ADDRESS.spare] = { 7: server };
+      const mux = new Mux((await sshTo(there)).controlPath);
+      closers.push(() => mux.close());
+      return mux.open({ address: ADDRESS.spare, port: 7 });
+    }
+
+    it('reads more than its window holds, to the end', async () => {
+      const channel = await connectTo((socket) => socket.end(sent));
+      assert.ok((await buffer(channel)).equals(sent));
+    });
+
+    it("writes no faster than the server's window opens, and closes the far end with its own", async () => {
+      let accept;
+      const accepted = new Promise((resolve) => (accept = resolve));
+      const channel = await connectTo(accept);
+      const part = sent.subarray(0, 100_000);
+      channel.write(part, () => channel.destroy());
+      assert.ok((await buffer(await accepted)).equals(part));
+    });
+  });
+});
