@@ -1,6 +1,6 @@
 import { defineBuiltIn, type Cluster } from '../../src/built-in.js';
+import { isSubdomain } from '../../src/model/names.js';
 import { configFindings, isAtLeast } from './lib/config-findings.js';
-import { isSubdomain } from '../../src/model/no-proxy-line.js';
 
 const MAX_NAME_LENGTH = 54;
 const NO_DOTS = ['vsphere', 'baremetal', 'openstack', 'nutanix', 'powervc'];

@@ -1,18 +1,108 @@
-import { X509Certificate } from 'node:crypto';
-import { defineBuiltIn } from '../../src/built-in.js';
-import { configFindings } from './lib/config-findings.js';
+import type { X509Certificate } from 'node:crypto';
+import { defineBuiltIn, type Context } from '../../src/built-in.js';
+import { parseBundle, parseCertificate, type Bundle } from '../../src/parsers/pem.js';
+import { applyRules, codesOf, orPass, type Rule } from './lib/rules.js';
 
 const FIELD = 'additionalTrustBundle';
 const EXPIRING_MS = 30 * 24 * 3_600_000;
-/** As Go's decoder sees blocks: each marker alone on its line, from the margin. */
-const BLOCK = /^-----BEGIN ([A-Z0-9 ]+)-----[ \t\r]*\n[^-]*^-----END \1-----[ \t\r]*(\n|$)/gm;
 const LAYOUT = `Write "${FIELD}: |", then the certificates, with every line indented alike and nothing after the last.`;
+const MAY_DISTRUST = 'The nodes may not trust the servers that rely on it.';
+
+function bundleOf({ cluster }: Context): Bundle {
+  return parseBundle(cluster.config.additionalTrustBundle ?? '');
+}
+
+function certificatesOf(context: Context): X509Certificate[] {
+  return bundleOf(context).blocks.flatMap(({ pem }) => parseCertificate(pem) ?? []);
+}
+
+function named({ subject }: X509Certificate): string {
+  return `The certificate "${subject?.replaceAll('\n', ', ')}"`;
+}
+
+function lifeOf({ validTo }: X509Certificate, { now }: Context): 'expired' | 'expiring' | 'current' {
+  const left = new Date(validTo).getTime() - now().getTime();
+  if (left < 0) return 'expired';
+  return left < EXPIRING_MS ? 'expiring' : 'current';
+}
+
+function expiryRule(code: 'expired' | 'expiring', verb: string): Rule {
+  return {
+    code,
+    source: 'Go crypto/x509: Certificate.isValid',
+    status: 'warn',
+    consequence: MAY_DISTRUST,
+    find: (context) =>
+      certificatesOf(context)
+        .filter((certificate) => lifeOf(certificate, context) === code)
+        .map((certificate) => ({
+          at: FIELD,
+          message: `${named(certificate)} ${verb} on ${new Date(certificate.validTo).toISOString().slice(0, 10)}.`,
+          fix: 'Replace it with its successor.',
+        })),
+  };
+}
+
+const RULES: Rule[] = [
+  {
+    code: 'invalid-block',
+    source: 'installer: validate.CABundle',
+    find(context) {
+      const { blocks, hasTextAfterLastBlock } = bundleOf(context);
+      if (blocks.length > 0 && !hasTextAfterLastBlock) return undefined;
+      const message = hasTextAfterLastBlock
+        ? 'The trust bundle has something after its last readable certificate, and the installer allows not even a blank line there.'
+        : 'The trust bundle holds no PEM block that the installer can read.';
+      return { at: FIELD, message, fix: LAYOUT };
+    },
+  },
+  {
+    code: 'skipped-block',
+    source: 'Go encoding/pem: Decode',
+    status: 'warn',
+    consequence: 'It is left out without a word.',
+    find(context) {
+      const { blocks, hasTextAfterLastBlock, hasSkippedBlock } = bundleOf(context);
+      if (blocks.length === 0 || hasTextAfterLastBlock || !hasSkippedBlock) return undefined;
+      const message =
+        'A certificate in the trust bundle is indented unevenly or has text beside its BEGIN line.';
+      return { at: FIELD, message, fix: LAYOUT };
+    },
+  },
+  {
+    code: 'not-a-certificate',
+    source: 'installer: validate.CABundle',
+    find: (context) =>
+      bundleOf(context).blocks.flatMap(({ pem, type }, index) => {
+        if (parseCertificate(pem)) return [];
+        const message = `Block ${index + 1} of the trust bundle (${type}) is not a whole certificate.`;
+        return { at: FIELD, message, fix: 'Keep only certificates, and copy each one whole.' };
+      }),
+  },
+  expiryRule('expired', 'expired'),
+  expiryRule('expiring', 'expires'),
+  {
+    code: 'not-a-ca',
+    source: 'Go crypto/x509: Certificate.CheckSignatureFrom',
+    status: 'warn',
+    consequence: MAY_DISTRUST,
+    find: (context) =>
+      certificatesOf(context)
+        .filter((certificate) => !certificate.ca && lifeOf(certificate, context) === 'current')
+        .map((certificate) => ({
+          at: FIELD,
+          message: `${named(certificate)} is not a CA.`,
+          fix: 'Add the CA that issued it.',
+        })),
+  },
+];
 
 export default defineBuiltIn({
   id: 'config.trust-bundle',
   title: 'The trust bundle parses, and its certificates are current CAs',
   consequence: 'The installer refuses the file.',
   offline: true,
+  codes: codesOf(RULES),
   explain: {
     does: 'Parses additionalTrustBundle as the installer does. Warns of a certificate that has expired, expires within 30 days, or is not a CA.',
     fix: LAYOUT,
@@ -27,66 +117,9 @@ export default defineBuiltIn({
   ],
   skip: ({ cluster }) =>
     cluster.config.additionalTrustBundle ? undefined : 'The config has no trust bundle.',
-  run({ cluster, now }) {
-    const { fail, warn, orPass } = configFindings(cluster);
-    const text = cluster.config.additionalTrustBundle ?? '';
-    const blocks = [...text.matchAll(BLOCK)];
-    const last = blocks.at(-1);
-    if (!last)
-      fail(
-        FIELD,
-        'invalid-block',
-        'The trust bundle holds no PEM block that the installer can read.',
-        LAYOUT,
-      );
-    else if (last.index + last[0].length < text.length)
-      fail(
-        FIELD,
-        'invalid-block',
-        'The trust bundle has something after its last readable certificate, and the installer allows not even a blank line there.',
-        LAYOUT,
-      );
-    else if (text.split('-----BEGIN').length - 1 > blocks.length) {
-      warn(
-        FIELD,
-        'skipped-block',
-        'A certificate in the trust bundle is indented unevenly or has text beside its BEGIN line.',
-        LAYOUT,
-        { consequence: 'It is left out without a word.' },
-      );
-    }
-    blocks.forEach(([pem, type], index) => {
-      let certificate: X509Certificate;
-      try {
-        certificate = new X509Certificate(pem);
-      } catch {
-        return fail(
-          FIELD,
-          'not-a-certificate',
-          `Block ${index + 1} of the trust bundle (${type}) is not a whole certificate.`,
-          'Keep only certificates, and copy each one whole.',
-        );
-      }
-      const [name, end] = [
-        `The certificate "${certificate.subject?.replaceAll('\n', ', ')}"`,
-        new Date(certificate.validTo),
-      ];
-      const left = end.getTime() - now().getTime();
-      const consequence = 'The nodes may not trust the servers that rely on it.';
-      if (left < EXPIRING_MS) {
-        warn(
-          FIELD,
-          left < 0 ? 'expired' : 'expiring',
-          `${name} ${left < 0 ? 'expired' : 'expires'} on ${end.toISOString().slice(0, 10)}.`,
-          'Replace it with its successor.',
-          { consequence },
-        );
-      } else if (!certificate.ca)
-        warn(FIELD, 'not-a-ca', `${name} is not a CA.`, 'Add the CA that issued it.', { consequence });
-    });
-    return orPass(
-      FIELD,
-      `Holds ${blocks.length} current CA ${blocks.length === 1 ? 'certificate' : 'certificates'}.`,
-    );
+  run(context) {
+    const count = bundleOf(context).blocks.length;
+    const message = `Holds ${count} current CA ${count === 1 ? 'certificate' : 'certificates'}.`;
+    return orPass(applyRules(RULES, context), FIELD, message);
   },
 });

@@ -7,21 +7,20 @@ import {
   type InstallFile,
   type FindingBody,
 } from '../../src/built-in.js';
+import { bootstrapCertificates, pointerAuthorities, type Ignition } from '../../src/parsers/ignition.js';
 import {
-  bootstrapCertificates,
-  parseCertificates,
-  pointerAuthorities,
-  type Ignition,
-} from '../../src/parsers/ignition.js';
+  holdsOnlyTemplates,
+  STATE_FILE,
+  storedCertificates,
+  storedInstallConfig,
+  type State,
+} from '../../src/parsers/state-file.js';
 import { list } from '../shared/words.js';
 
-const STATE = '.openshift_install_state.json';
 const BOOTSTRAP = 'bootstrap.ign';
 const HOUR_MS = 3_600_000;
 const START_AFRESH =
   'Start from an empty directory that holds only your config files. The state file is hidden, so "rm *" leaves it.';
-
-type State = Record<string, { config?: InstallConfig; CertRaw?: string } | undefined>;
 
 /** Fields that the installer stores as they were written. */
 const COMPARED: Record<string, (config: InstallConfig) => unknown> = {
@@ -44,14 +43,10 @@ function describeExpiry(context: Context, file: string, certificates: X509Certif
 }
 
 function judgeState(context: Context, { file, modified }: InstallFile, state: State): FindingBody {
-  const stored = (state['*installconfig.InstallConfig'] ?? state['*agent.OptionalInstallConfig'])?.config;
-  // "create install-config" leaves only the wizard's answers, and editing the file afterwards is the usual way.
-  const keys = Object.keys(state);
-  const isWizardOnly =
-    keys.length > 1 && keys.every((key) => key.startsWith('*installconfig.') && !key.endsWith('ClusterID'));
-  const isAgentTemplateOnly = keys.length > 0 && keys.every((key) => key.startsWith('*agentconfig.'));
-  if (isWizardOnly || isAgentTemplateOnly)
+  // Editing the file after "create install-config" is the usual way.
+  if (holdsOnlyTemplates(state))
     return { status: 'pass', message: 'Holds nothing that was generated from a config.' };
+  const stored = storedInstallConfig(state);
   const differing = Object.entries(COMPARED).filter(
     ([, read]) => stored && read(stored) !== read(context.cluster.config),
   );
@@ -60,10 +55,7 @@ function judgeState(context: Context, { file, modified }: InstallFile, state: St
     return { status: 'fail', code: 'other-config', message };
   }
   // Each run of the installer rewrites the file, but keeps the certificates in it.
-  const certificates = Object.values(state).flatMap((asset) =>
-    parseCertificates(Buffer.from(asset?.CertRaw ?? '', 'base64').toString()),
-  );
-  const expiry = describeExpiry(context, file, certificates);
+  const expiry = describeExpiry(context, file, storedCertificates(state));
   if (expiry) return { status: 'fail', code: 'stale-state', message: expiry };
   const hours = hoursSince(context, modified);
   if (hours <= 24) return { status: 'pass', message: 'Is recent, and from this config.' };
@@ -112,6 +104,7 @@ export default defineBuiltIn({
   title: 'The install directory holds nothing stale',
   consequence: 'The installer reuses old certificates, and the nodes fail with x509 errors.',
   offline: true,
+  codes: ['other-config', 'stale-state', 'expired', 'ageing', 'mixed-runs', 'unreadable'],
   explain: {
     does: 'Fails when the state file comes from another config, is more than a day old or holds expired certificates, when certificates in bootstrap.ign have expired, or when master.ign or worker.ign come from another run. Ignition files older than 12 hours warn.',
     fix: START_AFRESH,
@@ -134,15 +127,15 @@ export default defineBuiltIn({
       const file = await context.probes.file(name);
       if (!file) return undefined;
       const earlier = findings.find(({ status }) => status === 'fail');
-      const base = {
+      const base: Pick<Finding, 'target' | 'fix' | 'dependsOn'> = {
         target: name,
         fix: START_AFRESH,
-        dependsOn: earlier ? [{ check: 'dir.state' as const, target: earlier.target }] : [],
+        dependsOn: earlier ? [{ check: 'dir.state', target: earlier.target }] : [],
       };
       try {
         const content = JSON.parse(file.text ?? '') as T;
-        const fault = verdict(file, content);
-        findings.push(fault.code ? { ...base, ...fault } : { target: name, ...fault });
+        const finding = verdict(file, content);
+        findings.push(finding.code ? { ...base, ...finding } : { target: name, ...finding });
         return content;
       } catch {
         findings.push({
@@ -155,7 +148,7 @@ export default defineBuiltIn({
         return undefined;
       }
     };
-    await judge<State>(STATE, (file, state) => judgeState(context, file, state));
+    await judge<State>(STATE_FILE, (file, state) => judgeState(context, file, state));
     const bootstrap = await judge<Ignition>(BOOTSTRAP, (file, ignition) =>
       judgeBootstrap(context, file, ignition),
     );
@@ -163,6 +156,6 @@ export default defineBuiltIn({
       await judge<Ignition>(name, (file, pointer) => judgePointer(file, pointer, bootstrap));
     return findings.length > 0
       ? findings
-      : [{ status: 'pass', target: STATE, message: 'No earlier run has left anything.' }];
+      : [{ status: 'pass', target: STATE_FILE, message: 'No earlier run has left anything.' }];
   },
 });

@@ -7,13 +7,15 @@ import {
   type AgentConfig,
   type InstallConfig,
 } from '../model/install-config.js';
+import { shownPath } from '../model/shown-path.js';
 import { UserError } from '../model/user-error.js';
+import { parseJson } from '../parsers/json.js';
+import { STATE_FILE, storedAgentConfig, storedInstallConfig, type State } from '../parsers/state-file.js';
 import { agentProblems } from './agent-rules.js';
-import { kindOf, readText, shownPath } from './files.js';
+import { kindOf, readText } from './files.js';
 import { readShape, type Reading } from './read-shape.js';
 import { parseTree, refusal } from './yaml-tree.js';
 
-const STATE_FILE = '.openshift_install_state.json';
 const MAX_STATE_BYTES = 128 * 1024 * 1024;
 const COMPLETE_SECTIONS = ['', 'proxy', 'networking'];
 
@@ -73,18 +75,12 @@ function readAgentConfig(text: string, file: string, hasLines = true): Reading<A
 
 async function readState(cwd: string, path: string): Promise<Configs> {
   const file = shownPath(cwd, path);
-  const text = await readText(cwd, path, MAX_STATE_BYTES);
-  let state: Record<string, { config?: unknown; Config?: unknown } | undefined> | null;
-  try {
-    state = JSON.parse(text) as typeof state;
-  } catch {
+  const parsed = parseJson(await readText(cwd, path, MAX_STATE_BYTES));
+  if (parsed === undefined)
     throw refusal(file, undefined, 'not valid JSON, and there is no install-config.yaml beside it.');
-  }
-  const copy = (key: string): unknown => state?.[key]?.config ?? state?.[key]?.Config;
-  const [config, agent] = [
-    copy('*installconfig.InstallConfig') ?? copy('*agent.OptionalInstallConfig'),
-    copy('*agentconfig.AgentConfig'),
-  ];
+  const state = (parsed ?? {}) as State;
+  const config = storedInstallConfig(state);
+  const agent = storedAgentConfig(state);
   if (!config)
     throw refusal(file, undefined, 'it holds no config, and there is no install-config.yaml beside it.');
   return {

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { lstat, stat } from 'node:fs/promises';
-import { relative } from 'node:path';
+import { shownPath } from '../model/shown-path.js';
 import { UserError } from '../model/user-error.js';
 import { MAX_FILE_BYTES } from './yaml-tree.js';
 
@@ -10,12 +10,6 @@ const REASONS: Record<string, string> = {
   EISDIR: 'it is a directory',
   ENOTDIR: 'no such directory',
 };
-
-/** A path as the user would write it. */
-export function shownPath(cwd: string, path: string): string {
-  const short = relative(cwd, path);
-  return short.startsWith('..') ? path : short || '.';
-}
 
 export function describeFileError(error: unknown): string {
   const { code = 'error' } = error as NodeJS.ErrnoException;
@@ -43,7 +37,8 @@ export async function readLimited(
   try {
     for await (const chunk of source) {
       chunks.push(Buffer.from(chunk));
-      if ((size += chunk.length) > maxBytes)
+      size += chunk.length;
+      if (size > maxBytes)
         throw new UserError(`${name}: larger than ${maxBytes / 2 ** 20} MiB, which no real one is.`);
     }
   } catch (error) {

@@ -1,8 +1,8 @@
 import { canonicalAddress, parseEndpoint, parseHost } from '../model/addresses.js';
 import type { Located } from '../model/location.js';
+import { dnsName, hostName } from '../model/names.js';
 import type { Settings } from '../model/settings.js';
 import type { Shaped } from '../model/shape.js';
-import { dnsName, hostName } from '../model/sources.js';
 import { refusal } from './yaml-tree.js';
 
 const strings = ['string'] as const;

@@ -1,9 +1,10 @@
 import { join, resolve } from 'node:path';
 import type { Located } from '../model/location.js';
 import type { Settings } from '../model/settings.js';
+import { shownPath } from '../model/shown-path.js';
 import { UserError } from '../model/user-error.js';
 import { search } from './cosmiconfig.js';
-import { kindOf, readText, shownPath } from './files.js';
+import { kindOf, readText } from './files.js';
 import { importFile } from './import-file.js';
 import { readShape } from './read-shape.js';
 import { SETTINGS, toSettings } from './settings-rules.js';

@@ -3,7 +3,8 @@ import { buildBmcs, buildNodes } from './build-nodes.js';
 import { buildProxy } from './build-proxy.js';
 import { buildVSphere } from './build-vsphere.js';
 import type { Balancer, Cluster, Method, MirrorRule, Platform, PrismEndpoint } from './cluster.js';
-import { hostName, itemsAt, type Sources } from './sources.js';
+import { hostName } from './names.js';
+import { itemsAt, type Sources } from './sources.js';
 
 const CLOUDS = ['aws', 'azure', 'gcp', 'ibmcloud', 'powervs'] as const;
 

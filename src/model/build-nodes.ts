@@ -2,7 +2,8 @@ import { canonicalAddress, parseHost } from './addresses.js';
 import type { Bmc, Cluster, ClusterNode, LocatedAddress } from './cluster.js';
 import type { NetworkConfig } from './install-config.js';
 import type { Location } from './location.js';
-import { addressAt, hostName, itemsAt, type Sources } from './sources.js';
+import { hostName } from './names.js';
+import { addressAt, itemsAt, type Sources } from './sources.js';
 
 interface ListedHost extends ClusterNode {
   nameservers?: LocatedAddress[];

@@ -1,5 +1,6 @@
 import type { Cluster, FailureDomain, InventoryName, VCenter } from './cluster.js';
-import { hostName, itemsAt, type Sources } from './sources.js';
+import { hostName } from './names.js';
+import { itemsAt, type Sources } from './sources.js';
 
 const ROOT = 'platform.vsphere';
 

@@ -1,18 +1,10 @@
-import { isIP } from 'node:net';
 import { domainToASCII } from 'node:url';
+import { canonicalAddress, parseRange } from './addresses.js';
 import { distinct } from './lists.js';
-
-const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
-const SUBDOMAIN = new RegExp(`^${LABEL}(\\.${LABEL})*$`);
-
-/** Kubernetes' rule, which the installer applies to every name. */
-export function isSubdomain(name: string): boolean {
-  return name.length <= 253 && SUBDOMAIN.test(name);
-}
+import { isSubdomain } from './names.js';
 
 export function isAcceptedEntry(entry: string): boolean {
-  const [, address = '', prefix = '0'] = /^([^/%]*)(?:\/(\d{1,3}))?$/.exec(entry) ?? [];
-  if (isIP(address)) return Number(prefix) <= (isIP(address) === 4 ? 32 : 128);
+  if (canonicalAddress(entry) !== undefined || parseRange(entry)) return true;
   return isSubdomain(entry.replace(/^\.|\.$/g, ''));
 }
 

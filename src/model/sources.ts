@@ -24,11 +24,3 @@ export function addressAt(text: string | undefined, location: Location): Located
   const address = canonicalAddress(text ?? '');
   return address === undefined ? [] : [{ address, location }];
 }
-
-export function dnsName(text: string): string | undefined {
-  return /^([\w-]+(\.[\w-]+)*)\.?$/.exec(text)?.[1]?.toLowerCase();
-}
-
-export function hostName(text = ''): string | undefined {
-  return canonicalAddress(text) ?? dnsName(text);
-}

@@ -1,5 +1,6 @@
-import { X509Certificate } from 'node:crypto';
+import type { X509Certificate } from 'node:crypto';
 import { unescape } from 'node:querystring';
+import { parseCertificates } from './pem.js';
 
 interface Source {
   source?: string;
@@ -15,12 +16,6 @@ function certificatesIn({ source = '' }: Source = {}): X509Certificate[] {
   const [, kind = '', data = ''] = /^data:([^,]*),(.*)$/s.exec(source) ?? [];
   return parseCertificates(
     kind.endsWith(';base64') ? Buffer.from(data, 'base64').toString() : unescape(data),
-  );
-}
-
-export function parseCertificates(text: string): X509Certificate[] {
-  return (text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []).map(
-    (pem) => new X509Certificate(pem),
   );
 }
 

@@ -1,5 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
+import { shownPath } from '../model/shown-path.js';
 import type { InstallFile } from './observations.js';
 
 const MAX_BYTES = 128 * 1024 * 1024;
@@ -11,9 +12,8 @@ export async function readInstallFile(
 ): Promise<InstallFile | undefined> {
   if (directory === undefined) return undefined;
   const path = join(directory, name);
-  const file = relative(cwd, path).startsWith('..') ? path : relative(cwd, path);
   const stats = await stat(path).catch(() => undefined);
   if (!stats?.isFile()) return undefined;
   const text = stats.size > MAX_BYTES ? undefined : await readFile(path, 'utf8').catch(() => undefined);
-  return { file, text, modified: stats.mtime };
+  return { file: shownPath(cwd, path), text, modified: stats.mtime };
 }

@@ -1,8 +1,9 @@
-import { X509Certificate } from 'node:crypto';
+import type { X509Certificate } from 'node:crypto';
 import type { Duplex } from 'node:stream';
 import { connect, createSecureContext } from 'node:tls';
 import type { SecureContext, TLSSocket } from 'node:tls';
 import { canonicalAddress } from '../model/addresses.js';
+import { parseCertificate, pemCertificates } from '../parsers/pem.js';
 import { memoize } from './memo.js';
 import type { Certificate, CertificateProblem } from './observations.js';
 
@@ -15,24 +16,12 @@ export interface Trust {
   plus(pem: string): Trust;
 }
 
-export function pemCertificates(text: string): string[] {
-  return text.match(/-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----/g) ?? [];
-}
-
-function parseAll(pems: string[]): X509Certificate[] {
-  return pems.flatMap((pem) => {
-    try {
-      return [new X509Certificate(pem)];
-    } catch {
-      return []; // config.trust-bundle reports it.
-    }
-  });
-}
-
 export function createTrust(roots: () => readonly string[], bundle = ''): Trust {
   const additions = memoize(() => {
     const known = new Set(roots().map((pem) => pem.replace(/\s/g, '')));
-    return parseAll(pemCertificates(bundle).filter((pem) => !known.has(pem.replace(/\s/g, ''))));
+    const added = pemCertificates(bundle).filter((pem) => !known.has(pem.replace(/\s/g, '')));
+    // config.trust-bundle reports a damaged one.
+    return added.flatMap((pem) => parseCertificate(pem) ?? []);
   });
   // Go takes any certificate in the store as an anchor, an issuing CA or a leaf included.
   const context = memoize(() =>
@@ -106,10 +95,8 @@ export function handshake(transport: Duplex, host: string, trust: Trust): Promis
       const notTls = /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG|UNKNOWN_PROTOCOL|RECORD_LAYER_FAILURE/.test(
         code,
       );
-      resolve({
-        outcome: notTls ? 'plaintext' : code.startsWith('ERR_SSL') ? 'alert' : 'closed',
-        detail: code,
-      });
+      if (notTls) resolve({ outcome: 'plaintext', detail: code });
+      else resolve({ outcome: code.startsWith('ERR_SSL') ? 'alert' : 'closed', detail: code });
     });
     socket.once('close', () => resolve({ outcome: 'closed', detail: 'closed' }));
   });

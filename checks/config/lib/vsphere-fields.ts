@@ -1,8 +1,8 @@
 // The rules of config.fields for platform.vsphere.
 import { isIP } from 'node:net';
 import type { Cluster } from '../../../src/built-in.js';
+import { isSubdomain } from '../../../src/model/names.js';
 import type { ConfigFindings } from './config-findings.js';
-import { isSubdomain } from '../../../src/model/no-proxy-line.js';
 
 const ROOT = 'platform.vsphere';
 const MAX_NAMESERVERS = 3;

@@ -1,10 +1,10 @@
 import { parseImage } from '../../model/images.js';
 import type { RejectedLogins } from '../host.js';
 import type { Http, StreamOptions } from '../http/client.js';
-import { parseJson, pickList, pickText } from '../json.js';
+import { parseJson, pickList, pickText } from '../../parsers/json.js';
 import { createLogins, originOf } from './logins.js';
 import type { Component, ImageManifest, RegistryProbes, RegistryResult } from './observations.js';
-import { credentialFinder } from './pull-secret.js';
+import { credentialFinder } from '../../parsers/pull-secret.js';
 import { get, RegistryError, unexpected, type Answered } from './requests.js';
 
 const MAX_MANIFEST_BYTES = 4 * 1024 * 1024;

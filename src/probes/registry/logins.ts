@@ -1,8 +1,8 @@
 import type { RejectedLogins } from '../host.js';
 import type { Http } from '../http/client.js';
-import { parseJson, pickText } from '../json.js';
+import { parseJson, pickText } from '../../parsers/json.js';
 import { memoize } from '../memo.js';
-import type { Credential } from './pull-secret.js';
+import type { Credential } from '../../parsers/pull-secret.js';
 import { get, RegistryError, unexpected, type Answered } from './requests.js';
 
 const MAX_TOKEN_BYTES = 256 * 1024;

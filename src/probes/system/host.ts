@@ -3,9 +3,9 @@ import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import type { Environment } from '../../model/proxy-rules.js';
+import { pemCertificates } from '../../parsers/pem.js';
 import type { LocalHost } from '../host.js';
 import { memoize } from '../memo.js';
-import { pemCertificates } from '../tls.js';
 import { systemDialer } from './dialer.js';
 import { SystemLookup } from './lookup.js';
 

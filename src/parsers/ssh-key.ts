@@ -1,0 +1,29 @@
+const KEY_LINE = /(?:^|\s)((?:ssh|ecdsa|sk)-[\w@.-]+)\s+([A-Za-z0-9+/]+=*)(?:\s|$)/;
+
+/** A key is a row of fields, each after its length in four bytes. */
+function readFields(blob: Buffer): { fields: Buffer[]; endsCleanly: boolean } {
+  const fields: Buffer[] = [];
+  let offset = 0;
+  while (offset + 4 <= blob.length) {
+    const start = offset + 4;
+    offset = start + blob.readUInt32BE(offset);
+    fields.push(blob.subarray(start, offset));
+  }
+  return { fields, endsCleanly: offset === blob.length };
+}
+
+function keyType(line: string): string | undefined {
+  const [, type, encoded = ''] = KEY_LINE.exec(line) ?? [];
+  const { fields, endsCleanly } = readFields(Buffer.from(encoded, 'base64'));
+  // A certificate also holds numbers, which have no length before them.
+  const isWhole = type?.includes('-cert-') || (endsCleanly && fields.length > 1);
+  return isWhole && encoded.length % 4 === 0 && fields[0]?.toString() === type ? type : undefined;
+}
+
+/** The type of each key in authorized_keys format. Undefined for one that is not whole, or not of its type. */
+export function sshKeyTypes(text: string): (string | undefined)[] {
+  return text
+    .split('\n')
+    .filter((line) => /^\s*[^#\s]/.test(line))
+    .map(keyType);
+}
