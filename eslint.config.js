@@ -42,7 +42,7 @@ export default defineConfig(
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error' } },
   { files: ['test/**', '**/*.test.js'], languageOptions: { globals: globals.mocha } },
   {
-    files: ['src/**/*.ts', 'checks/**/*.ts'],
+    files: ['src/**/*.ts', 'checks/**/*.ts', 'test/site/*.ts'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

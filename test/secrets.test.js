@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { stringify } from 'yaml';
-import { SoapFault } from './site/soap.js';
+import { SoapFault } from './site/soap.ts';
 import { check } from './support/scenario.js';
 import { ADDRESS, agentWithVips, behindProxy, PROXY, userManagedIpi, VCENTER } from './support/sites.js';
 

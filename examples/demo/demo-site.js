@@ -1,6 +1,6 @@
 // The site that install-config.yaml, beside this file, is written for.
-import { PUBLIC_ADDRESS, publicRecords, publicServers } from '../../test/site/public-hosts.js';
-import { smallInventory } from '../../test/site/vcenter-inventory.js';
+import { PUBLIC_ADDRESS, publicRecords, publicServers } from '../../test/site/public-hosts.ts';
+import { smallInventory } from '../../test/site/vcenter-inventory.ts';
 
 const VCENTER_CA = 'Example vCenter CA';
 const NAMESERVER = '192.0.2.53';

@@ -2,7 +2,7 @@
 import { fileURLToPath } from 'node:url';
 import { runCli } from '../../src/cli/main.ts';
 import { faultySite, healthySite } from './demo-site.js';
-import { startSite } from '../../test/site/start-site.js';
+import { startSite } from '../../test/site/start-site.ts';
 
 const NOT_READY = 1;
 

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { Mux } from '../../src/probes/ssh/mux.ts';
-import { startSite } from '../site/start-site.js';
+import { startSite } from '../site/start-site.ts';
 import { check } from '../support/scenario.js';
 import { ADDRESS, API_INT, APPS, outside, upi } from '../support/sites.js';
 import { startSsh } from '../support/ssh.js';

@@ -1,4 +1,4 @@
-import { SoapFault } from '../site/soap.js';
+import { SoapFault } from '../site/soap.ts';
 import { ADDRESS, userManagedIpi } from './sites.js';
 
 export const MARKUP = '<img src=x onerror=alert(1)>]]>`[a](http://example.com)|';

@@ -1,5 +1,5 @@
-import { authorityPem } from '../site/certificates.js';
-import { PUBLIC_ADDRESS } from '../site/public-hosts.js';
+import { authorityPem } from '../site/certificates.ts';
+import { PUBLIC_ADDRESS } from '../site/public-hosts.ts';
 import {
   COMPONENT_REPOSITORY,
   components,

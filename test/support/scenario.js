@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import tls from 'node:tls';
 import { stringify } from 'yaml';
-import { startSite } from '../site/start-site.js';
+import { startSite } from '../site/start-site.ts';
 import { loadBuiltInChecks } from '../../checks/index.ts';
 import { runCli } from '../../src/cli/main.ts';
 // The command loads these on first use, which would eat into a short timeout.

@@ -1,7 +1,7 @@
 // Healthy sites. Each builder gives a new scenario for `check`, with which no check finds fault.
 // When a new check needs more of a site, add it here and every test gets it.
-import { publicRecords, publicServers } from '../site/public-hosts.js';
-import { smallInventory } from '../site/vcenter-inventory.js';
+import { publicRecords, publicServers } from '../site/public-hosts.ts';
+import { smallInventory } from '../site/vcenter-inventory.ts';
 
 export const API = 'api.ocp.example.com';
 export const API_INT = 'api-int.ocp.example.com';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { authorityPem } from '../../site/certificates.js';
+import { authorityPem } from '../../site/certificates.ts';
 import { testCases } from '../../support/cases.js';
 import { ADDRESS, agentWithVips, outside } from '../../support/sites.js';
 

@@ -1,4 +1,4 @@
-import { authorityPem, serverCredentials } from '../../site/certificates.js';
+import { authorityPem, serverCredentials } from '../../site/certificates.ts';
 import { offline, sets } from '../../support/configs.js';
 import { testCases } from '../../support/cases.js';
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { authorityPem, serverCredentials } from '../../site/certificates.js';
+import { authorityPem, serverCredentials } from '../../site/certificates.ts';
 import { testCases } from '../../support/cases.js';
 import { check } from '../../support/scenario.js';
 import { installConfig } from '../../support/sites.js';

@@ -1,5 +1,5 @@
-import { authorityPem } from '../../site/certificates.js';
-import { CDN_HOSTS, PUBLIC_ADDRESS, publicServers } from '../../site/public-hosts.js';
+import { authorityPem } from '../../site/certificates.ts';
+import { CDN_HOSTS, PUBLIC_ADDRESS, publicServers } from '../../site/public-hosts.ts';
 import { NEED_INTERNET } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
 import { disconnected } from '../../support/registries.js';

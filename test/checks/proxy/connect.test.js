@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { authorityPem } from '../../site/certificates.js';
+import { authorityPem } from '../../site/certificates.ts';
 import { NEED_INTERNET } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
 import { ADDRESS, behindProxy, outside, PROXY, PROXY_LOGIN, upi } from '../../support/sites.js';

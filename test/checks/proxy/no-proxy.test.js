@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { parse } from 'yaml';
-import { authorityPem } from '../../site/certificates.js';
-import { publicRecords } from '../../site/public-hosts.js';
+import { authorityPem } from '../../site/certificates.ts';
+import { publicRecords } from '../../site/public-hosts.ts';
 import { testCases } from '../../support/cases.js';
 import { check } from '../../support/scenario.js';
 import {

@@ -3,7 +3,7 @@ import { chmodSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { PUBLIC_ADDRESS } from '../../site/public-hosts.js';
+import { PUBLIC_ADDRESS } from '../../site/public-hosts.ts';
 import { resultsOf, testCases } from '../../support/cases.js';
 import { connected, contentOf, disconnected, intercepts, MIRROR } from '../../support/registries.js';
 import {

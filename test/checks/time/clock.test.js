@@ -1,4 +1,4 @@
-import { PUBLIC_ADDRESS } from '../../site/public-hosts.js';
+import { PUBLIC_ADDRESS } from '../../site/public-hosts.ts';
 import { testCases } from '../../support/cases.js';
 import { ADDRESS, upi, userManagedIpi, VCENTER } from '../../support/sites.js';
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { authorityPem } from '../../site/certificates.js';
+import { authorityPem } from '../../site/certificates.ts';
 import { NEED_VCENTER } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
 import { ADDRESS, userManagedIpi, VCENTER, VCENTER_CA, vsphereUpi } from '../../support/sites.js';

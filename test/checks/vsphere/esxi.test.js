@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { SoapFault } from '../../site/soap.js';
+import { SoapFault } from '../../site/soap.ts';
 import { NEED_INVENTORY } from '../../support/blocked.js';
 import { resultsOf, testCases } from '../../support/cases.js';
 import {

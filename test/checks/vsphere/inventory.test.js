@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { smallInventory } from '../../site/vcenter-inventory.js';
+import { smallInventory } from '../../site/vcenter-inventory.ts';
 import { NEED_INVENTORY } from '../../support/blocked.js';
 import { resultsOf, testCases } from '../../support/cases.js';
 import { ADDRESS, ESXI, userManagedIpi, VCENTER, VCENTER_CA, vsphereUpi } from '../../support/sites.js';

@@ -1,14 +1,22 @@
 import { setMaxListeners } from 'node:events';
+import type { LocalHost } from '../../src/probes/host.js';
 import { BALANCER_PORTS } from './balancer.js';
-import { createNameserver } from './nameserver.js';
+import { createNameserver, type NameserverDescription } from './nameserver.js';
 import { Network } from './network.js';
 import { createProxy } from './proxy.js';
 import { createRegistry } from './registry.js';
+import {
+  NO_SERVER,
+  type Log,
+  type NoServer,
+  type Surroundings,
+  type TcpServer,
+  type UdpServer,
+} from './surroundings.js';
 import { createVCenter } from './vcenter.js';
 import { createWebHost } from './web.js';
-import { createWorkstation } from './workstation.js';
+import { createWorkstation, type WorkstationDescription } from './workstation.js';
 
-const NO_SERVER = ['refused', 'silent', 'unreachable'];
 const SERVER_TYPES = {
   ...BALANCER_PORTS,
   web: createWebHost,
@@ -17,12 +25,37 @@ const SERVER_TYPES = {
   vcenter: createVCenter,
 };
 
-function serverFor(service, surroundings) {
-  if (typeof service === 'function' || NO_SERVER.includes(service)) return service;
+type ServerType = keyof typeof SERVER_TYPES;
+type Described = { [T in ServerType]: { type: T } & Parameters<(typeof SERVER_TYPES)[T]>[0] }[ServerType];
+type Service = NoServer | ServerType | Described | TcpServer;
+
+/** By address, then by port. */
+export type Servers = Record<string, Record<string, Service>>;
+
+export interface SiteDescription {
+  workstation: WorkstationDescription;
+  nameservers?: Record<string, NameserverDescription>;
+  servers?: Servers;
+  datagrams?: Record<string, Record<string, NoServer | UdpServer>>;
+}
+
+export interface Site {
+  host: LocalHost;
+  log: Log;
+  close: () => Promise<void>;
+}
+
+function isNoServer(service: Service): service is NoServer {
+  return NO_SERVER.some((each) => each === service);
+}
+
+function serverFor(service: Service, surroundings: Surroundings): NoServer | TcpServer {
+  if (typeof service === 'function' || isNoServer(service)) return service;
   const description = typeof service === 'string' ? { type: service } : service;
   const create = SERVER_TYPES[description.type];
   if (!create) throw new Error(`The site has no server of type "${description.type}".`);
-  return create(description, surroundings);
+  // The compiler cannot tell that the description and its maker were picked by the same type.
+  return create(description as never, surroundings);
 }
 
 /**
@@ -36,13 +69,18 @@ function serverFor(service, surroundings) {
  * each socket. `datagrams` is the same for UDP, where a function gives the reply to a packet.
  * A packet for any other place is never sent, and is listed in `log.strays`.
  */
-export async function startSite({ workstation, nameservers = {}, servers = {}, datagrams = {} }) {
-  const log = { dials: [], strays: [], dns: [], web: [], proxy: [], vcenter: [] };
+export async function startSite({
+  workstation,
+  nameservers = {},
+  servers = {},
+  datagrams = {},
+}: SiteDescription): Promise<Site> {
+  const log: Log = { dials: [], strays: [], dns: [], web: [], proxy: [], vcenter: [] };
   const network = new Network(log);
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const surroundings = { dialer: network.dialer, log, signal: closing.signal };
-  const close = () => {
+  const close = (): Promise<void> => {
     closing.abort();
     return network.close();
   };

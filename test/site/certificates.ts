@@ -1,4 +1,4 @@
-import { generateKeyPairSync, randomBytes, sign } from 'node:crypto';
+import { generateKeyPairSync, randomBytes, sign, type KeyPairSyncResult } from 'node:crypto';
 import { isIP } from 'node:net';
 import forge from 'node-forge';
 
@@ -10,7 +10,24 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 /** Stands in for the roots that every machine trusts. */
 export const PUBLIC_CA = 'Example Public Root';
 
-function generateKeys() {
+export interface CertificateDescription {
+  names: string[];
+  issuer?: string;
+  expired?: boolean;
+  noSan?: boolean;
+}
+
+interface Contents {
+  subject?: string;
+  issuer: string;
+  keys: Keys;
+  extensions: object[];
+  expired?: boolean;
+}
+
+type Keys = KeyPairSyncResult<Buffer, string>;
+
+function generateKeys(): Keys {
   return generateKeyPairSync('ec', {
     namedCurve: 'P-256',
     publicKeyEncoding: { type: 'spki', format: 'der' },
@@ -21,9 +38,9 @@ function generateKeys() {
 // Issuers are told apart by name, so two pairs serve every certificate.
 const authorityKeys = generateKeys();
 const serverKeys = generateKeys();
-const minted = new Map();
+const minted = new Map<string, string>();
 
-function mint({ subject, issuer, keys, extensions, expired }) {
+function mint({ subject, issuer, keys, extensions, expired }: Contents): string {
   const certificate = pki.createCertificate();
   // node-forge knows only RSA, whose keys are slow to make. It lays out the rest around this placeholder.
   certificate.publicKey = pki.setRsaPublicKey(forge.jsbn.BigInteger.ONE, forge.jsbn.BigInteger.ONE);
@@ -34,21 +51,24 @@ function mint({ subject, issuer, keys, extensions, expired }) {
   certificate.setIssuer([{ name: 'commonName', value: issuer }]);
   certificate.setExtensions(extensions);
   certificate.signatureOid = certificate.siginfo.algorithmOid = ECDSA_WITH_SHA256;
-  certificate.tbsCertificate = pki.getTBSCertificate(certificate);
-  certificate.tbsCertificate.value[PUBLIC_KEY_FIELD] = asn1.fromDer(keys.publicKey.toString('binary'));
-  const signed = Buffer.from(asn1.toDer(certificate.tbsCertificate).getBytes(), 'binary');
+  // certificateToAsn1 starts with the part to be signed, and keeps one that it is given.
+  const [toBeSigned] = pki.certificateToAsn1(certificate).value as [forge.asn1.Asn1];
+  certificate.tbsCertificate = toBeSigned;
+  (toBeSigned.value as forge.asn1.Asn1[])[PUBLIC_KEY_FIELD] = asn1.fromDer(keys.publicKey.toString('binary'));
+  const signed = Buffer.from(asn1.toDer(toBeSigned).getBytes(), 'binary');
   certificate.signature = sign('sha256', signed, authorityKeys.privateKey).toString('binary');
   return pki.certificateToPem(certificate).replaceAll('\r\n', '\n');
 }
 
-function mintOnce(contents) {
+function mintOnce(contents: Contents): string {
   const key = JSON.stringify(contents);
-  if (!minted.has(key)) minted.set(key, mint(contents));
-  return minted.get(key);
+  const pem = minted.get(key) ?? mint(contents);
+  minted.set(key, pem);
+  return pem;
 }
 
 /** The root certificate of the CA with this name, as PEM. */
-export function authorityPem(name) {
+export function authorityPem(name: string): string {
   const extensions = [
     { name: 'basicConstraints', cA: true, critical: true },
     { name: 'keyUsage', keyCertSign: true, critical: true },
@@ -57,7 +77,8 @@ export function authorityPem(name) {
 }
 
 /** `key` and `cert` for a TLS server. */
-export function serverCredentials({ names, issuer = PUBLIC_CA, expired = false, noSan = false }) {
+export function serverCredentials(description: CertificateDescription): { key: string; cert: string } {
+  const { names, issuer = PUBLIC_CA, expired = false, noSan = false } = description;
   const altNames = names.map((name) => (isIP(name) ? { type: 7, ip: name } : { type: 2, value: name }));
   const extensions = [
     { name: 'extKeyUsage', serverAuth: true },

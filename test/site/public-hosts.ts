@@ -1,4 +1,6 @@
 // Stand-ins for the hosts on the internet that an install needs.
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Servers } from './start-site.js';
 
 export const PUBLIC_ADDRESS = { registries: '203.0.113.10', cdn: '203.0.113.11', others: '203.0.113.12' };
 export const CDN_HOSTS = ['', '01', '02', '03', '04', '05', '06'].map((number) => `cdn${number}.quay.io`);
@@ -15,22 +17,24 @@ const NAMES = {
   ],
 };
 
-function redirectToHttps(request, response) {
+function redirectToHttps(request: IncomingMessage, response: ServerResponse): void {
   response.writeHead(301, { location: `https://${request.headers.host}${request.url}` }).end();
 }
 
 /** As the real ones do, it forbids everything but a signed download. */
-function cdn(request, response) {
-  response.writeHead(request.url.includes('signature=') ? 200 : 403).end();
+function cdn(request: IncomingMessage, response: ServerResponse): void {
+  response.writeHead(request.url?.includes('signature=') ? 200 : 403).end();
 }
 
-export function publicRecords() {
+export function publicRecords(): Record<string, string> {
   return Object.fromEntries(
-    Object.entries(NAMES).flatMap(([kind, names]) => names.map((name) => [name, PUBLIC_ADDRESS[kind]])),
+    (['registries', 'cdn', 'others'] as const).flatMap((kind) =>
+      NAMES[kind].map((name) => [name, PUBLIC_ADDRESS[kind]]),
+    ),
   );
 }
 
-export function publicServers() {
+export function publicServers(): Servers {
   return {
     [PUBLIC_ADDRESS.registries]: {
       80: { type: 'web', handler: redirectToHttps },

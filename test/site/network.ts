@@ -1,12 +1,19 @@
 import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
+import type { Dialer } from '../../src/probes/host.js';
 import { Loopback } from './loopback.js';
+import type { Log, NoServer, TcpServer, UdpServer } from './surroundings.js';
 
-function systemError(code, place) {
+interface Place {
+  address: string;
+  port: number | string;
+}
+
+function systemError(code: string, place: string): Error {
   return Object.assign(new Error(`connect ${code} ${place}`), { code });
 }
 
-function placeOf(protocol, { address, port }) {
+function placeOf(protocol: 'tcp' | 'udp', { address, port }: Place): string {
   return `${protocol} ${isIPv6(address) ? `[${address}]` : address}:${port}`;
 }
 
@@ -16,28 +23,24 @@ function placeOf(protocol, { address, port }) {
  */
 export class Network {
   #loopback = new Loopback();
-  #routes = new Map();
+  #routes = new Map<string, number | NoServer>();
 
-  constructor(log) {
-    this.log = log;
-  }
+  constructor(readonly log: Log) {}
 
-  async addTcp(endpoint, server) {
-    let route = server;
+  async addTcp(endpoint: Place, server: NoServer | TcpServer): Promise<void> {
+    let route = typeof server === 'function' ? await this.#loopback.listenTcp(server) : server;
     if (server === 'refused') route = await this.#loopback.closedTcpPort();
-    if (typeof server === 'function') route = await this.#loopback.listenTcp(server);
     this.#routes.set(placeOf('tcp', endpoint), route);
   }
 
-  async addUdp(endpoint, server) {
-    let route = server;
+  async addUdp(endpoint: Place, server: NoServer | UdpServer): Promise<void> {
+    let route = typeof server === 'function' ? await this.#loopback.listenUdp(server) : server;
     if (server === 'refused') route = await this.#loopback.closedUdpPort();
-    if (server === 'silent') route = await this.#loopback.listenUdp(() => {});
-    if (typeof server === 'function') route = await this.#loopback.listenUdp(server);
+    if (server === 'silent') route = await this.#loopback.listenUdp(() => undefined);
     this.#routes.set(placeOf('udp', endpoint), route);
   }
 
-  #routeTo(protocol, endpoint) {
+  #routeTo(protocol: 'tcp' | 'udp', endpoint: Place): number | NoServer {
     const place = placeOf(protocol, endpoint);
     const route = this.#routes.get(place) ?? this.#routes.get(placeOf(protocol, { ...endpoint, port: '*' }));
     this.log.dials.push(place);
@@ -46,17 +49,17 @@ export class Network {
     return route;
   }
 
-  dialer = {
+  dialer: Required<Dialer> = {
     tcp: async (endpoint, signal) => {
       const route = this.#routeTo('tcp', endpoint);
-      if (route !== 'silent') return this.#loopback.connectTcp(route, signal);
+      if (typeof route === 'number') return this.#loopback.connectTcp(route, signal);
       if (!signal.aborted) await once(signal, 'abort');
       throw systemError('ETIMEDOUT', placeOf('tcp', endpoint));
     },
-    udp: async (endpoint) => this.#loopback.connectUdp(this.#routeTo('udp', endpoint)),
+    udp: async (endpoint) => this.#loopback.connectUdp(this.#routeTo('udp', endpoint) as number),
   };
 
-  close() {
+  close(): Promise<void> {
     return this.#loopback.close();
   }
 }

@@ -1,14 +1,29 @@
+import type { LocalHost } from '../../src/probes/host.js';
 import { authorityPem, PUBLIC_CA } from './certificates.js';
 import { lookUpInDns } from './stub-resolver.js';
+import type { Surroundings } from './surroundings.js';
 
-/**
- * The `Host` that the command runs on. `hostsFile` maps names to addresses, `files` holds more system
- * files by path, and `trusts` names the CAs that were added to the system store.
- */
-export function createWorkstation(description, dialer) {
+export interface WorkstationDescription {
+  addresses: string[];
+  nameservers: string[];
+  searchDomains?: string[];
+  /** Addresses, by name. */
+  hostsFile?: Record<string, string>;
+  /** More system files, by path. */
+  files?: Record<string, string>;
+  /** The CAs that were added to the system store. */
+  trusts?: string[];
+  env?: LocalHost['env'];
+}
+
+/** The machine that the command runs on. */
+export function createWorkstation(
+  description: WorkstationDescription,
+  dialer: Surroundings['dialer'],
+): LocalHost {
   const { addresses, nameservers, searchDomains = [], hostsFile = {}, trusts = [], env = {} } = description;
   const hosts = new Map(Object.entries({ localhost: '127.0.0.1', ...hostsFile }));
-  const files = {
+  const files: Record<string, string> = {
     '/etc/hosts': [...hosts].map(([name, address]) => `${address} ${name}\n`).join(''),
     '/etc/resolv.conf': [
       ...nameservers.map((address) => `nameserver ${address}\n`),
@@ -19,11 +34,12 @@ export function createWorkstation(description, dialer) {
   const publicRoots = [authorityPem(PUBLIC_CA)];
   const systemRoots = [...publicRoots, ...trusts.map(authorityPem)];
 
-  async function lookup(name, signal) {
-    if (hosts.has(name)) return [hosts.get(name)];
+  async function lookup(name: string, signal: AbortSignal): Promise<string[] | undefined> {
+    const listed = hosts.get(name);
+    if (listed) return [listed];
     for (const domain of name.includes('.') ? [] : searchDomains) {
       const found = await lookUpInDns(dialer, nameservers, `${name}.${domain}`, signal);
-      if (found?.length > 0) return found;
+      if (found?.length) return found;
     }
     return lookUpInDns(dialer, nameservers, name, signal);
   }

@@ -1,5 +1,8 @@
 // What the account may do, and the tags, which vCenter serves over REST.
+import type { IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
+import type { Reference } from './soap.js';
+import type { ManagedObject } from './vcenter-inventory.js';
 
 const PRIVILEGES_BY_GROUP = {
   Cns: 'Searchable',
@@ -24,13 +27,16 @@ export const PRIVILEGES = Object.entries(PRIVILEGES_BY_GROUP).flatMap(([group, n
 );
 
 /** An object's `tags` are the names of their categories, which also serve as every id. */
-export async function answerTagging(request, { objects }) {
-  const [, id] = /\/id:(.*)/.exec(request.url) ?? [];
+export async function answerTagging(
+  request: IncomingMessage,
+  objects: ManagedObject[],
+): Promise<object | string> {
+  const [, id] = /\/id:(.*)/.exec(request.url ?? '') ?? [];
   if (id) return { name: id, category_id: id };
-  if (request.url.endsWith('/session')) return 'invented-session';
-  const { object_ids: asked } = await json(request);
+  if (request.url?.endsWith('/session')) return 'invented-session';
+  const { object_ids: asked } = (await json(request)) as { object_ids: Reference[] };
   return asked.map((each) => ({
     object_id: each,
-    tag_ids: objects.find((object) => object.id === each.id).tags ?? [],
+    tag_ids: objects.find((object) => object.id === each.id)?.tags ?? [],
   }));
 }

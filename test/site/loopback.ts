@@ -1,34 +1,34 @@
-import { createSocket } from 'node:dgram';
-import { once } from 'node:events';
-import { connect, createServer } from 'node:net';
+import { createSocket, type Socket as UdpSocket } from 'node:dgram';
+import { once, type EventEmitter } from 'node:events';
+import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
+import type { TcpServer, UdpServer } from './surroundings.js';
 
 const LOOPBACK = '127.0.0.1';
 
 /** The only code of the site that opens sockets. All are on 127.0.0.1, and all end with `close`. */
 export class Loopback {
-  #closers = new Set();
+  #closers = new Set<() => void>();
 
-  #own(socket, close) {
+  #own<T extends EventEmitter>(socket: T, close: () => void): T {
     this.#closers.add(close);
     // Probes hang up without ceremony.
     return socket.on('error', () => {}).once('close', () => this.#closers.delete(close));
   }
 
-  #udpSocket() {
+  #udpSocket(): UdpSocket {
     const socket = createSocket('udp4');
     return this.#own(socket, () => socket.close());
   }
 
-  async listenTcp(onConnection) {
+  async listenTcp(onConnection: TcpServer): Promise<number> {
     const server = createServer({ noDelay: true }, (socket) =>
       onConnection(this.#own(socket, () => socket.destroy())),
     );
     await once(this.#own(server, () => server.close()).listen(0, LOOPBACK), 'listening');
-    return server.address().port;
+    return (server.address() as AddressInfo).port;
   }
 
-  /** `answer` gives the reply to a packet, or nothing. */
-  async listenUdp(answer) {
+  async listenUdp(answer: UdpServer): Promise<number> {
     const socket = this.#udpSocket().on('message', (packet, sender) => {
       const reply = answer(packet);
       if (reply) socket.send(reply, sender.port, LOOPBACK);
@@ -37,14 +37,14 @@ export class Loopback {
     return socket.address().port;
   }
 
-  async connectTcp(port, signal) {
+  async connectTcp(port: number, signal?: AbortSignal): Promise<Socket> {
     const socket = connect({ host: LOOPBACK, localAddress: LOOPBACK, port, noDelay: true });
     this.#own(socket, () => socket.destroy());
     await once(socket, 'connect', { signal });
     return socket;
   }
 
-  async connectUdp(port) {
+  async connectUdp(port: number): Promise<UdpSocket> {
     const socket = this.#udpSocket();
     await once(socket.bind(0, LOOPBACK), 'listening');
     socket.connect(port, LOOPBACK);
@@ -53,15 +53,16 @@ export class Loopback {
   }
 
   /** The client's end of a connection: nothing listens on that port, and no other program can take it. */
-  async closedTcpPort() {
-    return (await this.connectTcp(await this.listenTcp(() => {}))).localPort;
+  async closedTcpPort(): Promise<number> {
+    const socket = await this.connectTcp(await this.listenTcp(() => {}));
+    return (socket.address() as AddressInfo).port;
   }
 
-  async closedUdpPort() {
-    return (await this.connectUdp(await this.listenUdp(() => {}))).address().port;
+  async closedUdpPort(): Promise<number> {
+    return (await this.connectUdp(await this.listenUdp(() => undefined))).address().port;
   }
 
-  async close() {
+  async close(): Promise<void> {
     // Lets sockets that their users have just closed report it, since closing a UDP socket twice throws.
     await new Promise(setImmediate);
     this.#closers.forEach((close) => close());

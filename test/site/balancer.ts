@@ -1,5 +1,6 @@
 // What a balancer's port does before an install, rightly or wrongly.
 import { createWebHost } from './web.js';
+import type { Surroundings, TcpServer } from './surroundings.js';
 
 export const BALANCER_PORTS = {
   /** HAProxy in TCP mode with no live member. */
@@ -14,4 +15,4 @@ export const BALANCER_PORTS = {
       { status: 403, certificate: { names: ['api.ocp.example.com'], issuer: 'kube-apiserver-lb-signer' } },
       surroundings,
     ),
-};
+} satisfies Record<string, (description: object, surroundings: Surroundings) => TcpServer>;

@@ -1,10 +1,23 @@
-import { request as httpRequest, STATUS_CODES } from 'node:http';
+import { request as httpRequest, STATUS_CODES, type IncomingMessage, type ServerResponse } from 'node:http';
 import { isIP } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { connect as connectTls } from 'node:tls';
+import type { CertificateDescription } from './certificates.js';
+import type { Surroundings, TcpServer } from './surroundings.js';
 import { httpServer } from './web.js';
-import { createZone } from './zone.js';
+import { createZone, type ZoneDescription } from './zone.js';
 
-function squidError(status, name, headers) {
+interface Refusal {
+  status: number;
+  headers: Record<string, string>;
+}
+
+interface Destination {
+  host: string;
+  port: number;
+}
+
+function squidError(status: number, name: string, headers?: Refusal['headers']): Refusal {
   return { status, headers: { server: 'squid', 'x-squid-error': `${name} 0`, ...headers } };
 }
 
@@ -16,21 +29,26 @@ const DENIED = squidError(403, 'ERR_ACCESS_DENIED');
 const DNS_FAIL = squidError(503, 'ERR_DNS_FAIL');
 const CONNECT_FAIL = squidError(503, 'ERR_CONNECT_FAIL');
 
-function refuseRequest(response, { status, headers }) {
+function refuseRequest(response: ServerResponse, { status, headers }: Refusal): void {
   response.writeHead(status, headers).end();
 }
 
-function refuseTunnel(socket, { status, headers }) {
+function refuseTunnel(socket: Duplex, { status, headers }: Refusal): void {
   const lines = Object.entries({ ...headers, 'content-length': 0 }).map((header) => header.join(': '));
   socket.end([`HTTP/1.1 ${status} ${STATUS_CODES[status]}`, ...lines, '', ''].join('\r\n'));
 }
 
-function forward(request, response, path, upstream) {
+function forward(
+  request: IncomingMessage,
+  response: ServerResponse,
+  path: string | undefined,
+  upstream: Duplex,
+): void {
   const headers = { ...request.headers };
   delete headers['proxy-authorization'];
   const options = { method: request.method, path, headers, createConnection: () => upstream };
   const onward = httpRequest(options, (reply) =>
-    reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+    reply.pipe(response.writeHead(reply.statusCode ?? 502, reply.headers)),
   );
   onward.on('error', () =>
     response.headersSent ? response.destroy() : refuseRequest(response, CONNECT_FAIL),
@@ -38,34 +56,43 @@ function forward(request, response, path, upstream) {
   request.pipe(onward);
 }
 
-function destinationOf(url) {
+function destinationOf(url: string): Destination {
   const { hostname, port, protocol } = new URL(url);
   return { host: hostname.replace(/^\[|\]$/g, ''), port: Number(port) || (protocol === 'https:' ? 443 : 80) };
 }
 
-/**
- * A forward proxy that answers as Squid does.
- * - `records`: its own view of DNS;
- * - `login`: the 'user:password' that it wants;
- * - `denies`: host names, '.domains' or '*';
- * - `cannotReach`: addresses that are closed to it alone;
- * - `certificate`: it speaks TLS on its own port;
- * - `resignsAs`: the CA that it opens tunnels with. It then refuses inside the tunnel, as ssl-bump does.
- */
-export function createProxy(description, { dialer, log, signal }) {
+/** `records` are its own view of DNS. */
+export interface ProxyDescription extends ZoneDescription {
+  /** The 'user:password' that it wants. */
+  login?: string;
+  /** Host names, '.domains' or '*'. */
+  denies?: string[];
+  /** Addresses that are closed to it alone. */
+  cannotReach?: string[];
+  /** It speaks TLS on its own port. */
+  certificate?: CertificateDescription;
+  /** The CA that it opens tunnels with. It then refuses inside the tunnel, as ssl-bump does. */
+  resignsAs?: string;
+}
+
+/** A forward proxy that answers as Squid does. */
+export function createProxy(description: ProxyDescription, { dialer, log, signal }: Surroundings): TcpServer {
   const { login, denies = [], cannotReach = [], certificate, resignsAs } = description;
   const query = createZone(description);
 
-  function admits(request) {
+  function admits(request: IncomingMessage): boolean {
     const [, encoded] = /^Basic (.*)/.exec(request.headers['proxy-authorization'] ?? '') ?? [];
     const offered = encoded && Buffer.from(encoded, 'base64').toString();
     log.proxy.push({ method: request.method, target: request.url, login: offered });
     return login === undefined || offered === login;
   }
 
-  /** Gives `upstream` or `refusal`. */
-  async function reach({ host, port }) {
-    const matches = (entry) => entry === '*' || entry === host || (entry[0] === '.' && host.endsWith(entry));
+  async function reach({
+    host,
+    port,
+  }: Destination): Promise<{ upstream: Duplex; refusal?: never } | { upstream?: never; refusal: Refusal }> {
+    const matches = (entry: string): boolean =>
+      entry === '*' || entry === host || (entry[0] === '.' && host.endsWith(entry));
     if (denies.some(matches)) return { refusal: DENIED };
     const address = isIP(host) ? host : query(host, 'A').answers.find(({ type }) => type === 'A')?.value;
     if (!address) return { refusal: DNS_FAIL };
@@ -76,9 +103,9 @@ export function createProxy(description, { dialer, log, signal }) {
     );
   }
 
-  async function onRequest(request, response) {
+  async function onRequest(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const isAdmitted = admits(request);
-    if (!request.url.startsWith('http://')) return refuseRequest(response, INVALID_URL);
+    if (!request.url?.startsWith('http://')) return refuseRequest(response, INVALID_URL);
     if (!isAdmitted) return refuseRequest(response, LOGIN_REQUIRED);
     const { upstream, refusal } = await reach(destinationOf(request.url));
     if (refusal) return refuseRequest(response, refusal);
@@ -86,7 +113,7 @@ export function createProxy(description, { dialer, log, signal }) {
     forward(request, response, pathname + search, upstream);
   }
 
-  function resign(socket, destination) {
+  function resign(socket: Duplex, destination: Destination): void {
     const inside = httpServer({ names: [destination.host], issuer: resignsAs }, async (request, response) => {
       const { upstream, refusal } = await reach(destination);
       if (refusal) return refuseRequest(response, refusal);
@@ -96,7 +123,7 @@ export function createProxy(description, { dialer, log, signal }) {
     inside.emit('connection', socket);
   }
 
-  async function onConnect(request, socket) {
+  async function onConnect(request: IncomingMessage, socket: Duplex): Promise<void> {
     socket.on('error', () => {});
     if (!admits(request)) return refuseTunnel(socket, LOGIN_REQUIRED);
     const destination = destinationOf(`https://${request.url}`);
@@ -108,6 +135,7 @@ export function createProxy(description, { dialer, log, signal }) {
     socket.pipe(upstream).pipe(socket);
   }
 
-  const server = httpServer(certificate, onRequest).on('connect', onConnect);
+  const server = httpServer(certificate, onRequest);
+  server.on('connect', (request, socket) => void onConnect(request, socket));
   return (socket) => server.emit('connection', socket);
 }

@@ -1,8 +1,39 @@
-// Each method takes the call's arguments and `{ vcenter, session }`, and gives its `returnval` elements.
 import { randomUUID } from 'node:crypto';
 import { elements, reference, SoapFault } from './soap.js';
 import { PRIVILEGES } from './vcenter-account.js';
-import { isOfType, objectContent, ROOT_FOLDER } from './vcenter-inventory.js';
+import {
+  isOfType,
+  objectContent,
+  ROOT_FOLDER,
+  type ManagedObject,
+  type PropertySpec,
+} from './vcenter-inventory.js';
+
+export interface VCenter {
+  user: string;
+  password: string;
+  objects: ManagedObject[];
+  pageSize?: number;
+  about?: Partial<typeof ABOUT>;
+  aheadSeconds?: number;
+  /** Privileges, by inventory path. */
+  withholds?: Record<string, string[]>;
+}
+
+export interface Session {
+  key: string;
+  isLoggedIn: boolean;
+  views: Map<string, ManagedObject[]>;
+  pages: Map<string, { rest: string[]; size: number }>;
+}
+
+/** Gives the `returnval` elements. Each method declares the arguments that it takes on trust. */
+export type Method = (args: never, state: { vcenter: VCenter; session: Session }) => string | void;
+
+interface Retrieval {
+  specSet: { propSet: PropertySpec | PropertySpec[]; objectSet: { obj: string } };
+  options: { maxObjects?: string };
+}
 
 export const METHODS_WITHOUT_LOGIN = ['RetrieveServiceContent', 'Login'];
 
@@ -16,19 +47,20 @@ const ABOUT = {
 };
 
 /** Takes a view or a page token out of the session's table of them. */
-function take(table, key) {
+function take<T>(table: Map<string, T>, key: string): T {
   const value = table.get(key);
-  if (!table.delete(key)) throw new SoapFault('ManagedObjectNotFound', `${key} does not exist.`);
+  if (!value) throw new SoapFault('ManagedObjectNotFound', `${key} does not exist.`);
+  table.delete(key);
   return value;
 }
 
-function page(contents, size, session) {
+function page(contents: string[], size: number, session: Session): string {
   const token = contents.length > size ? randomUUID() : undefined;
   if (token) session.pages.set(token, { rest: contents.slice(size), size });
   return `<returnval>${token ? elements({ token }) : ''}${contents.slice(0, size).join('')}</returnval>`;
 }
 
-export const METHODS = {
+export const METHODS: Record<string, Method> = {
   RetrieveServiceContent(_args, { vcenter }) {
     const content = [
       reference('rootFolder', ROOT_FOLDER),
@@ -42,7 +74,7 @@ export const METHODS = {
     return `<returnval>${content.join('')}</returnval>`;
   },
 
-  Login({ userName, password }, { vcenter, session }) {
+  Login({ userName, password }: { userName: string; password: string }, { vcenter, session }) {
     if (userName !== vcenter.user || password !== vcenter.password) {
       throw new SoapFault('InvalidLogin', 'Cannot complete login due to an incorrect user name or password.');
     }
@@ -58,33 +90,33 @@ export const METHODS = {
     return elements({ returnval: new Date(Date.now() + (vcenter.aheadSeconds ?? 0) * 1000).toISOString() });
   },
 
-  FindByInventoryPath({ inventoryPath }, { vcenter }) {
+  FindByInventoryPath({ inventoryPath }: { inventoryPath: string }, { vcenter }) {
     const found = vcenter.objects.find(({ path }) => path === inventoryPath);
     return found ? reference('returnval', found) : '';
   },
 
-  /** `withholds` maps inventory paths to privileges. */
-  FetchUserPrivilegeOnEntities({ entities }, { vcenter }) {
+  FetchUserPrivilegeOnEntities({ entities }: { entities: string | string[] }, { vcenter }) {
     const results = [entities].flat().map((id) => {
-      const object = vcenter.objects.find((each) => each.id === id) ?? { ...ROOT_FOLDER, path: '/' };
+      const object = vcenter.objects.find((each) => each.id === id) ?? ROOT_FOLDER;
       const held = PRIVILEGES.filter((privilege) => !vcenter.withholds?.[object.path]?.includes(privilege));
       return `<returnval>${reference('entity', object)}${held.map((privileges) => elements({ privileges })).join('')}</returnval>`;
     });
     return results.join('');
   },
 
-  CreateContainerView({ type: types }, { vcenter, session }) {
+  CreateContainerView({ type: types }: { type: string | string[] }, { vcenter, session }) {
     const id = `session[${session.key}]${randomUUID()}`;
-    const isWanted = (object) => [types].flat().some((type) => isOfType(object, type));
+    const isWanted = (object: ManagedObject): boolean =>
+      [types].flat().some((type) => isOfType(object, type));
     session.views.set(id, vcenter.objects.filter(isWanted));
     return reference('returnval', { type: 'ContainerView', id });
   },
 
-  DestroyView({ _this: id }, { session }) {
+  DestroyView({ _this: id }: { _this: string }, { session }) {
     take(session.views, id);
   },
 
-  RetrievePropertiesEx({ specSet, options }, { vcenter, session }) {
+  RetrievePropertiesEx({ specSet, options }: Retrieval, { vcenter, session }) {
     const specs = [specSet.propSet].flat();
     const view = session.views.get(specSet.objectSet.obj) ?? [];
     const contents = view.map((object) => objectContent(object, specs, vcenter.objects));
@@ -93,7 +125,7 @@ export const METHODS = {
     return contents.length > 0 ? page(contents, size, session) : '';
   },
 
-  ContinueRetrievePropertiesEx({ token }, { session }) {
+  ContinueRetrievePropertiesEx({ token }: { token: string }, { session }) {
     const { rest, size } = take(session.pages, token);
     return page(rest, size, session);
   },

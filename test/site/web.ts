@@ -1,0 +1,37 @@
+import {
+  createServer as createHttpServer,
+  type IncomingMessage,
+  type Server,
+  type ServerResponse,
+} from 'node:http';
+import { createServer as createHttpsServer } from 'node:https';
+import { serverCredentials, type CertificateDescription } from './certificates.js';
+import type { Surroundings, TcpServer } from './surroundings.js';
+
+export type Handler = (request: IncomingMessage, response: ServerResponse) => unknown;
+
+export interface WebDescription {
+  certificate?: CertificateDescription;
+  handler?: Handler;
+  /** The answer when there is no handler. */
+  status?: number;
+}
+
+/** A server that is handed its connections. It speaks TLS when it is given a certificate to mint. */
+export function httpServer(certificate: CertificateDescription | undefined, onRequest: Handler): Server {
+  return certificate
+    ? createHttpsServer(serverCredentials(certificate), onRequest)
+    : createHttpServer(onRequest);
+}
+
+export function createWebHost(
+  { certificate, handler, status = 200 }: WebDescription,
+  { log }: Surroundings,
+): TcpServer {
+  const server = httpServer(certificate, (request, response) => {
+    log.web.push({ method: request.method, path: request.url, headers: request.headers });
+    if (handler) handler(request, response);
+    else response.writeHead(status).end();
+  });
+  return (socket) => server.emit('connection', socket);
+}
