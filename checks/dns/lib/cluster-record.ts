@@ -10,7 +10,7 @@ import {
   missing,
   notExpected,
   type Judge,
-} from './record-faults.js';
+} from './record-judges.js';
 import { gatherViews, isClusterFamily } from './record-views.js';
 import { list } from '../../shared/words.js';
 
