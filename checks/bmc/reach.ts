@@ -1,7 +1,7 @@
 import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
 import { quote } from '../shared/commands.js';
 import { judgeHostName } from '../shared/host-name.js';
-import { opening, reachServer, softenedFromOutside } from '../shared/reach.js';
+import { opening, reachServer, softenedFromOutside, REACH_CODES } from '../shared/reach.js';
 
 async function overIpmi(context: Context, connection: Connection): Promise<Finding> {
   const { host, port, target, location } = connection;
@@ -47,6 +47,7 @@ export default defineBuiltIn({
   title: 'Each BMC answers',
   consequence: 'The host cannot be powered on or booted, and stays in "registering".',
   drawing: { place: 'BMCs' },
+  codes: REACH_CODES,
   explain: {
     does: 'Resolves each BMC and asks it for its Redfish root, or says hello over IPMI. It never logs in. Fails when nothing answers or the certificate would be refused. From outside the machine network, and for agent installs, it warns.',
     fix: 'Route and open the BMC network to the machine network.',

@@ -18,9 +18,10 @@ import {
   pointerFix,
   recordsFix,
   serversOf,
+  DNS_CODES,
 } from '../shared/dns.js';
 import { lookUpNode } from '../shared/known-addresses.js';
-import { list, nameserverHint } from '../shared/words.js';
+import { list, withNameserverStep } from '../shared/words.js';
 
 function judgeForward(
   context: Context,
@@ -28,9 +29,9 @@ function judgeForward(
   forward: Resolution,
 ): FindingBody | undefined {
   const { name, answers } = forward;
+  const known = addresses.length > 0 ? addresses : forward.addresses;
   const fix = (verb: string): string =>
-    recordsFix(name, addresses.length > 0 ? addresses : forward.addresses, `address of ${name}`, verb) +
-    nameserverHint(context.site).replace(' ', '\n');
+    withNameserverStep(context.site, recordsFix(name, known, `address of ${name}`, verb));
   const misses = answers.filter(({ values }) => values.length === 0);
   if (misses[0]) {
     const message = `The nodes cannot resolve ${name}: ${describeMisses(misses)}.`;
@@ -83,7 +84,7 @@ function judgeReverse(
 ): FindingBody | undefined {
   const own = [forward?.name, ...(forward?.answers.flatMap(({ aliases }) => aliases) ?? [])];
   const isOwn = (name: string): boolean => own.includes(name) || name.split('.')[0] === record.name;
-  const fix = pointerFix(pointer, address, forward?.name);
+  const fix = pointerFix(address, forward?.name);
   const wrong = pointer.answers.find(({ values }) => forward && values.length > 0 && !values.some(isOwn));
   if (wrong) {
     const message = `The PTR record of ${address} should name ${forward?.name}, but on ${wrong.nameserver.label} it names ${list(wrong.values)}.`;
@@ -116,17 +117,17 @@ async function judgeNode(
   named: Resolution | undefined,
 ): Promise<Finding> {
   const target = record.name ?? record.location.path;
-  const finish = (fault: FindingBody, ...seen: Resolution[]): Finding => ({
-    ...fault,
-    status: fault.status === 'fail' && record.need.node !== 'required' ? 'warn' : fault.status,
+  const finish = (finding: FindingBody, ...seen: Resolution[]): Finding => ({
+    ...finding,
+    status: finding.status === 'fail' && record.need.node !== 'required' ? 'warn' : finding.status,
     target,
     vantage: 'node',
     location: record.location,
     evidence: seen.flatMap(dnsEvidence),
   });
   if (named?.dnsIsDown) return dnsIsDown(target);
-  const forwardFault = named && judgeForward(context, record, named);
-  if (named && forwardFault) return finish(forwardFault, named);
+  const forwardFinding = named && judgeForward(context, record, named);
+  if (named && forwardFinding) return finish(forwardFinding, named);
 
   const candidates = record.addresses.length > 0 ? record.addresses : (named?.addresses ?? []);
   const address = candidates.find((each) => !named || named.addresses.includes(each)) ?? '';
@@ -135,7 +136,7 @@ async function judgeNode(
   // A node known only by address gets its name from the PTR record, which must then lead back to it.
   const [pointed] = distinct(pointer.answers.flatMap(({ values }) => values));
   const forward = named ?? (pointed === undefined ? undefined : await context.probes.node.resolve(pointed));
-  const fault =
+  const finding =
     (forward && judgeForward(context, record, forward)) ??
     judgeReverse(record, address, pointer, named) ??
     (forward && judgeExtra(context, record, forward));
@@ -143,7 +144,7 @@ async function judgeNode(
     status: 'pass',
     message: `${forward?.name} and ${address} point to each other.`,
   };
-  return finish(fault ?? pass, ...(forward ? [forward] : []), pointer);
+  return finish(finding ?? pass, ...(forward ? [forward] : []), pointer);
 }
 
 export default defineBuiltIn({
@@ -151,6 +152,7 @@ export default defineBuiltIn({
   title: 'Each known node has matching A and PTR records',
   consequence: 'Nodes cannot reach each other by name, and certificate requests are not approved.',
   drawing: { place: 'DNS' },
+  codes: [...DNS_CODES, 'wrong-address', 'extra-address', 'wrong-ptr', 'no-ptr'],
   explain: {
     does: 'Where the method needs node records, looks up each node that the settings, the config or agent-config.yaml name. Fails when its address is missing or wrong, or its PTR record names another host. Warns when there is no PTR record, or the name has a further address.',
     fix: 'Add the records that the report prints. List UPI nodes under nodes in the settings.',

@@ -1,6 +1,6 @@
 import { defineBuiltIn, type Context, type Finding, type NameserverHealth } from '../../src/built-in.js';
+import { leadsToSelf } from '../../src/model/addresses.js';
 import { dig } from '../shared/commands.js';
-import { isLoopback } from '../shared/dns.js';
 import { list, nameserverHint } from '../shared/words.js';
 
 const base = { target: 'nameservers', vantage: 'node' } as const;
@@ -57,7 +57,7 @@ async function missingTcp({ probes, cluster }: Context, health: NameserverHealth
 }
 
 function localResolver({ site }: Context): Finding[] {
-  const local = site.nameservers.filter(({ address }) => site.nameserversAreAssumed && isLoopback(address));
+  const local = site.nameservers.filter(({ address }) => site.nameserversAreAssumed && leadsToSelf(address));
   if (local.length === 0) return [];
   return [
     {
@@ -77,6 +77,7 @@ export default defineBuiltIn({
   title: "The nodes' nameservers answer",
   consequence: 'Nodes cannot find the API or a registry, so none of them starts.',
   drawing: { place: 'DNS' },
+  codes: ['none-known', 'no-answer', 'some-no-answer', 'no-tcp', 'loopback-resolver'],
   explain: {
     does: 'Asks each nameserver that the nodes will use, over UDP and TCP. Fails when none answers. Warns when only some do, when TCP is missing, or when the only known resolver is a local one.',
     fix: 'Start the server, open port 53, or name the right one with --nameserver.',

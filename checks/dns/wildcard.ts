@@ -1,7 +1,6 @@
 import { defineBuiltIn, type Cause, type Context, type Finding } from '../../src/built-in.js';
 import { distinct } from '../../src/model/lists.js';
-import { NO_DOMAIN } from './lib/cluster-record.js';
-import { digFor, dnsEvidence, dnsIsDown, serversOf } from '../shared/dns.js';
+import { digFor, dnsEvidence, dnsIsDown, serversOf, NO_DOMAIN } from '../shared/dns.js';
 import { list, nameserverHint } from '../shared/words.js';
 
 async function judge(context: Context, domain: string): Promise<Finding> {
@@ -41,6 +40,7 @@ export default defineBuiltIn({
   title: 'No wildcard captures the names that pods look up',
   consequence: 'Pods try outside names under that domain first, so their requests reach the wrong server.',
   drawing: { place: 'DNS' },
+  codes: ['cluster-wildcard', 'search-wildcard', 'no-nameserver', NO_DOMAIN.code],
   explain: {
     does: 'Asks for a random name directly under the cluster domain and under each search domain. Fails when it resolves; warns when the search list is only assumed.',
     fix: 'Keep the wildcard to *.apps, and keep domains with a wildcard out of the search list.',

@@ -1,8 +1,7 @@
 import { defineBuiltIn, type Context, type DnsAnswer, type Finding } from '../../src/built-in.js';
 import { distinct } from '../../src/model/lists.js';
-import { NO_DOMAIN } from './lib/cluster-record.js';
 import { dig } from '../shared/commands.js';
-import { dnsIsDown } from '../shared/dns.js';
+import { dnsIsDown, NO_DOMAIN } from '../shared/dns.js';
 import { list, methodHint, nameserverHint } from '../shared/words.js';
 
 const SERVERS_ASKED = 2;
@@ -84,6 +83,7 @@ export default defineBuiltIn({
   consequence:
     'The installer creates its records where nobody can look them up, and waits for the API until it times out.',
   drawing: { place: 'DNS', bothVantages: true },
+  codes: ['no-zone', 'no-public-dns', 'api-exists', 'no-nameserver', NO_DOMAIN.code],
   explain: {
     does: "For a cloud IPI install that publishes externally: asks for the base domain's NS records, then asks those servers, without recursion, whether the API name exists already.",
     fix: 'Delegate the zone from its parent, or remove the records of the old cluster.',

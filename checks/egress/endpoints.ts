@@ -1,11 +1,12 @@
 import { defineBuiltIn } from '../../src/built-in.js';
-import { reachServer, softenedFromOutside } from '../shared/reach.js';
+import { reachServer, softenedFromOutside, REACH_CODES } from '../shared/reach.js';
 
 export default defineBuiltIn({
   id: 'egress.endpoints',
   title: 'The endpoints named in the settings can be reached',
   consequence: 'What the cluster needs this endpoint for will not work.',
   drawing: { place: 'Other hosts' },
+  codes: REACH_CODES,
   explain: {
     does: 'Connects to each of the endpoints in the settings as a node would: http and https by the proxy rules, tcp directly. Any HTTP status counts as an answer. A certificate that nodes would not trust warns.',
     fix: 'Add the DNS record, open the port, or allow the host on the proxy.',

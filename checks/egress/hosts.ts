@@ -1,107 +1,10 @@
-import {
-  defineBuiltIn,
-  type Context,
-  type Connection,
-  type Finding,
-  type HttpObservation,
-} from '../../src/built-in.js';
-import { curl } from '../shared/commands.js';
-import { isNodesOwnMiss, opening, softenedFromOutside, unreached } from '../shared/reach.js';
-import { failureCode, upstreamCauses } from '../shared/requests.js';
+import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
 import { step } from '../shared/words.js';
+import { allowOnProxy, judgePublicHost, PUBLIC_HOST_CODES } from './lib/public-host.js';
 
 interface Judged {
   connection: Connection;
   finding: Finding;
-}
-
-/** Real CDN and S3 hosts answer 403 at `/`, so only a re-signed or marked reply can be a denial. */
-function deniedReply(connection: Connection, seen: HttpObservation): Partial<Finding> | undefined {
-  const { status = 0, trustedByBundle, proxyMark } = seen.response ?? {};
-  // quay.io always asks for a login there, so anything else is a block page.
-  const isUnlikeQuay =
-    connection.host === 'quay.io' &&
-    status < 400 &&
-    (status >= 300 || !!seen.response?.headers['content-type']?.includes('html'));
-  if ((status !== 403 && status < 500 && !isUnlikeQuay) || (!trustedByBundle && !proxyMark)) return undefined;
-  const isSure = proxyMark !== undefined || connection.url.endsWith('/v2/');
-  const code = seen.route.via === 'proxy' ? 'proxy-denied' : 'interceptor-denied';
-  return isSure
-    ? {
-        code,
-        message: `${opening(connection)}, but the device that re-signs TLS answered ${status} in its place.`,
-      }
-    : {
-        code: 'maybe-denied',
-        status: 'warn',
-        unverified: true,
-        message: `${connection.host} answered ${status} under a re-signed certificate, which may be a denial. The proxy's log will tell.`,
-      };
-}
-
-function describeFailure(
-  { cluster }: Context,
-  connection: Connection,
-  { route, failure }: HttpObservation,
-): Partial<Finding> {
-  if (!failure || route.via !== 'direct') return {};
-  if (failure.certificateProblem === 'unknown-issuer') {
-    const store =
-      connection.from === 'node'
-        ? 'additionalTrustBundle, and set additionalTrustBundlePolicy to Always'
-        : "this host's trust store";
-    const { issuer } = failure.certificate ?? {};
-    return {
-      code: 'intercepted',
-      message: `${opening(connection)}, but something on the way re-signs TLS as "${issuer}".`,
-      fix: `Add the certificate of that CA to ${store}.`,
-    };
-  }
-  const { http, https } = cluster.proxy ?? {};
-  if (connection.from === 'node' && http && !https) {
-    return {
-      code: 'https-proxy-unset',
-      location: cluster.locate('proxy'),
-      message: `${opening(connection)}, but ${failure.detail}. HTTPS goes direct, since httpsProxy is not set and httpProxy does not stand in for it.`,
-      fix: step(
-        'Under proxy, add:',
-        `httpsProxy: ${http.url.replace('://', http.credentials ? '://<user>:<password>@' : '://')}`,
-      ),
-    };
-  }
-  return {
-    ...(connection.kind === 'cdn' && { code: 'cdn-blocked' }),
-    message: `${opening(connection)}, but ${failure.detail}.`,
-    fix:
-      connection.from === 'node'
-        ? 'Let the nodes resolve it and reach it on port 443, or set a proxy, or install from a mirror.'
-        : 'Let this host reach it, if need be with HTTPS_PROXY, or serve the image yourself and set clusterOSImage.',
-  };
-}
-
-async function judge(context: Context, connection: Connection): Promise<Judged> {
-  const { from, target, url } = connection;
-  const seen = await context.probes[from].http(url);
-  const denied = deniedReply(connection, seen);
-  if (!seen.failure && !denied) {
-    return {
-      connection,
-      finding: { status: 'pass', target, vantage: from, message: `Answers ${seen.response.status}.` },
-    };
-  }
-  const finding: Finding = {
-    ...(await unreached(context, connection, seen)),
-    code: seen.failure && failureCode(seen.failure),
-    ...(seen.route.via === 'proxy' && { fix: step('Allow on the proxy:', connection.host) }),
-    ...(seen.failure?.certificateProblem && { reproduce: curl(seen) }),
-    ...(denied ?? describeFailure(context, connection, seen)),
-    dependsOn: upstreamCauses(seen, from, target),
-  };
-  if (isNodesOwnMiss(context, seen)) return { connection, finding };
-  return {
-    connection,
-    finding: await softenedFromOutside(context, connection, finding, [finding.code ?? '']),
-  };
 }
 
 /** Without a proxy block, operators get the bundle only under the policy Always. */
@@ -123,39 +26,46 @@ async function bundlePolicy({ cluster, probes }: Context, first: Connection | un
   ];
 }
 
+function isShut({ finding }: Judged): boolean {
+  return finding.status === 'fail' || finding.status === 'warn';
+}
+
+function asOptional(finding: Finding): Finding {
+  const consequence = 'The install usually finishes without it, but what needs this host will not work.';
+  return { ...finding, status: 'warn', consequence };
+}
+
+function causedBy(leader: Judged, finding: Finding): Finding {
+  const { dependsOn = [] } = finding;
+  return { ...finding, dependsOn: [...dependsOn, { check: 'egress.hosts', target: leader.finding.target }] };
+}
+
+/** The first CDN host's finding speaks for them all. */
+function forEveryCdn({ connection, finding }: Judged, cdn: Judged[]): Finding {
+  const others = finding.status === 'fail' ? ' No other CDN host of quay.io can be reached either.' : '';
+  const hosts = cdn.map((each) => each.connection.host);
+  const fix = connection.route.via === 'proxy' ? allowOnProxy(...hosts) : finding.fix;
+  return { ...finding, message: `${finding.message}${others}`, fix };
+}
+
 /** quay.io stands for the whole way out, and its CDN hosts stand in for each other. */
 function weigh(judged: Judged[]): Finding[] {
-  const isShut = ({ finding }: Judged): boolean => finding.status === 'fail' || finding.status === 'warn';
   const quay = judged.find(({ connection }) => connection.host === 'quay.io');
   const cdn = judged.filter(({ connection }) => connection.kind === 'cdn');
-  const firstCdn = cdn.every(isShut) ? cdn[0] : undefined;
-  return judged.map((each) => {
-    const { connection, finding } = each;
-    if (!isShut(each)) return finding;
-    const isFatal = connection.need === 'required' && (connection.kind !== 'cdn' || firstCdn !== undefined);
+  const isEveryCdnShut = cdn.every(isShut);
+  const leaderOf = ({ kind, route, from }: Connection): Judged | undefined => {
     // A proxy's allowlist needs each host named; a way out that is shut is one cause.
-    const sharesCause =
-      quay && isShut(quay) && connection.route.via === 'direct' && connection.from === 'node';
-    const leader = sharesCause ? quay : connection.kind === 'cdn' ? firstCdn : undefined;
-    return {
-      ...finding,
-      ...(!isFatal && {
-        status: 'warn',
-        consequence: 'The install usually finishes without it, but what needs this host will not work.',
-      }),
-      ...(each === firstCdn &&
-        finding.status === 'fail' && {
-          message: `${finding.message} No other CDN host of quay.io can be reached either.`,
-        }),
-      ...(each === firstCdn &&
-        connection.route.via === 'proxy' && {
-          fix: step('Allow on the proxy:', ...cdn.map((other) => other.connection.host)),
-        }),
-      dependsOn: [
-        ...(finding.dependsOn ?? []),
-        ...(leader ? [{ check: 'egress.hosts' as const, target: leader.finding.target }] : []),
-      ],
-    };
+    if (quay && isShut(quay) && route.via === 'direct' && from === 'node') return quay;
+    return kind === 'cdn' && isEveryCdnShut ? cdn[0] : undefined;
+  };
+  return judged.map((each) => {
+    if (!isShut(each)) return each.finding;
+    const { connection } = each;
+    const worded = isEveryCdnShut && each === cdn[0] ? forEveryCdn(each, cdn) : each.finding;
+    const hasSubstitute = connection.kind === 'cdn' && !isEveryCdnShut;
+    const weighed = connection.need === 'required' && !hasSubstitute ? worded : asOptional(worded);
+    const leader = leaderOf(connection);
+    return leader ? causedBy(leader, weighed) : weighed;
   });
 }
 
@@ -175,6 +85,7 @@ export default defineBuiltIn({
   title: 'The public hosts that an install needs can be reached',
   consequence: 'Images, or the boot image, cannot be fetched, and the install waits until it times out.',
   drawing: { place: 'Other hosts' },
+  codes: [...PUBLIC_HOST_CODES, 'bundle-policy'],
   explain: {
     does: "Sends a request to each host on the allowlist, by the route and trust that nodes will have. Fails for quay.io, for all of its CDN hosts together, for the cloud's APIs and, from this host, for the boot image host. The rest warn. With the release mirrored they only warn behind a proxy, and are not contacted without one.",
     fix: 'Allow the hosts on the firewall or proxy; ocp-preflight plan lists them.',
@@ -205,14 +116,17 @@ export default defineBuiltIn({
       : 'The release is mirrored and no proxy is set, so public hosts are not contacted.',
   async run(context) {
     const connections = context.flows.connections.filter(isPublic);
-    const judged = await Promise.all(connections.map((connection) => judge(context, connection)));
+    const judged = await Promise.all(
+      connections.map(async (connection) => ({
+        connection,
+        finding: await judgePublicHost(context, connection),
+      })),
+    );
+    const firstOfNodes = connections.find(({ from }) => from === 'node');
     return [
       ...weigh(judged),
       ...uncontactedBootImage(context),
-      ...(await bundlePolicy(
-        context,
-        connections.find(({ from }) => from === 'node'),
-      )),
+      ...(await bundlePolicy(context, firstOfNodes)),
     ];
   },
 });

@@ -1,11 +1,12 @@
 import { defineBuiltIn, type Finding } from '../../src/built-in.js';
-import { reachServer, softenedFromOutside } from '../shared/reach.js';
+import { reachServer, softenedFromOutside, REACH_CODES } from '../shared/reach.js';
 
 export default defineBuiltIn({
   id: 'nutanix.prism',
   title: 'Prism answers, with a certificate that is trusted',
   consequence: 'No machine can be created.',
   drawing: { place: 'Prism' },
+  codes: REACH_CODES,
   explain: {
     does: "Contacts Prism Central from this host and as a node, and each Prism Element as a node. It never logs in. Prism Central's certificate must be trusted by both.",
     fix: "Open the port, and add Prism's CA to this host's trust store and to additionalTrustBundle.",

@@ -1,6 +1,7 @@
-import { isIP } from 'node:net';
-import type { Context, DnsAnswer, DnsOutcome, FindingWith, Resolution } from '../../src/built-in.js';
+import type { Context, DnsAnswer, DnsOutcome, Finding, FindingWith, Resolution } from '../../src/built-in.js';
+import { familyOf } from '../../src/model/addresses.js';
 import { distinct } from '../../src/model/lists.js';
+import { bindLine, bindPointerLine, dnsmasqLine } from '../../src/model/record-lines.js';
 import { dig } from './commands.js';
 import { list, step } from './words.js';
 
@@ -74,33 +75,33 @@ export function dnsIsDown(target: string): FindingWith<typeof DNS_CODES> {
   };
 }
 
+/** Stands in for whatever needs the cluster's domain when the config does not give a usable one. */
+export const NO_DOMAIN = {
+  status: 'fail',
+  target: 'baseDomain',
+  code: 'no-cluster-domain',
+  message: 'metadata.name and baseDomain do not make a DNS name, so there is nothing to look up.',
+  dependsOn: [{ check: 'config.names' }, { check: 'config.fields' }],
+} satisfies Finding;
+
 /** BIND and dnsmasq lines. An address that is not known stands in angle brackets. */
 export function recordsFix(name: string, known: string[], unknown: string, verb = 'Add the records'): string {
   if (!/^(\*\.)?[\w.-]+$/.test(name)) return 'Give it a valid DNS name, and a record for that name.';
   const addresses = known.length > 0 ? known : [`<${unknown}>`];
-  const dnsmasq = (address: string): string =>
-    name.startsWith('*.') ? `address=/${name.slice(2)}/${address}` : `host-record=${name},${address}`;
   return [
-    step(
-      `${verb}. In a BIND zone:`,
-      ...addresses.map((address) => `${name}. IN ${isIP(address) === 6 ? 'AAAA' : 'A'} ${address}`),
-    ),
-    step('Or in dnsmasq:', ...addresses.map(dnsmasq)),
+    step(`${verb}. In a BIND zone:`, ...addresses.map((address) => bindLine(name, address))),
+    step('Or in dnsmasq:', ...addresses.map((address) => dnsmasqLine(name, address))),
   ].join('\n');
 }
 
-export function pointerFix({ name: owner }: Resolution, address: string, name = '<host name>'): string {
+export function pointerFix(address: string, name = '<host name>'): string {
   return [
-    step('Set the PTR records. In the BIND reverse zone:', `${owner}. IN PTR ${name}.`),
-    step('Or in dnsmasq:', `host-record=${name},${address}`),
+    step('Set the PTR records. In the BIND reverse zone:', bindPointerLine(name, address)),
+    step('Or in dnsmasq:', dnsmasqLine(name, address)),
   ].join('\n');
 }
 
 /** The list has addresses of this family, and this one is not among them. */
 export function contradicts(expected: string[], address: string): boolean {
-  return !expected.includes(address) && expected.some((each) => isIP(each) === isIP(address));
-}
-
-export function isLoopback(address: string): boolean {
-  return address.startsWith('127.') || ['::1', '0.0.0.0', '::'].includes(address);
+  return !expected.includes(address) && expected.some((each) => familyOf(each) === familyOf(address));
 }

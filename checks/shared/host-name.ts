@@ -1,16 +1,9 @@
 import type { Context, Connection, FindingWith, Vantage } from '../../src/built-in.js';
+import { leadsToSelf } from '../../src/model/addresses.js';
+import { distinct } from '../../src/model/lists.js';
 import { getent, quote } from './commands.js';
-import {
-  codeOf,
-  describeMisses,
-  digFor,
-  DNS_CODES,
-  dnsEvidence,
-  dnsIsDown,
-  isLoopback,
-  recordsFix,
-} from './dns.js';
-import { list, nameserverHint } from './words.js';
+import { codeOf, describeMisses, digFor, DNS_CODES, dnsEvidence, dnsIsDown, recordsFix } from './dns.js';
+import { list, withNameserverStep } from './words.js';
 
 export const HOST_NAME_CODES = [...DNS_CODES, 'hosts-file-only', 'installer-cannot-resolve'] as const;
 
@@ -37,8 +30,8 @@ export async function judgeHostName(
 
   const misses = dns?.answers.filter(({ values }) => values.length === 0) ?? [];
   if (dns && misses[0]) {
-    const known = [...new Set([...dns.addresses, ...system.addresses])].filter(
-      (address) => !isLoopback(address),
+    const known = distinct([...dns.addresses, ...system.addresses]).filter(
+      (address) => !leadsToSelf(address),
     );
     const onlyInHostsFile = dns.addresses.length === 0 && system.hostsFile.length > 0;
     const opening = onlyInHostsFile
@@ -51,7 +44,7 @@ export async function judgeHostName(
       vantage: 'node',
       message: `${opening}: ${describeMisses(misses)}.`,
       evidence,
-      fix: recordsFix(host, known, `address of ${host}`) + nameserverHint(site).replace(' ', '\n'),
+      fix: withNameserverStep(site, recordsFix(host, known, `address of ${host}`)),
       reproduce: `${onlyInHostsFile ? `grep -iF ${quote(host)} /etc/hosts; ` : ''}${digFor(context, misses[0], host)}`,
     };
   }

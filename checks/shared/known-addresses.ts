@@ -1,6 +1,6 @@
 // The addresses of nodes and VIPs, with those that the inputs leave to DNS.
 import type { Context, Cluster, ClusterNode, LocatedAddress, Resolution } from '../../src/built-in.js';
-import { isLoopback } from './dns.js';
+import { leadsToSelf } from '../../src/model/addresses.js';
 
 /** A short host name is tried where sites put their nodes. */
 export async function lookUpNode({ cluster, probes }: Context, name: string): Promise<Resolution> {
@@ -48,7 +48,7 @@ export async function vipsWithDefaults({ cluster, probes, offline }: Context): P
     const name = `${label}.${domain}`;
     const [here, there] = await Promise.all([probes.installer.resolve(name), probes.node.resolve(name)]);
     // An answer that the nodes do not get, or cannot use, is for the DNS checks to report.
-    const address = here.addresses.find((each) => there.addresses.includes(each) && !isLoopback(each));
+    const address = here.addresses.find((each) => there.addresses.includes(each) && !leadsToSelf(each));
     return address ? [{ address, location: cluster.locate(`platform.baremetal.${side}VIPs[0]`) }] : [];
   };
   const [api, ingress] = await Promise.all([orFromDns('api', 'api'), orFromDns('ingress', 'test.apps')]);

@@ -8,7 +8,8 @@ import type {
   HttpOptions,
 } from '../../src/built-in.js';
 import { distinct } from '../../src/model/lists.js';
-import { curl, nc } from './commands.js';
+import { judgeServerPort } from './closed-port.js';
+import { curl } from './commands.js';
 import { HOST_NAME_CODES, judgeHostName } from './host-name.js';
 import { failureCode, REQUEST_CODES, upstreamCauses } from './requests.js';
 import { WHO } from './words.js';
@@ -18,13 +19,18 @@ export const REACH_CODES = distinct([...HOST_NAME_CODES, ...REQUEST_CODES]);
 type Reached = FindingWith<typeof REACH_CODES>;
 
 /** The codes of a path that is shut, as opposed to a server that answers wrongly. */
-const SHUT = ['refused', 'unreachable', 'silent', 'closed', 'timeout', 'untried'];
+const SHUT = ['refused', 'unreachable', 'silent', 'closed', 'timeout'];
 
 export function opening({ from, target, why }: Connection): string {
   return `${from === 'node' ? 'The nodes' : 'This host'} must reach ${target} (${why})`;
 }
 
-function fixFor({ from, host, port }: Connection, { route, failure }: HttpObservation): string {
+function openPortFix({ from, port }: Connection): string {
+  return `Open port ${port} to it from ${WHO[from]}.`;
+}
+
+function fixFor(connection: Connection, { route, failure }: HttpObservation): string {
+  const { from, host } = connection;
   if (failure?.certificateProblem === 'unknown-issuer') {
     const store = from === 'node' ? 'additionalTrustBundle' : "this host's trust store";
     return `Add the certificate of the CA "${failure.certificate?.issuer}" to ${store}.`;
@@ -32,7 +38,7 @@ function fixFor({ from, host, port }: Connection, { route, failure }: HttpObserv
   if (failure?.certificateProblem)
     return `Give it a current certificate that has ${host} as a subject alternative name.`;
   return route.via === 'direct'
-    ? `Open port ${port} to it from ${WHO[from]}.`
+    ? openPortFix(connection)
     : `Allow it on the proxy, or add it to ${from === 'node' ? 'noProxy' : 'NO_PROXY'}.`;
 }
 
@@ -64,20 +70,14 @@ export async function unreached(
 
 async function reachPort(context: Context, connection: Connection): Promise<Reached | undefined> {
   const { from, host, port, target, location } = connection;
-  const { addresses } = await context.probes[from].resolve(host);
-  const outcomes = await Promise.all(addresses.map((address) => context.probes[from].tcp(address, port)));
-  const [address, outcome] = [addresses[0], outcomes[0]];
-  if (!address || outcome === 'connected' || outcomes.includes('connected')) return undefined;
-  return {
-    status: 'fail',
+  const closed = await judgeServerPort(context, host, {
     target,
-    location,
     vantage: from,
-    code: outcome,
-    message: `${opening(connection)}, but the connection to ${address} is ${outcome === 'silent' ? 'not answered' : outcome}.`,
-    fix: `Open port ${port} to it from ${WHO[from]}.`,
-    reproduce: nc(address, port),
-  };
+    port,
+    expectation: opening(connection),
+    fix: openPortFix(connection),
+  });
+  return closed && { ...closed, location };
 }
 
 /** For a server on the site: its name on every nameserver, then a connection. Any HTTP status is an answer. */
@@ -101,21 +101,25 @@ export async function reachServer(
   return seen.failure ? unreached(context, connection, seen) : pass;
 }
 
-/** A sound site may open a direct path to the nodes alone, so from outside a shut one only warns. */
-export async function softenedFromOutside(
+/** A sound site may open a direct path to the nodes alone, so from outside a failure on it only warns. */
+export async function doubtedFromOutside(
   { site }: Context,
   { route, from }: Connection,
   finding: Finding,
-  codes = SHUT,
 ): Promise<Finding> {
-  const applies =
-    finding.status === 'fail' &&
-    from === 'node' &&
-    route.via === 'direct' &&
-    codes.includes(finding.code ?? '');
+  const applies = finding.status === 'fail' && from === 'node' && route.via === 'direct';
   if (!applies || !(await site.isOutside())) return finding;
   const message = `${finding.message} This host is outside the machine network, so the nodes may fare better.`;
   return { ...finding, status: 'warn', unverified: true, message };
+}
+
+/** Doubts only a shut path: a server that answers wrongly does so to the nodes too. */
+export async function softenedFromOutside(
+  context: Context,
+  connection: Connection,
+  finding: Finding,
+): Promise<Finding> {
+  return SHUT.includes(finding.code ?? '') ? doubtedFromOutside(context, connection, finding) : finding;
 }
 
 /** What the nodes' own nameservers say holds wherever this host is. */

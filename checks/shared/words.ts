@@ -9,11 +9,16 @@ export function list(items: string[], limit = 6): string {
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
 }
 
+const OTHER_NAMESERVERS = 'If the nodes use other nameservers, name them with --nameserver.';
+
 /** For a failure that rests on a guess at the nodes' nameservers. */
 export function nameserverHint(site: Site): string {
-  return site.nameserversAreAssumed
-    ? ' If the nodes use other nameservers, name them with --nameserver.'
-    : '';
+  return site.nameserversAreAssumed ? ` ${OTHER_NAMESERVERS}` : '';
+}
+
+/** The same hint as a last step, for a fix that ends in lines to paste. */
+export function withNameserverStep(site: Site, fix: string): string {
+  return site.nameserversAreAssumed ? `${fix}\n${OTHER_NAMESERVERS}` : fix;
 }
 
 /** For a finding that would not stand under another method, which the config cannot rule out. */

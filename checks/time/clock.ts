@@ -1,6 +1,6 @@
 import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
 import { quote } from '../shared/commands.js';
-import { judgeHostName } from '../shared/host-name.js';
+import { judgeHostName, HOST_NAME_CODES } from '../shared/host-name.js';
 import { unreadVCenter } from '../vsphere/lib/vcenter.js';
 
 const WARN_MS = 10_000;
@@ -107,6 +107,12 @@ export default defineBuiltIn({
   title: "This host's clock agrees with the site's",
   consequence:
     "The cluster's certificates start at this host's time, so the nodes see them as not yet valid or as expired.",
+  codes: [
+    'clock-differs',
+    'date-header-differs',
+    ...Object.keys(NO_TIME).map((outcome) => `ntp-${outcome}`),
+    ...HOST_NAME_CODES,
+  ],
   explain: {
     does: "Compares this host's clock with each NTP server that the inputs name, and with vCenter. More than 4 minutes fails, and more than 10 seconds warns, as does a silent NTP server. With neither, a registry's Date header that is minutes off warns.",
     fix: 'Synchronise this host, vCenter and the nodes with one NTP server. Name it under ntpServers in the settings.',
@@ -141,11 +147,12 @@ export default defineBuiltIn({
           message: 'No clock to compare with. Name an NTP server under ntpServers in the settings.',
         },
       ];
-    // Clocks that agree with each other show one fault: this host's.
+    // Clocks that agree with each other show one wrong clock: this host's.
     return readings.map(({ aheadMs, ...finding }, index) => {
+      if (aheadMs === undefined) return finding;
       const same = readings
         .slice(0, index)
-        .find((other) => Math.abs((other.aheadMs ?? NaN) - (aheadMs ?? NaN)) <= WARN_MS);
+        .find((other) => other.aheadMs !== undefined && Math.abs(other.aheadMs - aheadMs) <= WARN_MS);
       return same ? { ...finding, dependsOn: [{ check: 'time.clock', target: same.target }] } : finding;
     });
   },

@@ -45,6 +45,7 @@ export default defineBuiltIn({
   title: 'Nothing holds the VIPs that the cluster will take',
   consequence: 'Two machines claim one address, and the API or the routes come and go.',
   drawing: { place: 'VIPs' },
+  codes: ['in-use'],
   explain: {
     does: 'Knocks on five ports of each VIP that the cluster manages, for about a second. Any answer fails, a reset included; from outside the machine network, only one that carries data does. Silence passes but is not proof.',
     fix: 'Pick unused addresses outside the DHCP range.',

@@ -1,6 +1,6 @@
 import { defineBuiltIn, type Context, type Finding, type VCenter } from '../../src/built-in.js';
 import { hostPort } from '../../src/model/addresses.js';
-import { nc } from '../shared/commands.js';
+import { judgeServerPort } from '../shared/closed-port.js';
 import { clusterOf } from './lib/inventory.js';
 import { eligibleHosts, uploadHosts, type UploadHost } from './lib/esxi-hosts.js';
 import { judgeHostName } from '../shared/host-name.js';
@@ -11,24 +11,18 @@ import { WHO } from '../shared/words.js';
 const NODE_SIDE =
   'The control plane needs port 443 of the ESXi hosts, by the names that vCenter has for them.';
 
-async function closedPort(
-  { probes }: Context,
+function closedPort(
+  context: Context,
   name: string,
   vantage: 'installer' | 'node',
 ): Promise<Finding | undefined> {
-  const { addresses } = await probes[vantage].resolve(name);
-  const outcomes = await Promise.all(addresses.map((address) => probes[vantage].tcp(address, 443)));
-  const [address, outcome] = [addresses[0], outcomes[0]];
-  if (!address || outcomes.includes('connected')) return undefined;
-  return {
-    status: 'fail',
+  return judgeServerPort(context, name, {
     target: name,
-    code: outcome,
     vantage,
-    message: `Port 443 of the ESXi host ${name} (${address}) must be open to ${WHO[vantage]}, but the connection is ${outcome === 'silent' ? 'not answered' : outcome}.`,
+    port: 443,
+    expectation: `Port 443 of the ESXi host ${name} must be open to ${WHO[vantage]}`,
     fix: `Open port 443 from ${WHO[vantage]} to every ESXi host of the cluster.`,
-    reproduce: nc(address, 443),
-  };
+  });
 }
 
 async function judgeHost(context: Context, { name, domain }: UploadHost): Promise<Finding> {
@@ -55,6 +49,8 @@ async function judgeHost(context: Context, { name, domain }: UploadHost): Promis
       consequence: fatal.code === 'hosts-file-only' ? NODE_SIDE : undefined,
     };
   if (problems[0]) return { ...problems[0], location, status: 'warn', consequence: NODE_SIDE };
+  const untried = ports.find((finding) => finding?.status === 'skip');
+  if (untried) return { ...untried, location };
   return {
     ...named,
     message: vantages.length > 0 ? 'Resolves, and answers on port 443.' : 'Is reached through a proxy.',

@@ -36,6 +36,20 @@ export function isLoopback(text: string): boolean {
   return address !== undefined && (address === '::1' || address.startsWith('127.'));
 }
 
+/** Loopback, or the unspecified address: whoever connects to it reaches itself. */
+export function leadsToSelf(address: string): boolean {
+  return isLoopback(address) || address === '0.0.0.0' || address === '::';
+}
+
+/** An interface's address that shows that its host can reach others in that family. */
+export function isRoutable(address: string): boolean {
+  return !isLoopback(address) && !address.startsWith('fe80:');
+}
+
+export function withoutPrefix(cidr: string): string {
+  return cidr.replace(/\/.*/, '');
+}
+
 function toNumber(address: string): bigint {
   return ipaddr
     .parse(address)

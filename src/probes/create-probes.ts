@@ -1,4 +1,5 @@
 import type { Cluster } from '../model/cluster.js';
+import { clusterFamilies } from '../model/families.js';
 import { shellProxyRules } from '../model/proxy-rules.js';
 import { Datagrams } from './datagram.js';
 import { DnsClient } from './dns/client.js';
@@ -57,11 +58,10 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
     trust: createTrust(() => host.systemRoots() ?? host.publicRoots()),
   });
 
-  const { families, machine, machineIsDefault } = cluster.networks;
   const { resolve, ...nodeDns } = createResolver({
     nameservers: dns.nameservers,
     clientFor: (nameserver) => new DnsClient(nameserver, there),
-    families: [...new Set([...families, ...(machineIsDefault ? [] : machine.map(({ family }) => family))])],
+    families: clusterFamilies(cluster),
     searchDomains: dns.searchDomains,
     // Asking for the API name of a cloud cluster that is yet to be made would cache its absence.
     knownName: cluster.domain === '' || cluster.balancer === 'cloud' ? 'localhost' : `api.${cluster.domain}`,

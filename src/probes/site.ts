@@ -1,6 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import { familyOf, hostPort, parseEndpoint, parseRange } from '../model/addresses.js';
+import {
+  familyOf,
+  hostPort,
+  isRoutable,
+  parseEndpoint,
+  parseRange,
+  withoutPrefix,
+} from '../model/addresses.js';
 import type { Cluster } from '../model/cluster.js';
+import { distinct } from '../model/lists.js';
 import type { Settings } from '../model/settings.js';
 import { resolverOf } from './dns/resolver-files.js';
 import type { LocalHost, ViaHost, Host } from './host.js';
@@ -51,9 +59,7 @@ export function findDnsSetup(cluster: Cluster, settings: Settings, host: Host, o
 async function isOutside(cluster: Cluster, host: Host, node: VantageProbes): Promise<boolean> {
   const { machine, machineIsDefault } = cluster.networks;
   if (!machineIsDefault) {
-    return !host.addresses.some((own) =>
-      machine.some((network) => network.contains(own.replace(/\/.*/, ''))),
-    );
+    return !host.addresses.some((own) => machine.some((network) => network.contains(withoutPrefix(own))));
   }
   const subnets = host.addresses.flatMap((own) => parseRange(own) ?? []);
   const isNear = (address: string): boolean => subnets.some((subnet) => subnet.contains(address));
@@ -72,19 +78,19 @@ export function describeSite(
   { host, via }: { host: LocalHost; via?: ViaHost },
   node: VantageProbes,
 ): Site & { wasFoundOutside(): boolean } {
-  const nodeSide = via ?? host;
   let outside = false;
-  const routable = nodeSide.addresses
-    .map((own) => own.replace(/\/.*/, ''))
-    .filter((address) => !/^(127\.|::1$|fe80:)/.test(address));
+  const routable = (via ?? host).addresses.map(withoutPrefix).filter(isRoutable);
   return {
     ...dns,
     via: via && { name: via.name, clockAheadMs: via.now() - host.now() },
-    families: [...new Set(routable.map(familyOf))],
+    families: distinct(routable.map(familyOf)),
     get systemTrustIsKnown() {
       return host.systemRoots() !== undefined;
     },
-    isOutside: memoize(async () => (outside = !via && (await isOutside(cluster, nodeSide, node)))),
+    isOutside: memoize(async () => {
+      outside = !via && (await isOutside(cluster, host, node));
+      return outside;
+    }),
     wasFoundOutside: () => outside,
   };
 }

@@ -1,6 +1,7 @@
 // Configuration that loads as it is. A line that lacks an address is a comment, marked UNKNOWN.
-import { familyOf, hostPort, reverseName } from '../model/addresses.js';
+import { hostPort } from '../model/addresses.js';
 import type { Plan, PlannedListener, PlannedRecord } from '../model/plan.js';
+import { bindLine, bindPointerLine, dnsmasqLine } from '../model/record-lines.js';
 
 const HOW = 'Give addresses under loadBalancer and nodes in the settings.';
 
@@ -25,13 +26,9 @@ function eachAddress(
 }
 
 export function bindFragment(plan: Plan): string {
-  const forward = eachAddress(
-    plan.dns,
-    ';',
-    (name, address) => `${name}. IN ${familyOf(address) === 6 ? 'AAAA' : 'A'} ${address}`,
-  );
+  const forward = eachAddress(plan.dns, ';', bindLine);
   const pointers = plan.dns.filter(({ ptr, addresses }) => ptr && addresses.length > 0);
-  const reverse = eachAddress(pointers, ';', (name, address) => `${reverseName(address)}. IN PTR ${name}.`);
+  const reverse = eachAddress(pointers, ';', bindPointerLine);
   return fragment(
     plan,
     ';',
@@ -41,9 +38,7 @@ export function bindFragment(plan: Plan): string {
 }
 
 export function dnsmasqFragment(plan: Plan): string {
-  const line = (name: string, address: string): string =>
-    name.startsWith('*.') ? `address=/${name.slice(2)}/${address}` : `host-record=${name},${address}`;
-  return fragment(plan, '#', eachAddress(plan.dns, '#', line), 'No record is needed.');
+  return fragment(plan, '#', eachAddress(plan.dns, '#', dnsmasqLine), 'No record is needed.');
 }
 
 function listener(

@@ -1,8 +1,19 @@
-import { isIP } from 'node:net';
 import type { BuiltInCheck, Context, Finding, NameRecord, FindingBody } from '../../../src/built-in.js';
+import { familyOf } from '../../../src/model/addresses.js';
+import { isClusterFamily } from '../../../src/model/families.js';
 import { distinct } from '../../../src/model/lists.js';
+import { recordType } from '../../../src/model/record-lines.js';
 import { dig } from '../../shared/commands.js';
-import { digFor, dnsEvidence, dnsIsDown, pointerFix, recordsFix } from '../../shared/dns.js';
+import {
+  digFor,
+  dnsEvidence,
+  dnsIsDown,
+  pointerFix,
+  recordsFix,
+  DNS_CODES,
+  NO_DOMAIN,
+} from '../../shared/dns.js';
+import { list } from '../../shared/words.js';
 import {
   disagreement,
   installerDiffers,
@@ -11,19 +22,18 @@ import {
   notExpected,
   type Judge,
 } from './record-judges.js';
-import { gatherViews, isClusterFamily } from './record-views.js';
-import { list } from '../../shared/words.js';
+import { gatherViews } from './record-views.js';
 
 const foreignFamily: Judge = ({ context, target, views }) => {
   const view = views.find(({ values, usable }) => values.length > usable.length);
-  const foreign = view?.values.filter((address) => !isClusterFamily(context, address)) ?? [];
+  const foreign = view?.values.filter((address) => !isClusterFamily(context.cluster, address)) ?? [];
   if (!view || !foreign[0]) return undefined;
-  const type = isIP(foreign[0]) === 6 ? 'AAAA' : 'A';
+  const type = recordType(foreign[0]);
   return {
     status: 'warn',
     code: 'foreign-family',
     vantage: 'node',
-    message: `${target} also points to ${list(foreign)}, but the cluster has no IPv${isIP(foreign[0])}.`,
+    message: `${target} also points to ${list(foreign)}, but the cluster has no IPv${familyOf(foreign[0])}.`,
     consequence: 'A client that tries that address first stalls or fails.',
     fix: `Remove the ${type} record, unless a balancer serves that address.`,
     reproduce: dig(view.nameserver, view.name, type),
@@ -32,8 +42,8 @@ const foreignFamily: Judge = ({ context, target, views }) => {
 
 const noPrimaryFamily: Judge = ({ context, record, target, views }) => {
   const { families } = context.cluster.networks;
-  const expected = record.addresses.filter((address) => isIP(address) === families[0]);
-  const view = views.find(({ usable }) => !usable.some((address) => isIP(address) === families[0]));
+  const expected = record.addresses.filter((address) => familyOf(address) === families[0]);
+  const view = views.find(({ usable }) => !usable.some((address) => familyOf(address) === families[0]));
   if (families.length < 2 || expected.length === 0 || !view) return undefined;
   return {
     status: 'warn',
@@ -67,32 +77,50 @@ const noPointer: Judge = async ({ context, record, target, views }) => {
     vantage: 'node',
     message: `Nameserver ${asked.nameserver.label} has no PTR record for ${list(lacking.map(({ address }) => address))}, where ${target} points.`,
     consequence: 'The documentation asks for one, though an install usually does without.',
-    fix: lacking.map(({ address, pointer }) => pointerFix(pointer, address, target)).join('\n'),
+    fix: lacking.map(({ address }) => pointerFix(address, target)).join('\n'),
     reproduce: dig(asked.nameserver, lacking[0].address),
   };
 };
+
+/** In the order of cause and effect. */
+const JUDGES = [
+  missing,
+  loopback,
+  notExpected,
+  disagreement,
+  installerDiffers,
+  foreignFamily,
+  noPrimaryFamily,
+  noPointer,
+];
+
+const CODES = [
+  ...DNS_CODES,
+  NO_DOMAIN.code,
+  'hosts-file-only',
+  'not-a-wildcard',
+  'loopback',
+  'wrong-address',
+  'servers-disagree',
+  'hosts-file-override',
+  'installer-cannot-resolve',
+  'foreign-family',
+  'no-primary-family',
+  'no-ptr',
+];
 
 async function judgeRecord(context: Context, record: NameRecord, target: string): Promise<Finding[]> {
   const seen = await gatherViews(context, record, target);
   if (!seen) return [dnsIsDown(target)];
   const base = { target, location: record.location, evidence: seen.resolutions.flatMap(dnsEvidence) };
-  const faults: FindingBody[] = [];
-  for (const judge of [
-    missing,
-    loopback,
-    notExpected,
-    disagreement,
-    installerDiffers,
-    foreignFamily,
-    noPrimaryFamily,
-    noPointer,
-  ]) {
-    const fault = await judge(seen);
-    if (fault) faults.push(fault);
+  const findings: FindingBody[] = [];
+  for (const judge of JUDGES) {
+    const finding = await judge(seen);
+    if (finding) findings.push(finding);
     // One cause, one failure: once the record is missing or wrong, the rest follows from that.
-    if (fault && (fault.status === 'fail' || judge === missing)) return [{ ...base, ...fault }];
+    if (finding && (finding.status === 'fail' || judge === missing)) return [{ ...base, ...finding }];
   }
-  if (faults.length > 0) return faults.map((fault) => ({ ...base, ...fault }));
+  if (findings.length > 0) return findings.map((finding) => ({ ...base, ...finding }));
   const addresses = distinct(seen.views.flatMap(({ usable }) => usable));
   return [
     {
@@ -104,18 +132,10 @@ async function judgeRecord(context: Context, record: NameRecord, target: string)
   ];
 }
 
-/** Stands in for whatever needs the cluster's domain when the config does not give a usable one. */
-export const NO_DOMAIN: Finding = {
-  status: 'fail',
-  target: 'baseDomain',
-  code: 'no-cluster-domain',
-  message: 'metadata.name and baseDomain do not make a DNS name, so there is nothing to look up.',
-  dependsOn: [{ check: 'config.names' }, { check: 'config.fields' }],
-};
-
 /** The working parts of the check of one of the cluster's own records. */
-export function clusterRecord(kind: NameRecord['kind']): Pick<BuiltInCheck, 'skip' | 'run'> {
+export function clusterRecord(kind: NameRecord['kind']): Pick<BuiltInCheck, 'codes' | 'skip' | 'run'> {
   return {
+    codes: CODES,
     skip({ cluster, flows }) {
       if (cluster.balancer === 'cloud') return 'The installer creates this record.';
       if (cluster.domain === '' || flows.names.some((record) => record.kind === kind)) return undefined;

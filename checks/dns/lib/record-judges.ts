@@ -1,19 +1,12 @@
 // The ways in which one of the cluster's own records is wrong. Each judge gives at most one finding.
-import { isIP } from 'node:net';
 import type { FindingBody } from '../../../src/built-in.js';
+import { leadsToSelf, familyOf } from '../../../src/model/addresses.js';
+import { isClusterFamily } from '../../../src/model/families.js';
 import { distinct } from '../../../src/model/lists.js';
 import { getent, quote } from '../../shared/commands.js';
-import {
-  codeOf,
-  contradicts,
-  describeMisses,
-  digFor,
-  isLoopback,
-  recordsFix,
-  serversOf,
-} from '../../shared/dns.js';
-import { findNearMiss, isClusterFamily, type RecordViews, type View } from './record-views.js';
-import { list, methodHint, nameserverHint } from '../../shared/words.js';
+import { codeOf, contradicts, describeMisses, digFor, recordsFix, serversOf } from '../../shared/dns.js';
+import { list, methodHint, withNameserverStep } from '../../shared/words.js';
+import { findNearMiss, type RecordViews, type View } from './record-views.js';
 
 export type Judge = (seen: RecordViews) => FindingBody | undefined | Promise<FindingBody | undefined>;
 
@@ -26,11 +19,9 @@ function fixFor(seen: RecordViews, guess: string[], verb?: string): string {
   const addresses =
     record.addresses.length > 0
       ? record.addresses
-      : guess.filter((address) => !isLoopback(address) && isClusterFamily(context, address));
+      : guess.filter((address) => !leadsToSelf(address) && isClusterFamily(context.cluster, address));
   const unknown = record.kind === 'apps' ? 'ingress address' : 'API address';
-  return (
-    recordsFix(target, distinct(addresses), unknown, verb) + nameserverHint(context.site).replace(' ', '\n')
-  );
+  return withNameserverStep(context.site, recordsFix(target, distinct(addresses), unknown, verb));
 }
 
 function addressesIn(views: View[]): string[] {
@@ -41,13 +32,25 @@ function isPartial({ views }: RecordViews, some: View[]): boolean {
   return distinct(some.map(({ name }) => name)).length < distinct(views.map(({ name }) => name)).length;
 }
 
+function kindOfMiss(seen: RecordViews, misses: View[], first: View): { code: string; opening: string } {
+  const { target, views, system } = seen;
+  if (addressesIn(views).length === 0 && system.hostsFile.length > 0) {
+    const opening = `${system.name} is only in this host's /etc/hosts, which the nodes do not have`;
+    return { code: 'hosts-file-only', opening };
+  }
+  if (isPartial(seen, misses)) {
+    const opening = `${target} must be a wildcard, but only some names under it resolve`;
+    return { code: 'not-a-wildcard', opening };
+  }
+  return { code: codeOf(first), opening: `The nodes cannot resolve ${target}` };
+}
+
 export const missing: Judge = async (seen) => {
-  const { context, record, target, views, system } = seen;
+  const { context, record, views, system } = seen;
   const misses = views.filter(({ usable }) => usable.length === 0);
   const [first] = misses;
   if (!first) return undefined;
   const found = addressesIn(views);
-  const onlyInHostsFile = found.length === 0 && system.hostsFile.length > 0;
   const isAbsent = found.length === 0 && ['nxdomain', 'no-data', 'refused'].includes(first.outcome);
   const nearMiss = isAbsent && !context.cluster.isCloud ? await findNearMiss(seen) : undefined;
   const sibling =
@@ -57,15 +60,10 @@ export const missing: Judge = async (seen) => {
   const guess =
     [found, system.addresses, nearMiss?.addresses ?? [], sibling].find((each) => each.length > 0) ?? [];
 
-  const lacksWildcard = isPartial(seen, misses);
   const others = views.filter(
     (view) => !misses.some(({ nameserver }) => nameserver.label === view.nameserver.label),
   );
-  const opening = onlyInHostsFile
-    ? `${system.name} is only in this host's /etc/hosts, which the nodes do not have`
-    : lacksWildcard
-      ? `${target} must be a wildcard, but only some names under it resolve`
-      : `The nodes cannot resolve ${target}`;
+  const { code, opening } = kindOfMiss(seen, misses, first);
   const contrast =
     others.length > 0
       ? ` It resolves on ${serversOf(others)}, but nodes may ask any of their nameservers.`
@@ -79,7 +77,7 @@ export const missing: Judge = async (seen) => {
   return {
     status,
     unverified: status === 'warn' && found.length === 0,
-    code: onlyInHostsFile ? 'hosts-file-only' : lacksWildcard ? 'not-a-wildcard' : codeOf(first),
+    code,
     vantage: 'node',
     message: `${opening}: ${describeMisses(misses)}.${contrast}${nearMiss?.sentence ?? ''}${later}`,
     fix: fixFor(seen, guess),
@@ -112,17 +110,17 @@ function wrongAnswer(
 }
 
 export const loopback: Judge = (seen) =>
-  wrongAnswer(seen, isLoopback, 'loopback', 'must be reachable from every node');
+  wrongAnswer(seen, leadsToSelf, 'loopback', 'must be reachable from every node');
 
 export const notExpected: Judge = (seen) => {
   const { addresses } = seen.record;
   const { cluster } = seen.context;
   const isWrong = (address: string): boolean => contradicts(addresses, address);
-  const fault = wrongAnswer(seen, isWrong, 'wrong-address', `should point to ${list(addresses)}`);
+  const finding = wrongAnswer(seen, isWrong, 'wrong-address', `should point to ${list(addresses)}`);
   // A lone node is often reached through an address that is translated to its own.
-  return fault && ((cluster.singleNode && seen.record.kind !== 'api-int') || cluster.isCloud)
-    ? { ...fault, status: 'warn' }
-    : fault;
+  return finding && ((cluster.singleNode && seen.record.kind !== 'api-int') || cluster.isCloud)
+    ? { ...finding, status: 'warn' }
+    : finding;
 };
 
 export const disagreement: Judge = async (seen) => {
@@ -130,8 +128,10 @@ export const disagreement: Judge = async (seen) => {
   const all = addressesIn(views);
   const isShared = (address: string): boolean => views.every(({ usable }) => usable.includes(address));
   const isAgreed = (family: number): boolean =>
-    all.some((address) => isIP(address) === family && isShared(address));
-  const disputed = all.filter((address) => !isAgreed(isIP(address)) && !record.addresses.includes(address));
+    all.some((address) => familyOf(address) === family && isShared(address));
+  const disputed = all.filter(
+    (address) => !isAgreed(familyOf(address)) && !record.addresses.includes(address),
+  );
   const [first] = views;
   if (!first || disputed.length < 2) return undefined;
   const outcomes = await Promise.all(
@@ -180,7 +180,7 @@ export const installerDiffers: Judge = (seen) => {
       reproduce: `grep -iF ${quote(system.name)} /etc/hosts`,
     };
   }
-  if (system.addresses.some((address) => !isLoopback(address))) return undefined;
+  if (system.addresses.some((address) => !leadsToSelf(address))) return undefined;
   return {
     ...base,
     status: severity(seen, 'installer'),

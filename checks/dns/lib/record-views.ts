@@ -1,6 +1,6 @@
 // Gathers what each vantage sees of one of the cluster's own records: api, api-int or *.apps.
-import { isIP } from 'node:net';
 import type { Context, DnsAnswer, NameRecord, Resolution } from '../../../src/built-in.js';
+import { isClusterFamily } from '../../../src/model/families.js';
 
 const OPERATOR_ROUTES = ['oauth-openshift', 'console-openshift-console', 'canary-openshift-ingress-canary'];
 
@@ -21,13 +21,6 @@ export interface RecordViews {
   system: Resolution;
 }
 
-export function isClusterFamily({ cluster }: Context, address: string): boolean {
-  const { families, machine, machineIsDefault } = cluster.networks;
-  return [...families, ...(machineIsDefault ? [] : machine.map(({ family }) => family))].some(
-    (family) => family === isIP(address),
-  );
-}
-
 /** Undefined when no nameserver answers. */
 export async function gatherViews(
   context: Context,
@@ -46,7 +39,7 @@ export async function gatherViews(
     answers.map((answer) => ({
       ...answer,
       name,
-      usable: answer.values.filter((address) => isClusterFamily(context, address)),
+      usable: answer.values.filter((address) => isClusterFamily(context.cluster, address)),
     })),
   );
   const inHostsFile = (await Promise.all(lookups)).find(({ hostsFile }) => hostsFile.length > 0);

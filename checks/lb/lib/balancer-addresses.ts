@@ -1,6 +1,7 @@
 import type { Cause, Context, Connection } from '../../../src/built-in.js';
-import { contradicts, isLoopback } from '../../shared/dns.js';
-import { isClusterFamily } from '../../dns/lib/record-views.js';
+import { leadsToSelf } from '../../../src/model/addresses.js';
+import { isClusterFamily } from '../../../src/model/families.js';
+import { contradicts } from '../../shared/dns.js';
 
 export interface BalancerAddresses {
   addresses: string[];
@@ -19,19 +20,26 @@ export function whyNoBalancer({ cluster }: Pick<Context, 'cluster'>): string | u
   }[cluster.balancer];
 }
 
+function recordKindOf({ kind }: Connection): 'api' | 'api-int' | 'apps' {
+  if (kind === 'ingress') return 'apps';
+  return kind === 'api' ? 'api' : 'api-int';
+}
+
 export async function balancerAddresses(
   context: Context,
   connection: Connection,
 ): Promise<BalancerAddresses> {
   const { cluster, flows, probes } = context;
-  const kind = connection.kind === 'ingress' ? 'apps' : connection.kind === 'api' ? 'api' : 'api-int';
+  const kind = recordKindOf(connection);
   const record: Cause = { check: `dns.${kind}`, target: connection.host };
   const vips = cluster.vips[kind === 'apps' ? 'ingress' : 'api'].map(({ address }) => address);
   if (vips.length > 0) return { addresses: vips, record, doubted: [] };
 
   const { hostname } = new URL(connection.url);
   const { addresses: all, answers, hostsFile } = await probes[connection.from].resolve(hostname);
-  const addresses = all.filter((address) => !isLoopback(address) && isClusterFamily(context, address));
+  const addresses = all.filter(
+    (address) => !leadsToSelf(address) && isClusterFamily(context.cluster, address),
+  );
   const expected = flows.names.find((name) => name.kind === kind)?.addresses ?? [];
   const sources = [expected, ...answers.map(({ values }) => values)];
   const isDoubted = (address: string): boolean =>

@@ -1,37 +1,26 @@
-import { isIP } from 'node:net';
 import type {
-  Certificate,
   BuiltInCheck,
+  Cause,
   Context,
   Connection,
   Finding,
-  TlsObservation,
   FindingBody,
 } from '../../../src/built-in.js';
-import { balancerAddresses, whyNoBalancer } from './balancer-addresses.js';
-import { NO_DOMAIN } from '../../dns/lib/cluster-record.js';
-import { nc, tlsClient } from '../../shared/commands.js';
-import { isStandIn } from './stand-in.js';
+import { familyOf } from '../../../src/model/addresses.js';
+import { CLOSED_PORT_CODES, isClosed, judgeClosed, type Closed } from '../../shared/closed-port.js';
+import { NO_DOMAIN } from '../../shared/dns.js';
 import { list, WHO } from '../../shared/words.js';
+import { balancerAddresses, whyNoBalancer } from './balancer-addresses.js';
+import { WRONG_MODE_CODES, wrongMode, type Seen } from './wrong-mode.js';
 
-type Seen = TlsObservation & { address: string };
-
-const NO_CONNECTION = {
-  refused: 'refuses the connection',
-  unreachable: 'is unreachable (no route, or a firewall rejects the connection)',
-  silent: 'does not answer',
-  untried: 'was not tried, since nothing else answers',
-};
-
-function isNoConnection(seen: Seen): seen is Seen & { outcome: keyof typeof NO_CONNECTION } {
-  return seen.outcome in NO_CONNECTION;
+interface Judged {
+  connection: Connection;
+  finding: Finding;
 }
 
-function isFromOpenShift({ subject, issuer }: Certificate): boolean {
-  return /OU=openshift|kube-apiserver|ingress-operator@|machine-config-server|system:/i.test(
-    `${subject} ${issuer}`,
-  );
-}
+const ADD_LISTENER = 'Add a TCP listener for the port to the balancer, and open it in the firewall.';
+const SAY_IT_REFUSES =
+  'If yours turns clients away while it has no live member, as some F5 set-ups do, put "whenEmpty: refuses" under loadBalancer in the settings.';
 
 async function observe(
   { probes }: Context,
@@ -44,66 +33,19 @@ async function observe(
   return { address, outcome: outcome === 'connected' ? 'quiet' : outcome };
 }
 
-function wrongMode({ port, url, target }: Connection, seen: Seen): FindingBody | undefined {
-  const reproduce = tlsClient(seen.address, port, new URL(url).hostname);
-  const fix = `Balance port ${port} at layer 4 and pass TLS through. In HAProxy: "mode tcp", and no "ssl" on the bind line.`;
-  const expected = `${target} must pass TLS through, but ${seen.address}`;
-  if (seen.outcome === 'plaintext')
-    return {
-      status: 'fail',
-      code: 'plain-http',
-      message: `${expected} answers in plain text.`,
-      fix,
-      reproduce,
-    };
-  if (seen.outcome === 'alert')
-    return {
-      status: 'fail',
-      code: 'tls-terminated',
-      message: `${expected} answers the handshake itself, with an alert.`,
-      fix,
-      reproduce,
-    };
-  if (seen.outcome !== 'handshake' || isStandIn(seen)) return undefined;
-  const { issuer, validFrom } = seen.certificate;
-  if (!isFromOpenShift(seen.certificate)) {
-    return {
-      status: 'fail',
-      code: 'tls-terminated',
-      message: `${expected} terminates it, with a certificate from "${issuer}".`,
-      fix,
-      reproduce,
-    };
-  }
-  return {
-    status: 'fail',
-    code: 'old-cluster',
-    message: `Nothing should be behind ${target} yet, but an existing cluster answers on ${seen.address}, with a certificate from "${issuer}" dated ${validFrom.slice(0, 10)}.`,
-    consequence: "The new cluster's traffic reaches the old one, whose certificates it does not trust.",
-    fix: "Destroy the old cluster or take its nodes out of the balancer's pools, or pick another cluster name.",
-    reproduce,
-  };
-}
-
 /** Why no connection from here need not mean that the nodes get none. */
 async function doubtAbout(
   context: Context,
   { kind, from, url }: Connection,
-  dead: Seen[],
+  closed: Closed[],
 ): Promise<string | undefined> {
   const { settings, site, cluster, probes } = context;
   if (cluster.isCloud) return 'A cloud balancer does that until it has members.';
   if (settings.loadBalancer?.whenEmpty === 'refuses')
     return 'The settings say that this balancer does that while it is empty.';
-  if (
-    dead.every(
-      ({ address, outcome }) =>
-        outcome === 'untried' ||
-        (outcome === 'unreachable' && !site.families.some((family) => family === isIP(address))),
-    )
-  ) {
-    return 'That cannot be tested from this host.';
-  }
+  const isUntestable = ({ address, outcome }: Closed): boolean =>
+    outcome === 'untried' || (outcome === 'unreachable' && !site.families.includes(familyOf(address)));
+  if (closed.every(isUntestable)) return 'That cannot be tested from this host.';
   const isForNodesAlone =
     kind === 'machine-config' || kind === 'api-int' || probes.installer.route(url).via !== 'direct';
   if (from === 'node' && isForNodesAlone && (await site.isOutside())) {
@@ -112,8 +54,27 @@ async function doubtAbout(
   return undefined;
 }
 
-async function judgePort(context: Context, connection: Connection): Promise<Finding> {
+async function closedListener(
+  context: Context,
+  connection: Connection,
+  closed: Closed[],
+): Promise<Finding | undefined> {
+  if (closed.length === 0) return undefined;
   const { target, port, from } = connection;
+  const doubt = await doubtAbout(context, connection, closed);
+  const fix = doubt ? ADD_LISTENER : `${ADD_LISTENER} ${SAY_IT_REFUSES}`;
+  return judgeClosed(closed, {
+    target,
+    vantage: from,
+    port,
+    expectation: `${target} must accept connections`,
+    fix,
+    doubt,
+  });
+}
+
+async function judgePort(context: Context, connection: Connection): Promise<Finding> {
+  const { target, from } = connection;
   const { addresses, record, doubted } = await balancerAddresses(context, connection);
   if (addresses.length === 0) {
     const message = `${connection.host} has no usable address for ${WHO[from]}.`;
@@ -131,51 +92,52 @@ async function judgePort(context: Context, connection: Connection): Promise<Find
     ({ address, outcome }) =>
       `${address}: ${outcome === 'quiet' || outcome === 'closed' ? 'accepted' : outcome}`,
   );
-  const finish = (fault: FindingBody, culprits: Seen[]): Finding => ({
-    ...fault,
-    target,
-    vantage: from,
-    evidence,
+  const base = { target, vantage: from, evidence };
+  const { flows, cluster } = context;
+  const blame = (culprits: Seen[], finding: FindingBody): Finding => ({
+    ...finding,
+    ...base,
     location:
-      context.flows.names.find(({ name }) => name === connection.host)?.location ??
-      context.cluster.vips.api[0]?.location,
+      flows.names.find(({ name }) => name === connection.host)?.location ?? cluster.vips.api[0]?.location,
     dependsOn: culprits.every(({ address }) => doubted.includes(address)) ? [record] : [],
   });
   for (const seen of all) {
-    const fault = wrongMode(connection, seen);
-    if (fault) return finish(fault, [seen]);
+    const finding = wrongMode(connection, seen);
+    if (finding) return blame([seen], finding);
   }
-  const dead = all.filter(isNoConnection);
-  if (!dead[0])
-    return {
-      target,
-      status: 'pass',
-      vantage: from,
-      evidence,
-      message: `Accepts connections on ${list(addresses)}.`,
-    };
-  const doubt = await doubtAbout(context, connection, dead);
-  const seen = list(dead.map(({ address, outcome }) => `${address} ${NO_CONNECTION[outcome]}`));
-  return finish(
-    {
-      status: doubt ? 'warn' : 'fail',
-      unverified: doubt !== undefined,
-      code: dead[0].outcome,
-      message: `${target} must accept connections, but ${seen}.${doubt ? ` ${doubt}` : ''}`,
-      fix:
-        `Add a TCP listener for the port to the balancer, and open it in the firewall.` +
-        (doubt
-          ? ''
-          : ' If yours turns clients away while it has no live member, as some F5 set-ups do, put "whenEmpty: refuses" under loadBalancer in the settings.'),
-      reproduce: nc(dead[0].address, port),
-    },
-    dead,
-  );
+  const closed = all.filter(isClosed);
+  const finding = await closedListener(context, connection, closed);
+  if (finding) return blame(closed, finding);
+  return { ...base, status: 'pass', message: `Accepts connections on ${list(addresses)}.` };
+}
+
+/** The same outcomes on the same addresses, and no worse a verdict. */
+function repeats(finding: Finding, earlier: Finding): boolean {
+  const sawTheSame = earlier.evidence !== undefined && String(earlier.evidence) === String(finding.evidence);
+  return sawTheSame && (earlier.status === 'fail' || finding.status !== 'fail');
+}
+
+/** Two names or vantages often lead to one listener, which is then reported once. */
+function onceForEachListener(judged: Judged[]): Finding[] {
+  return judged.flatMap(({ connection, finding }, index) => {
+    const earlier = judged
+      .slice(0, index)
+      .filter((each) => each.connection.port === connection.port)
+      .map((each) => each.finding);
+    const isRepeat = earlier.some((each) => repeats(finding, each));
+    if (connection.from === 'installer') {
+      const addsNothing = isRepeat || finding.code === 'unresolved' || finding.status === 'pass';
+      return addsNothing ? [] : [finding];
+    }
+    if (!isRepeat) return [finding];
+    return [{ ...finding, dependsOn: earlier.map(({ target }): Cause => ({ check: 'lb.api', target })) }];
+  });
 }
 
 /** The working parts of the check of some of the balancer's ports. */
-export function balancerPorts(...kinds: Connection['kind'][]): Pick<BuiltInCheck, 'skip' | 'run'> {
+export function balancerPorts(...kinds: Connection['kind'][]): Pick<BuiltInCheck, 'codes' | 'skip' | 'run'> {
   return {
+    codes: [...CLOSED_PORT_CODES, ...WRONG_MODE_CODES, 'unresolved', NO_DOMAIN.code],
     skip: whyNoBalancer,
     async run(context) {
       if (context.cluster.domain === '') return [NO_DOMAIN];
@@ -189,26 +151,7 @@ export function balancerPorts(...kinds: Connection['kind'][]): Pick<BuiltInCheck
           finding: await judgePort(context, connection),
         })),
       );
-      // Two names or vantages often lead to one listener, which is then reported once.
-      return judged.flatMap(({ connection, finding }, index) => {
-        const earlier = judged.slice(0, index).filter((each) => each.connection.port === connection.port);
-        const isRepeat = earlier.some(
-          (each) =>
-            each.finding.evidence !== undefined &&
-            String(each.finding.evidence) === String(finding.evidence) &&
-            (each.finding.status === 'fail' || finding.status !== 'fail'),
-        );
-        if (connection.from === 'installer')
-          return isRepeat || finding.code === 'unresolved' || finding.status === 'pass' ? [] : [finding];
-        return [
-          isRepeat
-            ? {
-                ...finding,
-                dependsOn: earlier.map((each) => ({ check: 'lb.api', target: each.finding.target })),
-              }
-            : finding,
-        ];
-      });
+      return onceForEachListener(judged);
     },
   };
 }

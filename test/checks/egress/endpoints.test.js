@@ -1,4 +1,6 @@
+import assert from 'node:assert/strict';
 import { testCases } from '../../support/cases.js';
+import { check, SHORT_TIMEOUT } from '../../support/scenario.js';
 import { ADDRESS, behindProxy, outside, upi } from '../../support/sites.js';
 
 function withEndpoints(scenario = upi()) {
@@ -46,4 +48,24 @@ describe('egress.endpoints', () => {
       finds: ['fail egress.endpoints git.example.net:443 proxy-denied'],
     },
   ]);
+
+  it('leaves a port unverified that was not tried, after many silent ones', async () => {
+    const scenario = withEndpoints();
+    const silent = Array.from({ length: 130 }, (_, index) => 7000 + index);
+    for (const port of silent) scenario.ports[port] = 'silent';
+    scenario.settings.endpoints = [...silent, 636].map((port) => ({ url: `tcp://ldap.example.com:${port}` }));
+    scenario.args.push(...SHORT_TIMEOUT, '--only', 'egress.endpoints');
+    const { report } = await check(scenario);
+
+    const kinds = new Set(
+      report.results
+        .filter((each) => each.check === 'egress.endpoints')
+        .map(({ status, code }) => `${status} ${code}`),
+    );
+    assert.deepEqual([...kinds].sort(), ['fail silent', 'skip untried']);
+    const healthy = report.results.find(({ target }) => target === 'ldap.example.com:636');
+    assert.equal(healthy.status, 'skip');
+    assert.equal(healthy.fix, undefined);
+    assert.ok(report.unverified.some(({ target }) => target === healthy.target));
+  });
 });

@@ -1,0 +1,40 @@
+// A port that answers, but not as a layer 4 listener with nothing behind it yet.
+import type { Certificate, Connection, FindingBody, TlsObservation } from '../../../src/built-in.js';
+import { tlsClient } from '../../shared/commands.js';
+import { isStandIn } from './stand-in.js';
+
+export type Seen = TlsObservation & { address: string };
+
+export const WRONG_MODE_CODES = ['plain-http', 'tls-terminated', 'old-cluster'] as const;
+
+function isFromOpenShift({ subject, issuer }: Certificate): boolean {
+  return /OU=openshift|kube-apiserver|ingress-operator@|machine-config-server|system:/i.test(
+    `${subject} ${issuer}`,
+  );
+}
+
+export function wrongMode({ port, url, target }: Connection, seen: Seen): FindingBody | undefined {
+  const reproduce = tlsClient(seen.address, port, new URL(url).hostname);
+  const notPassedThrough = (code: (typeof WRONG_MODE_CODES)[number], instead: string): FindingBody => ({
+    status: 'fail',
+    code,
+    message: `${target} must pass TLS through, but ${seen.address} ${instead}.`,
+    fix: `Balance port ${port} at layer 4 and pass TLS through. In HAProxy: "mode tcp", and no "ssl" on the bind line.`,
+    reproduce,
+  });
+  if (seen.outcome === 'plaintext') return notPassedThrough('plain-http', 'answers in plain text');
+  if (seen.outcome === 'alert')
+    return notPassedThrough('tls-terminated', 'answers the handshake itself, with an alert');
+  if (seen.outcome !== 'handshake' || isStandIn(seen)) return undefined;
+  const { issuer, validFrom } = seen.certificate;
+  if (!isFromOpenShift(seen.certificate))
+    return notPassedThrough('tls-terminated', `terminates it, with a certificate from "${issuer}"`);
+  return {
+    status: 'fail',
+    code: 'old-cluster',
+    message: `Nothing should be behind ${target} yet, but an existing cluster answers on ${seen.address}, with a certificate from "${issuer}" dated ${validFrom.slice(0, 10)}.`,
+    consequence: "The new cluster's traffic reaches the old one, whose certificates it does not trust.",
+    fix: "Destroy the old cluster or take its nodes out of the balancer's pools, or pick another cluster name.",
+    reproduce,
+  };
+}

@@ -1,0 +1,74 @@
+// One request and its reply, over a link that is open.
+import type { Readable } from 'node:stream';
+import type { HttpFailure, HttpOptions, HttpResponse } from '../observations.js';
+import { failureOfError, flattenHeaders, ProbeFailure, proxyMarkOf, proxyStatusFailure } from './failures.js';
+import { proxyHeaders, serverOf, type Attempt, type Link } from './link.js';
+
+export interface StreamOptions extends HttpOptions {
+  /** Takes the body of a 200 reply as it arrives, and gives the part of it that matters. */
+  stream?(body: Readable): Promise<Buffer>;
+}
+
+export type Outcome =
+  { response: HttpResponse; failure?: undefined } | { response?: undefined; failure: HttpFailure };
+
+async function readBody(body: Readable, maxBytes: number, server: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > maxBytes) {
+      throw new ProbeFailure({
+        kind: 'too-large',
+        at: 'server',
+        detail: `${server} sent more than ${maxBytes} bytes`,
+      });
+    }
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+export async function send(link: Link, attempt: Attempt, options: StreamOptions): Promise<Outcome> {
+  const { url, proxy } = attempt;
+  const server = serverOf(url).name;
+  const forwarder = url.protocol === 'http:' ? proxy : undefined;
+  const at = forwarder ? 'tunnel' : 'server';
+  const peer = forwarder ? 'the proxy' : server;
+  attempt.socket = link.socket;
+  attempt.ifLate = { kind: 'timeout', at, detail: `${peer} did not finish its reply in time` };
+  try {
+    const reply = await link.client.request({
+      method: options.method ?? 'GET',
+      path: `${forwarder ? url.origin : ''}${url.pathname}${url.search}`,
+      headers: {
+        'user-agent': 'ocp-preflight',
+        ...options.headers,
+        ...(forwarder && proxyHeaders(forwarder)),
+      },
+      body: options.body,
+      // undici would otherwise close the connection after each HEAD.
+      reset: false,
+    });
+    reply.body.on('error', () => {});
+    const status = reply.statusCode;
+    const headers = flattenHeaders(reply.headers);
+    const proxyMark = status >= 400 ? proxyMarkOf(headers) : undefined;
+    const { certificate, trustedByBundle } = link;
+    if (proxy && (proxyMark || status === 407)) {
+      return { failure: { ...proxyStatusFailure(server, status, headers), certificate } };
+    }
+    const { maxBytes } = options;
+    let body: Buffer = Buffer.alloc(0);
+    if (options.stream && status === 200) body = await options.stream(reply.body);
+    else if (maxBytes !== undefined) body = await readBody(reply.body, maxBytes, server);
+    // A short body has arrived with the headers, so the connection is free although nobody reads it.
+    attempt.isReusable =
+      maxBytes !== undefined ||
+      options.method === 'HEAD' ||
+      Number(headers['content-length']) <= reply.body.readableLength;
+    return { response: { status, headers, body: body.toString(), certificate, trustedByBundle, proxyMark } };
+  } catch (error) {
+    return { failure: failureOfError(error, peer, at) };
+  }
+}
