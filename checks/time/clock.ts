@@ -110,6 +110,7 @@ export default defineBuiltIn({
   codes: [
     'clock-differs',
     'date-header-differs',
+    'vcenter-unreadable',
     ...Object.keys(NO_TIME).map((outcome) => `ntp-${outcome}`),
     ...HOST_NAME_CODES,
   ],
