@@ -1,160 +1,16 @@
-import { defineBuiltIn, type FindingBody } from '../../src/built-in.js';
-import type {
-  Context,
-  Connection,
-  Finding,
-  HttpFailure,
-  HttpObservation,
-  ProxyServer,
+import {
+  defineBuiltIn,
+  type Connection,
+  type Context,
+  type Finding,
+  type ProxyServer,
 } from '../../src/built-in.js';
+import { distinct } from '../../src/model/lists.js';
 import { curl } from '../shared/commands.js';
-import { judgeHostName } from '../shared/host-name.js';
-import { failureCode, proxyRefusal, proxyTarget, sentence } from '../shared/requests.js';
+import { HOST_NAME_CODES } from '../shared/host-name.js';
+import { proxyTarget, REQUEST_CODES } from '../shared/requests.js';
 import { SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
-import { step } from '../shared/words.js';
-
-interface Trial {
-  context: Context;
-  proxy: ProxyServer;
-  field: 'httpProxy' | 'httpsProxy';
-  /** What nodes will send through the proxy, public hosts first. */
-  proxied: Connection[];
-  seen: HttpObservation;
-  failure: HttpFailure;
-}
-
-/** How many other hosts are tried before the proxy counts as denying everything. */
-const SECOND_OPINIONS = 3;
-const MAY_BE_WRONG_SCHEME = ['not-tls', 'closed', 'malformed', 'timeout', 'tls-error'];
-
-function ownPage({ context }: Trial, url: string): Promise<HttpObservation> {
-  return context.probes.node.http(`${url}/`, { via: 'direct', insecure: true });
-}
-
-async function wrongScheme(trial: Trial): Promise<FindingBody | undefined> {
-  const { proxy, field, failure } = trial;
-  if (!MAY_BE_WRONG_SCHEME.includes(failure.kind) && failure.status !== 400) return undefined;
-  if (failure.at === 'server') return undefined;
-  const other = `${proxy.scheme === 'http' ? 'https' : 'http'}://${proxyTarget(proxy)}`;
-  if (!(await ownPage(trial, other)).response) return undefined;
-  const login = proxy.credentials ? '<user>:<password>@' : '';
-  return {
-    status: 'fail',
-    code: 'wrong-scheme',
-    message: `${field} begins with ${proxy.scheme}://, but that port speaks ${proxy.scheme === 'http' ? 'TLS' : 'plain HTTP'}.`,
-    fix:
-      field === 'httpProxy' && proxy.scheme === 'http'
-        ? 'Name a port on which the proxy speaks plain HTTP: the installer takes no other scheme in httpProxy.'
-        : step(
-            'The scheme says how to reach the proxy itself. Under proxy, write:',
-            `${field}: ${other.replace('://', `://${login}`)}`,
-          ),
-  };
-}
-
-async function untrusted({
-  context,
-  proxy,
-  proxied,
-  seen,
-  failure,
-}: Trial): Promise<FindingBody | undefined> {
-  if (failure.kind !== 'untrusted') return undefined;
-  const issuer = failure.certificate?.issuer;
-  const fix = `Add the certificate of the CA "${issuer}" to additionalTrustBundle.`;
-  if (failure.at === 'proxy') {
-    const unknown = failure.certificateProblem === 'unknown-issuer';
-    return {
-      status: 'fail',
-      code: failureCode(failure),
-      message: sentence(failure.detail),
-      fix: unknown ? fix : "Reissue the proxy's certificate.",
-    };
-  }
-  // Only a public host is sure to have a certificate that nodes trust.
-  if (proxied[0]?.kind !== 'egress' || failure.certificateProblem !== 'unknown-issuer') return undefined;
-  const here = await context.probes.installer.http(seen.url, { via: proxy });
-  const contrast =
-    here.failure?.kind === 'untrusted'
-      ? ''
-      : ' This host trusts that CA, but nodes do not get its trust store.';
-  const isNeeded = proxied.some(({ kind, need }) => kind === 'egress' && need === 'required');
-  return {
-    status: isNeeded ? 'fail' : 'warn',
-    unverified: !isNeeded,
-    code: 'untrusted-ca',
-    message: `The proxy re-signs TLS as "${issuer}", a CA that the nodes will not trust.${contrast}`,
-    fix,
-  };
-}
-
-async function unusable(trial: Trial): Promise<FindingBody | undefined> {
-  const { context, proxy, field, failure } = trial;
-  if (failure.status === 407) {
-    return {
-      status: 'fail',
-      code: proxy.credentials ? 'login-rejected' : 'login-required',
-      message: `The proxy ${proxy.credentials ? `rejects the credentials in ${field}` : `wants a login, and ${field} has none`} (407).`,
-      fix: step(
-        'Nodes speak only Basic authentication. Percent-encode special characters, and write under proxy:',
-        `${field}: ${proxy.scheme}://<user>:<password>@${proxyTarget(proxy)}`,
-      ),
-    };
-  }
-  if (failure.kind === 'unresolved' || failure.kind === 'dns-down')
-    return judgeHostName(context, proxy, ['node']);
-  // A proxy is silent while it waits for a dark server, too. Its own error page shows that it is alive.
-  const isMute =
-    failure.at === 'tunnel' && failure.kind !== 'proxy-status' && !(await ownPage(trial, proxy.url)).response;
-  if (failure.at !== 'proxy' && !isMute) return undefined;
-  return {
-    status: 'fail',
-    code: failure.kind === 'timeout' ? 'silent' : failure.kind,
-    message: `Nodes must reach the proxy in ${field}, but ${failure.detail}.`,
-    fix: 'Correct the host and port, start the proxy, or open the firewall to it.',
-  };
-}
-
-async function deniesAll({
-  context,
-  proxy,
-  field,
-  proxied,
-  failure,
-}: Trial): Promise<FindingBody | undefined> {
-  const refusal = proxyRefusal(failure);
-  if (field !== 'httpsProxy' || !refusal) return undefined;
-  const others = proxied
-    .slice(1)
-    .filter(({ kind }) => kind !== 'ingress' || !context.cluster.isCloud)
-    .slice(0, SECOND_OPINIONS);
-  const replies = await Promise.all(
-    others.map(({ url }) => context.probes.node.http(url, { via: proxy, brief: true })),
-  );
-  if (replies.some((reply) => proxyRefusal(reply.failure) !== refusal)) return undefined;
-  const outside = await context.site.isOutside();
-  const isNeeded = proxied.some(({ kind, need }) => kind === 'egress' && need === 'required');
-  if (refusal !== 'denied') {
-    const message = `The proxy cannot ${refusal === 'unresolved' ? 'resolve' : 'reach'} the public hosts: ${failure.detail}.`;
-    return isNeeded
-      ? {
-          status: 'fail',
-          code: 'no-way-out',
-          message,
-          fix: "Repair the proxy's own DNS, route or parent proxy.",
-        }
-      : undefined;
-  }
-  // With the release mirrored, a proxy that lets nothing out is in order; proxy.no-proxy judges the rest.
-  if (!isNeeded && !outside) return undefined;
-  return {
-    status: outside ? 'warn' : 'fail',
-    unverified: outside,
-    code: 'denies-all',
-    message: `The proxy denies every request from this host: ${failure.detail}.${outside ? ' It may serve the machine network alone: test from there.' : ''}`,
-    fix: 'Have the proxy admit the machine network, and allow the hosts that the cluster needs.',
-  };
-}
+import { diagnose, type Trial } from './lib/diagnose.js';
 
 async function judge(
   context: Context,
@@ -174,10 +30,8 @@ async function judge(
   );
   const { failure } = seen;
   const evidence = [`${seen.url}: ${failure?.detail ?? seen.response?.status}`];
-  for (const find of [wrongScheme, untrusted, unusable, deniesAll]) {
-    const fault = failure && (await find({ context, proxy, field, proxied, seen, failure }));
-    if (fault) return { reproduce: curl(seen), evidence, ...fault, ...base };
-  }
+  const finding = failure && (await diagnose({ context, proxy, field, proxied, seen, failure }));
+  if (finding) return { reproduce: curl(seen), evidence, ...finding, ...base };
   return { ...base, status: 'pass', message: `The proxy in ${field} takes requests.`, evidence };
 }
 
@@ -186,6 +40,16 @@ export default defineBuiltIn({
   title: "The cluster's proxy takes requests from the nodes",
   consequence: 'Nodes cannot pull images, so bootstrap never starts.',
   drawing: { place: 'Proxy' },
+  codes: distinct([
+    'wrong-scheme',
+    'untrusted-ca',
+    'login-rejected',
+    'login-required',
+    'no-way-out',
+    'denies-all',
+    ...HOST_NAME_CODES,
+    ...REQUEST_CODES,
+  ]),
   explain: {
     does: "Sends a real request through httpProxy and httpsProxy, with their credentials, tried once. Fails when the proxy's name does not resolve for nodes, it refuses or is silent, it answers 407, its scheme is wrong, it denies or cannot reach everything, or it re-signs TLS with a CA that nodes lack.",
     fix: "Correct the proxy URL or its login, or add the proxy's CA to additionalTrustBundle.",

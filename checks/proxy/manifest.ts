@@ -40,6 +40,7 @@ export default defineBuiltIn({
   consequence:
     'Bootstrap and the cluster render different machine configs, and the masters report theirs as not found.',
   offline: true,
+  codes: ['drift', 'unreadable'],
   explain: {
     does: `After "create manifests", compares ${MANIFEST} with the proxy block and with the noProxy list that the cluster will work out for itself.`,
     fix: 'Change the proxy in install-config.yaml, not in the manifest, and generate the manifests again in an empty directory.',

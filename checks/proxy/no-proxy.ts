@@ -1,41 +1,36 @@
-import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
-import { hostPort } from '../../src/model/addresses.js';
-import { distinct } from '../../src/model/lists.js';
+import {
+  defineBuiltIn,
+  type Cause,
+  type Cluster,
+  type Connection,
+  type Context,
+  type Finding,
+} from '../../src/built-in.js';
+import { hostPort, unbracket } from '../../src/model/addresses.js';
+import {
+  isProxied,
+  proxiedAddresses,
+  proxiedOnSite,
+  proxiedProvisioning,
+  suggestedNoProxyLine,
+} from '../../src/model/no-proxy-additions.js';
 import { curl } from '../shared/commands.js';
 import { uploadHosts } from '../vsphere/lib/esxi-hosts.js';
 import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
-import { correctedNoProxyLine } from '../../src/model/no-proxy-line.js';
 import { proxyRefusal, proxyTarget } from '../shared/requests.js';
 import { LOGIN_OPERATORS_STUCK, RENDERED_CONFIG_LOST, SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
 import { list, step } from '../shared/words.js';
 
-/** A finding, and the noProxy entries that would clear it. */
-type Gap = Finding & { entries: string[] };
-
-const INSIDE_KINDS: Connection['kind'][] = ['ingress', 'vcenter', 'prism', 'bmc', 'mirror'];
-
-function isProxied({ probes }: Context, host: string): boolean {
-  return ['https', 'http'].some(
-    (scheme) => probes.node.route(`${scheme}://${hostPort(host, 443)}`).via === 'proxy',
-  );
-}
-
-async function proxiedAddresses(context: Context): Promise<Gap[]> {
-  const [nodes, vips] = await Promise.all([nodesWithAddresses(context), vipsWithDefaults(context)]);
-  const known = [
-    ...nodes.flatMap(({ addresses }) => addresses),
-    ...[...vips.api, ...vips.ingress].map(({ address }) => address),
-  ];
-  const entries = distinct(known).filter((address) => isProxied(context, address));
-  if (entries.length === 0 || context.cluster.networks.machine.length === 0) return [];
+function judgeAddresses(cluster: Cluster): Finding[] {
+  const addresses = proxiedAddresses(cluster);
+  if (addresses.length === 0) return [];
   return [
     {
       status: 'fail',
       target: 'networking.machineNetwork',
       code: 'nodes-proxied',
-      message: `Node addresses and VIPs must bypass the proxy, but neither the machine network nor noProxy covers ${list(entries)}.`,
+      message: `Node addresses and VIPs must bypass the proxy, but neither the machine network nor noProxy covers ${list(addresses)}.`,
       consequence: 'Traffic between nodes goes to the proxy, and the control plane never forms.',
-      entries,
     },
   ];
 }
@@ -48,25 +43,24 @@ async function answersDirectly(
 ): Promise<boolean> {
   if (insideTunnel)
     return (await probes.node.http(url, { via: 'direct', insecure: true })).response !== undefined;
-  const { addresses } = await probes.node.resolve(new URL(url).hostname.replace(/^\[|\]$/g, ''));
+  const { addresses } = await probes.node.resolve(unbracket(new URL(url).hostname));
   return (await Promise.all(addresses.map((address) => probes.node.tcp(address, port)))).includes(
     'connected',
   );
 }
 
-async function proxiedServer(context: Context, connection: Connection): Promise<Gap> {
+async function judgeServer(context: Context, connection: Connection): Promise<Finding> {
   const { cluster, probes, offline } = context;
   const { kind, host, target, url, route } = connection;
   const isApps = kind === 'ingress';
-  const gap = {
+  const base = {
     target,
-    entries: [isApps ? `.${cluster.domain}` : host],
     consequence: isApps
       ? 'The authentication, console and ingress operators cannot check their routes, and never become available.'
       : undefined,
   };
-  const warning: Gap = {
-    ...gap,
+  const warning: Finding = {
+    ...base,
     status: 'warn',
     code: 'proxied',
     message: `Nodes will reach ${host} through the proxy, which must then resolve and reach it.`,
@@ -78,7 +72,7 @@ async function proxiedServer(context: Context, connection: Connection): Promise<
   const isUp = !isApps || cluster.balancer === 'user';
   const seen = await probes.node.http(url, { insecure: true, brief: !isUp });
   const refusal = proxyRefusal(seen.failure);
-  const proxyCause = { check: 'proxy.connect' as const, target: proxyTarget(route.proxy) };
+  const proxyCause: Cause = { check: 'proxy.connect', target: proxyTarget(route.proxy) };
   if (!seen.failure || !refusal)
     return { ...warning, dependsOn: seen.failure && seen.failure.at !== 'server' ? [proxyCause] : [] };
   if (
@@ -97,32 +91,29 @@ async function proxiedServer(context: Context, connection: Connection): Promise<
     isApps &&
     (await probes.node.resolve(new URL(url).hostname)).addresses.length === 0;
   return {
-    ...gap,
+    ...base,
     status: 'fail',
     code: `proxy-${refusal}`,
     message: `Nodes will send requests for ${host} to the proxy, which ${what}: ${seen.failure.detail}.`,
     reproduce: curl(seen),
-    dependsOn: [proxyCause, ...(isMissingAnyway ? [{ check: 'dns.apps' as const }] : [])],
+    dependsOn: isMissingAnyway ? [proxyCause, { check: 'dns.apps' }] : [proxyCause],
   };
 }
 
-function proxiedApi({ cluster, flows }: Context): Gap[] {
-  return flows.connections
-    .filter(({ kind, from, route }) => kind === 'api' && from === 'node' && route.via === 'proxy')
-    .map(({ host, target }) => ({
-      status: 'warn',
-      target,
-      code: 'api-proxied',
-      message: `${host} is not on the effective noProxy list: the installer adds only api-int.`,
-      consequence:
-        'Whatever in the cluster uses the outer API name goes through the proxy, which rarely allows port 6443.',
-      entries: [`.${cluster.domain}`],
-    }));
+function judgeApi({ host, target }: Connection): Finding {
+  return {
+    status: 'warn',
+    target,
+    code: 'api-proxied',
+    message: `${host} is not on the effective noProxy list: the installer adds only api-int.`,
+    consequence:
+      'Whatever in the cluster uses the outer API name goes through the proxy, which rarely allows port 6443.',
+  };
 }
 
-function proxiedProvisioning(context: Context): Gap[] {
-  const { provisioning } = context.cluster.networks;
-  if (!provisioning || !isProxied(context, provisioning.first)) return [];
+function judgeProvisioning(cluster: Cluster): Finding[] {
+  const provisioning = proxiedProvisioning(cluster);
+  if (!provisioning) return [];
   return [
     {
       status: 'warn',
@@ -130,23 +121,23 @@ function proxiedProvisioning(context: Context): Gap[] {
       code: 'provisioning-proxied',
       message: `The provisioning network ${provisioning.cidr} is not on the effective noProxy list.`,
       consequence: 'Requests to the hosts that are being installed go to the proxy, which cannot reach them.',
-      entries: [provisioning.cidr],
     },
   ];
 }
 
-async function proxiedEsxi(context: Context): Promise<Gap[]> {
-  const proxied = (await uploadHosts(context)).filter(
-    ({ name }) => /^[\w.:-]+$/.test(name) && isProxied(context, name),
-  );
-  return proxied.map(({ name }) => ({
+async function proxiedEsxi(context: Context): Promise<string[]> {
+  const names = (await uploadHosts(context)).map(({ name }) => name);
+  return names.filter((name) => /^[\w.:-]+$/.test(name) && isProxied(context.cluster, name));
+}
+
+function judgeEsxi(name: string): Finding {
+  return {
     status: 'warn',
     target: hostPort(name, 443),
     code: 'esxi-proxied',
     message: `Nodes will reach the ESXi host ${name} through the proxy.`,
     consequence: 'The control plane needs port 443 of the ESXi hosts, which the proxy may not reach.',
-    entries: [name],
-  }));
+  };
 }
 
 export default defineBuiltIn({
@@ -155,6 +146,16 @@ export default defineBuiltIn({
   consequence: 'The operator that needs this server stays degraded, and the install times out.',
   offline: true,
   drawing: { place: 'Proxy' },
+  codes: [
+    'nodes-proxied',
+    'api-proxied',
+    'provisioning-proxied',
+    'esxi-proxied',
+    'proxied',
+    'proxy-denied',
+    'proxy-unresolved',
+    'proxy-unreachable',
+  ],
   explain: {
     does: "Builds the noProxy list that nodes will get and routes each flow by Go's rules. Fails when node addresses or VIPs would be proxied, or when *.apps, vCenter, Prism, a BMC or a mirror would be and the proxy denies it, cannot resolve it, or cannot reach what answers directly. Otherwise being proxied warns.",
     fix: 'Use the noProxy line that the report prints. A CIDR never matches a name.',
@@ -184,38 +185,39 @@ export default defineBuiltIn({
   ],
   skip: ({ cluster }) => (cluster.proxy ? undefined : 'The config sets no proxy.'),
   async run(context) {
-    const { cluster, flows } = context;
-    const inside = flows.connections.filter(
-      ({ kind, from, route, port }) =>
-        INSIDE_KINDS.includes(kind) &&
-        from === 'node' &&
-        route.via === 'proxy' &&
-        !(kind === 'ingress' && port === 80),
+    const { flows } = context;
+    const proxied = proxiedOnSite(flows).filter(({ route }) => route.via === 'proxy');
+    // *.apps gets one result, on port 443.
+    const servers = proxied.filter(
+      ({ kind, port }) => kind !== 'api' && !(kind === 'ingress' && port === 80),
     );
-    const [addresses, servers, esxi] = await Promise.all([
-      proxiedAddresses(context),
-      Promise.all(inside.map((each) => proxiedServer(context, each))),
+    const [nodes, vips, esxiHosts, serverFindings] = await Promise.all([
+      nodesWithAddresses(context),
+      vipsWithDefaults(context),
       proxiedEsxi(context),
+      Promise.all(servers.map((each) => judgeServer(context, each))),
     ]);
-    const gaps = [...addresses, ...servers, ...proxiedApi(context), ...proxiedProvisioning(context), ...esxi];
+    const cluster = { ...context.cluster, nodes, vips };
+    const findings = [
+      ...judgeAddresses(cluster),
+      ...serverFindings,
+      ...proxied.filter(({ kind }) => kind === 'api').map(judgeApi),
+      ...judgeProvisioning(cluster),
+      ...esxiHosts.map(judgeEsxi),
+    ];
 
-    const effective = `Effective noProxy: ${cluster.proxy?.effectiveNoProxy.join(',')}`;
-    const base = { vantage: 'node', location: cluster.locate('proxy.noProxy') } as const;
-    if (gaps.length === 0)
-      return [
-        {
-          ...base,
-          evidence: [effective],
-          status: 'pass',
-          target: 'proxy.noProxy',
-          message: 'Every known address and server on the site bypasses the proxy.',
-        },
-      ];
-    const line = correctedNoProxyLine(
-      cluster.config.proxy?.noProxy,
-      distinct(gaps.flatMap(({ entries }) => entries)),
-    );
-    const fix = step(`Nodes now get ${cluster.proxy?.effectiveNoProxy.join(',')}. Under proxy, write:`, line);
-    return gaps.map((gap) => ({ ...base, ...gap, evidence: [effective], fix }));
+    const effective = cluster.proxy?.effectiveNoProxy.join(',');
+    const base: Partial<Finding> = {
+      vantage: 'node',
+      location: cluster.locate('proxy.noProxy'),
+      evidence: [`Effective noProxy: ${effective}`],
+    };
+    if (findings.length === 0) {
+      const message = 'Every known address and server on the site bypasses the proxy.';
+      return [{ ...base, status: 'pass', target: 'proxy.noProxy', message }];
+    }
+    const line = suggestedNoProxyLine(cluster, flows, esxiHosts);
+    const fix = step(`Nodes now get ${effective}. Under proxy, write:`, line);
+    return findings.map((finding) => ({ ...base, ...finding, fix }));
   },
 });

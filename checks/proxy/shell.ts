@@ -1,5 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
+import {
+  defineBuiltIn,
+  type Cause,
+  type Connection,
+  type Context,
+  type Finding,
+} from '../../src/built-in.js';
 import { hostPort } from '../../src/model/addresses.js';
 import { curl, quote } from '../shared/commands.js';
 import { uploadHosts } from '../vsphere/lib/esxi-hosts.js';
@@ -43,6 +49,11 @@ async function judge(
   const isClusterProxy = route.via === 'proxy' && isDeepStrictEqual(route.proxy, cluster.proxy?.https);
   const isMissingAnyway =
     refusal === 'unresolved' && kind === 'api' && (await probes.node.resolve(host)).addresses.length === 0;
+  const dependsOn: Cause[] = [];
+  if (isMissingAnyway) dependsOn.push({ check: 'dns.api' });
+  if (isClusterProxy && seen.failure.at === 'proxy')
+    dependsOn.push({ check: 'proxy.connect', target: proxyTarget(route.proxy) });
+  if (seen.failure.kind === 'dns-down') dependsOn.push({ check: 'dns.servers' });
   return [
     {
       ...base,
@@ -51,13 +62,7 @@ async function judge(
       message: `${opening}, but ${seen.failure.detail}.`,
       fix,
       reproduce: route.via === 'proxy' ? curl(seen) : undefined,
-      dependsOn: [
-        ...(isMissingAnyway ? [{ check: 'dns.api' as const }] : []),
-        ...(isClusterProxy && seen.failure.at === 'proxy'
-          ? [{ check: 'proxy.connect' as const, target: proxyTarget(route.proxy) }]
-          : []),
-        ...(seen.failure.kind === 'dns-down' ? [{ check: 'dns.servers' as const }] : []),
-      ],
+      dependsOn,
     },
   ];
 }
@@ -84,6 +89,7 @@ export default defineBuiltIn({
   consequence: 'The installer itself cannot reach that server, however well the cluster comes up.',
   offline: true,
   drawing: { place: 'Proxy' },
+  codes: ['proxied', 'proxy-unusable', 'proxy-denied', 'proxy-unresolved', 'proxy-unreachable'],
   explain: {
     does: "Applies HTTPS_PROXY and NO_PROXY by Go's rules, as openshift-install will, to the API, vCenter, Prism and the ESXi hosts. Fails when they lead to a proxy that refuses them, and warns when it does not.",
     fix: 'Add the names to NO_PROXY in the shell that runs the installer. The proxy block of the config does not apply to it.',

@@ -1,7 +1,7 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
-import { distinct } from '../../src/model/lists.js';
+import { groupBy } from '../../src/model/lists.js';
 import { quote } from '../shared/commands.js';
-import { fromProblem, registryTarget, softenedIfSpare } from './lib/registry.js';
+import { fromProblem, PROBLEM_CODES, registryTarget, softenedIfSpare } from './lib/registry.js';
 import { sentence } from '../shared/requests.js';
 import { NO_API } from '../shared/symptoms.js';
 import { step } from '../shared/words.js';
@@ -14,37 +14,45 @@ interface Candidate {
 const OCP_RELEASE = 'quay.io/openshift-release-dev/ocp-release';
 const RED_HAT_REGISTRIES = ['quay.io', 'registry.redhat.io'];
 
-function candidates({ cluster, flows, probes }: Context): Candidate[] {
+/** Where the release will be pulled from. With none named, the usual place is presumed. */
+function releaseRepositories({ cluster, flows, probes }: Context): string[] {
   const { release, releaseIsMirrored, mirrorsOf } = flows;
+  if (release) {
+    const mirrors = mirrorsOf(release.repository);
+    return mirrors.length > 0 ? mirrors : [release.repository];
+  }
+  const isOcp = cluster.distribution === 'ocp' || probes.registry.secretKey(OCP_RELEASE) !== undefined;
+  return isOcp && !releaseIsMirrored ? [OCP_RELEASE] : [];
+}
+
+function candidates(context: Context): Candidate[] {
+  const { cluster, flows, probes } = context;
   const hasEntry = (repository: string): boolean => probes.registry.secretKey(repository) !== undefined;
   const mirrors = cluster.mirrors.flatMap((rule) => rule.mirrors.map(({ repository }) => repository));
-  const releaseMirrors = release ? mirrorsOf(release.repository) : [];
-  const usual = releaseIsMirrored
-    ? []
-    : [OCP_RELEASE].filter((each) => hasEntry(each) || cluster.distribution === 'ocp');
-  const serving = !release ? usual : releaseMirrors.length > 0 ? releaseMirrors : [release.repository];
   const isContacted = (host: string): boolean =>
     flows.connections.some((each) => each.kind === 'egress' && each.host === host);
   const all = [
-    ...[...serving, ...mirrors].map((repository) => ({ repository, isNeeded: true })),
+    ...[...releaseRepositories(context), ...mirrors].map((repository) => ({ repository, isNeeded: true })),
     ...RED_HAT_REGISTRIES.filter((host) => isContacted(host) && hasEntry(host)).map((repository) => ({
       repository,
       isNeeded: false,
     })),
   ];
   // One login for each registry and entry.
-  const keys = all.map(
+  const byLogin = groupBy(
+    all,
     ({ repository }) => `${registryTarget(repository)} ${probes.registry.secretKey(repository)}`,
   );
-  return distinct(keys).flatMap((key) => all[keys.indexOf(key)] ?? []);
+  return [...byLogin.values()].map(([first]) => first);
 }
 
 async function judge(context: Context, { repository, isNeeded }: Candidate): Promise<Finding> {
   const { probes, cluster, flows } = context;
   const [host = ''] = repository.split('/');
   const key = probes.registry.secretKey(repository);
+  const isEntryForPath = key !== undefined && key.includes('/') && !key.includes('://');
   const base = {
-    target: key?.includes('://') === false && key.includes('/') ? key : registryTarget(repository),
+    target: isEntryForPath ? key : registryTarget(repository),
     location: cluster.locate('pullSecret'),
     vantage: 'node',
   } as const;
@@ -120,6 +128,7 @@ export default defineBuiltIn({
   consequence:
     'The bootstrap node cannot pull the release, and the installer waits for the API with no word of why.',
   drawing: { place: 'Registries' },
+  codes: ['maybe-login-required', ...PROBLEM_CODES],
   explain: {
     does: "Logs in once, with Basic or a token, to the registry that serves the release and to each mirror, using the entry that nodes would pick. Fails on a rejection, or when a mirror needs a login and no entry matches. A rejection by Red Hat's other registries, or by a spare mirror, warns.",
     fix: 'Renew the pull secret, or add an entry whose name matches the mirror, port included.',

@@ -1,6 +1,6 @@
 import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
 import { curl } from '../shared/commands.js';
-import { reachServer } from '../shared/reach.js';
+import { REACH_CODES, reachServer } from '../shared/reach.js';
 import { softenedIfSpare } from './lib/registry.js';
 
 async function judge(context: Context, connection: Connection): Promise<Finding> {
@@ -36,6 +36,7 @@ export default defineBuiltIn({
   title: 'Each mirror answers, with a certificate that the nodes trust',
   consequence: 'The bootstrap node cannot pull the release, so the API never comes up.',
   drawing: { place: 'Registries' },
+  codes: ['not-a-registry', ...REACH_CODES],
   explain: {
     does: "Resolves and contacts each mirror as a node would. Its certificate must be current, have a subject alternative name, and chain to additionalTrustBundle or a public root; this host's own additions do not count. Only warns when each of its sources has another mirror that works.",
     fix: "Add the mirror's CA to additionalTrustBundle, or reissue its certificate.",

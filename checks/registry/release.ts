@@ -1,117 +1,10 @@
-import {
-  defineBuiltIn,
-  type Context,
-  type Component,
-  type Finding,
-  type RegistryProblem,
-} from '../../src/built-in.js';
-import { distinct } from '../../src/model/lists.js';
-import { quote } from '../shared/commands.js';
-import { fromProblem, usableOf } from './lib/registry.js';
-import { sentence } from '../shared/requests.js';
-import { list, step } from '../shared/words.js';
+import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
+import { step } from '../shared/words.js';
+import { judgeComponents } from './lib/components.js';
+import { MIRROR_AGAIN, skopeo, unfetched, worthAsking } from './lib/pulls.js';
+import { PROBLEM_CODES } from './lib/registry.js';
 
 const UNSUPPORTED_BUILD = /nightly|[.-]ci[.-]|^registry\.(svc\.)?ci\.openshift\.org\//;
-const MIRROR_AGAIN =
-  'Mirror the release again, and use the imageDigestSources that the mirroring tool prints.';
-
-function skopeo(repository: string, version: string): string {
-  return `skopeo inspect --raw --authfile pull-secret.json ${quote(`docker://${repository}${version.includes(':') ? '@' : ':'}${version}`)}`;
-}
-
-async function unfetched(
-  context: Context,
-  target: string,
-  what: string,
-  problem: RegistryProblem,
-): Promise<Finding> {
-  const finding = await fromProblem(context, problem);
-  // If the login check could not get in either, that is the cause.
-  const atLogin =
-    problem.kind.startsWith('login-') || !/\/v2\/.+\/(manifests|blobs)\//.test(problem.request.url);
-  return {
-    ...finding,
-    target,
-    message: `The nodes cannot fetch ${what}. ${sentence(problem.detail)}`,
-    dependsOn: [...(finding.dependsOn ?? []), ...(atLogin ? [{ check: 'registry.auth' as const }] : [])],
-  };
-}
-
-/** A mirror that is down is passed over, so that it cannot hide what the others lack. */
-async function worthAsking(context: Context, places: string[]): Promise<string[]> {
-  const usable = await usableOf(context, places);
-  return usable.length > 0 ? usable : places;
-}
-
-/** Undefined when one of the places has it. Otherwise the first problem that is more than an absence, if any. */
-async function missingFrom(
-  { probes }: Context,
-  places: string[],
-  digest: string,
-): Promise<RegistryProblem | undefined> {
-  const problems: RegistryProblem[] = [];
-  for (const place of places) {
-    const { problem } = await probes.registry.has(place, digest);
-    if (!problem) return undefined;
-    problems.push(problem);
-  }
-  return problems.find(({ kind }) => kind !== 'not-found') ?? problems[0];
-}
-
-async function judgeComponents(context: Context, target: string, components: Component[]): Promise<Finding> {
-  const { mirrorsOf } = context.flows;
-  const unmapped = components.find(({ repository }) => mirrorsOf(repository).length === 0);
-  const direct = unmapped && (await missingFrom(context, [unmapped.repository], unmapped.digest));
-  if (unmapped && direct) {
-    const finding = await unfetched(
-      context,
-      target,
-      `the release's components from ${unmapped.repository}, which no mirror covers`,
-      direct,
-    );
-    return {
-      ...finding,
-      code: 'components-not-mirrored',
-      fix: `Add ${unmapped.repository} as a source under imageDigestSources.`,
-    };
-  }
-  const mirrored = components.filter(({ repository }) => mirrorsOf(repository).length > 0);
-  const placesOf = new Map<string, string[]>();
-  for (const repository of distinct(mirrored.map((each) => each.repository)))
-    placesOf.set(repository, await worthAsking(context, mirrorsOf(repository)));
-  const problems = await Promise.all(
-    mirrored.map(({ repository, digest }) => missingFrom(context, placesOf.get(repository) ?? [], digest)),
-  );
-  const absent = mirrored.filter((_, index) => problems[index]?.kind === 'not-found');
-  if (absent[0]) {
-    const places = await worthAsking(
-      context,
-      distinct(absent.flatMap(({ repository }) => mirrorsOf(repository))),
-    );
-    return {
-      status: 'fail',
-      target,
-      vantage: 'node',
-      code: 'components-missing',
-      message: `${list(places)} lacks ${absent.length} of the release's ${components.length} components: ${list(
-        absent.map(({ name }) => name),
-        20,
-      )}.`,
-      evidence: absent.map(({ name, digest }) => `${name} ${digest}`),
-      consequence: 'The install stops at the first of them that it needs, with "manifest unknown".',
-      fix: MIRROR_AGAIN,
-      reproduce: skopeo(places[0] ?? '', absent[0].digest),
-    };
-  }
-  const other = problems.find((problem) => problem !== undefined);
-  if (other) return unfetched(context, target, "all of the release's components", other);
-  return {
-    status: 'pass',
-    target,
-    vantage: 'node',
-    message: `The mirror has the release and ${mirrored.length} of its ${components.length} components.`,
-  };
-}
 
 async function judgeAt(context: Context, target: string, place: string, version: string): Promise<Finding> {
   const { flows, probes } = context;
@@ -177,6 +70,7 @@ export default defineBuiltIn({
   title: 'The release can be fetched where the nodes will fetch it',
   consequence: 'The bootstrap node cannot pull the release, so the API never comes up.',
   drawing: { place: 'Registries' },
+  codes: ['components-missing', 'components-not-mirrored', 'nightly', ...PROBLEM_CODES],
   explain: {
     does: "Fetches the release's manifest and starts one download, following its redirect. On a mirror it reads the list of components from the top layer and asks for each. Warns of a nightly or CI build. The release comes from --release-image, the settings or openshift-install.",
     fix: 'Mirror the release again, or allow the host that serves its content.',
@@ -200,9 +94,9 @@ export default defineBuiltIn({
     }
     const { repository: target, version } = release;
     const attempts: Finding[] = [];
-    for (const place of mirrorsOf(target).length > 0
-      ? await worthAsking(context, mirrorsOf(target))
-      : [target]) {
+    const mirrors = mirrorsOf(target);
+    const places = mirrors.length > 0 ? await worthAsking(context, mirrors) : [target];
+    for (const place of places) {
       attempts.push(await judgeAt(context, target, place, version));
       if (attempts.at(-1)?.status === 'pass') break;
     }

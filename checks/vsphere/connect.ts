@@ -1,12 +1,13 @@
 import {
   defineBuiltIn,
-  type Context,
+  type Cause,
   type Connection,
+  type Context,
   type Finding,
   type HttpFailure,
 } from '../../src/built-in.js';
 import { curl, nc, quote } from '../shared/commands.js';
-import { failureCode, upstreamCauses } from '../shared/requests.js';
+import { failureCode, REQUEST_CODES, upstreamCauses } from '../shared/requests.js';
 import { failForIpi, whyNoVCenter } from './lib/vcenter.js';
 import { step } from '../shared/words.js';
 
@@ -52,6 +53,7 @@ async function fromInstaller(context: Context, connection: Connection): Promise<
     return { ...base, status: 'pass', message: 'Answers, with a certificate that this host trusts.' };
   const isUnresolved =
     failure.at === 'server' && (failure.kind === 'unresolved' || failure.kind === 'dns-down');
+  const lookup: Cause[] = isUnresolved ? [{ check: 'vsphere.dns', target: host }] : [];
   return {
     ...base,
     status: 'fail',
@@ -59,10 +61,7 @@ async function fromInstaller(context: Context, connection: Connection): Promise<
     message: `This host must reach vCenter, but ${failure.detail}.`,
     fix: 'Open port 443 from this host and from the machine network to vCenter.',
     reproduce: curl(seen),
-    dependsOn: [
-      ...upstreamCauses(seen, 'installer', target),
-      ...(isUnresolved ? [{ check: 'vsphere.dns' as const, target: host }] : []),
-    ],
+    dependsOn: [...upstreamCauses(seen, 'installer', target), ...lookup],
     ...(failure.kind === 'untrusted' &&
       failure.at === 'server' &&
       (await distrust(context, connection, failure))),
@@ -98,6 +97,7 @@ export default defineBuiltIn({
   title: 'vCenter answers on 443, with a certificate that this host trusts',
   consequence: 'No machine or volume can be created.',
   drawing: { place: 'vCenter', bothVantages: true },
+  codes: REQUEST_CODES,
   explain: {
     does: "Connects to each vCenter as the installer will: through this shell's proxy, and trusting the system store alone. Fails when the port is closed, or for IPI when the certificate is not trusted. No login is sent to an untrusted server.",
     fix: "Open the port, or add vCenter's CA to the system store. additionalTrustBundle does not help the installer.",

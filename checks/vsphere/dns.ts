@@ -1,5 +1,5 @@
 import { defineBuiltIn } from '../../src/built-in.js';
-import { judgeHostName } from '../shared/host-name.js';
+import { HOST_NAME_CODES, judgeHostName } from '../shared/host-name.js';
 import { NO_WORKERS } from '../shared/symptoms.js';
 import { whyNoVCenter } from './lib/vcenter.js';
 
@@ -9,6 +9,7 @@ export default defineBuiltIn({
   consequence:
     'The masters cannot reach vCenter, so no worker is created, and the authentication, console and ingress operators never finish.',
   drawing: { place: 'DNS', bothVantages: true },
+  codes: HOST_NAME_CODES,
   explain: {
     does: "Looks each vCenter up with this host's own lookup and on each of the nodes' nameservers, unless a proxy does that for them. Says so when only /etc/hosts knows it.",
     fix: 'Add the record to DNS, or have the nameserver forward its zone.',

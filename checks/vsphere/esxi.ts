@@ -1,9 +1,10 @@
 import { defineBuiltIn, type Context, type Finding, type VCenter } from '../../src/built-in.js';
 import { hostPort } from '../../src/model/addresses.js';
+import { distinct } from '../../src/model/lists.js';
 import { judgeServerPort } from '../shared/closed-port.js';
 import { clusterOf } from './lib/inventory.js';
 import { eligibleHosts, uploadHosts, type UploadHost } from './lib/esxi-hosts.js';
-import { judgeHostName } from '../shared/host-name.js';
+import { HOST_NAME_CODES, judgeHostName } from '../shared/host-name.js';
 import { NO_WORKERS } from '../shared/symptoms.js';
 import { failForIpi, unreadVCenter, whyNoVCenter } from './lib/vcenter.js';
 import { WHO } from '../shared/words.js';
@@ -93,6 +94,16 @@ export default defineBuiltIn({
   consequence:
     'The installer uploads the boot image straight to one of these hosts, and stops when it cannot.',
   drawing: { place: 'ESXi hosts', bothVantages: true },
+  codes: distinct([
+    'no-usable-host',
+    'no-cluster',
+    'vcenter-unreadable',
+    'refused',
+    'unreachable',
+    'silent',
+    'untried',
+    ...HOST_NAME_CODES,
+  ]),
   explain: {
     does: "Lists the usable hosts of each failure domain's cluster from vCenter, since no config names them. For IPI, fails when this host cannot resolve or reach one, or only /etc/hosts knows it. Other findings warn.",
     fix: 'Add the hosts to DNS under the names that vCenter has for them, and open port 443.',

@@ -6,6 +6,7 @@ import {
   type InventoryName,
   type InventoryObject,
 } from '../../src/built-in.js';
+import { groupBy } from '../../src/model/lists.js';
 import { quote } from '../shared/commands.js';
 import {
   clusterOf,
@@ -158,6 +159,19 @@ export default defineBuiltIn({
   title: 'What the failure domains name exists in vCenter',
   consequence: 'The installer stops, or machines and volumes cannot be created.',
   drawing: { place: 'vCenter' },
+  codes: [
+    'no-datacenter',
+    'no-cluster',
+    'no-datastore',
+    'no-folder',
+    'no-resource-pool',
+    'no-network',
+    'no-template',
+    'no-tag',
+    'inexact-name',
+    'low-space',
+    'vcenter-unreadable',
+  ],
   explain: {
     does: 'Looks for the datacenter, cluster, datastore, networks, folder, resource pool and template of each failure domain, and with several domains for their region and zone tags. Offers the nearest name. For IPI, warns of too little free space.',
     fix: 'Correct the path, create the object, or give the account read access to it.',
@@ -178,11 +192,7 @@ export default defineBuiltIn({
         await Promise.all(view.domains.map((domain) => judgeDomain(context, view, domain)))
       ).flat();
       // Domains often share a datacenter or a datastore.
-      return findings.filter(
-        (finding, index) =>
-          findings.findIndex(
-            ({ target, message }) => target === finding.target && message === finding.message,
-          ) === index,
-      );
+      const alike = groupBy(findings, ({ target, message }) => `${target} ${message}`);
+      return [...alike.values()].map(([first]) => first);
     }),
 });

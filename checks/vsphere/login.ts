@@ -86,6 +86,7 @@ export default defineBuiltIn({
   consequence: 'Neither the installer nor the cluster can use vCenter.',
   needsLogin: 'vcenter',
   drawing: { place: 'vCenter' },
+  codes: ['rejected', 'not-vcenter', 'csi-user-name', 'csi-password', 'vcenter-unreadable'],
   explain: {
     does: 'Logs in to each vCenter once, over verified TLS, and out again at the end. Warns of a user name or password that is known to break the CSI driver. Skipping it skips the checks that need the login.',
     fix: 'Correct the login. Write the user as user@domain.',

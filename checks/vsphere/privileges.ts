@@ -119,6 +119,7 @@ export default defineBuiltIn({
   title: 'The vCenter account has the privileges that an install needs',
   consequence: 'The installer stops at the first operation that is denied, and reports only that one.',
   drawing: { place: 'vCenter' },
+  codes: ['missing-privileges', 'vcenter-unreadable'],
   explain: {
     does: "Reads the account's effective privileges on the root folder and on each object of each failure domain, and lists all that are missing at once. Fails for IPI, and warns otherwise.",
     fix: 'Add the privileges to the role, and let it propagate on clusters, pools, folders and datacenters.',

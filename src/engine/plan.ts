@@ -1,4 +1,3 @@
-import { correctedNoProxyLine } from '../model/no-proxy-line.js';
 import { buildPlan, type Plan } from '../model/plan.js';
 import { UserError } from '../model/user-error.js';
 import type { PreflightOptions } from './options.js';
@@ -9,16 +8,14 @@ import { assertSoundConfig } from './sound-config.js';
 export async function makePlan(options: PreflightOptions, runtime: Runtime): Promise<Plan> {
   const prepared = await prepare(options, runtime);
   const { cluster, flows, settings, assumptions, redact } = prepared;
-  const { name, domain, platform, method, openshiftVersion, config, staticDns } = cluster;
+  const { name, domain, platform, method, openshiftVersion, staticDns } = cluster;
   if (domain === '')
     throw new UserError(
       'metadata.name and baseDomain do not make a DNS name. "ocp-preflight --offline" says why.',
     );
   await assertSoundConfig(prepared, runtime);
   const nameservers = settings.nameservers ?? staticDns.nameservers.map(({ address }) => address);
-  const plan = buildPlan(cluster, flows, nameservers, (additions) =>
-    correctedNoProxyLine(config.proxy?.noProxy, additions),
-  );
+  const plan = buildPlan(cluster, flows, nameservers);
   return cleanDeep(
     { schemaVersion: 1, cluster: { name, domain, platform, method, openshiftVersion }, assumptions, ...plan },
     redact,

@@ -1,6 +1,7 @@
 // The public hosts that an install contacts, after the firewall page of the OpenShift documentation.
 import type { Cluster } from './cluster.js';
 import type { Need, Vantage } from './flows.js';
+import { holdsFor, type Releases } from './releases.js';
 
 export interface PublicHost {
   kind: 'egress' | 'cdn';
@@ -14,6 +15,9 @@ export interface PublicHost {
 }
 
 type Row = [host: string, why: string, path?: string];
+
+/** Later releases of OKD boot from the same host as OpenShift. */
+const OKD_ON_FEDORA: Releases = { upTo: '4.15' };
 
 const QUAY_CDN = ['cdn', 'cdn01', 'cdn02', 'cdn03', 'cdn04', 'cdn05', 'cdn06'].map(
   (label) => `${label}.quay.io`,
@@ -93,28 +97,19 @@ function bootImageHost({
     hasTemplates
   )
     return [];
-  const isFedora = distribution === 'okd' && /^4\.(\d|1[0-5])$/.test(openshiftVersion ?? '');
+  const isFedora = distribution === 'okd' && holdsFor(OKD_ON_FEDORA, openshiftVersion) === 'yes';
   return [isFedora ? 'builds.coreos.fedoraproject.org' : 'rhcos.mirror.openshift.com'];
 }
 
+/** Empty for an endpoint of the user's that is no URL. */
+function entry([where, why, path = '/']: Row, need: Need, more: Partial<PublicHost> = {}): PublicHost[] {
+  const url = URL.parse(where.includes('://') ? where : `https://${where}`);
+  if (!url) return [];
+  const port = Number(url.port) || 443;
+  return [{ kind: 'egress', from: 'node', host: url.hostname, port, path, need, why, ...more }];
+}
+
 export function publicHosts(cluster: Cluster): PublicHost[] {
-  const entry = ([where, why, path = '/']: Row, need: Need, more: Partial<PublicHost> = {}): PublicHost[] => {
-    const url = URL.parse(where.includes('://') ? where : `https://${where}`);
-    return url
-      ? [
-          {
-            kind: 'egress',
-            from: 'node',
-            host: url.hostname,
-            port: Number(url.port) || 443,
-            path,
-            need,
-            why,
-            ...more,
-          },
-        ]
-      : [];
-  };
   return [
     ...entry(['quay.io', 'release images', '/v2/'], 'required'),
     ...QUAY_CDN.flatMap((host) =>

@@ -97,6 +97,20 @@ describe('plan', () => {
     assert.equal(rule.destination, `${API} (203.0.113.5)`);
   });
 
+  for (const fields of [['httpProxy'], ['httpsProxy'], ['httpProxy', 'httpsProxy']]) {
+    it(`prints the noProxy line of proxy.no-proxy, with ${fields.join(' and ')} and a node outside the machine network`, async () => {
+      const scenario = behindProxy(upi());
+      const { proxy } = scenario.config;
+      scenario.config.proxy = Object.fromEntries(fields.map((field) => [field, proxy[field]]));
+      scenario.settings.nodes = [{ name: 'worker0', address: '203.0.113.7' }];
+      const line = 'noProxy: "203.0.113.7,.ocp.example.com"';
+      assert.equal((await plan(scenario, 'json')).proxy.noProxyLine, line);
+      const { report } = await check({ ...scenario, args: ['--offline', '--only', 'proxy.no-proxy'] });
+      const { fix } = report.results.find(({ code }) => code === 'nodes-proxied');
+      assert.equal(fix.split('\n').at(-1).trim(), line);
+    });
+  }
+
   it('keeps the provisioning network from the proxy', async () => {
     const scenario = behindProxy(upi());
     scenario.config.platform = { baremetal: { apiVIPs: [ADDRESS.api], ingressVIPs: [ADDRESS.ingress] } };

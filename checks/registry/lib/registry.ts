@@ -2,7 +2,7 @@ import type { Cause, Context, Finding, RegistryProblem } from '../../../src/buil
 import { distinct } from '../../../src/model/lists.js';
 import { curl } from '../../shared/commands.js';
 import { isNodesOwnMiss } from '../../shared/reach.js';
-import { failureCode, upstreamCauses } from '../../shared/requests.js';
+import { failureCode, REQUEST_CODES, upstreamCauses } from '../../shared/requests.js';
 import { list } from '../../shared/words.js';
 
 /** `host:port`, as the flows name a registry. */
@@ -10,6 +10,18 @@ export function registryTarget(repository: string): string {
   const [host = ''] = repository.split('/');
   return /:\d+$/.test(host) ? host.toLowerCase() : `${host.toLowerCase()}:443`;
 }
+
+/** Those that `fromProblem` gives. */
+export const PROBLEM_CODES = [
+  'login-rejected',
+  'login-required',
+  'denied',
+  'not-found',
+  'rate-limited',
+  'redirect-loop',
+  'status',
+  ...REQUEST_CODES,
+];
 
 /** The parts of a finding that follow from the problem alone. */
 export async function fromProblem(

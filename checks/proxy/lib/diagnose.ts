@@ -1,0 +1,164 @@
+// Why a request through the cluster's proxy failed, where the proxy itself is the cause.
+import type {
+  Connection,
+  Context,
+  FindingBody,
+  HttpFailure,
+  HttpObservation,
+  ProxyServer,
+} from '../../../src/built-in.js';
+import { judgeHostName } from '../../shared/host-name.js';
+import { failureCode, proxyRefusal, proxyTarget, sentence } from '../../shared/requests.js';
+import { step } from '../../shared/words.js';
+
+export interface Trial {
+  context: Context;
+  proxy: ProxyServer;
+  field: 'httpProxy' | 'httpsProxy';
+  /** What nodes will send through the proxy, public hosts first. */
+  proxied: Connection[];
+  seen: HttpObservation;
+  failure: HttpFailure;
+}
+
+/** How many other hosts are tried before the proxy counts as denying everything. */
+const SECOND_OPINIONS = 3;
+const MAY_BE_WRONG_SCHEME = ['not-tls', 'closed', 'malformed', 'timeout', 'tls-error'];
+
+function ownPage({ context }: Trial, url: string): Promise<HttpObservation> {
+  return context.probes.node.http(`${url}/`, { via: 'direct', insecure: true });
+}
+
+async function wrongScheme(trial: Trial): Promise<FindingBody | undefined> {
+  const { proxy, field, failure } = trial;
+  if (!MAY_BE_WRONG_SCHEME.includes(failure.kind) && failure.status !== 400) return undefined;
+  if (failure.at === 'server') return undefined;
+  const other = `${proxy.scheme === 'http' ? 'https' : 'http'}://${proxyTarget(proxy)}`;
+  if (!(await ownPage(trial, other)).response) return undefined;
+  const login = proxy.credentials ? '<user>:<password>@' : '';
+  return {
+    status: 'fail',
+    code: 'wrong-scheme',
+    message: `${field} begins with ${proxy.scheme}://, but that port speaks ${proxy.scheme === 'http' ? 'TLS' : 'plain HTTP'}.`,
+    fix:
+      field === 'httpProxy' && proxy.scheme === 'http'
+        ? 'Name a port on which the proxy speaks plain HTTP: the installer takes no other scheme in httpProxy.'
+        : step(
+            'The scheme says how to reach the proxy itself. Under proxy, write:',
+            `${field}: ${other.replace('://', `://${login}`)}`,
+          ),
+  };
+}
+
+async function untrusted({
+  context,
+  proxy,
+  proxied,
+  seen,
+  failure,
+}: Trial): Promise<FindingBody | undefined> {
+  if (failure.kind !== 'untrusted') return undefined;
+  const issuer = failure.certificate?.issuer;
+  const fix = `Add the certificate of the CA "${issuer}" to additionalTrustBundle.`;
+  if (failure.at === 'proxy') {
+    const unknown = failure.certificateProblem === 'unknown-issuer';
+    return {
+      status: 'fail',
+      code: failureCode(failure),
+      message: sentence(failure.detail),
+      fix: unknown ? fix : "Reissue the proxy's certificate.",
+    };
+  }
+  // Only a public host is sure to have a certificate that nodes trust.
+  if (proxied[0]?.kind !== 'egress' || failure.certificateProblem !== 'unknown-issuer') return undefined;
+  const here = await context.probes.installer.http(seen.url, { via: proxy });
+  const contrast =
+    here.failure?.kind === 'untrusted'
+      ? ''
+      : ' This host trusts that CA, but nodes do not get its trust store.';
+  const isNeeded = proxied.some(({ kind, need }) => kind === 'egress' && need === 'required');
+  return {
+    status: isNeeded ? 'fail' : 'warn',
+    unverified: !isNeeded,
+    code: 'untrusted-ca',
+    message: `The proxy re-signs TLS as "${issuer}", a CA that the nodes will not trust.${contrast}`,
+    fix,
+  };
+}
+
+async function unusable(trial: Trial): Promise<FindingBody | undefined> {
+  const { context, proxy, field, failure } = trial;
+  if (failure.status === 407) {
+    return {
+      status: 'fail',
+      code: proxy.credentials ? 'login-rejected' : 'login-required',
+      message: `The proxy ${proxy.credentials ? `rejects the credentials in ${field}` : `wants a login, and ${field} has none`} (407).`,
+      fix: step(
+        'Nodes speak only Basic authentication. Percent-encode special characters, and write under proxy:',
+        `${field}: ${proxy.scheme}://<user>:<password>@${proxyTarget(proxy)}`,
+      ),
+    };
+  }
+  if (failure.kind === 'unresolved' || failure.kind === 'dns-down')
+    return judgeHostName(context, proxy, ['node']);
+  // A proxy is silent while it waits for a dark server, too. Its own error page shows that it is alive.
+  const isMute =
+    failure.at === 'tunnel' && failure.kind !== 'proxy-status' && !(await ownPage(trial, proxy.url)).response;
+  if (failure.at !== 'proxy' && !isMute) return undefined;
+  return {
+    status: 'fail',
+    code: failure.kind === 'timeout' ? 'silent' : failure.kind,
+    message: `Nodes must reach the proxy in ${field}, but ${failure.detail}.`,
+    fix: 'Correct the host and port, start the proxy, or open the firewall to it.',
+  };
+}
+
+async function deniesAll({
+  context,
+  proxy,
+  field,
+  proxied,
+  failure,
+}: Trial): Promise<FindingBody | undefined> {
+  const refusal = proxyRefusal(failure);
+  if (field !== 'httpsProxy' || !refusal) return undefined;
+  const others = proxied
+    .slice(1)
+    .filter(({ kind }) => kind !== 'ingress' || !context.cluster.isCloud)
+    .slice(0, SECOND_OPINIONS);
+  const replies = await Promise.all(
+    others.map(({ url }) => context.probes.node.http(url, { via: proxy, brief: true })),
+  );
+  if (replies.some((reply) => proxyRefusal(reply.failure) !== refusal)) return undefined;
+  const outside = await context.site.isOutside();
+  const isNeeded = proxied.some(({ kind, need }) => kind === 'egress' && need === 'required');
+  if (refusal !== 'denied') {
+    const message = `The proxy cannot ${refusal === 'unresolved' ? 'resolve' : 'reach'} the public hosts: ${failure.detail}.`;
+    return isNeeded
+      ? {
+          status: 'fail',
+          code: 'no-way-out',
+          message,
+          fix: "Repair the proxy's own DNS, route or parent proxy.",
+        }
+      : undefined;
+  }
+  // With the release mirrored, a proxy that lets nothing out is in order; proxy.no-proxy judges the rest.
+  if (!isNeeded && !outside) return undefined;
+  return {
+    status: outside ? 'warn' : 'fail',
+    unverified: outside,
+    code: 'denies-all',
+    message: `The proxy denies every request from this host: ${failure.detail}.${outside ? ' It may serve the machine network alone: test from there.' : ''}`,
+    fix: 'Have the proxy admit the machine network, and allow the hosts that the cluster needs.',
+  };
+}
+
+/** Undefined when the proxy is sound, and the failure lies beyond it. */
+export async function diagnose(trial: Trial): Promise<FindingBody | undefined> {
+  for (const find of [wrongScheme, untrusted, unusable, deniesAll]) {
+    const finding = await find(trial);
+    if (finding) return finding;
+  }
+  return undefined;
+}
