@@ -12,8 +12,19 @@ function bundleOf({ cluster }: Context): Bundle {
   return parseBundle(cluster.config.additionalTrustBundle ?? '');
 }
 
+/** Several rules ask, and a bundle with every public root takes long to parse. */
+const parsed = new WeakMap<Context, (X509Certificate | undefined)[]>();
+
+/** One for each block. Undefined where it is no certificate. */
+function parsedBlocks(context: Context): (X509Certificate | undefined)[] {
+  const certificates =
+    parsed.get(context) ?? bundleOf(context).blocks.map(({ pem }) => parseCertificate(pem));
+  parsed.set(context, certificates);
+  return certificates;
+}
+
 function certificatesOf(context: Context): X509Certificate[] {
-  return bundleOf(context).blocks.flatMap(({ pem }) => parseCertificate(pem) ?? []);
+  return parsedBlocks(context).filter((certificate) => certificate !== undefined);
 }
 
 function named({ subject }: X509Certificate): string {
@@ -73,8 +84,8 @@ const RULES: Rule[] = [
     code: 'not-a-certificate',
     source: 'installer: validate.CABundle',
     find: (context) =>
-      bundleOf(context).blocks.flatMap(({ pem, type }, index) => {
-        if (parseCertificate(pem)) return [];
+      bundleOf(context).blocks.flatMap(({ type }, index) => {
+        if (parsedBlocks(context)[index]) return [];
         const message = `Block ${index + 1} of the trust bundle (${type}) is not a whole certificate.`;
         return { at: FIELD, message, fix: 'Keep only certificates, and copy each one whole.' };
       }),

@@ -70,7 +70,7 @@ export async function usableOf(context: Context, repositories: string[]): Promis
   return repositories.filter((_, index) => usable[index]);
 }
 
-/** Nodes move on to a source's next mirror, so a mirror's fault only warns while each source has a usable one. */
+/** Nodes move on to a source's next mirror, so a mirror's failure only warns while each source has a usable one. */
 export async function softenedIfSpare(context: Context, server: string, finding: Finding): Promise<Finding> {
   const rules = context.cluster.mirrors;
   const served = rules.filter(({ mirrors }) =>
