@@ -1,5 +1,14 @@
-import { isIP } from 'node:net';
-import { defineBuiltIn, type Finding } from '../../src/built-in.js';
+import { defineBuiltIn, type Context, type Network } from '../../src/built-in.js';
+import { canonicalAddress } from '../../src/model/addresses.js';
+import {
+  applyRules,
+  codesOf,
+  orPass,
+  orUnverified,
+  type Breach,
+  type Maybe,
+  type Rule,
+} from './lib/rules.js';
 
 const NOUNS: Record<string, string> = {
   proxy: 'The proxy',
@@ -10,84 +19,87 @@ const NOUNS: Record<string, string> = {
   ingress: 'The ingress address',
 };
 
+interface Server {
+  noun?: string;
+  /** Its name or address. A nameserver has none. */
+  host?: string;
+  /** Undefined when only DNS could tell, and the run is offline. */
+  addresses?: string[];
+}
+
+async function addressesOf(
+  { flows, probes, offline }: Context,
+  host: string,
+  url: string,
+): Promise<Server['addresses']> {
+  if (canonicalAddress(host)) return [host];
+  const known = flows.names.find(({ name }) => name === host)?.addresses ?? [];
+  if (known.length > 0) return known;
+  return offline ? undefined : (await probes.node.resolve(new URL(url).hostname)).addresses;
+}
+
+async function findServers(context: Context): Promise<Server[]> {
+  const { cluster, flows, site } = context;
+  const connections = flows.connections.filter(({ kind, from, route }) => {
+    const isBalancer = kind === 'api' || kind === 'ingress';
+    return kind in NOUNS && from === 'node' && (isBalancer ? !cluster.isCloud : route.via === 'direct');
+  });
+  const byHost = new Map(connections.map((connection) => [connection.host, connection]));
+  const servers = await Promise.all(
+    [...byHost.values()].map(async ({ kind, host, url }) => ({
+      noun: NOUNS[kind],
+      host,
+      addresses: await addressesOf(context, host, url),
+    })),
+  );
+  if (site.nameserversAreAssumed) return servers;
+  return [...servers, { noun: 'The nameserver', addresses: site.nameservers.map(({ address }) => address) }];
+}
+
+function clashIn(network: Network, purpose: string, servers: Server[]): Maybe<Breach> {
+  const clashes = servers.flatMap(({ noun, host, addresses = [] }) =>
+    addresses
+      .filter((address) => network.contains(address))
+      .map((address) => (host && host !== address ? `${host} (${address})` : address))
+      .map((shown) => `${noun} ${shown} lies in ${network.cidr}.`),
+  );
+  return (
+    clashes.length > 0 && {
+      at: network.location,
+      message: `${clashes.join(' ')} That range is for ${purpose} alone.`,
+    }
+  );
+}
+
+const RULES: Rule<Context & { servers: Server[] }>[] = [
+  {
+    code: 'clash',
+    source: 'docs: CIDR range definitions',
+    fix: 'Give the cluster a range that the site does not use. It cannot be changed after the install.',
+    find: ({ cluster, servers }) => [
+      ...cluster.networks.pod.map((network) => clashIn(network, 'pods', servers)),
+      ...cluster.networks.service.map((network) => clashIn(network, 'services', servers)),
+    ],
+  },
+];
+
 export default defineBuiltIn({
   id: 'config.address-clash',
   title: 'No server of the site lies in the pod or service range',
   consequence:
     'Once the cluster network is up, nodes route that address into the cluster and lose the server.',
   offline: true,
+  codes: codesOf(RULES),
   explain: {
     does: 'Resolves the proxy, vCenter, Prism, the mirrors and the balancer, and holds them and any named nameserver against the pod and service ranges.',
     fix: 'Move the pod or service range. Neither can be changed after the install.',
     waive: 'When the nodes see that server at another address.',
   },
-  async run({ cluster, flows, probes, site, offline }) {
-    const servers = flows.connections.filter(({ kind, from, route }) => {
-      const isBalancer = kind === 'api' || kind === 'ingress';
-      return kind in NOUNS && from === 'node' && (isBalancer ? !cluster.isCloud : route.via === 'direct');
-    });
-    const resolved = await Promise.all(
-      servers.map(async ({ kind, host, url }) => {
-        const known = flows.names.find(({ name }) => name === host)?.addresses ?? [];
-        const lookUp = async (): Promise<string[] | undefined> =>
-          offline ? undefined : (await probes.node.resolve(new URL(url).hostname)).addresses;
-        return {
-          what: NOUNS[kind],
-          host,
-          addresses: isIP(host) ? [host] : known.length > 0 ? known : await lookUp(),
-        };
-      }),
-    );
-    const nameservers = site.nameserversAreAssumed
-      ? []
-      : [
-          {
-            what: 'The nameserver',
-            host: 'nameservers',
-            addresses: site.nameservers.map(({ address }) => address),
-          },
-        ];
-    const all = [...new Map([...resolved, ...nameservers].map((server) => [server.host, server])).values()];
-    const findings = [...cluster.networks.pod, ...cluster.networks.service].flatMap((network): Finding[] => {
-      const { cidr, location } = network;
-      const clashes = all.flatMap(({ what, host, addresses = [] }) =>
-        addresses
-          .filter((address) => network.contains(address))
-          .map(
-            (address) =>
-              `${what} ${host === address || host === 'nameservers' ? address : `${host} (${address})`} lies in ${cidr}.`,
-          ),
-      );
-      if (clashes.length === 0) return [];
-      const fix =
-        'Give the cluster a range that the site does not use. It cannot be changed after the install.';
-      return [
-        {
-          status: 'fail',
-          target: location.path,
-          location,
-          code: 'clash',
-          message: `${clashes.join(' ')} That range is for ${cluster.networks.pod.includes(network) ? 'pods' : 'services'} alone.`,
-          fix,
-        },
-      ];
-    });
-    if (findings.length > 0) return findings;
-    return all.some(({ addresses }) => !addresses)
-      ? [
-          {
-            status: 'skip',
-            target: 'networking',
-            unverified: true,
-            message: 'Needs the network (--offline).',
-          },
-        ]
-      : [
-          {
-            status: 'pass',
-            target: 'networking',
-            message: 'No known server lies in the pod or service range.',
-          },
-        ];
+  async run(context) {
+    const servers = await findServers(context);
+    const findings = applyRules(RULES, { ...context, servers });
+    if (servers.some(({ addresses }) => !addresses))
+      return orUnverified(findings, { target: 'networking', message: 'Needs the network (--offline).' });
+    return orPass(findings, 'networking', 'No known server lies in the pod or service range.');
   },
 });

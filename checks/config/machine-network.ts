@@ -1,157 +1,182 @@
-import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
-import { defineBuiltIn, type Cluster, type ClusterNode } from '../../src/built-in.js';
-import { configFindings, isAtLeast, valueAt, type ConfigFindings } from './lib/config-findings.js';
+import { defineBuiltIn, type Cluster, type ClusterNode, type Context } from '../../src/built-in.js';
+import { groupBy } from '../../src/model/lists.js';
 import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
 import { SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
 import { list } from '../shared/words.js';
+import {
+  applyRules,
+  codesOf,
+  orPass,
+  orUnverified,
+  type Breach,
+  type Maybe,
+  type Row,
+  type Rule,
+} from './lib/rules.js';
+import { VIP_LIST_RULES } from './lib/vip-list-rules.js';
 
+const MACHINE_NETWORK = 'networking.machineNetwork';
 const WIDEN = "List the nodes' real subnets under networking.machineNetwork.";
 
-function isInside({ networks }: Cluster, address: string): boolean {
-  return networks.machine.some((network) => network.contains(address));
+/** With the addresses that DNS adds to the config's. */
+interface Resolved extends Context {
+  nodes: ClusterNode[];
+  vips: Cluster['vips'];
+  /** Only where nothing else shows where the nodes are. */
+  apiAddresses: string[];
+}
+
+function isAnyInside({ networks }: Cluster, addresses: string[]): boolean {
+  return addresses.some((address) => networks.machine.some((network) => network.contains(address)));
 }
 
 function named({ networks }: Cluster): string {
   return `the ${networks.machineIsDefault ? 'default ' : ''}machine network ${list(networks.machine.map(({ cidr }) => cidr))}`;
 }
 
-function judgeNodes(cluster: Cluster, nodes: ClusterNode[], findings: ConfigFindings): void {
-  const seen = new Set<string>();
-  for (const {
-    addresses: [address],
-    location,
-  } of cluster.nodes) {
-    if (address && seen.size === seen.add(address).size)
-      findings.fail(
-        location,
-        'duplicate-address',
-        `Two nodes have the address ${address}.`,
-        'Give each its own.',
-      );
-  }
-  // A node may have more interfaces, for storage or provisioning.
-  const strays = nodes.filter(
-    ({ addresses }) => addresses.length > 0 && !addresses.some((address) => isInside(cluster, address)),
-  );
-  if (strays.length === 0) return;
-  const names = strays.map(({ name, addresses: [address] }) =>
-    name ? `${name} (${address})` : `${address}`,
-  );
-  const isHarmless = cluster.platform === 'none' && !cluster.proxy;
-  findings[isHarmless ? 'warn' : 'fail'](
-    'networking.machineNetwork',
-    'node-outside',
-    `Every node must lie in ${named(cluster)}, but not so ${list(names)}.`,
-    WIDEN,
-  );
+function hasMachineNetwork({ cluster }: Context): boolean {
+  return cluster.networks.machine.length > 0;
 }
 
-function judgeVipLists(cluster: Cluster, { fail }: ConfigFindings): void {
-  const { platform, vips, method } = cluster;
-  const section = `platform.${platform}`;
-  const written = (side: string): [string, string][] => {
-    const listed = ((valueAt(cluster, `${section}.${side}VIPs`) ?? []) as string[]).map(
-      (text, index): [string, string] => [text, `${section}.${side}VIPs[${index}]`],
-    );
-    const single = valueAt(cluster, `${section}.${side}VIP`) as string | undefined;
-    if (single && listed.length > 0 && !listed.some(([text]) => text === single))
-      fail(`${section}.${side}VIP`, 'bad-vips', `${side}VIP is not among ${side}VIPs.`, `Remove ${side}VIP.`);
-    return listed.length === 0 && single ? [[single, `${section}.${side}VIP`]] : listed;
+function isNetworkOrBroadcast({ networks }: Cluster, address: string): boolean {
+  return networks.machine
+    .filter(({ family, prefix }) => family === 4 && prefix < 31)
+    .flatMap(({ first, prefix }) => [
+      first,
+      ipaddr.IPv4.broadcastAddressFromCIDR(`${first}/${prefix}`).toString(),
+    ])
+    .includes(address);
+}
+
+/** Judges the VIPs that the cluster itself will hold. */
+function eachVip(
+  sides: ('api' | 'ingress')[],
+  judge: (address: string, context: Resolved) => Maybe<Omit<Breach, 'at'>>,
+): Rule<Resolved>['find'] {
+  return (context) => {
+    if (!hasMachineNetwork(context) || context.cluster.balancer !== 'cluster') return [];
+    return sides
+      .flatMap((side) => context.vips[side])
+      .map(({ address, location }) => {
+        const complaint = judge(address, context);
+        return complaint && { at: location, ...complaint };
+      });
   };
-  const sides = { api: written('api'), ingress: written('ingress') };
-  const isNeeded =
-    (sides.api.length + sides.ingress.length > 0 && !['baremetal', 'openstack'].includes(platform)) ||
-    (method === 'agent' && ['vsphere', 'nutanix'].includes(platform)) ||
-    (platform === 'openstack' && cluster.balancer === 'user');
-  for (const side of ['api', 'ingress'] as const) {
-    const path = `${section}.${side}VIPs`;
-    const families = vips[side].map(({ address }) => isIP(address));
-    for (const [, at] of sides[side].filter(([text]) => !isIP(text)))
-      fail(at, 'bad-vips', `${at} must be an IP address, with no prefix length.`, 'Correct it.');
-    if (isNeeded && sides[side].length === 0)
-      fail(path, 'bad-vips', `${side}VIPs is missing: the API and ingress VIPs come together.`, 'Add it.');
-    else if (new Set(families).size < families.length)
-      fail(path, 'bad-vips', `${side}VIPs may hold one address for each family.`, 'Remove the other.');
-  }
 }
 
-/** Installers by 4.20 want one family first in the three networks and the VIP lists. */
-function judgeOrder(cluster: Cluster, findings: ConfigFindings): void {
-  const { networks, vips, platform } = cluster;
-  // On Nutanix the installer sorts the VIPs, and config.networks wants IPv4 first.
-  const isSettled = platform === 'nutanix' && networks.families[0] === 6;
-  if (
-    networks.families.length < 2 ||
-    vips.api.length === 0 ||
-    isSettled ||
-    isAtLeast(cluster, '4.19') === false
-  )
-    return;
-  const ranges = [networks.service, networks.machine, networks.pod].filter(
-    (each) => new Set(each.map(({ family }) => family)).size > 1,
-  );
-  const addresses = (platform === 'nutanix' ? [] : [vips.api, vips.ingress]).flatMap((each) =>
-    each.slice(0, 1).map(({ address, location }) => ({ family: isIP(address), location })),
-  );
-  const firsts = [...ranges.flatMap((each) => each.slice(0, 1)), ...addresses];
-  const usual =
-    firsts.filter(({ family }) => family === 6).length * 2 > firsts.length && platform !== 'nutanix' ? 6 : 4;
-  const odd = firsts.filter(({ family }) => family !== usual);
-  if (!odd[0]) return;
-  findings[isAtLeast(cluster, '4.20') ? 'fail' : 'warn'](
-    odd[0].location,
-    'family-order',
-    `Installers from 4.20 want the same family first in the networks and the VIPs, but IPv${usual} is not first in ${list(odd.map(({ location }) => location.path.replace(/\[.*/, '')))}.`,
-    'Put the lists in the same order.',
-  );
-}
-
-function judgeVips(cluster: Cluster, { fail, warn }: ConfigFindings): void {
-  const { vips, platform, method, networks, nodes } = cluster;
-  const isEdge = (address: string): boolean =>
-    networks.machine.some(
-      ({ family, first, prefix }) =>
-        family === 4 &&
-        prefix < 31 &&
-        [first, ipaddr.IPv4.broadcastAddressFromCIDR(`${first}/${prefix}`).toString()].includes(address),
-    );
-  for (const vip of [...vips.api, ...vips.ingress]) {
-    const { address, location } = vip;
-    if (!vips.api.includes(vip) && vips.api.some((api) => api.address === address)) {
-      fail(
-        location,
-        'same-vips',
-        `The API and ingress VIPs must differ, but both are ${address}.`,
-        'Pick a second address, or set loadBalancer.type to UserManaged if your balancer holds it.',
-      );
-    } else if (isEdge(address))
-      fail(
-        location,
-        'unusable-vip',
-        `The VIP ${address} is the network or broadcast address.`,
-        'Pick a host address.',
-      );
-    else if (nodes.some(({ addresses }) => addresses.includes(address)))
-      fail(
-        location,
-        'unusable-vip',
-        `The VIP ${address} is also the address of a node.`,
-        'Pick an unused address.',
-      );
-    else if (!isInside(cluster, address)) {
-      const isChecked = platform === 'baremetal' || platform === 'openstack' || method === 'agent';
-      (isChecked ? fail : warn)(
-        location,
-        'vip-outside',
-        `The VIP ${address} must lie in ${named(cluster)}.`,
-        WIDEN,
-        {
-          dependsOn: [{ check: 'config.machine-network', target: 'networking.machineNetwork' }],
+const VIP_RULES: Rule<Resolved>[] = [
+  {
+    code: 'same-vips',
+    source: 'installer: validateAPIAndIngressVIPs',
+    fix: 'Pick a second address, or set loadBalancer.type to UserManaged if your balancer holds it.',
+    find: eachVip(
+      ['ingress'],
+      (vip, { vips }) =>
+        vips.api.some(({ address }) => address === vip) && {
+          message: `The API and ingress VIPs must differ, but both are ${vip}.`,
         },
+    ),
+  },
+  {
+    code: 'unusable-vip',
+    source: 'RFC 1122: 3.2.1.3',
+    fix: 'Pick a host address.',
+    find: eachVip(
+      ['api', 'ingress'],
+      (vip, { cluster }) =>
+        isNetworkOrBroadcast(cluster, vip) && {
+          message: `The VIP ${vip} is the network or broadcast address.`,
+        },
+    ),
+  },
+  {
+    code: 'unusable-vip',
+    source: 'RFC 5227: address conflicts',
+    fix: 'Pick an unused address.',
+    find: eachVip(
+      ['api', 'ingress'],
+      (vip, { cluster }) =>
+        cluster.nodes.some(({ addresses }) => addresses.includes(vip)) && {
+          message: `The VIP ${vip} is also the address of a node.`,
+        },
+    ),
+  },
+  {
+    code: 'vip-outside',
+    source: 'installer: validateVIPsForPlatform',
+    warnsWhen: ({ cluster }) =>
+      cluster.method !== 'agent' && !['baremetal', 'openstack'].includes(cluster.platform),
+    fix: WIDEN,
+    find: eachVip(
+      ['api', 'ingress'],
+      (vip, { cluster }) =>
+        !isAnyInside(cluster, [vip]) && {
+          message: `The VIP ${vip} must lie in ${named(cluster)}.`,
+          dependsOn: [{ check: 'config.machine-network', target: MACHINE_NETWORK }],
+        },
+    ),
+  },
+];
+
+const RULES: Row<Resolved>[] = [
+  ...VIP_LIST_RULES,
+  {
+    code: 'duplicate-address',
+    source: 'RFC 5227: address conflicts',
+    fix: 'Give each its own.',
+    when: hasMachineNetwork,
+    find({ cluster }) {
+      const addressed = cluster.nodes.filter(({ addresses }) => addresses.length > 0);
+      return [...groupBy(addressed, ({ addresses }) => addresses[0] ?? '')].flatMap(([address, nodes]) =>
+        nodes
+          .slice(1)
+          .map(({ location }) => ({ at: location, message: `Two nodes have the address ${address}.` })),
       );
-    }
-  }
+    },
+  },
+  {
+    code: 'node-outside',
+    source: 'docs: Network configuration parameters',
+    warnsWhen: ({ cluster }) => cluster.platform === 'none' && !cluster.proxy,
+    fix: WIDEN,
+    when: hasMachineNetwork,
+    find({ cluster, nodes }) {
+      // A node may have more interfaces, for storage or provisioning.
+      const strays = nodes
+        .filter(({ addresses }) => addresses.length > 0 && !isAnyInside(cluster, addresses))
+        .map(({ name, addresses: [address] }) => (name ? `${name} (${address})` : `${address}`));
+      return (
+        strays.length > 0 && {
+          at: MACHINE_NETWORK,
+          message: `Every node must lie in ${named(cluster)}, but not so ${list(strays)}.`,
+        }
+      );
+    },
+  },
+  { firstOf: VIP_RULES },
+  {
+    code: 'default-unlikely',
+    source: 'installer: SetInstallConfigDefaults',
+    status: 'warn',
+    fix: WIDEN,
+    when: ({ apiAddresses }) => apiAddresses.length > 0,
+    find: ({ cluster, apiAddresses }) =>
+      !isAnyInside(cluster, apiAddresses) && {
+        at: MACHINE_NETWORK,
+        message: `The API address ${list(apiAddresses)} is not in ${named(cluster)}, so the nodes probably are not either.`,
+      },
+  },
+];
+
+function isApiTheOnlyClue({ networks, isCloud, domain, balancer }: Cluster, nodes: ClusterNode[]): boolean {
+  if (!networks.machineIsDefault || isCloud || domain === '' || balancer === 'cluster') return false;
+  return nodes.every(({ addresses }) => addresses.length === 0);
+}
+
+async function findApiAddresses({ cluster, probes }: Context, vips: Cluster['vips']): Promise<string[]> {
+  if (vips.api.length > 0) return vips.api.map(({ address }) => address);
+  return (await probes.node.resolve(`api.${cluster.domain}`)).addresses;
 }
 
 export default defineBuiltIn({
@@ -160,6 +185,7 @@ export default defineBuiltIn({
   consequence:
     'Nodes pick the wrong interface, cannot bring up the VIPs, or send their own traffic to the proxy.',
   offline: true,
+  codes: codesOf(RULES),
   explain: {
     does: 'Holds each known node and each VIP against machineNetwork, and applies the rules for VIP lists. When machineNetwork is left to default and no node is known, warns if the API address lies outside it.',
     fix: WIDEN,
@@ -179,40 +205,14 @@ export default defineBuiltIn({
     },
   ],
   async run(context) {
-    const { cluster, probes, offline } = context;
-    const findings = configFindings(cluster);
-    const { networks, domain, isCloud } = cluster;
+    const { cluster, offline } = context;
     const [nodes, vips] = await Promise.all([nodesWithAddresses(context), vipsWithDefaults(context)]);
-    judgeVipLists(cluster, findings);
-    judgeOrder(cluster, findings);
-    if (networks.machine.length > 0) judgeNodes(cluster, nodes, findings);
-    if (networks.machine.length > 0 && cluster.balancer === 'cluster')
-      judgeVips({ ...cluster, vips }, findings);
-    const isUnknown =
-      networks.machineIsDefault &&
-      !isCloud &&
-      domain !== '' &&
-      cluster.balancer !== 'cluster' &&
-      nodes.every(({ addresses }) => addresses.length === 0);
+    const needsApi = isApiTheOnlyClue(cluster, nodes);
+    const apiAddresses = needsApi && !offline ? await findApiAddresses(context, vips) : [];
+    const findings = applyRules(RULES, { ...context, nodes, vips, apiAddresses });
     const lacksVips = cluster.balancer === 'cluster' && vips.api.length === 0;
-    if (offline && (isUnknown || lacksVips)) {
-      return findings
-        .orPass('networking.machineNetwork', 'Needs the network (--offline).')
-        .map((each) => (each.status === 'pass' ? { ...each, status: 'skip', unverified: true } : each));
-    }
-    const api = !isUnknown
-      ? []
-      : vips.api.length > 0
-        ? vips.api.map(({ address }) => address)
-        : (await probes.node.resolve(`api.${domain}`)).addresses;
-    if (api.length > 0 && !api.some((address) => isInside(cluster, address))) {
-      findings.warn(
-        'networking.machineNetwork',
-        'default-unlikely',
-        `The API address ${list(api)} is not in ${named(cluster)}, so the nodes probably are not either.`,
-        WIDEN,
-      );
-    }
-    return findings.orPass('networking.machineNetwork', 'Every known node and VIP lies in it.');
+    if (offline && (needsApi || lacksVips))
+      return orUnverified(findings, { target: MACHINE_NETWORK, message: 'Needs the network (--offline).' });
+    return orPass(findings, MACHINE_NETWORK, 'Every known node and VIP lies in it.');
   },
 });

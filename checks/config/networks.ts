@@ -1,204 +1,180 @@
-import { isIP } from 'node:net';
 import { defineBuiltIn, type Cluster, type Network } from '../../src/built-in.js';
-import { configFindings, isAtLeast, valueAt, type ConfigFindings } from './lib/config-findings.js';
+import { groupBy } from '../../src/model/lists.js';
 import { SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
 import { step } from '../shared/words.js';
+import { networkType, RANGE_RULES } from './lib/range-rules.js';
+import { applyRules, codesOf, orPass, type Breach, type Maybe, type Row, type Rule } from './lib/rules.js';
 
-const LISTS = ['machineNetwork', 'clusterNetwork', 'clusterNetworks'] as const;
+const SERVICE = 'networking.serviceNetwork';
 const IPV6_PLATFORMS = ['baremetal', 'vsphere', 'openstack', 'nutanix', 'none', 'external'];
+const ADDRESS_BITS = { 4: 32, 6: 128 };
+const SHORTEST_SERVICE_PREFIX = { 4: 12, 6: 108 };
+const USUAL_HOST_PREFIX = { 4: 23, 6: 64 };
 
-function allOf({ networks }: Cluster): Network[] {
-  return [...networks.machine, ...networks.service, ...networks.pod];
+interface PodRange extends Network {
+  hostPrefix?: number;
+  hostPrefixPath: string;
 }
 
-function networkType({ config }: Cluster): string {
-  return (config.networking?.networkType ?? config.networking?.type ?? 'OVNKubernetes').toLowerCase();
-}
-
-function judgeSyntax(cluster: Cluster, { fail }: ConfigFindings): void {
-  const { networking = {} } = cluster.config;
-  const written = [
-    ...LISTS.flatMap((field) =>
-      (networking[field] ?? []).map((_, index) => `networking.${field}[${index}].cidr`),
-    ),
-    ...(networking.serviceNetwork ?? []).map((_, index) => `networking.serviceNetwork[${index}]`),
-    ...['machineCIDR', 'serviceCIDR']
-      .map((field) => `networking.${field}`)
-      .filter((path) => valueAt(cluster, path) !== undefined),
-  ];
-  for (const path of written) {
-    const [, address = '', prefix] = /^([^/]+)\/(\d{1,3})$/.exec(String(valueAt(cluster, path))) ?? [];
-    if (!isIP(address) || Number(prefix) > (isIP(address) === 4 ? 32 : 128))
-      fail(path, 'bad-cidr', `${path} must be a range such as 192.0.2.0/24.`, 'Correct it.');
-  }
-  for (const { cidr, first, prefix, family, location } of allOf(cluster)) {
-    const address = cidr.replace(/\/.*/, '');
-    if (first === '0.0.0.0' || first === '::')
-      fail(location, 'bad-cidr', `${cidr} may not start at the zero address.`, 'Name the real range.');
-    else if ((family === 4 ? address : new URL(`http://[${address}]`).hostname.slice(1, -1)) !== first) {
-      fail(
-        location,
-        'host-bits',
-        `${cidr} has host bits set.`,
-        step('Write the network address:', `${first}/${prefix}`),
-      );
-    }
-  }
-}
-
-function judgeOverlaps(cluster: Cluster, { fail, warn }: ConfigFindings): void {
-  const all = allOf(cluster).filter(({ prefix }) => prefix > 0);
-  const ownJoin = cluster.config.networking?.ovnKubernetesConfig?.ipv4?.internalJoinSubnet;
-  const masquerade =
-    isAtLeast(cluster, '4.17') === false
-      ? ['169.254.169.0/29', 'fd69::/125']
-      : ['169.254.0.0/17', 'fd69::/112'];
-  const transit = isAtLeast(cluster, '4.14') === false ? [] : ['100.88.0.0/16', 'fd97::/64'];
-  const reserved =
-    networkType(cluster) === 'ovnkubernetes'
-      ? [ownJoin ?? '100.64.0.0/16', 'fd98::/64', ...transit, ...masquerade]
-      : [];
-  const { provisioning, machine } = cluster.networks;
-  const shared = provisioning && machine.find((network) => network.overlaps(provisioning.cidr));
-  if (shared)
-    fail(
-      provisioning.location,
-      'overlap',
-      `The provisioning network ${provisioning.cidr} overlaps the machine network ${shared.cidr}.`,
-      'Give it a range of its own, or set provisioningNetwork to Disabled.',
-    );
-  all.forEach((network, index) => {
-    const { cidr, location } = network;
-    const other = all.slice(0, index).find((each) => each.overlaps(cidr));
-    const ovn = reserved.find((range) => network.overlaps(range));
-    if (other)
-      fail(
-        location,
-        'overlap',
-        `${cidr} (${location.path}) overlaps ${other.cidr} (${other.location.path}).`,
-        'Move the pod or service range to addresses that the site does not use.',
-      );
-    else if (ovn)
-      fail(
-        location,
-        'ovn-overlap',
-        `${cidr} overlaps ${ovn}, which OVN uses inside the cluster.`,
-        'Pick another range. Only the join range can move, with networking.ovnKubernetesConfig.ipv4.internalJoinSubnet.',
-      );
-    else if (network.overlaps('172.17.0.0/16'))
-      warn(
-        location,
-        'docker-overlap',
-        `${cidr} overlaps 172.17.0.0/16, the default of Docker's bridge.`,
-        'Pick another range if you can.',
-        { consequence: 'Hosts that run Docker cannot reach those addresses.' },
-      );
+/** The pod ranges, where the network plugin cuts them into a subnet for each node. */
+function podRanges(cluster: Cluster): PodRange[] {
+  if (!['ovnkubernetes', 'openshiftsdn'].includes(networkType(cluster))) return [];
+  const { clusterNetwork = [], clusterNetworks = [] } = cluster.config.networking ?? {};
+  const entries = clusterNetwork.length > 0 ? clusterNetwork : clusterNetworks;
+  return cluster.networks.pod.map((network) => {
+    const { path } = network.location;
+    const entry = entries[Number(/\[(\d+)\]/.exec(path)?.[1])];
+    if (!entry) return { ...network, hostPrefix: USUAL_HOST_PREFIX[4], hostPrefixPath: path };
+    const fromLength = entry.hostSubnetLength && ADDRESS_BITS[network.family] - entry.hostSubnetLength;
+    return {
+      ...network,
+      hostPrefix: entry.hostPrefix ?? fromLength,
+      hostPrefixPath: path.replace(/cidr$/, 'hostPrefix'),
+    };
   });
 }
 
-function judgeSizes(cluster: Cluster, { fail }: ConfigFindings): void {
-  const { networks, replicas } = cluster;
-  for (const { cidr, family, prefix, location } of networks.service) {
-    const shortest = family === 4 ? 12 : 108;
-    if (prefix < shortest)
-      fail(
-        location,
-        'too-large',
-        `The service network ${cidr} may be no larger than /${shortest}.`,
-        'Use a smaller range.',
-      );
-  }
-  if (!['ovnkubernetes', 'openshiftsdn'].includes(networkType(cluster))) return;
-  const nodes = replicas.controlPlane + replicas.workers;
-  const subnets = new Map<number, number>();
-  const prefixes = new Set<number>();
-  for (const { cidr, family, prefix, location } of networks.pod) {
-    const bits = family === 4 ? 32 : 128;
-    const path = location.path.replace(/cidr$/, 'hostPrefix');
-    const length = valueAt(cluster, location.path.replace(/cidr$/, 'hostSubnetLength')) as number | undefined;
-    const hostPrefix =
-      path === location.path
-        ? 23
-        : ((valueAt(cluster, path) as number | undefined) ?? (length && bits - length));
-    const isValid =
-      hostPrefix !== undefined &&
-      hostPrefix >= prefix &&
-      (family === 4 ? hostPrefix <= 30 : hostPrefix === 64);
-    if (!isValid)
-      fail(
-        path,
-        'host-prefix',
-        `${cidr} needs a hostPrefix ${family === 4 ? `from ${prefix} to 30` : 'of 64'}, and has ${hostPrefix ?? 'none'}.`,
-        `The usual value is ${family === 4 ? 23 : 64}.`,
-      );
-    if (
-      isValid &&
-      family === 4 &&
-      prefixes.add(hostPrefix).size > 1 &&
-      isAtLeast(cluster, '4.20') !== false
-    ) {
-      fail(
-        path,
-        'host-prefix',
-        'Every IPv4 range of clusterNetwork must have the same hostPrefix.',
-        'Make them agree.',
-      );
-    }
-    subnets.set(family, (subnets.get(family) ?? 0) + (isValid ? 2 ** (hostPrefix - prefix) : Infinity));
-  }
-  for (const [family, count] of subnets) {
-    const location = networks.pod.find((each) => each.family === family)?.location ?? 'networking';
-    if (count < nodes)
-      fail(
-        location,
-        'too-few-subnets',
-        `The IPv${family} pod network has room for ${count} nodes, and the cluster has ${nodes}.`,
-        'Use a larger range, or a higher hostPrefix.',
-      );
-  }
+function hasValidHostPrefix(range: PodRange): range is PodRange & { hostPrefix: number } {
+  const { family, prefix, hostPrefix } = range;
+  if (hostPrefix === undefined || hostPrefix < prefix) return false;
+  return family === 4 ? hostPrefix <= 30 : hostPrefix === 64;
 }
 
-function judgeFamilies(cluster: Cluster, { fail, warn }: ConfigFindings): void {
-  const { networks, platform, config } = cluster;
-  const { families, service, machine, pod } = networks;
-  const path = 'networking.serviceNetwork';
-  if (service.length > families.length)
-    return fail(
-      path,
-      'families',
-      'There may be only one service network for each address family.',
-      'Remove the other.',
-    );
-  if (service.length === 0) return;
-  const allowsIpv6 =
-    IPV6_PLATFORMS.includes(platform) ||
-    (families.length === 2 && (platform === 'azure' || config.platform?.aws?.ipFamily));
-  if (families.includes(6) && !allowsIpv6 && platform !== 'unknown')
-    return fail(
-      path,
-      'families',
-      `The installer does not support this use of IPv6 on ${platform}.`,
-      'Use IPv4 alone.',
-    );
-  if (platform === 'nutanix' && families.length === 2 && families[0] === 6)
-    return fail(path, 'families', 'On nutanix, IPv4 must come first.', 'Put it first in all three networks.');
-  for (const [field, ranges] of [
-    ['machineNetwork', platform === 'aws' ? [] : machine],
-    ['clusterNetwork', pod],
-  ] as const) {
-    const lacking = families.find(
-      (family) => ranges.length > 0 && !ranges.some((range) => range.family === family),
-    );
-    if (lacking === undefined) continue;
-    // The installer compares the families only for dual stack.
-    (families.length === 2 ? fail : warn)(
-      `networking.${field}`,
-      'families',
-      `The service network has IPv${lacking}, but ${field} does not.`,
-      'Give all three networks the same families.',
-    );
-  }
+const SIZE_RULES: Rule[] = [
+  {
+    code: 'too-large',
+    source: 'installer: ServiceSubnetCIDR',
+    fix: 'Use a smaller range.',
+    find: ({ cluster }) =>
+      cluster.networks.service.map(({ cidr, family, prefix, location }) => {
+        const shortest = SHORTEST_SERVICE_PREFIX[family];
+        return (
+          prefix < shortest && {
+            at: location,
+            message: `The service network ${cidr} may be no larger than /${shortest}.`,
+          }
+        );
+      }),
+  },
+  {
+    code: 'host-prefix',
+    source: 'installer: validateClusterNetwork',
+    find: ({ cluster }) =>
+      podRanges(cluster)
+        .filter((range) => !hasValidHostPrefix(range))
+        .map(({ cidr, family, prefix, hostPrefix, hostPrefixPath }) => ({
+          at: hostPrefixPath,
+          message: `${cidr} needs a hostPrefix ${family === 4 ? `from ${prefix} to 30` : 'of 64'}, and has ${hostPrefix ?? 'none'}.`,
+          fix: `The usual value is ${USUAL_HOST_PREFIX[family]}.`,
+        })),
+  },
+  {
+    code: 'host-prefix',
+    source: 'installer: validateClusterNetwork',
+    releases: { from: '4.20' },
+    fix: 'Make them agree.',
+    find({ cluster }) {
+      const ranges = podRanges(cluster).filter((range) => range.family === 4 && hasValidHostPrefix(range));
+      const message = 'Every IPv4 range of clusterNetwork must have the same hostPrefix.';
+      return ranges.map(
+        ({ hostPrefix, hostPrefixPath }) =>
+          hostPrefix !== ranges[0]?.hostPrefix && { at: hostPrefixPath, message },
+      );
+    },
+  },
+  {
+    code: 'too-few-subnets',
+    source: 'docs: Network configuration parameters',
+    fix: 'Use a larger range, or a higher hostPrefix.',
+    find({ cluster }) {
+      const nodes = cluster.replicas.controlPlane + cluster.replicas.workers;
+      return [...groupBy(podRanges(cluster), ({ family }) => `IPv${family}`)].map(([family, ranges]) => {
+        const valid = ranges.filter(hasValidHostPrefix);
+        if (valid.length < ranges.length) return undefined;
+        const room = valid.reduce((sum, { hostPrefix, prefix }) => sum + 2 ** (hostPrefix - prefix), 0);
+        const message = `The ${family} pod network has room for ${room} nodes, and the cluster has ${nodes}.`;
+        return room < nodes && { at: ranges[0].location, message };
+      });
+    },
+  },
+];
+
+function allowsIpv6({ platform, networks, config }: Cluster): boolean {
+  if (platform === 'unknown' || IPV6_PLATFORMS.includes(platform)) return true;
+  return networks.families.length === 2 && (platform === 'azure' || Boolean(config.platform?.aws?.ipFamily));
 }
+
+function lackingFamily({ networks }: Cluster, field: string, ranges: Network[]): Maybe<Breach> {
+  const lacking = networks.families.find((family) => !ranges.some((range) => range.family === family));
+  if (ranges.length === 0 || lacking === undefined) return undefined;
+  return {
+    at: `networking.${field}`,
+    message: `The service network has IPv${lacking}, but ${field} does not.`,
+  };
+}
+
+/** The service network alone decides the cluster's families. */
+const SERVICE_FAMILY_RULES: Rule[] = [
+  {
+    code: 'families',
+    source: 'installer: validateNetworkingIPVersion',
+    fix: 'Remove the other.',
+    find: ({ cluster: { networks } }) =>
+      networks.service.length > networks.families.length && {
+        at: SERVICE,
+        message: 'There may be only one service network for each address family.',
+      },
+  },
+  {
+    code: 'families',
+    source: 'installer: validateNetworkingIPVersion',
+    fix: 'Use IPv4 alone.',
+    when: ({ cluster }) => cluster.networks.families.includes(6),
+    find: ({ cluster }) =>
+      !allowsIpv6(cluster) && {
+        at: SERVICE,
+        message: `The installer does not support this use of IPv6 on ${cluster.platform}.`,
+      },
+  },
+  {
+    code: 'families',
+    source: 'installer: validateNetworkEntryOrder',
+    fix: 'Put it first in all three networks.',
+    when: ({ cluster }) => cluster.platform === 'nutanix' && cluster.networks.families.length === 2,
+    find: ({ cluster }) =>
+      cluster.networks.families[0] === 6 && { at: SERVICE, message: 'On nutanix, IPv4 must come first.' },
+  },
+];
+
+const RULES: Row[] = [
+  ...RANGE_RULES,
+  ...SIZE_RULES,
+  { firstOf: SERVICE_FAMILY_RULES },
+  {
+    code: 'families',
+    source: 'installer: validateNetworkingIPVersion',
+    // The installer compares the families only for dual stack.
+    warnsWhen: ({ cluster }) => cluster.networks.families.length < 2,
+    fix: 'Give all three networks the same families.',
+    when: (context) =>
+      context.cluster.networks.service.length > 0 && applyRules(SERVICE_FAMILY_RULES, context).length === 0,
+    find: ({ cluster }) => [
+      cluster.platform !== 'aws' && lackingFamily(cluster, 'machineNetwork', cluster.networks.machine),
+      lackingFamily(cluster, 'clusterNetwork', cluster.networks.pod),
+    ],
+  },
+  {
+    code: 'removed-plugin',
+    source: 'installer: validateNetworking',
+    releases: { from: '4.15' },
+    fix: step('Under networking, write:', 'networkType: OVNKubernetes'),
+    find: ({ cluster }) =>
+      ['openshiftsdn', 'kuryr'].includes(networkType(cluster)) && {
+        at: 'networking.networkType',
+        message: 'The installer no longer accepts this network type.',
+      },
+  },
+];
 
 export default defineBuiltIn({
   id: 'config.networks',
@@ -206,6 +182,7 @@ export default defineBuiltIn({
   consequence: 'The installer refuses the file, or pods and services cannot be reached.',
   offline: true,
   misreadCodes: ['bad-cidr'],
+  codes: codesOf(RULES),
   explain: {
     does: "Checks that the ranges are well formed and overlap neither each other nor OVN's own, that hostPrefix leaves a subnet for every node, and that the address families agree.",
     fix: 'Move the pod and service ranges to addresses that the site does not use.',
@@ -219,17 +196,6 @@ export default defineBuiltIn({
       likelihood: 'possible',
     },
   ],
-  run({ cluster }) {
-    const findings = configFindings(cluster);
-    for (const judge of [judgeSyntax, judgeOverlaps, judgeSizes, judgeFamilies]) judge(cluster, findings);
-    if (['openshiftsdn', 'kuryr'].includes(networkType(cluster)) && isAtLeast(cluster, '4.15') !== false) {
-      findings[cluster.openshiftVersion ? 'fail' : 'warn'](
-        'networking.networkType',
-        'removed-plugin',
-        'Installers from 4.15 refuse this network type.',
-        step('Under networking, write:', 'networkType: OVNKubernetes'),
-      );
-    }
-    return findings.orPass('networking', 'The ranges are sound and do not overlap.');
-  },
+  run: (context) =>
+    orPass(applyRules(RULES, context), 'networking', 'The ranges are sound and do not overlap.'),
 });

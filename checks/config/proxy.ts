@@ -1,57 +1,102 @@
-import { isIP } from 'node:net';
 import { defineBuiltIn, type Cluster } from '../../src/built-in.js';
-import { configFindings, type ConfigFindings } from './lib/config-findings.js';
+import { canonicalAddress } from '../../src/model/addresses.js';
 import { correctedNoProxyLine, isAcceptedEntry } from '../../src/model/no-proxy-line.js';
 import { list, step } from '../shared/words.js';
+import { eachText } from './lib/finders.js';
+import { applyRules, codesOf, orPass, type Breach, type Row, type Rule } from './lib/rules.js';
 
-function judgeUrl({ config, proxy }: Cluster, scheme: 'http' | 'https', { fail }: ConfigFindings): void {
+const BEGINNINGS = { http: 'http://', https: 'http:// or https://' };
+
+function badUrl({ config, proxy }: Cluster, scheme: 'http' | 'https'): Breach | undefined {
   const field = `${scheme}Proxy` as const;
   const [text, server] = [config.proxy?.[field], proxy?.[scheme]];
-  if (!text || (server && (scheme === 'https' || server.scheme === 'http'))) return;
+  if (!text || (server && (scheme === 'https' || server.scheme === 'http'))) return undefined;
   const hasLogin = text.includes('@');
   // Only what follows the last @ is ever shown, and only if it looks like a host.
-  const authority = /^([\w.-]+|\[[\da-f:]+\])(:(\d{1,5}))?\/?$/i.exec(
-    text.replace(/^.*@|^\w+:\/\//s, '').trim(),
-  );
-  const isPortValid = authority && Number(authority[3] ?? 1) >= 1 && Number(authority[3] ?? 1) <= 65535;
-  const hasScheme = /^https?:\/\//i.test(text);
-  const rule =
-    server || !hasScheme
-      ? `must begin with ${scheme === 'http' ? 'http://' : 'http:// or https://'}`
-      : isPortValid && hasLogin
-        ? 'has a character in its user name or password that must be percent-encoded, such as # ? / \\ ^ % or a space'
-        : 'needs a host, and a port from 1 to 65535';
-  const host = authority
-    ? `${authority[1]}${isPortValid ? (authority[2] ?? '') : ':<port>'}`
-    : '<host>:<port>';
-  fail(
-    `proxy.${field}`,
-    'bad-url',
-    `${field} ${rule}.`,
-    step('Under proxy, write:', `${field}: http://${hasLogin ? '<user>:<password>@' : ''}${host}`),
-  );
+  const authority = text.replace(/^.*@|^\w+:\/\//s, '').trim();
+  const [, host, port] = /^([\w.-]+|\[[\da-f:]+\])(?::(\d{1,5}))?\/?$/i.exec(authority) ?? [];
+  const isAuthoritySound = host !== undefined && Number(port ?? 1) >= 1 && Number(port ?? 1) <= 65535;
+
+  let complaint = 'needs a host, and a port from 1 to 65535';
+  if (server || !/^https?:\/\//i.test(text)) complaint = `must begin with ${BEGINNINGS[scheme]}`;
+  else if (isAuthoritySound && hasLogin)
+    complaint =
+      'has a character in its user name or password that must be percent-encoded, such as # ? / \\ ^ % or a space';
+
+  const login = hasLogin ? '<user>:<password>@' : '';
+  const shown = isAuthoritySound ? authority.replace(/\/$/, '') : `${host ?? '<host>'}:<port>`;
+  return {
+    at: `proxy.${field}`,
+    message: `${field} ${complaint}.`,
+    fix: step('Under proxy, write:', `${field}: http://${login}${shown}`),
+  };
 }
 
-function judgeNoProxy(noProxy: string, { fail, warn }: ConfigFindings): void {
-  const partial = noProxy.split(',').filter((entry) => /^[\d.]+$/.test(entry) && !isIP(entry));
-  if (partial.length > 0)
-    warn(
-      'proxy.noProxy',
-      'never-matches',
-      `${list(partial)} is read as a domain, and matches no address.`,
-      'Write a CIDR.',
-      { consequence: 'Those addresses go through the proxy.' },
-    );
-  const rejected = noProxy
-    .split(',')
-    .filter((entry) => entry.includes(' ') || !isAcceptedEntry(entry.trim()));
-  if (noProxy === '*' || rejected.length === 0) return;
-  const shown = rejected.map((entry) =>
-    entry === '' ? 'an empty entry' : `"${entry.replace(/^.*@/s, '').slice(0, 60)}"`,
-  );
-  const message = `noProxy takes lower-case domains, addresses and CIDRs, with commas and no spaces, wildcards or ports. The installer rejects ${list(shown)}.`;
-  fail('proxy.noProxy', 'bad-no-proxy', message, step('Under proxy, write:', correctedNoProxyLine(noProxy)));
+function shownEntry(entry: string): string {
+  return entry === '' ? 'an empty entry' : `"${entry.replace(/^.*@/s, '').slice(0, 60)}"`;
 }
+
+function unsetProxyRule(unset: 'httpProxy' | 'httpsProxy', traffic: string): Rule {
+  return {
+    code: 'one-proxy',
+    source: 'go: httpproxy.Config',
+    status: 'warn',
+    consequence: `${traffic} goes direct.`,
+    fix: `Set ${unset} too, usually to the same URL.`,
+    when: ({ cluster: { config } }) => Boolean(config.proxy?.httpProxy || config.proxy?.httpsProxy),
+    find: ({ cluster }) =>
+      !cluster.config.proxy?.[unset] && {
+        at: `proxy.${unset}`,
+        message: `${unset} is not set, and the other does not stand in for it.`,
+      },
+  };
+}
+
+const RULES: Row[] = [
+  {
+    code: 'no-proxy-url',
+    source: 'installer: validateProxy',
+    fix: 'Add one, or remove the block.',
+    find: ({ cluster }) =>
+      !cluster.proxy && { at: 'proxy', message: 'A proxy block needs httpProxy or httpsProxy.' },
+  },
+  {
+    code: 'bad-url',
+    source: 'installer: validateURI',
+    find: ({ cluster }) => [badUrl(cluster, 'http'), badUrl(cluster, 'https')],
+  },
+  {
+    code: 'never-matches',
+    source: 'go: httpproxy.Config',
+    status: 'warn',
+    consequence: 'Those addresses go through the proxy.',
+    fix: 'Write a CIDR.',
+    find: eachText('proxy.noProxy', (noProxy) => {
+      const partial = noProxy
+        .split(',')
+        .filter((entry) => /^[\d.]+$/.test(entry) && !canonicalAddress(entry));
+      return (
+        partial.length > 0 && { message: `${list(partial)} is read as a domain, and matches no address.` }
+      );
+    }),
+  },
+  {
+    code: 'bad-no-proxy',
+    source: 'installer: validateProxy',
+    find: eachText('proxy.noProxy', (noProxy) => {
+      const rejected = noProxy
+        .split(',')
+        .filter((entry) => entry.includes(' ') || !isAcceptedEntry(entry.trim()));
+      if (noProxy === '*' || rejected.length === 0) return undefined;
+      return {
+        message: `noProxy takes lower-case domains, addresses and CIDRs, with commas and no spaces, wildcards or ports. The installer rejects ${list(rejected.map(shownEntry))}.`,
+        fix: step('Under proxy, write:', correctedNoProxyLine(noProxy)),
+      };
+    }),
+  },
+  unsetProxyRule('httpsProxy', 'HTTPS, image pulls included,'),
+  unsetProxyRule('httpProxy', 'Plain HTTP'),
+];
 
 export default defineBuiltIn({
   id: 'config.proxy',
@@ -59,6 +104,7 @@ export default defineBuiltIn({
   consequence: 'The installer refuses the file, or the network operator turns degraded.',
   offline: true,
   misreadCodes: ['bad-url'],
+  codes: codesOf(RULES),
   explain: {
     does: 'Applies the rules for the two proxy URLs and for each noProxy entry. Warns when only one of the two proxies is set, since neither stands in for the other.',
     fix: 'Use the corrected line that the report prints.',
@@ -72,31 +118,6 @@ export default defineBuiltIn({
     },
   ],
   skip: ({ cluster }) => (cluster.config.proxy ? undefined : 'The config sets no proxy.'),
-  run({ cluster }) {
-    const findings = configFindings(cluster);
-    const { httpProxy, httpsProxy, noProxy } = cluster.config.proxy ?? {};
-    if (!cluster.proxy)
-      findings.fail(
-        'proxy',
-        'no-proxy-url',
-        'A proxy block needs httpProxy or httpsProxy.',
-        'Add one, or remove the block.',
-      );
-    judgeUrl(cluster, 'http', findings);
-    judgeUrl(cluster, 'https', findings);
-    if (noProxy) judgeNoProxy(noProxy, findings);
-    if (Boolean(httpProxy) !== Boolean(httpsProxy)) {
-      const [unset, traffic] = httpProxy
-        ? ['httpsProxy', 'HTTPS, image pulls included,']
-        : ['httpProxy', 'Plain HTTP'];
-      findings.warn(
-        `proxy.${unset}`,
-        'one-proxy',
-        `${unset} is not set, and the other does not stand in for it.`,
-        `Set ${unset} too, usually to the same URL.`,
-        { consequence: `${traffic} goes direct.` },
-      );
-    }
-    return findings.orPass('proxy', 'The URLs and the noProxy entries are well formed.');
-  },
+  run: (context) =>
+    orPass(applyRules(RULES, context), 'proxy', 'The URLs and the noProxy entries are well formed.'),
 });

@@ -11,7 +11,6 @@ import { shownPath } from '../model/shown-path.js';
 import { UserError } from '../model/user-error.js';
 import { parseJson } from '../parsers/json.js';
 import { STATE_FILE, storedAgentConfig, storedInstallConfig, type State } from '../parsers/state-file.js';
-import { agentProblems } from './agent-rules.js';
 import { kindOf, readText } from './files.js';
 import { readShape, type Reading } from './read-shape.js';
 import { parseTree, refusal } from './yaml-tree.js';
@@ -64,13 +63,12 @@ function readInstallConfig(text: string, file: string, hasLines = true): Reading
 }
 
 function readAgentConfig(text: string, file: string, hasLines = true): Reading<AgentConfig> {
-  const reading = readShape(parseMap(text, file), AGENT_CONFIG, {
+  return readShape(parseMap(text, file), AGENT_CONFIG, {
     file,
     hasLines,
     likeInstaller: true,
     isComplete: (path) => path === '',
   });
-  return { ...reading, problems: [...reading.problems, ...agentProblems(reading)] };
 }
 
 async function readState(cwd: string, path: string): Promise<Configs> {

@@ -291,6 +291,18 @@ describe('config.fields', () => {
       finds: [`fail config.fields ${path} bad-value`],
     })),
     {
+      when: 'passes such a value in the copy that the installer has accepted',
+      on: offline,
+      change(scenario) {
+        scenario.files['.openshift_install_state.json'] = JSON.stringify({
+          '*agent.OptionalInstallConfig': { config: scenario.config },
+          '*agentconfig.AgentConfig': { Config: { apiVersion: 'v2', rendezvousIP: '192.0.2.101' } },
+        });
+        scenario.config = undefined;
+      },
+      finds: [],
+    },
+    {
       when: 'fails an agent install on a cloud',
       change: sets({ platform: { aws: { region: 'us-east-2' } } }),
       finds: ['fail config.fields platform bad-value'],

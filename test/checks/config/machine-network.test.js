@@ -187,6 +187,7 @@ describe(ID, () => {
       finds: vipFails('apiVIPs[0]', 'family-order'),
       says: /apiVIPs and platform.baremetal.ingressVIPs/,
     },
+    { when: 'warns of them on 4.19', change: ipv6First('4.19'), finds: [`warn ${ORDER}`] },
     { when: 'passes them on 4.18', change: ipv6First('4.18'), finds: [] },
     {
       when: "fails OpenStack with the user's balancer and no VIPs",

@@ -19,6 +19,18 @@ describe('config.names', () => {
       change: named('4ocp', { platform: { gcp: { projectID: 'example', region: 'us-east1' } } }),
       finds: BAD_NAME,
     },
+    ...[
+      ['4.22', BAD_NAME],
+      [undefined, ['warn config.names metadata.name bad-name']],
+      ['4.21', []],
+    ].map(([openshiftVersion, finds]) => ({
+      when: `judges a word that Azure reserves on ${openshiftVersion ?? 'an unknown release'}`,
+      change: sets(
+        { metadata: { name: 'windows' }, platform: { azure: { region: 'eastus' } } },
+        { openshiftVersion },
+      ),
+      finds,
+    })),
     ...['example.com.', 'lab', 'example.local'].map((baseDomain) => ({
       when: `passes the base domain ${baseDomain}`,
       change: sets({ baseDomain }),

@@ -79,16 +79,37 @@ describe('config.networks', () => {
       change: networking({ serviceNetwork: ['172.30.0.0/16', '172.31.0.0/16'] }),
       finds: fails(SERVICE, 'families'),
     },
-    {
-      when: 'fails unequal hostPrefixes',
-      change: networking({
-        clusterNetwork: [
-          { cidr: '10.128.0.0/14', hostPrefix: 23 },
-          { cidr: '10.132.0.0/14', hostPrefix: 24 },
-        ],
-      }),
-      finds: fails('networking.clusterNetwork[1].hostPrefix', 'host-prefix'),
-    },
+    ...[
+      ['4.20', fails('networking.clusterNetwork[1].hostPrefix', 'host-prefix')],
+      [undefined, ['warn config.networks networking.clusterNetwork[1].hostPrefix host-prefix']],
+      ['4.18', []],
+    ].map(([openshiftVersion, finds]) => ({
+      when: `judges unequal hostPrefixes on ${openshiftVersion ?? 'an unknown release'}`,
+      change: networking(
+        {
+          clusterNetwork: [
+            { cidr: '10.128.0.0/14', hostPrefix: 23 },
+            { cidr: '10.132.0.0/14', hostPrefix: 24 },
+          ],
+        },
+        { openshiftVersion },
+      ),
+      finds,
+    })),
+    ...[
+      ['100.88.0.0/16', '4.14', 'fail'],
+      ['100.88.0.0/16', undefined, 'warn'],
+      ['100.88.0.0/16', '4.13'],
+      ['169.254.0.0/24', '4.17', 'fail'],
+      ['169.254.0.0/24', '4.16'],
+      ['169.254.169.0/24', '4.16', 'fail'],
+      ['169.254.169.0/24', '4.17'],
+      ['169.254.0.0/16', undefined, 'warn'],
+    ].map(([cidr, openshiftVersion, status]) => ({
+      when: `holds ${cidr} against OVN's ranges on ${openshiftVersion ?? 'an unknown release'}`,
+      change: networking({ serviceNetwork: [cidr] }, { openshiftVersion }),
+      finds: status ? [`${status} config.networks ${SERVICE}[0] ovn-overlap`] : [],
+    })),
     { when: 'passes dual stack', change: networking(DUAL_STACK), finds: [] },
     {
       when: 'fails dual stack with one pod family',

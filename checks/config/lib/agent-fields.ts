@@ -1,0 +1,50 @@
+// The rules of config.fields for agent-config.yaml.
+import { canonicalAddress } from '../../../src/model/addresses.js';
+import { eachText, isUsersOwnFile } from './finders.js';
+import type { Rule } from './rules.js';
+
+const API_VERSIONS = ['v1beta1', 'v1alpha1'];
+const ROLES = ['master', 'worker', 'arbiter'];
+const BAD_VALUE = { code: 'bad-value', when: isUsersOwnFile };
+
+export const AGENT_RULES: Rule[] = [
+  {
+    ...BAD_VALUE,
+    source: 'installer: ConvertAgentConfig',
+    find: eachText(
+      'agent:apiVersion',
+      (version) => !API_VERSIONS.includes(version) && `must be ${API_VERSIONS.join(' or ')}`,
+    ),
+  },
+  {
+    ...BAD_VALUE,
+    source: 'installer: validateRendezvousIP',
+    find: eachText(
+      'agent:rendezvousIP',
+      (text) => !canonicalAddress(text) && 'must be an IP address, with no prefix length',
+    ),
+  },
+  {
+    ...BAD_VALUE,
+    source: 'installer: validateRoles',
+    find: eachText(
+      'agent:hosts[].role',
+      (role) => !ROLES.includes(role) && `must be one of ${ROLES.join(', ')}`,
+    ),
+  },
+  {
+    ...BAD_VALUE,
+    source: 'installer: validateRendezvousIPNotWorker',
+    find({ agent }) {
+      const rendezvous = canonicalAddress(agent?.value.rendezvousIP ?? '');
+      if (!agent || !rendezvous) return [];
+      return (agent.value.hosts ?? []).map(({ role, networkConfig }, index) => {
+        const hasIt = (networkConfig?.interfaces ?? [])
+          .flatMap(({ ipv4, ipv6 }) => [...(ipv4?.address ?? []), ...(ipv6?.address ?? [])])
+          .some(({ ip = '' }) => canonicalAddress(ip) === rendezvous);
+        const message = `In agent-config.yaml, rendezvousIP must belong to a master, but hosts[${index}] is a worker.`;
+        return role === 'worker' && hasIt && { at: agent.locate('rendezvousIP'), message };
+      });
+    },
+  },
+];
