@@ -1,4 +1,10 @@
-import { defineBuiltIn, type Context, type Finding, type LocatedAddress } from '../../src/built-in.js';
+import {
+  defineBuiltIn,
+  type Context,
+  type Finding,
+  type LocatedAddress,
+  type TlsObservation,
+} from '../../src/built-in.js';
 import { nc } from '../shared/commands.js';
 import { vipsWithDefaults } from '../shared/known-addresses.js';
 
@@ -6,6 +12,12 @@ import { vipsWithDefaults } from '../shared/known-addresses.js';
 const PORTS = [6443, 22623, 443, 80, 22];
 const SENDS_DATA = ['handshake', 'plaintext', 'alert'];
 const ACCEPTS = [...SENDS_DATA, 'closed', 'quiet'];
+
+function conduct(seen: TlsObservation, port: number): string {
+  if (seen.outcome === 'handshake')
+    return `answers on port ${port} with a certificate for "${seen.certificate.subject}"`;
+  return `${seen.outcome === 'refused' ? 'resets' : 'accepts'} connections to port ${port}`;
+}
 
 async function judge({ probes, site }: Context, { address, location }: LocatedAddress): Promise<Finding> {
   const seen = await Promise.all(
@@ -25,16 +37,12 @@ async function judge({ probes, site }: Context, { address, location }: LocatedAd
       message: `Nothing answers on ${address}, though silence is not proof that it is free.`,
     };
   const mayBeFirewall = !talking && (await site.isOutside());
-  const what =
-    answer.outcome === 'handshake'
-      ? `answers on port ${answer.port} with a certificate for "${answer.certificate.subject}"`
-      : `${answer.outcome === 'refused' ? 'resets' : 'accepts'} connections to port ${answer.port}`;
   return {
     ...base,
     status: mayBeFirewall ? 'warn' : 'fail',
     unverified: mayBeFirewall,
     code: 'in-use',
-    message: `The VIP ${address} must be unused, but something ${what}.${mayBeFirewall ? ' From outside the machine network that may be a firewall: test from there.' : ''}`,
+    message: `The VIP ${address} must be unused, but something ${conduct(answer, answer.port)}.${mayBeFirewall ? ' From outside the machine network that may be a firewall: test from there.' : ''}`,
     fix: 'Pick a free address, or shut down what holds this one. If it is your own balancer, set loadBalancer.type to UserManaged under the platform.',
     reproduce: nc(address, answer.port),
   };

@@ -1,4 +1,5 @@
 import { canonicalAddress, reverseName, type Family } from '../../model/addresses.js';
+import { distinct } from '../../model/lists.js';
 import { memoize } from '../memo.js';
 import type { DnsAnswer, Nameserver, NameserverHealth, Resolution } from '../observations.js';
 import type { Scope } from '../scope.js';
@@ -96,7 +97,7 @@ export function createResolver(options: ResolverOptions): DnsProbes & Pick<Vanta
       const literal = resolutionOfAddress(name);
       if (literal) return literal;
       const answers = await askEach((client) => search(client, name.toLowerCase(), bothFamilies));
-      const addresses = [...new Set(answers.flatMap(({ values }) => values))].sort();
+      const addresses = distinct(answers.flatMap(({ values }) => values)).sort();
       return { name, addresses, answers, hostsFile: [], dnsIsDown: answers.length === 0 };
     },
     async answersOverTcp(nameserver) {
