@@ -33,7 +33,8 @@ export async function readImageList(body: Readable): Promise<Buffer> {
   pipeline(
     body,
     capped("the release's top layer"),
-    createGunzip(),
+    // Each chunk is a trip to another thread, and on a busy host those of the default size use up the timeout.
+    createGunzip({ chunkSize: MEBIBYTE }),
     capped("the release's top layer, unpacked,"),
     archive,
   ).catch(() => {});
