@@ -6,7 +6,8 @@ import {
   type Finding,
   type HttpFailure,
 } from '../../src/built-in.js';
-import { curl, nc, quote } from '../shared/commands.js';
+import { judgeServerPort } from '../shared/closed-port.js';
+import { curl, quote } from '../shared/commands.js';
 import { failureCode, REQUEST_CODES, upstreamCauses } from '../shared/requests.js';
 import { failForIpi, whyNoVCenter } from './lib/vcenter.js';
 import { step } from '../shared/words.js';
@@ -70,26 +71,20 @@ async function fromInstaller(context: Context, connection: Connection): Promise<
 
 /** Only a failure is worth a second result. Unresolved and proxied names belong to other checks. */
 async function fromNodes(
-  { probes, site }: Context,
+  context: Context,
   { host, port, target, location, route }: Connection,
 ): Promise<Finding[]> {
-  const { addresses } = route.via === 'direct' ? await probes.node.resolve(host) : { addresses: [] };
-  const outcomes = await Promise.all(addresses.map((address) => probes.node.tcp(address, port)));
-  if (!addresses[0] || outcomes.includes('connected')) return [];
-  const outside = await site.isOutside();
-  return [
-    {
-      status: outside ? 'warn' : 'fail',
-      unverified: outside,
-      target,
-      location,
-      vantage: 'node',
-      code: outcomes[0],
-      message: `The nodes must reach vCenter, but a connection to port ${port} of ${addresses[0]} is ${outcomes[0] === 'silent' ? 'not answered' : outcomes[0]}.`,
-      fix: `Open port ${port} from the machine network to vCenter, and check that DNS has its current address.`,
-      reproduce: nc(addresses[0], port),
-    },
-  ];
+  if (route.via !== 'direct') return [];
+  const closed = await judgeServerPort(context, host, {
+    target,
+    vantage: 'node',
+    port,
+    expectation: `The nodes must reach port ${port} of vCenter`,
+    fix: `Open port ${port} from the machine network to vCenter, and check that DNS has its current address.`,
+  });
+  if (!closed) return [];
+  const mayBeOurPath = closed.status === 'fail' && (await context.site.isOutside());
+  return [mayBeOurPath ? { ...closed, location, status: 'warn', unverified: true } : { ...closed, location }];
 }
 
 export default defineBuiltIn({

@@ -1,7 +1,7 @@
 import { defineBuiltIn, type Context, type Finding, type VCenter } from '../../src/built-in.js';
 import { hostPort } from '../../src/model/addresses.js';
 import { distinct } from '../../src/model/lists.js';
-import { judgeServerPort } from '../shared/closed-port.js';
+import { CLOSED_PORT_CODES, judgeServerPort } from '../shared/closed-port.js';
 import { clusterOf } from './lib/inventory.js';
 import { eligibleHosts, uploadHosts, type UploadHost } from './lib/esxi-hosts.js';
 import { HOST_NAME_CODES, judgeHostName } from '../shared/host-name.js';
@@ -98,10 +98,7 @@ export default defineBuiltIn({
     'no-usable-host',
     'no-cluster',
     'vcenter-unreadable',
-    'refused',
-    'unreachable',
-    'silent',
-    'untried',
+    ...CLOSED_PORT_CODES,
     ...HOST_NAME_CODES,
   ]),
   explain: {
