@@ -11,7 +11,7 @@ function schema(path, type, additionalProperties) {
 }
 
 function checkReference() {
-  const sections = builtInChecks.map(({ id, title, offline, consequence, explain, codes = [] }) =>
+  const sections = builtInChecks.map(({ id, title, offline, consequence, explain, codes }) =>
     [
       `## ${id}`,
       `${escapeMarkdown(title)}.${offline ? ' Runs offline too.' : ''}`,

@@ -33,7 +33,7 @@ export interface BuiltInCheck extends Omit<Public.Check, 'skip' | 'run'> {
   consequence: string;
   explain: NonNullable<Public.Check['explain']>;
   /** Every code that its findings may carry. The reference lists them, and the tests hold it to them. */
-  codes?: readonly string[];
+  codes: readonly string[];
   /** The login that it tests. `--skip` of this check withholds that login from the other checks too. */
   needsLogin?: 'vcenter';
   /** A value that it fails is unreadable, so other checks' findings on that value are blocked. */

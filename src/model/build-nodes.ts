@@ -1,4 +1,4 @@
-import { canonicalAddress, parseHost } from './addresses.js';
+import { canonicalAddress, parseHost, withoutPrefix } from './addresses.js';
 import type { Bmc, Cluster, ClusterNode, LocatedAddress } from './cluster.js';
 import type { NetworkConfig } from './install-config.js';
 import type { Location } from './location.js';
@@ -19,7 +19,7 @@ const ROLES: Record<string, ClusterNode['role']> = {
 };
 
 function addresses(texts: (string | undefined)[]): string[] {
-  return texts.flatMap((text = '') => canonicalAddress(text.replace(/\/.*/, '')) ?? []);
+  return texts.flatMap((text = '') => canonicalAddress(withoutPrefix(text)) ?? []);
 }
 
 /** Of a host with several interfaces, those with the default route lead to the machine network. */

@@ -1,6 +1,6 @@
 // Scenarios that run the config checks alone, with no network.
 import { stringify } from 'yaml';
-import { installConfig, vsphereIpi } from './sites.js';
+import { agent, installConfig, vsphereIpi } from './sites.js';
 
 export function offline(config = installConfig()) {
   return { config, settings: {}, files: {}, args: ['--only', 'config'] };
@@ -14,6 +14,17 @@ export function offlineBareMetal() {
   return offline(
     installConfig({ platform: { baremetal: { apiVIPs: ['192.0.2.10'], ingressVIPs: ['192.0.2.11'] } } }),
   );
+}
+
+/** An agent install on platform none, with three static masters. */
+export function offlineAgent() {
+  const { config, files } = agent();
+  return { ...offline(config), files };
+}
+
+/** A change that replaces top-level fields of agent-config.yaml. */
+export function setsAgent(fields) {
+  return ({ files }) => Object.assign(files['agent-config.yaml'], fields);
 }
 
 /** A change that replaces top-level fields. */
