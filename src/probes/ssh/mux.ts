@@ -79,7 +79,7 @@ class Channel extends Duplex {
 
 export class Mux {
   /** Why no more connections can be made. */
-  fault?: string;
+  breakdown?: string;
   readonly #socket: Socket;
   readonly #receivers = new Map<number, (type: number, body: Buffer) => void>();
   readonly #ready: Promise<unknown>;
@@ -114,7 +114,7 @@ export class Mux {
     await this.#ready;
     const id = this.#nextId++;
     return new Promise((resolve, reject) => {
-      if (this.fault) return reject(new Error(this.fault));
+      if (this.breakdown) return reject(new Error(this.breakdown));
       let channel: Channel | undefined;
       this.#receivers.set(id, (type, body) => {
         if (type === CHANNEL.close || type === CHANNEL.failed) this.#receivers.delete(id);
@@ -128,7 +128,7 @@ export class Mux {
           );
         }
         const code = ERROR_CODES.find(([pattern]) => pattern.test(said))?.[1] ?? 'EHOSTUNREACH';
-        reject(this.fault ? new Error(this.fault) : Object.assign(new Error(said), { code }));
+        reject(this.breakdown ? new Error(this.breakdown) : Object.assign(new Error(said), { code }));
       });
       this.#send(CHANNEL.open, 'direct-tcpip', id, WINDOW_BYTES, PACKET_BYTES, address, port, '127.0.0.1', 0);
     });
@@ -143,8 +143,8 @@ export class Mux {
       this.#socket.write(encode(Buffer.concat([Buffer.from([0, type]), encode(...fields)])));
   };
 
-  #fail(fault: string): void {
-    this.fault ??= fault;
+  #fail(breakdown: string): void {
+    this.breakdown ??= breakdown;
     this.close();
   }
 }

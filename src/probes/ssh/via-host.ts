@@ -111,7 +111,7 @@ export async function connectVia(
       systemFile: (path) => sections.get(path),
       now: () => host.now() + aheadMs,
       async refresh() {
-        if (tunnel.fault) throw failure(`${tunnel.fault}.`);
+        if (tunnel.breakdown) throw failure(`${tunnel.breakdown}.`);
         await read(answerMs, STALLED);
       },
       close,
