@@ -20,6 +20,8 @@ export interface Cause extends Public.Cause {
 
 export interface Finding extends Public.Finding {
   dependsOn?: Cause[];
+  /** With `unverified`: a server that is alive never answered, so the run may not end as `ready`. */
+  withholdsVerdict?: boolean;
 }
 
 /** A finding from a helper, held to the list of codes that its callers declare. */

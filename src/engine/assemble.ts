@@ -33,9 +33,9 @@ function toResult(finding: CheckFinding, blocker: CheckFinding | undefined): Res
   };
 }
 
-function verdictOf(summary: Report['summary'], strict: boolean): Report['verdict'] {
+function verdictOf(summary: Report['summary'], unverified: Unverified[], strict: boolean): Report['verdict'] {
   if (summary.fail > 0 || (strict && summary.warn > 0)) return 'not-ready';
-  return summary.error > 0 ? 'no-verdict' : 'ready';
+  return summary.error > 0 || unverified.some(({ required }) => required) ? 'no-verdict' : 'ready';
 }
 
 export function assembleReport(round: Round): Report {
@@ -46,7 +46,8 @@ export function assembleReport(round: Round): Report {
     const result = waivers.apply(toResult(finding, blockers.get(finding)));
     const { check, target, status, message } = result;
     if (status === 'blocked' || status === 'error' || (finding.unverified && finding.status !== 'fail')) {
-      unverified.push({ check, target, reason: message });
+      const required = finding.withholdsVerdict && !waivers.covering(finding);
+      unverified.push({ check, target, reason: message, ...(required && { required }) });
     }
     return result;
   });
@@ -57,7 +58,7 @@ export function assembleReport(round: Round): Report {
   const { name, domain, platform, method, openshiftVersion } = cluster;
   return {
     schemaVersion: 1,
-    verdict: verdictOf(summary, strict),
+    verdict: verdictOf(summary, unverified, strict),
     cluster: { name, domain, platform, method, openshiftVersion },
     assumptions,
     summary,

@@ -7,6 +7,7 @@ import type { AnyCheck } from './any-check.js';
 export interface CheckFinding extends Omit<Finding, 'status'> {
   check: string;
   status: Finding['status'] | 'error';
+  withholdsVerdict?: boolean;
 }
 
 /** The target of a result that is about a check as a whole. */

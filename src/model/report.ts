@@ -29,6 +29,8 @@ export interface Unverified {
   check: string;
   target: string;
   reason: string;
+  /** There is no verdict while it stands: `--require` names its check, or a server that is alive never answered. */
+  required?: boolean;
 }
 
 export interface Report {
