@@ -1,4 +1,5 @@
 import type { ProgressEvent } from '../engine/prepare.js';
+import { distinct } from '../model/lists.js';
 import { groupOf } from '../model/report.js';
 import type { LocalHost } from '../probes/host.js';
 import type { Output } from './io.js';
@@ -44,10 +45,12 @@ function plainLines(stderr: Output, isMuted: () => boolean): Display {
 
 function describeWait(event: Extract<ProgressEvent, { type: 'waiting' | 'changed' }>): string {
   if (event.type === 'changed') return event.changes.map((change) => `Changed: ${change}\n`).join('');
-  const failing = new Set(
-    event.report.results.filter(({ status }) => status === 'fail').map(({ check }) => check),
-  );
-  const which = failing.size > 0 ? ` (${[...failing].join(', ')})` : '';
+  const { results, unverified } = event.report;
+  const open = [
+    ...results.filter(({ status }) => status === 'fail'),
+    ...unverified.filter(({ required }) => required),
+  ];
+  const which = open.length > 0 ? ` (${distinct(open.map(({ check }) => check)).join(', ')})` : '';
   return `Not ready yet${which}. Trying again in ${Math.ceil(event.pauseMs / 1000)} s.\n`;
 }
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Report, Result } from '../model/report.js';
 import type { PreflightOptions } from './options.js';
 import type { Runtime } from './prepare.js';
+import { UnseenFailures } from './unseen-failures.js';
 
 const FIRST_PAUSE_MS = 2000;
 const LONGEST_PAUSE_MS = 15_000;
@@ -23,17 +24,20 @@ function changesBetween(earlier: Report, later: Report): string[] {
 /** Repeats the round until the site is ready or the time is up, and gives the last report. */
 export async function untilReady(
   round: () => Promise<Report>,
-  { waitMs = 0, signal }: PreflightOptions,
+  { waitMs = 0, strict = false, signal }: PreflightOptions,
   runtime: Runtime,
 ): Promise<Report> {
   const end = performance.now() + waitMs;
-  let report = await round();
+  const first = await round();
+  if (waitMs === 0) return first;
+  const unseen = new UnseenFailures(strict);
+  let report = unseen.hold(first);
   let pause = FIRST_PAUSE_MS;
   while (report.verdict !== 'ready' && performance.now() < end) {
     const pauseMs = Math.min(pause, end - performance.now());
     runtime.onProgress?.({ type: 'waiting', report, pauseMs });
     await sleep(pauseMs, undefined, { signal });
-    const next = await round();
+    const next = unseen.hold(await round());
     runtime.onProgress?.({ type: 'changed', changes: changesBetween(report, next) });
     report = next;
     pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { check } from '../support/scenario.js';
-import { ADDRESS, behindProxy, upi, userManagedIpi } from '../support/sites.js';
+import { ADDRESS, behindProxy, installConfig, upi, userManagedIpi } from '../support/sites.js';
 
 describe('--wait', () => {
   it('repeats until ready, and says what changed', async () => {
@@ -29,4 +29,41 @@ describe('--wait', () => {
     assert.equal(log.vcenter.filter((call) => call === 'Login').length, 1);
     assert.equal(log.proxy.length, 1);
   });
+
+  /** A plugin that gives these findings, one list a round, and then the last for ever. */
+  const afterRounds = (...rounds) => {
+    const run = `() => (rounds.length > 1 ? rounds.shift() : rounds[0]).map((each) => ({ message: 'Seen.', ...each }))`;
+    const source = `const rounds = ${JSON.stringify(rounds)}; export default { id: 'site.a', offline: true, run: ${run} };`;
+    return check({
+      config: installConfig(),
+      settings: { plugins: ['./a.mjs'] },
+      files: { 'a.mjs': source },
+      args: ['--wait', '500ms', '--only', 'site'],
+    });
+  };
+  const failed = { status: 'fail', target: 'esxi1', vantage: 'node' };
+  const unseen = { status: 'skip', unverified: true };
+  for (const [when, later, verdict] of [
+    ['passes', [{ status: 'pass', target: 'esxi1' }], 'ready'],
+    ['drops out of a whole list', [{ status: 'pass', target: 'esxi2' }], 'ready'],
+    ['turns unverified', [{ ...failed, status: 'warn', unverified: true }], 'no-verdict'],
+    ['drops out of a list that could not be read', [{ ...unseen, target: 'vcenter' }], 'no-verdict'],
+    [
+      'passes only for the other vantage',
+      [
+        { ...failed, status: 'pass', vantage: 'installer' },
+        { ...failed, ...unseen },
+      ],
+      'no-verdict',
+    ],
+  ]) {
+    it(`ends as ${verdict} when what failed ${when}`, async () => {
+      const { exitCode, report } = await afterRounds([failed], later);
+      assert.deepEqual([report.verdict, exitCode], [verdict, verdict === 'ready' ? 0 : 2]);
+      assert.equal(
+        report.unverified.some(({ target, required }) => required && target === 'esxi1'),
+        verdict !== 'ready',
+      );
+    });
+  }
 });
