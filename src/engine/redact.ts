@@ -1,4 +1,5 @@
 // The second line of defence: messages are built without secrets, but servers and plugins may echo one.
+import { distinct, groupBy } from '../model/lists.js';
 import { proxyUrlSecrets, type Environment } from '../model/proxy-rules.js';
 
 const MASK = '[redacted]';
@@ -8,6 +9,10 @@ const URL_LOGIN = /\b([a-z][a-z0-9+.-]{0,20}:\/\/)(?!<user>:<password>@)[^\s/@:]
 // Terminal escapes, characters that XML cannot hold, and marks that reorder text.
 const CONTROL = /[^\P{Cc}\n]|[\p{Cs}\u200e\u200f\u2028-\u202e\u2066-\u2069\ufffe\uffff]/gu;
 const MULTI_LINE_FIELDS = ['fix'];
+/** They hold our own fixed words, which programs act on, whatever password looks like one. */
+const KEYWORD_FIELDS = new Set(
+  'verdict status check blockedBy code vantage platform method likelihood need protocol role'.split(' '),
+);
 
 export type Redact = (text: string) => string;
 
@@ -40,24 +45,39 @@ function spellings(secret: string): string[] {
 }
 
 /** Masking every "redhat" or "password" would wreck the report, and give the password away by the gaps. */
-function patternFor(secret: string): string {
-  const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  if (/^[a-z]{1,9}$/i.test(secret) || secret.length < 4) return `(?<=[a-z"][:=]"?)${literal}(?![\\w./-])`;
-  return secret.length >= DISTINCTIVE_LENGTH
-    ? literal
-    : `(?<![a-zA-Z0-9]|\\w[.-])${literal}(?![a-zA-Z0-9]|[.-]\\w)`;
+function standsAsSecret(secret: string, before: string, after: string): boolean {
+  if (secret.length >= DISTINCTIVE_LENGTH) return true;
+  if (/^[a-z]+$/i.test(secret) || secret.length < 4)
+    return /[a-z"][:=]"?$/.test(before) && !/^[\w./-]/.test(after);
+  return !/([a-zA-Z0-9]|\w[.-])$/.test(before) && !/^([a-zA-Z0-9]|[.-]\w)/.test(after);
 }
 
+/** No secret goes into a regular expression: one that is too large is thrown with its whole text. */
 export function createRedactor(secrets: string[]): Redact {
-  const all = [...new Set(secrets.flatMap(spellings))].filter((secret) => secret.trim() !== '');
-  const pattern = new RegExp(
-    all
-      .sort((a, b) => b.length - a.length)
-      .map(patternFor)
-      .join('|') || '(?!)',
-    'g',
-  );
-  return (text) => text.replace(pattern, MASK).replace(URL_LOGIN, `$1${MASK}@`);
+  const longestFirst = distinct(secrets.flatMap(spellings))
+    .filter((secret) => secret.trim() !== '')
+    .sort((a, b) => b.length - a.length);
+  const byStart = groupBy(longestFirst, (secret) => secret.slice(0, 2));
+  const secretAt = (text: string, at: number): string | undefined => {
+    const isHere = (secret: string): boolean => {
+      const end = at + secret.length;
+      return (
+        text.startsWith(secret, at) &&
+        standsAsSecret(secret, text.slice(Math.max(at - 3, 0), at), text.slice(end, end + 2))
+      );
+    };
+    return byStart.get(text.slice(at, at + 2))?.find(isHere) ?? byStart.get(text.charAt(at))?.find(isHere);
+  };
+  return (text) => {
+    let [masked, from] = ['', 0];
+    for (let at = 0; at < text.length; at = Math.max(at + 1, from)) {
+      const secret = secretAt(text, at);
+      if (secret === undefined) continue;
+      masked += text.slice(from, at) + MASK;
+      from = at + secret.length;
+    }
+    return (masked + text.slice(from)).replace(URL_LOGIN, `$1${MASK}@`);
+  };
 }
 
 /** Text that is safe to print: control characters are spelled out. */
@@ -69,7 +89,7 @@ export function printable(text: string): string {
 export function cleanDeep<T>(data: T, redact: Redact): T {
   const clean = (key: string, value: unknown): unknown => {
     if (typeof value !== 'string') return value;
-    const text = printable(redact(value));
+    const text = printable(KEYWORD_FIELDS.has(key) ? value : redact(value));
     return MULTI_LINE_FIELDS.includes(key) ? text : text.replaceAll('\n', ' ');
   };
   return JSON.parse(JSON.stringify(data, clean)) as T;
