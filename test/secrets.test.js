@@ -2,7 +2,15 @@ import assert from 'node:assert/strict';
 import { stringify } from 'yaml';
 import { SoapFault } from './site/soap.ts';
 import { check } from './support/scenario.js';
-import { ADDRESS, agentWithVips, behindProxy, PROXY, userManagedIpi, VCENTER } from './support/sites.js';
+import {
+  ADDRESS,
+  agentWithVips,
+  behindProxy,
+  installConfig,
+  PROXY,
+  userManagedIpi,
+  VCENTER,
+} from './support/sites.js';
 
 const MARK = 'S3CRETMARK';
 const base64 = (text) => Buffer.from(text).toString('base64');
@@ -179,4 +187,40 @@ describe('no secret reaches any output', () => {
       }
     });
   }
+});
+
+describe('redaction', () => {
+  for (const password of ['not-ready', 'vsphere.login']) {
+    it(`leaves the verdict and the ids alone when the password is ${password}`, async () => {
+      const scenario = userManagedIpi();
+      scenario.config.platform.vsphere.vcenters[0].password = password;
+      const { exitCode, report, findings } = await check({ ...scenario, args: ['--only', 'vsphere.login'] });
+      assert.deepEqual([exitCode, report.verdict], [1, 'not-ready']);
+      assert.deepEqual(findings, [`fail vsphere.login ${VCENTER} rejected`]);
+    });
+  }
+
+  it('masks a pull token of 100 KB, in a code too', async () => {
+    const token = `${MARK}-${'t0ken'.repeat(20_000)}`;
+    const finding = JSON.stringify({ status: 'warn', target: 'a', message: `Got ${token}.`, code: token });
+    const { exitCode, report, stderr } = await check({
+      config: installConfig({
+        pullSecret: JSON.stringify({ auths: { 'quay.io': { auth: base64(`robot:${token}`) } } }),
+      }),
+      settings: { plugins: ['./a.mjs'] },
+      files: { 'a.mjs': `export default { id: 'site.a', offline: true, run: () => [${finding}] };` },
+    });
+    const { message, code } = report.results.at(-1);
+    assert.deepEqual([exitCode, stderr, message, code], [0, '', 'Got [redacted].', '[redacted]']);
+  });
+
+  it('masks in a log the secrets of the config beside it', async () => {
+    const { config } = markedSite();
+    const line = `still updating: ${secret('vcenter')} authentication`;
+    const { stdout } = await check({
+      files: { 'ocp/install-config.yaml': config, 'ocp/install.log': line },
+      argv: ['explain', '--log', 'ocp/install.log'],
+    });
+    assert.match(stdout, /still updating: \[redacted\] authentication/);
+  });
 });

@@ -22,7 +22,7 @@ const host = { ...site.host, env: { NO_COLOR, TERM } };
 const cwd = fileURLToPath(new URL('.', import.meta.url));
 const exitCode = await runCli(
   args.filter((arg) => arg !== '--healthy'),
-  { host, cwd, stdin, stdout, stderr },
+  { host, cwd, openStdin: () => stdin, stdout, stderr },
 );
 await site.close();
 

@@ -3,37 +3,32 @@ import { runPreflight } from '../engine/preflight.js';
 import { render } from '../report/render.js';
 import type { CheckFlags } from './flags.js';
 import { textOptionsFor, type Io } from './io.js';
+import { writeNoVerdict } from './no-verdict.js';
 import { resolveOutputs, writeOutput } from './outputs.js';
 import { createProgress } from './progress.js';
 import { inputOptions, runtimeOf } from './runtime.js';
 
-const EXIT_CODES = { ready: 0, 'not-ready': 1, 'no-verdict': 2 };
+const EXIT_CODES: Record<string, number> = { ready: 0, 'not-ready': 1 };
 
 export async function check(path: string | undefined, flags: CheckFlags, io: Io): Promise<number> {
-  const {
-    only,
-    skip,
-    offline,
-    via,
-    timeout: timeoutMs,
-    wait: waitMs,
-    strict = false,
-    verbose = false,
-  } = flags;
+  const { only, skip, offline, via, strict = false, verbose = false } = flags;
+  const times = { timeoutMs: flags.timeout, waitMs: flags.wait };
   const options = {
     ...inputOptions(path, flags),
+    ...times,
     only,
     skip,
+    require: flags.require,
     offline,
     strict,
     via,
-    timeoutMs,
-    waitMs,
     signal: io.signal,
   };
-  const outputs = await resolveOutputs(flags, path, io.cwd);
+  const outputs = await resolveOutputs(flags.output, [path, flags.config], io.cwd);
+  // It stands if the process is killed.
+  await writeNoVerdict(outputs, 'The run did not finish.');
   const runtime = runtimeOf(io);
-  const progress = await createProgress(io.stderr, runtime.host, offline && waitMs === undefined);
+  const progress = await createProgress(io.stderr, runtime.host, offline && flags.wait === undefined);
   const report = await runPreflight(options, { ...runtime, onProgress: progress.show }).finally(() => {
     runtime.host.close();
     return progress.finish();
@@ -43,5 +38,5 @@ export async function check(path: string | undefined, flags: CheckFlags, io: Io)
   io.stdout.write(render(report, flags.format, { ...textOptionsFor(io.stdout, runtime.host), ...style }));
   for (const output of outputs)
     await writeOutput(output, render(report, output.format, { colour: false, ...style }));
-  return EXIT_CODES[report.verdict];
+  return EXIT_CODES[report.verdict] ?? 2;
 }

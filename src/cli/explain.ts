@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { loadBuiltInChecks } from '../../checks/index.js';
 import type { AnyCheck } from '../engine/any-check.js';
 import { diagnose } from '../engine/diagnose.js';
@@ -7,7 +7,9 @@ import { loadPlugins } from '../engine/plugins.js';
 import { cleanDeep, createRedactor, environmentSecrets, printable, type Redact } from '../engine/redact.js';
 import { assertKnown, isNamed } from '../engine/select.js';
 import { describeFileError } from '../input/files.js';
+import { secretsIn } from '../input/secrets.js';
 import { readSettings } from '../input/settings.js';
+import { distinct } from '../model/lists.js';
 import { UserError } from '../model/user-error.js';
 import { explainCheck, explainLog, listChecks } from '../report/explanation.js';
 import { createPen, type Pen } from '../report/pen.js';
@@ -22,7 +24,7 @@ async function fromLog(
   pen: Pen,
   redact: Redact,
 ): Promise<string[]> {
-  const log = file === '-' ? io.stdin : createReadStream(resolve(io.cwd, file), { signal: io.signal });
+  const log = file === '-' ? io.openStdin() : createReadStream(resolve(io.cwd, file), { signal: io.signal });
   const sightings = await diagnose(log.setEncoding('utf8'), checks).catch((error: unknown) => {
     throw error instanceof UserError
       ? error
@@ -38,7 +40,10 @@ export async function explain(
 ): Promise<number> {
   if (id !== undefined && log !== undefined) throw new UserError('Give an ID or --log, not both.');
   const { host } = runtimeOf(io);
-  const redact = createRedactor(environmentSecrets(host.env));
+  const places = log === undefined ? [] : [log === '-' ? '.' : dirname(log), dir ?? '.'];
+  const secrets = await Promise.all(distinct(places).map((place) => secretsIn(place, io.cwd)));
+  const redact = createRedactor([...secrets.flat(), ...environmentSecrets(host.env)]);
+  io.onRedactor?.(redact);
   const pen = createPen(textOptionsFor(io.stdout, host));
   const builtInChecks = await loadBuiltInChecks();
   const plugins = await loadPlugins(

@@ -53,6 +53,7 @@ export interface InputFlags {
 export interface CheckFlags extends InputFlags {
   only?: string[];
   skip?: string[];
+  require?: string[];
   offline?: boolean;
   format: Format;
   output?: OutputFlag<Format>[];

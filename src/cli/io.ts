@@ -12,7 +12,8 @@ export interface Io {
   /** For `listen`. Default: the ports themselves. */
   bind?: Bind;
   cwd: string;
-  stdin: Readable;
+  /** Opening it takes time, and few runs read it. */
+  openStdin(): Readable;
   stdout: Output;
   stderr: Output;
   signal?: AbortSignal;

@@ -3,7 +3,7 @@ import { access, constants, realpath, rename, rm, stat, writeFile } from 'node:f
 import { basename, dirname, resolve } from 'node:path';
 import { describeFileError, kindOf } from '../input/files.js';
 import { UserError } from '../model/user-error.js';
-import type { InputFlags, OutputFlag } from './flags.js';
+import type { OutputFlag } from './flags.js';
 
 const INPUT_NAMES =
   /^((install|agent)-config\.ya?ml|\.openshift_install_state\.json|ocp-preflight\.config\.\w+|\.ocp-preflightrc)$/;
@@ -17,23 +17,26 @@ function isDevice(path: string): boolean {
   return /^\/dev\/(?!shm\/)/.test(path);
 }
 
+/** A device or a pipe, which is appended to and cannot be replaced. */
+export async function isStream(path: string): Promise<boolean> {
+  return isDevice(path) || ((await stat(path).catch(() => undefined))?.isFIFO() ?? false);
+}
+
 function unwritable(file: string, error: unknown): UserError {
   return new UserError(`Cannot write ${file}: ${describeFileError(error)}.`);
 }
 
 /** Called before the run, so that a bad path costs no wait. */
 export async function resolveOutputs<F>(
-  flags: InputFlags & { output?: OutputFlag<F>[] },
-  input: string | undefined,
+  flags: OutputFlag<F>[] = [],
+  inputNames: (string | undefined)[],
   cwd: string,
 ): Promise<OutputFile<F>[]> {
   const real = (name: string): Promise<string> =>
     realpath(resolve(cwd, name)).catch(() => resolve(cwd, name));
-  const inputs = await Promise.all(
-    [input, flags.config].flatMap((name) => (name === undefined ? [] : [real(name)])),
-  );
+  const inputs = await Promise.all(inputNames.flatMap((name) => (name === undefined ? [] : [real(name)])));
   const outputs: OutputFile<F>[] = [];
-  for (const output of flags.output ?? []) {
+  for (const output of flags) {
     const { file } = output;
     const path = isDevice(file) ? file : await real(file);
     if (file === '-') throw new UserError('--output takes a file. --format sets standard output.');
@@ -53,9 +56,7 @@ export async function resolveOutputs<F>(
 export async function writeOutput({ file, path }: OutputFile<unknown>, content: string): Promise<void> {
   const draft = `${path}.${randomBytes(4).toString('hex')}.tmp`;
   try {
-    // A device or a pipe cannot be replaced by renaming.
-    if (isDevice(path) || (await stat(path).catch(() => undefined))?.isFIFO())
-      return await writeFile(path, content, { flag: 'a' });
+    if (await isStream(path)) return await writeFile(path, content, { flag: 'a' });
     await writeFile(draft, content, { flag: 'wx' });
     await rename(draft, path);
   } catch (error) {

@@ -6,7 +6,7 @@ import { resolveOutputs, writeOutput } from './outputs.js';
 import { inputOptions, runtimeOf } from './runtime.js';
 
 export async function plan(path: string | undefined, flags: PlanFlags, io: Io): Promise<number> {
-  const outputs = await resolveOutputs(flags, path, io.cwd);
+  const outputs = await resolveOutputs(flags.output, [path, flags.config], io.cwd);
   const planned = await makePlan(inputOptions(path, flags), runtimeOf(io));
   io.stdout.write(renderPlan(planned, flags.format));
   for (const output of outputs) await writeOutput(output, renderPlan(planned, output.format));

@@ -48,9 +48,7 @@ process.on('uncaughtException', (error) => {
 
 const io = {
   cwd: process.cwd(),
-  get stdin() {
-    return process.stdin;
-  },
+  openStdin: () => process.stdin,
   stdout: process.stdout,
   stderr: process.stderr,
   signal: interrupt.signal,

@@ -63,6 +63,11 @@ export function createProgram(
     .argument('[PATH]', PATH)
     .option('--only <IDS>', 'run only these checks or groups, comma-separated', commaList)
     .option('--skip <IDS>', 'leave out these checks or groups', commaList)
+    .option(
+      '--require <IDS>',
+      'give no verdict unless these checks or groups, or all, were established',
+      commaList,
+    )
     .option('--offline', 'run only what needs no network')
     .option('--strict', 'an unwaived warning makes the verdict not-ready')
     .option('--timeout <TIME>', 'per probe; default: 5s', parseDuration)

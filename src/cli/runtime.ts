@@ -19,6 +19,6 @@ export function runtimeOf(io: Io): Runtime {
     host: io.host ?? createSystemHost(process.env),
     cwd: io.cwd,
     onRedactor: io.onRedactor,
-    readStdin: () => readLimited(io.stdin, 'standard input'),
+    readStdin: () => readLimited(io.openStdin(), 'standard input'),
   };
 }

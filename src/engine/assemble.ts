@@ -2,6 +2,7 @@ import type { Cluster } from '../model/cluster.js';
 import type { Report, Result, Unverified } from '../model/report.js';
 import { findBlockers } from './blocking.js';
 import type { CheckFinding } from './run-check.js';
+import { EVERY_CHECK, isNamed } from './select.js';
 import type { Waivers } from './waivers.js';
 
 export interface Round {
@@ -11,6 +12,8 @@ export interface Round {
   valueReaders: string[];
   /** The applicable checks that the flags left out. */
   excluded: Unverified[];
+  /** Ids, groups or `all`. */
+  required: string[];
   assumptions: string[];
   waivers: Waivers;
   strict: boolean;
@@ -39,19 +42,21 @@ function verdictOf(summary: Report['summary'], unverified: Unverified[], strict:
 }
 
 export function assembleReport(round: Round): Report {
-  const { cluster, findings, valueReaders, excluded, assumptions, waivers, strict } = round;
+  const { cluster, findings, valueReaders, excluded, required, assumptions, waivers, strict } = round;
   const blockers = findBlockers(findings, valueReaders, (finding) => waivers.covering(finding) !== undefined);
+  const isRequired = (check: string): boolean => required.includes(EVERY_CHECK) || isNamed(check, required);
+  const withholds = (finding: CheckFinding): boolean | undefined =>
+    isRequired(finding.check) || (finding.withholdsVerdict && !waivers.covering(finding));
   const unverified: Unverified[] = [];
   const results = findings.map((finding) => {
     const result = waivers.apply(toResult(finding, blockers.get(finding)));
     const { check, target, status, message } = result;
     if (status === 'blocked' || status === 'error' || (finding.unverified && finding.status !== 'fail')) {
-      const required = finding.withholdsVerdict && !waivers.covering(finding);
-      unverified.push({ check, target, reason: message, ...(required && { required }) });
+      unverified.push({ check, target, reason: message, required: withholds(finding) || undefined });
     }
     return result;
   });
-  unverified.push(...excluded);
+  unverified.push(...excluded.map((entry) => ({ ...entry, required: isRequired(entry.check) || undefined })));
   results.push(...waivers.unused(results, unverified));
   const summary = { pass: 0, fail: 0, warn: 0, skip: 0, blocked: 0, waived: 0, error: 0 };
   for (const { status } of results) summary[status]++;

@@ -18,6 +18,8 @@ export interface PreflightOptions {
   /** Check ids or groups. */
   only?: string[];
   skip?: string[];
+  /** Check ids, groups or `all`. While one of them is unverified, the verdict cannot be `ready`. */
+  require?: string[];
   /** Run only what needs no network. */
   offline?: boolean;
   /** A warning makes the verdict `not-ready`. */

@@ -6,16 +6,22 @@ import type { PreflightOptions } from './options.js';
 import { loadPlugins, type Plugins } from './plugins.js';
 import { prepare, type Runtime } from './prepare.js';
 import { runRound, type RoundSetup } from './round.js';
-import { findExclusions } from './select.js';
+import { assertKnown, EVERY_CHECK, findExclusions } from './select.js';
 import { untilReady } from './wait.js';
 
 function select(
   options: PreflightOptions,
+  required: string[],
   builtInChecks: AnyCheck[],
   plugins: Plugins,
 ): Pick<RoundSetup, 'checks' | 'exclusions'> {
   const checks = [...builtInChecks, ...plugins.checks];
   try {
+    assertKnown(
+      required.filter((name) => name !== EVERY_CHECK),
+      checks,
+      options.require ? '--require' : 'The setting require',
+    );
     const exclusions = findExclusions(checks, options.only, options.skip);
     if (!options.offline || checks.some((check) => !exclusions.has(check) && check.offline))
       return { checks, exclusions };
@@ -33,10 +39,9 @@ export async function runPreflight(options: PreflightOptions, runtime: Runtime):
   if (options.offline && options.via !== undefined)
     throw new UserError('--via needs the network, so it cannot go with --offline.');
   const prepared = await prepare(options, runtime);
-  runtime.onRedactor?.(prepared.redact);
   const builtInChecks = await loadBuiltInChecks();
   const plugins = await loadPlugins(prepared.settingsFile, builtInChecks);
-  const selection = select(options, builtInChecks, plugins);
+  const selection = select(options, prepared.settings.require ?? [], builtInChecks, plugins);
   const via =
     options.via === undefined
       ? undefined

@@ -44,7 +44,10 @@ export interface Prepared extends Pick<Context, 'install' | 'agent'> {
   redact: Redact;
 }
 
-function overridesOf({ nameservers, method, openshiftVersion, releaseImage }: PreflightOptions): Settings {
+function overridesOf(options: PreflightOptions): Settings {
+  const { nameservers, method, openshiftVersion, releaseImage } = options;
+  // An unset shell variable must not lift the settings' requirement.
+  if (options.require?.length === 0) throw new UserError('--require names no check.');
   const bad = nameservers?.find((text) => !parseEndpoint(text, 53));
   if (bad !== undefined)
     throw new UserError(`--nameserver takes IP or IP:PORT, such as 192.0.2.53, not "${bad}".`);
@@ -60,6 +63,7 @@ function overridesOf({ nameservers, method, openshiftVersion, releaseImage }: Pr
     method,
     openshiftVersion: version,
     releaseImage,
+    require: options.require,
   };
   return Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
 }
@@ -69,6 +73,8 @@ export async function prepare(options: PreflightOptions, runtime: Runtime): Prom
   const { host, cwd, readStdin } = runtime;
   const overrides = overridesOf(options);
   const files = await readFiles({ path: options.path, cwd, settingsFile: options.config, readStdin });
+  const redact = createRedactor([...files.secrets, ...environmentSecrets(host.env)]);
+  runtime.onRedactor?.(redact);
   const given = { ...files.settingsFile.value, ...overrides };
   const { additions, assumption } = await findRelease(options, given, runtime);
   const settings = { ...given, ...additions };
@@ -85,6 +91,6 @@ export async function prepare(options: PreflightOptions, runtime: Runtime): Prom
     directory: files.configs.directory,
     assumptions: [...assumptions, ...(assumption ? [assumption] : [])],
     flows: buildFlows(cluster, settings, shellProxyRules(host.env)),
-    redact: createRedactor([...files.secrets, ...environmentSecrets(host.env)]),
+    redact,
   };
 }

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { delimiter, resolve } from 'node:path';
 import type { Settings } from '../model/settings.js';
 import { UserError } from '../model/user-error.js';
 import { askInstaller } from '../probes/system/installer.js';
@@ -28,7 +28,15 @@ export async function findRelease(
   const program = options.installer ?? 'openshift-install';
   const answer = await askInstaller(
     program.includes('/') ? resolve(cwd, program) : program,
-    host.env,
+    // It runs in another directory, where a relative entry of PATH would find a stranger's program.
+    {
+      ...host.env,
+      PATH:
+        host.env.PATH &&
+        host.env.PATH.split(delimiter)
+          .map((entry) => resolve(cwd, entry))
+          .join(delimiter),
+    },
     options.signal,
   );
   if ('problem' in answer) {

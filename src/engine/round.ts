@@ -42,7 +42,7 @@ function withPlaceToRun(finding: CheckFinding, via: ViaHost | undefined): CheckF
 }
 
 async function runChecks(
-  checks: AnyCheck[],
+  { checks: all, exclusions, prepared }: RoundSetup,
   context: Context,
   options: PreflightOptions,
   runtime: Runtime,
@@ -50,6 +50,7 @@ async function runChecks(
   const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const signal = AbortSignal.any(options.signal ? [options.signal] : []);
   setMaxListeners(0, signal);
+  const checks = all.filter((check) => !exclusions.has(check));
   const applicable = checks.filter((check) => !isInapplicable(check, context));
   runtime.onProgress?.({ type: 'round-started', checks: applicable.map(({ id }) => id) });
   const run = async (check: AnyCheck): Promise<CheckFinding[]> => {
@@ -66,7 +67,11 @@ async function runChecks(
   // Plugins come second: one that keeps the process busy would make the others' probes time out.
   const builtIn = await Promise.all(checks.filter(({ plugin }) => !plugin).map(run));
   const plugged = await Promise.all(checks.filter(({ plugin }) => plugin).map(run));
-  return [...builtIn, ...plugged].flat();
+  // Codes are spared the report's redaction, and a plugin's may hold anything.
+  const masked = plugged
+    .flat()
+    .map((finding) => ({ ...finding, code: finding.code && prepared.redact(finding.code) }));
+  return [...builtIn.flat(), ...masked];
 }
 
 /** Runs every selected check once, over fresh probes. */
@@ -109,12 +114,7 @@ export async function runRound(
     now: () => new Date(host.now()),
   };
   try {
-    const findings = await runChecks(
-      checks.filter((check) => !exclusions.has(check)),
-      context,
-      options,
-      runtime,
-    );
+    const findings = await runChecks(setup, context, options, runtime);
     await via?.refresh();
     const assumptions = [
       ...prepared.assumptions,
@@ -131,6 +131,7 @@ export async function runRound(
       valueReaders: checks.filter(({ readsValues }) => readsValues).map(({ id }) => id),
       findings: [...findings.map((finding) => withPlaceToRun(finding, via)), ...setup.loadErrors],
       excluded,
+      required: settings.require ?? [],
       assumptions,
       waivers,
       strict,

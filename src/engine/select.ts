@@ -2,6 +2,8 @@ import { UserError } from '../model/user-error.js';
 import { groupOf } from '../model/report.js';
 import type { AnyCheck } from './any-check.js';
 
+export const EVERY_CHECK = 'all';
+
 export function isNamed(id: string, names: string[]): boolean {
   return names.includes(id) || names.includes(groupOf(id));
 }

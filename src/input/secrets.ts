@@ -1,6 +1,7 @@
+import { resolve } from 'node:path';
 import { proxyUrlSecrets } from '../model/proxy-rules.js';
 import { secretsInPullSecret } from '../parsers/pull-secret.js';
-import type { Configs } from './configs.js';
+import { readConfigs, type Configs } from './configs.js';
 
 export function secretsOf({ install, agent }: Configs): string[] {
   const { proxy, pullSecret, platform } = install.value;
@@ -13,4 +14,9 @@ export function secretsOf({ install, agent }: Configs): string[] {
     ...[proxy?.httpProxy, proxy?.httpsProxy].flatMap((url = '') => proxyUrlSecrets(url)),
     ...secretsInPullSecret(pullSecret),
   ];
+}
+
+/** Those of the config in a directory, if it has one that can be read. */
+export function secretsIn(directory: string, cwd: string): Promise<string[]> {
+  return readConfigs(resolve(cwd, directory), cwd, () => Promise.resolve('')).then(secretsOf, () => []);
 }

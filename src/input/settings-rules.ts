@@ -18,6 +18,7 @@ export const SETTINGS = {
   nodes: [{ name: 'string', address: 'string', role: 'string' }],
   loadBalancer: { api: strings, ingress: strings, whenEmpty: 'string' },
   endpoints: [{ url: 'string', why: 'string' }],
+  require: strings,
   plugins: strings,
   waivers: [{ check: 'string', target: 'string', reason: 'string', expires: 'string' }],
 } as const;
@@ -90,6 +91,7 @@ export function toSettings({ value, locate }: Located<Shaped<typeof SETTINGS>>):
       url: need(url, `endpoints[${index}].url`, ENDPOINT),
       why,
     })),
+    require: each(value.require, 'require', TEXT),
     plugins: each(value.plugins, 'plugins', TEXT),
     waivers: value.waivers?.map(({ check, target, reason, expires }, index) => ({
       check: need(check, `waivers[${index}].check`, TEXT),

@@ -20,6 +20,8 @@ export interface Settings {
   nodes?: { name?: string; address?: string; role?: 'bootstrap' | 'master' | 'worker' }[];
   loadBalancer?: { api?: string[]; ingress?: string[]; whenEmpty?: 'accepts' | 'refuses' };
   endpoints?: { url: string; why?: string }[];
+  /** Check ids, groups or `all`. While one of them is unverified, the verdict cannot be `ready`. */
+  require?: string[];
   plugins?: string[];
   waivers?: Waiver[];
 }

@@ -61,6 +61,7 @@ export function describeCluster({
   method,
   openshiftVersion,
 }: Report['cluster']): string {
+  if (name === '' && platform === 'unknown') return 'Unknown cluster';
   const version = openshiftVersion ? `, version ${openshiftVersion}` : '';
   return `${domain || name || 'Unnamed cluster'}: platform ${platform}, ${METHOD_NAMES[method]}${version}`;
 }
@@ -74,7 +75,9 @@ export function countStatuses(results: Result[]): string {
 }
 
 export function describeVerdict({ verdict, unverified, summary }: Report): string {
-  if (verdict === 'no-verdict') return 'NO VERDICT';
+  const required = distinct(unverified.filter((entry) => entry.required).map(({ check }) => check));
+  if (verdict === 'no-verdict')
+    return `NO VERDICT${required.length > 0 ? ` (not established: ${required.join(', ')})` : ''}`;
   if (verdict === 'not-ready') return summary.fail > 0 ? 'NOT READY' : 'NOT READY (--strict)';
   return unverified.length > 0 ? 'READY AS FAR AS VERIFIED' : 'READY';
 }

@@ -49,8 +49,12 @@ function testCase(results: [Result, ...Result[]], strict: boolean): Markup {
 export function renderJUnit(whole: Report, strict: boolean): string {
   const ran = new Set(whole.results.map(({ check }) => check));
   const leftOut = whole.unverified
-    .filter(({ check }) => !ran.has(check))
-    .map(({ check, target, reason }): Result => ({ check, target, status: 'skip', message: reason }));
+    .filter(({ check, required }) => required || !ran.has(check))
+    .map(({ check, target, reason, required }): Result =>
+      required
+        ? { check, target, status: 'error', code: 'not-established', message: reason }
+        : { check, target, status: 'skip', message: reason },
+    );
   const report = { ...whole, results: [...whole.results, ...leftOut] };
   const casesOf = (results: Result[]): [Result, ...Result[]][] => [
     ...groupBy(results, ({ check, target }) => `${check} ${target}`).values(),

@@ -4,6 +4,8 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import Ajv from 'ajv';
+import reportSchema from '../../schemas/report.schema.json' with { type: 'json' };
 import manifest from '../../package.json' with { type: 'json' };
 
 describe('the process', () => {
@@ -121,4 +123,43 @@ describe('the process', () => {
       assert.deepEqual([status, stdout, stderr], [exitCode, '', '']);
     });
   }
+
+  describe('withdraws an earlier "ready" from the report files', () => {
+    const OUTPUTS = '--output json=r.json --output=junit=r.xml';
+    const kills = (signal) => () =>
+      plug(`process.kill(process.pid, '${signal}'); return new Promise(() => {});`);
+    for (const [when, { change, args = '', cause }] of Object.entries({
+      'the config is gone': {
+        change: () => rmSync(join(cwd, 'install-config.yaml')),
+        cause: /no install-config/,
+      },
+      'a flag is unknown': { args: '--frobnicate', cause: /unknown option/ },
+      'another file cannot be written': { args: '--output html=no/r.html', cause: /Cannot write/ },
+      'it is interrupted': { change: kills('SIGTERM'), cause: /interrupted/ },
+      'it is killed': { change: kills('SIGKILL'), cause: /did not finish/ },
+    })) {
+      it(`when ${when}`, () => {
+        for (const name of ['r.json', 'r.xml']) writeFileSync(join(cwd, name), '{ "verdict": "ready" }');
+        change?.();
+        assert.notEqual(shell(`$RUN --offline ${args} ${OUTPUTS}`).status, 0);
+        const report = JSON.parse(readFileSync(join(cwd, 'r.json'), 'utf8'));
+        assert.equal(report.verdict, 'no-verdict');
+        assert.match(report.results[0].message, cause);
+        assert.ok(new Ajv().validate(reportSchema, report));
+        assert.match(readFileSync(join(cwd, 'r.xml'), 'utf8'), /errors="1"/);
+      });
+    }
+
+    it('but never from an input', () => {
+      cpSync(join(cwd, 'install-config.yaml'), join(cwd, 'copy.yaml'));
+      assert.equal(shell('$RUN copy.yaml --frobnicate --output json=copy.yaml').status, 2);
+      assert.match(readFileSync(join(cwd, 'copy.yaml'), 'utf8'), /baseDomain/);
+    });
+  });
+
+  it('takes a relative entry of PATH from where it was started', () => {
+    const program = '#!/bin/sh\necho "release image example.com/release:4.18.1"\n';
+    writeFileSync(join(cwd, 'openshift-install'), program, { mode: 0o755 });
+    assert.match(shell('PATH=. $RUN --offline').stdout, /The release is example.com\/release:4.18.1/);
+  });
 });

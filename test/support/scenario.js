@@ -86,7 +86,7 @@ export async function check(scenario) {
     const exitCode = await runCli(argv ?? [...args, '--format', format, ...(site ? [] : ['--offline'])], {
       host: { ...host, env: { ...host.env, ...env }, now: () => Date.now() + clockAheadMs },
       cwd,
-      stdin: Readable.from([stdin], { objectMode: false }),
+      openStdin: () => Readable.from([stdin], { objectMode: false }),
       stdout: out.stream,
       stderr: err.stream,
     });

@@ -1,0 +1,46 @@
+// A report file must never outlive its run: yesterday's "ready" would open today's gate.
+import { parseArgs } from 'node:util';
+import type { Report } from '../model/report.js';
+import { FORMATS, type Format } from '../report/formats.js';
+import { render } from '../report/render.js';
+import { outputParser } from './flags.js';
+import { isStream, resolveOutputs, writeOutput, type OutputFile } from './outputs.js';
+
+function noVerdictReport(message: string): Report {
+  const about = { check: 'run.finished', target: 'cluster' };
+  return {
+    schemaVersion: 1,
+    verdict: 'no-verdict',
+    cluster: { name: '', domain: '', platform: 'unknown', method: 'upi' },
+    assumptions: [],
+    summary: { pass: 0, fail: 0, warn: 0, skip: 0, blocked: 0, waived: 0, error: 1 },
+    unverified: [{ ...about, reason: message }],
+    results: [{ ...about, status: 'error', code: 'unfinished', message }],
+  };
+}
+
+export async function writeNoVerdict(outputs: OutputFile<Format>[], cause: string): Promise<void> {
+  const style = { colour: false, verbose: false, strict: false, drawings: new Map() };
+  for (const output of outputs) {
+    if (await isStream(output.path)) continue;
+    await writeOutput(output, render(noVerdictReport(cause), output.format, style));
+  }
+}
+
+/** For a run that ended in an error, which may lie in the command line itself. So that is read leniently. */
+export async function withdrawVerdict(args: string[], cwd: string, cause: string): Promise<void> {
+  const texts = { type: 'string', multiple: true } as const;
+  const { values, positionals } = parseArgs({
+    args,
+    strict: false,
+    options: { output: texts, config: texts },
+  });
+  const inputs = [...positionals, ...(values.config ?? []).map(String)];
+  for (const flag of values.output ?? []) {
+    try {
+      await writeNoVerdict(await resolveOutputs(outputParser(FORMATS)(String(flag)), inputs, cwd), cause);
+    } catch {
+      // What cannot be written has been reported already, or is not the first thing to correct.
+    }
+  }
+}
