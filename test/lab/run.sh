@@ -5,8 +5,11 @@ cd "$(dirname "$0")/../.."
 [ "$(id -u)" = 0 ] || { echo "The lab needs root, for its namespaces." >&2; exit 2; }
 
 npm run --silent build
-npm run --silent build:binary 2>&1 | { grep -v 'string offset for section' || true; }
-for program in vcenter httpproxy; do
+# Only the pipelines' tests run the single executable, which is slow to build.
+if [[ "$*" != *.js* || "$*" = *pipelines* ]]; then
+  npm run --silent build:binary 2>&1 | { grep -v 'string offset for section' || true; }
+fi
+for program in vcenter httpproxy link; do
   GO111MODULE=off GOPATH=/usr/share/gocode GOFLAGS= GOCACHE="${GOCACHE:-${HOME:-/tmp}/.cache/go-build}" \
     go build -o "build/lab/$program" "./test/lab/go/$program"
 done

@@ -25,12 +25,18 @@ function addAddresses(machine, device, addresses, more = []) {
   machine.shell('ip -batch -', [...lines, ...more, ''].join('\n'));
 }
 
+/** A description's `link: { delayMs, loss }` gives the host that delay and that share of loss, each way. */
+async function layWire(machine, name, site, link) {
+  if (!link) return site.shell(`ip link add ${name} type veth peer name eth0 netns ${machine.pid}`);
+  const { delayMs = 0, loss = 0 } = link;
+  await site.daemon([resolve('build/lab/link'), name, 'eth0', `${delayMs}ms`, String(loss)], /ready\n/);
+  site.shell(`ip link set eth0 netns ${machine.pid}`);
+}
+
 /** The site does not forward, so what it has no address for is dropped, and nothing leaves. */
-function connect(machine, name, site, addresses) {
-  site.shell(
-    'ip -batch -',
-    `link add ${name} type veth peer name eth0 netns ${machine.pid}\nlink set ${name} master lan up\n`,
-  );
+async function connect(machine, name, site, { addresses, link }) {
+  await layWire(machine, name, site, link);
+  site.shell(`ip link set ${name} master lan up`);
   const gateways = GATEWAYS.filter((gateway) =>
     addresses.some((address) => address.startsWith(gateway.slice(0, -1))),
   );
@@ -88,7 +94,7 @@ export class Lab {
   async addMachine(name, system) {
     const machine = await Machine.start(join(this.directory, name));
     this.machines.push(machine);
-    connect(machine, name, this.site, system.addresses);
+    await connect(machine, name, this.site, system);
     giveSystemFiles(machine, system);
     return machine;
   }
@@ -102,7 +108,7 @@ export class Lab {
       echo 0 >/proc/sys/net/ipv4/ip_forward; echo 0 >/proc/sys/net/ipv6/conf/default/accept_dad
       ip link add lan type bridge mcast_snooping 0; ip link set lan up`);
     addAddresses(this.site, 'lan', siteAddresses(description));
-    this.host = await this.addMachine('host', host);
+    this.host = await this.addMachine('host', { ...host, link: description.link });
     if (firewall.length > 0) this.filter(firewall);
     [this.nameservers, this.balancer, this.proxy, this.vcenter] = await Promise.all([
       this.#startNameservers(),
