@@ -1,18 +1,43 @@
 import { setMaxListeners } from 'node:events';
+import { performance } from 'node:perf_hooks';
 
-/** How long to wait where silence is the expected answer. */
-const BRIEF_MS = 1000;
+/** Milliseconds, or the short wait for where silence is the expected answer. */
+export type Wait = number | 'brief';
+
+const LEAST_BRIEF_MS = 1000;
+const BRIEF_SHARE_OF_TIMEOUT = 1 / 5;
+/** A TLS 1.2 handshake takes two, and a lost packet one more. */
+const BRIEF_ROUND_TRIPS = 3;
 /** Time is counted in slices, so that a stall of our own, such as loading the roots, uses up one at most. */
 const SLICES = 10;
 
 /** The lifetime of one round of probes: its timeout, and everything that must end with it. */
 export class Scope {
-  readonly briefMs: number;
+  #roundTripMs?: number;
   readonly #ended = new AbortController();
 
   constructor(readonly timeoutMs: number) {
-    this.briefMs = Math.min(timeoutMs, BRIEF_MS);
     setMaxListeners(0, this.#ended.signal);
+  }
+
+  /** The longest round trip seen so far. */
+  get roundTripMs(): number {
+    return this.#roundTripMs ?? 0;
+  }
+
+  /** A share of the timeout, and more for distance. Until anything has answered, the site may be far. */
+  get briefMs(): number {
+    const share = Math.max(LEAST_BRIEF_MS, this.timeoutMs * BRIEF_SHARE_OF_TIMEOUT);
+    const distance = this.#roundTripMs === undefined ? share : BRIEF_ROUND_TRIPS * this.#roundTripMs;
+    return Math.min(this.timeoutMs, share + distance);
+  }
+
+  /** Call the result when the reply comes. Only idle time counts, so that our own work is not distance. */
+  startRoundTrip(): () => void {
+    const start = performance.eventLoopUtilization();
+    return () => {
+      this.#roundTripMs = Math.max(this.roundTripMs, performance.eventLoopUtilization(start).idle);
+    };
   }
 
   /** Runs `cleanUp` when the scope ends, unless the returned function is called first. */
@@ -23,15 +48,18 @@ export class Scope {
     return () => signal.removeEventListener('abort', cleanUp);
   }
 
-  /** What `work` gives, or what `late` gives after `ms`. Either way the signal then aborts. */
-  async within<T>(ms: number, work: (signal: AbortSignal) => Promise<T>, late: () => T): Promise<T> {
+  /** What `work` gives, or what `late` gives after the wait. Either way the signal then aborts. */
+  async within<T>(wait: Wait, work: (signal: AbortSignal) => Promise<T>, late: () => T): Promise<T> {
     if (this.#ended.signal.aborted) return late();
     const finished = new AbortController();
     setMaxListeners(0, finished.signal);
     let expire = (): void => {};
     const expired = new Promise<T>((resolve) => (expire = () => resolve(late())));
-    let slicesLeft = SLICES;
-    const timer = setInterval(() => --slicesLeft === 0 && expire(), ms / SLICES);
+    // A brief wait follows the round trips that are seen while it lasts.
+    const limit = (): number => (wait === 'brief' ? this.briefMs : wait);
+    const sliceMs = Math.max(1, limit() / SLICES);
+    let slices = 0;
+    const timer = setInterval(() => ++slices >= Math.round(limit() / sliceMs) && expire(), sliceMs);
     const forget = this.onEnd(expire);
     try {
       return await Promise.race([work(finished.signal), expired]);

@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
 import type { Dialer } from './host.js';
 import type { TcpOutcome } from './observations.js';
-import type { Scope } from './scope.js';
+import type { Scope, Wait } from './scope.js';
 import { Throttle } from './throttle.js';
 
 /** `reset`: the peer accepted, and had reset the connection before we looked. */
@@ -9,7 +9,7 @@ export type Dialed =
   | { outcome: 'connected'; socket: Duplex }
   | { outcome: Exclude<TcpOutcome, 'connected'> | 'reset'; socket?: undefined };
 
-export type Dial = (addresses: string[], port: number, ms: number) => Promise<Dialed>;
+export type Dial = (addresses: string[], port: number, ms: Wait) => Promise<Dialed>;
 
 const CONCURRENT_DIALS = 64;
 const NEXT_ATTEMPT_MS = 400;
@@ -49,12 +49,14 @@ export function createDial(dialer: Dialer, scope: Scope): Dial {
         clearTimeout(timer);
         const address = queue.shift();
         if (address === undefined || signal.aborted) return;
-        timer = setTimeout(attempt, NEXT_ATTEMPT_MS);
+        timer = setTimeout(attempt, NEXT_ATTEMPT_MS + scope.roundTripMs);
+        const replied = scope.startRoundTrip();
         dialer.tcp({ address, port }, signal).then(
           (socket) => {
             socket.on('error', () => {});
             if (won || signal.aborted) return void socket.destroy();
             won = true;
+            replied();
             const forget = scope.onEnd(() => socket.destroy());
             socket.once('close', forget);
             resolve({ outcome: 'connected', socket });
@@ -62,6 +64,7 @@ export function createDial(dialer: Dialer, scope: Scope): Dial {
           (error: Error) => {
             const outcome = outcomeOfError(error);
             if (outcome === undefined) return reject(error);
+            if (outcome === 'refused' || outcome === 'reset') replied();
             failures.set(address, { outcome });
             if (failures.size < addresses.length) return attempt();
             // An address of a family that this host lacks is unreachable, which says the least.

@@ -2,7 +2,7 @@ import type { Vantage } from '../model/flows.js';
 import type { ProxyLogins } from './http/proxy-logins.js';
 import { memoize } from './memo.js';
 import type { HttpObservation, HttpOptions, TlsObservation } from './observations.js';
-import type { Scope } from './scope.js';
+import type { Scope, Wait } from './scope.js';
 import type { Dial } from './tcp.js';
 import { handshake, NO_TRUST, type Trust } from './tls.js';
 import type { VantageProbes } from './types.js';
@@ -12,11 +12,11 @@ export type PortProbes = Pick<VantageProbes, 'tcp' | 'tls'>;
 /** These depend only on the machine, so two vantages on one machine share them. */
 export function createPortProbes(dial: Dial, scope: Scope): PortProbes {
   const tls = memoize(
-    async (address: string, port: number, serverName: string, ms: number): Promise<TlsObservation> => {
+    async (address: string, port: number, serverName: string, ms: Wait): Promise<TlsObservation> => {
       const { socket, outcome } = await dial([address], port, ms);
       if (!socket) return { outcome: outcome === 'reset' ? 'closed' : outcome };
       const result = await scope.within(
-        scope.briefMs,
+        'brief',
         () => handshake(socket, serverName, NO_TRUST),
         () => undefined,
       );
@@ -32,7 +32,7 @@ export function createPortProbes(dial: Dial, scope: Scope): PortProbes {
       return outcome === 'reset' ? 'connected' : outcome;
     }),
     tls: (address, port, { serverName = address, brief = false } = {}) =>
-      tls(address, port, serverName, brief ? scope.briefMs : scope.timeoutMs),
+      tls(address, port, serverName, brief ? 'brief' : scope.timeoutMs),
   };
 }
 

@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import type { Socket as UdpSocket } from 'node:dgram';
 import type { Dialer } from '../host.js';
 import type { Nameserver } from '../observations.js';
-import type { Scope } from '../scope.js';
+import type { Scope, Wait } from '../scope.js';
 import { outcomeOfError, type Dial } from '../tcp.js';
 import { Throttle } from '../throttle.js';
 import { decodeReply, emptyReply, encodeQuery, type Question, type Reply } from './wire.js';
@@ -27,7 +27,7 @@ export class DnsClient {
     private readonly network: { dialer: Dialer; dial: Dial; scope: Scope },
   ) {}
 
-  async ask(question: Question, ms = this.network.scope.timeoutMs): Promise<Reply> {
+  async ask(question: Question, ms: Wait = this.network.scope.timeoutMs): Promise<Reply> {
     const { dialer, scope } = this.network;
     const exchange = async (): Promise<Reply> => {
       if (!dialer.udp) return this.askOverTcp(question, ms);
@@ -40,7 +40,7 @@ export class DnsClient {
     return (await this.#throttle.run(exchange, isSilence)) ?? emptyReply('untried');
   }
 
-  askOverTcp(question: Question, ms: number): Promise<Reply> {
+  askOverTcp(question: Question, ms: Wait): Promise<Reply> {
     const id = randomInt(0x10000);
     const query = encodeQuery(id, question);
     if (!query) return Promise.resolve(emptyReply('nxdomain'));
@@ -67,7 +67,7 @@ export class DnsClient {
     });
   }
 
-  async #askOverUdp(question: Question, ms: number): Promise<Reply> {
+  async #askOverUdp(question: Question, ms: Wait): Promise<Reply> {
     const socket = await (this.#socket ??= this.#open());
     if (!socket) return emptyReply('closed');
     let id = randomInt(0x10000);
@@ -102,7 +102,7 @@ export class DnsClient {
     return reply.outcome === 'silent' && garbled ? emptyReply('malformed') : reply;
   }
 
-  #within(ms: number, work: (signal: AbortSignal) => Promise<Reply>): Promise<Reply> {
+  #within(ms: Wait, work: (signal: AbortSignal) => Promise<Reply>): Promise<Reply> {
     return this.network.scope.within(ms, work, () => emptyReply('silent'));
   }
 
@@ -113,6 +113,7 @@ export class DnsClient {
     });
     if (!socket) return undefined;
     this.network.scope.onEnd(() => socket.close());
+    socket.once('message', this.network.scope.startRoundTrip());
     socket.on('message', (bytes) => this.#pending.get(idOf(bytes))?.receive(bytes));
     socket.on('error', () => this.#pending.forEach((pending) => pending.close()));
     return socket;

@@ -2,7 +2,7 @@ import { canonicalAddress, reverseName, type Family } from '../../model/addresse
 import { distinct } from '../../model/lists.js';
 import { memoize } from '../memo.js';
 import type { DnsAnswer, Nameserver, NameserverHealth, Resolution } from '../observations.js';
-import type { Scope } from '../scope.js';
+import type { Scope, Wait } from '../scope.js';
 import type { DnsProbes, VantageProbes } from '../types.js';
 import type { DnsClient } from './client.js';
 import type { Question, Reply } from './wire.js';
@@ -34,10 +34,10 @@ export function createResolver(options: ResolverOptions): DnsProbes & Pick<Vanta
   const { families, searchDomains, knownName, scope } = options;
   const clientFor = memoize(options.clientFor);
   const clients = options.nameservers.map((nameserver) => clientFor(nameserver));
-  const askOnce = memoize((nameserver: Nameserver, question: Question, ms?: number) =>
+  const askOnce = memoize((nameserver: Nameserver, question: Question, ms?: Wait) =>
     clientFor(nameserver).ask(question, ms),
   );
-  const ask = (client: DnsClient, question: Question, ms?: number): Promise<Reply> =>
+  const ask = (client: DnsClient, question: Question, ms?: Wait): Promise<Reply> =>
     askOnce(client.nameserver, question, ms);
 
   const stateOf = async (
@@ -75,7 +75,7 @@ export function createResolver(options: ResolverOptions): DnsProbes & Pick<Vanta
       ...families.map((family) => ask(client, { name, type: ADDRESS_TYPE[family], recurse: true })),
       // dnsmasq passes a family that it has no record for to its upstream, which may never answer.
       ...others.map((family) =>
-        ask(client, { name, type: ADDRESS_TYPE[family], recurse: true }, scope.briefMs),
+        ask(client, { name, type: ADDRESS_TYPE[family], recurse: true }, 'brief'),
       ),
     ]);
     const { outcome = 'untried', aliases = [] } =

@@ -53,7 +53,7 @@ export async function attemptOnce(
     const exchanged = exchange(network, attempt, options);
     if (!options.brief) return exchanged;
     // The shorter limit starts only once a proxy has taken the request.
-    const cutShort = proxyReached.then(() => scope.within(scope.briefMs, () => exchanged, late));
+    const cutShort = proxyReached.then(() => scope.within('brief', () => exchanged, late));
     return Promise.race([exchanged, cutShort]);
   };
   try {
