@@ -12,6 +12,10 @@ export interface Context extends Public.CheckContext {
   install: Document<InstallConfig>;
   /** agent-config.yaml, where there is one. */
   agent?: Document<AgentConfig>;
+  site: Public.Site & {
+    /** Whether the node vantage's probes leave from the machine that has this address. */
+    isOwnAddress(this: void, address: string): boolean;
+  };
 }
 
 export interface Cause extends Public.Cause {
@@ -42,6 +46,8 @@ export interface BuiltInCheck extends Omit<Public.Check, 'skip' | 'run'> {
   readsValues?: boolean;
   /** Its codes that mean a misread field. `plan` and `route` refuse a config that draws one. */
   misreadCodes?: readonly string[];
+  /** The nodes' paths that it tests, by their targets. A pass that did not take such a path is also unverified. */
+  nodePaths?: readonly (Public.Connection['kind'] | 'nameservers')[];
   /** Where the HTML report's picture shows its results. */
   drawing?: Drawing;
   skip?(context: Context): string | undefined;

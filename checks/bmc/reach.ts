@@ -48,6 +48,7 @@ export default defineBuiltIn({
   consequence: 'The host cannot be powered on or booted, and stays in "registering".',
   drawing: { place: 'BMCs' },
   codes: REACH_CODES,
+  nodePaths: ['bmc'],
   explain: {
     does: 'Resolves each BMC and asks it for its Redfish root, or says hello over IPMI. It never logs in. Fails when nothing answers or the certificate would be refused. From outside the machine network, and for agent installs, it warns.',
     fix: 'Route and open the BMC network to the machine network.',

@@ -78,6 +78,7 @@ export default defineBuiltIn({
   consequence: 'Nodes cannot find the API or a registry, so none of them starts.',
   drawing: { place: 'DNS' },
   codes: ['none-known', 'no-answer', 'some-no-answer', 'no-tcp', 'loopback-resolver'],
+  nodePaths: ['nameservers'],
   explain: {
     does: 'Asks each nameserver that the nodes will use, over UDP and TCP. Fails when none answers. Warns when only some do, when TCP is missing, or when the only known resolver is a local one.',
     fix: 'Start the server, open port 53, or name the right one with --nameserver.',

@@ -7,6 +7,7 @@ export default defineBuiltIn({
   consequence: 'What the cluster needs this endpoint for will not work.',
   drawing: { place: 'Other hosts' },
   codes: REACH_CODES,
+  nodePaths: ['endpoint'],
   explain: {
     does: 'Connects to each of the endpoints in the settings as a node would: http and https by the proxy rules, tcp directly. Any HTTP status counts as an answer. A certificate that nodes would not trust warns.',
     fix: 'Add the DNS record, open the port, or allow the host on the proxy.',

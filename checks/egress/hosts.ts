@@ -86,6 +86,7 @@ export default defineBuiltIn({
   consequence: 'Images, or the boot image, cannot be fetched, and the install waits until it times out.',
   drawing: { place: 'Other hosts' },
   codes: [...PUBLIC_HOST_CODES, 'bundle-policy'],
+  nodePaths: ['egress', 'cdn'],
   explain: {
     does: "Sends a request to each host on the allowlist, by the route and trust that nodes will have. Fails for quay.io, for all of its CDN hosts together, for the cloud's APIs and, from this host, for the boot image host. The rest warn. With the release mirrored they only warn behind a proxy, and are not contacted without one.",
     fix: 'Allow the hosts on the firewall or proxy; ocp-preflight plan lists them.',

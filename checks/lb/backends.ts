@@ -29,8 +29,10 @@ export default defineBuiltIn({
         {
           status: 'skip',
           target: 'cluster',
+          unverified: true,
           message:
-            'No stand-in answers through the balancer. To test the pools, run "ocp-preflight listen" on the nodes\' addresses; if it is running, the balancer reaches none of them.',
+            'No stand-in answers, so the pools are untested; run "ocp-preflight listen" on the nodes\' addresses.',
+          evidence: ['If it is running there, the balancer reaches none of them.'],
         },
       ];
     }

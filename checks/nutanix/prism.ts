@@ -7,6 +7,7 @@ export default defineBuiltIn({
   consequence: 'No machine can be created.',
   drawing: { place: 'Prism' },
   codes: REACH_CODES,
+  nodePaths: ['prism'],
   explain: {
     does: "Contacts Prism Central from this host and as a node, and each Prism Element as a node. It never logs in. Prism Central's certificate must be trusted by both.",
     fix: "Open the port, and add Prism's CA to this host's trust store and to additionalTrustBundle.",

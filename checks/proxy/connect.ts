@@ -50,6 +50,7 @@ export default defineBuiltIn({
     ...HOST_NAME_CODES,
     ...REQUEST_CODES,
   ]),
+  nodePaths: ['proxy'],
   explain: {
     does: "Sends a real request through httpProxy and httpsProxy, with their credentials, tried once. Fails when the proxy's name does not resolve for nodes, it refuses or is silent, it answers 407, its scheme is wrong, it denies or cannot reach everything, or it re-signs TLS with a CA that nodes lack.",
     fix: "Correct the proxy URL or its login, or add the proxy's CA to additionalTrustBundle.",

@@ -37,6 +37,7 @@ export default defineBuiltIn({
   consequence: 'The bootstrap node cannot pull the release, so the API never comes up.',
   drawing: { place: 'Registries' },
   codes: ['not-a-registry', ...REACH_CODES],
+  nodePaths: ['mirror'],
   explain: {
     does: "Resolves and contacts each mirror as a node would. Its certificate must be current, have a subject alternative name, and chain to additionalTrustBundle or a public root; this host's own additions do not count. Only warns when each of its sources has another mirror that works.",
     fix: "Add the mirror's CA to additionalTrustBundle, or reissue its certificate.",

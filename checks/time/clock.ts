@@ -114,6 +114,7 @@ export default defineBuiltIn({
     ...Object.keys(NO_TIME).map((outcome) => `ntp-${outcome}`),
     ...HOST_NAME_CODES,
   ],
+  nodePaths: ['ntp'],
   explain: {
     does: "Compares this host's clock with each NTP server that the inputs name, and with vCenter. More than 4 minutes fails, and more than 10 seconds warns, as does a silent NTP server. With neither, a registry's Date header that is minutes off warns.",
     fix: 'Synchronise this host, vCenter and the nodes with one NTP server. Name it under ntpServers in the settings.',

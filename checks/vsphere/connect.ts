@@ -93,6 +93,7 @@ export default defineBuiltIn({
   consequence: 'No machine or volume can be created.',
   drawing: { place: 'vCenter', bothVantages: true },
   codes: REQUEST_CODES,
+  nodePaths: ['vcenter'],
   explain: {
     does: "Connects to each vCenter as the installer will: through this shell's proxy, and trusting the system store alone. Fails when the port is closed, or for IPI when the certificate is not trusted. No login is sent to an untrusted server.",
     fix: "Open the port, or add vCenter's CA to the system store. additionalTrustBundle does not help the installer.",

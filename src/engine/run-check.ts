@@ -2,6 +2,7 @@ import type { Finding } from '../api.js';
 import type { Context } from '../built-in.js';
 import { describeError, withDeadline } from './deadline.js';
 import type { AnyCheck } from './any-check.js';
+import { withUnseen } from './unseen.js';
 
 /** A finding and its check, on the way to becoming a result. */
 export interface CheckFinding extends Omit<Finding, 'status'> {
@@ -32,7 +33,7 @@ async function findingsOf(check: AnyCheck, context: Context): Promise<Finding[]>
   }
   const findings = await check.run(context);
   if (findings.length === 0) throw new Error('it reported nothing');
-  return findings;
+  return withUnseen(check, context, findings);
 }
 
 /** Never rejects: a check that throws or outlasts its deadline gives an `error`. */

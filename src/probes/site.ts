@@ -3,6 +3,7 @@ import {
   familyOf,
   hostPort,
   isRoutable,
+  leadsToSelf,
   parseEndpoint,
   parseRange,
   withoutPrefix,
@@ -77,7 +78,7 @@ export function describeSite(
   dns: DnsSetup,
   { host, via }: { host: LocalHost; via?: ViaHost },
   node: VantageProbes,
-): Site & { wasFoundOutside(): boolean } {
+): Site & { wasFoundOutside(): boolean; isOwnAddress(this: void, address: string): boolean } {
   let outside = false;
   const routable = (via ?? host).addresses.map(withoutPrefix).filter(isRoutable);
   return {
@@ -91,6 +92,7 @@ export function describeSite(
       outside = !via && (await isOutside(cluster, host, node));
       return outside;
     }),
+    isOwnAddress: (address) => leadsToSelf(address) || routable.includes(address),
     wasFoundOutside: () => outside,
   };
 }

@@ -20,7 +20,7 @@ interface Judged {
 
 const ADD_LISTENER = 'Add a TCP listener for the port to the balancer, and open it in the firewall.';
 const SAY_IT_REFUSES =
-  'If yours turns clients away while it has no live member, as some F5 set-ups do, put "whenEmpty: refuses" under loadBalancer in the settings.';
+  'If yours refuses connections while it has no live member, as some F5 set-ups do, put "whenEmpty: refuses" under loadBalancer in the settings.';
 
 async function observe(
   { probes }: Context,
@@ -33,6 +33,11 @@ async function observe(
   return { address, outcome: outcome === 'connected' ? 'quiet' : outcome };
 }
 
+/** A balancer that refuses is at least on. */
+function isRefusal({ outcome }: Closed): boolean {
+  return outcome === 'refused';
+}
+
 /** Why no connection from here need not mean that the nodes get none. */
 async function doubtAbout(
   context: Context,
@@ -41,7 +46,7 @@ async function doubtAbout(
 ): Promise<string | undefined> {
   const { settings, site, cluster, probes } = context;
   if (cluster.isCloud) return 'A cloud balancer does that until it has members.';
-  if (settings.loadBalancer?.whenEmpty === 'refuses')
+  if (settings.loadBalancer?.whenEmpty === 'refuses' && closed.every(isRefusal))
     return 'The settings say that this balancer does that while it is empty.';
   const isUntestable = ({ address, outcome }: Closed): boolean =>
     outcome === 'untried' || (outcome === 'unreachable' && !site.families.includes(familyOf(address)));
@@ -49,7 +54,7 @@ async function doubtAbout(
   const isForNodesAlone =
     kind === 'machine-config' || kind === 'api-int' || probes.installer.route(url).via !== 'direct';
   if (from === 'node' && isForNodesAlone && (await site.isOutside())) {
-    return 'This host is outside the machine network, and the port may be open to the nodes alone: test from there.';
+    return 'This host is outside the machine network, and the port may be open to the nodes alone.';
   }
   return undefined;
 }
@@ -62,7 +67,7 @@ async function closedListener(
   if (closed.length === 0) return undefined;
   const { target, port, from } = connection;
   const doubt = await doubtAbout(context, connection, closed);
-  const fix = doubt ? ADD_LISTENER : `${ADD_LISTENER} ${SAY_IT_REFUSES}`;
+  const fix = !doubt && closed.every(isRefusal) ? `${ADD_LISTENER} ${SAY_IT_REFUSES}` : ADD_LISTENER;
   return judgeClosed(closed, {
     target,
     vantage: from,
@@ -135,9 +140,12 @@ function onceForEachListener(judged: Judged[]): Finding[] {
 }
 
 /** The working parts of the check of some of the balancer's ports. */
-export function balancerPorts(...kinds: Connection['kind'][]): Pick<BuiltInCheck, 'codes' | 'skip' | 'run'> {
+export function balancerPorts(
+  ...kinds: Connection['kind'][]
+): Pick<BuiltInCheck, 'codes' | 'nodePaths' | 'skip' | 'run'> {
   return {
     codes: [...CLOSED_PORT_CODES, ...WRONG_MODE_CODES, 'unresolved', NO_DOMAIN.code],
+    nodePaths: kinds,
     skip: whyNoBalancer,
     async run(context) {
       if (context.cluster.domain === '') return [NO_DOMAIN];

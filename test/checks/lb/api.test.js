@@ -32,14 +32,23 @@ describe('lb.api', () => {
       finds: [],
     },
     ...['refused', 'silent', 'unreachable'].map((state) => ({
-      when: `fails when the port is ${state}, and names the setting for balancers that do so while empty`,
+      when: `fails when the port is ${state}`,
       change: apiPort(state),
       waits: state === 'silent',
       finds: onePort('fail', state),
-      says: [/whenEmpty: refuses/, /nc -vz -w 5 192\.0\.2\.10 6443/],
+      says: [state === 'refused' ? /whenEmpty: refuses/ : /firewall\.$/m, /nc -vz -w 5 192\.0\.2\.10 6443/],
+    })),
+    ...['silent', 'unreachable'].map((state) => ({
+      when: `fails a balancer that is ${state}, although it is known to refuse while empty`,
+      change(scenario) {
+        apiPort(state)(scenario);
+        scenario.settings.loadBalancer = { whenEmpty: 'refuses' };
+      },
+      waits: state === 'silent',
+      finds: onePort('fail', state),
     })),
     {
-      when: 'warns with that setting',
+      when: 'only warns of a refusal from that balancer',
       change(scenario) {
         apiPort('refused')(scenario);
         scenario.settings.loadBalancer = { whenEmpty: 'refuses' };

@@ -71,7 +71,11 @@ describe('registry.release', () => {
       when: 'says how to name a release when none is known',
       change: ({ settings }) => delete settings.releaseImage,
       finds: [],
-      also: ({ report }) => assert.match(report.unverified[0].reason, /--release-image/),
+      also: ({ report }) =>
+        assert.match(
+          report.unverified.find(({ check }) => check === 'registry.release').reason,
+          /--release-image/,
+        ),
     },
     {
       when: 'fails a release that is not there',

@@ -1,0 +1,83 @@
+// A probe stands in for a node only if it takes a node's path. This says where it did not.
+import type { Finding } from '../api.js';
+import type { Context } from '../built-in.js';
+import { unbracket } from '../model/addresses.js';
+import { groupBy } from '../model/lists.js';
+import type { AnyCheck } from './any-check.js';
+
+interface Path {
+  target: string;
+  /** `--via` carries no UDP. */
+  needsUdp: boolean;
+  /** Of the server, where the probe goes straight to it. */
+  addresses(): Promise<string[]>;
+}
+
+const RUN_ELSEWHERE = 'run the check on another host in the machine network';
+const SEEN_FROM_OUTSIDE =
+  'This was seen from outside the machine network. If the nodes may fare better, test with --via.';
+
+function pathsOf({ nodePaths = [] }: AnyCheck, { flows, probes, site }: Context): Path[] {
+  const nameservers: Path = {
+    target: 'nameservers',
+    needsUdp: false,
+    addresses: () => Promise.resolve(site.nameservers.map(({ address }) => address)),
+  };
+  const connections = flows.connections
+    .filter(({ kind, from }) => from === 'node' && nodePaths.includes(kind))
+    .map(({ target, protocol, route, url }) => ({
+      target,
+      needsUdp: protocol === 'udp',
+      addresses: async () =>
+        route.via === 'direct' ? (await probes.node.resolve(unbracket(new URL(url).hostname))).addresses : [],
+    }));
+  return nodePaths.includes('nameservers') ? [nameservers, ...connections] : connections;
+}
+
+/** A path that failed, or is unverified already, needs no further doubt. */
+function wasOpen({ target }: Path, findings: Finding[]): boolean {
+  const own = findings.filter((finding) => finding.target === target);
+  const isOpen = ({ status, unverified }: Finding): boolean =>
+    (status === 'pass' || status === 'warn') && !unverified;
+  return own.length > 0 && own.every(isOpen);
+}
+
+/** The messages name no server, so that the report gathers like reasons on one line. */
+async function doubtAbout(path: Path, { site }: Context): Promise<Finding | undefined> {
+  const step = path.needsUdp ? RUN_ELSEWHERE : 'use --via with another host in the machine network';
+  const base = { status: 'skip', unverified: true, vantage: 'node' } as const;
+  if ((await path.addresses()).some(site.isOwnAddress)) {
+    const message = `The server is ${site.via?.name ?? 'this host'} itself, so its firewall and ACLs are untested; ${step}.`;
+    return { ...base, target: 'own-server', message };
+  }
+  if (!(await site.isOutside())) return undefined;
+  return {
+    ...base,
+    target: 'node-path',
+    message: `Passed from outside, which is not the nodes' path; ${step}.`,
+  };
+}
+
+async function withViaStep(finding: Finding, { site }: Context): Promise<Finding> {
+  const { status, unverified, vantage, fix } = finding;
+  const isProblem = status === 'fail' || (status === 'warn' && unverified);
+  if (!isProblem || vantage !== 'node' || !(await site.isOutside())) return finding;
+  return { ...finding, fix: fix ? `${fix}\n${SEEN_FROM_OUTSIDE}` : SEEN_FROM_OUTSIDE };
+}
+
+/** A built-in check's findings, and one more for each reason to doubt the node paths that it found open. */
+export async function withUnseen(check: AnyCheck, context: Context, findings: Finding[]): Promise<Finding[]> {
+  if (check.plugin || context.offline) return findings;
+  const open = pathsOf(check, context).filter((path) => wasOpen(path, findings));
+  const doubts = await Promise.all(
+    open.map(async (path) => {
+      const doubt = await doubtAbout(path, context);
+      return doubt ? [{ doubt, path }] : [];
+    }),
+  );
+  const gathered = [...groupBy(doubts.flat(), ({ doubt }) => doubt.message).values()].map((alike) => ({
+    ...alike[0].doubt,
+    evidence: alike.map(({ path }) => path.target),
+  }));
+  return [...(await Promise.all(findings.map((finding) => withViaStep(finding, context)))), ...gathered];
+}
