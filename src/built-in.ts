@@ -18,6 +18,8 @@ export interface Context extends Public.CheckContext {
   };
 }
 
+export type { ExplainedFailure } from './probes/http/failures.js';
+
 export interface Cause extends Public.Cause {
   check: CheckId;
 }

@@ -52,7 +52,7 @@ export default defineBuiltIn({
   ]),
   nodePaths: ['proxy'],
   explain: {
-    does: "Sends a real request through httpProxy and httpsProxy, with their credentials, tried once. Fails when the proxy's name does not resolve for nodes, it refuses or is silent, it answers 407, its scheme is wrong, it denies or cannot reach everything, or it re-signs TLS with a CA that nodes lack.",
+    does: "Sends a real request through httpProxy and httpsProxy, with their credentials, tried once. Fails when the proxy's name does not resolve for nodes, it refuses or is silent, it rejects the login or offers only NTLM or Negotiate, its scheme is wrong, it denies or cannot reach everything, or it re-signs TLS with a CA that nodes lack. A login that a live proxy never answers leaves no verdict.",
     fix: "Correct the proxy URL or its login, or add the proxy's CA to additionalTrustBundle.",
     waive: 'When only the nodes may reach the proxy.',
   },
@@ -109,6 +109,8 @@ export default defineBuiltIn({
     // Both fields usually name one proxy, which gets one result.
     const [first, second] = findings.flat();
     if (!first || !second || first.target !== second.target) return findings.flat();
-    return [first.status !== 'fail' && second.status === 'fail' ? second : first];
+    const isWorse =
+      second.status === 'fail' ? first.status !== 'fail' : first.status === 'pass' && second.withholdsVerdict;
+    return [isWorse ? second : first];
   },
 });

@@ -33,8 +33,10 @@ async function judge(
       : await probes.installer.http(url, { insecure: true, brief: kind === 'api' });
   const refusal = proxyRefusal(seen?.failure);
   // Nothing serves the API yet, so a proxy that cannot reach it may still be sound.
+  const isUntried = seen?.failure?.kind === 'untried';
   const isRefused =
-    seen?.failure?.at === 'proxy' || (refusal !== undefined && (refusal !== 'unreachable' || kind !== 'api'));
+    (seen?.failure?.at === 'proxy' && !isUntried) ||
+    (refusal !== undefined && (refusal !== 'unreachable' || kind !== 'api'));
   if (!seen?.failure || !isRefused) {
     return [
       {

@@ -2,6 +2,7 @@
 import type {
   Context,
   Connection,
+  ExplainedFailure,
   Finding,
   FindingWith,
   HttpObservation,
@@ -11,7 +12,7 @@ import { distinct } from '../../src/model/lists.js';
 import { judgeServerPort } from './closed-port.js';
 import { curl } from './commands.js';
 import { HOST_NAME_CODES, judgeHostName } from './host-name.js';
-import { failureCode, REQUEST_CODES, upstreamCauses } from './requests.js';
+import { failureCode, reissueFix, REQUEST_CODES, upstreamCauses } from './requests.js';
 import { WHO } from './words.js';
 
 export const REACH_CODES = distinct([...HOST_NAME_CODES, ...REQUEST_CODES]);
@@ -29,8 +30,9 @@ function openPortFix({ from, port }: Connection): string {
   return `Open port ${port} to it from ${WHO[from]}.`;
 }
 
-function fixFor(connection: Connection, { route, failure }: HttpObservation): string {
+function fixFor(connection: Connection, { route }: HttpObservation, failure?: ExplainedFailure): string {
   const { from, host } = connection;
+  if (failure?.flaw) return reissueFix(host);
   if (failure?.certificateProblem === 'unknown-issuer') {
     const store = from === 'node' ? 'additionalTrustBundle' : "this host's trust store";
     return `Add the certificate of the CA "${failure.certificate?.issuer}" to ${store}.`;
@@ -49,7 +51,7 @@ export async function unreached(
   seen: HttpObservation,
 ): Promise<Reached> {
   const { from, target, location } = connection;
-  const { failure } = seen;
+  const failure: ExplainedFailure | undefined = seen.failure;
   if (failure?.at === 'server' && (failure.kind === 'unresolved' || failure.kind === 'dns-down')) {
     const named = await judgeHostName(context, connection, [from]);
     if (named.status === 'fail') return { ...named, target };
@@ -57,12 +59,13 @@ export async function unreached(
   return {
     status: failure?.kind === 'untried' ? 'skip' : 'fail',
     unverified: failure?.kind === 'untried',
+    withholdsVerdict: failure?.login === 'unknown',
     target,
     location,
     vantage: from,
     code: failure && failureCode(failure),
     message: `${opening(connection)}, but ${failure?.detail ?? `it answered ${seen.response?.status}`}.`,
-    fix: fixFor(connection, seen),
+    fix: fixFor(connection, seen, failure),
     reproduce: curl(seen),
     dependsOn: upstreamCauses(seen, from, target),
   };

@@ -69,6 +69,10 @@ export function failureCode(failure: HttpFailure): (typeof REQUEST_CODES)[number
   return refusal ? `proxy-${refusal}` : (failure.certificateProblem ?? failure.kind);
 }
 
+export function reissueFix(host: string): string {
+  return `Reissue it as X.509 v3, with ${host} as a subject alternative name, and with SHA-256 signatures on it and on each intermediate CA.`;
+}
+
 export function sentence(clause: string): string {
   return `${clause.replace(/^(the|no|its|it) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))}.`;
 }

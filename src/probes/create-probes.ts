@@ -7,6 +7,7 @@ import { createResolver } from './dns/resolver.js';
 import { createSystemResolver } from './dns/system-resolver.js';
 import { readInstallFile } from './files.js';
 import type { Dialer, LocalHost, RejectedLogins, Host } from './host.js';
+import { Peer } from './http/peer.js';
 import { ProxyLogins } from './http/proxy-logins.js';
 import { memoize } from './memo.js';
 import { createRegistryProbes } from './registry/client.js';
@@ -42,9 +43,16 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
   const logins = new ProxyLogins(rejectedLogins);
   const networkOf = ({
     dialer,
-  }: Host): Pick<VantageSetup, 'scope' | 'dial' | 'ports' | 'logins'> & { dialer: Dialer } => {
+  }: Host): Pick<VantageSetup, 'scope' | 'dial' | 'ports' | 'logins' | 'peerAt'> & { dialer: Dialer } => {
     const dial = createDial(dialer, scope);
-    return { scope, dialer, dial, ports: createPortProbes(dial, scope), logins };
+    return {
+      scope,
+      dialer,
+      dial,
+      ports: createPortProbes(dial, scope),
+      logins,
+      peerAt: memoize((_origin: string) => new Peer()),
+    };
   };
   const here = networkOf(host);
   const there = setup.via ? networkOf(setup.via) : here;

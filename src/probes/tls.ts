@@ -1,4 +1,4 @@
-import type { X509Certificate } from 'node:crypto';
+import { constants, type X509Certificate } from 'node:crypto';
 import type { Duplex } from 'node:stream';
 import { connect, createSecureContext } from 'node:tls';
 import type { SecureContext, TLSSocket } from 'node:tls';
@@ -25,12 +25,19 @@ export function createTrust(roots: () => readonly string[], bundle = ''): Trust 
   });
   // Go takes any certificate in the store as an anchor, an issuing CA or a leaf included.
   const context = memoize(() =>
-    createSecureContext({ ca: [...roots(), ...additions().map(String)], allowPartialTrustChain: true }),
+    createSecureContext({
+      ca: [...roots(), ...additions().map(String)],
+      allowPartialTrustChain: true,
+      // Go never renegotiates, so it does not ask that a server can do so securely (RFC 5746).
+      secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT,
+    }),
   );
   return { context, additions, plus: memoize((pem: string) => createTrust(roots, `${bundle}\n${pem}`)) };
 }
 
 export const NO_TRUST = createTrust(() => []);
+
+export type CertificateFlaw = 'sha1' | 'version-1';
 
 export type Handshake =
   | {
@@ -38,6 +45,8 @@ export type Handshake =
       socket: TLSSocket;
       certificate: Certificate;
       problem?: CertificateProblem;
+      /** What lies behind the problem, where no trust store can mend it. */
+      flaw?: CertificateFlaw;
       trustedByBundle: boolean;
     }
   | { outcome: 'closed' | 'plaintext' | 'alert'; detail: string };
@@ -67,6 +76,24 @@ function problemOf(socket: TLSSocket, leaf: X509Certificate, host: string): Cert
   return match === undefined ? 'wrong-name' : undefined;
 }
 
+/** sha1WithRSAEncryption and ecdsa-with-SHA1 as DER. Go has refused both since 1.18, except on an anchor. */
+const SHA1_SIGNATURES = ['06092a864886f70d010105', '06072a8648ce3d0401'];
+/** Two SEQUENCE headers and then the serial number, where later versions have their version. */
+const VERSION_1 = /^30(81..|82....)30(81..|82....|[0-7].)02/;
+
+function hasSha1Link(link: X509Certificate | undefined, trust: Trust): boolean {
+  if (!link || (link.ca && link.subject === link.issuer)) return false;
+  if (trust.additions().some(({ raw }) => raw.equals(link.raw))) return false;
+  return (
+    SHA1_SIGNATURES.some((id) => link.raw.includes(id, 'hex')) || hasSha1Link(link.issuerCertificate, trust)
+  );
+}
+
+function flawOf(socket: TLSSocket, leaf: X509Certificate, trust: Trust): CertificateFlaw | undefined {
+  if (VERSION_1.test(leaf.raw.toString('hex', 0, 9))) return 'version-1';
+  return !socket.authorized && hasSha1Link(leaf, trust) ? 'sha1' : undefined;
+}
+
 function leadsToBundle(link: X509Certificate | undefined, trust: Trust): boolean {
   if (!link) return false;
   const isAnchor = (addition: X509Certificate): boolean =>
@@ -89,7 +116,8 @@ export function handshake(transport: Duplex, host: string, trust: Trust): Promis
       const leaf = socket.getPeerX509Certificate();
       if (!leaf) return resolve({ outcome: 'alert', detail: 'no certificate' });
       const [problem, trustedByBundle] = [problemOf(socket, leaf, host), leadsToBundle(leaf, trust)];
-      resolve({ outcome: 'handshake', socket, certificate: describe(leaf), problem, trustedByBundle });
+      const flaw = problem && flawOf(socket, leaf, trust);
+      resolve({ outcome: 'handshake', socket, certificate: describe(leaf), problem, flaw, trustedByBundle });
     });
     socket.on('error', ({ code = 'error' }: NodeJS.ErrnoException) => {
       const notTls = /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG|UNKNOWN_PROTOCOL|RECORD_LAYER_FAILURE/.test(

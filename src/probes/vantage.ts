@@ -1,4 +1,5 @@
 import type { Vantage } from '../model/flows.js';
+import type { Peer } from './http/peer.js';
 import type { ProxyLogins } from './http/proxy-logins.js';
 import { memoize } from './memo.js';
 import type { HttpObservation, HttpOptions, TlsObservation } from './observations.js';
@@ -42,6 +43,7 @@ export interface VantageSetup extends Pick<VantageProbes, 'resolve' | 'route'> {
   dial: Dial;
   trust: Trust;
   logins: ProxyLogins;
+  peerAt(origin: string): Peer;
   scope: Scope;
 }
 

@@ -51,7 +51,8 @@ function diagnoseFailure(
   { route, failure }: HttpObservation,
 ): Diagnosis | undefined {
   if (!failure) return undefined;
-  if (route.via !== 'direct') return { code: failureCode(failure) };
+  const needsReissue = failure.kind === 'untrusted' && !failure.certificateProblem;
+  if (route.via !== 'direct' || needsReissue) return { code: failureCode(failure) };
   if (failure.certificateProblem === 'unknown-issuer') {
     const store =
       connection.from === 'node'
@@ -95,7 +96,7 @@ export async function judgePublicHost(context: Context, connection: Connection):
   const general = await unreached(context, connection, seen);
   const finding: Finding = {
     ...general,
-    fix: seen.route.via === 'proxy' ? allowOnProxy(host) : general.fix,
+    fix: seen.route.via === 'proxy' && seen.failure?.kind !== 'untrusted' ? allowOnProxy(host) : general.fix,
     dependsOn: upstreamCauses(seen, from, target),
     ...diagnosis,
   };

@@ -2,13 +2,13 @@
 import type {
   Connection,
   Context,
+  ExplainedFailure,
   FindingBody,
-  HttpFailure,
   HttpObservation,
   ProxyServer,
 } from '../../../src/built-in.js';
 import { judgeHostName } from '../../shared/host-name.js';
-import { failureCode, proxyRefusal, proxyTarget, sentence } from '../../shared/requests.js';
+import { failureCode, proxyRefusal, proxyTarget, reissueFix, sentence } from '../../shared/requests.js';
 import { step } from '../../shared/words.js';
 
 export interface Trial {
@@ -18,7 +18,7 @@ export interface Trial {
   /** What nodes will send through the proxy, public hosts first. */
   proxied: Connection[];
   seen: HttpObservation;
-  failure: HttpFailure;
+  failure: ExplainedFailure;
 }
 
 /** How many other hosts are tried before the proxy counts as denying everything. */
@@ -31,7 +31,9 @@ function ownPage({ context }: Trial, url: string): Promise<HttpObservation> {
 
 async function wrongScheme(trial: Trial): Promise<FindingBody | undefined> {
   const { proxy, field, failure } = trial;
-  if (!MAY_BE_WRONG_SCHEME.includes(failure.kind) && failure.status !== 400) return undefined;
+  const isOdd =
+    MAY_BE_WRONG_SCHEME.includes(failure.kind) || failure.status === 400 || failure.login === 'unknown';
+  if (!isOdd) return undefined;
   if (failure.at === 'server') return undefined;
   const other = `${proxy.scheme === 'http' ? 'https' : 'http'}://${proxyTarget(proxy)}`;
   if (!(await ownPage(trial, other)).response) return undefined;
@@ -66,7 +68,7 @@ async function untrusted({
       status: 'fail',
       code: failureCode(failure),
       message: sentence(failure.detail),
-      fix: unknown ? fix : "Reissue the proxy's certificate.",
+      fix: unknown ? fix : failure.flaw ? reissueFix(proxy.host) : "Reissue the proxy's certificate.",
     };
   }
   // Only a public host is sure to have a certificate that nodes trust.
@@ -88,11 +90,19 @@ async function untrusted({
 
 async function unusable(trial: Trial): Promise<FindingBody | undefined> {
   const { context, proxy, field, failure } = trial;
-  if (failure.status === 407) {
+  if (failure.offersOnly) {
     return {
       status: 'fail',
       code: proxy.credentials ? 'login-rejected' : 'login-required',
-      message: `The proxy ${proxy.credentials ? `rejects the credentials in ${field}` : `wants a login, and ${field} has none`} (407).`,
+      message: `The proxy offers only ${failure.offersOnly.join(' and ')} logins (${failure.status}). Nodes speak only Basic, so no password will do.`,
+      fix: `Have the proxy offer Basic or admit the machine network without a login, or name a relay such as Cntlm or Px in ${field}.`,
+    };
+  }
+  if (failure.login === 'refused') {
+    return {
+      status: 'fail',
+      code: proxy.credentials ? 'login-rejected' : 'login-required',
+      message: `The proxy ${proxy.credentials ? `rejects the credentials in ${field}` : `wants a login, and ${field} has none`} (${failure.status}).`,
       fix: step(
         'Nodes speak only Basic authentication. Percent-encode special characters, and write under proxy:',
         `${field}: ${proxy.scheme}://<user>:<password>@${proxyTarget(proxy)}`,
@@ -102,12 +112,23 @@ async function unusable(trial: Trial): Promise<FindingBody | undefined> {
   if (failure.kind === 'unresolved' || failure.kind === 'dns-down')
     return judgeHostName(context, proxy, ['node']);
   // A proxy is silent while it waits for a dark server, too. Its own error page shows that it is alive.
-  const isMute =
-    failure.at === 'tunnel' && failure.kind !== 'proxy-status' && !(await ownPage(trial, proxy.url)).response;
+  const isUnanswered =
+    failure.login === 'unknown' || (failure.at === 'tunnel' && failure.kind !== 'proxy-status');
+  const own = isUnanswered ? await ownPage(trial, proxy.url) : undefined;
+  const isMute = own?.failure !== undefined;
+  if (failure.login === 'unknown' && !isMute) {
+    return {
+      status: 'skip',
+      unverified: true,
+      withholdsVerdict: true,
+      message: `The proxy is alive, but ${failure.detail}. It may be slow to check logins, or unable to reach that host: see its log, then run again with a longer --timeout.`,
+    };
+  }
+  const { kind } = (failure.login === 'unknown' && own?.failure) || failure;
   if (failure.at !== 'proxy' && !isMute) return undefined;
   return {
     status: 'fail',
-    code: failure.kind === 'timeout' ? 'silent' : failure.kind,
+    code: kind === 'timeout' ? 'silent' : kind,
     message: `Nodes must reach the proxy in ${field}, but ${failure.detail}.`,
     fix: 'Correct the host and port, start the proxy, or open the firewall to it.',
   };
@@ -126,8 +147,9 @@ async function deniesAll({
     .slice(1)
     .filter(({ kind }) => kind !== 'ingress' || !context.cluster.isCloud)
     .slice(0, SECOND_OPINIONS);
+  // After a whole timeout of silence a short one will do. A slow refusal needs its time.
   const replies = await Promise.all(
-    others.map(({ url }) => context.probes.node.http(url, { via: proxy, brief: true })),
+    others.map(({ url }) => context.probes.node.http(url, { via: proxy, brief: failure.kind === 'timeout' })),
   );
   if (replies.some((reply) => proxyRefusal(reply.failure) !== refusal)) return undefined;
   const outside = await context.site.isOutside();

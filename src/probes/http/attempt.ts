@@ -3,37 +3,48 @@ import type { ProxyServer } from '../../model/proxy-rules.js';
 import type { HttpFailure } from '../observations.js';
 import type { Scope } from '../scope.js';
 import { ProbeFailure } from './failures.js';
-import type { IdleLinks } from './idle-links.js';
 import { openLink, type Attempt, type Network } from './link.js';
+import type { Peer } from './peer.js';
 import { send, type Outcome, type StreamOptions } from './send.js';
 
 export interface RoutedRequest {
   url: URL;
   proxy?: ProxyServer;
   options: StreamOptions;
+  /** The proxy has yet to accept the login that this request carries. */
+  triesProxyLogin?: boolean;
 }
 
 interface AttemptNetwork extends Network {
   scope: Scope;
-  idle: IdleLinks;
+  vantage: string;
+  peer: Peer;
 }
 
 const FRESH_MS = 500;
 const RUN_ENDED: HttpFailure = { kind: 'timeout', at: 'server', detail: 'the run ended' };
 
 async function exchange(network: AttemptNetwork, attempt: Attempt, options: StreamOptions): Promise<Outcome> {
-  const key = JSON.stringify([attempt.url.origin, attempt.proxy, attempt.insecure, options.alsoTrust]);
+  const key = JSON.stringify([
+    network.vantage,
+    attempt.url.origin,
+    attempt.proxy,
+    attempt.insecure,
+    options.alsoTrust,
+  ]);
   // A server may close an idle connection. A POST cannot be repeated, so it takes only one that is fresh.
   const isRepeatable = options.method !== 'POST';
-  const kept = network.idle.take(key, isRepeatable ? Infinity : FRESH_MS);
+  const kept = network.peer.take(key, isRepeatable ? Infinity : FRESH_MS);
   const trust = options.alsoTrust ? network.trust.plus(options.alsoTrust) : network.trust;
   const link = kept ?? (await openLink(attempt, { ...network, trust }));
   const outcome = await send(link, attempt, options);
   if (attempt.signal.aborted) return outcome;
   if (kept && isRepeatable && outcome.failure?.kind === 'closed') return exchange(network, attempt, options);
-  if (outcome.response && attempt.isReusable) {
+  // Nothing follows a request for a front page, and an idle tunnel counts against a proxy's limit.
+  const isLast = attempt.proxy && attempt.url.pathname === '/';
+  if (outcome.response && attempt.isReusable && !isLast) {
     attempt.socket = undefined;
-    network.idle.keep(key, link);
+    network.peer.keep(key, link);
   }
   return outcome;
 }
@@ -57,7 +68,7 @@ export async function attemptOnce(
     return Promise.race([exchanged, cutShort]);
   };
   try {
-    return await scope.within(ms, work, late);
+    return { ...(await scope.within(ms, work, late)), wasSent: attempt?.wasSent };
   } catch (error) {
     if (error instanceof ProbeFailure) return { failure: error.failure };
     throw error;

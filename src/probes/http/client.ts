@@ -1,12 +1,13 @@
-// A request's way: choose its route, guard the proxy login, wait for its turn, and attempt it.
+// A request's way: choose its route, guard the proxy login, wait for its turn, attempt it, and confirm a failure.
 import type { Route } from '../../model/proxy-rules.js';
 import { memoize } from '../memo.js';
 import type { HttpFailure, HttpObservation, HttpOptions } from '../observations.js';
 import type { Scope } from '../scope.js';
 import { Throttle } from '../throttle.js';
 import { attemptOnce, type RoutedRequest } from './attempt.js';
-import { IdleLinks } from './idle-links.js';
+import { sendConfirmed } from './confirm.js';
 import { serverOf, type Network } from './link.js';
+import type { Peer } from './peer.js';
 import type { ProxyLogins } from './proxy-logins.js';
 import type { Outcome, StreamOptions } from './send.js';
 
@@ -16,6 +17,7 @@ export interface HttpNetwork extends Network {
   vantage: string;
   route(url: string): Route;
   logins: ProxyLogins;
+  peerAt(origin: string): Peer;
   scope: Scope;
 }
 
@@ -51,8 +53,11 @@ function routeOf(network: HttpNetwork, url: string, { via }: HttpOptions): Route
 }
 
 export function createHttp(network: HttpNetwork): Http {
-  const idle = new IdleLinks();
-  const send = throttled((request) => attemptOnce({ ...network, idle }, request));
+  // A request keeps its place in the throttle while it waits to be asked again, which thins the burst.
+  const send = throttled((request) => {
+    const peer = network.peerAt(request.proxy?.url ?? request.url.origin);
+    return sendConfirmed(request, peer, network.scope, () => attemptOnce({ ...network, peer }, request));
+  });
 
   const outcomeOf = async (url: string, route: Route, options: StreamOptions): Promise<Outcome> => {
     if (route.via === 'unusable-proxy') {
@@ -65,13 +70,14 @@ export function createHttp(network: HttpNetwork): Http {
     const request = { url: new URL(url), proxy, options };
     // Lookups have their own timeout, so that a dead first nameserver does not use up the request's.
     await network.resolve(proxy?.host ?? serverOf(request.url).host);
-    return proxy ? network.logins.guard(proxy, network.vantage, () => send(request)) : send(request);
+    return proxy ? network.logins.guard({ ...request, proxy }, network.vantage, send) : send(request);
   };
 
   return async (url, options = {}) => {
     const { insecure, headers, body } = options;
     if (insecure && (headers || body)) throw new Error('An insecure request cannot carry headers or a body.');
     const route = routeOf(network, url, options);
-    return { url, route, ...(await outcomeOf(url, route, options)) };
+    const { response, failure } = await outcomeOf(url, route, options);
+    return response ? { url, route, response } : { url, route, failure };
   };
 }

@@ -1,8 +1,20 @@
 import type { Certificate, CertificateProblem, HttpFailure } from '../observations.js';
+import type { CertificateFlaw } from '../tls.js';
+
+/** What the built-in checks are told beyond what plugins are promised. */
+export interface ExplainedFailure extends HttpFailure {
+  /** `refused`: the proxy wants a login, or another. `unknown`: it was sent one, and never answered. */
+  login?: 'refused' | 'unknown';
+  /** The kinds of login that the proxy offers, if Basic is not among them. */
+  offersOnly?: string[];
+  flaw?: CertificateFlaw;
+}
+
+const SCHEMES_GO_LACKS = ['NTLM', 'Negotiate', 'Kerberos', 'Digest'];
 
 /** Carries an observation up from the step that made it. */
 export class ProbeFailure extends Error {
-  constructor(readonly failure: HttpFailure) {
+  constructor(readonly failure: ExplainedFailure) {
     super(failure.detail);
   }
 }
@@ -28,9 +40,24 @@ export function proxyStatusFailure(
   server: string,
   status: number,
   headers: Record<string, string>,
-): HttpFailure {
+): ExplainedFailure {
   const proxyMark = proxyMarkOf(headers);
-  if (status === 407) return { kind: 'proxy-status', at: 'proxy', status, detail: 'the proxy answered 407' };
+  // tinyproxy answers a wrong password with 401.
+  if (status === 407 || status === 401) {
+    const offers = (scheme: string): boolean =>
+      new RegExp(`(^|,) *${scheme}\\b`, 'i').test(headers['proxy-authenticate'] ?? '');
+    const offersOnly = offers('Basic') ? [] : SCHEMES_GO_LACKS.filter(offers);
+    const only = offersOnly.length > 0 ? ` and offers only ${offersOnly.join(' and ')}` : '';
+    const detail = `the proxy answered ${status}${only}`;
+    return {
+      kind: 'proxy-status',
+      at: 'proxy',
+      status,
+      detail,
+      login: 'refused',
+      ...(only && { offersOnly }),
+    };
+  }
   const detail = `the proxy answered ${status}${proxyMark ? ` (${proxyMark})` : ''} for ${server}`;
   return { kind: 'proxy-status', at: 'tunnel', status, proxyMark, detail };
 }
@@ -40,7 +67,24 @@ export function certificateFailure(
   at: HttpFailure['at'],
   certificate: Certificate,
   certificateProblem: CertificateProblem,
-): HttpFailure {
+  flaw?: CertificateFlaw,
+): ExplainedFailure {
+  if (flaw) {
+    const what = {
+      sha1: 'is signed with SHA-1, or its chain is, which Go refuses whatever it trusts',
+      'version-1': 'is an X.509 v1 certificate, which can hold no subject alternative name',
+    }[flaw];
+    // Trusting the issuer would not help, so the issuer is not named as the problem.
+    const problem = flaw === 'version-1' && { certificateProblem: 'no-san' as const };
+    return {
+      kind: 'untrusted',
+      at,
+      certificate,
+      flaw,
+      ...problem,
+      detail: `the certificate of ${name} ${what}`,
+    };
+  }
   const what = {
     'unknown-issuer': `comes from an untrusted issuer, "${certificate.issuer}"`,
     expired: `expired on ${certificate.validTo.slice(0, 10)}`,
@@ -57,10 +101,17 @@ export function certificateFailure(
   };
 }
 
-/** For an error from undici while a request was under way. */
+/** For an error from undici while a request was under way. Throws if the fault is this host's own. */
 export function failureOfError(error: unknown, name: string, at: HttpFailure['at']): HttpFailure {
   if (error instanceof ProbeFailure) return error.failure;
-  const { name: kind, code = '' } = error as NodeJS.ErrnoException;
+  const { name: kind, code = '', message } = error as NodeJS.ErrnoException;
+  // The HTTP parser is WebAssembly, for which Node.js reserves 10 GB of address space.
+  if (/WebAssembly|allocation failed/.test(message) || code === 'ENOMEM') {
+    const fix = 'Lift the limit that "ulimit -v" shows, or set NODE_OPTIONS=--disable-wasm-trap-handler';
+    throw new Error(`this host gives ocp-preflight too little memory to speak HTTP. ${fix}`, {
+      cause: error,
+    });
+  }
   if (code === 'UND_ERR_HEADERS_OVERFLOW')
     return { kind: 'too-large', at, detail: `${name} sent oversized headers` };
   if (code === 'UND_ERR_INVALID_ARG') {

@@ -41,6 +41,7 @@ export interface Attempt {
   /** The connection in use, which is destroyed unless it is kept for reuse. */
   socket?: Duplex;
   isReusable?: boolean;
+  wasSent?: boolean;
 }
 
 export function serverOf(url: URL): { host: string; port: number; name: string } {
@@ -124,7 +125,7 @@ async function secure(
       throw new ProbeFailure({ kind: 'tls-error', at, detail: `TLS with ${name} failed (${result.detail})` });
     case 'handshake':
       if (result.problem && !(attempt.insecure && at === 'server')) {
-        throw new ProbeFailure(certificateFailure(name, at, result.certificate, result.problem));
+        throw new ProbeFailure(certificateFailure(name, at, result.certificate, result.problem, result.flaw));
       }
       attempt.socket = result.socket;
       return result;

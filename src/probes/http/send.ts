@@ -1,7 +1,14 @@
 // One request and its reply, over a link that is open.
 import type { Readable } from 'node:stream';
-import type { HttpFailure, HttpOptions, HttpResponse } from '../observations.js';
-import { failureOfError, flattenHeaders, ProbeFailure, proxyMarkOf, proxyStatusFailure } from './failures.js';
+import type { HttpOptions, HttpResponse } from '../observations.js';
+import {
+  failureOfError,
+  flattenHeaders,
+  ProbeFailure,
+  proxyMarkOf,
+  proxyStatusFailure,
+  type ExplainedFailure,
+} from './failures.js';
 import { proxyHeaders, serverOf, type Attempt, type Link } from './link.js';
 
 export interface StreamOptions extends HttpOptions {
@@ -9,8 +16,12 @@ export interface StreamOptions extends HttpOptions {
   stream?(body: Readable): Promise<Buffer>;
 }
 
-export type Outcome =
-  { response: HttpResponse; failure?: undefined } | { response?: undefined; failure: HttpFailure };
+export type Outcome = (
+  { response: HttpResponse; failure?: undefined } | { response?: undefined; failure: ExplainedFailure }
+) & {
+  /** The request itself went out, and not only what opens the way for it. */
+  wasSent?: boolean;
+};
 
 async function readBody(body: Readable, maxBytes: number, server: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
@@ -36,6 +47,7 @@ export async function send(link: Link, attempt: Attempt, options: StreamOptions)
   const at = forwarder ? 'tunnel' : 'server';
   const peer = forwarder ? 'the proxy' : server;
   attempt.socket = link.socket;
+  attempt.wasSent = true;
   attempt.ifLate = { kind: 'timeout', at, detail: `${peer} did not finish its reply in time` };
   try {
     const reply = await link.client.request({
@@ -55,7 +67,9 @@ export async function send(link: Link, attempt: Attempt, options: StreamOptions)
     const headers = flattenHeaders(reply.headers);
     const proxyMark = status >= 400 ? proxyMarkOf(headers) : undefined;
     const { certificate, trustedByBundle } = link;
-    if (proxy && (proxyMark || status === 407)) {
+    // Inside a tunnel, a 401 is the server's, even if Squid stands in front of that too.
+    const isServers = status === 401 && !forwarder;
+    if (proxy && !isServers && (proxyMark || status === 407)) {
       return { failure: { ...proxyStatusFailure(server, status, headers), certificate } };
     }
     const { maxBytes } = options;

@@ -1,0 +1,92 @@
+// What may be a passing fault, or the doing of our own burst, is asked again alone before it is believed.
+import type { Scope } from '../scope.js';
+import type { RoutedRequest } from './attempt.js';
+import type { Peer } from './peer.js';
+import type { Outcome } from './send.js';
+
+/** Time for the peer to notice that our other links have closed. */
+const PAUSE_MS = 100;
+/** While the answer is 429, the pause grows by this factor, up to the timeout. */
+const BACK_OFF = 4;
+const PASSING_STATUSES = [429, 502, 503, 504];
+
+function statusOf({ response, failure }: Outcome): number {
+  return response?.status ?? failure?.status ?? 0;
+}
+
+function mayPass({ options }: RoutedRequest, outcome: Outcome): boolean {
+  // A brief request expects no server, and to an insecure one any answer will do.
+  if (options.brief || (options.insecure && outcome.response)) return false;
+  return PASSING_STATUSES.includes(statusOf(outcome));
+}
+
+/** The ways in which a limit on connections shows. Squid's `maxconn` is a denial like any other. */
+function mayBeLimit({ proxy }: RoutedRequest, { failure, wasSent }: Outcome): boolean {
+  if (failure?.kind === 'timeout') return !proxy && !wasSent;
+  return (
+    failure?.status === 403 || ['closed', 'refused', 'unreachable', 'silent'].includes(failure?.kind ?? '')
+  );
+}
+
+/** A login is repeated only when it was not judged, and a POST only when it was not acted on. */
+function isRepeatable({ options, triesProxyLogin }: RoutedRequest, outcome: Outcome, peer: Peer): boolean {
+  const status = statusOf(outcome);
+  if (triesProxyLogin && outcome.failure?.at === 'tunnel' && !status) return false;
+  if (!outcome.wasSent) return true;
+  const { authorization = '' } = options.headers ?? {};
+  const triesLogin = /^basic /i.test(authorization) && !peer.acceptedLogins.has(authorization);
+  if (options.method !== 'POST') return !triesLogin || [429, 502, 503].includes(status);
+  return !triesLogin && !/password/i.test(options.body ?? '') && [429, 503].includes(status);
+}
+
+export async function sendConfirmed(
+  request: RoutedRequest,
+  peer: Peer,
+  scope: Scope,
+  attempt: () => Promise<Outcome>,
+): Promise<Outcome> {
+  const ask = async (): Promise<Outcome> => {
+    const outcome = await attempt();
+    const { authorization } = request.options.headers ?? {};
+    if (statusOf(outcome)) peer.hasAnswered = true;
+    if (authorization && outcome.response?.status === 200) peer.acceptedLogins.add(authorization);
+    return outcome;
+  };
+  const askAfter = async (ms: number, { response }: Outcome): Promise<Outcome> => {
+    const wanted = Math.max(ms, 1000 * Number(response?.headers['retry-after']) || 0);
+    peer.closeIdleLinks();
+    if (wanted > 0)
+      await scope.within(
+        Math.min(wanted, scope.timeoutMs),
+        () => new Promise(() => {}),
+        () => {},
+      );
+    return ask();
+  };
+
+  const { value: first, hadCompany } = await peer.together(ask);
+  const isPassing = mayPass(request, first);
+  const isDoubtful = isPassing || (hadCompany && mayBeLimit(request, first));
+  if (!isDoubtful || !isRepeatable(request, first, peer)) return first;
+
+  // Taking turns is slow, so a peer gets one timeout's worth of turns that change nothing.
+  const isOutOfTurns = (): boolean => peer.wastedMs >= scope.timeoutMs;
+  const takeTurn = async (): Promise<Outcome | undefined> => {
+    // A peer that answers nobody is not at a limit.
+    if (!peer.hasAnswered) return first;
+    if (isOutOfTurns()) return undefined;
+    const start = performance.now();
+    let outcome = await askAfter(peer.isSettled && !first.response ? 0 : PAUSE_MS, first);
+    peer.isSettled = true;
+    for (let ms = PAUSE_MS * BACK_OFF; statusOf(outcome) === 429; ms *= BACK_OFF) {
+      if (performance.now() - start + ms > scope.timeoutMs) break;
+      outcome = await askAfter(ms, outcome);
+    }
+    if (outcome.failure || mayPass(request, outcome)) peer.wastedMs += performance.now() - start;
+    return outcome;
+  };
+  const confirmed = isOutOfTurns() ? undefined : await peer.alone(takeTurn);
+  if (confirmed) return confirmed;
+  const wasSilence = first.failure?.kind === 'silent' || first.failure?.kind === 'timeout';
+  return wasSilence ? first : (await peer.together(ask)).value;
+}
