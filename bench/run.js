@@ -1,7 +1,8 @@
-// `npm run bench [PART...]`: whole-process times in the lab, as ratios within one run.
+// `npm run bench [PART...] [RUNS]`: whole-process times in the lab, as ratios within one run.
 import { COMMAND, withLab } from '../test/lab/support/lab.js';
 import { proxied, upi, vsphereIpi, vsphereUpi, withProxy } from '../test/lab/support/sites.js';
 import { baselineScript } from './baseline.js';
+import { atDistance } from './distance.js';
 import { manyTargets, serveEsxi, sized } from './sites.js';
 
 const BARE_NODE = [process.execPath, '-e', '0'];
@@ -109,7 +110,16 @@ const PARTS = {
       show('5% loss each way, false failures in 100 runs', String(failed.length), '0');
       show('5% loss each way, orders of results', String(reports.size), '1');
     }),
+
+  async distance(runs = 30) {
+    const { total, failed, noVerdict, warned } = await atDistance(runs);
+    show(`Far, lossy and capped, failures in ${total} runs`, String(failed), '0');
+    show('Far, lossy and capped, runs with no verdict', String(noVerdict), '0');
+    show('Far, lossy and capped, runs with a stray warning', String(warned), 'few');
+  },
 };
 
-const asked = process.argv.slice(2);
-for (const part of asked.length > 0 ? asked : Object.keys(PARTS)) await PARTS[part]();
+const words = process.argv.slice(2);
+const asked = words.filter((word) => !Number(word));
+const runs = words.map(Number).find(Boolean);
+for (const part of asked.length > 0 ? asked : Object.keys(PARTS)) await PARTS[part](runs);

@@ -15,9 +15,10 @@ import {
   digFor,
   dnsEvidence,
   dnsIsDown,
+  isUnanswered, missesIn, notAsked,
   pointerFix,
   recordsFix,
-  serversOf,
+  serversOf, silenceFix,
   DNS_CODES,
 } from '../shared/dns.js';
 import { lookUpNode } from '../shared/known-addresses.js';
@@ -32,21 +33,21 @@ function judgeForward(
   const known = addresses.length > 0 ? addresses : forward.addresses;
   const fix = (verb: string): string =>
     withNameserverStep(context.site, recordsFix(name, known, `address of ${name}`, verb));
-  const misses = answers.filter(({ values }) => values.length === 0);
+  const misses = missesIn(answers);
   if (misses[0]) {
     const message = `The nodes cannot resolve ${name}: ${describeMisses(misses)}.`;
     return {
       status: 'fail',
       code: codeOf(misses[0]),
       message,
-      fix: fix('Add the records'),
+      fix: isUnanswered(misses[0]) ? silenceFix(misses[0]) : fix('Add the records'),
       reproduce: digFor(context, misses[0], name),
     };
   }
   const wrong = answers.filter(
-    ({ values }) => addresses.length > 0 && !values.some((value) => addresses.includes(value)),
+    ({ values }) => addresses.length > 0 && values.length > 0 && !values.some((value) => addresses.includes(value)),
   );
-  if (!wrong[0]) return undefined;
+  if (!wrong[0]) return notAsked(name, answers);
   return {
     status: 'fail',
     code: 'wrong-address',
@@ -98,15 +99,16 @@ function judgeReverse(
       reproduce: dig(wrong.nameserver, address),
     };
   }
-  const misses = pointer.answers.filter(({ values }) => values.length === 0);
-  if (!misses[0]) return undefined;
+  const misses = missesIn(pointer.answers);
+  if (!misses[0]) return notAsked(address, pointer.answers);
+  const isSilence = isUnanswered(misses[0]);
   return {
     status: 'warn',
     code: 'no-ptr',
-    message: `${serversOf(misses)} gives no PTR record for ${address}${forward ? ` (${forward.name})` : ''}.`,
+    message: `${serversOf(misses)} ${isSilence ? 'does not answer the PTR query' : 'gives no PTR record'} for ${address}${forward ? ` (${forward.name})` : ''}.`,
     consequence:
       'A node that gets no name from DHCP or its own settings calls itself localhost and cannot join.',
-    fix,
+    fix: isSilence ? silenceFix(misses[0]) : fix,
     reproduce: dig(misses[0].nameserver, address),
   };
 }

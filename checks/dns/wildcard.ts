@@ -1,6 +1,6 @@
 import { defineBuiltIn, type Cause, type Context, type Finding } from '../../src/built-in.js';
 import { distinct } from '../../src/model/lists.js';
-import { digFor, dnsEvidence, dnsIsDown, serversOf, NO_DOMAIN } from '../shared/dns.js';
+import { digFor, dnsEvidence, dnsIsDown, isUnanswered, serversOf, NO_DOMAIN } from '../shared/dns.js';
 import { list, nameserverHint } from '../shared/words.js';
 
 async function judge(context: Context, domain: string): Promise<Finding> {
@@ -11,7 +11,7 @@ async function judge(context: Context, domain: string): Promise<Finding> {
   const base = { target, vantage: 'node', evidence: dnsEvidence(resolution) } as const;
   const catching = resolution.answers.filter(({ values }) => values.length > 0);
   if (!catching[0]) {
-    return resolution.answers.every(({ outcome }) => outcome === 'silent')
+    return resolution.answers.every(isUnanswered)
       ? { ...base, status: 'skip', unverified: true, message: 'No nameserver answered for a made-up name.' }
       : { ...base, status: 'pass', message: 'A made-up name does not resolve.' };
   }

@@ -1,7 +1,7 @@
 import { defineBuiltIn, type Context, type DnsAnswer, type Finding } from '../../src/built-in.js';
 import { distinct } from '../../src/model/lists.js';
 import { dig } from '../shared/commands.js';
-import { dnsIsDown, NO_DOMAIN } from '../shared/dns.js';
+import { dnsIsDown, isUnanswered, NO_DOMAIN } from '../shared/dns.js';
 import { list, methodHint, nameserverHint } from '../shared/words.js';
 
 const SERVERS_ASKED = 2;
@@ -27,7 +27,7 @@ async function noZone({ cluster, probes, site }: Context, answer: DnsAnswer): Pr
     vantage: 'installer',
     location: cluster.locate('baseDomain'),
     message: isBlind
-      ? `Nameserver ${answer.nameserver.label} does not resolve public names, so the zone ${baseDomain} cannot be seen from here.`
+      ? `Nameserver ${answer.nameserver.label} ${isUnanswered(answer) ? 'gives no answer' : 'does not resolve public names'}, so the zone ${baseDomain} cannot be seen from here.`
       : `${baseDomain} must be a delegated public zone, but nameserver ${answer.nameserver.label} finds no NS records for it (${answer.outcome}).`,
     fix: `Create the public zone in the cloud, and add its NS records to the parent zone.${nameserverHint(site)}`,
     reproduce: dig(answer.nameserver, baseDomain, 'NS'),

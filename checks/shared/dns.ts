@@ -36,6 +36,33 @@ export function codeOf({ outcome }: DnsAnswer): (typeof DNS_CODES)[number] {
   return outcome === 'answered' ? 'no-data' : outcome;
 }
 
+/** Silence says nothing of whether there is a record. */
+export function isUnanswered({ outcome }: DnsAnswer): boolean {
+  return ['silent', 'closed', 'truncated', 'malformed', 'untried'].includes(outcome);
+}
+
+/** Those of the answers that give no address, the most telling first. A query that was not sent is no miss. */
+export function missesIn<Answer extends DnsAnswer>(
+  answers: Answer[],
+  addressesOf = ({ values }: Answer): string[] => values,
+): Answer[] {
+  return answers
+    .filter((answer) => answer.outcome !== 'untried' && addressesOf(answer).length === 0)
+    .sort((a, b) => Number(isUnanswered(a)) - Number(isUnanswered(b)));
+}
+
+/** For a name that has no miss, but that some nameserver was never asked for. */
+export function notAsked(target: string, answers: DnsAnswer[]): FindingWith<typeof DNS_CODES> | undefined {
+  const untried = answers.filter(({ outcome }) => outcome === 'untried');
+  if (untried.length === 0) return undefined;
+  const message = `Not looked up, since ${serversOf(untried)} left so many other queries unanswered. Mend those, or run this check alone with --only.`;
+  return { status: 'skip', unverified: true, target, code: 'untried', vantage: 'node', message };
+}
+
+export function silenceFix({ nameserver }: DnsAnswer): string {
+  return `Find out why ${nameserver.label} gives no answer: check the forwarders and delegations for this name, and that UDP and TCP port 53 are open. If it should hold the record itself, add it there.`;
+}
+
 export function serversOf(answers: DnsAnswer[]): string {
   return list(distinct(answers.map(({ nameserver }) => nameserver.label)));
 }

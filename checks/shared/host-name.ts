@@ -2,7 +2,7 @@ import type { Context, Connection, FindingWith, Vantage } from '../../src/built-
 import { leadsToSelf } from '../../src/model/addresses.js';
 import { distinct } from '../../src/model/lists.js';
 import { getent, quote } from './commands.js';
-import { codeOf, describeMisses, digFor, DNS_CODES, dnsEvidence, dnsIsDown, recordsFix } from './dns.js';
+import { codeOf, describeMisses, digFor, DNS_CODES, dnsEvidence, dnsIsDown, isUnanswered, missesIn, notAsked, recordsFix, silenceFix } from './dns.js';
 import { list, withNameserverStep } from './words.js';
 
 export const HOST_NAME_CODES = [...DNS_CODES, 'hosts-file-only', 'installer-cannot-resolve'] as const;
@@ -28,12 +28,12 @@ export async function judgeHostName(
     `this host: ${system.addresses.join(', ') || 'no address'}`,
   ];
 
-  const misses = dns?.answers.filter(({ values }) => values.length === 0) ?? [];
+  const misses = missesIn(dns?.answers ?? []);
   if (dns && misses[0]) {
     const known = distinct([...dns.addresses, ...system.addresses]).filter(
       (address) => !leadsToSelf(address),
     );
-    const onlyInHostsFile = dns.addresses.length === 0 && system.hostsFile.length > 0;
+    const onlyInHostsFile = dns.addresses.length === 0 && system.hostsFile.length > 0 && !isUnanswered(misses[0]);
     const opening = onlyInHostsFile
       ? `${host} is only in this host's /etc/hosts, which the nodes do not have`
       : `The nodes cannot resolve ${host}`;
@@ -44,10 +44,12 @@ export async function judgeHostName(
       vantage: 'node',
       message: `${opening}: ${describeMisses(misses)}.`,
       evidence,
-      fix: withNameserverStep(site, recordsFix(host, known, `address of ${host}`)),
+      fix: withNameserverStep(site, isUnanswered(misses[0]) ? silenceFix(misses[0]) : recordsFix(host, known, `address of ${host}`)),
       reproduce: `${onlyInHostsFile ? `grep -iF ${quote(host)} /etc/hosts; ` : ''}${digFor(context, misses[0], host)}`,
     };
   }
+  const untried = notAsked(host, dns?.answers ?? []);
+  if (untried) return { ...base, ...untried };
   if (vantages.includes('installer') && system.addresses.length === 0) {
     const contrast = dns ? `, although the nodes' nameservers give ${list(dns.addresses)}` : '';
     return {
@@ -55,9 +57,9 @@ export async function judgeHostName(
       status: 'fail',
       code: 'installer-cannot-resolve',
       vantage: 'installer',
-      message: `This host cannot resolve ${host}${contrast}.`,
+      message: `This host ${system.dnsIsDown ? 'gets no answer for' : 'cannot resolve'} ${host}${contrast}.`,
       evidence,
-      fix: "Point this host's /etc/resolv.conf at a nameserver that has the record.",
+      fix: `Point this host's /etc/resolv.conf at a nameserver that ${system.dnsIsDown ? 'answers for it' : 'has the record'}.`,
       reproduce: getent(host),
       dependsOn: system.dnsIsDown ? [{ check: 'dns.servers' }] : [],
     };

@@ -54,7 +54,7 @@ export async function unreached(
   const failure: ExplainedFailure | undefined = seen.failure;
   if (failure?.at === 'server' && (failure.kind === 'unresolved' || failure.kind === 'dns-down')) {
     const named = await judgeHostName(context, connection, [from]);
-    if (named.status === 'fail') return { ...named, target };
+    if (named.status !== 'pass') return { ...named, target };
   }
   return {
     status: failure?.kind === 'untried' ? 'skip' : 'fail',

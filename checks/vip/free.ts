@@ -30,6 +30,10 @@ async function judge({ probes, site }: Context, { address, location }: LocatedAd
     talking ??
     seen.find(({ outcome }) => ACCEPTS.includes(outcome)) ??
     seen.find(({ outcome }) => outcome === 'refused');
+  if (!answer && seen.some(({ outcome }) => outcome === 'untried')) {
+    const message = `${address} was not tried, since so many other connections met silence. Run with --only vip.`;
+    return { ...base, status: 'skip', unverified: true, message };
+  }
   if (!answer)
     return {
       ...base,
@@ -55,7 +59,7 @@ export default defineBuiltIn({
   drawing: { place: 'VIPs' },
   codes: ['in-use'],
   explain: {
-    does: 'Knocks on five ports of each VIP that the cluster manages, for about a second. Any answer fails, a reset included; from outside the machine network, only one that carries data does. Silence passes but is not proof.',
+    does: 'Knocks on five ports of each VIP that the cluster manages, for about a second, or longer on a distant site or with a longer --timeout. Any answer fails, a reset included; from outside the machine network, only one that carries data does. Silence passes but is not proof.',
     fix: 'Pick unused addresses outside the DHCP range.',
     waive: 'When a firewall on the way resets connections to unused addresses.',
   },

@@ -85,7 +85,7 @@ export async function runRound(
   const { offline = false, strict = false, timeoutMs = DEFAULT_TIMEOUT_MS, skip = [] } = options;
   const host = offline ? withoutNetwork(runtime.host) : runtime.host;
   await via?.refresh();
-  const dns = findDnsSetup(cluster, settings, via ?? host, via ? `${via.name}'s` : "this host's");
+  const dns = findDnsSetup(cluster, settings, via ?? host, via?.name);
   const mayLogInToVCenter = !checks.some(
     ({ id, needsLogin }) => needsLogin === 'vcenter' && isNamed(id, skip),
   );

@@ -10,6 +10,7 @@ import type { Dialer, LocalHost, RejectedLogins, Host } from './host.js';
 import { Peer } from './http/peer.js';
 import { ProxyLogins } from './http/proxy-logins.js';
 import { memoize } from './memo.js';
+import type { Nameserver } from './observations.js';
 import { createRegistryProbes } from './registry/client.js';
 import { Scope } from './scope.js';
 import type { DnsSetup } from './site.js';
@@ -57,22 +58,25 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
   const here = networkOf(host);
   const there = setup.via ? networkOf(setup.via) : here;
 
+  const clientHere = memoize((nameserver: Nameserver) => new DnsClient(nameserver, here));
+  // Asking for the API name of a cloud cluster that is yet to be made would cache its absence.
+  const knownName = cluster.domain === '' || cluster.balancer === 'cloud' ? 'localhost' : `api.${cluster.domain}`;
+
   const shell = shellProxyRules(host.env);
   const installer = createVantage({
     ...here,
     vantage: 'installer',
-    resolve: createSystemResolver(host, scope, () => nodeDns.health()),
+    resolve: createSystemResolver(host, scope, { clientFor: clientHere, knownName }),
     route: (url) => shell.route(url),
     trust: createTrust(() => host.systemRoots() ?? host.publicRoots()),
   });
 
   const { resolve, ...nodeDns } = createResolver({
     nameservers: dns.nameservers,
-    clientFor: (nameserver) => new DnsClient(nameserver, there),
+    clientFor: setup.via ? memoize((nameserver: Nameserver) => new DnsClient(nameserver, there)) : clientHere,
     families: clusterFamilies(cluster),
     searchDomains: dns.searchDomains,
-    // Asking for the API name of a cloud cluster that is yet to be made would cache its absence.
-    knownName: cluster.domain === '' || cluster.balancer === 'cloud' ? 'localhost' : `api.${cluster.domain}`,
+    knownName,
     scope,
   });
   const node = createVantage({

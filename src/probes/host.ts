@@ -9,6 +9,8 @@ export interface Dialer {
   tcp(endpoint: Endpoint, signal: AbortSignal): Promise<Duplex>;
   /** A connected socket. Absent where only TCP gets through. */
   udp?(endpoint: Endpoint): Promise<UdpSocket>;
+  /** In place of `udp`: has one datagram sent, and passes on a reply that comes within `ms`. */
+  relay?(endpoint: Endpoint, message: Buffer, ms: number, receive: (reply: Buffer | 'closed') => void): void;
 }
 
 /** A machine that probes leave from. */

@@ -30,7 +30,7 @@ function toNameservers(texts: string[]): Nameserver[] {
 }
 
 /** Which nameservers and search domains the nodes will get, and on what grounds. */
-export function findDnsSetup(cluster: Cluster, settings: Settings, host: Host, owner: string): DnsSetup {
+export function findDnsSetup(cluster: Cluster, settings: Settings, host: Host, via?: string): DnsSetup {
   const resolver = resolverOf(host);
   const sources = [
     { texts: settings.nameservers ?? [], origin: 'as you named them' },
@@ -42,6 +42,8 @@ export function findDnsSetup(cluster: Cluster, settings: Settings, host: Host, o
   const named = sources.find(({ texts }) => texts.length > 0);
   const nameservers = toNameservers(named?.texts ?? resolver.nameservers);
   const list = nameservers.map(({ label }) => label).join(', ');
+  const own = resolver.nameservers.join(', ');
+  const differs = via !== undefined && own !== '' && resolver.nameservers.toSorted().join() !== nameservers.map(({ label }) => label).sort().join();
   const namedSearch = settings.searchDomains ?? cluster.staticDns.searchDomains;
   const searchDomainsAreAssumed = !settings.searchDomains && namedSearch.length === 0;
   return {
@@ -51,8 +53,8 @@ export function findDnsSetup(cluster: Cluster, settings: Settings, host: Host, o
     searchDomainsAreAssumed,
     randomLabel: `preflight-${randomBytes(4).toString('hex')}`,
     assumption: named
-      ? `Nodes use the nameservers ${list}, ${named.origin}.`
-      : `Nodes use the nameservers in ${owner} ${resolver.path} (${list || 'none'}); --nameserver names others.`,
+      ? `Nodes use the nameservers ${list}, ${named.origin}${differs ? `, although ${via} itself uses ${own}` : ''}.`
+      : `Nodes use the nameservers in ${via ?? 'this host'}'s ${resolver.path} (${list || 'none'}); --nameserver names others.`,
   };
 }
 

@@ -65,6 +65,35 @@ describe('over SSH', () => {
       assert.deepEqual(new Set(ssh.log.dns.map(({ protocol }) => protocol)), new Set(['tcp']));
     });
 
+    it('asks a nameserver that is open on UDP alone through the shell there', async () => {
+      const there = upi();
+      there.nameserver.tcp = 'refused';
+      there.records['master0.ocp.example.com'] = 'NXDOMAIN';
+      const { host, close } = await startSite(there.site);
+      const socket = await host.dialer.udp({ address: ADDRESS.nameserver, port: 53 });
+      closers.push(close);
+      const ssh = await sshTo(there, { udpPort: socket.remoteAddress().port });
+      socket.close();
+      assert.deepEqual((await checkVia(ssh)).findings, [
+        'fail dns.nodes master0.ocp.example.com nxdomain',
+        'warn dns.servers nameservers no-tcp',
+      ]);
+    });
+
+    it('fails a nameserver that is closed to that host both ways', async () => {
+      const there = upi();
+      there.nameserver.tcp = 'refused';
+      const { findings } = await checkVia(await sshTo(there));
+      assert.deepEqual(findings.filter((each) => !each.startsWith('blocked')), ['fail dns.servers nameservers no-answer']);
+    });
+
+    it("says when that host's nameservers are not the ones named", async () => {
+      const ssh = await sshTo(upi(), { nameserver: ADDRESS.secondNameserver });
+      const args = ['--via=helper', '--nameserver', ADDRESS.nameserver];
+      const { report } = await check({ ...upi(), env: { PATH: ssh.directory }, args });
+      assert.match(report.assumptions.join('\n'), /192\.0\.2\.53, as you named them, although helper itself uses 192\.0\.2\.54/);
+    });
+
     for (const [what, description, cause] of [
       ['forwarding is forbidden', { forbids: () => true }, /forbids TCP forwarding/],
       ['forwarding is limited', { forbids: ({ port }) => port === 22623 }, /forbids TCP forwarding/],

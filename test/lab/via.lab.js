@@ -56,6 +56,18 @@ describe('--via', () => {
     assertFindings(await lab.check(...VIA), ['fail egress.endpoints 203.0.113.250:636 unreachable']);
   });
 
+  for (const block of ['drop', 'reject with tcp reset']) {
+    viaLab(`gets answers from a nameserver that is open on UDP alone (${block})`, upi, async (lab) => {
+      lab.filter([`tcp dport 53 ${block}`]);
+      assertFindings(await lab.check(...VIA), ['warn dns.servers nameservers no-tcp']);
+    });
+  }
+
+  viaLab('fails a nameserver that is dead to that host alone', upi, async (lab) => {
+    lab.filter(['ip saddr 192.0.2.99 th dport 53 drop']);
+    assertFindings(await lab.check(...VIA), ['fail dns.servers nameservers no-answer']);
+  });
+
   const splitView = () => {
     const site = upi();
     site.nameservers[0].view = { clients: '192.0.2.99', records: { ...site.records, [API_INT]: [] } };

@@ -24,6 +24,8 @@ export interface NameserverDescription extends ZoneDescription {
   port?: number;
   /** How many UDP packets are lost. */
   dropsFirst?: number;
+  /** How many UDP queries are answered before a rate limit drops all the rest. */
+  answersOnly?: number;
   /** Every UDP reply sends the client to TCP. */
   truncates?: boolean;
   /** In place of that listener. */
@@ -38,6 +40,7 @@ export function createNameserver(
 ): Required<Pick<NameserverDescription, 'udp' | 'tcp'>> {
   const query = createZone(description);
   let packetsToDrop = description.dropsFirst ?? 0;
+  let answersLeft = description.answersOnly ?? Infinity;
 
   function replyTo(message: Buffer, protocol: 'udp' | 'tcp'): Buffer | undefined {
     const { header, questions } = Packet.parse(message);
@@ -56,7 +59,7 @@ export function createNameserver(
     return reply.toBuffer();
   }
 
-  const overUdp: UdpServer = (message) => (packetsToDrop-- > 0 ? undefined : replyTo(message, 'udp'));
+  const overUdp: UdpServer = (message) => (packetsToDrop-- > 0 || answersLeft-- <= 0 ? undefined : replyTo(message, 'udp'));
   const overTcp: TcpServer = (socket) =>
     readMessages(socket, (message) => {
       const reply = replyTo(message, 'tcp');

@@ -21,7 +21,7 @@ export interface Log {
 
 /** What each server is given. `signal` aborts when the site closes. */
 export interface Surroundings {
-  dialer: Required<Dialer>;
+  dialer: Required<Omit<Dialer, 'relay'>>;
   log: Log;
   signal: AbortSignal;
 }

@@ -102,11 +102,12 @@ function serveControl(control, { dial, forbids, isOld }) {
  * Puts an `ssh` in `directory`. It runs its command in a local shell that sees `nameserver` and `address`.
  * - `dial(endpoint)`: makes a forwarded connection;
  * - `forbids(endpoint)`: sshd does not permit that one;
+ * - `udpPort`: the port on loopback that gets every datagram sent from there. Without it none is sent;
  * - `isOld`: it has no proxy mode;
  * - `complains`: it says that and exits, in place of logging in.
  */
 export async function startSsh(description) {
-  const { nameserver = '192.0.2.53', address = '192.0.2.99/24', complains } = description;
+  const { nameserver = '192.0.2.53', address = '192.0.2.99/24', complains, udpPort } = description;
   const directory = mkdtempSync(join(tmpdir(), 'ssh-'));
   const controlPath = join(directory, 'control');
   const programs = {
@@ -116,6 +117,7 @@ export async function startSsh(description) {
       while [ "$1" != -S ]; do shift; done
       ln -s "${controlPath}" "$2" && exec sh`,
     cat: `[ "$1" = /etc/resolv.conf ] && echo 'nameserver ${nameserver}'`,
+    bash: udpPort ? `exec /bin/bash -c "$2" 127.0.0.1 ${udpPort} "$5" "$6"` : 'echo closed',
     ip: `echo '2: eth0    inet ${address} scope global eth0'`,
   };
   for (const [name, script] of Object.entries(programs))

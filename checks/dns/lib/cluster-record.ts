@@ -8,6 +8,7 @@ import {
   digFor,
   dnsEvidence,
   dnsIsDown,
+  isUnanswered, missesIn, notAsked, silenceFix,
   pointerFix,
   recordsFix,
   DNS_CODES,
@@ -68,16 +69,16 @@ const noPointer: Judge = async ({ context, record, target, views }) => {
   const pointers = await Promise.all(
     addresses.map(async (address) => ({ address, pointer: await probes.dns.reverse(address) })),
   );
-  const lacking = pointers.filter(({ pointer }) => pointer.answers.some(({ values }) => values.length === 0));
-  const asked = lacking[0]?.pointer.answers.find(({ values }) => values.length === 0);
-  if (!lacking[0] || !asked) return undefined;
+  const lacking = pointers.filter(({ pointer }) => missesIn(pointer.answers).length > 0);
+  const [asked] = missesIn(lacking[0]?.pointer.answers ?? []);
+  if (!lacking[0] || !asked) return notAsked(target, pointers.flatMap(({ pointer }) => pointer.answers));
   return {
     status: 'warn',
     code: 'no-ptr',
     vantage: 'node',
-    message: `Nameserver ${asked.nameserver.label} has no PTR record for ${list(lacking.map(({ address }) => address))}, where ${target} points.`,
+    message: `Nameserver ${asked.nameserver.label} ${isUnanswered(asked) ? 'does not answer the PTR query' : 'has no PTR record'} for ${list(lacking.map(({ address }) => address))}, where ${target} points.`,
     consequence: 'The documentation asks for one, though an install usually does without.',
-    fix: lacking.map(({ address }) => pointerFix(address, target)).join('\n'),
+    fix: isUnanswered(asked) ? silenceFix(asked) : lacking.map(({ address }) => pointerFix(address, target)).join('\n'),
     reproduce: dig(asked.nameserver, lacking[0].address),
   };
 };

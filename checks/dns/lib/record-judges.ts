@@ -4,7 +4,7 @@ import { leadsToSelf, familyOf } from '../../../src/model/addresses.js';
 import { isClusterFamily } from '../../../src/model/families.js';
 import { distinct } from '../../../src/model/lists.js';
 import { getent, quote } from '../../shared/commands.js';
-import { codeOf, contradicts, describeMisses, digFor, recordsFix, serversOf } from '../../shared/dns.js';
+import { codeOf, contradicts, describeMisses, digFor, isUnanswered, missesIn, notAsked, recordsFix, serversOf, silenceFix } from '../../shared/dns.js';
 import { list, methodHint, withNameserverStep } from '../../shared/words.js';
 import { findNearMiss, type RecordViews, type View } from './record-views.js';
 
@@ -34,6 +34,7 @@ function isPartial({ views }: RecordViews, some: View[]): boolean {
 
 function kindOfMiss(seen: RecordViews, misses: View[], first: View): { code: string; opening: string } {
   const { target, views, system } = seen;
+  if (isUnanswered(first)) return { code: codeOf(first), opening: `The nodes get no answer for ${isPartial(seen, misses) ? first.name : target}` };
   if (addressesIn(views).length === 0 && system.hostsFile.length > 0) {
     const opening = `${system.name} is only in this host's /etc/hosts, which the nodes do not have`;
     return { code: 'hosts-file-only', opening };
@@ -47,9 +48,9 @@ function kindOfMiss(seen: RecordViews, misses: View[], first: View): { code: str
 
 export const missing: Judge = async (seen) => {
   const { context, record, views, system } = seen;
-  const misses = views.filter(({ usable }) => usable.length === 0);
+  const misses = missesIn(views, ({ usable }) => usable);
   const [first] = misses;
-  if (!first) return undefined;
+  if (!first) return notAsked(seen.target, views);
   const found = addressesIn(views);
   const isAbsent = found.length === 0 && ['nxdomain', 'no-data', 'refused'].includes(first.outcome);
   const nearMiss = isAbsent && !context.cluster.isCloud ? await findNearMiss(seen) : undefined;
@@ -61,7 +62,7 @@ export const missing: Judge = async (seen) => {
     [found, system.addresses, nearMiss?.addresses ?? [], sibling].find((each) => each.length > 0) ?? [];
 
   const others = views.filter(
-    (view) => !misses.some(({ nameserver }) => nameserver.label === view.nameserver.label),
+    (view) => view.usable.length > 0 && !misses.some(({ nameserver }) => nameserver.label === view.nameserver.label),
   );
   const { code, opening } = kindOfMiss(seen, misses, first);
   const contrast =
@@ -80,7 +81,7 @@ export const missing: Judge = async (seen) => {
     code,
     vantage: 'node',
     message: `${opening}: ${describeMisses(misses)}.${contrast}${nearMiss?.sentence ?? ''}${later}`,
-    fix: fixFor(seen, guess),
+    fix: isUnanswered(first) ? withNameserverStep(context.site, silenceFix(first)) : fixFor(seen, guess),
     reproduce: digFor(context, first, first.name.replace(context.site.randomLabel, 'any-name')),
   };
 };
@@ -137,12 +138,13 @@ export const disagreement: Judge = async (seen) => {
   const outcomes = await Promise.all(
     disputed.map((address) => context.probes.node.tcp(address, record.kind === 'apps' ? 443 : 6443)),
   );
-  const dead = disputed.filter((_, index) => outcomes[index] !== 'connected');
+  const dead = disputed.filter((_, index) => !['connected', 'untried'].includes(outcomes[index] ?? ''));
+  const alive = disputed.filter((_, index) => outcomes[index] === 'connected');
   const answers = distinct(
     views.map(({ nameserver, usable }) => `${nameserver.label} gives ${list(usable)}`),
   );
   const verdict =
-    dead.length === 0 ? 'A balancer answers on each address.' : `No balancer answers on ${list(dead)}.`;
+    dead.length > 0 ? `No balancer answers on ${list(dead)}.` : alive.length === disputed.length ? 'A balancer answers on each address.' : 'Not every address was tried for a balancer.';
   return {
     status: dead.length === 0 ? 'warn' : severity(seen),
     code: 'servers-disagree',
@@ -150,7 +152,7 @@ export const disagreement: Judge = async (seen) => {
     message: `The answers for ${target} share no address: ${answers.join('; ')}. ${verdict}`,
     fix: fixFor(
       seen,
-      disputed.filter((address) => !dead.includes(address)),
+      alive,
       'Give every nameserver the same records, and raise the zone serial',
     ),
     reproduce: distinct(views.map((view) => digFor(context, view, first.name))).join('; '),
@@ -185,7 +187,7 @@ export const installerDiffers: Judge = (seen) => {
     ...base,
     status: severity(seen, 'installer'),
     code: 'installer-cannot-resolve',
-    message: `This host gets ${list(system.addresses) || 'no address'} for ${system.name}, although the nodes' nameservers give ${list(inDns)}.`,
+    message: `This host gets ${list(system.addresses) || (system.dnsIsDown ? 'no answer' : 'no address')} for ${system.name}, although the nodes' nameservers give ${list(inDns)}.`,
     consequence:
       record.kind === 'apps'
         ? 'You cannot open the console or log in from this host.'

@@ -1,125 +1,127 @@
-import { randomInt } from 'node:crypto';
-import type { Socket as UdpSocket } from 'node:dgram';
-import type { Dialer } from '../host.js';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { memoize } from '../memo.js';
 import type { Nameserver } from '../observations.js';
-import type { Scope, Wait } from '../scope.js';
-import { outcomeOfError, type Dial } from '../tcp.js';
+import type { Wait } from '../scope.js';
 import { Throttle } from '../throttle.js';
-import { decodeReply, emptyReply, encodeQuery, type Question, type Reply } from './wire.js';
+import { askOverTcp, UdpChannel, type DnsNetwork } from './transport.js';
+import { emptyReply, isAnswer, type Question, type Reply } from './wire.js';
 
 const CONCURRENT_QUERIES = 32;
 const FIRST_RESEND_MS = 250;
 const LONGEST_RESEND_MS = 750;
+/** So many UDP queries in a row do not go missing by chance. */
+const DROPS_OF_A_LIMIT = 8;
+/** A rate limit counts the queries that it drops too, so it only lifts for a client that slows down. */
+const PACE_MS = 100;
 
-interface Pending {
-  receive(bytes: Buffer): void;
-  close(): void;
-}
-
-/** Asks one nameserver: over UDP with resends, and over TCP after truncation or where there is no UDP. */
+/**
+ * Asks one nameserver. A query that a live server leaves unanswered over UDP is asked over TCP, which
+ * rate limits spare. Once a limit shows, TCP comes first, and without TCP the queries are paced.
+ */
 export class DnsClient {
   readonly #throttle = new Throttle(CONCURRENT_QUERIES);
-  readonly #pending = new Map<number, Pending>();
-  #socket?: Promise<UdpSocket | undefined>;
+  readonly #udp: UdpChannel;
+  #udpWorks = false;
+  #tcpWorks = false;
+  #dropsInARow = 0;
+  #isLimited = false;
+  #turns: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly nameserver: Nameserver,
-    private readonly network: { dialer: Dialer; dial: Dial; scope: Scope },
-  ) {}
+    private readonly network: DnsNetwork,
+  ) {
+    this.#udp = new UdpChannel(nameserver, network);
+  }
 
-  async ask(question: Question, ms: Wait = this.network.scope.timeoutMs): Promise<Reply> {
-    const { dialer, scope } = this.network;
-    const exchange = async (): Promise<Reply> => {
-      if (!dialer.udp) return this.askOverTcp(question, ms);
-      const reply = await this.#askOverUdp(question, ms);
-      if (reply.outcome !== 'truncated') return reply;
-      const whole = await this.askOverTcp(question, ms);
-      return whole.outcome === 'silent' || whole.outcome === 'closed' ? reply : whole;
+  /** Each question is asked once in a round. */
+  ask(question: Question, wait: Wait = this.network.scope.timeoutMs): Promise<Reply> {
+    return this.#askOnce(question, wait);
+  }
+
+  async askOverTcp(question: Question, wait: Wait): Promise<Reply> {
+    const reply = await askOverTcp(this.nameserver, this.network, question, wait);
+    this.#tcpWorks ||= isAnswer(reply);
+    return reply;
+  }
+
+  /** Tried once, so that a port that drops connections does not hold one for every query. */
+  readonly #tcpIsOpen = memoize(async (): Promise<boolean> => {
+    const { dial, scope } = this.network;
+    if (this.#tcpWorks) return true;
+    const { socket } = await dial([this.nameserver.address], this.nameserver.port, scope.timeoutMs);
+    socket?.destroy();
+    return (this.#tcpWorks ||= socket !== undefined);
+  });
+
+  readonly #askOnce = memoize(async (question: Question, wait: Wait): Promise<Reply> => {
+    const isSilence = ({ outcome }: Reply): boolean => outcome === 'silent' && wait !== 'brief';
+    const confirmed = async (): Promise<Reply> => {
+      const reply = await this.#exchange(question, wait);
+      // Where TCP could not confirm the silence, our own burst may have caused it.
+      const isInDoubt = isSilence(reply) && this.#udpWorks && !this.#tcpWorks;
+      return isInDoubt ? this.#exchange(question, wait, true) : reply;
     };
-    const isSilence = ({ outcome }: Reply): boolean => outcome === 'silent' && ms === scope.timeoutMs;
-    return (await this.#throttle.run(exchange, isSilence)) ?? emptyReply('untried');
-  }
+    return (await this.#throttle.run(confirmed, isSilence)) ?? emptyReply('untried');
+  });
 
-  askOverTcp(question: Question, ms: Wait): Promise<Reply> {
-    const id = randomInt(0x10000);
-    const query = encodeQuery(id, question);
-    if (!query) return Promise.resolve(emptyReply('nxdomain'));
-    return this.#within(ms, async (signal) => {
-      const { socket, outcome } = await this.network.dial(
-        [this.nameserver.address],
-        this.nameserver.port,
-        ms,
-      );
-      if (!socket) return emptyReply(outcome === 'silent' || outcome === 'untried' ? outcome : 'closed');
-      signal.addEventListener('abort', () => socket.destroy());
-      socket.write(Buffer.concat([Buffer.from([query.length >> 8, query.length & 0xff]), query]));
-      return new Promise((resolve) => {
-        let received = Buffer.alloc(0);
-        socket.once('close', () => resolve(emptyReply('closed')));
-        socket.on('data', (chunk: Buffer) => {
-          received = Buffer.concat([received, chunk]);
-          if (received.length < 2 || received.length < 2 + received.readUInt16BE()) return;
-          const bytes = received.subarray(2, 2 + received.readUInt16BE());
-          resolve(idOf(bytes) === id ? decodeReply(bytes, question) : emptyReply('malformed'));
-          socket.destroy();
-        });
+  async #exchange(question: Question, wait: Wait, isRepeat = false): Promise<Reply> {
+    const { scope, dialer } = this.network;
+    const tcpComesFirst = dialer.udp ? this.#isLimited && this.#tcpWorks : this.#tcpWorks || !this.#udpWorks;
+    if (!tcpComesFirst && (this.#isLimited || isRepeat)) await this.#turn();
+    let unanswered = emptyReply('silent');
+
+    const race = (signal: AbortSignal): Promise<Reply> =>
+      new Promise((resolve, reject) => {
+        let wasDropped = false;
+        const hear = (reply: Reply): void => {
+          // A garbled reply may be a late one to another question, so a good one is still awaited.
+          if (reply.outcome === 'malformed' || reply.outcome === 'truncated') unanswered = reply;
+          if (!isAnswer(reply)) return;
+          this.#isLimited ||= wasDropped && this.#dropsInARow >= DROPS_OF_A_LIMIT;
+          resolve(reply);
+        };
+        const overTcp = memoize(() => this.#tcpIsOpen().then(async (isOpen) => {
+if (isOpen && !signal.aborted) hear(await this.askOverTcp(question, wait));
+}).catch(reject));
+        const hearUdp = (reply: Reply): void => {
+          hear(reply);
+          if (reply.outcome === 'closed' && !tcpComesFirst) resolve(reply);
+          else if (reply.outcome === 'closed') void overTcp().then(() => resolve(reply));
+          else if (reply.outcome === 'truncated') void overTcp();
+          if (isAnswer(reply)) this.#dropsInARow = 0;
+          this.#udpWorks ||= isAnswer(reply) || reply.outcome === 'truncated';
+        };
+        const pause = (ms: number): Promise<void> => sleep(ms + scope.roundTripMs, undefined, { signal });
+        // The last pause lets an answer end the exchange before another packet is sent.
+        const tcpWithin = (ms: number): Promise<void> =>
+          Promise.race([overTcp(), pause(ms)]).then(() => sleep(0, undefined, { signal }));
+        const keepSending = async (): Promise<void> => {
+          if (tcpComesFirst) await tcpWithin(LONGEST_RESEND_MS);
+          const send = await this.#udp.prepare(question, hearUdp, signal);
+          for (let ms = FIRST_RESEND_MS; !signal.aborted; ms = Math.min(ms * 2, LONGEST_RESEND_MS)) {
+            send();
+            await pause(ms);
+            // After a stall of our own, replies may be waiting to be read.
+            await setImmediate(undefined, { signal });
+            wasDropped = true;
+            this.#dropsInARow++;
+            // Nodes ask over UDP, so TCP does not speak for a server that has never answered there.
+            if (!this.#udpWorks) continue;
+            await tcpWithin(PACE_MS);
+            await this.#turn(signal);
+          }
+        };
+        keepSending().catch((error: Error) => signal.aborted || reject(error));
       });
-    });
+    return scope.within(wait, race, () => unanswered);
   }
 
-  async #askOverUdp(question: Question, ms: Wait): Promise<Reply> {
-    const socket = await (this.#socket ??= this.#open());
-    if (!socket) return emptyReply('closed');
-    let id = randomInt(0x10000);
-    while (this.#pending.has(id)) id = randomInt(0x10000);
-    const query = encodeQuery(id, question);
-    if (!query) return emptyReply('nxdomain');
-    // A garbled reply may be a late one to another question, so a good one is still awaited.
-    let garbled = false;
-    const reply = await this.#within(
-      ms,
-      (signal) =>
-        new Promise((resolve) => {
-          const close = (): void => resolve(emptyReply('closed'));
-          let timer: NodeJS.Timeout;
-          const send = (wait: number): void => {
-            socket.send(query, (error) => error && outcomeOfError(error) === 'refused' && close());
-            timer = setTimeout(send, wait, Math.min(wait * 2, LONGEST_RESEND_MS));
-          };
-          const receive = (bytes: Buffer): void => {
-            const decoded = decodeReply(bytes, question);
-            if (decoded.outcome === 'malformed') garbled = true;
-            else resolve(decoded);
-          };
-          this.#pending.set(id, { receive, close });
-          signal.addEventListener('abort', () => {
-            clearTimeout(timer);
-            this.#pending.delete(id);
-          });
-          send(FIRST_RESEND_MS);
-        }),
-    );
-    return reply.outcome === 'silent' && garbled ? emptyReply('malformed') : reply;
+  /** Resolves for one caller at a time, at a pace that stays under a rate limit. */
+  #turn(signal?: AbortSignal): Promise<unknown> {
+    const turn = this.#turns;
+    const rest = (): Promise<void> => this.network.scope.within(PACE_MS, () => new Promise(() => {}), () => {});
+    this.#turns = turn.then(() => (signal?.aborted ? undefined : rest()));
+    return turn;
   }
-
-  #within(ms: Wait, work: (signal: AbortSignal) => Promise<Reply>): Promise<Reply> {
-    return this.network.scope.within(ms, work, () => emptyReply('silent'));
-  }
-
-  async #open(): Promise<UdpSocket | undefined> {
-    const socket = await this.network.dialer.udp?.(this.nameserver).catch((error: unknown) => {
-      if (outcomeOfError(error) === undefined) throw error;
-      return undefined;
-    });
-    if (!socket) return undefined;
-    this.network.scope.onEnd(() => socket.close());
-    socket.once('message', this.network.scope.startRoundTrip());
-    socket.on('message', (bytes) => this.#pending.get(idOf(bytes))?.receive(bytes));
-    socket.on('error', () => this.#pending.forEach((pending) => pending.close()));
-    return socket;
-  }
-}
-
-function idOf(bytes: Buffer): number {
-  return bytes.length < 2 ? -1 : bytes.readUInt16BE();
 }

@@ -2,13 +2,14 @@ import { canonicalAddress, reverseName, type Family } from '../../model/addresse
 import { distinct } from '../../model/lists.js';
 import { memoize } from '../memo.js';
 import type { DnsAnswer, Nameserver, NameserverHealth, Resolution } from '../observations.js';
-import type { Scope, Wait } from '../scope.js';
+import type { Scope } from '../scope.js';
 import type { DnsProbes, VantageProbes } from '../types.js';
 import type { DnsClient } from './client.js';
 import type { Question, Reply } from './wire.js';
 
 export interface ResolverOptions {
   nameservers: Nameserver[];
+  /** The same client each time, so that its pace holds for every query. */
   clientFor(this: void, nameserver: Nameserver): DnsClient;
   /** The families that nodes have, primary first. */
   families: Family[];
@@ -31,14 +32,8 @@ export function resolutionOfAddress(name: string): Resolution | undefined {
 
 /** The nodes' view of DNS: each nameserver on its own, and none that is known to be dead. */
 export function createResolver(options: ResolverOptions): DnsProbes & Pick<VantageProbes, 'resolve'> {
-  const { families, searchDomains, knownName, scope } = options;
-  const clientFor = memoize(options.clientFor);
+  const { clientFor, families, searchDomains, knownName, scope } = options;
   const clients = options.nameservers.map((nameserver) => clientFor(nameserver));
-  const askOnce = memoize((nameserver: Nameserver, question: Question, ms?: Wait) =>
-    clientFor(nameserver).ask(question, ms),
-  );
-  const ask = (client: DnsClient, question: Question, ms?: Wait): Promise<Reply> =>
-    askOnce(client.nameserver, question, ms);
 
   const stateOf = async (
     send: (question: Question) => Promise<Reply>,
@@ -57,7 +52,7 @@ export function createResolver(options: ResolverOptions): DnsProbes & Pick<Vanta
     Promise.all(
       clients.map(async (client) => ({
         nameserver: client.nameserver,
-        state: await stateOf((question) => ask(client, question)),
+        state: await stateOf((question) => client.ask(question)),
       })),
     ),
   );
@@ -72,10 +67,10 @@ export function createResolver(options: ResolverOptions): DnsProbes & Pick<Vanta
   const addressesOf = async (client: DnsClient, name: string, bothFamilies: boolean): Promise<Reply> => {
     const others = ([4, 6] as const).filter((family) => bothFamilies && !families.includes(family));
     const replies = await Promise.all([
-      ...families.map((family) => ask(client, { name, type: ADDRESS_TYPE[family], recurse: true })),
+      ...families.map((family) => client.ask({ name, type: ADDRESS_TYPE[family], recurse: true })),
       // dnsmasq passes a family that it has no record for to its upstream, which may never answer.
       ...others.map((family) =>
-        ask(client, { name, type: ADDRESS_TYPE[family], recurse: true }, 'brief'),
+        client.ask({ name, type: ADDRESS_TYPE[family], recurse: true }, 'brief'),
       ),
     ]);
     const { outcome = 'untried', aliases = [] } =
@@ -108,15 +103,15 @@ export function createResolver(options: ResolverOptions): DnsProbes & Pick<Vanta
     },
     query(name, type, { recurse = true, servers } = {}) {
       const question = { name: name.toLowerCase(), type, recurse };
-      if (!servers) return askEach((client) => ask(client, question));
+      if (!servers) return askEach((client) => client.ask(question));
       const others = servers.map((address) => ({ address, port: 53, label: address }));
       return Promise.all(
-        others.map(async (nameserver) => ({ nameserver, ...(await askOnce(nameserver, question)) })),
+        others.map(async (nameserver) => ({ nameserver, ...(await clientFor(nameserver).ask(question)) })),
       );
     },
     async reverse(address) {
       const name = reverseName(address);
-      const answers = await askEach((client) => ask(client, { name, type: 'PTR', recurse: true }));
+      const answers = await askEach((client) => client.ask({ name, type: 'PTR', recurse: true }));
       return { name, addresses: [address], answers, hostsFile: [], dnsIsDown: answers.length === 0 };
     },
   };

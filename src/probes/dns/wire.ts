@@ -21,6 +21,11 @@ export function emptyReply(outcome: Reply['outcome']): Reply {
   return { outcome, values: [], aliases: [] };
 }
 
+/** The server had its say, whatever that was. */
+export function isAnswer({ outcome }: Reply): boolean {
+  return ['answered', 'nxdomain', 'no-data', 'servfail', 'refused'].includes(outcome);
+}
+
 /** Undefined for a name that DNS cannot carry. */
 export function encodeQuery(id: number, { name, type, recurse }: Question): Buffer | undefined {
   if (name.length > 253 || name.split('.').some((label) => label.length > 63)) return undefined;

@@ -8,6 +8,7 @@ import { UserError } from '../../model/user-error.js';
 import type { LocalHost, ViaHost } from '../host.js';
 import { outcomeOfError } from '../tcp.js';
 import { Mux } from './mux.js';
+import { createUdpRelay } from './udp-relay.js';
 
 const MARK = '@ocp-preflight ';
 const FILES = ['/etc/resolv.conf', '/run/systemd/resolve/resolv.conf'];
@@ -89,7 +90,7 @@ export async function connectVia(
     await within(ms, ifLate, runScript());
     const parts = output.split(MARK);
     sections = new Map(parts.map((part) => [part.split('\n', 1)[0], part.slice(part.indexOf('\n') + 1)]));
-    aheadMs = Number(sections.get('time')) * 1000 - host.now();
+    aheadMs = Number.parseInt(sections.get('time') ?? '') * 1000 - host.now();
   };
   const answerMs = Math.max(2 * timeoutMs, LEAST_ANSWER_MS);
   try {
@@ -103,7 +104,7 @@ export async function connectVia(
     return {
       name: destination,
       // An attempt that is given up cannot be withdrawn; whoever asked closes it if it succeeds.
-      dialer: { tcp: (endpoint) => tunnel.open(endpoint) },
+      dialer: { tcp: (endpoint) => tunnel.open(endpoint), relay: createUdpRelay(ssh) },
       get addresses() {
         const found = (sections.get('addresses') ?? '').matchAll(/inet6? (\S+\/\d+)/g);
         return [...found].map(([, address = '']) => address);

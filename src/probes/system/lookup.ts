@@ -1,23 +1,12 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 
-/**
- * Runs in a child process, since `dns.lookup` cannot be cancelled and holds up even `process.exit()`
- * while a nameserver is dark. A resolver that never answers for one family, as dnsmasq with a dead
- * upstream does, or a lost packet, delays the installer but does not stop it. So a slow lookup is repeated,
- * by family, well before the system would repeat it.
- */
+/** Runs in a child process, since `dns.lookup` cannot be cancelled and holds up even `process.exit()`. */
 export const LOOKUP_PROGRAM = `
   const { lookup } = process.getBuiltinModule('node:dns');
   process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
-  process.on('message', (name) => {
-    const ask = (family) => lookup(name, { all: true, family }, (error, found = []) => {
-      if (error && family) return;
-      repeats.forEach(clearTimeout);
-      process.send({ name, code: error?.code, addresses: found.map((each) => each.address) });
-    });
-    const repeats = [1, 2, 3, 4, 5, 6].map((count) => setTimeout(() => [4, 6].forEach(ask), count * 500));
-    ask(0);
-  });
+  process.on('message', (name) => lookup(name, { all: true }, (error, found = []) => {
+    process.send({ name, code: error?.code, addresses: found.map((each) => each.address) });
+  }));
 `;
 
 interface Answer {

@@ -41,7 +41,7 @@ describe('dns.api', () => {
     ['no-data', [], /knows the name but has no address/],
     ['servfail', 'SERVFAIL', /SERVFAIL/],
     ['refused', 'REFUSED', /REFUSED/],
-    ['silent', 'silent', /does not answer this query/],
+    ['silent', 'silent', [/get no answer for.*does not answer this query/, /check the forwarders/]],
   ];
 
   testCases(upi, [

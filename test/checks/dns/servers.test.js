@@ -82,6 +82,11 @@ describe('dns.servers', () => {
       finds: [],
     },
     {
+      when: "turns to TCP when a rate limit drops queries, this host's own included",
+      change: ({ nameserver }) => (nameserver.answersOnly = 12),
+      finds: [],
+    },
+    {
       when: 'turns to TCP after a truncated reply',
       change: ({ nameserver }) => (nameserver.truncates = true),
       finds: [],

@@ -45,6 +45,16 @@ describe('vip.free', () => {
       says: /port 22\b/,
     },
     {
+      when: 'waits longer for a slow holder under a longer --timeout',
+      on: () => outside(vsphereIpi()),
+      change(scenario) {
+        const slow = (socket) => setTimeout(() => socket.resume().end('SSH-2.0-OpenSSH_9.6\r\n'), 2000);
+        scenario.servers[ADDRESS.api][22] = slow;
+        scenario.args.push('--timeout', '20s');
+      },
+      finds: [`fail vip.free ${API_VIP} in-use`],
+    },
+    {
       when: 'warns of a reset from outside, where a firewall may send it',
       on: () => outside(vsphereIpi()),
       change: holds(ADDRESS.api, { '*': 'refused' }),

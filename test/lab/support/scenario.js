@@ -49,6 +49,10 @@ export function scenario(title, healthy, change, expected, { says, shows, then }
   });
 }
 
+/** Every site given to `healthy`, for the benchmark. */
+export const healthySites = [];
+
 export function healthy(title, site, change = () => {}, warnings = [], more = {}) {
+  healthySites.push({ title, site, change, warnings });
   scenario(title, site, change, warnings, more);
 }

@@ -1,0 +1,91 @@
+// The two ways in which a query reaches a nameserver.
+import { randomInt } from 'node:crypto';
+import type { Dialer } from '../host.js';
+import { memoize } from '../memo.js';
+import type { Nameserver } from '../observations.js';
+import type { Scope, Wait } from '../scope.js';
+import { outcomeOfError, type Dial } from '../tcp.js';
+import { decodeReply, emptyReply, encodeQuery, type Question, type Reply } from './wire.js';
+
+export interface DnsNetwork {
+  dialer: Dialer;
+  dial: Dial;
+  scope: Scope;
+}
+
+function idOf(bytes: Buffer): number {
+  return bytes.length < 2 ? -1 : bytes.readUInt16BE();
+}
+
+export function askOverTcp(
+  { address, port }: Nameserver,
+  { dial, scope }: DnsNetwork,
+  question: Question,
+  wait: Wait,
+): Promise<Reply> {
+  const id = randomInt(0x10000);
+  const query = encodeQuery(id, question);
+  if (!query) return Promise.resolve(emptyReply('nxdomain'));
+  const exchange = async (signal: AbortSignal): Promise<Reply> => {
+    const { socket, outcome } = await dial([address], port, wait);
+    if (!socket) return emptyReply(outcome === 'silent' || outcome === 'untried' ? outcome : 'closed');
+    signal.addEventListener('abort', () => socket.destroy());
+    socket.write(Buffer.concat([Buffer.from([query.length >> 8, query.length & 0xff]), query]));
+    return new Promise((resolve) => {
+      let received = Buffer.alloc(0);
+      socket.once('close', () => resolve(emptyReply('closed')));
+      socket.on('data', (chunk: Buffer) => {
+        received = Buffer.concat([received, chunk]);
+        if (received.length < 2 || received.length < 2 + received.readUInt16BE()) return;
+        const bytes = received.subarray(2, 2 + received.readUInt16BE());
+        resolve(idOf(bytes) === id ? decodeReply(bytes, question) : emptyReply('malformed'));
+        socket.destroy();
+      });
+    });
+  };
+  return scope.within(wait, exchange, () => emptyReply('silent'));
+}
+
+/** One socket for all the queries to a nameserver, or the relay of a host that offers no socket. */
+export class UdpChannel {
+  readonly #pending = new Map<number, (bytes: Buffer | 'closed') => void>();
+
+  constructor(
+    private readonly nameserver: Nameserver,
+    private readonly network: DnsNetwork,
+  ) {}
+
+  /** Gives a function that sends the query. `hear` gets every reply to it, until the signal aborts. */
+  async prepare(question: Question, hear: (reply: Reply) => void, signal: AbortSignal): Promise<() => void> {
+    const { dialer, scope } = this.network;
+    const socket = await this.#socket();
+    signal.throwIfAborted();
+    let id = randomInt(0x10000);
+    while (this.#pending.has(id)) id = randomInt(0x10000);
+    const query = encodeQuery(id, question);
+    if (!query) return () => hear(emptyReply('nxdomain'));
+    const receive = (bytes: Buffer | 'closed'): void =>
+      hear(bytes === 'closed' ? emptyReply(bytes) : decodeReply(bytes, question));
+    this.#pending.set(id, receive);
+    signal.addEventListener('abort', () => this.#pending.delete(id));
+    return () => {
+      if (socket) socket.send(query, (error) => error && outcomeOfError(error) === 'refused' && receive('closed'));
+      else if (dialer.relay) dialer.relay(this.nameserver, query, scope.timeoutMs, receive);
+      else receive('closed');
+    };
+  }
+
+  readonly #socket = memoize(async () => {
+    const { dialer, scope } = this.network;
+    const socket = await dialer.udp?.(this.nameserver).catch((error: unknown) => {
+      if (outcomeOfError(error) === undefined) throw error;
+      return undefined;
+    });
+    if (!socket) return undefined;
+    scope.onEnd(() => socket.close());
+    socket.once('message', scope.startRoundTrip());
+    socket.on('message', (bytes) => this.#pending.get(idOf(bytes))?.(bytes));
+    socket.on('error', () => this.#pending.forEach((receive) => receive('closed')));
+    return socket;
+  });
+}
