@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { startHaproxy } from './daemons/balancer.js';
 import { COMMAND, withLab } from './support/lab.js';
 import { assertFindings } from './support/scenario.js';
-import { API_INT, APPS, DOMAIN, ipv6Only, publicRecords, upi } from './support/sites.js';
+import { API, API_INT, APPS, DOMAIN, ipv6Only, publicRecords, upi } from './support/sites.js';
 
 const NODES = ['bootstrap', 'master', 'master', 'master', 'worker', 'worker'].map((role, index) => ({
   name: `${role}${index}.${DOMAIN}`,
@@ -125,6 +125,45 @@ describe('listen behind HAProxy', () => {
     (config) => config.replace(/.*192.0.2.100:22623.*/, ''),
     [`fail lb.backends ${API_INT}:22623 member-missing`],
     /Persistence hides worker/,
+  );
+
+  /** As ocp4-helpernode writes it: persistence on every port, and checks that only knock. */
+  const persistent = (title, listenArgs, edit, expected) =>
+    it(`with balance source and plain checks, ${title}`, () =>
+      withLab(bareSite(), async (lab) => {
+        const addresses = NODES.map(({ address }) => address);
+        const nodes = await lab.addMachine('nodes', { addresses, nameservers: [] });
+        await nodes.daemon([...COMMAND, 'listen', ...listenArgs], /Standing in/);
+        await buildFromPlan(lab, (config) =>
+          edit(config)
+            .replace(/^\s*(option httpchk|http-check) .*$/gm, '')
+            .replace(/balance \w+/g, 'balance source')
+            .replace(/(server \S+ \S+) .*/g, '$1 check inter 200ms'),
+        );
+        await setTimeout(1500);
+        assertFindings(await lab.check('--only', 'lb'), [...expected, RUNNING]);
+      }));
+  const ALONE = ['--address', '192.0.2.102'];
+  persistent(
+    'fails nothing',
+    [],
+    (config) => config,
+    [`${API}:6443`, `${API_INT}:22623`, `${APPS}:443`, `${APPS}:80`].map(
+      (target) => `warn lb.backends ${target} member-missing`,
+    ),
+  );
+  persistent('proves a member that stands in alone', ALONE, (config) => config, []);
+  persistent(
+    'names that member when it is left out',
+    ALONE,
+    (config) => config.replace(/.*192.0.2.102:22623.*/, ''),
+    [`fail lb.backends ${API_INT}:22623 member-missing`],
+  );
+  persistent(
+    'names its wrong port',
+    ALONE,
+    (config) => config.replace('192.0.2.102:22623', '192.0.2.102:6443'),
+    [`fail lb.backends ${API_INT}:22623 wrong-port`],
   );
 
   it('stops by itself, and names a port that is taken', () =>

@@ -64,7 +64,8 @@ function soundLookalike(seen: Sample, missing: Member[]): string | undefined {
   const { pool, replies } = seen;
   // Had they been in the pool, they would have had health checks too.
   if (replies.some((reply) => isHealthChecked(reply, pool))) return undefined;
-  if (reachedIn(seen).length === 1 && sharesHealthPort(pool)) return 'persistence by source';
+  // HAProxy resets a plain TCP check before the handshake ends, so no stand-in ever sees one.
+  if (reachedIn(seen).length === 1) return 'persistence by source';
   if (replies.length > 0 && missing.every(({ role }) => role === 'bootstrap')) return 'a backup member';
   return undefined;
 }
@@ -115,8 +116,9 @@ function passed(seen: Sample, { checked }: Unreached): FindingBody {
   if (isHidden)
     sentences.push(`Persistence hides ${labels(checked)}, whose health checks do not tell port 80 from 443.`);
   else if (checked.length > 0) sentences.push('The other members get its health checks.');
-  if (members.length === 0) sentences.push('List the nodes in the settings to have each one accounted for.');
-  return { status: 'pass', unverified: isHidden, message: sentences.join(' ') };
+  const isPartial = members.length === 0 || pool.unknownRoles.length > 0;
+  if (isPartial) sentences.push('List every node and its role in the settings to have each accounted for.');
+  return { status: 'pass', unverified: isHidden || isPartial, message: sentences.join(' ') };
 }
 
 /** `heard` holds the replies through every listener. */

@@ -1,6 +1,6 @@
 import { resultsOf, testCases } from '../../support/cases.js';
 import assert from 'node:assert/strict';
-import { ADDRESS, API_INT, APPS, upi } from '../../support/sites.js';
+import { ADDRESS, API, API_INT, APPS, upi } from '../../support/sites.js';
 
 const MEMBERS = ['192.0.2.101', '192.0.2.102', '192.0.2.103'];
 const RUNNING = 'warn lb.backends listen stand-in-running';
@@ -60,6 +60,22 @@ describe('lb.backends', () => {
       when: 'only warns where persistence would look the same',
       change: ({ servers }) => (servers[ADDRESS.ingress][443] = leadsTo([MEMBERS[0]], 443)),
       finds: [`warn lb.backends ${APPS}:443 member-missing`, RUNNING],
+    },
+    {
+      when: 'does not fail the API ports behind persistence and plain checks',
+      change({ servers }) {
+        for (const port of [6443, 22623]) servers[ADDRESS.api][port] = leadsTo([MEMBERS[0]], port);
+      },
+      finds: [`${API}:6443`, `${API_INT}:22623`]
+        .map((target) => `warn lb.backends ${target} member-missing`)
+        .concat(RUNNING),
+      says: /persistence by source would look the same/,
+    },
+    {
+      when: 'fails behind persistence where only the member that it leads to gets health checks',
+      change: ({ servers }) =>
+        (servers[ADDRESS.api][6443] = leadsTo([MEMBERS[0]], 6443, { healthChecked: [6443] })),
+      finds: [`fail lb.backends ${API}:6443 member-missing`, RUNNING],
     },
     {
       when: 'leaves a member without a stand-in unverified',
