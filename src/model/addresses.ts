@@ -57,6 +57,16 @@ function toNumber(address: string): bigint {
     .reduce((value, byte) => (value << 8n) | BigInt(byte), 0n);
 }
 
+let lastRead: { text: string; family?: Family; number: bigint } = { text: '', number: 0n };
+
+/** One address is put to many ranges in turn, so the last one stays parsed. */
+function readAddress(text: string): typeof lastRead {
+  if (text === lastRead.text) return lastRead;
+  const address = canonicalAddress(text);
+  lastRead = address ? { text, family: familyOf(address), number: toNumber(address) } : { text, number: 0n };
+  return lastRead;
+}
+
 export function parseRange(cidr: string): Range | undefined {
   const [, written = '', length] = /^([^/]+)\/(\d+)$/.exec(cidr) ?? [];
   const canonical = canonicalAddress(written);
@@ -71,8 +81,8 @@ export function parseRange(cidr: string): Range | undefined {
   const hostBits = BigInt(bits - prefix);
   const network = toNumber(base) >> hostBits;
   const contains = (text: string): boolean => {
-    const address = canonicalAddress(text);
-    return address !== undefined && familyOf(address) === family && toNumber(address) >> hostBits === network;
+    const address = readAddress(text);
+    return address.family === family && address.number >> hostBits === network;
   };
   const kind = family === 4 ? ipaddr.IPv4 : ipaddr.IPv6;
   const first = kind.networkAddressFromCIDR(`${base}/${prefix}`).toString();
@@ -81,6 +91,28 @@ export function parseRange(cidr: string): Range | undefined {
     return other !== undefined && (contains(other.first) || other.contains(first));
   };
   return { cidr, family, prefix, first, contains, overlaps };
+}
+
+/** For each range that overlaps an earlier one, the first such. Ranges overlap only by nesting, so no pair is compared. */
+export function earlierOverlaps<R extends Range>(ranges: R[]): Map<R, R> {
+  const prefixes = [...new Set(ranges.map(({ prefix }) => prefix))];
+  const firstAt = new Map<string, number>();
+  const firstWithin = new Map<string, number>();
+  const found = new Map<R, R>();
+  ranges.forEach((range, index) => {
+    const { family, prefix, first } = range;
+    const number = toNumber(first);
+    const block = (length: number): string =>
+      `${family} ${length} ${number >> BigInt((family === 4 ? 32 : 128) - length)}`;
+    const own = block(prefix);
+    const around = prefixes.filter((length) => length <= prefix).map(block);
+    const earlier = [firstWithin.get(own), ...around.map((each) => firstAt.get(each))];
+    const other = ranges[Math.min(...earlier.filter((each) => each !== undefined))];
+    if (other) found.set(range, other);
+    if (!firstAt.has(own)) firstAt.set(own, index);
+    for (const each of around) if (!firstWithin.has(each)) firstWithin.set(each, index);
+  });
+  return found;
 }
 
 export function unbracket(host: string): string {

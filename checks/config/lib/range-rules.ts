@@ -1,6 +1,6 @@
 // The rules of config.networks for how each range is written, and for what it may overlap.
 import type { Cluster, Network } from '../../../src/built-in.js';
-import { canonicalAddress, familyOf, parseRange } from '../../../src/model/addresses.js';
+import { canonicalAddress, earlierOverlaps, familyOf, parseRange } from '../../../src/model/addresses.js';
 import { step } from '../../shared/words.js';
 import { eachField } from './finders.js';
 import type { Breach, Maybe, Row, Rule } from './rules.js';
@@ -70,15 +70,13 @@ const OVERLAP_RULES: Rule[] = [
     code: 'overlap',
     source: 'installer: validateNetworking',
     fix: 'Move the pod or service range to addresses that the site does not use.',
-    find: eachNetwork((network, cluster) => {
-      const { cidr, prefix, location } = network;
-      const all = allOf(cluster);
-      const other = all.slice(0, all.indexOf(network)).find((earlier) => overlaps(earlier, cidr));
-      return (
-        prefix > 0 &&
-        other && { message: `${cidr} (${location.path}) overlaps ${other.cidr} (${other.location.path}).` }
-      );
-    }),
+    find: ({ cluster }) =>
+      [...earlierOverlaps(allOf(cluster).filter(({ prefix }) => prefix > 0))].map(
+        ([{ cidr, location }, other]) => ({
+          at: location,
+          message: `${cidr} (${location.path}) overlaps ${other.cidr} (${other.location.path}).`,
+        }),
+      ),
   },
   { ...ovnRule(joinRanges), source: 'installer: validateNetworkNotOverlapDefaultOVNSubnets' },
   // Every release's IPv6 masquerade range holds this one.
