@@ -1,15 +1,72 @@
-import { defineBuiltIn } from '../../src/built-in.js';
-import { reachServer, softenedFromOutside, REACH_CODES } from '../shared/reach.js';
+import {
+  defineBuiltIn,
+  type Connection,
+  type Context,
+  type Finding,
+  type HttpOptions,
+} from '../../src/built-in.js';
+import { parseHost } from '../../src/model/addresses.js';
+import { curl } from '../shared/commands.js';
+import { reachServer, softenedFromOutside, unreached, REACH_CODES } from '../shared/reach.js';
+
+interface Expected {
+  url: URL;
+  status: number;
+}
+
+/** One connection stands for every URL on its host and port. */
+function expectedOf({ settings }: Context, { host, port }: Connection): Expected[] {
+  return (settings.endpoints ?? []).flatMap(({ url: text, status }) => {
+    const url = new URL(text);
+    const server = parseHost(url.host, url.protocol === 'http:' ? 80 : 443);
+    return status !== undefined && server?.host === host && server.port === port ? [{ url, status }] : [];
+  });
+}
+
+async function judgeStatus(
+  context: Context,
+  connection: Connection,
+  { url, status }: Expected,
+  options: HttpOptions | undefined,
+): Promise<Finding> {
+  // A query may hold a token, so it is sent but never shown.
+  const shown = `${url.origin}${url.pathname}`;
+  const seen = { ...(await context.probes.node.http(`${shown}${url.search}`, options)), url: shown };
+  if (seen.failure) return unreached(context, connection, seen);
+  const base = { target: connection.target, vantage: 'node' } as const;
+  const got = seen.response?.status;
+  if (got === status) return { ...base, status: 'pass', message: `${url.pathname} answers ${got}.` };
+  return {
+    ...base,
+    status: 'fail',
+    code: 'wrong-status',
+    message: `${shown} must answer ${status} (${connection.why}), but answers ${got}.`,
+    fix: 'Correct the URL or what serves it. Redirects are not followed, so name the final URL.',
+    reproduce: curl(seen),
+  };
+}
+
+async function judge(context: Context, connection: Connection): Promise<Finding[]> {
+  const reached = await softenedFromOutside(context, connection, await reachServer(context, connection));
+  const isUntrusted = reached.code === 'unknown-issuer';
+  if (reached.status !== 'pass' && !isUntrusted) return [reached];
+  const options = isUntrusted ? { insecure: true } : undefined;
+  const statuses = await Promise.all(
+    expectedOf(context, connection).map((expected) => judgeStatus(context, connection, expected, options)),
+  );
+  if (isUntrusted) return [{ ...reached, status: 'warn' }, ...statuses];
+  return statuses.length > 0 ? statuses : [reached];
+}
 
 export default defineBuiltIn({
   id: 'egress.endpoints',
   title: 'The endpoints named in the settings can be reached',
   consequence: 'What the cluster needs this endpoint for will not work.',
   drawing: { place: 'Other hosts' },
-  codes: REACH_CODES,
+  codes: [...REACH_CODES, 'wrong-status'],
   nodePaths: ['endpoint'],
   explain: {
-    does: 'Connects to each of the endpoints in the settings as a node would: http and https by the proxy rules, tcp directly. Any HTTP status counts as an answer. A certificate that nodes would not trust warns.',
+    does: 'Connects to each of the endpoints in the settings as a node would: http and https by the proxy rules, tcp directly. Any HTTP status counts as an answer, unless the endpoint has a status: then another fails. A certificate that nodes would not trust warns.',
     fix: 'Add the DNS record, open the port, or allow the host on the proxy.',
     waive: 'When the endpoint is needed only after the install.',
   },
@@ -19,13 +76,6 @@ export default defineBuiltIn({
     Promise.all(
       context.flows.connections
         .filter(({ kind }) => kind === 'endpoint')
-        .map(async (connection) => {
-          const finding = await softenedFromOutside(
-            context,
-            connection,
-            await reachServer(context, connection),
-          );
-          return finding.code === 'unknown-issuer' ? { ...finding, status: 'warn' as const } : finding;
-        }),
-    ),
+        .map((connection) => judge(context, connection)),
+    ).then((findings) => findings.flat()),
 });

@@ -92,16 +92,16 @@ export async function reachServer(
   const { from, target, url, route, protocol, location } = connection;
   const named = await judgeHostName(context, connection, route.via === 'direct' ? [from] : []);
   if (named.status === 'fail') return { ...named, target };
-  const pass: Reached = {
+  const pass = (status?: number): Reached => ({
     status: 'pass',
     target,
     location,
     vantage: from,
-    message: `Answers${route.via === 'direct' ? '' : ' through the proxy'}.`,
-  };
-  if (protocol === 'tcp') return (await reachPort(context, connection)) ?? pass;
+    message: `Answers${status ? ` ${status}` : ''}${route.via === 'direct' ? '' : ' through the proxy'}.`,
+  });
+  if (protocol === 'tcp') return (await reachPort(context, connection)) ?? pass();
   const seen = await context.probes[from].http(url, options);
-  return seen.failure ? unreached(context, connection, seen) : pass;
+  return seen.failure ? unreached(context, connection, seen) : pass(seen.response?.status);
 }
 
 /** A sound site may open a direct path to the nodes alone, so from outside a failure on it only warns. */

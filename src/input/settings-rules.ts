@@ -17,7 +17,7 @@ export const SETTINGS = {
   releaseImage: 'string',
   nodes: [{ name: 'string', address: 'string', role: 'string' }],
   loadBalancer: { api: strings, ingress: strings, whenEmpty: 'string' },
-  endpoints: [{ url: 'string', why: 'string' }],
+  endpoints: [{ url: 'string', why: 'string', status: 'int' }],
   require: strings,
   plugins: strings,
   waivers: [{ check: 'string', target: 'string', reason: 'string', expires: 'string' }],
@@ -87,10 +87,14 @@ export function toSettings({ value, locate }: Located<Shaped<typeof SETTINGS>>):
       ingress: each(loadBalancer.ingress, 'loadBalancer.ingress', ADDRESS),
       whenEmpty: maybe(loadBalancer.whenEmpty, 'loadBalancer.whenEmpty', oneOf('accepts', 'refuses')),
     },
-    endpoints: value.endpoints?.map(({ url, why }, index) => ({
-      url: need(url, `endpoints[${index}].url`, ENDPOINT),
-      why,
-    })),
+    endpoints: value.endpoints?.map(({ url, why, status }, index) => {
+      if (status !== undefined && (status < 200 || status > 599 || /^tcp:/i.test(url ?? '')))
+        refuse(
+          `endpoints[${index}].status`,
+          'an HTTP status from 200 to 599, beside an https:// or http:// URL',
+        );
+      return { url: need(url, `endpoints[${index}].url`, ENDPOINT), why, status };
+    }),
     require: each(value.require, 'require', TEXT),
     plugins: each(value.plugins, 'plugins', TEXT),
     waivers: value.waivers?.map(({ check, target, reason, expires }, index) => ({

@@ -19,7 +19,8 @@ export interface Settings {
   releaseImage?: string;
   nodes?: { name?: string; address?: string; role?: 'bootstrap' | 'master' | 'worker' }[];
   loadBalancer?: { api?: string[]; ingress?: string[]; whenEmpty?: 'accepts' | 'refuses' };
-  endpoints?: { url: string; why?: string }[];
+  /** `status`: the HTTP status that counts as right. Without it, any answer does. */
+  endpoints?: { url: string; why?: string; status?: number }[];
   /** Check ids, groups or `all`. While one of them is unverified, the verdict cannot be `ready`. */
   require?: string[];
   plugins?: string[];

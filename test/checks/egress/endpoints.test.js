@@ -19,7 +19,47 @@ function withEndpoints(scenario = upi()) {
 
 describe('egress.endpoints', () => {
   testCases(withEndpoints, [
-    { when: 'takes any answer', finds: [] },
+    {
+      when: 'takes any answer, and names its status',
+      finds: [],
+      also: ({ report }) =>
+        assert.equal(
+          report.results.find(({ target }) => target === 'git.example.net:443').message,
+          'Answers 404.',
+        ),
+    },
+    {
+      when: 'passes the status that is expected',
+      change: ({ settings }) => (settings.endpoints[1].status = 404),
+      finds: [],
+    },
+    {
+      when: 'fails another, even from outside',
+      change: (scenario) => (outside(scenario).settings.endpoints[1].status = 200),
+      finds: ['fail egress.endpoints git.example.net:443 wrong-status'],
+      says: /\/health must answer 200 .* but answers 404/,
+    },
+    {
+      when: 'asks for each URL of one server, with its query, which it does not show',
+      change({ settings, ports }) {
+        ports[443].handler = ({ url }, response) =>
+          response.writeHead(url === '/ready?key=invented' ? 503 : 200).end();
+        settings.endpoints.push({ url: 'https://git.example.net/ready?key=invented', status: 200 });
+      },
+      finds: ['fail egress.endpoints git.example.net:443 wrong-status'],
+      also: ({ stdout }) => assert.doesNotMatch(stdout, /key=/),
+    },
+    {
+      when: 'judges the status behind an unknown CA too',
+      change({ settings, ports }) {
+        ports[443].certificate.issuer = 'Other';
+        settings.endpoints[1].status = 200;
+      },
+      finds: [
+        'fail egress.endpoints git.example.net:443 wrong-status',
+        'warn egress.endpoints git.example.net:443 unknown-issuer',
+      ],
+    },
     {
       when: 'fails a closed port',
       change: ({ ports }) => (ports[636] = 'refused'),
@@ -48,6 +88,19 @@ describe('egress.endpoints', () => {
       finds: ['fail egress.endpoints git.example.net:443 proxy-denied'],
     },
   ]);
+
+  it('refuses a status that no reply could have', async () => {
+    for (const [index, status] of [
+      [0, 200],
+      [1, 2000],
+    ]) {
+      const scenario = withEndpoints();
+      scenario.settings.endpoints[index].status = status;
+      const { exitCode, stderr } = await check(scenario);
+      assert.equal(exitCode, 2);
+      assert.match(stderr, /endpoints\[\d\]\.status must be an HTTP status/);
+    }
+  });
 
   it('leaves a port unverified that was not tried, after many silent ones', async () => {
     const scenario = withEndpoints();
