@@ -4,6 +4,7 @@ import type * as Public from './api.js';
 import type { Document } from './model/document.js';
 import type { AgentConfig, InstallConfig } from './model/install-config.js';
 import type { Drawing } from './model/picture.js';
+import type { BuiltInProbes } from './probes/built-in-probes.js';
 
 export type * from './api.js';
 export type { CheckId };
@@ -12,6 +13,7 @@ export interface Context extends Public.CheckContext {
   install: Document<InstallConfig>;
   /** agent-config.yaml, where there is one. */
   agent?: Document<AgentConfig>;
+  probes: BuiltInProbes;
   site: Public.Site & {
     /** Whether the node vantage's probes leave from the machine that has this address. */
     isOwnAddress(this: void, address: string): boolean;

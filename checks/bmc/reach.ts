@@ -1,5 +1,5 @@
 import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
-import { quote } from '../shared/commands.js';
+import { ipmiHello } from '../shared/commands.js';
 import { judgeHostName } from '../shared/host-name.js';
 import { opening, reachServer, softenedFromOutside, REACH_CODES } from '../shared/reach.js';
 
@@ -16,7 +16,7 @@ async function overIpmi(context: Context, connection: Connection): Promise<Findi
       ...base,
       status: 'skip',
       unverified: true,
-      message: 'IPMI needs UDP, which --via does not carry.',
+      message: 'IPMI needs UDP, which --via does not carry; run the check on a host in the machine network.',
     };
   if (outcome === 'untried')
     return { ...base, status: 'skip', unverified: true, message: 'Not tried, since no other BMC answers.' };
@@ -26,7 +26,7 @@ async function overIpmi(context: Context, connection: Connection): Promise<Findi
     code: outcome,
     message: `${opening(connection)}, but it gives no IPMI answer over UDP (${outcome}).`,
     fix: `Turn on IPMI over LAN in the BMC, and open UDP port ${port} to it.`,
-    reproduce: `ipmitool -I lan -A NONE -H ${quote(address)} -p ${port} -v channel authcap 14 4`,
+    reproduce: ipmiHello(address, port),
   };
 }
 

@@ -22,6 +22,13 @@ export function nc(address: string, port: number): string {
   return `nc -vz -w 5 ${quote(address)} ${port}`;
 }
 
+/** ipmitool does nothing without a login, so bash sends the probe's own Get Channel Authentication Capabilities. */
+export function ipmiHello(address: string, port: number): string {
+  const hello = '0600ff07000000000000000000092018c88100388e04b5'.replace(/../g, '\\x$&');
+  const exchange = `exec 3<>/dev/udp/${address}/${port} && printf "${hello}" >&3 && head -c 1 <&3 >/dev/null`;
+  return `timeout 5 bash -c ${quote(exchange)} && echo 'IPMI answers' || echo 'no IPMI answer'`;
+}
+
 export function tlsClient(address: string, port: number, serverName: string): string {
   const target = `-connect ${quote(hostPort(address, port))} -servername ${quote(serverName)}`;
   return `openssl s_client -brief ${target} </dev/null`;

@@ -16,7 +16,7 @@ import { Scope } from './scope.js';
 import type { DnsSetup } from './site.js';
 import { createDial } from './tcp.js';
 import { createTrust } from './tls.js';
-import type { Probes } from './types.js';
+import type { BuiltInProbes } from './built-in-probes.js';
 import { createPortProbes, createVantage, type VantageSetup } from './vantage.js';
 import type { VCenterClient } from './vsphere/client.js';
 
@@ -33,7 +33,7 @@ export interface ProbeSetup {
 }
 
 export interface OpenProbes {
-  probes: Probes;
+  probes: BuiltInProbes;
   /** Logs out and ends every connection. */
   close(): Promise<void>;
 }

@@ -13,6 +13,9 @@ const SECONDS_FROM_1900_TO_1970 = 2_208_988_800;
 /** Get Channel Authentication Capabilities: what every IPMI client sends first, with no login. */
 const IPMI_HELLO = Buffer.from('0600ff07000000000000000000092018c88100388e04b5', 'hex');
 
+/** `distanceMs`: how wrong the server says that its own time may be. `kiss`: its code for turning a client away. */
+export type NtpObservation = ClockObservation & { distanceMs?: number; kiss?: string };
+
 type Exchanged = { outcome: 'answered'; reply: Buffer } | { outcome: Exclude<DatagramOutcome, 'answered'> };
 
 export class Datagrams {
@@ -28,7 +31,7 @@ export class Datagrams {
   }
 
   /** The offset ignores the round trip, which is far below the seconds that matter here. */
-  async ntp(address: string): Promise<ClockObservation> {
+  async ntp(address: string): Promise<NtpObservation> {
     const request = Buffer.alloc(48);
     request[0] = 0x23; // Version 4, client.
     const nonce = randomBytes(8);
@@ -37,11 +40,14 @@ export class Datagrams {
     const result = await this.#exchange({ address, port: 123 }, request, isReply);
     if (result.outcome !== 'answered') return result;
     const [leap, stratum] = [result.reply.readUInt8(0) >> 6, result.reply.readUInt8(1)];
-    if (leap === 3 || stratum === 0 || stratum > 15) return { outcome: 'unsynchronised' };
+    if (stratum === 0) return { outcome: 'unsynchronised', kiss: result.reply.toString('latin1', 12, 16) };
+    if (leap === 3 || stratum > 15) return { outcome: 'unsynchronised' };
     const seconds = result.reply.readUInt32BE(40) + result.reply.readUInt32BE(44) / 2 ** 32;
     // The counter wraps in 2036.
     const sinceEpoch = seconds + (seconds < 2 ** 31 ? 2 ** 32 : 0) - SECONDS_FROM_1900_TO_1970;
-    return { outcome: 'answered', aheadMs: sinceEpoch * 1000 - this.host.now() };
+    const [rootDelay, rootDispersion] = [result.reply.readUInt32BE(4), result.reply.readUInt32BE(8)];
+    const distanceMs = ((rootDelay / 2 + rootDispersion) / 2 ** 16) * 1000;
+    return { outcome: 'answered', aheadMs: sinceEpoch * 1000 - this.host.now(), distanceMs };
   }
 
   async #exchange(

@@ -3,7 +3,7 @@
 set -euo pipefail
 packages=(
   bind9 bind9-dnsutils dnsmasq-base haproxy nginx-light libnginx-mod-stream squid-openssl
-  tinyproxy-bin docker-registry skopeo apache2-utils chrony openssh-server openssh-client
+  tinyproxy-bin docker-registry skopeo apache2-utils chrony openipmi openssh-server openssh-client
   ansible-core python3-junitparser chromium fonts-dejavu-core time bsdutils
   iproute2 nftables openssl curl netcat-openbsd
   golang-go golang-github-vmware-govmomi-dev golang-golang-x-net-dev

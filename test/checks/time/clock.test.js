@@ -1,13 +1,17 @@
+import assert from 'node:assert/strict';
 import { PUBLIC_ADDRESS } from '../../site/public-hosts.ts';
 import { testCases } from '../../support/cases.js';
 import { ADDRESS, upi, userManagedIpi, VCENTER } from '../../support/sites.js';
 
 const NTP = 'ntp.example.com:123';
 
-function ahead(seconds) {
+function ahead(seconds, { leap = 0, stratum = 2, delay = 0, dispersion = 0, kiss = '' } = {}) {
   return (request) => {
     const reply = Buffer.alloc(48);
-    reply.set([0x24, 2]);
+    reply.set([(leap << 6) | 0x24, stratum]);
+    reply.writeUInt32BE(delay * 2 ** 16, 4);
+    reply.writeUInt32BE(dispersion * 2 ** 16, 8);
+    reply.write(kiss, 12);
     request.copy(reply, 24, 40);
     reply.writeUInt32BE(Math.round(Date.now() / 1000 + seconds + 2_208_988_800) % 2 ** 32, 40);
     return reply;
@@ -36,6 +40,40 @@ describe('time.clock', () => {
       change: ntp(ahead(300)),
       finds: [`fail time.clock ${NTP} clock-differs`],
       says: /5 minutes behind/,
+    },
+    {
+      when: 'passes a root distance under 3 s',
+      change: ntp(ahead(0, { delay: 3, dispersion: 1 })),
+      finds: [],
+    },
+    ...[{ dispersion: 10 }, { delay: 5, dispersion: 1 }].map((claims) => ({
+      when: `warns of a root distance that chronyd refuses: ${JSON.stringify(claims)}`,
+      change: ntp(ahead(0, claims)),
+      finds: [`warn time.clock ${NTP} ntp-too-distant`],
+      says: /maxdistance/,
+    })),
+    {
+      when: "still fails against such a server's clock",
+      change: ntp(ahead(300, { dispersion: 10 })),
+      finds: [`fail time.clock ${NTP} clock-differs`, `warn time.clock ${NTP} ntp-too-distant`],
+    },
+    {
+      when: 'says how to mend a server that is not synchronised',
+      change: ntp(ahead(0, { leap: 3, stratum: 0 })),
+      finds: [`warn time.clock ${NTP} ntp-unsynchronised`],
+      says: /local stratum 10/,
+    },
+    {
+      when: 'names a server that denies this host',
+      change: ntp(ahead(0, { leap: 3, stratum: 0, kiss: 'DENY' })),
+      finds: [`warn time.clock ${NTP} ntp-denied`],
+    },
+    {
+      when: 'leaves a server that limits its rate unverified',
+      change: ntp(ahead(0, { leap: 3, stratum: 0, kiss: 'RATE' })),
+      finds: [],
+      also: ({ report }) =>
+        assert.match(report.unverified.find(({ target }) => target === NTP).reason, /again/),
     },
     {
       when: 'warns of a silent server',

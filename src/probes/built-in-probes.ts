@@ -1,0 +1,7 @@
+// What only built-in checks may ask of the probes. It is no part of the plugin API.
+import type { NtpObservation } from './datagram.js';
+import type { Probes } from './types.js';
+
+export interface BuiltInProbes extends Probes {
+  ntp(address: string): Promise<NtpObservation>;
+}
