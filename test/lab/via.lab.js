@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
+import { startBalancer } from './daemons/balancer.js';
 import { addHelper } from './daemons/sshd.js';
 import { COMMAND, withLab } from './support/lab.js';
 import { assertFindings } from './support/scenario.js';
@@ -49,6 +50,25 @@ describe('--via', () => {
       ]);
     },
   );
+
+  viaLab('settles what a host that is its own balancer leaves unverified', upi, async (lab) => {
+    const doubted = ({ report }) =>
+      report.unverified
+        .filter(({ target }) => ['own-server', 'node-path'].includes(target))
+        .map(({ check }) => check);
+    const { description } = lab;
+    Object.assign(description.records, { [APPS]: '192.0.2.2' });
+    await lab.restartNameservers();
+    await startBalancer(lab.host, { ...description.balancer, addresses: ['192.0.2.2'] });
+    const alone = await lab.check();
+    assertFindings(alone, []);
+    assert.deepEqual(doubted(alone), ['lb.ingress']);
+    assert.deepEqual(doubted(await lab.check(...VIA)), []);
+
+    lab.filter(['iifname eth0 tcp dport 443 reject with tcp reset'], lab.host);
+    assertFindings(await lab.check(), []);
+    assertFindings(await lab.check(...VIA), [`fail lb.ingress ${APPS}:443 refused`]);
+  });
 
   viaLab('reports an address that the host has no route to as a finding', upi, async (lab, helper) => {
     helper.shell('ip route add unreachable 203.0.113.250');
