@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 
 npm run --silent build
 # Only the pipelines' tests run the single executable, which is slow to build.
-if [[ "$*" != *.js* || "$*" = *pipelines* ]]; then
+if [[ "$*" != *.js* || "$*" = *pipelines* || "$*" = *'*'* ]]; then
   npm run --silent build:binary 2>&1 | { grep -v 'string offset for section' || true; }
 fi
 for program in vcenter httpproxy link; do

@@ -31,12 +31,13 @@ function listener({ address, port, bump, tls }) {
 }
 
 export async function startSquid(machine, proxy, site) {
-  const { login, deny = [], clients = 'all', connectPorts = [443], knows = {} } = proxy;
+  const { login, deny = [], clients = 'all', connectPorts = [443], knows = {}, directives = [] } = proxy;
   const hosts = Object.entries(knows).map(([name, address]) => `${address} ${name}\n`);
   const accessLog = machine.write('squid-access.log', '');
   machine.shell(`chmod 666 ${accessLog}`);
   const config = [
     ...listener(proxy),
+    ...directives,
     ...(login ? authentication(machine, login) : []),
     `acl secure port ${connectPorts.join(' ')}`,
     'http_access deny CONNECT !secure',
