@@ -17,7 +17,8 @@ export async function atDistance(runs) {
     site.link = { delayMs: 75, loss: 0.05 };
     for (const nameserver of site.nameservers.filter(({ daemon = 'bind' }) => daemon === 'bind'))
       nameserver.options = `${nameserver.options ?? ''} rate-limit { all-per-second 20; };`;
-    if (site.proxy) site.proxy.directives = ['client_ip_max_connections 8', 'acl busy maxconn 10', 'http_access deny busy'];
+    if (site.proxy)
+      site.proxy.directives = ['client_ip_max_connections 8', 'acl busy maxconn 10', 'http_access deny busy'];
     await withLab(site, async (lab) => {
       for (let run = 0; run < runs; run++) {
         const { exitCode, findings, problems = [] } = await lab.check('--timeout', '5s');
@@ -26,7 +27,8 @@ export async function atDistance(runs) {
         if (exitCode === 1) counts.failed++;
         else if (exitCode !== 0) counts.noVerdict++;
         else if (stray.length > 0) counts.warned++;
-        for (const each of stray) console.log(`  ${title}: ${each}: ${problems[findings.indexOf(each)]?.message}`);
+        for (const each of stray)
+          console.log(`  ${title}: ${each}: ${problems[findings.indexOf(each)]?.message}`);
       }
     });
   }

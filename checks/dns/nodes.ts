@@ -15,10 +15,13 @@ import {
   digFor,
   dnsEvidence,
   dnsIsDown,
-  isUnanswered, missesIn, notAsked,
+  isUnanswered,
+  missesIn,
+  notAsked,
   pointerFix,
   recordsFix,
-  serversOf, silenceFix,
+  serversOf,
+  silenceFix,
   DNS_CODES,
 } from '../shared/dns.js';
 import { lookUpNode } from '../shared/known-addresses.js';
@@ -45,7 +48,8 @@ function judgeForward(
     };
   }
   const wrong = answers.filter(
-    ({ values }) => addresses.length > 0 && values.length > 0 && !values.some((value) => addresses.includes(value)),
+    ({ values }) =>
+      addresses.length > 0 && values.length > 0 && !values.some((value) => addresses.includes(value)),
   );
   if (!wrong[0]) return notAsked(name, answers);
   return {

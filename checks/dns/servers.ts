@@ -28,11 +28,7 @@ function deadServers({ site, cluster }: Context, health: NameserverHealth[]): Fi
       evidence: health.map(describe),
       consequence: all ? undefined : 'Lookups that try it first wait for seconds, and some time out.',
       fix: `Make sure that it runs and that port 53 is open to it for UDP and TCP, or stop handing it to the nodes.${nameserverHint(site)}`,
-      reproduce: dig(
-        dead[0].nameserver,
-        cluster.baseDomain || 'localhost',
-        '+tries=1',
-      ),
+      reproduce: dig(dead[0].nameserver, cluster.baseDomain || 'localhost', '+tries=1'),
     },
   ];
 }

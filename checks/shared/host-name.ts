@@ -2,7 +2,19 @@ import type { Context, Connection, FindingWith, Vantage } from '../../src/built-
 import { leadsToSelf } from '../../src/model/addresses.js';
 import { distinct } from '../../src/model/lists.js';
 import { getent, quote } from './commands.js';
-import { codeOf, describeMisses, digFor, DNS_CODES, dnsEvidence, dnsIsDown, isUnanswered, missesIn, notAsked, recordsFix, silenceFix } from './dns.js';
+import {
+  codeOf,
+  describeMisses,
+  digFor,
+  DNS_CODES,
+  dnsEvidence,
+  dnsIsDown,
+  isUnanswered,
+  missesIn,
+  notAsked,
+  recordsFix,
+  silenceFix,
+} from './dns.js';
 import { list, withNameserverStep } from './words.js';
 
 export const HOST_NAME_CODES = [...DNS_CODES, 'hosts-file-only', 'installer-cannot-resolve'] as const;
@@ -33,7 +45,8 @@ export async function judgeHostName(
     const known = distinct([...dns.addresses, ...system.addresses]).filter(
       (address) => !leadsToSelf(address),
     );
-    const onlyInHostsFile = dns.addresses.length === 0 && system.hostsFile.length > 0 && !isUnanswered(misses[0]);
+    const onlyInHostsFile =
+      dns.addresses.length === 0 && system.hostsFile.length > 0 && !isUnanswered(misses[0]);
     const opening = onlyInHostsFile
       ? `${host} is only in this host's /etc/hosts, which the nodes do not have`
       : `The nodes cannot resolve ${host}`;
@@ -44,7 +57,10 @@ export async function judgeHostName(
       vantage: 'node',
       message: `${opening}: ${describeMisses(misses)}.`,
       evidence,
-      fix: withNameserverStep(site, isUnanswered(misses[0]) ? silenceFix(misses[0]) : recordsFix(host, known, `address of ${host}`)),
+      fix: withNameserverStep(
+        site,
+        isUnanswered(misses[0]) ? silenceFix(misses[0]) : recordsFix(host, known, `address of ${host}`),
+      ),
       reproduce: `${onlyInHostsFile ? `grep -iF ${quote(host)} /etc/hosts; ` : ''}${digFor(context, misses[0], host)}`,
     };
   }

@@ -60,7 +60,8 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
 
   const clientHere = memoize((nameserver: Nameserver) => new DnsClient(nameserver, here));
   // Asking for the API name of a cloud cluster that is yet to be made would cache its absence.
-  const knownName = cluster.domain === '' || cluster.balancer === 'cloud' ? 'localhost' : `api.${cluster.domain}`;
+  const knownName =
+    cluster.domain === '' || cluster.balancer === 'cloud' ? 'localhost' : `api.${cluster.domain}`;
 
   const shell = shellProxyRules(host.env);
   const installer = createVantage({

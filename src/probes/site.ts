@@ -43,7 +43,14 @@ export function findDnsSetup(cluster: Cluster, settings: Settings, host: Host, v
   const nameservers = toNameservers(named?.texts ?? resolver.nameservers);
   const list = nameservers.map(({ label }) => label).join(', ');
   const own = resolver.nameservers.join(', ');
-  const differs = via !== undefined && own !== '' && resolver.nameservers.toSorted().join() !== nameservers.map(({ label }) => label).sort().join();
+  const differs =
+    via !== undefined &&
+    own !== '' &&
+    resolver.nameservers.toSorted().join() !==
+      nameservers
+        .map(({ label }) => label)
+        .sort()
+        .join();
   const namedSearch = settings.searchDomains ?? cluster.staticDns.searchDomains;
   const searchDomainsAreAssumed = !settings.searchDomains && namedSearch.length === 0;
   return {

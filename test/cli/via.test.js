@@ -84,14 +84,20 @@ describe('over SSH', () => {
       const there = upi();
       there.nameserver.tcp = 'refused';
       const { findings } = await checkVia(await sshTo(there));
-      assert.deepEqual(findings.filter((each) => !each.startsWith('blocked')), ['fail dns.servers nameservers no-answer']);
+      assert.deepEqual(
+        findings.filter((each) => !each.startsWith('blocked')),
+        ['fail dns.servers nameservers no-answer'],
+      );
     });
 
     it("says when that host's nameservers are not the ones named", async () => {
       const ssh = await sshTo(upi(), { nameserver: ADDRESS.secondNameserver });
       const args = ['--via=helper', '--nameserver', ADDRESS.nameserver];
       const { report } = await check({ ...upi(), env: { PATH: ssh.directory }, args });
-      assert.match(report.assumptions.join('\n'), /192\.0\.2\.53, as you named them, although helper itself uses 192\.0\.2\.54/);
+      assert.match(
+        report.assumptions.join('\n'),
+        /192\.0\.2\.53, as you named them, although helper itself uses 192\.0\.2\.54/,
+      );
     });
 
     for (const [what, description, cause] of [

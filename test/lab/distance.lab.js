@@ -16,10 +16,15 @@ describe('a site that is far away', () => {
 });
 
 describe('a nameserver with a rate limit', () => {
-  const limited = (limit, nodes) => (site) => (withNodes(site, nodes).nameservers[0].options = `rate-limit { ${limit} };`);
+  const limited = (limit, nodes) => (site) =>
+    (withNodes(site, nodes).nameservers[0].options = `rate-limit { ${limit} };`);
   healthy('all-per-second', vsphereUpi, limited('all-per-second 20;', 3));
   healthy('all-per-second, with 50 nodes', vsphereUpi, limited('all-per-second 20;', 50));
-  healthy('responses-per-second with slip, and 50 nodes', vsphereUpi, limited('responses-per-second 2; slip 2;', 50));
+  healthy(
+    'responses-per-second with slip, and 50 nodes',
+    vsphereUpi,
+    limited('responses-per-second 2; slip 2;', 50),
+  );
   healthy(
     'all-per-second, with 50 nodes and no TCP',
     vsphereUpi,

@@ -59,7 +59,8 @@ export function createNameserver(
     return reply.toBuffer();
   }
 
-  const overUdp: UdpServer = (message) => (packetsToDrop-- > 0 || answersLeft-- <= 0 ? undefined : replyTo(message, 'udp'));
+  const overUdp: UdpServer = (message) =>
+    packetsToDrop-- > 0 || answersLeft-- <= 0 ? undefined : replyTo(message, 'udp');
   const overTcp: TcpServer = (socket) =>
     readMessages(socket, (message) => {
       const reply = replyTo(message, 'tcp');

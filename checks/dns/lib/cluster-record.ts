@@ -8,7 +8,10 @@ import {
   digFor,
   dnsEvidence,
   dnsIsDown,
-  isUnanswered, missesIn, notAsked, silenceFix,
+  isUnanswered,
+  missesIn,
+  notAsked,
+  silenceFix,
   pointerFix,
   recordsFix,
   DNS_CODES,
@@ -71,14 +74,20 @@ const noPointer: Judge = async ({ context, record, target, views }) => {
   );
   const lacking = pointers.filter(({ pointer }) => missesIn(pointer.answers).length > 0);
   const [asked] = missesIn(lacking[0]?.pointer.answers ?? []);
-  if (!lacking[0] || !asked) return notAsked(target, pointers.flatMap(({ pointer }) => pointer.answers));
+  if (!lacking[0] || !asked)
+    return notAsked(
+      target,
+      pointers.flatMap(({ pointer }) => pointer.answers),
+    );
   return {
     status: 'warn',
     code: 'no-ptr',
     vantage: 'node',
     message: `Nameserver ${asked.nameserver.label} ${isUnanswered(asked) ? 'does not answer the PTR query' : 'has no PTR record'} for ${list(lacking.map(({ address }) => address))}, where ${target} points.`,
     consequence: 'The documentation asks for one, though an install usually does without.',
-    fix: isUnanswered(asked) ? silenceFix(asked) : lacking.map(({ address }) => pointerFix(address, target)).join('\n'),
+    fix: isUnanswered(asked)
+      ? silenceFix(asked)
+      : lacking.map(({ address }) => pointerFix(address, target)).join('\n'),
     reproduce: dig(asked.nameserver, lacking[0].address),
   };
 };

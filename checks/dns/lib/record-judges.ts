@@ -4,7 +4,18 @@ import { leadsToSelf, familyOf } from '../../../src/model/addresses.js';
 import { isClusterFamily } from '../../../src/model/families.js';
 import { distinct } from '../../../src/model/lists.js';
 import { getent, quote } from '../../shared/commands.js';
-import { codeOf, contradicts, describeMisses, digFor, isUnanswered, missesIn, notAsked, recordsFix, serversOf, silenceFix } from '../../shared/dns.js';
+import {
+  codeOf,
+  contradicts,
+  describeMisses,
+  digFor,
+  isUnanswered,
+  missesIn,
+  notAsked,
+  recordsFix,
+  serversOf,
+  silenceFix,
+} from '../../shared/dns.js';
 import { list, methodHint, withNameserverStep } from '../../shared/words.js';
 import { findNearMiss, type RecordViews, type View } from './record-views.js';
 
@@ -34,7 +45,11 @@ function isPartial({ views }: RecordViews, some: View[]): boolean {
 
 function kindOfMiss(seen: RecordViews, misses: View[], first: View): { code: string; opening: string } {
   const { target, views, system } = seen;
-  if (isUnanswered(first)) return { code: codeOf(first), opening: `The nodes get no answer for ${isPartial(seen, misses) ? first.name : target}` };
+  if (isUnanswered(first))
+    return {
+      code: codeOf(first),
+      opening: `The nodes get no answer for ${isPartial(seen, misses) ? first.name : target}`,
+    };
   if (addressesIn(views).length === 0 && system.hostsFile.length > 0) {
     const opening = `${system.name} is only in this host's /etc/hosts, which the nodes do not have`;
     return { code: 'hosts-file-only', opening };
@@ -62,7 +77,8 @@ export const missing: Judge = async (seen) => {
     [found, system.addresses, nearMiss?.addresses ?? [], sibling].find((each) => each.length > 0) ?? [];
 
   const others = views.filter(
-    (view) => view.usable.length > 0 && !misses.some(({ nameserver }) => nameserver.label === view.nameserver.label),
+    (view) =>
+      view.usable.length > 0 && !misses.some(({ nameserver }) => nameserver.label === view.nameserver.label),
   );
   const { code, opening } = kindOfMiss(seen, misses, first);
   const contrast =
@@ -144,17 +160,17 @@ export const disagreement: Judge = async (seen) => {
     views.map(({ nameserver, usable }) => `${nameserver.label} gives ${list(usable)}`),
   );
   const verdict =
-    dead.length > 0 ? `No balancer answers on ${list(dead)}.` : alive.length === disputed.length ? 'A balancer answers on each address.' : 'Not every address was tried for a balancer.';
+    dead.length > 0
+      ? `No balancer answers on ${list(dead)}.`
+      : alive.length === disputed.length
+        ? 'A balancer answers on each address.'
+        : 'Not every address was tried for a balancer.';
   return {
     status: dead.length === 0 ? 'warn' : severity(seen),
     code: 'servers-disagree',
     vantage: 'node',
     message: `The answers for ${target} share no address: ${answers.join('; ')}. ${verdict}`,
-    fix: fixFor(
-      seen,
-      alive,
-      'Give every nameserver the same records, and raise the zone serial',
-    ),
+    fix: fixFor(seen, alive, 'Give every nameserver the same records, and raise the zone serial'),
     reproduce: distinct(views.map((view) => digFor(context, view, first.name))).join('; '),
   };
 };

@@ -81,9 +81,13 @@ export class DnsClient {
           this.#isLimited ||= wasDropped && this.#dropsInARow >= DROPS_OF_A_LIMIT;
           resolve(reply);
         };
-        const overTcp = memoize(() => this.#tcpIsOpen().then(async (isOpen) => {
-if (isOpen && !signal.aborted) hear(await this.askOverTcp(question, wait));
-}).catch(reject));
+        const overTcp = memoize(() =>
+          this.#tcpIsOpen()
+            .then(async (isOpen) => {
+              if (isOpen && !signal.aborted) hear(await this.askOverTcp(question, wait));
+            })
+            .catch(reject),
+        );
         const hearUdp = (reply: Reply): void => {
           hear(reply);
           if (reply.outcome === 'closed' && !tcpComesFirst) resolve(reply);
@@ -120,7 +124,12 @@ if (isOpen && !signal.aborted) hear(await this.askOverTcp(question, wait));
   /** Resolves for one caller at a time, at a pace that stays under a rate limit. */
   #turn(signal?: AbortSignal): Promise<unknown> {
     const turn = this.#turns;
-    const rest = (): Promise<void> => this.network.scope.within(PACE_MS, () => new Promise(() => {}), () => {});
+    const rest = (): Promise<void> =>
+      this.network.scope.within(
+        PACE_MS,
+        () => new Promise(() => {}),
+        () => {},
+      );
     this.#turns = turn.then(() => (signal?.aborted ? undefined : rest()));
     return turn;
   }

@@ -69,9 +69,7 @@ export function createResolver(options: ResolverOptions): DnsProbes & Pick<Vanta
     const replies = await Promise.all([
       ...families.map((family) => client.ask({ name, type: ADDRESS_TYPE[family], recurse: true })),
       // dnsmasq passes a family that it has no record for to its upstream, which may never answer.
-      ...others.map((family) =>
-        client.ask({ name, type: ADDRESS_TYPE[family], recurse: true }, 'brief'),
-      ),
+      ...others.map((family) => client.ask({ name, type: ADDRESS_TYPE[family], recurse: true }, 'brief')),
     ]);
     const { outcome = 'untried', aliases = [] } =
       replies.find(({ values }) => values.length > 0) ?? replies[0] ?? {};

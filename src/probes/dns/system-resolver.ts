@@ -40,17 +40,27 @@ export function createSystemResolver(
     const forget = scope.onEnd(() => ended.abort());
     const lookup = host.lookup(name, ended.signal);
     const within = (ms: number, work: Promise<Found>): Promise<Found> =>
-      scope.within<Found>(ms, () => work, () => 'late');
+      scope.within<Found>(
+        ms,
+        () => work,
+        () => 'late',
+      );
     let found = await within(SLOW_MS + scope.roundTripMs, lookup);
     if (found === 'late') {
       const asked = direct().resolve(name, { bothFamilies: true });
-      const first = asked.then(({ answers }) => answers.find((answer) => FINAL.includes(answer.outcome))?.values);
+      const first = asked.then(
+        ({ answers }) => answers.find((answer) => FINAL.includes(answer.outcome))?.values,
+      );
       // The system has sources besides DNS, so only an address cuts its lookup short.
-      const either = Promise.race([lookup, first.then((values) => (values?.length && !hostsFile().has(name) ? values : lookup))]);
+      const either = Promise.race([
+        lookup,
+        first.then((values) => (values?.length && !hostsFile().has(name) ? values : lookup)),
+      ]);
       found = await within(scope.timeoutMs, either);
       // A dead first nameserver slows the installer but does not stop it.
       const spareServers = file().nameservers.length - 1;
-      if (found === 'late' && spareServers > 0 && !(await asked).dnsIsDown) found = await within(spareServers * FAILOVER_MS, either);
+      if (found === 'late' && spareServers > 0 && !(await asked).dnsIsDown)
+        found = await within(spareServers * FAILOVER_MS, either);
       if (!Array.isArray(found)) found = await first;
     }
     forget();

@@ -69,7 +69,8 @@ export class UdpChannel {
     this.#pending.set(id, receive);
     signal.addEventListener('abort', () => this.#pending.delete(id));
     return () => {
-      if (socket) socket.send(query, (error) => error && outcomeOfError(error) === 'refused' && receive('closed'));
+      if (socket)
+        socket.send(query, (error) => error && outcomeOfError(error) === 'refused' && receive('closed'));
       else if (dialer.relay) dialer.relay(this.nameserver, query, scope.timeoutMs, receive);
       else receive('closed');
     };

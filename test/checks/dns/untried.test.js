@@ -38,7 +38,11 @@ describe('a probe that met silence or was not sent', () => {
 
   it('is no dead balancer where nameservers disagree', async () => {
     const { status, message } = await disagreement({
-      context: { probes: { node: { tcp: async () => 'untried' } }, site: {}, cluster: { networks: { families: [4] } } },
+      context: {
+        probes: { node: { tcp: async () => 'untried' } },
+        site: {},
+        cluster: { networks: { families: [4] } },
+      },
       record: { kind: 'api', addresses: [], need: { node: 'required' } },
       target: API,
       views: [view('a', 'answered', ['192.0.2.10']), view('b', 'answered', ['192.0.2.12'])].map((each) => ({
@@ -56,6 +60,9 @@ describe('a probe that met silence or was not sent', () => {
       cluster: { vips: { api: [vip], ingress: [vip] } },
       probes: { node: { tls: async () => ({ outcome: 'untried' }) } },
     });
-    assert.deepEqual(findings.map(({ status, unverified }) => `${status} ${unverified}`), ['skip true', 'skip true']);
+    assert.deepEqual(
+      findings.map(({ status, unverified }) => `${status} ${unverified}`),
+      ['skip true', 'skip true'],
+    );
   });
 });
