@@ -3,19 +3,19 @@ import {
   type Cause,
   type Connection,
   type Context,
+  type ExplainedFailure,
   type Finding,
-  type HttpFailure,
 } from '../../src/built-in.js';
 import { judgeServerPort } from '../shared/closed-port.js';
 import { curl, quote } from '../shared/commands.js';
-import { failureCode, REQUEST_CODES, upstreamCauses } from '../shared/requests.js';
+import { failureCode, reissueFix, REQUEST_CODES, upstreamCauses } from '../shared/requests.js';
 import { failForIpi, whyNoVCenter } from './lib/vcenter.js';
 import { step } from '../shared/words.js';
 
 async function distrust(
   context: Context,
   { host, url, route }: Connection,
-  failure: HttpFailure,
+  failure: ExplainedFailure,
 ): Promise<Partial<Finding>> {
   const status = context.site.systemTrustIsKnown ? failForIpi(context) : 'warn';
   const opening = `This host must trust vCenter, but ${failure.detail}.`;
@@ -28,7 +28,9 @@ async function distrust(
     return {
       ...base,
       message: opening,
-      fix: "Name vCenter as its certificate does, or renew the certificate, and check this host's clock.",
+      fix: failure.flaw
+        ? reissueFix(host)
+        : "Name vCenter as its certificate does, or renew the certificate, and check this host's clock.",
     };
   }
   const withBundle = context.cluster.config.additionalTrustBundle

@@ -52,7 +52,7 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
       dial,
       ports: createPortProbes(dial, scope),
       logins,
-      peerAt: memoize((_origin: string) => new Peer()),
+      peerAt: memoize<[origin: string], Peer>(() => new Peer()),
     };
   };
   const here = networkOf(host);

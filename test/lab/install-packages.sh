@@ -5,7 +5,7 @@ packages=(
   bind9 bind9-dnsutils dnsmasq-base haproxy nginx-light libnginx-mod-stream squid-openssl
   tinyproxy-bin docker-registry skopeo apache2-utils chrony openipmi openssh-server openssh-client
   ansible-core python3-junitparser chromium fonts-dejavu-core time bsdutils
-  iproute2 nftables openssl curl netcat-openbsd
+  iproute2 nftables openssl gnutls-bin curl netcat-openbsd
   golang-go golang-github-vmware-govmomi-dev golang-golang-x-net-dev
 )
 installed=$(dpkg-query -W -f '${db:Status-Status}\n' "${packages[@]}" 2>/dev/null | grep -cx installed || true)

@@ -4,6 +4,7 @@ import forge from 'node-forge';
 
 const { asn1, pki } = forge;
 const ECDSA_WITH_SHA256 = '1.2.840.10045.4.3.2';
+const ECDSA_WITH_SHA1 = '1.2.840.10045.4.1';
 const PUBLIC_KEY_FIELD = 6;
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -15,6 +16,7 @@ export interface CertificateDescription {
   issuer?: string;
   expired?: boolean;
   noSan?: boolean;
+  flaw?: 'sha1' | 'version-1';
 }
 
 interface Contents {
@@ -23,6 +25,7 @@ interface Contents {
   keys: Keys;
   extensions: object[];
   expired?: boolean;
+  flaw?: CertificateDescription['flaw'];
 }
 
 type Keys = KeyPairSyncResult<Buffer, string>;
@@ -40,7 +43,7 @@ const authorityKeys = generateKeys();
 const serverKeys = generateKeys();
 const minted = new Map<string, string>();
 
-function mint({ subject, issuer, keys, extensions, expired }: Contents): string {
+function mint({ subject, issuer, keys, extensions, expired, flaw }: Contents): string {
   const certificate = pki.createCertificate();
   // node-forge knows only RSA, whose keys are slow to make. It lays out the rest around this placeholder.
   certificate.publicKey = pki.setRsaPublicKey(forge.jsbn.BigInteger.ONE, forge.jsbn.BigInteger.ONE);
@@ -49,14 +52,18 @@ function mint({ subject, issuer, keys, extensions, expired }: Contents): string 
   certificate.validity.notAfter = new Date(Date.now() + (expired ? -1 : 3650) * DAY_MS);
   certificate.setSubject([{ name: 'commonName', value: subject }]);
   certificate.setIssuer([{ name: 'commonName', value: issuer }]);
-  certificate.setExtensions(extensions);
-  certificate.signatureOid = certificate.siginfo.algorithmOid = ECDSA_WITH_SHA256;
+  certificate.setExtensions(flaw === 'version-1' ? [] : extensions);
+  certificate.signatureOid = certificate.siginfo.algorithmOid =
+    flaw === 'sha1' ? ECDSA_WITH_SHA1 : ECDSA_WITH_SHA256;
   // certificateToAsn1 starts with the part to be signed, and keeps one that it is given.
   const [toBeSigned] = pki.certificateToAsn1(certificate).value as [forge.asn1.Asn1];
   certificate.tbsCertificate = toBeSigned;
   (toBeSigned.value as forge.asn1.Asn1[])[PUBLIC_KEY_FIELD] = asn1.fromDer(keys.publicKey.toString('binary'));
+  if (flaw === 'version-1') (toBeSigned.value as forge.asn1.Asn1[]).shift();
   const signed = Buffer.from(asn1.toDer(toBeSigned).getBytes(), 'binary');
-  certificate.signature = sign('sha256', signed, authorityKeys.privateKey).toString('binary');
+  certificate.signature = sign(flaw === 'sha1' ? flaw : 'sha256', signed, authorityKeys.privateKey).toString(
+    'binary',
+  );
   return pki.certificateToPem(certificate).replaceAll('\r\n', '\n');
 }
 
@@ -78,12 +85,12 @@ export function authorityPem(name: string): string {
 
 /** `key` and `cert` for a TLS server. */
 export function serverCredentials(description: CertificateDescription): { key: string; cert: string } {
-  const { names, issuer = PUBLIC_CA, expired = false, noSan = false } = description;
+  const { names, issuer = PUBLIC_CA, expired = false, noSan = false, flaw } = description;
   const altNames = names.map((name) => (isIP(name) ? { type: 7, ip: name } : { type: 2, value: name }));
   const extensions = [
     { name: 'extKeyUsage', serverAuth: true },
     ...(noSan ? [] : [{ name: 'subjectAltName', altNames }]),
   ];
-  const cert = mintOnce({ subject: names[0], issuer, keys: serverKeys, extensions, expired });
+  const cert = mintOnce({ subject: names[0], issuer, keys: serverKeys, extensions, expired, flaw });
   return { key: serverKeys.privateKey, cert };
 }

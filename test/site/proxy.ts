@@ -1,6 +1,7 @@
 import { request as httpRequest, STATUS_CODES, type IncomingMessage, type ServerResponse } from 'node:http';
 import { isIP } from 'node:net';
 import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { connect as connectTls } from 'node:tls';
 import type { CertificateDescription } from './certificates.js';
 import type { Surroundings, TcpServer } from './surroundings.js';
@@ -65,6 +66,14 @@ function destinationOf(url: string): Destination {
 export interface ProxyDescription extends ZoneDescription {
   /** The 'user:password' that it wants. */
   login?: string;
+  /** Its answer to any other login, in place of Squid's. */
+  rejectsWith?: Refusal;
+  /** How long it takes over each request that is meant for another server. */
+  delayMs?: number;
+  /** It denies a request while more connections than this are open, as Squid's `maxconn` does. */
+  maxconn?: number;
+  /** It closes a connection beyond this many, as `client_ip_max_connections` does. */
+  maxConnections?: number;
   /** Host names, '.domains' or '*'. */
   denies?: string[];
   /** Addresses that are closed to it alone. */
@@ -78,6 +87,13 @@ export interface ProxyDescription extends ZoneDescription {
 /** A forward proxy that answers as Squid does. */
 export function createProxy(description: ProxyDescription, { dialer, log, signal }: Surroundings): TcpServer {
   const { login, denies = [], cannotReach = [], certificate, resignsAs } = description;
+  const {
+    rejectsWith = LOGIN_REQUIRED,
+    delayMs = 0,
+    maxconn = Infinity,
+    maxConnections = Infinity,
+  } = description;
+  let open = 0;
   const query = createZone(description);
 
   function admits(request: IncomingMessage): boolean {
@@ -93,7 +109,7 @@ export function createProxy(description: ProxyDescription, { dialer, log, signal
   }: Destination): Promise<{ upstream: Duplex; refusal?: never } | { upstream?: never; refusal: Refusal }> {
     const matches = (entry: string): boolean =>
       entry === '*' || entry === host || (entry[0] === '.' && host.endsWith(entry));
-    if (denies.some(matches)) return { refusal: DENIED };
+    if (open > maxconn || denies.some(matches)) return { refusal: DENIED };
     const address = isIP(host) ? host : query(host, 'A').answers.find(({ type }) => type === 'A')?.value;
     if (!address) return { refusal: DNS_FAIL };
     if (cannotReach.includes(address)) return { refusal: CONNECT_FAIL };
@@ -106,7 +122,8 @@ export function createProxy(description: ProxyDescription, { dialer, log, signal
   async function onRequest(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const isAdmitted = admits(request);
     if (!request.url?.startsWith('http://')) return refuseRequest(response, INVALID_URL);
-    if (!isAdmitted) return refuseRequest(response, LOGIN_REQUIRED);
+    if (delayMs) await sleep(delayMs);
+    if (!isAdmitted) return refuseRequest(response, rejectsWith);
     const { upstream, refusal } = await reach(destinationOf(request.url));
     if (refusal) return refuseRequest(response, refusal);
     const { pathname, search } = new URL(request.url);
@@ -125,7 +142,10 @@ export function createProxy(description: ProxyDescription, { dialer, log, signal
 
   async function onConnect(request: IncomingMessage, socket: Duplex): Promise<void> {
     socket.on('error', () => {});
-    if (!admits(request)) return refuseTunnel(socket, LOGIN_REQUIRED);
+    socket.once('end', () => socket.destroy());
+    const isAdmitted = admits(request);
+    if (delayMs) await sleep(delayMs);
+    if (!isAdmitted) return refuseTunnel(socket, rejectsWith);
     const destination = destinationOf(`https://${request.url}`);
     if (resignsAs) return resign(socket, destination);
     const { upstream, refusal } = await reach(destination);
@@ -137,5 +157,10 @@ export function createProxy(description: ProxyDescription, { dialer, log, signal
 
   const server = httpServer(certificate, onRequest);
   server.on('connect', (request, socket) => void onConnect(request, socket));
-  return (socket) => server.emit('connection', socket);
+  return (socket) => {
+    if (open >= maxConnections) return void socket.destroy();
+    open++;
+    socket.once('close', () => open--);
+    server.emit('connection', socket);
+  };
 }

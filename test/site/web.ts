@@ -20,7 +20,8 @@ export interface WebDescription {
 /** A server that is handed its connections. It speaks TLS when it is given a certificate to mint. */
 export function httpServer(certificate: CertificateDescription | undefined, onRequest: Handler): Server {
   return certificate
-    ? createHttpsServer(serverCredentials(certificate), onRequest)
+    ? // At its default level, OpenSSL will not serve a certificate that is signed with SHA-1.
+      createHttpsServer({ ...serverCredentials(certificate), ciphers: 'DEFAULT:@SECLEVEL=0' }, onRequest)
     : createHttpServer(onRequest);
 }
 

@@ -25,6 +25,10 @@ export interface Trial {
 const SECOND_OPINIONS = 3;
 const MAY_BE_WRONG_SCHEME = ['not-tls', 'closed', 'malformed', 'timeout', 'tls-error'];
 
+function isUnanswered({ login, at, status }: ExplainedFailure): boolean {
+  return login === 'unknown' || (at === 'tunnel' && !status);
+}
+
 function ownPage({ context }: Trial, url: string): Promise<HttpObservation> {
   return context.probes.node.http(`${url}/`, { via: 'direct', insecure: true });
 }
@@ -36,7 +40,12 @@ async function wrongScheme(trial: Trial): Promise<FindingBody | undefined> {
   if (!isOdd) return undefined;
   if (failure.at === 'server') return undefined;
   const other = `${proxy.scheme === 'http' ? 'https' : 'http'}://${proxyTarget(proxy)}`;
-  if (!(await ownPage(trial, other)).response) return undefined;
+  // `unusable` needs the second page next, and a mute proxy should not cost a timeout for each.
+  const [page] = await Promise.all([
+    ownPage(trial, other),
+    isUnanswered(failure) && ownPage(trial, proxy.url),
+  ]);
+  if (!page.response) return undefined;
   const login = proxy.credentials ? '<user>:<password>@' : '';
   return {
     status: 'fail',
@@ -112,9 +121,7 @@ async function unusable(trial: Trial): Promise<FindingBody | undefined> {
   if (failure.kind === 'unresolved' || failure.kind === 'dns-down')
     return judgeHostName(context, proxy, ['node']);
   // A proxy is silent while it waits for a dark server, too. Its own error page shows that it is alive.
-  const isUnanswered =
-    failure.login === 'unknown' || (failure.at === 'tunnel' && failure.kind !== 'proxy-status');
-  const own = isUnanswered ? await ownPage(trial, proxy.url) : undefined;
+  const own = isUnanswered(failure) ? await ownPage(trial, proxy.url) : undefined;
   const isMute = own?.failure !== undefined;
   if (failure.login === 'unknown' && !isMute) {
     return {
@@ -134,22 +141,18 @@ async function unusable(trial: Trial): Promise<FindingBody | undefined> {
   };
 }
 
-async function deniesAll({
-  context,
-  proxy,
-  field,
-  proxied,
-  failure,
-}: Trial): Promise<FindingBody | undefined> {
+async function deniesAll({ context, field, proxied, failure }: Trial): Promise<FindingBody | undefined> {
   const refusal = proxyRefusal(failure);
   if (field !== 'httpsProxy' || !refusal) return undefined;
   const others = proxied
     .slice(1)
     .filter(({ kind }) => kind !== 'ingress' || !context.cluster.isCloud)
     .slice(0, SECOND_OPINIONS);
-  // After a whole timeout of silence a short one will do. A slow refusal needs its time.
+  // egress.hosts has made the same requests, so waiting for them in full costs nothing.
   const replies = await Promise.all(
-    others.map(({ url }) => context.probes.node.http(url, { via: proxy, brief: failure.kind === 'timeout' })),
+    others.map(({ url, kind }) =>
+      context.probes.node.http(url, kind === 'ingress' ? { brief: failure.kind === 'timeout' } : {}),
+    ),
   );
   if (replies.some((reply) => proxyRefusal(reply.failure) !== refusal)) return undefined;
   const outside = await context.site.isOutside();

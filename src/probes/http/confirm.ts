@@ -66,7 +66,9 @@ export async function sendConfirmed(
 
   const { value: first, hadCompany } = await peer.together(ask);
   const isPassing = mayPass(request, first);
-  const isDoubtful = isPassing || (hadCompany && mayBeLimit(request, first));
+  // Even a link that we have just closed may be what a connection is turned away for.
+  const isTurnedAway = first.failure?.kind === 'closed';
+  const isDoubtful = isPassing || ((hadCompany || isTurnedAway) && mayBeLimit(request, first));
   if (!isDoubtful || !isRepeatable(request, first, peer)) return first;
 
   // Taking turns is slow, so a peer gets one timeout's worth of turns that change nothing.
@@ -76,7 +78,7 @@ export async function sendConfirmed(
     if (!peer.hasAnswered) return first;
     if (isOutOfTurns()) return undefined;
     const start = performance.now();
-    let outcome = await askAfter(peer.isSettled && !first.response ? 0 : PAUSE_MS, first);
+    let outcome = await askAfter(peer.isSettled && first.failure?.status ? 0 : PAUSE_MS, first);
     peer.isSettled = true;
     for (let ms = PAUSE_MS * BACK_OFF; statusOf(outcome) === 429; ms *= BACK_OFF) {
       if (performance.now() - start + ms > scope.timeoutMs) break;

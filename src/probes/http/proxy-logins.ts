@@ -29,7 +29,7 @@ function unknownOutcome(what: string): ExplainedFailure {
  * against a directory that locks the account after a few failures.
  */
 export class ProxyLogins {
-  readonly #loginFor = memoize((_key: string): Login => {
+  readonly #loginFor = memoize<[key: string], Login>(() => {
     let onTrialEnded = (): void => {};
     const firstTrialEnded = new Promise<void>((resolve) => (onTrialEnded = resolve));
     return {

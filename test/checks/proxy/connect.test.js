@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { authorityPem } from '../../site/certificates.ts';
 import { NEED_INTERNET } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
+import { check, SHORT_TIMEOUT } from '../../support/scenario.js';
 import { ADDRESS, behindProxy, outside, PROXY, PROXY_LOGIN, upi } from '../../support/sites.js';
 
 const TARGET = `${PROXY}:3128`;
@@ -89,6 +90,39 @@ describe('proxy.connect', () => {
         finds: failure('login-rejected'),
         blocks: NEED_INTERNET,
         also: (outcome) => assert.equal(loginsSent(outcome), 1),
+      },
+      {
+        when: "takes tinyproxy's 401 for a rejected login",
+        change: ({ proxy }) =>
+          Object.assign(proxy, { login: 'installer:another', rejectsWith: { status: 401, headers: {} } }),
+        finds: failure('login-rejected'),
+        blocks: NEED_INTERNET,
+        says: /rejects the credentials in httpsProxy \(401\)/,
+        also: (outcome) => assert.equal(loginsSent(outcome), 1),
+      },
+      ...[
+        ['Negotiate, NTLM', /offers only NTLM and Negotiate logins[^]*relay/],
+        ['NTLM, Basic realm="proxy"', /rejects the credentials/],
+      ].map(([offer, says]) => ({
+        when: `tells whether a password can help where the proxy offers ${offer}`,
+        change({ proxy }) {
+          proxy.login = 'installer:another';
+          proxy.rejectsWith = { status: 407, headers: { 'proxy-authenticate': offer } };
+        },
+        finds: failure('login-rejected'),
+        blocks: NEED_INTERNET,
+        says,
+      })),
+      { when: 'passes a slow proxy', change: ({ proxy }) => (proxy.delayMs = 1200), finds: [] },
+      {
+        when: 'fails once when a slow proxy denies everything',
+        change(scenario) {
+          setUrls(scenario, `http://${TARGET}`);
+          Object.assign(scenario.proxy, { login: undefined, delayMs: 1200, denies: ['*'] });
+          scenario.args.push('--timeout', '2s');
+        },
+        finds: failure('denies-all'),
+        blocks: NEED_INTERNET,
       },
       {
         when: 'fails when a login is wanted and the URL has none',
@@ -184,4 +218,21 @@ describe('proxy.connect', () => {
       },
     ],
   );
+
+  it('gives no verdict on a login that is never answered, and does not send it in a later round', async () => {
+    const scenario = behindProxy(upi());
+    scenario.proxy.delayMs = 2500;
+    const outcome = await check({ ...scenario, args: [...SHORT_TIMEOUT, '--wait', '6s'] });
+    assert.equal(outcome.exitCode, 2);
+    assert.deepEqual(
+      outcome.findings.filter((each) => each.startsWith('fail')),
+      [],
+    );
+    assert.match(outcome.stderr, /Trying again/);
+    assert.match(
+      outcome.report.unverified.find(({ check }) => check === 'proxy.connect').reason,
+      /counts as used/,
+    );
+    assert.equal(loginsSent(outcome), 1);
+  });
 });

@@ -21,9 +21,9 @@ function openssl(...args) {
   execFileSync('openssl', args, { stdio: 'pipe' });
 }
 
-function mint({ subject, key = 'ecdsa', issuer, days = 365 }, extensions) {
+function mint({ subject, key = 'ecdsa', issuer, days = 365, digest = 'sha256' }, extensions) {
   const id = createHash('sha256')
-    .update(JSON.stringify([subject, key, issuer, days, extensions]))
+    .update(JSON.stringify([subject, key, issuer, days, digest, extensions]))
     .digest('hex');
   const path = (suffix) => join(process.env.LAB_DIRECTORY, `${id.slice(0, 12)}.${suffix}`);
   const parent = issuer && authority(issuer);
@@ -49,10 +49,11 @@ function mint({ subject, key = 'ecdsa', issuer, days = 365 }, extensions) {
       '-in',
       path('csr'),
       ...signer,
+      `-${digest}`,
       '-days',
       days,
-      '-extfile',
-      path('ext'),
+      // Without extensions, OpenSSL 3.0 makes an X.509 v1 certificate.
+      ...(extensions.length > 0 ? ['-extfile', path('ext')] : []),
       '-out',
       path('crt'),
     );
@@ -75,8 +76,8 @@ export function bundleOf(...names) {
   return names.map((name) => authority(name).pem).join('');
 }
 
-export function serverCertificate(names, { issuer = 'site', san = true, ...options } = {}) {
+export function serverCertificate(names, { issuer = 'site', san = true, version = 3, ...options } = {}) {
   const alternatives = names.map((name) => `${isIP(name) ? 'IP' : 'DNS'}:${name}`);
   const extensions = ['basicConstraints=CA:FALSE', ...(san ? [`subjectAltName=${alternatives}`] : [])];
-  return mint({ subject: `/CN=${names[0]}`, issuer, ...options }, extensions);
+  return mint({ subject: `/CN=${names[0]}`, issuer, ...options }, version === 1 ? [] : extensions);
 }

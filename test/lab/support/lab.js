@@ -8,6 +8,7 @@ import { startNameserver, startStub } from '../daemons/dns.js';
 import { startChrony } from '../daemons/chrony.js';
 import { startRegistry } from '../daemons/registry.js';
 import { startSquid } from '../daemons/squid.js';
+import { startTinyproxy } from '../daemons/tinyproxy.js';
 import { startVCenter } from '../daemons/vcenter.js';
 import { startWeb } from '../daemons/web.js';
 import { bundleOf } from './certificates.js';
@@ -113,7 +114,7 @@ export class Lab {
     [this.nameservers, this.balancer, this.proxy, this.vcenter] = await Promise.all([
       this.#startNameservers(),
       balancer && startBalancer(this.site, balancer),
-      proxy && startSquid(this.site, proxy, description),
+      proxy && (proxy.daemon === 'tinyproxy' ? startTinyproxy : startSquid)(this.site, proxy, description),
       vcenter && startVCenter(this.site, vcenter),
       registry && startRegistry(this.site, registry),
       ntp && startChrony(this.site, ntp),
