@@ -7,6 +7,7 @@ import type { Drawing } from './model/picture.js';
 import type { BuiltInProbes } from './probes/built-in-probes.js';
 
 export type * from './api.js';
+export type * from './probes/vsphere/survey-observations.js';
 export type { CheckId };
 
 export interface Context extends Public.CheckContext {

@@ -93,14 +93,6 @@ describe('a hostile server gives a finding', () => {
       says: /more than \d+ bytes/,
     },
     {
-      when: 'vCenter: a trickle',
-      change: soap((response) => response.write('<')),
-      waits: true,
-      finds: unreadable,
-      blocks: NEED_VCENTER,
-      says: /in time/,
-    },
-    {
       when: 'vCenter: a reset midway',
       change: soap((response) => response.write('<', () => response.destroy())),
       finds: unreadable,
@@ -129,7 +121,7 @@ describe('a hostile server gives a finding', () => {
         const page = () => '<returnval><token>again</token></returnval>';
         vcenter.methods = { RetrievePropertiesEx: page, ContinueRetrievePropertiesEx: page };
       },
-      finds: [`fail vsphere.esxi ${VCENTER} vcenter-unreadable`],
+      finds: [`fail vsphere.inventory ${VCENTER} vcenter-unreadable`],
       blocks: NEED_INVENTORY,
       says: /did not end/,
     },

@@ -50,7 +50,7 @@ async function distrust(
 async function fromInstaller(context: Context, connection: Connection): Promise<Finding> {
   const { host, target, url, location } = connection;
   const base = { target, location, vantage: 'installer' } as const;
-  const seen = await context.probes.installer.http(url);
+  const seen = await context.probes.vcenter(host).greet(url);
   const { failure } = seen;
   if (!failure)
     return { ...base, status: 'pass', message: 'Answers, with a certificate that this host trusts.' };

@@ -1,12 +1,11 @@
-import { defineBuiltIn, type Context, type Finding, type VCenter } from '../../src/built-in.js';
+import { defineBuiltIn, type Context, type Finding, type Place } from '../../src/built-in.js';
 import { hostPort } from '../../src/model/addresses.js';
 import { distinct } from '../../src/model/lists.js';
 import { CLOSED_PORT_CODES, judgeServerPort } from '../shared/closed-port.js';
-import { clusterOf } from './lib/inventory.js';
 import { eligibleHosts, uploadHosts, type UploadHost } from './lib/esxi-hosts.js';
 import { HOST_NAME_CODES, judgeHostName } from '../shared/host-name.js';
 import { NO_WORKERS } from '../shared/symptoms.js';
-import { failForIpi, unreadVCenter, whyNoVCenter } from './lib/vcenter.js';
+import { eachSurvey, failForIpi, whyNoVCenter } from './lib/vcenter.js';
 import { WHO } from '../shared/words.js';
 
 const NODE_SIDE =
@@ -58,34 +57,29 @@ async function judgeHost(context: Context, { name, domain }: UploadHost): Promis
   };
 }
 
-async function unlisted(context: Context, vcenter: VCenter): Promise<Finding[]> {
-  const { value, problem } = await context.probes.vcenter(vcenter.server).inventory();
-  if (problem) return [unreadVCenter(context, vcenter, problem)];
-  const empty = context.cluster.failureDomains.filter(
-    (domain) => domain.server === vcenter.server && eligibleHosts(value, domain).length === 0,
-  );
-  return empty.map((domain): Finding => {
+async function unlisted(context: Context, place: Place): Promise<Finding[]> {
+  if ((await eligibleHosts(context, place)).length > 0) return [];
+  const { domain } = place;
     const base = {
       target: domain.computeCluster?.name ?? domain.location.path,
       location: domain.computeCluster?.location,
       vantage: 'installer',
     } as const;
     if (!domain.computeCluster)
-      return { ...base, status: 'skip', message: 'The config names no compute cluster.' };
-    const exists = clusterOf(value, domain) !== undefined;
-    return {
+      return [{ ...base, status: 'skip', message: 'The config names no compute cluster.' }];
+    const exists = place.cluster !== undefined;
+    return [{
       ...base,
       status: failForIpi(context),
       code: exists ? 'no-usable-host' : 'no-cluster',
       message: exists
-        ? `No ESXi host of ${base.target} is connected, out of maintenance and attached to the datastore.`
+        ? `No ESXi host of ${base.target} is connected, out of maintenance and attached to the datastore and the network.`
         : `vCenter lists no cluster ${base.target}, so its hosts are unknown.`,
       fix: exists
-        ? 'Bring a host into service, mount the datastore on it, and let this account see it.'
+        ? 'Bring a host into service, give it the datastore and the port group, and let this account see it.'
         : 'Correct the path of the compute cluster.',
       dependsOn: exists ? [] : [{ check: 'vsphere.inventory' }],
-    };
-  });
+    }];
 }
 
 export default defineBuiltIn({
@@ -123,9 +117,9 @@ export default defineBuiltIn({
     whyNoVCenter(context) ??
     (context.cluster.failureDomains.length === 0 ? 'The config names no compute cluster.' : undefined),
   async run(context) {
-    const problems = await Promise.all(context.cluster.vcenters.map((vcenter) => unlisted(context, vcenter)));
+    const problems = await eachSurvey(context, async ({ survey }) => (await Promise.all(survey.places.map((place) => unlisted(context, place)))).flat());
     const hosts = await Promise.all((await uploadHosts(context)).map((host) => judgeHost(context, host)));
-    const findings = [...problems.flat(), ...hosts];
+    const findings = [...problems, ...hosts];
     return findings.length > 0
       ? findings
       : [

@@ -1,26 +1,13 @@
-import {
-  defineBuiltIn,
-  type Context,
-  type FailureDomain,
-  type Finding,
-  type InventoryName,
-  type InventoryObject,
-} from '../../src/built-in.js';
+import { defineBuiltIn } from '../../src/built-in.js';
+import type { Context, Field, Finding, Found, InventoryName, InventoryObject, Place } from '../../src/built-in.js';
 import { groupBy } from '../../src/model/lists.js';
-import { quote } from '../shared/commands.js';
-import {
-  clusterOf,
-  findNetwork,
-  findObject,
-  isExactPath,
-  networksOf,
-  TYPES,
-  type Field,
-} from './lib/inventory.js';
-import { nearest } from './lib/nearest.js';
-import { eachInventory, failForIpi, whyNoFailureDomain, type VCenterView } from './lib/vcenter.js';
-import { zoneTags } from './lib/zone-tags.js';
 import { step } from '../shared/words.js';
+import { parentOfNewFolder } from './lib/folder.js';
+import { about, absent, misspelt, present, unsearched } from './lib/names.js';
+import { judgeNetwork } from './lib/networks.js';
+import { judgeTemplate } from './lib/template.js';
+import { eachSurvey, failForIpi, whyNoFailureDomain, type VCenterView } from './lib/vcenter.js';
+import { hostGroup, zoneTags } from './lib/zone-tags.js';
 
 const NOUNS = {
   datacenter: 'datacenter',
@@ -31,65 +18,6 @@ const NOUNS = {
 };
 const GB_PER_MACHINE = 120;
 const GB_FOR_TEMPLATE = 16;
-
-function present({ name, location }: InventoryName, noun: string): Finding {
-  return { status: 'pass', target: name, location, vantage: 'installer', message: `The ${noun} exists.` };
-}
-
-function absent(
-  { name, location }: InventoryName,
-  noun: string,
-  choices: string[],
-  where = 'vCenter',
-): Finding {
-  const guess = nearest(name, choices);
-  return {
-    status: 'fail',
-    target: name,
-    location,
-    vantage: 'installer',
-    code: `no-${noun.replace(' ', '-')}`,
-    message: `${where} has no ${noun} ${name} that this account can see.${guess ? ` The nearest is ${guess}.` : ''}`,
-    fix: guess
-      ? step('Create it, or if you meant the nearest, write:', guess)
-      : 'Create it, correct the name, or let this account see it.',
-    reproduce: `govc find / -name ${quote(name.split('/').at(-1) ?? name)}`,
-  };
-}
-
-/** The object exists, but the installer compares this field letter by letter. */
-function misspelt({ name, location }: InventoryName, noun: string, spelling: string): Finding {
-  return {
-    status: 'warn',
-    target: name,
-    location,
-    vantage: 'installer',
-    code: 'inexact-name',
-    message: `The installer knows the ${noun} ${name} as ${spelling}, and may not find it.`,
-    fix: step('Write:', spelling),
-  };
-}
-
-async function judgeTemplate(
-  { probes }: Context,
-  { vcenter, inventory }: VCenterView,
-  domain: FailureDomain,
-): Promise<Finding[]> {
-  const { template } = domain;
-  if (!template) return [];
-  const isPath = template.name.startsWith('/');
-  const path = isPath
-    ? template.name
-    : `${findObject(inventory, domain, 'datacenter')?.path}/vm/${template.name}`;
-  const { value: exists } = await probes.vcenter(vcenter.server).exists(path);
-  if (exists) return [present(template, 'template')];
-  if (exists === false && isPath) return [absent(template, 'template', [])];
-  // The installer searches every folder for a short name.
-  const message = isPath
-    ? 'vCenter did not say whether the template exists.'
-    : `The template is not at ${path}. Give its full path to have it checked.`;
-  return [{ status: 'skip', target: template.name, unverified: true, message }];
-}
 
 function lowSpace(
   { cluster }: Context,
@@ -113,45 +41,91 @@ function lowSpace(
   };
 }
 
-async function judgeDomain(context: Context, view: VCenterView, domain: FailureDomain): Promise<Finding[]> {
-  const { vcenter, inventory } = view;
-  const judge = (field: Field): Finding[] => {
-    const [wanted, found] = [domain[field], findObject(inventory, domain, field)];
-    if (!wanted) return [];
-    const skipsFolder = field === 'datastore' && found && !isExactPath(domain, wanted.name, found);
-    if (skipsFolder) return [misspelt(wanted, NOUNS[field], found.path)];
-    if (found) return [lowSpace(context, wanted, found) ?? present(wanted, NOUNS[field])];
-    const choices = inventory.objects.filter(({ type }) => TYPES[field].includes(type));
-    const finding = absent(
-      wanted,
-      NOUNS[field],
-      choices.map(({ name, path }) => (field === 'datacenter' ? name : path)),
-    );
-    // Under UPI the folder is often made once the Ignition files give its name.
-    return [field === 'folder' ? { ...finding, status: failForIpi(context) } : finding];
+/** The installer takes one datastore, not a cluster of them. */
+async function datastoreCluster(context: Context, { vcenter }: VCenterView, wanted: InventoryName, { path }: InventoryObject): Promise<Finding> {
+  const { value } = await context.probes.vcenter(vcenter.server).list(['Datastore', 'StoragePod']);
+  const members = value?.objects.map((each) => each.path).filter((each) => each.startsWith(`${path}/`));
+  return {
+    ...absent(wanted, 'datastore', []),
+    message: `${wanted.name} is a datastore cluster, and the installer takes only a datastore.`,
+    fix: step('Name one of its datastores:', ...(members?.length ? members.slice(0, 5) : [`${path}/<datastore>`])),
   };
-  const datacenter = judge('datacenter');
-  if (datacenter[0]?.status === 'fail') return datacenter;
-  const cluster = clusterOf(inventory, domain);
-  const networks = domain.networks.map((network) => {
-    const found = findNetwork(inventory, domain, network.name);
-    if (found)
-      return network.name.startsWith('/')
-        ? misspelt(network, 'network', found.name)
-        : present(network, 'network');
-    const choices = networksOf(inventory, domain).map(({ name }) => name);
-    return absent(network, 'network', choices, `The cluster ${cluster?.name}`);
-  });
-  return [
-    ...datacenter,
-    ...judge('computeCluster'),
-    ...judge('datastore'),
-    ...judge('folder'),
+}
+
+function judgeFound(context: Context, field: Field, wanted: InventoryName, { object, isExact }: Found): Finding {
+  const noun = NOUNS[field];
+  if (!isExact) return misspelt(wanted, noun, spelling(field, object), failForIpi(context));
+  if (object.type !== 'VirtualApp') return lowSpace(context, wanted, object) ?? present(wanted, noun);
+  return {
+    ...absent(wanted, noun, []),
+    status: 'warn',
+    message: `${wanted.name} is a vApp, and the installer looks only for a resource pool.`,
+    fix: 'Name a resource pool, or leave the field out.',
+  };
+}
+
+function spelling(field: Field, { path }: InventoryObject): string {
+  return field === 'datacenter' ? path.slice(1) : path;
+}
+
+function judgeMissing(context: Context, { survey }: VCenterView, place: Place, field: Field, wanted: InventoryName): Finding {
+  if (!survey.isComplete && !wanted.name.startsWith('/')) return unsearched(wanted, NOUNS[field]);
+  const choices = (place.choices[field] ?? []).map((object) => spelling(field, object));
+  const finding = absent(wanted, NOUNS[field], choices);
+  if (field !== 'folder') return finding;
+  // Under UPI the folder is often made once the Ignition files give its name.
+  if (!parentOfNewFolder(context, survey, place)) return { ...finding, status: failForIpi(context) };
+  if (context.cluster.openshiftVersion)
+    return { ...about(wanted), status: 'pass', message: 'The installer will make the folder.' };
+  return {
+    ...finding,
+    status: 'warn',
+    consequence: 'The installer makes it from 4.16. An older one stops.',
+    fix: `Name your release with --openshift-version. ${finding.fix}`,
+  };
+}
+
+async function judgePlace(context: Context, view: VCenterView, place: Place): Promise<Finding[]> {
+  const { domain, cluster } = place;
+  const judge = async (field: Field): Promise<Finding[]> => {
+    const [wanted, found] = [domain[field], place.found[field]];
+    if (!wanted) return [];
+    if (!found) return [judgeMissing(context, view, place, field, wanted)];
+    if (found.object.type === 'StoragePod') return [await datastoreCluster(context, view, wanted, found.object)];
+    return [judgeFound(context, field, wanted, found)];
+  };
+  if (!place.found.datacenter) return judge('datacenter');
+  const findings = await Promise.all([
+    ...(['datacenter', 'computeCluster', 'datastore', 'folder'] as const).map(judge),
     // These two lie in the cluster, so they are looked for only once that is found.
-    ...(cluster ? [...judge('resourcePool'), ...networks] : []),
-    ...(await judgeTemplate(context, view, domain)),
-    ...(await zoneTags(context, vcenter, inventory, domain)),
-  ];
+    cluster ? judge('resourcePool') : Promise.resolve([]),
+    Promise.resolve(cluster ? domain.networks.map((network) => judgeNetwork(context, place, network)) : []),
+    judgeTemplate(context, view, place),
+    hostGroup(context, view, place),
+    zoneTags(context, view, place),
+  ]);
+  return findings.flat();
+}
+
+/** The installer ignores a datacenter that no failure domain uses, but the cloud provider searches each. */
+async function spareDatacenters({ install, probes }: Context, { vcenter, survey }: VCenterView): Promise<Finding[]> {
+  const entries = install.value.platform?.vsphere?.vcenters ?? [];
+  const index = entries.findIndex((each) => each?.server === vcenter.server);
+  const spare = (entries[index]?.datacenters ?? []).flatMap((name, position) =>
+    name && !survey.places.some(({ domain }) => domain.datacenter.name === name)
+      ? { name, location: install.locate(`platform.vsphere.vcenters[${index}].datacenters[${position}]`) }
+      : [],
+  );
+  const { value } = spare.length > 0 && survey.places.every(({ found }) => found.datacenter) ? await probes.vcenter(vcenter.server).list([]) : {};
+  if (!value?.isComplete) return [];
+  const paths = value.objects.filter(({ type }) => type === 'Datacenter').map(({ path }) => path);
+  return spare
+    .filter(({ name }) => !paths.some((path) => path === name || path.endsWith(`/${name}`)))
+    .map((wanted) => ({
+      ...absent(wanted, 'datacenter', []),
+      status: 'warn',
+      consequence: 'The cloud provider searches every listed datacenter for each node.',
+    }));
 }
 
 export default defineBuiltIn({
@@ -167,13 +141,16 @@ export default defineBuiltIn({
     'no-resource-pool',
     'no-network',
     'no-template',
+    'no-host-group',
     'no-tag',
+    'misplaced-tag',
+    'ambiguous-name',
     'inexact-name',
     'low-space',
     'vcenter-unreadable',
   ],
   explain: {
-    does: 'Looks for the datacenter, cluster, datastore, networks, folder, resource pool and template of each failure domain, and with several domains for their region and zone tags. Offers the nearest name. For IPI, warns of too little free space.',
+    does: 'Looks for the datacenter, cluster, datastore, networks, folder, resource pool, template and host group of each failure domain, spelt as the installer needs them, and with several domains for their region and zone tags. From 4.16, IPI makes a missing folder. Offers the nearest name. For IPI, warns of too little free space.',
     fix: 'Correct the path, create the object, or give the account read access to it.',
     waive: 'When you create the object later, before the install.',
   },
@@ -187,9 +164,9 @@ export default defineBuiltIn({
   ],
   skip: whyNoFailureDomain,
   run: (context) =>
-    eachInventory(context, async (view) => {
+    eachSurvey(context, async (view) => {
       const findings = (
-        await Promise.all(view.domains.map((domain) => judgeDomain(context, view, domain)))
+        await Promise.all([...view.survey.places.map((place) => judgePlace(context, view, place)), spareDatacenters(context, view)])
       ).flat();
       // Domains often share a datacenter or a datastore.
       const alike = groupBy(findings, ({ target, message }) => `${target} ${message}`);

@@ -47,7 +47,14 @@ async function judge(context: Context, vcenter: VCenter): Promise<Finding[]> {
   const { value, problem } = await context.probes.vcenter(vcenter.server).login();
   const base = { target: vcenter.server, vantage: 'installer' } as const;
   if (value) {
+    // The installer logs in to the REST API too, whether or not it needs tags.
+    const rest = context.cluster.method === 'ipi' ? await context.probes.vcenter(vcenter.server).restLogin() : undefined;
     const warnings = storageWarnings(vcenter);
+    if (rest?.problem) {
+      const unread = unreadVCenter(context, vcenter, rest.problem);
+      const fix = unread.fix ?? 'On vCenter, run service-control --start vapi-endpoint. Let /rest through any proxy in front of it.';
+      return [{ ...unread, fix, dependsOn: [] }, ...warnings];
+    }
     return warnings.length > 0
       ? warnings
       : [{ ...base, status: 'pass', message: `Logged in to vCenter ${value.version}.` }];
@@ -88,7 +95,7 @@ export default defineBuiltIn({
   drawing: { place: 'vCenter' },
   codes: ['rejected', 'not-vcenter', 'csi-user-name', 'csi-password', 'vcenter-unreadable'],
   explain: {
-    does: 'Logs in to each vCenter once, over verified TLS, and out again at the end. Warns of a user name or password that is known to break the CSI driver. Skipping it skips the checks that need the login.',
+    does: 'Logs in to each vCenter once, over verified TLS, for IPI to its REST API too, and out again at the end. A vCenter that is alive gets 12 times --timeout for each call; if it never answers there is no verdict. Warns of a user name or password that is known to break the CSI driver. Skipping it skips the checks that need the login.',
     fix: 'Correct the login. Write the user as user@domain.',
     waive: 'The CSI warnings, on a current release.',
   },

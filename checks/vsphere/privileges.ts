@@ -1,16 +1,17 @@
 import {
   defineBuiltIn,
   type Context,
-  type FailureDomain,
   type Finding,
-  type Inventory,
+  type Place,
+  type Survey,
   type InventoryObject,
 } from '../../src/built-in.js';
 import { distinct } from '../../src/model/lists.js';
 import { quote } from '../shared/commands.js';
-import { findNetwork, findObject } from './lib/inventory.js';
+import { parentOfNewFolder } from './lib/folder.js';
+import { networksMeant } from './lib/networks.js';
 import {
-  eachInventory,
+  eachSurvey,
   failForIpi,
   unreadVCenter,
   whyNoFailureDomain,
@@ -57,34 +58,35 @@ const MACHINES = [
   ...under('VirtualMachine.Provisioning', 'Clone DeployTemplate MarkAsTemplate'),
 ];
 
-type Demand = [object: InventoryObject | undefined, privileges: string[]];
+/** `advised`: the installer's validation does not ask for it there, so a gap only warns. */
+type Demand = [object: InventoryObject | undefined, privileges: string[], kind?: 'advised'];
 
-function demandsOf(inventory: Inventory, domain: FailureDomain): Demand[] {
-  const find = (field: Parameters<typeof findObject>[2]): InventoryObject | undefined =>
-    findObject(inventory, domain, field);
-  const cluster = find('computeCluster');
-  const ownPool = inventory.objects.find(({ path }) => path === `${cluster?.path}/Resources`);
-  const compute = domain.resourcePool ? [find('resourcePool')] : [cluster, ownPool];
+function demandsOf(context: Context, survey: Survey, place: Place): Demand[] {
+  const { domain, found } = place;
+  const cluster = found.computeCluster?.object;
+  const ownPool = survey.objects.find(({ path }) => path === `${cluster?.path}/Resources`);
   return [
-    [inventory.root, ROOT],
+    [survey.root, ROOT],
     domain.folder
-      ? [find('folder'), MACHINES]
-      : [find('datacenter'), [...MACHINES, 'Folder.Create', 'Folder.Delete']],
-    ...compute.map((object): Demand => [object, COMPUTE]),
-    [find('datastore'), DATASTORE],
-    ...domain.networks.map(({ name }): Demand => [findNetwork(inventory, domain, name), ['Network.Assign']]),
+      ? [found.folder?.object, MACHINES]
+      : [found.datacenter?.object, [...MACHINES, 'Folder.Create', 'Folder.Delete']],
+    [parentOfNewFolder(context, survey, place), [...MACHINES, 'Folder.Create'], 'advised'],
+    [domain.resourcePool ? undefined : cluster, COMPUTE, 'advised'],
+    [domain.resourcePool ? found.resourcePool?.object : ownPool, COMPUTE],
+    [found.datastore?.object, DATASTORE],
+    ...domain.networks.map(({ name }): Demand => [networksMeant(place, name)[0], ['Network.Assign']]),
   ];
 }
 
-async function judge(context: Context, { vcenter, inventory, domains }: VCenterView): Promise<Finding[]> {
-  const demands = domains.flatMap((domain) => demandsOf(inventory, domain));
-  const objects = distinct(demands.flatMap(([object]) => object ?? []));
+async function judge(context: Context, { vcenter, survey }: VCenterView): Promise<Finding[]> {
+  const demands = survey.places.flatMap((place) => demandsOf(context, survey, place));
+  const objects = [...new Map(demands.flatMap(([each]) => (each ? [[each.id, each] as const] : []))).values()];
   const { value, problem } = await context.probes.vcenter(vcenter.server).privileges(objects);
   if (problem) return [{ ...unreadVCenter(context, vcenter, problem), status: 'warn' }];
   const exists = (id: string): boolean => value.defined.length === 0 || value.defined.includes(id);
   return objects.map((object): Finding => {
     const base = {
-      target: object === inventory.root ? `${vcenter.server}/` : object.path,
+      target: object === survey.root ? `${vcenter.server}/` : object.path,
       location: vcenter.userLocation,
       vantage: 'installer',
     } as const;
@@ -96,15 +98,17 @@ async function judge(context: Context, { vcenter, inventory, domains }: VCenterV
         unverified: true,
         message: 'vCenter did not say which privileges the account has.',
       };
-    const needed = distinct(demands.flatMap(([each, ids]) => (each === object ? ids : [])));
+    const here = demands.filter(([each]) => each?.id === object.id);
+    const needed = distinct(here.flatMap(([, ids]) => ids));
     const missing = needed.filter((id) => exists(id) && !held.includes(id));
     if (missing.length === 0)
       return { ...base, status: 'pass', message: 'The account has every privilege that it needs here.' };
+    const isValidated = here.some(([, ids, kind]) => !kind && ids.some((id) => missing.includes(id)));
     return {
       ...base,
-      status: failForIpi(context),
+      status: isValidated ? failForIpi(context) : 'warn',
       code: 'missing-privileges',
-      message: `On ${object === inventory.root ? object.name : object.path}, the account lacks ${missing.join(', ')}.`,
+      message: `On ${object === survey.root ? object.name : object.path}, the account lacks ${missing.join(', ')}.`,
       fix: step(
         'Add them to the role that the account has there:',
         `govc role.update -a <role> ${missing.join(' ')}`,
@@ -121,7 +125,7 @@ export default defineBuiltIn({
   drawing: { place: 'vCenter' },
   codes: ['missing-privileges', 'vcenter-unreadable'],
   explain: {
-    does: "Reads the account's effective privileges on the root folder and on each object of each failure domain, and lists all that are missing at once. Fails for IPI, and warns otherwise.",
+    does: "Reads the account's effective privileges on the root folder and on each object of each failure domain, and lists all that are missing at once. Fails for IPI, and warns otherwise. Gaps on the cluster itself, or above a folder that is yet to be made, only warn.",
     fix: 'Add the privileges to the role, and let it propagate on clusters, pools, folders and datacenters.',
     waive: 'Under UPI or the agent installer, when the cluster will create no machines.',
   },
@@ -133,5 +137,5 @@ export default defineBuiltIn({
     },
   ],
   skip: whyNoFailureDomain,
-  run: (context) => eachInventory(context, (view) => judge(context, view)),
+  run: (context) => eachSurvey(context, (view) => judge(context, view)),
 });

@@ -1,37 +1,40 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
 import { holdsFor, isBelow, type Releases } from '../../src/model/releases.js';
-import { clusterOf } from './lib/inventory.js';
 import { unreadVCenter, whyNoVCenter } from './lib/vcenter.js';
 
 interface Minimum {
   releases: Releases;
   minimum: string;
-  /** An uncertain minimum is documented for upgrades, and only presumed for installs. */
-  isCertain: boolean;
+  /** Who refuses less. Without one, the minimum is only documented. */
+  stops?: 'all' | 'ipi';
 }
 
-const OLDEST: Minimum = { releases: { upTo: '4.10' }, minimum: '6.5', isCertain: true };
-/** Newest first, so that an unknown release is held to the newest. */
+/** Newest first. */
 const MINIMUMS: Minimum[] = [
-  { releases: { from: '4.22' }, minimum: '8.0.1', isCertain: true },
-  { releases: { from: '4.15' }, minimum: '7.0.2', isCertain: true },
-  { releases: { from: '4.12' }, minimum: '7.0.2', isCertain: false },
-  { releases: { from: '4.11' }, minimum: '6.7.3', isCertain: false },
+  { releases: { from: '4.22' }, minimum: '8.0.1' },
+  { releases: { from: '4.15' }, minimum: '7.0.2', stops: 'all' },
+  { releases: { from: '4.13' }, minimum: '7.0.2', stops: 'ipi' },
+  { releases: { from: '4.12' }, minimum: '7.0.2' },
+  { releases: { from: '4.11' }, minimum: '6.7.3' },
+  { releases: { upTo: '4.10' }, minimum: '6.5', stops: 'all' },
 ];
 
 function judge({ cluster }: Context, target: string, product: string, version: string): Finding {
   const release = cluster.openshiftVersion;
-  const { releases, minimum, isCertain } =
-    MINIMUMS.find((row) => holdsFor(row.releases, release) !== 'no') ?? OLDEST;
   const base = { target, vantage: 'installer' } as const;
   if (!/^\d/.test(version))
     return { ...base, status: 'skip', unverified: true, message: 'It does not tell its version.' };
-  if (!isBelow(version, minimum)) return { ...base, status: 'pass', message: `Runs ${product} ${version}.` };
+  const missed = MINIMUMS.filter((row) => holdsFor(row.releases, release) !== 'no' && isBelow(version, row.minimum));
+  const fatal = missed.find(({ stops }) => release && (stops === 'all' || stops === cluster.method));
+  const row = fatal ?? missed[0];
+  if (!row) return { ...base, status: 'pass', message: `Runs ${product} ${version}.` };
+  const { releases, minimum } = row;
   return {
     ...base,
-    status: isCertain && holdsFor(releases, release) === 'yes' ? 'fail' : 'warn',
+    status: fatal ? 'fail' : 'warn',
     code: 'too-old',
-    message: `${target} runs ${product} ${version}, and OpenShift ${release ?? releases.from} needs ${minimum} or later.`,
+    message: `${target} runs ${product} ${version}, and OpenShift ${release ?? releases.from} ${fatal ? 'needs' : 'is supported on'} ${minimum} or later.`,
+    ...(!fatal && { consequence: 'The cluster may install, but the pairing is unsupported.' }),
     fix: release
       ? 'Upgrade vSphere, or install an older release.'
       : 'Name your release with --openshift-version, to have its own minimum applied.',
@@ -46,7 +49,7 @@ export default defineBuiltIn({
   drawing: { place: 'vCenter' },
   codes: ['too-old', 'vcenter-unreadable'],
   explain: {
-    does: "Compares the versions of vCenter and of each usable ESXi host with the release's documented minimum. With the release unknown, it warns against the newest minimum.",
+    does: "Compares the versions of vCenter and of each usable ESXi host with the release's documented minimum. Fails only where the release refuses it: 4.22 on 7.0.2 or later warns. With the release unknown, it warns against the newest minimum.",
     fix: 'Upgrade vSphere, or install an older release.',
     waive: 'In a lab, where an unsupported pairing may still install.',
   },
@@ -57,12 +60,8 @@ export default defineBuiltIn({
       cluster.vcenters.map(async (vcenter) => {
         const { value: about, problem } = await probes.vcenter(vcenter.server).login();
         if (problem) return [unreadVCenter(context, vcenter, problem)];
-        const domains = cluster.failureDomains.filter(({ server }) => server === vcenter.server);
-        const { value: inventory } =
-          domains.length > 0 ? await probes.vcenter(vcenter.server).inventory() : {};
-        const hosts = new Set(
-          domains.flatMap((domain) => (inventory && clusterOf(inventory, domain)?.hosts) ?? []),
-        );
+        const { value: survey } = await probes.vcenter(vcenter.server).survey();
+        const hosts = new Set(survey?.places.flatMap((place) => place.cluster?.hosts ?? []));
         return [
           judge(context, vcenter.server, 'vCenter', about.version),
           ...[...hosts]

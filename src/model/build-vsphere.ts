@@ -3,6 +3,13 @@ import { hostName } from './names.js';
 import { itemsAt, type Sources } from './sources.js';
 
 const ROOT = 'platform.vsphere';
+/** The deprecated flat fields become a domain of this name, and may hold short names. */
+export const LEGACY_DOMAIN = 'generated-failure-domain';
+
+/** vCenter stores a slash, backslash or percent sign in a name escaped. */
+export function unescapeName(name: string): string {
+  return name.replace(/%(2f|5c|25)/gi, decodeURIComponent);
+}
 
 export function buildVSphere({
   install: { value, locate },
@@ -10,6 +17,8 @@ export function buildVSphere({
   const vsphere = value.platform?.vsphere ?? {};
   const named = (name: string | undefined, path: string): InventoryName | undefined =>
     name ? { name: name.replace(/\/{2,}/g, '/'), location: locate(path) } : undefined;
+  const networkNamed = (name: string | undefined, path: string): InventoryName[] =>
+    name ? [{ name, location: locate(path) }] : [];
 
   const listed = itemsAt(vsphere.vcenters, `${ROOT}.vcenters`).map(([each, path]) => ({
     ...each,
@@ -48,7 +57,7 @@ export function buildVSphere({
       const datacenter = at('datacenter') ?? (listed.length === 0 ? flatDatacenter : undefined);
       if (!datacenter) return [];
       const networks = itemsAt(topology.networks, `${path}.topology.networks`).flatMap(
-        ([network, where]) => named(network, where) ?? [],
+        ([network, where]) => networkNamed(network, where),
       );
       const places = {
         computeCluster: at('computeCluster'),
@@ -86,14 +95,14 @@ export function buildVSphere({
     );
   };
   const generated: FailureDomain = {
-    name: 'generated-failure-domain',
+    name: LEGACY_DOMAIN,
     server: vcenters[0].server,
     datacenter: flatDatacenter,
     computeCluster: under('host', 'cluster'),
     datastore: under('datastore', 'defaultDatastore'),
     folder: under('vm', 'folder'),
     resourcePool: under('host', 'resourcePool'),
-    networks: [named(vsphere.network, `${ROOT}.network`) ?? []].flat(),
+    networks: networkNamed(vsphere.network, `${ROOT}.network`),
     location: locate(ROOT),
   };
   return { vcenters, failureDomains: [generated] };

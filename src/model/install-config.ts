@@ -55,6 +55,7 @@ const vsphere = {
       name: 'string',
       region: 'string',
       zone: 'string',
+      zoneType: 'string',
       server: 'string',
       topology: {
         datacenter: 'string',

@@ -95,9 +95,8 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
       vcenter.server,
       createVCenterClient(
         setup.mayLogInToVCenter ? vcenter : { server: vcenter.server },
-        installer,
-        rejectedLogins,
-        () => host.now(),
+{
+domains: cluster.failureDomains.filter(({ server }) => server === vcenter.server), http: (url, options) => installer.http(url, options), timeoutMs, rejected: rejectedLogins, now: () => host.now() },
       ),
     );
   }

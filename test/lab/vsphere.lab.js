@@ -5,9 +5,11 @@ import { ESXI, VCENTER, vsphereIpi, vsphereUpi } from './support/sites.js';
 
 const READ_ONLY_CALLS = [
   'GET /sdk/vimServiceVersions.xml',
+  'POST /rest/com/vmware/cis/session',
+  'DELETE /rest/com/vmware/cis/session',
   'RetrieveServiceContent',
   'Login',
-  'CreateContainerView',
+  'FindByInventoryPath',
   'RetrievePropertiesEx',
   'FetchUserPrivilegeOnEntities',
   'CurrentTime',
@@ -22,7 +24,7 @@ describe('vSphere', () => {
     then(lab) {
       assert.deepEqual([...new Set(lab.vcenter.calls())].sort(), READ_ONLY_CALLS.toSorted());
       assert.equal(logins(lab), 1);
-      assert.equal(lab.vcenter.calls().at(-1), 'Logout');
+      assert.ok(lab.vcenter.calls().slice(-2).includes('Logout'));
     },
   });
   scenario(
@@ -134,6 +136,27 @@ describe('vSphere', () => {
       template: '/DC0/vm/DC0_C0_RP0_VM0',
     }),
   );
+  const on = (release, fields, vcenter) => (site) => {
+    site.args = ['--openshift-version', release];
+    Object.assign(topology(site), fields);
+    Object.assign(site.vcenter, vcenter);
+  };
+  const slashed = { rename: { DC0_DVPG0: '192.0.2.0%2f24' } };
+  const twins = { rename: { DC0_DVPG0: 'VM Network' } };
+  /** Each with what govmomi's own finder makes of the network under the cluster. */
+  for (const [title, network, vcenter, code, finder] of [
+    ['with its slash escaped', '192.0.2.0%2f24', slashed, undefined, /^found/],
+    ['with its slash as typed', '192.0.2.0/24', slashed, 'inexact-name', /not found/],
+    ['as a path', '/DC0/network/DC0_DVPG0', {}, 'inexact-name', /not found/],
+    ['that has a namesake', 'VM Network', twins, 'ambiguous-name', /multiple networks/],
+  ]) {
+    const change = on('4.18', { networks: [network] }, { ...vcenter, find: `/DC0/host/DC0_C0/${network}` });
+    const then = (lab) => assert.match(lab.vcenter.finderSaid(), finder);
+    const name = `as the finder: a network ${title}`;
+    if (code) scenario(name, vsphereIpi, change, [`fail vsphere.inventory ${network} ${code}`], { then });
+    else healthy(name, vsphereIpi, change, [], { then });
+  }
+  healthy('a folder that the installer will make', vsphereIpi, on('4.18', { folder: '/DC0/vm/teams/ocp' }));
   const twoZones = (site, tags) => {
     const { failureDomains } = site.config.platform.vsphere;
     failureDomains.push({ ...failureDomains[0], name: 'second', zone: 'east-2' });
@@ -157,6 +180,15 @@ describe('vSphere', () => {
     vsphereIpi,
     (site) => twoZones(site, { Datacenter: 'openshift-region' }),
     ['fail vsphere.inventory /DC0/host/DC0_C0 no-tag'],
+  );
+  scenario(
+    'a region tag on the cluster, for 4.19',
+    vsphereIpi,
+    (site) => {
+      twoZones(site, { Datacenter: 'openshift-zone', ClusterComputeResource: 'openshift-region' });
+      on('4.19')(site);
+    },
+    ['/DC0', '/DC0/host/DC0_C0'].map((path) => `fail vsphere.inventory ${path} misplaced-tag`),
   );
   scenario(
     'vSphere 6.7 for 4.18',

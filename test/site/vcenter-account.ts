@@ -26,13 +26,13 @@ export const PRIVILEGES = Object.entries(PRIVILEGES_BY_GROUP).flatMap(([group, n
   names.split(' ').map((name) => `${group}.${name}`),
 );
 
-/** An object's `tags` are the names of their categories, which also serve as every id. */
+/** An object's `tags` also serve as their ids. */
 export async function answerTagging(
   request: IncomingMessage,
   objects: ManagedObject[],
 ): Promise<object | string> {
   const [, id] = /\/id:(.*)/.exec(request.url ?? '') ?? [];
-  if (id) return { name: id, category_id: id };
+  if (id) return { name: id.split(':').at(-1), category_id: id.split(':')[0] };
   if (request.url?.endsWith('/session')) return 'invented-session';
   const { object_ids: asked } = (await json(request)) as { object_ids: Reference[] };
   return asked.map((each) => ({

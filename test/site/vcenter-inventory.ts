@@ -11,7 +11,12 @@ interface Properties {
   connectionState?: string;
   powerState?: string;
   inMaintenanceMode?: boolean;
+  /** `category`, or `category:name`. */
   tags?: string[];
+  /** Of a cluster: the kind of member, by group name. */
+  groups?: Record<string, 'host' | 'vm'>;
+  /** Of a network: names. Without the list, all hosts. */
+  hosts?: string[];
 }
 
 /** By inventory path. An ancestor that is left out is a folder. */
@@ -20,7 +25,7 @@ export type Inventory = Record<string, Properties>;
 export interface ManagedObject extends Properties, Reference {
   path: string;
   name: string;
-  parent?: Reference;
+  parent?: ManagedObject;
 }
 
 export interface PropertySpec {
@@ -37,18 +42,33 @@ const ID_PREFIXES: Record<string, string> = {
   ResourcePool: 'resgroup-',
   Datastore: 'datastore-',
   Network: 'network-',
+  DistributedVirtualPortgroup: 'dvportgroup-',
+  StoragePod: 'group-p',
+  VirtualApp: 'resgroup-v',
   HostSystem: 'host-',
   VirtualMachine: 'vm-',
 };
-const SUPERTYPES: Record<string, string> = { ClusterComputeResource: 'ComputeResource' };
+const SUPERTYPES: Record<string, string> = { ClusterComputeResource: 'ComputeResource', DistributedVirtualPortgroup: 'Network', StoragePod: 'Folder', VirtualApp: 'ResourcePool' };
 const REFERENCE_TYPE = ' xsi:type="ManagedObjectReference"';
 
 function typedValue(type: string, value: string | number | boolean): string {
   return `<val xsi:type="${type}">${escapeXml(value)}</val>`;
 }
 
-function references(objects: ManagedObject[], wanted: string, names?: string[]): string {
-  const chosen = objects.filter(({ type, name }) => type === wanted && (names?.includes(name) ?? true));
+/** The objects that a property refers to. */
+export function referredTo(object: ManagedObject, path: string, objects: ManagedObject[]): ManagedObject[] {
+  const ofType = (type: string, names?: string[]): ManagedObject[] => {
+    const wanted = names && new Set(names);
+    return objects.filter((each) => isOfType(each, type) && (wanted?.has(each.name) ?? true));
+  };
+  if (path === 'parent') return object.parent ? [object.parent] : [];
+  if (path === 'datastore') return ofType('Datastore', object.datastores);
+  if (path === 'network') return ofType('Network', object.networks);
+  if (isOfType(object, 'Network')) return ofType('HostSystem', object.hosts);
+  return ofType(path === 'host' ? 'HostSystem' : 'ResourcePool').filter(({ parent }) => parent === object);
+}
+
+function references(chosen: ManagedObject[]): string {
   const items = chosen.map((each) => reference('ManagedObjectReference', each, REFERENCE_TYPE));
   return `<val xsi:type="ArrayOfManagedObjectReference">${items.join('')}</val>`;
 }
@@ -56,8 +76,14 @@ function references(objects: ManagedObject[], wanted: string, names?: string[]):
 const PROPERTIES: Record<string, (object: ManagedObject, objects: ManagedObject[]) => string> = {
   name: ({ name }) => typedValue('xsd:string', name),
   parent: ({ parent = ROOT_FOLDER }) => reference('val', parent, REFERENCE_TYPE),
-  datastore: ({ datastores }, objects) => references(objects, 'Datastore', datastores),
-  network: ({ networks }, objects) => references(objects, 'Network', networks),
+  datastore: (object, objects) => references(referredTo(object, 'datastore', objects)),
+  network: (object, objects) => references(referredTo(object, 'network', objects)),
+  host: (object, objects) => references(referredTo(object, 'host', objects)),
+  configurationEx({ groups = {} }) {
+    const group = ([name, member]: [string, string]): string =>
+      `<group><name>${escapeXml(name)}</name><${member}>${member}-1</${member}></group>`;
+    return `<val xsi:type="ClusterConfigInfoEx">${Object.entries(groups).map(group).join('')}</val>`;
+  },
   'summary.freeSpace': ({ freeGb = 4096 }) => typedValue('xsd:long', freeGb * 2 ** 30),
   'config.product.version': ({ version = '8.0.3' }) => typedValue('xsd:string', version),
   'runtime.connectionState': ({ connectionState = 'connected' }) =>

@@ -4,6 +4,7 @@ import { PRIVILEGES } from './vcenter-account.js';
 import {
   isOfType,
   objectContent,
+  referredTo,
   ROOT_FOLDER,
   type ManagedObject,
   type PropertySpec,
@@ -30,8 +31,19 @@ export interface Session {
 /** Gives the `returnval` elements. Each method declares the arguments that it takes on trust. */
 export type Method = (args: never, state: { vcenter: VCenter; session: Session }) => string | void;
 
+interface Traversal {
+  name?: string;
+  path?: string;
+  selectSet?: Traversal | Traversal[];
+}
+
+interface ObjectSpec {
+  obj: string;
+  selectSet?: Traversal | Traversal[];
+}
+
 interface Retrieval {
-  specSet: { propSet: PropertySpec | PropertySpec[]; objectSet: { obj: string } };
+  specSet: { propSet: PropertySpec | PropertySpec[]; objectSet: ObjectSpec | ObjectSpec[] };
   options: { maxObjects?: string };
 }
 
@@ -58,6 +70,19 @@ function page(contents: string[], size: number, session: Session): string {
   const token = contents.length > size ? randomUUID() : undefined;
   if (token) session.pages.set(token, { rest: contents.slice(size), size });
   return `<returnval>${token ? elements({ token }) : ''}${contents.slice(0, size).join('')}</returnval>`;
+}
+
+/** An object, and all that its traversals lead to. One without a path names another. */
+function selected({ obj, selectSet = [] }: ObjectSpec, objects: ManagedObject[]): ManagedObject[] {
+  const all = [selectSet].flat();
+  const follow = (object: ManagedObject, traversals: Traversal[]): ManagedObject[] => [
+    object,
+    ...traversals.flatMap(({ name }) => {
+      const { path = '', selectSet: next = [] } = all.find((each) => each.name === name) ?? {};
+      return referredTo(object, path, objects).flatMap((each) => follow(each, [next].flat()));
+    }),
+  ];
+  return objects.filter(({ id }) => id === obj).flatMap((object) => follow(object, all));
 }
 
 export const METHODS: Record<string, Method> = {
@@ -118,8 +143,8 @@ export const METHODS: Record<string, Method> = {
 
   RetrievePropertiesEx({ specSet, options }: Retrieval, { vcenter, session }) {
     const specs = [specSet.propSet].flat();
-    const view = session.views.get(specSet.objectSet.obj) ?? [];
-    const contents = view.map((object) => objectContent(object, specs, vcenter.objects));
+    const chosen = [specSet.objectSet].flat().flatMap((spec) => session.views.get(spec.obj) ?? selected(spec, vcenter.objects));
+    const contents = [...new Set(chosen)].map((object) => objectContent(object, specs, vcenter.objects));
     // A server may send shorter pages than it was asked for.
     const size = Math.min(Number(options.maxObjects ?? Infinity), vcenter.pageSize ?? 100);
     return contents.length > 0 ? page(contents, size, session) : '';

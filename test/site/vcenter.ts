@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { CertificateDescription } from './certificates.js';
 import { faultEnvelope, parseCall, replyEnvelope, SoapFault, type Call } from './soap.js';
 import type { Surroundings, TcpServer } from './surroundings.js';
@@ -24,6 +25,10 @@ export interface VCenterDescription extends Omit<VCenter, 'objects'> {
   inventory: Inventory;
   /** A method that it never answers. */
   stalls?: string;
+  /** How long a method takes. */
+  delaysMs?: Record<string, number>;
+  /** What the REST API answers, when that is not 200. */
+  restStatus?: number;
   /** They add to or replace the built-in ones. */
   methods?: Record<string, Method>;
 }
@@ -45,7 +50,6 @@ export function createVCenter(description: VCenterDescription, surroundings: Sur
   }
 
   function call({ method, args }: Call, session: Session): string {
-    surroundings.log.vcenter.push(method);
     if (!methods[method]) throw new SoapFault('MethodNotFound', '');
     if (!session.isLoggedIn && !METHODS_WITHOUT_LOGIN.includes(method)) {
       throw new SoapFault('NotAuthenticated', 'The session is not authenticated.');
@@ -57,13 +61,15 @@ export function createVCenter(description: VCenterDescription, surroundings: Sur
     if (request.url === '/sdk/vimServiceVersions.xml')
       return response.writeHead(200, XML).end(SERVICE_VERSIONS);
     if (request.url?.startsWith('/rest/'))
-      return response.end(JSON.stringify({ value: await answerTagging(request, vcenter.objects) }));
+      return response.writeHead(vcenter.restStatus ?? 200).end(JSON.stringify({ value: await answerTagging(request, vcenter.objects) }));
     if (request.url !== '/sdk' || request.method !== 'POST') return response.writeHead(404).end();
     const body = await text(request).catch(() => '');
     if (body === '') return response.writeHead(400).end();
     try {
       const parsed = parseCall(body);
+      surroundings.log.vcenter.push(parsed.method);
       if (parsed.method === vcenter.stalls) return response;
+      if (vcenter.delaysMs?.[parsed.method]) await sleep(vcenter.delaysMs[parsed.method]);
       const reply = call(parsed, sessionOf(request, response));
       return response.writeHead(200, XML).end(reply);
     } catch (error) {

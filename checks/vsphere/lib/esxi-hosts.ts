@@ -1,5 +1,5 @@
-import type { Context, EsxiHost, FailureDomain, Inventory } from '../../../src/built-in.js';
-import { clusterOf, findObject } from './inventory.js';
+import type { Context, EsxiHost, FailureDomain, Place } from '../../../src/built-in.js';
+import { networksMeant } from './networks.js';
 
 export interface UploadHost {
   /** In lower case. */
@@ -8,24 +8,37 @@ export interface UploadHost {
 }
 
 /** The hosts that the installer may pick for its upload. */
-export function eligibleHosts(inventory: Inventory, domain: FailureDomain): EsxiHost[] {
-  const datastore = findObject(inventory, domain, 'datastore');
-  const usable = clusterOf(inventory, domain)?.hosts.filter((host) => host.usable) ?? [];
-  return usable.filter(({ datastoreIds }) => !datastore || datastoreIds.includes(datastore.id));
+export async function eligibleHosts({ probes }: Context, place: Place): Promise<EsxiHost[]> {
+  const { domain, found, cluster } = place;
+  const datastore = found.datastore?.object;
+  const [network] = domain.networks[0] ? networksMeant(place, domain.networks[0].name) : [];
+  // It asks for the network only where that is a standard port group.
+  const { value: onNetwork } =
+    network?.type === 'Network' ? await probes.vcenter(domain.server).hostIdsOn(network) : {};
+  return (cluster?.hosts ?? []).filter(
+    ({ id, usable, datastoreIds }) =>
+      usable &&
+      (datastore?.type !== 'Datastore' || datastoreIds.includes(datastore.id)) &&
+      (!onNetwork?.length || onNetwork.includes(id)),
+  );
 }
 
 /** Of every vCenter that can be read, each host once. */
-export async function uploadHosts({ cluster, probes, offline }: Context): Promise<UploadHost[]> {
-  const readable = offline
-    ? []
-    : cluster.failureDomains.filter(({ server }) => cluster.vcenters.some((each) => each.server === server));
+export async function uploadHosts(context: Context): Promise<UploadHost[]> {
+  const { cluster, probes, offline } = context;
+  const servers = cluster.vcenters
+    .map(({ server }) => server)
+    .filter((server) => !offline && cluster.failureDomains.some((domain) => domain.server === server));
+  const surveys = await Promise.all(servers.map((server) => probes.vcenter(server).survey()));
   const lists = await Promise.all(
-    readable.map(async (domain) => {
-      const { value } = await probes.vcenter(domain.server).inventory();
-      return value
-        ? eligibleHosts(value, domain).map(({ name }) => ({ name: name.toLowerCase(), domain }))
-        : [];
-    }),
+    surveys
+      .flatMap(({ value }) => value?.places ?? [])
+      .map(async (place) =>
+        (await eligibleHosts(context, place)).map(({ name }) => ({
+          name: name.toLowerCase(),
+          domain: place.domain,
+        })),
+      ),
   );
   // Where two domains share a host, the one that needs an upload counts.
   const byName = new Map<string, UploadHost>();

@@ -1,9 +1,8 @@
 import type {
   Cause,
   Context,
-  FailureDomain,
   Finding,
-  Inventory,
+  Survey,
   VCenter,
   VCenterProblem,
 } from '../../../src/built-in.js';
@@ -41,19 +40,19 @@ export function unreadVCenter(
     };
   }
   const detail = problem.kind === 'http' ? problem.failure.detail : problem.detail;
-  // The installer gives each call a minute.
   const isSlow = problem.kind === 'slow';
   return {
     ...base,
     status: isSlow ? 'warn' : failForIpi(context),
-    fix: isSlow ? 'A large or busy vCenter needs more time: try --timeout 60s.' : undefined,
+    fix: isSlow ? "Look at vCenter's load and its identity source. The installer gives each call a minute, and this tool 12 times --timeout." : undefined,
+    withholdsVerdict: isSlow,
     unverified: true,
     code: 'vcenter-unreadable',
     message: `vCenter could not be read. ${sentence(detail)}`,
     dependsOn: [
       connectionTo({ server }),
       { check: 'vsphere.login', target: server },
-      { check: 'vsphere.esxi', target: server },
+      { check: 'vsphere.inventory', target: server },
     ],
   };
 }
@@ -66,21 +65,19 @@ export function whyNoFailureDomain(context: Pick<Context, 'cluster'>): string | 
 
 export interface VCenterView {
   vcenter: VCenter;
-  inventory: Inventory;
-  domains: FailureDomain[];
+  survey: Survey;
 }
 
-/** Judges each vCenter that has a failure domain, once its inventory has been read. */
-export async function eachInventory(
+/** Judges each vCenter that has a failure domain, once what they name has been read. */
+export async function eachSurvey(
   context: Context,
   judge: (view: VCenterView) => Finding[] | Promise<Finding[]>,
 ): Promise<Finding[]> {
   const findings = await Promise.all(
     context.cluster.vcenters.map(async (vcenter) => {
-      const domains = context.cluster.failureDomains.filter(({ server }) => server === vcenter.server);
-      if (domains.length === 0) return [];
-      const { value: inventory, problem } = await context.probes.vcenter(vcenter.server).inventory();
-      return problem ? [unreadVCenter(context, vcenter, problem)] : judge({ vcenter, inventory, domains });
+      if (!context.cluster.failureDomains.some(({ server }) => server === vcenter.server)) return [];
+      const { value: survey, problem } = await context.probes.vcenter(vcenter.server).survey();
+      return problem ? [unreadVCenter(context, vcenter, problem)] : judge({ vcenter, survey });
     }),
   );
   return findings.flat();

@@ -14,6 +14,8 @@ import { proxyHeaders, serverOf, type Attempt, type Link } from './link.js';
 export interface StreamOptions extends HttpOptions {
   /** Takes the body of a 200 reply as it arrives, and gives the part of it that matters. */
   stream?(body: Readable): Promise<Buffer>;
+  /** The time limit for a server that has taken the request. Reaching it still gets the usual one. */
+  patienceMs?: number;
 }
 
 export type Outcome = (

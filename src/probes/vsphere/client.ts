@@ -1,16 +1,34 @@
 import { hostPort } from '../../model/addresses.js';
-import type { VCenter } from '../../model/cluster.js';
+import type { FailureDomain, VCenter } from '../../model/cluster.js';
 import type { RejectedLogins } from '../host.js';
 import { memoize } from '../memo.js';
-import type { VantageProbes } from '../types.js';
+import type { Http } from '../http/client.js';
+import type { HttpFailure } from '../observations.js';
 import { readInventory } from './inventory.js';
-import type { VCenterProbes, VCenterResult } from './observations.js';
+import type { InventoryObject, VCenterProbes, VCenterProblem, VCenterResult } from './observations.js';
 import { readPrivileges } from './privileges.js';
 import { SERVICE_INSTANCE, Session, VCenterError } from './session.js';
-import { element, text } from './soap.js';
+import { text } from './soap.js';
+import type { SurveyProbes } from './survey-observations.js';
+import { findByPath, list, readHostGroups, readHostIds, survey } from './survey.js';
 import { TagSession } from './tags.js';
 
-export interface VCenterClient extends VCenterProbes {
+/** These come before a request leaves. */
+const NEVER_SENT: HttpFailure['kind'][] = ['refused', 'unreachable', 'silent', 'untried', 'not-tls', 'untrusted', 'proxy-status'];
+const UNANSWERED: VCenterProblem = {
+  kind: 'slow',
+  detail: 'an earlier login got no answer, and is not sent again, since five failures lock the account',
+};
+
+interface ClientSetup {
+  domains: FailureDomain[];
+  http: Http;
+  timeoutMs: number;
+  rejected: RejectedLogins;
+  now(this: void): number;
+}
+
+export interface VCenterClient extends SurveyProbes {
   logOut(): Promise<void>;
 }
 
@@ -25,13 +43,11 @@ async function observe<T>(work: () => Promise<T>): Promise<VCenterResult<T>> {
 
 export function createVCenterClient(
   vcenter: Pick<VCenter, 'server' | 'user' | 'password'>,
-  network: VantageProbes,
-  rejected: RejectedLogins,
-  now: () => number,
+  { domains, http, timeoutMs, rejected, now }: ClientSetup,
 ): VCenterClient {
   const { server, user, password } = vcenter;
   // The installer ignores the config's port.
-  const session = new Session(`https://${hostPort(server, 443)}`, network);
+  const session = new Session(`https://${hostPort(server, 443)}`, http, timeoutMs);
   const key = JSON.stringify([server, user, password]);
   const tagSession = new TagSession(session, vcenter);
   let started = false;
@@ -39,8 +55,12 @@ export function createVCenterClient(
   const login = memoize(async (): ReturnType<VCenterProbes['login']> => {
     if (!user || !password) return { problem: { kind: 'no-credentials' } };
     const earlier = rejected.get(key);
-    if (earlier) return { problem: { kind: 'rejected', detail: earlier } };
+    if (earlier) return { problem: JSON.parse(earlier) as VCenterProblem };
     started = true;
+    const identified = await observe(() => session.identify());
+    if (identified.problem) return { problem: identified.problem };
+    // The login counts as used until it is known to be accepted, or never to have left.
+    rejected.set(key, JSON.stringify(UNANSWERED));
     const result = await observe(async () => {
       const record = await session.logIn(user, password);
       return {
@@ -49,7 +69,9 @@ export function createVCenterClient(
         build: session.about('build'),
       };
     });
-    if (result.problem?.kind === 'rejected') rejected.set(key, result.problem.detail);
+    const { problem } = result;
+    if (!problem || (problem.kind === 'http' && NEVER_SENT.includes(problem.failure.kind))) rejected.delete(key);
+    else if (problem.kind !== 'slow') rejected.set(key, JSON.stringify(problem));
     return result;
   });
   const loggedIn = async <T>(work: (userName: string) => Promise<T>): Promise<VCenterResult<T>> => {
@@ -60,18 +82,13 @@ export function createVCenterClient(
   return {
     login,
     inventory: memoize(() => loggedIn(() => readInventory(session))),
-    exists: memoize((path: string) =>
-      loggedIn(
-        async () =>
-          (
-            await session.call(
-              'FindByInventoryPath',
-              session.manager('searchIndex'),
-              element('inventoryPath', path),
-            )
-          ).length > 0,
-      ),
-    ),
+    exists: memoize((path: string) => loggedIn(async () => (await findByPath(session, path)).length > 0)),
+    greet: (url) => session.patiently(url),
+    restLogin: () => loggedIn(() => tagSession.logIn().then(() => undefined)),
+    survey: memoize(() => loggedIn(() => survey(session, domains))),
+    list: memoize((types: string[]) => loggedIn(() => list(session, types))),
+    hostGroups: memoize((cluster: InventoryObject) => loggedIn(() => readHostGroups(session, cluster))),
+    hostIdsOn: memoize((network: InventoryObject) => loggedIn(() => readHostIds(session, network))),
     privileges: (objects) => loggedIn((userName) => readPrivileges(session, userName, objects)),
     tags: (objects) => loggedIn(() => tagSession.tagsOn(objects)),
     clock: memoize(() =>

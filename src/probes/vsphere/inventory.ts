@@ -1,13 +1,14 @@
+import { unescapeName } from '../../model/build-vsphere.js';
 import type { EsxiHost, Inventory, InventoryObject } from './observations.js';
 import { VCenterError, type Session } from './session.js';
 import { child, children, element, referenceIn, text, type Reference, type Xml } from './soap.js';
 
-const PAGE_SIZE = 500;
+const PAGE_SIZE = 1000;
 const MAX_PAGES = 400;
 const MAX_DEPTH = 64;
 
 /** What is read of each type, besides its name and parent. */
-const PROPERTIES: Record<string, string[]> = {
+export const PROPERTIES: Record<string, string[]> = {
   Folder: [],
   Datacenter: [],
   ComputeResource: ['network'],
@@ -23,11 +24,11 @@ const PROPERTIES: Record<string, string[]> = {
   ],
 };
 
-interface Retrieved extends Reference {
+export interface Retrieved extends Reference {
   properties: Map<string, Xml | undefined>;
 }
 
-export async function retrieve(session: Session, specification: string): Promise<Retrieved[]> {
+export async function retrieve(session: Session, specification: string, most = Infinity): Promise<Retrieved[]> {
   const collector = session.manager('propertyCollector');
   const options = `<options>${element('maxObjects', String(PAGE_SIZE))}</options>`;
   let [page] = await session.call(
@@ -44,7 +45,7 @@ export async function retrieve(session: Session, specification: string): Promise
       retrieved.push({ ...referenceIn(child(object, 'obj')), properties: new Map(properties) });
     }
     const token = text(page, 'token');
-    if (token === '') return retrieved;
+    if (token === '' || retrieved.length >= most) return retrieved;
     [page] = await session.call('ContinueRetrievePropertiesEx', collector, element('token', token));
   }
   throw new VCenterError({ kind: 'fault', detail: `its inventory did not end within ${MAX_PAGES} pages` });
@@ -54,28 +55,30 @@ export function propertySet(type: string, paths: string[]): string {
   return `<propSet>${element('type', type)}${paths.map((path) => element('pathSet', path)).join('')}</propSet>`;
 }
 
-async function retrieveAll(session: Session): Promise<Retrieved[]> {
-  const types = Object.keys(PROPERTIES).map((type) => element('type', type));
+/** Every object of these types, with its name, its parent and the properties given. */
+export async function retrieveView(session: Session, properties: Record<string, string[]>, most?: number): Promise<Retrieved[]> {
+  const types = Object.keys(properties).map((type) => element('type', type));
   const scope =
     element('container', session.manager('rootFolder')) + types.join('') + element('recursive', 'true');
   // The view belongs to the session, and ends with the logout.
   const [view] = await session.call('CreateContainerView', session.manager('viewManager'), scope);
-  const sets = Object.entries(PROPERTIES).map(([type, paths]) =>
+  const sets = Object.entries(properties).map(([type, paths]) =>
     propertySet(type, ['name', 'parent', ...paths]),
   );
   const traversal = `<selectSet xsi:type="TraversalSpec">${element('type', 'ContainerView')}${element('path', 'view')}</selectSet>`;
   const start = `<objectSet>${element('obj', referenceIn(view))}${element('skip', 'true')}${traversal}</objectSet>`;
-  return retrieve(session, sets.join('') + start);
+  return retrieve(session, sets.join('') + start, most);
 }
 
-function idsIn(list: Xml | undefined): string[] {
+export function idsIn(list: Xml | undefined): string[] {
   return children(list, 'ManagedObjectReference').map((reference) => text(reference));
 }
 
-export async function readInventory(session: Session): Promise<Inventory> {
-  const rootId = session.manager('rootFolder').id;
-  const all = (await retrieveAll(session)).filter(({ id }) => id !== rootId);
-  const byId = new Map(all.map((object) => [object.id, object]));
+/** Of an object that was read twice, the later reading counts. */
+export function describeAll(session: Session, retrieved: Retrieved[]): Inventory {
+  const byId = new Map(retrieved.map((object) => [object.id, object]));
+  byId.delete(session.manager('rootFolder').id);
+  const all = [...byId.values()];
   const value = (object: Retrieved, property: string): string => text(object.properties.get(property));
   const pathOf = (object: Retrieved | undefined, depth = 0): string =>
     object && depth < MAX_DEPTH
@@ -84,7 +87,7 @@ export async function readInventory(session: Session): Promise<Inventory> {
   const describe = (object: Retrieved): InventoryObject => ({
     type: object.type,
     id: object.id,
-    name: value(object, 'name').replace(/%(2f|5c|25)/gi, decodeURIComponent),
+    name: unescapeName(value(object, 'name')),
     path: pathOf(object),
     ...(object.properties.has('summary.freeSpace') && {
       freeBytes: Number(value(object, 'summary.freeSpace')),
@@ -115,4 +118,9 @@ export async function readInventory(session: Session): Promise<Inventory> {
   const objects = all.filter(({ type }) => type !== 'HostSystem').map(describe);
   const root = { ...session.manager('rootFolder'), name: 'the root folder', path: '/' };
   return { root, objects: objects.sort(byPath), clusters: clusters.sort(byPath) };
+}
+
+/** All of vCenter, for plugins. Built-in checks use the survey. */
+export async function readInventory(session: Session): Promise<Inventory> {
+  return describeAll(session, await retrieveView(session, PROPERTIES));
 }

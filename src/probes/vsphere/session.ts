@@ -1,9 +1,14 @@
-import type { VantageProbes } from '../types.js';
+import type { Http, StreamOptions } from '../http/client.js';
+import type { HttpObservation, HttpResponse } from '../observations.js';
 import type { VCenterProblem } from './observations.js';
 import { child, children, element, envelope, parseBody, referenceIn, text } from './soap.js';
 import type { Reference, Xml } from './soap.js';
 
 const MAX_REPLY_BYTES = 8 * 1024 * 1024;
+/** The installer gives each call a minute, which is this many default timeouts. */
+const TIMEOUTS_PER_CALL = 12;
+/** What all calls together get beyond that. It ends before the engine would take a check for hung. */
+const ALLOWANCE_MS = 40_000;
 export const SERVICE_INSTANCE: Reference = { type: 'ServiceInstance', id: 'ServiceInstance' };
 
 export class VCenterError extends Error {
@@ -21,15 +26,33 @@ function ifShort(said: string): string {
 export class Session {
   #cookie?: string;
   #content?: Xml;
+  #patienceEnds?: number;
 
   constructor(
-    readonly origin: string,
-    readonly network: VantageProbes,
+    private readonly origin: string,
+    private readonly http: Http,
+    private readonly timeoutMs: number,
   ) {}
+
+  /** Connecting has the usual timeout. A vCenter that is alive then gets far longer to reply. */
+  patiently(url: string, options: StreamOptions = {}): Promise<HttpObservation> {
+    const perCall = TIMEOUTS_PER_CALL * this.timeoutMs;
+    this.#patienceEnds ??= performance.now() + perCall + ALLOWANCE_MS;
+    const left = Math.max(this.timeoutMs, this.#patienceEnds - performance.now());
+    return this.http(url, { ...options, patienceMs: Math.min(left, perCall) });
+  }
+
+  async request(name: string, path: string, options: StreamOptions): Promise<HttpResponse> {
+    const { response, failure } = await this.patiently(this.origin + path, options);
+    if (response) return response;
+    if (failure.kind === 'timeout' || (failure.kind === 'untried' && this.#content))
+      throw new VCenterError({ kind: 'slow', detail: `${name} got no answer: ${failure.detail}` });
+    throw new VCenterError({ kind: 'http', failure });
+  }
 
   /** The `returnval` elements. */
   async call(method: string, target: Reference, args = ''): Promise<Xml[]> {
-    const { response, failure } = await this.network.http(`${this.origin}/sdk`, {
+    const response = await this.request(method, '/sdk', {
       method: 'POST',
       headers: {
         'content-type': 'text/xml; charset="utf-8"',
@@ -39,9 +62,6 @@ export class Session {
       body: envelope(method, target, args),
       maxBytes: MAX_REPLY_BYTES,
     });
-    if (failure?.kind === 'timeout' && this.#content)
-      throw new VCenterError({ kind: 'slow', detail: failure.detail });
-    if (failure) throw new VCenterError({ kind: 'http', failure });
     this.#cookie =
       /vmware_soap_session=[^;,]+/.exec(response.headers['set-cookie'] ?? '')?.[0] ?? this.#cookie;
     const body = parseBody(response.body);
@@ -73,8 +93,8 @@ export class Session {
     return text(this.#content, 'about', name);
   }
 
-  /** Returns the login's own record. No credential is sent to a server that is not a vCenter. */
-  async logIn(user: string, password: string): Promise<Xml | undefined> {
+  /** Comes before the login, so that no credential is sent to a server that is not a vCenter. */
+  async identify(): Promise<void> {
     [this.#content] = await this.call('RetrieveServiceContent', SERVICE_INSTANCE);
     if (this.about('apiType') !== 'VirtualCenter') {
       throw new VCenterError({
@@ -82,6 +102,10 @@ export class Session {
         detail: `it calls itself "${ifShort(this.about('fullName'))}"`,
       });
     }
+  }
+
+  /** Returns the login's own record. */
+  async logIn(user: string, password: string): Promise<Xml | undefined> {
     const credentials = element('userName', user) + element('password', password);
     return (await this.call('Login', this.manager('sessionManager'), credentials))[0];
   }

@@ -30,19 +30,21 @@ export class TagSession {
     );
   }
 
+  logIn(): Promise<string> {
+    const basic = Buffer.from(`${this.login.user}:${this.login.password}`).toString('base64');
+    this.#id ??= this.#send('POST', 'session', { authorization: `Basic ${basic}` }).then((id) => pickText(id));
+    return this.#id;
+  }
+
   async logOut(): Promise<void> {
     if (this.#id) await this.#call('DELETE', 'session');
   }
 
   async #call(method: 'GET' | 'POST' | 'DELETE', path: string, body?: string): Promise<unknown> {
-    const basic = Buffer.from(`${this.login.user}:${this.login.password}`).toString('base64');
-    this.#id ??= this.#send('POST', 'session', { authorization: `Basic ${basic}` }).then((id) =>
-      pickText(id),
-    );
     return this.#send(
       method,
       path,
-      { 'vmware-api-session-id': await this.#id, 'content-type': 'application/json' },
+      { 'vmware-api-session-id': await this.logIn(), 'content-type': 'application/json' },
       body,
     );
   }
@@ -53,16 +55,14 @@ export class TagSession {
     headers: Record<string, string>,
     body?: string,
   ): Promise<unknown> {
-    const url = `${this.soap.origin}/rest/com/vmware/cis/${path}`;
-    const { response, failure } = await this.soap.network.http(url, {
+    const response = await this.soap.request('A REST call', `/rest/com/vmware/cis/${path}`, {
       method,
       headers,
       body,
       maxBytes: MAX_REPLY_BYTES,
     });
-    if (failure) throw new VCenterError({ kind: 'http', failure });
     if (response.status !== 200)
-      throw new VCenterError({ kind: 'fault', detail: `its tagging API answered ${response.status}` });
+      throw new VCenterError({ kind: 'fault', detail: `its REST API, which the vapi-endpoint service provides, answered ${response.status}` });
     return pick(parseJson(response.body), 'value');
   }
 }

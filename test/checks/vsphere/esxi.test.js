@@ -95,6 +95,14 @@ describe('vsphere.esxi', () => {
       finds: [],
     })),
     {
+      when: 'leaves out a host that lacks the standard port group',
+      change({ vcenter, records }) {
+        vcenter.inventory['/dc1/network/VM Network'].hosts = [ESXI[1]];
+        delete records[HOST];
+      },
+      finds: [],
+    },
+    {
       when: 'leaves out a cluster of the same name in another datacenter',
       change: ({ vcenter }) =>
         Object.assign(vcenter.inventory, {
@@ -123,12 +131,12 @@ describe('vsphere.esxi', () => {
       when: 'reports a fault from vCenter, and still logs out',
       change({ vcenter }) {
         vcenter.methods = {
-          CreateContainerView() {
+          RetrievePropertiesEx() {
             throw new SoapFault('NoPermission', 'Permission to perform this operation was denied.');
           },
         };
       },
-      finds: [`fail vsphere.esxi ${VCENTER} vcenter-unreadable`],
+      finds: [`fail vsphere.inventory ${VCENTER} vcenter-unreadable`],
       blocks: NEED_INVENTORY,
       says: /NoPermission/,
       also: ({ log }) => assert.equal(log.vcenter.at(-1), 'Logout'),

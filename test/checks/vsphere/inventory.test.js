@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { smallInventory } from '../../site/vcenter-inventory.ts';
-import { NEED_INVENTORY } from '../../support/blocked.js';
 import { resultsOf, testCases } from '../../support/cases.js';
 import { ADDRESS, ESXI, userManagedIpi, VCENTER, VCENTER_CA, vsphereUpi } from '../../support/sites.js';
 
@@ -33,7 +32,6 @@ describe('vsphere.inventory', () => {
         /nearest is \/dc1\/datastore\/datastore1/,
       ],
       [{ networks: ['VM network'] }, 'VM network', 'no-network', /nearest is VM Network/],
-      [{ folder: '/dc1/vm/ocp' }, '/dc1/vm/ocp', 'no-folder', /no folder/],
       [
         { resourcePool: '/dc1/host/cluster1/Resources/ocp' },
         '/dc1/host/cluster1/Resources/ocp',
@@ -77,7 +75,7 @@ describe('vsphere.inventory', () => {
           scenario.vcenter.inventory[`/dc1/host/cluster1/${name}`].datastores = ['ssd'];
         topology({
           folder: '/dc1/vm/a/b & c',
-          networks: ['192.0.2.0/24'],
+          networks: ['192.0.2.0%2f24'],
           datastore: '/dc1/datastore/fast/ssd',
           resourcePool: '/dc1/host/cluster1//Resources',
         })(scenario);
@@ -89,7 +87,7 @@ describe('vsphere.inventory', () => {
       change({ config, vcenter }) {
         const { apiVIPs, ingressVIPs, loadBalancer } = config.platform.vsphere;
         const names = {
-          datacenter: 'dc1',
+          datacenter: 'europe/dc1',
           cluster: 'cluster1',
           defaultDatastore: 'datastore1',
           network: 'VM Network',
@@ -141,48 +139,6 @@ describe('vsphere.inventory', () => {
           'Logout',
           'Logout',
         ]),
-    },
-  ]);
-
-  testCases(userManagedIpi, [
-    {
-      when: "finds a failure domain's cluster by its short name, as the installer does",
-      change: ({ config }) =>
-        (config.platform.vsphere.failureDomains[0].topology.computeCluster = 'cluster1'),
-      finds: [],
-    },
-    {
-      when: "warns of a datastore's path that leaves out its folder",
-      change({ vcenter: { inventory } }) {
-        inventory['/dc1/datastore/pod/datastore1'] = inventory['/dc1/datastore/datastore1'];
-        delete inventory['/dc1/datastore/datastore1'];
-      },
-      finds: ['warn vsphere.inventory /dc1/datastore/datastore1 inexact-name'],
-      says: /Write:\n +\/dc1\/datastore\/pod\/datastore1/,
-    },
-    {
-      when: 'warns of a network that is given by its path',
-      change: topology({ networks: ['/dc1/network/VM Network'] }),
-      finds: ['warn vsphere.inventory /dc1/network/VM Network inexact-name'],
-    },
-    ...Object.entries({ '/dc1/vm/rhcos': 'pass', '/dc1/vm/templates/rhcos': 'skip' }).map(
-      ([path, status]) => ({
-        when: `does not fail the short name of the template ${path}`,
-        change(scenario) {
-          scenario.vcenter.inventory[path] = { type: 'VirtualMachine' };
-          topology({ template: 'rhcos' })(scenario);
-        },
-        finds: [],
-        also: (outcome) => assert.ok(resultsOf(outcome, 'vsphere.inventory').includes(`${status} rhcos`)),
-      }),
-    ),
-    {
-      when: 'only warns when vCenter is too slow for the timeout',
-      change: ({ vcenter }) => (vcenter.stalls = 'RetrievePropertiesEx'),
-      waits: true,
-      finds: [`warn vsphere.esxi ${VCENTER} vcenter-unreadable`],
-      blocks: NEED_INVENTORY,
-      says: /--timeout 60s/,
     },
   ]);
 });

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { NEED_VCENTER } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
-import { behindProxy, userManagedIpi, VCENTER } from '../../support/sites.js';
+import { check } from '../../support/scenario.js';
+import { behindProxy, ESXI, userManagedIpi, VCENTER } from '../../support/sites.js';
 
 const BLOCKED = `blocked vsphere.esxi ${VCENTER}`;
 
@@ -33,6 +34,28 @@ describe('vsphere.login', () => {
       finds: [`fail vsphere.login ${VCENTER} rejected`, BLOCKED],
       blocks: NEED_VCENTER,
       also: (outcome) => assert.deepEqual(sessionCalls(outcome), ['Login']),
+    },
+    {
+      when: 'waits for the rejection of a login that takes longer than the timeout',
+      change: ({ vcenter }) => Object.assign(vcenter, { password: 'another', delaysMs: { Login: 2000 } }),
+      waits: true,
+      finds: [`fail vsphere.login ${VCENTER} rejected`, BLOCKED],
+      blocks: NEED_VCENTER,
+    },
+    {
+      when: 'finds a missing ESXi name behind a slow login',
+      change({ vcenter, records }) {
+        vcenter.delaysMs = { Login: 2000 };
+        delete records[ESXI[0]];
+      },
+      waits: true,
+      finds: [`fail vsphere.esxi ${ESXI[0]} nxdomain`],
+    },
+    {
+      when: 'fails for IPI when the REST API is down',
+      change: ({ vcenter }) => (vcenter.restStatus = 503),
+      finds: [`fail vsphere.login ${VCENTER} vcenter-unreadable`],
+      says: /answered 503[^]*vapi-endpoint/,
     },
     { when: 'escapes a password for XML', change: validLogin({ password: "C0rrect<&>'horse" }), finds: [] },
     {
@@ -67,4 +90,26 @@ describe('vsphere.login', () => {
       finds: [`warn vsphere.login ${VCENTER} csi-password`],
     })),
   ]);
+
+  async function stalling(method, ...args) {
+    const scenario = userManagedIpi();
+    scenario.vcenter.stalls = method;
+    return check({ ...scenario, args: ['--only', 'vsphere', '--timeout', '500ms', ...args] });
+  }
+  const warningsOf = ({ findings }) => findings.filter((each) => !each.startsWith('blocked'));
+
+  for (const [method, id] of [['RetrieveServiceContent', 'login'], ['RetrievePropertiesEx', 'inventory']]) {
+    it(`gives no verdict when ${method} is never answered`, async () => {
+      const outcome = await stalling(method);
+      assert.deepEqual(warningsOf(outcome), [`warn vsphere.${id} ${VCENTER} vcenter-unreadable`]);
+      assert.deepEqual([outcome.exitCode, outcome.report.verdict], [2, 'no-verdict']);
+    });
+  }
+
+  it('does not repeat an unanswered login under --wait', async () => {
+    const outcome = await stalling('Login', '--wait', '12s');
+    assert.deepEqual(warningsOf(outcome), [`warn vsphere.login ${VCENTER} vcenter-unreadable`]);
+    assert.match(JSON.stringify(outcome.report), /earlier login got no answer/);
+    assert.deepEqual([outcome.exitCode, sessionCalls(outcome)], [2, ['Login']]);
+  });
 });

@@ -26,6 +26,21 @@ describe('vsphere.privileges', () => {
       finds: [lacks('warn', '/dc1')],
     },
     {
+      when: 'fails a gap on the pool, and only warns of one on the cluster',
+      change: withholds({ '/dc1/host/cluster1': ['VApp.Import'], '/dc1/host/cluster1/Resources': ['VApp.Import'] }),
+      finds: [lacks('warn', '/dc1/host/cluster1'), lacks('fail', '/dc1/host/cluster1/Resources')],
+    },
+    {
+      when: 'warns when a new folder cannot be made in its nearest ancestor',
+      change(scenario) {
+        scenario.settings.openshiftVersion = '4.18';
+        scenario.vcenter.inventory['/dc1/vm/teams'] = {};
+        scenario.config.platform.vsphere.failureDomains[0].topology.folder = '/dc1/vm/teams/a/ocp';
+        withholds({ '/dc1/vm/teams': ['Folder.Create'] })(scenario);
+      },
+      finds: [lacks('warn', '/dc1/vm/teams')],
+    },
+    {
       when: 'asks nothing of the datacenter when a folder is given',
       change(scenario) {
         scenario.config.platform.vsphere.failureDomains[0].topology.folder = '/dc1/vm';

@@ -3,6 +3,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -11,8 +12,11 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path"
 	"sort"
 
+	"github.com/vmware/govmomi"
+	"github.com/vmware/govmomi/find"
 	"github.com/vmware/govmomi/simulator"
 	_ "github.com/vmware/govmomi/vapi/simulator"
 	"github.com/vmware/govmomi/vim25/types"
@@ -24,6 +28,10 @@ type setup struct {
 	Version, Build           string
 	// Privileges that the account lacks, by the type of object.
 	Withhold map[string][]string
+	// New names for port groups.
+	Rename map[string]string
+	// A network's path, to put to govmomi's finder as the installer does.
+	Find string
 	// Tag categories to attach, by the type of object.
 	Tags  map[string]string
 	Hosts []struct {
@@ -49,10 +57,26 @@ func describeHardware(s setup) {
 		host.Runtime.InMaintenanceMode = s.Hosts[index].Maintenance
 		host.Config.Product.Version = s.Version
 	}
+	for _, entity := range simulator.Map.All("DistributedVirtualPortgroup") {
+		group := entity.(*simulator.DistributedVirtualPortgroup)
+		if name, ok := s.Rename[group.Name]; ok {
+			group.Name, group.Config.Name, group.Entity().Name = name, name, name
+		}
+	}
 	// Otherwise it reports the free space of this machine.
 	for _, entity := range simulator.Map.All("Datastore") {
 		entity.(*simulator.Datastore).Summary.FreeSpace = 4 << 40
 	}
+}
+
+func askFinder(address *url.URL, network string) string {
+	ctx := context.Background()
+	client, err := govmomi.NewClient(ctx, address, true)
+	check(err)
+	if _, err = find.NewFinder(client.Client).Network(ctx, path.Clean(network)); err != nil {
+		return err.Error()
+	}
+	return "found"
 }
 
 func logged(next http.Handler) http.Handler {
@@ -84,7 +108,11 @@ func main() {
 
 	model.Service.Listen = &url.URL{Host: "127.0.0.1:0", User: url.UserPassword(s.User, s.Password)}
 	model.Service.RegisterEndpoints = true
-	attachTags(model.Service.NewServer().URL, s.Tags)
+	address := model.Service.NewServer().URL
+	attachTags(address, s.Tags)
+	if s.Find != "" {
+		fmt.Println("finder", askFinder(address, s.Find))
+	}
 
 	listener, err := net.Listen("tcp", s.Listen)
 	check(err)

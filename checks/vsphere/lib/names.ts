@@ -1,0 +1,44 @@
+// The findings on one name in the config.
+import type { Finding, InventoryName } from '../../../src/built-in.js';
+import { quote } from '../../shared/commands.js';
+import { step } from '../../shared/words.js';
+import { nearest } from './nearest.js';
+
+export function about({ name, location }: InventoryName): Pick<Finding, 'target' | 'location' | 'vantage'> {
+  return { target: name, location, vantage: 'installer' };
+}
+
+export function present(wanted: InventoryName, noun: string): Finding {
+  return { ...about(wanted), status: 'pass', message: `The ${noun} exists.` };
+}
+
+export function absent(wanted: InventoryName, noun: string, choices: string[], where = 'vCenter'): Finding {
+  const { name } = wanted;
+  const guess = nearest(name, choices);
+  return {
+    ...about(wanted),
+    status: 'fail',
+    code: `no-${noun.replace(' ', '-')}`,
+    message: `${where} has no ${noun} ${name} that this account can see.${guess ? ` The nearest is ${guess}.` : ''}`,
+    fix: guess
+      ? step('Create it, or if you meant the nearest, write:', guess)
+      : 'Create it, correct the name, or let this account see it.',
+    reproduce: `govc find / -name ${quote(name.split('/').at(-1) ?? name)}`,
+  };
+}
+
+/** The object exists, but the installer compares letter by letter. */
+export function misspelt(wanted: InventoryName, noun: string, spelling: string, status: 'fail' | 'warn'): Finding {
+  return {
+    ...about(wanted),
+    status,
+    code: 'inexact-name',
+    message: `The installer knows the ${noun} ${wanted.name} only as ${spelling}.`,
+    fix: step('Write:', spelling),
+  };
+}
+
+export function unsearched(wanted: InventoryName, noun: string): Finding {
+  const message = `vCenter could not be searched in full for the ${noun}. Give its full path to have it checked.`;
+  return { ...about(wanted), status: 'skip', unverified: true, message };
+}

@@ -1,0 +1,32 @@
+import type { Context, Finding, Place } from '../../../src/built-in.js';
+import { step } from '../../shared/words.js';
+import { about, absent, present, unsearched } from './names.js';
+import { failForIpi, unreadVCenter, type VCenterView } from './vcenter.js';
+
+export async function judgeTemplate(context: Context, { vcenter }: VCenterView, { domain }: Place): Promise<Finding[]> {
+  const { template } = domain;
+  if (!template) return [];
+  const probes = context.probes.vcenter(vcenter.server);
+  if (template.name.startsWith('/')) {
+    const { value: exists, problem } = await probes.exists(template.name);
+    if (problem) return [{ ...unreadVCenter(context, vcenter, problem), status: 'warn' }];
+    return [exists ? present(template, 'template') : absent(template, 'template', [])];
+  }
+  // The installer searches every folder for a short name, but only where there is one datacenter.
+  const { value } = await probes.list(['VirtualMachine']);
+  if (!value?.isComplete) return [unsearched(template, 'template')];
+  const pathsOf = (wanted: string): string[] =>
+    value.objects.filter(({ type }) => type === wanted).map(({ path }) => path);
+  const matches = pathsOf('VirtualMachine').filter((path) => path.endsWith(`/${template.name}`));
+  if (matches.length === 0) return [{ ...absent(template, 'template', []), status: failForIpi(context) }];
+  if (matches.length === 1 && pathsOf('Datacenter').length === 1) return [present(template, 'template')];
+  return [
+    {
+      ...about(template),
+      status: failForIpi(context),
+      code: 'ambiguous-name',
+      message: `vCenter has several ${matches.length > 1 ? `machines named ${template.name}` : 'datacenters'}, so the installer needs the template's full path.`,
+      fix: step('Write the one that you mean:', ...matches.slice(0, 5)),
+    },
+  ];
+}
