@@ -62,13 +62,17 @@ export async function attemptOnce(
     const proxyReached = new Promise<void>((resolve) => (onProxyReached = resolve));
     attempt = { url, proxy, insecure: !!options.insecure, ms, signal, ifLate: RUN_ENDED, onProxyReached };
     const exchanged = exchange(network, attempt, options);
+    if (options.patienceMs) {
+      const unlessSent = (): Outcome | undefined => (attempt?.wasSent ? undefined : late());
+      return scope.within(ms, () => exchanged, unlessSent).then((outcome) => outcome ?? exchanged);
+    }
     if (!options.brief) return exchanged;
     // The shorter limit starts only once a proxy has taken the request.
     const cutShort = proxyReached.then(() => scope.within('brief', () => exchanged, late));
     return Promise.race([exchanged, cutShort]);
   };
   try {
-    return { ...(await scope.within(ms, work, late)), wasSent: attempt?.wasSent };
+    return { ...(await scope.within(options.patienceMs ?? ms, work, late)), wasSent: attempt?.wasSent };
   } catch (error) {
     if (error instanceof ProbeFailure) return { failure: error.failure };
     throw error;
