@@ -60,15 +60,16 @@ async function judgeHost(context: Context, { name, domain }: UploadHost): Promis
 async function unlisted(context: Context, place: Place): Promise<Finding[]> {
   if ((await eligibleHosts(context, place)).length > 0) return [];
   const { domain } = place;
-    const base = {
-      target: domain.computeCluster?.name ?? domain.location.path,
-      location: domain.computeCluster?.location,
-      vantage: 'installer',
-    } as const;
-    if (!domain.computeCluster)
-      return [{ ...base, status: 'skip', message: 'The config names no compute cluster.' }];
-    const exists = place.cluster !== undefined;
-    return [{
+  const base = {
+    target: domain.computeCluster?.name ?? domain.location.path,
+    location: domain.computeCluster?.location,
+    vantage: 'installer',
+  } as const;
+  if (!domain.computeCluster)
+    return [{ ...base, status: 'skip', message: 'The config names no compute cluster.' }];
+  const exists = place.cluster !== undefined;
+  return [
+    {
       ...base,
       status: failForIpi(context),
       code: exists ? 'no-usable-host' : 'no-cluster',
@@ -79,7 +80,8 @@ async function unlisted(context: Context, place: Place): Promise<Finding[]> {
         ? 'Bring a host into service, give it the datastore and the port group, and let this account see it.'
         : 'Correct the path of the compute cluster.',
       dependsOn: exists ? [] : [{ check: 'vsphere.inventory' }],
-    }];
+    },
+  ];
 }
 
 export default defineBuiltIn({
@@ -117,7 +119,9 @@ export default defineBuiltIn({
     whyNoVCenter(context) ??
     (context.cluster.failureDomains.length === 0 ? 'The config names no compute cluster.' : undefined),
   async run(context) {
-    const problems = await eachSurvey(context, async ({ survey }) => (await Promise.all(survey.places.map((place) => unlisted(context, place)))).flat());
+    const problems = await eachSurvey(context, async ({ survey }) =>
+      (await Promise.all(survey.places.map((place) => unlisted(context, place)))).flat(),
+    );
     const hosts = await Promise.all((await uploadHosts(context)).map((host) => judgeHost(context, host)));
     const findings = [...problems, ...hosts];
     return findings.length > 0

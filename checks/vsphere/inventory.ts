@@ -1,5 +1,13 @@
 import { defineBuiltIn } from '../../src/built-in.js';
-import type { Context, Field, Finding, Found, InventoryName, InventoryObject, Place } from '../../src/built-in.js';
+import type {
+  Context,
+  Field,
+  Finding,
+  Found,
+  InventoryName,
+  InventoryObject,
+  Place,
+} from '../../src/built-in.js';
 import { groupBy } from '../../src/model/lists.js';
 import { step } from '../shared/words.js';
 import { parentOfNewFolder } from './lib/folder.js';
@@ -42,17 +50,30 @@ function lowSpace(
 }
 
 /** The installer takes one datastore, not a cluster of them. */
-async function datastoreCluster(context: Context, { vcenter }: VCenterView, wanted: InventoryName, { path }: InventoryObject): Promise<Finding> {
+async function datastoreCluster(
+  context: Context,
+  { vcenter }: VCenterView,
+  wanted: InventoryName,
+  { path }: InventoryObject,
+): Promise<Finding> {
   const { value } = await context.probes.vcenter(vcenter.server).list(['Datastore', 'StoragePod']);
   const members = value?.objects.map((each) => each.path).filter((each) => each.startsWith(`${path}/`));
   return {
     ...absent(wanted, 'datastore', []),
     message: `${wanted.name} is a datastore cluster, and the installer takes only a datastore.`,
-    fix: step('Name one of its datastores:', ...(members?.length ? members.slice(0, 5) : [`${path}/<datastore>`])),
+    fix: step(
+      'Name one of its datastores:',
+      ...(members?.length ? members.slice(0, 5) : [`${path}/<datastore>`]),
+    ),
   };
 }
 
-function judgeFound(context: Context, field: Field, wanted: InventoryName, { object, isExact }: Found): Finding {
+function judgeFound(
+  context: Context,
+  field: Field,
+  wanted: InventoryName,
+  { object, isExact }: Found,
+): Finding {
   const noun = NOUNS[field];
   if (!isExact) return misspelt(wanted, noun, spelling(field, object), failForIpi(context));
   if (object.type !== 'VirtualApp') return lowSpace(context, wanted, object) ?? present(wanted, noun);
@@ -68,7 +89,13 @@ function spelling(field: Field, { path }: InventoryObject): string {
   return field === 'datacenter' ? path.slice(1) : path;
 }
 
-function judgeMissing(context: Context, { survey }: VCenterView, place: Place, field: Field, wanted: InventoryName): Finding {
+function judgeMissing(
+  context: Context,
+  { survey }: VCenterView,
+  place: Place,
+  field: Field,
+  wanted: InventoryName,
+): Finding {
   if (!survey.isComplete && !wanted.name.startsWith('/')) return unsearched(wanted, NOUNS[field]);
   const choices = (place.choices[field] ?? []).map((object) => spelling(field, object));
   const finding = absent(wanted, NOUNS[field], choices);
@@ -91,7 +118,8 @@ async function judgePlace(context: Context, view: VCenterView, place: Place): Pr
     const [wanted, found] = [domain[field], place.found[field]];
     if (!wanted) return [];
     if (!found) return [judgeMissing(context, view, place, field, wanted)];
-    if (found.object.type === 'StoragePod') return [await datastoreCluster(context, view, wanted, found.object)];
+    if (found.object.type === 'StoragePod')
+      return [await datastoreCluster(context, view, wanted, found.object)];
     return [judgeFound(context, field, wanted, found)];
   };
   if (!place.found.datacenter) return judge('datacenter');
@@ -108,7 +136,10 @@ async function judgePlace(context: Context, view: VCenterView, place: Place): Pr
 }
 
 /** The installer ignores a datacenter that no failure domain uses, but the cloud provider searches each. */
-async function spareDatacenters({ install, probes }: Context, { vcenter, survey }: VCenterView): Promise<Finding[]> {
+async function spareDatacenters(
+  { install, probes }: Context,
+  { vcenter, survey }: VCenterView,
+): Promise<Finding[]> {
   const entries = install.value.platform?.vsphere?.vcenters ?? [];
   const index = entries.findIndex((each) => each?.server === vcenter.server);
   const spare = (entries[index]?.datacenters ?? []).flatMap((name, position) =>
@@ -116,7 +147,10 @@ async function spareDatacenters({ install, probes }: Context, { vcenter, survey 
       ? { name, location: install.locate(`platform.vsphere.vcenters[${index}].datacenters[${position}]`) }
       : [],
   );
-  const { value } = spare.length > 0 && survey.places.every(({ found }) => found.datacenter) ? await probes.vcenter(vcenter.server).list([]) : {};
+  const { value } =
+    spare.length > 0 && survey.places.every(({ found }) => found.datacenter)
+      ? await probes.vcenter(vcenter.server).list([])
+      : {};
   if (!value?.isComplete) return [];
   const paths = value.objects.filter(({ type }) => type === 'Datacenter').map(({ path }) => path);
   return spare
@@ -166,7 +200,10 @@ export default defineBuiltIn({
   run: (context) =>
     eachSurvey(context, async (view) => {
       const findings = (
-        await Promise.all([...view.survey.places.map((place) => judgePlace(context, view, place)), spareDatacenters(context, view)])
+        await Promise.all([
+          ...view.survey.places.map((place) => judgePlace(context, view, place)),
+          spareDatacenters(context, view),
+        ])
       ).flat();
       // Domains often share a datacenter or a datastore.
       const alike = groupBy(findings, ({ target, message }) => `${target} ${message}`);

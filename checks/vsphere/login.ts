@@ -48,11 +48,14 @@ async function judge(context: Context, vcenter: VCenter): Promise<Finding[]> {
   const base = { target: vcenter.server, vantage: 'installer' } as const;
   if (value) {
     // The installer logs in to the REST API too, whether or not it needs tags.
-    const rest = context.cluster.method === 'ipi' ? await context.probes.vcenter(vcenter.server).restLogin() : undefined;
+    const rest =
+      context.cluster.method === 'ipi' ? await context.probes.vcenter(vcenter.server).restLogin() : undefined;
     const warnings = storageWarnings(vcenter);
     if (rest?.problem) {
       const unread = unreadVCenter(context, vcenter, rest.problem);
-      const fix = unread.fix ?? 'On vCenter, run service-control --start vapi-endpoint. Let /rest through any proxy in front of it.';
+      const fix =
+        unread.fix ??
+        'On vCenter, run service-control --start vapi-endpoint. Let /rest through any proxy in front of it.';
       return [{ ...unread, fix, dependsOn: [] }, ...warnings];
     }
     return warnings.length > 0

@@ -80,7 +80,9 @@ function demandsOf(context: Context, survey: Survey, place: Place): Demand[] {
 
 async function judge(context: Context, { vcenter, survey }: VCenterView): Promise<Finding[]> {
   const demands = survey.places.flatMap((place) => demandsOf(context, survey, place));
-  const objects = [...new Map(demands.flatMap(([each]) => (each ? [[each.id, each] as const] : []))).values()];
+  const objects = [
+    ...new Map(demands.flatMap(([each]) => (each ? [[each.id, each] as const] : []))).values(),
+  ];
   const { value, problem } = await context.probes.vcenter(vcenter.server).privileges(objects);
   if (problem) return [{ ...unreadVCenter(context, vcenter, problem), status: 'warn' }];
   const exists = (id: string): boolean => value.defined.length === 0 || value.defined.includes(id);

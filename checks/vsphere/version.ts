@@ -24,7 +24,9 @@ function judge({ cluster }: Context, target: string, product: string, version: s
   const base = { target, vantage: 'installer' } as const;
   if (!/^\d/.test(version))
     return { ...base, status: 'skip', unverified: true, message: 'It does not tell its version.' };
-  const missed = MINIMUMS.filter((row) => holdsFor(row.releases, release) !== 'no' && isBelow(version, row.minimum));
+  const missed = MINIMUMS.filter(
+    (row) => holdsFor(row.releases, release) !== 'no' && isBelow(version, row.minimum),
+  );
   const fatal = missed.find(({ stops }) => release && (stops === 'all' || stops === cluster.method));
   const row = fatal ?? missed[0];
   if (!row) return { ...base, status: 'pass', message: `Runs ${product} ${version}.` };

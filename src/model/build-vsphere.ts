@@ -56,8 +56,8 @@ export function buildVSphere({
       ): InventoryName | undefined => named(topology[field], `${path}.topology.${field}`);
       const datacenter = at('datacenter') ?? (listed.length === 0 ? flatDatacenter : undefined);
       if (!datacenter) return [];
-      const networks = itemsAt(topology.networks, `${path}.topology.networks`).flatMap(
-        ([network, where]) => networkNamed(network, where),
+      const networks = itemsAt(topology.networks, `${path}.topology.networks`).flatMap(([network, where]) =>
+        networkNamed(network, where),
       );
       const places = {
         computeCluster: at('computeCluster'),

@@ -93,11 +93,13 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
     const { createVCenterClient } = await import('./vsphere/client.js');
     vcenters.set(
       vcenter.server,
-      createVCenterClient(
-        setup.mayLogInToVCenter ? vcenter : { server: vcenter.server },
-{
-domains: cluster.failureDomains.filter(({ server }) => server === vcenter.server), http: (url, options) => installer.http(url, options), timeoutMs, rejected: rejectedLogins, now: () => host.now() },
-      ),
+      createVCenterClient(setup.mayLogInToVCenter ? vcenter : { server: vcenter.server }, {
+        domains: cluster.failureDomains.filter(({ server }) => server === vcenter.server),
+        http: (url, options) => installer.http(url, options),
+        timeoutMs,
+        rejected: rejectedLogins,
+        now: () => host.now(),
+      }),
     );
   }
   const datagrams = new Datagrams(setup.via ?? host, scope);

@@ -48,7 +48,12 @@ const ID_PREFIXES: Record<string, string> = {
   HostSystem: 'host-',
   VirtualMachine: 'vm-',
 };
-const SUPERTYPES: Record<string, string> = { ClusterComputeResource: 'ComputeResource', DistributedVirtualPortgroup: 'Network', StoragePod: 'Folder', VirtualApp: 'ResourcePool' };
+const SUPERTYPES: Record<string, string> = {
+  ClusterComputeResource: 'ComputeResource',
+  DistributedVirtualPortgroup: 'Network',
+  StoragePod: 'Folder',
+  VirtualApp: 'ResourcePool',
+};
 const REFERENCE_TYPE = ' xsi:type="ManagedObjectReference"';
 
 function typedValue(type: string, value: string | number | boolean): string {

@@ -143,7 +143,9 @@ export const METHODS: Record<string, Method> = {
 
   RetrievePropertiesEx({ specSet, options }: Retrieval, { vcenter, session }) {
     const specs = [specSet.propSet].flat();
-    const chosen = [specSet.objectSet].flat().flatMap((spec) => session.views.get(spec.obj) ?? selected(spec, vcenter.objects));
+    const chosen = [specSet.objectSet]
+      .flat()
+      .flatMap((spec) => session.views.get(spec.obj) ?? selected(spec, vcenter.objects));
     const contents = [...new Set(chosen)].map((object) => objectContent(object, specs, vcenter.objects));
     // A server may send shorter pages than it was asked for.
     const size = Math.min(Number(options.maxObjects ?? Infinity), vcenter.pageSize ?? 100);

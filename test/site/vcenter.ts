@@ -61,7 +61,9 @@ export function createVCenter(description: VCenterDescription, surroundings: Sur
     if (request.url === '/sdk/vimServiceVersions.xml')
       return response.writeHead(200, XML).end(SERVICE_VERSIONS);
     if (request.url?.startsWith('/rest/'))
-      return response.writeHead(vcenter.restStatus ?? 200).end(JSON.stringify({ value: await answerTagging(request, vcenter.objects) }));
+      return response
+        .writeHead(vcenter.restStatus ?? 200)
+        .end(JSON.stringify({ value: await answerTagging(request, vcenter.objects) }));
     if (request.url !== '/sdk' || request.method !== 'POST') return response.writeHead(404).end();
     const body = await text(request).catch(() => '');
     if (body === '') return response.writeHead(400).end();

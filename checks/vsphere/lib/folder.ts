@@ -10,7 +10,9 @@ export function parentOfNewFolder(
 ): InventoryObject | undefined {
   // It only searches for a short name.
   const path = domain.name === LEGACY_DOMAIN ? install.value.platform?.vsphere?.folder : domain.folder?.name;
-  const makesFolders = cluster.method === 'ipi' && holdsFor({ from: '4.16' }, cluster.openshiftVersion) !== 'no';
-  if (!makesFolders || found.folder || !path?.startsWith(`${found.datacenter?.object.path}/vm/`)) return undefined;
+  const makesFolders =
+    cluster.method === 'ipi' && holdsFor({ from: '4.16' }, cluster.openshiftVersion) !== 'no';
+  if (!makesFolders || found.folder || !path?.startsWith(`${found.datacenter?.object.path}/vm/`))
+    return undefined;
   return objects.findLast((each) => each.type === 'Folder' && path.startsWith(`${each.path}/`));
 }

@@ -28,7 +28,12 @@ export function absent(wanted: InventoryName, noun: string, choices: string[], w
 }
 
 /** The object exists, but the installer compares letter by letter. */
-export function misspelt(wanted: InventoryName, noun: string, spelling: string, status: 'fail' | 'warn'): Finding {
+export function misspelt(
+  wanted: InventoryName,
+  noun: string,
+  spelling: string,
+  status: 'fail' | 'warn',
+): Finding {
   return {
     ...about(wanted),
     status,

@@ -3,7 +3,11 @@ import { step } from '../../shared/words.js';
 import { about, absent, present, unsearched } from './names.js';
 import { failForIpi, unreadVCenter, type VCenterView } from './vcenter.js';
 
-export async function judgeTemplate(context: Context, { vcenter }: VCenterView, { domain }: Place): Promise<Finding[]> {
+export async function judgeTemplate(
+  context: Context,
+  { vcenter }: VCenterView,
+  { domain }: Place,
+): Promise<Finding[]> {
   const { template } = domain;
   if (!template) return [];
   const probes = context.probes.vcenter(vcenter.server);

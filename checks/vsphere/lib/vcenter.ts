@@ -1,11 +1,4 @@
-import type {
-  Cause,
-  Context,
-  Finding,
-  Survey,
-  VCenter,
-  VCenterProblem,
-} from '../../../src/built-in.js';
+import type { Cause, Context, Finding, Survey, VCenter, VCenterProblem } from '../../../src/built-in.js';
 import { hostPort } from '../../../src/model/addresses.js';
 import { sentence } from '../../shared/requests.js';
 
@@ -44,7 +37,9 @@ export function unreadVCenter(
   return {
     ...base,
     status: isSlow ? 'warn' : failForIpi(context),
-    fix: isSlow ? "Look at vCenter's load and its identity source. The installer gives each call a minute, and this tool 12 times --timeout." : undefined,
+    fix: isSlow
+      ? "Look at vCenter's load and its identity source. The installer gives each call a minute, and this tool 12 times --timeout."
+      : undefined,
     withholdsVerdict: isSlow,
     unverified: true,
     code: 'vcenter-unreadable',

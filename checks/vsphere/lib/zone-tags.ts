@@ -11,7 +11,11 @@ function isHostGroupZone({ install }: Context, { name }: FailureDomain): boolean
   return domains.some((each) => each?.name === name && each.zoneType === 'HostGroup');
 }
 
-export async function hostGroup(context: Context, { vcenter }: VCenterView, { domain, cluster }: Place): Promise<Finding[]> {
+export async function hostGroup(
+  context: Context,
+  { vcenter }: VCenterView,
+  { domain, cluster }: Place,
+): Promise<Finding[]> {
   if (!cluster || !domain.hostGroup || !isHostGroupZone(context, domain)) return [];
   const { value: groups, problem } = await context.probes.vcenter(vcenter.server).hostGroups(cluster);
   if (problem) return [{ ...unreadVCenter(context, vcenter, problem), status: 'warn' }];
@@ -33,20 +37,32 @@ export async function hostGroup(context: Context, { vcenter }: VCenterView, { do
 }
 
 /** The installer asks for tags only with several failure domains. */
-export async function zoneTags(context: Context, { vcenter, survey }: VCenterView, place: Place): Promise<Finding[]> {
+export async function zoneTags(
+  context: Context,
+  { vcenter, survey }: VCenterView,
+  place: Place,
+): Promise<Finding[]> {
   const { domain, cluster, found } = place;
   const { failureDomains, method, openshiftVersion } = context.cluster;
   const datacenter = found.datacenter?.object;
   if (failureDomains.length < 2 || !datacenter || !cluster) return [];
   const byHosts = isHostGroupZone(context, domain);
-  const lineage = [survey.root, ...survey.objects.filter(({ path }) => `${cluster.path}/`.startsWith(`${path}/`))];
+  const lineage = [
+    survey.root,
+    ...survey.objects.filter(({ path }) => `${cluster.path}/`.startsWith(`${path}/`)),
+  ];
   // The cloud provider walks up from a host. The installer walks up from the cluster, until 4.19 fixes the place.
   const searched = byHosts || method !== 'ipi' ? [...lineage, ...cluster.hosts] : lineage;
   const isPlaceFixed = method === 'ipi' ? holdsFor(byHosts ? {} : { from: '4.19' }, openshiftVersion) : 'no';
   const { value: tags, problem } = await context.probes.vcenter(vcenter.server).tags(searched);
   if (problem) return [{ ...unreadVCenter(context, vcenter, problem), status: 'warn' }];
 
-  const judge = (category: string, name: string, holders: InventoryObject[], comparesName = false): Finding => {
+  const judge = (
+    category: string,
+    name: string,
+    holders: InventoryObject[],
+    comparesName = false,
+  ): Finding => {
     const { path } = holders[0] ?? cluster;
     const base = { target: path, location: domain.location, vantage: 'installer' } as const;
     const seen = tags.filter((tag) => tag.category === category && (!comparesName || tag.name === name));
@@ -76,6 +92,11 @@ export async function zoneTags(context: Context, { vcenter, survey }: VCenterVie
   };
   return [
     judge('openshift-region', domain.region ?? 'NAME', [byHosts ? cluster : datacenter]),
-    judge('openshift-zone', domain.zone ?? 'NAME', byHosts ? cluster.hosts : [cluster], byHosts && method === 'ipi'),
+    judge(
+      'openshift-zone',
+      domain.zone ?? 'NAME',
+      byHosts ? cluster.hosts : [cluster],
+      byHosts && method === 'ipi',
+    ),
   ];
 }

@@ -14,7 +14,15 @@ import { findByPath, list, readHostGroups, readHostIds, survey } from './survey.
 import { TagSession } from './tags.js';
 
 /** These come before a request leaves. */
-const NEVER_SENT: HttpFailure['kind'][] = ['refused', 'unreachable', 'silent', 'untried', 'not-tls', 'untrusted', 'proxy-status'];
+const NEVER_SENT: HttpFailure['kind'][] = [
+  'refused',
+  'unreachable',
+  'silent',
+  'untried',
+  'not-tls',
+  'untrusted',
+  'proxy-status',
+];
 const UNANSWERED: VCenterProblem = {
   kind: 'slow',
   detail: 'an earlier login got no answer, and is not sent again, since five failures lock the account',
@@ -70,7 +78,8 @@ export function createVCenterClient(
       };
     });
     const { problem } = result;
-    if (!problem || (problem.kind === 'http' && NEVER_SENT.includes(problem.failure.kind))) rejected.delete(key);
+    if (!problem || (problem.kind === 'http' && NEVER_SENT.includes(problem.failure.kind)))
+      rejected.delete(key);
     else if (problem.kind !== 'slow') rejected.set(key, JSON.stringify(problem));
     return result;
   });

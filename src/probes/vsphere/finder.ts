@@ -30,11 +30,13 @@ export function find(objects: InventoryObject[], domain: FailureDomain, field: F
   };
   const exact = first(true, (path) => path === wanted);
   if (exact) return exact;
-  if (field === 'datacenter') return first(false, (path) => unescapeName(path).endsWith(unescapeName(wanted)));
+  if (field === 'datacenter')
+    return first(false, (path) => unescapeName(path).endsWith(unescapeName(wanted)));
 
   const datacenter = find(objects, domain, 'datacenter')?.object;
   const tail = wanted.replace(/^.*?\/(host|datastore|vm)\//, '/');
-  const isInFolder = (path: string): boolean => path.startsWith(`${datacenter?.path}/`) && path.endsWith(tail);
+  const isInFolder = (path: string): boolean =>
+    path.startsWith(`${datacenter?.path}/`) && path.endsWith(tail);
   const isShort = field !== 'resourcePool' && !domain[field]?.name.startsWith('/');
   const expanded = (isShort || domain.name === LEGACY_DOMAIN) && first(true, isInFolder);
   if (expanded) return expanded;

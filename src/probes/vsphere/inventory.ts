@@ -28,7 +28,11 @@ export interface Retrieved extends Reference {
   properties: Map<string, Xml | undefined>;
 }
 
-export async function retrieve(session: Session, specification: string, most = Infinity): Promise<Retrieved[]> {
+export async function retrieve(
+  session: Session,
+  specification: string,
+  most = Infinity,
+): Promise<Retrieved[]> {
   const collector = session.manager('propertyCollector');
   const options = `<options>${element('maxObjects', String(PAGE_SIZE))}</options>`;
   let [page] = await session.call(
@@ -56,7 +60,11 @@ export function propertySet(type: string, paths: string[]): string {
 }
 
 /** Every object of these types, with its name, its parent and the properties given. */
-export async function retrieveView(session: Session, properties: Record<string, string[]>, most?: number): Promise<Retrieved[]> {
+export async function retrieveView(
+  session: Session,
+  properties: Record<string, string[]>,
+  most?: number,
+): Promise<Retrieved[]> {
   const types = Object.keys(properties).map((type) => element('type', type));
   const scope =
     element('container', session.manager('rootFolder')) + types.join('') + element('recursive', 'true');

@@ -12,7 +12,8 @@ const MOST_LISTED = 20_000;
 const FIELD_NAMES = Object.keys(FIELDS) as Field[];
 
 function traversal(name: string, type: string, path: string): string {
-  const spec = element('name', name) + element('type', type) + element('path', path) + element('skip', 'false');
+  const spec =
+    element('name', name) + element('type', type) + element('path', path) + element('skip', 'false');
   return `<selectSet xsi:type="TraversalSpec">${spec}<selectSet>${element('name', 'up')}</selectSet></selectSet>`;
 }
 
@@ -47,7 +48,11 @@ export async function list(session: Session, types: string[]): Promise<Listing> 
   return { objects: describeAll(session, listed).objects, isComplete: listed.length < MOST_LISTED };
 }
 
-function placesIn(session: Session, retrieved: Retrieved[], domains: FailureDomain[]): Omit<Survey, 'isComplete'> {
+function placesIn(
+  session: Session,
+  retrieved: Retrieved[],
+  domains: FailureDomain[],
+): Omit<Survey, 'isComplete'> {
   const { root, objects, clusters } = describeAll(session, retrieved);
   const storedNames = new Map(retrieved.map(({ id, properties }) => [id, text(properties.get('name'))]));
   const places = domains.map((domain): Place => {

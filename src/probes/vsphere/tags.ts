@@ -32,7 +32,9 @@ export class TagSession {
 
   logIn(): Promise<string> {
     const basic = Buffer.from(`${this.login.user}:${this.login.password}`).toString('base64');
-    this.#id ??= this.#send('POST', 'session', { authorization: `Basic ${basic}` }).then((id) => pickText(id));
+    this.#id ??= this.#send('POST', 'session', { authorization: `Basic ${basic}` }).then((id) =>
+      pickText(id),
+    );
     return this.#id;
   }
 
@@ -62,7 +64,10 @@ export class TagSession {
       maxBytes: MAX_REPLY_BYTES,
     });
     if (response.status !== 200)
-      throw new VCenterError({ kind: 'fault', detail: `its REST API, which the vapi-endpoint service provides, answered ${response.status}` });
+      throw new VCenterError({
+        kind: 'fault',
+        detail: `its REST API, which the vapi-endpoint service provides, answered ${response.status}`,
+      });
     return pick(parseJson(response.body), 'value');
   }
 }

@@ -98,7 +98,10 @@ describe('vsphere.login', () => {
   }
   const warningsOf = ({ findings }) => findings.filter((each) => !each.startsWith('blocked'));
 
-  for (const [method, id] of [['RetrieveServiceContent', 'login'], ['RetrievePropertiesEx', 'inventory']]) {
+  for (const [method, id] of [
+    ['RetrieveServiceContent', 'login'],
+    ['RetrievePropertiesEx', 'inventory'],
+  ]) {
     it(`gives no verdict when ${method} is never answered`, async () => {
       const outcome = await stalling(method);
       assert.deepEqual(warningsOf(outcome), [`warn vsphere.${id} ${VCENTER} vcenter-unreadable`]);

@@ -27,7 +27,10 @@ describe('vsphere.privileges', () => {
     },
     {
       when: 'fails a gap on the pool, and only warns of one on the cluster',
-      change: withholds({ '/dc1/host/cluster1': ['VApp.Import'], '/dc1/host/cluster1/Resources': ['VApp.Import'] }),
+      change: withholds({
+        '/dc1/host/cluster1': ['VApp.Import'],
+        '/dc1/host/cluster1/Resources': ['VApp.Import'],
+      }),
       finds: [lacks('warn', '/dc1/host/cluster1'), lacks('fail', '/dc1/host/cluster1/Resources')],
     },
     {

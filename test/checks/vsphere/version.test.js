@@ -15,8 +15,13 @@ describe('vsphere.version', () => {
     { when: 'passes 6.7 for 4.9', change: runs('6.7.0', '4.9'), finds: [] },
     { when: 'fails 7.0.1 for 4.18', change: runs('7.0.1', '4.18'), finds: tooOld('fail') },
     { when: 'only warns of 7.0.3 for 4.22', change: runs('7.0.3', '4.22'), finds: tooOld('warn') },
-{ when: 'fails 7.0.1 for 4.22', change: runs('7.0.1', '4.22'), finds: tooOld('fail'), says: /needs 7\.0\.2/ },
-{ when: 'fails 7.0.1 for IPI of 4.13', change: runs('7.0.1', '4.13'), finds: tooOld('fail') },
+    {
+      when: 'fails 7.0.1 for 4.22',
+      change: runs('7.0.1', '4.22'),
+      finds: tooOld('fail'),
+      says: /needs 7\.0\.2/,
+    },
+    { when: 'fails 7.0.1 for IPI of 4.13', change: runs('7.0.1', '4.13'), finds: tooOld('fail') },
     {
       when: 'warns where the minimum is only presumed',
       change: runs('7.0.1', '4.12'),

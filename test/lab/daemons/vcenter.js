@@ -7,5 +7,8 @@ export async function startVCenter(machine, { address, name, certificate, ...set
   const daemon = await machine.daemon([resolve('build/lab/vcenter'), argument], /ready\n/, {
     env: { TMPDIR: machine.directory },
   });
-  return { calls: () => [...daemon.log.matchAll(/^call (.*)$/gm)].map(([, call]) => call), finderSaid: () => /^finder (.*)$/m.exec(daemon.log)?.[1] };
+  return {
+    calls: () => [...daemon.log.matchAll(/^call (.*)$/gm)].map(([, call]) => call),
+    finderSaid: () => /^finder (.*)$/m.exec(daemon.log)?.[1],
+  };
 }
