@@ -143,14 +143,14 @@ describe('vSphere', () => {
   };
   const slashed = { rename: { DC0_DVPG0: '192.0.2.0%2f24' } };
   const twins = { rename: { DC0_DVPG0: 'VM Network' } };
-  /** Each with what govmomi's own finder makes of the network under the cluster. */
+  // With what govmomi's own finder says. Debian's does not list a cluster's networks, so it is asked in their folder.
   for (const [title, network, vcenter, code, finder] of [
     ['with its slash escaped', '192.0.2.0%2f24', slashed, undefined, /^found/],
     ['with its slash as typed', '192.0.2.0/24', slashed, 'inexact-name', /not found/],
     ['as a path', '/DC0/network/DC0_DVPG0', {}, 'inexact-name', /not found/],
     ['that has a namesake', 'VM Network', twins, 'ambiguous-name', /multiple networks/],
   ]) {
-    const change = on('4.18', { networks: [network] }, { ...vcenter, find: `/DC0/host/DC0_C0/${network}` });
+    const change = on('4.18', { networks: [network] }, { ...vcenter, find: `/DC0/network/${network}` });
     const then = (lab) => assert.match(lab.vcenter.finderSaid(), finder);
     const name = `as the finder: a network ${title}`;
     if (code) scenario(name, vsphereIpi, change, [`fail vsphere.inventory ${network} ${code}`], { then });
