@@ -3,6 +3,7 @@ import type { Report, Result, Unverified } from '../model/report.js';
 import { findBlockers } from './blocking.js';
 import type { CheckFinding } from './run-check.js';
 import { EVERY_CHECK, isNamed } from './select.js';
+import { isPathDoubt } from './unseen.js';
 import type { Waivers } from './waivers.js';
 
 export interface Round {
@@ -57,7 +58,12 @@ export function assembleReport(round: Round): Report {
     return result;
   });
   unverified.push(...excluded.map((entry) => ({ ...entry, required: isRequired(entry.check) || undefined })));
-  results.push(...waivers.unused(results, unverified));
+  results.push(
+    ...waivers.unused(
+      results,
+      unverified.filter((entry) => !isPathDoubt(entry)),
+    ),
+  );
   const summary = { pass: 0, fail: 0, warn: 0, skip: 0, blocked: 0, waived: 0, error: 0 };
   for (const { status } of results) summary[status]++;
   const { name, domain, platform, method, openshiftVersion } = cluster;

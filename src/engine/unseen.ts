@@ -17,6 +17,11 @@ const RUN_ELSEWHERE = 'run the check on another host in the machine network';
 const SEEN_FROM_OUTSIDE =
   'This was seen from outside the machine network. If the nodes may fare better, test with --via.';
 
+/** Such an entry doubts a path that was seen to be open, and so hides no finding. */
+export function isPathDoubt({ target }: { target: string }): boolean {
+  return target === 'own-server' || target === 'node-path';
+}
+
 function pathsOf({ nodePaths = [] }: AnyCheck, { flows, probes, site }: Context): Path[] {
   const nameservers: Path = {
     target: 'nameservers',

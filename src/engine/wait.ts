@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Report, Result } from '../model/report.js';
 import type { PreflightOptions } from './options.js';
 import type { Runtime } from './prepare.js';
-import { UnseenFailures } from './unseen-failures.js';
+import { EarlierFailures } from './earlier-failures.js';
 
 const FIRST_PAUSE_MS = 2000;
 const LONGEST_PAUSE_MS = 15_000;
@@ -30,14 +30,14 @@ export async function untilReady(
   const end = performance.now() + waitMs;
   const first = await round();
   if (waitMs === 0) return first;
-  const unseen = new UnseenFailures(strict);
-  let report = unseen.hold(first);
+  const earlier = new EarlierFailures(strict);
+  let report = earlier.hold(first);
   let pause = FIRST_PAUSE_MS;
   while (report.verdict !== 'ready' && performance.now() < end) {
     const pauseMs = Math.min(pause, end - performance.now());
     runtime.onProgress?.({ type: 'waiting', report, pauseMs });
     await sleep(pauseMs, undefined, { signal });
-    const next = unseen.hold(await round());
+    const next = earlier.hold(await round());
     runtime.onProgress?.({ type: 'changed', changes: changesBetween(report, next) });
     report = next;
     pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS);

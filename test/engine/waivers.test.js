@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { check } from '../support/scenario.js';
-import { ADDRESS, API_INT, upi } from '../support/sites.js';
+import { ADDRESS, API_INT, outside, upi } from '../support/sites.js';
 
 const TARGET = `${API_INT}:22623`;
 const today = () => new Date().toISOString().slice(0, 10);
@@ -74,4 +74,12 @@ describe('a waiver', () => {
       assert.match(stderr, cause);
     });
   }
+
+  it('are called unused from outside too, where a pass leaves only the path in doubt', async () => {
+    const scenario = outside(upi());
+    scenario.settings.waivers = [{ check: 'lb.api', reason: 'opens soon' }];
+    const { findings, report } = await check({ ...scenario, args: ['--only', 'lb.api'] });
+    assert.ok(report.unverified.some(({ target }) => target === 'node-path'));
+    assert.deepEqual(findings, ['warn waivers.unused waivers[0] unused-waiver']);
+  });
 });

@@ -1,5 +1,6 @@
 // Under --wait, what has failed must be seen to pass. A round that merely fails to look opens no gate.
 import type { Report, Result } from '../model/report.js';
+import { isPathDoubt } from './unseen.js';
 
 const REASON = 'It failed earlier in this run, and has not been seen to pass since.';
 
@@ -9,7 +10,7 @@ interface Failure extends Pick<Result, 'check' | 'target' | 'vantage'> {
 }
 
 function unverifiedTargets({ unverified }: Report, check: string): string[] {
-  return unverified.filter((each) => each.check === check).map(({ target }) => target);
+  return unverified.filter((each) => each.check === check && !isPathDoubt(each)).map(({ target }) => target);
 }
 
 function isEstablished({ unverified }: Report, { check, target, status, message }: Result): boolean {
@@ -28,7 +29,7 @@ function wasSeenAgain(report: Report, { check, target, vantage, unverifiedThen }
   return unverifiedTargets(report, check).every((each) => unverifiedThen.includes(each));
 }
 
-export class UnseenFailures {
+export class EarlierFailures {
   #failures: Failure[] = [];
 
   constructor(private readonly strict: boolean) {}
