@@ -56,7 +56,7 @@ export function createSystemResolver(
         lookup,
         first.then((values) => (values?.length && !hostsFile().has(name) ? values : lookup)),
       ]);
-      found = await within(scope.timeoutMs, either);
+      found = await within(scope.timeoutMs - SLOW_MS, either);
       // A dead first nameserver slows the installer but does not stop it.
       const spareServers = file().nameservers.length - 1;
       if (found === 'late' && spareServers > 0 && !(await asked).dnsIsDown)
