@@ -72,7 +72,7 @@ function weigh(judged: Judged[]): Finding[] {
 function uncontactedBootImage({ flows: { bootImageHost, connections } }: Context): Finding[] {
   if (!bootImageHost || connections.some(({ from, host }) => from === 'installer' && host === bootImageHost))
     return [];
-  const message = `The installer will download the boot image from ${bootImageHost}, unless it is cached or you set clusterOSImage. With the release mirrored, that host is not contacted.`;
+  const message = `The installer will download the boot image from ${bootImageHost}, unless it is cached or you set clusterOSImage (on bare metal, bootstrapOSImage). With the release mirrored, that host is not contacted.`;
   return [{ status: 'skip', target: `${bootImageHost}:443`, unverified: true, message }];
 }
 

@@ -110,7 +110,7 @@ async function judge(context: Context, { repository, isNeeded }: Candidate): Pro
         consequence: 'Operators and samples from that registry cannot be installed.',
       };
   if (problem.kind !== 'login-rejected') {
-    return isNeeded ? weighed : { ...weighed, status: 'skip', unverified: true };
+    return isNeeded ? weighed : { ...weighed, status: 'skip', unverified: true, withholdsVerdict: false };
   }
   return {
     ...weighed,
@@ -130,7 +130,7 @@ export default defineBuiltIn({
   drawing: { place: 'Registries' },
   codes: ['maybe-login-required', ...PROBLEM_CODES],
   explain: {
-    does: "Logs in once, with Basic or a token, to the registry that serves the release and to each mirror, using the entry that nodes would pick. Fails on a rejection, or when a mirror needs a login and no entry matches. A rejection by Red Hat's other registries, or by a spare mirror, warns.",
+    does: "Logs in once, with Basic, a token or an identity token, to the registry that serves the release and to each mirror, using the entry that nodes would pick. Fails on a rejection, or when a mirror needs a login and no entry matches. A rejection by Red Hat's other registries, or by a spare mirror, warns. A login that is never answered gives no verdict; raise --timeout. A token service without TLS is sent nothing, and is left unverified.",
     fix: 'Renew the pull secret, or add an entry whose name matches the mirror, port included.',
     waive: 'For a registry that you will not pull from.',
   },

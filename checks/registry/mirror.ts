@@ -39,7 +39,7 @@ export default defineBuiltIn({
   codes: ['not-a-registry', ...REACH_CODES],
   nodePaths: ['mirror'],
   explain: {
-    does: "Resolves and contacts each mirror as a node would. Its certificate must be current, have a subject alternative name, and chain to additionalTrustBundle or a public root; this host's own additions do not count. Only warns when each of its sources has another mirror that works.",
+    does: "Resolves and contacts each mirror as a node would. Its certificate must be current, have a subject alternative name, and chain to additionalTrustBundle or a public root; this host's own additions do not count. Only warns when each of its sources has another mirror that works, or can itself be pulled from through the cluster's proxy.",
     fix: "Add the mirror's CA to additionalTrustBundle, or reissue its certificate.",
     waive: 'For a mirror that the install does not pull from, such as one for operators.',
   },

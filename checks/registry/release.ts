@@ -1,39 +1,28 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
 import { step } from '../shared/words.js';
 import { judgeComponents } from './lib/components.js';
-import { MIRROR_AGAIN, skopeo, unfetched, worthAsking } from './lib/pulls.js';
+import { locateRelease, type Located } from './lib/locate.js';
+import { MIRROR_AGAIN, unfetched } from './lib/pulls.js';
 import { PROBLEM_CODES } from './lib/registry.js';
+import { judgeSignatures } from './lib/signatures.js';
 
 const UNSUPPORTED_BUILD = /nightly|[.-]ci[.-]|^registry\.(svc\.)?ci\.openshift\.org\//;
 
-async function judgeAt(context: Context, target: string, place: string, version: string): Promise<Finding> {
-  const { flows, probes } = context;
-  const { value: manifest, problem } = await probes.registry.manifest(place, version);
-  if (problem) {
-    const finding = await unfetched(context, target, `the release from ${place}`, problem);
-    if (problem.kind !== 'not-found' && problem.kind !== 'denied') return finding;
-    const isMirror = place !== flows.release?.repository;
-    // Mirrors are looked up by digest, and need not keep tags.
-    if (isMirror && !version.includes(':'))
-      return {
-        ...finding,
-        status: 'warn',
-        unverified: true,
-        fix: 'Name the release by its digest, as "openshift-install version" prints it.',
-      };
-    return {
-      ...finding,
-      fix: isMirror ? MIRROR_AGAIN : 'Correct the release image, or use a pull secret that may read it.',
-      reproduce: skopeo(place, version),
-    };
-  }
-  if (flows.releaseIsMirrored) {
-    const components = await probes.registry.components(place, manifest.layers.at(-1) ?? '');
-    return components.problem
-      ? unfetched(context, target, `the release from ${place}`, components.problem)
-      : judgeComponents(context, target, components.value);
-  }
-  const blob = await probes.registry.blob(place, manifest.config);
+type Served = NonNullable<Located['served']>;
+
+async function judgeMirrored(context: Context, target: string, { place, image }: Served): Promise<Finding[]> {
+  const contents = await context.probes.registry.contents(place, image.layers.at(-1) ?? '');
+  if (contents.problem) return [await unfetched(context, target, `the release from ${place}`, contents.problem)];
+  const { components, version } = contents.value;
+  const { problem, found } = await judgeComponents(context, target, contents.value);
+  const release = place === target ? [] : [{ name: 'the release', repository: target, digest: image.digest, place }];
+  const signatures = await judgeSignatures(context, target, { release, components: found, version });
+  const message = `The mirror has ${place === target && context.flows.mirrorsOf(target).length > 0 ? '' : 'the release and '}${found.length} of its ${components.length} components.`;
+  return [problem ?? { status: 'pass', target, vantage: 'node', message }, ...signatures];
+}
+
+async function judgeContent(context: Context, target: string, { place, image }: Served): Promise<Finding> {
+  const blob = await context.probes.registry.blob(place, image.config);
   if (!blob.problem)
     return {
       status: 'pass',
@@ -70,13 +59,18 @@ export default defineBuiltIn({
   title: 'The release can be fetched where the nodes will fetch it',
   consequence: 'The bootstrap node cannot pull the release, so the API never comes up.',
   drawing: { place: 'Registries' },
-  codes: ['components-missing', 'components-not-mirrored', 'nightly', ...PROBLEM_CODES],
+  codes: ['components-missing', 'components-not-mirrored', 'nightly', 'signatures-missing', 'tag-not-mirrored', ...PROBLEM_CODES],
   explain: {
-    does: "Fetches the release's manifest and starts one download, following its redirect. On a mirror it reads the list of components from the top layer and asks for each. Warns of a nightly or CI build. The release comes from --release-image, the settings or openshift-install.",
+    does: "Fetches the release's manifest and starts one download, following its redirect. On a mirror it reads the list of components from the top layer and asks for each. What a mirror lacks only warns if sourcePolicy allows the source and the source serves it. Asks the mirror for the release's sigstore signature from 4.21, and for each component's from 4.22. Fails an OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE by tag that the source does not serve, since mirrors are asked only for digests. Warns of a nightly or CI build. The release comes from --release-image, the settings or openshift-install.",
     fix: 'Mirror the release again, or allow the host that serves its content.',
     waive: 'The nightly warning, when you mean to test one.',
   },
   symptoms: [
+    {
+      pattern: /A signature was required, but no signature exists/,
+      cause: 'The mirror lacks the sigstore signatures of the release or its components.',
+      likelihood: 'likely',
+    },
     {
       pattern: /Mirrors also failed|manifest unknown/,
       cause: 'The mirror lacks the release or one of its components.',
@@ -84,7 +78,7 @@ export default defineBuiltIn({
     },
   ],
   async run(context) {
-    const { release, mirrorsOf } = context.flows;
+    const { release, releaseIsMirrored } = context.flows;
     if (!release) {
       const message = 'No release is known. Name one with --release-image, or put openshift-install on PATH.';
       return [
@@ -93,17 +87,9 @@ export default defineBuiltIn({
       ];
     }
     const { repository: target, version } = release;
-    const attempts: Finding[] = [];
-    const mirrors = mirrorsOf(target);
-    const places = mirrors.length > 0 ? await worthAsking(context, mirrors) : [target];
-    for (const place of places) {
-      attempts.push(await judgeAt(context, target, place, version));
-      if (attempts.at(-1)?.status === 'pass') break;
-    }
-    const best =
-      attempts.find(({ status }) => status === 'pass') ??
-      attempts.find(({ code }) => code === 'components-missing') ??
-      attempts[0];
+    const { findings, served } = await locateRelease(context, release);
+    if (served && releaseIsMirrored) findings.push(...(await judgeMirrored(context, target, served)));
+    else if (served) findings.push(await judgeContent(context, target, served));
     const nightly: Finding = {
       status: 'warn',
       target: 'releaseImage',
@@ -112,6 +98,6 @@ export default defineBuiltIn({
       consequence: 'Such builds can hold broken images, and are deleted after a few days.',
       fix: 'Use a released build, unless you mean to test this one.',
     };
-    return [...(best ? [best] : []), ...(UNSUPPORTED_BUILD.test(`${target}:${version}`) ? [nightly] : [])];
+    return [...findings, ...(UNSUPPORTED_BUILD.test(`${target}:${version}`) ? [nightly] : [])];
   },
 });

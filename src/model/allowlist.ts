@@ -17,7 +17,9 @@ export interface PublicHost {
 type Row = [host: string, why: string, path?: string];
 
 /** Later releases of OKD boot from the same host as OpenShift. */
-const OKD_ON_FEDORA: Releases = { upTo: '4.15' };
+const OKD_ON_FEDORA: Releases = { upTo: '4.18' };
+/** Later releases take the bootstrap machine's image from the release, as they do the nodes'. */
+const BARE_METAL_DOWNLOADS: Releases = { upTo: '4.21' };
 
 const QUAY_CDN = ['cdn', 'cdn01', 'cdn02', 'cdn03', 'cdn04', 'cdn05', 'cdn06'].map(
   (label) => `${label}.quay.io`,
@@ -74,31 +76,30 @@ function platformApis(cluster: Cluster): string[] {
 }
 
 /** On premises, the installer downloads the boot image unless the config says where else it is. */
-function bootImageHost({
-  method,
-  isCloud,
-  platform,
-  config,
-  failureDomains,
-  distribution,
-  openshiftVersion,
-}: Cluster): string[] {
+function downloadsBootImage({ method, isCloud, platform, config, failureDomains, openshiftVersion }: Cluster): 'yes' | 'no' | 'maybe' {
+  if (method !== 'ipi' || isCloud || ['none', 'external', 'unknown'].includes(platform)) return 'no';
   const { baremetal, nutanix, openstack, vsphere } = config.platform ?? {};
-  const ownImage =
-    nutanix?.preloadedOSImageName ??
-    baremetal?.bootstrapOSImage ??
-    (baremetal ?? nutanix ?? openstack ?? vsphere)?.clusterOSImage;
+  if (platform === 'baremetal') return baremetal?.bootstrapOSImage ? 'no' : holdsFor(BARE_METAL_DOWNLOADS, openshiftVersion);
+  const ownImage = nutanix?.preloadedOSImageName ?? (nutanix ?? openstack ?? vsphere)?.clusterOSImage;
   const hasTemplates = failureDomains.length > 0 && failureDomains.every(({ template }) => template);
-  if (
-    method !== 'ipi' ||
-    isCloud ||
-    ['none', 'external', 'unknown'].includes(platform) ||
-    ownImage ||
-    hasTemplates
-  )
-    return [];
-  const isFedora = distribution === 'okd' && holdsFor(OKD_ON_FEDORA, openshiftVersion) === 'yes';
-  return [isFedora ? 'builds.coreos.fedoraproject.org' : 'rhcos.mirror.openshift.com'];
+  return ownImage || hasTemplates ? 'no' : 'yes';
+}
+
+/** A host that only some releases need is advised while the release is unknown. */
+function bootImageHosts(cluster: Cluster): PublicHost[] {
+  const downloads = downloadsBootImage(cluster);
+  if (downloads === 'no') return [];
+  const fedora = cluster.distribution === 'okd' ? holdsFor(OKD_ON_FEDORA, cluster.openshiftVersion) : 'no';
+  const hosts = [
+    ...(fedora === 'yes' ? [] : ['rhcos.mirror.openshift.com']),
+    ...(fedora === 'no' ? [] : ['builds.coreos.fedoraproject.org']),
+  ];
+  const doubt =
+    (cluster.platform === 'nutanix' && ', which Prism downloads') ||
+    ([downloads, fedora].includes('maybe') && ' of some releases');
+  return hosts.flatMap((host) =>
+    entry([host, `the boot image${doubt || ''}`], doubt ? 'advised' : 'required', { from: 'installer' }),
+  );
 }
 
 /** Empty for an endpoint of the user's that is no URL. */
@@ -116,11 +117,7 @@ export function publicHosts(cluster: Cluster): PublicHost[] {
       entry([host, 'image layers, which quay.io redirects to'], 'required', { kind: 'cdn' }),
     ),
     ...platformApis(cluster).flatMap((host) => entry([host, "the cloud's API"], 'required')),
-    ...bootImageHost(cluster).flatMap((host) =>
-      cluster.platform === 'nutanix'
-        ? entry([host, 'the boot image, which Prism downloads'], 'advised', { from: 'installer' })
-        : entry([host, 'the boot image'], 'required', { from: 'installer' }),
-    ),
+    ...bootImageHosts(cluster),
     ...ADVISED[cluster.distribution].flatMap((row) => entry(row, 'advised')),
   ];
 }

@@ -25,6 +25,10 @@ export function parseImage(text: string): ImageReference | undefined {
   return repository === undefined ? undefined : { repository, version: digest ?? tag };
 }
 
+export function isDigest(version: string): boolean {
+  return version.includes(':');
+}
+
 /** The part of the repository that the source stands for, if it covers it. */
 function coveredPart(source: string, repository: string): string | undefined {
   const [host = ''] = repository.split('/');
@@ -32,15 +36,20 @@ function coveredPart(source: string, repository: string): string | undefined {
   return repository === source || repository.startsWith(`${source}/`) ? source : undefined;
 }
 
-/** Only the most specific source applies, with the mirrors of all its entries in order. */
+/** Only the most specific source applies. */
+export function sourceOf(rules: MirrorRule[], repository: string): string | undefined {
+  return rules
+    .filter(({ source, mirrors }) => mirrors.length > 0 && coveredPart(source, repository))
+    .map(({ source }) => source)
+    .sort((a, b) => b.length - a.length)[0];
+}
+
+/** The mirrors of all of its source's entries, in order. */
 export function mirrorsOf(rules: MirrorRule[], repository: string): string[] {
-  const covering = rules.filter(
-    ({ source, mirrors }) => mirrors.length > 0 && coveredPart(source, repository),
-  );
-  const [source] = covering.map((rule) => rule.source).sort((a, b) => b.length - a.length);
+  const source = sourceOf(rules, repository);
   if (source === undefined) return [];
   const rest = repository.slice(coveredPart(source, repository)?.length);
-  const mirrors = covering.filter((rule) => rule.source === source).flatMap((rule) => rule.mirrors);
+  const mirrors = rules.filter((rule) => rule.source === source).flatMap((rule) => rule.mirrors);
   return [...new Set(mirrors.map((mirror) => mirror.repository + rest))];
 }
 

@@ -4,6 +4,10 @@ export interface Credential {
   key: string;
   /** Base64 of `user:password`. */
   auth: string;
+  user: string;
+  hasPassword: boolean;
+  /** An OAuth refresh token, which a token service gets in place of the login. */
+  identityToken?: string;
 }
 
 function authsOf(pullSecret: unknown): object {
@@ -51,6 +55,9 @@ export function credentialFinder(pullSecret = ''): (repository: string) => Crede
     const key =
       prefixes.find((prefix) => keys.includes(prefix)) ?? keys.find((each) => hostOfKey(each) === parts[0]);
     const login = Buffer.from(pickText(auths, key ?? '', 'auth'), 'base64');
-    return key !== undefined && login.includes(':') ? { key, auth: login.toString('base64') } : undefined;
+    if (key === undefined || !login.includes(':')) return undefined;
+    const [user = '', ...password] = login.toString().split(':');
+    const identityToken = pickText(auths, key, 'identitytoken') || undefined;
+    return { key, auth: login.toString('base64'), user, hasPassword: password.join(':') !== '', identityToken };
   };
 }

@@ -112,6 +112,7 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
         http: (url, options) => node.http(url, options),
         pullSecret: cluster.config.pullSecret,
         architecture: cluster.config.controlPlane?.architecture ?? 'amd64',
+        env: host.env,
         rejectedLogins,
       }),
       ntp: memoize((address: string) => datagrams.ntp(address)),

@@ -13,6 +13,7 @@ const NAMES = {
     ...['api', 'infogw.api', 'mirror', 'rhcos.mirror'].map((label) => `${label}.openshift.com`),
     ...['ec2', 'elasticloadbalancing', 's3', 'sts'].map((service) => `${service}.us-east-2.amazonaws.com`),
     ...['iam', 'route53', 'quayio-production-s3.s3'].map((service) => `${service}.amazonaws.com`),
+    'builds.coreos.fedoraproject.org',
     'amd64.origin.releases.ci.openshift.org',
   ],
 };

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { text } from 'node:stream/consumers';
 import type { CertificateDescription } from './certificates.js';
 import type { Surroundings, TcpServer } from './surroundings.js';
 import { createWebHost, type Handler } from './web.js';
@@ -10,6 +11,10 @@ export interface RegistryDescription {
   scheme?: 'basic' | 'bearer' | 'open';
   /** Each 'user:password' that it accepts. Without the list it accepts any. */
   logins?: string[];
+  /** The refresh token that it takes by POST. */
+  identityToken?: string;
+  /** Rewrites its WWW-Authenticate line into one or more. */
+  challenges?: (line: string) => string[];
   /** A token for nobody may pull. */
   isPublic?: boolean;
   /** By path, then by digest or tag. */
@@ -22,7 +27,8 @@ export interface RegistryDescription {
 
 export function registryHandler(description: RegistryDescription): Handler {
   const { scheme = 'bearer', logins, isPublic, repositories = {}, blobHost, intercept } = description;
-  return (request, response) => {
+  const { identityToken, challenges = (line) => [line] } = description;
+  return async (request, response) => {
     if (intercept?.(request, response)) return undefined;
     const { url = '' } = request;
     const { authorization = '', host } = request.headers;
@@ -32,8 +38,13 @@ export function registryHandler(description: RegistryDescription): Handler {
       scheme === 'basic'
         ? 'Basic realm="registry"'
         : `Bearer realm="https://${host}/v2/auth",service="${host}"`;
-    const refuse = (): ServerResponse => response.writeHead(401, { 'www-authenticate': challenge }).end();
+    const refuse = (): ServerResponse => response.writeHead(401, { 'www-authenticate': challenges(challenge) }).end();
     if (!url.startsWith('/v2/')) return response.end();
+    if (request.method === 'POST') {
+      const form = new URLSearchParams(await text(request));
+      const isRight = form.get('grant_type') === 'refresh_token' && form.get('refresh_token') === identityToken;
+      return isRight && !authorization ? response.end(JSON.stringify({ access_token: TOKEN })) : refuse();
+    }
     if (url.startsWith('/v2/auth')) {
       return offered && !isKnown
         ? refuse()

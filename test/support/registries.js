@@ -48,6 +48,7 @@ export function disconnected(scenario = upi()) {
     },
   };
   for (const address of Object.values(PUBLIC_ADDRESS)) delete servers[address];
+  delete records['quay.io'];
   records['mirror.example.com'] = MIRROR_ADDRESS;
   servers[MIRROR_ADDRESS] = { 5000: scenario.registry };
   settings.releaseImage = RELEASE;
@@ -58,6 +59,21 @@ export function disconnected(scenario = upi()) {
     { source: COMPONENT_REPOSITORY, mirrors: [`${MIRROR}/ocp/release`] },
   ];
   return scenario;
+}
+
+/** A mirrored site from which the stand-in for quay.io, `scenario.source`, can be reached too. */
+export function alsoConnected(scenario = upi()) {
+  const [servers, records] = [{ ...scenario.servers }, { ...scenario.records }];
+  const source = connected(scenario).registry;
+  source.repositories['openshift-release-dev/ocp-v4.0-art-dev'] = contentOf(
+    ...components.flatMap(({ manifest, config }) => [manifest, config]),
+  );
+  delete source.blobHost;
+  disconnected(scenario);
+  Object.assign(scenario.servers, servers);
+  Object.assign(scenario.records, records);
+  scenario.config.pullSecret = pullSecret({ [MIRROR]: MIRROR_LOGIN, 'quay.io': 'puller:invented-quay-password' });
+  return Object.assign(scenario, { source });
 }
 
 /** A change that answers matching requests in the registry's place. */

@@ -12,7 +12,7 @@ export function blobOf(content, mediaType) {
   return { bytes, mediaType, digest: `sha256:${createHash('sha256').update(bytes).digest('hex')}` };
 }
 
-function describe({ mediaType, bytes, digest }) {
+export function describe({ mediaType, bytes, digest }) {
   return { mediaType, size: bytes.length, digest };
 }
 
@@ -44,17 +44,27 @@ const names = [
 ];
 export const components = names.map((name) => imageOf(name, [base]));
 
-const tags = components.map(({ name, manifest }) => ({
-  name,
-  from: { kind: 'DockerImage', name: `${COMPONENT_REPOSITORY}@${manifest.digest}` },
-}));
-const top = await layerOf({
-  'release-manifests/0000_00_first.yaml': 'kind: Example\n',
-  'release-manifests/image-references': JSON.stringify({ kind: 'ImageStream', spec: { tags } }),
-});
-export const release = imageOf('release', [base, top]);
+export function listOf({ manifest }) {
+  const mediaType = 'application/vnd.docker.distribution.manifest.list.v2+json';
+  const listed = { ...describe(manifest), platform: { architecture: 'amd64', os: 'linux' } };
+  return blobOf({ schemaVersion: 2, mediaType, manifests: [listed] }, mediaType);
+}
 
-const listType = 'application/vnd.docker.distribution.manifest.list.v2+json';
-const listed = { ...describe(release.manifest), platform: { architecture: 'amd64', os: 'linux' } };
-export const releaseList = blobOf({ schemaVersion: 2, mediaType: listType, manifests: [listed] }, listType);
+export async function releaseOf(version, images = components) {
+  const tags = images.map(({ name, manifest }) => ({
+    name,
+    from: { kind: 'DockerImage', name: `${COMPONENT_REPOSITORY}@${manifest.digest}` },
+  }));
+  const references = { kind: 'ImageStream', metadata: { name: version }, spec: { tags } };
+  const top = await layerOf({
+    'release-manifests/0000_00_first.yaml': 'kind: Example\n',
+    'release-manifests/image-references': JSON.stringify(references),
+  });
+  return imageOf('release', [base, top]);
+}
+
+export const signatureTag = ({ digest }) => `${digest.replace(':', '-')}.sig`;
+
+export const release = await releaseOf('4.18.1');
+export const releaseList = listOf(release);
 export const RELEASE = `${RELEASE_REPOSITORY}@${releaseList.digest}`;

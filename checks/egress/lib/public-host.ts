@@ -83,7 +83,7 @@ function diagnoseFailure(
     fix:
       connection.from === 'node'
         ? 'Let the nodes resolve it and reach it on port 443, or set a proxy, or install from a mirror.'
-        : 'Let this host reach it, if need be with HTTPS_PROXY, or serve the image yourself and set clusterOSImage.',
+        : 'Let this host reach it, if need be with HTTPS_PROXY, or serve the image yourself and set clusterOSImage (on bare metal, bootstrapOSImage).',
   };
 }
 

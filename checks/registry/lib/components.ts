@@ -1,79 +1,84 @@
 // Whether the mirrors hold each image that the release lists.
 import type { Component, Context, Finding, RegistryProblem } from '../../../src/built-in.js';
-import { distinct } from '../../../src/model/lists.js';
+import { distinct, groupBy } from '../../../src/model/lists.js';
+import type { ReleaseContents } from '../../../src/probes/registry/internal.js';
 import { list } from '../../shared/words.js';
-import { MIRROR_AGAIN, skopeo, unfetched, worthAsking } from './pulls.js';
+import { fromSourceInstead, minorOf, MIRROR_AGAIN, skopeo, unfetched, worthAsking, type Mirrored } from './pulls.js';
+import { isAbsence, isProxied, whyNotFromSource } from './sources.js';
 
-/** Undefined when one of the places has it. Otherwise the first problem that is more than an absence, if any. */
-async function missingFrom(
-  { probes }: Context,
-  places: string[],
-  digest: string,
-): Promise<RegistryProblem | undefined> {
-  const problems: RegistryProblem[] = [];
+type Sought = Mirrored & { problem?: RegistryProblem };
+
+/** The first place that has it. Otherwise the first problem that is more than an absence, if any. */
+async function seek({ probes }: Context, component: Component, places: string[]): Promise<Sought> {
+  const misses: Sought[] = [];
   for (const place of places) {
-    const { problem } = await probes.registry.has(place, digest);
-    if (!problem) return undefined;
-    problems.push(problem);
+    const { problem } = await probes.registry.has(place, component.digest);
+    if (!problem) return { ...component, place };
+    misses.push({ ...component, place, problem });
   }
-  return problems.find(({ kind }) => kind !== 'not-found') ?? problems[0];
+  return misses.reduce((kept, miss) => (kept.problem?.kind === 'not-found' && miss.problem?.kind !== 'not-found' ? miss : kept));
 }
 
+async function judgeUnmapped(context: Context, target: string, components: Component[]): Promise<Finding | undefined> {
+  const unmapped = components.find(({ repository }) => context.flows.mirrorsOf(repository).length === 0);
+  const problem = unmapped && (await context.probes.registry.has(unmapped.repository, unmapped.digest)).problem;
+  if (!problem) return undefined;
+  const what = `the release's components from ${unmapped.repository}, which no mirror covers`;
+  return {
+    ...(await unfetched(context, target, what, problem)),
+    code: 'components-not-mirrored',
+    fix: `Add ${unmapped.repository} as a source under imageDigestSources.`,
+  };
+}
+
+async function judgeMisses(
+  context: Context,
+  target: string,
+  misses: Sought[],
+  { components, version }: ReleaseContents,
+): Promise<Finding | undefined> {
+  const absent = misses.filter(({ problem }) => problem?.kind === 'not-found');
+  const first = absent[0] ?? misses[0];
+  if (!first?.problem) return undefined;
+  const lacks = `${list(distinct(absent.map(({ place }) => place)))} lacks ${absent.length} of the release's ${components.length} components`;
+  const finding: Finding = absent[0]
+    ? {
+        status: 'fail',
+        target,
+        vantage: 'node',
+        code: 'components-missing',
+        message: `${lacks}: ${list(absent.map(({ name }) => name), 20)}.`,
+        evidence: absent.map(({ name, digest }) => `${name} ${digest}`),
+        consequence: 'The install stops at the first of them that it needs, with "manifest unknown".',
+        fix: MIRROR_AGAIN,
+        reproduce: skopeo(first.place, first.digest, first.problem),
+      }
+    : await unfetched(context, target, "all of the release's components", first.problem);
+  if (finding.status !== 'fail' || !(isAbsence(first.problem) || isProxied(context, first.repository))) return finding;
+  for (const [repository, images] of groupBy(misses, (miss) => miss.repository)) {
+    const digests = images.map(({ digest }) => digest);
+    const whyNot = await whyNotFromSource(context, repository, digests, minorOf(context, version));
+    if (whyNot) return { ...finding, evidence: [whyNot, ...(finding.evidence ?? [])] };
+  }
+  return fromSourceInstead(finding, first.repository);
+}
+
+/** `found`: each component that a mirror serves. */
 export async function judgeComponents(
   context: Context,
   target: string,
-  components: Component[],
-): Promise<Finding> {
-  const { mirrorsOf } = context.flows;
-  const unmapped = components.find(({ repository }) => mirrorsOf(repository).length === 0);
-  const direct = unmapped && (await missingFrom(context, [unmapped.repository], unmapped.digest));
-  if (unmapped && direct) {
-    const finding = await unfetched(
-      context,
-      target,
-      `the release's components from ${unmapped.repository}, which no mirror covers`,
-      direct,
-    );
-    return {
-      ...finding,
-      code: 'components-not-mirrored',
-      fix: `Add ${unmapped.repository} as a source under imageDigestSources.`,
-    };
+  contents: ReleaseContents,
+): Promise<{ problem?: Finding; found: Mirrored[] }> {
+  const unmapped = await judgeUnmapped(context, target, contents.components);
+  if (unmapped) return { problem: unmapped, found: [] };
+  const sought: Sought[] = [];
+  for (const [repository, components] of groupBy(contents.components, (each) => each.repository)) {
+    const places = await worthAsking(context, context.flows.mirrorsOf(repository));
+    if (places.length > 0) sought.push(...(await Promise.all(components.map((each) => seek(context, each, places)))));
   }
-  const mirrored = components.filter(({ repository }) => mirrorsOf(repository).length > 0);
-  const placesOf = new Map<string, string[]>();
-  for (const repository of distinct(mirrored.map((each) => each.repository)))
-    placesOf.set(repository, await worthAsking(context, mirrorsOf(repository)));
-  const problems = await Promise.all(
-    mirrored.map(({ repository, digest }) => missingFrom(context, placesOf.get(repository) ?? [], digest)),
-  );
-  const absent = mirrored.filter((_, index) => problems[index]?.kind === 'not-found');
-  if (absent[0]) {
-    const places = await worthAsking(
-      context,
-      distinct(absent.flatMap(({ repository }) => mirrorsOf(repository))),
-    );
-    return {
-      status: 'fail',
-      target,
-      vantage: 'node',
-      code: 'components-missing',
-      message: `${list(places)} lacks ${absent.length} of the release's ${components.length} components: ${list(
-        absent.map(({ name }) => name),
-        20,
-      )}.`,
-      evidence: absent.map(({ name, digest }) => `${name} ${digest}`),
-      consequence: 'The install stops at the first of them that it needs, with "manifest unknown".',
-      fix: MIRROR_AGAIN,
-      reproduce: skopeo(places[0] ?? '', absent[0].digest),
-    };
-  }
-  const other = problems.find((problem) => problem !== undefined);
-  if (other) return unfetched(context, target, "all of the release's components", other);
+  const misses = sought.filter(({ problem }) => problem);
   return {
-    status: 'pass',
-    target,
-    vantage: 'node',
-    message: `The mirror has the release and ${mirrored.length} of its ${components.length} components.`,
+    problem: await judgeMisses(context, target, misses, contents),
+    found: sought.filter(({ problem }) => !problem),
   };
 }

@@ -1,5 +1,6 @@
 // What the release and its components share: where to ask for an image, and what to say when it cannot be had.
-import type { Cause, Context, Finding, RegistryProblem } from '../../../src/built-in.js';
+import type { Cause, Component, Context, Finding, RegistryProblem } from '../../../src/built-in.js';
+import { isDigest } from '../../../src/model/images.js';
 import { quote } from '../../shared/commands.js';
 import { sentence } from '../../shared/requests.js';
 import { fromProblem, usableOf } from './registry.js';
@@ -7,8 +8,31 @@ import { fromProblem, usableOf } from './registry.js';
 export const MIRROR_AGAIN =
   'Mirror the release again, and use the imageDigestSources that the mirroring tool prints.';
 
-export function skopeo(repository: string, version: string): string {
-  return `skopeo inspect --raw --authfile pull-secret.json ${quote(`docker://${repository}${version.includes(':') ? '@' : ':'}${version}`)}`;
+/** An image, and the mirror's repository that is asked for it. */
+export interface Mirrored extends Component {
+  place: string;
+}
+
+/** The release as `X.Y`: what the inputs say, else what its image says. */
+export function minorOf({ cluster }: Context, version: string | undefined): string | undefined {
+  return cluster.openshiftVersion ?? version?.split('.', 2).join('.');
+}
+
+export function skopeo(repository: string, version: string, { request: { route } }: RegistryProblem): string {
+  const image = quote(`docker://${repository}${isDigest(version) ? '@' : ':'}${version}`);
+  const command = `skopeo inspect --raw --authfile pull-secret.json ${image}`;
+  if (route.via !== 'proxy') return command;
+  const [scheme, server = ''] = route.proxy.url.split('://');
+  return `HTTPS_PROXY=${scheme}://${route.proxy.credentials ? '"$PROXY_LOGIN"@' : ''}${quote(server)} ${command}`;
+}
+
+export function fromSourceInstead(finding: Finding, source: string): Finding {
+  return {
+    ...finding,
+    status: 'warn',
+    message: `${finding.message} The nodes will turn to ${source} instead.`,
+    consequence: 'The install depends on the source, and stops if the nodes cannot reach it as this test did.',
+  };
 }
 
 export async function unfetched(
@@ -25,7 +49,7 @@ export async function unfetched(
   return {
     ...finding,
     target,
-    message: `The nodes cannot fetch ${what}. ${sentence(problem.detail)}`,
+    message: `${finding.status === 'skip' ? 'It is not known whether the nodes can' : 'The nodes cannot'} fetch ${what}. ${sentence(problem.detail)}`,
     dependsOn: [...(finding.dependsOn ?? []), ...login],
   };
 }

@@ -35,6 +35,7 @@ function isRepeatable({ options, triesProxyLogin }: RoutedRequest, outcome: Outc
   if (!outcome.wasSent) return true;
   const { authorization = '' } = options.headers ?? {};
   const triesLogin = /^basic /i.test(authorization) && !peer.acceptedLogins.has(authorization);
+  if (options.asksForToken) return [429, 502, 503].includes(status);
   if (options.method !== 'POST') return !triesLogin || [429, 502, 503].includes(status);
   return !triesLogin && !/password/i.test(options.body ?? '') && [429, 503].includes(status);
 }

@@ -16,10 +16,17 @@ export interface StreamOptions extends HttpOptions {
   stream?(body: Readable): Promise<Buffer>;
   /** The time limit for a server that has taken the request. Reaching it still gets the usual one. */
   patienceMs?: number;
+  /** A POST that changes nothing, and so may be repeated as a login by GET is. */
+  asksForToken?: boolean;
+}
+
+export interface Reply extends HttpResponse {
+  /** The WWW-Authenticate lines, which mean something else once they are joined. */
+  challenges?: string[];
 }
 
 export type Outcome = (
-  { response: HttpResponse; failure?: undefined } | { response?: undefined; failure: ExplainedFailure }
+  { response: Reply; failure?: undefined } | { response?: undefined; failure: ExplainedFailure }
 ) & {
   /** The request itself went out, and not only what opens the way for it. */
   wasSent?: boolean;
@@ -83,7 +90,8 @@ export async function send(link: Link, attempt: Attempt, options: StreamOptions)
       maxBytes !== undefined ||
       options.method === 'HEAD' ||
       Number(headers['content-length']) <= reply.body.readableLength;
-    return { response: { status, headers, body: body.toString(), certificate, trustedByBundle, proxyMark } };
+    const challenges = [reply.headers['www-authenticate'] ?? []].flat();
+    return { response: { status, headers, challenges, body: body.toString(), certificate, trustedByBundle, proxyMark } };
   } catch (error) {
     return { failure: failureOfError(error, peer, at) };
   }

@@ -1,9 +1,11 @@
-import { parseImage } from '../../model/images.js';
+import { createHash } from 'node:crypto';
+import { isDigest, parseImage } from '../../model/images.js';
 import type { RejectedLogins } from '../host.js';
 import type { Http, StreamOptions } from '../http/client.js';
 import { parseJson, pickList, pickText } from '../../parsers/json.js';
-import { createLogins, originOf } from './logins.js';
-import type { Component, ImageManifest, RegistryProbes, RegistryResult } from './observations.js';
+import { createLogins, isRefusal, originOf, type Login } from './logins.js';
+import type { Image, PullProbes, ReleaseContents } from './internal.js';
+import type { RegistryResult } from './observations.js';
 import { credentialFinder } from '../../parsers/pull-secret.js';
 import { get, RegistryError, unexpected, type Answered } from './requests.js';
 
@@ -21,6 +23,7 @@ export interface RegistrySetup {
   http: Http;
   pullSecret?: string;
   architecture: string;
+  env: Record<string, string | undefined>;
   rejectedLogins: RejectedLogins;
 }
 
@@ -37,12 +40,12 @@ export function createRegistryProbes({
   http,
   pullSecret,
   architecture,
+  env,
   rejectedLogins,
-}: RegistrySetup): RegistryProbes {
+}: RegistrySetup): PullProbes {
   const credentialFor = credentialFinder(pullSecret);
   const logins = createLogins(http, rejectedLogins);
-  const login = (repository: string): ReturnType<typeof logins> =>
-    logins(repository.split('/')[0] ?? '', credentialFor(repository)?.auth);
+  const login = (repository: string): Promise<Login> => logins(repository, credentialFor(repository));
 
   const pull = async (repository: string, resource: string, options: StreamOptions): Promise<Answered> => {
     const [host = '', ...parts] = repository.split('/');
@@ -55,13 +58,24 @@ export function createRegistryProbes({
     if (new URL(seen.url).origin !== new URL(url).origin) throw unexpected(seen);
     if (status === 404)
       throw new RegistryError('not-found', `${repository} has no ${resource.replace('s/', ' ')}`, seen);
-    if (status !== 401 && status !== 403) throw unexpected(seen);
+    if (!isRefusal(seen)) throw unexpected(seen);
+    if (session.lack) throw session.lack;
     throw session.state === 'logged-in'
       ? new RegistryError('denied', `${host} gives this login no access to ${path}`, seen)
       : new RegistryError('login-required', `${host} needs a login`, seen);
   };
 
-  const manifest = async (repository: string, version: string, isListed = false): Promise<ImageManifest> => {
+  const stateOf = async (repository: string): Promise<Login['state']> => {
+    const { state, lack } = await login(repository);
+    if (!lack) return state;
+    if (!repository.includes('/')) throw lack;
+    // Any answer but a refusal shows that this repository is open to all.
+    const { problem } = await observe(pull(repository, 'manifests/latest', { method: 'HEAD' }));
+    if (problem && problem.kind !== 'not-found') throw lack;
+    return 'open';
+  };
+
+  const manifest = async (repository: string, version: string, isListed = false): Promise<Image> => {
     const seen = await pull(repository, `manifests/${version}`, { maxBytes: MAX_MANIFEST_BYTES });
     const body = parseJson(seen.response.body);
     const listed = pickList(body, 'manifests');
@@ -79,21 +93,24 @@ export function createRegistryProbes({
     }
     const config = pickText(body, 'config', 'digest');
     const layers = pickList(body, 'layers').map((layer) => pickText(layer, 'digest'));
-    if (layers.length > 0 && [config, ...layers].every((digest) => DIGEST.test(digest)))
-      return { config, layers };
+    const digest = isDigest(version) ? version : `sha256:${createHash('sha256').update(seen.response.body).digest('hex')}`;
+    if (layers.length > 0 && [config, ...layers].every((each) => DIGEST.test(each)))
+      return { digest, config, layers };
     throw new RegistryError('malformed', `${repository} sent something that is not an image manifest`, seen);
   };
 
-  const components = async (repository: string, layer: string): Promise<Component[]> => {
+  const contents = async (repository: string, layer: string): Promise<ReleaseContents> => {
     const { readImageList } = await import('./release-layer.js');
     const seen = await pull(repository, `blobs/${layer}`, { stream: readImageList });
-    const listed = pickList(parseJson(seen.response.body), 'spec', 'tags').flatMap((tag) => {
+    const body = parseJson(seen.response.body);
+    const version = /^\d+\.\d+\.[\w.-]{1,80}$/.exec(pickText(body, 'metadata', 'name'))?.[0];
+    const listed = pickList(body, 'spec', 'tags').flatMap((tag) => {
       const image = parseImage(pickText(tag, 'from', 'name'));
       return image
         ? [{ name: pickText(tag, 'name').slice(0, 100), repository: image.repository, digest: image.version }]
         : [];
     });
-    if (listed.length > 0 && listed.length <= MAX_COMPONENTS) return listed;
+    if (listed.length > 0 && listed.length <= MAX_COMPONENTS) return { version, components: listed };
     throw new RegistryError(
       'malformed',
       'its top layer holds no usable list of component images, so it is not a release',
@@ -103,12 +120,17 @@ export function createRegistryProbes({
 
   return {
     secretKey: (repository) => credentialFor(repository)?.key,
-    login: (repository) => observe(login(repository).then(({ state }) => state)),
+    login: (repository) => observe(stateOf(repository)),
     manifest: (repository, version) => observe(manifest(repository, version)),
     has: (repository, version) =>
       observe(pull(repository, `manifests/${version}`, { method: 'HEAD' }).then(() => true as const)),
     blob: (repository, digest) =>
       observe(pull(repository, `blobs/${digest}`, {}).then(({ url }) => new URL(url).host)),
-    components: (repository, layer) => observe(components(repository, layer)),
+    components: (repository, layer) => observe(contents(repository, layer).then(({ components }) => components)),
+    contents: (repository, layer) => observe(contents(repository, layer)),
+    shell: {
+      releaseOverride: env.OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE,
+      disablesImagePolicy: !!env.OPENSHIFT_INSTALL_EXPERIMENTAL_DISABLE_IMAGE_POLICY,
+    },
   };
 }

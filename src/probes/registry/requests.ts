@@ -1,27 +1,29 @@
 import type { Http, StreamOptions } from '../http/client.js';
-import type { HttpObservation, HttpResponse } from '../observations.js';
-import type { RegistryProblem } from './observations.js';
+import type { Reply } from '../http/send.js';
+import type { HttpObservation } from '../observations.js';
+import type { PullProblem } from './internal.js';
 
 const MAX_REDIRECTS = 5;
 
 export class RegistryError extends Error {
-  readonly problem: RegistryProblem;
+  readonly problem: PullProblem;
 
-  constructor(kind: RegistryProblem['kind'], detail: string, request: HttpObservation) {
+  constructor(kind: PullProblem['kind'], detail: string, request: HttpObservation, untested?: PullProblem['untested']) {
     super(detail);
-    this.problem = { kind, detail, request: { ...request, url: request.url.replace(/\?.*/s, '') } };
+    this.problem = { kind, detail, untested, request: { ...request, url: request.url.replace(/\?.*/s, '') } };
   }
 }
 
-export type Answered = HttpObservation & { response: HttpResponse };
+export type Answered = HttpObservation & { response: Reply };
 
 /** Follows redirects. The credential stays with the origin that it was meant for. */
 export async function get(http: Http, start: string, options: StreamOptions = {}): Promise<Answered> {
-  const { authorization, ...headers } = options.headers ?? {};
+  const headers = { ...options.headers };
+  delete headers.authorization;
   let url = new URL(start);
   for (let redirects = 0; ; redirects++) {
-    const own = authorization && url.origin === new URL(start).origin ? { authorization } : undefined;
-    const seen = await http(url.href, { ...options, headers: { ...headers, ...own } });
+    const isOwn = url.origin === new URL(start).origin;
+    const seen = await http(url.href, isOwn ? options : { ...options, headers, body: undefined });
     if (seen.failure) throw new RegistryError('http', seen.failure.detail, seen);
     const { status, headers: reply } = seen.response;
     if (status === 429)

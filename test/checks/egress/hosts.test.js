@@ -2,7 +2,7 @@ import { authorityPem } from '../../site/certificates.ts';
 import { CDN_HOSTS, PUBLIC_ADDRESS, publicServers } from '../../site/public-hosts.ts';
 import { NEED_INTERNET } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
-import { disconnected } from '../../support/registries.js';
+import { disconnected, pullSecret } from '../../support/registries.js';
 import { awsIpi, behindProxy, outside, upi, userManagedIpi } from '../../support/sites.js';
 
 const found = (status, host, code) => `${status} egress.hosts ${host}:443 ${code}`;
@@ -13,6 +13,7 @@ const reSignsAll = ({ servers }) =>
   Object.values(PUBLIC_ADDRESS).forEach(
     (address) => (servers[address][443].certificate.issuer = 'Example Firewall'),
   );
+const FEDORA_IMAGES = 'builds.coreos.fedoraproject.org';
 const BOOT_IMAGES = 'rhcos.mirror.openshift.com';
 
 describe('egress.hosts', () => {
@@ -93,6 +94,35 @@ describe('egress.hosts', () => {
       change: ({ records }) => delete records[BOOT_IMAGES],
       finds: [found('fail', BOOT_IMAGES, 'unresolved')],
     },
+    ...[
+      ['4.18', [found('fail', FEDORA_IMAGES, 'unresolved')]],
+      ['4.19', []],
+      [undefined, [found('warn', FEDORA_IMAGES, 'unresolved')]],
+    ].map(([openshiftVersion, finds]) => ({
+      when: `weighs Fedora's boot image host for OKD ${openshiftVersion ?? 'of an unknown release'}`,
+      on: userManagedIpi,
+      change({ records, config, settings }) {
+        delete records[FEDORA_IMAGES];
+        config.pullSecret = pullSecret({ fake: 'id:pass' });
+        settings.openshiftVersion = openshiftVersion;
+      },
+      finds,
+    })),
+    ...[
+      ['4.21', 'clusterOSImage', [found('fail', BOOT_IMAGES, 'unresolved')]],
+      ['4.21', 'bootstrapOSImage', []],
+      ['4.22', 'clusterOSImage', []],
+      [undefined, 'clusterOSImage', [found('warn', BOOT_IMAGES, 'unresolved')]],
+    ].map(([openshiftVersion, field, finds]) => ({
+      when: `weighs the boot image host for bare metal ${openshiftVersion ?? 'of an unknown release'} with ${field}`,
+      change({ records, config, settings, args }) {
+        delete records[BOOT_IMAGES];
+        config.platform = { baremetal: { [field]: `https://images.example.com/rhcos?sha256=${'0'.repeat(64)}` } };
+        settings.openshiftVersion = openshiftVersion;
+        args.push('--only', 'egress.hosts');
+      },
+      finds,
+    })),
     {
       when: 'does without it when clusterOSImage is set',
       on: userManagedIpi,

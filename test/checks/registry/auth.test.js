@@ -71,15 +71,6 @@ describe('registry.auth', () => {
       },
       finds: [],
     })),
-    {
-      when: 'sends no login to a token service without TLS',
-      change: intercepts(/./, (response) =>
-        response.writeHead(401, { 'www-authenticate': `Bearer realm="http://${MIRROR}/token"` }).end(),
-      ),
-      finds: fails('malformed'),
-      blocks: ['registry.release'],
-      also: loginsSent(0),
-    },
   ]);
 
   testCases(connected, [

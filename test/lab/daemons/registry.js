@@ -1,34 +1,66 @@
 import { execFileSync } from 'node:child_process';
-import { components, release, releaseList } from '../../support/release.js';
+import { generateKeyPairSync, sign } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { blobOf, COMPONENT_REPOSITORY, components, describe, release, RELEASE_REPOSITORY, releaseList, signatureTag } from '../../support/release.js';
 import { serverCertificate } from '../support/certificates.js';
 
 export { RELEASE } from '../../support/release.js';
 
+/** The one component that is there whole, so that a real client can pull it. */
+export const SAMPLE = components[1];
+export const SIGNING_KEY = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+const ROOT = 'registry/docker/registry/v2';
+
 /** Writes the registry's own storage layout, which is quicker than 600 uploads. */
 function store(machine, repository, manifests, blobs) {
-  const root = 'registry/docker/registry/v2';
   for (const [kind, items] of [
     ['_manifests/revisions', manifests],
     ['_layers', blobs],
   ]) {
     for (const { digest, bytes } of new Set(items)) {
       const hex = digest.replace('sha256:', '');
-      machine.write(`${root}/blobs/sha256/${hex.slice(0, 2)}/${hex}/data`, bytes);
-      machine.write(`${root}/repositories/${repository}/${kind}/sha256/${hex}/link`, digest);
+      machine.write(`${ROOT}/blobs/sha256/${hex.slice(0, 2)}/${hex}/data`, bytes);
+      machine.write(`${ROOT}/repositories/${repository}/${kind}/sha256/${hex}/link`, digest);
     }
   }
 }
 
-export function startRegistry(machine, { address, name, port, login, certificate, without }) {
-  if (!without.includes('release'))
-    store(machine, 'openshift/release-images', [releaseList, release.manifest], release.blobs);
-  const present = components.filter((component) => !without.includes(component.name));
-  store(
-    machine,
-    'openshift/release',
-    present.map(({ manifest }) => manifest),
-    [],
-  );
+function tag(machine, repository, name, { digest }) {
+  machine.write(`${ROOT}/repositories/${repository}/_manifests/tags/${name}/current/link`, digest);
+}
+
+/** As cosign attaches one. */
+function storeSignature(machine, repository, source, manifest) {
+  const critical = {
+    type: 'cosign container image signature',
+    image: { 'docker-manifest-digest': manifest.digest },
+    identity: { 'docker-reference': source },
+  };
+  const payload = blobOf({ critical, optional: {} }, 'application/vnd.dev.cosign.simplesigning.v1+json');
+  const annotations = { 'dev.cosignproject.cosign/signature': sign('sha256', payload.bytes, SIGNING_KEY.privateKey).toString('base64') };
+  const config = blobOf({}, 'application/vnd.oci.image.config.v1+json');
+  const mediaType = 'application/vnd.oci.image.manifest.v1+json';
+  const signature = blobOf({ schemaVersion: 2, mediaType, config: describe(config), layers: [{ ...describe(payload), annotations }] });
+  store(machine, repository, [signature], [config, payload]);
+  tag(machine, repository, signatureTag(manifest), signature);
+}
+
+function fill(machine, { without, signed = [], release: image = release }) {
+  const [releases, contents] = ['openshift/release-images', 'openshift/release'];
+  if (!without.includes('release')) {
+    store(machine, releases, [releaseList, image.manifest], image.blobs);
+    tag(machine, releases, '4.18.1-x86_64', releaseList);
+  }
+  const present = components.filter(({ name }) => !without.includes(name)).map(({ manifest }) => manifest);
+  store(machine, contents, present, SAMPLE.blobs);
+  if (signed.includes('release')) storeSignature(machine, releases, RELEASE_REPOSITORY, image.manifest);
+  if (signed.includes('components'))
+    for (const manifest of present) storeSignature(machine, contents, COMPONENT_REPOSITORY, manifest);
+}
+
+export function startRegistry(machine, { address, name, port, login, certificate, ...content }) {
+  fill(machine, content);
   const { chain, key } = serverCertificate([name], certificate);
   const passwords = execFileSync('htpasswd', ['-niB', '-C', '4', login.user], { input: login.password });
   const config = {
@@ -43,15 +75,28 @@ export function startRegistry(machine, { address, name, port, login, certificate
   );
 }
 
-/** nginx locations that play quay.io: tokens, the release's manifests, and blobs on a CDN host. */
-export function tokenRegistry(auth) {
-  const manifests = [releaseList, release.manifest].map(
-    ({ digest, bytes }) => `location ~ /manifests/${digest}$ { return 200 '${bytes}'; }`,
+/** nginx locations that play quay.io's CDN. */
+export function blobHost() {
+  const directory = join(process.env.LAB_DIRECTORY, 'blobs');
+  if (mkdirSync(directory, { recursive: true }))
+    for (const { digest, bytes } of [...release.blobs, ...SAMPLE.blobs]) writeFileSync(join(directory, digest), bytes);
+  return `location /blobs/ { root ${process.env.LAB_DIRECTORY}; } location / { return 200; }`;
+}
+
+/** nginx locations that play quay.io: tokens, manifests, and blobs on a CDN host. */
+export function tokenRegistry(auth, options = {}) {
+  const {
+    challenges = ['Bearer realm="https://$host/v2/auth",service="$host"'],
+    login = `if ($http_authorization != "Basic ${auth}") { return 401; }`,
+  } = options;
+  const manifests = [releaseList, release.manifest, SAMPLE.manifest].map(
+    ({ digest, bytes, mediaType }) => `location ~ /manifests/${digest}$ {
+      if ($http_authorization != "Bearer lab-token") { return 401; } default_type ${mediaType}; return 200 '${bytes}'; }`,
   );
   return `
-    location = /v2/ { add_header WWW-Authenticate 'Bearer realm="https://$host/v2/auth",service="$host"' always; return 401; }
-    location = /v2/auth { if ($http_authorization != "Basic ${auth}") { return 401; } return 200 '{"token":"lab-token"}'; }
+    location = /v2/ { ${challenges.map((line) => `add_header WWW-Authenticate '${line}' always;`).join(' ')} return 401; }
+    location = /v2/auth { ${login} return 200 '{"token":"lab-token"}'; }
     ${manifests.join('\n')}
-    location ~ /blobs/ { return 302 https://cdn01.quay.io/blob?signature=invented; }
+    location ~ /blobs/(.+) { return 302 https://cdn01.quay.io/blobs/$1?signature=invented; }
     location / { return 404; }`;
 }

@@ -1,5 +1,5 @@
 // Healthy sites. Each call gives a new description, which a scenario may change.
-import { RELEASE, tokenRegistry } from '../daemons/registry.js';
+import { blobHost, RELEASE, tokenRegistry } from '../daemons/registry.js';
 import { bundleOf } from './certificates.js';
 
 export const DOMAIN = 'ocp.example.com';
@@ -47,7 +47,7 @@ export function publicRecords(address = PUBLIC_ADDRESS) {
 function publicHosts(address = PUBLIC_ADDRESS) {
   const certificate = { issuer: 'public' };
   return [
-    { address, names: PUBLIC_HOSTS.slice(2), certificate },
+    { address, names: PUBLIC_HOSTS.slice(2), certificate, locations: blobHost() },
     { address, names: PUBLIC_HOSTS.slice(0, 2), certificate, locations: tokenRegistry(REGISTRY_AUTH) },
   ];
 }

@@ -1,0 +1,88 @@
+// Where the nodes will get the release's manifest. Everything else of it comes from the same place.
+import type { Context, Finding, RegistryProblem } from '../../../src/built-in.js';
+import { isDigest, parseImage, type ImageReference } from '../../../src/model/images.js';
+import type { Image } from '../../../src/probes/registry/internal.js';
+import { fromSourceInstead, MIRROR_AGAIN, skopeo, unfetched, worthAsking } from './pulls.js';
+import { FORBIDDEN, isAbsence, isProxied, isSourceForbidden, whyNotFromSource } from './sources.js';
+
+const OVERRIDE = 'OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE';
+const BY_DIGEST = 'Name the release by its digest, as "openshift-install version" prints it.';
+
+export interface Located {
+  findings: Finding[];
+  served?: { place: string; image: Image };
+}
+
+async function notFetched(
+  context: Context,
+  { repository, version }: ImageReference,
+  place: string,
+  problem: RegistryProblem,
+): Promise<Finding> {
+  const finding = await unfetched(context, repository, `the release from ${place}`, problem);
+  if (!isAbsence(problem)) return finding;
+  const isMirror = place !== repository;
+  // Mirrors are looked up by digest, and need not keep tags.
+  if (isMirror && !isDigest(version)) return { ...finding, status: 'warn', unverified: true, fix: BY_DIGEST };
+  return {
+    ...finding,
+    fix: isMirror ? MIRROR_AGAIN : 'Correct the release image, or use a pull secret that may read it.',
+    reproduce: skopeo(place, version, problem),
+  };
+}
+
+async function atFirstOf(
+  context: Context,
+  release: ImageReference,
+  [place = release.repository, ...others]: string[],
+): Promise<Located & { problem?: RegistryProblem }> {
+  const { value: image, problem } = await context.probes.registry.manifest(place, release.version);
+  if (!problem) return { findings: [], served: { place, image } };
+  const finding = await notFetched(context, release, place, problem);
+  const next = others.length > 0 ? await atFirstOf(context, release, others) : undefined;
+  const isBetter = next && (next.served ?? (finding.status === 'fail' && next.findings[0]?.status !== 'fail'));
+  return isBetter ? next : { findings: [finding], problem };
+}
+
+/** The config's mirrors serve digests only, so nodes take a tag straight to the source. */
+async function pastTheMirrors(context: Context, release: ImageReference): Promise<Located> {
+  const { repository, version } = release;
+  const tried = isSourceForbidden(context, repository) ? undefined : await atFirstOf(context, release, []);
+  if (tried?.served) return tried;
+  const cause = tried?.findings[0];
+  // The agent installer may look the digest up first.
+  const status = context.cluster.method === 'agent' ? 'warn' : 'fail';
+  const finding: Finding = {
+    status,
+    ...(cause?.status !== 'fail' && cause),
+    target: repository,
+    vantage: 'node',
+    code: 'tag-not-mirrored',
+    message: `${OVERRIDE} names the release by the tag ${version}, and nodes ask a mirror only for digests. ${cause?.message ?? FORBIDDEN}`,
+    fix: `Set ${OVERRIDE} to the release's digest, or to its tag on the mirror itself.`,
+    reproduce: cause?.reproduce,
+  };
+  return { findings: [finding] };
+}
+
+export async function locateRelease(context: Context, release: ImageReference): Promise<Located> {
+  const { repository: target, version } = release;
+  const mirrors = context.flows.mirrorsOf(target);
+  if (mirrors.length === 0) return atFirstOf(context, release, []);
+  const override = parseImage(context.probes.registry.shell.releaseOverride ?? '');
+  if (!isDigest(version) && override?.repository === target && override.version === version)
+    return pastTheMirrors(context, release);
+
+  const mirrored = await atFirstOf(context, release, await worthAsking(context, mirrors));
+  if (mirrored.served && !isDigest(version)) {
+    // Here the tag may only be the user's name for the digest that their installer holds.
+    const message = `The release is named by a tag. If the installer is given that tag too, the nodes will pass the mirror by. ${BY_DIGEST}`;
+    return { ...mirrored, findings: [{ status: 'skip', target: 'releaseImage', unverified: true, message }] };
+  }
+  const { problem, findings: [finding] } = mirrored;
+  if (!problem || finding?.status !== 'fail' || !(isAbsence(problem) || isProxied(context, target))) return mirrored;
+  const whyNot = await whyNotFromSource(context, target, [version]);
+  if (whyNot) return { findings: [{ ...finding, evidence: [whyNot] }] };
+  const source = await atFirstOf(context, release, []);
+  return { served: source.served, findings: [fromSourceInstead(finding, target)] };
+}

@@ -1,0 +1,76 @@
+// The nodes' image policy wants a sigstore signature, from the very repository that served the image.
+import type { Context, Finding } from '../../../src/built-in.js';
+import { distinct } from '../../../src/model/lists.js';
+import { holdsFor, type Releases } from '../../../src/model/releases.js';
+import { list } from '../../shared/words.js';
+import { minorOf, skopeo, unfetched, type Mirrored } from './pulls.js';
+
+/** From cluster-update-keys' ClusterImagePolicy. OKD ships none. */
+const POLICY: { repository: string; releases: Releases; featureSet?: string }[] = [
+  { repository: 'ocp-release', releases: { from: '4.21' } },
+  { repository: 'ocp-release', releases: { from: '4.17' }, featureSet: 'TechPreviewNoUpgrade' },
+  { repository: 'ocp-v4.0-art-dev', releases: { from: '4.22' } },
+  { repository: 'ocp-v5.0-art-dev', releases: { from: '4.22' } },
+];
+
+function needsSignature({ cluster }: Context, { repository }: Mirrored, release: string): boolean {
+  return POLICY.some(
+    (row) =>
+      repository === `quay.io/openshift-release-dev/${row.repository}` &&
+      holdsFor(row.releases, release) === 'yes' &&
+      [undefined, cluster.config.featureSet].includes(row.featureSet),
+  );
+}
+
+/** What is signed is the architecture's own manifest. A release's components are all lists, or none is. */
+async function asInstances({ probes }: Context, components: Mirrored[]): Promise<Mirrored[]> {
+  const resolve = async (image: Mirrored): Promise<Mirrored> => {
+    const { value } = await probes.registry.manifest(image.place, image.digest);
+    return { ...image, digest: value?.digest ?? image.digest };
+  };
+  const [first] = components;
+  return first && (await resolve(first)).digest !== first.digest ? Promise.all(components.map(resolve)) : components;
+}
+
+function signatureTag({ digest }: Mirrored): string {
+  return `${digest.replace(':', '-')}.sig`;
+}
+
+export async function judgeSignatures(
+  context: Context,
+  target: string,
+  served: { release: Mirrored[]; components: Mirrored[]; version?: string },
+): Promise<Finding[]> {
+  const { registry } = context.probes;
+  const release = minorOf(context, served.version);
+  if (release === undefined) {
+    const message = 'The release does not say its version, so signatures were not looked for. Set openshiftVersion.';
+    return [{ status: 'skip', target, unverified: true, message }];
+  }
+  const isNeeded = (image: Mirrored): boolean => needsSignature(context, image, release);
+  const images = [...served.release.filter(isNeeded), ...(await asInstances(context, served.components.filter(isNeeded)))];
+  const asked = await Promise.all(
+    images.map(async (image) => ({ ...image, ...(await registry.has(image.place, signatureTag(image))) })),
+  );
+  const unsigned = asked.filter(({ problem }) => problem?.kind === 'not-found');
+  const [first] = unsigned;
+  if (!first?.problem) {
+    const other = asked.find(({ problem }) => problem)?.problem;
+    return other ? [await unfetched(context, target, 'the signatures', other)] : [];
+  }
+  // Early candidates came out before their release's policy did.
+  const mayBeExcused = registry.shell.disablesImagePolicy || served.version?.includes('-ec.');
+  return [
+    {
+      status: mayBeExcused ? 'warn' : 'fail',
+      target,
+      vantage: 'node',
+      code: 'signatures-missing',
+      message: `Nodes of ${release} demand a sigstore signature, and ${list(distinct(unsigned.map(({ place }) => place)))} has none for ${list(unsigned.map(({ name }) => name), 5)}.`,
+      evidence: unsigned.map((image) => `${image.name} ${signatureTag(image)}`),
+      consequence: 'The nodes refuse the image, with "A signature was required, but no signature exists".',
+      fix: 'Mirror the release again with oc-mirror 4.21 or later, with --v2 and without --remove-signatures. "oc adm release mirror" copies no signatures.',
+      reproduce: skopeo(first.place, signatureTag(first), first.problem),
+    },
+  ];
+}

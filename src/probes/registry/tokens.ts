@@ -1,0 +1,44 @@
+// A token service, asked as containers/image asks it.
+import { parseJson, pickText } from '../../parsers/json.js';
+import type { Credential } from '../../parsers/pull-secret.js';
+import type { Http } from '../http/client.js';
+import { get, RegistryError, unexpected, type Answered } from './requests.js';
+
+const MAX_TOKEN_BYTES = 256 * 1024;
+
+export interface TokenService {
+  realm: URL;
+  service?: string;
+  credential?: Credential;
+}
+
+/** Without a path it asks for no access, as `podman login` does. */
+export function askToken(
+  http: Http,
+  { realm, service, credential }: TokenService,
+  path?: string,
+): Promise<Answered> {
+  const url = new URL(realm);
+  const parameters = new URLSearchParams(url.search);
+  if (service) parameters.append('service', service);
+  if (path) parameters.append('scope', `repository:${path}:pull`);
+  if (credential?.identityToken) {
+    parameters.append('grant_type', 'refresh_token');
+    parameters.append('refresh_token', credential.identityToken);
+    parameters.append('client_id', 'containers/image');
+    const headers = { 'content-type': 'application/x-www-form-urlencoded' };
+    return get(http, url.href, { method: 'POST', asksForToken: true, headers, body: String(parameters), maxBytes: MAX_TOKEN_BYTES });
+  }
+  if (credential?.user) parameters.append('account', credential.user);
+  url.search = String(parameters);
+  const headers = credential && { authorization: `Basic ${credential.auth}` };
+  return get(http, url.href, { headers, maxBytes: MAX_TOKEN_BYTES });
+}
+
+export function bearerFrom(reply: Answered, host: string): Record<string, string> {
+  if (reply.response.status !== 200) throw unexpected(reply);
+  const body = parseJson(reply.response.body);
+  const token = pickText(body, 'token') || pickText(body, 'access_token');
+  if (/^[\x21-\x7e]+$/.test(token)) return { authorization: `Bearer ${token}` };
+  throw new RegistryError('malformed', `the token service of ${host} sent no token`, reply);
+}

@@ -1,0 +1,108 @@
+import assert from 'node:assert/strict';
+import { PUBLIC_ADDRESS } from '../../site/public-hosts.ts';
+import { NEED_MIRROR } from '../../support/blocked.js';
+import { testCases } from '../../support/cases.js';
+import { alsoConnected, disconnected, MIRROR, MIRROR_ADDRESS } from '../../support/registries.js';
+import { components, RELEASE_REPOSITORY, releaseList } from '../../support/release.js';
+
+const TAG = '4.18.1-x86_64';
+const found = (status, code) => [`${status} registry.release ${RELEASE_REPOSITORY} ${code}`];
+const leavesSourceAlone = ({ log }) => assert.deepEqual(log.dns.filter(({ name }) => name.includes('quay.io')), []);
+const lacksComponents = ({ registry }) => (registry.repositories['ocp/release'] = {});
+
+function forbidsSource({ config, settings }, openshiftVersion) {
+  for (const rule of config.imageDigestSources) rule.sourcePolicy = 'NeverContactSource';
+  settings.openshiftVersion = openshiftVersion;
+}
+
+function namesTag({ registry, settings }) {
+  registry.repositories['ocp/images'][TAG] = releaseList.bytes;
+  settings.releaseImage = `${RELEASE_REPOSITORY}:${TAG}`;
+}
+
+function overridesByTag(scenario) {
+  namesTag(scenario);
+  scenario.workstation.env.OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE = scenario.settings.releaseImage;
+}
+
+describe('registry.release, with a source behind the mirror', () => {
+  testCases(alsoConnected, [
+    { when: 'does not ask the source while the mirror is complete', finds: [], also: leavesSourceAlone },
+    {
+      when: 'warns of components that only the source has',
+      change: lacksComponents,
+      finds: found('warn', 'components-missing'),
+      says: /will turn to quay.io\/openshift-release-dev\/ocp-v4.0-art-dev/,
+    },
+    {
+      when: 'warns of a release that only the source has',
+      change: ({ registry }) => (registry.repositories['ocp/images'] = {}),
+      finds: found('warn', 'not-found'),
+    },
+    {
+      when: 'fails when the source lacks one of them too',
+      change(scenario) {
+        lacksComponents(scenario);
+        delete scenario.source.repositories['openshift-release-dev/ocp-v4.0-art-dev'][components[9].manifest.digest];
+      },
+      finds: found('fail', 'components-missing'),
+    },
+    {
+      when: "fails when the source's CDN is shut",
+      change(scenario) {
+        lacksComponents(scenario);
+        scenario.source.blobHost = 'cdn01.quay.io';
+        scenario.servers[PUBLIC_ADDRESS.cdn][443] = 'refused';
+      },
+      finds: found('fail', 'components-missing'),
+      says: /source is no way round: .*cdn01/,
+    },
+    {
+      when: 'fails when sourcePolicy forbids the source, and does not ask it',
+      change(scenario) {
+        scenario.registry.repositories = {};
+        forbidsSource(scenario, '4.21');
+      },
+      finds: found('fail', 'not-found'),
+      says: /sourcePolicy/,
+      also: leavesSourceAlone,
+    },
+    {
+      when: 'warns on a release whose installer drops sourcePolicy',
+      change(scenario) {
+        lacksComponents(scenario);
+        forbidsSource(scenario, '4.20');
+      },
+      finds: found('warn', 'components-missing'),
+    },
+    {
+      when: "fails a dead mirror when the way to the source may be this host's alone",
+      change: ({ servers }) => (servers[MIRROR_ADDRESS][5000] = 'refused'),
+      finds: [`fail registry.mirror ${MIRROR} refused`],
+      blocks: NEED_MIRROR,
+      also: leavesSourceAlone,
+    },
+    {
+      when: 'passes an override by a tag that the source serves',
+      change(scenario) {
+        overridesByTag(scenario);
+        scenario.source.repositories['openshift-release-dev/ocp-release'][TAG] = releaseList.bytes;
+      },
+      finds: [],
+    },
+  ]);
+
+  testCases(disconnected, [
+    {
+      when: 'fails an override by a tag that only the mirror has',
+      change: overridesByTag,
+      finds: found('fail', 'tag-not-mirrored'),
+    },
+    {
+      when: 'leaves a tag unverified that the installer may never be given',
+      change: namesTag,
+      finds: [],
+      also: ({ report }) => assert.match(JSON.stringify(report.unverified), /named by a tag/),
+    },
+  ]);
+});

@@ -1,0 +1,65 @@
+// Scenarios in which skopeo, set up as a node is, must agree with the verdict.
+import assert from 'node:assert/strict';
+import { COMPONENT_REPOSITORY } from '../../support/release.js';
+import { SAMPLE, SIGNING_KEY } from '../daemons/registry.js';
+import { scenario as plainScenario } from './scenario.js';
+
+function registriesConf({ imageDigestSources = [] }) {
+  return imageDigestSources
+    .flatMap(({ source, mirrors, sourcePolicy }) => [
+      `[[registry]]\nlocation = "${source}"\nmirror-by-digest-only = true\nblocked = ${sourcePolicy === 'NeverContactSource'}\n`,
+      ...mirrors.map((mirror) => `[[registry.mirror]]\nlocation = "${mirror}"\n`),
+    ])
+    .join('');
+}
+
+function policyJson(signed) {
+  const keyData = btoa(SIGNING_KEY.publicKey.export({ type: 'spki', format: 'pem' }));
+  const rule = [{ type: 'sigstoreSigned', keyData, signedIdentity: { type: 'matchRepository' } }];
+  const docker = Object.fromEntries(signed.map((name) => [`quay.io/openshift-release-dev/${name}`, rule]));
+  return JSON.stringify({ default: [{ type: 'insecureAcceptAnything' }], transports: { docker } });
+}
+
+/** Pulls the release, and one component if there are mirrors. Gives skopeo's error, if any. */
+async function pull({ host, description: { config, args, policy = [] } }) {
+  host.write('node/registries.d/all.yaml', `default-docker: { use-sigstore-attachments: ${policy.length > 0} }`);
+  const env = {
+    SSL_CERT_FILE: host.write('node/trust/bundle.pem', config.additionalTrustBundle ?? ''),
+    SSL_CERT_DIR: 'node/trust',
+    HTTPS_PROXY: config.proxy?.httpsProxy,
+    NO_PROXY: config.proxy?.noProxy,
+  };
+  const copy = [
+    ...['skopeo', '--command-timeout', '10s', '--override-arch', 'amd64', '--registries.d', 'node/registries.d'],
+    ...['--registries-conf', host.write('node/registries.conf', registriesConf(config))],
+    ...['--policy', host.write('node/policy.json', policyJson(policy))],
+    ...['copy', '--remove-signatures', '--authfile', 'pull-secret.json'],
+  ];
+  const component = config.imageDigestSources ? [`${COMPONENT_REPOSITORY}@${SAMPLE.manifest.digest}`] : [];
+  for (const image of [args[args.indexOf('--release-image') + 1], ...component]) {
+    const { exitCode, stderr } = await host.run([...copy, `docker://${image}`, 'dir:node/image'], { env });
+    if (exitCode !== 0) return stderr;
+  }
+  return undefined;
+}
+
+/** As the plain one. `refusal` is matched against skopeo's error. */
+export function scenario(title, site, change, expected, { then, refusal = /docker:\/\/|blob/, ...more } = {}) {
+  const withSecretFile = (description) => {
+    change(description);
+    description.files['pull-secret.json'] = description.config.pullSecret;
+  };
+  plainScenario(title, site, withSecretFile, expected, {
+    ...more,
+    async then(lab, outcome, first) {
+      await then?.(lab, outcome, first);
+      const error = await pull(lab);
+      if (outcome.exitCode === 0) assert.equal(error, undefined);
+      else assert.match(error ?? 'skopeo pulled everything', refusal);
+    },
+  });
+}
+
+export function healthy(title, site, change, warnings = [], more = {}) {
+  scenario(title, site, change, warnings, more);
+}
