@@ -12,10 +12,12 @@ type Served = NonNullable<Located['served']>;
 
 async function judgeMirrored(context: Context, target: string, { place, image }: Served): Promise<Finding[]> {
   const contents = await context.probes.registry.contents(place, image.layers.at(-1) ?? '');
-  if (contents.problem) return [await unfetched(context, target, `the release from ${place}`, contents.problem)];
+  if (contents.problem)
+    return [await unfetched(context, target, `the release from ${place}`, contents.problem)];
   const { components, version } = contents.value;
   const { problem, found } = await judgeComponents(context, target, contents.value);
-  const release = place === target ? [] : [{ name: 'the release', repository: target, digest: image.digest, place }];
+  const release =
+    place === target ? [] : [{ name: 'the release', repository: target, digest: image.digest, place }];
   const signatures = await judgeSignatures(context, target, { release, components: found, version });
   const message = `The mirror has ${place === target && context.flows.mirrorsOf(target).length > 0 ? '' : 'the release and '}${found.length} of its ${components.length} components.`;
   return [problem ?? { status: 'pass', target, vantage: 'node', message }, ...signatures];
@@ -59,7 +61,14 @@ export default defineBuiltIn({
   title: 'The release can be fetched where the nodes will fetch it',
   consequence: 'The bootstrap node cannot pull the release, so the API never comes up.',
   drawing: { place: 'Registries' },
-  codes: ['components-missing', 'components-not-mirrored', 'nightly', 'signatures-missing', 'tag-not-mirrored', ...PROBLEM_CODES],
+  codes: [
+    'components-missing',
+    'components-not-mirrored',
+    'nightly',
+    'signatures-missing',
+    'tag-not-mirrored',
+    ...PROBLEM_CODES,
+  ],
   explain: {
     does: "Fetches the release's manifest and starts one download, following its redirect. On a mirror it reads the list of components from the top layer and asks for each. What a mirror lacks only warns if sourcePolicy allows the source and the source serves it. Asks the mirror for the release's sigstore signature from 4.21, and for each component's from 4.22. Fails an OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE by tag that the source does not serve, since mirrors are asked only for digests. Warns of a nightly or CI build. The release comes from --release-image, the settings or openshift-install.",
     fix: 'Mirror the release again, or allow the host that serves its content.',

@@ -76,10 +76,18 @@ function platformApis(cluster: Cluster): string[] {
 }
 
 /** On premises, the installer downloads the boot image unless the config says where else it is. */
-function downloadsBootImage({ method, isCloud, platform, config, failureDomains, openshiftVersion }: Cluster): 'yes' | 'no' | 'maybe' {
+function downloadsBootImage({
+  method,
+  isCloud,
+  platform,
+  config,
+  failureDomains,
+  openshiftVersion,
+}: Cluster): 'yes' | 'no' | 'maybe' {
   if (method !== 'ipi' || isCloud || ['none', 'external', 'unknown'].includes(platform)) return 'no';
   const { baremetal, nutanix, openstack, vsphere } = config.platform ?? {};
-  if (platform === 'baremetal') return baremetal?.bootstrapOSImage ? 'no' : holdsFor(BARE_METAL_DOWNLOADS, openshiftVersion);
+  if (platform === 'baremetal')
+    return baremetal?.bootstrapOSImage ? 'no' : holdsFor(BARE_METAL_DOWNLOADS, openshiftVersion);
   const ownImage = nutanix?.preloadedOSImageName ?? (nutanix ?? openstack ?? vsphere)?.clusterOSImage;
   const hasTemplates = failureDomains.length > 0 && failureDomains.every(({ template }) => template);
   return ownImage || hasTemplates ? 'no' : 'yes';

@@ -58,6 +58,12 @@ export function credentialFinder(pullSecret = ''): (repository: string) => Crede
     if (key === undefined || !login.includes(':')) return undefined;
     const [user = '', ...password] = login.toString().split(':');
     const identityToken = pickText(auths, key, 'identitytoken') || undefined;
-    return { key, auth: login.toString('base64'), user, hasPassword: password.join(':') !== '', identityToken };
+    return {
+      key,
+      auth: login.toString('base64'),
+      user,
+      hasPassword: password.join(':') !== '',
+      identityToken,
+    };
   };
 }

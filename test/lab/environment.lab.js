@@ -1,13 +1,7 @@
 import assert from 'node:assert/strict';
 import { bundleOf } from './support/certificates.js';
 import { healthy, scenario } from './support/scenario.js';
-import {
-  CDN_HOSTS,
-  proxied,
-  PUBLIC_ADDRESS,
-  upi,
-} from './support/sites.js';
-
+import { CDN_HOSTS, proxied, PUBLIC_ADDRESS, upi } from './support/sites.js';
 
 describe('egress', () => {
   scenario(

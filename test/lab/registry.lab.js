@@ -69,8 +69,13 @@ describe('a mirror', () => {
     [`fail registry.release ${RELEASE_TARGET} components-missing`],
     { says: /lacks 1 of the release's 190 components: machine-api-operator\.$/, shows: /manifest unknown/ },
   );
-  scenario('that lacks the release', disconnected, (site) => (site.registry.without = ['release']), [
-    `fail registry.release ${RELEASE_TARGET} not-found`], { shows: /manifest unknown/ });
+  scenario(
+    'that lacks the release',
+    disconnected,
+    (site) => (site.registry.without = ['release']),
+    [`fail registry.release ${RELEASE_TARGET} not-found`],
+    { shows: /manifest unknown/ },
+  );
   scenario(
     'whose CA only this host trusts',
     disconnected,
@@ -78,12 +83,18 @@ describe('a mirror', () => {
     [`fail registry.mirror ${MIRROR} unknown-issuer`],
     { says: /This host trusts it/, shows: /issuer: CN=Lab Site Root/ },
   );
-  scenario('whose certificate has no SAN', disconnected, (site) => (site.registry.certificate = { san: false }), [
-    `fail registry.mirror ${MIRROR} no-san`,
-  ]);
-  scenario('whose certificate has expired', disconnected, (site) => (site.registry.certificate = { days: -1 }), [
-    `fail registry.mirror ${MIRROR} expired`,
-  ]);
+  scenario(
+    'whose certificate has no SAN',
+    disconnected,
+    (site) => (site.registry.certificate = { san: false }),
+    [`fail registry.mirror ${MIRROR} no-san`],
+  );
+  scenario(
+    'whose certificate has expired',
+    disconnected,
+    (site) => (site.registry.certificate = { days: -1 }),
+    [`fail registry.mirror ${MIRROR} expired`],
+  );
   scenario(
     'behind a firewall',
     disconnected,
@@ -114,29 +125,68 @@ describe('a mirror', () => {
 });
 
 describe('a mirror and its source', () => {
-  scenario('a component that only the source has', alsoConnected, lacksComponent, found('warn', 'components-missing'));
-  scenario('a release that only the source has', alsoConnected, (site) => (site.registry.without = ['release']), found('warn', 'not-found'));
-  scenario('a component that only a forbidden source has', alsoConnected, (site) => {
-    lacksComponent(site);
-    mirrors(site, '4.21', ['release']);
-    for (const rule of site.config.imageDigestSources) rule.sourcePolicy = 'NeverContactSource';
-  }, found('fail', 'components-missing'));
-  scenario('a dead mirror, and a proxy that lets the source through', () => withProxy(alsoConnected()),
-    (site) => site.firewall.push('tcp dport 5000 reject with tcp reset'), [`warn registry.mirror ${MIRROR} refused`]);
-  scenario('an override by a tag that the mirror has', disconnected, (site) => {
-    site.args[1] = site.env.OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE = `${RELEASE_TARGET}:4.18.1-x86_64`;
-  }, found('fail', 'tag-not-mirrored'));
+  scenario(
+    'a component that only the source has',
+    alsoConnected,
+    lacksComponent,
+    found('warn', 'components-missing'),
+  );
+  scenario(
+    'a release that only the source has',
+    alsoConnected,
+    (site) => (site.registry.without = ['release']),
+    found('warn', 'not-found'),
+  );
+  scenario(
+    'a component that only a forbidden source has',
+    alsoConnected,
+    (site) => {
+      lacksComponent(site);
+      mirrors(site, '4.21', ['release']);
+      for (const rule of site.config.imageDigestSources) rule.sourcePolicy = 'NeverContactSource';
+    },
+    found('fail', 'components-missing'),
+  );
+  scenario(
+    'a dead mirror, and a proxy that lets the source through',
+    () => withProxy(alsoConnected()),
+    (site) => site.firewall.push('tcp dport 5000 reject with tcp reset'),
+    [`warn registry.mirror ${MIRROR} refused`],
+  );
+  scenario(
+    'an override by a tag that the mirror has',
+    disconnected,
+    (site) => {
+      site.args[1] = site.env.OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE = `${RELEASE_TARGET}:4.18.1-x86_64`;
+    },
+    found('fail', 'tag-not-mirrored'),
+  );
 });
 
 describe('signatures', () => {
   healthy('4.21 with the release signed', disconnected, (site) => mirrors(site, '4.21', ['release']));
-  healthy('4.22 with everything signed', disconnected, (site) => mirrors(site, '4.22', ['release', 'components']));
-  scenario('4.21 with none, although the source can be reached', alsoConnected, (site) => mirrors(site, '4.21', []), found('fail', 'signatures-missing'), { shows: /manifest unknown/, refusal: /A signature was required/ });
-  scenario('4.22 with only the release signed', disconnected, (site) => mirrors(site, '4.22', ['release']), found('fail', 'signatures-missing'), { refusal: /A signature was required/ });
+  healthy('4.22 with everything signed', disconnected, (site) =>
+    mirrors(site, '4.22', ['release', 'components']),
+  );
+  scenario(
+    '4.21 with none, although the source can be reached',
+    alsoConnected,
+    (site) => mirrors(site, '4.21', []),
+    found('fail', 'signatures-missing'),
+    { shows: /manifest unknown/, refusal: /A signature was required/ },
+  );
+  scenario(
+    '4.22 with only the release signed',
+    disconnected,
+    (site) => mirrors(site, '4.22', ['release']),
+    found('fail', 'signatures-missing'),
+    { refusal: /A signature was required/ },
+  );
 });
 
 describe('a registry with tokens', () => {
-  const quay = (options) => (site) => (withRelease(site).web[1].locations = tokenRegistry(REGISTRY_AUTH, options));
+  const quay = (options) => (site) =>
+    (withRelease(site).web[1].locations = tokenRegistry(REGISTRY_AUTH, options));
   const bearer = 'Bearer realm="https://$host/v2/auth"';
   healthy('the release on quay.io, through Squid to its CDN', proxied, withRelease, [], {
     then: (lab) => assert.match(lab.proxy.requests(), /CONNECT cdn01.quay.io:443/),
@@ -157,19 +207,39 @@ describe('a registry with tokens', () => {
     ],
     { says: /from cdn01.quay.io/, shows: /403/ },
   );
-  scenario('a release that is not there, behind Squid', proxied, (site) => {
-    site.args = ['--release-image', `${RELEASE_TARGET}:4.18.99-x86_64`];
-    site.reproduceLogin = /\/\/(.*)@/.exec(site.config.proxy.httpsProxy)[1];
-  }, found('fail', 'not-found'), { shows: /reading manifest 4.18.99/ });
+  scenario(
+    'a release that is not there, behind Squid',
+    proxied,
+    (site) => {
+      site.args = ['--release-image', `${RELEASE_TARGET}:4.18.99-x86_64`];
+      site.reproduceLogin = /\/\/(.*)@/.exec(site.config.proxy.httpsProxy)[1];
+    },
+    found('fail', 'not-found'),
+    { shows: /reading manifest 4.18.99/ },
+  );
   healthy('Negotiate on a line before Bearer', upi, quay({ challenges: ['Negotiate', bearer] }));
-  scenario('Negotiate and Bearer on one line', upi, quay({ challenges: [`Negotiate, ${bearer}`] }), ['fail registry.auth quay.io:443 malformed']);
+  scenario('Negotiate and Bearer on one line', upi, quay({ challenges: [`Negotiate, ${bearer}`] }), [
+    'fail registry.auth quay.io:443 malformed',
+  ]);
   healthy('an identity token', upi, (site) => {
     quay({ login: 'if ($request_method != POST) { return 401; }' })(site);
-    site.config.pullSecret = JSON.stringify({ auths: { 'quay.io': { auth: btoa('puller:'), identitytoken: 'invented-refresh' } } });
+    site.config.pullSecret = JSON.stringify({
+      auths: { 'quay.io': { auth: btoa('puller:'), identitytoken: 'invented-refresh' } },
+    });
   });
-  healthy('a token service that insists on a scope', upi, quay({ login: 'if ($arg_scope = "") { return 400; }' }));
-  healthy('a token service without TLS', upi, (site) => {
-    quay({ challenges: ['Bearer realm="http://$host/v2/auth"'] })(site);
-    site.web[1].locations += `listen ${PUBLIC_ADDRESS}:80;`;
-  }, [], { then: (_, { report }) => assert.match(JSON.stringify(report.unverified), /without TLS/) });
+  healthy(
+    'a token service that insists on a scope',
+    upi,
+    quay({ login: 'if ($arg_scope = "") { return 400; }' }),
+  );
+  healthy(
+    'a token service without TLS',
+    upi,
+    (site) => {
+      quay({ challenges: ['Bearer realm="http://$host/v2/auth"'] })(site);
+      site.web[1].locations += `listen ${PUBLIC_ADDRESS}:80;`;
+    },
+    [],
+    { then: (_, { report }) => assert.match(JSON.stringify(report.unverified), /without TLS/) },
+  );
 });

@@ -38,11 +38,13 @@ export function registryHandler(description: RegistryDescription): Handler {
       scheme === 'basic'
         ? 'Basic realm="registry"'
         : `Bearer realm="https://${host}/v2/auth",service="${host}"`;
-    const refuse = (): ServerResponse => response.writeHead(401, { 'www-authenticate': challenges(challenge) }).end();
+    const refuse = (): ServerResponse =>
+      response.writeHead(401, { 'www-authenticate': challenges(challenge) }).end();
     if (!url.startsWith('/v2/')) return response.end();
     if (request.method === 'POST') {
       const form = new URLSearchParams(await text(request));
-      const isRight = form.get('grant_type') === 'refresh_token' && form.get('refresh_token') === identityToken;
+      const isRight =
+        form.get('grant_type') === 'refresh_token' && form.get('refresh_token') === identityToken;
       return isRight && !authorization ? response.end(JSON.stringify({ access_token: TOKEN })) : refuse();
     }
     if (url.startsWith('/v2/auth')) {

@@ -72,7 +72,10 @@ export function alsoConnected(scenario = upi()) {
   disconnected(scenario);
   Object.assign(scenario.servers, servers);
   Object.assign(scenario.records, records);
-  scenario.config.pullSecret = pullSecret({ [MIRROR]: MIRROR_LOGIN, 'quay.io': 'puller:invented-quay-password' });
+  scenario.config.pullSecret = pullSecret({
+    [MIRROR]: MIRROR_LOGIN,
+    'quay.io': 'puller:invented-quay-password',
+  });
   return Object.assign(scenario, { source });
 }
 

@@ -3,7 +3,15 @@ import type { Component, Context, Finding, RegistryProblem } from '../../../src/
 import { distinct, groupBy } from '../../../src/model/lists.js';
 import type { ReleaseContents } from '../../../src/probes/registry/internal.js';
 import { list } from '../../shared/words.js';
-import { fromSourceInstead, minorOf, MIRROR_AGAIN, skopeo, unfetched, worthAsking, type Mirrored } from './pulls.js';
+import {
+  fromSourceInstead,
+  minorOf,
+  MIRROR_AGAIN,
+  skopeo,
+  unfetched,
+  worthAsking,
+  type Mirrored,
+} from './pulls.js';
 import { isAbsence, isProxied, whyNotFromSource } from './sources.js';
 
 type Sought = Mirrored & { problem?: RegistryProblem };
@@ -16,12 +24,19 @@ async function seek({ probes }: Context, component: Component, places: string[])
     if (!problem) return { ...component, place };
     misses.push({ ...component, place, problem });
   }
-  return misses.reduce((kept, miss) => (kept.problem?.kind === 'not-found' && miss.problem?.kind !== 'not-found' ? miss : kept));
+  return misses.reduce((kept, miss) =>
+    kept.problem?.kind === 'not-found' && miss.problem?.kind !== 'not-found' ? miss : kept,
+  );
 }
 
-async function judgeUnmapped(context: Context, target: string, components: Component[]): Promise<Finding | undefined> {
+async function judgeUnmapped(
+  context: Context,
+  target: string,
+  components: Component[],
+): Promise<Finding | undefined> {
   const unmapped = components.find(({ repository }) => context.flows.mirrorsOf(repository).length === 0);
-  const problem = unmapped && (await context.probes.registry.has(unmapped.repository, unmapped.digest)).problem;
+  const problem =
+    unmapped && (await context.probes.registry.has(unmapped.repository, unmapped.digest)).problem;
   if (!problem) return undefined;
   const what = `the release's components from ${unmapped.repository}, which no mirror covers`;
   return {
@@ -47,14 +62,18 @@ async function judgeMisses(
         target,
         vantage: 'node',
         code: 'components-missing',
-        message: `${lacks}: ${list(absent.map(({ name }) => name), 20)}.`,
+        message: `${lacks}: ${list(
+          absent.map(({ name }) => name),
+          20,
+        )}.`,
         evidence: absent.map(({ name, digest }) => `${name} ${digest}`),
         consequence: 'The install stops at the first of them that it needs, with "manifest unknown".',
         fix: MIRROR_AGAIN,
         reproduce: skopeo(first.place, first.digest, first.problem),
       }
     : await unfetched(context, target, "all of the release's components", first.problem);
-  if (finding.status !== 'fail' || !(isAbsence(first.problem) || isProxied(context, first.repository))) return finding;
+  if (finding.status !== 'fail' || !(isAbsence(first.problem) || isProxied(context, first.repository)))
+    return finding;
   for (const [repository, images] of groupBy(misses, (miss) => miss.repository)) {
     const digests = images.map(({ digest }) => digest);
     const whyNot = await whyNotFromSource(context, repository, digests, minorOf(context, version));
@@ -74,7 +93,8 @@ export async function judgeComponents(
   const sought: Sought[] = [];
   for (const [repository, components] of groupBy(contents.components, (each) => each.repository)) {
     const places = await worthAsking(context, context.flows.mirrorsOf(repository));
-    if (places.length > 0) sought.push(...(await Promise.all(components.map((each) => seek(context, each, places)))));
+    if (places.length > 0)
+      sought.push(...(await Promise.all(components.map((each) => seek(context, each, places)))));
   }
   const misses = sought.filter(({ problem }) => problem);
   return {

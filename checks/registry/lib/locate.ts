@@ -40,7 +40,8 @@ async function atFirstOf(
   if (!problem) return { findings: [], served: { place, image } };
   const finding = await notFetched(context, release, place, problem);
   const next = others.length > 0 ? await atFirstOf(context, release, others) : undefined;
-  const isBetter = next && (next.served ?? (finding.status === 'fail' && next.findings[0]?.status !== 'fail'));
+  const isBetter =
+    next && (next.served ?? (finding.status === 'fail' && next.findings[0]?.status !== 'fail'));
   return isBetter ? next : { findings: [finding], problem };
 }
 
@@ -79,8 +80,12 @@ export async function locateRelease(context: Context, release: ImageReference): 
     const message = `The release is named by a tag. If the installer is given that tag too, the nodes will pass the mirror by. ${BY_DIGEST}`;
     return { ...mirrored, findings: [{ status: 'skip', target: 'releaseImage', unverified: true, message }] };
   }
-  const { problem, findings: [finding] } = mirrored;
-  if (!problem || finding?.status !== 'fail' || !(isAbsence(problem) || isProxied(context, target))) return mirrored;
+  const {
+    problem,
+    findings: [finding],
+  } = mirrored;
+  if (!problem || finding?.status !== 'fail' || !(isAbsence(problem) || isProxied(context, target)))
+    return mirrored;
   const whyNot = await whyNotFromSource(context, target, [version]);
   if (whyNot) return { findings: [{ ...finding, evidence: [whyNot] }] };
   const source = await atFirstOf(context, release, []);

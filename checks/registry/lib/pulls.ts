@@ -31,7 +31,8 @@ export function fromSourceInstead(finding: Finding, source: string): Finding {
     ...finding,
     status: 'warn',
     message: `${finding.message} The nodes will turn to ${source} instead.`,
-    consequence: 'The install depends on the source, and stops if the nodes cannot reach it as this test did.',
+    consequence:
+      'The install depends on the source, and stops if the nodes cannot reach it as this test did.',
   };
 }
 

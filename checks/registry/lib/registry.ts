@@ -31,7 +31,8 @@ export async function fromProblem(
   context: Context,
   { kind, request, untested }: PullProblem,
 ): Promise<Omit<Finding, 'target' | 'message'>> {
-  if (untested) return { status: 'skip', unverified: true, vantage: 'node', withholdsVerdict: untested === 'unanswered' };
+  if (untested)
+    return { status: 'skip', unverified: true, vantage: 'node', withholdsVerdict: untested === 'unanswered' };
   const { site, flows } = context;
   const target = registryTarget(new URL(request.url).host);
   const { failure, route } = request;
@@ -84,7 +85,9 @@ async function asLastResort(context: Context, source: string): Promise<string[]>
     registryTarget(source) === registryTarget(release.repository) &&
     isProxied(context, source) &&
     !isSourceForbidden(context, source);
-  return mayServe && !(await whyNotFromSource(context, release.repository, [release.version])) ? [source] : [];
+  return mayServe && !(await whyNotFromSource(context, release.repository, [release.version]))
+    ? [source]
+    : [];
 }
 
 /** Nodes move on to a source's next mirror, so a mirror's failure only warns while each source has a usable one. */

@@ -29,7 +29,9 @@ async function asInstances({ probes }: Context, components: Mirrored[]): Promise
     return { ...image, digest: value?.digest ?? image.digest };
   };
   const [first] = components;
-  return first && (await resolve(first)).digest !== first.digest ? Promise.all(components.map(resolve)) : components;
+  return first && (await resolve(first)).digest !== first.digest
+    ? Promise.all(components.map(resolve))
+    : components;
 }
 
 function signatureTag({ digest }: Mirrored): string {
@@ -44,11 +46,15 @@ export async function judgeSignatures(
   const { registry } = context.probes;
   const release = minorOf(context, served.version);
   if (release === undefined) {
-    const message = 'The release does not say its version, so signatures were not looked for. Set openshiftVersion.';
+    const message =
+      'The release does not say its version, so signatures were not looked for. Set openshiftVersion.';
     return [{ status: 'skip', target, unverified: true, message }];
   }
   const isNeeded = (image: Mirrored): boolean => needsSignature(context, image, release);
-  const images = [...served.release.filter(isNeeded), ...(await asInstances(context, served.components.filter(isNeeded)))];
+  const images = [
+    ...served.release.filter(isNeeded),
+    ...(await asInstances(context, served.components.filter(isNeeded))),
+  ];
   const asked = await Promise.all(
     images.map(async (image) => ({ ...image, ...(await registry.has(image.place, signatureTag(image))) })),
   );
@@ -66,7 +72,10 @@ export async function judgeSignatures(
       target,
       vantage: 'node',
       code: 'signatures-missing',
-      message: `Nodes of ${release} demand a sigstore signature, and ${list(distinct(unsigned.map(({ place }) => place)))} has none for ${list(unsigned.map(({ name }) => name), 5)}.`,
+      message: `Nodes of ${release} demand a sigstore signature, and ${list(distinct(unsigned.map(({ place }) => place)))} has none for ${list(
+        unsigned.map(({ name }) => name),
+        5,
+      )}.`,
       evidence: unsigned.map((image) => `${image.name} ${signatureTag(image)}`),
       consequence: 'The nodes refuse the image, with "A signature was required, but no signature exists".',
       fix: 'Mirror the release again with oc-mirror 4.21 or later, with --v2 and without --remove-signatures. "oc adm release mirror" copies no signatures.',

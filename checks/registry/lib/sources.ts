@@ -10,7 +10,11 @@ const HONOURS_POLICY = { from: '4.21' };
 
 export const FORBIDDEN = 'sourcePolicy keeps the nodes from the source.';
 
-export function isSourceForbidden({ cluster }: Context, repository: string, release = cluster.openshiftVersion): boolean {
+export function isSourceForbidden(
+  { cluster }: Context,
+  repository: string,
+  release = cluster.openshiftVersion,
+): boolean {
   const source = sourceOf(cluster.mirrors, repository);
   return (
     holdsFor(HONOURS_POLICY, release) === 'yes' &&
@@ -47,6 +51,9 @@ export async function whyNotFromSource(
   const problem =
     manifest.problem ??
     (await registry.blob(repository, manifest.value.config)).problem ??
-    (await Promise.all(others.map((digest) => registry.has(repository, digest)))).find((each) => each.problem)?.problem;
-  return problem && !isInconclusive(problem) ? sentence(`the source is no way round: ${problem.detail}`) : undefined;
+    (await Promise.all(others.map((digest) => registry.has(repository, digest)))).find((each) => each.problem)
+      ?.problem;
+  return problem && !isInconclusive(problem)
+    ? sentence(`the source is no way round: ${problem.detail}`)
+    : undefined;
 }

@@ -91,7 +91,17 @@ export async function send(link: Link, attempt: Attempt, options: StreamOptions)
       options.method === 'HEAD' ||
       Number(headers['content-length']) <= reply.body.readableLength;
     const challenges = [reply.headers['www-authenticate'] ?? []].flat();
-    return { response: { status, headers, challenges, body: body.toString(), certificate, trustedByBundle, proxyMark } };
+    return {
+      response: {
+        status,
+        headers,
+        challenges,
+        body: body.toString(),
+        certificate,
+        trustedByBundle,
+        proxyMark,
+      },
+    };
   } catch (error) {
     return { failure: failureOfError(error, peer, at) };
   }

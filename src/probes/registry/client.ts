@@ -93,7 +93,9 @@ export function createRegistryProbes({
     }
     const config = pickText(body, 'config', 'digest');
     const layers = pickList(body, 'layers').map((layer) => pickText(layer, 'digest'));
-    const digest = isDigest(version) ? version : `sha256:${createHash('sha256').update(seen.response.body).digest('hex')}`;
+    const digest = isDigest(version)
+      ? version
+      : `sha256:${createHash('sha256').update(seen.response.body).digest('hex')}`;
     if (layers.length > 0 && [config, ...layers].every((each) => DIGEST.test(each)))
       return { digest, config, layers };
     throw new RegistryError('malformed', `${repository} sent something that is not an image manifest`, seen);
@@ -126,7 +128,8 @@ export function createRegistryProbes({
       observe(pull(repository, `manifests/${version}`, { method: 'HEAD' }).then(() => true as const)),
     blob: (repository, digest) =>
       observe(pull(repository, `blobs/${digest}`, {}).then(({ url }) => new URL(url).host)),
-    components: (repository, layer) => observe(contents(repository, layer).then(({ components }) => components)),
+    components: (repository, layer) =>
+      observe(contents(repository, layer).then(({ components }) => components)),
     contents: (repository, layer) => observe(contents(repository, layer)),
     shell: {
       releaseOverride: env.OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE,

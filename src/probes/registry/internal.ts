@@ -1,5 +1,11 @@
 // What built-in checks see of a registry, beyond what plugins are promised.
-import type { Component, ImageManifest, RegistryProbes, RegistryProblem, RegistryResult } from './observations.js';
+import type {
+  Component,
+  ImageManifest,
+  RegistryProbes,
+  RegistryProblem,
+  RegistryResult,
+} from './observations.js';
 
 export interface PullProblem extends RegistryProblem {
   /** Why nothing is known of the login: its token service has no TLS, or it was sent and never answered. */

@@ -40,7 +40,12 @@ async function tryOnce(
 ): Promise<Answered> {
   const key = JSON.stringify([host, auth, identityToken]);
   const rejection = `${host} rejects the pull secret`;
-  const unanswered = new RegistryError('status', `${host} answers, but a login there ${UNANSWERED}`, ping, 'unanswered');
+  const unanswered = new RegistryError(
+    'status',
+    `${host} answers, but a login there ${UNANSWERED}`,
+    ping,
+    'unanswered',
+  );
   if (rejected.get(key) === UNANSWERED) throw unanswered;
   if (rejected.has(key)) throw new RegistryError('login-rejected', rejection, ping);
 
@@ -113,7 +118,9 @@ export function createLogins(
     const { status, challenges = [] } = ping.response;
     if (status !== 200 && status !== 401) throw unexpected(ping);
     const registry = { http, rejected, host, ping };
-    const challenge = challenges.map(parseChallenge).find(({ scheme }) => ['basic', 'bearer'].includes(scheme));
+    const challenge = challenges
+      .map(parseChallenge)
+      .find(({ scheme }) => ['basic', 'bearer'].includes(scheme));
     if (challenge?.scheme === 'bearer') return withTokens(registry, challenge, credential, path);
     if (challenge && credential) return withBasic(registry, credential);
     const headersFor = (): Promise<Record<string, string>> => Promise.resolve({});

@@ -8,7 +8,12 @@ const MAX_REDIRECTS = 5;
 export class RegistryError extends Error {
   readonly problem: PullProblem;
 
-  constructor(kind: PullProblem['kind'], detail: string, request: HttpObservation, untested?: PullProblem['untested']) {
+  constructor(
+    kind: PullProblem['kind'],
+    detail: string,
+    request: HttpObservation,
+    untested?: PullProblem['untested'],
+  ) {
     super(detail);
     this.problem = { kind, detail, untested, request: { ...request, url: request.url.replace(/\?.*/s, '') } };
   }

@@ -27,7 +27,13 @@ export function askToken(
     parameters.append('refresh_token', credential.identityToken);
     parameters.append('client_id', 'containers/image');
     const headers = { 'content-type': 'application/x-www-form-urlencoded' };
-    return get(http, url.href, { method: 'POST', asksForToken: true, headers, body: String(parameters), maxBytes: MAX_TOKEN_BYTES });
+    return get(http, url.href, {
+      method: 'POST',
+      asksForToken: true,
+      headers,
+      body: String(parameters),
+      maxBytes: MAX_TOKEN_BYTES,
+    });
   }
   if (credential?.user) parameters.append('account', credential.user);
   url.search = String(parameters);

@@ -117,9 +117,11 @@ describe('egress.hosts', () => {
       when: `weighs the boot image host for bare metal ${openshiftVersion ?? 'of an unknown release'} with ${field}`,
       change({ records, config, settings, args }) {
         delete records[BOOT_IMAGES];
-        config.platform = { baremetal: { [field]: `https://images.example.com/rhcos?sha256=${'0'.repeat(64)}` } };
+        config.platform = {
+          baremetal: { [field]: `https://images.example.com/rhcos?sha256=${'0'.repeat(64)}` },
+        };
         settings.openshiftVersion = openshiftVersion;
-        args.push('--only', 'egress.hosts');
+        args.push('--only', 'egress.hosts', '--method', 'ipi');
       },
       finds,
     })),

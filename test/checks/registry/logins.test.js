@@ -12,13 +12,19 @@ function withTokens() {
   return scenario;
 }
 
-const challenges = (rewrite) => ({ registry }) => (registry.challenges = rewrite);
+const challenges =
+  (rewrite) =>
+  ({ registry }) =>
+    (registry.challenges = rewrite);
 const loginsIn = ({ web }) => web.filter(({ method, headers }) => headers.authorization || method === 'POST');
-const passes = (outcome) => assert.deepEqual(resultsOf(outcome, 'registry.release'), [`pass ${RELEASE_REPOSITORY}`]);
+const passes = (outcome) =>
+  assert.deepEqual(resultsOf(outcome, 'registry.release'), [`pass ${RELEASE_REPOSITORY}`]);
 
 function usesIdentityToken({ config, registry }) {
   registry.identityToken = REFRESH_TOKEN;
-  config.pullSecret = JSON.stringify({ auths: { [MIRROR]: { auth: btoa('puller:'), identitytoken: REFRESH_TOKEN } } });
+  config.pullSecret = JSON.stringify({
+    auths: { [MIRROR]: { auth: btoa('puller:'), identitytoken: REFRESH_TOKEN } },
+  });
 }
 
 function answersOnce(status, matches) {
@@ -34,11 +40,16 @@ function answersOnce(status, matches) {
 describe('registry logins', () => {
   const accepted = {
     'Negotiate on a line before Bearer': challenges((line) => ['Negotiate', 'NTLM', line]),
-    'a challenge in other case, with a comma inside quotes': challenges(() => [`bearer error="a, \\"b\\"", Realm="https://${MIRROR}/v2/auth"`]),
+    'a challenge in other case, with a comma inside quotes': challenges(() => [
+      `bearer error="a, \\"b\\"", Realm="https://${MIRROR}/v2/auth"`,
+    ]),
     'a challenge that comes with a 200': intercepts(/^\/v2\/$/, (response) =>
-      response.writeHead(200, { 'www-authenticate': `Bearer realm="https://${MIRROR}/v2/auth"` }).end()),
+      response.writeHead(200, { 'www-authenticate': `Bearer realm="https://${MIRROR}/v2/auth"` }).end(),
+    ),
     'an identity token': usesIdentityToken,
-    'a token service that insists on a scope': intercepts(/auth(?!.*scope=)/, (response) => response.writeHead(400).end()),
+    'a token service that insists on a scope': intercepts(/auth(?!.*scope=)/, (response) =>
+      response.writeHead(400).end(),
+    ),
     'an empty password, which is not sent, on a public mirror'({ config, registry }) {
       registry.isPublic = true;
       config.pullSecret = pullSecret({ [MIRROR]: 'puller:' });
@@ -46,7 +57,9 @@ describe('registry logins', () => {
     'a mirror that wants Basic at /v2/ and nowhere else'(scenario) {
       scenario.registry.scheme = 'open';
       scenario.config.pullSecret = pullSecret({ 'example.com': 'a:b' });
-      intercepts(/^\/v2\/$/, (response) => response.writeHead(401, { 'www-authenticate': 'Basic' }).end())(scenario);
+      intercepts(/^\/v2\/$/, (response) => response.writeHead(401, { 'www-authenticate': 'Basic' }).end())(
+        scenario,
+      );
     },
     'one 502 from the token service': answersOnce(502, ({ url }) => url.includes('auth')),
     'one 502 among the HEADs': answersOnce(502, ({ method }) => method === 'HEAD'),
@@ -56,7 +69,12 @@ describe('registry logins', () => {
     },
   };
   testCases(withTokens, [
-    ...Object.entries(accepted).map(([what, change]) => ({ when: `passes ${what}`, change, finds: [], also: passes })),
+    ...Object.entries(accepted).map(([what, change]) => ({
+      when: `passes ${what}`,
+      change,
+      finds: [],
+      also: passes,
+    })),
     {
       when: 'fails Negotiate and Bearer on one line, of which nodes read only the first',
       change: challenges((line) => [`Negotiate, ${line}`]),
@@ -82,9 +100,15 @@ describe('registry logins', () => {
       change: challenges((line) => [line.replace('https:', 'http:')]),
       finds: [],
       also({ log, report }) {
-        assert.deepEqual(log.web.map(({ path }) => path), ['/v2/']);
+        assert.deepEqual(
+          log.web.map(({ path }) => path),
+          ['/v2/'],
+        );
         const untested = report.unverified.filter(({ reason }) => reason.includes('without TLS'));
-        assert.deepEqual(untested.map(({ check }) => check), ['registry.auth', 'registry.release']);
+        assert.deepEqual(
+          untested.map(({ check }) => check),
+          ['registry.auth', 'registry.release'],
+        );
       },
     },
   ]);

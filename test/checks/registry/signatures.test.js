@@ -1,13 +1,25 @@
 import assert from 'node:assert/strict';
 import { testCases } from '../../support/cases.js';
 import { connected, contentOf, disconnected } from '../../support/registries.js';
-import { components, listOf, release, RELEASE_REPOSITORY, releaseList, releaseOf, signatureTag } from '../../support/release.js';
+import {
+  components,
+  listOf,
+  release,
+  RELEASE_REPOSITORY,
+  releaseList,
+  releaseOf,
+  signatureTag,
+} from '../../support/release.js';
 
 const found = (status) => [`${status} registry.release ${RELEASE_REPOSITORY} signatures-missing`];
 const manifests = components.map(({ manifest }) => manifest);
 const lists = components.slice(0, 3).map((image) => ({ name: image.name, manifest: listOf(image) }));
 const [v421, v422, multi, candidate, nameless] = await Promise.all([
-  releaseOf('4.21.3'), releaseOf('4.22.1'), releaseOf('4.22.1', lists), releaseOf('4.22.0-ec.1'), releaseOf(),
+  releaseOf('4.21.3'),
+  releaseOf('4.22.1'),
+  releaseOf('4.22.1', lists),
+  releaseOf('4.22.0-ec.1'),
+  releaseOf(),
 ]);
 
 /** The mirror holds this release, and a signature for each of `signed`. */
@@ -16,7 +28,8 @@ function mirrors(image, signed, more, source = RELEASE_REPOSITORY) {
     const { registry, settings, config } = scenario;
     const signatures = Object.fromEntries(signed.map((each) => [signatureTag(each), Buffer.from('{}')]));
     const content = contentOf(image.manifest, ...image.blobs, ...lists.map(({ manifest }) => manifest));
-    for (const repository of Object.values(registry.repositories)) Object.assign(repository, content, signatures);
+    for (const repository of Object.values(registry.repositories))
+      Object.assign(repository, content, signatures);
     config.imageDigestSources[0].source = source;
     settings.releaseImage = `${source}@${(image === release ? releaseList : image.manifest).digest}`;
     more?.(scenario);
@@ -41,19 +54,39 @@ describe('registry.release, on signatures', () => {
       finds: found('fail'),
       says: /none for component-187\./,
     },
-    { when: "passes a list whose architecture's manifest is signed", change: mirrors(release, [release.manifest], is421), finds: [] },
-    { when: 'fails when only the list is', change: mirrors(release, [releaseList], is421), finds: found('fail') },
-    { when: 'looks through lists of components too', change: mirrors(multi, [multi.manifest, ...manifests]), finds: [] },
+    {
+      when: "passes a list whose architecture's manifest is signed",
+      change: mirrors(release, [release.manifest], is421),
+      finds: [],
+    },
+    {
+      when: 'fails when only the list is',
+      change: mirrors(release, [releaseList], is421),
+      finds: found('fail'),
+    },
+    {
+      when: 'looks through lists of components too',
+      change: mirrors(multi, [multi.manifest, ...manifests]),
+      finds: [],
+    },
     {
       when: 'wants one from 4.17 under TechPreviewNoUpgrade',
       change: ({ config }) => (config.featureSet = 'TechPreviewNoUpgrade'),
       finds: found('fail'),
     },
-    { when: 'wants none for OKD', change: mirrors(v421, [], undefined, 'quay.io/okd/scos-release'), finds: [] },
+    {
+      when: 'wants none for OKD',
+      change: mirrors(v421, [], undefined, 'quay.io/okd/scos-release'),
+      finds: [],
+    },
     { when: 'only warns for an early candidate', change: mirrors(candidate, []), finds: found('warn') },
     {
       when: 'only warns when the shell turns the policy off',
-      change: mirrors(v421, [], ({ workstation }) => (workstation.env.OPENSHIFT_INSTALL_EXPERIMENTAL_DISABLE_IMAGE_POLICY = 'true')),
+      change: mirrors(
+        v421,
+        [],
+        ({ workstation }) => (workstation.env.OPENSHIFT_INSTALL_EXPERIMENTAL_DISABLE_IMAGE_POLICY = 'true'),
+      ),
       finds: found('warn'),
     },
     {

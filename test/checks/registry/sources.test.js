@@ -7,7 +7,11 @@ import { components, RELEASE_REPOSITORY, releaseList } from '../../support/relea
 
 const TAG = '4.18.1-x86_64';
 const found = (status, code) => [`${status} registry.release ${RELEASE_REPOSITORY} ${code}`];
-const leavesSourceAlone = ({ log }) => assert.deepEqual(log.dns.filter(({ name }) => name.includes('quay.io')), []);
+const leavesSourceAlone = ({ log }) =>
+  assert.deepEqual(
+    log.dns.filter(({ name }) => name.includes('quay.io')),
+    [],
+  );
 const lacksComponents = ({ registry }) => (registry.repositories['ocp/release'] = {});
 
 function forbidsSource({ config, settings }, openshiftVersion) {
@@ -43,7 +47,9 @@ describe('registry.release, with a source behind the mirror', () => {
       when: 'fails when the source lacks one of them too',
       change(scenario) {
         lacksComponents(scenario);
-        delete scenario.source.repositories['openshift-release-dev/ocp-v4.0-art-dev'][components[9].manifest.digest];
+        delete scenario.source.repositories['openshift-release-dev/ocp-v4.0-art-dev'][
+          components[9].manifest.digest
+        ];
       },
       finds: found('fail', 'components-missing'),
     },

@@ -2,7 +2,16 @@ import { execFileSync } from 'node:child_process';
 import { generateKeyPairSync, sign } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { blobOf, COMPONENT_REPOSITORY, components, describe, release, RELEASE_REPOSITORY, releaseList, signatureTag } from '../../support/release.js';
+import {
+  blobOf,
+  COMPONENT_REPOSITORY,
+  components,
+  describe,
+  release,
+  RELEASE_REPOSITORY,
+  releaseList,
+  signatureTag,
+} from '../../support/release.js';
 import { serverCertificate } from '../support/certificates.js';
 
 export { RELEASE } from '../../support/release.js';
@@ -38,10 +47,19 @@ function storeSignature(machine, repository, source, manifest) {
     identity: { 'docker-reference': source },
   };
   const payload = blobOf({ critical, optional: {} }, 'application/vnd.dev.cosign.simplesigning.v1+json');
-  const annotations = { 'dev.cosignproject.cosign/signature': sign('sha256', payload.bytes, SIGNING_KEY.privateKey).toString('base64') };
+  const annotations = {
+    'dev.cosignproject.cosign/signature': sign('sha256', payload.bytes, SIGNING_KEY.privateKey).toString(
+      'base64',
+    ),
+  };
   const config = blobOf({}, 'application/vnd.oci.image.config.v1+json');
   const mediaType = 'application/vnd.oci.image.manifest.v1+json';
-  const signature = blobOf({ schemaVersion: 2, mediaType, config: describe(config), layers: [{ ...describe(payload), annotations }] });
+  const signature = blobOf({
+    schemaVersion: 2,
+    mediaType,
+    config: describe(config),
+    layers: [{ ...describe(payload), annotations }],
+  });
   store(machine, repository, [signature], [config, payload]);
   tag(machine, repository, signatureTag(manifest), signature);
 }
@@ -79,7 +97,8 @@ export function startRegistry(machine, { address, name, port, login, certificate
 export function blobHost() {
   const directory = join(process.env.LAB_DIRECTORY, 'blobs');
   if (mkdirSync(directory, { recursive: true }))
-    for (const { digest, bytes } of [...release.blobs, ...SAMPLE.blobs]) writeFileSync(join(directory, digest), bytes);
+    for (const { digest, bytes } of [...release.blobs, ...SAMPLE.blobs])
+      writeFileSync(join(directory, digest), bytes);
   return `location /blobs/ { root ${process.env.LAB_DIRECTORY}; } location / { return 200; }`;
 }
 

@@ -22,7 +22,10 @@ function policyJson(signed) {
 
 /** Pulls the release, and one component if there are mirrors. Gives skopeo's error, if any. */
 async function pull({ host, description: { config, args, policy = [] } }) {
-  host.write('node/registries.d/all.yaml', `default-docker: { use-sigstore-attachments: ${policy.length > 0} }`);
+  host.write(
+    'node/registries.d/all.yaml',
+    `default-docker: { use-sigstore-attachments: ${policy.length > 0} }`,
+  );
   const env = {
     SSL_CERT_FILE: host.write('node/trust/bundle.pem', config.additionalTrustBundle ?? ''),
     SSL_CERT_DIR: 'node/trust',
@@ -30,7 +33,15 @@ async function pull({ host, description: { config, args, policy = [] } }) {
     NO_PROXY: config.proxy?.noProxy,
   };
   const copy = [
-    ...['skopeo', '--command-timeout', '10s', '--override-arch', 'amd64', '--registries.d', 'node/registries.d'],
+    ...[
+      'skopeo',
+      '--command-timeout',
+      '10s',
+      '--override-arch',
+      'amd64',
+      '--registries.d',
+      'node/registries.d',
+    ],
     ...['--registries-conf', host.write('node/registries.conf', registriesConf(config))],
     ...['--policy', host.write('node/policy.json', policyJson(policy))],
     ...['copy', '--remove-signatures', '--authfile', 'pull-secret.json'],
@@ -44,7 +55,13 @@ async function pull({ host, description: { config, args, policy = [] } }) {
 }
 
 /** As the plain one. `refusal` is matched against skopeo's error. */
-export function scenario(title, site, change, expected, { then, refusal = /docker:\/\/|blob/, ...more } = {}) {
+export function scenario(
+  title,
+  site,
+  change,
+  expected,
+  { then, refusal = /docker:\/\/|blob/, ...more } = {},
+) {
   const withSecretFile = (description) => {
     change(description);
     description.files['pull-secret.json'] = description.config.pullSecret;
