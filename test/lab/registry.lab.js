@@ -1,7 +1,7 @@
 // skopeo pulls on each of these sites too, and must agree with the verdict.
 import assert from 'node:assert/strict';
-import { releaseOf } from '../support/release.js';
-import { RELEASE, tokenRegistry } from './daemons/registry.js';
+import { releaseOf, signatureTag } from '../support/release.js';
+import { RELEASE, SAMPLE, tokenRegistry } from './daemons/registry.js';
 import { bundleOf } from './support/certificates.js';
 import { MIRROR, mirrored, proxied, PUBLIC_ADDRESS, REGISTRY_AUTH, upi, withProxy } from './support/sites.js';
 import { healthy, scenario } from './support/skopeo.js';
@@ -26,11 +26,12 @@ function alsoConnected() {
   return site;
 }
 
-/** `policy` is what that release's nodes want signed. */
+/** `signatures` is what that release's nodes ask the mirror for. */
 function mirrors(site, minor, signed) {
   Object.assign(site.registry, { release: releases[minor], signed });
   site.args = ['--release-image', `${RELEASE_TARGET}@${releases[minor].manifest.digest}`];
-  site.policy = minor === '4.21' ? ['ocp-release'] : ['ocp-release', 'ocp-v4.0-art-dev'];
+  site.signatures = [`${MIRROR}/openshift/release-images:${signatureTag(releases[minor].manifest)}`];
+  if (minor === '4.22') site.signatures.push(`${MIRROR}/openshift/release:${signatureTag(SAMPLE.manifest)}`);
 }
 
 describe('a mirror', () => {
@@ -173,14 +174,14 @@ describe('signatures', () => {
     alsoConnected,
     (site) => mirrors(site, '4.21', []),
     found('fail', 'signatures-missing'),
-    { shows: /manifest unknown/, refusal: /A signature was required/ },
+    { shows: /manifest unknown/, refusal: /\.sig in .*release-images: manifest unknown/ },
   );
   scenario(
     '4.22 with only the release signed',
     disconnected,
     (site) => mirrors(site, '4.22', ['release']),
     found('fail', 'signatures-missing'),
-    { refusal: /A signature was required/ },
+    { refusal: /\.sig in .*release: manifest unknown/ },
   );
 });
 

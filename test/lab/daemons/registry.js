@@ -1,24 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { generateKeyPairSync, sign } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import {
-  blobOf,
-  COMPONENT_REPOSITORY,
-  components,
-  describe,
-  release,
-  RELEASE_REPOSITORY,
-  releaseList,
-  signatureTag,
-} from '../../support/release.js';
+import { blobOf, components, describe, release, releaseList, signatureTag } from '../../support/release.js';
 import { serverCertificate } from '../support/certificates.js';
 
 export { RELEASE } from '../../support/release.js';
 
 /** The one component that is there whole, so that a real client can pull it. */
 export const SAMPLE = components[1];
-export const SIGNING_KEY = generateKeyPairSync('ec', { namedCurve: 'P-256' });
 const ROOT = 'registry/docker/registry/v2';
 
 /** Writes the registry's own storage layout, which is quicker than 600 uploads. */
@@ -39,26 +28,16 @@ function tag(machine, repository, name, { digest }) {
   machine.write(`${ROOT}/repositories/${repository}/_manifests/tags/${name}/current/link`, digest);
 }
 
-/** As cosign attaches one. */
-function storeSignature(machine, repository, source, manifest) {
-  const critical = {
-    type: 'cosign container image signature',
-    image: { 'docker-manifest-digest': manifest.digest },
-    identity: { 'docker-reference': source },
-  };
-  const payload = blobOf({ critical, optional: {} }, 'application/vnd.dev.cosign.simplesigning.v1+json');
-  const annotations = {
-    'dev.cosignproject.cosign/signature': sign('sha256', payload.bytes, SIGNING_KEY.privateKey).toString(
-      'base64',
-    ),
-  };
+/** Where cosign attaches one. Nothing here verifies what it holds. */
+function storeSignature(machine, repository, manifest) {
+  const payload = blobOf({ signs: manifest.digest }, 'application/vnd.dev.cosign.simplesigning.v1+json');
   const config = blobOf({}, 'application/vnd.oci.image.config.v1+json');
   const mediaType = 'application/vnd.oci.image.manifest.v1+json';
   const signature = blobOf({
     schemaVersion: 2,
     mediaType,
     config: describe(config),
-    layers: [{ ...describe(payload), annotations }],
+    layers: [describe(payload)],
   });
   store(machine, repository, [signature], [config, payload]);
   tag(machine, repository, signatureTag(manifest), signature);
@@ -72,9 +51,9 @@ function fill(machine, { without, signed = [], release: image = release }) {
   }
   const present = components.filter(({ name }) => !without.includes(name)).map(({ manifest }) => manifest);
   store(machine, contents, present, SAMPLE.blobs);
-  if (signed.includes('release')) storeSignature(machine, releases, RELEASE_REPOSITORY, image.manifest);
+  if (signed.includes('release')) storeSignature(machine, releases, image.manifest);
   if (signed.includes('components'))
-    for (const manifest of present) storeSignature(machine, contents, COMPONENT_REPOSITORY, manifest);
+    for (const manifest of present) storeSignature(machine, contents, manifest);
 }
 
 export function startRegistry(machine, { address, name, port, login, certificate, ...content }) {
@@ -117,5 +96,5 @@ export function tokenRegistry(auth, options = {}) {
     location = /v2/auth { ${login} return 200 '{"token":"lab-token"}'; }
     ${manifests.join('\n')}
     location ~ /blobs/(.+) { return 302 https://cdn01.quay.io/blobs/$1?signature=invented; }
-    location / { return 404; }`;
+    location / { if ($http_authorization = "") { return 401; } return 404; }`;
 }

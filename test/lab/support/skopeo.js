@@ -1,7 +1,7 @@
 // Scenarios in which skopeo, set up as a node is, must agree with the verdict.
 import assert from 'node:assert/strict';
 import { COMPONENT_REPOSITORY } from '../../support/release.js';
-import { SAMPLE, SIGNING_KEY } from '../daemons/registry.js';
+import { SAMPLE } from '../daemons/registry.js';
 import { scenario as plainScenario } from './scenario.js';
 
 function registriesConf({ imageDigestSources = [] }) {
@@ -13,19 +13,11 @@ function registriesConf({ imageDigestSources = [] }) {
     .join('');
 }
 
-function policyJson(signed) {
-  const keyData = btoa(SIGNING_KEY.publicKey.export({ type: 'spki', format: 'pem' }));
-  const rule = [{ type: 'sigstoreSigned', keyData, signedIdentity: { type: 'matchRepository' } }];
-  const docker = Object.fromEntries(signed.map((name) => [`quay.io/openshift-release-dev/${name}`, rule]));
-  return JSON.stringify({ default: [{ type: 'insecureAcceptAnything' }], transports: { docker } });
-}
-
-/** Pulls the release, and one component if there are mirrors. Gives skopeo's error, if any. */
-async function pull({ host, description: { config, args, policy = [] } }) {
-  host.write(
-    'node/registries.d/all.yaml',
-    `default-docker: { use-sigstore-attachments: ${policy.length > 0} }`,
-  );
+/**
+ * Pulls the release, and one component if there are mirrors. Gives skopeo's error, if any. Debian builds it without
+ * sigstore, so it fetches the site's `signatures` as the images that they are.
+ */
+async function pull({ host, description: { config, args, signatures = [] } }) {
   const env = {
     SSL_CERT_FILE: host.write('node/trust/bundle.pem', config.additionalTrustBundle ?? ''),
     SSL_CERT_DIR: 'node/trust',
@@ -33,21 +25,12 @@ async function pull({ host, description: { config, args, policy = [] } }) {
     NO_PROXY: config.proxy?.noProxy,
   };
   const copy = [
-    ...[
-      'skopeo',
-      '--command-timeout',
-      '10s',
-      '--override-arch',
-      'amd64',
-      '--registries.d',
-      'node/registries.d',
-    ],
+    ...['skopeo', '--command-timeout', '10s', '--override-arch', 'amd64', '--insecure-policy'],
     ...['--registries-conf', host.write('node/registries.conf', registriesConf(config))],
-    ...['--policy', host.write('node/policy.json', policyJson(policy))],
-    ...['copy', '--remove-signatures', '--authfile', 'pull-secret.json'],
+    ...['copy', '--authfile', 'pull-secret.json'],
   ];
   const component = config.imageDigestSources ? [`${COMPONENT_REPOSITORY}@${SAMPLE.manifest.digest}`] : [];
-  for (const image of [args[args.indexOf('--release-image') + 1], ...component]) {
+  for (const image of [args[args.indexOf('--release-image') + 1], ...component, ...signatures]) {
     const { exitCode, stderr } = await host.run([...copy, `docker://${image}`, 'dir:node/image'], { env });
     if (exitCode !== 0) return stderr;
   }
