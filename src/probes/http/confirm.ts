@@ -79,6 +79,12 @@ export async function sendConfirmed(
     if (!peer.hasAnswered) return first;
     if (isOutOfTurns()) return undefined;
     const start = performance.now();
+    // A server that takes no more connections still serves over those that it has taken.
+    if (isTurnedAway && !request.proxy && peer.hasIdleLinks) {
+      const reused = await ask();
+      const isFinal = !mayPass(request, reused) && !mayBeLimit(request, reused);
+      if (isFinal || !isRepeatable(request, reused, peer)) return reused;
+    }
     let outcome = await askAfter(peer.isSettled && first.failure?.status ? 0 : PAUSE_MS, first);
     peer.isSettled = true;
     for (let ms = PAUSE_MS * BACK_OFF; statusOf(outcome) === 429; ms *= BACK_OFF) {

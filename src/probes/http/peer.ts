@@ -32,6 +32,10 @@ export class Peer {
     if (this.#idle.length > MOST_KEPT) this.#idle.shift()?.link.socket.destroy();
   }
 
+  get hasIdleLinks(): boolean {
+    return this.#idle.length > 0;
+  }
+
   closeIdleLinks(): void {
     for (const { link } of this.#idle.splice(0)) link.socket.destroy();
   }
