@@ -147,7 +147,6 @@ describe('vSphere', () => {
   for (const [title, network, vcenter, code, finder] of [
     ['with its slash escaped', '192.0.2.0%2f24', slashed, undefined, /^found/],
     ['with its slash as typed', '192.0.2.0/24', slashed, 'inexact-name', /not found/],
-    ['as a path', '/DC0/network/DC0_DVPG0', {}, 'inexact-name', /not found/],
     ['that has a namesake', 'VM Network', twins, 'ambiguous-name', /multiple networks/],
   ]) {
     const change = on('4.18', { networks: [network] }, { ...vcenter, find: `/DC0/network/${network}` });
@@ -156,6 +155,9 @@ describe('vSphere', () => {
     if (code) scenario(name, vsphereIpi, change, [`fail vsphere.inventory ${network} ${code}`], { then });
     else healthy(name, vsphereIpi, change, [], { then });
   }
+  scenario('a network given as a path', vsphereIpi, on('4.18', { networks: ['/DC0/network/DC0_DVPG0'] }), [
+    'fail vsphere.inventory /DC0/network/DC0_DVPG0 inexact-name',
+  ]);
   healthy('a folder that the installer will make', vsphereIpi, on('4.18', { folder: '/DC0/vm/teams/ocp' }));
   const twoZones = (site, tags) => {
     const { failureDomains } = site.config.platform.vsphere;

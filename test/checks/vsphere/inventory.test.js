@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { smallInventory } from '../../site/vcenter-inventory.ts';
-import { resultsOf, testCases } from '../../support/cases.js';
+import { testCases } from '../../support/cases.js';
 import { ADDRESS, ESXI, userManagedIpi, VCENTER, VCENTER_CA, vsphereUpi } from '../../support/sites.js';
 
 const domainsOf = ({ config }) => config.platform.vsphere.failureDomains;
