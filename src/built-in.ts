@@ -23,6 +23,8 @@ export interface Context extends Public.CheckContext {
 
 export type { ExplainedFailure } from './probes/http/failures.js';
 
+export type { Image, PullProblem, ReleaseContents } from './probes/registry/internal.js';
+
 export interface Cause extends Public.Cause {
   check: CheckId;
 }

@@ -113,6 +113,7 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
         pullSecret: cluster.config.pullSecret,
         architecture: cluster.config.controlPlane?.architecture ?? 'amd64',
         env: host.env,
+        timeoutMs,
         rejectedLogins,
       }),
       ntp: memoize((address: string) => datagrams.ntp(address)),

@@ -222,6 +222,15 @@ describe('a registry with tokens', () => {
   scenario('Negotiate and Bearer on one line', upi, quay({ challenges: [`Negotiate, ${bearer}`] }), [
     'fail registry.auth quay.io:443 malformed',
   ]);
+  healthy('one 502 from the token service', upi, (site) => {
+    quay()(site);
+    // nginx cannot count, but its rate limit lets one request of each client through.
+    site.web[1].http = 'limit_req_zone $http_user_agent zone=first:1m rate=1r/m;';
+    site.web[1].locations = site.web[1].locations.replace(
+      'location = /v2/auth',
+      'location = /v2/auth { limit_req zone=first; error_page 503 = @token; try_files /none =502; } location @token',
+    );
+  });
   healthy('an identity token', upi, (site) => {
     quay({ login: 'if ($request_method != POST) { return 401; }' })(site);
     site.config.pullSecret = JSON.stringify({

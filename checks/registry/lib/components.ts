@@ -1,7 +1,6 @@
 // Whether the mirrors hold each image that the release lists.
-import type { Component, Context, Finding, RegistryProblem } from '../../../src/built-in.js';
+import type { Component, Context, Finding, RegistryProblem, ReleaseContents } from '../../../src/built-in.js';
 import { distinct, groupBy } from '../../../src/model/lists.js';
-import type { ReleaseContents } from '../../../src/probes/registry/internal.js';
 import { list } from '../../shared/words.js';
 import {
   fromSourceInstead,

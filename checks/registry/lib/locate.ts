@@ -1,7 +1,6 @@
 // Where the nodes will get the release's manifest. Everything else of it comes from the same place.
-import type { Context, Finding, RegistryProblem } from '../../../src/built-in.js';
+import type { Context, Finding, RegistryProblem, Image } from '../../../src/built-in.js';
 import { isDigest, parseImage, type ImageReference } from '../../../src/model/images.js';
-import type { Image } from '../../../src/probes/registry/internal.js';
 import { fromSourceInstead, MIRROR_AGAIN, skopeo, unfetched, worthAsking } from './pulls.js';
 import { FORBIDDEN, isAbsence, isProxied, isSourceForbidden, whyNotFromSource } from './sources.js';
 

@@ -1,7 +1,6 @@
-import type { Cause, Context, Finding } from '../../../src/built-in.js';
+import type { Cause, Context, Finding, PullProblem } from '../../../src/built-in.js';
 import { isDigest } from '../../../src/model/images.js';
 import { distinct } from '../../../src/model/lists.js';
-import type { PullProblem } from '../../../src/probes/registry/internal.js';
 import { curl } from '../../shared/commands.js';
 import { isNodesOwnMiss } from '../../shared/reach.js';
 import { failureCode, REQUEST_CODES, upstreamCauses } from '../../shared/requests.js';

@@ -1,8 +1,7 @@
 // Nodes try a source's mirrors in order, and then the source itself.
-import type { Context, RegistryProblem } from '../../../src/built-in.js';
+import type { Context, RegistryProblem, PullProblem } from '../../../src/built-in.js';
 import { sourceOf } from '../../../src/model/images.js';
 import { holdsFor } from '../../../src/model/releases.js';
-import type { PullProblem } from '../../../src/probes/registry/internal.js';
 import { sentence } from '../../shared/requests.js';
 
 /** Earlier installers drop `sourcePolicy`. */

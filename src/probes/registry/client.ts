@@ -23,6 +23,7 @@ export interface RegistrySetup {
   http: Http;
   pullSecret?: string;
   architecture: string;
+  timeoutMs: number;
   env: Record<string, string | undefined>;
   rejectedLogins: RejectedLogins;
 }
@@ -40,11 +41,12 @@ export function createRegistryProbes({
   http,
   pullSecret,
   architecture,
+  timeoutMs,
   env,
   rejectedLogins,
 }: RegistrySetup): PullProbes {
   const credentialFor = credentialFinder(pullSecret);
-  const logins = createLogins(http, rejectedLogins);
+  const logins = createLogins(http, rejectedLogins, timeoutMs);
   const login = (repository: string): Promise<Login> => logins(repository, credentialFor(repository));
 
   const pull = async (repository: string, resource: string, options: StreamOptions): Promise<Answered> => {

@@ -7,6 +7,8 @@ import { get, RegistryError, unexpected, type Answered } from './requests.js';
 import { askToken, bearerFrom } from './tokens.js';
 
 const UNANSWERED = 'got no answer';
+/** A registry that asks a directory server can be slow, and a login cannot be sent twice. */
+const TIMEOUTS_PER_LOGIN = 3;
 
 export interface Login {
   state: 'open' | 'logged-in' | 'anonymous';
@@ -42,7 +44,7 @@ async function tryOnce(
   const rejection = `${host} rejects the pull secret`;
   const unanswered = new RegistryError(
     'status',
-    `${host} answers, but a login there ${UNANSWERED}`,
+    `${host} answers, but a login there ${UNANSWERED}. Try a longer --timeout`,
     ping,
     'unanswered',
   );
@@ -112,12 +114,15 @@ async function withTokens(
 export function createLogins(
   http: Http,
   rejected: RejectedLogins,
+  timeoutMs: number,
 ): (repository: string, credential?: Credential) => Promise<Login> {
+  const patient: Http = (url, options) =>
+    http(url, { ...options, patienceMs: TIMEOUTS_PER_LOGIN * timeoutMs });
   const logIn = async (host: string, path: string, credential?: Credential): Promise<Login> => {
     const ping = await get(http, `${originOf(host)}/v2/`);
     const { status, challenges = [] } = ping.response;
     if (status !== 200 && status !== 401) throw unexpected(ping);
-    const registry = { http, rejected, host, ping };
+    const registry = { http: patient, rejected, host, ping };
     const challenge = challenges
       .map(parseChallenge)
       .find(({ scheme }) => ['basic', 'bearer'].includes(scheme));

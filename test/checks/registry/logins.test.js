@@ -96,6 +96,13 @@ describe('registry logins', () => {
       },
     },
     {
+      when: 'waits for a rejection that takes longer than the timeout',
+      change: intercepts(/auth/, (response) => setTimeout(() => response.writeHead(401).end(), 2000)),
+      waits: true,
+      finds: [`fail registry.auth ${MIRROR} login-rejected`],
+      blocks: ['registry.release'],
+    },
+    {
       when: 'sends nothing to a token service without TLS, and says so',
       change: challenges((line) => [line.replace('https:', 'http:')]),
       finds: [],
@@ -117,7 +124,7 @@ describe('registry logins', () => {
     it(`gives no verdict when a ${scheme} login is never answered, and sends it once in all rounds`, async () => {
       const scenario = disconnected();
       Object.assign(scenario.registry, { scheme, intercept: ({ headers }) => 'authorization' in headers });
-      scenario.args.push(...SHORT_TIMEOUT, '--only', 'registry', '--wait', '6s');
+      scenario.args.push(...SHORT_TIMEOUT, '--only', 'registry', '--wait', '9s');
       const { exitCode, findings, log } = await check(scenario);
 
       assert.deepEqual([exitCode, findings], [2, []]);

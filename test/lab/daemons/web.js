@@ -13,12 +13,12 @@ export function startNginx(machine, name, body) {
   );
 }
 
-/** HTTPS servers: `{ address, port, names, certificate, locations }`. */
+/** HTTPS servers: `{ address, port, names, certificate, locations }`, and `http` for lines outside the server. */
 export function startWeb(machine, servers) {
   const blocks = servers.map(
-    ({ address, port = 443, names, certificate, locations = 'location / { return 200; }' }) => {
+    ({ address, port = 443, names, certificate, http = '', locations = 'location / { return 200; }' }) => {
       const { chain, key } = serverCertificate(names, certificate);
-      return `server { listen ${hostPort(address, port)} ssl; server_name ${names.join(' ')};
+      return `${http} server { listen ${hostPort(address, port)} ssl; server_name ${names.join(' ')};
       ssl_certificate ${chain}; ssl_certificate_key ${key}; ${locations} }`;
     },
   );

@@ -31,7 +31,10 @@ async function pull({ host, description: { config, args, signatures = [] } }) {
   ];
   const component = config.imageDigestSources ? [`${COMPONENT_REPOSITORY}@${SAMPLE.manifest.digest}`] : [];
   for (const image of [args[args.indexOf('--release-image') + 1], ...component, ...signatures]) {
-    const { exitCode, stderr } = await host.run([...copy, `docker://${image}`, 'dir:node/image'], { env });
+    const run = () => host.run([...copy, `docker://${image}`, 'dir:node/image'], { env });
+    const first = await run();
+    // A node repeats a pull that failed.
+    const { exitCode, stderr } = first.stderr.includes('Bad Gateway') ? await run() : first;
     if (exitCode !== 0) return stderr;
   }
   return undefined;
