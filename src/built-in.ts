@@ -18,6 +18,8 @@ export interface Context extends Public.CheckContext {
   site: Public.Site & {
     /** Whether the node vantage's probes leave from the machine that has this address. */
     isOwnAddress(this: void, address: string): boolean;
+    /** False when the host that `--via` names lacks the programs that send a DNS query over UDP. */
+    canAskOverUdp: boolean;
   };
 }
 

@@ -15,10 +15,24 @@ function describe({ nameserver, state }: NameserverHealth): string {
   return `${nameserver.label} ${SEEN[state]}`;
 }
 
+/** Nodes ask over UDP, so TCP alone shows no server to be dead. With none left, a warning blocks the lookups. */
+function unaskedOverUdp({ via }: Context['site'], dead: NameserverHealth[], all: boolean): Finding {
+  return {
+    ...base,
+    status: all ? 'warn' : 'skip',
+    unverified: true,
+    withholdsVerdict: all,
+    code: all ? 'no-answer' : 'some-no-answer',
+    message: `Over TCP, ${list(dead.map(describe))}. UDP was not tried, since ${via?.name} lacks bash or coreutils.`,
+    fix: 'Install them there, name another host with --via, or open TCP port 53.',
+  };
+}
+
 function deadServers({ site, cluster }: Context, health: NameserverHealth[]): Finding[] {
   const dead = health.filter(({ state }) => state !== 'answers');
   if (!dead[0]) return [];
   const all = dead.length === health.length;
+  if (!site.canAskOverUdp) return [unaskedOverUdp(site, dead, all)];
   return [
     {
       ...base,

@@ -87,7 +87,11 @@ export function describeSite(
   dns: DnsSetup,
   { host, via }: { host: LocalHost; via?: ViaHost },
   node: VantageProbes,
-): Site & { wasFoundOutside(): boolean; isOwnAddress(this: void, address: string): boolean } {
+): Site & {
+  wasFoundOutside(): boolean;
+  isOwnAddress(this: void, address: string): boolean;
+  canAskOverUdp: boolean;
+} {
   let outside = false;
   const routable = (via ?? host).addresses.map(withoutPrefix).filter(isRoutable);
   return {
@@ -102,6 +106,7 @@ export function describeSite(
       return outside;
     }),
     isOwnAddress: (address) => leadsToSelf(address) || routable.includes(address),
+    canAskOverUdp: !via || via.dialer.relay !== undefined,
     wasFoundOutside: () => outside,
   };
 }

@@ -90,6 +90,18 @@ describe('over SSH', () => {
       );
     });
 
+    it('gives no verdict on a nameserver without TCP when that host cannot send UDP', async () => {
+      const there = upi();
+      there.nameserver.tcp = 'refused';
+      const { findings, report, exitCode } = await checkVia(await sshTo(there, { lacksBash: true }));
+      assert.deepEqual(
+        findings.filter((each) => !each.startsWith('blocked')),
+        ['warn dns.servers nameservers no-answer'],
+      );
+      assert.equal(exitCode, 2);
+      assert.match(report.unverified.find(({ required }) => required).reason, /UDP was not tried/);
+    });
+
     it("says when that host's nameservers are not the ones named", async () => {
       const ssh = await sshTo(upi(), { nameserver: ADDRESS.secondNameserver });
       const args = ['--via=helper', '--nameserver', ADDRESS.nameserver];

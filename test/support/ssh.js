@@ -103,6 +103,7 @@ function serveControl(control, { dial, forbids, isOld }) {
  * - `dial(endpoint)`: makes a forwarded connection;
  * - `forbids(endpoint)`: sshd does not permit that one;
  * - `udpPort`: the port on loopback that gets every datagram sent from there. Without it none is sent;
+ * - `lacksBash`: there is no bash there;
  * - `isOld`: it has no proxy mode;
  * - `complains`: it says that and exits, in place of logging in.
  */
@@ -120,6 +121,7 @@ export async function startSsh(description) {
     bash: udpPort ? `exec /bin/bash -c "$2" 127.0.0.1 ${udpPort} "$5" "$6"` : 'echo closed',
     ip: `echo '2: eth0    inet ${address} scope global eth0'`,
   };
+  if (description.lacksBash) programs.bash = 'exit 127';
   for (const [name, script] of Object.entries(programs))
     writeFileSync(join(directory, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
 

@@ -9,6 +9,9 @@ printf "$2" | dd bs=4096 iflag=fullblock >&3
 timeout "$3" dd bs=1024 count=1 <&3 | od -An -v -tx1 | tr -d " \\n"
 [ "\${PIPESTATUS[0]}" != 1 ] || echo closed`;
 
+/** A command that succeeds where the relay can work. */
+export const CAN_RELAY = `bash -c 'type dd od timeout tr' </dev/null >/dev/null 2>&1`;
+
 export function createUdpRelay(shell: { stdin: Writable; stdout: Readable }): Required<Dialer>['relay'] {
   const waiting = new Map<string, (reply: Buffer | 'closed') => void>();
   let sent = 0;

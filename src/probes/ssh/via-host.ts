@@ -8,7 +8,7 @@ import { UserError } from '../../model/user-error.js';
 import type { LocalHost, ViaHost } from '../host.js';
 import { outcomeOfError } from '../tcp.js';
 import { Mux } from './mux.js';
-import { createUdpRelay } from './udp-relay.js';
+import { CAN_RELAY, createUdpRelay } from './udp-relay.js';
 
 const MARK = '@ocp-preflight ';
 const FILES = ['/etc/resolv.conf', '/run/systemd/resolve/resolv.conf'];
@@ -24,6 +24,7 @@ const PROOF = { address: '127.0.0.1', port: 1 };
 const SCRIPT = [
   ...FILES.map((path) => `echo; echo '${MARK}${path}'; cat ${path} 2>/dev/null`),
   `echo; echo '${MARK}addresses'; PATH="$PATH:/sbin:/usr/sbin" ip -o address 2>/dev/null`,
+  `echo; ${CAN_RELAY} && echo '${MARK}relay'`,
   `echo; echo '${MARK}time'; date +%s; echo '${MARK}end'\n`,
 ].join('\n');
 
@@ -104,7 +105,10 @@ export async function connectVia(
     return {
       name: destination,
       // An attempt that is given up cannot be withdrawn; whoever asked closes it if it succeeds.
-      dialer: { tcp: (endpoint) => tunnel.open(endpoint), relay: createUdpRelay(ssh) },
+      dialer: {
+        tcp: (endpoint) => tunnel.open(endpoint),
+        relay: sections.has('relay') ? createUdpRelay(ssh) : undefined,
+      },
       get addresses() {
         const found = (sections.get('addresses') ?? '').matchAll(/inet6? (\S+\/\d+)/g);
         return [...found].map(([, address = '']) => address);
