@@ -12,7 +12,7 @@ import { distinct } from '../../src/model/lists.js';
 import { judgeServerPort } from './closed-port.js';
 import { curl } from './commands.js';
 import { HOST_NAME_CODES, judgeHostName } from './host-name.js';
-import { failureCode, reissueFix, REQUEST_CODES, upstreamCauses } from './requests.js';
+import { failureCode, reissueFix, REQUEST_CODES, skipIfUntried, upstreamCauses } from './requests.js';
 import { WHO } from './words.js';
 
 export const REACH_CODES = distinct([...HOST_NAME_CODES, ...REQUEST_CODES]);
@@ -57,9 +57,8 @@ export async function unreached(
     if (named.status !== 'pass') return { ...named, target };
   }
   return {
-    status: failure?.kind === 'untried' ? 'skip' : 'fail',
-    unverified: failure?.kind === 'untried',
-    withholdsVerdict: failure?.login === 'unknown',
+    status: 'fail',
+    ...skipIfUntried(failure),
     target,
     location,
     vantage: from,
@@ -99,7 +98,10 @@ export async function reachServer(
     vantage: from,
     message: `Answers${status ? ` ${status}` : ''}${route.via === 'direct' ? '' : ' through the proxy'}.`,
   });
-  if (protocol === 'tcp') return (await reachPort(context, connection)) ?? pass();
+  if (protocol === 'tcp')
+    return (
+      (await reachPort(context, connection)) ?? (named.status === 'skip' ? { ...named, target } : pass())
+    );
   const seen = await context.probes[from].http(url, options);
   return seen.failure ? unreached(context, connection, seen) : pass(seen.response?.status);
 }

@@ -1,4 +1,12 @@
-import type { Cause, HttpFailure, HttpObservation, ProxyServer, Vantage } from '../../src/built-in.js';
+import type {
+  Cause,
+  ExplainedFailure,
+  Finding,
+  HttpFailure,
+  HttpObservation,
+  ProxyServer,
+  Vantage,
+} from '../../src/built-in.js';
 import { hostPort } from '../../src/model/addresses.js';
 
 export function proxyTarget({ host, port }: ProxyServer): string {
@@ -24,6 +32,14 @@ export function upstreamCauses(
     { check: 'proxy.connect', target: proxyTarget(route.proxy) },
     { check: 'proxy.no-proxy', target },
   ];
+}
+
+/** A request that was never sent proves nothing. Where an unanswered proxy login held it back, there is no verdict. */
+export function skipIfUntried(
+  failure: ExplainedFailure | undefined,
+): Pick<Finding, 'status' | 'unverified' | 'withholdsVerdict'> | undefined {
+  if (failure?.kind !== 'untried') return undefined;
+  return { status: 'skip', unverified: true, withholdsVerdict: failure.login === 'unknown' };
 }
 
 /** Why a proxy did not pass a request on. Undefined when it did, or when its answer does not say. */

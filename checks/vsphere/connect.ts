@@ -8,7 +8,7 @@ import {
 } from '../../src/built-in.js';
 import { judgeServerPort } from '../shared/closed-port.js';
 import { curl, quote } from '../shared/commands.js';
-import { failureCode, reissueFix, REQUEST_CODES, upstreamCauses } from '../shared/requests.js';
+import { failureCode, reissueFix, REQUEST_CODES, skipIfUntried, upstreamCauses } from '../shared/requests.js';
 import { failForIpi, whyNoVCenter } from './lib/vcenter.js';
 import { step } from '../shared/words.js';
 
@@ -60,6 +60,7 @@ async function fromInstaller(context: Context, connection: Connection): Promise<
   return {
     ...base,
     status: 'fail',
+    ...skipIfUntried(failure),
     code: failureCode(failure),
     message: `This host must reach vCenter, but ${failure.detail}.`,
     fix: 'Open port 443 from this host and from the machine network to vCenter.',

@@ -49,7 +49,7 @@ async function judgeHost(context: Context, { name, domain }: UploadHost): Promis
       consequence: fatal.code === 'hosts-file-only' ? NODE_SIDE : undefined,
     };
   if (problems[0]) return { ...problems[0], location, status: 'warn', consequence: NODE_SIDE };
-  const untried = ports.find((finding) => finding?.status === 'skip');
+  const untried = [named, ...ports].find((finding) => finding?.status === 'skip');
   if (untried) return { ...untried, location };
   return {
     ...named,

@@ -1,7 +1,7 @@
-import type { Cause, Context, Connection } from '../../../src/built-in.js';
+import type { Cause, Context, Connection, Finding } from '../../../src/built-in.js';
 import { leadsToSelf } from '../../../src/model/addresses.js';
 import { isClusterFamily } from '../../../src/model/families.js';
-import { contradicts } from '../../shared/dns.js';
+import { contradicts, missesIn, notAsked } from '../../shared/dns.js';
 
 export interface BalancerAddresses {
   addresses: string[];
@@ -9,6 +9,8 @@ export interface BalancerAddresses {
   record: Cause;
   /** Addresses that some source of truth does not have. */
   doubted: string[];
+  /** What to report for a lack of addresses, when no nameserver was asked for the name. */
+  unasked?: Finding;
 }
 
 export function whyNoBalancer({ cluster }: Pick<Context, 'cluster'>): string | undefined {
@@ -44,5 +46,7 @@ export async function balancerAddresses(
   const sources = [expected, ...answers.map(({ values }) => values)];
   const isDoubted = (address: string): boolean =>
     hostsFile.length > 0 || sources.some((source) => contradicts(source, address));
-  return { addresses, record, doubted: addresses.filter(isDoubted) };
+  const unasked =
+    all.length + missesIn(answers).length === 0 ? notAsked(connection.target, answers) : undefined;
+  return { addresses, record, doubted: addresses.filter(isDoubted), unasked };
 }

@@ -80,7 +80,8 @@ async function closedListener(
 
 async function judgePort(context: Context, connection: Connection): Promise<Finding> {
   const { target, from } = connection;
-  const { addresses, record, doubted } = await balancerAddresses(context, connection);
+  const { addresses, record, doubted, unasked } = await balancerAddresses(context, connection);
+  if (unasked) return unasked;
   if (addresses.length === 0) {
     const message = `${connection.host} has no usable address for ${WHO[from]}.`;
     return {

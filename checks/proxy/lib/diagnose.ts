@@ -8,7 +8,14 @@ import type {
   ProxyServer,
 } from '../../../src/built-in.js';
 import { judgeHostName } from '../../shared/host-name.js';
-import { failureCode, proxyRefusal, proxyTarget, reissueFix, sentence } from '../../shared/requests.js';
+import {
+  failureCode,
+  proxyRefusal,
+  proxyTarget,
+  reissueFix,
+  sentence,
+  skipIfUntried,
+} from '../../shared/requests.js';
 import { step } from '../../shared/words.js';
 
 export interface Trial {
@@ -120,6 +127,8 @@ async function unusable(trial: Trial): Promise<FindingBody | undefined> {
   }
   if (failure.kind === 'unresolved' || failure.kind === 'dns-down')
     return judgeHostName(context, proxy, ['node']);
+  const untried = failure.login === 'unknown' ? undefined : skipIfUntried(failure);
+  if (untried) return { ...untried, code: 'untried', message: sentence(failure.detail) };
   // A proxy is silent while it waits for a dark server, too. Its own error page shows that it is alive.
   const own = isUnanswered(failure) ? await ownPage(trial, proxy.url) : undefined;
   const isMute = own?.failure !== undefined;

@@ -3,7 +3,7 @@ import { isDigest } from '../../../src/model/images.js';
 import { distinct } from '../../../src/model/lists.js';
 import { curl } from '../../shared/commands.js';
 import { isNodesOwnMiss } from '../../shared/reach.js';
-import { failureCode, REQUEST_CODES, upstreamCauses } from '../../shared/requests.js';
+import { failureCode, REQUEST_CODES, skipIfUntried, upstreamCauses } from '../../shared/requests.js';
 import { list } from '../../shared/words.js';
 import { isProxied, isSourceForbidden, whyNotFromSource } from './sources.js';
 
@@ -42,7 +42,7 @@ export async function fromProblem(
     !isMirror &&
     !isNodesOwnMiss(context, request) &&
     (await site.isOutside());
-  const isUnsure = kind === 'rate-limited' || failure?.kind === 'untried' || mayBeOurPath;
+  const isUnsure = kind === 'rate-limited' || mayBeOurPath;
   const reachability: Cause[] = [
     { check: 'registry.mirror', target },
     { check: 'egress.hosts', target },
@@ -50,6 +50,7 @@ export async function fromProblem(
   return {
     status: isUnsure ? 'warn' : 'fail',
     unverified: isUnsure,
+    ...skipIfUntried(failure),
     vantage: 'node',
     code: failure ? failureCode(failure) : kind,
     reproduce: kind === 'http' || kind === 'redirect-loop' ? curl(request) : undefined,

@@ -64,10 +64,10 @@ export async function fromNtp(context: Context, connection: Connection): Promise
   );
   const answers = replies.filter(({ outcome }) => outcome === 'answered');
   const seen = answers.find((each) => !isTooDistant(each)) ?? answers[0] ?? replies[0];
-  if (!seen)
-    return [
-      { ...(await judgeHostName(context, connection, ['node'])), target, status: 'warn', unverified: true },
-    ];
+  if (!seen) {
+    const named = await judgeHostName(context, connection, ['node']);
+    return [{ ...named, target, status: named.status === 'skip' ? 'skip' : 'warn', unverified: true }];
+  }
   const reproduce = `chronyd -Q -t 5 ${quote(`server ${seen.address} iburst maxsamples 1`)}`;
   const base = { target, location, vantage: 'node', reproduce } as const;
   if (seen.outcome !== 'answered') return [{ ...base, ...noTime(host, seen) }];

@@ -22,7 +22,7 @@ export function emptyReply(outcome: Reply['outcome']): Reply {
 }
 
 /** The server had its say, whatever that was. */
-export function isAnswer({ outcome }: Reply): boolean {
+export function isAnswer({ outcome }: Pick<Reply, 'outcome'>): boolean {
   return ['answered', 'nxdomain', 'no-data', 'servfail', 'refused'].includes(outcome);
 }
 

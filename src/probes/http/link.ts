@@ -4,6 +4,7 @@ import type { Duplex } from 'node:stream';
 import type { Client } from 'undici';
 import { hostPort, unbracket } from '../../model/addresses.js';
 import type { ProxyServer } from '../../model/proxy-rules.js';
+import { isAnswer } from '../dns/wire.js';
 import type { Certificate, HttpFailure, Resolution } from '../observations.js';
 import type { Dial } from '../tcp.js';
 import { handshake, type Handshake, type Trust } from '../tls.js';
@@ -85,12 +86,21 @@ interface Hop {
   at: 'proxy' | 'server';
 }
 
+/** Only a nameserver's answer shows that a name is missing. */
+function whyNoAddress({ name, answers, dnsIsDown }: Resolution): Pick<HttpFailure, 'kind' | 'detail'> {
+  const unanswered = `no nameserver answered for ${name}`;
+  if (dnsIsDown) return { kind: 'dns-down', detail: unanswered };
+  const asked = answers.filter(({ outcome }) => outcome !== 'untried');
+  if (answers.length > 0 && asked.length === 0)
+    return { kind: 'untried', detail: `${name} was not looked up, since earlier queries got no answer` };
+  const isSilence = asked.length > 0 && !asked.some(isAnswer);
+  return { kind: 'unresolved', detail: isSilence ? unanswered : `${name} does not resolve` };
+}
+
 async function dialHop({ host, port, name, at }: Hop, attempt: Attempt, network: Network): Promise<Duplex> {
-  const { addresses, dnsIsDown } = await network.resolve(host);
-  if (addresses.length === 0) {
-    const detail = dnsIsDown ? `no nameserver answered for ${host}` : `${host} does not resolve`;
-    throw new ProbeFailure({ kind: dnsIsDown ? 'dns-down' : 'unresolved', at, detail });
-  }
+  const resolution = await network.resolve(host);
+  const { addresses } = resolution;
+  if (addresses.length === 0) throw new ProbeFailure({ ...whyNoAddress(resolution), at });
   attempt.ifLate = { kind: 'silent', at, detail: `${name} ${DIAL_DETAIL.silent}` };
   const { socket, outcome } = await network.dial(addresses, port, attempt.ms);
   if (!socket) {

@@ -1,6 +1,14 @@
 import assert from 'node:assert/strict';
 import { disagreement, missing } from '../../../checks/dns/lib/record-judges.ts';
+import { balancerPorts } from '../../../checks/lb/lib/balancer-port.ts';
+import { diagnose } from '../../../checks/proxy/lib/diagnose.ts';
+import { fromProblem } from '../../../checks/registry/lib/registry.ts';
+import { reachServer } from '../../../checks/shared/reach.ts';
+import { fromNtp } from '../../../checks/time/lib/ntp.ts';
 import vipFree from '../../../checks/vip/free.ts';
+import vsphereConnect from '../../../checks/vsphere/connect.ts';
+import vsphereEsxi from '../../../checks/vsphere/esxi.ts';
+import { openLink } from '../../../src/probes/http/link.ts';
 import { testCases } from '../../support/cases.js';
 import { check, SHORT_TIMEOUT } from '../../support/scenario.js';
 import { API, upi } from '../../support/sites.js';
@@ -63,6 +71,82 @@ describe('a probe that met silence or was not sent', () => {
     assert.deepEqual(
       findings.map(({ status, unverified }) => `${status} ${unverified}`),
       ['skip true', 'skip true'],
+    );
+  });
+});
+
+describe('a server whose name got no answer or was not looked up', () => {
+  const resolving = (...outcomes) => ({
+    resolve: async (name) => ({
+      name,
+      addresses: [],
+      hostsFile: [],
+      answers: outcomes.map((outcome) => ({ nameserver: { label: 'a' }, outcome, aliases: [], values: [] })),
+    }),
+  });
+  const [url, route] = [`https://${API}:6443/`, { via: 'direct' }];
+  const connection = { from: 'node', kind: 'api', host: API, target: API, port: 6443, url, route };
+  const request = { url, route, failure: { kind: 'untried', at: 'server', detail: 'it was not tried' } };
+  const contextWith = (connections) => ({
+    cluster: { domain: 'ocp.example.com', vips: { api: [] } },
+    flows: { connections, names: [] },
+    site: { isOutside: async () => false },
+    probes: {
+      node: resolving('untried'),
+      installer: resolving(),
+      vcenter: () => ({ greet: async () => request }),
+    },
+  });
+  const context = contextWith([connection]);
+
+  for (const [outcomes, kind, detail] of [
+    [['untried'], 'untried', /was not looked up/],
+    [['untried', 'silent'], 'unresolved', /no nameserver answered/],
+    [['silent', 'nxdomain'], 'unresolved', /does not resolve/],
+  ]) {
+    it(`is worded for what was seen: ${outcomes}`, async () => {
+      const { failure } = await openLink({ url: new URL(url) }, resolving(...outcomes)).catch(
+        (error) => error,
+      );
+      assert.equal(failure.kind, kind);
+      assert.match(failure.detail, detail);
+    });
+  }
+
+  const vcenter = { ...connection, kind: 'vcenter', from: 'installer' };
+  for (const [what, judge] of Object.entries({
+    'a balancer': () => balancerPorts('api').run(context),
+    'a TCP endpoint': () => reachServer(context, { ...connection, protocol: 'tcp' }),
+    'a proxy': () => diagnose({ context, failure: { ...request.failure, at: 'proxy' } }),
+    'a proxy that was sent nothing': () => diagnose({ context, failure: request.failure }),
+    'a registry': () => fromProblem(context, { kind: 'http', request }),
+    'an NTP server': () => fromNtp(context, connection),
+    vCenter: () => vsphereConnect.run(contextWith([vcenter])),
+  })) {
+    it(`leaves ${what} unverified`, async () => {
+      const findings = [await judge()].flat();
+      assert.deepEqual(
+        findings.map(({ status, unverified }) => `${status} ${unverified}`),
+        ['skip true'],
+      );
+    });
+  }
+
+  it('does not say that an ESXi host resolves', async () => {
+    const domain = { server: 'vcenter.example.com', networks: [] };
+    const cluster = { hosts: [{ name: 'esxi1.example.com', usable: true }] };
+    const survey = async () => ({ value: { places: [{ domain, found: {}, cluster }] } });
+    const findings = await vsphereEsxi.run({
+      cluster: { vcenters: [domain], failureDomains: [domain] },
+      probes: {
+        node: { ...resolving('untried'), route: () => route },
+        installer: { ...resolving(), route: () => ({ via: 'proxy' }) },
+        vcenter: () => ({ survey }),
+      },
+    });
+    assert.deepEqual(
+      findings.map(({ status, message }) => `${status} ${message.split(',')[0]}`),
+      ['skip Not looked up'],
     );
   });
 });
