@@ -4,6 +4,9 @@ import { performance } from 'node:perf_hooks';
 /** Milliseconds, or the short wait for where silence is the expected answer. */
 export type Wait = number | 'brief';
 
+/** A server that asks a directory can be slow, and a login cannot be sent twice. */
+export const TIMEOUTS_PER_LOGIN = 3;
+
 const LEAST_BRIEF_MS = 1000;
 const BRIEF_SHARE_OF_TIMEOUT = 1 / 5;
 /** A TLS 1.2 handshake takes two, and a lost packet one more. */

@@ -56,6 +56,16 @@ describe('asking again', () => {
     },
     { when: 'passes one 502 from a token service', change: stumbles(isLogin, 502), on: connected, finds: [] },
     {
+      when: 'passes a mirror whose first connection stalls, as lost packets can make it',
+      change({ registry, servers }) {
+        const serve = createRegistry(registry, { log: { web: [] } });
+        let connections = 0;
+        servers[MIRROR_ADDRESS][5000] = (socket) => (connections++ === 0 ? socket.resume() : serve(socket));
+      },
+      waits: true,
+      finds: [],
+    },
+    {
       when: 'passes a mirror that closes a second connection',
       change({ registry, servers }) {
         const serve = createRegistry(registry, { log: { web: [] } });

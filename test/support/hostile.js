@@ -12,7 +12,7 @@ export function hostileSite() {
     certificate: { names: ['a.example.com'], issuer: `${MARKUP}\u001b[2J` },
   };
   scenario.vcenter.methods = {
-    CreateContainerView() {
+    RetrievePropertiesEx() {
       throw new SoapFault('SystemError', `${MARKUP}${ESCAPES}`);
     },
   };

@@ -1,7 +1,7 @@
 // One attempt at a request: a link, the exchange over it, and the time limit on both.
 import type { ProxyServer } from '../../model/proxy-rules.js';
 import type { HttpFailure } from '../observations.js';
-import type { Scope } from '../scope.js';
+import { TIMEOUTS_PER_LOGIN, type Scope } from '../scope.js';
 import { ProbeFailure } from './failures.js';
 import { openLink, type Attempt, type Network } from './link.js';
 import type { Peer } from './peer.js';
@@ -51,19 +51,22 @@ async function exchange(network: AttemptNetwork, attempt: Attempt, options: Stre
 
 export async function attemptOnce(
   network: AttemptNetwork,
-  { url, proxy, options }: RoutedRequest,
+  { url, proxy, options, triesProxyLogin }: RoutedRequest,
 ): Promise<Outcome> {
   const { scope } = network;
   const ms = scope.timeoutMs;
+  const patienceMs = options.patienceMs ?? (triesProxyLogin ? TIMEOUTS_PER_LOGIN * ms : undefined);
   let attempt: Attempt | undefined;
+  const hasSentProxyLogin = (): boolean | undefined => triesProxyLogin && attempt?.ifLate.at === 'tunnel';
   const late = (): Outcome => ({ failure: attempt?.ifLate ?? RUN_ENDED });
   const work = (signal: AbortSignal): Promise<Outcome> => {
     let onProxyReached = (): void => {};
     const proxyReached = new Promise<void>((resolve) => (onProxyReached = resolve));
     attempt = { url, proxy, insecure: !!options.insecure, ms, signal, ifLate: RUN_ENDED, onProxyReached };
     const exchanged = exchange(network, attempt, options);
-    if (options.patienceMs) {
-      const unlessSent = (): Outcome | undefined => (attempt?.wasSent ? undefined : late());
+    if (patienceMs) {
+      const unlessSent = (): Outcome | undefined =>
+        attempt?.wasSent || hasSentProxyLogin() ? undefined : late();
       return scope.within(ms, () => exchanged, unlessSent).then((outcome) => outcome ?? exchanged);
     }
     if (!options.brief) return exchanged;
@@ -72,7 +75,7 @@ export async function attemptOnce(
     return Promise.race([exchanged, cutShort]);
   };
   try {
-    return { ...(await scope.within(options.patienceMs ?? ms, work, late)), wasSent: attempt?.wasSent };
+    return { ...(await scope.within(patienceMs ?? ms, work, late)), wasSent: attempt?.wasSent };
   } catch (error) {
     if (error instanceof ProbeFailure) return { failure: error.failure };
     throw error;

@@ -28,6 +28,11 @@ function mayBeLimit({ proxy }: RoutedRequest, { failure, wasSent }: Outcome): bo
   );
 }
 
+/** A few lost packets can stall one connection for longer than the timeout, since TCP doubles each wait. */
+function mayBeLoss({ options }: RoutedRequest, { failure, wasSent }: Outcome): boolean {
+  return failure?.kind === 'timeout' && !options.brief && !(options.patienceMs && wasSent);
+}
+
 /** A login is repeated only when it was not judged, and a POST only when it was not acted on. */
 function isRepeatable({ options, triesProxyLogin }: RoutedRequest, outcome: Outcome, peer: Peer): boolean {
   const status = statusOf(outcome);
@@ -70,7 +75,10 @@ export async function sendConfirmed(
   // Even a link that we have just closed may be what a connection is turned away for.
   const isTurnedAway = first.failure?.kind === 'closed';
   const isDoubtful = isPassing || ((hadCompany || isTurnedAway) && mayBeLimit(request, first));
-  if (!isDoubtful || !isRepeatable(request, first, peer)) return first;
+  if (!isRepeatable(request, first, peer)) return first;
+  const askAgain = async (): Promise<Outcome> => (await peer.together(ask)).value;
+  if (mayBeLoss(request, first) && !(isDoubtful && peer.hasAnswered)) return askAgain();
+  if (!isDoubtful) return first;
 
   // Taking turns is slow, so a peer gets one timeout's worth of turns that change nothing.
   const isOutOfTurns = (): boolean => peer.wastedMs >= scope.timeoutMs;
@@ -96,6 +104,5 @@ export async function sendConfirmed(
   };
   const confirmed = isOutOfTurns() ? undefined : await peer.alone(takeTurn);
   if (confirmed) return confirmed;
-  const wasSilence = first.failure?.kind === 'silent' || first.failure?.kind === 'timeout';
-  return wasSilence ? first : (await peer.together(ask)).value;
+  return first.failure?.kind === 'silent' ? first : askAgain();
 }

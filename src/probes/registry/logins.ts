@@ -3,12 +3,11 @@ import type { Credential } from '../../parsers/pull-secret.js';
 import type { RejectedLogins } from '../host.js';
 import type { Http } from '../http/client.js';
 import { memoize } from '../memo.js';
+import { TIMEOUTS_PER_LOGIN } from '../scope.js';
 import { get, RegistryError, unexpected, type Answered } from './requests.js';
 import { askToken, bearerFrom } from './tokens.js';
 
 const UNANSWERED = 'got no answer';
-/** A registry that asks a directory server can be slow, and a login cannot be sent twice. */
-const TIMEOUTS_PER_LOGIN = 3;
 
 export interface Login {
   state: 'open' | 'logged-in' | 'anonymous';
@@ -39,6 +38,7 @@ async function tryOnce(
   { rejected, host, ping }: Registry,
   { auth, identityToken }: Credential,
   send: () => Promise<Answered>,
+  isOAuth = false,
 ): Promise<Answered> {
   const key = JSON.stringify([host, auth, identityToken]);
   const rejection = `${host} rejects the pull secret`;
@@ -58,7 +58,8 @@ async function tryOnce(
     rejected.delete(key);
     throw error;
   });
-  if (isRefusal(reply)) {
+  // OAuth turns a refresh token down with 400.
+  if (isRefusal(reply) || (reply.response.status === 400 && isOAuth)) {
     rejected.set(key, rejection);
     throw new RegistryError('login-rejected', rejection, reply);
   }
@@ -92,9 +93,10 @@ async function withTokens(
   const credential = entry?.identityToken || (entry?.user && entry.hasPassword) ? entry : undefined;
   const service = { realm, service: parameters.service, credential };
   if (credential) {
+    const isOAuth = Boolean(credential.identityToken);
     const logIn = (path?: string): Promise<Answered> =>
-      tryOnce(registry, credential, () => askToken(http, service, path));
-    const reply = await logIn();
+      tryOnce(registry, credential, () => askToken(http, service, path), isOAuth);
+    const reply = await logIn(isOAuth ? firstPath || undefined : undefined);
     // Nodes always name a repository, and some services insist on one.
     bearerFrom(reply.response.status === 400 && firstPath ? await logIn(firstPath) : reply, host);
   }

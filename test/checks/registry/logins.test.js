@@ -96,6 +96,16 @@ describe('registry logins', () => {
       },
     },
     {
+      when: "takes OAuth's 400 for a rejection of an identity token",
+      change(scenario) {
+        usesIdentityToken(scenario);
+        intercepts(/auth/, (response) => response.writeHead(400).end())(scenario);
+      },
+      finds: [`fail registry.auth ${MIRROR} login-rejected`],
+      blocks: ['registry.release'],
+      also: ({ log }) => assert.equal(loginsIn(log).length, 1),
+    },
+    {
       when: 'waits for a rejection that takes longer than the timeout',
       change: intercepts(/auth/, (response) => setTimeout(() => response.writeHead(401).end(), 2000)),
       waits: true,
