@@ -52,9 +52,9 @@ async function exchange(network: AttemptNetwork, attempt: Attempt, options: Stre
 export async function attemptOnce(
   network: AttemptNetwork,
   { url, proxy, options, triesProxyLogin }: RoutedRequest,
+  ms: number,
 ): Promise<Outcome> {
   const { scope } = network;
-  const ms = scope.timeoutMs;
   const patienceMs = options.patienceMs ?? (triesProxyLogin ? TIMEOUTS_PER_LOGIN * ms : undefined);
   let attempt: Attempt | undefined;
   const hasSentProxyLogin = (): boolean | undefined => triesProxyLogin && attempt?.ifLate.at === 'tunnel';

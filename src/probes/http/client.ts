@@ -56,7 +56,9 @@ export function createHttp(network: HttpNetwork): Http {
   // A request keeps its place in the throttle while it waits to be asked again, which thins the burst.
   const send = throttled((request) => {
     const peer = network.peerAt(request.proxy?.url ?? request.url.origin);
-    return sendConfirmed(request, peer, network.scope, () => attemptOnce({ ...network, peer }, request));
+    return sendConfirmed(request, peer, network.scope, (ms) =>
+      attemptOnce({ ...network, peer }, request, ms),
+    );
   });
 
   const outcomeOf = async (url: string, route: Route, options: StreamOptions): Promise<Outcome> => {

@@ -8,6 +8,8 @@ import type { Outcome } from './send.js';
 const PAUSE_MS = 100;
 /** While the answer is 429, the pause grows by this factor, up to the timeout. */
 const BACK_OFF = 4;
+/** The peer has taken a connection by then, so it is alive, and may just be slow. */
+const TIMEOUTS_PER_REPEAT = 2;
 const PASSING_STATUSES = [429, 502, 503, 504];
 
 function statusOf({ response, failure }: Outcome): number {
@@ -49,10 +51,10 @@ export async function sendConfirmed(
   request: RoutedRequest,
   peer: Peer,
   scope: Scope,
-  attempt: () => Promise<Outcome>,
+  attempt: (ms: number) => Promise<Outcome>,
 ): Promise<Outcome> {
-  const ask = async (): Promise<Outcome> => {
-    const outcome = await attempt();
+  const ask = async (ms = scope.timeoutMs): Promise<Outcome> => {
+    const outcome = await attempt(ms);
     const { authorization } = request.options.headers ?? {};
     if (statusOf(outcome)) peer.hasAnswered = true;
     if (authorization && outcome.response?.status === 200) peer.acceptedLogins.add(authorization);
@@ -76,7 +78,8 @@ export async function sendConfirmed(
   const isTurnedAway = first.failure?.kind === 'closed';
   const isDoubtful = isPassing || ((hadCompany || isTurnedAway) && mayBeLimit(request, first));
   if (!isRepeatable(request, first, peer)) return first;
-  const askAgain = async (): Promise<Outcome> => (await peer.together(ask)).value;
+  const askAgain = async (): Promise<Outcome> =>
+    (await peer.together(() => ask(TIMEOUTS_PER_REPEAT * scope.timeoutMs))).value;
   if (mayBeLoss(request, first) && !(isDoubtful && peer.hasAnswered)) return askAgain();
   if (!isDoubtful) return first;
 

@@ -219,10 +219,16 @@ describe('proxy.connect', () => {
     ],
   );
 
+  it('passes a proxy that is slower than the timeout', async () => {
+    const scenario = behindProxy(upi());
+    scenario.proxy.delayMs = 2000;
+    assert.deepEqual((await check({ ...scenario, args: SHORT_TIMEOUT })).findings, []);
+  });
+
   it('gives no verdict on a login that is never answered, and does not send it in a later round', async () => {
     const scenario = behindProxy(upi());
-    scenario.proxy.delayMs = 2500;
-    const outcome = await check({ ...scenario, args: [...SHORT_TIMEOUT, '--wait', '6s'] });
+    scenario.proxy.delayMs = 6000;
+    const outcome = await check({ ...scenario, args: [...SHORT_TIMEOUT, '--wait', '8s'] });
     assert.equal(outcome.exitCode, 2);
     assert.deepEqual(
       outcome.findings.filter((each) => each.startsWith('fail')),
