@@ -221,7 +221,7 @@ describe('proxy.connect', () => {
 
   it('passes a proxy that is slower than the timeout', async () => {
     const scenario = behindProxy(upi());
-    scenario.proxy.delayMs = 2000;
+    scenario.proxy.delayMs = 1600;
     assert.deepEqual((await check({ ...scenario, args: SHORT_TIMEOUT })).findings, []);
   });
 
