@@ -2,7 +2,7 @@
 import type { CheckId } from '../checks/index.js';
 import type * as Public from './api.js';
 import type { Document } from './model/document.js';
-import type { AgentConfig, InstallConfig } from './model/install-config.js';
+import type { AgentConfig, FullInstallConfig } from './model/keys/files.js';
 import type { Drawing } from './model/picture.js';
 import type { BuiltInProbes } from './probes/built-in-probes.js';
 
@@ -11,7 +11,7 @@ export type * from './probes/vsphere/survey-observations.js';
 export type { CheckId };
 
 export interface Context extends Public.CheckContext {
-  install: Document<InstallConfig>;
+  install: Document<FullInstallConfig>;
   /** agent-config.yaml, where there is one. */
   agent?: Document<AgentConfig>;
   probes: BuiltInProbes;

@@ -1,12 +1,7 @@
 // Finds and reads install-config.yaml and agent-config.yaml, or their copies in the installer's state file.
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Tree } from '../model/document.js';
-import {
-  AGENT_CONFIG,
-  INSTALL_CONFIG,
-  type AgentConfig,
-  type InstallConfig,
-} from '../model/install-config.js';
+import { AGENT_KEYS, INSTALL_KEYS, type AgentConfig, type FullInstallConfig } from '../model/keys/files.js';
 import { shownPath } from '../model/shown-path.js';
 import { UserError } from '../model/user-error.js';
 import { parseJson } from '../parsers/json.js';
@@ -21,7 +16,7 @@ const COMPLETE_SECTIONS = ['', 'proxy', 'networking'];
 export class NoConfigError extends UserError {}
 
 export interface Configs {
-  install: Reading<InstallConfig>;
+  install: Reading<FullInstallConfig>;
   agent?: Reading<AgentConfig>;
   directory?: string;
   isFromState: boolean;
@@ -40,7 +35,7 @@ function parseMap(text: string, file: string): Tree & { kind: 'map' } {
   );
 }
 
-function readInstallConfig(text: string, file: string, hasLines = true): Reading<InstallConfig> {
+function readInstallConfig(text: string, file: string, hasLines = true): Reading<FullInstallConfig> {
   const tree = parseMap(text, file);
   const has = (...keys: string[]): boolean =>
     tree.entries.some(({ key }) => keys.includes(key.toLowerCase()));
@@ -54,7 +49,7 @@ function readInstallConfig(text: string, file: string, hasLines = true): Reading
         : 'this is not an install-config.yaml: it has no baseDomain, platform or pullSecret.',
     );
   }
-  return readShape(tree, INSTALL_CONFIG, {
+  return readShape(tree, INSTALL_KEYS, {
     file,
     hasLines,
     likeInstaller: true,
@@ -63,7 +58,7 @@ function readInstallConfig(text: string, file: string, hasLines = true): Reading
 }
 
 function readAgentConfig(text: string, file: string, hasLines = true): Reading<AgentConfig> {
-  return readShape(parseMap(text, file), AGENT_CONFIG, {
+  return readShape(parseMap(text, file), AGENT_KEYS, {
     file,
     hasLines,
     likeInstaller: true,

@@ -27,6 +27,9 @@ const TOP_LEVEL_ONLY =
 /** Their absence changes the inferred method, so they must not be lost to an indentation. */
 const VIP_FIELDS = /^(api|ingress)VIPs?$/i;
 
+/** The installer hands this on unread, so its keys and types are for config.nmstate to judge. */
+const IN_NMSTATE = /\bhosts\[\d+\]\.networkConfig\./;
+
 class Reader {
   readonly problems: ConfigProblem[] = [];
   readonly secrets: string[] = [];
@@ -50,7 +53,8 @@ class Reader {
   read(tree: Tree, shape: Shape, path: string): unknown {
     if (tree.kind === 'scalar' && shape === 'secret') this.secrets.push(tree.text);
     if (tree.kind === 'scalar') return this.#readScalar(tree, shape, path);
-    if (shape === 'any') return this.#readAny(tree, path);
+    const isFreeMap = tree.kind === 'map' && typeof shape === 'object' && '*' in shape;
+    if (shape === 'any' || isFreeMap) return this.#readAny(tree, path);
     if (tree.kind === 'map' && typeof shape === 'object' && !Array.isArray(shape))
       return this.#readMap(tree.entries, shape, path);
     if (tree.kind !== 'list' || !Array.isArray(shape)) return this.#mistyped(tree, shape, path);
@@ -69,7 +73,8 @@ class Reader {
     fix: string,
     meant?: string,
   ): undefined {
-    this.problems.push({ kind, location: this.locate(path), message, fix, meant });
+    if (kind === 'placeholder' || !IN_NMSTATE.test(path))
+      this.problems.push({ kind, location: this.locate(path), message, fix, meant });
     return undefined;
   }
 

@@ -126,7 +126,9 @@ export function buildCluster(sources: Sources): { cluster: Cluster; assumptions:
     balancer: balancerOf(sources, { ...traits, hasVips }, method),
     publish: config.publish === 'Internal' || config.publish === 'Mixed' ? config.publish : 'External',
     userProvidesDns: cloud
-      ? config.platform?.[cloud]?.userProvisionedDNS === 'Enabled'
+      ? cloud !== 'ibmcloud' &&
+        cloud !== 'powervs' &&
+        config.platform?.[cloud]?.userProvisionedDNS === 'Enabled'
       : section?.dnsRecordsType === 'External',
     region: cloud && config.platform?.[cloud]?.region,
     ...addresses,

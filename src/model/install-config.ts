@@ -1,4 +1,4 @@
-// The top level, `proxy` and `networking` are complete. Deeper down, only the fields that matter here are listed.
+// The fields that plugins are promised in `cluster.config`. This list is frozen; keys/ has every field.
 import type { Location } from './location.js';
 import type { Shaped } from './shape.js';
 
@@ -15,7 +15,8 @@ const vips = {
 } as const;
 
 const staticAddresses = { address: [{ ip: 'string' }] } as const;
-const networkConfig = {
+/** The part of NMState that the model reads. */
+export const networkConfig = {
   interfaces: [{ ipv4: staticAddresses, ipv6: staticAddresses, name: 'string' }],
   'dns-resolver': { config: { server: strings, search: strings } },
   routes: { config: [{ destination: 'string', 'next-hop-interface': 'string' }] },
@@ -55,7 +56,6 @@ const vsphere = {
       name: 'string',
       region: 'string',
       zone: 'string',
-      zoneType: 'string',
       server: 'string',
       topology: {
         datacenter: 'string',
@@ -173,27 +173,7 @@ export const INSTALL_CONFIG = {
   osImageStream: 'string',
 } as const;
 
-export const AGENT_CONFIG = {
-  apiVersion: 'string',
-  kind: 'string',
-  metadata: 'any',
-  rendezvousIP: 'string',
-  bootArtifactsBaseURL: 'string',
-  minimalISO: 'bool',
-  additionalNTPSources: strings,
-  hosts: [
-    {
-      hostname: 'string',
-      role: 'string',
-      interfaces: [{ name: 'string', macAddress: 'string' }],
-      rootDeviceHints: { deviceName: 'string' },
-      networkConfig,
-    },
-  ],
-} as const;
-
 export type InstallConfig = Shaped<typeof INSTALL_CONFIG>;
-export type AgentConfig = Shaped<typeof AGENT_CONFIG>;
 export type NetworkConfig = Shaped<typeof networkConfig>;
 
 /** Something wrong with one field. The value of a mistyped field or a placeholder is left out of the config. */

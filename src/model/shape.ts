@@ -1,6 +1,6 @@
 /**
  * What a file may hold. `secret` is a string that is never shown, `any` is not looked into, a list holds
- * its one item's shape, and a map holds its fields.
+ * its one item's shape, and a map holds its fields. A field named `*` stands for any key.
  */
 export type Shape =
   'string' | 'secret' | 'int' | 'bool' | 'any' | readonly [Shape] | { readonly [field: string]: Shape };

@@ -1,12 +1,13 @@
 import { canonicalAddress } from './addresses.js';
 import type { LocatedAddress } from './cluster.js';
-import type { AgentConfig, ConfigProblem, InstallConfig } from './install-config.js';
+import type { ConfigProblem } from './install-config.js';
+import type { AgentConfig, FullInstallConfig } from './keys/files.js';
 import type { Located, Location } from './location.js';
 import type { Settings } from './settings.js';
 
 /** All that a cluster is built from. */
 export interface Sources {
-  install: Located<InstallConfig>;
+  install: Located<FullInstallConfig>;
   agent?: Located<AgentConfig>;
   settings: Located<Settings>;
   problems: ConfigProblem[];
