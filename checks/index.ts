@@ -11,6 +11,7 @@ const CHECKS = {
   'config.credentials': () => import('./config/credentials.js'),
   'config.trust-bundle': () => import('./config/trust-bundle.js'),
   'config.machines': () => import('./config/machines.js'),
+  'config.platform': () => import('./config/platform.js'),
   'dir.state': () => import('./dir/state.js'),
   'dns.servers': () => import('./dns/servers.js'),
   'dns.api': () => import('./dns/api.js'),

@@ -101,6 +101,18 @@ export function oneOf(patterns: Patterns, choices: string[]): Finder<Context> {
   return eachText(patterns, (text) => !choices.includes(text) && complaint);
 }
 
+/** Each text that an earlier field has too. */
+export function repeated(patterns: Patterns): Finder<Context> {
+  return (context) => {
+    const firstWith = new Map<unknown, string>();
+    return eachField(patterns, ({ path, value }) => {
+      const first = firstWith.get(value);
+      if (first === undefined && !isEmpty(value)) firstWith.set(value, path);
+      return first && `is the same as ${first}`;
+    })(context);
+  };
+}
+
 /** The installer has accepted the copy in its state file, and has put old fields beside the new in it. */
 export function isUsersOwnFile({ install }: Context): boolean {
   return !install.locate('apiVersion').file.endsWith('state.json');

@@ -39,6 +39,11 @@ export interface Rule<C extends Context = Context> {
 /** Under `firstOf`, a place that breaks several rules is reported only for the first. */
 export type Row<C extends Context = Context> = Rule<C> | { firstOf: Rule<C>[] };
 
+/** For a limit that has since been lifted. With the release unknown it says nothing, since the config may well be sound. */
+export function inPastReleases(releases: Releases): Pick<Rule, 'releases' | 'when'> {
+  return { releases, when: ({ cluster }) => cluster.openshiftVersion !== undefined };
+}
+
 function applyRule<C extends Context>(rule: Rule<C>, context: C): Finding[] {
   const { code, releases = {}, consequence } = rule;
   const holds = holdsFor(releases, context.cluster.openshiftVersion);
