@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 
 npm run --silent build
 # Only the pipelines' tests run the single executable, which is slow to build.
-if [[ "$*" != *.js* || "$*" = *pipelines* || "$*" = *'*'* ]]; then
+if [[ "$*" != *.js* || "$*" = *pipelines* ]]; then
   npm run --silent build:binary 2>&1 | { grep -v 'string offset for section' || true; }
 fi
 for program in vcenter httpproxy link; do
@@ -14,7 +14,13 @@ for program in vcenter httpproxy link; do
     go build -o "build/lab/$program" "./test/lab/go/$program"
 done
 
-[ "${1:-}" = --exec ] && shift || set -- node_modules/.bin/mocha --exit --reporter spec --slow 60000 --timeout 60000 "${@:-test/lab/*.lab.js}"
+if [ "${1:-}" = --exec ]; then
+  shift
+else
+  [ $# -gt 0 ] || set -- --parallel --jobs 3 'test/lab/*.lab.js'
+  set -- node_modules/.bin/mocha --exit --reporter spec --slow 60000 --timeout 60000 \
+    --require ./test/lab/support/own-directory.js "$@"
+fi
 LAB_DIRECTORY=$(mktemp -d)
 trap 'rm -rf "$LAB_DIRECTORY"' EXIT
 chmod 755 "$LAB_DIRECTORY"

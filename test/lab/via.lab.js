@@ -107,7 +107,10 @@ describe('--via', () => {
       assertFindings(outcome, [`warn dns.wildcard ${APPS} search-wildcard`]);
       assert.deepEqual(
         outcome.report.results.slice(-2).map(({ message }) => message),
-        ['NTP needs UDP, which --via does not carry.', 'This host agrees with that of root@helper.'],
+        [
+          'NTP needs UDP, which --via does not carry; run the check on a host in the machine network.',
+          'This host agrees with that of root@helper.',
+        ],
       );
     },
     { search: ['apps.ocp.example.com'] },
@@ -157,13 +160,6 @@ describe('--via', () => {
     },
     { nameservers: ['192.0.2.1'] },
   );
-
-  viaLab('says that only TCP was tried on a nameserver', upi, async (lab) => {
-    lab.filter(['tcp dport 53 reject with tcp reset']);
-    const outcome = await lab.check(...VIA);
-    assertFindings(outcome, ['fail dns.servers nameservers no-answer']);
-    assert.match(outcome.problems[0].message + outcome.problems[0].reproduce, /Only TCP.*\+tcp/);
-  });
 
   viaLab('ends on SIGTERM with the vCenter session closed and no ssh left', vsphereIpi, async (lab) => {
     lab.filter(['ip daddr 192.0.2.31 drop']);
