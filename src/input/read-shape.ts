@@ -1,8 +1,9 @@
 import type { Document, Entry, ScalarTree, Tree } from '../model/document.js';
 import type { ConfigProblem } from '../model/install-config.js';
 import type { Location } from '../model/location.js';
+import { nearMiss } from '../model/near-miss.js';
 import type { Shape, Shaped } from '../model/shape.js';
-import { fieldsOf, homeOf, nearMiss } from './key-hints.js';
+import { fieldsOf, homeOf } from './key-hints.js';
 import { isPlaceholder, plainValue, spellingOf } from './scalars.js';
 import { showKey } from './yaml-tree.js';
 

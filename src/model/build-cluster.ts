@@ -133,7 +133,7 @@ export function buildCluster(sources: Sources): { cluster: Cluster; assumptions:
     region: cloud && config.platform?.[cloud]?.region,
     ...addresses,
     networks: { ...networks, provisioning: method === 'ipi' ? buildProvisioning(sources) : undefined },
-    ...buildNodes(sources),
+    ...buildNodes(sources, networks.machine),
     mirrors: buildMirrors(sources),
     ...buildVSphere(sources),
     prism: buildPrism(sources),

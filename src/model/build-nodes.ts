@@ -1,6 +1,6 @@
-import { canonicalAddress, parseHost, withoutPrefix } from './addresses.js';
+import { canonicalAddress, parseHost, withoutPrefix, type Range } from './addresses.js';
 import type { Bmc, Cluster, ClusterNode, LocatedAddress } from './cluster.js';
-import type { NetworkConfig } from './install-config.js';
+import { configuredHosts, nodeAddresses } from './host-networks.js';
 import type { Location } from './location.js';
 import { hostName } from './names.js';
 import { addressAt, itemsAt, type Sources } from './sources.js';
@@ -22,66 +22,23 @@ function addresses(texts: (string | undefined)[]): string[] {
   return texts.flatMap((text = '') => canonicalAddress(withoutPrefix(text)) ?? []);
 }
 
-/** Of a host with several interfaces, those with the default route lead to the machine network. */
-function fromNmState(
-  state: NetworkConfig | undefined,
-  locate: (path: string) => Location,
-  path: string,
-): Omit<ListedHost, 'name' | 'role'> {
-  const { interfaces = [], routes, 'dns-resolver': resolver } = state ?? {};
-  const defaults = (routes?.config ?? [])
-    .filter(({ destination = '' }) => destination.endsWith('/0'))
-    .map((route) => route['next-hop-interface']);
-  const ordered = interfaces.toSorted(
-    (a, b) => Number(defaults.includes(b.name)) - Number(defaults.includes(a.name)),
-  );
-  return {
-    location: locate(path),
-    addresses: addresses(
-      ordered.flatMap(({ ipv4, ipv6 }) =>
-        [...(ipv4?.address ?? []), ...(ipv6?.address ?? [])].map(({ ip }) => ip),
-      ),
-    ),
-    nameservers: itemsAt(
-      resolver?.config?.server,
-      `${path}.networkConfig.dns-resolver.config.server`,
-    ).flatMap(([text, at]) => addressAt(text, locate(at))),
-    searchDomains: (resolver?.config?.search ?? []).flatMap((domain) => hostName(domain) ?? []),
-  };
-}
-
-function allHosts({ install, agent, settings }: Sources): ListedHost[] {
-  const { vsphere, baremetal } = install.value.platform ?? {};
+function allHosts(sources: Sources, machine: Range[]): ListedHost[] {
+  const { install, agent, settings } = sources;
+  const { baremetal } = install.value.platform ?? {};
   const named = itemsAt(settings.value.nodes, 'nodes').map(([{ name, address, role }, path]): ListedHost => ({
     name,
     role,
     addresses: addresses([address]),
     location: settings.locate(path),
   }));
-  const agents = agent
-    ? itemsAt(agent.value.hosts, 'hosts').map(([host, path]): ListedHost => ({
-        name: hostName(host.hostname),
-        role: ROLES[host.role ?? ''],
-        ...fromNmState(host.networkConfig, agent.locate, path),
-      }))
-    : [];
-  const metal = itemsAt(agents.length > 0 ? [] : baremetal?.hosts, 'platform.baremetal.hosts').map(
-    ([host, path]): ListedHost => ({
-      name: hostName(host.name),
-      role: ROLES[host.role ?? ''],
-      ...fromNmState(host.networkConfig, install.locate, path),
-    }),
-  );
-  const virtual = itemsAt(vsphere?.hosts, 'platform.vsphere.hosts').map(
-    ([{ role = '', networkDevice }, path]): ListedHost => ({
-      role: ROLES[role],
-      addresses: addresses(networkDevice?.ipAddrs ?? []),
-      location: install.locate(path),
-      nameservers: itemsAt(networkDevice?.nameservers, `${path}.networkDevice.nameservers`).flatMap(
-        ([text, at]) => addressAt(text, install.locate(at)),
-      ),
-    }),
-  );
+  const listed = configuredHosts(sources).map((host): ListedHost => ({
+    name: hostName(host.name),
+    role: ROLES[host.role ?? ''],
+    addresses: nodeAddresses(host, machine),
+    location: host.location,
+    nameservers: host.nameservers,
+    searchDomains: host.searchDomains.flatMap((domain) => hostName(domain) ?? []),
+  }));
   const bootstrap: ListedHost = {
     role: 'bootstrap',
     addresses: addresses([baremetal?.bootstrapExternalStaticIP]),
@@ -95,7 +52,7 @@ function allHosts({ install, agent, settings }: Sources): ListedHost[] {
     ? [
         {
           // It may be one of the hosts that get their address from DHCP, and must not count twice.
-          role: agents.some((host) => host.name && host.role === 'master' && host.addresses.length === 0)
+          role: listed.some((host) => host.name && host.role === 'master' && host.addresses.length === 0)
             ? undefined
             : 'master',
           addresses: addresses([agent.value.rendezvousIP]),
@@ -103,7 +60,7 @@ function allHosts({ install, agent, settings }: Sources): ListedHost[] {
         },
       ]
     : [];
-  return [...named, ...agents, ...metal, ...virtual, bootstrap, ...rendezvous];
+  return [...named, ...listed, bootstrap, ...rendezvous];
 }
 
 function isSameList(a: Location, b: Location): boolean {
@@ -136,9 +93,12 @@ function merge(hosts: ListedHost[]): ClusterNode[] {
   return nodes;
 }
 
-export function buildNodes(sources: Sources): Pick<Cluster, 'nodes' | 'staticDns' | 'ntpServers'> {
+export function buildNodes(
+  sources: Sources,
+  machine: Range[],
+): Pick<Cluster, 'nodes' | 'staticDns' | 'ntpServers'> {
   const { install, agent, settings } = sources;
-  const hosts = allHosts(sources);
+  const hosts = allHosts(sources, machine);
   const nameservers = hosts.flatMap((host) => host.nameservers ?? []);
   const time = [
     { list: settings.value.ntpServers, path: 'ntpServers', locate: settings.locate },

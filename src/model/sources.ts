@@ -1,5 +1,6 @@
 import { canonicalAddress } from './addresses.js';
 import type { LocatedAddress } from './cluster.js';
+import type { Document } from './document.js';
 import type { ConfigProblem } from './install-config.js';
 import type { AgentConfig, FullInstallConfig } from './keys/files.js';
 import type { Located, Location } from './location.js';
@@ -7,8 +8,8 @@ import type { Settings } from './settings.js';
 
 /** All that a cluster is built from. */
 export interface Sources {
-  install: Located<FullInstallConfig>;
-  agent?: Located<AgentConfig>;
+  install: Document<FullInstallConfig>;
+  agent?: Document<AgentConfig>;
   settings: Located<Settings>;
   problems: ConfigProblem[];
   /** The config is the installer's own copy, with defaults filled in. */

@@ -127,6 +127,11 @@ function agentConfig(nodes) {
       networkConfig: {
         interfaces: [{ name: 'eno1', type: 'ethernet', state: 'up', 'mac-address': macAddress, ipv4 }],
         'dns-resolver': { config: { server: [ADDRESS.nameserver] } },
+        routes: {
+          config: [
+            { destination: '0.0.0.0/0', 'next-hop-address': '192.0.2.1', 'next-hop-interface': 'eno1' },
+          ],
+        },
       },
     };
   };
