@@ -1,5 +1,7 @@
 import { defineBuiltIn, type Context, type Finding, type NameserverHealth } from '../../src/built-in.js';
-import { leadsToSelf } from '../../src/model/addresses.js';
+import { familyOf, leadsToSelf } from '../../src/model/addresses.js';
+import { configuredHosts, type ConfiguredHost } from '../../src/model/host-networks.js';
+import { mayLearn } from '../../src/model/nmstate.js';
 import { dig } from '../shared/commands.js';
 import { list, nameserverHint } from '../shared/words.js';
 
@@ -28,19 +30,41 @@ function unaskedOverUdp({ via }: Context['site'], dead: NameserverHealth[], all:
   };
 }
 
-function deadServers({ site, cluster }: Context, health: NameserverHealth[]): Finding[] {
+/** The static hosts that list only dead nameservers. A family that this vantage lacks shows nothing. */
+function strandedHosts(context: Context, dead: NameserverHealth[]): ConfiguredHost[] {
+  const labels = new Set(dead.map(({ nameserver }) => nameserver.label));
+  return configuredHosts(context).filter(
+    ({ nameservers, links }) =>
+      nameservers.length > 0 &&
+      nameservers.every(
+        ({ address }) => labels.has(address) && context.site.families.includes(familyOf(address)),
+      ) &&
+      !mayLearn(links, 'auto-dns'),
+  );
+}
+
+function withLine({ name, location, nameservers: [first] }: ConfiguredHost): string {
+  return `${name || location.path}${first?.location.line ? ` (line ${first.location.line})` : ''}`;
+}
+
+function deadServers(context: Context, health: NameserverHealth[]): Finding[] {
+  const { site, cluster } = context;
   const dead = health.filter(({ state }) => state !== 'answers');
   if (!dead[0]) return [];
   const all = dead.length === health.length;
   if (!site.canAskOverUdp) return [unaskedOverUdp(site, dead, all)];
+  const stranded = all ? [] : strandedHosts(context, dead);
+  const whose = stranded[0] ? ` That leaves no nameserver for ${list(stranded.map(withLine))}.` : '';
+  const isFatal = all || stranded.length > 0;
   return [
     {
       ...base,
-      status: all ? 'fail' : 'warn',
+      ...(stranded[0] && { location: stranded[0].nameservers[0]?.location }),
+      status: isFatal ? 'fail' : 'warn',
       code: all ? 'no-answer' : 'some-no-answer',
-      message: `${all ? 'No nameserver answers' : 'Not every nameserver answers'}: ${list(dead.map(describe))}.${site.via ? ` UDP was tried with bash on ${site.via.name}.` : ''}`,
+      message: `${all ? 'No nameserver answers' : 'Not every nameserver answers'}: ${list(dead.map(describe))}.${whose}${site.via ? ` UDP was tried with bash on ${site.via.name}.` : ''}`,
       evidence: health.map(describe),
-      consequence: all ? undefined : 'Lookups that try it first wait for seconds, and some time out.',
+      consequence: isFatal ? undefined : 'Lookups that try it first wait for seconds, and some time out.',
       fix: `Make sure that it runs and that port 53 is open to it for UDP and TCP, or stop handing it to the nodes.${nameserverHint(site)}`,
       reproduce: dig(dead[0].nameserver, cluster.baseDomain || 'localhost', '+tries=1'),
     },
@@ -89,7 +113,7 @@ export default defineBuiltIn({
   codes: ['none-known', 'no-answer', 'some-no-answer', 'no-tcp', 'loopback-resolver'],
   nodePaths: ['nameservers'],
   explain: {
-    does: 'Asks each nameserver that the nodes will use, over UDP and TCP. Fails when none answers. Warns when only some do, when TCP is missing, or when the only known resolver is a local one.',
+    does: 'Asks each nameserver that the nodes will use, over UDP and TCP. Fails when none answers, or none of those that a static host lists. Warns when only some do, when TCP is missing, or when the only known resolver is a local one.',
     fix: 'Start the server, open port 53, or name the right one with --nameserver.',
     waive: 'When a second nameserver is reachable only from the nodes.',
   },

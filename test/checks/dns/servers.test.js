@@ -18,6 +18,12 @@ function useLocalResolver({ site, workstation, nameserver }, address) {
   site.nameservers[address] = { records: { ...nameserver.records } };
 }
 
+function listDeadServer(scenario, others) {
+  addSecondNameserver(scenario).udp = 'refused';
+  for (const { networkConfig } of scenario.files['agent-config.yaml'].hosts.slice(1))
+    networkConfig['dns-resolver'].config.server = [ADDRESS.secondNameserver, ...others];
+}
+
 function askedServers({ log }) {
   return [...new Set(log.dns.map(({ nameserver }) => nameserver))].sort();
 }
@@ -44,6 +50,19 @@ describe('dns.servers', () => {
       change: (scenario) => (addSecondNameserver(scenario).udp = 'refused'),
       finds: ['warn dns.servers nameservers some-no-answer'],
       says: /192\.0\.2\.54 is closed/,
+    },
+    {
+      when: 'fails once for the static hosts whose only nameserver is closed',
+      on: agent,
+      change: (scenario) => listDeadServer(scenario, []),
+      finds: ['fail dns.servers nameservers some-no-answer'],
+      says: /no nameserver for master1\.ocp\.example\.com \(line \d+\) and master2/,
+    },
+    {
+      when: 'only warns when those hosts list a live one too',
+      on: agent,
+      change: (scenario) => listDeadServer(scenario, [ADDRESS.nameserver]),
+      finds: ['warn dns.servers nameservers some-no-answer'],
     },
     {
       when: 'warns when the first of two is silent, and blames neither the proxy nor vCenter for the wait',
