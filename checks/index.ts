@@ -12,6 +12,7 @@ const CHECKS = {
   'config.trust-bundle': () => import('./config/trust-bundle.js'),
   'config.machines': () => import('./config/machines.js'),
   'config.platform': () => import('./config/platform.js'),
+  'config.nmstate': () => import('./config/nmstate.js'),
   'dir.state': () => import('./dir/state.js'),
   'dns.servers': () => import('./dns/servers.js'),
   'dns.api': () => import('./dns/api.js'),

@@ -1,0 +1,246 @@
+// The rules of config.nmstate for a host's addresses, routes and nameservers.
+import { earlierOverlaps, familyOf, isRoutable } from '../../../src/model/addresses.js';
+import { leavesMainNicAlone, type ConfiguredHost } from '../../../src/model/host-networks.js';
+import { groupBy } from '../../../src/model/lists.js';
+import { defaultRoutes, isUp, liveAddresses, liveStacks, mayLearn } from '../../../src/model/nmstate.js';
+import type { Route } from '../../../src/model/nmstate.js';
+import { child, textOf } from '../../../src/model/spot.js';
+import { list } from '../../shared/words.js';
+import { about, eachLink, type HostContext, type HostRule } from './nmstate-form.js';
+import { linkNamed } from './nmstate-links.js';
+import type { Breach, Maybe } from './rules.js';
+
+export function nameOf({ name, location }: Pick<ConfiguredHost, 'name' | 'location'>): string {
+  return name || location.path;
+}
+
+function eachRoute(judge: (route: Route, context: HostContext) => Maybe<Breach>): HostRule['find'] {
+  return (context) => context.host.routes.map((route) => judge(route, context));
+}
+
+function isStatic({ host, cluster }: HostContext): boolean {
+  return !leavesMainNicAlone(host, cluster.networks.machine);
+}
+
+/** As assisted-service counts them: with a gateway, on an interface that is defined. */
+function hasDefaultRoute(host: ConfiguredHost): boolean {
+  return (
+    mayLearn(host.links, 'auto-gateway', 'auto-routes') ||
+    defaultRoutes(host).some(
+      ({ gateway, link }) => gateway && !/^[0.:]+$/.test(gateway.address) && linkNamed(host, link),
+    )
+  );
+}
+
+function isAgent({ cluster }: HostContext): boolean {
+  return cluster.method === 'agent';
+}
+
+/** Each of these explains what the rules after it would find, so a host draws only the first. */
+export const ADDRESS_CHAIN: HostRule[] = [
+  {
+    code: 'defined-twice',
+    source: 'nmstate: Interfaces push',
+    status: 'warn',
+    fix: 'Give each interface one entry, under its own name.',
+    find: ({ host }) =>
+      [...groupBy(host.links, ({ name, type }) => `${name} ${type === 'ovs-bridge'}`).values()].map(
+        ([, again]) =>
+          again && about(child(again.spot, 'name'), `is ${again.name} again, and only the last counts`),
+      ),
+  },
+  {
+    code: 'address-off',
+    source: 'nmstate: InterfaceIpv4 sanitize',
+    warnsWhen: ({ host }) =>
+      liveStacks(host.links).length > 0 &&
+      host.routes.every(
+        ({ link, destination }) =>
+          linkNamed(host, link)?.stacks.every(
+            ({ family, isEnabled }) => isEnabled || family !== destination?.family,
+          ) !== false,
+      ),
+    fix: 'Set enabled: true.',
+    find: eachLink((link, host) =>
+      link.stacks.map(({ spot, isEnabled, isDynamic, addresses }) => {
+        const enabled = child(spot, 'enabled');
+        const isMeantOff = !isUp(link) || (enabled.tree && liveStacks(host.links).length > 0);
+        return (
+          !isEnabled &&
+          !isMeantOff &&
+          (isDynamic || addresses.length > 0) &&
+          about(enabled, `is not true, so ${link.name} gets no address from that section`)
+        );
+      }),
+    ),
+  },
+  {
+    code: 'bad-route',
+    source: 'nmstate: MergedRoutes validate',
+    fix: 'Name the interface that has the address, and enable that family on it.',
+    find: eachRoute(({ spot, link: name, destination }, { host }) => {
+      const at = child(spot, 'next-hop-interface');
+      if (!destination || child(spot, 'route-type').tree) return undefined;
+      if (name === '') return about(at, 'is required');
+      const link = linkNamed(host, name);
+      const isOn = link?.stacks.some(({ family, isEnabled }) => isEnabled && family === destination.family);
+      if (link?.state === 'absent') return about(at, `is ${name}, whose state is absent`);
+      return (
+        link &&
+        link.state !== 'ignore' &&
+        !isOn &&
+        about(at, `is ${name}, which has no IPv${destination.family} enabled`)
+      );
+    }),
+  },
+  {
+    code: 'no-address',
+    source: 'nmstate: gen_nm_ipv4_setting',
+    status: 'warn',
+    fix: 'Give an interface state: up, and under ipv4 or ipv6 enabled: true, with an address or dhcp: true.',
+    when: ({ host }) => host.list !== 'vsphere',
+    find: (context) => {
+      const { host } = context;
+      const hasNone = liveAddresses(host.links).length === 0 && !mayLearn(host.links);
+      return (
+        hasNone &&
+        isStatic(context) &&
+        about(host.spot, 'brings up no interface with an address or with DHCP')
+      );
+    },
+  },
+  {
+    code: 'no-such-interface',
+    source: 'nmstate: store_route_config',
+    warnsWhen: (context) => !isAgent(context) || hasDefaultRoute(context.host),
+    fix: 'Name the interface that has the address.',
+    find: eachRoute(
+      ({ spot, link }, { host }) =>
+        link !== '' &&
+        !linkNamed(host, link) &&
+        about(
+          child(spot, 'next-hop-interface'),
+          `is ${link}, which is not defined, so nmstate drops the route`,
+        ),
+    ),
+  },
+  {
+    code: 'no-default-route',
+    source: 'assisted-service: hasDefaultRoute',
+    warnsWhen: (context) => !isAgent(context) || context.host.list === 'vsphere',
+    find(context) {
+      const { host } = context;
+      if (hasDefaultRoute(host) || !isStatic(context)) return undefined;
+      const message = `${nameOf(host)} has no default route through a gateway.`;
+      if (host.list === 'vsphere') {
+        const gateway = child(host.spot, 'gateway');
+        return textOf(gateway) === '' && { at: gateway.at, message, fix: 'Add gateway.' };
+      }
+      return {
+        at: (defaultRoutes(host)[0]?.spot ?? child(host.spot, 'routes')).at,
+        message,
+        fix: 'Under routes.config, give a route the destination 0.0.0.0/0 or ::/0, a next-hop-address and a next-hop-interface.',
+      };
+    },
+  },
+  {
+    code: 'bad-nameserver',
+    source: 'nmstate: store_dns_config_to_iface',
+    fix: 'List only nameservers of the families that the host has, each family together.',
+    when: ({ host }) => host.list !== 'vsphere',
+    find({ host: { nameservers, links, spot } }) {
+      const families = nameservers.map(({ address }) => familyOf(address));
+      const enabled = links.flatMap(({ stacks }) => stacks).filter(({ isEnabled }) => isEnabled);
+      const servers = child(spot, 'dns-resolver', 'config', 'server');
+      const lacking = families.find((family) => !enabled.some((stack) => stack.family === family));
+      if (lacking)
+        return about(servers, `has an IPv${lacking} nameserver, but no interface has IPv${lacking} enabled`);
+      return (
+        /46+4|64+6/.test(families.join('')) && about(servers, 'has one family on both sides of the other')
+      );
+    },
+  },
+];
+
+export const ROUTE_RULES: HostRule[] = [
+  {
+    code: 'bad-gateway',
+    source: 'RFC 1122: 3.3.1',
+    status: 'warn',
+    fix: "Name the router of the host's own subnet, or correct the address or its prefix length.",
+    find: eachRoute(({ gateway, destination, link: name }, { host, cluster }) => {
+      const link = linkNamed(host, name);
+      if (!gateway || !link || /^(fe80:|[0.:]+$)/.test(gateway.address)) return undefined;
+      const { address: hop, location: at } = gateway;
+      const own = liveAddresses([link]);
+      const subject = `The gateway ${hop} of ${nameOf(host)}`;
+      if (own.some(({ address }) => address === hop))
+        return { at, message: `${subject} is the host's own address.` };
+      if (destination && destination.family !== familyOf(hop))
+        return { at, message: `${subject} is of another family than its destination, ${destination.cidr}.` };
+      const subnets = own.flatMap(({ subnet }) => subnet ?? []);
+      const onLink = host.routes.flatMap((route) => (!route.gateway && route.destination) || []);
+      const isDynamic = liveStacks([link]).some((stack) => stack.isDynamic && stack.family === familyOf(hop));
+      if (isDynamic || own.length === 0 || subnets.length < own.length) return undefined;
+      const isInside = (address: string): boolean =>
+        cluster.networks.machine.some((each) => each.contains(address));
+      const isHostAstray = isInside(hop) && !own.some(({ address }) => isInside(address));
+      return (
+        ![...subnets, ...onLink].some((subnet) => subnet.contains(hop)) && {
+          at,
+          message: `${subject} lies outside its subnet, ${list(subnets.map(({ cidr }) => cidr))}.`,
+          dependsOn: isHostAstray
+            ? [{ check: 'config.machine-network', target: 'networking.machineNetwork' }]
+            : [],
+        }
+      );
+    }),
+  },
+  {
+    code: 'subnets-overlap',
+    source: 'assisted-service: nonOverlappingSubnets',
+    fix: 'Bond the interfaces, or give each a subnet of its own.',
+    when: isAgent,
+    find({ host, cluster }) {
+      const subnets = host.links.flatMap((link) =>
+        liveAddresses([link]).flatMap(({ address, subnet, location }) =>
+          subnet &&
+          isRoutable(address) &&
+          !address.startsWith('169.254.') &&
+          ['ethernet', 'bond', 'vlan'].includes(link.type)
+            ? { ...subnet, link, location }
+            : [],
+        ),
+      );
+      return [...earlierOverlaps(subnets)].map(
+        ([{ link, cidr, family, location }, other]) =>
+          link !== other.link &&
+          cluster.networks.machine.some((network) => network.family === family) && {
+            at: location,
+            message: `On ${nameOf(host)}, ${cidr} of ${link.name} overlaps ${other.cidr} of ${other.link.name}.`,
+          },
+      );
+    },
+  },
+  {
+    code: 'no-nameserver',
+    source: 'docs: Networking requirements',
+    status: 'warn',
+    consequence: 'The host cannot look up the API or a registry.',
+    when: isStatic,
+    find({ host }) {
+      const keys = host.list === 'vsphere' ? ['nameservers'] : ['dns-resolver', 'config', 'server'];
+      const { tree, at } = child(host.spot, ...keys);
+      const isEmpty = !tree || (tree.kind === 'list' && tree.items.length === 0);
+      return (
+        isEmpty &&
+        host.nameservers.length === 0 &&
+        !mayLearn(host.links, 'auto-dns') && {
+          at,
+          message: `${nameOf(host)} has no nameserver, and gets none from DHCP.`,
+          fix: `List one under ${keys.join('.')}.`,
+        }
+      );
+    },
+  },
+];

@@ -1,0 +1,126 @@
+import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
+import { configuredHosts, type ConfiguredHost } from '../../src/model/host-networks.js';
+import { groupBy } from '../../src/model/lists.js';
+import { liveAddresses } from '../../src/model/nmstate.js';
+import { child } from '../../src/model/spot.js';
+import { list } from '../shared/words.js';
+import { faultsIn, FORM_RULES, type HostContext } from './lib/nmstate-form.js';
+import { LINK_DOUBTS, LINK_RULES, mtuOf } from './lib/nmstate-links.js';
+import { ADDRESS_CHAIN, nameOf, ROUTE_RULES } from './lib/nmstate-routes.js';
+import { applyRules, codesOf, orPass, type Rule } from './lib/rules.js';
+
+interface Peers extends Context {
+  hosts: ConfiguredHost[];
+}
+
+const PEER_RULES: Rule<Peers>[] = [
+  {
+    code: 'mtu-differs',
+    source: 'docs: Changing the MTU for the cluster network',
+    status: 'warn',
+    consequence: 'Large packets between the hosts are lost.',
+    fix: 'Give every host the same MTU on the machine network.',
+    find({ hosts, cluster }) {
+      const main = hosts.flatMap((host) => {
+        const link = host.links.find((each) =>
+          liveAddresses([each]).some(({ address }) =>
+            cluster.networks.machine.some((net) => net.contains(address)),
+          ),
+        );
+        return link ? { host, link, mtu: mtuOf(link, host) } : [];
+      });
+      const [usual, ...odd] = [...groupBy(main, ({ mtu }) => `${mtu}`).values()].sort(
+        (a, b) => b.length - a.length,
+      );
+      return odd.map((group) => ({
+        at: child(group[0].link.spot, 'mtu').at,
+        message: `The MTU is ${group[0].mtu} on ${list(group.map(({ host }) => nameOf(host)))}, but ${usual?.[0].mtu} on ${list(usual?.map(({ host }) => nameOf(host)) ?? [])}.`,
+      }));
+    },
+  },
+];
+
+function hasFailure(findings: Finding[]): boolean {
+  return findings.some(({ status }) => status === 'fail');
+}
+
+/** Stops where a fault would only show again as others. */
+function judgeHost(context: Context, host: ConfiguredHost): Finding[] {
+  const isNmState = host.list !== 'vsphere';
+  const own: HostContext = { ...context, host, faults: isNmState ? faultsIn(host.spot) : [] };
+  const findings: Finding[] = [];
+  for (const rules of isNmState ? [FORM_RULES, LINK_RULES] : []) {
+    findings.push(...applyRules(rules, own));
+    if (hasFailure(findings)) return findings;
+  }
+  for (const rule of ADDRESS_CHAIN) {
+    const found = applyRules([rule], own);
+    if (found.length > 0) return [...findings, ...found];
+  }
+  return [...findings, ...applyRules([...LINK_DOUBTS, ...ROUTE_RULES], own)];
+}
+
+function staticHosts(context: Context): ConfiguredHost[] {
+  return configuredHosts(context).filter(({ spot }) => spot.tree);
+}
+
+export default defineBuiltIn({
+  id: 'config.nmstate',
+  title: "The hosts' static networks can work",
+  consequence: 'The boot image cannot be built, or the host comes up without a working network.',
+  offline: true,
+  codes: [
+    ...new Set([
+      ...codesOf([...FORM_RULES, ...LINK_RULES, ...ADDRESS_CHAIN, ...LINK_DOUBTS, ...ROUTE_RULES]),
+      ...codesOf(PEER_RULES),
+    ]),
+  ],
+  explain: {
+    does: "Reads each host's networkConfig as nmstate does, and the networkDevice of vSphere's static hosts. Fails on what nmstate refuses: a misspelt or misplaced key, a malformed value, a bond, port or route that cannot be. Under the agent method it also fails on what assisted-service refuses after boot: no default route, overlapping subnets, a NIC that the table of MACs lacks. Warns of a gateway off the subnet, an undefined interface, MTUs that do not nest or differ between hosts, and no nameserver. Keys that it does not know are not judged.",
+    fix: 'Correct the line that the report names. `nmstatectl gc FILE` shows what nmstate makes of one networkConfig.',
+    waive:
+      'For a key that a newer nmstate knows, or a host that gets its default route from a NIC that networkConfig leaves out.',
+  },
+  symptoms: [
+    {
+      pattern:
+        /failed to execute 'nmstatectl gc'|staticNetwork configuration is not valid|mac-interface mapping for interface/,
+      cause: "A host's networkConfig is refused.",
+      likelihood: 'likely',
+    },
+    {
+      pattern: /Host has not yet been configured with a default route/,
+      cause: 'A host has no default route.',
+      likelihood: 'likely',
+    },
+    {
+      pattern: /lookup \S+ on \[::1\]:53/,
+      cause: 'A host has no nameserver at all.',
+      likelihood: 'possible',
+    },
+  ],
+  skip: (context) => (staticHosts(context).length > 0 ? undefined : 'No host has a static network.'),
+  run(context) {
+    const misread = groupBy(context.cluster.problems, ({ location }) => location.path.replace(/\].*/, ']'));
+    const judged = staticHosts(context).map((host) => {
+      // A key that slipped out of the host's network would otherwise be missed here too.
+      const causes = (misread.get(host.location.path) ?? []).map(
+        ({ location }) => ({ check: 'config.fields', target: location.path }) as const,
+      );
+      const findings = judgeHost(context, host).map((finding) => ({
+        ...finding,
+        dependsOn: [...causes, ...(finding.dependsOn ?? [])],
+      }));
+      return { host, findings };
+    });
+    const sound = judged.filter(({ findings }) => findings.length === 0).map(({ host }) => host);
+    return orPass(
+      [
+        ...judged.flatMap(({ findings }) => findings),
+        ...applyRules(PEER_RULES, { ...context, hosts: sound }),
+      ],
+      'hosts',
+      'The interfaces, routes and nameservers of each static host fit together.',
+    );
+  },
+});
