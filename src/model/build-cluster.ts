@@ -74,6 +74,18 @@ function buildPrism({ install: { value, locate } }: Sources): PrismEndpoint[] {
   });
 }
 
+/** False for a pull secret that is empty, unreadable or yet to be filled in. */
+function holdsLogin(pullSecret: string): boolean {
+  try {
+    const { auths } = JSON.parse(pullSecret) as { auths: Record<string, { auth?: string }> };
+    return Object.entries(auths).some(
+      ([registry, { auth = '' }]) => /^[\w.:/-]+$/.test(registry) && /^[a-z\d+/]+=*$/i.test(auth),
+    );
+  } catch {
+    return false;
+  }
+}
+
 /** The file bears no mark of it, but OKD users write a pull secret that opens nothing of Red Hat's. */
 function isOkd({ install, settings }: Sources): boolean {
   const { releaseImage } = settings.value;
@@ -83,7 +95,7 @@ function isOkd({ install, settings }: Sources): boolean {
     ...[...imageDigestSources, ...imageContentSources].map(({ source }) => source),
   ].join(' ');
   if (/\b(okd|origin)\b/.test(images)) return true;
-  return images.trim() === '' && !/quay\.io|redhat|openshift/.test(pullSecret);
+  return images.trim() === '' && holdsLogin(pullSecret) && !/quay\.io|redhat|openshift/.test(pullSecret);
 }
 
 export function buildCluster(sources: Sources): { cluster: Cluster; assumptions: string[] } {

@@ -25,6 +25,24 @@ describe('plan', () => {
     assert.ok(rules.includes('nodes:6081'));
   });
 
+  for (const [pullSecret, isOkd] of [
+    [undefined, false],
+    ['', false],
+    ['<pull secret>', false],
+    ['paste it here', false],
+    ['{"auths": ...}', false],
+    ['{"auths":{}}', false],
+    ['{"auths":{"<registry>":{"auth":"<credentials>"}}}', false],
+    ['{"auths":{"fake":{"auth":"aWQ6cGFzcwo="}}}', true],
+  ]) {
+    it(`${isOkd ? 'drops' : 'keeps'} Red Hat's hosts for the pull secret ${JSON.stringify(pullSecret)}`, async () => {
+      const scenario = upi();
+      scenario.config.pullSecret = pullSecret;
+      const text = await plan(scenario, 'text');
+      assert.deepEqual([text.includes('OKD'), text.includes('sso.redhat.com')], [isOkd, !isOkd]);
+    });
+  }
+
   it('marks what it cannot know, and invents no address', async () => {
     const scenario = { ...upi(), settings: {} };
     assert.match(await plan(scenario, 'text'), /api\.ocp\.example\.com +<unknown>/);
