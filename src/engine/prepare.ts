@@ -76,7 +76,7 @@ export async function prepare(options: PreflightOptions, runtime: Runtime): Prom
   const redact = createRedactor([...files.secrets, ...environmentSecrets(host.env)]);
   runtime.onRedactor?.(redact);
   const given = { ...files.settingsFile.value, ...overrides };
-  const { additions, assumption } = await findRelease(options, given, runtime);
+  const { additions, assumption } = await findRelease(options, given, runtime, files.configs.directory);
   const settings = { ...given, ...additions };
   if (settings.releaseImage !== undefined && !parseImage(settings.releaseImage)) {
     throw new UserError('The release image must read REGISTRY/PATH@sha256:DIGEST or REGISTRY/PATH:TAG.');

@@ -1,6 +1,8 @@
 import { delimiter, resolve } from 'node:path';
 import type { Settings } from '../model/settings.js';
+import { shownPath } from '../model/shown-path.js';
 import { UserError } from '../model/user-error.js';
+import { findInstallerIn } from '../probes/files.js';
 import { askInstaller } from '../probes/system/installer.js';
 import type { PreflightOptions } from './options.js';
 import type { Runtime } from './prepare.js';
@@ -13,11 +15,20 @@ export interface FoundRelease {
   assumption?: string;
 }
 
+async function offerInstaller(directory: string | undefined, cwd: string): Promise<string | undefined> {
+  const found = await findInstallerIn(directory);
+  if (found === undefined) return undefined;
+  const path = shownPath(cwd, found);
+  // A bare name would be looked for on PATH.
+  return `The install directory holds an installer, which was not run; --installer ${path.includes('/') ? path : `./${path}`} asks it.`;
+}
+
 /** The release comes from the flag, else the settings, else the installer. */
 export async function findRelease(
   options: PreflightOptions,
   settings: Settings,
   { host, cwd }: Runtime,
+  directory?: string,
 ): Promise<FoundRelease> {
   const say = (image: string, source: string): string => `The release is ${image}, from ${source}.`;
   const named =
@@ -41,9 +52,10 @@ export async function findRelease(
   );
   if ('problem' in answer) {
     if (options.installer) throw new UserError(`--installer names ${program}, which ${answer.problem}.`);
-    return answer.isMissing
-      ? {}
-      : { assumption: `The release is unknown: the ${program} on PATH ${answer.problem}.` };
+    const offer = await offerInstaller(directory, cwd);
+    if (answer.isMissing) return { assumption: offer && `The release is unknown. ${offer}` };
+    const unknown = `The release is unknown: the ${program} on PATH ${answer.problem}.`;
+    return { assumption: offer ? `${unknown} ${offer}` : unknown };
   }
   const releaseImage = settings.releaseImage ?? (host.env[OVERRIDE] || answer.releaseImage);
   return {

@@ -1,9 +1,25 @@
-import { readFile, stat } from 'node:fs/promises';
+import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { shownPath } from '../model/shown-path.js';
 import type { InstallFile } from './observations.js';
 
 const MAX_BYTES = 128 * 1024 * 1024;
+
+export const INSTALLER_NAMES = ['openshift-install', 'openshift-install-fips', 'openshift-baremetal-install'];
+
+/** The path of an installer that lies in the install directory. Anyone may have put it there, so it is not run. */
+export async function findInstallerIn(directory: string | undefined): Promise<string | undefined> {
+  if (directory === undefined) return undefined;
+  for (const path of INSTALLER_NAMES.map((name) => join(directory, name))) {
+    if ((await stat(path).catch(() => undefined))?.isFile()) return path;
+  }
+  return undefined;
+}
+
+/** Empty for what is no folder, or cannot be read. */
+export async function listInstallFolder(directory: string | undefined, folder: string): Promise<string[]> {
+  return directory === undefined ? [] : (await readdir(join(directory, folder)).catch(() => [])).sort();
+}
 
 export async function readInstallFile(
   directory: string | undefined,

@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { askInstaller } from '../../src/probes/system/installer.ts';
+import { check } from '../support/scenario.js';
+import { installConfig } from '../support/sites.js';
 
 describe('the search for openshift-install', () => {
   it('runs nothing from the temporary directory when there is no PATH', async () => {
@@ -15,5 +17,32 @@ describe('the search for openshift-install', () => {
     } finally {
       rmSync(program);
     }
+  });
+
+  for (const name of ['openshift-install', 'openshift-install-fips', 'openshift-baremetal-install']) {
+    it(`names an ${name} in the install directory, and runs it only when asked`, async () => {
+      const directory = mkdtempSync(join(tmpdir(), 'install-'));
+      const [program, trace] = [join(directory, name), join(directory, 'ran')];
+      const assumed = async (...args) =>
+        (await check({ args: [directory, ...args] })).report.assumptions.join('\n');
+      try {
+        writeFileSync(join(directory, 'install-config.yaml'), JSON.stringify(installConfig()));
+        writeFileSync(program, `#!/bin/sh\n: > ${trace}\necho "release image example.com/ocp:4.18.1"\n`, {
+          mode: 0o755,
+        });
+        assert.ok((await assumed()).includes(`--installer ${program} `));
+        assert.doesNotMatch(await assumed('--release-image', 'example.com/ocp:4.18.2'), /--installer/);
+        assert.equal(existsSync(trace), false);
+        assert.match(await assumed('--installer', program), /The release is example.com\/ocp:4.18.1/);
+        assert.equal(existsSync(trace), true);
+      } finally {
+        rmSync(directory, { recursive: true });
+      }
+    });
+  }
+
+  it('names one in the working directory by a path, since a bare name means PATH', async () => {
+    const { report } = await check({ config: installConfig(), files: { 'openshift-install': 'binary' } });
+    assert.match(report.assumptions.join('\n'), /--installer \.\/openshift-install /);
   });
 });
