@@ -97,6 +97,7 @@ export async function runRound(
     timeoutMs,
     rejectedLogins,
     mayLogInToVCenter,
+    isInstallerNamed: Boolean(options.installer),
     directory,
     cwd: runtime.cwd,
   });

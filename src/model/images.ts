@@ -8,7 +8,7 @@ export interface ImageReference {
 }
 
 /** Where releases and their components are published. */
-const RELEASE_REPOSITORIES = [
+export const RELEASE_REPOSITORIES = [
   'quay.io/openshift-release-dev/ocp-release',
   'quay.io/openshift-release-dev/ocp-v4.0-art-dev',
   'quay.io/okd/scos-release',

@@ -1,5 +1,6 @@
 // What only built-in checks may ask of the probes. It is no part of the plugin API.
 import type { NtpObservation } from './datagram.js';
+import type { LocalHost } from './host.js';
 import type { PullProbes } from './registry/internal.js';
 import type { Probes } from './types.js';
 import type { SurveyProbes } from './vsphere/survey-observations.js';
@@ -7,5 +8,11 @@ import type { SurveyProbes } from './vsphere/survey-observations.js';
 export interface BuiltInProbes extends Probes {
   vcenter(server: string): SurveyProbes;
   registry: PullProbes;
+  /** The names in a folder of the install directory. */
+  folder(path: string): Promise<string[]>;
+  thisHost: Pick<LocalHost, 'env' | 'hasProgram' | 'hasPath' | 'systemFile'> & {
+    /** Whether an installer is on PATH, is named by `--installer`, or lies in the install directory. */
+    hasInstaller(): Promise<boolean>;
+  };
   ntp(address: string): Promise<NtpObservation>;
 }

@@ -5,7 +5,7 @@ import { Datagrams } from './datagram.js';
 import { DnsClient } from './dns/client.js';
 import { createResolver } from './dns/resolver.js';
 import { createSystemResolver } from './dns/system-resolver.js';
-import { readInstallFile } from './files.js';
+import { findInstallerIn, INSTALLER_NAMES, listInstallFolder, readInstallFile } from './files.js';
 import type { Dialer, LocalHost, RejectedLogins, Host } from './host.js';
 import { Peer } from './http/peer.js';
 import { ProxyLogins } from './http/proxy-logins.js';
@@ -28,6 +28,7 @@ export interface ProbeSetup {
   timeoutMs: number;
   rejectedLogins: RejectedLogins;
   mayLogInToVCenter: boolean;
+  isInstallerNamed?: boolean;
   directory?: string;
   cwd: string;
 }
@@ -119,6 +120,17 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
       ntp: memoize((address: string) => datagrams.ntp(address)),
       ipmi: memoize((address: string, port: number) => datagrams.ipmi({ address, port })),
       file: memoize((name: string) => readInstallFile(setup.directory, setup.cwd, name)),
+      folder: (path) => listInstallFolder(setup.directory, path),
+      thisHost: {
+        env: host.env,
+        hasProgram: (name) => host.hasProgram(name),
+        hasPath: (path) => host.hasPath(path),
+        systemFile: (path) => host.systemFile(path),
+        hasInstaller: async () =>
+          setup.isInstallerNamed === true ||
+          INSTALLER_NAMES.some((name) => host.hasProgram(name)) ||
+          (await findInstallerIn(setup.directory)) !== undefined,
+      },
       vcenter(server) {
         const client = vcenters.get(server);
         if (!client) throw new Error(`${server} is not one of the config's vCenters.`);

@@ -28,6 +28,9 @@ export interface LocalHost extends Host {
   env: Environment;
   /** The system's own lookup. Empty when the name does not exist; undefined when nothing answered. */
   lookup(name: string, signal: AbortSignal): Promise<string[] | undefined>;
+  /** Whether PATH leads to a program of this name. */
+  hasProgram(name: string): boolean;
+  hasPath(path: string): boolean;
   /** PEM certificates; undefined where the system's store cannot be read. */
   systemRoots(): string[] | undefined;
   publicRoots(): readonly string[];

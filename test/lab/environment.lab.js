@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { bundleOf } from './support/certificates.js';
-import { healthy, scenario } from './support/scenario.js';
+import { withLab } from './support/lab.js';
+import { assertFindings, healthy, scenario } from './support/scenario.js';
 import { CDN_HOSTS, proxied, PUBLIC_ADDRESS, upi } from './support/sites.js';
 
 describe('egress', () => {
@@ -92,4 +93,20 @@ describe('the clock, against chrony', () => {
     (site) => timed()(site) ?? site.firewall.push('udp dport 123 drop'),
     ['warn time.clock 192.0.2.123:123 ntp-silent'],
   );
+});
+
+describe("the installer's host", () => {
+  it('has a bridge once the kernel has it', () => {
+    const site = upi();
+    site.config.platform = { baremetal: { provisioningNetwork: 'Disabled' } };
+    site.files['openshift-install'] = '';
+    return withLab(site, async (lab) => {
+      const look = () => lab.check('--method', 'ipi', '--only', 'host');
+      const noLibvirt = 'warn host.tools libvirt no-libvirt';
+      lab.host.shell('mount -t sysfs none /sys');
+      assertFindings(await look(), [noLibvirt, 'warn host.tools externalBridge no-bridge']);
+      lab.host.shell('ip link add baremetal type bridge');
+      assertFindings(await look(), [noLibvirt]);
+    });
+  });
 });

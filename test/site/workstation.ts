@@ -11,6 +11,8 @@ export interface WorkstationDescription {
   hostsFile?: Record<string, string>;
   /** More system files, by path. */
   files?: Record<string, string>;
+  /** The names of those on PATH. */
+  programs?: string[];
   /** The CAs that were added to the system store. */
   trusts?: string[];
   env?: LocalHost['env'];
@@ -50,6 +52,8 @@ export function createWorkstation(
     env,
     lookup,
     systemFile: (path) => files[path],
+    hasProgram: (name) => description.programs?.includes(name) ?? false,
+    hasPath: (path) => path in files,
     now: () => Date.now(),
     publicRoots: () => publicRoots,
     systemRoots: () => systemRoots,

@@ -1,6 +1,6 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import type { Environment } from '../../model/proxy-rules.js';
 import { pemCertificates } from '../../parsers/pem.js';
@@ -32,6 +32,13 @@ function systemFile(path: string): string | undefined {
   return ifReadable(() => readFileSync(path, 'utf8'));
 }
 
+function isProgram(path: string): boolean | undefined {
+  return ifReadable(() => {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  });
+}
+
 function systemRoots(env: Environment): string[] {
   const bundle = (env.SSL_CERT_FILE ? [env.SSL_CERT_FILE] : BUNDLE_FILES).map(systemFile).find(Boolean);
   const files = (env.SSL_CERT_DIR ? env.SSL_CERT_DIR.split(':') : CERTIFICATE_DIRECTORIES).flatMap(
@@ -50,6 +57,9 @@ export function createSystemHost(env: Environment): LocalHost {
       all.flatMap(({ cidr }) => cidr ?? []),
     ),
     systemFile,
+    hasProgram: (name) =>
+      (env.PATH ? env.PATH.split(delimiter) : []).some((entry) => isProgram(join(entry, name))),
+    hasPath: existsSync,
     now: Date.now,
     lookup: (name) => lookups.lookup(name),
     systemRoots: memoize(() => (process.platform === 'linux' ? systemRoots(env) : undefined)),

@@ -5,6 +5,10 @@ import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 
 const BASE_ENV = { PATH: process.env.PATH, LANG: 'C.UTF-8' };
+/** A real installer on PATH would give the release, and make this the installer's host. */
+const HIDE_INSTALLERS = `for name in openshift-install openshift-install-fips openshift-baremetal-install; do
+  while path=$(which $name); do mount --bind /dev/null "$path" || exit; done
+done`;
 
 /** A network and mount namespace with an empty /run, and the processes started in it. */
 export class Machine {
@@ -14,7 +18,7 @@ export class Machine {
     const machine = new Machine();
     machine.directory = directory;
     mkdirSync(directory, { recursive: true });
-    const setUp = 'mount -t tmpfs none /run && mount -t tmpfs none /dev/shm && ip link set lo up';
+    const setUp = `${HIDE_INSTALLERS} && mount -t tmpfs none /run && mount -t tmpfs none /dev/shm && ip link set lo up`;
     machine.holder = spawn('unshare', ['-nm', 'sh', '-c', `${setUp} && echo up && exec sleep infinity`], {
       stdio: ['ignore', 'pipe', 'inherit'],
       detached: true,

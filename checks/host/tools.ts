@@ -1,0 +1,153 @@
+import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
+import { describeReleases, holdsFor, type Releases } from '../../src/model/releases.js';
+import { isUsersOwnFile } from '../config/lib/finders.js';
+import { methodHint } from '../shared/words.js';
+
+const CODES = ['no-program', 'no-fips', 'no-libvirt', 'no-bridge'] as const;
+const FIPS_FLAG = '/proc/sys/crypto/fips_enabled';
+const FIPS_BYPASS = 'OPENSHIFT_INSTALL_SKIP_HOSTCRYPT_VALIDATION';
+/** Of the single daemon or its proxy, and of the modular one. */
+const LIBVIRT_SOCKETS = ['/var/run/libvirt/libvirt-sock', '/var/run/libvirt/virtqemud-sock'];
+const LOCAL_LIBVIRT = /^qemu(\+unix)?:\/\/\/system$/;
+
+interface Need {
+  target: string;
+  code: (typeof CODES)[number];
+  /** Words that follow "This install needs". */
+  what: string;
+  /** The field that calls for it. */
+  at?: string;
+  releases?: Releases;
+  isMet(host: Context['probes']['thisHost']): boolean;
+  fix: string;
+  /** Why this host cannot show it, even if the installer runs here. */
+  doubt?: string;
+}
+
+function programNeeds(context: Context): Need[] {
+  const { cluster, agent } = context;
+  if (cluster.method !== 'agent') return [];
+  const hosts = agent?.value.hosts?.length ? agent.value.hosts : cluster.config.platform?.baremetal?.hosts;
+  // installer: fetchAgentTuiFiles. 4.12 does without, by downloading the base image.
+  const oc: Need = {
+    target: 'oc',
+    code: 'no-program',
+    what: "oc on PATH, to take the agent image's files out of the release",
+    releases: { from: '4.13' },
+    isMet: (host) => host.hasProgram('oc'),
+    fix: "Unpack the release's openshift-client archive into a directory on PATH.",
+  };
+  // installer: validateWithNMStateCtl
+  const nmstatectl: Need = {
+    target: 'nmstatectl',
+    code: 'no-program',
+    what: "nmstatectl on PATH, to check each host's networkConfig",
+    isMet: (host) => host.hasProgram('nmstatectl'),
+    fix: 'Install the nmstate package: sudo dnf install nmstate',
+  };
+  return hosts?.some(({ networkConfig }) => networkConfig) ? [oc, nmstatectl] : [oc];
+}
+
+// installer: hostcrypt.VerifyHostTargetState
+function fipsNeeds({ cluster, probes }: Context): Need[] {
+  const need: Need = {
+    target: 'fips',
+    code: 'no-fips',
+    what: 'FIPS mode, since the config has fips: true',
+    at: 'fips',
+    releases: { from: '4.15' },
+    isMet: (host) => host.systemFile(FIPS_FLAG)?.trim() === '1',
+    fix: 'Run the installer on a RHEL host that was booted in FIPS mode. From 4.16, use openshift-install-fips.',
+    doubt: probes.thisHost.env[FIPS_BYPASS] && `${FIPS_BYPASS} tells the installer to go on without.`,
+  };
+  return cluster.config.fips ? [need] : [];
+}
+
+// installer: libvirtInterfaceValidator
+function libvirtNeeds({ cluster, install, settings }: Context): Need[] {
+  const platform = install.value.platform?.baremetal;
+  if (cluster.platform !== 'baremetal' || cluster.method !== 'ipi') return [];
+  const isLocal = !platform?.libvirtURI || LOCAL_LIBVIRT.test(platform.libvirtURI);
+  const doubt = isLocal ? undefined : "libvirtURI names another libvirt than this host's own.";
+  const hint = methodHint(settings, 'agent');
+  const bridge = (field: 'externalBridge' | 'provisioningBridge', byDefault: string): Need => {
+    const name = platform?.[field] || byDefault;
+    return {
+      target: field,
+      code: 'no-bridge',
+      what: `the bridge "${name}", for the bootstrap machine`,
+      at: `platform.baremetal.${field}`,
+      isMet: (host) => host.hasPath(`/sys/class/net/${name}`),
+      fix: `Create the bridge, or give ${field} the name of one that exists.${hint}`,
+      doubt,
+    };
+  };
+  return [
+    {
+      target: 'libvirt',
+      code: 'no-libvirt',
+      what: 'a running libvirt, for the bootstrap machine',
+      at: 'platform.baremetal.libvirtURI',
+      isMet: (host) => LIBVIRT_SOCKETS.some((path) => host.hasPath(path)),
+      fix: `Install libvirt and qemu-kvm and start libvirtd, or name another host in libvirtURI.${hint}`,
+      doubt,
+    },
+    bridge('externalBridge', 'baremetal'),
+    ...(platform?.provisioningNetwork === 'Disabled' ? [] : [bridge('provisioningBridge', 'provisioning')]),
+  ];
+}
+
+function needsOf(context: Context): Need[] {
+  // An installer that has consumed the config is past these.
+  const early = isUsersOwnFile(context) ? [...programNeeds(context), ...fipsNeeds(context)] : [];
+  return [...early, ...libvirtNeeds(context)].filter(
+    ({ releases = {} }) => holdsFor(releases, context.cluster.openshiftVersion) !== 'no',
+  );
+}
+
+function judge({ cluster, probes }: Context, need: Need, hasInstaller: boolean): Finding {
+  const { target, code, what, at, releases = {}, fix } = need;
+  const isInDoubt = holdsFor(releases, cluster.openshiftVersion) === 'maybe';
+  const needs = `This install needs ${what}${isInDoubt ? ` (releases ${describeReleases(releases)})` : ''}.`;
+  const doubt = need.doubt || (!hasInstaller && 'Nothing shows that openshift-install runs on this host.');
+  if (doubt) return { status: 'skip', unverified: true, target, message: `${needs} ${doubt}` };
+  if (need.isMet(probes.thisHost)) return { status: 'pass', target, message: `${needs} This host has it.` };
+  const location = at === undefined ? undefined : cluster.locate(at);
+  return { status: 'warn', target, code, location, message: `${needs} This host lacks it.`, fix };
+}
+
+export default defineBuiltIn({
+  id: 'host.tools',
+  title: 'This host has what the installer needs',
+  consequence: 'openshift-install stops with an error before any node boots.',
+  codes: CODES,
+  explain: {
+    does: "Looks for what the installer needs on its own host, and runs none of it: oc for the agent method from 4.13, nmstatectl if one of its hosts has a networkConfig, FIPS mode for fips: true from 4.15, and libvirt's socket and the bridges for bare-metal IPI. Warns only if an installer is on PATH, is named by --installer or lies in the install directory. Otherwise, and for a remote libvirtURI, the needs are listed as unverified.",
+    fix: 'Install what is missing, or run the installer on a host that has it.',
+    waive: 'When the installer runs elsewhere, or in a container that brings its own tools.',
+  },
+  symptoms: [
+    {
+      pattern: /"(nmstatectl|oc)": executable file not found/,
+      cause: "A program that the installer runs is not on its host's PATH.",
+      likelihood: 'likely',
+    },
+    {
+      pattern: /target cluster is in FIPS mode/,
+      cause: "The installer's host is not in FIPS mode, or the installer is not the FIPS build.",
+      likelihood: 'likely',
+    },
+    {
+      pattern:
+        /(external|provisioning)Bridge: Invalid value.{0,80}could not find interface|libvirtURI: Internal error/,
+      cause: 'libvirt is not running, or its host lacks a bridge.',
+      likelihood: 'likely',
+    },
+  ],
+  skip: (context) =>
+    needsOf(context).length > 0 ? undefined : 'This install needs nothing more of its host.',
+  async run(context) {
+    const hasInstaller = await context.probes.thisHost.hasInstaller();
+    return needsOf(context).map((need) => judge(context, need, hasInstaller));
+  },
+});
