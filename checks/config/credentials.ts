@@ -1,7 +1,7 @@
 import { defineBuiltIn, type Context } from '../../src/built-in.js';
-import { whyMalformed } from '../../src/parsers/pull-secret.js';
+import { entriesWithoutLogin, whyMalformed } from '../../src/parsers/pull-secret.js';
 import { sshKeyTypes } from '../../src/parsers/ssh-key.js';
-import { step } from '../shared/words.js';
+import { list, step } from '../shared/words.js';
 import { applyRules, codesOf, orPass, type Rule } from './lib/rules.js';
 
 function hasPrivateKey({ cluster }: Context): boolean {
@@ -20,6 +20,19 @@ const RULES: Rule[] = [
         message: `The pull secret ${why}.`,
         fix: 'Paste it again whole, as one line in single quotes.',
       };
+    },
+  },
+  {
+    code: 'bad-auth',
+    source: 'containers/image: decodeDockerAuth',
+    status: 'warn',
+    consequence: 'The installer accepts it, but the nodes cannot log in to that registry.',
+    fix: step('Use what this prints:', "printf '%s' 'USER:PASSWORD' | base64 -w0"),
+    find({ cluster }) {
+      const { pullSecret = '' } = cluster.config;
+      const entries = whyMalformed(pullSecret) ? [] : entriesWithoutLogin(pullSecret).map(String);
+      const message = `In the pull secret, "auth" is not base64 of user:password in entry ${list(entries)} under "auths".`;
+      return entries.length > 0 && { at: 'pullSecret', message };
     },
   },
   {
@@ -71,9 +84,9 @@ export default defineBuiltIn({
   offline: true,
   codes: codesOf(RULES),
   explain: {
-    does: "Parses the pull secret and each SSH key. With fips, the first key must be RSA or ECDSA. OKD's dummy pull secret is fine.",
+    does: "Parses the pull secret and each SSH key, and warns of an auth that is not base64 of user:password. With fips, the first key must be RSA or ECDSA. OKD's dummy pull secret is fine.",
     fix: 'Paste the pull secret as one quoted line, and the key from the .pub file.',
-    waive: 'Never: the installer applies the same rules.',
+    waive: 'The warning, for a registry that nothing pulls from.',
   },
   symptoms: [
     {

@@ -1,4 +1,5 @@
 import { defineBuiltIn, type Context } from '../../src/built-in.js';
+import { isRepository } from '../../src/model/names.js';
 import { list, methodHint } from '../shared/words.js';
 import { AGENT_RULES } from './lib/agent-fields.js';
 import { eachField, eachText, isUsersOwnFile, oneOf, required } from './lib/finders.js';
@@ -6,7 +7,6 @@ import { READING_RULES, unreadPaths } from './lib/reading-rules.js';
 import { applyRules, codesOf, orPass, type Breach, type Row, type Rule } from './lib/rules.js';
 import { requiredVSphereFields, VSPHERE_RULES } from './lib/vsphere-fields.js';
 
-const REPOSITORY = /^(\*\.)?[\w.-]+(:\d+)?(\/[a-z0-9._-]+)*$/;
 const REPOSITORY_FIELDS = ['imageDigestSources', 'imageContentSources'].flatMap((field) => [
   `${field}[].source`,
   `${field}[].mirrors[]`,
@@ -95,7 +95,9 @@ const VALUE_RULES: Rule[] = [
     'installer: validateNamedRepository',
     eachText(
       REPOSITORY_FIELDS,
-      (name) => !REPOSITORY.test(name) && 'must be HOST[:PORT][/PATH], with no scheme, tag or digest',
+      (name) =>
+        !isRepository(name) &&
+        'must be HOST[:PORT][/PATH], with a whole host name, a lower-case path, and no scheme, wildcard, tag or digest',
     ),
   ),
   {

@@ -82,11 +82,21 @@ const RULES: Row[] = [
     warnsWhen: isNotAgent,
     fix: step('Write:', 'compute: [{ name: worker, replicas: 0 }]'),
     when: ({ cluster }) => cluster.replicas.controlPlane === 1 && !cluster.isCloud,
-    find: ({ cluster: { replicas } }) =>
-      replicas.workers > 0 && {
-        at: 'compute',
-        message: `A single node is installed alone, but the config asks for ${replicas.workers} workers, which is the default.`,
+    find({
+      cluster: {
+        config,
+        replicas: { workers },
       },
+    }) {
+      const isWritten = config.compute?.some(({ replicas }) => replicas !== undefined);
+      const count = `${workers} ${workers === 1 ? 'worker' : 'workers'}${isWritten ? '' : ', which is the default'}`;
+      return (
+        workers > 0 && {
+          at: 'compute',
+          message: `A single node is installed alone, but the config asks for ${count}.`,
+        }
+      );
+    },
   },
   {
     code: 'one-worker',

@@ -1,7 +1,7 @@
 import { defineBuiltIn, type Cluster, type Network } from '../../src/built-in.js';
 import { groupBy } from '../../src/model/lists.js';
 import { SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
-import { step } from '../shared/words.js';
+import { PLUGIN_RULES } from './lib/plugin-rules.js';
 import { networkType, RANGE_RULES } from './lib/range-rules.js';
 import { applyRules, codesOf, orPass, type Breach, type Maybe, type Row, type Rule } from './lib/rules.js';
 
@@ -16,9 +16,12 @@ interface PodRange extends Network {
   hostPrefixPath: string;
 }
 
-/** The pod ranges, where the network plugin cuts them into a subnet for each node. */
+/** Whether the network plugin is known to cut the pod ranges into a subnet for each node. */
+function usesHostPrefix(cluster: Cluster): boolean {
+  return ['ovnkubernetes', 'openshiftsdn'].includes(networkType(cluster));
+}
+
 function podRanges(cluster: Cluster): PodRange[] {
-  if (!['ovnkubernetes', 'openshiftsdn'].includes(networkType(cluster))) return [];
   const { clusterNetwork = [], clusterNetworks = [] } = cluster.config.networking ?? {};
   const entries = clusterNetwork.length > 0 ? clusterNetwork : clusterNetworks;
   return cluster.networks.pod.map((network) => {
@@ -62,6 +65,11 @@ const SIZE_RULES: Rule[] = [
     find: ({ cluster }) =>
       podRanges(cluster)
         .filter((range) => !hasValidHostPrefix(range))
+        // With another plugin it may be left out, and has no upper limit for IPv4.
+        .filter(
+          ({ family, hostPrefix = 0 }) =>
+            usesHostPrefix(cluster) || (hostPrefix !== 0 && (family === 6 || hostPrefix <= 30)),
+        )
         .map(({ cidr, family, prefix, hostPrefix, hostPrefixPath }) => ({
           at: hostPrefixPath,
           message: `${cidr} needs a hostPrefix ${family === 4 ? `from ${prefix} to 30` : 'of 64'}, and has ${hostPrefix ?? 'none'}.`,
@@ -71,7 +79,7 @@ const SIZE_RULES: Rule[] = [
   {
     code: 'host-prefix',
     source: 'installer: validateClusterNetwork',
-    releases: { from: '4.20' },
+    releases: { from: '4.19' },
     fix: 'Make them agree.',
     find({ cluster }) {
       const ranges = podRanges(cluster).filter((range) => range.family === 4 && hasValidHostPrefix(range));
@@ -83,17 +91,35 @@ const SIZE_RULES: Rule[] = [
     },
   },
   {
+    code: 'host-prefix',
+    source: 'assisted-service: VerifyClusterCidrSize',
+    fix: 'The usual value is 23.',
+    when: ({ cluster }) => cluster.method === 'agent' && usesHostPrefix(cluster),
+    find: ({ cluster }) =>
+      podRanges(cluster)
+        .filter(hasValidHostPrefix)
+        .filter(({ family, hostPrefix }) => family === 4 && hostPrefix > 25)
+        .map(({ hostPrefixPath }) => ({
+          at: hostPrefixPath,
+          message: 'An agent install needs a hostPrefix of at most 25.',
+        })),
+  },
+  {
     code: 'too-few-subnets',
     source: 'docs: Network configuration parameters',
     fix: 'Use a larger range, or a higher hostPrefix.',
+    when: ({ cluster }) => usesHostPrefix(cluster),
     find({ cluster }) {
-      const nodes = cluster.replicas.controlPlane + cluster.replicas.workers;
+      const nodes =
+        cluster.replicas.controlPlane + cluster.replicas.workers + (cluster.config.arbiter?.replicas ?? 0);
+      // assisted-service's VerifyClusterCidrSize asks for at least four, unless the node is alone.
+      const needed = cluster.method === 'agent' && nodes > 1 ? Math.max(nodes, 4) : nodes;
       return [...groupBy(podRanges(cluster), ({ family }) => `IPv${family}`)].map(([family, ranges]) => {
         const valid = ranges.filter(hasValidHostPrefix);
         if (valid.length < ranges.length) return undefined;
         const room = valid.reduce((sum, { hostPrefix, prefix }) => sum + 2 ** (hostPrefix - prefix), 0);
-        const message = `The ${family} pod network has room for ${room} nodes, and the cluster has ${nodes}.`;
-        return room < nodes && { at: ranges[0].location, message };
+        const message = `The ${family} pod network has room for ${room} nodes, and the cluster ${needed > nodes ? 'needs room for' : 'has'} ${needed}.`;
+        return room < needed && { at: ranges[0].location, message };
       });
     },
   },
@@ -141,8 +167,10 @@ const SERVICE_FAMILY_RULES: Rule[] = [
     source: 'installer: validateNetworkEntryOrder',
     fix: 'Put it first in all three networks.',
     when: ({ cluster }) => cluster.platform === 'nutanix' && cluster.networks.families.length === 2,
-    find: ({ cluster }) =>
-      cluster.networks.families[0] === 6 && { at: SERVICE, message: 'On nutanix, IPv4 must come first.' },
+    find: ({ cluster: { networks } }) =>
+      [networks.service, networks.machine, networks.pod].some(
+        (ranges) => ranges[0]?.family === 6 && ranges.some(({ family }) => family === 4),
+      ) && { at: SERVICE, message: 'On nutanix, IPv4 must come first.' },
   },
 ];
 
@@ -164,16 +192,21 @@ const RULES: Row[] = [
     ],
   },
   {
-    code: 'removed-plugin',
-    source: 'installer: validateNetworking',
-    releases: { from: '4.15' },
-    fix: step('Under networking, write:', 'networkType: OVNKubernetes'),
-    find: ({ cluster }) =>
-      ['openshiftsdn', 'kuryr'].includes(networkType(cluster)) && {
-        at: 'networking.networkType',
-        message: 'The installer no longer accepts this network type.',
+    code: 'families',
+    source: 'installer: validateNetworkingIPVersion',
+    status: 'warn',
+    consequence:
+      'The installer accepts it, but the service network decides the families, so the cluster is not dual-stack.',
+    fix: 'Give all three networks the same families.',
+    // config.machine-network holds an agent install to this.
+    when: ({ cluster }) => cluster.method !== 'agent' && cluster.networks.service.length === 1,
+    find: ({ cluster: { networks } }) =>
+      new Set(networks.pod.map(({ family }) => family)).size === 2 && {
+        at: SERVICE,
+        message: `clusterNetwork has both families, but serviceNetwork has only IPv${networks.families[0]}.`,
       },
   },
+  ...PLUGIN_RULES,
 ];
 
 export default defineBuiltIn({
@@ -184,7 +217,7 @@ export default defineBuiltIn({
   misreadCodes: ['bad-cidr'],
   codes: codesOf(RULES),
   explain: {
-    does: "Checks that the ranges are well formed and overlap neither each other nor OVN's own, that hostPrefix leaves a subnet for every node, and that the address families agree.",
+    does: "Checks that the ranges are well formed and overlap neither each other nor OVN's own, that hostPrefix leaves a subnet for every node, that the address families agree, and that the network type and its settings can work.",
     fix: 'Move the pod and service ranges to addresses that the site does not use.',
     waive: "When you move OVN's ranges with a manifest of your own.",
   },

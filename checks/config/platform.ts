@@ -1,10 +1,30 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
-import { applyRules, codesOf, orPass, type Row } from './lib/rules.js';
+import { CAPABILITY_RULES } from './lib/capability-rules.js';
+import { FEATURE_RULES } from './lib/feature-rules.js';
+import { isUsersOwnFile } from './lib/finders.js';
+import { GENERAL_RULES } from './lib/general-rules.js';
+import { POOL_RULES } from './lib/pool-rules.js';
+import { applyRules, codesOf, orPass, type Row, type Rule } from './lib/rules.js';
+import { TWO_NODE_RULES } from './lib/two-node-rules.js';
 
 const JUDGED = ['none', 'external', 'vsphere', 'baremetal', 'nutanix'];
 
+function onlyForUsersFile(rows: Row[]): Row[] {
+  const limit = (rule: Rule): Rule => ({
+    ...rule,
+    find: (context) => isUsersOwnFile(context) && rule.find(context),
+  });
+  return rows.map((row) => ('firstOf' in row ? { firstOf: row.firstOf.map(limit) } : limit(row)));
+}
+
 const RULES: Row[] = [
-  // One line for each file of rules.
+  ...onlyForUsersFile([
+    ...GENERAL_RULES,
+    ...POOL_RULES,
+    ...CAPABILITY_RULES,
+    ...FEATURE_RULES,
+    ...TWO_NODE_RULES,
+  ]),
 ];
 
 function unjudged({ cluster: { platform } }: Context): Finding[] {
@@ -12,7 +32,7 @@ function unjudged({ cluster: { platform } }: Context): Finding[] {
   const skip = { status: 'skip', unverified: true } as const;
   if (platform === 'unknown') {
     const message = 'The platform is not known, so its rules were not applied.';
-    return [{ ...skip, target: 'platform', message, dependsOn: [{ check: 'config.fields' }] }];
+    return [{ ...skip, target: 'platform', message }];
   }
   const message = `The values under platform.${platform}, and the pools' own for ${platform}, were not checked.`;
   return [{ ...skip, target: `platform.${platform}`, message }];

@@ -1,9 +1,9 @@
 import { defineBuiltIn, type Cluster } from '../../src/built-in.js';
-import { canonicalAddress } from '../../src/model/addresses.js';
+import { canonicalAddress, parseRange } from '../../src/model/addresses.js';
 import { correctedNoProxyLine, isAcceptedEntry } from '../../src/model/no-proxy-line.js';
 import { list, step } from '../shared/words.js';
 import { eachText } from './lib/finders.js';
-import { applyRules, codesOf, orPass, type Breach, type Row, type Rule } from './lib/rules.js';
+import { applyRules, codesOf, orPass, type Breach, type Maybe, type Row, type Rule } from './lib/rules.js';
 
 const BEGINNINGS = { http: 'http://', https: 'http:// or https://' };
 
@@ -29,6 +29,17 @@ function badUrl({ config, proxy }: Cluster, scheme: 'http' | 'https'): Breach | 
     at: `proxy.${field}`,
     message: `${field} ${complaint}.`,
     fix: step('Under proxy, write:', `${field}: http://${login}${shown}`),
+  };
+}
+
+/** config.address-clash holds the proxy against the pod and service ranges. */
+function inJoinRange({ config, proxy }: Cluster, scheme: 'http' | 'https'): Maybe<Breach> {
+  const address = canonicalAddress(proxy?.[scheme]?.host ?? '');
+  const join = parseRange(config.networking?.ovnKubernetesConfig?.ipv4?.internalJoinSubnet ?? '');
+  if (!address || !join?.contains(address)) return undefined;
+  return {
+    at: `proxy.${scheme}Proxy`,
+    message: `The proxy ${address} lies in internalJoinSubnet, ${join.cidr}.`,
   };
 }
 
@@ -94,6 +105,27 @@ const RULES: Row[] = [
       };
     }),
   },
+  {
+    code: 'in-join-range',
+    source: 'installer: validateIPProxy',
+    releases: { from: '4.18' },
+    fix: 'Move that range to addresses that the site does not use.',
+    find: ({ cluster }) => inJoinRange(cluster, 'https') || inJoinRange(cluster, 'http'),
+  },
+  {
+    code: 'two-schemes',
+    source: 'go: http.Transport',
+    status: 'warn',
+    consequence:
+      'The nodes speak TLS to that port for HTTPS, and a plain proxy there fails every image pull.',
+    fix: 'Begin httpsProxy with http:// too, unless the proxy itself speaks TLS. The scheme is that of the proxy, not of the traffic.',
+    find({ cluster }) {
+      const { http, https } = cluster.proxy ?? {};
+      if (http?.scheme !== 'http' || https?.scheme !== 'https') return undefined;
+      const message = `Port ${http.port} of ${http.host} is given as both http and https.`;
+      return http.host === https.host && http.port === https.port && { at: 'proxy.httpsProxy', message };
+    },
+  },
   unsetProxyRule('httpsProxy', 'HTTPS, image pulls included,'),
   unsetProxyRule('httpProxy', 'Plain HTTP'),
 ];
@@ -106,9 +138,9 @@ export default defineBuiltIn({
   misreadCodes: ['bad-url'],
   codes: codesOf(RULES),
   explain: {
-    does: 'Applies the rules for the two proxy URLs and for each noProxy entry. Warns when only one of the two proxies is set, since neither stands in for the other.',
+    does: 'Applies the rules for the two proxy URLs and for each noProxy entry. Warns when only one of the two proxies is set, since neither stands in for the other, and when one port is given as both http and https.',
     fix: 'Use the corrected line that the report prints.',
-    waive: 'The warning, when you mean the other scheme to go direct.',
+    waive: 'The warnings, when you mean the other scheme to go direct, or the proxy takes both on one port.',
   },
   symptoms: [
     {

@@ -1,7 +1,7 @@
 import type { X509Certificate } from 'node:crypto';
 import { defineBuiltIn, type Context } from '../../src/built-in.js';
 import { parseBundle, parseCertificate, type Bundle } from '../../src/parsers/pem.js';
-import { applyRules, codesOf, orPass, type Rule } from './lib/rules.js';
+import { applyRules, codesOf, orPass, type Breach, type Rule } from './lib/rules.js';
 
 const FIELD = 'additionalTrustBundle';
 const EXPIRING_MS = 30 * 24 * 3_600_000;
@@ -54,6 +54,19 @@ function expiryRule(code: 'expired' | 'expiring', verb: string): Rule {
   };
 }
 
+/** YAML keeps a comment inside a block as text, and Go then sees no marker. */
+function textAfterMarker({ cluster }: Context): Breach | undefined {
+  const [, marker] =
+    /^-----(BEGIN|END) [A-Z ]+-----(?!.*-----)[ \t]*\S/m.exec(cluster.config.additionalTrustBundle ?? '') ??
+    [];
+  if (!marker) return undefined;
+  return {
+    at: FIELD,
+    message: `The trust bundle has text after the ${marker} marker of a certificate, so the installer cannot read that one.`,
+    fix: 'Leave the marker alone on its line. A comment may stand on a line of its own above the certificate.',
+  };
+}
+
 const RULES: Rule[] = [
   {
     code: 'invalid-block',
@@ -64,7 +77,7 @@ const RULES: Rule[] = [
       const message = hasTextAfterLastBlock
         ? 'The trust bundle has something after its last readable certificate, and the installer allows not even a blank line there.'
         : 'The trust bundle holds no PEM block that the installer can read.';
-      return { at: FIELD, message, fix: LAYOUT };
+      return textAfterMarker(context) ?? { at: FIELD, message, fix: LAYOUT };
     },
   },
   {
@@ -77,7 +90,7 @@ const RULES: Rule[] = [
       if (blocks.length === 0 || hasTextAfterLastBlock || !hasSkippedBlock) return undefined;
       const message =
         'A certificate in the trust bundle is indented unevenly or has text beside its BEGIN line.';
-      return { at: FIELD, message, fix: LAYOUT };
+      return textAfterMarker(context) ?? { at: FIELD, message, fix: LAYOUT };
     },
   },
   {

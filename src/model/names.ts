@@ -16,3 +16,16 @@ export function dnsName(text: string): string | undefined {
 export function hostName(text = ''): string | undefined {
   return canonicalAddress(text) ?? dnsName(text);
 }
+
+const PATH_PART = '[a-z0-9]+((\\.|__?|-+)[a-z0-9]+)*';
+const REGISTRY = new RegExp(`^${LABEL}(\\.${LABEL})*(:\\d+)?$`, 'i');
+const PATH = new RegExp(`^${PATH_PART}(/${PATH_PART})*$`);
+
+/** What the installer takes for a mirror or its source: a registry, or a repository that begins with one. */
+export function isRepository(name: string): boolean {
+  const [registry = '', ...path] = name.split('/');
+  if (path.length === 0) return REGISTRY.test(name) && name === name.toLowerCase();
+  // Anything else is short for a repository on docker.io.
+  const namesRegistry = /[.:]|^localhost$/.test(registry);
+  return namesRegistry && (REGISTRY.test(registry) || PATH.test(registry)) && PATH.test(path.join('/'));
+}

@@ -30,6 +30,19 @@ export function whyMalformed(text: string): string | undefined {
   return index < 0 ? undefined : `lacks "auth" in entry ${index + 1} under "auths"`;
 }
 
+/** The places under `auths`, from 1, whose `auth` is not base64 of `user:password`. OKD's dummy is named `fake`. */
+export function entriesWithoutLogin(text: string): number[] {
+  const auths = authsOf(parseJson(text));
+  return Object.keys(auths).flatMap((key, index) => {
+    const auth = pickText(auths, key, 'auth').replace(/[\r\n]/g, '');
+    const isLogin =
+      /^[A-Za-z0-9+/]+={0,2}$/.test(auth) &&
+      auth.length % 4 === 0 &&
+      Buffer.from(auth, 'base64').includes(':');
+    return isLogin || auth === '' || key === 'fake' ? [] : index + 1;
+  });
+}
+
 /** By pattern, since a pull secret that is not valid JSON is no less secret. */
 export function secretsInPullSecret(text = ''): string[] {
   return [...text.matchAll(/"(?:auth|password|identitytoken)"\s*:\s*"([^"]+)"/gi)].flatMap(

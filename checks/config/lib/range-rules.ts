@@ -1,6 +1,12 @@
 // The rules of config.networks for how each range is written, and for what it may overlap.
 import type { Cluster, Network } from '../../../src/built-in.js';
-import { canonicalAddress, earlierOverlaps, familyOf, parseRange } from '../../../src/model/addresses.js';
+import {
+  canonicalAddress,
+  earlierOverlaps,
+  familyOf,
+  parseRange,
+  type Range,
+} from '../../../src/model/addresses.js';
 import { step } from '../../shared/words.js';
 import { eachField } from './finders.js';
 import type { Breach, Maybe, Row, Rule } from './rules.js';
@@ -15,7 +21,7 @@ const SINGLE_RANGES = ['networking.machineCIDR', 'networking.serviceCIDR'];
 const DOCKER_BRIDGE = '172.17.0.0/16';
 
 export function networkType({ config }: Cluster): string {
-  return (config.networking?.networkType ?? config.networking?.type ?? 'OVNKubernetes').toLowerCase();
+  return (config.networking?.networkType || config.networking?.type || 'OVNKubernetes').toLowerCase();
 }
 
 function allOf({ networks }: Cluster): Network[] {
@@ -35,7 +41,7 @@ function notARange(value: unknown): Maybe<string> {
 }
 
 /** An IPv4-mapped range counts too: it is not written as its network address. */
-function hasHostBits({ cidr, family, first }: Network): boolean {
+export function hasHostBits({ cidr, family, first }: Range): boolean {
   const written = cidr.replace(/\/.*/, '');
   return familyOf(written) !== family || canonicalAddress(written) !== first;
 }

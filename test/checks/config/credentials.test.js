@@ -19,6 +19,19 @@ describe('config.credentials', () => {
       change: sets({ pullSecret: '{"auths":{"fake":{"auth":"aWQ6cGFzcwo="}}}' }),
       finds: [],
     },
+    ...['tester:invented', btoa('invented-token')].map((auth) => ({
+      when: `warns of the auth ${auth}`,
+      change: sets({ pullSecret: JSON.stringify({ auths: { 'quay.io': { auth } } }) }),
+      finds: ['warn config.credentials pullSecret bad-auth'],
+    })),
+    {
+      when: 'passes entries that hold no login on purpose',
+      change: sets({
+        pullSecret:
+          '{"auths":{"fake":{"auth":"bar"},"a.example.com":{"auth":""},"b.example.com":{"credsStore":"pass"}}}',
+      }),
+      finds: [],
+    },
     {
       when: 'passes JSON on several lines',
       change: sets({ pullSecret: JSON.stringify(JSON.parse(SECRET), null, 2) }),

@@ -22,6 +22,9 @@ describe('config.machines', () => {
       when: 'takes two fenced masters with no hosts for an agent install',
       change({ config }) {
         const credentials = [1, 2].map((index) => ({
+          hostName: `master-${index}`,
+          username: 'admin',
+          password: 'invented-password',
           address: `redfish://bmc${index}.example.com/redfish/v1/Systems/1`,
         }));
         config.controlPlane = { name: 'master', replicas: 2, fencing: { credentials } };
@@ -49,6 +52,13 @@ describe('config.machines', () => {
       when: 'fails a single agent node with the default workers',
       change: masters(1, { compute: [] }, { method: 'agent' }),
       finds: ['fail config.machines compute single-node-workers'],
+      says: /3 workers, which is the default/,
+    },
+    {
+      when: 'does not call a written number of workers the default',
+      change: masters(1, { compute: [{ name: 'worker', replicas: 1 }] }),
+      finds: ['warn config.machines compute single-node-workers'],
+      says: /asks for 1 worker\./,
     },
   ]);
 

@@ -20,7 +20,35 @@ const pods = (cidr, hostPrefix, fields) => networking({ clusterNetwork: [{ cidr,
 const fails = (target, code) => [`fail config.networks ${target} ${code}`];
 
 describe('config.networks', () => {
+  const ON_422 = { openshiftVersion: '4.22' };
+  const TYPE = 'networking.networkType';
+  const JOIN = 'networking.ovnKubernetesConfig.ipv4.internalJoinSubnet';
+  const join = (internalJoinSubnet) => ({ ovnKubernetesConfig: { ipv4: { internalJoinSubnet } } });
+  const podRange = (cidr, hostPrefix) => ({ clusterNetwork: [{ cidr, hostPrefix }] });
+  // prettier-ignore
+  const ROWS = [
+    ['a misspelt network type', { networkType: 'OVNKubernets' }, `warn ${TYPE} misspelt-plugin`],
+    ['one cut short', { networkType: 'OVN' }, `warn ${TYPE} misspelt-plugin`],
+    ["a third party's", { networkType: 'KubeOVN' }],
+    ['an empty one as OVN', { networkType: '', ...podRange('100.64.0.0/14', 23) }, `fail ${POD}.cidr ovn-overlap`],
+    ["OVN's settings for Cilium", { networkType: 'Cilium', ...join('100.65.0.0/16') }, `fail ${TYPE} ovn-config`],
+    ['a join range with host bits', join('100.65.0.1/16'), `fail ${JOIN} ovn-config`],
+    ['one too small', join('100.65.0.0/23'), `fail ${JOIN} ovn-config`],
+    ['one just large enough', join('100.65.0.0/22')],
+    ['an MTU outside aws', { clusterNetworkMTU: 1400 }, 'fail networking.clusterNetworkMTU mtu'],
+    ['a wide hostPrefix for Calico', { networkType: 'Calico', ...podRange('10.128.0.0/14', 12) }, `fail ${POD}.hostPrefix host-prefix`],
+    ['none for Calico', { networkType: 'Calico', ...podRange('10.128.0.0/14') }],
+    ['dual stack but for the services', { ...DUAL_STACK, serviceNetwork: ['172.30.0.0/16'] }, `warn ${SERVICE} families`],
+    ['hostPrefix 26 for UPI', podRange('10.128.0.0/14', 26)],
+    ['it for the agent', podRange('10.128.0.0/14', 26), `fail ${POD}.hostPrefix host-prefix`, { method: 'agent' }],
+  ];
+
   testCases(offline, [
+    ...ROWS.map(([title, fields, finding, settings]) => ({
+      when: `${finding ? 'reports' : 'passes'} ${title}`,
+      change: networking(fields, { ...ON_422, ...settings }),
+      finds: finding ? [finding.replace(' ', ' config.networks ')] : [],
+    })),
     {
       when: 'fails a range without a prefix',
       change: networking({ serviceNetwork: ['172.30.0.0'] }),

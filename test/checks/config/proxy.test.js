@@ -38,6 +38,30 @@ const pastes =
 
 describe('config.proxy', () => {
   testCases(offline, [
+    {
+      when: "fails once a proxy inside OVN's join range",
+      change(scenario) {
+        proxy({ httpProxy: 'http://100.65.4.4:3128', httpsProxy: 'http://100.65.4.4:3128' })(scenario);
+        scenario.config.networking.ovnKubernetesConfig = { ipv4: { internalJoinSubnet: '100.65.0.0/16' } };
+        scenario.settings.openshiftVersion = '4.22';
+      },
+      finds: ['fail config.proxy proxy.httpsProxy in-join-range'],
+    },
+    {
+      when: 'leaves an httpProxy in the service network to config.address-clash',
+      change: proxy({ httpProxy: 'http://172.30.4.4:3128' }),
+      finds: ['fail config.address-clash networking.serviceNetwork[0] clash'],
+    },
+    {
+      when: 'warns of one port given as both http and https',
+      change: proxy({ httpsProxy: 'https://proxy.example.com:3128' }),
+      finds: ['warn config.proxy proxy.httpsProxy two-schemes'],
+    },
+    {
+      when: 'passes TLS on a port of its own',
+      change: proxy({ httpsProxy: 'https://proxy.example.com:3129' }),
+      finds: [],
+    },
     ...Object.entries(URL_REPAIRS).map(([httpProxy, repaired]) => ({
       when: `corrects the URL ${httpProxy}`,
       change: proxy({ httpProxy }),

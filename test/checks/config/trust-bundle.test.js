@@ -11,6 +11,18 @@ const found = (status, code) => [`${status} config.trust-bundle additionalTrustB
 describe('config.trust-bundle', () => {
   testCases(offline, [
     {
+      when: 'names a comment after the BEGIN marker',
+      change: bundle(CA.replace('\n', ' # site CA\n')),
+      finds: found('fail', 'invalid-block'),
+      says: /text after the BEGIN marker/,
+    },
+    {
+      when: 'names one after the END marker of a skipped block',
+      change: bundle(`${CA.trim()} # site CA\n${CA}`),
+      finds: found('warn', 'skipped-block'),
+      says: /text after the END marker/,
+    },
+    {
       when: 'passes CAs with text before each',
       change: bundle(`# first\n${CA}\n# second\n${CA}`),
       finds: [],

@@ -1,0 +1,243 @@
+// The rules of config.platform for single fields of any platform, for `external`, and for the agent method.
+import type { Cluster, Context } from '../../../src/built-in.js';
+import { methodHint, step } from '../../shared/words.js';
+import { eachField, eachText, fieldsAt, oneOf } from './finders.js';
+import { networkType } from './range-rules.js';
+import { missing } from './missing.js';
+import { inPastReleases, type Row, type Rule } from './rules.js';
+
+const CLOUD_CONTROLLER = 'platform.external.cloudControllerManager';
+const STRATEGY = 'operatorPublishingStrategy';
+const IGNORED = 'The installer accepts it, and goes on without what you meant to set.';
+
+const CREDENTIALS_MODES: Partial<Record<Cluster['platform'], string[]>> = {
+  aws: ['Mint', 'Passthrough', 'Manual'],
+  gcp: ['Mint', 'Passthrough', 'Manual'],
+  azure: ['Passthrough', 'Manual'],
+  openstack: ['Passthrough'],
+  powervc: ['Passthrough'],
+  ibmcloud: ['Manual'],
+  powervs: ['Manual'],
+  nutanix: ['Manual'],
+};
+
+function isAgent({ cluster }: Context): boolean {
+  return cluster.method === 'agent';
+}
+
+const PUBLISH = { code: 'publish', source: 'installer: ValidateInstallConfig', releases: { from: '4.15' } };
+
+const TOP_LEVEL_RULES: Rule[] = [
+  {
+    code: 'credentials-mode',
+    source: 'installer: validateCloudCredentialsMode',
+    fix: 'Remove it, or name a mode that the platform has.',
+    when: ({ cluster }) => cluster.platform !== 'unknown',
+    find: eachText('credentialsMode', (mode, { cluster: { platform } }) => {
+      const modes = CREDENTIALS_MODES[platform];
+      if (!modes) return `cannot be set on ${platform}`;
+      return !modes.includes(mode) && `must be ${modes.join(' or ')} on ${platform}`;
+    }),
+  },
+  {
+    code: 'bad-value',
+    source: 'installer: CPUPartitioningMode',
+    status: 'warn',
+    consequence: IGNORED,
+    find: oneOf('cpuPartitioningMode', ['None', 'AllNodes']),
+  },
+  {
+    ...PUBLISH,
+    fix: 'Remove it.',
+    find: ({ cluster, install }) =>
+      cluster.publish !== 'Mixed' &&
+      install.value[STRATEGY] && {
+        at: STRATEGY,
+        message: `${STRATEGY} needs "publish: Mixed", which is for azure.`,
+      },
+  },
+  {
+    ...PUBLISH,
+    fix: 'Under it, make one of apiserver and ingress Internal, and the other External.',
+    when: ({ cluster }) => cluster.publish === 'Mixed' && cluster.platform === 'azure',
+    find(context) {
+      const { apiserver, ingress } = context.install.value[STRATEGY] ?? {};
+      const message = `${STRATEGY} cannot make both Internal; "publish: Internal" does that.`;
+      return [
+        ...missing(context, STRATEGY),
+        ...oneOf([`${STRATEGY}.apiserver`, `${STRATEGY}.ingress`], ['Internal', 'External'])(context),
+        apiserver === 'Internal' && ingress === 'Internal' && { at: STRATEGY, message },
+      ];
+    },
+  },
+  {
+    code: 'bootstrap-in-place',
+    source: 'installer: verifyBootstrapInPlace',
+    fix: 'Name the disk, such as /dev/disk/by-id/wwn-0x5000c500a0b1c2d3.',
+    when: (context) =>
+      !isAgent(context) && context.cluster.singleNode && Boolean(context.cluster.config.bootstrapInPlace),
+    find: (context) => missing(context, 'bootstrapInPlace.installationDisk'),
+  },
+  {
+    code: 'bootstrap-in-place',
+    source: 'installer: supportedSingleNodePlatform',
+    releases: { from: '4.20' },
+    when: (context) =>
+      !isAgent(context) && context.cluster.singleNode && context.cluster.platform === 'external',
+    find: (context) =>
+      missing(context, 'bootstrapInPlace').length > 0 && {
+        at: 'controlPlane.replicas',
+        message: 'On external, a single control-plane machine needs bootstrapInPlace.',
+        fix: `Add bootstrapInPlace with its installationDisk, or use 3.${methodHint(context.settings, 'agent')}`,
+      },
+  },
+  {
+    code: 'dns-records',
+    source: 'installer: ValidatePlatform',
+    releases: { from: '4.21' },
+    fix: step(
+      'Remove it or, if you run the balancer, write beside it:',
+      'loadBalancer: { type: UserManaged }',
+    ),
+    find: eachText('platform.*.dnsRecordsType', (type, context) => {
+      const balancer =
+        fieldsAt(context, 'platform.*.loadBalancer.type')[0]?.value || 'OpenShiftManagedDefault';
+      return (
+        type === 'External' &&
+        balancer === 'OpenShiftManagedDefault' &&
+        'may be External only with a balancer of your own'
+      );
+    }),
+  },
+  {
+    code: 'bad-value',
+    source: 'openshift/api: DNSRecordsType',
+    status: 'warn',
+    consequence: 'The installer passes it on to a cluster that does not know it.',
+    find: oneOf('platform.*.dnsRecordsType', ['Internal', 'External']),
+  },
+];
+
+const MIRROR_RULES: Rule[] = [
+  {
+    code: 'mirror',
+    source: 'installer: validateNamedRepository',
+    fix: 'Put a source and its mirrors in one item, with one dash before the two.',
+    find: (context) => missing(context, ['imageDigestSources[].source', 'imageContentSources[].source']),
+  },
+  {
+    code: 'mirror',
+    source: 'installer: validateImageDigestSources',
+    releases: { from: '4.21' },
+    fix: 'Add a mirror, or remove sourcePolicy.',
+    find: (context) =>
+      eachField(
+        'imageDigestSources[].sourcePolicy',
+        ({ path, value }) =>
+          Boolean(value) &&
+          missing(context, path.replace(/\w+$/, 'mirrors')).length > 0 &&
+          'needs a mirror in its item',
+      )(context),
+  },
+];
+
+const EXTERNAL_RULES: Rule[] = [
+  {
+    code: 'cloud-controller',
+    source: 'installer: validatePlatformsByName',
+    releases: { from: '4.15' },
+    fix: step('Under external, write:', 'cloudControllerManager: External'),
+    when: (context) => isAgent(context) && context.cluster.config.platform?.external?.platformName === 'oci',
+    find: eachField(
+      CLOUD_CONTROLLER,
+      ({ value }) => value !== 'External' && 'must be External for an agent install on oci',
+    ),
+  },
+  {
+    code: 'cloud-controller',
+    source: 'installer: external.CloudControllerManager',
+    status: 'warn',
+    consequence: IGNORED,
+    fix: 'Write External, or remove it.',
+    find: eachText(
+      CLOUD_CONTROLLER,
+      (type) => !['External', 'None'].includes(type) && 'is not External, so it counts as none',
+    ),
+  },
+];
+
+/** Something that the agent installer lacked in earlier releases. */
+function pastAgentLimit(
+  source: string,
+  upTo: string,
+  at: string,
+  what: string,
+  isUsed: (cluster: Cluster) => boolean,
+): Rule {
+  const message = `The agent installer of this release does not support ${what}.`;
+  return {
+    code: 'agent-limit',
+    source: `installer: ${source}`,
+    ...inPastReleases({ upTo }),
+    fix: `Do without, or install a release after ${upTo}.`,
+    find: (context) => isAgent(context) && isUsed(context.cluster) && { at, message },
+  };
+}
+
+const AGENT_RULES: Rule[] = [
+  {
+    code: 'agent-limit',
+    source: 'installer: ValidateSupportedPlatforms',
+    releases: { from: '4.15' },
+    fix: 'Use the platform "none: {}".',
+    when: (context) => isAgent(context) && !['none', 'unknown'].includes(context.cluster.platform),
+    find: eachText(
+      'controlPlane.architecture',
+      (name) =>
+        ['ppc64le', 's390x'].includes(name) && `is ${name}, which the agent installer supports only on none`,
+    ),
+  },
+  {
+    code: 'agent-limit',
+    source: 'installer: validateSNOConfiguration',
+    fix: step('Under networking, write:', 'networkType: OVNKubernetes'),
+    when: (context) => isAgent(context) && context.cluster.singleNode,
+    find: ({ cluster }) =>
+      networkType(cluster) !== 'ovnkubernetes' && {
+        at: 'networking.networkType',
+        message: 'The agent installer gives a single node no network type but OVNKubernetes.',
+        dependsOn: [{ check: 'config.networks', target: 'networking.networkType' }],
+      },
+  },
+  pastAgentLimit(
+    'SupportedInstallerPlatforms',
+    '4.18',
+    'platform',
+    'nutanix',
+    ({ platform }) => platform === 'nutanix',
+  ),
+  pastAgentLimit(
+    'validateSNOConfiguration',
+    '4.13',
+    'platform',
+    'several masters on none',
+    ({ platform, singleNode }) => platform === 'none' && !singleNode,
+  ),
+  {
+    ...pastAgentLimit(
+      'validateControlPlaneConfiguration',
+      '4.17',
+      'controlPlane.replicas',
+      'four or five masters',
+      ({ replicas }) => [4, 5].includes(replicas.controlPlane),
+    ),
+    releases: { from: '4.15', upTo: '4.17' },
+  },
+];
+
+export const GENERAL_RULES: Row[] = [
+  ...TOP_LEVEL_RULES,
+  ...MIRROR_RULES,
+  { firstOf: EXTERNAL_RULES },
+  ...AGENT_RULES,
+];
