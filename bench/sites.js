@@ -36,8 +36,14 @@ export function serveEsxi({ site }) {
 export function manyTargets(site, count) {
   const bmc = (index) => ({
     address: `redfish://198.19.${index >> 7}.${(index & 127) + 1}/redfish/v1/Systems/1`,
+    username: 'root',
+    password: 'invented-bmc-password',
   });
-  const hosts = Array.from({ length: count }, (_, index) => ({ name: `host${index}`, bmc: bmc(index) }));
+  const hosts = Array.from({ length: count }, (_, index) => ({
+    name: `host${index}`,
+    bootMACAddress: `02:00:00:00:${index.toString(16).padStart(4, '0').replace(/^../, '$&:')}`,
+    bmc: bmc(index),
+  }));
   site.config.platform = { baremetal: { apiVIPs: ['192.0.2.10'], ingressVIPs: ['192.0.2.11'], hosts } };
   return site;
 }

@@ -12,6 +12,7 @@ const CHECKS = {
   'config.trust-bundle': () => import('./config/trust-bundle.js'),
   'config.machines': () => import('./config/machines.js'),
   'config.platform': () => import('./config/platform.js'),
+  'config.hosts': () => import('./config/hosts.js'),
   'config.nmstate': () => import('./config/nmstate.js'),
   'dir.state': () => import('./dir/state.js'),
   'host.tools': () => import('./host/tools.js'),

@@ -4,6 +4,7 @@ import { groupBy } from '../../src/model/lists.js';
 import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
 import { SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
 import { list } from '../shared/words.js';
+import { AGENT_NETWORK_RULES, rendezvousAddresses } from './lib/agent-network-rules.js';
 import {
   applyRules,
   codesOf,
@@ -37,6 +38,12 @@ function named({ networks }: Cluster): string {
 
 function hasMachineNetwork({ cluster }: Context): boolean {
   return cluster.networks.machine.length > 0;
+}
+
+/** assisted-service holds that host to the machine network on every platform. */
+function isRendezvousOutside(context: Context): boolean {
+  const addresses = rendezvousAddresses(context);
+  return addresses.length > 0 && !isAnyInside(context.cluster, addresses);
 }
 
 function isNetworkOrBroadcast({ networks }: Cluster, address: string): boolean {
@@ -121,6 +128,7 @@ const VIP_RULES: Rule<Resolved>[] = [
 
 const RULES: Row<Resolved>[] = [
   ...VIP_LIST_RULES,
+  ...AGENT_NETWORK_RULES,
   {
     code: 'duplicate-address',
     source: 'RFC 5227: address conflicts',
@@ -138,7 +146,8 @@ const RULES: Row<Resolved>[] = [
   {
     code: 'node-outside',
     source: 'docs: Network configuration parameters',
-    warnsWhen: ({ cluster }) => cluster.platform === 'none' && !cluster.proxy,
+    warnsWhen: (context) =>
+      context.cluster.platform === 'none' && !context.cluster.proxy && !isRendezvousOutside(context),
     fix: WIDEN,
     when: hasMachineNetwork,
     find({ cluster, nodes }) {
@@ -187,9 +196,9 @@ export default defineBuiltIn({
   offline: true,
   codes: codesOf(RULES),
   explain: {
-    does: 'Holds each known node and each VIP against machineNetwork, and applies the rules for VIP lists. When machineNetwork is left to default and no node is known, warns if the API address lies outside it.',
+    does: 'Holds each known node and each VIP against machineNetwork, and applies the rules for VIP lists. An agent install may have one machine network of each family, and is dual stack in all three networks or in none. When machineNetwork is left to default and no node is known, warns if the API address lies outside it.',
     fix: WIDEN,
-    waive: 'On platform none without a proxy, where little depends on it.',
+    waive: 'On platform none without a proxy and without the agent method, where little depends on it.',
   },
   symptoms: [
     {

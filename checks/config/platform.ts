@@ -1,4 +1,5 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
+import { BAREMETAL_RULES } from './lib/baremetal-rules.js';
 import { CAPABILITY_RULES } from './lib/capability-rules.js';
 import { FEATURE_RULES } from './lib/feature-rules.js';
 import { isUsersOwnFile } from './lib/finders.js';
@@ -25,6 +26,8 @@ const RULES: Row[] = [
     ...FEATURE_RULES,
     ...TWO_NODE_RULES,
   ]),
+  // The copy in the state file has yet to meet those of `create cluster`.
+  ...BAREMETAL_RULES,
 ];
 
 function unjudged({ cluster: { platform } }: Context): Finding[] {

@@ -50,7 +50,7 @@ export function withoutPrefix(cidr: string): string {
   return cidr.replace(/\/.*/, '');
 }
 
-function toNumber(address: string): bigint {
+export function toNumber(address: string): bigint {
   return ipaddr
     .parse(address)
     .toByteArray()

@@ -58,7 +58,7 @@ export function buildNetworks({ install, problems, isFromState }: Sources): Clus
   return { machine, service, pod, machineIsDefault, families: families.length > 0 ? families : [4] };
 }
 
-export function buildProvisioning({ install }: Sources): Network | undefined {
+export function buildProvisioning({ install }: Pick<Sources, 'install'>): Network | undefined {
   const { baremetal } = install.value.platform ?? {};
   if (!baremetal || baremetal.provisioningNetwork === 'Disabled') return undefined;
   const range = parseRange(baremetal.provisioningNetworkCIDR ?? DEFAULTS.provisioning);

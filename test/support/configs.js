@@ -47,3 +47,29 @@ export function rewrites(pattern, replacement) {
 export function appends(lines) {
   return rewrites(/$/, lines);
 }
+
+/** Bare-metal IPI with three masters, and the default provisioning network. */
+export function offlineMetalIpi() {
+  const scenario = offlineBareMetal();
+  scenario.config.platform.baremetal.hosts = [0, 1, 2].map((index) => ({
+    name: `master${index}`,
+    role: 'master',
+    bootMACAddress: `00:00:5e:00:53:a${index}`,
+    bmc: { address: `ipmi://203.0.113.1${index}`, username: 'root', password: 'invented-bmc-password' },
+  }));
+  return scenario;
+}
+
+/** A change that replaces fields of platform.baremetal. With `disabled`, the hosts boot from virtual media. */
+export function setsMetal({ disabled, ...fields }, settings = {}) {
+  return (scenario) => {
+    const { baremetal } = scenario.config.platform;
+    if (disabled) {
+      baremetal.provisioningNetwork = 'Disabled';
+      for (const { bmc } of baremetal.hosts)
+        bmc.address = bmc.address.replace('ipmi', 'redfish-virtualmedia');
+    }
+    Object.assign(baremetal, fields);
+    Object.assign(scenario.settings, { openshiftVersion: '4.22' }, settings);
+  };
+}

@@ -1,6 +1,7 @@
 // The rules of config.fields for agent-config.yaml.
 import { canonicalAddress } from '../../../src/model/addresses.js';
-import { eachText, isUsersOwnFile } from './finders.js';
+import { eachText, isUsersOwnFile, required } from './finders.js';
+import { unlessUnread, urlFault } from './metal.js';
 import type { Rule } from './rules.js';
 
 const API_VERSIONS = ['v1beta1', 'v1alpha1'];
@@ -8,6 +9,18 @@ const ROLES = ['master', 'worker', 'arbiter'];
 const BAD_VALUE = { code: 'bad-value', when: isUsersOwnFile };
 
 export const AGENT_RULES: Rule[] = [
+  {
+    code: 'missing',
+    source: 'installer: ConvertAgentConfig',
+    fix: 'Add "apiVersion: v1beta1".',
+    when: isUsersOwnFile,
+    find: unlessUnread(required('agent:apiVersion')),
+  },
+  {
+    ...BAD_VALUE,
+    source: 'installer: validateBootArtifactsBaseURL',
+    find: eachText('agent:bootArtifactsBaseURL', urlFault),
+  },
   {
     ...BAD_VALUE,
     source: 'installer: ConvertAgentConfig',

@@ -17,7 +17,11 @@ const LISTED_RANGES = [
   'clusterNetworks[].cidr',
   'serviceNetwork[]',
 ].map((path) => `networking.${path}`);
-const SINGLE_RANGES = ['networking.machineCIDR', 'networking.serviceCIDR'];
+const SINGLE_RANGES = [
+  'networking.machineCIDR',
+  'networking.serviceCIDR',
+  'platform.baremetal.provisioningNetworkCIDR',
+];
 const DOCKER_BRIDGE = '172.17.0.0/16';
 
 export function networkType({ config }: Cluster): string {

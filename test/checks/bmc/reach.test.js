@@ -15,6 +15,7 @@ function bareMetal() {
   ];
   config.platform.baremetal.hosts = addresses.map((address, index) => ({
     name: `master${index}`,
+    bootMACAddress: `00:00:5e:00:53:a${index}`,
     bmc: { address, username: 'root', password: 'invented-bmc-password' },
   }));
   records[BMC] = ADDRESS.spare;

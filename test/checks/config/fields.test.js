@@ -24,7 +24,8 @@ describe('config.fields', () => {
     },
     {
       when: 'fails a misspelt key in agent-config.yaml',
-      change: ({ files }) => (files['agent-config.yaml'] = { rendezvousIPs: '192.0.2.101' }),
+      change: ({ files }) =>
+        (files['agent-config.yaml'] = { apiVersion: 'v1beta1', rendezvousIPs: '192.0.2.101' }),
       finds: ['fail config.fields rendezvousIPs near-miss'],
     },
     {

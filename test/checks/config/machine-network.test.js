@@ -133,7 +133,8 @@ describe(ID, () => {
     ...[ADDRESS.ingress, '203.0.113.7'].map((address) => ({
       when: `does not take a wildcard's ${address} for a node's address`,
       change({ files, records }) {
-        files['agent-config.yaml'].hosts = [{ hostname: 'master0.lab.example.com' }];
+        const [{ interfaces }] = files['agent-config.yaml'].hosts;
+        files['agent-config.yaml'].hosts = [{ hostname: 'master0.lab.example.com', interfaces }];
         records['*.lab.example.com'] = address;
       },
       finds: [],

@@ -1,4 +1,4 @@
-import { offline } from '../../support/configs.js';
+import { offline, offlineMetalIpi, setsMetal } from '../../support/configs.js';
 import { testCases } from '../../support/cases.js';
 
 const POD = 'networking.clusterNetwork[0]';
@@ -173,6 +173,12 @@ describe('config.networks', () => {
       },
       finds: fails(SERVICE, 'families'),
     },
+    {
+      when: 'fails a provisioning network without its prefix length',
+      on: offlineMetalIpi,
+      change: setsMetal({ provisioningNetworkCIDR: '172.22.0.0' }),
+      finds: fails('platform.baremetal.provisioningNetworkCIDR', 'bad-cidr'),
+    },
     ...Object.entries({
       Managed: fails('platform.baremetal.provisioningNetworkCIDR', 'overlap'),
       Disabled: [],
@@ -180,7 +186,7 @@ describe('config.networks', () => {
       when: `judges a provisioning network that is ${provisioningNetwork} on the machine network`,
       change({ config, args }) {
         config.platform = { baremetal: { provisioningNetwork, provisioningNetworkCIDR: '192.0.2.0/24' } };
-        args.push('--method', 'ipi', '--skip', 'config.machines');
+        args.push('--method', 'ipi', '--skip', 'config.machines,config.hosts');
       },
       finds,
     })),

@@ -1,0 +1,171 @@
+// The rules of config.hosts for the list as a whole: roles against replicas, and the rendezvous host.
+import type { Cluster } from '../../../src/built-in.js';
+import { canonicalAddress } from '../../../src/model/addresses.js';
+import { holdsFor } from '../../../src/model/releases.js';
+import { list } from '../../shared/words.js';
+import { eachSet, isAgent, isInAgentConfig, type Host, type Listed } from './listed-hosts.js';
+import { isMetalIpi, unlessUnread } from './metal.js';
+import { unreadPaths } from './reading-rules.js';
+import type { Breach, Row } from './rules.js';
+
+const ROLES = ['master', 'arbiter', 'worker'] as const;
+const AGREE = 'Make the hosts, their roles and the replicas in install-config.yaml agree.';
+
+interface Tally {
+  role: string;
+  listed: number;
+  wanted: number;
+}
+
+/** Hosts without a role fill the places of masters, then arbiters, and the rest are workers. */
+function tally({ hosts, cluster: { replicas, config } }: Listed): Tally[] {
+  const wanted = {
+    master: replicas.controlPlane,
+    arbiter: config.arbiter?.replicas ?? 0,
+    worker: replicas.workers,
+  };
+  let spare = hosts.filter(({ role }) => !ROLES.some((each) => each === role.text)).length;
+  return ROLES.map((role) => {
+    const named = hosts.filter((host) => host.role.text === role).length;
+    const filled = role === 'worker' ? spare : Math.min(spare, Math.max(wanted[role] - named, 0));
+    spare -= filled;
+    return { role, listed: named + filled, wanted: wanted[role] };
+  });
+}
+
+function miscount(context: Listed, isWrong: (each: Tally) => boolean): Breach[] {
+  const wrong = tally(context).filter(isWrong);
+  const isUnread = unreadPaths(context).some((path) => /^(controlPlane|compute|arbiter)|\.role$/.test(path));
+  if (wrong.length === 0 || isUnread) return [];
+  const counts = wrong.map(
+    ({ role, listed, wanted }) =>
+      `${listed} ${role}${listed === 1 ? '' : 's'} where the replicas ask for ${wanted}`,
+  );
+  const message = `The hosts include ${list(counts)}.`;
+  return [{ at: context.hostsAt, message, dependsOn: [{ check: 'config.machines' }] }];
+}
+
+/** One that has static addresses only elsewhere, as for storage, may get its node address from DHCP. */
+function isStatic({ addresses }: Host, networks: Cluster['networks']['machine']): boolean {
+  return addresses.some((address) => networks.some((network) => network.contains(address)));
+}
+
+function rendezvousOf({ agent }: Listed): string {
+  return canonicalAddress(agent?.value.rendezvousIP ?? '') ?? '';
+}
+
+/** Under the agent method. A role that another rule refuses would only be counted as wrong again. */
+function hasUsableRoles(context: Listed): boolean {
+  const rendezvous = rendezvousOf(context);
+  const isUsable = ({ role: { text }, addresses }: Host): boolean =>
+    text === 'worker' ? !addresses.includes(rendezvous) : ['', ...ROLES].includes(text);
+  return isAgent(context) && context.hosts.every(isUsable);
+}
+
+const COUNT_RULES: Row<Listed> = {
+  firstOf: [
+    {
+      code: 'host-count',
+      source: 'installer: baremetal validateHostsCount',
+      fix: AGREE,
+      when: isMetalIpi,
+      find: (context) => miscount(context, ({ listed, wanted }) => listed < wanted),
+    },
+    {
+      code: 'host-count',
+      source: 'installer: agent validateHostCount',
+      warnsWhen: ({ cluster }) => holdsFor({ from: '4.14' }, cluster.openshiftVersion) === 'no',
+      fix: AGREE,
+      when: hasUsableRoles,
+      find: (context) => miscount(context, ({ listed, wanted }) => listed > wanted),
+    },
+    {
+      code: 'host-count',
+      source: 'installer: agent validateHostCount',
+      status: 'warn',
+      consequence:
+        'The listed hosts are static. Unless DHCP serves the others, the install waits for them forever.',
+      fix: AGREE,
+      // Listing the rendezvous host alone is the usual way to leave the rest to DHCP.
+      when: (context) =>
+        hasUsableRoles(context) &&
+        context.hosts.length > 1 &&
+        context.hosts.every((host) => isStatic(host, context.cluster.networks.machine)),
+      find: (context) => miscount(context, ({ listed, wanted }) => listed < wanted),
+    },
+  ],
+};
+
+export const HOST_ROLE_RULES: Row<Listed>[] = [
+  {
+    code: 'bad-role',
+    source: 'installer: validateRoles, baremetal validateHostsCount',
+    // Outside the agent method, it counts as no role.
+    warnsWhen: (context) => !isAgent(context),
+    when: (context) => !isInAgentConfig(context),
+    find: eachSet(
+      'role',
+      (role) => !ROLES.some((each) => each === role) && `must be one of ${ROLES.join(', ')}`,
+    ),
+  },
+  COUNT_RULES,
+  {
+    code: 'rendezvous',
+    source: 'installer: GetNodeZeroIP',
+    fix: 'Set rendezvousIP to the address that one of the masters will have.',
+    when: (context) =>
+      isAgent(context) &&
+      context.hosts.every(({ addresses }) => addresses.length === 0) &&
+      !unreadPaths(context).some((path) => /\bhosts\b/.test(path)),
+    find: unlessUnread(
+      ({ agent }) =>
+        agent &&
+        !agent.value.rendezvousIP && {
+          at: agent.locate('rendezvousIP'),
+          message: 'agent-config.yaml has no rendezvousIP, and no host has a static address to stand for it.',
+        },
+    ),
+  },
+  {
+    code: 'rendezvous',
+    source: 'installer: validateRendezvousIPNotWorker',
+    fix: "Set rendezvousIP to a master's address.",
+    when: (context) => isAgent(context) && !isInAgentConfig(context),
+    find(context) {
+      const rendezvous = rendezvousOf(context);
+      return eachSet(
+        'role',
+        (role, { addresses }) =>
+          role === 'worker' &&
+          addresses.includes(rendezvous) &&
+          'is worker, but the host has the rendezvousIP',
+      )(context);
+    },
+  },
+  {
+    code: 'rendezvous',
+    source: 'installer: set-node-zero.sh',
+    consequence: 'No host starts the installation service, and all of them wait for it.',
+    fix: "Set rendezvousIP to a master's address.",
+    when: isAgent,
+    find(context) {
+      const { agent, cluster, hosts } = context;
+      const rendezvous = rendezvousOf(context);
+      if (!agent || hosts.some(({ addresses }) => addresses.includes(rendezvous))) return undefined;
+      const around = cluster.networks.machine.filter((network) => network.contains(rendezvous));
+      const candidates = hosts.filter(({ role }) => role.text === '' || role.text === 'master');
+      const named = candidates.filter(({ role }) => role.text === 'master');
+      const { controlPlane, workers } = cluster.replicas;
+      const isComplete = named.length >= controlPlane || hosts.length >= controlPlane + workers;
+      return (
+        isComplete &&
+        candidates.length > 0 &&
+        candidates.every((host) => isStatic(host, around)) && {
+          at: agent.locate('rendezvousIP'),
+          message: `Every master has a static address, and none has the rendezvousIP ${rendezvous}.`,
+          dependsOn: [{ check: 'config.machine-network' }],
+        }
+      );
+    },
+  },
+];

@@ -1,0 +1,104 @@
+// The hosts that the installer will use, whichever file lists them.
+import type { Context, Location } from '../../../src/built-in.js';
+import { canonicalAddress } from '../../../src/model/addresses.js';
+import type { NetworkConfig } from '../../../src/model/install-config.js';
+import { groupBy } from '../../../src/model/lists.js';
+import { itemsAt } from '../../../src/model/sources.js';
+import { agentReadsMetalHosts, METAL, metalOf } from './metal.js';
+import type { Breach, Maybe } from './rules.js';
+
+/** A field of a host. Its text is empty when it is not set. */
+export interface Written {
+  text: string;
+  at: Location;
+}
+
+export interface Host {
+  name: Written;
+  role: Written;
+  rootDevice: Written;
+  macs: Written[];
+  networkConfig?: NetworkConfig;
+  /** The static ones. */
+  addresses: string[];
+}
+
+export interface Listed extends Context {
+  hosts: Host[];
+  /** The place of the list. */
+  hostsAt: Location;
+}
+
+function networkOf(networkConfig?: NetworkConfig): Pick<Host, 'networkConfig' | 'addresses'> {
+  const addresses = (networkConfig?.interfaces ?? [])
+    .flatMap(({ ipv4, ipv6 }) => [...(ipv4?.address ?? []), ...(ipv6?.address ?? [])])
+    .flatMap(({ ip = '' }) => canonicalAddress(ip) ?? []);
+  return { networkConfig, addresses };
+}
+
+export function withHosts(context: Context): Listed {
+  const { install, agent, cluster } = context;
+  const isAgent = cluster.method === 'agent';
+  const file = isAgent && agent?.value.hosts?.length ? agent : install;
+  const field = (text: string | undefined, path: string): Written => ({
+    text: text ?? '',
+    at: file.locate(path),
+  });
+  if (file === agent) {
+    const hosts = itemsAt(agent.value.hosts, 'hosts').map(([host, path]) => ({
+      name: field(host.hostname, `${path}.hostname`),
+      role: field(host.role, `${path}.role`),
+      rootDevice: field(host.rootDeviceHints?.deviceName, `${path}.rootDeviceHints.deviceName`),
+      macs: itemsAt(host.interfaces, `${path}.interfaces`).map(([{ macAddress }, at]) =>
+        field(macAddress, `${at}.macAddress`),
+      ),
+      ...networkOf(host.networkConfig),
+    }));
+    return { ...context, hosts, hostsAt: agent.locate('hosts') };
+  }
+  const listed = isAgent && !agentReadsMetalHosts(context) ? [] : metalOf(context).hosts;
+  const hosts = itemsAt(listed, `${METAL}.hosts`).map(([host, path]) => ({
+    name: field(host.name, `${path}.name`),
+    role: field(host.role, `${path}.role`),
+    rootDevice: field(host.rootDeviceHints?.deviceName, `${path}.rootDeviceHints.deviceName`),
+    macs: [field(host.bootMACAddress, `${path}.bootMACAddress`)],
+    ...networkOf(host.networkConfig),
+  }));
+  return { ...context, hosts, hostsAt: install.locate(`${METAL}.hosts`) };
+}
+
+export function isAgent({ cluster }: Context): boolean {
+  return cluster.method === 'agent';
+}
+
+export function isInAgentConfig({ hostsAt }: Listed): boolean {
+  return hostsAt.path === 'hosts';
+}
+
+/** The complaint completes a sentence that begins with the field's path. */
+export function breachAt(at: Location, complaint: string): Breach {
+  const file = at.path.startsWith('hosts') ? 'In agent-config.yaml, ' : '';
+  return { at, message: `${file}${at.path} ${complaint}.` };
+}
+
+/** Judges one field of every host, where it is set. */
+export function eachSet(
+  key: 'name' | 'role' | 'rootDevice' | 'macs',
+  judge: (text: string, host: Host) => Maybe<string>,
+): (context: Listed) => Breach[] {
+  return ({ hosts }) =>
+    hosts.flatMap((host) =>
+      [host[key]].flat().flatMap(({ text, at }) => {
+        const complaint = text && judge(text, host);
+        return complaint ? breachAt(at, complaint) : [];
+      }),
+    );
+}
+
+/** Each field that says what an earlier one said. */
+export function repeats(fields: Written[], spelling = (text: string): string => text): Breach[] {
+  const set = fields.filter(({ text }) => text !== '');
+  return [...groupBy(set, ({ text }) => spelling(text)).values()].flatMap(([first, ...others]) =>
+    others.map(({ at }) => breachAt(at, `is the same as ${first.at.path}`)),
+  );
+}

@@ -1,0 +1,85 @@
+// What the rules for hosts and for bare metal share.
+import type { Context } from '../../../src/built-in.js';
+import { canonicalAddress } from '../../../src/model/addresses.js';
+import { canonicalMac } from '../../../src/model/macs.js';
+import { isSubdomain } from '../../../src/model/names.js';
+import { holdsFor } from '../../../src/model/releases.js';
+import { eachField } from './finders.js';
+import { unreadPaths } from './reading-rules.js';
+import type { Breach, Rule } from './rules.js';
+
+export const METAL = 'platform.baremetal';
+export const PROVISIONING_MODES = ['Managed', 'Unmanaged', 'Disabled'];
+
+type Section = NonNullable<NonNullable<Context['install']['value']['platform']>['baremetal']>;
+
+export function metalOf({ install }: Context): Section {
+  return install.value.platform?.baremetal ?? {};
+}
+
+export function isMetalIpi({ cluster }: Context): boolean {
+  return cluster.platform === 'baremetal' && cluster.method === 'ipi';
+}
+
+/** The agent installer reads platform.baremetal.hosts from 4.15. */
+export function agentReadsMetalHosts({ cluster }: Context): boolean {
+  return cluster.method === 'agent' && holdsFor({ from: '4.15' }, cluster.openshiftVersion) !== 'no';
+}
+
+/** The agent installer looks at BMCs and the provisioning network only once some host has a BMC address. */
+export function usesBmcs(context: Context): boolean {
+  const { hosts = [] } = metalOf(context);
+  return isMetalIpi(context) || (agentReadsMetalHosts(context) && hosts.some(({ bmc }) => bmc?.address));
+}
+
+/** After the installer's conversion and default. Undefined when what is written cannot be used. */
+export function provisioningMode(context: Context): string | undefined {
+  const { provisioningNetwork, provisioningDHCPExternal } = metalOf(context);
+  if (provisioningNetwork) return PROVISIONING_MODES.find((mode) => mode === provisioningNetwork);
+  if (unreadPaths(context).includes(`${METAL}.provisioningNetwork`)) return undefined;
+  return provisioningDHCPExternal ? 'Unmanaged' : 'Managed';
+}
+
+function lineage(path: string): string[] {
+  return [...path.matchAll(/[.[]|$/g)].map(({ index }) => path.slice(0, index));
+}
+
+/** Drops a breach at, above or below a field that config.fields could not read, and so has reported. */
+export function unlessUnread<C extends Context>(find: Rule<C>['find']): (context: C) => Breach[] {
+  return (context) => {
+    const breaches = [find(context)].flat().flatMap((breach) => breach || []);
+    if (breaches.length === 0) return [];
+    const unread = new Set(unreadPaths(context));
+    const above = new Set([...unread].flatMap(lineage));
+    return breaches.filter(({ at }) => {
+      const path = typeof at === 'string' ? at : at.path;
+      return !above.has(path) && !lineage(path).some((each) => unread.has(each));
+    });
+  };
+}
+
+export function ntpRule(pattern: string): Rule {
+  return {
+    code: 'bad-ntp-server',
+    source: 'installer: ValidateNTPServers',
+    fix: 'Give each server an entry of its own, with no port or option.',
+    find: eachField(
+      pattern,
+      ({ value }) =>
+        typeof value === 'string' &&
+        !canonicalAddress(value) &&
+        !isSubdomain(value.replace(/\.$/, '')) &&
+        'must be one IP address, or one name in lower case',
+    ),
+  };
+}
+
+export function urlFault(text: string): string | false {
+  return !/^[a-z][a-z\d+.-]*:/i.test(text) && 'must be a URL that begins with its scheme';
+}
+
+export function macFault(text: string): string | false {
+  const mac = canonicalMac(text);
+  if (!mac) return 'is not a MAC address';
+  return parseInt(mac.slice(0, 2), 16) % 2 === 1 && 'is a multicast address, which no interface has';
+}
