@@ -35,6 +35,8 @@ export interface Finding extends Public.Finding {
   dependsOn?: Cause[];
   /** With `unverified`: a server that is alive never answered, so the run may not end as `ready`. */
   withholdsVerdict?: boolean;
+  /** For a stray key, the field that it was meant to be. Findings on that field wait on this one. */
+  standsFor?: Public.Location;
 }
 
 /** A finding from a helper, held to the list of codes that its callers declare. */

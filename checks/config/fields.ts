@@ -1,8 +1,11 @@
 import { defineBuiltIn, type Context } from '../../src/built-in.js';
 import { isRepository } from '../../src/model/names.js';
+import { isBelow } from '../../src/model/releases.js';
 import { list, methodHint } from '../shared/words.js';
 import { AGENT_RULES } from './lib/agent-fields.js';
-import { eachField, eachText, isUsersOwnFile, oneOf, required } from './lib/finders.js';
+import { judgeDeprecations } from './lib/deprecations.js';
+import { eachText, oneOf, required } from './lib/finders.js';
+import { judgeKeys, KEY_CODES, retiredPlatform } from './lib/key-rules.js';
 import { READING_RULES, unreadPaths } from './lib/reading-rules.js';
 import { applyRules, codesOf, orPass, type Breach, type Row, type Rule } from './lib/rules.js';
 import { requiredVSphereFields, VSPHERE_RULES } from './lib/vsphere-fields.js';
@@ -62,8 +65,23 @@ const PRESENCE_RULES: Rule[] = [
   {
     code: 'missing',
     source: 'installer: validatePlatform',
+    fix: 'Choose a current platform. With "none: {}" you provide the machines yourself.',
+    warnsWhen(context) {
+      const [release, last] = [context.cluster.openshiftVersion, retiredPlatform(context)?.[1]];
+      return release !== undefined && last !== undefined && !isBelow(last, release);
+    },
+    find(context) {
+      const [name, last] = retiredPlatform(context) ?? [];
+      const message = `Installers no longer have the platform ${name}: ${last} was the last. Its fields were not checked.`;
+      return name !== undefined && { at: 'platform', message };
+    },
+  },
+  {
+    code: 'missing',
+    source: 'installer: validatePlatform',
     fix: 'Name one. A platform without fields needs its braces, as in "none: {}".',
-    when: (context) => !unreadPaths(context).some((path) => isWithin(path, 'platform')),
+    when: (context) =>
+      !retiredPlatform(context) && !unreadPaths(context).some((path) => isWithin(path, 'platform')),
     find: (context) =>
       platformsNamed(context).length === 0 && {
         at: 'platform',
@@ -135,38 +153,7 @@ const VALUE_RULES: Rule[] = [
   },
 ];
 
-/** `from` is the first release with the replacement, where that is recent. */
-function deprecated(pattern: string, replacement: string, from?: string): Rule {
-  return {
-    code: 'deprecated',
-    source: 'installer: pkg/types',
-    releases: { from },
-    status: 'warn',
-    consequence: 'It works for now, with a warning from the installer.',
-    fix: `Use ${replacement}.`,
-    when: isUsersOwnFile,
-    find: eachField(pattern, ({ value }) => value !== undefined && 'is deprecated'),
-  };
-}
-
-const RULES: Row[] = [
-  ...READING_RULES,
-  ...AGENT_RULES,
-  ...PRESENCE_RULES,
-  ...VALUE_RULES,
-  ...VSPHERE_RULES,
-  deprecated('networking.machineCIDR', 'machineNetwork'),
-  deprecated('networking.serviceCIDR', 'serviceNetwork'),
-  deprecated('networking.clusterNetworks', 'clusterNetwork'),
-  deprecated('networking.type', 'networkType'),
-  deprecated('imageContentSources', 'imageDigestSources', '4.14'),
-  deprecated('platform.*.apiVIP', 'apiVIPs', '4.12'),
-  deprecated('platform.*.ingressVIP', 'ingressVIPs', '4.12'),
-  deprecated('platform.*.lbFloatingIP', 'apiFloatingIP'),
-  deprecated('platform.*.provisioningHostIP', 'clusterProvisioningIP'),
-  deprecated('platform.*.provisioningDHCPExternal', 'provisioningNetwork: Unmanaged'),
-  deprecated('platform.*.vCenter', 'vcenters and failureDomains', '4.13'),
-];
+const RULES: Row[] = [...READING_RULES, ...AGENT_RULES, ...PRESENCE_RULES, ...VALUE_RULES, ...VSPHERE_RULES];
 
 export default defineBuiltIn({
   id: 'config.fields',
@@ -175,9 +162,9 @@ export default defineBuiltIn({
   offline: true,
   readsValues: true,
   misreadCodes: ['near-miss', 'misplaced', 'mistyped', 'placeholder'],
-  codes: codesOf(RULES),
+  codes: [...codesOf(RULES), ...KEY_CODES, 'deprecated'],
   explain: {
-    does: 'Reads the file as the installer does. Fails on a missing or mistyped field, a placeholder, an unquoted value that YAML would change, and a key that is a near miss or misplaced at the top level, in proxy or in networking. Other unknown keys there fail from 4.22 and warn before; deeper down only near misses warn. Deprecated fields warn.',
+    does: 'Reads both files as the installer does, and knows every key and its type up to 4.22, except inside networkConfig. Fails on a missing or mistyped field, a placeholder, a retired platform and an unquoted value that YAML would change. Says where an unknown key belongs, and fails it where the named release is certain to refuse it or a needed field is lost by it; otherwise it warns. So does a key that is newer than the release. Deprecated fields share one warning.',
     fix: 'Correct the line that the report names.',
     waive: 'For a field that a newer installer knows and this tool does not.',
   },
@@ -190,5 +177,9 @@ export default defineBuiltIn({
     },
   ],
   run: (context) =>
-    orPass(applyRules(RULES, context), 'install-config.yaml', 'Every field reads as it was meant.'),
+    orPass(
+      [...judgeKeys(context), ...applyRules(RULES, context), ...judgeDeprecations(context)],
+      'install-config.yaml',
+      'Every key is known and has its type, and no placeholder is left. Other checks judge the values.',
+    ),
 });

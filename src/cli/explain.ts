@@ -51,7 +51,7 @@ export async function explain(
     builtInChecks,
   );
   for (const { message } of plugins.errors) io.stderr.write(printable(redact(`${message}\n`)));
-  const checks = [...builtInChecks, ...plugins.checks];
+  const { checks } = plugins;
   assertKnown(id === undefined ? [] : [id], checks, 'explain');
 
   const one = checks.find((check) => check.id === id);

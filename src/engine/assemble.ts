@@ -1,6 +1,6 @@
 import type { Cluster } from '../model/cluster.js';
 import type { Report, Result, Unverified } from '../model/report.js';
-import { findBlockers } from './blocking.js';
+import { findBlockers, withCausesFailed } from './blocking.js';
 import type { CheckFinding } from './run-check.js';
 import { EVERY_CHECK, isNamed } from './select.js';
 import { isPathDoubt } from './unseen.js';
@@ -43,8 +43,10 @@ function verdictOf(summary: Report['summary'], unverified: Unverified[], strict:
 }
 
 export function assembleReport(round: Round): Report {
-  const { cluster, findings, valueReaders, excluded, required, assumptions, waivers, strict } = round;
-  const blockers = findBlockers(findings, valueReaders, (finding) => waivers.covering(finding) !== undefined);
+  const { cluster, valueReaders, excluded, required, assumptions, waivers, strict } = round;
+  const isWaived = (finding: CheckFinding): boolean => waivers.covering(finding) !== undefined;
+  const findings = withCausesFailed(round.findings, isWaived);
+  const blockers = findBlockers(findings, valueReaders, isWaived);
   const isRequired = (check: string): boolean => required.includes(EVERY_CHECK) || isNamed(check, required);
   const withholds = (finding: CheckFinding): boolean | undefined =>
     isRequired(finding.check) || (finding.withholdsVerdict && !waivers.covering(finding));

@@ -9,6 +9,26 @@ function isSameValue(a: CheckFinding['location'], b: CheckFinding['location']): 
   return !!a && !!b && a.file === b.file && (isWithin(a.path, b.path) || isWithin(b.path, a.path));
 }
 
+/** Whether a finding is about the field that a stray key left unset, and not about a section that holds both. */
+function followsFrom(stray: CheckFinding, { location, standsFor }: CheckFinding): boolean {
+  return (
+    !standsFor && isSameValue(stray.standsFor, location) && !isWithin(stray.target, location?.path ?? '')
+  );
+}
+
+/** A stray key that would only warn fails when the config fails for lack of its field. It is the one to mend. */
+export function withCausesFailed(
+  findings: CheckFinding[],
+  isWaived: (finding: CheckFinding) => boolean,
+): CheckFinding[] {
+  const failures = findings.filter((each) => each.status === 'fail' && !isWaived(each));
+  return findings.map((finding) => {
+    const effect =
+      finding.status === 'warn' && finding.standsFor && failures.find((each) => followsFrom(finding, each));
+    return effect ? { ...finding, status: 'fail', evidence: [effect.message] } : finding;
+  });
+}
+
 /**
  * For each finding that only follows from another, the one at the root. Checks try first and name their
  * suspects afterwards, so nothing is held back by a failure that turns out not to matter.
@@ -26,9 +46,12 @@ export function findBlockers(
   const unreadable = problems.filter(
     (each) => valueReaders.includes(each.check) && each.status === 'fail' && !isWaived(each),
   );
+  const strays = unreadable.filter(({ standsFor }) => standsFor);
 
   const causeOf = (finding: CheckFinding): CheckFinding | undefined => {
-    if (finding.status === 'pass' || valueReaders.includes(finding.check)) return undefined;
+    if (finding.status === 'pass') return undefined;
+    const stray = strays.find((each) => followsFrom(each, finding));
+    if (stray || valueReaders.includes(finding.check)) return stray;
     for (const { check, target } of finding.dependsOn ?? []) {
       const suspects = target === undefined ? byCheck.get(check) : byTarget.get(`${check} ${target}`);
       const cause = suspects?.find((each) => each !== finding);

@@ -10,7 +10,22 @@ import type { CheckFinding } from './run-check.js';
 const LOAD_MS = 5000;
 const ID = /^[a-z][a-z0-9-]*\.[a-z0-9][a-z0-9-]*$/;
 
+/**
+ * No plugin may take these ids. Any other built-in id may have been some plugin's first, so a plugin that
+ * has it replaces the built-in check. Never add to this list.
+ */
+const RESERVED_IDS = `
+  config.fields config.names config.networks config.machine-network config.address-clash config.proxy
+  config.credentials config.trust-bundle config.machines dir.state dns.servers dns.api dns.api-int
+  dns.apps dns.wildcard dns.nodes dns.zone lb.api lb.machine-config lb.ingress lb.backends vip.free
+  proxy.connect proxy.no-proxy proxy.shell proxy.manifest egress.hosts egress.endpoints registry.mirror
+  registry.auth registry.release vsphere.dns vsphere.connect vsphere.login vsphere.esxi vsphere.inventory
+  vsphere.privileges vsphere.version bmc.reach nutanix.prism time.clock`
+  .trim()
+  .split(/\s+/);
+
 export interface Plugins {
+  /** The built-in checks that no plugin replaces, then the plugins' own. */
   checks: AnyCheck[];
   /** One for each plugin, or check of one, that cannot be used. */
   errors: CheckFinding[];
@@ -21,7 +36,8 @@ function whyUnusable(candidate: unknown, taken: AnyCheck[]): string | undefined 
   if (typeof id !== 'string' || typeof run !== 'function')
     return 'its default export must be a check, with an id and a run function, or a list of checks';
   if (!ID.test(id)) return `the id "${id}" must read group.name, in lower case`;
-  if (taken.some((check) => check.id === id)) return `the id ${id} is already in use`;
+  if (RESERVED_IDS.includes(id) || taken.some((check) => check.id === id))
+    return `the id ${id} is already in use`;
   const hasPatterns =
     Array.isArray(symptoms) &&
     symptoms.every((symptom) => symptom?.pattern instanceof RegExp && typeof symptom.cause === 'string');
@@ -53,7 +69,7 @@ export async function loadPlugins(
       const candidates = [module.default].flat();
       if (candidates.length === 0) fail('it exports no check.');
       for (const candidate of candidates) {
-        const reason = whyUnusable(candidate, [...builtIn, ...plugins.checks]);
+        const reason = whyUnusable(candidate, plugins.checks);
         if (reason) fail(`${reason}.`);
         else plugins.checks.push(guard(candidate as Check, name));
       }
@@ -61,5 +77,6 @@ export async function loadPlugins(
       fail(describeError(error).replace(/ imported from .*/s, ''));
     }
   }
-  return plugins;
+  const kept = builtIn.filter(({ id }) => !plugins.checks.some((check) => check.id === id));
+  return { ...plugins, checks: [...kept, ...plugins.checks] };
 }

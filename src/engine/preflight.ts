@@ -1,7 +1,6 @@
 import { loadBuiltInChecks } from '../../checks/index.js';
 import type { Report } from '../model/report.js';
 import { UserError } from '../model/user-error.js';
-import type { AnyCheck } from './any-check.js';
 import type { PreflightOptions } from './options.js';
 import { loadPlugins, type Plugins } from './plugins.js';
 import { prepare, type Runtime } from './prepare.js';
@@ -12,10 +11,9 @@ import { untilReady } from './wait.js';
 function select(
   options: PreflightOptions,
   required: string[],
-  builtInChecks: AnyCheck[],
   plugins: Plugins,
 ): Pick<RoundSetup, 'checks' | 'exclusions'> {
-  const checks = [...builtInChecks, ...plugins.checks];
+  const { checks } = plugins;
   try {
     assertKnown(
       required.filter((name) => name !== EVERY_CHECK),
@@ -39,9 +37,8 @@ export async function runPreflight(options: PreflightOptions, runtime: Runtime):
   if (options.offline && options.via !== undefined)
     throw new UserError('--via needs the network, so it cannot go with --offline.');
   const prepared = await prepare(options, runtime);
-  const builtInChecks = await loadBuiltInChecks();
-  const plugins = await loadPlugins(prepared.settingsFile, builtInChecks);
-  const selection = select(options, prepared.settings.require ?? [], builtInChecks, plugins);
+  const plugins = await loadPlugins(prepared.settingsFile, await loadBuiltInChecks());
+  const selection = select(options, prepared.settings.require ?? [], plugins);
   const via =
     options.via === undefined
       ? undefined

@@ -9,6 +9,7 @@ export interface CheckFinding extends Omit<Finding, 'status'> {
   check: string;
   status: Finding['status'] | 'error';
   withholdsVerdict?: boolean;
+  standsFor?: Finding['location'];
 }
 
 /** The target of a result that is about a check as a whole. */

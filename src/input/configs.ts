@@ -11,7 +11,6 @@ import { readShape, type Reading } from './read-shape.js';
 import { parseTree, refusal } from './yaml-tree.js';
 
 const MAX_STATE_BYTES = 128 * 1024 * 1024;
-const COMPLETE_SECTIONS = ['', 'proxy', 'networking'];
 
 export class NoConfigError extends UserError {}
 
@@ -53,7 +52,7 @@ function readInstallConfig(text: string, file: string, hasLines = true): Reading
     file,
     hasLines,
     likeInstaller: true,
-    isComplete: (path) => COMPLETE_SECTIONS.includes(path),
+    otherFile: { name: 'agent-config.yaml', root: AGENT_KEYS },
   });
 }
 
@@ -62,7 +61,7 @@ function readAgentConfig(text: string, file: string, hasLines = true): Reading<A
     file,
     hasLines,
     likeInstaller: true,
-    isComplete: (path) => path === '',
+    otherFile: { name: 'install-config.yaml', root: INSTALL_KEYS },
   });
 }
 

@@ -1,7 +1,9 @@
 import { buildCluster } from '../model/build-cluster.js';
 import type { Cluster } from '../model/cluster.js';
+import { INSTALL_CONFIG } from '../model/install-config.js';
 import type { Settings } from '../model/settings.js';
 import { readConfigs, type Configs } from './configs.js';
+import { pickShape } from './read-shape.js';
 import { secretsOf } from './secrets.js';
 import { readSettings, type SettingsFile } from './settings.js';
 
@@ -39,6 +41,7 @@ export function describeCluster(
     install,
     agent,
     settings: { ...settingsFile, value: settings },
+    promised: pickShape(install.tree, INSTALL_CONFIG),
     problems,
     isFromState,
   });

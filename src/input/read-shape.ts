@@ -3,8 +3,9 @@ import type { ConfigProblem } from '../model/install-config.js';
 import type { Location } from '../model/location.js';
 import { nearMiss } from '../model/near-miss.js';
 import type { Shape, Shaped } from '../model/shape.js';
-import { fieldsOf, homeOf } from './key-hints.js';
+import { fieldsOf } from './key-hints.js';
 import { isPlaceholder, plainValue, spellingOf } from './scalars.js';
+import { explainStray, type Stray, type Surroundings } from './stray-keys.js';
 import { showKey } from './yaml-tree.js';
 
 export interface Reading<T> extends Document<T> {
@@ -14,39 +15,34 @@ export interface Reading<T> extends Document<T> {
 
 export interface ReadOptions {
   file: string;
-  /** Whether the shape lists every field at this path, so that any other is unknown. */
-  isComplete(path: string): boolean;
   /** As the installer reads it. Otherwise a string field keeps `4.20` as it is written. */
   likeInstaller: boolean;
   hasLines?: boolean;
+  /** Where else a stray key may belong. */
+  otherFile?: Surroundings['otherFile'];
 }
-
-/** Top-level fields whose names mean nothing deeper down. */
-const TOP_LEVEL_ONLY =
-  /^(pullSecret|sshKey|baseDomain|proxy|networking|additionalTrustBundle|image\w+Sources|fips|controlPlane)$/i;
-
-/** Their absence changes the inferred method, so they must not be lost to an indentation. */
-const VIP_FIELDS = /^(api|ingress)VIPs?$/i;
 
 /** The installer hands this on unread, so its keys and types are for config.nmstate to judge. */
 const IN_NMSTATE = /\bhosts\[\d+\]\.networkConfig\./;
 
+function anyOrSecret(key: string): Shape {
+  return /passw(or)?d/i.test(key) ? 'secret' : 'any';
+}
+
 class Reader {
   readonly problems: ConfigProblem[] = [];
   readonly secrets: string[] = [];
-  readonly #lines = new Map<string, number>();
+  readonly strays: Stray[] = [];
+  readonly lines = new Map<string, number>();
 
-  constructor(
-    private readonly root: Shape,
-    private readonly options: ReadOptions,
-  ) {}
+  constructor(private readonly options: ReadOptions) {}
 
   locate(path: string): Location {
     let known = path;
-    while (known !== '' && !this.#lines.has(known)) known = known.replace(/(^|[.[])[^.[]*$/, '');
+    while (known !== '' && !this.lines.has(known)) known = known.replace(/(^|[.[])[^.[]*$/, '');
     return {
       file: this.options.file,
-      line: this.options.hasLines === false ? undefined : this.#lines.get(known),
+      line: this.options.hasLines === false ? undefined : this.lines.get(known),
       path,
     };
   }
@@ -61,21 +57,15 @@ class Reader {
     if (tree.kind !== 'list' || !Array.isArray(shape)) return this.#mistyped(tree, shape, path);
     const [item] = shape as readonly [Shape];
     return tree.items.map((each, index) => {
-      this.#lines.set(`${path}[${index}]`, each.line);
+      this.lines.set(`${path}[${index}]`, each.line);
       // An unusable item leaves an empty one, so that the others keep their places.
       return this.read(each, item, `${path}[${index}]`) ?? (typeof item === 'string' ? '' : {});
     });
   }
 
-  #report(
-    kind: ConfigProblem['kind'],
-    path: string,
-    message: string,
-    fix: string,
-    meant?: string,
-  ): undefined {
+  #report(kind: ConfigProblem['kind'], path: string, message: string, fix: string): undefined {
     if (kind === 'placeholder' || !IN_NMSTATE.test(path))
-      this.problems.push({ kind, location: this.locate(path), message, fix, meant });
+      this.problems.push({ kind, location: this.locate(path), message, fix });
     return undefined;
   }
 
@@ -145,17 +135,13 @@ class Reader {
     return Object.fromEntries(
       tree.entries.map((entry) => [
         entry.key,
-        this.#readEntry(
-          entry,
-          /password/i.test(entry.key) ? 'secret' : 'any',
-          `${path}.${showKey(entry.key)}`,
-        ),
+        this.#readEntry(entry, anyOrSecret(entry.key), `${path}.${showKey(entry.key)}`),
       ]),
     );
   }
 
   #readEntry({ line, value }: Entry, shape: Shape, path: string): unknown {
-    this.#lines.set(path, line);
+    this.lines.set(path, line);
     return this.read(value, shape, path);
   }
 
@@ -171,41 +157,44 @@ class Reader {
       else map[field] = this.#readEntry(entry, inner, pathOf(field));
     }
     const unused = fields.map(([name]) => name).filter((name) => !(name in map));
-    for (const entry of strays)
-      this.#readStray(entry, pathOf(showKey(entry.key)), this.options.isComplete(path), unused);
+    for (const entry of strays) {
+      const at = pathOf(showKey(entry.key));
+      if (IN_NMSTATE.test(at)) {
+        this.#readEntry(entry, anyOrSecret(entry.key), at);
+        continue;
+      }
+      const resembles = nearMiss(entry.key, unused);
+      this.lines.set(at, entry.line);
+      this.strays.push({ key: entry.key, path: at, line: entry.line, resembles });
+      this.#keepSecrets(entry.value, `${entry.key} ${resembles}`);
+    }
     return Object.fromEntries(Object.entries(map).filter(([, value]) => value !== undefined));
   }
 
-  #readStray(entry: Entry, path: string, isComplete: boolean, unused: string[]): void {
-    this.#lines.set(path, entry.line);
-    const meant = nearMiss(entry.key, unused);
-    const isSoughtAnywhere = isComplete || VIP_FIELDS.test(entry.key);
-    const mayMove = this.options.likeInstaller && (isSoughtAnywhere || TOP_LEVEL_ONLY.test(entry.key));
-    const home = mayMove ? homeOf(entry.key, this.root, isSoughtAnywhere ? 3 : 1) : undefined;
-    if (meant)
-      this.#report(
-        'near-miss',
-        path,
-        `${path} is no field, but ${meant} is.`,
-        `Rename it to ${meant}.`,
-        path.replace(/[^.]*$/, meant),
-      );
-    else if (home)
-      this.#report(
-        'misplaced',
-        path,
-        `${path} is in the wrong place: the field is ${home}.`,
-        'Move it, minding the indentation.',
-        home,
-      );
-    else if (isComplete) this.#report('unknown-key', path, `${path} is no known field.`, 'Remove it.');
-    else this.read(entry.value, /password/i.test(entry.key) ? 'secret' : 'any', path);
+  /** What lies under a stray key is not judged, but its passwords must still be hidden. */
+  #keepSecrets(tree: Tree, key: string): void {
+    if (tree.kind === 'map') for (const entry of tree.entries) this.#keepSecrets(entry.value, entry.key);
+    else if (tree.kind === 'list') for (const item of tree.items) this.#keepSecrets(item, key);
+    else if (anyOrSecret(key) === 'secret') this.secrets.push(tree.text);
   }
 }
 
 export function readShape<S extends Shape>(tree: Tree, shape: S, options: ReadOptions): Reading<Shaped<S>> {
-  const reader = new Reader(shape, options);
+  const reader = new Reader(options);
   const value = (reader.read(tree, shape, '') ?? {}) as Shaped<S>;
-  const problems = reader.problems.sort((a, b) => (a.location.line ?? 0) - (b.location.line ?? 0));
+  const { likeInstaller, otherFile } = options;
+  const surroundings = { lines: reader.lines, root: likeInstaller ? shape : undefined, otherFile };
+  const problems = [
+    ...reader.problems,
+    ...reader.strays.map((stray) => ({
+      ...explainStray(stray, surroundings),
+      location: reader.locate(stray.path),
+    })),
+  ].sort((a, b) => (a.location.line ?? 0) - (b.location.line ?? 0));
   return { value, tree, problems, secrets: reader.secrets, locate: (path) => reader.locate(path) };
+}
+
+/** Just the fields that a shape names, as the installer reads them. */
+export function pickShape<S extends Shape>(tree: Tree, shape: S): Shaped<S> {
+  return (new Reader({ file: '', likeInstaller: true }).read(tree, shape, '') ?? {}) as Shaped<S>;
 }

@@ -27,7 +27,7 @@ function parseSettings(text: string, file: string, hasLines: boolean): Located<S
   if (tree.kind !== 'map') throw refusal(file, undefined, 'settings must be a map of fields.');
   const second = text.split('\n').findIndex((line, index) => index >= tree.line && /^---(\s|$)/.test(line));
   if (second >= 0) throw refusal(file, second + 1, 'settings are one YAML document. Remove this "---".');
-  const reading = readShape(tree, SETTINGS, { file, hasLines, likeInstaller: false, isComplete: () => true });
+  const reading = readShape(tree, SETTINGS, { file, hasLines, likeInstaller: false });
   const [problem] = reading.problems;
   if (problem) throw refusal(file, problem.location.line, `${problem.message} ${problem.fix}`);
   return { value: toSettings(reading), locate: reading.locate };

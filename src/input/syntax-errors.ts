@@ -13,6 +13,19 @@ const BY_CODE: Record<string, string> = {
   MULTILINE_IMPLICIT_KEY: 'a colon is missing, or a value runs over from the line above.',
 };
 
+const QUOTED_VALUE =
+  /^ *(?:- +|(?:- +)?[\w-]+: +)(?:'[^']*(?:''[^']*)*('.*)?|"[^"\\]*(?:\\[^][^"\\]*)*(".*)?)/gm;
+
+/** The line of the first value whose quote runs on to the end of the file, or to another value's. */
+function unclosedQuote(text: string): number | undefined {
+  for (const { 0: value, 1: single, 2: double, index } of text.matchAll(QUOTED_VALUE)) {
+    const ending = single ?? double;
+    if (ending === undefined || (value.includes('\n') && !/^.[ \t]*(#.*)?$/.test(ending)))
+      return text.slice(0, index).split('\n').length;
+  }
+  return undefined;
+}
+
 export function explainSyntaxError(text: string, code: string, line: number): [line: number, cause: string] {
   const lines = text.split('\n');
   const find = (pattern: RegExp): number => lines.findIndex((each) => pattern.test(each.slice(0, 1000))) + 1;
@@ -23,6 +36,8 @@ export function explainSyntaxError(text: string, code: string, line: number): [l
     return [script, 'this is a shell script that writes the file. Run it, or keep only the YAML.'];
   const fence = find(/^```/);
   if (fence > 0) return [fence, 'this is a Markdown code fence. Keep only the YAML.'];
+  const quote = unclosedQuote(text);
+  if (quote !== undefined && quote <= line) return [quote, 'the quote that opens here is never closed.'];
   const here = lines[line - 1] ?? '';
   if (/^ *\t/.test(here)) return [line, BY_CODE.TAB_AS_INDENT ?? ''];
   if (/^\s*password:/i.test(here))

@@ -149,7 +149,7 @@ export function buildCluster(sources: Sources): { cluster: Cluster; assumptions:
     mirrors: buildMirrors(sources),
     ...buildVSphere(sources),
     prism: buildPrism(sources),
-    config,
+    config: sources.promised,
     problems: sources.problems,
     locate,
   };

@@ -4,19 +4,31 @@ function stem(key: string): string {
   return key.toLowerCase().replace(/[_-]/g, '').replace(/ies$/, 'y').replace(/s$/, '');
 }
 
-/** Names that a mirror manifest or the old vSphere layout has for a field. */
-const OTHER_NAMES: Record<string, string> = {
-  imagedigestmirror: 'imageDigestSources',
-  repositorydigestmirror: 'imageContentSources',
-  username: 'user',
-};
+/** Names that other platforms, files and tools have for one thing. */
+const SYNONYMS = [
+  'imageDigestSources imageDigestMirrors',
+  'imageContentSources repositoryDigestMirrors',
+  'user username',
+  'name hostname',
+  'server vCenter',
+  'computeCluster cluster',
+  'datastore defaultDatastore',
+  'macAddress bootMACAddress mac',
+  'additionalNTPSources additionalNTPServers',
+  'ipAddrs ipAddress ipAddresses addresses',
+  'nameservers dns dnsServers',
+  'cpus numCPUs vcpus',
+  'memoryMB memoryMiB memory',
+  'diskSizeGB diskSizeGiB sizeGiB sizeGB',
+  'subnetUUIDs subnets',
+].map((names) => names.split(' ').map(stem));
 
 /** The field that a key was probably meant to be. */
 export function nearMiss(key: string, fields: string[]): string | undefined {
+  if (key.length > 60) return undefined;
   const allowed = key.length >= 9 ? 2 : key.length >= 5 ? 1 : 0;
+  const synonyms = SYNONYMS.find((names) => names.includes(stem(key)));
   const gap = (field: string): number =>
-    OTHER_NAMES[stem(key)] === field ? 0 : distance(stem(key), stem(field));
-  return key.length > 60
-    ? undefined
-    : fields.filter((field) => gap(field) <= allowed).sort((a, b) => gap(a) - gap(b))[0];
+    synonyms?.includes(stem(field)) ? 0 : distance(stem(key), stem(field));
+  return fields.filter((field) => gap(field) <= allowed).sort((a, b) => gap(a) - gap(b))[0];
 }

@@ -1,7 +1,7 @@
 import { canonicalAddress } from './addresses.js';
 import type { LocatedAddress } from './cluster.js';
 import type { Document } from './document.js';
-import type { ConfigProblem } from './install-config.js';
+import type { ConfigProblem, InstallConfig } from './install-config.js';
 import type { AgentConfig, FullInstallConfig } from './keys/files.js';
 import type { Located, Location } from './location.js';
 import type { Settings } from './settings.js';
@@ -11,6 +11,8 @@ export interface Sources {
   install: Document<FullInstallConfig>;
   agent?: Document<AgentConfig>;
   settings: Located<Settings>;
+  /** The part of install-config.yaml that plugins get. */
+  promised: InstallConfig;
   problems: ConfigProblem[];
   /** The config is the installer's own copy, with defaults filled in. */
   isFromState: boolean;

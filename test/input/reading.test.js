@@ -166,6 +166,12 @@ describe('refusing a file', () => {
     ['a password that starts with @', { config: withPassword(`@${MARK}`) }, /:5: .*quotes/],
     ['a password that starts with *', { config: withPassword(`*${MARK}`) }, /:5: .*quotes/],
     ['a password that ends with a colon', { config: withPassword(`${MARK}:`) }, /:5: .*quotes/],
+    ['an unclosed quote', { config: `${head}pullSecret: '{${MARK}\nfips: true\n` }, /:3: .*never closed/],
+    [
+      'a quote that the next one closes',
+      { config: `${head}a: "${MARK}\nb: 1\nc: "d"\n` },
+      /:3: .*never closed/,
+    ],
     ['a repeated key', { config: `${head}baseDomain: ${MARK}\n` }, /:3: .*baseDomain.*line 2/],
     ['a Secret', { config: `kind: Secret\nstringData: { install-config.yaml: ${MARK} }\n` }, /Secret/],
     [

@@ -144,9 +144,9 @@ describe('config.fields', () => {
       finds: ['warn config.fields controlPlane.replica near-miss'],
     },
     {
-      when: 'passes an unknown key deeper down',
+      when: 'warns of an unknown key deeper down',
       change: ({ config }) => (config.controlPlane.somethingNew = 1),
-      finds: [],
+      finds: ['warn config.fields controlPlane.somethingNew unknown-key'],
     },
     ...['0123', '1.10', 'yes'].map((written) => ({
       when: `fails the unquoted password ${written}`,
@@ -273,10 +273,10 @@ describe('config.fields', () => {
       finds: [],
     },
     {
-      when: 'warns of an unknown key there, in any release',
+      when: 'warns of an unknown key there, in a release that may have added it',
       change({ files, settings }) {
         files['agent-config.yaml'].ntpSources = ['ntp.example.com'];
-        settings.openshiftVersion = '4.22';
+        settings.openshiftVersion = '4.23';
       },
       finds: ['warn config.fields ntpSources unknown-key'],
       says: /refuses the file unless/,
