@@ -46,7 +46,7 @@ export function findBlockers(
   const unreadable = problems.filter(
     (each) => valueReaders.includes(each.check) && each.status === 'fail' && !isWaived(each),
   );
-  const strays = unreadable.filter(({ standsFor }) => standsFor);
+  const strays = findings.filter((each) => each.standsFor && !isWaived(each));
 
   const causeOf = (finding: CheckFinding): CheckFinding | undefined => {
     if (finding.status === 'pass') return undefined;

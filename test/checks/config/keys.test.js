@@ -43,13 +43,6 @@ describe('config.fields, of keys,', () => {
       ['4.20', 'warn', sets({ diskType: 'thin' }), 'diskType misplaced', /vsphere\.diskType/],
       ['4.20', 'warn', sets({ rendezvousIP: '192.0.2.9' }), 'rendezvousIP unknown-key', /agent-config/],
       [
-        '4.20',
-        'fail',
-        rewrites('password:', 'pasword:'),
-        `${VSPHERE}.vcenters[0].pasword near-miss`,
-        /password/,
-      ],
-      [
         '4.14',
         'warn',
         sets({ operatorPublishingStrategy: {} }),
@@ -71,6 +64,16 @@ describe('config.fields, of keys,', () => {
       says,
     })),
   );
+
+  testCases(offlineVSphere, [
+    {
+      when: 'fails a key that an older release drops, when a required field goes with it',
+      change: on('4.20', rewrites('password:', 'pasword:')),
+      finds: [`fail config.fields ${VSPHERE}.vcenters[0].pasword near-miss`],
+      blocks: ['config.fields'],
+      says: /password is required/,
+    },
+  ]);
 
   testCases(offlineAgent, [
     ...[
@@ -116,6 +119,7 @@ describe('config.fields, of keys,', () => {
       when: `fails the retired platform ${name}, once`,
       change: sets({ platform: { [name]: { a: 1 } } }, { openshiftVersion: '4.22' }),
       finds: ['fail config.fields platform missing'],
+      blocks: ['config.platform'],
       says: new RegExp(`no longer have the platform ${name}`),
     })),
     {
@@ -137,12 +141,12 @@ describe('config.fields, of keys,', () => {
           { check: 'config.fields', target: 'imageContentSources', reason: 'Old.' },
         ];
       },
-      finds: ['warn config.fields networking.type deprecated'],
-      also: ({ report }) => assert.equal(report.summary.waived, 1),
+      finds: ['warn config.fields networking.type deprecated', 'waived config.fields imageContentSources deprecated'],
     },
     {
       when: 'hides a password under an unknown key',
-      change({ config, settings, files }) {
+      change({ config, settings, files, args }) {
+        args[1] = 'config,site';
         config.controlPlane.extra = [{ password: 'invented-stray-word' }];
         settings.plugins = ['./site.mjs'];
         files['site.mjs'] = `export default { id: 'site.say', offline: true,
