@@ -141,7 +141,10 @@ describe('config.fields, of keys,', () => {
           { check: 'config.fields', target: 'imageContentSources', reason: 'Old.' },
         ];
       },
-      finds: ['warn config.fields networking.type deprecated', 'waived config.fields imageContentSources deprecated'],
+      finds: [
+        'warn config.fields networking.type deprecated',
+        'waived config.fields imageContentSources deprecated',
+      ],
     },
     {
       when: 'hides a password under an unknown key',
