@@ -4,9 +4,11 @@ import { CAPABILITY_RULES } from './lib/capability-rules.js';
 import { FEATURE_RULES } from './lib/feature-rules.js';
 import { isUsersOwnFile } from './lib/finders.js';
 import { GENERAL_RULES } from './lib/general-rules.js';
+import { NUTANIX_RULES } from './lib/nutanix-rules.js';
 import { POOL_RULES } from './lib/pool-rules.js';
 import { applyRules, codesOf, orPass, type Row, type Rule } from './lib/rules.js';
 import { TWO_NODE_RULES } from './lib/two-node-rules.js';
+import { VSPHERE_PLATFORM_RULES } from './lib/vsphere-rules.js';
 
 const JUDGED = ['none', 'external', 'vsphere', 'baremetal', 'nutanix'];
 
@@ -25,6 +27,8 @@ const RULES: Row[] = [
     ...CAPABILITY_RULES,
     ...FEATURE_RULES,
     ...TWO_NODE_RULES,
+    VSPHERE_PLATFORM_RULES,
+    NUTANIX_RULES,
   ]),
   // The copy in the state file has yet to meet those of `create cluster`.
   ...BAREMETAL_RULES,

@@ -117,10 +117,15 @@ async function judgePlace(context: Context, view: VCenterView, place: Place): Pr
   const judge = async (field: Field): Promise<Finding[]> => {
     const [wanted, found] = [domain[field], place.found[field]];
     if (!wanted) return [];
-    if (!found) return [judgeMissing(context, view, place, field, wanted)];
+    // A path that the installer refuses as it is written is one mistake, not two.
+    const dependsOn = [wanted, domain.datacenter].map(({ location }) => ({
+      check: 'config.platform' as const,
+      target: location.path,
+    }));
+    if (!found) return [{ ...judgeMissing(context, view, place, field, wanted), dependsOn }];
     if (found.object.type === 'StoragePod')
       return [await datastoreCluster(context, view, wanted, found.object)];
-    return [judgeFound(context, field, wanted, found)];
+    return [{ ...judgeFound(context, field, wanted, found), dependsOn }];
   };
   if (!place.found.datacenter) return judge('datacenter');
   const findings = await Promise.all([

@@ -131,7 +131,7 @@ describe('vSphere', () => {
   );
   healthy('a folder, a pool and a template that exist', vsphereIpi, (site) =>
     Object.assign(topology(site), {
-      folder: '/DC0/vm',
+      folder: '/DC0/vm/',
       resourcePool: '/DC0/host/DC0_C0//Resources',
       template: '/DC0/vm/DC0_C0_RP0_VM0',
     }),

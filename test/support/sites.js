@@ -112,6 +112,16 @@ function addVSphere(scenario, platformFields) {
   return scenario;
 }
 
+/** All that the installer needs of platform.nutanix, the VIPs aside. */
+export function prismFields(central = 'prism.example.com', element = central) {
+  const endpoint = (address) => ({ address, port: 9440 });
+  return {
+    prismCentral: { endpoint: endpoint(central), username: 'admin', password: 'invented-prism-password' },
+    prismElements: [{ uuid: '0005b0f1-8f43-a0f2-02b7-3cecef193712', endpoint: endpoint(element) }],
+    subnetUUIDs: ['c7938dc6-7659-453e-a688-e26020c68e43'],
+  };
+}
+
 function vips() {
   return { apiVIPs: [ADDRESS.api], ingressVIPs: [ADDRESS.ingress] };
 }

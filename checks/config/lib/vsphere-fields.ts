@@ -1,39 +1,50 @@
 // The rules of config.fields for platform.vsphere.
 import type { Cluster, Context } from '../../../src/built-in.js';
 import { canonicalAddress } from '../../../src/model/addresses.js';
-import { isSubdomain } from '../../../src/model/names.js';
 import { eachList, eachText, fieldsAt } from './finders.js';
 import type { Rule } from './rules.js';
+import { isHost, under } from './vm-finders.js';
 
 const ROOT = 'platform.vsphere';
 const SERVERS = [`${ROOT}.vcenters[].server`, `${ROOT}.vCenter`];
 const MAX_NAMESERVERS = 3;
 
-export function requiredVSphereFields({ config, platform, method }: Cluster): string[] {
-  if (platform !== 'vsphere' || method === 'agent') return [];
-  const { vcenters = [], failureDomains = [], vCenter, datacenter } = config.platform?.vsphere ?? {};
-  const under = (parent: string, fields: string[]): string[] => fields.map((field) => `${parent}.${field}`);
-  const forIpi = (...fields: string[]): string[] => (method === 'ipi' ? fields : []);
+/** The fields that the installer needs, in whichever layout the config has. */
+export function installerFields({ config, method }: Cluster): Record<'login' | 'domains' | 'flat', string[]> {
+  const { vcenters = [], failureDomains = [], vCenter, cluster, network } = config.platform?.vsphere ?? {};
   const isFlat = vcenters.length === 0;
-  if (isFlat && !vCenter) return forIpi(`${ROOT}.vcenters`);
-
+  // Machines that the user creates from the flat layout may do without a cluster and a network.
+  const isPlaced = method === 'ipi' || !vCenter || Boolean(cluster || network);
+  const hasOwnDatacenters =
+    failureDomains.length > 0 && failureDomains.every(({ topology }) => topology?.datacenter);
   const login = isFlat
-    ? ['username', 'password', 'datacenter']
-    : under('vcenters[]', ['server', 'user', 'password']);
+    ? ['vCenter', 'username', 'password', ...(hasOwnDatacenters ? [] : ['datacenter'])]
+    : under('vcenters[]', 'server', 'user', 'password', 'datacenters');
   const domainFields = [
     // Beside the flat login, a failure domain inherits these two.
     ...(isFlat ? [] : ['server', 'topology.datacenter']),
-    ...['name', 'region', 'zone', 'topology.computeCluster', 'topology.datastore'],
-    ...forIpi('topology.networks'),
+    ...['name', 'region', 'zone', 'topology.datastore'],
+    ...(isPlaced ? ['topology.computeCluster', 'topology.networks'] : []),
   ];
-  const flatTopology = isFlat || datacenter ? ['cluster', 'defaultDatastore', 'network'] : ['failureDomains'];
-  const topology =
-    failureDomains.length > 0 ? under('failureDomains[]', domainFields) : forIpi(...flatTopology);
-  return under(ROOT, [...login, ...topology]);
+  const flat = [
+    'defaultDatastore',
+    ...(isPlaced ? ['cluster'] : []),
+    ...(method === 'ipi' ? ['network'] : []),
+  ];
+  return {
+    login: under(ROOT, ...login),
+    domains: under(`${ROOT}.failureDomains[]`, ...domainFields),
+    flat: under(ROOT, ...flat),
+  };
 }
 
-function isHost(text: string): boolean {
-  return canonicalAddress(text) !== undefined || isSubdomain(text.replace(/\.$/, ''));
+export function requiredVSphereFields(cluster: Cluster): string[] {
+  if (cluster.platform !== 'vsphere' || cluster.method === 'agent') return [];
+  const { vcenters = [], failureDomains = [], vCenter, datacenter } = cluster.config.platform?.vsphere ?? {};
+  if (vcenters.length === 0 && !vCenter) return [`${ROOT}.vcenters`];
+  const { login, domains, flat } = installerFields(cluster);
+  if (failureDomains.length > 0) return [...login, ...domains];
+  return [...login, ...(vcenters.length === 0 || datacenter ? flat : [`${ROOT}.failureDomains`])];
 }
 
 function isUnlisted(server: string, context: Context): boolean {
@@ -49,7 +60,8 @@ export const VSPHERE_RULES: Rule[] = [
       SERVERS,
       (server) =>
         !isHost(server) && {
-          message: "vCenter's server must be a lower-case name or an address, with no scheme or port.",
+          message:
+            "vCenter's server must be a lower-case name or an address, with no scheme, port or final dot.",
         },
     ),
   },

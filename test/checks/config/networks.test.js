@@ -1,5 +1,6 @@
 import { offline, offlineMetalIpi, setsMetal } from '../../support/configs.js';
 import { testCases } from '../../support/cases.js';
+import { prismFields } from '../../support/sites.js';
 
 const POD = 'networking.clusterNetwork[0]';
 const SERVICE = 'networking.serviceNetwork';
@@ -169,7 +170,7 @@ describe('config.networks', () => {
       change({ config }) {
         for (const [field, ranges] of Object.entries(DUAL_STACK))
           config.networking[field] = ranges.toReversed();
-        config.platform = { nutanix: {} };
+        config.platform = { nutanix: prismFields() };
       },
       finds: fails(SERVICE, 'families'),
     },

@@ -1,5 +1,5 @@
 import { testCases } from '../../support/cases.js';
-import { ADDRESS, userManagedIpi } from '../../support/sites.js';
+import { ADDRESS, prismFields, userManagedIpi } from '../../support/sites.js';
 
 const PRISM = 'prism.example.com';
 const BOOT_IMAGES = 'rhcos.mirror.openshift.com';
@@ -8,12 +8,7 @@ const fails = (code) => `fail nutanix.prism ${PRISM}:9440 ${code}`;
 function nutanix() {
   const scenario = userManagedIpi();
   const { apiVIPs, ingressVIPs, loadBalancer } = scenario.config.platform.vsphere;
-  const prismCentral = {
-    endpoint: { address: PRISM, port: 9440 },
-    username: 'admin',
-    password: 'invented-prism-password',
-  };
-  scenario.config.platform = { nutanix: { apiVIPs, ingressVIPs, loadBalancer, prismCentral } };
+  scenario.config.platform = { nutanix: { apiVIPs, ingressVIPs, loadBalancer, ...prismFields(PRISM) } };
   scenario.records[PRISM] = ADDRESS.spare;
   scenario.ports = scenario.servers[ADDRESS.spare] = {
     9440: { type: 'web', status: 401, certificate: { names: [PRISM] } },

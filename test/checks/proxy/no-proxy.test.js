@@ -10,6 +10,7 @@ import {
   agentWithVips,
   API,
   APPS,
+  prismFields,
   behindProxy,
   ESXI,
   upi,
@@ -150,7 +151,7 @@ describe('proxy.no-proxy', () => {
             apiVIPs,
             ingressVIPs,
             loadBalancer,
-            prismElements: [{ endpoint: { address: 'prism.example.net' } }],
+            ...prismFields('prism.example.net'),
           },
         };
       },

@@ -9,7 +9,7 @@ const fails = (target, code) => [`fail vsphere.inventory ${target} ${code}`];
 
 function twoZones(scenario) {
   const { inventory } = scenario.vcenter;
-  domainsOf(scenario).push({ ...structuredClone(domainsOf(scenario)[0]), name: 'fd2' });
+  domainsOf(scenario).push({ ...structuredClone(domainsOf(scenario)[0]), name: 'fd2', zone: 'zone2' });
   inventory['/dc1'].tags = ['openshift-region'];
   inventory['/dc1/host/cluster1'].tags = ['openshift-zone'];
   return scenario;
@@ -18,7 +18,6 @@ function twoZones(scenario) {
 describe('vsphere.inventory', () => {
   testCases(userManagedIpi, [
     ...[
-      [{ datacenter: 'DC1' }, 'DC1', 'no-datacenter', /nearest is dc1/],
       [
         { computeCluster: '/dc1/host/cluster2' },
         '/dc1/host/cluster2',
@@ -45,6 +44,25 @@ describe('vsphere.inventory', () => {
       finds: fails(target, code),
       blocks: code === 'no-cluster' ? ['vsphere.esxi'] : [],
       says,
+    })),
+    {
+      when: 'fails with no-datacenter',
+      change(scenario) {
+        scenario.config.platform.vsphere.vcenters[0].datacenters = ['DC1'];
+        topology({ datacenter: 'DC1', computeCluster: 'cluster1', datastore: 'datastore1' })(scenario);
+      },
+      finds: fails('DC1', 'no-datacenter'),
+      blocks: ['vsphere.esxi'],
+      says: /nearest is dc1/,
+    },
+    ...[
+      ['datacenter', 'DC1'],
+      ['datastore', '/dc1/datastore1'],
+    ].map(([field, name]) => ({
+      when: `leaves a ${field} that the installer refuses as written to config.platform`,
+      change: topology({ [field]: name }),
+      finds: [`fail config.platform platform.vsphere.failureDomains[0].topology.${field} bad-path`],
+      blocks: ['vsphere.inventory'],
     })),
     {
       when: 'fails a network that the cluster is not attached to',

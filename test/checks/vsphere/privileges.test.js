@@ -46,7 +46,7 @@ describe('vsphere.privileges', () => {
     {
       when: 'asks nothing of the datacenter when a folder is given',
       change(scenario) {
-        scenario.config.platform.vsphere.failureDomains[0].topology.folder = '/dc1/vm';
+        scenario.config.platform.vsphere.failureDomains[0].topology.folder = '/dc1/vm/';
         withholds({ '/dc1': ['Folder.Create', 'VApp.Import'], '/dc1/vm': ['VApp.Import'] })(scenario);
       },
       finds: [lacks('fail', '/dc1/vm')],

@@ -1,0 +1,79 @@
+// What the rules for vSphere and Nutanix share.
+import type { Context } from '../../../src/built-in.js';
+import { canonicalAddress } from '../../../src/model/addresses.js';
+import { isSubdomain } from '../../../src/model/names.js';
+import { holdsFor } from '../../../src/model/releases.js';
+import { eachField, eachList, fieldsAt, isEmpty, repeated } from './finders.js';
+import { unreadPaths } from './reading-rules.js';
+import type { Breach, Rule } from './rules.js';
+
+type Finder = (context: Context) => Breach[];
+
+export function isHost(text: string): boolean {
+  return canonicalAddress(text) !== undefined || isSubdomain(text);
+}
+
+export function isNotAgent({ cluster }: Context): boolean {
+  return cluster.method !== 'agent';
+}
+
+/** For a field that came with this release: whoever writes it has that release, unless told otherwise. */
+export function unlessBefore(from: string): (context: Context) => boolean {
+  return ({ cluster }) => holdsFor({ from }, cluster.openshiftVersion) !== 'no';
+}
+
+/** Narrows each rule to the configs for which `applies` holds. */
+export function onlyWhen(applies: (context: Context) => boolean, rules: Rule[]): Rule[] {
+  return rules.map((rule) => ({
+    ...rule,
+    when: (context) => applies(context) && rule.when?.(context) !== false,
+  }));
+}
+
+export function onPlatform(name: string, rules: Rule[]): Rule[] {
+  return onlyWhen(({ cluster }) => cluster.platform === name, rules);
+}
+
+export function under(parents: string | string[], ...fields: string[]): string[] {
+  return [parents].flat().flatMap((parent) => fields.map((field) => `${parent}.${field}`));
+}
+
+/** Required fields, each parent before its children. Leaves out what lies in an absent or unread one. */
+export function absent(patterns: string[]): Finder {
+  return (context) => {
+    const covered = new Set(unreadPaths(context));
+    return eachField(patterns, ({ path, value }) => {
+      const ancestors = [...path.matchAll(/[.[]|$/g)].map(({ index }) => path.slice(0, index));
+      if (!isEmpty(value) || ancestors.some((each) => covered.has(each))) return undefined;
+      covered.add(path);
+      return 'is required, and is missing or empty';
+    })(context);
+  };
+}
+
+export function atMost(patterns: string | string[], limit: number): Finder {
+  return eachList(patterns, ({ length }) => length > limit && `has ${length} entries, and may have ${limit}`);
+}
+
+/** Judges each list by itself. */
+export function repeatedIn(lists: string[]): Finder {
+  return (context) => fieldsAt(context, lists).flatMap(({ path }) => repeated(`${path}[]`)(context));
+}
+
+/** Names of failure domains that the config does not define. */
+export function unknownDomains(patterns: string | string[]): Finder {
+  return (context) => {
+    const names = fieldsAt(context, 'platform.*.failureDomains[].name').map(({ value }) => value);
+    const known = new Set(names);
+    // A domain that lacks its name, or has another's, may be the one meant.
+    if (known.size < names.length || names.some(isEmpty)) return [];
+    if (unreadPaths(context).some((path) => /^platform\.\w+\.failureDomains$/.test(path))) return [];
+    const fix = names.length > 0 ? `Use one of ${names.join(', ')}.` : 'Define it, or remove this.';
+    return eachField(
+      patterns,
+      ({ subject, value }) =>
+        !isEmpty(value) &&
+        !known.has(value) && { message: `${subject} is not the name of a failure domain.`, fix },
+    )(context);
+  };
+}
