@@ -1,6 +1,7 @@
 // The rules of config.fields for agent-config.yaml.
 import { canonicalAddress } from '../../../src/model/addresses.js';
 import { eachText, isUsersOwnFile, required } from './finders.js';
+import { withHosts } from './listed-hosts.js';
 import { unlessUnread, urlFault } from './metal.js';
 import type { Rule } from './rules.js';
 
@@ -48,15 +49,17 @@ export const AGENT_RULES: Rule[] = [
   {
     ...BAD_VALUE,
     source: 'installer: validateRendezvousIPNotWorker',
-    find({ agent }) {
+    find(context) {
+      const { agent } = context;
       const rendezvous = canonicalAddress(agent?.value.rendezvousIP ?? '');
       if (!agent || !rendezvous) return [];
-      return (agent.value.hosts ?? []).map(({ role, networkConfig }, index) => {
-        const hasIt = (networkConfig?.interfaces ?? [])
-          .flatMap(({ ipv4, ipv6 }) => [...(ipv4?.address ?? []), ...(ipv6?.address ?? [])])
-          .some(({ ip = '' }) => canonicalAddress(ip) === rendezvous);
-        const message = `In agent-config.yaml, rendezvousIP must belong to a master, but hosts[${index}] is a worker.`;
-        return role === 'worker' && hasIt && { at: agent.locate('rendezvousIP'), message };
+      return withHosts(context).hosts.map(({ role, addresses }) => {
+        const host = role.at.path.replace(/\.role$/, '');
+        const message = `In agent-config.yaml, rendezvousIP must belong to a master, but ${host} is a worker.`;
+        return (
+          role.text === 'worker' &&
+          addresses.includes(rendezvous) && { at: agent.locate('rendezvousIP'), message }
+        );
       });
     },
   },

@@ -1,9 +1,11 @@
 // The rules of config.machine-network that assisted-service applies once the hosts have booted.
-import type { Context } from '../../../src/built-in.js';
+import type { Context, Network } from '../../../src/built-in.js';
 import { canonicalAddress } from '../../../src/model/addresses.js';
+import { configuredHosts } from '../../../src/model/host-networks.js';
 import { distinct } from '../../../src/model/lists.js';
+import { liveStacks } from '../../../src/model/nmstate.js';
 import { isAgent, withHosts } from './listed-hosts.js';
-import type { Rule } from './rules.js';
+import type { Breach, Rule } from './rules.js';
 
 const AFTER_BOOT = 'The image is built, and the cluster is refused once the hosts have booted.';
 
@@ -37,6 +39,31 @@ export const AGENT_NETWORK_RULES: Rule[] = [
         message: `${familiesIn(networks.machine) === 2 ? 'machineNetwork' : 'clusterNetwork'} is dual stack, so the agent method needs dual-stack machine, pod and service networks.`,
         dependsOn: [{ check: 'config.networks' }],
       },
+  },
+  {
+    code: 'half-dual-stack',
+    source: 'assisted-service: belongsToMachineCidr',
+    // Behind the user's balancer, only some hosts are held to it.
+    warnsWhen: ({ cluster }) => cluster.balancer === 'user',
+    consequence: 'The image is built, and the host is refused once it has booted.',
+    fix: 'Give the host an address in each machine network, static or by DHCP.',
+    when: (context) => isAgent(context) && familiesIn(context.cluster.networks.service) === 2,
+    find(context) {
+      const { machine } = context.cluster.networks;
+      return configuredHosts(context).map(({ list, links, spot }) => {
+        const stacks = liveStacks(links);
+        const holds = (network: Network): boolean =>
+          stacks.some(({ addresses }) => addresses.some(({ address }) => network.contains(address)));
+        const lacking = machine.find(
+          (network) =>
+            !machine.some((each) => each.family === network.family && holds(each)) &&
+            !stacks.some(({ family, isDynamic }) => isDynamic && family === network.family),
+        );
+        const message = `The cluster is dual stack, but ${spot.at.path} has no address in ${lacking?.cidr}.`;
+        const dependsOn: Breach['dependsOn'] = [{ check: 'config.nmstate' }];
+        return list !== 'vsphere' && machine.some(holds) && lacking && { at: spot.at, message, dependsOn };
+      });
+    },
   },
   {
     code: 'several-networks',

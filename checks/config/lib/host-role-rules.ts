@@ -128,22 +128,6 @@ export const HOST_ROLE_RULES: Row<Listed>[] = [
   },
   {
     code: 'rendezvous',
-    source: 'installer: validateRendezvousIPNotWorker',
-    fix: "Set rendezvousIP to a master's address.",
-    when: (context) => isAgent(context) && !isInAgentConfig(context),
-    find(context) {
-      const rendezvous = rendezvousOf(context);
-      return eachSet(
-        'role',
-        (role, { addresses }) =>
-          role === 'worker' &&
-          addresses.includes(rendezvous) &&
-          'is worker, but the host has the rendezvousIP',
-      )(context);
-    },
-  },
-  {
-    code: 'rendezvous',
     source: 'installer: set-node-zero.sh',
     consequence: 'No host starts the installation service, and all of them wait for it.',
     fix: "Set rendezvousIP to a master's address.",

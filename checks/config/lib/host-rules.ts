@@ -2,7 +2,7 @@
 import { canonicalMac } from '../../../src/model/macs.js';
 import { isSubdomain } from '../../../src/model/names.js';
 import { itemsAt } from '../../../src/model/sources.js';
-import { eachText, required } from './finders.js';
+import { eachText, isUsersOwnFile, required } from './finders.js';
 import { eachSet, isAgent, isInAgentConfig, repeats, type Listed } from './listed-hosts.js';
 import { macFault, METAL, unlessUnread } from './metal.js';
 import type { Row, Rule } from './rules.js';
@@ -12,6 +12,10 @@ const NO_COLONS = 'must be written with colons';
 const AGENT_HOST_NAME = /^[a-z\d][a-z\d-]*(\.[a-z\d-]+)*$/;
 const LOCALHOST = /^localhost([46]?)(\.localdomain\1)?$/;
 const MAX_NAME_LENGTH = 63;
+
+function isInUsersAgentConfig(context: Listed): boolean {
+  return isInAgentConfig(context) && isUsersOwnFile(context);
+}
 
 const MAC_RULES: Rule<Listed>[] = [
   {
@@ -28,7 +32,7 @@ const MAC_RULES: Rule<Listed>[] = [
     source: 'installer: validateMacInterfaceTable',
     releases: { from: '4.18' },
     fix: MAC_FIX,
-    when: isInAgentConfig,
+    when: isInUsersAgentConfig,
     find: eachSet('macs', (mac, { networkConfig }) => networkConfig && !mac.includes(':') && NO_COLONS),
   },
   {
@@ -117,7 +121,7 @@ export const HOST_RULES: Row<Listed>[] = [
     source: 'installer: validateMacInterfaceTable',
     releases: { from: '4.14' },
     fix: 'Give each interface of the host its own name.',
-    when: isInAgentConfig,
+    when: isInUsersAgentConfig,
     find: unlessUnread(
       ({ agent }) =>
         agent &&
@@ -137,6 +141,7 @@ export const HOST_RULES: Row<Listed>[] = [
     source: 'installer: ValidateHostRootDeviceHints',
     releases: { from: '4.14' },
     fix: 'Name it as /dev/sda or /dev/disk/by-path/NAME, or choose the disk by wwn or serialNumber.',
+    when: isUsersOwnFile,
     find: eachSet(
       'rootDevice',
       (device) =>

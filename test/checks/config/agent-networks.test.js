@@ -6,12 +6,41 @@ const machines = (cidrs, openshiftVersion) => (scenario) => {
   scenario.settings.openshiftVersion = openshiftVersion;
 };
 
+function dualStack(ipv6) {
+  return ({ config: { networking, platform }, files }) => {
+    networking.machineNetwork = [{ cidr: '192.0.2.0/24' }, { cidr: '2001:db8::/64' }];
+    networking.serviceNetwork = ['172.30.0.0/16', 'fd02::/112'];
+    networking.clusterNetwork = [
+      { cidr: '10.128.0.0/14', hostPrefix: 23 },
+      { cidr: 'fd01::/48', hostPrefix: 64 },
+    ];
+    delete platform.none;
+    platform.baremetal = {
+      apiVIPs: ['192.0.2.10', '2001:db8::10'],
+      ingressVIPs: ['192.0.2.11', '2001:db8::11'],
+    };
+    files['agent-config.yaml'].hosts.forEach(({ networkConfig }, index) => {
+      networkConfig.interfaces[0].ipv6 = index === 2 ? ipv6 : { enabled: true, dhcp: true, autoconf: true };
+    });
+  };
+}
+
 describe('the networks and fields of an agent install', () => {
   testCases(offlineAgent, [
     {
       when: 'fails dual stack in the machine network alone',
       change: machines(['192.0.2.0/24', '2001:db8::/64']),
       finds: ['fail config.machine-network networking.serviceNetwork half-dual-stack'],
+    },
+    {
+      when: 'passes dual stack with a static address in each family',
+      change: dualStack({ enabled: true, address: [{ ip: '2001:db8::103', 'prefix-length': 64 }] }),
+      finds: [],
+    },
+    {
+      when: 'fails a host that has only one of the two families',
+      change: dualStack({ enabled: false }),
+      finds: ['fail config.machine-network hosts[2].networkConfig half-dual-stack'],
     },
     {
       when: 'fails two machine networks of one family',
