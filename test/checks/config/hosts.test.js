@@ -1,5 +1,5 @@
 import { testCases } from '../../support/cases.js';
-import { offlineAgent, offlineMetalIpi, setsMetal } from '../../support/configs.js';
+import { offlineAgent, offlineBareMetal, offlineMetalIpi, setsMetal } from '../../support/configs.js';
 
 const SPARE = { hostname: 'spare', interfaces: [{ name: 'eno1', macAddress: '00:00:5e:00:53:ff' }] };
 const bmcAt = (address) => ({ bmc: { address, username: 'root', password: 'invented-bmc-password' } });
@@ -10,6 +10,7 @@ const last =
   ({ hosts }) =>
     Object.assign(hosts.at(-1), fields);
 const top = (fields) => (file) => Object.assign(file, fields);
+const withVips = (_, config) => (config.platform = offlineBareMetal().config.platform);
 const workers = (replicas) => (_, config) => (config.compute[0].replicas = replicas);
 const both =
   (...edits) =>
@@ -26,6 +27,8 @@ const AGENT_ROWS = [
   ['a multicast MAC', last(onDhcp(mac('01:00:5e:00:53:01'))), 'fail hosts[2].interfaces[0].macAddress bad-mac'],
   ['dashes on a static host', last(mac('00-00-5e-00-53-a2')), 'fail hosts[2].interfaces[0].macAddress bad-mac'],
   ['dots on a DHCP host', last(onDhcp(mac('0000.5e00.53a2'))), 'warn hosts[2].interfaces[0].macAddress bad-mac'],
+  ['a MAC with a letter O', last(onDhcp(mac('00:00:5e:00:53:aO'))), 'fail hosts[2].interfaces[0].macAddress bad-mac'],
+  ['a MAC of mixed separators', last(onDhcp(mac('00:00-5e:00:53:a2'))), 'fail hosts[2].interfaces[0].macAddress bad-mac'],
   ['a MAC twice, in another case', last(onDhcp(mac('00:00:5E:00:53:A0'))), 'fail hosts[2].interfaces[0].macAddress duplicate'],
   ['an interface name twice', ({ hosts }) => hosts[2].interfaces.push(...SPARE.interfaces), 'fail hosts[2].interfaces[1].name duplicate'],
   ['a name with capitals', last({ hostname: 'Master2' }), 'fail hosts[2].hostname bad-name'],
@@ -37,7 +40,7 @@ const AGENT_ROWS = [
   ['a disk by path', last({ rootDeviceHints: { deviceName: '/dev/disk/by-path/pci-0000:00:1f.2-ata-1' } })],
   ['a WWN extension', last({ rootDeviceHints: { wwnWithExtension: 'naa.5' } }), 'fail hosts[2].rootDeviceHints.wwnWithExtension bad-root-device'],
   ['a host too many', ({ hosts }) => hosts.push(SPARE), 'fail hosts host-count'],
-  ['the same on 4.12', ({ hosts }) => hosts.push(SPARE), 'warn hosts host-count', { openshiftVersion: '4.12' }],
+  ['the same on 4.12', both(({ hosts }) => hosts.push(SPARE), withVips), 'warn hosts host-count', { openshiftVersion: '4.12' }],
   ['too few static hosts', workers(2), 'warn hosts host-count'],
   ['too few, at a site with DHCP', both(workers(2), last(onDhcp()))],
   ['the rendezvous host alone', ({ hosts }) => hosts.splice(1)],
