@@ -12,24 +12,19 @@ import { VSPHERE_PLATFORM_RULES } from './lib/vsphere-rules.js';
 
 const JUDGED = ['none', 'external', 'vsphere', 'baremetal', 'nutanix'];
 
-function onlyForUsersFile(rows: Row[]): Row[] {
-  const limit = (rule: Rule): Rule => ({
-    ...rule,
-    find: (context) => isUsersOwnFile(context) && rule.find(context),
-  });
-  return rows.map((row) => ('firstOf' in row ? { firstOf: row.firstOf.map(limit) } : limit(row)));
-}
+/** The installer has already accepted the copy in its state file. */
+const USERS_FILE_RULES = [
+  ...GENERAL_RULES,
+  ...POOL_RULES,
+  ...CAPABILITY_RULES,
+  ...TWO_NODE_RULES,
+  ...VSPHERE_PLATFORM_RULES.firstOf,
+  ...NUTANIX_RULES.firstOf,
+  ...FEATURE_RULES,
+].map((rule): Rule => ({ ...rule, find: (context) => isUsersOwnFile(context) && rule.find(context) }));
 
 const RULES: Row[] = [
-  ...onlyForUsersFile([
-    ...GENERAL_RULES,
-    ...POOL_RULES,
-    ...CAPABILITY_RULES,
-    ...FEATURE_RULES,
-    ...TWO_NODE_RULES,
-    VSPHERE_PLATFORM_RULES,
-    NUTANIX_RULES,
-  ]),
+  { firstOf: USERS_FILE_RULES },
   // The copy in the state file has yet to meet those of `create cluster`.
   ...BAREMETAL_RULES,
 ];

@@ -5,7 +5,7 @@ import { holdsFor, isBelow } from '../../../src/model/releases.js';
 import { methodHint, step } from '../../shared/words.js';
 import { oneOf } from './finders.js';
 import { missing } from './missing.js';
-import { applyRules, type Row, type Rule } from './rules.js';
+import { applyRules, type Rule } from './rules.js';
 
 /** What each release added. The set `v4.N` holds its own row and those above it. */
 const ADDED = Object.entries({
@@ -123,4 +123,4 @@ const NEED_RULES = NEEDS.map((need): Rule => {
   };
 });
 
-export const CAPABILITY_RULES: Row[] = [...NAME_RULES, { firstOf: NEED_RULES }];
+export const CAPABILITY_RULES: Rule[] = [...NAME_RULES, ...NEED_RULES];

@@ -4,7 +4,7 @@ import { holdsFor, type Releases } from '../../../src/model/releases.js';
 import { step } from '../../shared/words.js';
 import { eachField, eachList, eachText, isEmpty, oneOf } from './finders.js';
 import { inPools } from './pool-rules.js';
-import { applyRules, inPastReleases, type Row, type Rule } from './rules.js';
+import { applyRules, inPastReleases, type Rule } from './rules.js';
 
 const FEATURE_SETS: [string, Releases][] = [
   ['TechPreviewNoUpgrade', {}],
@@ -64,7 +64,7 @@ const GATE_LIST_RULES: Rule[] = [
   },
 ];
 
-const CHOICE_RULES: Row[] = [{ firstOf: SET_RULES }, ...GATE_LIST_RULES];
+const CHOICE_RULES: Rule[] = [...SET_RULES, ...GATE_LIST_RULES];
 
 interface Gated {
   gate: string;
@@ -140,7 +140,7 @@ function gatedRule({ gate, fields, from, upTo, isUsed, set = 'TechPreviewNoUpgra
   };
 }
 
-export const FEATURE_RULES: Row[] = [
+export const FEATURE_RULES: Rule[] = [
   ...CHOICE_RULES,
   ...GATED.map(gatedRule),
   {

@@ -4,7 +4,7 @@ import { methodHint, step } from '../../shared/words.js';
 import { eachField, eachText, fieldsAt, oneOf } from './finders.js';
 import { networkType } from './range-rules.js';
 import { missing } from './missing.js';
-import { inPastReleases, type Row, type Rule } from './rules.js';
+import { inPastReleases, type Rule } from './rules.js';
 
 const CLOUD_CONTROLLER = 'platform.external.cloudControllerManager';
 const STRATEGY = 'operatorPublishingStrategy';
@@ -235,9 +235,4 @@ const AGENT_RULES: Rule[] = [
   },
 ];
 
-export const GENERAL_RULES: Row[] = [
-  ...TOP_LEVEL_RULES,
-  ...MIRROR_RULES,
-  { firstOf: EXTERNAL_RULES },
-  ...AGENT_RULES,
-];
+export const GENERAL_RULES: Rule[] = [...TOP_LEVEL_RULES, ...MIRROR_RULES, ...EXTERNAL_RULES, ...AGENT_RULES];

@@ -1,15 +1,28 @@
 // The rules of config.platform for machine pools.
 import type { Cluster, Context } from '../../../src/built-in.js';
 import { isBelow } from '../../../src/model/releases.js';
+import { list } from '../../shared/words.js';
 import { eachField, eachText, fieldsAt, oneOf, repeated } from './finders.js';
 import { missing } from './missing.js';
-import type { Breach, Row, Rule } from './rules.js';
+import type { Breach, Rule } from './rules.js';
 
 const ARCHITECTURES = ['amd64', 'arm64', 'ppc64le', 's390x'];
 const MULTI_ARCHITECTURE = ['aws', 'gcp'];
 
 export function inPools(field: string): string[] {
   return ['controlPlane', 'arbiter', 'compute[]'].map((pool) => `${pool}.${field}`);
+}
+
+/** A wrong word is usually copied into every pool, and is still one mistake. */
+function poolsOneOf(field: string, choices: string[]): Rule['find'] {
+  return (context) => {
+    const [first, ...others] = oneOf(inPools(field), choices)(context);
+    const also =
+      others.length > 0
+        ? ` So must ${list(others.map(({ at }) => (typeof at === 'string' ? at : at.path)))}.`
+        : '';
+    return first && { ...first, message: first.message + also };
+  };
 }
 
 /** A pool that names none gets the one that the installer was built to install. */
@@ -74,18 +87,18 @@ function diskTypeFault(path: string, type: string, context: Context): string | u
   return lacksSection ? `is ${type}, which needs the section ${section} beside it` : undefined;
 }
 
-export const POOL_RULES: Row[] = [
-  { firstOf: NAME_RULES },
+export const POOL_RULES: Rule[] = [
+  ...NAME_RULES,
   {
     code: 'bad-value',
     source: 'installer: ValidateMachinePool',
-    find: oneOf(inPools('hyperthreading'), ['Enabled', 'Disabled']),
+    find: poolsOneOf('hyperthreading', ['Enabled', 'Disabled']),
   },
   {
     code: 'architecture',
     source: 'installer: ValidateMachinePool',
     fix: 'Write amd64 for x86_64, and arm64 for aarch64.',
-    find: oneOf(inPools('architecture'), ARCHITECTURES),
+    find: poolsOneOf('architecture', ARCHITECTURES),
   },
   {
     code: 'architecture',

@@ -3,7 +3,7 @@ import type { Cluster, Context } from '../../../src/built-in.js';
 import { isBelow } from '../../../src/model/releases.js';
 import { eachField, eachText, oneOf, repeated } from './finders.js';
 import { missing } from './missing.js';
-import { inPastReleases, type Maybe, type Row, type Rule } from './rules.js';
+import { inPastReleases, type Maybe, type Rule } from './rules.js';
 
 const PLATFORMS = ['baremetal', 'none', 'external', 'unknown'];
 const FENCING = 'controlPlane.fencing';
@@ -76,6 +76,8 @@ const FENCING_RULES: Rule[] = [
     ...FENCE,
     source: 'installer: validateControlPlaneConfiguration',
     ...inPastReleases({ from: '4.19', upTo: '4.21' }),
+    // A late patch release may allow it.
+    warnsWhen: ({ cluster }) => cluster.openshiftVersion === '4.21',
     fix: 'Use an arbiter, or release 4.22.',
     find: section(
       FENCING,
@@ -121,10 +123,10 @@ const CREDENTIAL_RULES: Rule[] = [
   },
 ];
 
-export const TWO_NODE_RULES: Row[] = [
-  { firstOf: ARBITER_RULES },
-  { firstOf: FENCING_RULES },
-  { firstOf: CREDENTIAL_RULES },
+export const TWO_NODE_RULES: Rule[] = [
+  ...ARBITER_RULES,
+  ...FENCING_RULES,
+  ...CREDENTIAL_RULES,
   {
     ...FENCE,
     source: 'installer: validateCompute',
