@@ -4,27 +4,17 @@ import { isBelow } from '../../src/model/releases.js';
 import { list, methodHint } from '../shared/words.js';
 import { AGENT_RULES } from './lib/agent-fields.js';
 import { judgeDeprecations } from './lib/deprecations.js';
-import { eachText, oneOf, required } from './lib/finders.js';
+import { eachText, oneOf } from './lib/finders.js';
 import { judgeKeys, KEY_CODES, retiredPlatform } from './lib/key-rules.js';
+import { isWithin, missing } from './lib/missing.js';
 import { READING_RULES, unreadPaths } from './lib/reading-rules.js';
-import { applyRules, codesOf, orPass, type Breach, type Row, type Rule } from './lib/rules.js';
+import { applyRules, codesOf, orPass, type Row, type Rule } from './lib/rules.js';
 import { requiredVSphereFields, VSPHERE_RULES } from './lib/vsphere-fields.js';
 
 const REPOSITORY_FIELDS = ['imageDigestSources', 'imageContentSources'].flatMap((field) => [
   `${field}[].source`,
   `${field}[].mirrors[]`,
 ]);
-
-function isWithin(path: string, ancestor: string): boolean {
-  return path === ancestor || path.startsWith(`${ancestor}.`) || path.startsWith(`${ancestor}[`);
-}
-
-function missing(context: Context, patterns: string[], fix = 'Add it.'): Breach[] {
-  const unread = unreadPaths(context);
-  return required(patterns)(context)
-    .filter(({ at }) => !unread.some((path) => isWithin(typeof at === 'string' ? at : at.path, path)))
-    .map((breach) => ({ ...breach, fix }));
-}
 
 function platformsNamed({ install }: Context): string[] {
   return Object.keys(install.value.platform ?? {});
@@ -34,22 +24,23 @@ const PRESENCE_RULES: Rule[] = [
   {
     code: 'missing',
     source: 'installer: ValidateInstallConfig',
+    fix: 'Add it.',
     find: (context) => missing(context, ['apiVersion', 'metadata.name', 'baseDomain', 'pullSecret']),
   },
   {
     code: 'missing',
     source: 'installer: vsphere ValidatePlatform',
     find: (context) =>
-      missing(
-        context,
-        requiredVSphereFields(context.cluster),
-        `Add it.${methodHint(context.settings, 'agent')}`,
-      ),
+      missing(context, requiredVSphereFields(context.cluster)).map((breach) => ({
+        ...breach,
+        fix: `Add it.${methodHint(context.settings, 'agent')}`,
+      })),
   },
   {
     code: 'missing',
     source: 'installer: validatePlatform',
     when: ({ cluster }) => ['aws', 'azure', 'gcp'].includes(cluster.platform),
+    fix: 'Add it.',
     find: (context) => missing(context, ['platform.*.region']),
   },
   {

@@ -6,7 +6,7 @@ import { isUsersOwnFile } from './lib/finders.js';
 import { GENERAL_RULES } from './lib/general-rules.js';
 import { NUTANIX_RULES } from './lib/nutanix-rules.js';
 import { POOL_RULES } from './lib/pool-rules.js';
-import { applyRules, codesOf, orPass, type Row, type Rule } from './lib/rules.js';
+import { applyRules, codesOf, orPass, rulesIn, type Row, type Rule } from './lib/rules.js';
 import { TWO_NODE_RULES } from './lib/two-node-rules.js';
 import { VSPHERE_PLATFORM_RULES } from './lib/vsphere-rules.js';
 
@@ -18,8 +18,8 @@ const USERS_FILE_RULES = [
   ...POOL_RULES,
   ...CAPABILITY_RULES,
   ...TWO_NODE_RULES,
-  ...VSPHERE_PLATFORM_RULES.firstOf,
-  ...NUTANIX_RULES.firstOf,
+  ...rulesIn(VSPHERE_PLATFORM_RULES),
+  ...rulesIn(NUTANIX_RULES),
   ...FEATURE_RULES,
 ].map((rule): Rule => ({ ...rule, find: (context) => isUsersOwnFile(context) && rule.find(context) }));
 

@@ -78,7 +78,7 @@ function applyFirstOf<C extends Context>(rules: Rule<C>[], context: C): Finding[
   return findings;
 }
 
-function rulesIn<C extends Context>(row: Row<C>): Rule<C>[] {
+export function rulesIn<C extends Context>(row: Row<C>): Rule<C>[] {
   return 'firstOf' in row ? row.firstOf : [row];
 }
 
