@@ -6,6 +6,7 @@ import { child } from '../../src/model/spot.js';
 import { list } from '../shared/words.js';
 import { faultsIn, FORM_RULES, type HostContext } from './lib/nmstate-form.js';
 import { LINK_DOUBTS, LINK_RULES, mtuOf } from './lib/nmstate-links.js';
+import { NAME_RULES } from './lib/nmstate-names.js';
 import { ADDRESS_CHAIN, nameOf, ROUTE_RULES } from './lib/nmstate-routes.js';
 import { applyRules, codesOf, orPass, type Rule } from './lib/rules.js';
 
@@ -40,24 +41,22 @@ const PEER_RULES: Rule<Peers>[] = [
   },
 ];
 
-function hasFailure(findings: Finding[]): boolean {
-  return findings.some(({ status }) => status === 'fail');
-}
+const NMSTATE_STAGES = [FORM_RULES, LINK_RULES];
+const SHARED_STAGES = [
+  ...ADDRESS_CHAIN.map((rule) => [rule]),
+  [...NAME_RULES, ...LINK_DOUBTS, ...ROUTE_RULES],
+];
 
-/** Stops where a fault would only show again as others. */
+/** Stops at the first stage that fails, since its fault would show again in the later ones. */
 function judgeHost(context: Context, host: ConfiguredHost): Finding[] {
   const isNmState = host.list !== 'vsphere';
   const own: HostContext = { ...context, host, faults: isNmState ? faultsIn(host.spot) : [] };
   const findings: Finding[] = [];
-  for (const rules of isNmState ? [FORM_RULES, LINK_RULES] : []) {
+  for (const rules of [...(isNmState ? NMSTATE_STAGES : []), ...SHARED_STAGES]) {
     findings.push(...applyRules(rules, own));
-    if (hasFailure(findings)) return findings;
+    if (findings.some(({ status }) => status === 'fail')) break;
   }
-  for (const rule of ADDRESS_CHAIN) {
-    const found = applyRules([rule], own);
-    if (found.length > 0) return [...findings, ...found];
-  }
-  return [...findings, ...applyRules([...LINK_DOUBTS, ...ROUTE_RULES], own)];
+  return findings;
 }
 
 function staticHosts(context: Context): ConfiguredHost[] {
@@ -69,12 +68,7 @@ export default defineBuiltIn({
   title: "The hosts' static networks can work",
   consequence: 'The boot image cannot be built, or the host comes up without a working network.',
   offline: true,
-  codes: [
-    ...new Set([
-      ...codesOf([...FORM_RULES, ...LINK_RULES, ...ADDRESS_CHAIN, ...LINK_DOUBTS, ...ROUTE_RULES]),
-      ...codesOf(PEER_RULES),
-    ]),
-  ],
+  codes: [...codesOf([...NMSTATE_STAGES, ...SHARED_STAGES].flat()), ...codesOf(PEER_RULES)],
   explain: {
     does: "Reads each host's networkConfig as nmstate does, and the networkDevice of vSphere's static hosts. Fails on what nmstate refuses: a misspelt or misplaced key, a malformed value, a bond, port or route that cannot be. Under the agent method it also fails on what assisted-service refuses after boot: no default route, overlapping subnets, a NIC that the table of MACs lacks. Warns of a gateway off the subnet, an undefined interface, MTUs that do not nest or differ between hosts, and no nameserver. Keys that it does not know are not judged.",
     fix: 'Correct the line that the report names. `nmstatectl gc FILE` shows what nmstate makes of one networkConfig.',

@@ -2,10 +2,10 @@
 import { familyOf, parseRange, type Range } from './addresses.js';
 import type { Document } from './document.js';
 import type { Location } from './location.js';
-import { defaultRoutes, liveAddresses, mayLearn, readNmState, staticAddress } from './nmstate.js';
-import type { HostNetwork } from './nmstate.js';
+import { defaultRoutes, isUp, liveAddresses, mayLearn, readNmState, staticAddress } from './nmstate.js';
+import type { HostNetwork, Link } from './nmstate.js';
 import { addressAt, itemsAt, type Sources } from './sources.js';
-import { child, spotAt } from './spot.js';
+import { child, spotAt, type Spot } from './spot.js';
 
 export interface ConfiguredHost extends HostNetwork {
   list: 'agent' | 'baremetal' | 'vsphere';
@@ -82,6 +82,14 @@ export function configuredHosts({ install, agent }: Pick<Sources, 'install' | 'a
     ...nmStateAt(install, path),
   }));
   return [...agents, ...metal, ...vSphereHosts(install)];
+}
+
+export function linkNamed({ links }: ConfiguredHost, name: string): Link | undefined {
+  return links.findLast((link) => link.name === name);
+}
+
+export function portsOf({ links }: ConfiguredHost): Spot[] {
+  return links.filter(isUp).flatMap(({ ports }) => ports);
 }
 
 /** With no route and no nameserver, it sets up only side networks, and leaves the main NIC as it boots. */

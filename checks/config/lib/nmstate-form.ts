@@ -30,6 +30,15 @@ export function eachLink(
     host.links.filter(({ state }) => state !== 'absent').flatMap((link) => judge(link, host));
 }
 
+export function doubt(
+  code: string,
+  source: string,
+  fix: string,
+  judge: Parameters<typeof eachLink>[0],
+): HostRule {
+  return { code, source, status: 'warn', fix, find: eachLink(judge) };
+}
+
 function sectionFaults(spot: Spot, { fields, others = [], needs = [], slips = [] }: Section): Fault[] {
   // nmstate reads no further in an entry that is to be removed.
   if (fields.state && textOf(child(spot, 'state')) === 'absent') return [];

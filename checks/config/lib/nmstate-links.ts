@@ -1,49 +1,9 @@
 // The rules of config.nmstate for a host's interfaces, and how they stack.
-import type { ConfiguredHost } from '../../../src/model/host-networks.js';
+import { linkNamed, portsOf, type ConfiguredHost } from '../../../src/model/host-networks.js';
 import { groupBy } from '../../../src/model/lists.js';
 import { booleanOf, isUp, liveStacks, numberOf, type Link } from '../../../src/model/nmstate.js';
-import { child, textOf, type Spot } from '../../../src/model/spot.js';
-import { list } from '../../shared/words.js';
-import { about, eachLink, type HostContext, type HostRule } from './nmstate-form.js';
-import type { Row } from './rules.js';
-
-/** Names that the kernel gives by a NIC's place, which need no entry in the MAC table. */
-const PREDICTABLE = /^en[PsvxXbucaipod]/;
-const VIRTUAL = /^(bond|br|team|vlan)/;
-const MAC = /^([\da-f]{2}:){5}[\da-f]{2}$/i;
-
-export function linkNamed({ links }: ConfiguredHost, name: string): Link | undefined {
-  return links.findLast((link) => link.name === name);
-}
-
-function portsOf({ links }: ConfiguredHost): Spot[] {
-  return links.filter(isUp).flatMap(({ ports }) => ports);
-}
-
-function isInTable({ nics }: ConfiguredHost, name: string): boolean {
-  return nics.some((nic) => nic.name === name);
-}
-
-function isFoundByMac(link: Link | undefined): boolean {
-  return link !== undefined && textOf(child(link.spot, 'identifier')) === 'mac-address';
-}
-
-/** The interfaces that the host names, and then puts to no use. One of them is what a stray name meant. */
-function idleNames(host: ConfiguredHost): string[] {
-  const up = host.links.filter(isUp);
-  const used = new Set([
-    ...[...portsOf(host), ...up.map(({ base }) => base)].map(textOf),
-    ...host.links
-      .filter((link) => !isUp(link) || liveStacks([link]).length > 0 || child(link.spot, 'controller').tree)
-      .map(({ name }) => name),
-  ]);
-  return [...new Set([...up, ...host.nics].map(({ name = '' }) => name))].filter((name) => !used.has(name));
-}
-
-/** A table with a missing or repeated name is for config.hosts to report. */
-function hasSoundTable({ host: { nics } }: HostContext): boolean {
-  return nics.length > 0 && new Set(nics.flatMap(({ name }) => name || [])).size === nics.length;
-}
+import { child, textOf } from '../../../src/model/spot.js';
+import { about, doubt, eachLink, type HostRule } from './nmstate-form.js';
 
 /** A VLAN takes its base's MTU unless it sets one. */
 export function mtuOf(link: Link, host: ConfiguredHost): number {
@@ -132,72 +92,19 @@ export const LINK_RULES: HostRule[] = [
   },
 ];
 
-const NAME_RULES: HostRule[] = [
+/** nmstate accepts these. */
+export const LINK_DOUBTS: HostRule[] = [
   {
-    code: 'not-in-table',
-    source: 'assisted-service: validateInterfaceNamesExistenceYAML',
-    releases: { from: '4.18' },
-    fix: "Use the same name in networkConfig and in the host's interfaces list, beside its macAddress.",
-    when: hasSoundTable,
-    find: eachLink(({ spot, type, ports }, host) =>
-      (type === 'ethernet'
-        ? [child(spot, 'name')]
-        : ports.filter(
-            (port) =>
-              /\.port\[\d+\]$/.test(port.at.path) && linkNamed(host, textOf(port))?.type !== 'ethernet',
-          )
-      ).map((at) => {
-        const name = textOf(at);
-        const isFound =
-          isInTable(host, name) || PREDICTABLE.test(name) || isFoundByMac(linkNamed(host, name));
-        return !isFound && about(at, `is ${name}, which the host's table of MACs lacks`);
-      }),
-    ),
-  },
-  {
-    code: 'not-in-table',
-    source: 'installer: warnInterfaceNamesNotInNetworkConfig',
+    code: 'defined-twice',
+    source: 'nmstate: Interfaces push',
     status: 'warn',
-    fix: "Use the same name in networkConfig and in the host's interfaces list.",
-    when: hasSoundTable,
-    find: eachLink((link, host) => {
-      const spare = host.nics.map(({ name = '' }) => name).filter((name) => !linkNamed(host, name));
-      // A predictable name may well be the NIC's real one, and then needs no table.
-      const isStray = link.type === 'ethernet' && !isInTable(host, link.name) && !isFoundByMac(link);
-      return (
-        isStray &&
-        spare.some((name) => PREDICTABLE.test(name) || !PREDICTABLE.test(link.name)) &&
-        about(child(link.spot, 'name'), `is ${link.name}, but the host's table of MACs has ${list(spare)}`)
-      );
-    }),
+    fix: 'Give each interface one entry, under its own name.',
+    find: ({ host }) =>
+      [...groupBy(host.links, ({ name, type }) => `${name} ${type === 'ovs-bridge'}`).values()].map(
+        ([, again]) =>
+          again && about(child(again.spot, 'name'), `is ${again.name} again, and only the last counts`),
+      ),
   },
-  {
-    code: 'no-such-interface',
-    source: 'nmstate: set_missing_port_to_eth',
-    status: 'warn',
-    fix: 'Correct the name, or define that interface.',
-    find: eachLink(({ ports, base }, host) => {
-      const isKnown = (spot: Spot): boolean =>
-        isInTable(host, textOf(spot)) || !!linkNamed(host, textOf(spot));
-      // Without a table, NICs go by their real names, and need not be defined.
-      const named = [
-        ...(host.nics.length > 0 || ports.some(isKnown) ? ports : []),
-        ...(base.tree ? [base] : []),
-      ];
-      return named
-        .filter((spot) => !isKnown(spot) && (VIRTUAL.test(textOf(spot)) || idleNames(host).length > 0))
-        .map((spot) => about(spot, `is ${textOf(spot)}, but the host defines no such interface`));
-    }),
-  },
-];
-
-function doubt(code: string, source: string, fix: string, judge: Parameters<typeof eachLink>[0]): HostRule {
-  return { code, source, status: 'warn', fix, find: eachLink(judge) };
-}
-
-/** What nmstate accepts, and what leaves the host's addresses and routes as they are. */
-export const LINK_DOUBTS: Row<HostContext>[] = [
-  { firstOf: NAME_RULES },
   doubt(
     'bad-link',
     'nmstate: BondConfig',
@@ -224,23 +131,6 @@ export const LINK_DOUBTS: Row<HostContext>[] = [
     const [, parent, tag] = /^(.+)\.(\d+)$/.exec(name) ?? [];
     const differs = parent === textOf(base) && Number(tag) !== numberOf(id);
     return differs && about(id, `is ${textOf(id)}, but the interface is called ${name}`);
-  }),
-  doubt('mac', 'nmstate: InterfaceIdentifier', 'Add mac-address.', (link) => {
-    const lacksMac = isFoundByMac(link) && !child(link.spot, 'mac-address').tree;
-    return lacksMac && about(child(link.spot, 'identifier'), 'is mac-address, but the interface has none');
-  }),
-  doubt('mac', 'nmstate: gen_nm_wired_setting', "Write the NIC's own MAC in both places.", (link, host) => {
-    const index = host.nics.findIndex(({ name }) => name === link.name);
-    const own = child(link.spot, 'mac-address');
-    const [written, listed] = [textOf(own), host.nics[index]?.macAddress ?? ''];
-    return (
-      link.type === 'ethernet' &&
-      MAC.test(listed) &&
-      written !== '' &&
-      written.toLowerCase() !== listed.toLowerCase() && {
-        ...about(own, `is ${written}, but the host's table gives ${link.name} the MAC ${listed}`),
-      }
-    );
   }),
   doubt(
     'mtu',

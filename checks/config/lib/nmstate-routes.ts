@@ -1,13 +1,11 @@
 // The rules of config.nmstate for a host's addresses, routes and nameservers.
 import { earlierOverlaps, familyOf, isRoutable } from '../../../src/model/addresses.js';
-import { leavesMainNicAlone, type ConfiguredHost } from '../../../src/model/host-networks.js';
-import { groupBy } from '../../../src/model/lists.js';
+import { leavesMainNicAlone, linkNamed, type ConfiguredHost } from '../../../src/model/host-networks.js';
 import { defaultRoutes, isUp, liveAddresses, liveStacks, mayLearn } from '../../../src/model/nmstate.js';
 import type { Route } from '../../../src/model/nmstate.js';
 import { child, textOf } from '../../../src/model/spot.js';
 import { list } from '../../shared/words.js';
 import { about, eachLink, type HostContext, type HostRule } from './nmstate-form.js';
-import { linkNamed } from './nmstate-links.js';
 import type { Breach, Maybe } from './rules.js';
 
 export function nameOf({ name, location }: Pick<ConfiguredHost, 'name' | 'location'>): string {
@@ -20,6 +18,16 @@ function eachRoute(judge: (route: Route, context: HostContext) => Maybe<Breach>)
 
 function isStatic({ host, cluster }: HostContext): boolean {
   return !leavesMainNicAlone(host, cluster.networks.machine);
+}
+
+function hasAddress({ links }: ConfiguredHost): boolean {
+  return liveAddresses(links).length > 0 || mayLearn(links);
+}
+
+function lacksFamily(host: ConfiguredHost, { link: name, destination }: Route): boolean {
+  const link = linkNamed(host, name);
+  if (!link || link.state === 'ignore') return false;
+  return link.stacks.some(({ family, isEnabled }) => family === destination?.family && !isEnabled);
 }
 
 /** As assisted-service counts them: with a gateway, on an interface that is defined. */
@@ -36,30 +44,12 @@ function isAgent({ cluster }: HostContext): boolean {
   return cluster.method === 'agent';
 }
 
-/** Each of these explains what the rules after it would find, so a host draws only the first. */
+/** In order of cause: a failure of one explains what the later ones would find. */
 export const ADDRESS_CHAIN: HostRule[] = [
-  {
-    code: 'defined-twice',
-    source: 'nmstate: Interfaces push',
-    status: 'warn',
-    fix: 'Give each interface one entry, under its own name.',
-    find: ({ host }) =>
-      [...groupBy(host.links, ({ name, type }) => `${name} ${type === 'ovs-bridge'}`).values()].map(
-        ([, again]) =>
-          again && about(child(again.spot, 'name'), `is ${again.name} again, and only the last counts`),
-      ),
-  },
   {
     code: 'address-off',
     source: 'nmstate: InterfaceIpv4 sanitize',
-    warnsWhen: ({ host }) =>
-      liveStacks(host.links).length > 0 &&
-      host.routes.every(
-        ({ link, destination }) =>
-          linkNamed(host, link)?.stacks.every(
-            ({ family, isEnabled }) => isEnabled || family !== destination?.family,
-          ) !== false,
-      ),
+    warnsWhen: ({ host }) => hasAddress(host) && !host.routes.some((route) => lacksFamily(host, route)),
     fix: 'Set enabled: true.',
     find: eachLink((link, host) =>
       link.stacks.map(({ spot, isEnabled, isDynamic, addresses }) => {
@@ -78,36 +68,42 @@ export const ADDRESS_CHAIN: HostRule[] = [
     code: 'bad-route',
     source: 'nmstate: MergedRoutes validate',
     fix: 'Name the interface that has the address, and enable that family on it.',
-    find: eachRoute(({ spot, link: name, destination }, { host }) => {
+    find: eachRoute((route, { host }) => {
+      const { spot, link: name, destination } = route;
       const at = child(spot, 'next-hop-interface');
       if (!destination || child(spot, 'route-type').tree) return undefined;
       if (name === '') return about(at, 'is required');
-      const link = linkNamed(host, name);
-      const isOn = link?.stacks.some(({ family, isEnabled }) => isEnabled && family === destination.family);
-      if (link?.state === 'absent') return about(at, `is ${name}, whose state is absent`);
+      if (linkNamed(host, name)?.state === 'absent') return about(at, `is ${name}, whose state is absent`);
       return (
-        link &&
-        link.state !== 'ignore' &&
-        !isOn &&
-        about(at, `is ${name}, which has no IPv${destination.family} enabled`)
+        lacksFamily(host, route) && about(at, `is ${name}, which has no IPv${destination.family} enabled`)
       );
     }),
   },
   {
-    code: 'no-address',
-    source: 'nmstate: gen_nm_ipv4_setting',
-    status: 'warn',
-    fix: 'Give an interface state: up, and under ipv4 or ipv6 enabled: true, with an address or dhcp: true.',
+    code: 'bad-nameserver',
+    source: 'nmstate: store_dns_config_to_iface',
+    fix: 'List only nameservers of the families that the host has, each family together.',
     when: ({ host }) => host.list !== 'vsphere',
-    find: (context) => {
-      const { host } = context;
-      const hasNone = liveAddresses(host.links).length === 0 && !mayLearn(host.links);
+    find({ host: { nameservers, links, spot } }) {
+      const families = nameservers.map(({ address }) => familyOf(address));
+      const enabled = links.flatMap(({ stacks }) => stacks).filter(({ isEnabled }) => isEnabled);
+      const servers = child(spot, 'dns-resolver', 'config', 'server');
+      const lacking = families.find((family) => !enabled.some((stack) => stack.family === family));
+      if (lacking)
+        return about(servers, `has an IPv${lacking} nameserver, but no interface has IPv${lacking} enabled`);
       return (
-        hasNone &&
-        isStatic(context) &&
-        about(host.spot, 'brings up no interface with an address or with DHCP')
+        /46+4|64+6/.test(families.join('')) && about(servers, 'has one family on both sides of the other')
       );
     },
+  },
+  {
+    code: 'no-address',
+    source: 'nmstate: gen_nm_ipv4_setting',
+    warnsWhen: (context) => !isAgent(context),
+    fix: 'Give an interface state: up, and under ipv4 or ipv6 enabled: true, with an address or dhcp: true.',
+    when: (context) => context.host.list !== 'vsphere' && isStatic(context),
+    find: ({ host }) =>
+      !hasAddress(host) && about(host.spot, 'brings up no interface with an address or with DHCP'),
   },
   {
     code: 'no-such-interface',
@@ -128,9 +124,10 @@ export const ADDRESS_CHAIN: HostRule[] = [
     code: 'no-default-route',
     source: 'assisted-service: hasDefaultRoute',
     warnsWhen: (context) => !isAgent(context) || context.host.list === 'vsphere',
-    find(context) {
-      const { host } = context;
-      if (hasDefaultRoute(host) || !isStatic(context)) return undefined;
+    when: (context) => isStatic(context) && hasAddress(context.host),
+    find({ host }) {
+      if (hasDefaultRoute(host) || defaultRoutes(host).some(({ link }) => !linkNamed(host, link)))
+        return undefined;
       const message = `${nameOf(host)} has no default route through a gateway.`;
       if (host.list === 'vsphere') {
         const gateway = child(host.spot, 'gateway');
@@ -141,23 +138,6 @@ export const ADDRESS_CHAIN: HostRule[] = [
         message,
         fix: 'Under routes.config, give a route the destination 0.0.0.0/0 or ::/0, a next-hop-address and a next-hop-interface.',
       };
-    },
-  },
-  {
-    code: 'bad-nameserver',
-    source: 'nmstate: store_dns_config_to_iface',
-    fix: 'List only nameservers of the families that the host has, each family together.',
-    when: ({ host }) => host.list !== 'vsphere',
-    find({ host: { nameservers, links, spot } }) {
-      const families = nameservers.map(({ address }) => familyOf(address));
-      const enabled = links.flatMap(({ stacks }) => stacks).filter(({ isEnabled }) => isEnabled);
-      const servers = child(spot, 'dns-resolver', 'config', 'server');
-      const lacking = families.find((family) => !enabled.some((stack) => stack.family === family));
-      if (lacking)
-        return about(servers, `has an IPv${lacking} nameserver, but no interface has IPv${lacking} enabled`);
-      return (
-        /46+4|64+6/.test(families.join('')) && about(servers, 'has one family on both sides of the other')
-      );
     },
   },
 ];
@@ -214,7 +194,7 @@ export const ROUTE_RULES: HostRule[] = [
       );
       return [...earlierOverlaps(subnets)].map(
         ([{ link, cidr, family, location }, other]) =>
-          link !== other.link &&
+          link.name !== other.link.name &&
           cluster.networks.machine.some((network) => network.family === family) && {
             at: location,
             message: `On ${nameOf(host)}, ${cidr} of ${link.name} overlaps ${other.cidr} of ${other.link.name}.`,
@@ -227,7 +207,7 @@ export const ROUTE_RULES: HostRule[] = [
     source: 'docs: Networking requirements',
     status: 'warn',
     consequence: 'The host cannot look up the API or a registry.',
-    when: isStatic,
+    when: (context) => isStatic(context) && hasAddress(context.host),
     find({ host }) {
       const keys = host.list === 'vsphere' ? ['nameservers'] : ['dns-resolver', 'config', 'server'];
       const { tree, at } = child(host.spot, ...keys);

@@ -86,7 +86,7 @@ const ONE_NIC = [
   ['no interfaces', /.+/, '{}', 'fail  missing'],
   ['addresses without enabled', 'enabled: true, ', '', 'fail interfaces[0].ipv4.enabled address-off'],
   ['side addresses without enabled', ...SECOND(STORAGE.replace('enabled: true, ', '')), 'warn interfaces[1].ipv4.enabled address-off'],
-  ['the only interface down', 'state: up', 'state: down', 'warn  no-address'],
+  ['the only interface down', 'state: up', 'state: down', 'fail  no-address'],
   ['one name twice', /(  - [^\n]*\n)/, '$1$1', 'warn interfaces[1].name defined-twice'],
   ['autoconf without DHCP', ...IPV6('autoconf: true, dhcp: false'), 'fail interfaces[0].ipv6.autoconf bad-link'],
   ['an MTU too small for IPv6', 'state: up', 'mtu: 900, ipv6: {enabled: true}', 'fail interfaces[0].mtu mtu'],
@@ -102,6 +102,7 @@ const ONE_NIC = [
   ['two NICs in one subnet', ...SECOND(ADDRESS.replace('102', '112')), 'fail interfaces[1].ipv4.address[0].ip subnets-overlap'],
   ['no nameserver', /dns-resolver[^\n]*/, '', 'warn dns-resolver.config.server no-nameserver'],
   ['a nameserver of a family that is off', '192.0.2.53', "'2001:db8::53'", 'fail dns-resolver.config.server bad-nameserver'],
+  ['nameservers of one family around the other', /state: up(.*)192.0.2.53/, "ipv6: {enabled: true}$1192.0.2.53, '2001:db8::53', 192.0.2.54", 'fail dns-resolver.config.server bad-nameserver'],
   ['a name that neither the table nor the kernel gives', 'eno1', 'eth0', 'fail interfaces[0].name not-in-table'],
   ["a predictable name that is not the table's", 'eno1', 'ens3', 'warn interfaces[0].name not-in-table'],
   ["a MAC that is not the table's", 'state: up', "mac-address: '00:00:5e:00:53:a0'", 'warn interfaces[0].mac-address mac'],
@@ -137,6 +138,8 @@ const BOND_AND_VLAN = [
 // prettier-ignore
 const BARE_METAL = [
   ['any NIC name', 'eno1', 'eth0'],
+  ['no interface up', 'state: up', 'state: down', 'warn  no-address'],
+  ['the default route on an undefined interface', 'face: eno1', 'face: eth0', `warn ${ROUTE}.next-hop-interface no-such-interface`],
   ['a storage network alone', /ipv4.*/, `${STORAGE}}`],
   ['a quoted MTU', 'state: up', "mtu: '1500'", 'fail interfaces[0].mtu bad-value'],
   ['no default route', NO_ROUTES, '', 'warn routes no-default-route'],
