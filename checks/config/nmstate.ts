@@ -7,7 +7,8 @@ import { list } from '../shared/words.js';
 import { faultsIn, FORM_RULES, type HostContext } from './lib/nmstate-form.js';
 import { LINK_DOUBTS, LINK_RULES, mtuOf } from './lib/nmstate-links.js';
 import { NAME_RULES } from './lib/nmstate-names.js';
-import { ADDRESS_CHAIN, nameOf, ROUTE_RULES } from './lib/nmstate-routes.js';
+import { ADDRESS_CHAIN, nameOf } from './lib/nmstate-routes.js';
+import { SUBNET_RULES } from './lib/nmstate-subnets.js';
 import { applyRules, codesOf, orPass, type Rule } from './lib/rules.js';
 
 interface Peers extends Context {
@@ -39,12 +40,35 @@ const PEER_RULES: Rule<Peers>[] = [
       }));
     },
   },
+  {
+    code: 'prefix-differs',
+    source: 'assisted-service: belongsToL2MajorityGroup',
+    status: 'warn',
+    fix: 'Give it the prefix length of the machine network.',
+    find({ hosts, cluster }) {
+      const addresses = hosts.flatMap(({ links }) => liveAddresses(links));
+      return cluster.networks.machine.flatMap((network) => {
+        const inside = addresses.filter(({ address }) => network.contains(address));
+        // Where no host has its prefix, the machine network may gather several subnets.
+        if (!inside.some(({ subnet }) => subnet?.prefix === network.prefix)) return [];
+        return inside.map(
+          ({ subnet, location: at }) =>
+            subnet &&
+            subnet.prefix !== network.prefix &&
+            subnet.prefix !== (network.family === 4 ? 32 : 128) && {
+              at,
+              message: `${subnet.cidr} has another prefix length than other addresses in ${network.cidr}.`,
+            },
+        );
+      });
+    },
+  },
 ];
 
 const NMSTATE_STAGES = [FORM_RULES, LINK_RULES];
 const SHARED_STAGES = [
   ...ADDRESS_CHAIN.map((rule) => [rule]),
-  [...NAME_RULES, ...LINK_DOUBTS, ...ROUTE_RULES],
+  [...NAME_RULES, ...LINK_DOUBTS, ...SUBNET_RULES],
 ];
 
 /** Stops at the first stage that fails, since its fault would show again in the later ones. */

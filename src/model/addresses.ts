@@ -115,6 +115,13 @@ export function earlierOverlaps<R extends Range>(ranges: R[]): Map<R, R> {
   return found;
 }
 
+export function isNetworkOrBroadcast({ family, prefix, first }: Range, address: string): boolean {
+  if (family !== 4 || prefix >= 31) return false;
+  return (
+    address === first || address === ipaddr.IPv4.broadcastAddressFromCIDR(`${first}/${prefix}`).toString()
+  );
+}
+
 export function unbracket(host: string): string {
   return host.replace(/^\[(.*)\]$/, '$1');
 }

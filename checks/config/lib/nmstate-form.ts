@@ -58,13 +58,24 @@ function sectionFaults(spot: Spot, { fields, others = [], needs = [], slips = []
   return lacking ? [{ code: 'missing', ...about(spot, `needs ${lacking}`), fix: `Add ${lacking}.` }] : [];
 }
 
+function listFaults(items: Spot[], form: Form): Fault[] {
+  const [lead] = 'needs' in form ? (form.needs ?? []) : [];
+  const tail = items.find((item, index) => {
+    const [keys, earlier] = [keysOf(item), keysOf(items[index - 1] ?? item)];
+    return lead && earlier.includes(lead) && keys.length > 0 && keys.every((key) => !earlier.includes(key));
+  });
+  if (!tail) return items.flatMap((item) => faultsIn(item, form));
+  const fix = `If it belongs to the item above, replace its dash with a space. Otherwise add ${lead}.`;
+  return [{ code: 'missing', ...about(tail, `is an item of its own, with no ${lead}`), fix }];
+}
+
 export function faultsIn(spot: Spot, form: Form = NMSTATE): Fault[] {
   const wrong = (wanted: string, fix: string): Fault[] => [
     { code: 'bad-value', ...about(spot, `must be ${wanted}`), fix },
   ];
   if (Array.isArray(form))
     return spot.tree?.kind === 'list'
-      ? itemsOf(spot).flatMap((item) => faultsIn(item, form[0]))
+      ? listFaults(itemsOf(spot), form[0])
       : wrong('a list', 'Put each item on its own line, after "- ".');
   if ('accepts' in form) {
     const written = textOf(spot) && `, but it is "${textOf(spot).slice(0, 60)}"`;

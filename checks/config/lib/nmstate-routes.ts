@@ -1,10 +1,9 @@
-// The rules of config.nmstate for a host's addresses, routes and nameservers.
-import { earlierOverlaps, familyOf, isRoutable } from '../../../src/model/addresses.js';
+// The rules of config.nmstate for whether a host gets an address and a default route.
+import { familyOf } from '../../../src/model/addresses.js';
 import { leavesMainNicAlone, linkNamed, type ConfiguredHost } from '../../../src/model/host-networks.js';
 import { defaultRoutes, isUp, liveAddresses, liveStacks, mayLearn } from '../../../src/model/nmstate.js';
 import type { Route } from '../../../src/model/nmstate.js';
 import { child, textOf } from '../../../src/model/spot.js';
-import { list } from '../../shared/words.js';
 import { about, eachLink, type HostContext, type HostRule } from './nmstate-form.js';
 import type { Breach, Maybe } from './rules.js';
 
@@ -12,15 +11,15 @@ export function nameOf({ name, location }: Pick<ConfiguredHost, 'name' | 'locati
   return name || location.path;
 }
 
-function eachRoute(judge: (route: Route, context: HostContext) => Maybe<Breach>): HostRule['find'] {
+export function eachRoute(judge: (route: Route, context: HostContext) => Maybe<Breach>): HostRule['find'] {
   return (context) => context.host.routes.map((route) => judge(route, context));
 }
 
-function isStatic({ host, cluster }: HostContext): boolean {
+export function isStatic({ host, cluster }: HostContext): boolean {
   return !leavesMainNicAlone(host, cluster.networks.machine);
 }
 
-function hasAddress({ links }: ConfiguredHost): boolean {
+export function hasAddress({ links }: ConfiguredHost): boolean {
   return liveAddresses(links).length > 0 || mayLearn(links);
 }
 
@@ -40,7 +39,7 @@ function hasDefaultRoute(host: ConfiguredHost): boolean {
   );
 }
 
-function isAgent({ cluster }: HostContext): boolean {
+export function isAgent({ cluster }: HostContext): boolean {
   return cluster.method === 'agent';
 }
 
@@ -138,89 +137,6 @@ export const ADDRESS_CHAIN: HostRule[] = [
         message,
         fix: 'Under routes.config, give a route the destination 0.0.0.0/0 or ::/0, a next-hop-address and a next-hop-interface.',
       };
-    },
-  },
-];
-
-export const ROUTE_RULES: HostRule[] = [
-  {
-    code: 'bad-gateway',
-    source: 'RFC 1122: 3.3.1',
-    status: 'warn',
-    fix: "Name the router of the host's own subnet, or correct the address or its prefix length.",
-    find: eachRoute(({ gateway, destination, link: name }, { host, cluster }) => {
-      const link = linkNamed(host, name);
-      if (!gateway || !link || /^(fe80:|[0.:]+$)/.test(gateway.address)) return undefined;
-      const { address: hop, location: at } = gateway;
-      const own = liveAddresses([link]);
-      const subject = `The gateway ${hop} of ${nameOf(host)}`;
-      if (own.some(({ address }) => address === hop))
-        return { at, message: `${subject} is the host's own address.` };
-      if (destination && destination.family !== familyOf(hop))
-        return { at, message: `${subject} is of another family than its destination, ${destination.cidr}.` };
-      const subnets = own.flatMap(({ subnet }) => subnet ?? []);
-      const onLink = host.routes.flatMap((route) => (!route.gateway && route.destination) || []);
-      const isDynamic = liveStacks([link]).some((stack) => stack.isDynamic && stack.family === familyOf(hop));
-      if (isDynamic || own.length === 0 || subnets.length < own.length) return undefined;
-      const isInside = (address: string): boolean =>
-        cluster.networks.machine.some((each) => each.contains(address));
-      const isHostAstray = isInside(hop) && !own.some(({ address }) => isInside(address));
-      return (
-        ![...subnets, ...onLink].some((subnet) => subnet.contains(hop)) && {
-          at,
-          message: `${subject} lies outside its subnet, ${list(subnets.map(({ cidr }) => cidr))}.`,
-          dependsOn: isHostAstray
-            ? [{ check: 'config.machine-network', target: 'networking.machineNetwork' }]
-            : [],
-        }
-      );
-    }),
-  },
-  {
-    code: 'subnets-overlap',
-    source: 'assisted-service: nonOverlappingSubnets',
-    fix: 'Bond the interfaces, or give each a subnet of its own.',
-    when: isAgent,
-    find({ host, cluster }) {
-      const subnets = host.links.flatMap((link) =>
-        liveAddresses([link]).flatMap(({ address, subnet, location }) =>
-          subnet &&
-          isRoutable(address) &&
-          !address.startsWith('169.254.') &&
-          ['ethernet', 'bond', 'vlan'].includes(link.type)
-            ? { ...subnet, link, location }
-            : [],
-        ),
-      );
-      return [...earlierOverlaps(subnets)].map(
-        ([{ link, cidr, family, location }, other]) =>
-          link.name !== other.link.name &&
-          cluster.networks.machine.some((network) => network.family === family) && {
-            at: location,
-            message: `On ${nameOf(host)}, ${cidr} of ${link.name} overlaps ${other.cidr} of ${other.link.name}.`,
-          },
-      );
-    },
-  },
-  {
-    code: 'no-nameserver',
-    source: 'docs: Networking requirements',
-    status: 'warn',
-    consequence: 'The host cannot look up the API or a registry.',
-    when: (context) => isStatic(context) && hasAddress(context.host),
-    find({ host }) {
-      const keys = host.list === 'vsphere' ? ['nameservers'] : ['dns-resolver', 'config', 'server'];
-      const { tree, at } = child(host.spot, ...keys);
-      const isEmpty = !tree || (tree.kind === 'list' && tree.items.length === 0);
-      return (
-        isEmpty &&
-        host.nameservers.length === 0 &&
-        !mayLearn(host.links, 'auto-dns') && {
-          at,
-          message: `${nameOf(host)} has no nameserver, and gets none from DHCP.`,
-          fix: `List one under ${keys.join('.')}.`,
-        }
-      );
     },
   },
 ];
