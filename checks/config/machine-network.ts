@@ -1,5 +1,5 @@
-import ipaddr from 'ipaddr.js';
 import { defineBuiltIn, type Cluster, type ClusterNode, type Context } from '../../src/built-in.js';
+import { isNetworkOrBroadcast } from '../../src/model/addresses.js';
 import { groupBy } from '../../src/model/lists.js';
 import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
 import { SERVICE_NETWORK_DARK } from '../shared/symptoms.js';
@@ -46,16 +46,6 @@ function isRendezvousOutside(context: Context): boolean {
   return addresses.length > 0 && !isAnyInside(context.cluster, addresses);
 }
 
-function isNetworkOrBroadcast({ networks }: Cluster, address: string): boolean {
-  return networks.machine
-    .filter(({ family, prefix }) => family === 4 && prefix < 31)
-    .flatMap(({ first, prefix }) => [
-      first,
-      ipaddr.IPv4.broadcastAddressFromCIDR(`${first}/${prefix}`).toString(),
-    ])
-    .includes(address);
-}
-
 /** Judges the VIPs that the cluster itself will hold. */
 function eachVip(
   sides: ('api' | 'ingress')[],
@@ -92,7 +82,7 @@ const VIP_RULES: Rule<Resolved>[] = [
     find: eachVip(
       ['api', 'ingress'],
       (vip, { cluster }) =>
-        isNetworkOrBroadcast(cluster, vip) && {
+        cluster.networks.machine.some((network) => isNetworkOrBroadcast(network, vip)) && {
           message: `The VIP ${vip} is the network or broadcast address.`,
         },
     ),
