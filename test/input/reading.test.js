@@ -78,7 +78,7 @@ describe('reading a config', () => {
           '*agentconfig.AgentConfig': { Config: { rendezvousIP: '203.0.113.7' } },
         }),
       ),
-      finds: ['warn config.machine-network networking.machineNetwork node-outside'],
+      finds: ['fail config.machine-network networking.machineNetwork node-outside'],
       also: hasMethod('agent'),
     },
     {

@@ -42,7 +42,11 @@ function miscount(context: Listed, isWrong: (each: Tally) => boolean): Breach[] 
       `${listed} ${role}${listed === 1 ? '' : 's'} where the replicas ask for ${wanted}`,
   );
   const message = `The hosts include ${list(counts)}.`;
-  return [{ at: context.hostsAt, message, dependsOn: [{ check: 'config.machines' }] }];
+  const dependsOn: Breach['dependsOn'] = [
+    { check: 'config.machines' },
+    { check: 'config.platform', target: 'arbiter' },
+  ];
+  return [{ at: context.hostsAt, message, dependsOn }];
 }
 
 /** One that has static addresses only elsewhere, as for storage, may get its node address from DHCP. */

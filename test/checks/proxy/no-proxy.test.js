@@ -133,9 +133,9 @@ describe('proxy.no-proxy', () => {
       when: 'fails a BMC that the proxy denies',
       on: withNoProxy(agentWithVips, undefined),
       change({ config, proxy }) {
-        config.platform.baremetal.hosts = [
-          { name: 'master0', bmc: { address: 'redfish://bmc.example.net/redfish/v1/Systems/1' } },
-        ];
+        const address = 'redfish://bmc.example.net/redfish/v1/Systems/1';
+        const bmc = { address, username: 'root', password: 'invented-bmc-password' };
+        config.platform.baremetal.hosts = [{ name: 'master0', bmc }];
         proxy.denies = ['bmc.example.net'];
       },
       finds: ['fail proxy.no-proxy bmc.example.net:443 proxy-denied'],
