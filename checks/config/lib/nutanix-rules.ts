@@ -120,6 +120,15 @@ function choice(sections: string[], field: string, choices: string[]): Rule {
   };
 }
 
+/** A project or a GPU has the field that its type names. */
+function identifiers(context: Context): string[] {
+  const fields: Record<string, string> = { name: 'name', Name: 'name', uuid: 'uuid', DeviceID: 'deviceID' };
+  return fieldsAt(context, [...under(POOLS, 'project.type'), `${WORKERS}.gpus[].type`]).flatMap(
+    ({ path, value }) =>
+      Object.entries(fields).flatMap(([type, field]) => (type === value ? path.replace(/type$/, field) : [])),
+  );
+}
+
 const DEVICE_RULES: Rule[] = [
   {
     code: 'conflict',
@@ -151,6 +160,12 @@ const POOL_RULES: Rule[] = [
     find: oneOf(under(POOLS, 'bootType'), ['Legacy', 'UEFI', 'SecureBoot']),
   },
   choice(under(POOLS, 'project'), 'type', ['name', 'uuid']),
+  {
+    code: 'missing',
+    source: IN_POOL,
+    fix: 'Add it.',
+    find: (context) => absent(identifiers(context))(context),
+  },
   { code: 'unknown-name', source: IN_POOL, find: unknownDomains(under(POOLS, 'failureDomains[]')) },
   ...onlyWhen(unlessBefore('4.17'), DEVICE_RULES),
 ];

@@ -38,6 +38,11 @@ export function under(parents: string | string[], ...fields: string[]): string[]
   return [parents].flat().flatMap((parent) => fields.map((field) => `${parent}.${field}`));
 }
 
+/** Whether config.fields fails one of these as misspelt or mistyped, so that its absence says nothing. */
+export function isUnread(context: Context, paths: string[]): boolean {
+  return unreadPaths(context).some((path) => paths.includes(path));
+}
+
 /** Required fields, each parent before its children. Leaves out what lies in an absent or unread one. */
 export function absent(patterns: string[]): Finder {
   return (context) => {
@@ -67,7 +72,7 @@ export function unknownDomains(patterns: string | string[]): Finder {
     const known = new Set(names);
     // A domain that lacks its name, or has another's, may be the one meant.
     if (known.size < names.length || names.some(isEmpty)) return [];
-    if (unreadPaths(context).some((path) => /^platform\.\w+\.failureDomains$/.test(path))) return [];
+    if (isUnread(context, [`platform.${context.cluster.platform}.failureDomains`])) return [];
     const fix = names.length > 0 ? `Use one of ${names.join(', ')}.` : 'Define it, or remove this.';
     return eachField(
       patterns,

@@ -9,6 +9,7 @@ import {
   absent,
   atMost,
   isNotAgent,
+  isUnread,
   onlyWhen,
   onPlatform,
   under,
@@ -202,6 +203,7 @@ function hasLogin(context: Context): boolean {
 }
 
 function agentFields(context: Context): string[] {
+  if (isUnread(context, under(ROOT, 'vcenters', 'failureDomains'))) return [];
   const { login, domains } = installerFields(context.cluster);
   if (domainsOf(context).length > 0) return [...login, ...domains, `${DOMAIN}.topology.folder`];
   const { vcenters, datacenter, folder } = sectionOf(context);

@@ -58,6 +58,7 @@ const ROWS = [
   ['a boot type in lower case', pool({ bootType: 'uefi' }), `${POOL}.bootType bad-value`],
   ['the same under the agent method', [byAgent, pool({ bootType: 'uefi' })]],
   ['a project with no type', pool({ project: { name: 'ocp' } }), `${POOL}.project.type bad-value`],
+  ['a project by a UUID that it lacks', pool({ project: { type: 'uuid', name: 'ocp' } }), `${POOL}.project.uuid missing`],
   ['a GPU of an unknown type', pool({ gpus: [{ type: 'name', name: 'T4' }] }), `${POOL}.gpus[0].type bad-value`],
   ['GPUs for the masters too', section({ defaultMachinePlatform: { gpus: GPUS } }), `${ROOT}.defaultMachinePlatform.gpus conflict`],
   ['a data disk', disk({ deviceProperties: { deviceType: 'Disk', adapterType: 'SCSI' }, storageConfig: { diskMode: 'Flash' } })],
