@@ -37,6 +37,8 @@ export interface Finding extends Public.Finding {
   withholdsVerdict?: boolean;
   /** For a stray key, the field that it was meant to be. Findings on that field wait on this one. */
   standsFor?: Public.Location;
+  /** Fields besides its location whose loss would cause it, such as `compute[].replicas`. */
+  restsOn?: string[];
 }
 
 /** A finding from a helper, held to the list of codes that its callers declare. */

@@ -102,6 +102,7 @@ const VIP_RULES: Rule<Resolved>[] = [
   {
     code: 'vip-outside',
     source: 'installer: validateVIPsForPlatform',
+    restsOn: ['networking.machineNetwork[].cidr'],
     warnsWhen: ({ cluster }) =>
       cluster.method !== 'agent' && !['baremetal', 'openstack'].includes(cluster.platform),
     fix: WIDEN,

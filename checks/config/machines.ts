@@ -4,6 +4,7 @@ import { applyRules, codesOf, orPass, type Row, type Rule } from './lib/rules.js
 import { SIZE_RULES } from './lib/size-rules.js';
 
 const REPLICAS = 'controlPlane.replicas';
+const WORKERS = 'compute[].replicas';
 const NO_SINGLE_NODE = ['vsphere', 'baremetal', 'nutanix', 'openstack'];
 
 function isNotAgent({ cluster }: Context): boolean {
@@ -35,6 +36,7 @@ const CONTROL_PLANE_RULES: Rule[] = [
   {
     code: 'replicas',
     source: 'installer: validateCredentialsNumber',
+    restsOn: ['arbiter.replicas', 'controlPlane.fencing.credentials'],
     fix: 'Use 3.',
     when: ({ cluster }) => cluster.replicas.controlPlane === 2,
     find({ cluster: { config } }) {
@@ -114,6 +116,7 @@ const RULES: Row[] = [
   {
     code: 'host-count',
     source: 'installer: vsphere validateHostsCount',
+    restsOn: [REPLICAS, WORKERS],
     fix: 'Make the hosts and the replicas agree.',
     find({ cluster: { config, replicas } }) {
       const hosts = config.platform?.vsphere?.hosts ?? [];
@@ -129,6 +132,7 @@ const RULES: Row[] = [
   {
     code: 'host-count',
     source: 'installer: baremetal validateHostsCount',
+    restsOn: [REPLICAS, WORKERS],
     when: ({ cluster }) => cluster.method === 'ipi',
     find({ cluster: { config, replicas }, settings }) {
       const { baremetal } = config.platform ?? {};

@@ -10,10 +10,11 @@ function isSameValue(a: CheckFinding['location'], b: CheckFinding['location']): 
 }
 
 /** Whether a finding is about the field that a stray key left unset, and not about a section that holds both. */
-function followsFrom(stray: CheckFinding, { location, standsFor }: CheckFinding): boolean {
-  return (
-    !standsFor && isSameValue(stray.standsFor, location) && !isWithin(stray.target, location?.path ?? '')
-  );
+function followsFrom(stray: CheckFinding, { location, standsFor, restsOn = [] }: CheckFinding): boolean {
+  if (standsFor || !stray.standsFor) return false;
+  const lost = stray.standsFor.path.replace(/\[\d+\]/g, '[]');
+  if (restsOn.some((field) => isWithin(field, lost))) return true;
+  return isSameValue(stray.standsFor, location) && !isWithin(stray.target, location?.path ?? '');
 }
 
 /** A stray key that would only warn fails when the config fails for lack of its field. It is the one to mend. */

@@ -9,6 +9,7 @@ export interface CheckFinding extends Omit<Finding, 'status'> {
   check: string;
   status: Finding['status'] | 'error';
   withholdsVerdict?: boolean;
+  restsOn?: string[];
   standsFor?: Finding['location'];
 }
 

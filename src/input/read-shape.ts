@@ -163,10 +163,9 @@ class Reader {
         this.#readEntry(entry, anyOrSecret(entry.key), at);
         continue;
       }
-      const resembles = nearMiss(entry.key, unused);
       this.lines.set(at, entry.line);
-      this.strays.push({ key: entry.key, path: at, line: entry.line, resembles });
-      this.#keepSecrets(entry.value, `${entry.key} ${resembles}`);
+      this.strays.push({ key: entry.key, path: at, line: entry.line, unused });
+      this.#keepSecrets(entry.value, `${entry.key} ${nearMiss(entry.key, unused)}`);
     }
     return Object.fromEntries(Object.entries(map).filter(([, value]) => value !== undefined));
   }

@@ -1,6 +1,7 @@
 // Says where a key that is no field belongs.
 import type { ConfigProblem } from '../model/install-config.js';
 import { distinct } from '../model/lists.js';
+import { longForm, nearMiss } from '../model/near-miss.js';
 import type { Shape } from '../model/shape.js';
 import { homesOf } from './key-hints.js';
 
@@ -8,8 +9,8 @@ export interface Stray {
   key: string;
   path: string;
   line: number;
-  /** The unset field beside it that it nearly spells. */
-  resembles?: string;
+  /** The fields beside it that are not set. */
+  unused: string[];
 }
 
 export interface Surroundings {
@@ -37,10 +38,12 @@ export function explainStray(
   stray: Stray,
   { lines, root, otherFile }: Surroundings,
 ): Omit<ConfigProblem, 'location'> {
-  const { key, path, resembles } = stray;
+  const { key, path, unused } = stray;
+  const beside = (field: string): string => path.replace(/[^.]*$/, field);
+  const resembles = nearMiss(key, unused);
   if (resembles) {
     const [message, fix] = [`${path} is no field, but ${resembles} is.`, `Rename it to ${resembles}.`];
-    return { kind: 'near-miss', message, fix, meant: path.replace(/[^.]*$/, resembles) };
+    return { kind: 'near-miss', message, fix, meant: beside(resembles) };
   }
 
   const homes = root ? homesOf(path, key, root) : [];
@@ -68,6 +71,9 @@ export function explainStray(
     const message = `${path} belongs to another platform (${platforms}), as in ${homes[0]}.${inOtherFile}`;
     return { kind: 'misplaced', message, fix: 'Remove it, or correct the platform.', meant: homes[0] };
   }
-  const fix = abroad ? 'Move it there, or remove it.' : 'Remove it.';
-  return { kind: 'unknown-key', message: `${path} is no known field.${inOtherFile}`, fix };
+  const message = `${path} is no known field.${inOtherFile}`;
+  const long = longForm(key, unused);
+  if (long)
+    return { kind: 'unknown-key', message, fix: `Rename it to ${long}, or remove it.`, meant: beside(long) };
+  return { kind: 'unknown-key', message, fix: abroad ? 'Move it there, or remove it.' : 'Remove it.' };
 }

@@ -29,6 +29,15 @@ export function nearMiss(key: string, fields: string[]): string | undefined {
   const allowed = key.length >= 9 ? 2 : key.length >= 5 ? 1 : 0;
   const synonyms = SYNONYMS.find((names) => names.includes(stem(key)));
   const gap = (field: string): number =>
-    synonyms?.includes(stem(field)) ? 0 : distance(stem(key), stem(field));
+    synonyms?.includes(stem(field)) ? 0 : Math.min(distance(stem(key), stem(field)), distance(key, field));
   return fields.filter((field) => gap(field) <= allowed).sort((a, b) => gap(a) - gap(b))[0];
+}
+
+/** The field that a key is short for, as installDisk is for installationDisk. */
+export function longForm(key: string, fields: string[]): string | undefined {
+  const leftOut = (field: string): number => field.length - key.length;
+  return fields.find(
+    (field) =>
+      leftOut(field) <= key.length && distance(key.toLowerCase(), field.toLowerCase()) === leftOut(field),
+  );
 }

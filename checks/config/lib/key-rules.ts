@@ -42,7 +42,7 @@ function isMainField(path: string): boolean {
 function isCertainSlip({ kind, location, meant = '' }: ConfigProblem): boolean {
   const isInMainSection = /^((proxy|networking)\.)?[^.]+$/.test(location.path);
   if (isInAgentConfig(location)) return kind === 'near-miss';
-  return isInMainSection && (kind === 'near-miss' || isMainField(meant));
+  return isInMainSection && (kind === 'near-miss' || (kind === 'misplaced' && isMainField(meant)));
 }
 
 /** The one that the file names, if it names no other. */

@@ -31,6 +31,7 @@ export interface Rule<C extends Context = Context> {
   consequence?: string;
   /** Default: "Correct it." */
   fix?: string;
+  restsOn?: Finding['restsOn'];
   /** Default: every config. */
   when?(context: C): boolean;
   find(context: C): Maybe<Breach> | Maybe<Breach>[];
@@ -45,7 +46,7 @@ export function inPastReleases(releases: Releases): Pick<Rule, 'releases' | 'whe
 }
 
 function applyRule<C extends Context>(rule: Rule<C>, context: C): Finding[] {
-  const { code, releases = {}, consequence } = rule;
+  const { code, releases = {}, consequence, restsOn } = rule;
   const holds = holdsFor(releases, context.cluster.openshiftVersion);
   if (holds === 'no' || rule.when?.(context) === false) return [];
   const onlyWarns = rule.status === 'warn' || rule.warnsWhen?.(context);
@@ -63,6 +64,7 @@ function applyRule<C extends Context>(rule: Rule<C>, context: C): Finding[] {
       message: isInDoubt ? message + doubt : message,
       fix,
       ...(consequence && { consequence }),
+      ...(restsOn && { restsOn }),
       ...(dependsOn && { dependsOn }),
     };
   });

@@ -73,6 +73,19 @@ describe('config.fields, of keys,', () => {
       blocks: ['config.fields'],
       says: /password is required/,
     },
+    {
+      when: 'reports a misspelt arbiter, and not the two masters that it leaves alone',
+      on: offline,
+      change: sets({ controlPlane: { replicas: 2 }, arbitter: { name: 'arbiter', replicas: 1 } }),
+      finds: ['fail config.fields arbitter near-miss'],
+      blocks: ['config.machines'],
+    },
+    {
+      when: 'offers the field that a key is short for',
+      change: inPool({ hyperthread: 'Enabled' }),
+      finds: ['warn config.fields compute[0].hyperthread unknown-key'],
+      says: /Rename it to hyperthreading/,
+    },
   ]);
 
   testCases(offlineAgent, [
