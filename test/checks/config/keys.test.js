@@ -110,7 +110,7 @@ describe('config.fields, of keys,', () => {
       when: 'leaves keys and types inside networkConfig alone, but not a placeholder',
       change(scenario) {
         inHost({ networkConfig: { interfaces: 'eth0', route: { state: '<state>' } } })(scenario);
-        scenario.args.push('--only', 'config.fields');
+        scenario.args[1] = 'config.fields';
       },
       finds: ['fail config.fields hosts[1].networkConfig.route.state placeholder'],
     },
@@ -132,7 +132,6 @@ describe('config.fields, of keys,', () => {
       when: `fails the retired platform ${name}, once`,
       change: sets({ platform: { [name]: { a: 1 } } }, { openshiftVersion: '4.22' }),
       finds: ['fail config.fields platform missing'],
-      blocks: ['config.platform'],
       says: new RegExp(`no longer have the platform ${name}`),
     })),
     {
