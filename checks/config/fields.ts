@@ -1,5 +1,6 @@
 import { defineBuiltIn, type Context } from '../../src/built-in.js';
 import { isRepository } from '../../src/model/names.js';
+import { INSTALL_KEYS } from '../../src/model/keys/files.js';
 import { isBelow } from '../../src/model/releases.js';
 import { list, methodHint } from '../shared/words.js';
 import { AGENT_RULES } from './lib/agent-fields.js';
@@ -71,6 +72,7 @@ const PRESENCE_RULES: Rule[] = [
     code: 'missing',
     source: 'installer: validatePlatform',
     fix: 'Name one. A platform without fields needs its braces, as in "none: {}".',
+    restsOn: Object.keys(INSTALL_KEYS.platform).map((name) => `platform.${name}`),
     when: (context) =>
       !retiredPlatform(context) && !unreadPaths(context).some((path) => isWithin(path, 'platform')),
     find: (context) =>

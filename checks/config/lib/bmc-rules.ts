@@ -80,6 +80,7 @@ export const BMC_RULES: Row[] = [
   {
     code: 'missing',
     source: 'installer: validateHostsBMCOnly',
+    restsOn: ['address', 'username', 'password'].map((field) => `platform.baremetal.hosts[].bmc.${field}`),
     fix: 'Give every host a bmc with its address, username and password.',
     when: usesBmcs,
     find: unlessUnread((context) => [

@@ -132,6 +132,7 @@ function gatedRule({ gate, fields, from, upTo, isUsed, set = 'TechPreviewNoUpgra
   return {
     code: 'gated',
     source: 'installer: validateGatedFeatures',
+    restsOn: ['featureSet', 'featureGates'],
     ...(upTo ? inPastReleases({ from, upTo }) : { releases: { from, upTo: '4.22' } }),
     // A late patch release may have opened the gate.
     warnsWhen: ({ cluster }) => upTo !== undefined && cluster.openshiftVersion === upTo,

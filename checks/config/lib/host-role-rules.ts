@@ -9,6 +9,7 @@ import { unreadPaths } from './reading-rules.js';
 import type { Breach, Row } from './rules.js';
 
 const ROLES = ['master', 'arbiter', 'worker'] as const;
+const REPLICAS = ['controlPlane.replicas', 'compute[].replicas', 'arbiter.replicas'];
 const AGREE = 'Make the hosts, their roles and the replicas in install-config.yaml agree.';
 
 interface Tally {
@@ -70,6 +71,7 @@ const COUNT_RULES: Row<Listed> = {
   firstOf: [
     {
       code: 'host-count',
+      restsOn: REPLICAS,
       source: 'installer: baremetal validateHostsCount',
       fix: AGREE,
       when: isMetalIpi,
@@ -77,6 +79,7 @@ const COUNT_RULES: Row<Listed> = {
     },
     {
       code: 'host-count',
+      restsOn: REPLICAS,
       source: 'installer: agent validateHostCount',
       warnsWhen: ({ cluster }) => holdsFor({ from: '4.14' }, cluster.openshiftVersion) === 'no',
       fix: AGREE,
@@ -85,6 +88,7 @@ const COUNT_RULES: Row<Listed> = {
     },
     {
       code: 'host-count',
+      restsOn: REPLICAS,
       source: 'installer: agent validateHostCount',
       status: 'warn',
       consequence:

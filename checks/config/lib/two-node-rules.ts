@@ -58,7 +58,12 @@ const ARBITER_RULES: Rule[] = [
   },
 ];
 
-const FENCE = { code: 'fencing', source: 'installer: validateFencingCredentialsAndPlatform', releases };
+const FENCE = {
+  code: 'fencing',
+  source: 'installer: validateFencingCredentialsAndPlatform',
+  releases,
+  restsOn: ['controlPlane.replicas'],
+};
 const FENCING_RULES: Rule[] = [
   { ...FENCE, fix: 'Remove it, and use three masters.', find: section(FENCING, wrongPlatform) },
   {

@@ -70,7 +70,12 @@ const DISK_RULES: Rule[] = [
 
 export const VSPHERE_POOL_RULES: Rule[] = [
   { code: 'cores', source, fix: 'Set both in this pool.', find: unevenCores },
-  { code: 'unknown-name', source, find: unknownDomains(ZONES) },
+  {
+    code: 'unknown-name',
+    source,
+    restsOn: ['platform.vsphere.failureDomains[].name'],
+    find: unknownDomains(ZONES),
+  },
   {
     code: 'duplicate',
     source,

@@ -215,6 +215,7 @@ const RULES: Rule[] = [
   {
     code: 'missing',
     source: 'installer: agent validateVSpherePlatform',
+    restsOn: [`${ROOT}.vcenters`],
     fix: 'Add it: with a vCenter login, the agent method needs the whole login and a folder. Or leave vCenter out, and add it after the install.',
     when: (context) => !isNotAgent(context) && unlessBefore('4.15')(context) && hasLogin(context),
     find: (context) => absent(agentFields(context))(context),

@@ -44,7 +44,6 @@ describe('config.fields', () => {
       when: 'fails a platform without its braces',
       change: rewrites('none: {}', 'none:'),
       finds: ['fail config.fields platform missing'],
-      blocks: ['config.platform'],
       says: /none: \{\}/,
     },
     {

@@ -81,6 +81,12 @@ describe('config.fields, of keys,', () => {
       blocks: ['config.machines'],
     },
     {
+      when: 'fails a misspelt platform, once',
+      change: on('4.20', rewrites('vsphere:', 'vspere:')),
+      finds: ['fail config.fields platform.vspere near-miss'],
+      blocks: ['config.fields'],
+    },
+    {
       when: 'offers the field that a key is short for',
       change: inPool({ hyperthread: 'Enabled' }),
       finds: ['warn config.fields compute[0].hyperthread unknown-key'],
