@@ -1,10 +1,10 @@
-// The rules of config.platform for single fields of any platform, for `external`, and for the agent method.
-import type { Cluster, Context } from '../../../src/built-in.js';
+// The rules of config.platform for single fields of any platform, for mirrors and for `external`.
+import type { Cluster } from '../../../src/built-in.js';
 import { methodHint, step } from '../../shared/words.js';
+import { AGENT_LIMITS, isAgent } from './agent-limits.js';
 import { eachField, eachText, fieldsAt, oneOf } from './finders.js';
-import { networkType } from './range-rules.js';
 import { missing } from './missing.js';
-import { inPastReleases, type Rule } from './rules.js';
+import type { Rule } from './rules.js';
 
 const CLOUD_CONTROLLER = 'platform.external.cloudControllerManager';
 const STRATEGY = 'operatorPublishingStrategy';
@@ -20,10 +20,6 @@ const CREDENTIALS_MODES: Partial<Record<Cluster['platform'], string[]>> = {
   powervs: ['Manual'],
   nutanix: ['Manual'],
 };
-
-function isAgent({ cluster }: Context): boolean {
-  return cluster.method === 'agent';
-}
 
 const PUBLISH = { code: 'publish', source: 'installer: ValidateInstallConfig', releases: { from: '4.15' } };
 
@@ -90,6 +86,14 @@ const TOP_LEVEL_RULES: Rule[] = [
         message: 'On external, a single control-plane machine needs bootstrapInPlace.',
         fix: `Add bootstrapInPlace with its installationDisk, or use 3.${methodHint(context.settings, 'agent')}`,
       },
+  },
+  {
+    code: 'bad-value',
+    source: 'installer: validateLoadBalancer',
+    releases: { from: '4.13' },
+    fix: 'Write UserManaged if you run the balancer, or else remove loadBalancer.',
+    when: (context) => fieldsAt(context, 'platform.*.loadBalancer')[0]?.value !== undefined,
+    find: (context) => missing(context, 'platform.*.loadBalancer.type'),
   },
   {
     code: 'dns-records',
@@ -166,73 +170,9 @@ const EXTERNAL_RULES: Rule[] = [
   },
 ];
 
-/** Something that the agent installer lacked in earlier releases. */
-function pastAgentLimit(
-  source: string,
-  upTo: string,
-  at: string,
-  what: string,
-  isUsed: (cluster: Cluster) => boolean,
-): Rule {
-  const message = `The agent installer of this release does not support ${what}.`;
-  return {
-    code: 'agent-limit',
-    source: `installer: ${source}`,
-    ...inPastReleases({ upTo }),
-    fix: `Do without, or install a release after ${upTo}.`,
-    find: (context) => isAgent(context) && isUsed(context.cluster) && { at, message },
-  };
-}
-
-const AGENT_RULES: Rule[] = [
-  {
-    code: 'agent-limit',
-    source: 'installer: ValidateSupportedPlatforms',
-    releases: { from: '4.15' },
-    fix: 'Use the platform "none: {}".',
-    when: (context) => isAgent(context) && !['none', 'unknown'].includes(context.cluster.platform),
-    find: eachText(
-      'controlPlane.architecture',
-      (name) =>
-        ['ppc64le', 's390x'].includes(name) && `is ${name}, which the agent installer supports only on none`,
-    ),
-  },
-  {
-    code: 'agent-limit',
-    source: 'installer: validateSNOConfiguration',
-    fix: step('Under networking, write:', 'networkType: OVNKubernetes'),
-    when: (context) => isAgent(context) && context.cluster.singleNode,
-    find: ({ cluster }) =>
-      networkType(cluster) !== 'ovnkubernetes' && {
-        at: 'networking.networkType',
-        message: 'The agent installer gives a single node no network type but OVNKubernetes.',
-        dependsOn: [{ check: 'config.networks', target: 'networking.networkType' }],
-      },
-  },
-  pastAgentLimit(
-    'SupportedInstallerPlatforms',
-    '4.18',
-    'platform',
-    'nutanix',
-    ({ platform }) => platform === 'nutanix',
-  ),
-  pastAgentLimit(
-    'validateSNOConfiguration',
-    '4.13',
-    'platform',
-    'several masters on none',
-    ({ platform, singleNode }) => platform === 'none' && !singleNode,
-  ),
-  {
-    ...pastAgentLimit(
-      'validateControlPlaneConfiguration',
-      '4.17',
-      'controlPlane.replicas',
-      'four or five masters',
-      ({ replicas }) => [4, 5].includes(replicas.controlPlane),
-    ),
-    releases: { from: '4.15', upTo: '4.17' },
-  },
+export const GENERAL_RULES: Rule[] = [
+  ...TOP_LEVEL_RULES,
+  ...MIRROR_RULES,
+  ...EXTERNAL_RULES,
+  ...AGENT_LIMITS,
 ];
-
-export const GENERAL_RULES: Rule[] = [...TOP_LEVEL_RULES, ...MIRROR_RULES, ...EXTERNAL_RULES, ...AGENT_RULES];

@@ -66,6 +66,12 @@ describe('config.platform', () => {
       },
     },
     {
+      when: 'blames a stray key for the field that is missing beside it',
+      change: sets({ ...SINGLE, bootstrapInPlace: { installDisk: '/dev/sda' } }, release('4.22')),
+      finds: ['fail config.fields bootstrapInPlace.installDisk unknown-key'],
+      blocks: ['config.platform'],
+    },
+    {
       when: 'names every lacking capability in one fix',
       change: sets({ ...AWS, ...caps('None'), ...workers({ replicas: 3 }) }, release('4.22')),
       finds: ['fail config.platform capabilities capability-needed'],
@@ -143,6 +149,7 @@ describe('config.platform', () => {
     ['that for the agent', { ...SINGLE, ...external({}) }, '', AGENT],
     ["external DNS with the cluster's balancer", { ...bareMetal({ dnsRecordsType: 'External' }), ...PREVIEW }, 'fail platform.baremetal.dnsRecordsType dns-records'],
     ["external DNS with the user's", { ...bareMetal({ dnsRecordsType: 'External', loadBalancer: { type: 'UserManaged' } }), ...PREVIEW }],
+    ['a balancer with no type', bareMetal({ loadBalancer: {} }), 'fail platform.baremetal.loadBalancer.type bad-value'],
     ['mirrors with no source', { imageDigestSources: [{ mirrors: ['mirror.example.com/ocp'] }] }, 'fail imageDigestSources[0].source mirror'],
     ['a policy with no mirror', { imageDigestSources: [{ source: 'quay.io/ocp', sourcePolicy: 'NeverContactSource' }] }, 'fail imageDigestSources[0].sourcePolicy mirror'],
     ['oci with no cloud controller', external({ platformName: 'oci' }), 'fail platform.external.cloudControllerManager cloud-controller', AGENT],
