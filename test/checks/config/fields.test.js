@@ -249,7 +249,10 @@ describe('config.fields', () => {
       change({ config, args }) {
         const nameservers = [53, 54, 55, 56].map((host) => `192.0.2.${host}`);
         config.platform.vsphere.hosts = [
-          { role: 'bootstrap', networkDevice: { ipAddrs: ['192.0.2.100'], nameservers } },
+          {
+            role: 'bootstrap',
+            networkDevice: { ipAddrs: ['192.0.2.100'], gateway: '192.0.2.1', nameservers },
+          },
         ];
         args.push('--skip', 'config.machines');
       },
