@@ -81,7 +81,11 @@ describe('config.machines', () => {
         Object.assign(config, NO_WORKERS);
         config.platform.vsphere.hosts = [101, 102, 103].map((host) => ({
           role: 'control-plane',
-          networkDevice: { ipAddrs: [`192.0.2.${host}/24`] },
+          networkDevice: {
+            ipAddrs: [`192.0.2.${host}/24`],
+            gateway: '192.0.2.1',
+            nameservers: ['192.0.2.53'],
+          },
         }));
       },
       finds: ['fail config.machines platform.vsphere.hosts host-count'],

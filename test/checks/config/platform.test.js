@@ -67,8 +67,8 @@ describe('config.platform', () => {
     },
     {
       when: 'blames a stray key for the field that is missing beside it',
-      change: sets({ ...SINGLE, bootstrapInPlace: { installDisk: '/dev/sda' } }, release('4.22')),
-      finds: ['fail config.fields bootstrapInPlace.installDisk unknown-key'],
+      change: sets({ ...SINGLE, bootstrapInPlace: { device: '/dev/sda' } }, release('4.22')),
+      finds: ['fail config.fields bootstrapInPlace.device unknown-key'],
       blocks: ['config.platform'],
     },
     {
