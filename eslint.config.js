@@ -52,6 +52,7 @@ export default defineConfig(
   },
 
   layer('src/model/**', '^\\.\\./', FILES),
+  layer('src/model/keys/**', '^\\.\\./\\.\\./', FILES),
   layer('src/parsers/**', '^\\.\\./(?!model/)', FILES),
   layer('src/input/**', '/(probes|engine|report|cli|checks)/|/(api|built-in)\\.js'),
   layer('src/probes/**', '/(input|engine|report|cli|checks)/|/(api|built-in)\\.js'),
