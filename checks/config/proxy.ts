@@ -1,6 +1,7 @@
-import { defineBuiltIn, type Cluster } from '../../src/built-in.js';
+import { defineBuiltIn, type Cause, type Cluster } from '../../src/built-in.js';
 import { canonicalAddress, parseRange } from '../../src/model/addresses.js';
 import { correctedNoProxyLine, isAcceptedEntry } from '../../src/model/no-proxy-line.js';
+import { proxyTarget } from '../shared/requests.js';
 import { list, step } from '../shared/words.js';
 import { eachText } from './lib/finders.js';
 import { applyRules, codesOf, orPass, type Breach, type Maybe, type Row, type Rule } from './lib/rules.js';
@@ -122,8 +123,11 @@ const RULES: Row[] = [
     find({ cluster }) {
       const { http, https } = cluster.proxy ?? {};
       if (http?.scheme !== 'http' || https?.scheme !== 'https') return undefined;
+      const dependsOn: Cause[] = [{ check: 'proxy.connect', target: proxyTarget(https) }];
       const message = `Port ${http.port} of ${http.host} is given as both http and https.`;
-      return http.host === https.host && http.port === https.port && { at: 'proxy.httpsProxy', message };
+      return (
+        http.host === https.host && http.port === https.port && { at: 'proxy.httpsProxy', message, dependsOn }
+      );
     },
   },
   unsetProxyRule('httpsProxy', 'HTTPS, image pulls included,'),

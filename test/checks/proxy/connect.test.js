@@ -146,7 +146,7 @@ describe('proxy.connect', () => {
           config.proxy.httpProxy = `http://${TARGET}`;
         },
         finds: failure('wrong-scheme'),
-        blocks: NEED_INTERNET,
+        blocks: [...NEED_INTERNET, 'config.proxy'],
         says: /httpsProxy: http:\/\/<user>:<password>@proxy\.example\.com:3128/,
         also: (outcome) => assert.equal(loginsSent(outcome), 0),
       },

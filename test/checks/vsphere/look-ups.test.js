@@ -153,7 +153,7 @@ describe("vsphere.inventory, by the installer's look-ups", () => {
   const byHosts = (hostGroup, secondTag) =>
     zones(
       {
-        release: '4.19',
+        release: '4.22',
         hostGroup,
         objects: {
           [CLUSTER]: { tags: ['openshift-region'], groups: { rack1: 'host', machines: 'vm' } },

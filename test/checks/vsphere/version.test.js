@@ -1,5 +1,5 @@
 import { testCases } from '../../support/cases.js';
-import { ESXI, userManagedIpi, VCENTER } from '../../support/sites.js';
+import { ESXI, userManagedIpi, VCENTER, vsphereIpi } from '../../support/sites.js';
 
 const runs =
   (version, openshiftVersion) =>
@@ -12,7 +12,7 @@ const tooOld = (status, target = VCENTER) => [`${status} vsphere.version ${targe
 describe('vsphere.version', () => {
   testCases(userManagedIpi, [
     { when: 'passes 7.0.2 for 4.18', change: runs('7.0.2', '4.18'), finds: [] },
-    { when: 'passes 6.7 for 4.9', change: runs('6.7.0', '4.9'), finds: [] },
+    { when: 'passes 6.7 for 4.9', on: vsphereIpi, change: runs('6.7.0', '4.9'), finds: [] },
     { when: 'fails 7.0.1 for 4.18', change: runs('7.0.1', '4.18'), finds: tooOld('fail') },
     { when: 'only warns of 7.0.3 for 4.22', change: runs('7.0.3', '4.22'), finds: tooOld('warn') },
     {
@@ -24,6 +24,7 @@ describe('vsphere.version', () => {
     { when: 'fails 7.0.1 for IPI of 4.13', change: runs('7.0.1', '4.13'), finds: tooOld('fail') },
     {
       when: 'warns where the minimum is only presumed',
+      on: vsphereIpi,
       change: runs('7.0.1', '4.12'),
       finds: tooOld('warn'),
     },
