@@ -62,6 +62,7 @@ const SIZE_RULES: Rule[] = [
   {
     code: 'host-prefix',
     source: 'installer: validateClusterNetwork',
+    restsOn: ['networking.clusterNetworks[].hostSubnetLength'],
     find: ({ cluster }) =>
       podRanges(cluster)
         .filter((range) => !hasValidHostPrefix(range))

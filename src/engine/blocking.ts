@@ -9,11 +9,15 @@ function isSameValue(a: CheckFinding['location'], b: CheckFinding['location']): 
   return !!a && !!b && a.file === b.file && (isWithin(a.path, b.path) || isWithin(b.path, a.path));
 }
 
+function restsOnField({ restsOn = [] }: CheckFinding, path: string): boolean {
+  return restsOn.some((field) => isWithin(field, path.replace(/\[\d+\]/g, '[]')));
+}
+
 /** Whether a finding is about the field that a stray key left unset, and not about a section that holds both. */
-function followsFrom(stray: CheckFinding, { location, standsFor, restsOn = [] }: CheckFinding): boolean {
+function followsFrom(stray: CheckFinding, finding: CheckFinding): boolean {
+  const { location, standsFor } = finding;
   if (standsFor || !stray.standsFor) return false;
-  const lost = stray.standsFor.path.replace(/\[\d+\]/g, '[]');
-  if (restsOn.some((field) => isWithin(field, lost))) return true;
+  if (restsOnField(finding, stray.standsFor.path)) return true;
   return isSameValue(stray.standsFor, location) && !isWithin(stray.target, location?.path ?? '');
 }
 
@@ -58,7 +62,10 @@ export function findBlockers(
       const cause = suspects?.find((each) => each !== finding);
       if (cause) return cause;
     }
-    return unreadable.find(({ location }) => isSameValue(location, finding.location));
+    return unreadable.find(
+      ({ location }) =>
+        isSameValue(location, finding.location) || (location && restsOnField(finding, location.path)),
+    );
   };
 
   /** Undefined for findings that name each other, which must not all vanish. */

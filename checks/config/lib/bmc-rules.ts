@@ -3,8 +3,9 @@ import type { Context } from '../../../src/built-in.js';
 import { parseHost } from '../../../src/model/addresses.js';
 import { itemsAt } from '../../../src/model/sources.js';
 import { step } from '../../shared/words.js';
-import { eachText, oneOf, repeated, required } from './finders.js';
+import { eachText, oneOf, repeated } from './finders.js';
 import { isMetalIpi, METAL, metalOf, provisioningMode, unlessUnread, usesBmcs } from './metal.js';
+import { missing } from './missing.js';
 import type { Row, Rule } from './rules.js';
 
 const HOSTS = `${METAL}.hosts`;
@@ -84,7 +85,7 @@ export const BMC_RULES: Row[] = [
     fix: 'Give every host a bmc with its address, username and password.',
     when: usesBmcs,
     find: unlessUnread((context) => [
-      ...required(`${HOSTS}[].bmc`)(context),
+      ...missing(context, `${HOSTS}[].bmc`),
       ...itemsAt(metalOf(context).hosts, HOSTS).flatMap(([{ bmc }, path]) => {
         const lacking = (['address', 'username', 'password'] as const).filter((key) => bmc && !bmc[key]);
         const message = `${path}.bmc has no ${lacking.join(' and no ')}.`;

@@ -58,6 +58,7 @@ function overlaps(network: Network, cidr: string): boolean {
 function ovnRule(reserved: (cluster: Cluster) => string[]): Omit<Rule, 'source'> {
   return {
     code: 'ovn-overlap',
+    restsOn: ['networking.ovnKubernetesConfig.ipv4.internalJoinSubnet'],
     fix: 'Pick another range. Only the join range can move, with networking.ovnKubernetesConfig.ipv4.internalJoinSubnet.',
     when: ({ cluster }) => networkType(cluster) === 'ovnkubernetes',
     find: eachNetwork((network, cluster) => {

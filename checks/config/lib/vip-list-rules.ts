@@ -5,6 +5,7 @@ import { distinct } from '../../../src/model/lists.js';
 import { list } from '../../shared/words.js';
 import { fieldsAt, type Field } from './finders.js';
 import type { Breach, Row, Rule } from './rules.js';
+import { isUnread } from './vm-finders.js';
 
 const SIDES = ['api', 'ingress'] as const;
 type Side = (typeof SIDES)[number];
@@ -48,7 +49,8 @@ function sideRules(side: Side): Rule[] {
     {
       ...common,
       fix: 'Add it.',
-      when: needsBothSides,
+      when: (context) =>
+        needsBothSides(context) && !isUnread(context, [`platform.${context.cluster.platform}.${side}VIP`]),
       find: (context) =>
         written(context, side).length === 0 && {
           at: listPath(context),

@@ -41,7 +41,8 @@ export function installerFields({ config, method }: Cluster): Record<'login' | '
 export function requiredVSphereFields(cluster: Cluster): string[] {
   if (cluster.platform !== 'vsphere' || cluster.method === 'agent') return [];
   const { vcenters = [], failureDomains = [], vCenter, datacenter } = cluster.config.platform?.vsphere ?? {};
-  if (vcenters.length === 0 && !vCenter) return [`${ROOT}.vcenters`];
+  const isFlat = vCenter || cluster.problems.some(({ location }) => location.path === `${ROOT}.vCenter`);
+  if (vcenters.length === 0 && !isFlat) return [`${ROOT}.vcenters`];
   const { login, domains, flat } = installerFields(cluster);
   if (failureDomains.length > 0) return [...login, ...domains];
   return [...login, ...(vcenters.length === 0 || datacenter ? flat : [`${ROOT}.failureDomains`])];
