@@ -1,8 +1,9 @@
 import { defineBuiltIn } from '../../src/built-in.js';
+import { isAgent } from './lib/finders.js';
 import { BMC_RULES } from './lib/bmc-rules.js';
 import { HOST_ROLE_RULES } from './lib/host-role-rules.js';
 import { HOST_RULES } from './lib/host-rules.js';
-import { isAgent, withHosts, type Listed } from './lib/listed-hosts.js';
+import { withHosts, type Listed } from './lib/listed-hosts.js';
 import { ntpRule } from './lib/metal.js';
 import { applyRules, codesOf, orPass, type Row } from './lib/rules.js';
 

@@ -1,15 +1,12 @@
-import { defineBuiltIn, type Context } from '../../src/built-in.js';
+import { defineBuiltIn } from '../../src/built-in.js';
 import { methodHint, step } from '../shared/words.js';
+import { isNotAgent } from './lib/finders.js';
 import { applyRules, codesOf, orPass, type Row, type Rule } from './lib/rules.js';
 import { SIZE_RULES } from './lib/size-rules.js';
 
 const REPLICAS = 'controlPlane.replicas';
 const WORKERS = 'compute[].replicas';
 const NO_SINGLE_NODE = ['vsphere', 'baremetal', 'nutanix', 'openstack'];
-
-function isNotAgent({ cluster }: Context): boolean {
-  return cluster.method !== 'agent';
-}
 
 const CONTROL_PLANE_RULES: Rule[] = [
   {

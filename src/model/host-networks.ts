@@ -16,7 +16,7 @@ export interface ConfiguredHost extends HostNetwork {
   nics: { name?: string; macAddress?: string }[];
 }
 
-function nmStateAt(file: Document<unknown>, path: string): HostNetwork & { location: Location } {
+export function nmStateAt(file: Document<unknown>, path: string): HostNetwork & { location: Location } {
   return { location: file.locate(path), ...readNmState(spotAt(file, `${path}.networkConfig`)) };
 }
 

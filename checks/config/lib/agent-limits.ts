@@ -1,13 +1,9 @@
 // The rules of config.platform for what the agent installer cannot do.
-import type { Cluster, Context } from '../../../src/built-in.js';
+import type { Cluster } from '../../../src/built-in.js';
 import { step } from '../../shared/words.js';
-import { eachText } from './finders.js';
+import { eachText, isAgent } from './finders.js';
 import { networkType } from './range-rules.js';
 import { inPastReleases, type Rule } from './rules.js';
-
-export function isAgent({ cluster }: Context): boolean {
-  return cluster.method === 'agent';
-}
 
 /** Something that the agent installer lacked in earlier releases. */
 function pastAgentLimit(

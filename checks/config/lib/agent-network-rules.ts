@@ -4,7 +4,8 @@ import { canonicalAddress } from '../../../src/model/addresses.js';
 import { configuredHosts } from '../../../src/model/host-networks.js';
 import { distinct } from '../../../src/model/lists.js';
 import { liveStacks } from '../../../src/model/nmstate.js';
-import { isAgent, withHosts } from './listed-hosts.js';
+import { isAgent } from './finders.js';
+import { withHosts } from './listed-hosts.js';
 import type { Breach, Rule } from './rules.js';
 
 const AFTER_BOOT = 'The image is built, and the cluster is refused once the hosts have booted.';

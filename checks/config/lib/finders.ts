@@ -117,3 +117,11 @@ export function repeated(patterns: Patterns): Finder<Context> {
 export function isUsersOwnFile({ install }: Context): boolean {
   return !install.locate('apiVersion').file.endsWith('state.json');
 }
+
+export function isAgent({ cluster }: Context): boolean {
+  return cluster.method === 'agent';
+}
+
+export function isNotAgent(context: Context): boolean {
+  return !isAgent(context);
+}

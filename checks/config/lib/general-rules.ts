@@ -1,8 +1,8 @@
 // The rules of config.platform for single fields of any platform, for mirrors and for `external`.
 import type { Cluster } from '../../../src/built-in.js';
 import { methodHint, step } from '../../shared/words.js';
-import { AGENT_LIMITS, isAgent } from './agent-limits.js';
-import { eachField, eachText, fieldsAt, oneOf } from './finders.js';
+import { AGENT_LIMITS } from './agent-limits.js';
+import { eachField, eachText, fieldsAt, isAgent, oneOf } from './finders.js';
 import { missing } from './missing.js';
 import type { Rule } from './rules.js';
 

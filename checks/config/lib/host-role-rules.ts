@@ -3,7 +3,8 @@ import type { Cluster } from '../../../src/built-in.js';
 import { canonicalAddress } from '../../../src/model/addresses.js';
 import { holdsFor } from '../../../src/model/releases.js';
 import { list } from '../../shared/words.js';
-import { eachSet, isAgent, isInAgentConfig, type Host, type Listed } from './listed-hosts.js';
+import { isAgent } from './finders.js';
+import { eachSet, isInAgentConfig, type Host, type Listed } from './listed-hosts.js';
 import { isMetalIpi, unlessUnread } from './metal.js';
 import { unreadPaths } from './reading-rules.js';
 import type { Breach, Row } from './rules.js';
@@ -131,6 +132,7 @@ export const HOST_ROLE_RULES: Row<Listed>[] = [
         !agent.value.rendezvousIP && {
           at: agent.locate('rendezvousIP'),
           message: 'agent-config.yaml has no rendezvousIP, and no host has a static address to stand for it.',
+          dependsOn: [{ check: 'config.nmstate' }],
         },
     ),
   },

@@ -2,8 +2,8 @@
 import { canonicalMac } from '../../../src/model/macs.js';
 import { isSubdomain } from '../../../src/model/names.js';
 import { itemsAt } from '../../../src/model/sources.js';
-import { eachText, isUsersOwnFile, required } from './finders.js';
-import { eachSet, isAgent, isInAgentConfig, repeats, type Listed } from './listed-hosts.js';
+import { eachText, isAgent, isUsersOwnFile, required } from './finders.js';
+import { eachSet, isInAgentConfig, repeats, type Listed } from './listed-hosts.js';
 import { macFault, METAL, unlessUnread } from './metal.js';
 import type { Row, Rule } from './rules.js';
 

@@ -1,9 +1,11 @@
 // The hosts that the installer will use, whichever file lists them.
 import type { Context, Location } from '../../../src/built-in.js';
-import { canonicalAddress } from '../../../src/model/addresses.js';
+import { nmStateAt } from '../../../src/model/host-networks.js';
 import type { NetworkConfig } from '../../../src/model/install-config.js';
 import { groupBy } from '../../../src/model/lists.js';
+import { liveAddresses } from '../../../src/model/nmstate.js';
 import { itemsAt } from '../../../src/model/sources.js';
+import { isAgent } from './finders.js';
 import { agentReadsMetalHosts, METAL, metalOf } from './metal.js';
 import type { Breach, Maybe } from './rules.js';
 
@@ -19,7 +21,7 @@ export interface Host {
   rootDevice: Written;
   macs: Written[];
   networkConfig?: NetworkConfig;
-  /** The static ones. */
+  /** The static ones that come up at boot. */
   addresses: string[];
 }
 
@@ -29,21 +31,15 @@ export interface Listed extends Context {
   hostsAt: Location;
 }
 
-function networkOf(networkConfig?: NetworkConfig): Pick<Host, 'networkConfig' | 'addresses'> {
-  const addresses = (networkConfig?.interfaces ?? [])
-    .flatMap(({ ipv4, ipv6 }) => [...(ipv4?.address ?? []), ...(ipv6?.address ?? [])])
-    .flatMap(({ ip = '' }) => canonicalAddress(ip) ?? []);
-  return { networkConfig, addresses };
-}
-
 export function withHosts(context: Context): Listed {
-  const { install, agent, cluster } = context;
-  const isAgent = cluster.method === 'agent';
-  const file = isAgent && agent?.value.hosts?.length ? agent : install;
+  const { install, agent } = context;
+  const file = isAgent(context) && agent?.value.hosts?.length ? agent : install;
   const field = (text: string | undefined, path: string): Written => ({
     text: text ?? '',
     at: file.locate(path),
   });
+  const addressesAt = (path: string): string[] =>
+    liveAddresses(nmStateAt(file, path).links).map(({ address }) => address);
   if (file === agent) {
     const hosts = itemsAt(agent.value.hosts, 'hosts').map(([host, path]) => ({
       name: field(host.hostname, `${path}.hostname`),
@@ -52,23 +48,21 @@ export function withHosts(context: Context): Listed {
       macs: itemsAt(host.interfaces, `${path}.interfaces`).map(([{ macAddress }, at]) =>
         field(macAddress, `${at}.macAddress`),
       ),
-      ...networkOf(host.networkConfig),
+      networkConfig: host.networkConfig,
+      addresses: addressesAt(path),
     }));
     return { ...context, hosts, hostsAt: agent.locate('hosts') };
   }
-  const listed = isAgent && !agentReadsMetalHosts(context) ? [] : metalOf(context).hosts;
+  const listed = isAgent(context) && !agentReadsMetalHosts(context) ? [] : metalOf(context).hosts;
   const hosts = itemsAt(listed, `${METAL}.hosts`).map(([host, path]) => ({
     name: field(host.name, `${path}.name`),
     role: field(host.role, `${path}.role`),
     rootDevice: field(host.rootDeviceHints?.deviceName, `${path}.rootDeviceHints.deviceName`),
     macs: [field(host.bootMACAddress, `${path}.bootMACAddress`)],
-    ...networkOf(host.networkConfig),
+    networkConfig: host.networkConfig,
+    addresses: addressesAt(path),
   }));
   return { ...context, hosts, hostsAt: install.locate(`${METAL}.hosts`) };
-}
-
-export function isAgent({ cluster }: Context): boolean {
-  return cluster.method === 'agent';
 }
 
 export function isInAgentConfig({ hostsAt }: Listed): boolean {

@@ -4,6 +4,7 @@ import { leavesMainNicAlone, linkNamed, type ConfiguredHost } from '../../../src
 import { defaultRoutes, isUp, liveAddresses, liveStacks, mayLearn } from '../../../src/model/nmstate.js';
 import type { Route } from '../../../src/model/nmstate.js';
 import { child, textOf } from '../../../src/model/spot.js';
+import { isAgent } from './finders.js';
 import { about, eachLink, type HostContext, type HostRule } from './nmstate-form.js';
 import type { Breach, Maybe } from './rules.js';
 
@@ -37,10 +38,6 @@ function hasDefaultRoute(host: ConfiguredHost): boolean {
       ({ gateway, link }) => gateway && !/^[0.:]+$/.test(gateway.address) && linkNamed(host, link),
     )
   );
-}
-
-export function isAgent({ cluster }: HostContext): boolean {
-  return cluster.method === 'agent';
 }
 
 /** In order of cause: a failure of one explains what the later ones would find. */

@@ -10,8 +10,9 @@ import { linkNamed } from '../../../src/model/host-networks.js';
 import { liveAddresses, liveStacks, mayLearn } from '../../../src/model/nmstate.js';
 import { child } from '../../../src/model/spot.js';
 import { list } from '../../shared/words.js';
+import { isAgent } from './finders.js';
 import type { HostRule } from './nmstate-form.js';
-import { eachRoute, hasAddress, isAgent, isStatic, nameOf } from './nmstate-routes.js';
+import { eachRoute, hasAddress, isStatic, nameOf } from './nmstate-routes.js';
 
 export const SUBNET_RULES: HostRule[] = [
   {

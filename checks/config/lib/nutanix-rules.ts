@@ -1,12 +1,11 @@
 // The rules of config.platform for platform.nutanix and for a machine pool's nutanix section.
 import type { Context } from '../../../src/built-in.js';
-import { eachField, eachList, eachText, fieldsAt, isEmpty, oneOf } from './finders.js';
+import { eachField, eachList, eachText, fieldsAt, isEmpty, isNotAgent, oneOf } from './finders.js';
 import { inPastReleases, type Row, type Rule } from './rules.js';
 import {
   absent,
   atMost,
   isHost,
-  isNotAgent,
   onlyWhen,
   onPlatform,
   repeatedIn,

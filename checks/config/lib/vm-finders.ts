@@ -13,10 +13,6 @@ export function isHost(text: string): boolean {
   return canonicalAddress(text) !== undefined || isSubdomain(text);
 }
 
-export function isNotAgent({ cluster }: Context): boolean {
-  return cluster.method !== 'agent';
-}
-
 /** For a field that came with this release: whoever writes it has that release, unless told otherwise. */
 export function unlessBefore(from: string): (context: Context) => boolean {
   return ({ cluster }) => holdsFor({ from }, cluster.openshiftVersion) !== 'no';

@@ -3,12 +3,21 @@ import type { Context } from '../../../src/built-in.js';
 import { canonicalAddress, parseRange } from '../../../src/model/addresses.js';
 import { groupBy } from '../../../src/model/lists.js';
 import { itemsAt } from '../../../src/model/sources.js';
-import { eachField, eachList, eachText, fieldsAt, isEmpty, oneOf, repeated } from './finders.js';
+import {
+  eachField,
+  eachList,
+  eachText,
+  fieldsAt,
+  isAgent,
+  isEmpty,
+  isNotAgent,
+  oneOf,
+  repeated,
+} from './finders.js';
 import { inPastReleases, type Breach, type Row, type Rule } from './rules.js';
 import {
   absent,
   atMost,
-  isNotAgent,
   isUnread,
   onlyWhen,
   onPlatform,
@@ -217,7 +226,7 @@ const RULES: Rule[] = [
     source: 'installer: agent validateVSpherePlatform',
     restsOn: [`${ROOT}.vcenters`],
     fix: 'Add it: with a vCenter login, the agent method needs the whole login and a folder. Or leave vCenter out, and add it after the install.',
-    when: (context) => !isNotAgent(context) && unlessBefore('4.15')(context) && hasLogin(context),
+    when: (context) => isAgent(context) && unlessBefore('4.15')(context) && hasLogin(context),
     find: (context) => absent(agentFields(context))(context),
   },
   {
