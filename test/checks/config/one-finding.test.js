@@ -31,7 +31,7 @@ describe('a field that is lost is one finding', () => {
       when: 'with two masters and a mistyped arbiter',
       change: sets({ controlPlane: { name: 'master', replicas: 2 }, arbiter: 'one' }),
       finds: ['fail config.fields arbiter mistyped'],
-      blocked: ['config.machines'],
+      blocks: ['config.machines'],
     },
     {
       when: 'with a mistyped join range, and pods in the default one',
@@ -41,7 +41,7 @@ describe('a field that is lost is one finding', () => {
           ovnKubernetesConfig: { ipv4: '100.99.0.0/16' },
         }),
       finds: ['fail config.fields networking.ovnKubernetesConfig.ipv4 mistyped'],
-      blocked: ['config.networks'],
+      blocks: ['config.networks'],
     },
   ]);
 
@@ -55,7 +55,7 @@ describe('a field that is lost is one finding', () => {
         delete host.bmc;
       },
       finds: ['fail config.fields platform.baremetal.hosts[0].ilo unknown-key'],
-      blocked: ['config.hosts'],
+      blocks: ['config.hosts'],
     },
   ]);
 });
