@@ -180,6 +180,8 @@ class Reader {
 
 export function readShape<S extends Shape>(tree: Tree, shape: S, options: ReadOptions): Reading<Shaped<S>> {
   const reader = new Reader(options);
+  // A top-level field that is missing points at the start of the document.
+  reader.lines.set('', tree.line);
   const value = (reader.read(tree, shape, '') ?? {}) as Shaped<S>;
   const { likeInstaller, otherFile } = options;
   const surroundings = { lines: reader.lines, root: likeInstaller ? shape : undefined, otherFile };

@@ -79,7 +79,10 @@ describe('dns.api-int', () => {
     {
       when: 'is needed with dnsRecordsType: External',
       on: userManagedIpi,
-      change: ({ config }) => (config.platform.vsphere.dnsRecordsType = 'External'),
+      change: ({ config }) => {
+        config.featureSet = 'TechPreviewNoUpgrade';
+        config.platform.vsphere.dnsRecordsType = 'External';
+      },
       finds: [`fail dns.api-int ${API_INT} nxdomain`],
     },
   ]);

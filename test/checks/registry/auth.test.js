@@ -60,7 +60,7 @@ describe('registry.auth', () => {
     {
       when: 'ignores an entry without a colon',
       change: secret({ [MIRROR]: 'token' }),
-      finds: fails('login-required'),
+      finds: [...fails('login-required'), 'warn config.credentials pullSecret bad-auth'],
       blocks: ['registry.release'],
     },
     ...[{ scheme: 'open' }, { scheme: 'bearer', isPublic: true }].map((more) => ({

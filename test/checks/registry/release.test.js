@@ -84,7 +84,8 @@ describe('registry.release', () => {
     },
     {
       when: 'fails a list without the architecture',
-      change: ({ config }) => (config.controlPlane.architecture = 'arm64'),
+      change: ({ config }) =>
+        [config.controlPlane, ...config.compute].forEach((pool) => (pool.architecture = 'arm64')),
       finds: found('fail', 'not-found'),
       says: /arm64/,
     },

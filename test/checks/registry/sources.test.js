@@ -79,7 +79,10 @@ describe('registry.release, with a source behind the mirror', () => {
         lacksComponents(scenario);
         forbidsSource(scenario, '4.20');
       },
-      finds: found('warn', 'components-missing'),
+      finds: [
+        ...found('warn', 'components-missing'),
+        ...[0, 1].map((index) => `warn config.fields imageDigestSources[${index}].sourcePolicy unknown-key`),
+      ],
     },
     {
       when: "fails a dead mirror when the way to the source may be this host's alone",
