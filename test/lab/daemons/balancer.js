@@ -2,11 +2,12 @@ import { hostPort } from '../../../src/model/addresses.js';
 import { serverCertificate } from '../support/certificates.js';
 import { startNginx } from './web.js';
 
+export function runHaproxy(machine, path) {
+  return machine.daemon(['haproxy', '-W', '-db', '-f', path], /Loading success/);
+}
+
 export function startHaproxy(machine, config) {
-  return machine.daemon(
-    ['haproxy', '-W', '-db', '-f', machine.write('haproxy.cfg', config)],
-    /Loading success/,
-  );
+  return runHaproxy(machine, machine.write('haproxy.cfg', config));
 }
 
 function haproxy(machine, { addresses, ports, members, healthChecks }) {

@@ -1,10 +1,10 @@
 import { hostPort } from '../../../src/model/addresses.js';
 import { serverCertificate } from '../support/certificates.js';
 
-export function startNginx(machine, name, body) {
+export function startNginx(machine, name, body, user = 'root') {
   const config = `
     load_module /usr/lib/nginx/modules/ngx_stream_module.so;
-    daemon off; user root; pid ${machine.directory}/${name}.pid; error_log stderr notice;
+    daemon off; user ${user}; pid ${machine.directory}/${name}.pid; error_log stderr notice;
     events {}
     ${body}`;
   return machine.daemon(
@@ -27,4 +27,10 @@ export function startWeb(machine, servers) {
     'web',
     `http { access_log off; server_names_hash_bucket_size 128; ${blocks.join('\n')} }`,
   );
+}
+
+/** Plain HTTP from a directory. Its workers are not root, so a file of mode 600 is a 403. */
+export function startFileServer(machine, root, port) {
+  const body = `http { access_log off; default_type application/octet-stream; server { listen ${port}; root ${root}; } }`;
+  return startNginx(machine, 'files', body, 'www-data');
 }

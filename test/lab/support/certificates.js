@@ -15,6 +15,8 @@ export const AUTHORITIES = {
   proxy: { subject: '/CN=Lab Proxy CA', key: 'rsa' },
   'proxy-ecdsa': { subject: '/CN=Lab Proxy ECDSA CA' },
   cluster: { subject: '/OU=openshift/CN=kube-apiserver-lb-signer' },
+  installer: { subject: '/OU=openshift/CN=root-ca', days: 3650 },
+  'earlier-installer': { subject: '/OU=openshift/CN=root-ca', days: 3643 },
 };
 
 function openssl(...args) {
