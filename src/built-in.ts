@@ -23,6 +23,7 @@ export interface Context extends Public.CheckContext {
   };
 }
 
+export type { Download, DownloadOptions } from './probes/download.js';
 export type { ExplainedFailure } from './probes/http/failures.js';
 
 export type { Image, PullProblem, ReleaseContents } from './probes/registry/internal.js';

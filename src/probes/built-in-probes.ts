@@ -1,5 +1,6 @@
 // What only built-in checks may ask of the probes. It is no part of the plugin API.
 import type { NtpObservation } from './datagram.js';
+import type { Download, DownloadOptions } from './download.js';
 import type { LocalHost } from './host.js';
 import type { PullProbes } from './registry/internal.js';
 import type { Probes } from './types.js';
@@ -8,6 +9,8 @@ import type { SurveyProbes } from './vsphere/survey-observations.js';
 export interface BuiltInProbes extends Probes {
   vcenter(server: string): SurveyProbes;
   registry: PullProbes;
+  /** A file's bytes, whole or only the first, after its redirects. */
+  download(url: string, options: DownloadOptions): Promise<Download>;
   /** The names in a folder of the install directory. */
   folder(path: string): Promise<string[]>;
   thisHost: Pick<LocalHost, 'env' | 'hasProgram' | 'hasPath' | 'systemFile'> & {

@@ -5,6 +5,7 @@ import { Datagrams } from './datagram.js';
 import { DnsClient } from './dns/client.js';
 import { createResolver } from './dns/resolver.js';
 import { createSystemResolver } from './dns/system-resolver.js';
+import { download } from './download.js';
 import { findInstallerIn, INSTALLER_NAMES, listInstallFolder, readInstallFile } from './files.js';
 import type { Dialer, LocalHost, RejectedLogins, Host } from './host.js';
 import { Peer } from './http/peer.js';
@@ -89,6 +90,15 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
     trust: createTrust(() => host.publicRoots(), cluster.config.additionalTrustBundle),
   });
 
+  // The cluster's proxy and trust bundle reach a node only inside its Ignition file.
+  const firstBoot = createVantage({
+    ...there,
+    vantage: 'first-boot',
+    resolve,
+    route: () => ({ via: 'direct', reason: 'no-proxy-set' }),
+    trust: createTrust(() => host.publicRoots()),
+  });
+
   const vcenters = new Map<string, VCenterClient>();
   for (const vcenter of cluster.vcenters) {
     const { createVCenterClient } = await import('./vsphere/client.js');
@@ -117,6 +127,10 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
         timeoutMs,
         rejectedLogins,
       }),
+      download(url, options) {
+        const vantage = options.from === 'installer' ? installer : firstBoot;
+        return download((hop, hopOptions) => vantage.http(hop, hopOptions), url, options);
+      },
       ntp: memoize((address: string) => datagrams.ntp(address)),
       ipmi: memoize((address: string, port: number) => datagrams.ipmi({ address, port })),
       file: memoize((name: string) => readInstallFile(setup.directory, setup.cwd, name)),

@@ -1,8 +1,9 @@
 import type { Vantage } from '../model/flows.js';
+import type { StreamOptions } from './http/client.js';
 import type { Peer } from './http/peer.js';
 import type { ProxyLogins } from './http/proxy-logins.js';
 import { memoize } from './memo.js';
-import type { HttpObservation, HttpOptions, TlsObservation } from './observations.js';
+import type { HttpObservation, TlsObservation } from './observations.js';
 import type { Scope, Wait } from './scope.js';
 import type { Dial } from './tcp.js';
 import { handshake, NO_TRUST, type Trust } from './tls.js';
@@ -38,7 +39,7 @@ export function createPortProbes(dial: Dial, scope: Scope): PortProbes {
 }
 
 export interface VantageSetup extends Pick<VantageProbes, 'resolve' | 'route'> {
-  vantage: Vantage;
+  vantage: Vantage | 'first-boot';
   ports: PortProbes;
   dial: Dial;
   trust: Trust;
@@ -50,7 +51,7 @@ export interface VantageSetup extends Pick<VantageProbes, 'resolve' | 'route'> {
 export function createVantage(setup: VantageSetup): VantageProbes {
   // undici is the largest dependency, and many sites need no HTTP at all.
   const client = memoize(async () => (await import('./http/client.js')).createHttp(setup));
-  const request = async (url: string, options: HttpOptions): Promise<HttpObservation> =>
+  const request = async (url: string, options: StreamOptions): Promise<HttpObservation> =>
     (await client())(url, options);
   const requestOnce = memoize(request);
   return {
@@ -62,10 +63,11 @@ export function createVantage(setup: VantageSetup): VantageProbes {
       return resolution;
     },
     route: setup.route,
-    http(url, { headers = {}, ...rest } = {}) {
+    http(url, { headers = {}, ...rest }: StreamOptions = {}) {
       // No headers and empty headers make the same request.
       const options = Object.keys(headers).length > 0 ? { ...rest, headers } : rest;
-      return (options.method === 'POST' ? request : requestOnce)(url, options);
+      // The memo's key cannot hold a function, so it would take a streamed request for a plain one.
+      return (options.method === 'POST' || options.stream ? request : requestOnce)(url, options);
     },
   };
 }

@@ -11,7 +11,12 @@ import {
 } from './failures.js';
 import { proxyHeaders, serverOf, type Attempt, type Link } from './link.js';
 
+/** `whole` fails on a longer file. `first` reads that many bytes, and leaves the rest unfetched. */
+export type ByteLimit = { whole: number } | { first: number };
+
 export interface StreamOptions extends HttpOptions {
+  /** Gives the body of a successful reply as `bytes`, and not as text. */
+  read?: ByteLimit;
   /** Takes the body of a 200 reply as it arrives, and gives the part of it that matters. */
   stream?(body: Readable): Promise<Buffer>;
   /** The time limit for a server that has taken the request. Reaching it still gets the usual one. */
@@ -23,6 +28,7 @@ export interface StreamOptions extends HttpOptions {
 export interface Reply extends HttpResponse {
   /** The WWW-Authenticate lines, which mean something else once they are joined. */
   challenges?: string[];
+  bytes?: Buffer;
 }
 
 export type Outcome = (
@@ -49,8 +55,20 @@ async function readBody(body: Readable, maxBytes: number, server: string): Promi
   return Buffer.concat(chunks);
 }
 
+/** A server may ignore the range and send it all. */
+async function readFirst(body: Readable, count: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body as AsyncIterable<Buffer>) {
+    chunks.push(chunk);
+    if ((size += chunk.length) >= count) break;
+  }
+  return Buffer.concat(chunks).subarray(0, count);
+}
+
 export async function send(link: Link, attempt: Attempt, options: StreamOptions): Promise<Outcome> {
   const { url, proxy } = attempt;
+  const { maxBytes, read } = options;
   const server = serverOf(url).name;
   const forwarder = url.protocol === 'http:' ? proxy : undefined;
   const at = forwarder ? 'tunnel' : 'server';
@@ -64,6 +82,7 @@ export async function send(link: Link, attempt: Attempt, options: StreamOptions)
       path: `${forwarder ? url.origin : ''}${url.pathname}${url.search}`,
       headers: {
         'user-agent': 'ocp-preflight',
+        ...(read && 'first' in read && { range: `bytes=0-${read.first - 1}` }),
         ...options.headers,
         ...(forwarder && proxyHeaders(forwarder)),
       },
@@ -81,7 +100,11 @@ export async function send(link: Link, attempt: Attempt, options: StreamOptions)
     if (proxy && !isServers && (proxyMark || status === 407)) {
       return { failure: { ...proxyStatusFailure(server, status, headers), certificate } };
     }
-    const { maxBytes } = options;
+    let bytes: Buffer | undefined;
+    if (read && (status === 200 || status === 206))
+      bytes = await ('first' in read
+        ? readFirst(reply.body, read.first)
+        : readBody(reply.body, read.whole, server));
     let body: Buffer = Buffer.alloc(0);
     if (options.stream && status === 200) body = await options.stream(reply.body);
     else if (maxBytes !== undefined) body = await readBody(reply.body, maxBytes, server);
@@ -97,6 +120,7 @@ export async function send(link: Link, attempt: Attempt, options: StreamOptions)
         headers,
         challenges,
         body: body.toString(),
+        ...(bytes && { bytes }),
         certificate,
         trustedByBundle,
         proxyMark,

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { isDigest, parseImage } from '../../model/images.js';
 import type { RejectedLogins } from '../host.js';
+import { memoize } from '../memo.js';
 import type { Http, StreamOptions } from '../http/client.js';
 import { parseJson, pickList, pickText } from '../../parsers/json.js';
 import { createLogins, isRefusal, originOf, type Login } from './logins.js';
@@ -103,7 +104,7 @@ export function createRegistryProbes({
     throw new RegistryError('malformed', `${repository} sent something that is not an image manifest`, seen);
   };
 
-  const contents = async (repository: string, layer: string): Promise<ReleaseContents> => {
+  const readContents = async (repository: string, layer: string): Promise<ReleaseContents> => {
     const { readImageList } = await import('./release-layer.js');
     const seen = await pull(repository, `blobs/${layer}`, { stream: readImageList });
     const body = parseJson(seen.response.body);
@@ -121,6 +122,7 @@ export function createRegistryProbes({
       seen,
     );
   };
+  const contents = memoize(readContents);
 
   return {
     secretKey: (repository) => credentialFor(repository)?.key,
