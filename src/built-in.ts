@@ -3,17 +3,24 @@ import type { CheckId } from '../checks/index.js';
 import type * as Public from './api.js';
 import type { Document } from './model/document.js';
 import type { AgentConfig, FullInstallConfig } from './model/keys/files.js';
+import type { KnownNode } from './model/known-nodes.js';
 import type { Drawing } from './model/picture.js';
+import type { SiteFiles } from './model/site-supply.js';
 import type { BuiltInProbes } from './probes/built-in-probes.js';
 
 export type * from './api.js';
 export type * from './probes/vsphere/survey-observations.js';
-export type { CheckId };
+export type { CheckId, KnownNode };
 
 export interface Context extends Public.CheckContext {
   install: Document<FullInstallConfig>;
   /** agent-config.yaml, where there is one. */
   agent?: Document<AgentConfig>;
+  siteFiles: SiteFiles;
+  /** The cluster's nodes, each with its MAC and with what each input says of it. */
+  nodes: KnownNode[];
+  /** The place of a path in the settings file, such as `bootUrls[0]`. */
+  locateSetting(this: void, path: string): Public.Location;
   probes: BuiltInProbes;
   site: Public.Site & {
     /** Whether the node vantage's probes leave from the machine that has this address. */

@@ -22,7 +22,7 @@ const WIDEN = "List the nodes' real subnets under networking.machineNetwork.";
 
 /** With the addresses that DNS adds to the config's. */
 interface Resolved extends Context {
-  nodes: ClusterNode[];
+  resolvedNodes: ClusterNode[];
   vips: Cluster['vips'];
   /** Only where nothing else shows where the nodes are. */
   apiAddresses: string[];
@@ -141,9 +141,9 @@ const RULES: Row<Resolved>[] = [
       context.cluster.platform === 'none' && !context.cluster.proxy && !isRendezvousOutside(context),
     fix: WIDEN,
     when: hasMachineNetwork,
-    find({ cluster, nodes }) {
+    find({ cluster, resolvedNodes }) {
       // A node may have more interfaces, for storage or provisioning.
-      const strays = nodes
+      const strays = resolvedNodes
         .filter(({ addresses }) => addresses.length > 0 && !isAnyInside(cluster, addresses))
         .map(({ name, addresses: [address] }) => (name ? `${name} (${address})` : `${address}`));
       return (
@@ -209,7 +209,7 @@ export default defineBuiltIn({
     const [nodes, vips] = await Promise.all([nodesWithAddresses(context), vipsWithDefaults(context)]);
     const needsApi = isApiTheOnlyClue(cluster, nodes);
     const apiAddresses = needsApi && !offline ? await findApiAddresses(context, vips) : [];
-    const findings = applyRules(RULES, { ...context, nodes, vips, apiAddresses });
+    const findings = applyRules(RULES, { ...context, resolvedNodes: nodes, vips, apiAddresses });
     const lacksVips = cluster.balancer === 'cluster' && vips.api.length === 0;
     if (offline && (needsApi || lacksVips))
       return orUnverified(findings, { target: MACHINE_NETWORK, message: 'Needs the network (--offline).' });

@@ -2,10 +2,12 @@ import {
   defineBuiltIn,
   type Context,
   type Finding,
+  type KnownNode,
   type NameRecord,
   type Resolution,
   type FindingBody,
 } from '../../src/built-in.js';
+import { isOnlyIn } from '../../src/model/known-nodes.js';
 import { distinct } from '../../src/model/lists.js';
 import { dig } from '../shared/commands.js';
 import {
@@ -89,7 +91,7 @@ function judgeReverse(
 ): FindingBody | undefined {
   const own = [forward?.name, ...(forward?.answers.flatMap(({ aliases }) => aliases) ?? [])];
   const isOwn = (name: string): boolean => own.includes(name) || name.split('.')[0] === record.name;
-  const fix = pointerFix(address, forward?.name);
+  const fix = pointerFix(address, forward?.name ?? (record.name?.includes('.') ? record.name : undefined));
   const wrong = pointer.answers.find(({ values }) => forward && values.length > 0 && !values.some(isOwn));
   if (wrong) {
     const message = `The PTR record of ${address} should name ${forward?.name}, but on ${wrong.nameserver.label} it names ${list(wrong.values)}.`;
@@ -117,25 +119,53 @@ function judgeReverse(
   };
 }
 
+function isAbsent({ answers }: Resolution): boolean {
+  return answers.every(({ values }) => values.length === 0);
+}
+
+/** Why a node that only the site's files name may rightly have no records. */
+function excuseFor({ siteFiles: { dhcp } }: Context, node: KnownNode): string | undefined {
+  const { role, mac, addresses, statements } = node;
+  if (role === 'worker' && isOnlyIn(node, 'haproxy'))
+    return 'It has no records, and only a pool names it, so it may be a spare; if not, list it under nodes in the settings.';
+  if (distinct(statements.flatMap(({ address }) => address ?? [])).length > 1)
+    return 'The site files disagree on its address.';
+  if (mac && dhcp?.leaseFor({ mac, as: 'system' }, addresses[0])?.hostName)
+    return 'It has no records yet, but takes its name from DHCP; list it under nodes in the settings to require them.';
+  return undefined;
+}
+
+function suppliedNode({ nodes }: Context, { location }: NameRecord): KnownNode | undefined {
+  return nodes.find((node) => node.location === location && isOnlyIn(node, 'dhcp', 'haproxy'));
+}
+
 async function judgeNode(
   context: Context,
   record: NameRecord,
-  named: Resolution | undefined,
+  resolved: Resolution | undefined,
 ): Promise<Finding> {
-  const target = record.name ?? record.location.path;
+  const supplied = suppliedNode(context, record);
+  const target = record.name ?? (supplied ? `${record.addresses[0]}` : record.location.path);
+  const excuse = supplied && excuseFor(context, supplied);
   const finish = (finding: FindingBody, ...seen: Resolution[]): Finding => ({
-    ...finding,
-    status: finding.status === 'fail' && record.need.node !== 'required' ? 'warn' : finding.status,
+    ...(excuse && finding.status !== 'pass' && seen.every(isAbsent)
+      ? { status: 'skip', unverified: true, message: excuse }
+      : {
+          ...finding,
+          status: finding.status === 'fail' && record.need.node !== 'required' ? 'warn' : finding.status,
+        }),
     target,
     vantage: 'node',
     location: record.location,
     evidence: seen.flatMap(dnsEvidence),
   });
-  if (named?.dnsIsDown) return dnsIsDown(target);
-  const forwardFinding = named && judgeForward(context, record, named);
-  if (named && forwardFinding) return finish(forwardFinding, named);
+  if (resolved?.dnsIsDown) return dnsIsDown(target);
+  const forwardFinding = resolved && judgeForward(context, record, resolved);
+  if (resolved && forwardFinding) return finish(forwardFinding, resolved);
 
-  const candidates = record.addresses.length > 0 ? record.addresses : (named?.addresses ?? []);
+  // A site file may know a node by an alias, so there the PTR record has the last word on its name.
+  const named = supplied ? undefined : resolved;
+  const candidates = record.addresses.length > 0 ? record.addresses : (resolved?.addresses ?? []);
   const address = candidates.find((each) => !named || named.addresses.includes(each)) ?? '';
   const pointer = await context.probes.dns.reverse(address);
   if (pointer.dnsIsDown) return dnsIsDown(target);
@@ -160,7 +190,7 @@ export default defineBuiltIn({
   drawing: { place: 'DNS' },
   codes: [...DNS_CODES, 'wrong-address', 'extra-address', 'wrong-ptr', 'no-ptr'],
   explain: {
-    does: 'Where the method needs node records, looks up each node that the settings, the config or agent-config.yaml name. Fails when its address is missing or wrong, or its PTR record names another host. Warns when there is no PTR record, or the name has a further address.',
+    does: 'Where the method needs node records, looks up each node that the settings, the config, agent-config.yaml or a site file name. Fails when its address is missing or wrong, or its PTR record names another host. Warns when there is no PTR record, or the name has a further address. A node that only site files name is looked up by its address, and may lack records if it is a spare worker or takes its name from DHCP.',
     fix: 'Add the records that the report prints. List UPI nodes under nodes in the settings.',
     waive: 'When DHCP or static settings give every node its name.',
   },
@@ -179,12 +209,16 @@ export default defineBuiltIn({
   async run(context) {
     const records = context.flows.names.filter(({ kind }) => kind === 'node');
     if (records.length === 0) {
-      const message = 'No node is known: list them under nodes in the settings.';
+      const message = 'No node is known: give --site-file, or list them under nodes in the settings.';
       return [{ status: 'skip', target: 'nodes', unverified: true, message }];
     }
     // All forward lookups come first, so that a reverse zone that never answers cannot crowd them out.
     const forward = await Promise.all(
-      records.map(async ({ name }) => (name === undefined ? undefined : lookUpNode(context, name))),
+      records.map(async (record) => {
+        // boot.dhcp holds a lease's name against DNS.
+        const isLeased = record.addresses.length > 0 && suppliedNode(context, record);
+        return record.name === undefined || isLeased ? undefined : lookUpNode(context, record.name);
+      }),
     );
     return Promise.all(records.map((record, index) => judgeNode(context, record, forward[index])));
   },

@@ -6,7 +6,7 @@ import { textOptionsFor, type Io } from './io.js';
 import { writeNoVerdict } from './no-verdict.js';
 import { resolveOutputs, writeOutput } from './outputs.js';
 import { createProgress } from './progress.js';
-import { inputOptions, runtimeOf } from './runtime.js';
+import { inputOptions, inputsOf, runtimeOf } from './runtime.js';
 
 const EXIT_CODES: Record<string, number> = { ready: 0, 'not-ready': 1 };
 
@@ -19,12 +19,17 @@ export async function check(path: string | undefined, flags: CheckFlags, io: Io)
     only,
     skip,
     require: flags.require,
+    allow: flags.allow,
     offline,
     strict,
     via,
     signal: io.signal,
   };
-  const outputs = await resolveOutputs(flags.output, [path, flags.config], io.cwd);
+  const outputs = await resolveOutputs(
+    flags.output,
+    flags.output ? await inputsOf(options, io.cwd) : [],
+    io.cwd,
+  );
   // It stands if the process is killed.
   await writeNoVerdict(outputs, 'The run did not finish.');
   const runtime = runtimeOf(io);

@@ -1,4 +1,6 @@
 import { InvalidArgumentError } from 'commander';
+import { SITE_FILE_KINDS } from '../model/site-files.js';
+import type { SiteFilePaths } from '../model/site-paths.js';
 import type { Format, PlanFormat } from '../report/formats.js';
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
@@ -21,6 +23,16 @@ export function commaList(value: string, earlier: string[] = []): string[] {
     .map((item) => item.trim())
     .filter(Boolean);
   return [...earlier, ...items];
+}
+
+export function parseSiteFile(value: string, earlier: SiteFilePaths = {}): SiteFilePaths {
+  const [, name, path] = /^(\w+)=(.+)$/s.exec(value) ?? [];
+  const kind = SITE_FILE_KINDS.find((each) => each === name);
+  if (!kind || !path)
+    throw new InvalidArgumentError(`Give KIND=PATH, where KIND is one of ${SITE_FILE_KINDS.join(', ')}.`);
+  if (earlier[kind] !== undefined)
+    throw new InvalidArgumentError(`Give ${kind} once: its main file, which may include others.`);
+  return { ...earlier, [kind]: path };
 }
 
 export interface OutputFlag<F> {
@@ -48,12 +60,14 @@ export interface InputFlags {
   openshiftVersion?: string;
   releaseImage?: string;
   installer?: string;
+  siteFile?: SiteFilePaths;
 }
 
 export interface CheckFlags extends InputFlags {
   only?: string[];
   skip?: string[];
   require?: string[];
+  allow?: 'dhcp'[];
   offline?: boolean;
   format: Format;
   output?: OutputFlag<Format>[];
@@ -73,7 +87,7 @@ export interface ExplainFlags extends Pick<InputFlags, 'dir' | 'config'> {
   log?: string;
 }
 
-export interface ListenFlags {
+export interface ListenFlags extends Pick<InputFlags, 'siteFile'> {
   address?: string[];
   duration?: number;
 }

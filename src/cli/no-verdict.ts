@@ -1,5 +1,6 @@
 // A report file must never outlive its run: yesterday's "ready" would open today's gate.
 import { parseArgs } from 'node:util';
+import { everySiteFile } from '../input/site-files.js';
 import type { Report } from '../model/report.js';
 import { FORMATS, type Format } from '../report/formats.js';
 import { render } from '../report/render.js';
@@ -33,9 +34,24 @@ export async function withdrawVerdict(args: string[], cwd: string, cause: string
   const { values, positionals } = parseArgs({
     args,
     strict: false,
-    options: { output: texts, config: texts },
+    options: { output: texts, config: texts, dir: texts, 'site-file': texts },
   });
-  const inputs = [...positionals, ...(values.config ?? []).map(String)];
+  const all = (flag: string): string[] => [values[flag] ?? []].flat().map(String);
+  const siteFiles = all('site-file').map(
+    (text) => [text.replace(/=.*/s, ''), text.replace(/^\w+=/, '')] as const,
+  );
+  const named = [...positionals, ...all('config'), ...siteFiles.map(([, path]) => path)];
+  // The values of other flags pass for positionals here, so any of them may be the install directory.
+  const paths = [...all('dir'), ...positionals];
+  const read = (path?: string): Promise<string[]> =>
+    everySiteFile(cwd, {
+      path,
+      config: all('config').at(-1),
+      siteFiles: Object.fromEntries(siteFiles),
+    }).catch(() => []);
+  const inputs = values.output
+    ? [...named, ...(await Promise.all([undefined, ...paths].map(read))).flat()]
+    : [];
   for (const flag of values.output ?? []) {
     try {
       await writeNoVerdict(await resolveOutputs(outputParser(FORMATS)(String(flag)), inputs, cwd), cause);

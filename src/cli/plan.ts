@@ -3,11 +3,16 @@ import { renderPlan } from '../report/plan.js';
 import type { PlanFlags } from './flags.js';
 import type { Io } from './io.js';
 import { resolveOutputs, writeOutput } from './outputs.js';
-import { inputOptions, runtimeOf } from './runtime.js';
+import { inputOptions, inputsOf, runtimeOf } from './runtime.js';
 
 export async function plan(path: string | undefined, flags: PlanFlags, io: Io): Promise<number> {
-  const outputs = await resolveOutputs(flags.output, [path, flags.config], io.cwd);
-  const planned = await makePlan(inputOptions(path, flags), runtimeOf(io));
+  const options = inputOptions(path, flags);
+  const outputs = await resolveOutputs(
+    flags.output,
+    flags.output ? await inputsOf(options, io.cwd) : [],
+    io.cwd,
+  );
+  const planned = await makePlan(options, runtimeOf(io));
   io.stdout.write(renderPlan(planned, flags.format));
   for (const output of outputs) await writeOutput(output, renderPlan(planned, output.format));
   return 0;

@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { FORMATS, PLAN_FORMATS } from '../report/formats.js';
-import { commaList, outputParser, parseDuration, repeatable } from './flags.js';
+import { commaList, outputParser, parseDuration, parseSiteFile, repeatable } from './flags.js';
 import type { CheckFlags, ExplainFlags, InputFlags, ListenFlags, PlanFlags } from './flags.js';
 import type { Io } from './io.js';
 
@@ -10,6 +10,7 @@ Examples:
   ocp-preflight ./my-cluster                     check an install directory
   ocp-preflight --nameserver 192.0.2.53          ask the DNS server that the nodes will use
   ocp-preflight --offline install-config.yaml    check the file alone
+  ocp-preflight --site-file haproxy=haproxy.cfg  check the balancer's file, and learn the nodes
   ocp-preflight --wait 10m --output html=r.html  wait for a change, and write a report
   ocp-preflight plan --format haproxy            print the balancer's configuration
   ocp-preflight explain --log install.log        go from a failed install to its causes
@@ -39,6 +40,14 @@ function withInputs(command: Command): Command {
     .option('--installer <PATH>', 'the openshift-install to ask for those two; default: the one on PATH');
 }
 
+function withSiteFiles(command: Command): Command {
+  return command.option(
+    '--site-file <KIND=PATH>',
+    "the site's own haproxy, dhcpd or dnsmasq file, which names the nodes; repeatable",
+    parseSiteFile,
+  );
+}
+
 function withFormats(command: Command, formats: readonly string[]): Command {
   return command
     .addOption(new Option('--format <FORMAT>', 'of standard output').choices(formats).default('text'))
@@ -58,7 +67,7 @@ export function createProgram(
     .showHelpAfterError('Run ocp-preflight --help for usage.')
     .exitOverride();
 
-  const check = withFormats(withInputs(program.command('check', { isDefault: true })), FORMATS)
+  const check = withFormats(withSiteFiles(withInputs(program.command('check', { isDefault: true }))), FORMATS)
     .description('check the config and the network, and give a verdict (the default)')
     .argument('[PATH]', PATH)
     .option('--only <IDS>', 'run only these checks or groups, comma-separated', commaList)
@@ -68,6 +77,7 @@ export function createProgram(
       'give no verdict unless these checks or groups, or all, were established',
       commaList,
     )
+    .option('--allow <WHAT>', 'dhcp: send a DHCP DISCOVER for each node; needs root', commaList)
     .option('--offline', 'run only what needs no network')
     .option('--strict', 'an unwaived warning makes the verdict not-ready')
     .option('--timeout <TIME>', 'per probe; default: 5s', parseDuration)
@@ -79,7 +89,7 @@ export function createProgram(
       finish(await (await import('./check.js')).check(path, flags, io)),
     );
 
-  withFormats(withInputs(program.command('plan')), PLAN_FORMATS)
+  withFormats(withSiteFiles(withInputs(program.command('plan'))), PLAN_FORMATS)
     .description('what the DNS, balancer, firewall and proxy teams must set up; no network')
     .argument('[PATH]', PATH)
     .action(async (path: string | undefined, flags: PlanFlags) =>
@@ -101,8 +111,7 @@ export function createProgram(
       finish(await (await import('./explain.js')).explain(id, flags, io)),
     );
 
-  program
-    .command('listen')
+  withSiteFiles(program.command('listen'))
     .description('stand in for nodes behind the balancer')
     .option('--address <IP>', 'listen only there; repeatable; default: every address', repeatable)
     .option('--duration <TIME>', 'stop after this long; default: 15m', parseDuration)

@@ -1,6 +1,7 @@
 import type { PreflightOptions } from '../engine/options.js';
 import type { Runtime } from '../engine/prepare.js';
 import { readLimited } from '../input/files.js';
+import { everySiteFile } from '../input/site-files.js';
 import { UserError } from '../model/user-error.js';
 import { createSystemHost } from '../probes/system/host.js';
 import type { InputFlags } from './flags.js';
@@ -11,7 +12,16 @@ export function inputOptions(path: string | undefined, flags: InputFlags): Prefl
   // An unset shell variable must not turn into the current directory.
   if ([path, flags.dir, flags.config].includes('')) throw new UserError('A path is empty.');
   const { config, nameserver: nameservers, method, openshiftVersion, releaseImage, installer } = flags;
-  return { path: path ?? flags.dir, config, nameservers, method, openshiftVersion, releaseImage, installer };
+  return {
+    path: path ?? flags.dir,
+    config,
+    nameservers,
+    method,
+    openshiftVersion,
+    releaseImage,
+    installer,
+    siteFiles: flags.siteFile,
+  };
 }
 
 export function runtimeOf(io: Io): Runtime {
@@ -21,4 +31,9 @@ export function runtimeOf(io: Io): Runtime {
     onRedactor: io.onRedactor,
     readStdin: () => readLimited(io.openStdin(), 'standard input'),
   };
+}
+
+/** What `--output` must not overwrite. */
+export async function inputsOf(options: PreflightOptions, cwd: string): Promise<(string | undefined)[]> {
+  return [options.path, options.config, ...(await everySiteFile(cwd, options))];
 }

@@ -15,6 +15,10 @@ export interface PreflightOptions {
   releaseImage?: string;
   /** The openshift-install to ask for its version and release. Default: the one on PATH. */
   installer?: string;
+  /** The site's own files, which are read and never run. Each takes the place of that kind in the settings. */
+  siteFiles?: { haproxy?: string; dhcpd?: string; dnsmasq?: string };
+  /** Probes that are sent only when they are named here. */
+  allow?: 'dhcp'[];
   /** Check ids or groups. */
   only?: string[];
   skip?: string[];

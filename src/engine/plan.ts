@@ -7,14 +7,17 @@ import { assertSoundConfig } from './sound-config.js';
 
 export async function makePlan(options: PreflightOptions, runtime: Runtime): Promise<Plan> {
   const prepared = await prepare(options, runtime);
-  const { cluster, flows, settings, assumptions, redact } = prepared;
+  const { cluster, flows, settings, leasedDns, assumptions, redact } = prepared;
   const { name, domain, platform, method, openshiftVersion, staticDns } = cluster;
   if (domain === '')
     throw new UserError(
       'metadata.name and baseDomain do not make a DNS name. "ocp-preflight --offline" says why.',
     );
   await assertSoundConfig(prepared, runtime);
-  const nameservers = settings.nameservers ?? staticDns.nameservers.map(({ address }) => address);
+  const nameservers = settings.nameservers ?? [
+    ...staticDns.nameservers.map(({ address }) => address),
+    ...leasedDns.nameservers,
+  ];
   const plan = buildPlan(cluster, flows, nameservers);
   return cleanDeep(
     { schemaVersion: 1, cluster: { name, domain, platform, method, openshiftVersion }, assumptions, ...plan },

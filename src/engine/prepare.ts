@@ -1,7 +1,8 @@
 import type { Context } from '../built-in.js';
 import { describeCluster, readFiles } from '../input/load.js';
-import { VERSION } from '../input/settings-rules.js';
+import { ALLOWED, VERSION } from '../input/settings-rules.js';
 import type { SettingsFile } from '../input/settings.js';
+import { readSiteFiles, siteFilePaths } from '../input/site-files.js';
 import { parseEndpoint } from '../model/addresses.js';
 import { buildFlows } from '../model/build-flows.js';
 import type { Cluster } from '../model/cluster.js';
@@ -10,6 +11,7 @@ import { parseImage } from '../model/images.js';
 import { shellProxyRules } from '../model/proxy-rules.js';
 import type { Report } from '../model/report.js';
 import type { Settings } from '../model/settings.js';
+import { supplyFromSiteFiles, type LeasedDns } from '../model/site-supply.js';
 import { UserError } from '../model/user-error.js';
 import type { LocalHost } from '../probes/host.js';
 import type { PreflightOptions } from './options.js';
@@ -32,8 +34,9 @@ export interface Runtime {
   onRedactor?(this: void, redact: Redact): void;
 }
 
-export interface Prepared extends Pick<Context, 'install' | 'agent'> {
+export interface Prepared extends Pick<Context, 'install' | 'agent' | 'siteFiles' | 'nodes'> {
   cluster: Cluster;
+  leasedDns: LeasedDns;
   /** The file's, with the flags applied. */
   settings: Settings;
   settingsFile: SettingsFile;
@@ -58,12 +61,15 @@ function overridesOf(options: PreflightOptions): Settings {
   if (openshiftVersion !== undefined && !version) {
     throw new UserError(`--openshift-version takes X.Y, such as 4.18, not "${openshiftVersion}".`);
   }
+  const unknown = options.allow?.find((text) => ALLOWED[1](text) !== text);
+  if (unknown !== undefined) throw new UserError(`--allow takes ${ALLOWED[0]}, not "${unknown}".`);
   const given = {
     nameservers: nameservers?.length ? nameservers : undefined,
     method,
     openshiftVersion: version,
     releaseImage,
     require: options.require,
+    allow: options.allow,
   };
   return Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
 }
@@ -73,24 +79,48 @@ export async function prepare(options: PreflightOptions, runtime: Runtime): Prom
   const { host, cwd, readStdin } = runtime;
   const overrides = overridesOf(options);
   const files = await readFiles({ path: options.path, cwd, settingsFile: options.config, readStdin });
-  const redact = createRedactor([...files.secrets, ...environmentSecrets(host.env)]);
+  const secrets = [...files.secrets, ...environmentSecrets(host.env)];
+  let redact = createRedactor(secrets);
   runtime.onRedactor?.(redact);
-  const given = { ...files.settingsFile.value, ...overrides };
+  const paths = siteFilePaths(cwd, options.siteFiles, files.settingsFile);
+  const site = await readSiteFiles(cwd, paths, (more) => {
+    secrets.push(...more);
+    redact = createRedactor(secrets);
+    runtime.onRedactor?.(redact);
+  });
+  const given = { ...files.settingsFile.value, ...overrides, ...(options.siteFiles && { siteFiles: paths }) };
   const { additions, assumption } = await findRelease(options, given, runtime, files.configs.directory);
   const settings = { ...given, ...additions };
   if (settings.releaseImage !== undefined && !parseImage(settings.releaseImage)) {
     throw new UserError('The release image must read REGISTRY/PATH@sha256:DIGEST or REGISTRY/PATH:TAG.');
   }
-  const { cluster, assumptions } = describeCluster(files, settings);
+  const { install, agent } = files.configs;
+  const described = describeCluster(files, settings);
+  const inputs = { install, agent, settings: { ...files.settingsFile, value: settings } };
+  const { cluster, nodes, leasedDns, assumptions } = supplyFromSiteFiles(
+    described.cluster,
+    inputs,
+    site.files,
+  );
+  // A balancer may stand before a single node, so only the user's own word makes its address the API's.
+  const planned = cluster.singleNode ? { ...cluster, nodes: described.cluster.nodes } : cluster;
   return {
     cluster,
-    install: files.configs.install,
-    agent: files.configs.agent,
+    install,
+    agent,
+    siteFiles: site.files,
+    nodes,
+    leasedDns,
     settings,
     settingsFile: files.settingsFile,
     directory: files.configs.directory,
-    assumptions: [...assumptions, ...(assumption ? [assumption] : [])],
-    flows: buildFlows(cluster, settings, shellProxyRules(host.env)),
+    assumptions: [
+      ...described.assumptions,
+      ...assumptions,
+      ...site.assumptions,
+      ...(assumption ? [assumption] : []),
+    ],
+    flows: buildFlows(planned, settings, shellProxyRules(host.env)),
     redact,
   };
 }

@@ -81,11 +81,11 @@ export async function runRound(
   runtime: Runtime,
 ): Promise<Report> {
   const { prepared, checks, exclusions, via, rejectedLogins } = setup;
-  const { cluster, settings, flows, install, agent, directory } = prepared;
+  const { cluster, settings, flows, install, agent, siteFiles, nodes, directory } = prepared;
   const { offline = false, strict = false, timeoutMs = DEFAULT_TIMEOUT_MS, skip = [] } = options;
   const host = offline ? withoutNetwork(runtime.host) : runtime.host;
   await via?.refresh();
-  const dns = findDnsSetup(cluster, settings, via ?? host, via?.name);
+  const dns = findDnsSetup(prepared, via ?? host, via?.name);
   const mayLogInToVCenter = !checks.some(
     ({ id, needsLogin }) => needsLogin === 'vcenter' && isNamed(id, skip),
   );
@@ -107,6 +107,9 @@ export async function runRound(
     cluster,
     install,
     agent,
+    siteFiles,
+    nodes,
+    locateSetting: prepared.settingsFile.locate,
     flows,
     settings,
     site,

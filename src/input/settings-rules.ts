@@ -1,5 +1,6 @@
 import { canonicalAddress, parseEndpoint, parseHost } from '../model/addresses.js';
 import type { Located } from '../model/location.js';
+import { canonicalMac } from '../model/macs.js';
 import { dnsName, hostName } from '../model/names.js';
 import type { Settings } from '../model/settings.js';
 import type { Shaped } from '../model/shape.js';
@@ -15,7 +16,10 @@ export const SETTINGS = {
   method: 'string',
   openshiftVersion: 'string',
   releaseImage: 'string',
-  nodes: [{ name: 'string', address: 'string', role: 'string' }],
+  nodes: [{ name: 'string', address: 'string', role: 'string', mac: 'string' }],
+  siteFiles: { haproxy: 'string', dhcpd: 'string', dnsmasq: 'string' },
+  allow: strings,
+  bootUrls: strings,
   loadBalancer: { api: strings, ingress: strings, whenEmpty: 'string' },
   endpoints: [{ url: 'string', why: 'string', status: 'int' }],
   require: strings,
@@ -27,7 +31,10 @@ export const SETTINGS = {
 type Rule<T> = [expected: string, normalise: (text: string) => T | undefined];
 
 function oneOf<T extends string>(...choices: T[]): Rule<T> {
-  return [`one of ${choices.join(', ')}`, (text) => choices.find((choice) => choice === text.toLowerCase())];
+  return [
+    choices.length > 1 ? `one of ${choices.join(', ')}` : choices.join(),
+    (text) => choices.find((choice) => choice === text.toLowerCase()),
+  ];
 }
 
 function isEndpoint(text: string): boolean {
@@ -45,6 +52,12 @@ const ENDPOINT: Rule<string> = [
   'an https://, http:// or tcp://HOST:PORT URL without credentials',
   (text) => (isEndpoint(text) ? text : undefined),
 ];
+const BOOT_URL: Rule<string> = [
+  'an http:// or https:// URL without credentials',
+  (text) => (isEndpoint(text) && /^https?:/i.test(text) ? text : undefined),
+];
+const MAC: Rule<string> = ['a MAC address such as 00:00:5e:00:53:01', canonicalMac];
+export const ALLOWED = oneOf('dhcp');
 const DAY: Rule<string> = [
   'a date such as 2027-03-01',
   (text) => (new Date(`${text}T00:00Z`).toJSON()?.slice(0, 10) === text ? text : undefined),
@@ -65,7 +78,7 @@ export function toSettings({ value, locate }: Located<Shaped<typeof SETTINGS>>):
     text === undefined ? undefined : need(text, path, rule);
   const each = <T>(texts: string[] | undefined, path: string, rule: Rule<T>): T[] | undefined =>
     texts?.map((text, index) => need(text, `${path}[${index}]`, rule));
-  const { loadBalancer } = value;
+  const { loadBalancer, siteFiles } = value;
   return {
     nameservers: each(value.nameservers, 'nameservers', NAMESERVER),
     searchDomains: each(value.searchDomains, 'searchDomains', NAME),
@@ -73,15 +86,23 @@ export function toSettings({ value, locate }: Located<Shaped<typeof SETTINGS>>):
     method: maybe(value.method, 'method', oneOf('upi', 'ipi', 'agent')),
     openshiftVersion: maybe(value.openshiftVersion, 'openshiftVersion', VERSION),
     releaseImage: maybe(value.releaseImage, 'releaseImage', TEXT),
-    nodes: value.nodes?.map(({ name, address, role }, index) => {
+    nodes: value.nodes?.map(({ name, address, role, mac }, index) => {
       if (name === undefined && address === undefined)
         refuse(`nodes[${index}]`, 'given a name or an address');
       return {
         name: maybe(name, `nodes[${index}].name`, NAME),
         address: maybe(address, `nodes[${index}].address`, ADDRESS),
         role: maybe(role, `nodes[${index}].role`, oneOf('bootstrap', 'master', 'worker')),
+        mac: maybe(mac, `nodes[${index}].mac`, MAC),
       };
     }),
+    siteFiles: siteFiles && {
+      haproxy: maybe(siteFiles.haproxy, 'siteFiles.haproxy', TEXT),
+      dhcpd: maybe(siteFiles.dhcpd, 'siteFiles.dhcpd', TEXT),
+      dnsmasq: maybe(siteFiles.dnsmasq, 'siteFiles.dnsmasq', TEXT),
+    },
+    allow: each(value.allow, 'allow', ALLOWED),
+    bootUrls: each(value.bootUrls, 'bootUrls', BOOT_URL),
     loadBalancer: loadBalancer && {
       api: each(loadBalancer.api, 'loadBalancer.api', ADDRESS),
       ingress: each(loadBalancer.ingress, 'loadBalancer.ingress', ADDRESS),

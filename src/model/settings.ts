@@ -17,7 +17,13 @@ export interface Settings {
   method?: Method;
   openshiftVersion?: string;
   releaseImage?: string;
-  nodes?: { name?: string; address?: string; role?: 'bootstrap' | 'master' | 'worker' }[];
+  nodes?: { name?: string; address?: string; role?: 'bootstrap' | 'master' | 'worker'; mac?: string }[];
+  /** The site's own files, which are read and never run. */
+  siteFiles?: { haproxy?: string; dhcpd?: string; dnsmasq?: string };
+  /** Probes that are sent only when they are named here. */
+  allow?: 'dhcp'[];
+  /** What nodes fetch at first boot, where no PXE menu or pointer file says. */
+  bootUrls?: string[];
   loadBalancer?: { api?: string[]; ingress?: string[]; whenEmpty?: 'accepts' | 'refuses' };
   /** `status`: the HTTP status that counts as right. Without it, any answer does. */
   endpoints?: { url: string; why?: string; status?: number }[];

@@ -11,6 +11,7 @@ import {
 import type { Cluster } from '../model/cluster.js';
 import { distinct } from '../model/lists.js';
 import type { Settings } from '../model/settings.js';
+import type { LeasedDns } from '../model/site-supply.js';
 import { resolverOf } from './dns/resolver-files.js';
 import type { LocalHost, ViaHost, Host } from './host.js';
 import { memoize } from './memo.js';
@@ -30,7 +31,11 @@ function toNameservers(texts: string[]): Nameserver[] {
 }
 
 /** Which nameservers and search domains the nodes will get, and on what grounds. */
-export function findDnsSetup(cluster: Cluster, settings: Settings, host: Host, via?: string): DnsSetup {
+export function findDnsSetup(
+  { cluster, settings, leasedDns }: { cluster: Cluster; settings: Settings; leasedDns: LeasedDns },
+  host: Host,
+  via?: string,
+): DnsSetup {
   const resolver = resolverOf(host);
   const sources = [
     { texts: settings.nameservers ?? [], origin: 'as you named them' },
@@ -38,6 +43,7 @@ export function findDnsSetup(cluster: Cluster, settings: Settings, host: Host, v
       texts: cluster.staticDns.nameservers.map(({ address }) => address),
       origin: 'as their static settings say',
     },
+    { texts: leasedDns.nameservers, origin: `as ${leasedDns.file} gives them; --nameserver names others` },
   ];
   const named = sources.find(({ texts }) => texts.length > 0);
   const nameservers = toNameservers(named?.texts ?? resolver.nameservers);
@@ -51,7 +57,10 @@ export function findDnsSetup(cluster: Cluster, settings: Settings, host: Host, v
         .map(({ label }) => label)
         .sort()
         .join();
-  const namedSearch = settings.searchDomains ?? cluster.staticDns.searchDomains;
+  const namedSearch = settings.searchDomains ?? [
+    ...cluster.staticDns.searchDomains,
+    ...leasedDns.searchDomains,
+  ];
   const searchDomainsAreAssumed = !settings.searchDomains && namedSearch.length === 0;
   return {
     nameservers,

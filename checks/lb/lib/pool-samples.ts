@@ -1,5 +1,6 @@
 // Which stand-ins each listener of the balancer leads to.
 import type { Context, ClusterNode, Connection, Pool } from '../../../src/built-in.js';
+import { isOnlyIn } from '../../../src/model/known-nodes.js';
 import { balancerAddresses } from './balancer-addresses.js';
 import { lookUpNode } from '../../shared/known-addresses.js';
 import { askStandIn, type StandInReply } from './stand-in.js';
@@ -42,8 +43,11 @@ export async function listenersOf(context: Context): Promise<Listener[]> {
 }
 
 function membersOf(context: Context, { members }: Pool): Promise<Member[]> {
+  // Routers may run on some workers alone, and a DHCP file does not say which.
+  const optional = context.nodes.filter((node) => node.role === 'worker' && isOnlyIn(node, 'dhcp'));
+  const expected = members.filter((member) => !optional.some(({ location }) => location === member.location));
   return Promise.all(
-    members.map(async (node) => {
+    expected.map(async (node) => {
       const addresses =
         node.addresses.length > 0 ? node.addresses : (await lookUpNode(context, node.name ?? '')).addresses;
       const label = node.name ? `${node.name} (${addresses[0] ?? 'no address'})` : `${addresses[0]}`;

@@ -1,0 +1,96 @@
+// The site's own HAProxy and DHCP files. The parsers load only when there is such a file.
+import { stat } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { SITE_FILE_KINDS, type DhcpFile, type SiteFileReading } from '../model/site-files.js';
+import type { SiteFilePaths } from '../model/site-paths.js';
+import type { SiteFiles } from '../model/site-supply.js';
+import { UserError } from '../model/user-error.js';
+import { kindOf } from './files.js';
+import { readSettings, type SettingsFile } from './settings.js';
+import { SiteReader } from './site-reader.js';
+
+export interface SiteReading {
+  files: SiteFiles;
+  assumptions: string[];
+}
+
+/** A flag's path starts at the current directory, and a setting's at the settings file. */
+export function siteFilePaths(
+  cwd: string,
+  flags: SiteFilePaths = {},
+  settings?: SettingsFile,
+): SiteFilePaths {
+  const unknown = Object.keys(flags).find((key) => !SITE_FILE_KINDS.some((kind) => kind === key));
+  if (unknown !== undefined)
+    throw new UserError(`A site file's kind is one of ${SITE_FILE_KINDS.join(', ')}, not "${unknown}".`);
+  if (Object.values(flags).includes('')) throw new UserError('A path is empty.');
+  const paths: SiteFilePaths = {};
+  for (const kind of SITE_FILE_KINDS) {
+    const [flag, setting] = [flags[kind], settings?.value.siteFiles?.[kind]];
+    if (flag !== undefined) paths[kind] = resolve(cwd, flag);
+    else if (setting !== undefined) paths[kind] = resolve(dirname(settings?.path ?? ''), setting);
+  }
+  return paths;
+}
+
+function servesDhcp({ reservations, dynamicRanges }: DhcpFile): boolean {
+  return reservations.length + dynamicRanges.length > 0;
+}
+
+/** `onSecrets` hears of each file's passwords and keys before the next file is read. */
+export async function readSiteFiles(
+  cwd: string,
+  paths: SiteFilePaths,
+  onSecrets: (secrets: string[]) => void,
+  reader = new SiteReader(cwd),
+): Promise<SiteReading> {
+  const noted = <T extends SiteFileReading>(reading: T): T => {
+    onSecrets(reading.secrets);
+    return reading;
+  };
+  const readDhcp = async (kind: 'dhcpd' | 'dnsmasq'): Promise<DhcpFile | undefined> => {
+    const path = paths[kind];
+    if (path === undefined) return undefined;
+    throw new UserError(`${(await reader.readFile(kind, path)).file}: there is no parser for ${kind} yet.`);
+  };
+  const readHaproxy = async (path: string): Promise<SiteFiles['haproxy']> => {
+    throw new UserError(`${(await reader.readHaproxy(path)).file}: there is no parser for haproxy yet.`);
+  };
+  void noted;
+  const haproxy = paths.haproxy === undefined ? undefined : await readHaproxy(paths.haproxy);
+  const both = [await readDhcp('dhcpd'), await readDhcp('dnsmasq')].filter((each) => each !== undefined);
+  // Beside dhcpd, dnsmasq mostly serves DNS alone.
+  const dhcp = both.find(servesDhcp) ?? both[0];
+  const assumptions = both
+    .filter((each) => each !== dhcp)
+    .map(({ file }) => `The nodes' DHCP server is the one of ${dhcp?.file}, so ${file} is left out.`);
+  return { files: { haproxy, dhcp }, assumptions };
+}
+
+async function isPipe(path: string): Promise<boolean> {
+  const stats = await stat(path).catch(() => undefined);
+  return stats !== undefined && !stats.isFile() && !stats.isDirectory();
+}
+
+/** The site files that a run would read, includes too, as far as that can be told before it. It leaves pipes unread. */
+export async function everySiteFile(
+  cwd: string,
+  { path = '.', config, siteFiles }: { path?: string; config?: string; siteFiles?: SiteFilePaths },
+): Promise<string[]> {
+  const install = resolve(cwd, path);
+  const directory = (await kindOf(install)) === 'directory' ? install : dirname(install);
+  const isUnreadable = config !== undefined && (await isPipe(resolve(cwd, config)));
+  const settings = isUnreadable
+    ? undefined
+    : await readSettings(cwd, config, directory).catch(() => undefined);
+  const named = [
+    ...Object.entries(siteFilePaths(cwd, siteFiles)),
+    ...Object.entries(siteFilePaths(cwd, {}, settings)),
+  ];
+  const reader = new SiteReader(cwd);
+  for (const [kind, each] of named) {
+    // The run itself reports what is wrong with them.
+    if (!(await isPipe(each))) await readSiteFiles(cwd, { [kind]: each }, () => {}, reader).catch(() => {});
+  }
+  return [...named.map(([, each]) => each), ...reader.paths];
+}

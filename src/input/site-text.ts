@@ -1,0 +1,66 @@
+// Whether a text is the kind of site file that it was given as. No message quotes it, since a line may hold a password.
+import { SITE_FILE_KINDS, type SiteFileKind } from '../model/site-files.js';
+import { refusal } from './yaml-tree.js';
+
+/** A line that a file of each kind has, and the other kinds have not. */
+const SIGNS: Record<SiteFileKind, RegExp> = {
+  haproxy: /^(global|defaults|frontend|backend|listen)($|\s+[^=\s])/,
+  dhcpd:
+    /^((subnet|shared-network|host|group|class)\s[^=]*\{|(subnet|host|option|include|authoritative|[a-z-]+-lease-time|ddns-update-style)\b[^=]*;)/,
+  dnsmasq:
+    /^((dhcp|conf|tftp|pxe)-[a-z-]+|interface|listen-address|domain|server|address|host-record|port)\s*=|^(enable-tftp|bind-interfaces|domain-needed)$/,
+};
+
+const TEMPLATE_MARKS: [engine: string, mark: RegExp, kinds: readonly SiteFileKind[]][] = [
+  ['Jinja or Go', /\{\{-?\s*[\w.$('"][^{}]*\}\}/, SITE_FILE_KINDS],
+  ['Jinja', /\{%[-+]?\s*[a-z]+\b[^{}]*%\}/, SITE_FILE_KINDS],
+  ['ERB', /<%[-=\s][^<]*%>/, SITE_FILE_KINDS],
+  // HAProxy expands variables itself.
+  ['shell or envsubst', /\$\{[A-Za-z_][^${}]*\}|(?<![\w$])\$[A-Z][A-Z_\d]+/, ['dhcpd', 'dnsmasq']],
+];
+
+/** In a boot file's name, iPXE expands such as `${mac}` and `${net0/ip}`. */
+const BOOT_FILE = /filename|bootfile|dhcp-boot|pxe-service|root-path|[=,]67,/;
+const IPXE_VARIABLE =
+  /\$\{(\w+\/)?(mac|ip|uuid|serial|asset|hostname|domain|next-server|buildarch|platform|manufacturer|product)(:\w+)?\}/g;
+/** It keeps the patterns quick. */
+const LONGEST_LINE_SEEN = 1000;
+
+function statementsOf(text: string): string[] {
+  return text.split('\n').map((line) =>
+    line
+      .slice(0, LONGEST_LINE_SEEN)
+      .replace(/(^|\s)#.*/, '')
+      .trim(),
+  );
+}
+
+export function refuseTemplate(kind: SiteFileKind, file: string, text: string): void {
+  if (text.includes('\0'))
+    throw refusal(file, undefined, 'it is not UTF-8 text. Save it as that, not as UTF-16.');
+  for (const [index, statement] of statementsOf(text).entries()) {
+    const line = BOOT_FILE.test(statement) ? statement.replace(IPXE_VARIABLE, '') : statement;
+    const [engine] = TEMPLATE_MARKS.find(([, mark, kinds]) => kinds.includes(kind) && mark.test(line)) ?? [];
+    if (engine)
+      throw refusal(
+        file,
+        index + 1,
+        `this is an unrendered template (${engine}). Give the file that the daemon reads.`,
+      );
+  }
+}
+
+export function refuseOtherKind(kind: SiteFileKind, file: string, text: string): void {
+  const statements = statementsOf(text).filter(Boolean);
+  const found = SITE_FILE_KINDS.filter((each) => statements.some((line) => SIGNS[each].test(line)));
+  if (found.includes(kind)) return;
+  if (found[0])
+    throw refusal(
+      file,
+      undefined,
+      `this is a file for ${found[0]}, not ${kind}. Give it as --site-file ${found[0]}=PATH.`,
+    );
+  if (statements.length === 0)
+    throw refusal(file, undefined, `it is empty, or all comments. Give the file that ${kind} reads.`);
+  throw refusal(file, undefined, `this is not a file for ${kind}: it has none of the usual statements.`);
+}

@@ -1,0 +1,140 @@
+// One node for each machine, however many inputs name it.
+import type { Cluster, ClusterNode } from './cluster.js';
+import { configuredHosts } from './host-networks.js';
+import { canonicalMac } from './macs.js';
+import { dnsName } from './names.js';
+import { roleInName, shortName } from './node-names.js';
+import { ownReservations } from './own-reservations.js';
+import type { DhcpFile, NamedMachine } from './site-files.js';
+import { itemsAt, type Sources } from './sources.js';
+
+export interface Statement extends NamedMachine {
+  source: 'settings' | 'config' | 'dhcp' | 'haproxy';
+}
+
+/** Each field is that of the first statement to give it. `name` is a host name, and never a mere label. */
+export interface KnownNode extends ClusterNode {
+  /** What messages call it. */
+  label: string;
+  mac?: string;
+  /** What each input says of it, in the order of `source` above. They may disagree. */
+  statements: Statement[];
+}
+
+export type NodeInputs = Pick<Sources, 'install' | 'agent' | 'settings'>;
+
+export function isOnlyIn({ statements }: KnownNode, ...sources: Statement['source'][]): boolean {
+  return statements.every(({ source }) => sources.includes(source));
+}
+
+function statedNodes({ nodes }: Cluster, inputs: NodeInputs): KnownNode[] {
+  const listed = new Map(itemsAt(inputs.settings.value.nodes, 'nodes').map(([node, path]) => [path, node]));
+  const nicsAt = new Map(configuredHosts(inputs).map(({ location, nics }) => [location.path, nics]));
+  return nodes.map((node) => {
+    const { name, addresses, role, location } = node;
+    const setting = listed.get(location.path);
+    const said = { name, address: addresses[0], role, location };
+    const [nic, ...otherNics] = nicsAt.get(location.path) ?? [];
+    const statement: Statement = setting
+      ? { ...said, source: 'settings', mac: setting.mac }
+      : {
+          ...said,
+          source: 'config',
+          mac: otherNics.length === 0 ? canonicalMac(nic?.macAddress ?? '') : undefined,
+        };
+    // A static host's MAC finds its reservation, but is no sign that it will ask for a lease.
+    return { ...node, label: name ?? addresses[0] ?? '', mac: setting?.mac, statements: [statement] };
+  });
+}
+
+function hasName({ name: own, statements }: KnownNode, { name }: NamedMachine): boolean {
+  const names = [own, ...statements.map((each) => each.name)];
+  return (
+    name !== undefined && names.some((each) => each !== undefined && shortName(each) === shortName(name))
+  );
+}
+
+function hasAddress({ addresses, statements }: KnownNode, { address }: NamedMachine): boolean {
+  return address !== undefined && [...addresses, ...statements.map((each) => each.address)].includes(address);
+}
+
+/** The address comes last, so that a swapped lease stays with the node that would get it. */
+function holderOf(nodes: KnownNode[], host: NamedMachine): KnownNode | undefined {
+  const free = nodes.filter(({ statements }) => statements.every(({ source }) => source !== 'dhcp'));
+  return (
+    free.find(({ statements }) => host.mac && statements.some(({ mac }) => mac === host.mac)) ??
+    free.find((node) => hasName(node, host)) ??
+    nodes.find((node) => hasAddress(node, host))
+  );
+}
+
+/** The address comes first, since a label means nothing to HAProxy. */
+function nodeBehind(nodes: KnownNode[], member: NamedMachine): KnownNode | undefined {
+  const fits = ({ role }: KnownNode): boolean =>
+    !member.address || !role || !member.role || role === member.role;
+  return (
+    nodes.find((node) => hasAddress(node, member)) ??
+    nodes.find((node) => hasName(node, member) && fits(node))
+  );
+}
+
+function absorb(node: KnownNode, statement: Statement, hostName?: string): void {
+  const { name, address, mac, role } = statement;
+  node.statements.push(statement);
+  node.name ??= dnsName(hostName ?? '');
+  node.mac ??= mac;
+  node.role ??= role;
+  if (node.addresses.length === 0 && address) node.addresses = [address];
+  node.label =
+    node.name ?? node.statements.find((each) => each.name)?.name ?? node.addresses[0] ?? name ?? mac ?? '';
+}
+
+function withStatements(
+  { replicas }: Cluster,
+  earlier: KnownNode[],
+  statements: Statement[],
+  find: (nodes: KnownNode[], machine: NamedMachine) => KnownNode | undefined,
+  hostNameOf: (machine: NamedMachine) => string | undefined,
+): KnownNode[] {
+  const nodes = [...earlier];
+  for (const statement of statements) {
+    const same = find(nodes, statement);
+    const node = same ?? { label: '', addresses: [], location: statement.location, statements: [] };
+    absorb(node, statement, hostNameOf(statement));
+    if (!same) nodes.push(node);
+  }
+  // A master too many is a mistake in its file, which that file's check reports.
+  const places = { bootstrap: 1, master: replicas.controlPlane, worker: Infinity };
+  const hasPlace = ({ role = 'worker' }: KnownNode): boolean =>
+    earlier.filter((node) => node.role === role).length < places[role];
+  return nodes.filter((node, index) => index < earlier.length || hasPlace(node));
+}
+
+export function knownNodes(
+  cluster: Cluster,
+  inputs: NodeInputs,
+  members: NamedMachine[],
+  dhcp?: DhcpFile,
+): KnownNode[] {
+  const stated = statedNodes(cluster, inputs);
+  const known = [...stated.flatMap(({ statements }) => statements), ...members];
+  const reservations = dhcp ? ownReservations(cluster, known, dhcp.reservations) : [];
+  const roleOf = ({ name, address }: NamedMachine): ClusterNode['role'] =>
+    roleInName(name) ?? members.find((member) => address && member.address === address)?.role;
+  const leased = withStatements(
+    cluster,
+    stated,
+    reservations.map((host) => ({ ...host, role: roleOf(host), source: 'dhcp' })),
+    holderOf,
+    ({ mac, name, address }) =>
+      (mac && dhcp?.leaseFor({ mac, as: 'system' }, address)?.hostName?.value) ??
+      (!address && name?.includes('.') ? name : undefined),
+  );
+  return withStatements(
+    cluster,
+    leased,
+    members.map((member) => ({ ...member, source: 'haproxy' })),
+    nodeBehind,
+    ({ name, address }) => (address ? undefined : name),
+  );
+}

@@ -1,0 +1,83 @@
+// Which hosts of a DHCP file are this cluster's. The file may also serve other clusters, printers and the helper.
+import type { Cluster } from './cluster.js';
+import { groupBy } from './lists.js';
+import { domainOf, roleInName, shortName, stemOf } from './node-names.js';
+import type { NamedMachine } from './site-files.js';
+
+/** Where the machine network is left to default, a /24 stands in for it. */
+function segmentOf({ networks }: Cluster, { address }: NamedMachine): string {
+  const isInside = !address || networks.machine.some((network) => network.contains(address));
+  return isInside && !networks.machineIsDefault ? 'machine' : (address ?? '').replace(/[.:][^.:]*$/, '');
+}
+
+function familyOf(cluster: Cluster, host: NamedMachine): string {
+  const { name = '' } = host;
+  return [stemOf(name), domainOf(name), segmentOf(cluster, host)].join(' ');
+}
+
+function isInDomain({ domain }: Cluster, { name = '' }: NamedMachine): boolean {
+  return domain !== '' && `.${domainOf(name)}`.endsWith(`.${domain}`);
+}
+
+/** The hosts that stand for a machine that another input names. */
+function hostsFor(cluster: Cluster, known: NamedMachine, hosts: NamedMachine[]): NamedMachine[] {
+  const { name = '', address, mac, role } = known;
+  const mayBeOwn = (host: NamedMachine): boolean =>
+    isInDomain(cluster, host) ||
+    (['', cluster.baseDomain, domainOf(name)].includes(domainOf(host.name ?? '')) &&
+      (!address || !host.address || segmentOf(cluster, host) === segmentOf(cluster, known)));
+  const byAddress = hosts.filter((host) => address && host.address === address);
+  const byName = hosts.filter(
+    (host) => name && shortName(host.name ?? '') === shortName(name) && mayBeOwn(host),
+  );
+  const surestFirst = [
+    hosts.filter((host) => mac && host.mac === mac),
+    byName.filter((host) => byAddress.includes(host)),
+    // A mistyped address may be a printer's, and a label may be another cluster's.
+    byAddress.filter((host) => role && roleInName(host.name) === role && mayBeOwn(host)),
+    byName.filter((host) => segmentOf(cluster, host) === 'machine'),
+    byName,
+    byAddress,
+  ];
+  return surestFirst.find((found) => found.length > 0) ?? [];
+}
+
+/** With nothing else to go by: the one family that looks like a cluster, or the one that bears this cluster's name. */
+function likeliestFamily(cluster: Cluster, hosts: NamedMachine[]): NamedMachine[] {
+  const { baseDomain, networks, replicas } = cluster;
+  const candidates = hosts.filter(
+    (host) =>
+      ['', baseDomain].includes(domainOf(host.name ?? '')) &&
+      (networks.machineIsDefault || segmentOf(cluster, host) === 'machine'),
+  );
+  const families = [...groupBy(candidates, (host) => familyOf(cluster, host)).values()].filter((family) => {
+    const roles = family.map(({ name }) => roleInName(name));
+    return (
+      roles.includes('bootstrap') || roles.filter((role) => role === 'master').length >= replicas.controlPlane
+    );
+  });
+  const named = families.filter(([{ name = '' }]) => `-${stemOf(name)}-`.includes(`-${cluster.name}-`));
+  return [named, families].find((found) => found.length === 1)?.[0] ?? [];
+}
+
+/** `known` are the machines that the settings, the config and the pools name. */
+export function ownReservations(
+  cluster: Cluster,
+  known: NamedMachine[],
+  hosts: NamedMachine[],
+): NamedMachine[] {
+  const withRole = hosts.filter(({ name }) => roleInName(name));
+  const sure = new Set([
+    ...known.flatMap((machine) => hostsFor(cluster, machine, hosts)),
+    ...withRole.filter((host) => isInDomain(cluster, host)),
+  ]);
+  const segments = known.filter(({ address }) => address).map((machine) => segmentOf(cluster, machine));
+  const near = withRole.filter(
+    (host) => segments.length === 0 || segments.includes(segmentOf(cluster, host)),
+  );
+  const seeds = sure.size > 0 ? [...sure] : likeliestFamily(cluster, near);
+  const families = new Set(seeds.map((host) => familyOf(cluster, host)));
+  return hosts.filter(
+    (host) => sure.has(host) || (roleInName(host.name) && families.has(familyOf(cluster, host))),
+  );
+}

@@ -1,0 +1,96 @@
+// What the site's files supply where the flags, the settings and the config are silent.
+import { canonicalAddress, leadsToSelf } from './addresses.js';
+import type { Cluster } from './cluster.js';
+import { isOnlyIn, knownNodes, type KnownNode, type NodeInputs } from './known-nodes.js';
+import { distinct } from './lists.js';
+import { dnsName, hostName } from './names.js';
+import type { DhcpFile, Lease, SiteFileReading } from './site-files.js';
+
+export interface SiteFiles {
+  haproxy?: SiteFileReading;
+  dhcp?: DhcpFile;
+}
+
+/** The lists are empty where another input gives them. */
+export interface LeasedDns {
+  file?: string;
+  nameservers: string[];
+  searchDomains: string[];
+}
+
+/** From the range for documentation, so that no file reserves it. */
+const STRANGER = '00:00:5e:00:53:ff';
+const NAMES_SHOWN = 12;
+
+function settledLeases({ networks }: Cluster, nodes: KnownNode[], dhcp?: DhcpFile): Lease[] {
+  const near =
+    nodes.flatMap(({ addresses }) => addresses)[0] ??
+    (networks.machineIsDefault ? undefined : networks.machine.find(({ family }) => family === 4)?.first);
+  const clients = nodes.flatMap(({ mac, addresses }) => (mac ? [{ mac, near: addresses[0] ?? near }] : []));
+  return (clients.length > 0 ? clients : [{ mac: STRANGER, near }])
+    .flatMap((client) => dhcp?.leaseFor({ mac: client.mac, as: 'system' }, client.near) ?? [])
+    .filter(({ unresolved }) => unresolved.every(({ field }) => field));
+}
+
+function aboutNodes(nodes: KnownNode[], { haproxy, dhcp }: SiteFiles): string[] {
+  const supplied = nodes.filter((node) => isOnlyIn(node, 'dhcp', 'haproxy'));
+  const named = supplied.slice(0, NAMES_SHOWN).map(({ label }) => label);
+  const more = supplied.length > NAMES_SHOWN ? ` and ${supplied.length - NAMES_SHOWN} more` : '';
+  const isIn = (among: KnownNode[], source: string): boolean =>
+    among.some(({ statements }) => statements.some((each) => each.source === source));
+  const files = [isIn(supplied, 'haproxy') && haproxy?.file, isIn(supplied, 'dhcp') && dhcp?.file].filter(
+    Boolean,
+  );
+  const said = `These nodes come from ${files.join(' and ')}: ${named.join(', ')}${more}.`;
+  const unused = `No host in ${dhcp?.file} is clearly this cluster's; nodes in the settings say which are.`;
+  return [
+    ...(supplied.length > 0 ? [said] : []),
+    ...(dhcp?.reservations.length && !isIn(nodes, 'dhcp') ? [unused] : []),
+  ];
+}
+
+export function supplyFromSiteFiles(
+  cluster: Cluster,
+  inputs: NodeInputs,
+  files: SiteFiles,
+): { cluster: Cluster; nodes: KnownNode[]; leasedDns: LeasedDns; assumptions: string[] } {
+  const { dhcp } = files;
+  const { staticDns, ntpServers } = cluster;
+  const settings = inputs.settings.value;
+  const nodes = knownNodes(cluster, inputs, [], dhcp);
+  const leases = settledLeases(cluster, nodes, dhcp);
+  const offered = (
+    field: 'nameservers' | 'searchDomains' | 'ntpServers',
+    read: (text: string) => string | undefined,
+    others: unknown[],
+  ): string[] =>
+    settings[field] || others.length > 0
+      ? []
+      : distinct(leases.flatMap((lease) => lease[field]?.value ?? []).flatMap((text) => read(text) ?? []));
+  // To dnsmasq, 0.0.0.0 means its own address, which the file does not give.
+  const isServer = (host: string): boolean => !canonicalAddress(host) || !leadsToSelf(host);
+  const nameservers = offered('nameservers', canonicalAddress, staticDns.nameservers).filter(isServer);
+  const searchDomains = offered('searchDomains', dnsName, staticDns.searchDomains);
+  const clocks = offered('ntpServers', hostName, ntpServers).filter(isServer);
+  const placeOf = (host: string): Cluster['ntpServers'][number]['location'] =>
+    leases.find((lease) => lease.ntpServers?.value.includes(host))?.ntpServers?.location ??
+    cluster.locate('');
+  const given = Object.entries({ nameservers, 'search domains': searchDomains, 'NTP servers': clocks })
+    .filter(([, values]) => values.length > 0)
+    .map(([what, values]) => `${what} (${values.join(', ')})`);
+  return {
+    cluster: {
+      ...cluster,
+      nodes: nodes
+        .filter(({ name, addresses }) => name !== undefined || addresses.length > 0)
+        .map(({ name, addresses, role, location }) => ({ name, addresses, role, location })),
+      ntpServers: [...ntpServers, ...clocks.map((host) => ({ host, location: placeOf(host) }))],
+    },
+    nodes,
+    leasedDns: { file: dhcp?.file, nameservers, searchDomains },
+    assumptions: [
+      ...aboutNodes(nodes, files),
+      ...(given.length > 0 ? [`${dhcp?.file} gives the nodes their ${given.join(', ')}.`] : []),
+    ],
+  };
+}
