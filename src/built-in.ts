@@ -1,6 +1,7 @@
 // What a built-in check gets and gives. It extends the plugin API, and none of it is promised to anyone.
 import type { CheckId } from '../checks/index.js';
 import type * as Public from './api.js';
+import type { DhcpSurvey } from './model/dhcp.js';
 import type { Document } from './model/document.js';
 import type { AgentConfig, FullInstallConfig } from './model/keys/files.js';
 import type { KnownNode } from './model/known-nodes.js';
@@ -17,6 +18,8 @@ export interface Context extends Public.CheckContext {
   /** agent-config.yaml, where there is one. */
   agent?: Document<AgentConfig>;
   siteFiles: SiteFiles;
+  /** What the DHCP servers offered, with `--allow dhcp`. */
+  dhcp?: DhcpSurvey;
   /** The cluster's nodes, each with its MAC and with what each input says of it. */
   nodes: KnownNode[];
   /** The place of a path in the settings file, such as `bootUrls[0]`. */
@@ -47,6 +50,11 @@ export interface Finding extends Public.Finding {
   standsFor?: Public.Location;
   /** Fields besides its location whose loss would cause it, such as `compute[].replicas`. */
   restsOn?: string[];
+  /** Picks other checks' findings that only follow from this one, where they cannot know to name it. */
+  explains?(
+    this: void,
+    other: Pick<Finding, 'target' | 'code' | 'vantage' | 'location'> & { check: string },
+  ): boolean;
 }
 
 /** A finding from a helper, held to the list of codes that its callers declare. */

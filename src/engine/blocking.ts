@@ -52,6 +52,7 @@ export function findBlockers(
     (each) => valueReaders.includes(each.check) && each.status === 'fail' && !isWaived(each),
   );
   const strays = findings.filter((each) => each.standsFor && !isWaived(each));
+  const explainers = findings.filter((each) => each.explains && !isWaived(each));
 
   const causeOf = (finding: CheckFinding): CheckFinding | undefined => {
     if (finding.status === 'pass') return undefined;
@@ -62,6 +63,14 @@ export function findBlockers(
       const cause = suspects?.find((each) => each !== finding);
       if (cause) return cause;
     }
+    // A warning must not hide a failure.
+    const explainer = explainers.find(
+      ({ check, status, explains }) =>
+        check !== finding.check &&
+        (finding.status === 'warn' || (finding.status === 'fail' && status === 'fail')) &&
+        explains?.(finding),
+    );
+    if (explainer) return explainer;
     return unreadable.find(
       ({ location }) =>
         isSameValue(location, finding.location) || (location && restsOnField(finding, location.path)),

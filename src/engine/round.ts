@@ -4,6 +4,7 @@ import type { Report } from '../model/report.js';
 import { openProbes } from '../probes/create-probes.js';
 import type { LocalHost, RejectedLogins, ViaHost } from '../probes/host.js';
 import { describeSite, findDnsSetup } from '../probes/site.js';
+import { askDhcp } from './ask-dhcp.js';
 import { assembleReport } from './assemble.js';
 import { DEFAULT_TIMEOUT_MS, type PreflightOptions } from './options.js';
 import type { AnyCheck } from './any-check.js';
@@ -85,7 +86,8 @@ export async function runRound(
   const { offline = false, strict = false, timeoutMs = DEFAULT_TIMEOUT_MS, skip = [] } = options;
   const host = offline ? withoutNetwork(runtime.host) : runtime.host;
   await via?.refresh();
-  const dns = findDnsSetup(prepared, via ?? host, via?.name);
+  const dhcp = await askDhcp(prepared, host, options);
+  const dns = findDnsSetup(prepared, via ?? host, via?.name, dhcp);
   const mayLogInToVCenter = !checks.some(
     ({ id, needsLogin }) => needsLogin === 'vcenter' && isNamed(id, skip),
   );
@@ -108,6 +110,7 @@ export async function runRound(
     install,
     agent,
     siteFiles,
+    dhcp,
     nodes,
     locateSetting: prepared.settingsFile.locate,
     flows,

@@ -1,5 +1,5 @@
 import type { Finding } from '../api.js';
-import type { Context } from '../built-in.js';
+import type { Context, Finding as BuiltInFinding } from '../built-in.js';
 import { describeError, withDeadline } from './deadline.js';
 import type { AnyCheck } from './any-check.js';
 import { withUnseen } from './unseen.js';
@@ -10,6 +10,7 @@ export interface CheckFinding extends Omit<Finding, 'status'> {
   status: Finding['status'] | 'error';
   withholdsVerdict?: boolean;
   restsOn?: string[];
+  explains?: BuiltInFinding['explains'];
   standsFor?: Finding['location'];
 }
 

@@ -21,6 +21,8 @@ export interface NamedMachine {
   name?: string;
   address?: string;
   mac?: string;
+  /** What stands in the place of its MAC, and is none. */
+  badMac?: string;
   role?: 'bootstrap' | 'master' | 'worker';
   location: Location;
 }

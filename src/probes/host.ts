@@ -3,6 +3,16 @@ import type { Duplex } from 'node:stream';
 import type { Endpoint } from '../model/addresses.js';
 import type { Environment } from '../model/proxy-rules.js';
 
+/** The DHCP client's port on one segment. */
+export interface DhcpPort {
+  /** Of this host's interface there. */
+  mac: string;
+  /** Broadcasts to the servers' port. */
+  send(packet: Buffer): Promise<void>;
+  onMessage(receive: (packet: Buffer, sender: string) => void): void;
+  close(): void;
+}
+
 /** Every packet leaves through a dialer, always to an address and never to a name. */
 export interface Dialer {
   /** Rejects with the system's error code, or when the signal aborts before the connection is made. */
@@ -11,6 +21,8 @@ export interface Dialer {
   udp?(endpoint: Endpoint): Promise<UdpSocket>;
   /** In place of `udp`: has one datagram sent, and passes on a reply that comes within `ms`. */
   relay?(endpoint: Endpoint, message: Buffer, ms: number, receive: (reply: Buffer | 'closed') => void): void;
+  /** On the segment where the host has this address. Rejects with the system's error code. */
+  dhcp?(ownAddress: string): Promise<DhcpPort>;
 }
 
 /** A machine that probes leave from. */

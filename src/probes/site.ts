@@ -9,6 +9,7 @@ import {
   withoutPrefix,
 } from '../model/addresses.js';
 import type { Cluster } from '../model/cluster.js';
+import { offeredDns, type DhcpSurvey } from '../model/dhcp.js';
 import { distinct } from '../model/lists.js';
 import type { Settings } from '../model/settings.js';
 import type { LeasedDns } from '../model/site-supply.js';
@@ -35,7 +36,10 @@ export function findDnsSetup(
   { cluster, settings, leasedDns }: { cluster: Cluster; settings: Settings; leasedDns: LeasedDns },
   host: Host,
   via?: string,
+  dhcp?: DhcpSurvey,
 ): DnsSetup {
+  const offered = offeredDns(dhcp);
+  const offers = `the DHCP server ${offered.servers.join(' or ')} offers${dhcp?.ownMac ? ' this host' : ''}`;
   const resolver = resolverOf(host);
   const sources = [
     { texts: settings.nameservers ?? [], origin: 'as you named them' },
@@ -43,6 +47,7 @@ export function findDnsSetup(
       texts: cluster.staticDns.nameservers.map(({ address }) => address),
       origin: 'as their static settings say',
     },
+    { texts: offered.nameservers, origin: `as ${offers} them; --nameserver names others` },
     { texts: leasedDns.nameservers, origin: `as ${leasedDns.file} gives them; --nameserver names others` },
   ];
   const named = sources.find(({ texts }) => texts.length > 0);
@@ -59,8 +64,12 @@ export function findDnsSetup(
         .join();
   const namedSearch = settings.searchDomains ?? [
     ...cluster.staticDns.searchDomains,
-    ...leasedDns.searchDomains,
+    ...(offered.searchDomains.length > 0 ? offered : leasedDns).searchDomains,
   ];
+  const searches =
+    settings.searchDomains || offered.searchDomains.length === 0
+      ? ''
+      : ` They search ${offered.searchDomains.join(', ')}, as DHCP offers.`;
   const searchDomainsAreAssumed = !settings.searchDomains && namedSearch.length === 0;
   return {
     nameservers,
@@ -68,9 +77,11 @@ export function findDnsSetup(
     searchDomains: searchDomainsAreAssumed ? resolver.searchDomains : namedSearch,
     searchDomainsAreAssumed,
     randomLabel: `preflight-${randomBytes(4).toString('hex')}`,
-    assumption: named
-      ? `Nodes use the nameservers ${list}, ${named.origin}${differs ? `, although ${via} itself uses ${own}` : ''}.`
-      : `Nodes use the nameservers in ${via ?? 'this host'}'s ${resolver.path} (${list || 'none'}); --nameserver names others.`,
+    assumption:
+      (named
+        ? `Nodes use the nameservers ${list}, ${named.origin}${differs ? `, although ${via} itself uses ${own}` : ''}.`
+        : `Nodes use the nameservers in ${via ?? 'this host'}'s ${resolver.path} (${list || 'none'}); --nameserver names others.`) +
+      searches,
   };
 }
 

@@ -49,7 +49,7 @@ export class Network {
     return route;
   }
 
-  dialer: Required<Omit<Dialer, 'relay'>> = {
+  dialer: Required<Omit<Dialer, 'relay' | 'dhcp'>> = {
     tcp: async (endpoint, signal) => {
       const route = this.#routeTo('tcp', endpoint);
       if (typeof route === 'number') return this.#loopback.connectTcp(route, signal);

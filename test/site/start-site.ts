@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { LocalHost } from '../../src/probes/host.js';
 import { BALANCER_PORTS } from './balancer.js';
+import { startDhcp, type DhcpDescription } from './dhcp.js';
 import { createNameserver, type NameserverDescription } from './nameserver.js';
 import { Network } from './network.js';
 import { createProxy } from './proxy.js';
@@ -36,6 +37,7 @@ export interface SiteDescription {
   workstation: WorkstationDescription;
   nameservers?: Record<string, NameserverDescription>;
   servers?: Servers;
+  dhcp?: DhcpDescription;
   datagrams?: Record<string, Record<string, NoServer | UdpServer>>;
 }
 
@@ -73,9 +75,10 @@ export async function startSite({
   workstation,
   nameservers = {},
   servers = {},
+  dhcp,
   datagrams = {},
 }: SiteDescription): Promise<Site> {
-  const log: Log = { dials: [], strays: [], dns: [], web: [], proxy: [], vcenter: [] };
+  const log: Log = { dials: [], strays: [], dhcp: [], dns: [], web: [], proxy: [], vcenter: [] };
   const network = new Network(log);
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
@@ -100,7 +103,8 @@ export async function startSite({
     for (const [address, ports] of Object.entries(datagrams)) {
       for (const [port, answer] of Object.entries(ports)) await network.addUdp({ address, port }, answer);
     }
-    return { host: createWorkstation(workstation, network.dialer), log, close };
+    const dialer = { ...network.dialer, dhcp: await startDhcp(network, dhcp) };
+    return { host: createWorkstation(workstation, dialer), log, close };
   } catch (error) {
     await close();
     throw error;

@@ -13,6 +13,7 @@ export type NoServer = (typeof NO_SERVER)[number];
 export interface Log {
   dials: string[];
   strays: string[];
+  dhcp: { type?: number; mac: string; as: string }[];
   dns: { nameserver: string; protocol: string; name: string; type: string; recurse: boolean }[];
   web: { method?: string; path?: string; headers: IncomingHttpHeaders }[];
   proxy: { method?: string; target?: string; login?: string }[];
@@ -21,7 +22,7 @@ export interface Log {
 
 /** What each server is given. `signal` aborts when the site closes. */
 export interface Surroundings {
-  dialer: Required<Omit<Dialer, 'relay'>>;
+  dialer: Required<Omit<Dialer, 'relay' | 'dhcp'>>;
   log: Log;
   signal: AbortSignal;
 }

@@ -21,4 +21,5 @@ export const systemDialer: Dialer = {
       socket.once('error', fail).once('connect', () => resolve(socket.off('error', fail)));
       socket.connect(port, address);
     }),
+  dhcp: async (ownAddress) => (await import('./dhcp-port.js')).openDhcpPort(ownAddress),
 };

@@ -1,0 +1,118 @@
+// What DHCP gives each node: by the live offer where there is one, else by the site's file.
+import type { Context, KnownNode } from '../../../src/built-in.js';
+import { familyOf } from '../../../src/model/addresses.js';
+import { dhcpNodes, takenOffer, whyNoDhcp, type DhcpExchange } from '../../../src/model/dhcp.js';
+import type { DhcpClient, Lease, LeaseField } from '../../../src/model/site-files.js';
+
+export interface NodeLease {
+  /** Where no node is known, one without a name stands for all. */
+  node: KnownNode;
+  /** What a finding calls it. */
+  label: string;
+  lease?: Lease;
+  /** Who made the offer, for a live lease. */
+  server?: string;
+  /** What the file foretells, also where `lease` is live. */
+  foretold?: Lease;
+  /** Why there is no lease, or why its boot file is not known. */
+  why?: string;
+}
+
+/** For a node whose MAC is not known. It is locally administered, so no file reserves it. */
+export const UNKNOWN_MAC = '02:00:5e:00:53:ff';
+export const LEASE_FIELDS = [
+  'address',
+  'prefix',
+  'routers',
+  'nameservers',
+  'nextServer',
+  'bootFile',
+] as const;
+
+const NO_SOURCE =
+  'DHCP was not followed; use --site-file dhcpd=PATH, --site-file dnsmasq=PATH or --allow dhcp.';
+const NEEDS_REQUEST =
+  'The PXE service names its boot file only to a REQUEST, which is never sent; use --site-file.';
+
+export function isSame(a?: { value: unknown }, b?: { value: unknown }): boolean {
+  return String(a?.value) === String(b?.value);
+}
+
+export function isInDoubt(lease: Lease | undefined, field: LeaseField): boolean {
+  return lease?.unresolved.some((doubt) => (doubt.field ?? field) === field) ?? false;
+}
+
+function foretell({ siteFiles, cluster }: Context, node: KnownNode, as: DhcpClient['as']): Lease | undefined {
+  const { machine, machineIsDefault } = cluster.networks;
+  const anchors = [
+    ...node.addresses,
+    ...cluster.vips.api.map(({ address }) => address),
+    ...(machineIsDefault ? [] : machine.map(({ first }) => first)),
+  ];
+  return siteFiles.dhcp?.leaseFor(
+    { mac: node.mac ?? UNKNOWN_MAC, as },
+    anchors.find((each) => familyOf(each) === 4),
+  );
+}
+
+/** A value keeps the file's line where the file agrees. Firmware prefers a proxy's boot file. */
+function offered(
+  exchange: DhcpExchange,
+  foretold?: Lease,
+): Pick<NodeLease, 'lease' | 'server' | 'why'> | undefined {
+  const taken = takenOffer(exchange);
+  if (!taken) return undefined;
+  const service = exchange.offers.find(({ isBootService }) => isBootService);
+  const boot = service?.lease.bootFile ? service.lease : taken.lease;
+  const { nextServer, bootFile } = (service && !boot.bootFile ? foretold : undefined) ?? boot;
+  const lease = { ...taken.lease, nextServer, bootFile };
+  for (const field of LEASE_FIELDS) {
+    if (foretold && isSame(lease[field], foretold[field])) Object.assign(lease, { [field]: foretold[field] });
+  }
+  return { lease, server: taken.server, why: service && !bootFile ? NEEDS_REQUEST : undefined };
+}
+
+function whyNone({ dhcp, siteFiles }: Context, wasAsked: boolean): string {
+  if (siteFiles.dhcp) return `${siteFiles.dhcp.file} gives it no lease.`;
+  if (!dhcp) return NO_SOURCE;
+  if (dhcp.whyNot)
+    return `DHCP was not asked, since ${dhcp.whyNot}; --site-file reads the server's file instead.`;
+  return wasAsked
+    ? 'No DHCP server made an offer.'
+    : 'DHCP was not asked for a node on another segment, or one whose MAC is not known.';
+}
+
+/** Hosts with a static address are left out. */
+export function leasesOf(context: Context, as: DhcpClient['as']): NodeLease[] {
+  if (whyNoDhcp(context)) return [];
+  const { dhcp, cluster } = context;
+  const known = dhcpNodes(context);
+  const nodes =
+    known.length > 0
+      ? known
+      : [
+          {
+            label: 'a node',
+            statements: [],
+            addresses: [],
+            location: cluster.locate('networking.machineNetwork'),
+          },
+        ];
+  const exchanges = new Map(
+    dhcp?.exchanges.filter(({ client }) => client.as === as).map((each) => [each.client.mac, each]),
+  );
+  return nodes.map((node: KnownNode): NodeLease => {
+    const { label } = node;
+    const foretold = foretell(context, node, as);
+    const exchange = exchanges.get(node.mac ?? dhcp?.ownMac ?? '');
+    const live = exchange && offered(exchange, foretold);
+    // The name and address that this host is offered say nothing of a node's.
+    if (live?.lease && !node.mac) live.lease = { ...live.lease, address: undefined, hostName: undefined };
+    return {
+      node,
+      label,
+      foretold,
+      ...(live ?? (foretold ? { lease: foretold } : { why: whyNone(context, exchange !== undefined) })),
+    };
+  });
+}

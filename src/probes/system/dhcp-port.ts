@@ -1,0 +1,37 @@
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
+import { networkInterfaces } from 'node:os';
+import type { DhcpPort } from '../host.js';
+
+const [SERVER_PORT, CLIENT_PORT] = [67, 68];
+
+/** A broadcast leaves by the interface of the address that its socket is bound to, and only a wildcard socket hears one. */
+export async function openDhcpPort(address: string): Promise<DhcpPort> {
+  const open = (): ReturnType<typeof createSocket> =>
+    createSocket({ type: 'udp4', reuseAddr: true }).on('error', () => {});
+  const [listener, sender] = [open(), open()];
+  const close = (): void => [listener, sender].forEach((socket) => socket.close());
+  try {
+    await once(listener.bind(CLIENT_PORT), 'listening');
+    await once(sender.bind(CLIENT_PORT, address), 'listening');
+    sender.setBroadcast(true);
+  } catch (error) {
+    close();
+    throw error;
+  }
+  const own = Object.values(networkInterfaces())
+    .flat()
+    .find((each) => each?.address === address);
+  return {
+    mac: own?.mac ?? '00:00:00:00:00:00',
+    send: (packet) =>
+      new Promise((resolve, reject) =>
+        sender.send(packet, SERVER_PORT, '255.255.255.255', (error) => (error ? reject(error) : resolve())),
+      ),
+    onMessage: (receive) =>
+      [listener, sender].forEach((socket) =>
+        socket.on('message', (packet, from) => receive(packet, from.address)),
+      ),
+    close,
+  };
+}
