@@ -18,8 +18,7 @@ if [ "${1:-}" = --exec ]; then
   shift
 else
   [ $# -gt 0 ] || set -- --parallel --jobs 3 'test/lab/*.lab.js'
-  set -- node_modules/.bin/mocha --exit --reporter spec --slow 60000 --timeout 60000 \
-    --require ./test/lab/support/own-directory.js "$@"
+  set -- node_modules/.bin/mocha --exit --reporter spec --slow 60000 --timeout 60000 "$@"
 fi
 LAB_DIRECTORY=$(mktemp -d)
 trap 'rm -rf "$LAB_DIRECTORY"' EXIT

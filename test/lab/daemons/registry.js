@@ -74,11 +74,12 @@ export function startRegistry(machine, { address, name, port, login, certificate
 
 /** nginx locations that play quay.io's CDN. */
 export function blobHost() {
-  const directory = join(process.env.LAB_DIRECTORY, 'blobs');
+  const root = join(process.env.LAB_DIRECTORY, String(process.pid));
+  const directory = join(root, 'blobs');
   if (mkdirSync(directory, { recursive: true }))
     for (const { digest, bytes } of [...release.blobs, ...SAMPLE.blobs])
       writeFileSync(join(directory, digest), bytes);
-  return `location /blobs/ { root ${process.env.LAB_DIRECTORY}; } location / { return 200; }`;
+  return `location /blobs/ { root ${root}; } location / { return 200; }`;
 }
 
 /** nginx locations that play quay.io: tokens, manifests, and blobs on a CDN host. */

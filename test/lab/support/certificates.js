@@ -27,7 +27,8 @@ function mint({ subject, key = 'ecdsa', issuer, days = 365, digest = 'sha256' },
   const id = createHash('sha256')
     .update(JSON.stringify([subject, key, issuer, days, digest, extensions]))
     .digest('hex');
-  const path = (suffix) => join(process.env.LAB_DIRECTORY, `${id.slice(0, 12)}.${suffix}`);
+  // Test files run in several processes at once.
+  const path = (suffix) => join(process.env.LAB_DIRECTORY, `${process.pid}-${id.slice(0, 12)}.${suffix}`);
   const parent = issuer && authority(issuer);
   if (!existsSync(path('pem'))) {
     writeFileSync(path('ext'), extensions.join('\n'));
