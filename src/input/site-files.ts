@@ -54,9 +54,9 @@ export async function readSiteFiles(
     throw new UserError(`${(await reader.readFile(kind, path)).file}: there is no parser for ${kind} yet.`);
   };
   const readHaproxy = async (path: string): Promise<SiteFiles['haproxy']> => {
-    throw new UserError(`${(await reader.readHaproxy(path)).file}: there is no parser for haproxy yet.`);
+    const { file, parts } = await reader.readHaproxy(path);
+    return noted((await import('../parsers/haproxy.js')).parseHaproxy(parts, file));
   };
-  void noted;
   const haproxy = paths.haproxy === undefined ? undefined : await readHaproxy(paths.haproxy);
   const both = [await readDhcp('dhcpd'), await readDhcp('dnsmasq')].filter((each) => each !== undefined);
   // Beside dhcpd, dnsmasq mostly serves DNS alone.

@@ -1,13 +1,15 @@
 // What the site's files supply where the flags, the settings and the config are silent.
 import { canonicalAddress, leadsToSelf } from './addresses.js';
 import type { Cluster } from './cluster.js';
+import type { HaproxyFile } from './haproxy.js';
 import { isOnlyIn, knownNodes, type KnownNode, type NodeInputs } from './known-nodes.js';
 import { distinct } from './lists.js';
 import { dnsName, hostName } from './names.js';
-import type { DhcpFile, Lease, SiteFileReading } from './site-files.js';
+import { poolMembers } from './pool-members.js';
+import type { DhcpFile, Lease } from './site-files.js';
 
 export interface SiteFiles {
-  haproxy?: SiteFileReading;
+  haproxy?: HaproxyFile;
   dhcp?: DhcpFile;
 }
 
@@ -57,7 +59,7 @@ export function supplyFromSiteFiles(
   const { dhcp } = files;
   const { staticDns, ntpServers } = cluster;
   const settings = inputs.settings.value;
-  const nodes = knownNodes(cluster, inputs, [], dhcp);
+  const nodes = knownNodes(cluster, inputs, poolMembers(cluster, settings, files), dhcp);
   const leases = settledLeases(cluster, nodes, dhcp);
   const offered = (
     field: 'nameservers' | 'searchDomains' | 'ntpServers',

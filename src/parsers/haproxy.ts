@@ -190,7 +190,12 @@ function newDraft(kind: Section['kind'], name: string, location: Location, defau
   return { section, serverDefaults: defaults?.serverDefaults ?? plain, acls: new Map() };
 }
 
-function linesOf(text: string, file: string): string[][] {
+interface Part {
+  file: string;
+  text: string;
+}
+
+function linesOf({ text, file }: Part): { words: string[]; file: string; line: number }[] {
   const lines = text.split('\n');
   if (lines.length > MAX_LINES) throw new UserError(`${file} has more than ${MAX_LINES} lines.`);
   return lines.map((line, index) => {
@@ -199,20 +204,25 @@ function linesOf(text: string, file: string): string[][] {
       throw new UserError(`${place} is longer than ${MAX_LINE_LENGTH} characters.`);
     const words = wordsOf(line);
     if (!words) throw new UserError(`${place} opens a quote and never closes it, which HAProxy refuses.`);
-    return words;
+    return { words, file, line: index + 1 };
   });
 }
 
-export function parseHaproxy(text: string, file: string): HaproxyFile {
-  const lines = linesOf(text, file);
-  const secrets = distinct(lines.flatMap(secretsIn));
+/** `source` is a file's text, or the files of a directory. */
+export function parseHaproxy(source: string | Part[], file: string): HaproxyFile {
+  const parts = typeof source === 'string' ? [{ file, text: source }] : source;
+  const lines = parts.flatMap(linesOf);
+  const secrets = distinct(lines.flatMap(({ words }) => secretsIn(words)));
   const config: HaproxyFile = { file, sections: [], unresolvedBinds: [], unresolved: [], secrets };
   const namedDefaults = new Map<string, Draft>();
   let lastDefaults: Draft | undefined;
   let draft: Draft | undefined;
   let depth = 0;
-  for (const [index, [first = '', ...rest]] of lines.entries()) {
-    const at = (path: string): Location => ({ file, line: index + 1, path });
+  for (const {
+    words: [first = '', ...rest],
+    ...place
+  } of lines) {
+    const at = (path: string): Location => ({ ...place, path });
     if (first === '.if') depth++;
     else if (first === '.endif') depth = Math.max(depth - 1, 0);
     else if (OTHER_SECTIONS.test(first)) draft = undefined;
@@ -240,6 +250,8 @@ export function parseHaproxy(text: string, file: string): HaproxyFile {
     throw new UserError(
       `${file} has no frontend, backend or listen section, so it is not an HAProxy configuration.`,
     );
-  if (!text.endsWith('\n')) config.unendedLine = { file, line: lines.length, path: 'last-line' };
+  const unended = parts.find(({ text }) => text !== '' && !text.endsWith('\n'));
+  if (unended)
+    config.unendedLine = { file: unended.file, line: unended.text.split('\n').length, path: 'last-line' };
   return config;
 }
