@@ -3,6 +3,7 @@ import type { NtpObservation } from './datagram.js';
 import type { Download, DownloadOptions } from './download.js';
 import type { LocalHost } from './host.js';
 import type { PullProbes } from './registry/internal.js';
+import type { TftpObservation } from './tftp.js';
 import type { Probes } from './types.js';
 import type { SurveyProbes } from './vsphere/survey-observations.js';
 
@@ -17,5 +18,7 @@ export interface BuiltInProbes extends Probes {
     /** Whether an installer is on PATH, is named by `--installer`, or lies in the install directory. */
     hasInstaller(): Promise<boolean>;
   };
+  /** As a node: the whole file if it has at most `maxBytes`, else its start. */
+  tftp(address: string, path: string, maxBytes: number): Promise<TftpObservation>;
   ntp(address: string): Promise<NtpObservation>;
 }

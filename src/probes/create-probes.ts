@@ -113,6 +113,9 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
       }),
     );
   }
+  const tftpAt = memoize(
+    async (address: string) => new (await import('./tftp.js')).TftpClient(address, there.dialer, scope),
+  );
   const datagrams = new Datagrams(setup.via ?? host, scope);
   return {
     probes: {
@@ -131,6 +134,9 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
         const vantage = options.from === 'installer' ? installer : firstBoot;
         return download((hop, hopOptions) => vantage.http(hop, hopOptions), url, options);
       },
+      tftp: memoize(async (address: string, path: string, maxBytes: number) =>
+        (await tftpAt(address)).read(path, maxBytes),
+      ),
       ntp: memoize((address: string) => datagrams.ntp(address)),
       ipmi: memoize((address: string, port: number) => datagrams.ipmi({ address, port })),
       file: memoize((name: string) => readInstallFile(setup.directory, setup.cwd, name)),

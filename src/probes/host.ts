@@ -2,6 +2,7 @@ import type { Socket as UdpSocket } from 'node:dgram';
 import type { Duplex } from 'node:stream';
 import type { Endpoint } from '../model/addresses.js';
 import type { Environment } from '../model/proxy-rules.js';
+import type { UdpChannel } from './udp-channel.js';
 
 /** The DHCP client's port on one segment. */
 export interface DhcpPort {
@@ -19,6 +20,8 @@ export interface Dialer {
   tcp(endpoint: Endpoint, signal: AbortSignal): Promise<Duplex>;
   /** A connected socket. Absent where only TCP gets through. */
   udp?(endpoint: Endpoint): Promise<UdpSocket>;
+  /** For a server that answers from another port. Absent where `udp` is. */
+  udpAnyPort?(endpoint: Endpoint): Promise<UdpChannel>;
   /** In place of `udp`: has one datagram sent, and passes on a reply that comes within `ms`. */
   relay?(endpoint: Endpoint, message: Buffer, ms: number, receive: (reply: Buffer | 'closed') => void): void;
   /** On the segment where the host has this address. Rejects with the system's error code. */

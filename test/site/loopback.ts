@@ -3,7 +3,7 @@ import { once, type EventEmitter } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import type { TcpServer, UdpServer } from './surroundings.js';
 
-const LOOPBACK = '127.0.0.1';
+export const LOOPBACK = '127.0.0.1';
 
 /** The only code of the site that opens sockets. All are on 127.0.0.1, and all end with `close`. */
 export class Loopback {
@@ -44,9 +44,14 @@ export class Loopback {
     return socket;
   }
 
-  async connectUdp(port: number): Promise<UdpSocket> {
+  async bindUdp(): Promise<UdpSocket> {
     const socket = this.#udpSocket();
     await once(socket.bind(0, LOOPBACK), 'listening');
+    return socket;
+  }
+
+  async connectUdp(port: number): Promise<UdpSocket> {
+    const socket = await this.bindUdp();
     socket.connect(port, LOOPBACK);
     await once(socket, 'connect');
     return socket;

@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
 import type { Dialer } from '../../src/probes/host.js';
-import { Loopback } from './loopback.js';
+import { channelTo } from '../../src/probes/udp-channel.js';
+import { Loopback, LOOPBACK } from './loopback.js';
 import type { Log, NoServer, TcpServer, UdpServer } from './surroundings.js';
+import { listenTftp, type TftpDescription } from './tftp.js';
 
 interface Place {
   address: string;
@@ -40,6 +42,10 @@ export class Network {
     this.#routes.set(placeOf('udp', endpoint), route);
   }
 
+  async addTftp(address: string, server: TftpDescription): Promise<void> {
+    this.#routes.set(placeOf('udp', { address, port: 69 }), await listenTftp(server, this.#loopback));
+  }
+
   #routeTo(protocol: 'tcp' | 'udp', endpoint: Place): number | NoServer {
     const place = placeOf(protocol, endpoint);
     const route = this.#routes.get(place) ?? this.#routes.get(placeOf(protocol, { ...endpoint, port: '*' }));
@@ -55,6 +61,10 @@ export class Network {
       if (typeof route === 'number') return this.#loopback.connectTcp(route, signal);
       if (!signal.aborted) await once(signal, 'abort');
       throw systemError('ETIMEDOUT', placeOf('tcp', endpoint));
+    },
+    udpAnyPort: async (endpoint) => {
+      const port = this.#routeTo('udp', endpoint) as number;
+      return channelTo({ address: LOOPBACK, port }, await this.#loopback.bindUdp());
     },
     udp: async (endpoint) => this.#loopback.connectUdp(this.#routeTo('udp', endpoint) as number),
   };

@@ -14,6 +14,7 @@ import {
   type TcpServer,
   type UdpServer,
 } from './surroundings.js';
+import type { TftpDescription } from './tftp.js';
 import { createVCenter } from './vcenter.js';
 import { createWebHost } from './web.js';
 import { createWorkstation, type WorkstationDescription } from './workstation.js';
@@ -38,6 +39,8 @@ export interface SiteDescription {
   nameservers?: Record<string, NameserverDescription>;
   servers?: Servers;
   dhcp?: DhcpDescription;
+  /** By address. */
+  tftp?: Record<string, TftpDescription>;
   datagrams?: Record<string, Record<string, NoServer | UdpServer>>;
 }
 
@@ -76,6 +79,7 @@ export async function startSite({
   nameservers = {},
   servers = {},
   dhcp,
+  tftp = {},
   datagrams = {},
 }: SiteDescription): Promise<Site> {
   const log: Log = { dials: [], strays: [], dhcp: [], dns: [], web: [], proxy: [], vcenter: [] };
@@ -100,6 +104,7 @@ export async function startSite({
         await network.addTcp({ address, port }, serverFor(service, surroundings));
       }
     }
+    for (const [address, server] of Object.entries(tftp)) await network.addTftp(address, server);
     for (const [address, ports] of Object.entries(datagrams)) {
       for (const [port, answer] of Object.entries(ports)) await network.addUdp({ address, port }, answer);
     }

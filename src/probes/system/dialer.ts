@@ -2,6 +2,7 @@ import { createSocket } from 'node:dgram';
 import { connect } from 'node:net';
 import { familyOf } from '../../model/addresses.js';
 import type { Dialer } from '../host.js';
+import { channelTo } from '../udp-channel.js';
 
 export const systemDialer: Dialer = {
   tcp: ({ address, port }, signal) =>
@@ -14,6 +15,8 @@ export const systemDialer: Dialer = {
         resolve(socket);
       });
     }),
+  udpAnyPort: (endpoint) =>
+    Promise.resolve(channelTo(endpoint, createSocket(familyOf(endpoint.address) === 4 ? 'udp4' : 'udp6'))),
   udp: ({ address, port }) =>
     new Promise((resolve, reject) => {
       const socket = createSocket(familyOf(address) === 4 ? 'udp4' : 'udp6');
