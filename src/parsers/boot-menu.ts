@@ -1,0 +1,62 @@
+// What the menus of PXELINUX, GRUB and iPXE have in common.
+import type { Location } from '../model/location.js';
+import type { Unresolved } from '../model/site-files.js';
+
+export const MAX_MENU_BYTES = 128 * 1024;
+/** Includes and chains, for one menu. */
+export const MAX_MENU_FILES = 16;
+const MAX_WORD_LENGTH = 8192;
+
+export interface MenuFile {
+  url: string;
+  text: string;
+}
+
+/** Fetches a file by the name that a menu gives it. Undefined when the loader would not get it. */
+export type ReadMenu = (name: string) => Promise<MenuFile | undefined>;
+
+export interface MenuEntry {
+  label: string;
+  /** The line with the kernel's arguments. */
+  location: Location;
+  /** Absent when the entry starts no kernel, as for the local disk. */
+  kernel?: string;
+  initrds: string[];
+  args: string[];
+  /** What keeps us from knowing what it starts. */
+  unresolved?: string;
+}
+
+export interface Menu {
+  entries: MenuEntry[];
+  /** What starts when nobody is at the console. */
+  automatic?: MenuEntry;
+  offersChoice: boolean;
+  /** What might add entries, or replace them. */
+  unresolved: Unresolved[];
+}
+
+export type Variables = Map<string, string>;
+
+export function placeIn({ url }: MenuFile, line: number): Location {
+  return { file: url, line, path: `line ${line}` };
+}
+
+export function wordsOf(text: string): string[] {
+  return text.split(/\s+/).filter(Boolean);
+}
+
+/** A variable with no known value stays, as `${name}`. So does one that would grow without bound. */
+export function expand(word: string, variables: Variables): string {
+  let length = word.length;
+  return word.replace(/\$\{([^${}]*)\}/g, (written, name: string) => {
+    const value = variables.get(name) ?? written;
+    length += value.length;
+    return length > MAX_WORD_LENGTH ? written : value;
+  });
+}
+
+export function unknownIn(words: string[]): string | undefined {
+  const [variable] = /\$\{[^${}]*\}/.exec(words.join(' ')) ?? [];
+  return variable && `the variable ${variable}`;
+}
