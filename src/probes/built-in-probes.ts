@@ -14,7 +14,7 @@ export interface BuiltInProbes extends Probes {
   download(url: string, options: DownloadOptions): Promise<Download>;
   /** The names in a folder of the install directory. */
   folder(path: string): Promise<string[]>;
-  thisHost: Pick<LocalHost, 'env' | 'hasProgram' | 'hasPath' | 'systemFile'> & {
+  thisHost: Pick<LocalHost, 'addresses' | 'env' | 'hasProgram' | 'hasPath' | 'systemFile'> & {
     /** Whether an installer is on PATH, is named by `--installer`, or lies in the install directory. */
     hasInstaller(): Promise<boolean>;
   };
