@@ -53,6 +53,9 @@ export interface Lease {
   nextServer?: Stated<string>;
   /** A TFTP path, or a URL. */
   bootFile?: Stated<string>;
+  /** PXELINUX's options 209 and 210. */
+  menuFile?: Stated<string>;
+  pathPrefix?: Stated<string>;
   /** What might change this lease, and could not be evaluated. */
   unresolved: LeaseDoubt[];
 }

@@ -142,7 +142,7 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
       file: memoize((name: string) => readInstallFile(setup.directory, setup.cwd, name)),
       folder: (path) => listInstallFolder(setup.directory, path),
       thisHost: {
- addresses: host.addresses,
+        addresses: host.addresses,
         env: host.env,
         hasProgram: (name) => host.hasProgram(name),
         hasPath: (path) => host.hasPath(path),
