@@ -27,6 +27,7 @@ const CHECKS = {
   'lb.machine-config': () => import('./lb/machine-config.js'),
   'lb.ingress': () => import('./lb/ingress.js'),
   'lb.backends': () => import('./lb/backends.js'),
+  'boot.pxe': () => import('./boot/pxe.js'),
   'vip.free': () => import('./vip/free.js'),
   'proxy.connect': () => import('./proxy/connect.js'),
   'proxy.no-proxy': () => import('./proxy/no-proxy.js'),

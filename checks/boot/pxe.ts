@@ -1,0 +1,186 @@
+import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
+import { distinct, groupBy } from '../../src/model/lists.js';
+import { list } from '../shared/words.js';
+import { directoryOf, splitUrl, serverAddress, type Snag } from './lib/boot-files.js';
+import { bootPathsOf, type BootPath, type NodePaths } from './lib/boot-paths.js';
+import { leasesOf } from './lib/leases.js';
+
+const RUN_ELSEWHERE = 'run the check on another host in the machine network';
+
+type Stuck = BootPath & { snag: Snag };
+
+function describe({ firmware, snag }: Stuck): string {
+  return `with ${list(firmware.filter((each, index) => index === 0 || each !== 'iPXE'))} firmware, ${snag.message}`;
+}
+
+/** The path that got furthest is most likely the one in use. One that starts its kernel with a warning may work. */
+function promiseOf({ progress, entry, snag }: Stuck): number {
+  return progress + Number(!!entry && snag.status === 'warn');
+}
+
+/** The node's firmware is unknown, so it fails only when every path that it is offered does. */
+function verdictOn({ paths }: NodePaths, menuDirectories: Set<string>): Snag | undefined {
+  const stuck = paths
+    .filter((path): path is Stuck => !!path.snag)
+    .sort((a, b) => promiseOf(b) - promiseOf(a));
+  const sound = paths.filter(({ snag }) => !snag);
+  const unfollowed = stuck.find(({ snag }) => snag.status === 'skip');
+  const broken = stuck.filter(({ snag }) => snag.status !== 'skip');
+  const [furthest] = broken;
+  if (!furthest) return sound.length > 0 ? undefined : unfollowed?.snag;
+  if (sound.length === 0 && !unfollowed) {
+    const { snag, lease } = furthest;
+    const others = broken.filter((each) => each.snag.message !== snag.message);
+    const evidence = [...(snag.evidence ?? []), ...others.map(describe)];
+    // A field that is in doubt is absent from the lease, so only doubts on the whole lease count.
+    const doubts = lease.unresolved.filter((doubt) => !('field' in doubt));
+    const isUncertain = doubts.length > 0;
+    // Where GRUB looks is not known, until other nodes' menus are found there.
+    const status = snag.soughtIn && menuDirectories.has(snag.soughtIn) ? 'fail' : snag.status;
+    evidence.push(...doubts.map(({ what }) => `The lease may differ, for ${what}`));
+    return {
+      ...snag,
+      evidence,
+      status: isUncertain ? 'warn' : status,
+      unverified: isUncertain || snag.unverified,
+    };
+  }
+  // Another entry of the same menu is as good.
+  const lost = broken.find((path) => !sound.some(({ lease }) => lease === path.lease));
+  if (!lost) return undefined;
+  const needsIpxeRom = sound.length > 0 && sound.every(({ firmware }) => firmware[0] === 'iPXE');
+  const message = describe(lost);
+  if (needsIpxeRom || (lost.snag.code === 'wrong-role' && !unfollowed))
+    return { ...lost.snag, status: 'warn', message };
+  return {
+    status: 'skip',
+    unverified: true,
+    target: 'other-path',
+    message: `${message} Another path that is offered may be the one in use.`,
+  };
+}
+
+/** What a pass from this host leaves untested of the nodes' way to their menus. */
+async function doubtAbout(context: Context, passed: NodePaths[]): Promise<Finding[]> {
+  const { site } = context;
+  const urls = passed.flatMap(({ paths }) => paths.flatMap(({ menuUrl, snag }) => (!snag && menuUrl) || []));
+  const evidence = distinct(urls.map(splitUrl).map(({ scheme, host }) => `${scheme}://${host}`));
+  const addresses = await Promise.all(evidence.map((url) => serverAddress(context, url)));
+  const base = { status: 'skip', unverified: true, vantage: 'node', evidence } as const;
+  if (addresses.some((address) => address && site.isOwnAddress(address))) {
+    const message = `The server is this host itself, so its firewall and ACLs are untested; ${RUN_ELSEWHERE}.`;
+    return [{ ...base, target: 'own-server', message }];
+  }
+  const message = `Passed from outside, which is not the nodes' path; ${RUN_ELSEWHERE}.`;
+  return evidence.length > 0 && (await site.isOutside()) ? [{ ...base, target: 'node-path', message }] : [];
+}
+
+async function findingFor(
+  { site }: Context,
+  snag: Snag,
+  labels: string[],
+  evidence: string[],
+): Promise<Finding> {
+  const { soughtIn, ...body } = snag;
+  const finding: Finding = {
+    ...body,
+    target: (soughtIn && labels[0]) ?? snag.target,
+    vantage: 'node',
+    message: `For ${list(labels, 4)}, ${snag.message}`,
+    evidence,
+  };
+  const mayBeOurPath =
+    snag.status === 'fail' && (snag.code === 'no-server' || snag.code === 'wrong-nameserver');
+  return mayBeOurPath && (await site.isOutside())
+    ? { ...finding, status: 'warn', unverified: true }
+    : finding;
+}
+
+function noPaths(context: Context): Finding {
+  const base = { status: 'skip', target: 'pxe' } as const;
+  const leases = leasesOf(context, 'uefi');
+  const why = leases.find((each) => each.why)?.why;
+  if (why) return { ...base, unverified: context.cluster.method === 'upi', message: why };
+  const doubt = leases
+    .flatMap(({ lease }) => lease?.unresolved ?? [])
+    .find((each) => !('field' in each) || each.field === 'bootFile');
+  if (!doubt) return { ...base, message: 'No node is offered a boot file.' };
+  return {
+    ...base,
+    unverified: true,
+    location: doubt.location,
+    message: `The boot file rests on ${doubt.what}; use --allow dhcp.`,
+  };
+}
+
+export default defineBuiltIn({
+  id: 'boot.pxe',
+  title: 'Each node that boots from the network gets its loader, menu and kernel',
+  consequence: 'The node stops in its firmware or loader, and the installer waits for it until it times out.',
+  codes: [
+    'no-server',
+    'tftp-silent',
+    'no-loader',
+    'no-menu',
+    'no-kernel',
+    'no-initramfs',
+    'no-rootfs',
+    'wrong-role',
+    'wrong-address',
+    'wrong-nameserver',
+  ],
+  explain: {
+    does: "Follows each node from the boot file in its lease, by TFTP or HTTP, through the loader's own search for a PXELINUX, GRUB or iPXE menu, to the first block of its kernel and initramfs. Fails when, on every path that is offered (BIOS, UEFI, each entry for its role), a file cannot be fetched, the node gets another role's Ignition file or no rootfs, ip= contradicts DNS, or nameserver= does not resolve api-int. A silent TFTP server warns, as does a GRUB that finds no menu for any node in the usual places. A node that is offered no boot file is left alone.",
+    fix: 'Put the file where the loader asks for it, readable by all, or correct the menu line that is shown.',
+    waive:
+      "When menus are named by the machines' UUIDs or made just before the boot, or the nodes start from an ISO although DHCP offers a boot file.",
+  },
+  symptoms: [
+    {
+      pattern: /PXE-E(32|3B|23)|Failed to load ldlinux\.c32|Unable to locate configuration file/,
+      cause: 'The firmware or PXELINUX could not fetch a file from the TFTP server.',
+      likelihood: 'likely',
+    },
+    {
+      pattern: /No rootfs image found/,
+      cause: 'The live kernel was started with neither coreos.live.rootfs_url nor the rootfs as an initrd.',
+      likelihood: 'likely',
+    },
+  ],
+  skip: ({ cluster }) =>
+    cluster.isCloud || cluster.method === 'ipi' ? 'The installer boots the nodes itself.' : undefined,
+  async run(context) {
+    const nodes = (await bootPathsOf(context)).filter(({ paths }) => paths.length > 0);
+    if (nodes.length === 0) return [noPaths(context)];
+    const menuDirectories = new Set(
+      nodes.flatMap(({ paths }) => paths.map(({ menuUrl = '' }) => directoryOf(menuUrl))),
+    );
+    const judged = nodes.map((each) => ({ ...each, snag: verdictOn(each, menuDirectories) }));
+    const snags = judged.flatMap(({ label, snag }) => (snag ? [{ label, snag }] : []));
+    const findings = await Promise.all(
+      [...groupBy(snags, ({ snag }) => `${snag.status} ${snag.message}`).values()].map((alike) =>
+        findingFor(
+          context,
+          alike[0].snag,
+          alike.map(({ label }) => label),
+          distinct(alike.flatMap(({ snag }) => snag.evidence ?? [])),
+        ),
+      ),
+    );
+    const passed = judged.filter(
+      ({ paths, snag }) => paths.some((path) => !path.snag) && snag?.status !== 'warn',
+    );
+    const passes = passed.map(({ label, paths }): Finding => {
+      const menus = distinct(
+        paths.flatMap(({ entry, snag }) => (entry && !snag ? [entry.location.file] : [])),
+      );
+      return {
+        status: 'pass',
+        target: label,
+        vantage: 'node',
+        message: `Gets its kernel and initramfs by ${list(menus)}.`,
+      };
+    });
+    return [...findings, ...passes, ...(await doubtAbout(context, passed))];
+  },
+});
