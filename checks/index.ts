@@ -23,6 +23,7 @@ const CHECKS = {
   'dns.wildcard': () => import('./dns/wildcard.js'),
   'dns.nodes': () => import('./dns/nodes.js'),
   'dns.zone': () => import('./dns/zone.js'),
+  'lb.config': () => import('./lb/config.js'),
   'lb.api': () => import('./lb/api.js'),
   'lb.machine-config': () => import('./lb/machine-config.js'),
   'lb.ingress': () => import('./lb/ingress.js'),

@@ -158,6 +158,8 @@ async function judgeNode(
     vantage: 'node',
     location: record.location,
     evidence: seen.flatMap(dnsEvidence),
+    // A server line with a wrong address gives a node that does not exist.
+    dependsOn: [{ check: 'lb.config', target: record.location.path }],
   });
   if (resolved?.dnsIsDown) return dnsIsDown(target);
   const forwardFinding = resolved && judgeForward(context, record, resolved);

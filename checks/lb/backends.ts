@@ -25,13 +25,14 @@ export default defineBuiltIn({
         context.probes.node.tls(address, pool.port, { serverName: new URL(connection.url).hostname }),
       );
     if (!(await Promise.all(greetings)).some(isStandIn)) {
+      // lb.config says what the file leaves open of the pools themselves.
+      const untested = context.siteFiles.haproxy ? "the balancer's way to the nodes is" : 'the pools are';
       return [
         {
           status: 'skip',
           target: 'cluster',
           unverified: true,
-          message:
-            'No stand-in answers, so the pools are untested; run "ocp-preflight listen" on the nodes\' addresses.',
+          message: `No stand-in answers, so ${untested} untested; run "ocp-preflight listen" on the nodes' addresses.`,
           evidence: ['If it is running there, the balancer reaches none of them.'],
         },
       ];

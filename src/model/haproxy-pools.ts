@@ -2,14 +2,9 @@
 import { canonicalAddress } from './addresses.js';
 import type { ClusterNode } from './cluster.js';
 import type { HaproxyFile, Member } from './haproxy.js';
-import {
-  entrancesOf,
-  type BalancerAddresses,
-  type ClusterFacts,
-  type Entrance,
-  type Way,
-} from './haproxy-routes.js';
+import type { Entrance, Way } from './haproxy-routes.js';
 import { distinct } from './lists.js';
+import { roleInName, shortName } from './node-names.js';
 import type { NamedMachine } from './site-files.js';
 
 type Role = NonNullable<NamedMachine['role']>;
@@ -25,16 +20,6 @@ export interface PooledMachine {
 export interface Listing {
   entrance: Entrance;
   member: Member;
-}
-
-const ROLE_WORDS: [Role, RegExp][] = [
-  ['bootstrap', /bootstrap|bstrap|(?<![a-z])(boot|bs)(?![a-z])/],
-  ['master', /master|control|(?<![a-z])(cp|ctrl|ctl)(?![a-z])/],
-  ['worker', /worker|compute|infra/],
-];
-
-export function shortName(name: string): string {
-  return name.toLowerCase().replace(/\..*/, '');
 }
 
 /** Every name that the line gives the machine. Labels often add the pool, as in `worker0-http-router0`. */
@@ -78,8 +63,9 @@ function identify(listings: Listing[], known: NamedMachine[]): (NamedMachine | u
 function namedRole({ listings, known }: PooledMachine): Role | undefined {
   const control = listings.filter(({ entrance }) => entrance.side === 'control');
   const names = (control.length > 0 ? control : listings).flatMap(({ member }) => namesOf(member));
-  const words = [...names, shortName(known?.name ?? '')].join(' ');
-  const role = ROLE_WORDS.find(([, pattern]) => pattern.test(words))?.[0];
+  // In a pool, even a name such as okdmaster1 tells the role.
+  const spaced = [...names, known?.name].map((name) => name?.replace(/bootstrap|master|worker/, '-$&-'));
+  const role = spaced.map((name) => roleInName(name)).find(Boolean);
   // A worker-to-be often serves as the bootstrap machine first.
   return role === 'bootstrap' ? role : (known?.role ?? role);
 }
@@ -146,24 +132,4 @@ export function pooledMachines(
   }
   giveRoles(machines, masters);
   return machines;
-}
-
-/** `others` are machines that another site file names, which may belong to anything. */
-export function machinesIn(
-  config: HaproxyFile,
-  cluster: ClusterFacts,
-  addresses: BalancerAddresses = {},
-  others: NamedMachine[] = [],
-): NamedMachine[] {
-  const entrances = entrancesOf(config, cluster, addresses);
-  const stated = [...cluster.nodes.map((node) => asMachine(config, node)), ...others];
-  return pooledMachines(entrances, cluster.replicas.controlPlane, stated)
-    .filter(({ role }) => role !== 'bootstrap' || cluster.method !== 'agent')
-    .map(({ role, listings, known }) => {
-      const hosts = listings.map(({ member }) => member.host);
-      const name = hosts.find((host) => !canonicalAddress(host));
-      // A wrong address is for lb.config to report, and must not become a node.
-      const address = known?.address ?? hosts.find((host) => canonicalAddress(host));
-      return { name: name ?? known?.name, address, role, location: listings[0].member.location };
-    });
 }

@@ -5,10 +5,10 @@ import type { Bind, HaproxyFile, Section, Visit } from './haproxy.js';
 import { distinct } from './lists.js';
 import type { Stated, Unresolved } from './site-files.js';
 
-export type ClusterFacts = Pick<Cluster, 'domain' | 'method' | 'replicas' | 'networks' | 'nodes'>;
+type ClusterFacts = Pick<Cluster, 'domain' | 'networks' | 'nodes'>;
 
 /** Where each name points, as far as that is known. */
-export type BalancerAddresses = Partial<Record<'api' | 'api-int' | 'ingress', string[]>>;
+type BalancerAddresses = Partial<Record<'api' | 'api-int' | 'ingress', string[]>>;
 
 /** One way through the balancer. */
 export interface Way {
@@ -111,6 +111,7 @@ export function entrancesOf(
   const settled: Way[] = [];
   /** Addresses on which another cluster's API is served. */
   const foreign = new Set<string>();
+  let isApiUnsure = false;
   return ENTRANCES.map(({ label, port, side, record }): Entrance => {
     const host = `${label}.${cluster.domain}`;
     const addresses = known[record] ?? (record === 'api-int' ? known.api : undefined) ?? [];
@@ -125,13 +126,16 @@ export function entrancesOf(
       : all.filter((way) => way.isByName || !foreign.has(way.bind.address ?? ''));
     for (const sign of signs) if (rivals.some(sign)) rivals = rivals.filter(sign);
     const [first] = rivals;
-    const hasSign = signs.some((sign) => rivals.some(sign));
+    // The last sign, the machine network, did not tell the APIs apart either.
+    const hasSign = (isApiUnsure ? signs.slice(0, -1) : signs).some((sign) => rivals.some(sign));
     // Where rules tell clusters apart by name, the backend for all the rest may be another cluster's.
     const mayBeLeftover =
       !!first?.backend && first.frontend.switches.length > 0 && settled.some(({ isByName }) => isByName);
-    const isSure =
-      leadAlike(rivals) && (hasSign || !(isBoundElsewhere || (mayBeLeftover && side === 'ingress')));
-    if (!first || !isSure) return { host, port, side, addresses, rivals, isBoundElsewhere: false };
+    const needsSign = isBoundElsewhere || (isApiUnsure && !isPlaced) || (mayBeLeftover && side === 'ingress');
+    if (!first || !leadAlike(rivals) || (needsSign && !hasSign)) {
+      isApiUnsure ||= label === 'api' && rivals.length > 1;
+      return { host, port, side, addresses, rivals, isBoundElsewhere: false };
+    }
 
     if (label === 'api') {
       const own = rivals.map(({ bind }) => bind.address);

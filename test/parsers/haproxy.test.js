@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { parseRange } from '../../src/model/addresses.ts';
 import { portOf } from '../../src/model/haproxy.ts';
-import { machinesIn } from '../../src/model/haproxy-pools.ts';
+import { poolMembers } from '../../src/model/pool-members.ts';
 import { parseHaproxy } from '../../src/parsers/haproxy.ts';
 import { wordsOf } from '../../src/parsers/haproxy-words.ts';
 import { HAPROXY_CFG, pool } from '../support/haproxy.js';
@@ -127,7 +127,7 @@ describe('parseHaproxy', () => {
   });
 });
 
-describe('machinesIn', () => {
+describe('poolMembers', () => {
   const cluster = {
     domain: 'ocp.example.com',
     method: 'upi',
@@ -135,8 +135,10 @@ describe('machinesIn', () => {
     networks: { machine: [parseRange('192.0.2.0/24')], machineIsDefault: false },
     nodes: [],
   };
-  const machines = (text, ...rest) =>
-    machinesIn(parse(text), cluster, ...rest).map(({ name, address, role }) => `${role} ${address ?? name}`);
+  const machines = (text, loadBalancer) =>
+    poolMembers(cluster, { loadBalancer }, { haproxy: parse(text) }).map(
+      ({ name, address, role }) => `${role} ${address ?? name}`,
+    );
   const OURS = ['bootstrap 192.0.2.100', 'master 192.0.2.101', 'master 192.0.2.102', 'master 192.0.2.103'];
   const theirs = pool('theirs', 6443, { master0: '192.0.2.201' });
 
@@ -162,14 +164,5 @@ describe('machinesIn', () => {
   it('tells clusters apart by SNI', () => {
     const rules = 'use_backend api if { req.ssl_sni -m end .ocp.example.com }\n default_backend theirs';
     assert.deepEqual(machines(HAPROXY_CFG.replace('default_backend api', rules) + theirs), OURS);
-  });
-
-  it('makes no node of a mistyped address', () => {
-    const reserved = [0, 1].map((at) => ({
-      name: `master${at}`,
-      address: `192.0.2.10${at + 1}`,
-      location: {},
-    }));
-    assert.deepEqual(machines(HAPROXY_CFG.replaceAll('.102', '.120'), {}, reserved), OURS);
   });
 });

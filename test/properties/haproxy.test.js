@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { machinesIn } from '../../src/model/haproxy-pools.ts';
+import { poolMembers } from '../../src/model/pool-members.ts';
 import { UserError } from '../../src/model/user-error.ts';
 import { parseHaproxy } from '../../src/parsers/haproxy.ts';
 import { wordsOf } from '../../src/parsers/haproxy-words.ts';
@@ -46,7 +46,11 @@ describe('the HAProxy parser', () => {
     ],
     (text) => {
       try {
-        for (const { name, address, location } of machinesIn(parseHaproxy(text, 'f'), CLUSTER)) {
+        for (const { name, address, location } of poolMembers(
+          CLUSTER,
+          {},
+          { haproxy: parseHaproxy(text, 'f') },
+        )) {
           assert.ok(name ?? address);
           assert.equal(wordsOf(text.split('\n')[location.line - 1])[0], 'server');
         }

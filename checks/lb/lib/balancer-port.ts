@@ -100,12 +100,19 @@ async function judgePort(context: Context, connection: Connection): Promise<Find
   );
   const base = { target, vantage: from, evidence };
   const { flows, cluster } = context;
+  // The HAProxy file may show the same fault, with its line. Both API names lead to one listener there.
+  const inFile = flows.connections
+    .filter(({ port }) => port === connection.port)
+    .map((each): Cause => ({ check: 'lb.config', target: each.target }));
   const blame = (culprits: Seen[], finding: FindingBody): Finding => ({
     ...finding,
     ...base,
     location:
       flows.names.find(({ name }) => name === connection.host)?.location ?? cluster.vips.api[0]?.location,
-    dependsOn: culprits.every(({ address }) => doubted.includes(address)) ? [record] : [],
+    dependsOn: [
+      ...(culprits.every(({ address }) => doubted.includes(address)) ? [record] : []),
+      ...(finding.code === 'old-cluster' ? [] : inFile),
+    ],
   });
   for (const seen of all) {
     const finding = wrongMode(connection, seen);

@@ -1,5 +1,5 @@
 // What the stand-ins' replies say of one listener's pool.
-import type { CheckId, Context, Finding, FindingBody, Pool } from '../../../src/built-in.js';
+import type { Cause, CheckId, Context, Finding, FindingBody, Pool } from '../../../src/built-in.js';
 import { hostPort } from '../../../src/model/addresses.js';
 import { distinct } from '../../../src/model/lists.js';
 import { quote } from '../../shared/commands.js';
@@ -124,11 +124,12 @@ function passed(seen: Sample, { checked }: Unreached): FindingBody {
 /** `heard` holds the replies through every listener. */
 export async function judgePool(context: Context, seen: Sample, heard: StandInReply[]): Promise<Finding> {
   const { target } = seen.connection;
+  const inFile: Cause = { check: 'lb.config' };
   const base = { target, vantage: 'node' } as const;
   const astray = wrongPort(seen);
-  if (astray) return { ...base, ...astray };
+  if (astray) return { ...base, ...astray, dependsOn: [inFile] };
   const unreached = await sortUnreached(context, seen, heard);
   const incomplete = missingMembers(seen, unreached) ?? untested(seen, unreached);
   if (!incomplete) return { ...base, ...passed(seen, unreached) };
-  return { ...base, ...incomplete, dependsOn: PORT_CHECKS.map((check) => ({ check, target })) };
+  return { ...base, ...incomplete, dependsOn: [inFile, ...PORT_CHECKS.map((check) => ({ check, target }))] };
 }

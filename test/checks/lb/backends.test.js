@@ -85,7 +85,11 @@ describe('lb.backends', () => {
         servers[MEMBERS[0]] = { '*': 'refused' };
       },
       finds: [RUNNING],
-      also: ({ report }) => assert.match(report.unverified[0].reason, /No stand-in answers on master0/),
+      also: ({ report }) =>
+        assert.match(
+          report.unverified.find(({ check }) => check === 'lb.backends').reason,
+          /No stand-in answers on master0/,
+        ),
     },
     {
       when: 'names a member that stands in, but has one port shut',

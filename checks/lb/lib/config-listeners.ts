@@ -1,0 +1,135 @@
+// Whether the HAProxy file has a listener for an entrance, and passes its bytes on.
+import type { Context } from '../../../src/built-in.js';
+import { hostPort } from '../../../src/model/addresses.js';
+import type { HaproxyFile } from '../../../src/model/haproxy.js';
+import { entrancesOf, type Entrance, type Way } from '../../../src/model/haproxy-routes.js';
+import { distinct } from '../../../src/model/lists.js';
+import { list } from '../../shared/words.js';
+import { balancerAddresses } from './balancer-addresses.js';
+import { doubt, lineOf, type Fault } from './config-faults.js';
+
+const PRINT_IT = '"ocp-preflight plan --format haproxy" prints one.';
+
+export async function entrancesIn(context: Context, file: HaproxyFile): Promise<Entrance[]> {
+  const { flows, cluster, offline } = context;
+  const addressesOf = async (record: string, kind: string): Promise<string[] | undefined> => {
+    const stated = flows.names.find((name) => name.kind === record)?.addresses;
+    const connection = flows.connections.find((each) => each.from === 'node' && each.kind === kind);
+    if (offline || !connection || stated?.length) return stated;
+    return (await balancerAddresses(context, connection)).addresses;
+  };
+  const [api, internal, ingress] = await Promise.all([
+    addressesOf('api', 'api'),
+    addressesOf('api-int', 'machine-config'),
+    addressesOf('apps', 'ingress'),
+  ]);
+  return entrancesOf(file, cluster, { api, 'api-int': internal, ingress });
+}
+
+function withoutWay(file: HaproxyFile, entrance: Entrance, all: Entrance[]): Fault {
+  const { rivals, side, addresses, port } = entrance;
+  if (rivals[0]) {
+    const names = list(distinct(rivals.map(({ frontend }) => frontend.name)));
+    const step = addresses.length > 0 ? 'List the nodes' : "Give the balancer's addresses or the nodes";
+    return doubt(
+      entrance,
+      `nothing shows whether this cluster is served by ${names}. ${step} in the settings.`,
+      rivals[0].bind.location,
+    );
+  }
+  const [unread] = file.unresolvedBinds;
+  if (unread) return doubt(entrance, `the listener may come from ${unread.what}.`, unread.location);
+  const isBeside = (each: Entrance): boolean =>
+    each.side === side && each.port !== port && String(each.addresses) === String(addresses);
+  const sibling = all.find((each) => each.way && isBeside(each));
+  if (!sibling?.way)
+    return doubt(entrance, `${file.file} has no such listener, so another balancer or file must.`);
+  return {
+    entrance,
+    status: 'fail',
+    code: 'listener-missing',
+    message: `must have a listener beside that of port ${sibling.port}, but ${file.file} has none for this cluster.`,
+    fix: `Add a listener in "mode tcp" for port ${port}; ${PRINT_IT}`,
+    location: sibling.way.bind.location,
+  };
+}
+
+async function boundElsewhere(
+  { cluster, offline, probes }: Context,
+  entrance: Entrance,
+  { bind }: Way,
+): Promise<Fault> {
+  const { addresses, host, port, side } = entrance;
+  const [address = ''] = addresses;
+  const seen = `bound to ${bind.address}, but ${side === 'control' ? 'the API is' : `${host} is`} at ${list(addresses)}`;
+  // Address translation would make it right, but has no place within one network.
+  const isCertain = offline
+    ? cluster.networks.machine.some((each) => each.contains(address) && each.contains(bind.address ?? ''))
+    : ['refused', 'silent'].includes(await probes.node.tcp(address, port));
+  if (!isCertain)
+    return doubt(entrance, `the listener is ${seen}, which takes address translation.`, bind.location);
+  return {
+    entrance,
+    status: 'fail',
+    code: 'wrong-bind',
+    message: `must listen where the name leads: the listener is ${seen}.`,
+    fix: `Write "bind ${hostPort(address, port)}", or correct the name's address.`,
+    location: bind.location,
+    dependsOn:
+      side === 'control' ? [{ check: 'dns.api' }, { check: 'dns.api-int' }] : [{ check: 'dns.apps' }],
+  };
+}
+
+function notPassedThrough(entrance: Entrance, { bind, frontend, backend }: Way): Fault | undefined {
+  if (entrance.port === 80) return undefined;
+  const base = { entrance, status: 'fail' } as const;
+  if (bind.endsTls) {
+    const fix = 'Take "ssl" and its certificate off the bind line, and use "mode tcp".';
+    const message = 'must pass TLS through, but "ssl" on the bind line terminates it.';
+    return { ...base, code: 'tls-terminated', message, fix, location: bind.location };
+  }
+  const mode = [frontend.mode, backend?.mode].find((each) => each?.value === 'http');
+  if (!mode?.location) return undefined;
+  return {
+    ...base,
+    code: 'http-mode',
+    message: `must pass TLS through, but "mode http" in ${mode.location.path} applies.`,
+    fix: 'Put "mode tcp" in the listener and in its backend: each takes the mode of "defaults" otherwise.',
+    location: mode.location,
+  };
+}
+
+function withoutBackend(entrance: Entrance, { frontend, choice }: Way): Fault {
+  if (entrance.port === 80 && frontend.answersItself && !choice)
+    return doubt(entrance, 'the balancer answers plain HTTP itself.', frontend.location);
+  const instead = choice
+    ? `${choice.value} is no enabled backend of this file`
+    : `${frontend.name} has no default_backend, and no rule for ${entrance.host}`;
+  return {
+    entrance,
+    status: 'fail',
+    code: 'no-backend',
+    message: `must lead to a backend, but ${instead}.`,
+    fix: "Name the backend that holds this cluster's nodes.",
+    location: choice?.location ?? frontend.location,
+    evidence: choice
+      ? undefined
+      : frontend.switches.map(({ backend, location }) => `${lineOf(location)}: ${backend} is for others.`),
+  };
+}
+
+/** Undefined when the entrance leads to a backend, untouched. */
+export async function listenerFault(
+  context: Context,
+  file: HaproxyFile,
+  entrance: Entrance,
+  all: Entrance[],
+): Promise<Fault | undefined> {
+  const { way } = entrance;
+  if (!way) return withoutWay(file, entrance, all);
+  const [unread] = way.unresolved;
+  if (unread) return doubt(entrance, `${unread.what} has a say.`, unread.location);
+  const elsewhere = entrance.isBoundElsewhere ? await boundElsewhere(context, entrance, way) : undefined;
+  if (elsewhere?.status === 'fail') return elsewhere;
+  return notPassedThrough(entrance, way) ?? (way.backend ? elsewhere : withoutBackend(entrance, way));
+}

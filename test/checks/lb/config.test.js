@@ -1,0 +1,266 @@
+import assert from 'node:assert/strict';
+import { resultsOf, testCases } from '../../support/cases.js';
+import { editsHaproxy as edits, pool, withHaproxy } from '../../support/haproxy.js';
+import { check } from '../../support/scenario.js';
+import { ADDRESS, agent, API, API_INT, APPS, upi } from '../../support/sites.js';
+
+const ALL_PASS = [`${API}:6443`, `${API_INT}:6443`, `${API_INT}:22623`, `${APPS}:443`, `${APPS}:80`].map(
+  (target) => `pass ${target}`,
+);
+const THEIRS = pool('theirs', 6443, { master0: '192.0.2.201' });
+
+function offline(scenario = withHaproxy()) {
+  return { ...scenario, site: undefined, args: ['--only', 'lb.config'] };
+}
+
+function withNodes() {
+  const scenario = offline();
+  scenario.settings.nodes = upi().settings.nodes;
+  return scenario;
+}
+
+function passes(when, change, on) {
+  return {
+    when,
+    on,
+    change,
+    finds: [],
+    also: (outcome) => assert.deepEqual(resultsOf(outcome, 'lb.config'), ALL_PASS),
+  };
+}
+
+function doubts(when, change, reason, on) {
+  const also = ({ report }) =>
+    assert.match(
+      report.unverified
+        .filter((each) => each.check === 'lb.config')
+        .map((each) => each.reason)
+        .join('\n'),
+      reason,
+    );
+  return { when, on, change, finds: [], also };
+}
+
+function finds(when, change, finding, says, on) {
+  return { when, on, change, finds: [finding.replace(' ', ' lb.config ')], says };
+}
+
+describe('lb.config', () => {
+  testCases(offline, [
+    passes('passes a sound file, with a plain check'),
+    passes(
+      'passes a backup bootstrap, members without a port, and HTTP mode on 80',
+      edits(
+        /(bootstrap \S+):\d+/g,
+        '$1 backup',
+        'backend http\n  server',
+        'backend http\n  mode http\n  server',
+      ),
+    ),
+    passes(
+      'passes labels that are numbered unlike the nodes',
+      edits(/master(\d)/g, (_, number) => `master${Number(number) + 1}`),
+      withNodes,
+    ),
+    passes(
+      'passes one pool by name and another by address',
+      edits(/(master\d|bootstrap) \S+:6443/g, '$1 $1.ocp.example.com:6443'),
+    ),
+    passes('needs no bootstrap machine for the agent method', edits(/.*bootstrap.*\n/g, ''), () =>
+      offline(withHaproxy(agent())),
+    ),
+    passes(
+      'leaves another cluster behind the same listener alone',
+      edits(
+        'default_backend api',
+        'use_backend api if { req.ssl_sni -m end .ocp.example.com }\n default_backend theirs',
+        /$/,
+        THEIRS,
+      ),
+    ),
+    doubts('names the flag when there is no file', undefined, /--site-file haproxy=/, () => offline(upi())),
+    doubts(
+      'does not choose between two clusters',
+      edits(
+        '*:6443',
+        '192.0.2.10:6443',
+        /$/,
+        `frontend other\n bind 192.0.2.20:6443\n default_backend theirs\n${THEIRS}`,
+      ),
+      /served by api-in and other/,
+    ),
+    doubts(
+      'takes ingress to be on another balancer',
+      edits(/frontend https-in[^]*/, ''),
+      /Ports 443 and 80 .* another balancer/,
+    ),
+    doubts(
+      'does not count members behind a variable',
+      edits('192.0.2.102:6443', '"${M1}:6443"'),
+      /environment variable/,
+    ),
+    doubts(
+      'does not follow a map',
+      edits('default_backend api', 'use_backend %[req.ssl_sni,map(/m)]'),
+      /only HAProxy can evaluate/,
+    ),
+    doubts(
+      'does not miss a listener in an .if block',
+      edits('  bind *:22623', '.if defined(X)\n bind *:22623\n.endif'),
+      /\.if block/,
+    ),
+    doubts(
+      'lets ingress leave a node out',
+      edits(/.*master2.*:(443|80) .*\n/g, ''),
+      /lacks master2/,
+      withNodes,
+    ),
+    doubts('says that the last line is not ended', edits(/\n$/, ''), /no line feed/),
+    finds('misses a listener', edits('*:22623', '*:22624'), `fail ${API_INT}:22623 listener-missing`),
+    finds(
+      'misses a backend',
+      edits('default_backend mcs', 'default_backend msc'),
+      `fail ${API_INT}:22623 no-backend`,
+      /msc is no enabled backend/,
+    ),
+    finds(
+      'misses a master in one pool',
+      edits(/.*master1.*22623.*\n/, ''),
+      'fail mcs member-missing',
+      /lacks master1 \(192\.0\.2\.102\)[^]*haproxy\.cfg:15/,
+    ),
+    finds('misses a disabled master', edits('102:22623', '102:22623 disabled'), 'fail mcs member-missing'),
+    finds(
+      'counts the masters',
+      edits(/.*master1.*\n/g, ''),
+      'fail api member-missing',
+      /Ports 6443 and 22623 .* 3 masters .* has 2/,
+    ),
+    finds(
+      'misses a bootstrap machine that is commented out',
+      edits(/server bootstrap/g, '# $&'),
+      'fail api no-bootstrap',
+    ),
+    finds(
+      'misses a bootstrap machine in one pool',
+      edits(/.*bootstrap.*22623.*\n/, ''),
+      'fail mcs no-bootstrap',
+    ),
+    finds('fails an empty ingress pool', edits(/.*:443 check\n/g, ''), 'fail https member-missing'),
+    finds(
+      'warns of a router node on one port alone',
+      edits(/.*master2.*:80 .*\n/, ''),
+      'warn http member-missing',
+    ),
+    finds(
+      'fails a wrong port',
+      edits('102:22623', '102:6443'),
+      'fail mcs/master1 wrong-port',
+      /sed -n '23p' /,
+    ),
+    finds(
+      'holds an address against the other pool',
+      edits('102:22623', '120:22623'),
+      'fail mcs/master1 wrong-address',
+      /haproxy\.cfg:15/,
+    ),
+    finds(
+      'holds an address against the settings',
+      edits(/102:(6443|22623)/g, '120:$1'),
+      'fail api/master1 wrong-address',
+      /at 192\.0\.2\.102, as \S+\.yaml:\d+ has it/,
+      withNodes,
+    ),
+    finds(
+      'warns of a file with none of the nodes',
+      edits(/192\.0\.2/g, '198.51.100'),
+      'warn api wrong-address',
+      [],
+      withNodes,
+    ),
+    finds(
+      'fails HTTP mode in a backend',
+      edits('\nbackend https\n', '$&  mode http\n'),
+      `fail ${APPS}:443 http-mode`,
+    ),
+    finds(
+      'fails TLS termination',
+      edits('*:443', '*:443 ssl crt /c.pem', /:443 check/g, ':80 check'),
+      `fail ${APPS}:443 tls-terminated`,
+    ),
+    finds(
+      'fails ssl on a member',
+      edits(/:6443 check/g, '$& ssl verify none'),
+      'fail api/bootstrap stream-wrapped',
+      /check-ssl/,
+    ),
+    finds('warns of no health check', edits(/:6443 check/g, ':6443'), 'warn api no-health-check'),
+    finds(
+      'warns of a plain HTTP check on a TLS port',
+      edits('\nbackend api\n', '$& option httpchk GET /readyz\n'),
+      'warn api harmful-health-check',
+    ),
+  ]);
+
+  testCases(withHaproxy, [
+    passes('passes with the addresses from DNS'),
+    {
+      when: 'holds an address against DNS',
+      change: edits(/\.102:/g, '.120:'),
+      finds: ['fail lb.config api/master1 wrong-address'],
+      blocks: ['dns.nodes'],
+      says: /DNS record of master1\.ocp\.example\.com/,
+    },
+    {
+      when: 'stands for the refusal that a missing listener causes',
+      change(scenario) {
+        edits('*:22623', '*:22624')(scenario);
+        scenario.servers[ADDRESS.api][22623] = 'refused';
+      },
+      finds: [`fail lb.config ${API_INT}:22623 listener-missing`],
+      blocks: ['lb.machine-config'],
+    },
+    {
+      when: 'stands for the refusal that a wrong bind address causes',
+      change(scenario) {
+        edits('*:6443', `${ADDRESS.spare}:6443`)(scenario);
+        scenario.servers[ADDRESS.api][6443] = 'refused';
+      },
+      finds: [`fail lb.config ${API}:6443 wrong-bind`],
+      blocks: ['lb.api'],
+    },
+    doubts('allows for address translation', edits('*:6443', '10.9.9.9:6443'), /address translation/),
+    {
+      when: 'reports HTTP mode in the defaults once',
+      change(scenario) {
+        edits('mode tcp', 'mode http')(scenario);
+        const { servers } = scenario;
+        servers[ADDRESS.api][6443] =
+          servers[ADDRESS.api][22623] =
+          servers[ADDRESS.ingress][443] =
+            { type: 'web' };
+      },
+      finds: [`fail lb.config ${API}:6443 http-mode`],
+      blocks: ['lb.api', 'lb.config', 'lb.ingress', 'lb.machine-config'],
+      says: /Ports 6443, 22623 and 443 .* in defaults/,
+    },
+    {
+      when: 'does not hide a closed port behind a fault of the pool',
+      change(scenario) {
+        edits('102:22623', '102:6443')(scenario);
+        scenario.servers[ADDRESS.api][22623] = 'refused';
+      },
+      finds: ['fail lb.config mcs/master1 wrong-port', `fail lb.machine-config ${API_INT}:22623 refused`],
+    },
+  ]);
+
+  it('passes what plan prints', async () => {
+    const scenario = offline(upi());
+    scenario.settings.loadBalancer = { api: [ADDRESS.api], ingress: [ADDRESS.ingress] };
+    scenario.settings.nodes.push({ name: 'n0.ocp.example.com', address: '192.0.2.100', role: 'bootstrap' });
+    const { stdout } = await check({ ...scenario, argv: ['plan', '--format', 'haproxy'] });
+    scenario.files['haproxy.cfg'] = stdout;
+    scenario.settings.siteFiles = { haproxy: 'haproxy.cfg' };
+    assert.deepEqual(resultsOf(await check(scenario), 'lb.config'), ALL_PASS);
+  });
+});
