@@ -5,6 +5,7 @@ import type { Unresolved } from '../model/site-files.js';
 export const MAX_MENU_BYTES = 128 * 1024;
 /** Includes and chains, for one menu. */
 export const MAX_MENU_FILES = 16;
+const MAX_ENTRIES = 256;
 const MAX_WORD_LENGTH = 8192;
 
 export interface MenuFile {
@@ -40,6 +41,13 @@ export type Variables = Map<string, string>;
 
 export function placeIn({ url }: MenuFile, line: number): Location {
   return { file: url, line, path: `line ${line}` };
+}
+
+/** The entries that are read. The rest are noted as unresolved. */
+export function firstEntries<T extends { location: Location }>(all: T[], unresolved: Unresolved[]): T[] {
+  const over = all[MAX_ENTRIES];
+  if (over) unresolved.push({ what: `more than ${MAX_ENTRIES} entries`, location: over.location });
+  return all.slice(0, MAX_ENTRIES);
 }
 
 export function wordsOf(text: string): string[] {

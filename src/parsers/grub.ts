@@ -2,6 +2,7 @@
 import type { Location } from '../model/location.js';
 import {
   expand,
+  firstEntries,
   MAX_MENU_FILES,
   placeIn,
   unknownIn,
@@ -139,7 +140,7 @@ export async function parseGrub(first: MenuFile, read: ReadMenu, known: Variable
     if (item.words[0] === 'menuentry') leaves.push(item);
     if (item.words[0] === 'submenu') item.body.forEach((inner) => items.push(inner));
   }
-  const entries = leaves.map((item) => entryOf(item, variables));
+  const entries = firstEntries(leaves, unresolved).map((item) => entryOf(item, variables));
   const automatic = chosen && entries[leaves.indexOf(chosen)];
   const offersChoice =
     !automatic || variables.get('timeout') !== '0' || leaves.some((item) => item.isConditional);

@@ -13,7 +13,8 @@ import {
   type Variables,
 } from './boot-menu.js';
 
-const MAX_STEPS = 5000;
+/** Of all the lines that are run, on all branches. */
+const MAX_CHARACTERS = 50_000;
 const HARMLESS = /^(echo|dhcp|ifopen|ifconf|ifstat|route|sleep|console|colour|cpair|imgstat|ntp|show|sync)$/;
 const TAKES_A_VALUE = /^(-[ntdkm]|--(name|timeout|default|key|menu))$/;
 /** Settings that the machine or DHCP may fill. Any other is unset until a script sets it. */
@@ -23,6 +24,12 @@ const MACHINE_SETTING =
 interface Line {
   words: string[];
   location: Location;
+}
+
+interface Script {
+  lines: Line[];
+  /** Where each `:label` stands. */
+  labels: Map<string | undefined, number>;
 }
 
 /** One way through the scripts. */
@@ -45,16 +52,17 @@ function resolved(name: string, { file }: Location): string {
   return unknownIn([name]) || !URL.canParse(name, file) ? name : new URL(name, file).href;
 }
 
-function linesOf(file: MenuFile): Line[] {
-  const lines: Line[] = [];
+function scriptOf(file: MenuFile): Script {
+  const all: Line[] = [];
   let continued: Line | undefined;
   file.text.split('\n').forEach((text, index) => {
     const line = continued ?? { words: [], location: placeIn(file, index + 1) };
-    if (!continued) lines.push(line);
+    if (!continued) all.push(line);
     for (const word of wordsOf(text.replace(/(^|\s)#.*|\\\r?$/, ''))) line.words.push(word);
     continued = /\\\r?$/.test(text) ? line : undefined;
   });
-  return lines;
+  const lines = all.filter(({ words }) => words.length > 0);
+  return { lines, labels: new Map(lines.map(({ words }, at) => [words[0], at] as const).reverse()) };
 }
 
 function splitOptions(words: string[]): { options: Map<string, string>; operands: string[] } {
@@ -73,7 +81,7 @@ function splitOptions(words: string[]): { options: Map<string, string>; operands
 class Interpreter {
   readonly menu: Menu = { entries: [], offersChoice: false, unresolved: [] };
   readonly #menusSeen = new Set<Line>();
-  #steps = 0;
+  #characters = 0;
   #files = 1;
 
   constructor(private readonly read: ReadMenu) {}
@@ -96,7 +104,7 @@ class Interpreter {
     const file = await this.read(url);
     if (!file) return false;
     return isIpxeScript(file.text)
-      ? this.run(linesOf(file), branch)
+      ? this.run(scriptOf(file), branch)
       : this.#giveUp(`the step to ${url}`, location);
   }
 
@@ -137,14 +145,15 @@ class Interpreter {
   }
 
   /** From a word of a line onwards. A line that fails ends the script. */
-  async run(lines: Line[], branch: Branch, from = { line: 0, word: 0 }): Promise<boolean | 'end'> {
+  async run(script: Script, branch: Branch, from = { line: 0, word: 0 }): Promise<boolean | 'end'> {
+    const { lines, labels } = script;
     let { line: at, word } = from;
     for (let line = lines[at]; line; line = lines[++at], word = 0) {
       const { words, location } = line;
       let succeeded = true;
+      if ((this.#characters += words.join(' ').length) > MAX_CHARACTERS)
+        return this.#giveUp('a script that runs so long', location);
       while (word <= words.length && !words[0]?.startsWith(':')) {
-        if (words.length > 0 && this.#steps++ > MAX_STEPS)
-          return this.#giveUp('a script that runs so long', location);
         const [start, isSkipped] = [word, words[word - 1] === (succeeded ? '||' : '&&')];
         while (word < words.length && words[word] !== '||' && words[word] !== '&&') word++;
         const command = words.slice(start, word++).flatMap((each) => wordsOf(expand(each, branch.variables)));
@@ -153,7 +162,7 @@ class Interpreter {
         if (step === 'end' || step === 'return') return step === 'return' || step;
         if (typeof step === 'boolean') succeeded = step;
         else if ('label' in step) {
-          const target = lines.findIndex((each) => each.words[0] === `:${step.label}`);
+          const target = labels.get(`:${step.label}`) ?? -1;
           succeeded = target >= 0;
           if (succeeded) [at, word] = [target, Infinity];
         } else {
@@ -161,10 +170,11 @@ class Interpreter {
           this.#menusSeen.add(line);
           this.menu.offersChoice = true;
           for (const item of branch.items) {
+            if (this.#characters > MAX_CHARACTERS) break;
             const variables = new Map(branch.variables).set(step.choose, item);
             const isAutomatic = branch.isAutomatic && item === (step.preset ?? branch.items[0]);
             const entry = { ...branch.entry, label: item };
-            await this.run(lines, { variables, entry, isAutomatic, items: [] }, { line: at, word });
+            await this.run(script, { variables, entry, isAutomatic, items: [] }, { line: at, word });
           }
           return 'end';
         }
@@ -178,6 +188,6 @@ class Interpreter {
 export async function parseIpxe(file: MenuFile, read: ReadMenu, known: Variables): Promise<Menu> {
   const interpreter = new Interpreter(read);
   const entry = { label: 'kernel', initrds: [], args: [] };
-  await interpreter.run(linesOf(file), { variables: new Map(known), entry, items: [], isAutomatic: true });
+  await interpreter.run(scriptOf(file), { variables: new Map(known), entry, items: [], isAutomatic: true });
   return interpreter.menu;
 }

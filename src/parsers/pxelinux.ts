@@ -1,6 +1,7 @@
 // A PXELINUX menu, as ldlinux and menu.c32 read it.
 import type { Location } from '../model/location.js';
 import {
+  firstEntries,
   MAX_MENU_FILES,
   placeIn,
   wordsOf,
@@ -59,12 +60,12 @@ function entryOf(label: Line, own: Section, sharedAppend?: Line): MenuEntry {
 export async function parsePxelinux(first: MenuFile, read: ReadMenu): Promise<Menu> {
   const menu: Menu = { entries: [], offersChoice: false, unresolved: [] };
   const settings: Section = new Map();
-  const labels: { label: Line; own: Section }[] = [];
+  const labels: (Line & { own: Section })[] = [];
   let files = 1;
   const take = async (file: MenuFile): Promise<void> => {
     for (const line of linesOf(file)) {
       const { keyword, words, location } = line;
-      if (keyword === 'label') labels.push({ label: line, own: new Map() });
+      if (keyword === 'label') labels.push({ ...line, own: new Map() });
       else if (['default', 'ui', 'prompt', 'ontimeout'].includes(keyword)) settings.set(keyword, line);
       else if (keyword === 'include' || keyword === 'menu include') {
         const included = files++ < MAX_MENU_FILES ? await read(words[0] ?? '') : undefined;
@@ -76,7 +77,9 @@ export async function parsePxelinux(first: MenuFile, read: ReadMenu): Promise<Me
   };
   await take(first);
 
-  menu.entries = labels.map(({ label, own }) => entryOf(label, own, settings.get('append')));
+  menu.entries = firstEntries(labels, menu.unresolved).map((label) =>
+    entryOf(label, label.own, settings.get('append')),
+  );
   const valueOf = (keyword: string): string => settings.get(keyword)?.words[0] ?? '';
   const showsMenu = settings.has('ui') || MENU_MODULE.test(valueOf('default'));
   menu.offersChoice = showsMenu || Number(valueOf('prompt')) > 0 || !settings.has('default');

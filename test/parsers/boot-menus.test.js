@@ -109,6 +109,20 @@ describe('boot menus', () => {
     });
   }
 
+  it('stops at its limits', async () => {
+    assert.deepEqual((await read(parsePxelinux, 'label a\n'.repeat(300))).slice(256), [
+      '? more than 256 entries',
+      'choice',
+    ]);
+    assert.deepEqual((await read(parseGrub, 'menuentry a {}\n'.repeat(300))).slice(256), [
+      '? more than 256 entries',
+      'choice',
+    ]);
+    assert.deepEqual(await read(parseIpxe, `#!ipxe\n:a${'\n'.repeat(100_000)}goto a`), [
+      '? a script that runs so long',
+    ]);
+  });
+
   const pieces = fc.constantFrom(
     ...'\n{}\'"\\$#; ',
     '${',
