@@ -1,0 +1,60 @@
+// What a dhcpd.conf declares.
+import type { Range } from '../model/addresses.js';
+import type { Location } from '../model/location.js';
+import type { DhcpFile } from '../model/site-files.js';
+import type { Setting } from './dhcp-leases.js';
+import type { Expression } from './dhcpd-expressions.js';
+import type { Key } from './dhcpd-settings.js';
+
+export interface Branch {
+  /** Absent for `else`. */
+  test?: Expression;
+  steps: Step[];
+  location: Location;
+}
+export type Step = { key: Key; setting: Setting } | { branches: Branch[] };
+
+export interface Scope {
+  parent?: Scope;
+  steps: Step[];
+}
+
+export interface Pool {
+  scope: Scope;
+  /** Such as `known clients` or `members of NAME`. */
+  allow: string[];
+  deny: string[];
+  range?: DhcpFile['dynamicRanges'][number];
+}
+
+export interface Network {
+  scope: Scope;
+  subnets: { range: Range; netmask: Setting; scope: Scope }[];
+  pools: Pool[];
+}
+
+export interface Host {
+  label: string;
+  scope: Scope;
+  mac?: string;
+  fixed?: { words: string[]; location: Location };
+  /** Set when something other than its MAC can select it. */
+  identifier?: Location;
+  location: Location;
+}
+
+export interface Class {
+  scope: Scope;
+  test?: Expression;
+  /** Gives the bytes that select a subclass. */
+  key?: Expression;
+  spawns?: boolean;
+  subclasses: Map<string, Scope>;
+  location: Location;
+}
+
+export interface Declarations extends Pick<DhcpFile, 'dynamicRanges' | 'unresolved' | 'secrets'> {
+  networks: Network[];
+  hosts: Map<string, Host>;
+  classes: Map<string, Class>;
+}
