@@ -51,7 +51,12 @@ export async function readSiteFiles(
   const readDhcp = async (kind: 'dhcpd' | 'dnsmasq'): Promise<DhcpFile | undefined> => {
     const path = paths[kind];
     if (path === undefined) return undefined;
-    throw new UserError(`${(await reader.readFile(kind, path)).file}: there is no parser for ${kind} yet.`);
+    const { file, text } = await reader.readFile(kind, path);
+    const parse =
+      kind === 'dhcpd'
+        ? (await import('../parsers/dhcpd.js')).parseDhcpd
+        : (await import('../parsers/dnsmasq.js')).parseDnsmasq;
+    return noted(parse(text, file, reader.includer(kind)));
   };
   const readHaproxy = async (path: string): Promise<SiteFiles['haproxy']> => {
     const { file, parts } = await reader.readHaproxy(path);
