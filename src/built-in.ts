@@ -34,6 +34,7 @@ export interface Context extends Public.CheckContext {
 }
 
 export type { Download, DownloadOptions } from './probes/download.js';
+export type { PointerFile } from './probes/pointer-files.js';
 export type { ExplainedFailure } from './probes/http/failures.js';
 
 export type { Image, PullProblem, ReleaseContents } from './probes/registry/internal.js';
@@ -75,8 +76,8 @@ export interface BuiltInCheck extends Omit<Public.Check, 'skip' | 'run'> {
   readsValues?: boolean;
   /** Its codes that mean a misread field. `plan` and `route` refuse a config that draws one. */
   misreadCodes?: readonly string[];
-  /** The nodes' paths that it tests, by their targets. A pass that did not take such a path is also unverified. */
-  nodePaths?: readonly (Public.Connection['kind'] | 'nameservers')[];
+  /** The nodes' paths that it tests, by their targets; `urls` are the targets that are URLs. A pass that did not take such a path is also unverified. */
+  nodePaths?: readonly (Public.Connection['kind'] | 'nameservers' | 'urls')[];
   /** Where the HTML report's picture shows its results. */
   drawing?: Drawing;
   skip?(context: Context): string | undefined;

@@ -1,9 +1,8 @@
-import { delimiter, resolve } from 'node:path';
 import type { Settings } from '../model/settings.js';
 import { shownPath } from '../model/shown-path.js';
 import { UserError } from '../model/user-error.js';
 import { findInstallerIn } from '../probes/files.js';
-import { askInstaller } from '../probes/system/installer.js';
+import { askInstaller, installerCommand } from '../probes/system/installer.js';
 import type { PreflightOptions } from './options.js';
 import type { Runtime } from './prepare.js';
 
@@ -37,19 +36,7 @@ export async function findRelease(
   if (named && !options.installer) return { assumption: named };
 
   const program = options.installer ?? 'openshift-install';
-  const answer = await askInstaller(
-    program.includes('/') ? resolve(cwd, program) : program,
-    // It runs in another directory, where a relative entry of PATH would find a stranger's program.
-    {
-      ...host.env,
-      PATH:
-        host.env.PATH &&
-        host.env.PATH.split(delimiter)
-          .map((entry) => resolve(cwd, entry))
-          .join(delimiter),
-    },
-    options.signal,
-  );
+  const answer = await askInstaller(...installerCommand(options.installer, host.env, cwd), options.signal);
   if ('problem' in answer) {
     if (options.installer) throw new UserError(`--installer names ${program}, which ${answer.problem}.`);
     const offer = await offerInstaller(directory, cwd);

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Context } from '../built-in.js';
 import type { Report } from '../model/report.js';
+import { urlSecrets } from '../model/urls.js';
 import { openProbes } from '../probes/create-probes.js';
 import type { LocalHost, RejectedLogins, ViaHost } from '../probes/host.js';
 import { describeSite, findDnsSetup } from '../probes/site.js';
@@ -9,7 +10,7 @@ import { assembleReport } from './assemble.js';
 import { DEFAULT_TIMEOUT_MS, type PreflightOptions } from './options.js';
 import type { AnyCheck } from './any-check.js';
 import type { Prepared, Runtime } from './prepare.js';
-import { cleanDeep } from './redact.js';
+import { cleanDeep, createRedactor } from './redact.js';
 import { isInapplicable, runCheck, WHOLE_CLUSTER, type CheckFinding } from './run-check.js';
 import { isNamed } from './select.js';
 import { Waivers } from './waivers.js';
@@ -99,7 +100,7 @@ export async function runRound(
     timeoutMs,
     rejectedLogins,
     mayLogInToVCenter,
-    isInstallerNamed: Boolean(options.installer),
+    installer: options.installer,
     directory,
     cwd: runtime.cwd,
   });
@@ -143,7 +144,12 @@ export async function runRound(
       waivers,
       strict,
     });
-    return cleanDeep(report, prepared.redact);
+    // Pointer files are read anew in each round, so their secrets are not among the prepared ones.
+    const redactBootSecrets = createRedactor([
+      ...(await probes.pointers()).flatMap(({ secrets }) => secrets),
+      ...(settings.bootUrls ?? []).flatMap(urlSecrets),
+    ]);
+    return cleanDeep(report, (text) => redactBootSecrets(prepared.redact(text)));
   } finally {
     await opened.close();
   }

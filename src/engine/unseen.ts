@@ -22,7 +22,18 @@ export function isPathDoubt({ target }: { target: string }): boolean {
   return target === 'own-server' || target === 'node-path';
 }
 
-function pathsOf({ nodePaths = [] }: AnyCheck, { flows, probes, site }: Context): Path[] {
+function pathsOf(
+  { nodePaths = [] }: AnyCheck,
+  { flows, probes, site }: Context,
+  findings: Finding[],
+): Path[] {
+  const addressesOf = async (url: string): Promise<string[]> =>
+    (await probes.node.resolve(unbracket(new URL(url).hostname))).addresses;
+  if (nodePaths.includes('urls')) {
+    return findings
+      .filter(({ vantage, target }) => vantage === 'node' && URL.parse(target)?.host)
+      .map(({ target }) => ({ target, needsUdp: false, addresses: () => addressesOf(target) }));
+  }
   const nameservers: Path = {
     target: 'nameservers',
     needsUdp: false,
@@ -33,8 +44,7 @@ function pathsOf({ nodePaths = [] }: AnyCheck, { flows, probes, site }: Context)
     .map(({ target, protocol, route, url }) => ({
       target,
       needsUdp: protocol === 'udp',
-      addresses: async () =>
-        route.via === 'direct' ? (await probes.node.resolve(unbracket(new URL(url).hostname))).addresses : [],
+      addresses: async () => (route.via === 'direct' ? addressesOf(url) : []),
     }));
   return nodePaths.includes('nameservers') ? [nameservers, ...connections] : connections;
 }
@@ -73,7 +83,7 @@ async function withViaStep(finding: Finding, { site }: Context): Promise<Finding
 /** A built-in check's findings, and one more for each reason to doubt the node paths that it found open. */
 export async function withUnseen(check: AnyCheck, context: Context, findings: Finding[]): Promise<Finding[]> {
   if (check.plugin || context.offline) return findings;
-  const open = pathsOf(check, context).filter((path) => wasOpen(path, findings));
+  const open = pathsOf(check, context, findings).filter((path) => wasOpen(path, findings));
   const doubts = await Promise.all(
     open.map(async (path) => {
       const doubt = await doubtAbout(path, context);

@@ -59,3 +59,8 @@ export function isReleaseMirrored({ mirrors, releaseImage }: Cluster): boolean {
     (each) => mirrorsOf(mirrors, each).length > 0,
   );
 }
+
+/** As boot images spell a pool's `architecture`. */
+export function imageArchitecture(architecture = 'amd64'): string {
+  return { amd64: 'x86_64', arm64: 'aarch64' }[architecture] ?? architecture;
+}

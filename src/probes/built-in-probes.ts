@@ -2,6 +2,7 @@
 import type { NtpObservation } from './datagram.js';
 import type { Download, DownloadOptions } from './download.js';
 import type { LocalHost } from './host.js';
+import type { PointerFile } from './pointer-files.js';
 import type { PullProbes } from './registry/internal.js';
 import type { TftpObservation } from './tftp.js';
 import type { Probes } from './types.js';
@@ -14,9 +15,13 @@ export interface BuiltInProbes extends Probes {
   download(url: string, options: DownloadOptions): Promise<Download>;
   /** The names in a folder of the install directory. */
   folder(path: string): Promise<string[]>;
+  /** A UPI install directory's Ignition configs that fetch another. */
+  pointers(): Promise<PointerFile[]>;
   thisHost: Pick<LocalHost, 'addresses' | 'env' | 'hasProgram' | 'hasPath' | 'systemFile'> & {
     /** Whether an installer is on PATH, is named by `--installer`, or lies in the install directory. */
     hasInstaller(): Promise<boolean>;
+    /** The URL of the PXE kernel that the installer pins, if one is on PATH or is named. */
+    pinnedKernel(): Promise<string | undefined>;
   };
   /** As a node: the whole file if it has at most `maxBytes`, else its start. */
   tftp(address: string, path: string, maxBytes: number): Promise<TftpObservation>;

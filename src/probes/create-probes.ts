@@ -1,5 +1,6 @@
 import type { Cluster } from '../model/cluster.js';
 import { clusterFamilies } from '../model/families.js';
+import { imageArchitecture } from '../model/images.js';
 import { shellProxyRules } from '../model/proxy-rules.js';
 import { Datagrams } from './datagram.js';
 import { DnsClient } from './dns/client.js';
@@ -12,9 +13,11 @@ import { Peer } from './http/peer.js';
 import { ProxyLogins } from './http/proxy-logins.js';
 import { memoize } from './memo.js';
 import type { Nameserver } from './observations.js';
+import { findPointers } from './pointer-files.js';
 import { createRegistryProbes } from './registry/client.js';
 import { Scope } from './scope.js';
 import type { DnsSetup } from './site.js';
+import { askPinnedKernel, INSTALLER_TIMEOUT_MS, installerCommand } from './system/installer.js';
 import { createDial } from './tcp.js';
 import { createTrust } from './tls.js';
 import type { BuiltInProbes } from './built-in-probes.js';
@@ -29,7 +32,8 @@ export interface ProbeSetup {
   timeoutMs: number;
   rejectedLogins: RejectedLogins;
   mayLogInToVCenter: boolean;
-  isInstallerNamed?: boolean;
+  /** What `--installer` names. */
+  installer?: string;
   directory?: string;
   cwd: string;
 }
@@ -141,6 +145,9 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
       ipmi: memoize((address: string, port: number) => datagrams.ipmi({ address, port })),
       file: memoize((name: string) => readInstallFile(setup.directory, setup.cwd, name)),
       folder: (path) => listInstallFolder(setup.directory, path),
+      pointers: memoize(async () =>
+        cluster.method === 'upi' ? findPointers(setup.directory, setup.cwd) : [],
+      ),
       thisHost: {
         addresses: host.addresses,
         env: host.env,
@@ -148,9 +155,18 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
         hasPath: (path) => host.hasPath(path),
         systemFile: (path) => host.systemFile(path),
         hasInstaller: async () =>
-          setup.isInstallerNamed === true ||
+          Boolean(setup.installer) ||
           INSTALLER_NAMES.some((name) => host.hasProgram(name)) ||
           (await findInstallerIn(setup.directory)) !== undefined,
+        pinnedKernel: memoize(() => {
+          const command = installerCommand(setup.installer, host.env, setup.cwd);
+          const architecture = imageArchitecture(cluster.config.controlPlane?.architecture);
+          return scope.within(
+            INSTALLER_TIMEOUT_MS,
+            (signal) => askPinnedKernel(...command, architecture, signal),
+            () => undefined,
+          );
+        }),
       },
       vcenter(server) {
         const client = vcenters.get(server);

@@ -25,11 +25,12 @@ export async function readInstallFile(
   directory: string | undefined,
   cwd: string,
   name: string,
+  maxBytes = MAX_BYTES,
 ): Promise<InstallFile | undefined> {
   if (directory === undefined) return undefined;
   const path = join(directory, name);
   const stats = await stat(path).catch(() => undefined);
   if (!stats?.isFile()) return undefined;
-  const text = stats.size > MAX_BYTES ? undefined : await readFile(path, 'utf8').catch(() => undefined);
+  const text = stats.size > maxBytes ? undefined : await readFile(path, 'utf8').catch(() => undefined);
   return { file: shownPath(cwd, path), text, modified: stats.mtime };
 }

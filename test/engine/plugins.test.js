@@ -95,6 +95,48 @@ describe('a plugin', () => {
 });
 
 describe('the example plugin', () => {
+  const ISSUER = 'https://sso.example.com/realms/staff';
+  const site =
+    (answer, certificate = { names: ['sso.example.com'] }) =>
+    () => {
+      const scenario = upi();
+      scenario.settings.plugins = [
+        fileURLToPath(new URL('../../examples/plugin/oidc-issuer.mjs', import.meta.url)),
+      ];
+      scenario.records['sso.example.com'] = ADDRESS.spare;
+      const handler = ({ url }, response) =>
+        response.end(url === '/realms/staff/.well-known/openid-configuration' ? answer : '');
+      scenario.servers[ADDRESS.spare] = { 443: { type: 'web', certificate, handler } };
+      return scenario;
+    };
+  const fails = (code) => [`fail site.oidc-issuer sso.example.com ${code}`];
+  testCases(upi, [
+    {
+      when: 'passes the right issuer',
+      on: site(JSON.stringify({ issuer: ISSUER })),
+      finds: [],
+      also: ({ report }) => assert.equal(report.results.at(-1).message, `Is the issuer ${ISSUER}.`),
+    },
+    {
+      when: 'fails another',
+      on: site(JSON.stringify({ issuer: `${ISSUER}/` })),
+      finds: fails('other-issuer'),
+    },
+    {
+      when: 'fails a web page',
+      on: site('<html>'),
+      finds: fails('other-issuer'),
+      says: /no discovery document/,
+    },
+    {
+      when: 'fails a CA that the nodes lack',
+      on: site('', { names: ['sso.example.com'], issuer: 'Private CA' }),
+      finds: fails('unreachable'),
+    },
+  ]);
+});
+
+describe("the first release's example plugin", () => {
   const serving =
     (body, status = 200) =>
     ({ servers }) => {
@@ -104,9 +146,7 @@ describe('the example plugin', () => {
     };
   const site = () => {
     const scenario = upi();
-    scenario.settings.plugins = [
-      fileURLToPath(new URL('../../examples/plugin/ignition-server.mjs', import.meta.url)),
-    ];
+    scenario.settings.plugins = [fileURLToPath(new URL('./plugins/ignition-server.mjs', import.meta.url))];
     scenario.files['bootstrap.ign'] = '{}';
     scenario.records['helper.example.com'] = ADDRESS.spare;
     return scenario;

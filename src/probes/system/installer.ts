@@ -1,30 +1,67 @@
-import { execFile } from 'node:child_process';
+import { execFile, type ExecFileException } from 'node:child_process';
 import { tmpdir } from 'node:os';
+import { delimiter, resolve } from 'node:path';
 import type { Environment } from '../../model/proxy-rules.js';
+import { parseJson, pick, pickText } from '../../parsers/json.js';
 
-const TIMEOUT_MS = 20_000;
+export const INSTALLER_TIMEOUT_MS = 20_000;
 
 export type InstallerAnswer =
   { openshiftVersion?: string; releaseImage: string } | { problem: string; isMissing: boolean };
 
+/** It runs in another directory, where a relative path or entry of PATH would find a stranger's program. */
+export function installerCommand(
+  named: string | undefined,
+  env: Environment,
+  cwd: string,
+): [program: string, env: Environment] {
+  const program = named ?? 'openshift-install';
+  const PATH =
+    env.PATH &&
+    env.PATH.split(delimiter)
+      .map((entry) => resolve(cwd, entry))
+      .join(delimiter);
+  return [program.includes('/') ? resolve(cwd, program) : program, { ...env, PATH }];
+}
+
+function runInstaller(
+  program: string,
+  env: Environment,
+  args: string[],
+  signal?: AbortSignal,
+): Promise<{ stdout: string; error: ExecFileException | null } | undefined> {
+  // An empty PATH would be taken to mean the working directory, which here anyone can write to.
+  if (!env.PATH && !program.includes('/')) return Promise.resolve(undefined);
+  return new Promise((done) => {
+    // Elsewhere than the install directory, in case it writes a log.
+    const options = { env: { PATH: '', ...env }, cwd: tmpdir(), timeout: INSTALLER_TIMEOUT_MS, signal };
+    execFile(program, args, options, (error, stdout) => done({ stdout, error }));
+  });
+}
+
 /** What `openshift-install version` says. */
-export function askInstaller(
+export async function askInstaller(
   program: string,
   env: Environment,
   signal?: AbortSignal,
 ): Promise<InstallerAnswer> {
-  // An empty PATH would be taken to mean the working directory, which here anyone can write to.
-  if (!env.PATH && !program.includes('/'))
-    return Promise.resolve({ problem: 'is on no PATH', isMissing: true });
-  return new Promise((resolve) => {
-    // Elsewhere than the install directory, in case it writes a log.
-    const options = { env: { PATH: '', ...env }, cwd: tmpdir(), timeout: TIMEOUT_MS, signal };
-    execFile(program, ['version'], options, (error, stdout) => {
-      const releaseImage = /^release image (\S+)/m.exec(stdout)?.[1];
-      if (releaseImage)
-        return resolve({ releaseImage, openshiftVersion: /^\S+ v?(\d+\.\d+)\./.exec(stdout)?.[1] });
-      const problem = error ? `cannot be run (${error.code ?? error.signal})` : 'prints no release image';
-      resolve({ problem, isMissing: error?.code === 'ENOENT' });
-    });
-  });
+  const ran = await runInstaller(program, env, ['version'], signal);
+  if (!ran) return { problem: 'is on no PATH', isMissing: true };
+  const { stdout, error } = ran;
+  const releaseImage = /^release image (\S+)/m.exec(stdout)?.[1];
+  if (releaseImage) return { releaseImage, openshiftVersion: /^\S+ v?(\d+\.\d+)\./.exec(stdout)?.[1] };
+  const problem = error ? `cannot be run (${error.code ?? error.signal})` : 'prints no release image';
+  return { problem, isMissing: error?.code === 'ENOENT' };
+}
+
+/** Where `openshift-install coreos print-stream-json` says that the PXE kernel is. */
+export async function askPinnedKernel(
+  program: string,
+  env: Environment,
+  architecture: string,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const ran = await runInstaller(program, env, ['coreos', 'print-stream-json'], signal);
+  const metal = pick(parseJson(ran?.stdout ?? ''), 'architectures', architecture, 'artifacts', 'metal');
+  return pickText(metal, 'formats', 'pxe', 'kernel', 'location') || undefined;
 }

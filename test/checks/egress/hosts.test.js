@@ -128,9 +128,10 @@ describe('egress.hosts', () => {
     {
       when: 'does without it when clusterOSImage is set',
       on: userManagedIpi,
-      change({ records, config }) {
+      change({ records, config, servers }) {
         delete records[BOOT_IMAGES];
-        config.platform.vsphere.clusterOSImage = 'https://images.example.com/rhcos.ova';
+        servers['192.0.2.99'] = { 80: { type: 'web', handler: (_, response) => response.end('image') } };
+        config.platform.vsphere.clusterOSImage = 'http://192.0.2.99/rhcos.ova';
       },
       finds: [],
     },

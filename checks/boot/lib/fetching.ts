@@ -1,0 +1,182 @@
+// Whether a URL gives its file, for boot.ignition and boot.images.
+import type {
+  Cause,
+  Connection,
+  Context,
+  Download,
+  DownloadOptions,
+  Finding,
+  FindingBody,
+  Location,
+} from '../../../src/built-in.js';
+import { hostPort, unbracket } from '../../../src/model/addresses.js';
+import { groupBy } from '../../../src/model/lists.js';
+import { fileNameOf, shownUrl } from '../../../src/model/urls.js';
+import { curl, quote } from '../../shared/commands.js';
+import { REACH_CODES, softenedFromOutside, unreached } from '../../shared/reach.js';
+import { list, step } from '../../shared/words.js';
+import { FIRST_BLOCK } from './boot-files.js';
+
+export const FETCH_CODES = [...REACH_CODES, 'bad-url', 'missing', 'forbidden', 'wrong-status'];
+/** Ignition fetches these too. */
+const OTHER_SCHEMES = /^(tftp|s3|gs|arn):/;
+
+export interface BootFile {
+  url: string;
+  /** Who names it, such as `bootUrls`. */
+  namedBy: string;
+  location?: Location;
+  options?: Omit<DownloadOptions, 'read'>;
+  /** It may go unused, so a fault only warns. */
+  isDoubtful?: boolean;
+}
+
+/** Kernels and root file systems are fetched with no look at the certificate, or by a trust that we cannot know. */
+export function firstBlock({ probes }: Context, { url, options }: BootFile): Promise<Download> {
+  return probes.download(url, {
+    insecure: options?.from !== 'installer',
+    ...options,
+    read: { first: FIRST_BLOCK },
+  });
+}
+
+export function isWebPage(bytes: Buffer): boolean {
+  return /^\s*(<\?xml[^>]*>\s*)?<(!doctype html|!--|html|head|body)/i.test(
+    bytes.toString('utf8', 0, FIRST_BLOCK),
+  );
+}
+
+/** `bootUrls` of one kind. Where the name does not tell, the first bytes do. */
+export async function namedInSettings(context: Context, kind: 'ignition' | 'image'): Promise<BootFile[]> {
+  const named = (context.settings.bootUrls ?? []).map(async (url, index) => {
+    const file = { url, namedBy: 'bootUrls', location: context.locateSetting(`bootUrls[${index}]`) };
+    const isIgnition =
+      /\.ign$|^ignition$/i.test(fileNameOf(url)) ||
+      /^\s*\{/.test((await firstBlock(context, file)).bytes.toString());
+    return isIgnition === (kind === 'ignition') ? [file] : [];
+  });
+  return (await Promise.all(named)).flat();
+}
+
+export function unverified(message: string): FindingBody {
+  return { status: 'skip', unverified: true, message };
+}
+
+/** Completes a finding on a file. What is no URL may hold anything, and is not shown. */
+export function about(file: BootFile, body: FindingBody & { target?: string }): Finding {
+  const url = URL.parse(file.url);
+  return {
+    target: url?.host ? shownUrl(url.href) : file.namedBy,
+    vantage: file.options?.from ?? 'node',
+    location: file.location,
+    ...body,
+    status: body.status === 'fail' && file.isDoubtful ? 'warn' : body.status,
+  };
+}
+
+export function judgeScheme({ url, namedBy }: BootFile): FindingBody | undefined {
+  if (/^https?:\/\//i.test(url) && URL.canParse(url)) return undefined;
+  if (OTHER_SCHEMES.test(url)) return unverified('Only http and https URLs are fetched.');
+  return {
+    status: 'fail',
+    code: 'bad-url',
+    message: `${namedBy} names a file by something that is no URL.`,
+    fix: 'Write it as http://HOST:PORT/PATH.',
+  };
+}
+
+/** A command cannot hold the file's credentials, and without them would show something else. */
+export function isPlain({ url, options }: BootFile): boolean {
+  return shownUrl(url) === url && Object.keys(options?.headers ?? {}).length === 0;
+}
+
+export function seeIt(file: BootFile, seen: Download): string | undefined {
+  return isPlain(file) ? curl({ ...seen, url: file.url }, '-L -r 0-511') : undefined;
+}
+
+/** The server is the target, since it is the cause for all its files. */
+async function judgeFailure(context: Context, file: BootFile, seen: Download): Promise<FindingBody> {
+  const url = new URL(URL.canParse(seen.url) ? seen.url : file.url);
+  const protocol = url.protocol === 'http:' ? 'http' : 'https';
+  const [host, port] = [unbracket(url.hostname), Number(url.port) || (protocol === 'http' ? 80 : 443)];
+  const connection: Connection = {
+    kind: 'endpoint',
+    from: file.options?.from ?? 'node',
+    host,
+    port,
+    protocol,
+    target: hostPort(host, port),
+    url: seen.url,
+    route: seen.route,
+    need: 'required',
+    why: `${file.namedBy} names ${fileNameOf(file.url) || 'it'}`,
+    location: file.location,
+  };
+  const finding = await unreached(context, connection, seen);
+  if (finding.code === 'refused') finding.fix = `Start the web server, or correct the URL. ${finding.fix}`;
+  if (finding.code === 'malformed') finding.fix = 'Correct the URL, or what serves it.';
+  const dependsOn: Cause[] = [...(finding.dependsOn ?? []), { check: 'boot.pxe', target: url.origin }];
+  return softenedFromOutside(context, connection, { ...finding, dependsOn });
+}
+
+function judgeStatus(file: BootFile, seen: Download): FindingBody {
+  const status = seen.response?.status;
+  const name = fileNameOf(file.url);
+  const moved = seen.url === shownUrl(new URL(file.url).href) ? '' : ` at ${seen.url}`;
+  const opening = `${file.namedBy} names ${name || 'this URL'}, but the server answers ${status}${moved}`;
+  const base = { status: 'fail', reproduce: seeIt(file, seen) } as const;
+  if (status === 404 || status === 410)
+    return {
+      ...base,
+      code: 'missing',
+      message: `${opening}.`,
+      fix: 'Copy the file to the web server, or correct the URL.',
+    };
+  if (status !== 403) {
+    const fix =
+      status === 401
+        ? 'Correct the credentials, or serve the file without a login.'
+        : "Look for the cause in the web server's log.";
+    return { ...base, code: 'wrong-status', message: `${opening}.`, fix };
+  }
+  const path = quote(`/var/www/html${new URL(seen.url).pathname}`);
+  return {
+    ...base,
+    code: 'forbidden',
+    message: `${opening}. The usual cause is the file's mode or its SELinux label.`,
+    fix: step(
+      'Let the web server read it: the installer writes files that others cannot read, and mv keeps the old label. Under the usual document root:',
+      `chmod 644 ${path}`,
+      `restorecon -v ${path}`,
+    ),
+  };
+}
+
+/** Undefined when the server answered 200. */
+export async function judgeDelivery(
+  context: Context,
+  file: BootFile,
+  seen: Download,
+): Promise<FindingBody | undefined> {
+  if (seen.failure) return judgeFailure(context, file, seen);
+  return seen.response?.status === 200 ? undefined : judgeStatus(file, seen);
+}
+
+/** A file that is named twice has one finding, and so do one server's files that have the same fault. */
+export function gathered(findings: Finding[]): Finding[] {
+  const keyOf = ({ status, code, target, message }: Finding): string =>
+    [status, ...(code ? [code, URL.parse(target)?.host || target] : [target, message])].join(' ');
+  const groups = [...groupBy(findings, keyOf).values()].map(([first, ...rest]) => {
+    const others = [...new Set(rest.map(({ target }) => target))].filter((target) => target !== first.target);
+    if (others.length === 0) return first;
+    return {
+      ...first,
+      message: `${first.message} The same holds for ${list(others.map(fileNameOf))}.`,
+      evidence: others,
+    };
+  });
+  const failed = groups.filter(({ status }) => status === 'fail');
+  const isFailed = ({ code, target }: Finding): boolean =>
+    failed.some((each) => each.code === code && each.target === target);
+  return groups.filter((finding) => finding.status !== 'warn' || !isFailed(finding));
+}
