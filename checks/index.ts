@@ -28,6 +28,7 @@ const CHECKS = {
   'lb.machine-config': () => import('./lb/machine-config.js'),
   'lb.ingress': () => import('./lb/ingress.js'),
   'lb.backends': () => import('./lb/backends.js'),
+  'boot.dhcp': () => import('./boot/dhcp.js'),
   'boot.pxe': () => import('./boot/pxe.js'),
   'boot.ignition': () => import('./boot/ignition.js'),
   'boot.images': () => import('./boot/images.js'),

@@ -27,7 +27,7 @@ export interface DhcpSurvey {
   whyNot?: string;
   /** This host's MAC, where it was asked for since no node's is known. */
   ownMac?: string;
-  /** Something on this host has the servers' port. ISC dhcpd does not hear its own host. */
+  /** Something on this host has the servers' port. ISC dhcpd's offers never reach its own host. */
   isServerHere?: boolean;
 }
 

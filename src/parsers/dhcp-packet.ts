@@ -37,6 +37,8 @@ const OPTION = {
   uuid: 97,
   search: 119,
   ipxe: 175,
+  menuFile: 209,
+  pathPrefix: 210,
   end: 255,
 };
 const COOKIE = 0x63825363;
@@ -169,6 +171,8 @@ export function decodeOffer(packet: Buffer, sender: string): (DhcpOffer & { xid:
     nextServer: stated(addressAt(AT.siaddr) ?? textIn(options.get(OPTION.tftpServer))),
     // dnsmasq leaves the field empty when the option was asked for, and ISC dhcpd fills only the field.
     bootFile: stated(textIn(options.get(OPTION.bootFile)) ?? (overload & 1 ? undefined : textIn(file))),
+    menuFile: stated(textIn(options.get(OPTION.menuFile))),
+    pathPrefix: stated(textIn(options.get(OPTION.pathPrefix))),
     unresolved: [],
   };
   return {

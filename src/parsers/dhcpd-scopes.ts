@@ -133,7 +133,12 @@ const DECLARATIONS: Record<string, (statement: Statement, place: Place) => void>
     const [type, address = '', ...rest] = statement.args.map(wordOf);
     const bytes = rest.length === 0 ? hexBytes(address) : undefined;
     if (!bytes) throw refuse(statement.location, 'this should read "hardware ethernet 52:54:00:12:34:56;"');
-    required(host, 'host', statement).mac = type === 'ethernet' ? macOf(bytes) : undefined;
+    const mac = type === 'ethernet' ? macOf(bytes) : undefined;
+    Object.assign(
+      required(host, 'host', statement),
+      { mac },
+      type === 'ethernet' && !mac && { badMac: address },
+    );
   },
   'fixed-address'(statement, place) {
     const { args, location } = statement;

@@ -37,6 +37,7 @@ export interface Host {
   label: string;
   scope: Scope;
   mac?: string;
+  badMac?: string;
   fixed?: { words: string[]; location: Location };
   /** Set when something other than its MAC can select it. */
   identifier?: Location;

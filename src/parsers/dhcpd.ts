@@ -166,13 +166,13 @@ function networksOf({ networks }: Declarations, hosts: Host[], near: string | un
   return near || found.length > 0 ? found : networks;
 }
 
-function reservationsOf({ label, scope, mac, fixed, location }: Host): NamedMachine[] {
+function reservationsOf({ label, scope, mac, badMac, fixed, location }: Host): NamedMachine[] {
   const own = scope.steps.findLast((step) => 'key' in step && step.key === OPTION.hostName);
   const hostName = own && 'key' in own && 'words' in own.setting ? own.setting.words[0] : undefined;
   const name = hostName ?? fixed?.words.find((word) => !isIPv4(word)) ?? label;
   const addresses = fixed?.words.filter((word) => isIPv4(word)) ?? [];
-  if (addresses.length === 0) return [{ name, mac, location }];
-  return addresses.map((address) => ({ name, address, mac, location }));
+  if (addresses.length === 0) return [{ name, mac, ...(badMac && { badMac }), location }];
+  return addresses.map((address) => ({ name, address, mac, ...(badMac && { badMac }), location }));
 }
 
 export function parseDhcpd(text: string, file: string, readIncluded: ReadIncluded): DhcpFile {

@@ -275,7 +275,11 @@ function addressOf({ address, name, location }: DhcpHost, lookUp: LookUp): Setti
 function reservationsOf({ name, given, macs, isIgnored, location }: Host): NamedMachine[] {
   const address = firstWord(given);
   const mac = macs.map(canonicalMac).find(Boolean);
-  return isIgnored || !(name ?? address ?? mac) ? [] : [{ name, address, mac, location }];
+  // A wildcard or a hardware type is meant.
+  const badMac = mac ? undefined : macs.find((each) => !/[*-]/.test(each));
+  return isIgnored || !(name ?? address ?? mac)
+    ? []
+    : [{ name, address, mac, ...(badMac && { badMac }), location }];
 }
 
 export function parseDnsmasq(text: string, file: string, readIncluded: ReadIncluded): DhcpFile {

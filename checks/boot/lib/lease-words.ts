@@ -1,0 +1,23 @@
+import type { Location } from '../../../src/built-in.js';
+import type { Stated } from '../../../src/model/site-files.js';
+import type { NodeLease } from './leases.js';
+
+export function lineOf({ file, line }: Location): string {
+  return line === undefined ? file : `${file}:${line}`;
+}
+
+/** Who gives this value, to start a sentence. */
+export function sourceOf({ server }: NodeLease, stated?: Stated<unknown>): string {
+  const line = stated?.location && lineOf(stated.location);
+  if (!server) return line ?? 'The DHCP file';
+  return `The DHCP server ${server}${line ? ` (${line})` : ''}`;
+}
+
+/** nmap, like the probe, sends a DISCOVER and takes no lease. */
+export function discoverCommand({ node }: NodeLease): string {
+  return `sudo nmap --script broadcast-dhcp-discover${node.mac ? ` --script-args broadcast-dhcp-discover.mac=${node.mac}` : ''}`;
+}
+
+export function commandIfLive(entry: NodeLease): string | undefined {
+  return entry.server && discoverCommand(entry);
+}

@@ -1,0 +1,335 @@
+import assert from 'node:assert/strict';
+import { WORKSTATION_MAC } from '../../site/dhcp.ts';
+import { NEED_DNS } from '../../support/blocked.js';
+import { resultsOf, testCases } from '../../support/cases.js';
+import { ADDRESS, agent, awsIpi, outside, upi, userManagedIpi, vsphereIpi } from '../../support/sites.js';
+
+const SERVER = '192.0.2.2';
+const OLD_NAMESERVER = '192.0.2.153';
+const NAMES = [0, 1, 2].map((index) => `master${index}.ocp.example.com`);
+const MACS = [0, 1, 2].map((index) => `00:00:5e:00:53:a${index}`);
+const [MASTER0, MASTER1] = NAMES;
+
+const DHCPD = `subnet 192.0.2.0 netmask 255.255.255.0 {
+  option routers 192.0.2.1;
+  option domain-name-servers 192.0.2.53;
+  range 192.0.2.200 192.0.2.250;
+  host master0 { hardware ethernet 00:00:5e:00:53:a0; fixed-address 192.0.2.101; }
+  host master1 { hardware ethernet 00:00:5e:00:53:a1; fixed-address 192.0.2.102; }
+  host master2 { hardware ethernet 00:00:5e:00:53:a2; fixed-address 192.0.2.103; }
+  host printer { hardware ethernet 00:00:5e:00:53:10; fixed-address 192.0.2.30; }
+}
+`;
+
+function withFile(scenario = upi()) {
+  scenario.files['dhcpd.conf'] = DHCPD;
+  scenario.args.push('--site-file', 'dhcpd=dhcpd.conf');
+  return scenario;
+}
+
+function withMacs(scenario) {
+  scenario.settings.nodes?.forEach((node, index) => (node.mac = MACS[index]));
+  return scenario;
+}
+
+function fileAlone() {
+  return { ...withFile(), settings: {} };
+}
+
+function offline() {
+  return { ...withFile(), site: undefined };
+}
+
+function live(scenario = upi()) {
+  const reservations = Object.fromEntries(MACS.map((mac, index) => [mac, `192.0.2.${101 + index}`]));
+  scenario.dhcp = { reservations, routers: ['192.0.2.1'], nameservers: [ADDRESS.nameserver] };
+  scenario.site.dhcp = { [SERVER]: scenario.dhcp };
+  scenario.args.push('--allow', 'dhcp');
+  return withMacs(scenario);
+}
+
+function edits(...pairs) {
+  return ({ files }) =>
+    pairs.forEach(([from, to]) => (files['dhcpd.conf'] = files['dhcpd.conf'].replace(from, to)));
+}
+
+const swaps = edits(
+  ['a0; fixed-address 192.0.2.101', 'a0; fixed-address 192.0.2.102'],
+  ['a1; fixed-address 192.0.2.102', 'a1; fixed-address 192.0.2.101'],
+);
+
+function handsOutOld(nameserver) {
+  return (scenario) => {
+    if (scenario.dhcp) scenario.dhcp.nameservers = [OLD_NAMESERVER];
+    else edits(['192.0.2.53', OLD_NAMESERVER])(scenario);
+    if (nameserver) scenario.site.nameservers[OLD_NAMESERVER] = nameserver(scenario);
+    else scenario.site.datagrams = { [OLD_NAMESERVER]: { 53: 'refused' } };
+    if (!nameserver) scenario.servers[OLD_NAMESERVER] = { 53: 'refused' };
+  };
+}
+
+function withoutTheCluster({ records }) {
+  return {
+    records: Object.fromEntries(
+      Object.entries(records).filter(([name]) => !/ocp\.example|^192\.0\.2/.test(name)),
+    ),
+  };
+}
+
+function gives(...results) {
+  return (outcome) => assert.deepEqual(resultsOf(outcome, 'boot.dhcp'), results);
+}
+
+function isUnverified(pattern) {
+  return ({ report }) =>
+    assert.match(
+      report.unverified
+        .filter(({ check }) => check === 'boot.dhcp')
+        .map(({ reason }) => reason)
+        .join('\n'),
+      pattern,
+    );
+}
+
+describe('boot.dhcp', () => {
+  describe('with nothing to go by', () => {
+    testCases(upi, [
+      { when: 'names the flags on a UPI site', finds: [], also: isUnverified(/--site-file .*--allow dhcp/) },
+      { when: 'leaves IPI alone', on: userManagedIpi, finds: [], also: isUnverified(/^$/) },
+      ...[agent, awsIpi].map((site) => ({
+        when: `asks nothing for ${site.name}, whose hosts use no DHCP of the site`,
+        on: site,
+        change: ({ args }) => args.push('--allow', 'dhcp'),
+        finds: [],
+        also: gives('skip cluster'),
+      })),
+    ]);
+  });
+
+  describe('from the file', () => {
+    testCases(withFile, [
+      { when: 'passes a healthy one', finds: [], also: gives('pass leases') },
+      { when: 'passes with no settings', on: fileAlone, finds: [], also: gives('pass leases') },
+      {
+        when: 'gives one finding with both lines for a swap, offline too',
+        on: offline,
+        change: swaps,
+        finds: [`fail boot.dhcp ${MASTER0} swapped`],
+        says: /dhcpd.conf:5 gives master0.*dhcpd.conf:6 gives master1/,
+      },
+      {
+        when: 'finds a swap by DNS alone',
+        on: fileAlone,
+        change: swaps,
+        finds: ['fail boot.dhcp master0 swapped'],
+        says: /DNS says 192.0.2.101/,
+      },
+      {
+        when: 'finds an address that DNS does not have',
+        on: fileAlone,
+        change: edits(['192.0.2.102', '192.0.2.112']),
+        finds: ['fail boot.dhcp master1 wrong-address'],
+        blocks: ['dns.nodes'],
+      },
+      {
+        when: "finds a MAC that is not the settings'",
+        on: () => withMacs(offline()),
+        change: edits([':a1', ':1a']),
+        finds: [`fail boot.dhcp ${MASTER1} wrong-mac`],
+        says: /MAC 00:00:5e:00:53:a1, but its reservation \(dhcpd.conf:6\) is for 00:00:5e:00:53:1a/,
+      },
+      {
+        when: 'finds a MAC that lacks an octet',
+        on: offline,
+        change: edits(['53:a1', 'a1']),
+        finds: [`fail boot.dhcp ${MASTER1} bad-mac`],
+      },
+      {
+        when: 'finds a MAC that was pasted twice',
+        on: offline,
+        change: edits([':a1', ':a0']),
+        finds: [`fail boot.dhcp ${MACS[0]} duplicate-mac`],
+        says: /master0 \(dhcpd.conf:5\) and master1 \(dhcpd.conf:6\)/,
+      },
+      {
+        when: 'warns of a node without a reservation',
+        on: offline,
+        change: edits([/.*master1.*/, '']),
+        finds: [`warn boot.dhcp ${MASTER1} no-reservation`],
+      },
+      {
+        when: 'takes the nodes for static when none has one',
+        on: offline,
+        change: edits([/.*master.*/g, '']),
+        finds: [],
+        also: isUnverified(/reserves no node's address/),
+      },
+      {
+        when: 'finds that no nameserver is handed out',
+        on: offline,
+        change: edits([/.*name-servers.*/, '']),
+        finds: ['fail boot.dhcp nameservers no-nameserver'],
+      },
+      {
+        when: 'warns of a router off the subnet',
+        on: offline,
+        change: edits(['192.0.2.1;', '198.51.100.1;']),
+        finds: ['warn boot.dhcp routers router-off-subnet'],
+      },
+      {
+        when: 'finds a VIP in the dynamic range',
+        on: () => ({ ...withFile(vsphereIpi()), site: undefined }),
+        change: edits(['192.0.2.200 192.0.2.250', '192.0.2.11 192.0.2.20']),
+        finds: [`fail boot.dhcp ${ADDRESS.ingress} in-dynamic-range`],
+      },
+      {
+        when: "warns of the balancer's address there",
+        change: edits(['192.0.2.200 192.0.2.250', '192.0.2.8 192.0.2.10']),
+        finds: [`warn boot.dhcp ${ADDRESS.api} in-dynamic-range`],
+      },
+      {
+        when: 'leaves a nameserver that only the daemon can work out unverified',
+        on: offline,
+        change: edits(['servers 192.0.2.53', 'servers = config-option site.dns']),
+        finds: [],
+        also: isUnverified(/dhcpd.conf:3/),
+      },
+    ]);
+  });
+
+  for (const [source, on, who] of [
+    ['the file', withFile, /dhcpd.conf:3 gives/],
+    ['the offer', live, /server 192.0.2.2 gives/],
+  ]) {
+    describe(`with a stale nameserver in ${source}`, () => {
+      const named = () =>
+        Object.assign(on(), { settings: { ...on().settings, nameservers: [ADDRESS.nameserver] } });
+      testCases(on, [
+        {
+          when: 'that is dead',
+          change: handsOutOld(),
+          finds: ['fail boot.dhcp nameservers dead-nameserver'],
+          blocks: ['dns.servers', ...NEED_DNS],
+          says: who,
+        },
+        {
+          when: 'that does not know the cluster',
+          change: handsOutOld(withoutTheCluster),
+          finds: ['fail boot.dhcp nameservers wrong-nameserver'],
+          blocks: NEED_DNS.filter((id) => /^(dns\.(?!wild)|lb)/.test(id)),
+          says: [who, /dig @192.0.2.153/],
+        },
+        {
+          when: 'where the settings name a good one',
+          on: named,
+          change: handsOutOld(),
+          finds: ['fail boot.dhcp nameservers dead-nameserver'],
+          says: /other checks asked 192.0.2.53/,
+        },
+        {
+          when: 'where both work',
+          on: named,
+          change: handsOutOld(({ records }) => ({ records })),
+          finds: ['warn boot.dhcp nameservers other-nameservers'],
+        },
+      ]);
+    });
+  }
+
+  describe('live', () => {
+    testCases(live, [
+      {
+        when: 'sends one DISCOVER for each node and client, and takes DNS from the offers',
+        change: ({ dhcp }) => (dhcp.domain = 'ocp.example.com'),
+        finds: [],
+        also({ log, report }) {
+          assert.deepEqual([...new Set(log.dhcp.map(({ type }) => type))], [1]);
+          assert.equal(new Set(log.dhcp.map(({ mac, as }) => mac + as)).size, 12);
+          assert.match(report.assumptions.join('\n'), /192.0.2.53, as the DHCP server 192.0.2.2 offers/);
+        },
+      },
+      {
+        when: 'resends after a loss',
+        change: ({ dhcp }) => (dhcp.loses = 2),
+        finds: [],
+        also: gives('pass leases'),
+      },
+      {
+        when: "asks for this host's MAC where no node's is known",
+        on: () => live(userManagedIpi()),
+        change: ({ dhcp }) => (dhcp.dynamic = '192.0.2.200'),
+        finds: [],
+        also: ({ log }) => assert.deepEqual(log.dhcp[0], { type: 1, mac: WORKSTATION_MAC, as: 'system' }),
+      },
+      {
+        when: 'sends nothing offline',
+        change: ({ args }) => args.push('--offline'),
+        finds: [],
+        also: ({ log }) => assert.deepEqual(log.dhcp, []),
+      },
+      {
+        when: 'needs root',
+        change: ({ site }) => (site.dhcp = 'EACCES'),
+        finds: [],
+        also: isUnverified(/takes root/),
+      },
+      {
+        when: 'needs a leg in the machine network',
+        on: () => outside(live()),
+        finds: [],
+        also: isUnverified(/no IPv4 address in the machine network/),
+      },
+      {
+        when: 'warns once of silence',
+        change: ({ site }) => (site.dhcp = {}),
+        waits: true,
+        finds: ['warn boot.dhcp offers no-offer'],
+      },
+      {
+        when: 'expects silence of a server on this host',
+        change({ site, workstation }) {
+          site.dhcp = {};
+          workstation.files = {
+            '/proc/net/udp': '  sl  local_address\n  67: 00000000:0043 00000000:0000 07\n',
+          };
+        },
+        waits: true,
+        finds: [],
+        also: isUnverified(/offers do not reach the host/),
+      },
+      {
+        when: 'finds a MAC that draws a dynamic address',
+        change({ dhcp }) {
+          delete dhcp.reservations[MACS[1]];
+          dhcp.dynamic = '192.0.2.200';
+        },
+        finds: [`fail boot.dhcp ${MASTER1} wrong-address`],
+        says: /no reservation has this MAC/,
+      },
+      {
+        when: 'accepts a failover pair and a proxy',
+        change: ({ site, dhcp }) =>
+          Object.assign(site.dhcp, { '192.0.2.3': dhcp, '192.0.2.4': { dynamic: '0.0.0.0' } }),
+        finds: [],
+      },
+      {
+        when: 'blames a second server, even one that answers first',
+        change({ site, dhcp }) {
+          site.dhcp = {
+            '192.0.2.3': { dynamic: '192.0.2.200', nameservers: [OLD_NAMESERVER] },
+            [SERVER]: dhcp,
+          };
+        },
+        finds: ['warn boot.dhcp offers two-servers'],
+        says: /192.0.2.2 offers address 192.0.2.101.*; 192.0.2.3 offers address 192.0.2.200/,
+      },
+      {
+        when: 'warns when the server has not read its file',
+        on: () => withFile(live()),
+        change: edits(['192.0.2.1;', '192.0.2.254;']),
+        finds: ['warn boot.dhcp offers file-differs'],
+        says: /dhcpd.conf:2 says router 192.0.2.254, but 192.0.2.2 offers 192.0.2.1/,
+      },
+    ]);
+  });
+});
