@@ -77,7 +77,15 @@ export default defineBuiltIn({
   drawing: { place: 'Balancer' },
   offline: true,
   codes: [
-    ...['listener-missing', 'wrong-bind', 'no-backend', 'http-mode', 'tls-terminated', 'stream-wrapped'],
+    ...[
+      'listener-missing',
+      'wrong-bind',
+      'no-backend',
+      'no-inspect-delay',
+      'http-mode',
+      'tls-terminated',
+      'stream-wrapped',
+    ],
     ...[
       'member-missing',
       'no-bootstrap',
@@ -89,7 +97,7 @@ export default defineBuiltIn({
     NO_DOMAIN.code,
   ],
   explain: {
-    does: "Reads the file that --site-file haproxy=PATH names, and finds this cluster's listeners by bind address, SNI rule and members. Fails when a listener, a master or the bootstrap machine is missing, when an address or port is wrong, or when TLS is not passed through. Warns when ports 80 and 443 have different workers, when 6443 has no health check, or when a check would take every member down. A plain check in place of /readyz installs, so it passes with a note. What only HAProxy can evaluate is unverified, and syntax is left to haproxy -c.",
+    does: "Reads the file that --site-file haproxy=PATH names, and finds this cluster's listeners by bind address, SNI rule and members. Fails when a listener, a master or the bootstrap machine is missing, when an address or port is wrong, or when TLS is not passed through. Warns when ports 80 and 443 have different workers, when an SNI rule does not wait for the name, when 6443 has no health check, or when a check would take every member down. A plain check in place of /readyz installs, so it passes with a note. What only HAProxy can evaluate is unverified, and syntax is left to haproxy -c.",
     fix: 'Correct the line, and reload HAProxy; ocp-preflight plan --format haproxy prints a whole configuration.',
     waive: 'For a listener that is in another file, or a member that you add later.',
   },
@@ -106,9 +114,10 @@ export default defineBuiltIn({
       likelihood: 'possible',
     },
   ],
-  skip(context) {
-    const isCloudWithoutFile = context.cluster.isCloud && !context.siteFiles.haproxy;
-    return whyNoBalancer(context) ?? (isCloudWithoutFile ? "The balancers are the cloud's." : undefined);
+  skip({ cluster, siteFiles }) {
+    if (siteFiles.haproxy && cluster.singleNode) return undefined;
+    const isCloudWithoutFile = cluster.isCloud && !siteFiles.haproxy;
+    return whyNoBalancer({ cluster }) ?? (isCloudWithoutFile ? "The balancers are the cloud's." : undefined);
   },
   async run(context) {
     const { cluster, siteFiles } = context;

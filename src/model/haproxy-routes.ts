@@ -59,7 +59,7 @@ function follow(backends: Map<string, Section>, frontend: Section, bind: Bind, v
   return { frontend, bind, backend, choice, isByName, unresolved };
 }
 
-function waysTo({ sections }: HaproxyFile, visit: Visit): Way[] {
+function waysTo({ sections }: HaproxyFile, visit: Omit<Visit, 'tls'>): Way[] {
   const running = sections.filter(({ isDisabled }) => !isDisabled);
   const backends = new Map(
     running.filter(({ kind }) => kind !== 'frontend').map((each) => [each.name, each]),
@@ -67,7 +67,10 @@ function waysTo({ sections }: HaproxyFile, visit: Visit): Way[] {
   return running.flatMap((frontend) =>
     frontend.binds
       .filter(({ firstPort, lastPort }) => firstPort <= visit.port && visit.port <= lastPort)
-      .map((bind) => follow(backends, frontend, bind, { ...visit, address: bind.address ?? visit.address })),
+      .map((bind) => {
+        const tls = bind.endsTls ? 'ended' : visit.port === 80 ? 'none' : 'passed';
+        return follow(backends, frontend, bind, { ...visit, tls, address: bind.address ?? visit.address });
+      }),
   );
 }
 

@@ -35,6 +35,8 @@ export interface Visit {
   /** In SNI, or the Host header. */
   name: string;
   port: number;
+  /** What the listener does with TLS, which decides where a rule can find the name. */
+  tls: 'passed' | 'ended' | 'none';
   /** The balancer's, where it is known. */
   address?: string;
 }
@@ -58,6 +60,8 @@ export interface Section {
   defaultBackend?: Stated<string>;
   /** It answers some HTTP requests itself, as with a redirect. */
   answersItself: boolean;
+  /** It has `tcp-request inspect-delay`, without which a rule runs before the SNI has come. */
+  waitsForHello: boolean;
   members: Member[];
   /** The words of `option httpchk` and of each `http-check` line. */
   httpCheck?: Stated<string[]>;

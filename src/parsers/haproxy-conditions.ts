@@ -20,7 +20,7 @@ function every(truths: Truth[]): Truth {
   return not(some(truths.map(not)));
 }
 
-/** The name's pattern is used as a regular expression only where that cannot take long. */
+/** Only a pattern that cannot take long, and that means the same to PCRE, is run. */
 function matchesExpression(name: string, pattern: string): Truth {
   const isPlain = /^\^?([\w-]|\\?\.|\.[*+]){1,200}\$?$/.test(pattern) && pattern.split(/[*+]/).length <= 3;
   return isPlain ? new RegExp(pattern).test(name) : undefined;
@@ -65,16 +65,14 @@ export function parseAcl([fetch = '', ...rest]: string[]): Test {
     return isComparison ? unknown : ({ port }) => some(patterns.map((pattern) => matchesPort(port, pattern)));
   }
   if (fetch === 'dst') return ({ address }) => some(patterns.map((each) => matchesAddress(address, each)));
-  if (/^req[._]ssl_hello_type$/.test(fetch)) return ({ port }) => port !== 80 && patterns.includes('1');
+  if (/^req[._]ssl_hello_type$/.test(fetch)) return ({ tls }) => tls === 'passed' && patterns.includes('1');
 
   const named = NAME_FETCH.exec(fetch);
   const matches = named && NAME_MATCHES.get(method ?? named[1] ?? named[2] ?? 'str');
   if (!matches) return unknown;
-  const wanted = patterns.map((pattern) =>
-    ignoresCase && matches !== matchesExpression ? pattern.toLowerCase() : pattern,
-  );
-  const isSni = /sni/.test(fetch);
-  return ({ name, port }) => !(isSni && port === 80) && some(wanted.map((pattern) => matches(name, pattern)));
+  const wanted = patterns.map((pattern) => (ignoresCase ? pattern.toLowerCase() : pattern));
+  const seenIn = /^ssl_fc/.test(fetch) ? ['ended'] : /sni/.test(fetch) ? ['passed'] : ['ended', 'none'];
+  return ({ name, tls }) => seenIn.includes(tls) && some(wanted.map((pattern) => matches(name, pattern)));
 }
 
 /** The words from `if` or `unless` on. `acls` has every line of each name, of which any may match. */

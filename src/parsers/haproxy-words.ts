@@ -1,5 +1,6 @@
-// The words of an HAProxy line, and the addresses in them.
+// The words of an HAProxy line, and the addresses, options and secrets in them.
 import { unbracket } from '../model/addresses.js';
+import type { Member } from '../model/haproxy.js';
 import { hostName } from '../model/names.js';
 
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
@@ -57,6 +58,31 @@ export function splitAddress(word: string): { host?: string; port: string } {
     host: host === '0.0.0.0' || host === '::' ? '' : host,
     port: colon < 0 ? '' : bare.slice(colon + 1),
   };
+}
+
+export type ServerOptions = Omit<Member, 'label' | 'host' | 'port' | 'portOffset' | 'location'>;
+
+const SERVER_FLAGS = new Map<string, Partial<ServerOptions>>([
+  ['backup', { isBackup: true }],
+  ['no-backup', { isBackup: false }],
+  ['disabled', { isDisabled: true }],
+  ['enabled', { isDisabled: false }],
+  ['check', { isChecked: true }],
+  ['no-check', { isChecked: false }],
+  ['track', { isChecked: true, checksOverTls: true }],
+  ['check-ssl', { checksOverTls: true }],
+  ['no-check-ssl', { checksOverTls: false }],
+]);
+
+export function serverOptions(inherited: ServerOptions, words: string[]): ServerOptions {
+  const options = { ...inherited };
+  words.forEach((word, index) => {
+    Object.assign(options, SERVER_FLAGS.get(word));
+    if (word === 'port') options.checkPort = Number(words[index + 1]);
+    if (/^(ssl|send-proxy(-v2(-ssl(-cn)?)?)?)$/.test(word)) options.wrapper = word;
+    if (word === `no-${options.wrapper}`) options.wrapper = undefined;
+  });
+  return options;
 }
 
 const BEFORE_SECRET = ['password', 'insecure-password'];

@@ -1,12 +1,20 @@
 // Reads what decides where a connection goes. Any other line is left to `haproxy -c`.
 import { canonicalAddress, leadsToSelf } from '../model/addresses.js';
-import type { HaproxyFile, Member, Section } from '../model/haproxy.js';
+import type { HaproxyFile, Section } from '../model/haproxy.js';
 import { distinct } from '../model/lists.js';
 import type { Location } from '../model/location.js';
 import type { Unresolved } from '../model/site-files.js';
 import { UserError } from '../model/user-error.js';
 import { parseAcl, parseCondition, type Test } from './haproxy-conditions.js';
-import { hasVariable, isNotTcp, secretsIn, splitAddress, wordsOf } from './haproxy-words.js';
+import {
+  hasVariable,
+  isNotTcp,
+  secretsIn,
+  serverOptions,
+  splitAddress,
+  wordsOf,
+  type ServerOptions,
+} from './haproxy-words.js';
 
 const MAX_LINES = 50_000;
 const MAX_LINE_LENGTH = 8192;
@@ -15,8 +23,6 @@ const MAX_KEPT = 100;
 
 const OTHER_SECTIONS =
   /^(global|userlist|peers|resolvers|mailers|cache|program|ring|http-errors|fcgi-app|log-forward|log-profile|crt-store|traces|acme)$/;
-
-type ServerOptions = Omit<Member, 'label' | 'host' | 'port' | 'portOffset' | 'location'>;
 
 /** A section that is still being read. One for `defaults` is never listed. */
 interface Draft {
@@ -31,29 +37,6 @@ interface Line {
   /** After the keyword. */
   words: string[];
   location: Location;
-}
-
-const SERVER_FLAGS = new Map<string, Partial<ServerOptions>>([
-  ['backup', { isBackup: true }],
-  ['no-backup', { isBackup: false }],
-  ['disabled', { isDisabled: true }],
-  ['enabled', { isDisabled: false }],
-  ['check', { isChecked: true }],
-  ['no-check', { isChecked: false }],
-  ['track', { isChecked: true, checksOverTls: true }],
-  ['check-ssl', { checksOverTls: true }],
-  ['no-check-ssl', { checksOverTls: false }],
-]);
-
-function serverOptions(inherited: ServerOptions, words: string[]): ServerOptions {
-  const options = { ...inherited };
-  words.forEach((word, index) => {
-    Object.assign(options, SERVER_FLAGS.get(word));
-    if (word === 'port') options.checkPort = Number(words[index + 1]);
-    if (/^(ssl|send-proxy(-v2(-ssl(-cn)?)?)?)$/.test(word)) options.wrapper = word;
-    if (word === `no-${options.wrapper}`) options.wrapper = undefined;
-  });
-  return options;
 }
 
 function leave({ config, location }: Line, list: Unresolved[], what: string): void {
@@ -122,6 +105,7 @@ function readAction(line: Line): void {
   if (line.words.some((word) => /^(lua\.|set-dst)/.test(word)))
     leave(line, section.unresolved, 'a Lua or set-dst rule');
   if (line.words[0] === 'redirect' || line.words[0] === 'return') section.answersItself = true;
+  if (line.words[0] === 'inspect-delay') section.waitsForHello = true;
 }
 
 const KEYWORDS = new Map<string, (line: Line) => unknown>([
@@ -175,6 +159,7 @@ function newDraft(kind: Section['kind'], name: string, location: Location, defau
   const section: Section = {
     isDisabled: false,
     answersItself: false,
+    waitsForHello: false,
     httpCheckRules: [],
     ...inherited,
     kind,

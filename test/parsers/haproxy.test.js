@@ -81,13 +81,14 @@ describe('parseHaproxy', () => {
     ['if { req.ssl_sni "${NAME}" }', undefined],
     ['if ours { src 192.0.2.0/24 }', undefined],
     ['if !ours { lua.pick }', false],
+    ['if { ssl_fc_sni -m end .com } or { hdr_end(host) .com }', false],
     ['if { dst 192.0.2.0/24 }', true],
   ]) {
     it(`finds "${condition}" ${expected}`, () => {
       const acls = ' acl ours req.ssl_sni other\n acl ours req.ssl_sni -i -m end .OCP.example.com\n';
       const [rule] = first(`frontend f\n${acls} use_backend b ${condition}\n`).switches;
       assert.equal(
-        rule.applies({ name: 'api.ocp.example.com', port: 6443, address: '192.0.2.10' }),
+        rule.applies({ name: 'api.ocp.example.com', port: 6443, tls: 'passed', address: '192.0.2.10' }),
         expected,
       );
     });

@@ -4,7 +4,7 @@ import { hostPort } from '../../../src/model/addresses.js';
 import type { HaproxyFile } from '../../../src/model/haproxy.js';
 import { entrancesOf, type Entrance, type Way } from '../../../src/model/haproxy-routes.js';
 import { distinct } from '../../../src/model/lists.js';
-import { list } from '../../shared/words.js';
+import { list, step } from '../../shared/words.js';
 import { balancerAddresses } from './balancer-addresses.js';
 import { doubt, lineOf, type Fault } from './config-faults.js';
 
@@ -99,6 +99,24 @@ function notPassedThrough(entrance: Entrance, { bind, frontend, backend }: Way):
   };
 }
 
+function tooHasty(entrance: Entrance, { frontend, choice, isByName }: Way): Fault | undefined {
+  if (entrance.port === 80 || !isByName || frontend.waitsForHello) return undefined;
+  if (choice?.value === frontend.defaultBackend?.value) return undefined;
+  return {
+    entrance,
+    status: 'warn',
+    code: 'no-inspect-delay',
+    target: frontend.name,
+    message: `should wait for the client's SNI, but ${frontend.name} tries its rules before that has come.`,
+    fix: step(
+      'Add these to it:',
+      'tcp-request inspect-delay 5s',
+      'tcp-request content accept if { req.ssl_hello_type 1 }',
+    ),
+    location: choice?.location,
+  };
+}
+
 function withoutBackend(entrance: Entrance, { frontend, choice }: Way): Fault {
   if (entrance.port === 80 && frontend.answersItself && !choice)
     return doubt(entrance, 'the balancer answers plain HTTP itself.', frontend.location);
@@ -126,10 +144,14 @@ export async function listenerFault(
   all: Entrance[],
 ): Promise<Fault | undefined> {
   const { way } = entrance;
-  if (!way) return withoutWay(file, entrance, all);
+  // A single node reaches its own ports without the balancer.
+  if (!way) return withoutWay(file, entrance, context.cluster.singleNode ? [] : all);
   const [unread] = way.unresolved;
   if (unread) return doubt(entrance, `${unread.what} has a say.`, unread.location);
   const elsewhere = entrance.isBoundElsewhere ? await boundElsewhere(context, entrance, way) : undefined;
   if (elsewhere?.status === 'fail') return elsewhere;
-  return notPassedThrough(entrance, way) ?? (way.backend ? elsewhere : withoutBackend(entrance, way));
+  return (
+    notPassedThrough(entrance, way) ??
+    (way.backend ? (tooHasty(entrance, way) ?? elsewhere) : withoutBackend(entrance, way))
+  );
 }

@@ -99,7 +99,11 @@ function bootstrapFault(
   roster: Roster,
 ): Fault | undefined {
   const present = roster.machines.filter((machine) => isIn(machine, entrance));
-  if (cluster.method === 'agent' || present.some(({ role }) => !role || role === 'bootstrap'))
+  if (
+    cluster.method === 'agent' ||
+    cluster.singleNode ||
+    present.some(({ role }) => !role || role === 'bootstrap')
+  )
     return undefined;
   if (cluster.method !== 'upi')
     return doubt(

@@ -2,11 +2,12 @@ import assert from 'node:assert/strict';
 import { resultsOf, testCases } from '../../support/cases.js';
 import { editsHaproxy as edits, pool, withHaproxy } from '../../support/haproxy.js';
 import { check } from '../../support/scenario.js';
-import { ADDRESS, agent, API, API_INT, APPS, upi } from '../../support/sites.js';
+import { ADDRESS, agent, API, API_INT, APPS, singleNode, upi } from '../../support/sites.js';
 
 const ALL_PASS = [`${API}:6443`, `${API_INT}:6443`, `${API_INT}:22623`, `${APPS}:443`, `${APPS}:80`].map(
   (target) => `pass ${target}`,
 );
+const BY_SNI = 'use_backend api if { req.ssl_sni -m end .ocp.example.com }\n default_backend theirs';
 const THEIRS = pool('theirs', 6443, { master0: '192.0.2.201' });
 
 function offline(scenario = withHaproxy()) {
@@ -71,12 +72,7 @@ describe('lb.config', () => {
     ),
     passes(
       'leaves another cluster behind the same listener alone',
-      edits(
-        'default_backend api',
-        'use_backend api if { req.ssl_sni -m end .ocp.example.com }\n default_backend theirs',
-        /$/,
-        THEIRS,
-      ),
+      edits('default_backend api', `tcp-request inspect-delay 5s\n ${BY_SNI}`, /$/, THEIRS),
     ),
     doubts('names the flag when there is no file', undefined, /--site-file haproxy=/, () => offline(upi())),
     doubts(
@@ -200,6 +196,31 @@ describe('lb.config', () => {
       edits('\nbackend api\n', '$& option httpchk GET /readyz\n'),
       'warn api harmful-health-check',
     ),
+    finds(
+      'warns of an SNI rule that does not wait',
+      edits('default_backend api', BY_SNI, /$/, THEIRS),
+      'warn api-in no-inspect-delay',
+    ),
+    finds(
+      'judges a balancer before a single node',
+      edits(/.*(bootstrap|master[12]).*\n/g, '', '101:80', '101:22623'),
+      'fail http/master0 wrong-port',
+      [],
+      () => offline(withHaproxy(singleNode())),
+    ),
+    {
+      when: 'holds an address against the DHCP file',
+      change(scenario) {
+        edits(/\.102:/g, '.120:')(scenario);
+        const host = (at) =>
+          `host master${at} { hardware ethernet 00:00:5e:00:53:0${at}; fixed-address 192.0.2.10${at + 1}; }\n`;
+        scenario.files['dhcpd.conf'] =
+          `subnet 192.0.2.0 netmask 255.255.255.0 { }\n${[0, 1, 2].map(host).join('')}`;
+        scenario.settings.siteFiles.dhcpd = 'dhcpd.conf';
+      },
+      finds: ['fail lb.config api/master1 wrong-address'],
+      says: /Ports 6443, 22623, 443 and 80 .* dhcpd\.conf:3 /,
+    },
   ]);
 
   testCases(withHaproxy, [
