@@ -32,18 +32,9 @@ function verdictOn({ paths }: NodePaths, menuDirectories: Set<string>): Snag | u
     const { snag, lease } = furthest;
     const others = broken.filter((each) => each.snag.message !== snag.message);
     const evidence = [...(snag.evidence ?? []), ...others.map(describe)];
-    // A field that is in doubt is absent from the lease, so only doubts on the whole lease count.
-    const doubts = lease.unresolved.filter((doubt) => !('field' in doubt));
-    const isUncertain = doubts.length > 0;
     // Where GRUB looks is not known, until other nodes' menus are found there.
-    const status = snag.soughtIn && menuDirectories.has(snag.soughtIn) ? 'fail' : snag.status;
-    evidence.push(...doubts.map(({ what }) => `The lease may differ, for ${what}`));
-    return {
-      ...snag,
-      evidence,
-      status: isUncertain ? 'warn' : status,
-      unverified: isUncertain || snag.unverified,
-    };
+    const isCertain = snag.soughtIn && lease.address && menuDirectories.has(snag.soughtIn);
+    return { ...snag, evidence, status: isCertain ? 'fail' : snag.status };
   }
   // Another entry of the same menu is as good.
   const lost = broken.find((path) => !sound.some(({ lease }) => lease === path.lease));
@@ -98,19 +89,9 @@ async function findingFor(
 
 function noPaths(context: Context): Finding {
   const base = { status: 'skip', target: 'pxe' } as const;
-  const leases = leasesOf(context, 'uefi');
-  const why = leases.find((each) => each.why)?.why;
+  const why = leasesOf(context, 'uefi').find((each) => each.why)?.why;
   if (why) return { ...base, unverified: context.cluster.method === 'upi', message: why };
-  const doubt = leases
-    .flatMap(({ lease }) => lease?.unresolved ?? [])
-    .find((each) => !('field' in each) || each.field === 'bootFile');
-  if (!doubt) return { ...base, message: 'No node is offered a boot file.' };
-  return {
-    ...base,
-    unverified: true,
-    location: doubt.location,
-    message: `The boot file rests on ${doubt.what}; use --allow dhcp.`,
-  };
+  return { ...base, message: 'No node is offered a boot file.' };
 }
 
 export default defineBuiltIn({

@@ -2,27 +2,22 @@
 import type { KnownNode, Context, Location } from '../../../src/built-in.js';
 import { distinct, groupBy } from '../../../src/model/lists.js';
 import type { Lease } from '../../../src/model/site-files.js';
-import type { MenuEntry } from '../../../src/parsers/boot-menu.js';
-import { parseKernelArgs, roleOfIgnitionUrl, type KernelArgs } from '../../../src/parsers/kernel-args.js';
-import { judgeAddress, judgeNameservers, judgeRootfs } from './boot-arguments.js';
-import { fetchBootFile, isAboutFile, notFollowed, shown, snagOf, type Snag } from './boot-files.js';
-import { leasesOf, UNKNOWN_MAC } from './leases.js';
-import { bootFileUrl, loadMenu, noMenu, type Client, type FoundMenu } from './loaders.js';
+import { isAboutFile, notFollowed, shown } from './boot-files.js';
+import { leasesOf, UNKNOWN_MAC, type NodeLease } from './leases.js';
+import { bootFileUrl, loadMenu, noMenu, type Client } from './loaders.js';
+import { entriesFor, walkEntry, type Started } from './menu-entries.js';
 
 const MOST_ENTRIES = 64;
 const FIRMWARE = { bios: 'BIOS', uefi: 'UEFI', ipxe: 'iPXE' };
 /** How far a path got. */
 const [AT_LOADER, AT_MENU, AT_ENTRY] = [0, 1, 2];
 
-export interface BootPath {
+export interface BootPath extends Started {
   firmware: string[];
   lease: Lease;
   progress: number;
   /** Of the first menu that the loader read. */
   menuUrl?: string;
-  /** Absent when the path is sound. */
-  snag?: Snag;
-  entry?: { location: Location; args: KernelArgs; readKernel?: string };
 }
 
 export interface NodePaths {
@@ -46,99 +41,16 @@ export interface BootUrl {
 }
 
 type Walked = Omit<BootPath, 'firmware' | 'lease'>;
-type Who = Omit<NodePaths, 'paths'>;
 
-function roleOf({ args }: MenuEntry): KnownNode['role'] {
-  const { ignitionUrl, liveIgnitionUrl } = parseKernelArgs(args);
-  return roleOfIgnitionUrl(ignitionUrl ?? liveIgnitionUrl);
-}
-
-/** Where a person can choose, they are taken to choose an entry for the node's role. */
-function entriesFor({ role }: KnownNode, { menu }: FoundMenu): MenuEntry[] {
-  const { automatic, entries, offersChoice } = menu;
-  const offered = (offersChoice || !automatic ? entries : [automatic]).filter(
-    ({ args, kernel = '', unresolved }) =>
-      unresolved || parseKernelArgs(args).isCoreOs || /rhcos|coreos/i.test(kernel),
-  );
-  if (!role) return offered;
-  const own = offered.filter((entry) => roleOf(entry) === role);
-  // An entry with no Ignition file is for rescue.
-  const unnamed = offered.filter(
-    (entry) =>
-      !roleOf(entry) &&
-      (entry.unresolved ?? entry.args.some((arg) => /ignition(_|\.config\.)url=/.test(arg))),
-  );
-  return (
-    [own, unnamed].find((some) => some.length > 0) ??
-    offered.filter((entry) => roleOf(entry) ?? !offered.some(roleOf))
-  );
-}
-
-async function walkEntry(
-  context: Context,
-  { node, label }: Who,
-  entry: MenuEntry,
-  { urlOf }: FoundMenu,
-): Promise<Walked> {
-  if (entry.unresolved || !entry.kernel) {
-    const why = `${shown(entry.location.file)} has ${entry.unresolved ?? 'no kernel'}, which cannot be evaluated`;
-    return { progress: AT_ENTRY, snag: notFollowed(why) };
-  }
-  const location = { ...entry.location, file: shown(entry.location.file), path: entry.label };
-  const args = parseKernelArgs(entry.args);
-  const fetch = (name: string): ReturnType<typeof fetchBootFile> => fetchBootFile(context, urlOf(name));
-  const [kernel, initrds, address, nameservers] = await Promise.all([
-    fetch(entry.kernel),
-    Promise.all(entry.initrds.slice(0, MOST_ENTRIES).map(fetch)),
-    judgeAddress(context, node, args, label),
-    judgeNameservers(context, args),
-  ]);
-  const role = roleOf(entry);
-  const ignition = shown(args.ignitionUrl ?? args.liveIgnitionUrl ?? '');
-  const snags: (Snag | false | undefined)[] = [
-    role &&
-      node.role &&
-      role !== node.role && {
-        status: 'fail',
-        code: 'wrong-role',
-        target: label,
-        message: `the menu gives a ${node.role} the ${role}'s Ignition file, ${ignition}.`,
-        consequence: `It installs as a ${role}, and the cluster lacks a ${node.role}.`,
-        fix: `Name ${node.role}.ign in this entry, or give the node a menu of its own.`,
-      },
-    kernel.miss && snagOf(kernel.miss, 'kernel'),
-    ...initrds.map(({ miss }) => miss && snagOf(miss, 'initramfs')),
-    initrds.length === 0 && {
-      status: 'fail',
-      code: 'no-initramfs',
-      target: 'initrd',
-      message: 'the entry loads no initramfs.',
-      fix: "Name the release's live initramfs in the entry's initrd.",
-    },
-    judgeRootfs(
-      args,
-      initrds.flatMap(({ file }) => file ?? []),
-      'coreos.live.rootfs_url',
-    ),
-    address,
-    nameservers,
-  ];
-  const found = snags.filter((each) => !!each);
-  const snag = found.find(({ status }) => status === 'fail') ?? found[0];
-  return {
-    progress: AT_ENTRY,
-    snag: snag && { ...snag, location },
-    entry: { location, args, readKernel: kernel.file?.url },
-  };
-}
-
-async function walk(context: Context, who: Who, client: Client): Promise<Walked[]> {
+async function walk(context: Context, who: NodeLease, client: Client): Promise<Walked[]> {
   const found = await loadMenu(context, client);
   if ('snag' in found) return [{ progress: found.isAtLoader ? AT_LOADER : AT_MENU, snag: found.snag }];
   const { menu, misses, url } = found;
   const entries = entriesFor(who.node, found);
   const walked = await Promise.all(
-    entries.slice(0, MOST_ENTRIES).map((each) => walkEntry(context, who, each, found)),
+    entries
+      .slice(0, MOST_ENTRIES)
+      .map(async (each) => ({ ...(await walkEntry(context, who, each, found)), progress: AT_ENTRY })),
   );
   const doubts = [
     ...menu.unresolved.map(
@@ -154,43 +66,46 @@ async function walk(context: Context, who: Who, client: Client): Promise<Walked[
   return [...walked, ...unknown].map((each) => ({ ...each, menuUrl: shown(url) }));
 }
 
-/** The node may have a lease and a menu of its own, so what any machine would get proves nothing of it. */
-function withoutMac({ progress, entry, snag }: Walked): Walked {
-  const why = notFollowed('no MAC is known; set nodes[].mac in the settings');
-  return {
-    progress,
-    entry: snag ? undefined : entry,
-    snag: { ...why, evidence: snag && [`For any machine, ${snag.message}`] },
-  };
+/** Why the node's real path may be another than the one that its lease seems to give. */
+function doubtOn({ node, lease, foretold }: NodeLease): string | undefined {
+  if (!node.mac && lease?.bootFile) return 'no MAC is known; set nodes[].mac in the settings';
+  const doubt =
+    lease?.unresolved.find(({ field }) => !field || field === 'bootFile') ??
+    foretold?.unresolved.find(
+      ({ field }) => lease?.bootFile && (field === 'menuFile' || field === 'pathPrefix'),
+    );
+  return doubt && `the lease rests on ${doubt.what}`;
+}
+
+function doubted({ progress, entry, snag }: Walked, why: string): Walked {
+  const evidence = snag && [`Without that, ${snag.message}`];
+  return { progress, entry: snag ? undefined : entry, snag: { ...notFollowed(why), evidence } };
+}
+
+async function walkOffer(context: Context, offer: NodeLease, ipxeLease?: Lease): Promise<Walked[]> {
+  const { node, lease } = offer;
+  const why = doubtOn(offer);
+  if (!lease?.bootFile?.value) return why ? [doubted({ progress: AT_LOADER }, why)] : [];
+  const walked = await walk(context, offer, { mac: node.mac ?? UNKNOWN_MAC, lease, ipxeLease });
+  return why ? walked.map((each) => doubted(each, why)) : walked;
 }
 
 async function follow(context: Context): Promise<NodePaths[]> {
   const offers = (['bios', 'uefi', 'ipxe'] as const).flatMap((as) =>
-    leasesOf(context, as).map((each) => ({ ...each, as })),
-  );
-  const byNode = groupBy(
-    offers.filter(({ lease }) => lease),
-    ({ node, label }) => `${label} ${node.mac}`,
+    leasesOf(context, as).flatMap(({ lease, ...rest }) => (lease ? [{ ...rest, lease, as }] : [])),
   );
   return Promise.all(
-    [...byNode.values()].map(async (own) => {
+    [...groupBy(offers, ({ node, label }) => `${label} ${node.mac}`).values()].map(async (own) => {
       const [{ node, label }] = own;
       const ipxeLease = own.find(({ as }) => as === 'ipxe')?.lease;
-      const byFile = groupBy(
-        own,
-        ({ lease }) => (lease && bootFileUrl(lease)) ?? lease?.bootFile?.value ?? '',
-      );
+      // Where BIOS and UEFI get different files, iPXE's is in doubt, but it is one of those two.
+      const asked = own.filter(({ as, lease }) => as !== 'ipxe' || lease.bootFile);
+      const byFile = groupBy(asked, ({ lease }) => bootFileUrl(lease) ?? lease.bootFile?.value ?? '');
       const paths = await Promise.all(
         [...byFile.values()].map(async (alike): Promise<BootPath[]> => {
-          const [{ lease }] = alike;
-          if (!lease?.bootFile?.value) return [];
           const firmware = alike.map(({ as }) => FIRMWARE[as]);
-          const walked = await walk(
-            context,
-            { node, label },
-            { mac: node.mac ?? UNKNOWN_MAC, lease, ipxeLease },
-          );
-          return walked.map((each) => ({ ...(node.mac ? each : withoutMac(each)), firmware, lease }));
+          const walked = await walkOffer(context, alike[0], ipxeLease);
+          return walked.map((each) => ({ ...each, firmware, lease: alike[0].lease }));
         }),
       );
       return { node, label, paths: paths.flat() };
@@ -227,7 +142,9 @@ export async function bootUrlsFromMenus(context: Context): Promise<BootUrl[]> {
   const uses = (await bootPathsOf(context)).flatMap(({ node, label, paths }) => {
     const open = paths.filter(({ entry, snag }) => entry ?? snag?.status === 'skip');
     return open.flatMap(urlsOn).map((use) => {
-      const isCertain = !!node.mac && open.every((path) => urlsOn(path).some(({ url }) => url === use.url));
+      const isCertain = open.every(
+        (path) => path.snag?.status !== 'skip' && urlsOn(path).some(({ url }) => url === use.url),
+      );
       return { use, node, label, isCertain };
     });
   });

@@ -138,6 +138,10 @@ async function firstMenu(
   return { snag: telling ? noMenu(telling) : notFollowed('the loader asks for no menu') };
 }
 
+function withSearchInDoubt(found: Loaded): Loaded {
+  return 'snag' in found && found.snag.soughtIn ? { snag: { ...found.snag, status: 'warn' } } : found;
+}
+
 async function pxelinux(context: Context, client: Client, loader: BootFile): Promise<Loaded> {
   const { scheme, host } = splitUrl(loader.url);
   const { pathPrefix, menuFile: named } = client.lease;
@@ -163,7 +167,14 @@ async function pxelinux(context: Context, client: Client, loader: BootFile): Pro
   }
   const { parsePxelinux } = await import('../../../src/parsers/pxelinux.js');
   const names = [...ownNames(client), 'default'].map((name) => `pxelinux.cfg/${name}`);
-  return firstMenu(context, [...(named ? [named.value] : []), ...names].map(urlOf), urlOf, parsePxelinux);
+  const found = await firstMenu(
+    context,
+    [...(named ? [named.value] : []), ...names].map(urlOf),
+    urlOf,
+    parsePxelinux,
+  );
+  // A dynamic address may lead to a menu by its digits.
+  return client.lease.address ? found : withSearchInDoubt(found);
 }
 
 async function grub(context: Context, client: Client, loader: BootFile): Promise<Loaded> {
@@ -194,7 +205,7 @@ async function grub(context: Context, client: Client, loader: BootFile): Promise
   const urls = directories.flatMap((each) => names.map((name) => each + name));
   const found = await firstMenu(context, urls, urlOf, (file, read) => parseGrub(file, read, variables));
   // A GRUB that was built with a directory or a menu of its own may still find one.
-  return 'snag' in found && found.snag.soughtIn ? { snag: { ...found.snag, status: 'warn' } } : found;
+  return withSearchInDoubt(found);
 }
 
 /** With no next-server, the DHCP server is asked. Its file is on this host, so that is probably this host. */

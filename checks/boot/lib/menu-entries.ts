@@ -1,0 +1,99 @@
+// Which entries of its menu a node may start, and what stands in the way of each.
+import type { Context, KnownNode, Location } from '../../../src/built-in.js';
+import type { MenuEntry } from '../../../src/parsers/boot-menu.js';
+import { parseKernelArgs, roleOfIgnitionUrl, type KernelArgs } from '../../../src/parsers/kernel-args.js';
+import { judgeAddress, judgeNameservers, judgeRootfs } from './boot-arguments.js';
+import { fetchBootFile, notFollowed, shown, snagOf, type Snag } from './boot-files.js';
+import type { NodeLease } from './leases.js';
+import type { FoundMenu } from './loaders.js';
+
+const MOST_INITRDS = 8;
+
+export interface Started {
+  /** Absent when all is sound. */
+  snag?: Snag;
+  entry?: { location: Location; args: KernelArgs; readKernel?: string };
+}
+
+function roleOf({ args }: MenuEntry): KnownNode['role'] {
+  const { ignitionUrl, liveIgnitionUrl } = parseKernelArgs(args);
+  return roleOfIgnitionUrl(ignitionUrl ?? liveIgnitionUrl);
+}
+
+/** Where a person can choose, they are taken to choose an entry for the node's role. */
+export function entriesFor({ role }: KnownNode, { menu }: FoundMenu): MenuEntry[] {
+  const { automatic, entries, offersChoice } = menu;
+  const offered = (offersChoice || !automatic ? entries : [automatic]).filter(
+    ({ args, kernel = '', unresolved }) =>
+      unresolved || parseKernelArgs(args).isCoreOs || /rhcos|coreos/i.test(kernel),
+  );
+  if (!role) return offered;
+  const own = offered.filter((entry) => roleOf(entry) === role);
+  // An entry with no Ignition file is for rescue.
+  const unnamed = offered.filter(
+    (entry) =>
+      !roleOf(entry) &&
+      (entry.unresolved ?? entry.args.some((arg) => /ignition(_|\.config\.)url=/.test(arg))),
+  );
+  return (
+    [own, unnamed].find((some) => some.length > 0) ??
+    offered.filter((entry) => roleOf(entry) ?? !offered.some(roleOf))
+  );
+}
+
+export async function walkEntry(
+  context: Context,
+  { node, label }: NodeLease,
+  entry: MenuEntry,
+  { urlOf }: FoundMenu,
+): Promise<Started> {
+  if (entry.unresolved || !entry.kernel) {
+    const why = `${shown(entry.location.file)} has ${entry.unresolved ?? 'no kernel'}, which cannot be evaluated`;
+    return { snag: notFollowed(why) };
+  }
+  const location = { ...entry.location, file: shown(entry.location.file), path: entry.label };
+  const args = parseKernelArgs(entry.args);
+  const fetch = (name: string): ReturnType<typeof fetchBootFile> => fetchBootFile(context, urlOf(name));
+  const [kernel, initrds, address, nameservers] = await Promise.all([
+    fetch(entry.kernel),
+    Promise.all(entry.initrds.slice(0, MOST_INITRDS).map(fetch)),
+    judgeAddress(context, node, args, label),
+    judgeNameservers(context, args),
+  ]);
+  const role = roleOf(entry);
+  const ignition = shown(args.ignitionUrl ?? args.liveIgnitionUrl ?? '');
+  const snags: (Snag | false | undefined)[] = [
+    role &&
+      node.role &&
+      role !== node.role && {
+        status: 'fail',
+        code: 'wrong-role',
+        target: label,
+        message: `the menu gives a ${node.role} the ${role}'s Ignition file, ${ignition}.`,
+        consequence: `It installs as a ${role}, and the cluster lacks a ${node.role}.`,
+        fix: `Name ${node.role}.ign in this entry, or give the node a menu of its own.`,
+      },
+    kernel.miss && snagOf(kernel.miss, 'kernel'),
+    ...initrds.map(({ miss }) => miss && snagOf(miss, 'initramfs')),
+    initrds.length === 0 && {
+      status: 'fail',
+      code: 'no-initramfs',
+      target: 'initrd',
+      message: 'the entry loads no initramfs.',
+      fix: "Name the release's live initramfs in the entry's initrd.",
+    },
+    judgeRootfs(
+      args,
+      initrds.flatMap(({ file }) => file ?? []),
+      'coreos.live.rootfs_url',
+    ),
+    address,
+    nameservers,
+  ];
+  const found = snags.filter((each) => !!each);
+  const snag = found.find(({ status }) => status === 'fail') ?? found[0];
+  return {
+    snag: snag && { ...snag, location },
+    entry: { location, args, readKernel: kernel.file?.url },
+  };
+}

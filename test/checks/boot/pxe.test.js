@@ -1,0 +1,254 @@
+import assert from 'node:assert/strict';
+import { resultsOf, testCases } from '../../support/cases.js';
+import { ADDRESS, outside, upi } from '../../support/sites.js';
+
+const SERVER = '192.0.2.77';
+const TFTP = `tftp://${SERVER}`;
+const WEB = `http://${SERVER}:8080`;
+const HOSTS = [0, 1, 2].map((index) => `master${index}.ocp.example.com`);
+const [FIRST, SECOND] = HOSTS;
+const mac = (index, separator = '-') => `00-00-5e-00-53-a${index}`.replaceAll('-', separator);
+const OWN_MENU = `pxelinux.cfg/01-${mac(1)}`;
+const OWN_GRUB_MENU = `grub2/grub.cfg-01-${mac(1)}`;
+const DENIED = { error: [0, 'Permission denied'] };
+
+const argsFor = (role) =>
+  `ip=dhcp coreos.inst.install_dev=vda coreos.live.rootfs_url=${WEB}/rootfs.img coreos.inst.ignition_url=${WEB}/${role}.ign`;
+const label = (role, kernel = 'rhcos/kernel') =>
+  `label ${role}\nkernel ${kernel}\nappend initrd=rhcos/initramfs.img ${argsFor(role)}\n`;
+const grubMenu = (role) =>
+  `menuentry 'Install' {\nlinuxefi rhcos/kernel ${argsFor(role)}\ninitrdefi rhcos/initramfs.img\n}\n`;
+
+function dhcpd(boot) {
+  const hosts = HOSTS.map(
+    (name, index) =>
+      `host ${name} { hardware ethernet ${mac(index, ':')}; fixed-address 192.0.2.${101 + index}; }`,
+  );
+  return `option architecture-type code 93 = unsigned integer 16;
+option routers 192.0.2.1; option domain-name-servers ${ADDRESS.nameserver};
+subnet 192.0.2.0 netmask 255.255.255.0 { ${boot} }
+${hosts.join('\n')}\n`;
+}
+
+/** One set of files, `served`, is on both TFTP and HTTP. The other boot checks have tests of their own. */
+function siteWith(boot) {
+  const scenario = upi();
+  const served = {
+    'pxelinux.0': `${'\0'.repeat(5000)}PXELINUX 6.04`,
+    'ldlinux.c32': 'ELF',
+    'grub2/shimx64.efi': 'MZ',
+    'grub2/grubx64.efi': 'MZ',
+    'undionly.kpxe': 'x',
+    'boot.ipxe': '#!ipxe\nchain ipxe/${mac:hexhyp}\n',
+    'rhcos/kernel': Buffer.alloc(50_000),
+    'rhcos/initramfs.img': Buffer.alloc(50_000),
+  };
+  HOSTS.forEach((_, index) => {
+    served[`pxelinux.cfg/01-${mac(index)}`] = `default master\n${label('master')}`;
+    served[`grub2/grub.cfg-01-${mac(index)}`] = grubMenu('master');
+    served[`ipxe/${mac(index)}`] =
+      `#!ipxe\nkernel /rhcos/kernel ${argsFor('master')}\ninitrd ../rhcos/initramfs.img\nboot\n`;
+  });
+  const handler = ({ url }, response) =>
+    response.writeHead(served[url.slice(1)] ? 200 : 404).end(served[url.slice(1)]);
+  scenario.servers[SERVER] = { 8080: { type: 'web', handler } };
+  scenario.site.tftp = { [SERVER]: { files: served } };
+  scenario.files['dhcpd.conf'] = dhcpd(boot);
+  scenario.settings.siteFiles = { dhcpd: 'dhcpd.conf' };
+  scenario.args.push('--only', 'boot.pxe');
+  return Object.assign(scenario, { served });
+}
+
+const NEXT = `next-server ${SERVER};`;
+const bios = () => siteWith(`${NEXT} filename "pxelinux.0";`);
+const uefi = () => siteWith(`${NEXT} filename "grub2/shimx64.efi";`);
+const both = () =>
+  siteWith(
+    `${NEXT} if option architecture-type = 00:07 { filename "grub2/shimx64.efi"; } else { filename "pxelinux.0"; }`,
+  );
+const ipxe = () =>
+  siteWith(
+    `${NEXT} if option user-class = "iPXE" { filename "${WEB}/boot.ipxe"; } else { filename "undionly.kpxe"; }`,
+  );
+
+const removes =
+  (pattern) =>
+  ({ served }) =>
+    Object.keys(served)
+      .filter((path) => path.match(pattern))
+      .forEach((path) => delete served[path]);
+const serves =
+  (files) =>
+  ({ served }) =>
+    Object.assign(served, files);
+const edits =
+  (path, from, to) =>
+  ({ served }) =>
+    (served[path] = served[path].replace(from, to));
+const all =
+  (...changes) =>
+  (scenario) =>
+    changes.forEach((change) => change(scenario));
+const staticIp = (address, nameserver = ADDRESS.nameserver) =>
+  edits(OWN_MENU, 'ip=dhcp', `ip=${address}::192.0.2.1:24:master1:eno1:none nameserver=${nameserver}`);
+const PASSES = HOSTS.map((name) => `pass ${name}`);
+const shows = (...results) => ({
+  finds: [],
+  also: (outcome) => assert.deepEqual(resultsOf(outcome, 'boot.pxe').sort(), results.sort()),
+});
+
+describe('boot.pxe', () => {
+  testCases(bios, [
+    ...Object.entries({ bios, uefi, both, ipxe }).map(([name, on]) => ({
+      when: `passes a healthy site: ${name}`,
+      on,
+      ...shows(...PASSES),
+    })),
+    { when: 'leaves nodes without a boot file alone', on: () => siteWith(''), ...shows('skip pxe') },
+    {
+      when: 'finds a menu by a part of the address, before the default one',
+      change: all(
+        removes('pxelinux.cfg'),
+        serves({ 'pxelinux.cfg/C00002': label('master'), 'pxelinux.cfg/default': label('worker') }),
+      ),
+      ...shows(...PASSES),
+    },
+    {
+      when: "takes a person to choose the node's role in a shared menu",
+      change: all(
+        removes('pxelinux.cfg'),
+        serves({ 'pxelinux.cfg/default': `default menu.c32\n${label('worker', 'lost')}${label('master')}` }),
+      ),
+      ...shows(...PASSES),
+    },
+    {
+      when: 'needs no ldlinux.c32 for version 4',
+      change: all(removes('ldlinux'), serves({ 'pxelinux.0': 'PXELINUX 4.05' })),
+      ...shows(...PASSES),
+    },
+    {
+      when: "only notes one firmware's broken path",
+      on: both,
+      change: removes('shim'),
+      ...shows(...PASSES, 'skip other-path'),
+    },
+    {
+      when: 'leaves what a menu cannot tell unverified',
+      on: ipxe,
+      change: edits('boot.ipxe', 'mac:hexhyp', 'uuid'),
+      ...shows('skip pxe'),
+    },
+    {
+      when: 'asks this host when no next-server is named, and doubts its firewall',
+      on: () => siteWith('filename "pxelinux.0";'),
+      change: ({ workstation }) => (workstation.addresses = [`${SERVER}/24`]),
+      ...shows(...PASSES, 'skip own-server'),
+    },
+    {
+      when: 'accuses nobody when DHCP may name another menu',
+      on: () => siteWith(`${NEXT} filename "pxelinux.0"; option loader-configfile "other";`),
+      change: removes('pxelinux.cfg'),
+      ...shows('skip pxe'),
+    },
+    {
+      when: 'accuses no node whose MAC is not known',
+      change: ({ files }) =>
+        (files['dhcpd.conf'] = files['dhcpd.conf']
+          .replace(/^host.*/gm, '')
+          .replace(NEXT, `${NEXT} range 192.0.2.200 192.0.2.220;`)),
+      ...shows('skip pxe'),
+    },
+    { when: 'doubts a pass from outside', change: outside, ...shows(...PASSES, 'skip node-path') },
+    { when: 'accepts a static address that DNS has', change: staticIp('192.0.2.102'), ...shows(...PASSES) },
+    ...[
+      [bios, 'pxelinux.0'],
+      [bios, 'ldlinux.c32'],
+      [uefi, 'grub2/grubx64.efi'],
+    ].map(([on, file]) => ({
+      when: `fails once without ${file}`,
+      on,
+      change: removes(file),
+      finds: [`fail boot.pxe ${TFTP}/${file} no-loader`],
+      says: [/master0.*master1.*master2/, /File not found/],
+    })),
+    {
+      when: 'warns when only a card with iPXE in it could boot',
+      on: ipxe,
+      change: removes('undionly'),
+      finds: [`warn boot.pxe ${TFTP}/undionly.kpxe no-loader`],
+    },
+    ...Object.entries({ bios, uefi, both, ipxe }).map(([name, on]) => ({
+      when: `fails once for two missing menus: ${name}`,
+      on,
+      change: removes(/a[12]$/),
+      finds: [`fail boot.pxe ${SECOND} no-menu`],
+      says: [/53-a1/, /53-a2/],
+    })),
+    {
+      when: 'only warns when GRUB finds no menu for any node',
+      on: uefi,
+      change: removes('grub.cfg'),
+      finds: [`warn boot.pxe ${FIRST} no-menu`],
+    },
+    {
+      when: 'blames the unreadable kernel, and not the unused loader',
+      on: both,
+      change: all(removes('pxelinux.0'), serves({ 'rhcos/kernel': DENIED })),
+      finds: [`fail boot.pxe ${TFTP}/rhcos/kernel no-kernel`],
+      says: [/Permission denied/, /chmod a\+r/, /with BIOS firmware, the loader/],
+    },
+    {
+      when: 'fails for a missing initramfs',
+      on: ipxe,
+      change: removes('initramfs'),
+      finds: [`fail boot.pxe ${WEB}/rhcos/initramfs.img no-initramfs`],
+    },
+    {
+      when: 'fails for a master that is sent to worker.ign',
+      change: edits(OWN_MENU, 'master.ign', 'worker.ign?token=invented'),
+      finds: [`fail boot.pxe ${SECOND} wrong-role`],
+      also: ({ report }) => {
+        const { file, line } = report.results.find(({ code }) => code === 'wrong-role').location;
+        assert.deepEqual([file, line], [`${TFTP}/${OWN_MENU}`, 4]);
+        assert.doesNotMatch(JSON.stringify(report), /token=/);
+      },
+    },
+    {
+      when: 'warns when only one firmware is sent there',
+      on: both,
+      change: serves({ [OWN_GRUB_MENU]: grubMenu('worker') }),
+      finds: [`warn boot.pxe ${SECOND} wrong-role`],
+      says: /UEFI/,
+    },
+    {
+      when: 'fails for a live kernel with no rootfs',
+      change: edits(OWN_MENU, /coreos.live\S+/, ''),
+      finds: ['fail boot.pxe coreos.live.rootfs_url no-rootfs'],
+    },
+    {
+      when: "fails for another node's ip=",
+      change: staticIp('192.0.2.103'),
+      finds: [`fail boot.pxe ${SECOND} wrong-address`],
+    },
+    {
+      when: 'fails for a nameserver= that lacks the cluster',
+      change: all(
+        staticIp('192.0.2.102', ADDRESS.secondNameserver),
+        ({ site }) => (site.nameservers[ADDRESS.secondNameserver] = { records: {} }),
+      ),
+      finds: ['fail boot.pxe nameserver= wrong-nameserver'],
+    },
+    {
+      when: 'fails once for a closed TFTP port',
+      change: ({ site }) => (site.datagrams = { [SERVER]: { 69: 'refused' } }),
+      finds: [`fail boot.pxe ${TFTP} no-server`],
+    },
+    {
+      when: 'warns once of a silent TFTP server',
+      on: both,
+      change: ({ site }) => (site.datagrams = { [SERVER]: { 69: 'silent' } }),
+      waits: true,
+      finds: [`warn boot.pxe ${TFTP} tftp-silent`],
+    },
+  ]);
+});
