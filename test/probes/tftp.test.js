@@ -83,6 +83,12 @@ describe('the TFTP client', () => {
     assert.equal(site.log.dials.length, 8);
   });
 
+  it('sends nothing by a way that carries only TCP, as --via does', async () => {
+    await serving({ files: { menu: 'x' } });
+    const client = new TftpClient(SERVER, { tcp: site.host.dialer.tcp }, scope);
+    assert.deepEqual([await client.read('menu', 512), site.log.dials], [{ outcome: 'no-udp' }, []]);
+  });
+
   it("is refused an address that the site's dialer was not given", async () => {
     const client = await clientOf({});
     assert.deepEqual(await client.read('menu', 512), { outcome: 'closed' });
