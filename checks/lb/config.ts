@@ -3,6 +3,7 @@ import type { HaproxyFile } from '../../src/model/haproxy.js';
 import { asMachine, pooledMachines } from '../../src/model/haproxy-pools.js';
 import type { Entrance } from '../../src/model/haproxy-routes.js';
 import type { NamedMachine } from '../../src/model/site-files.js';
+import { siteFileFlag } from '../shared/site-file-flag.js';
 import { NO_DOMAIN } from '../shared/dns.js';
 import { list } from '../shared/words.js';
 import { whyNoBalancer } from './lib/balancer-addresses.js';
@@ -11,12 +12,10 @@ import { entrancesIn, listenerFault } from './lib/config-listeners.js';
 import { memberFaults, type Roster } from './lib/config-members.js';
 import { addressFaults, checkedPath, healthFaults, portFaults, wrapperFaults } from './lib/config-servers.js';
 
-const NO_FILE: Finding = {
-  status: 'skip',
-  target: 'cluster',
-  unverified: true,
-  message: "The balancer's configuration was not read; for HAProxy, add --site-file haproxy=PATH.",
-};
+async function notRead(context: Context): Promise<Finding> {
+  const message = `The balancer's configuration was not read; for HAProxy, add ${await siteFileFlag(context, 'haproxy')}.`;
+  return { status: 'skip', target: 'cluster', unverified: true, message };
+}
 
 /** The nodes as the inputs other than the HAProxy file have them. */
 function knownElsewhere({ nodes }: Context, file: HaproxyFile): NamedMachine[] {
@@ -122,7 +121,7 @@ export default defineBuiltIn({
   async run(context) {
     const { cluster, siteFiles } = context;
     const file = siteFiles.haproxy;
-    if (!file) return [NO_FILE];
+    if (!file) return [await notRead(context)];
     if (cluster.domain === '') return [NO_DOMAIN];
     const entrances = await entrancesIn(context, file);
     const known = knownElsewhere(context, file);

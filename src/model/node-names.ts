@@ -1,8 +1,9 @@
 // What a machine's name says of it. Sites name nodes after their roles, such as ocp-cp-1 or worker02.
 import type { ClusterNode } from './cluster.js';
 
+/** A short word must stand alone, and one that a helper may bear, such as `infra`, must have a number. */
 const ROLE_WORD =
-  /(?<![a-z])(?:(bootstrap|boot)|(master|control[-_]?plane|control|cp)|(worker|compute|infra|w(?=[-_]?\d)))(?![a-z])[-_]?\d*/;
+  /(?:(bootstrap|(?<![a-z])boot)|(master|control[-_]?plane|(?:control|(?<![a-z])cp)(?=[-_ ]?\d))|(worker|(?:compute|infra|(?<![a-z])w)(?=[-_ ]?\d)))(?![a-z])[-_]?\d*/;
 
 export function shortName(name: string): string {
   return name.toLowerCase().replace(/\..*/s, '');

@@ -19,8 +19,13 @@ function isInDomain({ domain }: Cluster, { name = '' }: NamedMachine): boolean {
   return domain !== '' && `.${domainOf(name)}`.endsWith(`.${domain}`);
 }
 
-/** The hosts that stand for a machine that another input names. */
-function hostsFor(cluster: Cluster, known: NamedMachine, hosts: NamedMachine[]): NamedMachine[] {
+/** The hosts that stand for a machine that another input names. `families` are surely this cluster's. */
+function hostsFor(
+  cluster: Cluster,
+  known: NamedMachine,
+  hosts: NamedMachine[],
+  families: Set<string>,
+): NamedMachine[] {
   const { name = '', address, mac, role } = known;
   const mayBeOwn = (host: NamedMachine): boolean =>
     isInDomain(cluster, host) ||
@@ -33,7 +38,8 @@ function hostsFor(cluster: Cluster, known: NamedMachine, hosts: NamedMachine[]):
   const surestFirst = [
     hosts.filter((host) => mac && host.mac === mac),
     byName.filter((host) => byAddress.includes(host)),
-    // A mistyped address may be a printer's, and a label may be another cluster's.
+    // A mistyped address may be a stranger's, and a label may be another cluster's.
+    byName.filter((host) => families.has(familyOf(cluster, host))),
     byAddress.filter((host) => role && roleInName(host.name) === role && mayBeOwn(host)),
     byName.filter((host) => segmentOf(cluster, host) === 'machine'),
     byName,
@@ -67,16 +73,20 @@ export function ownReservations(
   hosts: NamedMachine[],
 ): NamedMachine[] {
   const withRole = hosts.filter(({ name }) => roleInName(name));
+  const familiesOf = (some: NamedMachine[]): Set<string> =>
+    new Set(some.map((host) => familyOf(cluster, host)));
+  const keyOf = ({ name = '', address }: NamedMachine): string => `${shortName(name)} ${address}`;
+  const keys = new Set(known.map(keyOf));
+  const agreed = familiesOf(hosts.filter((host) => host.address && keys.has(keyOf(host))));
   const sure = new Set([
-    ...known.flatMap((machine) => hostsFor(cluster, machine, hosts)),
+    ...known.flatMap((machine) => hostsFor(cluster, machine, hosts, agreed)),
     ...withRole.filter((host) => isInDomain(cluster, host)),
   ]);
-  const segments = known.filter(({ address }) => address).map((machine) => segmentOf(cluster, machine));
-  const near = withRole.filter(
-    (host) => segments.length === 0 || segments.includes(segmentOf(cluster, host)),
-  );
-  const seeds = sure.size > 0 ? [...sure] : likeliestFamily(cluster, near);
-  const families = new Set(seeds.map((host) => familyOf(cluster, host)));
+  const isOnlyClue = known.length + sure.size === 0 && cluster.method === 'upi';
+  // One stray address does not bring in the whole family of its holder.
+  const groups = [...groupBy([...sure], (host) => familyOf(cluster, host)).values()];
+  const seeds = groups.filter((group) => group.length > 1 || groups.length === 1).flat();
+  const families = familiesOf(isOnlyClue ? likeliestFamily(cluster, withRole) : seeds);
   return hosts.filter(
     (host) => sure.has(host) || (roleInName(host.name) && families.has(familyOf(cluster, host))),
   );

@@ -29,6 +29,8 @@ function settledLeases({ networks }: Cluster, nodes: KnownNode[], dhcp?: DhcpFil
     nodes.flatMap(({ addresses }) => addresses)[0] ??
     (networks.machineIsDefault ? undefined : networks.machine.find(({ family }) => family === 4)?.first);
   const clients = nodes.flatMap(({ mac, addresses }) => (mac ? [{ mac, near: addresses[0] ?? near }] : []));
+  // Nodes that have addresses, and no reservation, get them elsewhere.
+  if (clients.length === 0 && nodes.some(({ addresses }) => addresses.length > 0)) return [];
   return (clients.length > 0 ? clients : [{ mac: STRANGER, near }])
     .flatMap((client) => dhcp?.leaseFor({ mac: client.mac, as: 'system' }, client.near) ?? [])
     .filter(({ unresolved }) => unresolved.every(({ field }) => field));

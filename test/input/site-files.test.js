@@ -78,6 +78,17 @@ describe('site files', () => {
         haproxy: haproxy().replaceAll('.102', '.30'),
         dhcpd: dhcpd([...CONTROL, ...STRANGERS]),
       },
+      "with DHCP's address, where a pool has another cluster's": {
+        haproxy: haproxy().replaceAll('.102', '.202'),
+        dhcpd: dhcpd([...CONTROL, ...OTHER_CLUSTER]),
+      },
+      'from the pools alone, where DHCP serves only another cluster': {
+        haproxy: haproxy(),
+        dhcpd: dhcpd([...OTHER_CLUSTER, ['prod-worker0', '192.0.2.210']]),
+      },
+      'whose role is run into their name': {
+        dhcpd: dhcpd([['infra', '192.0.2.5'], ...CONTROL.map(([name, address]) => [`okd${name}`, address])]),
+      },
       "from the family that bears the cluster's name": {
         dhcpd: dhcpd([...OTHER_CLUSTER, ...CONTROL.map(([name, address]) => [`ocp-${name}`, address])]),
       },
@@ -250,6 +261,21 @@ describe('site files', () => {
         assert.match(stderr, says);
       });
     }
+  });
+
+  it('are offered, and not read, where this host is the balancer and has them', async () => {
+    async function reasons(address) {
+      const scenario = upi();
+      scenario.workstation.addresses.push(`${address}/24`);
+      scenario.workstation.files = { '/etc/haproxy/haproxy.cfg': '{{ unread }}', '/etc/dnsmasq.conf': '' };
+      const { report } = await check({ ...scenario, args: ['--only', 'lb.config,boot.dhcp'] });
+      return report.unverified.map(({ reason }) => reason).join('\n');
+    }
+    assert.match(
+      await reasons(ADDRESS.api),
+      /haproxy=\/etc\/haproxy\/haproxy\.cfg.*dnsmasq=\/etc\/dnsmasq\.conf/s,
+    );
+    assert.match(await reasons(ADDRESS.spare), /haproxy=PATH.*dhcpd=PATH or dnsmasq=PATH/s);
   });
 
   it('have their passwords masked', async () => {
