@@ -98,7 +98,7 @@ export function agreed(leases: (Lease | undefined)[], what: string, location: Lo
   return lease;
 }
 
-/** The lease for each request that the client may send. With a doubt on the whole file, "no offer" is not certain. */
+/** What holds for each request that the client may send, under the doubts on the whole file. */
 export function leaseOf(
   client: DhcpClient,
   answer: (request: Request) => Lease | undefined,
@@ -108,12 +108,19 @@ export function leaseOf(
     file,
     path: '',
   });
-  if (unresolved.length === 0) return lease;
-  return { ...lease, unresolved: [...(lease?.unresolved ?? []), ...unresolved] };
+  return withDoubts(lease, unresolved);
+}
+
+/** Under a doubt, "no offer" is not certain either. */
+export function withDoubts(lease: Lease | undefined, doubts: Unresolved[]): Lease | undefined {
+  return doubts.length > 0 ? { ...lease, unresolved: [...(lease?.unresolved ?? []), ...doubts] } : lease;
 }
 
 /** The words that a file gives for a field, or why they cannot be known. */
 export type Setting = { words: string[]; location: Location } | Unresolved;
+
+export const firstWord = (setting: Setting | undefined): string | undefined =>
+  setting && 'words' in setting ? setting.words[0] : undefined;
 
 export function ifAskedFor(code: number, location: Location): Unresolved {
   return { what: `whether option ${code} is sent, which firmware seldom asks for`, location };

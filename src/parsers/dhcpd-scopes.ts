@@ -71,6 +71,7 @@ function range(statement: Statement, place: Place): void {
   if (rest.length > 0 || !isIPv4(one) || !isIPv4(other)) {
     throw refuse(location, 'this should read "range FIRST LAST;"');
   }
+  if (!place.pool) required(place.subnet, 'subnet', statement);
   const subnets = place.subnet ? [place.subnet] : network.subnets.map((each) => each.range);
   if (!subnets.some((each) => each.contains(one) && each.contains(other))) {
     throw refuse(location, 'the range is not inside its subnet');

@@ -121,6 +121,7 @@ export function settingIn(statement: Statement, codes: Map<string, number>): [Ke
   if (keyword === 'option') return option(statement, codes);
   if (READERS.has(keyword)) return valueOf(keyword, args, location);
   if (args.length !== 1) throw refuse(location, `outside a pool, ${keyword} takes one word and a semicolon`);
+  if (wordOf(args[0]) === 'known-clients') throw refuse(location, 'known-clients belongs inside a pool');
   const key = PERMISSIONS.get(wordOf(args[0]));
   return key ? [key, { words: keyword === 'allow' ? ['on'] : [], location }] : undefined;
 }

@@ -48,8 +48,12 @@ export function statementsIn(text: string, file: string): Statement[] {
     if (raw === '}' && isSign) {
       if (current) throw refuse(current.location, 'a semicolon is missing');
       if (!open.pop()) throw refuse(location, 'this } closes nothing');
-    } else if (raw === ';') current = undefined;
-    else if (raw === '{' && isSign) {
+    } else if (raw === ';') {
+      const mayFollow = /^(key|failover)$/.test((open.at(-1)?.block ?? top).at(-1)?.keyword ?? '');
+      if (!current && !mayFollow)
+        throw refuse(location, 'this semicolon ends no statement; none follows a }');
+      current = undefined;
+    } else if (raw === '{' && isSign) {
       if (!current) throw refuse(location, 'this { follows no declaration');
       current.block = [];
       if (open.push(current) > MAX_DEPTH) throw tooDeep(location);

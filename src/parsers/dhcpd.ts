@@ -2,7 +2,7 @@
 import { isIPv4 } from 'node:net';
 import { groupBy } from '../model/lists.js';
 import type { DhcpFile, Lease, NamedMachine, ReadIncluded, Unresolved } from '../model/site-files.js';
-import { agreed, leaseFrom, leaseOf, OPTION, type Request, type Setting } from './dhcp-leases.js';
+import { agreed, leaseFrom, leaseOf, OPTION, withDoubts, type Request, type Setting } from './dhcp-leases.js';
 import { declarationsIn } from './dhcpd-scopes.js';
 import type { Class, Declarations, Host, Network, Pool, Scope, Step } from './dhcpd-types.js';
 import type { Key } from './dhcpd-settings.js';
@@ -194,7 +194,7 @@ export function parseDhcpd(text: string, file: string, readIncluded: ReadInclude
     const lease = agreed(offers, 'which subnet or pool serves this client', whole);
     if (hosts.length > 0 || !identifier) return lease;
     const doubt = { what: 'a host that is known by its client identifier', location: identifier };
-    return { ...lease, unresolved: [...(lease?.unresolved ?? []), doubt] };
+    return withDoubts(lease, [doubt]);
   };
   return {
     file,

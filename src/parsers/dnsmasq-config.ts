@@ -13,48 +13,8 @@ import {
   optionIn,
   PXELINUX_OPTIONS,
 } from './dhcp-leases.js';
-import type { Request, Setting } from './dhcp-leases.js';
 import { INCLUDE_KEYWORDS, refuse, type Directive } from './dnsmasq-lines.js';
-
-/** Applies to a client that has all of `needs`, where `!tag` is a tag that it must lack. */
-export interface Tagged {
-  needs: string[];
-  location: Location;
-}
-
-export interface DhcpRange extends Tagged {
-  sets: string[];
-  kind: 'dynamic' | 'static' | 'proxy';
-  first: string;
-  last: string;
-  netmask?: string;
-}
-
-export interface DhcpHost extends Tagged {
-  sets: string[];
-  /** An octet may be `*`. */
-  macs: string[];
-  name?: string;
-  address?: string;
-  isIgnored?: boolean;
-}
-
-export interface Config {
-  ranges: DhcpRange[];
-  hosts: DhcpHost[];
-  reserved: Map<string, Location>;
-  options: (Tagged & { code: number; setting: Setting })[];
-  boots: (Tagged & { file: string; server: string })[];
-  services: (Tagged & { architecture: number; file: string; server: string })[];
-  /** `holds` is null where it cannot be known. */
-  matchers: { tag: string; holds: (request: Request) => boolean | null }[];
-  macTags: { tag: string; mac: string }[];
-  tagRules: (Tagged & { sets: string[] })[];
-  ignores: Tagged[];
-  /** The directives that need no reading here, by keyword. */
-  plain: Map<string, Directive[]>;
-  unresolved: Unresolved[];
-}
+import type { Config, DhcpHost } from './dnsmasq-types.js';
 
 /** dnsmasq's own number for the next server, in a file of options. */
 export const NEXT_SERVER = 255;
@@ -78,7 +38,7 @@ const ARCHITECTURES = new Map([
   ['x86pc', 0],
   ['x86-64_efi', 7],
 ]);
-const LEASE_TIME = /^(\d*|\d+[smhdw]|infinite)$/i;
+const LEASE_TIME = /^(\d*|\d+[smhdw]|infinite|deprecated)$/i;
 
 /** Takes the leading fields that pass a test off the list, and gives them as tags. */
 function takeTags(fields: string[], isTag: (field: string) => boolean): string[] {
@@ -141,22 +101,23 @@ function optionAndTags({ fields, location }: Directive): { tags: string[]; code?
   const code = /^\d+$/.test(option) ? Number(option) : OPTION_CODES.get(name);
   const meant = code === undefined && misspelt(name, [...OPTION_CODES.keys()]);
   if (meant) throw refuse(location, `there is no option:${name}; did you mean option:${meant}?`);
-  return { tags, code, words: words.filter(Boolean) };
+  return { tags, code, words: words.join() === '' ? [] : words };
 }
 
 function option(directive: Directive, { options }: Config): void {
-  const { location, hasQuotes, fields } = directive;
+  const { location, endsInQuotes } = directive;
   const { tags: needs, code, words } = optionAndTags(directive);
   if (code === undefined) return;
-  const isMistyped = ADDRESS_OPTIONS.includes(code) && !words.every((word) => isIPv4(word));
-  const isNamed = fields.some((field) => field.startsWith('option:'));
-  if (isMistyped && (isNamed || /^[\d.,]+$/.test(words.join())) && !hasQuotes) {
-    throw refuse(location, 'this option takes IPv4 addresses');
+  if (ADDRESS_OPTIONS.includes(code) && (endsInQuotes || !words.every((word) => isIPv4(word)))) {
+    throw refuse(location, 'this option takes IPv4 addresses, with commas between them and no quotes');
   }
-  const isUnread = isMistyped || (hasQuotes && ADDRESS_OPTIONS.includes(code));
-  const setting = isUnread ? { what: `option ${code} given as text`, location } : { words, location };
   const isOptional = PXELINUX_OPTIONS.includes(code) && directive.keyword !== 'dhcp-option-force';
-  options.push({ needs, code, setting: isOptional ? ifAskedFor(code, location) : setting, location });
+  options.push({
+    needs,
+    code,
+    setting: isOptional ? ifAskedFor(code, location) : { words, location },
+    location,
+  });
 }
 
 function contains(code: number, wanted: string | undefined): Config['matchers'][number]['holds'] {
@@ -174,11 +135,8 @@ function match(directive: Directive, { matchers }: Config): void {
   if (!tag || tags.length > 1) throw refuse(directive.location, 'dhcp-match sets exactly one tag');
   const value = words.join();
   let wanted = value.includes('*') ? undefined : value;
-  if (code === OPTION.architecture && /^\d+$/.test(value)) {
-    // By number the option has no known width, so a value is one byte, and 0 is found in every architecture.
-    const isNamed = !directive.fields.includes(String(code));
-    wanted = (isNamed ? '\0' : '') + String.fromCharCode(Number(value));
-  } else if (value.includes(':')) wanted = hexBytes(value) ?? wanted;
+  if (code === OPTION.architecture && /^\d+$/.test(value)) wanted = String.fromCharCode(0, Number(value));
+  else if (value.includes(':')) wanted = hexBytes(value) ?? wanted;
   matchers.push({ tag, holds: contains(code, wanted) });
 }
 

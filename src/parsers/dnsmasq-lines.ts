@@ -8,8 +8,8 @@ import { MAX_DEPTH, MAX_FILES, refusal, tooDeep } from './dhcp-leases.js';
 export interface Directive {
   keyword: string;
   fields: string[];
-  /** Quotes make a value text, whatever it looks like. */
-  hasQuotes: boolean;
+  /** In quotes, an address is no address to dnsmasq. */
+  endsInQuotes: boolean;
   /** From a file of hosts or options, where dnsmasq logs a bad line and goes on. */
   isListed?: boolean;
   location: Location;
@@ -47,8 +47,8 @@ function directiveIn(text: string, location: Location, listOf: string | undefine
   const fields = fieldsIn(text);
   if (!fields && !listOf) throw refuse(location, 'a quote is never closed');
   if (!fields || fields.join() === '') return undefined;
-  const hasQuotes = /^[^#]*"/.test(text);
-  if (listOf) return { keyword: listOf, fields, hasQuotes, isListed: true, location };
+  const endsInQuotes = /^[^#]*"\s*(#|$)/.test(text);
+  if (listOf) return { keyword: listOf, fields, endsInQuotes, isListed: true, location };
   const [name = '', ...value] = (fields.shift() ?? '').split('=');
   const keyword = name.trim();
   if (!/^[a-z][a-z\d-]*$/.test(keyword) || (value.length === 0 && fields.length > 0)) {
@@ -57,7 +57,7 @@ function directiveIn(text: string, location: Location, listOf: string | undefine
   return {
     keyword,
     fields: value.length > 0 ? [value.join('=').trim(), ...fields] : [],
-    hasQuotes,
+    endsInQuotes,
     location,
   };
 }

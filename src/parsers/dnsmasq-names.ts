@@ -4,9 +4,7 @@ import { parseRange, toNumber } from '../model/addresses.js';
 import type { Location } from '../model/location.js';
 import type { ReadIncluded } from '../model/site-files.js';
 import type { Setting } from './dhcp-leases.js';
-import type { Config } from './dnsmasq-config.js';
-
-export type LookUp = (name: string, from: Location) => Setting | undefined;
+import type { Config, LookUp } from './dnsmasq-types.js';
 
 function recordsOf({ plain }: Config, read: ReadIncluded, from: Location): Map<string, Setting> {
   const records = new Map<string, Setting>();

@@ -2,10 +2,7 @@
 import { groupBy } from '../model/lists.js';
 import type { Unresolved } from '../model/site-files.js';
 import type { Request } from './dhcp-leases.js';
-import type { Config, Tagged } from './dnsmasq-config.js';
-
-/** The tags that a client has (true) or may have (null). */
-export type Tags = Map<string, true | null>;
+import type { Config, Tagged, Tags } from './dnsmasq-types.js';
 
 export function matchesMac(pattern: string, mac: string): boolean {
   const octets = pattern.split(':');
@@ -39,6 +36,14 @@ export const tagDoubt = ({ location }: Tagged): Unresolved => ({
   what: 'a tag that only dnsmasq knows',
   location,
 });
+
+/** The first entry that the tags meet, where one with tags comes before one without. */
+export function choose<T extends Tagged>(entries: T[], tags: Tags): T | Unresolved | undefined {
+  const entry =
+    entries.find((each) => each.needs.length > 0 && meets(each, tags) !== false) ??
+    entries.find(({ needs }) => needs.length === 0);
+  return entry && meets(entry, tags) === null ? tagDoubt(entry) : entry;
+}
 
 /** Finds the entries that a client's tags could meet, the latest first, without a look at those of other hosts. */
 export function indexByTag<T extends Tagged>(entries: T[]): (tags: Tags) => T[] {

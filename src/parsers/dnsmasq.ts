@@ -1,44 +1,32 @@
 // What dnsmasq gives a client, by its file. The order of choices is that of its src/rfc2131.c.
-import { isIPv4 } from 'node:net';
-import { parseRange, toNumber, type Range } from '../model/addresses.js';
+import { parseRange, toNumber } from '../model/addresses.js';
 import { groupBy } from '../model/lists.js';
-import type { Location } from '../model/location.js';
 import { canonicalMac } from '../model/macs.js';
 import type { DhcpFile, Lease, NamedMachine, ReadIncluded, Unresolved } from '../model/site-files.js';
-import { agreed, leaseFrom, leaseOf, networkOf, OPTION, type Request, type Setting } from './dhcp-leases.js';
 import {
-  configOf,
-  NEXT_SERVER,
-  type Config,
-  type DhcpHost,
-  type DhcpRange,
-  type Tagged,
-} from './dnsmasq-config.js';
+  agreed,
+  firstWord,
+  leaseOf,
+  networkOf,
+  withDoubts,
+  type Request,
+  type Setting,
+} from './dhcp-leases.js';
+import { configOf } from './dnsmasq-config.js';
 import { directivesIn } from './dnsmasq-lines.js';
-import { domainAt, lookUpIn, portOf, type LookUp } from './dnsmasq-names.js';
+import { lookUpIn } from './dnsmasq-names.js';
+import { offer } from './dnsmasq-offer.js';
 import {
   afterRules,
+  choose,
   indexByTag,
   matchesMac,
   meets,
   tagDoubt,
   taggerOf,
   withTags,
-  type Tags,
 } from './dnsmasq-tags.js';
-
-type Host = DhcpHost & { given?: Setting };
-type Segment = DhcpRange & { network?: Range };
-
-interface Server {
-  config: Config;
-  segments: Segment[];
-  hostsByMac: Map<string, { mac: string; host: Host }[]>;
-  lookUp: LookUp;
-  tagsOf: (request: Request) => Tags;
-  optionsFor: (tags: Tags) => Config['options'];
-  bootsFor: (tags: Tags) => Config['boots'];
-}
+import type { DhcpHost, DhcpRange, Host, LookUp, Segment, Server, Tags } from './dnsmasq-types.js';
 
 /** Without a netmask, dnsmasq takes its interface's. We take the range's /24, or more, to be on that network. */
 function segmentOf(range: DhcpRange): Segment {
@@ -50,17 +38,6 @@ function segmentOf(range: DhcpRange): Segment {
   };
 }
 
-const firstWord = (setting: Setting | undefined): string | undefined =>
-  setting && 'words' in setting ? setting.words[0] : undefined;
-
-/** The first entry that the tags meet, where one with tags comes before one without. */
-function choose<T extends Tagged>(entries: T[], tags: Tags): T | Unresolved | undefined {
-  const entry =
-    entries.find((each) => each.needs.length > 0 && meets(each, tags) !== false) ??
-    entries.find(({ needs }) => needs.length === 0);
-  return entry && meets(entry, tags) === null ? tagDoubt(entry) : entry;
-}
-
 /** The latest with this very MAC, and then those with the fewest wildcards. */
 function hostsOf({ hostsByMac }: Server, mac: string): Host[] {
   return [mac, '*']
@@ -68,117 +45,6 @@ function hostsOf({ hostsByMac }: Server, mac: string): Host[] {
     .filter((each) => matchesMac(each.mac, mac))
     .sort((one, other) => other.mac.length - one.mac.length)
     .map(({ host }) => host);
-}
-
-function ownAddress({ plain }: Config, { network }: Segment, location: Location): Setting {
-  for (const directive of plain.get('listen-address') ?? []) {
-    const address = directive.fields.find((field) => network?.contains(field));
-    if (address) return { words: [address], location: directive.location };
-  }
-  return { what: "dnsmasq's own address, which its file does not give", location };
-}
-
-/** `early` are the client's tags without the range's, and an option that those meet comes first. */
-function optionsOf(
-  server: Server,
-  segment: Segment,
-  early: Tags,
-  tags: Tags,
-): (code: number) => Setting | undefined {
-  const possible = server.optionsFor(tags).filter((option) => meets(option, tags) !== false);
-  return (code) => {
-    const all = possible.filter((option) => option.code === code);
-    const tagged = all.filter((option) => option.needs.length > 0 && meets(option, early) !== false);
-    const option = choose(tagged.length > 0 ? tagged : all, tags);
-    if (!option || 'what' in option) return option;
-    const { setting } = option;
-    if ('what' in setting || !setting.words.includes('0.0.0.0')) return setting;
-    const own = ownAddress(server.config, segment, setting.location);
-    if ('what' in own) return own;
-    return { ...setting, words: setting.words.flatMap((word) => (word === '0.0.0.0' ? own.words : word)) };
-  };
-}
-
-function bootOf(
-  server: Server,
-  request: Request,
-  segment: Segment,
-  tags: Tags,
-  option: (code: number) => Setting | undefined,
-): { bootFile?: Setting; nextServer?: Setting } {
-  const architecture = request.options.get(OPTION.architecture)?.charCodeAt(1);
-  const services = server.config.services.filter(
-    (each) => each.architecture === architecture && meets(each, tags) !== false,
-  );
-  const boot = choose(server.bootsFor(tags), tags);
-  const [service] = services;
-  if (service && (boot || services.length > 1 || /^\d*$/.test(service.file) || !meets(service, tags))) {
-    const doubt = { what: 'which entry of the PXE menu is taken', location: service.location };
-    return { bootFile: doubt, nextServer: doubt };
-  }
-  const chosen = service
-    ? { ...service, file: service.file.includes('.') ? service.file : `${service.file}.0` }
-    : boot;
-  if (chosen && 'what' in chosen) return { bootFile: chosen, nextServer: chosen };
-  if (!chosen) {
-    const bootFile = option(OPTION.bootFile);
-    return {
-      bootFile,
-      nextServer: bootFile && (option(NEXT_SERVER) ?? ownAddress(server.config, segment, bootFile.location)),
-    };
-  }
-  const { file, server: name, location } = chosen;
-  const bootFile = { words: [file], location };
-  if (name === '' || name === '0.0.0.0')
-    return { bootFile, nextServer: ownAddress(server.config, segment, location) };
-  return { bootFile, nextServer: isIPv4(name) ? { words: [name], location } : server.lookUp(name, location) };
-}
-
-function offer(server: Server, request: Request, segment: Segment, early: Tags, host?: Host): Lease {
-  const { config } = server;
-  const { kind, netmask, location } = segment;
-  const tags = afterRules(config, withTags(early, segment.sets));
-  const option = optionsOf(server, segment, afterRules(config, early), tags);
-  const boot = bootOf(server, request, segment, tags, option);
-  if (kind === 'proxy') {
-    const other = { what: 'what the other DHCP server gives, beside this proxy', location };
-    const answers =
-      request.options.has(OPTION.architecture) &&
-      (config.services.length > 0 || config.plain.has('pxe-prompt'));
-    const rest = {
-      address: other,
-      prefix: other,
-      hostName: other,
-      routers: other,
-      nameservers: other,
-      searchDomains: other,
-      ntpServers: other,
-    };
-    return answers ? leaseFrom({ ...rest, ...boot }, []) : { unresolved: [other] };
-  }
-  const own = ownAddress(config, segment, location);
-  const name = host?.name?.split('.')[0];
-  return leaseFrom(
-    {
-      address: host?.given,
-      prefix:
-        option(OPTION.netmask) ??
-        (netmask ? { words: [netmask], location } : { what: "the netmask of dnsmasq's interface", location }),
-      hostName:
-        option(OPTION.hostName) ?? (host && name ? { words: [name], location: host.location } : undefined),
-      routers: option(OPTION.routers) ?? own,
-      nameservers: option(OPTION.nameservers) ?? (portOf(config) === 53 ? own : undefined),
-      searchDomains:
-        option(OPTION.search) ??
-        option(OPTION.domain) ??
-        domainAt(config, firstWord(host?.given) ?? segment.first),
-      ntpServers: option(OPTION.ntpServers),
-      menuFile: option(OPTION.menuFile),
-      pathPrefix: option(OPTION.pathPrefix),
-      ...boot,
-    },
-    [],
-  );
 }
 
 /** The ranges on the client's segment. Far from every range, it may still be on one that gives no netmask. */
@@ -243,7 +109,7 @@ function answer(server: Server, request: Request, near: string | undefined): Lea
     'which range serves this client',
     usable[0]?.location ?? { file: '', path: '' },
   );
-  return doubts.length > 0 ? { ...lease, unresolved: [...(lease?.unresolved ?? []), ...doubts] } : lease;
+  return withDoubts(lease, doubts);
 }
 
 /** A reserved address goes with the range that holds it, else a static one. A dynamic one prefers a range with tags. */

@@ -154,7 +154,6 @@ describe('a dnsmasq file', () => {
   for (const [text, doubt] of [
     [`${RANGE}dhcp-option=tag:eth1,3,192.0.2.1`, /^routers: a tag/],
     [`${RANGE}dhcp-circuitid=set:rack,01:02\ndhcp-ignore=tag:rack`, /^all: a tag/],
-    [`${RANGE}dhcp-option=6,ns.example.com`, /^nameservers: option 6 given as text/],
     [`${RANGE}dhcp-host=${mac(1)},master-0`, /^address: whether the hosts files .* have master-0/],
     [`${RANGE}dhcp-host=master-0,192.0.2.11`, /^all: a dhcp-host that goes by name/],
     [

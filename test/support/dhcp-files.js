@@ -24,7 +24,7 @@ export const SITES = {
     doubts: [],
     text: `# A comment; with { signs }
 Authoritative; ping-check false; default-lease-time 600;
-option domain-name "example.com lab.example.com";
+option domain-name "example.com";
 option domain-name-servers 192.0.2.53, 192.0.2.54;
 option ntp-servers 192.0.2.123;
 option routes code 121 = array of { unsigned integer 8, ip-address };
@@ -159,7 +159,8 @@ dhcp-optsfile=/run/site/options
   tags: {
     kind: 'dnsmasq',
     clients: [1, 2, 3, 4, 9],
-    doubts: [],
+    // For iPXE, where they go by the architecture.
+    doubts: ['ntpServers'],
     text: `no-ping
 no-hosts
 interface=eth0
@@ -241,6 +242,8 @@ export const REFUSED = {
     ['host a { }\nhost a { }', /:2: .*dhcpd\.conf:1 has the same name/],
     ['host a { host b { } }', /inside another/],
     ['host a { fixed-address 192.0.2.1; fixed-address 192.0.2.2; }', /one fixed-address/],
+    ['host a { };', /none follows a \}/],
+    ['deny known-clients;', /inside a pool/],
     ['else { }', /follows no if/],
     ['subclass "none" 1:2;', /declared class/],
     ['use-host-decl-names yes;', /on or off/],
@@ -259,6 +262,9 @@ export const REFUSED = {
     ['dhcp-option=router,192.0.2.1', /names no option/],
     ['dhcp-option=option:dns-servers,192.0.2.1', /did you mean option:dns-server\?/],
     ['dhcp-option=option:router,gateway.example.com', /IPv4/],
+    ['dhcp-option=6,ns.example.com', /IPv4/],
+    ['dhcp-option=6,192.0.2.1 192.0.2.2', /commas/],
+    ['dhcp-option=3,"192.0.2.1"', /no quotes/],
     ['dhcp-option=3,192.0.2.300', /IPv4/],
     ['dhcp-match=option:client-arch,7', /one tag/],
   ],
@@ -267,7 +273,7 @@ export const REFUSED = {
 /** Odd files that the daemon takes. */
 export const TAKEN = {
   dhcpd: [
-    'host a { hardware ethernet 52:54:00:00:01; };',
+    'host a { hardware ethernet 52:54:00:00:01; }',
     'host a { fixed-address 192.0.2.011; }',
     'option nis-servers 192.0.2.1; option nntp-server 192.0.2.1; not authoritative;',
     'option space pxe code width 1 length width 1; option pxe.menu code 209 = text; option pxe.menu "a";',
@@ -280,7 +286,6 @@ export const TAKEN = {
   dnsmasq: [
     'dhcp-host=52:54:00:00:01,192.0.2.300',
     'dhcp-host=52-54-00-00-00-01,192.0.2.11,[2001:db8::11],45m',
-    'dhcp-option=6,ns.example.com',
     'dhcp-option=option:nntp-server,192.0.2.1\ndhcp-option=option6:dns-server,[::]',
     'dhcp-option=vendor:PXEClient,1,0.0.0.0\ndhcp-option=encap:175,190,user',
     'dhcp-range=::,constructor:eth0,ra-only\ndhcp-range=192.0.2.9,192.0.2.19,255.255.255.0,192.0.2.255,infinite',
