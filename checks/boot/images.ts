@@ -47,7 +47,15 @@ async function judge(context: Context, image: Image): Promise<Finding> {
   const unusable = judgeScheme(image);
   if (unusable) return about(image, unusable);
   const seen = await firstBlock(context, image);
+  if (seen.failure?.kind === 'untrusted' && image.options?.from !== 'installer')
+    return about(
+      image,
+      unverified(
+        'Its URL may hold a credential, which is not sent to a server with an untrusted certificate.',
+      ),
+    );
   const problem = (await judgeDelivery(context, image, seen)) ?? judgeContent(image, seen);
+  if (!problem && image.caveat) return about(image, unverified(`Is served. ${image.caveat}`));
   if (!problem)
     return about(image, {
       status: 'pass',

@@ -7,6 +7,8 @@ import { firstBlock, type BootFile } from './fetching.js';
 export interface Image extends BootFile {
   /** Why this fault may do no harm, if so. */
   excuse?(problem: FindingBody): string | false;
+  /** Why its being served settles nothing. */
+  caveat?: string;
 }
 
 export function isAnswer({ code = '' }: FindingBody): boolean {
@@ -31,6 +33,7 @@ export function osImages(context: Context): Image[] {
   });
   const byPrism: Partial<Image> = {
     isDoubtful: true,
+    caveat: 'Prism fetches it, by a path that was not tested.',
     excuse: (problem) => !isAnswer(problem) && 'Prism fetches it, and may fare better.',
   };
   const fields: [path: string, url: string | undefined, traits?: Partial<Image>][] = [
@@ -81,7 +84,7 @@ export async function agentImages(context: Context): Promise<Image[]> {
   const rootfs = made.find((name) => name.endsWith('-rootfs.img'));
   if (!rootfs) {
     const architecture = imageArchitecture(cluster.config.controlPlane?.architecture);
-    return [{ ...at(`agent.${architecture}-rootfs.img`), excuse: () => NOT_MADE }];
+    return [{ ...at(`agent.${architecture}-rootfs.img`), excuse: () => NOT_MADE, caveat: NOT_MADE }];
   }
   const forScript = made.filter((name) => /(-initrd\.img|-vmlinuz|-kernel\.img|\.ipxe)$/.test(name)).map(at);
   const blocks = await Promise.all(forScript.map((image) => firstBlock(context, image)));

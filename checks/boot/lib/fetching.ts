@@ -33,8 +33,10 @@ export interface BootFile {
 
 /** Kernels and root file systems are fetched with no look at the certificate, or by a trust that we cannot know. */
 export function firstBlock({ probes }: Context, { url, options }: BootFile): Promise<Download> {
+  // A query may hold a token, which goes only to a server that is verified.
+  const insecure = options?.from !== 'installer' && !url.includes('?');
   return probes.download(url, {
-    insecure: options?.from !== 'installer',
+    insecure,
     ...options,
     read: { first: FIRST_BLOCK },
   });
@@ -51,7 +53,7 @@ export async function namedInSettings(context: Context, kind: 'ignition' | 'imag
   const named = (context.settings.bootUrls ?? []).map(async (url, index) => {
     const file = { url, namedBy: 'bootUrls', location: context.locateSetting(`bootUrls[${index}]`) };
     const isIgnition =
-      /\.ign$|^ignition$/i.test(fileNameOf(url)) ||
+      /\.(ign|json)$|^(ignition|bootstrap|master|worker)$/i.test(fileNameOf(url)) ||
       /^\s*\{/.test((await firstBlock(context, file)).bytes.toString());
     return isIgnition === (kind === 'ignition') ? [file] : [];
   });

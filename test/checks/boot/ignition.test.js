@@ -331,6 +331,17 @@ describe('boot.ignition', () => {
       'a server that echoes': (_, response) =>
         response.writeHead(302, { location: `/${TOKEN}/header-secret-value` }).end(),
     };
+    it('of a pointer, in a log that is explained', async () => {
+      const scenario = pointing(reference)();
+      scenario.files['console.log'] = `Error: downloading source Ignition config ${reference.source}\n`;
+      const { stdout } = await check({ ...scenario, argv: ['explain', '--log', 'console.log'] });
+      assert.match(stdout, /Likely \(boot\.ignition\)/);
+      assert.deepEqual(
+        secrets.filter((secret) => stdout.includes(secret)),
+        [],
+      );
+    });
+
     for (const [what, answer] of Object.entries(answers)) {
       it(`of ${what}`, async () => {
         const scenario = pointing(reference)();

@@ -61,6 +61,16 @@ describe('boot.images', () => {
       also: shows('pass https://helper.example.com/rootfs.img'),
     },
     {
+      when: 'sends no token to a server that it cannot verify',
+      change: ({ settings }) =>
+        (settings.bootUrls = ['https://helper.example.com/rootfs.img?token=invented']),
+      finds: [],
+      also(outcome) {
+        shows('skip? https://helper.example.com/rootfs.img')(outcome);
+        assert.deepEqual(outcome.log.web, []);
+      },
+    },
+    {
       when: 'leaves a dead server to boot.ignition',
       change(scenario) {
         closePort(scenario);
@@ -130,6 +140,12 @@ describe('boot.images', () => {
     const ALL = [ROOTFS, INITRD, KERNEL];
     testCases(site([], []), [
       { when: 'expects no files before they are made', finds: [], also: shows(`skip? ${ROOTFS}`) },
+      {
+        when: "does not pass an earlier run's",
+        on: site([], ALL),
+        finds: [],
+        also: shows(`skip? ${ROOTFS}`),
+      },
       {
         when: 'expects no server then either',
         change: closePort,
