@@ -47,6 +47,7 @@ function verdictOn({ paths }: NodePaths, menuDirectories: Set<string>): Snag | u
     status: 'skip',
     unverified: true,
     target: 'other-path',
+    soughtIn: lost.snag.soughtIn,
     message: `${message} Another path that is offered may be the one in use.`,
   };
 }
@@ -75,7 +76,7 @@ async function findingFor(
   const { soughtIn, ...body } = snag;
   const finding: Finding = {
     ...body,
-    target: (soughtIn && labels[0]) ?? snag.target,
+    target: soughtIn === snag.target ? (labels[0] ?? soughtIn) : snag.target,
     vantage: 'node',
     message: `For ${list(labels, 4)}, ${snag.message}`,
     evidence,
@@ -139,13 +140,14 @@ export default defineBuiltIn({
     const judged = nodes.map((each) => ({ ...each, snag: verdictOn(each, menuDirectories) }));
     const snags = judged.flatMap(({ label, snag }) => (snag ? [{ label, snag }] : []));
     const findings = await Promise.all(
-      [...groupBy(snags, ({ snag }) => `${snag.status} ${snag.message}`).values()].map((alike) =>
-        findingFor(
-          context,
-          alike[0].snag,
-          alike.map(({ label }) => label),
-          distinct(alike.flatMap(({ snag }) => snag.evidence ?? [])),
-        ),
+      [...groupBy(snags, ({ snag }) => `${snag.status} ${snag.soughtIn ?? snag.message}`).values()].map(
+        (alike) =>
+          findingFor(
+            context,
+            alike[0].snag,
+            alike.map(({ label }) => label),
+            distinct(alike.flatMap(({ snag }) => snag.evidence ?? [])),
+          ),
       ),
     );
     const passed = judged.filter(

@@ -9,7 +9,7 @@ import { step } from '../../shared/words.js';
 /** A finding on one node's path. Its message has no subject, so that it can be said of many nodes. */
 export type Snag = Omit<Finding, 'status'> & {
   status: 'fail' | 'warn' | 'skip';
-  /** For a missing menu: the directory that it was sought in. */
+  /** For a missing menu: the directory that it was sought in, by which like findings are gathered. */
   soughtIn?: string;
 };
 
@@ -82,7 +82,8 @@ async function byHttp({ probes }: Context, url: string, maxBytes: number): Promi
   if (response?.status === 200) return { file: { url, bytes, size, isWhole: bytes.length < maxBytes } };
   const detail = failure?.detail ?? `the server answers ${response?.status}`;
   const byStatus = response?.status === 404 ? 'absent' : 'denied';
-  const byFailure = failure?.kind === 'untried' ? 'unasked' : 'no-server';
+  // A URL that may hold a credential is sent only to a server that we trust, although the loader may trust more.
+  const byFailure = failure?.kind === 'untried' || failure?.kind === 'untrusted' ? 'unasked' : 'no-server';
   return {
     miss: { url, kind: failure ? byFailure : byStatus, detail, reproduce: curl(seen, '-L -r 0-511') },
   };

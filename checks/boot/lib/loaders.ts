@@ -92,7 +92,6 @@ function menuFile({ url, bytes }: BootFile): MenuFile {
   return { url, text: bytes.toString() };
 }
 
-/** Nodes whose menus are missing from one directory get the same message. */
 export function noMenu(miss: Miss): Snag {
   if (miss.kind !== 'absent') return snagOf(miss, 'menu');
   const soughtIn = directoryOf(shown(miss.url));
@@ -101,7 +100,7 @@ export function noMenu(miss: Miss): Snag {
     code: 'no-menu',
     target: soughtIn,
     soughtIn,
-    message: `the loader finds no menu in ${soughtIn}, under any name that it tries.`,
+    message: `the loader finds no menu under any name that it tries, such as ${shown(miss.url)}.`,
     evidence: [`${shown(miss.url)}: ${miss.detail}`],
     fix: "Add a menu under the name that is shown, or correct the node's MAC in DHCP.",
     reproduce: miss.reproduce,
