@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { generatedFiles } from '../scripts/generated-files.js';
 import { FAILURE_LOGS } from './support/failure-logs.js';
+import { HAPROXY_CFG } from './support/haproxy.js';
 import { check } from './support/scenario.js';
 import { behindProxy, upi } from './support/sites.js';
 
@@ -45,10 +46,13 @@ describe('the docs', () => {
       scenario.files = {
         'my-cluster/install-config.yaml': scenario.config,
         'my-cluster/.openshift_install.log': FAILURE_LOGS.hostsFile.join('\n'),
+        'etc/haproxy/haproxy.cfg': HAPROXY_CFG,
+        'etc/dhcp/dhcpd.conf': 'subnet 192.0.2.0 netmask 255.255.255.0 { range 192.0.2.200 192.0.2.250; }\n',
       };
+      scenario.site.dhcp = 'EACCES';
       const { exitCode, stdout, stderr } = await check({
         ...scenario,
-        argv: command.trim().split(/\s+/).slice(1),
+        argv: command.replaceAll('=/etc/', '=etc/').trim().split(/\s+/).slice(1),
       });
       assert.equal(exitCode, 0, stdout + stderr);
       assert.notEqual(stdout, '');

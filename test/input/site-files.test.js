@@ -177,6 +177,12 @@ describe('site files', () => {
     assert.doesNotMatch(JSON.stringify(overruled), /192\.0\.2\.(54|123)/);
   });
 
+  it('put a node outside the machine network into the noProxy line', async () => {
+    const config = installConfig({ proxy: { httpsProxy: 'http://proxy.example.com:3128' } });
+    const { proxy } = await planOf({ haproxy: haproxy([['worker0', '198.51.100.7']]) }, { config });
+    assert.match(proxy.noProxyLine, /198\.51\.100\.7/);
+  });
+
   describe('feed dns.nodes', () => {
     function withoutList(files) {
       const scenario = upi();
@@ -212,6 +218,16 @@ describe('site files', () => {
           when: "and warn of a master's missing PTR record",
           change: ({ records }) => delete records['192.0.2.102'],
           finds: ['warn dns.nodes 192.0.2.102 no-ptr'],
+        },
+        {
+          when: 'with no alarm over a name that dnsmasq serves only once it is leased',
+          on: () =>
+            withoutList({
+              dnsmasq: 'dhcp-range=192.0.2.0,static\ndhcp-host=00:00:5e:00:53:11,bootstrap,192.0.2.120\n',
+            }),
+          change: ({ args }) => args.push('--nameserver', ADDRESS.nameserver),
+          finds: [],
+          also: (outcome) => assert.deepEqual(resultsOf(outcome, 'dns.nodes'), ['skip bootstrap']),
         },
         {
           when: "on the DHCP file's nameserver",

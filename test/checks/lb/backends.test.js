@@ -52,6 +52,17 @@ describe('lb.backends', () => {
       says: /master2\.ocp\.example\.com \(192\.0\.2\.103\)/,
     },
     {
+      when: 'does not expect a router on a worker that only the DHCP file names',
+      change({ files, args, servers }) {
+        files['dhcpd.conf'] = `subnet 192.0.2.0 netmask 255.255.255.0 {}
+host worker0.ocp.example.com { hardware ethernet 00:00:5e:00:53:01; fixed-address 192.0.2.111; }\n`;
+        args.push('--site-file', 'dhcpd=dhcpd.conf', '--only', 'lb.backends');
+        servers['192.0.2.111'] = { 443: leadsTo(['192.0.2.111'], 443), 80: leadsTo(['192.0.2.111'], 80) };
+      },
+      finds: [RUNNING],
+      also: ({ report }) => assert.match(report.assumptions.join(), /come from dhcpd\.conf: worker0/),
+    },
+    {
       when: 'names a port that leads to another',
       change: ({ servers }) => (servers[ADDRESS.ingress][443] = leadsTo(MEMBERS, 80, { servedOn: 443 })),
       finds: [`fail lb.backends ${APPS}:443 wrong-port`, RUNNING],
