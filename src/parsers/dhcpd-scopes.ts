@@ -186,7 +186,7 @@ function read(statement: Statement, place: Place): void {
     const [key, setting] = settingIn(statement, place.codes) ?? [];
     if (key && setting) place.scope.steps.push({ key, setting });
   } else {
-    place.all.secrets.push(...secretsIn(statement));
+    for (const secret of secretsIn(statement)) place.all.secrets.push(secret);
     place.all.unresolved.push(...doubtsOn(statement, Object.keys(DECLARATIONS)));
   }
 }

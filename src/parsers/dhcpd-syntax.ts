@@ -16,7 +16,7 @@ export interface Statement {
   location: Location;
 }
 
-const TOKEN = /\s+|#.*|"(?:[^"\\]|\\[^])*"|!=|~[=~]|[^\s{};,()="#!~]+|[^]/g;
+const TOKEN = /\s+|#.*|"[^"\\]*(?:\\[^][^"\\]*){0,4096}"|!=|~[=~]|[^\s{};,()="#!~]+|[^]/g;
 const ESCAPES: Record<string, string> = { t: '\t', r: '\r', n: '\n', b: '\b' };
 
 export const refuse = (location: Location, cause: string): UserError => refusal('dhcpd', location, cause);

@@ -32,7 +32,7 @@ export const INCLUDE_KEYWORDS = [...INCLUDES.keys()];
 function fieldsIn(text: string): string[] | undefined {
   const fields = [''];
   let afterSpace = true;
-  for (const [piece] of text.matchAll(/"(?:[^"\\]|\\.)*"|[^"#,]+|[^]/g)) {
+  for (const [piece] of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*){0,4096}"|[^"#,]+|[^]/g)) {
     if (piece === '"') return undefined;
     if (piece === '#' && afterSpace) break;
     afterSpace = /\s/.test(piece.slice(-1));

@@ -20,16 +20,14 @@ export function meets({ needs }: Pick<Tagged, 'needs'>, tags: Tags): boolean | n
 }
 
 export function withTags(tags: Tags, added: string[], state: boolean | null = true): Tags {
+  if (state === false) return tags;
   const all = new Map(tags);
-  for (const tag of added) if (state !== false && all.get(tag) !== true) all.set(tag, state);
+  for (const tag of added) if (all.get(tag) !== true) all.set(tag, state);
   return all;
 }
 
 export function afterRules({ tagRules }: Config, tags: Tags): Tags {
-  return tagRules.reduce((all, rule) => {
-    const state = meets(rule, all);
-    return state === false ? all : withTags(all, rule.sets, state);
-  }, tags);
+  return tagRules.reduce((all, rule) => withTags(all, rule.sets, meets(rule, all)), tags);
 }
 
 export const tagDoubt = ({ location }: Tagged): Unresolved => ({

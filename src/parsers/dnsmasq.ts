@@ -101,7 +101,7 @@ function answer(server: Server, request: Request, near: string | undefined): Lea
   const tags = afterRules(config, early);
   const ignore = config.ignores.filter((each) => meets(each, tags) !== false);
   const isIgnored = ignore.some((each) => meets(each, tags));
-  doubts.push(...(isIgnored ? [] : ignore.map(tagDoubt)));
+  if (!isIgnored && ignore[0]) doubts.push(tagDoubt(ignore[0]));
   const usable = isIgnored ? [] : rangesFor(holding(chosen), tags, chosen?.given);
   const leases = usable.map((segment) => offer(server, request, segment, early, chosen));
   const lease = agreed(

@@ -188,6 +188,9 @@ for (const kind of ['dhcpd', 'dnsmasq']) {
       it(`refuses ${JSON.stringify(text)}`, () =>
         assert.throws(() => read(kind, text), { name: 'UserError', message }));
     }
+    it('refuses a quote that is open for megabytes', () => {
+      assert.throws(() => read(kind, `a="${'a'.repeat(8 * 2 ** 20)}`), /quote is never closed/);
+    });
     for (const text of TAKEN[kind]) {
       it(`takes ${JSON.stringify(text)}`, () => assert.doesNotThrow(() => read(kind, text)));
     }

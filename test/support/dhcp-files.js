@@ -13,8 +13,10 @@ export function read(kind, text, files = {}) {
   return { dhcpd: parseDhcpd, dnsmasq: parseDnsmasq }[kind](text, `${kind}.conf`, readIncluded);
 }
 
-export const valuesOf = ({ unresolved: _, ...fields }) =>
-  Object.fromEntries(Object.entries(fields).map(([field, { value }]) => [field, value]));
+export function valuesOf(lease) {
+  const fields = Object.entries(lease).filter(([field]) => field !== 'unresolved');
+  return Object.fromEntries(fields.map(([field, { value }]) => [field, value]));
+}
 
 /** `clients` are the numbers of the MACs that ask, and `doubts` all that is unresolved for any of them. */
 export const SITES = {
