@@ -197,7 +197,7 @@ export default defineBuiltIn({
     const entries = await Promise.all(leases.map((entry) => withExpectation(context, entry)));
     const isInUse = addressesTheNodes(entries);
     const [nameservers, ranges] = await Promise.all([
-      nameserverFindings(context, isInUse || context.dhcp ? entries : []),
+      nameserverFindings(context, entries, isInUse),
       inDynamicRange(context, entries),
     ]);
     const addresses = isInUse ? addressFindings(context, entries) : [];

@@ -59,9 +59,10 @@ function explainsNodes(entries: Expectation[]): Finding['explains'] {
       lines.includes(lineOf(location)));
 }
 
-function macFault({ siteFiles, cluster }: Context, entry: Expectation): Finding | undefined {
+function macFault({ siteFiles, cluster }: Context, entry: Expectation, all: Expectation[]): Finding | undefined {
   const { node, label, reservations } = entry;
-  const base = { status: 'fail', target: label, explains: explainsNodes([entry]) } as const;
+  const alike = node.mac ? all.filter((each) => each.node.mac === node.mac) : [entry];
+  const base = { status: 'fail', target: label, explains: explainsNodes(alike) } as const;
   const fix = `Copy the MAC from the machine's network card. ${RESTART}`;
   const malformed = reservations.find(({ badMac }) => badMac);
   if (malformed) {
@@ -203,7 +204,7 @@ export function addressesTheNodes(entries: Expectation[]): boolean {
 }
 
 export function addressFindings(context: Context, entries: Expectation[]): Finding[] {
-  const faults = entries.map((entry) => macFault(context, entry));
+  const faults = entries.map((entry) => macFault(context, entry, entries));
   const sound = entries.filter((_, index) => !faults[index]);
   const wrong = sound.filter(isMisaddressed);
   const holds = (a: Expectation, b: Expectation): boolean => b.expected.includes(addressOf(a));

@@ -145,6 +145,15 @@ describe('boot.dhcp', () => {
         finds: [`fail boot.dhcp ${MASTER1} bad-mac`],
       },
       {
+        when: "finds one in dnsmasq's file, and none in a wildcard",
+        on: () => ({ ...upi(), site: undefined, args: ['--site-file', 'dnsmasq=dnsmasq.conf'] }),
+        change({ files }) {
+          const hosts = [MACS[0], '00:00:5e:00:a1', '00:00:5e:00:54:*'].map((mac, index) => `dhcp-host=${mac},192.0.2.10${index + 1},master${index}`);
+          files['dnsmasq.conf'] = ['dhcp-range=192.0.2.200,192.0.2.250', ...hosts].join('\n');
+        },
+        finds: [`fail boot.dhcp ${MASTER1} bad-mac`],
+      },
+      {
         when: 'finds a MAC that was pasted twice',
         on: offline,
         change: edits([':a1', ':a0']),
@@ -311,6 +320,24 @@ describe('boot.dhcp', () => {
         change: ({ site, dhcp }) =>
           Object.assign(site.dhcp, { '192.0.2.3': dhcp, '192.0.2.4': { dynamic: '0.0.0.0' } }),
         finds: [],
+      },
+      {
+        when: "sends boot.pxe to the proxy's boot file",
+        change({ site }) {
+          site.dhcp['192.0.2.4'] = { dynamic: '0.0.0.0', bootFiles: { bios: 'pxelinux.0' } };
+          site.tftp = { '192.0.2.4': { files: {} } };
+        },
+        finds: ['fail boot.pxe tftp://192.0.2.4/pxelinux.0 no-loader'],
+      },
+      {
+        when: "warns of an address outside the machine network",
+        on: () => live(Object.assign(upi(), { settings: { nodes: [{ role: 'master', name: 'spare.ocp.example.com' }] } })),
+        change({ dhcp, args }) {
+          dhcp.reservations[MACS[0]] = '198.51.100.101';
+          dhcp.routers = [];
+          args.push('--only', 'boot.dhcp');
+        },
+        finds: ['warn boot.dhcp spare.ocp.example.com off-network'],
       },
       {
         when: 'blames a second server, even one that answers first',
