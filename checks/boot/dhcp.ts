@@ -95,7 +95,7 @@ function routerOffSubnet(entries: NodeLease[]): Finding[] {
   ];
 }
 
-function leftOpen({ siteFiles, dhcp }: Context, entries: NodeLease[]): Finding[] {
+function leftOpen({ siteFiles, dhcp, offline }: Context, entries: NodeLease[]): Finding[] {
   const fromFile = entries.filter(({ server }) => !server);
   const open = [
     ...(fromFile.length > 0 ? (siteFiles.dhcp?.unresolved ?? []) : []),
@@ -110,6 +110,7 @@ function leftOpen({ siteFiles, dhcp }: Context, entries: NodeLease[]): Finding[]
       ? []
       : fromFile.filter(({ node }) => !asked.has(node.mac ?? dhcp?.ownMac ?? ''));
   return [
+    ...(offline && siteFiles.dhcp ? [unverified('nameservers', 'Needs the network (--offline).')] : []),
     ...(texts[0]
       ? [
           unverified(
@@ -130,7 +131,7 @@ function leftOpen({ siteFiles, dhcp }: Context, entries: NodeLease[]): Finding[]
 }
 
 function summary(entries: Expectation[]): Finding[] {
-  const leased = entries.filter(({ lease }) => lease);
+  const leased = entries.filter(({ lease }) => lease?.address ?? lease?.nameservers);
   if (leased.length === 0) return [];
   const sources = distinct(
     leased.map(({ server, lease }) => server ?? lease?.address?.location?.file ?? 'the file'),

@@ -43,6 +43,13 @@ describe('over SSH', () => {
       assert.equal(existsSync(dirname(/-S (\S+)/.exec(call)[1])), false);
     });
 
+    it('sends no DHCP packet, and says why', async () => {
+      const scenario = { ...upi(), settings: { allow: ['dhcp'] } };
+      const { findings, report } = await checkVia(await sshTo(upi()), scenario);
+      assert.deepEqual(findings, []);
+      assert.match(report.unverified.find(({ check }) => check === 'boot.dhcp').reason, /--via cannot carry/);
+    });
+
     it('finds ports that are closed to the nodes alone, and tells how', async () => {
       const there = upi();
       there.servers[ADDRESS.api][22623] = 'silent';

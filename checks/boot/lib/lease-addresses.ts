@@ -59,7 +59,11 @@ function explainsNodes(entries: Expectation[]): Finding['explains'] {
       lines.includes(lineOf(location)));
 }
 
-function macFault({ siteFiles, cluster }: Context, entry: Expectation, all: Expectation[]): Finding | undefined {
+function macFault(
+  { siteFiles, cluster }: Context,
+  entry: Expectation,
+  all: Expectation[],
+): Finding | undefined {
   const { node, label, reservations } = entry;
   const alike = node.mac ? all.filter((each) => each.node.mac === node.mac) : [entry];
   const base = { status: 'fail', target: label, explains: explainsNodes(alike) } as const;

@@ -148,7 +148,11 @@ function notTheNamed({ settings }: Context, entries: NodeLease[]): Finding[] {
 }
 
 /** Where DHCP seems to give no node its address, its nameservers count only if they were taken for the nodes'. */
-export async function nameserverFindings(context: Context, entries: NodeLease[], isInUse: boolean): Promise<Finding[]> {
+export async function nameserverFindings(
+  context: Context,
+  entries: NodeLease[],
+  isInUse: boolean,
+): Promise<Finding[]> {
   if (!isInUse) return context.settings.nameservers ? [] : stale(context, entries);
   const faults = await stale(context, entries);
   return [...none(context, entries), ...(faults.length > 0 ? faults : notTheNamed(context, entries))];

@@ -148,7 +148,9 @@ describe('boot.dhcp', () => {
         when: "finds one in dnsmasq's file, and none in a wildcard",
         on: () => ({ ...upi(), site: undefined, args: ['--site-file', 'dnsmasq=dnsmasq.conf'] }),
         change({ files }) {
-          const hosts = [MACS[0], '00:00:5e:00:a1', '00:00:5e:00:54:*'].map((mac, index) => `dhcp-host=${mac},192.0.2.10${index + 1},master${index}`);
+          const hosts = [MACS[0], '00:00:5e:00:a1', '00:00:5e:00:54:*'].map(
+            (mac, index) => `dhcp-host=${mac},192.0.2.10${index + 1},master${index}`,
+          );
           files['dnsmasq.conf'] = ['dhcp-range=192.0.2.200,192.0.2.250', ...hosts].join('\n');
         },
         finds: [`fail boot.dhcp ${MASTER1} bad-mac`],
@@ -330,8 +332,13 @@ describe('boot.dhcp', () => {
         finds: ['fail boot.pxe tftp://192.0.2.4/pxelinux.0 no-loader'],
       },
       {
-        when: "warns of an address outside the machine network",
-        on: () => live(Object.assign(upi(), { settings: { nodes: [{ role: 'master', name: 'spare.ocp.example.com' }] } })),
+        when: 'warns of an address outside the machine network',
+        on: () =>
+          live(
+            Object.assign(upi(), {
+              settings: { nodes: [{ role: 'master', name: 'spare.ocp.example.com' }] },
+            }),
+          ),
         change({ dhcp, args }) {
           dhcp.reservations[MACS[0]] = '198.51.100.101';
           dhcp.routers = [];
