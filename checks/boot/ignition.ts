@@ -25,6 +25,7 @@ import {
   judgeScheme,
   namedInSettings,
   seeIt,
+  howToName,
   unverified,
   type BootFile,
 } from './lib/fetching.js';
@@ -143,10 +144,11 @@ function judgePointer(context: Context, { file, version, references }: PointerFi
   return problem ? [{ ...problem, target: file, location: { file, path: 'ignition.version' } }] : [];
 }
 
-function nothingNamed({ cluster }: Context): FindingBody {
+function nothingNamed(context: Context): FindingBody {
+  const { cluster } = context;
   if (cluster.method !== 'upi' || cluster.isCloud || cluster.config.bootstrapInPlace)
     return { status: 'skip', message: 'Nothing names an Ignition URL.' };
-  return unverified('No menu or pointer file names an Ignition URL; set bootUrls, or give --site-file.');
+  return unverified(`No menu or pointer file was seen to name an Ignition URL; ${howToName(context)}.`);
 }
 
 export default defineBuiltIn({

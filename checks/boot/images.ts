@@ -27,6 +27,7 @@ import {
   judgeScheme,
   namedInSettings,
   seeIt,
+  howToName,
   unverified,
 } from './lib/fetching.js';
 import { judgeKernel } from './lib/pinned-kernel.js';
@@ -93,10 +94,11 @@ async function imagesInSettings(context: Context): Promise<Image[]> {
   return images.map((image) => ({ ...image, excuse: (problem) => isEarly && isAnswer(problem) && NOT_MADE }));
 }
 
-function nothingNamed({ cluster, settings }: Context, menus: BootUrl[]): FindingBody {
+function nothingNamed(context: Context, menus: BootUrl[]): FindingBody {
+  const { cluster, settings } = context;
   const mayUsePxe = cluster.platform === 'none' && !cluster.config.bootstrapInPlace;
   return mayUsePxe && menus.length === 0 && !settings.bootUrls?.length
-    ? unverified('No menu names a boot image; if the nodes fetch one, set bootUrls, or give --site-file.')
+    ? unverified(`No menu was seen to name a boot image; if the nodes fetch one, ${howToName(context)}.`)
     : { status: 'skip', message: 'Nothing names a boot image by its URL.' };
 }
 

@@ -70,15 +70,18 @@ async function doubtAbout(context: Context, passed: NodePaths[]): Promise<Findin
 async function findingFor(
   { site }: Context,
   snag: Snag,
-  labels: string[],
+  nodes: Pick<NodePaths, 'node' | 'label'>[],
   evidence: string[],
 ): Promise<Finding> {
   const { soughtIn, ...body } = snag;
+  const labels = nodes.map(({ label }) => label);
   const finding: Finding = {
     ...body,
     target: soughtIn === snag.target ? (labels[0] ?? soughtIn) : snag.target,
     vantage: 'node',
     message: `For ${list(labels, 4)}, ${snag.message}`,
+    // A mistyped MAC shows as a missing menu, so that finding points at the node's line.
+    location: snag.location ?? (soughtIn ? nodes[0]?.node.location : undefined),
     evidence,
   };
   const mayBeOurPath =
@@ -138,14 +141,14 @@ export default defineBuiltIn({
       nodes.flatMap(({ paths }) => paths.map(({ menuUrl = '' }) => directoryOf(menuUrl))),
     );
     const judged = nodes.map((each) => ({ ...each, snag: verdictOn(each, menuDirectories) }));
-    const snags = judged.flatMap(({ label, snag }) => (snag ? [{ label, snag }] : []));
+    const snags = judged.flatMap(({ snag, ...who }) => (snag ? [{ ...who, snag }] : []));
     const findings = await Promise.all(
       [...groupBy(snags, ({ snag }) => `${snag.status} ${snag.soughtIn ?? snag.message}`).values()].map(
         (alike) =>
           findingFor(
             context,
             alike[0].snag,
-            alike.map(({ label }) => label),
+            alike,
             distinct(alike.flatMap(({ snag }) => snag.evidence ?? [])),
           ),
       ),

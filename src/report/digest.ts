@@ -103,9 +103,9 @@ function mergeFixes(fixes: string[]): FixStep[] {
 }
 
 export function describePlace({ location }: Result): string | undefined {
-  return (
-    location && `${location.file}${location.line === undefined ? '' : `:${location.line}`} (${location.path})`
-  );
+  if (!location) return undefined;
+  const { file, line, path } = location;
+  return `${file}${line === undefined ? '' : `:${line}`}${path && ` (${path})`}`;
 }
 
 export function gather(report: Report, statuses: Status[]): Gathered[] {

@@ -53,7 +53,8 @@ export async function serverAddress({ probes }: Context, url: string): Promise<s
 
 async function byTftp(context: Context, url: string, maxBytes: number): Promise<Fetched> {
   const { host, path } = splitUrl(url);
-  const reproduce = `curl -sS -m 5 --noproxy '*' -o /dev/null ${quote(url)}`;
+  // Debian 12's curl prints a harmless getpeername error in place of the server's, which only -v shows.
+  const reproduce = `curl -sv -m 5 --noproxy '*' -o /dev/null ${quote(url)} 2>&1 | grep -v getpeername`;
   const miss = (kind: Miss['kind'], detail: string): Fetched => ({ miss: { url, kind, detail, reproduce } });
   if (/:(?!69$)\d+$/.test(host)) return miss('unasked', 'only TFTP on port 69 is followed');
   const address = await serverAddress(context, url);

@@ -182,3 +182,8 @@ export function gathered(findings: Finding[]): Finding[] {
     failed.some((each) => each.code === code && each.target === target);
   return groups.filter((finding) => finding.status !== 'warn' || !isFailed(finding));
 }
+
+/** The step that would make a boot URL known. With DHCP in view, the menus have been sought already. */
+export function howToName({ siteFiles, dhcp }: Context): string {
+  return (siteFiles.dhcp ?? dhcp) ? 'set bootUrls' : 'set bootUrls, or give the DHCP file with --site-file';
+}

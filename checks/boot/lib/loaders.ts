@@ -102,7 +102,7 @@ export function noMenu(miss: Miss): Snag {
     soughtIn,
     message: `the loader finds no menu under any name that it tries, such as ${shown(miss.url)}.`,
     evidence: [`${shown(miss.url)}: ${miss.detail}`],
-    fix: "Add a menu under the name that is shown, or correct the node's MAC in DHCP.",
+    fix: "Add a menu of that name. If the node's menu is there under another MAC, correct whichever of the two is mistyped.",
     reproduce: miss.reproduce,
   };
 }

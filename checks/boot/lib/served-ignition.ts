@@ -161,7 +161,7 @@ export async function judgeIdentity(
   return {
     status: 'fail',
     code: 'stale',
-    message: `The served ${name || 'file'} is from another run of the installer than ${local.file}: their certificates differ.`,
+    message: `The served ${name || 'file'} is from another run of the installer than the local ${local.file}: their certificates differ.`,
     evidence: [`served: ${madeOn(served)}`, `${local.file}: ${madeOn(local.identity)}`],
     consequence:
       'The nodes do not trust each other, and fail with "x509: certificate signed by unknown authority".',
