@@ -3,6 +3,8 @@ import * as boot from './boot-files.js';
 import { API, API_INT, APPS, DOMAIN, publicRecords, upi } from './sites.js';
 
 export const HELPER = '192.0.2.77';
+/** Still runs, and does not know the cluster. */
+export const OLD_NAMESERVER = '192.0.2.53';
 export const WEB = `http://${HELPER}:8080`;
 export const STATS_PASSWORD = 'stats-Invented-pw3';
 export const HAPROXY_CFG = '/etc/haproxy/haproxy.cfg';
@@ -182,7 +184,7 @@ export function helperSite() {
   site.host.nameservers = [HELPER];
   return Object.assign(site, {
     files: boot.ignitionFiles(API_INT),
-    nameservers: [],
+    nameservers: [{ address: OLD_NAMESERVER, records: publicRecords() }],
     balancer: undefined,
     records: {
       ...Object.fromEntries([API, API_INT, APPS].map((name) => [name, HELPER])),
