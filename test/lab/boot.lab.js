@@ -98,6 +98,15 @@ describe("a helper node's first boot", () => {
       });
     }
 
+  it("takes no dynamic lease when it asks in this host's own name", async () => {
+    await lab.serve(helperFiles());
+    lab.runOn('neighbour');
+    const { stdout, exitCode } = await lab.run([...COMMAND, ...LIVE.args, '--strict']);
+    assert.equal(exitCode, 0, stdout);
+    assert.match(lab.dhcpLog, /DHCPOFFER on 192\.0\.2\.2\d\d /);
+    assert.doesNotMatch(lab.dhcpLog + lab.leases, /DHCPREQUEST|DHCPACK|^lease /m);
+  });
+
   for (const dhcp of Object.keys(DHCP_FILES)) {
     const [site, file] = [{ dhcp }, DHCP_FILES[dhcp]];
 

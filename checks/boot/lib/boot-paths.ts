@@ -68,7 +68,7 @@ async function walk(context: Context, who: NodeLease, client: Client): Promise<W
 
 /** Why the node's real path may be another than the one that its lease seems to give. */
 function doubtOn({ node, lease, foretold }: NodeLease): string | undefined {
-  if (!node.mac && lease?.bootFile) return 'no MAC is known; set nodes[].mac in the settings';
+  if (!node.mac && lease?.bootFile) return 'no MAC is known; give the DHCP file, or set nodes[].mac';
   const doubt =
     lease?.unresolved.find(({ field }) => !field || field === 'bootFile') ??
     foretold?.unresolved.find(

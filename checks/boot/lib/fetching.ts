@@ -111,7 +111,7 @@ async function judgeFailure(context: Context, file: BootFile, seen: Download): P
     url: seen.url,
     route: seen.route,
     need: 'required',
-    why: `${file.namedBy} names ${fileNameOf(file.url) || 'it'}`,
+    why: `${file.namedBy.replace(/^The /, 'the ')} names ${fileNameOf(file.url) || 'it'}`,
     location: file.location,
   };
   const finding = await unreached(context, connection, seen);
