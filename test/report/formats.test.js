@@ -48,7 +48,13 @@ describe('the schemas', () => {
     const [, settings] = /```yaml\n([^]*?)```/.exec(readFileSync('docs/settings.md', 'utf8'));
     assert.ok(validator('settings')(parse(settings)));
     assert.ok(!validator('settings')({ nameserver: [] }));
-    const files = { 'site-checks.mjs': "export default { id: 'site.rule', run() {} };" };
+    const site = upi();
+    site.settings.nodes.push({ address: '192.0.2.100', role: 'bootstrap' });
+    const balancer = await check({ ...site, argv: ['plan', '--format', 'haproxy'] });
+    const files = {
+      'site-checks.mjs': "export default { id: 'site.rule', run() {} };",
+      'haproxy.cfg': balancer.stdout,
+    };
     assert.deepEqual((await check({ config: upi().config, settings, files })).findings, []);
   });
 });
