@@ -1,5 +1,6 @@
 // An iPXE script, followed to each kernel that it can start. Every item of a menu is a branch of its own.
 import type { Location } from '../model/location.js';
+import { shownUrl } from '../model/urls.js';
 import {
   expand,
   MAX_MENU_FILES,
@@ -105,7 +106,7 @@ class Interpreter {
     if (!file) return false;
     return isIpxeScript(file.text)
       ? this.run(scriptOf(file), branch)
-      : this.#giveUp(`the step to ${url}`, location);
+      : this.#giveUp(`the step to ${shownUrl(url)}`, location);
   }
 
   async #command([name = '', ...words]: string[], branch: Branch, location: Location): Promise<Step> {

@@ -77,8 +77,8 @@ async function byTftp(context: Context, url: string, maxBytes: number): Promise<
 }
 
 async function byHttp({ probes }: Context, url: string, maxBytes: number): Promise<Fetched> {
-  // What a loader trusts is built into it.
-  const seen = await probes.download(url, { read: { first: maxBytes }, insecure: true });
+  // What a loader trusts is built into it. A query may hold a token, which goes only to a server that is verified.
+  const seen = await probes.download(url, { read: { first: maxBytes }, insecure: !url.includes('?') });
   const { response, failure, bytes, size } = seen;
   if (response?.status === 200) return { file: { url, bytes, size, isWhole: bytes.length < maxBytes } };
   const detail = failure?.detail ?? `the server answers ${response?.status}`;

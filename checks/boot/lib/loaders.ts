@@ -224,7 +224,7 @@ export async function loadMenu(context: Context, client: Client): Promise<Loaded
   const url = expand(written, ipxeVariables(client));
   const unknown = unknownIn([url]);
   if (unknown) return { snag: notFollowed(`the boot file's name has ${unknown}`) };
-  const name = url.slice(directoryOf(url).length);
+  const name = shown(url).replace(/.*\//s, '');
   // PXELINUX is small, and its version is inside it.
   const { file, miss } = await fetchBootFile(
     context,

@@ -2,6 +2,7 @@
 import type { Context, Finding } from '../../../src/built-in.js';
 import { takenOffer, type DhcpOffer, type DhcpSurvey } from '../../../src/model/dhcp.js';
 import { distinct } from '../../../src/model/lists.js';
+import { shownUrl } from '../../../src/model/urls.js';
 import { list } from '../../shared/words.js';
 import { discoverCommand, lineOf } from './lease-words.js';
 import { isInDoubt, isSame, LEASE_FIELDS, type NodeLease } from './leases.js';
@@ -74,7 +75,7 @@ function twoServers(survey: DhcpSurvey, reserved: Set<string>): Finding[] {
     const fields = LEASE_FIELDS.filter((field) => differs(rival, field));
     const told = [first, rival].map(
       ({ server, lease }) =>
-        `${server} offers ${list(fields.map((field) => `${NOUNS[field]} ${sorted(lease[field])}`))}`,
+        `${server} offers ${list(fields.map((field) => `${NOUNS[field]} ${shownValue(lease[field])}`))}`,
     );
     return [
       {
@@ -95,6 +96,11 @@ function sorted(stated?: { value: unknown }): string {
   return stated ? [stated.value].flat().sort().join(', ') : 'none';
 }
 
+/** A boot file's URL may hold a login or a token. */
+function shownValue(stated?: { value: unknown }): string {
+  return shownUrl(sorted(stated));
+}
+
 /** `judged` are the fields that have a finding of their own. What the file leaves to the daemon is no difference. */
 function fileDiffers(entries: NodeLease[], judged: Field[]): Finding[] {
   const differences = entries.flatMap((entry) => {
@@ -104,7 +110,7 @@ function fileDiffers(entries: NodeLease[], judged: Field[]): Finding[] {
       (field) => {
         const [inFile, live] = [foretold[field], lease?.[field]];
         if (!inFile?.location || isSame(inFile, live)) return [];
-        const text = `${lineOf(inFile.location)} says ${NOUNS[field]} ${sorted(inFile)}, but ${server} offers ${sorted(live)}.`;
+        const text = `${lineOf(inFile.location)} says ${NOUNS[field]} ${shownValue(inFile)}, but ${server} offers ${shownValue(live)}.`;
         return [{ entry, text, location: inFile.location }];
       },
     );

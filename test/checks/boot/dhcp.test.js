@@ -358,6 +358,14 @@ describe('boot.dhcp', () => {
         says: /192.0.2.2 offers address 192.0.2.101.*; 192.0.2.3 offers address 192.0.2.200/,
       },
       {
+        when: "shows no login or token of a boot file's URL",
+        on: () => withFile(live()),
+        change: edits(['range', 'filename "http://admin:invented@192.0.2.2/boot.ipxe?key=invented"; range']),
+        finds: ['warn boot.dhcp offers file-differs'],
+        says: /says boot file http:\/\/192.0.2.2\/boot.ipxe, but/,
+        also: ({ report }) => assert.doesNotMatch(JSON.stringify(report.results), /invented/),
+      },
+      {
         when: 'warns when the server has not read its file',
         on: () => withFile(live()),
         change: edits(['192.0.2.1;', '192.0.2.254;']),

@@ -104,6 +104,31 @@ describe('boot.pxe', () => {
       on,
       ...shows(...PASSES),
     })),
+    ...Object.entries({
+      'an unknown loader': [`${WEB}/loader?key=invented-token`, /loader is not known as/],
+      'a step to what is no script': [`${WEB}/boot.ipxe`, /the step to http/],
+    }).map(([what, [url, message]]) => ({
+      when: `shows no token in the URL of ${what}`,
+      on: () => siteWith(`filename "${url}";`),
+      change: serves({
+        'loader?key=invented-token': 'x',
+        'boot.ipxe': '#!ipxe\nchain loader?key=invented-token\n',
+      }),
+      finds: [],
+      also: ({ report }) => {
+        assert.match(JSON.stringify(report), message);
+        assert.doesNotMatch(JSON.stringify(report), /invented-token/);
+      },
+    })),
+    {
+      when: 'sends no token to a server that is not verified',
+      on: () => siteWith(`filename "https://${SERVER}/boot.ipxe?key=invented-token";`),
+      change: ({ servers }) => {
+        const certificate = { names: ['helper.example.com'], issuer: 'Helper CA' };
+        servers[SERVER][443] = { ...servers[SERVER][8080], certificate };
+      },
+      ...shows('skip pxe'),
+    },
     { when: 'leaves nodes without a boot file alone', on: () => siteWith(''), ...shows('skip pxe') },
     {
       when: 'finds a menu by a part of the address, before the default one',
