@@ -89,7 +89,9 @@ function judgeTrust({ pointer }: IgnitionFile, problem: FindingBody): FindingBod
 function beforeGeneration(problem: FindingBody | undefined): FindingBody {
   if (!problem || problem.code === 'missing' || problem.code === 'forbidden') return unverified(NOT_YET);
   // Some start the web server only once there is something to serve.
-  return problem.code === 'refused' ? { ...problem, status: 'warn' } : problem;
+  return problem.code === 'refused'
+    ? unverified(`${problem.message} That is no fault until there are Ignition files to serve.`)
+    : problem;
 }
 
 async function judge(context: Context, file: IgnitionFile, generated: LocalFile[]): Promise<FindingBody> {

@@ -208,9 +208,14 @@ describe('boot.ignition', () => {
         finds: ['fail boot.ignition helper.example.com:8080 nxdomain'],
       },
       {
-        when: 'warns of a server that is not started',
-        change: ({ servers }) => (servers[ADDRESS.spare][8080] = 'refused'),
-        finds: ['warn boot.ignition helper.example.com:8080 refused'],
+        when: 'shuts no gate for a server that is not started',
+        change: ({ servers, args }) => {
+          servers[ADDRESS.spare][8080] = 'refused';
+          args.push('--strict');
+        },
+        finds: [],
+        also: ({ report }) =>
+          assert.match(JSON.stringify(report.unverified), /no fault until there are Ignition files/),
       },
       {
         when: 'expects a 404 after "create manifests"',
