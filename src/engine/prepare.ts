@@ -14,6 +14,7 @@ import type { Settings } from '../model/settings.js';
 import { supplyFromSiteFiles, type LeasedDns } from '../model/site-supply.js';
 import { UserError } from '../model/user-error.js';
 import type { LocalHost } from '../probes/host.js';
+import { addressesOfServer } from '../probes/own-dhcp-server.js';
 import type { PreflightOptions } from './options.js';
 import { createRedactor, environmentSecrets, type Redact } from './redact.js';
 import { findRelease } from './release.js';
@@ -83,11 +84,12 @@ export async function prepare(options: PreflightOptions, runtime: Runtime): Prom
   let redact = createRedactor(secrets);
   runtime.onRedactor?.(redact);
   const paths = siteFilePaths(cwd, options.siteFiles, files.settingsFile);
-  const site = await readSiteFiles(cwd, paths, (more) => {
+  const addSecrets = (more: string[]): void => {
     secrets.push(...more);
     redact = createRedactor(secrets);
     runtime.onRedactor?.(redact);
-  });
+  };
+  const site = await readSiteFiles(cwd, paths, addSecrets, (path) => addressesOfServer(host, path));
   const given = { ...files.settingsFile.value, ...overrides, ...(options.siteFiles && { siteFiles: paths }) };
   const { additions, assumption } = await findRelease(options, given, runtime, files.configs.directory);
   const settings = { ...given, ...additions };

@@ -42,6 +42,7 @@ export async function readSiteFiles(
   cwd: string,
   paths: SiteFilePaths,
   onSecrets: (secrets: string[]) => void,
+  addressesOfServer: (path: string) => string[] = () => [],
   reader = new SiteReader(cwd),
 ): Promise<SiteReading> {
   const noted = <T extends SiteFileReading>(reading: T): T => {
@@ -52,11 +53,12 @@ export async function readSiteFiles(
     const path = paths[kind];
     if (path === undefined) return undefined;
     const { file, text } = await reader.readFile(kind, path);
-    const parse =
+    const include = reader.includer(kind);
+    return noted(
       kind === 'dhcpd'
-        ? (await import('../parsers/dhcpd.js')).parseDhcpd
-        : (await import('../parsers/dnsmasq.js')).parseDnsmasq;
-    return noted(parse(text, file, reader.includer(kind)));
+        ? (await import('../parsers/dhcpd.js')).parseDhcpd(text, file, include)
+        : (await import('../parsers/dnsmasq.js')).parseDnsmasq(text, file, include, addressesOfServer(path)),
+    );
   };
   const readHaproxy = async (path: string): Promise<SiteFiles['haproxy']> => {
     const { file, parts } = await reader.readHaproxy(path);
@@ -95,7 +97,8 @@ export async function everySiteFile(
   const reader = new SiteReader(cwd);
   for (const [kind, each] of named) {
     // The run itself reports what is wrong with them.
-    if (!(await isPipe(each))) await readSiteFiles(cwd, { [kind]: each }, () => {}, reader).catch(() => {});
+    if (!(await isPipe(each)))
+      await readSiteFiles(cwd, { [kind]: each }, () => {}, undefined, reader).catch(() => {});
   }
   return [...named.map(([, each]) => each), ...reader.paths];
 }

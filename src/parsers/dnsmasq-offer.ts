@@ -6,13 +6,15 @@ import { firstWord, leaseFrom, OPTION, type Request, type Setting } from './dhcp
 import { NEXT_SERVER } from './dnsmasq-config.js';
 import { domainAt, portOf } from './dnsmasq-names.js';
 import { afterRules, choose, meets, withTags } from './dnsmasq-tags.js';
-import type { Config, Host, Segment, Server, Tags } from './dnsmasq-types.js';
+import type { Host, Segment, Server, Tags } from './dnsmasq-types.js';
 
-function ownAddress({ plain }: Config, { network }: Segment, location: Location): Setting {
-  for (const directive of plain.get('listen-address') ?? []) {
+function ownAddress({ config, addresses }: Server, { network }: Segment, location: Location): Setting {
+  for (const directive of config.plain.get('listen-address') ?? []) {
     const address = directive.fields.find((field) => network?.contains(field));
     if (address) return { words: [address], location: directive.location };
   }
+  const [only, ...others] = addresses.filter((address) => network?.contains(address));
+  if (only && others.length === 0) return { words: [only], location };
   return { what: "dnsmasq's own address, which its file does not give", location };
 }
 
@@ -31,7 +33,7 @@ function optionsOf(
     if (!option || 'what' in option) return option;
     const { setting } = option;
     if ('what' in setting || !setting.words.includes('0.0.0.0')) return setting;
-    const own = ownAddress(server.config, segment, setting.location);
+    const own = ownAddress(server, segment, setting.location);
     if ('what' in own) return own;
     return { ...setting, words: setting.words.flatMap((word) => (word === '0.0.0.0' ? own.words : word)) };
   };
@@ -62,13 +64,13 @@ function bootOf(
     const bootFile = option(OPTION.bootFile);
     return {
       bootFile,
-      nextServer: bootFile && (option(NEXT_SERVER) ?? ownAddress(server.config, segment, bootFile.location)),
+      nextServer: bootFile && (option(NEXT_SERVER) ?? ownAddress(server, segment, bootFile.location)),
     };
   }
   const { file, server: name, location } = chosen;
   const bootFile = { words: [file], location };
   if (name === '' || name === '0.0.0.0')
-    return { bootFile, nextServer: ownAddress(server.config, segment, location) };
+    return { bootFile, nextServer: ownAddress(server, segment, location) };
   return { bootFile, nextServer: isIPv4(name) ? { words: [name], location } : server.lookUp(name, location) };
 }
 
@@ -94,7 +96,7 @@ export function offer(server: Server, request: Request, segment: Segment, early:
     };
     return answers ? leaseFrom({ ...rest, ...boot }, []) : { unresolved: [other] };
   }
-  const own = ownAddress(config, segment, location);
+  const own = ownAddress(server, segment, location);
   const name = host?.name?.split('.')[0];
   return leaseFrom(
     {

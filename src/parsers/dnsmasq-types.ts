@@ -56,6 +56,8 @@ export type Segment = DhcpRange & { network?: Range };
 export interface Server {
   config: Config;
   segments: Segment[];
+  /** Of the host that runs it, where that is known. */
+  addresses: string[];
   hostsByMac: Map<string, { mac: string; host: Host }[]>;
   lookUp: LookUp;
   tagsOf: (request: Request) => Tags;

@@ -148,7 +148,12 @@ function reservationsOf({ name, given, macs, isIgnored, location }: Host): Named
     : [{ name, address, mac, ...(badMac && { badMac }), location }];
 }
 
-export function parseDnsmasq(text: string, file: string, readIncluded: ReadIncluded): DhcpFile {
+export function parseDnsmasq(
+  text: string,
+  file: string,
+  readIncluded: ReadIncluded,
+  addresses: string[] = [],
+): DhcpFile {
   const unresolved: Unresolved[] = [];
   const config = configOf(directivesIn(text, file, readIncluded, unresolved), unresolved);
   if (config.ranges.length === 0) {
@@ -161,6 +166,7 @@ export function parseDnsmasq(text: string, file: string, readIncluded: ReadInclu
     .flatMap((host) => (host.macs.length > 0 ? host.macs : ['']).map((mac) => ({ mac, host })));
   const server: Server = {
     config,
+    addresses,
     segments: config.ranges.map(segmentOf),
     hostsByMac: groupBy(keyed, ({ mac }) => (mac.includes('*') ? '*' : mac)),
     lookUp,

@@ -9,6 +9,7 @@ import { distinct } from '../model/lists.js';
 import type { DhcpClient } from '../model/site-files.js';
 import { decodeOffer, encodeDiscover } from '../parsers/dhcp-packet.js';
 import type { DhcpPort, Host } from './host.js';
+import { runsDhcpServer } from './own-dhcp-server.js';
 
 /** A switch that snoops DHCP shuts a port that sends too fast, and 15 packets a second is a usual limit. */
 const PACE_MS = 80;
@@ -127,7 +128,7 @@ export async function surveyDhcp(setup: SurveySetup): Promise<DhcpSurvey> {
     return {
       exchanges: withOwnServerFirst(await exchange(port, clients, setup), nodes),
       ownMac,
-      isServerHere: /^\s*\d+: \w+:0043 /m.test(host.systemFile('/proc/net/udp') ?? ''),
+      isServerHere: runsDhcpServer(host),
     };
   } catch (error) {
     signal?.throwIfAborted();
