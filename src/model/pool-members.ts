@@ -18,7 +18,6 @@ export function poolMembers(
   const known = [...cluster.nodes.map((node) => asMachine(haproxy, node)), ...(dhcp?.reservations ?? [])];
   return pooledMachines(entrances, cluster.replicas.controlPlane, known)
     .filter(({ role }) => role !== 'bootstrap' || cluster.method !== 'agent')
-    .filter(({ role }) => role !== 'bootstrap' || cluster.method !== 'agent')
     .flatMap(({ role, listings }) =>
       [...groupBy(listings, ({ member }) => member.host).values()].map(([{ member }]) => {
         const address = canonicalAddress(member.host);

@@ -74,5 +74,5 @@ export interface DhcpFile extends SiteFileReading {
   leaseFor(client: DhcpClient, near?: string): Lease | undefined;
 }
 
-/** Gives the files that a path, a directory or a pattern names, in the order that the daemon reads them. */
+/** Gives the files that a path or a directory names, in the order that the daemon reads them. */
 export type ReadIncluded = (path: string, from: Location) => { file: string; text: string }[] | undefined;
