@@ -4,6 +4,7 @@ import type { ClusterNode } from './cluster.js';
 import type { HaproxyFile, Member } from './haproxy.js';
 import type { Entrance, Way } from './haproxy-routes.js';
 import { distinct } from './lists.js';
+import { MachineIndex } from './machine-index.js';
 import { roleInName, shortName } from './node-names.js';
 import type { NamedMachine } from './site-files.js';
 
@@ -48,12 +49,17 @@ function byHost(known: NamedMachine[], { host }: Member): NamedMachine | undefin
  * else the labels are merely numbered differently, or the names are another cluster's.
  */
 function identify(listings: Listing[], known: NamedMachine[]): (NamedMachine | undefined)[] {
-  const found = listings.map(({ member }) => byHost(known, member));
+  const byMarks = MachineIndex.of(known);
+  const found = listings.map(({ member }) =>
+    byHost(byMarks.like({ name: member.host, address: member.host }), member),
+  );
   const isAnyPlaced = found.some(Boolean);
   return listings.map(({ entrance, member }, index) => {
     if (found[index] || !canonicalAddress(member.host)) return found[index];
     const names = namesOf(member);
-    const named = known.filter(({ name }) => name && names.includes(shortName(name)));
+    const named = byMarks
+      .like(...names.map((name) => ({ name })))
+      .filter(({ name }) => name && names.includes(shortName(name)));
     const addresses = distinct(named.flatMap(({ address }) => address ?? []));
     const isInPool = entrance.way?.backend?.members.some(({ host }) => addresses.includes(host));
     return !isInPool && addresses.length <= (isAnyPlaced ? 1 : 0) ? named[0] : undefined;

@@ -1,6 +1,7 @@
 // One node for each machine, however many inputs name it.
 import type { Cluster, ClusterNode } from './cluster.js';
 import { configuredHosts } from './host-networks.js';
+import { MachineIndex } from './machine-index.js';
 import { canonicalMac } from './macs.js';
 import { dnsName } from './names.js';
 import { roleInName, shortName } from './node-names.js';
@@ -97,10 +98,20 @@ function withStatements(
   hostNameOf: (machine: NamedMachine) => string | undefined,
 ): KnownNode[] {
   const nodes = [...earlier];
+  const byMarks = new MachineIndex<KnownNode>();
+  const note = (node: KnownNode): void =>
+    byMarks.add(
+      node,
+      { name: node.name },
+      ...node.addresses.map((address) => ({ address })),
+      ...node.statements,
+    );
+  earlier.forEach(note);
   for (const statement of statements) {
-    const same = find(nodes, statement);
+    const same = find(byMarks.like(statement), statement);
     const node = same ?? { label: '', addresses: [], location: statement.location, statements: [] };
     absorb(node, statement, hostNameOf(statement));
+    note(node);
     if (!same) nodes.push(node);
   }
   // A master too many is a mistake in its file, which that file's check reports.

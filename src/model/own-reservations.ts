@@ -1,6 +1,7 @@
 // Which hosts of a DHCP file are this cluster's. The file may also serve other clusters, printers and the helper.
 import type { Cluster } from './cluster.js';
 import { groupBy } from './lists.js';
+import { MachineIndex } from './machine-index.js';
 import { domainOf, roleInName, shortName, stemOf } from './node-names.js';
 import type { NamedMachine } from './site-files.js';
 
@@ -78,8 +79,9 @@ export function ownReservations(
   const keyOf = ({ name = '', address }: NamedMachine): string => `${shortName(name)} ${address}`;
   const keys = new Set(known.map(keyOf));
   const agreed = familiesOf(hosts.filter((host) => host.address && keys.has(keyOf(host))));
+  const index = MachineIndex.of(hosts);
   const sure = new Set([
-    ...known.flatMap((machine) => hostsFor(cluster, machine, hosts, agreed)),
+    ...known.flatMap((machine) => hostsFor(cluster, machine, index.like(machine), agreed)),
     ...withRole.filter((host) => isInDomain(cluster, host)),
   ]);
   const isOnlyClue = known.length + sure.size === 0 && cluster.method === 'upi';

@@ -1,0 +1,16 @@
+import assert from 'node:assert/strict';
+import { MachineIndex } from '../../src/model/machine-index.ts';
+
+describe('the index of machines', () => {
+  it('gives each that shares a mark once, in the order of the list', () => {
+    const machines = [
+      { mac: '00:00:5e:00:53:01' },
+      { name: 'master1', address: '192.0.2.11' },
+      { address: '192.0.2.10' },
+      { name: 'Master0.example.com', address: '192.0.2.10' },
+    ];
+    const sought = { name: 'master0', address: '192.0.2.10', mac: '00:00:5e:00:53:01' };
+    assert.deepEqual(MachineIndex.of(machines).like(sought), machines.toSpliced(1, 1));
+    assert.deepEqual(MachineIndex.of(machines).like({}), []);
+  });
+});
