@@ -58,6 +58,7 @@ export function createRedactor(secrets: string[]): Redact {
     .filter((secret) => secret.trim() !== '')
     .sort((a, b) => b.length - a.length);
   const byStart = groupBy(longestFirst, (secret) => secret.slice(0, 2));
+  const firstCodes = new Set(longestFirst.map((secret) => secret.charCodeAt(0)));
   const secretAt = (text: string, at: number): string | undefined => {
     const isHere = (secret: string): boolean => {
       const end = at + secret.length;
@@ -71,7 +72,7 @@ export function createRedactor(secrets: string[]): Redact {
   return (text) => {
     let [masked, from] = ['', 0];
     for (let at = 0; at < text.length; at = Math.max(at + 1, from)) {
-      const secret = secretAt(text, at);
+      const secret = firstCodes.has(text.charCodeAt(at)) ? secretAt(text, at) : undefined;
       if (secret === undefined) continue;
       masked += text.slice(from, at) + MASK;
       from = at + secret.length;

@@ -1,4 +1,4 @@
-import { isIPv4, isIPv6 } from 'node:net';
+import { isIPv4 } from 'node:net';
 import ipaddr from 'ipaddr.js';
 
 export type Family = 4 | 6;
@@ -22,9 +22,11 @@ export interface Endpoint {
 /** The one spelling of an address that Go would accept, else undefined. */
 export function canonicalAddress(text: string): string | undefined {
   if (!text.includes(':')) return isIPv4(text) ? text : undefined;
-  if (!isIPv6(text) || text.includes('%')) return undefined;
+  // Not net.isIPv6, whose pattern takes a tenth of an offline run to compile.
+  const url = /^[\da-f:.]+$/i.test(text) && URL.parse(`http://[${text}]`);
+  if (!url) return undefined;
   // URL writes a dotted tail as hex; ipaddr.js would take `::1.2.3.4` for a mapped address.
-  return ipaddr.process(unbracket(new URL(`http://[${text}]`).hostname)).toString();
+  return ipaddr.process(unbracket(url.hostname)).toString();
 }
 
 export function familyOf(address: string): Family {

@@ -8,7 +8,9 @@ export interface Releases {
 
 /** For any dotted version, so 4.9 is below 4.10. */
 export function isBelow(version: string, other: string): boolean {
-  return version.localeCompare(other, 'en', { numeric: true }) < 0;
+  // Not localeCompare, whose first call loads a collator and takes a tenth of an offline run.
+  const padded = (text: string): string => text.replace(/\d+/g, (digits) => digits.padStart(10, '0'));
+  return padded(version) < padded(other);
 }
 
 /** `maybe` when there is a bound and the release is unknown. What rests on a `maybe` only warns. */
