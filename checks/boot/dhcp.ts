@@ -2,6 +2,7 @@ import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js
 import { familyOf, parseRange, toNumber } from '../../src/model/addresses.js';
 import { whyNoDhcp } from '../../src/model/dhcp.js';
 import { distinct } from '../../src/model/lists.js';
+import { lineOf } from '../../src/model/location.js';
 import { siteFileFlag } from '../shared/site-file-flag.js';
 import { list } from '../shared/words.js';
 import {
@@ -11,7 +12,7 @@ import {
   type Expectation,
 } from './lib/lease-addresses.js';
 import { nameserverFindings } from './lib/lease-nameservers.js';
-import { commandIfLive, lineOf, sourceOf } from './lib/lease-words.js';
+import { commandIfLive, sourceOf } from './lib/lease-words.js';
 import { leasesOf, UNKNOWN_MAC, type NodeLease } from './lib/leases.js';
 import { offerFindings } from './lib/offers.js';
 

@@ -7,7 +7,7 @@ import { siteFileFlag } from '../shared/site-file-flag.js';
 import { NO_DOMAIN } from '../shared/dns.js';
 import { list } from '../shared/words.js';
 import { whyNoBalancer } from './lib/balancer-addresses.js';
-import { gather, targetOf, type Fault } from './lib/config-faults.js';
+import { gather, targetOf, type Fault } from './lib/config-judges.js';
 import { entrancesIn, listenerFault } from './lib/config-listeners.js';
 import { memberFaults, type Roster } from './lib/config-members.js';
 import { addressFaults, checkedPath, healthFaults, portFaults, wrapperFaults } from './lib/config-servers.js';

@@ -13,3 +13,8 @@ export interface Located<T> {
   /** The place of a path, or of its nearest ancestor that the file has. */
   locate(this: void, path: string): Location;
 }
+
+/** `file:line`. */
+export function lineOf({ file, line }: Location): string {
+  return line === undefined ? file : `${file}:${line}`;
+}

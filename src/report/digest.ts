@@ -1,5 +1,6 @@
 // What the reports for people have in common: headline, gathered findings and verdict.
 import { distinct, groupBy } from '../model/lists.js';
+import { lineOf } from '../model/location.js';
 import { groupOf, type Report, type Result, type Status } from '../model/report.js';
 
 /** A sentence of a fix, and the lines to paste that follow it. */
@@ -104,8 +105,7 @@ function mergeFixes(fixes: string[]): FixStep[] {
 
 export function describePlace({ location }: Result): string | undefined {
   if (!location) return undefined;
-  const { file, line, path } = location;
-  return `${file}${line === undefined ? '' : `:${line}`}${path && ` (${path})`}`;
+  return location.path ? `${lineOf(location)} (${location.path})` : lineOf(location);
 }
 
 export function gather(report: Report, statuses: Status[]): Gathered[] {

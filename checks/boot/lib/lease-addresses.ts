@@ -1,12 +1,13 @@
 // Whether each node gets the address that DNS and the settings expect.
 import type { Context, Finding, KnownNode } from '../../../src/built-in.js';
 import { familyOf, parseRange } from '../../../src/model/addresses.js';
+import { lineOf } from '../../../src/model/location.js';
 import { dnsName } from '../../../src/model/names.js';
 import { shortName } from '../../../src/model/node-names.js';
 import type { NamedMachine } from '../../../src/model/site-files.js';
 import { lookUpNode } from '../../shared/known-addresses.js';
 import { list } from '../../shared/words.js';
-import { commandIfLive, lineOf, sourceOf } from './lease-words.js';
+import { commandIfLive, sourceOf } from './lease-words.js';
 import { isInDoubt, type NodeLease } from './leases.js';
 
 export interface Expectation extends NodeLease {

@@ -2,10 +2,11 @@
 import type { Context, DnsAnswer, Finding } from '../../../src/built-in.js';
 import { parseEndpoint } from '../../../src/model/addresses.js';
 import { distinct } from '../../../src/model/lists.js';
+import { lineOf } from '../../../src/model/location.js';
 import { dig } from '../../shared/commands.js';
 import { describeMisses, DNS_CODES, isUnanswered } from '../../shared/dns.js';
 import { list } from '../../shared/words.js';
-import { lineOf, sourceOf } from './lease-words.js';
+import { sourceOf } from './lease-words.js';
 import { isInDoubt, isSame, type NodeLease } from './leases.js';
 
 const base = { target: 'nameservers', vantage: 'node' } as const;

@@ -1,10 +1,6 @@
-import type { Location } from '../../../src/built-in.js';
+import { lineOf } from '../../../src/model/location.js';
 import type { Stated } from '../../../src/model/site-files.js';
 import type { NodeLease } from './leases.js';
-
-export function lineOf({ file, line }: Location): string {
-  return line === undefined ? file : `${file}:${line}`;
-}
 
 /** Who gives this value, to start a sentence. */
 export function sourceOf({ server }: NodeLease, stated?: Stated<unknown>): string {

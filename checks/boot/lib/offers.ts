@@ -2,9 +2,10 @@
 import type { Context, Finding } from '../../../src/built-in.js';
 import { takenOffer, type DhcpOffer, type DhcpSurvey } from '../../../src/model/dhcp.js';
 import { distinct } from '../../../src/model/lists.js';
+import { lineOf } from '../../../src/model/location.js';
 import { shownUrl } from '../../../src/model/urls.js';
 import { list } from '../../shared/words.js';
-import { discoverCommand, lineOf } from './lease-words.js';
+import { discoverCommand } from './lease-words.js';
 import { isInDoubt, isSame, LEASE_FIELDS, type NodeLease } from './leases.js';
 
 type Field = (typeof LEASE_FIELDS)[number];

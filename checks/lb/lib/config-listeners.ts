@@ -4,9 +4,10 @@ import { hostPort } from '../../../src/model/addresses.js';
 import type { HaproxyFile } from '../../../src/model/haproxy.js';
 import { entrancesOf, type Entrance, type Way } from '../../../src/model/haproxy-routes.js';
 import { distinct } from '../../../src/model/lists.js';
+import { lineOf } from '../../../src/model/location.js';
 import { list, step } from '../../shared/words.js';
 import { balancerAddresses } from './balancer-addresses.js';
-import { doubt, lineOf, type Fault } from './config-faults.js';
+import { doubt, type Fault } from './config-judges.js';
 
 const PRINT_IT = '"ocp-preflight plan --format haproxy" prints one.';
 

@@ -4,9 +4,10 @@ import { canonicalAddress, familyOf } from '../../../src/model/addresses.js';
 import type { Section } from '../../../src/model/haproxy.js';
 import { namesOf, type PooledMachine } from '../../../src/model/haproxy-pools.js';
 import type { Entrance } from '../../../src/model/haproxy-routes.js';
+import { lineOf } from '../../../src/model/location.js';
 import type { NamedMachine } from '../../../src/model/site-files.js';
 import { list, methodHint } from '../../shared/words.js';
-import { doubt, lineOf, type Fault } from './config-faults.js';
+import { doubt, type Fault } from './config-judges.js';
 
 export interface Roster {
   machines: PooledMachine[];

@@ -5,10 +5,11 @@ import { portOf, type Member, type Section } from '../../../src/model/haproxy.js
 import { namesOf, type Listing, type PooledMachine } from '../../../src/model/haproxy-pools.js';
 import type { Entrance } from '../../../src/model/haproxy-routes.js';
 import { distinct, groupBy } from '../../../src/model/lists.js';
+import { lineOf } from '../../../src/model/location.js';
 import { dnsName } from '../../../src/model/names.js';
 import { contradicts } from '../../shared/dns.js';
 import { list, step } from '../../shared/words.js';
-import { doubt, lineOf, type Fault } from './config-faults.js';
+import { doubt, type Fault } from './config-judges.js';
 
 const NODE_PORTS = { first: 30000, last: 32767 };
 /** What the API server answers without a login. */

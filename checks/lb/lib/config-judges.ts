@@ -1,5 +1,6 @@
 // What lb.config's judges have in common.
 import type { Finding, FindingBody, Location } from '../../../src/built-in.js';
+import { lineOf } from '../../../src/model/location.js';
 import type { Entrance } from '../../../src/model/haproxy-routes.js';
 import { distinct, groupBy } from '../../../src/model/lists.js';
 import { quote } from '../../shared/commands.js';
@@ -16,10 +17,6 @@ export interface Fault extends FindingBody {
 
 export function targetOf({ host, port }: Entrance): string {
   return `${host}:${port}`;
-}
-
-export function lineOf({ file, line }: Location): string {
-  return line === undefined ? file : `${file}:${line}`;
 }
 
 export function doubt(entrance: Entrance, message: string, location?: Location): Fault {
