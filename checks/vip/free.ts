@@ -2,16 +2,22 @@ import {
   defineBuiltIn,
   type Context,
   type Finding,
+  type FindingBody,
   type LocatedAddress,
+  type Neighbour,
   type TlsObservation,
 } from '../../src/built-in.js';
+import { familyOf } from '../../src/model/addresses.js';
 import { nc } from '../shared/commands.js';
 import { vipsWithDefaults } from '../shared/known-addresses.js';
+import { isProxied, REMEMBERED, showNeighbour } from '../shared/neighbours.js';
 
 /** The cluster's own ports, and SSH, which a host with a firewall most often leaves open. */
 const PORTS = [6443, 22623, 443, 80, 22];
 const SENDS_DATA = ['handshake', 'plaintext', 'alert'];
 const ACCEPTS = [...SENDS_DATA, 'closed', 'quiet'];
+const FIX =
+  'Pick a free address, or shut down what holds this one. If it is your own balancer, set loadBalancer.type to UserManaged under the platform.';
 
 function conduct(seen: TlsObservation, port: number): string {
   if (seen.outcome === 'handshake')
@@ -19,10 +25,41 @@ function conduct(seen: TlsObservation, port: number): string {
   return `${seen.outcome === 'refused' ? 'resets' : 'accepts'} connections to port ${port}`;
 }
 
-async function judge({ probes, site }: Context, { address, location }: LocatedAddress): Promise<Finding> {
-  const seen = await Promise.all(
-    PORTS.map(async (port) => ({ port, ...(await probes.node.tls(address, port, { brief: true })) })),
-  );
+/** No port answered, so the neighbour table decides. */
+async function judgeSilence(context: Context, first: Neighbour): Promise<FindingBody> {
+  const { address } = first;
+  const segment = await context.probes.segment();
+  let seen = first;
+  // Else a holder that an earlier run found would pass in this one. It may also have a new MAC by now.
+  if (seen.outcome === 'stale') seen = await segment.neighbour(address, 'full');
+  if (first.outcome === 'stale' && seen.outcome === 'silent') seen = await segment.neighbour(address, 'quick');
+  if (seen.outcome !== 'answered') {
+    const message =
+      seen.outcome === 'silent'
+        ? `Nothing answers for ${address} on its own segment, though that is not proof: its holder may be off.`
+        : `Nothing answers on ${address}, though silence is not proof that it is free.`;
+    return { status: 'pass', message };
+  }
+  if (await isProxied(context, seen)) {
+    const message = `The router ${seen.mac} answers for every address (proxy ARP); look in its own table for a holder.`;
+    return { status: 'skip', unverified: true, message };
+  }
+  return {
+    status: 'fail',
+    code: 'in-use',
+    message: `The VIP ${address} must be unused, but ${seen.mac} answers ${familyOf(address) === 4 ? 'ARP' : 'neighbour discovery'} for it.`,
+    fix: `${FIX} ${REMEMBERED}`,
+    reproduce: showNeighbour(address),
+  };
+}
+
+async function judge(context: Context, { address, location }: LocatedAddress): Promise<Finding> {
+  const { probes, site } = context;
+  const [neighbour, seen] = await Promise.all([
+    probes.segment().then((segment) => segment.neighbour(address, 'brief')),
+    Promise.all(PORTS.map(async (port) => ({ port, ...(await probes.node.tls(address, port, { brief: true })) }))),
+  ]);
+  const holder = neighbour.outcome === 'answered' ? neighbour.mac : undefined;
   const evidence = seen.map(({ port, outcome }) => `${address} port ${port}: ${outcome}`);
   const base = { target: location.path, location, vantage: 'node', evidence } as const;
   const talking = seen.find(({ outcome }) => SENDS_DATA.includes(outcome));
@@ -30,24 +67,19 @@ async function judge({ probes, site }: Context, { address, location }: LocatedAd
     talking ??
     seen.find(({ outcome }) => ACCEPTS.includes(outcome)) ??
     seen.find(({ outcome }) => outcome === 'refused');
-  if (!answer && seen.some(({ outcome }) => outcome === 'untried')) {
+  if (!answer && !holder && seen.some(({ outcome }) => outcome === 'untried')) {
     const message = `${address} was not tried, since so many other connections met silence. Run with --only vip.`;
     return { ...base, status: 'skip', unverified: true, message };
   }
-  if (!answer)
-    return {
-      ...base,
-      status: 'pass',
-      message: `Nothing answers on ${address}, though silence is not proof that it is free.`,
-    };
+  if (!answer) return { ...base, ...(await judgeSilence(context, neighbour)) };
   const mayBeFirewall = !talking && (await site.isOutside());
   return {
     ...base,
     status: mayBeFirewall ? 'warn' : 'fail',
     unverified: mayBeFirewall,
     code: 'in-use',
-    message: `The VIP ${address} must be unused, but something ${conduct(answer, answer.port)}.${mayBeFirewall ? ' From outside the machine network that may be a firewall: test from there.' : ''}`,
-    fix: 'Pick a free address, or shut down what holds this one. If it is your own balancer, set loadBalancer.type to UserManaged under the platform.',
+    message: `The VIP ${address} must be unused, but something ${conduct(answer, answer.port)}.${holder ? ` Its MAC is ${holder}.` : ''}${mayBeFirewall ? ' From outside the machine network that may be a firewall: test from there.' : ''}`,
+    fix: FIX,
     reproduce: nc(address, answer.port),
   };
 }
@@ -59,7 +91,7 @@ export default defineBuiltIn({
   drawing: { place: 'VIPs' },
   codes: ['in-use'],
   explain: {
-    does: 'Knocks on five ports of each VIP that the cluster manages, for about a second, or longer on a distant site or with a longer --timeout. Any answer fails, a reset included; from outside the machine network, only one that carries data does. Silence passes but is not proof.',
+    does: 'Knocks on five ports of each VIP that the cluster manages, for about a second, or longer on a distant site or with a longer --timeout. Any answer fails, a reset included; from outside the machine network, only one that carries data does. On the segment of this host or the --via host, so does an answer to ARP or neighbour discovery, unless a router gives it for every address. An old entry in the neighbour table is no answer: the kernel is given up to nine seconds to ask again. Silence passes but is not proof.',
     fix: 'Pick unused addresses outside the DHCP range.',
     waive: 'When a firewall on the way resets connections to unused addresses.',
   },

@@ -34,7 +34,7 @@ export interface RoundSetup {
 
 function withoutNetwork(host: LocalHost): LocalHost {
   const refuse = (): Promise<never> => Promise.reject(new Error('it used the network despite --offline'));
-  return { ...host, dialer: { tcp: refuse, udp: refuse }, lookup: refuse };
+  return { ...host, dialer: { tcp: refuse, udp: refuse }, lookup: refuse, segmentTools: refuse };
 }
 
 /** What only the nodes see does not show on this host. */

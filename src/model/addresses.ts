@@ -153,3 +153,16 @@ export function parseHost(text: string, defaultPort: number): { host: string; po
   if (host === undefined || Number(port) < 1 || Number(port) > 65535) return undefined;
   return { host: canonicalAddress(unbracket(host)) ?? host.toLowerCase(), port: Number(port) };
 }
+
+/** What `ping -s` takes for a packet of this size, headers included. */
+export function pingPayload(address: string, bytes: number): number {
+  return bytes - (familyOf(address) === 4 ? 28 : 48);
+}
+
+/** The address so far into a range. A negative offset counts back from its end. */
+export function addressIn({ family, prefix, first }: Range, offset: bigint): string {
+  const bits = family === 4 ? 32 : 128;
+  const number = toNumber(first) + BigInt.asUintN(bits - prefix, offset);
+  const hex = number.toString(16).padStart(bits / 4, '0');
+  return ipaddr.fromByteArray([...Buffer.from(hex, 'hex')]).toString();
+}

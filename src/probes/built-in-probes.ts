@@ -4,6 +4,7 @@ import type { Download, DownloadOptions } from './download.js';
 import type { LocalHost } from './host.js';
 import type { PointerFile } from './pointer-files.js';
 import type { PullProbes } from './registry/internal.js';
+import type { SegmentProbes } from './segment/probes.js';
 import type { TftpObservation } from './tftp.js';
 import type { Probes } from './types.js';
 import type { SurveyProbes } from './vsphere/survey-observations.js';
@@ -23,6 +24,8 @@ export interface BuiltInProbes extends Probes {
     /** The URL of the PXE kernel that the installer pins, if one is on PATH or is named. */
     pinnedKernel(): Promise<string | undefined>;
   };
+  /** The neighbour table and the ping of the host that the nodes' probes leave from. */
+  segment(): Promise<SegmentProbes>;
   /** As a node: the whole file if it has at most `maxBytes`, else its start. */
   tftp(address: string, path: string, maxBytes: number): Promise<TftpObservation>;
   ntp(address: string): Promise<NtpObservation>;

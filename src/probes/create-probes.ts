@@ -141,6 +141,9 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
       tftp: memoize(async (address: string, path: string, maxBytes: number) =>
         (await tftpAt(address)).read(path, maxBytes),
       ),
+      segment: memoize(async () =>
+        (await import('./segment/probes.js')).createSegmentProbes(setup.via ?? host, scope),
+      ),
       ntp: memoize((address: string) => datagrams.ntp(address)),
       ipmi: memoize((address: string, port: number) => datagrams.ipmi({ address, port })),
       file: memoize((name: string) => readInstallFile(setup.directory, setup.cwd, name)),

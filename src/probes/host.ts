@@ -2,6 +2,7 @@ import type { Socket as UdpSocket } from 'node:dgram';
 import type { Duplex } from 'node:stream';
 import type { Endpoint } from '../model/addresses.js';
 import type { Environment } from '../model/proxy-rules.js';
+import type { SegmentTools } from './segment/tools.js';
 import type { UdpChannel } from './udp-channel.js';
 
 /** The DHCP client's port on one segment. */
@@ -36,6 +37,8 @@ export interface Host {
   /** /etc/hosts and the resolver's files; undefined for one that does not exist. */
   systemFile(path: string): string | undefined;
   now(): number;
+  /** Its neighbour table and its ping. Absent on another system than Linux. */
+  segmentTools?(): Promise<SegmentTools>;
 }
 
 /** The machine that the command runs on. The tests and the demo bring their own. */

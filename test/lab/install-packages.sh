@@ -6,7 +6,7 @@ packages=(
   tinyproxy-bin docker-registry skopeo apache2-utils chrony openipmi openssh-server openssh-client
   isc-dhcp-server tftpd-hpa busybox nmap
   ansible-core python3-junitparser chromium fonts-dejavu-core time bsdutils
-  iproute2 nftables openssl gnutls-bin curl netcat-openbsd
+  iproute2 iputils-ping nftables openssl gnutls-bin curl netcat-openbsd
   golang-go golang-github-vmware-govmomi-dev golang-golang-x-net-dev
 )
 installed=$(dpkg-query -W -f '${db:Status-Status}\n' "${packages[@]}" 2>/dev/null | grep -cx installed || true)

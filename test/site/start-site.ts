@@ -6,6 +6,7 @@ import { createNameserver, type NameserverDescription } from './nameserver.js';
 import { Network } from './network.js';
 import { createProxy } from './proxy.js';
 import { createRegistry } from './registry.js';
+import { playSegment, type SegmentDescription } from './segment.js';
 import {
   NO_SERVER,
   type Log,
@@ -39,6 +40,7 @@ export interface SiteDescription {
   nameservers?: Record<string, NameserverDescription>;
   servers?: Servers;
   dhcp?: DhcpDescription;
+  segment?: SegmentDescription;
   /** By address. */
   tftp?: Record<string, TftpDescription>;
   datagrams?: Record<string, Record<string, NoServer | UdpServer>>;
@@ -79,10 +81,11 @@ export async function startSite({
   nameservers = {},
   servers = {},
   dhcp,
+  segment = {},
   tftp = {},
   datagrams = {},
 }: SiteDescription): Promise<Site> {
-  const log: Log = { dials: [], strays: [], dhcp: [], dns: [], web: [], proxy: [], vcenter: [] };
+  const log: Log = { dials: [], strays: [], neighbours: [], dhcp: [], dns: [], web: [], proxy: [], vcenter: [] };
   const network = new Network(log);
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
@@ -109,7 +112,9 @@ export async function startSite({
       for (const [port, answer] of Object.entries(ports)) await network.addUdp({ address, port }, answer);
     }
     const dialer = { ...network.dialer, dhcp: await startDhcp(network, dhcp) };
-    return { host: createWorkstation(workstation, dialer), log, close };
+    const tools = playSegment(segment, workstation.addresses, log.neighbours);
+    const host = { ...createWorkstation(workstation, dialer), segmentTools: () => Promise.resolve(tools) };
+    return { host, log, close };
   } catch (error) {
     await close();
     throw error;

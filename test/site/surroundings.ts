@@ -13,6 +13,8 @@ export type NoServer = (typeof NO_SERVER)[number];
 export interface Log {
   dials: string[];
   strays: string[];
+  /** The addresses that were looked for on the segment. */
+  neighbours: string[];
   dhcp: { type?: number; mac: string; as: string }[];
   dns: { nameserver: string; protocol: string; name: string; type: string; recurse: boolean }[];
   web: { method?: string; path?: string; headers: IncomingHttpHeaders }[];

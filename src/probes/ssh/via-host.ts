@@ -6,8 +6,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../model/user-error.js';
 import type { LocalHost, ViaHost } from '../host.js';
+import { segmentTools } from '../segment/tools.js';
 import { outcomeOfError } from '../tcp.js';
 import { Mux } from './mux.js';
+import { createRemoteShell } from './remote-shell.js';
 import { CAN_RELAY, createUdpRelay } from './udp-relay.js';
 
 const MARK = '@ocp-preflight ';
@@ -89,7 +91,8 @@ export async function connectVia(
   let [sections, aheadMs] = [new Map<string | undefined, string>(), 0];
   const read = async (ms: number, ifLate: string): Promise<void> => {
     await within(ms, ifLate, runScript());
-    const parts = output.split(MARK);
+    // A probe that was given up may still print its labelled lines.
+    const parts = output.replace(/@(run|udp)-\d+.*\n/g, '').split(MARK);
     sections = new Map(parts.map((part) => [part.split('\n', 1)[0], part.slice(part.indexOf('\n') + 1)]));
     aheadMs = Number.parseInt(sections.get('time') ?? '') * 1000 - host.now();
   };
@@ -102,6 +105,7 @@ export async function connectVia(
       (error: Error) => outcomeOfError(error) ?? Promise.reject(failure(`${error.message}.`)),
     );
     await within(answerMs, STALLED, proof);
+    const tools = segmentTools(createRemoteShell(ssh));
     return {
       name: destination,
       // An attempt that is given up cannot be withdrawn; whoever asked closes it if it succeeds.
@@ -115,6 +119,7 @@ export async function connectVia(
       },
       systemFile: (path) => sections.get(path),
       now: () => host.now() + aheadMs,
+      segmentTools: () => Promise.resolve(tools),
       async refresh() {
         if (tunnel.breakdown) throw failure(`${tunnel.breakdown}.`);
         await read(answerMs, STALLED);

@@ -57,6 +57,8 @@ export function createSystemHost(env: Environment): LocalHost {
       all.flatMap(({ cidr }) => cidr ?? []),
     ),
     systemFile,
+    segmentTools:
+      process.platform === 'linux' ? async () => (await import('./segment.js')).systemSegmentTools(env) : undefined,
     hasProgram: (name) =>
       (env.PATH ? env.PATH.split(delimiter) : []).some((entry) => isProgram(join(entry, name))),
     hasPath: existsSync,

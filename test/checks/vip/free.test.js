@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { ROUTER_MAC } from '../../site/segment.ts';
 import { resultsOf, testCases } from '../../support/cases.js';
 import { ADDRESS, outside, userManagedIpi, vsphereIpi } from '../../support/sites.js';
 
@@ -8,6 +9,13 @@ const holds =
   (address, ports) =>
   ({ servers }) =>
     Object.assign(servers[address], ports);
+const HOLDER = { mac: '00:00:5e:00:53:77' };
+const segment =
+  (description) =>
+  ({ site }) =>
+    (site.segment = description);
+const isProxied = (outcome) =>
+  assert.deepEqual(resultsOf(outcome, 'vip.free'), [`skip ${API_VIP}`, `skip ${INGRESS_VIP}`]);
 
 describe('vip.free', () => {
   testCases(vsphereIpi, [
@@ -25,6 +33,37 @@ describe('vip.free', () => {
       when: 'passes when no host answers ARP',
       change: holds(ADDRESS.api, { '*': 'unreachable' }),
       finds: [],
+    },
+    {
+      when: 'fails on a holder that drops every packet, and names its MAC',
+      change: segment({ neighbours: { [ADDRESS.api]: HOLDER } }),
+      finds: [`fail vip.free ${API_VIP} in-use`],
+      says: /00:00:5e:00:53:77 answers ARP/,
+    },
+    {
+      when: 'fails when one such machine holds both',
+      change: segment({ neighbours: { [ADDRESS.api]: HOLDER, [ADDRESS.ingress]: HOLDER } }),
+      finds: [`fail vip.free ${API_VIP} in-use`, `fail vip.free ${INGRESS_VIP} in-use`],
+    },
+    {
+      when: 'fails when the router holds one alone',
+      change: segment({ neighbours: { [ADDRESS.api]: { mac: ROUTER_MAC } } }),
+      finds: [`fail vip.free ${API_VIP} in-use`],
+    },
+    {
+      when: "knows proxy ARP by the gateway's MAC, and asks for no other address",
+      change: segment({ proxy: ROUTER_MAC }),
+      finds: [],
+      also(outcome) {
+        isProxied(outcome);
+        assert.deepEqual(new Set(outcome.log.neighbours), new Set([ADDRESS.api, ADDRESS.ingress, '192.0.2.1']));
+      },
+    },
+    {
+      when: 'knows proxy ARP from another router by spare addresses',
+      change: segment({ proxy: HOLDER.mac }),
+      finds: [],
+      also: isProxied,
     },
     {
       when: 'fails on a reset',

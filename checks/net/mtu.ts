@@ -1,0 +1,27 @@
+import { defineBuiltIn } from '../../src/built-in.js';
+import { mtuByPing } from './lib/by-ping.js';
+
+export default defineBuiltIn({
+  id: 'net.mtu',
+  title: 'Full-size packets arrive',
+  consequence: 'Small requests work and large ones hang.',
+  codes: ['black-hole'],
+  explain: {
+    does: "Pings the gateway, the balancer and the mirror from this host, or from the --via host, with a packet as large as that host's MTU that may not be fragmented. Warns when it is lost in silence four times while smaller ones arrive, and names the largest that does. Filtered ICMP, and a path that reports its smaller MTU, are no fault.",
+    fix: 'Give every port on the way the same MTU, and let ICMP "too big" through.',
+    waive: "When this host's own MTU is larger than the nodes' will be.",
+  },
+  symptoms: [
+    {
+      pattern: /net\/http: TLS handshake timeout/,
+      cause: 'Large packets are lost on the way, while small ones arrive.',
+      likelihood: 'possible',
+    },
+  ],
+  skip: ({ cluster }) => (cluster.isCloud ? "The cloud sets its network's MTU." : undefined),
+  async run(context) {
+    const findings = await mtuByPing(context);
+    const message = 'No gateway, balancer or mirror is known to ping.';
+    return findings.length > 0 ? findings : [{ status: 'skip', target: 'paths', message }];
+  },
+});

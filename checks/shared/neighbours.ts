@@ -1,0 +1,82 @@
+// What an answer in the neighbour table means, for the VIPs and for the nodes' addresses.
+import type { Context, LocatedAddress, Neighbour, Range } from '../../src/built-in.js';
+import { addressIn, isNetworkOrBroadcast } from '../../src/model/addresses.js';
+import { configuredHosts, linkNamed } from '../../src/model/host-networks.js';
+import { distinct } from '../../src/model/lists.js';
+import { defaultRoutes, liveAddresses } from '../../src/model/nmstate.js';
+import { addressAt } from '../../src/model/sources.js';
+import { nodesWithAddresses, vipsWithDefaults } from './known-addresses.js';
+
+const WITNESSES = 8;
+/** One machine of an earlier cluster may hold both VIPs and its own address. A fourth is too many. */
+const ADDRESSES_OF_A_PROXY = 4;
+/** Places in a subnet that few sites give out. */
+const SPARE_OFFSETS = [-11n, -19n, 3n, 5n];
+const BOOTSTRAP_GATEWAY = 'platform.baremetal.bootstrapExternalStaticGateway';
+
+export function vantageName({ site }: Context): string {
+  return site.via?.name ?? 'this host';
+}
+
+export const REMEMBERED = 'The neighbour table remembers an answer for up to 45 seconds.';
+
+/** Waits out a stale entry, and prints the fresh one. */
+export function showNeighbour(address: string): string {
+  return `ping -c 9 -w 9 ${address} >/dev/null; ip neigh show ${address}`;
+}
+
+/** Each once. One that cannot be its host's gateway is left to config.nmstate. */
+export function staticGateways(context: Context): LocatedAddress[] {
+  const { value, locate } = context.install;
+  const ofHosts = configuredHosts(context).flatMap((host) =>
+    defaultRoutes(host).flatMap(({ gateway, link: name }) => {
+      const link = linkNamed(host, name);
+      if (!gateway || !link) return [];
+      const hop = gateway.address;
+      const fits = liveAddresses([link]).some(
+        ({ address, subnet }) =>
+          address !== hop &&
+          (hop.startsWith('fe80:') || (subnet?.contains(hop) && !isNetworkOrBroadcast(subnet, hop))),
+      );
+      return fits ? [gateway] : [];
+    }),
+  );
+  const bootstrap = value.platform?.baremetal?.bootstrapExternalStaticGateway;
+  const all = [...ofHosts, ...addressAt(bootstrap, locate(BOOTSTRAP_GATEWAY))];
+  return all.filter((each, index) => all.findIndex(({ address }) => address === each.address) === index);
+}
+
+async function futureAddresses(context: Context): Promise<string[]> {
+  const [{ api, ingress }, nodes] = await Promise.all([
+    vipsWithDefaults(context),
+    nodesWithAddresses(context),
+  ]);
+  const vips = context.cluster.balancer === 'cluster' ? [...api, ...ingress] : [];
+  return distinct([...vips.map(({ address }) => address), ...nodes.flatMap(({ addresses }) => addresses)]);
+}
+
+function spareAddresses(subnet: Range, taken: string[]): string[] {
+  return SPARE_OFFSETS.map((offset) => addressIn(subnet, offset))
+    .filter((address) => subnet.contains(address) && !taken.includes(address))
+    .slice(0, 2);
+}
+
+/** Whether the answer comes from a router that answers for every address (proxy ARP), and so says nothing. */
+export async function isProxied(context: Context, { address, mac }: Neighbour): Promise<boolean> {
+  const segment = await context.probes.segment();
+  const subnet = segment.subnetOf(address);
+  if (!subnet) return false;
+  const future = await futureAddresses(context);
+  const witnesses = future.filter((each) => subnet.contains(each)).slice(0, WITNESSES);
+  const gateways = [...staticGateways(context).map((each) => each.address), ...(await segment.routers())];
+  // Linux delays a proxy's answer by up to 0.8 s, so the quick wait would take it for silence.
+  const [others, routers] = await Promise.all([
+    segment.neighbours(witnesses, 'brief'),
+    segment.neighbours(gateways, 'quick'),
+  ]);
+  const alike = (seen: Neighbour[]): number => seen.filter((each) => each.mac === mac).length;
+  if (alike(others) >= ADDRESSES_OF_A_PROXY) return true;
+  if (others.some(({ outcome }) => outcome === 'silent')) return false;
+  if (alike(routers) > 0) return true;
+  return alike(await segment.neighbours(spareAddresses(subnet, [...future, ...gateways]), 'brief')) > 0;
+}

@@ -1,0 +1,138 @@
+import assert from 'node:assert/strict';
+import { ROUTER_MAC } from '../../site/segment.ts';
+import { resultsOf, testCases } from '../../support/cases.js';
+import { agent, outside, upi } from '../../support/sites.js';
+
+const [GATEWAY, NODE, OTHER_NODE] = ['192.0.2.1', '192.0.2.101', '192.0.2.102'];
+const [NODE_MAC, STRANGER] = ['00:00:5e:00:53:a0', '00:00:5e:00:53:77'];
+const TAKEN = 'warn net.addresses nodes address-taken';
+
+const table =
+  (neighbours, more) =>
+  ({ site, servers }) => {
+    site.segment = { neighbours, ...more };
+    for (const address of [NODE, OTHER_NODE]) servers[address] = { 6443: 'refused' };
+  };
+
+const doubts =
+  (pattern) =>
+  ({ report }) => {
+    const reasons = report.results.filter(({ check, status }) => check === 'net.addresses' && status === 'skip');
+    assert.match(reasons.map(({ message }) => message).join('\n'), pattern);
+  };
+
+const passes = (outcome) =>
+  assert.deepEqual(resultsOf(outcome, 'net.addresses').sort(), [`pass ${GATEWAY}`, 'pass nodes']);
+
+describe('net.addresses', () => {
+  testCases(agent, [
+    {
+      when: 'passes, and asks only for what the inputs name',
+      finds: [],
+      also(outcome) {
+        passes(outcome);
+        assert.deepEqual(outcome.log.neighbours.toSorted(), [GATEWAY, NODE, OTHER_NODE, '192.0.2.103']);
+      },
+    },
+    {
+      when: 'fails once for the gateway of three hosts',
+      change: table({ [GATEWAY]: {}, [NODE]: { mac: NODE_MAC } }),
+      finds: [`fail net.addresses ${GATEWAY} dead-gateway`],
+      says: /ip neigh show 192\.0\.2\.1$/m,
+    },
+    {
+      when: 'doubts an interface on which nothing at all answers',
+      change: table({ [GATEWAY]: {} }),
+      finds: [],
+      also: doubts(/Nothing at all answers/),
+    },
+    {
+      when: 'settles an old entry for the gateway with a ping',
+      change: table({ [GATEWAY]: { mac: ROUTER_MAC, state: 'stale' } }),
+      finds: [],
+      also: passes,
+    },
+    {
+      when: 'takes an old entry for the gateway as no answer',
+      change: table({ [GATEWAY]: { mac: ROUTER_MAC, state: 'stale' } }, { paths: { [GATEWAY]: { mtu: 0 } } }),
+      finds: [],
+      also: doubts(/only an old entry/),
+    },
+    {
+      when: "warns once of other machines on nodes' addresses",
+      change: table({ [NODE]: { mac: STRANGER }, [OTHER_NODE]: { mac: '00:00:5e:00:53:78' } }),
+      finds: [TAKEN],
+      says: [/53:77 answers for 192\.0\.2\.101 \(master0\S* has 00:00:5e:00:53:a0\)/, /53:78 answers/],
+    },
+    {
+      when: 'passes a node that holds its own address',
+      change: table({ [NODE]: { mac: NODE_MAC } }),
+      finds: [],
+      also: passes,
+    },
+    {
+      when: "passes when this host holds a node's address",
+      change: ({ workstation }) => workstation.addresses.push(`${NODE}/24`),
+      finds: [],
+      also: passes,
+    },
+    {
+      when: 'accuses no holder of a node whose MAC is not known',
+      on: upi,
+      change: table({ [NODE]: { mac: STRANGER } }),
+      finds: [],
+      also: doubts(/nodes\[\]\.mac/),
+    },
+    {
+      when: 'goes by the MAC in the settings',
+      on: upi,
+      change(scenario) {
+        table({ [NODE]: { mac: STRANGER } })(scenario);
+        scenario.settings.nodes[0].mac = NODE_MAC;
+      },
+      finds: [TAKEN],
+    },
+    {
+      when: "never accuses on an old entry for a node's address",
+      change: table({ [NODE]: { mac: STRANGER, state: 'stale' } }),
+      finds: [],
+      also: doubts(/only an old entry/),
+    },
+    {
+      when: 'knows proxy ARP',
+      change: table({}, { proxy: ROUTER_MAC }),
+      finds: [],
+      also: doubts(/proxy ARP/),
+    },
+    {
+      when: 'asks nothing off the segment',
+      on: () => outside(agent()),
+      finds: [],
+      also(outcome) {
+        doubts(/only on their own segment/)(outcome);
+        assert.deepEqual(outcome.log.neighbours, []);
+      },
+    },
+    {
+      when: 'is unverified without ip',
+      change: table({}, { lacksPrograms: true }),
+      finds: [],
+      also: doubts(/install iproute/),
+    },
+    {
+      when: "leaves room in the kernel's table",
+      on: upi,
+      change({ config, settings, workstation, args }) {
+        config.networking.machineNetwork = [{ cidr: '2001:db8::/64' }];
+        workstation.addresses.push('2001:db8::5/64');
+        settings.nodes = Array.from({ length: 700 }, (_, index) => ({ address: `2001:db8::1:${index}` }));
+        args.push('--only', 'net.addresses');
+      },
+      finds: [],
+      also(outcome) {
+        doubts(/has room for/)(outcome);
+        assert.equal(outcome.log.neighbours.length, 639);
+      },
+    },
+  ]);
+});

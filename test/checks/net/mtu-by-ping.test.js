@@ -1,0 +1,60 @@
+import assert from 'node:assert/strict';
+import { resultsOf, testCases } from '../../support/cases.js';
+import { ADDRESS, upi } from '../../support/sites.js';
+
+const GATEWAY = '192.0.2.1';
+const paths =
+  (paths) =>
+  ({ site }) =>
+    (site.segment = { paths });
+const gives =
+  (...expected) =>
+  (outcome) =>
+    assert.deepEqual(
+      resultsOf(outcome, 'net.mtu')
+        .filter((each) => each.endsWith(' paths'))
+        .sort(),
+      expected,
+    );
+
+describe('net.mtu, by ping', () => {
+  testCases(upi, [
+    { when: 'passes when full-size packets arrive', finds: [], also: gives('pass paths') },
+    {
+      when: 'names the largest packet that arrives, once for like paths',
+      change: paths({ [ADDRESS.api]: { mtu: 1400 }, [ADDRESS.ingress]: { mtu: 1400 } }),
+      finds: [`warn net.mtu ${ADDRESS.api} black-hole`],
+      says: [/192\.0\.2\.10 and the balancer 192\.0\.2\.11 are lost.*has 1400\./, /-M do -s 1472 192/],
+    },
+    {
+      when: "tests this host's gateway",
+      change: paths({ [GATEWAY]: { mtu: 1496 } }),
+      finds: [`warn net.mtu ${GATEWAY} black-hole`],
+      says: /has 1496\./,
+    },
+    {
+      when: 'passes a path that reports its smaller MTU',
+      change: paths({ [GATEWAY]: { mtu: 1400, reports: true } }),
+      finds: [],
+      also: gives('pass paths'),
+    },
+    {
+      when: 'passes after one lost ping',
+      change: paths({ [GATEWAY]: { drops: 1 } }),
+      finds: [],
+      also: gives('pass paths'),
+    },
+    ...Object.entries({ 'all pings': 0, 'large pings': 1024 }).map(([what, mtu]) => ({
+      when: `is unverified where a firewall drops ${what}`,
+      change: paths({ [GATEWAY]: { mtu } }),
+      finds: [],
+      also: gives('pass paths', 'skip paths'),
+    })),
+    {
+      when: 'is unverified without the programs',
+      change: ({ site }) => (site.segment = { lacksPrograms: true }),
+      finds: [],
+      also: gives('skip paths'),
+    },
+  ]);
+});
