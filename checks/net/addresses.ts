@@ -147,7 +147,9 @@ function nodeFinding(verdict: Verdict, claims: [Claim, ...Claim[]]): Finding {
 
 async function judgeNodes(context: Context): Promise<Finding[]> {
   const judged = await verdictsOn(context, await claimsOf(context));
-  return [...groupBy(judged, ({ verdict }) => verdict).values()].map((alike) => nodeFinding(alike[0].verdict, alike));
+  return [...groupBy(judged, ({ verdict }) => verdict).values()].map((alike) =>
+    nodeFinding(alike[0].verdict, alike),
+  );
 }
 
 export default defineBuiltIn({

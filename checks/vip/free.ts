@@ -32,7 +32,8 @@ async function judgeSilence(context: Context, first: Neighbour): Promise<Finding
   let seen = first;
   // Else a holder that an earlier run found would pass in this one. It may also have a new MAC by now.
   if (seen.outcome === 'stale') seen = await segment.neighbour(address, 'full');
-  if (first.outcome === 'stale' && seen.outcome === 'silent') seen = await segment.neighbour(address, 'quick');
+  if (first.outcome === 'stale' && seen.outcome === 'silent')
+    seen = await segment.neighbour(address, 'quick');
   if (seen.outcome !== 'answered') {
     const message =
       seen.outcome === 'silent'
@@ -57,7 +58,9 @@ async function judge(context: Context, { address, location }: LocatedAddress): P
   const { probes, site } = context;
   const [neighbour, seen] = await Promise.all([
     probes.segment().then((segment) => segment.neighbour(address, 'brief')),
-    Promise.all(PORTS.map(async (port) => ({ port, ...(await probes.node.tls(address, port, { brief: true })) }))),
+    Promise.all(
+      PORTS.map(async (port) => ({ port, ...(await probes.node.tls(address, port, { brief: true })) })),
+    ),
   ]);
   const holder = neighbour.outcome === 'answered' ? neighbour.mac : undefined;
   const evidence = seen.map(({ port, outcome }) => `${address} port ${port}: ${outcome}`);

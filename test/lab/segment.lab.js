@@ -69,6 +69,8 @@ describe('the neighbour table', () => {
         assertFindings(healthy, []);
         assert.equal(said(healthy, 'net.addresses', 'skip'), '');
         await addSilentHolder(lab, `${net}10`, `${net}102`);
+        // The kernel is still asking for the first run, and only once a second.
+        lab.host.shell('ip neigh flush dev eth0');
         const held = await lab.check();
         assertFindings(held, [HELD_VIP, TAKEN]);
         for (const { message } of held.problems) assert.match(message, new RegExp(HOLDER_MAC));
@@ -77,7 +79,10 @@ describe('the neighbour table', () => {
     inLab(
       `${name}: fails a dead gateway once`,
       () => staticSite(family, [254, 254, 1]),
-      async (lab) => assertFindings(await lab.check(), [`fail net.addresses ${net}254 dead-gateway`]),
+      async (lab) => {
+        lab.host.shell(`echo 300 >/proc/sys/net/${family.ip}/neigh/eth0/retrans_time_ms`);
+        assertFindings(await lab.check(), [`fail net.addresses ${net}254 dead-gateway`]);
+      },
     );
   }
 

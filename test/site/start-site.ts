@@ -85,7 +85,16 @@ export async function startSite({
   tftp = {},
   datagrams = {},
 }: SiteDescription): Promise<Site> {
-  const log: Log = { dials: [], strays: [], neighbours: [], dhcp: [], dns: [], web: [], proxy: [], vcenter: [] };
+  const log: Log = {
+    dials: [],
+    strays: [],
+    neighbours: [],
+    dhcp: [],
+    dns: [],
+    web: [],
+    proxy: [],
+    vcenter: [],
+  };
   const network = new Network(log);
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);

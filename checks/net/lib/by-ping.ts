@@ -41,12 +41,17 @@ async function placesOf(context: Context, segment: SegmentProbes): Promise<Place
     const routers = (await segment.routers()).filter((address) =>
       cluster.networks.machine.some((network) => network.contains(address)),
     );
-    return oneOfEachFamily([...staticGateways(context).map(({ address }) => address), ...routers], 'the gateway');
+    return oneOfEachFamily(
+      [...staticGateways(context).map(({ address }) => address), ...routers],
+      'the gateway',
+    );
   };
   const places = (await Promise.all([gateways(), ...servers]))
     .flat()
     .filter(({ address }) => !site.isOwnAddress(address) && !address.startsWith('fe80:'));
-  return [...groupBy(places, ({ address }) => address).values()].map(([first]) => first).slice(0, MOST_PLACES);
+  return [...groupBy(places, ({ address }) => address).values()]
+    .map(([first]) => first)
+    .slice(0, MOST_PLACES);
 }
 
 async function measure(segment: SegmentProbes, address: string): Promise<Measured> {
@@ -76,7 +81,10 @@ async function measure(segment: SegmentProbes, address: string): Promise<Measure
   return isLost ? { verdict: 'lost', full, largest } : { verdict: 'fine', full };
 }
 
-async function findingOn(context: Context, paths: [Place & Measured, ...(Place & Measured)[]]): Promise<Finding> {
+async function findingOn(
+  context: Context,
+  paths: [Place & Measured, ...(Place & Measured)[]],
+): Promise<Finding> {
   const [{ verdict, address, full = 0, largest }] = paths;
   const named = paths.map((each) => `${each.what} ${each.address}`);
   const way = `from ${vantageName(context)} to ${list(named)}`;

@@ -58,7 +58,7 @@ const OUTCOMES = {
 function withRoom(addresses: string[], table: NeighbourEntry[]): string[] {
   const listed = new Set(table.map(({ address }) => address));
   return [...groupBy(addresses, (each) => `${familyOf(each)}`).values()].flatMap((all) => {
- const family = familyOf(all[0]);
+    const family = familyOf(all[0]);
     let room = Math.max(FEW, TABLE_ROOM - table.filter((each) => familyOf(each.address) === family).length);
     return all.filter((address) => listed.has(address) || room-- > 0);
   });
@@ -107,22 +107,22 @@ export function createSegmentProbes(host: Host, scope: Scope): SegmentProbes {
     }
   }
 
-    async function ask(addresses: string[], patience: Patience): Promise<Neighbour[]> {
-      const near = distinct(addresses).filter((address) => subnetOf(address) && !own.includes(address));
-      const asked = near.length > FEW ? withRoom(near, (await readTable()) ?? []) : near;
-      const table = await watch(asked, patience);
-      const entries = bestEntries(table);
-      const peopled = new Set(table.filter(({ mac }) => mac).map(({ device }) => device));
-      return addresses.map((address): Neighbour => {
-        if (own.includes(address)) return { address, outcome: 'own' };
-        if (!near.includes(address)) return { address, outcome: 'off-segment' };
-        if (!asked.includes(address)) return { address, outcome: 'untried' };
-        const entry = entries.get(address);
-        if (!entry) return { address, outcome: 'unknown' };
-        const outcome = OUTCOMES[entry.state];
-        return { address, outcome, mac: entry.mac, isAlone: !peopled.has(entry.device) };
-      });
-    }
+  async function ask(addresses: string[], patience: Patience): Promise<Neighbour[]> {
+    const near = distinct(addresses).filter((address) => subnetOf(address) && !own.includes(address));
+    const asked = near.length > FEW ? withRoom(near, (await readTable()) ?? []) : near;
+    const table = await watch(asked, patience);
+    const entries = bestEntries(table);
+    const peopled = new Set(table.filter(({ mac }) => mac).map(({ device }) => device));
+    return addresses.map((address): Neighbour => {
+      if (own.includes(address)) return { address, outcome: 'own' };
+      if (!near.includes(address)) return { address, outcome: 'off-segment' };
+      if (!asked.includes(address)) return { address, outcome: 'untried' };
+      const entry = entries.get(address);
+      if (!entry) return { address, outcome: 'unknown' };
+      const outcome = OUTCOMES[entry.state];
+      return { address, outcome, mac: entry.mac, isAlone: !peopled.has(entry.device) };
+    });
+  }
 
   return {
     subnetOf,

@@ -58,7 +58,9 @@ export function createSystemHost(env: Environment): LocalHost {
     ),
     systemFile,
     segmentTools:
-      process.platform === 'linux' ? async () => (await import('./segment.js')).systemSegmentTools(env) : undefined,
+      process.platform === 'linux'
+        ? async () => (await import('./segment.js')).systemSegmentTools(env)
+        : undefined,
     hasProgram: (name) =>
       (env.PATH ? env.PATH.split(delimiter) : []).some((entry) => isProgram(join(entry, name))),
     hasPath: existsSync,

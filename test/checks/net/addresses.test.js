@@ -17,7 +17,9 @@ const table =
 const doubts =
   (pattern) =>
   ({ report }) => {
-    const reasons = report.results.filter(({ check, status }) => check === 'net.addresses' && status === 'skip');
+    const reasons = report.results.filter(
+      ({ check, status }) => check === 'net.addresses' && status === 'skip',
+    );
     assert.match(reasons.map(({ message }) => message).join('\n'), pattern);
   };
 

@@ -56,7 +56,10 @@ describe('vip.free', () => {
       finds: [],
       also(outcome) {
         isProxied(outcome);
-        assert.deepEqual(new Set(outcome.log.neighbours), new Set([ADDRESS.api, ADDRESS.ingress, '192.0.2.1']));
+        assert.deepEqual(
+          new Set(outcome.log.neighbours),
+          new Set([ADDRESS.api, ADDRESS.ingress, '192.0.2.1']),
+        );
       },
     },
     {
