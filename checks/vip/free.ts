@@ -81,7 +81,7 @@ async function judge(context: Context, { address, location }: LocatedAddress): P
     status: mayBeFirewall ? 'warn' : 'fail',
     unverified: mayBeFirewall,
     code: 'in-use',
-    message: `The VIP ${address} must be unused, but something ${conduct(answer, answer.port)}.${holder ? ` Its MAC is ${holder}.` : ''}${mayBeFirewall ? ' From outside the machine network that may be a firewall: test from there.' : ''}`,
+    message: `The VIP ${address} must be unused, but something ${conduct(answer, answer.port)}.${holder ? ` The MAC ${holder} answers for it.` : ''}${mayBeFirewall ? ' From outside the machine network that may be a firewall: test from there.' : ''}`,
     fix: FIX,
     reproduce: nc(address, answer.port),
   };

@@ -14,7 +14,7 @@ const MOST_PLACES = 8;
 const BALANCED: Connection['kind'][] = ['api', 'api-int', 'ingress'];
 
 const DOUBTS = {
-  unusable: 'Packet sizes are tested with ip and ping; install iproute and iputils.',
+  unusable: 'No ping could be sent; install iproute and iputils, on a host with a route there.',
   filtered: 'Pings do not come back, so packet sizes are untested; allow ICMP echo to test them.',
 };
 

@@ -66,7 +66,10 @@ describe('a probe that met silence or was not sent', () => {
     const vip = { address: '192.0.2.10', location: { path: 'vip' } };
     const findings = await vipFree.run({
       cluster: { vips: { api: [vip], ingress: [vip] } },
-      probes: { node: { tls: async () => ({ outcome: 'untried' }) } },
+      probes: {
+        node: { tls: async () => ({ outcome: 'untried' }) },
+        segment: async () => ({ neighbour: async () => ({ outcome: 'off-segment' }) }),
+      },
     });
     assert.deepEqual(
       findings.map(({ status, unverified }) => `${status} ${unverified}`),
