@@ -34,6 +34,7 @@ const CHECKS = {
   'boot.images': () => import('./boot/images.js'),
   'vip.free': () => import('./vip/free.js'),
   'net.addresses': () => import('./net/addresses.js'),
+  'net.peers': () => import('./net/peers.js'),
   'net.mtu': () => import('./net/mtu.js'),
   'proxy.connect': () => import('./proxy/connect.js'),
   'proxy.no-proxy': () => import('./proxy/no-proxy.js'),

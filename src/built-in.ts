@@ -35,6 +35,7 @@ export interface Context extends Public.CheckContext {
 
 export type { Download, DownloadOptions } from './probes/download.js';
 export type { Neighbour, SegmentProbes } from './probes/segment/probes.js';
+export type { About, PeerPath } from './probes/mesh/about.js';
 export type { PointerFile } from './probes/pointer-files.js';
 export type { ExplainedFailure } from './probes/http/failures.js';
 

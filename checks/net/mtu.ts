@@ -1,13 +1,14 @@
 import { defineBuiltIn } from '../../src/built-in.js';
+import { mtuBetweenNodes } from './lib/between-nodes.js';
 import { mtuByPing } from './lib/by-ping.js';
 
 export default defineBuiltIn({
   id: 'net.mtu',
   title: 'Full-size packets arrive',
   consequence: 'Small requests work and large ones hang.',
-  codes: ['black-hole'],
+  codes: ['black-hole', 'lost-between-nodes'],
   explain: {
-    does: "Pings the gateway, the balancer and the mirror from this host, or from the --via host, with a packet as large as that host's MTU that may not be fragmented. Warns when it is lost in silence four times while smaller ones arrive, and names the largest that does. Filtered ICMP, and a path that reports its smaller MTU, are no fault.",
+    does: "Pings the gateway, the balancer and the mirror from this host, or from the --via host, with a packet as large as that host's MTU that may not be fragmented. Warns when it is lost in silence four times while smaller ones arrive, and names the largest that does. Filtered ICMP, and a path that reports its smaller MTU, are no fault. With ocp-preflight listen on two or more nodes, fails when such a packet is lost between them.",
     fix: 'Give every port on the way the same MTU, and let ICMP "too big" through.',
     waive: "When this host's own MTU is larger than the nodes' will be.",
   },
@@ -20,7 +21,7 @@ export default defineBuiltIn({
   ],
   skip: ({ cluster }) => (cluster.isCloud ? "The cloud sets its network's MTU." : undefined),
   async run(context) {
-    const findings = await mtuByPing(context);
+    const findings = (await Promise.all([mtuBetweenNodes(context), mtuByPing(context)])).flat();
     const message = 'No gateway, balancer or mirror is known to ping.';
     return findings.length > 0 ? findings : [{ status: 'skip', target: 'paths', message }];
   },

@@ -87,7 +87,7 @@ export interface ExplainFlags extends Pick<InputFlags, 'dir' | 'config'> {
   log?: string;
 }
 
-export interface ListenFlags extends Pick<InputFlags, 'siteFile'> {
+export interface ListenFlags extends Pick<InputFlags, 'dir' | 'config' | 'siteFile'> {
   address?: string[];
   duration?: number;
 }

@@ -1,39 +1,74 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { printable, type Redact } from '../engine/redact.js';
 import { canonicalAddress, hostPort } from '../model/addresses.js';
 import { UserError } from '../model/user-error.js';
-import { STAND_IN_PORTS, startStandIn, type Visit } from '../probes/stand-in.js';
+import { Mesh, type MeshSetup } from '../probes/mesh/mesh.js';
+import { PortTakenError, STAND_IN_PORTS, startStandIn, type Visit } from '../probes/stand-in.js';
 import { createSystemHost } from '../probes/system/host.js';
 import type { ListenFlags } from './flags.js';
 import type { Io } from './io.js';
+import { readMesh } from './listen-inputs.js';
 import { describeStandIn } from './stand-in-nodes.js';
 
 const DEFAULT_DURATION_MS = 15 * 60_000;
 const MAX_LINES = 10_000;
+const NOT_ON_HELPER = 'If this is the helper node, its balancer needs that port: run listen on another host.';
 
-export async function listen(
-  { address: addresses = [], duration = DEFAULT_DURATION_MS, siteFile }: ListenFlags,
+/** Tells the user what the inputs say of this host. */
+async function readInputs(
+  path: string | undefined,
+  flags: ListenFlags,
   io: Io,
-): Promise<number> {
+): Promise<MeshSetup | undefined> {
+  const host = io.host ?? createSystemHost(process.env);
+  let redact: Redact = (text) => text;
+  const onRedactor = (known: Redact): void => io.onRedactor?.((redact = known));
+  const say = (line: string): void => void io.stdout.write(printable(redact(`${line}\n`)));
+  try {
+    if (flags.siteFile) io.stdout.write(await describeStandIn(flags.siteFile, flags.address ?? [], host, io));
+    const setup = await readMesh(path, flags, { ...io, host, onRedactor }, say);
+    if (setup?.holds.length === 0)
+      say(
+        "The install directory names no node at this host's addresses, so ports between nodes are left out.",
+      );
+    return setup;
+  } finally {
+    host.close();
+  }
+}
+
+export async function listen(path: string | undefined, flags: ListenFlags, io: Io): Promise<number> {
+  const { address: addresses = [], duration = DEFAULT_DURATION_MS } = flags;
   const bad = addresses.find((address) => !canonicalAddress(address));
   if (bad !== undefined) throw new UserError(`--address takes an IP address, not "${bad}".`);
-  if (siteFile) {
-    const host = io.host ?? createSystemHost(process.env);
-    io.stdout.write(await describeStandIn(siteFile, addresses, host, io).finally(() => host.close()));
-  }
+  const setup = await readInputs(path, flags, io);
+  const mesh = setup?.holds.length ? new Mesh(setup) : undefined;
   // Health checks come every few seconds, so each kind of visit is shown once.
   const shown = new Set<string>();
   const show = ({ peer, address, port, what }: Visit): void => {
     const line = `${peer} -> ${hostPort(address, port)}: ${what}\n`;
-    if (shown.has(line) || shown.size === MAX_LINES) return;
+    if (!STAND_IN_PORTS.includes(port) || shown.has(line) || shown.size === MAX_LINES) return;
     shown.add(line);
     io.stdout.write(line);
   };
-  const stop = await startStandIn(addresses, show, io.bind);
+  const { stop, skipped } = await startStandIn(addresses, show, mesh, io.bind).catch((error: unknown) => {
+    throw setup && error instanceof PortTakenError
+      ? new UserError(`${error.message} ${NOT_ON_HELPER}`)
+      : error;
+  });
+  const ports = STAND_IN_PORTS.filter((port) => !skipped.includes(`${port}/tcp`));
+  if (skipped.length > 0) io.stdout.write(`Skipping ${skipped.join(', ')}, which another program has.\n`);
+  if (ports.length < STAND_IN_PORTS.length) io.stdout.write(`${NOT_ON_HELPER}\n`);
+  if (mesh)
+    io.stdout.write(
+      `Answering other nodes on ${mesh.setup.holds.join(', ')}, and probing them when check asks.\n`,
+    );
   const until = new Date(Date.now() + duration).toTimeString().slice(0, 8);
   io.stdout.write(
-    `Standing in on ${addresses.join(', ') || 'every address'}, ports ${STAND_IN_PORTS.join(', ')}, until ${until}.\n`,
+    `Standing in on ${addresses.join(', ') || 'every address'}, ports ${ports.join(', ') || 'between nodes alone'}, until ${until}.\n`,
   );
-  io.stdout.write('Run ocp-preflight on the installer host once the balancer has marked the members up.\n');
+  const when = mesh ? 'every node stands in' : 'the balancer has marked the members up';
+  io.stdout.write(`Run ocp-preflight on the installer host once ${when}.\n`);
   await sleep(duration, undefined, { signal: io.signal }).finally(stop);
   io.stdout.write('Stopped.\n');
   return 0;

@@ -111,11 +111,14 @@ export function createProgram(
       finish(await (await import('./explain.js')).explain(id, flags, io)),
     );
 
-  withSiteFiles(program.command('listen'))
-    .description('stand in for nodes behind the balancer')
+  withSiteFiles(withPlaces(program.command('listen')))
+    .description('stand in for nodes, behind the balancer and towards each other')
+    .argument('[PATH]', PATH)
     .option('--address <IP>', 'listen only there; repeatable; default: every address', repeatable)
     .option('--duration <TIME>', 'stop after this long; default: 15m', parseDuration)
-    .action(async (flags: ListenFlags) => finish(await (await import('./listen.js')).listen(flags, io)));
+    .action(async (path: string | undefined, flags: ListenFlags) =>
+      finish(await (await import('./listen.js')).listen(path, flags, io)),
+    );
 
   // The default command's flags belong in the help that people see first.
   return program.addHelpText(

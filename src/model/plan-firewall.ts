@@ -1,6 +1,7 @@
 // The firewall team's part of the plan.
 import type { Cluster } from './cluster.js';
 import type { Connection, Flows, Need } from './flows.js';
+import { NODE_FLOWS } from './node-flows.js';
 
 export interface FirewallRule {
   source: string;
@@ -15,18 +16,6 @@ type Service = [protocol: string, ports: string | number, why: string, need?: Ne
 
 const INSTALLER = 'installer host';
 const CLUSTERS_OWN: Connection['kind'][] = ['api', 'api-int', 'machine-config', 'ingress'];
-
-const BETWEEN_NODES: Service[] = [
-  ['icmp', '', 'reachability tests'],
-  ['tcp', '1936', "the routers' metrics"],
-  ['tcp', '9000-9999', 'host services'],
-  ['tcp', '10250-10259', 'kubelets and Kubernetes components'],
-  ['tcp', '22623', 'the machine config server'],
-  ['tcp', '30000-32767', 'node ports'],
-  ['udp', '6081', 'the Geneve overlay'],
-  ['udp', '9000-9999', 'host services'],
-  ['udp', '30000-32767', 'node ports'],
-];
 
 function allow(source: string, destination: string, ...services: Service[]): FirewallRule[] {
   return services.map(([protocol, ports, why, need = 'required']) => ({
@@ -101,11 +90,12 @@ function forIronic(cluster: Cluster): FirewallRule[] {
 function betweenNodes(cluster: Cluster): FirewallRule[] {
   if (cluster.singleNode) return [];
   const nodes = nodesLabel(cluster);
-  const control = cluster.method === 'agent' ? 'masters' : 'masters and bootstrap';
+  const sides = { all: nodes, control: cluster.method === 'agent' ? 'masters' : 'masters and bootstrap' };
   return [
-    ...allow(nodes, nodes, ...BETWEEN_NODES),
-    ...allow(nodes, control, ['tcp', 6443, 'the Kubernetes API']),
-    ...allow(control, control, ['tcp', '2379-2380', 'etcd']),
+    ...allow(nodes, nodes, ['icmp', '', 'reachability tests']),
+    ...NODE_FLOWS.flatMap(({ from, to, protocol, ports, why }) =>
+      allow(sides[from], sides[to], [protocol, ports, why]),
+    ),
     ...(cluster.balancer === 'cluster' ? allow(nodes, nodes, ['vrrp', '', 'keepalived moves the VIPs']) : []),
     ...allow(nodes, nodes, ['udp', '500, 4500', 'IPsec, if you turn it on', 'advised']),
     ...allow(nodes, nodes, ['esp', '', 'IPsec, if you turn it on', 'advised']),

@@ -2,6 +2,7 @@
 import type { NtpObservation } from './datagram.js';
 import type { Download, DownloadOptions } from './download.js';
 import type { LocalHost } from './host.js';
+import type { About, PeerPath } from './mesh/about.js';
 import type { PointerFile } from './pointer-files.js';
 import type { PullProbes } from './registry/internal.js';
 import type { SegmentProbes } from './segment/probes.js';
@@ -28,5 +29,9 @@ export interface BuiltInProbes extends Probes {
   segment(): Promise<SegmentProbes>;
   /** As a node: the whole file if it has at most `maxBytes`, else its start. */
   tftp(address: string, path: string, maxBytes: number): Promise<TftpObservation>;
+  /** As a node, with a brief wait. Undefined when no stand-in answers. */
+  standIn(address: string, port: number): Promise<About | undefined>;
+  /** Has a stand-in probe its peers. */
+  peerPaths(address: string, port: number): Promise<PeerPath[]>;
   ntp(address: string): Promise<NtpObservation>;
 }

@@ -12,6 +12,7 @@ import type { Dialer, LocalHost, RejectedLogins, Host } from './host.js';
 import { Peer } from './http/peer.js';
 import { ProxyLogins } from './http/proxy-logins.js';
 import { memoize } from './memo.js';
+import { createStandInProbes } from './mesh/stand-in-probes.js';
 import type { Nameserver } from './observations.js';
 import { findPointers } from './pointer-files.js';
 import { createRegistryProbes } from './registry/client.js';
@@ -144,6 +145,7 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
       segment: memoize(async () =>
         (await import('./segment/probes.js')).createSegmentProbes(setup.via ?? host, scope),
       ),
+      ...createStandInProbes(there),
       ntp: memoize((address: string) => datagrams.ntp(address)),
       ipmi: memoize((address: string, port: number) => datagrams.ipmi({ address, port })),
       file: memoize((name: string) => readInstallFile(setup.directory, setup.cwd, name)),

@@ -15,12 +15,15 @@ export interface DhcpPort {
   close(): void;
 }
 
+/** `from` picks among this host's own addresses. */
+type Destination = Endpoint & { from?: string };
+
 /** Every packet leaves through a dialer, always to an address and never to a name. */
 export interface Dialer {
   /** Rejects with the system's error code, or when the signal aborts before the connection is made. */
-  tcp(endpoint: Endpoint, signal: AbortSignal): Promise<Duplex>;
+  tcp(endpoint: Destination, signal: AbortSignal): Promise<Duplex>;
   /** A connected socket. Absent where only TCP gets through. */
-  udp?(endpoint: Endpoint): Promise<UdpSocket>;
+  udp?(endpoint: Destination): Promise<UdpSocket>;
   /** For a server that answers from another port. Absent where `udp` is. */
   udpAnyPort?(endpoint: Endpoint): Promise<UdpChannel>;
   /** In place of `udp`: has one datagram sent, and passes on a reply that comes within `ms`. */

@@ -4,9 +4,14 @@ import { once } from 'node:events';
 import { createServer as createHttpServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { createServer, type AddressInfo, type Server, type Socket } from 'node:net';
 import { createSecureContext, TLSSocket, type SecureContext } from 'node:tls';
+import { gzipSync } from 'node:zlib';
 import forge from 'node-forge';
 import { canonicalAddress } from '../model/addresses.js';
+import { distinct } from '../model/lists.js';
+import { NODE_PORTS } from '../model/node-flows.js';
 import { UserError } from '../model/user-error.js';
+import type { About } from './mesh/about.js';
+import type { Mesh } from './mesh/mesh.js';
 
 export const STAND_IN_PORTS = [6443, 22623, 80, 443, 1936];
 const HEALTH_PATHS: Record<number, string[]> = {
@@ -45,12 +50,28 @@ function selfSigned(): SecureContext {
 /** Opens a port. The tests, which are not root, open a free one in its place. */
 export type Bind = (server: Server, place: { host?: string; port: number }) => Server;
 
-/** Without addresses it listens on all. Resolves, once every port is open, to what closes them. */
+export class PortTakenError extends UserError {}
+
+function cannotListen(code: string, port: number, host?: string): UserError {
+  const reasons: Record<string, string> = {
+    EACCES: 'that needs root',
+    EADDRINUSE: 'another program has it',
+    EADDRNOTAVAIL: `this host does not hold ${host}`,
+  };
+  const Kind = code === 'EADDRINUSE' ? PortTakenError : UserError;
+  return new Kind(`Cannot listen on port ${port}: ${reasons[code] ?? code}.`);
+}
+
+/**
+ * Without addresses it listens on all. Resolves once every port is open. With a `mesh` it opens the ports
+ * between nodes too, and skips any port that is taken.
+ */
 export async function startStandIn(
   addresses: string[],
   onVisit: (visit: Visit) => void,
+  mesh?: Mesh,
   bind: Bind = (server, place) => server.listen(place),
-): Promise<() => void> {
+): Promise<{ stop: () => void; skipped: string[] }> {
   const portByBound = new Map<number | undefined, number>();
   const plain = (address = ''): string => canonicalAddress(address) ?? address;
   const endsOf = (socket: Socket): Omit<Visit, 'what'> => ({
@@ -60,10 +81,23 @@ export async function startStandIn(
   });
   const secureContext = selfSigned();
   const checked = new Set<string>();
+  const skipped = new Set<string>();
+  let openedAt = 0;
+  const aboutItself = async (
+    { peer, address }: Omit<Visit, 'what'>,
+    query: URLSearchParams,
+  ): Promise<About> => ({
+    upMs: openedAt && Math.round(performance.now() - openedAt),
+    // Until all its ports are open, nobody may judge them.
+    holds: openedAt === 0 ? [] : (mesh?.heldFor(address) ?? []),
+    skipped: [...skipped],
+    paths: mesh && query.get('about') === 'paths' ? await mesh.pathsFrom(address) : [],
+    heard: mesh?.heard(peer, address, query.get('token') ?? '') ?? [],
+  });
   const web = createHttpServer((request: IncomingMessage, response: ServerResponse) => {
     const ends = endsOf(request.socket);
     const { address, port } = ends;
-    const [path = ''] = (request.url ?? '').split('?');
+    const [path = '', search] = (request.url ?? '').split('?');
     const what = HEALTH_PATHS[port]?.includes(path)
       ? 'health check'
       : path === '/ocp-preflight'
@@ -72,12 +106,23 @@ export async function startStandIn(
     onVisit({ ...ends, what });
     if (what === 'health check') checked.add(`${address} ${port}`);
     const healthChecked = STAND_IN_PORTS.filter((each) => checked.has(`${address} ${each}`));
+    const query = new URLSearchParams(search);
+    if (what === 'ocp-preflight' && query.has('about')) {
+      return void aboutItself(ends, query).then(
+        (about) => {
+          response.writeHead(200, { connection: 'close', 'content-encoding': 'gzip' });
+          response.end(gzipSync(JSON.stringify({ standIn: 'ocp-preflight', ...about })));
+        },
+        () => response.destroy(),
+      );
+    }
     // Closing each connection makes the balancer choose a member again.
     response.writeHead(what === 'other request' ? 404 : 200, {
       connection: 'close',
       'content-type': 'application/json',
     });
-    response.end(`${JSON.stringify({ standIn: 'ocp-preflight', address, port, healthChecked })}\n`);
+    const reply = { standIn: 'ocp-preflight', address, port, healthChecked, skipped: mesh && [...skipped] };
+    response.end(`${JSON.stringify(reply)}\n`);
   });
 
   const sockets = new Set<Socket>();
@@ -103,22 +148,33 @@ export async function startStandIn(
   const stop = (): void => {
     servers.forEach((server) => server.close());
     sockets.forEach((socket) => socket.destroy());
+    mesh?.close();
   };
+  const openOrSkip = (
+    opening: Promise<unknown>,
+    port: number,
+    protocol: string,
+    host?: string,
+  ): Promise<unknown> =>
+    opening.catch(({ code = '' }: NodeJS.ErrnoException) => {
+      if (mesh && code === 'EADDRINUSE') return skipped.add(`${port}/${protocol}`);
+      stop();
+      throw cannotListen(code, port, host);
+    });
+  const betweenNodes = (protocol: string): number[] =>
+    NODE_PORTS.filter((each) => mesh && each.protocol === protocol).map(({ port }) => port);
   for (const host of addresses.length > 0 ? addresses : [undefined]) {
-    for (const port of STAND_IN_PORTS) {
+    for (const port of distinct([...STAND_IN_PORTS, ...betweenNodes('tcp')])) {
       const server = Object.assign(createServer(accept), { maxConnections: MAX_CONNECTIONS });
       servers.push(server);
-      await once(bind(server, { host, port }), 'listening').catch(({ code = '' }: NodeJS.ErrnoException) => {
-        stop();
-        const reasons: Record<string, string> = {
-          EACCES: 'that needs root',
-          EADDRINUSE: 'another program has it',
-          EADDRNOTAVAIL: `this host does not hold ${host}`,
-        };
-        throw new UserError(`Cannot listen on port ${port}: ${reasons[code] ?? code}.`);
-      });
-      portByBound.set((server.address() as AddressInfo).port, port);
+      await openOrSkip(once(bind(server, { host, port }), 'listening'), port, 'tcp', host);
+      if (server.listening) portByBound.set((server.address() as AddressInfo).port, port);
     }
   }
-  return stop;
+  for (const address of mesh?.setup.holds ?? []) {
+    for (const port of betweenNodes('udp'))
+      if (mesh) await openOrSkip(mesh.answerAt({ address, port }), port, 'udp', address);
+  }
+  openedAt = performance.now();
+  return { stop, skipped: [...skipped] };
 }

@@ -21,7 +21,7 @@ function listen(args, fixedPorts = {}) {
     servers.set(port, server);
     return server.listen(fixedPorts[port] ?? 0, LOOPBACK);
   }
-  const io = { bind, stdout: output, stderr: output, signal: stopping.signal };
+  const io = { bind, cwd: import.meta.dirname, stdout: output, stderr: output, signal: stopping.signal };
   run.exitCode = runCli(['listen', '--address', LOOPBACK, ...args], io);
   run.started = Promise.race([once(output, 'data'), run.exitCode]);
   return run;

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
+import { ASKING_PORTS } from '../../src/model/node-flows.js';
 import type { Dialer } from '../../src/probes/host.js';
 import { channelTo } from '../../src/probes/udp-channel.js';
 import { Loopback, LOOPBACK } from './loopback.js';
@@ -50,7 +51,9 @@ export class Network {
     const place = placeOf(protocol, endpoint);
     const route = this.#routes.get(place) ?? this.#routes.get(placeOf(protocol, { ...endpoint, port: '*' }));
     this.log.dials.push(place);
-    if (route === undefined) this.log.strays.push(place);
+    // Any node may be asked for a stand-in, and one that the site does not have is powered off.
+    const isKnock = protocol === 'tcp' && ASKING_PORTS.includes(Number(endpoint.port));
+    if (route === undefined && !isKnock) this.log.strays.push(place);
     if (route === undefined || route === 'unreachable') throw systemError('EHOSTUNREACH', place);
     return route;
   }

@@ -4,10 +4,10 @@ import { hostPort } from '../../../src/model/addresses.js';
 import { distinct } from '../../../src/model/lists.js';
 import { quote } from '../../shared/commands.js';
 import { list } from '../../shared/words.js';
-import type { Member, Sample } from './pool-samples.js';
+import type { Listener, Member, Sample } from './pool-samples.js';
 import { askStandIn, type StandInReply } from './stand-in.js';
 
-const PORT_CHECKS: CheckId[] = ['lb.api', 'lb.machine-config', 'lb.ingress'];
+export const PORT_CHECKS: CheckId[] = ['lb.api', 'lb.machine-config', 'lb.ingress'];
 
 /** The members that the listener never led to. */
 interface Unreached {
@@ -36,7 +36,12 @@ function isHealthChecked({ healthChecked }: StandInReply, { healthCheck }: Pool)
   return healthChecked.includes(healthCheck.port);
 }
 
-function curlLoop({ connection, address, pool }: Sample): string {
+/** Another program has the pool's port or its health port there, so the balancer is not to blame. */
+export function skipsPool({ skipped }: Pick<StandInReply, 'skipped'>, { port, healthCheck }: Pool): boolean {
+  return Array.isArray(skipped) && [port, healthCheck.port].some((each) => skipped.includes(`${each}/tcp`));
+}
+
+export function curlLoop({ connection, address, pool }: Listener): string {
   const url = quote(`${connection.protocol}://${hostPort(address, pool.port)}/ocp-preflight`);
   return `for i in $(seq 10); do curl -sk --noproxy '*' ${url}; done`;
 }
@@ -51,7 +56,7 @@ async function sortUnreached(context: Context, seen: Sample, heard: StandInReply
     // On any port, a member says whether it stands in at all, and whether the balancer checks on it.
     const direct = addresses[0] ? await askStandIn(context, addresses[0], pool.port, -1) : undefined;
     const reply = direct ?? heard.findLast(({ address }) => addresses.includes(address));
-    if (!reply) return 'absent';
+    if (!reply || skipsPool(reply, pool)) return 'absent';
     return trustsHealthChecks && isHealthChecked(reply, pool) ? 'checked' : 'missing';
   };
   const states = await Promise.all(members.map(stateOf));

@@ -7,6 +7,8 @@ export interface StandInReply {
   port: number;
   /** The ports on which it has had a health check. */
   healthChecked: number[];
+  /** The ports that another program has there, such as `80/tcp`. */
+  skipped?: unknown;
 }
 
 export function isStandIn(seen: TlsObservation): boolean {

@@ -5,9 +5,9 @@ import type { Dialer } from '../host.js';
 import { channelTo } from '../udp-channel.js';
 
 export const systemDialer: Dialer = {
-  tcp: ({ address, port }, signal) =>
+  tcp: ({ address, port, from }, signal) =>
     new Promise((resolve, reject) => {
-      const socket = connect({ host: address, port, noDelay: true });
+      const socket = connect({ host: address, port, localAddress: from, noDelay: true });
       const giveUp = (): void => void socket.destroy(new Error('The connection attempt was given up.'));
       signal.addEventListener('abort', giveUp);
       socket.once('error', reject).once('connect', () => {
@@ -17,11 +17,12 @@ export const systemDialer: Dialer = {
     }),
   udpAnyPort: (endpoint) =>
     Promise.resolve(channelTo(endpoint, createSocket(familyOf(endpoint.address) === 4 ? 'udp4' : 'udp6'))),
-  udp: ({ address, port }) =>
+  udp: ({ address, port, from }) =>
     new Promise((resolve, reject) => {
       const socket = createSocket(familyOf(address) === 4 ? 'udp4' : 'udp6');
       const fail = (error: Error): void => void socket.close(() => reject(error));
       socket.once('error', fail).once('connect', () => resolve(socket.off('error', fail)));
+      if (from) socket.bind(0, from);
       socket.connect(port, address);
     }),
   dhcp: async (ownAddress) => (await import('./dhcp-port.js')).openDhcpPort(ownAddress),

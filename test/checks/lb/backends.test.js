@@ -1,6 +1,7 @@
 import { resultsOf, testCases } from '../../support/cases.js';
 import assert from 'node:assert/strict';
 import { ADDRESS, API, API_INT, APPS, upi } from '../../support/sites.js';
+import { addStandIns } from '../../support/stand-ins.js';
 
 const MEMBERS = ['192.0.2.101', '192.0.2.102', '192.0.2.103'];
 const RUNNING = 'warn lb.backends listen stand-in-running';
@@ -36,6 +37,11 @@ function rehearsal() {
   return scenario;
 }
 
+/** Stand-ins that say this of themselves, behind a balancer that closes every connection. */
+function unreached(when, about, finds) {
+  return { when, on: upi, change: (scenario) => addStandIns(scenario, { about: () => about }), finds };
+}
+
 describe('lb.backends', () => {
   testCases(rehearsal, [
     {
@@ -44,6 +50,18 @@ describe('lb.backends', () => {
       finds: [],
       also: (outcome) => assert.deepEqual(resultsOf(outcome, 'lb.backends'), ['skip cluster']),
     },
+    unreached('fails a balancer that reaches no stand-in', { upMs: 60_000 }, [
+      'fail lb.backends cluster none-reached',
+    ]),
+    unreached('gives its health checks time', { upMs: 20_000 }, []),
+    unreached('only warns when the stand-ins do not say their age', { upMs: undefined }, [
+      'warn lb.backends cluster none-reached',
+    ]),
+    unreached(
+      'does not blame it for ports that are taken',
+      { upMs: 60_000, skipped: ['6443/tcp', '22623/tcp', '1936/tcp'] },
+      [],
+    ),
     { when: 'passes full pools, and warns that the stand-in must stop', finds: [RUNNING] },
     {
       when: 'names a member that is never reached',

@@ -1,0 +1,43 @@
+// The packet sizes that stand-ins found between the nodes.
+import type { Context, FindingWith } from '../../../src/built-in.js';
+import { familyOf } from '../../../src/model/addresses.js';
+import { distinct } from '../../../src/model/lists.js';
+import { list } from '../../shared/words.js';
+import { hasPeers, surveyPaths, whereItFails } from './peer-paths.js';
+
+const IP_AND_ICMP_HEADERS = { 4: 28, 6: 48 };
+const MOST_EVIDENCE = 12;
+
+/** Nothing without stand-ins, whose lack net.peers reports. */
+export async function mtuBetweenNodes(context: Context): Promise<FindingWith<['lost-between-nodes']>[]> {
+  if (!hasPeers(context)) return [];
+  const survey = await surveyPaths(context);
+  if (survey.paths.length === 0) return [];
+  const measured = survey.paths.flatMap((path) => (path.size ? [{ ...path, ...path.size }] : []));
+  const narrow = measured.filter(({ full, largest }) => largest < full).sort((a, b) => a.largest - b.largest);
+  const [worst] = narrow;
+  if (worst) {
+    const { from, to, full, largest } = worst;
+    return [
+      {
+        status: 'fail',
+        target: 'nodes',
+        code: 'lost-between-nodes',
+        message: `Packets of ${full} bytes, the sender's MTU, do not get through ${whereItFails(narrow, measured, survey)}. The largest that arrives has ${largest} bytes.`,
+        evidence: narrow
+          .slice(0, MOST_EVIDENCE)
+          .map((path) => `${path.from} -> ${path.to}: ${path.largest} of ${path.full} bytes`),
+        fix: `Raise the MTU of the switch ports and links on that path to ${full}, or give every node an MTU that the path carries.`,
+        reproduce: `ping -c 3 -M do -s ${full - IP_AND_ICMP_HEADERS[familyOf(to)]} ${to}  # on ${from}`,
+      },
+    ];
+  }
+  const unmeasured = survey.paths.length - measured.length;
+  if (unmeasured > 0) {
+    const message = `The MTU of ${unmeasured} of ${survey.paths.length} paths between nodes is untested; it takes UDP both ways, and listen on Linux.`;
+    return [{ status: 'skip', target: 'nodes', unverified: true, message }];
+  }
+  const sizes = list(distinct(measured.map(({ full }) => String(full))));
+  const message = `Packets of ${sizes} bytes arrive on ${measured.length} paths between nodes.`;
+  return [{ status: 'pass', target: 'nodes', message }];
+}

@@ -1,0 +1,67 @@
+// What the stand-ins saw of each other, and where on those paths a fault lies.
+import type { ClusterNode, Context, PeerPath } from '../../../src/built-in.js';
+import { distinct, groupBy } from '../../../src/model/lists.js';
+import { findStandIns, nodeLabel, type StandIn } from '../../shared/stand-ins.js';
+import { list } from '../../shared/words.js';
+
+export interface Survey {
+  up: StandIn[];
+  absent: ClusterNode[];
+  /** Between stand-ins alone, without the ports that are taken at the far end. */
+  paths: PeerPath[];
+  label(this: void, address: string): string;
+}
+
+export function hasPeers({ cluster }: Context): boolean {
+  return !cluster.singleNode && cluster.nodes.length > 1;
+}
+
+/** Stand-ins probe only once all have been found, so that one that is still starting is not blamed. */
+export async function surveyPaths(context: Context): Promise<Survey> {
+  const { up, absent } = await findStandIns(context);
+  const holders = new Map(
+    up.flatMap((each) =>
+      each.node.addresses.filter((own) => each.holds.includes(own)).map((own) => [own, each] as const),
+    ),
+  );
+  const pathsOf = async (standIn: StandIn): Promise<PeerPath[]> =>
+    (await context.probes.peerPaths(standIn.address, standIn.port)).flatMap((path) => {
+      const target = holders.get(path.to);
+      if (!target || holders.get(path.from) !== standIn) return [];
+      const served = (ports: string[]): string[] => ports.filter((port) => !target.skipped.includes(port));
+      const { open, silent, rejected } = path;
+      return [{ ...path, open: served(open), silent: served(silent), rejected: served(rejected) }];
+    });
+  const paths = (await Promise.all(distinct([...holders.values()]).map(pathsOf))).flat();
+  const label = (address: string): string => {
+    const holder = holders.get(address);
+    return holder ? nodeLabel(holder.node, address) : address;
+  };
+  return { up, absent, paths, label };
+}
+
+/** The shortest account of the failed paths among those tried, such as `from other nodes to master1`. */
+export function whereItFails(failed: PeerPath[], tried: PeerPath[], { label }: Survey): string {
+  if (failed.length === tried.length && failed.length > 1)
+    return 'between any two nodes, in either direction';
+  const isFailed = new Set(failed);
+  const alwaysAt = (end: 'from' | 'to'): string[] =>
+    [...groupBy(tried, (path) => path[end])]
+      .filter(([, paths]) => paths.length > 1 && paths.every((path) => isFailed.has(path)))
+      .map(([address]) => address);
+  const [into, outOf] = [alwaysAt('to'), alwaysAt('from')];
+  const both = into.filter((address) => outOf.includes(address));
+  const phrase = (direction: string, addresses: string[]): string[] =>
+    addresses.length > 0 ? [`${direction} ${list(addresses.map(label))}`] : [];
+  const others = failed.filter(({ from, to }) => !into.includes(to) && !outOf.includes(from));
+  const oneWay = (addresses: string[]): string[] => addresses.filter((each) => !both.includes(each));
+  return list(
+    [
+      ...phrase('to or from', both),
+      ...phrase('from other nodes to', oneWay(into)),
+      ...phrase('to other nodes from', oneWay(outOf)),
+      ...others.map(({ from, to }) => `from ${label(from)} to ${label(to)}`),
+    ],
+    4,
+  );
+}

@@ -1,0 +1,51 @@
+// The nodes that the install directory names for `listen`.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { prepare } from '../engine/prepare.js';
+import { NoConfigError } from '../input/configs.js';
+import { canonicalAddress, isRoutable, withoutPrefix } from '../model/addresses.js';
+import type { Cluster, ClusterNode } from '../model/cluster.js';
+import { isClusterFamily } from '../model/families.js';
+import { UserError } from '../model/user-error.js';
+import type { LocalHost } from '../probes/host.js';
+import type { MeshSetup } from '../probes/mesh/mesh.js';
+import { interfaceMtu } from '../probes/system/interface-mtu.js';
+import type { ListenFlags } from './flags.js';
+import type { Io } from './io.js';
+import { inputOptions, runtimeOf } from './runtime.js';
+
+const LOOKUP_MS = 3000;
+
+async function withAddresses(host: LocalHost, cluster: Cluster, node: ClusterNode): Promise<ClusterNode> {
+  const { name, addresses } = node;
+  if (addresses.length > 0 || !name) return node;
+  const found = await Promise.race([
+    host.lookup(name.includes('.') ? name : `${name}.${cluster.domain}`, AbortSignal.timeout(LOOKUP_MS)),
+    sleep(LOOKUP_MS, undefined, { ref: false }),
+  ]);
+  const usable = (found ?? []).filter((each) => isRoutable(each) && isClusterFamily(cluster, each));
+  return { ...node, addresses: usable };
+}
+
+/** Undefined when no config was named, and the current directory has none that can be read. */
+export async function readMesh(
+  path: string | undefined,
+  flags: ListenFlags,
+  io: Io & { host: LocalHost },
+  say: (line: string) => void,
+): Promise<MeshSetup | undefined> {
+  const { host } = io;
+  const options = inputOptions(path, flags);
+  const prepared = await prepare(options, runtimeOf(io)).catch((error: unknown) => {
+    if (!(error instanceof UserError) || (options.path ?? options.config) !== undefined) throw error;
+    if (!(error instanceof NoConfigError)) say(`Ports between nodes are left out: ${error.message}`);
+  });
+  if (!prepared) return undefined;
+  const { cluster } = prepared;
+  const nodes = await Promise.all(cluster.nodes.map((node) => withAddresses(host, cluster, node)));
+  const own = host.addresses.map(withoutPrefix);
+  const used = flags.address?.map(canonicalAddress) ?? own;
+  const holds = own.filter(
+    (address) => used.includes(address) && nodes.some(({ addresses }) => addresses.includes(address)),
+  );
+  return { nodes, own, holds, dialer: host.dialer, mtuAt: (address) => interfaceMtu(host, address) };
+}

@@ -1,0 +1,29 @@
+import type { BuiltInProbes } from '../built-in-probes.js';
+import { memoize } from '../memo.js';
+import type { Scope } from '../scope.js';
+import type { Dial } from '../tcp.js';
+import { Throttle } from '../throttle.js';
+
+/** A stand-in may have to finish another's round first, and a round that meets silence takes three seconds. */
+const ROUND_MS = 8000;
+const ROUNDS_AT_ONCE = 128;
+
+export function createStandInProbes(network: {
+  dial: Dial;
+  scope: Scope;
+}): Pick<BuiltInProbes, 'standIn' | 'peerPaths'> {
+  const throttle = new Throttle(ROUNDS_AT_ONCE);
+  return {
+    standIn: memoize(async (address: string, port: number) =>
+      (await import('./about.js')).askAbout(network, address, port, 'about', 'brief'),
+    ),
+    peerPaths: memoize(async (address: string, port: number) => {
+      const { askAbout } = await import('./about.js');
+      const about = await throttle.run(
+        () => askAbout(network, address, port, 'about=paths', ROUND_MS),
+        () => false,
+      );
+      return about?.paths ?? [];
+    }),
+  };
+}

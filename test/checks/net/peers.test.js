@@ -1,0 +1,116 @@
+import assert from 'node:assert/strict';
+import { peersOf } from '../../../src/model/node-flows.ts';
+import { receiptFor } from '../../../src/probes/mesh/echo.ts';
+import { resultsOf, testCases } from '../../support/cases.js';
+import { upi } from '../../support/sites.js';
+import { addStandIns } from '../../support/stand-ins.js';
+
+/** Three masters, and then workers. */
+function nodes(count) {
+  return Array.from({ length: count }, (_, index) => ({
+    address: `2001:db8::1:${index + 1}`,
+    role: index < 3 ? 'master' : 'worker',
+  }));
+}
+
+function site(count = 5) {
+  const scenario = upi();
+  scenario.settings.nodes = nodes(count);
+  scenario.workstation.addresses.push('2001:db8::5/64');
+  scenario.args.push('--only', 'net.peers');
+  return scenario;
+}
+
+const reporting = (options) => (scenario) => addStandIns(scenario, options);
+const gives =
+  (...expected) =>
+  (outcome) =>
+    assert.deepEqual(resultsOf(outcome, 'net.peers'), expected);
+
+describe('net.peers', () => {
+  testCases(site, [
+    { when: 'passes an open mesh', change: reporting(), finds: [], also: gives('pass nodes') },
+    {
+      when: 'asks eight of 500 nodes to learn that no stand-in runs',
+      on: () => site(500),
+      finds: [],
+      also(outcome) {
+        gives('skip nodes')(outcome);
+        assert.equal(outcome.log.dials.filter((dial) => dial.includes('2001:db8::1:')).length, 16);
+      },
+    },
+    {
+      when: 'finds the one node of 50 that shuts a port',
+      on: () => site(50),
+      change: reporting({ isShut: (_, to, port) => to === 44 && port === '6081/udp' }),
+      finds: ['fail net.peers 6081/udp port-shut'],
+      says: /through from other nodes to 2001:db8::1:45\./,
+    },
+    {
+      when: 'names a node that cannot send',
+      change: reporting({ isShut: (from, _, port) => from === 3 && port === '6443/tcp' }),
+      finds: ['fail net.peers 6443/tcp port-shut'],
+      says: /through to other nodes from 2001:db8::1:4\./,
+    },
+    {
+      when: 'names a single path',
+      change: reporting({ isShut: (from, to, port) => from === 0 && to === 1 && port === '2380/tcp' }),
+      finds: ['fail net.peers 2380/tcp port-shut'],
+      says: /through from 2001:db8::1:1 to 2001:db8::1:2\./,
+    },
+    {
+      when: 'gives one finding for the same firewall on a master and a worker',
+      change: reporting({ isShut: (_, to, port) => [1, 4].includes(to) && port !== '1936/tcp' }),
+      finds: ['fail net.peers many-ports port-shut'],
+      says: [
+        /from other nodes to 2001:db8::1:2 and 2001:db8::1:5\./,
+        /Open TCP 9000-9999, .* TCP 2379-2380 /,
+      ],
+    },
+    {
+      when: 'keeps two causes apart',
+      change: reporting({ isShut: (_, to, port) => port === { 1: '2380/tcp', 4: '6081/udp' }[to] }),
+      finds: ['fail net.peers 2380/tcp port-shut', 'fail net.peers 6081/udp port-shut'],
+    },
+    {
+      when: 'does not blame the network for a port that is taken',
+      change: reporting({
+        isShut: (_, to, port) => to === 1 && port === '6081/udp',
+        about: (index) => index === 1 && { skipped: ['6081/udp'] },
+      }),
+      finds: [],
+      also: gives('pass nodes', 'skip port-taken'),
+    },
+    {
+      when: 'leaves a node without a stand-in unverified',
+      change(scenario) {
+        addStandIns(scenario, { isShut: (_, to) => to === 2 });
+        scenario.servers['2001:db8::1:3'] = { '*': 'refused' };
+      },
+      finds: [],
+      also: gives('pass nodes', 'skip no-stand-in'),
+    },
+    {
+      when: 'passes nothing on replies that are malformed',
+      change: reporting({ about: () => ({ paths: [null, 7, { from: [], size: 'x' }], skipped: 3 }) }),
+      finds: [],
+      also: gives('skip no-peer'),
+    },
+  ]);
+
+  it('gives each of 500 nodes a few peers, and each master every other', () => {
+    const all = nodes(500);
+    const peers = all.map((node) => peersOf(node, all));
+    assert.ok(peers.every(({ length }) => length >= 4 && length <= 6));
+    assert.equal(new Set(peers.flat()).size, 500);
+    for (const index of [0, 1, 2])
+      assert.equal(peers[index].filter(({ role }) => role === 'master').length, 2);
+  });
+
+  it('answers no datagram with a larger one, and never answers a receipt', () => {
+    const request = Buffer.from('ocp-preflight?'.padEnd(40, '0'));
+    for (let length = 0; length <= request.length; length++)
+      assert.ok((receiptFor(request.subarray(0, length))?.receipt.length ?? 0) <= length);
+    assert.equal(receiptFor(receiptFor(request).receipt), undefined);
+  });
+});

@@ -1,0 +1,23 @@
+// Stand-ins that report what a test tells them to. The lab runs the real ones.
+import { peersOf, portsBetween } from '../../src/model/node-flows.ts';
+
+/**
+ * One on each node of the settings. `isShut(from, to, port)` and `largest(from, to)` take the nodes'
+ * indexes, and `about(index)` gives fields that replace those of the reply.
+ */
+export function addStandIns({ settings, servers }, { isShut, largest, about } = {}) {
+  const nodes = settings.nodes.map(({ address, role }) => ({ addresses: [address], role }));
+  nodes.forEach((node, index) => {
+    const [from] = node.addresses;
+    const paths = peersOf(node, nodes).map((peer) => {
+      const ports = portsBetween(node, peer).map(({ name }) => name);
+      const silent = ports.filter((port) => isShut?.(index, nodes.indexOf(peer), port));
+      const open = ports.filter((port) => !silent.includes(port));
+      const size = { full: 1500, largest: largest?.(index, nodes.indexOf(peer)) ?? 1500 };
+      return { from, to: peer.addresses[0], open, silent, size };
+    });
+    const reply = { standIn: 'ocp-preflight', upMs: 0, holds: [from], paths, ...about?.(index) };
+    const handler = (_, response) => response.end(JSON.stringify(reply));
+    servers[from] = { ...servers[from], 1936: { type: 'web', handler } };
+  });
+}
