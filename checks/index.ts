@@ -54,6 +54,8 @@ const CHECKS = {
   'vsphere.privileges': () => import('./vsphere/privileges.js'),
   'vsphere.version': () => import('./vsphere/version.js'),
   'bmc.reach': () => import('./bmc/reach.js'),
+  'bmc.login': () => import('./bmc/login.js'),
+  'bmc.system': () => import('./bmc/system.js'),
   'nutanix.prism': () => import('./nutanix/prism.js'),
   'time.clock': () => import('./time/clock.js'),
 };

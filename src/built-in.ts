@@ -10,6 +10,7 @@ import type { SiteFiles } from './model/site-supply.js';
 import type { BuiltInProbes } from './probes/built-in-probes.js';
 
 export type * from './api.js';
+export type * from './probes/redfish/observations.js';
 export type * from './probes/vsphere/survey-observations.js';
 export type { CheckId, KnownNode };
 
@@ -73,7 +74,7 @@ export interface BuiltInCheck extends Omit<Public.Check, 'skip' | 'run'> {
   /** Every code that its findings may carry. The reference lists them, and the tests hold it to them. */
   codes: readonly string[];
   /** The login that it tests. `--skip` of this check withholds that login from the other checks too. */
-  needsLogin?: 'vcenter';
+  needsLogin?: 'vcenter' | 'bmc';
   /** A value that it fails is unreadable, so other checks' findings on that value are blocked. */
   readsValues?: boolean;
   /** Its codes that mean a misread field. `plan` and `route` refuse a config that draws one. */

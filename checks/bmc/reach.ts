@@ -1,4 +1,5 @@
 import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
+import { bmcTrust } from '../../src/model/redfish.js';
 import { ipmiHello } from '../shared/commands.js';
 import { judgeHostName } from '../shared/host-name.js';
 import { opening, reachServer, softenedFromOutside, REACH_CODES } from '../shared/reach.js';
@@ -30,9 +31,8 @@ async function overIpmi(context: Context, connection: Connection): Promise<Findi
   };
 }
 
-async function overRedfish(context: Context, connection: Connection, verifies: boolean): Promise<Finding> {
-  const alsoTrust = context.cluster.config.platform?.baremetal?.bmcVerifyCA;
-  const finding = await reachServer(context, connection, verifies ? { alsoTrust } : { insecure: true });
+async function overRedfish(context: Context, connection: Connection): Promise<Finding> {
+  const finding = await reachServer(context, connection, bmcTrust(context.cluster, connection));
   // Ironic is not written in Go, and some of its builds accept a Common Name.
   if (finding.code === 'no-san') return { ...finding, status: 'warn' };
   if (!['unknown-issuer', 'wrong-name', 'expired'].includes(finding.code ?? '')) return finding;
@@ -64,17 +64,13 @@ export default defineBuiltIn({
   skip: ({ cluster }) => (cluster.bmcs.length > 0 ? undefined : 'The config names no BMC.'),
   run(context) {
     const { cluster, flows } = context;
-    const verifying = new Set(
-      cluster.bmcs.filter((bmc) => bmc.verifyCertificate).map(({ host, port }) => `${host} ${port}`),
-    );
     return Promise.all(
       flows.connections
         .filter(({ kind }) => kind === 'bmc')
         .map(async (connection): Promise<Finding> => {
-          const { protocol, host, port } = connection;
-          const seen = await (protocol === 'udp'
+          const seen = await (connection.protocol === 'udp'
             ? overIpmi(context, connection)
-            : overRedfish(context, connection, verifying.has(`${host} ${port}`)));
+            : overRedfish(context, connection));
           const finding = await softenedFromOutside(context, connection, seen);
           // An agent install boots its hosts without their BMCs, unless it fences two nodes.
           const isUnused = cluster.method === 'agent' && !connection.location?.path.includes('fencing');

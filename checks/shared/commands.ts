@@ -34,16 +34,19 @@ export function tlsClient(address: string, port: number, serverName: string): st
   return `openssl s_client -brief ${target} </dev/null`;
 }
 
-/** The same request by the same route, whatever the shell's proxy variables say. */
+/** Makes curl take this route, whatever the shell's proxy variables say. */
+export function curlRoute(route: HttpObservation['route']): string[] {
+  return route.via === 'proxy'
+    ? [
+        `--noproxy '' -x ${quote(route.proxy.url)}`,
+        ...(route.proxy.credentials ? ['-U "${PROXY_LOGIN:?set it to user:password}"'] : []),
+      ]
+    : [`--noproxy '*'`];
+}
+
+/** The same request by the same route. */
 export function curl({ url, route, failure }: HttpObservation, ...options: string[]): string {
-  const path =
-    route.via === 'proxy'
-      ? [
-          `--noproxy '' -x ${quote(route.proxy.url)}`,
-          ...(route.proxy.credentials ? ['-U "${PROXY_LOGIN:?set it to user:password}"'] : []),
-        ]
-      : [`--noproxy '*'`];
-  const request = ['-m 5', ...path, ...options, quote(url)].join(' ');
+  const request = ['-m 5', ...curlRoute(route), ...options, quote(url)].join(' ');
   return failure?.kind === 'untrusted'
     ? `curl -skv --proxy-insecure -o /dev/null ${request} 2>&1 | grep -E 'subject|issuer|date:'`
     : `curl -sSk -o /dev/null -D - ${request}`;

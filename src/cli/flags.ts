@@ -67,7 +67,7 @@ export interface CheckFlags extends InputFlags {
   only?: string[];
   skip?: string[];
   require?: string[];
-  allow?: 'dhcp'[];
+  allow?: ('dhcp' | 'bmc-login')[];
   offline?: boolean;
   format: Format;
   output?: OutputFlag<Format>[];

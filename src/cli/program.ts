@@ -77,7 +77,11 @@ export function createProgram(
       'give no verdict unless these checks or groups, or all, were established',
       commaList,
     )
-    .option('--allow <WHAT>', 'dhcp: send a DHCP DISCOVER for each node; needs root', commaList)
+    .option(
+      '--allow <WHAT>',
+      'dhcp: a DISCOVER for each node, as root; bmc-login: read Redfish BMCs',
+      commaList,
+    )
     .option('--offline', 'run only what needs no network')
     .option('--strict', 'an unwaived warning makes the verdict not-ready')
     .option('--timeout <TIME>', 'per probe; default: 5s', parseDuration)

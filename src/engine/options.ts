@@ -18,7 +18,7 @@ export interface PreflightOptions {
   /** The site's own files, which are read and never run. Each takes the place of that kind in the settings. */
   siteFiles?: { haproxy?: string; dhcpd?: string; dnsmasq?: string };
   /** Probes that are sent only when they are named here. */
-  allow?: 'dhcp'[];
+  allow?: ('dhcp' | 'bmc-login')[];
   /** Check ids or groups. */
   only?: string[];
   skip?: string[];

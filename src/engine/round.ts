@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Context } from '../built-in.js';
+import { redfishHosts, unprotectedLogins, type RedfishHost } from '../model/redfish.js';
 import type { Report } from '../model/report.js';
 import { urlSecrets } from '../model/urls.js';
 import { openProbes } from '../probes/create-probes.js';
@@ -89,9 +90,13 @@ export async function runRound(
   await via?.refresh();
   const dhcp = await askDhcp(prepared, host, options);
   const dns = findDnsSetup(prepared, via ?? host, via?.name, dhcp);
-  const mayLogInToVCenter = !checks.some(
-    ({ id, needsLogin }) => needsLogin === 'vcenter' && isNamed(id, skip),
-  );
+  const mayLogIn = (to: AnyCheck['needsLogin']): boolean =>
+    !checks.some(({ id, needsLogin }) => needsLogin === to && isNamed(id, skip));
+  const loggedInTo: RedfishHost[] = [];
+  const bmcLogins =
+    settings.allow?.includes('bmc-login') && mayLogIn('bmc')
+      ? { hosts: redfishHosts(install, cluster), onLogin: (each: RedfishHost) => loggedInTo.push(each) }
+      : undefined;
   const opened = await openProbes({
     cluster,
     host,
@@ -99,7 +104,8 @@ export async function runRound(
     dns,
     timeoutMs,
     rejectedLogins,
-    mayLogInToVCenter,
+    mayLogInToVCenter: mayLogIn('vcenter'),
+    bmcLogins,
     installer: options.installer,
     directory,
     cwd: runtime.cwd,
@@ -129,6 +135,7 @@ export async function runRound(
       ...(offline ? [] : [dns.assumption]),
       ...(via ? [`The nodes' probes leave from ${via.name}, over SSH, with DNS over TCP.`] : []),
       ...(site.wasFoundOutside() ? [OUTSIDE] : []),
+      ...unprotectedLogins(cluster, loggedInTo),
     ];
     const excluded = [...exclusions]
       .filter(([check]) => !isInapplicable(check, context))

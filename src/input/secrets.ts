@@ -1,12 +1,17 @@
 import { resolve } from 'node:path';
 import { proxyUrlSecrets } from '../model/proxy-rules.js';
+import { bmcEntries } from '../model/redfish.js';
 import { secretsInPullSecret } from '../parsers/pull-secret.js';
 import { readConfigs, type Configs } from './configs.js';
 
 export function secretsOf({ install, agent }: Configs): string[] {
   const { proxy, pullSecret, platform } = install.value;
   const { vsphere } = platform ?? {};
-  const logins = [...(vsphere?.vcenters ?? []), { user: vsphere?.username, password: vsphere?.password }];
+  const bmcs = [...bmcEntries(install.value), ...(agent?.value.hosts ?? []).map((host) => host.bmc)];
+  const logins = [
+    ...(vsphere?.vcenters ?? []),
+    ...[vsphere, ...bmcs].map((each) => ({ user: each?.username, password: each?.password })),
+  ];
   return [
     ...install.secrets,
     ...(agent?.secrets ?? []),

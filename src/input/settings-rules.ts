@@ -57,7 +57,7 @@ const BOOT_URL: Rule<string> = [
   (text) => (isEndpoint(text) && /^https?:/i.test(text) ? text : undefined),
 ];
 const MAC: Rule<string> = ['a MAC address such as 00:00:5e:00:53:01', canonicalMac];
-export const ALLOWED = oneOf('dhcp');
+export const ALLOWED = oneOf('dhcp', 'bmc-login');
 const DAY: Rule<string> = [
   'a date such as 2027-03-01',
   (text) => (new Date(`${text}T00:00Z`).toJSON()?.slice(0, 10) === text ? text : undefined),

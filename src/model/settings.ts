@@ -21,7 +21,7 @@ export interface Settings {
   /** The site's own files, which are read and never run. */
   siteFiles?: { haproxy?: string; dhcpd?: string; dnsmasq?: string };
   /** Probes that are sent only when they are named here. */
-  allow?: 'dhcp'[];
+  allow?: ('dhcp' | 'bmc-login')[];
   /** What nodes fetch at first boot, where no PXE menu or pointer file says. */
   bootUrls?: string[];
   loadBalancer?: { api?: string[]; ingress?: string[]; whenEmpty?: 'accepts' | 'refuses' };

@@ -4,6 +4,7 @@ import type { Download, DownloadOptions } from './download.js';
 import type { LocalHost } from './host.js';
 import type { About, PeerPath } from './mesh/about.js';
 import type { PointerFile } from './pointer-files.js';
+import type { RedfishReading } from './redfish/observations.js';
 import type { PullProbes } from './registry/internal.js';
 import type { SegmentProbes } from './segment/probes.js';
 import type { TftpObservation } from './tftp.js';
@@ -13,6 +14,8 @@ import type { SurveyProbes } from './vsphere/survey-observations.js';
 export interface BuiltInProbes extends Probes {
   vcenter(server: string): SurveyProbes;
   registry: PullProbes;
+  /** What each host's BMC says, by the host's path in the config. Undefined when no login is allowed. */
+  redfish(): Promise<Map<string, RedfishReading> | undefined>;
   /** A file's bytes, whole or only the first, after its redirects. */
   download(url: string, options: DownloadOptions): Promise<Download>;
   /** The names in a folder of the install directory. */

@@ -15,6 +15,7 @@ import { memoize } from './memo.js';
 import { createStandInProbes } from './mesh/stand-in-probes.js';
 import type { Nameserver } from './observations.js';
 import { findPointers } from './pointer-files.js';
+import type { RedfishSetup } from './redfish/client.js';
 import { createRegistryProbes } from './registry/client.js';
 import { Scope } from './scope.js';
 import type { DnsSetup } from './site.js';
@@ -33,6 +34,8 @@ export interface ProbeSetup {
   timeoutMs: number;
   rejectedLogins: RejectedLogins;
   mayLogInToVCenter: boolean;
+  /** The hosts whose BMCs may be logged in to, and who is told when one is. */
+  bmcLogins?: Pick<RedfishSetup, 'hosts' | 'onLogin'>;
   /** What `--installer` names. */
   installer?: string;
   directory?: string;
@@ -87,13 +90,14 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
     knownName,
     scope,
   });
-  const node = createVantage({
+  const nodeSetup: VantageSetup = {
     ...there,
     vantage: 'node',
     resolve,
     route: (url) => cluster.proxy?.route(url) ?? { via: 'direct', reason: 'no-proxy-set' },
     trust: createTrust(() => host.publicRoots(), cluster.config.additionalTrustBundle),
-  });
+  };
+  const node = createVantage(nodeSetup);
 
   // The cluster's proxy and trust bundle reach a node only inside its Ignition file.
   const firstBoot = createVantage({
@@ -134,6 +138,20 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
         env: host.env,
         timeoutMs,
         rejectedLogins,
+      }),
+      redfish: memoize(async () => {
+        if (!setup.bmcLogins) return undefined;
+        const { readBmcs } = await import('./redfish/client.js');
+        const toBmcs = createVantage({ ...nodeSetup, isForBmcLogins: true });
+        return readBmcs({
+          ...setup.bmcLogins,
+          cluster,
+          greet: (url, options) => node.http(url, options),
+          http: (url, options) => toBmcs.http(url, options),
+          timeoutMs,
+          rejected: rejectedLogins,
+          now: () => host.now(),
+        });
       }),
       download(url, options) {
         const vantage = options.from === 'installer' ? installer : firstBoot;

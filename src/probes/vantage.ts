@@ -46,6 +46,7 @@ export interface VantageSetup extends Pick<VantageProbes, 'resolve' | 'route'> {
   logins: ProxyLogins;
   peerAt(origin: string): Peer;
   scope: Scope;
+  isForBmcLogins?: boolean;
 }
 
 export function createVantage(setup: VantageSetup): VantageProbes {

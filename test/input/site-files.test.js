@@ -264,7 +264,7 @@ describe('site files', () => {
       [{ haproxy: undefined }, /Cannot read haproxy: no such file/],
       [{}, /KIND is one of haproxy, dhcpd, dnsmasq/, ['--site-file', 'nginx=a']],
       [{ dhcpd: dhcpd() }, /Give dhcpd once/, ['--site-file', 'dhcpd=a']],
-      [{}, /--allow takes dhcp, not "bmc-login"/, ['--allow', 'dhcp,bmc-login']],
+      [{}, /--allow takes one of dhcp, bmc-login, not "arp"/, ['--allow', 'dhcp,arp']],
     ];
     for (const [files, says, args = []] of cases) {
       it(`with ${says.source}`, async () => {

@@ -1,11 +1,8 @@
 // The rules of config.machines for the machines that the installer creates on vSphere and Nutanix.
 import type { Cluster } from '../../../src/built-in.js';
+import { MINIMUM } from '../../shared/sizes.js';
 import type { Breach, Rule } from './rules.js';
 
-const MINIMUM = {
-  master: { cpus: 4, memory: 16384, disk: 100 },
-  worker: { cpus: 2, memory: 8192, disk: 100 },
-};
 const UNITS = { cpus: 'vCPUs', memory: 'MiB of memory', disk: 'GB of disk' };
 const MEASURES = ['cpus', 'memory', 'disk'] as const;
 

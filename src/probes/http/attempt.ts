@@ -34,7 +34,7 @@ async function exchange(network: AttemptNetwork, attempt: Attempt, options: Stre
   ]);
   // A server may close an idle connection. A POST cannot be repeated, so it takes only one that is fresh.
   const isRepeatable = options.method !== 'POST';
-  const kept = network.peer.take(key, isRepeatable ? Infinity : FRESH_MS);
+  const kept = options.needsNewLink ? undefined : network.peer.take(key, isRepeatable ? Infinity : FRESH_MS);
   const trust = options.alsoTrust ? network.trust.plus(options.alsoTrust) : network.trust;
   const link = kept ?? (await openLink(attempt, { ...network, trust }));
   const outcome = await send(link, attempt, options);

@@ -19,6 +19,8 @@ export interface HttpNetwork extends Network {
   logins: ProxyLogins;
   peerAt(origin: string): Peer;
   scope: Scope;
+  /** Lets an insecure request carry a login. No check or plugin is ever handed such a client. */
+  isForBmcLogins?: boolean;
 }
 
 export type Http = (url: string, options?: StreamOptions) => Promise<HttpObservation>;
@@ -77,7 +79,8 @@ export function createHttp(network: HttpNetwork): Http {
 
   return async (url, options = {}) => {
     const { insecure, headers, body } = options;
-    if (insecure && (headers || body)) throw new Error('An insecure request cannot carry headers or a body.');
+    if (insecure && (headers || body) && !network.isForBmcLogins)
+      throw new Error('An insecure request cannot carry headers or a body.');
     const route = routeOf(network, url, options);
     const { response, failure } = await outcomeOf(url, route, options);
     return response ? { url, route, response } : { url, route, failure };

@@ -17,8 +17,8 @@ function statusOf({ response, failure }: Outcome): number {
 }
 
 function mayPass({ options }: RoutedRequest, outcome: Outcome): boolean {
-  // A brief request expects no server, and to an insecure one any answer will do.
-  if (options.brief || (options.insecure && outcome.response)) return false;
+  // A brief request expects no server, and to an insecure greeting any answer will do.
+  if (options.brief || (options.insecure && !options.headers && outcome.response)) return false;
   return PASSING_STATUSES.includes(statusOf(outcome));
 }
 

@@ -23,6 +23,8 @@ export interface StreamOptions extends HttpOptions {
   patienceMs?: number;
   /** A POST that changes nothing, and so may be repeated as a login by GET is. */
   asksForToken?: boolean;
+  /** A request that dies on a kept connection is sent again, which a login that is yet to be judged must not be. */
+  needsNewLink?: boolean;
 }
 
 export interface Reply extends HttpResponse {

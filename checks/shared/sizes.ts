@@ -1,0 +1,5 @@
+/** What the documentation asks of each machine: vCPUs, MiB of memory and GB of disk. */
+export const MINIMUM = {
+  master: { cpus: 4, memory: 16384, disk: 100 },
+  worker: { cpus: 2, memory: 8192, disk: 100 },
+};

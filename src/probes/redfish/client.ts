@@ -1,0 +1,106 @@
+// Logs in to each BMC with Basic authentication, which leaves no session, and reads its hosts one after another.
+import type { Cluster } from '../../model/cluster.js';
+import { groupBy } from '../../model/lists.js';
+import { bmcTrust, SERVICE_ROOT, type RedfishHost } from '../../model/redfish.js';
+import { pick } from '../../parsers/json.js';
+import type { RejectedLogins } from '../host.js';
+import type { Http, StreamOptions } from '../http/client.js';
+import { memoize } from '../memo.js';
+import { SharedPassword } from './logins.js';
+import type { RedfishProblem, RedfishReading } from './observations.js';
+import { linkAt, Service } from './service.js';
+import { readSystem } from './system.js';
+
+const MAX_BYTES = 2 ** 20;
+const TIMEOUTS_PER_REQUEST = 6;
+/** No request starts after this many timeouts and the allowance, so that the last ends before a check's deadline. */
+const TIMEOUTS_IN_ALL = 4;
+const ALLOWANCE_MS = 55_000;
+const HEADERS = { accept: 'application/json', 'odata-version': '4.0' };
+
+export interface RedfishSetup {
+  cluster: Cluster;
+  hosts: RedfishHost[];
+  /** The nodes' own requests, which make the one that bmc.reach makes only once. */
+  greet: Http;
+  /** The same way there, but it lets a login go to a server that is not verified. */
+  http: Http;
+  timeoutMs: number;
+  rejected: RejectedLogins;
+  now(this: void): number;
+  /** Told of each host whose login has left, in this round or an earlier one. */
+  onLogin(this: void, host: RedfishHost): void;
+}
+
+/** By each host's path in the config. */
+export async function readBmcs(setup: RedfishSetup): Promise<Map<string, RedfishReading>> {
+  const { cluster, hosts, timeoutMs } = setup;
+  const lastStart = performance.now() + TIMEOUTS_IN_ALL * timeoutMs + ALLOWANCE_MS;
+  const sharing = (password?: string): RedfishHost[] => hosts.filter((host) => host.password === password);
+  const loginsWith = memoize((password?: string) => new SharedPassword(sharing(password), setup.rejected));
+
+  const serviceOf = ({ origin, bmc }: RedfishHost, { headers, ...more }: StreamOptions = {}): Service => {
+    const options = { ...bmcTrust(cluster, bmc), headers: { ...HEADERS, ...headers }, maxBytes: MAX_BYTES };
+    const patienceMs = TIMEOUTS_PER_REQUEST * timeoutMs;
+    return new Service(origin, (url) =>
+      performance.now() < lastStart ? setup.http(url, { ...options, ...more, patienceMs }) : undefined,
+    );
+  };
+
+  /** The path of its systems, which it gives with no login. What is not a BMC is never sent one. */
+  const findSystems = async (host: RedfishHost): Promise<string | RedfishProblem> => {
+    const trust = bmcTrust(cluster, host.bmc);
+    const { failure, route } = await setup.greet(
+      `${host.bmc.protocol}://${host.server}${SERVICE_ROOT}`,
+      trust,
+    );
+    if (failure) return { kind: 'unreached' };
+    if (host.bmc.protocol === 'http' && (!trust.insecure || route.via !== 'direct'))
+      return { kind: 'in-the-clear' };
+    const { json, problem } = await serviceOf(host).get(SERVICE_ROOT);
+    // The standard leaves the root open, but some BMCs guard it too.
+    if (problem?.kind === 'rejected' || pick(json, 'Id') || pick(json, 'RedfishVersion'))
+      return linkAt(json, 'Systems') ?? `${SERVICE_ROOT}Systems`;
+    if (!problem) return { kind: 'not-redfish', detail: 'is no Redfish service root' };
+    return problem.kind === 'unreadable' && problem.status === 404
+      ? { kind: 'not-redfish', detail: 'does not exist' }
+      : problem;
+  };
+
+  const read = async (host: RedfishHost, systems: string): Promise<RedfishReading> => {
+    const { username, password } = host;
+    if (!username || !password) return { problem: { kind: 'no-credentials' } };
+    const headers = { authorization: `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}` };
+    const logins = loginsWith(password);
+    const problem = await logins.tryLogin(
+      host,
+      async () => (await serviceOf(host, { headers, needsNewLink: true }).get(systems, [401, 403])).problem,
+    );
+    if (problem?.kind !== 'held-back' && problem?.kind !== 'out-of-time') setup.onLogin(host);
+    if (problem) return { problem };
+    const service = serviceOf(host, { headers });
+    const system = await readSystem(service, host, systems, setup.now);
+    if (service.ended?.kind !== 'rejected') return { system };
+    logins.remember(host, service.ended);
+    return { problem: service.ended };
+  };
+
+  // All are greeted first, so that logins start in the config's order and each run tries the same ones.
+  const bmcs = await Promise.all(
+    [...groupBy(hosts, ({ origin }) => origin).values()].map(async (behind) => ({
+      behind,
+      systems: await findSystems(behind[0]),
+    })),
+  );
+  const readings = new Map<string, RedfishReading>();
+  await Promise.all(
+    bmcs.map(async ({ behind, systems }) => {
+      for (const host of behind)
+        readings.set(
+          host.path,
+          typeof systems === 'string' ? await read(host, systems) : { problem: systems },
+        );
+    }),
+  );
+  return readings;
+}

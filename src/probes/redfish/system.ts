@@ -1,0 +1,99 @@
+// Reads one system by the links that Ironic's client, sushy, follows. No path is guessed.
+import { distinct } from '../../model/lists.js';
+import { canonicalMac } from '../../model/macs.js';
+import { DISCS, type RedfishHost } from '../../model/redfish.js';
+import { pick, pickList } from '../../parsers/json.js';
+import type { Gathered, RedfishSystem, SystemReading } from './observations.js';
+import { linkAt, linksAt, textAt, type Service } from './service.js';
+
+const NO_MAC = '00:00:00:00:00:00';
+
+/** A machine that has never been on reports its sizes as 0. */
+function sizeAt(json: unknown, ...keys: string[]): number | undefined {
+  const value = pick(json, ...keys);
+  return typeof value === 'number' && value > 0 ? value : undefined;
+}
+
+function textsAt(json: unknown, ...keys: string[]): string[] {
+  return pickList(json, ...keys).filter((each) => typeof each === 'string');
+}
+
+function macsOf(nic: unknown): string[] {
+  return ['MACAddress', 'PermanentMACAddress']
+    .flatMap((key) => canonicalMac(textAt(nic, key) ?? '') ?? [])
+    .filter((mac) => mac !== NO_MAC);
+}
+
+/** A time without an offset could be in any zone. */
+function clockAheadMs(manager: unknown, now: number): number | undefined {
+  const time = textAt(manager, 'DateTime') ?? '';
+  const aheadMs = Date.parse(time) - now;
+  return /T.*(Z|[+-]\d\d:?\d\d)$/.test(time) && !Number.isNaN(aheadMs) ? aheadMs : undefined;
+}
+
+/** Newer BMCs keep their drives under the system, and older ones under a manager. One that was not read is undefined. */
+async function readMedia(service: Service, owners: unknown[]): Promise<Gathered<string>> {
+  const media: Gathered<string> = { items: [], isWhole: owners.every(Boolean) };
+  for (const link of distinct(owners.flatMap((owner) => linkAt(owner, 'VirtualMedia') ?? []))) {
+    const { items, isWhole } = await service.gather(link, (drive) => textsAt(drive, 'MediaTypes'), DISCS);
+    media.items = distinct([...media.items, ...items]);
+    media.isWhole &&= isWhole;
+    if (items.some((type) => DISCS.includes(type))) break;
+  }
+  return media;
+}
+
+async function describe(
+  service: Service,
+  { needsVirtualMedia }: RedfishHost,
+  system: unknown,
+  now: () => number,
+): Promise<Omit<RedfishSystem, 'path'>> {
+  const managers: unknown[] = [];
+  let aheadMs: number | undefined;
+  const managedBy = linksAt(system, 'Links', 'ManagedBy');
+  for (const link of managedBy.length > 0 ? managedBy : linksAt(system, 'Links', 'Managers')) {
+    const { json } = await service.get(link);
+    managers.push(json);
+    aheadMs ??= clockAheadMs(json, now());
+  }
+  const media = needsVirtualMedia ? await readMedia(service, [system, ...managers]) : undefined;
+  const nics = linkAt(system, 'EthernetInterfaces');
+  const macs = nics ? await service.gather(nics, macsOf) : { items: [], isWhole: true };
+  return {
+    model: [textAt(system, 'Manufacturer'), textAt(system, 'Model')].filter(Boolean).join(' ') || undefined,
+    powerState: textAt(system, 'PowerState'),
+    memoryGiB: sizeAt(system, 'MemorySummary', 'TotalSystemMemoryGiB'),
+    processors: sizeAt(system, 'ProcessorSummary', 'LogicalProcessorCount'),
+    bootModes: textsAt(system, 'Boot', 'BootSourceOverrideMode@Redfish.AllowableValues'),
+    macs: { ...macs, items: distinct(macs.items) },
+    media,
+    clockAheadMs: aheadMs,
+  };
+}
+
+export async function readSystem(
+  service: Service,
+  host: RedfishHost,
+  collection: string,
+  now: () => number,
+): Promise<SystemReading> {
+  const listSystems = async (): Promise<string[]> =>
+    (await service.members(collection)).items.map((link) => link.replace(/\/$/, ''));
+  let path = host.systemPath;
+  if (!path) {
+    const systems = await listSystems();
+    if (service.ended) return { outcome: 'unread', problem: service.ended };
+    if (systems.length !== 1) return { outcome: 'absent', systems };
+    path = systems.join();
+  }
+  const { json, problem } = await service.get(path);
+  if (problem?.kind === 'unreadable' && [400, 404].includes(problem.status ?? 0))
+    return { outcome: 'absent', systems: await listSystems() };
+  if (problem) return { outcome: 'unread', problem };
+  const type = /^#(\w+)\./.exec(textAt(json, '@odata.type') ?? '')?.[1];
+  if (type !== 'ComputerSystem' && !pick(json, 'Boot'))
+    return { outcome: 'other', type, systems: await listSystems() };
+  const system = { path, ...(await describe(service, host, json, now)) };
+  return service.ended ? { outcome: 'unread', problem: service.ended } : { outcome: 'found', system };
+}

@@ -1,0 +1,189 @@
+import assert from 'node:assert/strict';
+import { MANAGER, SYSTEMS } from '../../site/bmc.ts';
+import { bmcAddress, bootMac, fencingSite, redfishSite } from '../../support/bmcs.js';
+import { resultsOf, testCases } from '../../support/cases.js';
+import { check } from '../../support/scenario.js';
+
+const one = () => redfishSite(1);
+const bmcHas =
+  (fields) =>
+  ({ bmcs }) =>
+    Object.assign(bmcs[0], fields);
+const names =
+  (path) =>
+  ({ hosts }) =>
+    (hosts[0].bmc.address = `redfish-virtualmedia://${bmcAddress(0)}${path}`);
+const gives =
+  (...results) =>
+  (outcome) =>
+    assert.deepEqual(resultsOf(outcome, 'bmc.system'), results);
+const passes = (when, change) => ({ when: `passes ${when}`, change, finds: [], also: gives('pass host0') });
+const doubts = (when, change) => ({
+  when: `leaves unverified ${when}`,
+  change,
+  finds: [],
+  also: gives('pass host0', 'skip host0'),
+});
+const hoursAhead = (hours, zone = 'Z') =>
+  new Date(Date.now() + hours * 3_600_000).toISOString().replace('Z', zone);
+
+describe('bmc.system', () => {
+  testCases(one, [
+    passes('virtual media under the system', bmcHas({ mediaUnder: 'system' })),
+    passes('a drive that takes only DVDs', bmcHas({ drives: [['DVD']] })),
+    passes('collections that come in pages', bmcHas({ pageSize: 1 })),
+    passes(
+      'a manager under Links.Managers',
+      bmcHas({ system: { Links: { Managers: [{ '@odata.id': MANAGER }] } } }),
+    ),
+    passes('a trailing slash', names(`${SYSTEMS}/1/`)),
+    passes('a redirect within the BMC', (scenario) => {
+      names(`${SYSTEMS}/Self`)(scenario);
+      scenario.bmcs[0].answers = { [`${SYSTEMS}/Self`]: { location: `${SYSTEMS}/1` } };
+    }),
+    passes('no virtual media where the scheme needs none', ({ hosts, bmcs }) => {
+      hosts[0].bmc.address = hosts[0].bmc.address.replace('-virtualmedia', '');
+      bmcs[0].mediaUnder = 'nothing';
+    }),
+    passes(
+      'sizes of 0, and a count of sockets',
+      bmcHas({ system: { MemorySummary: { TotalSystemMemoryGiB: 0 }, ProcessorSummary: { Count: 1 } } }),
+    ),
+    passes('16 GB given as 14.9 GiB', bmcHas({ system: { MemorySummary: { TotalSystemMemoryGiB: 14.9 } } })),
+    passes('a right clock in another zone', bmcHas({ manager: { DateTime: hoursAhead(-5, '-05:00') } })),
+    passes('a clock that names no zone', bmcHas({ manager: { DateTime: hoursAhead(9, '') } })),
+    doubts('the MAC of a BMC that lists no NIC', bmcHas({ systems: { 1: [] } })),
+    doubts('the MAC when a NIC cannot be read', bmcHas({ answers: { [`${SYSTEMS}/1/NICs/1`]: 500 } })),
+    doubts('virtual media that are forbidden', bmcHas({ answers: { [`${MANAGER}/Media`]: 403 } })),
+    doubts(
+      'what lies at another origin',
+      bmcHas({ manager: { VirtualMedia: { '@odata.id': '//203.0.113.9/Media' } } }),
+    ),
+    {
+      when: 'passes two nodes that fence each other',
+      on: fencingSite,
+      finds: [],
+      also: gives('pass host0', 'pass host1'),
+    },
+    {
+      when: 'fails a wrong id, and offers those on every page',
+      change: bmcHas({ systems: { 'Node.1': [], 'Node.2': [] }, pageSize: 1 }),
+      finds: ['fail bmc.system host0 no-system'],
+      says: /\n {2}\/redfish\/v1\/Systems\/Node.1\n {2}\/redfish\/v1\/Systems\/Node.2/,
+    },
+    {
+      when: 'makes one finding of the same wrong id on every host',
+      on: redfishSite,
+      change: ({ bmcs }) => bmcs.forEach((bmc) => (bmc.systems = { 'System.Embedded.1': [] })),
+      finds: ['fail bmc.system platform.baremetal.hosts no-system'],
+      says: /Likewise host1 and host2/,
+    },
+    {
+      when: "fails a manager's path",
+      change: names(MANAGER),
+      finds: ['fail bmc.system host0 no-system'],
+      says: [/is a Manager, and not a system/, /Systems\/1/],
+    },
+    {
+      when: "fails the collection's path",
+      change: names(SYSTEMS),
+      finds: ['fail bmc.system host0 no-system'],
+    },
+    {
+      when: 'warns of no id where there is one system',
+      change: names(''),
+      finds: ['warn bmc.system host0 no-system-id'],
+      says: /End the address in \/redfish\/v1\/Systems\/1/,
+    },
+    {
+      when: 'fails no id where there are two',
+      change(scenario) {
+        names('/redfish/v1/')(scenario);
+        scenario.bmcs[0].systems[2] = [];
+      },
+      finds: ['fail bmc.system host0 no-system'],
+    },
+    {
+      when: 'fails missing virtual media',
+      change: bmcHas({ mediaUnder: 'nothing' }),
+      finds: ['fail bmc.system host0 no-virtual-media'],
+    },
+    {
+      when: 'fails drives that take no disc',
+      change: bmcHas({ drives: [['Floppy'], []] }),
+      finds: ['fail bmc.system host0 no-virtual-media'],
+    },
+    {
+      when: 'warns of a foreign boot MAC, and lists those seen',
+      change: ({ hosts }) => (hosts[0].bootMACAddress = bootMac(7)),
+      finds: ['warn bmc.system host0 foreign-mac'],
+      says: /lists only 00:00:5e:00:53:b0 and 00:00:5e:00:53:a0/,
+    },
+    {
+      when: 'warns of a small master',
+      change: bmcHas({
+        system: {
+          MemorySummary: { TotalSystemMemoryGiB: 8 },
+          ProcessorSummary: { LogicalProcessorCount: 2 },
+        },
+      }),
+      finds: ['warn bmc.system host0 too-small'],
+      says: /only 8 GiB of memory and 2 logical processors/,
+    },
+    {
+      when: 'warns of a clock that is hours off',
+      change: bmcHas({ manager: { DateTime: hoursAhead(-7) } }),
+      finds: ['warn bmc.system host0 clock-skew'],
+      says: /7 hours behind/,
+    },
+    {
+      when: 'warns of a boot mode that is not offered',
+      change: bmcHas({ system: { Boot: { 'BootSourceOverrideMode@Redfish.AllowableValues': ['Legacy'] } } }),
+      finds: ['warn bmc.system host0 boot-mode'],
+    },
+    {
+      when: 'warns of a system that cannot be read',
+      change: bmcHas({ answers: { [`${SYSTEMS}/1`]: 500 } }),
+      finds: ['warn bmc.system host0 bmc-unreadable'],
+    },
+    {
+      ...passes('a BMC that takes longer than the timeout over a login', ({ webs }) => {
+        const { handler } = webs[0];
+        webs[0].handler = (request, response) =>
+          setTimeout(handler, request.url === SYSTEMS ? 3500 : 0, request, response);
+      }),
+      waits: true,
+    },
+  ]);
+
+  it('asks one thing at a time of a BMC that serves several hosts', async () => {
+    const scenario = redfishSite();
+    const { hosts, bmcs, webs } = scenario;
+    hosts.forEach(({ bmc }, index) => {
+      bmc.address = `redfish-virtualmedia://${bmcAddress(0)}${SYSTEMS}/${index}`;
+      bmcs[0].systems[index] = [bootMac(index)];
+    });
+    bmcs[0].delayMs = 20;
+    let [open, most] = [0, 0];
+    const { handler } = webs[0];
+    webs[0].handler = (request, response) => {
+      most = Math.max(most, ++open);
+      handler(
+        request,
+        response.on('finish', () => open--),
+      );
+    };
+    gives('pass host0', 'pass host1', 'pass host2')(await check(scenario));
+    assert.equal(most, 1);
+  });
+
+  it("shows each host's model, power state, memory and MACs with --verbose", async () => {
+    const scenario = one();
+    scenario.args.push('--verbose');
+    const { stdout } = await check({ ...scenario, format: 'text' });
+    assert.match(
+      stdout.replace(/\s+/g, ' '),
+      /Example Rack 100, power Off, 64 GiB, MACs 00:00:5e:00:53:b0 00:00:5e:00:53:a0/,
+    );
+  });
+});
