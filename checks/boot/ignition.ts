@@ -15,7 +15,7 @@ import {
   unzipped,
   type Reference,
 } from '../../src/parsers/ignition-config.js';
-import { parseJson } from '../../src/parsers/json.js';
+import { jsonExcess, MAX_FILE_VALUES, parseJson } from '../../src/parsers/json.js';
 import { bootUrlsFromMenus } from './lib/boot-paths.js';
 import {
   about,
@@ -118,10 +118,12 @@ async function judge(context: Context, file: IgnitionFile, generated: LocalFile[
       fix: 'Remove "compression", or compress the file.',
     };
   }
-  const config = parseJson(bytes.toString());
+  const config = parseJson(bytes.toString(), MAX_FILE_VALUES);
+  const served = identityOf(config);
+  const excess = config ? served.excess : jsonExcess(bytes.toString(), MAX_FILE_VALUES);
+  if (excess) return unverified(`It is too large to compare: ${excess}.`);
   const malformed = judgeFormat(bytes, config);
   if (malformed) return { ...malformed, reproduce: seeIt(file, seen) };
-  const served = identityOf(config);
   const isOtherCluster =
     served.server?.startsWith('api-int.') && served.server !== `api-int.${context.cluster.domain}`;
   if (file.isDoubtful && isOtherCluster)

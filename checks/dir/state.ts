@@ -8,6 +8,7 @@ import {
   type FindingBody,
 } from '../../src/built-in.js';
 import { bootstrapCertificates, pointerAuthorities, type Ignition } from '../../src/parsers/ignition.js';
+import { jsonExcess, MAX_FILE_VALUES } from '../../src/parsers/json.js';
 import {
   holdsOnlyTemplates,
   STATE_FILE,
@@ -124,8 +125,9 @@ export default defineBuiltIn({
         fix: START_AFRESH,
         dependsOn: earlier ? [{ check: 'dir.state', target: earlier.target }] : [],
       };
+      const excess = jsonExcess(file.text ?? '', MAX_FILE_VALUES);
       try {
-        const content = JSON.parse(file.text ?? '') as T;
+        const content = JSON.parse(excess ? '' : (file.text ?? '')) as T;
         const finding = verdict(file, content);
         findings.push(finding.code ? { ...base, ...finding } : { target: name, ...finding });
         return content;
@@ -135,7 +137,7 @@ export default defineBuiltIn({
           status: 'warn',
           unverified: true,
           code: 'unreadable',
-          message: `${file.file} cannot be read as the installer writes it.`,
+          message: `${file.file} cannot be read as the installer writes it${excess ? `: ${excess}` : ''}.`,
         });
         return undefined;
       }

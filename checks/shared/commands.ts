@@ -5,7 +5,9 @@ import { hostPort } from '../../src/model/addresses.js';
 
 export function quote(word: string): string {
   const safe = word.startsWith('-') ? `\\${word}` : word;
-  return /^[\w@%+=:,./-]+$/.test(safe) ? safe : `'${safe.replaceAll("'", `'\\''`)}'`;
+  // The shell joins what the quotes part, and a CI runner sees no ##[command] in it.
+  const inner = safe.replaceAll("'", `'\\''`).replace(/#(?=#\w*\[)/g, "#''");
+  return /^[\w@%+=:,./-]+$/.test(safe) ? safe : `'${inner}'`;
 }
 
 /** An address in place of the name asks for its PTR record. */

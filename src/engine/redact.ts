@@ -1,11 +1,10 @@
 // The second line of defence: messages are built without secrets, but servers and plugins may echo one.
 import { distinct, groupBy } from '../model/lists.js';
 import { proxyUrlSecrets, type Environment } from '../model/proxy-rules.js';
+import { MASK, replaceLogins } from '../model/urls.js';
 
-const MASK = '[redacted]';
 /** From this length a secret is masked wherever it stands. */
 const DISTINCTIVE_LENGTH = 10;
-const URL_LOGIN = /\b([a-z][a-z0-9+.-]{0,20}:\/\/)(?!<user>:<password>@)[^\s/@:]{0,256}:[^\s/]{1,512}@/gi;
 // Terminal escapes, characters that XML cannot hold, and marks that reorder text.
 const CONTROL = /[^\P{Cc}\n]|[\p{Cs}\u200e\u200f\u2028-\u202e\u2066-\u2069\ufffe\uffff]/gu;
 const MULTI_LINE_FIELDS = ['fix'];
@@ -52,6 +51,10 @@ function standsAsSecret(secret: string, before: string, after: string): boolean 
   return !/([a-zA-Z0-9]|\w[.-])$/.test(before) && !/^([a-zA-Z0-9]|[.-]\w)/.test(after);
 }
 
+function maskLogin(login: string): string {
+  return /[:/]/.test(login) && login !== '<user>:<password>@' ? `${MASK}@` : login;
+}
+
 /** No secret goes into a regular expression: one that is too large is thrown with its whole text. */
 export function createRedactor(secrets: string[]): Redact {
   const longestFirst = distinct(secrets.flatMap(spellings))
@@ -77,7 +80,7 @@ export function createRedactor(secrets: string[]): Redact {
       masked += text.slice(from, at) + MASK;
       from = at + secret.length;
     }
-    return (masked + text.slice(from)).replace(URL_LOGIN, `$1${MASK}@`);
+    return replaceLogins(masked + text.slice(from), maskLogin);
   };
 }
 

@@ -4,7 +4,7 @@ import type { Tree } from '../model/document.js';
 import { AGENT_KEYS, INSTALL_KEYS, type AgentConfig, type FullInstallConfig } from '../model/keys/files.js';
 import { shownPath } from '../model/shown-path.js';
 import { UserError } from '../model/user-error.js';
-import { parseJson } from '../parsers/json.js';
+import { jsonExcess, MAX_FILE_VALUES, parseJson } from '../parsers/json.js';
 import { STATE_FILE, storedAgentConfig, storedInstallConfig, type State } from '../parsers/state-file.js';
 import { kindOf, readText } from './files.js';
 import { readShape, type Reading } from './read-shape.js';
@@ -67,9 +67,12 @@ function readAgentConfig(text: string, file: string, hasLines = true): Reading<A
 
 async function readState(cwd: string, path: string): Promise<Configs> {
   const file = shownPath(cwd, path);
-  const parsed = parseJson(await readText(cwd, path, MAX_STATE_BYTES));
-  if (parsed === undefined)
-    throw refusal(file, undefined, 'not valid JSON, and there is no install-config.yaml beside it.');
+  const text = await readText(cwd, path, MAX_STATE_BYTES);
+  const parsed = parseJson(text, MAX_FILE_VALUES);
+  if (parsed === undefined) {
+    const why = jsonExcess(text, MAX_FILE_VALUES) ?? 'not valid JSON';
+    throw refusal(file, undefined, `${why}, and there is no install-config.yaml beside it.`);
+  }
   const state = (parsed ?? {}) as State;
   const config = storedInstallConfig(state);
   const agent = storedAgentConfig(state);

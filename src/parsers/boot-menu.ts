@@ -1,12 +1,14 @@
 // What the menus of PXELINUX, GRUB and iPXE have in common.
 import type { Location } from '../model/location.js';
 import type { Unresolved } from '../model/site-files.js';
+import { BROKEN_LOGIN, replaceLogins } from '../model/urls.js';
 
 export const MAX_MENU_BYTES = 128 * 1024;
 /** Includes and chains, for one menu. */
 export const MAX_MENU_FILES = 16;
 const MAX_ENTRIES = 256;
 const MAX_WORD_LENGTH = 8192;
+const VARIABLE = /\$\{([^${}]*)\}/g;
 
 export interface MenuFile {
   url: string;
@@ -50,14 +52,19 @@ export function firstEntries<T extends { location: Location }>(all: T[], unresol
   return all.slice(0, MAX_ENTRIES);
 }
 
+/** Masks each login that the loader would cut into pieces, since those would be shown as a server or a file. */
+export function maskBrokenLogins(text: string, breaks = /[/?#\\\s]/): string {
+  return replaceLogins(text, (login) => (breaks.test(login.replace(VARIABLE, '')) ? BROKEN_LOGIN : login));
+}
+
 export function wordsOf(text: string): string[] {
-  return text.split(/\s+/).filter(Boolean);
+  return maskBrokenLogins(text).split(/\s+/).filter(Boolean);
 }
 
 /** A variable with no known value stays, as `${name}`. So does one that would grow without bound. */
 export function expand(word: string, variables: Variables): string {
   let length = word.length;
-  return word.replace(/\$\{([^${}]*)\}/g, (written, name: string) => {
+  return word.replace(VARIABLE, (written, name: string) => {
     const value = variables.get(name) ?? written;
     length += value.length;
     return length > MAX_WORD_LENGTH ? written : value;
@@ -65,6 +72,9 @@ export function expand(word: string, variables: Variables): string {
 }
 
 export function unknownIn(words: string[]): string | undefined {
-  const [variable] = /\$\{[^${}]*\}/.exec(words.join(' ')) ?? [];
-  return variable && `the variable ${variable}`;
+  const text = words.join(' ');
+  // GRUB takes the end of a password with a `$` for a variable's name.
+  const [variable] = replaceLogins(text, () => '').match(VARIABLE) ?? [];
+  if (variable) return `the variable ${variable}`;
+  return text.match(VARIABLE) ? "a variable in a URL's login" : undefined;
 }

@@ -4,6 +4,7 @@ import { shownUrl } from '../model/urls.js';
 import {
   expand,
   firstEntries,
+  maskBrokenLogins,
   MAX_MENU_FILES,
   placeIn,
   unknownIn,
@@ -57,7 +58,9 @@ function commandsOf(file: MenuFile): Command[] {
     words = [];
   };
   // Whole comment lines go first, since an apostrophe in one opens no quotation.
-  const text = file.text.replaceAll('\r', '').replace(/^[ \t]*#.*/gm, '');
+  const text = maskBrokenLogins(file.text)
+    .replaceAll('\r', '')
+    .replace(/^[ \t]*#.*/gm, '');
   for (const [piece] of text.matchAll(PIECE)) {
     if (words.length === 0 && word === undefined) firstLine = line;
     line += piece.split('\n').length - 1;

@@ -3,11 +3,14 @@ import type { X509Certificate } from 'node:crypto';
 import { unescape } from 'node:querystring';
 import { gunzipSync } from 'node:zlib';
 import { proxyUrlSecrets } from '../model/proxy-rules.js';
-import { urlSecrets } from '../model/urls.js';
-import { parseJson, pick, pickList, pickText } from './json.js';
+import { urlSecrets, withBrokenLoginMasked } from '../model/urls.js';
+import { MAX_FILE_VALUES, measureJson, parseJson, pick, pickList, pickText } from './json.js';
 import { parseCertificate, pemCertificates } from './pem.js';
 
 export const MAX_IGNITION_BYTES = 32 * 1024 * 1024;
+/** The installer's own files hold some forty, of 1 KiB each. */
+const MAX_CERTIFICATE_BYTES = 1024 * 1024;
+const MAX_INLINE_RESOURCES = 1000;
 export const ROOT_CA = '/opt/openshift/tls/root-ca.crt';
 const INSTALLER_CERTIFICATE = /^\/opt\/openshift\/tls\/.*\.crt$/;
 const MACHINE_CONFIG_URL = /^https?:\/\/([^/]+):22623\/config\/([^/?]*)/;
@@ -28,7 +31,7 @@ export interface Pointer {
   references: Reference[];
   /** PEM. */
   authorities: string;
-  /** It names a CA by a URL, and so trusts more than `authorities`. */
+  /** It names a CA by a URL, or more than are read, and so trusts more than `authorities`. */
   fetchesAuthority: boolean;
   proxy: { HTTP_PROXY: string; HTTPS_PROXY: string; NO_PROXY: string };
   secrets: string[];
@@ -42,25 +45,47 @@ export interface Identity {
   certificates: Map<string, X509Certificate[]>;
   /** It fetches another config, which may hold the rest. */
   isPartial: boolean;
+  /** The limit that kept a part of it unread, as a clause. */
+  excess?: string;
 }
 
 export function specOf(config: unknown): string {
   return pickText(config, 'ignition', 'version');
 }
 
-export function unzipped(bytes: Buffer): Buffer | undefined {
+export function unzipped(bytes: Buffer, maxOutputLength = MAX_IGNITION_BYTES): Buffer | undefined {
   try {
-    return gunzipSync(bytes, { maxOutputLength: MAX_IGNITION_BYTES });
+    return gunzipSync(bytes, { maxOutputLength });
   } catch {
     return undefined;
   }
 }
 
-/** '' for a resource that is no data: URL. */
-function inlineText(resource: unknown): string {
-  const [, kind = '', data = ''] = /^data:([^,]*),(.*)$/s.exec(pickText(resource, 'source')) ?? [];
-  const bytes = Buffer.from(unescape(data), kind.endsWith(';base64') ? 'base64' : 'utf8');
-  return (pickText(resource, 'compression') === 'gzip' ? unzipped(bytes) : bytes)?.toString() ?? '';
+/** Reads data: URLs within one allowance for them all, since each may unpack to a thousand times its size. */
+class InlineReader {
+  #resourcesLeft = MAX_INLINE_RESOURCES;
+  #valuesLeft = MAX_FILE_VALUES;
+  isSpent = false;
+
+  constructor(private bytesLeft: number) {}
+
+  /** '' for a resource that is no data: URL. */
+  text(resource: unknown): string {
+    const [, kind = '', data = ''] = /^data:([^,]*),(.*)$/s.exec(pickText(resource, 'source')) ?? [];
+    if (this.isSpent || data === '') return '';
+    const packed = Buffer.from(unescape(data), kind.endsWith(';base64') ? 'base64' : 'utf8');
+    const bytes = pickText(resource, 'compression') === 'gzip' ? unzipped(packed, this.bytesLeft) : packed;
+    this.bytesLeft -= bytes?.length ?? Infinity;
+    this.isSpent = this.bytesLeft < 0 || --this.#resourcesLeft < 0;
+    return this.isSpent ? '' : String(bytes);
+  }
+
+  json(resource: unknown): unknown {
+    const text = this.text(resource);
+    this.#valuesLeft -= measureJson(text, this.#valuesLeft).values;
+    this.isSpent ||= this.#valuesLeft < 0;
+    return this.isSpent || text === '' ? undefined : parseJson(text, MAX_FILE_VALUES);
+  }
 }
 
 function isRemote(resource: unknown): boolean {
@@ -72,10 +97,9 @@ function resourcesOf(config: unknown): [path: string, resource: unknown][] {
   const replace = pick(config, 'ignition', 'config', 'replace');
   if (pickText(replace, 'source')) return [['ignition.config.replace', replace]];
   return ['merge', 'append'].flatMap((key) =>
-    pickList(config, 'ignition', 'config', key).map((resource, index): [string, unknown] => [
-      `ignition.config.${key}[${index}]`,
-      resource,
-    ]),
+    pickList(config, 'ignition', 'config', key).flatMap((resource, index): [string, unknown][] =>
+      pickText(resource, 'source') ? [[`ignition.config.${key}[${index}]`, resource]] : [],
+    ),
   );
 }
 
@@ -89,7 +113,7 @@ function referenceOf([path, resource]: [string, unknown]): Reference {
     pickText(header, 'value'),
   ]);
   return {
-    url: pickText(resource, 'source'),
+    url: withBrokenLoginMasked(pickText(resource, 'source')),
     path: `${path}.source`,
     headers: Object.fromEntries(headers.filter(([name, value]) => name && value)),
     hash: pickText(resource, 'verification', 'hash'),
@@ -118,11 +142,13 @@ export function parsePointer(text: string): Pointer | undefined {
       .join(),
   };
   const values = references.flatMap(({ headers }) => Object.values(headers));
+  const reader = new InlineReader(MAX_CERTIFICATE_BYTES);
+  const authorities = authoritiesOf(config).map((resource) => reader.text(resource));
   return {
     version: specOf(config),
     references,
-    authorities: authoritiesOf(config).map(inlineText).join('\n'),
-    fetchesAuthority: authoritiesOf(config).some(isRemote),
+    authorities: authorities.join('\n'),
+    fetchesAuthority: reader.isSpent || authoritiesOf(config).some(isRemote),
     proxy,
     secrets: [
       ...values.flatMap((value) => [value, value.replace(/^\w+ /, '')]),
@@ -130,10 +156,6 @@ export function parsePointer(text: string): Pointer | undefined {
       ...[proxy.HTTP_PROXY, proxy.HTTPS_PROXY].flatMap(proxyUrlSecrets),
     ],
   };
-}
-
-function certificatesIn(resource: unknown): X509Certificate[] {
-  return pemCertificates(inlineText(resource)).flatMap((pem) => parseCertificate(pem) ?? []);
 }
 
 /** Users add CAs of their own, which say nothing of the cluster. */
@@ -144,7 +166,24 @@ function rootsAmong(authorities: X509Certificate[]): X509Certificate[] {
 
 /** What stays the same when a host name or a network is added, by hand or by Butane, which embeds the original. */
 export function identityOf(outer: unknown): Identity {
-  const configs = [outer, ...resourcesOf(outer).map(([, resource]) => parseJson(inlineText(resource)))];
+  const [forConfigs, forCertificates] = [
+    new InlineReader(MAX_IGNITION_BYTES),
+    new InlineReader(MAX_CERTIFICATE_BYTES),
+  ];
+  const identity = identityAmong(
+    [outer, ...resourcesOf(outer).flatMap(([, resource]) => forConfigs.json(resource) ?? [])],
+    (resource) =>
+      pemCertificates(forCertificates.text(resource)).flatMap((pem) => parseCertificate(pem) ?? []),
+  );
+  return forConfigs.isSpent || forCertificates.isSpent
+    ? { ...identity, excess: 'the configs or certificates inside it do not unpack within the limits' }
+    : identity;
+}
+
+function identityAmong(
+  configs: unknown[],
+  certificatesIn: (resource: unknown) => X509Certificate[],
+): Identity {
   const resources = configs.flatMap(resourcesOf).map(([, resource]) => resource);
   const isPartial = resources.some(isRemote);
   const files = configs

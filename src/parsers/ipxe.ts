@@ -3,6 +3,7 @@ import type { Location } from '../model/location.js';
 import { shownUrl } from '../model/urls.js';
 import {
   expand,
+  maskBrokenLogins,
   MAX_MENU_FILES,
   placeIn,
   unknownIn,
@@ -56,12 +57,14 @@ function resolved(name: string, { file }: Location): string {
 function scriptOf(file: MenuFile): Script {
   const all: Line[] = [];
   let continued: Line | undefined;
-  file.text.split('\n').forEach((text, index) => {
-    const line = continued ?? { words: [], location: placeIn(file, index + 1) };
-    if (!continued) all.push(line);
-    for (const word of wordsOf(text.replace(/(^|\s)#.*|\\\r?$/, ''))) line.words.push(word);
-    continued = /\\\r?$/.test(text) ? line : undefined;
-  });
+  maskBrokenLogins(file.text)
+    .split('\n')
+    .forEach((text, index) => {
+      const line = continued ?? { words: [], location: placeIn(file, index + 1) };
+      if (!continued) all.push(line);
+      for (const word of wordsOf(text.replace(/(^|\s)#.*|\\\r?$/, ''))) line.words.push(word);
+      continued = /\\\r?$/.test(text) ? line : undefined;
+    });
   const lines = all.filter(({ words }) => words.length > 0);
   return { lines, labels: new Map(lines.map(({ words }, at) => [words[0], at] as const).reverse()) };
 }

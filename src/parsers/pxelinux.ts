@@ -3,6 +3,7 @@ import type { Location } from '../model/location.js';
 import { shownUrl } from '../model/urls.js';
 import {
   firstEntries,
+  maskBrokenLogins,
   MAX_MENU_FILES,
   placeIn,
   wordsOf,
@@ -54,7 +55,7 @@ function entryOf(label: Line, own: Section, sharedAppend?: Line): MenuEntry {
     ...entry,
     kernel,
     args: args.filter((arg) => arg !== '-'),
-    initrds: initrds.split(',').filter(Boolean),
+    initrds: maskBrokenLogins(initrds, /,/).split(',').filter(Boolean),
   };
 }
 

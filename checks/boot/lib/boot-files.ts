@@ -2,7 +2,7 @@
 import { isIP } from 'node:net';
 import type { Context, Finding } from '../../../src/built-in.js';
 import { unbracket } from '../../../src/model/addresses.js';
-import { shownUrl } from '../../../src/model/urls.js';
+import { hasBrokenLogin, shownUrl, withoutLogin } from '../../../src/model/urls.js';
 import { curl, curlUrl, quote } from '../../shared/commands.js';
 import { step } from '../../shared/words.js';
 
@@ -43,7 +43,7 @@ export function directoryOf(url: string): string {
 }
 
 export function shown(url: string): string {
-  return splitUrl(url).scheme === 'tftp' ? url : shownUrl(url);
+  return splitUrl(url).scheme === 'tftp' ? withoutLogin(url) : shownUrl(url);
 }
 
 export async function serverAddress({ probes }: Context, url: string): Promise<string | undefined> {
@@ -92,11 +92,15 @@ async function byHttp({ probes }: Context, url: string, maxBytes: number): Promi
 
 /** The whole file if it has less than `maxBytes`, else its start. An empty file is a missing one. */
 export async function fetchBootFile(context: Context, url: string, maxBytes = FIRST_BLOCK): Promise<Fetched> {
+  if (hasBrokenLogin(url))
+    return {
+      miss: { url, kind: 'absent', detail: 'its login has a character that must be percent-encoded' },
+    };
   const { scheme } = splitUrl(url);
   const isHttp = /^https?$/.test(scheme) && URL.canParse(url);
   if (scheme !== 'tftp' && !isHttp)
     return { miss: { url, kind: 'unasked', detail: `${shown(url)} is not on a TFTP or web server` } };
-  const fetched = await (isHttp ? byHttp : byTftp)(context, url, maxBytes);
+  const fetched = await (isHttp ? byHttp : byTftp)(context, isHttp ? url : shown(url), maxBytes);
   return fetched.file?.bytes.length === 0
     ? { miss: { url, kind: 'absent', detail: 'the file is empty' } }
     : fetched;

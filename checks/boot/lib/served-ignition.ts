@@ -11,7 +11,7 @@ import {
   specOf,
   type Identity,
 } from '../../../src/parsers/ignition-config.js';
-import { parseJson, pick, pickText } from '../../../src/parsers/json.js';
+import { MAX_FILE_VALUES, parseJson, pick, pickText } from '../../../src/parsers/json.js';
 import { parseCertificate } from '../../../src/parsers/pem.js';
 import { STATE_FILE } from '../../../src/parsers/state-file.js';
 import { curlUrl, quote } from '../../shared/commands.js';
@@ -38,7 +38,7 @@ export interface LocalFile {
 
 async function readLocal({ probes }: Context, name: string): Promise<LocalFile[]> {
   const found = await probes.file(name);
-  const config = parseJson(found?.text ?? '');
+  const config = parseJson(found?.text ?? '', MAX_FILE_VALUES);
   return found ? [{ name, file: found.file, config, identity: identityOf(config) }] : [];
 }
 
@@ -46,7 +46,7 @@ async function readLocal({ probes }: Context, name: string): Promise<LocalFile[]
 export async function generatedFiles(context: Context): Promise<LocalFile[]> {
   const files = (await Promise.all(GENERATED.map((name) => readLocal(context, name)))).flat();
   const found = files.length === 0 ? await context.probes.file(STATE_FILE) : undefined;
-  const state = parseJson(found?.text ?? '');
+  const state = parseJson(found?.text ?? '', MAX_FILE_VALUES);
   if (!found || !pick(state, '*machine.Master')) return files;
   const root = parseCertificate(Buffer.from(pickText(state, '*tls.RootCA', 'CertRaw'), 'base64').toString());
   const certificates = new Map<string, X509Certificate[]>([[ROOT_CA, root ? [root] : []]]);
@@ -62,7 +62,7 @@ function whatItIs(bytes: Buffer): string {
     [bytes[0] === 0x1f && bytes[1] === 0x8b, 'is compressed with gzip'],
     [/^(eyJ|ewo|ew0)/.test(start), 'is in base64'],
     [/^variant:/m.test(start), 'is Butane, which must be converted first'],
-    [parseJson(bytes.toString()) !== undefined, 'has no ignition.version'],
+    [parseJson(bytes.toString(), MAX_FILE_VALUES) !== undefined, 'has no ignition.version'],
   ];
   return kinds.find(([holds]) => holds)?.[1] ?? 'is not valid JSON, and may be cut short';
 }
