@@ -10,6 +10,15 @@ function schema(path, type, additionalProperties) {
   return createGenerator(options).createSchema(type);
 }
 
+const HEADINGS = { fail: 'Fails', inconclusive: 'Inconclusive', warn: 'Warns' };
+
+function codeLines(codes) {
+  return Object.entries(HEADINGS).flatMap(([severity, heading]) => {
+    const names = Object.keys(codes).filter((code) => codes[code] === severity);
+    return names.length > 0 ? `- **${heading}:** \`${names.sort().join('`, `')}\`` : [];
+  });
+}
+
 function checkReference() {
   const sections = builtInChecks.map(({ id, title, offline, consequence, explain, codes }) =>
     [
@@ -18,12 +27,7 @@ function checkReference() {
       escapeMarkdown(explain.does),
       Object.entries({ 'Why it matters': consequence, Fix: explain.fix, Waive: explain.waive })
         .map(([name, text]) => `- **${name}:** ${escapeMarkdown(text)}`)
-        .concat(
-          `- **Codes:** ${[...new Set(codes)]
-            .sort()
-            .map((code) => `\`${code}\``)
-            .join(', ')}`,
-        )
+        .concat(codeLines(codes))
         .join('\n'),
     ].join('\n\n'),
   );

@@ -6,13 +6,14 @@ import type { Document } from './model/document.js';
 import type { AgentConfig, FullInstallConfig } from './model/keys/files.js';
 import type { KnownNode } from './model/known-nodes.js';
 import type { Drawing } from './model/picture.js';
+import type { Codes } from './model/severity.js';
 import type { SiteFiles } from './model/site-supply.js';
 import type { BuiltInProbes } from './probes/built-in-probes.js';
 
 export type * from './api.js';
 export type * from './probes/redfish/observations.js';
 export type * from './probes/vsphere/survey-observations.js';
-export type { CheckId, KnownNode };
+export type { CheckId, Codes, KnownNode };
 
 export interface Context extends Public.CheckContext {
   install: Document<FullInstallConfig>;
@@ -44,27 +45,35 @@ export type { Image, PullProblem, ReleaseContents } from './probes/registry/inte
 
 export interface Cause extends Public.Cause {
   check: CheckId;
+  /** Only that kind of finding. */
+  code?: string;
 }
 
-export interface Finding extends Public.Finding {
+/** What a check saw of one target. Reporters merge like findings; a check never does. */
+export interface Finding extends Omit<Public.Finding, 'status'> {
+  /** The check's `codes` say how severe a `problem` is. Only the next three fields can lower that. */
+  status: 'pass' | 'problem' | 'skip' | 'warn'; // TRANSITION: 'warn' goes
+  /** Why the install usually finishes in spite of it on this site. It then warns, with this as its consequence. */
+  survivable?: string;
+  /** A sentence on the fact that we lack, and that could excuse it. It is then inconclusive at most. */
+  doubt?: string;
+  /** Another source address might have got through, so from outside the machine network it is inconclusive at most. */
+  mayBeOurPath?: boolean;
+  /** What would settle it, if it is unverified or inconclusive. Usually one of `STEPS`. */
+  step?: string;
+  /** For an unverified entry: it passes when this check does. */
+  settledBy?: CheckId;
+  /** For a pass whose target is no server: the URLs that it fetched as a node. See `nodePaths`. */
+  fetched?: string[];
   dependsOn?: Cause[];
-  /** With `unverified`: a server that is alive never answered, so the run may not end as `ready`. */
-  withholdsVerdict?: boolean;
-  /** For a stray key, the field that it was meant to be. Findings on that field wait on this one. */
-  standsFor?: Public.Location;
   /** Fields besides its location whose loss would cause it, such as `compute[].replicas`. */
   restsOn?: string[];
-  /** Where the inputs name the machines that it faults, if its own location is elsewhere. */
-  machinesAt?: Public.Location[];
-  /** Picks other checks' findings that only follow from this one, where they cannot know to name it. */
-  explains?(
-    this: void,
-    other: Pick<Finding, 'target' | 'code' | 'vantage' | 'location' | 'machinesAt'> & { check: string },
-  ): boolean;
+  withholdsVerdict?: boolean; // TRANSITION
+  standsFor?: Public.Location; // TRANSITION
 }
 
-/** A finding from a helper, held to the list of codes that its callers declare. */
-export type FindingWith<Codes extends readonly string[]> = Finding & { code?: Codes[number] };
+/** A finding from a helper, held to the codes that its callers declare. */
+export type FindingWith<Declared extends Codes> = Finding & { code?: keyof Declared };
 
 /** A finding whose target the caller adds. */
 export type FindingBody = Omit<Finding, 'target'>;
@@ -74,8 +83,8 @@ export interface BuiltInCheck extends Omit<Public.Check, 'skip' | 'run' | 'sympt
   id: CheckId;
   consequence: string;
   explain: NonNullable<Public.Check['explain']>;
-  /** Every code that its findings may carry. The reference lists them, and the tests hold it to them. */
-  codes: readonly string[];
+  /** Every code that its findings may carry, with its severity. The reference lists them, and the tests hold it to them. */
+  codes: Codes | readonly string[]; // TRANSITION: the list goes
   /** The login that it tests. `--skip` of this check withholds that login from the other checks too. */
   needsLogin?: 'vcenter' | 'bmc';
   /** A value that it fails is unreadable, so other checks' findings on that value are blocked. */

@@ -17,7 +17,7 @@ function judgePassword(context: Context, readings: HostReading[]): Finding[] {
   );
   const findings = logins.map((reading) => judge(context, reading));
   const rejections = findings.filter(({ code }) => code === 'rejected');
-  const first = rejections.find(({ status }) => status === 'fail') ?? rejections[0];
+  const first = rejections.find(({ status }) => status === 'problem') ?? rejections[0];
   if (!first) return findings;
   const others = rejections.filter((each) => each !== first);
   if (others.length > 0)

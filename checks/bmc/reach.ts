@@ -2,14 +2,14 @@ import { defineBuiltIn, type Context, type Connection, type Finding } from '../.
 import { bmcTrust } from '../../src/model/redfish.js';
 import { ipmiHello } from '../shared/commands.js';
 import { judgeHostName } from '../shared/host-name.js';
-import { opening, reachServer, softenedFromOutside, REACH_CODES } from '../shared/reach.js';
+import { opening, reachServer, REACH_CODES } from '../shared/reach.js';
 
 async function overIpmi(context: Context, connection: Connection): Promise<Finding> {
   const { host, port, target, location } = connection;
   const base = { target, location, vantage: 'node' } as const;
   const named = await judgeHostName(context, connection, ['node']);
   const [address] = (await context.probes.node.resolve(host)).addresses;
-  if (named.status === 'fail' || !address) return { ...named, target };
+  if (named.status === 'problem' || !address) return { ...named, target };
   const outcome = await context.probes.ipmi(address, port);
   if (outcome === 'answered') return { ...base, status: 'pass', message: 'Answers IPMI.' };
   if (outcome === 'no-udp')
@@ -23,7 +23,7 @@ async function overIpmi(context: Context, connection: Connection): Promise<Findi
     return { ...base, status: 'skip', unverified: true, message: 'Not tried, since no other BMC answers.' };
   return {
     ...base,
-    status: 'fail',
+    status: 'problem',
     code: outcome,
     message: `${opening(connection)}, but it gives no IPMI answer over UDP (${outcome}).`,
     fix: `Turn on IPMI over LAN in the BMC, and open UDP port ${port} to it.`,
@@ -64,10 +64,10 @@ export default defineBuiltIn({
           const seen = await (connection.protocol === 'udp'
             ? overIpmi(context, connection)
             : overRedfish(context, connection));
-          const finding = await softenedFromOutside(context, connection, seen);
+          const finding = seen;
           // An agent install boots its hosts without their BMCs, unless it fences two nodes.
           const isUnused = cluster.method === 'agent' && !connection.location?.path.includes('fencing');
-          return finding.status === 'fail' && isUnused ? { ...finding, status: 'warn' } : finding;
+          return finding.status === 'problem' && isUnused ? { ...finding, status: 'warn' } : finding;
         }),
     );
   },

@@ -70,7 +70,7 @@ function judge(context: Context, { host, problem, system: reading }: HostReading
     if (!at) return flaw;
     return {
       ...flaw,
-      status: flaw.status === 'fail' ? failIfUsed(context, host) : flaw.status,
+      status: flaw.status === 'problem' ? failIfUsed(context, host) : flaw.status,
       location: context.install.locate(at),
       evidence: [summaryOf(system)],
       reproduce: curlAs(context, host, system.path),

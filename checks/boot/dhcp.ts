@@ -3,7 +3,7 @@ import { familyOf, parseRange, toNumber } from '../../src/model/addresses.js';
 import { whyNoDhcp } from '../../src/model/dhcp.js';
 import { distinct } from '../../src/model/lists.js';
 import { lineOf } from '../../src/model/location.js';
-import { siteFileFlag } from '../shared/site-file-flag.js';
+import { siteFileStep } from '../shared/site-file-step.js';
 import { list } from '../shared/words.js';
 import {
   addressesTheNodes,
@@ -59,7 +59,7 @@ async function inDynamicRange(context: Context, entries: NodeLease[]): Promise<F
     if (!seen) return [];
     return [
       {
-        status: isVip ? 'fail' : 'warn',
+        status: isVip ? 'problem' : 'warn',
         target: address,
         code: 'in-dynamic-range',
         location: range?.location,
@@ -179,12 +179,7 @@ export default defineBuiltIn({
   async run(context) {
     const leases = leasesOf(context, 'system');
     if (!context.siteFiles.dhcp && !context.dhcp)
-      return [
-        unverified(
-          'leases',
-          `The nodes' leases were not seen; use ${await siteFileFlag(context, 'dhcp')}, or --allow dhcp.`,
-        ),
-      ];
+      return [unverified('leases', `The nodes' leases were not seen. ${await siteFileStep(context)}`)];
     const entries = await Promise.all(leases.map((entry) => withExpectation(context, entry)));
     const isInUse = addressesTheNodes(entries);
     const [nameservers, ranges] = await Promise.all([

@@ -82,7 +82,7 @@ function judgeTrust({ pointer }: IgnitionFile, problem: FindingBody): FindingBod
     ? `ignition.security.tls.certificateAuthorities in ${pointer.file}`
     : "the boot image, with coreos-installer's --ignition-ca";
   const fix = `Add the server's CA to ${place}. A node has no additionalTrustBundle at first boot.`;
-  return { ...problem, status: pointer ? 'fail' : 'warn', fix };
+  return { ...problem, status: pointer ? 'problem' : 'warn', fix };
 }
 
 /** Before the files are made, the way to the server holds already, and what it has or lacks does not. */
@@ -112,7 +112,7 @@ async function judge(context: Context, file: IgnitionFile, generated: LocalFile[
   if (!bytes) {
     const message = `${namedBy} declares gzip compression, but the served file is not gzip.`;
     return {
-      status: 'fail',
+      status: 'problem',
       code: 'not-ignition',
       message,
       fix: 'Remove "compression", or compress the file.',
@@ -129,7 +129,7 @@ async function judge(context: Context, file: IgnitionFile, generated: LocalFile[
   if (file.isDoubtful && isOtherCluster)
     return { status: 'skip', message: "Is another cluster's, in a shared menu." };
   const identity = await judgeIdentity(context, file, config, served, generated);
-  if (identity.status === 'fail') return identity;
+  if (identity.status === 'problem') return identity;
   return (
     judgeHash(bytes, reference?.hash ?? '', namedBy) ??
     judgeSpec(context, specOf(config), 'The served file') ??
@@ -139,7 +139,7 @@ async function judge(context: Context, file: IgnitionFile, generated: LocalFile[
 
 function judgePointer(context: Context, { file, version, references }: PointerFile): Finding[] {
   const ignored: FindingBody | false = references.some(({ path }) => path.includes('.append[')) && {
-    status: 'fail',
+    status: 'problem',
     code: 'wrong-spec',
     message: `${file} has "append", which Ignition 3 ignores, so the node fetches nothing.`,
     fix: 'Rename "append" to "merge".',

@@ -36,7 +36,7 @@ function judgeContent(image: Image, seen: Download): FindingBody | undefined {
   if (seen.bytes.length > 0 && !isWebPage(seen.bytes)) return undefined;
   const found = seen.bytes.length === 0 ? 'an empty file' : 'a web page';
   return {
-    status: 'fail',
+    status: 'problem',
     code: 'not-an-image',
     message: `${image.namedBy} names ${fileNameOf(image.url) || 'this URL'}, but the server sends ${found}.`,
     fix: 'Download the image again, or correct the URL. A failed download may have saved an error page under its name.',

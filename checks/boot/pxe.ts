@@ -1,8 +1,8 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
 import { distinct, groupBy } from '../../src/model/lists.js';
-import { outsideDoubt, ownServerDoubt, RUN_ELSEWHERE } from '../../src/model/path-doubts.js';
+
 import { list } from '../shared/words.js';
-import { directoryOf, splitUrl, serverAddress, type Snag } from './lib/boot-files.js';
+import { directoryOf, splitUrl, type Snag } from './lib/boot-files.js';
 import { bootPathsOf, type BootPath, type NodePaths } from './lib/boot-paths.js';
 import { leasesOf } from './lib/leases.js';
 
@@ -33,7 +33,7 @@ function verdictOn({ paths }: NodePaths, menuDirectories: Set<string>): Snag | u
     const evidence = [...(snag.evidence ?? []), ...others.map(describe)];
     // Where GRUB looks is not known, until other nodes' menus are found there.
     const isCertain = snag.soughtIn && lease.address && menuDirectories.has(snag.soughtIn);
-    return { ...snag, evidence, status: isCertain ? 'fail' : snag.status };
+    return { ...snag, evidence, status: isCertain ? 'problem' : snag.status };
   }
   // Another entry of the same menu is as good.
   const lost = broken.find((path) => !sound.some(({ lease }) => lease === path.lease));
@@ -49,19 +49,6 @@ function verdictOn({ paths }: NodePaths, menuDirectories: Set<string>): Snag | u
     soughtIn: lost.snag.soughtIn,
     message: `${message} Another path that is offered may be the one in use.`,
   };
-}
-
-/** What a pass from this host leaves untested of the nodes' way to their menus. */
-async function doubtAbout(context: Context, passed: NodePaths[]): Promise<Finding[]> {
-  const { site } = context;
-  const urls = passed.flatMap(({ paths }) => paths.flatMap(({ menuUrl, snag }) => (!snag && menuUrl) || []));
-  const evidence = distinct(urls.map(splitUrl).map(({ scheme, host }) => `${scheme}://${host}`));
-  const addresses = await Promise.all(evidence.map((url) => serverAddress(context, url)));
-  if (addresses.some((address) => address && site.isOwnAddress(address)))
-    return [{ ...ownServerDoubt(RUN_ELSEWHERE, site.via?.name), evidence }];
-  return evidence.length > 0 && (await site.isOutside())
-    ? [{ ...outsideDoubt(RUN_ELSEWHERE), evidence }]
-    : [];
 }
 
 async function findingFor(
@@ -82,7 +69,7 @@ async function findingFor(
     evidence,
   };
   const mayBeOurPath =
-    snag.status === 'fail' && (snag.code === 'no-server' || snag.code === 'wrong-nameserver');
+    snag.status === 'problem' && (snag.code === 'no-server' || snag.code === 'wrong-nameserver');
   return mayBeOurPath && (await site.isOutside())
     ? { ...finding, status: 'warn', unverified: true }
     : finding;
@@ -150,9 +137,13 @@ export default defineBuiltIn({
         status: 'pass',
         target: label,
         vantage: 'node',
+        fetched: paths
+          .flatMap(({ menuUrl, snag }) => (!snag && menuUrl) || [])
+          .map(splitUrl)
+          .map(({ scheme, host }) => `${scheme}://${host}`),
         message: `Gets its kernel and initramfs by ${list(menus)}.`,
       };
     });
-    return [...findings, ...passes, ...(await doubtAbout(context, passed))];
+    return [...findings, ...passes];
   },
 });

@@ -1,6 +1,7 @@
 import { defineBuiltIn, type Cluster, type ClusterNode, type Context } from '../../src/built-in.js';
 import { isNetworkOrBroadcast } from '../../src/model/addresses.js';
 import { groupBy } from '../../src/model/lists.js';
+import { leaseCauses } from '../shared/dhcp-causes.js';
 import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
 import { list } from '../shared/words.js';
 import { AGENT_NETWORK_RULES, rendezvousAddresses } from './lib/agent-network-rules.js';
@@ -140,7 +141,8 @@ const RULES: Row<Resolved>[] = [
       context.cluster.platform === 'none' && !context.cluster.proxy && !isRendezvousOutside(context),
     fix: WIDEN,
     when: hasMachineNetwork,
-    find({ cluster, resolvedNodes }) {
+    find(context) {
+      const { cluster, resolvedNodes } = context;
       // A node may have more interfaces, for storage or provisioning.
       const strays = resolvedNodes.filter(
         ({ addresses }) => addresses.length > 0 && !isAnyInside(cluster, addresses),
@@ -152,7 +154,7 @@ const RULES: Row<Resolved>[] = [
         strays.length > 0 && {
           at: MACHINE_NETWORK,
           message: `Every node must lie in ${named(cluster)}, but not so ${list(shown)}.`,
-          machinesAt: strays.map(({ location }) => location),
+          dependsOn: strays.length === 1 ? leaseCauses(context, strays[0]?.location) : [],
         }
       );
     },

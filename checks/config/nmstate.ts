@@ -78,7 +78,7 @@ function judgeHost(context: Context, host: ConfiguredHost): Finding[] {
   const findings: Finding[] = [];
   for (const rules of [...(isNmState ? NMSTATE_STAGES : []), ...SHARED_STAGES]) {
     findings.push(...applyRules(rules, own));
-    if (findings.some(({ status }) => status === 'fail')) break;
+    if (findings.some(({ status }) => status === 'problem')) break;
   }
   return findings;
 }

@@ -53,15 +53,15 @@ function judgeState(context: Context, { file, modified }: InstallFile, state: St
   );
   if (differing.length > 0) {
     const message = `${file} comes from another config, with a different ${list(differing.map(([name]) => name))}.`;
-    return { status: 'fail', code: 'other-config', message };
+    return { status: 'problem', code: 'other-config', message };
   }
   // Each run of the installer rewrites the file, but keeps the certificates in it.
   const expiry = describeExpiry(context, file, storedCertificates(state));
-  if (expiry) return { status: 'fail', code: 'stale-state', message: expiry };
+  if (expiry) return { status: 'problem', code: 'stale-state', message: expiry };
   const hours = hoursSince(context, modified);
   if (hours <= 24) return { status: 'pass', message: 'Is recent, and from this config.' };
   return {
-    status: 'fail',
+    status: 'problem',
     code: 'stale-state',
     message: `${file} is ${Math.floor(hours)} hours old, and the certificates in it last 24.`,
   };
@@ -72,7 +72,7 @@ function judgeBootstrap(context: Context, { file }: InstallFile, ignition: Ignit
   if (certificates.length === 0)
     return { status: 'skip', message: "Holds none of the installer's certificates." };
   const expiry = describeExpiry(context, file, certificates);
-  if (expiry) return { status: 'fail', code: 'expired', message: expiry };
+  if (expiry) return { status: 'problem', code: 'expired', message: expiry };
   const hours = Math.min(...certificates.map(({ validFrom }) => hoursSince(context, validFrom)));
   if (hours <= 12) return { status: 'pass', message: 'Its certificates are fresh.' };
   return {
@@ -94,7 +94,7 @@ function judgePointer(
   if (authorities.some(({ raw }) => roots.some((root) => root.raw.equals(raw))))
     return { status: 'pass', message: `Is from the same run as ${BOOTSTRAP}.` };
   return {
-    status: 'fail',
+    status: 'problem',
     code: 'mixed-runs',
     message: `${file} and ${BOOTSTRAP} come from different runs: their root CAs differ.`,
   };
@@ -119,7 +119,7 @@ export default defineBuiltIn({
     ): Promise<T | undefined> => {
       const file = await context.probes.file(name);
       if (!file) return undefined;
-      const earlier = findings.find(({ status }) => status === 'fail');
+      const earlier = findings.find(({ status }) => status === 'problem');
       const base: Pick<Finding, 'target' | 'fix' | 'dependsOn'> = {
         target: name,
         fix: START_AFRESH,

@@ -42,7 +42,7 @@ function judgeForward(
   if (misses[0]) {
     const message = `The nodes cannot resolve ${name}: ${describeMisses(misses)}.`;
     return {
-      status: 'fail',
+      status: 'problem',
       code: codeOf(misses[0]),
       message,
       fix: isUnanswered(misses[0]) ? silenceFix(misses[0]) : fix('Add the records'),
@@ -55,7 +55,7 @@ function judgeForward(
   );
   if (!wrong[0]) return notAsked(name, answers);
   return {
-    status: 'fail',
+    status: 'problem',
     code: 'wrong-address',
     message: `${name} should point to ${list(addresses)}, but on ${serversOf(wrong)} it points to ${list(wrong[0].values)}.`,
     fix: fix('Replace its records'),
@@ -97,7 +97,7 @@ function judgeReverse(
     const message = `The PTR record of ${address} should name ${forward?.name}, but on ${wrong.nameserver.label} it names ${list(wrong.values)}.`;
     const consequence = 'A node that gets no name from DHCP takes the wrong one from that record.';
     return {
-      status: 'fail',
+      status: 'problem',
       code: 'wrong-ptr',
       message,
       consequence,
@@ -152,7 +152,7 @@ async function judgeNode(
       ? { status: 'skip', unverified: true, message: excuse }
       : {
           ...finding,
-          status: finding.status === 'fail' && record.need.node !== 'required' ? 'warn' : finding.status,
+          status: finding.status === 'problem' && record.need.node !== 'required' ? 'warn' : finding.status,
         }),
     target,
     vantage: 'node',
@@ -190,7 +190,7 @@ export default defineBuiltIn({
   title: 'Each known node has matching A and PTR records',
   consequence: 'Nodes cannot reach each other by name, and certificate requests are not approved.',
   drawing: { place: 'DNS' },
-  codes: [...DNS_CODES, 'wrong-address', 'extra-address', 'wrong-ptr', 'no-ptr'],
+  codes: [...Object.keys(DNS_CODES), 'wrong-address', 'extra-address', 'wrong-ptr', 'no-ptr'],
   explain: {
     does: 'Where the method needs node records, looks up each node that the settings, the config, agent-config.yaml or a site file name. Fails when its address is missing or wrong, or its PTR record names another host. Warns when there is no PTR record, or the name has a further address. A node that only site files name is looked up by its address, and may lack records if it is a spare worker or takes its name from DHCP.',
     fix: 'Add the records that the report prints. List UPI nodes under nodes in the settings.',

@@ -60,7 +60,7 @@ function deadServers(context: Context, health: NameserverHealth[]): Finding[] {
     {
       ...base,
       ...(stranded[0] && { location: stranded[0].nameservers[0]?.location }),
-      status: isFatal ? 'fail' : 'warn',
+      status: isFatal ? 'problem' : 'warn',
       code: all ? 'no-answer' : 'some-no-answer',
       message: `${all ? 'No nameserver answers' : 'Not every nameserver answers'}: ${list(dead.map(describe))}.${whose}${site.via ? ` UDP was tried with bash on ${site.via.name}.` : ''}`,
       evidence: health.map(describe),
@@ -124,7 +124,7 @@ export default defineBuiltIn({
       return [
         {
           ...base,
-          status: 'fail',
+          status: 'problem',
           code: 'none-known',
           message: 'No nameserver is known: resolv.conf lists none.',
           fix,

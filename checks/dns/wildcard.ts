@@ -24,7 +24,7 @@ async function judge(context: Context, domain: string): Promise<Finding> {
   const parents: Cause[] = isOwn ? [] : [{ check: 'dns.wildcard', target: `*.${cluster.domain}` }];
   return {
     ...base,
-    status: isGuess ? 'warn' : 'fail',
+    status: isGuess ? 'warn' : 'problem',
     code: isOwn ? 'cluster-wildcard' : 'search-wildcard',
     message: `A made-up name under ${domain} must not resolve, but ${serversOf(catching)} gives ${list(resolution.addresses)}.${isGuess ? guess : ''}`,
     fix: isOwn

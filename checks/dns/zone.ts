@@ -20,7 +20,7 @@ async function noZone({ cluster, probes, site }: Context, answer: DnsAnswer): Pr
     !['nxdomain', 'no-data', 'servfail', 'answered'].includes(answer.outcome) ||
     topLevel?.every(({ values }) => values.length === 0);
   return {
-    status: isBlind ? 'warn' : 'fail',
+    status: isBlind ? 'warn' : 'problem',
     unverified: isBlind,
     target: baseDomain,
     code: isBlind ? 'no-public-dns' : 'no-zone',
@@ -50,7 +50,7 @@ async function apiRecord({ cluster, probes, site }: Context, serverNames: string
     );
     if (existing) {
       return {
-        status: 'fail',
+        status: 'problem',
         target,
         code: 'api-exists',
         vantage: 'installer',

@@ -7,7 +7,7 @@ import {
 } from '../../src/built-in.js';
 import { parseHost } from '../../src/model/addresses.js';
 import { curl } from '../shared/commands.js';
-import { reachServer, softenedFromOutside, unreached, REACH_CODES } from '../shared/reach.js';
+import { reachServer, unreached, REACH_CODES } from '../shared/reach.js';
 
 interface Expected {
   url: URL;
@@ -38,7 +38,7 @@ async function judgeStatus(
   if (got === status) return { ...base, status: 'pass', message: `${url.pathname} answers ${got}.` };
   return {
     ...base,
-    status: 'fail',
+    status: 'problem',
     code: 'wrong-status',
     message: `${shown} must answer ${status} (${connection.why}), but answers ${got}.`,
     fix: 'Correct the URL or what serves it. Redirects are not followed, so name the final URL.',
@@ -47,7 +47,7 @@ async function judgeStatus(
 }
 
 async function judge(context: Context, connection: Connection): Promise<Finding[]> {
-  const reached = await softenedFromOutside(context, connection, await reachServer(context, connection));
+  const reached = await reachServer(context, connection);
   const isUntrusted = reached.code === 'unknown-issuer';
   if (reached.status !== 'pass' && !isUntrusted) return [reached];
   const options = isUntrusted ? { insecure: true } : undefined;
@@ -63,7 +63,7 @@ export default defineBuiltIn({
   title: 'The endpoints named in the settings can be reached',
   consequence: 'What the cluster needs this endpoint for will not work.',
   drawing: { place: 'Other hosts' },
-  codes: [...REACH_CODES, 'wrong-status'],
+  codes: [...Object.keys(REACH_CODES), 'wrong-status'],
   nodePaths: ['endpoint'],
   explain: {
     does: 'Connects to each of the endpoints in the settings as a node would: http and https by the proxy rules, tcp directly. Any HTTP status counts as an answer, unless the endpoint has a status: then another fails. A certificate that nodes would not trust warns.',

@@ -27,7 +27,7 @@ async function bundlePolicy({ cluster, probes }: Context, first: Connection | un
 }
 
 function isShut({ finding }: Judged): boolean {
-  return finding.status === 'fail' || finding.status === 'warn';
+  return finding.status === 'problem' || finding.status === 'warn';
 }
 
 function asOptional(finding: Finding): Finding {
@@ -42,7 +42,7 @@ function causedBy(leader: Judged, finding: Finding): Finding {
 
 /** The first CDN host's finding speaks for them all. */
 function forEveryCdn({ connection, finding }: Judged, cdn: Judged[]): Finding {
-  const others = finding.status === 'fail' ? ' No other CDN host of quay.io can be reached either.' : '';
+  const others = finding.status === 'problem' ? ' No other CDN host of quay.io can be reached either.' : '';
   const hosts = cdn.map((each) => each.connection.host);
   const fix = connection.route.via === 'proxy' ? allowOnProxy(...hosts) : finding.fix;
   return { ...finding, message: `${finding.message}${others}`, fix };

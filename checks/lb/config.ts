@@ -3,7 +3,9 @@ import type { HaproxyFile } from '../../src/model/haproxy.js';
 import { asMachine, pooledMachines } from '../../src/model/haproxy-pools.js';
 import type { Entrance } from '../../src/model/haproxy-routes.js';
 import type { NamedMachine } from '../../src/model/site-files.js';
-import { siteFileFlag } from '../shared/site-file-flag.js';
+import { STEPS } from '../../src/model/steps.js';
+import { unverified } from '../shared/findings.js';
+import { mayHaveHaproxyFile, siteFileStep } from '../shared/site-file-step.js';
 import { NO_DOMAIN } from '../shared/dns.js';
 import { list } from '../shared/words.js';
 import { whyNoBalancer } from './lib/balancer-addresses.js';
@@ -13,8 +15,11 @@ import { memberFaults, type Roster } from './lib/config-members.js';
 import { addressFaults, checkedPath, healthFaults, portFaults, wrapperFaults } from './lib/config-servers.js';
 
 async function notRead(context: Context): Promise<Finding> {
-  const message = `The balancer's configuration was not read; for HAProxy, add ${await siteFileFlag(context, 'haproxy')}.`;
-  return { status: 'skip', target: 'cluster', unverified: true, message };
+  const step = (mayHaveHaproxyFile(context) && (await siteFileStep(context))) || STEPS.listen;
+  return {
+    ...unverified('cluster', "The balancer's configuration was not read.", step),
+    settledBy: 'lb.backends',
+  };
 }
 
 /** The nodes as the inputs other than the HAProxy file have them. */

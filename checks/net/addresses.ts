@@ -55,7 +55,7 @@ async function judgeGateway(context: Context, { address, location }: LocatedAddr
   if (isAlone) return unverified(address, 'alone');
   return {
     ...base,
-    status: 'fail',
+    status: 'problem',
     code: 'dead-gateway',
     message: `Nothing answers for the static hosts' gateway ${address}, asked from ${vantageName(context)} on the same segment.`,
     consequence: 'The hosts reach nothing beyond their own subnet.',

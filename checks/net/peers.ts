@@ -50,7 +50,7 @@ function shutPorts({ ports, tried, failed }: Fault, survey: Survey): Finding {
   const rules = distinct(ports.map((each) => spoken(each, each.ports)));
   const datagram = `printf 'ocp-preflight?0123456789' | nc -u -w 2 ${to} ${first.port} | grep -ac ocp-preflight`;
   return {
-    status: 'fail',
+    status: 'problem',
     target: ports.length > MOST_PORTS_IN_TARGET ? 'many-ports' : ports.map(({ name }) => name).join(','),
     code: 'port-shut',
     message: `${ports.length > 1 ? `${named} do` : `${named} (${first.why}) does`} not get through ${whereItFails(failed, tried, survey)}.`,

@@ -1,5 +1,5 @@
 import { defineBuiltIn, type Finding } from '../../src/built-in.js';
-import { reachServer, softenedFromOutside, REACH_CODES } from '../shared/reach.js';
+import { reachServer, REACH_CODES } from '../shared/reach.js';
 
 export default defineBuiltIn({
   id: 'nutanix.prism',
@@ -27,9 +27,7 @@ export default defineBuiltIn({
           const finding = await reachServer(context, connection, isCentral ? {} : { insecure: true });
           const cannotTell =
             connection.from === 'installer' && finding.code === 'unknown-issuer' && !site.systemTrustIsKnown;
-          return cannotTell
-            ? { ...finding, status: 'warn' }
-            : softenedFromOutside(context, connection, finding);
+          return cannotTell ? { ...finding, status: 'warn' } : finding;
         }),
     );
     // Each vantage has its own trust store. Anything else that both run into is one cause, told as the nodes see it.

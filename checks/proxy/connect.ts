@@ -47,8 +47,8 @@ export default defineBuiltIn({
     'login-required',
     'no-way-out',
     'denies-all',
-    ...HOST_NAME_CODES,
-    ...REQUEST_CODES,
+    ...Object.keys(HOST_NAME_CODES),
+    ...Object.keys(REQUEST_CODES),
   ]),
   nodePaths: ['proxy'],
   explain: {
@@ -79,7 +79,7 @@ export default defineBuiltIn({
         const [target, message] = [`proxy.${field}`, `${field} is not a usable URL.`];
         return [
           {
-            status: 'fail',
+            status: 'problem',
             target,
             code: 'unusable-proxy',
             message,
@@ -93,7 +93,9 @@ export default defineBuiltIn({
     const [first, second] = findings.flat();
     if (!first || !second || first.target !== second.target) return findings.flat();
     const isWorse =
-      second.status === 'fail' ? first.status !== 'fail' : first.status === 'pass' && second.withholdsVerdict;
+      second.status === 'problem'
+        ? first.status !== 'problem'
+        : first.status === 'pass' && second.withholdsVerdict;
     return [isWorse ? second : first];
   },
 });

@@ -68,7 +68,7 @@ export default defineBuiltIn({
     if (found.length === 0) return [{ status: 'pass', target: MANIFEST, message: 'Agrees with the config.' }];
     return [
       {
-        status: 'fail',
+        status: 'problem',
         target: MANIFEST,
         code: 'drift',
         location: cluster.locate('proxy'),

@@ -25,7 +25,7 @@ function judgeAddresses(cluster: Cluster): Finding[] {
   if (addresses.length === 0) return [];
   return [
     {
-      status: 'fail',
+      status: 'problem',
       target: 'networking.machineNetwork',
       code: 'nodes-proxied',
       message: `Node addresses and VIPs must bypass the proxy, but neither the machine network nor noProxy covers ${list(addresses)}.`,
@@ -91,7 +91,7 @@ async function judgeServer(context: Context, connection: Connection): Promise<Fi
     (await probes.node.resolve(new URL(url).hostname)).addresses.length === 0;
   return {
     ...base,
-    status: 'fail',
+    status: 'problem',
     code: `proxy-${refusal}`,
     message: `Nodes will send requests for ${host} to the proxy, which ${what}: ${seen.failure.detail}.`,
     reproduce: curl(seen),

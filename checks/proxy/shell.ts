@@ -59,7 +59,7 @@ async function judge(
   return [
     {
       ...base,
-      status: 'fail',
+      status: 'problem',
       code: refusal ? `proxy-${refusal}` : 'proxy-unusable',
       message: `${opening}, but ${seen.failure.detail}.`,
       fix,

@@ -23,7 +23,7 @@ async function judge(context: Context, connection: Connection): Promise<Finding>
   if (status < 400 || status === 401 || status === 429) return finding;
   return {
     ...finding,
-    status: 'fail',
+    status: 'problem',
     code: 'not-a-registry',
     message: `A registry answers 200 or 401 at /v2/, but ${connection.target} answers ${status}.`,
     fix: 'Correct the host and port of the mirror, or start the registry behind it.',
@@ -36,7 +36,7 @@ export default defineBuiltIn({
   title: 'Each mirror answers, with a certificate that the nodes trust',
   consequence: 'The bootstrap node cannot pull the release, so the API never comes up.',
   drawing: { place: 'Registries' },
-  codes: ['not-a-registry', ...REACH_CODES],
+  codes: ['not-a-registry', ...Object.keys(REACH_CODES)],
   nodePaths: ['mirror'],
   explain: {
     does: "Resolves and contacts each mirror as a node would. Its certificate must be current, have a subject alternative name, and chain to additionalTrustBundle or a public root; this host's own additions do not count. Only warns when each of its sources has another mirror that works, or can itself be pulled from through the cluster's proxy.",

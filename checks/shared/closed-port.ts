@@ -1,13 +1,17 @@
 // The one judge of a TCP port that took no connection.
-import type { Context, FindingWith, Vantage } from '../../src/built-in.js';
+import type { Codes, Context, FindingWith, Vantage } from '../../src/built-in.js';
 import { nc } from './commands.js';
 import { list } from './words.js';
 
-export const CLOSED_PORT_CODES = ['refused', 'unreachable', 'silent', 'untried'] as const;
+export const CLOSED_PORT_CODES = {
+  refused: 'fail',
+  unreachable: 'fail',
+  silent: 'fail',
+} satisfies Codes;
 
 export interface Closed {
   address: string;
-  outcome: (typeof CLOSED_PORT_CODES)[number];
+  outcome: keyof typeof CLOSED_PORT_CODES | 'untried';
 }
 
 export type ClosedPortFinding = FindingWith<typeof CLOSED_PORT_CODES>;
@@ -19,7 +23,6 @@ interface Expected {
   /** The opening of the message: what must be open, and to whom. */
   expectation: string;
   fix: string;
-  /** A sentence on why a sound site might look the same. With it, the finding only warns. */
   doubt?: string;
 }
 
@@ -43,10 +46,9 @@ export function judgeClosed(closed: Closed[], expected: Expected): ClosedPortFin
   if (!telling) return undefined;
   const seen = list(closed.map(({ address, outcome }) => `${address} ${SEEN[outcome]}`));
   const message = `${expectation}, but ${seen}.`;
-  const base = { target, vantage, code: telling.outcome, message, reproduce: nc(telling.address, port) };
-  if (doubt) return { ...base, status: 'warn', unverified: true, message: `${message} ${doubt}`, fix };
+  const base = { target, vantage, message, reproduce: nc(telling.address, port) };
   if (telling.outcome === 'untried') return { ...base, status: 'skip', unverified: true };
-  return { ...base, status: 'fail', fix };
+  return { ...base, status: 'problem', code: telling.outcome, fix, doubt, mayBeOurPath: true };
 }
 
 /** For a server that needs only one of its addresses open. Undefined when one is, or when it has none. */

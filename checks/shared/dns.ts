@@ -1,4 +1,12 @@
-import type { Context, DnsAnswer, DnsOutcome, Finding, FindingWith, Resolution } from '../../src/built-in.js';
+import type {
+  Codes,
+  Context,
+  DnsAnswer,
+  DnsOutcome,
+  Finding,
+  FindingWith,
+  Resolution,
+} from '../../src/built-in.js';
 import { familyOf } from '../../src/model/addresses.js';
 import { distinct } from '../../src/model/lists.js';
 import { bindLine, bindPointerLine, dnsmasqLine } from '../../src/model/record-lines.js';
@@ -19,20 +27,20 @@ const SAID: Record<DnsOutcome, string> = {
 };
 
 /** What `codeOf` and `dnsIsDown` give. */
-export const DNS_CODES = [
-  'no-nameserver',
-  'nxdomain',
-  'no-data',
-  'servfail',
-  'refused',
-  'malformed',
-  'truncated',
-  'closed',
-  'silent',
-  'untried',
-] as const;
+export const DNS_CODES = {
+  'no-nameserver': 'inconclusive',
+  nxdomain: 'fail',
+  'no-data': 'fail',
+  servfail: 'fail',
+  refused: 'fail',
+  malformed: 'fail',
+  truncated: 'fail',
+  closed: 'fail',
+  silent: 'fail',
+  untried: 'inconclusive',
+} satisfies Codes;
 
-export function codeOf({ outcome }: DnsAnswer): (typeof DNS_CODES)[number] {
+export function codeOf({ outcome }: DnsAnswer): keyof typeof DNS_CODES {
   return outcome === 'answered' ? 'no-data' : outcome;
 }
 
@@ -56,7 +64,7 @@ export function notAsked(target: string, answers: DnsAnswer[]): FindingWith<type
   const untried = answers.filter(({ outcome }) => outcome === 'untried');
   if (untried.length === 0) return undefined;
   const message = `Not looked up, since ${serversOf(untried)} left so many other queries unanswered. Mend those, or run this check alone with --only.`;
-  return { status: 'skip', unverified: true, target, code: 'untried', vantage: 'node', message };
+  return { status: 'skip', unverified: true, target, vantage: 'node', message };
 }
 
 export function silenceFix({ nameserver }: DnsAnswer): string {
@@ -93,7 +101,7 @@ export function digFor({ cluster }: Context, answer: DnsAnswer, name: string): s
 export function dnsIsDown(target: string): FindingWith<typeof DNS_CODES> {
   const message = 'No nameserver answers, so this cannot be looked up.';
   return {
-    status: 'fail',
+    status: 'problem',
     target,
     code: 'no-nameserver',
     vantage: 'node',
@@ -104,7 +112,7 @@ export function dnsIsDown(target: string): FindingWith<typeof DNS_CODES> {
 
 /** Stands in for whatever needs the cluster's domain when the config does not give a usable one. */
 export const NO_DOMAIN = {
-  status: 'fail',
+  status: 'problem',
   target: 'baseDomain',
   code: 'no-cluster-domain',
   message: 'metadata.name and baseDomain do not make a DNS name, so there is nothing to look up.',

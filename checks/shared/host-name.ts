@@ -1,4 +1,4 @@
-import type { Context, Connection, FindingWith, Vantage } from '../../src/built-in.js';
+import type { Codes, Context, Connection, FindingWith, Vantage } from '../../src/built-in.js';
 import { leadsToSelf } from '../../src/model/addresses.js';
 import { distinct } from '../../src/model/lists.js';
 import { getent, quote } from './commands.js';
@@ -17,7 +17,11 @@ import {
 } from './dns.js';
 import { list, withNameserverStep } from './words.js';
 
-export const HOST_NAME_CODES = [...DNS_CODES, 'hosts-file-only', 'installer-cannot-resolve'] as const;
+export const HOST_NAME_CODES = {
+  ...DNS_CODES,
+  'hosts-file-only': 'fail',
+  'installer-cannot-resolve': 'fail',
+} satisfies Codes;
 
 /**
  * Whether each of `vantages` can resolve a server's name: a pass, or the one most telling failure.
@@ -52,7 +56,7 @@ export async function judgeHostName(
       : `The nodes cannot resolve ${host}`;
     return {
       ...base,
-      status: 'fail',
+      status: 'problem',
       code: onlyInHostsFile ? 'hosts-file-only' : codeOf(misses[0]),
       vantage: 'node',
       message: `${opening}: ${describeMisses(misses)}.`,
@@ -70,7 +74,7 @@ export async function judgeHostName(
     const contrast = dns ? `, although the nodes' nameservers give ${list(dns.addresses)}` : '';
     return {
       ...base,
-      status: 'fail',
+      status: 'problem',
       code: 'installer-cannot-resolve',
       vantage: 'installer',
       message: `This host ${system.dnsIsDown ? 'gets no answer for' : 'cannot resolve'} ${host}${contrast}.`,

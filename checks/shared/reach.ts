@@ -3,24 +3,19 @@ import type {
   Context,
   Connection,
   ExplainedFailure,
-  Finding,
   FindingWith,
   HttpObservation,
   HttpOptions,
 } from '../../src/built-in.js';
-import { distinct } from '../../src/model/lists.js';
 import { judgeServerPort } from './closed-port.js';
 import { curl } from './commands.js';
 import { HOST_NAME_CODES, judgeHostName } from './host-name.js';
-import { failureCode, reissueFix, REQUEST_CODES, skipIfUntried, upstreamCauses } from './requests.js';
+import { reissueFix, REQUEST_CODES, requestProblem, upstreamCauses } from './requests.js';
 import { WHO } from './words.js';
 
-export const REACH_CODES = distinct([...HOST_NAME_CODES, ...REQUEST_CODES]);
+export const REACH_CODES = { ...HOST_NAME_CODES, ...REQUEST_CODES };
 
 type Reached = FindingWith<typeof REACH_CODES>;
-
-/** The codes of a path that is shut, as opposed to a server that answers wrongly. */
-const SHUT = ['refused', 'unreachable', 'silent', 'closed', 'timeout'];
 
 export function opening({ from, target, why }: Connection): string {
   return `${from === 'node' ? 'The nodes' : 'This host'} must reach ${target} (${why})`;
@@ -57,12 +52,11 @@ export async function unreached(
     if (named.status !== 'pass') return { ...named, target };
   }
   return {
-    status: 'fail',
-    ...skipIfUntried(failure),
+    status: 'problem',
+    ...(failure && requestProblem(failure)),
     target,
     location,
     vantage: from,
-    code: failure && failureCode(failure),
     message: `${opening(connection)}, but ${failure?.detail ?? `it answered ${seen.response?.status}`}.`,
     fix: fixFor(connection, seen, failure),
     reproduce: curl(seen),
@@ -90,7 +84,7 @@ export async function reachServer(
 ): Promise<Reached> {
   const { from, target, url, route, protocol, location } = connection;
   const named = await judgeHostName(context, connection, route.via === 'direct' ? [from] : []);
-  if (named.status === 'fail') return { ...named, target };
+  if (named.status === 'problem') return { ...named, target };
   const pass = (status?: number): Reached => ({
     status: 'pass',
     target,
@@ -104,27 +98,6 @@ export async function reachServer(
     );
   const seen = await context.probes[from].http(url, options);
   return seen.failure ? unreached(context, connection, seen) : pass(seen.response?.status);
-}
-
-/** A sound site may open a direct path to the nodes alone, so from outside a failure on it only warns. */
-export async function doubtedFromOutside(
-  { site }: Context,
-  { route, from }: Connection,
-  finding: Finding,
-): Promise<Finding> {
-  const applies = finding.status === 'fail' && from === 'node' && route.via === 'direct';
-  if (!applies || !(await site.isOutside())) return finding;
-  const message = `${finding.message} This host is outside the machine network, so the nodes may fare better.`;
-  return { ...finding, status: 'warn', unverified: true, message };
-}
-
-/** Doubts only a shut path: a server that answers wrongly does so to the nodes too. */
-export async function softenedFromOutside(
-  context: Context,
-  connection: Connection,
-  finding: Finding,
-): Promise<Finding> {
-  return SHUT.includes(finding.code ?? '') ? doubtedFromOutside(context, connection, finding) : finding;
 }
 
 /** What the nodes' own nameservers say holds wherever this host is. */

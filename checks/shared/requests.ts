@@ -1,7 +1,9 @@
 import type {
   Cause,
+  Codes,
   ExplainedFailure,
   Finding,
+  FindingWith,
   HttpFailure,
   HttpObservation,
   ProxyServer,
@@ -34,12 +36,30 @@ export function upstreamCauses(
   ];
 }
 
-/** A request that was never sent proves nothing. Where an unanswered proxy login held it back, there is no verdict. */
+/** The outcomes of a path that is shut, as opposed to a server that answers wrongly. */
+const SHUT: HttpFailure['kind'][] = ['refused', 'unreachable', 'silent', 'closed', 'timeout'];
+
+/** What a failed request shows of its server. Spread it into the finding. */
+export function requestProblem(
+  failure: ExplainedFailure,
+): Pick<FindingWith<typeof REQUEST_CODES>, 'status' | 'code' | 'unverified' | 'doubt' | 'mayBeOurPath'> {
+  // One that was never sent proves nothing, unless a proxy login that got no answer held it back.
+  if (failure.kind === 'untried' && failure.login !== 'unknown') return { status: 'skip', unverified: true };
+  const wasStoppedEarly = failure.kind === 'dns-down' || failure.at === 'proxy';
+  return {
+    status: 'problem',
+    code: failureCode(failure),
+    doubt: wasStoppedEarly ? 'So the server itself was not reached.' : undefined,
+    mayBeOurPath: SHUT.includes(failure.kind) && failure.at !== 'tunnel',
+  };
+}
+
+// TRANSITION: use requestProblem
 export function skipIfUntried(
   failure: ExplainedFailure | undefined,
-): Pick<Finding, 'status' | 'unverified' | 'withholdsVerdict'> | undefined {
+): Pick<Finding, 'status' | 'unverified'> | undefined {
   if (failure?.kind !== 'untried') return undefined;
-  return { status: 'skip', unverified: true, withholdsVerdict: failure.login === 'unknown' };
+  return failure.login === 'unknown' ? { status: 'problem' } : { status: 'skip', unverified: true };
 }
 
 /** Why a proxy did not pass a request on. Undefined when it did, or when its answer does not say. */
@@ -53,33 +73,33 @@ export function proxyRefusal(
   return (failure.status ?? 0) >= 500 ? 'unreachable' : 'denied';
 }
 
-export const REQUEST_CODES = [
-  'unresolved',
-  'refused',
-  'unreachable',
-  'silent',
-  'untried',
-  'closed',
-  'timeout',
-  'malformed',
-  'too-large',
-  'not-tls',
-  'tls-error',
-  'untrusted',
-  'unknown-issuer',
-  'expired',
-  'not-yet-valid',
-  'no-san',
-  'wrong-name',
-  'unusable-proxy',
-  'proxy-status',
-  'proxy-denied',
-  'proxy-unresolved',
-  'proxy-unreachable',
-] as const;
+export const REQUEST_CODES = {
+  unresolved: 'fail',
+  refused: 'fail',
+  unreachable: 'fail',
+  silent: 'fail',
+  untried: 'inconclusive',
+  closed: 'fail',
+  timeout: 'fail',
+  malformed: 'fail',
+  'too-large': 'fail',
+  'not-tls': 'fail',
+  'tls-error': 'fail',
+  untrusted: 'fail',
+  'unknown-issuer': 'fail',
+  expired: 'fail',
+  'not-yet-valid': 'fail',
+  'no-san': 'fail',
+  'wrong-name': 'fail',
+  'unusable-proxy': 'fail',
+  'proxy-status': 'fail',
+  'proxy-denied': 'fail',
+  'proxy-unresolved': 'fail',
+  'proxy-unreachable': 'fail',
+} satisfies Codes;
 
 /** A stable code for a failed request. */
-export function failureCode(failure: HttpFailure): (typeof REQUEST_CODES)[number] {
+export function failureCode(failure: HttpFailure): keyof typeof REQUEST_CODES {
   if (failure.kind === 'dns-down') return 'unresolved';
   const refusal = failure.kind === 'proxy-status' && proxyRefusal(failure);
   return refusal ? `proxy-${refusal}` : (failure.certificateProblem ?? failure.kind);

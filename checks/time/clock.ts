@@ -39,7 +39,13 @@ export default defineBuiltIn({
   consequence:
     "The cluster's certificates start at this host's time, so the nodes see them as not yet valid or as expired.",
   drawing: { place: 'Time', problemsOnly: true },
-  codes: ['clock-differs', 'date-header-differs', 'vcenter-unreadable', ...NTP_CODES, ...HOST_NAME_CODES],
+  codes: [
+    'clock-differs',
+    'date-header-differs',
+    'vcenter-unreadable',
+    ...NTP_CODES,
+    ...Object.keys(HOST_NAME_CODES),
+  ],
   nodePaths: ['ntp'],
   explain: {
     does: "Compares this host's clock with each NTP server that the inputs name, and with vCenter. More than 4 minutes fails, and more than 10 seconds warns, as does an NTP server that is silent or that chronyd would refuse: one that is unsynchronised, or whose root distance is over 3 seconds. With neither, a registry's Date header that is minutes off warns.",

@@ -46,7 +46,7 @@ async function judgeSilence(context: Context, first: Neighbour): Promise<Finding
     return { status: 'skip', unverified: true, message };
   }
   return {
-    status: 'fail',
+    status: 'problem',
     code: 'in-use',
     message: `The VIP ${address} must be unused, but ${seen.mac} answers ${familyOf(address) === 4 ? 'ARP' : 'neighbour discovery'} for it.`,
     fix: `${FIX} ${REMEMBERED}`,
@@ -78,7 +78,7 @@ async function judge(context: Context, { address, location }: LocatedAddress): P
   const mayBeFirewall = !talking && (await site.isOutside());
   return {
     ...base,
-    status: mayBeFirewall ? 'warn' : 'fail',
+    status: mayBeFirewall ? 'warn' : 'problem',
     unverified: mayBeFirewall,
     code: 'in-use',
     message: `The VIP ${address} must be unused, but something ${conduct(answer, answer.port)}.${holder ? ` The MAC ${holder} answers for it.` : ''}${mayBeFirewall ? ' From outside the machine network that may be a firewall: test from there.' : ''}`,

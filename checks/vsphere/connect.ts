@@ -59,7 +59,7 @@ async function fromInstaller(context: Context, connection: Connection): Promise<
   const lookup: Cause[] = isUnresolved ? [{ check: 'vsphere.dns', target: host }] : [];
   return {
     ...base,
-    status: 'fail',
+    status: 'problem',
     ...skipIfUntried(failure),
     code: failureCode(failure),
     message: `This host must reach vCenter, but ${failure.detail}.`,
@@ -86,7 +86,7 @@ async function fromNodes(
     fix: `Open port ${port} from the machine network to vCenter, and check that DNS has its current address.`,
   });
   if (!closed) return [];
-  const mayBeOurPath = closed.status === 'fail' && (await context.site.isOutside());
+  const mayBeOurPath = closed.status === 'problem' && (await context.site.isOutside());
   return [mayBeOurPath ? { ...closed, location, status: 'warn', unverified: true } : { ...closed, location }];
 }
 

@@ -35,7 +35,7 @@ async function judgeHost(context: Context, { name, domain }: UploadHost): Promis
   ]);
   const cannotResolve =
     vantages.includes('installer') && (await context.probes.installer.resolve(name)).addresses.length === 0;
-  const problems = [named, ...ports].filter((finding): finding is Finding => finding?.status === 'fail');
+  const problems = [named, ...ports].filter((finding): finding is Finding => finding?.status === 'problem');
   const isFatal = (finding: Finding): boolean =>
     finding.code === 'hosts-file-only' ||
     (finding === named ? cannotResolve : finding.vantage === 'installer' && !domain.template);
@@ -92,8 +92,8 @@ export default defineBuiltIn({
     'no-usable-host',
     'no-cluster',
     'vcenter-unreadable',
-    ...CLOSED_PORT_CODES,
-    ...HOST_NAME_CODES,
+    ...Object.keys(CLOSED_PORT_CODES),
+    ...Object.keys(HOST_NAME_CODES),
   ]),
   explain: {
     does: "Lists the usable hosts of each failure domain's cluster from vCenter, since no config names them. For IPI, fails when this host cannot resolve or reach one, or only /etc/hosts knows it. Other findings warn.",

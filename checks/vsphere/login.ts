@@ -67,7 +67,7 @@ async function judge(context: Context, vcenter: VCenter): Promise<Finding[]> {
     return [
       {
         ...base,
-        status: 'fail',
+        status: 'problem',
         code: 'not-vcenter',
         location: vcenter.location,
         message,
@@ -80,7 +80,7 @@ async function judge(context: Context, vcenter: VCenter): Promise<Finding[]> {
   return [
     {
       ...base,
-      status: 'fail',
+      status: 'problem',
       code: 'rejected',
       location: vcenter.passwordLocation,
       message: `vCenter rejects the login of ${vcenter.user}. It was tried once, since five failures lock the account.`,

@@ -33,7 +33,7 @@ function judge({ cluster }: Context, target: string, product: string, version: s
   const { releases, minimum } = row;
   return {
     ...base,
-    status: fatal ? 'fail' : 'warn',
+    status: fatal ? 'problem' : 'warn',
     code: 'too-old',
     message: `${target} runs ${product} ${version}, and OpenShift ${release ?? releases.from} ${fatal ? 'needs' : 'is supported on'} ${minimum} or later.`,
     ...(!fatal && { consequence: 'The cluster may install, but the pairing is unsupported.' }),

@@ -1,5 +1,5 @@
 import type { Finding, Symptom } from '../api.js';
-import type { BuiltInCheck, Context } from '../built-in.js';
+import type { BuiltInCheck, Context, Finding as BuiltInFinding } from '../built-in.js';
 
 /** A built-in check or a plugin's, as the engine runs it. */
 export interface AnyCheck extends Partial<Omit<BuiltInCheck, 'id' | 'run'>> {
@@ -8,5 +8,5 @@ export interface AnyCheck extends Partial<Omit<BuiltInCheck, 'id' | 'run'>> {
   /** The plugin that it comes from, as the settings name it. */
   plugin?: string;
   symptoms?: Symptom[];
-  run(context: Context): Finding[] | Promise<Finding[]>;
+  run(context: Context): (Finding | BuiltInFinding)[] | Promise<(Finding | BuiltInFinding)[]>;
 }

@@ -1,9 +1,14 @@
+// From the checks' findings to the report and its verdict.
 import type { Cluster } from '../model/cluster.js';
+import { groupBy } from '../model/lists.js';
 import type { Report, Result, Unverified } from '../model/report.js';
+import { isAsSevere } from '../model/severity.js';
+import { STEPS } from '../model/steps.js';
+import { WAIVE, waiverLines } from '../model/waiver-lines.js';
 import { findBlockers, withCausesFailed } from './blocking.js';
 import type { CheckFinding } from './run-check.js';
 import { EVERY_CHECK, isNamed } from './select.js';
-import { isPathDoubt } from './unseen.js';
+import { isPathDoubt } from './untested-paths.js';
 import type { Waivers } from './waivers.js';
 
 export interface Round {
@@ -20,17 +25,48 @@ export interface Round {
   strict: boolean;
 }
 
-function toResult(finding: CheckFinding, blocker: CheckFinding | undefined): Result {
+function isUnverified({ status, unverified }: CheckFinding): boolean {
+  return status === 'error' || (status !== 'fail' && unverified === true);
+}
+
+/** An entry passes when the check that can settle it has established all that it set out to. */
+function withSettled(findings: CheckFinding[]): CheckFinding[] {
+  const isSound = (each: CheckFinding): boolean =>
+    (each.status === 'pass' || each.status === 'warn') && !each.unverified;
+  const byCheck = groupBy(findings, ({ check }) => check);
+  return findings.map((finding) => {
+    const { check, target, settledBy } = finding;
+    if (!settledBy || !byCheck.get(settledBy)?.every(isSound)) return finding;
+    return { check, target, status: 'pass', message: `Settled by ${settledBy}, which passed.` };
+  });
+}
+
+/** A required check must pass on something, so its skips are unverified when it has nothing else. */
+function withIdleUnverified(
+  findings: CheckFinding[],
+  isRequired: (finding: CheckFinding) => boolean,
+): CheckFinding[] {
+  const busy = new Set(findings.filter(({ status }) => status !== 'skip').map(({ check }) => check));
+  return findings.map((finding) =>
+    isRequired(finding) && !busy.has(finding.check) ? { ...finding, unverified: true } : finding,
+  );
+}
+
+function toResult(finding: CheckFinding): Result {
   const { check, status, target, message, code, vantage, evidence, consequence, fix, reproduce, location } =
     finding;
-  if (!blocker)
-    return { check, status, target, message, code, vantage, evidence, consequence, fix, reproduce, location };
-  const waiting = `Waits on ${blocker.check} (${blocker.target}).`;
+  const shown = { target, message, code, vantage, evidence, consequence, fix, reproduce, location };
+  if (status !== 'inconclusive') return { check, status, ...shown };
+  const waiver = [WAIVE, ...waiverLines([finding]).map((line) => `  ${line}`)];
+  return { check, status: 'warn', ...shown, fix: [fix, finding.step, ...waiver].filter(Boolean).join('\n') };
+}
+
+function toBlocked({ check, target, message, vantage }: CheckFinding, blocker: CheckFinding): Result {
   return {
     check,
     status: 'blocked',
     target,
-    message: waiting,
+    message: `Waits on ${blocker.check} (${blocker.target}).`,
     vantage,
     evidence: [message],
     blockedBy: blocker.check,
@@ -44,22 +80,45 @@ function verdictOf(summary: Report['summary'], unverified: Unverified[], strict:
 
 export function assembleReport(round: Round): Report {
   const { cluster, valueReaders, excluded, required, assumptions, waivers, strict } = round;
-  const isWaived = (finding: CheckFinding): boolean => waivers.covering(finding) !== undefined;
-  const findings = withCausesFailed(round.findings, isWaived);
+  const isWaived = (finding: Pick<Result, 'check' | 'target'>): boolean =>
+    waivers.covering(finding) !== undefined;
+  const isNamedRequired = (check: string): boolean =>
+    required.includes(EVERY_CHECK) || isNamed(check, required);
+  // A run that established nothing has no verdict, as if all that it ran were required.
+  const isEmptyRun = round.findings.every(({ status }) => status === 'skip');
+  const isAnyApplicable = round.findings.some(({ isInapplicable }) => !isInapplicable);
+  const isRequired = ({ check, isInapplicable }: CheckFinding): boolean =>
+    isInapplicable ? !isAnyApplicable : isEmptyRun || isNamedRequired(check);
+
+  const findings = withCausesFailed(withIdleUnverified(withSettled(round.findings), isRequired), isWaived);
   const blockers = findBlockers(findings, valueReaders, isWaived);
-  const isRequired = (check: string): boolean => required.includes(EVERY_CHECK) || isNamed(check, required);
-  const withholds = (finding: CheckFinding): boolean | undefined =>
-    isRequired(finding.check) || (finding.withholdsVerdict && !waivers.covering(finding));
   const unverified: Unverified[] = [];
   const results = findings.map((finding) => {
-    const result = waivers.apply(toResult(finding, blockers.get(finding)));
-    const { check, target, status, message } = result;
-    if (status === 'blocked' || status === 'error' || (finding.unverified && finding.status !== 'fail')) {
-      unverified.push({ check, target, reason: message, required: withholds(finding) || undefined });
+    const { check, target, status } = finding;
+    const blocker = blockers.get(finding);
+    const result = blocker
+      ? toBlocked(finding, blocker)
+      : waivers.apply(toResult(finding), isUnverified(finding));
+    if (blocker || isUnverified(finding)) {
+      // Behind an inconclusive finding, this tells which others would need a waiver too.
+      const isInconclusive = isAsSevere(status, 'inconclusive') && blocker?.status !== 'fail';
+      unverified.push({
+        check,
+        target,
+        reason: result.message,
+        required: ((isInconclusive || isRequired(finding)) && !isWaived(finding)) || undefined,
+        step: blocker ? STEPS.fixFirst : finding.step,
+      });
     }
     return result;
   });
-  unverified.push(...excluded.map((entry) => ({ ...entry, required: isRequired(entry.check) || undefined })));
+  for (const entry of excluded) {
+    const { check, target, reason } = entry;
+    const isNeeded = isNamedRequired(check);
+    unverified.push({ ...entry, required: (isNeeded && !isWaived(entry)) || undefined });
+    if (isNeeded && isWaived(entry))
+      results.push(waivers.apply({ check, status: 'skip', target, message: reason }, true));
+  }
   results.push(
     ...waivers.unused(
       results,

@@ -1,4 +1,5 @@
 import { groupBy } from '../model/lists.js';
+import { isAsSevere } from '../model/severity.js';
 import type { CheckFinding } from './run-check.js';
 
 function isWithin(path: string, ancestor: string): boolean {
@@ -43,34 +44,27 @@ export function findBlockers(
   valueReaders: string[],
   isWaived: (finding: CheckFinding) => boolean,
 ): Map<CheckFinding, CheckFinding> {
+  // A warning says that something works, unless it left that unverified.
   const problems = findings.filter(
-    ({ status, unverified }) => status === 'fail' || (status === 'warn' && unverified),
+    (each) =>
+      (each.status === 'fail' || (isAsSevere(each.status, 'warn') && each.unverified)) && !isWaived(each),
   );
   const byCheck = groupBy(problems, ({ check }) => check);
   const byTarget = groupBy(problems, ({ check, target }) => `${check} ${target}`);
-  const unreadable = problems.filter(
-    (each) => valueReaders.includes(each.check) && each.status === 'fail' && !isWaived(each),
-  );
+  const unreadable = problems.filter((each) => valueReaders.includes(each.check) && each.status === 'fail');
   const strays = findings.filter((each) => each.standsFor && !isWaived(each));
-  const explainers = findings.filter((each) => each.explains && !isWaived(each));
 
   const causeOf = (finding: CheckFinding): CheckFinding | undefined => {
     if (finding.status === 'pass') return undefined;
-    const stray = strays.find((each) => followsFrom(each, finding));
+    const mayHide = (each: CheckFinding): boolean =>
+      each !== finding && isAsSevere(each.status, finding.status);
+    const stray = strays.find((each) => mayHide(each) && followsFrom(each, finding));
     if (stray || valueReaders.includes(finding.check)) return stray;
-    for (const { check, target } of finding.dependsOn ?? []) {
+    for (const { check, target, code } of finding.dependsOn ?? []) {
       const suspects = target === undefined ? byCheck.get(check) : byTarget.get(`${check} ${target}`);
-      const cause = suspects?.find((each) => each !== finding);
+      const cause = suspects?.find((each) => mayHide(each) && (code === undefined || code === each.code));
       if (cause) return cause;
     }
-    // A warning must not hide a failure.
-    const explainer = explainers.find(
-      ({ check, status, explains }) =>
-        check !== finding.check &&
-        (finding.status === 'warn' || (finding.status === 'fail' && status === 'fail')) &&
-        explains?.(finding),
-    );
-    if (explainer) return explainer;
     return unreadable.find(
       ({ location }) =>
         isSameValue(location, finding.location) || (location && restsOnField(finding, location.path)),

@@ -1,6 +1,6 @@
 // Under --wait, what has failed must be seen to pass. A round that merely fails to look opens no gate.
 import type { Report, Result } from '../model/report.js';
-import { isPathDoubt } from './unseen.js';
+import { isPathDoubt } from './untested-paths.js';
 
 const REASON = 'It failed earlier in this run, and has not been seen to pass since.';
 

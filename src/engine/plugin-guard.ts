@@ -46,6 +46,14 @@ function publicPart({ cluster, flows, settings, site, probes, offline, now }: Co
   return { cluster, flows, settings, site, probes, offline, now };
 }
 
+/** A field that only built-in checks have must not change what a plugin's finding means. */
+function promisedPart(finding: Finding): Finding {
+  const { status, target, message, code, vantage, evidence, consequence, fix, reproduce, location } = finding;
+  const shown = { status, target, message, code, vantage, evidence, consequence, fix, reproduce, location };
+  const dependsOn = finding.dependsOn?.map((cause) => ({ check: cause.check, target: cause.target }));
+  return { ...shown, unverified: Boolean(finding.unverified), dependsOn };
+}
+
 async function run(check: Check, context: CheckContext): Promise<Finding[]> {
   // Later rounds and other plugins judge the same model.
   [context.cluster, context.flows, context.settings].forEach(deepFreeze);
@@ -55,7 +63,7 @@ async function run(check: Check, context: CheckContext): Promise<Finding[]> {
   if (!Array.isArray(findings)) throw new Error('run must give a list of findings');
   const field = findings.map((finding) => invalidField(Object(finding) as Partial<Finding>)).find(Boolean);
   if (field) throw new Error(`a finding's ${field} is missing or not valid`);
-  return findings as Finding[];
+  return (findings as Finding[]).map(promisedPart);
 }
 
 export function guard(check: Check, plugin: string): AnyCheck {

@@ -22,7 +22,7 @@ const TIMEOUTS_PER_CHECK = 12;
 const BUILT_IN_ALLOWANCE_MS = 60_000;
 
 const OUTSIDE =
-  'This host is outside the machine network, so paths that a site may open to nodes alone only warn; --via tests them.';
+  'This host is outside the machine network, so paths that a site may open to nodes alone are inconclusive when shut; --via tests them.';
 
 export interface RoundSetup {
   prepared: Prepared;

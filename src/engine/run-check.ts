@@ -1,18 +1,19 @@
-import type { Finding } from '../api.js';
-import type { Context, Finding as BuiltInFinding } from '../built-in.js';
-import { describeError, withDeadline } from './deadline.js';
+import type { Cause } from '../api.js';
+import type { Context, Finding } from '../built-in.js';
+import { isAsSevere, type Codes } from '../model/severity.js';
+import { STEPS } from '../model/steps.js';
 import type { AnyCheck } from './any-check.js';
-import { withUnseen } from './unseen.js';
+import { describeError, withDeadline } from './deadline.js';
+import { grade, type Graded } from './grade.js';
+import { untestedPaths } from './untested-paths.js';
 
 /** A finding and its check, on the way to becoming a result. */
-export interface CheckFinding extends Omit<Finding, 'status'> {
+export interface CheckFinding extends Omit<Graded, 'status' | 'dependsOn'> {
   check: string;
-  status: Finding['status'] | 'error';
-  withholdsVerdict?: boolean;
-  restsOn?: string[];
-  machinesAt?: BuiltInFinding['machinesAt'];
-  explains?: BuiltInFinding['explains'];
-  standsFor?: Finding['location'];
+  status: Graded['status'] | 'error';
+  dependsOn?: (Cause & { code?: string })[];
+  /** The check has nothing to look at on this cluster. */
+  isInapplicable?: boolean;
 }
 
 /** The target of a result that is about a check as a whole. */
@@ -27,17 +28,19 @@ export function isInapplicable(check: AnyCheck, context: Context): boolean {
   }
 }
 
-async function findingsOf(check: AnyCheck, context: Context): Promise<Finding[]> {
+async function findingsOf(check: AnyCheck, context: Context): Promise<Omit<CheckFinding, 'check'>[]> {
+  const skipped = { status: 'skip', target: WHOLE_CLUSTER } as const;
   const reason = check.skip?.(context);
-  if (reason !== undefined) return [{ status: 'skip', target: WHOLE_CLUSTER, message: reason }];
-  if (context.offline && !check.offline) {
-    return [
-      { status: 'skip', target: WHOLE_CLUSTER, message: 'Needs the network (--offline).', unverified: true },
-    ];
-  }
+  if (reason !== undefined) return [{ ...skipped, message: reason, isInapplicable: true }];
+  if (context.offline && !check.offline)
+    return [{ ...skipped, message: 'Needs the network (--offline).', unverified: true, step: STEPS.online }];
   const findings = await check.run(context);
   if (findings.length === 0) throw new Error('it reported nothing');
-  return withUnseen(check, context, findings);
+  // A plugin has no table of codes, and states each severity itself.
+  if (!check.codes) return findings as Graded[];
+  const codes = (Array.isArray(check.codes) ? {} : check.codes) as Codes; // TRANSITION
+  const graded = await Promise.all((findings as Finding[]).map((finding) => grade(finding, codes, context)));
+  return [...graded, ...(await untestedPaths(check, context, graded))];
 }
 
 /** Never rejects: a check that throws or outlasts its deadline gives an `error`. */
@@ -49,14 +52,13 @@ export async function runCheck(
 ): Promise<CheckFinding[]> {
   try {
     const findings = await withDeadline(deadlineMs, signal, () => findingsOf(check, context));
-    return findings.map((finding) => {
-      const isProblem = finding.status === 'fail' || finding.status === 'warn';
-      return {
-        ...finding,
-        check: check.id,
-        consequence: isProblem ? (finding.consequence ?? check.consequence) : undefined,
-      };
-    });
+    return findings.map((finding) => ({
+      ...finding,
+      check: check.id,
+      consequence: isAsSevere(finding.status, 'warn')
+        ? (finding.consequence ?? check.consequence)
+        : undefined,
+    }));
   } catch (error) {
     const message = `The check${check.plugin ? `, from the plugin ${check.plugin},` : ''} broke: ${describeError(error)}`;
     const evidence = await import('./crash-stack.js')

@@ -19,8 +19,10 @@ export class Waivers {
     return this.#waivers.find((waiver) => matches(waiver, finding) && !this.#hasExpired(waiver));
   }
 
-  apply(result: Result): Result {
-    if (result.status !== 'fail' && result.status !== 'warn') return result;
+  /** A waiver covers problems and what is unverified, but not a check that broke. */
+  apply(result: Result, isUnverified: boolean): Result {
+    const { status } = result;
+    if (status === 'error' || (status !== 'fail' && status !== 'warn' && !isUnverified)) return result;
     const waiver = this.covering(result);
     if (waiver) {
       const note = `Waived${waiver.expires ? ` until ${waiver.expires}` : ''}: ${waiver.reason}`;

@@ -29,8 +29,10 @@ export interface Unverified {
   check: string;
   target: string;
   reason: string;
-  /** There is no verdict while it stands: `--require` names its check, or a server that is alive never answered. */
+  /** There is no verdict while it stands. A `warn` result with such an entry is inconclusive. */
   required?: boolean;
+  /** What would settle it. */
+  step?: string;
 }
 
 export interface Report {

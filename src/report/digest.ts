@@ -2,14 +2,16 @@
 import { LEFT_OUT } from '../model/left-out.js';
 import { distinct, groupBy } from '../model/lists.js';
 import { lineOf } from '../model/location.js';
-import { groupOf, type Report, type Result, type Status, type Unverified } from '../model/report.js';
+import { groupOf, type Unverified } from '../model/report.js';
+import { WAIVE, waiverLines } from '../model/waiver-lines.js';
 import { mergeFixes, shareFixes, type Fix } from './fixes.js';
+import type { ShownReport, ShownResult, ShownStatus } from './shown.js';
 
 /** Findings of one check that differ only in their targets. */
 export interface Gathered {
   check: string;
-  status: Status;
-  results: Result[];
+  status: ShownStatus;
+  results: ShownResult[];
   /** Empty where none is known. */
   consequence: string;
   fix: Fix;
@@ -18,10 +20,11 @@ export interface Gathered {
   reproduce?: string;
 }
 
-export const LABELS: Record<Status, string> = {
+export const LABELS: Record<ShownStatus, string> = {
   pass: 'ok',
   fail: 'FAIL',
   error: 'ERROR',
+  inconclusive: 'INCONCLUSIVE',
   warn: 'WARN',
   blocked: 'blocked',
   waived: 'WAIVED',
@@ -33,18 +36,28 @@ const METHOD_NAMES = {
   ipi: 'installer-provisioned (IPI)',
   agent: 'agent-based',
 };
-const COUNTED: [Status, string, string][] = [
+const COUNTED: [ShownStatus, string, string][] = [
   ['fail', 'failure', 'failures'],
   ['error', 'check broke', 'checks broke'],
+  ['inconclusive', 'inconclusive', 'inconclusive'],
   ['warn', 'warning', 'warnings'],
   ['blocked', 'blocked', 'blocked'],
   ['waived', 'waived', 'waived'],
   ['pass', 'passed', 'passed'],
 ];
 /** Most pressing first. */
-const STATUS_ORDER: Status[] = ['fail', 'error', 'warn', 'blocked', 'waived', 'pass', 'skip'];
+const STATUS_ORDER: ShownStatus[] = [
+  'fail',
+  'error',
+  'inconclusive',
+  'warn',
+  'blocked',
+  'waived',
+  'pass',
+  'skip',
+];
 /** Those that are spelled out as findings. */
-const SPELLED_OUT: Status[] = ['fail', 'error', 'warn', 'waived'];
+const SPELLED_OUT: ShownStatus[] = ['fail', 'error', 'inconclusive', 'warn', 'waived'];
 
 /** `a, b and 3 more`. */
 export function some(items: string[], limit: number): string {
@@ -60,7 +73,7 @@ function distinctTexts(texts: (string | undefined)[]): string[] {
   return distinct(texts.filter((text) => text !== undefined));
 }
 
-export function worstStatus(results: Result[]): Status {
+export function worstStatus(results: ShownResult[]): ShownStatus {
   return STATUS_ORDER.find((status) => results.some((result) => result.status === status)) ?? 'skip';
 }
 
@@ -70,13 +83,13 @@ export function describeCluster({
   platform,
   method,
   openshiftVersion,
-}: Report['cluster']): string {
+}: ShownReport['cluster']): string {
   if (name === '' && platform === 'unknown') return 'Unknown cluster';
   const version = openshiftVersion ? `, version ${openshiftVersion}` : '';
   return `${domain || name || 'Unnamed cluster'}: platform ${platform}, ${METHOD_NAMES[method]}${version}`;
 }
 
-export function countStatuses(results: Result[]): string {
+export function countStatuses(results: ShownResult[]): string {
   const counts = COUNTED.flatMap(([status, one, many]) => {
     const count = results.filter((result) => result.status === status).length;
     return count === 0 ? [] : [`${count} ${count === 1 ? one : many}`];
@@ -84,7 +97,7 @@ export function countStatuses(results: Result[]): string {
   return counts.join(', ') || 'nothing checked';
 }
 
-export function describeVerdict({ verdict, unverified, summary }: Report): string {
+export function describeVerdict({ verdict, unverified, summary }: ShownReport): string {
   if (verdict === 'no-verdict') {
     const required = unverified.filter((entry) => entry.required);
     const ran = distinct(required.filter((entry) => !flagThatLeftOut(entry)).map(({ check }) => check));
@@ -95,21 +108,21 @@ export function describeVerdict({ verdict, unverified, summary }: Report): strin
   return unverified.length > 0 ? 'READY AS FAR AS VERIFIED' : 'READY';
 }
 
-export function resultsByGroup(report: Report): Map<string, Result[]> {
+export function resultsByGroup(report: ShownReport): Map<string, ShownResult[]> {
   return groupBy(report.results, ({ check }) => groupOf(check));
 }
 
-export function describePlace({ location }: Result): string | undefined {
+export function describePlace({ location }: ShownResult): string | undefined {
   if (!location) return undefined;
   return location.path ? `${lineOf(location)} (${location.path})` : lineOf(location);
 }
 
-export function describeTargets(results: Result[]): string {
+export function describeTargets(results: ShownResult[]): string {
   const targets = distinct(results.map(({ target }) => target));
   return targets.length > 2 ? `${targets.length} targets` : targets.join(', ');
 }
 
-export function gather(report: Report): Gathered[] {
+export function gather(report: ShownReport): Gathered[] {
   const findings = SPELLED_OUT.flatMap((status) => {
     const matching = report.results.filter((result) => result.status === status);
     return [...groupBy(matching, ({ check, code }) => `${check} ${code}`).values()].map((results) => ({
@@ -117,7 +130,10 @@ export function gather(report: Report): Gathered[] {
       status,
       results,
       consequence: distinctTexts(results.map(({ consequence }) => consequence)).join(' '),
-      fix: { label: 'Fix', steps: mergeFixes(distinctTexts(results.map(({ fix }) => fix))) },
+      fix: {
+        label: 'Fix',
+        steps: mergeFixes(distinctTexts(results.map(({ fix }) => fix))).filter(({ text }) => text !== WAIVE),
+      },
       places: distinctTexts(results.map(describePlace)),
       reproduce: results[0].reproduce,
     }));
@@ -133,21 +149,40 @@ function describeLeftOut(entries: Unverified[]): string[] {
   return [`Left out by ${flags}: ${which}.`];
 }
 
-/** One sentence for each reason, naming the checks that it holds for. The user's own choice of checks takes one line. */
-export function describeUnverified({ unverified, results }: Report): string[] {
+function namesOf(entries: Unverified[]): string {
+  return distinct(entries.map(({ check }) => check)).join(', ');
+}
+
+/**
+ * The to-do list: an item for each step, with the checks that it would settle. What has no step shows its
+ * reason, and what is spelled out as a finding is not repeated.
+ */
+export function describeUnverified({ unverified, results }: ShownReport): string[] {
   const said = new Set(
     results
       .filter(({ status }) => SPELLED_OUT.includes(status))
       .map(({ check, message }) => `${check} ${message}`),
   );
-  const byReason = groupBy(
-    unverified.filter((entry) => !flagThatLeftOut(entry)),
-    ({ check, reason }) => (said.has(`${check} ${reason}`) ? 'See the findings above.' : reason),
+  const open = unverified.filter((entry) => !said.has(`${entry.check} ${entry.reason}`));
+  const items = groupBy(
+    open.filter((entry) => !flagThatLeftOut(entry)),
+    ({ step, reason }) => step ?? reason,
   );
   return [
-    ...describeLeftOut(unverified.filter(flagThatLeftOut)),
-    ...[...byReason].map(
-      ([reason, entries]) => `${distinct(entries.map(({ check }) => check)).join(', ')}: ${reason}`,
-    ),
+    ...describeLeftOut(open.filter(flagThatLeftOut)),
+    ...[...items].map(([text, entries]) => `${namesOf(entries)}: ${text}`),
   ];
+}
+
+/** The waivers that open a gate which only inconclusive findings shut, with those of what waits on them. */
+export function waiversToPaste({ unverified, results }: ShownReport): string[] {
+  const inconclusive = results.filter(({ status }) => status === 'inconclusive');
+  const causes = new Set(inconclusive.map(({ check }) => check));
+  const required = new Set(
+    unverified.flatMap((each) => (each.required ? `${each.check} ${each.target}` : [])),
+  );
+  const waiting = results.filter(
+    ({ check, target, blockedBy = '' }) => causes.has(blockedBy) && required.has(`${check} ${target}`),
+  );
+  return inconclusive.length > 0 ? waiverLines([...inconclusive, ...waiting]) : [];
 }

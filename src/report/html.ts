@@ -1,6 +1,6 @@
 // Jenkins's content security policy blocks the style sheet, so elements and their attributes carry the layout too.
 import type { Drawings } from '../model/picture.js';
-import type { Report, Status } from '../model/report.js';
+import { WAIVE } from '../model/waiver-lines.js';
 import {
   countStatuses,
   describeCluster,
@@ -9,10 +9,12 @@ import {
   describeVerdict,
   gather,
   LABELS,
+  waiversToPaste,
   type Gathered,
 } from './digest.js';
 import { Markup, markup, type Content } from './markup.js';
 import { drawSite, LOOKS } from './site-picture.js';
+import type { ShownReport, ShownStatus } from './shown.js';
 
 const STYLE = new Markup(`
 body { font: 16px/1.5 system-ui, sans-serif; color: #1f2328; background: #fff; max-width: 56rem; margin: 0 auto; padding: 1rem; overflow-wrap: anywhere }
@@ -32,7 +34,7 @@ ${Object.entries(LOOKS)
 @media print { body { max-width: none; font-size: 10pt } section, tr, svg { break-inside: avoid } h2 { break-after: avoid } }
 `);
 
-function label(status: Status): string {
+function label(status: ShownStatus): string {
   return `${LOOKS[status].sign} ${LABELS[status]}`;
 }
 
@@ -72,8 +74,9 @@ function listed(heading: string, items: string[]): Markup | false {
   return items.length > 0 && markup`<h2>${heading}</h2>\n${bullets(items)}\n`;
 }
 
-export function renderHtml(report: Report, drawings: Drawings): string {
+export function renderHtml(report: ShownReport, drawings: Drawings): string {
   const findings = gather(report);
+  const waivers = waiversToPaste(report);
   const picture = drawSite(report, drawings);
   const look = report.verdict === 'ready' ? 'pass' : 'fail';
   const rows = report.results
@@ -90,6 +93,7 @@ export function renderHtml(report: Report, drawings: Drawings): string {
 <p>${describeCluster(report.cluster)}<br>${countStatuses(report.results)}</p>
 ${picture}
 ${findings.length > 0 && markup`<h2>Findings</h2>\n${findings.map(finding)}`}
+${waivers.length > 0 && markup`<h2>Waivers</h2>\n<p>${WAIVE}</p>${pasteable(waivers.join('\n'))}`}
 ${listed('Not verified', describeUnverified(report))}${listed('Assumed', report.assumptions)}
 <h2>All results</h2>
 <table border="1" cellpadding="4" cellspacing="0"><thead><tr align="left"><th>Result</th><th>Check</th><th>Target</th><th>Seen</th></tr></thead>

@@ -1,16 +1,17 @@
 import { groupBy } from '../model/lists.js';
-import type { Report, Result } from '../model/report.js';
 import { describePlace, resultsByGroup, worstStatus } from './digest.js';
 import { markup, type Markup } from './markup.js';
+import type { ShownReport, ShownResult } from './shown.js';
 
 type Kind = 'failure' | 'error' | 'skipped' | 'passed';
 
-function kindOf(results: Result[], strict: boolean): Kind {
+function kindOf(results: ShownResult[], strict: boolean): Kind {
   const warn = strict ? 'failure' : 'passed';
   return (
     {
       fail: 'failure',
       error: 'error',
+      inconclusive: strict ? 'failure' : 'error',
       warn,
       pass: 'passed',
       blocked: 'skipped',
@@ -20,14 +21,14 @@ function kindOf(results: Result[], strict: boolean): Kind {
   )[worstStatus(results)];
 }
 
-function describe(result: Result): string {
+function describe(result: ShownResult): string {
   const { status, message, consequence, fix, reproduce, evidence = [] } = result;
   const fields = { Config: describePlace(result), Later: consequence, Fix: fix, 'See it': reproduce };
   const lines = Object.entries(fields).flatMap(([name, value]) => (value ? [`${name}: ${value}`] : []));
   return [`${status}: ${message}`, ...lines, ...evidence].join('\n');
 }
 
-function testCase(results: [Result, ...Result[]], strict: boolean): Markup {
+function testCase(results: [ShownResult, ...ShownResult[]], strict: boolean): Markup {
   const kind = kindOf(results, strict);
   const {
     check,
@@ -45,21 +46,28 @@ function testCase(results: [Result, ...Result[]], strict: boolean): Markup {
   return markup`    <testcase classname="${check}" name="${target}">${body}</testcase>\n`;
 }
 
-/** A suite for each group, and a test for each check and target. A warning fails only under `--strict`. */
-export function renderJUnit(whole: Report, strict: boolean): string {
+/** A suite for each group, and a test for each check and target. What is inconclusive is an error, and a warning fails only under `--strict`. */
+export function renderJUnit(whole: ShownReport, strict: boolean): string {
   const ran = new Set(whole.results.map(({ check }) => check));
+  const inconclusive = new Set(
+    whole.results.flatMap(({ status, check, target }) =>
+      status === 'inconclusive' ? `${check} ${target}` : [],
+    ),
+  );
   const leftOut = whole.unverified
-    .filter(({ check, required }) => required || !ran.has(check))
-    .map(({ check, target, reason, required }): Result =>
+    .filter(({ check, target, required }) =>
+      required ? !inconclusive.has(`${check} ${target}`) : !ran.has(check),
+    )
+    .map(({ check, target, reason, required }): ShownResult =>
       required
         ? { check, target, status: 'error', code: 'not-established', message: reason }
         : { check, target, status: 'skip', message: reason },
     );
   const report = { ...whole, results: [...whole.results, ...leftOut] };
-  const casesOf = (results: Result[]): [Result, ...Result[]][] => [
+  const casesOf = (results: ShownResult[]): [ShownResult, ...ShownResult[]][] => [
     ...groupBy(results, ({ check, target }) => `${check} ${target}`).values(),
   ];
-  const counts = (results: Result[]): Markup => {
+  const counts = (results: ShownResult[]): Markup => {
     const kinds = casesOf(results).map((each) => kindOf(each, strict));
     const count = (kind: Kind): number => kinds.filter((each) => each === kind).length;
     return markup`tests="${kinds.length}" failures="${count('failure')}" errors="${count('error')}" skipped="${count('skipped')}"`;

@@ -1,4 +1,4 @@
-import type { Report } from '../model/report.js';
+import { WAIVE } from '../model/waiver-lines.js';
 import {
   countStatuses,
   describeCluster,
@@ -8,9 +8,11 @@ import {
   LABELS,
   resultsByGroup,
   worstStatus,
+  waiversToPaste,
   type Gathered,
 } from './digest.js';
 import { bullets, codeBlock, escapeMarkdown, table } from './markdown-syntax.js';
+import type { ShownReport } from './shown.js';
 
 function finding({ check, status, results, consequence, fix, places, reproduce }: Gathered): string[] {
   const field = (name: string, text: string): string => `**${name}:** ${escapeMarkdown(text)}`;
@@ -29,10 +31,11 @@ function finding({ check, status, results, consequence, fix, places, reproduce }
   ];
 }
 
-export function renderMarkdown(report: Report): string {
+export function renderMarkdown(report: ShownReport): string {
   const groups = [...resultsByGroup(report)].filter(([, results]) => worstStatus(results) !== 'skip');
   const section = (heading: string, items: string[]): string[] =>
     items.length > 0 ? [`## ${heading}`, bullets(items)] : [];
+  const waivers = waiversToPaste(report);
   const blocks = [
     `# ${describeVerdict(report)}: ${countStatuses(report.results)}`,
     escapeMarkdown(describeCluster(report.cluster)),
@@ -41,6 +44,7 @@ export function renderMarkdown(report: Report): string {
       groups.map(([group, results]) => [group, LABELS[worstStatus(results)], countStatuses(results)]),
     ),
     ...gather(report).flatMap(finding),
+    ...(waivers.length > 0 ? ['## Waivers', WAIVE, codeBlock(waivers)] : []),
     ...section('Not verified', describeUnverified(report)),
     ...section('Assumed', report.assumptions),
   ];

@@ -5,6 +5,7 @@ import { renderHtml } from './html.js';
 import { renderJUnit } from './junit.js';
 import { renderMarkdown } from './markdown.js';
 import type { TextOptions } from './pen.js';
+import { shown } from './shown.js';
 import { renderText } from './text.js';
 
 export interface RenderOptions extends TextOptions {
@@ -20,14 +21,14 @@ export function renderJson(data: unknown): string {
 export function render(report: Report, format: Format, options: RenderOptions): string {
   switch (format) {
     case 'text':
-      return renderText(report, options);
+      return renderText(shown(report), options);
     case 'json':
       return renderJson(report);
     case 'junit':
-      return renderJUnit(report, options.strict);
+      return renderJUnit(shown(report), options.strict);
     case 'markdown':
-      return renderMarkdown(report);
+      return renderMarkdown(shown(report));
     case 'html':
-      return renderHtml(report, options.drawings);
+      return renderHtml(shown(report), options.drawings);
   }
 }

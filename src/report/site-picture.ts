@@ -1,15 +1,16 @@
 // The site as SVG. It is drawn with attributes alone, so it survives a server that strips styles.
 import type { Vantage } from '../model/flows.js';
 import { BOOT_PATH, PLACES, type Drawings } from '../model/picture.js';
-import type { Report, Result, Status } from '../model/report.js';
 import { LABELS, worstStatus } from './digest.js';
 import { markup, type Markup } from './markup.js';
+import type { ShownReport, ShownResult, ShownStatus } from './shown.js';
 
 const INK = '#1f2328';
-export const LOOKS: Record<Status, { sign: string; colour: string; dashes?: string }> = {
+export const LOOKS: Record<ShownStatus, { sign: string; colour: string; dashes?: string }> = {
   pass: { sign: '✓', colour: '#116329' },
   fail: { sign: '✗', colour: '#b3131f', dashes: '7 4' },
   error: { sign: '✗', colour: '#b3131f', dashes: '7 4' },
+  inconclusive: { sign: '?', colour: '#b3131f', dashes: '2 4' },
   warn: { sign: '!', colour: '#7d4e00', dashes: '12 3' },
   waived: { sign: '!', colour: '#7d4e00', dashes: '12 3' },
   blocked: { sign: '?', colour: '#57606a', dashes: '2 4' },
@@ -26,7 +27,7 @@ function box(x: number, y: number, width: number, height: number, words: string[
   return markup`<rect x="${x}" y="${y}" width="${width}" height="${height}" rx="6" fill="#f6f8fa" stroke="#8c959f"/>${lines}`;
 }
 
-function arrow(vantage: Vantage, y: number, results: Result[]): Markup | false {
+function arrow(vantage: Vantage, y: number, results: ShownResult[]): Markup | false {
   if (results.length === 0) return false;
   const status = worstStatus(results);
   const { sign, colour, dashes = 'none' } = LOOKS[status];
@@ -47,7 +48,7 @@ function isOnBootPath(name: string | undefined): boolean {
 }
 
 /** Undefined when no flow was tested. */
-export function drawSite(report: Report, drawings: Drawings): Markup | undefined {
+export function drawSite(report: ShownReport, drawings: Drawings): Markup | undefined {
   const open = new Set(report.unverified.map(({ check, target }) => `${check} ${target}`));
   // A skip without a vantage is about no flow: the site may not have the place at all.
   const results = report.results.filter(
@@ -58,7 +59,7 @@ export function drawSite(report: Report, drawings: Drawings): Markup | undefined
       const drawing = drawings.get(check);
       return drawing?.place === name && !(drawing.problemsOnly && status === 'pass');
     });
-    const from = (vantage: Vantage): Result[] =>
+    const from = (vantage: Vantage): ShownResult[] =>
       own.filter(
         (result) =>
           (result.vantage ?? 'node') === vantage ||

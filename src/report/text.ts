@@ -1,4 +1,4 @@
-import type { Report, Status } from '../model/report.js';
+import { WAIVE } from '../model/waiver-lines.js';
 import {
   countStatuses,
   describeCluster,
@@ -10,17 +10,20 @@ import {
   resultsByGroup,
   some,
   worstStatus,
+  waiversToPaste,
   type Gathered,
 } from './digest.js';
 import { createPen, type Pen, type Style, type TextOptions } from './pen.js';
+import type { ShownReport, ShownStatus } from './shown.js';
 
 /** Of many like findings, this many are spelled out unless `--verbose` is given. */
 const SHOWN = 10;
 
-const STYLES: Record<Status, Style> = {
+const STYLES: Record<ShownStatus, Style> = {
   pass: 'green',
   fail: 'red',
   error: 'red',
+  inconclusive: 'red',
   warn: 'yellow',
   waived: 'yellow',
   blocked: 'dim',
@@ -39,15 +42,19 @@ function evidenceLines(pen: Pen, evidence: string[], indent: string): string[] {
   return evidence.map((line) => pen.paint('dim', pen.wrap(line, indent, `${indent}  `)));
 }
 
-function overview(report: Report, pen: Pen, verbose: boolean): string[] {
+function overview(report: ShownReport, pen: Pen, verbose: boolean): string[] {
   const groups = [...resultsByGroup(report)].filter(
     ([, results]) => verbose || worstStatus(results) !== 'skip',
   );
   const width = Math.max(...groups.map(([group]) => group.length));
+  const labelWidth = Math.max(
+    LABELS.blocked.length,
+    ...groups.map(([, results]) => LABELS[worstStatus(results)].length),
+  );
   return groups.flatMap(([group, results]) => {
     const worst = worstStatus(results);
     const quiet = verbose ? results.filter(({ status }) => ['pass', 'skip', 'blocked'].includes(status)) : [];
-    const head = `${LABELS[worst].padEnd(7)} ${group.padEnd(width)}  `;
+    const head = `${LABELS[worst].padEnd(labelWidth)} ${group.padEnd(width)}  `;
     return [
       wrapPainted(pen, head + countStatuses(results), ' '.repeat(head.length), [
         [STYLES[worst], LABELS[worst]],
@@ -90,7 +97,7 @@ function finding(
   ];
 }
 
-export function renderText(report: Report, options: TextOptions & { verbose: boolean }): string {
+export function renderText(report: ShownReport, options: TextOptions & { verbose: boolean }): string {
   const pen = createPen(options);
   const bullets = (heading: string, items: string[]): string[] =>
     items.length === 0 ? [] : [heading, ...items.map((item) => pen.wrap(item, '  - ', '    '))];
@@ -98,6 +105,7 @@ export function renderText(report: Report, options: TextOptions & { verbose: boo
   const shown = options.verbose ? unverified : unverified.slice(0, 2 * SHOWN);
   if (shown.length < unverified.length)
     shown.push(`${unverified.length - shown.length} more; --verbose lists them.`);
+  const waivers = waiversToPaste(report).map((line) => pen.paint('cyan', line));
   const verdict = describeVerdict(report);
   const style = report.verdict === 'ready' ? 'green' : 'red';
   return [
@@ -106,6 +114,7 @@ export function renderText(report: Report, options: TextOptions & { verbose: boo
     '',
     ...overview(report, pen, options.verbose),
     ...gather(report).flatMap((each) => finding(each, pen, options.verbose)),
+    ...(waivers.length > 0 ? ['', pen.wrap(WAIVE, ''), ...waivers] : []),
     '',
     wrapPainted(pen, `${verdict}: ${countStatuses(report.results)}.`, '  ', [
       [style, verdict.replace(/ \(.*/, '')],

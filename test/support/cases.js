@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { exitCodeFor } from './findings.js';
 import { check, SHORT_TIMEOUT } from './scenario.js';
 
 function wordsOf({ message, fix, reproduce, evidence = [] }) {
@@ -14,7 +15,7 @@ function checksBlockedIn(findings) {
  * One test for each case. A case starts from a healthy site (`on`, else `healthy`) and has:
  * - `when`: its title;
  * - `change(scenario)`: what it alters;
- * - `finds`: every failure, warning and error, so that a false alarm fails as surely as a miss. Where it
+ * - `finds`: every failure, inconclusive finding, warning and error, so that a false alarm fails as surely as a miss. Where it
  *   lists a blocked result, it lists all of that check's;
  * - `blocks`: the id of every other check with a blocked result (blocked.js has the usual sets);
  * - `says`: patterns for the findings' messages, fixes, commands and evidence;
@@ -34,7 +35,7 @@ export function testCases(healthy, cases) {
       const isCompared = (each) => checksBlockedIn([each]).every((id) => listed.includes(id));
       assert.deepEqual(outcome.findings.filter(isCompared), finds.toSorted());
       assert.deepEqual(checksBlockedIn(outcome.findings), [...new Set([...listed, ...blocks])].sort());
-      assert.equal(outcome.exitCode, finds.some((finding) => finding.startsWith('fail ')) ? 1 : 0);
+      assert.equal(outcome.exitCode, exitCodeFor(finds));
       const problems = outcome.report.results.filter(({ status }) => status === 'fail' || status === 'warn');
       for (const pattern of [says].flat()) assert.match(problems.map(wordsOf).join('\n'), pattern);
       also?.(outcome);

@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import tls from 'node:tls';
 import { stringify } from 'yaml';
+import { findingsIn } from './findings.js';
 import { startSite } from '../site/start-site.ts';
 import { loadBuiltInChecks } from '../../checks/index.ts';
 import { runCli } from '../../src/cli/main.ts';
@@ -45,16 +46,11 @@ const CODES = new Map((await loadBuiltInChecks()).map(({ id, codes }) => [id, co
 
 function assertDeclaredCodes(report) {
   for (const { check, status, code } of report?.results ?? []) {
-    if (!code || status === 'error' || !CODES.get(check)) continue;
-    assert.ok(CODES.get(check).includes(code), `${check} does not declare the code ${code}.`);
+    const codes = CODES.get(check);
+    if (status === 'error' || !codes || !(code || status === 'fail' || status === 'warn')) continue;
+    const isDeclared = Array.isArray(codes) ? codes.includes(code) : code in codes; // TRANSITION
+    assert.ok(isDeclared, `${check} does not declare the code ${code}.`);
   }
-}
-
-function findingsIn(report) {
-  return report?.results
-    .filter(({ status }) => status !== 'pass' && status !== 'skip')
-    .map(({ status, check, target, code }) => [status, check, target, code].filter(Boolean).join(' '))
-    .sort();
 }
 
 /**
@@ -62,7 +58,7 @@ function findingsIn(report) {
  * or an object to write as YAML. Without a `site` it runs with --offline. `env` adds to the workstation's.
  * `argv` is a whole command line, in place of `args` and `format`.
  *
- * `findings` has 'status check target code' for each result that is not a pass or a skip, sorted. It and
+ * `findings` has 'status check target code' for each result that is not a pass or a skip, sorted (see findings.js). It and
  * `report` are undefined when `format` is not json, or when the command printed no report.
  */
 export async function check(scenario) {
@@ -94,7 +90,7 @@ export async function check(scenario) {
     const [stdout, stderr] = [out.text(), err.text()];
     const report = !argv && format === 'json' && stdout !== '' ? JSON.parse(stdout) : undefined;
     assertDeclaredCodes(report);
-    return { exitCode, report, stdout, stderr, log, findings: findingsIn(report) };
+    return { exitCode, report, stdout, stderr, log, findings: report && findingsIn(report).sort() };
   } finally {
     await close();
     await rm(cwd, { recursive: true });

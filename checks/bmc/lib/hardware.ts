@@ -29,7 +29,7 @@ const virtualMedia: Judge = ({ name, bmcPath }, { media }) => {
   if (!media.isWhole)
     return unverified("The BMC's virtual media could not all be read; look at its licence.");
   return {
-    status: 'fail',
+    status: 'problem',
     code: 'no-virtual-media',
     at: `${bmcPath}.address`,
     message: `${name} is to boot from virtual media, but its BMC has no virtual CD or DVD drive, under the system or its manager.`,

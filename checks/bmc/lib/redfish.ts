@@ -42,8 +42,8 @@ export async function withReadings(
 }
 
 /** An agent install boots its hosts without their BMCs, unless it fences two nodes. */
-export function failIfUsed({ cluster }: Context, { section }: RedfishHost): 'fail' | 'warn' {
-  return cluster.method === 'agent' && section === METAL_HOSTS ? 'warn' : 'fail';
+export function failIfUsed({ cluster }: Context, { section }: RedfishHost): 'problem' | 'warn' {
+  return cluster.method === 'agent' && section === METAL_HOSTS ? 'warn' : 'problem';
 }
 
 /** curl asks for the password. It verifies what the probe verified, since it sends a login too. */
@@ -125,7 +125,7 @@ export function judgeProblem(context: Context, host: RedfishHost, problem: Redfi
       return {
         status: 'warn',
         unverified: true,
-        withholdsVerdict: isSilent && failIfUsed(context, host) === 'fail',
+        withholdsVerdict: isSilent && failIfUsed(context, host) === 'problem',
         code: isSilent ? 'unanswered' : 'bmc-unreadable',
         location,
         message: `The BMC of ${host.name} did not give ${problem.path}: ${problem.detail}.`,

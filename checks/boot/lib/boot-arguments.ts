@@ -17,7 +17,7 @@ export function judgeRootfs(args: KernelArgs, initrds: BootFile[], target: strin
   // The installer from before the live system needs only its image.
   if (!args.installs || args.rootfsUrl || args.imageUrl || mayHoldIt) return undefined;
   return {
-    status: size === undefined ? 'warn' : 'fail',
+    status: size === undefined ? 'warn' : 'problem',
     code: 'no-rootfs',
     target,
     message: 'the live kernel gets no rootfs: there is no coreos.live.rootfs_url, and no second initrd.',
@@ -44,7 +44,7 @@ export async function judgeAddress(
     fix: "Put the node's own address first in ip=.",
   });
   if (given.every((address) => contradicts(inDns, address)))
-    return snag('fail', `but its name points to ${list(inDns)}`);
+    return snag('problem', `but its name points to ${list(inDns)}`);
   if (!machineIsDefault && !given.some((address) => machine.some((network) => network.contains(address))))
     return snag('warn', 'which is outside the machine network');
   if (given.every((address) => contradicts(node.addresses, address)))
@@ -74,7 +74,7 @@ export async function judgeNameservers(
   return {
     ...base,
     // DHCP may add a nameserver that works.
-    status: isAllStatic ? 'fail' : 'warn',
+    status: isAllStatic ? 'problem' : 'warn',
     message: `the kernel's arguments name the nameserver ${list(servers)}, which does not resolve ${name}.`,
     evidence: answers.map(({ nameserver, outcome }) => `${nameserver.label}: ${outcome}`),
     reproduce: dig(first.nameserver, name),

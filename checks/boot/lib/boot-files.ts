@@ -8,7 +8,7 @@ import { step } from '../../shared/words.js';
 
 /** A finding on one node's path. Its message has no subject, so that it can be said of many nodes. */
 export type Snag = Omit<Finding, 'status'> & {
-  status: 'fail' | 'warn' | 'skip';
+  status: 'problem' | 'warn' | 'skip';
   /** For a missing menu: the directory that it was sought in, by which like findings are gathered. */
   soughtIn?: string;
 };
@@ -122,7 +122,7 @@ export function snagOf(miss: Miss, what: 'loader' | 'menu' | 'kernel' | 'initram
     const permit =
       "Let the server's user read it and enter its directories. In the directory that is served:";
     return {
-      status: 'fail',
+      status: 'problem',
       code: `no-${what}`,
       target: shown(url),
       message: `the ${what} ${shown(url)} cannot be fetched: ${detail}.`,
@@ -139,7 +139,7 @@ export function snagOf(miss: Miss, what: 'loader' | 'menu' | 'kernel' | 'initram
   if (kind === 'no-server')
     return {
       ...server,
-      status: 'fail',
+      status: 'problem',
       code: 'no-server',
       message,
       fix,

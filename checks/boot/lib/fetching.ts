@@ -13,11 +13,11 @@ import { hostPort, unbracket } from '../../../src/model/addresses.js';
 import { groupBy } from '../../../src/model/lists.js';
 import { fileNameOf, shownUrl } from '../../../src/model/urls.js';
 import { curl, quote } from '../../shared/commands.js';
-import { REACH_CODES, softenedFromOutside, unreached } from '../../shared/reach.js';
+import { REACH_CODES, unreached } from '../../shared/reach.js';
 import { list, step } from '../../shared/words.js';
 import { FIRST_BLOCK } from './boot-files.js';
 
-export const FETCH_CODES = [...REACH_CODES, 'bad-url', 'missing', 'forbidden', 'wrong-status'];
+export const FETCH_CODES = [...Object.keys(REACH_CODES), 'bad-url', 'missing', 'forbidden', 'wrong-status'];
 /** Ignition fetches these too. */
 const OTHER_SCHEMES = /^(tftp|s3|gs|arn):/;
 
@@ -72,7 +72,7 @@ export function about(file: BootFile, body: FindingBody & { target?: string }): 
     vantage: file.options?.from ?? 'node',
     location: file.location,
     ...body,
-    status: body.status === 'fail' && file.isDoubtful ? 'warn' : body.status,
+    status: body.status === 'problem' && file.isDoubtful ? 'warn' : body.status,
   };
 }
 
@@ -80,7 +80,7 @@ export function judgeScheme({ url, namedBy }: BootFile): FindingBody | undefined
   if (/^https?:\/\//i.test(url) && URL.canParse(url)) return undefined;
   if (OTHER_SCHEMES.test(url)) return unverified('Only http and https URLs are fetched.');
   return {
-    status: 'fail',
+    status: 'problem',
     code: 'bad-url',
     message: `${namedBy} names a file by something that is no URL.`,
     fix: 'Write it as http://HOST:PORT/PATH.',
@@ -118,7 +118,7 @@ async function judgeFailure(context: Context, file: BootFile, seen: Download): P
   if (finding.code === 'refused') finding.fix = `Start the web server, or correct the URL. ${finding.fix}`;
   if (finding.code === 'malformed') finding.fix = 'Correct the URL, or what serves it.';
   const dependsOn: Cause[] = [...(finding.dependsOn ?? []), { check: 'boot.pxe', target: url.origin }];
-  return softenedFromOutside(context, connection, { ...finding, dependsOn });
+  return { ...finding, dependsOn };
 }
 
 function judgeStatus(file: BootFile, seen: Download): FindingBody {
@@ -126,7 +126,7 @@ function judgeStatus(file: BootFile, seen: Download): FindingBody {
   const name = fileNameOf(file.url);
   const moved = seen.url === shownUrl(new URL(file.url).href) ? '' : ` at ${seen.url}`;
   const opening = `${file.namedBy} names ${name || 'this URL'}, but the server answers ${status}${moved}`;
-  const base = { status: 'fail', reproduce: seeIt(file, seen) } as const;
+  const base = { status: 'problem', reproduce: seeIt(file, seen) } as const;
   if (status === 404 || status === 410)
     return {
       ...base,
@@ -177,7 +177,7 @@ export function gathered(findings: Finding[]): Finding[] {
       evidence: others,
     };
   });
-  const failed = groups.filter(({ status }) => status === 'fail');
+  const failed = groups.filter(({ status }) => status === 'problem');
   const isFailed = ({ code, target }: Finding): boolean =>
     failed.some((each) => each.code === code && each.target === target);
   return groups.filter((finding) => finding.status !== 'warn' || !isFailed(finding));

@@ -1,5 +1,5 @@
 // Whether each node gets the address that DNS and the settings expect.
-import type { Context, Finding, KnownNode, Location } from '../../../src/built-in.js';
+import type { Context, Finding, KnownNode } from '../../../src/built-in.js';
 import { familyOf, parseRange } from '../../../src/model/addresses.js';
 import { lineOf } from '../../../src/model/location.js';
 import { dnsName } from '../../../src/model/names.js';
@@ -46,25 +46,9 @@ export async function withExpectation(context: Context, entry: NodeLease): Promi
   return { ...entry, reservations, expected: await recordOf(context, entry.node), by: 'DNS' };
 }
 
-/** Other checks take a node's address from the file, and so stumble over a wrong one. */
-function explainsNodes(entries: Expectation[]): Finding['explains'] {
-  const misled = entries.filter(({ by }) => by === 'DNS');
-  const lines = misled.flatMap(({ node }) => node.statements.map(({ location }) => lineOf(location)));
-  const isMisled = (location: Location): boolean => lines.includes(lineOf(location));
-  return ({ check, target, location, machinesAt = [] }) =>
-    (check === 'boot.pxe' && entries.some(({ label }) => label === target)) ||
-    (machinesAt.length > 0 && machinesAt.every(isMisled)) ||
-    (['dns.nodes', 'config.machine-network'].includes(check) && !!location && isMisled(location));
-}
-
-function macFault(
-  { siteFiles, cluster }: Context,
-  entry: Expectation,
-  all: Expectation[],
-): Finding | undefined {
+function macFault({ siteFiles, cluster }: Context, entry: Expectation): Finding | undefined {
   const { node, label, reservations } = entry;
-  const alike = node.mac ? all.filter((each) => each.node.mac === node.mac) : [entry];
-  const base = { status: 'fail', target: label, explains: explainsNodes(alike) } as const;
+  const base = { status: 'problem', target: label } as const;
   const fix = `Copy the MAC from the machine's network card. ${RESTART}`;
   const malformed = reservations.find(({ badMac }) => badMac);
   if (malformed) {
@@ -131,7 +115,7 @@ function misaddressed(code: 'swapped' | 'wrong-address', entries: Expectation[])
       : '';
   return [
     {
-      status: 'fail',
+      status: 'problem',
       target: first.label,
       code,
       location: first.lease?.address?.location ?? first.node.location,
@@ -139,7 +123,6 @@ function misaddressed(code: 'swapped' | 'wrong-address', entries: Expectation[])
       evidence: misses.length > 2 ? misses : undefined,
       fix: `Correct the reservation and restart the DHCP server, or correct ${first.by} if that is what is wrong.${code === 'swapped' ? '' : hint}`,
       reproduce: commandIfLive(first),
-      explains: explainsNodes(entries),
     },
   ];
 }
@@ -158,7 +141,7 @@ function offNetwork({ cluster }: Context, entries: Expectation[]): Finding[] {
   if (!first || machineIsDefault) return [];
   return [
     {
-      status: cluster.platform === 'none' && !cluster.proxy ? 'warn' : 'fail',
+      status: cluster.platform === 'none' && !cluster.proxy ? 'warn' : 'problem',
       target: first.label,
       code: 'off-network',
       location: first.lease?.address?.location ?? machine[0]?.location,
@@ -191,7 +174,6 @@ function unreserved({ siteFiles }: Context, entries: Expectation[]): Finding[] {
       consequence:
         'Unless its address is set by hand, such a node gets none, or one that DNS and the balancer do not know.',
       fix: `Reserve each node's address for its MAC. ${RESTART}`,
-      explains: ({ check, target }) => check === 'boot.pxe' && missing.some(({ label }) => label === target),
     },
   ];
 }
@@ -206,7 +188,7 @@ export function addressesTheNodes(entries: Expectation[]): boolean {
 }
 
 export function addressFindings(context: Context, entries: Expectation[]): Finding[] {
-  const faults = entries.map((entry) => macFault(context, entry, entries));
+  const faults = entries.map((entry) => macFault(context, entry));
   const sound = entries.filter((_, index) => !faults[index]);
   const wrong = sound.filter(isMisaddressed);
   const holds = (a: Expectation, b: Expectation): boolean => b.expected.includes(addressOf(a));

@@ -4,13 +4,12 @@ import { parseEndpoint } from '../../../src/model/addresses.js';
 import { distinct } from '../../../src/model/lists.js';
 import { lineOf } from '../../../src/model/location.js';
 import { dig } from '../../shared/commands.js';
-import { describeMisses, DNS_CODES, isUnanswered } from '../../shared/dns.js';
+import { describeMisses, isUnanswered } from '../../shared/dns.js';
 import { list } from '../../shared/words.js';
 import { sourceOf } from './lease-words.js';
 import { isInDoubt, isSame, type NodeLease } from './leases.js';
 
 const base = { target: 'nameservers', vantage: 'node' } as const;
-const LOOKUP_CODES: readonly (string | undefined)[] = [...DNS_CODES, 'unresolved', 'no-ptr'];
 
 function nameserversOf({ lease }: NodeLease): string[] {
   return lease?.nameservers?.value ?? [];
@@ -43,7 +42,7 @@ function none({ settings }: Context, entries: NodeLease[]): Finding[] {
     {
       ...base,
       // Where the user names some, kernel arguments may hand them over.
-      status: settings.nameservers ? 'warn' : 'fail',
+      status: settings.nameservers ? 'warn' : 'problem',
       code: 'no-nameserver',
       location: first.lease?.address?.location,
       message: `${sourceOf(first, first.lease?.address)} gives no nameserver to ${list(without.map(({ label }) => label))}.`,
@@ -97,7 +96,6 @@ async function stale(context: Context, entries: NodeLease[]): Promise<Finding[]>
   );
   const { says, ...place } = about(entries, addresses);
   const others = site.nameservers.map(({ label }) => label).filter((label) => !handed.includes(label));
-  const isTheNodes = site.nameservers.some(({ label }) => addresses.includes(label));
   const fault = isKnown
     ? `which knows none of the cluster's names: for ${api.name}, ${describeMisses([first])}`
     : 'from which no answer comes';
@@ -105,7 +103,7 @@ async function stale(context: Context, entries: NodeLease[]): Promise<Finding[]>
     {
       ...base,
       ...place,
-      status: isKnown || isStranded ? 'fail' : 'warn',
+      status: isKnown || isStranded ? 'problem' : 'warn',
       code: isKnown ? 'wrong-nameserver' : 'dead-nameserver',
       message: `${says}, ${fault}.${others.length > 0 ? ` The other checks asked ${list(others)}.` : ''}`,
       consequence:
@@ -116,18 +114,8 @@ async function stale(context: Context, entries: NodeLease[]): Promise<Finding[]>
         ? place.fix
         : `${place.fix} If the address is right, start that nameserver and open port 53 to it.`,
       reproduce: dig(first.nameserver, api.name, '+tries=1'),
-      explains: ({ check, code = '', vantage }) =>
-        isTheNodes &&
-        (check === 'dns.servers'
-          ? down.length > 0 && code.endsWith('no-answer')
-          : isKnown && vantage === 'node' && isLookup(check, code)),
     },
   ];
-}
-
-/** Other checks have codes such as `refused` too, for a connection. */
-function isLookup(check: string, code: string): boolean {
-  return check.startsWith('dns.') ? LOOKUP_CODES.includes(code) : code === 'unresolved';
 }
 
 function notTheNamed({ settings }: Context, entries: NodeLease[]): Finding[] {

@@ -96,7 +96,7 @@ export function noMenu(miss: Miss): Snag {
   if (miss.kind !== 'absent') return snagOf(miss, 'menu');
   const soughtIn = directoryOf(shown(miss.url));
   return {
-    status: 'fail',
+    status: 'problem',
     code: 'no-menu',
     target: soughtIn,
     soughtIn,
@@ -161,7 +161,7 @@ async function pxelinux(context: Context, client: Client, loader: BootFile): Pro
       const snag = snagOf(miss, 'loader');
       if (!isAboutFile(miss)) return { snag };
       const message = `${snag.message} PXELINUX needs it from version 5 on.`;
-      return { snag: { ...snag, message, status: version ? 'fail' : 'warn' } };
+      return { snag: { ...snag, message, status: version ? 'problem' : 'warn' } };
     }
   }
   const { parsePxelinux } = await import('../../../src/parsers/pxelinux.js');

@@ -67,7 +67,7 @@ export async function walkEntry(
     role &&
       node.role &&
       role !== node.role && {
-        status: 'fail',
+        status: 'problem',
         code: 'wrong-role',
         target: label,
         message: `the menu gives a ${node.role} the ${role}'s Ignition file, ${ignition}.`,
@@ -77,7 +77,7 @@ export async function walkEntry(
     kernel.miss && snagOf(kernel.miss, 'kernel'),
     ...initrds.map(({ miss }) => miss && snagOf(miss, 'initramfs')),
     initrds.length === 0 && {
-      status: 'fail',
+      status: 'problem',
       code: 'no-initramfs',
       target: 'initrd',
       message: 'the entry loads no initramfs.',
@@ -92,7 +92,7 @@ export async function walkEntry(
     nameservers,
   ];
   const found = snags.filter((each) => !!each);
-  const snag = found.find(({ status }) => status === 'fail') ?? found[0];
+  const snag = found.find(({ status }) => status === 'problem') ?? found[0];
   return {
     snag: snag && { reproduce: `curl -sSk -m 5 --noproxy '*' ${curlUrl(location.file)}`, ...snag, location },
     entry: { location, args, readKernel: kernel.file?.url },

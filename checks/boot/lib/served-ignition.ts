@@ -70,7 +70,7 @@ function whatItIs(bytes: Buffer): string {
 export function judgeFormat(bytes: Buffer, config: unknown): FindingBody | undefined {
   if (specOf(config)) return undefined;
   const message = `The nodes expect an Ignition config, but what the server sends ${whatItIs(bytes)}.`;
-  return { status: 'fail', code: 'not-ignition', message, fix: COPY_AGAIN };
+  return { status: 'problem', code: 'not-ignition', message, fix: COPY_AGAIN };
 }
 
 export function judgeSpec({ cluster }: Context, spec: string, subject: string): FindingBody | undefined {
@@ -86,7 +86,7 @@ export function judgeSpec({ cluster }: Context, spec: string, subject: string): 
   if (!/^3\.\d{1,3}\.0$/.test(stable) || (stable !== spec && !isBelow(newest, stable)))
     return {
       ...base,
-      status: 'fail',
+      status: 'problem',
       message: `${subject} is of ${shown}, but the nodes read only Ignition 3.N.0.`,
     };
   if (!isBelow(newest, spec)) return undefined;
@@ -100,7 +100,7 @@ export function judgeHash(bytes: Buffer, hash: string, pointer: string): Finding
   const [, algorithm, digest = ''] = /^(sha256|sha512)-(.*)$/s.exec(hash) ?? [];
   if (!hash || (algorithm && createHash(algorithm).update(bytes).digest('hex') === digest)) return undefined;
   return {
-    status: 'fail',
+    status: 'problem',
     code: 'wrong-hash',
     message: `The served file does not have the verification.hash that ${pointer} asks for.`,
     fix: 'Set the hash to "sha512-" and what sha512sum prints for the served file, or remove it. Then redo any base64 copy.',
@@ -140,7 +140,7 @@ export async function judgeIdentity(
       ? `the ${served.role}'s file`
       : "a config with none of the cluster's certificates";
     return {
-      status: 'fail',
+      status: 'problem',
       code: 'wrong-role',
       message: `The server gives ${found} as ${name}.`,
       fix: COPY_AGAIN,
@@ -159,7 +159,7 @@ export async function judgeIdentity(
   if (isSameCluster(served, local.identity))
     return { status: 'pass', message: `Has the certificates of ${local.file}.` };
   return {
-    status: 'fail',
+    status: 'problem',
     code: 'stale',
     message: `The served ${name || 'file'} is from another run of the installer than the local ${local.file}: their certificates differ.`,
     evidence: [`served: ${madeOn(served)}`, `${local.file}: ${madeOn(local.identity)}`],

@@ -69,7 +69,7 @@ function strayKeys(context: Context): Finding[] {
       const isSlip = isCertainSlip(problem);
       const [field] = meant ? fieldsAt(context, isInAgentConfig(location) ? `agent:${meant}` : meant) : [];
       return {
-        status: isRefused || isSlip ? 'fail' : 'warn',
+        status: isRefused || isSlip ? 'problem' : 'warn',
         target: location.path,
         code: kind,
         message: isSlip ? message : `${message} ${fate}`,
@@ -90,7 +90,7 @@ function keysOfOtherReleases(context: Context): Finding[] {
   const finding = (location: Location, history: string, mayFail: boolean): Finding => {
     const { isRefused, fate } = fateOf(location, release);
     return {
-      status: isRefused && mayFail ? 'fail' : 'warn',
+      status: isRefused && mayFail ? 'problem' : 'warn',
       target: location.path,
       code: 'unknown-key',
       message: `${location.path} ${history}. ${isRefused && !mayFail ? `The ${release} installer refuses the file, unless an update has brought it.` : fate}`,

@@ -28,7 +28,7 @@ export function unreadPaths(context: Context): string[] {
       .filter(({ kind }) => UNREADABLE.includes(kind))
       .map(({ location }) => location.path),
     ...judgeKeys(context)
-      .filter(({ status }) => status === 'fail')
+      .filter(({ status }) => status === 'problem')
       .map(({ standsFor, target }) => standsFor?.path ?? target),
   ];
 }

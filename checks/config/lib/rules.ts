@@ -11,7 +11,6 @@ export interface Breach {
   /** Default: the rule's. */
   fix?: string;
   dependsOn?: Finding['dependsOn'];
-  machinesAt?: Finding['machinesAt'];
 }
 
 /** Lets a rule say `condition && breach`. */
@@ -55,10 +54,10 @@ function applyRule<C extends Context>(rule: Rule<C>, context: C): Finding[] {
   const doubt = ` That holds for releases ${describeReleases(releases)}; --openshift-version says which is yours.`;
   return [rule.find(context)].flat().flatMap((breach): Finding | [] => {
     if (!breach) return [];
-    const { at, message, fix = rule.fix ?? 'Correct it.', dependsOn, machinesAt } = breach;
+    const { at, message, fix = rule.fix ?? 'Correct it.', dependsOn } = breach;
     const location = typeof at === 'string' ? context.install.locate(at) : at;
     return {
-      status: onlyWarns || isInDoubt ? 'warn' : 'fail',
+      status: onlyWarns || isInDoubt ? 'warn' : 'problem',
       target: location.path,
       location,
       code,
@@ -67,7 +66,6 @@ function applyRule<C extends Context>(rule: Rule<C>, context: C): Finding[] {
       ...(consequence && { consequence }),
       ...(restsOn && { restsOn }),
       ...(dependsOn && { dependsOn }),
-      ...(machinesAt && { machinesAt }),
     };
   });
 }
@@ -94,9 +92,7 @@ export function codesOf<C extends Context>(rows: Row<C>[]): string[] {
   return distinct(rows.flatMap(rulesIn).map(({ code }) => code));
 }
 
-export function orPass(findings: Finding[], target: string, message: string): Finding[] {
-  return findings.length > 0 ? findings : [{ status: 'pass', target, message }];
-}
+export { orPass } from '../../shared/findings.js'; // TRANSITION
 
 /** In place of a pass, when some rules could not be applied. */
 export function orUnverified(

@@ -105,7 +105,7 @@ const JUDGES = [
 ];
 
 const CODES = [
-  ...DNS_CODES,
+  ...Object.keys(DNS_CODES),
   NO_DOMAIN.code,
   'hosts-file-only',
   'not-a-wildcard',
@@ -128,7 +128,7 @@ async function judgeRecord(context: Context, record: NameRecord, target: string)
     const finding = await judge(seen);
     if (finding) findings.push(finding);
     // One cause, one failure: once the record is missing or wrong, the rest follows from that.
-    if (finding && (finding.status === 'fail' || judge === missing)) return [{ ...base, ...finding }];
+    if (finding && (finding.status === 'problem' || judge === missing)) return [{ ...base, ...finding }];
   }
   if (findings.length > 0) return findings.map((finding) => ({ ...base, ...finding }));
   const addresses = distinct(seen.views.flatMap(({ usable }) => usable));

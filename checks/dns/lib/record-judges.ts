@@ -21,8 +21,8 @@ import { findNearMiss, type RecordViews, type View } from './record-views.js';
 
 export type Judge = (seen: RecordViews) => FindingBody | undefined | Promise<FindingBody | undefined>;
 
-function severity({ record }: RecordViews, vantage: 'node' | 'installer' = 'node'): 'fail' | 'warn' {
-  return record.need[vantage] === 'required' ? 'fail' : 'warn';
+function severity({ record }: RecordViews, vantage: 'node' | 'installer' = 'node'): 'problem' | 'warn' {
+  return record.need[vantage] === 'required' ? 'problem' : 'warn';
 }
 
 function fixFor(seen: RecordViews, guess: string[], verb?: string): string {
@@ -89,8 +89,8 @@ export const missing: Judge = async (seen) => {
     ? ` On a cloud that is expected until you create the balancers.${methodHint(context.settings, 'ipi')}`
     : '';
   // The installer needs the name too, even where the nodes can do without.
-  const installerMisses = system.addresses.length === 0 && severity(seen, 'installer') === 'fail';
-  const status = installerMisses ? 'fail' : severity(seen);
+  const installerMisses = system.addresses.length === 0 && severity(seen, 'installer') === 'problem';
+  const status = installerMisses ? 'problem' : severity(seen);
   const hurtsOnlyUsers = status === 'warn' && record.kind === 'apps' && context.cluster.method === 'agent';
   return {
     status,
@@ -117,7 +117,7 @@ function wrongAnswer(
   if (!first) return undefined;
   const name = isPartial(seen, wrong) ? first.name.replace(seen.context.site.randomLabel, '*') : seen.target;
   return {
-    status: 'fail',
+    status: 'problem',
     code,
     vantage: 'node',
     message: `${name} ${expectation}, but on ${serversOf(wrong)} it points to ${list(addressesIn(wrong).filter(isWrong))}.`,
@@ -193,7 +193,7 @@ export const installerDiffers: Judge = (seen) => {
   if (system.hostsFile.length > 0 && !system.hostsFile.some((address) => inDns.includes(address))) {
     return {
       ...base,
-      status: 'fail',
+      status: 'problem',
       code: 'hosts-file-override',
       message: `This host's /etc/hosts gives ${list(system.hostsFile)} for ${system.name}, but DNS gives ${list(inDns)}.`,
       consequence:

@@ -1,11 +1,11 @@
 // What one request to a public host shows, before it is weighed against the others.
 import type { Context, Connection, Finding, HttpObservation, HttpResponse } from '../../../src/built-in.js';
-import { doubtedFromOutside, isNodesOwnMiss, opening, unreached } from '../../shared/reach.js';
+import { isNodesOwnMiss, opening, unreached } from '../../shared/reach.js';
 import { failureCode, REQUEST_CODES, upstreamCauses } from '../../shared/requests.js';
 import { step } from '../../shared/words.js';
 
 export const PUBLIC_HOST_CODES = [
-  ...REQUEST_CODES,
+  ...Object.keys(REQUEST_CODES),
   'interceptor-denied',
   'maybe-denied',
   'intercepted',
@@ -100,5 +100,5 @@ export async function judgePublicHost(context: Context, connection: Connection):
     dependsOn: upstreamCauses(seen, from, target),
     ...diagnosis,
   };
-  return isNodesOwnMiss(context, seen) ? finding : doubtedFromOutside(context, connection, finding);
+  return seen.route.via === 'direct' ? { ...finding, mayBeOurPath: !isNodesOwnMiss(context, seen) } : finding;
 }

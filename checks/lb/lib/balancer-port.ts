@@ -86,7 +86,7 @@ async function judgePort(context: Context, connection: Connection): Promise<Find
     const message = `${connection.host} has no usable address for ${WHO[from]}.`;
     return {
       target,
-      status: context.cluster.isCloud ? 'warn' : 'fail',
+      status: context.cluster.isCloud ? 'warn' : 'problem',
       code: 'unresolved',
       vantage: from,
       message,
@@ -127,7 +127,7 @@ async function judgePort(context: Context, connection: Connection): Promise<Find
 /** The same outcomes on the same addresses, and no worse a verdict. */
 function repeats(finding: Finding, earlier: Finding): boolean {
   const sawTheSame = earlier.evidence !== undefined && String(earlier.evidence) === String(finding.evidence);
-  return sawTheSame && (earlier.status === 'fail' || finding.status !== 'fail');
+  return sawTheSame && (earlier.status === 'problem' || finding.status !== 'problem');
 }
 
 /** Two names or vantages often lead to one listener, which is then reported once. */
@@ -152,7 +152,7 @@ export function balancerPorts(
   ...kinds: Connection['kind'][]
 ): Pick<BuiltInCheck, 'codes' | 'nodePaths' | 'skip' | 'run'> {
   return {
-    codes: [...CLOSED_PORT_CODES, ...WRONG_MODE_CODES, 'unresolved', NO_DOMAIN.code],
+    codes: [...Object.keys(CLOSED_PORT_CODES), ...WRONG_MODE_CODES, 'unresolved', NO_DOMAIN.code],
     nodePaths: kinds,
     skip: whyNoBalancer,
     async run(context) {

@@ -52,7 +52,7 @@ export function gather(faults: Fault[]): Finding[] {
       evidence: evidence.length > 0 ? evidence : undefined,
       reproduce: first.status === 'skip' ? undefined : showLines(places),
     };
-    if (first.target || first.status !== 'fail') return [finding];
+    if (first.target || first.status !== 'problem') return [finding];
     // The live check of each further port waits on its own target.
     const dependsOn: Finding['dependsOn'] = [{ check: 'lb.config', target: finding.target }];
     return [

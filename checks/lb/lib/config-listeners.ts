@@ -47,7 +47,7 @@ function withoutWay(file: HaproxyFile, entrance: Entrance, all: Entrance[]): Fau
     return doubt(entrance, `${file.file} has no such listener, so another balancer or file must.`);
   return {
     entrance,
-    status: 'fail',
+    status: 'problem',
     code: 'listener-missing',
     message: `must have a listener beside that of port ${sibling.port}, but ${file.file} has none for this cluster.`,
     fix: `Add a listener in "mode tcp" for port ${port}; ${PRINT_IT}`,
@@ -71,7 +71,7 @@ async function boundElsewhere(
     return doubt(entrance, `the listener is ${seen}, which takes address translation.`, bind.location);
   return {
     entrance,
-    status: 'fail',
+    status: 'problem',
     code: 'wrong-bind',
     message: `must listen where the name leads: the listener is ${seen}.`,
     fix: `Write "bind ${hostPort(address, port)}", or correct the name's address.`,
@@ -83,7 +83,7 @@ async function boundElsewhere(
 
 function notPassedThrough(entrance: Entrance, { bind, frontend, backend }: Way): Fault | undefined {
   if (entrance.port === 80) return undefined;
-  const base = { entrance, status: 'fail' } as const;
+  const base = { entrance, status: 'problem' } as const;
   if (bind.endsTls) {
     const fix = 'Take "ssl" and its certificate off the bind line, and use "mode tcp".';
     const message = 'must pass TLS through, but "ssl" on the bind line terminates it.';
@@ -126,7 +126,7 @@ function withoutBackend(entrance: Entrance, { frontend, choice }: Way): Fault {
     : `${frontend.name} has no default_backend, and no rule for ${entrance.host}`;
   return {
     entrance,
-    status: 'fail',
+    status: 'problem',
     code: 'no-backend',
     message: `must lead to a backend, but ${instead}.`,
     fix: "Name the backend that holds this cluster's nodes.",
@@ -150,7 +150,7 @@ export async function listenerFault(
   const [unread] = way.unresolved;
   if (unread) return doubt(entrance, `${unread.what} has a say.`, unread.location);
   const elsewhere = entrance.isBoundElsewhere ? await boundElsewhere(context, entrance, way) : undefined;
-  if (elsewhere?.status === 'fail') return elsewhere;
+  if (elsewhere?.status === 'problem') return elsewhere;
   return (
     notPassedThrough(entrance, way) ??
     (way.backend ? (tooHasty(entrance, way) ?? elsewhere) : withoutBackend(entrance, way))

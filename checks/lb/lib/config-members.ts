@@ -60,12 +60,11 @@ function absentFrom(entrance: Entrance, { machines, known }: Roster): Absentee[]
 function lacking(entrance: Entrance, backend: Section, absent: Absentee[]): Omit<Fault, 'message'> {
   return {
     entrance,
-    status: 'fail',
+    status: 'problem',
     code: 'member-missing',
     target: backend.name,
     location: backend.location,
     evidence: absent.map(({ label, location }) => `${label} is at ${lineOf(location)}.`),
-    machinesAt: absent.map(({ location }) => location),
     fix: 'Add a server line for each, or enable the one that is there.',
   };
 }
@@ -183,7 +182,6 @@ function strangersFault(
     ...lacking(entrance, backend, []),
     status: 'warn',
     code: 'wrong-address',
-    machinesAt: [master.location],
     message: `should lead to the nodes, such as ${master.address} (${lineOf(master.location)}), but no member has a node's address.`,
     fix: 'Correct the server lines, unless the balancer reaches the nodes on a second network.',
   };

@@ -7,6 +7,7 @@ import type { Entrance } from '../../../src/model/haproxy-routes.js';
 import { distinct, groupBy } from '../../../src/model/lists.js';
 import { lineOf } from '../../../src/model/location.js';
 import { dnsName } from '../../../src/model/names.js';
+import { leaseCauses } from '../../shared/dhcp-causes.js';
 import { contradicts } from '../../shared/dns.js';
 import { list, step } from '../../shared/words.js';
 import { doubt, type Fault } from './config-judges.js';
@@ -40,7 +41,7 @@ export function portFaults(entrance: Entrance, members: Member[]): Fault[] {
       );
     return {
       ...about(entrance, alike),
-      status: 'fail',
+      status: 'problem',
       code: 'wrong-port',
       message: `must lead to port ${port} of its members, but leads to port ${other} of ${list(alike.map(({ label }) => label))}.`,
       fix: `Give each of those server lines port ${port}.`,
@@ -59,7 +60,7 @@ export function wrapperFaults(entrance: Entrance, members: Member[]): Fault[] {
       );
     return {
       ...about(entrance, alike),
-      status: 'fail',
+      status: 'problem',
       code: 'stream-wrapped',
       message: `must pass the client's bytes on as they are, but "${wrapper}" on the server lines wraps them.`,
       fix:
@@ -129,7 +130,7 @@ async function recordOf(
 function wrongAddress({ entrance, member }: Listing, right: string[], source: string): Fault {
   return {
     ...about(entrance, [member]),
-    status: 'fail',
+    status: 'problem',
     code: 'wrong-address',
     message: `must lead to ${namesOf(member)[0] ?? member.label} at ${list(right)}, as ${source} has it, but the server line has ${member.host}.`,
     fix: `Give the machine one address in both places.`,
@@ -163,6 +164,9 @@ export async function addressFaults(context: Context, machines: PooledMachine[])
     // Where DNS sides with the line, the other source is the odd one, and its own check says so.
     return byAddress
       .filter(({ member: { host } }) => contradicts(right, host) && !addresses.includes(host))
-      .map((listing) => ({ ...wrongAddress(listing, right, source), machinesAt: known && [known.location] }));
+      .map((listing) => ({
+        ...wrongAddress(listing, right, source),
+        dependsOn: leaseCauses(context, known?.location),
+      }));
   });
 }

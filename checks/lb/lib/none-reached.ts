@@ -34,7 +34,7 @@ export function noneReached(standIns: StandIn[], listener: Listener): Finding {
   };
   const ages = standIns.flatMap(({ upMs }) => upMs ?? []);
   const oldestMs = Math.max(...ages);
-  if (oldestMs >= MARKED_UP_MS) return { ...fault, status: 'fail', message: `${opening}.` };
+  if (oldestMs >= MARKED_UP_MS) return { ...fault, status: 'problem', message: `${opening}.` };
   if (ages.length < standIns.length) {
     const message = `${opening}, unless listen has only just started, which its first release does not say.`;
     return { ...fault, status: 'warn', unverified: true, message };

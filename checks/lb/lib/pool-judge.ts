@@ -80,7 +80,7 @@ function wrongPort(seen: Sample): FindingBody | undefined {
   const astray = seen.replies.find((reply) => reply.port !== port);
   if (!astray) return undefined;
   return {
-    status: 'fail',
+    status: 'problem',
     code: 'wrong-port',
     message: `Port ${port} of the balancer (${seen.address}) must lead to port ${port} of its members, but leads to port ${astray.port}.`,
     fix: `Set the members of that listener to port ${port}.`,
@@ -100,7 +100,7 @@ function missingMembers(seen: Sample, { missing }: Unreached): FindingBody | und
     return { ...base, status: 'warn', unverified: true, message, fix };
   }
   const fix = `Add each to the pool of port ${port}, and open that port to it from the balancer. If the stand-in has only just started, wait for the health checks.`;
-  return { ...base, status: 'fail', message: `${opening}.`, fix };
+  return { ...base, status: 'problem', message: `${opening}.`, fix };
 }
 
 function untested(seen: Sample, { absent }: Unreached): FindingBody | undefined {

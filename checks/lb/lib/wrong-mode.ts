@@ -16,7 +16,7 @@ function isFromOpenShift({ subject, issuer }: Certificate): boolean {
 export function wrongMode({ port, url, target }: Connection, seen: Seen): FindingBody | undefined {
   const reproduce = tlsClient(seen.address, port, new URL(url).hostname);
   const notPassedThrough = (code: (typeof WRONG_MODE_CODES)[number], instead: string): FindingBody => ({
-    status: 'fail',
+    status: 'problem',
     code,
     message: `${target} must pass TLS through, but ${seen.address} ${instead}.`,
     fix: `Balance port ${port} at layer 4 and pass TLS through. In HAProxy: "mode tcp", and no "ssl" on the bind line.`,
@@ -30,7 +30,7 @@ export function wrongMode({ port, url, target }: Connection, seen: Seen): Findin
   if (!isFromOpenShift(seen.certificate))
     return notPassedThrough('tls-terminated', `terminates it, with a certificate from "${issuer}"`);
   return {
-    status: 'fail',
+    status: 'problem',
     code: 'old-cluster',
     message: `Nothing should be behind ${target} yet, but an existing cluster answers on ${seen.address}, with a certificate from "${issuer}" dated ${validFrom.slice(0, 10)}.`,
     consequence: "The new cluster's traffic reaches the old one, whose certificates it does not trust.",

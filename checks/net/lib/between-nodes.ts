@@ -1,5 +1,5 @@
 // The packet sizes that stand-ins found between the nodes.
-import type { Context, FindingWith } from '../../../src/built-in.js';
+import type { Context, Finding } from '../../../src/built-in.js';
 import { familyOf } from '../../../src/model/addresses.js';
 import { distinct } from '../../../src/model/lists.js';
 import { list } from '../../shared/words.js';
@@ -9,7 +9,7 @@ const IP_AND_ICMP_HEADERS = { 4: 28, 6: 48 };
 const MOST_EVIDENCE = 12;
 
 /** Nothing without stand-ins, whose lack net.peers reports. */
-export async function mtuBetweenNodes(context: Context): Promise<FindingWith<['lost-between-nodes']>[]> {
+export async function mtuBetweenNodes(context: Context): Promise<Finding[]> {
   if (!hasPeers(context)) return [];
   const survey = await surveyPaths(context);
   if (survey.paths.length === 0) return [];
@@ -20,7 +20,7 @@ export async function mtuBetweenNodes(context: Context): Promise<FindingWith<['l
     const { from, to, full, largest } = worst;
     return [
       {
-        status: 'fail',
+        status: 'problem',
         target: 'nodes',
         code: 'lost-between-nodes',
         message: `Packets of ${full} bytes, the sender's MTU, do not get through ${whereItFails(narrow, measured, survey)}. The largest that arrives has ${largest} bytes.`,

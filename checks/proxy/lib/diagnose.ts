@@ -55,7 +55,7 @@ async function wrongScheme(trial: Trial): Promise<FindingBody | undefined> {
   if (!page.response) return undefined;
   const login = proxy.credentials ? '<user>:<password>@' : '';
   return {
-    status: 'fail',
+    status: 'problem',
     code: 'wrong-scheme',
     message: `${field} begins with ${proxy.scheme}://, but that port speaks ${proxy.scheme === 'http' ? 'TLS' : 'plain HTTP'}.`,
     fix:
@@ -81,7 +81,7 @@ async function untrusted({
   if (failure.at === 'proxy') {
     const unknown = failure.certificateProblem === 'unknown-issuer';
     return {
-      status: 'fail',
+      status: 'problem',
       code: failureCode(failure),
       message: sentence(failure.detail),
       fix: unknown ? fix : failure.flaw ? reissueFix(proxy.host) : "Reissue the proxy's certificate.",
@@ -96,7 +96,7 @@ async function untrusted({
       : ' This host trusts that CA, but nodes do not get its trust store.';
   const isNeeded = proxied.some(({ kind, need }) => kind === 'egress' && need === 'required');
   return {
-    status: isNeeded ? 'fail' : 'warn',
+    status: isNeeded ? 'problem' : 'warn',
     unverified: !isNeeded,
     code: 'untrusted-ca',
     message: `The proxy re-signs TLS as "${issuer}", a CA that the nodes will not trust.${contrast}`,
@@ -108,7 +108,7 @@ async function unusable(trial: Trial): Promise<FindingBody | undefined> {
   const { context, proxy, field, failure } = trial;
   if (failure.offersOnly) {
     return {
-      status: 'fail',
+      status: 'problem',
       code: proxy.credentials ? 'login-rejected' : 'login-required',
       message: `The proxy offers only ${failure.offersOnly.join(' and ')} logins (${failure.status}). Nodes speak only Basic, so no password will do.`,
       fix: `Have the proxy offer Basic or admit the machine network without a login, or name a relay such as Cntlm or Px in ${field}.`,
@@ -116,7 +116,7 @@ async function unusable(trial: Trial): Promise<FindingBody | undefined> {
   }
   if (failure.login === 'refused') {
     return {
-      status: 'fail',
+      status: 'problem',
       code: proxy.credentials ? 'login-rejected' : 'login-required',
       message: `The proxy ${proxy.credentials ? `rejects the credentials in ${field}` : `wants a login, and ${field} has none`} (${failure.status}).`,
       fix: step(
@@ -143,7 +143,7 @@ async function unusable(trial: Trial): Promise<FindingBody | undefined> {
   const { kind } = (failure.login === 'unknown' && own?.failure) || failure;
   if (failure.at !== 'proxy' && !isMute) return undefined;
   return {
-    status: 'fail',
+    status: 'problem',
     code: kind === 'timeout' ? 'silent' : kind,
     message: `Nodes must reach the proxy in ${field}, but ${failure.detail}.`,
     fix: 'Correct the host and port, start the proxy, or open the firewall to it.',
@@ -170,7 +170,7 @@ async function deniesAll({ context, field, proxied, failure }: Trial): Promise<F
     const message = `The proxy cannot ${refusal === 'unresolved' ? 'resolve' : 'reach'} the public hosts: ${failure.detail}.`;
     return isNeeded
       ? {
-          status: 'fail',
+          status: 'problem',
           code: 'no-way-out',
           message,
           fix: "Repair the proxy's own DNS, route or parent proxy.",
@@ -180,7 +180,7 @@ async function deniesAll({ context, field, proxied, failure }: Trial): Promise<F
   // With the release mirrored, a proxy that lets nothing out is in order; proxy.no-proxy judges the rest.
   if (!isNeeded && !outside) return undefined;
   return {
-    status: outside ? 'warn' : 'fail',
+    status: outside ? 'warn' : 'problem',
     unverified: outside,
     code: 'denies-all',
     message: `The proxy denies every request from this host: ${failure.detail}.${outside ? ' It may serve the machine network alone: test from there.' : ''}`,

@@ -63,7 +63,7 @@ async function judgeMisses(
   const lacks = `${list(distinct(absent.map(({ place }) => place)))} lacks ${absent.length} of the release's ${components.length} components`;
   const finding: Finding = absent[0]
     ? {
-        status: 'fail',
+        status: 'problem',
         target,
         vantage: 'node',
         code: 'components-missing',
@@ -77,7 +77,7 @@ async function judgeMisses(
         reproduce: skopeo(first.place, first.digest, first.problem),
       }
     : await unfetched(context, target, "all of the release's components", first.problem);
-  if (finding.status !== 'fail' || !(isAbsence(first.problem) || isProxied(context, first.repository)))
+  if (finding.status !== 'problem' || !(isAbsence(first.problem) || isProxied(context, first.repository)))
     return finding;
   for (const [repository, images] of groupBy(misses, (miss) => miss.repository)) {
     const digests = images.map(({ digest }) => digest);

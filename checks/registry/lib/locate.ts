@@ -40,7 +40,7 @@ async function atFirstOf(
   const finding = await notFetched(context, release, place, problem);
   const next = others.length > 0 ? await atFirstOf(context, release, others) : undefined;
   const isBetter =
-    next && (next.served ?? (finding.status === 'fail' && next.findings[0]?.status !== 'fail'));
+    next && (next.served ?? (finding.status === 'problem' && next.findings[0]?.status !== 'problem'));
   return isBetter ? next : { findings: [finding], problem };
 }
 
@@ -51,10 +51,10 @@ async function pastTheMirrors(context: Context, release: ImageReference): Promis
   if (tried?.served) return tried;
   const cause = tried?.findings[0];
   // The agent installer may look the digest up first.
-  const status = context.cluster.method === 'agent' ? 'warn' : 'fail';
+  const status = context.cluster.method === 'agent' ? 'warn' : 'problem';
   const finding: Finding = {
     status,
-    ...(cause?.status !== 'fail' && cause),
+    ...(cause?.status !== 'problem' && cause),
     target: repository,
     vantage: 'node',
     code: 'tag-not-mirrored',
@@ -83,7 +83,7 @@ export async function locateRelease(context: Context, release: ImageReference): 
     problem,
     findings: [finding],
   } = mirrored;
-  if (!problem || finding?.status !== 'fail' || !(isAbsence(problem) || isProxied(context, target)))
+  if (!problem || finding?.status !== 'problem' || !(isAbsence(problem) || isProxied(context, target)))
     return mirrored;
   const whyNot = await whyNotFromSource(context, target, [version]);
   if (whyNot) return { findings: [{ ...finding, evidence: [whyNot] }] };

@@ -22,7 +22,7 @@ export const PROBLEM_CODES = [
   'rate-limited',
   'redirect-loop',
   'status',
-  ...REQUEST_CODES,
+  ...Object.keys(REQUEST_CODES),
 ];
 
 /** The parts of a finding that follow from the problem alone. */
@@ -48,7 +48,7 @@ export async function fromProblem(
     { check: 'egress.hosts', target },
   ];
   return {
-    status: isUnsure ? 'warn' : 'fail',
+    status: isUnsure ? 'warn' : 'problem',
     unverified: isUnsure,
     ...skipIfUntried(failure),
     vantage: 'node',
@@ -96,7 +96,7 @@ export async function softenedIfSpare(context: Context, server: string, finding:
   const served = rules.filter(({ mirrors }) =>
     mirrors.some(({ repository }) => registryTarget(repository) === server),
   );
-  if ((finding.status !== 'fail' && !finding.withholdsVerdict) || served.length === 0) return finding;
+  if ((finding.status !== 'problem' && !finding.withholdsVerdict) || served.length === 0) return finding;
   const alternatives = await Promise.all(
     served.map(async ({ source }) => {
       const repositories = rules.flatMap((rule) =>

@@ -79,7 +79,7 @@ export async function judgeSignatures(
   const mayBeExcused = registry.shell.disablesImagePolicy || served.version?.includes('-ec.');
   return [
     {
-      status: mayBeExcused ? 'warn' : 'fail',
+      status: mayBeExcused ? 'warn' : 'problem',
       target,
       vantage: 'node',
       code: 'signatures-missing',

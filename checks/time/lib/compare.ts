@@ -16,7 +16,7 @@ export function compare(target: string, clock: string, aheadMs: number, reproduc
   const gap = Math.abs(aheadMs);
   if (gap <= WARN_MS) return { status: 'pass', target, aheadMs, message: `This host agrees with ${clock}.` };
   return {
-    status: gap > FAIL_MS ? 'fail' : 'warn',
+    status: gap > FAIL_MS ? 'problem' : 'warn',
     target,
     aheadMs,
     vantage: 'installer',

@@ -17,7 +17,7 @@ export function absent(wanted: InventoryName, noun: string, choices: string[], w
   const guess = nearest(name, choices);
   return {
     ...about(wanted),
-    status: 'fail',
+    status: 'problem',
     code: `no-${noun.replace(' ', '-')}`,
     message: `${where} has no ${noun} ${name} that this account can see.${guess ? ` The nearest is ${guess}.` : ''}`,
     fix: guess
@@ -32,7 +32,7 @@ export function misspelt(
   wanted: InventoryName,
   noun: string,
   spelling: string,
-  status: 'fail' | 'warn',
+  status: 'problem' | 'warn',
 ): Finding {
   return {
     ...about(wanted),

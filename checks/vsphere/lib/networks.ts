@@ -25,13 +25,13 @@ export function judgeNetwork({ cluster }: Context, place: Place, wanted: Invento
   const stopsManifests =
     cluster.method !== 'agent' && holdsFor({ from: '4.16' }, cluster.openshiftVersion) === 'yes';
   if (network.storedName !== wanted.name) {
-    const status = stopsManifests || cluster.method === 'ipi' ? 'fail' : 'warn';
+    const status = stopsManifests || cluster.method === 'ipi' ? 'problem' : 'warn';
     return misspelt(wanted, 'network', network.storedName, status);
   }
   if (namesakes.length === 0) return present(wanted, 'network');
   return {
     ...about(wanted),
-    status: stopsManifests ? 'fail' : 'warn',
+    status: stopsManifests ? 'problem' : 'warn',
     code: 'ambiguous-name',
     message: `The cluster ${place.cluster?.name} has ${namesakes.length + 1} networks named ${wanted.name}, and from 4.16 the installer refuses to choose.`,
     evidence: [network, ...namesakes].map(({ path, id }) => `${path} (${id})`),

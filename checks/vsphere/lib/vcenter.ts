@@ -8,8 +8,8 @@ export function whyNoVCenter({ cluster }: Pick<Context, 'cluster'>): string | un
 }
 
 /** Only an installer-provisioned install has the installer work in vCenter. */
-export function failForIpi({ cluster }: Context): 'fail' | 'warn' {
-  return cluster.method === 'ipi' ? 'fail' : 'warn';
+export function failForIpi({ cluster }: Context): 'problem' | 'warn' {
+  return cluster.method === 'ipi' ? 'problem' : 'warn';
 }
 
 export function connectionTo({ server }: Pick<VCenter, 'server'>): Cause {

@@ -88,7 +88,7 @@ export async function zoneTags(
     const attach = `govc tags.attach -c ${category} ${quote(name)} ${comparesName ? '<each host of the zone>' : quote(path)}`;
     return {
       ...base,
-      status: carrier && isPlaceFixed === 'maybe' ? 'warn' : 'fail',
+      status: carrier && isPlaceFixed === 'maybe' ? 'warn' : 'problem',
       code: carrier ? 'misplaced-tag' : 'no-tag',
       message: carrier
         ? `From 4.19, ${need} itself. The one on ${carrier.path} does not count.`

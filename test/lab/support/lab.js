@@ -3,6 +3,7 @@ import { mkdtempSync, chmodSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { join, resolve } from 'node:path';
 import { stringify } from 'yaml';
+import { findingsIn, problemsIn } from '../../support/findings.js';
 import { startBalancer } from '../daemons/balancer.js';
 import { startNameserver, startStub } from '../daemons/dns.js';
 import { startChrony } from '../daemons/chrony.js';
@@ -170,11 +171,7 @@ export class Lab {
     ]);
     if (ran.stdout === '') return { ...ran, findings: [ran.stderr] };
     const report = JSON.parse(ran.stdout);
-    const problems = report.results.filter(({ status }) => status !== 'pass' && status !== 'skip');
-    const findings = problems.map(({ status, check, target, code }) =>
-      [status, check, target, code].filter(Boolean).join(' '),
-    );
-    return { ...ran, report, problems, findings };
+    return { ...ran, report, problems: problemsIn(report), findings: findingsIn(report) };
   }
 
   stop() {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { exitCodeFor } from '../../support/findings.js';
 import { withLab } from './lab.js';
 import { SECRETS } from './sites.js';
 
@@ -18,7 +19,7 @@ export function assertFindings(outcome, expected) {
     expected.toSorted(),
     `${describeProblems(outcome)}\n${outcome.report ? '' : outcome.stderr}`,
   );
-  assert.equal(outcome.exitCode, expected.some((finding) => finding.startsWith('fail')) ? 1 : 0);
+  assert.equal(outcome.exitCode, exitCodeFor(expected));
   for (const secret of SECRETS)
     assert.ok(!(outcome.stdout + outcome.stderr).includes(secret), 'a secret was printed');
 }

@@ -1,0 +1,18 @@
+// Checks take addresses and nameservers from DHCP, and so stumble over wrong ones. These name the cause.
+import type { Cause, Context, Location } from '../../src/built-in.js';
+import { lineOf } from '../../src/model/location.js';
+
+/** For a finding that rests on the address of the node named at this place, where only a lease gives it. */
+export function leaseCauses({ nodes }: Context, place: Location | undefined): Cause[] {
+  const node = nodes.find(({ statements }) =>
+    statements.some(({ location }) => place && lineOf(location) === lineOf(place)),
+  );
+  const source = node?.statements.find(({ address }) => address)?.source;
+  return node && source === 'dhcp' ? [{ check: 'boot.dhcp', target: node.label }] : [];
+}
+
+/** For a lookup that went wrong at nameservers that DHCP may have named. */
+export function nameserverCauses({ settings, cluster }: Context, code: string): Cause[] {
+  const areNamed = settings.nameservers ?? cluster.staticDns.nameservers[0];
+  return areNamed ? [] : [{ check: 'boot.dhcp', target: 'nameservers', code }];
+}

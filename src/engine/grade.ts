@@ -1,0 +1,31 @@
+// What a built-in check saw, and where this host stands, decide how severe a problem is.
+import type { Context, Finding } from '../built-in.js';
+import { severityOf, type Codes, type Severity } from '../model/severity.js';
+import { STEPS } from '../model/steps.js';
+
+export interface Graded extends Omit<Finding, 'status'> {
+  status: Severity | 'pass' | 'skip';
+}
+
+const OUTSIDE = 'This host is outside the machine network, so the nodes may see otherwise.';
+const FAILED_OUTSIDE =
+  'This was seen from outside the machine network. If the nodes may see otherwise, test with --via.';
+
+export async function grade(finding: Finding, codes: Codes, { site, offline }: Context): Promise<Graded> {
+  if (finding.status === 'warn') return { ...finding, status: 'warn' }; // TRANSITION
+  if (finding.status !== 'problem') return { ...finding, status: finding.status };
+  const { vantage, mayBeOurPath, survivable, consequence, fix, step } = finding;
+  const isOutside = vantage === 'node' && !offline && (await site.isOutside());
+  const isPathInDoubt = isOutside && mayBeOurPath;
+  const doubt = [finding.doubt, isPathInDoubt && OUTSIDE].filter(Boolean).join(' ');
+  const status = severityOf(codes, { ...finding, doubt });
+  return {
+    ...finding,
+    status,
+    message: doubt ? `${finding.message} ${doubt}` : finding.message,
+    consequence: survivable ?? consequence,
+    unverified: Boolean(finding.unverified || doubt || status === 'inconclusive'),
+    step: step ?? (isPathInDoubt ? STEPS.via : undefined),
+    fix: isOutside && status === 'fail' ? [fix ?? [], FAILED_OUTSIDE].flat().join('\n') : fix,
+  };
+}

@@ -1,0 +1,11 @@
+/** What would settle something that was not established. Reports group by these words, so checks share them. */
+export const STEPS = {
+  via: 'Test from another host in the machine network: name it with --via, or run the check there.',
+  listen: 'Run "ocp-preflight listen" on the nodes\' addresses, and check again.',
+  installer:
+    'Check where the install will run, with openshift-install on PATH. --release-image names the release without it.',
+  bmcLogin: 'Let it log in to the BMCs, with --allow bmc-login.',
+  timeout: 'Check again, with a longer --timeout.',
+  online: 'Check with the network, without --offline.',
+  fixFirst: 'Settle the findings above, and check again.',
+};

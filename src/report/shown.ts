@@ -1,0 +1,28 @@
+// JSON has no status for an inconclusive finding: it is a warning whose unverified entry is required. People get the word.
+import type { Report, Result, Status } from '../model/report.js';
+
+export type ShownStatus = Status | 'inconclusive';
+
+export interface ShownResult extends Omit<Result, 'status'> {
+  status: ShownStatus;
+}
+
+export interface ShownReport extends Omit<Report, 'results'> {
+  results: ShownResult[];
+}
+
+export function shown(report: Report): ShownReport {
+  const required = new Set(
+    report.unverified.flatMap(({ check, target, reason, required }) =>
+      required ? `${check} ${target} ${reason}` : [],
+    ),
+  );
+  const isInconclusive = ({ status, check, target, message }: Result): boolean =>
+    status === 'warn' && required.has(`${check} ${target} ${message}`);
+  return {
+    ...report,
+    results: report.results.map((each) =>
+      isInconclusive(each) ? { ...each, status: 'inconclusive' } : each,
+    ),
+  };
+}
