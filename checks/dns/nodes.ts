@@ -7,9 +7,11 @@ import {
   type Resolution,
   type FindingBody,
 } from '../../src/built-in.js';
+import { takenOffer } from '../../src/model/dhcp.js';
 import { isOnlyIn } from '../../src/model/known-nodes.js';
 import { distinct } from '../../src/model/lists.js';
 import { dig } from '../shared/commands.js';
+import { leaseCauses, nameserverCauses } from '../shared/dhcp-causes.js';
 import {
   codeOf,
   contradicts,
@@ -26,7 +28,9 @@ import {
   silenceFix,
   DNS_CODES,
 } from '../shared/dns.js';
+import { unverified } from '../shared/findings.js';
 import { lookUpNode } from '../shared/known-addresses.js';
+import { siteFileStep } from '../shared/site-file-step.js';
 import { list, withNameserverStep } from '../shared/words.js';
 
 function judgeForward(
@@ -73,10 +77,10 @@ function judgeExtra(
   const answer = answers.find(({ values }) => values.some(isExtra));
   return (
     answer && {
-      status: 'warn',
+      status: 'problem',
       code: 'extra-address',
       message: `${name} should point to ${list(addresses)}, but on ${answer.nameserver.label} it also points to ${list(answer.values.filter(isExtra))}.`,
-      consequence: 'Unless the node has that address too, some connections to it by name fail.',
+      consequence: 'The cluster goes by addresses, but some connections to the node by name may fail.',
       fix: recordsFix(name, addresses, `address of ${name}`, 'Replace its records'),
       reproduce: digFor(context, answer, name),
     }
@@ -109,11 +113,12 @@ function judgeReverse(
   if (!misses[0]) return notAsked(address, pointer.answers);
   const isSilence = isUnanswered(misses[0]);
   return {
-    status: 'warn',
+    status: 'problem',
     code: 'no-ptr',
     message: `${serversOf(misses)} ${isSilence ? 'does not answer the PTR query' : 'gives no PTR record'} for ${address}${forward ? ` (${forward.name})` : ''}.`,
     consequence:
       'A node that gets no name from DHCP or its own settings calls itself localhost and cannot join.',
+    step: 'If DHCP names the node, show that with --site-file or --allow dhcp.',
     fix: isSilence ? silenceFix(misses[0]) : fix,
     reproduce: dig(misses[0].nameserver, address),
   };
@@ -124,19 +129,46 @@ function isAbsent({ answers }: Resolution): boolean {
 }
 
 /** Why a node that only the site's files name may rightly have no records. */
-function excuseFor({ siteFiles: { dhcp } }: Context, node: KnownNode): string | undefined {
-  const { role, mac, addresses, statements } = node;
+function excuseFor(context: Context, node: KnownNode): string | undefined {
+  const { role, statements } = node;
   if (role === 'worker' && isOnlyIn(node, 'haproxy'))
     return 'It has no records, and only a pool names it, so it may be a spare; if not, list it under nodes in the settings.';
   if (distinct(statements.flatMap(({ address }) => address ?? [])).length > 1)
     return 'The site files disagree on its address.';
-  if (mac && dhcp?.leaseFor({ mac, as: 'system' }, addresses[0])?.hostName)
+  if (isNamedByDhcp(context, node))
     return 'It has no records yet, but takes its name from DHCP; list it under nodes in the settings to require them.';
   return undefined;
 }
 
-function suppliedNode({ nodes }: Context, { location }: NameRecord): KnownNode | undefined {
-  return nodes.find((node) => node.location === location && isOnlyIn(node, 'dhcp', 'haproxy'));
+/** Why the install finishes although this node has no PTR record, if it does. */
+function whyNoPointerIsNeeded(context: Context, node: KnownNode): string | undefined {
+  if (node.role === 'bootstrap') return 'The bootstrap machine works under any name.';
+  const isNamedByAgent =
+    context.cluster.method === 'agent' && node.statements.some(({ source, name }) => source === 'config' && name);
+  if (!isNamedByAgent && !isNamedByDhcp(context, node)) return undefined;
+  return `The node takes its name from ${isNamedByAgent ? 'its settings' : 'DHCP'}, though the documentation asks for the record too.`;
+}
+
+function isNamedByDhcp({ siteFiles, dhcp }: Context, { mac, addresses }: KnownNode): boolean {
+  if (!mac) return false;
+  const exchange = dhcp?.exchanges.find(({ client }) => client.mac === mac && client.as === 'system');
+  const offer = exchange && takenOffer(exchange);
+  return Boolean((offer?.lease ?? siteFiles.dhcp?.leaseFor({ mac, as: 'system' }, addresses[0]))?.hostName);
+}
+
+function nodeOf({ nodes }: Context, { location }: NameRecord): KnownNode | undefined {
+  return nodes.find((node) => node.location === location);
+}
+
+function suppliedNode(context: Context, record: NameRecord): KnownNode | undefined {
+  const node = nodeOf(context, record);
+  return node && isOnlyIn(node, 'dhcp', 'haproxy') ? node : undefined;
+}
+
+function whySurvivable(context: Context, record: NameRecord, { code }: FindingBody): string | undefined {
+  if (record.need.node !== 'required') return 'The node usually gets a name from its platform or from DHCP.';
+  const node = nodeOf(context, record);
+  return node && code === 'no-ptr' ? whyNoPointerIsNeeded(context, node) : undefined;
 }
 
 async function judgeNode(
@@ -149,17 +181,18 @@ async function judgeNode(
   const excuse = supplied && excuseFor(context, supplied);
   const finish = (finding: FindingBody, ...seen: Resolution[]): Finding => ({
     ...(excuse && finding.status !== 'pass' && seen.every(isAbsent)
-      ? { status: 'skip', unverified: true, message: excuse }
-      : {
-          ...finding,
-          status: finding.status === 'problem' && record.need.node !== 'required' ? 'warn' : finding.status,
-        }),
+      ? unverified(target, excuse)
+      : { ...finding, survivable: whySurvivable(context, record, finding) }),
     target,
     vantage: 'node',
     location: record.location,
     evidence: seen.flatMap(dnsEvidence),
-    // A server line with a wrong address gives a node that does not exist.
-    dependsOn: [{ check: 'lb.config', target: record.location.path }],
+    dependsOn: [
+      // A server line with a wrong address gives a node that does not exist.
+      { check: 'lb.config', target: record.location.path },
+      ...leaseCauses(context, record.location),
+      ...nameserverCauses(context, 'wrong-nameserver'),
+    ],
   });
   if (resolved?.dnsIsDown) return dnsIsDown(target);
   const forwardFinding = resolved && judgeForward(context, record, resolved);
@@ -190,9 +223,10 @@ export default defineBuiltIn({
   title: 'Each known node has matching A and PTR records',
   consequence: 'Nodes cannot reach each other by name, and certificate requests are not approved.',
   drawing: { place: 'DNS' },
-  codes: [...Object.keys(DNS_CODES), 'wrong-address', 'extra-address', 'wrong-ptr', 'no-ptr'],
+  codes: {
+...DNS_CODES, 'wrong-address': 'fail', 'wrong-ptr': 'fail', 'no-ptr': 'inconclusive', 'extra-address': 'warn' },
   explain: {
-    does: 'Where the method needs node records, looks up each node that the settings, the config, agent-config.yaml or a site file name. Fails when its address is missing or wrong, or its PTR record names another host. Warns when there is no PTR record, or the name has a further address. A node that only site files name is looked up by its address, and may lack records if it is a spare worker or takes its name from DHCP.',
+    does: 'Where the method needs node records, looks up each node that the settings, the config, agent-config.yaml or a site file name. Fails when its address is missing or wrong, or its PTR record names another host. No PTR record is inconclusive, and only warns for the bootstrap machine and for a node that DHCP or agent-config.yaml names. Warns when the name has a further address, and of any fault on bare-metal or Nutanix IPI. A node that only site files name is looked up by its address, and may lack records if it is a spare worker or takes its name from DHCP.',
     fix: 'Add the records that the report prints. List UPI nodes under nodes in the settings.',
     waive: 'When DHCP or static settings give every node its name.',
   },
@@ -205,7 +239,7 @@ export default defineBuiltIn({
     const records = context.flows.names.filter(({ kind }) => kind === 'node');
     if (records.length === 0) {
       const message = 'No node is known: give --site-file, or list them under nodes in the settings.';
-      return [{ status: 'skip', target: 'nodes', unverified: true, message }];
+      return [unverified('nodes', message, await siteFileStep(context))];
     }
     // All forward lookups come first, so that a reverse zone that never answers cannot crowd them out.
     const forward = await Promise.all(

@@ -3,6 +3,8 @@ import { familyOf, leadsToSelf } from '../../src/model/addresses.js';
 import { configuredHosts, type ConfiguredHost } from '../../src/model/host-networks.js';
 import { mayLearn } from '../../src/model/nmstate.js';
 import { dig } from '../shared/commands.js';
+import { nameserverCauses } from '../shared/dhcp-causes.js';
+import { unverified } from '../shared/findings.js';
 import { list, nameserverHint } from '../shared/words.js';
 
 const base = { target: 'nameservers', vantage: 'node' } as const;
@@ -17,17 +19,14 @@ function describe({ nameserver, state }: NameserverHealth): string {
   return `${nameserver.label} ${SEEN[state]}`;
 }
 
-/** Nodes ask over UDP, so TCP alone shows no server to be dead. With none left, a warning blocks the lookups. */
+/** Nodes ask over UDP, so TCP alone shows no server to be dead. */
 function unaskedOverUdp({ via }: Context['site'], dead: NameserverHealth[], all: boolean): Finding {
-  return {
-    ...base,
-    status: all ? 'warn' : 'skip',
-    unverified: true,
-    withholdsVerdict: all,
-    code: all ? 'no-answer' : 'some-no-answer',
-    message: `Over TCP, ${list(dead.map(describe))}. UDP was not tried, since ${via?.name} lacks bash or coreutils.`,
-    fix: 'Install them there, name another host with --via, or open TCP port 53.',
-  };
+  const message = `Over TCP, ${list(dead.map(describe))}.`;
+  const doubt = `UDP was not tried, since ${via?.name} lacks bash or coreutils.`;
+  const fix = 'Install them there, name another host with --via, or open TCP port 53.';
+  return all
+    ? { ...base, status: 'problem', code: 'no-answer', message, doubt, fix }
+    : { ...base, ...unverified(base.target, `${message} ${doubt}`), fix };
 }
 
 /** The static hosts that list only dead nameservers. A family that this vantage lacks shows nothing. */
@@ -60,11 +59,14 @@ function deadServers(context: Context, health: NameserverHealth[]): Finding[] {
     {
       ...base,
       ...(stranded[0] && { location: stranded[0].nameservers[0]?.location }),
-      status: isFatal ? 'problem' : 'warn',
+      status: 'problem',
       code: all ? 'no-answer' : 'some-no-answer',
       message: `${all ? 'No nameserver answers' : 'Not every nameserver answers'}: ${list(dead.map(describe))}.${whose}${site.via ? ` UDP was tried with bash on ${site.via.name}.` : ''}`,
       evidence: health.map(describe),
-      consequence: isFatal ? undefined : 'Lookups that try it first wait for seconds, and some time out.',
+      survivable: isFatal ? undefined : 'Lookups that try it first wait for seconds, and then go to another.',
+      // This host needs its own nameservers, wherever it stands.
+      mayBeOurPath: isFatal && !site.nameserversAreAssumed,
+      dependsOn: nameserverCauses(context, 'dead-nameserver'),
       fix: `Make sure that it runs and that port 53 is open to it for UDP and TCP, or stop handing it to the nodes.${nameserverHint(site)}`,
       reproduce: dig(dead[0].nameserver, cluster.baseDomain || 'localhost', '+tries=1'),
     },
@@ -79,10 +81,10 @@ async function missingTcp({ probes, cluster }: Context, health: NameserverHealth
   return [
     {
       ...base,
-      status: 'warn',
+      status: 'problem',
       code: 'no-tcp',
       message: `Nameservers must answer over TCP too, but only UDP gets a reply from ${list(udpOnly.map(({ label }) => label))}.`,
-      consequence: 'Lookups with long answers, as registries and CDNs have, fail.',
+      consequence: 'Most lookups work, but not the few whose answer is too long for UDP.',
       fix: 'Open TCP port 53 to it.',
       reproduce: dig(udpOnly[0], cluster.baseDomain || 'localhost', '+tcp', '+tries=1'),
     },
@@ -95,11 +97,11 @@ function localResolver({ site }: Context): Finding[] {
   return [
     {
       ...base,
-      status: 'warn',
+      status: 'problem',
       code: 'loopback-resolver',
       unverified: true,
       message: `The resolver at ${list(local.map(({ label }) => label))} is local and may answer from /etc/hosts, so the nodes may see something else.`,
-      consequence: 'A name that only this host knows would pass here and fail on the nodes.',
+      consequence: 'The DNS results hold for the nodes only if they get the same answers.',
       fix: 'Name the DNS server that the nodes will use, with --nameserver.',
     },
   ];
@@ -110,7 +112,8 @@ export default defineBuiltIn({
   title: "The nodes' nameservers answer",
   consequence: 'Nodes cannot find the API or a registry, so none of them starts.',
   drawing: { place: 'DNS' },
-  codes: ['none-known', 'no-answer', 'some-no-answer', 'no-tcp', 'loopback-resolver'],
+  codes: {
+'none-known': 'fail', 'no-answer': 'fail', 'some-no-answer': 'fail', 'no-tcp': 'warn', 'loopback-resolver': 'warn' },
   nodePaths: ['nameservers'],
   explain: {
     does: 'Asks each nameserver that the nodes will use, over UDP and TCP. Fails when none answers, or none of those that a static host lists. Warns when only some do, when TCP is missing, or when the only known resolver is a local one.',

@@ -1,6 +1,6 @@
 import { defineBuiltIn, type Cause, type Context, type Finding } from '../../src/built-in.js';
 import { distinct } from '../../src/model/lists.js';
-import { digFor, dnsEvidence, dnsIsDown, isUnanswered, serversOf, NO_DOMAIN } from '../shared/dns.js';
+import { digFor, DNS_CODES, dnsEvidence, dnsIsDown, isUnanswered, serversOf, NO_DOMAIN } from '../shared/dns.js';
 import { list, nameserverHint } from '../shared/words.js';
 
 async function judge(context: Context, domain: string): Promise<Finding> {
@@ -16,17 +16,19 @@ async function judge(context: Context, domain: string): Promise<Finding> {
       : { ...base, status: 'pass', message: 'A made-up name does not resolve.' };
   }
   const isOwn = domain === cluster.domain;
-  const isGuess = isOwn ? cluster.isCloud : site.searchDomainsAreAssumed;
-  const guess = isOwn
-    ? ''
-    : ' This host searches that domain; list the ones that the nodes get under searchDomains in the settings.';
+  const isGuess = !isOwn && site.searchDomainsAreAssumed;
   // A wildcard higher up answers for the cluster domain too, and is then the one cause.
   const parents: Cause[] = isOwn ? [] : [{ check: 'dns.wildcard', target: `*.${cluster.domain}` }];
   return {
     ...base,
-    status: isGuess ? 'warn' : 'problem',
+    status: 'problem',
+    ...(isGuess && !cluster.isCloud && {
+      doubt: 'This host searches that domain, and the nodes may not.',
+      step: 'List the search domains that the nodes get under searchDomains in the settings.',
+    }),
+    survivable: (isOwn || isGuess) && cluster.isCloud ? "The nodes use the cloud's DNS, which usually answers otherwise." : undefined,
     code: isOwn ? 'cluster-wildcard' : 'search-wildcard',
-    message: `A made-up name under ${domain} must not resolve, but ${serversOf(catching)} gives ${list(resolution.addresses)}.${isGuess ? guess : ''}`,
+    message: `A made-up name under ${domain} must not resolve, but ${serversOf(catching)} gives ${list(resolution.addresses)}.`,
     fix: isOwn
       ? `Remove the wildcard, or the dnsmasq address= line, that covers ${domain}. Only *.apps.${domain} should be one.${nameserverHint(site)}`
       : `Remove that wildcard, or take ${domain} out of the search list that the nodes get.`,
@@ -40,9 +42,10 @@ export default defineBuiltIn({
   title: 'No wildcard captures the names that pods look up',
   consequence: 'Pods try outside names under that domain first, so their requests reach the wrong server.',
   drawing: { place: 'DNS' },
-  codes: ['cluster-wildcard', 'search-wildcard', 'no-nameserver', NO_DOMAIN.code],
+  codes: {
+'cluster-wildcard': 'fail', 'search-wildcard': 'fail', 'no-nameserver': DNS_CODES['no-nameserver'], [NO_DOMAIN.code]: 'fail' },
   explain: {
-    does: 'Asks for a random name directly under the cluster domain and under each search domain. Fails when it resolves; warns when the search list is only assumed.',
+    does: 'Asks for a random name directly under the cluster domain and under each search domain. Fails when it resolves. That is inconclusive when the search list is only assumed. On a cloud it warns, unless the settings name the domain.',
     fix: 'Keep the wildcard to *.apps, and keep domains with a wildcard out of the search list.',
     waive: 'When the nodes get no search domain that the wildcard covers.',
   },

@@ -1,7 +1,8 @@
 import { defineBuiltIn, type Context, type DnsAnswer, type Finding } from '../../src/built-in.js';
 import { distinct } from '../../src/model/lists.js';
 import { dig } from '../shared/commands.js';
-import { dnsIsDown, isUnanswered, NO_DOMAIN } from '../shared/dns.js';
+import { DNS_CODES, dnsIsDown, isUnanswered, NO_DOMAIN } from '../shared/dns.js';
+import { unverified } from '../shared/findings.js';
 import { list, methodHint, nameserverHint } from '../shared/words.js';
 
 const SERVERS_ASKED = 2;
@@ -16,19 +17,19 @@ async function noZone({ cluster, probes, site }: Context, answer: DnsAnswer): Pr
   const isBehindProxy =
     cluster.proxy !== undefined || probes.installer.route('https://any.invalid').via !== 'direct';
   const topLevel = isBehindProxy ? await probes.dns.query(baseDomain.replace(/.*\./, ''), 'NS') : undefined;
-  const isBlind =
-    !['nxdomain', 'no-data', 'servfail', 'answered'].includes(answer.outcome) ||
-    topLevel?.every(({ values }) => values.length === 0);
+  const isAnswered = ['nxdomain', 'no-data', 'servfail', 'answered'].includes(answer.outcome);
+  const blind = `Nameserver ${answer.nameserver.label} ${isUnanswered(answer) ? 'gives no answer' : 'does not resolve public names'}, so the zone ${baseDomain} cannot be seen from here.`;
+  if (topLevel?.every(({ values }) => values.length === 0)) return unverified(baseDomain, blind);
   return {
-    status: isBlind ? 'warn' : 'problem',
-    unverified: isBlind,
+    status: 'problem',
     target: baseDomain,
-    code: isBlind ? 'no-public-dns' : 'no-zone',
+    code: isAnswered ? 'no-zone' : 'no-public-dns',
+    step: 'Name a nameserver that resolves public names, with --nameserver.',
     vantage: 'installer',
     location: cluster.locate('baseDomain'),
-    message: isBlind
-      ? `Nameserver ${answer.nameserver.label} ${isUnanswered(answer) ? 'gives no answer' : 'does not resolve public names'}, so the zone ${baseDomain} cannot be seen from here.`
-      : `${baseDomain} must be a delegated public zone, but nameserver ${answer.nameserver.label} finds no NS records for it (${answer.outcome}).`,
+    message: isAnswered
+      ? `${baseDomain} must be a delegated public zone, but nameserver ${answer.nameserver.label} finds no NS records for it (${answer.outcome}).`
+      : blind,
     fix: `Create the public zone in the cloud, and add its NS records to the parent zone.${nameserverHint(site)}`,
     reproduce: dig(answer.nameserver, baseDomain, 'NS'),
   };
@@ -69,12 +70,7 @@ async function apiRecord({ cluster, probes, site }: Context, serverNames: string
     );
     if (isKnown) return { status: 'pass', target, message: 'Has no record of its own yet.' };
   }
-  return {
-    status: 'skip',
-    target,
-    unverified: true,
-    message: "The zone's own servers cannot be reached from here.",
-  };
+  return unverified(target, "The zone's own servers cannot be reached from here.");
 }
 
 export default defineBuiltIn({
@@ -83,7 +79,8 @@ export default defineBuiltIn({
   consequence:
     'The installer creates its records where nobody can look them up, and waits for the API until it times out.',
   drawing: { place: 'DNS', bothVantages: true },
-  codes: ['no-zone', 'no-public-dns', 'api-exists', 'no-nameserver', NO_DOMAIN.code],
+  codes: {
+'no-zone': 'fail', 'api-exists': 'fail', [NO_DOMAIN.code]: 'fail', 'no-public-dns': 'inconclusive', 'no-nameserver': DNS_CODES['no-nameserver'] },
   explain: {
     does: "For a cloud IPI install that publishes externally: asks for the base domain's NS records, then asks those servers, without recursion, whether the API name exists already.",
     fix: 'Delegate the zone from its parent, or remove the records of the old cluster.',
@@ -99,7 +96,7 @@ export default defineBuiltIn({
     if (cluster.domain === '') return [NO_DOMAIN];
     if (cluster.method !== 'ipi') {
       const message = `With no workers, this was taken for UPI, which makes no records.${methodHint(context.settings, 'ipi')}`;
-      return [{ status: 'skip', target: cluster.baseDomain, unverified: true, message }];
+      return [unverified(cluster.baseDomain, message)];
     }
     const answers = await probes.dns.query(cluster.baseDomain, 'NS');
     if (!answers[0]) return [dnsIsDown(cluster.baseDomain)];

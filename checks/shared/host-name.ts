@@ -2,6 +2,7 @@ import type { Codes, Context, Connection, FindingWith, Vantage } from '../../src
 import { leadsToSelf } from '../../src/model/addresses.js';
 import { distinct } from '../../src/model/lists.js';
 import { getent, quote } from './commands.js';
+import { nameserverCauses } from './dhcp-causes.js';
 import {
   codeOf,
   describeMisses,
@@ -65,6 +66,7 @@ export async function judgeHostName(
         site,
         isUnanswered(misses[0]) ? silenceFix(misses[0]) : recordsFix(host, known, `address of ${host}`),
       ),
+      dependsOn: nameserverCauses(context, 'wrong-nameserver'),
       reproduce: `${onlyInHostsFile ? `grep -iF ${quote(host)} /etc/hosts; ` : ''}${digFor(context, misses[0], host)}`,
     };
   }

@@ -5,6 +5,7 @@ export const STEPS = {
   installer:
     'Check where the install will run, with openshift-install on PATH. --release-image names the release without it.',
   bmcLogin: 'Let it log in to the BMCs, with --allow bmc-login.',
+  cloud: "Check again once you have created the cloud's balancers and their records.",
   timeout: 'Check again, with a longer --timeout.',
   online: 'Check with the network, without --offline.',
   fixFirst: 'Settle the findings above, and check again.',

@@ -218,7 +218,7 @@ describe('site files', () => {
         {
           when: "and warn of a master's missing PTR record",
           change: ({ records }) => delete records['192.0.2.102'],
-          finds: ['warn dns.nodes 192.0.2.102 no-ptr'],
+          finds: ['inconclusive dns.nodes 192.0.2.102 no-ptr'],
         },
         {
           when: 'with no alarm over a name that dnsmasq serves only once it is leased',

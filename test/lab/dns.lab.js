@@ -204,7 +204,7 @@ describe('DNS faults', () => {
     'a node without a PTR record',
     upi,
     (site) => delete withNodes(site).pointers['192.0.2.103'],
-    [`warn dns.nodes master2.${DOMAIN} no-ptr`],
+    [`inconclusive dns.nodes master2.${DOMAIN} no-ptr`],
     { shows: /NXDOMAIN/ },
   );
   scenario(

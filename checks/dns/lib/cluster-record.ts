@@ -1,9 +1,11 @@
-import type { BuiltInCheck, Context, Finding, NameRecord, FindingBody } from '../../../src/built-in.js';
+import type { BuiltInCheck, Codes, Context, Finding, NameRecord, FindingBody } from '../../../src/built-in.js';
 import { familyOf } from '../../../src/model/addresses.js';
 import { isClusterFamily } from '../../../src/model/families.js';
 import { distinct } from '../../../src/model/lists.js';
+import { severityOf } from '../../../src/model/severity.js';
 import { recordType } from '../../../src/model/record-lines.js';
 import { dig } from '../../shared/commands.js';
+import { nameserverCauses } from '../../shared/dhcp-causes.js';
 import {
   digFor,
   dnsEvidence,
@@ -34,11 +36,11 @@ const foreignFamily: Judge = ({ context, target, views }) => {
   if (!view || !foreign[0]) return undefined;
   const type = recordType(foreign[0]);
   return {
-    status: 'warn',
+    status: 'problem',
     code: 'foreign-family',
     vantage: 'node',
     message: `${target} also points to ${list(foreign)}, but the cluster has no IPv${familyOf(foreign[0])}.`,
-    consequence: 'A client that tries that address first stalls or fails.',
+    consequence: 'A client that tries that address first may stall before it turns to the other.',
     fix: `Remove the ${type} record, unless a balancer serves that address.`,
     reproduce: dig(view.nameserver, view.name, type),
   };
@@ -50,7 +52,7 @@ const noPrimaryFamily: Judge = ({ context, record, target, views }) => {
   const view = views.find(({ usable }) => !usable.some((address) => familyOf(address) === families[0]));
   if (families.length < 2 || expected.length === 0 || !view) return undefined;
   return {
-    status: 'warn',
+    status: 'problem',
     code: 'no-primary-family',
     vantage: 'node',
     message: `${target} does not point to ${list(expected)} on ${view.nameserver.label}, although IPv${families[0]} is the cluster's first family.`,
@@ -80,7 +82,7 @@ const noPointer: Judge = async ({ context, record, target, views }) => {
       pointers.flatMap(({ pointer }) => pointer.answers),
     );
   return {
-    status: 'warn',
+    status: 'problem',
     code: 'no-ptr',
     vantage: 'node',
     message: `Nameserver ${asked.nameserver.label} ${isUnanswered(asked) ? 'does not answer the PTR query' : 'has no PTR record'} for ${list(lacking.map(({ address }) => address))}, where ${target} points.`,
@@ -89,6 +91,7 @@ const noPointer: Judge = async ({ context, record, target, views }) => {
       ? silenceFix(asked)
       : lacking.map(({ address }) => pointerFix(address, target)).join('\n'),
     reproduce: dig(asked.nameserver, lacking[0].address),
+    dependsOn: nameserverCauses(context, 'wrong-nameserver'),
   };
 };
 
@@ -104,20 +107,20 @@ const JUDGES = [
   noPointer,
 ];
 
-const CODES = [
-  ...Object.keys(DNS_CODES),
-  NO_DOMAIN.code,
-  'hosts-file-only',
-  'not-a-wildcard',
-  'loopback',
-  'wrong-address',
-  'servers-disagree',
-  'hosts-file-override',
-  'installer-cannot-resolve',
-  'foreign-family',
-  'no-primary-family',
-  'no-ptr',
-];
+const CODES: Codes = {
+  ...DNS_CODES,
+  [NO_DOMAIN.code]: 'fail',
+  'hosts-file-only': 'fail',
+  'not-a-wildcard': 'fail',
+  loopback: 'fail',
+  'wrong-address': 'fail',
+  'servers-disagree': 'fail',
+  'hosts-file-override': 'fail',
+  'installer-cannot-resolve': 'fail',
+  'foreign-family': 'warn',
+  'no-primary-family': 'warn',
+  'no-ptr': 'warn',
+};
 
 async function judgeRecord(context: Context, record: NameRecord, target: string): Promise<Finding[]> {
   const seen = await gatherViews(context, record, target);
@@ -128,7 +131,8 @@ async function judgeRecord(context: Context, record: NameRecord, target: string)
     const finding = await judge(seen);
     if (finding) findings.push(finding);
     // One cause, one failure: once the record is missing or wrong, the rest follows from that.
-    if (finding && (finding.status === 'problem' || judge === missing)) return [{ ...base, ...finding }];
+    const isFatal = finding?.status === 'problem' && severityOf(CODES, finding) !== 'warn';
+    if (finding && (isFatal || judge === missing)) return [{ ...base, ...finding }];
   }
   if (findings.length > 0) return findings.map((finding) => ({ ...base, ...finding }));
   const addresses = distinct(seen.views.flatMap(({ usable }) => usable));

@@ -3,7 +3,9 @@ import type { FindingBody } from '../../../src/built-in.js';
 import { leadsToSelf, familyOf } from '../../../src/model/addresses.js';
 import { isClusterFamily } from '../../../src/model/families.js';
 import { distinct } from '../../../src/model/lists.js';
+import { STEPS } from '../../../src/model/steps.js';
 import { getent, quote } from '../../shared/commands.js';
+import { nameserverCauses } from '../../shared/dhcp-causes.js';
 import {
   codeOf,
   contradicts,
@@ -16,13 +18,19 @@ import {
   serversOf,
   silenceFix,
 } from '../../shared/dns.js';
+import { unverified } from '../../shared/findings.js';
 import { list, methodHint, withNameserverStep } from '../../shared/words.js';
 import { findNearMiss, type RecordViews, type View } from './record-views.js';
 
 export type Judge = (seen: RecordViews) => FindingBody | undefined | Promise<FindingBody | undefined>;
 
-function severity({ record }: RecordViews, vantage: 'node' | 'installer' = 'node'): 'problem' | 'warn' {
-  return record.need[vantage] === 'required' ? 'problem' : 'warn';
+/** Why the install finishes although the nodes' nameservers get this record wrong, if it does. */
+function whyNotNeeded({ context, record }: RecordViews): string | undefined {
+  if (record.need.node === 'required') return undefined;
+  if (context.cluster.method !== 'agent') return 'It can be put right while the install runs, but is needed before it ends.';
+  return record.kind === 'apps'
+    ? 'The nodes answer for it themselves, but users cannot open the console or log in.'
+    : 'The nodes answer for it themselves, but other clients cannot use the name.';
 }
 
 function fixFor(seen: RecordViews, guess: string[], verb?: string): string {
@@ -85,22 +93,21 @@ export const missing: Judge = async (seen) => {
     others.length > 0
       ? ` It resolves on ${serversOf(others)}, but nodes may ask any of their nameservers.`
       : '';
-  const later = context.cluster.isCloud
-    ? ` On a cloud that is expected until you create the balancers.${methodHint(context.settings, 'ipi')}`
-    : '';
+  const message = `${opening}: ${describeMisses(misses)}.${contrast}${nearMiss?.sentence ?? ''}`;
+  if (isAbsent && context.cluster.isCloud) {
+    const later = `On a cloud that is expected until you create the balancers.${methodHint(context.settings, 'ipi')}`;
+    return unverified(seen.target, `${message} ${later}`, STEPS.cloud);
+  }
   // The installer needs the name too, even where the nodes can do without.
-  const installerMisses = system.addresses.length === 0 && severity(seen, 'installer') === 'problem';
-  const status = installerMisses ? 'problem' : severity(seen);
-  const hurtsOnlyUsers = status === 'warn' && record.kind === 'apps' && context.cluster.method === 'agent';
+  const installerMisses = system.addresses.length === 0 && record.need.installer === 'required';
   return {
-    status,
-    ...(hurtsOnlyUsers && {
-      consequence: 'The nodes answer for it themselves, but users cannot open the console or log in.',
-    }),
-    unverified: status === 'warn' && found.length === 0,
+    status: 'problem',
+    survivable: installerMisses ? undefined : whyNotNeeded(seen),
+    unverified: found.length === 0,
+    dependsOn: nameserverCauses(context, 'wrong-nameserver'),
     code,
     vantage: 'node',
-    message: `${opening}: ${describeMisses(misses)}.${contrast}${nearMiss?.sentence ?? ''}${later}`,
+    message,
     fix: isUnanswered(first) ? withNameserverStep(context.site, silenceFix(first)) : fixFor(seen, guess),
     reproduce: digFor(context, first, first.name.replace(context.site.randomLabel, 'any-name')),
   };
@@ -139,9 +146,13 @@ export const notExpected: Judge = (seen) => {
   const isWrong = (address: string): boolean => contradicts(addresses, address);
   const finding = wrongAnswer(seen, isWrong, 'wrong-address', `should point to ${list(addresses)}`);
   // A lone node is often reached through an address that is translated to its own.
-  return finding && ((cluster.singleNode && seen.record.kind !== 'api-int') || cluster.isCloud)
-    ? { ...finding, status: 'warn' }
-    : finding;
+  const mayBeTranslated = (cluster.singleNode && seen.record.kind !== 'api-int') || cluster.isCloud;
+  if (!finding || !mayBeTranslated) return finding;
+  return {
+    ...finding,
+    doubt: 'That address may be translated to the right one.',
+    step: 'If it is, name it under loadBalancer in the settings.',
+  };
 };
 
 export const disagreement: Judge = async (seen) => {
@@ -163,17 +174,15 @@ export const disagreement: Judge = async (seen) => {
   const answers = distinct(
     views.map(({ nameserver, usable }) => `${nameserver.label} gives ${list(usable)}`),
   );
-  const verdict =
-    dead.length > 0
-      ? `No balancer answers on ${list(dead)}.`
-      : alive.length === disputed.length
-        ? 'A balancer answers on each address.'
-        : 'Not every address was tried for a balancer.';
+  const tried = dead.length > 0 ? ` No balancer answers on ${list(dead)}.` : '';
+  const verdict = alive.length === disputed.length ? ' A balancer answers on each address.' : tried;
   return {
-    status: dead.length === 0 ? 'warn' : severity(seen),
+    status: 'problem',
+    survivable: alive.length === disputed.length ? 'The install works while both lead to the same nodes.' : whyNotNeeded(seen),
+    doubt: dead.length === 0 && alive.length < disputed.length ? 'Not every address was tried for a balancer.' : undefined,
     code: 'servers-disagree',
     vantage: 'node',
-    message: `The answers for ${target} share no address: ${answers.join('; ')}. ${verdict}`,
+    message: `The answers for ${target} share no address: ${answers.join('; ')}.${verdict}`,
     fix: fixFor(seen, alive, 'Give every nameserver the same records, and raise the zone serial'),
     reproduce: distinct(views.map((view) => digFor(context, view, first.name))).join('; '),
   };
@@ -205,13 +214,11 @@ export const installerDiffers: Judge = (seen) => {
   if (system.addresses.some((address) => !leadsToSelf(address))) return undefined;
   return {
     ...base,
-    status: severity(seen, 'installer'),
+    status: 'problem',
     code: 'installer-cannot-resolve',
     message: `This host gets ${list(system.addresses) || (system.dnsIsDown ? 'no answer' : 'no address')} for ${system.name}, although the nodes' nameservers give ${list(inDns)}.`,
-    consequence:
-      record.kind === 'apps'
-        ? 'You cannot open the console or log in from this host.'
-        : 'The installer never sees the API come up, and gives up.',
+    consequence: 'The installer never sees the API come up, and gives up.',
+    survivable: record.kind === 'apps' ? 'You cannot open the console or log in from this host.' : undefined,
     fix: `Point this host's /etc/resolv.conf at ${serversOf(views)}, or have its own nameserver forward the zone there.`,
   };
 };

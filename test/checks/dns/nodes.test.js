@@ -5,6 +5,13 @@ import { addSecondNameserver, ADDRESS, agent, agentWithVips, upi } from '../../s
 const NODE = 'master1.ocp.example.com';
 const NODE_ADDRESS = '192.0.2.102';
 
+function withReservations({ files, args }, option) {
+  const host = (n) => `host master${n} { hardware ethernet 00:00:5e:00:53:a${n}; fixed-address 192.0.2.${101 + n}; }`;
+  files['dhcpd.conf'] = `${option} subnet 192.0.2.0 netmask 255.255.255.0 {
+    option routers 192.0.2.1; option domain-name-servers 192.0.2.53; ${[0, 1, 2].map(host).join(' ')} }`;
+  args.push('--site-file', 'dhcpd=dhcpd.conf');
+}
+
 describe('dns.nodes', () => {
   testCases(upi, [
     {
@@ -36,10 +43,33 @@ describe('dns.nodes', () => {
       says: [/names printer\.example\.com/, /dig @192\.0\.2\.53 -x 192\.0\.2\.102/],
     },
     {
-      when: 'warns when there is no PTR record',
+      when: 'is inconclusive when there is no PTR record, and nothing is seen to name the node',
+      change: ({ records }) => delete records[NODE_ADDRESS],
+      finds: [`inconclusive dns.nodes ${NODE} no-ptr`],
+      says: /102\.2\.0\.192\.in-addr\.arpa\. IN PTR master1\.ocp\.example\.com\./,
+    },
+    {
+      when: 'only warns of that when DHCP names the node',
+      change(scenario) {
+        delete scenario.records[NODE_ADDRESS];
+        withReservations(scenario, 'use-host-decl-names on;');
+      },
+      finds: [`warn dns.nodes ${NODE} no-ptr`],
+    },
+    {
+      when: 'only warns of that when agent-config.yaml names the node',
+      on: agent,
       change: ({ records }) => delete records[NODE_ADDRESS],
       finds: [`warn dns.nodes ${NODE} no-ptr`],
-      says: /102\.2\.0\.192\.in-addr\.arpa\. IN PTR master1\.ocp\.example\.com\./,
+    },
+    {
+      when: 'is inconclusive for a leased node with no records and no name from DHCP',
+      change(scenario) {
+        for (const name of [NODE, NODE_ADDRESS]) delete scenario.records[name];
+        delete scenario.settings.nodes;
+        withReservations(scenario, '');
+      },
+      finds: [`inconclusive dns.nodes ${NODE_ADDRESS} no-ptr`],
     },
     {
       when: 'follows a delegated PTR record, whatever its case',

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { NEED_INTERNET } from '../../support/blocked.js';
+import { NEED_DNS, NEED_INTERNET } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
 import {
   addSecondNameserver,
@@ -7,6 +7,7 @@ import {
   agent,
   awsIpi,
   behindProxy,
+  outside,
   upi,
   userManagedIpi,
 } from '../../support/sites.js';
@@ -44,6 +45,17 @@ describe('dns.servers', () => {
       change: ({ workstation }) => (workstation.nameservers = []),
       finds: ['fail dns.servers nameservers none-known'],
       blocks: ['dns.zone', ...NEED_INTERNET],
+    },
+    {
+      when: "is inconclusive from outside when the nodes' own nameserver is closed",
+      on: () => outside(upi()),
+      change(scenario) {
+        Object.assign(addSecondNameserver(scenario), { udp: 'refused', tcp: 'refused' });
+        scenario.workstation.nameservers = [ADDRESS.nameserver];
+        scenario.args.push('--nameserver', ADDRESS.secondNameserver);
+      },
+      finds: ['inconclusive dns.servers nameservers no-answer'],
+      blocks: NEED_DNS,
     },
     {
       when: 'warns when one of two is closed',

@@ -27,7 +27,7 @@ describe('dns.wildcard', () => {
         workstation.searchDomains = ['example.com'];
         records['*.example.com'] = ADDRESS.spare;
       },
-      finds: ['warn dns.wildcard *.example.com search-wildcard'],
+      finds: ['inconclusive dns.wildcard *.example.com search-wildcard'],
       says: /searchDomains/,
     },
     {
