@@ -144,7 +144,8 @@ function excuseFor(context: Context, node: KnownNode): string | undefined {
 function whyNoPointerIsNeeded(context: Context, node: KnownNode): string | undefined {
   if (node.role === 'bootstrap') return 'The bootstrap machine works under any name.';
   const isNamedByAgent =
-    context.cluster.method === 'agent' && node.statements.some(({ source, name }) => source === 'config' && name);
+    context.cluster.method === 'agent' &&
+    node.statements.some(({ source, name }) => source === 'config' && name);
   if (!isNamedByAgent && !isNamedByDhcp(context, node)) return undefined;
   return `The node takes its name from ${isNamedByAgent ? 'its settings' : 'DHCP'}, though the documentation asks for the record too.`;
 }
@@ -224,7 +225,12 @@ export default defineBuiltIn({
   consequence: 'Nodes cannot reach each other by name, and certificate requests are not approved.',
   drawing: { place: 'DNS' },
   codes: {
-...DNS_CODES, 'wrong-address': 'fail', 'wrong-ptr': 'fail', 'no-ptr': 'inconclusive', 'extra-address': 'warn' },
+    ...DNS_CODES,
+    'wrong-address': 'fail',
+    'wrong-ptr': 'fail',
+    'no-ptr': 'inconclusive',
+    'extra-address': 'warn',
+  },
   explain: {
     does: 'Where the method needs node records, looks up each node that the settings, the config, agent-config.yaml or a site file name. Fails when its address is missing or wrong, or its PTR record names another host. No PTR record is inconclusive, and only warns for the bootstrap machine and for a node that DHCP or agent-config.yaml names. Warns when the name has a further address, and of any fault on bare-metal or Nutanix IPI. A node that only site files name is looked up by its address, and may lack records if it is a spare worker or takes its name from DHCP.',
     fix: 'Add the records that the report prints. List UPI nodes under nodes in the settings.',

@@ -113,7 +113,12 @@ export default defineBuiltIn({
   consequence: 'Nodes cannot find the API or a registry, so none of them starts.',
   drawing: { place: 'DNS' },
   codes: {
-'none-known': 'fail', 'no-answer': 'fail', 'some-no-answer': 'fail', 'no-tcp': 'warn', 'loopback-resolver': 'warn' },
+    'none-known': 'fail',
+    'no-answer': 'fail',
+    'some-no-answer': 'fail',
+    'no-tcp': 'warn',
+    'loopback-resolver': 'warn',
+  },
   nodePaths: ['nameservers'],
   explain: {
     does: 'Asks each nameserver that the nodes will use, over UDP and TCP. Fails when none answers, or none of those that a static host lists. Warns when only some do, when TCP is missing, or when the only known resolver is a local one.',

@@ -1,6 +1,14 @@
 import { defineBuiltIn, type Cause, type Context, type Finding } from '../../src/built-in.js';
 import { distinct } from '../../src/model/lists.js';
-import { digFor, DNS_CODES, dnsEvidence, dnsIsDown, isUnanswered, serversOf, NO_DOMAIN } from '../shared/dns.js';
+import {
+  digFor,
+  DNS_CODES,
+  dnsEvidence,
+  dnsIsDown,
+  isUnanswered,
+  serversOf,
+  NO_DOMAIN,
+} from '../shared/dns.js';
 import { list, nameserverHint } from '../shared/words.js';
 
 async function judge(context: Context, domain: string): Promise<Finding> {
@@ -22,11 +30,15 @@ async function judge(context: Context, domain: string): Promise<Finding> {
   return {
     ...base,
     status: 'problem',
-    ...(isGuess && !cluster.isCloud && {
-      doubt: 'This host searches that domain, and the nodes may not.',
-      step: 'List the search domains that the nodes get under searchDomains in the settings.',
-    }),
-    survivable: (isOwn || isGuess) && cluster.isCloud ? "The nodes use the cloud's DNS, which usually answers otherwise." : undefined,
+    ...(isGuess &&
+      !cluster.isCloud && {
+        doubt: 'This host searches that domain, and the nodes may not.',
+        step: 'List the search domains that the nodes get under searchDomains in the settings.',
+      }),
+    survivable:
+      (isOwn || isGuess) && cluster.isCloud
+        ? "The nodes use the cloud's DNS, which usually answers otherwise."
+        : undefined,
     code: isOwn ? 'cluster-wildcard' : 'search-wildcard',
     message: `A made-up name under ${domain} must not resolve, but ${serversOf(catching)} gives ${list(resolution.addresses)}.`,
     fix: isOwn
@@ -43,7 +55,11 @@ export default defineBuiltIn({
   consequence: 'Pods try outside names under that domain first, so their requests reach the wrong server.',
   drawing: { place: 'DNS' },
   codes: {
-'cluster-wildcard': 'fail', 'search-wildcard': 'fail', 'no-nameserver': DNS_CODES['no-nameserver'], [NO_DOMAIN.code]: 'fail' },
+    'cluster-wildcard': 'fail',
+    'search-wildcard': 'fail',
+    'no-nameserver': DNS_CODES['no-nameserver'],
+    [NO_DOMAIN.code]: 'fail',
+  },
   explain: {
     does: 'Asks for a random name directly under the cluster domain and under each search domain. Fails when it resolves. That is inconclusive when the search list is only assumed. On a cloud it warns, unless the settings name the domain.',
     fix: 'Keep the wildcard to *.apps, and keep domains with a wildcard out of the search list.',

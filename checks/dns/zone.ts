@@ -80,7 +80,12 @@ export default defineBuiltIn({
     'The installer creates its records where nobody can look them up, and waits for the API until it times out.',
   drawing: { place: 'DNS', bothVantages: true },
   codes: {
-'no-zone': 'fail', 'api-exists': 'fail', [NO_DOMAIN.code]: 'fail', 'no-public-dns': 'inconclusive', 'no-nameserver': DNS_CODES['no-nameserver'] },
+    'no-zone': 'fail',
+    'api-exists': 'fail',
+    [NO_DOMAIN.code]: 'fail',
+    'no-public-dns': 'inconclusive',
+    'no-nameserver': DNS_CODES['no-nameserver'],
+  },
   explain: {
     does: "For a cloud IPI install that publishes externally: asks for the base domain's NS records, then asks those servers, without recursion, whether the API name exists already.",
     fix: 'Delegate the zone from its parent, or remove the records of the old cluster.',

@@ -64,7 +64,7 @@ export function notAsked(target: string, answers: DnsAnswer[]): FindingWith<type
   const untried = answers.filter(({ outcome }) => outcome === 'untried');
   if (untried.length === 0) return undefined;
   const message = `Not looked up, since ${serversOf(untried)} left so many other queries unanswered. Mend those, or run this check alone with --only.`;
-  return { status: 'skip', unverified: true, target, vantage: 'node', message };
+  return { status: 'skip', unverified: true, target, code: 'untried', vantage: 'node', message };
 }
 
 export function silenceFix({ nameserver }: DnsAnswer): string {

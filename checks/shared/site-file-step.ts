@@ -32,6 +32,9 @@ export async function siteFileStep(context: Context): Promise<string | undefined
   ];
   if (flags.length === 0) return undefined;
   const live = lacksDhcp && !dhcp ? ' For any DHCP server, --allow dhcp does too.' : '';
-  const nodes = context.nodes.length === 0 && context.cluster.method === 'upi' ? ' Without the files, list the nodes in the settings.' : '';
+  const nodes =
+    context.nodes.length === 0 && context.cluster.method === 'upi'
+      ? ' Without the files, list the nodes in the settings.'
+      : '';
   return `Name the site's files, with ${flags.join(' and ')}.${live}${nodes}`;
 }

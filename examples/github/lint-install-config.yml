@@ -38,9 +38,11 @@ jobs:
             # A file that cannot be read has its place in the message.
             def place: .location // (.message | capture("^(?<file>.+?):(?<line>[0-9]+): ")) // {file: $config};
 
-            .results[] | select(IN(.status; "fail", "error", "warn"))
+            [.unverified[] | select(.required) | [.check, .target, .reason]] as $inconclusive
+            | .results[] | select(IN(.status; "fail", "error", "warn"))
+            | (.status == "warn" and (IN([.check, .target, .message]; $inconclusive[]) | not)) as $only_warns
             | (if kept_out then ["notice", "\(.target) is kept out of git, so it was not checked."]
-               else [if .status == "warn" then "warning" else "error" end, .message, .fix // empty] end) as $says
+               else [if $only_warns then "warning" else "error" end, .message, .fix // empty] end) as $says
             | place as {$file, $line}
             | "::\($says[0]) file=\($file | ltrimstr("./") | property),line=\($line // 1),title=\(.check | property)::"
               + ($says[1:] | join("\n") | data)

@@ -1,32 +1,27 @@
-// Under --wait, what has failed must be seen to pass. A round that merely fails to look opens no gate.
-import type { Report, Result } from '../model/report.js';
+// Under --wait, what has shut the gate must be seen to pass. A round that merely fails to look opens no gate.
+import type { Report, Result, Unverified } from '../model/report.js';
 import { isPathDoubt } from './untested-paths.js';
 
-const REASON = 'It failed earlier in this run, and has not been seen to pass since.';
+const REASON = 'It did not work earlier in this run, and has not been seen to pass since.';
 
 interface Failure extends Pick<Result, 'check' | 'target' | 'vantage'> {
-  /** The targets that its check left unverified in the same round, which therefore do not hide it. */
-  unverifiedThen: string[];
+  /** What its check left unverified in the same round, which therefore does not hide it. */
+  unverifiedThen: Unverified[];
 }
 
-function unverifiedTargets({ unverified }: Report, check: string): string[] {
-  return unverified.filter((each) => each.check === check && !isPathDoubt(each)).map(({ target }) => target);
+function entryOf(entries: Unverified[], { check, target, message }: Result): Unverified | undefined {
+  return entries.find((each) => each.check === check && each.target === target && each.reason === message);
 }
 
-function isEstablished({ unverified }: Report, { check, target, status, message }: Result): boolean {
-  const isListed = (): boolean =>
-    unverified.some((each) => each.check === check && each.target === target && each.reason === message);
-  return status !== 'skip' && !isListed();
-}
-
+/** A mended target may drop out of the report, but so does one that could not be looked up. Then its whole check speaks. */
 function wasSeenAgain(report: Report, { check, target, vantage, unverifiedThen }: Failure): boolean {
-  const ofCheck = report.results.filter((result) => result.check === check);
+  const ofCheck = report.results.filter((result) => result.check === check && !isPathDoubt(result));
   const ofTarget = ofCheck.filter((result) => result.target === target);
   const ofVantage = ofTarget.filter((result) => result.vantage === vantage);
-  const closest = [ofVantage, ofTarget].find((results) => results.length > 0);
-  if (closest) return closest.some((result) => isEstablished(report, result));
-  // A mended target may drop out of the report, but so does one that could not be looked up.
-  return unverifiedTargets(report, check).every((each) => unverifiedThen.includes(each));
+  const closest = [ofVantage, ofTarget].find((results) => results.length > 0) ?? ofCheck;
+  const isNewGap = (result: Result): boolean =>
+    entryOf(report.unverified, result) !== undefined && entryOf(unverifiedThen, result) === undefined;
+  return closest.some(({ status }) => status !== 'skip') && !closest.some(isNewGap);
 }
 
 export class EarlierFailures {
@@ -37,15 +32,15 @@ export class EarlierFailures {
   /** Takes each round's report in turn, and withholds its verdict while an earlier failure goes unobserved. */
   hold(report: Report): Report {
     const unseen = this.#failures.filter((failure) => !wasSeenAgain(report, failure));
-    const current = report.results
-      .filter(({ status }) => status === 'fail' || (this.strict && status === 'warn'))
-      .filter((result) => isEstablished(report, result))
-      .map(({ check, target, vantage }) => ({
-        check,
-        target,
-        vantage,
-        unverifiedThen: unverifiedTargets(report, check),
-      }));
+    const shutsGate = (result: Result): boolean =>
+      result.status === 'fail' ||
+      (result.status === 'warn' && (this.strict || entryOf(report.unverified, result)?.required === true));
+    const current = report.results.filter(shutsGate).map(({ check, target, vantage }) => ({
+      check,
+      target,
+      vantage,
+      unverifiedThen: report.unverified.filter((each) => each.check === check),
+    }));
     this.#failures = [...unseen, ...current];
     if (report.verdict !== 'ready' || unseen.length === 0) return report;
     const entries = unseen.map(({ check, target }) => ({ check, target, reason: REASON, required: true }));

@@ -49,6 +49,19 @@ describe('--wait', () => {
     ['turns unverified', [{ ...failed, status: 'warn', unverified: true }], 'no-verdict'],
     ['drops out of a list that could not be read', [{ ...unseen, target: 'vcenter' }], 'no-verdict'],
     [
+      'drops out, and its check finds nothing to look at',
+      [{ status: 'skip', target: 'vcenter' }],
+      'no-verdict',
+    ],
+    [
+      'passes in part',
+      [
+        { ...failed, status: 'pass' },
+        { ...failed, ...unseen, message: 'Not all.' },
+      ],
+      'no-verdict',
+    ],
+    [
       'passes only for the other vantage',
       [
         { ...failed, status: 'pass', vantage: 'installer' },

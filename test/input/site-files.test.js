@@ -216,7 +216,7 @@ describe('site files', () => {
           finds: ['fail dns.nodes 192.0.2.102 nxdomain'],
         },
         {
-          when: "and warn of a master's missing PTR record",
+          when: "and give no verdict for a master's missing PTR record",
           change: ({ records }) => delete records['192.0.2.102'],
           finds: ['inconclusive dns.nodes 192.0.2.102 no-ptr'],
         },

@@ -1,4 +1,11 @@
-import type { BuiltInCheck, Codes, Context, Finding, NameRecord, FindingBody } from '../../../src/built-in.js';
+import type {
+  BuiltInCheck,
+  Codes,
+  Context,
+  Finding,
+  NameRecord,
+  FindingBody,
+} from '../../../src/built-in.js';
 import { familyOf } from '../../../src/model/addresses.js';
 import { isClusterFamily } from '../../../src/model/families.js';
 import { distinct } from '../../../src/model/lists.js';

@@ -27,7 +27,8 @@ export type Judge = (seen: RecordViews) => FindingBody | undefined | Promise<Fin
 /** Why the install finishes although the nodes' nameservers get this record wrong, if it does. */
 function whyNotNeeded({ context, record }: RecordViews): string | undefined {
   if (record.need.node === 'required') return undefined;
-  if (context.cluster.method !== 'agent') return 'It can be put right while the install runs, but is needed before it ends.';
+  if (context.cluster.method !== 'agent')
+    return 'It can be put right while the install runs, but is needed before it ends.';
   return record.kind === 'apps'
     ? 'The nodes answer for it themselves, but users cannot open the console or log in.'
     : 'The nodes answer for it themselves, but other clients cannot use the name.';
@@ -178,8 +179,14 @@ export const disagreement: Judge = async (seen) => {
   const verdict = alive.length === disputed.length ? ' A balancer answers on each address.' : tried;
   return {
     status: 'problem',
-    survivable: alive.length === disputed.length ? 'The install works while both lead to the same nodes.' : whyNotNeeded(seen),
-    doubt: dead.length === 0 && alive.length < disputed.length ? 'Not every address was tried for a balancer.' : undefined,
+    survivable:
+      alive.length === disputed.length
+        ? 'The install works while both lead to the same nodes.'
+        : whyNotNeeded(seen),
+    doubt:
+      dead.length === 0 && alive.length < disputed.length
+        ? 'Not every address was tried for a balancer.'
+        : undefined,
     code: 'servers-disagree',
     vantage: 'node',
     message: `The answers for ${target} share no address: ${answers.join('; ')}.${verdict}`,

@@ -6,7 +6,8 @@ const NODE = 'master1.ocp.example.com';
 const NODE_ADDRESS = '192.0.2.102';
 
 function withReservations({ files, args }, option) {
-  const host = (n) => `host master${n} { hardware ethernet 00:00:5e:00:53:a${n}; fixed-address 192.0.2.${101 + n}; }`;
+  const host = (n) =>
+    `host master${n} { hardware ethernet 00:00:5e:00:53:a${n}; fixed-address 192.0.2.${101 + n}; }`;
   files['dhcpd.conf'] = `${option} subnet 192.0.2.0 netmask 255.255.255.0 {
     option routers 192.0.2.1; option domain-name-servers 192.0.2.53; ${[0, 1, 2].map(host).join(' ')} }`;
   args.push('--site-file', 'dhcpd=dhcpd.conf');

@@ -45,7 +45,7 @@ describe('a probe that met silence or was not sent', () => {
   });
 
   it('is no dead balancer where nameservers disagree', async () => {
-    const { status, message } = await disagreement({
+    const { doubt, message } = await disagreement({
       context: {
         probes: { node: { tcp: async () => 'untried' } },
         site: {},
@@ -58,8 +58,8 @@ describe('a probe that met silence or was not sent', () => {
         nameserver: { ...each.nameserver, address: '192.0.2.53', port: 53 },
       })),
     });
-    assert.equal(status, 'warn');
-    assert.match(message, /Not every address was tried/);
+    assert.doesNotMatch(message, /No balancer answers/);
+    assert.match(doubt, /Not every address was tried/);
   });
 
   it('does not show a VIP to be free', async () => {

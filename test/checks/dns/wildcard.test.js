@@ -22,7 +22,7 @@ describe('dns.wildcard', () => {
       finds: ['fail dns.wildcard *.apps.ocp.example.com search-wildcard'],
     },
     {
-      when: 'warns when the search list is only assumed',
+      when: 'is inconclusive when the search list is only assumed',
       change({ records, workstation }) {
         workstation.searchDomains = ['example.com'];
         records['*.example.com'] = ADDRESS.spare;

@@ -19,9 +19,9 @@ describe('dns.zone', () => {
       finds: ['fail dns.zone example.com no-zone'],
     },
     {
-      when: 'only warns where public names are refused',
+      when: 'is inconclusive where public names are refused',
       change: ({ records }) => (records['example.com'] = 'REFUSED'),
-      finds: ['warn dns.zone example.com no-public-dns'],
+      finds: ['inconclusive dns.zone example.com no-public-dns'],
     },
     {
       when: "fails when api exists on the zone's own server",
@@ -48,7 +48,7 @@ describe('dns.zone', () => {
       when: 'is unverified for a compact cluster that was taken for UPI',
       change({ config, args }) {
         config.compute[0].replicas = 0;
-        args.push('--only', 'dns.zone');
+        args.push('--only', 'config.names,dns.zone');
       },
       finds: [],
       also: ({ report }) =>

@@ -59,7 +59,7 @@
 - name: Show the failures and warnings
   ansible.builtin.debug:
     msg: >-
-      {{ [item.message] + (item.fix | default('')).splitlines() | map('trim') | list
+      {{ [item.message] + (item.fix | default('')).splitlines() | map('regex_replace', '^  ', '') | list
          + (['See it: ' ~ item.reproduce] if 'reproduce' in item else []) }}
   loop: "{{ ocp_preflight_report.results | selectattr('status', 'in', ['fail', 'error', 'warn']) | list }}"
   loop_control:
@@ -69,8 +69,12 @@
   ansible.builtin.debug:
     msg: >-
       {%- set lines = [] -%}
-      {%- for reason, entries in ocp_preflight_report.unverified | groupby('reason') -%}
-      {%- set _ = lines.append(entries | map(attribute='check') | unique | join(', ') ~ ': ' ~ reason) -%}
+      {%- set checks = {} -%}
+      {%- for entry in ocp_preflight_report.unverified -%}
+      {%- set _ = checks.setdefault(entry.step | default(entry.reason), []).append(entry.check) -%}
+      {%- endfor -%}
+      {%- for step, ids in checks.items() -%}
+      {%- set _ = lines.append(ids | unique | join(', ') ~ ': ' ~ step) -%}
       {%- endfor -%}
       {{ lines }}
   when: ocp_preflight_report.unverified | length > 0
