@@ -42,8 +42,12 @@ export class EarlierFailures {
       unverifiedThen: report.unverified.filter((each) => each.check === check),
     }));
     this.#failures = [...unseen, ...current];
-    if (report.verdict !== 'ready' || unseen.length === 0) return report;
-    const entries = unseen.map(({ check, target }) => ({ check, target, reason: REASON, required: true }));
+    const isShut = ({ check, target }: Failure): boolean =>
+      report.unverified.some((each) => each.required && each.check === check && each.target === target);
+    const entries = unseen
+      .filter((failure) => !isShut(failure))
+      .map(({ check, target }) => ({ check, target, reason: REASON, required: true }));
+    if (report.verdict === 'not-ready' || entries.length === 0) return report;
     return { ...report, verdict: 'no-verdict', unverified: [...entries, ...report.unverified] };
   }
 }
