@@ -33,6 +33,28 @@ describe('--require', () => {
     assert.ok(requiredIn(outcome).includes('lb.api'));
   });
 
+  it('gives no verdict for a check that applies, and found nothing to pass', async () => {
+    const run = `() => [{ status: 'skip', target: 'menus', message: 'There is none.' }]`;
+    const plugged = (...args) =>
+      offline({
+        settings: { plugins: ['./a.mjs'] },
+        files: { 'a.mjs': `export default { id: 'site.a', offline: true, run: ${run} };` },
+        args,
+      });
+    assert.deepEqual(requiredIn(await plugged()), []);
+    assert.deepEqual(requiredIn(await plugged('--require', 'site')), ['site.a']);
+  });
+
+  for (const [only, open] of [
+    ['lb.backends,vip', ['lb.backends']],
+    ['vip', ['vip.free']],
+  ]) {
+    it(`is not needed to shut a run that established nothing: --only ${only}`, async () => {
+      const outcome = await check({ ...upi(), args: ['--only', only] });
+      assert.deepEqual([outcome.exitCode, requiredIn(outcome)], [2, open]);
+    });
+  }
+
   it('gives way to a failure', async () => {
     const scenario = upi();
     scenario.servers[ADDRESS.api][6443] = 'refused';

@@ -48,9 +48,25 @@ describe('a waiver', () => {
   });
 
   it('covers a warning, which --strict would stop at', async () => {
-    const refusesWhenEmpty = ({ settings }) => (settings.loadBalancer = { whenEmpty: 'refuses' });
-    assert.equal((await run({}, refusesWhenEmpty, '--strict')).exitCode, 0);
-    assert.equal((await run({ expires: '2020-01-31' }, refusesWhenEmpty, '--strict')).exitCode, 1);
+    const lacksTcp = (scenario) => {
+      scenario.servers[ADDRESS.api][22623] = 'closes';
+      scenario.nameserver.tcp = 'refused';
+    };
+    const waiver = { check: 'dns.servers' };
+    assert.equal((await run(waiver, lacksTcp, '--strict')).exitCode, 0);
+    assert.equal((await run({ ...waiver, expires: '2020-01-31' }, lacksTcp, '--strict')).exitCode, 1);
+  });
+
+  it('covers what is unverified, which then satisfies --require', async () => {
+    const isOpen = ({ servers }) => (servers[ADDRESS.api][22623] = 'closes');
+    const { exitCode, findings } = await run({ check: 'lb.backends' }, isOpen, '--require', 'lb.backends');
+    assert.deepEqual([exitCode, findings], [0, ['waived lb.backends cluster']]);
+    assert.equal((await run({ check: 'lb.config' }, isOpen, '--require', 'lb.backends')).exitCode, 2);
+  });
+
+  it('covers a required check that the flags left out', async () => {
+    const { exitCode, findings } = await run({}, undefined, '--skip', 'lb', '--require', 'lb.machine-config');
+    assert.deepEqual([exitCode, findings], [0, ['waived lb.machine-config cluster']]);
   });
 
   it('lets what depends on the finding be tried where it can be', async () => {
@@ -75,9 +91,9 @@ describe('a waiver', () => {
     });
   }
 
-  it('are called unused from outside too, where a pass leaves only the path in doubt', async () => {
+  it('is called unused from outside too, where a pass leaves only the path in doubt', async () => {
     const scenario = outside(upi());
-    scenario.settings.waivers = [{ check: 'lb.api', reason: 'opens soon' }];
+    scenario.settings.waivers = [{ check: 'lb.api', target: `${API_INT}:6443`, reason: 'opens soon' }];
     const { findings, report } = await check({ ...scenario, args: ['--only', 'lb.api'] });
     assert.ok(report.unverified.some(({ target }) => target === 'node-path'));
     assert.deepEqual(findings, ['warn waivers.unused waivers[0] unused-waiver']);

@@ -22,7 +22,7 @@ describe('what was not seen', () => {
       finds: [],
       also(outcome) {
         assert.deepEqual([doubted(outcome, 'own-server'), doubted(outcome, 'node-path')], [[], []]);
-        assert.match(outcome.report.unverified.find((each) => each.check === 'lb.backends').reason, /listen/);
+        assert.match(outcome.report.unverified.find((each) => each.check === 'lb.backends').step, /listen/);
       },
     },
     {
@@ -52,6 +52,6 @@ describe('what was not seen', () => {
   it('takes one entry of the text report for each reason', async () => {
     const { stdout } = await check({ ...helperNode(), format: 'text' });
     assert.equal(stdout.match(/--via/g).length, 1);
-    assert.match(stdout, /^ {2}- dns\.servers, lb\.api, .*proxy\.connect: The server/m);
+    assert.match(stdout, /^ {2}- dns\.servers, lb\.api, .*proxy\.connect: Test from another host/m);
   });
 });
