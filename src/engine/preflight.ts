@@ -1,6 +1,7 @@
 import { loadBuiltInChecks } from '../../checks/index.js';
 import type { Report } from '../model/report.js';
 import { UserError } from '../model/user-error.js';
+import { RejectedLogins } from '../probes/login-guard.js';
 import type { PreflightOptions } from './options.js';
 import { loadPlugins, type Plugins } from './plugins.js';
 import { prepare, type Runtime } from './prepare.js';
@@ -49,7 +50,7 @@ export async function runPreflight(options: PreflightOptions, runtime: Runtime):
       ...selection,
       loadErrors: plugins.errors,
       via,
-      rejectedLogins: new Map<string, string>(),
+      rejectedLogins: new RejectedLogins(),
     };
     return await untilReady(() => runRound(setup, options, runtime), options, runtime);
   } finally {

@@ -4,7 +4,8 @@ import { redfishHosts, unprotectedLogins, type RedfishHost } from '../model/redf
 import type { Report } from '../model/report.js';
 import { urlSecrets } from '../model/urls.js';
 import { openProbes } from '../probes/create-probes.js';
-import type { LocalHost, RejectedLogins, ViaHost } from '../probes/host.js';
+import type { LocalHost, ViaHost } from '../probes/host.js';
+import type { RejectedLogins } from '../probes/login-guard.js';
 import { describeSite, findDnsSetup } from '../probes/site.js';
 import { askDhcp } from './ask-dhcp.js';
 import { assembleReport } from './assemble.js';

@@ -1,5 +1,6 @@
 import { loadBuiltInChecks } from '../../checks/index.js';
 import { UserError } from '../model/user-error.js';
+import { RejectedLogins } from '../probes/login-guard.js';
 import type { Prepared, Runtime } from './prepare.js';
 import { runRound } from './round.js';
 
@@ -11,7 +12,7 @@ export async function assertSoundConfig(prepared: Prepared, runtime: Runtime): P
   const checks = (await loadBuiltInChecks()).filter(({ misreadCodes }) => misreadCodes);
   const codes = checks.flatMap(({ misreadCodes = [] }) => misreadCodes);
   const { results } = await runRound(
-    { prepared, checks, exclusions: new Map(), loadErrors: [], rejectedLogins: new Map() },
+    { prepared, checks, exclusions: new Map(), loadErrors: [], rejectedLogins: new RejectedLogins() },
     { offline: true },
     runtime,
   );

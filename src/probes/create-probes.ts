@@ -9,9 +9,11 @@ import { createResolver } from './dns/resolver.js';
 import { createSystemResolver } from './dns/system-resolver.js';
 import { download } from './download.js';
 import { findInstallerIn, INSTALLER_NAMES, listInstallFolder, readInstallFile } from './files.js';
-import type { Dialer, LocalHost, RejectedLogins, Host } from './host.js';
+import type { Dialer, LocalHost, Host } from './host.js';
+import type { Http } from './http/client.js';
 import { Peer } from './http/peer.js';
-import { ProxyLogins } from './http/proxy-logins.js';
+import { createProxyLogins } from './http/proxy-logins.js';
+import { LoginGuard, type RejectedLogins } from './login-guard.js';
 import { memoize } from './memo.js';
 import { createStandInProbes } from './mesh/stand-in-probes.js';
 import type { Nameserver } from './observations.js';
@@ -52,7 +54,8 @@ export interface OpenProbes {
 export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
   const { cluster, host, dns, timeoutMs, rejectedLogins } = setup;
   const scope = new Scope(timeoutMs);
-  const logins = new ProxyLogins(rejectedLogins);
+  const logins = createProxyLogins(rejectedLogins.proxy);
+  const downloadLogins = new LoginGuard(rejectedLogins.download);
   const networkOf = ({
     dialer,
   }: Host): Pick<VantageSetup, 'scope' | 'dial' | 'ports' | 'logins' | 'peerAt'> & { dialer: Dialer } => {
@@ -119,7 +122,7 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
         domains: cluster.failureDomains.filter(({ server }) => server === vcenter.server),
         http: (url, options) => installer.http(url, options),
         timeoutMs,
-        rejected: rejectedLogins,
+        guard: new LoginGuard(rejectedLogins.vcenter),
         now: () => host.now(),
       }),
     );
@@ -139,7 +142,7 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
         architecture: cluster.config.controlPlane?.architecture ?? 'amd64',
         env: host.env,
         timeoutMs,
-        rejectedLogins,
+        guard: new LoginGuard(rejectedLogins.registry),
       }),
       redfish: memoize(async () => {
         if (!setup.bmcLogins) return undefined;
@@ -151,13 +154,14 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
           greet: (url, options) => node.http(url, options),
           http: (url, options) => toBmcs.http(url, options),
           timeoutMs,
-          rejected: rejectedLogins,
+          guard: new LoginGuard(rejectedLogins.bmc),
           now: () => host.now(),
         });
       }),
       download(url, options) {
         const vantage = options.from === 'installer' ? installer : firstBoot;
-        return download((hop, hopOptions) => vantage.http(hop, hopOptions), url, options);
+        const http: Http = (hop, hopOptions) => vantage.http(hop, hopOptions);
+        return download({ http, guard: downloadLogins, timeoutMs }, url, options);
       },
       tftp: memoize(async (address: string, path: string, maxBytes: number) =>
         (await tftpAt(address)).read(path, maxBytes),

@@ -3,9 +3,11 @@ import { unescape } from 'node:querystring';
 import type { Vantage } from '../model/flows.js';
 import type { ProxyRules } from '../model/proxy-rules.js';
 import { shownUrl } from '../model/urls.js';
-import type { Http } from './http/client.js';
+import type { Exchanged, Http } from './http/client.js';
 import type { ByteLimit, Reply } from './http/send.js';
+import type { Judged, LoginGuard } from './login-guard.js';
 import type { HttpObservation, HttpOptions } from './observations.js';
+import { TIMEOUTS_PER_LOGIN } from './scope.js';
 
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -31,6 +33,15 @@ function loginOf({ username, password }: URL): Record<string, string> {
   return { authorization: `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}` };
 }
 
+/** Never `accepted`: a server may give one file to anybody, and check the login for the next. */
+function judgeLogin(seen: Exchanged): Judged<Exchanged, Exchanged> {
+  const { response, failure, wasSent } = seen;
+  if (failure && !wasSent) return ['unreached', seen];
+  const isUnanswered = failure?.kind === 'timeout' || failure?.kind === 'closed';
+  const isUsed = isUnanswered || response?.status === 401 || (response ?? failure).status === 504;
+  return [isUsed ? 'used' : 'undecided', seen];
+}
+
 /** To the caller, an answer to the range that we asked for is the 200 that a node would get. */
 function asDownload(seen: HttpObservation, read: ByteLimit): Download {
   const url = shownUrl(seen.url);
@@ -49,7 +60,11 @@ function asDownload(seen: HttpObservation, read: ByteLimit): Download {
 }
 
 /** As with Ignition, headers go with the first request alone. A URL's login stays with its own server. */
-export async function download(http: Http, start: string, options: DownloadOptions): Promise<Download> {
+export async function download(
+  { http, guard, timeoutMs }: { http: Http; guard: LoginGuard<Exchanged>; timeoutMs: number },
+  start: string,
+  options: DownloadOptions,
+): Promise<Download> {
   const { read, alsoTrust, proxy } = options;
   const failed = (url: string, detail: string): Download => ({
     url: shownUrl(url),
@@ -67,7 +82,12 @@ export async function download(http: Http, start: string, options: DownloadOptio
     const insecure = (options.insecure && url.protocol === 'https:' && !headers) || undefined;
     const route = proxy?.route(bare);
     const via = route?.via === 'proxy' ? route.proxy : undefined;
-    const seen = await http(bare, { read, headers, insecure, alsoTrust, via });
+    const request = { read, headers, insecure, alsoTrust, via };
+    const login = { id: [url.origin, all.authorization ?? all], way: [options.from, via, alsoTrust] };
+    const trial = { ...request, triesLogin: true, patienceMs: TIMEOUTS_PER_LOGIN * timeoutMs };
+    const seen = headers
+      ? { ...(await guard.send(login, () => http(bare, trial).then(judgeLogin))), url: bare }
+      : await http(bare, request);
     const location = seen.response?.headers.location;
     if (!location || !REDIRECTS.includes(seen.response?.status ?? 0)) return asDownload(seen, read);
     const next: URL | null = URL.parse(location, url.href);

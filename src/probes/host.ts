@@ -59,9 +59,6 @@ export interface LocalHost extends Host {
   close(): void;
 }
 
-/** What each server said when it turned a login down, keyed by server and credential. None is sent again. */
-export type RejectedLogins = Map<string, string>;
-
 /** The host that `--via` names. */
 export interface ViaHost extends Host {
   name: string;

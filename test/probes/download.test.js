@@ -26,6 +26,22 @@ const fetches =
   (probes) =>
     probes.download(url, { read, ...more });
 
+describe("a plugin's request", () => {
+  const timesSent = async (status, options) => {
+    const handler = (_, response) => response.writeHead(status).end();
+    return (await probing(handler, ({ node }) => node.http(ORIGIN, options))).log.web.length;
+  };
+
+  it('is not repeated after a 504 when it has an Authorization header', async () => {
+    assert.equal(await timesSent(504, { headers: { 'X-Trace': '1' } }), 2);
+    assert.equal(await timesSent(504, { headers: { Authorization: 'Bearer invented' } }), 1);
+  });
+
+  it('is not taken for a login by its body', async () => {
+    assert.equal(await timesSent(503, { method: 'POST', body: 'query=password+policy' }), 2);
+  });
+});
+
 describe('downloading', () => {
   it('keeps every byte, while a plain request for the same URL still gives text', async () => {
     const { seen } = await probing(sends(EVERY_BYTE), async (probes) => [

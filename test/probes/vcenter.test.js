@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { LoginGuard } from '../../src/probes/login-guard.ts';
 import { createVCenterClient } from '../../src/probes/vsphere/client.ts';
 import { replyEnvelope } from '../site/soap.ts';
 
@@ -7,8 +8,9 @@ const CONTENT = '<returnval><about><apiType>VirtualCenter</apiType></about></ret
 /** How often two rounds try a login that ends in this way. */
 async function triesOf(kind, wasSent) {
   let tries = 0;
-  const http = async (_url, { body }) => {
-    if (!body.includes('<Login'))
+  const http = async (_url, { body, triesLogin }) => {
+    assert.equal(triesLogin, body.includes('<Login'));
+    if (!triesLogin)
       return {
         response: { status: 200, headers: {}, body: replyEnvelope('RetrieveServiceContent', CONTENT) },
       };
@@ -16,8 +18,11 @@ async function triesOf(kind, wasSent) {
     return { failure: { kind, at: 'server', detail: kind }, wasSent };
   };
   const vcenter = { server: 'vcenter.example.com', user: 'installer', password: 'invented' };
-  const setup = { domains: [], http, timeoutMs: 1000, rejected: new Map(), now: Date.now };
-  for (let round = 0; round < 2; round++) await createVCenterClient(vcenter, setup).login();
+  const used = new Map();
+  for (let round = 0; round < 2; round++) {
+    const setup = { domains: [], http, timeoutMs: 1000, guard: new LoginGuard(used), now: Date.now };
+    await createVCenterClient(vcenter, setup).login();
+  }
   return tries;
 }
 

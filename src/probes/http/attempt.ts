@@ -32,8 +32,8 @@ export function linkKey(vantage: string, { url, proxy, options }: RoutedRequest)
 
 async function exchange(network: AttemptNetwork, attempt: Attempt, options: StreamOptions): Promise<Outcome> {
   const key = linkKey(network.vantage, { ...attempt, options });
-  // A server may close an idle connection. A POST cannot be repeated, so it takes only one that is fresh.
-  const isRepeatable = options.method !== 'POST';
+  // A server may close an idle connection. A POST or a login cannot be repeated, so it takes only one that is fresh.
+  const isRepeatable = options.method !== 'POST' && !options.triesLogin;
   const kept = options.needsNewLink ? undefined : network.peer.take(key, isRepeatable ? Infinity : FRESH_MS);
   const trust = options.alsoTrust ? network.trust.plus(options.alsoTrust) : network.trust;
   const link = kept ?? (await openLink(attempt, { ...network, trust }));

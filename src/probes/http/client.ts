@@ -31,7 +31,7 @@ export type Exchanged = HttpObservation & Pick<Outcome, 'wasSent'>;
 
 export type Http = (url: string, options?: StreamOptions) => Promise<Exchanged>;
 
-type Sender = (request: RoutedRequest) => Promise<Outcome>;
+export type Sender = (request: RoutedRequest) => Promise<Outcome>;
 
 const REQUESTS_PER_SERVER = 6;
 const REQUESTS_PER_PROXY = 32;
@@ -97,9 +97,7 @@ export function createHttp(network: HttpNetwork): Http {
         () => frontPage,
         () => {},
       );
-    const outcome = proxy
-      ? network.logins.guard({ ...request, proxy }, network.vantage, send)
-      : send(request);
+    const outcome = network.logins(request, network.vantage, send);
     if (pathname === '/' && network.downloadHosts?.includes(hostname)) frontPages.set(hostname, outcome);
     return outcome;
   };
@@ -109,7 +107,9 @@ export function createHttp(network: HttpNetwork): Http {
     if (insecure && (headers || body) && !network.isForBmcLogins)
       throw new Error('An insecure request cannot carry headers or a body.');
     const route = routeOf(network, url, options);
-    const { response, failure, wasSent } = await outcomeOf(url, route, options);
+    // A plugin has only the header to say so with.
+    const { triesLogin = Object.keys(headers ?? {}).some((name) => /^authorization$/i.test(name)) } = options;
+    const { response, failure, wasSent } = await outcomeOf(url, route, { ...options, triesLogin });
     return response ? { url, route, response } : { url, route, failure, wasSent };
   };
 }

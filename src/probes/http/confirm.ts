@@ -1,4 +1,5 @@
 // What may be a passing fault, or the doing of our own burst, is asked again alone before it is believed.
+import { NEVER_JUDGED } from '../login-guard.js';
 import type { Scope } from '../scope.js';
 import type { RoutedRequest } from './attempt.js';
 import type { Peer } from './peer.js';
@@ -36,15 +37,13 @@ function mayBeLoss({ options }: RoutedRequest, { failure, wasSent }: Outcome): b
 }
 
 /** A login is repeated only when it was not judged, and a POST only when it was not acted on. */
-function isRepeatable({ options, triesProxyLogin }: RoutedRequest, outcome: Outcome, peer: Peer): boolean {
+function isRepeatable({ options, triesProxyLogin }: RoutedRequest, outcome: Outcome): boolean {
   const status = statusOf(outcome);
   if (triesProxyLogin && outcome.failure?.at === 'tunnel' && !status) return false;
   if (!outcome.wasSent) return true;
-  const { authorization = '' } = options.headers ?? {};
-  const triesLogin = /^basic /i.test(authorization) && !peer.acceptedLogins.has(authorization);
-  if (options.asksForToken) return [429, 502, 503].includes(status);
-  if (options.method !== 'POST') return !triesLogin || [429, 502, 503].includes(status);
-  return !triesLogin && !/password/i.test(options.body ?? '') && [429, 503].includes(status);
+  if (options.asksForToken) return NEVER_JUDGED.includes(status);
+  if (options.method !== 'POST') return !options.triesLogin || NEVER_JUDGED.includes(status);
+  return !options.triesLogin && [429, 503].includes(status);
 }
 
 export async function sendConfirmed(
@@ -55,9 +54,7 @@ export async function sendConfirmed(
 ): Promise<Outcome> {
   const ask = async (ms = scope.timeoutMs): Promise<Outcome> => {
     const outcome = await attempt(ms);
-    const { authorization } = request.options.headers ?? {};
     if (statusOf(outcome)) peer.hasAnswered = true;
-    if (authorization && outcome.response?.status === 200) peer.acceptedLogins.add(authorization);
     return outcome;
   };
   const askAfter = async (ms: number, { response }: Outcome): Promise<Outcome> => {
@@ -77,7 +74,7 @@ export async function sendConfirmed(
   // Even a link that we have just closed may be what a connection is turned away for.
   const isTurnedAway = first.failure?.kind === 'closed';
   const isDoubtful = isPassing || ((hadCompany || isTurnedAway) && mayBeLimit(request, first));
-  if (!isRepeatable(request, first, peer)) return first;
+  if (!isRepeatable(request, first)) return first;
   const askAgain = async (): Promise<Outcome> =>
     (await peer.together(() => ask(TIMEOUTS_PER_REPEAT * scope.timeoutMs))).value;
   if (mayBeLoss(request, first) && !(isDoubtful && peer.hasAnswered)) return askAgain();
@@ -94,7 +91,7 @@ export async function sendConfirmed(
     if (isTurnedAway && !request.proxy && peer.hasIdleLinks) {
       const reused = await ask();
       const isFinal = !mayPass(request, reused) && !mayBeLimit(request, reused);
-      if (isFinal || !isRepeatable(request, reused, peer)) return reused;
+      if (isFinal || !isRepeatable(request, reused)) return reused;
     }
     let outcome = await askAfter(peer.isSettled && first.failure?.status ? 0 : PAUSE_MS, first);
     peer.isSettled = true;

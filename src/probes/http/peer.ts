@@ -6,8 +6,6 @@ const MOST_KEPT = 16;
 export class Peer {
   /** It has sent some HTTP reply. */
   hasAnswered = false;
-  /** The `Authorization` values that it has taken. */
-  readonly acceptedLogins = new Set<string>();
   /** Time spent on asking again in vain. */
   wastedMs = 0;
   /** Whether only lone requests have been made since the last pause, so that no others' links linger. */

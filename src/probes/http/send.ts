@@ -23,9 +23,11 @@ export interface StreamOptions extends HttpOptions {
   stream?(body: Readable): Promise<Buffer>;
   /** The time limit for a server that has taken the request. Reaching it still gets the usual one. */
   patienceMs?: number;
+  /** The request carries a login that the server has yet to accept. By default, any `Authorization` header is one. */
+  triesLogin?: boolean;
   /** A POST that changes nothing, and so may be repeated as a login by GET is. */
   asksForToken?: boolean;
-  /** A request that dies on a kept connection is sent again, which a login that is yet to be judged must not be. */
+  /** Takes no kept connection, which the server may be about to close. */
   needsNewLink?: boolean;
   /** After a 200, these paths are asked for too, all at once over the same link, with the same headers. */
   thenHead?: string[];

@@ -3,10 +3,8 @@ import type { Cluster } from '../../model/cluster.js';
 import { groupBy } from '../../model/lists.js';
 import { bmcTrust, SERVICE_ROOT, type RedfishHost } from '../../model/redfish.js';
 import { pick } from '../../parsers/json.js';
-import type { RejectedLogins } from '../host.js';
 import type { Http, StreamOptions } from '../http/client.js';
-import { memoize } from '../memo.js';
-import { SharedPassword } from './logins.js';
+import { NEVER_JUDGED, type Login, type LoginGuard } from '../login-guard.js';
 import type { RedfishProblem, RedfishReading } from './observations.js';
 import { linkAt, Service } from './service.js';
 import { readSystem } from './system.js';
@@ -16,6 +14,8 @@ const TIMEOUTS_PER_REQUEST = 6;
 /** No request starts after this many timeouts and the allowance, so that the last ends before a check's deadline. */
 const TIMEOUTS_IN_ALL = 4;
 const ALLOWANCE_MS = 55_000;
+/** One password often serves every BMC, through one directory account. */
+const FAILURES_PER_PASSWORD = 2;
 const HEADERS = { accept: 'application/json', 'odata-version': '4.0' };
 
 export interface RedfishSetup {
@@ -26,18 +26,22 @@ export interface RedfishSetup {
   /** The same way there, but it lets a login go to a server that is not verified. */
   http: Http;
   timeoutMs: number;
-  rejected: RejectedLogins;
+  guard: LoginGuard<RedfishProblem>;
   now(this: void): number;
   /** Told of each host whose login has left, in this round or an earlier one. */
   onLogin(this: void, host: RedfishHost): void;
 }
 
+function mayHaveCounted(problem: RedfishProblem): boolean {
+  if ('neverSent' in problem && problem.neverSent) return false;
+  if (problem.kind !== 'unreadable') return problem.kind !== 'out-of-time';
+  return !NEVER_JUDGED.includes(problem.status ?? problem.failure?.status ?? 0);
+}
+
 /** By each host's path in the config. */
 export async function readBmcs(setup: RedfishSetup): Promise<Map<string, RedfishReading>> {
-  const { cluster, hosts, timeoutMs } = setup;
+  const { cluster, hosts, timeoutMs, guard } = setup;
   const lastStart = performance.now() + TIMEOUTS_IN_ALL * timeoutMs + ALLOWANCE_MS;
-  const sharing = (password?: string): RedfishHost[] => hosts.filter((host) => host.password === password);
-  const loginsWith = memoize((password?: string) => new SharedPassword(sharing(password), setup.rejected));
 
   const serviceOf = ({ origin, bmc }: RedfishHost, { headers, ...more }: StreamOptions = {}): Service => {
     const options = { ...bmcTrust(cluster, bmc), headers: { ...HEADERS, ...headers }, maxBytes: MAX_BYTES };
@@ -71,18 +75,22 @@ export async function readBmcs(setup: RedfishSetup): Promise<Map<string, Redfish
     const { username, password } = host;
     if (!username || !password) return { problem: { kind: 'no-credentials' } };
     const headers = { authorization: `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}` };
-    const logins = loginsWith(password);
-    const problem = await logins.tryLogin(
-      host,
-      async () => (await serviceOf(host, { headers, needsNewLink: true }).get(systems, [401, 403])).problem,
-    );
+    const login: Login<RedfishProblem> = {
+      id: [host.origin, username, password],
+      shared: { password, failures: FAILURES_PER_PASSWORD, heldBack: { kind: 'held-back' } },
+    };
+    const problem = await guard.send<undefined>(login, async (isTrial) => {
+      const trial = serviceOf(host, { headers, triesLogin: true, needsNewLink: true });
+      const found = isTrial ? (await trial.get(systems, [401, 403])).problem : undefined;
+      return found ? [mayHaveCounted(found) ? 'used' : 'undecided', found] : ['accepted', undefined];
+    });
     if (problem?.kind !== 'held-back' && problem?.kind !== 'out-of-time') setup.onLogin(host);
     if (problem) return { problem };
-    const service = serviceOf(host, { headers });
+    const service = serviceOf(host, { headers, triesLogin: false });
     const system = await readSystem(service, host, systems, setup.now);
-    if (service.ended?.kind !== 'rejected') return { system };
-    logins.remember(host, service.ended);
-    return { problem: service.ended };
+    const { ended } = service;
+    if (ended?.kind !== 'rejected') return { system };
+    return { problem: await guard.send<never>(login, () => Promise.resolve(['used', ended])) };
   };
 
   // All are greeted first, so that logins start in the config's order and each run tries the same ones.

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isDigest, parseImage } from '../../model/images.js';
-import type { RejectedLogins } from '../host.js';
+import type { LoginGuard } from '../login-guard.js';
 import { memoize } from '../memo.js';
 import type { Http, StreamOptions } from '../http/client.js';
 import type { Head } from '../http/send.js';
@@ -30,7 +30,7 @@ export interface RegistrySetup {
   architecture: string;
   timeoutMs: number;
   env: Record<string, string | undefined>;
-  rejectedLogins: RejectedLogins;
+  guard: LoginGuard<RegistryError>;
 }
 
 async function observe<T>(work: Promise<T>): Promise<RegistryResult<T>> {
@@ -56,10 +56,10 @@ export function createRegistryProbes({
   architecture,
   timeoutMs,
   env,
-  rejectedLogins,
+  guard,
 }: RegistrySetup): PullProbes {
   const credentialFor = credentialFinder(pullSecret);
-  const logins = createLogins(http, rejectedLogins, timeoutMs);
+  const logins = createLogins(http, guard, timeoutMs);
   const login = (repository: string): Promise<Login> => logins(repository, credentialFor(repository));
 
   const pull = async (repository: string, resource: string, options: StreamOptions): Promise<Answered> => {
@@ -67,7 +67,7 @@ export function createRegistryProbes({
     const [path, session] = [parts.join('/'), await login(repository)];
     const headers = { accept: ACCEPT, ...(await session.headersFor(path)) };
     const url = `${originOf(host)}/v2/${path}/${resource}`;
-    const seen = await get(http, url, { ...options, headers });
+    const seen = await get(http, url, { ...options, headers, triesLogin: false });
     const { status } = seen.response;
     if (status === 200) return seen;
     if (new URL(seen.url).origin !== new URL(url).origin) throw unexpected(seen);

@@ -1,13 +1,11 @@
 import { parseChallenge, type Challenge } from '../../parsers/challenge.js';
 import type { Credential } from '../../parsers/pull-secret.js';
-import type { RejectedLogins } from '../host.js';
 import type { Http } from '../http/client.js';
+import type { LoginGuard } from '../login-guard.js';
 import { memoize } from '../memo.js';
 import { TIMEOUTS_PER_LOGIN } from '../scope.js';
 import { get, RegistryError, unexpected, type Answered } from './requests.js';
 import { askToken, bearerFrom } from './tokens.js';
-
-const UNANSWERED = 'got no answer';
 
 export interface Login {
   state: 'open' | 'logged-in' | 'anonymous';
@@ -19,7 +17,7 @@ export interface Login {
 
 interface Registry {
   http: Http;
-  rejected: RejectedLogins;
+  guard: LoginGuard<RegistryError>;
   host: string;
   /** Its answer at /v2/, which is where nodes take the challenge from. */
   ping: Answered;
@@ -33,45 +31,37 @@ export function isRefusal({ response }: Answered): boolean {
   return response.status === 401 || response.status === 403;
 }
 
-/** A login counts as used from before it is sent, until it is known not to have been turned down. */
 async function tryOnce(
-  { rejected, host, ping }: Registry,
+  { guard, host, ping }: Registry,
   { auth, identityToken }: Credential,
   send: () => Promise<Answered>,
   isOAuth = false,
 ): Promise<Answered> {
-  const key = JSON.stringify([host, auth, identityToken]);
-  const rejection = `${host} rejects the pull secret`;
-  const unanswered = new RegistryError(
-    'status',
-    `${host} answers, but a login there ${UNANSWERED}. Try a longer --timeout`,
-    ping,
-    'unanswered',
-  );
-  if (rejected.get(key) === UNANSWERED) throw unanswered;
-  if (rejected.has(key)) throw new RegistryError('login-rejected', rejection, ping);
-
-  rejected.set(key, UNANSWERED);
-  const reply = await send().catch((error: unknown) => {
-    const failure = error instanceof RegistryError ? error.problem.request.failure : undefined;
-    if (failure?.at === 'server' && ['timeout', 'closed'].includes(failure.kind)) throw unanswered;
-    rejected.delete(key);
-    throw error;
+  const detail = `${host} answers, but a login there got no answer. Try a longer --timeout`;
+  const unanswered = new RegistryError('status', detail, ping, 'unanswered');
+  const result = await guard.send<Answered>({ id: [host, auth, identityToken] }, async () => {
+    try {
+      const reply = await send();
+      // OAuth turns a refresh token down with 400.
+      if (isRefusal(reply) || (reply.response.status === 400 && isOAuth))
+        return ['used', new RegistryError('login-rejected', `${host} rejects the pull secret`, reply)];
+      // A gateway that gave up waiting had passed the login on.
+      return reply.response.status === 504 ? ['used', unanswered] : ['undecided', reply];
+    } catch (error) {
+      const failure = error instanceof RegistryError ? error.problem.request.failure : undefined;
+      if (failure?.at === 'server' && ['timeout', 'closed'].includes(failure.kind))
+        return ['used', unanswered];
+      throw error;
+    }
   });
-  // OAuth turns a refresh token down with 400.
-  if (isRefusal(reply) || (reply.response.status === 400 && isOAuth)) {
-    rejected.set(key, rejection);
-    throw new RegistryError('login-rejected', rejection, reply);
-  }
-  // A gateway that gave up waiting had passed the login on.
-  if (reply.response.status === 504) throw unanswered;
-  rejected.delete(key);
-  return reply;
+  if (result instanceof RegistryError) throw result;
+  return result;
 }
 
 async function withBasic(registry: Registry, credential: Credential): Promise<Login> {
   const headers = { authorization: `Basic ${credential.auth}` };
-  const reply = await tryOnce(registry, credential, () => get(registry.http, registry.ping.url, { headers }));
+  const options = { headers, triesLogin: true };
+  const reply = await tryOnce(registry, credential, () => get(registry.http, registry.ping.url, options));
   if (reply.response.status !== 200) throw unexpected(reply);
   return { state: 'logged-in', headersFor: () => Promise.resolve(headers) };
 }
@@ -95,7 +85,7 @@ async function withTokens(
   if (credential) {
     const isOAuth = Boolean(credential.identityToken);
     const logIn = (path?: string): Promise<Answered> =>
-      tryOnce(registry, credential, () => askToken(http, service, path), isOAuth);
+      tryOnce(registry, credential, () => askToken(http, service, path, true), isOAuth);
     const reply = await logIn(isOAuth ? firstPath || undefined : undefined);
     // Nodes always name a repository, and some services insist on one.
     bearerFrom(reply.response.status === 400 && firstPath ? await logIn(firstPath) : reply, host);
@@ -115,7 +105,7 @@ async function withTokens(
 /** One exchange for each registry and credential. Later requests wait for its outcome. */
 export function createLogins(
   http: Http,
-  rejected: RejectedLogins,
+  guard: LoginGuard<RegistryError>,
   timeoutMs: number,
 ): (repository: string, credential?: Credential) => Promise<Login> {
   const patient: Http = (url, options) =>
@@ -124,7 +114,7 @@ export function createLogins(
     const ping = await get(http, `${originOf(host)}/v2/`);
     const { status, challenges = [] } = ping.response;
     if (status !== 200 && status !== 401) throw unexpected(ping);
-    const registry = { http: patient, rejected, host, ping };
+    const registry = { http: patient, guard, host, ping };
     const challenge = challenges
       .map(parseChallenge)
       .find(({ scheme }) => ['basic', 'bearer'].includes(scheme));

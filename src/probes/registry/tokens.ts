@@ -17,6 +17,7 @@ export function askToken(
   http: Http,
   { realm, service, credential }: TokenService,
   path?: string,
+  triesLogin = false,
 ): Promise<Answered> {
   const url = new URL(realm);
   const parameters = new URLSearchParams(url.search);
@@ -38,7 +39,7 @@ export function askToken(
   if (credential?.user) parameters.append('account', credential.user);
   url.search = String(parameters);
   const headers = credential && { authorization: `Basic ${credential.auth}` };
-  return get(http, url.href, { headers, maxBytes: MAX_TOKEN_BYTES });
+  return get(http, url.href, { headers, triesLogin, maxBytes: MAX_TOKEN_BYTES });
 }
 
 export function bearerFrom(reply: Answered, host: string): Record<string, string> {

@@ -1,10 +1,10 @@
 import { hostPort } from '../../model/addresses.js';
 import type { FailureDomain, VCenter } from '../../model/cluster.js';
-import type { RejectedLogins } from '../host.js';
+import type { LoginGuard } from '../login-guard.js';
 import { memoize } from '../memo.js';
 import type { Http } from '../http/client.js';
 import { readInventory } from './inventory.js';
-import type { InventoryObject, VCenterProbes, VCenterProblem, VCenterResult } from './observations.js';
+import type { InventoryObject, VCenterProbes, VCenterResult } from './observations.js';
 import { readDefined, readHeld } from './privileges.js';
 import { SERVICE_INSTANCE, Session, VCenterError } from './session.js';
 import { text } from './soap.js';
@@ -12,16 +12,13 @@ import type { SurveyProbes } from './survey-observations.js';
 import { findByPath, list, readHostGroups, readHostIds, survey } from './survey.js';
 import { TagSession } from './tags.js';
 
-const UNANSWERED: VCenterProblem = {
-  kind: 'slow',
-  detail: 'an earlier login got no answer, and is not sent again, since five failures lock the account',
-};
+const NOT_AGAIN = 'The login is not sent again, since five failures lock the account';
 
 interface ClientSetup {
   domains: FailureDomain[];
   http: Http;
   timeoutMs: number;
-  rejected: RejectedLogins;
+  guard: LoginGuard<VCenterResult<never>>;
   now(this: void): number;
 }
 
@@ -40,38 +37,30 @@ async function observe<T>(work: () => Promise<T>): Promise<VCenterResult<T>> {
 
 export function createVCenterClient(
   vcenter: Pick<VCenter, 'server' | 'user' | 'password'>,
-  { domains, http, timeoutMs, rejected, now }: ClientSetup,
+  { domains, http, timeoutMs, guard, now }: ClientSetup,
 ): VCenterClient {
   const { server, user, password } = vcenter;
   // The installer ignores the config's port.
   const session = new Session(`https://${hostPort(server, 443)}`, http, timeoutMs);
-  const key = JSON.stringify([server, user, password]);
   const tagSession = new TagSession(session, vcenter);
   let started = false;
 
   const login = memoize(async (): ReturnType<VCenterProbes['login']> => {
     if (!user || !password) return { problem: { kind: 'no-credentials' } };
-    const earlier = rejected.get(key);
-    if (earlier) return { problem: JSON.parse(earlier) as VCenterProblem };
-    started = true;
-    const identifying = observe(() => session.identify());
-    if (domains.length > 0) session.openLinks();
-    const identified = await identifying;
-    if (identified.problem) return { problem: identified.problem };
-    // The login counts as used until it is known to be accepted, or never to have left.
-    rejected.set(key, JSON.stringify(UNANSWERED));
-    const result = await observe(async () => {
-      const record = await session.logIn(user, password);
-      return {
-        userName: text(record, 'userName'),
-        version: session.about('version'),
-        build: session.about('build'),
-      };
+    return guard.send({ id: [server, user, password] }, async () => {
+      started = true;
+      const { value, problem } = await observe(async () => {
+        const identified = session.identify();
+        if (domains.length > 0) session.openLinks();
+        await identified;
+        const userName = text(await session.logIn(user, password), 'userName');
+        return { userName, version: session.about('version'), build: session.about('build') };
+      });
+      if (!problem) return ['accepted', { value }];
+      if (!session.hasSentLogin) return ['undecided', { problem }];
+      if (problem.kind !== 'slow') return ['used', { problem }];
+      return ['used', { problem: { kind: 'slow', detail: `${problem.detail}. ${NOT_AGAIN}` } }];
     });
-    const { problem } = result;
-    if (!problem || !session.hasSentLogin) rejected.delete(key);
-    else if (problem.kind !== 'slow') rejected.set(key, JSON.stringify(problem));
-    return result;
   });
   const loggedIn = async <T>(work: (userName: string) => Promise<T>): Promise<VCenterResult<T>> => {
     const { value, problem } = await login();

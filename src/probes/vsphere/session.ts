@@ -55,7 +55,7 @@ export class Session {
 
   async request(name: string, path: string, options: StreamOptions): Promise<HttpResponse> {
     const { response, failure, wasSent } = await this.patiently(this.origin + path, options);
-    if (name === 'Login') this.hasSentLogin = Boolean(response ?? wasSent);
+    if (options.triesLogin) this.hasSentLogin = Boolean(response ?? wasSent);
     if (response) return response;
     if (failure.kind === 'timeout' || (failure.kind === 'untried' && this.#content))
       throw new VCenterError({ kind: 'slow', detail: `${name} got no answer: ${failure.detail}` });
@@ -63,9 +63,10 @@ export class Session {
   }
 
   /** The `returnval` elements. */
-  async call(method: string, target: Reference, args = ''): Promise<Xml[]> {
+  async call(method: string, target: Reference, args = '', triesLogin = false): Promise<Xml[]> {
     const response = await this.request(method, '/sdk', {
       method: 'POST',
+      triesLogin,
       headers: {
         'content-type': 'text/xml; charset="utf-8"',
         soapaction: 'urn:vim25/6.5',
@@ -85,7 +86,7 @@ export class Session {
         'a fault';
       const said = ifShort(text(fault, 'faultstring'));
       const detail = `${method} got ${name}${said && `: ${said}`}`;
-      const rejected = method === 'Login' && ['InvalidLogin', 'NoPermission'].includes(name);
+      const rejected = triesLogin && ['InvalidLogin', 'NoPermission'].includes(name);
       throw new VCenterError({ kind: rejected ? 'rejected' : 'fault', detail });
     }
     const reply = child(body, `${method}Response`);
@@ -119,6 +120,6 @@ export class Session {
   /** Returns the login's own record. */
   async logIn(user: string, password: string): Promise<Xml | undefined> {
     const credentials = element('userName', user) + element('password', password);
-    return (await this.call('Login', this.manager('sessionManager'), credentials))[0];
+    return (await this.call('Login', this.manager('sessionManager'), credentials, true))[0];
   }
 }

@@ -131,6 +131,15 @@ describe('registry logins', () => {
   ]);
 
   for (const scheme of ['basic', 'bearer']) {
+    it(`does not repeat a ${scheme} login that the registry hangs up on`, async () => {
+      const scenario = disconnected();
+      const intercept = ({ headers }, response) => 'authorization' in headers && !!response.destroy();
+      Object.assign(scenario.registry, { scheme, intercept });
+      scenario.args.push('--only', 'registry');
+      const { exitCode, log } = await check(scenario);
+      assert.deepEqual([exitCode, loginsIn(log).length], [2, 1]);
+    });
+
     it(`gives no verdict when a ${scheme} login is never answered, and sends it once in all rounds`, async () => {
       const scenario = disconnected();
       Object.assign(scenario.registry, { scheme, intercept: ({ headers }) => 'authorization' in headers });

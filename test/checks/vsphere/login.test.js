@@ -112,7 +112,7 @@ describe('vsphere.login', () => {
   it('does not repeat an unanswered login under --wait', async () => {
     const outcome = await stalling('Login', '--wait', '12s');
     assert.deepEqual(warningsOf(outcome), [`warn vsphere.login ${VCENTER} vcenter-unreadable`]);
-    assert.match(JSON.stringify(outcome.report), /earlier login got no answer/);
+    assert.match(JSON.stringify(outcome.report), /Login got no answer.*The login is not sent again/);
     assert.deepEqual([outcome.exitCode, sessionCalls(outcome)], [2, ['Login']]);
   });
 });
