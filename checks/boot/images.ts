@@ -1,13 +1,8 @@
-import {
-  defineBuiltIn,
-  type Context,
-  type Download,
-  type Finding,
-  type FindingBody,
-} from '../../src/built-in.js';
+import { defineBuiltIn, type Codes, type Context, type Finding } from '../../src/built-in.js';
 import { fileNameOf } from '../../src/model/urls.js';
 import { isMachineConfigUrl } from '../../src/parsers/ignition-config.js';
-import { bootUrlsFromMenus, type BootUrl } from './lib/boot-paths.js';
+import { unverified } from '../shared/findings.js';
+import { bootPathsOf } from './lib/boot-paths.js';
 import {
   agentImages,
   artifactsUrl,
@@ -18,75 +13,17 @@ import {
   type Image,
 } from './lib/config-images.js';
 import {
-  about,
+  dhcpFileStep,
   FETCH_CODES,
-  firstBlock,
-  gathered,
-  isWebPage,
-  judgeDelivery,
-  judgeScheme,
+  NAME_BOOT_URLS,
   namedInSettings,
-  seeIt,
-  howToName,
-  unverified,
+  withoutRepeats,
 } from './lib/fetching.js';
+import { judgeMenuUrls, kernelsInMenus } from './lib/menu-urls.js';
 import { judgeKernel } from './lib/pinned-kernel.js';
+import { judgeImage } from './lib/served-image.js';
 
-function judgeContent(image: Image, seen: Download): FindingBody | undefined {
-  if (seen.bytes.length > 0 && !isWebPage(seen.bytes)) return undefined;
-  const found = seen.bytes.length === 0 ? 'an empty file' : 'a web page';
-  return {
-    status: 'problem',
-    code: 'not-an-image',
-    message: `${image.namedBy} names ${fileNameOf(image.url) || 'this URL'}, but the server sends ${found}.`,
-    fix: 'Download the image again, or correct the URL. A failed download may have saved an error page under its name.',
-    reproduce: seeIt(image, seen),
-  };
-}
-
-async function judge(context: Context, image: Image): Promise<Finding> {
-  const unusable = judgeScheme(image);
-  if (unusable) return about(image, unusable);
-  const seen = await firstBlock(context, image);
-  if (seen.failure?.kind === 'untrusted' && image.options?.from !== 'installer')
-    return about(
-      image,
-      unverified(
-        'Its URL may hold a credential, which is not sent to a server with an untrusted certificate.',
-      ),
-    );
-  const problem = (await judgeDelivery(context, image, seen)) ?? judgeContent(image, seen);
-  if (!problem && image.caveat) return about(image, unverified(`Is served. ${image.caveat}`));
-  if (!problem)
-    return about(image, {
-      status: 'pass',
-      message: `Is served${seen.size ? `, with ${seen.size} bytes` : ''}.`,
-    });
-  const excuse = image.excuse?.(problem);
-  if (excuse) return about(image, unverified(`${problem.message} ${excuse}`));
-  const finding = about(image, problem);
-  if (isAnswer(problem)) return finding;
-  return {
-    ...finding,
-    dependsOn: [...(finding.dependsOn ?? []), { check: 'boot.ignition', target: finding.target }],
-  };
-}
-
-function fromMenu({ url, location, isCertain }: BootUrl): Image {
-  return { url, location, namedBy: 'The boot menu', isDoubtful: !isCertain };
-}
-
-function imagesIn(menus: BootUrl[]): Image[] {
-  const images = menus.filter(({ kind }) => kind === 'rootfs' || kind === 'image');
-  const signatures = images
-    .filter(({ needsSignature }) => needsSignature)
-    .map((image) => ({
-      ...fromMenu(image),
-      url: image.url.replace(/(?=\?|$)/, '.sig'),
-      namedBy: 'The boot menu, lacking coreos.inst.insecure,',
-    }));
-  return [...images.map(fromMenu), ...signatures];
-}
+const CODES = { ...FETCH_CODES, 'not-an-image': 'fail', 'other-kernel': 'warn' } satisfies Codes;
 
 async function imagesInSettings(context: Context): Promise<Image[]> {
   const images = (await namedInSettings(context, 'image')).filter(({ url }) => !isMachineConfigUrl(url));
@@ -94,12 +31,14 @@ async function imagesInSettings(context: Context): Promise<Image[]> {
   return images.map((image) => ({ ...image, excuse: (problem) => isEarly && isAnswer(problem) && NOT_MADE }));
 }
 
-function nothingNamed(context: Context, menus: BootUrl[]): FindingBody {
+async function nothingNamed(context: Context): Promise<Finding> {
   const { cluster, settings } = context;
   const mayUsePxe = cluster.platform === 'none' && !cluster.config.bootstrapInPlace;
-  return mayUsePxe && menus.length === 0 && !settings.bootUrls?.length
-    ? unverified(`No menu was seen to name a boot image; if the nodes fetch one, ${howToName(context)}.`)
-    : { status: 'skip', message: 'Nothing names a boot image by its URL.' };
+  const hasMenu = (await bootPathsOf(context)).some(({ paths }) => paths.some(({ entry }) => entry));
+  if (!mayUsePxe || hasMenu || settings.bootUrls?.length)
+    return { status: 'skip', target: 'cluster', message: 'Nothing names a boot image by its URL.' };
+  const step = (await dhcpFileStep(context)) ?? NAME_BOOT_URLS;
+  return unverified('cluster', 'No menu was seen to name a boot image.', step);
 }
 
 export default defineBuiltIn({
@@ -107,10 +46,10 @@ export default defineBuiltIn({
   title: 'The boot images can be fetched',
   consequence: 'The machines have no operating system to start.',
   drawing: { place: 'Ignition, images' },
-  codes: [...FETCH_CODES, 'not-an-image', 'other-kernel'],
+  codes: CODES,
   nodePaths: ['urls'],
   explain: {
-    does: 'Reads the first block of the rootfs and disk images in the boot menus, of the other bootUrls and of the files under bootArtifactsBaseURL as a node, and of clusterOSImage and bootstrapOSImage as the installer. Fails when one is missing, empty or a web page. An agent install\'s files are unverified until boot-artifacts/ has them. Warns when a kernel\'s file name has another version than the one that "openshift-install coreos print-stream-json" pins; a name without a version tells nothing.',
+    does: 'Reads the first block of the rootfs and disk images in the boot menus, of the other bootUrls and of the files under bootArtifactsBaseURL as a node, and of clusterOSImage and bootstrapOSImage as the installer. Fails when one is missing, empty or a web page, and only warns if each node has another boot path that works. An agent install\'s files are unverified until boot-artifacts/ has them. Warns when a kernel\'s file name has another version than the one that "openshift-install coreos print-stream-json" pins; a name without a version tells nothing.',
     fix: 'Copy the image to the web server and let the server read it, or correct the URL.',
     waive: 'When the image is put in place later, or another boot image is used on purpose.',
   },
@@ -122,22 +61,20 @@ export default defineBuiltIn({
       : 'The config names no boot image of its own.';
   },
   async run(context) {
-    const [menus, inSettings, ofAgent] = await Promise.all([
-      bootUrlsFromMenus(context),
+    const [inMenus, inSettings, ofAgent] = await Promise.all([
+      judgeMenuUrls(context, 'image'),
       imagesInSettings(context),
       agentImages(context),
     ]);
-    const images = [...imagesIn(menus), ...inSettings, ...ofAgent, ...osImages(context)];
     const kernels = [
-      ...menus.filter(({ kind }) => kind === 'kernel').map(fromMenu),
+      ...(await kernelsInMenus(context)),
       ...inSettings.filter(({ url }) => fileNameOf(url).includes('live-kernel')),
     ];
-    const findings = await Promise.all([
-      ...images.map((image) => judge(context, image)),
+    const others = await Promise.all([
+      ...[...inSettings, ...ofAgent, ...osImages(context)].map((image) => judgeImage(context, image)),
       ...(context.cluster.method === 'upi' ? kernels : []).map((kernel) => judgeKernel(context, kernel)),
     ]);
-    return findings.length > 0
-      ? gathered(findings)
-      : [{ target: 'cluster', ...nothingNamed(context, menus) }];
+    const findings = withoutRepeats(CODES, [...inMenus, ...others]);
+    return findings.length > 0 ? findings : [await nothingNamed(context)];
   },
 });

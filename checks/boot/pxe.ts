@@ -1,85 +1,61 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
 import { distinct, groupBy } from '../../src/model/lists.js';
-
+import { severityOf } from '../../src/model/severity.js';
+import { passed, unverified } from '../shared/findings.js';
 import { list } from '../shared/words.js';
-import { directoryOf, splitUrl, type Snag } from './lib/boot-files.js';
-import { bootPathsOf, type BootPath, type NodePaths } from './lib/boot-paths.js';
+import { PXE_CODES, serverOf } from './lib/boot-files.js';
+import { bootPathsOf, stateOf, type BootPath, type NodePaths } from './lib/boot-paths.js';
+import { dhcpFileStep, NAME_BOOT_URLS, withoutRepeats } from './lib/fetching.js';
 import { leasesOf } from './lib/leases.js';
+import { bootFileUrl } from './lib/loaders.js';
+import { judgeNodes, type Met } from './lib/node-verdicts.js';
 
-type Stuck = BootPath & { snag: Snag };
-
-function describe({ firmware, snag }: Stuck): string {
-  return `with ${list(firmware.filter((each, index) => index === 0 || each !== 'iPXE'))} firmware, ${snag.message}`;
-}
-
-/** The path that got furthest is most likely the one in use. One that starts its kernel with a warning may work. */
-function promiseOf({ progress, entry, snag }: Stuck): number {
-  return progress + Number(!!entry && snag.status === 'warn');
-}
-
-/** The node's firmware is unknown, so it fails only when every path that it is offered does. */
-function verdictOn({ paths }: NodePaths, menuDirectories: Set<string>): Snag | undefined {
-  const stuck = paths
-    .filter((path): path is Stuck => !!path.snag)
-    .sort((a, b) => promiseOf(b) - promiseOf(a));
-  const sound = paths.filter(({ snag }) => !snag);
-  const unfollowed = stuck.find(({ snag }) => snag.status === 'skip');
-  const broken = stuck.filter(({ snag }) => snag.status !== 'skip');
-  const [furthest] = broken;
-  if (!furthest) return sound.length > 0 ? undefined : unfollowed?.snag;
-  if (sound.length === 0 && !unfollowed) {
-    const { snag, lease } = furthest;
-    const others = broken.filter((each) => each.snag.message !== snag.message);
-    const evidence = [...(snag.evidence ?? []), ...others.map(describe)];
-    // Where GRUB looks is not known, until other nodes' menus are found there.
-    const isCertain = snag.soughtIn && lease.address && menuDirectories.has(snag.soughtIn);
-    return { ...snag, evidence, status: isCertain ? 'problem' : snag.status };
-  }
-  // Another entry of the same menu is as good.
-  const lost = broken.find((path) => !sound.some(({ lease }) => lease === path.lease));
-  if (!lost) return undefined;
-  const needsIpxeRom = sound.length > 0 && sound.every(({ firmware }) => firmware[0] === 'iPXE');
-  const message = describe(lost);
-  if (needsIpxeRom || (lost.snag.code === 'wrong-role' && !unfollowed))
-    return { ...lost.snag, status: 'warn', message };
+/** A file or a server is one target, however many nodes it stops. */
+function saidOfNodes(alike: [Met, ...Met[]]): Finding {
+  const [{ finding, node, label }] = alike;
+  const labels = distinct(alike.map((each) => each.label));
+  const leases = [label, ...(node.mac ? [node.mac] : [])].map(
+    (target) => ({ check: 'boot.dhcp', target }) as const,
+  );
   return {
-    status: 'skip',
-    unverified: true,
-    target: 'other-path',
-    soughtIn: lost.snag.soughtIn,
-    message: `${message} Another path that is offered may be the one in use.`,
-  };
-}
-
-async function findingFor(
-  { site }: Context,
-  snag: Snag,
-  nodes: Pick<NodePaths, 'node' | 'label'>[],
-  evidence: string[],
-): Promise<Finding> {
-  const { soughtIn, ...body } = snag;
-  const labels = nodes.map(({ label }) => label);
-  const finding: Finding = {
-    ...body,
-    target: soughtIn === snag.target ? (labels[0] ?? soughtIn) : snag.target,
+    ...finding,
     vantage: 'node',
-    message: `For ${list(labels, 4)}, ${snag.message}`,
-    // A mistyped MAC shows as a missing menu, so that finding points at the node's line.
-    location: snag.location ?? (soughtIn ? nodes[0]?.node.location : undefined),
-    evidence,
+    message: `For ${list(labels, 4)}, ${finding.message}`,
+    evidence: distinct(alike.flatMap((each) => each.finding.evidence ?? [])),
+    ...(finding.target === label && { dependsOn: leases }),
   };
-  const mayBeOurPath =
-    snag.status === 'problem' && (snag.code === 'no-server' || snag.code === 'wrong-nameserver');
-  return mayBeOurPath && (await site.isOutside())
-    ? { ...finding, status: 'warn', unverified: true }
-    : finding;
 }
 
-function noPaths(context: Context): Finding {
-  const base = { status: 'skip', target: 'pxe' } as const;
+function serversOn({ lease, menuUrl, entry }: BootPath): string[] {
+  const urls = [bootFileUrl(lease), menuUrl, entry?.kernel, ...(entry?.initrds ?? [])];
+  return urls.flatMap((url) => (url ? [serverOf(url)] : []));
+}
+
+function passesOf({ site }: Context, nodes: NodePaths[]): Finding[] {
+  const isSeenFromHere = (server: string): boolean => !!site.via && server.startsWith('tftp:');
+  const fromHere = new Set<string>();
+  const passes = nodes.flatMap(({ label, paths }): Finding[] => {
+    const sound = paths.filter((path) => stateOf(path) === 'sound' && !path.doubt);
+    if (sound.length === 0) return [];
+    const menus = distinct(sound.flatMap(({ entry }) => entry?.location.file ?? []));
+    const servers = distinct(sound.flatMap(serversOn));
+    for (const server of servers.filter(isSeenFromHere)) fromHere.add(server);
+    const fetched = servers.filter((server) => !isSeenFromHere(server));
+    return [
+      { ...passed(label, `Gets its kernel and initramfs by ${list(menus)}.`), vantage: 'node', fetched },
+    ];
+  });
+  if (fromHere.size === 0) return passes;
+  const message = `TFTP was seen from this host, since --via does not carry it. To test the nodes' path, run the check on ${site.via?.name} itself.`;
+  return [...passes, { ...unverified('node-path', message), evidence: [...fromHere] }];
+}
+
+async function noPaths(context: Context): Promise<Finding> {
+  const { cluster, settings } = context;
   const why = leasesOf(context, 'uefi').find((each) => each.why)?.why;
-  if (why) return { ...base, unverified: context.cluster.method === 'upi', message: why };
-  return { ...base, message: 'No node is offered a boot file.' };
+  const step = (await dhcpFileStep(context)) ?? (settings.bootUrls?.length ? undefined : NAME_BOOT_URLS);
+  if (why && step && cluster.method === 'upi') return unverified('pxe', why, step);
+  return { status: 'skip', target: 'pxe', message: why ?? 'No node is offered a boot file.' };
 }
 
 export default defineBuiltIn({
@@ -87,20 +63,9 @@ export default defineBuiltIn({
   title: 'Each node that boots from the network gets its loader, menu and kernel',
   consequence: 'The node stops in its firmware or loader, and the installer waits for it until it times out.',
   drawing: { place: 'TFTP / PXE' },
-  codes: [
-    'no-server',
-    'tftp-silent',
-    'no-loader',
-    'no-menu',
-    'no-kernel',
-    'no-initramfs',
-    'no-rootfs',
-    'wrong-role',
-    'wrong-address',
-    'wrong-nameserver',
-  ],
+  codes: PXE_CODES,
   explain: {
-    does: "Follows each node from the boot file in its lease, by TFTP or HTTP, through the loader's own search for a PXELINUX, GRUB or iPXE menu, to the first block of its kernel and initramfs. Fails when, on every path that is offered (BIOS, UEFI, each entry for its role), a file cannot be fetched, the node gets another role's Ignition file or no rootfs, ip= contradicts DNS, or nameserver= does not resolve api-int. A silent TFTP server warns, as does a GRUB that finds no menu for any node in the usual places. A node that is offered no boot file is left alone.",
+    does: "Follows each node from the boot file in its lease, by TFTP or HTTP, through the loader's own search for a PXELINUX, GRUB or iPXE menu, to the first block of its kernel and initramfs. Fails when, on every path that is offered (BIOS, UEFI, each entry for its role), a file cannot be fetched, the node gets another role's Ignition file or no rootfs, ip= contradicts DNS or has another node's host name, or no nameserver in the arguments resolves api-int. A silent TFTP server is inconclusive, as is a GRUB that finds no menu for any node in the usual places. Under --via, TFTP is asked from this host. A node that is offered no boot file is left alone.",
     fix: 'Put the file where the loader asks for it, readable by all, or correct the menu line that is shown.',
     waive:
       "When menus are named by the machines' UUIDs or made just before the boot, or the nodes start from an ISO although DHCP offers a boot file.",
@@ -109,41 +74,22 @@ export default defineBuiltIn({
     cluster.isCloud || cluster.method === 'ipi' ? 'The installer boots the nodes itself.' : undefined,
   async run(context) {
     const nodes = (await bootPathsOf(context)).filter(({ paths }) => paths.length > 0);
-    if (nodes.length === 0) return [noPaths(context)];
-    const menuDirectories = new Set(
-      nodes.flatMap(({ paths }) => paths.map(({ menuUrl = '' }) => directoryOf(menuUrl))),
-    );
-    const judged = nodes.map((each) => ({ ...each, snag: verdictOn(each, menuDirectories) }));
-    const snags = judged.flatMap(({ snag, ...who }) => (snag ? [{ ...who, snag }] : []));
-    const findings = await Promise.all(
-      [...groupBy(snags, ({ snag }) => `${snag.status} ${snag.soughtIn ?? snag.message}`).values()].map(
-        (alike) =>
-          findingFor(
-            context,
-            alike[0].snag,
-            alike,
-            distinct(alike.flatMap(({ snag }) => snag.evidence ?? [])),
-          ),
+    if (nodes.length === 0) return [await noPaths(context)];
+    const met = await judgeNodes(context, nodes);
+    const keyOf = ({ finding }: Met): string =>
+      [
+        finding.target,
+        finding.code ? finding.message : (finding.step ?? finding.message),
+        severityOf(PXE_CODES, finding),
+      ].join(' ');
+    const findings = withoutRepeats(PXE_CODES, [...groupBy(met, keyOf).values()].map(saidOfNodes));
+    const faulty = new Set(met.flatMap(({ node, finding }) => (finding.status === 'problem' ? [node] : [])));
+    return [
+      ...findings,
+      ...passesOf(
+        context,
+        nodes.filter(({ node }) => !faulty.has(node)),
       ),
-    );
-    const passed = judged.filter(
-      ({ paths, snag }) => paths.some((path) => !path.snag) && snag?.status !== 'warn',
-    );
-    const passes = passed.map(({ label, paths }): Finding => {
-      const menus = distinct(
-        paths.flatMap(({ entry, snag }) => (entry && !snag ? [entry.location.file] : [])),
-      );
-      return {
-        status: 'pass',
-        target: label,
-        vantage: 'node',
-        fetched: paths
-          .flatMap(({ menuUrl, snag }) => (!snag && menuUrl) || [])
-          .map(splitUrl)
-          .map(({ scheme, host }) => `${scheme}://${host}`),
-        message: `Gets its kernel and initramfs by ${list(menus)}.`,
-      };
-    });
-    return [...findings, ...passes];
+    ];
   },
 });

@@ -1,6 +1,7 @@
 // One node for each machine, however many inputs name it.
 import type { Cluster, ClusterNode } from './cluster.js';
 import { configuredHosts } from './host-networks.js';
+import { groupBy } from './lists.js';
 import { MachineIndex } from './machine-index.js';
 import { canonicalMac } from './macs.js';
 import { dnsName } from './names.js';
@@ -119,6 +120,38 @@ function withStatements(
   const hasPlace = ({ role = 'worker' }: KnownNode): boolean =>
     earlier.filter((node) => node.role === role).length < places[role];
   return nodes.filter((node, index) => index < earlier.length || hasPlace(node));
+}
+
+/**
+ * Ties the nodes that are known by name alone to the reservations for the addresses that DNS gives them.
+ * A reservation that two names lead to, as under a wildcard, is nobody's.
+ */
+export function withReservations(
+  nodes: KnownNode[],
+  resolved: Map<KnownNode, string[]>,
+  reservations: NamedMachine[],
+): KnownNode[] {
+  const byAddress = MachineIndex.of(reservations.filter(({ mac }) => mac));
+  const claims = [...resolved].flatMap(([node, addresses]) =>
+    byAddress
+      .like(...addresses.map((address) => ({ address })))
+      .slice(0, 1)
+      .map((host) => ({ node, host })),
+  );
+  const byMac = groupBy(claims, ({ host }) => host.mac ?? '');
+  const own = new Map(
+    [...byMac.values()].flatMap(([{ node, host }, rival]) => (rival ? [] : [[node, host]])),
+  );
+  const taken = new Set(nodes.map(({ mac }) => mac));
+  return nodes.flatMap((node) => {
+    const host = own.get(node);
+    if (!host) return [node];
+    // Its reservation is a node already, under another name.
+    if (taken.has(host.mac)) return [];
+    const leased = { ...node, statements: [...node.statements] };
+    absorb(leased, { ...host, source: 'dhcp' });
+    return [leased];
+  });
 }
 
 export function knownNodes(

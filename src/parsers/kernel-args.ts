@@ -16,6 +16,7 @@ export interface KernelArgs {
   /** No `ip=` leaves an interface to DHCP or autoconfiguration. */
   isAllStatic: boolean;
   nameservers: string[];
+  hostName?: string;
 }
 
 function addressesIn(texts: string[]): string[] {
@@ -47,6 +48,11 @@ export function parseKernelArgs(args: string[]): KernelArgs {
     skipsSignature: args.some((arg) => /^coreos\.inst\.insecure(=|$)/.test(arg)),
     staticAddresses: addressesIn(statics.map(([address = '']) => address)),
     isAllStatic: statics.length > 0 && statics.length === interfaces.length,
+    // The short form, INTERFACE:METHOD:MTU:MAC, has as many fields.
+    hostName: interfaces
+      .filter(([address = '']) => address === '' || addressesIn([address]).length > 0)
+      .map(([, , , , name]) => name)
+      .findLast(Boolean),
     nameservers: addressesIn([
       ...interfaces.flatMap((fields) => fields.slice(7, 9)),
       ...valuesOf('nameserver'),

@@ -30,7 +30,7 @@ export interface BuiltInProbes extends Probes {
   };
   /** The neighbour table and the ping of the host that the nodes' probes leave from. */
   segment(): Promise<SegmentProbes>;
-  /** As a node: the whole file if it has at most `maxBytes`, else its start. */
+  /** From this host, also under `--via`: the whole file if it has at most `maxBytes`, else its start. */
   tftp(address: string, path: string, maxBytes: number): Promise<TftpObservation>;
   /** As a node, with a brief wait. Undefined when no stand-in answers. */
   standIn(address: string, port: number): Promise<About | undefined>;

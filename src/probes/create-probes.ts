@@ -127,8 +127,9 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
       }),
     );
   }
+  // TFTP answers from another port, which the relay of --via cannot hear.
   const tftpAt = memoize(
-    async (address: string) => new (await import('./tftp.js')).TftpClient(address, there.dialer, scope),
+    async (address: string) => new (await import('./tftp.js')).TftpClient(address, here.dialer, scope),
   );
   const datagrams = new Datagrams(setup.via ?? host, scope);
   return {

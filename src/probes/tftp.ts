@@ -10,12 +10,14 @@ const [PLAIN_BLOCK_BYTES, BLOCK_BYTES] = [512, 1408];
 const RESEND_MS = 500;
 /** tftpd-hpa forks for each, and dnsmasq allows 50 to all its clients together. */
 const CONCURRENT_READS = 8;
+/** The timeout is for one block. This ends a transfer that drips. */
+const TIMEOUTS_PER_FILE = 8;
 
 /** `closed`: nothing listens there. `stalled`: the transfer began, and did not end. */
 export type TftpObservation =
   | { outcome: 'read'; bytes: Buffer; isWhole: boolean; size?: number }
   | { outcome: 'error'; code: number; text: string }
-  | { outcome: 'silent' | 'closed' | 'stalled' | 'no-udp' };
+  | { outcome: 'silent' | 'closed' | 'stalled' };
 
 function packet(numbers: number[], ...texts: string[]): Buffer {
   const head = Buffer.from(numbers.flatMap((number) => [number >> 8, number & 0xff]));
@@ -42,9 +44,9 @@ export class TftpClient {
       if (this.#dead) return this.#dead;
       const seen = await this.scope
         .within<TftpObservation>(
-          this.scope.timeoutMs,
+          TIMEOUTS_PER_FILE * this.scope.timeoutMs,
           (signal) => this.#transfer(path, maxBytes, signal),
-          () => ({ outcome: this.#hasAnswered ? 'stalled' : 'silent' }),
+          () => this.#late(),
         )
         .catch((error: unknown): TftpObservation => {
           if (outcomeOfError(error) === undefined) throw error;
@@ -54,6 +56,10 @@ export class TftpClient {
       return seen;
     };
     return (await this.#throttle.run(attempt, () => false)) ?? { outcome: 'silent' };
+  }
+
+  #late(): TftpObservation {
+    return { outcome: this.#hasAnswered ? 'stalled' : 'silent' };
   }
 
   /** Only a connected socket hears that a port is closed. */
@@ -66,7 +72,7 @@ export class TftpClient {
 
   async #transfer(path: string, maxBytes: number, signal: AbortSignal): Promise<TftpObservation> {
     const channel = await this.dialer.udpAnyPort?.({ address: this.address, port: PORT });
-    if (!channel) return { outcome: 'no-udp' };
+    if (!channel) throw new Error('TFTP needs UDP');
     const request = packet([READ], path, 'octet', 'tsize', '0', 'blksize', String(BLOCK_BYTES));
     const blocks: Buffer[] = [];
     let [last, blockBytes, resends] = [request, PLAIN_BLOCK_BYTES, 0];
@@ -77,11 +83,20 @@ export class TftpClient {
         if (resends++ > 0 || this.#hasAnswered) channel.send(last, peer);
         else this.#onClosedPort(request, signal, () => resolve({ outcome: 'closed' })).catch(reject);
       }, RESEND_MS);
+      let stopWaiting = (): void => {};
       const send = (next: Buffer): void => {
         channel.send((last = next), peer);
         timer.refresh();
+        stopWaiting();
+        const answered = new Promise<void>((stop) => (stopWaiting = stop));
+        void this.scope.within(
+          this.scope.timeoutMs,
+          () => answered,
+          () => resolve(this.#late()),
+        );
       };
       const end = (): void => {
+        stopWaiting();
         clearInterval(timer);
         channel.close();
       };

@@ -228,9 +228,9 @@ describe("a helper node's first boot", () => {
     { says: /bootstrap/, line: /openshift-api-server/, shows: /machine-config-server/ },
   );
 
-  // Silence only warns: TFTP answers from another port, which the asking host's own firewall may drop.
+  // Silence is inconclusive: TFTP answers from another port, which the asking host's own firewall may drop.
   for (const [verdict, finding] of [
-    ['drop', `warn boot.pxe tftp://${HELPER} tftp-silent`],
+    ['drop', `inconclusive boot.pxe tftp://${HELPER} tftp-silent`],
     ['reject with icmpx admin-prohibited', `fail boot.pxe tftp://${HELPER} no-server`],
   ])
     it(`reports a TFTP server once, behind a firewall's "${verdict}"`, async () => {
@@ -241,6 +241,12 @@ describe("a helper node's first boot", () => {
         lab.helper.shell('nft flush ruleset');
       }
     });
+
+  it('fails a next-server that nobody holds', async () => {
+    const files = helperFiles();
+    edits(DHCP_FILES.dhcpd, /(?<=next-server )[\d.]+/, '192.0.2.78')(files);
+    await check(files, ['fail boot.pxe tftp://192.0.2.78 no-server']);
+  });
 
   it("prints nothing of a stale bootstrap.ign's content, in any format", async () => {
     const stale = ignitionFiles(API_INT, 'earlier-installer')['bootstrap.ign'];

@@ -83,11 +83,18 @@ describe('the TFTP client', () => {
     assert.equal(site.log.dials.length, 8);
   });
 
-  it('sends nothing by a way that carries only TCP, as --via does', async () => {
-    await serving({ files: { menu: 'x' } });
-    const client = new TftpClient(SERVER, { tcp: site.host.dialer.tcp }, scope);
-    assert.deepEqual([await client.read('menu', 512), site.log.dials], [{ outcome: 'no-udp' }, []]);
+  it('gives each block the whole timeout', async () => {
+    const files = { loader: randomBytes(42_000) };
+    const client = await clientOf({ tftp: { [SERVER]: { files, delayMs: 25 } } }, 600);
+    assert.deepEqual((await client.read('loader', 100_000)).bytes, files.loader);
   });
+
+  for (const [what, server] of Object.entries({ drips: { delayMs: 20 }, stops: { loses: (nth) => nth > 3 } }))
+    it(`gives up on a server that ${what}`, async () => {
+      const files = { loader: Buffer.alloc(1e6) };
+      const client = await clientOf({ tftp: { [SERVER]: { files, ...server } } }, 200);
+      assert.deepEqual(await client.read('loader', 1e6), { outcome: 'stalled' });
+    });
 
   it("is refused an address that the site's dialer was not given", async () => {
     const client = await clientOf({});

@@ -7,6 +7,8 @@ export interface TftpDescription {
   ignoresOptions?: boolean;
   /** Whether the nth packet that the server sends is lost. */
   loses?: (nth: number) => boolean;
+  /** How long each packet takes to arrive. */
+  delayMs?: number;
   /** Filled with `read PATH`, `block N PATH` and `ended PATH`. */
   log?: string[];
 }
@@ -17,12 +19,19 @@ function packet(kind: number, number: number, rest: string | Buffer): Buffer {
 
 /** Answers each request from a new port, as real servers do. Gives the port that takes the requests. */
 export async function listenTftp(description: TftpDescription, loopback: Loopback): Promise<number> {
-  const { files, ignoresOptions, loses, log } = description;
+  const { files, ignoresOptions, loses, delayMs, log } = description;
   const blockBytes = ignoresOptions ? 512 : 1408;
   let sent = 0;
   const transfer = async (path: string, client: number): Promise<void> => {
     const socket = await loopback.connectUdp(client);
-    const send = (reply: Buffer): void => void (loses?.(++sent) || socket.send(reply));
+    let late: NodeJS.Timeout | undefined;
+    socket.on('close', () => clearTimeout(late));
+    const send = (reply: Buffer): void => {
+      if (loses?.(++sent)) return;
+      if (!delayMs) return socket.send(reply);
+      clearTimeout(late);
+      late = setTimeout(() => socket.send(reply), delayMs);
+    };
     const file = files[path.replace(/^\/+/, '')] ?? { error: [1, 'File not found'] };
     log?.push(`read ${path}`);
     if (typeof file === 'object' && 'error' in file)

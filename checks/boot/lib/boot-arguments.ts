@@ -1,25 +1,27 @@
 // A menu entry's kernel arguments, held against the node that starts it.
-import type { ClusterNode, Context } from '../../../src/built-in.js';
+import type { Context } from '../../../src/built-in.js';
 import { familyOf } from '../../../src/model/addresses.js';
 import type { KernelArgs } from '../../../src/parsers/kernel-args.js';
 import { dig } from '../../shared/commands.js';
-import { contradicts } from '../../shared/dns.js';
+import { contradicts, isUnanswered } from '../../shared/dns.js';
 import { lookUpNode } from '../../shared/known-addresses.js';
 import { list } from '../../shared/words.js';
-import type { BootFile, Snag } from './boot-files.js';
+import type { BootFile, PathFinding } from './boot-files.js';
+import { isInDoubt, type NodeLease } from './leases.js';
 
 /** An initramfs has about 100 MB, and a rootfs 700 MB or more. */
 const MOST_BYTES_WITHOUT_ROOTFS = 300e6;
 
-export function judgeRootfs(args: KernelArgs, initrds: BootFile[], target: string): Snag | undefined {
+export function judgeRootfs(args: KernelArgs, initrds: BootFile[]): PathFinding | undefined {
   const size = initrds[0]?.size;
   const mayHoldIt = initrds.length > 1 || (size ?? 0) > MOST_BYTES_WITHOUT_ROOTFS;
   // The installer from before the live system needs only its image.
   if (!args.installs || args.rootfsUrl || args.imageUrl || mayHoldIt) return undefined;
   return {
-    status: size === undefined ? 'warn' : 'problem',
+    status: 'problem',
     code: 'no-rootfs',
-    target,
+    target: 'coreos.live.rootfs_url',
+    doubt: size === undefined ? "The initrd's size is not known, and it may hold the rootfs." : undefined,
     message: 'the live kernel gets no rootfs: there is no coreos.live.rootfs_url, and no second initrd.',
     fix: "Add coreos.live.rootfs_url with the URL of the release's live rootfs image.",
   };
@@ -27,57 +29,84 @@ export function judgeRootfs(args: KernelArgs, initrds: BootFile[], target: strin
 
 export async function judgeAddress(
   context: Context,
-  node: ClusterNode,
+  { node, label }: NodeLease,
   args: KernelArgs,
-  target: string,
-): Promise<Snag | undefined> {
+): Promise<PathFinding | undefined> {
   const { staticAddresses: given, isAllStatic } = args;
   if (!isAllStatic) return undefined;
   const inDns = node.name ? (await lookUpNode(context, node.name)).addresses : [];
   if (given.some((address) => inDns.includes(address) || node.addresses.includes(address))) return undefined;
-  const { machine, machineIsDefault } = context.cluster.networks;
-  const snag = (status: Snag['status'], clause: string): Snag => ({
-    status,
+  const { networks, platform, proxy } = context.cluster;
+  const wrong = (clause: string, grounds?: Pick<PathFinding, 'doubt' | 'survivable'>): PathFinding => ({
+    status: 'problem',
     code: 'wrong-address',
-    target,
+    target: label,
     message: `ip= gives it ${list(given)}, ${clause}.`,
+    consequence:
+      'The node comes up with an address at which the cluster does not expect it, and never joins.',
     fix: "Put the node's own address first in ip=.",
+    ...grounds,
   });
   if (given.every((address) => contradicts(inDns, address)))
-    return snag('problem', `but its name points to ${list(inDns)}`);
-  if (!machineIsDefault && !given.some((address) => machine.some((network) => network.contains(address))))
-    return snag('warn', 'which is outside the machine network');
-  if (given.every((address) => contradicts(node.addresses, address)))
-    return snag('warn', `but ${node.location.file} gives it ${list(node.addresses)}`);
-  return undefined;
+    return wrong(`but its name points to ${list(inDns)}`);
+  const isOutside =
+    !networks.machineIsDefault &&
+    !given.some((address) => networks.machine.some((each) => each.contains(address)));
+  if (isOutside && (platform !== 'none' || proxy)) return wrong('which is outside the machine network');
+  const stated = node.statements.findLast(
+    ({ address }) => address && given.every((each) => contradicts([address], each)),
+  );
+  const isOnlyLeased = node.statements.every(({ source, address }) => source === 'dhcp' || !address);
+  if (stated)
+    return wrong(
+      `but ${stated.location.file} gives it ${stated.address}`,
+      isOnlyLeased
+        ? { survivable: 'Only the loader uses the leased address. The node then runs with the one in ip=.' }
+        : { doubt: 'DNS does not say which of the two is right.' },
+    );
+  const survivable = 'On platform none and with no proxy, the install does not need the machine network.';
+  return isOutside ? wrong('which is outside the machine network', { survivable }) : undefined;
 }
 
 export async function judgeNameservers(
-  { cluster, probes }: Context,
+  { cluster, probes, site }: Context,
+  { lease }: NodeLease,
   args: KernelArgs,
-): Promise<Snag | undefined> {
+): Promise<PathFinding | undefined> {
   const { nameservers: servers, isAllStatic, staticAddresses } = args;
   const name = `api-int.${cluster.domain}`;
   const base = {
+    status: 'problem',
     code: 'wrong-nameserver',
     target: 'nameserver=',
+    consequence: `The node cannot resolve ${name}, and never gets its config.`,
     fix: `Set nameserver= to a server that resolves ${name}.`,
-  };
+  } as const;
   if (cluster.domain === '' || (servers.length === 0 && !isAllStatic)) return undefined;
   if (servers.length === 0)
-    return { ...base, status: 'warn', message: 'ip= is static, and no nameserver is given.' };
+    return {
+      ...base,
+      message: 'ip= is static, so DHCP is not asked, and no nameserver is given.',
+      doubt: args.installs ? undefined : 'A live system may bring network settings of its own.',
+    };
   const family = staticAddresses[0] ? familyOf(staticAddresses[0]) : cluster.networks.families[0];
   const answers = await probes.dns.query(name, family === 6 ? 'AAAA' : 'A', { servers });
   const [first] = answers;
   if (!first || answers.some(({ outcome }) => outcome === 'answered' || outcome === 'untried'))
     return undefined;
+  const hasOthers = !isAllStatic && (lease?.nameservers !== undefined || isInDoubt(lease, 'nameservers'));
+  const isPassedOver = answers.every((each) => isUnanswered(each) || each.outcome === 'refused');
+  const isShared = site.nameservers.some(({ address }) => servers.includes(address));
   return {
     ...base,
-    // DHCP may add a nameserver that works.
-    status: isAllStatic ? 'problem' : 'warn',
     message: `the kernel's arguments name the nameserver ${list(servers)}, which does not resolve ${name}.`,
+    ...(hasOthers &&
+      (isPassedOver
+        ? { survivable: "Lookups that try it first are slow, and then turn to DHCP's nameservers." }
+        : { doubt: "The node may ask DHCP's nameservers first." })),
+    mayBeOurPath: isPassedOver,
     evidence: answers.map(({ nameserver, outcome }) => `${nameserver.label}: ${outcome}`),
     reproduce: dig(first.nameserver, name),
-    dependsOn: [{ check: 'dns.servers' }, { check: 'dns.api-int' }],
+    dependsOn: isShared ? [{ check: 'dns.servers' }, { check: 'dns.api-int' }] : [],
   };
 }

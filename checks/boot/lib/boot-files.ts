@@ -1,17 +1,30 @@
 // One file as a boot loader fetches it, by TFTP or HTTP, and the finding for one that it would not get.
 import { isIP } from 'node:net';
-import type { Context, Finding } from '../../../src/built-in.js';
+import type { Codes, Context, Finding, FindingWith } from '../../../src/built-in.js';
 import { unbracket } from '../../../src/model/addresses.js';
+import { STEPS } from '../../../src/model/steps.js';
 import { hasBrokenLogin, shownUrl, withoutLogin } from '../../../src/model/urls.js';
 import { curl, curlUrl, quote } from '../../shared/commands.js';
+import { unverified } from '../../shared/findings.js';
+import { requestProblem } from '../../shared/requests.js';
 import { step } from '../../shared/words.js';
 
-/** A finding on one node's path. Its message has no subject, so that it can be said of many nodes. */
-export type Snag = Omit<Finding, 'status'> & {
-  status: 'problem' | 'warn' | 'skip';
-  /** For a missing menu: the directory that it was sought in, by which like findings are gathered. */
-  soughtIn?: string;
-};
+export const PXE_CODES = {
+  'no-server': 'fail',
+  'tftp-silent': 'inconclusive',
+  'no-loader': 'fail',
+  'no-menu': 'fail',
+  'no-kernel': 'fail',
+  'no-initramfs': 'fail',
+  'no-rootfs': 'fail',
+  'wrong-role': 'fail',
+  'wrong-address': 'fail',
+  'wrong-host-name': 'fail',
+  'wrong-nameserver': 'fail',
+} satisfies Codes;
+
+/** Its message has no subject, since one file or server may stop many nodes. */
+export type PathFinding = FindingWith<typeof PXE_CODES>;
 
 export interface BootFile {
   url: string;
@@ -26,6 +39,8 @@ export interface Miss {
   kind: 'absent' | 'denied' | 'no-server' | 'silent' | 'unasked';
   detail: string;
   reproduce?: string;
+  /** What could excuse a server that was not reached. */
+  grounds?: Pick<Finding, 'doubt' | 'mayBeOurPath' | 'step' | 'dependsOn'>;
 }
 
 export type Fetched = { file: BootFile; miss?: undefined } | { file?: undefined; miss: Miss };
@@ -46,19 +61,44 @@ export function shown(url: string): string {
   return splitUrl(url).scheme === 'tftp' ? withoutLogin(url) : shownUrl(url);
 }
 
-export async function serverAddress({ probes }: Context, url: string): Promise<string | undefined> {
-  const host = unbracket(splitUrl(url).host.replace(/:\d+$/, ''));
-  return isIP(host) ? host : (await probes.node.resolve(host)).addresses[0];
+/** Such as `tftp://192.0.2.77`. */
+export function serverOf(url: string): string {
+  const { scheme, host } = splitUrl(shown(url));
+  return `${scheme}://${host}`;
+}
+
+const DNS_IS_DOWN: Miss['grounds'] = {
+  doubt: 'No nameserver answers, so the server itself was not reached.',
+  dependsOn: [{ check: 'dns.servers' }],
+};
+
+function shutTftp({ site: { via } }: Context, doubt?: string, step?: string): Miss['grounds'] {
+  if (!via) return { mayBeOurPath: true, doubt, step };
+  return {
+    doubt: 'TFTP was asked from this host, since --via does not carry it.',
+    step: `Run the check on ${via.name} itself, without --via.`,
+  };
+}
+
+async function isVacant({ probes, site }: Context, address: string): Promise<boolean> {
+  if (site.via) return false;
+  const [seen] = await (await probes.segment()).neighbours([address], 'now');
+  return seen?.outcome === 'silent' && !seen.isAlone;
 }
 
 async function byTftp(context: Context, url: string, maxBytes: number): Promise<Fetched> {
   const { host, path } = splitUrl(url);
   // Debian 12's curl prints a harmless getpeername error in place of the server's, which only -v shows.
   const reproduce = `curl -sv -m 5 --noproxy '*' -o /dev/null ${curlUrl(url)} 2>&1 | grep -v getpeername`;
-  const miss = (kind: Miss['kind'], detail: string): Fetched => ({ miss: { url, kind, detail, reproduce } });
+  const miss = (kind: Miss['kind'], detail: string, grounds?: Miss['grounds']): Fetched => ({
+    miss: { url, kind, detail, reproduce, grounds },
+  });
   if (/:(?!69$)\d+$/.test(host)) return miss('unasked', 'only TFTP on port 69 is followed');
-  const address = await serverAddress(context, url);
-  if (!address) return miss('no-server', `the name ${host} does not resolve`);
+  const name = unbracket(host.replace(/:\d+$/, ''));
+  const found = isIP(name) ? undefined : await context.probes.node.resolve(name);
+  const address = found ? found.addresses[0] : name;
+  if (!address)
+    return miss('no-server', `the name ${host} does not resolve`, found?.dnsIsDown ? DNS_IS_DOWN : undefined);
   const seen = await context.probes.tftp(address, path, maxBytes);
   switch (seen.outcome) {
     case 'read':
@@ -66,13 +106,16 @@ async function byTftp(context: Context, url: string, maxBytes: number): Promise<
     case 'error':
       return miss(seen.code === 1 ? 'absent' : 'denied', `the server says "${seen.text}"`);
     case 'closed':
-      return miss('no-server', 'UDP port 69 is closed there');
-    case 'silent':
-      return miss('silent', 'nothing answers on UDP port 69');
+      return miss('no-server', 'UDP port 69 is closed there', shutTftp(context));
     case 'stalled':
-      return miss('unasked', `the TFTP server ${host} stopped answering`);
-    case 'no-udp':
-      return miss('unasked', '--via carries no TFTP; run the check on a host in the machine network');
+      return miss('silent', 'it stopped answering, or is too slow', { step: STEPS.timeout });
+    case 'silent': {
+      if (await isVacant(context, address))
+        return miss('no-server', `no machine on this segment answers for ${address}`, shutTftp(context));
+      const doubt = "TFTP answers from another port, which this host's own firewall may drop.";
+      const step = "Let this host's firewall take UDP from that server, or run the check on another host.";
+      return miss('silent', 'nothing answers on UDP port 69', shutTftp(context, doubt, step));
+    }
   }
 }
 
@@ -85,9 +128,10 @@ async function byHttp({ probes }: Context, url: string, maxBytes: number): Promi
   const byStatus = response?.status === 404 ? 'absent' : 'denied';
   // A URL that may hold a credential is sent only to a server that we trust, although the loader may trust more.
   const byFailure = failure?.kind === 'untried' || failure?.kind === 'untrusted' ? 'unasked' : 'no-server';
-  return {
-    miss: { url, kind: failure ? byFailure : byStatus, detail, reproduce: curl(seen, '-L -r 0-511') },
-  };
+  const mayBeOurPath = failure ? requestProblem(failure).mayBeOurPath : response?.status === 403;
+  const grounds = failure?.kind === 'dns-down' ? DNS_IS_DOWN : { mayBeOurPath };
+  const reproduce = curl(seen, '-L -r 0-511');
+  return { miss: { url, kind: failure ? byFailure : byStatus, detail, reproduce, grounds } };
 }
 
 /** The whole file if it has less than `maxBytes`, else its start. An empty file is a missing one. */
@@ -110,48 +154,38 @@ export function isAboutFile({ kind }: Miss): boolean {
   return kind === 'absent' || kind === 'denied';
 }
 
-export function notFollowed(why: string): Snag {
-  return { status: 'skip', unverified: true, target: 'pxe', message: `not followed to the end: ${why}.` };
+export function notFollowed(why: string): PathFinding {
+  return { ...unverified('pxe', `not followed to the end: ${why}.`), code: undefined };
 }
 
-export function snagOf(miss: Miss, what: 'loader' | 'menu' | 'kernel' | 'initramfs'): Snag {
-  const { url, kind, detail, reproduce } = miss;
+export function judgeMiss(miss: Miss, what: 'loader' | 'menu' | 'kernel' | 'initramfs'): PathFinding {
+  const { url, kind, detail, reproduce, grounds } = miss;
   if (kind === 'unasked') return notFollowed(detail);
-  const { scheme, host, path } = splitUrl(shown(url));
+  const base = { status: 'problem', reproduce, ...grounds } as const;
   if (isAboutFile(miss)) {
     const permit =
       "Let the server's user read it and enter its directories. In the directory that is served:";
     return {
-      status: 'problem',
+      ...base,
       code: `no-${what}`,
       target: shown(url),
       message: `the ${what} ${shown(url)} cannot be fetched: ${detail}.`,
       fix:
         kind === 'absent'
           ? `Put the ${what} there, or correct the name.`
-          : step(permit, `chmod a+r ${quote(`./${path}`)}`, 'restorecon -R .'),
-      reproduce,
+          : step(permit, `chmod a+r ${quote(`./${splitUrl(shown(url)).path}`)}`, 'restorecon -R .'),
     };
   }
-  const server = { target: `${scheme}://${host}`, reproduce };
-  const message = `the ${what} is on ${server.target}, but ${detail}.`;
-  const fix = 'Start the server there and open its port, or correct the address.';
-  if (kind === 'no-server')
-    return {
-      ...server,
-      status: 'problem',
-      code: 'no-server',
-      message,
-      fix,
-      dependsOn: [{ check: 'dns.servers' }],
-    };
-  const doubt = "TFTP answers from another port, which this host's own firewall may drop.";
   return {
-    ...server,
-    status: 'warn',
-    unverified: true,
-    code: 'tftp-silent',
-    message: `${message} ${doubt}`,
-    fix,
+    ...base,
+    code: kind === 'silent' ? 'tftp-silent' : 'no-server',
+    target: serverOf(url),
+    message: `the ${what} is on ${serverOf(url)}, but ${detail}.`,
+    fix: 'Start the server there and open its port, or correct the address.',
   };
+}
+
+/** Whether it keeps the node from booting by this path. */
+export function isStop({ status, survivable }: Finding): boolean {
+  return status === 'problem' && !survivable;
 }

@@ -1,8 +1,10 @@
 // Each node's ways from its lease to a kernel: one for each boot file that it is offered and each entry that it may start.
-import type { KnownNode, Context, Location } from '../../../src/built-in.js';
-import { distinct, groupBy } from '../../../src/model/lists.js';
+import type { KnownNode, Context } from '../../../src/built-in.js';
+import { groupBy } from '../../../src/model/lists.js';
 import type { Lease } from '../../../src/model/site-files.js';
-import { isAboutFile, notFollowed, shown } from './boot-files.js';
+import { isAboutFile, isStop, notFollowed, shown, type PathFinding } from './boot-files.js';
+import { withHostNamesJudged } from './host-names.js';
+import { withLeasedNodes } from './leased-nodes.js';
 import { leasesOf, UNKNOWN_MAC, type NodeLease } from './leases.js';
 import { bootFileUrl, loadMenu, noMenu, type Client } from './loaders.js';
 import { entriesFor, walkEntry, type Started } from './menu-entries.js';
@@ -10,7 +12,9 @@ import { entriesFor, walkEntry, type Started } from './menu-entries.js';
 const MOST_ENTRIES = 64;
 const FIRMWARE = { bios: 'BIOS', uefi: 'UEFI', ipxe: 'iPXE' };
 /** How far a path got. */
-const [AT_LOADER, AT_MENU, AT_ENTRY] = [0, 1, 2];
+export const [AT_LOADER, AT_MENU, AT_ENTRY] = [0, 1, 2];
+/** They only show that the menu, or its lack, is not meant for this node. */
+const OF_ANOTHER_NODE: PathFinding['code'][] = ['no-menu', 'wrong-role', 'wrong-address'];
 
 export interface BootPath extends Started {
   firmware: string[];
@@ -18,6 +22,8 @@ export interface BootPath extends Started {
   progress: number;
   /** Of the first menu that the loader read. */
   menuUrl?: string;
+  /** Why the node's real path may be another, as a clause. */
+  doubt?: string;
 }
 
 export interface NodePaths {
@@ -27,24 +33,21 @@ export interface NodePaths {
   paths: BootPath[];
 }
 
-export interface BootUrl {
-  kind: 'ignition' | 'live-ignition' | 'rootfs' | 'image' | 'kernel';
-  /** As written, so it may be no URL at all. */
-  url: string;
-  nodes: string[];
-  /** Where all those nodes share one. */
-  role?: KnownNode['role'];
-  location: Location;
-  /** False when each of the nodes may have another way that does without it. */
-  isCertain: boolean;
-  needsSignature?: boolean;
+export function stateOf({ findings }: Started): 'broken' | 'unfollowed' | 'sound' {
+  if (findings.some(isStop)) return 'broken';
+  return findings.some(({ status }) => status === 'skip') ? 'unfollowed' : 'sound';
+}
+
+/** The sentence for a fault on a path that is in doubt. */
+export function mayGoOtherwise(why: string): string {
+  return `The node may take another path, since ${why}.`;
 }
 
 type Walked = Omit<BootPath, 'firmware' | 'lease'>;
 
 async function walk(context: Context, who: NodeLease, client: Client): Promise<Walked[]> {
-  const found = await loadMenu(context, client);
-  if ('snag' in found) return [{ progress: found.isAtLoader ? AT_LOADER : AT_MENU, snag: found.snag }];
+  const { found, findings, isAtLoader } = await loadMenu(context, client);
+  if (!found) return [{ progress: isAtLoader ? AT_LOADER : AT_MENU, findings }];
   const { menu, misses, url } = found;
   const entries = entriesFor(who.node, found);
   const walked = await Promise.all(
@@ -59,16 +62,20 @@ async function walk(context: Context, who: NodeLease, client: Client): Promise<W
     ...(entries.length > MOST_ENTRIES ? [`${shown(url)} has more than ${MOST_ENTRIES} entries`] : []),
   ];
   const miss = misses.find((each) => !isAboutFile(each)) ?? misses.at(-1);
-  if (entries.length === 0 && miss) return [{ progress: AT_MENU, snag: noMenu(miss) }];
+  if (entries.length === 0 && miss) return [{ progress: AT_MENU, findings: [...findings, noMenu(miss)] }];
   // A menu with no CoreOS in it is another installer's, which the node passes on its way to an ISO or a disk.
   if (entries.length === 0 && doubts.length === 0) doubts.push(`${shown(url)} starts no CoreOS kernel`);
-  const unknown = doubts.slice(0, 1).map((why) => ({ progress: AT_MENU, snag: notFollowed(why) }));
-  return [...walked, ...unknown].map((each) => ({ ...each, menuUrl: shown(url) }));
+  const unknown = doubts.slice(0, 1).map((why) => ({ progress: AT_MENU, findings: [notFollowed(why)] }));
+  return [...walked, ...unknown].map((each) => ({
+    ...each,
+    ...(findings.length > 0 && { progress: AT_MENU, findings: [...findings, ...each.findings] }),
+    menuUrl: shown(url),
+  }));
 }
 
 /** Why the node's real path may be another than the one that its lease seems to give. */
 function doubtOn({ node, lease, foretold }: NodeLease): string | undefined {
-  if (!node.mac && lease?.bootFile) return 'no MAC is known; give the DHCP file, or set nodes[].mac';
+  if (!node.mac && lease?.bootFile) return 'no MAC is known (the DHCP file or nodes[].mac gives it)';
   const doubt =
     lease?.unresolved.find(({ field }) => !field || field === 'bootFile') ??
     foretold?.unresolved.find(
@@ -77,24 +84,30 @@ function doubtOn({ node, lease, foretold }: NodeLease): string | undefined {
   return doubt && `the lease rests on ${doubt.what}`;
 }
 
-function doubted({ progress, entry, snag }: Walked, why: string): Walked {
-  const evidence = snag && [`Without that, ${snag.message}`];
-  return { progress, entry: snag ? undefined : entry, snag: { ...notFollowed(why), evidence } };
+function doubted(path: Walked, why: string): Walked {
+  const isOwn = ({ code }: PathFinding): boolean => !OF_ANOTHER_NODE.includes(code);
+  const findings = path.findings.map((each) =>
+    isStop(each) ? { ...each, doubt: mayGoOtherwise(why) } : each,
+  );
+  if (findings.every(isOwn)) return { ...path, findings, doubt: why };
+  const evidence = findings.map(({ message }) => `Without that, ${message}`);
+  return { progress: path.progress, findings: [{ ...notFollowed(why), evidence }], doubt: why };
 }
 
 async function walkOffer(context: Context, offer: NodeLease, ipxeLease?: Lease): Promise<Walked[]> {
   const { node, lease } = offer;
   const why = doubtOn(offer);
-  if (!lease?.bootFile?.value) return why ? [doubted({ progress: AT_LOADER }, why)] : [];
+  if (!lease?.bootFile?.value) return why ? [{ progress: AT_LOADER, findings: [notFollowed(why)] }] : [];
   const walked = await walk(context, offer, { mac: node.mac ?? UNKNOWN_MAC, lease, ipxeLease });
   return why ? walked.map((each) => doubted(each, why)) : walked;
 }
 
-async function follow(context: Context): Promise<NodePaths[]> {
+async function follow(given: Context): Promise<NodePaths[]> {
+  const context = await withLeasedNodes(given);
   const offers = (['bios', 'uefi', 'ipxe'] as const).flatMap((as) =>
     leasesOf(context, as).flatMap(({ lease, ...rest }) => (lease ? [{ ...rest, lease, as }] : [])),
   );
-  return Promise.all(
+  const nodes = await Promise.all(
     [...groupBy(offers, ({ node, label }) => `${label} ${node.mac}`).values()].map(async (own) => {
       const [{ node, label }] = own;
       const ipxeLease = own.find(({ as }) => as === 'ipxe')?.lease;
@@ -111,6 +124,7 @@ async function follow(context: Context): Promise<NodePaths[]> {
       return { node, label, paths: paths.flat() };
     }),
   );
+  return withHostNamesJudged(context, nodes);
 }
 
 const followed = new WeakMap<Context['probes'], Promise<NodePaths[]>>();
@@ -120,41 +134,4 @@ export function bootPathsOf(context: Context): Promise<NodePaths[]> {
   const paths = followed.get(context.probes) ?? (context.offline ? Promise.resolve([]) : follow(context));
   followed.set(context.probes, paths);
   return paths;
-}
-
-function urlsOn({ entry, snag }: BootPath): Pick<BootUrl, 'kind' | 'url' | 'location' | 'needsSignature'>[] {
-  if (!entry) return [];
-  const { args, location, readKernel } = entry;
-  const named: [BootUrl['kind'], string | undefined][] = [
-    ['ignition', snag?.code === 'wrong-role' ? undefined : args.ignitionUrl],
-    ['live-ignition', snag?.code === 'wrong-role' ? undefined : args.liveIgnitionUrl],
-    ['rootfs', args.rootfsUrl],
-    ['image', args.imageUrl],
-    ['kernel', readKernel],
-  ];
-  return named.flatMap(([kind, url]) =>
-    url ? [{ kind, url, location, needsSignature: kind === 'image' && !args.skipsSignature }] : [],
-  );
-}
-
-/** What the nodes' menus name, each URL once. */
-export async function bootUrlsFromMenus(context: Context): Promise<BootUrl[]> {
-  const uses = (await bootPathsOf(context)).flatMap(({ node, label, paths }) => {
-    const open = paths.filter(({ entry, snag }) => entry ?? snag?.status === 'skip');
-    return open.flatMap(urlsOn).map((use) => {
-      const isCertain = open.every(
-        (path) => path.snag?.status !== 'skip' && urlsOn(path).some(({ url }) => url === use.url),
-      );
-      return { use, node, label, isCertain };
-    });
-  });
-  return [...groupBy(uses, ({ use }) => `${use.kind} ${use.url}`).values()].map((alike) => {
-    const roles = distinct(alike.map(({ node }) => node.role));
-    return {
-      ...alike[0].use,
-      nodes: distinct(alike.map(({ label }) => label)),
-      role: roles.length === 1 ? roles[0] : undefined,
-      isCertain: alike.some(({ isCertain }) => isCertain),
-    };
-  });
 }

@@ -5,10 +5,14 @@ import { fileNameOf } from '../../../src/model/urls.js';
 import { firstBlock, type BootFile } from './fetching.js';
 
 export interface Image extends BootFile {
-  /** Why this fault may do no harm, if so. */
-  excuse?(problem: FindingBody): string | false;
-  /** Why its being served settles nothing. */
-  caveat?: string;
+  /** What stands in the place of a fault that may do no harm. */
+  excuse?(problem: FindingBody): FindingBody | false;
+  /** What stands in the place of a pass, where being served settles nothing. */
+  caveat?: FindingBody;
+}
+
+function noFault({ message }: FindingBody, why: string): FindingBody {
+  return { status: 'skip', message: `${message} ${why}` };
 }
 
 export function isAnswer({ code = '' }: FindingBody): boolean {
@@ -28,13 +32,20 @@ export function osImages(context: Context): Image[] {
   if (cluster.method !== 'ipi') return [];
   const { baremetal, nutanix, openstack, vsphere } = install.value.platform ?? {};
   const unlessCached = (url = ''): Partial<Image> => ({
-    excuse: () =>
-      isCached(context, url) && "The installer's cache has a file of that name, which it will use.",
+    excuse: (problem) =>
+      isCached(context, url) &&
+      noFault(problem, "The installer's cache has a file of that name, which it will use."),
   });
   const byPrism: Partial<Image> = {
-    isDoubtful: true,
-    caveat: 'Prism fetches it, by a path that was not tested.',
-    excuse: (problem) => !isAnswer(problem) && 'Prism fetches it, and may fare better.',
+    caveat: {
+      status: 'skip',
+      message: 'Is served to this host. Prism fetches it, by a path that cannot be tested.',
+    },
+    excuse: (problem) =>
+      (!isAnswer(problem) || problem.code === 'forbidden') && {
+        ...problem,
+        doubt: 'Prism fetches it, and may fare better.',
+      },
   };
   const fields: [path: string, url: string | undefined, traits?: Partial<Image>][] = [
     ['baremetal.bootstrapOSImage', baremetal?.bootstrapOSImage],
@@ -63,8 +74,12 @@ export async function madeArtifacts({ probes }: Context): Promise<string[]> {
   return (await probes.folder('boot-artifacts')).filter((name) => /^agent\.\w+(-[\w.]+|\.ipxe)$/.test(name));
 }
 
-export const NOT_MADE =
-  'The files exist only after "agent create pxe-files" or a minimal ISO; run again then.';
+export const NOT_MADE: FindingBody = {
+  status: 'skip',
+  unverified: true,
+  message: 'The install directory has no boot-artifacts/ yet, so what is served cannot be judged.',
+  step: 'Check again after "agent create pxe-files" or a minimal ISO, with the files on the web server.',
+};
 
 /** Every node fetches the root file system from there. Only the iPXE script fetches the kernel and initrd too. */
 export async function agentImages(context: Context): Promise<Image[]> {
@@ -77,8 +92,10 @@ export async function agentImages(context: Context): Promise<Image[]> {
     location: agent?.locate('bootArtifactsBaseURL'),
     excuse: (problem) =>
       !isAnswer(problem) &&
-      cluster.proxy?.route(base).via === 'proxy' &&
-      "The nodes may use the cluster's proxy for it.",
+      cluster.proxy?.route(base).via === 'proxy' && {
+        ...problem,
+        doubt: "The nodes may use the cluster's proxy for it.",
+      },
   });
   const made = await madeArtifacts(context);
   const rootfs = made.find((name) => name.endsWith('-rootfs.img'));
@@ -89,8 +106,8 @@ export async function agentImages(context: Context): Promise<Image[]> {
   const forScript = made.filter((name) => /(-initrd\.img|-vmlinuz|-kernel\.img|\.ipxe)$/.test(name)).map(at);
   const blocks = await Promise.all(forScript.map((image) => firstBlock(context, image)));
   const usesScript = blocks.some(({ response }) => response?.status === 200);
-  const excuse = (): string =>
-    'That is no fault if your own boot menu has the kernel and the initrd elsewhere.';
+  const excuse = (problem: FindingBody): FindingBody =>
+    noFault(problem, 'That is no fault if your own boot menu has the kernel and the initrd elsewhere.');
   const loaded = forScript.filter(({ url }) => !url.endsWith('.ipxe'));
   return [at(rootfs), ...loaded.map((image) => (usesScript ? image : { ...image, excuse }))];
 }

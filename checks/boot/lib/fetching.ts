@@ -1,6 +1,7 @@
 // Whether a URL gives its file, for boot.ignition and boot.images.
 import type {
   Cause,
+  Codes,
   Connection,
   Context,
   Download,
@@ -10,14 +11,24 @@ import type {
   Location,
 } from '../../../src/built-in.js';
 import { hostPort, unbracket } from '../../../src/model/addresses.js';
+import { whyNoDhcp } from '../../../src/model/dhcp.js';
 import { groupBy } from '../../../src/model/lists.js';
+import { SEVERITIES, severityOf } from '../../../src/model/severity.js';
 import { fileNameOf, shownUrl } from '../../../src/model/urls.js';
 import { curl, quote } from '../../shared/commands.js';
+import { unverified } from '../../shared/findings.js';
 import { REACH_CODES, unreached } from '../../shared/reach.js';
-import { list, step } from '../../shared/words.js';
+import { siteFileStep } from '../../shared/site-file-step.js';
+import { step } from '../../shared/words.js';
 import { FIRST_BLOCK } from './boot-files.js';
 
-export const FETCH_CODES = [...Object.keys(REACH_CODES), 'bad-url', 'missing', 'forbidden', 'wrong-status'];
+export const FETCH_CODES = {
+  ...REACH_CODES,
+  'bad-url': 'fail',
+  missing: 'fail',
+  forbidden: 'fail',
+  'wrong-status': 'fail',
+} satisfies Codes;
 /** Ignition fetches these too. */
 const OTHER_SCHEMES = /^(tftp|s3|gs|arn):/;
 
@@ -27,8 +38,6 @@ export interface BootFile {
   namedBy: string;
   location?: Location;
   options?: Omit<DownloadOptions, 'read'>;
-  /** It may go unused, so a fault only warns. */
-  isDoubtful?: boolean;
 }
 
 /** Kernels and root file systems are fetched with no look at the certificate, or by a trust that we cannot know. */
@@ -60,25 +69,21 @@ export async function namedInSettings(context: Context, kind: 'ignition' | 'imag
   return (await Promise.all(named)).flat();
 }
 
-export function unverified(message: string): FindingBody {
-  return { status: 'skip', unverified: true, message };
+/** What is no URL may hold anything, and is not shown. */
+export function targetOf({ url: written, namedBy }: BootFile): string {
+  const url = URL.parse(written);
+  return url?.host ? shownUrl(url.href) : namedBy;
 }
 
-/** Completes a finding on a file. What is no URL may hold anything, and is not shown. */
+/** Completes a finding on a file. */
 export function about(file: BootFile, body: FindingBody & { target?: string }): Finding {
-  const url = URL.parse(file.url);
-  return {
-    target: url?.host ? shownUrl(url.href) : file.namedBy,
-    vantage: file.options?.from ?? 'node',
-    location: file.location,
-    ...body,
-    status: body.status === 'problem' && file.isDoubtful ? 'warn' : body.status,
-  };
+  return { target: targetOf(file), vantage: file.options?.from ?? 'node', location: file.location, ...body };
 }
 
-export function judgeScheme({ url, namedBy }: BootFile): FindingBody | undefined {
+export function judgeScheme(file: BootFile): FindingBody | undefined {
+  const { url, namedBy } = file;
   if (/^https?:\/\//i.test(url) && URL.canParse(url)) return undefined;
-  if (OTHER_SCHEMES.test(url)) return unverified('Only http and https URLs are fetched.');
+  if (OTHER_SCHEMES.test(url)) return unverified(targetOf(file), 'Only http and https URLs are fetched.');
   return {
     status: 'problem',
     code: 'bad-url',
@@ -145,6 +150,7 @@ function judgeStatus(file: BootFile, seen: Download): FindingBody {
   return {
     ...base,
     code: 'forbidden',
+    mayBeOurPath: true,
     message: `${opening}. The usual cause is the file's mode or its SELinux label.`,
     fix: step(
       'Let the web server read it: the installer writes files that others cannot read, and mv keeps the old label. Under the usual document root:',
@@ -164,26 +170,20 @@ export async function judgeDelivery(
   return seen.response?.status === 200 ? undefined : judgeStatus(file, seen);
 }
 
-/** A file that is named twice has one finding, and so do one server's files that have the same fault. */
-export function gathered(findings: Finding[]): Finding[] {
-  const keyOf = ({ status, code, target, message }: Finding): string =>
-    [status, ...(code ? [code, URL.parse(target)?.host || target] : [target, message])].join(' ');
-  const groups = [...groupBy(findings, keyOf).values()].map(([first, ...rest]) => {
-    const others = [...new Set(rest.map(({ target }) => target))].filter((target) => target !== first.target);
-    if (others.length === 0) return first;
-    return {
-      ...first,
-      message: `${first.message} The same holds for ${list(others.map(fileNameOf))}.`,
-      evidence: others,
-    };
-  });
-  const failed = groups.filter(({ status }) => status === 'problem');
-  const isFailed = ({ code, target }: Finding): boolean =>
-    failed.some((each) => each.code === code && each.target === target);
-  return groups.filter((finding) => finding.status !== 'warn' || !isFailed(finding));
+/** A file may be named twice, and a server may fail for many files. The worst finding of a kind stands for its target. */
+export function withoutRepeats<Found extends Finding>(codes: Codes, findings: Found[]): Found[] {
+  const rank = (finding: Finding): number => SEVERITIES.indexOf(severityOf(codes, finding));
+  const keyOf = ({ status, target, vantage, code, message }: Finding): string =>
+    [status, target, vantage, code ?? message].join(' ');
+  return [...groupBy(findings, keyOf).values()].map((alike) =>
+    alike.reduce((worst, each) => (rank(each) < rank(worst) ? each : worst)),
+  );
 }
 
-/** The step that would make a boot URL known. With DHCP in view, the menus have been sought already. */
-export function howToName({ siteFiles, dhcp }: Context): string {
-  return (siteFiles.dhcp ?? dhcp) ? 'set bootUrls' : 'set bootUrls, or give the DHCP file with --site-file';
+export const NAME_BOOT_URLS =
+  'If the nodes fetch an Ignition file or a boot image by URL, name it in the setting bootUrls.';
+
+/** Undefined where a DHCP file would tell nothing new. */
+export async function dhcpFileStep(context: Context): Promise<string | undefined> {
+  return (context.siteFiles.dhcp ?? whyNoDhcp(context)) ? undefined : siteFileStep(context);
 }

@@ -15,15 +15,14 @@ import {
 import {
   directoryOf,
   fetchBootFile,
-  FIRST_BLOCK,
   isAboutFile,
+  judgeMiss,
   notFollowed,
   shown,
-  snagOf,
   splitUrl,
   type BootFile,
   type Miss,
-  type Snag,
+  type PathFinding,
 } from './boot-files.js';
 
 /** Where GRUB's usual builds look after the boot file's directory. The real one is inside the binary. */
@@ -56,8 +55,12 @@ export interface FoundMenu {
   misses: Miss[];
 }
 
-/** With `isAtLoader`, the node got nothing to run. */
-export type Loaded = FoundMenu | { snag: Snag; isAtLoader?: boolean };
+export interface Loaded {
+  found?: FoundMenu;
+  findings: PathFinding[];
+  /** The node got nothing to run. */
+  isAtLoader?: boolean;
+}
 
 function ipxeVariables({ mac, lease }: Client): Variables {
   const own = {
@@ -92,14 +95,13 @@ function menuFile({ url, bytes }: BootFile): MenuFile {
   return { url, text: bytes.toString() };
 }
 
-export function noMenu(miss: Miss): Snag {
-  if (miss.kind !== 'absent') return snagOf(miss, 'menu');
-  const soughtIn = directoryOf(shown(miss.url));
+/** Its target is the directory, until the finding is said of a node. */
+export function noMenu(miss: Miss): PathFinding {
+  if (miss.kind !== 'absent') return judgeMiss(miss, 'menu');
   return {
     status: 'problem',
     code: 'no-menu',
-    target: soughtIn,
-    soughtIn,
+    target: directoryOf(shown(miss.url)),
     message: `the loader finds no menu under any name that it tries, such as ${shown(miss.url)}.`,
     evidence: [`${shown(miss.url)}: ${miss.detail}`],
     fix: "Add a menu of that name. If the node's menu is there under another MAC, correct whichever of the two is mistyped.",
@@ -128,17 +130,37 @@ async function firstMenu(
       misses.length = 0;
       const menu = await parse(file, (name) => read(urlOf(name)));
       return isCut
-        ? { snag: notFollowed(`${shown(url)} leads to a file too large for a menu`) }
-        : { menu, url, urlOf, misses };
+        ? { findings: [notFollowed(`${shown(url)} leads to a file too large for a menu`)] }
+        : { found: { menu, url, urlOf, misses }, findings: [] };
     }
     if (!misses.every(isAboutFile)) break;
   }
   const telling = misses.find(({ kind }) => kind !== 'absent') ?? misses[0];
-  return { snag: telling ? noMenu(telling) : notFollowed('the loader asks for no menu') };
+  return { findings: [telling ? noMenu(telling) : notFollowed('the loader asks for no menu')] };
 }
 
-function withSearchInDoubt(found: Loaded): Loaded {
-  return 'snag' in found && found.snag.soughtIn ? { snag: { ...found.snag, status: 'warn' } } : found;
+/** The search goes on without the loader's second file, so that a waiver of that hides nothing else. */
+function afterSearch(lacks: PathFinding | undefined, { found, findings }: Loaded, doubt?: string): Loaded {
+  const doubted = findings.map((each) => (each.code === 'no-menu' ? { ...each, doubt } : each));
+  return { found, findings: [...(lacks ? [lacks] : []), ...doubted] };
+}
+
+/** Version 4, as in RHEL 7, is one file. Later ones are nothing without their core module. */
+async function judgeCore(context: Context, loader: BootFile, url: string): Promise<PathFinding | undefined> {
+  const { miss } = await fetchBootFile(context, url);
+  if (!miss) return undefined;
+  const finding = judgeMiss(miss, 'loader');
+  if (!isAboutFile(miss)) return finding;
+  const version = /\.efi$/i.test(loader.url) ? 6 : await pxelinuxVersion(context, loader);
+  if (version && version < 5) return undefined;
+  const message = `${finding.message} PXELINUX needs it from version 5 on.`;
+  return { ...finding, message, doubt: version ? undefined : "This loader's version is not known." };
+}
+
+/** It takes the whole loader, which is a round trip for each block. */
+async function pxelinuxVersion(context: Context, { url }: BootFile): Promise<number | undefined> {
+  const { file } = await fetchBootFile(context, url, MAX_MENU_BYTES);
+  return Number(/PXELINUX (\d+)\./.exec(file?.bytes.toString('latin1') ?? '')?.[1]) || undefined;
 }
 
 async function pxelinux(context: Context, client: Client, loader: BootFile): Promise<Loaded> {
@@ -152,18 +174,8 @@ async function pxelinux(context: Context, client: Client, loader: BootFile): Pro
   const prefix = pathPrefix ? from(`${scheme}://${host}/`, pathPrefix.value) : directoryOf(loader.url);
   const urlOf = (name: string): string => from(prefix, name);
 
-  // Version 4, as in RHEL 7, is one file. Later ones are nothing without their core module.
-  const [, version] = /PXELINUX (\d+)\./.exec(loader.bytes.toString('latin1')) ?? [];
   const core = /\.efi$/i.test(loader.url) ? 'ldlinux.e64' : 'ldlinux.c32';
-  if (!version || Number(version) >= 5) {
-    const { miss } = await fetchBootFile(context, urlOf(core));
-    if (miss) {
-      const snag = snagOf(miss, 'loader');
-      if (!isAboutFile(miss)) return { snag };
-      const message = `${snag.message} PXELINUX needs it from version 5 on.`;
-      return { snag: { ...snag, message, status: version ? 'problem' : 'warn' } };
-    }
-  }
+  const lacks = await judgeCore(context, loader, urlOf(core));
   const { parsePxelinux } = await import('../../../src/parsers/pxelinux.js');
   const names = [...ownNames(client), 'default'].map((name) => `pxelinux.cfg/${name}`);
   const found = await firstMenu(
@@ -172,18 +184,19 @@ async function pxelinux(context: Context, client: Client, loader: BootFile): Pro
     urlOf,
     parsePxelinux,
   );
-  // A dynamic address may lead to a menu by its digits.
-  return client.lease.address ? found : withSearchInDoubt(found);
+  const doubt = client.lease.address
+    ? undefined
+    : 'Its address is not known, and a menu may be named after that.';
+  return afterSearch(lacks, found, doubt);
 }
 
 async function grub(context: Context, client: Client, loader: BootFile): Promise<Loaded> {
   const { scheme, host } = splitUrl(loader.url);
   const [root, directory] = [`${scheme}://${host}/`, directoryOf(loader.url)];
   const [, architecture] = /shim(x64|aa64)[^/]*$/i.exec(loader.url) ?? [];
-  if (architecture) {
-    const { miss } = await fetchBootFile(context, `${directory}grub${architecture.toLowerCase()}.efi`);
-    if (miss) return { snag: snagOf(miss, 'loader') };
-  }
+  const second = architecture
+    ? await fetchBootFile(context, `${directory}grub${architecture.toLowerCase()}.efi`)
+    : undefined;
   const urlOf = (name: string): string => {
     const [, device, server, path] = /^\((\w+)(?:,([^)]*))?\)\/?(.*)/.exec(name) ?? [];
     if (device) return `${device === 'pxe' ? 'tftp' : device}://${server || host}/${path}`;
@@ -203,8 +216,8 @@ async function grub(context: Context, client: Client, loader: BootFile): Promise
   const { parseGrub } = await import('../../../src/parsers/grub.js');
   const urls = directories.flatMap((each) => names.map((name) => each + name));
   const found = await firstMenu(context, urls, urlOf, (file, read) => parseGrub(file, read, variables));
-  // A GRUB that was built with a directory or a menu of its own may still find one.
-  return withSearchInDoubt(found);
+  const doubt = 'A GRUB that was built with a directory or a menu of its own may still find one.';
+  return afterSearch(second?.miss && judgeMiss(second.miss, 'loader'), found, doubt);
 }
 
 /** With no next-server, the DHCP server is asked. Its file is on this host, so that is probably this host. */
@@ -218,23 +231,19 @@ export async function loadMenu(context: Context, client: Client): Promise<Loaded
   const stated = bootFileUrl(client.lease);
   const written = stated ?? ownServerUrl(context, client.lease);
   const unnamed = {
-    snag: notFollowed('the DHCP file does not say which TFTP server is asked; use --allow dhcp'),
+    findings: [notFollowed('the DHCP file does not say which TFTP server is asked; use --allow dhcp')],
+    isAtLoader: true,
   };
   if (!written) return unnamed;
   const url = expand(written, ipxeVariables(client));
   const unknown = unknownIn([url]);
-  if (unknown) return { snag: notFollowed(`the boot file's name has ${unknown}`) };
+  if (unknown) return { findings: [notFollowed(`the boot file's name has ${unknown}`)] };
   const name = shown(url).replace(/.*\//s, '');
-  // PXELINUX is small, and its version is inside it.
-  const { file, miss } = await fetchBootFile(
-    context,
-    url,
-    name.endsWith('.0') ? MAX_MENU_BYTES : FIRST_BLOCK,
-  );
+  const { file, miss } = await fetchBootFile(context, url);
   if (miss && !stated && !isAboutFile(miss)) return unnamed;
   if (miss)
     return {
-      snag: { ...snagOf(miss, 'loader'), location: client.lease.bootFile?.location },
+      findings: [{ ...judgeMiss(miss, 'loader'), location: client.lease.bootFile?.location }],
       isAtLoader: true,
     };
 
@@ -246,7 +255,7 @@ export async function loadMenu(context: Context, client: Client): Promise<Loaded
       (each) => each,
       (script, read) => parseIpxe(script, read, ipxeVariables(client)),
     );
-  if (/pxelinux|syslinux/i.test(name) || file.bytes.includes('PXELINUX '))
+  if (/pxelinux|syslinux/i.test(name) || (name.endsWith('.0') && (await pxelinuxVersion(context, file))))
     return pxelinux(context, client, file);
   if (GRUB_LOADER.test(name)) return grub(context, client, file);
   const { ipxeLease: lease, mac } = client;
@@ -255,5 +264,5 @@ export async function loadMenu(context: Context, client: Client): Promise<Loaded
   const why = IPXE_LOADER.test(name)
     ? `iPXE is offered ${name} again, which loops unless a script is built into it`
     : `${name} is not known as PXELINUX, GRUB or iPXE`;
-  return { snag: notFollowed(why) };
+  return { findings: [notFollowed(why)] };
 }

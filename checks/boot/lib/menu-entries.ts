@@ -4,16 +4,23 @@ import type { MenuEntry } from '../../../src/parsers/boot-menu.js';
 import { parseKernelArgs, roleOfIgnitionUrl, type KernelArgs } from '../../../src/parsers/kernel-args.js';
 import { curlUrl } from '../../shared/commands.js';
 import { judgeAddress, judgeNameservers, judgeRootfs } from './boot-arguments.js';
-import { fetchBootFile, notFollowed, shown, snagOf, type Snag } from './boot-files.js';
+import { fetchBootFile, judgeMiss, notFollowed, shown, type PathFinding } from './boot-files.js';
 import type { NodeLease } from './leases.js';
 import type { FoundMenu } from './loaders.js';
 
 const MOST_INITRDS = 8;
 
 export interface Started {
-  /** Absent when all is sound. */
-  snag?: Snag;
-  entry?: { location: Location; args: KernelArgs; readKernel?: string };
+  /** Empty when all is sound. */
+  findings: PathFinding[];
+  entry?: {
+    location: Location;
+    args: KernelArgs;
+    role: KnownNode['role'];
+    /** The URLs of the kernel and the initrds, where they were read. */
+    kernel?: string;
+    initrds: string[];
+  };
 }
 
 function roleOf({ args }: MenuEntry): KnownNode['role'] {
@@ -44,26 +51,28 @@ export function entriesFor({ role }: KnownNode, { menu }: FoundMenu): MenuEntry[
 
 export async function walkEntry(
   context: Context,
-  { node, label }: NodeLease,
+  who: NodeLease,
   entry: MenuEntry,
   { urlOf }: FoundMenu,
 ): Promise<Started> {
   if (entry.unresolved || !entry.kernel) {
     const why = `${shown(entry.location.file)} has ${entry.unresolved ?? 'no kernel'}, which cannot be evaluated`;
-    return { snag: notFollowed(why) };
+    return { findings: [notFollowed(why)] };
   }
+  const { node, label } = who;
   const location = { ...entry.location, file: shown(entry.location.file), path: entry.label };
   const args = parseKernelArgs(entry.args);
   const fetch = (name: string): ReturnType<typeof fetchBootFile> => fetchBootFile(context, urlOf(name));
   const [kernel, initrds, address, nameservers] = await Promise.all([
     fetch(entry.kernel),
     Promise.all(entry.initrds.slice(0, MOST_INITRDS).map(fetch)),
-    judgeAddress(context, node, args, label),
-    judgeNameservers(context, args),
+    judgeAddress(context, who, args),
+    judgeNameservers(context, who, args),
   ]);
   const role = roleOf(entry);
   const ignition = shown(args.ignitionUrl ?? args.liveIgnitionUrl ?? '');
-  const snags: (Snag | false | undefined)[] = [
+  const read = initrds.flatMap(({ file }) => file ?? []);
+  const found: (PathFinding | false | undefined)[] = [
     role &&
       node.role &&
       role !== node.role && {
@@ -74,8 +83,8 @@ export async function walkEntry(
         consequence: `It installs as a ${role}, and the cluster lacks a ${node.role}.`,
         fix: `Name ${node.role}.ign in this entry, or give the node a menu of its own.`,
       },
-    kernel.miss && snagOf(kernel.miss, 'kernel'),
-    ...initrds.map(({ miss }) => miss && snagOf(miss, 'initramfs')),
+    kernel.miss && judgeMiss(kernel.miss, 'kernel'),
+    ...initrds.map(({ miss }) => miss && judgeMiss(miss, 'initramfs')),
     initrds.length === 0 && {
       status: 'problem',
       code: 'no-initramfs',
@@ -83,18 +92,14 @@ export async function walkEntry(
       message: 'the entry loads no initramfs.',
       fix: "Name the release's live initramfs in the entry's initrd.",
     },
-    judgeRootfs(
-      args,
-      initrds.flatMap(({ file }) => file ?? []),
-      'coreos.live.rootfs_url',
-    ),
+    // An initrd that was not read may be the one that holds it.
+    initrds.length > 0 && read.length === initrds.length && judgeRootfs(args, read),
     address,
     nameservers,
   ];
-  const found = snags.filter((each) => !!each);
-  const snag = found.find(({ status }) => status === 'problem') ?? found[0];
+  const reproduce = `curl -sSk -m 5 --noproxy '*' ${curlUrl(location.file)}`;
   return {
-    snag: snag && { reproduce: `curl -sSk -m 5 --noproxy '*' ${curlUrl(location.file)}`, ...snag, location },
-    entry: { location, args, readKernel: kernel.file?.url },
+    findings: found.filter((each) => !!each).map((each) => ({ reproduce, ...each, location })),
+    entry: { location, args, role, kernel: kernel.file?.url, initrds: read.map(({ url }) => url) },
   };
 }

@@ -1,7 +1,9 @@
 // The installer pins a kernel by its build and its checksum. With no download, only a file's name can be held to that.
 import type { Context, Finding } from '../../../src/built-in.js';
+import { STEPS } from '../../../src/model/steps.js';
 import { fileNameOf } from '../../../src/model/urls.js';
-import { about, unverified, type BootFile } from './fetching.js';
+import { unverified } from '../../shared/findings.js';
+import { about, type BootFile } from './fetching.js';
 
 /** As in rhcos-416.94.202501270445-0-live-kernel-x86_64 and rhcos-9.6.20260217-1-live-kernel.x86_64. */
 const BUILD = /^(?:rhcos|scos|fedora-coreos)-(\d+\.[\d.]*\d{8}[\d.-]*)-live-kernel/;
@@ -20,15 +22,14 @@ function isPinned(name: string, pinned: string): boolean | undefined {
 export async function judgeKernel(context: Context, kernel: BootFile): Promise<Finding> {
   const name = fileNameOf(kernel.url);
   const base = { target: name, vantage: undefined };
+  const unknown = 'Whether the kernel is the one that the installer pins is unknown';
   const untold = (why: string): Finding =>
-    about(kernel, {
-      ...base,
-      ...unverified(`Whether the kernel is the one that the installer pins is unknown: ${why}.`),
-    });
+    about(kernel, { ...base, status: 'skip', message: `${unknown}: ${why}.` });
   if (!BUILD.test(name) && !RELEASE.test(name)) return untold('its name has no version');
   if (context.install.value.osImageStream) return untold('osImageStream chooses among several');
   const location = await context.probes.thisHost.pinnedKernel();
-  if (!location) return untold('no installer told; --installer names one');
+  if (!location)
+    return about(kernel, { ...base, ...unverified(name, `${unknown}: no installer told.`, STEPS.installer) });
   const pinned = fileNameOf(location);
   const verdict = isPinned(name, pinned);
   if (verdict === undefined) return untold('its name has no build');
@@ -40,10 +41,11 @@ export async function judgeKernel(context: Context, kernel: BootFile): Promise<F
     });
   return about(kernel, {
     ...base,
-    status: 'warn',
+    status: 'problem',
     code: 'other-kernel',
     message: `By its name, ${name} is not the kernel that the installer pins, ${pinned}.`,
-    consequence: 'The release was tested with the pinned boot image. Another may fail to boot or to update.',
+    consequence:
+      "The nodes usually update from it to the release's own system, but only the pinned image was tested.",
     fix: 'Serve the kernel, initramfs and rootfs that the installer names.',
     reproduce: `openshift-install coreos print-stream-json | grep -E 'location.*live-(kernel|initramfs|rootfs)'`,
   });

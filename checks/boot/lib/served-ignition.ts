@@ -1,8 +1,9 @@
 // Judges the bytes that a server gave for an Ignition URL. They may hold the cluster's keys, so no message quotes them.
 import { createHash, type X509Certificate } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { Context, FindingBody } from '../../../src/built-in.js';
+import type { Codes, Context, FindingBody } from '../../../src/built-in.js';
 import { isBelow } from '../../../src/model/releases.js';
+import { STEPS } from '../../../src/model/steps.js';
 import { fileNameOf } from '../../../src/model/urls.js';
 import {
   identityOf,
@@ -15,7 +16,17 @@ import { MAX_FILE_VALUES, parseJson, pick, pickText } from '../../../src/parsers
 import { parseCertificate } from '../../../src/parsers/pem.js';
 import { STATE_FILE } from '../../../src/parsers/state-file.js';
 import { curlUrl, quote } from '../../shared/commands.js';
-import { isPlain, isWebPage, unverified, type BootFile } from './fetching.js';
+import { unverified } from '../../shared/findings.js';
+import { FETCH_CODES, isPlain, isWebPage, targetOf, type BootFile } from './fetching.js';
+
+export const IGNITION_CODES = {
+  ...FETCH_CODES,
+  'not-ignition': 'fail',
+  'wrong-spec': 'fail',
+  'wrong-hash': 'fail',
+  'wrong-role': 'fail',
+  stale: 'fail',
+} satisfies Codes;
 
 const ROLES = ['bootstrap', 'master', 'worker'];
 const GENERATED = [...ROLES.map((role) => `${role}.ign`), 'bootstrap-in-place-for-live-iso.ign'];
@@ -73,7 +84,12 @@ export function judgeFormat(bytes: Buffer, config: unknown): FindingBody | undef
   return { status: 'problem', code: 'not-ignition', message, fix: COPY_AGAIN };
 }
 
-export function judgeSpec({ cluster }: Context, spec: string, subject: string): FindingBody | undefined {
+export function judgeSpec(
+  { cluster }: Context,
+  spec: string,
+  subject: string,
+  target: string,
+): FindingBody | undefined {
   const release = cluster.openshiftVersion;
   const shown = /^\d{1,3}(\.\d{1,3}){0,2}(-experimental)?$/.test(spec) ? `spec ${spec}` : 'no known spec';
   const base = {
@@ -91,9 +107,10 @@ export function judgeSpec({ cluster }: Context, spec: string, subject: string): 
     };
   if (!isBelow(newest, spec)) return undefined;
   if (!release)
-    return unverified(`Whether the release reads Ignition ${shown} is unknown; --openshift-version says.`);
+    return unverified(target, `Whether the release reads Ignition ${shown} is unknown.`, STEPS.installer);
   const message = `${subject} is of ${shown}, but ${release} is only sure to read up to ${newest}.`;
-  return { ...base, status: 'warn', message, fix: `Write it in spec ${newest}.` };
+  const doubt = 'Its boot image may read more.';
+  return { ...base, status: 'problem', message, doubt, fix: `Write it in spec ${newest}.` };
 }
 
 export function judgeHash(bytes: Buffer, hash: string, pointer: string): FindingBody | undefined {
@@ -113,12 +130,18 @@ function madeOn({ certificates }: Identity): string {
 }
 
 /** With no certificates to go by, an edit to the copy cannot be told from an old copy. */
-function judgeLikeness(config: unknown, { role }: Identity, namesake: LocalFile | undefined): FindingBody {
+function judgeLikeness(
+  file: BootFile,
+  config: unknown,
+  { role }: Identity,
+  namesake: LocalFile | undefined,
+): FindingBody {
   if (!namesake && !role)
     return { status: 'pass', message: "Is Ignition, and none of the installer's files." };
   if (namesake && isDeepStrictEqual(config, namesake.config))
     return { status: 'pass', message: `Is the same as ${namesake.file}.` };
   return unverified(
+    targetOf(file),
     'It is not the same as a file in the install directory, and there are no certificates to tell whether it is older.',
   );
 }
@@ -147,7 +170,10 @@ export async function judgeIdentity(
     };
   }
   if (!served.role && served.isPartial)
-    return unverified('It fetches a further config, which was not followed; name that in bootUrls.');
+    return unverified(
+      targetOf(file),
+      'It fetches a further config, which was not followed; name that in bootUrls.',
+    );
   // The installer's own files come first, since an edited copy beside them may be as old as the served one.
   const candidates = [
     ...generated.filter(({ identity }) => identity.role === served.role),
@@ -155,7 +181,7 @@ export async function judgeIdentity(
     ...namesakes,
   ];
   const local = candidates.find(({ identity }) => isSameCluster(served, identity) !== undefined);
-  if (!local) return judgeLikeness(config, served, namesakes[0]);
+  if (!local) return judgeLikeness(file, config, served, namesakes[0]);
   if (isSameCluster(served, local.identity))
     return { status: 'pass', message: `Has the certificates of ${local.file}.` };
   return {

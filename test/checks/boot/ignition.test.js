@@ -31,7 +31,7 @@ function site(base = upi()) {
   for (const [name, config] of Object.entries(ignitionOf('today')))
     scenario.files[name] = JSON.stringify(config);
   scenario.settings.bootUrls = NAMES.map((name) => `${WEB}/${name}`);
-  scenario.args.push('--only', 'boot.ignition');
+  scenario.args.push('--only', 'boot.ignition,config.fields');
   return scenario;
 }
 
@@ -80,10 +80,31 @@ describe('boot.ignition', () => {
       also: allPass,
     },
     {
-      when: "fails last week's files once",
+      when: "fails each of last week's files",
       change: serves(ignitionOf('last week')),
-      finds: found('stale'),
-      says: /another run.*The same holds for master\.ign and worker\.ign/,
+      finds: NAMES.flatMap((name) => found('stale', name)),
+      says: /another run/,
+    },
+    {
+      when: "lets one file's waiver cover no other",
+      change({ served, settings }) {
+        served['bootstrap.ign'] = served['master.ign'] = 404;
+        settings.waivers = [
+          { check: 'boot.ignition', target: `${WEB}/bootstrap.ign`, reason: 'Copied last.' },
+        ];
+      },
+      finds: [...found('missing', 'bootstrap.ign', 'waived'), ...found('missing', 'master.ign')],
+    },
+    {
+      when: 'is inconclusive on a private CA, and still looks at the file',
+      change({ served, settings }) {
+        settings.bootUrls = NAMES.map((name) => `https://helper.example.com/${name}`);
+        served['master.ign'] = 404;
+      },
+      finds: [
+        'inconclusive boot.ignition helper.example.com:443 unknown-issuer',
+        'fail boot.ignition https://helper.example.com/master.ign missing',
+      ],
     },
     {
       when: "fails last week's file under a node's own name",
@@ -148,9 +169,9 @@ describe('boot.ignition', () => {
     },
     { when: 'fails spec 2', change: ofSpec('2.2.0'), finds: found('wrong-spec') },
     {
-      when: 'warns of a spec above the release',
+      when: 'is inconclusive on a spec above the release',
       change: ofSpec('3.5.0', '4.16'),
-      finds: found('wrong-spec', 'bootstrap.ign', 'warn'),
+      finds: found('wrong-spec', 'bootstrap.ign', 'inconclusive'),
     },
     {
       when: 'passes a spec that the release reads',
@@ -173,10 +194,10 @@ describe('boot.ignition', () => {
       finds: ['fail boot.ignition helper.example.com:8080 refused'],
     },
     {
-      when: 'only warns of it from outside',
+      when: 'is inconclusive on it from outside',
       on: () => outside(site()),
       change: ({ servers }) => (servers[ADDRESS.spare][8080] = 'refused'),
-      finds: ['warn boot.ignition helper.example.com:8080 refused'],
+      finds: ['inconclusive boot.ignition helper.example.com:8080 refused'],
     },
     {
       when: 'doubts the path when the server is this host',
@@ -261,6 +282,13 @@ describe('boot.ignition', () => {
         when: 'fails a pointer of spec 2',
         on: pointing({}, { version: '2.1.0' }),
         finds: ['fail boot.ignition merge-bootstrap.ign wrong-spec'],
+      },
+      {
+        when: 'leaves the spec of a base64 copy to its original',
+        on: pointing({}, { version: '2.1.0' }),
+        change: ({ files }) => (files['a.64'] = btoa(files['merge-bootstrap.ign'])),
+        finds: ['fail boot.ignition merge-bootstrap.ign wrong-spec'],
+        blocks: ['boot.ignition'],
       },
       {
         when: 'fails a placeholder',

@@ -16,7 +16,7 @@ const serves =
 const closePort = ({ servers }) => (servers[ADDRESS.spare][8080] = 'refused');
 
 function serving(scenario, ...names) {
-  scenario.args.push('--only', 'boot.images,boot.ignition');
+  scenario.args.push('--only', 'boot.images,boot.ignition,config.fields');
   return withWebServer(scenario, Object.fromEntries(names.map((name) => [name, IMAGE])));
 }
 
@@ -114,8 +114,8 @@ describe('boot.images', () => {
         ],
         ['warns of another build', 'rhcos-416.94.202406251923-0-live-kernel-x86_64', 'warn', onPath],
         ["warns of another release's", 'rhcos-4.14.15-x86_64-live-kernel-x86_64', 'warn', onPath],
-        ["claims nothing of this release's name", 'rhcos-4.16.3-x86_64-live-kernel-x86_64', 'skip?', onPath],
-        ['claims nothing of a bare name', 'rhcos-live-kernel-x86_64', 'skip?', onPath],
+        ["claims nothing of this release's name", 'rhcos-4.16.3-x86_64-live-kernel-x86_64', 'skip', onPath],
+        ['claims nothing of a bare name', 'rhcos-live-kernel-x86_64', 'skip', onPath],
         ['claims nothing without an installer', PINNED, 'skip?'],
       ].map(([when, name, status, change]) => ({
         when,
@@ -210,7 +210,7 @@ describe('boot.images', () => {
           scenario.workstation.files = { '/home/admin/.cache/openshift-installer/image_cache/rhcos.ova': '' };
         },
         finds: [],
-        also: shows('skip? rhcos.ova'),
+        also: shows('skip rhcos.ova'),
       },
       {
         when: 'fails a missing bootstrapOSImage',
@@ -221,14 +221,13 @@ describe('boot.images', () => {
         finds: found('missing', 'qemu.qcow2.gz'),
       },
       {
-        when: "does not judge Prism's path by this host's",
+        when: "is inconclusive where Prism's path may differ from this host's",
         change(scenario) {
           closePort(scenario);
           scenario.config.platform = { nutanix: { clusterOSImage: `${WEB}/rhcos.qcow2` } };
           scenario.args.push('--method', 'ipi');
         },
-        finds: [],
-        also: shows('skip? rhcos.qcow2'),
+        finds: ['inconclusive boot.images helper.example.com:8080 refused'],
       },
     ]);
   });

@@ -1,7 +1,12 @@
+import assert from 'node:assert/strict';
+import { startSite } from '../../site/start-site.ts';
 import { gives, ignitionOf, WEB, withWebServer } from '../../support/boot-files.js';
 import { testCases } from '../../support/cases.js';
+import { check } from '../../support/scenario.js';
 import { ADDRESS, upi } from '../../support/sites.js';
+import { startSsh } from '../../support/ssh.js';
 
+const BY_ADDRESS = `http://${ADDRESS.spare}:8080`;
 const MENU = 'pxelinux.cfg/default';
 const entry = (name, ignition) => `label ${name}
 kernel kernel
@@ -39,6 +44,41 @@ const edits =
   ({ tftp }) =>
     (tftp[MENU] = tftp[MENU].replace(from, to));
 
+/** UEFI machines get a GRUB menu, which names the web server by its address. */
+function withUefi() {
+  const scenario = site();
+  const { files, tftp } = scenario;
+  files['dhcpd.conf'] = `option arch code 93 = unsigned integer 16;\n${files['dhcpd.conf']}`.replace(
+    'filename "pxelinux.0";',
+    'if option arch = 00:07 { filename "grubx64.efi"; } else { $& }',
+  );
+  const args = /ip=.*/.exec(tftp[MENU])[0].replaceAll(WEB, BY_ADDRESS);
+  tftp['grubx64.efi'] = 'MZ';
+  tftp['grub.cfg'] = `menuentry 'Install' {\nlinux kernel ${args}\ninitrd initramfs.img\n}\n`;
+  return scenario;
+}
+
+/** The leases have no names, and the pools no addresses. */
+function withNamelessLeases() {
+  const scenario = site();
+  const { files, settings, tftp } = scenario;
+  const pool = (port) =>
+    `listen p${port}\n  bind *:${port}\n  mode tcp\n${settings.nodes.map(({ name }, index) => `  server m${index} ${name}:${port} check\n`).join('')}`;
+  files['haproxy.cfg'] = [6443, 22623, 80, 443].map(pool).join('');
+  files['dnsmasq.conf'] = [
+    'dhcp-range=192.0.2.0,static,255.255.255.0',
+    `dhcp-option=option:dns-server,${ADDRESS.nameserver}`,
+    `dhcp-boot=pxelinux.0,,${ADDRESS.spare}`,
+    ...settings.nodes.map(({ address }, index) => `dhcp-host=00:00:5e:00:53:a${index},${address}`),
+    'dhcp-host=00:00:5e:00:53:ee,192.0.2.240',
+  ].join('\n');
+  settings.nodes.forEach((_, index) => (tftp[`pxelinux.cfg/01-00-00-5e-00-53-a${index}`] = tftp[MENU]));
+  delete tftp[MENU];
+  delete settings.nodes;
+  scenario.args.splice(0, 2, '--site-file', 'dnsmasq=dnsmasq.conf', '--site-file', 'haproxy=haproxy.cfg');
+  return scenario;
+}
+
 describe('the URLs in a boot menu', () => {
   testCases(site, [
     {
@@ -46,7 +86,7 @@ describe('the URLs in a boot menu', () => {
       finds: [],
       also(outcome) {
         gives('boot.ignition', 'pass master.ign')(outcome);
-        gives('boot.images', 'pass rootfs.img', 'skip? kernel')(outcome);
+        gives('boot.images', 'pass rootfs.img', 'skip kernel')(outcome);
       },
     },
     {
@@ -85,5 +125,109 @@ describe('the URLs in a boot menu', () => {
       finds: [],
       also: gives('boot.ignition', 'pass master.ign', 'skip lab/master.ign'),
     },
+    {
+      when: "are not excused by another cluster's entry",
+      change({ tftp, served }) {
+        tftp[MENU] = `ui menu.c32\n${entry('ours', 'master.ign')}${entry('theirs', 'lab/master.ign')}`;
+        served['lab/master.ign'] = ignitionOf('the lab', 'lab.example.com')['master.ign'];
+        served['master.ign'] = 404;
+      },
+      finds: [`fail boot.ignition ${WEB}/master.ign missing`],
+    },
+    {
+      when: 'are inconclusive where no MAC is known',
+      change({ files, served }) {
+        files['dhcpd.conf'] = files['dhcpd.conf'].replace(/}[^]*/, 'range 192.0.2.200 192.0.2.220; }');
+        served['rootfs.img'] = 404;
+      },
+      finds: [`inconclusive boot.images ${WEB}/rootfs.img missing`],
+    },
   ]);
+
+  describe('with a path for each firmware', () =>
+    testCases(withUefi, [
+      { when: 'pass on a healthy site', finds: [] },
+      {
+        when: 'only warn while the other path is whole',
+        change: edits('master.ign', 'old/master.ign'),
+        finds: [`warn boot.ignition ${WEB}/old/master.ign missing`],
+      },
+      {
+        when: 'fail when both name a missing file, each in its own way',
+        change: ({ served }) => delete served['master.ign'],
+        finds: [WEB, BY_ADDRESS].map((web) => `fail boot.ignition ${web}/master.ign missing`),
+      },
+      {
+        when: 'fail when one lacks its rootfs, and the other its Ignition file',
+        change(scenario) {
+          edits('rootfs.img', 'lost.img')(scenario);
+          scenario.tftp['grub.cfg'] = scenario.tftp['grub.cfg'].replace('master.ign', 'old/master.ign');
+        },
+        finds: [
+          `fail boot.images ${WEB}/lost.img missing`,
+          `fail boot.ignition ${BY_ADDRESS}/old/master.ign missing`,
+        ],
+      },
+      {
+        when: 'fail when the other path lacks its kernel',
+        change(scenario) {
+          edits('master.ign', 'old/master.ign')(scenario);
+          scenario.tftp['grub.cfg'] = scenario.tftp['grub.cfg'].replace('linux kernel', 'linux lost');
+        },
+        finds: [`fail boot.ignition ${WEB}/old/master.ign missing`],
+      },
+    ]));
+
+  describe('where only DNS ties the pools to the leases', () =>
+    testCases(withNamelessLeases, [
+      {
+        when: 'pass on a healthy site',
+        finds: [],
+        also: gives('boot.pxe', ...[0, 1, 2].map((index) => `pass master${index}.ocp.example.com`)),
+      },
+      {
+        when: 'fail a missing rootfs',
+        change: ({ served }) => delete served['rootfs.img'],
+        finds: [`fail boot.images ${WEB}/rootfs.img missing`],
+      },
+    ]));
+
+  describe('under --via', () => {
+    async function checkVia(change) {
+      const scenario = site();
+      change(scenario);
+      const there = await startSite({
+        ...scenario.site,
+        servers: { ...scenario.servers, '127.0.0.1': { 1: 'refused' } },
+      });
+      const dial = (endpoint) => there.host.dialer.tcp(endpoint, AbortSignal.timeout(1000));
+      const ssh = await startSsh({ dial, address: '192.0.2.98/24', lacksBash: true });
+      try {
+        return await check({
+          ...scenario,
+          env: { PATH: ssh.directory },
+          args: [...scenario.args, '--via=core@node'],
+        });
+      } finally {
+        ssh.close();
+        await there.close();
+      }
+    }
+
+    it('are found by TFTP from this host, as the report says', async () => {
+      const { findings, report } = await checkVia(({ served }) => delete served['master.ign']);
+      assert.deepEqual(findings, [`fail boot.ignition ${WEB}/master.ign missing`]);
+      assert.match(
+        report.unverified.find(({ check }) => check === 'boot.pxe').reason,
+        /TFTP was seen from this host/,
+      );
+    });
+
+    it('are inconclusive when TFTP is closed to this host', async () => {
+      const { findings } = await checkVia(
+        ({ site }) => (site.datagrams = { [ADDRESS.spare]: { 69: 'refused' } }),
+      );
+      assert.deepEqual(findings, [`inconclusive boot.pxe tftp://${ADDRESS.spare} no-server`]);
+    });
+  });
 });

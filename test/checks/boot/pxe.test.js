@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
 import { resultsOf, testCases } from '../../support/cases.js';
+import { check } from '../../support/scenario.js';
 import { ADDRESS, outside, upi } from '../../support/sites.js';
 
 const SERVER = '192.0.2.77';
 const TFTP = `tftp://${SERVER}`;
 const WEB = `http://${SERVER}:8080`;
 const HOSTS = [0, 1, 2].map((index) => `master${index}.ocp.example.com`);
-const [FIRST, SECOND] = HOSTS;
+const [FIRST, SECOND, THIRD] = HOSTS;
 const mac = (index, separator = '-') => `00-00-5e-00-53-a${index}`.replaceAll('-', separator);
 const OWN_MENU = `pxelinux.cfg/01-${mac(1)}`;
 const OWN_GRUB_MENU = `grub2/grub.cfg-01-${mac(1)}`;
@@ -55,7 +56,7 @@ function siteWith(boot) {
   scenario.site.tftp = { [SERVER]: { files: served } };
   scenario.files['dhcpd.conf'] = dhcpd(boot);
   scenario.settings.siteFiles = { dhcpd: 'dhcpd.conf' };
-  scenario.args.push('--only', 'boot.pxe');
+  scenario.args.push('--only', 'boot.pxe,config.fields');
   return Object.assign(scenario, { served });
 }
 
@@ -89,8 +90,22 @@ const all =
   (...changes) =>
   (scenario) =>
     changes.forEach((change) => change(scenario));
-const staticIp = (address, nameserver = ADDRESS.nameserver) =>
-  edits(OWN_MENU, 'ip=dhcp', `ip=${address}::192.0.2.1:24:master1:eno1:none nameserver=${nameserver}`);
+const staticIp = (address, nameserver = ADDRESS.nameserver, name = 'master1') =>
+  edits(OWN_MENU, 'ip=dhcp', `ip=${address}::192.0.2.1:24:${name}:eno1:none nameserver=${nameserver}`);
+const port69 =
+  (state) =>
+  ({ site }) =>
+    (site.datagrams = { [SERVER]: { 69: state } });
+const isThere = ({ site }) => (site.segment = { neighbours: { [SERVER]: { mac: '00:00:5e:00:53:77' } } });
+const waives =
+  (target) =>
+  ({ settings }) =>
+    (settings.waivers = [{ check: 'boot.pxe', target, reason: 'Known.' }]);
+const withoutMacs = ({ files }) =>
+  (files['dhcpd.conf'] = files['dhcpd.conf']
+    .replace(/^host.*/gm, '')
+    .replace(NEXT, `${NEXT} range 192.0.2.200 192.0.2.220;`));
+const noMenus = (status, hosts) => hosts.map((name) => `${status} boot.pxe ${name} no-menu`);
 const PASSES = HOSTS.map((name) => `pass ${name}`);
 const shows = (...results) => ({
   finds: [],
@@ -98,6 +113,14 @@ const shows = (...results) => ({
 });
 
 describe('boot.pxe', () => {
+  const tftpLog = [];
+
+  it('gives no verdict when it is required, and no node is offered a boot file', async () => {
+    const scenario = siteWith(NEXT);
+    scenario.args.push('--require', 'boot.pxe');
+    assert.equal((await check(scenario)).exitCode, 2);
+  });
+
   testCases(bios, [
     ...Object.entries({ bios, uefi, both, ipxe }).map(([name, on]) => ({
       when: `passes a healthy site: ${name}`,
@@ -215,10 +238,7 @@ describe('boot.pxe', () => {
     },
     {
       when: 'accuses no node whose MAC is not known',
-      change: ({ files }) =>
-        (files['dhcpd.conf'] = files['dhcpd.conf']
-          .replace(/^host.*/gm, '')
-          .replace(NEXT, `${NEXT} range 192.0.2.200 192.0.2.220;`)),
+      change: withoutMacs,
       ...shows('skip pxe'),
     },
     { when: 'doubts a pass from outside', change: outside, ...shows(...PASSES, 'skip node-path') },
@@ -235,23 +255,95 @@ describe('boot.pxe', () => {
       says: [/master0.*master1.*master2/, /File not found/],
     })),
     {
-      when: 'warns when only a card with iPXE in it could boot',
+      when: 'is inconclusive when only a card with iPXE in it could boot',
       on: ipxe,
       change: removes('undionly'),
+      finds: [`inconclusive boot.pxe ${TFTP}/undionly.kpxe no-loader`],
+    },
+    {
+      when: "only warns of that for QEMU's cards",
+      on: ipxe,
+      change: all(removes('undionly'), ({ files, served }) => {
+        files['dhcpd.conf'] = files['dhcpd.conf'].replaceAll('00:00:5e', '52:54:00');
+        served['boot.ipxe'] = `#!ipxe\nchain ipxe/${mac(0)}\n`;
+      }),
       finds: [`warn boot.pxe ${TFTP}/undionly.kpxe no-loader`],
     },
     ...Object.entries({ bios, uefi, both, ipxe }).map(([name, on]) => ({
-      when: `fails once for two missing menus: ${name}`,
+      when: `fails each node that has no menu: ${name}`,
       on,
       change: removes(/a[12]$/),
-      finds: [`fail boot.pxe ${SECOND} no-menu`],
+      finds: noMenus('fail', [SECOND, THIRD]),
       says: [/53-a1/, /53-a2/],
     })),
     {
-      when: 'only warns when GRUB finds no menu for any node',
+      when: "lets one node's waiver cover no other",
+      change: all(removes(/a[01]$/), waives(FIRST)),
+      finds: [...noMenus('waived', [FIRST]), ...noMenus('fail', [SECOND])],
+    },
+    {
+      when: "lets a waiver of the loader's module hide no missing menu",
+      change: all(removes(/ldlinux|a1$/), waives(`${TFTP}/ldlinux.c32`)),
+      finds: [`waived boot.pxe ${TFTP}/ldlinux.c32 no-loader`, ...noMenus('fail', [SECOND])],
+    },
+    {
+      when: 'reports each fault of an entry',
+      change: all(removes('rhcos/kernel'), edits(OWN_MENU, 'master.ign', 'worker.ign')),
+      finds: [`fail boot.pxe ${TFTP}/rhcos/kernel no-kernel`, `fail boot.pxe ${SECOND} wrong-role`],
+    },
+    {
+      when: 'leaves a missing menu to the mistyped MAC that causes it',
+      change({ files, settings, args }) {
+        settings.nodes = settings.nodes.map((node, index) => ({
+          ...node,
+          mac: mac(index === 1 ? 9 : index, ':'),
+        }));
+        files['dhcpd.conf'] = files['dhcpd.conf'].replace(NEXT, `${NEXT} range 192.0.2.200 192.0.2.220;`);
+        args.push(`${args.pop()},boot.dhcp`);
+      },
+      finds: [`fail boot.dhcp ${SECOND} wrong-mac`],
+      blocks: ['boot.pxe'],
+    },
+    {
+      when: 'only warns of a worker with no menu, where the config asks for none',
+      change: ({ files }) =>
+        (files['dhcpd.conf'] +=
+          `host worker0.ocp.example.com { hardware ethernet ${mac(5, ':')}; fixed-address 192.0.2.110; }`),
+      finds: noMenus('warn', ['worker0.ocp.example.com']),
+    },
+    {
+      when: 'is inconclusive when GRUB finds no menu for any node',
       on: uefi,
       change: removes('grub.cfg'),
-      finds: [`warn boot.pxe ${FIRST} no-menu`],
+      finds: noMenus('inconclusive', HOSTS),
+    },
+    {
+      when: 'is inconclusive when the path in use is broken, and the other cannot be followed',
+      on: both,
+      change: all(removes('rhcos/kernel'), ({ files, served }) => {
+        files['dhcpd.conf'] = files['dhcpd.conf'].replace('grub2/shimx64.efi', 'own.efi');
+        served['own.efi'] = 'MZ';
+      }),
+      finds: [`inconclusive boot.pxe ${TFTP}/rhcos/kernel no-kernel`],
+    },
+    {
+      when: 'only notes a path that was never set up, beside one that cannot be followed',
+      on: both,
+      change: all(removes('pxelinux'), ({ files, served }) => {
+        files['dhcpd.conf'] = files['dhcpd.conf'].replace('grub2/shimx64.efi', 'own.efi');
+        served['own.efi'] = 'MZ';
+      }),
+      ...shows('skip pxe', 'skip other-path'),
+    },
+    {
+      when: 'reads one block of PXELINUX when its module is there',
+      change: ({ site }) => (site.tftp[SERVER].log = tftpLog),
+      finds: [],
+      also: () =>
+        assert.deepEqual(
+          tftpLog.filter((line) => /^block .*pxelinux\.0/.test(line)),
+          ['block 1 pxelinux.0'],
+        ),
     },
     {
       when: 'blames the unreadable kernel, and not the unused loader',
@@ -302,16 +394,71 @@ describe('boot.pxe', () => {
       finds: ['fail boot.pxe nameserver= wrong-nameserver'],
     },
     {
+      when: 'fails for a static ip= with no nameserver',
+      change: all(staticIp('192.0.2.102'), edits(OWN_MENU, /nameserver=\S+/, '')),
+      finds: ['fail boot.pxe nameserver= wrong-nameserver'],
+    },
+    {
+      when: "only warns of a dead nameserver= beside DHCP's",
+      change: all(
+        edits(OWN_MENU, 'ip=dhcp', `ip=dhcp nameserver=${ADDRESS.secondNameserver}`),
+        ({ site }) => (site.nameservers[ADDRESS.secondNameserver] = { udp: 'refused', tcp: 'refused' }),
+      ),
+      finds: ['warn boot.pxe nameserver= wrong-nameserver'],
+    },
+    ...['master0', FIRST].map((name) => ({
+      when: `fails for an ip= with another node's host name: ${name}`,
+      change: staticIp('192.0.2.102', ADDRESS.nameserver, name),
+      finds: [`fail boot.pxe ${SECOND} wrong-host-name`],
+    })),
+    {
+      when: 'accepts a host name that no other node has',
+      change: staticIp('192.0.2.102', ADDRESS.nameserver, 'rack4-slot2'),
+      ...shows(...PASSES),
+    },
+    {
       when: 'fails once for a closed TFTP port',
-      change: ({ site }) => (site.datagrams = { [SERVER]: { 69: 'refused' } }),
+      change: port69('refused'),
       finds: [`fail boot.pxe ${TFTP} no-server`],
     },
     {
-      when: 'warns once of a silent TFTP server',
+      when: 'is inconclusive on it from outside',
+      change: all(port69('refused'), outside),
+      finds: [`inconclusive boot.pxe ${TFTP} no-server`],
+    },
+    {
+      when: 'is inconclusive on it when no MAC is known',
+      change: all(port69('refused'), withoutMacs),
+      finds: [`inconclusive boot.pxe ${TFTP} no-server`],
+    },
+    {
+      when: 'does not leave it to a dead nameserver',
+      change: all(port69('refused'), ({ args, nameserver }) => {
+        Object.assign(nameserver, { udp: 'refused', tcp: 'refused' });
+        args.push(`${args.pop()},dns.servers`);
+      }),
+      finds: ['fail dns.servers nameservers no-answer', `fail boot.pxe ${TFTP} no-server`],
+    },
+    {
+      when: 'is inconclusive, once, on a silent TFTP server',
       on: both,
-      change: ({ site }) => (site.datagrams = { [SERVER]: { 69: 'silent' } }),
+      change: all(port69('silent'), isThere),
       waits: true,
-      finds: [`warn boot.pxe ${TFTP} tftp-silent`],
+      finds: [`inconclusive boot.pxe ${TFTP} tftp-silent`],
+    },
+    {
+      when: 'is inconclusive on one that stops answering',
+      change: ({ site }) => (site.tftp[SERVER].loses = (nth) => nth > 3),
+      waits: true,
+      finds: [`inconclusive boot.pxe ${TFTP} tftp-silent`],
+      says: /longer --timeout/,
+    },
+    {
+      when: 'fails for a next-server that nobody holds',
+      change: port69('silent'),
+      waits: true,
+      finds: [`fail boot.pxe ${TFTP} no-server`],
+      says: /no machine on this segment/,
     },
   ]);
 });

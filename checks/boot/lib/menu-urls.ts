@@ -1,0 +1,113 @@
+// The Ignition files and images that the menus name. A fault of one stops a node only if no other path is whole.
+import type { Context, Finding } from '../../../src/built-in.js';
+import { isMachineConfigUrl } from '../../../src/parsers/ignition-config.js';
+import { memoize } from '../../../src/probes/memo.js';
+import { isStop } from './boot-files.js';
+import { bootPathsOf, mayGoOtherwise, stateOf, type BootPath, type NodePaths } from './boot-paths.js';
+import { targetOf, type BootFile } from './fetching.js';
+import { judgeIgnition, type Judged } from './ignition-files.js';
+import { OTHER_PATH_UNKNOWN, OTHER_PATH_WORKS } from './node-verdicts.js';
+import { generatedFiles } from './served-ignition.js';
+import { judgeImage } from './served-image.js';
+
+const MENU = 'The boot menu';
+
+interface MenuUrl extends BootFile {
+  kind: 'ignition' | 'image';
+}
+
+type Judge = (file: MenuUrl) => Promise<Judged>;
+
+/** As written, so one may be no URL at all. */
+function urlsOn({ entry, findings }: BootPath): MenuUrl[] {
+  if (!entry) return [];
+  const { ignitionUrl, liveIgnitionUrl, rootfsUrl, imageUrl, skipsSignature } = entry.args;
+  const isOwnRole = findings.every(({ code }) => code !== 'wrong-role');
+  const named: [MenuUrl['kind'], url: string | false | undefined, namedBy?: string][] = [
+    ['ignition', isOwnRole && ignitionUrl],
+    ['ignition', isOwnRole && liveIgnitionUrl],
+    ['image', rootfsUrl],
+    ['image', imageUrl],
+    [
+      'image',
+      !skipsSignature && imageUrl?.replace(/(?=\?|$)/, '.sig'),
+      `${MENU}, lacking coreos.inst.insecure,`,
+    ],
+  ];
+  return named.flatMap(([kind, url, namedBy = MENU]) =>
+    url && !isMachineConfigUrl(url) ? [{ kind, url, namedBy, location: entry.location }] : [],
+  );
+}
+
+/** Each URL is judged once, with the place of the first entry that names it. */
+function createJudge(context: Context): Judge {
+  const generated = memoize(() => generatedFiles(context));
+  const judge: Judge = async (file) =>
+    file.kind === 'image'
+      ? { findings: [await judgeImage(context, file)] }
+      : judgeIgnition(context, file, await generated());
+  const judged = new Map<string, Promise<Judged>>();
+  return (file) => {
+    const key = `${file.kind} ${file.url}`;
+    const result = judged.get(key) ?? judge(file);
+    judged.set(key, result);
+    return result;
+  };
+}
+
+/** The node's other paths to the same role, with what their own URLs gave. */
+function alternatives(
+  { node, paths }: NodePaths,
+  path: BootPath,
+  judge: Judge,
+): Promise<{ path: BootPath; urls: Judged[] }[]> {
+  const role = node.role ?? path.entry?.role;
+  const others = paths.filter((each) => each !== path && (!role || (each.entry?.role ?? role) === role));
+  return Promise.all(
+    others.map(async (each) => ({ path: each, urls: await Promise.all(urlsOn(each).map(judge)) })),
+  );
+}
+
+async function judgeUse(own: NodePaths, path: BootPath, file: MenuUrl, judge: Judge): Promise<Finding[]> {
+  const { findings, isForeign } = await judge(file);
+  if (!isForeign && !findings.some(isStop)) return findings;
+  const ours = (await alternatives(own, path, judge)).filter(
+    ({ urls }) => !urls.some((each) => each.isForeign),
+  );
+  if (
+    isForeign &&
+    (path.doubt ?? ours.some((each) => each.path.entry ?? stateOf(each.path) === 'unfollowed'))
+  )
+    return [{ status: 'skip', target: targetOf(file), message: "Is another cluster's, in a shared menu." }];
+  const states = ours
+    .filter(({ urls }) => !urls.some((each) => each.findings.some(isStop)))
+    .map((each) => stateOf(each.path));
+  const doubt = states.includes('unfollowed') ? OTHER_PATH_UNKNOWN : path.doubt && mayGoOtherwise(path.doubt);
+  const lowered = (finding: Finding): Finding =>
+    states.includes('sound')
+      ? { ...finding, survivable: OTHER_PATH_WORKS }
+      : { ...finding, doubt: finding.doubt ?? doubt };
+  return findings.map((finding) => (isStop(finding) ? lowered(finding) : finding));
+}
+
+/** One or more findings for each use of a URL. The caller keeps the worst. */
+export async function judgeMenuUrls(context: Context, kind: MenuUrl['kind']): Promise<Finding[]> {
+  const judge = createJudge(context);
+  const uses = (await bootPathsOf(context)).flatMap((own) =>
+    own.paths.flatMap((path) =>
+      urlsOn(path)
+        .filter((file) => file.kind === kind)
+        .map((file) => judgeUse(own, path, file, judge)),
+    ),
+  );
+  return (await Promise.all(uses)).flat();
+}
+
+export async function kernelsInMenus(context: Context): Promise<BootFile[]> {
+  const entries = (await bootPathsOf(context)).flatMap(({ paths }) =>
+    paths.flatMap(({ entry }) => entry ?? []),
+  );
+  return entries.flatMap(({ kernel, location }) =>
+    kernel ? [{ url: kernel, location, namedBy: MENU }] : [],
+  );
+}
