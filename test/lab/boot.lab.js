@@ -1,5 +1,6 @@
 // One helper node runs throughout, and each test gives it its files.
 import assert from 'node:assert/strict';
+import { addHelper } from './daemons/sshd.js';
 import { ignitionFiles, KUBEADMIN_HASH } from './support/boot-files.js';
 import { forRootOnly, HelperLab } from './support/helper.js';
 import {
@@ -7,6 +8,7 @@ import {
   HAPROXY_CFG,
   HELPER,
   helperFiles,
+  helperSite,
   MENUS,
   NODES,
   OLD_NAMESERVER,
@@ -260,6 +262,16 @@ describe("a helper node's first boot", () => {
     assertKeepsSecrets(stdout + stderr + lab.host.shell('cat out.*'));
   });
 
+  it('follows the boot chain under --via', async () => {
+    lab.runOn('neighbour');
+    await addHelper(lab, { name: 'jump', nameservers: [HELPER] });
+    const how = { on: 'neighbour', args: ['--via', 'root@helper'] };
+    const files = helperFiles();
+    assertFollowed(await check(files, [], how));
+    removes('/srv/www/ignition/master.ign')(files);
+    await check(files, [`fail boot.ignition ${WEB}/ignition/master.ign missing`], how);
+  });
+
   it('offers the command, on the helper and without site files', async () => {
     await lab.serve(helperFiles());
     lab.runOn('helper');
@@ -267,5 +279,24 @@ describe("a helper node's first boot", () => {
     assert.equal(exitCode, 0, stdout);
     for (const flag of [`haproxy=${HAPROXY_CFG}`, `dhcpd=${DHCP_FILES.dhcpd}`])
       assert.ok(stdout.includes(flag), stdout);
+  });
+});
+
+describe('a helper node that is 200 ms away', () => {
+  let lab;
+  before(() => (lab = new HelperLab({ ...helperSite(), link: { delayMs: 100 } })).start());
+  after(() => lab.stop());
+
+  it('reads all of a PXELINUX that outlasts the timeout, and finds the rootfs missing', async () => {
+    const files = helperFiles();
+    // Version 4 has no module, which only its whole file tells.
+    files['/srv/tftp/pxelinux.0'] = 'PXELINUX 4.05'.padStart(42_000);
+    removes('/srv/tftp/ldlinux.c32')(files);
+    removes('/srv/www/install/rootfs.img')(files);
+    await lab.serve(files);
+    lab.runOn('neighbour');
+    assertFindings(await lab.check('--only', 'boot', '--timeout', '3s'), [
+      `fail boot.images ${WEB}/install/rootfs.img missing`,
+    ]);
   });
 });

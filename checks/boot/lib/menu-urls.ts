@@ -1,13 +1,12 @@
 // The Ignition files and images that the menus name. A fault of one stops a node only if no other path is whole.
 import type { Context, Finding } from '../../../src/built-in.js';
 import { isMachineConfigUrl } from '../../../src/parsers/ignition-config.js';
-import { memoize } from '../../../src/probes/memo.js';
 import { isStop } from './boot-files.js';
 import { bootPathsOf, mayGoOtherwise, stateOf, type BootPath, type NodePaths } from './boot-paths.js';
 import { targetOf, type BootFile } from './fetching.js';
 import { judgeIgnition, type Judged } from './ignition-files.js';
 import { OTHER_PATH_UNKNOWN, OTHER_PATH_WORKS } from './node-verdicts.js';
-import { generatedFiles } from './served-ignition.js';
+import { generatedFiles, type LocalFile } from './served-ignition.js';
 import { judgeImage } from './served-image.js';
 
 const MENU = 'The boot menu';
@@ -41,11 +40,11 @@ function urlsOn({ entry, findings }: BootPath): MenuUrl[] {
 
 /** Each URL is judged once, with the place of the first entry that names it. */
 function createJudge(context: Context): Judge {
-  const generated = memoize(() => generatedFiles(context));
+  let generated: Promise<LocalFile[]> | undefined;
   const judge: Judge = async (file) =>
     file.kind === 'image'
       ? { findings: [await judgeImage(context, file)] }
-      : judgeIgnition(context, file, await generated());
+      : judgeIgnition(context, file, await (generated ??= generatedFiles(context)));
   const judged = new Map<string, Promise<Judged>>();
   return (file) => {
     const key = `${file.kind} ${file.url}`;

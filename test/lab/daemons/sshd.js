@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 
 /** A node-side host with a real sshd, which the installer host knows as `helper`. */
-export async function addHelper(lab, { options = [], knownKey = true, ...system } = {}) {
-  const helper = await lab.addMachine('helper', {
+export async function addHelper(lab, { name = 'helper', options = [], knownKey = true, ...system } = {}) {
+  const helper = await lab.addMachine(name, {
     addresses: ['192.0.2.99'],
     nameservers: ['192.0.2.53'],
     ...system,
