@@ -3,6 +3,7 @@ import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer as createHttpServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { createServer, type AddressInfo, type Server, type Socket } from 'node:net';
+import { Duplex } from 'node:stream';
 import { createSecureContext, TLSSocket, type SecureContext } from 'node:tls';
 import { gzipSync } from 'node:zlib';
 import forge from 'node-forge';
@@ -22,6 +23,8 @@ const HEALTH_PATHS: Record<number, string[]> = {
 const TLS_HANDSHAKE = 0x16;
 const IDLE_MS = 10_000;
 const MAX_CONNECTIONS = 128;
+/** Askers that hang up still wait for their round, and no longer count as connections. */
+const MAX_WAITING = 256;
 
 export interface Visit {
   peer: string;
@@ -45,6 +48,29 @@ function selfSigned(): SecureContext {
   certificate.setIssuer(name);
   certificate.sign(forge.pki.privateKeyFromPem(keys.privateKey), forge.md.sha256.create());
   return createSecureContext({ key: keys.privateKey, cert: forge.pki.certificateToPem(certificate) });
+}
+
+/**
+ * A connection that ends, for its reader, with the head of the first request. Node's HTTP server would queue every request
+ * that is sent behind that one, at a hundred times its size.
+ */
+function firstRequestOf(socket: Socket): Duplex {
+  const connection = new Duplex({
+    read() {},
+    write: (chunk: Buffer, _encoding, done) => void socket.write(chunk, done),
+    final: () => socket.destroySoon(),
+    destroy: (_error, done) => done(void socket.destroy()),
+  });
+  let tail = '';
+  socket.on('error', () => {}).once('close', () => connection.destroy());
+  socket.on('data', (chunk: Buffer) => {
+    const text = tail + chunk.toString('latin1');
+    const end = /\n\r?\n/.exec(text);
+    if (end) socket.pause();
+    connection.push(end ? chunk.subarray(0, end.index + end[0].length - tail.length) : chunk);
+    tail = text.slice(-2);
+  });
+  return connection;
 }
 
 /** Opens a port. The tests, which are not root, open a free one in its place. */
@@ -94,8 +120,11 @@ export async function startStandIn(
     paths: mesh && query.get('about') === 'paths' ? await mesh.pathsFrom(address) : [],
     heard: mesh?.heard(peer, address, query.get('token') ?? '') ?? [],
   });
+  const endsByConnection = new WeakMap<Duplex, Omit<Visit, 'what'>>();
+  let waiting = 0;
   const web = createHttpServer((request: IncomingMessage, response: ServerResponse) => {
-    const ends = endsOf(request.socket);
+    const ends = endsByConnection.get(request.socket);
+    if (!ends) return void response.destroy();
     const { address, port } = ends;
     const [path = '', search] = (request.url ?? '').split('?');
     const what = HEALTH_PATHS[port]?.includes(path)
@@ -108,13 +137,17 @@ export async function startStandIn(
     const healthChecked = STAND_IN_PORTS.filter((each) => checked.has(`${address} ${each}`));
     const query = new URLSearchParams(search);
     if (what === 'ocp-preflight' && query.has('about')) {
-      return void aboutItself(ends, query).then(
-        (about) => {
-          response.writeHead(200, { connection: 'close', 'content-encoding': 'gzip' });
-          response.end(gzipSync(JSON.stringify({ standIn: 'ocp-preflight', ...about })));
-        },
-        () => response.destroy(),
-      );
+      if (waiting === MAX_WAITING) return void response.destroy();
+      waiting++;
+      return void aboutItself(ends, query)
+        .finally(() => waiting--)
+        .then(
+          (about) => {
+            response.writeHead(200, { connection: 'close', 'content-encoding': 'gzip' });
+            response.end(gzipSync(JSON.stringify({ standIn: 'ocp-preflight', ...about })));
+          },
+          () => response.destroy(),
+        );
     }
     // Closing each connection makes the balancer choose a member again.
     response.writeHead(what === 'other request' ? 404 : 200, {
@@ -129,18 +162,19 @@ export async function startStandIn(
   // Each port speaks both TLS and plain HTTP, so that it can say where a wrongly wired listener leads.
   const accept = (socket: Socket): void => {
     sockets.add(socket.on('error', () => {}).once('close', () => sockets.delete(socket)));
-    setTimeout(() => socket.destroy(), IDLE_MS).unref();
-    onVisit({ ...endsOf(socket), what: 'connected' });
+    const timer = setTimeout(() => socket.destroy(), IDLE_MS).unref();
+    socket.once('close', () => clearTimeout(timer));
+    const ends = endsOf(socket);
+    onVisit({ ...ends, what: 'connected' });
     socket.once('readable', () => {
       const first = socket.read(1) as Buffer | null;
       if (!first) return void socket.destroy();
       socket.unshift(first);
       const stream =
         first[0] === TLS_HANDSHAKE ? new TLSSocket(socket, { isServer: true, secureContext }) : socket;
-      web.emit(
-        'connection',
-        stream.on('error', () => {}),
-      );
+      const connection = firstRequestOf(stream);
+      endsByConnection.set(connection, ends);
+      web.emit('connection', connection);
     });
   };
 

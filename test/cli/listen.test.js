@@ -5,7 +5,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { connect, createServer } from 'node:net';
 import { PassThrough } from 'node:stream';
-import { json } from 'node:stream/consumers';
+import { json, text } from 'node:stream/consumers';
 import { runCli } from '../../src/cli/main.ts';
 
 const LOOPBACK = '127.0.0.1';
@@ -80,6 +80,16 @@ describe('listen', () => {
         await new Promise((closed) => socket.end(bytes).resume().on('close', closed));
       }
       assert.equal((await get(https, 443, '/ocp-preflight')).status, 200);
+    });
+
+    it('answers the first request of a connection, and reads none behind it', async () => {
+      const socket = connect(placeOf(6443));
+      const requests = ['/ocp-preflight?about', '/readyz'].map(
+        (path) => `GET ${path} HTTP/1.1\r\nHost: a\r\n\r\n`,
+      );
+      socket.write(requests.join(''));
+      assert.deepEqual((await text(socket)).match(/HTTP\/1\.1 \d+/g), ['HTTP/1.1 200']);
+      assert.deepEqual((await get(http, 443, '/ocp-preflight')).healthChecked, []);
     });
 
     it('closes its ports and connections when it is interrupted', async () => {

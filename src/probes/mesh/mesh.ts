@@ -13,6 +13,8 @@ import { tryPath, type PlannedPath } from './try-path.js';
 
 /** However often it is asked. */
 const PAUSE_BETWEEN_ROUNDS_MS = 500;
+/** Receipts that a slow link has yet to take, on one socket. */
+const MAX_QUEUED = 256;
 
 export interface MeshSetup {
   nodes: ClusterNode[];
@@ -53,7 +55,7 @@ export class Mesh {
     this.#sockets.push(socket);
     socket.on('message', (request, sender) => {
       const answer = receiptFor(request);
-      if (!answer || sender.port === 0) return;
+      if (!answer || sender.port === 0 || socket.getSendQueueCount() >= MAX_QUEUED) return;
       const peer = canonicalAddress(sender.address) ?? '';
       if (this.#named.has(peer)) this.#tokens.set(`${peer} ${address} ${port}/udp`, answer.token);
       socket.send(answer.receipt, sender.port, sender.address, () => {});
