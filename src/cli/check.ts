@@ -6,6 +6,7 @@ import { textOptionsFor, type Io } from './io.js';
 import { writeNoVerdict } from './no-verdict.js';
 import { resolveOutputs, writeOutput } from './outputs.js';
 import { createProgress } from './progress.js';
+import { withoutCommands } from './runner-commands.js';
 import { inputOptions, inputsOf, runtimeOf } from './runtime.js';
 
 const EXIT_CODES: Record<string, number> = { ready: 0, 'not-ready': 1 };
@@ -40,7 +41,8 @@ export async function check(path: string | undefined, flags: CheckFlags, io: Io)
   });
   const drawings = new Map((await loadBuiltInChecks()).map(({ id, drawing }) => [id, drawing]));
   const style = { verbose, strict, drawings };
-  io.stdout.write(render(report, flags.format, { ...textOptionsFor(io.stdout, runtime.host), ...style }));
+  const shown = render(report, flags.format, { ...textOptionsFor(io.stdout, runtime.host), ...style });
+  io.stdout.write(withoutCommands(shown, flags.format));
   for (const output of outputs)
     await writeOutput(output, render(report, output.format, { colour: false, ...style }));
   return EXIT_CODES[report.verdict] ?? 2;

@@ -3,6 +3,7 @@ import { createRedactor, environmentSecrets, printable, type Redact } from '../e
 import { UserError } from '../model/user-error.js';
 import type { Io } from './io.js';
 import { createProgram } from './program.js';
+import { guarded } from './runner-commands.js';
 
 function causeOf(error: unknown): string {
   if (error instanceof UserError || error instanceof CommanderError) return error.message;
@@ -10,7 +11,8 @@ function causeOf(error: unknown): string {
 }
 
 /** Returns the exit code. */
-export async function runCli(argv: string[], io: Io): Promise<number> {
+export async function runCli(argv: string[], given: Io): Promise<number> {
+  const io = { ...given, stdout: guarded(given.stdout), stderr: guarded(given.stderr) };
   let exitCode = 2;
   let redact = createRedactor(environmentSecrets(io.host?.env ?? process.env));
   const onRedactor = (known: Redact): void => {

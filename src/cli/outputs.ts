@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { access, constants, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { access, constants, realpath, rename, rm, stat, truncate, writeFile } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { describeFileError, kindOf } from '../input/files.js';
 import { UserError } from '../model/user-error.js';
 import type { OutputFlag } from './flags.js';
+import { withoutCommands } from './runner-commands.js';
 
 const INPUT_NAMES =
   /^((install|agent)-config\.ya?ml|\.openshift_install_state\.json|ocp-preflight\.config\.\w+|\.ocp-preflightrc)$/;
@@ -22,8 +23,21 @@ export async function isStream(path: string): Promise<boolean> {
   return isDevice(path) || ((await stat(path).catch(() => undefined))?.isFIFO() ?? false);
 }
 
-function unwritable(file: string, error: unknown): UserError {
-  return new UserError(`Cannot write ${file}: ${describeFileError(error)}.`);
+/** False when an earlier run's file stays. One that is mounted, or in a closed directory, can only be emptied. */
+async function discard(path: string): Promise<boolean> {
+  if (isDevice(path) || !(await stat(path).catch(() => undefined))?.isFile()) return true;
+  return rm(path, { force: true })
+    .catch(() => truncate(path))
+    .then(
+      () => true,
+      () => false,
+    );
+}
+
+/** What an earlier run left there would pass for this run's. */
+async function failToWrite(file: string, path: string, error: unknown): Promise<never> {
+  const warning = (await discard(path)) ? '' : ' What it holds is not from this run, and cannot be removed.';
+  throw new UserError(`Cannot write ${file}: ${describeFileError(error)}.${warning}`);
 }
 
 /** Called before the run, so that a bad path costs no wait. */
@@ -43,9 +57,9 @@ export async function resolveOutputs<F>(
     if (inputs.includes(path) || INPUT_NAMES.test(basename(path)))
       throw new UserError(`--output would overwrite the input ${file}.`);
     if (outputs.some((each) => each.path === path)) throw new UserError(`--output names ${file} twice.`);
-    if ((await kindOf(path)) === 'directory') throw unwritable(file, { code: 'EISDIR' });
+    if ((await kindOf(path)) === 'directory') await failToWrite(file, path, { code: 'EISDIR' });
     await access(dirname(path), isDevice(file) ? constants.X_OK : constants.W_OK).catch((error: unknown) =>
-      Promise.reject(unwritable(file, error)),
+      failToWrite(file, path, error),
     );
     outputs.push({ ...output, path });
   }
@@ -53,7 +67,8 @@ export async function resolveOutputs<F>(
 }
 
 /** Whole or not at all: a pipeline never reads half a report. */
-export async function writeOutput({ file, path }: OutputFile<unknown>, content: string): Promise<void> {
+export async function writeOutput({ file, path, format }: OutputFile<string>, text: string): Promise<void> {
+  const content = withoutCommands(text, format);
   const draft = `${path}.${randomBytes(4).toString('hex')}.tmp`;
   try {
     if (await isStream(path)) return await writeFile(path, content, { flag: 'a' });
@@ -61,6 +76,6 @@ export async function writeOutput({ file, path }: OutputFile<unknown>, content: 
     await rename(draft, path);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => {});
-    throw unwritable(file, error);
+    await failToWrite(file, path, error);
   }
 }

@@ -4,6 +4,7 @@ import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { Writable } from 'node:stream';
 import { blame } from '../engine/stray-errors.js';
 import { runCli } from './main.js';
+import { withoutCommands } from './runner-commands.js';
 
 /** For the build, which makes the code cache from runs of its own. */
 export { runCli };
@@ -48,7 +49,8 @@ export function runProcess(): void {
   let redact = (text: string): string => text;
   globalThis.console = new Console(
     new Writable({
-      write: (chunk: Buffer, _encoding, done) => done(void process.stderr.write(redact(chunk.toString()))),
+      write: (chunk: Buffer, _encoding, done) =>
+        done(void process.stderr.write(withoutCommands(redact(chunk.toString())))),
     }),
   );
 

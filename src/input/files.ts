@@ -9,6 +9,8 @@ const REASONS: Record<string, string> = {
   EACCES: 'permission denied',
   EISDIR: 'it is a directory',
   ENOTDIR: 'no such directory',
+  ENOSPC: 'the disk is full',
+  EROFS: 'the file system is read-only',
 };
 
 export function describeFileError(error: unknown): string {
