@@ -5,6 +5,7 @@ import { NoConfigError } from '../input/configs.js';
 import type { Cluster } from '../model/cluster.js';
 import { shellProxyRules, shellVariable, type Environment, type Route } from '../model/proxy-rules.js';
 import { dissenters, nearMisses } from '../model/route-notes.js';
+import { hasBrokenLogin, MASK, urlSecrets, withoutLogin } from '../model/urls.js';
 import { UserError } from '../model/user-error.js';
 import type { InputFlags } from './flags.js';
 import type { Io } from './io.js';
@@ -56,7 +57,7 @@ function forNodes(url: string, cluster: Cluster | undefined): string[] {
 
 export async function route(given: string[], flags: InputFlags, io: Io): Promise<number> {
   const urls = given.map((text) => (text.includes('://') ? text : `https://${text}`));
-  if (!urls.every((url) => /^https?:\/\//i.test(url) && URL.canParse(url)))
+  if (!urls.every((url) => /^https?:\/\//i.test(url) && URL.canParse(url) && !hasBrokenLogin(url)))
     throw new UserError('route takes http and https URLs, or host names.');
   const runtime = runtimeOf(io);
   const { env } = runtime.host;
@@ -69,12 +70,13 @@ export async function route(given: string[], flags: InputFlags, io: Io): Promise
   const list = shellVariable(env, 'NO_PROXY')?.name ?? 'NO_PROXY';
   const blocks = urls.map((url) =>
     [
-      url,
+      withoutLogin(url) === url ? url : withoutLogin(url).replace('//', `//${MASK}@`),
       ...forNodes(url, prepared?.cluster),
       ...decision('This shell:', url, shell.route(url), env, list),
     ].join('\n'),
   );
   const redact = prepared?.redact ?? createRedactor(environmentSecrets(env));
-  io.stdout.write(printable(redact(`${blocks.join('\n\n')}\n`)));
+  const redactTokens = createRedactor(urls.map(withoutLogin).flatMap(urlSecrets));
+  io.stdout.write(printable(redact(redactTokens(`${blocks.join('\n\n')}\n`))));
   return 0;
 }

@@ -3,6 +3,7 @@ import type { ConfigProblem } from '../model/install-config.js';
 import type { Location } from '../model/location.js';
 import { nearMiss } from '../model/near-miss.js';
 import type { Shape, Shaped } from '../model/shape.js';
+import { withBrokenLoginMasked } from '../model/urls.js';
 import { fieldsOf } from './key-hints.js';
 import { isPlaceholder, plainValue, spellingOf } from './scalars.js';
 import { explainStray, type Stray, type Surroundings } from './stray-keys.js';
@@ -120,7 +121,9 @@ class Reader {
       return Number(value);
     if (shape !== 'string' && shape !== 'secret') return this.#mistyped(tree, shape, path);
     const spelling = likeInstaller ? spellingOf(value) : tree.text;
-    if (spelling === tree.text) return spelling;
+    // A proxy's URL is judged as it is written, by Go's rules.
+    const isUrl = shape === 'string' && /^[\w+-]+:\/\//.test(tree.text) && !path.startsWith('proxy.');
+    if (spelling === tree.text) return isUrl ? withBrokenLoginMasked(spelling) : spelling;
     const result = shape === 'secret' ? 'another password' : `"${spelling}"`;
     return this.#report(
       'respelled',

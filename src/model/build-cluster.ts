@@ -80,6 +80,8 @@ function buildPrism({ install: { value, locate } }: Sources): PrismEndpoint[] {
 
 /** False for a pull secret that is empty, unreadable or yet to be filled in. */
 function holdsLogin(pullSecret: string): boolean {
+  // No real one comes near, and JSON can take twenty times its size.
+  if (pullSecret.length > 2 ** 20) return false;
   try {
     const { auths } = JSON.parse(pullSecret) as { auths: Record<string, { auth?: string }> };
     return Object.entries(auths).some(

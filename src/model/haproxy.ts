@@ -63,7 +63,7 @@ export interface Section {
   /** It has `tcp-request inspect-delay`, without which a rule runs before the SNI has come. */
   waitsForHello: boolean;
   members: Member[];
-  /** The words of `option httpchk` and of each `http-check` line. */
+  /** The words of `option httpchk` and of each `http-check` line, without their secrets. */
   httpCheck?: Stated<string[]>;
   httpCheckRules: string[];
   /** What may add members. */

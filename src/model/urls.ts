@@ -10,6 +10,8 @@ const SCHEME = /(\b[a-z][a-z\d+.-]{0,20}:\/\/|\((?:https?|tftp),)/i;
 const SERVER = /^(\[[\da-f:.]+\]|[\w.-]+)(:\d{1,5})?([/?#)\s"',;]|$)/i;
 /** A user's name or a piece of a password hardly looks like this. */
 const SURE_SERVER = /^(\[[\da-f:.]+\]|localhost|[\w-]+(\.[\w-]+){2,}\.?)(:\d{1,5})?([/?#)]|$)/i;
+const LATER_SERVER = /@(\[[\da-f:.]+\]|[\w.${}-]+)(:\d+)?([/)\s"']|$)/i;
+const SERVER_AND_PATH = /@(\[[\da-f:.]+\]|[\w.${}-]+)(:\d+)?[/)]/i;
 const LONGEST_SERVER = 270;
 
 function startsWith(server: RegExp, text: string, at: number): boolean {
@@ -35,14 +37,15 @@ function loginLength(written: string): number {
   );
 }
 
-/** Within a line. A password may hold spaces, so a URL that is not whole at the first one runs on to `@SERVER/`. */
+/** Within a line. A password may hold spaces, so a URL that is not whole at the first one runs on to `@SERVER`. */
 function loginLengthInText(text: string): number {
   const [word = ''] = text.split(/\s/, 1);
   const length = loginLength(word);
   const isWhole =
     startsWith(SURE_SERVER, word, length) || /^[^:/]+(:\d+|:\$\{\w+\})?\//.test(word.slice(length));
-  const later = /@(\[[\da-f:.]+\]|[\w.${}-]+)(:\d+)?\//i.exec(text.slice(word.length));
-  return isWhole || !later || !/^[^/]*:/.test(word) ? length : word.length + later.index + 1;
+  // After what may be a port, a mail address must not pass for the rest.
+  const later = (/:\d+$/.test(word) ? SERVER_AND_PATH : LATER_SERVER).exec(text.slice(word.length));
+  return isWhole || !later || !/^[^/[]*:/.test(word) ? length : word.length + later.index + 1;
 }
 
 /** `replace` gets the login of each URL in a text, with its `@`. */
@@ -72,7 +75,7 @@ export function hasBrokenLogin(url: string): boolean {
 }
 
 /** In a broken login's place. No parser accepts it, so the URL stays broken and no piece is looked up or shown. */
-export const BROKEN_LOGIN = `${MASK}/@`;
+export const BROKEN_LOGIN = `${MASK}:/@`;
 
 export function withBrokenLoginMasked(url: string): string {
   const { scheme, rest } = splitLogin(url);

@@ -2,6 +2,7 @@
 import { unbracket } from '../model/addresses.js';
 import type { Member } from '../model/haproxy.js';
 import { hostName } from '../model/names.js';
+import { MASK, shownUrl, TOKEN_LENGTH } from '../model/urls.js';
 
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 
@@ -83,6 +84,20 @@ export function serverOptions(inherited: ServerOptions, words: string[]): Server
     if (word === `no-${options.wrapper}`) options.wrapper = undefined;
   });
   return options;
+}
+
+/** Without what may be a token: the query, the headers, the body, and a long part of the path that is no plain word. */
+export function healthCheckWords(words: string[]): string[] {
+  const isValue = (index: number): boolean =>
+    words[index - 2] === 'hdr' || /^body(-lf)?$/.test(words[index - 1] ?? '');
+  const maskToken = (part: string): string =>
+    part.length >= TOKEN_LENGTH && /[\dA-Z]/.test(part) ? MASK : part;
+  // Headers were once written after the version, behind a \r\n.
+  const headersAt = words.findIndex((word) => /[\r\n]/.test(word));
+  return words
+    .slice(0, headersAt < 0 ? undefined : headersAt + 1)
+    .filter((_, index) => !isValue(index))
+    .map((word) => shownUrl(word.replace(/[\s;].*/s, '')).replace(/[^/]+/g, maskToken));
 }
 
 const BEFORE_SECRET = ['password', 'insecure-password'];

@@ -8,6 +8,7 @@ import { UserError } from '../model/user-error.js';
 import { parseAcl, parseCondition, type Test } from './haproxy-conditions.js';
 import {
   hasVariable,
+  healthCheckWords,
   isNotTcp,
   secretsIn,
   serverOptions,
@@ -127,13 +128,16 @@ const KEYWORDS = new Map<string, (line: Line) => unknown>([
     'default-server',
     ({ draft, words }) => (draft.serverDefaults = serverOptions(draft.serverDefaults, words)),
   ],
-  ['option httpchk', ({ draft, words, location }) => (draft.section.httpCheck = { value: words, location })],
+  [
+    'option httpchk',
+    ({ draft, words, location }) => (draft.section.httpCheck = { value: healthCheckWords(words), location }),
+  ],
   ['option tcp-check', ({ draft }) => (draft.section.httpCheck = undefined)],
   ['option ssl-hello-chk', ({ draft }) => (draft.section.httpCheck = undefined)],
   [
     'http-check',
     ({ draft: { section }, words }) =>
-      (section.httpCheckRules = [...section.httpCheckRules, ...words].slice(0, MAX_KEPT)),
+      (section.httpCheckRules = [...section.httpCheckRules, ...healthCheckWords(words)].slice(0, MAX_KEPT)),
   ],
   ['server-template', (line) => leave(line, line.draft.section.unresolvedMembers, 'a server template')],
   ['use-server', (line) => leave(line, line.draft.section.unresolved, 'a use-server rule')],

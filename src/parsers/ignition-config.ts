@@ -127,7 +127,9 @@ export function isMachineConfigUrl(url: string): boolean {
 
 /** From JSON, or from the base64 of it that vSphere takes. Undefined for anything that points nowhere. */
 export function parsePointer(text: string): Pointer | undefined {
-  const config = parseJson(text.trim()) ?? parseJson(Buffer.from(text, 'base64').toString());
+  const config =
+    parseJson(text.trim(), MAX_FILE_VALUES) ??
+    parseJson(Buffer.from(text, 'base64').toString(), MAX_FILE_VALUES);
   const references = resourcesOf(config)
     .filter(([, resource]) => isRemote(resource))
     .map(referenceOf)

@@ -17,7 +17,7 @@ export function pickList(value: unknown, ...path: string[]): unknown[] {
 }
 
 /** A value of three bytes takes twenty times that in memory, so a limit on bytes is not enough. */
-const MAX_REPLY_VALUES = 100_000;
+const MAX_REPLY_VALUES = 250_000;
 /** For Ignition files and the installer's state. */
 export const MAX_FILE_VALUES = 1_000_000;
 const MAX_DEPTH = 100;

@@ -1,4 +1,5 @@
 // Finds the Ignition configs in the install directory that fetch another, whatever they are called.
+import { BROKEN_LOGIN } from '../model/urls.js';
 import { parsePointer, type Pointer } from '../parsers/ignition-config.js';
 import { listInstallFolder, readInstallFile } from './files.js';
 
@@ -24,7 +25,7 @@ export async function findPointers(directory: string | undefined, cwd: string): 
     pointers.push({
       ...pointer,
       file,
-      lines: pointer.references.map(({ url }) => lineOf(text.indexOf(url))),
+      lines: pointer.references.map(({ url }) => lineOf(text.indexOf(url.split(BROKEN_LOGIN).at(-1) ?? url))),
     });
   }
   // A finding should name the file that is edited, and not its base64 copy.
