@@ -79,7 +79,7 @@ describe('a hostile server gives a finding', () => {
     ],
   );
 
-  const unreadable = [`fail vsphere.login ${VCENTER} vcenter-unreadable`];
+  const unreadable = [`inconclusive vsphere.login ${VCENTER} vcenter-unreadable`];
   const entities = Array.from(
     { length: 30 },
     (_, level) => `<!ENTITY e${level + 1} "&e${level};&e${level};">`,
@@ -121,7 +121,7 @@ describe('a hostile server gives a finding', () => {
         const page = () => '<returnval><token>again</token></returnval>';
         vcenter.methods = { RetrievePropertiesEx: page, ContinueRetrievePropertiesEx: page };
       },
-      finds: [`fail vsphere.inventory ${VCENTER} vcenter-unreadable`],
+      finds: [`inconclusive vsphere.inventory ${VCENTER} vcenter-unreadable`],
       blocks: NEED_INVENTORY,
       says: /did not end/,
     },

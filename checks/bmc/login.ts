@@ -1,6 +1,5 @@
-import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
+import { defineBuiltIn, type Cause, type Context, type Finding } from '../../src/built-in.js';
 import { groupBy } from '../../src/model/lists.js';
-import { list } from '../shared/words.js';
 import { judgeProblem, PROBLEM_CODES, whyNoRedfish, withReadings, type HostReading } from './lib/redfish.js';
 
 function judge(context: Context, { host, problem }: HostReading): Finding {
@@ -10,27 +9,19 @@ function judge(context: Context, { host, problem }: HostReading): Finding {
     : { ...base, status: 'pass', message: `Logged in as ${host.username}.` };
 }
 
-/** A wrong password is one finding, however many hosts share it. */
+/** A wrong password is one cause, however many hosts share it. */
 function judgePassword(context: Context, readings: HostReading[]): Finding[] {
   const logins = [...groupBy(readings, ({ host }) => `${host.server} ${host.username}`).values()].map(
     (alike) => alike.find(({ problem }) => problem) ?? alike[0],
   );
   const findings = logins.map((reading) => judge(context, reading));
   const rejections = findings.filter(({ code }) => code === 'rejected');
-  const first = rejections.find(({ status }) => status === 'problem') ?? rejections[0];
-  if (!first) return findings;
-  const others = rejections.filter((each) => each !== first);
-  if (others.length > 0)
-    first.message += ` ${list(others.map(({ target }) => target))} rejects that password too.`;
-  const dependsOn = [{ check: 'bmc.login', target: first.target } as const];
+  const causes = rejections.map(({ target }): Cause => ({ check: 'bmc.login', target, code: 'rejected' }));
   return findings.map((finding, index) => {
-    if (others.includes(finding))
-      return {
-        ...finding,
-        dependsOn,
-        ...(finding.status === 'warn' && { status: 'skip', unverified: true }),
-      };
-    return logins[index]?.problem?.kind === 'held-back' ? { ...finding, dependsOn } : finding;
+    if (logins[index]?.problem?.kind === 'held-back') return { ...finding, dependsOn: causes };
+    return rejections.includes(finding)
+      ? { ...finding, dependsOn: causes.slice(0, rejections.indexOf(finding)) }
+      : finding;
   });
 }
 
@@ -42,7 +33,7 @@ export default defineBuiltIn({
   drawing: { place: 'BMCs' },
   codes: PROBLEM_CODES,
   explain: {
-    does: 'With --allow bmc-login, logs in to each Redfish BMC of a bare-metal host or of two-node fencing, by one GET with Basic authentication. A login that is rejected or unanswered is never repeated, and after two such failures of one password the rest are not tried. A BMC that is alive gets 6 times --timeout for each request; if it never answers there is no verdict. For the hosts of an agent install it warns. Skipping it withholds the login from bmc.system too.',
+    does: 'With --allow bmc-login, logs in to each Redfish BMC of a bare-metal host or of two-node fencing, by one GET with Basic authentication. A login that is rejected or unanswered is never repeated, and after two such failures of one password the rest are not tried. A BMC that is alive gets 6 times --timeout for each request; if it never answers, or cannot be read, that is inconclusive. For the hosts of an agent install it warns. Skipping it withholds the login from bmc.system too.',
     fix: "Correct the host's user name or password.",
     waive: 'When the BMC has Basic authentication turned off, and takes the login for a session.',
   },

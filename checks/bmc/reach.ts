@@ -1,8 +1,12 @@
 import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
 import { bmcTrust } from '../../src/model/redfish.js';
+import { STEPS } from '../../src/model/steps.js';
+import { ownDoubt, UDP_STEP } from '../shared/appliances.js';
 import { ipmiHello } from '../shared/commands.js';
+import { unverified } from '../shared/findings.js';
 import { judgeHostName } from '../shared/host-name.js';
 import { opening, reachServer, REACH_CODES } from '../shared/reach.js';
+import { UNUSED_BMC } from './lib/redfish.js';
 
 async function overIpmi(context: Context, connection: Connection): Promise<Finding> {
   const { host, port, target, location } = connection;
@@ -13,18 +17,14 @@ async function overIpmi(context: Context, connection: Connection): Promise<Findi
   const outcome = await context.probes.ipmi(address, port);
   if (outcome === 'answered') return { ...base, status: 'pass', message: 'Answers IPMI.' };
   if (outcome === 'no-udp')
-    return {
-      ...base,
-      status: 'skip',
-      unverified: true,
-      message: 'IPMI needs UDP, which --via does not carry; run the check on a host in the machine network.',
-    };
+    return { ...base, ...unverified(target, 'IPMI needs UDP, which --via does not carry.', UDP_STEP) };
   if (outcome === 'untried')
-    return { ...base, status: 'skip', unverified: true, message: 'Not tried, since no other BMC answers.' };
+    return { ...base, ...unverified(target, 'Not tried, since no other BMC answers.', STEPS.fixFirst) };
   return {
     ...base,
     status: 'problem',
     code: outcome,
+    mayBeOurPath: true,
     message: `${opening(connection)}, but it gives no IPMI answer over UDP (${outcome}).`,
     fix: `Turn on IPMI over LAN in the BMC, and open UDP port ${port} to it.`,
     reproduce: ipmiHello(address, port),
@@ -33,9 +33,10 @@ async function overIpmi(context: Context, connection: Connection): Promise<Findi
 
 async function overRedfish(context: Context, connection: Connection): Promise<Finding> {
   const finding = await reachServer(context, connection, bmcTrust(context.cluster, connection));
-  // Ironic is not written in Go, and some of its builds accept a Common Name.
-  if (finding.code === 'no-san') return { ...finding, status: 'warn' };
-  if (!['unknown-issuer', 'wrong-name', 'expired'].includes(finding.code ?? '')) return finding;
+  // Ironic is not written in Go.
+  if (finding.code === 'no-san') return { ...finding, doubt: 'Some builds of Ironic accept a Common Name.' };
+  if (!['unknown-issuer', 'wrong-name', 'expired'].includes(finding.code ?? ''))
+    return { ...finding, ...ownDoubt(context, finding) };
   return {
     ...finding,
     fix: 'Give the BMC a valid certificate and put its CA in bmcVerifyCA (4.21 and later), or set disableCertificateVerification: true under its bmc.',
@@ -50,7 +51,7 @@ export default defineBuiltIn({
   codes: REACH_CODES,
   nodePaths: ['bmc'],
   explain: {
-    does: 'Resolves each BMC and asks it for its Redfish root, or says hello over IPMI. It never logs in. Fails when nothing answers or the certificate would be refused. From outside the machine network, and for agent installs, it warns.',
+    does: 'Resolves each BMC and asks it for its Redfish root, or says hello over IPMI. It never logs in. Fails when nothing answers or the certificate would be refused. One that takes the connection and never answers is inconclusive. For the hosts of an agent install it warns.',
     fix: 'Route and open the BMC network to the machine network.',
     waive: 'When only the nodes can reach the BMC network.',
   },
@@ -61,13 +62,11 @@ export default defineBuiltIn({
       flows.connections
         .filter(({ kind }) => kind === 'bmc')
         .map(async (connection): Promise<Finding> => {
-          const seen = await (connection.protocol === 'udp'
+          const finding = await (connection.protocol === 'udp'
             ? overIpmi(context, connection)
             : overRedfish(context, connection));
-          const finding = seen;
-          // An agent install boots its hosts without their BMCs, unless it fences two nodes.
           const isUnused = cluster.method === 'agent' && !connection.location?.path.includes('fencing');
-          return finding.status === 'problem' && isUnused ? { ...finding, status: 'warn' } : finding;
+          return isUnused ? { ...finding, survivable: UNUSED_BMC } : finding;
         }),
     );
   },

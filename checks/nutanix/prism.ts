@@ -1,4 +1,5 @@
 import { defineBuiltIn, type Finding } from '../../src/built-in.js';
+import { ownDoubt, withoutRepeats } from '../shared/appliances.js';
 import { reachServer, REACH_CODES } from '../shared/reach.js';
 
 export default defineBuiltIn({
@@ -9,13 +10,13 @@ export default defineBuiltIn({
   codes: REACH_CODES,
   nodePaths: ['prism'],
   explain: {
-    does: "Contacts Prism Central from this host and as a node, and each Prism Element as a node. It never logs in. Prism Central's certificate must be trusted by both.",
+    does: "Contacts Prism Central from this host and as a node, and each Prism Element as a node. It never logs in. Prism Central's certificate must be trusted by both. One that takes the connection and never answers is inconclusive.",
     fix: "Open the port, and add Prism's CA to this host's trust store and to additionalTrustBundle.",
     waive: 'When only the nodes can reach a Prism Element.',
   },
   skip: ({ cluster }) => (cluster.prism.length > 0 ? undefined : 'The config names no Prism.'),
   async run(context) {
-    const { cluster, flows, site } = context;
+    const { cluster, flows } = context;
     const findings = await Promise.all(
       flows.connections
         .filter(({ kind }) => kind === 'prism')
@@ -25,16 +26,9 @@ export default defineBuiltIn({
             ({ role, host }) => role === 'central' && host === connection.host,
           );
           const finding = await reachServer(context, connection, isCentral ? {} : { insecure: true });
-          const cannotTell =
-            connection.from === 'installer' && finding.code === 'unknown-issuer' && !site.systemTrustIsKnown;
-          return cannotTell ? { ...finding, status: 'warn' } : finding;
+          return { ...finding, ...ownDoubt(context, finding) };
         }),
     );
-    // Each vantage has its own trust store. Anything else that both run into is one cause, told as the nodes see it.
-    const isRepeat = ({ vantage, target, status, code }: Finding): boolean =>
-      vantage === 'installer' &&
-      code !== 'unknown-issuer' &&
-      findings.some((each) => each.vantage === 'node' && each.target === target && each.status === status);
-    return findings.filter((finding) => !isRepeat(finding));
+    return withoutRepeats(findings);
   },
 });

@@ -1,8 +1,7 @@
 import { defineBuiltIn, type Context } from '../../src/built-in.js';
-import { HOST_NAME_CODES } from '../shared/host-name.js';
 import { unreadVCenter } from '../vsphere/lib/vcenter.js';
 import { compare, WARN_MS, type Reading } from './lib/compare.js';
-import { fromNtp, NTP_CODES } from './lib/ntp.js';
+import { fromNtpServers, NTP_CODES } from './lib/ntp.js';
 
 /** A Date header is coarse, and a cache may have held it. */
 const HEADER_WARN_MS = 2 * 60_000;
@@ -11,8 +10,9 @@ async function fromVCenters(context: Context): Promise<Reading[]> {
   return Promise.all(
     context.cluster.vcenters.map(async (vcenter): Promise<Reading> => {
       const { value, problem } = await context.probes.vcenter(vcenter.server).clock();
-      if (problem) return { ...unreadVCenter(context, vcenter, problem), status: 'skip' };
-      return compare(vcenter.server, `vCenter ${vcenter.server}`, value);
+      if (!problem) return compare(vcenter.server, `vCenter ${vcenter.server}`, value);
+      // The vsphere checks judge a vCenter that cannot be read.
+      return { finding: { ...unreadVCenter(context, vcenter, problem), status: 'skip', code: undefined } };
     }),
   );
 }
@@ -30,7 +30,9 @@ async function fromDateHeader(context: Context): Promise<Reading[]> {
     `the Date header from ${registry.host}`,
     Math.abs(aheadMs) > HEADER_WARN_MS ? aheadMs : 0,
   );
-  return [reading.status === 'pass' ? reading : { ...reading, status: 'warn', code: 'date-header-differs' }];
+  if (reading.finding.status === 'pass') return [reading];
+  const step = 'Name an NTP server under ntpServers in the settings, to have an exact clock to compare with.';
+  return [{ ...reading, finding: { ...reading.finding, code: 'date-header-differs', step } }];
 }
 
 export default defineBuiltIn({
@@ -39,29 +41,22 @@ export default defineBuiltIn({
   consequence:
     "The cluster's certificates start at this host's time, so the nodes see them as not yet valid or as expired.",
   drawing: { place: 'Time', problemsOnly: true },
-  codes: [
-    'clock-differs',
-    'date-header-differs',
-    'vcenter-unreadable',
-    ...NTP_CODES,
-    ...Object.keys(HOST_NAME_CODES),
-  ],
+  codes: { 'clock-differs': 'fail', 'date-header-differs': 'inconclusive', ...NTP_CODES },
   nodePaths: ['ntp'],
   explain: {
-    does: "Compares this host's clock with each NTP server that the inputs name, and with vCenter. More than 4 minutes fails, and more than 10 seconds warns, as does an NTP server that is silent or that chronyd would refuse: one that is unsynchronised, or whose root distance is over 3 seconds. With neither, a registry's Date header that is minutes off warns.",
+    does: "Compares this host's clock with each NTP server that the inputs name, and with vCenter. More than 4 minutes fails, and more than 10 seconds warns. With neither, it uses a registry's Date header. An NTP server that gives no time is inconclusive, and warns where the nodes have another source: a second server, or a hypervisor. One whose root distance is over 3 seconds, which chronyd refuses, warns.",
     fix: 'Synchronise this host, vCenter and the nodes with one NTP server. Name it under ntpServers in the settings.',
     waive: 'When the NTP server answers only the nodes.',
   },
   async run(context) {
-    const servers = context.flows.connections.filter(({ kind }) => kind === 'ntp');
     const [ntp, vcenters, header] = await Promise.all([
-      Promise.all(servers.map((each) => fromNtp(context, each))),
+      fromNtpServers(context),
       fromVCenters(context),
       fromDateHeader(context),
     ]);
     const { via } = context.site;
     const exact = [
-      ...ntp.flat(),
+      ...ntp,
       ...vcenters,
       ...(via ? [compare('via', `that of ${via.name}`, via.clockAheadMs)] : []),
     ];
@@ -75,12 +70,13 @@ export default defineBuiltIn({
         },
       ];
     // Clocks that agree with each other show one wrong clock: this host's.
-    return readings.map(({ aheadMs, ...finding }, index) => {
+    return readings.map(({ aheadMs, finding }, index) => {
       if (aheadMs === undefined) return finding;
       const same = readings
         .slice(0, index)
         .find((other) => other.aheadMs !== undefined && Math.abs(other.aheadMs - aheadMs) <= WARN_MS);
-      return same ? { ...finding, dependsOn: [{ check: 'time.clock', target: same.target }] } : finding;
+      const cause = { check: 'time.clock', target: same?.finding.target, code: 'clock-differs' } as const;
+      return same ? { ...finding, dependsOn: [cause] } : finding;
     });
   },
 });

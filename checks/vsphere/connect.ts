@@ -6,21 +6,24 @@ import {
   type ExplainedFailure,
   type Finding,
 } from '../../src/built-in.js';
+import { ownDoubt, withoutRepeats } from '../shared/appliances.js';
 import { judgeServerPort } from '../shared/closed-port.js';
 import { curl, quote } from '../shared/commands.js';
-import { failureCode, reissueFix, REQUEST_CODES, skipIfUntried, upstreamCauses } from '../shared/requests.js';
-import { failForIpi, whyNoVCenter } from './lib/vcenter.js';
+import { reissueFix, REQUEST_CODES, requestProblem, upstreamCauses } from '../shared/requests.js';
+import { installerNeedsVCenter, isHarmlessDistrust, whyNoVCenter } from './lib/vcenter.js';
 import { step } from '../shared/words.js';
+
+const UNVERIFIED_BY_NODES =
+  'The cluster does not verify it, so the install can finish. For UPI the installer does, from 4.16: name your release with --openshift-version. No login was tried.';
 
 async function distrust(
   context: Context,
   { host, url, route }: Connection,
   failure: ExplainedFailure,
 ): Promise<Partial<Finding>> {
-  const status = context.site.systemTrustIsKnown ? failForIpi(context) : 'warn';
   const opening = `This host must trust vCenter, but ${failure.detail}.`;
   const base = {
-    status,
+    survivable: isHarmlessDistrust(context, failure) ? UNVERIFIED_BY_NODES : undefined,
     unverified: true,
     consequence: 'The installer verifies vCenter against the system store, and stops. No login was tried.',
   };
@@ -57,18 +60,18 @@ async function fromInstaller(context: Context, connection: Connection): Promise<
   const isUnresolved =
     failure.at === 'server' && (failure.kind === 'unresolved' || failure.kind === 'dns-down');
   const lookup: Cause[] = isUnresolved ? [{ check: 'vsphere.dns', target: host }] : [];
+  const problem = { ...base, ...requestProblem(failure) };
+  const isDistrusted = failure.kind === 'untrusted' && failure.at === 'server';
+  const mayDoWithout = !isDistrusted && !installerNeedsVCenter(context);
   return {
-    ...base,
-    status: 'problem',
-    ...skipIfUntried(failure),
-    code: failureCode(failure),
+    ...problem,
+    ...(mayDoWithout && { doubt: 'This installer may do without it, but the nodes cannot.' }),
+    ...ownDoubt(context, problem),
     message: `This host must reach vCenter, but ${failure.detail}.`,
     fix: 'Open port 443 from this host and from the machine network to vCenter.',
     reproduce: curl(seen),
     dependsOn: [...upstreamCauses(seen, 'installer', target), ...lookup],
-    ...(failure.kind === 'untrusted' &&
-      failure.at === 'server' &&
-      (await distrust(context, connection, failure))),
+    ...(isDistrusted && (await distrust(context, connection, failure))),
   };
 }
 
@@ -85,9 +88,7 @@ async function fromNodes(
     expectation: `The nodes must reach port ${port} of vCenter`,
     fix: `Open port ${port} from the machine network to vCenter, and check that DNS has its current address.`,
   });
-  if (!closed) return [];
-  const mayBeOurPath = closed.status === 'problem' && (await context.site.isOutside());
-  return [mayBeOurPath ? { ...closed, location, status: 'warn', unverified: true } : { ...closed, location }];
+  return closed ? [{ ...closed, location }] : [];
 }
 
 export default defineBuiltIn({
@@ -98,7 +99,7 @@ export default defineBuiltIn({
   codes: REQUEST_CODES,
   nodePaths: ['vcenter'],
   explain: {
-    does: "Connects to each vCenter as the installer will: through this shell's proxy, and trusting the system store alone. Fails when the port is closed, or for IPI when the certificate is not trusted. No login is sent to an untrusted server.",
+    does: "Connects to each vCenter as the installer will: through this shell's proxy, and trusting the system store alone. Fails when the port is closed. An untrusted certificate fails where the installer logs in (IPI, and UPI from 4.16), and warns otherwise. No login is sent to an untrusted server.",
     fix: "Open the port, or add vCenter's CA to the system store. additionalTrustBundle does not help the installer.",
     waive: 'When the installer runs on another host.',
   },
@@ -111,8 +112,6 @@ export default defineBuiltIn({
       ),
       Promise.all(connections.filter(({ from }) => from === 'node').map((each) => fromNodes(context, each))),
     ]);
-    const isRepeat = ({ target, code }: Finding): boolean =>
-      here.some((each) => each.target === target && each.code === code);
-    return [...here, ...there.flat().filter((finding) => !isRepeat(finding))];
+    return withoutRepeats([...here, ...there.flat()]);
   },
 });

@@ -1,14 +1,16 @@
 import { defineBuiltIn, type Context, type Finding, type Place } from '../../src/built-in.js';
 import { hostPort } from '../../src/model/addresses.js';
-import { distinct } from '../../src/model/lists.js';
 import { CLOSED_PORT_CODES, judgeServerPort } from '../shared/closed-port.js';
+import { unverified } from '../shared/findings.js';
 import { eligibleHosts, uploadHosts, type UploadHost } from './lib/esxi-hosts.js';
 import { HOST_NAME_CODES, judgeHostName } from '../shared/host-name.js';
-import { eachSurvey, failForIpi, whyNoVCenter } from './lib/vcenter.js';
+import { eachSurvey, unlessIpi, whyNoVCenter } from './lib/vcenter.js';
 import { WHO } from '../shared/words.js';
 
 const NODE_SIDE =
   'The control plane needs port 443 of the ESXi hosts, by the names that vCenter has for them.';
+const NO_UPLOAD =
+  'The installer uploads nothing, and the cluster works through vCenter, so the install usually finishes.';
 
 function closedPort(
   context: Context,
@@ -36,18 +38,19 @@ async function judgeHost(context: Context, { name, domain }: UploadHost): Promis
   const cannotResolve =
     vantages.includes('installer') && (await context.probes.installer.resolve(name)).addresses.length === 0;
   const problems = [named, ...ports].filter((finding): finding is Finding => finding?.status === 'problem');
-  const isFatal = (finding: Finding): boolean =>
-    finding.code === 'hosts-file-only' ||
-    (finding === named ? cannotResolve : finding.vantage === 'installer' && !domain.template);
-  const fatal = problems.find(isFatal);
-  if (fatal)
-    return {
-      ...fatal,
-      location,
-      status: failForIpi(context),
-      consequence: fatal.code === 'hosts-file-only' ? NODE_SIDE : undefined,
-    };
-  if (problems[0]) return { ...problems[0], location, status: 'warn', consequence: NODE_SIDE };
+  const stopsUpload = (finding: Finding): boolean =>
+    finding === named ? cannotResolve : finding.vantage === 'installer' && !domain.template;
+  const upload = problems.find(stopsUpload);
+  const worst = upload ?? problems.find(({ vantage }) => vantage === 'node') ?? problems[0];
+  if (worst) {
+    const finding = { ...worst, location };
+    if (context.cluster.method !== 'ipi') return { ...finding, survivable: NO_UPLOAD };
+    // This host's own lack stands wherever it is.
+    if (upload) return { ...finding, mayBeOurPath: false };
+    if (worst.vantage === 'installer') return { ...finding, survivable: NO_UPLOAD };
+    const doubt = 'The documentation requires it, though some sites install without it.';
+    return { ...finding, consequence: NODE_SIDE, ...(worst.code !== 'hosts-file-only' && { doubt }) };
+  }
   const untried = [named, ...ports].find((finding) => finding?.status === 'skip');
   if (untried) return { ...untried, location };
   if (vantages.length === 0) return { ...named, message: 'Is reached through a proxy.' };
@@ -69,7 +72,8 @@ async function unlisted(context: Context, place: Place): Promise<Finding[]> {
   return [
     {
       ...base,
-      status: failForIpi(context),
+      status: 'problem',
+      survivable: unlessIpi(context),
       code: exists ? 'no-usable-host' : 'no-cluster',
       message: exists
         ? `No ESXi host of ${base.target} is connected, out of maintenance and attached to the datastore and the network.`
@@ -77,7 +81,10 @@ async function unlisted(context: Context, place: Place): Promise<Finding[]> {
       fix: exists
         ? 'Bring a host into service, give it the datastore and the port group, and let this account see it.'
         : 'Correct the path of the compute cluster.',
-      dependsOn: exists ? [] : [{ check: 'vsphere.inventory' }],
+      dependsOn: (exists ? [] : [base.target, domain.datacenter.name]).map((target) => ({
+        check: 'vsphere.inventory',
+        target,
+      })),
     },
   ];
 }
@@ -88,15 +95,15 @@ export default defineBuiltIn({
   consequence:
     'The installer uploads the boot image straight to one of these hosts, and stops when it cannot.',
   drawing: { place: 'ESXi hosts', bothVantages: true },
-  codes: distinct([
-    'no-usable-host',
-    'no-cluster',
-    'vcenter-unreadable',
-    ...Object.keys(CLOSED_PORT_CODES),
-    ...Object.keys(HOST_NAME_CODES),
-  ]),
+  codes: {
+    'no-usable-host': 'fail',
+    'no-cluster': 'inconclusive',
+    'vcenter-unreadable': 'inconclusive',
+    ...CLOSED_PORT_CODES,
+    ...HOST_NAME_CODES,
+  },
   explain: {
-    does: "Lists the usable hosts of each failure domain's cluster from vCenter, since no config names them. For IPI, fails when this host cannot resolve or reach one, or only /etc/hosts knows it. Other findings warn.",
+    does: "Lists the usable hosts of each failure domain's cluster from vCenter, since no config names them. For IPI, fails when this host cannot resolve or reach one, or only /etc/hosts knows it. One that only the nodes cannot reach is inconclusive. For UPI and agent installs it warns.",
     fix: 'Add the hosts to DNS under the names that vCenter has for them, and open port 443.',
     waive: 'When you know that the upload goes to another host.',
   },
@@ -109,15 +116,7 @@ export default defineBuiltIn({
     );
     const hosts = await Promise.all((await uploadHosts(context)).map((host) => judgeHost(context, host)));
     const findings = [...problems, ...hosts];
-    return findings.length > 0
-      ? findings
-      : [
-          {
-            status: 'skip',
-            target: 'platform.vsphere.failureDomains',
-            unverified: true,
-            message: 'No failure domain names one of the vCenters.',
-          },
-        ];
+    const message = 'No failure domain names one of the vCenters; correct its server.';
+    return findings.length > 0 ? findings : [unverified('platform.vsphere.failureDomains', message)];
   },
 });

@@ -14,7 +14,7 @@ import { parentOfNewFolder } from './lib/folder.js';
 import { about, absent, misspelt, present, unsearched } from './lib/names.js';
 import { judgeNetwork } from './lib/networks.js';
 import { judgeTemplate } from './lib/template.js';
-import { eachSurvey, failForIpi, whyNoFailureDomain, type VCenterView } from './lib/vcenter.js';
+import { eachSurvey, unlessIpi, whyNoFailureDomain, type VCenterView } from './lib/vcenter.js';
 import { hostGroup, prepareForTags, zoneTags } from './lib/zone-tags.js';
 
 const NOUNS = {
@@ -28,7 +28,7 @@ const GB_PER_MACHINE = 120;
 const GB_FOR_TEMPLATE = 16;
 
 function lowSpace(
-  { cluster }: Context,
+  { cluster, install }: Context,
   { name, location }: InventoryName,
   { freeBytes }: InventoryObject,
 ): Finding | undefined {
@@ -38,13 +38,18 @@ function lowSpace(
     Math.ceil((machines * GB_PER_MACHINE * sharing) / cluster.failureDomains.length) + GB_FOR_TEMPLATE;
   const freeGb = Math.floor((freeBytes ?? Infinity) / 2 ** 30);
   if (cluster.method !== 'ipi' || freeGb >= neededGb) return undefined;
+  const isThick = /thick/i.test(install.value.platform?.vsphere?.diskType ?? '');
   return {
-    status: 'warn',
+    status: 'problem',
     target: name,
     location,
     code: 'low-space',
     message: `The datastore ${name} has ${freeGb} GB free, and its machines can grow to ${neededGb} GB.`,
-    consequence: 'Thick disks cannot be created, and thin ones stop when the datastore is full.',
+    consequence: `The disks cannot be created, unless they are smaller than the usual ${GB_PER_MACHINE} GB.`,
+    survivable:
+      isThick || freeGb < GB_FOR_TEMPLATE
+        ? undefined
+        : 'Thin disks start small, so the install usually finishes. The machines stop when the datastore is full.',
     fix: 'Free some space, or pick another datastore.',
   };
 }
@@ -75,11 +80,11 @@ function judgeFound(
   { object, isExact }: Found,
 ): Finding {
   const noun = NOUNS[field];
-  if (!isExact) return misspelt(wanted, noun, spelling(field, object), failForIpi(context));
+  if (!isExact) return misspelt(wanted, noun, spelling(field, object), unlessIpi(context));
   if (object.type !== 'VirtualApp') return lowSpace(context, wanted, object) ?? present(wanted, noun);
   return {
     ...absent(wanted, noun, []),
-    status: 'warn',
+    survivable: unlessIpi(context),
     message: `${wanted.name} is a vApp, and the installer looks only for a resource pool.`,
     fix: 'Name a resource pool, or leave the field out.',
   };
@@ -101,13 +106,12 @@ function judgeMissing(
   const finding = absent(wanted, NOUNS[field], choices);
   if (field !== 'folder') return finding;
   // Under UPI the folder is often made once the Ignition files give its name.
-  if (!parentOfNewFolder(context, survey, place)) return { ...finding, status: failForIpi(context) };
+  if (!parentOfNewFolder(context, survey, place)) return { ...finding, survivable: unlessIpi(context) };
   if (context.cluster.openshiftVersion)
     return { ...about(wanted), status: 'pass', message: 'The installer will make the folder.' };
   return {
     ...finding,
-    status: 'warn',
-    consequence: 'The installer makes it from 4.16. An older one stops.',
+    survivable: 'From 4.16 the installer makes it. Only an older one needs it to exist.',
     fix: `Name your release with --openshift-version. ${finding.fix}`,
   };
 }
@@ -162,8 +166,7 @@ async function spareDatacenters(
     .filter(({ name }) => !paths.some((path) => path === name || path.endsWith(`/${name}`)))
     .map((wanted) => ({
       ...absent(wanted, 'datacenter', []),
-      status: 'warn',
-      consequence: 'The cloud provider searches every listed datacenter for each node.',
+      survivable: 'The cloud provider logs an error for it, and finds the nodes in the other datacenters.',
     }));
 }
 
@@ -172,24 +175,24 @@ export default defineBuiltIn({
   title: 'What the failure domains name exists in vCenter',
   consequence: 'The installer stops, or machines and volumes cannot be created.',
   drawing: { place: 'vCenter' },
-  codes: [
-    'no-datacenter',
-    'no-cluster',
-    'no-datastore',
-    'no-folder',
-    'no-resource-pool',
-    'no-network',
-    'no-template',
-    'no-host-group',
-    'no-tag',
-    'misplaced-tag',
-    'ambiguous-name',
-    'inexact-name',
-    'low-space',
-    'vcenter-unreadable',
-  ],
+  codes: {
+    'no-datacenter': 'fail',
+    'no-cluster': 'fail',
+    'no-datastore': 'fail',
+    'no-folder': 'fail',
+    'no-resource-pool': 'fail',
+    'no-network': 'fail',
+    'no-template': 'fail',
+    'no-host-group': 'fail',
+    'no-tag': 'fail',
+    'misplaced-tag': 'fail',
+    'ambiguous-name': 'fail',
+    'inexact-name': 'fail',
+    'low-space': 'inconclusive',
+    'vcenter-unreadable': 'inconclusive',
+  },
   explain: {
-    does: 'Looks for the datacenter, cluster, datastore, networks, folder, resource pool, template and host group of each failure domain, spelt as the installer needs them, and with several domains for their region and zone tags. From 4.16, IPI makes a missing folder. Offers the nearest name. For IPI, warns of too little free space.',
+    does: 'Looks for the datacenter, cluster, datastore, networks, folder, resource pool, template and host group of each failure domain, spelt as the installer needs them, and with several domains for their region and zone tags. From 4.16, IPI makes a missing folder. Offers the nearest name. What only the making of machines needs warns for UPI and agent installs. For IPI, too little free space is inconclusive with thick disks, and warns otherwise.',
     fix: 'Correct the path, create the object, or give the account read access to it.',
     waive: 'When you create the object later, before the install.',
   },
@@ -203,8 +206,10 @@ export default defineBuiltIn({
           spareDatacenters(context, view),
         ])
       ).flat();
-      // Domains often share a datacenter or a datastore.
-      const alike = groupBy(findings, ({ target, message }) => `${target} ${message}`);
+      // Domains often share a datacenter or a datastore, and a vCenter that cannot be read is one cause.
+      const alike = groupBy(findings, ({ target, message, code, survivable }) =>
+        [target, code === 'vcenter-unreadable' ? survivable : message].join(' '),
+      );
       return [...alike.values()].map(([first]) => first);
     });
   },

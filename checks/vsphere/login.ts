@@ -13,9 +13,10 @@ function storageWarnings({
   passwordLocation,
 }: VCenter): Finding[] {
   const base = {
-    status: 'warn',
+    status: 'problem',
     target: server,
-    consequence: "The login works, but the storage driver's may not, leaving the storage operator degraded.",
+    consequence:
+      'The install usually finishes. On some builds the storage driver cannot log in, and makes no volumes.',
   } as const;
   const findings: Finding[] = [];
   if (!USER_WITH_DOMAIN.test(user) || user.includes('\\')) {
@@ -54,8 +55,9 @@ async function judge(context: Context, vcenter: VCenter): Promise<Finding[]> {
     if (rest?.problem) {
       const unread = unreadVCenter(context, vcenter, rest.problem);
       const fix =
-        unread.fix ??
-        'On vCenter, run service-control --start vapi-endpoint. Let /rest through any proxy in front of it.';
+        rest.problem.kind === 'slow'
+          ? unread.fix
+          : 'On vCenter, run service-control --start vapi-endpoint. Let /rest through any proxy in front of it.';
       return [{ ...unread, fix, dependsOn: [] }, ...warnings];
     }
     return warnings.length > 0
@@ -96,9 +98,15 @@ export default defineBuiltIn({
   consequence: 'Neither the installer nor the cluster can use vCenter.',
   needsLogin: 'vcenter',
   drawing: { place: 'vCenter' },
-  codes: ['rejected', 'not-vcenter', 'csi-user-name', 'csi-password', 'vcenter-unreadable'],
+  codes: {
+    rejected: 'fail',
+    'not-vcenter': 'fail',
+    'vcenter-unreadable': 'inconclusive',
+    'csi-user-name': 'warn',
+    'csi-password': 'warn',
+  },
   explain: {
-    does: 'Logs in to each vCenter once, over verified TLS, for IPI to its REST API too, and out again at the end. A vCenter that is alive gets 12 times --timeout for each call; if it never answers there is no verdict. Warns of a user name or password that is known to break the CSI driver. Skipping it skips the checks that need the login.',
+    does: 'Logs in to each vCenter once, over verified TLS, for IPI to its REST API too, and out again at the end. A vCenter that is alive gets 12 times --timeout for each call; if it never answers, or answers with a fault, that is inconclusive. A rejected login fails for every method, since the cluster uses it too. Warns of a user name or password that is known to break the CSI driver. Skipping it skips the checks that need the login.',
     fix: 'Correct the login. Write the user as user@domain.',
     waive: 'The CSI warnings, on a current release.',
   },

@@ -8,15 +8,10 @@ import {
 } from '../../src/built-in.js';
 import { distinct } from '../../src/model/lists.js';
 import { quote } from '../shared/commands.js';
+import { unverified } from '../shared/findings.js';
 import { parentOfNewFolder } from './lib/folder.js';
 import { networksMeant } from './lib/networks.js';
-import {
-  eachSurvey,
-  failForIpi,
-  unreadVCenter,
-  whyNoFailureDomain,
-  type VCenterView,
-} from './lib/vcenter.js';
+import { eachSurvey, unlessIpi, unreadVCenter, whyNoFailureDomain, type VCenterView } from './lib/vcenter.js';
 import { step } from '../shared/words.js';
 
 function under(prefix: string, names: string): string[] {
@@ -58,7 +53,13 @@ const MACHINES = [
   ...under('VirtualMachine.Provisioning', 'Clone DeployTemplate MarkAsTemplate'),
 ];
 
-/** `advised`: the installer's validation does not ask for it there, so a gap only warns. */
+/** What the storage operator needs to make its storage policy, whoever makes the machines. */
+const STORAGE = [
+  ...under('InventoryService.Tagging', 'AttachTag CreateCategory CreateTag'),
+  ...under('StorageProfile', 'Update View'),
+];
+
+/** `advised`: the install does not use it there. */
 type Demand = [object: InventoryObject | undefined, privileges: string[], kind?: 'advised'];
 
 function demandsOf(context: Context, survey: Survey, place: Place): Demand[] {
@@ -70,12 +71,25 @@ function demandsOf(context: Context, survey: Survey, place: Place): Demand[] {
     domain.folder
       ? [found.folder?.object, MACHINES]
       : [found.datacenter?.object, [...MACHINES, 'Folder.Create', 'Folder.Delete']],
-    [parentOfNewFolder(context, survey, place), [...MACHINES, 'Folder.Create'], 'advised'],
+    [parentOfNewFolder(context, survey, place), [...MACHINES, 'Folder.Create']],
     [domain.resourcePool ? undefined : cluster, COMPUTE, 'advised'],
     [domain.resourcePool ? found.resourcePool?.object : ownPool, COMPUTE],
     [found.datastore?.object, DATASTORE],
     ...domain.networks.map(({ name }): Demand => [networksMeant(place, name)[0], ['Network.Assign']]),
   ];
+}
+
+function lowering(
+  context: Context,
+  { type }: InventoryObject,
+  needed: string[],
+): Pick<Finding, 'survivable' | 'doubt'> {
+  if (needed.length === 0)
+    return { survivable: "The installer uses the cluster's resource pool, which has its own privileges." };
+  if (context.cluster.method === 'ipi') return {};
+  return needed.some((id) => STORAGE.includes(id) || (id === ATTACHABLE && type === 'Datastore'))
+    ? { doubt: 'The storage operator then cannot make its storage policy, which holds up some releases.' }
+    : { survivable: unlessIpi(context) };
 }
 
 async function judge(context: Context, { vcenter, survey }: VCenterView): Promise<Finding[]> {
@@ -85,13 +99,13 @@ async function judge(context: Context, { vcenter, survey }: VCenterView): Promis
   ];
   const probes = context.probes.vcenter(vcenter.server);
   const { value: heldOn, problem } = await probes.heldPrivileges(objects);
-  if (problem) return [{ ...unreadVCenter(context, vcenter, problem), status: 'warn' }];
+  if (problem) return [unreadVCenter(context, vcenter, problem)];
   // Only a gap raises the question of whether this version has that privilege at all.
   const hasGap = demands.some(
     ([object, ids]) => object && ids.some((id) => heldOn.get(object.id)?.includes(id) === false),
   );
   const { value: defined = [], problem: unlisted } = hasGap ? await probes.definedPrivileges() : {};
-  if (unlisted) return [{ ...unreadVCenter(context, vcenter, unlisted), status: 'warn' }];
+  if (unlisted) return [unreadVCenter(context, vcenter, unlisted)];
   const exists = (id: string): boolean => defined.length === 0 || defined.includes(id);
   return objects.map((object): Finding => {
     const base = {
@@ -100,22 +114,20 @@ async function judge(context: Context, { vcenter, survey }: VCenterView): Promis
       vantage: 'installer',
     } as const;
     const held = heldOn.get(object.id);
-    if (!held)
-      return {
-        ...base,
-        status: 'skip',
-        unverified: true,
-        message: 'vCenter did not say which privileges the account has.',
-      };
+    if (!held) {
+      const message = `vCenter did not say which privileges the account has on ${object.path}; compare its role by hand.`;
+      return { ...base, ...unverified(base.target, message) };
+    }
     const here = demands.filter(([each]) => each?.id === object.id);
     const needed = distinct(here.flatMap(([, ids]) => ids));
     const missing = needed.filter((id) => exists(id) && !held.includes(id));
     if (missing.length === 0)
       return { ...base, status: 'pass', message: 'The account has every privilege that it needs here.' };
-    const isValidated = here.some(([, ids, kind]) => !kind && ids.some((id) => missing.includes(id)));
+    const used = missing.filter((id) => here.some(([, ids, kind]) => !kind && ids.includes(id)));
     return {
       ...base,
-      status: isValidated ? failForIpi(context) : 'warn',
+      status: 'problem',
+      ...lowering(context, object, used),
       code: 'missing-privileges',
       message: `On ${object === survey.root ? object.name : object.path}, the account lacks ${missing.join(', ')}.`,
       fix: step(
@@ -130,13 +142,13 @@ async function judge(context: Context, { vcenter, survey }: VCenterView): Promis
 export default defineBuiltIn({
   id: 'vsphere.privileges',
   title: 'The vCenter account has the privileges that an install needs',
-  consequence: 'The installer stops at the first operation that is denied, and reports only that one.',
+  consequence: 'The install stops at the first operation that is denied, and reports only that one.',
   drawing: { place: 'vCenter' },
-  codes: ['missing-privileges', 'vcenter-unreadable'],
+  codes: { 'missing-privileges': 'fail', 'vcenter-unreadable': 'inconclusive' },
   explain: {
-    does: "Reads the account's effective privileges on the root folder and on each object of each failure domain, and lists all that are missing at once. Fails for IPI, and warns otherwise. Gaps on the cluster itself, or above a folder that is yet to be made, only warn.",
+    does: "Reads the account's effective privileges on the root folder and on each object of each failure domain, and lists all that are missing at once. Fails for IPI. Otherwise a gap in what the storage operator needs is inconclusive, and the rest warn. Gaps on the cluster itself only warn.",
     fix: 'Add the privileges to the role, and let it propagate on clusters, pools, folders and datacenters.',
-    waive: 'Under UPI or the agent installer, when the cluster will create no machines.',
+    waive: 'Under UPI or the agent installer, when the cluster will create no machines and no volumes.',
   },
   skip: whyNoFailureDomain,
   run: (context) => eachSurvey(context, (view) => judge(context, view)),

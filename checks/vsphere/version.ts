@@ -1,5 +1,6 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
 import { holdsFor, isBelow, type Releases } from '../../src/model/releases.js';
+import { unverified } from '../shared/findings.js';
 import { unreadVCenter, whyNoVCenter } from './lib/vcenter.js';
 
 interface Minimum {
@@ -23,7 +24,10 @@ function judge({ cluster }: Context, target: string, product: string, version: s
   const release = cluster.openshiftVersion;
   const base = { target, vantage: 'installer' } as const;
   if (!/^\d/.test(version))
-    return { ...base, status: 'skip', unverified: true, message: 'It does not tell its version.' };
+    return {
+      ...base,
+      ...unverified(target, `${target} does not tell its version; look it up in the vSphere Client.`),
+    };
   const missed = MINIMUMS.filter(
     (row) => holdsFor(row.releases, release) !== 'no' && isBelow(version, row.minimum),
   );
@@ -33,10 +37,10 @@ function judge({ cluster }: Context, target: string, product: string, version: s
   const { releases, minimum } = row;
   return {
     ...base,
-    status: fatal ? 'problem' : 'warn',
+    status: 'problem',
     code: 'too-old',
     message: `${target} runs ${product} ${version}, and OpenShift ${release ?? releases.from} ${fatal ? 'needs' : 'is supported on'} ${minimum} or later.`,
-    ...(!fatal && { consequence: 'The cluster may install, but the pairing is unsupported.' }),
+    survivable: fatal ? undefined : 'The cluster may install, but the pairing is unsupported.',
     fix: release
       ? 'Upgrade vSphere, or install an older release.'
       : 'Name your release with --openshift-version, to have its own minimum applied.',
@@ -49,7 +53,7 @@ export default defineBuiltIn({
   title: 'vCenter and ESXi are new enough for the release',
   consequence: 'The installer refuses it, or the storage operator does, and the cluster is unsupported.',
   drawing: { place: 'vCenter' },
-  codes: ['too-old', 'vcenter-unreadable'],
+  codes: { 'too-old': 'fail', 'vcenter-unreadable': 'inconclusive' },
   explain: {
     does: "Compares the versions of vCenter and of each usable ESXi host with the release's documented minimum. Fails only where the release refuses it: 4.22 on 7.0.2 or later warns. With the release unknown, it warns against the newest minimum.",
     fix: 'Upgrade vSphere, or install an older release.',
@@ -62,10 +66,11 @@ export default defineBuiltIn({
       cluster.vcenters.map(async (vcenter) => {
         const { value: about, problem } = await probes.vcenter(vcenter.server).login();
         if (problem) return [unreadVCenter(context, vcenter, problem)];
-        const { value: survey } = await probes.vcenter(vcenter.server).survey();
+        const { value: survey, problem: unread } = await probes.vcenter(vcenter.server).survey();
         const hosts = new Set(survey?.places.flatMap((place) => place.cluster?.hosts ?? []));
         return [
           judge(context, vcenter.server, 'vCenter', about.version),
+          ...(unread ? [unreadVCenter(context, vcenter, unread)] : []),
           ...[...hosts]
             .filter(({ usable }) => usable)
             .map(({ name, version }) => judge(context, name.toLowerCase(), 'ESXi', version)),

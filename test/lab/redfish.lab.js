@@ -92,7 +92,7 @@ describe('a Redfish BMC, against sushy', () => {
     [
       'a foreign boot MAC',
       { mac: '00:00:5e:00:53:ff' },
-      'warn bmc.system master0 foreign-mac',
+      'inconclusive bmc.system master0 foreign-mac',
       /a0 \S+a1\.$/,
     ],
     [

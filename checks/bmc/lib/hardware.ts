@@ -1,59 +1,83 @@
 // What a system that was found must have, by what its BMC says of it.
-import type { FindingBody, RedfishSystem } from '../../../src/built-in.js';
+import type { Codes, Context, Finding, FindingWith, RedfishSystem } from '../../../src/built-in.js';
 import { canonicalMac } from '../../../src/model/macs.js';
 import { DISCS, METAL_HOSTS, type RedfishHost } from '../../../src/model/redfish.js';
+import { unverified } from '../../shared/findings.js';
 import { MINIMUM } from '../../shared/sizes.js';
 import { list } from '../../shared/words.js';
-import { unverified } from './redfish.js';
+import { unlessUsed } from './redfish.js';
 
 const HOUR_MS = 3_600_000;
 const MOST_SKEW_MS = 2 * HOUR_MS;
 /** Some BMCs take their modules' gibibytes for gigabytes, and convert them again. */
 const MEMORY_SHORTFALL = 0.9;
 
-/** `at` is the path in the config that it is about. */
-export type Flaw = FindingBody & { at?: string };
-type Judge = (host: RedfishHost, system: RedfishSystem) => Flaw | false;
+const BY_HAND =
+  "Look at each host's NICs and virtual media on its BMC's web page, since Redfish did not show them all.";
 
-const systemId: Judge = ({ name, systemPath, bmcPath }, { path }) =>
+export const HARDWARE_CODES = {
+  'no-virtual-media': 'fail',
+  'boot-mode': 'fail',
+  'foreign-mac': 'inconclusive',
+  'too-small': 'inconclusive',
+  'no-system-id': 'warn',
+  'clock-skew': 'warn',
+} satisfies Codes;
+
+type Judge = (
+  host: RedfishHost,
+  system: RedfishSystem,
+  locate: (path: string) => Finding['location'],
+) => Omit<FindingWith<typeof HARDWARE_CODES>, 'target'> | Finding | false;
+
+const systemId: Judge = ({ name, systemPath, bmcPath }, { path }, locate) =>
   !systemPath && {
-    status: 'warn',
+    status: 'problem',
     code: 'no-system-id',
-    at: `${bmcPath}.address`,
-    message: `The address of ${name} names no system. Only newer releases then take the BMC's only one.`,
+    location: locate(`${bmcPath}.address`),
+    message: `The address of ${name} names no system.`,
+    consequence: "Newer releases take the BMC's only system. Older ones need its path.",
     fix: `End the address in ${path}.`,
   };
 
-const virtualMedia: Judge = ({ name, bmcPath }, { media }) => {
+const virtualMedia: Judge = ({ name, bmcPath }, { media }, locate) => {
   if (!media || media.items.some((type) => DISCS.includes(type))) return false;
   if (!media.isWhole)
-    return unverified("The BMC's virtual media could not all be read; look at its licence.");
+    return unverified(
+      name,
+      "The BMC's virtual media could not all be read, as when it lacks a licence.",
+      BY_HAND,
+    );
   return {
     status: 'problem',
     code: 'no-virtual-media',
-    at: `${bmcPath}.address`,
+    location: locate(`${bmcPath}.address`),
     message: `${name} is to boot from virtual media, but its BMC has no virtual CD or DVD drive, under the system or its manager.`,
     consequence: 'The host cannot boot: "No suitable virtual media device found".',
     fix: 'Turn on virtual media in the BMC, which may need a licence or newer firmware. Or use redfish:// and a provisioning network.',
   };
 };
 
-const bootMac: Judge = ({ name, path, bootMACAddress = '' }, { macs }) => {
+const bootMac: Judge = ({ name, path, bootMACAddress = '' }, { macs }, locate) => {
   const mac = canonicalMac(bootMACAddress);
   if (!mac || macs.items.includes(mac)) return false;
   if (!macs.isWhole || macs.items.length === 0)
-    return unverified("The BMC does not show all its NICs; compare bootMACAddress with the host's by hand.");
+    return unverified(
+      name,
+      'The BMC does not show all its NICs, so bootMACAddress was not compared.',
+      BY_HAND,
+    );
   return {
-    status: 'warn',
+    status: 'problem',
     code: 'foreign-mac',
-    at: `${path}.bootMACAddress`,
+    location: locate(`${path}.bootMACAddress`),
     message: `${name} is to boot from ${mac}, but its BMC lists only ${list(macs.items, 12)}.`,
     consequence: 'The machine that boots is not recognised as this host, and inspection times out.',
-    fix: `Correct the MAC of ${name}, or its BMC's address. Many BMCs leave out add-in cards: if it is on one, waive this.`,
+    fix: "Correct the MAC, or the BMC's address. Many BMCs leave out add-in cards: if it is on one, waive this.",
   };
 };
 
-const size: Judge = ({ name, path, role }, { memoryGiB = Infinity, processors = Infinity }) => {
+const size: Judge = ({ name, path, role }, { memoryGiB = Infinity, processors = Infinity }, locate) => {
   const kind = role === 'master' ? role : 'worker';
   const { cpus, memory } = MINIMUM[kind];
   const has = [
@@ -62,35 +86,36 @@ const size: Judge = ({ name, path, role }, { memoryGiB = Infinity, processors = 
   ];
   return (
     has.length > 0 && {
-      status: 'warn',
+      status: 'problem',
       code: 'too-small',
-      at: path,
-      message: `${name} has only ${list(has)}.`,
+      location: locate(path),
+      message: `${name} has only ${list(has)}, by what its BMC says.`,
       consequence: 'Pods stay pending, and operators never become available.',
       fix: `Give a ${kind} at least ${memory / 1024} GiB and ${cpus} logical processors.`,
     }
   );
 };
 
-const clock: Judge = ({ name, bmcPath }, { clockAheadMs = 0 }) =>
+const clock: Judge = ({ name, bmcPath }, { clockAheadMs = 0 }, locate) =>
   Math.abs(clockAheadMs) >= MOST_SKEW_MS && {
-    status: 'warn',
+    status: 'problem',
     code: 'clock-skew',
-    at: bmcPath,
+    location: locate(bmcPath),
     message: `The BMC of ${name} is ${Math.round(Math.abs(clockAheadMs) / HOUR_MS)} hours ${clockAheadMs > 0 ? 'ahead of' : 'behind'} this host.`,
-    consequence: "The BMC may refuse the boot image's new certificate, and may pass its time on to the host.",
+    consequence:
+      "Most installs finish. Some BMCs refuse the boot image's new certificate, or pass their time on to the host.",
     fix: "Set the BMC's time and time zone, or give it an NTP server.",
   };
 
-const bootMode: Judge = ({ name, path, section, bootMode: mode }, { bootModes }) => {
+const bootMode: Judge = ({ name, path, section, bootMode: mode }, { bootModes }, locate) => {
   const wanted = mode === 'legacy' ? 'Legacy' : 'UEFI';
   return (
     section === METAL_HOSTS &&
     bootModes.length > 0 &&
     !bootModes.includes(wanted) && {
-      status: 'warn',
+      status: 'problem',
       code: 'boot-mode',
-      at: `${path}.bootMode`,
+      location: locate(`${path}.bootMode`),
       message: `${name} is to boot in ${wanted} mode, but its BMC offers only ${list(bootModes)}.`,
       consequence: 'Ironic cannot set the boot mode, and provisioning stops.',
       fix: `Set bootMode: ${wanted === 'UEFI' ? 'legacy' : 'UEFI'}, or turn on ${wanted} boot in the firmware.`,
@@ -98,19 +123,13 @@ const bootMode: Judge = ({ name, path, section, bootMode: mode }, { bootModes })
   );
 };
 
-export const HARDWARE_CODES = [
-  'no-system-id',
-  'no-virtual-media',
-  'foreign-mac',
-  'too-small',
-  'clock-skew',
-  'boot-mode',
-];
-
-export function flawsOf(host: RedfishHost, system: RedfishSystem): Flaw[] {
-  return [systemId, virtualMedia, bootMac, size, clock, bootMode].flatMap(
-    (judge) => judge(host, system) || [],
-  );
+export function judgeHardware(context: Context, host: RedfishHost, system: RedfishSystem): Finding[] {
+  return [systemId, virtualMedia, bootMac, size, clock, bootMode].flatMap((judge) => {
+    const finding = judge(host, system, (path) => context.install.locate(path));
+    // A machine that is too small is so however it boots.
+    const survivable = judge === size ? undefined : unlessUsed(context, host);
+    return finding ? { ...finding, target: host.name, survivable } : [];
+  });
 }
 
 export function summaryOf({ model = 'Unknown model', powerState, memoryGiB, macs }: RedfishSystem): string {

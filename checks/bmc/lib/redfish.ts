@@ -1,5 +1,12 @@
-// What bmc.login and bmc.system share.
-import type { Context, Finding, FindingBody, RedfishProblem, RedfishReading } from '../../../src/built-in.js';
+// What the checks of the BMCs share.
+import type {
+  Cause,
+  Codes,
+  Context,
+  Finding,
+  RedfishProblem,
+  RedfishReading,
+} from '../../../src/built-in.js';
 import {
   bmcTrust,
   METAL_HOSTS,
@@ -7,18 +14,25 @@ import {
   SERVICE_ROOT,
   type RedfishHost,
 } from '../../../src/model/redfish.js';
+import { STEPS } from '../../../src/model/steps.js';
 import { curlRoute, curlUrl, quote } from '../../shared/commands.js';
+import { unverified } from '../../shared/findings.js';
+import { proxyTarget } from '../../shared/requests.js';
 
-export const PROBLEM_CODES = ['rejected', 'no-basic-login', 'not-redfish', 'unanswered', 'bmc-unreadable'];
+export const PROBLEM_CODES = {
+  rejected: 'fail',
+  'not-redfish': 'fail',
+  unanswered: 'inconclusive',
+  'bmc-unreadable': 'inconclusive',
+} satisfies Codes;
+
+export const UNUSED_BMC =
+  'An agent install boots its hosts without their BMCs, so it finishes. The cluster cannot manage this host afterwards.';
 
 export type HostReading = RedfishReading & { host: RedfishHost };
 
 export function whyNoRedfish({ install, cluster }: Context): string | undefined {
   return redfishHosts(install, cluster).length > 0 ? undefined : 'The config names no Redfish BMC.';
-}
-
-export function unverified(message: string): FindingBody {
-  return { status: 'skip', unverified: true, message };
 }
 
 /** What `judge` makes of each host's reading, where logins are allowed. */
@@ -28,10 +42,9 @@ export async function withReadings(
 ): Promise<Finding[]> {
   const readings = await context.probes.redfish();
   if (!readings) {
-    const message = context.settings.allow?.includes('bmc-login')
-      ? 'No BMC was logged in to, since bmc.login is skipped.'
-      : 'No BMC was logged in to; use --allow bmc-login.';
-    return [{ ...unverified(message), target: 'BMCs' }];
+    return context.settings.allow?.includes('bmc-login')
+      ? [unverified('BMCs', 'No BMC was logged in to, since bmc.login is skipped.')]
+      : [unverified('BMCs', 'No BMC was logged in to.', STEPS.bmcLogin)];
   }
   return judge(
     redfishHosts(context.install, context.cluster).flatMap((host) => {
@@ -41,9 +54,9 @@ export async function withReadings(
   );
 }
 
-/** An agent install boots its hosts without their BMCs, unless it fences two nodes. */
-export function failIfUsed({ cluster }: Context, { section }: RedfishHost): 'problem' | 'warn' {
-  return cluster.method === 'agent' && section === METAL_HOSTS ? 'warn' : 'problem';
+/** The `survivable` of a fault in a BMC. An agent install uses them only to fence two nodes. */
+export function unlessUsed({ cluster }: Context, { section }: RedfishHost): string | undefined {
+  return cluster.method === 'agent' && section === METAL_HOSTS ? UNUSED_BMC : undefined;
 }
 
 /** curl asks for the password. It verifies what the probe verified, since it sends a login too. */
@@ -64,19 +77,21 @@ function judgeRejection(
   context: Context,
   host: RedfishHost,
   { path, status, messageId, takesBasic }: Extract<RedfishProblem, { kind: 'rejected' }>,
-): FindingBody {
+): Finding {
   const base = {
+    target: host.server,
     location: context.install.locate(`${host.bmcPath}.password`),
     evidence: [`GET ${path} answered ${status}${messageId ? ` (${messageId})` : ''}`],
     reproduce: curlAs(context, host, path),
   };
   if (!takesBasic) {
     const message = `${host.server} takes no Basic login, and this tool opens no session; try the login by hand.`;
-    return { ...base, ...unverified(message), code: 'no-basic-login' };
+    return { ...base, ...unverified(host.server, message) };
   }
   return {
     ...base,
-    status: failIfUsed(context, host),
+    status: 'problem',
+    survivable: unlessUsed(context, host),
     code: 'rejected',
     message: `The BMC of ${host.name} rejects the login of ${host.username}. It was tried once, since failures lock the account.`,
     fix:
@@ -86,36 +101,58 @@ function judgeRejection(
   };
 }
 
+function unreached(context: Context, host: RedfishHost): Finding {
+  const { server: target, origin, bmc } = host;
+  const message = 'No login was sent, since the BMC was not reached or not trusted.';
+  const route = context.probes.node.route(origin);
+  const dependsOn: Cause[] = [{ check: 'bmc.reach', target }];
+  if (route.via === 'proxy') dependsOn.push({ check: 'proxy.connect', target: proxyTarget(route.proxy) });
+  if (unlessUsed(context, host)) return { ...unverified(target, message, STEPS.fixFirst), dependsOn };
+  const fix = 'Mend what bmc.reach reports of it.';
+  return {
+    status: 'problem',
+    target,
+    code: 'bmc-unreadable',
+    location: bmc.location,
+    message,
+    fix,
+    dependsOn,
+  };
+}
+
 /** Why a host's BMC was not logged in to, or could not be read. */
-export function judgeProblem(context: Context, host: RedfishHost, problem: RedfishProblem): FindingBody {
-  const { location } = host.bmc;
+export function judgeProblem(context: Context, host: RedfishHost, problem: RedfishProblem): Finding {
+  const target = host.server;
+  const base = {
+    status: 'problem',
+    target,
+    location: host.bmc.location,
+    survivable: unlessUsed(context, host),
+  } as const;
   switch (problem.kind) {
     case 'unreached':
-      return {
-        ...unverified('No login was sent, since the BMC was not reached or not trusted.'),
-        dependsOn: [
-          { check: 'bmc.reach', target: host.server },
-          { check: 'dns.servers' },
-          { check: 'proxy.connect' },
-        ],
-      };
+      return unreached(context, host);
     case 'no-credentials':
-      return unverified('The config gives the BMC no user name or no password.');
+      return unverified(target, 'The config gives the BMC no user name or no password.');
     case 'in-the-clear':
       return unverified(
+        target,
         'A login goes over plain HTTP only with certificate verification disabled, and no proxy between.',
       );
     case 'held-back':
-      return unverified('Not tried, since the same password has failed at two other BMCs.');
+      return unverified(
+        target,
+        'Not tried, since the same password has failed at two other BMCs.',
+        STEPS.fixFirst,
+      );
     case 'out-of-time':
-      return unverified('The time ran out before this BMC was read; raise --timeout.');
+      return unverified(target, 'The time ran out before this BMC was read.', STEPS.timeout);
     case 'rejected':
       return judgeRejection(context, host, problem);
     case 'not-redfish':
       return {
-        status: failIfUsed(context, host),
+        ...base,
         code: 'not-redfish',
-        location,
         message: `${SERVICE_ROOT} at ${host.server} ${problem.detail}. No login was sent.`,
         fix: "Give the BMC's own address and port, and turn on Redfish there.",
         reproduce: curlAs(context, host, SERVICE_ROOT),
@@ -123,14 +160,13 @@ export function judgeProblem(context: Context, host: RedfishHost, problem: Redfi
     default: {
       const isSilent = problem.kind === 'unanswered';
       return {
-        status: 'warn',
+        ...base,
         unverified: true,
-        withholdsVerdict: isSilent && failIfUsed(context, host) === 'problem',
         code: isSilent ? 'unanswered' : 'bmc-unreadable',
-        location,
+        step: isSilent ? STEPS.timeout : undefined,
         message: `The BMC of ${host.name} did not give ${problem.path}: ${problem.detail}.`,
         fix: isSilent
-          ? 'Restart the BMC, or raise --timeout: each request gets six times that.'
+          ? 'Restart the BMC. Each request gets six times --timeout.'
           : "Look at the BMC's log, and give the address at which it serves Redfish.",
         reproduce: curlAs(context, host, problem.path),
       };

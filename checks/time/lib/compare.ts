@@ -1,10 +1,14 @@
 import type { Finding } from '../../../src/built-in.js';
+import { passed } from '../../shared/findings.js';
 
 export const WARN_MS = 10_000;
 const FAIL_MS = 4 * 60_000;
 
 /** A finding, and how far that clock is ahead of this host's where it could be read. */
-export type Reading = Finding & { aheadMs?: number };
+export interface Reading {
+  finding: Finding;
+  aheadMs?: number;
+}
 
 export function span(ms: number): string {
   const seconds = Math.round(Math.abs(ms) / 1000);
@@ -14,15 +18,19 @@ export function span(ms: number): string {
 
 export function compare(target: string, clock: string, aheadMs: number, reproduce?: string): Reading {
   const gap = Math.abs(aheadMs);
-  if (gap <= WARN_MS) return { status: 'pass', target, aheadMs, message: `This host agrees with ${clock}.` };
-  return {
-    status: gap > FAIL_MS ? 'problem' : 'warn',
+  if (gap <= WARN_MS) return { aheadMs, finding: passed(target, `This host agrees with ${clock}.`) };
+  const finding: Finding = {
+    status: 'problem',
     target,
-    aheadMs,
     vantage: 'installer',
     code: 'clock-differs',
+    survivable:
+      gap > FAIL_MS
+        ? undefined
+        : 'The install usually finishes, since the nodes take longer than that to boot.',
     message: `This host's clock is ${span(aheadMs)} ${aheadMs > 0 ? 'behind' : 'ahead of'} ${clock}.`,
     fix: 'Have both take their time from the same NTP server. Then generate any Ignition files again.',
     reproduce,
   };
+  return { aheadMs, finding };
 }

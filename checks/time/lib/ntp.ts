@@ -1,7 +1,10 @@
 // An NTP server, as the nodes' chronyd will judge it.
-import type { Connection, Context, FindingBody } from '../../../src/built-in.js';
+import type { Codes, Connection, Context, FindingBody } from '../../../src/built-in.js';
+import { STEPS } from '../../../src/model/steps.js';
+import { UDP_STEP } from '../../shared/appliances.js';
 import { quote } from '../../shared/commands.js';
-import { judgeHostName } from '../../shared/host-name.js';
+import { unverified } from '../../shared/findings.js';
+import { HOST_NAME_CODES, judgeHostName } from '../../shared/host-name.js';
 import { compare, span, type Reading } from './compare.js';
 
 type Seen = Awaited<ReturnType<Context['probes']['ntp']>>;
@@ -9,7 +12,7 @@ type Seen = Awaited<ReturnType<Context['probes']['ntp']>>;
 /** chronyd's default `maxdistance`. A node's own chrony.conf may raise it, so more only warns. */
 const MAX_DISTANCE_MS = 3000;
 const NO_SOURCE =
-  'The nodes take no time from it, so their clocks drift apart unless another server serves them.';
+  "The nodes take no time from it. If their clocks are apart, they refuse each other's certificates.";
 const OPEN_IT = 'Let it serve the machine network, and open UDP port 123 to it.';
 
 const NO_TIME = {
@@ -22,13 +25,17 @@ const NO_TIME = {
     'Give it a time source that it can reach; "chronyc sources" on it shows which do. On a site with none, add "local stratum 10" to its chrony.conf and restart chronyd.',
   ],
 };
-const UNASKED = {
-  'no-udp': 'NTP needs UDP, which --via does not carry; run the check on a host in the machine network.',
-  untried: 'Not tried, since nothing else answers; run the check again once something does.',
-  limited: 'The NTP server limits how often it is asked; run the check again in a minute.',
-};
 
-export const NTP_CODES = [...Object.keys(NO_TIME), 'untried', 'too-distant'].map((code) => `ntp-${code}`);
+/** The nodes' clocks may be right without it, so none of these fails. */
+export const NTP_CODES: Codes = {
+  ...Object.fromEntries(
+    [...Object.keys(NO_TIME).map((cause) => `ntp-${cause}`), ...Object.keys(HOST_NAME_CODES)].map((code) => [
+      code,
+      'inconclusive',
+    ]),
+  ),
+  'ntp-too-distant': 'warn',
+};
 
 function isTooDistant({ distanceMs = 0 }: Seen): boolean {
   return distanceMs > MAX_DISTANCE_MS;
@@ -36,23 +43,40 @@ function isTooDistant({ distanceMs = 0 }: Seen): boolean {
 
 function tooDistant(host: string, { distanceMs = 0 }: Seen): FindingBody {
   return {
-    status: 'warn',
+    status: 'problem',
     code: 'ntp-too-distant',
     message: `The NTP server ${host} says that its time may be ${span(distanceMs)} off (its root distance), and chronyd refuses more than 3 s.`,
-    consequence: NO_SOURCE,
+    consequence:
+      'The install usually finishes, but the nodes take no time from it, and their clocks drift apart.',
     fix: "Synchronise it with a better source; a Windows server on its own clock claims 10 s until LocalClockDispersion is 0. Or raise maxdistance in the nodes' chrony.conf with a MachineConfig.",
   };
 }
 
-function noTime(host: string, { outcome, kiss }: Exclude<Seen, { outcome: 'answered' }>): FindingBody {
-  const skip = { status: 'skip', unverified: true } as const;
-  if (kiss === 'RATE') return { ...skip, message: UNASKED.limited };
-  if (outcome === 'no-udp') return { ...skip, message: UNASKED[outcome] };
-  if (outcome === 'untried') return { ...skip, code: 'ntp-untried', message: UNASKED[outcome] };
+function noTime(
+  { host, target }: Connection,
+  { outcome, kiss }: Exclude<Seen, { outcome: 'answered' }>,
+): FindingBody {
+  if (kiss === 'RATE')
+    return unverified(
+      target,
+      'The NTP server limits how often it is asked; run the check again in a minute.',
+    );
+  if (outcome === 'no-udp') return unverified(target, 'NTP needs UDP, which --via does not carry.', UDP_STEP);
+  if (outcome === 'untried')
+    return unverified(target, 'Not tried, since nothing else answers.', STEPS.fixFirst);
   const cause = kiss === 'DENY' || kiss === 'RSTR' ? 'denied' : outcome;
   const [conduct, fix] = NO_TIME[cause];
   const message = `The NTP server ${host} ${conduct}.`;
-  return { status: 'warn', unverified: true, code: `ntp-${cause}`, message, consequence: NO_SOURCE, fix };
+  const mayBeOurPath = ['silent', 'closed', 'denied'].includes(cause);
+  return {
+    status: 'problem',
+    unverified: true,
+    code: `ntp-${cause}`,
+    mayBeOurPath,
+    message,
+    consequence: NO_SOURCE,
+    fix,
+  };
 }
 
 export async function fromNtp(context: Context, connection: Connection): Promise<Reading[]> {
@@ -66,11 +90,32 @@ export async function fromNtp(context: Context, connection: Connection): Promise
   const seen = answers.find((each) => !isTooDistant(each)) ?? answers[0] ?? replies[0];
   if (!seen) {
     const named = await judgeHostName(context, connection, ['node']);
-    return [{ ...named, target, status: named.status === 'skip' ? 'skip' : 'warn', unverified: true }];
+    return [{ finding: { ...named, target, unverified: true, consequence: NO_SOURCE } }];
   }
   const reproduce = `chronyd -Q -t 5 ${quote(`server ${seen.address} iburst maxsamples 1`)}`;
   const base = { target, location, vantage: 'node', reproduce } as const;
-  if (seen.outcome !== 'answered') return [{ ...base, ...noTime(host, seen) }];
-  const reading = { ...compare(target, `the NTP server ${host}`, seen.aheadMs, reproduce), location };
-  return isTooDistant(seen) ? [reading, { ...base, ...tooDistant(host, seen) }] : [reading];
+  if (seen.outcome !== 'answered') return [{ finding: { ...base, ...noTime(connection, seen) } }];
+  const { finding, aheadMs } = compare(target, `the NTP server ${host}`, seen.aheadMs, reproduce);
+  const reading = { finding: { ...finding, location }, aheadMs };
+  return isTooDistant(seen) ? [reading, { finding: { ...base, ...tooDistant(host, seen) } }] : [reading];
+}
+
+function otherSource({ cluster }: Context, servers: Reading[][]): string | undefined {
+  if (servers.some((readings) => readings.every(({ aheadMs }) => aheadMs !== undefined)))
+    return 'The nodes take their time from another of the NTP servers.';
+  return cluster.isCloud || ['vsphere', 'nutanix'].includes(cluster.platform)
+    ? "Virtual machines start with their hypervisor's time, so the install usually finishes. Their clocks may drift later."
+    : undefined;
+}
+
+/** A server that gives no time only warns where the nodes have another source. */
+export async function fromNtpServers(context: Context): Promise<Reading[]> {
+  const connections = context.flows.connections.filter(({ kind }) => kind === 'ntp');
+  const servers = await Promise.all(connections.map((each) => fromNtp(context, each)));
+  const survivable = otherSource(context, servers);
+  return servers
+    .flat()
+    .map((reading) =>
+      reading.aheadMs === undefined ? { finding: { ...reading.finding, survivable } } : reading,
+    );
 }

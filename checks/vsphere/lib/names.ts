@@ -1,6 +1,7 @@
 // The findings on one name in the config.
 import type { Finding, InventoryName } from '../../../src/built-in.js';
 import { quote } from '../../shared/commands.js';
+import { unverified } from '../../shared/findings.js';
 import { step } from '../../shared/words.js';
 import { nearest } from './nearest.js';
 
@@ -32,11 +33,12 @@ export function misspelt(
   wanted: InventoryName,
   noun: string,
   spelling: string,
-  status: 'problem' | 'warn',
+  survivable: string | undefined,
 ): Finding {
   return {
     ...about(wanted),
-    status,
+    status: 'problem',
+    survivable,
     code: 'inexact-name',
     message: `The installer knows the ${noun} ${wanted.name} only as ${spelling}.`,
     fix: step('Write:', spelling),
@@ -44,6 +46,6 @@ export function misspelt(
 }
 
 export function unsearched(wanted: InventoryName, noun: string): Finding {
-  const message = `vCenter could not be searched in full for the ${noun}. Give its full path to have it checked.`;
-  return { ...about(wanted), status: 'skip', unverified: true, message };
+  const message = `vCenter could not be searched in full for the ${noun} ${wanted.name}. Give its full path to have it checked.`;
+  return { ...about(wanted), ...unverified(wanted.name, message) };
 }

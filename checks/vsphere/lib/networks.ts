@@ -1,8 +1,11 @@
 import type { ClusterNetwork, Context, Finding, InventoryName, Place } from '../../../src/built-in.js';
 import { unescapeName } from '../../../src/model/build-vsphere.js';
-import { holdsFor } from '../../../src/model/releases.js';
 import { quote } from '../../shared/commands.js';
 import { about, absent, misspelt, present } from './names.js';
+import { installerNeedsVCenter, manifestsNeedVCenter } from './vcenter.js';
+
+const NOT_LOOKED_UP =
+  'The agent installer does not look it up, and the others mind only from 4.16. Name your release with --openshift-version.';
 
 /** The cluster's networks of that very name, or else those that it means by another spelling or a path. */
 export function networksMeant({ networks }: Place, name: string): ClusterNetwork[] {
@@ -15,23 +18,21 @@ export function networksMeant({ networks }: Place, name: string): ClusterNetwork
   return tests.map((test) => networks.filter(test)).find(({ length }) => length > 0) ?? [];
 }
 
-export function judgeNetwork({ cluster }: Context, place: Place, wanted: InventoryName): Finding {
+export function judgeNetwork(context: Context, place: Place, wanted: InventoryName): Finding {
   const [network, ...namesakes] = networksMeant(place, wanted.name);
   if (!network) {
     const choices = place.networks.map(({ storedName }) => storedName);
     return absent(wanted, 'network', choices, `The cluster ${place.cluster?.name}`);
   }
-  // From 4.16, making the manifests looks each network up under its cluster, for UPI too.
-  const stopsManifests =
-    cluster.method !== 'agent' && holdsFor({ from: '4.16' }, cluster.openshiftVersion) === 'yes';
   if (network.storedName !== wanted.name) {
-    const status = stopsManifests || cluster.method === 'ipi' ? 'problem' : 'warn';
-    return misspelt(wanted, 'network', network.storedName, status);
+    const survivable = installerNeedsVCenter(context) ? undefined : NOT_LOOKED_UP;
+    return misspelt(wanted, 'network', network.storedName, survivable);
   }
   if (namesakes.length === 0) return present(wanted, 'network');
   return {
     ...about(wanted),
-    status: stopsManifests ? 'problem' : 'warn',
+    status: 'problem',
+    survivable: manifestsNeedVCenter(context) ? undefined : NOT_LOOKED_UP,
     code: 'ambiguous-name',
     message: `The cluster ${place.cluster?.name} has ${namesakes.length + 1} networks named ${wanted.name}, and from 4.16 the installer refuses to choose.`,
     evidence: [network, ...namesakes].map(({ path, id }) => `${path} (${id})`),

@@ -1,7 +1,7 @@
 import type { Context, Finding, Place } from '../../../src/built-in.js';
 import { step } from '../../shared/words.js';
 import { about, absent, present, unsearched } from './names.js';
-import { failForIpi, unreadVCenter, type VCenterView } from './vcenter.js';
+import { unlessIpi, unreadVCenter, type VCenterView } from './vcenter.js';
 
 export async function judgeTemplate(
   context: Context,
@@ -11,23 +11,27 @@ export async function judgeTemplate(
   const { template } = domain;
   if (!template) return [];
   const probes = context.probes.vcenter(vcenter.server);
+  const survivable = unlessIpi(context);
+  const missing = { ...absent(template, 'template', []), survivable };
   if (template.name.startsWith('/')) {
     const { value: exists, problem } = await probes.exists(template.name);
-    if (problem) return [{ ...unreadVCenter(context, vcenter, problem), status: 'warn' }];
-    return [exists ? present(template, 'template') : absent(template, 'template', [])];
+    if (problem) return [unreadVCenter(context, vcenter, problem, survivable)];
+    return [exists ? present(template, 'template') : missing];
   }
   // The installer searches every folder for a short name, but only where there is one datacenter.
-  const { value } = await probes.list(['VirtualMachine']);
-  if (!value?.isComplete) return [unsearched(template, 'template')];
+  const { value, problem } = await probes.list(['VirtualMachine']);
+  if (problem) return [unreadVCenter(context, vcenter, problem, survivable)];
+  if (!value.isComplete) return [unsearched(template, 'template')];
   const pathsOf = (wanted: string): string[] =>
     value.objects.filter(({ type }) => type === wanted).map(({ path }) => path);
   const matches = pathsOf('VirtualMachine').filter((path) => path.endsWith(`/${template.name}`));
-  if (matches.length === 0) return [{ ...absent(template, 'template', []), status: failForIpi(context) }];
+  if (matches.length === 0) return [missing];
   if (matches.length === 1 && pathsOf('Datacenter').length === 1) return [present(template, 'template')];
   return [
     {
       ...about(template),
-      status: failForIpi(context),
+      status: 'problem',
+      survivable,
       code: 'ambiguous-name',
       message: `vCenter has several ${matches.length > 1 ? `machines named ${template.name}` : 'datacenters'}, so the installer needs the template's full path.`,
       fix: step('Write the one that you mean:', ...matches.slice(0, 5)),

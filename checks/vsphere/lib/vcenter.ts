@@ -1,54 +1,84 @@
-import type { Cause, Context, Finding, Survey, VCenter, VCenterProblem } from '../../../src/built-in.js';
+import type {
+  Cause,
+  Context,
+  Finding,
+  HttpFailure,
+  Survey,
+  VCenter,
+  VCenterProblem,
+} from '../../../src/built-in.js';
 import { hostPort } from '../../../src/model/addresses.js';
-import { sentence } from '../../shared/requests.js';
+import { holdsFor } from '../../../src/model/releases.js';
+import { STEPS } from '../../../src/model/steps.js';
+import { unverified } from '../../shared/findings.js';
+import { requestProblem, sentence } from '../../shared/requests.js';
+
+const LOGIN_STEP = 'Let it log in to vCenter: give the config the login, and do not skip vsphere.login.';
 
 export function whyNoVCenter({ cluster }: Pick<Context, 'cluster'>): string | undefined {
   if (cluster.platform !== 'vsphere') return 'The platform is not vSphere.';
   return cluster.vcenters.length === 0 ? 'The config names no vCenter.' : undefined;
 }
 
-/** Only an installer-provisioned install has the installer work in vCenter. */
-export function failForIpi({ cluster }: Context): 'problem' | 'warn' {
-  return cluster.method === 'ipi' ? 'problem' : 'warn';
+/** The `survivable` of a fault in what only the making of machines needs. */
+export function unlessIpi({ cluster }: Context): string | undefined {
+  return cluster.method === 'ipi'
+    ? undefined
+    : 'You make the machines, so the install does not need it. A machine set that you add later may.';
+}
+
+/** From 4.16, making the manifests logs in and looks up each network, for UPI too. */
+export function manifestsNeedVCenter({ cluster }: Context): boolean {
+  return cluster.method !== 'agent' && holdsFor({ from: '4.16' }, cluster.openshiftVersion) === 'yes';
+}
+
+export function installerNeedsVCenter(context: Context): boolean {
+  return context.cluster.method === 'ipi' || manifestsNeedVCenter(context);
+}
+
+/** The cluster's own operators do not verify vCenter's certificate. */
+export function isHarmlessDistrust(context: Context, { kind, at }: HttpFailure): boolean {
+  return kind === 'untrusted' && at === 'server' && !installerNeedsVCenter(context);
 }
 
 export function connectionTo({ server }: Pick<VCenter, 'server'>): Cause {
   return { check: 'vsphere.connect', target: hostPort(server, 443) };
 }
 
-/** For a check that could not read what it needs from vCenter. */
+/** For a check that could not read what it needs from vCenter. `survivable` says why a call that is refused does no harm. */
 export function unreadVCenter(
   context: Context,
   { server, location, passwordLocation }: VCenter,
   problem: VCenterProblem,
+  survivable?: string,
 ): Finding {
   const base = { target: server, vantage: 'installer', location } as const;
   if (problem.kind === 'no-credentials') {
-    return {
-      ...base,
-      location: passwordLocation,
-      status: 'skip',
-      unverified: true,
-      message: 'No login was made: the config has none, or --skip names vsphere.login.',
-    };
+    const message = 'No login was made: the config has none, or --skip names vsphere.login.';
+    return { ...base, ...unverified(server, message, LOGIN_STEP), location: passwordLocation };
   }
-  const detail = problem.kind === 'http' ? problem.failure.detail : problem.detail;
+  const failure = problem.kind === 'http' ? problem.failure : undefined;
+  const message = `vCenter could not be read. ${sentence(problem.kind === 'http' ? problem.failure.detail : problem.detail)}`;
+  const dependsOn: Cause[] = [
+    connectionTo({ server }),
+    { check: 'vsphere.login', target: server },
+    { check: 'vsphere.inventory', target: server, code: 'vcenter-unreadable' },
+  ];
+  if (failure && (isHarmlessDistrust(context, failure) || requestProblem(failure).status === 'skip'))
+    return { ...base, ...unverified(server, message, STEPS.fixFirst), dependsOn };
   const isSlow = problem.kind === 'slow';
   return {
     ...base,
-    status: isSlow ? 'warn' : failForIpi(context),
+    status: 'problem',
+    code: 'vcenter-unreadable',
+    unverified: true,
+    survivable: problem.kind === 'fault' ? survivable : undefined,
+    message,
     fix: isSlow
       ? "Look at vCenter's load and its identity source. The installer gives each call a minute, and this tool 12 times --timeout."
-      : undefined,
-    withholdsVerdict: isSlow,
-    unverified: true,
-    code: 'vcenter-unreadable',
-    message: `vCenter could not be read. ${sentence(detail)}`,
-    dependsOn: [
-      connectionTo({ server }),
-      { check: 'vsphere.login', target: server },
-      { check: 'vsphere.inventory', target: server },
-    ],
+      : "See that this host can log in to vCenter, that vCenter's services run, and that the account may read the inventory.",
+    step: isSlow ? STEPS.timeout : undefined,
+    dependsOn,
   };
 }
 

@@ -4,7 +4,7 @@ import { holdsFor } from '../../../src/model/releases.js';
 import { quote } from '../../shared/commands.js';
 import { step } from '../../shared/words.js';
 import { absent, present } from './names.js';
-import { failForIpi, unreadVCenter, type VCenterView } from './vcenter.js';
+import { unlessIpi, unreadVCenter, type VCenterView } from './vcenter.js';
 
 function isHostGroupZone({ install }: Context, { name }: FailureDomain): boolean {
   const domains = install.value.platform?.vsphere?.failureDomains ?? [];
@@ -18,7 +18,7 @@ export async function hostGroup(
 ): Promise<Finding[]> {
   if (!cluster || !domain.hostGroup || !isHostGroupZone(context, domain)) return [];
   const { value: groups, problem } = await context.probes.vcenter(vcenter.server).hostGroups(cluster);
-  if (problem) return [{ ...unreadVCenter(context, vcenter, problem), status: 'warn' }];
+  if (problem) return [unreadVCenter(context, vcenter, problem, unlessIpi(context))];
   const location = context.install.locate(`${domain.location.path}.topology.hostGroup`);
   const wanted = { name: domain.hostGroup, location };
   if (groups.includes(wanted.name)) return [present(wanted, 'host group')];
@@ -26,7 +26,7 @@ export async function hostGroup(
   return [
     {
       ...absent(wanted, 'host group', groups, `The cluster ${cluster.name}`),
-      status: failForIpi(context),
+      survivable: unlessIpi(context),
       fix: step(
         "Correct the name, or create the group with the zone's hosts:",
         `govc cluster.group.create ${inCluster} -name ${quote(wanted.name)} -host <host>...`,
@@ -67,7 +67,7 @@ export async function zoneTags(
   const searched = byHosts || method !== 'ipi' ? [...lineage, ...cluster.hosts] : lineage;
   const isPlaceFixed = method === 'ipi' ? holdsFor(byHosts ? {} : { from: '4.19' }, openshiftVersion) : 'no';
   const { value: tags, problem } = await context.probes.vcenter(vcenter.server).tags(searched);
-  if (problem) return [{ ...unreadVCenter(context, vcenter, problem), status: 'warn' }];
+  if (problem) return [unreadVCenter(context, vcenter, problem)];
 
   const judge = (
     category: string,
@@ -88,7 +88,11 @@ export async function zoneTags(
     const attach = `govc tags.attach -c ${category} ${quote(name)} ${comparesName ? '<each host of the zone>' : quote(path)}`;
     return {
       ...base,
-      status: carrier && isPlaceFixed === 'maybe' ? 'warn' : 'problem',
+      status: 'problem',
+      survivable:
+        carrier && isPlaceFixed === 'maybe'
+          ? 'Releases before 4.19 take it there. Name yours with --openshift-version.'
+          : undefined,
       code: carrier ? 'misplaced-tag' : 'no-tag',
       message: carrier
         ? `From 4.19, ${need} itself. The one on ${carrier.path} does not count.`

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { STEPS } from '../../../src/model/steps.ts';
 import { SYSTEMS } from '../../site/bmc.ts';
 import { authorityPem } from '../../site/certificates.ts';
 import { createWebHost } from '../../site/web.ts';
@@ -50,7 +51,15 @@ describe('bmc.login', () => {
       when: 'sends no login without the flag, and leaves --strict open',
       change: (scenario) => (scenario.args = ['--only', 'bmc', '--strict']),
       finds: [],
-      also: staysUnverified(/use --allow bmc-login/),
+      also(outcome) {
+        sendsNoLogin(outcome);
+        assert.deepEqual(
+          outcome.report.unverified
+            .filter(({ check }) => BOTH.includes(check))
+            .map(({ check, step }) => [check, step]),
+          BOTH.map((id) => [id, STEPS.bmcLogin]),
+        );
+      },
     },
     {
       when: 'takes the setting for the flag',
@@ -85,8 +94,8 @@ describe('bmc.login', () => {
       },
       finds: [REJECTED],
       blocks: BOTH,
-      says: /198.51.100.42:443 rejects that password too/,
       also(outcome) {
+        assert.ok(outcome.findings.includes(`blocked bmc.login ${bmcTarget(1)}`));
         triesOnly(0, 1)(outcome);
         assert.ok(
           outcome.log.web.filter(({ headers }) => headers.host === bmcAddress(5)).length > 2,
@@ -130,7 +139,22 @@ describe('bmc.login', () => {
         for (const bmc of bmcs) bmc.login = 'root:another';
         args.push('--method', 'agent');
       },
-      finds: [REJECTED.replace('fail', 'warn')],
+      finds: [0, 1].map((index) => `warn bmc.login ${bmcTarget(index)} rejected`),
+    },
+    {
+      when: "does not let one BMC's waiver cover another that rejects the same password",
+      change({ bmcs, settings, args }) {
+        for (const bmc of bmcs) bmc.login = 'root:another';
+        settings.waivers = [{ check: 'bmc.login', target: bmcTarget(0), reason: 'it takes only sessions' }];
+        args[1] = 'bmc.login';
+      },
+      finds: [REJECTED.replace('fail', 'waived'), `fail bmc.login ${bmcTarget(1)} rejected`],
+      blocks: ['bmc.login'],
+    },
+    {
+      when: 'shuts the gate on a BMC that it cannot reach, in a run without bmc.reach',
+      change: ({ servers, args }) => ([servers[bmcAddress(1)][443], args[1]] = ['refused', 'bmc.login']),
+      finds: [`inconclusive bmc.login ${bmcTarget(1)} bmc-unreadable`],
     },
     {
       when: 'fails a fencing login',
@@ -142,7 +166,7 @@ describe('bmc.login', () => {
       when: 'does not repeat a login that the BMC hangs up on',
       on: one,
       change: ({ bmcs }) => (bmcs[0].answers = { [SYSTEMS]: 'hangs-up' }),
-      finds: [`warn bmc.login ${bmcTarget(0)} bmc-unreadable`],
+      finds: [`inconclusive bmc.login ${bmcTarget(0)} bmc-unreadable`],
       blocks: ['bmc.system'],
       also: triesOnly(0),
     },
@@ -159,7 +183,7 @@ describe('bmc.login', () => {
       on: one,
       change: ({ bmcs }) =>
         (bmcs[0].answers = { [SYSTEMS]: { location: `https://${bmcAddress(0)}:8443${SYSTEMS}` } }),
-      finds: [`warn bmc.login ${bmcTarget(0)} bmc-unreadable`],
+      finds: [`inconclusive bmc.login ${bmcTarget(0)} bmc-unreadable`],
       blocks: ['bmc.system'],
       says: /leads away from the BMC/,
       also: triesOnly(0),
@@ -218,7 +242,7 @@ describe('bmc.login', () => {
     const outcome = await check(scenario);
     assert.deepEqual(outcome.findings, [
       'blocked bmc.system host0',
-      `warn bmc.login ${bmcTarget(0)} unanswered`,
+      `inconclusive bmc.login ${bmcTarget(0)} unanswered`,
     ]);
     assert.equal(outcome.report.verdict, 'no-verdict');
     triesOnly(0)(outcome);

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { authorityPem } from '../../site/certificates.ts';
 import { testCases } from '../../support/cases.js';
+import { SHORT_TIMEOUT } from '../../support/scenario.js';
 import { ADDRESS, agentWithVips, outside } from '../../support/sites.js';
+import { assertOpensWithPrintedWaivers } from '../../support/waiving.js';
 
 const BMC = 'bmc.example.com';
 
@@ -32,6 +34,12 @@ const selfSigned = (then) => (scenario) => {
   then?.(scenario.config.platform.baremetal);
 };
 
+function silentFromOutside(scenario) {
+  outside(scenario).ports[443] = 'silent';
+  scenario.site.datagrams[ADDRESS.spare][623] = 'silent';
+  return scenario;
+}
+
 describe('bmc.reach', () => {
   testCases(bareMetal, [
     {
@@ -51,9 +59,34 @@ describe('bmc.reach', () => {
       finds: [`fail bmc.reach ${BMC}:8000 refused`],
     },
     {
-      when: 'only warns of it from outside',
+      when: 'is inconclusive on it from outside',
       change: (scenario) => (outside(scenario).ports[8000] = 'refused'),
+      finds: [`inconclusive bmc.reach ${BMC}:8000 refused`],
+    },
+    {
+      when: 'only warns of it for an agent install',
+      change({ ports, args }) {
+        ports[8000] = 'refused';
+        args.push('--method', 'agent', '--only', 'bmc');
+      },
       finds: [`warn bmc.reach ${BMC}:8000 refused`],
+    },
+    {
+      when: 'is inconclusive on silent Redfish and IPMI from outside',
+      change: silentFromOutside,
+      waits: true,
+      finds: [443, 623].map((port) => `inconclusive bmc.reach ${BMC}:${port} silent`),
+    },
+    {
+      when: 'is inconclusive on a BMC that takes the connection and never answers',
+      change: ({ ports }) => (ports[8000].handler = () => {}),
+      waits: true,
+      finds: [`inconclusive bmc.reach ${BMC}:8000 timeout`],
+    },
+    {
+      when: 'is inconclusive on a certificate with only a Common Name',
+      change: ({ ports }) => (ports[443].certificate.noSan = true),
+      finds: [`inconclusive bmc.reach ${BMC}:443 no-san`],
     },
     {
       when: 'fails silent IPMI',
@@ -77,4 +110,10 @@ describe('bmc.reach', () => {
       finds: [],
     },
   ]);
+
+  it('opens from outside with the printed waivers, also where logins are allowed', () =>
+    assertOpensWithPrintedWaivers({
+      ...silentFromOutside(bareMetal()),
+      args: ['--only', 'bmc', '--allow', 'bmc-login', ...SHORT_TIMEOUT],
+    }));
 });

@@ -73,11 +73,10 @@ describe('bmc.system', () => {
       says: /\n {2}\/redfish\/v1\/Systems\/Node.1\n {2}\/redfish\/v1\/Systems\/Node.2/,
     },
     {
-      when: 'makes one finding of the same wrong id on every host',
+      when: 'gives each host its own finding for the same wrong id',
       on: redfishSite,
       change: ({ bmcs }) => bmcs.forEach((bmc) => (bmc.systems = { 'System.Embedded.1': [] })),
-      finds: ['fail bmc.system platform.baremetal.hosts no-system'],
-      says: /Likewise host1 and host2/,
+      finds: [0, 1, 2].map((index) => `fail bmc.system host${index} no-system`),
     },
     {
       when: "fails a manager's path",
@@ -115,21 +114,32 @@ describe('bmc.system', () => {
       finds: ['fail bmc.system host0 no-virtual-media'],
     },
     {
-      when: 'warns of a foreign boot MAC, and lists those seen',
+      when: 'is inconclusive on a foreign boot MAC, and lists those seen',
       change: ({ hosts }) => (hosts[0].bootMACAddress = bootMac(7)),
-      finds: ['warn bmc.system host0 foreign-mac'],
+      finds: ['inconclusive bmc.system host0 foreign-mac'],
       says: /lists only 00:00:5e:00:53:b0 and 00:00:5e:00:53:a0/,
     },
     {
-      when: 'warns of a small master',
+      when: 'is inconclusive on a small master',
       change: bmcHas({
         system: {
           MemorySummary: { TotalSystemMemoryGiB: 8 },
           ProcessorSummary: { LogicalProcessorCount: 2 },
         },
       }),
-      finds: ['warn bmc.system host0 too-small'],
+      finds: ['inconclusive bmc.system host0 too-small'],
       says: /only 8 GiB of memory and 2 logical processors/,
+    },
+    {
+      when: 'only warns of missing virtual media for an agent install, but not of a small host',
+      change({ bmcs, args }) {
+        Object.assign(bmcs[0], {
+          mediaUnder: 'nothing',
+          system: { MemorySummary: { TotalSystemMemoryGiB: 8 } },
+        });
+        args.push('--method', 'agent');
+      },
+      finds: ['warn bmc.system host0 no-virtual-media', 'inconclusive bmc.system host0 too-small'],
     },
     {
       when: 'warns of a clock that is hours off',
@@ -138,14 +148,14 @@ describe('bmc.system', () => {
       says: /7 hours behind/,
     },
     {
-      when: 'warns of a boot mode that is not offered',
+      when: 'fails a boot mode that is not offered',
       change: bmcHas({ system: { Boot: { 'BootSourceOverrideMode@Redfish.AllowableValues': ['Legacy'] } } }),
-      finds: ['warn bmc.system host0 boot-mode'],
+      finds: ['fail bmc.system host0 boot-mode'],
     },
     {
-      when: 'warns of a system that cannot be read',
+      when: 'is inconclusive on a system that cannot be read',
       change: bmcHas({ answers: { [`${SYSTEMS}/1`]: 500 } }),
-      finds: ['warn bmc.system host0 bmc-unreadable'],
+      finds: ['inconclusive bmc.system host0 bmc-unreadable'],
     },
     {
       ...passes('a BMC that takes longer than the timeout over a login', ({ webs }) => {

@@ -123,7 +123,7 @@ describe('a server whose name got no answer or was not looked up', () => {
     'a proxy': () => diagnose({ context, failure: { ...request.failure, at: 'proxy' } }),
     'a proxy that was sent nothing': () => diagnose({ context, failure: request.failure }),
     'a registry': () => fromProblem(context, { kind: 'http', request }),
-    'an NTP server': () => fromNtp(context, connection),
+    'an NTP server': async () => (await fromNtp(context, connection)).map(({ finding }) => finding),
     vCenter: () => vsphereConnect.run(contextWith([vcenter])),
   })) {
     it(`leaves ${what} unverified`, async () => {

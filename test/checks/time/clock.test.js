@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { PUBLIC_ADDRESS } from '../../site/public-hosts.ts';
 import { testCases } from '../../support/cases.js';
-import { ADDRESS, upi, userManagedIpi, VCENTER } from '../../support/sites.js';
+import { ADDRESS, outside, upi, userManagedIpi, VCENTER } from '../../support/sites.js';
 
 const NTP = 'ntp.example.com:123';
 
@@ -60,13 +60,13 @@ describe('time.clock', () => {
     {
       when: 'says how to mend a server that is not synchronised',
       change: ntp(ahead(0, { leap: 3, stratum: 0 })),
-      finds: [`warn time.clock ${NTP} ntp-unsynchronised`],
+      finds: [`inconclusive time.clock ${NTP} ntp-unsynchronised`],
       says: /local stratum 10/,
     },
     {
       when: 'names a server that denies this host',
       change: ntp(ahead(0, { leap: 3, stratum: 0, kiss: 'DENY' })),
-      finds: [`warn time.clock ${NTP} ntp-denied`],
+      finds: [`inconclusive time.clock ${NTP} ntp-denied`],
     },
     {
       when: 'leaves a server that limits its rate unverified',
@@ -76,28 +76,53 @@ describe('time.clock', () => {
         assert.match(report.unverified.find(({ target }) => target === NTP).reason, /again/),
     },
     {
-      when: 'warns of a silent server',
+      when: 'is inconclusive on a silent server',
       change: ntp('silent'),
       waits: true,
-      finds: [`warn time.clock ${NTP} ntp-silent`],
+      finds: [`inconclusive time.clock ${NTP} ntp-silent`],
+    },
+    {
+      when: 'names --via for one that is shut as seen from outside',
+      change: (scenario) => ntp('silent')(outside(scenario)),
+      waits: true,
+      finds: [`inconclusive time.clock ${NTP} ntp-silent`],
+      says: /--via/,
+    },
+    {
+      when: 'is inconclusive on one whose name does not resolve',
+      change: ({ settings }) => (settings.ntpServers = ['ntp.example.com']),
+      finds: [`inconclusive time.clock ${NTP} nxdomain`],
+    },
+    {
+      when: 'only warns of that beside a server that gives the time',
+      change(scenario) {
+        ntp(ahead(0))(scenario);
+        scenario.settings.ntpServers.push('ntp2.example.com');
+      },
+      finds: ['warn time.clock ntp2.example.com:123 nxdomain'],
     },
     {
       when: 'takes no time from a reply to another request',
       change: ntp(() => ahead(900)(Buffer.alloc(48))),
       waits: true,
-      finds: [`warn time.clock ${NTP} ntp-malformed`],
+      finds: [`inconclusive time.clock ${NTP} ntp-malformed`],
     },
     {
-      when: 'warns of a Date header that is minutes off',
+      when: 'is inconclusive on a Date header that is an hour off',
       change({ servers }) {
         servers[PUBLIC_ADDRESS.registries][443].intercept = (_, response) =>
           void response.setHeader('date', new Date(Date.now() + 3_600_000).toUTCString());
       },
-      finds: ['warn time.clock quay.io:443 date-header-differs'],
+      finds: ['inconclusive time.clock quay.io:443 date-header-differs'],
     },
   ]);
 
   testCases(userManagedIpi, [
+    {
+      when: "only warns of a server that gives no time, since the machines start with their hypervisor's",
+      change: ntp(ahead(0, { leap: 3, stratum: 0 })),
+      finds: [`warn time.clock ${NTP} ntp-unsynchronised`],
+    },
     {
       when: "fails against vCenter's clock",
       change: ({ vcenter }) => (vcenter.aheadSeconds = -7200),

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { authorityPem } from '../../site/certificates.ts';
 import { NEED_VCENTER } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
-import { ADDRESS, userManagedIpi, VCENTER, VCENTER_CA, vsphereUpi } from '../../support/sites.js';
+import { ADDRESS, outside, userManagedIpi, VCENTER, VCENTER_CA, vsphereUpi } from '../../support/sites.js';
+import { assertOpensWithPrintedWaivers } from '../../support/waiving.js';
 
 function stoppedBy(status, code) {
   return [
@@ -14,6 +15,11 @@ function stoppedBy(status, code) {
 
 function sendsNothing({ log }) {
   assert.deepEqual(log.vcenter, []);
+}
+
+function closedFromOutside(scenario) {
+  outside(scenario).servers[ADDRESS.vcenter][443] = 'refused';
+  return scenario;
 }
 
 describe('vsphere.connect', () => {
@@ -49,6 +55,46 @@ describe('vsphere.connect', () => {
       also: sendsNothing,
     },
     {
+      when: 'leaves the gate open when that warning is waived',
+      on: vsphereUpi,
+      change({ workstation, settings }) {
+        workstation.trusts = [];
+        settings.waivers = [{ check: 'vsphere.connect', reason: 'the installer runs elsewhere' }];
+      },
+      finds: [`waived vsphere.connect ${VCENTER}:443 unknown-issuer`],
+    },
+    {
+      when: 'fails that for UPI from 4.16, whose manifests need a login',
+      on: vsphereUpi,
+      change({ workstation, settings }) {
+        workstation.trusts = [];
+        settings.openshiftVersion = '4.16';
+      },
+      finds: stoppedBy('fail', 'unknown-issuer'),
+      blocks: NEED_VCENTER,
+    },
+    {
+      when: 'fails a closed port from outside too, where the installer needs it',
+      change: closedFromOutside,
+      finds: stoppedBy('fail', 'refused'),
+      blocks: NEED_VCENTER,
+    },
+    {
+      when: 'is inconclusive on it where only the nodes may need it',
+      on: vsphereUpi,
+      change: closedFromOutside,
+      finds: stoppedBy('inconclusive', 'refused'),
+      blocks: NEED_VCENTER,
+    },
+    {
+      when: 'shuts the gate of a run that leaves this check out',
+      change({ servers, args }) {
+        servers[ADDRESS.vcenter][443] = 'refused';
+        args.push('--only', 'vsphere.dns,vsphere.login');
+      },
+      finds: [`inconclusive vsphere.login ${VCENTER} vcenter-unreadable`],
+    },
+    {
       when: 'says that additionalTrustBundle does not help the installer',
       change({ workstation, config }) {
         workstation.trusts = [];
@@ -70,4 +116,7 @@ describe('vsphere.connect', () => {
       also: sendsNothing,
     })),
   ]);
+
+  it('opens from outside with the printed waivers', () =>
+    assertOpensWithPrintedWaivers(closedFromOutside(vsphereUpi())));
 });

@@ -6,6 +6,7 @@ import {
   addSecondNameserver,
   ADDRESS,
   ESXI,
+  outside,
   userManagedIpi,
   VCENTER,
   vsphereUpi,
@@ -60,18 +61,29 @@ describe('vsphere.esxi', () => {
       finds: [`fail vsphere.esxi ${HOST} refused`],
     },
     {
-      when: 'only warns of that when a template spares the upload',
+      when: 'is inconclusive on that when a template spares the upload',
       change(scenario) {
         closePort(scenario);
         topologyOf(scenario).template = '/dc1/vm/rhcos';
         scenario.vcenter.inventory['/dc1/vm/rhcos'] = { type: 'VirtualMachine' };
       },
+      finds: [`inconclusive vsphere.esxi ${HOST} refused`],
+    },
+    {
+      when: 'fails it from outside too, since this host makes the upload',
+      change: (scenario) => closePort(outside(scenario)),
+      finds: [`fail vsphere.esxi ${HOST} refused`],
+    },
+    {
+      when: 'only warns of it for UPI',
+      on: vsphereUpi,
+      change: closePort,
       finds: [`warn vsphere.esxi ${HOST} refused`],
     },
     {
-      when: "warns when just one of the nodes' nameservers lacks it",
+      when: "is inconclusive when just one of the nodes' nameservers lacks it",
       change: (scenario) => delete addSecondNameserver(scenario).records[HOST],
-      finds: [`warn vsphere.esxi ${HOST} nxdomain`],
+      finds: [`inconclusive vsphere.esxi ${HOST} nxdomain`],
     },
     {
       when: 'takes a host that vCenter lists by address',
@@ -120,12 +132,12 @@ describe('vsphere.esxi', () => {
       finds: [`fail vsphere.esxi ${CLUSTER} no-usable-host`],
     },
     {
-      when: 'fails when vCenter has no such cluster, and no other check says so',
+      when: 'is inconclusive when vCenter has no such cluster, and no other check says so',
       change(scenario) {
         topologyOf(scenario).computeCluster = '/dc1/host/cluster2';
         scenario.args.push('--skip', 'vsphere.inventory');
       },
-      finds: ['fail vsphere.esxi /dc1/host/cluster2 no-cluster'],
+      finds: ['inconclusive vsphere.esxi /dc1/host/cluster2 no-cluster'],
     },
     {
       when: 'reports a fault from vCenter, and still logs out',
@@ -136,7 +148,7 @@ describe('vsphere.esxi', () => {
           },
         };
       },
-      finds: [`fail vsphere.inventory ${VCENTER} vcenter-unreadable`],
+      finds: [`inconclusive vsphere.inventory ${VCENTER} vcenter-unreadable`],
       blocks: NEED_INVENTORY,
       says: /NoPermission/,
       also: ({ log }) => assert.equal(log.vcenter.at(-1), 'Logout'),

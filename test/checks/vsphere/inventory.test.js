@@ -82,6 +82,26 @@ describe('vsphere.inventory', () => {
       says: /856 GB/,
     },
     {
+      when: 'is inconclusive on that with thick disks',
+      change({ vcenter, config }) {
+        vcenter.inventory['/dc1/datastore/datastore1'].freeGb = 300;
+        config.platform.vsphere.diskType = 'eagerZeroedThick';
+      },
+      finds: ['inconclusive vsphere.inventory /dc1/datastore/datastore1 low-space'],
+    },
+    {
+      when: 'only warns of a template under UPI',
+      on: vsphereUpi,
+      change: topology({ template: '/dc1/vm/rhcos' }),
+      finds: ['warn vsphere.inventory /dc1/vm/rhcos no-template'],
+    },
+    {
+      when: 'is inconclusive when the tags of zones cannot be read',
+      on: vsphereUpi,
+      change: (scenario) => (twoZones(scenario).vcenter.restStatus = 503),
+      finds: [`inconclusive vsphere.inventory ${VCENTER} vcenter-unreadable`],
+    },
+    {
       when: 'finds nested folders, escaped names and a datastore in a folder',
       change(scenario) {
         Object.assign(scenario.vcenter.inventory, {

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
+import { SoapFault } from '../../site/soap.ts';
 import { NEED_VCENTER } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
 import { check } from '../../support/scenario.js';
-import { behindProxy, ESXI, userManagedIpi, VCENTER } from '../../support/sites.js';
+import { behindProxy, ESXI, userManagedIpi, VCENTER, vsphereUpi } from '../../support/sites.js';
+import { assertOpensWithPrintedWaivers } from '../../support/waiving.js';
 
 const BLOCKED = `blocked vsphere.esxi ${VCENTER}`;
 
@@ -12,6 +14,15 @@ function validLogin(fields) {
     Object.assign(vcenter, fields);
     Object.assign(config.platform.vsphere.vcenters[0], fields);
   };
+}
+
+function breakDown(scenario) {
+  scenario.vcenter.methods = {
+    RetrieveServiceContent() {
+      throw new SoapFault('SystemError', 'A general system error occurred.');
+    },
+  };
+  return scenario;
 }
 
 function sessionCalls({ log }) {
@@ -36,6 +47,20 @@ describe('vsphere.login', () => {
       also: (outcome) => assert.deepEqual(sessionCalls(outcome), ['Login']),
     },
     {
+      when: 'fails on it for UPI too, whose operators log in',
+      on: vsphereUpi,
+      change: ({ vcenter }) => (vcenter.password = 'another'),
+      finds: [`fail vsphere.login ${VCENTER} rejected`, BLOCKED],
+      blocks: NEED_VCENTER,
+    },
+    {
+      when: 'is inconclusive for UPI when vCenter answers with a fault',
+      on: vsphereUpi,
+      change: breakDown,
+      finds: [`inconclusive vsphere.login ${VCENTER} vcenter-unreadable`, BLOCKED],
+      blocks: NEED_VCENTER,
+    },
+    {
       when: 'waits for the rejection of a login that takes longer than the timeout',
       change: ({ vcenter }) => Object.assign(vcenter, { password: 'another', delaysMs: { Login: 2000 } }),
       waits: true,
@@ -52,9 +77,9 @@ describe('vsphere.login', () => {
       finds: [`fail vsphere.esxi ${ESXI[0]} nxdomain`],
     },
     {
-      when: 'fails for IPI when the REST API is down',
+      when: 'is inconclusive for IPI when the REST API is down',
       change: ({ vcenter }) => (vcenter.restStatus = 503),
-      finds: [`fail vsphere.login ${VCENTER} vcenter-unreadable`],
+      finds: [`inconclusive vsphere.login ${VCENTER} vcenter-unreadable`],
       says: /answered 503[^]*vapi-endpoint/,
     },
     { when: 'escapes a password for XML', change: validLogin({ password: "C0rrect<&>'horse" }), finds: [] },
@@ -91,6 +116,9 @@ describe('vsphere.login', () => {
     })),
   ]);
 
+  it('opens with the printed waivers when vCenter cannot be read', () =>
+    assertOpensWithPrintedWaivers(breakDown(vsphereUpi())));
+
   async function stalling(method, ...args) {
     const scenario = userManagedIpi();
     scenario.vcenter.stalls = method;
@@ -104,15 +132,15 @@ describe('vsphere.login', () => {
   ]) {
     it(`gives no verdict when ${method} is never answered`, async () => {
       const outcome = await stalling(method);
-      assert.deepEqual(warningsOf(outcome), [`warn vsphere.${id} ${VCENTER} vcenter-unreadable`]);
+      assert.deepEqual(warningsOf(outcome), [`inconclusive vsphere.${id} ${VCENTER} vcenter-unreadable`]);
       assert.deepEqual([outcome.exitCode, outcome.report.verdict], [2, 'no-verdict']);
     });
   }
 
   it('does not repeat an unanswered login under --wait', async () => {
     const outcome = await stalling('Login', '--wait', '12s');
-    assert.deepEqual(warningsOf(outcome), [`warn vsphere.login ${VCENTER} vcenter-unreadable`]);
     assert.match(JSON.stringify(outcome.report), /Login got no answer.*The login is not sent again/);
+    assert.deepEqual(warningsOf(outcome), [`inconclusive vsphere.login ${VCENTER} vcenter-unreadable`]);
     assert.deepEqual([outcome.exitCode, sessionCalls(outcome)], [2, ['Login']]);
   });
 });

@@ -91,7 +91,7 @@ describe("vsphere.inventory, by the installer's look-ups", () => {
           resourcePool: `${CLUSTER}/Resources/app`,
           objects: { [`${CLUSTER}/Resources/app`]: { type: 'VirtualApp' } },
         },
-        found('warn', `${CLUSTER}/Resources/app`, 'no-resource-pool'),
+        found('fail', `${CLUSTER}/Resources/app`, 'no-resource-pool'),
       ],
       ['a template by its short name', { template: 'rhcos', objects: { '/dc1/vm/templates/rhcos': VM } }],
       ['a missing template by its short name', { template: 'rhcos' }, found('fail', 'rhcos', 'no-template')],

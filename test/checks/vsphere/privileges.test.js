@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { SoapFault } from '../../site/soap.ts';
 import { testCases } from '../../support/cases.js';
 import { userManagedIpi, VCENTER, vsphereUpi } from '../../support/sites.js';
 
@@ -34,6 +35,23 @@ describe('vsphere.privileges', () => {
       finds: [lacks('warn', '/dc1')],
     },
     {
+      when: 'is inconclusive under UPI on what the storage operator needs',
+      on: vsphereUpi,
+      change: withholds({ '/': ['StorageProfile.Update'] }),
+      finds: [lacks('inconclusive', `${VCENTER}/`)],
+    },
+    {
+      when: 'is inconclusive when they cannot be read',
+      change({ vcenter }) {
+        vcenter.methods = {
+          FetchUserPrivilegeOnEntities() {
+            throw new SoapFault('NoPermission', 'Permission to perform this operation was denied.');
+          },
+        };
+      },
+      finds: [`inconclusive vsphere.privileges ${VCENTER} vcenter-unreadable`],
+    },
+    {
       when: 'fails a gap on the pool, and only warns of one on the cluster',
       change: withholds({
         '/dc1/host/cluster1': ['VApp.Import'],
@@ -42,14 +60,14 @@ describe('vsphere.privileges', () => {
       finds: [lacks('warn', '/dc1/host/cluster1'), lacks('fail', '/dc1/host/cluster1/Resources')],
     },
     {
-      when: 'warns when a new folder cannot be made in its nearest ancestor',
+      when: 'fails when a new folder cannot be made in its nearest ancestor',
       change(scenario) {
         scenario.settings.openshiftVersion = '4.18';
         scenario.vcenter.inventory['/dc1/vm/teams'] = {};
         scenario.config.platform.vsphere.failureDomains[0].topology.folder = '/dc1/vm/teams/a/ocp';
         withholds({ '/dc1/vm/teams': ['Folder.Create'] })(scenario);
       },
-      finds: [lacks('warn', '/dc1/vm/teams')],
+      finds: [lacks('fail', '/dc1/vm/teams')],
     },
     {
       when: 'asks nothing of the datacenter when a folder is given',
