@@ -48,7 +48,9 @@ function aboutNodes(nodes: KnownNode[], { haproxy, dhcp }: SiteFiles): string[] 
     Boolean,
   );
   const said = `These nodes come from ${files.join(' and ')}: ${named.join(', ')}${more}.`;
-  const unused = `No host in ${dhcp?.file} is clearly this cluster's; nodes in the settings say which are.`;
+  const unused = nodes.some(({ name, addresses }) => name && addresses.length === 0)
+    ? `A host in ${dhcp?.file} is taken for a node only if DNS gives that node's name its address.`
+    : `No host in ${dhcp?.file} is clearly this cluster's; nodes in the settings say which are.`;
   return [
     ...(supplied.length > 0 ? [said] : []),
     ...(dhcp?.reservations.length && !isIn(nodes, 'dhcp') ? [unused] : []),

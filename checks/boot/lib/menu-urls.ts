@@ -18,13 +18,12 @@ interface MenuUrl extends BootFile {
 type Judge = (file: MenuUrl) => Promise<Judged>;
 
 /** As written, so one may be no URL at all. */
-function urlsOn({ entry, findings }: BootPath): MenuUrl[] {
+function urlsOn({ entry }: BootPath): MenuUrl[] {
   if (!entry) return [];
   const { ignitionUrl, liveIgnitionUrl, rootfsUrl, imageUrl, skipsSignature } = entry.args;
-  const isOwnRole = findings.every(({ code }) => code !== 'wrong-role');
   const named: [MenuUrl['kind'], url: string | false | undefined, namedBy?: string][] = [
-    ['ignition', isOwnRole && ignitionUrl],
-    ['ignition', isOwnRole && liveIgnitionUrl],
+    ['ignition', ignitionUrl],
+    ['ignition', liveIgnitionUrl],
     ['image', rootfsUrl],
     ['image', imageUrl],
     [

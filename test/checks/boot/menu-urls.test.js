@@ -135,6 +135,17 @@ describe('the URLs in a boot menu', () => {
       finds: [`fail boot.ignition ${WEB}/master.ign missing`],
     },
     {
+      when: "are fetched also where a waiver allows another role's file",
+      change(scenario) {
+        edits('master.ign', 'old/worker.ign')(scenario);
+        scenario.settings.waivers = [{ check: 'boot.pxe', reason: 'On purpose.' }];
+      },
+      finds: [
+        `fail boot.ignition ${WEB}/old/worker.ign missing`,
+        ...[0, 1, 2].map((index) => `waived boot.pxe master${index}.ocp.example.com wrong-role`),
+      ],
+    },
+    {
       when: 'are inconclusive where no MAC is known',
       change({ files, served }) {
         files['dhcpd.conf'] = files['dhcpd.conf'].replace(/}[^]*/, 'range 192.0.2.200 192.0.2.220; }');
