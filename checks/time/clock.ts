@@ -44,7 +44,7 @@ export default defineBuiltIn({
   codes: { 'clock-differs': 'fail', 'date-header-differs': 'inconclusive', ...NTP_CODES },
   nodePaths: ['ntp'],
   explain: {
-    does: "Compares this host's clock with each NTP server that the inputs name, and with vCenter. More than 4 minutes fails, and more than 10 seconds warns. With neither, it uses a registry's Date header. An NTP server that gives no time is inconclusive, and warns where the nodes have another source: a second server, or a hypervisor. One whose root distance is over 3 seconds, which chronyd refuses, warns.",
+    does: "Compares this host's clock with each NTP server that the inputs name, and with vCenter. More than 4 minutes fails, and more than 10 seconds warns. With neither, it uses a registry's Date header. An NTP server that gives no time warns. That is inconclusive on bare-metal IPI, which needs one, unless another works. One whose root distance is over 3 seconds, which chronyd refuses, warns.",
     fix: 'Synchronise this host, vCenter and the nodes with one NTP server. Name it under ntpServers in the settings.',
     waive: 'When the NTP server answers only the nodes.',
   },

@@ -85,13 +85,13 @@ describe('the clock, against chrony', () => {
     { says: /6\d s ahead/ },
   );
   scenario('a server that is not synchronised', upi, timed({ synchronised: false }), [
-    'inconclusive time.clock 192.0.2.123:123 ntp-unsynchronised',
+    'warn time.clock 192.0.2.123:123 ntp-unsynchronised',
   ]);
   scenario(
     'a server behind a firewall',
     upi,
     (site) => timed()(site) ?? site.firewall.push('udp dport 123 drop'),
-    ['inconclusive time.clock 192.0.2.123:123 ntp-silent'],
+    ['warn time.clock 192.0.2.123:123 ntp-silent'],
   );
 });
 

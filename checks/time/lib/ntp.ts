@@ -100,19 +100,19 @@ export async function fromNtp(context: Context, connection: Connection): Promise
   return isTooDistant(seen) ? [reading, { finding: { ...base, ...tooDistant(host, seen) } }] : [reading];
 }
 
-function otherSource({ cluster }: Context, servers: Reading[][]): string | undefined {
+function whyNotNeeded({ cluster }: Context, servers: Reading[][]): string | undefined {
   if (servers.some((readings) => readings.every(({ aheadMs }) => aheadMs !== undefined)))
     return 'The nodes take their time from another of the NTP servers.';
-  return cluster.isCloud || ['vsphere', 'nutanix'].includes(cluster.platform)
-    ? "Virtual machines start with their hypervisor's time, so the install usually finishes. Their clocks may drift later."
-    : undefined;
+  return cluster.platform === 'baremetal' && cluster.method === 'ipi'
+    ? undefined
+    : 'The install usually finishes on the clocks that the nodes start with, but they drift apart later.';
 }
 
-/** A server that gives no time only warns where the nodes have another source. */
+/** Only bare-metal IPI is documented to need a time server. */
 export async function fromNtpServers(context: Context): Promise<Reading[]> {
   const connections = context.flows.connections.filter(({ kind }) => kind === 'ntp');
   const servers = await Promise.all(connections.map((each) => fromNtp(context, each)));
-  const survivable = otherSource(context, servers);
+  const survivable = whyNotNeeded(context, servers);
   return servers
     .flat()
     .map((reading) =>

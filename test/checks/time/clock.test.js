@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { PUBLIC_ADDRESS } from '../../site/public-hosts.ts';
 import { testCases } from '../../support/cases.js';
-import { ADDRESS, outside, upi, userManagedIpi, VCENTER } from '../../support/sites.js';
+import { ADDRESS, agentWithVips, upi, userManagedIpi, VCENTER } from '../../support/sites.js';
 
 const NTP = 'ntp.example.com:123';
 
@@ -25,6 +25,12 @@ const ntp =
     records['ntp.example.com'] = ADDRESS.spare;
     site.datagrams = { [ADDRESS.spare]: { 123: answer } };
   };
+
+function onBareMetal() {
+  const scenario = agentWithVips();
+  scenario.args.push('--method', 'ipi', '--only', 'config.names,time');
+  return scenario;
+}
 
 describe('time.clock', () => {
   testCases(upi, [
@@ -60,13 +66,13 @@ describe('time.clock', () => {
     {
       when: 'says how to mend a server that is not synchronised',
       change: ntp(ahead(0, { leap: 3, stratum: 0 })),
-      finds: [`inconclusive time.clock ${NTP} ntp-unsynchronised`],
+      finds: [`warn time.clock ${NTP} ntp-unsynchronised`],
       says: /local stratum 10/,
     },
     {
       when: 'names a server that denies this host',
       change: ntp(ahead(0, { leap: 3, stratum: 0, kiss: 'DENY' })),
-      finds: [`inconclusive time.clock ${NTP} ntp-denied`],
+      finds: [`warn time.clock ${NTP} ntp-denied`],
     },
     {
       when: 'leaves a server that limits its rate unverified',
@@ -76,25 +82,20 @@ describe('time.clock', () => {
         assert.match(report.unverified.find(({ target }) => target === NTP).reason, /again/),
     },
     {
-      when: 'is inconclusive on a silent server',
+      when: 'warns of a silent server',
       change: ntp('silent'),
       waits: true,
-      finds: [`inconclusive time.clock ${NTP} ntp-silent`],
+      finds: [`warn time.clock ${NTP} ntp-silent`],
     },
     {
-      when: 'names --via for one that is shut as seen from outside',
-      change: (scenario) => ntp('silent')(outside(scenario)),
-      waits: true,
-      finds: [`inconclusive time.clock ${NTP} ntp-silent`],
-      says: /--via/,
-    },
-    {
-      when: 'is inconclusive on one whose name does not resolve',
+      when: 'is inconclusive on bare-metal IPI, for a server whose name does not resolve',
+      on: onBareMetal,
       change: ({ settings }) => (settings.ntpServers = ['ntp.example.com']),
       finds: [`inconclusive time.clock ${NTP} nxdomain`],
     },
     {
       when: 'only warns of that beside a server that gives the time',
+      on: onBareMetal,
       change(scenario) {
         ntp(ahead(0))(scenario);
         scenario.settings.ntpServers.push('ntp2.example.com');
@@ -105,7 +106,7 @@ describe('time.clock', () => {
       when: 'takes no time from a reply to another request',
       change: ntp(() => ahead(900)(Buffer.alloc(48))),
       waits: true,
-      finds: [`inconclusive time.clock ${NTP} ntp-malformed`],
+      finds: [`warn time.clock ${NTP} ntp-malformed`],
     },
     {
       when: 'is inconclusive on a Date header that is an hour off',
@@ -118,11 +119,6 @@ describe('time.clock', () => {
   ]);
 
   testCases(userManagedIpi, [
-    {
-      when: "only warns of a server that gives no time, since the machines start with their hypervisor's",
-      change: ntp(ahead(0, { leap: 3, stratum: 0 })),
-      finds: [`warn time.clock ${NTP} ntp-unsynchronised`],
-    },
     {
       when: "fails against vCenter's clock",
       change: ({ vcenter }) => (vcenter.aheadSeconds = -7200),
