@@ -66,10 +66,9 @@ export interface Finding extends Omit<Public.Finding, 'status'> {
   /** For a pass whose target is no server: the URLs that it fetched as a node. See `nodePaths`. */
   fetched?: string[];
   dependsOn?: Cause[];
-  /** Fields besides its location whose loss would cause it, such as `compute[].replicas`. */
+  /** Fields besides its location whose loss would cause it, such as `compute[].replicas`. See lost-fields.ts. */
   restsOn?: string[];
   withholdsVerdict?: boolean; // TRANSITION
-  standsFor?: Public.Location; // TRANSITION
 }
 
 /** A finding from a helper, held to the codes that its callers declare. */
@@ -87,8 +86,6 @@ export interface BuiltInCheck extends Omit<Public.Check, 'skip' | 'run' | 'sympt
   codes: Codes | readonly string[]; // TRANSITION: the list goes
   /** The login that it tests. `--skip` of this check withholds that login from the other checks too. */
   needsLogin?: 'vcenter' | 'bmc';
-  /** A value that it fails is unreadable, so other checks' findings on that value are blocked. */
-  readsValues?: boolean;
   /** Its codes that mean a misread field. `plan` and `route` refuse a config that draws one. */
   misreadCodes?: readonly string[];
   /** The nodes' paths that it tests, by their targets; `urls` are the targets that are URLs. A pass that did not take such a path is also unverified. */

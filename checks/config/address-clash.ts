@@ -1,14 +1,8 @@
 import { defineBuiltIn, type Context, type Network } from '../../src/built-in.js';
 import { canonicalAddress } from '../../src/model/addresses.js';
-import {
-  applyRules,
-  codesOf,
-  orPass,
-  orUnverified,
-  type Breach,
-  type Maybe,
-  type Rule,
-} from './lib/rules.js';
+import { STEPS } from '../../src/model/steps.js';
+import { orPass, unverified } from '../shared/findings.js';
+import { applyRules, codesOf, orUnverified, type FindingAt, type Maybe, type Rule } from './lib/rules.js';
 
 const NOUNS: Record<string, string> = {
   proxy: 'The proxy',
@@ -56,7 +50,7 @@ async function findServers(context: Context): Promise<Server[]> {
   return [...servers, { noun: 'The nameserver', addresses: site.nameservers.map(({ address }) => address) }];
 }
 
-function clashIn(network: Network, purpose: string, servers: Server[]): Maybe<Breach> {
+function clashIn(network: Network, purpose: string, servers: Server[]): Maybe<FindingAt> {
   const clashes = servers.flatMap(({ noun, host, addresses = [] }) =>
     addresses
       .filter((address) => network.contains(address))
@@ -99,7 +93,7 @@ export default defineBuiltIn({
     const servers = await findServers(context);
     const findings = applyRules(RULES, { ...context, servers });
     if (servers.some(({ addresses }) => !addresses))
-      return orUnverified(findings, { target: 'networking', message: 'Needs the network (--offline).' });
+      return orUnverified(findings, unverified('networking', 'Needs the network (--offline).', STEPS.online));
     return orPass(findings, 'networking', 'No known server lies in the pod or service range.');
   },
 });

@@ -1,8 +1,9 @@
 import { defineBuiltIn, type Context } from '../../src/built-in.js';
 import { entriesWithoutLogin, whyMalformed } from '../../src/parsers/pull-secret.js';
 import { sshKeyTypes } from '../../src/parsers/ssh-key.js';
+import { orPass } from '../shared/findings.js';
 import { list, step } from '../shared/words.js';
-import { applyRules, codesOf, orPass, type Rule } from './lib/rules.js';
+import { applyRules, codesOf, type Rule } from './lib/rules.js';
 
 function hasPrivateKey({ cluster }: Context): boolean {
   return (cluster.config.sshKey ?? '').includes('PRIVATE KEY');
@@ -25,13 +26,13 @@ const RULES: Rule[] = [
   {
     code: 'bad-auth',
     source: 'containers/image: decodeDockerAuth',
-    status: 'warn',
-    consequence: 'The installer accepts it, but the nodes cannot log in to that registry.',
+    consequence:
+      'The installer accepts it, but the nodes cannot read the pull secret or log in to that registry.',
     fix: step('Use what this prints:', "printf '%s' 'USER:PASSWORD' | base64 -w0"),
     find({ cluster }) {
       const { pullSecret = '' } = cluster.config;
       const entries = whyMalformed(pullSecret) ? [] : entriesWithoutLogin(pullSecret).map(String);
-      const message = `In the pull secret, "auth" is not base64 of user:password in entry ${list(entries)} under "auths".`;
+      const message = `In the pull secret, "auth" is not base64 of a real user:password in entry ${list(entries)} under "auths".`;
       return entries.length > 0 && { at: 'pullSecret', message };
     },
   },
@@ -84,9 +85,9 @@ export default defineBuiltIn({
   offline: true,
   codes: codesOf(RULES),
   explain: {
-    does: "Parses the pull secret and each SSH key, and warns of an auth that is not base64 of user:password. With fips, the first key must be RSA or ECDSA. OKD's dummy pull secret is fine.",
+    does: "Parses the pull secret and each SSH key, and fails an auth that is a placeholder or is not base64 of user:password. With fips, the first key must be RSA or ECDSA. OKD's dummy pull secret is fine.",
     fix: 'Paste the pull secret as one quoted line, and the key from the .pub file.',
-    waive: 'The warning, for a registry that nothing pulls from.',
+    waive: 'Never. Remove the entry of a registry that nothing pulls from.',
   },
   run: (context) =>
     orPass(applyRules(RULES, context), 'pullSecret', 'The pull secret and any SSH key are well formed.'),

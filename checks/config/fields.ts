@@ -1,15 +1,14 @@
 import { defineBuiltIn, type Context } from '../../src/built-in.js';
 import { isRepository } from '../../src/model/names.js';
-import { INSTALL_KEYS } from '../../src/model/keys/files.js';
 import { isBelow } from '../../src/model/releases.js';
+import { orPass } from '../shared/findings.js';
 import { list, methodHint } from '../shared/words.js';
 import { AGENT_RULES } from './lib/agent-fields.js';
-import { judgeDeprecations } from './lib/deprecations.js';
-import { eachText, oneOf } from './lib/finders.js';
+import { DEPRECATION_RULES } from './lib/deprecations.js';
+import { eachText, isUnreadable, oneOf, required } from './lib/finders.js';
 import { judgeKeys, KEY_CODES, retiredPlatform } from './lib/key-rules.js';
-import { isWithin, missing } from './lib/missing.js';
-import { READING_RULES, unreadPaths } from './lib/reading-rules.js';
-import { applyRules, codesOf, orPass, type Row, type Rule } from './lib/rules.js';
+import { READING_RULES } from './lib/reading-rules.js';
+import { applyRules, codesOf, type Row, type Rule } from './lib/rules.js';
 import { requiredVSphereFields, VSPHERE_RULES } from './lib/vsphere-fields.js';
 
 const REPOSITORY_FIELDS = ['imageDigestSources', 'imageContentSources'].flatMap((field) => [
@@ -26,14 +25,14 @@ const PRESENCE_RULES: Rule[] = [
     code: 'missing',
     source: 'installer: ValidateInstallConfig',
     fix: 'Add it.',
-    find: (context) => missing(context, ['apiVersion', 'metadata.name', 'baseDomain', 'pullSecret']),
+    find: required(['apiVersion', 'metadata.name', 'baseDomain', 'pullSecret']),
   },
   {
     code: 'missing',
     source: 'installer: vsphere ValidatePlatform',
     find: (context) =>
-      missing(context, requiredVSphereFields(context.cluster)).map((breach) => ({
-        ...breach,
+      required(requiredVSphereFields(context.cluster))(context).map((found) => ({
+        ...found,
         fix: `Add it.${methodHint(context.settings, 'agent')}`,
       })),
   },
@@ -42,7 +41,7 @@ const PRESENCE_RULES: Rule[] = [
     source: 'installer: validatePlatform',
     when: ({ cluster }) => ['aws', 'azure', 'gcp'].includes(cluster.platform),
     fix: 'Add it.',
-    find: (context) => missing(context, ['platform.*.region']),
+    find: required(['platform.*.region']),
   },
   {
     code: 'several-platforms',
@@ -58,9 +57,10 @@ const PRESENCE_RULES: Rule[] = [
     code: 'missing',
     source: 'installer: validatePlatform',
     fix: 'Choose a current platform. With "none: {}" you provide the machines yourself.',
-    warnsWhen(context) {
+    survivable(context) {
       const [release, last] = [context.cluster.openshiftVersion, retiredPlatform(context)?.[1]];
-      return release !== undefined && last !== undefined && !isBelow(last, release);
+      const hasIt = release !== undefined && last !== undefined && !isBelow(last, release);
+      return hasIt && `The ${release} installer still has that platform.`;
     },
     find(context) {
       const [name, last] = retiredPlatform(context) ?? [];
@@ -72,9 +72,7 @@ const PRESENCE_RULES: Rule[] = [
     code: 'missing',
     source: 'installer: validatePlatform',
     fix: 'Name one. A platform without fields needs its braces, as in "none: {}".',
-    restsOn: Object.keys(INSTALL_KEYS.platform).map((name) => `platform.${name}`),
-    when: (context) =>
-      !retiredPlatform(context) && !unreadPaths(context).some((path) => isWithin(path, 'platform')),
+    when: (context) => !retiredPlatform(context) && !isUnreadable(context, 'platform'),
     find: (context) =>
       platformsNamed(context).length === 0 && {
         at: 'platform',
@@ -146,25 +144,34 @@ const VALUE_RULES: Rule[] = [
   },
 ];
 
-const RULES: Row[] = [...READING_RULES, ...AGENT_RULES, ...PRESENCE_RULES, ...VALUE_RULES, ...VSPHERE_RULES];
+const RULES: Row[] = [
+  ...READING_RULES,
+  ...AGENT_RULES,
+  ...PRESENCE_RULES,
+  ...VALUE_RULES,
+  ...VSPHERE_RULES,
+  ...DEPRECATION_RULES,
+];
 
 export default defineBuiltIn({
   id: 'config.fields',
   title: 'Every field is present, spelt right and filled in',
   consequence: 'The installer refuses the file, or goes on without what you meant to set.',
   offline: true,
-  readsValues: true,
   misreadCodes: ['near-miss', 'misplaced', 'mistyped', 'placeholder'],
-  codes: [...codesOf(RULES), ...KEY_CODES, 'deprecated'],
+  codes: { ...codesOf(RULES), ...KEY_CODES },
   explain: {
-    does: 'Reads both files as the installer does, and knows every key and its type up to 4.22, except inside networkConfig. Fails on a missing or mistyped field, a placeholder, a retired platform and an unquoted value that YAML would change. Says where an unknown key belongs, and fails it where the named release is certain to refuse it or a needed field is lost by it; otherwise it warns. So does a key that is newer than the release. Deprecated fields share one warning.',
+    does: 'Reads both files as the installer does, and knows every key and its type up to 4.22, except inside networkConfig. Fails on a missing or mistyped field, a placeholder, a retired platform and an unquoted value that YAML would change. Says where an unknown key belongs. It fails where the named release is certain to refuse it or a needed field is lost by it, is inconclusive where the installer refuses it unless it knows more keys than this tool, and otherwise warns. A deprecated field warns.',
     fix: 'Correct the line that the report names.',
     waive: 'For a field that a newer installer knows and this tool does not.',
   },
-  run: (context) =>
-    orPass(
-      [...judgeKeys(context), ...applyRules(RULES, context), ...judgeDeprecations(context)],
+  run(context) {
+    const findings = applyRules(RULES, context);
+    const lacking = findings.filter(({ code, survivable }) => code === 'missing' && !survivable);
+    return orPass(
+      [...judgeKeys(context, lacking), ...findings],
       'install-config.yaml',
       'Every key is known and has its type, and no placeholder is left. Other checks judge the values.',
-    ),
+    );
+  },
 });

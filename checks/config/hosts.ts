@@ -1,11 +1,12 @@
 import { defineBuiltIn } from '../../src/built-in.js';
+import { orPass } from '../shared/findings.js';
 import { isAgent } from './lib/finders.js';
 import { BMC_RULES } from './lib/bmc-rules.js';
 import { HOST_ROLE_RULES } from './lib/host-role-rules.js';
 import { HOST_RULES } from './lib/host-rules.js';
 import { withHosts, type Listed } from './lib/listed-hosts.js';
 import { ntpRule } from './lib/metal.js';
-import { applyRules, codesOf, orPass, type Row } from './lib/rules.js';
+import { applyRules, codesOf, type Row } from './lib/rules.js';
 
 const RULES: Row<Listed>[] = [
   ...HOST_RULES,

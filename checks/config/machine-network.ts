@@ -1,16 +1,17 @@
 import { defineBuiltIn, type Cluster, type ClusterNode, type Context } from '../../src/built-in.js';
 import { isNetworkOrBroadcast } from '../../src/model/addresses.js';
 import { groupBy } from '../../src/model/lists.js';
+import { STEPS } from '../../src/model/steps.js';
 import { leaseCauses } from '../shared/dhcp-causes.js';
+import { orPass, unverified } from '../shared/findings.js';
 import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
 import { list } from '../shared/words.js';
 import { AGENT_NETWORK_RULES, rendezvousAddresses } from './lib/agent-network-rules.js';
 import {
   applyRules,
   codesOf,
-  orPass,
   orUnverified,
-  type Breach,
+  type FindingAt,
   type Maybe,
   type Row,
   type Rule,
@@ -40,16 +41,45 @@ function hasMachineNetwork({ cluster }: Context): boolean {
   return cluster.networks.machine.length > 0;
 }
 
-/** assisted-service holds that host to the machine network on every platform. */
-function isRendezvousOutside(context: Context): boolean {
-  const addresses = rendezvousAddresses(context);
-  return addresses.length > 0 && !isAnyInside(context.cluster, addresses);
+/** The installer refuses a VIP outside the machine network only on these. */
+function mustHoldVips({ method, platform }: Cluster): boolean {
+  return method === 'agent' || ['baremetal', 'openstack'].includes(platform);
+}
+
+/** Where every known node is outside, the machine network is the one line to mend. */
+function nodesOutside(context: Resolved): FindingAt[] {
+  const { cluster } = context;
+  const known = context.resolvedNodes.filter(({ addresses }) => addresses.length > 0);
+  // A node may have more interfaces, for storage or provisioning.
+  const strays = known.filter(({ addresses }) => !isAnyInside(cluster, addresses));
+  const rendezvous = rendezvousAddresses(context);
+  const about = (nodes: ClusterNode[]): Omit<FindingAt, 'at'> => {
+    const shown = nodes.map(({ name, addresses: [address] }) =>
+      name ? `${name} (${address})` : `${address}`,
+    );
+    // assisted-service holds the rendezvous host to the machine network on every platform.
+    const hasRendezvous = nodes.some(({ addresses }) => addresses.some((each) => rendezvous.includes(each)));
+    const isHarmless = cluster.platform === 'none' && !cluster.proxy && !hasRendezvous;
+    return {
+      message: `Every node must lie in ${named(cluster)}, but not so ${list(shown)}.`,
+      survivable: isHarmless
+        ? 'On platform none without a proxy, little depends on the machine network.'
+        : undefined,
+      dependsOn: nodes.length === 1 ? leaseCauses(context, nodes[0]?.location) : [],
+    };
+  };
+  if (strays.length > 0 && strays.length === known.length) return [{ at: MACHINE_NETWORK, ...about(strays) }];
+  return strays.map((node) => ({
+    at: node.location,
+    target: node.name ?? node.addresses[0],
+    ...about([node]),
+  }));
 }
 
 /** Judges the VIPs that the cluster itself will hold. */
 function eachVip(
   sides: ('api' | 'ingress')[],
-  judge: (address: string, context: Resolved) => Maybe<Omit<Breach, 'at'>>,
+  judge: (address: string, context: Resolved) => Maybe<Omit<FindingAt, 'at'>>,
 ): Rule<Resolved>['find'] {
   return (context) => {
     if (!hasMachineNetwork(context) || context.cluster.balancer !== 'cluster') return [];
@@ -103,8 +133,14 @@ const VIP_RULES: Rule<Resolved>[] = [
     code: 'vip-outside',
     source: 'installer: validateVIPsForPlatform',
     restsOn: ['networking.machineNetwork[].cidr'],
-    warnsWhen: ({ cluster }) =>
-      cluster.method !== 'agent' && !['baremetal', 'openstack'].includes(cluster.platform),
+    survivable: ({ cluster }) =>
+      !mustHoldVips(cluster) &&
+      cluster.networks.machineIsDefault &&
+      'The installer accepts it on this platform, and the nodes take the VIP on the interface that has its subnet.',
+    doubt: ({ cluster }) =>
+      !mustHoldVips(cluster) &&
+      !cluster.networks.machineIsDefault &&
+      'The installer accepts it on this platform, and the nodes may have that subnet too.',
     fix: WIDEN,
     find: eachVip(
       ['api', 'ingress'],
@@ -137,33 +173,18 @@ const RULES: Row<Resolved>[] = [
   {
     code: 'node-outside',
     source: 'docs: Network configuration parameters',
-    warnsWhen: (context) =>
-      context.cluster.platform === 'none' && !context.cluster.proxy && !isRendezvousOutside(context),
+    restsOn: [`${MACHINE_NETWORK}[].cidr`],
     fix: WIDEN,
     when: hasMachineNetwork,
-    find(context) {
-      const { cluster, resolvedNodes } = context;
-      // A node may have more interfaces, for storage or provisioning.
-      const strays = resolvedNodes.filter(
-        ({ addresses }) => addresses.length > 0 && !isAnyInside(cluster, addresses),
-      );
-      const shown = strays.map(({ name, addresses: [address] }) =>
-        name ? `${name} (${address})` : `${address}`,
-      );
-      return (
-        strays.length > 0 && {
-          at: MACHINE_NETWORK,
-          message: `Every node must lie in ${named(cluster)}, but not so ${list(shown)}.`,
-          dependsOn: strays.length === 1 ? leaseCauses(context, strays[0]?.location) : [],
-        }
-      );
-    },
+    find: nodesOutside,
   },
   { firstOf: VIP_RULES },
   {
     code: 'default-unlikely',
     source: 'installer: SetInstallConfigDefaults',
-    status: 'warn',
+    severity: 'warn',
+    consequence:
+      'The cluster records a machine network that is not its own, and a proxy is not bypassed for its nodes.',
     fix: WIDEN,
     when: ({ apiAddresses }) => apiAddresses.length > 0,
     find: ({ cluster, apiAddresses }) =>
@@ -204,7 +225,10 @@ export default defineBuiltIn({
     const findings = applyRules(RULES, { ...context, resolvedNodes: nodes, vips, apiAddresses });
     const lacksVips = cluster.balancer === 'cluster' && vips.api.length === 0;
     if (offline && (needsApi || lacksVips))
-      return orUnverified(findings, { target: MACHINE_NETWORK, message: 'Needs the network (--offline).' });
+      return orUnverified(
+        findings,
+        unverified(MACHINE_NETWORK, 'Needs the network (--offline).', STEPS.online),
+      );
     return orPass(findings, MACHINE_NETWORK, 'Every known node and VIP lies in it.');
   },
 });

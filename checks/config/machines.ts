@@ -1,7 +1,8 @@
 import { defineBuiltIn } from '../../src/built-in.js';
+import { orPass } from '../shared/findings.js';
 import { methodHint, step } from '../shared/words.js';
 import { isNotAgent } from './lib/finders.js';
-import { applyRules, codesOf, orPass, type Row, type Rule } from './lib/rules.js';
+import { applyRules, codesOf, type Row, type Rule } from './lib/rules.js';
 import { SIZE_RULES } from './lib/size-rules.js';
 
 const REPLICAS = 'controlPlane.replicas';
@@ -45,7 +46,8 @@ const CONTROL_PLANE_RULES: Rule[] = [
   {
     code: 'replicas',
     source: 'installer: validateControlPlaneConfiguration',
-    warnsWhen: isNotAgent,
+    survivable: (context) =>
+      isNotAgent(context) && 'The installer accepts it, but the cluster is not supported.',
     fix: 'Use 3.',
     find: ({ cluster }) =>
       cluster.replicas.controlPlane > 5 && {
@@ -78,7 +80,9 @@ const RULES: Row[] = [
   {
     code: 'single-node-workers',
     source: 'installer: validateSNOConfiguration',
-    warnsWhen: isNotAgent,
+    survivable: (context) =>
+      isNotAgent(context) && 'The installer accepts it, and the cluster counts on those workers to join.',
+    restsOn: [WORKERS],
     fix: step('Write:', 'compute: [{ name: worker, replicas: 0 }]'),
     when: ({ cluster }) => cluster.replicas.controlPlane === 1 && !cluster.isCloud,
     find({
@@ -100,8 +104,8 @@ const RULES: Row[] = [
   {
     code: 'one-worker',
     source: 'docs: Required machines for cluster installation',
-    status: 'warn',
-    consequence: 'The ingress operator stays degraded unless the masters are schedulable.',
+    severity: 'warn',
+    consequence: 'The cluster has one working router, and its applications go down with that worker.',
     fix: 'Use 0 workers, or 2 or more.',
     when: ({ cluster }) => cluster.replicas.controlPlane > 1,
     find: ({ cluster }) =>

@@ -1,7 +1,8 @@
 import { defineBuiltIn, type Cluster } from '../../src/built-in.js';
 import { isSubdomain } from '../../src/model/names.js';
+import { orPass, unverified } from '../shared/findings.js';
 import { eachText } from './lib/finders.js';
-import { applyRules, codesOf, orPass, orUnverified, type Maybe, type Row, type Rule } from './lib/rules.js';
+import { applyRules, codesOf, orUnverified, type Maybe, type Row, type Rule } from './lib/rules.js';
 
 const MAX_NAME_LENGTH = 54;
 const NO_DOTS = ['vsphere', 'baremetal', 'openstack', 'nutanix', 'powervc'];
@@ -67,11 +68,11 @@ const DOMAIN_RULES: Rule[] = [
     code: 'too-long',
     source: 'installer: ValidateInstallConfig',
     fix: 'Shorten one of them.',
-    when: (context) => context.cluster.name !== '' && applyRules(NAME_RULES, context).length === 0,
+    dependsOn: [{ check: 'config.names', target: 'metadata.name' }],
     find({ cluster }) {
       const domain = baseDomainOf(cluster);
       const message = 'The name and the base domain together may have at most 253 characters.';
-      return domain !== '' && !isSubdomain(`${cluster.name}.${domain}`) && { at: 'baseDomain', message };
+      return `${cluster.name}.${domain}`.length > 253 && { at: 'baseDomain', message };
     },
   },
 ];
@@ -95,9 +96,8 @@ export default defineBuiltIn({
     if (cluster.name && baseDomainOf(cluster))
       return orPass(findings, 'metadata.name', `${cluster.domain} is a valid cluster domain.`);
     return orUnverified(findings, {
-      target: 'metadata.name',
-      message: 'The cluster name or the base domain is missing.',
-      dependsOn: [{ check: 'config.fields' }],
+      ...unverified('metadata.name', 'The cluster name or the base domain is missing.'),
+      restsOn: ['metadata.name', 'baseDomain'],
     });
   },
 });

@@ -1,8 +1,9 @@
 import { defineBuiltIn, type Cluster, type Network } from '../../src/built-in.js';
 import { groupBy } from '../../src/model/lists.js';
+import { orPass } from '../shared/findings.js';
 import { PLUGIN_RULES } from './lib/plugin-rules.js';
 import { networkType, RANGE_RULES } from './lib/range-rules.js';
-import { applyRules, codesOf, orPass, type Breach, type Maybe, type Row, type Rule } from './lib/rules.js';
+import { applyRules, codesOf, type FindingAt, type Maybe, type Row, type Rule } from './lib/rules.js';
 
 const SERVICE = 'networking.serviceNetwork';
 const IPV6_PLATFORMS = ['baremetal', 'vsphere', 'openstack', 'nutanix', 'none', 'external'];
@@ -130,7 +131,7 @@ function allowsIpv6({ platform, networks, config }: Cluster): boolean {
   return networks.families.length === 2 && (platform === 'azure' || Boolean(config.platform?.aws?.ipFamily));
 }
 
-function lackingFamily({ networks }: Cluster, field: string, ranges: Network[]): Maybe<Breach> {
+function lackingFamily({ networks }: Cluster, field: string, ranges: Network[]): Maybe<FindingAt> {
   const lacking = networks.families.find((family) => !ranges.some((range) => range.family === family));
   if (ranges.length === 0 || lacking === undefined) return undefined;
   return {
@@ -181,22 +182,27 @@ const RULES: Row[] = [
   {
     code: 'families',
     source: 'installer: validateNetworkingIPVersion',
-    // The installer compares the families only for dual stack.
-    warnsWhen: ({ cluster }) => cluster.networks.families.length < 2,
+    dependsOn: [{ check: 'config.networks', target: SERVICE, code: 'families' }],
     fix: 'Give all three networks the same families.',
-    when: (context) =>
-      context.cluster.networks.service.length > 0 && applyRules(SERVICE_FAMILY_RULES, context).length === 0,
-    find: ({ cluster }) => [
-      cluster.platform !== 'aws' && lackingFamily(cluster, 'machineNetwork', cluster.networks.machine),
-      lackingFamily(cluster, 'clusterNetwork', cluster.networks.pod),
-    ],
+    when: ({ cluster }) => cluster.networks.service.length > 0,
+    find({ cluster }) {
+      const { machine, pod, families } = cluster.networks;
+      const inMachines = cluster.platform !== 'aws' && lackingFamily(cluster, 'machineNetwork', machine);
+      // The installer compares them only for dual stack. The network operator always compares the pods'.
+      const doubt =
+        families.length < 2
+          ? 'The installer accepts it, and the nodes may have addresses that it does not list.'
+          : undefined;
+      return [inMachines && { ...inMachines, doubt }, lackingFamily(cluster, 'clusterNetwork', pod)];
+    },
   },
   {
     code: 'families',
-    source: 'installer: validateNetworkingIPVersion',
-    status: 'warn',
-    consequence:
-      'The installer accepts it, but the service network decides the families, so the cluster is not dual-stack.',
+    source: 'cluster-network-operator: validateOVNKubernetes',
+    consequence: 'The installer accepts it, but the network operator does not, and no node turns ready.',
+    survivable: ({ cluster }) =>
+      !usesHostPrefix(cluster) &&
+      'The service network decides the families, so the cluster is not dual-stack.',
     fix: 'Give all three networks the same families.',
     // config.machine-network holds an agent install to this.
     when: ({ cluster }) => cluster.method !== 'agent' && cluster.networks.service.length === 1,

@@ -1,26 +1,57 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
 import { configuredHosts, type ConfiguredHost } from '../../src/model/host-networks.js';
 import { groupBy } from '../../src/model/lists.js';
-import { liveAddresses } from '../../src/model/nmstate.js';
+import { defaultRoutes, liveAddresses } from '../../src/model/nmstate.js';
+import { isAsSevere, severityOf } from '../../src/model/severity.js';
 import { child } from '../../src/model/spot.js';
-import { list } from '../shared/words.js';
-import { faultsIn, FORM_RULES, type HostContext } from './lib/nmstate-form.js';
-import { LINK_DOUBTS, LINK_RULES, mtuOf } from './lib/nmstate-links.js';
+import { orPass } from '../shared/findings.js';
+import { faultsIn, FORM_RULES, TYPE_RULES, type HostContext } from './lib/nmstate-form.js';
+import { ACCEPTED_LINK_RULES, LINK_RULES, mtuOf } from './lib/nmstate-links.js';
 import { NAME_RULES } from './lib/nmstate-names.js';
 import { ADDRESS_CHAIN, nameOf } from './lib/nmstate-routes.js';
 import { SUBNET_RULES } from './lib/nmstate-subnets.js';
-import { applyRules, codesOf, orPass, type Rule } from './lib/rules.js';
+import { applyRules, codesOf, type Rule } from './lib/rules.js';
 
 interface Peers extends Context {
   hosts: ConfiguredHost[];
 }
 
+const GATEWAY_RULE: Rule<Peers> = {
+  code: 'bad-gateway',
+  source: 'RFC 1122: 3.3.1',
+  consequence: 'The host sends its traffic to another node, and has no way out of its subnet.',
+  fix: "Name the subnet's router as the gateway, and give no host its address.",
+  find({ hosts }) {
+    const owners = new Map(
+      hosts.flatMap((host) => liveAddresses(host.links).map(({ address }) => [address, host] as const)),
+    );
+    const gateways = hosts.flatMap((host) =>
+      defaultRoutes(host).flatMap(({ gateway }) => (gateway ? { ...gateway, host } : [])),
+    );
+    // A host that is its own gateway has the router's address, and is the one to mend.
+    const taken = new Set(
+      gateways.filter(({ address, host }) => owners.get(address) === host).map(({ address }) => address),
+    );
+    return gateways.map(({ address, location: at, host }) => {
+      const owner = owners.get(address);
+      return (
+        owner &&
+        !taken.has(address) && {
+          at,
+          message: `The gateway ${address} of ${nameOf(host)} is the address of ${nameOf(owner)}.`,
+        }
+      );
+    });
+  },
+};
+
+/** For the hosts that are sound by themselves. */
 const PEER_RULES: Rule<Peers>[] = [
   {
     code: 'mtu-differs',
     source: 'docs: Changing the MTU for the cluster network',
-    status: 'warn',
-    consequence: 'Large packets between the hosts are lost.',
+    severity: 'warn',
+    consequence: 'TCP adapts, but other large packets between the hosts are lost.',
     fix: 'Give every host the same MTU on the machine network.',
     find({ hosts, cluster }) {
       const main = hosts.flatMap((host) => {
@@ -34,16 +65,17 @@ const PEER_RULES: Rule<Peers>[] = [
       const [usual, ...odd] = [...groupBy(main, ({ mtu }) => `${mtu}`).values()].sort(
         (a, b) => b.length - a.length,
       );
-      return odd.map((group) => ({
-        at: child(group[0].link.spot, 'mtu').at,
-        message: `The MTU is ${group[0].mtu} on ${list(group.map(({ host }) => nameOf(host)))}, but ${usual?.[0].mtu} on ${list(usual?.map(({ host }) => nameOf(host)) ?? [])}.`,
+      return odd.flat().map(({ host, link, mtu }) => ({
+        at: child(link.spot, 'mtu').at,
+        message: `The MTU is ${mtu} on ${nameOf(host)}, but ${usual?.[0].mtu} on ${nameOf(usual?.[0].host ?? host)}.`,
       }));
     },
   },
   {
     code: 'prefix-differs',
     source: 'assisted-service: belongsToL2MajorityGroup',
-    status: 'warn',
+    severity: 'warn',
+    consequence: 'The host reaches some addresses by another way than its peers do.',
     fix: 'Give it the prefix length of the machine network.',
     find({ hosts, cluster }) {
       const addresses = hosts.flatMap(({ links }) => liveAddresses(links));
@@ -65,20 +97,29 @@ const PEER_RULES: Rule<Peers>[] = [
   },
 ];
 
-const NMSTATE_STAGES = [FORM_RULES, LINK_RULES];
+const NMSTATE_STAGES = [FORM_RULES, [{ firstOf: TYPE_RULES }], LINK_RULES];
 const SHARED_STAGES = [
   ...ADDRESS_CHAIN.map((rule) => [rule]),
-  [...NAME_RULES, ...LINK_DOUBTS, ...SUBNET_RULES],
+  [...NAME_RULES, ...ACCEPTED_LINK_RULES, ...SUBNET_RULES],
 ];
 
-/** Stops at the first stage that fails, since its fault would show again in the later ones. */
+const CODES = codesOf([...NMSTATE_STAGES.flat(), ...SHARED_STAGES.flat(), GATEWAY_RULE, ...PEER_RULES]);
+
+/** A stage's fault would show again in the later ones, so their findings wait on it. */
 function judgeHost(context: Context, host: ConfiguredHost): Finding[] {
   const isNmState = host.list !== 'vsphere';
   const own: HostContext = { ...context, host, faults: isNmState ? faultsIn(host.spot) : [] };
   const findings: Finding[] = [];
   for (const rules of [...(isNmState ? NMSTATE_STAGES : []), ...SHARED_STAGES]) {
-    findings.push(...applyRules(rules, own));
-    if (findings.some(({ status }) => status === 'problem')) break;
+    const earlier = findings.map(({ target }) => ({ check: 'config.nmstate', target }) as const);
+    for (const finding of applyRules(rules, own)) {
+      // One place has one waiver, so a second finding there adds nothing unless it is worse.
+      const isRepeat = findings.some(
+        (each) =>
+          each.target === finding.target && isAsSevere(severityOf(CODES, each), severityOf(CODES, finding)),
+      );
+      if (!isRepeat) findings.push({ ...finding, dependsOn: [...earlier, ...(finding.dependsOn ?? [])] });
+    }
   }
   return findings;
 }
@@ -92,9 +133,9 @@ export default defineBuiltIn({
   title: "The hosts' static networks can work",
   consequence: 'The boot image cannot be built, or the host comes up without a working network.',
   offline: true,
-  codes: [...codesOf([...NMSTATE_STAGES, ...SHARED_STAGES].flat()), ...codesOf(PEER_RULES)],
+  codes: CODES,
   explain: {
-    does: "Reads each host's networkConfig as nmstate does, and the networkDevice of vSphere's static hosts. Fails on what nmstate refuses: a misspelt or misplaced key, a malformed value, a bond, port or route that cannot be. Under the agent method it also fails on what assisted-service refuses after boot: no default route, overlapping subnets, a NIC that the table of MACs lacks. Warns of a gateway off the subnet, an undefined interface, MTUs that do not nest or differ between hosts, and no nameserver. Keys that it does not know are not judged.",
+    does: "Reads each host's networkConfig as nmstate does, and the networkDevice of vSphere's static hosts. Fails on what nmstate refuses: a misspelt or misplaced key, a malformed value, a bond, port or route that cannot be. Under the agent method it also fails on what assisted-service refuses after boot: no default route, overlapping subnets, a NIC that the table of MACs lacks. Fails a host with no nameserver, or whose gateway is off its subnet or is a host's own address. Warns of what spoils only a side network, and of MTUs that do not nest or differ between hosts. Keys that it does not know are not judged.",
     fix: 'Correct the line that the report names. `nmstatectl gc FILE` shows what nmstate makes of one networkConfig.',
     waive:
       'For a key that a newer nmstate knows, or a host that gets its default route from a NIC that networkConfig leaves out.',
@@ -117,6 +158,7 @@ export default defineBuiltIn({
     return orPass(
       [
         ...judged.flatMap(({ findings }) => findings),
+        ...applyRules([GATEWAY_RULE], { ...context, hosts: staticHosts(context) }),
         ...applyRules(PEER_RULES, { ...context, hosts: sound }),
       ],
       'hosts',

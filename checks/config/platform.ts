@@ -1,4 +1,5 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
+import { orPass, unverified } from '../shared/findings.js';
 import { BAREMETAL_RULES } from './lib/baremetal-rules.js';
 import { CAPABILITY_RULES } from './lib/capability-rules.js';
 import { FEATURE_RULES } from './lib/feature-rules.js';
@@ -6,7 +7,7 @@ import { isUsersOwnFile } from './lib/finders.js';
 import { GENERAL_RULES } from './lib/general-rules.js';
 import { NUTANIX_RULES } from './lib/nutanix-rules.js';
 import { POOL_RULES } from './lib/pool-rules.js';
-import { applyRules, codesOf, orPass, rulesIn, type Row, type Rule } from './lib/rules.js';
+import { applyRules, codesOf, rulesIn, type Row, type Rule } from './lib/rules.js';
 import { TWO_NODE_RULES } from './lib/two-node-rules.js';
 import { VSPHERE_PLATFORM_RULES } from './lib/vsphere-rules.js';
 
@@ -31,13 +32,10 @@ const RULES: Row[] = [
 
 function unjudged({ cluster: { platform } }: Context): Finding[] {
   if (JUDGED.includes(platform)) return [];
-  const skip = { status: 'skip', unverified: true } as const;
-  if (platform === 'unknown') {
-    const message = 'The platform is not known, so its rules were not applied.';
-    return [{ ...skip, target: 'platform', message }];
-  }
+  if (platform === 'unknown')
+    return [unverified('platform', 'The platform is not known, so its rules were not applied.')];
   const message = `The values under platform.${platform}, and the pools' own for ${platform}, were not checked.`;
-  return [{ ...skip, target: `platform.${platform}`, message }];
+  return [unverified(`platform.${platform}`, message)];
 }
 
 export default defineBuiltIn({

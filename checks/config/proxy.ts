@@ -1,14 +1,15 @@
 import { defineBuiltIn, type Cause, type Cluster } from '../../src/built-in.js';
 import { canonicalAddress, parseRange } from '../../src/model/addresses.js';
 import { correctedNoProxyLine, isAcceptedEntry } from '../../src/model/no-proxy-line.js';
+import { orPass } from '../shared/findings.js';
 import { proxyTarget } from '../shared/requests.js';
 import { list, step } from '../shared/words.js';
 import { eachText } from './lib/finders.js';
-import { applyRules, codesOf, orPass, type Breach, type Maybe, type Row, type Rule } from './lib/rules.js';
+import { applyRules, codesOf, type FindingAt, type Maybe, type Row, type Rule } from './lib/rules.js';
 
 const BEGINNINGS = { http: 'http://', https: 'http:// or https://' };
 
-function badUrl({ config, proxy }: Cluster, scheme: 'http' | 'https'): Breach | undefined {
+function badUrl({ config, proxy }: Cluster, scheme: 'http' | 'https'): FindingAt | undefined {
   const field = `${scheme}Proxy` as const;
   const [text, server] = [config.proxy?.[field], proxy?.[scheme]];
   if (!text || (server && (scheme === 'https' || server.scheme === 'http'))) return undefined;
@@ -34,7 +35,7 @@ function badUrl({ config, proxy }: Cluster, scheme: 'http' | 'https'): Breach | 
 }
 
 /** config.address-clash holds the proxy against the pod and service ranges. */
-function inJoinRange({ config, proxy }: Cluster, scheme: 'http' | 'https'): Maybe<Breach> {
+function inJoinRange({ config, proxy }: Cluster, scheme: 'http' | 'https'): Maybe<FindingAt> {
   const address = canonicalAddress(proxy?.[scheme]?.host ?? '');
   const join = parseRange(config.networking?.ovnKubernetesConfig?.ipv4?.internalJoinSubnet ?? '');
   if (!address || !join?.contains(address)) return undefined;
@@ -52,7 +53,7 @@ function unsetProxyRule(unset: 'httpProxy' | 'httpsProxy', traffic: string): Rul
   return {
     code: 'one-proxy',
     source: 'go: httpproxy.Config',
-    status: 'warn',
+    severity: 'warn',
     consequence: `${traffic} goes direct.`,
     fix: `Set ${unset} too, usually to the same URL.`,
     when: ({ cluster: { config } }) => Boolean(config.proxy?.httpProxy || config.proxy?.httpsProxy),
@@ -80,7 +81,7 @@ const RULES: Row[] = [
   {
     code: 'never-matches',
     source: 'go: httpproxy.Config',
-    status: 'warn',
+    severity: 'warn',
     consequence: 'Those addresses go through the proxy.',
     fix: 'Write a CIDR.',
     find: eachText('proxy.noProxy', (noProxy) => {
@@ -116,7 +117,7 @@ const RULES: Row[] = [
   {
     code: 'two-schemes',
     source: 'go: http.Transport',
-    status: 'warn',
+    severity: 'inconclusive',
     consequence:
       'The nodes speak TLS to that port for HTTPS, and a plain proxy there fails every image pull.',
     fix: 'Begin httpsProxy with http:// too, unless the proxy itself speaks TLS. The scheme is that of the proxy, not of the traffic.',
@@ -124,9 +125,10 @@ const RULES: Row[] = [
       const { http, https } = cluster.proxy ?? {};
       if (http?.scheme !== 'http' || https?.scheme !== 'https') return undefined;
       const dependsOn: Cause[] = [{ check: 'proxy.connect', target: proxyTarget(https) }];
-      const message = `Port ${http.port} of ${http.host} is given as both http and https.`;
+      const message = `Port ${http.port} of ${http.host} is given as both http and https, and few proxies take both on one port.`;
       return (
-        http.host === https.host && http.port === https.port && { at: 'proxy.httpsProxy', message, dependsOn }
+        http.host === https.host &&
+        http.port === https.port && { at: 'proxy.httpsProxy', message, dependsOn, settledBy: 'proxy.connect' }
       );
     },
   },
@@ -142,9 +144,9 @@ export default defineBuiltIn({
   misreadCodes: ['bad-url'],
   codes: codesOf(RULES),
   explain: {
-    does: 'Applies the rules for the two proxy URLs and for each noProxy entry. Warns when only one of the two proxies is set, since neither stands in for the other, and when one port is given as both http and https.',
+    does: 'Applies the rules for the two proxy URLs and for each noProxy entry. Warns when only one of the two proxies is set, since neither stands in for the other. One port given as both http and https is inconclusive until proxy.connect passes.',
     fix: 'Use the corrected line that the report prints.',
-    waive: 'The warnings, when you mean the other scheme to go direct, or the proxy takes both on one port.',
+    waive: 'When you mean the other scheme to go direct, or the proxy takes both on one port.',
   },
   skip: ({ cluster }) => (cluster.config.proxy ? undefined : 'The config sets no proxy.'),
   run: (context) =>

@@ -1,7 +1,8 @@
 import type { X509Certificate } from 'node:crypto';
 import { defineBuiltIn, type Context } from '../../src/built-in.js';
 import { parseBundle, parseCertificate, type Bundle } from '../../src/parsers/pem.js';
-import { applyRules, codesOf, orPass, type Breach, type Rule } from './lib/rules.js';
+import { orPass } from '../shared/findings.js';
+import { applyRules, codesOf, type FindingAt, type Rule } from './lib/rules.js';
 
 const FIELD = 'additionalTrustBundle';
 const EXPIRING_MS = 30 * 24 * 3_600_000;
@@ -41,7 +42,7 @@ function expiryRule(code: 'expired' | 'expiring', verb: string): Rule {
   return {
     code,
     source: 'Go crypto/x509: Certificate.isValid',
-    status: 'warn',
+    severity: 'warn',
     consequence: MAY_DISTRUST,
     find: (context) =>
       certificatesOf(context)
@@ -55,7 +56,7 @@ function expiryRule(code: 'expired' | 'expiring', verb: string): Rule {
 }
 
 /** YAML keeps a comment inside a block as text, and Go then sees no marker. */
-function textAfterMarker({ cluster }: Context): Breach | undefined {
+function textAfterMarker({ cluster }: Context): FindingAt | undefined {
   const [, marker] =
     /^-----(BEGIN|END) [A-Z ]+-----(?!.*-----)[ \t]*\S/m.exec(cluster.config.additionalTrustBundle ?? '') ??
     [];
@@ -83,7 +84,7 @@ const RULES: Rule[] = [
   {
     code: 'skipped-block',
     source: 'Go encoding/pem: Decode',
-    status: 'warn',
+    severity: 'warn',
     consequence: 'It is left out without a word.',
     find(context) {
       const { blocks, hasTextAfterLastBlock, hasSkippedBlock } = bundleOf(context);
@@ -108,7 +109,7 @@ const RULES: Rule[] = [
   {
     code: 'not-a-ca',
     source: 'Go crypto/x509: Certificate.CheckSignatureFrom',
-    status: 'warn',
+    severity: 'warn',
     consequence: MAY_DISTRUST,
     find: (context) =>
       certificatesOf(context)

@@ -16,6 +16,7 @@ import {
   storedInstallConfig,
   type State,
 } from '../../src/parsers/state-file.js';
+import { passed } from '../shared/findings.js';
 import { list } from '../shared/words.js';
 
 const BOOTSTRAP = 'bootstrap.ign';
@@ -76,8 +77,9 @@ function judgeBootstrap(context: Context, { file }: InstallFile, ignition: Ignit
   const hours = Math.min(...certificates.map(({ validFrom }) => hoursSince(context, validFrom)));
   if (hours <= 12) return { status: 'pass', message: 'Its certificates are fresh.' };
   return {
-    status: 'warn',
+    status: 'problem',
     code: 'ageing',
+    consequence: 'The certificates still work, but the install has less time before they are rotated.',
     message: `${file} is ${Math.floor(hours)} hours old, and should be used within 12.`,
   };
 }
@@ -105,9 +107,16 @@ export default defineBuiltIn({
   title: 'The install directory holds nothing stale',
   consequence: 'The installer reuses old certificates, and the nodes fail with x509 errors.',
   offline: true,
-  codes: ['other-config', 'stale-state', 'expired', 'ageing', 'mixed-runs', 'unreadable'],
+  codes: {
+    'other-config': 'fail',
+    'stale-state': 'fail',
+    expired: 'fail',
+    'mixed-runs': 'fail',
+    unreadable: 'inconclusive',
+    ageing: 'warn',
+  },
   explain: {
-    does: 'Fails when the state file comes from another config, is more than a day old or holds expired certificates, when certificates in bootstrap.ign have expired, or when master.ign or worker.ign come from another run. Ignition files older than 12 hours warn.',
+    does: 'Fails when the state file comes from another config, is more than a day old or holds expired certificates, when certificates in bootstrap.ign have expired, or when master.ign or worker.ign come from another run. Ignition files older than 12 hours warn, and a file that cannot be read is inconclusive.',
     fix: START_AFRESH,
     waive: 'When you are checking the site of a cluster that is already installed.',
   },
@@ -119,11 +128,11 @@ export default defineBuiltIn({
     ): Promise<T | undefined> => {
       const file = await context.probes.file(name);
       if (!file) return undefined;
-      const earlier = findings.find(({ status }) => status === 'problem');
+      const earlier = findings.filter(({ status }) => status === 'problem');
       const base: Pick<Finding, 'target' | 'fix' | 'dependsOn'> = {
         target: name,
         fix: START_AFRESH,
-        dependsOn: earlier ? [{ check: 'dir.state', target: earlier.target }] : [],
+        dependsOn: earlier.map(({ target }) => ({ check: 'dir.state', target })),
       };
       const excess = jsonExcess(file.text ?? '', MAX_FILE_VALUES);
       try {
@@ -134,8 +143,8 @@ export default defineBuiltIn({
       } catch {
         findings.push({
           ...base,
-          status: 'warn',
-          unverified: true,
+          status: 'problem',
+          consequence: 'The installer or a node stops at a file that it cannot read.',
           code: 'unreadable',
           message: `${file.file} cannot be read as the installer writes it${excess ? `: ${excess}` : ''}.`,
         });
@@ -148,8 +157,9 @@ export default defineBuiltIn({
     );
     for (const name of ['master.ign', 'worker.ign'])
       await judge<Ignition>(name, (file, pointer) => judgePointer(file, pointer, bootstrap));
-    return findings.length > 0
-      ? findings
-      : [{ status: 'pass', target: STATE_FILE, message: 'No earlier run has left anything.' }];
+    if (findings.some(({ status }) => status !== 'skip')) return findings;
+    const message =
+      findings.length > 0 ? 'No earlier run has left a state file.' : 'No earlier run has left anything.';
+    return [passed(STATE_FILE, message), ...findings];
   },
 });

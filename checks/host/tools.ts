@@ -1,9 +1,12 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
-import { describeReleases, holdsFor, type Releases } from '../../src/model/releases.js';
+import { holdsFor, type Releases } from '../../src/model/releases.js';
+import { STEPS } from '../../src/model/steps.js';
 import { isUsersOwnFile } from '../config/lib/finders.js';
+import { passed, unverified } from '../shared/findings.js';
+import { unlessOtherRelease } from '../shared/unknown-release.js';
 import { methodHint } from '../shared/words.js';
 
-const CODES = ['no-program', 'no-fips', 'no-libvirt', 'no-bridge'] as const;
+const CODES = { 'no-program': 'fail', 'no-fips': 'fail', 'no-libvirt': 'fail', 'no-bridge': 'fail' } as const;
 const FIPS_FLAG = '/proc/sys/crypto/fips_enabled';
 const FIPS_BYPASS = 'OPENSHIFT_INSTALL_SKIP_HOSTCRYPT_VALIDATION';
 /** Of the single daemon or its proxy, and of the modular one. */
@@ -12,7 +15,7 @@ const LOCAL_LIBVIRT = /^qemu(\+unix)?:\/\/\/system$/;
 
 interface Need {
   target: string;
-  code: (typeof CODES)[number];
+  code: keyof typeof CODES;
   /** Words that follow "This install needs". */
   what: string;
   /** The field that calls for it. */
@@ -21,7 +24,7 @@ interface Need {
   isMet(host: Context['probes']['thisHost']): boolean;
   fix: string;
   /** Why this host cannot show it, even if the installer runs here. */
-  doubt?: string;
+  unseen?: string;
 }
 
 function programNeeds(context: Context): Need[] {
@@ -58,7 +61,7 @@ function fipsNeeds({ cluster, probes }: Context): Need[] {
     releases: { from: '4.15' },
     isMet: (host) => host.systemFile(FIPS_FLAG)?.trim() === '1',
     fix: 'Run the installer on a RHEL host that was booted in FIPS mode. From 4.16, use openshift-install-fips.',
-    doubt: probes.thisHost.env[FIPS_BYPASS] && `${FIPS_BYPASS} tells the installer to go on without.`,
+    unseen: probes.thisHost.env[FIPS_BYPASS] && `${FIPS_BYPASS} tells the installer to go on without.`,
   };
   return cluster.config.fips ? [need] : [];
 }
@@ -68,7 +71,9 @@ function libvirtNeeds({ cluster, install, settings }: Context): Need[] {
   const platform = install.value.platform?.baremetal;
   if (cluster.platform !== 'baremetal' || cluster.method !== 'ipi') return [];
   const isLocal = !platform?.libvirtURI || LOCAL_LIBVIRT.test(platform.libvirtURI);
-  const doubt = isLocal ? undefined : "libvirtURI names another libvirt than this host's own.";
+  const unseen = isLocal
+    ? undefined
+    : "libvirtURI names another libvirt than this host's own, so look for it there.";
   const hint = methodHint(settings, 'agent');
   const bridge = (field: 'externalBridge' | 'provisioningBridge', byDefault: string): Need => {
     const name = platform?.[field] || byDefault;
@@ -79,7 +84,7 @@ function libvirtNeeds({ cluster, install, settings }: Context): Need[] {
       at: `platform.baremetal.${field}`,
       isMet: (host) => host.hasPath(`/sys/class/net/${name}`),
       fix: `Create the bridge, or give ${field} the name of one that exists.${hint}`,
-      doubt,
+      unseen,
     };
   };
   return [
@@ -90,7 +95,7 @@ function libvirtNeeds({ cluster, install, settings }: Context): Need[] {
       at: 'platform.baremetal.libvirtURI',
       isMet: (host) => LIBVIRT_SOCKETS.some((path) => host.hasPath(path)),
       fix: `Install libvirt and qemu-kvm and start libvirtd, or name another host in libvirtURI.${hint}`,
-      doubt,
+      unseen,
     },
     bridge('externalBridge', 'baremetal'),
     ...(platform?.provisioningNetwork === 'Disabled' ? [] : [bridge('provisioningBridge', 'provisioning')]),
@@ -107,13 +112,20 @@ function needsOf(context: Context): Need[] {
 
 function judge({ cluster, probes }: Context, need: Need, hasInstaller: boolean): Finding {
   const { target, code, what, at, releases = {}, fix } = need;
-  const isInDoubt = holdsFor(releases, cluster.openshiftVersion) === 'maybe';
-  const needs = `This install needs ${what}${isInDoubt ? ` (releases ${describeReleases(releases)})` : ''}.`;
-  const doubt = need.doubt || (!hasInstaller && 'The installer may run elsewhere.');
-  if (doubt) return { status: 'skip', unverified: true, target, message: `${needs} ${doubt}` };
-  if (need.isMet(probes.thisHost)) return { status: 'pass', target, message: `${needs} This host has it.` };
+  const needs = `This install needs ${what}.`;
+  if (need.unseen) return unverified(target, `${needs} ${need.unseen}`);
+  if (!hasInstaller) return unverified(target, `${needs} The installer may run elsewhere.`, STEPS.installer);
+  if (need.isMet(probes.thisHost)) return passed(target, `${needs} This host has it.`);
   const location = at === undefined ? undefined : cluster.locate(at);
-  return { status: 'warn', target, code, location, message: `${needs} This host lacks it.`, fix };
+  const problem: Finding = {
+    status: 'problem',
+    target,
+    code,
+    location,
+    message: `${needs} This host lacks it.`,
+    fix,
+  };
+  return unlessOtherRelease(problem, releases, cluster.openshiftVersion);
 }
 
 export default defineBuiltIn({
@@ -122,7 +134,7 @@ export default defineBuiltIn({
   consequence: 'openshift-install stops with an error before any node boots.',
   codes: CODES,
   explain: {
-    does: "Looks for what the installer needs on its own host, and runs none of it: oc for the agent method from 4.13, nmstatectl if one of its hosts has a networkConfig, FIPS mode for fips: true from 4.15, and libvirt's socket and the bridges for bare-metal IPI. Warns only if an installer is on PATH, is named by --installer or lies in the install directory. Otherwise, and for a remote libvirtURI, the needs are listed as unverified.",
+    does: "Looks for what the installer needs on its own host, and runs none of it: oc for the agent method from 4.13, nmstatectl if one of its hosts has a networkConfig, FIPS mode for fips: true from 4.15, and libvirt's socket and the bridges for bare-metal IPI. Judges them only if an installer is on PATH, is named by --installer or lies in the install directory. Otherwise, and for a remote libvirtURI, the needs are listed as unverified.",
     fix: 'Install what is missing, or run the installer on a host that has it.',
     waive: 'When the installer runs elsewhere, or in a container that brings its own tools.',
   },

@@ -5,7 +5,7 @@ import type { Report, Result, Unverified } from '../model/report.js';
 import { isAsSevere } from '../model/severity.js';
 import { STEPS } from '../model/steps.js';
 import { WAIVE, waiverLines } from '../model/waiver-lines.js';
-import { findBlockers, withCausesFailed } from './blocking.js';
+import { findBlockers } from './blocking.js';
 import type { CheckFinding } from './run-check.js';
 import { EVERY_CHECK, isNamed } from './select.js';
 import { isPathDoubt } from './untested-paths.js';
@@ -14,8 +14,6 @@ import type { Waivers } from './waivers.js';
 export interface Round {
   cluster: Cluster;
   findings: CheckFinding[];
-  /** The ids of the checks that declare `readsValues`. */
-  valueReaders: string[];
   /** The applicable checks that the flags left out. */
   excluded: Unverified[];
   /** Ids, groups or `all`. */
@@ -79,7 +77,7 @@ function verdictOf(summary: Report['summary'], unverified: Unverified[], strict:
 }
 
 export function assembleReport(round: Round): Report {
-  const { cluster, valueReaders, excluded, required, assumptions, waivers, strict } = round;
+  const { cluster, excluded, required, assumptions, waivers, strict } = round;
   const isWaived = (finding: Pick<Result, 'check' | 'target'>): boolean =>
     waivers.covering(finding) !== undefined;
   const isNamedRequired = (check: string): boolean =>
@@ -90,8 +88,8 @@ export function assembleReport(round: Round): Report {
   const isRequired = ({ check, isInapplicable }: CheckFinding): boolean =>
     isInapplicable ? !isAnyApplicable : isEmptyRun || isNamedRequired(check);
 
-  const findings = withCausesFailed(withIdleUnverified(withSettled(round.findings), isRequired), isWaived);
-  const blockers = findBlockers(findings, valueReaders, isWaived);
+  const findings = withIdleUnverified(withSettled(round.findings), isRequired);
+  const blockers = findBlockers(findings, cluster.problems, isWaived);
   const unverified: Unverified[] = [];
   const results = findings.map((finding) => {
     const { check, target, status } = finding;

@@ -145,7 +145,6 @@ export async function runRound(
     const waivers = new Waivers(prepared.settingsFile, context.now());
     const report = assembleReport({
       cluster,
-      valueReaders: checks.filter(({ readsValues }) => readsValues).map(({ id }) => id),
       findings: [...findings.map((finding) => withPlaceToRun(finding, via)), ...setup.loadErrors],
       excluded,
       required: settings.require ?? [],

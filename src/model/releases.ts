@@ -13,11 +13,18 @@ export function isBelow(version: string, other: string): boolean {
   return padded(version) < padded(other);
 }
 
-/** `maybe` when there is a bound and the release is unknown. What rests on a `maybe` only warns. */
+/** `maybe` when there is a bound and the release is unknown. */
 export function holdsFor({ from, upTo }: Releases, release: string | undefined): 'yes' | 'no' | 'maybe' {
   if (from === undefined && upTo === undefined) return 'yes';
   if (release === undefined) return 'maybe';
   return isBelow(release, from ?? release) || isBelow(upTo ?? release, release) ? 'no' : 'yes';
+}
+
+/** The oldest release that Red Hat still supports. The rules know older ones, for those who name them. */
+const OLDEST_SUPPORTED = '4.16';
+
+export function isInAllSupported(releases: Releases): boolean {
+  return releases.upTo === undefined && holdsFor(releases, OLDEST_SUPPORTED) === 'yes';
 }
 
 export function describeReleases({ from, upTo }: Releases): string {

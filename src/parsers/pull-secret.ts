@@ -30,15 +30,18 @@ export function whyMalformed(text: string): string | undefined {
   return index < 0 ? undefined : `lacks "auth" in entry ${index + 1} under "auths"`;
 }
 
+/** What a template leaves where the password goes. */
+const PLACEHOLDER = /^(<[\w -]+>|\{\{.*\}\}|\$\{\w+\}|(CHANGE|REPLACE)_?ME)$/i;
+
 /** The places under `auths`, from 1, whose `auth` is not base64 of `user:password`. OKD's dummy is named `fake`. */
 export function entriesWithoutLogin(text: string): number[] {
   const auths = authsOf(parseJson(text));
   return Object.keys(auths).flatMap((key, index) => {
     const auth = pickText(auths, key, 'auth').replace(/[\r\n]/g, '');
-    const isLogin =
-      /^[A-Za-z0-9+/]+={0,2}$/.test(auth) &&
-      auth.length % 4 === 0 &&
-      Buffer.from(auth, 'base64').includes(':');
+    // A word such as YOURTOKEN decodes too, and may hold a colon by chance, but not after a readable name.
+    const [, password] = /^[^:\p{Cc}\uFFFD]*:(.*)$/su.exec(Buffer.from(auth, 'base64').toString()) ?? [];
+    const isBase64 = /^[A-Za-z0-9+/]+={0,2}$/.test(auth) && auth.length % 4 === 0;
+    const isLogin = isBase64 && password !== undefined && !PLACEHOLDER.test(password.trim());
     return isLogin || auth === '' || key === 'fake' ? [] : index + 1;
   });
 }

@@ -2,7 +2,7 @@
 import { canonicalAddress } from '../../../src/model/addresses.js';
 import { eachText, isUsersOwnFile, required } from './finders.js';
 import { withHosts } from './listed-hosts.js';
-import { unlessUnread, urlFault } from './metal.js';
+import { urlFault } from './metal.js';
 import type { Rule } from './rules.js';
 
 const API_VERSIONS = ['v1beta1', 'v1alpha1'];
@@ -15,7 +15,7 @@ export const AGENT_RULES: Rule[] = [
     source: 'installer: ConvertAgentConfig',
     fix: 'Add "apiVersion: v1beta1".',
     when: isUsersOwnFile,
-    find: unlessUnread(required('agent:apiVersion')),
+    find: required('agent:apiVersion'),
   },
   {
     ...BAD_VALUE,

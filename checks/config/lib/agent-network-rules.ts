@@ -6,7 +6,7 @@ import { distinct } from '../../../src/model/lists.js';
 import { liveStacks } from '../../../src/model/nmstate.js';
 import { isAgent } from './finders.js';
 import { withHosts } from './listed-hosts.js';
-import type { Breach, Rule } from './rules.js';
+import type { FindingAt, Rule } from './rules.js';
 
 const AFTER_BOOT = 'The image is built, and the cluster is refused once the hosts have booted.';
 
@@ -44,8 +44,8 @@ export const AGENT_NETWORK_RULES: Rule[] = [
   {
     code: 'half-dual-stack',
     source: 'assisted-service: belongsToMachineCidr',
-    // Behind the user's balancer, only some hosts are held to it.
-    warnsWhen: ({ cluster }) => cluster.balancer === 'user',
+    doubt: ({ cluster }) =>
+      cluster.balancer === 'user' && 'Behind your own balancer, only some hosts are held to that.',
     consequence: 'The image is built, and the host is refused once it has booted.',
     fix: 'Give the host an address in each machine network, static or by DHCP.',
     when: (context) => isAgent(context) && familiesIn(context.cluster.networks.service) === 2,
@@ -61,7 +61,7 @@ export const AGENT_NETWORK_RULES: Rule[] = [
             !stacks.some(({ family, isDynamic }) => isDynamic && family === network.family),
         );
         const message = `The cluster is dual stack, but ${spot.at.path} has no address in ${lacking?.cidr}.`;
-        const dependsOn: Breach['dependsOn'] = [{ check: 'config.nmstate' }];
+        const dependsOn: FindingAt['dependsOn'] = [{ check: 'config.nmstate' }];
         return list !== 'vsphere' && machine.some(holds) && lacking && { at: spot.at, message, dependsOn };
       });
     },
@@ -70,11 +70,11 @@ export const AGENT_NETWORK_RULES: Rule[] = [
     code: 'several-networks',
     source: 'assisted-service: ValidateDualStackNetworks',
     releases: { from: '4.16' },
-    // assisted-service allows them behind the user's balancer, but the installer is not known to tell it of one.
-    warnsWhen: ({ install }) =>
+    doubt: ({ install }) =>
       Object.values(install.value.platform ?? {}).some(
         (section) => 'loadBalancer' in section && section.loadBalancer?.type === 'UserManaged',
-      ),
+      ) &&
+      'assisted-service allows more behind your own balancer, but the installer is not known to tell it of one.',
     consequence: AFTER_BOOT,
     fix: "Keep the rendezvous host's subnet, or write one range that holds them all.",
     when: isAgent,

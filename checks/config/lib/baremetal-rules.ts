@@ -10,7 +10,6 @@ import {
   metalOf,
   ntpRule,
   provisioningMode,
-  unlessUnread,
   urlFault,
   usesBmcs,
 } from './metal.js';
@@ -35,7 +34,7 @@ function staticBootstrapRule(paths: string[], releases?: Releases): Rule {
     releases,
     fix: "Set the bootstrap machine's static address, gateway and nameserver together, or none of them.",
     when: (context) => isMetalIpi(context) && required(STATIC_FIELDS)(context).length < STATIC_FIELDS.length,
-    find: unlessUnread((context) => required(paths)(context)[0]),
+    find: (context) => required(paths)(context)[0],
   };
 }
 
@@ -86,14 +85,16 @@ export const BAREMETAL_RULES: Row[] = [
     code: 'static-bootstrap',
     when: isMetalIpi,
     source: 'docs: Additional install-config parameters',
-    status: 'warn',
-    consequence: 'The installer accepts it, and the bootstrap machine may come up with no network.',
+    doubt: 'The installer passes it on unread, and DHCP may serve the bootstrap machine.',
+    consequence: 'The bootstrap machine comes up with no network.',
     fix: 'Write the address alone.',
     find: eachText([STATIC_IP, STATIC_GATEWAY], (text) => !canonicalAddress(text) && 'is not an IP address'),
   },
   {
     ...ntpRule(`${METAL}.additionalNTPServers[]`),
     // The installer looks at them only beside a provisioning network.
-    warnsWhen: (context) => !usesBmcs(context) || provisioningMode(context) === 'Disabled',
+    survivable: (context) =>
+      (!usesBmcs(context) || provisioningMode(context) === 'Disabled') &&
+      'The installer accepts it, and the nodes may do without that time server.',
   },
 ];

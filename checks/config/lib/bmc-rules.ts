@@ -3,9 +3,8 @@ import type { Context } from '../../../src/built-in.js';
 import { parseHost } from '../../../src/model/addresses.js';
 import { itemsAt } from '../../../src/model/sources.js';
 import { step } from '../../shared/words.js';
-import { eachText, oneOf, repeated } from './finders.js';
-import { isMetalIpi, METAL, metalOf, provisioningMode, unlessUnread, usesBmcs } from './metal.js';
-import { missing } from './missing.js';
+import { eachText, oneOf, repeated, required } from './finders.js';
+import { isMetalIpi, METAL, metalOf, provisioningMode, usesBmcs } from './metal.js';
 import type { Row, Rule } from './rules.js';
 
 const HOSTS = `${METAL}.hosts`;
@@ -45,8 +44,10 @@ const ADDRESS_RULES: Rule[] = [
   {
     code: 'bad-bmc',
     source: 'baremetal-operator: NewAccessDetails',
-    // An agent install boots its hosts without them.
-    warnsWhen: (context) => !isMetalIpi(context) && !isDisabled(context),
+    survivable: (context) =>
+      !isMetalIpi(context) &&
+      !isDisabled(context) &&
+      'An agent install boots its hosts without their BMCs, but the cluster cannot manage them afterwards.',
     fix: step(
       'Write it in a form such as:',
       'ipmi://HOST',
@@ -84,14 +85,14 @@ export const BMC_RULES: Row[] = [
     restsOn: ['address', 'username', 'password'].map((field) => `platform.baremetal.hosts[].bmc.${field}`),
     fix: 'Give every host a bmc with its address, username and password.',
     when: usesBmcs,
-    find: unlessUnread((context) => [
-      ...missing(context, `${HOSTS}[].bmc`),
+    find: (context) => [
+      ...required(`${HOSTS}[].bmc`)(context),
       ...itemsAt(metalOf(context).hosts, HOSTS).flatMap(([{ bmc }, path]) => {
         const lacking = (['address', 'username', 'password'] as const).filter((key) => bmc && !bmc[key]);
         const message = `${path}.bmc has no ${lacking.join(' and no ')}.`;
         return lacking.length > 0 ? { at: `${path}.bmc`, message } : [];
       }),
-    ]),
+    ],
   },
   { firstOf: ADDRESS_RULES },
   {
@@ -117,14 +118,14 @@ export const BMC_RULES: Row[] = [
   {
     code: 'default-provisioning',
     source: 'installer: baremetal SetPlatformDefaults',
-    status: 'warn',
-    consequence: 'The installer stops unless this host has a bridge named provisioning.',
+    severity: 'warn',
+    consequence: 'The install uses a bridge named provisioning on its host, which host.tools looks for.',
     fix: step(
       'Unless you have that network, write under platform.baremetal:',
       'provisioningNetwork: Disabled',
     ),
     when: isMetalIpi,
-    find: unlessUnread((context) => {
+    find: (context) => {
       const { hosts = [], ...others } = metalOf(context);
       return (
         hosts.length > 0 &&
@@ -134,6 +135,6 @@ export const BMC_RULES: Row[] = [
           message: 'The provisioning network defaults to Managed, although every BMC uses virtual media.',
         }
       );
-    }),
+    },
   },
 ];

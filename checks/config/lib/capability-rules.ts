@@ -3,8 +3,7 @@ import type { Context } from '../../../src/built-in.js';
 import { distinct } from '../../../src/model/lists.js';
 import { holdsFor, isBelow } from '../../../src/model/releases.js';
 import { methodHint, step } from '../../shared/words.js';
-import { oneOf } from './finders.js';
-import { missing } from './missing.js';
+import { oneOf, required } from './finders.js';
 import { applyRules, type Rule } from './rules.js';
 
 /** What each release added. The set `v4.N` holds its own row and those above it. */
@@ -39,13 +38,13 @@ function hasCapability({ install }: Context, name: string): boolean {
 const NAME = {
   code: 'capability',
   source: 'installer: validateCapabilities',
-  // A later release may have more.
-  warnsWhen: ({ cluster }: Context) => isBelow('4.22', cluster.openshiftVersion ?? '4.22'),
+  doubt: ({ cluster }: Context) =>
+    isBelow('4.22', cluster.openshiftVersion ?? '4.22') && 'A release after 4.22 may have more.',
   when: ({ cluster }: Context) => cluster.config.capabilities !== undefined,
 };
 
 const NAME_RULES: Rule[] = [
-  { ...NAME, fix: 'Name one, such as vCurrent or None.', find: (context) => missing(context, SET) },
+  { ...NAME, fix: 'Name one, such as vCurrent or None.', find: required(SET) },
   {
     ...NAME,
     find(context) {

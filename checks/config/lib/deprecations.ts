@@ -1,8 +1,7 @@
-// The one warning of config.fields for fields that still work, but have a successor.
-import type { Context, Finding } from '../../../src/built-in.js';
+// The warning of config.fields for fields that still work, but have a successor.
 import { holdsFor } from '../../../src/model/releases.js';
-import { list } from '../../shared/words.js';
-import { fieldsAt, isUsersOwnFile } from './finders.js';
+import { eachField, isUsersOwnFile } from './finders.js';
+import type { Rule } from './rules.js';
 
 /** `from` is the first release with the successor, where that is recent. */
 const DEPRECATED: [pattern: string, successor: string, from?: string][] = [
@@ -19,39 +18,12 @@ const DEPRECATED: [pattern: string, successor: string, from?: string][] = [
   ['platform.*.vCenter', 'vcenters and failureDomains', '4.13'],
 ];
 
-interface OldField {
-  path: string;
-  successor: string;
-}
-
-function warningOf(fields: OldField[], { install }: Context): Finding | [] {
-  if (!fields[0]) return [];
-  const isOne = fields.length === 1;
-  const successors = fields.map(({ successor }) => successor).join('; ');
-  return {
-    status: 'warn',
-    target: fields[0].path,
-    code: 'deprecated',
-    message: `${list(fields.map(({ path }) => path))} ${isOne ? 'is' : 'are'} deprecated.`,
-    consequence: 'It works for now, with a warning from the installer.',
-    fix: isOne ? `Use ${successors}.` : `Use, in that order: ${successors}.`,
-    location: install.locate(fields[0].path),
-  };
-}
-
-export function judgeDeprecations(context: Context): Finding[] {
-  if (!isUsersOwnFile(context)) return [];
-  const fields = DEPRECATED.filter(
-    ([, , from]) => holdsFor({ from }, context.cluster.openshiftVersion) !== 'no',
-  )
-    .flatMap(([pattern, successor]) => fieldsAt(context, pattern).map((field) => ({ ...field, successor })))
-    .filter(({ value }) => value !== undefined);
-  // A field that a waiver names stands alone, so that the waiver covers it and no other.
-  const isNamed = ({ path }: OldField): boolean =>
-    (context.settings.waivers ?? []).some(({ target }) => target === path);
-  const groups = [
-    ...fields.filter(isNamed).map((field) => [field]),
-    fields.filter((field) => !isNamed(field)),
-  ];
-  return groups.flatMap((group) => warningOf(group, context));
-}
+export const DEPRECATION_RULES = DEPRECATED.map(([pattern, successor, from]): Rule => ({
+  code: 'deprecated',
+  source: 'installer: ConvertInstallConfig',
+  severity: 'warn',
+  consequence: 'It works for now, with a warning from the installer.',
+  fix: 'Write its successor in its place.',
+  when: (context) => isUsersOwnFile(context) && holdsFor({ from }, context.cluster.openshiftVersion) !== 'no',
+  find: eachField(pattern, ({ value }) => value !== undefined && `is deprecated in favour of ${successor}`),
+}));

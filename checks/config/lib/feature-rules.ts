@@ -4,7 +4,7 @@ import { holdsFor, type Releases } from '../../../src/model/releases.js';
 import { step } from '../../shared/words.js';
 import { eachField, eachList, eachText, isEmpty, oneOf } from './finders.js';
 import { inPools } from './pool-rules.js';
-import { applyRules, inPastReleases, type Rule } from './rules.js';
+import { inPastReleases, type Rule } from './rules.js';
 
 const FEATURE_SETS: [string, Releases][] = [
   ['TechPreviewNoUpgrade', {}],
@@ -42,13 +42,14 @@ const SET_RULES: Rule[] = [
   },
 ];
 
+const BAD_SET = { check: 'config.platform', code: 'feature-set' } as const;
 const GATE_LIST = { code: 'feature-gates', releases: { from: '4.14' } };
 const GATE_LIST_RULES: Rule[] = [
   {
     ...GATE_LIST,
     source: 'installer: ValidateFeatureSet',
     fix: 'Set that, which rules out upgrades, or remove featureGates.',
-    when: (context) => applyRules(SET_RULES, context).length === 0,
+    dependsOn: [BAD_SET],
     find: eachList(
       'featureGates',
       (gates, { cluster }) =>
@@ -63,8 +64,6 @@ const GATE_LIST_RULES: Rule[] = [
     find: eachText('featureGates[]', (gate) => !GATE.test(gate) && 'must be NAME=true or NAME=false'),
   },
 ];
-
-const CHOICE_RULES: Rule[] = [...SET_RULES, ...GATE_LIST_RULES];
 
 interface Gated {
   gate: string;
@@ -134,15 +133,19 @@ function gatedRule({ gate, fields, from, upTo, isUsed, set = 'TechPreviewNoUpgra
     source: 'installer: validateGatedFeatures',
     restsOn: ['featureSet', 'featureGates'],
     ...(upTo ? inPastReleases({ from, upTo }) : { releases: { from, upTo: '4.22' } }),
-    // A late patch release may have opened the gate.
-    warnsWhen: ({ cluster }) => upTo !== undefined && cluster.openshiftVersion === upTo,
+    dependsOn: [BAD_SET, { check: 'config.platform', code: GATE_LIST.code }],
+    doubt: ({ cluster }) =>
+      upTo !== undefined &&
+      cluster.openshiftVersion === upTo &&
+      `A late update of ${upTo} may have opened the gate.`,
     fix: step('Remove it or, for a cluster that will never be upgraded, write:', `featureSet: ${set}`),
-    find: (context) => !isOpen(context) && applyRules(CHOICE_RULES, context).length === 0 && used(context)[0],
+    find: (context) => !isOpen(context) && used(context),
   };
 }
 
 export const FEATURE_RULES: Rule[] = [
-  ...CHOICE_RULES,
+  ...SET_RULES,
+  ...GATE_LIST_RULES,
   ...GATED.map(gatedRule),
   {
     code: 'bad-value',

@@ -3,23 +3,24 @@
 // A pattern is a path in install-config.yaml, or after `agent:` in agent-config.yaml. In it, `[]` stands for
 // every item of a list and `*` for the cluster's platform: `platform.*.apiVIPs[]`, `agent:hosts[].role`.
 import type { Context } from '../../../src/built-in.js';
-import type { Breach, Maybe } from './rules.js';
+import { isWithin, UNREADABLE } from '../../../src/model/lost-fields.js';
+import type { FindingAt, Maybe } from './rules.js';
 
 type Patterns = string | string[];
-type Finder<C> = (context: C) => Breach[];
+type Finder<C> = (context: C) => FindingAt[];
 
 export interface Field {
   /** With the wildcards filled in. */
   path: string;
   /** Undefined when the field is absent or could not be read. */
   value: unknown;
-  at: Breach['at'];
+  at: FindingAt['at'];
   /** How a sentence about it begins. */
   subject: string;
 }
 
 /** A text completes a sentence that begins with the field's path, as "must be a name" does. */
-type Complaint = Maybe<string | Omit<Breach, 'at'>>;
+type Judge<T, C> = (value: T, context: C) => Maybe<string | Omit<FindingAt, 'at'>>;
 
 function childOf(parent: unknown, key: string): unknown {
   return typeof parent === 'object' && parent !== null ? Reflect.get(parent, key) : undefined;
@@ -59,10 +60,7 @@ export function isEmpty(value: unknown): boolean {
 }
 
 /** Judges every field that the patterns name, set or not. */
-export function eachField<C extends Context>(
-  patterns: Patterns,
-  judge: (field: Field, context: C) => Complaint,
-): Finder<C> {
+export function eachField<C extends Context>(patterns: Patterns, judge: Judge<Field, C>): Finder<C> {
   return (context) =>
     fieldsAt(context, patterns).flatMap((field) => {
       const complaint = judge(field, context);
@@ -75,25 +73,46 @@ export function eachField<C extends Context>(
 }
 
 /** Judges the texts that are not empty. To the installer, an empty one is not set. */
-export function eachText<C extends Context>(
-  patterns: Patterns,
-  judge: (text: string, context: C) => Complaint,
-): Finder<C> {
+export function eachText<C extends Context>(patterns: Patterns, judge: Judge<string, C>): Finder<C> {
   return eachField(
     patterns,
     ({ value }, context) => typeof value === 'string' && value !== '' && judge(value, context),
   );
 }
 
-export function eachList<C extends Context>(
-  patterns: Patterns,
-  judge: (items: unknown[], context: C) => Complaint,
-): Finder<C> {
+export function eachList<C extends Context>(patterns: Patterns, judge: Judge<unknown[], C>): Finder<C> {
   return eachField(patterns, ({ value }, context) => Array.isArray(value) && judge(value, context));
 }
 
+/** Whether the file has a value at or above this path that could not be read. The installer does see one there. */
+export function isUnreadable({ cluster }: Context, at: FindingAt['at']): boolean {
+  const { file, path } = typeof at === 'string' ? cluster.locate(at) : at;
+  return cluster.problems.some(
+    ({ kind, location }) =>
+      UNREADABLE.includes(kind) && location.file === file && isWithin(path, location.path),
+  );
+}
+
+function parentOf(path: string): string {
+  return path.replace(/[^.]*$/, '');
+}
+
+/** List a parent before its children: those of an absent one are left out. */
 export function required(patterns: Patterns): Finder<Context> {
-  return eachField(patterns, ({ value }) => isEmpty(value) && 'is required, and is missing or empty');
+  return (context) => {
+    const absent = new Set<string>();
+    return eachField(patterns, ({ path, value, at, subject }) => {
+      if (!isEmpty(value) || isUnreadable(context, at)) return undefined;
+      if ([...path.matchAll(/[.[]|$/g)].some(({ index }) => absent.has(path.slice(0, index))))
+        return undefined;
+      absent.add(path);
+      // An unknown key beside it may be its name, misspelt beyond recognition.
+      const dependsOn = context.cluster.problems
+        .filter(({ kind, location }) => kind === 'unknown-key' && parentOf(location.path) === parentOf(path))
+        .map(({ location }) => ({ check: 'config.fields' as const, target: location.path }));
+      return { message: `${subject} is required, and is missing or empty.`, dependsOn };
+    })(context);
+  };
 }
 
 export function oneOf(patterns: Patterns, choices: string[]): Finder<Context> {

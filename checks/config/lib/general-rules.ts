@@ -2,8 +2,7 @@
 import type { Cluster } from '../../../src/built-in.js';
 import { methodHint, step } from '../../shared/words.js';
 import { AGENT_LIMITS } from './agent-limits.js';
-import { eachField, eachText, fieldsAt, isAgent, oneOf } from './finders.js';
-import { missing } from './missing.js';
+import { eachField, eachText, fieldsAt, isAgent, oneOf, required } from './finders.js';
 import type { Rule } from './rules.js';
 
 const CLOUD_CONTROLLER = 'platform.external.cloudControllerManager';
@@ -38,8 +37,7 @@ const TOP_LEVEL_RULES: Rule[] = [
   {
     code: 'bad-value',
     source: 'installer: CPUPartitioningMode',
-    status: 'warn',
-    consequence: IGNORED,
+    survivable: IGNORED,
     find: oneOf('cpuPartitioningMode', ['None', 'AllNodes']),
   },
   {
@@ -60,7 +58,7 @@ const TOP_LEVEL_RULES: Rule[] = [
       const { apiserver, ingress } = context.install.value[STRATEGY] ?? {};
       const message = `${STRATEGY} cannot make both Internal; "publish: Internal" does that.`;
       return [
-        ...missing(context, STRATEGY),
+        ...required(STRATEGY)(context),
         ...oneOf([`${STRATEGY}.apiserver`, `${STRATEGY}.ingress`], ['Internal', 'External'])(context),
         apiserver === 'Internal' && ingress === 'Internal' && { at: STRATEGY, message },
       ];
@@ -72,7 +70,7 @@ const TOP_LEVEL_RULES: Rule[] = [
     fix: 'Name the disk, such as /dev/disk/by-id/wwn-0x5000c500a0b1c2d3.',
     when: (context) =>
       !isAgent(context) && context.cluster.singleNode && Boolean(context.cluster.config.bootstrapInPlace),
-    find: (context) => missing(context, 'bootstrapInPlace.installationDisk'),
+    find: required('bootstrapInPlace.installationDisk'),
   },
   {
     code: 'bootstrap-in-place',
@@ -81,7 +79,7 @@ const TOP_LEVEL_RULES: Rule[] = [
     when: (context) =>
       !isAgent(context) && context.cluster.singleNode && context.cluster.platform === 'external',
     find: (context) =>
-      missing(context, 'bootstrapInPlace').length > 0 && {
+      required('bootstrapInPlace')(context).length > 0 && {
         at: 'controlPlane.replicas',
         message: 'On external, a single control-plane machine needs bootstrapInPlace.',
         fix: `Add bootstrapInPlace with its installationDisk, or use 3.${methodHint(context.settings, 'agent')}`,
@@ -93,7 +91,7 @@ const TOP_LEVEL_RULES: Rule[] = [
     releases: { from: '4.13' },
     fix: 'Write UserManaged if you run the balancer, or else remove loadBalancer.',
     when: (context) => fieldsAt(context, 'platform.*.loadBalancer')[0]?.value !== undefined,
-    find: (context) => missing(context, 'platform.*.loadBalancer.type'),
+    find: required('platform.*.loadBalancer.type'),
   },
   {
     code: 'dns-records',
@@ -116,8 +114,7 @@ const TOP_LEVEL_RULES: Rule[] = [
   {
     code: 'bad-value',
     source: 'openshift/api: DNSRecordsType',
-    status: 'warn',
-    consequence: 'The installer passes it on to a cluster that does not know it.',
+    survivable: 'The installer accepts it, and does not take it for External.',
     find: oneOf('platform.*.dnsRecordsType', ['Internal', 'External']),
   },
 ];
@@ -127,7 +124,7 @@ const MIRROR_RULES: Rule[] = [
     code: 'mirror',
     source: 'installer: validateNamedRepository',
     fix: 'Put a source and its mirrors in one item, with one dash before the two.',
-    find: (context) => missing(context, ['imageDigestSources[].source', 'imageContentSources[].source']),
+    find: required(['imageDigestSources[].source', 'imageContentSources[].source']),
   },
   {
     code: 'mirror',
@@ -139,7 +136,7 @@ const MIRROR_RULES: Rule[] = [
         'imageDigestSources[].sourcePolicy',
         ({ path, value }) =>
           Boolean(value) &&
-          missing(context, path.replace(/\w+$/, 'mirrors')).length > 0 &&
+          required(path.replace(/\w+$/, 'mirrors'))(context).length > 0 &&
           'needs a mirror in its item',
       )(context),
   },
@@ -160,8 +157,7 @@ const EXTERNAL_RULES: Rule[] = [
   {
     code: 'cloud-controller',
     source: 'installer: external.CloudControllerManager',
-    status: 'warn',
-    consequence: IGNORED,
+    survivable: IGNORED,
     fix: 'Write External, or remove it.',
     find: eachText(
       CLOUD_CONTROLLER,

@@ -5,9 +5,8 @@ import { holdsFor } from '../../../src/model/releases.js';
 import { list } from '../../shared/words.js';
 import { isAgent } from './finders.js';
 import { eachSet, isInAgentConfig, type Host, type Listed } from './listed-hosts.js';
-import { isMetalIpi, unlessUnread } from './metal.js';
-import { unreadPaths } from './reading-rules.js';
-import type { Breach, Row } from './rules.js';
+import { isMetalIpi, METAL } from './metal.js';
+import type { FindingAt, Row } from './rules.js';
 
 const ROLES = ['master', 'arbiter', 'worker'] as const;
 const REPLICAS = ['controlPlane.replicas', 'compute[].replicas', 'arbiter.replicas'];
@@ -35,18 +34,19 @@ function tally({ hosts, cluster: { replicas, config } }: Listed): Tally[] {
   });
 }
 
-function miscount(context: Listed, isWrong: (each: Tally) => boolean): Breach[] {
+function miscount(context: Listed, isWrong: (each: Tally) => boolean): FindingAt[] {
   const wrong = tally(context).filter(isWrong);
-  const isUnread = unreadPaths(context).some((path) => /^(controlPlane|compute|arbiter)|\.role$/.test(path));
-  if (wrong.length === 0 || isUnread) return [];
+  if (wrong.length === 0) return [];
   const counts = wrong.map(
     ({ role, listed, wanted }) =>
       `${listed} ${role}${listed === 1 ? '' : 's'} where the replicas ask for ${wanted}`,
   );
   const message = `The hosts include ${list(counts)}.`;
-  const dependsOn: Breach['dependsOn'] = [
+  const dependsOn: FindingAt['dependsOn'] = [
     { check: 'config.machines' },
     { check: 'config.platform', target: 'arbiter' },
+    { check: 'config.hosts', code: 'bad-role' },
+    { check: 'config.fields', target: 'rendezvousIP', code: 'bad-value' },
   ];
   return [{ at: context.hostsAt, message, dependsOn }];
 }
@@ -58,14 +58,6 @@ function isStatic({ addresses }: Host, networks: Cluster['networks']['machine'])
 
 function rendezvousOf({ agent }: Listed): string {
   return canonicalAddress(agent?.value.rendezvousIP ?? '') ?? '';
-}
-
-/** Under the agent method. A role that another rule refuses would only be counted as wrong again. */
-function hasUsableRoles(context: Listed): boolean {
-  const rendezvous = rendezvousOf(context);
-  const isUsable = ({ role: { text }, addresses }: Host): boolean =>
-    text === 'worker' ? !addresses.includes(rendezvous) : ['', ...ROLES].includes(text);
-  return isAgent(context) && context.hosts.every(isUsable);
 }
 
 const COUNT_RULES: Row<Listed> = {
@@ -82,22 +74,23 @@ const COUNT_RULES: Row<Listed> = {
       code: 'host-count',
       restsOn: REPLICAS,
       source: 'installer: agent validateHostCount',
-      warnsWhen: ({ cluster }) => holdsFor({ from: '4.14' }, cluster.openshiftVersion) === 'no',
+      survivable: ({ cluster }) =>
+        holdsFor({ from: '4.14' }, cluster.openshiftVersion) === 'no' &&
+        'Installers before 4.14 accept it, and wait only for as many hosts as the replicas ask for.',
       fix: AGREE,
-      when: hasUsableRoles,
+      when: isAgent,
       find: (context) => miscount(context, ({ listed, wanted }) => listed > wanted),
     },
     {
       code: 'host-count',
       restsOn: REPLICAS,
       source: 'installer: agent validateHostCount',
-      status: 'warn',
-      consequence:
-        'The listed hosts are static. Unless DHCP serves the others, the install waits for them forever.',
+      doubt: 'The listed hosts are static, but DHCP may serve the others.',
+      consequence: 'The install waits forever for the hosts that are not listed.',
       fix: AGREE,
       // Listing the rendezvous host alone is the usual way to leave the rest to DHCP.
       when: (context) =>
-        hasUsableRoles(context) &&
+        isAgent(context) &&
         context.hosts.length > 1 &&
         context.hosts.every((host) => isStatic(host, context.cluster.networks.machine)),
       find: (context) => miscount(context, ({ listed, wanted }) => listed < wanted),
@@ -109,8 +102,8 @@ export const HOST_ROLE_RULES: Row<Listed>[] = [
   {
     code: 'bad-role',
     source: 'installer: validateRoles, baremetal validateHostsCount',
-    // Outside the agent method, it counts as no role.
-    warnsWhen: (context) => !isAgent(context),
+    survivable: (context) =>
+      !isAgent(context) && 'The host counts as one with no role, and takes any place that is free.',
     when: (context) => !isInAgentConfig(context),
     find: eachSet(
       'role',
@@ -122,19 +115,15 @@ export const HOST_ROLE_RULES: Row<Listed>[] = [
     code: 'rendezvous',
     source: 'installer: GetNodeZeroIP',
     fix: 'Set rendezvousIP to the address that one of the masters will have.',
-    when: (context) =>
-      isAgent(context) &&
-      context.hosts.every(({ addresses }) => addresses.length === 0) &&
-      !unreadPaths(context).some((path) => /\bhosts\b/.test(path)),
-    find: unlessUnread(
-      ({ agent }) =>
-        agent &&
-        !agent.value.rendezvousIP && {
-          at: agent.locate('rendezvousIP'),
-          message: 'agent-config.yaml has no rendezvousIP, and no host has a static address to stand for it.',
-          dependsOn: [{ check: 'config.nmstate' }],
-        },
-    ),
+    restsOn: ['hosts[].networkConfig', `${METAL}.hosts[].networkConfig`],
+    when: (context) => isAgent(context) && context.hosts.every(({ addresses }) => addresses.length === 0),
+    find: ({ agent }) =>
+      agent &&
+      !agent.value.rendezvousIP && {
+        at: agent.locate('rendezvousIP'),
+        message: 'agent-config.yaml has no rendezvousIP, and no host has a static address to stand for it.',
+        dependsOn: [{ check: 'config.nmstate' }],
+      },
   },
   {
     code: 'rendezvous',

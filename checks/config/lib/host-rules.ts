@@ -4,7 +4,7 @@ import { isSubdomain } from '../../../src/model/names.js';
 import { itemsAt } from '../../../src/model/sources.js';
 import { eachText, isAgent, isUsersOwnFile, required } from './finders.js';
 import { eachSet, isInAgentConfig, repeats, type Listed } from './listed-hosts.js';
-import { macFault, METAL, unlessUnread } from './metal.js';
+import { macFault, METAL } from './metal.js';
 import type { Row, Rule } from './rules.js';
 
 const MAC_FIX = 'Write the six octets with colons, as in 00:00:5e:00:53:01.';
@@ -22,8 +22,10 @@ const MAC_RULES: Rule<Listed>[] = [
     code: 'bad-mac',
     source: 'installer: validateHostInterfaces',
     // The installer passes a boot MAC on unread, unless it is all that identifies an agent host.
-    warnsWhen: (context) =>
-      !isInAgentConfig(context) && (!isAgent(context) || context.hosts.some((host) => host.networkConfig)),
+    doubt: (context) =>
+      !isInAgentConfig(context) &&
+      (!isAgent(context) || context.hosts.some((host) => host.networkConfig)) &&
+      'The installer passes it on unread, and the host may be found without it.',
     fix: MAC_FIX,
     find: eachSet('macs', macFault),
   },
@@ -38,7 +40,7 @@ const MAC_RULES: Rule<Listed>[] = [
   {
     code: 'bad-mac',
     source: 'assisted-service: findByMAC',
-    status: 'warn',
+    doubt: 'The machine may do without what its entry sets.',
     consequence: 'No machine matches this entry.',
     fix: MAC_FIX,
     find: eachSet('macs', (mac) => !mac.includes(':') && NO_COLONS),
@@ -59,8 +61,8 @@ const NAME_RULES: Rule<Listed>[] = [
   {
     code: 'bad-name',
     source: 'assisted-service: ValidateHostname; assisted-installer-agent: processInventory',
-    status: 'warn',
-    consequence: 'The host is refused, unless its agent first makes up another name for it.',
+    doubt: 'Its agent may first make up another name for it.',
+    consequence: 'The host is refused once it has booted.',
     fix: 'Rename the host.',
     when: isAgent,
     find: eachSet('name', (name) => LOCALHOST.test(name) && `is ${name}, which assisted-service forbids`),
@@ -102,17 +104,17 @@ export const HOST_RULES: Row<Listed>[] = [
     source: 'installer: validateHostInterfaces',
     fix: 'List at least one interface for each host, each with its name and macAddress.',
     when: isInAgentConfig,
-    find: unlessUnread(required(['agent:hosts[].interfaces', 'agent:hosts[].interfaces[].macAddress'])),
+    find: required(['agent:hosts[].interfaces', 'agent:hosts[].interfaces[].macAddress']),
   },
   {
     code: 'missing',
     source: 'installer: validateHostsBase, getInstallConfigDefaults',
     fix: 'Add it.',
     when: (context) => context.hosts.length > 0 && !isInAgentConfig(context),
-    find: unlessUnread((context) => [
+    find: (context) => [
       ...required(`${METAL}.hosts[].bootMACAddress`)(context),
       ...(isAgent(context) ? [] : required(`${METAL}.hosts[].name`)(context)),
-    ]),
+    ],
   },
   { firstOf: MAC_RULES },
   { firstOf: NAME_RULES },
@@ -122,19 +124,17 @@ export const HOST_RULES: Row<Listed>[] = [
     releases: { from: '4.14' },
     fix: 'Give each interface of the host its own name.',
     when: isInUsersAgentConfig,
-    find: unlessUnread(
-      ({ agent }) =>
-        agent &&
-        itemsAt(agent.value.hosts, 'hosts').flatMap(([{ interfaces, networkConfig }, path]) =>
-          repeats(
-            itemsAt(networkConfig && interfaces, `${path}.interfaces`).map(([{ name }, at]) => ({
-              // Two that lack a name clash too.
-              text: name || ' ',
-              at: agent.locate(`${at}.name`),
-            })),
-          ),
+    find: ({ agent }) =>
+      agent &&
+      itemsAt(agent.value.hosts, 'hosts').flatMap(([{ interfaces, networkConfig }, path]) =>
+        repeats(
+          itemsAt(networkConfig && interfaces, `${path}.interfaces`).map(([{ name }, at]) => ({
+            // Two that lack a name clash too.
+            text: name || ' ',
+            at: agent.locate(`${at}.name`),
+          })),
         ),
-    ),
+      ),
   },
   {
     code: 'bad-root-device',

@@ -1,5 +1,5 @@
 // The rules of config.fields for keys that the installer, or the named release of it, does not have.
-import type { ConfigProblem, Context, Finding, Location } from '../../../src/built-in.js';
+import type { Codes, ConfigProblem, Context, Finding, Location } from '../../../src/built-in.js';
 import { INSTALL_CONFIG } from '../../../src/model/install-config.js';
 import {
   FIRST_RELEASE,
@@ -7,10 +7,12 @@ import {
   NEWEST_KNOWN,
   RETIRED_PLATFORMS,
 } from '../../../src/model/keys/history.js';
+import { restsOnField, STRAY } from '../../../src/model/lost-fields.js';
+import { STEPS } from '../../../src/model/steps.js';
 import { isBelow } from '../../../src/model/releases.js';
 import { fieldsAt, isUsersOwnFile, type Field } from './finders.js';
 
-export const KEY_CODES = ['near-miss', 'misplaced', 'unknown-key'];
+export const KEY_CODES: Codes = { 'near-miss': 'fail', misplaced: 'fail', 'unknown-key': 'fail' };
 
 /** The first installer to refuse an unknown key in install-config.yaml (LoadFromFile). All do in agent-config.yaml. */
 const FIRST_STRICT = '4.22';
@@ -19,17 +21,28 @@ function isInAgentConfig({ file }: Location): boolean {
   return /agent-config\.ya?ml$/.test(file);
 }
 
-/** Whether the installer is certain to refuse a key that the table lacks, and a sentence on what it does. */
-function fateOf(location: Location, release: string | undefined): { isRefused: boolean; fate: string } {
+/** What the installer does with a key that the table lacks. `unless` is what could still make it known. */
+function fateOf(
+  location: Location,
+  said: string,
+  release: string | undefined,
+  unless?: string,
+): Pick<Finding, 'message' | 'survivable' | 'doubt' | 'step'> {
   const isStrict = isInAgentConfig(location) || (release !== undefined && !isBelow(release, FIRST_STRICT));
-  const isRefused = isStrict && release !== undefined && !isBelow(NEWEST_KNOWN, release);
-  if (isRefused) return { isRefused, fate: `The ${release} installer refuses the file.` };
-  if (isStrict) return { isRefused, fate: 'The installer refuses the file unless it knows the field.' };
-  if (release) return { isRefused, fate: `The ${release} installer drops it.` };
-  return {
-    isRefused,
-    fate: 'Installers up to 4.21 ignore it, and later ones refuse the file; --openshift-version says which is yours.',
-  };
+  if (!isStrict) {
+    const fate = release
+      ? `The ${release} installer drops it.`
+      : 'Installers up to 4.21 ignore it, and later ones refuse the file; --openshift-version says which is yours.';
+    return {
+      message: `${said} ${fate}`,
+      survivable: 'An installer that drops it goes on without what you meant to set.',
+    };
+  }
+  if (release === undefined || isBelow(NEWEST_KNOWN, release)) {
+    const doubt = 'The installer refuses the file unless it knows the field.';
+    return { message: said, doubt, step: release ? undefined : STEPS.installer };
+  }
+  return { message: `${said} The ${release} installer refuses the file.`, doubt: unless };
 }
 
 /** Whether the model is built from this field, so that a cluster without it is another cluster. */
@@ -42,6 +55,8 @@ function isMainField(path: string): boolean {
 function isCertainSlip({ kind, location, meant = '' }: ConfigProblem): boolean {
   const isInMainSection = /^((proxy|networking)\.)?[^.]+$/.test(location.path);
   if (isInAgentConfig(location)) return kind === 'near-miss';
+  // The model has no default for a network that a stray key was meant to give.
+  if (/^networking(\.(machine|cluster|service)Network)?$/.test(meant)) return true;
   return isInMainSection && (kind === 'near-miss' || (kind === 'misplaced' && isMainField(meant)));
 }
 
@@ -57,26 +72,27 @@ function placeOf({ at }: Field, { install }: Context): Location {
   return typeof at === 'string' ? install.locate(at) : at;
 }
 
-function strayKeys(context: Context): Finding[] {
+function strayKeys(context: Context, lacking: Finding[]): Finding[] {
   const { cluster } = context;
   const [retired] = retiredPlatform(context) ?? [];
   return cluster.problems
-    .filter(({ kind }) => KEY_CODES.includes(kind))
+    .filter(({ kind }) => STRAY.includes(kind))
     .filter(({ location }) => !retired || !location.path.endsWith(`platform.${retired}`))
-    .map((problem) => {
+    .map((problem): Finding => {
       const { kind, location, message, fix, meant } = problem;
-      const { isRefused, fate } = fateOf(location, cluster.openshiftVersion);
-      const isSlip = isCertainSlip(problem);
-      const [field] = meant ? fieldsAt(context, isInAgentConfig(location) ? `agent:${meant}` : meant) : [];
-      return {
-        status: isRefused || isSlip ? 'problem' : 'warn',
+      // A key that would only be dropped is the one to mend, when a required field goes with it.
+      const effect = meant && lacking.find((each) => restsOnField(each, { ...location, path: meant }));
+      const finding = {
+        status: 'problem',
         target: location.path,
         code: kind,
-        message: isSlip ? message : `${message} ${fate}`,
+        message,
         fix,
         location,
-        standsFor: field && field.value === undefined ? placeOf(field, context) : undefined,
-      };
+      } as const;
+      if (isCertainSlip(problem)) return finding;
+      if (effect) return { ...finding, evidence: [effect.message] };
+      return { ...finding, ...fateOf(location, message, cluster.openshiftVersion) };
     });
 }
 
@@ -87,29 +103,30 @@ function keysOfOtherReleases(context: Context): Finding[] {
     fieldsAt(context, patterns)
       .filter(({ value }) => value !== undefined)
       .map((field) => placeOf(field, context));
-  const finding = (location: Location, history: string, mayFail: boolean): Finding => {
-    const { isRefused, fate } = fateOf(location, release);
-    return {
-      status: isRefused && mayFail ? 'problem' : 'warn',
-      target: location.path,
-      code: 'unknown-key',
-      message: `${location.path} ${history}. ${isRefused && !mayFail ? `The ${release} installer refuses the file, unless an update has brought it.` : fate}`,
-      fix: 'Remove it, or install a release that has it.',
-      location,
-    };
-  };
-  // A newer key is sometimes brought to an older release, so it only warns.
+  const finding = (location: Location, history: string, unless?: string): Finding => ({
+    status: 'problem',
+    target: location.path,
+    code: 'unknown-key',
+    fix: 'Remove it, or install a release that has it.',
+    location,
+    ...fateOf(location, `${location.path} ${history}.`, release, unless),
+  });
   const early = Object.entries(FIRST_RELEASE)
     .filter(([first]) => isBelow(release, first))
-    .flatMap(([first, patterns]) => written(patterns).map((at) => finding(at, `came with ${first}`, false)));
+    .flatMap(([first, patterns]) =>
+      written(patterns).map((at) =>
+        finding(at, `came with ${first}`, 'An update of that release may have brought it.'),
+      ),
+    );
   const late = Object.entries(LAST_RELEASE)
     .filter(([last]) => isBelow(last, release))
-    .flatMap(([last, patterns]) => written(patterns).map((at) => finding(at, `ended with ${last}`, true)));
+    .flatMap(([last, patterns]) => written(patterns).map((at) => finding(at, `ended with ${last}`)));
   const isInsideAnother = ({ target }: Finding): boolean =>
     early.some((other) => [`${other.target}.`, `${other.target}[`].some((start) => target.startsWith(start)));
   return [...early.filter((each) => !isInsideAnother(each)), ...late];
 }
 
-export function judgeKeys(context: Context): Finding[] {
-  return [...strayKeys(context), ...keysOfOtherReleases(context)];
+/** `lacking` are the failures for required fields. */
+export function judgeKeys(context: Context, lacking: Finding[]): Finding[] {
+  return [...strayKeys(context, lacking), ...keysOfOtherReleases(context)];
 }

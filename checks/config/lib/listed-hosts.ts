@@ -7,7 +7,7 @@ import { liveAddresses } from '../../../src/model/nmstate.js';
 import { itemsAt } from '../../../src/model/sources.js';
 import { isAgent } from './finders.js';
 import { agentReadsMetalHosts, METAL, metalOf } from './metal.js';
-import type { Breach, Maybe } from './rules.js';
+import type { FindingAt, Maybe } from './rules.js';
 
 /** A field of a host. Its text is empty when it is not set. */
 export interface Written {
@@ -70,7 +70,7 @@ export function isInAgentConfig({ hostsAt }: Listed): boolean {
 }
 
 /** The complaint completes a sentence that begins with the field's path. */
-export function breachAt(at: Location, complaint: string): Breach {
+export function findingAt(at: Location, complaint: string): FindingAt {
   const file = at.path.startsWith('hosts') ? 'In agent-config.yaml, ' : '';
   return { at, message: `${file}${at.path} ${complaint}.` };
 }
@@ -79,20 +79,20 @@ export function breachAt(at: Location, complaint: string): Breach {
 export function eachSet(
   key: 'name' | 'role' | 'rootDevice' | 'macs',
   judge: (text: string, host: Host) => Maybe<string>,
-): (context: Listed) => Breach[] {
+): (context: Listed) => FindingAt[] {
   return ({ hosts }) =>
     hosts.flatMap((host) =>
       [host[key]].flat().flatMap(({ text, at }) => {
         const complaint = text && judge(text, host);
-        return complaint ? breachAt(at, complaint) : [];
+        return complaint ? findingAt(at, complaint) : [];
       }),
     );
 }
 
 /** Each field that says what an earlier one said. */
-export function repeats(fields: Written[], spelling = (text: string): string => text): Breach[] {
+export function repeats(fields: Written[], spelling = (text: string): string => text): FindingAt[] {
   const set = fields.filter(({ text }) => text !== '');
   return [...groupBy(set, ({ text }) => spelling(text)).values()].flatMap(([first, ...others]) =>
-    others.map(({ at }) => breachAt(at, `is the same as ${first.at.path}`)),
+    others.map(({ at }) => findingAt(at, `is the same as ${first.at.path}`)),
   );
 }

@@ -5,8 +5,7 @@ import { canonicalMac } from '../../../src/model/macs.js';
 import { isSubdomain } from '../../../src/model/names.js';
 import { holdsFor } from '../../../src/model/releases.js';
 import { eachField } from './finders.js';
-import { unreadPaths } from './reading-rules.js';
-import type { Breach, Rule } from './rules.js';
+import type { Rule } from './rules.js';
 
 export const METAL = 'platform.baremetal';
 export const PROVISIONING_MODES = ['Managed', 'Unmanaged', 'Disabled'];
@@ -32,30 +31,11 @@ export function usesBmcs(context: Context): boolean {
   return isMetalIpi(context) || (agentReadsMetalHosts(context) && hosts.some(({ bmc }) => bmc?.address));
 }
 
-/** After the installer's conversion and default. Undefined when what is written cannot be used. */
+/** After the installer's conversion and default. Undefined when what is written is no mode. */
 export function provisioningMode(context: Context): string | undefined {
   const { provisioningNetwork, provisioningDHCPExternal } = metalOf(context);
   if (provisioningNetwork) return PROVISIONING_MODES.find((mode) => mode === provisioningNetwork);
-  if (unreadPaths(context).includes(`${METAL}.provisioningNetwork`)) return undefined;
   return provisioningDHCPExternal ? 'Unmanaged' : 'Managed';
-}
-
-function lineage(path: string): string[] {
-  return [...path.matchAll(/[.[]|$/g)].map(({ index }) => path.slice(0, index));
-}
-
-/** Drops a breach at, above or below a field that config.fields could not read, and so has reported. */
-export function unlessUnread<C extends Context>(find: Rule<C>['find']): (context: C) => Breach[] {
-  return (context) => {
-    const breaches = [find(context)].flat().flatMap((breach) => breach || []);
-    if (breaches.length === 0) return [];
-    const unread = new Set(unreadPaths(context));
-    const above = new Set([...unread].flatMap(lineage));
-    return breaches.filter(({ at }) => {
-      const path = typeof at === 'string' ? at : at.path;
-      return !above.has(path) && !lineage(path).some((each) => unread.has(each));
-    });
-  };
 }
 
 export function ntpRule(pattern: string): Rule {

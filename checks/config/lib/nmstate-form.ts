@@ -5,45 +5,33 @@ import { nearMiss } from '../../../src/model/near-miss.js';
 import type { Link } from '../../../src/model/nmstate.js';
 import { child, itemsOf, keysOf, textOf, type Spot } from '../../../src/model/spot.js';
 import { LINK_TYPES, NMSTATE, type Form, type Section } from './nmstate-schema.js';
-import type { Breach, Maybe, Row, Rule } from './rules.js';
+import type { FindingAt, Maybe, Row, Rule } from './rules.js';
 
 export interface HostContext extends Context {
   host: ConfiguredHost;
-  faults: Fault[];
+  /** What nmstate cannot read, each with its code. */
+  faults: FindingAt[];
 }
 
 export type HostRule = Rule<HostContext>;
 
-interface Fault extends Breach {
-  code: 'bad-key' | 'bad-value' | 'missing';
-}
-
 /** The complaint completes a sentence that begins with the path. */
-export function about({ at }: Spot, complaint: string): Breach {
+export function about({ at }: Spot, complaint: string): FindingAt {
   return { at, message: `${at.path} ${complaint}.` };
 }
 
 export function eachLink(
-  judge: (link: Link, host: ConfiguredHost) => Maybe<Breach> | Maybe<Breach>[],
+  judge: (link: Link, host: ConfiguredHost) => Maybe<FindingAt> | Maybe<FindingAt>[],
 ): HostRule['find'] {
   return ({ host }) =>
     host.links.filter(({ state }) => state !== 'absent').flatMap((link) => judge(link, host));
 }
 
-export function doubt(
-  code: string,
-  source: string,
-  fix: string,
-  judge: Parameters<typeof eachLink>[0],
-): HostRule {
-  return { code, source, status: 'warn', fix, find: eachLink(judge) };
-}
-
-function sectionFaults(spot: Spot, { fields, others = [], needs = [], slips = [] }: Section): Fault[] {
+function sectionFaults(spot: Spot, { fields, others = [], needs = [], slips = [] }: Section): FindingAt[] {
   // nmstate reads no further in an entry that is to be removed.
   if (fields.state && textOf(child(spot, 'state')) === 'absent') return [];
   const known = [...Object.keys(fields), ...others];
-  const strays = keysOf(spot).flatMap((key): Fault | [] => {
+  const strays = keysOf(spot).flatMap((key): FindingAt | [] => {
     if (known.includes(key)) return [];
     const meant = nearMiss(key, known);
     const fix = slips.find(([keys]) => keys.test(key))?.[1] ?? (meant && `Rename it to ${meant}.`);
@@ -58,7 +46,7 @@ function sectionFaults(spot: Spot, { fields, others = [], needs = [], slips = []
   return lacking ? [{ code: 'missing', ...about(spot, `needs ${lacking}`), fix: `Add ${lacking}.` }] : [];
 }
 
-function listFaults(items: Spot[], form: Form): Fault[] {
+function listFaults(items: Spot[], form: Form): FindingAt[] {
   const [lead] = 'needs' in form ? (form.needs ?? []) : [];
   const tail = items.find((item, index) => {
     const [keys, earlier] = [keysOf(item), keysOf(items[index - 1] ?? item)];
@@ -69,8 +57,8 @@ function listFaults(items: Spot[], form: Form): Fault[] {
   return [{ code: 'missing', ...about(tail, `is an item of its own, with no ${lead}`), fix }];
 }
 
-export function faultsIn(spot: Spot, form: Form = NMSTATE): Fault[] {
-  const wrong = (wanted: string, fix: string): Fault[] => [
+export function faultsIn(spot: Spot, form: Form = NMSTATE): FindingAt[] {
+  const wrong = (wanted: string, fix: string): FindingAt[] => [
     { code: 'bad-value', ...about(spot, `must be ${wanted}`), fix },
   ];
   if (Array.isArray(form))
@@ -89,7 +77,7 @@ export function faultsIn(spot: Spot, form: Form = NMSTATE): Fault[] {
 /** The types that may have each section. */
 const SECTIONS = { 'link-aggregation': ['bond'], vlan: ['vlan'], bridge: ['linux-bridge', 'ovs-bridge'] };
 
-function faultRule(code: Fault['code']): HostRule {
+function faultRule(code: string): HostRule {
   return {
     code,
     source: 'nmstate: NetworkState',
@@ -97,11 +85,10 @@ function faultRule(code: Fault['code']): HostRule {
   };
 }
 
-const TYPE_RULES: HostRule[] = [
+export const TYPE_RULES: HostRule[] = [
   {
     code: 'bad-type',
     source: 'nmstate: resolve_unknown_ifaces',
-    when: ({ faults }) => faults.length === 0,
     find: eachLink(({ spot, type }) => {
       const at = child(spot, 'type');
       const [section, types] =
@@ -121,16 +108,13 @@ const TYPE_RULES: HostRule[] = [
   {
     code: 'bad-type',
     source: 'nmstate: set_unknown_iface_to_eth',
-    status: 'warn',
+    doubt: 'Some versions take it for ethernet.',
     fix: 'Use ethernet, bond, vlan or linux-bridge.',
     find: eachLink(
       ({ spot, type }) =>
         type !== '' &&
         !LINK_TYPES.includes(type) &&
-        about(
-          child(spot, 'type'),
-          `is "${type}", which nmstate does not know, and at best takes for ethernet`,
-        ),
+        about(child(spot, 'type'), `is "${type}", which nmstate does not know`),
     ),
   },
 ];
@@ -158,11 +142,10 @@ export const FORM_RULES: Row<HostContext>[] = [
       },
     ],
   },
-  { firstOf: TYPE_RULES },
   {
     code: 'old-key',
     source: 'nmstate: BondConfig',
-    status: 'warn',
+    severity: 'inconclusive',
     fix: 'Rename it to port, which every version reads.',
     find: eachLink(({ spot }) => {
       const slaves = child(spot, 'link-aggregation', 'slaves');

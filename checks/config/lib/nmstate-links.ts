@@ -1,9 +1,17 @@
 // The rules of config.nmstate for a host's interfaces, and how they stack.
 import { linkNamed, portsOf, type ConfiguredHost } from '../../../src/model/host-networks.js';
 import { groupBy } from '../../../src/model/lists.js';
-import { booleanOf, isUp, liveStacks, numberOf, type Link } from '../../../src/model/nmstate.js';
+import {
+  booleanOf,
+  defaultRoutes,
+  isUp,
+  liveStacks,
+  mayLearn,
+  numberOf,
+  type Link,
+} from '../../../src/model/nmstate.js';
 import { child, textOf } from '../../../src/model/spot.js';
-import { about, doubt, eachLink, type HostRule } from './nmstate-form.js';
+import { about, eachLink, type HostRule } from './nmstate-form.js';
 
 /** A VLAN takes its base's MTU unless it sets one. */
 export function mtuOf(link: Link, host: ConfiguredHost): number {
@@ -92,12 +100,23 @@ export const LINK_RULES: HostRule[] = [
   },
 ];
 
+/** An interface that cannot come up stops the host only if the default route needs it, or a VLAN or bridge on it. */
+function unlessMain(link: Link, host: ConfiguredHost): string | undefined {
+  const stack = host.links.filter(
+    (each) => each === link || [each.base, ...each.ports].map(textOf).includes(link.name),
+  );
+  const isMain =
+    mayLearn(stack) || defaultRoutes(host).some((route) => stack.some(({ name }) => name === route.link));
+  return isMain ? undefined : 'The host comes up without that interface.';
+}
+
 /** nmstate accepts these. */
-export const LINK_DOUBTS: HostRule[] = [
+export const ACCEPTED_LINK_RULES: HostRule[] = [
   {
     code: 'defined-twice',
     source: 'nmstate: Interfaces push',
-    status: 'warn',
+    severity: 'warn',
+    consequence: 'The host comes up without what the earlier entry sets.',
     fix: 'Give each interface one entry, under its own name.',
     find: ({ host }) =>
       [...groupBy(host.links, ({ name, type }) => `${name} ${type === 'ovs-bridge'}`).values()].map(
@@ -105,38 +124,61 @@ export const LINK_DOUBTS: HostRule[] = [
           again && about(child(again.spot, 'name'), `is ${again.name} again, and only the last counts`),
       ),
   },
-  doubt(
-    'bad-link',
-    'nmstate: BondConfig',
-    'List its NICs under link-aggregation.port.',
-    (link, { links }) => {
-      const isJoined = links.some(({ spot }) => textOf(child(spot, 'controller')) === link.name);
+  {
+    code: 'bad-link',
+    source: 'nmstate: BondConfig',
+    fix: 'List its NICs under link-aggregation.port.',
+    find: eachLink((link, host) => {
+      const isJoined = host.links.some(({ spot }) => textOf(child(spot, 'controller')) === link.name);
       return (
         link.type === 'bond' &&
         link.ports.length === 0 &&
-        !isJoined &&
-        about(link.spot, 'is a bond with no ports')
+        !isJoined && { ...about(link.spot, 'is a bond with no ports'), survivable: unlessMain(link, host) }
       );
-    },
-  ),
-  doubt('bad-link', 'nmstate: BondConfig', 'Name each NIC once.', ({ ports }) =>
-    [...groupBy(ports, textOf)].map(([name, [, again]]) => again && about(again, `names ${name} again`)),
-  ),
-  doubt('bad-link', 'IEEE 802.1Q', 'Give it vlan.base-iface, and a vlan.id up to 4094.', ({ spot, type }) => {
-    const id = numberOf(child(spot, 'vlan', 'id')) ?? Infinity;
-    return type === 'vlan' && id > 4094 && about(child(spot, 'vlan', 'id'), 'is missing or too high');
-  }),
-  doubt('bad-link', 'nmstate: VlanConfig', 'Correct the id or the name.', ({ spot, name, base }) => {
-    const id = child(spot, 'vlan', 'id');
-    const [, parent, tag] = /^(.+)\.(\d+)$/.exec(name) ?? [];
-    const differs = parent === textOf(base) && Number(tag) !== numberOf(id);
-    return differs && about(id, `is ${textOf(id)}, but the interface is called ${name}`);
-  }),
-  doubt(
-    'mtu',
-    'Linux: vlan_dev_change_mtu',
-    'Give the interfaces below it at least that MTU.',
-    (link, host) => {
+    }),
+  },
+  {
+    code: 'bad-link',
+    source: 'nmstate: BondConfig',
+    survivable: 'It comes up with one port fewer than you meant.',
+    fix: 'Name each NIC once.',
+    find: eachLink(({ ports }) =>
+      [...groupBy(ports, textOf)].map(([name, [, again]]) => again && about(again, `names ${name} again`)),
+    ),
+  },
+  {
+    code: 'bad-link',
+    source: 'IEEE 802.1Q',
+    fix: 'Give it vlan.base-iface, and a vlan.id up to 4094.',
+    find: eachLink((link, host) => {
+      const id = child(link.spot, 'vlan', 'id');
+      return (
+        link.type === 'vlan' &&
+        (numberOf(id) ?? Infinity) > 4094 && {
+          ...about(id, 'is missing or too high'),
+          survivable: unlessMain(link, host),
+        }
+      );
+    }),
+  },
+  {
+    code: 'bad-link',
+    source: 'nmstate: VlanConfig',
+    survivable: 'The id alone decides the VLAN, and the name is only a label.',
+    fix: 'Correct the id or the name.',
+    find: eachLink(({ spot, name, base }) => {
+      const id = child(spot, 'vlan', 'id');
+      const [, parent, tag] = /^(.+)\.(\d+)$/.exec(name) ?? [];
+      const differs = parent === textOf(base) && Number(tag) !== numberOf(id);
+      return differs && about(id, `is ${textOf(id)}, but the interface is called ${name}`);
+    }),
+  },
+  {
+    code: 'mtu',
+    source: 'Linux: vlan_dev_change_mtu',
+    survivable: 'The interface comes up with another MTU than you meant.',
+    fix: 'Give the interfaces below it at least that MTU.',
+    find: eachLink((link, host) => {
       const below = [link.base, ...link.ports].flatMap((spot) => linkNamed(host, textOf(spot)) ?? []);
       // A bond hands its MTU to ports that set none, and a bridge takes theirs.
       const smaller = below.find(
@@ -151,6 +193,6 @@ export const LINK_DOUBTS: HostRule[] = [
           `is ${link.mtu}, but ${smaller.name} below it has ${smaller.mtu ?? 1500}`,
         )
       );
-    },
-  ),
+    }),
+  },
 ];

@@ -3,7 +3,7 @@ import { linkNamed, portsOf, type ConfiguredHost } from '../../../src/model/host
 import { isUp, liveStacks, type Link } from '../../../src/model/nmstate.js';
 import { child, textOf, type Spot } from '../../../src/model/spot.js';
 import { list } from '../../shared/words.js';
-import { about, doubt, eachLink, type HostContext, type HostRule } from './nmstate-form.js';
+import { about, eachLink, type HostContext, type HostRule } from './nmstate-form.js';
 import type { Row } from './rules.js';
 
 /** Names that the kernel gives by a NIC's place, which need no entry in the MAC table. */
@@ -61,7 +61,7 @@ const STRAY_NAMES: HostRule[] = [
   {
     code: 'not-in-table',
     source: 'installer: warnInterfaceNamesNotInNetworkConfig',
-    status: 'warn',
+    doubt: "The name in networkConfig may be the NIC's real one.",
     fix: "Use the same name in networkConfig and in the host's interfaces list.",
     when: hasSoundTable,
     find: eachLink((link, host) => {
@@ -78,7 +78,6 @@ const STRAY_NAMES: HostRule[] = [
   {
     code: 'no-such-interface',
     source: 'nmstate: set_missing_port_to_eth',
-    status: 'warn',
     fix: 'Correct the name, or define that interface.',
     find: eachLink(({ ports, base }, host) => {
       const isKnown = (spot: Spot): boolean =>
@@ -90,31 +89,50 @@ const STRAY_NAMES: HostRule[] = [
       ];
       return named
         .filter((spot) => !isKnown(spot) && (VIRTUAL.test(textOf(spot)) || idleNames(host).length > 0))
-        .map((spot) => about(spot, `is ${textOf(spot)}, but the host defines no such interface`));
+        .map((spot) => ({
+          ...about(spot, `is ${textOf(spot)}, but the host defines no such interface`),
+          ...(ports.some(isKnown)
+            ? { survivable: 'It comes up with its other ports.' }
+            : { doubt: 'A NIC may really have that name.' }),
+        }));
     }),
   },
 ];
 
 export const NAME_RULES: Row<HostContext>[] = [
   { firstOf: STRAY_NAMES },
-  doubt('mac', 'nmstate: InterfaceIdentifier', 'Add mac-address.', (link) => {
-    const lacksMac = isFoundByMac(link) && !child(link.spot, 'mac-address').tree;
-    return lacksMac && about(child(link.spot, 'identifier'), 'is mac-address, but the interface has none');
-  }),
-  doubt('mac', 'nmstate: gen_nm_wired_setting', "Write the NIC's own MAC in both places.", (link, host) => {
-    const index = host.nics.findIndex(({ name }) => name === link.name);
-    const own = child(link.spot, 'mac-address');
-    const [written, listed] = [textOf(own), host.nics[index]?.macAddress ?? ''];
-    return (
-      link.type === 'ethernet' &&
-      MAC.test(listed) &&
-      written !== '' &&
-      written.toLowerCase() !== listed.toLowerCase() && {
-        ...about(own, `is ${written}, but the host's table gives ${link.name} the MAC ${listed}`),
-        dependsOn: [
-          { check: 'config.hosts', target: `${host.location.path}.interfaces[${index}].macAddress` },
-        ],
-      }
-    );
-  }),
+  {
+    code: 'mac',
+    source: 'nmstate: InterfaceIdentifier',
+    severity: 'inconclusive',
+    doubt: 'nmstate may find the NIC by its name.',
+    fix: 'Add mac-address.',
+    find: eachLink((link) => {
+      const lacksMac = isFoundByMac(link) && !child(link.spot, 'mac-address').tree;
+      return lacksMac && about(child(link.spot, 'identifier'), 'is mac-address, but the interface has none');
+    }),
+  },
+  {
+    code: 'mac',
+    source: 'nmstate: gen_nm_wired_setting',
+    severity: 'inconclusive',
+    doubt: 'The NIC may be meant to take another MAC.',
+    fix: "Write the NIC's own MAC in both places.",
+    find: eachLink((link, host) => {
+      const index = host.nics.findIndex(({ name }) => name === link.name);
+      const own = child(link.spot, 'mac-address');
+      const [written, listed] = [textOf(own), host.nics[index]?.macAddress ?? ''];
+      return (
+        link.type === 'ethernet' &&
+        MAC.test(listed) &&
+        written !== '' &&
+        written.toLowerCase() !== listed.toLowerCase() && {
+          ...about(own, `is ${written}, but the host's table gives ${link.name} the MAC ${listed}`),
+          dependsOn: [
+            { check: 'config.hosts', target: `${host.location.path}.interfaces[${index}].macAddress` },
+          ],
+        }
+      );
+    }),
+  },
 ];

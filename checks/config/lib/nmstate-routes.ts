@@ -6,13 +6,13 @@ import type { Route } from '../../../src/model/nmstate.js';
 import { child, textOf } from '../../../src/model/spot.js';
 import { isAgent } from './finders.js';
 import { about, eachLink, type HostContext, type HostRule } from './nmstate-form.js';
-import type { Breach, Maybe } from './rules.js';
+import type { FindingAt, Maybe } from './rules.js';
 
 export function nameOf({ name, location }: Pick<ConfiguredHost, 'name' | 'location'>): string {
   return name || location.path;
 }
 
-export function eachRoute(judge: (route: Route, context: HostContext) => Maybe<Breach>): HostRule['find'] {
+export function eachRoute(judge: (route: Route, context: HostContext) => Maybe<FindingAt>): HostRule['find'] {
   return (context) => context.host.routes.map((route) => judge(route, context));
 }
 
@@ -40,12 +40,20 @@ function hasDefaultRoute(host: ConfiguredHost): boolean {
   );
 }
 
+/** The agent method alone is known to refuse such a host. */
+function otherNic(context: HostContext): Maybe<string> {
+  return !isAgent(context) && 'DHCP may serve a NIC that networkConfig leaves out.';
+}
+
 /** In order of cause: a failure of one explains what the later ones would find. */
 export const ADDRESS_CHAIN: HostRule[] = [
   {
     code: 'address-off',
     source: 'nmstate: InterfaceIpv4 sanitize',
-    warnsWhen: ({ host }) => hasAddress(host) && !host.routes.some((route) => lacksFamily(host, route)),
+    survivable: ({ host }) =>
+      hasAddress(host) &&
+      !host.routes.some((route) => lacksFamily(host, route)) &&
+      'The host comes up with its other addresses.',
     fix: 'Set enabled: true.',
     find: eachLink((link, host) =>
       link.stacks.map(({ spot, isEnabled, isDynamic, addresses }) => {
@@ -95,7 +103,7 @@ export const ADDRESS_CHAIN: HostRule[] = [
   {
     code: 'no-address',
     source: 'nmstate: gen_nm_ipv4_setting',
-    warnsWhen: (context) => !isAgent(context),
+    doubt: otherNic,
     fix: 'Give an interface state: up, and under ipv4 or ipv6 enabled: true, with an address or dhcp: true.',
     when: (context) => context.host.list !== 'vsphere' && isStatic(context),
     find: ({ host }) =>
@@ -104,7 +112,8 @@ export const ADDRESS_CHAIN: HostRule[] = [
   {
     code: 'no-such-interface',
     source: 'nmstate: store_route_config',
-    warnsWhen: (context) => !isAgent(context) || hasDefaultRoute(context.host),
+    survivable: ({ host }) => hasDefaultRoute(host) && 'The host comes up without that route.',
+    doubt: (context) => !hasDefaultRoute(context.host) && otherNic(context),
     fix: 'Name the interface that has the address.',
     find: eachRoute(
       ({ spot, link }, { host }) =>
@@ -119,7 +128,8 @@ export const ADDRESS_CHAIN: HostRule[] = [
   {
     code: 'no-default-route',
     source: 'assisted-service: hasDefaultRoute',
-    warnsWhen: (context) => !isAgent(context) || context.host.list === 'vsphere',
+    doubt: (context) =>
+      context.host.list === 'vsphere' ? 'A router may advertise itself to the machine.' : otherNic(context),
     when: (context) => isStatic(context) && hasAddress(context.host),
     find({ host }) {
       if (hasDefaultRoute(host) || defaultRoutes(host).some(({ link }) => !linkNamed(host, link)))

@@ -1,9 +1,8 @@
 // The rules of config.platform for platform.nutanix and for a machine pool's nutanix section.
 import type { Context } from '../../../src/built-in.js';
-import { eachField, eachList, eachText, fieldsAt, isEmpty, isNotAgent, oneOf } from './finders.js';
+import { eachField, eachList, eachText, fieldsAt, isEmpty, isNotAgent, oneOf, required } from './finders.js';
 import { inPastReleases, type Row, type Rule } from './rules.js';
 import {
-  absent,
   atMost,
   isHost,
   onlyWhen,
@@ -35,7 +34,7 @@ const REQUIRED = [
 
 const IN_PLATFORM = 'installer: nutanix ValidatePlatform';
 const PLATFORM_RULES: Rule[] = [
-  { code: 'missing', source: IN_PLATFORM, fix: 'Add it.', find: absent(REQUIRED) },
+  { code: 'missing', source: IN_PLATFORM, fix: 'Add it.', find: required(REQUIRED) },
   {
     code: 'bad-value',
     source: IN_PLATFORM,
@@ -114,7 +113,7 @@ function choice(sections: string[], field: string, choices: string[]): Rule {
     find(context: Context) {
       const written = fieldsAt(context, sections).filter(({ value }) => value !== undefined);
       const fields = written.map(({ path }) => `${path}.${field}`);
-      return [...absent(fields)(context), ...oneOf(fields, choices)(context)];
+      return [...required(fields)(context), ...oneOf(fields, choices)(context)];
     },
   };
 }
@@ -139,7 +138,7 @@ const DEVICE_RULES: Rule[] = [
   choice([`${DISK}.deviceProperties`], 'deviceType', ['Disk', 'CDRom']),
   choice([`${DISK}.deviceProperties`], 'adapterType', ['SCSI', 'IDE', 'PCI', 'SATA', 'SPAPR']),
   choice([`${DISK}.storageConfig`], 'diskMode', ['Standard', 'Flash']),
-  { code: 'missing', source: IN_POOL, fix: 'Add it.', find: absent([`${DISK}.diskSize`]) },
+  { code: 'missing', source: IN_POOL, fix: 'Add it.', find: required([`${DISK}.diskSize`]) },
   {
     code: 'bad-value',
     source: IN_POOL,
@@ -163,7 +162,7 @@ const POOL_RULES: Rule[] = [
     code: 'missing',
     source: IN_POOL,
     fix: 'Add it.',
-    find: (context) => absent(identifiers(context))(context),
+    find: (context) => required(identifiers(context))(context),
   },
   { code: 'unknown-name', source: IN_POOL, find: unknownDomains(under(POOLS, 'failureDomains[]')) },
   ...onlyWhen(unlessBefore('4.17'), DEVICE_RULES),

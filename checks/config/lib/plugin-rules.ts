@@ -65,7 +65,6 @@ const TYPE_RULES: Rule[] = [
   {
     code: 'misspelt-plugin',
     source: 'installer: validateNetworking',
-    status: 'warn',
     consequence:
       "The installer takes it for a third party's plugin, so no network is deployed and no node turns ready.",
     fix: USE_OVN,

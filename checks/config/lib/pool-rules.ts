@@ -2,9 +2,8 @@
 import type { Cluster, Context } from '../../../src/built-in.js';
 import { isBelow } from '../../../src/model/releases.js';
 import { list } from '../../shared/words.js';
-import { eachField, eachText, fieldsAt, oneOf, repeated } from './finders.js';
-import { missing } from './missing.js';
-import type { Breach, Rule } from './rules.js';
+import { eachField, eachText, fieldsAt, oneOf, repeated, required } from './finders.js';
+import type { FindingAt, Rule } from './rules.js';
 
 const ARCHITECTURES = ['amd64', 'arm64', 'ppc64le', 's390x'];
 const MULTI_ARCHITECTURE = ['aws', 'gcp'];
@@ -35,7 +34,7 @@ function mayMix({ platform, openshiftVersion = '4.21' }: Cluster, masters: strin
   return masters === 'amd64' && workers === 'arm64' && !isBelow(openshiftVersion, '4.21');
 }
 
-function mixedArchitectures({ cluster }: Context): Breach[] {
+function mixedArchitectures({ cluster }: Context): FindingAt[] {
   const { controlPlane, compute = [] } = cluster.config;
   const masters = controlPlane?.architecture || defaultArchitecture(cluster);
   // The installer adds a worker pool where there is none.
@@ -57,7 +56,7 @@ function mixedArchitectures({ cluster }: Context): Breach[] {
 
 const NAME = { code: 'pool-name', source: 'installer: validateCompute' };
 const NAME_RULES: Rule[] = [
-  { ...NAME, fix: 'Write "name: worker".', find: (context) => missing(context, 'compute[].name') },
+  { ...NAME, fix: 'Write "name: worker".', find: required('compute[].name') },
   {
     ...NAME,
     fix: 'Keep one pool, named worker. Add other pools after the install.',
@@ -83,7 +82,7 @@ function diskTypeFault(path: string, type: string, context: Context): string | u
   if (type === 'etcd' && pool !== 'controlPlane') return 'may be etcd only in controlPlane';
   const first = fieldsAt(context, `${pool}.diskSetup[].type`).findIndex(({ value }) => value === type);
   if (type !== 'user-defined' && first !== Number(index)) return `may be ${type} only once in a pool`;
-  const lacksSection = missing(context, path.replace(/type$/, section)).length > 0;
+  const lacksSection = required(path.replace(/type$/, section))(context).length > 0;
   return lacksSection ? `is ${type}, which needs the section ${section} beside it` : undefined;
 }
 

@@ -5,8 +5,7 @@ import { buildProvisioning } from '../../../src/model/build-networks.js';
 import { step } from '../../shared/words.js';
 import { eachText, oneOf } from './finders.js';
 import { isMetalIpi, METAL, metalOf, PROVISIONING_MODES, provisioningMode, usesBmcs } from './metal.js';
-import { unreadPaths } from './reading-rules.js';
-import type { Breach, Maybe, Row, Rule } from './rules.js';
+import type { FindingAt, Maybe, Row, Rule } from './rules.js';
 
 const CIDR = `${METAL}.provisioningNetworkCIDR`;
 const RANGE = `${METAL}.provisioningDHCPRange`;
@@ -18,20 +17,18 @@ const SOURCE = 'installer: ValidateProvisioningNetworking';
 /** The host numbers that the installer picks when they are left out. */
 const DEFAULT_HOSTS = { bootstrap: 2n, cluster: 3n, rangeStart: 10n };
 
-/** Undefined when there is none, nothing uses it, or it could not be read. */
+/** Undefined when there is none, or nothing uses it. */
 function networkInUse(context: Context): Network | undefined {
-  if (!usesBmcs(context) || !provisioningMode(context) || unreadPaths(context).includes(CIDR))
-    return undefined;
+  if (!usesBmcs(context) || !provisioningMode(context)) return undefined;
   return buildProvisioning(context);
 }
 
 function hasDefaultRange(context: Context): boolean {
-  const isWritten = metalOf(context).provisioningDHCPRange || unreadPaths(context).includes(RANGE);
-  return provisioningMode(context) === 'Managed' && !isWritten;
+  return provisioningMode(context) === 'Managed' && !metalOf(context).provisioningDHCPRange;
 }
 
 function onNetwork(
-  find: (network: Network, context: Context) => Maybe<Breach> | Maybe<Breach>[],
+  find: (network: Network, context: Context) => Maybe<FindingAt> | Maybe<FindingAt>[],
 ): Rule['find'] {
   return (context) => {
     const network = networkInUse(context);
@@ -92,6 +89,7 @@ const NETWORK_RULES: Rule[] = [
     code: 'provisioning-network',
     source: 'installer: baremetal SetPlatformDefaults, validateDHCPRange',
     fix: 'Use a larger network, or set provisioningDHCPRange.',
+    restsOn: [RANGE],
     when: hasDefaultRange,
     find: onNetwork(
       ({ cidr, family, prefix }) =>
@@ -147,13 +145,14 @@ const ADDRESS_RULES: Rule[] = [
       eachText(
         [...placedAddresses(context), GATEWAY],
         (address) => !network.contains(address) && `must lie in the provisioning network ${network.cidr}`,
-      )(context).map((breach) => ({ ...breach, dependsOn: [{ check: 'config.networks', target: CIDR }] })),
+      )(context).map((found) => ({ ...found, dependsOn: [{ check: 'config.networks', target: CIDR }] })),
     ),
   },
   {
     code: 'provisioning-address',
     source: 'installer: validateDHCPRange',
     fix: 'Pick one of the first nine addresses, or set a provisioningDHCPRange that leaves it out.',
+    restsOn: [RANGE],
     when: hasDefaultRange,
     find: onNetwork((network, context) =>
       eachText(
@@ -180,7 +179,7 @@ const RANGE_RULES: Rule[] = [
           !ends.every((end) => network.contains(end)) &&
           `must lie in the provisioning network ${network.cidr}`
         );
-      })(context).map((breach) => ({ ...breach, dependsOn: [{ check: 'config.networks', target: CIDR }] })),
+      })(context).map((found) => ({ ...found, dependsOn: [{ check: 'config.networks', target: CIDR }] })),
     ),
   },
   {
@@ -206,7 +205,7 @@ const RANGE_RULES: Rule[] = [
   {
     code: 'dhcp-range',
     source: 'dnsmasq: dhcp-range',
-    status: 'warn',
+    survivable: 'dnsmasq swaps the two ends.',
     fix: 'Put the lower address first.',
     find: onNetwork((_, context) =>
       eachText(RANGE, (text) => {
@@ -217,13 +216,19 @@ const RANGE_RULES: Rule[] = [
   },
 ];
 
+/** Where one of these is lost, the rules judge its default. */
+function onDefaults(rules: Rule[]): Row {
+  const restsOn = [`${METAL}.provisioningNetwork`, CIDR];
+  return { firstOf: rules.map((rule) => ({ ...rule, restsOn: [...restsOn, ...(rule.restsOn ?? [])] })) };
+}
+
 export const PROVISIONING_RULES: Row[] = [
   {
     code: 'provisioning-network',
     source: 'installer: baremetal ValidatePlatform',
     find: oneOf(`${METAL}.provisioningNetwork`, PROVISIONING_MODES),
   },
-  { firstOf: NETWORK_RULES },
-  { firstOf: ADDRESS_RULES },
-  { firstOf: RANGE_RULES },
+  onDefaults(NETWORK_RULES),
+  onDefaults(ADDRESS_RULES),
+  onDefaults(RANGE_RULES),
 ];

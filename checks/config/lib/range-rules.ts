@@ -9,7 +9,7 @@ import {
 } from '../../../src/model/addresses.js';
 import { step } from '../../shared/words.js';
 import { eachField } from './finders.js';
-import type { Breach, Maybe, Row, Rule } from './rules.js';
+import type { FindingAt, Maybe, Row, Rule } from './rules.js';
 
 const LISTED_RANGES = [
   'machineNetwork[].cidr',
@@ -32,7 +32,9 @@ function allOf({ networks }: Cluster): Network[] {
   return [...networks.machine, ...networks.service, ...networks.pod];
 }
 
-function eachNetwork(judge: (network: Network, cluster: Cluster) => Maybe<Omit<Breach, 'at'>>): Rule['find'] {
+function eachNetwork(
+  judge: (network: Network, cluster: Cluster) => Maybe<Omit<FindingAt, 'at'>>,
+): Rule['find'] {
   return ({ cluster }) =>
     allOf(cluster).map((network) => {
       const complaint = judge(network, cluster);
@@ -55,7 +57,7 @@ function overlaps(network: Network, cidr: string): boolean {
   return network.prefix > 0 && network.overlaps(cidr);
 }
 
-function ovnRule(reserved: (cluster: Cluster) => string[]): Omit<Rule, 'source'> {
+function ovnRule(reserved: (cluster: Cluster) => string[]): Pick<Rule, 'code' | 'fix' | 'restsOn' | 'when' | 'find'> {
   return {
     code: 'ovn-overlap',
     restsOn: ['networking.ovnKubernetesConfig.ipv4.internalJoinSubnet'],
@@ -110,7 +112,7 @@ const OVERLAP_RULES: Rule[] = [
   {
     code: 'docker-overlap',
     source: 'installer: validateNetworking',
-    status: 'warn',
+    severity: 'warn',
     consequence: 'Hosts that run Docker cannot reach those addresses.',
     fix: 'Pick another range if you can.',
     find: eachNetwork(

@@ -1,7 +1,7 @@
 // The rules of config.machines for the machines that the installer creates on vSphere and Nutanix.
 import type { Cluster } from '../../../src/built-in.js';
 import { MINIMUM } from '../../shared/sizes.js';
-import type { Breach, Rule } from './rules.js';
+import type { FindingAt, Rule } from './rules.js';
 
 const UNITS = { cpus: 'vCPUs', memory: 'MiB of memory', disk: 'GB of disk' };
 const MEASURES = ['cpus', 'memory', 'disk'] as const;
@@ -36,32 +36,29 @@ function poolSizes({ config, method }: Cluster): PoolSize[] {
 }
 
 /** 16000 for 16 GB is near enough. A little less is unsupported but installs; half does not. */
-function shortfalls(cluster: Cluster): (Breach & { isFatal: boolean })[] {
+function shortfalls(cluster: Cluster): FindingAt[] {
   return poolSizes(cluster).flatMap((size) =>
     MEASURES.flatMap((measure) => {
       const [given, minimum] = [size[measure], MINIMUM[size.role][measure]];
       if (!given || given >= minimum * 0.95) return [];
+      const isFatal = measure === 'disk' ? given < 25 : given <= minimum / 2;
       return {
         at: size.at,
         message: `A ${size.role} needs ${minimum} ${UNITS[measure]}, and gets ${given}.`,
-        isFatal: measure === 'disk' ? given < 25 : given <= minimum / 2,
+        survivable: isFatal
+          ? undefined
+          : 'It usually installs, but the cluster is short of room and is not supported.',
       };
     }),
   );
 }
 
-const TOO_SMALL = {
-  code: 'too-small',
-  source: 'docs: Minimum resource requirements for cluster installation',
-  fix: 'Raise it.',
-};
-
 export const SIZE_RULES: Rule[] = [
-  { ...TOO_SMALL, find: ({ cluster }) => shortfalls(cluster).filter(({ isFatal }) => isFatal) },
   {
-    ...TOO_SMALL,
-    status: 'warn',
-    find: ({ cluster }) => shortfalls(cluster).filter(({ isFatal }) => !isFatal),
+    code: 'too-small',
+    source: 'docs: Minimum resource requirements for cluster installation',
+    fix: 'Raise it.',
+    find: ({ cluster }) => shortfalls(cluster),
   },
   {
     code: 'cores',

@@ -1,8 +1,7 @@
 // The rules of config.platform for a control plane of two, with an arbiter or with fencing.
 import type { Cluster, Context } from '../../../src/built-in.js';
 import { isBelow } from '../../../src/model/releases.js';
-import { eachField, eachText, oneOf, repeated } from './finders.js';
-import { missing } from './missing.js';
+import { eachField, eachText, oneOf, repeated, required } from './finders.js';
 import { inPastReleases, type Maybe, type Rule } from './rules.js';
 
 const PLATFORMS = ['baremetal', 'none', 'external', 'unknown'];
@@ -81,8 +80,7 @@ const FENCING_RULES: Rule[] = [
     ...FENCE,
     source: 'installer: validateControlPlaneConfiguration',
     ...inPastReleases({ from: '4.19', upTo: '4.21' }),
-    // A late patch release may allow it.
-    warnsWhen: ({ cluster }) => cluster.openshiftVersion === '4.21',
+    doubt: ({ cluster }) => cluster.openshiftVersion === '4.21' && 'A late update of 4.21 may allow it.',
     fix: 'Use an arbiter, or release 4.22.',
     find: section(
       FENCING,
@@ -104,7 +102,7 @@ function credentialFields({ cluster: { openshiftVersion = '4.22' } }: Context): 
 }
 
 const CREDENTIAL_RULES: Rule[] = [
-  { ...FENCE, fix: 'Add it.', find: (context) => missing(context, credentialFields(context)) },
+  { ...FENCE, fix: 'Add it.', find: (context) => required(credentialFields(context))(context) },
   { ...FENCE, fix: 'Give each master its own.', find: repeated(`${CREDENTIAL}.hostName`) },
   { ...FENCE, fix: 'Give each master its own.', find: repeated(`${CREDENTIAL}.address`) },
   {

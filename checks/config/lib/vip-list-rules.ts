@@ -4,8 +4,7 @@ import { canonicalAddress, familyOf, type Family } from '../../../src/model/addr
 import { distinct } from '../../../src/model/lists.js';
 import { list } from '../../shared/words.js';
 import { fieldsAt, type Field } from './finders.js';
-import type { Breach, Row, Rule } from './rules.js';
-import { isUnread } from './vm-finders.js';
+import type { FindingAt, Row, Rule } from './rules.js';
 
 const SIDES = ['api', 'ingress'] as const;
 type Side = (typeof SIDES)[number];
@@ -49,12 +48,12 @@ function sideRules(side: Side): Rule[] {
     {
       ...common,
       fix: 'Add it.',
-      when: (context) =>
-        needsBothSides(context) && !isUnread(context, [`platform.${context.cluster.platform}.${side}VIP`]),
+      when: needsBothSides,
       find: (context) =>
         written(context, side).length === 0 && {
           at: listPath(context),
           message: `${side}VIPs is missing: the API and ingress VIPs come together.`,
+          restsOn: [`platform.${context.cluster.platform}.${side}VIP`],
         },
     },
     {
@@ -80,7 +79,7 @@ function firstEntries({ networks, vips, platform }: Cluster): { family: Family; 
   return [...rangeLists, ...vipLists].flatMap((entries) => entries.slice(0, 1));
 }
 
-function oddOrder({ cluster }: Context): Breach | undefined {
+function oddOrder({ cluster }: Context): FindingAt | undefined {
   const { networks, vips, platform } = cluster;
   if (networks.families.length < 2 || vips.api.length === 0) return undefined;
   // config.networks reports that.
@@ -109,9 +108,12 @@ export const VIP_LIST_RULES: Row[] = [
   ...SIDES.flatMap(sideRules),
   {
     firstOf: [
-      // The rule came after 4.18 and by 4.20.
-      { ...FAMILY_ORDER, releases: { from: '4.19', upTo: '4.19' }, status: 'warn' },
       { ...FAMILY_ORDER, releases: { from: '4.20' } },
+      {
+        ...FAMILY_ORDER,
+        releases: { from: '4.19', upTo: '4.19' },
+        doubt: 'Some installers of 4.19 may want it too.',
+      },
     ],
   },
 ];

@@ -4,10 +4,9 @@ import { canonicalAddress } from '../../../src/model/addresses.js';
 import { isSubdomain } from '../../../src/model/names.js';
 import { holdsFor } from '../../../src/model/releases.js';
 import { eachField, eachList, fieldsAt, isEmpty, repeated } from './finders.js';
-import { unreadPaths } from './reading-rules.js';
-import type { Breach, Rule } from './rules.js';
+import type { FindingAt, Rule } from './rules.js';
 
-type Finder = (context: Context) => Breach[];
+type Finder = (context: Context) => FindingAt[];
 
 export function isHost(text: string): boolean {
   return canonicalAddress(text) !== undefined || isSubdomain(text);
@@ -34,24 +33,6 @@ export function under(parents: string | string[], ...fields: string[]): string[]
   return [parents].flat().flatMap((parent) => fields.map((field) => `${parent}.${field}`));
 }
 
-/** Whether config.fields fails one of these as misspelt or mistyped, so that its absence says nothing. */
-export function isUnread(context: Context, paths: string[]): boolean {
-  return unreadPaths(context).some((path) => paths.includes(path));
-}
-
-/** Required fields, each parent before its children. Leaves out what lies in an absent or unread one. */
-export function absent(patterns: string[]): Finder {
-  return (context) => {
-    const covered = new Set(unreadPaths(context));
-    return eachField(patterns, ({ path, value }) => {
-      const ancestors = [...path.matchAll(/[.[]|$/g)].map(({ index }) => path.slice(0, index));
-      if (!isEmpty(value) || ancestors.some((each) => covered.has(each))) return undefined;
-      covered.add(path);
-      return 'is required, and is missing or empty';
-    })(context);
-  };
-}
-
 export function atMost(patterns: string | string[], limit: number): Finder {
   return eachList(patterns, ({ length }) => length > limit && `has ${length} entries, and may have ${limit}`);
 }
@@ -68,13 +49,13 @@ export function unknownDomains(patterns: string | string[]): Finder {
     const known = new Set(names);
     // A domain that lacks its name, or has another's, may be the one meant.
     if (known.size < names.length || names.some(isEmpty)) return [];
-    if (isUnread(context, [`platform.${context.cluster.platform}.failureDomains`])) return [];
+    const restsOn = [`platform.${context.cluster.platform}.failureDomains`];
     const fix = names.length > 0 ? `Use one of ${names.join(', ')}.` : 'Define it, or remove this.';
     return eachField(
       patterns,
       ({ subject, value }) =>
         !isEmpty(value) &&
-        !known.has(value) && { message: `${subject} is not the name of a failure domain.`, fix },
+        !known.has(value) && { message: `${subject} is not the name of a failure domain.`, fix, restsOn },
     )(context);
   };
 }

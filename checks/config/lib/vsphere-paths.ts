@@ -1,7 +1,7 @@
 // The rules of config.platform for the inventory paths of vSphere's failure domains.
 import type { Context, FailureDomain, Location } from '../../../src/built-in.js';
 import { LEGACY_DOMAIN } from '../../../src/model/build-vsphere.js';
-import type { Breach, Rule } from './rules.js';
+import type { FindingAt, Rule } from './rules.js';
 import { unlessBefore } from './vm-finders.js';
 
 /** Each pattern's first group is the datacenter. */
@@ -32,7 +32,7 @@ function writtenPaths({ install }: Context, domain: FailureDomain): WrittenPath[
   });
 }
 
-function malformed(context: Context, domain: FailureDomain): Breach[] {
+function malformed(context: Context, domain: FailureDomain): FindingAt[] {
   return writtenPaths(context, domain)
     .filter(({ parts }) => !parts)
     .map(({ at, form }) => ({
@@ -43,7 +43,7 @@ function malformed(context: Context, domain: FailureDomain): Breach[] {
 }
 
 /** The installer only looks for one text in the other, and which in which depends on the field. */
-function outsideDatacenter(context: Context, domain: FailureDomain): Breach[] {
+function outsideDatacenter(context: Context, domain: FailureDomain): FindingAt[] {
   const { name, location } = domain.datacenter;
   const strays = writtenPaths(context, domain).filter(({ field, path, parts }) => {
     if (!parts) return false;
@@ -57,7 +57,7 @@ function outsideDatacenter(context: Context, domain: FailureDomain): Breach[] {
   return [{ at: location, message: `The datacenter is ${name}, but these lie in another: ${paths}.` }];
 }
 
-function outsideCluster(context: Context, domain: FailureDomain): Breach[] {
+function outsideCluster(context: Context, domain: FailureDomain): FindingAt[] {
   const cluster = domain.computeCluster?.name;
   if (!cluster?.includes('/host/')) return [];
   return writtenPaths(context, domain)
@@ -69,14 +69,14 @@ function outsideCluster(context: Context, domain: FailureDomain): Breach[] {
     }));
 }
 
-function unlistedDatacenter({ install }: Context, { server, datacenter }: FailureDomain): Breach[] {
+function unlistedDatacenter({ install }: Context, { server, datacenter }: FailureDomain): FindingAt[] {
   const vcenter = install.value.platform?.vsphere?.vcenters?.find((each) => each?.server === server);
   if (!vcenter?.datacenters?.length || vcenter.datacenters.includes(datacenter.name)) return [];
   const message = `The datacenter ${datacenter.name} is not among the datacenters of ${server}.`;
   return [{ at: datacenter.location, message }];
 }
 
-function pathRule(code: string, judge: (context: Context, domain: FailureDomain) => Breach[]): Rule {
+function pathRule(code: string, judge: (context: Context, domain: FailureDomain) => FindingAt[]): Rule {
   return {
     code,
     source: 'installer: vsphere validateFailureDomains',

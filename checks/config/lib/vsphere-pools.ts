@@ -2,18 +2,9 @@
 import type { Context } from '../../../src/built-in.js';
 import { isSubdomain } from '../../../src/model/names.js';
 import { itemsAt } from '../../../src/model/sources.js';
-import { eachField, eachText, oneOf } from './finders.js';
-import type { Breach, Maybe, Rule } from './rules.js';
-import {
-  absent,
-  atMost,
-  isUnread,
-  onlyWhen,
-  repeatedIn,
-  under,
-  unknownDomains,
-  unlessBefore,
-} from './vm-finders.js';
+import { eachField, eachText, oneOf, required } from './finders.js';
+import type { FindingAt, Maybe, Rule } from './rules.js';
+import { atMost, onlyWhen, repeatedIn, under, unknownDomains, unlessBefore } from './vm-finders.js';
 
 const POOLS = under(['controlPlane', 'compute[]'], 'platform.vsphere');
 const ZONES = under(POOLS, 'zones[]');
@@ -24,15 +15,15 @@ const MAX_DISK_GIB = 16384;
 const source = 'installer: vsphere ValidateMachinePool';
 
 /** Here the installer fills in its own defaults, whatever defaultMachinePlatform says. */
-function unevenCores(context: Context): Maybe<Breach>[] {
+function unevenCores(context: Context): Maybe<FindingAt>[] {
   const { value } = context.install;
   return [[value.controlPlane, 'controlPlane'] as const, ...itemsAt(value.compute, 'compute')].map(
     ([pool, path]) => {
       const written = pool?.platform?.vsphere ?? {};
       const [cpus, cores] = [written.cpus || DEFAULT_CORES, written.coresPerSocket || DEFAULT_CORES];
       return (
-        cpus % cores !== 0 &&
-        !isUnread(context, under(`${path}.platform.vsphere`, 'cpus', 'coresPerSocket')) && {
+        cpus % cores !== 0 && {
+          restsOn: under(`${path}.platform.vsphere`, 'cpus', 'coresPerSocket'),
           at: `${path}.platform.vsphere.${written.cpus ? 'cpus' : 'coresPerSocket'}`,
           message: `cpus (${cpus}) must be a multiple of coresPerSocket (${cores}). Each is ${DEFAULT_CORES} unless the pool sets it.`,
           dependsOn: [{ check: 'config.machines', target: `${path}.platform` }],
@@ -44,7 +35,7 @@ function unevenCores(context: Context): Maybe<Breach>[] {
 
 const DISK_RULES: Rule[] = [
   { code: 'too-many', source, fix: 'Remove the others.', find: atMost(under(POOLS, 'dataDisks'), 29) },
-  { code: 'missing', source, fix: 'Add it.', find: absent(under(DISKS, 'name', 'sizeGiB')) },
+  { code: 'missing', source, fix: 'Add it.', find: required(under(DISKS, 'name', 'sizeGiB')) },
   {
     code: 'bad-value',
     source,

@@ -13,18 +13,10 @@ import {
   isNotAgent,
   oneOf,
   repeated,
+  required,
 } from './finders.js';
-import { inPastReleases, type Breach, type Row, type Rule } from './rules.js';
-import {
-  absent,
-  atMost,
-  isUnread,
-  onlyWhen,
-  onPlatform,
-  under,
-  unknownDomains,
-  unlessBefore,
-} from './vm-finders.js';
+import { inPastReleases, type FindingAt, type Row, type Rule } from './rules.js';
+import { atMost, onlyWhen, onPlatform, under, unknownDomains, unlessBefore } from './vm-finders.js';
 import { installerFields } from './vsphere-fields.js';
 import { PATH_RULES } from './vsphere-paths.js';
 import { VSPHERE_POOL_RULES } from './vsphere-pools.js';
@@ -53,7 +45,7 @@ function areDomainsJudged(context: Context): boolean {
   return isNotAgent(context) || (domainsOf(context).length > 0 && unlessBefore('4.15')(context));
 }
 
-function sharedZones(context: Context): Breach[] {
+function sharedZones(context: Context): FindingAt[] {
   const zoned = domainsOf(context).filter(([{ region, zone }]) => region && zone);
   return [...groupBy(zoned, ([{ zone = '' }]) => zone).values()].flatMap(([[first, firstPath], ...others]) =>
     others
@@ -65,19 +57,19 @@ function sharedZones(context: Context): Breach[] {
   );
 }
 
-function zoneKinds(context: Context): Breach[] {
+function zoneKinds(context: Context): FindingAt[] {
   return domainsOf(context).flatMap(([{ regionType, zoneType, topology }, path]) => {
-    const breach = (field: string, complaint: string): Breach => ({
+    const found = (field: string, complaint: string): FindingAt => ({
       at: `${path}.${field}`,
       message: `${path}.${field} ${complaint}.`,
     });
-    if (regionType === 'HostGroup') return breach('regionType', 'cannot be HostGroup');
-    if (zoneType && !regionType) return breach('regionType', 'is required beside zoneType');
-    if (regionType && !zoneType) return breach('zoneType', 'is required beside regionType');
+    if (regionType === 'HostGroup') return found('regionType', 'cannot be HostGroup');
+    if (zoneType && !regionType) return found('regionType', 'is required beside zoneType');
+    if (regionType && !zoneType) return found('zoneType', 'is required beside regionType');
     if (regionType === 'ComputeCluster' && zoneType !== 'HostGroup')
-      return breach('zoneType', 'must be HostGroup when the region is a cluster');
+      return found('zoneType', 'must be HostGroup when the region is a cluster');
     if (zoneType === 'HostGroup' && !topology?.hostGroup)
-      return breach('topology.hostGroup', 'is required when the zone is a host group');
+      return found('topology.hostGroup', 'is required when the zone is a host group');
     return [];
   });
 }
@@ -157,7 +149,7 @@ const HOST_RULES: Rule[] = [
     code: 'missing',
     source: IN_HOSTS,
     fix: 'Add it.',
-    find: absent(under(HOST, 'networkDevice', 'networkDevice.ipAddrs')),
+    find: required(under(HOST, 'networkDevice', 'networkDevice.ipAddrs')),
   },
   {
     code: 'bad-value',
@@ -212,7 +204,6 @@ function hasLogin(context: Context): boolean {
 }
 
 function agentFields(context: Context): string[] {
-  if (isUnread(context, under(ROOT, 'vcenters', 'failureDomains'))) return [];
   const { login, domains } = installerFields(context.cluster);
   if (domainsOf(context).length > 0) return [...login, ...domains, `${DOMAIN}.topology.folder`];
   const { vcenters, datacenter, folder } = sectionOf(context);
@@ -224,10 +215,10 @@ const RULES: Rule[] = [
   {
     code: 'missing',
     source: 'installer: agent validateVSpherePlatform',
-    restsOn: [`${ROOT}.vcenters`],
+    restsOn: under(ROOT, 'vcenters', 'failureDomains'),
     fix: 'Add it: with a vCenter login, the agent method needs the whole login and a folder. Or leave vCenter out, and add it after the install.',
     when: (context) => isAgent(context) && unlessBefore('4.15')(context) && hasLogin(context),
-    find: (context) => absent(agentFields(context))(context),
+    find: (context) => required(agentFields(context))(context),
   },
   {
     code: 'too-many',
