@@ -213,7 +213,7 @@ export default defineBuiltIn({
   offline: true,
   codes: codesOf(RULES),
   explain: {
-    does: 'Holds each known node and each VIP against machineNetwork, and applies the rules for VIP lists. An agent install may have one machine network of each family, and is dual stack in all three networks or in none. When machineNetwork is left to default and no node is known, warns if the API address lies outside it.',
+    does: 'Holds each known node and each VIP against machineNetwork, with one finding for the network where every node is outside, and applies the rules for VIP lists. An agent install may have one machine network of each family, and is dual stack in all three networks or in none. When machineNetwork is left to default and no node is known, warns if the API address lies outside it.',
     fix: WIDEN,
     waive: 'On platform none without a proxy and without the agent method, where little depends on it.',
   },
@@ -223,6 +223,11 @@ export default defineBuiltIn({
     const needsApi = isApiTheOnlyClue(cluster, nodes);
     const apiAddresses = needsApi && !offline ? await findApiAddresses(context, vips) : [];
     const findings = applyRules(RULES, { ...context, resolvedNodes: nodes, vips, apiAddresses });
+    if (!hasMachineNetwork(context))
+      return orUnverified(
+        findings,
+        unverified(MACHINE_NETWORK, 'The machine network could not be read.', STEPS.fixFirst),
+      );
     const lacksVips = cluster.balancer === 'cluster' && vips.api.length === 0;
     if (offline && (needsApi || lacksVips))
       return orUnverified(

@@ -56,9 +56,9 @@ describe('reading a config', () => {
       finds: [],
     },
     {
-      when: 'reads install-config.yml, and warns',
+      when: 'reads install-config.yml, and gives no verdict',
       change: movesTo('install-config.yml', TEXT),
-      finds: ['warn config.fields install-config.yml file-name'],
+      finds: ['inconclusive config.fields install-config.yml file-name'],
     },
     {
       when: "reads the installer's copy once the file is consumed",

@@ -102,9 +102,9 @@ describe("the installer's host", () => {
     site.files['openshift-install'] = '';
     return withLab(site, async (lab) => {
       const look = () => lab.check('--method', 'ipi', '--only', 'host');
-      const noLibvirt = 'warn host.tools libvirt no-libvirt';
+      const noLibvirt = 'fail host.tools libvirt no-libvirt';
       lab.host.shell('mount -t sysfs none /sys');
-      assertFindings(await look(), [noLibvirt, 'warn host.tools externalBridge no-bridge']);
+      assertFindings(await look(), [noLibvirt, 'fail host.tools externalBridge no-bridge']);
       lab.host.shell('ip link add baremetal type bridge');
       assertFindings(await look(), [noLibvirt]);
     });

@@ -55,9 +55,13 @@ function isMainField(path: string): boolean {
 function isCertainSlip({ kind, location, meant = '' }: ConfigProblem): boolean {
   const isInMainSection = /^((proxy|networking)\.)?[^.]+$/.test(location.path);
   if (isInAgentConfig(location)) return kind === 'near-miss';
-  // The model has no default for a network that a stray key was meant to give.
-  if (/^networking(\.(machine|cluster|service)Network)?$/.test(meant)) return true;
   return isInMainSection && (kind === 'near-miss' || (kind === 'misplaced' && isMainField(meant)));
+}
+
+/** The model takes no default for a network that a stray key was meant to give, so no rule could judge it. */
+function losesNetwork({ meant = '' }: ConfigProblem, context: Context): boolean {
+  const isNetwork = /^networking(\.(machine|cluster|service)Network)?$/.test(meant);
+  return isNetwork && fieldsAt(context, meant)[0]?.value === undefined;
 }
 
 /** The one that the file names, if it names no other. */
@@ -90,7 +94,7 @@ function strayKeys(context: Context, lacking: Finding[]): Finding[] {
         fix,
         location,
       } as const;
-      if (isCertainSlip(problem)) return finding;
+      if (isCertainSlip(problem) || losesNetwork(problem, context)) return finding;
       if (effect) return { ...finding, evidence: [effect.message] };
       return { ...finding, ...fateOf(location, message, cluster.openshiftVersion) };
     });

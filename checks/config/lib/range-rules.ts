@@ -57,7 +57,9 @@ function overlaps(network: Network, cidr: string): boolean {
   return network.prefix > 0 && network.overlaps(cidr);
 }
 
-function ovnRule(reserved: (cluster: Cluster) => string[]): Pick<Rule, 'code' | 'fix' | 'restsOn' | 'when' | 'find'> {
+function ovnRule(
+  reserved: (cluster: Cluster) => string[],
+): Pick<Rule, 'code' | 'fix' | 'restsOn' | 'when' | 'find'> {
   return {
     code: 'ovn-overlap',
     restsOn: ['networking.ovnKubernetesConfig.ipv4.internalJoinSubnet'],

@@ -19,10 +19,16 @@ describe('config.credentials', () => {
       change: sets({ pullSecret: '{"auths":{"fake":{"auth":"aWQ6cGFzcwo="}}}' }),
       finds: [],
     },
-    ...['tester:invented', btoa('invented-token')].map((auth) => ({
-      when: `warns of the auth ${auth}`,
+    ...[
+      'tester:invented',
+      btoa('invented-token'),
+      'REPLACE_BASE64',
+      'xxxxOjox',
+      btoa('<user>:<password>'),
+    ].map((auth) => ({
+      when: `fails the auth ${auth}`,
       change: sets({ pullSecret: JSON.stringify({ auths: { 'quay.io': { auth } } }) }),
-      finds: ['warn config.credentials pullSecret bad-auth'],
+      finds: ['fail config.credentials pullSecret bad-auth'],
     })),
     {
       when: 'passes entries that hold no login on purpose',

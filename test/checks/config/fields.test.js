@@ -27,6 +27,7 @@ describe('config.fields', () => {
       change: ({ files }) =>
         (files['agent-config.yaml'] = { apiVersion: 'v1beta1', rendezvousIPs: '192.0.2.101' }),
       finds: ['fail config.fields rendezvousIPs near-miss'],
+      blocks: ['config.hosts'],
     },
     {
       when: 'fails publish: Mixed outside Azure',
@@ -120,7 +121,7 @@ describe('config.fields', () => {
     {
       when: 'reports a misspelt required field once',
       change: rewrites('pullSecret:', 'pullSecrets:'),
-      finds: ['fail config.fields pullSecrets near-miss'],
+      finds: ['blocked config.fields pullSecret', 'fail config.fields pullSecrets near-miss'],
     },
     {
       when: 'fails a misplaced key',
@@ -276,22 +277,28 @@ describe('config.fields', () => {
       finds: [],
     },
     {
-      when: 'warns of an unknown key there, in a release that may have added it',
+      when: 'gives no verdict on an unknown key there, in a release that may have added it',
       change({ files, settings }) {
         files['agent-config.yaml'].ntpSources = ['ntp.example.com'];
         settings.openshiftVersion = '4.23';
       },
-      finds: ['warn config.fields ntpSources unknown-key'],
+      finds: ['inconclusive config.fields ntpSources unknown-key'],
       says: /refuses the file unless/,
     },
     ...[
       ['apiVersion', "the other file's apiVersion", (file) => (file.apiVersion = 'v1')],
       ['rendezvousIP', 'a rendezvousIP with a prefix', (file) => (file.rendezvousIP += '/24')],
-      ['rendezvousIP', "a worker's address as rendezvousIP", (file) => (file.hosts[0].role = 'worker')],
+      [
+        'rendezvousIP',
+        "a worker's address as rendezvousIP",
+        (file) => (file.hosts[0].role = 'worker'),
+        ['config.hosts'],
+      ],
       ['hosts[1].role', "vSphere's name for a role", (file) => (file.hosts[1].role = 'control-plane')],
-    ].map(([path, what, change]) => ({
+    ].map(([path, what, change, blocks]) => ({
       when: `fails ${what}`,
       change: agentFile(change),
+      blocks,
       finds: [`fail config.fields ${path} bad-value`],
     })),
     {

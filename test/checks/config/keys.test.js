@@ -17,7 +17,7 @@ describe('config.fields, of keys,', () => {
     [
       ['4.22', 'fail', inVSphere({ colour: 1 }), `${VSPHERE}.colour unknown-key`, /4.22 installer refuses/],
       ['4.21', 'warn', inVSphere({ colour: 1 }), `${VSPHERE}.colour unknown-key`, /drops it/],
-      ['4.23', 'warn', inVSphere({ colour: 1 }), `${VSPHERE}.colour unknown-key`, /unless it knows/],
+      ['4.23', 'inconclusive', inVSphere({ colour: 1 }), `${VSPHERE}.colour unknown-key`, /unless it knows/],
       ['4.22', 'fail', inVSphere({ cpus: 8 }), `${VSPHERE}.cpus misplaced`, /defaultMachinePlatform\.cpus/],
       [
         '4.22',
@@ -49,7 +49,7 @@ describe('config.fields, of keys,', () => {
         'operatorPublishingStrategy unknown-key',
         /came with 4.15.*drops/,
       ],
-      ['4.22', 'warn', sets({ pki: {} }), 'pki unknown-key', /came with 5.0/],
+      ['4.22', 'inconclusive', sets({ pki: {} }), 'pki unknown-key', /came with 5.0/],
       [
         '4.22',
         'fail',
@@ -58,7 +58,7 @@ describe('config.fields, of keys,', () => {
         /a map/,
       ],
     ].map(([release, status, change, finding, says]) => ({
-      when: `${status}s on ${release}: ${finding}`,
+      when: `${status} on ${release}: ${finding}`,
       change: on(release, change),
       finds: [`${status} config.fields ${finding}`],
       says,
@@ -103,11 +103,11 @@ describe('config.fields, of keys,', () => {
         'deviceName misplaced',
         /hosts\[1\]\.rootDeviceHints\.deviceName/,
       ],
-      [undefined, 'warn', { bootMode: 'UEFI' }, 'bootMode unknown-key', /install-config\.yaml has/],
+      [undefined, 'inconclusive', { bootMode: 'UEFI' }, 'bootMode unknown-key', /install-config\.yaml has/],
       [undefined, 'fail', { rootDeviceHint: {} }, 'rootDeviceHint near-miss', /rootDeviceHints/],
       [undefined, 'fail', { rootDeviceHints: '/dev/sda' }, 'rootDeviceHints mistyped', /a map/],
     ].map(([release, status, fields, finding, says]) => ({
-      when: `${status}s in a host: ${finding}`,
+      when: `${status} in a host: ${finding}`,
       change: on(release, inHost(fields)),
       finds: [`${status} config.fields hosts[1].${finding}`],
       says,
@@ -146,10 +146,12 @@ describe('config.fields, of keys,', () => {
       finds: ['warn config.fields platform missing'],
     },
     {
-      when: 'gathers deprecated fields in one warning',
+      when: 'warns of each deprecated field',
       change: old,
-      finds: ['warn config.fields networking.type deprecated'],
-      says: /networking\.type and imageContentSources are deprecated/,
+      finds: ['networking.type', 'imageContentSources'].map(
+        (path) => `warn config.fields ${path} deprecated`,
+      ),
+      says: /networking\.type is deprecated in favour of networkType/,
     },
     {
       when: 'lets a waiver cover the one of them that it names',

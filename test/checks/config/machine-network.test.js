@@ -32,10 +32,31 @@ describe(ID, () => {
       finds: [`fail ${ID} networking.machineNetwork node-outside`],
     },
     {
-      when: 'only warns of a VIP outside on vSphere IPI',
+      when: 'gives no verdict on a VIP outside on vSphere IPI',
       on: offlineVSphere,
       change: platform({ apiVIPs: ['203.0.113.10'] }),
-      finds: [`warn ${ID} platform.vsphere.apiVIPs[0] vip-outside`],
+      finds: [`inconclusive ${ID} platform.vsphere.apiVIPs[0] vip-outside`],
+    },
+    {
+      when: 'only warns of it where machineNetwork is left to default',
+      on: offlineVSphere,
+      change: ({ config }) => delete config.networking.machineNetwork,
+      finds: ['api', 'ingress'].map((side) => `warn ${ID} platform.vsphere.${side}VIPs[0] vip-outside`),
+    },
+    {
+      when: 'names each node that is outside beside one that is inside, so that a waiver covers one',
+      change: sets(
+        { proxy: PROXY },
+        {
+          nodes: [
+            { address: '192.0.2.101' },
+            { name: 'worker0', address: '203.0.113.7' },
+            { address: '203.0.113.8' },
+          ],
+          waivers: [{ check: ID, target: 'worker0', reason: 'It is routed.' }],
+        },
+      ),
+      finds: [`waived ${ID} worker0 node-outside`, `fail ${ID} 203.0.113.8 node-outside`],
     },
     {
       when: 'fails an API VIP without an ingress VIP',
@@ -188,7 +209,7 @@ describe(ID, () => {
       finds: vipFails('apiVIPs[0]', 'family-order'),
       says: /apiVIPs and platform.baremetal.ingressVIPs/,
     },
-    { when: 'warns of them on 4.19', change: ipv6First('4.19'), finds: [`warn ${ORDER}`] },
+    { when: 'gives no verdict on 4.19', change: ipv6First('4.19'), finds: [`inconclusive ${ORDER}`] },
     { when: 'passes them on 4.18', change: ipv6First('4.18'), finds: [] },
     {
       when: "fails OpenStack with the user's balancer and no VIPs",

@@ -28,8 +28,8 @@ describe('config.networks', () => {
   const podRange = (cidr, hostPrefix) => ({ clusterNetwork: [{ cidr, hostPrefix }] });
   // prettier-ignore
   const ROWS = [
-    ['a misspelt network type', { networkType: 'OVNKubernets' }, `warn ${TYPE} misspelt-plugin`],
-    ['one cut short', { networkType: 'OVN' }, `warn ${TYPE} misspelt-plugin`],
+    ['a misspelt network type', { networkType: 'OVNKubernets' }, `fail ${TYPE} misspelt-plugin`],
+    ['one cut short', { networkType: 'OVN' }, `fail ${TYPE} misspelt-plugin`],
     ["a third party's", { networkType: 'KubeOVN' }],
     ['an empty one as OVN', { networkType: '', ...podRange('100.64.0.0/14', 23) }, `fail ${POD}.cidr ovn-overlap`],
     ["OVN's settings for Cilium", { networkType: 'Cilium', ...join('100.65.0.0/16') }, `fail ${TYPE} ovn-config`],
@@ -39,7 +39,7 @@ describe('config.networks', () => {
     ['an MTU outside aws', { clusterNetworkMTU: 1400 }, 'fail networking.clusterNetworkMTU mtu'],
     ['a wide hostPrefix for Calico', { networkType: 'Calico', ...podRange('10.128.0.0/14', 12) }, `fail ${POD}.hostPrefix host-prefix`],
     ['none for Calico', { networkType: 'Calico', ...podRange('10.128.0.0/14') }],
-    ['dual stack but for the services', { ...DUAL_STACK, serviceNetwork: ['172.30.0.0/16'] }, `warn ${SERVICE} families`],
+    ['dual stack but for the services', { ...DUAL_STACK, serviceNetwork: ['172.30.0.0/16'] }, `fail ${SERVICE} families`],
     ['hostPrefix 26 for UPI', podRange('10.128.0.0/14', 26)],
     ['it for the agent', podRange('10.128.0.0/14', 26), `fail ${POD}.hostPrefix host-prefix`, { method: 'agent' }],
   ];
@@ -127,7 +127,7 @@ describe('config.networks', () => {
     })),
     ...[
       ['100.88.0.0/16', '4.14', 'fail'],
-      ['100.88.0.0/16', undefined, 'warn'],
+      ['100.88.0.0/16', undefined, 'inconclusive'],
       ['100.88.0.0/16', '4.13'],
       ['169.254.0.0/24', '4.17', 'fail'],
       ['169.254.0.0/24', '4.16'],
@@ -146,9 +146,9 @@ describe('config.networks', () => {
       finds: fails('networking.clusterNetwork', 'families'),
     },
     {
-      when: 'warns of OpenShiftSDN when the release is unknown',
+      when: 'gives no verdict on OpenShiftSDN when the release is unknown',
       change: networking({ networkType: 'OpenShiftSDN' }),
-      finds: ['warn config.networks networking.networkType removed-plugin'],
+      finds: ['inconclusive config.networks networking.networkType removed-plugin'],
     },
     {
       when: 'fails it from 4.15',

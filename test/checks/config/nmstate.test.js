@@ -35,17 +35,18 @@ function edited(text, from, to) {
   return parse(result);
 }
 
-/** A row is a title, a text, what replaces it, and the one finding as `status path code`, if any. */
+/** A row is a title, a text, what replaces it, and the one finding as `status path code`, if any. A `+` after it means that others wait on it. */
 function casesOf(text, rows, hostIn = ({ files }) => files['agent-config.yaml'].hosts[1], prefix = NET) {
   return rows.map(([when, from, to, finding, says]) => {
-    const [status, path, code] = finding?.split(' ') ?? [];
+    const [status, path, code, hasEffects] = finding?.split(' ') ?? [];
     return {
-      when: `${status ? `${status}s on` : 'passes'} ${when}`,
+      when: `${status ?? 'pass'}: ${when}`,
       change(scenario) {
         scenario.settings.openshiftVersion = '4.22';
         hostIn(scenario).networkConfig = edited(text, from, to);
       },
       finds: status ? [`${status} config.nmstate ${prefix}${path && `.${path}`} ${code}`] : [],
+      blocks: hasEffects ? ['config.nmstate'] : [],
       says,
     };
   });
@@ -67,8 +68,8 @@ const ONE_NIC = [
   ['a link-local IPv6 gateway', /state: up(.*)}]/, "ipv6: {enabled: true, address: [{ip: '2001:db8::2', prefix-length: 64}]}$1}, {destination: '::/0', next-hop-address: 'fe80::1', next-hop-interface: eno1}]"],
   ['a key in another case', 'state:', 'State:', 'fail interfaces[0].State bad-key', /Rename it to state/],
   ['an underscore for a hyphen', 'prefix-length', 'prefix_length', 'fail interfaces[0].ipv4.address[0].prefix_length bad-key'],
-  ['addresses for address', ' address:', ' addresses:', 'fail interfaces[0].ipv4.addresses bad-key'],
-  ['servers for server', 'server:', 'servers:', 'fail dns-resolver.config.servers bad-key'],
+  ['addresses for address', ' address:', ' addresses:', 'fail interfaces[0].ipv4.addresses bad-key +'],
+  ['servers for server', 'server:', 'servers:', 'fail dns-resolver.config.servers bad-key +'],
   ['a gateway under ipv4', 'enabled: true', 'enabled: true, gateway: 192.0.2.1', 'fail interfaces[0].ipv4.gateway bad-key', /next-hop-address/],
   ['routes under an interface', 'state: up', 'routes: {}', 'fail interfaces[0].routes bad-key'],
   ['autoconf under ipv4', 'enabled: true', 'enabled: true, autoconf: false', 'fail interfaces[0].ipv4.autoconf bad-key'],
@@ -79,12 +80,12 @@ const ONE_NIC = [
   ['a netmask as the prefix', ': 24', ': 255.255.255.0', 'fail interfaces[0].ipv4.address[0].prefix-length bad-value'],
   ['no prefix', ', prefix-length: 24', '', 'fail interfaces[0].ipv4.address[0] missing'],
   ['an unknown state', 'state: up', 'state: present', 'fail interfaces[0].state bad-value'],
-  ['the destination "default"', '0.0.0.0/0', 'default', `fail ${ROUTE}.destination bad-value`],
-  ['the destination 0.0.0.0/24', '0.0.0.0/0', '0.0.0.0/24', `fail ${ROUTE}.destination bad-value`],
-  ['a misspelt type', 'ethernet', 'ethernett', 'warn interfaces[0].type bad-type'],
+  ['the destination "default"', '0.0.0.0/0', 'default', `fail ${ROUTE}.destination bad-value +`],
+  ['the destination 0.0.0.0/24', '0.0.0.0/0', '0.0.0.0/24', `fail ${ROUTE}.destination bad-value +`],
+  ['a misspelt type', 'ethernet', 'ethernett', 'inconclusive interfaces[0].type bad-type'],
   ['an unknown type with its own section', 'ethernet', 'nic, nic: {speed: 1}', 'fail interfaces[0].type bad-type'],
   ['no interfaces', /.+/, '{}', 'fail  missing'],
-  ['addresses without enabled', 'enabled: true, ', '', 'fail interfaces[0].ipv4.enabled address-off'],
+  ['addresses without enabled', 'enabled: true, ', '', 'fail interfaces[0].ipv4.enabled address-off +'],
   ['side addresses without enabled', ...SECOND(STORAGE.replace('enabled: true, ', '')), 'warn interfaces[1].ipv4.enabled address-off'],
   ['the only interface down', 'state: up', 'state: down', 'fail  no-address'],
   ['one name twice', /( {2}- [^\n]*\n)/, '$1$1', 'warn interfaces[1].name defined-twice'],
@@ -97,20 +98,25 @@ const ONE_NIC = [
   ['a route with no interface', ', next-hop-interface: eno1', '', `fail ${ROUTE}.next-hop-interface bad-route`],
   ['the default route on an undefined interface', 'face: eno1', 'face: eth0', `fail ${ROUTE}.next-hop-interface no-such-interface`],
   ['a side route on an undefined interface', 'eno1}]', 'eno1}, {destination: 203.0.113.0/24, next-hop-interface: eno9}]', 'warn routes.config[1].next-hop-interface no-such-interface'],
-  ['a gateway off the subnet', '192.0.2.1,', '192.0.3.1,', `warn ${ROUTE}.next-hop-address bad-gateway`, /outside its subnet/],
-  ['a gateway that is the host', '192.0.2.1,', '192.0.2.102,', `warn ${ROUTE}.next-hop-address bad-gateway`, /own address/],
-  ['a gateway that is the broadcast address', '192.0.2.1,', '192.0.2.255,', `warn ${ROUTE}.next-hop-address bad-gateway`, /broadcast/],
+  ['a gateway off the subnet', '192.0.2.1,', '192.0.3.1,', `fail ${ROUTE}.next-hop-address bad-gateway`, /outside its subnet/],
+  ['a gateway that is the host', '192.0.2.1,', '192.0.2.102,', `fail ${ROUTE}.next-hop-address bad-gateway`, /own address/],
+  ['a gateway that is the broadcast address', '192.0.2.1,', '192.0.2.255,', `fail ${ROUTE}.next-hop-address bad-gateway`, /broadcast/],
+  ['a gateway that is another host', '192.0.2.1,', '192.0.2.101,', `fail ${ROUTE}.next-hop-address bad-gateway`, /address of master0/],
+  ["the router's address on the host", '192.0.2.102', '192.0.2.1', `fail ${ROUTE}.next-hop-address bad-gateway`, /own address/],
+  ["a side route's gateway off the subnet", 'eno1}]', 'eno1}, {destination: 203.0.113.0/24, next-hop-address: 192.0.3.1, next-hop-interface: eno1}]', 'warn routes.config[1].next-hop-address bad-gateway'],
+  ['a loopback nameserver beside a real one', '192.0.2.53', '127.0.0.53, 192.0.2.53', 'warn dns-resolver.config.server[0] bad-nameserver'],
+  ['a side bond with no ports', 'dns-resolver', '  - {name: bond1, type: bond, link-aggregation: {mode: 1}}\ndns-resolver', 'warn interfaces[1] bad-link'],
   ['a prefix that the other hosts lack', ': 24', ': 16', 'warn interfaces[0].ipv4.address[0].ip prefix-differs'],
   ['a dash too many', '102, prefix', '102}, {prefix', 'fail interfaces[0].ipv4.address[1] missing', /its dash/],
-  ['a loopback nameserver', '192.0.2.53', '127.0.0.53', 'warn dns-resolver.config.server[0] bad-nameserver'],
+  ['a loopback nameserver', '192.0.2.53', '127.0.0.53', 'fail dns-resolver.config.server[0] bad-nameserver'],
   ['two NICs in one subnet', ...SECOND(ADDRESS.replace('102', '112')), 'fail interfaces[1].ipv4.address[0].ip subnets-overlap'],
-  ['no nameserver', /dns-resolver[^\n]*/, '', 'warn dns-resolver.config.server no-nameserver'],
+  ['no nameserver', /dns-resolver[^\n]*/, '', 'fail dns-resolver.config.server no-nameserver'],
   ['a nameserver of a family that is off', '192.0.2.53', "'2001:db8::53'", 'fail dns-resolver.config.server bad-nameserver'],
   ['nameservers of one family around the other', /state: up(.*)192.0.2.53/, "ipv6: {enabled: true}$1192.0.2.53, '2001:db8::53', 192.0.2.54", 'fail dns-resolver.config.server bad-nameserver'],
   ['a name that neither the table nor the kernel gives', 'eno1', 'eth0', 'fail interfaces[0].name not-in-table'],
-  ["a predictable name that is not the table's", 'eno1', 'ens3', 'warn interfaces[0].name not-in-table'],
-  ["a MAC that is not the table's", 'state: up', "mac-address: '00:00:5e:00:53:a0'", 'warn interfaces[0].mac-address mac'],
-  ['a MAC identifier with no MAC', 'state: up', 'identifier: mac-address', 'warn interfaces[0].identifier mac'],
+  ["a predictable name that is not the table's", 'eno1', 'ens3', 'inconclusive interfaces[0].name not-in-table'],
+  ["a MAC that is not the table's", 'state: up', "mac-address: '00:00:5e:00:53:a0'", 'inconclusive interfaces[0].mac-address mac'],
+  ['a MAC identifier with no MAC', 'state: up', 'identifier: mac-address', 'inconclusive interfaces[0].identifier mac'],
 ];
 
 // prettier-ignore
@@ -119,7 +125,7 @@ const BOND_AND_VLAN = [
   ['ports for port', 'port:', 'ports:'],
   ['a numeric mode', '802.3ad', '4'],
   ['a bridge', /type: bond.*eno2]}/, 'type: linux-bridge, bridge: {port: [{name: eno1}, {name: eno2}]}'],
-  ['slaves for port', 'port:', 'slaves:', 'warn interfaces[2].link-aggregation.slaves old-key'],
+  ['slaves for port', 'port:', 'slaves:', 'inconclusive interfaces[2].link-aggregation.slaves old-key'],
   ['the mode lacp', '802.3ad', 'lacp', 'fail interfaces[2].link-aggregation.mode bad-value'],
   ['no mode', 'mode: 802.3ad, ', '', 'fail interfaces[2] bad-link'],
   ['the type bonding', 'type: bond', 'type: bonding', 'fail interfaces[2].type bad-type'],
@@ -129,12 +135,12 @@ const BOND_AND_VLAN = [
   ['a port in two bonds', 'dns-resolver', '  - {name: bond1, type: bond, link-aggregation: {mode: 1, port: [eno2]}}\ndns-resolver', 'fail interfaces[4].link-aggregation.port[0] bad-link'],
   ['a misspelt port', 'eno2]', 'eno3]', 'warn interfaces[2].link-aggregation.port[1] no-such-interface'],
   ['one port twice', 'eno2]', 'eno1]', 'warn interfaces[2].link-aggregation.port[1] bad-link'],
-  ['no ports', ', port: [eno1, eno2]', '', 'warn interfaces[2] bad-link'],
-  ['bridge ports as plain names', /type: bond.*eno2]}/, 'type: linux-bridge, bridge: {port: [eno1]}', 'fail interfaces[2].bridge.port[0] bad-value'],
-  ['a VLAN with no id', ', id: 10', '', 'fail interfaces[3].vlan missing'],
-  ['a VLAN id too high', /bond0\.10(.*)id: 10(.*)bond0\.10/, 'main$1id: 5000$2main', 'warn interfaces[3].vlan.id bad-link'],
+  ['no ports', ', port: [eno1, eno2]', '', 'fail interfaces[2] bad-link'],
+  ['bridge ports as plain names', /type: bond.*eno2]}/, 'type: linux-bridge, bridge: {port: [eno1]}', 'fail interfaces[2].bridge.port[0] bad-value +'],
+  ['a VLAN with no id', ', id: 10', '', 'fail interfaces[3].vlan missing +'],
+  ['a VLAN id too high', /bond0\.10(.*)id: 10(.*)bond0\.10/, 'main$1id: 5000$2main', 'fail interfaces[3].vlan.id bad-link'],
   ['a VLAN id that is not in its name', 'id: 10', 'id: 100', 'warn interfaces[3].vlan.id bad-link'],
-  ['a VLAN on an undefined base', 'iface: bond0', 'iface: bond1', 'warn interfaces[3].vlan.base-iface no-such-interface'],
+  ['a VLAN on an undefined base', 'iface: bond0', 'iface: bond1', 'inconclusive interfaces[3].vlan.base-iface no-such-interface'],
   ["a VLAN's MTU above its bond's", 'type: vlan', 'type: vlan, mtu: 9000', 'warn interfaces[3].mtu mtu'],
   ['the route on the bond under the VLAN', 'face: bond0.10', 'face: bond0', `fail ${ROUTE}.next-hop-interface bad-route`],
 ];
@@ -142,11 +148,14 @@ const BOND_AND_VLAN = [
 // prettier-ignore
 const BARE_METAL = [
   ['any NIC name', 'eno1', 'eth0'],
-  ['no interface up', 'state: up', 'state: down', 'warn  no-address'],
-  ['the default route on an undefined interface', 'face: eno1', 'face: eth0', `warn ${ROUTE}.next-hop-interface no-such-interface`],
+  ['no interface up', 'state: up', 'state: down', 'inconclusive  no-address'],
+  ['the default route on an undefined interface', 'face: eno1', 'face: eth0', `inconclusive ${ROUTE}.next-hop-interface no-such-interface`],
   ['a storage network alone', /ipv4.*/, `${STORAGE}}`],
+  ['a gateway off the subnet', '192.0.2.1,', '192.0.3.1,', `fail ${ROUTE}.next-hop-address bad-gateway`],
+  ['a gateway that is the host', '192.0.2.1,', '192.0.2.102,', `fail ${ROUTE}.next-hop-address bad-gateway`],
+  ['no nameserver', /dns-resolver[^\n]*/, '', 'fail dns-resolver.config.server no-nameserver'],
   ['a quoted MTU', 'state: up', "mtu: '1500'", 'fail interfaces[0].mtu bad-value'],
-  ['no default route', NO_ROUTES, '', 'warn routes no-default-route'],
+  ['no default route', NO_ROUTES, '', 'inconclusive routes no-default-route'],
 ];
 
 function bareMetalHost({ config, files }) {
@@ -187,17 +196,37 @@ describe('config.nmstate', () => {
   describe('bare-metal IPI', () =>
     testCases(offlineAgent, casesOf(PLAIN, BARE_METAL, bareMetalHost, `platform.baremetal.${NET}`)));
 
+  testCases(offlineAgent, [
+    {
+      when: 'still judges a host whose earlier fault is waived',
+      change({ files, settings }) {
+        files['agent-config.yaml'].hosts[1].networkConfig = edited(
+          PLAIN,
+          /state:(.*)dns-resolver[^\n]*/,
+          'State:$1',
+        );
+        settings.waivers = [
+          { check: 'config.nmstate', target: `${NET}.interfaces[0].State`, reason: 'Newer.' },
+        ];
+      },
+      finds: [
+        `waived config.nmstate ${NET}.interfaces[0].State bad-key`,
+        `fail config.nmstate ${NET}.dns-resolver.config.server no-nameserver`,
+      ],
+    },
+  ]);
+
   describe('vSphere', () => {
-    const warns = (key, code) => [
-      `warn config.nmstate platform.vsphere.hosts[1].networkDevice.${key} ${code}`,
+    const gives = (status, key, code) => [
+      `${status} config.nmstate platform.vsphere.hosts[1].networkDevice.${key} ${code}`,
     ];
     // prettier-ignore
     testCases(offlineVSphere, [
       { when: 'passes static hosts', change: staticVSphere({}), finds: [] },
-      { when: 'warns of a gateway off the subnet', change: staticVSphere({ gateway: '192.0.3.1' }), finds: warns('gateway', 'bad-gateway') },
-      { when: 'warns of a gateway that is the host', change: staticVSphere({ gateway: '192.0.2.101' }), finds: warns('gateway', 'bad-gateway') },
-      { when: 'warns of no gateway', change: staticVSphere({ gateway: undefined }), finds: warns('gateway', 'no-default-route') },
-      { when: 'warns of no nameserver', change: staticVSphere({ nameservers: [] }), finds: warns('nameservers', 'no-nameserver') },
+      { when: 'fails a gateway off the subnet', change: staticVSphere({ gateway: '192.0.3.1' }), finds: gives('fail', 'gateway', 'bad-gateway') },
+      { when: 'fails a gateway that is the host', change: staticVSphere({ gateway: '192.0.2.101' }), finds: gives('fail', 'gateway', 'bad-gateway') },
+      { when: 'gives no verdict without a gateway', change: staticVSphere({ gateway: undefined }), finds: gives('inconclusive', 'gateway', 'no-default-route') },
+      { when: 'fails no nameserver', change: staticVSphere({ nameservers: [] }), finds: gives('fail', 'nameservers', 'no-nameserver') },
     ]);
   });
 });

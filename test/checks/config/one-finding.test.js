@@ -1,5 +1,12 @@
 import { testCases } from '../../support/cases.js';
-import { offline, offlineMetalIpi, offlineVSphere, sets, setsMetal } from '../../support/configs.js';
+import {
+  offline,
+  offlineMetalIpi,
+  offlineVSphere,
+  rewrites,
+  sets,
+  setsMetal,
+} from '../../support/configs.js';
 
 const FLAT = {
   vCenter: 'vcenter.example.com',
@@ -21,7 +28,9 @@ describe('a field that is lost is one finding', () => {
       change: sets({ platform: { vsphere: { ...FLAT, [key]: [FLAT[key]] } } }),
       finds: [
         `fail config.fields platform.vsphere.${key} mistyped`,
-        `warn config.fields platform.vsphere.${key === 'vCenter' ? 'apiVIP' : 'ingressVIP'} deprecated`,
+        ...['vCenter', 'apiVIP', 'ingressVIP']
+          .filter((each) => each !== key)
+          .map((each) => `warn config.fields platform.vsphere.${each} deprecated`),
       ],
     })),
   );
@@ -56,6 +65,54 @@ describe('a field that is lost is one finding', () => {
       },
       finds: ['fail config.fields platform.baremetal.hosts[0].ilo unknown-key'],
       blocks: ['config.hosts'],
+    },
+  ]);
+});
+
+describe('a lost field hides no failure', () => {
+  const waives = (target, change) => (scenario) => {
+    scenario.settings.waivers = [{ check: 'config.fields', target, reason: 'Known.' }];
+    change(scenario);
+  };
+
+  testCases(offline, [
+    {
+      when: 'once its misspelt key is waived',
+      change: waives('pullSecrets', rewrites('pullSecret:', 'pullSecrets:')),
+      finds: ['waived config.fields pullSecrets near-miss', 'fail config.fields pullSecret missing'],
+    },
+    {
+      when: 'once its unreadable value is waived',
+      change: waives('arbiter', sets({ controlPlane: { name: 'master', replicas: 2 }, arbiter: 'one' })),
+      finds: ['waived config.fields arbiter mistyped', 'fail config.machines controlPlane.replicas replicas'],
+    },
+    {
+      when: 'behind a key that only warns',
+      change: sets({
+        controlPlane: { name: 'master', replicas: 2 },
+        arbiter: { name: 'arbiter', replica: 1 },
+      }),
+      finds: [
+        'warn config.fields arbiter.replica near-miss',
+        'fail config.machines controlPlane.replicas replicas',
+      ],
+    },
+  ]);
+
+  testCases(offlineVSphere, [
+    {
+      when: 'and a misspelt section that an older installer drops is still one',
+      change: rewrites('topology:', 'topolgy:'),
+      finds: ['fail config.fields platform.vsphere.failureDomains[0].topolgy near-miss'],
+      blocks: ['config.fields'],
+    },
+    {
+      when: 'and a machine network in the wrong place fails, since the VIPs go unjudged',
+      change({ config: { platform, networking } }) {
+        platform.vsphere.machineNetwork = networking.machineNetwork;
+        delete networking.machineNetwork;
+      },
+      finds: ['fail config.fields platform.vsphere.machineNetwork misplaced'],
     },
   ]);
 });

@@ -44,7 +44,7 @@ const ROWS = [
   ['the same on 4.13', STATIC, undefined, { openshiftVersion: '4.13' }],
   ['one without a gateway', { ...STATIC, ...DNS, bootstrapExternalStaticGateway: '' }, 'fail bootstrapExternalStaticGateway static-bootstrap'],
   ['a gateway alone', { bootstrapExternalStaticGateway: '192.0.2.1' }, 'fail bootstrapExternalStaticIP static-bootstrap'],
-  ['one with a prefix', { ...STATIC, ...DNS, bootstrapExternalStaticIP: '192.0.2.50/24' }, 'warn bootstrapExternalStaticIP static-bootstrap'],
+  ['one with a prefix', { ...STATIC, ...DNS, bootstrapExternalStaticIP: '192.0.2.50/24' }, 'inconclusive bootstrapExternalStaticIP static-bootstrap'],
   ['two NTP servers in one entry', { additionalNTPServers: ['a.example.com,b.example.com'] }, 'fail additionalNTPServers[0] bad-ntp-server'],
   ['the same when disabled', { disabled: true, additionalNTPServers: ['a.example.com,b.example.com'] }, 'warn additionalNTPServers[0] bad-ntp-server'],
 ];

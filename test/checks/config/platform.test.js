@@ -102,7 +102,7 @@ describe('config.platform', () => {
     ['a set named for a release that has none', caps('v4.20'), 'fail capabilities.baselineCapabilitySet capability'],
     ['capabilities with no set', caps(undefined, 'Console'), 'fail capabilities.baselineCapabilitySet capability'],
     ['a capability in the wrong case', caps('None', 'ingress'), 'fail capabilities.additionalEnabledCapabilities[0] capability'],
-    ['a capability that a later release may have', caps('vCurrent', 'ClusterAPI'), 'warn capabilities.additionalEnabledCapabilities[0] capability', release('5.0')],
+    ['a capability that a later release may have', caps('vCurrent', 'ClusterAPI'), 'inconclusive capabilities.additionalEnabledCapabilities[0] capability', release('5.0')],
     ['no Ingress', caps('v4.15'), 'fail capabilities capability-needed'],
     ['no Ingress on 4.15', caps('None'), '', release('4.15')],
     ['Ingress alone', caps('None', 'Ingress')],
@@ -163,6 +163,6 @@ describe('config.platform', () => {
   // prettier-ignore
   testRows(offlineVSphere, [
     ['IPI without MachineAPI', caps('None', 'Ingress', 'CloudCredential', 'CloudControllerManager'), 'fail capabilities capability-needed'],
-    ['data disks in the last release that gates them', masters({ platform: { vsphere: { dataDisks: [{ name: 'data', sizeGiB: 10 }] } } }), 'warn controlPlane.platform.vsphere.dataDisks gated', release('4.19')],
+    ['data disks in the last release that gates them', masters({ platform: { vsphere: { dataDisks: [{ name: 'data', sizeGiB: 10 }] } } }), 'inconclusive controlPlane.platform.vsphere.dataDisks gated', release('4.19')],
   ]);
 });

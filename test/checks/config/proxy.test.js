@@ -53,9 +53,9 @@ describe('config.proxy', () => {
       finds: ['fail config.address-clash networking.serviceNetwork[0] clash'],
     },
     {
-      when: 'warns of one port given as both http and https',
+      when: 'gives no verdict on one port given as both http and https',
       change: proxy({ httpsProxy: 'https://proxy.example.com:3128' }),
-      finds: ['warn config.proxy proxy.httpsProxy two-schemes'],
+      finds: ['inconclusive config.proxy proxy.httpsProxy two-schemes'],
     },
     {
       when: 'passes TLS on a port of its own',

@@ -43,9 +43,9 @@ describe('dir.state', () => {
       finds: [],
     },
     {
-      when: 'warns of state that cannot be read',
+      when: 'gives no verdict on state that cannot be read',
       change: holds({ [STATE]: '{' }),
-      finds: [`warn dir.state ${STATE} unreadable`],
+      finds: [`inconclusive dir.state ${STATE} unreadable`],
     },
     {
       when: 'passes Ignition files of one run',

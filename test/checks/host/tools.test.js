@@ -2,18 +2,19 @@ import assert from 'node:assert/strict';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { STEPS } from '../../../src/model/steps.ts';
 import { createSystemHost } from '../../../src/probes/system/host.ts';
 import { resultsOf, testCases } from '../../support/cases.js';
 import { agent, agentWithVips, upi } from '../../support/sites.js';
 
 const FIPS_FLAG = '/proc/sys/crypto/fips_enabled';
 const SOCKET = '/var/run/libvirt/libvirt-sock';
-const lacks = (target, code) => `warn host.tools ${target} ${code}`;
+const lacks = (target, code) => `fail host.tools ${target} ${code}`;
 const BOTH = [lacks('oc', 'no-program'), lacks('nmstatectl', 'no-program')];
 
 function installerHost(scenario, programs = [], files = {}) {
   Object.assign(scenario.workstation, { programs: ['openshift-install', ...programs], files });
-  return Object.assign(scenario, { args: ['--only', 'host'], settings: {} });
+  return Object.assign(scenario, { args: ['--only', 'host,dir'], settings: { openshiftVersion: '4.18' } });
 }
 
 const has =
@@ -40,7 +41,7 @@ describe('host.tools', () => {
       () => installerHost(agent(), ['oc', 'nmstatectl']),
       [
         { when: 'passes with both programs', finds: [], also: gives('pass oc', 'pass nmstatectl') },
-        { when: 'warns of each', change: has('openshift-install'), finds: BOTH, says: /dnf install nmstate/ },
+        { when: 'fails each', change: has('openshift-install'), finds: BOTH, says: /dnf install nmstate/ },
         { when: 'knows the FIPS build for an installer', change: has('openshift-install-fips'), finds: BOTH },
         {
           when: 'takes an installer in the install directory as a sign',
@@ -65,7 +66,16 @@ describe('host.tools', () => {
           when: 'keeps --strict open on a host that only runs the gate',
           change: (scenario) => (has()(scenario), scenario.args.push('--strict')),
           finds: [],
-          also: leavesUnverified('oc', 'nmstatectl'),
+          also: ({ report }) =>
+            assert.deepEqual(
+              report.unverified
+                .filter(({ check }) => check === 'host.tools')
+                .map(({ target, step }) => [target, step]),
+              [
+                ['oc', STEPS.installer],
+                ['nmstatectl', STEPS.installer],
+              ],
+            ),
         },
         {
           when: 'does not look when offline',
@@ -97,7 +107,13 @@ describe('host.tools', () => {
       return scenario;
     }
     testCases(fips, [
-      { when: 'warns outside FIPS mode', finds: [lacks('fips', 'no-fips')], says: /from 4\.15/ },
+      { when: 'fails outside FIPS mode', finds: [lacks('fips', 'no-fips')] },
+      {
+        when: 'gives no verdict there with the release unknown',
+        change: ({ settings }) => delete settings.openshiftVersion,
+        finds: ['inconclusive host.tools fips no-fips'],
+        says: /from 4\.15/,
+      },
       {
         when: 'passes in it',
         change: ({ workstation }) => (workstation.files[FIPS_FLAG] = '1\n'),
@@ -141,12 +157,12 @@ describe('host.tools', () => {
         also: gives('pass libvirt', 'pass externalBridge', 'pass provisioningBridge'),
       },
       {
-        when: 'warns without libvirt',
+        when: 'fails without libvirt',
         change: ({ workstation }) => delete workstation.files[SOCKET],
         finds: [lacks('libvirt', 'no-libvirt')],
       },
       {
-        when: 'warns of a bridge that is not there',
+        when: 'fails a bridge that is not there',
         change: sets({ externalBridge: 'br-ex', libvirtURI: 'qemu:///system' }),
         finds: [lacks('externalBridge', 'no-bridge')],
         says: /"br-ex"/,
