@@ -32,6 +32,7 @@ describe('a field that is lost is one finding', () => {
           .filter((each) => each !== key)
           .map((each) => `warn config.fields platform.vsphere.${each} deprecated`),
       ],
+      blocks: key === 'apiVIP' ? ['config.machine-network'] : [],
     })),
   );
 
@@ -96,6 +97,7 @@ describe('a lost field hides no failure', () => {
         'warn config.fields arbiter.replica near-miss',
         'fail config.machines controlPlane.replicas replicas',
       ],
+      blocks: ['config.platform'],
     },
   ]);
 
