@@ -58,21 +58,12 @@ describe('a healthy site', () => {
       on: () => outside(upi()),
       change: ({ servers }) => (servers[ADDRESS.api][22623] = 'silent'),
       waits: true,
-      finds: [`warn lb.machine-config ${API_INT}:22623 silent`],
+      finds: [`inconclusive lb.machine-config ${API_INT}:22623 silent`],
     },
     {
       when: 'AWS UPI, before its records and balancers are made',
       on: sites.awsUpi,
-      finds: [
-        `warn dns.api ${API} nxdomain`,
-        `warn dns.api-int ${API_INT} nxdomain`,
-        `warn dns.apps ${APPS} nxdomain`,
-        `blocked lb.api ${API}:6443`,
-        `blocked lb.api ${API_INT}:6443`,
-        `blocked lb.machine-config ${API_INT}:22623`,
-        `blocked lb.ingress ${APPS}:443`,
-        `blocked lb.ingress ${APPS}:80`,
-      ],
+      finds: [],
     },
     {
       when: 'dual-stack UPI',

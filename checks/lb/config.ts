@@ -2,19 +2,24 @@ import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js
 import type { HaproxyFile } from '../../src/model/haproxy.js';
 import { asMachine, pooledMachines } from '../../src/model/haproxy-pools.js';
 import type { Entrance } from '../../src/model/haproxy-routes.js';
+import { groupBy } from '../../src/model/lists.js';
+import { lineOf } from '../../src/model/location.js';
+import { mayBalanceOneMaster } from '../../src/model/pools.js';
 import type { NamedMachine } from '../../src/model/site-files.js';
 import { STEPS } from '../../src/model/steps.js';
 import { unverified } from '../shared/findings.js';
 import { mayHaveHaproxyFile, siteFileStep } from '../shared/site-file-step.js';
 import { NO_DOMAIN } from '../shared/dns.js';
 import { list } from '../shared/words.js';
-import { whyNoBalancer } from './lib/balancer-addresses.js';
-import { gather, targetOf, type Fault } from './lib/config-judges.js';
-import { entrancesIn, listenerFault } from './lib/config-listeners.js';
-import { memberFaults, type Roster } from './lib/config-members.js';
-import { addressFaults, checkedPath, healthFaults, portFaults, wrapperFaults } from './lib/config-servers.js';
+import { checkedPath, judgeHealthCheck } from './lib/config-health.js';
+import { targetOf } from './lib/config-judges.js';
+import { entrancesIn, judgeListener } from './lib/config-listeners.js';
+import { judgeMembers, type Roster } from './lib/config-members.js';
+import { judgeAddresses, judgePorts, judgeWrappers } from './lib/config-servers.js';
+import { ONE_MASTER, whyNoBalancer } from './lib/no-balancer.js';
 
 async function notRead(context: Context): Promise<Finding> {
+  if (mayBalanceOneMaster(context.cluster)) return ONE_MASTER;
   const step = (mayHaveHaproxyFile(context) && (await siteFileStep(context))) || STEPS.listen;
   return {
     ...unverified('cluster', "The balancer's configuration was not read.", step),
@@ -34,7 +39,7 @@ function knownElsewhere({ nodes }: Context, file: HaproxyFile): NamedMachine[] {
   });
 }
 
-function poolFaults(context: Context, entrance: Entrance, roster: Roster): Fault[] {
+function judgePool(context: Context, entrance: Entrance, roster: Roster): Finding[] {
   const { backend, bind, unresolved = [] } = entrance.way ?? {};
   if (!backend || unresolved.length > 0) return [];
   const members = backend.members.filter(({ isDisabled }) => !isDisabled);
@@ -42,11 +47,30 @@ function poolFaults(context: Context, entrance: Entrance, roster: Roster): Fault
   const ofLines = bind?.endsTls
     ? []
     : [
-        ...portFaults(entrance, members),
-        ...wrapperFaults(entrance, members),
-        ...healthFaults(entrance, backend, members),
+        ...judgePorts(entrance, backend, members),
+        ...judgeWrappers(entrance, backend, members),
+        ...judgeHealthCheck(entrance, backend, members, roster.machines),
       ];
-  return [...ofLines, ...memberFaults(context, entrance, backend, roster)];
+  return [...ofLines, ...judgeMembers(context, entrance, backend, roster)];
+}
+
+function lineAndCode({ code, location }: Finding): string {
+  return `${code} ${location && lineOf(location)}`;
+}
+
+/** Both API names often lead to one listener, which then draws the same words twice. */
+function withoutRepeats(findings: Finding[]): Finding[] {
+  return [...groupBy(findings, (each) => `${lineAndCode(each)} ${each.message}`).values()].map(
+    ([first]) => first,
+  );
+}
+
+/** One line, such as a mode in `defaults`, may break several ports. The later ones wait on the first. */
+function behindSameLine(finding: Finding, all: Finding[]): Finding {
+  const first = all.find((each) => lineAndCode(each) === lineAndCode(finding));
+  if (!first?.code || first === finding) return finding;
+  const cause = { check: 'lb.config', target: first.target, code: first.code } as const;
+  return { ...finding, dependsOn: [...(finding.dependsOn ?? []), cause] };
 }
 
 function passed(entrance: Entrance): Finding[] {
@@ -80,35 +104,32 @@ export default defineBuiltIn({
   consequence: 'Connections through that port miss the node that serves it, and the install stalls.',
   drawing: { place: 'Balancer' },
   offline: true,
-  codes: [
-    ...[
-      'listener-missing',
-      'wrong-bind',
-      'no-backend',
-      'no-inspect-delay',
-      'http-mode',
-      'tls-terminated',
-      'stream-wrapped',
-    ],
-    ...[
-      'member-missing',
-      'no-bootstrap',
-      'wrong-address',
-      'wrong-port',
-      'no-health-check',
-      'harmful-health-check',
-    ],
-    NO_DOMAIN.code,
-  ],
+  codes: {
+    'listener-missing': 'fail',
+    'wrong-bind': 'fail',
+    'no-backend': 'fail',
+    'no-inspect-delay': 'fail',
+    'http-mode': 'fail',
+    'tls-terminated': 'fail',
+    'stream-wrapped': 'fail',
+    'member-missing': 'fail',
+    'no-bootstrap': 'fail',
+    'wrong-address': 'fail',
+    'wrong-port': 'fail',
+    'no-health-check': 'warn',
+    'harmful-health-check': 'fail',
+    [NO_DOMAIN.code]: 'fail',
+  },
   explain: {
-    does: "Reads the file that --site-file haproxy=PATH names, and finds this cluster's listeners by bind address, SNI rule and members. Fails when a listener, a master or the bootstrap machine is missing, when an address or port is wrong, or when TLS is not passed through. Warns when ports 80 and 443 have different workers, when an SNI rule does not wait for the name, when 6443 has no health check, or when a check would take every member down. A plain check in place of /readyz installs, so it passes with a note. What only HAProxy can evaluate is unverified, and syntax is left to haproxy -c.",
+    does: "Reads the file that --site-file haproxy=PATH names, and finds this cluster's listeners by bind address, SNI rule and members. Fails when a listener, a master, the bootstrap machine or every router node is missing, when an address or port is wrong, when TLS is not passed through, when an SNI rule does not wait for the name, or when the health check would take the members down. Warns when ports 80 and 443 have different workers, or when 6443 has no health check. A plain check in place of /readyz installs, so it passes with a note. What only HAProxy can evaluate is unverified until lb.backends passes, and so is a balancer with no file. Syntax is left to haproxy -c.",
     fix: 'Correct the line, and reload HAProxy; ocp-preflight plan --format haproxy prints a whole configuration.',
     waive: 'For a listener that is in another file, or a member that you add later.',
   },
-  skip({ cluster, siteFiles }) {
+  skip(context) {
+    const { cluster, siteFiles } = context;
     if (siteFiles.haproxy && cluster.singleNode) return undefined;
     const isCloudWithoutFile = cluster.isCloud && !siteFiles.haproxy;
-    return whyNoBalancer({ cluster }) ?? (isCloudWithoutFile ? "The balancers are the cloud's." : undefined);
+    return whyNoBalancer(context) ?? (isCloudWithoutFile ? "The balancers are the cloud's." : undefined);
   },
   async run(context) {
     const { cluster, siteFiles } = context;
@@ -119,15 +140,22 @@ export default defineBuiltIn({
     const known = knownElsewhere(context, file);
     const machines = pooledMachines(entrances, cluster.replicas.controlPlane, known);
     const [ofListeners, ofAddresses] = await Promise.all([
-      Promise.all(entrances.map((entrance) => listenerFault(context, file, entrance, entrances))),
-      addressFaults(context, machines),
+      Promise.all(entrances.map((entrance) => judgeListener(context, file, entrance, entrances))),
+      judgeAddresses(context, machines),
     ]);
-    const faults = [
-      ...ofListeners.filter((fault) => fault !== undefined),
-      ...entrances.flatMap((entrance) => poolFaults(context, entrance, { machines, known })),
-      ...ofAddresses,
+    const findings = entrances.flatMap((entrance, index) => {
+      const own = [
+        ...(ofListeners[index] ?? []).map((finding) => behindSameLine(finding, ofListeners.flat())),
+        ...judgePool(context, entrance, { machines, known }),
+        ...ofAddresses.filter((each) => each.entrance === entrance).map(({ finding }) => finding),
+      ];
+      return own.length > 0 ? own : passed(entrance);
+    });
+    const isPass = ({ status }: Finding): boolean => status === 'pass';
+    return [
+      ...withoutRepeats(findings.filter((each) => !isPass(each))),
+      ...findings.filter(isPass),
+      ...unendedLine(file),
     ];
-    const sound = entrances.filter((entrance) => !faults.some((fault) => fault.entrance === entrance));
-    return [...gather(faults), ...sound.flatMap(passed), ...unendedLine(file)];
   },
 });

@@ -7,7 +7,7 @@ export default defineBuiltIn({
   consequence: 'Masters and workers hang at first boot, asking for their Ignition config.',
   drawing: { place: 'Balancer' },
   explain: {
-    does: 'Judges port 22623 of api-int as lb.api judges 6443. From outside the machine network a closed port only warns, since it should be open to the nodes alone.',
+    does: 'Judges port 22623 of api-int as lb.api judges 6443. From outside the machine network a closed port is inconclusive, since it should be open to the nodes alone.',
     fix: 'Give the balancer a layer 4 listener on 22623, and open it to the machine network.',
     waive: 'When the firewall admits only the addresses of the nodes.',
   },

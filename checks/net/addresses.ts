@@ -4,7 +4,9 @@ import { configuredHosts } from '../../src/model/host-networks.js';
 import { distinct, groupBy } from '../../src/model/lists.js';
 import { canonicalMac } from '../../src/model/macs.js';
 import { child, textOf } from '../../src/model/spot.js';
+import { STEPS } from '../../src/model/steps.js';
 import { isStandIn } from '../lb/lib/stand-in.js';
+import { unverified } from '../shared/findings.js';
 import { nodesWithAddresses } from '../shared/known-addresses.js';
 import { isProxied, REMEMBERED, showNeighbour, staticGateways, vantageName } from '../shared/neighbours.js';
 import { list } from '../shared/words.js';
@@ -15,16 +17,17 @@ const HOLDERS_ASKED = 32;
 
 /** Why an address stays unverified. None names it, so that the report gathers like reasons on one line. */
 const DOUBTS = {
-  'off-segment': "Addresses show only on their own segment; use --via with a host on the nodes' segment.",
+  'off-segment': 'Addresses show only on their own segment, and this host is not on it.',
   'link-local': 'A link-local gateway is not asked; ping it from the segment.',
-  unknown: 'The neighbour table gave no answer; install iproute, and bash on a --via host.',
+  unknown: 'The neighbour table gave no answer; it takes Linux with iproute, and bash on a --via host.',
   untried: 'More addresses than the neighbour table has room for; list fewer nodes to test the rest.',
   stale: 'The neighbour table has only an old entry; run again in ten seconds.',
-  alone: "Nothing at all answers on that interface; use --via with a host on the nodes' segment.",
   proxied: 'A router answers for every address (proxy ARP); look in its own table for the holders.',
   'no-mac': "Something answers, perhaps the node itself; give the node's MAC as nodes[].mac to tell.",
 };
 type Doubt = keyof typeof DOUBTS;
+
+const FROM_ANOTHER_HOST: Doubt[] = ['off-segment', 'unknown'];
 
 interface Claim extends Neighbour {
   node: KnownNode;
@@ -33,12 +36,13 @@ interface Claim extends Neighbour {
   canTell: boolean;
 }
 
-function unverified(target: string, doubt: Doubt, evidence?: string[]): Finding {
-  return { status: 'skip', unverified: true, vantage: 'node', target, message: DOUBTS[doubt], evidence };
+function notAsked(target: string, doubt: Doubt, evidence?: string[]): Finding {
+  const step = FROM_ANOTHER_HOST.includes(doubt) ? STEPS.via : undefined;
+  return { ...unverified(target, DOUBTS[doubt], step), vantage: 'node', evidence };
 }
 
 async function judgeGateway(context: Context, { address, location }: LocatedAddress): Promise<Finding> {
-  if (address.startsWith('fe80:')) return unverified(address, 'link-local');
+  if (address.startsWith('fe80:')) return notAsked(address, 'link-local');
   const segment = await context.probes.segment();
   const base = { target: address, location, vantage: 'node' } as const;
   let seen = await segment.neighbour(address, 'now');
@@ -50,14 +54,17 @@ async function judgeGateway(context: Context, { address, location }: LocatedAddr
   const { outcome, mac, isAlone } = seen;
   if (pings || outcome === 'answered' || outcome === 'own')
     return { ...base, status: 'pass', message: `The gateway ${address} is ${mac ?? vantageName(context)}.` };
-  if (outcome !== 'silent') return unverified(address, outcome);
-  // A bridge for containers or VMs may have the nodes' subnet, and not be their segment.
-  if (isAlone) return unverified(address, 'alone');
+  if (outcome !== 'silent') return notAsked(address, outcome);
   return {
     ...base,
     status: 'problem',
     code: 'dead-gateway',
     message: `Nothing answers for the static hosts' gateway ${address}, asked from ${vantageName(context)} on the same segment.`,
+    // A bridge for containers or VMs may have the nodes' subnet.
+    ...(isAlone && {
+      doubt: "Nothing at all answers on that interface, so it may not be the nodes' segment.",
+      step: STEPS.via,
+    }),
     consequence: 'The hosts reach nothing beyond their own subnet.',
     fix: "Name the segment's router as the gateway, or bring up the router's interface there.",
     reproduce: showNeighbour(address),
@@ -123,32 +130,31 @@ async function verdictsOn(context: Context, claims: Claim[]): Promise<(Claim & {
   return claims.map((claim) => ({ ...claim, verdict: verdictOn(claim) }));
 }
 
-function nodeFinding(verdict: Verdict, claims: [Claim, ...Claim[]]): Finding {
-  const evidence = claims.map(({ address, outcome, mac }) => `${address}: ${mac ?? outcome}`);
-  if (verdict !== 'fine' && verdict !== 'taken') return unverified('nodes', verdict, evidence);
-  const base = { target: 'nodes', vantage: 'node', evidence } as const;
-  if (verdict === 'fine') {
-    const message = `No other machine answers for ${list(claims.map(({ address }) => address))}.`;
-    return { ...base, status: 'pass', message };
-  }
-  const held = claims.map(
-    ({ address, mac, node, macs }) => `${mac} answers for ${address} (${node.label} has ${list(macs, 3)})`,
-  );
+function taken({ address, mac, node, macs }: Claim): Finding {
   return {
-    ...base,
-    status: 'warn',
+    status: 'problem',
+    target: address,
+    vantage: 'node',
     code: 'address-taken',
-    location: claims[0].node.location,
-    message: `Another machine holds a node's address: ${list(held, 3)}.`,
+    location: node.location,
+    message: `A node's address must be free, but ${mac} answers for ${address} (${node.label} has ${list(macs, 3)}).`,
     fix: `Give the node a free address, or shut down what holds this one. If that is the node itself, correct its MAC. ${REMEMBERED}`,
-    reproduce: showNeighbour(claims[0].address),
+    reproduce: showNeighbour(address),
   };
+}
+
+function nodeFindings(verdict: Verdict, claims: Claim[]): Finding[] {
+  if (verdict === 'taken') return claims.map(taken);
+  const evidence = claims.map(({ address, outcome, mac }) => `${address}: ${mac ?? outcome}`);
+  if (verdict !== 'fine') return [notAsked('nodes', verdict, evidence)];
+  const message = `No other machine answers for ${list(claims.map(({ address }) => address))}.`;
+  return [{ status: 'pass', target: 'nodes', vantage: 'node', evidence, message }];
 }
 
 async function judgeNodes(context: Context): Promise<Finding[]> {
   const judged = await verdictsOn(context, await claimsOf(context));
-  return [...groupBy(judged, ({ verdict }) => verdict).values()].map((alike) =>
-    nodeFinding(alike[0].verdict, alike),
+  return [...groupBy(judged, ({ verdict }) => verdict).values()].flatMap((alike) =>
+    nodeFindings(alike[0].verdict, alike),
   );
 }
 
@@ -157,9 +163,9 @@ export default defineBuiltIn({
   title: "The static hosts' gateway answers, and no other machine holds a node's address",
   consequence: 'Two machines claim one address, and the node comes and goes.',
   drawing: { place: 'Node network' },
-  codes: ['dead-gateway', 'address-taken'],
+  codes: { 'dead-gateway': 'fail', 'address-taken': 'inconclusive' },
   explain: {
-    does: 'Reads the neighbour table of this host, or of the --via host, for addresses on its own segment. Fails when a static host\'s gateway answers neither of two rounds of ARP or neighbour discovery. Warns when a MAC that is not the node\'s answers for its address, unless that is "ocp-preflight listen" or a router that answers for every address. An old entry is no answer.',
+    does: "Reads the neighbour table of this host, or of the --via host, for addresses on its own segment. Fails when a static host's gateway answers neither of two rounds of ARP or neighbour discovery, which is inconclusive if nothing else on that interface answers. A MAC that answers for a node's address and is not the node's is inconclusive, since it may be another of its interfaces. It is no fault if that is \"ocp-preflight listen\" or a router that answers for every address. An old entry is no answer.",
     fix: 'Correct the gateway, or free the address.',
     waive: 'When the router comes up later, or the holder is shut down before the install.',
   },
@@ -170,7 +176,8 @@ export default defineBuiltIn({
   async run(context) {
     const gateways = staticGateways(context).map((gateway) => judgeGateway(context, gateway));
     const findings = (await Promise.all([...gateways, judgeNodes(context)])).flat();
-    const message = "No node's address is known beforehand.";
+    const message =
+      "No node's address is known beforehand; list the nodes in the settings to have them tested.";
     return findings.length > 0 ? findings : [{ status: 'skip', target: 'nodes', message }];
   },
 });

@@ -1,16 +1,20 @@
-import { defineBuiltIn, type Finding, type PeerPath } from '../../src/built-in.js';
+import { defineBuiltIn, type Context, type Finding, type PeerPath } from '../../src/built-in.js';
 import { distinct } from '../../src/model/lists.js';
-import { NODE_PORTS, type NodePort } from '../../src/model/node-flows.js';
+import { ASKING_PORTS, NODE_PORTS, type NodePort } from '../../src/model/node-flows.js';
+import { STEPS } from '../../src/model/steps.js';
+import { isClosed } from '../shared/closed-port.js';
 import { nc } from '../shared/commands.js';
+import { passed, unverified } from '../shared/findings.js';
 import { nodeLabel } from '../shared/stand-ins.js';
 import { list } from '../shared/words.js';
 import { hasPeers, surveyPaths, whereItFails, type Survey } from './lib/peer-paths.js';
 
 const MOST_PORTS_IN_TARGET = 4;
 const MOST_EVIDENCE = 12;
+const NEED_MORE_STAND_INS = ['no-stand-in', 'no-peer'];
 
 /** Ports that fail on the same paths, and so for one cause. */
-interface Fault {
+interface Blockage {
   ports: [NodePort, ...NodePort[]];
   tried: PeerPath[];
   failed: [PeerPath, ...PeerPath[]];
@@ -20,30 +24,30 @@ function isShut({ silent, rejected }: PeerPath, { name }: NodePort): boolean {
   return silent.includes(name) || rejected.includes(name);
 }
 
-function faultsIn(paths: PeerPath[]): Fault[] {
-  const ofPorts = NODE_PORTS.flatMap((port): Fault[] => {
+function blockagesIn(paths: PeerPath[]): Blockage[] {
+  const ofPorts = NODE_PORTS.flatMap((port): Blockage[] => {
     const tried = paths.filter((path) => isShut(path, port) || path.open.includes(port.name));
     const [first, ...more] = tried.filter((path) => isShut(path, port));
     return first ? [{ ports: [port], tried, failed: [first, ...more] }] : [];
   });
-  // etcd is tried on fewer paths than the rest, so a port joins a wider fault that agrees wherever it was tried.
-  const faults: Fault[] = [];
-  for (const fault of ofPorts.sort((a, b) => b.failed.length - a.failed.length)) {
-    const [port] = fault.ports;
-    const wider = faults.find(({ ports: [other] }) =>
-      fault.tried.every((path) => isShut(path, port) === isShut(path, other)),
+  // etcd is tried on fewer paths than the rest, so a port joins a wider blockage that agrees wherever it was tried.
+  const blockages: Blockage[] = [];
+  for (const blockage of ofPorts.sort((a, b) => b.failed.length - a.failed.length)) {
+    const [port] = blockage.ports;
+    const wider = blockages.find(({ ports: [other] }) =>
+      blockage.tried.every((path) => isShut(path, port) === isShut(path, other)),
     );
     if (wider) wider.ports.push(port);
-    else faults.push(fault);
+    else blockages.push(blockage);
   }
-  return faults;
+  return blockages;
 }
 
 function spoken({ protocol }: NodePort, ports: string | number): string {
   return `${protocol.toUpperCase()} ${ports}`;
 }
 
-function shutPorts({ ports, tried, failed }: Fault, survey: Survey): Finding {
+function shutPorts({ ports, tried, failed }: Blockage, survey: Survey): Finding {
   const [first] = ports;
   const [{ from, to }] = failed;
   const named = list(ports.map((each) => spoken(each, each.port)));
@@ -65,6 +69,27 @@ function shutPorts({ ports, tried, failed }: Fault, survey: Survey): Finding {
   };
 }
 
+/** Stand-ins that answer this host over UDP alone, and that no peer has tried. */
+async function withoutTcp({ probes }: Context, { absent, echoes, paths, label }: Survey): Promise<Finding[]> {
+  const [port = 0] = ASKING_PORTS;
+  const suspects = echoes
+    .filter((address) => absent.some(({ addresses }) => addresses.includes(address)))
+    .filter((address) => !paths.some(({ to }) => to === address));
+  // The search for stand-ins waits only briefly, so one lost packet could have hidden it.
+  const seen = await Promise.all(
+    suspects.map(async (address) => ({ address, outcome: await probes.node.tcp(address, port) })),
+  );
+  return seen.filter(isClosed).map(({ address }) => ({
+    status: 'problem',
+    target: address,
+    vantage: 'node',
+    code: 'no-tcp',
+    message: `The stand-in on ${label(address)} answers over UDP, but not on TCP ${ASKING_PORTS.join(' or ')}, which other nodes need too.`,
+    fix: "Open the TCP ports that ocp-preflight plan prints in that node's firewall. If they are open to the nodes alone, run listen on a second node and name it with --via.",
+    reproduce: nc(address, port),
+  }));
+}
+
 function untested({ up, absent, paths }: Survey): Finding[] {
   const probing = new Set(paths.map(({ from }) => from));
   const alone = up.filter(({ holds }) => holds.length === 0);
@@ -84,18 +109,19 @@ function untested({ up, absent, paths }: Survey): Finding[] {
       `No stand-in answers on ${list(
         absent.map((node) => nodeLabel(node)),
         3,
-      )}; run "ocp-preflight listen" there, with TCP 1936 open.`,
+      )}, on TCP 1936 or 10250.`,
     'no-inputs':
       alone.length > 0 &&
       `The stand-in on ${on(alone)} does not know the nodes; run this release's listen in a copy of the install directory.`,
-    'no-peer':
-      idle.length > 0 && `No other host's stand-in was probed from ${on(idle)}; run listen on more nodes.`,
+    'no-peer': idle.length > 0 && `No other host's stand-in was probed from ${on(idle)}.`,
     'port-taken':
       taken.length > 0 &&
       `Another program has ${list(taken.map((each) => spoken(each, each.port)))} on ${on(crowded)}; stop it, and start listen again.`,
   };
   return Object.entries(reasons).flatMap(([target, message]): Finding[] =>
-    message ? [{ status: 'skip', target, unverified: true, message }] : [],
+    message
+      ? [unverified(target, message, NEED_MORE_STAND_INS.includes(target) ? STEPS.listen : undefined)]
+      : [],
   );
 }
 
@@ -104,9 +130,9 @@ export default defineBuiltIn({
   title: 'The ports that nodes need between them are open',
   consequence: 'etcd finds no quorum, or pods and kubelets on different nodes cannot reach each other.',
   drawing: { place: 'Node network' },
-  codes: ['port-shut'],
+  codes: { 'port-shut': 'fail', 'no-tcp': 'inconclusive' },
   explain: {
-    does: 'Needs "ocp-preflight listen" running in a copy of the install directory on two or more nodes. Has each stand-in try the TCP and UDP ports that plan lists between nodes, and both ends of each range. Fails when one does not get through, and names the direction. A node with no stand-in, or a port that another program has there, is unverified.',
+    does: 'Needs "ocp-preflight listen" running in a copy of the install directory on two or more nodes. Has each stand-in try the TCP and UDP ports that plan lists between nodes, and both ends of each range. Fails when one does not get through, and names the direction. A stand-in that takes no TCP is found over UDP: it fails once a peer has tried it, and is inconclusive otherwise. A node with no stand-in, or a port that another program has there, is unverified.',
     fix: 'Open the ports between the nodes; ocp-preflight plan prints the rules.',
     waive: 'For the node ports, 30000 to 32767, if no service will use them.',
   },
@@ -115,15 +141,14 @@ export default defineBuiltIn({
     const survey = await surveyPaths(context);
     const { up, paths } = survey;
     if (up.length === 0) {
-      const message =
-        'No stand-in answers, so ports between nodes are untested; run "ocp-preflight listen" on the nodes.';
-      return [{ status: 'skip', target: 'nodes', unverified: true, message }];
+      const message = 'No stand-in answers, so ports between nodes are untested.';
+      return [...(await withoutTcp(context, survey)), unverified('nodes', message, STEPS.listen)];
     }
-    const findings = faultsIn(paths).map((fault) => shutPorts(fault, survey));
+    const findings = blockagesIn(paths).map((blockage) => shutPorts(blockage, survey));
     if (findings.length === 0 && paths.length > 0) {
       const message = `Every port tried is open on ${paths.length} paths between nodes. Stop listen before the install.`;
-      findings.push({ status: 'pass', target: 'nodes', message });
+      findings.push(passed('nodes', message));
     }
-    return [...findings, ...untested(survey)];
+    return [...findings, ...(await withoutTcp(context, survey)), ...untested(survey)];
   },
 });

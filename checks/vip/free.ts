@@ -9,6 +9,7 @@ import {
 } from '../../src/built-in.js';
 import { familyOf } from '../../src/model/addresses.js';
 import { nc } from '../shared/commands.js';
+import { unverified } from '../shared/findings.js';
 import { vipsWithDefaults } from '../shared/known-addresses.js';
 import { isProxied, REMEMBERED, showNeighbour } from '../shared/neighbours.js';
 
@@ -55,7 +56,7 @@ async function judgeSilence(context: Context, first: Neighbour): Promise<Finding
 }
 
 async function judge(context: Context, { address, location }: LocatedAddress): Promise<Finding> {
-  const { probes, site } = context;
+  const { probes } = context;
   const [neighbour, seen] = await Promise.all([
     probes.segment().then((segment) => segment.neighbour(address, 'brief')),
     Promise.all(
@@ -75,13 +76,13 @@ async function judge(context: Context, { address, location }: LocatedAddress): P
     return { ...base, status: 'skip', unverified: true, message };
   }
   if (!answer) return { ...base, ...(await judgeSilence(context, neighbour)) };
-  const mayBeFirewall = !talking && (await site.isOutside());
   return {
     ...base,
-    status: mayBeFirewall ? 'warn' : 'problem',
-    unverified: mayBeFirewall,
+    status: 'problem',
+    // A firewall on the way may reset or accept connections for any address.
+    mayBeOurPath: !talking,
     code: 'in-use',
-    message: `The VIP ${address} must be unused, but something ${conduct(answer, answer.port)}.${holder ? ` The MAC ${holder} answers for it.` : ''}${mayBeFirewall ? ' From outside the machine network that may be a firewall: test from there.' : ''}`,
+    message: `The VIP ${address} must be unused, but something ${conduct(answer, answer.port)}.${holder ? ` The MAC ${holder} answers for it.` : ''}`,
     fix: FIX,
     reproduce: nc(address, answer.port),
   };
@@ -92,9 +93,9 @@ export default defineBuiltIn({
   title: 'Nothing holds the VIPs that the cluster will take',
   consequence: 'Two machines claim one address, and the API or the routes come and go.',
   drawing: { place: 'VIPs' },
-  codes: ['in-use'],
+  codes: { 'in-use': 'fail' },
   explain: {
-    does: 'Knocks on five ports of each VIP that the cluster manages, for about a second, or longer on a distant site or with a longer --timeout. Any answer fails, a reset included; from outside the machine network, only one that carries data does. On the segment of this host or the --via host, so does an answer to ARP or neighbour discovery, unless a router gives it for every address. An old entry in the neighbour table is no answer: the kernel is given up to nine seconds to ask again. Silence passes but is not proof.',
+    does: 'Knocks on five ports of each VIP that the cluster manages, for about a second, or longer on a distant site or with a longer --timeout. Any answer fails, a reset included; from outside the machine network, one that carries no data is inconclusive, since a firewall may send it. On the segment of this host or the --via host, an answer to ARP or neighbour discovery fails too, unless a router gives it for every address. An old entry in the neighbour table is no answer: the kernel is given up to nine seconds to ask again. Silence passes but is not proof.',
     fix: 'Pick unused addresses outside the DHCP range.',
     waive: 'When a firewall on the way resets connections to unused addresses.',
   },
@@ -104,6 +105,6 @@ export default defineBuiltIn({
     if (api.length + ingress.length > 0)
       return Promise.all([...api, ...ingress].map((vip) => judge(context, vip)));
     const message = 'The config names no usable VIP, and DNS gives none.';
-    return [{ status: 'skip', target: `platform.${context.cluster.platform}`, unverified: true, message }];
+    return [unverified(`platform.${context.cluster.platform}`, message)];
   },
 });

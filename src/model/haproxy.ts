@@ -23,6 +23,8 @@ export interface Member {
   isBackup: boolean;
   isDisabled: boolean;
   isChecked: boolean;
+  /** It follows another server's health check, and has none of its own. */
+  isTracking?: boolean;
   checksOverTls: boolean;
   checkPort?: number;
   /** The keyword that makes HAProxy wrap the client's bytes: `ssl`, or a form of `send-proxy`. */

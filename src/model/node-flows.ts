@@ -45,6 +45,8 @@ export const NODE_PORTS: NodePort[] = NODE_FLOWS.flatMap((flow) =>
 
 /** Where `check` asks a stand-in what it saw. There are two, since either may be the one that is shut. */
 export const ASKING_PORTS = [1936, 10250];
+/** Where it asks over UDP, to tell a stand-in that takes no TCP from a node that is off. */
+export const ECHO_PORT = 9000;
 
 const MOST_IN_FULL_MESH = 8;
 const NEIGHBOURS = [-2, -1, 1, 2];

@@ -70,7 +70,7 @@ const SERVER_FLAGS = new Map<string, Partial<ServerOptions>>([
   ['enabled', { isDisabled: false }],
   ['check', { isChecked: true }],
   ['no-check', { isChecked: false }],
-  ['track', { isChecked: true, checksOverTls: true }],
+  ['track', { isChecked: true, isTracking: true }],
   ['check-ssl', { checksOverTls: true }],
   ['no-check-ssl', { checksOverTls: false }],
 ]);

@@ -34,6 +34,8 @@ export interface BuiltInProbes extends Probes {
   tftp(address: string, path: string, maxBytes: number): Promise<TftpObservation>;
   /** As a node, with a brief wait. Undefined when no stand-in answers. */
   standIn(address: string, port: number): Promise<About | undefined>;
+  /** As a node, with a brief wait: whether a stand-in answers a datagram. */
+  standInEchoes(address: string): Promise<boolean>;
   /** Has a stand-in probe its peers. */
   peerPaths(address: string, port: number): Promise<PeerPath[]>;
   ntp(address: string): Promise<NtpObservation>;

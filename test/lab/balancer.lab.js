@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { scenario } from './support/scenario.js';
 import { API, API_INT, APPS, dualStack, upi, vsphereIpi } from './support/sites.js';
 
@@ -30,7 +31,13 @@ describe('balancer and VIP faults', () => {
       delete site.balancer.ports[443];
       site.settings.loadBalancer = { whenEmpty: 'refuses' };
     },
-    [`warn lb.ingress ${APPS}:443 refused`],
+    [],
+    {
+      then: (_, { report }) =>
+        assert.ok(
+          report.unverified.some(({ target, step }) => target === `${APPS}:443` && /listen/.test(step)),
+        ),
+    },
   );
   scenario(
     'nginx without port 80',

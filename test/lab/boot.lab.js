@@ -74,8 +74,9 @@ describe("a helper node's first boot", () => {
     it(title, async () => {
       const files = helperFiles(site);
       change(files);
-      const outcome = await check(files, [finding], how);
-      const { message, reproduce, location } = outcome.problems[outcome.findings.indexOf(finding)];
+      const findings = [finding].flat();
+      const outcome = await check(files, findings, how);
+      const { message, reproduce, location } = outcome.problems[outcome.findings.indexOf(findings[0])];
       assert.match(message, says);
       if (line) assert.match(files[location.file].split('\n')[location.line - 1], line);
       assert.equal(Boolean(reproduce), Boolean(shows), reproduce);
@@ -226,8 +227,8 @@ describe("a helper node's first boot", () => {
   fault(
     'pools without the bootstrap machine',
     edits(HAPROXY_CFG, /server bootstrap/g, '# $&'),
-    'fail lb.config openshift-api-server no-bootstrap',
-    { says: /bootstrap/, line: /openshift-api-server/, shows: /machine-config-server/ },
+    ['openshift-api-server', 'machine-config-server'].map((pool) => `fail lb.config ${pool} no-bootstrap`),
+    { says: /bootstrap/, line: /openshift-api-server/, shows: /openshift-api-server/ },
   );
 
   // Silence is inconclusive: TFTP answers from another port, which the asking host's own firewall may drop.

@@ -63,7 +63,7 @@ describe('a healthy site', () => {
     'a host outside the machine network, kept from 22623',
     upi,
     (site) => outside(site).firewall.push('tcp dport 22623 drop'),
-    [`warn lb.machine-config ${API_INT}:22623 silent`],
+    [`inconclusive lb.machine-config ${API_INT}:22623 silent`],
   );
   healthy('a single node', upi, (site) => {
     Object.assign(site.config, {

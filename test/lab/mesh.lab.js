@@ -78,6 +78,15 @@ function testFaults({ lab, nodes }) {
     await assertOne(lab, 'fail net.peers 2380/tcp port-shut', says);
   });
 
+  it('names the node that drops all TCP, which its peers still reach over UDP', async () => {
+    lab.filter(['meta l4proto tcp drop'], nodes[1]);
+    await assertOne(
+      lab,
+      'fail net.peers many-ports port-shut',
+      /from other nodes to master1\S+ \(\S+102\)\.$/,
+    );
+  });
+
   it('gives one finding for UDP 6081 dropped everywhere, with a command that shows it', async () => {
     for (const machine of nodes) lab.filter(['udp dport 6081 drop'], machine);
     const says = /^UDP 6081 .* between any two nodes/;
@@ -101,6 +110,14 @@ describe('stand-ins on a bridge', () => {
 
   describe('over IPv4', () => {
     testFaults(mesh);
+
+    it('has no verdict when every node drops all TCP', async () => {
+      for (const machine of mesh.nodes) mesh.lab.filter(['meta l4proto tcp drop'], machine);
+      assertFindings(
+        await checkMesh(mesh.lab),
+        NAMES.map((_, index) => `inconclusive net.peers 192.0.2.${101 + index} no-tcp`),
+      );
+    });
 
     it('passes a filter that drops only the receipts', async () => {
       mesh.lab.filter(['udp sport 6081 drop'], mesh.nodes[1]);

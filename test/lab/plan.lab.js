@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { startHaproxy } from './daemons/balancer.js';
 import { COMMAND, withLab } from './support/lab.js';
 import { assertFindings } from './support/scenario.js';
-import { API, API_INT, APPS, DOMAIN, ipv6Only, publicRecords, upi } from './support/sites.js';
+import { API_INT, APPS, DOMAIN, ipv6Only, publicRecords, upi } from './support/sites.js';
 
 const NODES = ['bootstrap', 'master', 'master', 'master', 'worker', 'worker'].map((role, index) => ({
   name: `${role}${index}.${DOMAIN}`,
@@ -64,7 +64,7 @@ describe("plan's HAProxy fragment with no address", () => {
 });
 
 describe('listen behind HAProxy', () => {
-  const rehearse = (title, edit, expected, says) =>
+  const rehearse = (title, edit, expected, says, args = []) =>
     it(title, () =>
       withLab(bareSite(), async (lab) => {
         const nodes = await lab.addMachine('nodes', {
@@ -78,7 +78,7 @@ describe('listen behind HAProxy', () => {
         )
           await setTimeout(100);
         await setTimeout(1000);
-        const outcome = await lab.check();
+        const outcome = await lab.check(...args);
         assertFindings(outcome, [...expected, RUNNING]);
         assert.match(
           outcome.report.results
@@ -98,6 +98,13 @@ describe('listen behind HAProxy', () => {
     /port 22623 of 192.0.2.100, 192.0.2.101, 192.0.2.102 and 192.0.2.103\./,
   );
   rehearse(
+    'settles lb.config, so that --require lb is met without the file',
+    (config) => config.replace(/balance \w+/g, 'balance roundrobin'),
+    [],
+    /port 443 of 192.0.2.104 and 192.0.2.105\./,
+    ['--require', 'lb'],
+  );
+  rehearse(
     'names a master left out of the 22623 pool',
     (config) => config.replace(/.*192.0.2.102:22623.*/, ''),
     [`fail lb.backends ${API_INT}:22623 member-missing`],
@@ -111,13 +118,13 @@ describe('listen behind HAProxy', () => {
   );
 
   rehearse(
-    'only warns of a backup bootstrap machine that has no HTTP health check',
+    'does not accuse a backup bootstrap machine that has no HTTP health check',
     (config) =>
       config
         .replace(/option httpchk GET \/healthz\n/, '\n')
         .replace(/(:22623 check) check-ssl verify none/g, '$1')
         .replace('192.0.2.100:22623', '$& backup'),
-    [`warn lb.backends ${API_INT}:22623 member-missing`],
+    [],
     /never leads to bootstrap0.*a backup member would look the same/,
   );
   rehearse(
@@ -144,14 +151,7 @@ describe('listen behind HAProxy', () => {
         assertFindings(await lab.check('--only', 'lb'), [...expected, RUNNING]);
       }));
   const ALONE = ['--address', '192.0.2.102'];
-  persistent(
-    'fails nothing',
-    [],
-    (config) => config,
-    [`${API}:6443`, `${API_INT}:22623`, `${APPS}:443`, `${APPS}:80`].map(
-      (target) => `warn lb.backends ${target} member-missing`,
-    ),
-  );
+  persistent('fails nothing', [], (config) => config, []);
   persistent('proves a member that stands in alone', ALONE, (config) => config, []);
   persistent(
     'names that member when it is left out',

@@ -7,7 +7,9 @@ import { ipv6Only, mirrored, upi } from './support/sites.js';
 
 const HOLDER_MAC = '00:00:5e:00:53:77';
 const HELD_VIP = 'fail vip.free platform.baremetal.apiVIPs[0] in-use';
-const TAKEN = 'warn net.addresses nodes address-taken';
+/** The gateway, and the balancer's two addresses. */
+const blackHoles = (net) => [1, 10, 11].map((last) => `inconclusive net.mtu ${net}${last} black-hole`);
+const taken = (address) => `inconclusive net.addresses ${address} address-taken`;
 const VIA = ['--via', 'root@helper'];
 const V4 = { name: 'IPv4', base: upi, net: '192.0.2.', ip: 'ipv4', prefix: 24, anywhere: '0.0.0.0/0' };
 const V6 = { name: 'IPv6', base: ipv6Only, net: '2001:db8::', ip: 'ipv6', prefix: 64, anywhere: '::/0' };
@@ -72,7 +74,7 @@ describe('the neighbour table', () => {
         // The kernel is still asking for the first run, and only once a second.
         lab.host.shell('ip neigh flush dev eth0');
         const held = await lab.check();
-        assertFindings(held, [HELD_VIP, TAKEN]);
+        assertFindings(held, [HELD_VIP, taken(`${net}102`)]);
         for (const { message } of held.problems) assert.match(message, new RegExp(HOLDER_MAC));
       },
     );
@@ -151,7 +153,7 @@ describe('the neighbour table', () => {
       await addSilentHolder(lab, '192.0.2.10');
       lab.filter(['ip saddr 192.0.2.99 meta length > 1400 icmp type echo-request drop']);
       lab.description.args = ['--only', 'vip,net.addresses,net.mtu', '--timeout', '5s'];
-      assertFindings(await lab.check(...VIA), [HELD_VIP, 'warn net.mtu 192.0.2.1 black-hole']);
+      assertFindings(await lab.check(...VIA), [HELD_VIP, ...blackHoles('192.0.2.')]);
       assert.doesNotMatch(lab.host.shell('ip neigh'), /^192\.0\.2\.10\d? /m);
     },
   );
@@ -166,9 +168,9 @@ describe('net.mtu, by ping', () => {
       prepare?.(lab);
       lab.site.shell('ip link set lan mtu 1500; ip link set host mtu 1400');
       const outcome = await lab.check();
-      assertFindings(outcome, [`warn net.mtu ${net}1 black-hole`]);
+      assertFindings(outcome, blackHoles(net));
       // A veth lets four bytes more through, for a VLAN tag.
-      assert.match(outcome.problems[0].message, /1500 bytes .* the gateway .* the balancer .* has 1404\./);
+      assert.match(outcome.problems[0].message, /1500 bytes .* the gateway .* has 1404\./);
     });
   }
 

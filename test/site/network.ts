@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
-import { ASKING_PORTS } from '../../src/model/node-flows.js';
+import { ASKING_PORTS, ECHO_PORT } from '../../src/model/node-flows.js';
 import type { Dialer } from '../../src/probes/host.js';
 import { channelTo } from '../../src/probes/udp-channel.js';
 import { Loopback, LOOPBACK } from './loopback.js';
@@ -52,7 +52,7 @@ export class Network {
     const route = this.#routes.get(place) ?? this.#routes.get(placeOf(protocol, { ...endpoint, port: '*' }));
     this.log.dials.push(place);
     // Any node may be asked for a stand-in, and one that the site does not have is powered off.
-    const isKnock = protocol === 'tcp' && ASKING_PORTS.includes(Number(endpoint.port));
+    const isKnock = (protocol === 'tcp' ? ASKING_PORTS : [ECHO_PORT]).includes(Number(endpoint.port));
     if (route === undefined && !isKnock) this.log.strays.push(place);
     if (route === undefined || route === 'unreachable') throw systemError('EHOSTUNREACH', place);
     return route;

@@ -102,7 +102,7 @@ function serveControl(control, { dial, forbids, isOld }) {
  * Puts an `ssh` in `directory`. It runs its command in a local shell that sees `nameserver` and `address`.
  * - `dial(endpoint)`: makes a forwarded connection;
  * - `forbids(endpoint)`: sshd does not permit that one;
- * - `udpPort`: the port on loopback that gets every datagram sent from there. Without it none is sent;
+ * - `udpPort`: the port on loopback that gets every DNS query sent from there. Without it none is sent;
  * - `lacksBash`: there is no bash there;
  * - `isOld`: it has no proxy mode;
  * - `complains`: it says that and exits, in place of logging in.
@@ -118,7 +118,9 @@ export async function startSsh(description) {
       while [ "$1" != -S ]; do shift; done
       ln -s "${controlPath}" "$2" && exec sh`,
     cat: `[ "$1" = /etc/resolv.conf ] && echo 'nameserver ${nameserver}'`,
-    bash: udpPort ? `exec /bin/bash -c "$2" 127.0.0.1 ${udpPort} "$5" "$6"` : 'echo closed',
+    bash: udpPort
+      ? `[ "$4" = 53 ] || { echo closed; exit; }; exec /bin/bash -c "$2" 127.0.0.1 ${udpPort} "$5" "$6"`
+      : 'echo closed',
     ip: `echo '2: eth0    inet ${address} scope global eth0'`,
   };
   if (description.lacksBash) programs.bash = 'exit 127';

@@ -13,15 +13,6 @@ export interface BalancerAddresses {
   unasked?: Finding;
 }
 
-export function whyNoBalancer({ cluster }: Pick<Context, 'cluster'>): string | undefined {
-  return {
-    user: undefined,
-    cluster: 'The cluster brings up its own VIPs.',
-    cloud: 'The installer creates the balancers.',
-    none: 'A single node needs no balancer.',
-  }[cluster.balancer];
-}
-
 function recordKindOf({ kind }: Connection): 'api' | 'api-int' | 'apps' {
   if (kind === 'ingress') return 'apps';
   return kind === 'api' ? 'api' : 'api-int';

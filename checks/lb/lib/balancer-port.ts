@@ -7,10 +7,15 @@ import type {
   FindingBody,
 } from '../../../src/built-in.js';
 import { familyOf } from '../../../src/model/addresses.js';
+import { mayBalanceOneMaster } from '../../../src/model/pools.js';
+import { STEPS } from '../../../src/model/steps.js';
 import { CLOSED_PORT_CODES, isClosed, judgeClosed, type Closed } from '../../shared/closed-port.js';
 import { NO_DOMAIN } from '../../shared/dns.js';
+import { unverified } from '../../shared/findings.js';
 import { list, WHO } from '../../shared/words.js';
-import { balancerAddresses, whyNoBalancer } from './balancer-addresses.js';
+import { balancerAddresses } from './balancer-addresses.js';
+import { ONE_MASTER, whyNoBalancer } from './no-balancer.js';
+import { isDue, pooledStandIns } from './none-reached.js';
 import { WRONG_MODE_CODES, wrongMode, type Seen } from './wrong-mode.js';
 
 interface Judged {
@@ -21,6 +26,19 @@ interface Judged {
 const ADD_LISTENER = 'Add a TCP listener for the port to the balancer, and open it in the firewall.';
 const SAY_IT_REFUSES =
   'If yours refuses connections while it has no live member, as some F5 set-ups do, put "whenEmpty: refuses" under loadBalancer in the settings.';
+const MEND_RECORD = 'Correct its DNS record; the dns checks say how.';
+const FILL_POOL =
+  "Stand-ins have been up long enough for its health checks, so also put their addresses in the port's pool.";
+
+/** The codes of lb.config that would show the same fault, with its line. */
+const NOT_LISTENING = ['listener-missing', 'wrong-bind'];
+const IN_FILE: Record<string, string[]> = {
+  refused: NOT_LISTENING,
+  unreachable: NOT_LISTENING,
+  silent: NOT_LISTENING,
+  'plain-http': ['http-mode'],
+  'tls-terminated': ['tls-terminated'],
+};
 
 async function observe(
   { probes }: Context,
@@ -38,44 +56,41 @@ function isRefusal({ outcome }: Closed): boolean {
   return outcome === 'refused';
 }
 
-/** Why no connection from here need not mean that the nodes get none. */
-async function doubtAbout(
+/** Why a closed address was not really tried, and the step that would try it. */
+async function excuseFor(
   context: Context,
-  { kind, from, url }: Connection,
-  closed: Closed[],
-): Promise<string | undefined> {
-  const { settings, site, cluster, probes } = context;
-  if (cluster.isCloud) return 'A cloud balancer does that until it has members.';
-  if (settings.loadBalancer?.whenEmpty === 'refuses' && closed.every(isRefusal))
-    return 'The settings say that this balancer does that while it is empty.';
-  const isUntestable = ({ address, outcome }: Closed): boolean =>
-    outcome === 'untried' || (outcome === 'unreachable' && !site.families.includes(familyOf(address)));
-  if (closed.every(isUntestable)) return 'That cannot be tested from this host.';
-  const isForNodesAlone =
-    kind === 'machine-config' || kind === 'api-int' || probes.installer.route(url).via !== 'direct';
-  if (from === 'node' && isForNodesAlone && (await site.isOutside())) {
-    return 'This host is outside the machine network, and the port may be open to the nodes alone.';
-  }
-  return undefined;
+  port: number,
+  closed: Closed,
+): Promise<{ why: string; step: string } | undefined> {
+  const { settings, site, cluster } = context;
+  if (closed.outcome === 'unreachable' && !site.families.includes(familyOf(closed.address)))
+    return { why: `this host has no IPv${familyOf(closed.address)} address`, step: STEPS.via };
+  const isDeclared = settings.loadBalancer?.whenEmpty === 'refuses' && isRefusal(closed);
+  if (!(cluster.isCloud || isDeclared) || (await pooledStandIns(context, port)).some(isDue)) return undefined;
+  return cluster.isCloud
+    ? { why: 'a cloud balancer takes none until it has members', step: STEPS.cloud }
+    : { why: 'the settings say that this balancer refuses while it is empty', step: STEPS.listen };
+}
+
+function fixFor({ settings }: Context, closed: Closed[]): string {
+  if (!closed.every(isRefusal)) return ADD_LISTENER;
+  return `${ADD_LISTENER} ${settings.loadBalancer?.whenEmpty === 'refuses' ? FILL_POOL : SAY_IT_REFUSES}`;
 }
 
 async function closedListener(
   context: Context,
-  connection: Connection,
+  { target, port, from }: Connection,
   closed: Closed[],
 ): Promise<Finding | undefined> {
-  if (closed.length === 0) return undefined;
-  const { target, port, from } = connection;
-  const doubt = await doubtAbout(context, connection, closed);
-  const fix = !doubt && closed.every(isRefusal) ? `${ADD_LISTENER} ${SAY_IT_REFUSES}` : ADD_LISTENER;
-  return judgeClosed(closed, {
-    target,
-    vantage: from,
-    port,
-    expectation: `${target} must accept connections`,
-    fix,
-    doubt,
-  });
+  const excuses = await Promise.all(closed.map((each) => excuseFor(context, port, each)));
+  const shut = closed.filter((_, index) => !excuses[index]);
+  const [excuse] = excuses;
+  if (excuse && shut.length === 0) {
+    const addresses = list(closed.map(({ address }) => address));
+    return unverified(target, `No connection was made to ${addresses}, but ${excuse.why}.`, excuse.step);
+  }
+  const expectation = `${target} must accept connections`;
+  return judgeClosed(shut, { target, vantage: from, port, expectation, fix: fixFor(context, shut) });
 }
 
 async function judgePort(context: Context, connection: Connection): Promise<Finding> {
@@ -84,12 +99,10 @@ async function judgePort(context: Context, connection: Connection): Promise<Find
   if (unasked) return unasked;
   if (addresses.length === 0) {
     const message = `${connection.host} has no usable address for ${WHO[from]}.`;
+    const problem: Finding = { status: 'problem', target, code: 'unresolved', message, fix: MEND_RECORD };
     return {
-      target,
-      status: context.cluster.isCloud ? 'warn' : 'problem',
-      code: 'unresolved',
+      ...(context.cluster.isCloud ? unverified(target, message, STEPS.cloud) : problem),
       vantage: from,
-      message,
       dependsOn: [record, { check: 'dns.servers' }],
     };
   }
@@ -100,10 +113,14 @@ async function judgePort(context: Context, connection: Connection): Promise<Find
   );
   const base = { target, vantage: from, evidence };
   const { flows, cluster } = context;
-  // The HAProxy file may show the same fault, with its line. Both API names lead to one listener there.
-  const inFile = flows.connections
-    .filter(({ port }) => port === connection.port)
-    .map((each): Cause => ({ check: 'lb.config', target: each.target }));
+  // Both API names may lead to one listener in the file.
+  const inFile = ({ code: seen = '' }: FindingBody): Cause[] =>
+    flows.connections
+      .filter(({ port }) => port === connection.port)
+      .flatMap(
+        (each) =>
+          IN_FILE[seen]?.map((code): Cause => ({ check: 'lb.config', target: each.target, code })) ?? [],
+      );
   const blame = (culprits: Seen[], finding: FindingBody): Finding => ({
     ...finding,
     ...base,
@@ -111,7 +128,7 @@ async function judgePort(context: Context, connection: Connection): Promise<Find
       flows.names.find(({ name }) => name === connection.host)?.location ?? cluster.vips.api[0]?.location,
     dependsOn: [
       ...(culprits.every(({ address }) => doubted.includes(address)) ? [record] : []),
-      ...(finding.code === 'old-cluster' ? [] : inFile),
+      ...inFile(finding),
     ],
   });
   for (const seen of all) {
@@ -124,26 +141,28 @@ async function judgePort(context: Context, connection: Connection): Promise<Find
   return { ...base, status: 'pass', message: `Accepts connections on ${list(addresses)}.` };
 }
 
-/** The same outcomes on the same addresses, and no worse a verdict. */
-function repeats(finding: Finding, earlier: Finding): boolean {
-  const sawTheSame = earlier.evidence !== undefined && String(earlier.evidence) === String(finding.evidence);
-  return sawTheSame && (earlier.status === 'problem' || finding.status !== 'problem');
+/** The same outcomes on the same addresses. */
+function isAlike({ evidence }: Finding, other: Finding): boolean {
+  return evidence !== undefined && String(evidence) === String(other.evidence);
 }
 
 /** Two names or vantages often lead to one listener, which is then reported once. */
 function onceForEachListener(judged: Judged[]): Finding[] {
   return judged.flatMap(({ connection, finding }, index) => {
-    const earlier = judged
-      .slice(0, index)
-      .filter((each) => each.connection.port === connection.port)
-      .map((each) => each.finding);
-    const isRepeat = earlier.some((each) => repeats(finding, each));
+    const alike = judged.filter(
+      (each) => each.connection.port === connection.port && isAlike(finding, each.finding),
+    );
+    const isAlsoFrom = (vantage: Connection['from']): boolean =>
+      alike.some((each) => each.connection.from === vantage && each.finding.target === finding.target);
     if (connection.from === 'installer') {
-      const addsNothing = isRepeat || finding.code === 'unresolved' || finding.status === 'pass';
+      const addsNothing = isAlsoFrom('node') || finding.status === 'pass' || !finding.evidence;
       return addsNothing ? [] : [finding];
     }
-    if (!isRepeat) return [finding];
-    return [{ ...finding, dependsOn: earlier.map(({ target }): Cause => ({ check: 'lb.api', target })) }];
+    // It then stands for this host's own need too, which no other path can meet.
+    if (isAlsoFrom('installer')) return [{ ...finding, mayBeOurPath: false }];
+    const earlier = alike.filter((each) => judged.indexOf(each) < index);
+    const causes = earlier.map((each): Cause => ({ check: 'lb.api', target: each.finding.target }));
+    return [{ ...finding, dependsOn: [...causes, ...(finding.dependsOn ?? [])] }];
   });
 }
 
@@ -152,10 +171,16 @@ export function balancerPorts(
   ...kinds: Connection['kind'][]
 ): Pick<BuiltInCheck, 'codes' | 'nodePaths' | 'skip' | 'run'> {
   return {
-    codes: [...Object.keys(CLOSED_PORT_CODES), ...WRONG_MODE_CODES, 'unresolved', NO_DOMAIN.code],
+    codes: {
+      ...CLOSED_PORT_CODES,
+      ...WRONG_MODE_CODES,
+      unresolved: 'inconclusive',
+      [NO_DOMAIN.code]: 'fail',
+    },
     nodePaths: kinds,
     skip: whyNoBalancer,
     async run(context) {
+      if (mayBalanceOneMaster(context.cluster)) return [ONE_MASTER];
       if (context.cluster.domain === '') return [NO_DOMAIN];
       // What the shell sends to its proxy is for proxy.shell to judge.
       const connections = context.flows.connections.filter(

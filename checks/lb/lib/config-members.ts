@@ -1,13 +1,18 @@
 // Whether each pool of the HAProxy file holds the machines that belong in it.
-import type { Cluster, Context } from '../../../src/built-in.js';
+import type { Context, Finding, FindingBody } from '../../../src/built-in.js';
 import { canonicalAddress, familyOf } from '../../../src/model/addresses.js';
 import type { Section } from '../../../src/model/haproxy.js';
 import { namesOf, type PooledMachine } from '../../../src/model/haproxy-pools.js';
 import type { Entrance } from '../../../src/model/haproxy-routes.js';
+import { isOnlyIn } from '../../../src/model/known-nodes.js';
 import { lineOf } from '../../../src/model/location.js';
+import { roleInName } from '../../../src/model/node-names.js';
+import { mayBalanceOneMaster } from '../../../src/model/pools.js';
 import type { NamedMachine } from '../../../src/model/site-files.js';
+import { leaseCauses } from '../../shared/dhcp-causes.js';
 import { list, methodHint } from '../../shared/words.js';
-import { doubt, type Fault } from './config-judges.js';
+import { problemAt, unsettled } from './config-judges.js';
+import { ONE_MASTER } from './no-balancer.js';
 
 export interface Roster {
   machines: PooledMachine[];
@@ -17,6 +22,13 @@ export interface Roster {
 
 /** A machine that a pool lacks, and the line that names it. */
 type Absentee = NamedMachine & { label: string; isPooled: boolean };
+
+interface Pool {
+  entrance: Entrance;
+  backend: Section;
+  present: PooledMachine[];
+  absent: Absentee[];
+}
 
 function formOf(host: string): string {
   return canonicalAddress(host) ? `IPv${familyOf(host)}` : 'name';
@@ -57,118 +69,146 @@ function absentFrom(entrance: Entrance, { machines, known }: Roster): Absentee[]
   return [...pooled, ...stated];
 }
 
-function lacking(entrance: Entrance, backend: Section, absent: Absentee[]): Omit<Fault, 'message'> {
-  return {
-    entrance,
-    status: 'problem',
+function lacking(
+  { entrance, backend }: Pool,
+  absent: Absentee[],
+  body: Omit<FindingBody, 'status'>,
+): Finding {
+  const base = {
     code: 'member-missing',
-    target: backend.name,
     location: backend.location,
     evidence: absent.map(({ label, location }) => `${label} is at ${lineOf(location)}.`),
-    fix: 'Add a server line for each, or enable the one that is there.',
+    fix: 'Add its server line, or enable the one that is there.',
   };
+  return problemAt(entrance, { ...base, ...body }, backend.name);
 }
 
-function mastersFault(
-  { replicas, method }: Cluster,
-  entrance: Entrance,
-  backend: Section,
-  roster: Roster,
-): Fault | undefined {
-  const present = roster.machines.filter((machine) => isIn(machine, entrance));
+function judgeMasters(context: Context, pool: Pool, { known }: Roster): Finding[] {
+  const { replicas, method } = context.cluster;
+  const { present } = pool;
   const count = present.filter(
     ({ role }) => role !== 'worker' && (role !== 'bootstrap' || method === 'agent'),
   ).length;
   // One of several machines without a telling name is the bootstrap machine.
   const wanted = replicas.controlPlane + Number(method === 'upi' && present.some(({ role }) => !role));
-  const areAllNeeded = roster.known.filter(({ role }) => role === 'master').length <= replicas.controlPlane;
-  const absent = absentFrom(entrance, roster).filter(({ role, isPooled }) =>
+  const areAllNeeded = known.filter(({ role }) => role === 'master').length <= replicas.controlPlane;
+  const absent = pool.absent.filter(({ role, isPooled }) =>
     isPooled ? count < wanted && (role ?? 'master') === 'master' : role === 'master' && areAllNeeded,
   );
-  if (absent.length === 0 && count >= replicas.controlPlane) return undefined;
-  const message =
-    absent.length > 0
-      ? `must lead to every master, but the pool lacks ${list(absent.map(({ label }) => label))}.`
-      : `must lead to the ${replicas.controlPlane} masters that controlPlane.replicas asks for, but the pool has ${count}.`;
-  return { ...lacking(entrance, backend, absent), message, restsOn: ['controlPlane.replicas'] };
-}
-
-function bootstrapFault(
-  { cluster, settings }: Context,
-  entrance: Entrance,
-  backend: Section,
-  roster: Roster,
-): Fault | undefined {
-  const present = roster.machines.filter((machine) => isIn(machine, entrance));
-  if (
-    cluster.method === 'agent' ||
-    cluster.balancer === 'none' ||
-    present.some(({ role }) => !role || role === 'bootstrap')
-  )
-    return undefined;
-  if (cluster.method !== 'upi')
-    return doubt(
-      entrance,
-      'no member is named as the bootstrap machine, whose address the installer chooses.',
-      backend.location,
-    );
-  const absent = absentFrom(entrance, roster).filter(({ role }) => role === 'bootstrap');
-  return {
-    ...lacking(entrance, backend, absent),
-    code: 'no-bootstrap',
-    message:
-      'must lead to the bootstrap machine until bootstrap completes, but no enabled server line names it.',
-    consequence:
-      'Only the bootstrap machine serves the API and the Ignition configs at first, so no master ever starts.',
-    fix: `Add its server line, or uncomment the one that an earlier install left.${methodHint(settings, 'agent')}`,
-  };
-}
-
-function routersFault(
-  { replicas }: Cluster,
-  entrance: Entrance,
-  backend: Section,
-  roster: Roster,
-): Fault | undefined {
-  const present = roster.machines.filter((machine) => isIn(machine, entrance));
-  const hasWorkers =
-    replicas.workers > 0 || [...roster.machines, ...roster.known].some(({ role }) => role === 'worker');
-  const absent = absentFrom(entrance, roster).filter(
-    ({ role }) => role === (hasWorkers ? 'worker' : 'master'),
+  const isShort = count < replicas.controlPlane;
+  const restsOn = ['controlPlane.replicas'];
+  if (isShort && absent.length === 0) {
+    const message = `must lead to the ${replicas.controlPlane} masters that controlPlane.replicas asks for, but the pool has ${count}.`;
+    return [lacking(pool, [], { message, restsOn, fix: 'Add a server line for each master.' })];
+  }
+  return absent.map((master) =>
+    lacking(pool, [master], {
+      message: `must lead to every master, but the pool lacks ${master.label}.`,
+      restsOn,
+      // A pool that is short lacks a line, whatever the leases say.
+      dependsOn: isShort || master.isPooled ? [] : leaseCauses(context, master.location),
+    }),
   );
+}
+
+function judgeBootstrap({ cluster, settings }: Context, pool: Pool): Finding[] {
+  const { entrance, backend, present } = pool;
+  if (cluster.method === 'agent' || present.some(({ role }) => !role || role === 'bootstrap')) return [];
+  if (cluster.balancer === 'none') return mayBalanceOneMaster(cluster) ? [ONE_MASTER] : [];
+  if (cluster.method !== 'upi') {
+    const why = 'no member is named as the bootstrap machine, whose address the installer chooses.';
+    const step =
+      'See that the pools of ports 6443 and 22623 will hold the address that the bootstrap machine gets.';
+    return [unsettled(entrance, why, backend.location, step)];
+  }
+  const absent = pool.absent.filter(({ role }) => role === 'bootstrap');
+  return [
+    lacking(pool, absent, {
+      code: 'no-bootstrap',
+      message:
+        'must lead to the bootstrap machine until bootstrap completes, but no enabled server line names it.',
+      consequence:
+        'Only the bootstrap machine serves the API and the Ignition configs at first, so no master ever starts.',
+      fix: `Add its server line, or uncomment the one that an earlier install left.${methodHint(settings, 'agent')}`,
+    }),
+  ];
+}
+
+/** The bootstrap machine may come back as a worker, and a copied line may call a worker a master. */
+function mayBeWorker({ role, listings, known }: PooledMachine, roster: Roster): boolean {
+  const hosts = listings.map(({ member }) => member.host);
+  const isNamedWorker =
+    listings.some(({ member }) => namesOf(member).some((name) => roleInName(name) === 'worker')) ||
+    roster.known.some((node) => node.role === 'worker' && hosts.includes(node.address ?? ''));
+  if (role === 'bootstrap') return isNamedWorker;
+  if (role !== 'master') return true;
+  const control = roster.machines
+    .flatMap((machine) => machine.listings)
+    .filter(({ entrance }) => entrance.side === 'control')
+    .map(({ member }) => member.host);
+  const isUnlikeAll = (host: string): boolean =>
+    !control.includes(host) && control.some((each) => formOf(each) === formOf(host));
+  return !known?.role && hosts.every(isUnlikeAll);
+}
+
+/** A pool on whose members no router will run. */
+function withoutRouters({ cluster, nodes }: Context, pool: Pool, roster: Roster): Finding | undefined {
+  if (pool.present.some((machine) => mayBeWorker(machine, roster))) return undefined;
+  const workers = pool.absent.filter(({ role }) => role === 'worker');
+  const opening = 'must lead to the nodes that run routers, but the pool';
   const base = {
-    ...lacking(entrance, backend, absent),
-    consequence: 'Routes cannot be reached while no router runs on a member.',
+    consequence:
+      'No route can be reached; without 443 the authentication and console operators never become available.',
+    fix: 'Add a server line for each worker, or for each master if there are no workers.',
+    restsOn: ['compute[].replicas'],
   };
-  if (present.length === 0)
-    return { ...base, message: 'must lead to the nodes that run routers, but the pool is empty.' };
-  if (present.every(({ role }) => role === 'bootstrap' || (role === 'master' && replicas.workers > 0)))
-    return {
-      ...base,
-      status: 'warn',
-      message: 'should lead to the nodes that run routers, but the pool has no worker.',
-    };
-  const halfListed = absent.filter(({ isPooled }) => isPooled).map(({ label }) => label);
+  if (!pool.present.some(({ role }) => role === 'master')) {
+    const message = `${opening} ${pool.present.length > 0 ? 'has only the bootstrap machine' : 'is empty'}.`;
+    return lacking(pool, workers, { ...base, message, restsOn: [] });
+  }
+  const message = `${opening} has no worker.`;
+  if (cluster.replicas.workers > 0) return lacking(pool, workers, { ...base, message });
+  // A reservation alone may be for a worker that joins later.
+  if (!nodes.some((node) => node.role === 'worker' && !isOnlyIn(node, 'dhcp'))) return undefined;
+  return lacking(pool, workers, {
+    ...base,
+    message,
+    doubt: 'With no replicas under compute, routers run on masters only if those stay schedulable.',
+    step: 'If the workers join only after the install, take them out of the inputs.',
+  });
+}
+
+function judgeRouters(context: Context, pool: Pool, roster: Roster): Finding[] {
+  const none = withoutRouters(context, pool, roster);
+  if (none) return [none];
+  const hasWorkers =
+    context.cluster.replicas.workers > 0 ||
+    [...roster.machines, ...roster.known].some(({ role }) => role === 'worker');
+  const absent = pool.absent.filter(({ role }) => role === (hasWorkers ? 'worker' : 'master'));
+  const halfListed = absent.filter(({ isPooled }) => isPooled);
   if (halfListed.length > 0)
-    return {
-      ...base,
-      status: 'warn',
-      message: `should lead to ${list(halfListed)}, as the other ingress port does.`,
-    };
-  if (absent.length === 0) return undefined;
-  return doubt(
-    entrance,
-    `the pool lacks ${list(absent.map(({ label }) => label))}, which is right only if no router will run there.`,
-    backend.location,
-  );
+    return halfListed.map((node) =>
+      lacking(pool, [node], {
+        message: `should lead to ${node.label}, as the other ingress port does.`,
+        survivable:
+          'A router on that node gets no connections through this port, so the others carry them all.',
+      }),
+    );
+  if (absent.length === 0) return [];
+  const labels = list(absent.map(({ label }) => label));
+  const why = `the pool lacks ${labels}, which is right only if no router will run there.`;
+  return [
+    unsettled(
+      pool.entrance,
+      why,
+      pool.backend.location,
+      `Add ${labels} to the ingress pools, unless no router will run there.`,
+    ),
+  ];
 }
 
 /** The file and the other inputs have no machine in common, as with a sample that was never edited. */
-function strangersFault(
-  entrance: Entrance,
-  backend: Section,
-  { machines, known }: Roster,
-): Fault | undefined {
+function ofStrangers(context: Context, pool: Pool, { machines, known }: Roster): Finding | undefined {
   const master = known.find(({ role, address }) => role === 'master' && address);
   const hosts = machines.flatMap(({ listings }) => listings.map(({ member }) => member.host));
   const areStrangers = hosts.length > 0 && machines.every((machine) => !machine.known);
@@ -178,30 +218,36 @@ function strangersFault(
     hosts.some((host) => formOf(host) !== formOf(master.address ?? ''))
   )
     return undefined;
-  return {
-    ...lacking(entrance, backend, []),
-    status: 'warn',
+  return lacking(pool, [], {
     code: 'wrong-address',
-    message: `should lead to the nodes, such as ${master.address} (${lineOf(master.location)}), but no member has a node's address.`,
-    fix: 'Correct the server lines, unless the balancer reaches the nodes on a second network.',
-  };
+    message: `must lead to the nodes, such as ${master.address} (${lineOf(master.location)}), but no member has a node's address.`,
+    doubt: 'The balancer may reach the nodes on a second network.',
+    fix: 'Correct the server lines, or waive this if it does.',
+    dependsOn: leaseCauses(context, master.location),
+  });
 }
 
-export function memberFaults(
+export function judgeMembers(
   context: Context,
   entrance: Entrance,
   backend: Section,
-  roster: Roster,
-): Fault[] {
-  const { cluster } = context;
+  whole: Roster,
+): Finding[] {
   const [unread] = backend.unresolvedMembers;
-  if (unread) return [doubt(entrance, `some members come from ${unread.what}.`, unread.location)];
+  if (unread) return [unsettled(entrance, `some members come from ${unread.what}.`, unread.location)];
   if (entrance.port === 80 && backend.answersItself && backend.members.length === 0)
-    return [doubt(entrance, 'the balancer answers plain HTTP itself.', backend.location)];
-  const strangers = strangersFault(entrance, backend, roster);
-  if (strangers) return [strangers];
-  if (entrance.side === 'ingress') return [routersFault(cluster, entrance, backend, roster) ?? []].flat();
-  const masters = mastersFault(cluster, entrance, backend, roster);
-  if (masters && !roster.machines.some((machine) => isIn(machine, entrance))) return [masters];
-  return [masters ?? [], bootstrapFault(context, entrance, backend, roster) ?? []].flat();
+    return [unsettled(entrance, 'the balancer answers plain HTTP itself.', backend.location)];
+  const present = whole.machines.filter((machine) => isIn(machine, entrance));
+  const strangers = ofStrangers(context, { entrance, backend, present, absent: [] }, whole);
+  // Such a file can still be held against itself.
+  const roster = strangers ? { ...whole, known: [] } : whole;
+  const pool = { entrance, backend, present, absent: absentFrom(entrance, roster) };
+  const findings =
+    entrance.side === 'ingress'
+      ? judgeRouters(context, pool, roster)
+      : [
+          ...judgeMasters(context, pool, roster),
+          ...(present.length > 0 ? judgeBootstrap(context, pool) : []),
+        ];
+  return strangers ? [strangers, ...findings] : findings;
 }

@@ -1,13 +1,16 @@
 // What the stand-ins' replies say of one listener's pool.
-import type { Cause, CheckId, Context, Finding, FindingBody, Pool } from '../../../src/built-in.js';
+import type { Cause, Context, Finding, FindingBody, Pool } from '../../../src/built-in.js';
 import { hostPort } from '../../../src/model/addresses.js';
 import { distinct } from '../../../src/model/lists.js';
+import { STEPS } from '../../../src/model/steps.js';
 import { curlUrl } from '../../shared/commands.js';
 import { list } from '../../shared/words.js';
 import type { Listener, Member, Sample } from './pool-samples.js';
 import { askStandIn, type StandInReply } from './stand-in.js';
 
-export const PORT_CHECKS: CheckId[] = ['lb.api', 'lb.machine-config', 'lb.ingress'];
+const ONE_AT_A_TIME =
+  'To prove a member that gets no connection, run "ocp-preflight listen" on its address alone, with --address, and check again.';
+const LIST_NODES = 'List every node and its role in the settings, to have each pool accounted for.';
 
 /** The members that the listener never led to. */
 interface Unreached {
@@ -39,6 +42,11 @@ function isHealthChecked({ healthChecked }: StandInReply, { healthCheck }: Pool)
 /** Another program has the pool's port or its health port there, so the balancer is not to blame. */
 export function skipsPool({ skipped }: Pick<StandInReply, 'skipped'>, { port, healthCheck }: Pool): boolean {
   return Array.isArray(skipped) && [port, healthCheck.port].some((each) => skipped.includes(`${each}/tcp`));
+}
+
+/** The finding that the listener's port itself is shut, or does not pass TLS through. */
+export function portCause({ connection: { kind, target } }: Listener): Cause {
+  return { check: kind === 'ingress' || kind === 'machine-config' ? `lb.${kind}` : 'lb.api', target };
 }
 
 export function curlLoop({ connection, address, pool }: Listener): string {
@@ -91,27 +99,32 @@ function wrongPort(seen: Sample): FindingBody | undefined {
 function missingMembers(seen: Sample, { missing }: Unreached): FindingBody | undefined {
   if (missing.length === 0) return undefined;
   const { port } = seen.pool;
-  const base = { code: 'member-missing', reproduce: curlLoop(seen) };
   const opening = `Port ${port} of the balancer (${seen.address}) never leads to ${labels(missing)}`;
   const lookalike = soundLookalike(seen, missing);
   if (lookalike) {
     const message = `${opening}, though ${lookalike} would look the same.`;
-    const fix = 'To tell, run listen on one such address alone, with --address, and check again.';
-    return { ...base, status: 'warn', unverified: true, message, fix };
+    return { status: 'skip', unverified: true, message, step: ONE_AT_A_TIME };
   }
-  const fix = `Add each to the pool of port ${port}, and open that port to it from the balancer. If the stand-in has only just started, wait for the health checks.`;
-  return { ...base, status: 'problem', message: `${opening}.`, fix };
+  return {
+    status: 'problem',
+    code: 'member-missing',
+    message: `${opening}.`,
+    mayBeOurPath: seen.replies.length === 0,
+    fix: `Add each to the pool of port ${port}, and open that port to it from the balancer. If the stand-in has only just started, wait for the health checks.`,
+    reproduce: curlLoop(seen),
+  };
 }
 
 function untested(seen: Sample, { absent }: Unreached): FindingBody | undefined {
   const reached = reachedIn(seen);
+  const base = { status: 'skip', unverified: true, step: STEPS.listen } as const;
   if (absent.length > 0) {
     const opening = reached.length > 0 ? `Leads to ${list(reached)}. ` : '';
     const message = `${opening}No stand-in answers on ${labels(absent)}, so that part of the pool is untested.`;
-    return { status: 'skip', unverified: true, message };
+    return { ...base, message };
   }
   if (reached.length > 0) return undefined;
-  return { status: 'skip', unverified: true, message: 'No stand-in has answered through this port yet.' };
+  return { ...base, message: 'No stand-in has answered through this port yet.' };
 }
 
 function passed(seen: Sample, { checked }: Unreached): FindingBody {
@@ -122,19 +135,23 @@ function passed(seen: Sample, { checked }: Unreached): FindingBody {
     sentences.push(`Persistence hides ${labels(checked)}, whose health checks do not tell port 80 from 443.`);
   else if (checked.length > 0) sentences.push('The other members get its health checks.');
   const isPartial = members.length === 0 || pool.unknownRoles.length > 0;
-  if (isPartial) sentences.push('List every node and its role in the settings to have each accounted for.');
-  return { status: 'pass', unverified: isHidden || isPartial, message: sentences.join(' ') };
+  if (isPartial) sentences.push('The inputs do not name every member.');
+  const step = (isPartial && LIST_NODES) || (isHidden && ONE_AT_A_TIME) || undefined;
+  return { status: 'pass', unverified: step !== undefined, message: sentences.join(' '), step };
 }
 
-/** `heard` holds the replies through every listener. */
-export async function judgePool(context: Context, seen: Sample, heard: StandInReply[]): Promise<Finding> {
-  const { target } = seen.connection;
-  const inFile: Cause = { check: 'lb.config' };
-  const base = { target, vantage: 'node' } as const;
+/** `heard` holds the replies through every listener, and `inFile` what the HAProxy file may show of this one. */
+export async function judgePool(
+  context: Context,
+  seen: Sample,
+  heard: StandInReply[],
+  inFile: Cause[],
+): Promise<Finding> {
+  const base = { target: seen.connection.target, vantage: 'node' } as const;
   const astray = wrongPort(seen);
-  if (astray) return { ...base, ...astray, dependsOn: [inFile] };
+  if (astray) return { ...base, ...astray, dependsOn: inFile };
   const unreached = await sortUnreached(context, seen, heard);
   const incomplete = missingMembers(seen, unreached) ?? untested(seen, unreached);
   if (!incomplete) return { ...base, ...passed(seen, unreached) };
-  return { ...base, ...incomplete, dependsOn: [inFile, ...PORT_CHECKS.map((check) => ({ check, target }))] };
+  return { ...base, ...incomplete, dependsOn: [...inFile, portCause(seen)] };
 }

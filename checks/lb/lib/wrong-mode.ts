@@ -1,11 +1,15 @@
 // A port that answers, but not as a layer 4 listener with nothing behind it yet.
-import type { Certificate, Connection, FindingBody, TlsObservation } from '../../../src/built-in.js';
+import type { Certificate, Codes, Connection, FindingBody, TlsObservation } from '../../../src/built-in.js';
 import { tlsClient } from '../../shared/commands.js';
 import { isStandIn } from './stand-in.js';
 
 export type Seen = TlsObservation & { address: string };
 
-export const WRONG_MODE_CODES = ['plain-http', 'tls-terminated', 'old-cluster'] as const;
+export const WRONG_MODE_CODES = {
+  'plain-http': 'fail',
+  'tls-terminated': 'fail',
+  'old-cluster': 'fail',
+} satisfies Codes;
 
 function isFromOpenShift({ subject, issuer }: Certificate): boolean {
   return /OU=openshift|kube-apiserver|ingress-operator@|machine-config-server|system:/i.test(
@@ -15,7 +19,7 @@ function isFromOpenShift({ subject, issuer }: Certificate): boolean {
 
 export function wrongMode({ port, url, target }: Connection, seen: Seen): FindingBody | undefined {
   const reproduce = tlsClient(seen.address, port, new URL(url).hostname);
-  const notPassedThrough = (code: (typeof WRONG_MODE_CODES)[number], instead: string): FindingBody => ({
+  const notPassedThrough = (code: keyof typeof WRONG_MODE_CODES, instead: string): FindingBody => ({
     status: 'problem',
     code,
     message: `${target} must pass TLS through, but ${seen.address} ${instead}.`,

@@ -2,6 +2,7 @@
 import type { Context, Finding } from '../../../src/built-in.js';
 import { familyOf } from '../../../src/model/addresses.js';
 import { distinct } from '../../../src/model/lists.js';
+import { passed, unverified } from '../../shared/findings.js';
 import { list } from '../../shared/words.js';
 import { hasPeers, surveyPaths, whereItFails } from './peer-paths.js';
 
@@ -35,9 +36,9 @@ export async function mtuBetweenNodes(context: Context): Promise<Finding[]> {
   const unmeasured = survey.paths.length - measured.length;
   if (unmeasured > 0) {
     const message = `The MTU of ${unmeasured} of ${survey.paths.length} paths between nodes is untested; it takes UDP both ways, and listen on Linux.`;
-    return [{ status: 'skip', target: 'nodes', unverified: true, message }];
+    return [unverified('nodes', message)];
   }
   const sizes = list(distinct(measured.map(({ full }) => String(full))));
   const message = `Packets of ${sizes} bytes arrive on ${measured.length} paths between nodes.`;
-  return [{ status: 'pass', target: 'nodes', message }];
+  return [passed('nodes', message)];
 }

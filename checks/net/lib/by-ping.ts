@@ -2,13 +2,16 @@
 import type { Connection, Context, Finding, SegmentProbes } from '../../../src/built-in.js';
 import { familyOf, pingPayload } from '../../../src/model/addresses.js';
 import { groupBy } from '../../../src/model/lists.js';
+import { STEPS } from '../../../src/model/steps.js';
 import { balancerAddresses } from '../../lb/lib/balancer-addresses.js';
+import { unverified } from '../../shared/findings.js';
 import { staticGateways, vantageName } from '../../shared/neighbours.js';
 import { list } from '../../shared/words.js';
 
 const SMALL = 84;
 /** Firewalls often drop pings of over 1024 bytes, and hardly a link carries less than this. */
 const LEAST_MTU = 1200;
+const USUAL_MTU = 1500;
 const REPEATS = 2;
 /** A lossy path does not drop so many by chance. They leave together, so that a filter costs one wait. */
 const SMALL_PINGS = 4;
@@ -16,8 +19,8 @@ const MOST_PLACES = 8;
 const BALANCED: Connection['kind'][] = ['api', 'api-int', 'ingress'];
 
 const DOUBTS = {
-  unusable: 'No ping could be sent; install iproute and iputils, on a host with a route there.',
-  filtered: 'Pings do not come back, so packet sizes are untested; allow ICMP echo to test them.',
+  unusable: 'No ping could be sent; it takes iproute and iputils, on a host with a route there.',
+  filtered: 'Pings do not come back, so packet sizes are untested; it takes ICMP echo.',
 };
 
 interface Place {
@@ -86,33 +89,31 @@ async function measure(segment: SegmentProbes, address: string): Promise<Measure
   return isLost ? { verdict: 'lost', full, largest } : { verdict: 'fine', full };
 }
 
-async function findingOn(
-  context: Context,
-  paths: [Place & Measured, ...(Place & Measured)[]],
-): Promise<Finding> {
-  const [{ verdict, address, full = 0, largest }] = paths;
-  const named = paths.map((each) => `${each.what} ${each.address}`);
-  const way = `from ${vantageName(context)} to ${list(named)}`;
-  const base = { target: 'paths', vantage: 'node' } as const;
-  if (verdict === 'fine')
-    return {
-      ...base,
-      status: 'pass',
-      message: `Large packets ${way} arrive, or their sender is told to make them smaller.`,
-    };
-  if (verdict !== 'lost')
-    return { ...base, status: 'skip', unverified: true, message: DOUBTS[verdict], evidence: named };
+function blackHole(context: Context, { what, address, full = 0, largest = 0 }: Place & Measured): Finding {
   return {
-    ...base,
+    status: 'problem',
     target: address,
-    status: 'warn',
+    vantage: 'node',
     code: 'black-hole',
-    unverified: await context.site.isOutside(),
-    message: `Packets of ${full} bytes ${way} are lost in silence. The largest that arrives has ${largest}.`,
-    consequence: 'Connections open, and then may hang in a TLS handshake or an image pull.',
+    message: `Packets of ${full} bytes from ${vantageName(context)} to ${what} ${address} are lost in silence. The largest that arrives has ${largest}.`,
+    consequence: 'Connections open, and then hang in a TLS handshake or an image pull.',
+    survivable:
+      largest >= USUAL_MTU
+        ? `TCP keeps to the smaller MTU of its two ends, so only traffic between hosts that both exceed ${largest} suffers.`
+        : undefined,
+    step: "If the nodes' MTU will be smaller than this host's, test from a host like them with --via.",
     fix: `Raise the MTU of every switch port and tunnel on the way to ${full}, or lower the hosts' to fit. A router on the way must be allowed to send ICMP "too big".`,
     reproduce: `ping -c 3 -W 1 -M do -s ${pingPayload(address, full)} ${address}`,
   };
+}
+
+function findingsOn(context: Context, verdict: Measured['verdict'], paths: (Place & Measured)[]): Finding[] {
+  if (verdict === 'lost') return paths.map((path) => blackHole(context, path));
+  const named = paths.map(({ what, address }) => `${what} ${address}`);
+  if (verdict !== 'fine')
+    return [{ ...unverified('paths', DOUBTS[verdict], STEPS.via), vantage: 'node', evidence: named }];
+  const message = `Large packets from ${vantageName(context)} to ${list(named)} arrive, or their sender is told to make them smaller.`;
+  return [{ status: 'pass', target: 'paths', vantage: 'node', message }];
 }
 
 /** Empty where there is nothing to ping. */
@@ -122,6 +123,7 @@ export async function mtuByPing(context: Context): Promise<Finding[]> {
   const paths = await Promise.all(
     places.map(async (place) => ({ ...place, ...(await measure(segment, place.address)) })),
   );
-  const alike = groupBy(paths, ({ verdict, largest }) => `${verdict} ${largest}`);
-  return Promise.all([...alike.values()].map((each) => findingOn(context, each)));
+  return [...groupBy(paths, ({ verdict }) => verdict).values()].flatMap((alike) =>
+    findingsOn(context, alike[0].verdict, alike),
+  );
 }

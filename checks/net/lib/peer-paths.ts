@@ -1,12 +1,14 @@
 // What the stand-ins saw of each other, and where on those paths a fault lies.
 import type { ClusterNode, Context, PeerPath } from '../../../src/built-in.js';
 import { distinct, groupBy } from '../../../src/model/lists.js';
-import { findStandIns, nodeLabel, type StandIn } from '../../shared/stand-ins.js';
+import { findEchoes, findStandIns, nodeLabel, type StandIn } from '../../shared/stand-ins.js';
 import { list } from '../../shared/words.js';
 
 export interface Survey {
   up: StandIn[];
   absent: ClusterNode[];
+  /** Where a stand-in answered this host over UDP. */
+  echoes: string[];
   /** Between stand-ins alone, without the ports that are taken at the far end. */
   paths: PeerPath[];
   label(this: void, address: string): string;
@@ -16,28 +18,43 @@ export function hasPeers({ cluster }: Context): boolean {
   return !cluster.singleNode && cluster.nodes.length > 1;
 }
 
+function isUdp(port: string): boolean {
+  return port.endsWith('/udp');
+}
+
 /** Stand-ins probe only once all have been found, so that one that is still starting is not blamed. */
 export async function surveyPaths(context: Context): Promise<Survey> {
-  const { up, absent } = await findStandIns(context);
+  const [{ up, absent }, echoes] = await Promise.all([findStandIns(context), findEchoes(context)]);
   const holders = new Map(
     up.flatMap((each) =>
       each.node.addresses.filter((own) => each.holds.includes(own)).map((own) => [own, each] as const),
     ),
   );
   const pathsOf = async (standIn: StandIn): Promise<PeerPath[]> =>
-    (await context.probes.peerPaths(standIn.address, standIn.port)).flatMap((path) => {
-      const target = holders.get(path.to);
-      if (!target || holders.get(path.from) !== standIn) return [];
-      const served = (ports: string[]): string[] => ports.filter((port) => !target.skipped.includes(port));
-      const { open, silent, rejected } = path;
-      return [{ ...path, open: served(open), silent: served(silent), rejected: served(rejected) }];
-    });
-  const paths = (await Promise.all(distinct([...holders.values()]).map(pathsOf))).flat();
+    (await context.probes.peerPaths(standIn.address, standIn.port)).filter(
+      ({ from }) => holders.get(from) === standIn,
+    );
+  const reported = (await Promise.all(distinct([...holders.values()]).map(pathsOf))).flat();
+  // Only a stand-in gives a receipt, and it opens its TCP ports first.
+  const echoing = new Set([
+    ...echoes,
+    ...reported.filter(({ open }) => open.some(isUdp)).map(({ to }) => to),
+  ]);
+  const absentAt = new Map(absent.flatMap((node) => node.addresses.map((address) => [address, node])));
+  const paths = reported.flatMap((path) => {
+    const target = holders.get(path.to);
+    if (!target && !(absentAt.has(path.to) && echoing.has(path.to))) return [];
+    // One that cannot be asked may have left a UDP port to another program, which gives no receipt.
+    const served = (ports: string[]): string[] =>
+      ports.filter((port) => (target ? !target.skipped.includes(port) : !isUdp(port)));
+    const { open, silent, rejected } = path;
+    return [{ ...path, open: served(open), silent: served(silent), rejected: served(rejected) }];
+  });
   const label = (address: string): string => {
-    const holder = holders.get(address);
-    return holder ? nodeLabel(holder.node, address) : address;
+    const node = holders.get(address)?.node ?? absentAt.get(address);
+    return node ? nodeLabel(node, address) : address;
   };
-  return { up, absent, paths, label };
+  return { up, absent, echoes, paths, label };
 }
 
 /** The shortest account of the failed paths among those tried, such as `from other nodes to master1`. */

@@ -1,6 +1,8 @@
 // The datagrams between stand-ins: a request of any size, and a short receipt that names that size.
+import { randomBytes } from 'node:crypto';
 import type { Socket } from 'node:dgram';
-import { familyOf } from '../../model/addresses.js';
+import { familyOf, type Endpoint } from '../../model/addresses.js';
+import type { Dialer } from '../host.js';
 import type { Scope } from '../scope.js';
 
 /** They differ, so that two stand-ins cannot be set to answer each other for ever. */
@@ -27,6 +29,36 @@ export function receiptFor(request: Buffer): { token: string; receipt: Buffer } 
   receipt.write(RECEIPT + token, 'latin1');
   receipt.writeUInt16BE(request.length, SIZE_AT);
   return { token, receipt };
+}
+
+/** Whether a stand-in answers one small request, which is repeated once against packet loss. */
+export function echoes(
+  { dialer, scope }: { dialer: Dialer; scope: Scope },
+  endpoint: Endpoint,
+): Promise<boolean> {
+  const token = randomBytes(TOKEN_LENGTH / 2).toString('hex');
+  const request = Buffer.alloc(LEAST_BYTES);
+  request.write(REQUEST + token, 'latin1');
+  const ask = async (signal: AbortSignal): Promise<boolean> => {
+    const socket = await dialer.udp?.(endpoint).catch(() => undefined);
+    if (!socket && (dialer.udp || !dialer.relay)) return false;
+    return new Promise((resolve) => {
+      const receive = (reply: Buffer | 'closed'): void =>
+        resolve(reply !== 'closed' && tokenIn(reply, RECEIPT) === token);
+      const send = (): void =>
+        socket ? socket.send(request, () => {}) : dialer.relay?.(endpoint, request, scope.briefMs, receive);
+      const timer = setTimeout(send, 2 * STEP_MS);
+      const stop = (): void => {
+        clearTimeout(timer);
+        socket?.close();
+      };
+      socket?.on('message', receive).on('error', () => resolve(false));
+      if (signal.aborted) return stop();
+      signal.addEventListener('abort', stop);
+      send();
+    });
+  };
+  return scope.within('brief', ask, () => false);
 }
 
 /** Requests to one port of one peer. Sizes are of the whole IP packet. */

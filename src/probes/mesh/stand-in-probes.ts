@@ -1,4 +1,6 @@
+import { ECHO_PORT } from '../../model/node-flows.js';
 import type { BuiltInProbes } from '../built-in-probes.js';
+import type { Dialer } from '../host.js';
 import { memoize } from '../memo.js';
 import type { Scope } from '../scope.js';
 import type { Dial } from '../tcp.js';
@@ -10,12 +12,16 @@ const ROUNDS_AT_ONCE = 128;
 
 export function createStandInProbes(network: {
   dial: Dial;
+  dialer: Dialer;
   scope: Scope;
-}): Pick<BuiltInProbes, 'standIn' | 'peerPaths'> {
+}): Pick<BuiltInProbes, 'standIn' | 'standInEchoes' | 'peerPaths'> {
   const throttle = new Throttle(ROUNDS_AT_ONCE);
   return {
     standIn: memoize(async (address: string, port: number) =>
       (await import('./about.js')).askAbout(network, address, port, 'about', 'brief'),
+    ),
+    standInEchoes: memoize(async (address: string) =>
+      (await import('./echo.js')).echoes(network, { address, port: ECHO_PORT }),
     ),
     peerPaths: memoize(async (address: string, port: number) => {
       const { askAbout } = await import('./about.js');

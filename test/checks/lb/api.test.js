@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { STEPS } from '../../../src/model/steps.ts';
 import { resultsOf, testCases } from '../../support/cases.js';
 import {
   ADDRESS,
@@ -12,6 +13,7 @@ import {
   userManagedIpi,
   vsphereIpi,
 } from '../../support/sites.js';
+import { addStandIns } from '../../support/stand-ins.js';
 
 const apiPort =
   (service) =>
@@ -21,6 +23,33 @@ const apiPort =
 /** Both names lead to the one listener, which is reported once. */
 function onePort(status, code) {
   return [`${status} lb.api ${API}:6443 ${code}`, `blocked lb.api ${API_INT}:6443`];
+}
+
+/** The distinct steps of the balancer's unverified entries, each of which is one item in a report. */
+function stepsIn({ report }) {
+  return [
+    ...new Set(report.unverified.filter(({ check }) => check.startsWith('lb.')).map(({ step }) => step)),
+  ];
+}
+
+function refusesWhileEmpty(scenario = upi()) {
+  scenario.settings.loadBalancer = { whenEmpty: 'refuses' };
+  Object.assign(scenario.servers[ADDRESS.api], { 6443: 'refused', 22623: 'refused' });
+  Object.assign(scenario.servers[ADDRESS.ingress], { 443: 'refused', 80: 'refused' });
+  return scenario;
+}
+
+function oneMaster() {
+  const scenario = singleNode();
+  delete scenario.config.bootstrapInPlace;
+  return scenario;
+}
+
+function hasOneStep(pattern) {
+  return (outcome) => {
+    assert.equal(stepsIn(outcome).length, 1);
+    assert.match(stepsIn(outcome)[0], pattern);
+  };
 }
 
 describe('lb.api', () => {
@@ -48,18 +77,58 @@ describe('lb.api', () => {
       finds: onePort('fail', state),
     })),
     {
-      when: 'only warns of a refusal from that balancer',
-      change(scenario) {
-        apiPort('refused')(scenario);
-        scenario.settings.loadBalancer = { whenEmpty: 'refuses' };
+      when: 'lists the refusals of that balancer as one step',
+      on: refusesWhileEmpty,
+      finds: [],
+      also(outcome) {
+        assert.deepEqual(stepsIn(outcome), [STEPS.listen]);
+        assert.deepEqual(resultsOf(outcome, 'lb.api'), [`skip ${API}:6443`, `skip ${API_INT}:6443`]);
       },
-      finds: onePort('warn', 'refused'),
     },
     {
-      when: 'fails from outside the machine network too',
+      when: 'gives that balancer time to mark stand-ins up',
+      on: refusesWhileEmpty,
+      change: (scenario) => addStandIns(scenario, { about: () => ({ upMs: 20_000 }) }),
+      finds: [],
+    },
+    {
+      when: 'fails its refusal once they should be up',
+      on: refusesWhileEmpty,
+      change(scenario) {
+        addStandIns(scenario, { about: () => ({ upMs: 60_000 }) });
+        scenario.args.push('--only', 'lb.api');
+      },
+      finds: onePort('fail', 'refused'),
+      says: /Stand-ins have been up long enough/,
+    },
+    {
+      when: 'does not let an excused address hide a dead one',
+      on: refusesWhileEmpty,
+      change({ records, servers }) {
+        Object.assign(records, { [API]: [ADDRESS.api, ADDRESS.spare], [ADDRESS.spare]: { PTR: API } });
+        servers[ADDRESS.spare] = { 6443: 'unreachable' };
+      },
+      finds: [`fail lb.api ${API}:6443 unreachable`],
+    },
+    {
+      when: 'fails from outside the machine network too, since this host needs the port',
       on: () => outside(upi()),
       change: apiPort('refused'),
       finds: onePort('fail', 'refused'),
+    },
+    {
+      when: 'has no verdict alone on a name that does not resolve',
+      change({ records, args }) {
+        delete records[API_INT];
+        args.push('--only', 'lb.api');
+      },
+      finds: [`inconclusive lb.api ${API_INT}:6443 unresolved`],
+    },
+    {
+      when: 'lists the balancer of one master with a bootstrap machine as one step',
+      on: oneMaster,
+      finds: [],
+      also: hasOneStep(/loadBalancer\.api/),
     },
     {
       when: 'fails on plain HTTP',
@@ -102,14 +171,19 @@ describe('lb.api', () => {
       finds: onePort('fail', 'refused'),
     },
     {
-      when: 'only warns of a cloud balancer that has no members yet',
+      when: 'lists a cloud balancer that has no members yet as one step',
       on: awsUpi,
       change({ records, servers }) {
         Object.assign(records, upi().records);
         Object.assign(servers, upi().servers);
         apiPort('refused')({ servers });
       },
-      finds: onePort('warn', 'refused'),
+      finds: [],
+      also: (outcome) =>
+        assert.deepEqual(
+          stepsIn(outcome).filter((step) => step !== STEPS.via),
+          [STEPS.cloud],
+        ),
     },
     ...Object.entries({ 'managed VIPs': vsphereIpi, 'a single node': singleNode, 'cloud IPI': awsIpi }).map(
       ([kind, on]) => ({

@@ -1,6 +1,6 @@
 import { resultsOf, testCases } from '../../support/cases.js';
 import assert from 'node:assert/strict';
-import { ADDRESS, API, API_INT, APPS, upi } from '../../support/sites.js';
+import { ADDRESS, API, API_INT, APPS, outside, upi } from '../../support/sites.js';
 import { addStandIns } from '../../support/stand-ins.js';
 
 const MEMBERS = ['192.0.2.101', '192.0.2.102', '192.0.2.103'];
@@ -42,6 +42,27 @@ function unreached(when, about, finds) {
   return { when, on: upi, change: (scenario) => addStandIns(scenario, { about: () => about }), finds };
 }
 
+const leavesHidden =
+  (...targets) =>
+  ({ report }) =>
+    assert.deepEqual(
+      report.unverified
+        .filter(({ reason }) => /persistence by source would look the same/.test(reason))
+        .map(({ target }) => target),
+      targets,
+    );
+
+/** With the bootstrap machine too, so that every member is accounted for. */
+function wholeRehearsal() {
+  const scenario = rehearsal();
+  const [name, address] = ['bootstrap.ocp.example.com', '192.0.2.100'];
+  scenario.settings.nodes.push({ name, address, role: 'bootstrap' });
+  for (const port of [6443, 22623])
+    scenario.servers[ADDRESS.api][port] = leadsTo([address, ...MEMBERS], port);
+  scenario.args.push('--only', 'lb', '--require', 'lb');
+  return scenario;
+}
+
 describe('lb.backends', () => {
   testCases(rehearsal, [
     {
@@ -54,8 +75,8 @@ describe('lb.backends', () => {
       'fail lb.backends cluster none-reached',
     ]),
     unreached('gives its health checks time', { upMs: 20_000 }, []),
-    unreached('only warns when the stand-ins do not say their age', { upMs: undefined }, [
-      'warn lb.backends cluster none-reached',
+    unreached('is inconclusive when the stand-ins do not say their age', { upMs: undefined }, [
+      'inconclusive lb.backends cluster none-reached',
     ]),
     unreached(
       'does not blame it for ports that are taken',
@@ -63,6 +84,27 @@ describe('lb.backends', () => {
       [],
     ),
     { when: 'passes full pools, and warns that the stand-in must stop', finds: [RUNNING] },
+    {
+      when: 'settles lb.config, and so satisfies --require lb',
+      on: wholeRehearsal,
+      finds: [RUNNING],
+      also: (outcome) => assert.deepEqual(resultsOf(outcome, 'lb.config'), ['pass cluster']),
+    },
+    {
+      when: 'does not settle lb.config while a member is unaccounted for',
+      finds: [RUNNING],
+      also: (outcome) => assert.deepEqual(resultsOf(outcome, 'lb.config'), ['skip cluster']),
+    },
+    {
+      when: 'does not fail the pool behind a port that is closed to outsiders',
+      on: () => outside(rehearsal()),
+      change: ({ servers }) => (servers[ADDRESS.api][22623] = 'refused'),
+      finds: [
+        `inconclusive lb.machine-config ${API_INT}:22623 refused`,
+        `blocked lb.backends ${API_INT}:22623`,
+        RUNNING,
+      ],
+    },
     {
       when: 'names a member that is never reached',
       change: ({ servers }) => (servers[ADDRESS.api][22623] = leadsTo(MEMBERS.slice(0, 2), 22623)),
@@ -86,19 +128,18 @@ host worker0.ocp.example.com { hardware ethernet 00:00:5e:00:53:01; fixed-addres
       finds: [`fail lb.backends ${APPS}:443 wrong-port`, RUNNING],
     },
     {
-      when: 'only warns where persistence would look the same',
+      when: 'leaves a member unverified where persistence would look the same',
       change: ({ servers }) => (servers[ADDRESS.ingress][443] = leadsTo([MEMBERS[0]], 443)),
-      finds: [`warn lb.backends ${APPS}:443 member-missing`, RUNNING],
+      finds: [RUNNING],
+      also: leavesHidden(`${APPS}:443`),
     },
     {
       when: 'does not fail the API ports behind persistence and plain checks',
       change({ servers }) {
         for (const port of [6443, 22623]) servers[ADDRESS.api][port] = leadsTo([MEMBERS[0]], port);
       },
-      finds: [`${API}:6443`, `${API_INT}:22623`]
-        .map((target) => `warn lb.backends ${target} member-missing`)
-        .concat(RUNNING),
-      says: /persistence by source would look the same/,
+      finds: [RUNNING],
+      also: leavesHidden(`${API}:6443`, `${API_INT}:22623`),
     },
     {
       when: 'fails behind persistence where only the member that it leads to gets health checks',

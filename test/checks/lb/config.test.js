@@ -10,8 +10,9 @@ const ALL_PASS = [`${API}:6443`, `${API_INT}:6443`, `${API_INT}:22623`, `${APPS}
 const BY_SNI = 'use_backend api if { req.ssl_sni -m end .ocp.example.com }\n default_backend theirs';
 const THEIRS = pool('theirs', 6443, { master0: '192.0.2.201' });
 
+/** With a check that passes, since a run that establishes nothing has no verdict. */
 function offline(scenario = withHaproxy()) {
-  return { ...scenario, site: undefined, args: ['--only', 'lb.config'] };
+  return { ...scenario, site: undefined, args: ['--only', 'lb.config,config.names'] };
 }
 
 function withNodes() {
@@ -35,16 +36,18 @@ function doubts(when, change, reason, on) {
     assert.match(
       report.unverified
         .filter((each) => each.check === 'lb.config')
-        .map((each) => each.reason)
+        .map((each) => `${each.reason} ${each.step}`)
         .join('\n'),
       reason,
     );
   return { when, on, change, finds: [], also };
 }
 
-function finds(when, change, finding, says, on) {
-  return { when, on, change, finds: [finding.replace(' ', ' lb.config ')], says };
+function finds(when, change, findings, says, on) {
+  return { when, on, change, finds: [findings].flat().map((each) => each.replace(' ', ' lb.config ')), says };
 }
+
+const inPools = (names, finding) => names.split(' ').map((name) => finding.replace('POOL', name));
 
 describe('lb.config', () => {
   testCases(offline, [
@@ -88,7 +91,7 @@ describe('lb.config', () => {
     doubts(
       'takes ingress to be on another balancer',
       edits(/frontend https-in[^]*/, ''),
-      /Ports 443 and 80 .* another balancer/,
+      /Port 443 .* another balancer.*\nPort 80 /,
     ),
     doubts(
       'does not count members behind a variable',
@@ -129,13 +132,13 @@ describe('lb.config', () => {
     finds(
       'counts the masters',
       edits(/.*master1.*\n/g, ''),
-      'fail api member-missing',
-      /Ports 6443 and 22623 .* 3 masters .* has 2/,
+      inPools('api mcs', 'fail POOL member-missing'),
+      /Port 22623 .* 3 masters .* has 2/,
     ),
     finds(
       'misses a bootstrap machine that is commented out',
       edits(/server bootstrap/g, '# $&'),
-      'fail api no-bootstrap',
+      inPools('api mcs', 'fail POOL no-bootstrap'),
     ),
     finds(
       'misses a bootstrap machine in one pool',
@@ -163,14 +166,14 @@ describe('lb.config', () => {
     finds(
       'holds an address against the settings',
       edits(/102:(6443|22623)/g, '120:$1'),
-      'fail api/master1 wrong-address',
+      inPools('api mcs', 'fail POOL/master1 wrong-address'),
       /at 192\.0\.2\.102, as \S+\.yaml:\d+ has it/,
       withNodes,
     ),
     finds(
-      'warns of a file with none of the nodes',
+      'has no verdict on a file with none of the nodes',
       edits(/192\.0\.2/g, '198.51.100'),
-      'warn api wrong-address',
+      inPools('api mcs https http', 'inconclusive POOL wrong-address'),
       [],
       withNodes,
     ),
@@ -187,19 +190,27 @@ describe('lb.config', () => {
     finds(
       'fails ssl on a member',
       edits(/:6443 check/g, '$& ssl verify none'),
-      'fail api/bootstrap stream-wrapped',
+      'fail api stream-wrapped',
       /check-ssl/,
     ),
-    finds('warns of no health check', edits(/:6443 check/g, ':6443'), 'warn api no-health-check'),
+    finds('gives each line with a wrong port its own target', edits(/(10[23]):22623/g, '$1:22624'), [
+      'fail mcs/master1 wrong-port',
+      'fail mcs/master2 wrong-port',
+    ]),
     finds(
-      'warns of a plain HTTP check on a TLS port',
-      edits('\nbackend api\n', '$& option httpchk GET /readyz\n'),
-      'warn api harmful-health-check',
+      'has no verdict on the PROXY protocol before the routers',
+      edits(/:443 check/g, '$& send-proxy'),
+      'inconclusive https stream-wrapped',
     ),
     finds(
-      'warns of an SNI rule that does not wait',
+      'has no verdict on a NodePort',
+      edits(/:443 check/g, ':30443 check'),
+      'inconclusive https wrong-port',
+    ),
+    finds(
+      'fails an SNI rule that does not wait',
       edits('default_backend api', BY_SNI, /$/, THEIRS),
-      'warn api-in no-inspect-delay',
+      'fail api-in no-inspect-delay',
     ),
     finds(
       'judges a balancer before a single node',
@@ -218,8 +229,8 @@ describe('lb.config', () => {
           `subnet 192.0.2.0 netmask 255.255.255.0 { }\n${[0, 1, 2].map(host).join('')}`;
         scenario.settings.siteFiles.dhcpd = 'dhcpd.conf';
       },
-      finds: ['fail lb.config api/master1 wrong-address'],
-      says: /Ports 6443, 22623, 443 and 80 .* dhcpd\.conf:3 /,
+      finds: inPools('api mcs https http', 'fail lb.config POOL/master1 wrong-address'),
+      says: /Port 22623 .* dhcpd\.conf:3 /,
     },
   ]);
 
@@ -228,7 +239,7 @@ describe('lb.config', () => {
     {
       when: 'holds an address against DNS',
       change: edits(/\.102:/g, '.120:'),
-      finds: ['fail lb.config api/master1 wrong-address'],
+      finds: inPools('api mcs https http', 'fail lb.config POOL/master1 wrong-address'),
       blocks: ['dns.nodes'],
       says: /DNS record of master1\.ocp\.example\.com/,
     },
@@ -240,6 +251,18 @@ describe('lb.config', () => {
       },
       finds: [`fail lb.config ${API_INT}:22623 listener-missing`],
       blocks: ['lb.machine-config'],
+    },
+    {
+      when: 'does not hide that refusal once it is waived',
+      change(scenario) {
+        edits('*:22623', '*:22624')(scenario);
+        scenario.servers[ADDRESS.api][22623] = 'refused';
+        scenario.settings.waivers = [{ check: 'lb.config', reason: 'the listener is in another file' }];
+      },
+      finds: [
+        `waived lb.config ${API_INT}:22623 listener-missing`,
+        `fail lb.machine-config ${API_INT}:22623 refused`,
+      ],
     },
     {
       when: 'stands for the refusal that a wrong bind address causes',
@@ -263,7 +286,7 @@ describe('lb.config', () => {
       },
       finds: [`fail lb.config ${API}:6443 http-mode`],
       blocks: ['lb.api', 'lb.config', 'lb.ingress', 'lb.machine-config'],
-      says: /Ports 6443, 22623 and 443 .* in defaults/,
+      says: /Port 6443 .* in defaults/,
     },
     {
       when: 'does not hide a closed port behind a fault of the pool',

@@ -29,10 +29,10 @@ describe('lb.machine-config', () => {
       finds: [`fail lb.machine-config ${TARGET} refused`],
     },
     {
-      when: 'warns from outside the machine network, and counts the port as unverified',
+      when: 'is inconclusive from outside the machine network',
       on: () => outside(upi()),
       change: port('refused'),
-      finds: [`warn lb.machine-config ${TARGET} refused`],
+      finds: [`inconclusive lb.machine-config ${TARGET} refused`],
       says: /outside the machine network/,
       also: ({ report }) => assert.ok(report.unverified.some(({ target }) => target === TARGET)),
     },

@@ -5,7 +5,7 @@ import { agent, outside, upi } from '../../support/sites.js';
 
 const [GATEWAY, NODE, OTHER_NODE] = ['192.0.2.1', '192.0.2.101', '192.0.2.102'];
 const [NODE_MAC, STRANGER] = ['00:00:5e:00:53:a0', '00:00:5e:00:53:77'];
-const TAKEN = 'warn net.addresses nodes address-taken';
+const taken = (address) => `inconclusive net.addresses ${address} address-taken`;
 
 const table =
   (neighbours, more) =>
@@ -43,10 +43,10 @@ describe('net.addresses', () => {
       says: /ip neigh show 192\.0\.2\.1$/m,
     },
     {
-      when: 'doubts an interface on which nothing at all answers',
+      when: 'has no verdict on an interface on which nothing at all answers',
       change: table({ [GATEWAY]: {} }),
-      finds: [],
-      also: doubts(/Nothing at all answers/),
+      finds: [`inconclusive net.addresses ${GATEWAY} dead-gateway`],
+      says: /Nothing at all answers/,
     },
     {
       when: 'settles an old entry for the gateway with a ping',
@@ -61,9 +61,9 @@ describe('net.addresses', () => {
       also: doubts(/only an old entry/),
     },
     {
-      when: "warns once of other machines on nodes' addresses",
+      when: "names each node's address that another machine holds",
       change: table({ [NODE]: { mac: STRANGER }, [OTHER_NODE]: { mac: '00:00:5e:00:53:78' } }),
-      finds: [TAKEN],
+      finds: [taken(NODE), taken(OTHER_NODE)],
       says: [/53:77 answers for 192\.0\.2\.101 \(master0\S* has 00:00:5e:00:53:a0\)/, /53:78 answers/],
     },
     {
@@ -92,7 +92,7 @@ describe('net.addresses', () => {
         table({ [NODE]: { mac: STRANGER } })(scenario);
         scenario.settings.nodes[0].mac = NODE_MAC;
       },
-      finds: [TAKEN],
+      finds: [taken(NODE)],
     },
     {
       when: "never accuses on an old entry for a node's address",
@@ -119,7 +119,7 @@ describe('net.addresses', () => {
       when: 'is unverified without ip',
       change: table({}, { lacksPrograms: true }),
       finds: [],
-      also: doubts(/install iproute/),
+      also: doubts(/with iproute/),
     },
     {
       when: "leaves room in the kernel's table",

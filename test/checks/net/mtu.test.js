@@ -21,15 +21,15 @@ describe('net.mtu, by ping', () => {
   testCases(upi, [
     { when: 'passes when full-size packets arrive', finds: [], also: gives('pass paths') },
     {
-      when: 'names the largest packet that arrives, once for like paths',
+      when: 'names the largest packet that arrives, for each path',
       change: paths({ [ADDRESS.api]: { mtu: 1400 }, [ADDRESS.ingress]: { mtu: 1400 } }),
-      finds: [`warn net.mtu ${ADDRESS.api} black-hole`],
-      says: [/192\.0\.2\.10 and the balancer 192\.0\.2\.11 are lost.*has 1400\./, /-M do -s 1472 192/],
+      finds: [ADDRESS.api, ADDRESS.ingress].map((address) => `inconclusive net.mtu ${address} black-hole`),
+      says: [/the balancer 192\.0\.2\.11 are lost.*has 1400\./, /-M do -s 1472 192/],
     },
     {
       when: "tests this host's gateway",
       change: paths({ [GATEWAY]: { mtu: 1496 } }),
-      finds: [`warn net.mtu ${GATEWAY} black-hole`],
+      finds: [`inconclusive net.mtu ${GATEWAY} black-hole`],
       says: /has 1496\./,
     },
     {

@@ -33,10 +33,11 @@ describe('net.peers', () => {
     {
       when: 'asks eight of 500 nodes to learn that no stand-in runs',
       on: () => site(500),
+      change: ({ args }) => args.push('--only', 'config.names'),
       finds: [],
       also(outcome) {
         gives('skip nodes')(outcome);
-        assert.equal(outcome.log.dials.filter((dial) => dial.includes('2001:db8::1:')).length, 16);
+        assert.equal(outcome.log.dials.filter((dial) => dial.includes('2001:db8::1:')).length, 24);
       },
     },
     {
@@ -91,8 +92,26 @@ describe('net.peers', () => {
       also: gives('pass nodes', 'skip no-stand-in'),
     },
     {
+      when: 'fails a node that takes no TCP, and gives its peers receipts over UDP',
+      change(scenario) {
+        addStandIns(scenario, { isShut: (_, to, port) => to === 2 && port.endsWith('tcp') });
+        scenario.servers['2001:db8::1:3'] = { '*': 'refused' };
+      },
+      finds: ['fail net.peers many-ports port-shut'],
+      says: /from other nodes to 2001:db8::1:3\./,
+    },
+    {
+      when: 'has no verdict on such a node when no peer can be asked',
+      change: ({ site }) =>
+        (site.datagrams = { '2001:db8::1:3': { 9000: (request) => receiptFor(request).receipt } }),
+      finds: ['inconclusive net.peers 2001:db8::1:3 no-tcp'],
+    },
+    {
       when: 'passes nothing on replies that are malformed',
-      change: reporting({ about: () => ({ paths: [null, 7, { from: [], size: 'x' }], skipped: 3 }) }),
+      change(scenario) {
+        addStandIns(scenario, { about: () => ({ paths: [null, 7, { from: [], size: 'x' }], skipped: 3 }) });
+        scenario.args.push('--only', 'config.names');
+      },
       finds: [],
       also: gives('skip no-peer'),
     },

@@ -97,10 +97,10 @@ describe('vip.free', () => {
       finds: [`fail vip.free ${API_VIP} in-use`],
     },
     {
-      when: 'warns of a reset from outside, where a firewall may send it',
+      when: 'has no verdict on a reset from outside, where a firewall may send it',
       on: () => outside(vsphereIpi()),
       change: holds(ADDRESS.api, { '*': 'refused' }),
-      finds: [`warn vip.free ${API_VIP} in-use`],
+      finds: [`inconclusive vip.free ${API_VIP} in-use`],
     },
     {
       when: 'fails from outside when data comes back',

@@ -1,0 +1,153 @@
+import assert from 'node:assert/strict';
+import { resultsOf, testCases } from '../../support/cases.js';
+import { editsHaproxy as edits, withHaproxy } from '../../support/haproxy.js';
+import { singleNode, upi } from '../../support/sites.js';
+
+const INGRESS = ['https', 'http'];
+
+function offline(scenario = withHaproxy()) {
+  return { ...scenario, site: undefined, args: ['--only', 'lb.config'] };
+}
+
+function checks(pool, line, options = '') {
+  return edits(`\nbackend ${pool}\n`, `$&  option httpchk ${line}\n  default-server ${options}\n`);
+}
+
+/** Both ingress pools hold this server alone. */
+function routesTo(label, address) {
+  return edits(/(.*master\d.*:(443|80) check\n)+/g, `  server ${label} ${address}:$2 check\n`);
+}
+
+function asksForWorkers() {
+  const scenario = offline();
+  scenario.config.compute[0].replicas = 2;
+  return scenario;
+}
+
+describe('lb.config', () => {
+  describe('on health checks', () => {
+    const TLS = 'check-ssl verify none';
+    const harmful = (when, pool, line, options, says) => ({
+      when: `fails ${when}`,
+      change: checks(pool, line, options),
+      finds: [`fail lb.config ${pool} harmful-health-check`],
+      says,
+    });
+    const plainOn = (label) => (scenario) => {
+      checks('api', 'GET /readyz', TLS)(scenario);
+      edits(new RegExp(`${label} .*:6443 check`), '$& no-check-ssl')(scenario);
+    };
+
+    testCases(offline, [
+      { when: 'passes /readyz on 6443', change: checks('api', 'GET /readyz', TLS), finds: [] },
+      { when: 'passes /healthz on 22623', change: checks('mcs', 'GET /healthz', TLS), finds: [] },
+      {
+        when: 'passes /readyz of 6443 for 22623',
+        change: checks('mcs', 'GET /readyz', `${TLS} port 6443`),
+        finds: [],
+      },
+      {
+        when: "passes the routers' own port",
+        change: checks('https', 'GET /healthz/ready', 'port 1936'),
+        finds: [],
+      },
+      {
+        when: "passes members that track another pool's",
+        change(scenario) {
+          checks('mcs', 'GET /readyz')(scenario);
+          edits(/(\w+) (\S+:22623) check/g, '$1 $2 track api/$1')(scenario);
+        },
+        finds: [],
+      },
+      harmful('plain HTTP on 6443', 'api', 'GET /readyz', '', /every member down.*plain HTTP/),
+      harmful('plain HTTP on 443', 'https', 'GET /', '', /plain HTTP/),
+      harmful("plain HTTP on another pool's TLS port", 'mcs', 'GET /readyz', 'port 6443', /plain HTTP/),
+      harmful(
+        'a path that needs a login',
+        'api',
+        'GET /?key=invented',
+        TLS,
+        /asks for \/, which needs a login/,
+      ),
+      harmful('/readyz on 22623', 'mcs', 'GET /readyz', TLS, /has only \/healthz/),
+      harmful('OPTIONS, the default method, on 22623', 'mcs', '/healthz', TLS, /does not use GET/),
+      {
+        when: 'fails when the bootstrap machine alone would be down',
+        change: plainOn('bootstrap'),
+        finds: ['fail lb.config api harmful-health-check'],
+      },
+      {
+        when: 'warns when one master alone would be down',
+        change: plainOn('master1'),
+        finds: ['warn lb.config api harmful-health-check'],
+        says: /would have master1 down/,
+      },
+      {
+        when: 'warns of none',
+        change: edits(/:6443 check/g, ':6443'),
+        finds: ['warn lb.config api no-health-check'],
+      },
+    ]);
+  });
+
+  describe('on the ingress pools', () => {
+    const lacksRouters = (status) => INGRESS.map((pool) => `${status} lb.config ${pool} member-missing`);
+
+    testCases(offline, [
+      {
+        when: 'fails the bootstrap machine alone',
+        change: routesTo('bootstrap', '192.0.2.100'),
+        finds: lacksRouters('fail'),
+        says: /has only the bootstrap machine/,
+      },
+      {
+        when: 'passes its address under the name of a worker',
+        change: routesTo('worker0', '192.0.2.100'),
+        finds: [],
+      },
+      { when: 'fails masters alone beside two workers', on: asksForWorkers, finds: lacksRouters('fail') },
+      {
+        when: 'passes a worker that a copied line calls a master',
+        on: asksForWorkers,
+        change: routesTo('master0', '192.0.2.111'),
+        finds: [],
+      },
+      {
+        when: 'has no verdict on masters alone, where only the settings have a worker',
+        change: ({ settings }) =>
+          (settings.nodes = [...upi().settings.nodes, { address: '192.0.2.111', role: 'worker' }]),
+        finds: lacksRouters('inconclusive'),
+      },
+      {
+        when: 'spares a compact cluster whose later workers have reservations',
+        change({ files, settings }) {
+          files['dhcpd.conf'] = `subnet 192.0.2.0 netmask 255.255.255.0 {}
+host worker0.ocp.example.com { hardware ethernet 00:00:5e:00:53:01; fixed-address 192.0.2.111; }\n`;
+          settings.siteFiles.dhcpd = 'dhcpd.conf';
+        },
+        finds: [],
+      },
+    ]);
+  });
+
+  testCases(offline, [
+    {
+      when: "leaves one master's pools without its bootstrap machine unverified",
+      on: () => offline(withHaproxy(singleNode())),
+      change(scenario) {
+        delete scenario.config.bootstrapInPlace;
+        edits(/.*(bootstrap|master[12]).*\n/g, '')(scenario);
+      },
+      finds: [],
+      also: (outcome) => assert.equal(resultsOf(outcome, 'lb.config')[0], 'skip cluster'),
+    },
+    {
+      when: 'lets the waiver of one pool cover no other',
+      change(scenario) {
+        edits(/server bootstrap/g, '# $&')(scenario);
+        scenario.settings.waivers = [{ check: 'lb.config', target: 'api', reason: 'added at run time' }];
+      },
+      finds: ['waived lb.config api no-bootstrap', 'fail lb.config mcs no-bootstrap'],
+    },
+  ]);
+});
