@@ -48,13 +48,14 @@ async function judgeStatus(
 
 async function judge(context: Context, connection: Connection): Promise<Finding[]> {
   const reached = await reachServer(context, connection);
-  const isUntrusted = reached.code === 'unknown-issuer';
+  const isUntrusted = reached.code === 'unknown-issuer' && !reached.doubt;
   if (reached.status !== 'pass' && !isUntrusted) return [reached];
   const options = isUntrusted ? { insecure: true } : undefined;
   const statuses = await Promise.all(
     expectedOf(context, connection).map((expected) => judgeStatus(context, connection, expected, options)),
   );
-  if (isUntrusted) return [{ ...reached, status: 'warn' }, ...statuses];
+  const survivable = 'It answers, but whatever calls it from the cluster must be given that CA.';
+  if (isUntrusted) return [{ ...reached, survivable }, ...statuses];
   return statuses.length > 0 ? statuses : [reached];
 }
 
@@ -63,10 +64,10 @@ export default defineBuiltIn({
   title: 'The endpoints named in the settings can be reached',
   consequence: 'What the cluster needs this endpoint for will not work.',
   drawing: { place: 'Other hosts' },
-  codes: [...Object.keys(REACH_CODES), 'wrong-status'],
+  codes: { ...REACH_CODES, 'wrong-status': 'fail' },
   nodePaths: ['endpoint'],
   explain: {
-    does: 'Connects to each of the endpoints in the settings as a node would: http and https by the proxy rules, tcp directly. Any HTTP status counts as an answer, unless the endpoint has a status: then another fails. A certificate that nodes would not trust warns.',
+    does: 'Connects to each of the endpoints in the settings as a node would: http and https by the proxy rules, tcp directly. Any HTTP status counts as an answer, unless the endpoint has a status: then another fails. A certificate from a CA that nodes lack only warns.',
     fix: 'Add the DNS record, open the port, or allow the host on the proxy.',
     waive: 'When the endpoint is needed only after the install.',
   },

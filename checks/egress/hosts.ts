@@ -1,4 +1,7 @@
 import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
+import { bootImageHosts } from '../../src/model/allowlist.js';
+import { unverified } from '../shared/findings.js';
+import { isPublic } from '../shared/proxy-replies.js';
 import { step } from '../shared/words.js';
 import { allowOnProxy, judgePublicHost, PUBLIC_HOST_CODES } from './lib/public-host.js';
 
@@ -15,7 +18,7 @@ async function bundlePolicy({ cluster, probes }: Context, first: Connection | un
   const target = 'additionalTrustBundlePolicy';
   return [
     {
-      status: 'warn',
+      status: 'problem',
       target,
       code: 'bundle-policy',
       location: cluster.locate(target),
@@ -27,12 +30,28 @@ async function bundlePolicy({ cluster, probes }: Context, first: Connection | un
 }
 
 function isShut({ finding }: Judged): boolean {
-  return finding.status === 'problem' || finding.status === 'warn';
+  return finding.status === 'problem';
 }
 
-function asOptional(finding: Finding): Finding {
-  const consequence = 'The install usually finishes without it, but what needs this host will not work.';
-  return { ...finding, status: 'warn', consequence };
+/** A re-signed 403 is what an open CDN host answers too. */
+function answers({ finding }: Judged): boolean {
+  return finding.status === 'pass' || finding.settledBy !== undefined;
+}
+
+function withNeed({ cluster }: Context, { connection, finding }: Judged, hasSubstitute: boolean): Finding {
+  if (hasSubstitute)
+    return { ...finding, survivable: 'Another CDN host answers, but a download that is sent here fails.' };
+  if (connection.need === 'required') return finding;
+  // A mirror does not hold the boot image.
+  const isBootImage = bootImageHosts(cluster).some(
+    ({ host, need }) => host === connection.host && need === 'required',
+  );
+  return isBootImage
+    ? { ...finding, doubt: 'The installer may have the image in its cache.' }
+    : {
+        ...finding,
+        survivable: 'The install usually finishes without it, but what needs this host will not work.',
+      };
 }
 
 function causedBy(leader: Judged, finding: Finding): Finding {
@@ -40,44 +59,44 @@ function causedBy(leader: Judged, finding: Finding): Finding {
   return { ...finding, dependsOn: [...dependsOn, { check: 'egress.hosts', target: leader.finding.target }] };
 }
 
-/** The first CDN host's finding speaks for them all. */
-function forEveryCdn({ connection, finding }: Judged, cdn: Judged[]): Finding {
-  const others = finding.status === 'problem' ? ' No other CDN host of quay.io can be reached either.' : '';
+/** The first CDN host's finding leads, and the others wait on it. */
+function forEveryCdn(finding: Finding, cdn: Judged[]): Finding {
   const hosts = cdn.map((each) => each.connection.host);
-  const fix = connection.route.via === 'proxy' ? allowOnProxy(...hosts) : finding.fix;
-  return { ...finding, message: `${finding.message}${others}`, fix };
+  const fix = finding.fix === allowOnProxy(...hosts.slice(0, 1)) ? allowOnProxy(...hosts) : finding.fix;
+  return {
+    ...finding,
+    message: `${finding.message} No other CDN host of quay.io can be reached either.`,
+    fix,
+  };
 }
 
 /** quay.io stands for the whole way out, and its CDN hosts stand in for each other. */
-function weigh(judged: Judged[]): Finding[] {
+function weigh(context: Context, judged: Judged[]): Finding[] {
   const quay = judged.find(({ connection }) => connection.host === 'quay.io');
-  const cdn = judged.filter(({ connection }) => connection.kind === 'cdn');
-  const isEveryCdnShut = cdn.every(isShut);
+  const cdn = judged.filter(({ connection }) => connection.kind === 'cdn' && connection.need === 'required');
+  const firstCdn = cdn.some(answers) ? undefined : cdn.find(isShut);
   const leaderOf = ({ kind, route, from }: Connection): Judged | undefined => {
     // A proxy's allowlist needs each host named; a way out that is shut is one cause.
-    if (quay && isShut(quay) && route.via === 'direct' && from === 'node') return quay;
-    return kind === 'cdn' && isEveryCdnShut ? cdn[0] : undefined;
+    const sharesWayOut =
+      route.via === 'direct' && (from === 'node' || (!context.site.via && !context.cluster.proxy));
+    if (quay && isShut(quay) && sharesWayOut) return quay;
+    return kind === 'cdn' ? firstCdn : undefined;
   };
   return judged.map((each) => {
     if (!isShut(each)) return each.finding;
-    const { connection } = each;
-    const worded = isEveryCdnShut && each === cdn[0] ? forEveryCdn(each, cdn) : each.finding;
-    const hasSubstitute = connection.kind === 'cdn' && !isEveryCdnShut;
-    const weighed = connection.need === 'required' && !hasSubstitute ? worded : asOptional(worded);
-    const leader = leaderOf(connection);
-    return leader ? causedBy(leader, weighed) : weighed;
+    const weighed = withNeed(context, each, cdn.includes(each) && !firstCdn);
+    const worded = each === firstCdn && cdn.every(isShut) ? forEveryCdn(weighed, cdn) : weighed;
+    const leader = leaderOf(each.connection);
+    return leader ? causedBy(leader, worded) : worded;
   });
 }
 
 function uncontactedBootImage({ flows: { bootImageHost, connections } }: Context): Finding[] {
   if (!bootImageHost || connections.some(({ from, host }) => from === 'installer' && host === bootImageHost))
     return [];
-  const message = `The installer will download the boot image from ${bootImageHost}, unless it is cached or you set clusterOSImage (on bare metal, bootstrapOSImage). With the release mirrored, that host is not contacted.`;
-  return [{ status: 'skip', target: `${bootImageHost}:443`, unverified: true, message }];
-}
-
-function isPublic({ kind }: Connection): boolean {
-  return kind === 'egress' || kind === 'cdn';
+  const message = `The installer will download the boot image from ${bootImageHost}, unless it is cached. With the release mirrored, that host is not contacted.`;
+  const todo = `Make sure that this host reaches ${bootImageHost}, or serve the boot image yourself and set clusterOSImage (on bare metal, bootstrapOSImage).`;
+  return [unverified(`${bootImageHost}:443`, message, todo)];
 }
 
 export default defineBuiltIn({
@@ -85,10 +104,10 @@ export default defineBuiltIn({
   title: 'The public hosts that an install needs can be reached',
   consequence: 'Images, or the boot image, cannot be fetched, and the install waits until it times out.',
   drawing: { place: 'Other hosts' },
-  codes: [...PUBLIC_HOST_CODES, 'bundle-policy'],
+  codes: { ...PUBLIC_HOST_CODES, 'bundle-policy': 'warn' },
   nodePaths: ['egress', 'cdn'],
   explain: {
-    does: "Sends a request to each host on the allowlist, by the route and trust that nodes will have. Fails for quay.io, for all of its CDN hosts together, for the cloud's APIs and, from this host, for the boot image host. The rest warn. With the release mirrored they only warn behind a proxy, and are not contacted without one.",
+    does: "Sends a request to each host on the allowlist, by the route and trust that nodes will have. Fails for quay.io, for all of its CDN hosts together, for the cloud's APIs and, from this host, for the boot image host. The rest warn. From outside the machine network, a shut way out is inconclusive, but a proxy that serves other hosts and denies a needed one still fails. With the release mirrored, the nodes' hosts only warn behind a proxy, and are not contacted without one.",
     fix: 'Allow the hosts on the firewall or proxy; ocp-preflight plan lists them.',
     waive:
       'A host whose service you do without, such as telemetry, or the boot image host when the image is cached.',
@@ -107,7 +126,7 @@ export default defineBuiltIn({
     );
     const firstOfNodes = connections.find(({ from }) => from === 'node');
     return [
-      ...weigh(judged),
+      ...weigh(context, judged),
       ...uncontactedBootImage(context),
       ...(await bundlePolicy(context, firstOfNodes)),
     ];

@@ -1,33 +1,22 @@
-import {
-  defineBuiltIn,
-  type Connection,
-  type Context,
-  type Finding,
-  type ProxyServer,
-} from '../../src/built-in.js';
-import { distinct } from '../../src/model/lists.js';
+import { defineBuiltIn, type Context, type Finding, type ProxyServer } from '../../src/built-in.js';
+import { SEVERITIES, severityOf } from '../../src/model/severity.js';
 import { curl } from '../shared/commands.js';
-import { HOST_NAME_CODES } from '../shared/host-name.js';
-import { proxyTarget, REQUEST_CODES } from '../shared/requests.js';
-import { diagnose, type Trial } from './lib/diagnose.js';
+import { askPlainly, proxiedConnections } from '../shared/proxy-replies.js';
+import { proxyTarget } from '../shared/requests.js';
+import { diagnose, PROXY_CODES, type Trial } from './lib/diagnose.js';
 
-async function judge(
-  context: Context,
-  proxy: ProxyServer,
-  field: Trial['field'],
-  proxied: Connection[],
-): Promise<Finding> {
+async function judge(context: Context, proxy: ProxyServer, field: Trial['field']): Promise<Finding> {
   const base = {
     target: proxyTarget(proxy),
     vantage: 'node',
     location: context.cluster.locate(`proxy.${field}`),
   } as const;
+  const proxied = proxiedConnections(context);
   const first = new URL(proxied[0]?.url ?? proxy.url);
-  const { node } = context.probes;
   // Left to its own route, the request that tries the login is the one that other checks wait for.
   const seen = await (field === 'httpProxy'
-    ? node.http(`http://${first.hostname}/`, { via: proxy, brief: true })
-    : node.http(first.href, proxied.length > 0 ? {} : { via: proxy }));
+    ? askPlainly(context, proxy)
+    : context.probes.node.http(first.href, proxied.length > 0 ? {} : { via: proxy }));
   const { failure } = seen;
   const evidence = [`${seen.url}: ${failure?.detail ?? seen.response?.status}`];
   const finding = failure && (await diagnose({ context, proxy, field, proxied, seen, failure }));
@@ -35,24 +24,38 @@ async function judge(
   return { ...base, status: 'pass', message: `The proxy in ${field} takes requests.`, evidence };
 }
 
+async function judgeField(context: Context, scheme: 'https' | 'http'): Promise<Finding | undefined> {
+  const { cluster } = context;
+  const [field, proxy] = [`${scheme}Proxy` as const, cluster.proxy?.[scheme]];
+  if (proxy) return judge(context, proxy, field);
+  if (!cluster.config.proxy?.[field]) return undefined;
+  const target = `proxy.${field}`;
+  return {
+    status: 'problem',
+    target,
+    code: 'unusable-proxy',
+    message: `${field} is not a usable URL.`,
+    location: cluster.locate(target),
+    dependsOn: [{ check: 'config.proxy', target }],
+  };
+}
+
+/** Of two equal problems, the one that holds wherever this host stands weighs more. */
+function weightOf(finding: Finding): number {
+  if (finding.status !== 'problem') return finding.status === 'skip' ? 0 : -1;
+  const rank = SEVERITIES.length - SEVERITIES.indexOf(severityOf(PROXY_CODES, finding));
+  return finding.mayBeOurPath ? rank - 0.5 : rank;
+}
+
 export default defineBuiltIn({
   id: 'proxy.connect',
   title: "The cluster's proxy takes requests from the nodes",
   consequence: 'Nodes cannot pull images, so bootstrap never starts.',
   drawing: { place: 'Proxy' },
-  codes: distinct([
-    'wrong-scheme',
-    'untrusted-ca',
-    'login-rejected',
-    'login-required',
-    'no-way-out',
-    'denies-all',
-    ...Object.keys(HOST_NAME_CODES),
-    ...Object.keys(REQUEST_CODES),
-  ]),
+  codes: PROXY_CODES,
   nodePaths: ['proxy'],
   explain: {
-    does: "Sends a real request through httpProxy and httpsProxy, with their credentials, tried once. Fails when the proxy's name does not resolve for nodes, it refuses or is silent, it rejects the login or offers only NTLM or Negotiate, its scheme is wrong, it denies or cannot reach everything, or it re-signs TLS with a CA that nodes lack. A login that a live proxy never answers leaves no verdict.",
+    does: "Sends a real request through httpProxy and httpsProxy, with their credentials, tried once. Fails when the proxy's name does not resolve for nodes, it refuses or is silent, it rejects the login or offers only NTLM or Negotiate, its scheme is wrong, it lets nothing through to the public hosts, or it re-signs TLS with a CA that nodes lack. A login that a live proxy never answers is inconclusive. So are a shut port, a demand for a login and a denial of every request, when seen from outside the machine network. With the release mirrored, a proxy need not let anything out.",
     fix: "Correct the proxy URL or its login, or add the proxy's CA to additionalTrustBundle.",
     waive: 'When only the nodes may reach the proxy.',
   },
@@ -61,41 +64,14 @@ export default defineBuiltIn({
     return cluster.proxy.effectiveNoProxy.includes('*') ? 'noProxy sends everything direct.' : undefined;
   },
   async run(context) {
-    const { cluster, flows } = context;
-    const proxied = flows.connections
-      .filter(
-        ({ from, kind, protocol, route }) =>
-          from === 'node' &&
-          kind !== 'api' &&
-          protocol === 'https' &&
-          (route.via === 'proxy' || (kind === 'egress' && !cluster.proxy?.https)),
-      )
-      .sort((a, b) => Number(b.kind === 'egress') - Number(a.kind === 'egress'));
-    const findings = await Promise.all(
-      (['https', 'http'] as const).map(async (scheme): Promise<Finding[]> => {
-        const [field, proxy] = [`${scheme}Proxy` as const, cluster.proxy?.[scheme]];
-        if (proxy) return [await judge(context, proxy, field, proxied)];
-        if (!cluster.config.proxy?.[field]) return [];
-        const [target, message] = [`proxy.${field}`, `${field} is not a usable URL.`];
-        return [
-          {
-            status: 'problem',
-            target,
-            code: 'unusable-proxy',
-            message,
-            location: cluster.locate(target),
-            dependsOn: [{ check: 'config.proxy' }],
-          },
-        ];
-      }),
-    );
+    const [first, second] = await Promise.all([judgeField(context, 'https'), judgeField(context, 'http')]);
+    if (!first || !second) return [first ?? second ?? []].flat();
     // Both fields usually name one proxy, which gets one result.
-    const [first, second] = findings.flat();
-    if (!first || !second || first.target !== second.target) return findings.flat();
-    const isWorse =
-      second.status === 'problem'
-        ? first.status !== 'problem'
-        : first.status === 'pass' && second.withholdsVerdict;
-    return [isWorse ? second : first];
+    if (first.target === second.target) return [weightOf(second) > weightOf(first) ? second : first];
+    const { http, https } = context.cluster.proxy ?? {};
+    if (!http || http.host !== https?.host || !second.code) return [first, second];
+    // The same fault on two ports of one host has one cause.
+    const cause = { check: 'proxy.connect', target: first.target, code: second.code } as const;
+    return [first, { ...second, dependsOn: [...(second.dependsOn ?? []), cause] }];
   },
 });

@@ -39,7 +39,7 @@ export default defineBuiltIn({
   consequence:
     'Bootstrap and the cluster render different machine configs, and the masters report theirs as not found.',
   offline: true,
-  codes: ['drift', 'unreadable'],
+  codes: { drift: 'fail', unreadable: 'fail' },
   explain: {
     does: `After "create manifests", compares ${MANIFEST} with the proxy block and with the noProxy list that the cluster will work out for itself.`,
     fix: 'Change the proxy in install-config.yaml, not in the manifest, and generate the manifests again in an empty directory.',
@@ -53,11 +53,16 @@ export default defineBuiltIn({
     if (document.errors.length > 0 || manifest.text === undefined) {
       return [
         {
-          status: 'warn',
+          status: 'problem',
           target: MANIFEST,
-          unverified: true,
           code: 'unreadable',
           message: `${manifest.file} cannot be read as YAML.`,
+          doubt:
+            manifest.text === undefined
+              ? 'The user who runs the installer may be able to open it.'
+              : undefined,
+          consequence: 'The bootstrap machine cannot read it either, and stops.',
+          fix: 'Make it readable, or generate the manifests again in an empty directory.',
         },
       ];
     }

@@ -4,6 +4,7 @@ import {
   type Cluster,
   type Connection,
   type Context,
+  type ExplainedFailure,
   type Finding,
 } from '../../src/built-in.js';
 import { hostPort, unbracket } from '../../src/model/addresses.js';
@@ -14,9 +15,11 @@ import {
   proxiedProvisioning,
   suggestedNoProxyLine,
 } from '../../src/model/no-proxy-additions.js';
+import { softenedIfSpare } from '../registry/lib/registry.js';
 import { curl } from '../shared/commands.js';
 import { uploadHosts } from '../vsphere/lib/esxi-hosts.js';
 import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
+import { wasTurnedAway } from '../shared/proxy-replies.js';
 import { proxyRefusal, proxyTarget } from '../shared/requests.js';
 import { list, step } from '../shared/words.js';
 
@@ -52,17 +55,12 @@ async function judgeServer(context: Context, connection: Connection): Promise<Fi
   const { cluster, probes, offline } = context;
   const { kind, host, target, url, route } = connection;
   const isApps = kind === 'ingress';
-  const base = {
-    target,
-    consequence: isApps
-      ? 'The authentication, console and ingress operators cannot check their routes, and never become available.'
-      : undefined,
-  };
   const warning: Finding = {
-    ...base,
-    status: 'warn',
+    status: 'problem',
+    target,
     code: 'proxied',
     message: `Nodes will reach ${host} through the proxy, which must then resolve and reach it.`,
+    consequence: 'These requests take a detour, and depend on the proxy and its rules.',
   };
   // On a cloud the name does not exist yet, and asking would have the proxy cache that.
   if (offline || route.via !== 'proxy' || (isApps && cluster.isCloud)) return warning;
@@ -70,15 +68,33 @@ async function judgeServer(context: Context, connection: Connection): Promise<Fi
   // Nothing holds a managed VIP yet, so the proxy can only wait for it.
   const isUp = !isApps || cluster.balancer === 'user';
   const seen = await probes.node.http(url, { insecure: true, brief: !isUp });
-  const refusal = proxyRefusal(seen.failure);
+  const failure: ExplainedFailure | undefined = seen.failure;
+  if (!failure || failure.at === 'server') return warning;
   const proxyCause: Cause = { check: 'proxy.connect', target: proxyTarget(route.proxy) };
-  if (!seen.failure || !refusal)
-    return { ...warning, dependsOn: seen.failure && seen.failure.at !== 'server' ? [proxyCause] : [] };
+  const base = {
+    status: 'problem',
+    target,
+    consequence: isApps
+      ? 'The authentication, console and ingress operators cannot check their routes, and never become available.'
+      : undefined,
+    reproduce: curl(seen),
+    dependsOn: [proxyCause],
+  } satisfies Partial<Finding>;
+  const opening = `Nodes will send requests for ${host} to the proxy`;
+  const unsettled = { ...base, code: 'not-reached', message: `${opening}, but ${failure.detail}.` };
+  const refusal = proxyRefusal(failure);
+  // The proxy may only be waiting for a server that is not there yet.
+  const mayBeWaiting = failure.login === 'unknown' || refusal === 'unreachable';
+  if (!isUp && mayBeWaiting) return { ...warning, dependsOn: [proxyCause] };
+  if (!refusal) return unsettled;
   if (
     refusal === 'unreachable' &&
-    !(isUp && (await answersDirectly(context, connection, seen.failure.certificate !== undefined)))
+    !(await answersDirectly(context, connection, failure.certificate !== undefined))
   ) {
-    return { ...warning, dependsOn: [proxyCause] };
+    // The server's own check reports that it is down. Only vCenter's does not ask through the proxy.
+    return kind === 'vcenter'
+      ? { ...unsettled, dependsOn: [proxyCause, { check: 'vsphere.connect', target }] }
+      : { ...warning, dependsOn: [proxyCause] };
   }
   const what = {
     denied: 'denies it',
@@ -91,17 +107,21 @@ async function judgeServer(context: Context, connection: Connection): Promise<Fi
     (await probes.node.resolve(new URL(url).hostname)).addresses.length === 0;
   return {
     ...base,
-    status: 'problem',
     code: `proxy-${refusal}`,
-    message: `Nodes will send requests for ${host} to the proxy, which ${what}: ${seen.failure.detail}.`,
-    reproduce: curl(seen),
+    message: `${opening}, which ${what}: ${failure.detail}.`,
+    mayBeOurPath: await wasTurnedAway(context, seen),
     dependsOn: isMissingAnyway ? [proxyCause, { check: 'dns.apps' }] : [proxyCause],
   };
 }
 
+async function weighServer(context: Context, connection: Connection): Promise<Finding> {
+  const finding = await judgeServer(context, connection);
+  return finding.code === 'proxied' ? finding : softenedIfSpare(context, connection.target, finding);
+}
+
 function judgeApi({ host, target }: Connection): Finding {
   return {
-    status: 'warn',
+    status: 'problem',
     target,
     code: 'api-proxied',
     message: `${host} is not on the effective noProxy list: the installer adds only api-int.`,
@@ -115,11 +135,12 @@ function judgeProvisioning(cluster: Cluster): Finding[] {
   if (!provisioning) return [];
   return [
     {
-      status: 'warn',
+      status: 'problem',
       target: provisioning.location.path,
       code: 'provisioning-proxied',
       message: `The provisioning network ${provisioning.cidr} is not on the effective noProxy list.`,
-      consequence: 'Requests to the hosts that are being installed go to the proxy, which cannot reach them.',
+      consequence:
+        'Requests to the hosts that are being installed go to the proxy, which cannot reach them, so the install fails.',
     },
   ];
 }
@@ -131,11 +152,11 @@ async function proxiedEsxi(context: Context): Promise<string[]> {
 
 function judgeEsxi(name: string): Finding {
   return {
-    status: 'warn',
+    status: 'problem',
     target: hostPort(name, 443),
     code: 'esxi-proxied',
     message: `Nodes will reach the ESXi host ${name} through the proxy.`,
-    consequence: 'The control plane needs port 443 of the ESXi hosts, which the proxy may not reach.',
+    consequence: 'What the cluster asks of an ESXi host itself depends on the proxy and its rules.',
   };
 }
 
@@ -145,18 +166,19 @@ export default defineBuiltIn({
   consequence: 'The operator that needs this server stays degraded, and the install times out.',
   offline: true,
   drawing: { place: 'Proxy' },
-  codes: [
-    'nodes-proxied',
-    'api-proxied',
-    'provisioning-proxied',
-    'esxi-proxied',
-    'proxied',
-    'proxy-denied',
-    'proxy-unresolved',
-    'proxy-unreachable',
-  ],
+  codes: {
+    'nodes-proxied': 'fail',
+    'provisioning-proxied': 'fail',
+    'proxy-denied': 'fail',
+    'proxy-unresolved': 'fail',
+    'proxy-unreachable': 'fail',
+    'not-reached': 'inconclusive',
+    proxied: 'warn',
+    'api-proxied': 'warn',
+    'esxi-proxied': 'warn',
+  },
   explain: {
-    does: "Builds the noProxy list that nodes will get and routes each flow by Go's rules. Fails when node addresses or VIPs would be proxied, or when *.apps, vCenter, Prism, a BMC or a mirror would be and the proxy denies it, cannot resolve it, or cannot reach what answers directly. Otherwise being proxied warns.",
+    does: "Builds the noProxy list that nodes will get and routes each flow by Go's rules. Fails when node addresses, VIPs or the provisioning network would be proxied, or when *.apps, vCenter, Prism, a BMC or a mirror would be and the proxy denies it, cannot resolve it, or cannot reach what answers directly. It is inconclusive when the request ends at the proxy for another reason. Otherwise being proxied warns.",
     fix: 'Use the noProxy line that the report prints. A CIDR never matches a name.',
     waive: 'When you mean that traffic to go through the proxy.',
   },
@@ -172,7 +194,7 @@ export default defineBuiltIn({
       nodesWithAddresses(context),
       vipsWithDefaults(context),
       proxiedEsxi(context),
-      Promise.all(servers.map((each) => judgeServer(context, each))),
+      Promise.all(servers.map((each) => weighServer(context, each))),
     ]);
     const cluster = { ...context.cluster, nodes, vips };
     const findings = [

@@ -4,67 +4,77 @@ import {
   type Cause,
   type Connection,
   type Context,
+  type ExplainedFailure,
   type Finding,
+  type HttpObservation,
 } from '../../src/built-in.js';
 import { hostPort } from '../../src/model/addresses.js';
 import { curl, quote } from '../shared/commands.js';
 import { uploadHosts } from '../vsphere/lib/esxi-hosts.js';
+import { isSameProxy } from '../shared/proxy-replies.js';
+import { metDeadProxy } from '../shared/reach.js';
 import { proxyRefusal, proxyTarget } from '../shared/requests.js';
 import { step } from '../shared/words.js';
 
 type Destination = Pick<Connection, 'host' | 'target' | 'url'> & { kind: string };
 
-async function judge(
-  { cluster, probes, offline }: Context,
-  { kind, host, target, url }: Destination,
-): Promise<Finding[]> {
+/** The checks that would report why the shell's proxy failed. */
+async function causesOf(
+  { cluster, probes }: Context,
+  { kind, host }: Destination,
+  { route, failure }: HttpObservation,
+  isDead: boolean,
+): Promise<Cause[]> {
+  const causes: Cause[] = failure?.kind === 'dns-down' ? [{ check: 'dns.servers' }] : [];
+  const refusal = proxyRefusal(failure);
+  if (refusal === 'unresolved' && kind === 'api' && (await probes.node.resolve(host)).addresses.length === 0)
+    causes.push({ check: 'dns.api' });
+  if (route.via !== 'proxy') return causes;
+  const { http, https } = cluster.proxy ?? {};
+  // A rejected login is the cluster's problem too only where it has the same one.
+  const isShared = [https, http].some((proxy) =>
+    isDead && failure?.kind === 'proxy-status'
+      ? isDeepStrictEqual(route.proxy, proxy)
+      : isSameProxy(route.proxy, proxy),
+  );
+  const code = isDead ? undefined : refusal ? 'denies-all' : 'login-unanswered';
+  return isShared ? [...causes, { check: 'proxy.connect', target: proxyTarget(route.proxy), code }] : causes;
+}
+
+async function judge(context: Context, destination: Destination): Promise<Finding[]> {
+  const { cluster, probes, offline } = context;
+  const { kind, host, target, url } = destination;
   const route = probes.installer.route(url);
   if (route.via === 'direct') return [];
-  const base = { target, vantage: 'installer' } as const;
   const fix = step(
     'Before you run the installer:',
     `export NO_PROXY="\${NO_PROXY:-$no_proxy}",${quote(host)}`,
   );
+  const base = { status: 'problem', target, vantage: 'installer', fix } as const;
   const opening = `This shell's ${route.setting} sends ${target} to a proxy`;
+  const warning: Finding = {
+    ...base,
+    code: 'proxied',
+    message: `${opening}, which must then resolve and reach it.`,
+    consequence: "The installer's requests take a detour, and depend on the proxy and its rules.",
+  };
   // On a cloud the name does not exist yet, and asking would have the proxy cache that.
-  const seen =
-    offline || (kind === 'api' && cluster.isCloud)
-      ? undefined
-      : await probes.installer.http(url, { insecure: true, brief: kind === 'api' });
-  const refusal = proxyRefusal(seen?.failure);
+  if (offline || (kind === 'api' && cluster.isCloud)) return [warning];
+  const seen = await probes.installer.http(url, { insecure: true, brief: kind === 'api' });
+  const failure: ExplainedFailure | undefined = seen.failure;
+  if (!failure || failure.at === 'server') return [warning];
+  const isDead = await metDeadProxy(context, seen, 'installer');
+  const refusal = proxyRefusal(failure);
+  const isUntried = failure.kind === 'untried';
   // Nothing serves the API yet, so a proxy that cannot reach it may still be sound.
-  const isUntried = seen?.failure?.kind === 'untried';
-  const isRefused =
-    (seen?.failure?.at === 'proxy' && !isUntried) ||
-    (refusal !== undefined && (refusal !== 'unreachable' || kind !== 'api'));
-  if (!seen?.failure || !isRefused) {
-    return [
-      {
-        ...base,
-        status: 'warn',
-        code: 'proxied',
-        message: `${opening}, which must then resolve and reach it.`,
-        fix,
-      },
-    ];
-  }
-  const isClusterProxy = route.via === 'proxy' && isDeepStrictEqual(route.proxy, cluster.proxy?.https);
-  const isMissingAnyway =
-    refusal === 'unresolved' && kind === 'api' && (await probes.node.resolve(host)).addresses.length === 0;
-  const dependsOn: Cause[] = [];
-  if (isMissingAnyway) dependsOn.push({ check: 'dns.api' });
-  if (isClusterProxy && seen.failure.at === 'proxy')
-    dependsOn.push({ check: 'proxy.connect', target: proxyTarget(route.proxy) });
-  if (seen.failure.kind === 'dns-down') dependsOn.push({ check: 'dns.servers' });
+  if (!isDead && kind === 'api' && (isUntried || refusal === 'unreachable')) return [warning];
   return [
     {
       ...base,
-      status: 'problem',
-      code: refusal ? `proxy-${refusal}` : 'proxy-unusable',
-      message: `${opening}, but ${seen.failure.detail}.`,
-      fix,
+      code: isDead ? 'proxy-unusable' : isUntried ? 'untried' : `proxy-${refusal ?? 'denied'}`,
+      message: `${opening}, but ${failure.detail}.`,
       reproduce: route.via === 'proxy' ? curl(seen) : undefined,
-      dependsOn,
+      dependsOn: await causesOf(context, destination, seen, isDead),
     },
   ];
 }
@@ -91,9 +101,16 @@ export default defineBuiltIn({
   consequence: 'The installer itself cannot reach that server, however well the cluster comes up.',
   offline: true,
   drawing: { place: 'Proxy', problemsOnly: true },
-  codes: ['proxied', 'proxy-unusable', 'proxy-denied', 'proxy-unresolved', 'proxy-unreachable'],
+  codes: {
+    'proxy-unusable': 'fail',
+    'proxy-denied': 'fail',
+    'proxy-unresolved': 'fail',
+    'proxy-unreachable': 'fail',
+    untried: 'inconclusive',
+    proxied: 'warn',
+  },
   explain: {
-    does: "Applies HTTPS_PROXY and NO_PROXY by Go's rules, as openshift-install will, to the API, vCenter, Prism and the ESXi hosts. Fails when they lead to a proxy that refuses them, and warns when it does not.",
+    does: "Applies HTTPS_PROXY and NO_PROXY by Go's rules, as openshift-install will, to the API, vCenter, Prism and the ESXi hosts. Fails when they lead to a proxy that is dead or refuses them, and warns when it lets them through. A login that the proxy never answers is inconclusive.",
     fix: 'Add the names to NO_PROXY in the shell that runs the installer. The proxy block of the config does not apply to it.',
     waive: 'When this host reaches the site only through the proxy.',
   },

@@ -1,7 +1,9 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
+import { RELEASE_REPOSITORIES } from '../../src/model/images.js';
 import { groupBy } from '../../src/model/lists.js';
+import { STEPS } from '../../src/model/steps.js';
 import { quote } from '../shared/commands.js';
-import { fromProblem, PROBLEM_CODES, registryTarget, softenedIfSpare } from './lib/registry.js';
+import { fromProblem, loginTarget, PROBLEM_CODES, registryTarget, softenedIfSpare } from './lib/registry.js';
 import { sentence } from '../shared/requests.js';
 import { step } from '../shared/words.js';
 
@@ -10,7 +12,8 @@ interface Candidate {
   isNeeded: boolean;
 }
 
-const OCP_RELEASE = 'quay.io/openshift-release-dev/ocp-release';
+const OCP_NAMESPACE = 'quay.io/openshift-release-dev/';
+const OCP_RELEASE = `${OCP_NAMESPACE}ocp-release`;
 const RED_HAT_REGISTRIES = ['quay.io', 'registry.redhat.io'];
 
 /** Where the release will be pulled from. With none named, the usual place is presumed. */
@@ -45,13 +48,25 @@ function candidates(context: Context): Candidate[] {
   return [...byLogin.values()].map(([first]) => first);
 }
 
+/** For a registry that hands out tokens to anyone, and may still keep its repositories private. */
+function weighMissingEntry({ cluster, flows }: Context, repository: string): Partial<Finding> {
+  const doubt = 'The repositories that the install needs there may be public.';
+  // OpenShift's components are not.
+  if (repository.startsWith(OCP_NAMESPACE))
+    return flows.release && cluster.mirrors.length === 0 ? {} : { doubt, step: STEPS.installer };
+  const holdsRelease = RELEASE_REPOSITORIES.flatMap(flows.mirrorsOf).some(
+    (mirror) => registryTarget(mirror) === registryTarget(repository),
+  );
+  return holdsRelease && !flows.release
+    ? { doubt, step: STEPS.installer }
+    : { survivable: 'Images in its private repositories cannot be pulled. The release is tested apart.' };
+}
+
 async function judge(context: Context, { repository, isNeeded }: Candidate): Promise<Finding> {
   const { probes, cluster, flows } = context;
   const [host = ''] = repository.split('/');
-  const key = probes.registry.secretKey(repository);
-  const isEntryForPath = key !== undefined && key.includes('/') && !key.includes('://');
   const base = {
-    target: isEntryForPath ? key : registryTarget(repository),
+    target: loginTarget(context, repository),
     location: cluster.locate('pullSecret'),
     vantage: 'node',
   } as const;
@@ -77,13 +92,13 @@ async function judge(context: Context, { repository, isNeeded }: Candidate): Pro
         status: 'pass',
         message: login.value === 'open' ? 'Needs no login.' : 'Accepts the pull secret.',
       };
-    if (pull && !repository.startsWith('quay.io/openshift-release-dev/'))
+    if (pull && !repository.startsWith(OCP_NAMESPACE))
       return { ...base, status: 'pass', message: 'Serves the release without a login.' };
     const message = `The pull secret has no entry for ${host}, which serves only its public repositories without a login.`;
     return {
       ...base,
-      status: 'warn',
-      unverified: true,
+      status: 'problem',
+      ...weighMissingEntry(context, repository),
       code: 'maybe-login-required',
       message,
       fix: addEntry,
@@ -93,6 +108,7 @@ async function judge(context: Context, { repository, isNeeded }: Candidate): Pro
     ...(await fromProblem(context, problem)),
     ...base,
     message: `The login could not be tested. ${sentence(problem.detail)}`,
+    survivable: isNeeded ? undefined : 'Operators and samples from that registry cannot be installed.',
   };
   if (problem.kind === 'login-required') {
     return {
@@ -101,18 +117,13 @@ async function judge(context: Context, { repository, isNeeded }: Candidate): Pro
       fix: addEntry,
     };
   }
-  const weighed: Finding = isNeeded
-    ? finding
-    : {
-        ...finding,
-        status: 'warn',
-        consequence: 'Operators and samples from that registry cannot be installed.',
-      };
   if (problem.kind !== 'login-rejected') {
-    return isNeeded ? weighed : { ...weighed, status: 'skip', unverified: true, withholdsVerdict: false };
+    // egress.hosts warns of such a registry that cannot be reached.
+    const { message, dependsOn, step: todo = STEPS.fixFirst } = finding;
+    return isNeeded ? finding : { ...base, status: 'skip', unverified: true, message, dependsOn, step: todo };
   }
   return {
-    ...weighed,
+    ...finding,
     message: `${host} rejects the pull secret's entry for it.`,
     fix: RED_HAT_REGISTRIES.includes(host)
       ? 'Download a current pull secret from console.redhat.com/openshift/install/pull-secret.'
@@ -127,26 +138,20 @@ export default defineBuiltIn({
   consequence:
     'The bootstrap node cannot pull the release, and the installer waits for the API with no word of why.',
   drawing: { place: 'Registries' },
-  codes: ['maybe-login-required', ...PROBLEM_CODES],
+  codes: { 'maybe-login-required': 'fail', ...PROBLEM_CODES },
   explain: {
-    does: "Logs in once, with Basic, a token or an identity token, to the registry that serves the release and to each mirror, using the entry that nodes would pick. Fails on a rejection, or when a mirror needs a login and no entry matches. A rejection by Red Hat's other registries, or by a spare mirror, warns. A login that is never answered gives no verdict; raise --timeout. A token service without TLS is sent nothing, and is left unverified.",
+    does: "Logs in once, with Basic, a token or an identity token, to the registry that serves the release and to each mirror, using the entry that nodes would pick. Fails on a rejection, or when a mirror needs a login and no entry matches. A rejection by Red Hat's other registries, or by a spare mirror, warns. A rate limit, and a login that is never answered, are inconclusive. So is a missing entry for the release's registry while no release is known to try. A token service without TLS is sent nothing, and is left unverified.",
     fix: 'Renew the pull secret, or add an entry whose name matches the mirror, port included.',
     waive: 'For a registry that you will not pull from.',
   },
-  run(context) {
-    const all = candidates(context);
-    if (all.length === 0)
-      return [
-        {
-          status: 'skip',
-          target: 'pullSecret',
-          message: 'The pull secret has no entry for a registry that this install is known to use.',
-        },
-      ];
-    return Promise.all(
-      all.map(async (candidate) =>
+  skip: (context) =>
+    candidates(context).length === 0
+      ? 'The pull secret has no entry for a registry that this install is known to use.'
+      : undefined,
+  run: (context) =>
+    Promise.all(
+      candidates(context).map(async (candidate) =>
         softenedIfSpare(context, registryTarget(candidate.repository), await judge(context, candidate)),
       ),
-    );
-  },
+    ),
 });

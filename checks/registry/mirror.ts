@@ -5,7 +5,7 @@ import { softenedIfSpare } from './lib/registry.js';
 
 async function judge(context: Context, connection: Connection): Promise<Finding> {
   const finding = await reachServer(context, connection);
-  if (finding.code === 'unknown-issuer') {
+  if (finding.code === 'unknown-issuer' && !finding.doubt) {
     const { route } = connection;
     const here = await context.probes.installer.http(connection.url, {
       via: route.via === 'proxy' ? route.proxy : 'direct',
@@ -36,7 +36,7 @@ export default defineBuiltIn({
   title: 'Each mirror answers, with a certificate that the nodes trust',
   consequence: 'The bootstrap node cannot pull the release, so the API never comes up.',
   drawing: { place: 'Registries' },
-  codes: ['not-a-registry', ...Object.keys(REACH_CODES)],
+  codes: { 'not-a-registry': 'fail', ...REACH_CODES },
   nodePaths: ['mirror'],
   explain: {
     does: "Resolves and contacts each mirror as a node would. Its certificate must be current, have a subject alternative name, and chain to additionalTrustBundle or a public root; this host's own additions do not count. Only warns when each of its sources has another mirror that works, or can itself be pulled from through the cluster's proxy.",

@@ -2,6 +2,7 @@ import { defineBuiltIn, type Cluster, type Context, type Finding } from '../../s
 import { mirrorsOf, parseImage, RELEASE_REPOSITORIES, sourceOf } from '../../src/model/images.js';
 import { distinct } from '../../src/model/lists.js';
 import { holdsFor } from '../../src/model/releases.js';
+import { STEPS } from '../../src/model/steps.js';
 import { parseMirrorSets } from '../../src/parsers/mirror-set.js';
 import { list, step } from '../shared/words.js';
 import { judgeComponents } from './lib/components.js';
@@ -102,9 +103,9 @@ export default defineBuiltIn({
   title: 'The config names the mirrors that oc-mirror filled',
   consequence: 'The nodes look for the release where it is not, so the API never comes up.',
   offline: true,
-  codes: ['missing', 'differs'],
+  codes: { missing: 'inconclusive', differs: 'inconclusive' },
   explain: {
-    does: "Looks for an ImageDigestMirrorSet or ImageContentSourcePolicy in the install directory's YAML files, and in working-dir/cluster-resources and results-* there or one folder down. oc adm release mirror only prints its own, so save that as a YAML file. Warns, with the block to paste, when the config sends the release or its components elsewhere than every such file does. Operators' entries do not count, nor does the way that the rules are written. Other mirrors pass when they are seen to serve the whole release.",
+    does: "Looks for an ImageDigestMirrorSet or ImageContentSourcePolicy in the install directory's YAML files, and in working-dir/cluster-resources and results-* there or one folder down. oc adm release mirror only prints its own, so save that as a YAML file. It is inconclusive, with the block to paste, when the config sends the release or its components elsewhere than every such file does, since the file may be for another site. Operators' entries do not count, nor does the way that the rules are written. Other mirrors pass when they are seen to serve the whole release.",
     fix: 'Paste the block that the finding gives into install-config.yaml.',
     waive: 'When the file is for another site, or the nodes know the registry by another name.',
   },
@@ -134,12 +135,19 @@ export default defineBuiltIn({
     );
     return [
       {
-        status: 'warn',
+        status: 'problem',
         target: TARGET,
         code: isMissing ? 'missing' : 'differs',
         location: cluster.locate(cluster.config[OLD_KEY]?.length ? OLD_KEY : TARGET),
         message: `${file} sends ${differences.join('; and ')}.`,
         fix: blockToPaste(cluster, entries),
+        step: isMissing
+          ? undefined
+          : context.offline
+            ? STEPS.online
+            : flows.release
+              ? undefined
+              : STEPS.installer,
       },
     ];
   },

@@ -1,8 +1,10 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
+import { STEPS } from '../../src/model/steps.js';
+import { unverified } from '../shared/findings.js';
 import { step } from '../shared/words.js';
 import { judgeComponents } from './lib/components.js';
 import { locateRelease, type Located } from './lib/locate.js';
-import { MIRROR_AGAIN, unfetched } from './lib/pulls.js';
+import { isFailure, MIRROR_AGAIN, unfetched } from './lib/pulls.js';
 import { PROBLEM_CODES } from './lib/registry.js';
 import { fetchAhead, judgeSignatures } from './lib/signatures.js';
 
@@ -13,7 +15,9 @@ type Served = NonNullable<Located['served']>;
 async function judgeMirrored(context: Context, target: string, { place, image }: Served): Promise<Finding[]> {
   const contents = await context.probes.registry.contents(place, image.layers.at(-1) ?? '');
   if (contents.problem)
-    return [await unfetched(context, target, `the release from ${place}`, contents.problem)];
+    return [
+      await unfetched(context, target, `the release from ${place}`, { place, problem: contents.problem }),
+    ];
   const { components, version } = contents.value;
   const [{ problem, found }] = await Promise.all([
     judgeComponents(context, target, contents.value),
@@ -36,25 +40,30 @@ async function judgeContent(context: Context, target: string, { place, image }: 
       message: `Its manifest is there, and ${blob.value} serves its content.`,
     };
   const { hostname } = new URL(blob.problem.request.url);
-  const finding = await unfetched(context, target, `the release's content from ${hostname}`, blob.problem);
-  return { ...finding, fix: step('Allow on the firewall or the proxy:', hostname) };
+  const finding = await unfetched(context, target, `the release's content from ${hostname}`, {
+    place,
+    problem: blob.problem,
+  });
+  if (!isFailure(finding)) return finding;
+  return { ...finding, fix: finding.fix ?? step('Allow on the firewall or the proxy:', hostname) };
 }
 
 function halfMirrored({ flows: { mirrorsOf }, cluster }: Context): Finding[] {
-  const [release, content] = [
-    'quay.io/openshift-release-dev/ocp-release',
-    'quay.io/openshift-release-dev/ocp-v4.0-art-dev',
-  ];
-  if (mirrorsOf(release).length === 0 || mirrorsOf(content).length > 0) return [];
-  const message = `A mirror covers the release, but none covers its components in ${content}.`;
+  const release = 'quay.io/openshift-release-dev/ocp-release';
+  const majors = cluster.openshiftVersion?.split('.', 1) ?? ['4', '5'];
+  const contents = majors.map((major) => `quay.io/openshift-release-dev/ocp-v${major}.0-art-dev`);
+  if (mirrorsOf(release).length === 0 || contents.some((each) => mirrorsOf(each).length > 0)) return [];
+  const message = `A mirror covers the release, but none covers its components in ${contents[0]}.`;
   return [
     {
-      status: 'warn',
+      status: 'problem',
       target: release,
       code: 'components-not-mirrored',
       location: cluster.mirrors[0]?.mirrors[0]?.location,
       message,
+      doubt: 'The nodes may be able to pull them from there.',
       fix: MIRROR_AGAIN,
+      step: STEPS.installer,
     },
   ];
 }
@@ -64,34 +73,29 @@ export default defineBuiltIn({
   title: 'The release can be fetched where the nodes will fetch it',
   consequence: 'The bootstrap node cannot pull the release, so the API never comes up.',
   drawing: { place: 'Registries' },
-  codes: [
-    'components-missing',
-    'components-not-mirrored',
-    'nightly',
-    'signatures-missing',
-    'tag-not-mirrored',
+  codes: {
+    'components-missing': 'fail',
+    'components-not-mirrored': 'fail',
+    'signatures-missing': 'fail',
+    'tag-not-mirrored': 'fail',
+    nightly: 'warn',
     ...PROBLEM_CODES,
-  ],
+  },
   explain: {
-    does: "Fetches the release's manifest and starts one download, following its redirect. On a mirror it reads the list of components from the top layer and asks for each. What a mirror lacks only warns if sourcePolicy allows the source and the source serves it. Asks the mirror for the release's sigstore signature from 4.21, and for each component's from 4.22. Fails an OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE by tag that the source does not serve, since mirrors are asked only for digests. Warns of a nightly or CI build. The release comes from --release-image, the settings or openshift-install.",
+    does: "Fetches the release's manifest and starts one download, following its redirect. On a mirror it reads the list of components from the top layer and asks for each. What a mirror lacks only warns if sourcePolicy allows the source and the source serves it through the cluster's proxy. If it serves this host directly, that is inconclusive, as is a rate limit. Asks the mirror for the release's sigstore signature from 4.21, and for each component's from 4.22. Fails an OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE by tag that the source does not serve, since mirrors are asked only for digests. Warns of a nightly or CI build. The release comes from --release-image, the settings or openshift-install.",
     fix: 'Mirror the release again, or allow the host that serves its content.',
     waive: 'The nightly warning, when you mean to test one.',
   },
   async run(context) {
     const { release, releaseIsMirrored } = context.flows;
-    if (!release) {
-      const message = 'No release is known. Name one with --release-image, or put openshift-install on PATH.';
-      return [
-        { status: 'skip', target: 'releaseImage', unverified: true, message },
-        ...halfMirrored(context),
-      ];
-    }
+    if (!release)
+      return [unverified('releaseImage', 'No release is known.', STEPS.installer), ...halfMirrored(context)];
     const { repository: target, version } = release;
     const { findings, served } = await locateRelease(context, release);
     if (served && releaseIsMirrored) findings.push(...(await judgeMirrored(context, target, served)));
     else if (served) findings.push(await judgeContent(context, target, served));
     const nightly: Finding = {
-      status: 'warn',
+      status: 'problem',
       target: 'releaseImage',
       code: 'nightly',
       message: 'The release is a nightly or CI build.',

@@ -6,11 +6,13 @@ import type {
   FindingWith,
   HttpObservation,
   HttpOptions,
+  Vantage,
 } from '../../src/built-in.js';
 import { judgeServerPort } from './closed-port.js';
 import { curl } from './commands.js';
 import { HOST_NAME_CODES, judgeHostName } from './host-name.js';
-import { reissueFix, REQUEST_CODES, requestProblem, upstreamCauses } from './requests.js';
+import { wasTurnedAway } from './proxy-replies.js';
+import { diedAtProxy, reissueFix, REQUEST_CODES, requestProblem, upstreamCauses } from './requests.js';
 import { WHO } from './words.js';
 
 export const REACH_CODES = { ...HOST_NAME_CODES, ...REQUEST_CODES };
@@ -39,6 +41,38 @@ function fixFor(connection: Connection, { route }: HttpObservation, failure?: Ex
     : `Allow it on the proxy, or add it to ${from === 'node' ? 'noProxy' : 'NO_PROXY'}.`;
 }
 
+/** Whether a request failed for want of a working proxy, so that no allowlist would have helped. */
+export async function metDeadProxy(context: Context, seen: HttpObservation, from: Vantage): Promise<boolean> {
+  const { route, failure } = seen;
+  if (!diedAtProxy(failure)) return false;
+  if (route.via !== 'proxy') return true;
+  if (from === 'node') return failure?.at === 'proxy' || wasTurnedAway(context, seen);
+  if (failure?.at === 'proxy' && failure.kind !== 'untried') return true;
+  // A proxy is silent while it waits for a dark server, too. Its own error page shows that it is alive.
+  const own = await context.probes.installer.http(`${route.proxy.url}/`, { via: 'direct', insecure: true });
+  return own.failure !== undefined;
+}
+
+/** `requestProblem`, with what the proxy's other answers add to it. */
+export async function weighRequest(
+  context: Context,
+  seen: HttpObservation,
+  from: Vantage,
+): Promise<Omit<Reached, 'target' | 'message'>> {
+  const { route, failure } = seen;
+  const problem = { status: 'problem', ...(failure && requestProblem(failure)) } as const;
+  if (route.via === 'direct' || problem.status === 'skip') return problem;
+  const setting = from === 'node' ? 'the config' : `this shell's ${route.setting}`;
+  const fix = (await metDeadProxy(context, seen, from))
+    ? `Mend the proxy that ${setting} names, or correct its URL and login there.`
+    : undefined;
+  // The installer has no other way to the server than this one.
+  if (from === 'installer')
+    return { ...problem, fix, doubt: failure?.kind === 'dns-down' ? problem.doubt : undefined };
+  if (failure?.at === 'proxy') return { ...problem, fix };
+  return { ...problem, fix, mayBeOurPath: await wasTurnedAway(context, seen) };
+}
+
 /** The finding for a request that failed. */
 export async function unreached(
   context: Context,
@@ -51,14 +85,14 @@ export async function unreached(
     const named = await judgeHostName(context, connection, [from]);
     if (named.status !== 'pass') return { ...named, target };
   }
+  const problem = await weighRequest(context, seen, from);
   return {
-    status: 'problem',
-    ...(failure && requestProblem(failure)),
+    ...problem,
     target,
     location,
     vantage: from,
     message: `${opening(connection)}, but ${failure?.detail ?? `it answered ${seen.response?.status}`}.`,
-    fix: fixFor(connection, seen, failure),
+    fix: problem.fix ?? fixFor(connection, seen, failure),
     reproduce: curl(seen),
     dependsOn: upstreamCauses(seen, from, target),
   };

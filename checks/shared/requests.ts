@@ -24,20 +24,32 @@ export function upstreamCauses(
   const causes: Cause[] = failure?.kind === 'dns-down' ? [{ check: 'dns.servers' }] : [];
   if (route.via === 'direct') return causes;
   if (vantage === 'installer') {
-    const setting: Cause[] = failure?.at === 'proxy' ? [{ check: 'proxy.shell' }] : [];
-    return [...causes, { check: 'proxy.shell', target }, ...setting];
+    causes.push({ check: 'proxy.shell', target });
+    if (failure?.at === 'server') return causes;
+    causes.push({ check: 'proxy.shell', code: 'proxy-unusable' }, { check: 'proxy.shell', code: 'untried' });
+    // The shell often names the cluster's proxy.
+    return route.via === 'proxy' && diedAtProxy(failure)
+      ? [...causes, { check: 'proxy.connect', target: proxyTarget(route.proxy) }]
+      : causes;
   }
   if (route.via === 'unusable-proxy')
-    return [{ check: 'config.proxy' }, { check: 'config.fields', target: route.setting }];
+    return (['config.proxy', 'config.fields'] as const).map((check) => ({ check, target: route.setting }));
+  // Once the tunnel is open, the proxy can only be to blame for a certificate.
+  const code = failure?.at === 'server' && failure.kind !== 'untried' ? 'untrusted-ca' : undefined;
   return [
     ...causes,
-    { check: 'proxy.connect', target: proxyTarget(route.proxy) },
+    { check: 'proxy.connect', target: proxyTarget(route.proxy), code },
     { check: 'proxy.no-proxy', target },
   ];
 }
 
+/** The proxy gave no answer about the server: it was not reached, hung up, or could not read the request. */
+export function diedAtProxy(failure: HttpFailure | undefined): boolean {
+  return failure?.at === 'proxy' || (failure?.at === 'tunnel' && (failure.status ?? 400) === 400);
+}
+
 /** The outcomes of a path that is shut, as opposed to a server that answers wrongly. */
-const SHUT: HttpFailure['kind'][] = ['refused', 'unreachable', 'silent', 'closed', 'timeout'];
+export const SHUT: HttpFailure['kind'][] = ['refused', 'unreachable', 'silent', 'closed', 'timeout'];
 
 /** What a failed request shows of its server. Spread it into the finding. */
 export function requestProblem(

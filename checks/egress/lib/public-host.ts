@@ -1,20 +1,28 @@
 // What one request to a public host shows, before it is weighed against the others.
-import type { Context, Connection, Finding, HttpObservation, HttpResponse } from '../../../src/built-in.js';
-import { isNodesOwnMiss, opening, unreached } from '../../shared/reach.js';
-import { failureCode, REQUEST_CODES, upstreamCauses } from '../../shared/requests.js';
+import type {
+  Codes,
+  Context,
+  Connection,
+  Finding,
+  HttpObservation,
+  HttpResponse,
+} from '../../../src/built-in.js';
+import { STEPS } from '../../../src/model/steps.js';
+import { unverified } from '../../shared/findings.js';
+import { isNodesOwnMiss, metDeadProxy, opening, unreached } from '../../shared/reach.js';
+import { failureCode, REQUEST_CODES, requestProblem, upstreamCauses } from '../../shared/requests.js';
 import { step } from '../../shared/words.js';
 
-export const PUBLIC_HOST_CODES = [
-  ...Object.keys(REQUEST_CODES),
-  'interceptor-denied',
-  'maybe-denied',
-  'intercepted',
-  'https-proxy-unset',
-  'cdn-blocked',
-] as const;
+export const PUBLIC_HOST_CODES = {
+  ...REQUEST_CODES,
+  'interceptor-denied': 'fail',
+  'maybe-denied': 'inconclusive',
+  intercepted: 'fail',
+  'https-proxy-unset': 'fail',
+  'cdn-blocked': 'fail',
+} satisfies Codes;
 
-/** What is said in place of the general finding for an unreached server. */
-type Diagnosis = Partial<Finding> & { code?: (typeof PUBLIC_HOST_CODES)[number] };
+const SEE_LOG = "See in the proxy's log whether it lets the host through.";
 
 export function allowOnProxy(...hosts: string[]): string {
   return step('Allow on the proxy:', ...hosts);
@@ -27,21 +35,38 @@ function looksLikeDenial(host: string, { status, headers }: HttpResponse): boole
 }
 
 /** Real CDN and S3 hosts answer 403 at `/`, so only a re-signed or marked reply can be a denial. */
-function diagnoseReply(connection: Connection, { route, response }: HttpObservation): Diagnosis | undefined {
-  if (!response || !looksLikeDenial(connection.host, response)) return undefined;
-  const { status, trustedByBundle, proxyMark } = response;
-  if (!trustedByBundle && !proxyMark) return undefined;
-  if (proxyMark !== undefined || connection.url.endsWith('/v2/')) {
-    return {
-      code: route.via === 'proxy' ? 'proxy-denied' : 'interceptor-denied',
-      message: `${opening(connection)}, but the device that re-signs TLS answered ${status} in its place.`,
-    };
-  }
+function mayBeDenial({ host }: Connection, response: HttpResponse): boolean {
+  return looksLikeDenial(host, response) && (response.trustedByBundle || response.proxyMark !== undefined);
+}
+
+/** The host's own answer cannot be told from the proxy's. */
+function isAmbiguous({ url }: Connection, { proxyMark }: HttpResponse): boolean {
+  return proxyMark === undefined && !url.endsWith('/v2/');
+}
+
+function reSigned({ host }: Connection, { status }: HttpResponse): string {
+  return `${host} answered ${status} under a re-signed certificate, which may be a denial.`;
+}
+
+/** A healthy site draws these, and only a download shows whether a CDN host is open. */
+function judgeAmbiguous403(connection: Connection, response: HttpResponse): Finding {
+  const { target, kind, need } = connection;
+  const message = reSigned(connection, response);
+  if (need !== 'required') return { status: 'skip', target, message };
+  if (kind !== 'cdn') return unverified(target, message, SEE_LOG);
+  return { ...unverified(target, message, STEPS.installer), settledBy: 'registry.release' };
+}
+
+function diagnoseReply(
+  connection: Connection,
+  { route, response }: HttpObservation,
+): Partial<Finding> | undefined {
+  if (!response || !mayBeDenial(connection, response)) return undefined;
+  if (isAmbiguous(connection, response))
+    return { code: 'maybe-denied', message: reSigned(connection, response), step: SEE_LOG };
   return {
-    code: 'maybe-denied',
-    status: 'warn',
-    unverified: true,
-    message: `${connection.host} answered ${status} under a re-signed certificate, which may be a denial. The proxy's log will tell.`,
+    code: route.via === 'proxy' ? 'proxy-denied' : 'interceptor-denied',
+    message: `${opening(connection)}, but the device that re-signs TLS answered ${response.status} in its place.`,
   };
 }
 
@@ -49,7 +74,7 @@ function diagnoseFailure(
   { cluster }: Context,
   connection: Connection,
   { route, failure }: HttpObservation,
-): Diagnosis | undefined {
+): Partial<Finding> | undefined {
   if (!failure) return undefined;
   const needsReissue = failure.kind === 'untrusted' && !failure.certificateProblem;
   if (route.via !== 'direct' || needsReissue) return { code: failureCode(failure) };
@@ -78,7 +103,7 @@ function diagnoseFailure(
     };
   }
   return {
-    code: connection.kind === 'cdn' ? 'cdn-blocked' : failureCode(failure),
+    code: connection.kind === 'cdn' && failure.kind !== 'untried' ? 'cdn-blocked' : failureCode(failure),
     message: `${opening(connection)}, but ${failure.detail}.`,
     fix:
       connection.from === 'node'
@@ -90,15 +115,21 @@ function diagnoseFailure(
 export async function judgePublicHost(context: Context, connection: Connection): Promise<Finding> {
   const { from, host, target, url } = connection;
   const seen = await context.probes[from].http(url);
+  const { route, failure, response } = seen;
+  if (response?.status === 403 && mayBeDenial(connection, response) && isAmbiguous(connection, response))
+    return { ...judgeAmbiguous403(connection, response), vantage: from };
   const diagnosis = diagnoseFailure(context, connection, seen) ?? diagnoseReply(connection, seen);
-  if (!diagnosis)
-    return { status: 'pass', target, vantage: from, message: `Answers ${seen.response?.status}.` };
+  if (!diagnosis) return { status: 'pass', target, vantage: from, message: `Answers ${response?.status}.` };
   const general = await unreached(context, connection, seen);
-  const finding: Finding = {
+  const needsAllowing =
+    route.via === 'proxy' && failure?.kind !== 'untrusted' && !(await metDeadProxy(context, seen, from));
+  return {
     ...general,
-    fix: seen.route.via === 'proxy' && seen.failure?.kind !== 'untrusted' ? allowOnProxy(host) : general.fix,
+    fix: needsAllowing ? allowOnProxy(host) : general.fix,
     dependsOn: upstreamCauses(seen, from, target),
+    // A host that goes direct may well have another way out than the nodes.
+    mayBeOurPath: route.via === 'direct' ? !isNodesOwnMiss(context, seen) : general.mayBeOurPath,
+    doubt: failure?.kind === 'dns-down' ? requestProblem(failure).doubt : general.doubt,
     ...diagnosis,
   };
-  return seen.route.via === 'direct' ? { ...finding, mayBeOurPath: !isNodesOwnMiss(context, seen) } : finding;
 }

@@ -1,5 +1,6 @@
 // Why a request through the cluster's proxy failed, where the proxy itself is the cause.
 import type {
+  Codes,
   Connection,
   Context,
   ExplainedFailure,
@@ -7,16 +8,23 @@ import type {
   HttpObservation,
   ProxyServer,
 } from '../../../src/built-in.js';
+import { STEPS } from '../../../src/model/steps.js';
 import { judgeHostName } from '../../shared/host-name.js';
-import {
-  failureCode,
-  proxyRefusal,
-  proxyTarget,
-  reissueFix,
-  sentence,
-  skipIfUntried,
-} from '../../shared/requests.js';
+import { admitsThisHost, isPublic } from '../../shared/proxy-replies.js';
+import { REACH_CODES } from '../../shared/reach.js';
+import { failureCode, proxyRefusal, proxyTarget, reissueFix, sentence, SHUT } from '../../shared/requests.js';
 import { step } from '../../shared/words.js';
+
+export const PROXY_CODES = {
+  'wrong-scheme': 'fail',
+  'untrusted-ca': 'fail',
+  'login-rejected': 'fail',
+  'login-required': 'fail',
+  'login-unanswered': 'inconclusive',
+  'no-way-out': 'fail',
+  'denies-all': 'fail',
+  ...REACH_CODES,
+} satisfies Codes;
 
 export interface Trial {
   context: Context;
@@ -28,13 +36,21 @@ export interface Trial {
   failure: ExplainedFailure;
 }
 
-/** How many other hosts are tried before the proxy counts as denying everything. */
-const SECOND_OPINIONS = 3;
 const MAY_BE_WRONG_SCHEME = ['not-tls', 'closed', 'malformed', 'timeout', 'tls-error'];
 
 function isUnanswered({ login, at, status }: ExplainedFailure): boolean {
   return login === 'unknown' || (at === 'tunnel' && !status);
 }
+
+function isRequired({ need }: Connection): boolean {
+  return need === 'required';
+}
+
+/** With the release mirrored. It stays unverified, so that the public hosts' warnings wait on it. */
+const NOT_NEEDED = {
+  survivable: 'The install pulls from the mirror, but what needs a public host will not work.',
+  unverified: true,
+};
 
 function ownPage({ context }: Trial, url: string): Promise<HttpObservation> {
   return context.probes.node.http(`${url}/`, { via: 'direct', insecure: true });
@@ -94,10 +110,9 @@ async function untrusted({
     here.failure?.kind === 'untrusted'
       ? ''
       : ' This host trusts that CA, but nodes do not get its trust store.';
-  const isNeeded = proxied.some(({ kind, need }) => kind === 'egress' && need === 'required');
   return {
-    status: isNeeded ? 'problem' : 'warn',
-    unverified: !isNeeded,
+    status: 'problem',
+    ...(!proxied.filter(isPublic).some(isRequired) && NOT_NEEDED),
     code: 'untrusted-ca',
     message: `The proxy re-signs TLS as "${issuer}", a CA that the nodes will not trust.${contrast}`,
     fix,
@@ -105,10 +120,12 @@ async function untrusted({
 }
 
 async function unusable(trial: Trial): Promise<FindingBody | undefined> {
-  const { context, proxy, field, failure } = trial;
+  const { context, proxy, field, proxied, failure } = trial;
+  // A proxy often admits the machine network without a login.
   if (failure.offersOnly) {
     return {
       status: 'problem',
+      mayBeOurPath: true,
       code: proxy.credentials ? 'login-rejected' : 'login-required',
       message: `The proxy offers only ${failure.offersOnly.join(' and ')} logins (${failure.status}). Nodes speak only Basic, so no password will do.`,
       fix: `Have the proxy offer Basic or admit the machine network without a login, or name a relay such as Cntlm or Px in ${field}.`,
@@ -117,6 +134,7 @@ async function unusable(trial: Trial): Promise<FindingBody | undefined> {
   if (failure.login === 'refused') {
     return {
       status: 'problem',
+      mayBeOurPath: !proxy.credentials,
       code: proxy.credentials ? 'login-rejected' : 'login-required',
       message: `The proxy ${proxy.credentials ? `rejects the credentials in ${field}` : `wants a login, and ${field} has none`} (${failure.status}).`,
       fix: step(
@@ -127,17 +145,19 @@ async function unusable(trial: Trial): Promise<FindingBody | undefined> {
   }
   if (failure.kind === 'unresolved' || failure.kind === 'dns-down')
     return judgeHostName(context, proxy, ['node']);
-  const untried = failure.login === 'unknown' ? undefined : skipIfUntried(failure);
-  if (untried) return { ...untried, code: 'untried', message: sentence(failure.detail) };
+  if (failure.kind === 'untried' && failure.login !== 'unknown')
+    return { status: 'skip', unverified: true, message: sentence(failure.detail), step: STEPS.fixFirst };
   // A proxy is silent while it waits for a dark server, too. Its own error page shows that it is alive.
   const own = isUnanswered(failure) ? await ownPage(trial, proxy.url) : undefined;
   const isMute = own?.failure !== undefined;
   if (failure.login === 'unknown' && !isMute) {
     return {
-      status: 'skip',
-      unverified: true,
-      withholdsVerdict: true,
-      message: `The proxy is alive, but ${failure.detail}. It may be slow to check logins, or unable to reach that host: see its log, then run again with a longer --timeout.`,
+      status: 'problem',
+      code: 'login-unanswered',
+      ...(!proxied.some(isRequired) && NOT_NEEDED),
+      message: `The proxy is alive, but ${failure.detail}.`,
+      fix: 'See its log. It may be slow to check logins, or unable to reach that host.',
+      step: STEPS.timeout,
     };
   }
   const { kind } = (failure.login === 'unknown' && own?.failure) || failure;
@@ -145,52 +165,49 @@ async function unusable(trial: Trial): Promise<FindingBody | undefined> {
   return {
     status: 'problem',
     code: kind === 'timeout' ? 'silent' : kind,
+    mayBeOurPath: SHUT.includes(kind),
     message: `Nodes must reach the proxy in ${field}, but ${failure.detail}.`,
     fix: 'Correct the host and port, start the proxy, or open the firewall to it.',
   };
 }
 
-async function deniesAll({ context, field, proxied, failure }: Trial): Promise<FindingBody | undefined> {
-  const refusal = proxyRefusal(failure);
-  if (field !== 'httpsProxy' || !refusal) return undefined;
-  const others = proxied
-    .slice(1)
-    .filter(({ kind }) => kind !== 'ingress' || !context.cluster.isCloud)
-    .slice(0, SECOND_OPINIONS);
-  // egress.hosts has made the same requests, so waiting for them in full costs nothing.
-  const replies = await Promise.all(
-    others.map(({ url, kind }) =>
-      context.probes.node.http(url, kind === 'ingress' ? { brief: failure.kind === 'timeout' } : {}),
-    ),
-  );
-  if (replies.some((reply) => proxyRefusal(reply.failure) !== refusal)) return undefined;
-  const outside = await context.site.isOutside();
-  const isNeeded = proxied.some(({ kind, need }) => kind === 'egress' && need === 'required');
-  if (refusal !== 'denied') {
-    const message = `The proxy cannot ${refusal === 'unresolved' ? 'resolve' : 'reach'} the public hosts: ${failure.detail}.`;
-    return isNeeded
-      ? {
-          status: 'problem',
-          code: 'no-way-out',
-          message,
-          fix: "Repair the proxy's own DNS, route or parent proxy.",
-        }
-      : undefined;
-  }
+async function letsNothingOut({
+  context,
+  proxy,
+  field,
+  proxied,
+  failure,
+}: Trial): Promise<FindingBody | undefined> {
+  const hosts = proxied.filter(isPublic);
   // With the release mirrored, a proxy that lets nothing out is in order; proxy.no-proxy judges the rest.
-  if (!isNeeded && !outside) return undefined;
+  if (field !== 'httpsProxy' || failure.at !== 'tunnel' || !hosts.some(isRequired)) return undefined;
+  // egress.hosts has made the same requests, so waiting for them in full costs nothing.
+  const replies = await Promise.all(hosts.map(({ url }) => context.probes.node.http(url)));
+  const wasStopped = (reply: HttpObservation): boolean =>
+    reply.failure !== undefined && (reply.failure.at !== 'server' || reply.failure.kind === 'untried');
+  if (!replies.every(wasStopped)) return undefined;
+  const refusal = proxyRefusal(failure) ?? 'denied';
+  if (refusal !== 'denied') {
+    return {
+      status: 'problem',
+      code: 'no-way-out',
+      message: `The proxy cannot ${refusal === 'unresolved' ? 'resolve' : 'reach'} the public hosts: ${failure.detail}.`,
+      fix: "Repair the proxy's own DNS, route or parent proxy.",
+    };
+  }
+  const isAdmitted = await admitsThisHost(context, proxy);
   return {
-    status: outside ? 'warn' : 'problem',
-    unverified: outside,
+    status: 'problem',
     code: 'denies-all',
-    message: `The proxy denies every request from this host: ${failure.detail}.${outside ? ' It may serve the machine network alone: test from there.' : ''}`,
+    mayBeOurPath: !isAdmitted,
+    message: `The proxy denies every request ${isAdmitted ? 'for a public host' : 'from this host'}: ${failure.detail}.`,
     fix: 'Have the proxy admit the machine network, and allow the hosts that the cluster needs.',
   };
 }
 
 /** Undefined when the proxy is sound, and the failure lies beyond it. */
 export async function diagnose(trial: Trial): Promise<FindingBody | undefined> {
-  for (const find of [wrongScheme, untrusted, unusable, deniesAll]) {
+  for (const find of [wrongScheme, untrusted, unusable, letsNothingOut]) {
     const finding = await find(trial);
     if (finding) return finding;
   }

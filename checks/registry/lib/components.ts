@@ -2,16 +2,8 @@
 import type { Component, Context, Finding, RegistryProblem, ReleaseContents } from '../../../src/built-in.js';
 import { distinct, groupBy } from '../../../src/model/lists.js';
 import { list } from '../../shared/words.js';
-import {
-  fromSourceInstead,
-  minorOf,
-  MIRROR_AGAIN,
-  skopeo,
-  unfetched,
-  worthAsking,
-  type Mirrored,
-} from './pulls.js';
-import { isAbsence, isProxied, whyNotFromSource } from './sources.js';
+import { isFailure, minorOf, MIRROR_AGAIN, skopeo, unfetched, worthAsking, type Mirrored } from './pulls.js';
+import { isAbsence, isProxied, whyNotFromSource, withSource } from './sources.js';
 
 type Sought = Mirrored & { problem?: RegistryProblem };
 
@@ -44,9 +36,10 @@ async function judgeUnmapped(
     unmapped && (await context.probes.registry.has(unmapped.repository, unmapped.digest)).problem;
   if (!problem) return undefined;
   const what = `the release's components from ${unmapped.repository}, which no mirror covers`;
+  const finding = await unfetched(context, target, what, { place: unmapped.repository, problem });
   return {
-    ...(await unfetched(context, target, what, problem)),
-    code: 'components-not-mirrored',
+    ...finding,
+    code: isFailure(finding) ? 'components-not-mirrored' : finding.code,
     fix: `Add ${unmapped.repository} as a source under imageDigestSources.`,
   };
 }
@@ -76,15 +69,19 @@ async function judgeMisses(
         fix: MIRROR_AGAIN,
         reproduce: skopeo(first.place, first.digest, first.problem),
       }
-    : await unfetched(context, target, "all of the release's components", first.problem);
+    : await unfetched(context, target, "all of the release's components", {
+        place: first.place,
+        problem: first.problem,
+      });
   if (finding.status !== 'problem' || !(isAbsence(first.problem) || isProxied(context, first.repository)))
     return finding;
+  const whyNots = [];
   for (const [repository, images] of groupBy(misses, (miss) => miss.repository)) {
     const digests = images.map(({ digest }) => digest);
-    const whyNot = await whyNotFromSource(context, repository, digests, minorOf(context, version));
-    if (whyNot) return { ...finding, evidence: [whyNot, ...(finding.evidence ?? [])] };
+    whyNots.push(await whyNotFromSource(context, repository, digests, minorOf(context, version)));
   }
-  return fromSourceInstead(finding, first.repository);
+  const worst = whyNots.find((each) => each?.isCertain) ?? whyNots.find(Boolean);
+  return withSource(context, finding, first.repository, worst);
 }
 
 /** `found`: each component that a mirror serves. */

@@ -1,8 +1,16 @@
 // Where the nodes will get the release's manifest. Everything else of it comes from the same place.
 import type { Context, Finding, RegistryProblem, Image } from '../../../src/built-in.js';
 import { isDigest, parseImage, type ImageReference } from '../../../src/model/images.js';
-import { fromSourceInstead, MIRROR_AGAIN, skopeo, unfetched, worthAsking } from './pulls.js';
-import { FORBIDDEN, isAbsence, isProxied, isSourceForbidden, whyNotFromSource } from './sources.js';
+import { unverified } from '../../shared/findings.js';
+import { isFailure, MIRROR_AGAIN, skopeo, unfetched, worthAsking } from './pulls.js';
+import {
+  FORBIDDEN,
+  isAbsence,
+  isProxied,
+  isSourceForbidden,
+  whyNotFromSource,
+  withSource,
+} from './sources.js';
 
 const OVERRIDE = 'OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE';
 const BY_DIGEST = 'Name the release by its digest, as "openshift-install version" prints it.';
@@ -18,11 +26,11 @@ async function notFetched(
   place: string,
   problem: RegistryProblem,
 ): Promise<Finding> {
-  const finding = await unfetched(context, repository, `the release from ${place}`, problem);
+  const finding = await unfetched(context, repository, `the release from ${place}`, { place, problem });
   if (!isAbsence(problem)) return finding;
   const isMirror = place !== repository;
-  // Mirrors are looked up by digest, and need not keep tags.
-  if (isMirror && !isDigest(version)) return { ...finding, status: 'warn', unverified: true, fix: BY_DIGEST };
+  if (isMirror && !isDigest(version))
+    return { ...finding, doubt: 'Nodes ask a mirror by digest, so it need not keep tags.', fix: BY_DIGEST };
   return {
     ...finding,
     fix: isMirror ? MIRROR_AGAIN : 'Correct the release image, or use a pull secret that may read it.',
@@ -39,8 +47,7 @@ async function atFirstOf(
   if (!problem) return { findings: [], served: { place, image } };
   const finding = await notFetched(context, release, place, problem);
   const next = others.length > 0 ? await atFirstOf(context, release, others) : undefined;
-  const isBetter =
-    next && (next.served ?? (finding.status === 'problem' && next.findings[0]?.status !== 'problem'));
+  const isBetter = next && (next.served ?? (isFailure(finding) && !next.findings.some(isFailure)));
   return isBetter ? next : { findings: [finding], problem };
 }
 
@@ -50,11 +57,12 @@ async function pastTheMirrors(context: Context, release: ImageReference): Promis
   const tried = isSourceForbidden(context, repository) ? undefined : await atFirstOf(context, release, []);
   if (tried?.served) return tried;
   const cause = tried?.findings[0];
-  // The agent installer may look the digest up first.
-  const status = context.cluster.method === 'agent' ? 'warn' : 'problem';
+  if (cause && !isFailure(cause)) return { findings: [cause] };
   const finding: Finding = {
-    status,
-    ...(cause?.status !== 'problem' && cause),
+    status: 'problem',
+    doubt:
+      context.cluster.method === 'agent' ? 'The agent installer may look the digest up first.' : undefined,
+    mayBeOurPath: cause?.mayBeOurPath,
     target: repository,
     vantage: 'node',
     code: 'tag-not-mirrored',
@@ -76,17 +84,21 @@ export async function locateRelease(context: Context, release: ImageReference): 
   const mirrored = await atFirstOf(context, release, await worthAsking(context, mirrors));
   if (mirrored.served && !isDigest(version)) {
     // Here the tag may only be the user's name for the digest that their installer holds.
-    const message = `The release is named by a tag. If the installer is given that tag too, the nodes will pass the mirror by. ${BY_DIGEST}`;
-    return { ...mirrored, findings: [{ status: 'skip', target: 'releaseImage', unverified: true, message }] };
+    const message = `The release is named by a tag. If the installer is given that tag too, the nodes will pass the mirror by.`;
+    return { ...mirrored, findings: [unverified('releaseImage', message, BY_DIGEST)] };
   }
   const {
     problem,
     findings: [finding],
   } = mirrored;
-  if (!problem || finding?.status !== 'problem' || !(isAbsence(problem) || isProxied(context, target)))
+  // Only a digest is sure to be the same image at the source.
+  if (
+    !problem ||
+    finding?.status !== 'problem' ||
+    (isAbsence(problem) ? finding.doubt : !isProxied(context, target))
+  )
     return mirrored;
   const whyNot = await whyNotFromSource(context, target, [version]);
-  if (whyNot) return { findings: [{ ...finding, evidence: [whyNot] }] };
-  const source = await atFirstOf(context, release, []);
-  return { served: source.served, findings: [fromSourceInstead(finding, target)] };
+  const source = whyNot ? undefined : await atFirstOf(context, release, []);
+  return { served: source?.served, findings: [withSource(context, finding, target, whyNot)] };
 }

@@ -1,9 +1,11 @@
 // What the release and its components share: where to ask for an image, and what to say when it cannot be had.
 import type { Cause, Component, Context, Finding, RegistryProblem } from '../../../src/built-in.js';
 import { isDigest } from '../../../src/model/images.js';
+import { severityOf } from '../../../src/model/severity.js';
 import { quote } from '../../shared/commands.js';
 import { sentence } from '../../shared/requests.js';
-import { fromProblem, usableOf } from './registry.js';
+import { fromProblem, loginTarget, PROBLEM_CODES, usableOf } from './registry.js';
+import { isInconclusive } from './sources.js';
 
 export const MIRROR_AGAIN =
   'Mirror the release again, and use the imageDigestSources that the mirroring tool prints.';
@@ -26,31 +28,26 @@ export function skopeo(repository: string, version: string, { request: { route }
   return `HTTPS_PROXY=${scheme}://${route.proxy.credentials ? '"$PROXY_LOGIN"@' : ''}${quote(server)} ${command}`;
 }
 
-export function fromSourceInstead(finding: Finding, source: string): Finding {
-  return {
-    ...finding,
-    status: 'warn',
-    message: `${finding.message} The nodes will turn to ${source} instead.`,
-    consequence:
-      'The install depends on the source, and stops if the nodes cannot reach it as this test did.',
-  };
+/** Whether nothing but the path to it could excuse what `unfetched` found. */
+export function isFailure(finding: Finding): boolean {
+  return finding.status === 'problem' && severityOf(PROBLEM_CODES, finding) === 'fail';
 }
 
 export async function unfetched(
   context: Context,
   target: string,
   what: string,
-  problem: RegistryProblem,
+  { place, problem }: { place: string; problem: RegistryProblem },
 ): Promise<Finding> {
   const finding = await fromProblem(context, problem);
   // If the login check could not get in either, that is the cause.
   const atLogin =
     problem.kind.startsWith('login-') || !/\/v2\/.+\/(manifests|blobs)\//.test(problem.request.url);
-  const login: Cause[] = atLogin ? [{ check: 'registry.auth' }] : [];
+  const login: Cause[] = atLogin ? [{ check: 'registry.auth', target: loginTarget(context, place) }] : [];
   return {
     ...finding,
     target,
-    message: `${finding.status === 'skip' ? 'It is not known whether the nodes can' : 'The nodes cannot'} fetch ${what}. ${sentence(problem.detail)}`,
+    message: `${isInconclusive(problem) || finding.status === 'skip' ? 'It is not known whether the nodes can' : 'The nodes cannot'} fetch ${what}. ${sentence(problem.detail)}`,
     dependsOn: [...(finding.dependsOn ?? []), ...login],
   };
 }

@@ -1,9 +1,11 @@
-import type { Cause, Context, Finding, PullProblem } from '../../../src/built-in.js';
+import type { Cause, Codes, Context, FindingBody, Finding, PullProblem } from '../../../src/built-in.js';
 import { isDigest } from '../../../src/model/images.js';
 import { distinct } from '../../../src/model/lists.js';
+import { STEPS } from '../../../src/model/steps.js';
 import { curl } from '../../shared/commands.js';
-import { isNodesOwnMiss } from '../../shared/reach.js';
-import { failureCode, REQUEST_CODES, skipIfUntried, upstreamCauses } from '../../shared/requests.js';
+import { wasTurnedAway } from '../../shared/proxy-replies.js';
+import { isNodesOwnMiss, weighRequest } from '../../shared/reach.js';
+import { REQUEST_CODES, upstreamCauses } from '../../shared/requests.js';
 import { list } from '../../shared/words.js';
 import { isProxied, isSourceForbidden, whyNotFromSource } from './sources.js';
 
@@ -13,52 +15,61 @@ export function registryTarget(repository: string): string {
   return /:\d+$/.test(host) ? host.toLowerCase() : `${host.toLowerCase()}:443`;
 }
 
+/** As registry.auth names the login for a repository: by its entry where that has a path, else by its registry. */
+export function loginTarget({ probes }: Context, repository: string): string {
+  const key = probes.registry.secretKey(repository);
+  return key?.includes('/') && !key.includes('://') ? key : registryTarget(repository);
+}
+
 /** Those that `fromProblem` gives. */
-export const PROBLEM_CODES = [
-  'login-rejected',
-  'login-required',
-  'denied',
-  'not-found',
-  'rate-limited',
-  'redirect-loop',
-  'status',
-  ...Object.keys(REQUEST_CODES),
-];
+export const PROBLEM_CODES = {
+  'login-rejected': 'fail',
+  'login-required': 'fail',
+  'login-unanswered': 'inconclusive',
+  denied: 'fail',
+  'not-found': 'fail',
+  'rate-limited': 'inconclusive',
+  'redirect-loop': 'fail',
+  status: 'fail',
+  ...REQUEST_CODES,
+} satisfies Codes;
 
 /** The parts of a finding that follow from the problem alone. */
 export async function fromProblem(
   context: Context,
   { kind, request, untested }: PullProblem,
-): Promise<Omit<Finding, 'target' | 'message'>> {
-  if (untested)
-    return { status: 'skip', unverified: true, vantage: 'node', withholdsVerdict: untested === 'unanswered' };
-  const { site, flows } = context;
+): Promise<Omit<FindingBody, 'message'>> {
+  const base = { status: 'problem', vantage: 'node' } as const;
+  if (untested === 'no-tls') {
+    const step = 'Have the registry name its token service with https://, or try the login with podman.';
+    return { ...base, status: 'skip', unverified: true, step };
+  }
+  if (untested) return { ...base, code: 'login-unanswered', step: STEPS.timeout };
+  if (kind === 'rate-limited')
+    return { ...base, code: kind, step: "Check again later, or raise the registry's limit on requests." };
   const target = registryTarget(new URL(request.url).host);
   const { failure, route } = request;
-  const isMirror = flows.connections.some((each) => each.kind === 'mirror' && each.target === target);
-  const mayBeOurPath =
-    kind === 'http' &&
-    route.via === 'direct' &&
-    !isMirror &&
-    !isNodesOwnMiss(context, request) &&
-    (await site.isOutside());
-  const isUnsure = kind === 'rate-limited' || mayBeOurPath;
+  const isMirror = context.flows.connections.some((each) => each.kind === 'mirror' && each.target === target);
   const reachability: Cause[] = [
     { check: 'registry.mirror', target },
     { check: 'egress.hosts', target },
   ];
-  return {
-    status: isUnsure ? 'warn' : 'problem',
-    unverified: isUnsure,
-    ...skipIfUntried(failure),
-    vantage: 'node',
-    code: failure ? failureCode(failure) : kind,
+  const finding: Omit<FindingBody, 'message'> = {
+    ...base,
+    code: kind,
+    ...(failure && (await weighRequest(context, request, 'node'))),
     reproduce: kind === 'http' || kind === 'redirect-loop' ? curl(request) : undefined,
     dependsOn:
       kind === 'http' || kind === 'status'
         ? [...upstreamCauses(request, 'node', target), ...reachability]
         : [],
   };
+  // These doubt the path as much as the check of the registry's host does, so that they can wait on it.
+  const isPathInDoubt =
+    route.via === 'direct'
+      ? kind === 'http' && (isMirror ? failure?.kind === 'unresolved' : !isNodesOwnMiss(context, request))
+      : !failure && (await wasTurnedAway(context, request));
+  return isPathInDoubt ? { ...finding, mayBeOurPath: true } : finding;
 }
 
 async function isUsable({ probes, flows }: Context, repository: string): Promise<boolean> {
@@ -96,7 +107,7 @@ export async function softenedIfSpare(context: Context, server: string, finding:
   const served = rules.filter(({ mirrors }) =>
     mirrors.some(({ repository }) => registryTarget(repository) === server),
   );
-  if ((finding.status !== 'problem' && !finding.withholdsVerdict) || served.length === 0) return finding;
+  if (finding.status !== 'problem' || served.length === 0) return finding;
   const alternatives = await Promise.all(
     served.map(async ({ source }) => {
       const repositories = rules.flatMap((rule) =>
@@ -110,10 +121,9 @@ export async function softenedIfSpare(context: Context, server: string, finding:
   if (alternatives.some((usable) => usable.length === 0)) return finding;
   return {
     ...finding,
-    status: 'warn',
+    // So that what else asks this mirror waits on this finding.
     unverified: true,
-    withholdsVerdict: false,
     message: `${finding.message} The nodes can use ${list(distinct(alternatives.flat().map(registryTarget)))} instead.`,
-    consequence: 'Each pull that tries this mirror first is slower.',
+    survivable: 'Each pull that tries this mirror first is slower.',
   };
 }

@@ -2,6 +2,8 @@
 import type { Component, Context, Finding, ReleaseContents } from '../../../src/built-in.js';
 import { distinct, groupBy } from '../../../src/model/lists.js';
 import { holdsFor, type Releases } from '../../../src/model/releases.js';
+import { STEPS } from '../../../src/model/steps.js';
+import { unverified } from '../../shared/findings.js';
 import { list } from '../../shared/words.js';
 import { minorOf, skopeo, unfetched, worthAsking, type Mirrored } from './pulls.js';
 
@@ -55,9 +57,8 @@ export async function judgeSignatures(
   const { registry } = context.probes;
   const release = minorOf(context, served.version);
   if (release === undefined) {
-    const message =
-      'The release does not say its version, so signatures were not looked for. Set openshiftVersion.';
-    return [{ status: 'skip', target, unverified: true, message }];
+    const message = 'The release does not say its version, so signatures were not looked for.';
+    return [unverified(target, message, STEPS.installer)];
   }
   const isNeeded = (image: Mirrored): boolean => needsSignature(context, image, release);
   const images = [
@@ -71,15 +72,20 @@ export async function judgeSignatures(
   const asked = (await Promise.all(byPlace)).flat();
   const unsigned = asked.filter(({ problem }) => problem?.kind === 'not-found');
   const [first] = unsigned;
+  const survivable = registry.shell.disablesImagePolicy
+    ? 'This shell has the installer turn the image policy off, which is not supported.'
+    : undefined;
   if (!first?.problem) {
-    const other = asked.find(({ problem }) => problem)?.problem;
-    return other ? [await unfetched(context, target, 'the signatures', other)] : [];
+    const other = asked.find(({ problem }) => problem);
+    if (!other?.problem) return [];
+    const failed = { place: other.place, problem: other.problem };
+    return [{ ...(await unfetched(context, target, 'the signatures', failed)), survivable }];
   }
-  // Early candidates came out before their release's policy did.
-  const mayBeExcused = registry.shell.disablesImagePolicy || served.version?.includes('-ec.');
   return [
     {
-      status: mayBeExcused ? 'warn' : 'problem',
+      status: 'problem',
+      survivable,
+      doubt: served.version?.includes('-ec.') ? 'An early candidate may be older than that rule.' : undefined,
       target,
       vantage: 'node',
       code: 'signatures-missing',

@@ -1,8 +1,7 @@
 // Nodes try a source's mirrors in order, and then the source itself.
-import type { Context, RegistryProblem, PullProblem } from '../../../src/built-in.js';
+import type { Context, Finding, RegistryProblem, PullProblem } from '../../../src/built-in.js';
 import { sourceOf } from '../../../src/model/images.js';
 import { holdsFor } from '../../../src/model/releases.js';
-import { sentence } from '../../shared/requests.js';
 
 /** Earlier installers drop `sourcePolicy`. */
 const HONOURS_POLICY = { from: '4.21' };
@@ -37,14 +36,14 @@ export function isInconclusive({ kind, untested }: PullProblem): boolean {
   return kind === 'rate-limited' || untested !== undefined;
 }
 
-/** Why the source cannot stand in for its mirrors, as a sentence. Undefined when it serves all of the images, or may. */
+/** Why the source may not stand in for its mirrors. Undefined when it serves all of the images. */
 export async function whyNotFromSource(
   context: Context,
   repository: string,
   [first = '', ...others]: string[],
   release?: string,
-): Promise<string | undefined> {
-  if (isSourceForbidden(context, repository, release)) return FORBIDDEN;
+): Promise<{ reason: string; isCertain: boolean } | undefined> {
+  if (isSourceForbidden(context, repository, release)) return { reason: FORBIDDEN, isCertain: true };
   const { registry } = context.probes;
   const manifest = await registry.manifest(repository, first);
   const problem =
@@ -52,7 +51,25 @@ export async function whyNotFromSource(
     (await registry.blob(repository, manifest.value.config)).problem ??
     (await Promise.all(others.map((digest) => registry.has(repository, digest)))).find((each) => each.problem)
       ?.problem;
-  return problem && !isInconclusive(problem)
-    ? sentence(`the source is no way round: ${problem.detail}`)
-    : undefined;
+  if (!problem) return undefined;
+  const isCertain = !isInconclusive(problem);
+  return { reason: `The source ${isCertain ? 'is' : 'may be'} no way round: ${problem.detail}.`, isCertain };
+}
+
+/** Weighs what the mirrors lack by what the source does with the same images. */
+export function withSource(
+  context: Context,
+  finding: Finding,
+  source: string,
+  whyNot: Awaited<ReturnType<typeof whyNotFromSource>>,
+): Finding {
+  if (whyNot?.isCertain) return { ...finding, evidence: [whyNot.reason, ...(finding.evidence ?? [])] };
+  const turning = { ...finding, message: `${finding.message} The nodes will turn to ${source} instead.` };
+  if (whyNot) return { ...turning, doubt: whyNot.reason };
+  return isProxied(context, source)
+    ? { ...turning, survivable: 'The nodes pull it from the source, through the proxy, which is slower.' }
+    : {
+        ...turning,
+        doubt: 'This host reaches that, but the nodes of a mirrored site often have no way out.',
+      };
 }

@@ -67,9 +67,9 @@ describe('egress.endpoints', () => {
       says: /\(login\)/,
     },
     {
-      when: 'only warns of it from outside',
+      when: 'is inconclusive on it from outside',
       change: (scenario) => (outside(scenario).ports[636] = 'refused'),
-      finds: ['warn egress.endpoints ldap.example.com:636 refused'],
+      finds: ['inconclusive egress.endpoints ldap.example.com:636 refused'],
     },
     {
       when: 'fails a name that does not resolve',
@@ -113,9 +113,9 @@ describe('egress.endpoints', () => {
     const kinds = new Set(
       report.results
         .filter((each) => each.check === 'egress.endpoints')
-        .map(({ status, code }) => `${status} ${code}`),
+        .map(({ status, code }) => [status, code].join(' ').trim()),
     );
-    assert.deepEqual([...kinds].sort(), ['fail silent', 'skip untried']);
+    assert.deepEqual([...kinds].sort(), ['fail silent', 'skip']);
     const healthy = report.results.find(({ target }) => target === 'ldap.example.com:636');
     assert.equal(healthy.status, 'skip');
     assert.equal(healthy.fix, undefined);

@@ -1,8 +1,10 @@
+import assert from 'node:assert/strict';
+import { STEPS } from '../../../src/model/steps.ts';
 import { authorityPem } from '../../site/certificates.ts';
 import { CDN_HOSTS, PUBLIC_ADDRESS, publicServers } from '../../site/public-hosts.ts';
 import { NEED_INTERNET } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
-import { disconnected, pullSecret } from '../../support/registries.js';
+import { connected, disconnected, pullSecret } from '../../support/registries.js';
 import { awsIpi, behindProxy, outside, upi, userManagedIpi } from '../../support/sites.js';
 
 const found = (status, host, code) => `${status} egress.hosts ${host}:443 ${code}`;
@@ -13,6 +15,13 @@ const reSignsAll = ({ servers }) =>
   Object.values(PUBLIC_ADDRESS).forEach(
     (address) => (servers[address][443].certificate.issuer = 'Example Firewall'),
   );
+function inspects({ proxy, config }) {
+  proxy.resignsAs = 'Example Inspection CA';
+  config.additionalTrustBundle = authorityPem(proxy.resignsAs);
+}
+const stepsOf = ({ report }) => [
+  ...new Set(report.unverified.filter(({ check }) => check === 'egress.hosts').map(({ step }) => step)),
+];
 const FEDORA_IMAGES = 'builds.coreos.fedoraproject.org';
 const BOOT_IMAGES = 'rhcos.mirror.openshift.com';
 
@@ -25,9 +34,9 @@ describe('egress.hosts', () => {
       blocks: NEED_INTERNET,
     },
     {
-      when: 'only warns of that from outside',
+      when: 'is inconclusive on that from outside',
       change: (scenario) => shutsAll(outside(scenario)),
-      finds: [found('warn', 'quay.io', 'refused')],
+      finds: [found('inconclusive', 'quay.io', 'refused')],
       blocks: NEED_INTERNET,
     },
     {
@@ -76,11 +85,7 @@ describe('egress.hosts', () => {
         reSignsAll(scenario);
         scenario.config.additionalTrustBundle = authorityPem('Example Firewall');
       },
-      finds: [
-        'warn egress.hosts additionalTrustBundlePolicy bundle-policy',
-        found('warn', 'cdn.quay.io', 'maybe-denied'),
-      ],
-      blocks: ['egress.hosts'],
+      finds: ['warn egress.hosts additionalTrustBundlePolicy bundle-policy'],
     },
     {
       when: "fails the cloud's API for nodes that share this host's network",
@@ -166,8 +171,39 @@ describe('egress.hosts', () => {
         registry.intercept = ({ headers }, response) =>
           headers.host === 'quay.io' && response.writeHead(403).end();
       },
-      finds: [found('fail', 'quay.io', 'proxy-denied'), found('warn', 'cdn.quay.io', 'maybe-denied')],
-      blocks: NEED_INTERNET,
+      finds: [found('fail', 'quay.io', 'proxy-denied')],
+      blocks: ['registry.auth'],
+    },
+    {
+      when: "leaves a CDN's re-signed 403 unverified until the release has been fetched",
+      change: inspects,
+      finds: [],
+      also: (outcome) => assert.deepEqual(stepsOf(outcome), [STEPS.installer]),
+    },
+    {
+      when: 'takes the release for proof that the CDN is open',
+      change: (scenario) => inspects(connected(scenario)),
+      finds: [],
+      also: (outcome) => assert.deepEqual(stepsOf(outcome), []),
+    },
+    {
+      when: "is inconclusive on the CDN's re-signed 500",
+      change(scenario) {
+        inspects(scenario);
+        scenario.servers[PUBLIC_ADDRESS.cdn][443].handler = (_, response) => response.writeHead(500).end();
+      },
+      finds: [found('inconclusive', 'cdn.quay.io', 'maybe-denied')],
+      blocks: ['egress.hosts'],
+    },
+    {
+      when: "is inconclusive on a mirrored site's boot image host, which this shell's proxy denies",
+      on: () => disconnected(behindProxy(userManagedIpi())),
+      change({ config, proxy, servers, workstation }) {
+        Object.assign(servers, publicServers());
+        workstation.env = { HTTPS_PROXY: config.proxy.httpsProxy, NO_PROXY: '.example.com' };
+        proxy.denies = [BOOT_IMAGES];
+      },
+      finds: [found('inconclusive', BOOT_IMAGES, 'proxy-denied')],
     },
     {
       when: 'only warns when the release is mirrored',

@@ -140,6 +140,16 @@ describe('proxy.connect', () => {
         finds: [`fail proxy.connect ${PROXY}:8080 refused`],
       },
       {
+        when: "keeps httpProxy's failure when the same port only leaves httpsProxy inconclusive",
+        on: () => outside(behindProxy(upi())),
+        change({ config }) {
+          config.proxy.httpsProxy = `http://${TARGET}`;
+          config.proxy.httpProxy = `http://installer:another@${TARGET}`;
+        },
+        finds: failure('login-rejected'),
+        blocks: NEED_INTERNET,
+      },
+      {
         when: 'suggests http:// for a plain port, having tried that without the login',
         change({ config }) {
           config.proxy.httpsProxy = `https://${PROXY_LOGIN}@${TARGET}`;
@@ -185,8 +195,7 @@ describe('proxy.connect', () => {
           proxy.resignsAs = PROXY_CA;
           config.additionalTrustBundle = authorityPem(PROXY_CA);
         },
-        finds: ['warn egress.hosts cdn.quay.io:443 maybe-denied'],
-        blocks: ['egress.hosts'],
+        finds: [],
       },
       {
         when: 'fails once when it has no DNS',
@@ -210,10 +219,10 @@ describe('proxy.connect', () => {
         blocks: NEED_INTERNET,
       },
       {
-        when: 'warns when it denies everything to a host outside the machine network',
+        when: 'is inconclusive when it denies everything to a host outside the machine network',
         on: () => outside(behindProxy(upi())),
         change: ({ proxy }) => (proxy.denies = ['*']),
-        finds: [`warn proxy.connect ${TARGET} denies-all`],
+        finds: [`inconclusive proxy.connect ${TARGET} denies-all`],
         blocks: NEED_INTERNET,
       },
     ],
@@ -231,8 +240,8 @@ describe('proxy.connect', () => {
     const outcome = await check({ ...scenario, args: [...SHORT_TIMEOUT, '--wait', '8s'] });
     assert.equal(outcome.exitCode, 2);
     assert.deepEqual(
-      outcome.findings.filter((each) => each.startsWith('fail')),
-      [],
+      outcome.findings.filter((each) => !each.startsWith('blocked')),
+      [`inconclusive proxy.connect ${TARGET} login-unanswered`],
     );
     assert.match(outcome.stderr, /Trying again/);
     assert.match(

@@ -40,6 +40,11 @@ describe('proxy.manifest', () => {
       says: /spec\.httpsProxy differs/,
     },
     {
+      when: 'fails a manifest that is no YAML',
+      change: ({ files }) => (files[MANIFEST] = 'spec: ['),
+      finds: [`fail proxy.manifest ${MANIFEST} unreadable`],
+    },
+    {
       when: 'fails a proxy that only the manifest has',
       change: ({ config }) => delete config.proxy,
       finds: DRIFT,

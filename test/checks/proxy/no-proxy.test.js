@@ -82,8 +82,7 @@ describe('proxy.no-proxy', () => {
         proxy.resignsAs = 'Example Inspection CA';
         config.additionalTrustBundle = authorityPem(proxy.resignsAs);
       },
-      finds: [apps('warn', 'proxied'), 'warn egress.hosts cdn.quay.io:443 maybe-denied'],
-      blocks: ['egress.hosts'],
+      finds: [apps('warn', 'proxied')],
     },
     {
       when: 'fails when VIPs outside the machine network would be proxied',
@@ -102,6 +101,14 @@ describe('proxy.no-proxy', () => {
       on: withNoProxy(userManagedIpi, ALL_BUT_VCENTER),
       change: ({ proxy }) => (proxy.denies = [VCENTER]),
       finds: [vcenter('fail', 'proxy-denied')],
+    },
+    {
+      when: 'is inconclusive, run alone, when the proxy is down',
+      change({ servers, args }) {
+        servers[ADDRESS.proxy][3128] = 'refused';
+        args.push('--only', 'proxy.no-proxy');
+      },
+      finds: [apps('inconclusive', 'not-reached')],
     },
     {
       when: 'warns when ESXi hosts are proxied',
@@ -185,12 +192,12 @@ describe('proxy.no-proxy', () => {
         finds: ['fail proxy.no-proxy networking.machineNetwork nodes-proxied'],
       },
       {
-        when: 'warns of a proxied provisioning network',
+        when: 'fails a proxied provisioning network',
         change({ config, args }) {
           config.platform = { baremetal: { apiVIPs: [ADDRESS.api], ingressVIPs: [ADDRESS.ingress] } };
           args.push('--method', 'ipi', '--only', 'proxy.no-proxy');
         },
-        finds: ['warn proxy.no-proxy platform.baremetal.provisioningNetworkCIDR provisioning-proxied'],
+        finds: ['fail proxy.no-proxy platform.baremetal.provisioningNetworkCIDR provisioning-proxied'],
         says: /noProxy: "\.example\.com,172\.22\.0\.0\/24"/,
       },
     ],

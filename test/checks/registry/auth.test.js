@@ -97,12 +97,20 @@ describe('registry.auth', () => {
       finds: ['warn registry.auth registry.redhat.io:443 login-rejected'],
     },
     {
-      when: 'warns when an OpenShift secret has nothing for quay.io',
+      when: 'is inconclusive when an OpenShift secret has nothing for quay.io, and no release is known',
       change(scenario) {
         secret({ 'registry.redhat.io': 'a:right-password' })(scenario);
         delete scenario.settings.releaseImage;
       },
-      finds: ['warn registry.auth quay.io:443 maybe-login-required'],
+      finds: ['inconclusive registry.auth quay.io:443 maybe-login-required'],
+    },
+    {
+      when: 'fails that when the release is public, since its components are not',
+      change(scenario) {
+        scenario.registry.isPublic = true;
+        secret({ 'registry.redhat.io': 'a:right-password' })(scenario);
+      },
+      finds: fails('maybe-login-required', 'quay.io:443'),
     },
     {
       when: "sends OKD's dummy secret nowhere",
@@ -114,9 +122,9 @@ describe('registry.auth', () => {
       also: loginsSent(0),
     },
     {
-      when: 'warns of a rate limit',
+      when: 'is inconclusive on a rate limit',
       change: intercepts(/auth/, (response) => response.writeHead(429).end()),
-      finds: ['warn registry.auth quay.io:443 rate-limited'],
+      finds: ['inconclusive registry.auth quay.io:443 rate-limited'],
       blocks: ['registry.release'],
     },
   ]);

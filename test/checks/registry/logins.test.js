@@ -146,7 +146,11 @@ describe('registry logins', () => {
       scenario.args.push(...SHORT_TIMEOUT, '--only', 'registry', '--wait', '9s');
       const { exitCode, findings, log } = await check(scenario);
 
-      assert.deepEqual([exitCode, findings], [2, []]);
+      assert.equal(exitCode, 2);
+      assert.deepEqual(findings, [
+        `blocked registry.release ${RELEASE_REPOSITORY}`,
+        `inconclusive registry.auth ${MIRROR} login-unanswered`,
+      ]);
       assert.ok(log.web.filter(({ path, headers }) => path === '/v2/' && !headers.authorization).length > 1);
       assert.equal(loginsIn(log).length, 1);
     });

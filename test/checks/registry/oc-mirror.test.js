@@ -7,8 +7,8 @@ import { COMPONENT_REPOSITORY, RELEASE_REPOSITORY } from '../../support/release.
 
 const V2 = 'working-dir/cluster-resources/idms-oc-mirror.yaml';
 const v1 = (time) => `oc-mirror-workspace/results-${time}/imageContentSourcePolicy.yaml`;
-const MISSING = ['warn registry.oc-mirror imageDigestSources missing'];
-const DIFFERS = ['warn registry.oc-mirror imageDigestSources differs'];
+const MISSING = ['inconclusive registry.oc-mirror imageDigestSources missing'];
+const DIFFERS = ['inconclusive registry.oc-mirror imageDigestSources differs'];
 const NAMESPACE = 'quay.io/openshift-release-dev';
 
 const entry = (source, path) => ({ source, mirrors: [`${MIRROR}/${path}`] });
@@ -71,7 +71,7 @@ describe('registry.oc-mirror', () => {
       }),
     ),
     {
-      when: 'warns of other paths',
+      when: 'names other paths',
       change: writes(entries('ocp4')),
       finds: DIFFERS,
       says: /where the config has mirror.example.com:5000\/ocp4\/images/,

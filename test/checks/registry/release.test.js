@@ -73,7 +73,7 @@ describe('registry.release', () => {
       finds: [],
       also: ({ report }) =>
         assert.match(
-          report.unverified.find(({ check }) => check === 'registry.release').reason,
+          report.unverified.find(({ check }) => check === 'registry.release').step,
           /--release-image/,
         ),
     },
@@ -141,9 +141,9 @@ describe('registry.release', () => {
       says: /web page/,
     },
     {
-      when: 'warns of a rate limit',
+      when: 'is inconclusive on a rate limit',
       change: intercepts(/manifests/, (response) => response.writeHead(429).end()),
-      finds: found('warn', 'rate-limited'),
+      finds: found('inconclusive', 'rate-limited'),
     },
   ]);
 
@@ -182,12 +182,21 @@ describe('registry.release', () => {
       also: passes,
     },
     {
-      when: 'warns of that from the config alone',
+      when: 'is inconclusive, from the config alone, when no mirror covers the components',
       change({ config, settings }) {
         config.imageDigestSources.pop();
         delete settings.releaseImage;
       },
-      finds: found('warn', 'components-not-mirrored'),
+      finds: found('inconclusive', 'components-not-mirrored'),
+    },
+    {
+      when: 'knows where release 5 keeps its components',
+      change({ config, settings, args }) {
+        config.imageDigestSources[1].source = 'quay.io/openshift-release-dev/ocp-v5.0-art-dev';
+        delete settings.releaseImage;
+        args.push('--only', 'registry', '--openshift-version', '5.0');
+      },
+      finds: [],
     },
     {
       when: 'fails when no mirror covers the components',
@@ -198,9 +207,9 @@ describe('registry.release', () => {
       finds: found('fail', 'components-not-mirrored'),
     },
     {
-      when: 'only warns of a tag that the mirror did not keep',
+      when: 'is inconclusive on a tag that the mirror did not keep',
       change: ({ settings }) => (settings.releaseImage = `${RELEASE_REPOSITORY}:4.18.1-x86_64`),
-      finds: found('warn', 'not-found'),
+      finds: found('inconclusive', 'not-found'),
     },
     {
       when: 'names an image that is no release',

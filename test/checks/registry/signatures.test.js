@@ -79,7 +79,11 @@ describe('registry.release, on signatures', () => {
       change: mirrors(v421, [], undefined, 'quay.io/okd/scos-release'),
       finds: [],
     },
-    { when: 'only warns for an early candidate', change: mirrors(candidate, []), finds: found('warn') },
+    {
+      when: 'is inconclusive for an early candidate',
+      change: mirrors(candidate, []),
+      finds: found('inconclusive'),
+    },
     {
       when: 'only warns when the shell turns the policy off',
       change: mirrors(

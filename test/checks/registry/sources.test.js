@@ -4,6 +4,7 @@ import { NEED_MIRROR } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
 import { alsoConnected, disconnected, MIRROR, MIRROR_ADDRESS } from '../../support/registries.js';
 import { components, RELEASE_REPOSITORY, releaseList } from '../../support/release.js';
+import { behindProxy } from '../../support/sites.js';
 
 const TAG = '4.18.1-x86_64';
 const found = (status, code) => [`${status} registry.release ${RELEASE_REPOSITORY} ${code}`];
@@ -33,15 +34,21 @@ describe('registry.release, with a source behind the mirror', () => {
   testCases(alsoConnected, [
     { when: 'does not ask the source while the mirror is complete', finds: [], also: leavesSourceAlone },
     {
-      when: 'warns of components that only the source has',
+      when: 'is inconclusive on components that only the source has',
       change: lacksComponents,
-      finds: found('warn', 'components-missing'),
+      finds: found('inconclusive', 'components-missing'),
       says: /will turn to quay.io\/openshift-release-dev\/ocp-v4.0-art-dev/,
     },
     {
-      when: 'warns of a release that only the source has',
+      when: 'is inconclusive on a release that only the source has',
       change: ({ registry }) => (registry.repositories['ocp/images'] = {}),
-      finds: found('warn', 'not-found'),
+      finds: found('inconclusive', 'not-found'),
+    },
+    {
+      when: "only warns of them where the source serves through the cluster's proxy",
+      on: () => behindProxy(alsoConnected()),
+      change: lacksComponents,
+      finds: found('warn', 'components-missing'),
     },
     {
       when: 'fails when the source lacks one of them too',
@@ -74,13 +81,13 @@ describe('registry.release, with a source behind the mirror', () => {
       also: leavesSourceAlone,
     },
     {
-      when: 'warns on a release whose installer drops sourcePolicy',
+      when: 'turns to the source on a release whose installer drops sourcePolicy',
       change(scenario) {
         lacksComponents(scenario);
         forbidsSource(scenario, '4.20');
       },
       finds: [
-        ...found('warn', 'components-missing'),
+        ...found('inconclusive', 'components-missing'),
         ...[0, 1].map((index) => `warn config.fields imageDigestSources[${index}].sourcePolicy unknown-key`),
       ],
     },
