@@ -1,5 +1,6 @@
 import { parseDocument } from 'yaml';
 import { defineBuiltIn, type Cluster } from '../../src/built-in.js';
+import { passed } from '../shared/findings.js';
 import { list } from '../shared/words.js';
 
 const MANIFEST = 'manifests/cluster-proxy-01-config.yaml';
@@ -47,8 +48,7 @@ export default defineBuiltIn({
   },
   async run({ cluster, probes }) {
     const manifest = await probes.file(MANIFEST);
-    if (!manifest)
-      return [{ status: 'skip', target: MANIFEST, message: 'No manifests have been generated.' }];
+    if (!manifest) return [passed(MANIFEST, 'None has been generated, so none differs from the config.')];
     const document = parseDocument(manifest.text ?? '');
     if (document.errors.length > 0 || manifest.text === undefined) {
       return [
@@ -70,7 +70,7 @@ export default defineBuiltIn({
       const value = document.getIn([section, field]);
       return typeof value === 'string' ? value.trim() : '';
     });
-    if (found.length === 0) return [{ status: 'pass', target: MANIFEST, message: 'Agrees with the config.' }];
+    if (found.length === 0) return [passed(MANIFEST, 'Agrees with the config.')];
     return [
       {
         status: 'problem',

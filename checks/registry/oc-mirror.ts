@@ -4,6 +4,7 @@ import { distinct } from '../../src/model/lists.js';
 import { holdsFor } from '../../src/model/releases.js';
 import { STEPS } from '../../src/model/steps.js';
 import { parseMirrorSets } from '../../src/parsers/mirror-set.js';
+import { passed } from '../shared/findings.js';
 import { list, step } from '../shared/words.js';
 import { judgeComponents } from './lib/components.js';
 import { locateRelease } from './lib/locate.js';
@@ -83,6 +84,11 @@ async function doOwnMirrorsServe(context: Context): Promise<boolean> {
   return !contents.problem && !(await judgeComponents(context, release.repository, contents.value)).problem;
 }
 
+function stepToTryMirrors({ offline, flows }: Context): string | undefined {
+  if (offline) return STEPS.online;
+  return flows.release ? undefined : STEPS.installer;
+}
+
 function blockToPaste({ config, openshiftVersion }: Cluster, entries: Entry[]): string {
   const readsNewKey = holdsFor({ from: '4.14' }, openshiftVersion);
   const written = ([TARGET, OLD_KEY] as const).find((key) => config[key]?.length);
@@ -113,10 +119,9 @@ export default defineBuiltIn({
     const { cluster, flows } = context;
     const files = await findFiles(context);
     const [newest] = files;
-    if (!newest)
-      return [{ status: 'skip', target: TARGET, message: 'No file of oc-mirror for the release is here.' }];
+    if (!newest) return [passed(TARGET, 'No file of oc-mirror for the release is here, so none differs.')];
     const agreeing = files.find(({ entries }) => unmet(context, entries).length === 0);
-    if (agreeing) return [{ status: 'pass', target: TARGET, message: `Agrees with ${agreeing.file}.` }];
+    if (agreeing) return [passed(TARGET, `Agrees with ${agreeing.file}.`)];
 
     const { file, entries } = newest;
     const wrong = unmet(context, entries);
@@ -141,13 +146,7 @@ export default defineBuiltIn({
         location: cluster.locate(cluster.config[OLD_KEY]?.length ? OLD_KEY : TARGET),
         message: `${file} sends ${differences.join('; and ')}.`,
         fix: blockToPaste(cluster, entries),
-        step: isMissing
-          ? undefined
-          : context.offline
-            ? STEPS.online
-            : flows.release
-              ? undefined
-              : STEPS.installer,
+        step: isMissing ? undefined : stepToTryMirrors(context),
       },
     ];
   },

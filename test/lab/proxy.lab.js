@@ -86,7 +86,7 @@ describe('proxy faults', () => {
     'a proxy for the machine network, seen from outside',
     proxied,
     (site) => (outside(site).proxy.clients = '192.0.2.0/24'),
-    [`warn proxy.connect ${PROXY} denies-all`],
+    [`inconclusive proxy.connect ${PROXY} denies-all`],
   );
 
   scenario(

@@ -185,13 +185,13 @@ describe('a mirror and its source', () => {
     'a component that only the source has',
     alsoConnected,
     lacksComponent,
-    found('warn', 'components-missing'),
+    found('inconclusive', 'components-missing'),
   );
   scenario(
     'a release that only the source has',
     alsoConnected,
     (site) => (site.registry.without = ['release']),
-    found('warn', 'not-found'),
+    found('inconclusive', 'not-found'),
   );
   scenario(
     'a component that only a forbidden source has',

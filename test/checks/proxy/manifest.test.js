@@ -17,6 +17,14 @@ describe('proxy.manifest', () => {
   testCases(generated, [
     { when: 'passes the manifest that the installer writes', finds: [] },
     {
+      when: 'can be required before any manifest is generated',
+      change({ files, args }) {
+        delete files[MANIFEST];
+        args.push('--require', 'proxy.manifest,registry.oc-mirror');
+      },
+      finds: [],
+    },
+    {
       when: "passes an older release's etcd names",
       change: ({ manifest }) => (manifest.status.noProxy += ',etcd-0.ocp.example.com'),
       finds: [],

@@ -42,8 +42,10 @@ const writes =
   (list, key = 'imageDigestSources') =>
   ({ config }) =>
     (config[key] = list);
-const passes = (outcome) =>
+function passes(outcome) {
   assert.deepEqual(resultsOf(outcome, 'registry.oc-mirror'), ['pass imageDigestSources']);
+  assert.doesNotMatch(outcome.stdout, /No file of oc-mirror/);
+}
 const prints =
   (block) =>
   ({ report }) => {

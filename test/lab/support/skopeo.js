@@ -57,7 +57,7 @@ export function scenario(
     async then(lab, outcome, first) {
       await then?.(lab, outcome, first);
       const error = await pull(lab);
-      if (outcome.exitCode === 0) assert.equal(error, undefined);
+      if (outcome.exitCode !== 1) assert.equal(error, undefined);
       else assert.match(error ?? 'skopeo pulled everything', refusal);
     },
   });
