@@ -67,8 +67,13 @@ export async function weighRequest(
     ? `Mend the proxy that ${setting} names, or correct its URL and login there.`
     : undefined;
   // The installer has no other way to the server than this one.
-  if (from === 'installer')
-    return { ...problem, fix, doubt: failure?.kind === 'dns-down' ? problem.doubt : undefined };
+  if (from === 'installer' && failure?.kind !== 'dns-down')
+    return {
+      ...problem,
+      fix,
+      doubt: undefined,
+      ...(fix && failure?.kind === 'untried' && { code: 'unusable-proxy' }),
+    };
   if (failure?.at === 'proxy') return { ...problem, fix };
   return { ...problem, fix, mayBeOurPath: await wasTurnedAway(context, seen) };
 }

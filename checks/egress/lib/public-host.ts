@@ -77,7 +77,7 @@ function diagnoseFailure(
 ): Partial<Finding> | undefined {
   if (!failure) return undefined;
   const needsReissue = failure.kind === 'untrusted' && !failure.certificateProblem;
-  if (route.via !== 'direct' || needsReissue) return { code: failureCode(failure) };
+  if (route.via !== 'direct' || needsReissue) return {};
   if (failure.certificateProblem === 'unknown-issuer') {
     const store =
       connection.from === 'node'

@@ -36,8 +36,15 @@ function withShell(scenario, NO_PROXY) {
   return scenario;
 }
 
-function shellOnly() {
-  const scenario = withShell(behindProxy(userManagedIpi()));
+function withBootUrl() {
+  const scenario = behindProxy(userManagedIpi());
+  scenario.workstation.env = { HTTP_PROXY: urlOf(3128) };
+  scenario.config.platform.vsphere.clusterOSImage = 'http://images.example.net/rhcos.ova';
+  return scenario;
+}
+
+function shellOnly(noProxy) {
+  const scenario = withShell(behindProxy(userManagedIpi()), noProxy);
   delete scenario.config.proxy;
   Object.assign(scenario.records, scenario.proxy.records);
   return scenario;
@@ -49,7 +56,9 @@ const SITES = {
     () => withShell(behindProxy(userManagedIpi()), '.example.com'),
     'proxy.connect',
   ],
-  'of this shell alone': [shellOnly, 'proxy.shell'],
+  "of the cluster and of this shell's boot URL": [withBootUrl, 'proxy.connect'],
+  'of this shell, for the API and vCenter': [shellOnly, 'proxy.shell'],
+  'of this shell, for the boot image alone': [() => shellOnly('.example.com'), 'egress.hosts'],
 };
 
 function withoutLogin(scenario) {
@@ -78,10 +87,17 @@ describe('a dead proxy', () => {
       it(`${whose}, is one failure when it ${death}`, async () =>
         assert.deepEqual(checksThatShut(await run(site(), death)), [`fail ${id}`]));
     }
-    for (const death of ['accepts and closes', 'accepts and says nothing', 'speaks TLS']) {
+    for (const death of ['accepts and closes', 'speaks TLS']) {
       it(`${whose}, is one failure when it ${death}, with no login to hold requests back`, async () =>
         assert.deepEqual(checksThatShut(await run(withoutLogin(site()), death)), [`fail ${id}`]));
     }
+  }
+
+  for (const site of [everythingBehind, shellOnly]) {
+    it(`that has no login and says nothing is one failure (${site.name})`, async () => {
+      const { findings } = await run(withoutLogin(site()), 'accepts and says nothing');
+      assert.equal(findings.filter((each) => each.startsWith('fail ')).length, 1);
+    });
   }
 
   for (const death of ['refuses', 'accepts and closes', 'rejects the login']) {

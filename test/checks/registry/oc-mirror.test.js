@@ -50,7 +50,7 @@ const prints =
   (block) =>
   ({ report }) => {
     const { fix } = report.results.find(({ check }) => check === 'registry.oc-mirror');
-    assert.deepEqual(parse(fix.slice(fix.indexOf('\n'))), block);
+    assert.deepEqual(parse(/(\n {2}.*)+/.exec(fix)[0]), block);
   };
 const printsTheRelease = prints({ imageDigestSources: entries() });
 
