@@ -134,7 +134,7 @@ describe('boot.dhcp', () => {
         finds: [
           WRONG,
           'warn boot.dhcp worker0 no-reservation',
-          'warn config.machine-network networking.machineNetwork node-outside',
+          'warn config.machine-network 198.51.100.9 node-outside',
         ],
       },
       {

@@ -60,8 +60,8 @@ describe('registry.auth', () => {
     {
       when: 'ignores an entry without a colon',
       change: secret({ [MIRROR]: 'token' }),
-      finds: [...fails('login-required'), 'warn config.credentials pullSecret bad-auth'],
-      blocks: ['registry.release'],
+      finds: ['fail config.credentials pullSecret bad-auth'],
+      blocks: ['registry.auth', 'registry.release'],
     },
     ...[{ scheme: 'open' }, { scheme: 'bearer', isPublic: true }].map((more) => ({
       when: `passes a public ${more.scheme} mirror without an entry`,
