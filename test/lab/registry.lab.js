@@ -1,6 +1,6 @@
 // skopeo pulls on each of these sites too, and must agree with the verdict.
 import assert from 'node:assert/strict';
-import { releaseOf, signatureTag } from '../support/release.js';
+import { components, releaseOf, signatureTag } from '../support/release.js';
 import { RELEASE, SAMPLE, tokenRegistry } from './daemons/registry.js';
 import { bundleOf } from './support/certificates.js';
 import { MIRROR, mirrored, proxied, PUBLIC_ADDRESS, REGISTRY_AUTH, upi, withProxy } from './support/sites.js';
@@ -24,6 +24,20 @@ function alsoConnected() {
   const site = mirrored();
   site.config.additionalTrustBundle = bundleOf('site', 'public');
   return site;
+}
+
+const shutsMirror = (site) => site.firewall.push('tcp dport 5000 reject with tcp reset');
+
+/** The stand-in for quay.io otherwise has only the component that skopeo pulls. */
+function completesSource({ web: [, quay] }) {
+  const locations = components
+    .filter((component) => component !== SAMPLE)
+    .flatMap(({ manifest, config }) => [manifest, config])
+    .map(
+      ({ digest, bytes, mediaType }) =>
+        `location ~ /${digest}$ { default_type ${mediaType}; return 200 '${bytes}'; }`,
+    );
+  quay.locations = [...locations, quay.locations].join('\n');
 }
 
 /** `signatures` is what that release's nodes ask the mirror for. */
@@ -206,7 +220,7 @@ describe('a mirror and its source', () => {
   scenario(
     'a dead mirror, and a proxy that lets the source through',
     () => withProxy(alsoConnected()),
-    (site) => site.firewall.push('tcp dport 5000 reject with tcp reset'),
+    (site) => [shutsMirror, completesSource].forEach((change) => change(site)),
     [`warn registry.mirror ${MIRROR} refused`],
   );
   scenario(

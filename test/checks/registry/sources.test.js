@@ -99,6 +99,17 @@ describe('registry.release, with a source behind the mirror', () => {
       also: leavesSourceAlone,
     },
     {
+      when: "lets no dead mirror's warning hide that the source behind the proxy lacks the components",
+      on: () => behindProxy(alsoConnected()),
+      change({ servers, source }) {
+        servers[MIRROR_ADDRESS][5000] = 'refused';
+        delete source.repositories['openshift-release-dev/ocp-v4.0-art-dev'];
+      },
+      finds: [...found('fail', 'refused'), `warn registry.mirror ${MIRROR} refused`],
+      blocks: NEED_MIRROR,
+      says: /source is no way round/,
+    },
+    {
       when: 'passes an override by a tag that the source serves',
       change(scenario) {
         overridesByTag(scenario);
