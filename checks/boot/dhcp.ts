@@ -1,102 +1,62 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
-import { familyOf, parseRange, toNumber } from '../../src/model/addresses.js';
-import { whyNoDhcp } from '../../src/model/dhcp.js';
+import { parseRange } from '../../src/model/addresses.js';
+import { leaseDemand, whyNoDhcp } from '../../src/model/dhcp.js';
 import { distinct } from '../../src/model/lists.js';
 import { lineOf } from '../../src/model/location.js';
+import { STEPS } from '../../src/model/steps.js';
+import { orPass, unverified } from '../shared/findings.js';
 import { siteFileStep } from '../shared/site-file-step.js';
 import { list } from '../shared/words.js';
-import {
-  addressesTheNodes,
-  addressFindings,
-  withExpectation,
-  type Expectation,
-} from './lib/lease-addresses.js';
+import { addressFindings } from './lib/lease-addresses.js';
 import { nameserverFindings } from './lib/lease-nameservers.js';
+import { addressesTheNodes, withExpectation, withMenus, type Expectation } from './lib/lease-needs.js';
+import { inDynamicRange, rangeFindings } from './lib/lease-ranges.js';
 import { commandIfLive, sourceOf } from './lib/lease-words.js';
-import { leasesOf, UNKNOWN_MAC, type NodeLease } from './lib/leases.js';
-import { offerFindings } from './lib/offers.js';
+import { leasesOf, type NodeLease } from './lib/leases.js';
+import { disagreements, silence } from './lib/offers.js';
 
 /** The rest of a lease is for `boot.pxe`. */
 const JUDGED = ['address', 'prefix', 'routers', 'nameservers'];
 
-function unverified(target: string, message: string): Finding {
-  return { status: 'skip', unverified: true, target, message };
-}
-
-async function clusterAddresses({ flows, probes, site, offline }: Context): Promise<string[]> {
-  const records = flows.names.filter(({ kind }) => kind !== 'node');
-  const all = await Promise.all(
-    records.map(async ({ name = '', addresses }) =>
-      addresses.length > 0 || offline
-        ? addresses
-        : (await probes.node.resolve(name.replace('*', site.randomLabel))).addresses,
-    ),
-  );
-  return distinct(all.flat()).filter((address) => familyOf(address) === 4);
-}
-
-/** A balancer only warns: it is up, and both daemons ping an address before they offer it. Nothing answers for a VIP yet. */
-async function inDynamicRange(context: Context, entries: NodeLease[]): Promise<Finding[]> {
-  const { cluster, siteFiles, site } = context;
-  const file = siteFiles.dhcp;
-  const isVip = cluster.balancer === 'cluster';
-  const addresses = cluster.balancer === 'none' ? [] : await clusterAddresses(context);
-  return addresses.flatMap((address): Finding[] => {
-    const number = toNumber(address);
-    const isHandedOut =
-      !site.isOwnAddress(address) &&
-      !file?.reservations.some((each) => each.address === address) &&
-      file?.leaseFor({ mac: UNKNOWN_MAC, as: 'system' }, address);
-    const range = isHandedOut
-      ? file?.dynamicRanges.find(({ first, last }) => toNumber(first) <= number && number <= toNumber(last))
-      : undefined;
-    const taker = isVip
-      ? entries.find(({ lease }) => lease?.address?.value === address && !lease.address.location)
-      : undefined;
-    const seen = range
-      ? `lies in the dynamic range ${range.first} to ${range.last} (${lineOf(range.location)})`
-      : taker && `is offered to ${taker.label} by ${taker.server}`;
-    if (!seen) return [];
-    return [
-      {
-        status: isVip ? 'problem' : 'warn',
-        target: address,
-        code: 'in-dynamic-range',
-        location: range?.location,
-        message: `${isVip ? 'The VIP' : "The balancer's address"} ${address} ${seen}.`,
-        consequence:
-          'Another machine may be given that address, and the API or the ingress then comes and goes.',
-        fix: 'Narrow the range so that it leaves this address out, and restart the DHCP server.',
-      },
-    ];
-  });
-}
-
-function routerOffSubnet(entries: NodeLease[]): Finding[] {
+/** One finding, since one line gives the nodes their router. */
+function routerOffSubnet({ siteFiles }: Context, entries: NodeLease[]): Finding[] {
+  const dynamic = siteFiles.dhcp?.dynamicRanges.map(({ first }) => first) ?? [];
   const strays = entries.flatMap((entry) => {
     const { address, prefix, routers } = entry.lease ?? {};
-    const subnet = parseRange(`${address?.value}/${prefix?.value}`);
+    const own = address?.value ?? entry.offeredAddress;
+    const addresses = own ? [own] : dynamic;
     // Some hosting networks hand out a /32 on purpose.
-    const router = subnet && subnet.prefix < 32 && routers?.value.find((each) => !subnet.contains(each));
-    return router ? [{ entry, routers, router, subnet }] : [];
+    if (!prefix || prefix.value === 32 || addresses.length === 0) return [];
+    const router = routers?.value.find(
+      (each) => !addresses.some((near) => parseRange(`${near}/${prefix.value}`)?.contains(each)),
+    );
+    return router ? [{ entry, routers, router, isDefault: router === routers?.value[0] }] : [];
   });
-  if (!strays[0]) return [];
-  const { entry, routers, router, subnet } = strays[0];
+  const worst = strays.find(({ isDefault }) => isDefault) ?? strays[0];
+  if (!worst) return [];
+  const { entry, routers, router, isDefault } = worst;
+  const labels = strays.filter((each) => each.router === router).map((each) => each.entry.label);
   return [
     {
-      status: 'warn',
+      status: 'problem',
       target: 'routers',
       code: 'router-off-subnet',
       location: routers?.location,
-      message: `${sourceOf(entry, routers)} gives ${list(strays.map((each) => each.entry.label))} the router ${router}, outside the subnet ${subnet.first}/${subnet.prefix}.`,
-      consequence: 'The nodes may reach nothing beyond their own segment.',
+      message: `${sourceOf(entry, routers)} gives ${list(labels)} the router ${router}, outside the /${entry.lease?.prefix?.value} subnet of the lease.`,
+      consequence:
+        "The nodes reach nothing beyond their own segment, and the cluster's network does not start.",
+      survivable: isDefault ? undefined : 'The nodes use the first router, which is on their subnet.',
       fix: 'Correct the router or the subnet mask, and restart the DHCP server.',
       reproduce: commandIfLive(entry),
     },
   ];
 }
 
-function leftOpen({ siteFiles, dhcp, offline }: Context, entries: NodeLease[]): Finding[] {
+function leftOpen(
+  { cluster, siteFiles, dhcp, offline }: Context,
+  entries: NodeLease[],
+  fileStep?: string,
+): Finding[] {
   const fromFile = entries.filter(({ server }) => !server);
   const open = [
     ...(fromFile.length > 0 ? (siteFiles.dhcp?.unresolved ?? []) : []),
@@ -106,12 +66,15 @@ function leftOpen({ siteFiles, dhcp, offline }: Context, entries: NodeLease[]): 
   ];
   const texts = distinct(open.map(({ what, location }) => `${what} (${lineOf(location)})`));
   const asked = new Set(dhcp?.exchanges.map(({ client }) => client.mac));
-  const unasked =
-    asked.size === 0 || siteFiles.dhcp
-      ? []
-      : fromFile.filter(({ node }) => !asked.has(node.mac ?? dhcp?.ownMac ?? ''));
+  const wasAsked = ({ node, macs }: NodeLease): boolean =>
+    [...macs, node.mac ?? dhcp?.ownMac ?? ''].some((mac) => asked.has(mac)) ||
+    // The rendezvous address is that of one of the hosts.
+    (cluster.method === 'agent' && !node.name && macs.length === 0);
+  const unasked = asked.size === 0 || siteFiles.dhcp ? [] : fromFile.filter((each) => !wasAsked(each));
   return [
-    ...(offline && siteFiles.dhcp ? [unverified('nameservers', 'Needs the network (--offline).')] : []),
+    ...(offline && siteFiles.dhcp
+      ? [unverified('nameservers', 'Needs the network (--offline).', STEPS.online)]
+      : []),
     ...(texts[0]
       ? [
           unverified(
@@ -125,6 +88,7 @@ function leftOpen({ siteFiles, dhcp, offline }: Context, entries: NodeLease[]): 
           unverified(
             'nodes',
             `DHCP was not asked for ${list(unasked.map(({ label }) => label))}: that takes nodes[].mac, and a host on the same segment.`,
+            fileStep,
           ),
         ]
       : []),
@@ -151,64 +115,96 @@ function summary(entries: Expectation[]): Finding[] {
   ];
 }
 
+function isProblem({ status }: Finding): boolean {
+  return status === 'problem';
+}
+
+async function judge(context: Context, entries: Expectation[], fileStep?: string): Promise<Finding[]> {
+  const isInUse = addressesTheNodes(entries);
+  const takesLeases = isInUse || leaseDemand(context).machines > 0;
+  const leased = takesLeases ? entries.filter(({ isStatic }) => !isStatic) : [];
+  const [nameservers, taken] = await Promise.all([
+    nameserverFindings(context, entries, leased),
+    inDynamicRange(context, entries),
+  ]);
+  const unoffered = silence(context, entries, fileStep);
+  // A node gets one finding: a wrong line explains its silence, and its silence shows what a missing line does.
+  const isOn = (target: string) => (finding: Finding) => finding.target === target;
+  const addresses = addressFindings(context, entries, isInUse).filter(
+    ({ target, code, doubt }) => !(code === 'no-reservation' && doubt && unoffered.some(isOn(target))),
+  );
+  const judged = [
+    ...(addresses[0] ? (['address'] as const) : []),
+    ...(nameservers[0] ? (['nameservers'] as const) : []),
+  ];
+  const findings = [
+    ...addresses,
+    ...nameservers,
+    ...rangeFindings(context),
+    ...taken,
+    ...routerOffSubnet(context, leased),
+    ...unoffered.filter(({ target }) => !addresses.some(isOn(target))),
+    ...disagreements(context, entries, judged),
+  ];
+  const hasLease = entries.some(({ lease }) => lease);
+  if (hasLease ? !takesLeases : findings.length === 0) {
+    const message =
+      "DHCP reserves no node's address here, as far as it was seen. That is fine if kernel arguments or an ISO set them; otherwise reserve each for its MAC.";
+    findings.push(unverified('leases', message, fileStep));
+  }
+  return [...(takesLeases && !findings.some(isProblem) ? summary(leased) : []), ...findings];
+}
+
 export default defineBuiltIn({
   id: 'boot.dhcp',
   title: 'DHCP gives each node its address and a working nameserver',
   consequence: 'A node comes up with the wrong address or cannot find the API, and never joins.',
   offline: true,
   drawing: { place: 'DHCP' },
-  codes: [
-    ...['wrong-address', 'swapped', 'off-network', 'bad-mac', 'duplicate-mac', 'wrong-mac', 'no-reservation'],
-    ...['no-nameserver', 'dead-nameserver', 'wrong-nameserver', 'other-nameservers'],
-    ...['in-dynamic-range', 'router-off-subnet', 'no-offer', 'two-servers', 'file-differs'],
-  ],
+  codes: {
+    'wrong-address': 'fail',
+    swapped: 'fail',
+    'off-network': 'fail',
+    'bad-mac': 'fail',
+    'duplicate-mac': 'fail',
+    'wrong-mac': 'fail',
+    'no-reservation': 'fail',
+    'no-offer': 'fail',
+    'small-range': 'fail',
+    'in-dynamic-range': 'fail',
+    'router-off-subnet': 'fail',
+    'no-nameserver': 'fail',
+    'dead-nameserver': 'fail',
+    'wrong-nameserver': 'fail',
+    'two-servers': 'inconclusive',
+    'other-nameservers': 'warn',
+    'file-differs': 'warn',
+  },
   explain: {
-    does: "Takes each node's lease from the dhcpd or dnsmasq file that --site-file names or, with --allow dhcp, from the offer that a DISCOVER draws. It never takes a lease. Fails when the address disagrees with DNS, the settings or the machine network, a MAC is mistyped, a VIP lies in the dynamic range, or the nameservers are missing, dead or do not know the cluster. Warns when a node has no reservation or no offer, two servers disagree, the offer is not what the file says, the router is off the subnet, or the balancer's address lies in the dynamic range.",
+    does: "Takes each node's lease from the dhcpd or dnsmasq file that --site-file names or, with --allow dhcp, from the offer that a DISCOVER draws. It never takes a lease. Fails when a node that the install needs gets no address or the wrong one, a MAC is mistyped, the range is too small for an IPI or agent install or holds a VIP, the router is off the subnet, or the nameservers are missing, dead or do not know the cluster. It is inconclusive when no server answers at all, or two offer a node different addresses. What a node's boot menu sets is not asked of DHCP.",
     fix: 'Correct the line that the report names, and restart the DHCP server.',
-    waive: 'When kernel arguments or an ISO give the nodes their addresses and nameservers.',
+    waive: "When an ISO, or Nutanix's own IPAM, gives the nodes their addresses and nameservers.",
   },
   skip(context) {
     const isFollowed = context.siteFiles.dhcp !== undefined || context.settings.allow?.includes('dhcp');
+    const mayTakeLeases = context.cluster.method === 'upi' || leaseDemand(context).machines > 0;
     return (
-      whyNoDhcp(context) ??
-      (isFollowed || context.cluster.method === 'upi'
-        ? undefined
-        : 'Neither --site-file nor --allow dhcp asks for a look at DHCP.')
+      whyNoDhcp(context) ?? (isFollowed || mayTakeLeases ? undefined : 'Every machine has a static address.')
     );
   },
   async run(context) {
-    const leases = leasesOf(context, 'system');
+    const fileStep = context.siteFiles.dhcp ? undefined : await siteFileStep(context);
     if (!context.siteFiles.dhcp && !context.dhcp)
-      return [unverified('leases', `The nodes' leases were not seen. ${await siteFileStep(context)}`)];
-    const entries = await Promise.all(leases.map((entry) => withExpectation(context, entry)));
-    const isInUse = addressesTheNodes(entries);
-    const [nameservers, ranges] = await Promise.all([
-      nameserverFindings(context, entries, isInUse),
-      inDynamicRange(context, entries),
-    ]);
-    const addresses = isInUse ? addressFindings(context, entries) : [];
-    const reserved = new Set(entries.flatMap(({ expected, node }) => [...expected, ...node.addresses]));
-    const judged = [
-      ...(addresses[0] ? (['address'] as const) : []),
-      ...(nameservers[0] ? (['nameservers'] as const) : []),
-    ];
-    const findings = [
-      ...addresses,
-      ...nameservers,
-      ...ranges,
-      ...routerOffSubnet(entries),
-      ...offerFindings(context, entries, reserved, judged),
-    ];
-    const hasLease = entries.some(({ lease }) => lease);
-    if ((hasLease && !isInUse) || (!hasLease && findings.length === 0)) {
-      findings.push(
-        unverified(
-          'leases',
-          "DHCP reserves no node's address here. That is fine if kernel arguments or an ISO set them; otherwise reserve each for its MAC.",
-        ),
-      );
-    }
-    const isSound = isInUse && findings.every(({ status }) => status === 'skip');
-    return [...(isSound ? summary(entries) : []), ...findings, ...leftOpen(context, entries)];
+      return [unverified('leases', "The nodes' leases were not seen.", fileStep)];
+    const entries = await Promise.all(
+      leasesOf(context, 'system').map((entry) => withExpectation(context, entry)),
+    );
+    const first = await judge(context, entries, fileStep);
+    // The menus are fetched only where they may excuse something.
+    const findings = first.some(isProblem)
+      ? await judge(context, await withMenus(context, entries), fileStep)
+      : first;
+    const all = [...findings, ...leftOpen(context, entries, fileStep)];
+    return orPass(all, 'leases', 'DHCP gives the nodes what their menus or the config leave to it.');
   },
 });

@@ -1,6 +1,11 @@
 // Checks take addresses and nameservers from DHCP, and so stumble over wrong ones. These name the cause.
-import type { Cause, Context, Location } from '../../src/built-in.js';
+import type { Cause, Context, KnownNode, Location } from '../../src/built-in.js';
 import { lineOf } from '../../src/model/location.js';
+
+/** For a finding that follows from a node's wrong or missing lease. A MAC that two nodes have is a target of its own. */
+export function nodeLeaseCauses({ label, mac }: KnownNode): Cause[] {
+  return [label, ...(mac ? [mac] : [])].map((target) => ({ check: 'boot.dhcp', target }));
+}
 
 /** For a finding that rests on the address of the node named at this place, where only a lease gives it. */
 export function leaseCauses({ nodes }: Context, place: Location | undefined): Cause[] {
@@ -8,7 +13,7 @@ export function leaseCauses({ nodes }: Context, place: Location | undefined): Ca
     statements.some(({ location }) => place && lineOf(location) === lineOf(place)),
   );
   const source = node?.statements.find(({ address }) => address)?.source;
-  return node && source === 'dhcp' ? [{ check: 'boot.dhcp', target: node.label }] : [];
+  return node && source === 'dhcp' ? nodeLeaseCauses(node) : [];
 }
 
 /** For a lookup that went wrong at nameservers that DHCP may have named. */

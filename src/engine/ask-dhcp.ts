@@ -1,4 +1,4 @@
-import { dhcpNodes, whyNoDhcp, type DhcpSurvey } from '../model/dhcp.js';
+import { dhcpNodes, leaseDemand, whyNoDhcp, type DhcpSurvey } from '../model/dhcp.js';
 import type { Host } from '../probes/host.js';
 import { DEFAULT_TIMEOUT_MS, type PreflightOptions } from './options.js';
 import type { Prepared } from './prepare.js';
@@ -13,5 +13,6 @@ export async function askDhcp(
   if (offline) return { exchanges: [], whyNot: 'the run is --offline' };
   if (via !== undefined) return { exchanges: [], whyNot: '--via cannot carry a broadcast' };
   const { surveyDhcp } = await import('../probes/dhcp.js');
-  return surveyDhcp({ cluster: prepared.cluster, nodes: dhcpNodes(prepared), host, timeoutMs, signal });
+  const [nodes, demand] = [dhcpNodes(prepared), leaseDemand(prepared)];
+  return surveyDhcp({ cluster: prepared.cluster, nodes, demand, host, timeoutMs, signal });
 }

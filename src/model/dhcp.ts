@@ -1,10 +1,14 @@
 // Which nodes ask DHCP for their address, and what the servers offered them.
-import { familyOf } from './addresses.js';
+import { familyOf, leadsToSelf, type Range } from './addresses.js';
 import type { Cluster } from './cluster.js';
 import { configuredHosts, nodeAddresses } from './host-networks.js';
 import type { KnownNode } from './known-nodes.js';
 import { distinct } from './lists.js';
+import type { Location } from './location.js';
+import { canonicalMac } from './macs.js';
 import { mayLearn } from './nmstate.js';
+import { shortName } from './node-names.js';
+import { hasBootstrapMachine } from './pools.js';
 import type { DhcpClient, Lease } from './site-files.js';
 import type { Sources } from './sources.js';
 
@@ -25,13 +29,35 @@ export interface DhcpSurvey {
   exchanges: DhcpExchange[];
   /** Why nothing could be asked, as a clause. */
   whyNot?: string;
-  /** This host's MAC, where it was asked for since no node's is known. */
+  /** This host's subnet, on which it asked. */
+  segment?: Range;
+  /** This host's MAC, where it was asked for in the place of machines whose own is not known. */
   ownMac?: string;
   /** Something on this host has the servers' port. ISC dhcpd's offers never reach its own host. */
   isServerHere?: boolean;
 }
 
-type Inputs = Pick<Sources, 'install' | 'agent'> & { cluster: Cluster; nodes: KnownNode[] };
+/** A host that the config lists without a static address. */
+export interface LeasedHost {
+  name?: string;
+  role?: KnownNode['role'];
+  location: Location;
+  /** Those of its NICs that may be on the machine network. */
+  macs: string[];
+  hasNameservers: boolean;
+}
+
+/** The machines that must get a lease. The config does not say that of a UPI install, which therefore has none. */
+export interface LeaseDemand {
+  machines: number;
+  /** Of those, the ones whose MAC is made during the install, so that no reservation can have it. */
+  strangers: number;
+  hasBootstrap: boolean;
+  hosts: LeasedHost[];
+}
+
+type Configs = Pick<Sources, 'install' | 'agent'> & { cluster: Cluster };
+type Inputs = Configs & { nodes: KnownNode[] };
 
 /** Those that neither config gives a static address. */
 export function dhcpNodes(inputs: Inputs): KnownNode[] {
@@ -49,16 +75,61 @@ export function isOnCloudNetwork({ isCloud, platform }: Cluster): boolean {
   return isCloud || platform === 'openstack' || platform === 'powervc';
 }
 
-export function areAllStatic(inputs: Omit<Inputs, 'nodes'>): boolean {
+function macsIn(...texts: (string | undefined)[]): string[] {
+  return texts.flatMap((text = '') => canonicalMac(text) ?? []);
+}
+
+export function leaseDemand(inputs: Configs): LeaseDemand {
+  const { cluster, install } = inputs;
+  const { method, platform, networks, replicas, config } = cluster;
+  if (method === 'upi') return { machines: 0, strangers: 0, hasBootstrap: false, hosts: [] };
+  const metal = install.value.platform?.baremetal;
+  const listed = configuredHosts(inputs);
+  const fixed = listed.filter((host) => nodeAddresses(host, networks.machine).length > 0);
+  const fixedNodes = fixed.filter(({ role }) => role !== 'bootstrap').length;
+  const hasBootstrap =
+    hasBootstrapMachine(cluster) && !metal?.bootstrapExternalStaticIP && fixedNodes === fixed.length;
+  const nodes = replicas.controlPlane + replicas.workers + (config.arbiter?.replicas ?? 0);
+  const machines = Math.max(0, nodes - fixedNodes) + Number(hasBootstrap);
+  // With a provisioning network, the boot MAC is that of another NIC.
+  const bootMacOf = (name?: string): string | undefined =>
+    networks.provisioning ? undefined : metal?.hosts?.find((each) => each.name === name)?.bootMACAddress;
+  const hosts = listed
+    .filter((host) => !fixed.includes(host))
+    .map(({ name, role, location, nics, nameservers }): LeasedHost => ({
+      name,
+      role: role === 'master' || role === 'worker' ? role : undefined,
+      location,
+      macs: macsIn(...nics.map(({ macAddress }) => macAddress), bootMacOf(name)),
+      hasNameservers: nameservers.length > 0,
+    }));
+  const location = install.locate('platform.baremetal.externalMACAddress');
+  const bootstrapMacs = hasBootstrap ? macsIn(metal?.externalMACAddress) : [];
+  return {
+    machines,
+    strangers:
+      method === 'ipi' && platform !== 'baremetal' ? machines : Number(hasBootstrap) - bootstrapMacs.length,
+    hasBootstrap,
+    hosts: [...hosts, ...bootstrapMacs.map((mac) => ({ location, macs: [mac], hasNameservers: false }))],
+  };
+}
+
+export function isHost(node: KnownNode, { name, macs, location }: LeasedHost): boolean {
+  const hasName = !!node.name && !!name && shortName(node.name) === shortName(name);
+  return hasName || macs.includes(node.mac ?? '') || (node.location.path === location.path && !node.name);
+}
+
+export function areAllStatic(inputs: Configs): boolean {
   const { networks, replicas } = inputs.cluster;
   const hosts = configuredHosts(inputs);
   const fixed = hosts.filter(
     (host) => nodeAddresses(host, networks.machine).length > 0 && !mayLearn(host.links),
   );
-  return fixed.length >= Math.max(1, hosts.length, replicas.controlPlane + replicas.workers);
+  const needed = Math.max(1, hosts.length, replicas.controlPlane + replicas.workers);
+  return fixed.length >= needed && !leaseDemand(inputs).hasBootstrap;
 }
 
-export function whyNoDhcp(inputs: Omit<Inputs, 'nodes'>): string | undefined {
+export function whyNoDhcp(inputs: Configs): string | undefined {
   if (isOnCloudNetwork(inputs.cluster)) return 'The cloud gives the nodes their addresses.';
   if (!inputs.cluster.networks.families.includes(4))
     return 'The cluster has no IPv4, and DHCPv6 is not read.';
@@ -79,7 +150,10 @@ export function offeredDns(
     .flatMap((each) => takenOffer(each) ?? []);
   return {
     servers: distinct(offers.map(({ server }) => server)),
-    nameservers: distinct(offers.flatMap(({ lease }) => lease.nameservers?.value ?? [])),
+    // A node's loopback is not this host's.
+    nameservers: distinct(offers.flatMap(({ lease }) => lease.nameservers?.value ?? [])).filter(
+      (address) => !leadsToSelf(address),
+    ),
     searchDomains: distinct(offers.flatMap(({ lease }) => lease.searchDomains?.value ?? [])),
   };
 }

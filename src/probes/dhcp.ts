@@ -3,7 +3,7 @@ import { randomInt } from 'node:crypto';
 import { setTimeout as pause } from 'node:timers/promises';
 import { parseRange, withoutPrefix, type Range } from '../model/addresses.js';
 import type { Cluster } from '../model/cluster.js';
-import type { DhcpExchange, DhcpSurvey } from '../model/dhcp.js';
+import { isHost, type DhcpExchange, type DhcpSurvey, type LeaseDemand } from '../model/dhcp.js';
 import type { KnownNode } from '../model/known-nodes.js';
 import { distinct } from '../model/lists.js';
 import type { DhcpClient } from '../model/site-files.js';
@@ -14,6 +14,10 @@ import { runsDhcpServer } from './own-dhcp-server.js';
 /** A switch that snoops DHCP shuts a port that sends too fast, and 15 packets a second is a usual limit. */
 const PACE_MS = 80;
 const RESEND_MS = 700;
+/** So many DISCOVERs go unanswered before silence counts, however short the timeout. */
+const LEAST_TRIES = 4;
+/** A server that only boots the machines answers their firmware alone, so that asks after so many tries. */
+const TRIES_BEFORE_FIRMWARE = 2;
 /** ISC dhcpd pings a dynamic address for a second before it offers it. */
 const SECOND_SERVER_MS = 1200;
 const MOST_OFFERS = 8;
@@ -27,6 +31,7 @@ const WHY_NOT_OPEN: Record<string, string> = {
 export interface SurveySetup {
   cluster: Cluster;
   nodes: KnownNode[];
+  demand: LeaseDemand;
   host: Host;
   timeoutMs: number;
   signal?: AbortSignal;
@@ -43,11 +48,15 @@ function findLeg({ cluster, nodes, host }: SurveySetup): Range | undefined {
 }
 
 /** A node of another segment would be offered an address of this one. */
-function macsOn(leg: Range, { cluster, nodes }: SurveySetup): string[] {
+function macsOn(leg: Range, { cluster, nodes, demand }: SurveySetup): Record<'known' | 'listed', string[]> {
   const isOnlySegment = cluster.networks.machine.filter(({ family }) => family === 4).length === 1;
   const isHere = ({ addresses }: KnownNode): boolean =>
     addresses.length > 0 ? addresses.some((each) => leg.contains(each)) : isOnlySegment;
-  return distinct(nodes.filter(isHere).flatMap(({ mac }) => mac ?? []));
+  const unmatched = demand.hosts.filter((host) => !nodes.some((node) => node.mac && isHost(node, host)));
+  return {
+    known: nodes.filter(isHere).flatMap(({ mac }) => mac ?? []),
+    listed: isOnlySegment ? unmatched.flatMap(({ macs }) => macs) : [],
+  };
 }
 
 /** The wait starts anew with each client's first offer, since dnsmasq may take seconds over one, and serves them in turn. */
@@ -61,10 +70,11 @@ async function exchange(
     client,
     xid: firstXid + index,
     sentAt: 0,
+    tries: 0,
     offers: [] as DhcpExchange['offers'],
   }));
   const answered = new Set<string>();
-  let [newsAt, lastNodeAt] = [Date.now(), Date.now()];
+  let [newsAt, lastNodeAt, dueAt] = [Date.now(), Date.now(), 0];
   port.onMessage((packet, sender) => {
     const offer = decodeOffer(packet, sender);
     const ask = offer && asks[offer.xid - firstXid];
@@ -78,18 +88,27 @@ async function exchange(
   const briefMs = Math.min(timeoutMs, SECOND_SERVER_MS);
   for (;;) {
     const open = asks.filter(({ offers }) => !offers.some(({ lease }) => lease.address));
+    const systems = open.filter(({ client }) => client.as === 'system');
+    const ignored = new Set(
+      systems.filter(({ tries }) => tries >= TRIES_BEFORE_FIRMWARE).map(({ client }) => client.mac),
+    );
     const [next] = open
-      .filter(
-        ({ client, sentAt }) =>
-          (client.as === 'system' || answered.has(client.mac)) && Date.now() - sentAt >= RESEND_MS,
-      )
+      .filter(({ client: { as, mac } }) => as === 'system' || answered.has(mac) || ignored.has(mac))
+      .filter(({ sentAt }) => Date.now() - sentAt >= RESEND_MS)
       .sort((a, b) => a.sentAt - b.sentAt);
-    if (next?.sentAt === 0 && answered.size > 0) newsAt = Date.now();
-    const waitMs = open.every(({ client }) => answered.has(client.mac)) ? briefMs : timeoutMs;
-    if (Date.now() >= (open.length === 0 ? lastNodeAt : newsAt) + waitMs)
+    if (next?.sentAt === 0 && answered.has(next.client.mac)) newsAt = Date.now();
+    const waitMs = systems.length === 0 ? briefMs : timeoutMs;
+    // Where nobody gets an offer, the tries of all count together.
+    const isTried =
+      answered.size > 0
+        ? systems.every(({ tries }) => tries >= LEAST_TRIES)
+        : asks.reduce((sum, { tries }) => sum + tries, 0) >= LEAST_TRIES;
+    if (isTried && Date.now() >= Math.max((open.length === 0 ? lastNodeAt : newsAt) + waitMs, dueAt))
       return asks.filter(({ sentAt }) => sentAt > 0);
     if (next) {
       next.sentAt = Date.now();
+      next.tries++;
+      if (!isTried) dueAt = Date.now() + RESEND_MS;
       await port.send(encodeDiscover(next.xid, next.client));
     }
     await pause(PACE_MS, undefined, { signal });
@@ -112,21 +131,23 @@ function withOwnServerFirst(exchanges: DhcpExchange[], nodes: KnownNode[]): Dhcp
 }
 
 export async function surveyDhcp(setup: SurveySetup): Promise<DhcpSurvey> {
-  const { cluster, nodes, host, signal } = setup;
+  const { cluster, nodes, demand, host, signal } = setup;
   const leg = findLeg(setup);
   if (!leg || !host.dialer.dhcp)
     return { exchanges: [], whyNot: 'this host has no IPv4 address in the machine network' };
-  const known = macsOn(leg, setup);
+  const { known, listed } = macsOn(leg, setup);
   if (known.length === 0 && nodes.some(({ mac }) => mac))
     return { exchanges: [], whyNot: "no node is on this host's segment" };
   let port: DhcpPort | undefined;
   try {
     port = await host.dialer.dhcp(withoutPrefix(leg.cidr));
-    const ownMac = known.length === 0 ? port.mac : undefined;
+    const ownMac = known.length + listed.length === 0 || demand.strangers > 0 ? port.mac : undefined;
     const kinds = ['system', ...(cluster.method === 'upi' ? PXE_CLIENTS : [])] as const;
-    const clients = kinds.flatMap((as) => (ownMac ? [ownMac] : known).map((mac) => ({ mac, as })));
+    const macs = distinct([...known, ...listed, ...(ownMac ? [ownMac] : [])]);
+    const clients = kinds.flatMap((as) => macs.map((mac) => ({ mac, as })));
     return {
       exchanges: withOwnServerFirst(await exchange(port, clients, setup), nodes),
+      segment: leg,
       ownMac,
       isServerHere: runsDhcpServer(host),
     };

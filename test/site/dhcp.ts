@@ -15,6 +15,8 @@ export interface DhcpServerDescription {
   nextServer?: string;
   /** By who asks: bios, uefi or ipxe. */
   bootFiles?: Record<string, string>;
+  /** It answers no booted system. */
+  bootsOnly?: boolean;
   /** How many packets are lost before one gets through. */
   loses?: number;
 }
@@ -53,7 +55,7 @@ export function createDhcpServer(description: DhcpServerDescription, address: st
     const { mac, as } = read(packet);
     const offered = reservations[mac] ?? dynamic;
     const isProxy = offered === '0.0.0.0';
-    if (loses-- > 0 || !offered || (isProxy && as === 'system')) return undefined;
+    if (loses-- > 0 || !offered || ((isProxy || description.bootsOnly) && as === 'system')) return undefined;
     const head = Buffer.from(packet.subarray(0, 240));
     head[0] = 2;
     head.set(bytesOf(offered, nextServer), 16);

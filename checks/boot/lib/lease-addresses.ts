@@ -1,52 +1,15 @@
 // Whether each node gets the address that DNS and the settings expect.
-import type { Context, Finding, KnownNode } from '../../../src/built-in.js';
-import { familyOf, parseRange } from '../../../src/model/addresses.js';
+import type { Context, Finding } from '../../../src/built-in.js';
+import { parseRange } from '../../../src/model/addresses.js';
+import { leaseDemand } from '../../../src/model/dhcp.js';
+import { isOnlyIn } from '../../../src/model/known-nodes.js';
 import { lineOf } from '../../../src/model/location.js';
-import { dnsName } from '../../../src/model/names.js';
-import { shortName } from '../../../src/model/node-names.js';
-import type { NamedMachine } from '../../../src/model/site-files.js';
-import { lookUpNode } from '../../shared/known-addresses.js';
 import { list } from '../../shared/words.js';
-import { commandIfLive, sourceOf } from './lease-words.js';
-import { isInDoubt, type NodeLease } from './leases.js';
+import { excuseFor, type Expectation } from './lease-needs.js';
+import { commandIfLive, RESTART, sourceOf, withMac } from './lease-words.js';
+import { isInDoubt, UNKNOWN_MAC, type NodeLease } from './leases.js';
 
-export interface Expectation extends NodeLease {
-  /** The IPv4 addresses that it should have one of, if anything says. */
-  expected: string[];
-  /** Who says so. */
-  by: string;
-  /** The file's entries for it. */
-  reservations: NamedMachine[];
-}
-
-const RESTART = 'Then restart the DHCP server.';
-
-/** A mere label is tried only in the cluster's domain, and what a wildcard answers is no record. */
-async function recordOf(context: Context, { name, label, location }: KnownNode): Promise<string[]> {
-  const { flows, offline, probes, site, cluster } = context;
-  const isRequired = flows.names.some(
-    (each) => each.kind === 'node' && each.location === location && each.need.node === 'required',
-  );
-  const guess = dnsName(`${shortName(label)}.${cluster.domain}`);
-  if (offline || !isRequired || !(name ?? guess)) return [];
-  const own = await (name ? lookUpNode(context, name) : probes.node.resolve(guess ?? ''));
-  const sibling = await probes.node.resolve(own.name.replace(/^[^.]+/, site.randomLabel));
-  return own.addresses.filter((each) => familyOf(each) === 4 && !sibling.addresses.includes(each));
-}
-
-/** Where the settings or the config give the address, `dns.nodes` holds DNS to it. */
-export async function withExpectation(context: Context, entry: NodeLease): Promise<Expectation> {
-  const { statements } = entry.node;
-  const reservations = statements.filter(({ source }) => source === 'dhcp');
-  const stated = statements.find(
-    ({ source, address }) => ['settings', 'config'].includes(source) && address && familyOf(address) === 4,
-  );
-  if (stated?.address)
-    return { ...entry, reservations, expected: [stated.address], by: lineOf(stated.location) };
-  return { ...entry, reservations, expected: await recordOf(context, entry.node), by: 'DNS' };
-}
-
-function macFault({ siteFiles, cluster }: Context, entry: Expectation): Finding | undefined {
+function macProblem({ siteFiles, cluster }: Context, entry: Expectation): Finding | undefined {
   const { node, label, reservations } = entry;
   const base = { status: 'problem', target: label } as const;
   const fix = `Copy the MAC from the machine's network card. ${RESTART}`;
@@ -94,120 +57,132 @@ function addressOf({ lease }: NodeLease): string {
   return lease?.address?.value ?? '';
 }
 
+/** Any address will do where the lease only boots the machine. */
 function isMisaddressed(entry: Expectation): boolean {
-  return addressOf(entry) !== '' && entry.expected.length > 0 && !entry.expected.includes(addressOf(entry));
+  const { expected, isStatic } = entry;
+  return !isStatic && addressOf(entry) !== '' && expected.length > 0 && !expected.includes(addressOf(entry));
 }
 
-function describeMiss(entry: Expectation): string {
-  const { label, node, lease, expected, by } = entry;
-  return `${sourceOf(entry, lease?.address)} gives ${label} (${node.mac}) the address ${addressOf(entry)}, but ${by} says ${list(expected)}.`;
-}
-
-function misaddressed(code: 'swapped' | 'wrong-address', entries: Expectation[]): Finding[] {
-  const [first] = entries;
-  if (!first) return [];
-  const misses = entries.map(describeMiss);
-  const heading =
-    code === 'swapped' ? `${list(entries.map(({ label }) => label))} get each other's addresses. ` : '';
+function misaddressed(entry: Expectation, wrong: Expectation[]): Finding {
+  const { label, node, lease, expected, by, server } = entry;
+  const holds = (a: Expectation, b: Expectation): boolean => b.expected.includes(addressOf(a));
+  const owner = wrong.some((other) => holds(other, entry)) && wrong.find((other) => holds(entry, other));
   const hint =
-    first.server && !first.lease?.address?.location
+    server && !owner && !lease?.address?.location
       ? ' An address from the dynamic range means that no reservation has this MAC.'
       : '';
+  return {
+    status: 'problem',
+    target: label,
+    code: owner ? 'swapped' : 'wrong-address',
+    location: lease?.address?.location ?? node.location,
+    message: `${sourceOf(entry, lease?.address)} gives ${withMac(entry)} the address ${addressOf(entry)}${owner ? ` of ${owner.label}` : ''}, but ${by} says ${list(expected)}.`,
+    fix: `Correct the reservation and restart the DHCP server, or correct ${by === 'DNS' ? by : "the node's address"} if that is what is wrong.${hint}`,
+    reproduce: commandIfLive(entry),
+  };
+}
+
+/** An address that the node is known to have is for `config.machine-network` to judge. */
+function offNetwork({ cluster }: Context, entry: Expectation): Finding[] {
+  const { machine, machineIsDefault } = cluster.networks;
+  const { label, node, lease, isStatic } = entry;
+  const address = addressOf(entry);
+  const isInside = machineIsDefault || machine.some((network) => network.contains(address));
+  if (!address || isInside || isStatic || node.addresses.includes(address)) return [];
   return [
     {
       status: 'problem',
-      target: first.label,
-      code,
-      location: first.lease?.address?.location ?? first.node.location,
-      message: `${heading}${misses.slice(0, 2).join(' ')}${misses.length > 2 ? ` The same goes for ${list(entries.slice(2).map(({ label }) => label))}.` : ''}`,
-      evidence: misses.length > 2 ? misses : undefined,
-      fix: `Correct the reservation and restart the DHCP server, or correct ${first.by} if that is what is wrong.${code === 'swapped' ? '' : hint}`,
-      reproduce: commandIfLive(first),
-    },
-  ];
-}
-
-/** Like `config.machine-network`, it only warns where nothing reads that network. */
-function offNetwork({ cluster }: Context, entries: Expectation[]): Finding[] {
-  const { machine, machineIsDefault } = cluster.networks;
-  // An address that the node is known to have is for `config.machine-network` to judge.
-  const strays = entries.filter(
-    (each) =>
-      addressOf(each) &&
-      !each.node.addresses.includes(addressOf(each)) &&
-      !machine.some((network) => network.contains(addressOf(each))),
-  );
-  const [first] = strays;
-  if (!first || machineIsDefault) return [];
-  return [
-    {
-      status: cluster.platform === 'none' && !cluster.proxy ? 'warn' : 'problem',
-      target: first.label,
+      target: label,
       code: 'off-network',
-      location: first.lease?.address?.location ?? machine[0]?.location,
-      message: `${sourceOf(first, first.lease?.address)} gives ${list(strays.map((each) => `${each.label} ${addressOf(each)}`))}, outside the machine network ${list(machine.map(({ cidr }) => cidr))}.`,
+      location: lease?.address?.location ?? machine[0]?.location,
+      message: `${sourceOf(entry, lease?.address)} gives ${label} ${address}, outside the machine network ${list(machine.map(({ cidr }) => cidr))}.`,
+      survivable:
+        cluster.platform === 'none' && !cluster.proxy
+          ? 'On platform none without a proxy, the install does not read the machine network.'
+          : undefined,
       fix: "Hand out addresses of the machine network, or list the nodes' real subnet under networking.machineNetwork.",
-      reproduce: commandIfLive(first),
-      dependsOn: [{ check: 'config.machine-network' }],
+      reproduce: commandIfLive(entry),
+      dependsOn: [{ check: 'config.machine-network', code: 'node-outside' }],
     },
   ];
 }
 
-/** It only warns, since kernel arguments or an ISO may give these nodes their addresses. */
-function unreserved({ siteFiles }: Context, entries: Expectation[]): Finding[] {
-  const missing = entries.filter(
-    ({ node, expected, reservations, lease }) =>
-      expected.length + node.addresses.length > 0 &&
-      reservations.length === 0 &&
-      !lease?.address &&
-      !isInDoubt(lease, 'address'),
-  );
-  const [first] = missing;
-  if (!first || !siteFiles.dhcp || siteFiles.dhcp.unresolved.length > 0) return [];
+const UNRESERVED = {
+  status: 'problem',
+  code: 'no-reservation',
+  consequence: 'The node gets no address, or one that DNS and the balancer do not know, and never joins.',
+  fix: `Reserve each node's address for its MAC. ${RESTART}`,
+} as const;
+
+/** One whose address lies in no subnet of the node's segment gives it nothing. */
+function hasUsableReservation({ node, lease, server, isReserved, reservations }: Expectation): boolean {
+  const isVoid =
+    node.mac && !server && !lease?.address && (!lease || reservations.some(({ address }) => address));
+  return isReserved && !isVoid;
+}
+
+function unreserved(context: Context, entries: Expectation[], isInUse: boolean): Finding[] {
+  const file = context.siteFiles.dhcp;
+  const { machines, strangers } = leaseDemand(context);
+  // No reservation can be made for a machine that the installer makes.
+  if (!file || file.unresolved.length > 0 || (machines > 0 && strangers === machines)) return [];
+  const missing = entries.filter((entry) => {
+    const { node, macs, expected, isStatic, lease } = entry;
+    const needsOne =
+      (isInUse && expected.length + node.addresses.length > 0) || (machines > 0 && macs[0] && !lease);
+    return (
+      needsOne && !hasUsableReservation(entry) && !isStatic && !lease?.address && !isInDoubt(lease, 'address')
+    );
+  });
+  const served = entries.filter((each) => !missing.includes(each));
+  return missing.map((entry) => ({
+    ...UNRESERVED,
+    target: entry.label,
+    location: entry.reservations[0]?.location ?? entry.node.location,
+    message: `${file.file} reserves no address for ${withMac(entry)}${entry.isReserved ? ' that the server would offer on its segment' : ''}${entry.lease ? '' : ', and has no range for it'}.`,
+    // The dynamic lease boots it, and a menu of its own may do the rest.
+    ...(entry.lease && { doubt: 'Something else may set its address.' }),
+    ...excuseFor(context, entry, served),
+    dependsOn: [{ check: 'boot.dhcp', target: 'range' }],
+  }));
+}
+
+/** Where the files alone name the masters, one that they lack is no node at all. */
+function tooFewMasters({ cluster, siteFiles, nodes }: Context): Finding[] {
+  const file = siteFiles.dhcp;
+  const masters = nodes.filter(({ role = 'master' }) => role === 'master');
+  const near = masters[0]?.addresses[0];
+  const { controlPlane } = cluster.replicas;
+  const isShort =
+    masters.length < controlPlane && masters.every((node) => node.mac && isOnlyIn(node, 'dhcp', 'haproxy'));
+  if (!file || !near || !isShort || cluster.method !== 'upi') return [];
+  if (file.leaseFor({ mac: UNKNOWN_MAC, as: 'system' }, near)) return [];
   return [
     {
-      status: 'warn',
-      target: first.label,
-      code: 'no-reservation',
-      location: first.node.location,
-      message: `${siteFiles.dhcp.file} reserves no address for ${list(missing.map(({ label, node }) => (node.mac ? `${label} (${node.mac})` : label)))}.`,
-      consequence:
-        'Unless its address is set by hand, such a node gets none, or one that DNS and the balancer do not know.',
-      fix: `Reserve each node's address for its MAC. ${RESTART}`,
+      ...UNRESERVED,
+      target: 'masters',
+      location: masters[0]?.location,
+      message: `${file.file} reserves addresses for ${masters.length} of the ${controlPlane} masters, and has no range.`,
+      doubt: 'A reservation under another name may be for a master.',
+      step: 'List the masters under nodes in the settings.',
     },
   ];
 }
 
-/** False where DHCP knows none of the nodes, as when it only boots them and `ip=` gives their addresses. */
-export function addressesTheNodes(entries: Expectation[]): boolean {
-  const expected = new Set(entries.flatMap((each) => each.expected));
-  return (
-    expected.size === 0 ||
-    entries.some((each) => each.reservations.length > 0 || expected.has(addressOf(each)))
-  );
-}
-
-export function addressFindings(context: Context, entries: Expectation[]): Finding[] {
-  const faults = entries.map((entry) => macFault(context, entry));
-  const sound = entries.filter((_, index) => !faults[index]);
+/** `isInUse`: DHCP gives some of the nodes the addresses that are expected of them. */
+export function addressFindings(context: Context, entries: Expectation[], isInUse: boolean): Finding[] {
+  if (!isInUse) return unreserved(context, entries, false);
+  const problems = entries.map((entry) => macProblem(context, entry));
+  const sound = entries.filter((_, index) => !problems[index]);
   const wrong = sound.filter(isMisaddressed);
-  const holds = (a: Expectation, b: Expectation): boolean => b.expected.includes(addressOf(a));
-  const swapped = wrong.filter(
-    (each) => wrong.some((other) => holds(each, other)) && wrong.some((other) => holds(other, each)),
-  );
   // Both nodes of a duplicate MAC give the same finding.
-  const once = new Map(faults.flatMap((fault) => (fault ? [[fault.target, fault] as const] : [])));
+  const once = new Map(problems.flatMap((each) => (each ? [[each.target, each] as const] : [])));
   return [
     ...once.values(),
-    ...misaddressed('swapped', swapped),
-    ...misaddressed(
-      'wrong-address',
-      wrong.filter((each) => !swapped.includes(each)),
+    ...sound.flatMap((each) =>
+      wrong.includes(each) ? misaddressed(each, wrong) : offNetwork(context, each),
     ),
-    ...offNetwork(
-      context,
-      sound.filter((each) => !isMisaddressed(each)),
-    ),
-    ...unreserved(context, sound),
+    ...unreserved(context, sound, true),
+    ...tooFewMasters(context),
   ];
 }

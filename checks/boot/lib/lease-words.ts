@@ -2,6 +2,13 @@ import { lineOf } from '../../../src/model/location.js';
 import type { Stated } from '../../../src/model/site-files.js';
 import type { NodeLease } from './leases.js';
 
+export const RESTART = 'Then restart the DHCP server.';
+export const NUTANIX_DOUBT = "Nutanix's own IPAM may serve the machines instead.";
+
+export function withMac({ label, macs }: NodeLease): string {
+  return macs.length > 0 ? `${label} (${macs.join(' or ')})` : label;
+}
+
 /** Who gives this value, to start a sentence. */
 export function sourceOf({ server }: NodeLease, stated?: Stated<unknown>): string {
   const line = stated?.location && lineOf(stated.location);
@@ -10,10 +17,10 @@ export function sourceOf({ server }: NodeLease, stated?: Stated<unknown>): strin
 }
 
 /** nmap, like the probe, sends a DISCOVER and takes no lease. */
-export function discoverCommand({ node }: NodeLease): string {
-  return `sudo nmap --script broadcast-dhcp-discover${node.mac ? ` --script-args broadcast-dhcp-discover.mac=${node.mac}` : ''}`;
+export function discoverCommand(mac?: string): string {
+  return `sudo nmap --script broadcast-dhcp-discover${mac ? ` --script-args broadcast-dhcp-discover.mac=${mac}` : ''}`;
 }
 
 export function commandIfLive(entry: NodeLease): string | undefined {
-  return entry.server && discoverCommand(entry);
+  return entry.server && discoverCommand(entry.macs[0]);
 }

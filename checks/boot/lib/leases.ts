@@ -1,7 +1,14 @@
 // What DHCP gives each node: by the live offer where there is one, else by the site's file.
-import type { Context, KnownNode } from '../../../src/built-in.js';
+import type { Cluster, Context, KnownNode, Platform } from '../../../src/built-in.js';
 import { familyOf } from '../../../src/model/addresses.js';
-import { dhcpNodes, takenOffer, whyNoDhcp, type DhcpExchange } from '../../../src/model/dhcp.js';
+import {
+  dhcpNodes,
+  isHost,
+  leaseDemand,
+  takenOffer,
+  whyNoDhcp,
+  type DhcpExchange,
+} from '../../../src/model/dhcp.js';
 import type { DhcpClient, Lease, LeaseField } from '../../../src/model/site-files.js';
 
 export interface NodeLease {
@@ -9,7 +16,13 @@ export interface NodeLease {
   node: KnownNode;
   /** What a finding calls it. */
   label: string;
+  /** Its MAC or, where that is not known, those that the config lists for it. */
+  macs: string[];
+  /** Its boot menu or the config gives it nameservers. */
+  hasNameservers?: boolean;
   lease?: Lease;
+  /** The address of a live offer, also of one that was made to this host in its place. */
+  offeredAddress?: string;
   /** Who made the offer, for a live lease. */
   server?: string;
   /** What the file foretells, also where `lease` is live. */
@@ -20,6 +33,12 @@ export interface NodeLease {
 
 /** For a node whose MAC is not known. It is locally administered, so no file reserves it. */
 export const UNKNOWN_MAC = '02:00:5e:00:53:ff';
+/** A server may keep a range for the MACs that a hypervisor makes. */
+const MADE_MACS: Partial<Record<Platform, string>> = {
+  vsphere: '00:50:56:80:53:ff',
+  nutanix: '50:6b:8d:80:53:ff',
+  baremetal: '52:54:00:80:53:ff',
+};
 export const LEASE_FIELDS = [
   'address',
   'prefix',
@@ -42,17 +61,26 @@ export function isInDoubt(lease: Lease | undefined, field: LeaseField): boolean 
   return lease?.unresolved.some((doubt) => (doubt.field ?? field) === field) ?? false;
 }
 
-function foretell({ siteFiles, cluster }: Context, node: KnownNode, as: DhcpClient['as']): Lease | undefined {
+export function strangerMac({ method, platform }: Cluster): string {
+  return (method === 'ipi' ? MADE_MACS[platform] : undefined) ?? UNKNOWN_MAC;
+}
+
+function foretell(
+  { siteFiles, cluster }: Context,
+  node: KnownNode,
+  macs: string[],
+  as: DhcpClient['as'],
+): Lease | undefined {
   const { machine, machineIsDefault } = cluster.networks;
   const anchors = [
     ...node.addresses,
     ...cluster.vips.api.map(({ address }) => address),
     ...(machineIsDefault ? [] : machine.map(({ first }) => first)),
   ];
-  return siteFiles.dhcp?.leaseFor(
-    { mac: node.mac ?? UNKNOWN_MAC, as },
-    anchors.find((each) => familyOf(each) === 4),
-  );
+  const near = anchors.find((each) => familyOf(each) === 4);
+  return (macs.length > 0 ? macs : [strangerMac(cluster)])
+    .map((mac) => siteFiles.dhcp?.leaseFor({ mac, as }, near))
+    .find(Boolean);
 }
 
 /** A value keeps the file's line where the file agrees. Firmware prefers a proxy's boot file. */
@@ -86,7 +114,21 @@ function whyNone({ dhcp, siteFiles }: Context, wasAsked: boolean): string {
 export function leasesOf(context: Context, as: DhcpClient['as']): NodeLease[] {
   if (whyNoDhcp(context)) return [];
   const { dhcp, cluster } = context;
-  const known = dhcpNodes(context);
+  const { hosts, machines } = leaseDemand(context);
+  const named = dhcpNodes(context);
+  // A host that takes its name from DHCP is no known node, and goes by its MAC.
+  const nameless = hosts
+    .filter(
+      (host) => as === 'system' && !host.name && host.macs[0] && !named.some((node) => isHost(node, host)),
+    )
+    .map(({ macs: [label = ''], role, location }) => ({
+      label,
+      role,
+      location,
+      statements: [],
+      addresses: [],
+    }));
+  const known = [...named, ...nameless];
   const nodes =
     known.length > 0
       ? known
@@ -103,15 +145,26 @@ export function leasesOf(context: Context, as: DhcpClient['as']): NodeLease[] {
   );
   return nodes.map((node: KnownNode): NodeLease => {
     const { label } = node;
-    const foretold = foretell(context, node, as);
-    const exchange = exchanges.get(node.mac ?? dhcp?.ownMac ?? '');
+    const host = hosts.find((each) => isHost(node, each));
+    const macs = node.mac ? [node.mac] : (host?.macs ?? []);
+    const hasNameservers =
+      host?.hasNameservers ??
+      (machines > 0 && hosts.filter((each) => each.hasNameservers).length >= machines);
+    const foretold = foretell(context, node, macs, as);
+    const own = macs.flatMap((mac) => exchanges.get(mac) ?? []);
+    const exchange =
+      own.find(takenOffer) ?? own[0] ?? (node.mac ? undefined : exchanges.get(dhcp?.ownMac ?? ''));
     const live = exchange && offered(exchange, foretold);
+    const offeredAddress = live?.lease?.address?.value;
     // The name and address that this host is offered say nothing of a node's.
     if (live?.lease && !node.mac) live.lease = { ...live.lease, address: undefined, hostName: undefined };
     return {
       node,
       label,
+      macs,
+      hasNameservers,
       foretold,
+      offeredAddress,
       ...(live ?? (foretold ? { lease: foretold } : { why: whyNone(context, exchange !== undefined) })),
     };
   });

@@ -1,57 +1,28 @@
 import assert from 'node:assert/strict';
 import { WORKSTATION_MAC } from '../../site/dhcp.ts';
 import { NEED_DNS } from '../../support/blocked.js';
-import { resultsOf, testCases } from '../../support/cases.js';
+import { testCases } from '../../support/cases.js';
+import {
+  edits,
+  gives,
+  hasStep,
+  isUnverified,
+  live,
+  MACS,
+  MASTER0,
+  MASTER1,
+  offline,
+  SERVER,
+  withFile,
+  withMacs,
+} from '../../support/dhcp-sites.js';
 import { editsHaproxy, withHaproxy } from '../../support/haproxy.js';
 import { ADDRESS, agent, awsIpi, outside, upi, userManagedIpi, vsphereIpi } from '../../support/sites.js';
 
-const SERVER = '192.0.2.2';
 const OLD_NAMESERVER = '192.0.2.153';
-const NAMES = [0, 1, 2].map((index) => `master${index}.ocp.example.com`);
-const MACS = [0, 1, 2].map((index) => `00:00:5e:00:53:a${index}`);
-const [MASTER0, MASTER1] = NAMES;
-
-const DHCPD = `subnet 192.0.2.0 netmask 255.255.255.0 {
-  option routers 192.0.2.1;
-  option domain-name-servers 192.0.2.53;
-  range 192.0.2.200 192.0.2.250;
-  host master0 { hardware ethernet 00:00:5e:00:53:a0; fixed-address 192.0.2.101; }
-  host master1 { hardware ethernet 00:00:5e:00:53:a1; fixed-address 192.0.2.102; }
-  host master2 { hardware ethernet 00:00:5e:00:53:a2; fixed-address 192.0.2.103; }
-  host printer { hardware ethernet 00:00:5e:00:53:10; fixed-address 192.0.2.30; }
-}
-`;
-
-function withFile(scenario = upi()) {
-  scenario.files['dhcpd.conf'] = DHCPD;
-  scenario.args.push('--site-file', 'dhcpd=dhcpd.conf');
-  return scenario;
-}
-
-function withMacs(scenario) {
-  scenario.settings.nodes?.forEach((node, index) => (node.mac = MACS[index]));
-  return scenario;
-}
 
 function fileAlone() {
   return { ...withFile(), settings: {} };
-}
-
-function offline() {
-  return { ...withFile(), site: undefined };
-}
-
-function live(scenario = upi()) {
-  const reservations = Object.fromEntries(MACS.map((mac, index) => [mac, `192.0.2.${101 + index}`]));
-  scenario.dhcp = { reservations, routers: ['192.0.2.1'], nameservers: [ADDRESS.nameserver] };
-  scenario.site.dhcp = { [SERVER]: scenario.dhcp };
-  scenario.args.push('--allow', 'dhcp');
-  return withMacs(scenario);
-}
-
-function edits(...pairs) {
-  return ({ files }) =>
-    pairs.forEach(([from, to]) => (files['dhcpd.conf'] = files['dhcpd.conf'].replace(from, to)));
 }
 
 const swaps = edits(
@@ -77,26 +48,10 @@ function withoutTheCluster({ records }) {
   };
 }
 
-function gives(...results) {
-  return (outcome) => assert.deepEqual(resultsOf(outcome, 'boot.dhcp'), results);
-}
-
-function isUnverified(pattern) {
-  return ({ report }) =>
-    assert.match(
-      report.unverified
-        .filter(({ check }) => check === 'boot.dhcp')
-        .map(({ reason }) => reason)
-        .join('\n'),
-      pattern,
-    );
-}
-
 describe('boot.dhcp', () => {
   describe('with nothing to go by', () => {
     testCases(upi, [
-      { when: 'names the flags on a UPI site', finds: [], also: isUnverified(/--site-file .*--allow dhcp/) },
-      { when: 'leaves IPI alone', on: userManagedIpi, finds: [], also: isUnverified(/^$/) },
+      { when: 'names the flags on a UPI site', finds: [], also: hasStep(/--site-file .*--allow dhcp/) },
       ...[agent, awsIpi].map((site) => ({
         when: `asks nothing for ${site.name}, whose hosts use no DHCP of the site`,
         on: site,
@@ -155,17 +110,17 @@ describe('boot.dhcp', () => {
       { when: 'passes a healthy one', finds: [], also: gives('pass leases') },
       { when: 'passes with no settings', on: fileAlone, finds: [], also: gives('pass leases') },
       {
-        when: 'gives one finding with both lines for a swap, offline too',
+        when: 'gives each node of a swap its finding and line, offline too',
         on: offline,
         change: swaps,
-        finds: [`fail boot.dhcp ${MASTER0} swapped`],
-        says: /dhcpd.conf:5 gives master0.*dhcpd.conf:6 gives master1/,
+        finds: [`fail boot.dhcp ${MASTER0} swapped`, `fail boot.dhcp ${MASTER1} swapped`],
+        says: [/dhcpd.conf:5 gives master0.* of master1/, /dhcpd.conf:6 gives master1.* of master0/],
       },
       {
         when: 'finds a swap by DNS alone',
         on: fileAlone,
         change: swaps,
-        finds: ['fail boot.dhcp master0 swapped'],
+        finds: ['fail boot.dhcp master0 swapped', 'fail boot.dhcp master1 swapped'],
         says: /DNS says 192.0.2.101/,
       },
       {
@@ -207,10 +162,10 @@ describe('boot.dhcp', () => {
         says: /master0 \(dhcpd.conf:5\) and master1 \(dhcpd.conf:6\)/,
       },
       {
-        when: 'warns of a node without a reservation',
+        when: 'has no verdict on a master that is left to the range',
         on: offline,
         change: edits([/.*master1.*/, '']),
-        finds: [`warn boot.dhcp ${MASTER1} no-reservation`],
+        finds: [`inconclusive boot.dhcp ${MASTER1} no-reservation`],
       },
       {
         when: 'takes the nodes for static when none has one',
@@ -226,10 +181,55 @@ describe('boot.dhcp', () => {
         finds: ['fail boot.dhcp nameservers no-nameserver'],
       },
       {
-        when: 'warns of a router off the subnet',
+        when: 'has no verdict on that where the settings name one, as an ISO may',
+        on: offline,
+        change(scenario) {
+          edits([/.*name-servers.*/, ''])(scenario);
+          scenario.settings.nameservers = [ADDRESS.nameserver];
+        },
+        finds: ['inconclusive boot.dhcp nameservers no-nameserver'],
+      },
+      ...['127.0.0.1', '127.0.0.53', '0.0.0.0', '192.0.2.101'].map((address) => ({
+        when: `finds that a node would ask itself at ${address}`,
+        on: offline,
+        change: edits(['192.0.2.53', address]),
+        finds: ['fail boot.dhcp nameservers dead-nameserver'],
+        says: /would ask itself/,
+      })),
+      {
+        when: 'only warns of that beside a nameserver that works',
+        change: edits(['192.0.2.53', '127.0.0.1, 192.0.2.53']),
+        finds: ['warn boot.dhcp nameservers dead-nameserver'],
+      },
+      {
+        when: "takes dnsmasq's 0.0.0.0 for the server",
+        on: () => ({ ...upi(), site: undefined, args: ['--site-file', 'dnsmasq=dnsmasq.conf'] }),
+        change({ files }) {
+          const hosts = MACS.map((mac, index) => `dhcp-host=${mac},192.0.2.10${index + 1},master${index}`);
+          files['dnsmasq.conf'] = [
+            'dhcp-range=192.0.2.0,static,255.255.255.0',
+            'dhcp-option=6,0.0.0.0',
+            ...hosts,
+          ].join('\n');
+        },
+        finds: [],
+      },
+      {
+        when: "leaves the router and the nameserver alone where it gives no node's address",
+        change: edits([/.*master.*/g, ''], ['192.0.2.1;', '198.51.100.1;'], ['192.0.2.53', '127.0.0.1']),
+        finds: [],
+      },
+      {
+        when: 'only warns of a second router off the subnet',
+        on: offline,
+        change: edits(['192.0.2.1;', '192.0.2.1, 198.51.100.1;']),
+        finds: ['warn boot.dhcp routers router-off-subnet'],
+      },
+      {
+        when: 'finds a router off the subnet',
         on: offline,
         change: edits(['192.0.2.1;', '198.51.100.1;']),
-        finds: ['warn boot.dhcp routers router-off-subnet'],
+        finds: ['fail boot.dhcp routers router-off-subnet'],
       },
       {
         when: 'finds a VIP in the dynamic range',
@@ -335,10 +335,10 @@ describe('boot.dhcp', () => {
         also: isUnverified(/no IPv4 address in the machine network/),
       },
       {
-        when: 'warns once of silence',
+        when: 'has no verdict when nobody answers',
         change: ({ site }) => (site.dhcp = {}),
         waits: true,
-        finds: ['warn boot.dhcp offers no-offer'],
+        finds: ['inconclusive boot.dhcp offers no-offer'],
       },
       {
         when: 'expects silence of a server on this host',
@@ -360,6 +360,16 @@ describe('boot.dhcp', () => {
         },
         finds: [`fail boot.dhcp ${MASTER1} wrong-address`],
         says: /no reservation has this MAC/,
+      },
+      {
+        when: 'only warns of a second server that offers the same address',
+        change: ({ site, dhcp }) => (site.dhcp['192.0.2.3'] = { ...dhcp, routers: ['192.0.2.254'] }),
+        finds: ['warn boot.dhcp offers two-servers'],
+      },
+      {
+        when: "does not take an offered 127.0.0.1 for this host's",
+        change: ({ dhcp }) => (dhcp.nameservers = ['127.0.0.1']),
+        finds: ['fail boot.dhcp nameservers dead-nameserver'],
       },
       {
         when: 'accepts a failover pair and a proxy',
@@ -398,7 +408,7 @@ describe('boot.dhcp', () => {
             [SERVER]: dhcp,
           };
         },
-        finds: ['warn boot.dhcp offers two-servers'],
+        finds: ['inconclusive boot.dhcp offers two-servers'],
         says: /192.0.2.2 offers address 192.0.2.101.*; 192.0.2.3 offers address 192.0.2.200/,
       },
       {

@@ -1,0 +1,346 @@
+import assert from 'node:assert/strict';
+import { testCases } from '../../support/cases.js';
+import {
+  edits,
+  gives,
+  hasStep,
+  live,
+  MACS,
+  MASTER0,
+  MASTER1,
+  offline,
+  SERVER,
+  withFile,
+  withMacs,
+} from '../../support/dhcp-sites.js';
+import { check, SHORT_TIMEOUT } from '../../support/scenario.js';
+import { ADDRESS, agentWithVips, prismFields, userManagedIpi, vsphereIpi } from '../../support/sites.js';
+
+const ONLY = ['--only', 'boot.dhcp'];
+const RANGE = /range .*/;
+const WORKER = { name: 'worker0.ocp.example.com', address: '192.0.2.111', role: 'worker' };
+
+function only(scenario) {
+  scenario.args.push(...ONLY);
+  return scenario;
+}
+
+function nutanix() {
+  const scenario = vsphereIpi();
+  const { apiVIPs, ingressVIPs } = scenario.config.platform.vsphere;
+  scenario.config.platform = { nutanix: { ...prismFields(), apiVIPs, ingressVIPs } };
+  return scenario;
+}
+
+function leasedAgent() {
+  const scenario = agentWithVips();
+  for (const host of scenario.files['agent-config.yaml'].hosts) delete host.networkConfig;
+  return scenario;
+}
+
+/** Its hosts are static, and its bootstrap machine is not. */
+function bareMetal() {
+  const scenario = agentWithVips();
+  scenario.config.platform.baremetal.hosts = scenario.files['agent-config.yaml'].hosts.map(
+    ({ hostname, role, networkConfig }) => ({ name: hostname, role, networkConfig }),
+  );
+  scenario.files = {};
+  return scenario;
+}
+
+describe('boot.dhcp, on a machine that gets no lease', () => {
+  describe('with a file that has no range', () => {
+    function reservationsOnly() {
+      const scenario = only(offline());
+      edits([RANGE, ''])(scenario);
+      return scenario;
+    }
+
+    testCases(reservationsOnly, [
+      { when: 'passes when each node is reserved', finds: [] },
+      {
+        when: 'gives each unreserved master its finding',
+        change: edits([/.*master[01].*/g, '']),
+        finds: [MASTER0, MASTER1].map((name) => `fail boot.dhcp ${name} no-reservation`),
+        says: /has no range/,
+      },
+      {
+        when: 'keeps the gate shut when another node is waived',
+        change(scenario) {
+          edits([/.*master[01].*/g, ''])(scenario);
+          scenario.settings.waivers = [{ check: 'boot.dhcp', target: MASTER0, reason: 'Set by an ISO.' }];
+        },
+        finds: [`fail boot.dhcp ${MASTER1} no-reservation`, `waived boot.dhcp ${MASTER0} no-reservation`],
+      },
+      {
+        when: 'finds a reservation in no subnet of the server',
+        on: () => withMacs(reservationsOnly()),
+        change: edits(['192.0.2.102', '198.51.100.102']),
+        finds: [`fail boot.dhcp ${MASTER1} no-reservation`],
+        says: /that the server would offer/,
+      },
+      {
+        when: 'counts the masters where only the file names them',
+        change(scenario) {
+          scenario.settings = {};
+          edits([/.*master1.*/, ''], ['printer', 'bootstrap'])(scenario);
+        },
+        finds: ['inconclusive boot.dhcp masters no-reservation'],
+      },
+      {
+        when: 'only warns of a spare worker',
+        change: ({ settings }) => settings.nodes.push(WORKER),
+        finds: [`warn boot.dhcp ${WORKER.name} no-reservation`],
+      },
+      {
+        when: 'has no verdict without a worker that the config asks for',
+        change({ settings, config }) {
+          settings.nodes.push(WORKER);
+          config.compute[0].replicas = 1;
+        },
+        finds: [`inconclusive boot.dhcp ${WORKER.name} no-reservation`],
+      },
+    ]);
+  });
+
+  describe('live', () => {
+    testCases(
+      () => only(live()),
+      [
+        {
+          when: 'fails a master that draws no offer, after four tries',
+          change: ({ dhcp }) => delete dhcp.reservations[MACS[1]],
+          waits: true,
+          finds: [`fail boot.dhcp ${MASTER1} no-offer`],
+          also: ({ log }) =>
+            assert.ok(log.dhcp.filter(({ mac, as }) => mac === MACS[1] && as === 'system').length >= 4),
+        },
+        {
+          when: 'does so although the file has its reservation',
+          on: () => only(withFile(live())),
+          change: ({ dhcp }) => delete dhcp.reservations[MACS[1]],
+          waits: true,
+          finds: [`fail boot.dhcp ${MASTER1} no-offer`],
+        },
+        {
+          when: 'only warns of a spare worker',
+          change: ({ settings }) => settings.nodes.push({ ...WORKER, mac: '00:00:5e:00:53:b0' }),
+          waits: true,
+          finds: [`warn boot.dhcp ${WORKER.name} no-offer`],
+        },
+        {
+          when: 'has no verdict on a stopped server with a sound file',
+          on: () => only(withFile(live())),
+          change: ({ site }) => (site.dhcp = {}),
+          waits: true,
+          finds: ['inconclusive boot.dhcp offers no-offer'],
+        },
+      ],
+    );
+
+    it('does not end --wait when the server stops after a wrong lease', async () => {
+      const scenario = only(live());
+      const { reservations } = scenario.dhcp;
+      reservations[MACS[1]] = '192.0.2.112';
+      // Each node asks as four clients in a round.
+      let left = 12;
+      scenario.dhcp.reservations = new Proxy(reservations, {
+        get: (all, mac) => (left-- > 0 ? all[mac] : undefined),
+      });
+      scenario.args.push('--wait', '4s', ...SHORT_TIMEOUT);
+      const { findings, exitCode } = await check(scenario);
+      assert.deepEqual([findings, exitCode], [['inconclusive boot.dhcp offers no-offer'], 2]);
+    });
+  });
+
+  describe("where the boot menu sets a node's network", () => {
+    function withMenus(scenario, argumentsOf) {
+      const menus = MACS.map((mac, index) => [
+        `pxelinux.cfg/01-${mac.replaceAll(':', '-')}`,
+        `DEFAULT a\nLABEL a\nKERNEL kernel\nAPPEND initrd=initramfs coreos.inst.ignition_url=http://192.0.2.2/master.ign ${argumentsOf(index)}\n`,
+      ]);
+      const loaders = ['pxelinux.0', 'ldlinux.c32', 'kernel', 'initramfs'].map((name) => [name, 'invented']);
+      scenario.site.tftp = { [SERVER]: { files: Object.fromEntries([...menus, ...loaders]) } };
+      scenario.dhcp.bootFiles = { bios: 'pxelinux.0' };
+      return only(scenario);
+    }
+    const NAMESERVER = `nameserver=${ADDRESS.nameserver}`;
+    const allStatic = () =>
+      withMenus(live(), (index) => `ip=192.0.2.10${index + 1}::192.0.2.1:24::eno1:none ${NAMESERVER}`);
+
+    testCases(allStatic, [
+      {
+        when: 'accepts a dynamic lease that only boots it',
+        change({ dhcp }) {
+          delete dhcp.reservations[MACS[1]];
+          dhcp.dynamic = '192.0.2.200';
+        },
+        finds: [],
+      },
+      {
+        when: 'accepts a server that answers only firmware',
+        change: ({ dhcp }) => (dhcp.bootsOnly = true),
+        waits: true,
+        finds: [],
+      },
+      {
+        when: 'needs no nameserver from DHCP',
+        on: () => withMenus(live(), () => `ip=dhcp ${NAMESERVER}`),
+        change: ({ dhcp }) => (dhcp.nameservers = []),
+        finds: [],
+      },
+      {
+        when: 'needs one for the node whose menu has none',
+        on: () => withMenus(live(), (index) => `ip=dhcp ${index === 1 ? '' : NAMESERVER}`),
+        change: ({ dhcp }) => (dhcp.nameservers = []),
+        finds: ['fail boot.dhcp nameservers no-nameserver'],
+        says: /no nameserver to master1.ocp.example.com\./,
+      },
+    ]);
+  });
+
+  describe('in an IPI or agent install', () => {
+    const filed = (site) => () => ({ ...only(withFile(site())), site: undefined });
+    const ranges = (text) => edits([RANGE, text]);
+    const dnsmasq =
+      (...lines) =>
+      (scenario) => {
+        scenario.files['dnsmasq.conf'] = lines.join('\n');
+        scenario.args = [...ONLY, '--site-file', 'dnsmasq=dnsmasq.conf'];
+      };
+    const SMALL = 'fail boot.dhcp range small-range';
+
+    testCases(filed(vsphereIpi), [
+      {
+        when: 'is unverified by default',
+        on: userManagedIpi,
+        finds: [],
+        also: hasStep(/--site-file .*--allow dhcp/),
+      },
+      {
+        when: 'passes a range that just holds all',
+        change: ranges('range 192.0.2.200 192.0.2.206;'),
+        finds: [],
+      },
+      {
+        when: 'counts the bootstrap machine',
+        change: ranges('range 192.0.2.200 192.0.2.205;'),
+        finds: [SMALL],
+        says: /has 6 addresses .* needs 7, with the bootstrap machine's/,
+      },
+      {
+        when: 'adds ranges up',
+        change: ranges('range 192.0.2.200 192.0.2.203; range 192.0.2.210 192.0.2.212;'),
+        finds: [],
+      },
+      {
+        when: 'counts no reserved address',
+        change: ranges('range 192.0.2.100 192.0.2.106;'),
+        finds: [SMALL],
+      },
+      { when: 'fails reservations alone', change: ranges(''), finds: [SMALL] },
+      {
+        when: 'fails a pool that denies unknown clients',
+        change: ranges('pool { deny unknown-clients; range 192.0.2.200 192.0.2.250; }'),
+        finds: [SMALL],
+      },
+      {
+        when: "fails dnsmasq's range of two",
+        change: dnsmasq('dhcp-range=192.0.2.200,192.0.2.201'),
+        finds: [SMALL],
+      },
+      {
+        when: 'counts no range of another network',
+        change: dnsmasq('dhcp-range=192.0.2.200,192.0.2.201', 'dhcp-range=198.51.100.1,198.51.100.99'),
+        finds: [SMALL],
+      },
+      {
+        when: "accepts a range for VMware's MACs",
+        change: dnsmasq('dhcp-mac=set:vm,00:50:56:*:*:*', 'dhcp-range=tag:vm,192.0.2.200,192.0.2.250'),
+        finds: [],
+      },
+      {
+        when: 'has no verdict while an include is unread',
+        change: ranges('range 192.0.2.200 192.0.2.201; include "absent.conf";'),
+        finds: ['inconclusive boot.dhcp range small-range'],
+      },
+      {
+        when: "finds a router off the range's subnet",
+        change: edits(['192.0.2.1;', '198.51.100.1;']),
+        finds: ['fail boot.dhcp routers router-off-subnet'],
+      },
+      {
+        when: 'has no verdict on Nutanix, whose IPAM may serve',
+        on: filed(nutanix),
+        change: ranges('range 192.0.2.200 192.0.2.201;'),
+        finds: ['inconclusive boot.dhcp range small-range'],
+      },
+      {
+        when: "needs a range for bare metal's bootstrap machine",
+        on: filed(bareMetal),
+        change: ranges(''),
+        finds: [SMALL],
+      },
+      {
+        when: 'needs none when that is static too',
+        on: filed(bareMetal),
+        change({ config, args }) {
+          config.platform.baremetal.bootstrapExternalStaticIP = '192.0.2.100';
+          args.push('--only', 'config.fields');
+        },
+        finds: [],
+        also: gives('skip cluster'),
+      },
+      {
+        when: 'accepts reservations alone for agent hosts',
+        on: filed(leasedAgent),
+        change: ranges(''),
+        finds: [],
+      },
+      {
+        when: 'finds the agent host that they lack',
+        on: filed(leasedAgent),
+        change: edits([RANGE, ''], [/.*master1.*/, '']),
+        finds: [`inconclusive boot.dhcp ${MASTER1} no-reservation`],
+      },
+    ]);
+
+    it('has no verdict under --require with nothing to look at', async () => {
+      const { exitCode } = await check({ ...userManagedIpi(), args: ['--require', 'boot.dhcp'] });
+      assert.equal(exitCode, 2);
+    });
+
+    testCases(
+      () => only(live(leasedAgent())),
+      [
+        ...[userManagedIpi, nutanix, bareMetal, leasedAgent].map((site) => ({
+          when: `has no verdict on ${site.name} with no server`,
+          on: () => only(live(site())),
+          change: ({ site }) => (site.dhcp = {}),
+          waits: true,
+          finds: ['inconclusive boot.dhcp offers no-offer'],
+        })),
+        {
+          when: "passes vSphere on an offer to this host's MAC, under --require",
+          on: () => only(live(userManagedIpi())),
+          change({ dhcp, args }) {
+            dhcp.dynamic = '192.0.2.200';
+            args.push('--require', 'boot.dhcp');
+          },
+          finds: [],
+          also: gives('pass leases'),
+        },
+        { when: "asks for the agent hosts' MACs", finds: [], also: gives('pass leases') },
+        {
+          when: 'names by its MAC a host that has no name and draws no offer',
+          change({ dhcp, files }) {
+            delete files['agent-config.yaml'].hosts[1].hostname;
+            delete dhcp.reservations[MACS[1]];
+          },
+          waits: true,
+          finds: [`inconclusive boot.dhcp ${MACS[1]} no-offer`],
+        },
+      ],
+    );
+  });
+});
