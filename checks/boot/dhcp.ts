@@ -12,6 +12,7 @@ import { nameserverFindings } from './lib/lease-nameservers.js';
 import { addressesTheNodes, withExpectation, withMenus, type Expectation } from './lib/lease-needs.js';
 import { inDynamicRange, rangeFindings } from './lib/lease-ranges.js';
 import { commandIfLive, sourceOf } from './lib/lease-words.js';
+import { withLeasedNodes } from './lib/leased-nodes.js';
 import { leasesOf, type NodeLease } from './lib/leases.js';
 import { disagreements, silence } from './lib/offers.js';
 
@@ -147,7 +148,8 @@ async function judge(context: Context, entries: Expectation[], fileStep?: string
     ...disagreements(context, entries, judged),
   ];
   const hasLease = entries.some(({ lease }) => lease);
-  if (hasLease ? !takesLeases : findings.length === 0) {
+  const isUnknown = hasLease ? !takesLeases : findings.length === 0;
+  if (isUnknown && !entries.every(({ isStatic }) => isStatic)) {
     const message =
       "DHCP reserves no node's address here, as far as it was seen. That is fine if kernel arguments or an ISO set them; otherwise reserve each for its MAC.";
     findings.push(unverified('leases', message, fileStep));
@@ -192,7 +194,8 @@ export default defineBuiltIn({
       whyNoDhcp(context) ?? (isFollowed || mayTakeLeases ? undefined : 'Every machine has a static address.')
     );
   },
-  async run(context) {
+  async run(given) {
+    const context = await withLeasedNodes(given);
     const fileStep = context.siteFiles.dhcp ? undefined : await siteFileStep(context);
     if (!context.siteFiles.dhcp && !context.dhcp)
       return [unverified('leases', "The nodes' leases were not seen.", fileStep)];
@@ -200,10 +203,9 @@ export default defineBuiltIn({
       leasesOf(context, 'system').map((entry) => withExpectation(context, entry)),
     );
     const first = await judge(context, entries, fileStep);
-    // The menus are fetched only where they may excuse something.
-    const findings = first.some(isProblem)
-      ? await judge(context, await withMenus(context, entries), fileStep)
-      : first;
+    // The menus are fetched only where they may settle something.
+    const isOpen = first.some((each) => isProblem(each) || (each.target === 'leases' && each.unverified));
+    const findings = isOpen ? await judge(context, await withMenus(context, entries), fileStep) : first;
     const all = [...findings, ...leftOpen(context, entries, fileStep)];
     return orPass(all, 'leases', 'DHCP gives the nodes what their menus or the config leave to it.');
   },

@@ -286,7 +286,7 @@ describe('site files', () => {
       scenario.workstation.addresses.push(`${address}/24`);
       scenario.workstation.files = { '/etc/haproxy/haproxy.cfg': '{{ unread }}', '/etc/dnsmasq.conf': '' };
       const { report } = await check({ ...scenario, args: ['--only', 'lb.config,boot.dhcp'] });
-      return report.unverified.map(({ reason }) => reason).join('\n');
+      return report.unverified.map(({ step }) => step).join('\n');
     }
     assert.match(
       await reasons(ADDRESS.api),

@@ -22,7 +22,7 @@ import { API_INT } from './support/sites.js';
 const [, MASTER0, MASTER1] = NODES;
 const BOOTSTRAP_IGN = '/srv/www/ignition/bootstrap.ign';
 const NAMESERVER = /(?<=domain-name-servers |dns-server,)[\d.]+/;
-const SWAPPED = `fail boot.dhcp ${MASTER0.host} swapped`;
+const SWAPPED = [MASTER0, MASTER1].map(({ host }) => `fail boot.dhcp ${host} swapped`);
 const FOLLOWED = ['lb.config', 'boot.dhcp', 'boot.pxe', 'boot.ignition', 'boot.images'];
 /** ISC dhcpd does not hear a broadcast from its own host. */
 const LIVE = { on: 'neighbour', args: ['--allow', 'dhcp'] };

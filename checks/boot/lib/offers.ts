@@ -39,7 +39,11 @@ function nobodyAnswers(context: Context, survey: DhcpSurvey, fileStep?: string):
     const message = `No offer came, but ISC dhcpd's offers do not reach the host that it runs on.${rest}`;
     return unverified(base.target, message, fileStep);
   }
-  if (!mac && machines === 0) {
+  const foretold = siteFiles.dhcp?.leaseFor(
+    { mac: survey.ownMac ?? '', as: 'system' },
+    survey.segment?.first,
+  );
+  if (!mac && machines === 0 && (!foretold || isInDoubt(foretold, 'address'))) {
     const message =
       "No offer came for this host's own MAC, which a server may ignore; give the nodes' under nodes[].mac.";
     return unverified(base.target, message, fileStep);

@@ -14,7 +14,7 @@ import {
   withMacs,
 } from '../../support/dhcp-sites.js';
 import { check, SHORT_TIMEOUT } from '../../support/scenario.js';
-import { ADDRESS, agentWithVips, prismFields, userManagedIpi, vsphereIpi } from '../../support/sites.js';
+import { ADDRESS, agentWithVips, prismFields, upi, userManagedIpi, vsphereIpi } from '../../support/sites.js';
 
 const ONLY = ['--only', 'boot.dhcp'];
 const RANGE = /range .*/;
@@ -45,6 +45,7 @@ function bareMetal() {
     ({ hostname, role, networkConfig }) => ({ name: hostname, role, networkConfig }),
   );
   scenario.files = {};
+  scenario.args.push('--method', 'ipi');
   return scenario;
 }
 
@@ -137,6 +138,39 @@ describe('boot.dhcp, on a machine that gets no lease', () => {
         },
       ],
     );
+
+    describe('where the leases have no names, and the nodes no addresses', () => {
+      function unmatched() {
+        const scenario = only(upi());
+        for (const node of scenario.settings.nodes) delete node.address;
+        const hosts = MACS.map((mac, index) => `dhcp-host=${mac},192.0.2.10${index + 1}`);
+        scenario.files['dhcpd.conf'] = [
+          'dhcp-range=192.0.2.200,192.0.2.250,255.255.255.0',
+          'dhcp-option=6,192.0.2.53',
+          ...hosts,
+        ].join('\n');
+        scenario.args.push('--site-file', 'dnsmasq=dhcpd.conf');
+        return scenario;
+      }
+
+      testCases(unmatched, [
+        { when: 'matches them by DNS', finds: [] },
+        {
+          when: 'finds the master that has none',
+          change: edits(['200,192.0.2.250', '0,static'], [/.*102/, '']),
+          finds: [`fail boot.dhcp ${MASTER1} no-reservation`],
+        },
+        {
+          when: 'has no verdict when this host draws no offer from the range',
+          change({ site, args }) {
+            site.dhcp = {};
+            args.push('--allow', 'dhcp');
+          },
+          waits: true,
+          finds: ['inconclusive boot.dhcp offers no-offer'],
+        },
+      ]);
+    });
 
     it('does not end --wait when the server stops after a wrong lease', async () => {
       const scenario = only(live());

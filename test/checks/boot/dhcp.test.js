@@ -74,7 +74,7 @@ describe('boot.dhcp', () => {
       return scenario;
     }
 
-    testCases(misaddressed, [
+    const cases = [
       { when: 'gives one failure', finds: [WRONG] },
       {
         when: 'does not hide another node outside the machine network',
@@ -102,7 +102,11 @@ describe('boot.dhcp', () => {
         change: editsHaproxy('103:22623', '130:22623'),
         finds: [WRONG, 'fail lb.config mcs/master2 wrong-address'],
       },
-    ]);
+    ];
+    testCases(
+      misaddressed,
+      cases.map((each) => ({ ...each, blocks: ['dns.nodes'] })),
+    );
   });
 
   describe('from the file', () => {
