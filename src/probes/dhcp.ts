@@ -20,6 +20,8 @@ const LEAST_TRIES = 4;
 const TRIES_BEFORE_FIRMWARE = 2;
 /** ISC dhcpd pings a dynamic address for a second before it offers it. */
 const SECOND_SERVER_MS = 1200;
+/** dnsmasq pings one for three seconds, and answers nobody meanwhile. */
+const LEAST_WAIT_MS = 4500;
 const MOST_OFFERS = 8;
 const PXE_CLIENTS = ['bios', 'uefi', 'ipxe'] as const;
 
@@ -97,7 +99,7 @@ async function exchange(
       .filter(({ sentAt }) => Date.now() - sentAt >= RESEND_MS)
       .sort((a, b) => a.sentAt - b.sentAt);
     if (next?.sentAt === 0 && answered.has(next.client.mac)) newsAt = Date.now();
-    const waitMs = systems.length === 0 ? briefMs : timeoutMs;
+    const waitMs = systems.length === 0 ? briefMs : Math.max(timeoutMs, LEAST_WAIT_MS);
     // Where nobody gets an offer, the tries of all count together.
     const isTried =
       answered.size > 0
