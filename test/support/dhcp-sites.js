@@ -66,3 +66,8 @@ export function hasStep(pattern) {
   return ({ report }) =>
     assert.match(report.unverified.find(({ check }) => check === 'boot.dhcp').step, pattern);
 }
+
+export function only(scenario) {
+  scenario.args.push('--only', 'boot.dhcp');
+  return scenario;
+}
