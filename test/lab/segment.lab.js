@@ -153,14 +153,15 @@ describe('the neighbour table', () => {
       await addSilentHolder(lab, '192.0.2.10');
       lab.filter(['ip saddr 192.0.2.99 meta length > 1400 icmp type echo-request drop']);
       lab.description.args = ['--only', 'vip,net.addresses,net.mtu', '--timeout', '5s'];
-      assertFindings(await lab.check(...VIA), [HELD_VIP, ...blackHoles('192.0.2.')]);
+      assertFindings(await lab.check(...VIA), [HELD_VIP, 'inconclusive net.mtu 192.0.2.1 black-hole']);
       assert.doesNotMatch(lab.host.shell('ip neigh'), /^192\.0\.2\.10\d? /m);
     },
   );
 });
 
 describe('net.mtu, by ping', () => {
-  const pinged = (base) => () => Object.assign(base(), { args: ['--only', 'net.mtu', '--timeout', '5s'] });
+  const pinged = (base) => () =>
+    Object.assign(base(), { args: ['--only', 'net.mtu,config.names', '--timeout', '5s'] });
   const useBusyBox = (lab) => lab.host.shell('mount --bind "$(which busybox)" "$(which ping)"');
 
   for (const [{ name, base, net }, prepare] of [[V6], [{ ...V4, name: 'BusyBox' }, useBusyBox]]) {

@@ -8,6 +8,8 @@ export interface SegmentDescription {
   proxy?: string;
   /** By address. A path carries 1500 bytes unless it says otherwise, and loses its first `drops` pings. */
   paths?: Record<string, { mtu?: number; reports?: boolean; drops?: number }>;
+  /** Of this host's interface. */
+  ownMtu?: number;
   lacksPrograms?: boolean;
 }
 
@@ -16,7 +18,7 @@ const MTU = 1500;
 
 /** Plays the kernel's table and ping, and sends nothing. `asked` gets each address that was looked for. */
 export function playSegment(
-  { neighbours = {}, proxy, paths = {}, lacksPrograms }: SegmentDescription,
+  { neighbours = {}, proxy, paths = {}, ownMtu = MTU, lacksPrograms }: SegmentDescription,
   ownAddresses: string[],
   asked: string[],
 ): SegmentTools {
@@ -32,7 +34,7 @@ export function playSegment(
     neighbours: () =>
       Promise.resolve(lacksPrograms ? undefined : [...new Set([...routers, ...asked])].map(entryOf)),
     routers: () => Promise.resolve(lacksPrograms ? [] : routers),
-    mtuTo: () => Promise.resolve(lacksPrograms ? undefined : MTU),
+    mtuTo: () => Promise.resolve(lacksPrograms ? undefined : ownMtu),
     ping(address, bytes) {
       const { mtu = MTU, reports, drops = 0 } = paths[address] ?? {};
       const earlier = pings.get(address) ?? 0;

@@ -117,6 +117,18 @@ describe('lb.api', () => {
       finds: onePort('fail', 'refused'),
     },
     {
+      when: 'does not try a family that this host lacks',
+      change({ config: { networking }, records, servers, args }) {
+        networking.machineNetwork.push({ cidr: '2001:db8::/64' });
+        records[API] = [ADDRESS.api, '2001:db8::10'];
+        servers['2001:db8::10'] = { '*': 'unreachable' };
+        args.push('--only', 'lb.api');
+      },
+      finds: [],
+      also: (outcome) =>
+        assert.deepEqual(resultsOf(outcome, 'lb.api'), [`skip ${API}:6443`, `pass ${API_INT}:6443`]),
+    },
+    {
       when: 'has no verdict alone on a name that does not resolve',
       change({ records, args }) {
         delete records[API_INT];

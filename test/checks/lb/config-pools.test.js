@@ -130,6 +130,31 @@ host worker0.ocp.example.com { hardware ethernet 00:00:5e:00:53:01; fixed-addres
     ]);
   });
 
+  describe('on a lease that alone gives an address', () => {
+    function misleased() {
+      const scenario = withHaproxy();
+      const host = (name, last) =>
+        `host ${name}.ocp.example.com { hardware ethernet 00:00:5e:00:53:${(last % 100) + 10}; fixed-address 192.0.2.${last}; }\n`;
+      const hosts = Object.entries({ bootstrap: 100, master0: 101, master1: 112, master2: 103 });
+      scenario.files['dhcpd.conf'] = `subnet 192.0.2.0 netmask 255.255.255.0 {
+  option routers 192.0.2.1;
+  option domain-name-servers 192.0.2.53;
+}\n${hosts.map(([name, last]) => host(name, last)).join('')}`;
+      scenario.settings.siteFiles.dhcpd = 'dhcpd.conf';
+      scenario.args.push('--only', 'lb.config,boot.dhcp');
+      return scenario;
+    }
+
+    testCases(misleased, [
+      {
+        when: 'waits on it for a master that seems to be missing',
+        change: edits(/server master/g, 'server n'),
+        finds: ['fail boot.dhcp master1.ocp.example.com wrong-address'],
+        blocks: ['lb.config'],
+      },
+    ]);
+  });
+
   testCases(offline, [
     {
       when: "leaves one master's pools without its bootstrap machine unverified",

@@ -33,6 +33,11 @@ describe('net.mtu, by ping', () => {
       says: /has 1496\./,
     },
     {
+      when: 'only warns a host with jumbo frames where the usual size arrives',
+      change: ({ site }) => (site.segment = { ownMtu: 9000 }),
+      finds: [GATEWAY, ADDRESS.api, ADDRESS.ingress].map((address) => `warn net.mtu ${address} black-hole`),
+    },
+    {
       when: 'passes a path that reports its smaller MTU',
       change: paths({ [GATEWAY]: { mtu: 1400, reports: true } }),
       finds: [],
