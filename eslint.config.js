@@ -60,4 +60,13 @@ export default defineConfig(
   layer('src/engine/**', '/(report|cli)/'),
   layer('src/cli/**'),
   layer('checks/**', '/src/(?!(api|built-in)\\.js$|model/|parsers/)', FILES),
+  {
+    files: ['checks/**'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        { property: 'isOutside', message: 'Set mayBeOurPath on the finding, and the engine decides.' },
+      ],
+    },
+  },
 );

@@ -52,7 +52,7 @@ export interface Cause extends Public.Cause {
 /** What a check saw of one target. Reporters merge like findings; a check never does. */
 export interface Finding extends Omit<Public.Finding, 'status'> {
   /** The check's `codes` say how severe a `problem` is. Only the next three fields can lower that. */
-  status: 'pass' | 'problem' | 'skip' | 'warn'; // TRANSITION: 'warn' goes
+  status: 'pass' | 'problem' | 'skip';
   /** Why the install usually finishes in spite of it on this site. It then warns, with this as its consequence. */
   survivable?: string;
   /** A sentence on the fact that we lack, and that could excuse it. It is then inconclusive at most. */
@@ -68,7 +68,6 @@ export interface Finding extends Omit<Public.Finding, 'status'> {
   dependsOn?: Cause[];
   /** Fields besides its location whose loss would cause it, such as `compute[].replicas`. See lost-fields.ts. */
   restsOn?: string[];
-  withholdsVerdict?: boolean; // TRANSITION
 }
 
 /** A finding from a helper, held to the codes that its callers declare. */
@@ -83,7 +82,7 @@ export interface BuiltInCheck extends Omit<Public.Check, 'skip' | 'run' | 'sympt
   consequence: string;
   explain: NonNullable<Public.Check['explain']>;
   /** Every code that its findings may carry, with its severity. The reference lists them, and the tests hold it to them. */
-  codes: Codes | readonly string[]; // TRANSITION: the list goes
+  codes: Codes;
   /** The login that it tests. `--skip` of this check withholds that login from the other checks too. */
   needsLogin?: 'vcenter' | 'bmc';
   /** Its codes that mean a misread field. `plan` and `route` refuse a config that draws one. */

@@ -1,7 +1,7 @@
 import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
 import { bmcTrust } from '../../src/model/redfish.js';
 import { STEPS } from '../../src/model/steps.js';
-import { ownDoubt, UDP_STEP } from '../shared/appliances.js';
+import { ownDoubt } from '../shared/appliances.js';
 import { ipmiHello } from '../shared/commands.js';
 import { unverified } from '../shared/findings.js';
 import { judgeHostName } from '../shared/host-name.js';
@@ -17,7 +17,7 @@ async function overIpmi(context: Context, connection: Connection): Promise<Findi
   const outcome = await context.probes.ipmi(address, port);
   if (outcome === 'answered') return { ...base, status: 'pass', message: 'Answers IPMI.' };
   if (outcome === 'no-udp')
-    return { ...base, ...unverified(target, 'IPMI needs UDP, which --via does not carry.', UDP_STEP) };
+    return { ...base, ...unverified(target, 'IPMI needs UDP, which --via does not carry.', STEPS.udp) };
   if (outcome === 'untried')
     return { ...base, ...unverified(target, 'Not tried, since no other BMC answers.', STEPS.fixFirst) };
   return {

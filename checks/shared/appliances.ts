@@ -4,8 +4,6 @@ import { STEPS } from '../../src/model/steps.js';
 
 const NO_RECORD = ['nxdomain', 'no-data', 'servfail', 'proxy-unresolved'];
 
-export const UDP_STEP = 'Run the check on a host in the machine network, since --via does not carry UDP.';
-
 /** Spread it into the finding on a failed request. These servers are often slow, and their real clients are patient. */
 export function ownDoubt(
   { site }: Context,

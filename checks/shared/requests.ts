@@ -2,7 +2,6 @@ import type {
   Cause,
   Codes,
   ExplainedFailure,
-  Finding,
   FindingWith,
   HttpFailure,
   HttpObservation,
@@ -64,14 +63,6 @@ export function requestProblem(
     doubt: wasStoppedEarly ? 'So the server itself was not reached.' : undefined,
     mayBeOurPath: SHUT.includes(failure.kind) && failure.at !== 'tunnel',
   };
-}
-
-// TRANSITION: use requestProblem
-export function skipIfUntried(
-  failure: ExplainedFailure | undefined,
-): Pick<Finding, 'status' | 'unverified'> | undefined {
-  if (failure?.kind !== 'untried') return undefined;
-  return failure.login === 'unknown' ? { status: 'problem' } : { status: 'skip', unverified: true };
 }
 
 /** Why a proxy did not pass a request on. Undefined when it did, or when its answer does not say. */

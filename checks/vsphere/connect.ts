@@ -9,7 +9,8 @@ import {
 import { ownDoubt, withoutRepeats } from '../shared/appliances.js';
 import { judgeServerPort } from '../shared/closed-port.js';
 import { curl, quote } from '../shared/commands.js';
-import { reissueFix, REQUEST_CODES, requestProblem, upstreamCauses } from '../shared/requests.js';
+import { weighRequest } from '../shared/reach.js';
+import { reissueFix, REQUEST_CODES, upstreamCauses } from '../shared/requests.js';
 import { installerNeedsVCenter, isHarmlessDistrust, whyNoVCenter } from './lib/vcenter.js';
 import { step } from '../shared/words.js';
 
@@ -60,7 +61,7 @@ async function fromInstaller(context: Context, connection: Connection): Promise<
   const isUnresolved =
     failure.at === 'server' && (failure.kind === 'unresolved' || failure.kind === 'dns-down');
   const lookup: Cause[] = isUnresolved ? [{ check: 'vsphere.dns', target: host }] : [];
-  const problem = { ...base, ...requestProblem(failure) };
+  const problem = { ...base, ...(await weighRequest(context, seen, 'installer')) };
   const isDistrusted = failure.kind === 'untrusted' && failure.at === 'server';
   const mayDoWithout = !isDistrusted && !installerNeedsVCenter(context);
   return {
@@ -68,7 +69,7 @@ async function fromInstaller(context: Context, connection: Connection): Promise<
     ...(mayDoWithout && { doubt: 'This installer may do without it, but the nodes cannot.' }),
     ...ownDoubt(context, problem),
     message: `This host must reach vCenter, but ${failure.detail}.`,
-    fix: 'Open port 443 from this host and from the machine network to vCenter.',
+    fix: problem.fix ?? 'Open port 443 from this host and from the machine network to vCenter.',
     reproduce: curl(seen),
     dependsOn: [...upstreamCauses(seen, 'installer', target), ...lookup],
     ...(isDistrusted && (await distrust(context, connection, failure))),

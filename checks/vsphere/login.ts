@@ -1,5 +1,5 @@
 import { defineBuiltIn, type Context, type Finding, type VCenter } from '../../src/built-in.js';
-import { connectionTo, unreadVCenter, whyNoVCenter } from './lib/vcenter.js';
+import { causesOnTheWay, unreadVCenter, whyNoVCenter } from './lib/vcenter.js';
 
 const USER_WITH_DOMAIN = /^([\w.-]+@[a-z0-9.-]+|[a-z0-9.-]+\\[\w.-]+)$/i;
 /** Older storage operators wrote these into an INI file without escaping them. */
@@ -78,7 +78,7 @@ async function judge(context: Context, vcenter: VCenter): Promise<Finding[]> {
     ];
   }
   if (problem.kind !== 'rejected')
-    return [{ ...unreadVCenter(context, vcenter, problem), dependsOn: [connectionTo(vcenter)] }];
+    return [{ ...unreadVCenter(context, vcenter, problem), dependsOn: causesOnTheWay(vcenter) }];
   return [
     {
       ...base,

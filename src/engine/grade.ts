@@ -12,7 +12,6 @@ const FAILED_OUTSIDE =
   'This was seen from outside the machine network. If the nodes may see otherwise, test with --via.';
 
 export async function grade(finding: Finding, codes: Codes, { site, offline }: Context): Promise<Graded> {
-  if (finding.status === 'warn') return { ...finding, status: 'warn' }; // TRANSITION
   if (finding.status !== 'problem') return { ...finding, status: finding.status };
   const { vantage, mayBeOurPath, survivable, consequence, fix, step } = finding;
   const isOutside = vantage === 'node' && !offline && (await site.isOutside());

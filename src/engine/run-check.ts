@@ -1,6 +1,6 @@
 import type { Cause } from '../api.js';
 import type { Context, Finding } from '../built-in.js';
-import { isAsSevere, type Codes } from '../model/severity.js';
+import { isAsSevere } from '../model/severity.js';
 import { STEPS } from '../model/steps.js';
 import type { AnyCheck } from './any-check.js';
 import { describeError, withDeadline } from './deadline.js';
@@ -37,8 +37,8 @@ async function findingsOf(check: AnyCheck, context: Context): Promise<Omit<Check
   const findings = await check.run(context);
   if (findings.length === 0) throw new Error('it reported nothing');
   // A plugin has no table of codes, and states each severity itself.
-  if (!check.codes) return findings as Graded[];
-  const codes = (Array.isArray(check.codes) ? {} : check.codes) as Codes; // TRANSITION
+  const { codes } = check;
+  if (!codes) return findings as Graded[];
   const graded = await Promise.all((findings as Finding[]).map((finding) => grade(finding, codes, context)));
   return [...graded, ...(await untestedPaths(check, context, graded))];
 }

@@ -1,6 +1,7 @@
 /** What would settle something that was not established. Reports group by these words, so checks share them. */
 export const STEPS = {
   via: 'Test from another host in the machine network: name it with --via, or run the check there.',
+  udp: 'Run the check on a host in the machine network, since --via does not carry UDP.',
   listen: 'Run "ocp-preflight listen" on the nodes\' addresses, and check again.',
   installer:
     'Check where the install will run, with openshift-install on PATH. --release-image names the release without it.',

@@ -48,8 +48,7 @@ function assertDeclaredCodes(report) {
   for (const { check, status, code } of report?.results ?? []) {
     const codes = CODES.get(check);
     if (status === 'error' || !codes || !(code || status === 'fail' || status === 'warn')) continue;
-    const isDeclared = Array.isArray(codes) ? codes.includes(code) : code in codes; // TRANSITION
-    assert.ok(isDeclared, `${check} does not declare the code ${code}.`);
+    assert.ok(code in codes, `${check} does not declare the code ${code}.`);
   }
 }
 

@@ -120,7 +120,8 @@ async function judgeFailure(context: Context, file: BootFile, seen: Download): P
     location: file.location,
   };
   const finding = await unreached(context, connection, seen);
-  if (finding.code === 'refused') finding.fix = `Start the web server, or correct the URL. ${finding.fix}`;
+  if (finding.code === 'refused' && seen.route.via === 'direct')
+    finding.fix = `Start the web server, or correct the URL. ${finding.fix}`;
   if (finding.code === 'malformed') finding.fix = 'Correct the URL, or what serves it.';
   const dependsOn: Cause[] = [...(finding.dependsOn ?? []), { check: 'boot.pxe', target: url.origin }];
   return { ...finding, dependsOn };

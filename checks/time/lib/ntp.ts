@@ -1,7 +1,6 @@
 // An NTP server, as the nodes' chronyd will judge it.
 import type { Codes, Connection, Context, FindingBody } from '../../../src/built-in.js';
 import { STEPS } from '../../../src/model/steps.js';
-import { UDP_STEP } from '../../shared/appliances.js';
 import { quote } from '../../shared/commands.js';
 import { unverified } from '../../shared/findings.js';
 import { HOST_NAME_CODES, judgeHostName } from '../../shared/host-name.js';
@@ -61,7 +60,8 @@ function noTime(
       target,
       'The NTP server limits how often it is asked; run the check again in a minute.',
     );
-  if (outcome === 'no-udp') return unverified(target, 'NTP needs UDP, which --via does not carry.', UDP_STEP);
+  if (outcome === 'no-udp')
+    return unverified(target, 'NTP needs UDP, which --via does not carry.', STEPS.udp);
   if (outcome === 'untried')
     return unverified(target, 'Not tried, since nothing else answers.', STEPS.fixFirst);
   const cause = kiss === 'DENY' || kiss === 'RSTR' ? 'denied' : outcome;

@@ -41,8 +41,12 @@ export function isHarmlessDistrust(context: Context, { kind, at }: HttpFailure):
   return kind === 'untrusted' && at === 'server' && !installerNeedsVCenter(context);
 }
 
-export function connectionTo({ server }: Pick<VCenter, 'server'>): Cause {
-  return { check: 'vsphere.connect', target: hostPort(server, 443) };
+/** The findings that would say why this host does not get through to a vCenter. */
+export function causesOnTheWay({ server }: Pick<VCenter, 'server'>): Cause[] {
+  return [
+    { check: 'vsphere.connect', target: hostPort(server, 443) },
+    { check: 'proxy.shell', code: 'proxy-unusable' },
+  ];
 }
 
 /** For a check that could not read what it needs from vCenter. `survivable` says why a call that is refused does no harm. */
@@ -60,7 +64,7 @@ export function unreadVCenter(
   const failure = problem.kind === 'http' ? problem.failure : undefined;
   const message = `vCenter could not be read. ${sentence(problem.kind === 'http' ? problem.failure.detail : problem.detail)}`;
   const dependsOn: Cause[] = [
-    connectionTo({ server }),
+    ...causesOnTheWay({ server }),
     { check: 'vsphere.login', target: server },
     { check: 'vsphere.inventory', target: server, code: 'vcenter-unreadable' },
   ];

@@ -95,8 +95,8 @@ describe('a dead proxy', () => {
 
   for (const site of [everythingBehind, shellOnly]) {
     it(`that has no login and says nothing is one failure (${site.name})`, async () => {
-      const { findings } = await run(withoutLogin(site()), 'accepts and says nothing');
-      assert.equal(findings.filter((each) => each.startsWith('fail ')).length, 1);
+      const outcome = await run(withoutLogin(site()), 'accepts and says nothing');
+      assert.match(checksThatShut(outcome).join(), /^fail proxy\.\w+$/);
     });
   }
 
