@@ -4,25 +4,18 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { Mux } from '../../src/probes/ssh/mux.ts';
-import { startSite } from '../site/start-site.ts';
 import { check } from '../support/scenario.js';
 import { ADDRESS, API_INT, APPS, outside, upi } from '../support/sites.js';
-import { startSsh } from '../support/ssh.js';
+import { sshInto } from '../support/ssh.js';
 
 describe('over SSH', () => {
   const closers = [];
   afterEach(() => Promise.all(closers.splice(0).map((close) => close())));
 
-  /** An ssh whose host sees the site of this scenario, and has nothing on its own port 1. */
-  async function sshTo({ site, servers }, description) {
-    servers['127.0.0.1'] = { 1: 'refused' };
-    const { host, log, close } = await startSite(site);
-    const dial = (endpoint) => host.dialer.tcp(endpoint, AbortSignal.timeout(1000));
-    const socket = await host.dialer.udp({ address: Object.keys(site.nameservers)[0], port: 53 });
-    const ssh = await startSsh({ dial, udpPort: socket.remoteAddress().port, ...description });
-    socket.close();
-    closers.push(ssh.close, close, () => assert.deepEqual(log.strays, []));
-    return Object.assign(ssh, { log });
+  async function sshTo(scenario, description) {
+    const ssh = await sshInto(scenario, description);
+    closers.push(ssh.close);
+    return ssh;
   }
 
   describe('--via', () => {
@@ -101,7 +94,7 @@ describe('over SSH', () => {
       const { findings, report, exitCode } = await checkVia(await sshTo(there, { lacksBash: true }));
       assert.deepEqual(
         findings.filter((each) => !each.startsWith('blocked')),
-        ['warn dns.servers nameservers no-answer'],
+        ['inconclusive dns.servers nameservers no-answer'],
       );
       assert.equal(exitCode, 2);
       assert.match(report.unverified.find(({ required }) => required).reason, /UDP was not tried/);

@@ -10,6 +10,7 @@ import { statusOf } from '../support/findings.js';
 import { holds } from '../support/property.js';
 import { check } from '../support/scenario.js';
 import { outside } from '../support/sites.js';
+import { sshInto } from '../support/ssh.js';
 
 const RUNS = 15;
 const SEVERITY = { fail: 3, inconclusive: 2, warn: 1 };
@@ -36,14 +37,19 @@ const flags = fc.subarray([
   ['--allow', 'bmc-login'],
 ]);
 
-async function run({ site, isOutside, faults, warnings = [], waivers = [], args = [], without = [] }) {
+function build({ site, faults, warnings = [] }) {
   const scenario = SITES[site].build();
   for (const [, , change] of faults) change(scenario);
   for (const name of warnings) WARNINGS[name](scenario);
+  return scenario;
+}
+
+async function run({ isOutside, waivers = [], args = [], without = [], env, ...situation }) {
+  const scenario = build(situation);
   if (isOutside) outside(scenario);
   for (const kind of without) delete scenario.settings.siteFiles?.[kind];
   scenario.settings.waivers = waivers.map(({ check, target }) => ({ check, target, reason: 'a test' }));
-  const { report, exitCode, stderr } = await check({ ...scenario, args: args.flat() });
+  const { report, exitCode, stderr } = await check({ ...scenario, env, args: args.flat() });
   assert.ok(report, stderr);
   const results = report.results.map((each) => ({ ...each, status: statusOf(report, each) }));
   assert.deepEqual(having(results, 'error'), []);
@@ -123,6 +129,27 @@ describe('the verdict', function () {
       const waivers = problems(beside.results).filter((each) => !own.includes(nameOf(each)));
       const { exitCode } = await run({ ...situation, waivers, args });
       assert.ok(alone.exitCode === 0 || exitCode !== 0);
+    },
+    RUNS,
+  );
+
+  holds(
+    'stays shut for a fault under --via',
+    [situations],
+    async (situation) => {
+      // The fake ssh needs a nameserver to relay to.
+      fc.pre(situation.faults.every(([, target]) => target !== 'nameservers'));
+      const ssh = await sshInto(build(situation));
+      try {
+        const { exitCode } = await run({
+          ...situation,
+          env: { PATH: ssh.directory },
+          args: ['--via=helper'],
+        });
+        assert.notEqual(exitCode, 0);
+      } finally {
+        await ssh.close();
+      }
     },
     RUNS,
   );

@@ -107,7 +107,7 @@ describe('what was not verified', () => {
     const unverified = [{ check: 'site.c0', target: 'it', reason: 'It is wrong.' }];
     const text = render(reportOf([{ status: 'warn' }], unverified), 'text', STYLE);
     assert.equal(count(text, 'It is wrong.'), 1);
-    assert.match(text, /Not verified:\n {2}- site\.c0: See the findings above\./);
+    assert.doesNotMatch(text, /Not verified/);
   });
 });
 

@@ -26,12 +26,21 @@ function menuFor(role) {
 function helperNode() {
   const scenario = behindProxy(withWebServer(withHaproxy(upi()), ignitionOf('today')));
   const { files, served, site, settings } = scenario;
+  files['master.ign'] = JSON.stringify(served['master.ign']);
   served['rootfs.img'] = `070701${'0'.repeat(1000)}`;
   scenario.tftp = { 'pxelinux.0': 'PXELINUX 6.04', 'ldlinux.c32': 'ELF', kernel: 'MZ', 'initramfs.img': 'x' };
   MACHINES.forEach((name, index) => (scenario.tftp[menuOf(index)] = menuFor(name.replace(/\d/, ''))));
   site.tftp = { [ADDRESS.spare]: { files: scenario.tftp } };
   Object.assign(files, { 'dhcpd.conf': DHCPD, 'haproxy.cfg': HAPROXY_CFG });
   settings.siteFiles.dhcpd = 'dhcpd.conf';
+  site.dhcp = 'EACCES';
+  return scenario;
+}
+
+function vsphereSite() {
+  const scenario = behindProxy(userManagedIpi());
+  const offer = { dynamic: '192.0.2.200', routers: ['192.0.2.1'], nameservers: [ADDRESS.nameserver] };
+  scenario.site.dhcp = { '192.0.2.2': offer };
   return scenario;
 }
 
@@ -39,6 +48,7 @@ const edits = (file, from, to) => (scenario) =>
   (scenario.files[file] = scenario.files[file].replace(from, to));
 const closes = (address, port) => (scenario) => (scenario.servers[address][port] = 'refused');
 const forgets = (name) => (scenario) => delete scenario.records[name];
+const stopsDns = ({ nameserver }) => Object.assign(nameserver, { udp: 'refused', tcp: 'refused' });
 const host = ({ files }, index) => files['agent-config.yaml'].hosts[index].networkConfig;
 
 /** Each fault is the check and target that it must be reported as, and the change that makes it. */
@@ -47,11 +57,6 @@ const ANYWHERE = [
   ['lb.ingress', `${APPS}:443`, closes(ADDRESS.ingress, 443)],
   ['dns.api', API, forgets(API)],
   ['dns.apps', APPS, forgets(APPS)],
-  [
-    'dns.servers',
-    'nameservers',
-    ({ nameserver }) => Object.assign(nameserver, { udp: 'refused', tcp: 'refused' }),
-  ],
   [
     'config.networks',
     'networking.clusterNetwork[0].cidr',
@@ -76,6 +81,7 @@ export const SITES = {
       ...ANYWHERE,
       ...USER_PROVISIONED,
       ...PROXIED,
+      ['boot.dhcp', 'nameservers', stopsDns],
       ['boot.ignition', `${WEB}/bootstrap.ign`, ({ served }) => delete served['bootstrap.ign']],
       ['boot.ignition', `${WEB}/master.ign`, ({ served }) => delete served['master.ign']],
       ['boot.images', `${WEB}/rootfs.img`, ({ served }) => delete served['rootfs.img']],
@@ -87,10 +93,11 @@ export const SITES = {
     ],
   },
   'vSphere IPI': {
-    build: () => behindProxy(userManagedIpi()),
+    build: vsphereSite,
     faults: [
       ...ANYWHERE,
       ...PROXIED,
+      ['dns.servers', 'nameservers', stopsDns],
       ['vsphere.dns', VCENTER, forgets(VCENTER)],
       ['vsphere.connect', `${VCENTER}:443`, closes(ADDRESS.vcenter, 443)],
       ['vsphere.connect', `${VCENTER}:443`, ({ workstation }) => (workstation.trusts = [])],
@@ -104,10 +111,15 @@ export const SITES = {
     faults: [
       ...ANYWHERE,
       ...USER_PROVISIONED,
+      ['dns.servers', 'nameservers', stopsDns],
       ['dns.nodes', 'master1.ocp.example.com', forgets('master1.ocp.example.com')],
       ['dns.nodes', 'master2.ocp.example.com', forgets('master2.ocp.example.com')],
       ['egress.hosts', 'quay.io:443', (scenario) => (scenario.records['quay.io'] = 'NXDOMAIN')],
-      ['config.nmstate', 'hosts[1].networkConfig', (scenario) => delete host(scenario, 1)['dns-resolver']],
+      [
+        'config.nmstate',
+        'hosts[1].networkConfig.dns-resolver.config.server',
+        (scenario) => delete host(scenario, 1)['dns-resolver'],
+      ],
     ],
   },
 };

@@ -7,7 +7,7 @@ export function holds(title, arbitraries, predicate, runs = 500) {
     if (FUZZ_RUNS) this.timeout(0);
     return fc.assert(
       fc.asyncProperty(...arbitraries, async (...values) => void (await predicate(...values))),
-      { seed: Number(FUZZ_SEED), numRuns: Number(FUZZ_RUNS ?? runs) },
+      { includeErrorInReport: true, seed: Number(FUZZ_SEED), numRuns: Number(FUZZ_RUNS ?? runs) },
     );
   });
 }

@@ -1,9 +1,11 @@
 // Stands in for ssh and the host behind it. The lab holds the same code against OpenSSH.
+import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { startSite } from '../site/start-site.ts';
 
 const CHANNEL = { open: 90, opened: 91, failed: 92, window: 93, data: 94, eof: 96, close: 97 };
 const [PROHIBITED, CONNECT_FAILED] = [1, 2];
@@ -145,4 +147,20 @@ export async function startSsh(description) {
       rmSync(directory, { recursive: true });
     },
   };
+}
+
+/** An ssh whose host sees the site of this scenario, and has nothing on its own port 1. */
+export async function sshInto({ site, servers }, description) {
+  servers['127.0.0.1'] = { 1: 'refused' };
+  const { host, log, close } = await startSite(site);
+  const dial = (endpoint) => host.dialer.tcp(endpoint, AbortSignal.timeout(1000));
+  const socket = await host.dialer.udp({ address: Object.keys(site.nameservers)[0], port: 53 });
+  const udpPort = socket.remoteAddress().port;
+  const ssh = await startSsh({ dial, udpPort, ...description });
+  socket.close();
+  const closeBoth = async () => {
+    await Promise.all([ssh.close(), close()]);
+    assert.deepEqual(log.strays, []);
+  };
+  return { ...ssh, log, close: closeBoth };
 }

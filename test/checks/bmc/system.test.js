@@ -31,7 +31,7 @@ describe('bmc.system', () => {
   testCases(one, [
     passes('virtual media under the system', bmcHas({ mediaUnder: 'system' })),
     passes('a drive that takes only DVDs', bmcHas({ drives: [['DVD']] })),
-    doubts('a drive with 200,000 media types', bmcHas({ drives: [[...Array(200_000).fill('a'), 'CD']] })),
+    passes('a drive with 200,000 media types', bmcHas({ drives: [[...Array(200_000).fill('a'), 'CD']] })),
     passes('collections that come in pages', bmcHas({ pageSize: 1 })),
     passes(
       'a manager under Links.Managers',
