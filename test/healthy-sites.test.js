@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import { redfishSite } from './support/bmcs.js';
 import { testCases } from './support/cases.js';
+import { disconnected } from './support/registries.js';
 import * as sites from './support/sites.js';
 
 const { ADDRESS, API, API_INT, APPS, behindProxy, outside, upi, vsphereIpi } = sites;
@@ -64,6 +66,13 @@ describe('a healthy site', () => {
       when: 'AWS UPI, before its records and balancers are made',
       on: sites.awsUpi,
       finds: [],
+    },
+    {
+      when: 'mirrored bare-metal IPI, seen from outside, with four steps left',
+      on: () => outside(disconnected(Object.assign(redfishSite(), { args: [] }))),
+      change: ({ config }) => (config.platform.baremetal.provisioningNetwork = 'Disabled'),
+      finds: [],
+      also: ({ report }) => assert.equal(new Set(report.unverified.map(({ step }) => step)).size, 4),
     },
     {
       when: 'dual-stack UPI',

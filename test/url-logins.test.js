@@ -17,6 +17,7 @@ const PASSWORDS = [
   'a@qzx/wvk',
   'a@qzx wvk',
   'qzx/a?wvk',
+  'a@qzx.b.c/wvk',
 ];
 const SERVER = `${ADDRESS.spare}:8080`;
 const MACS = [0, 1, 2].map((index) => `00:00:5e:00:53:a${index}`);
@@ -170,12 +171,18 @@ describe('a password in a URL', () => {
     assert.match(stdout, /must be percent-encoded/);
   });
 
+  it('is found after a user name that looks like a server', () => {
+    for (const user of ['john.q.doe', 'me@corp.example.com'])
+      assert.equal(shownUrl(`http://${user}:12/qzx@${SERVER}/a`), `http://${SERVER}/a`);
+  });
+
   it('is not seen in an @ of a path, a query or a later word', () => {
     const redact = createRedactor([]);
     for (const url of [
       'http://192.0.2.7:8080/me@example.com/a',
       'http://[2001:db8::1]:8080/a@b/c',
       'http://helper.example.com:8080/a@b/c',
+      'http://helper.example.com:8080/rhcos@4.18.1/c',
       'http://helper/a@b/c',
       'http://helper:8080/a?owner=me@example.com',
       'http://${next-server}:${port}/a',

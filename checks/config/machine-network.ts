@@ -46,6 +46,11 @@ function mustHoldVips({ method, platform }: Cluster): boolean {
   return method === 'agent' || ['baremetal', 'openstack'].includes(platform);
 }
 
+/** Left out, or as "create install-config" writes it without asking. */
+function isUntouched({ networks }: Cluster): boolean {
+  return networks.machine.every(({ cidr }) => cidr === '10.0.0.0/16');
+}
+
 /** Where every known node is outside, the machine network is the one line to mend. */
 function nodesOutside(context: Resolved): FindingAt[] {
   const { cluster } = context;
@@ -59,12 +64,16 @@ function nodesOutside(context: Resolved): FindingAt[] {
     );
     // assisted-service holds the rendezvous host to the machine network on every platform.
     const hasRendezvous = nodes.some(({ addresses }) => addresses.some((each) => rendezvous.includes(each)));
-    const isHarmless = cluster.platform === 'none' && !cluster.proxy && !hasRendezvous;
+    // vSphere's cloud provider takes a machine's first address when none is in the network.
+    const isPlainUpi =
+      cluster.platform === 'vsphere' &&
+      cluster.method === 'upi' &&
+      cluster.balancer === 'user' &&
+      isUntouched(cluster);
+    const isHarmless = (cluster.platform === 'none' || isPlainUpi) && !cluster.proxy && !hasRendezvous;
     return {
       message: `Every node must lie in ${named(cluster)}, but not so ${list(shown)}.`,
-      survivable: isHarmless
-        ? 'On platform none without a proxy, little depends on the machine network.'
-        : undefined,
+      survivable: isHarmless ? 'Without a proxy or VIPs, little depends on the machine network.' : undefined,
       dependsOn: nodes.length === 1 ? leaseCauses(context, nodes[0]?.location) : [],
     };
   };
@@ -135,11 +144,11 @@ const VIP_RULES: Rule<Resolved>[] = [
     restsOn: ['networking.machineNetwork[].cidr'],
     survivable: ({ cluster }) =>
       !mustHoldVips(cluster) &&
-      cluster.networks.machineIsDefault &&
+      isUntouched(cluster) &&
       'The installer accepts it on this platform, and the nodes take the VIP on the interface that has its subnet.',
     doubt: ({ cluster }) =>
       !mustHoldVips(cluster) &&
-      !cluster.networks.machineIsDefault &&
+      !isUntouched(cluster) &&
       'The installer accepts it on this platform, and the nodes may have that subnet too.',
     fix: WIDEN,
     find: eachVip(

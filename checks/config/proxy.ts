@@ -121,6 +121,7 @@ const RULES: Row[] = [
     consequence:
       'The nodes speak TLS to that port for HTTPS, and a plain proxy there fails every image pull.',
     fix: 'Begin httpsProxy with http:// too, unless the proxy itself speaks TLS. The scheme is that of the proxy, not of the traffic.',
+    when: ({ cluster }) => cluster.config.proxy?.noProxy !== '*',
     find({ cluster }) {
       const { http, https } = cluster.proxy ?? {};
       if (http?.scheme !== 'http' || https?.scheme !== 'https') return undefined;

@@ -65,7 +65,7 @@ function forEveryCdn(finding: Finding, cdn: Judged[]): Finding {
   const fix = finding.fix === allowOnProxy(...hosts.slice(0, 1)) ? allowOnProxy(...hosts) : finding.fix;
   return {
     ...finding,
-    message: `${finding.message} No other CDN host of quay.io can be reached either.`,
+    message: `${finding.message} No other CDN host that serves downloads can be reached either.`,
     fix,
   };
 }
@@ -74,7 +74,9 @@ function forEveryCdn(finding: Finding, cdn: Judged[]): Finding {
 function weigh(context: Context, judged: Judged[]): Finding[] {
   const quay = judged.find(({ connection }) => connection.host === 'quay.io');
   const cdn = judged.filter(({ connection }) => connection.kind === 'cdn' && connection.need === 'required');
-  const firstCdn = cdn.some(answers) ? undefined : cdn.find(isShut);
+  // Downloads are sent to the numbered hosts, so the plain one stands in for none.
+  const hasSubstitute = cdn.some((each) => answers(each) && each.connection.host !== 'cdn.quay.io');
+  const firstCdn = hasSubstitute ? undefined : cdn.find(isShut);
   const leaderOf = ({ kind, route, from }: Connection): Judged | undefined => {
     // A proxy's allowlist needs each host named; a way out that is shut is one cause.
     const sharesWayOut =
@@ -85,7 +87,7 @@ function weigh(context: Context, judged: Judged[]): Finding[] {
   return judged.map((each) => {
     if (!isShut(each)) return each.finding;
     const weighed = withNeed(context, each, cdn.includes(each) && !firstCdn);
-    const worded = each === firstCdn && cdn.every(isShut) ? forEveryCdn(weighed, cdn) : weighed;
+    const worded = each === firstCdn ? forEveryCdn(weighed, cdn.filter(isShut)) : weighed;
     const leader = leaderOf(each.connection);
     return leader ? causedBy(leader, worded) : worded;
   });
@@ -107,7 +109,7 @@ export default defineBuiltIn({
   codes: { ...PUBLIC_HOST_CODES, 'bundle-policy': 'warn' },
   nodePaths: ['egress', 'cdn'],
   explain: {
-    does: "Sends a request to each host on the allowlist, by the route and trust that nodes will have. Fails for quay.io, for all of its CDN hosts together, for the cloud's APIs and, from this host, for the boot image host. The rest warn. From outside the machine network, a shut way out is inconclusive, but a proxy that serves other hosts and denies a needed one still fails. With the release mirrored, the nodes' hosts only warn behind a proxy, and are not contacted without one.",
+    does: "Sends a request to each host on the allowlist, by the route and trust that nodes will have. Fails for quay.io, for all of its numbered CDN hosts together, for the cloud's APIs and, from this host, for the boot image host. The rest warn. From outside the machine network, a shut way out is inconclusive, but a proxy that serves other hosts and denies a needed one still fails. With the release mirrored, the nodes' hosts only warn behind a proxy, and are not contacted without one.",
     fix: 'Allow the hosts on the firewall or proxy; ocp-preflight plan lists them.',
     waive:
       'A host whose service you do without, such as telemetry, or the boot image host when the image is cached.',

@@ -1,7 +1,9 @@
 import type { Context } from '../../src/built-in.js';
 import { whyNoDhcp } from '../../src/model/dhcp.js';
+import { redfishHosts } from '../../src/model/redfish.js';
 import type { SiteFileKind } from '../../src/model/site-files.js';
 import { USUAL_SITE_FILES } from '../../src/model/site-paths.js';
+import { STEPS } from '../../src/model/steps.js';
 
 async function isBalancer({ cluster, settings, site, probes, offline }: Context): Promise<boolean> {
   if (site.via) return false;
@@ -22,7 +24,7 @@ export function mayHaveHaproxyFile({ cluster, settings }: Context): boolean {
   return cluster.balancer === 'user' && !cluster.isCloud && settings.loadBalancer?.whenEmpty !== 'refuses';
 }
 
-/** One step for all that the site's own files would settle, so that every check gives the same words. */
+/** One step for all that more flags would settle, so that every check gives the same words. */
 export async function siteFileStep(context: Context): Promise<string | undefined> {
   const { siteFiles, dhcp } = context;
   const lacksDhcp = !siteFiles.dhcp && !whyNoDhcp(context);
@@ -36,5 +38,8 @@ export async function siteFileStep(context: Context): Promise<string | undefined
     context.nodes.length === 0 && context.cluster.method === 'upi'
       ? ' Without the files, list the nodes in the settings.'
       : '';
-  return `Name the site's files, with ${flags.join(' and ')}.${live}${nodes}`;
+  const lacksLogin =
+    !context.settings.allow?.includes('bmc-login') &&
+    redfishHosts(context.install, context.cluster).length > 0;
+  return `Name the site's files, with ${flags.join(' and ')}.${live}${nodes}${lacksLogin ? ` ${STEPS.bmcLogin}` : ''}`;
 }

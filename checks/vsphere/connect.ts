@@ -11,11 +11,10 @@ import { judgeServerPort } from '../shared/closed-port.js';
 import { curl, quote } from '../shared/commands.js';
 import { weighRequest } from '../shared/reach.js';
 import { reissueFix, REQUEST_CODES, upstreamCauses } from '../shared/requests.js';
-import { installerNeedsVCenter, isHarmlessDistrust, whyNoVCenter } from './lib/vcenter.js';
+import { installerNeedsVCenter, isHarmlessDistrust, unlessOlderUpi, whyNoVCenter } from './lib/vcenter.js';
 import { step } from '../shared/words.js';
 
-const UNVERIFIED_BY_NODES =
-  'The cluster does not verify it, so the install can finish. For UPI the installer does, from 4.16: name your release with --openshift-version. No login was tried.';
+const UNVERIFIED_BY_NODES = 'The cluster does not verify it, so the install can finish. No login was tried.';
 
 async function distrust(
   context: Context,
@@ -64,7 +63,7 @@ async function fromInstaller(context: Context, connection: Connection): Promise<
   const problem = { ...base, ...(await weighRequest(context, seen, 'installer')) };
   const isDistrusted = failure.kind === 'untrusted' && failure.at === 'server';
   const mayDoWithout = !isDistrusted && !installerNeedsVCenter(context);
-  return {
+  return unlessOlderUpi(context, {
     ...problem,
     ...(mayDoWithout && { doubt: 'This installer may do without it, but the nodes cannot.' }),
     ...ownDoubt(context, problem),
@@ -73,7 +72,7 @@ async function fromInstaller(context: Context, connection: Connection): Promise<
     reproduce: curl(seen),
     dependsOn: [...upstreamCauses(seen, 'installer', target), ...lookup],
     ...(isDistrusted && (await distrust(context, connection, failure))),
-  };
+  });
 }
 
 /** Only a failure is worth a second result. Unresolved and proxied names belong to other checks. */
@@ -100,7 +99,7 @@ export default defineBuiltIn({
   codes: REQUEST_CODES,
   nodePaths: ['vcenter'],
   explain: {
-    does: "Connects to each vCenter as the installer will: through this shell's proxy, and trusting the system store alone. Fails when the port is closed. An untrusted certificate fails where the installer logs in (IPI, and UPI from 4.16), and warns otherwise. No login is sent to an untrusted server.",
+    does: "Connects to each vCenter as the installer will: through this shell's proxy, and trusting the system store alone. Fails when the port is closed. An untrusted certificate fails where the installer logs in (IPI, and UPI from 4.16), is inconclusive for UPI of an unknown release, and warns otherwise. No login is sent to an untrusted server.",
     fix: "Open the port, or add vCenter's CA to the system store. additionalTrustBundle does not help the installer.",
     waive: 'When the installer runs on another host.',
   },

@@ -1,6 +1,7 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
 import { holdsFor, isBelow, type Releases } from '../../src/model/releases.js';
 import { unverified } from '../shared/findings.js';
+import { unlessOtherRelease } from '../shared/unknown-release.js';
 import { unreadVCenter, whyNoVCenter } from './lib/vcenter.js';
 
 interface Minimum {
@@ -31,21 +32,23 @@ function judge({ cluster }: Context, target: string, product: string, version: s
   const missed = MINIMUMS.filter(
     (row) => holdsFor(row.releases, release) !== 'no' && isBelow(version, row.minimum),
   );
-  const fatal = missed.find(({ stops }) => release && (stops === 'all' || stops === cluster.method));
+  const fatal = missed.find(({ stops }) => stops === 'all' || stops === cluster.method);
   const row = fatal ?? missed[0];
   if (!row) return { ...base, status: 'pass', message: `Runs ${product} ${version}.` };
   const { releases, minimum } = row;
-  return {
+  const problem: Finding = {
     ...base,
     status: 'problem',
     code: 'too-old',
     message: `${target} runs ${product} ${version}, and OpenShift ${release ?? releases.from} ${fatal ? 'needs' : 'is supported on'} ${minimum} or later.`,
     survivable: fatal ? undefined : 'The cluster may install, but the pairing is unsupported.',
-    fix: release
-      ? 'Upgrade vSphere, or install an older release.'
-      : 'Name your release with --openshift-version, to have its own minimum applied.',
+    fix:
+      release || fatal
+        ? 'Upgrade vSphere, or install an older release.'
+        : 'Name your release with --openshift-version, to have its own minimum applied.',
     reproduce: product === 'vCenter' ? 'govc about' : undefined,
   };
+  return unlessOtherRelease(problem, releases, release);
 }
 
 export default defineBuiltIn({
@@ -55,7 +58,7 @@ export default defineBuiltIn({
   drawing: { place: 'vCenter' },
   codes: { 'too-old': 'fail', 'vcenter-unreadable': 'inconclusive' },
   explain: {
-    does: "Compares the versions of vCenter and of each usable ESXi host with the release's documented minimum. Fails only where the release refuses it: 4.22 on 7.0.2 or later warns. With the release unknown, it warns against the newest minimum.",
+    does: "Compares the versions of vCenter and of each usable ESXi host with the release's documented minimum. Fails only where the release refuses it: 4.22 on 7.0.2 or later warns. With the release unknown, less than 7.0.2 is inconclusive, and less than the newest minimum warns.",
     fix: 'Upgrade vSphere, or install an older release.',
     waive: 'In a lab, where an unsupported pairing may still install.',
   },

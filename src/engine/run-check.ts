@@ -28,6 +28,19 @@ export function isInapplicable(check: AnyCheck, context: Context): boolean {
   }
 }
 
+/** The installer of bare-metal IPI runs in the machine network, so going to its host settles both. */
+async function withProvisioner(
+  findings: Graded[],
+  { cluster, site, probes, offline }: Context,
+): Promise<Graded[]> {
+  if (offline || cluster.platform !== 'baremetal' || cluster.method !== 'ipi') return findings;
+  if (!findings.some(({ step }) => step === STEPS.via)) return findings;
+  const mustMove = (await site.isOutside()) && !(await probes.thisHost.hasInstaller());
+  return findings.map((each) =>
+    mustMove && each.status === 'skip' && each.step === STEPS.via ? { ...each, step: STEPS.installer } : each,
+  );
+}
+
 async function findingsOf(check: AnyCheck, context: Context): Promise<Omit<CheckFinding, 'check'>[]> {
   const skipped = { status: 'skip', target: WHOLE_CLUSTER } as const;
   const reason = check.skip?.(context);
@@ -40,7 +53,7 @@ async function findingsOf(check: AnyCheck, context: Context): Promise<Omit<Check
   const { codes } = check;
   if (!codes) return findings as Graded[];
   const graded = await Promise.all((findings as Finding[]).map((finding) => grade(finding, codes, context)));
-  return [...graded, ...(await untestedPaths(check, context, graded))];
+  return withProvisioner([...graded, ...(await untestedPaths(check, context, graded))], context);
 }
 
 /** Never rejects: a check that throws or outlasts its deadline gives an `error`. */

@@ -10,6 +10,8 @@ const SCHEME = /(\b[a-z][a-z\d+.-]{0,20}:\/\/|\((?:https?|tftp),)/i;
 const SERVER = /^(\[[\da-f:.]+\]|[\w.-]+)(:\d{1,5})?([/?#)\s"',;]|$)/i;
 /** A user's name or a piece of a password hardly looks like this. */
 const SURE_SERVER = /^(\[[\da-f:.]+\]|localhost|[\w-]+(\.[\w-]+){2,}\.?)(:\d{1,5})?([/?#)]|$)/i;
+/** It outweighs an earlier name, which may be a dotted user or a piece of the password. */
+const SURER_SERVER = /^[a-z][^?]*@(\[[\da-f:.]+\]|\d+(\.\d+){3}|([\w-]+\.){2,}[a-z]+)(:\d{1,5})?[/)]/i;
 const LATER_SERVER = /@(\[[\da-f:.]+\]|[\w.${}-]+)(:\d+)?([/)\s"']|$)/i;
 const SERVER_AND_PATH = /@(\[[\da-f:.]+\]|[\w.${}-]+)(:\d+)?[/)]/i;
 const LONGEST_SERVER = 270;
@@ -26,7 +28,8 @@ function loginLength(written: string): number {
   const text = written.replace(/\$\{[^${}]*\}/g, (variable) => '0'.repeat(variable.length));
   const [authority = ''] = text.split(/[/?#]/, 1);
   const parsed = authority.lastIndexOf('@') + 1;
-  if (!authority.includes(':') || startsWith(SURE_SERVER, text, parsed)) return parsed;
+  const isSure = startsWith(SURE_SERVER, text, parsed) && !startsWith(SURER_SERVER, text, parsed);
+  if (!authority.includes(':') || isSure) return parsed;
   const isServer = /^[^:]+(:\d{1,5}|:0+)?$/.test(authority.slice(parsed));
   const [beforeQuery = ''] = isServer ? text.split(/\?[\w-]+=/, 1) : [text];
   const ends = [...beforeQuery.matchAll(/@/g)].map(({ index }) => index + 1).filter((end) => end > parsed);

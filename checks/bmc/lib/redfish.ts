@@ -18,6 +18,7 @@ import { STEPS } from '../../../src/model/steps.js';
 import { curlRoute, curlUrl, quote } from '../../shared/commands.js';
 import { unverified } from '../../shared/findings.js';
 import { proxyTarget } from '../../shared/requests.js';
+import { siteFileStep } from '../../shared/site-file-step.js';
 
 export const PROBLEM_CODES = {
   rejected: 'fail',
@@ -44,7 +45,7 @@ export async function withReadings(
   if (!readings) {
     return context.settings.allow?.includes('bmc-login')
       ? [unverified('BMCs', 'No BMC was logged in to, since bmc.login is skipped.')]
-      : [unverified('BMCs', 'No BMC was logged in to.', STEPS.bmcLogin)];
+      : [unverified('BMCs', 'No BMC was logged in to.', (await siteFileStep(context)) ?? STEPS.bmcLogin)];
   }
   return judge(
     redfishHosts(context.install, context.cluster).flatMap((host) => {

@@ -2,10 +2,10 @@ import type { ClusterNetwork, Context, Finding, InventoryName, Place } from '../
 import { unescapeName } from '../../../src/model/build-vsphere.js';
 import { quote } from '../../shared/commands.js';
 import { about, absent, misspelt, present } from './names.js';
-import { installerNeedsVCenter, manifestsNeedVCenter } from './vcenter.js';
+import { installerNeedsVCenter, MANIFESTS_LOG_IN, manifestsNeedVCenter, unlessOlderUpi } from './vcenter.js';
+import { unlessOtherRelease } from '../../shared/unknown-release.js';
 
-const NOT_LOOKED_UP =
-  'The agent installer does not look it up, and the others mind only from 4.16. Name your release with --openshift-version.';
+const NOT_LOOKED_UP = 'The agent installer does not look it up, and the others mind only from 4.16.';
 
 /** The cluster's networks of that very name, or else those that it means by another spelling or a path. */
 export function networksMeant({ networks }: Place, name: string): ClusterNetwork[] {
@@ -26,17 +26,18 @@ export function judgeNetwork(context: Context, place: Place, wanted: InventoryNa
   }
   if (network.storedName !== wanted.name) {
     const survivable = installerNeedsVCenter(context) ? undefined : NOT_LOOKED_UP;
-    return misspelt(wanted, 'network', network.storedName, survivable);
+    return unlessOlderUpi(context, misspelt(wanted, 'network', network.storedName, survivable));
   }
   if (namesakes.length === 0) return present(wanted, 'network');
-  return {
+  const problem: Finding = {
     ...about(wanted),
     status: 'problem',
     survivable: manifestsNeedVCenter(context) ? undefined : NOT_LOOKED_UP,
     code: 'ambiguous-name',
-    message: `The cluster ${place.cluster?.name} has ${namesakes.length + 1} networks named ${wanted.name}, and from 4.16 the installer refuses to choose.`,
+    message: `The cluster ${place.cluster?.name} has ${namesakes.length + 1} networks named ${wanted.name}, and the installer cannot choose.`,
     evidence: [network, ...namesakes].map(({ path, id }) => `${path} (${id})`),
     fix: 'Rename one of the port groups in vCenter. The installer takes no path or id here.',
     reproduce: `govc find -i / -type n -name ${quote(wanted.name)}`,
   };
+  return unlessOtherRelease(problem, MANIFESTS_LOG_IN, context.cluster.openshiftVersion);
 }

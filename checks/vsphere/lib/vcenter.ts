@@ -12,6 +12,7 @@ import { holdsFor } from '../../../src/model/releases.js';
 import { STEPS } from '../../../src/model/steps.js';
 import { unverified } from '../../shared/findings.js';
 import { requestProblem, sentence } from '../../shared/requests.js';
+import { unlessOtherRelease } from '../../shared/unknown-release.js';
 
 const LOGIN_STEP = 'Let it log in to vCenter: give the config the login, and do not skip vsphere.login.';
 
@@ -27,13 +28,22 @@ export function unlessIpi({ cluster }: Context): string | undefined {
     : 'You make the machines, so the install does not need it. A machine set that you add later may.';
 }
 
-/** From 4.16, making the manifests logs in and looks up each network, for UPI too. */
+/** Making the manifests logs in and looks up each network, for UPI too. */
+export const MANIFESTS_LOG_IN = { from: '4.16' };
+
 export function manifestsNeedVCenter({ cluster }: Context): boolean {
-  return cluster.method !== 'agent' && holdsFor({ from: '4.16' }, cluster.openshiftVersion) === 'yes';
+  return cluster.method !== 'agent' && holdsFor(MANIFESTS_LOG_IN, cluster.openshiftVersion) !== 'no';
 }
 
 export function installerNeedsVCenter(context: Context): boolean {
   return context.cluster.method === 'ipi' || manifestsNeedVCenter(context);
+}
+
+/** For a problem that stops a UPI install only at its manifests. */
+export function unlessOlderUpi({ cluster }: Context, problem: Finding): Finding {
+  return cluster.method === 'upi' && problem.status === 'problem'
+    ? unlessOtherRelease(problem, MANIFESTS_LOG_IN, cluster.openshiftVersion)
+    : problem;
 }
 
 /** The cluster's own operators do not verify vCenter's certificate. */

@@ -56,8 +56,8 @@ describe('bmc.login', () => {
         assert.deepEqual(
           outcome.report.unverified
             .filter(({ check }) => BOTH.includes(check))
-            .map(({ check, step }) => [check, step]),
-          BOTH.map((id) => [id, STEPS.bmcLogin]),
+            .map(({ check, step }) => [check, step.endsWith(STEPS.bmcLogin)]),
+          BOTH.map((id) => [id, true]),
         );
       },
     },

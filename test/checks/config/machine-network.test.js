@@ -1,6 +1,6 @@
 import { offline, offlineBareMetal, offlineVSphere, sets } from '../../support/configs.js';
 import { testCases } from '../../support/cases.js';
-import { ADDRESS, agentWithVips, API, APPS, upi } from '../../support/sites.js';
+import { ADDRESS, agentWithVips, API, APPS, upi, vsphereUpi } from '../../support/sites.js';
 
 const ID = 'config.machine-network';
 const STRAY = { nodes: [{ address: '203.0.113.7' }] };
@@ -30,6 +30,21 @@ describe(ID, () => {
       on: offlineVSphere,
       change: sets({}, STRAY),
       finds: [`fail ${ID} networking.machineNetwork node-outside`],
+    },
+    {
+      when: 'only warns of the default network on vSphere UPI',
+      on: vsphereUpi,
+      change({ config, args }) {
+        delete config.networking.machineNetwork;
+        args.push('--offline');
+      },
+      finds: [`warn ${ID} networking.machineNetwork node-outside`],
+    },
+    {
+      when: 'only warns of VIPs outside the network that the installer writes without asking',
+      on: offlineVSphere,
+      change: ({ config }) => (config.networking.machineNetwork = [{ cidr: '10.0.0.0/16' }]),
+      finds: ['api', 'ingress'].map((side) => `warn ${ID} platform.vsphere.${side}VIPs[0] vip-outside`),
     },
     {
       when: 'gives no verdict on a VIP outside on vSphere IPI',

@@ -58,6 +58,11 @@ describe('config.proxy', () => {
       finds: ['inconclusive config.proxy proxy.httpsProxy two-schemes'],
     },
     {
+      when: 'passes that when everything goes direct',
+      change: proxy({ httpsProxy: 'https://proxy.example.com:3128', noProxy: '*' }),
+      finds: [],
+    },
+    {
       when: 'passes TLS on a port of its own',
       change: proxy({ httpsProxy: 'https://proxy.example.com:3129' }),
       finds: [],

@@ -157,6 +157,13 @@ describe('egress.hosts', () => {
       says: /\n {2}cdn06\.quay\.io/,
     },
     {
+      when: 'fails an allowlist that has none of the numbered CDN hosts',
+      change: ({ proxy }) => (proxy.denies = CDN_HOSTS.slice(1)),
+      finds: [found('fail', 'cdn01.quay.io', 'proxy-denied')],
+      blocks: ['egress.hosts'],
+      says: /\n {2}cdn06\.quay\.io/,
+    },
+    {
       when: 'says when the cause is an unset httpsProxy',
       change: ({ config }) => delete config.proxy.httpsProxy,
       finds: [found('fail', 'quay.io', 'https-proxy-unset'), 'warn config.proxy proxy.httpsProxy one-proxy'],

@@ -47,9 +47,19 @@ describe('vsphere.connect', () => {
       also: sendsNothing,
     },
     {
-      when: 'only warns of that for UPI, and still sends no login',
+      when: 'is inconclusive on that for UPI of an unknown release',
       on: vsphereUpi,
       change: ({ workstation }) => (workstation.trusts = []),
+      finds: stoppedBy('inconclusive', 'unknown-issuer'),
+      blocks: NEED_VCENTER,
+    },
+    {
+      when: 'only warns of that for UPI before 4.16, and still sends no login',
+      on: vsphereUpi,
+      change({ workstation, settings }) {
+        workstation.trusts = [];
+        settings.openshiftVersion = '4.15';
+      },
       finds: stoppedBy('warn', 'unknown-issuer'),
       blocks: NEED_VCENTER,
       also: sendsNothing,
@@ -59,6 +69,7 @@ describe('vsphere.connect', () => {
       on: vsphereUpi,
       change({ workstation, settings }) {
         workstation.trusts = [];
+        settings.openshiftVersion = '4.15';
         settings.waivers = [{ check: 'vsphere.connect', reason: 'the installer runs elsewhere' }];
       },
       finds: [`waived vsphere.connect ${VCENTER}:443 unknown-issuer`],

@@ -28,7 +28,12 @@ describe('vsphere.version', () => {
       change: runs('7.0.1', '4.12'),
       finds: tooOld('warn'),
     },
-    { when: 'warns when the release is unknown', change: runs('7.0.1'), finds: tooOld('warn') },
+    { when: 'warns of 7.0.3 when the release is unknown', change: runs('7.0.3'), finds: tooOld('warn') },
+    {
+      when: 'is inconclusive on what every supported release refuses',
+      change: runs('7.0.1'),
+      finds: tooOld('inconclusive'),
+    },
     {
       when: 'fails an old ESXi host',
       change(scenario) {
