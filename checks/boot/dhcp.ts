@@ -4,6 +4,7 @@ import { leaseDemand, whyNoDhcp } from '../../src/model/dhcp.js';
 import { distinct } from '../../src/model/lists.js';
 import { lineOf } from '../../src/model/location.js';
 import { STEPS } from '../../src/model/steps.js';
+import { workersNeeded } from '../lb/lib/workers.js';
 import { orPass, unverified } from '../shared/findings.js';
 import { siteFileStep } from '../shared/site-file-step.js';
 import { list } from '../shared/words.js';
@@ -11,7 +12,7 @@ import { addressFindings } from './lib/lease-addresses.js';
 import { nameserverFindings } from './lib/lease-nameservers.js';
 import { addressesTheNodes, withExpectation, withMenus, type Expectation } from './lib/lease-needs.js';
 import { inDynamicRange, rangeFindings } from './lib/lease-ranges.js';
-import { commandIfLive, sourceOf } from './lib/lease-words.js';
+import { commandIfLive, LIST_NODES, sourceOf } from './lib/lease-words.js';
 import { withLeasedNodes } from './lib/leased-nodes.js';
 import { leasesOf, type NodeLease } from './lib/leases.js';
 import { disagreements, silence } from './lib/offers.js';
@@ -71,7 +72,9 @@ function leftOpen(
     [...macs, node.mac ?? dhcp?.ownMac ?? ''].some((mac) => asked.has(mac)) ||
     // The rendezvous address is that of one of the hosts.
     (cluster.method === 'agent' && !node.name && macs.length === 0);
-  const unasked = asked.size === 0 || siteFiles.dhcp ? [] : fromFile.filter((each) => !wasAsked(each));
+  const unasked = fromFile.filter(
+    (each) => asked.size > 0 && !wasAsked(each) && (!siteFiles.dhcp || each.node.mac),
+  );
   return [
     ...(offline && siteFiles.dhcp
       ? [unverified('nameservers', 'Needs the network (--offline).', STEPS.online)]
@@ -152,7 +155,9 @@ async function judge(context: Context, entries: Expectation[], fileStep?: string
   if (isUnknown && !entries.every(({ isStatic }) => isStatic)) {
     const message =
       "DHCP reserves no node's address here, as far as it was seen. That is fine if kernel arguments or an ISO set them; otherwise reserve each for its MAC.";
-    findings.push(unverified('leases', message, fileStep));
+    const hidesMenus =
+      entries.some(({ node, lease }) => !node.mac && lease?.bootFile) || context.nodes.length === 0;
+    findings.push(unverified('leases', message, fileStep ?? (hidesMenus ? LIST_NODES : undefined)));
   }
   return [...(takesLeases && !findings.some(isProblem) ? summary(leased) : []), ...findings];
 }
@@ -199,8 +204,9 @@ export default defineBuiltIn({
     const fileStep = context.siteFiles.dhcp ? undefined : await siteFileStep(context);
     if (!context.siteFiles.dhcp && !context.dhcp)
       return [unverified('leases', "The nodes' leases were not seen.", fileStep)];
+    const needed = await workersNeeded(context);
     const entries = await Promise.all(
-      leasesOf(context, 'system').map((entry) => withExpectation(context, entry)),
+      leasesOf(context, 'system').map((entry) => withExpectation(context, entry, needed)),
     );
     const first = await judge(context, entries, fileStep);
     // The menus are fetched only where they may settle something.

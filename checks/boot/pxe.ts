@@ -1,6 +1,7 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
 import { distinct, groupBy } from '../../src/model/lists.js';
 import { severityOf } from '../../src/model/severity.js';
+import { STEPS } from '../../src/model/steps.js';
 import { passed, unverified } from '../shared/findings.js';
 import { list } from '../shared/words.js';
 import { PXE_CODES, serverOf } from './lib/boot-files.js';
@@ -46,8 +47,8 @@ function passesOf({ site }: Context, nodes: NodePaths[]): Finding[] {
     ];
   });
   if (fromHere.size === 0) return passes;
-  const message = `TFTP was seen from this host, since --via does not carry it. To test the nodes' path, run the check on ${site.via?.name} itself.`;
-  return [...passes, { ...unverified('node-path', message), evidence: [...fromHere] }];
+  const message = 'TFTP was seen from this host, since --via does not carry it.';
+  return [...passes, { ...unverified('node-path', message, STEPS.udp), evidence: [...fromHere] }];
 }
 
 async function noPaths(context: Context): Promise<Finding> {

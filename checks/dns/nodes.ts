@@ -10,6 +10,9 @@ import {
 import { takenOffer } from '../../src/model/dhcp.js';
 import { isOnlyIn } from '../../src/model/known-nodes.js';
 import { distinct } from '../../src/model/lists.js';
+import { bootPathsOf } from '../boot/lib/boot-paths.js';
+import { LIST_NODES } from '../boot/lib/lease-words.js';
+import { workersNeeded } from '../lb/lib/workers.js';
 import { dig } from '../shared/commands.js';
 import { leaseCauses, nameserverCauses } from '../shared/dhcp-causes.js';
 import {
@@ -32,6 +35,9 @@ import { unverified } from '../shared/findings.js';
 import { lookUpNode } from '../shared/known-addresses.js';
 import { siteFileStep } from '../shared/site-file-step.js';
 import { list, withNameserverStep } from '../shared/words.js';
+
+const MAY_BE_SPARE =
+  'It has no records, and only one site file names it, so it may be a spare; if not, list it under nodes in the settings.';
 
 function judgeForward(
   context: Context,
@@ -118,7 +124,7 @@ function judgeReverse(
     message: `${serversOf(misses)} ${isSilence ? 'does not answer the PTR query' : 'gives no PTR record'} for ${address}${forward ? ` (${forward.name})` : ''}.`,
     consequence:
       'A node that gets no name from DHCP or its own settings calls itself localhost and cannot join.',
-    step: 'If DHCP names the node, show that with --site-file or --allow dhcp.',
+    step: 'If DHCP or a boot menu names the node, show that with --site-file or --allow dhcp. If an ISO does, waive this.',
     fix: isSilence ? silenceFix(misses[0]) : fix,
     reproduce: dig(misses[0].nameserver, address),
   };
@@ -129,10 +135,10 @@ function isAbsent({ answers }: Resolution): boolean {
 }
 
 /** Why a node that only the site's files name may rightly have no records. */
-function excuseFor(context: Context, node: KnownNode): string | undefined {
+function excuseFor(context: Context, node: KnownNode, hasSpares: boolean): string | undefined {
   const { role, statements } = node;
-  if (role === 'worker' && isOnlyIn(node, 'haproxy'))
-    return 'It has no records, and only a pool names it, so it may be a spare; if not, list it under nodes in the settings.';
+  const isHalfListed = isOnlyIn(node, 'haproxy') || (context.siteFiles.haproxy && isOnlyIn(node, 'dhcp'));
+  if (hasSpares && role === 'worker' && isHalfListed) return MAY_BE_SPARE;
   if (distinct(statements.flatMap(({ address }) => address ?? [])).length > 1)
     return 'The site files disagree on its address.';
   if (isNamedByDhcp(context, node))
@@ -141,13 +147,24 @@ function excuseFor(context: Context, node: KnownNode): string | undefined {
 }
 
 /** Why the install finishes although this node has no PTR record, if it does. */
-function whyNoPointerIsNeeded(context: Context, node: KnownNode): string | undefined {
+async function whyNoPointerIsNeeded(context: Context, node: KnownNode): Promise<string | undefined> {
   if (node.role === 'bootstrap') return 'The bootstrap machine works under any name.';
   const isNamedByAgent =
     context.cluster.method === 'agent' &&
     node.statements.some(({ source, name }) => source === 'config' && name);
-  if (!isNamedByAgent && !isNamedByDhcp(context, node)) return undefined;
-  return `The node takes its name from ${isNamedByAgent ? 'its settings' : 'DHCP'}, though the documentation asks for the record too.`;
+  const source =
+    (isNamedByAgent && 'its settings') ||
+    (isNamedByDhcp(context, node) && 'DHCP') ||
+    ((await isNamedByMenu(context, node)) && 'ip= in its menu');
+  return source
+    ? `The node takes its name from ${source}, though the documentation asks for the record too.`
+    : undefined;
+}
+
+async function isNamedByMenu(context: Context, { location }: KnownNode): Promise<boolean> {
+  const own = (await bootPathsOf(context)).find(({ node }) => node.location === location);
+  const started = own?.paths.filter(({ entry }) => entry) ?? [];
+  return started.length > 0 && started.every(({ entry, doubt }) => entry?.args.hostName && !doubt);
 }
 
 function isNamedByDhcp({ siteFiles, dhcp }: Context, { mac, addresses }: KnownNode): boolean {
@@ -166,7 +183,11 @@ function suppliedNode(context: Context, record: NameRecord): KnownNode | undefin
   return node && isOnlyIn(node, 'dhcp', 'haproxy') ? node : undefined;
 }
 
-function whySurvivable(context: Context, record: NameRecord, { code }: FindingBody): string | undefined {
+async function whySurvivable(
+  context: Context,
+  record: NameRecord,
+  { code }: FindingBody,
+): Promise<string | undefined> {
   if (record.need.node !== 'required') return 'The node usually gets a name from its platform or from DHCP.';
   const node = nodeOf(context, record);
   return node && code === 'no-ptr' ? whyNoPointerIsNeeded(context, node) : undefined;
@@ -176,14 +197,15 @@ async function judgeNode(
   context: Context,
   record: NameRecord,
   resolved: Resolution | undefined,
+  hasSpares: boolean,
 ): Promise<Finding> {
   const supplied = suppliedNode(context, record);
   const target = record.name ?? (supplied ? `${record.addresses[0]}` : record.location.path);
-  const excuse = supplied && excuseFor(context, supplied);
-  const finish = (finding: FindingBody, ...seen: Resolution[]): Finding => ({
+  const excuse = supplied && excuseFor(context, supplied, hasSpares);
+  const finish = async (finding: FindingBody, ...seen: Resolution[]): Promise<Finding> => ({
     ...(excuse && finding.status !== 'pass' && seen.every(isAbsent)
       ? unverified(target, excuse)
-      : { ...finding, survivable: whySurvivable(context, record, finding) }),
+      : { ...finding, survivable: await whySurvivable(context, record, finding) }),
     target,
     vantage: 'node',
     location: record.location,
@@ -232,7 +254,7 @@ export default defineBuiltIn({
     'extra-address': 'warn',
   },
   explain: {
-    does: 'Where the method needs node records, looks up each node that the settings, the config, agent-config.yaml or a site file name. Fails when its address is missing or wrong, or its PTR record names another host. No PTR record is inconclusive, and only warns for the bootstrap machine and for a node that DHCP or agent-config.yaml names. Warns when the name has a further address, and of any fault on bare-metal or Nutanix IPI. A node that only site files name is looked up by its address, and may lack records if it is a spare worker or takes its name from DHCP.',
+    does: 'Where the method needs node records, looks up each node that the settings, the config, agent-config.yaml or a site file name. Fails when its address is missing or wrong, or its PTR record names another host. No PTR record is inconclusive, and only warns for the bootstrap machine and for a node that DHCP, its boot menu or agent-config.yaml names. Warns when the name has a further address, and of any fault on bare-metal or Nutanix IPI. A node that only site files name is looked up by its address, and may lack records if it is a spare worker or takes its name from DHCP.',
     fix: 'Add the records that the report prints. List UPI nodes under nodes in the settings.',
     waive: 'When DHCP or static settings give every node its name.',
   },
@@ -245,7 +267,7 @@ export default defineBuiltIn({
     const records = context.flows.names.filter(({ kind }) => kind === 'node');
     if (records.length === 0) {
       const message = 'No node is known: give --site-file, or list them under nodes in the settings.';
-      return [unverified('nodes', message, await siteFileStep(context))];
+      return [unverified('nodes', message, (await siteFileStep(context)) ?? LIST_NODES)];
     }
     // All forward lookups come first, so that a reverse zone that never answers cannot crowd them out.
     const forward = await Promise.all(
@@ -255,6 +277,12 @@ export default defineBuiltIn({
         return record.name === undefined || isLeased ? undefined : lookUpNode(context, record.name);
       }),
     );
-    return Promise.all(records.map((record, index) => judgeNode(context, record, forward[index])));
+    const judgeAll = (hasSpares: boolean): Promise<Finding[]> =>
+      Promise.all(records.map((record, index) => judgeNode(context, record, forward[index], hasSpares)));
+    const findings = await judgeAll(true);
+    const spares = findings.filter(({ message }) => message === MAY_BE_SPARE).length;
+    const workers = context.nodes.filter(({ role }) => role === 'worker').length;
+    // They cannot all be spares if that leaves the routers no place.
+    return spares > 0 && workers - spares < (await workersNeeded(context)) ? judgeAll(false) : findings;
   },
 });

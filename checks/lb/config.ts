@@ -17,6 +17,7 @@ import { entrancesIn, judgeListener } from './lib/config-listeners.js';
 import { judgeMembers, type Roster } from './lib/config-members.js';
 import { judgeAddresses, judgePorts, judgeWrappers } from './lib/config-servers.js';
 import { ONE_MASTER, whyNoBalancer } from './lib/no-balancer.js';
+import { areWorkersReady } from './lib/workers.js';
 
 async function notRead(context: Context): Promise<Finding> {
   if (mayBalanceOneMaster(context.cluster)) return ONE_MASTER;
@@ -49,7 +50,7 @@ function judgePool(context: Context, entrance: Entrance, roster: Roster): Findin
     : [
         ...judgePorts(entrance, backend, members),
         ...judgeWrappers(entrance, backend, members),
-        ...judgeHealthCheck(entrance, backend, members, roster.machines),
+        ...judgeHealthCheck(context, entrance, backend, members, roster.machines),
       ];
   return [...ofLines, ...judgeMembers(context, entrance, backend, roster)];
 }
@@ -121,7 +122,7 @@ export default defineBuiltIn({
     [NO_DOMAIN.code]: 'fail',
   },
   explain: {
-    does: "Reads the file that --site-file haproxy=PATH names, and finds this cluster's listeners by bind address, SNI rule and members. Fails when a listener, a master, the bootstrap machine or every router node is missing, when an address or port is wrong, when TLS is not passed through, when an SNI rule does not wait for the name, or when the health check would take the members down. Warns when ports 80 and 443 have different workers, or when 6443 has no health check. A plain check in place of /readyz installs, so it passes with a note. What only HAProxy can evaluate is unverified until lb.backends passes, and so is a balancer with no file. Syntax is left to haproxy -c.",
+    does: "Reads the file that --site-file haproxy=PATH names, and finds this cluster's listeners by bind address, SNI rule and members. Fails when a listener, a master, the bootstrap machine or every router node is missing, when an address or port is wrong, when TLS is not passed through, when an SNI rule does not wait for the name, when the health check would take the members down, or when a backup bootstrap machine stands beside a master that has no check. Warns when ports 80 and 443 have different workers, or when 6443 has no health check. A plain check in place of /readyz installs, so it passes with a note. What only HAProxy can evaluate is unverified until lb.backends passes, and so is a balancer with no file. Syntax is left to haproxy -c.",
     fix: 'Correct the line, and reload HAProxy; ocp-preflight plan --format haproxy prints a whole configuration.',
     waive: 'For a listener that is in another file, or a member that you add later.',
   },
@@ -139,14 +140,15 @@ export default defineBuiltIn({
     const entrances = await entrancesIn(context, file);
     const known = knownElsewhere(context, file);
     const machines = pooledMachines(entrances, cluster.replicas.controlPlane, known);
-    const [ofListeners, ofAddresses] = await Promise.all([
+    const [ofListeners, ofAddresses, expectsWorkers] = await Promise.all([
       Promise.all(entrances.map((entrance) => judgeListener(context, file, entrance, entrances))),
       judgeAddresses(context, machines),
+      areWorkersReady(context),
     ]);
     const findings = entrances.flatMap((entrance, index) => {
       const own = [
         ...(ofListeners[index] ?? []).map((finding) => behindSameLine(finding, ofListeners.flat())),
-        ...judgePool(context, entrance, { machines, known }),
+        ...judgePool(context, entrance, { machines, known, expectsWorkers }),
         ...ofAddresses.filter((each) => each.entrance === entrance).map(({ finding }) => finding),
       ];
       return own.length > 0 ? own : passed(entrance);

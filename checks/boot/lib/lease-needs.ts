@@ -22,10 +22,9 @@ export interface Expectation extends NodeLease {
   isStatic?: boolean;
   /** Whether the boot menu that it is offered could be read. Absent where it is offered none. */
   isMenuRead?: boolean;
+  /** How many workers the install waits for. */
+  workersNeeded: number;
 }
-
-/** The ingress has two routers, and an install ends without the other workers. */
-const WORKERS_NEEDED = 2;
 
 /** A mere label is tried only in the cluster's domain, and what a wildcard answers is no record. */
 async function recordOf(context: Context, { name, label, location }: KnownNode): Promise<string[]> {
@@ -41,7 +40,11 @@ async function recordOf(context: Context, { name, label, location }: KnownNode):
 }
 
 /** Where the settings or the config give the address, `dns.nodes` holds DNS to it. */
-export async function withExpectation(context: Context, entry: NodeLease): Promise<Expectation> {
+export async function withExpectation(
+  context: Context,
+  entry: NodeLease,
+  workersNeeded: number,
+): Promise<Expectation> {
   const { node } = entry;
   const reservations = node.statements.filter(({ source }) => source === 'dhcp');
   const stated = node.statements.find(
@@ -54,6 +57,7 @@ export async function withExpectation(context: Context, entry: NodeLease): Promi
   );
   return {
     ...entry,
+    workersNeeded,
     reservations,
     expected,
     by: stated ? lineOf(stated.location) : 'DNS',
@@ -91,13 +95,12 @@ export function addressesTheNodes(entries: Expectation[]): boolean {
  * one node of a role by hand, and leaves the others to DHCP.
  */
 export function excuseFor(
-  { cluster: { method, replicas } }: Context,
-  { node: { role, mac } }: Expectation,
+  { cluster: { method } }: Context,
+  { node: { role, mac }, workersNeeded }: Expectation,
   served: Expectation[],
 ): Pick<Finding, 'survivable' | 'doubt'> {
   const peers = served.filter(({ node }) => node.role === role).length;
-  const needed = method === 'agent' ? replicas.workers : Math.min(replicas.workers, WORKERS_NEEDED);
-  if (role === 'worker' && peers >= needed)
+  if (role === 'worker' && peers >= workersNeeded)
     return { survivable: 'The install does not wait for this worker, which may never join.' };
   if (method !== 'upi') return mac ? {} : { doubt: 'It may ask with the MAC of another network card.' };
   return peers > 0 ? {} : { doubt: 'Kernel arguments or an ISO may set its address.' };

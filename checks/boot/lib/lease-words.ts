@@ -2,6 +2,7 @@ import { lineOf } from '../../../src/model/location.js';
 import type { Stated } from '../../../src/model/site-files.js';
 import type { NodeLease } from './leases.js';
 
+export const LIST_NODES = 'List the nodes under nodes in the settings, each with its MAC.';
 export const RESTART = 'Then restart the DHCP server.';
 export const NUTANIX_DOUBT = "Nutanix's own IPAM may serve the machines instead.";
 

@@ -5,6 +5,7 @@ import { list } from '../../shared/words.js';
 import { directoryOf, isStop, notFollowed, type PathFinding } from './boot-files.js';
 import { AT_LOADER, stateOf, type BootPath, type NodePaths } from './boot-paths.js';
 import { dhcpFileStep } from './fetching.js';
+import { LIST_NODES } from './lease-words.js';
 
 export const OTHER_PATH_WORKS =
   'Each of these nodes is offered another path that works, and installs if it takes that one.';
@@ -26,7 +27,7 @@ interface Overview {
   /** The install needs no worker, and none has a menu. */
   areWorkersForLater: boolean;
   /** What would tell a node's MAC. */
-  step?: string;
+  step: string;
 }
 
 function firmwareOf({ firmware }: BootPath): string {
@@ -131,7 +132,7 @@ export async function judgeNodes(context: Context, nodes: NodePaths[]): Promise<
     menuDirectories: new Set(paths.map(({ menuUrl = '' }) => directoryOf(menuUrl))),
     firmwareInUse: new Set(paths.filter(({ entry }) => entry).map(firmwareOf)),
     areWorkersForLater: context.cluster.replicas.workers === 0 && !ofWorkers.some(({ menuUrl }) => menuUrl),
-    step: await dhcpFileStep(context),
+    step: (await dhcpFileStep(context)) ?? LIST_NODES,
   };
   return nodes.flatMap((own) =>
     judgeNode(own, overview).map((finding) => ({ node: own.node, label: own.label, finding })),

@@ -1,15 +1,17 @@
 // Whether a pool's health check would let its members come up.
-import type { Finding } from '../../../src/built-in.js';
+import type { Context, Finding } from '../../../src/built-in.js';
 import { portOf, type Member, type Section } from '../../../src/model/haproxy.js';
 import type { PooledMachine } from '../../../src/model/haproxy-pools.js';
 import type { Entrance } from '../../../src/model/haproxy-routes.js';
 import { list, step } from '../../shared/words.js';
-import { problemAt } from './config-judges.js';
+import { NEEDS_BOOTSTRAP, problemAt } from './config-judges.js';
 
 const TLS_PORTS = [6443, 22623, 443];
 /** What the API server answers without a login. */
 const OPEN_PATH = /^\/(readyz|healthz|livez|version)\b/;
 const MACHINE_CONFIG_PATH = /^\/(healthz$|config\/.)/;
+
+type Roles = Map<Member, PooledMachine['role']>;
 
 export function checkedPath({ httpCheck, httpCheckRules }: Section): string | undefined {
   if (!httpCheck) return undefined;
@@ -40,14 +42,11 @@ function harmfulCheck(
   entrance: Entrance,
   backend: Section,
   members: Member[],
-  machines: PooledMachine[],
+  roles: Roles,
 ): Finding | undefined {
   const harms = members.map((member) => harmTo(member, backend, entrance));
   const harm = harms.find(Boolean);
   if (!harm) return undefined;
-  const roles = new Map(
-    machines.flatMap(({ listings, role }) => listings.map(({ member }) => [member, role])),
-  );
   const down = members.filter((_, index) => harms[index]);
   const isEnoughLeft =
     members.some((member, index) => !harms[index] && roles.get(member) !== 'bootstrap') &&
@@ -63,14 +62,40 @@ function harmfulCheck(
   return problemAt(entrance, body, backend.name);
 }
 
+/** HAProxy turns to a backup only when all the others are down, and one that has no check never is. */
+function idleBootstrap(
+  entrance: Entrance,
+  backend: Section,
+  members: Member[],
+  roles: Roles,
+): Finding | undefined {
+  const bootstrap = members.find((member) => roles.get(member) === 'bootstrap');
+  const alwaysUp = members.filter(({ isBackup, isChecked }) => !isBackup && !isChecked);
+  if (entrance.side !== 'control' || !bootstrap?.isBackup || alwaysUp.length === 0) return undefined;
+  const body = {
+    code: 'no-bootstrap',
+    message: `never leads to the backup ${bootstrap.label}, since without "check" HAProxy counts ${list(alwaysUp.map(({ label }) => label))} as up.`,
+    consequence: NEEDS_BOOTSTRAP,
+    fix: 'Add "check" to every server line of the pool.',
+    location: alwaysUp[0]?.location,
+  };
+  return problemAt(entrance, body, backend.name);
+}
+
 export function judgeHealthCheck(
+  { cluster }: Context,
   entrance: Entrance,
   backend: Section,
   members: Member[],
   machines: PooledMachine[],
 ): Finding[] {
-  const harmful = harmfulCheck(entrance, backend, members, machines);
-  if (harmful) return [harmful];
+  const roles: Roles = new Map(
+    machines.flatMap(({ listings, role }) => listings.map(({ member }) => [member, role])),
+  );
+  const fault =
+    harmfulCheck(entrance, backend, members, roles) ??
+    (cluster.method !== 'agent' && idleBootstrap(entrance, backend, members, roles));
+  if (fault) return [fault];
   if (entrance.port !== 6443 || members.length < 2 || members.some(({ isChecked }) => isChecked)) return [];
   const body = {
     code: 'no-health-check',

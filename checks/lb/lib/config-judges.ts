@@ -5,6 +5,9 @@ import { STEPS } from '../../../src/model/steps.js';
 import { quote } from '../../shared/commands.js';
 import { unverified } from '../../shared/findings.js';
 
+export const NEEDS_BOOTSTRAP =
+  'Only the bootstrap machine serves the API and the Ignition configs at first, so no master ever starts.';
+
 /** A listener is named as the live checks name it. */
 export function targetOf({ host, port }: Entrance): string {
   return `${host}:${port}`;

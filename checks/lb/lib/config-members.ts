@@ -4,20 +4,21 @@ import { canonicalAddress, familyOf } from '../../../src/model/addresses.js';
 import type { Section } from '../../../src/model/haproxy.js';
 import { namesOf, type PooledMachine } from '../../../src/model/haproxy-pools.js';
 import type { Entrance } from '../../../src/model/haproxy-routes.js';
-import { isOnlyIn } from '../../../src/model/known-nodes.js';
 import { lineOf } from '../../../src/model/location.js';
 import { roleInName } from '../../../src/model/node-names.js';
 import { mayBalanceOneMaster } from '../../../src/model/pools.js';
 import type { NamedMachine } from '../../../src/model/site-files.js';
 import { leaseCauses } from '../../shared/dhcp-causes.js';
 import { list, methodHint } from '../../shared/words.js';
-import { problemAt, unsettled } from './config-judges.js';
+import { NEEDS_BOOTSTRAP, problemAt, unsettled } from './config-judges.js';
 import { ONE_MASTER } from './no-balancer.js';
 
 export interface Roster {
   machines: PooledMachine[];
   /** The nodes that the other inputs name. */
   known: NamedMachine[];
+  /** Whether workers are to boot with the masters, whatever the config asks for. */
+  expectsWorkers: boolean;
 }
 
 /** A machine that a pool lacks, and the line that names it. */
@@ -127,8 +128,7 @@ function judgeBootstrap({ cluster, settings }: Context, pool: Pool): Finding[] {
       code: 'no-bootstrap',
       message:
         'must lead to the bootstrap machine until bootstrap completes, but no enabled server line names it.',
-      consequence:
-        'Only the bootstrap machine serves the API and the Ignition configs at first, so no master ever starts.',
+      consequence: NEEDS_BOOTSTRAP,
       fix: `Add its server line, or uncomment the one that an earlier install left.${methodHint(settings, 'agent')}`,
     }),
   ];
@@ -152,7 +152,7 @@ function mayBeWorker({ role, listings, known }: PooledMachine, roster: Roster): 
 }
 
 /** A pool on whose members no router will run. */
-function withoutRouters({ cluster, nodes }: Context, pool: Pool, roster: Roster): Finding | undefined {
+function withoutRouters({ cluster }: Context, pool: Pool, roster: Roster): Finding | undefined {
   if (pool.present.some((machine) => mayBeWorker(machine, roster))) return undefined;
   const workers = pool.absent.filter(({ role }) => role === 'worker');
   const opening = 'must lead to the nodes that run routers, but the pool';
@@ -168,13 +168,12 @@ function withoutRouters({ cluster, nodes }: Context, pool: Pool, roster: Roster)
   }
   const message = `${opening} has no worker.`;
   if (cluster.replicas.workers > 0) return lacking(pool, workers, { ...base, message });
-  // A reservation alone may be for a worker that joins later.
-  if (!nodes.some((node) => node.role === 'worker' && !isOnlyIn(node, 'dhcp'))) return undefined;
+  if (!roster.expectsWorkers) return undefined;
   return lacking(pool, workers, {
     ...base,
     message,
     doubt: 'With no replicas under compute, routers run on masters only if those stay schedulable.',
-    step: 'If the workers join only after the install, take them out of the inputs.',
+    step: 'If the workers join only after the install, waive this.',
   });
 }
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { resultsOf, testCases } from '../../support/cases.js';
+import { SITES } from '../../support/faults.js';
 import { addSecondNameserver, ADDRESS, agent, agentWithVips, upi } from '../../support/sites.js';
 
 const NODE = 'master1.ocp.example.com';
@@ -110,6 +111,29 @@ describe('dns.nodes', () => {
       when: 'warns of a stale address beside the right one',
       change: ({ records }) => (records[NODE] = [NODE_ADDRESS, ADDRESS.spare]),
       finds: [`warn dns.nodes ${NODE} extra-address`],
+    },
+  ]);
+});
+
+describe('dns.nodes, where a boot menu has ip=', () => {
+  const withoutPointer =
+    (name) =>
+    ({ records, tftp }) => {
+      const menu = 'pxelinux.cfg/01-00-00-5e-00-53-a2';
+      const ip = `ip=${NODE_ADDRESS}::192.0.2.1:255.255.255.0:${name}:ens3:none nameserver=${ADDRESS.nameserver}`;
+      tftp[menu] = tftp[menu].replace('ip=dhcp', ip);
+      delete records[NODE_ADDRESS];
+    };
+  testCases(SITES['a helper node'].build, [
+    {
+      when: 'only warns of no PTR record if it names the node',
+      change: withoutPointer(NODE),
+      finds: [`warn dns.nodes ${NODE_ADDRESS} no-ptr`],
+    },
+    {
+      when: 'has no verdict if it does not',
+      change: withoutPointer(''),
+      finds: [`inconclusive dns.nodes ${NODE_ADDRESS} no-ptr`],
     },
   ]);
 });

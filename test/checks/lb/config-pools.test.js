@@ -87,6 +87,12 @@ describe('lb.config', () => {
         change: edits(/:6443 check/g, ':6443'),
         finds: ['warn lb.config api no-health-check'],
       },
+      {
+        when: 'fails a backup bootstrap machine beside masters that have no check',
+        change: edits(/:6443 check/g, ':6443', /bootstrap \S+/g, '$& backup'),
+        finds: ['fail lb.config api no-bootstrap'],
+        says: /counts master0, master1 and master2 as up/,
+      },
     ]);
   });
 
