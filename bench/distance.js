@@ -1,5 +1,6 @@
 import { withLab } from '../test/lab/support/lab.js';
 import { healthySites } from '../test/lab/support/scenario.js';
+import { exitCodeFor } from '../test/support/findings.js';
 
 /** Runs mostly wait, so this many sites share the processors. */
 const LABS_AT_ONCE = 10;
@@ -25,7 +26,8 @@ export async function atDistance(runs) {
         const stray = findings.filter((each) => !warnings.includes(each) && !each.startsWith('blocked'));
         counts.total++;
         if (exitCode === 1) counts.failed++;
-        else if (exitCode !== 0) counts.noVerdict++;
+        else if (exitCode !== 0 && (stray.length > 0 || exitCode !== exitCodeFor(warnings)))
+          counts.noVerdict++;
         else if (stray.length > 0) counts.warned++;
         for (const each of stray)
           console.log(`  ${title}: ${each}: ${problems[findings.indexOf(each)]?.message}`);

@@ -136,7 +136,7 @@ const PARTS = {
       const runMany = async () => {
         for (let run = 0; run < 50; run++) {
           const { exitCode, findings, report } = await lab.check('--timeout', '5s');
-          if (exitCode !== 0) failed.push(findings.filter((finding) => finding.startsWith('fail')));
+          if (exitCode !== 0) failed.push(findings);
           if (findings.length === 0)
             reports.add(report.results.map(({ check, target }) => `${check} ${target}`).join());
           else console.log(`  ${findings.filter((finding) => !finding.startsWith('blocked')).join('; ')}`);

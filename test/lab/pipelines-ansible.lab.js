@@ -65,6 +65,10 @@ function cloudBeforeItsBalancers() {
   site.config.platform = { aws: { region: 'us-east-1' } };
   delete site.balancer;
   for (const name of [API, API_INT, APPS]) delete site.records[name];
+  const regional = ['ec2', 'elasticloadbalancing', 's3', 'sts'].map((api) => `${api}.us-east-1`);
+  const apis = [...regional, 'iam', 'route53'].map((api) => `${api}.amazonaws.com`);
+  site.web[0].names.push(...apis);
+  for (const name of apis) site.records[name] = site.web[0].address;
   return site;
 }
 
@@ -89,7 +93,7 @@ describe('the Ansible role', function () {
     it(`is green, and shows what was not verified, for ${name}`, () =>
       withLab(site(), async (lab) => {
         const { stdout } = await play(lab, {}, { flags });
-        assert.match(stdout, /"registry.release: No release is known[^]*Ready, with \d+ passes/);
+        assert.match(stdout, /registry.release: Check where the install will run[^]*Ready, with \d+ passes/);
       }));
   }
 
@@ -147,12 +151,11 @@ describe('the Ansible role', function () {
       }
     }));
 
-  it("requires the installer's files to be readable, unless told otherwise", () => {
+  it("stops at a file of the installer's that cannot be read, even when nothing is required", () => {
     const site = upi();
     site.files['manifests/cluster-proxy-01-config.yaml'] = 'spec: [';
     return withLab(withProxy(site), async (lab) => {
-      assert.match(await failureOf(lab), /is no-verdict\. \[proxy.manifest\] Required, but not established/);
-      assert.equal(await failureOf(lab, { ocp_preflight_require: [] }), undefined);
+      assert.match(await failureOf(lab, { ocp_preflight_require: [] }), /is not-ready\. \[proxy.manifest\]/);
     });
   });
 

@@ -104,13 +104,10 @@ describe('--via', () => {
     async (lab) => {
       lab.description.settings.ntpServers = ['192.0.2.123'];
       const outcome = await lab.check(...VIA);
-      assertFindings(outcome, [`warn dns.wildcard ${APPS} search-wildcard`]);
+      assertFindings(outcome, [`inconclusive dns.wildcard ${APPS} search-wildcard`]);
       assert.deepEqual(
         outcome.report.results.slice(-2).map(({ message }) => message),
-        [
-          'NTP needs UDP, which --via does not carry; run the check on a host in the machine network.',
-          'This host agrees with that of root@helper.',
-        ],
+        ['NTP needs UDP, which --via does not carry.', 'This host agrees with that of root@helper.'],
       );
     },
     { search: ['apps.ocp.example.com'] },

@@ -106,9 +106,10 @@ export class Lab {
     const { host, balancer, proxy, vcenter, registry, ntp, web, firewall } = description;
     this.site = await Machine.start(join(this.directory, 'site'));
     this.machines.push(this.site);
+    // A bridge without a MAC of its own changes it when a machine is added.
     this.site.shell(`
       echo 0 >/proc/sys/net/ipv4/ip_forward; echo 0 >/proc/sys/net/ipv6/conf/default/accept_dad
-      ip link add lan type bridge mcast_snooping 0; ip link set lan up`);
+      ip link add lan address 02:00:5e:00:53:01 type bridge mcast_snooping 0; ip link set lan up`);
     addAddresses(this.site, 'lan', siteAddresses(description));
     this.host = await this.addMachine('host', { ...host, link: description.link });
     if (firewall.length > 0) this.filter(firewall);

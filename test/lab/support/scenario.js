@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { parse } from 'yaml';
+import { render } from '../../../src/report/render.ts';
 import { exitCodeFor } from '../../support/findings.js';
 import { withLab } from './lab.js';
 import { SECRETS } from './sites.js';
@@ -53,7 +55,20 @@ export function scenario(title, healthy, change, expected, { says, shows, then }
 /** Every site given to `healthy`, for the benchmark. */
 export const healthySites = [];
 
+/** What is inconclusive opens with the waivers that the report prints, and the to-do list is short. */
+async function assertUsable(lab, { report, exitCode }) {
+  const text = render(report, 'text', { colour: false, verbose: false });
+  assert.ok((text.split('Not verified:')[1]?.match(/^ {2}- /gm) ?? []).length <= 4, text);
+  if (exitCode === 0) return;
+  Object.assign(lab.description.settings, parse(/^waivers:\n( .*\n)+/m.exec(text)[0]));
+  assert.equal((await lab.check()).exitCode, 0);
+}
+
 export function healthy(title, site, change = () => {}, warnings = [], more = {}) {
   healthySites.push({ title, site, change, warnings });
-  scenario(title, site, change, warnings, more);
+  const then = async (lab, ...seen) => {
+    await more.then?.(lab, ...seen);
+    await assertUsable(lab, ...seen);
+  };
+  scenario(title, site, change, warnings, { ...more, then });
 }
