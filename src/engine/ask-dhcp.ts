@@ -14,5 +14,6 @@ export async function askDhcp(
   if (via !== undefined) return { exchanges: [], whyNot: '--via cannot carry a broadcast' };
   const { surveyDhcp } = await import('../probes/dhcp.js');
   const [nodes, demand] = [dhcpNodes(prepared), leaseDemand(prepared)];
-  return surveyDhcp({ cluster: prepared.cluster, nodes, demand, host, timeoutMs, signal });
+  const unnamed = (prepared.siteFiles.dhcp?.reservations ?? []).filter(({ name }) => !name);
+  return surveyDhcp({ cluster: prepared.cluster, nodes, unnamed, demand, host, timeoutMs, signal });
 }

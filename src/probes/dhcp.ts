@@ -6,7 +6,7 @@ import type { Cluster } from '../model/cluster.js';
 import { isHost, type DhcpExchange, type DhcpSurvey, type LeaseDemand } from '../model/dhcp.js';
 import type { KnownNode } from '../model/known-nodes.js';
 import { distinct } from '../model/lists.js';
-import type { DhcpClient } from '../model/site-files.js';
+import type { DhcpClient, NamedMachine } from '../model/site-files.js';
 import { decodeOffer, encodeDiscover } from '../parsers/dhcp-packet.js';
 import type { DhcpPort, Host } from './host.js';
 import { runsDhcpServer } from './own-dhcp-server.js';
@@ -23,6 +23,7 @@ const SECOND_SERVER_MS = 1200;
 /** dnsmasq pings one for three seconds, and answers nobody meanwhile. */
 const LEAST_WAIT_MS = 4500;
 const MOST_OFFERS = 8;
+const MOST_UNNAMED = 16;
 const PXE_CLIENTS = ['bios', 'uefi', 'ipxe'] as const;
 
 const WHY_NOT_OPEN: Record<string, string> = {
@@ -33,6 +34,8 @@ const WHY_NOT_OPEN: Record<string, string> = {
 export interface SurveySetup {
   cluster: Cluster;
   nodes: KnownNode[];
+  /** Those of the DHCP file that have no name. DNS may yet show one to be a node's. */
+  unnamed: NamedMachine[];
   demand: LeaseDemand;
   host: Host;
   timeoutMs: number;
@@ -50,13 +53,18 @@ function findLeg({ cluster, nodes, host }: SurveySetup): Range | undefined {
 }
 
 /** A node of another segment would be offered an address of this one. */
-function macsOn(leg: Range, { cluster, nodes, demand }: SurveySetup): Record<'known' | 'listed', string[]> {
+function macsOn(leg: Range, setup: SurveySetup): Record<'known' | 'listed', string[]> {
+  const { cluster, nodes, unnamed, demand } = setup;
   const isOnlySegment = cluster.networks.machine.filter(({ family }) => family === 4).length === 1;
   const isHere = ({ addresses }: KnownNode): boolean =>
     addresses.length > 0 ? addresses.some((each) => leg.contains(each)) : isOnlySegment;
   const unmatched = demand.hosts.filter((host) => !nodes.some((node) => node.mac && isHost(node, host)));
+  const isAnyNameOnly = nodes.some(({ mac, addresses }) => !mac && addresses.length === 0);
+  const candidates = unnamed
+    .filter(({ address = '' }) => isAnyNameOnly && leg.contains(address))
+    .slice(0, MOST_UNNAMED);
   return {
-    known: nodes.filter(isHere).flatMap(({ mac }) => mac ?? []),
+    known: [...nodes.filter(isHere), ...candidates].flatMap(({ mac }) => mac ?? []),
     listed: isOnlySegment ? unmatched.flatMap(({ macs }) => macs) : [],
   };
 }

@@ -130,7 +130,17 @@ describe('boot.dhcp, on a machine that gets no lease', () => {
           finds: [`fail boot.dhcp ${MASTER1} no-reservation`],
         },
         {
-          when: 'has no verdict when this host draws no offer from the range',
+          when: 'asks the running server for each, and finds the master that it ignores',
+          change({ site, args }) {
+            const reservations = { [MACS[0]]: '192.0.2.101', [MACS[2]]: '192.0.2.103' };
+            site.dhcp = { '192.0.2.2': { reservations, nameservers: ['192.0.2.53'] } };
+            args.push('--allow', 'dhcp');
+          },
+          waits: true,
+          finds: [`fail boot.dhcp ${MASTER1} no-offer`],
+        },
+        {
+          when: 'has no verdict when the running server ignores them all',
           change({ site, args }) {
             site.dhcp = {};
             args.push('--allow', 'dhcp');
