@@ -63,6 +63,8 @@ export interface Finding extends Omit<Public.Finding, 'status'> {
   step?: string;
   /** For an unverified entry: it passes when this check does. */
   settledBy?: CheckId;
+  /** For a skip: only a look shows that the check does not apply, so `--require` lets it be. */
+  isInapplicable?: boolean;
   /** For a pass whose target is no server: the URLs that it fetched as a node. See `nodePaths`. */
   fetched?: string[];
   dependsOn?: Cause[];

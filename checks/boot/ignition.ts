@@ -7,7 +7,7 @@ import {
 } from '../../src/built-in.js';
 import { shellProxyRules } from '../../src/model/proxy-rules.js';
 import { isMachineConfigUrl } from '../../src/parsers/ignition-config.js';
-import { unverified } from '../shared/findings.js';
+import { inapplicable, unverified } from '../shared/findings.js';
 import { dhcpFileStep, NAME_BOOT_URLS, namedInSettings, withoutRepeats } from './lib/fetching.js';
 import { judgeIgnition, type IgnitionFile } from './lib/ignition-files.js';
 import { judgeMenuUrls } from './lib/menu-urls.js';
@@ -50,7 +50,7 @@ function judgePointer(context: Context, pointer: PointerFile, originals: Pointer
 async function nothingNamed(context: Context): Promise<Finding> {
   const { cluster } = context;
   if (cluster.method !== 'upi' || cluster.isCloud || cluster.config.bootstrapInPlace)
-    return { status: 'skip', target: 'cluster', message: 'Nothing names an Ignition URL.' };
+    return inapplicable('cluster', 'Nothing names an Ignition URL.');
   const step = (await dhcpFileStep(context)) ?? NAME_BOOT_URLS;
   return unverified('cluster', 'No menu or pointer file was seen to name an Ignition URL.', step);
 }

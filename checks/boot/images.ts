@@ -1,7 +1,7 @@
 import { defineBuiltIn, type Codes, type Context, type Finding } from '../../src/built-in.js';
 import { fileNameOf } from '../../src/model/urls.js';
 import { isMachineConfigUrl } from '../../src/parsers/ignition-config.js';
-import { unverified } from '../shared/findings.js';
+import { inapplicable, unverified } from '../shared/findings.js';
 import { bootPathsOf } from './lib/boot-paths.js';
 import {
   agentImages,
@@ -36,7 +36,7 @@ async function nothingNamed(context: Context): Promise<Finding> {
   const mayUsePxe = cluster.platform === 'none' && !cluster.config.bootstrapInPlace;
   const hasMenu = (await bootPathsOf(context)).some(({ paths }) => paths.some(({ entry }) => entry));
   if (!mayUsePxe || hasMenu || settings.bootUrls?.length)
-    return { status: 'skip', target: 'cluster', message: 'Nothing names a boot image by its URL.' };
+    return inapplicable('cluster', 'Nothing names a boot image by its URL.');
   const step = (await dhcpFileStep(context)) ?? NAME_BOOT_URLS;
   return unverified('cluster', 'No menu was seen to name a boot image.', step);
 }

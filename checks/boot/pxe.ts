@@ -1,8 +1,9 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
+import { whyNoDhcp } from '../../src/model/dhcp.js';
 import { distinct, groupBy } from '../../src/model/lists.js';
 import { severityOf } from '../../src/model/severity.js';
 import { STEPS } from '../../src/model/steps.js';
-import { passed, unverified } from '../shared/findings.js';
+import { inapplicable, passed, unverified } from '../shared/findings.js';
 import { list } from '../shared/words.js';
 import { PXE_CODES, serverOf } from './lib/boot-files.js';
 import { bootPathsOf, stateOf, type BootPath, type NodePaths } from './lib/boot-paths.js';
@@ -53,6 +54,8 @@ function passesOf({ site }: Context, nodes: NodePaths[]): Finding[] {
 
 async function noPaths(context: Context): Promise<Finding> {
   const { cluster, settings } = context;
+  const noDhcp = whyNoDhcp(context);
+  if (noDhcp) return inapplicable('pxe', noDhcp);
   const why = leasesOf(context, 'uefi').find((each) => each.why)?.why;
   const step = (await dhcpFileStep(context)) ?? (settings.bootUrls?.length ? undefined : NAME_BOOT_URLS);
   if (why && step && cluster.method === 'upi') return unverified('pxe', why, step);

@@ -1,6 +1,6 @@
 import { parseDocument } from 'yaml';
 import { defineBuiltIn, type Cluster } from '../../src/built-in.js';
-import { passed } from '../shared/findings.js';
+import { inapplicable, passed } from '../shared/findings.js';
 import { list } from '../shared/words.js';
 
 const MANIFEST = 'manifests/cluster-proxy-01-config.yaml';
@@ -48,7 +48,7 @@ export default defineBuiltIn({
   },
   async run({ cluster, probes }) {
     const manifest = await probes.file(MANIFEST);
-    if (!manifest) return [passed(MANIFEST, 'None has been generated, so none differs from the config.')];
+    if (!manifest) return [inapplicable(MANIFEST, 'No manifests have been generated.')];
     const document = parseDocument(manifest.text ?? '');
     if (document.errors.length > 0 || manifest.text === undefined) {
       return [

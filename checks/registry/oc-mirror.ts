@@ -4,7 +4,7 @@ import { distinct } from '../../src/model/lists.js';
 import { holdsFor } from '../../src/model/releases.js';
 import { STEPS } from '../../src/model/steps.js';
 import { parseMirrorSets } from '../../src/parsers/mirror-set.js';
-import { passed } from '../shared/findings.js';
+import { inapplicable, passed } from '../shared/findings.js';
 import { list, step } from '../shared/words.js';
 import { judgeComponents } from './lib/components.js';
 import { locateRelease } from './lib/locate.js';
@@ -119,7 +119,7 @@ export default defineBuiltIn({
     const { cluster, flows } = context;
     const files = await findFiles(context);
     const [newest] = files;
-    if (!newest) return [passed(TARGET, 'No file of oc-mirror for the release is here, so none differs.')];
+    if (!newest) return [inapplicable(TARGET, 'No file of oc-mirror for the release is here.')];
     const agreeing = files.find(({ entries }) => unmet(context, entries).length === 0);
     if (agreeing) return [passed(TARGET, `Agrees with ${agreeing.file}.`)];
 

@@ -10,6 +10,10 @@ export function unverified(target: string, message: string, step?: string): Find
   return { status: 'skip', unverified: true, target, message, step };
 }
 
+export function inapplicable(target: string, message: string): Finding {
+  return { status: 'skip', isInapplicable: true, target, message };
+}
+
 export function orPass(findings: Finding[], target: string, message: string): Finding[] {
   return findings.length > 0 ? findings : [passed(target, message)];
 }

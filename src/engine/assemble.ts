@@ -2,9 +2,8 @@
 import type { Cluster } from '../model/cluster.js';
 import { groupBy } from '../model/lists.js';
 import type { Report, Result, Unverified } from '../model/report.js';
-import { isAsSevere } from '../model/severity.js';
 import { STEPS } from '../model/steps.js';
-import { WAIVE, waiverLines } from '../model/waiver-lines.js';
+import { waiverStep } from '../model/waiver-step.js';
 import { findBlockers } from './blocking.js';
 import type { CheckFinding } from './run-check.js';
 import { EVERY_CHECK, isNamed } from './select.js';
@@ -51,12 +50,9 @@ function withIdleUnverified(
 }
 
 function toResult(finding: CheckFinding): Result {
-  const { check, status, target, message, code, vantage, evidence, consequence, fix, reproduce, location } =
-    finding;
-  const shown = { target, message, code, vantage, evidence, consequence, fix, reproduce, location };
-  if (status !== 'inconclusive') return { check, status, ...shown };
-  const waiver = [WAIVE, ...waiverLines([finding]).map((line) => `  ${line}`)];
-  return { check, status: 'warn', ...shown, fix: [fix, finding.step, ...waiver].filter(Boolean).join('\n') };
+  const { check, target, message, code, vantage, evidence, consequence, fix, reproduce, location } = finding;
+  const status = finding.status === 'inconclusive' ? 'warn' : finding.status;
+  return { check, status, target, message, code, vantage, evidence, consequence, fix, reproduce, location };
 }
 
 function toBlocked({ check, target, message, vantage }: CheckFinding, blocker: CheckFinding): Result {
@@ -91,24 +87,26 @@ export function assembleReport(round: Round): Report {
   const findings = withIdleUnverified(withSettled(round.findings), isRequired);
   const blockers = findBlockers(findings, cluster.problems, isWaived);
   const unverified: Unverified[] = [];
+  // What a failure hides needs no entry of its own to shut the gate.
+  const withholdsVerdict = (finding: CheckFinding): boolean => {
+    const isInconclusive = finding.status === 'inconclusive' && blockers.get(finding)?.status !== 'fail';
+    return (isInconclusive || isRequired(finding)) && !isWaived(finding);
+  };
+  const fixOfInconclusive = (finding: CheckFinding): string => {
+    const waiting = findings.filter((each) => blockers.get(each) === finding && withholdsVerdict(each));
+    return [finding.fix, finding.step, waiverStep([finding, ...waiting])].filter(Boolean).join('\n');
+  };
   const results = findings.map((finding) => {
-    const { check, target, status } = finding;
+    const { check, target } = finding;
     const blocker = blockers.get(finding);
     const result = blocker
       ? toBlocked(finding, blocker)
       : waivers.apply(toResult(finding), isUnverified(finding));
-    if (blocker || isUnverified(finding)) {
-      // Behind an inconclusive finding, this tells which others would need a waiver too.
-      const isInconclusive = isAsSevere(status, 'inconclusive') && blocker?.status !== 'fail';
-      unverified.push({
-        check,
-        target,
-        reason: result.message,
-        required: ((isInconclusive || isRequired(finding)) && !isWaived(finding)) || undefined,
-        step: blocker ? STEPS.fixFirst : finding.step,
-      });
-    }
-    return result;
+    if (!blocker && !isUnverified(finding)) return result;
+    const step = blocker ? STEPS.fixFirst : finding.step;
+    const isNeeded = withholdsVerdict(finding);
+    unverified.push({ check, target, reason: result.message, required: isNeeded || undefined, step });
+    return isNeeded && result.status === 'warn' ? { ...result, fix: fixOfInconclusive(finding) } : result;
   });
   for (const entry of excluded) {
     const { check, target, reason } = entry;

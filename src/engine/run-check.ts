@@ -12,8 +12,6 @@ export interface CheckFinding extends Omit<Graded, 'status' | 'dependsOn'> {
   check: string;
   status: Graded['status'] | 'error';
   dependsOn?: (Cause & { code?: string })[];
-  /** The check has nothing to look at on this cluster. */
-  isInapplicable?: boolean;
 }
 
 /** The target of a result that is about a check as a whole. */

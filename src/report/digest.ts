@@ -3,7 +3,7 @@ import { LEFT_OUT } from '../model/left-out.js';
 import { distinct, groupBy } from '../model/lists.js';
 import { lineOf } from '../model/location.js';
 import { groupOf, type Unverified } from '../model/report.js';
-import { WAIVE, waiverLines } from '../model/waiver-lines.js';
+import { WAIVE } from '../model/waiver-step.js';
 import { mergeFixes, shareFixes, type Fix } from './fixes.js';
 import type { ShownReport, ShownResult, ShownStatus } from './shown.js';
 
@@ -174,15 +174,9 @@ export function describeUnverified({ unverified, results }: ShownReport): string
   ];
 }
 
-/** The waivers that open a gate which only inconclusive findings shut, with those of what waits on them. */
-export function waiversToPaste({ unverified, results }: ShownReport): string[] {
-  const inconclusive = results.filter(({ status }) => status === 'inconclusive');
-  const causes = new Set(inconclusive.map(({ check }) => check));
-  const required = new Set(
-    unverified.flatMap((each) => (each.required ? `${each.check} ${each.target}` : [])),
-  );
-  const waiting = results.filter(
-    ({ check, target, blockedBy = '' }) => causes.has(blockedBy) && required.has(`${check} ${target}`),
-  );
-  return inconclusive.length > 0 ? waiverLines([...inconclusive, ...waiting]) : [];
+/** The waivers in the inconclusive findings' fixes, as one list. */
+export function waiversToPaste({ results }: ShownReport): string[] {
+  const fixes = results.flatMap(({ status, fix }) => (status === 'inconclusive' && fix) || []);
+  const lines = mergeFixes(fixes).find(({ text }) => text === WAIVE)?.lines ?? [];
+  return lines.filter((line, index) => index === 0 || line !== lines[0]);
 }

@@ -1,6 +1,6 @@
 // Jenkins's content security policy blocks the style sheet, so elements and their attributes carry the layout too.
 import type { Drawings } from '../model/picture.js';
-import { WAIVE } from '../model/waiver-lines.js';
+import { WAIVE } from '../model/waiver-step.js';
 import {
   countStatuses,
   describeCluster,

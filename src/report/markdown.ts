@@ -1,4 +1,4 @@
-import { WAIVE } from '../model/waiver-lines.js';
+import { WAIVE } from '../model/waiver-step.js';
 import {
   countStatuses,
   describeCluster,

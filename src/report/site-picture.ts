@@ -17,7 +17,7 @@ export const LOOKS: Record<ShownStatus, { sign: string; colour: string; dashes?:
   skip: { sign: '–', colour: '#57606a', dashes: '2 4' },
 };
 
-const [WIDTH, ROW, SIDE, MIDDLE] = [560, 50, 84, 156];
+const [WIDTH, ROW, SIDE, MIDDLE] = [640, 50, 84, 156];
 
 function box(x: number, y: number, width: number, height: number, words: string[]): Markup {
   const lines = words.map(

@@ -33,7 +33,7 @@ function unpasted() {
   return {
     ...scenario,
     files: { [V2]: OPERATORS + idms(entries()) },
-    args: ['--only', 'registry.oc-mirror'],
+    args: ['--only', 'config.names,registry.oc-mirror'],
   };
 }
 
@@ -44,7 +44,6 @@ const writes =
     (config[key] = list);
 function passes(outcome) {
   assert.deepEqual(resultsOf(outcome, 'registry.oc-mirror'), ['pass imageDigestSources']);
-  assert.doesNotMatch(outcome.stdout, /No file of oc-mirror/);
 }
 const prints =
   (block) =>

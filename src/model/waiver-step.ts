@@ -7,11 +7,11 @@ function yamlText(text: string): string {
   return /^[a-z][\w.:/-]*\.[\w.:/-]*\w$/i.test(text) ? text : JSON.stringify(text);
 }
 
-/** Lines to paste into the settings file. */
-export function waiverLines(findings: { check: string; target: string }[]): string[] {
+/** A step of a fix, with the waivers as its lines to paste. */
+export function waiverStep(findings: { check: string; target: string }[]): string {
   const waivers = findings.map(
     ({ check, target }) =>
-      `  - check: ${check}\n    target: ${yamlText(target)}\n    reason: checked by other means`,
+      `    - check: ${check}\n      target: ${yamlText(target)}\n      reason: checked by other means`,
   );
-  return ['waivers:', ...distinct(waivers).flatMap((waiver) => waiver.split('\n'))];
+  return [WAIVE, '  waivers:', ...distinct(waivers)].join('\n');
 }
