@@ -1,6 +1,5 @@
 // Checks take addresses and nameservers from DHCP, and so stumble over wrong ones. These name the cause.
 import type { Cause, Context, KnownNode, Location } from '../../src/built-in.js';
-import { lineOf } from '../../src/model/location.js';
 
 /** For a finding that follows from a node's wrong or missing lease. A MAC that two nodes have is a target of its own. */
 export function nodeLeaseCauses({ label, mac }: KnownNode): Cause[] {
@@ -8,9 +7,10 @@ export function nodeLeaseCauses({ label, mac }: KnownNode): Cause[] {
 }
 
 /** For a finding that rests on the address of the node named at this place, where only a lease gives it. */
-export function leaseCauses({ nodes }: Context, place: Location | undefined): Cause[] {
+export function leaseCauses({ nodes, siteFiles }: Context, place: Location | undefined): Cause[] {
+  if (!place || !siteFiles.dhcp) return [];
   const node = nodes.find(({ statements }) =>
-    statements.some(({ location }) => place && lineOf(location) === lineOf(place)),
+    statements.some(({ location }) => location.line === place.line && location.file === place.file),
   );
   const source = node?.statements.find(({ address }) => address)?.source;
   return node && source === 'dhcp' ? nodeLeaseCauses(node) : [];
