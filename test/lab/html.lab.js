@@ -73,7 +73,7 @@ describe('the HTML report in Chromium', () => {
       assert.equal(await page.evaluate('document.documentElement.scrollWidth'), 900);
       assert.equal(await styleOf('td', 'borderTopWidth'), '1px');
 
-      assert.equal((await page.locator('svg').boundingBox()).width, 560);
+      assert.equal((await page.locator('svg').boundingBox()).width, 640);
       assert.equal(await styleOf('svg rect', 'fill'), 'rgb(246, 248, 250)');
       assert.ok((await page.locator('svg g text').allTextContents()).includes('✗ FAIL'));
       for (const text of await page.locator('h3, td:first-child').allInnerTexts())

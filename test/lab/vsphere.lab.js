@@ -52,7 +52,7 @@ describe('vSphere', () => {
     'an untrusted vCenter under UPI',
     vsphereUpi,
     (site) => (site.host.trusts = ['public']),
-    [`warn vsphere.connect ${VCENTER}:443 unknown-issuer`],
+    [`inconclusive vsphere.connect ${VCENTER}:443 unknown-issuer`],
     { then: noLogin },
   );
   scenario(
