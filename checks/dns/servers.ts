@@ -46,7 +46,12 @@ function withLine({ name, location, nameservers: [first] }: ConfiguredHost): str
   return `${name || location.path}${first?.location.line ? ` (line ${first.location.line})` : ''}`;
 }
 
-function deadServers(context: Context, health: NameserverHealth[]): Finding[] {
+/** This host needs DNS itself, wherever it stands. */
+async function hasOtherNameserver({ site, probes, cluster }: Context): Promise<boolean> {
+  return !site.nameserversAreAssumed && !(await probes.installer.resolve(`api.${cluster.domain}`)).dnsIsDown;
+}
+
+async function deadServers(context: Context, health: NameserverHealth[]): Promise<Finding[]> {
   const { site, cluster } = context;
   const dead = health.filter(({ state }) => state !== 'answers');
   if (!dead[0]) return [];
@@ -64,8 +69,7 @@ function deadServers(context: Context, health: NameserverHealth[]): Finding[] {
       message: `${all ? 'No nameserver answers' : 'Not every nameserver answers'}: ${list(dead.map(describe))}.${whose}${site.via ? ` UDP was tried with bash on ${site.via.name}.` : ''}`,
       evidence: health.map(describe),
       survivable: isFatal ? undefined : 'Lookups that try it first wait for seconds, and then go to another.',
-      // This host needs its own nameservers, wherever it stands.
-      mayBeOurPath: isFatal && !site.nameserversAreAssumed,
+      mayBeOurPath: isFatal && (await hasOtherNameserver(context)),
       dependsOn: nameserverCauses(context, 'dead-nameserver'),
       fix: `Make sure that it runs and that port 53 is open to it for UDP and TCP, or stop handing it to the nodes.${nameserverHint(site)}`,
       reproduce: dig(dead[0].nameserver, cluster.baseDomain || 'localhost', '+tries=1'),
@@ -140,7 +144,7 @@ export default defineBuiltIn({
       ];
     }
     const problems = [
-      ...deadServers(context, health),
+      ...(await deadServers(context, health)),
       ...(await missingTcp(context, health)),
       ...localResolver(context),
     ];

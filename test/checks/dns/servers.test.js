@@ -58,6 +58,16 @@ describe('dns.servers', () => {
       blocks: NEED_DNS,
     },
     {
+      when: 'fails from outside when this host has no other nameserver',
+      on: () => outside(upi()),
+      change({ nameserver, args }) {
+        Object.assign(nameserver, { udp: 'refused', tcp: 'refused' });
+        args.push('--nameserver', ADDRESS.nameserver);
+      },
+      finds: ['fail dns.servers nameservers no-answer'],
+      blocks: NEED_DNS,
+    },
+    {
       when: 'warns when one of two is closed',
       change: (scenario) => (addSecondNameserver(scenario).udp = 'refused'),
       finds: ['warn dns.servers nameservers some-no-answer'],
