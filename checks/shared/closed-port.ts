@@ -23,7 +23,6 @@ interface Expected {
   /** The opening of the message: what must be open, and to whom. */
   expectation: string;
   fix: string;
-  doubt?: string;
 }
 
 const SEEN: Record<Closed['outcome'], string> = {
@@ -41,14 +40,14 @@ export function isClosed<Seen extends { outcome: string }>(
 
 /** Undefined when nothing is closed. An address that was not tried proves nothing, so it is never a failure. */
 export function judgeClosed(closed: Closed[], expected: Expected): ClosedPortFinding | undefined {
-  const { target, vantage, port, expectation, fix, doubt } = expected;
+  const { target, vantage, port, expectation, fix } = expected;
   const telling = closed.find(({ outcome }) => outcome !== 'untried') ?? closed[0];
   if (!telling) return undefined;
   const seen = list(closed.map(({ address, outcome }) => `${address} ${SEEN[outcome]}`));
   const message = `${expectation}, but ${seen}.`;
   const base = { target, vantage, message, reproduce: nc(telling.address, port) };
   if (telling.outcome === 'untried') return { ...base, status: 'skip', unverified: true };
-  return { ...base, status: 'problem', code: telling.outcome, fix, doubt, mayBeOurPath: true };
+  return { ...base, status: 'problem', code: telling.outcome, fix, mayBeOurPath: true };
 }
 
 /** For a server that needs only one of its addresses open. Undefined when one is, or when it has none. */

@@ -2,7 +2,7 @@
 import type { Cause, Context, KnownNode, Location } from '../../src/built-in.js';
 
 /** For a finding that follows from a node's wrong or missing lease. A MAC that two nodes have is a target of its own. */
-export function nodeLeaseCauses({ label, mac }: KnownNode): Cause[] {
+function nodeLeaseCauses({ label, mac }: KnownNode): Cause[] {
   return [label, ...(mac ? [mac] : [])].map((target) => ({ check: 'boot.dhcp', target }));
 }
 

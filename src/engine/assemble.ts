@@ -5,6 +5,7 @@ import type { Report, Result, Unverified } from '../model/report.js';
 import { STEPS } from '../model/steps.js';
 import { waiverStep } from '../model/waiver-step.js';
 import { findBlockers } from './blocking.js';
+import { isEstablished } from './grade.js';
 import type { CheckFinding } from './run-check.js';
 import { EVERY_CHECK, isNamed } from './select.js';
 import { isPathDoubt } from './untested-paths.js';
@@ -28,12 +29,10 @@ function isUnverified({ status, unverified }: CheckFinding): boolean {
 
 /** An entry passes when the check that can settle it has established all that it set out to. */
 function withSettled(findings: CheckFinding[]): CheckFinding[] {
-  const isSound = (each: CheckFinding): boolean =>
-    (each.status === 'pass' || each.status === 'warn') && !each.unverified;
   const byCheck = groupBy(findings, ({ check }) => check);
   return findings.map((finding) => {
     const { check, target, settledBy } = finding;
-    if (!settledBy || !byCheck.get(settledBy)?.every(isSound)) return finding;
+    if (!settledBy || !byCheck.get(settledBy)?.every(isEstablished)) return finding;
     return { check, target, status: 'pass', message: `Settled by ${settledBy}, which passed.` };
   });
 }

@@ -7,6 +7,11 @@ export interface Graded extends Omit<Finding, 'status'> {
   status: Severity | 'pass' | 'skip';
 }
 
+/** It was seen to work, and nothing of it is left unverified. */
+export function isEstablished({ status, unverified }: { status: string; unverified?: boolean }): boolean {
+  return (status === 'pass' || status === 'warn') && !unverified;
+}
+
 const OUTSIDE = 'This host is outside the machine network, so the nodes may see otherwise.';
 const FAILED_OUTSIDE =
   'This was seen from outside the machine network. If the nodes may see otherwise, test with --via.';

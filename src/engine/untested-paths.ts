@@ -4,7 +4,7 @@ import { unbracket } from '../model/addresses.js';
 import { distinct, groupBy } from '../model/lists.js';
 import { STEPS } from '../model/steps.js';
 import type { AnyCheck } from './any-check.js';
-import type { Graded } from './grade.js';
+import { isEstablished, type Graded } from './grade.js';
 
 interface Path {
   name: string;
@@ -15,10 +15,6 @@ interface Path {
 /** Such an entry doubts a path that was seen to be open, and so hides no finding. */
 export function isPathDoubt({ target }: { target: string }): boolean {
   return target === 'own-server' || target === 'node-path';
-}
-
-function isOpen({ status, unverified }: Graded): boolean {
-  return (status === 'pass' || status === 'warn') && !unverified;
 }
 
 /** A path that failed, or is unverified already, needs no further doubt. */
@@ -41,10 +37,10 @@ function openPaths({ nodePaths = [] }: AnyCheck, context: Context, findings: Gra
   const targetUrls = ({ vantage, target }: Graded): string[] =>
     nodePaths.includes('urls') && vantage === 'node' && URL.parse(target)?.host ? [target] : [];
   const urls = findings
-    .filter(({ target }) => byTarget.get(target)?.every(isOpen))
+    .filter(({ target }) => byTarget.get(target)?.every(isEstablished))
     .flatMap((finding) => finding.fetched ?? targetUrls(finding));
   return [
-    ...declared.filter(({ name }) => byTarget.get(name)?.every(isOpen)),
+    ...declared.filter(({ name }) => byTarget.get(name)?.every(isEstablished)),
     ...distinct(urls).map((url) => ({ name: url, addresses: () => addressesOf(url) })),
   ];
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { parse } from 'yaml';
+import { printedWaivers } from '../support/findings.js';
 import { check } from '../support/scenario.js';
 import * as sites from '../support/sites.js';
 
@@ -52,7 +52,7 @@ describe('an inconclusive finding', () => {
       return scenario;
     };
     const { exitCode, stdout } = await check({ ...site(), format: 'text' });
-    const { waivers } = parse(/^waivers:\n( .*\n)+/m.exec(stdout)[0]);
+    const waivers = printedWaivers(stdout);
     assert.equal(exitCode, 2);
     assert.ok(waivers.some(({ target }) => target === `${APPS}:80`));
     const waived = site();

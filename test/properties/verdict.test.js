@@ -1,12 +1,11 @@
 // What holds for every report, over the sites' faults in pairs, with random waivers and flags.
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { parse } from 'yaml';
 import { EarlierFailures } from '../../src/engine/earlier-failures.ts';
 import { renderText } from '../../src/report/text.ts';
 import { shown } from '../../src/report/shown.ts';
 import { SITES, WARNINGS } from '../support/faults.js';
-import { statusOf } from '../support/findings.js';
+import { printedWaivers, statusOf } from '../support/findings.js';
 import { holds } from '../support/property.js';
 import { check } from '../support/scenario.js';
 import { outside } from '../support/sites.js';
@@ -164,7 +163,7 @@ describe('the verdict', function () {
       for (; outcome.exitCode === 1; outcome = await run({ ...situation, waivers }))
         waivers.push(...having(outcome.results, 'fail'));
       const text = renderText(shown(outcome.report), { colour: false, verbose: false });
-      const printed = parse(/^waivers:\n( .*\n)+/m.exec(text)?.[0] ?? 'waivers: []').waivers;
+      const printed = printedWaivers(text);
       assert.equal(printed.length > 0, outcome.exitCode === 2);
       const { exitCode, results } = await run({ ...situation, waivers: [...waivers, ...printed] });
       assert.deepEqual([exitCode, results.filter(({ check }) => check === 'waivers.unused')], [0, []]);

@@ -1,4 +1,5 @@
 // A JSON report's findings, as the tests spell them.
+import { parse } from 'yaml';
 
 /** A warning whose unverified entry is required is `inconclusive`. */
 export function statusOf({ unverified }, { status, check, target, message }) {
@@ -23,4 +24,9 @@ export function exitCodeFor(findings) {
   const has = (status) => findings.some((each) => each.startsWith(`${status} `));
   if (has('fail')) return 1;
   return has('inconclusive') || has('error') ? 2 : 0;
+}
+
+/** Those that a text report offers to paste. */
+export function printedWaivers(text) {
+  return parse(/^waivers:\n( .*\n)+/m.exec(text)?.[0] ?? 'waivers: []').waivers;
 }

@@ -70,7 +70,7 @@ export function isInAgentConfig({ hostsAt }: Listed): boolean {
 }
 
 /** The complaint completes a sentence that begins with the field's path. */
-export function findingAt(at: Location, complaint: string): FindingAt {
+function findingAt(at: Location, complaint: string): FindingAt {
   const file = at.path.startsWith('hosts') ? 'In agent-config.yaml, ' : '';
   return { at, message: `${file}${at.path} ${complaint}.` };
 }

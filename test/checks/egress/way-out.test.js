@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { parse } from 'yaml';
 import { PUBLIC_ADDRESS, publicRecords } from '../../site/public-hosts.ts';
+import { printedWaivers } from '../../support/findings.js';
 import { connected, disconnected } from '../../support/registries.js';
 import { check, SHORT_TIMEOUT } from '../../support/scenario.js';
 import { ADDRESS, behindProxy, outside, PROXY, upi, userManagedIpi } from '../../support/sites.js';
@@ -36,11 +36,6 @@ async function shownBy(scenario) {
   return [exitCode, ...findings.filter((each) => !each.startsWith('blocked '))];
 }
 
-function waiversIn(text) {
-  const [block] = /^( *)waivers:\n(\1 {2}.*\n)+/m.exec(text);
-  return parse(block).waivers;
-}
-
 describe('a shut way out', () => {
   for (const [when, site, change, finding] of [
     ['the proxy denies everything', proxied, deniesAll, `${CONNECT} denies-all`],
@@ -57,7 +52,7 @@ describe('a shut way out', () => {
     it('is then one inconclusive finding from outside, which the printed waivers settle', async () => {
       const scenario = changed(site(), outside, change);
       assert.deepEqual(await shownBy(scenario), [2, `inconclusive ${finding}`]);
-      scenario.settings.waivers = waiversIn((await check({ ...scenario, format: 'text' })).stdout);
+      scenario.settings.waivers = printedWaivers((await check({ ...scenario, format: 'text' })).stdout);
       const { exitCode, findings } = await check(scenario);
       assert.deepEqual([exitCode, findings.filter((each) => each.includes('waivers.unused'))], [0, []]);
     });

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
-import { parse } from 'yaml';
 import { render } from '../../../src/report/render.ts';
-import { exitCodeFor } from '../../support/findings.js';
+import { exitCodeFor, printedWaivers } from '../../support/findings.js';
 import { withLab } from './lab.js';
 import { SECRETS } from './sites.js';
 
@@ -60,7 +59,7 @@ async function assertUsable(lab, { report, exitCode }) {
   const text = render(report, 'text', { colour: false, verbose: false });
   assert.ok((text.split('Not verified:')[1]?.match(/^ {2}- /gm) ?? []).length <= 4, text);
   if (exitCode === 0) return;
-  Object.assign(lab.description.settings, parse(/^waivers:\n( .*\n)+/m.exec(text)[0]));
+  lab.description.settings.waivers = printedWaivers(text);
   assert.equal((await lab.check()).exitCode, 0);
 }
 
