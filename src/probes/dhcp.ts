@@ -69,6 +69,9 @@ function macsOn(leg: Range, setup: SurveySetup): Record<'known' | 'listed', stri
   };
 }
 
+/** Unlike the date, this never jumps when the host's clock is set. */
+const now = (): number => performance.timeOrigin + performance.now();
+
 /** The wait starts anew with each client's first offer, since dnsmasq may take seconds over one, and serves them in turn. */
 async function exchange(
   port: DhcpPort,
@@ -84,16 +87,16 @@ async function exchange(
     offers: [] as DhcpExchange['offers'],
   }));
   const answered = new Set<string>();
-  let [newsAt, lastNodeAt, dueAt] = [Date.now(), Date.now(), 0];
+  let [newsAt, lastNodeAt, dueAt] = [now(), now(), 0];
   port.onMessage((packet, sender) => {
     const offer = decodeOffer(packet, sender);
     const ask = offer && asks[offer.xid - firstXid];
     if (!ask || ask.offers.length === MOST_OFFERS || ask.offers.some(({ server }) => server === offer.server))
       return;
-    if (ask.offers.push(offer) === 1) newsAt = Date.now();
+    if (ask.offers.push(offer) === 1) newsAt = now();
     if (!offer.lease.address || answered.has(ask.client.mac)) return;
     answered.add(ask.client.mac);
-    lastNodeAt = Date.now();
+    lastNodeAt = now();
   });
   const briefMs = Math.min(timeoutMs, SECOND_SERVER_MS);
   for (;;) {
@@ -104,21 +107,21 @@ async function exchange(
     );
     const [next] = open
       .filter(({ client: { as, mac } }) => as === 'system' || answered.has(mac) || ignored.has(mac))
-      .filter(({ sentAt }) => Date.now() - sentAt >= RESEND_MS)
+      .filter(({ sentAt }) => now() - sentAt >= RESEND_MS)
       .sort((a, b) => a.sentAt - b.sentAt);
-    if (next?.sentAt === 0 && answered.has(next.client.mac)) newsAt = Date.now();
+    if (next?.sentAt === 0 && answered.has(next.client.mac)) newsAt = now();
     const waitMs = systems.length === 0 ? briefMs : Math.max(timeoutMs, LEAST_WAIT_MS);
     // Where nobody gets an offer, the tries of all count together.
     const isTried =
       answered.size > 0
         ? systems.every(({ tries }) => tries >= LEAST_TRIES)
         : asks.reduce((sum, { tries }) => sum + tries, 0) >= LEAST_TRIES;
-    if (isTried && Date.now() >= Math.max((open.length === 0 ? lastNodeAt : newsAt) + waitMs, dueAt))
+    if (isTried && now() >= Math.max((open.length === 0 ? lastNodeAt : newsAt) + waitMs, dueAt))
       return asks.filter(({ sentAt }) => sentAt > 0);
     if (next) {
-      next.sentAt = Date.now();
+      next.sentAt = now();
       next.tries++;
-      if (!isTried) dueAt = Date.now() + RESEND_MS;
+      if (!isTried) dueAt = now() + RESEND_MS;
       await port.send(encodeDiscover(next.xid, next.client));
     }
     await pause(PACE_MS, undefined, { signal });

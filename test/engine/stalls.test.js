@@ -4,7 +4,7 @@ import { ADDRESS, upi } from '../support/sites.js';
 
 describe('a stall of the process', () => {
   it("does not count as a server's silence", async () => {
-    const scenario = upi();
+    const scenario = { ...upi(), realTime: true };
     const stall = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1500);
     scenario.servers[ADDRESS.spare] = {
       80: { type: 'web', handler: (_, response) => stall() && setTimeout(() => response.end(), 10) },

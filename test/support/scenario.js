@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import tls from 'node:tls';
 import { stringify } from 'yaml';
+import { skippingWaits } from './clock.js';
 import { findingsIn } from './findings.js';
 import { startSite } from '../site/start-site.ts';
 import { loadBuiltInChecks } from '../../checks/index.ts';
@@ -55,12 +56,16 @@ function assertDeclaredCodes(report) {
 /**
  * Runs the command in a temporary install directory. `config`, `settings` and each of `files` is text,
  * or an object to write as YAML. Without a `site` it runs with --offline. `env` adds to the workstation's.
- * `argv` is a whole command line, in place of `args` and `format`.
+ * `argv` is a whole command line, in place of `args` and `format`. Waits are skipped (see clock.js) unless `realTime` is set.
  *
  * `findings` has 'status check target code' for each result that is not a pass or a skip, sorted (see findings.js). It and
  * `report` are undefined when `format` is not json, or when the command printed no report.
  */
-export async function check(scenario) {
+export function check(scenario) {
+  return scenario.realTime ? run(scenario) : skippingWaits(() => run(scenario));
+}
+
+async function run(scenario) {
   const {
     config,
     settings,
