@@ -1,4 +1,4 @@
-// All that a plugin may import. Each name is a promise: see test/public-api.test.js.
+// All that a plugin may import. Each name is a promise: see test/package/public-api.js.
 import type { Cluster } from './model/cluster.js';
 import type { Flows, Vantage } from './model/flows.js';
 import type { Location } from './model/location.js';

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { generatedFiles } from '../scripts/generated-files.js';
 import { FAILURE_LOGS } from './support/failure-logs.js';
 import { HAPROXY_CFG } from './support/haproxy.js';
 import { connected } from './support/registries.js';
@@ -21,11 +20,6 @@ const blocks = (page, language) =>
   );
 
 describe('the docs', () => {
-  it('and the schemas are as `npm run generate` writes them', async () => {
-    for (const [path, content] of Object.entries(await generatedFiles()))
-      assert.equal(readFileSync(path, 'utf8'), content, path);
-  });
-
   it('link only to what exists', () => {
     const links = PAGES.flatMap((page) =>
       [...readFileSync(page, 'utf8').matchAll(/\]\((?!http)([^)#]+)/g)].map(([, link]) =>

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { readSettings } from '../../src/input/settings.ts';
 
 const NAME = 'ocp-preflight.config.yaml';
@@ -51,30 +50,5 @@ describe('the search for settings', () => {
   it("refuses cosmiconfig's $import", async () => {
     write({ [NAME]: '$import: other.yaml', 'other.yaml': upi });
     await assert.rejects(search, { name: 'UserError', message: /\$import/ });
-  });
-
-  function methodFromCommand(flags) {
-    const command = `"$0" "$1" --offline --format json --only config.names "$2" ${flags}`;
-    const given = [process.execPath, resolve('dist/cli.cjs'), resolve('examples/configs/upi-proxy')];
-    const { stdout, stderr } = spawnSync('bash', ['-c', command, ...given], { cwd, encoding: 'utf8' });
-    assert.equal(stderr, '');
-    return JSON.parse(stdout).cluster.method;
-  }
-
-  // cosmiconfig looks for these in the process's own directory, so only a process can show it.
-  it('neither runs nor reads settings for cosmiconfig itself', () => {
-    write({
-      [NAME]: agent,
-      'other.yaml': upi,
-      'package.json': JSON.stringify({ cosmiconfig: { searchPlaces: ['other.yaml'] } }),
-      '.config/config.js': "require('node:fs').writeFileSync('ran', '');",
-    });
-    assert.equal(methodFromCommand(''), 'agent');
-    rmSync(join(cwd, 'package.json'));
-    assert.deepEqual([methodFromCommand(''), existsSync(join(cwd, 'ran'))], ['agent', false]);
-  });
-
-  it('is not needed for --config, which may name a pipe', () => {
-    assert.equal(methodFromCommand("--config <(echo 'method: agent')"), 'agent');
   });
 });

@@ -4,8 +4,8 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import lock from '../package-lock.json' with { type: 'json' };
-import manifest from '../package.json' with { type: 'json' };
+import lock from '../../package-lock.json' with { type: 'json' };
+import manifest from '../../package.json' with { type: 'json' };
 
 const read = (path) => readFileSync(path, 'utf8');
 const filesUnder = (directory, ending) =>

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Linter } from 'eslint';
 import typescript from 'typescript-eslint';
-import config from '../eslint.config.js';
+import config from '../../eslint.config.js';
 
 const LAYERS = [
   { files: ['**/*.ts'], languageOptions: { parser: typescript.parser } },

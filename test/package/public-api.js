@@ -4,11 +4,11 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import ts from 'typescript';
-import { loadBuiltInChecks } from '../checks/index.ts';
-import manifest from '../package.json' with { type: 'json' };
-import { publicDeclarations, snapshot, SNAPSHOT_PATH, typesFile } from '../scripts/public-types.js';
-import { createProgram } from '../src/cli/program.ts';
-import { SETTINGS } from '../src/input/settings-rules.ts';
+import { loadBuiltInChecks } from '../../checks/index.ts';
+import manifest from '../../package.json' with { type: 'json' };
+import { publicDeclarations, snapshot, SNAPSHOT_PATH, typesFile } from '../../scripts/public-types.js';
+import { createProgram } from '../../src/cli/program.ts';
+import { SETTINGS } from '../../src/input/settings-rules.ts';
 
 const CHECK_IDS = `
   config.fields config.names config.networks config.machine-network config.address-clash config.proxy
