@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { basename, dirname } from 'node:path';
+import { groupOf } from '../../src/model/report.ts';
 import { exitCodeFor } from './findings.js';
 import { check, SHORT_TIMEOUT } from './scenario.js';
 
@@ -11,6 +13,17 @@ function checksBlockedIn(findings) {
   return [...new Set(blocked.map((each) => each.split(' ')[1]))].sort();
 }
 
+/** The flags that keep a case in test/checks/GROUP/ to that group, and to those that it expects to hear from. */
+function onlyOwnGroups(file, { site, args = [] }, { finds, blocks }) {
+  const folder = dirname(file);
+  // An offline run is cheap already.
+  if (!site || basename(dirname(folder)) !== 'checks') return [];
+  if (args.some((each) => /^--(only|skip)\b/.test(each))) return [];
+  const ids = [...finds.map((each) => each.split(' ')[1]), ...blocks];
+  // config is cheap, and without a pass from it a group with nothing to test would give no verdict.
+  return ['--only', [...new Set(['config', basename(folder), ...ids.map(groupOf)])].join()];
+}
+
 /**
  * One test for each case. A case starts from a healthy site (`on`, else `healthy`) and has:
  * - `when`: its title;
@@ -20,14 +33,23 @@ function checksBlockedIn(findings) {
  * - `blocks`: the id of every other check with a blocked result (blocked.js has the usual sets);
  * - `says`: patterns for the findings' messages, fixes, commands and evidence;
  * - `waits`: true when it meets silence;
+ * - `wholeSite`: true to run every check, against false alarms or because `also` looks at other groups;
  * - `also(outcome)`: further assertions.
+ *
+ * To save time, a case in test/checks/GROUP/ runs only that group, config, and those that `finds` and `blocks` name, unless it is
+ * offline or has its own --only or --skip. WHOLE_SITE=1 in the environment gives every case `wholeSite`.
  */
 export function testCases(healthy, cases) {
-  for (const { when, on = healthy, change, finds, blocks = [], says = [], waits, also } of cases) {
-    it(when, async () => {
+  for (const { when, on = healthy, change, finds, blocks = [], says = [], waits, wholeSite, also } of cases) {
+    it(when, async function () {
       const scenario = on();
       change?.(scenario);
       if (waits) scenario.args.push(...SHORT_TIMEOUT);
+      if (!wholeSite && !process.env.WHOLE_SITE)
+        scenario.args = [
+          ...(scenario.args ?? []),
+          ...onlyOwnGroups(this.test.file, scenario, { finds, blocks }),
+        ];
       const outcome = await check(scenario);
 
       assert.ok(outcome.report, outcome.stderr);

@@ -44,6 +44,7 @@ describe('boot.dhcp, in an IPI or agent install', () => {
   testCases(filed(vsphereIpi), [
     {
       when: 'is unverified by default',
+      wholeSite: true,
       on: userManagedIpi,
       finds: [],
       also: hasStep(/--site-file .*--allow dhcp/),

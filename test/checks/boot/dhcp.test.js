@@ -51,7 +51,12 @@ function withoutTheCluster({ records }) {
 describe('boot.dhcp', () => {
   describe('with nothing to go by', () => {
     testCases(upi, [
-      { when: 'names the flags on a UPI site', finds: [], also: hasStep(/--site-file .*--allow dhcp/) },
+      {
+        when: 'names the flags on a UPI site',
+        wholeSite: true,
+        finds: [],
+        also: hasStep(/--site-file .*--allow dhcp/),
+      },
       ...[agent, awsIpi].map((site) => ({
         when: `asks nothing for ${site.name}, whose hosts use no DHCP of the site`,
         on: site,
@@ -75,7 +80,7 @@ describe('boot.dhcp', () => {
     }
 
     const cases = [
-      { when: 'gives one failure', finds: [WRONG] },
+      { when: 'gives one failure', wholeSite: true, finds: [WRONG] },
       {
         when: 'does not hide another node outside the machine network',
         change({ files, records }) {
@@ -299,6 +304,7 @@ describe('boot.dhcp', () => {
     testCases(live, [
       {
         when: 'sends one DISCOVER for each node and client, and takes DNS from the offers',
+        wholeSite: true,
         change: ({ dhcp }) => (dhcp.domain = 'ocp.example.com'),
         finds: [],
         also({ log, report }) {
@@ -322,6 +328,7 @@ describe('boot.dhcp', () => {
       },
       {
         when: 'sends nothing offline',
+        wholeSite: true,
         change: ({ args }) => args.push('--offline'),
         finds: [],
         also: ({ log }) => assert.deepEqual(log.dhcp, []),
@@ -417,6 +424,7 @@ describe('boot.dhcp', () => {
       },
       {
         when: "shows no login or token of a boot file's URL",
+        wholeSite: true,
         on: () => withFile(live()),
         change: edits(['range', 'filename "http://admin:invented@192.0.2.2/boot.ipxe?key=invented"; range']),
         finds: ['warn boot.dhcp offers file-differs'],

@@ -155,9 +155,10 @@ describe(ID, () => {
     return scenario;
   };
   testCases(withoutVips, [
-    { when: 'passes sound VIPs that bare metal takes from DNS', finds: [] },
+    { when: 'passes sound VIPs that bare metal takes from DNS', wholeSite: true, finds: [] },
     {
       when: 'fails when DNS gives one address for both',
+      wholeSite: true,
       change: ({ records }) => (records[APPS] = ADDRESS.api),
       finds: vipFails('ingressVIPs[0]', 'same-vips'),
     },

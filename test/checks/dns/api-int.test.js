@@ -21,6 +21,7 @@ describe('dns.api-int', () => {
   testCases(upi, [
     {
       when: "fails when it is missing, and offers the API's address",
+      wholeSite: true,
       change: ({ records }) => delete records[API_INT],
       finds: [`fail dns.api-int ${API_INT} nxdomain`, ...BLOCKED_PORTS],
       says: /api-int\.ocp\.example\.com\. IN A 192\.0\.2\.10/,
@@ -33,6 +34,7 @@ describe('dns.api-int', () => {
     },
     {
       when: 'passes under split DNS once that flag is given',
+      wholeSite: true,
       change(scenario) {
         splitDns(scenario);
         scenario.args.push('--nameserver', ADDRESS.secondNameserver);

@@ -70,6 +70,7 @@ describe('dns.api', () => {
     },
     {
       when: 'fails when just one nameserver lacks it',
+      wholeSite: true,
       change: (scenario) => delete addSecondNameserver(scenario).records[API],
       finds: [`fail dns.api ${API} nxdomain`],
       says: /nameserver 192\.0\.2\.54 says .* resolves on 192\.0\.2\.53/,
@@ -95,7 +96,7 @@ describe('dns.api', () => {
       finds: [`fail dns.api ${API} wrong-address`],
       says: /should point to 192\.0\.2\.10, but .* 192\.0\.2\.99/,
     },
-    { when: 'expects the floating IP on OpenStack', on: openStackIpi, finds: [] },
+    { when: 'expects the floating IP on OpenStack', wholeSite: true, on: openStackIpi, finds: [] },
     {
       when: 'fails when it is the VIP on OpenStack',
       on: openStackIpi,

@@ -14,6 +14,7 @@ describe('dns.apps', () => {
   testCases(upi, [
     {
       when: 'fails when the wildcard is missing',
+      wholeSite: true,
       change: ({ records }) => delete records[APPS],
       finds: [`fail dns.apps ${APPS} nxdomain`, ...BLOCKED_PORTS],
     },
@@ -85,6 +86,7 @@ describe('dns.apps', () => {
     },
     {
       when: 'accepts a wildcard CNAME',
+      wholeSite: true,
       change({ records }) {
         records[APPS] = { CNAME: 'lb.example.com' };
         records['lb.example.com'] = ADDRESS.ingress;

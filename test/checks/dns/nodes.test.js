@@ -18,6 +18,7 @@ describe('dns.nodes', () => {
   testCases(upi, [
     {
       when: 'fails for the node whose record is missing, and passes the others',
+      wholeSite: true,
       change: ({ records }) => delete records[NODE],
       finds: [`fail dns.nodes ${NODE} nxdomain`],
       says: /master1\.ocp\.example\.com\. IN A 192\.0\.2\.102/,
@@ -75,6 +76,7 @@ describe('dns.nodes', () => {
     },
     {
       when: 'follows a delegated PTR record, whatever its case',
+      wholeSite: true,
       change({ records }) {
         records[NODE_ADDRESS] = { CNAME: '102.0-25.2.0.192.in-addr.arpa' };
         records['102.0-25.2.0.192.in-addr.arpa'] = { PTR: NODE.toUpperCase() };

@@ -33,6 +33,7 @@ describe('dns.servers', () => {
   testCases(upi, [
     {
       when: 'fails when the only nameserver is closed',
+      wholeSite: true,
       on: awsIpi,
       change: ({ nameserver }) => Object.assign(nameserver, { udp: 'refused', tcp: 'refused' }),
       finds: ['fail dns.servers nameservers no-answer'],
@@ -119,6 +120,7 @@ describe('dns.servers', () => {
     },
     {
       when: 'asks again after packets are lost',
+      wholeSite: true,
       change: ({ nameserver }) => (nameserver.dropsFirst = 6),
       finds: [],
     },

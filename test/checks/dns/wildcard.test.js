@@ -7,6 +7,7 @@ describe('dns.wildcard', () => {
   testCases(upi, [
     {
       when: 'fails on a wildcard directly under the cluster domain',
+      wholeSite: true,
       change: ({ records }) => (records[CLUSTER_WILDCARD] = ADDRESS.ingress),
       finds: [`fail dns.wildcard ${CLUSTER_WILDCARD} cluster-wildcard`],
     },
@@ -32,6 +33,7 @@ describe('dns.wildcard', () => {
     },
     {
       when: "ignores this host's search list once the nodes' is given",
+      wholeSite: true,
       change({ records, workstation, settings }) {
         workstation.searchDomains = ['example.com'];
         settings.searchDomains = ['ocp.example.com'];

@@ -6,6 +6,7 @@ describe('dns.zone', () => {
   testCases(awsIpi, [
     {
       when: 'passes a delegated zone, and never asks for api with recursion',
+      wholeSite: true,
       finds: [],
       also: ({ log }) =>
         assert.deepEqual(
@@ -15,6 +16,7 @@ describe('dns.zone', () => {
     },
     {
       when: 'fails a base domain that is no zone',
+      wholeSite: true,
       change: ({ records }) => delete records['example.com'],
       finds: ['fail dns.zone example.com no-zone'],
     },

@@ -21,6 +21,7 @@ describe('egress.endpoints', () => {
   testCases(withEndpoints, [
     {
       when: 'takes any answer, and names its status',
+      wholeSite: true,
       finds: [],
       also: ({ report }) =>
         assert.equal(
@@ -35,12 +36,14 @@ describe('egress.endpoints', () => {
     },
     {
       when: 'fails another, even from outside',
+      wholeSite: true,
       change: (scenario) => (outside(scenario).settings.endpoints[1].status = 200),
       finds: ['fail egress.endpoints git.example.net:443 wrong-status'],
       says: /\/health must answer 200 .* but answers 404/,
     },
     {
       when: 'asks for each URL of one server, with its query, which it does not show',
+      wholeSite: true,
       change({ settings, ports }) {
         ports[443].handler = ({ url }, response) =>
           response.writeHead(url === '/ready?key=invented' ? 503 : 200).end();

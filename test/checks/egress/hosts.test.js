@@ -29,6 +29,7 @@ describe('egress.hosts', () => {
   testCases(upi, [
     {
       when: 'fails once when there is no way out',
+      wholeSite: true,
       change: shutsAll,
       finds: [found('fail', 'quay.io', 'refused')],
       blocks: NEED_INTERNET,
@@ -66,6 +67,7 @@ describe('egress.hosts', () => {
     },
     {
       when: "leaves Red Hat's hosts alone for OKD",
+      wholeSite: true,
       change({ records, config }) {
         delete records['sso.redhat.com'];
         config.pullSecret = '{"auths":{"fake":{"auth":"aWQ6cGFzcwo="}}}';
@@ -189,6 +191,7 @@ describe('egress.hosts', () => {
     },
     {
       when: 'takes the release for proof that the CDN is open',
+      wholeSite: true,
       change: (scenario) => inspects(connected(scenario)),
       finds: [],
       also: (outcome) => assert.deepEqual(stepsOf(outcome), []),

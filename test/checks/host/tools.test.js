@@ -79,6 +79,7 @@ describe('host.tools', () => {
         },
         {
           when: 'does not look when offline',
+          wholeSite: true,
           change: (scenario) => (has('openshift-install')(scenario), (scenario.args = ['--offline'])),
           finds: [],
           also: gives('skip cluster'),

@@ -54,7 +54,12 @@ function hasOneStep(pattern) {
 
 describe('lb.api', () => {
   testCases(upi, [
-    { when: 'passes when the balancer accepts and stays silent', change: apiPort('stays-silent'), finds: [] },
+    {
+      when: 'passes when the balancer accepts and stays silent',
+      wholeSite: true,
+      change: apiPort('stays-silent'),
+      finds: [],
+    },
     {
       when: 'passes when it accepts and resets',
       change: apiPort((socket) => socket.resetAndDestroy()),
@@ -112,6 +117,7 @@ describe('lb.api', () => {
     },
     {
       when: 'fails from outside the machine network too, since this host needs the port',
+      wholeSite: true,
       on: () => outside(upi()),
       change: apiPort('refused'),
       finds: onePort('fail', 'refused'),

@@ -67,6 +67,7 @@ describe('lb.backends', () => {
   testCases(rehearsal, [
     {
       when: 'is skipped without a stand-in',
+      wholeSite: true,
       on: upi,
       finds: [],
       also: (outcome) => assert.deepEqual(resultsOf(outcome, 'lb.backends'), ['skip cluster']),
@@ -143,6 +144,7 @@ host worker0.ocp.example.com { hardware ethernet 00:00:5e:00:53:01; fixed-addres
     },
     {
       when: 'fails behind persistence where only the member that it leads to gets health checks',
+      wholeSite: true,
       change: ({ servers }) =>
         (servers[ADDRESS.api][6443] = leadsTo([MEMBERS[0]], 6443, { healthChecked: [6443] })),
       finds: [`fail lb.backends ${API}:6443 member-missing`, RUNNING],

@@ -238,6 +238,7 @@ describe('lb.config', () => {
     passes('passes with the addresses from DNS'),
     {
       when: 'holds an address against DNS',
+      wholeSite: true,
       change: edits(/\.102:/g, '.120:'),
       finds: inPools('api mcs https http', 'fail lb.config POOL/master1 wrong-address'),
       blocks: ['dns.nodes'],

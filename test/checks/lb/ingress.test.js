@@ -19,9 +19,15 @@ describe('lb.ingress', () => {
       waits: true,
       finds: [`fail lb.ingress ${APPS}:80 silent`],
     },
-    { when: 'accepts plain HTTP on port 80', change: ports({ 80: 'plain-http' }), finds: [] },
+    {
+      when: 'accepts plain HTTP on port 80',
+      wholeSite: true,
+      change: ports({ 80: 'plain-http' }),
+      finds: [],
+    },
     {
       when: 'fails on plain HTTP on port 443',
+      wholeSite: true,
       change: ports({ 443: 'plain-http' }),
       finds: [`fail lb.ingress ${APPS}:443 plain-http`],
     },

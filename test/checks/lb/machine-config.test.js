@@ -38,6 +38,7 @@ describe('lb.machine-config', () => {
     },
     {
       when: 'fails on plain HTTP from outside too',
+      wholeSite: true,
       on: () => outside(upi()),
       change: port('plain-http'),
       finds: [`fail lb.machine-config ${TARGET} plain-http`],

@@ -42,11 +42,13 @@ describe('workers that the config does not ask for', () => {
   testCases(SITES['a helper node'].build, [
     {
       when: 'pass with all that they need',
+      wholeSite: true,
       change: having(records, leases, menus, pools, noMasters),
       finds: [],
     },
     {
       when: 'belong in the ingress pools once they have menus of their own',
+      wholeSite: true,
       change: having(records, leases, menus),
       finds: ['inconclusive lb.config http member-missing', 'inconclusive lb.config https member-missing'],
     },

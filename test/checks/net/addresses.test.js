@@ -30,6 +30,7 @@ describe('net.addresses', () => {
   testCases(agent, [
     {
       when: 'passes, and asks only for what the inputs name',
+      wholeSite: true,
       finds: [],
       also(outcome) {
         passes(outcome);
@@ -38,6 +39,7 @@ describe('net.addresses', () => {
     },
     {
       when: 'fails once for the gateway of three hosts',
+      wholeSite: true,
       change: table({ [GATEWAY]: {}, [NODE]: { mac: NODE_MAC } }),
       finds: [`fail net.addresses ${GATEWAY} dead-gateway`],
       says: /ip neigh show 192\.0\.2\.1$/m,
@@ -108,6 +110,7 @@ describe('net.addresses', () => {
     },
     {
       when: 'asks nothing off the segment',
+      wholeSite: true,
       on: () => outside(agent()),
       finds: [],
       also(outcome) {

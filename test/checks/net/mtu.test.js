@@ -19,9 +19,10 @@ const gives =
 
 describe('net.mtu, by ping', () => {
   testCases(upi, [
-    { when: 'passes when full-size packets arrive', finds: [], also: gives('pass paths') },
+    { when: 'passes when full-size packets arrive', wholeSite: true, finds: [], also: gives('pass paths') },
     {
       when: 'names the largest packet that arrives, for each path',
+      wholeSite: true,
       change: paths({ [ADDRESS.api]: { mtu: 1400 }, [ADDRESS.ingress]: { mtu: 1400 } }),
       finds: [ADDRESS.api, ADDRESS.ingress].map((address) => `inconclusive net.mtu ${address} black-hole`),
       says: [/the balancer 192\.0\.2\.11 are lost.*has 1400\./, /-M do -s 1472 192/],

@@ -20,9 +20,10 @@ function nutanix(element = PRISM) {
 
 describe('nutanix.prism', () => {
   testCases(nutanix, [
-    { when: 'passes when it answers', finds: [] },
+    { when: 'passes when it answers', wholeSite: true, finds: [] },
     {
       when: 'fails once when it does not resolve',
+      wholeSite: true,
       change: ({ records }) => delete records[PRISM],
       finds: [fails('nxdomain')],
     },

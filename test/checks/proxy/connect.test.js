@@ -34,6 +34,7 @@ describe('proxy.connect', () => {
     [
       {
         when: "sends a tunnelled and a plain request, with the config's login",
+        wholeSite: true,
         finds: [],
         also: ({ log }) =>
           assert.deepEqual([...new Set(log.proxy.map(({ method, login }) => `${method} ${login}`))].sort(), [
@@ -51,6 +52,7 @@ describe('proxy.connect', () => {
       },
       {
         when: "fails when the nodes cannot resolve the proxy's name",
+        wholeSite: true,
         change: ({ records }) => delete records[PROXY],
         finds: failure('nxdomain'),
         blocks: NEED_INTERNET,

@@ -52,6 +52,7 @@ describe('proxy.no-proxy', () => {
     },
     {
       when: 'fails when the proxy denies *.apps',
+      wholeSite: true,
       change: ({ proxy }) => (proxy.denies = ['.ocp.example.com']),
       finds: [apps('fail', 'proxy-denied')],
       says: /403 \(ERR_ACCESS_DENIED\)/,
@@ -127,6 +128,7 @@ describe('proxy.no-proxy', () => {
     },
     {
       when: 'knows that the agent installer adds the cluster domain',
+      wholeSite: true,
       on: withNoProxy(agent, undefined),
       finds: [],
     },

@@ -36,6 +36,7 @@ describe('proxy.shell', () => {
     },
     {
       when: 'fails when the proxy denies it',
+      wholeSite: true,
       change: ({ proxy }) => (proxy.denies = [API]),
       finds: [api('fail', 'proxy-denied')],
     },
@@ -57,6 +58,7 @@ describe('proxy.shell', () => {
     },
     {
       when: 'honours NO_PROXY',
+      wholeSite: true,
       on: withShell(upi, { HTTPS_PROXY: PROXY_URL, NO_PROXY: '.example.com' }),
       finds: [],
     },

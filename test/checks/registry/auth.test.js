@@ -31,6 +31,7 @@ describe('registry.auth', () => {
         { when: 'passes the right login', finds: [] },
         {
           when: 'fails a wrong one, which is sent once',
+          wholeSite: true,
           change: secret({ [MIRROR]: 'puller:wrong' }),
           finds: fails('login-rejected'),
           blocks: ['registry.release'],
@@ -49,6 +50,7 @@ describe('registry.auth', () => {
   testCases(disconnected, [
     {
       when: 'prefers the entry with the longest path',
+      wholeSite: true,
       change: secret({ [MIRROR]: 'puller:wrong', [`${MIRROR}/ocp`]: MIRROR_LOGIN }),
       finds: [],
     },
@@ -76,6 +78,7 @@ describe('registry.auth', () => {
   testCases(connected, [
     {
       when: 'fails when quay.io rejects the secret',
+      wholeSite: true,
       change: ({ registry }) => (registry.logins = []),
       finds: fails('login-rejected', 'quay.io:443'),
       blocks: ['registry.release'],
@@ -114,6 +117,7 @@ describe('registry.auth', () => {
     },
     {
       when: "sends OKD's dummy secret nowhere",
+      wholeSite: true,
       change(scenario) {
         secret({ fake: 'id:pass' })(scenario);
         delete scenario.settings.releaseImage;

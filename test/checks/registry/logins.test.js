@@ -77,6 +77,7 @@ describe('registry logins', () => {
     })),
     {
       when: 'fails Negotiate and Bearer on one line, of which nodes read only the first',
+      wholeSite: true,
       change: challenges((line) => [`Negotiate, ${line}`]),
       finds: [`fail registry.auth ${MIRROR} malformed`],
       blocks: ['registry.release'],
@@ -84,6 +85,7 @@ describe('registry logins', () => {
     },
     {
       when: 'fails a revoked identity token, which is sent once and not shown',
+      wholeSite: true,
       change(scenario) {
         usesIdentityToken(scenario);
         scenario.registry.identityToken = 'another';
@@ -114,6 +116,7 @@ describe('registry logins', () => {
     },
     {
       when: 'sends nothing to a token service without TLS, and says so',
+      wholeSite: true,
       change: challenges((line) => [line.replace('https:', 'http:')]),
       finds: [],
       also({ log, report }) {

@@ -30,6 +30,7 @@ describe('registry.mirror', () => {
   testCases(disconnected, [
     {
       when: 'passes a complete mirror, and no public name is even looked up',
+      wholeSite: true,
       on: () => disconnected(vsphereIpi()),
       finds: [],
       also: ({ log }) =>
@@ -40,6 +41,7 @@ describe('registry.mirror', () => {
     },
     {
       when: 'fails when its name does not resolve',
+      wholeSite: true,
       change: ({ records }) => delete records['mirror.example.com'],
       finds: fails('nxdomain'),
       blocks: NEED_MIRROR,
@@ -76,6 +78,7 @@ describe('registry.mirror', () => {
     },
     {
       when: 'fails a CA that only this host trusts, and sends it no login',
+      wholeSite: true,
       change({ config, workstation }) {
         delete config.additionalTrustBundle;
         workstation.trusts.push(MIRROR_CA);

@@ -140,9 +140,16 @@ describe('registry.oc-mirror', () => {
     const otherName = ({ files }) => (files[V2] = idms(entries('elsewhere')));
     const mirrored = () => ({ ...disconnected(), files: {} });
     testCases(mirrored, [
-      { when: 'passes other mirrors that serve the release', change: otherName, finds: [], also: passes },
+      {
+        when: 'passes other mirrors that serve the release',
+        wholeSite: true,
+        change: otherName,
+        finds: [],
+        also: passes,
+      },
       {
         when: 'prints the block when they do not',
+        wholeSite: true,
         change(scenario) {
           otherName(scenario);
           scenario.registry.repositories['ocp/release'] = {};

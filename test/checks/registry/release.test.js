@@ -59,6 +59,7 @@ describe('registry.release', () => {
   testCases(connected, [
     {
       when: 'follows the manifest list and the blob redirect, with no credential for the CDN',
+      wholeSite: true,
       finds: [],
       also(outcome) {
         passes(outcome);
@@ -79,6 +80,7 @@ describe('registry.release', () => {
     },
     {
       when: 'fails a release that is not there',
+      wholeSite: true,
       change: ({ registry }) => (registry.repositories = {}),
       finds: found('fail', 'not-found'),
     },
@@ -91,6 +93,7 @@ describe('registry.release', () => {
     },
     {
       when: 'fails when the host that serves blobs forbids them, and hides the signature',
+      wholeSite: true,
       change: ({ servers }) =>
         (servers[PUBLIC_ADDRESS.cdn][443].handler = (_, response) => response.writeHead(403).end()),
       finds: found('fail', 'status'),

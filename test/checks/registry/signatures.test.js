@@ -40,9 +40,15 @@ const is421 = ({ settings }) => (settings.openshiftVersion = '4.21');
 
 describe('registry.release, on signatures', () => {
   testCases(disconnected, [
-    { when: 'wants only the release signed on 4.21', change: mirrors(v421, [v421.manifest]), finds: [] },
+    {
+      when: 'wants only the release signed on 4.21',
+      wholeSite: true,
+      change: mirrors(v421, [v421.manifest]),
+      finds: [],
+    },
     {
       when: 'fails an unsigned 4.21, by the version in its image',
+      wholeSite: true,
       change: mirrors(v421, []),
       finds: found('fail'),
       says: [/none for the release\./, /oc-mirror 4.21/],

@@ -32,7 +32,12 @@ function overridesByTag(scenario) {
 
 describe('registry.release, with a source behind the mirror', () => {
   testCases(alsoConnected, [
-    { when: 'does not ask the source while the mirror is complete', finds: [], also: leavesSourceAlone },
+    {
+      when: 'does not ask the source while the mirror is complete',
+      wholeSite: true,
+      finds: [],
+      also: leavesSourceAlone,
+    },
     {
       when: 'is inconclusive on components that only the source has',
       change: lacksComponents,
@@ -52,6 +57,7 @@ describe('registry.release, with a source behind the mirror', () => {
     },
     {
       when: 'fails when the source lacks one of them too',
+      wholeSite: true,
       change(scenario) {
         lacksComponents(scenario);
         delete scenario.source.repositories['openshift-release-dev/ocp-v4.0-art-dev'][
@@ -72,6 +78,7 @@ describe('registry.release, with a source behind the mirror', () => {
     },
     {
       when: 'fails when sourcePolicy forbids the source, and does not ask it',
+      wholeSite: true,
       change(scenario) {
         scenario.registry.repositories = {};
         forbidsSource(scenario, '4.21');
@@ -93,6 +100,7 @@ describe('registry.release, with a source behind the mirror', () => {
     },
     {
       when: "fails a dead mirror when the way to the source may be this host's alone",
+      wholeSite: true,
       change: ({ servers }) => (servers[MIRROR_ADDRESS][5000] = 'refused'),
       finds: [`fail registry.mirror ${MIRROR} refused`],
       blocks: NEED_MIRROR,

@@ -34,7 +34,7 @@ function onBareMetal() {
 
 describe('time.clock', () => {
   testCases(upi, [
-    { when: 'passes a clock in step', change: ntp(ahead(0)), finds: [] },
+    { when: 'passes a clock in step', wholeSite: true, change: ntp(ahead(0)), finds: [] },
     {
       when: 'warns of half a minute',
       change: ntp(ahead(-30)),
@@ -43,6 +43,7 @@ describe('time.clock', () => {
     },
     {
       when: 'fails five minutes',
+      wholeSite: true,
       change: ntp(ahead(300)),
       finds: [`fail time.clock ${NTP} clock-differs`],
       says: /5 minutes behind/,

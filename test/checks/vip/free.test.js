@@ -21,6 +21,7 @@ describe('vip.free', () => {
   testCases(vsphereIpi, [
     {
       when: 'passes on silence, and says that it is not proof',
+      wholeSite: true,
       finds: [],
       also({ report }) {
         const messages = report.results
@@ -36,6 +37,7 @@ describe('vip.free', () => {
     },
     {
       when: 'fails on a holder that drops every packet, and names its MAC',
+      wholeSite: true,
       change: segment({ neighbours: { [ADDRESS.api]: HOLDER } }),
       finds: [`fail vip.free ${API_VIP} in-use`],
       says: /00:00:5e:00:53:77 answers ARP/,
@@ -52,6 +54,7 @@ describe('vip.free', () => {
     },
     {
       when: "knows proxy ARP by the gateway's MAC, and asks for no other address",
+      wholeSite: true,
       change: segment({ proxy: ROUTER_MAC }),
       finds: [],
       also(outcome) {

@@ -33,6 +33,7 @@ describe('vsphere.connect', () => {
     })),
     {
       when: 'fails on a closed port for UPI too',
+      wholeSite: true,
       on: vsphereUpi,
       change: ({ servers }) => (servers[ADDRESS.vcenter][443] = 'refused'),
       finds: stoppedBy('fail', 'refused'),
@@ -40,6 +41,7 @@ describe('vsphere.connect', () => {
     },
     {
       when: 'fails when this host does not trust the CA, and sends no login',
+      wholeSite: true,
       change: ({ workstation }) => (workstation.trusts = []),
       finds: stoppedBy('fail', 'unknown-issuer'),
       blocks: NEED_VCENTER,
@@ -55,6 +57,7 @@ describe('vsphere.connect', () => {
     },
     {
       when: 'only warns of that for UPI before 4.16, and still sends no login',
+      wholeSite: true,
       on: vsphereUpi,
       change({ workstation, settings }) {
         workstation.trusts = [];

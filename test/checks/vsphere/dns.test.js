@@ -39,6 +39,7 @@ describe('vsphere.dns', () => {
     },
     {
       when: 'passes once DNS has them as well',
+      wholeSite: true,
       change(scenario) {
         moveToHostsFile(scenario, [VCENTER, ...ESXI]);
         Object.assign(scenario.records, scenario.workstation.hostsFile);
@@ -47,6 +48,7 @@ describe('vsphere.dns', () => {
     },
     {
       when: 'fails for UPI too',
+      wholeSite: true,
       on: vsphereUpi,
       change: (scenario) => moveToHostsFile(scenario, [VCENTER]),
       finds: [`fail vsphere.dns ${VCENTER} hosts-file-only`],

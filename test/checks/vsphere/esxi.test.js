@@ -27,6 +27,7 @@ describe('vsphere.esxi', () => {
   testCases(userManagedIpi, [
     {
       when: 'reads every page of the inventory, under one login',
+      wholeSite: true,
       change: ({ vcenter }) => (vcenter.pageSize = 2),
       finds: [],
       also(outcome) {
@@ -40,6 +41,7 @@ describe('vsphere.esxi', () => {
     },
     {
       when: 'fails when a host does not resolve',
+      wholeSite: true,
       change: ({ records }) => delete records[HOST],
       finds: [`fail vsphere.esxi ${HOST} nxdomain`],
     },

@@ -47,6 +47,7 @@ describe('vsphere.inventory', () => {
     })),
     {
       when: 'fails with no-datacenter',
+      wholeSite: true,
       change(scenario) {
         scenario.config.platform.vsphere.vcenters[0].datacenters = ['DC1'];
         topology({ datacenter: 'DC1', computeCluster: 'cluster1', datastore: 'datastore1' })(scenario);
@@ -103,6 +104,7 @@ describe('vsphere.inventory', () => {
     },
     {
       when: 'finds nested folders, escaped names and a datastore in a folder',
+      wholeSite: true,
       change(scenario) {
         Object.assign(scenario.vcenter.inventory, {
           '/dc1/vm/a/b & c': {},
@@ -157,6 +159,7 @@ describe('vsphere.inventory', () => {
     },
     {
       when: 'reads each of two vCenters, with one login each',
+      wholeSite: true,
       change(scenario) {
         const { config, records, servers, vcenter } = twoZones(scenario);
         const server = 'vcenter2.example.com';

@@ -33,6 +33,7 @@ describe('vsphere.login', () => {
   testCases(userManagedIpi, [
     {
       when: 'logs in once, and out at the end',
+      wholeSite: true,
       finds: [],
       also(outcome) {
         assert.deepEqual(sessionCalls(outcome), ['Login', 'Logout']);
@@ -41,6 +42,7 @@ describe('vsphere.login', () => {
     },
     {
       when: 'fails on a rejected login, which it tries once',
+      wholeSite: true,
       change: ({ vcenter }) => (vcenter.password = 'another'),
       finds: [`fail vsphere.login ${VCENTER} rejected`, BLOCKED],
       blocks: NEED_VCENTER,
@@ -85,6 +87,7 @@ describe('vsphere.login', () => {
     { when: 'escapes a password for XML', change: validLogin({ password: "C0rrect<&>'horse" }), finds: [] },
     {
       when: 'sends no login to an ESXi host that is named as vCenter',
+      wholeSite: true,
       change: ({ vcenter }) => (vcenter.about = { apiType: 'HostAgent', fullName: 'VMware ESXi 8.0.3' }),
       finds: [`fail vsphere.login ${VCENTER} not-vcenter`, BLOCKED],
       blocks: NEED_VCENTER,

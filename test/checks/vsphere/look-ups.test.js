@@ -115,6 +115,7 @@ describe("vsphere.inventory, by the installer's look-ups", () => {
     })),
     {
       when: 'a datacenter in a folder, by its bare name',
+      wholeSite: true,
       change(scenario) {
         const { vcenter } = scenario;
         vcenter.inventory = Object.fromEntries(
@@ -132,6 +133,7 @@ describe("vsphere.inventory, by the installer's look-ups", () => {
     },
     {
       when: 'reads nothing of 48 other clusters with 2,000 port groups each',
+      wholeSite: true,
       change({ vcenter: { inventory } }) {
         inventory[CLUSTER].networks = ['VM Network'];
         for (let index = 0; index < 2000; index++) inventory[`/dc1/network/vlan${index}`] = PORT_GROUP;

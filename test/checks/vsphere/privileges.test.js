@@ -53,6 +53,7 @@ describe('vsphere.privileges', () => {
     },
     {
       when: 'fails a gap on the pool, and only warns of one on the cluster',
+      wholeSite: true,
       change: withholds({
         '/dc1/host/cluster1': ['VApp.Import'],
         '/dc1/host/cluster1/Resources': ['VApp.Import'],
@@ -71,6 +72,7 @@ describe('vsphere.privileges', () => {
     },
     {
       when: 'asks nothing of the datacenter when a folder is given',
+      wholeSite: true,
       change(scenario) {
         scenario.config.platform.vsphere.failureDomains[0].topology.folder = '/dc1/vm/';
         withholds({ '/dc1': ['Folder.Create', 'VApp.Import'], '/dc1/vm': ['VApp.Import'] })(scenario);

@@ -11,9 +11,9 @@ const tooOld = (status, target = VCENTER) => [`${status} vsphere.version ${targe
 
 describe('vsphere.version', () => {
   testCases(userManagedIpi, [
-    { when: 'passes 7.0.2 for 4.18', change: runs('7.0.2', '4.18'), finds: [] },
+    { when: 'passes 7.0.2 for 4.18', wholeSite: true, change: runs('7.0.2', '4.18'), finds: [] },
     { when: 'passes 6.7 for 4.9', on: vsphereIpi, change: runs('6.7.0', '4.9'), finds: [] },
-    { when: 'fails 7.0.1 for 4.18', change: runs('7.0.1', '4.18'), finds: tooOld('fail') },
+    { when: 'fails 7.0.1 for 4.18', wholeSite: true, change: runs('7.0.1', '4.18'), finds: tooOld('fail') },
     { when: 'only warns of 7.0.3 for 4.22', change: runs('7.0.3', '4.22'), finds: tooOld('warn') },
     {
       when: 'fails 7.0.1 for 4.22',
