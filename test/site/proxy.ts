@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { connect as connectTls } from 'node:tls';
 import type { CertificateDescription } from './certificates.js';
 import type { Surroundings, TcpServer } from './surroundings.js';
-import { httpServer } from './web.js';
+import { handTo, httpServer } from './web.js';
 import { createZone, type ZoneDescription } from './zone.js';
 
 interface Refusal {
@@ -131,13 +131,13 @@ export function createProxy(description: ProxyDescription, { dialer, log, signal
   }
 
   function resign(socket: Duplex, destination: Destination): void {
-    const inside = httpServer({ names: [destination.host], issuer: resignsAs }, async (request, response) => {
+    const inside = httpServer(async (request, response) => {
       const { upstream, refusal } = await reach(destination);
       if (refusal) return refuseRequest(response, refusal);
       forward(request, response, request.url, connectTls({ socket: upstream, rejectUnauthorized: false }));
     });
     socket.write('HTTP/1.1 200 Connection established\r\n\r\n');
-    inside.emit('connection', socket);
+    handTo(inside, socket, { names: [destination.host], issuer: resignsAs });
   }
 
   async function onConnect(request: IncomingMessage, socket: Duplex): Promise<void> {
@@ -155,12 +155,12 @@ export function createProxy(description: ProxyDescription, { dialer, log, signal
     socket.pipe(upstream).pipe(socket);
   }
 
-  const server = httpServer(certificate, onRequest);
+  const server = httpServer(onRequest);
   server.on('connect', (request, socket) => void onConnect(request, socket));
   return (socket) => {
     if (open >= maxConnections) return void socket.destroy();
     open++;
     socket.once('close', () => open--);
-    server.emit('connection', socket);
+    handTo(server, socket, certificate);
   };
 }
