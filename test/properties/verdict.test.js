@@ -43,7 +43,7 @@ function build({ site, faults, warnings = [] }) {
   return scenario;
 }
 
-async function run({ isOutside, waivers = [], args = [], without = [], env, ...situation }) {
+async function runAfresh({ isOutside, waivers = [], args = [], without = [], env, ...situation }) {
   const scenario = build(situation);
   if (isOutside) outside(scenario);
   for (const kind of without) delete scenario.settings.siteFiles?.[kind];
@@ -53,6 +53,28 @@ async function run({ isOutside, waivers = [], args = [], without = [], env, ...s
   const results = report.results.map((each) => ({ ...each, status: statusOf(report, each) }));
   assert.deepEqual(having(results, 'error'), []);
   return { report, results, exitCode };
+}
+
+const outcomes = new Map();
+
+/** The properties share a seed, so they ask for many of the same runs. */
+async function run(situation) {
+  // A long search would only fill the memory.
+  if (process.env.FUZZ_RUNS) return runAfresh(situation);
+  const {
+    site,
+    faults,
+    warnings = [],
+    isOutside = false,
+    waivers = [],
+    args = [],
+    without = [],
+    env,
+  } = situation;
+  const numbers = faults.map((fault) => SITES[site].faults.indexOf(fault));
+  const key = JSON.stringify([site, numbers, warnings, isOutside, waivers.map(nameOf), args, without, env]);
+  if (!outcomes.has(key)) outcomes.set(key, await runAfresh(situation));
+  return structuredClone(outcomes.get(key));
 }
 
 const nameOf = ({ check, target }) => `${check} (${target})`;
