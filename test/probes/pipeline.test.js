@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { testCases } from '../support/cases.js';
 import { connected, disconnected } from '../support/registries.js';
-import { components, RELEASE_REPOSITORY } from '../support/release.js';
+import { components, FULL_SIZE, RELEASE_REPOSITORY } from '../support/release.js';
 import { behindProxy, upi } from '../support/sites.js';
 
 const MISSING = [`fail registry.release ${RELEASE_REPOSITORY} components-missing`];
@@ -43,45 +43,48 @@ function has(fault) {
 
 describe("a mirror's components", () => {
   let pipelined = 0;
-  testCases(disconnected, [
-    {
-      when: 'are asked for once each, most of them without waiting',
-      change: has((_, response) => void (pipelined += isPipelined(response))),
-      finds: [],
-      also(outcome) {
-        assert.equal(headsIn(outcome).length, components.length);
-        assert.ok(pipelined > components.length / 2, `${pipelined} were pipelined`);
+  testCases(
+    () => disconnected(upi(), FULL_SIZE),
+    [
+      {
+        when: 'are asked for once each, most of them without waiting',
+        change: has((_, response) => void (pipelined += isPipelined(response))),
+        finds: [],
+        also(outcome) {
+          assert.equal(headsIn(outcome).length, components.length);
+          assert.ok(pipelined > components.length / 2, `${pipelined} were pipelined`);
+        },
       },
-    },
-    {
-      when: 'are asked for again, alone, only where the pipeline shows one to be missing',
-      change: lacksOne,
-      finds: MISSING,
-      also: (outcome) => assert.equal(headsIn(outcome).length, components.length + 1),
-    },
-    {
-      when: 'get the login once each where their repository refuses it',
-      change: has((_, response) => response.writeHead(401).end()),
-      finds: [`fail registry.release ${RELEASE_REPOSITORY} denied`],
-      also: (outcome) => assert.equal(headsIn(outcome).length, components.length),
-    },
-    {
-      when: 'are not pipelined to where a redirect leads',
-      change: has(({ url }, response) => {
-        assert.ok(!isPipelined(response));
-        if (url.endsWith('?moved')) return response.end();
-        return response.writeHead(307, { location: `${url}?moved` }).end();
-      }),
-      finds: [],
-      also: (outcome) => assert.equal(headsIn(outcome).length, 2 * components.length),
-    },
-    ...Object.entries(FAULTS).map(([what, fault]) => ({
-      when: `get the same verdict from a mirror that ${what}`,
-      change: (scenario) => [lacksOne, has(fault)].forEach((change) => change(scenario)),
-      finds: MISSING,
-      says: /lacks 1 of the release's 190 components: component-8\./,
-    })),
-  ]);
+      {
+        when: 'are asked for again, alone, only where the pipeline shows one to be missing',
+        change: lacksOne,
+        finds: MISSING,
+        also: (outcome) => assert.equal(headsIn(outcome).length, components.length + 1),
+      },
+      {
+        when: 'get the login once each where their repository refuses it',
+        change: has((_, response) => response.writeHead(401).end()),
+        finds: [`fail registry.release ${RELEASE_REPOSITORY} denied`],
+        also: (outcome) => assert.equal(headsIn(outcome).length, components.length),
+      },
+      {
+        when: 'are not pipelined to where a redirect leads',
+        change: has(({ url }, response) => {
+          assert.ok(!isPipelined(response));
+          if (url.endsWith('?moved')) return response.end();
+          return response.writeHead(307, { location: `${url}?moved` }).end();
+        }),
+        finds: [],
+        also: (outcome) => assert.equal(headsIn(outcome).length, 2 * components.length),
+      },
+      ...Object.entries(FAULTS).map(([what, fault]) => ({
+        when: `get the same verdict from a mirror that ${what}`,
+        change: (scenario) => [lacksOne, has(fault)].forEach((change) => change(scenario)),
+        finds: MISSING,
+        says: /lacks 1 of the release's 190 components: component-8\./,
+      })),
+    ],
+  );
 });
 
 describe('tunnels', () => {

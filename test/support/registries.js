@@ -1,13 +1,6 @@
 import { authorityPem } from '../site/certificates.ts';
 import { PUBLIC_ADDRESS } from '../site/public-hosts.ts';
-import {
-  COMPONENT_REPOSITORY,
-  components,
-  release,
-  RELEASE,
-  RELEASE_REPOSITORY,
-  releaseList,
-} from './release.js';
+import { COMPONENT_REPOSITORY, FULL_SIZE, RELEASE_REPOSITORY, SHORT } from './release.js';
 import { upi } from './sites.js';
 
 export const MIRROR = 'mirror.example.com:5000';
@@ -24,18 +17,20 @@ export function pullSecret(entries) {
   return JSON.stringify({ auths: Object.fromEntries(auths) });
 }
 
-const releaseContent = () => contentOf(releaseList, release.manifest, ...release.blobs);
+const releaseContent = ({ release, releaseList }) =>
+  contentOf(releaseList, release.manifest, ...release.blobs);
+const nameOf = ({ releaseList }) => `${RELEASE_REPOSITORY}@${releaseList.digest}`;
 
 /** The release comes from the stand-in for quay.io, which is `scenario.registry`. */
-export function connected(scenario = upi()) {
+export function connected(scenario = upi(), images = FULL_SIZE) {
   scenario.registry = scenario.servers[PUBLIC_ADDRESS.registries][443];
-  scenario.registry.repositories = { 'openshift-release-dev/ocp-release': releaseContent() };
-  scenario.settings.releaseImage = RELEASE;
+  scenario.registry.repositories = { 'openshift-release-dev/ocp-release': releaseContent(images) };
+  scenario.settings.releaseImage = nameOf(images);
   return scenario;
 }
 
 /** The public hosts are gone, so a packet toward one is a stray. */
-export function disconnected(scenario = upi()) {
+export function disconnected(scenario = upi(), images = SHORT) {
   const { config, records, servers, settings } = scenario;
   scenario.registry = {
     type: 'registry',
@@ -43,15 +38,15 @@ export function disconnected(scenario = upi()) {
     logins: [MIRROR_LOGIN],
     certificate: { names: ['mirror.example.com'], issuer: MIRROR_CA },
     repositories: {
-      'ocp/images': releaseContent(),
-      'ocp/release': contentOf(...components.map(({ manifest }) => manifest)),
+      'ocp/images': releaseContent(images),
+      'ocp/release': contentOf(...images.components.map(({ manifest }) => manifest)),
     },
   };
   for (const address of Object.values(PUBLIC_ADDRESS)) delete servers[address];
   delete records['quay.io'];
   records['mirror.example.com'] = MIRROR_ADDRESS;
   servers[MIRROR_ADDRESS] = { 5000: scenario.registry };
-  settings.releaseImage = RELEASE;
+  settings.releaseImage = nameOf(images);
   config.pullSecret = pullSecret({ [MIRROR]: MIRROR_LOGIN });
   config.additionalTrustBundle = authorityPem(MIRROR_CA);
   config.imageDigestSources = [
@@ -64,9 +59,9 @@ export function disconnected(scenario = upi()) {
 /** A mirrored site from which the stand-in for quay.io, `scenario.source`, can be reached too. */
 export function alsoConnected(scenario = upi()) {
   const [servers, records] = [{ ...scenario.servers }, { ...scenario.records }];
-  const source = connected(scenario).registry;
+  const source = connected(scenario, SHORT).registry;
   source.repositories['openshift-release-dev/ocp-v4.0-art-dev'] = contentOf(
-    ...components.flatMap(({ manifest, config }) => [manifest, config]),
+    ...SHORT.components.flatMap(({ manifest, config }) => [manifest, config]),
   );
   delete source.blobHost;
   disconnected(scenario);

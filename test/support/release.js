@@ -68,3 +68,10 @@ export const signatureTag = ({ digest }) => `${digest.replace(':', '-')}.sig`;
 export const release = await releaseOf('4.18.1');
 export const releaseList = listOf(release);
 export const RELEASE = `${RELEASE_REPOSITORY}@${releaseList.digest}`;
+
+export const FULL_SIZE = { components, release, releaseList };
+
+const few = [...components.slice(0, 11), components.at(-1)];
+const shortRelease = await releaseOf('4.18.1', few);
+/** A mirror is asked for every component, so tests that do not count them use this one. */
+export const SHORT = { components: few, release: shortRelease, releaseList: listOf(shortRelease) };

@@ -9,6 +9,7 @@ import { connected, contentOf, disconnected, intercepts, MIRROR } from '../../su
 import {
   blobOf,
   components,
+  FULL_SIZE,
   imageOf,
   layerOf,
   RELEASE,
@@ -153,6 +154,7 @@ describe('registry.release', () => {
   testCases(disconnected, [
     {
       when: 'asks a mirror for every component',
+      on: () => disconnected(undefined, FULL_SIZE),
       finds: [],
       also: ({ log }) => assert.equal(log.web.filter(({ method }) => method === 'HEAD').length, 190),
     },

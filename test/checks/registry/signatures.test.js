@@ -1,25 +1,18 @@
 import assert from 'node:assert/strict';
 import { testCases } from '../../support/cases.js';
 import { connected, contentOf, disconnected } from '../../support/registries.js';
-import {
-  components,
-  listOf,
-  release,
-  RELEASE_REPOSITORY,
-  releaseList,
-  releaseOf,
-  signatureTag,
-} from '../../support/release.js';
+import { listOf, RELEASE_REPOSITORY, releaseOf, SHORT, signatureTag } from '../../support/release.js';
 
+const { components, release, releaseList } = SHORT;
 const found = (status) => [`${status} registry.release ${RELEASE_REPOSITORY} signatures-missing`];
 const manifests = components.map(({ manifest }) => manifest);
 const lists = components.slice(0, 3).map((image) => ({ name: image.name, manifest: listOf(image) }));
 const [v421, v422, multi, candidate, nameless] = await Promise.all([
-  releaseOf('4.21.3'),
-  releaseOf('4.22.1'),
+  releaseOf('4.21.3', components),
+  releaseOf('4.22.1', components),
   releaseOf('4.22.1', lists),
-  releaseOf('4.22.0-ec.1'),
-  releaseOf(),
+  releaseOf('4.22.0-ec.1', components),
+  releaseOf(undefined, components),
 ]);
 
 /** The mirror holds this release, and a signature for each of `signed`. */

@@ -3,9 +3,10 @@ import { PUBLIC_ADDRESS } from '../../site/public-hosts.ts';
 import { NEED_MIRROR } from '../../support/blocked.js';
 import { testCases } from '../../support/cases.js';
 import { alsoConnected, disconnected, MIRROR, MIRROR_ADDRESS } from '../../support/registries.js';
-import { components, RELEASE_REPOSITORY, releaseList } from '../../support/release.js';
+import { RELEASE_REPOSITORY, SHORT } from '../../support/release.js';
 import { behindProxy } from '../../support/sites.js';
 
+const { components, releaseList } = SHORT;
 const TAG = '4.18.1-x86_64';
 const found = (status, code) => [`${status} registry.release ${RELEASE_REPOSITORY} ${code}`];
 const leavesSourceAlone = ({ log }) =>
