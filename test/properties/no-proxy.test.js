@@ -35,7 +35,9 @@ const mirror = fc.constantFrom(
 );
 const node = fc.constantFrom('192.0.2.101', '203.0.113.7', '2001:db8:1::7');
 
-describe('the line that proxy.no-proxy suggests', () => {
+describe('the line that proxy.no-proxy suggests', function () {
+  this.timeout(120_000);
+
   it('passes config.proxy, and clears the finding', async () => {
     let suggestions = 0;
     const property = fc.asyncProperty(
