@@ -3,8 +3,11 @@ import { randomBytes } from 'node:crypto';
 import { Scope } from '../../src/probes/scope.ts';
 import { TftpClient } from '../../src/probes/tftp.ts';
 import { startSite } from '../site/start-site.ts';
+import { skippingWaits } from '../support/clock.js';
 
 const SERVER = '192.0.2.77';
+
+const itWaits = (title, test) => it(title, () => skippingWaits(test));
 
 describe('the TFTP client', () => {
   let site;
@@ -62,7 +65,7 @@ describe('the TFTP client', () => {
     });
   });
 
-  it('asks again for a lost first answer and a lost block', async () => {
+  itWaits('asks again for a lost first answer and a lost block', async () => {
     const menu = randomBytes(3000);
     const client = await serving({ files: { menu }, loses: (nth) => nth === 1 || nth === 5 });
     assert.deepEqual((await client.read('menu', 10_000)).bytes, menu);
@@ -73,7 +76,7 @@ describe('the TFTP client', () => {
     assert.deepEqual(await client.read('menu', 512), { outcome: 'closed' });
   });
 
-  it('sends nothing more once a server has been silent', async () => {
+  itWaits('sends nothing more once a server has been silent', async () => {
     const client = await clientOf({ datagrams: { [SERVER]: { 69: 'silent' } } }, 200);
     const seen = await Promise.all(
       Array.from({ length: 30 }, (_, index) => client.read(`menu${index}`, 512)),
@@ -83,14 +86,14 @@ describe('the TFTP client', () => {
     assert.equal(site.log.dials.length, 8);
   });
 
-  it('gives each block the whole timeout', async () => {
+  itWaits('gives each block the whole timeout', async () => {
     const files = { loader: randomBytes(42_000) };
     const client = await clientOf({ tftp: { [SERVER]: { files, delayMs: 25 } } }, 600);
     assert.deepEqual((await client.read('loader', 100_000)).bytes, files.loader);
   });
 
   for (const [what, server] of Object.entries({ drips: { delayMs: 20 }, stops: { loses: (nth) => nth > 3 } }))
-    it(`gives up on a server that ${what}`, async () => {
+    itWaits(`gives up on a server that ${what}`, async () => {
       const files = { loader: Buffer.alloc(1e6) };
       const client = await clientOf({ tftp: { [SERVER]: { files, ...server } } }, 200);
       assert.deepEqual(await client.read('loader', 1e6), { outcome: 'stalled' });

@@ -94,6 +94,7 @@ function tick() {
   setImmediate(() => {
     ticker = undefined;
     if (users > 0 || [...timers].some((timer) => timer.hasRef())) keepTicking();
+    // What is left would not have kept the process alive either.
     else timers.clear();
   });
 }
@@ -103,7 +104,7 @@ function keepTicking() {
   ticker ??= real.setTimeout(() => setImmediate(tick), 1);
 }
 
-function sleep(ms, value, { signal } = {}) {
+function sleep(ms, value, { signal, ref = true } = {}) {
   return new Promise((resolve) => {
     // The real one makes the error.
     const abort = () => {
@@ -114,6 +115,7 @@ function sleep(ms, value, { signal } = {}) {
       signal?.removeEventListener('abort', abort);
       resolve(value);
     }, ms);
+    if (!ref) timer.unref();
     if (signal?.aborted) abort();
     else signal?.addEventListener('abort', abort, { once: true });
   });
