@@ -2,31 +2,27 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
+import * as imports from './scripts/import-rules.js';
 
 const SOCKETS = '^((node:)?(dgram|tls|https?|http2|dns(/.*)?|child_process)|undici(/.*)?|dns2(/.*)?)$';
 const NET = '^(node:)?net$';
 const FILES = '^(node:)?fs(/|$)';
 
-/** Imports run one way, and only probes open sockets. */
-function layer(files, ...forbidden) {
-  const opensSockets = files.includes('probes');
-  const patterns = [
-    ...forbidden.map((regex) => ({ regex })),
-    ...(opensSockets
-      ? []
-      : [{ regex: SOCKETS }, { regex: NET, allowImportNames: ['isIP', 'isIPv4', 'isIPv6'] }]),
-  ];
+const NO_SOCKETS = [{ regex: SOCKETS }, { regex: NET, allowImportNames: ['isIP', 'isIPv4', 'isIPv6'] }];
+
+/** Keeps these files from importing modules of Node.js or of a package. */
+function forbid(files, patterns) {
   // no-restricted-imports does not see import().
   const calls = patterns.map(({ regex }) => ({
     selector: `:matches(ImportExpression, TSImportType)[source.value=/${regex.replaceAll('/', '\\x2f')}/]`,
-    message: 'This layer may not import that.',
+    message: 'This folder may not import that.',
   }));
   const computed = {
     selector: 'ImportExpression[source.type!="Literal"]',
     message: 'Name the module in plain quotes, so that the import rules see it.',
   };
   return {
-    files: [files],
+    files,
     ignores: ['src/input/import-file.ts'],
     rules: {
       'no-restricted-imports': ['error', { patterns }],
@@ -51,15 +47,15 @@ export default defineConfig(
     },
   },
 
-  layer('src/model/**', '^\\.\\./', FILES),
-  layer('src/model/keys/**', '^\\.\\./\\.\\./', FILES),
-  layer('src/parsers/**', '^\\.\\./(?!model/)', FILES),
-  layer('src/input/**', '/(probes|engine|report|cli|checks)/|/(api|built-in)\\.js'),
-  layer('src/probes/**', '/(input|engine|report|cli|checks)/|/(api|built-in)\\.js'),
-  layer('src/report/**', '/(input|probes|engine|cli|checks)/', FILES),
-  layer('src/engine/**', '/(report|cli)/'),
-  layer('src/cli/**'),
-  layer('checks/**', '/src/(?!(api|built-in)\\.js$|model/|parsers/)', FILES),
+  {
+    files: ['src/**/*.ts', 'checks/**/*.ts'],
+    plugins: { imports },
+    rules: { 'imports/layers': 'error', 'imports/groups': 'error', 'imports/no-circles': 'error' },
+  },
+  // Only probes open sockets. Only they, input/, engine/ and cli/ touch files. A later line overrides an earlier one.
+  forbid(['src/**', 'checks/**'], [...NO_SOCKETS, { regex: FILES }]),
+  forbid(['src/{input,engine,cli}/**'], NO_SOCKETS),
+  forbid(['src/probes/**'], []),
   {
     files: ['checks/**'],
     rules: {

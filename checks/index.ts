@@ -1,6 +1,6 @@
 import type { BuiltInCheck } from '../src/built-in.js';
 
-/** In the order of the report. Lazy imports let the ids be a type that the checks themselves can use. */
+/** In the order of the report. After a change here, `npm run generate` rewrites src/check-ids.ts. */
 const CHECKS = {
   'config.fields': () => import('./config/fields.js'),
   'config.names': () => import('./config/names.js'),
@@ -59,8 +59,6 @@ const CHECKS = {
   'nutanix.prism': () => import('./nutanix/prism.js'),
   'time.clock': () => import('./time/clock.js'),
 };
-
-export type CheckId = keyof typeof CHECKS;
 
 let loaded: Promise<BuiltInCheck[]> | undefined;
 

@@ -38,13 +38,20 @@ function checkReference() {
   return ['# Checks', note, severities, ...sections].join('\n\n');
 }
 
+/** The checks name each other by id, and importing their index for that type would make a circle. */
+function checkIds() {
+  const ids = builtInChecks.map(({ id }) => `'${id}'`).join(' | ');
+  return `// "npm run generate" writes this file from checks/index.ts.\nexport type CheckId = ${ids};`;
+}
+
 export async function generatedFiles() {
-  const settings = schema('src/model/settings.ts', 'Settings', false);
+  const settings = schema('src/config/settings.ts', 'Settings', false);
   settings.properties.$schema = { type: 'string' };
   const files = {
     // Later releases may add fields to a report.
-    'schemas/report.schema.json': JSON.stringify(schema('src/model/report.ts', 'Report', true)),
+    'schemas/report.schema.json': JSON.stringify(schema('src/results/report.ts', 'Report', true)),
     'schemas/settings.schema.json': JSON.stringify(settings),
+    'src/check-ids.ts': checkIds(),
     'docs/checks.md': checkReference(),
   };
   const formatted = async ([filepath, text]) => [

@@ -1,11 +1,11 @@
 // All that a plugin may import. Each name is a promise: see test/package/public-api.js.
-import type { Cluster } from './model/cluster.js';
-import type { Flows, Vantage } from './model/flows.js';
-import type { Location } from './model/location.js';
-import type { Settings } from './model/settings.js';
+import type { Cluster } from './cluster/cluster.js';
+import type { Flows, Vantage } from './cluster/flows/flows.js';
+import type { Settings } from './config/settings.js';
 import type { Probes, Site } from './probes/types.js';
+import type { Location } from './util/location.js';
 
-export type { Family, Range } from './model/addresses.js';
+export type { Family, Range } from './util/addresses.js';
 export type {
   Balancer,
   Bmc,
@@ -15,18 +15,18 @@ export type {
   FailureDomain,
   InventoryName,
   LocatedAddress,
-  Method,
   MirrorRule,
   Network,
   Platform,
   PrismEndpoint,
   VCenter,
-} from './model/cluster.js';
-export type { Connection, Flows, NameRecord, Need, Pool, Vantage } from './model/flows.js';
-export type { ConfigProblem, InstallConfig } from './model/install-config.js';
-export type { Location } from './model/location.js';
-export type { ProxyServer, Route } from './model/proxy-rules.js';
-export type { Settings } from './model/settings.js';
+} from './cluster/cluster.js';
+export type { Method } from './config/settings.js';
+export type { Connection, Flows, NameRecord, Need, Pool, Vantage } from './cluster/flows/flows.js';
+export type { ConfigProblem, InstallConfig } from './config/install-config.js';
+export type { Location } from './util/location.js';
+export type { ProxyServer, Route } from './cluster/proxy/rules.js';
+export type { Settings } from './config/settings.js';
 export type {
   Certificate,
   CertificateProblem,

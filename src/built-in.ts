@@ -1,14 +1,14 @@
 // What a built-in check gets and gives. It extends the plugin API, and none of it is promised to anyone.
-import type { CheckId } from '../checks/index.js';
 import type * as Public from './api.js';
-import type { DhcpSurvey } from './model/dhcp.js';
-import type { Document } from './model/document.js';
-import type { AgentConfig, FullInstallConfig } from './model/keys/files.js';
-import type { KnownNode } from './model/known-nodes.js';
-import type { Drawing } from './model/picture.js';
-import type { Codes } from './model/severity.js';
-import type { SiteFiles } from './model/site-supply.js';
+import type { CheckId } from './check-ids.js';
+import type { SiteFiles } from './cluster/from-site-files.js';
+import type { DhcpSurvey } from './cluster/nodes/dhcp.js';
+import type { KnownNode } from './cluster/nodes/known-nodes.js';
+import type { Document } from './config/document.js';
+import type { AgentConfig, FullInstallConfig } from './config/keys/files.js';
 import type { BuiltInProbes } from './probes/built-in-probes.js';
+import type { Drawing } from './results/picture.js';
+import type { Codes } from './results/severity.js';
 
 export type * from './api.js';
 export type * from './probes/redfish/observations.js';
@@ -35,10 +35,10 @@ export interface Context extends Public.CheckContext {
   };
 }
 
-export type { Download, DownloadOptions } from './probes/download.js';
-export type { Neighbour, SegmentProbes } from './probes/segment/probes.js';
-export type { About, PeerPath } from './probes/mesh/about.js';
-export type { PointerFile } from './probes/pointer-files.js';
+export type { Download, DownloadOptions } from './probes/http/download.js';
+export type { Neighbour, SegmentProbes } from './probes/net/segment.js';
+export type { About, PeerPath } from './probes/listen/about.js';
+export type { PointerFile } from './probes/boot/pointer-files.js';
 export type { ExplainedFailure } from './probes/http/failures.js';
 
 export type { Image, PullProblem, ReleaseContents } from './probes/registry/internal.js';

@@ -1,8 +1,8 @@
 import type { PreflightOptions } from './engine/options.js';
 import { runPreflight } from './engine/preflight.js';
 import { readLimited } from './input/files.js';
-import type { Report } from './model/report.js';
 import { createSystemHost } from './probes/system/host.js';
+import type { Report } from './results/report.js';
 
 export { defineCheck } from './api.js';
 export type {
@@ -75,7 +75,7 @@ export type {
   VantageProbes,
 } from './api.js';
 export type { PreflightOptions } from './engine/options.js';
-export type { Report, Result, Status, Unverified } from './model/report.js';
+export type { Report, Result, Status, Unverified } from './results/report.js';
 
 /** Runs the checks and returns the report. It prints nothing, and rejects when the input cannot be read. */
 export async function preflight(options: PreflightOptions = {}): Promise<Report> {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
-import { parseJson } from '../src/parsers/json.ts';
+import { parseJson } from '../src/util/json.ts';
 import { ignitionOf, WEB, withWebServer } from './support/boot-files.js';
 import { check } from './support/scenario.js';
 import { upi } from './support/sites.js';

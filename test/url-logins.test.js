@@ -1,8 +1,8 @@
 // A password in a URL, however it is written and wherever the URL comes from.
 import assert from 'node:assert/strict';
 import { createRedactor } from '../src/engine/redact.ts';
-import { hasBrokenLogin, shownUrl } from '../src/model/urls.ts';
-import { wordsOf } from '../src/parsers/boot-menu.ts';
+import { wordsOf } from '../src/formats/boot/menu.ts';
+import { hasBrokenLogin, shownUrl } from '../src/util/urls.ts';
 import { ignitionOf, withWebServer } from './support/boot-files.js';
 import { editsHaproxy, withHaproxy } from './support/haproxy.js';
 import { check } from './support/scenario.js';

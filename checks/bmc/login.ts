@@ -1,5 +1,5 @@
 import { defineBuiltIn, type Cause, type Context, type Finding } from '../../src/built-in.js';
-import { groupBy } from '../../src/model/lists.js';
+import { groupBy } from '../../src/util/lists.js';
 import { judgeProblem, PROBLEM_CODES, whyNoRedfish, withReadings, type HostReading } from './lib/redfish.js';
 
 function judge(context: Context, { host, problem }: HostReading): Finding {

@@ -1,11 +1,11 @@
-import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
-import { bmcTrust } from '../../src/model/redfish.js';
-import { STEPS } from '../../src/model/steps.js';
+import { defineBuiltIn, type Connection, type Context, type Finding } from '../../src/built-in.js';
+import { bmcTrust } from '../../src/cluster/redfish.js';
+import { STEPS } from '../../src/results/steps.js';
 import { ownDoubt } from '../shared/appliances.js';
 import { ipmiHello } from '../shared/commands.js';
 import { unverified } from '../shared/findings.js';
 import { judgeHostName } from '../shared/host-name.js';
-import { opening, reachServer, REACH_CODES } from '../shared/reach.js';
+import { opening, REACH_CODES, reachServer } from '../shared/reach.js';
 import { UNUSED_BMC } from './lib/redfish.js';
 
 async function overIpmi(context: Context, connection: Connection): Promise<Finding> {

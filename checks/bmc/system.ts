@@ -5,8 +5,8 @@ import {
   type RedfishProblem,
   type SystemReading,
 } from '../../src/built-in.js';
-import { SERVICE_ROOT, type RedfishHost } from '../../src/model/redfish.js';
-import { STEPS } from '../../src/model/steps.js';
+import { SERVICE_ROOT, type RedfishHost } from '../../src/cluster/redfish.js';
+import { STEPS } from '../../src/results/steps.js';
 import { passed, unverified } from '../shared/findings.js';
 import { step } from '../shared/words.js';
 import { HARDWARE_CODES, judgeHardware, summaryOf } from './lib/hardware.js';

@@ -1,21 +1,21 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
-import { parseRange } from '../../src/model/addresses.js';
-import { leaseDemand, whyNoDhcp } from '../../src/model/dhcp.js';
-import { distinct } from '../../src/model/lists.js';
-import { lineOf } from '../../src/model/location.js';
-import { STEPS } from '../../src/model/steps.js';
-import { workersNeeded } from '../lb/lib/workers.js';
+import { leaseDemand, whyNoDhcp } from '../../src/cluster/nodes/dhcp.js';
+import { STEPS } from '../../src/results/steps.js';
+import { parseRange } from '../../src/util/addresses.js';
+import { distinct } from '../../src/util/lists.js';
+import { lineOf } from '../../src/util/location.js';
+import { withLeasedNodes } from '../shared/dhcp/leased-nodes.js';
+import { leasesOf, type NodeLease } from '../shared/dhcp/leases.js';
 import { orPass, unverified } from '../shared/findings.js';
+import { workersNeeded } from '../shared/lb/workers.js';
 import { siteFileStep } from '../shared/site-file-step.js';
-import { list } from '../shared/words.js';
-import { addressFindings } from './lib/lease-addresses.js';
-import { nameserverFindings } from './lib/lease-nameservers.js';
-import { addressesTheNodes, withExpectation, withMenus, type Expectation } from './lib/lease-needs.js';
-import { inDynamicRange, rangeFindings } from './lib/lease-ranges.js';
-import { commandIfLive, LIST_NODES, sourceOf } from './lib/lease-words.js';
-import { withLeasedNodes } from './lib/leased-nodes.js';
-import { leasesOf, type NodeLease } from './lib/leases.js';
-import { disagreements, silence } from './lib/offers.js';
+import { list, LIST_NODES } from '../shared/words.js';
+import { addressFindings } from './lib/dhcp/addresses.js';
+import { nameserverFindings } from './lib/dhcp/nameservers.js';
+import { addressesTheNodes, withExpectation, withMenus, type Expectation } from './lib/dhcp/needs.js';
+import { disagreements, silence } from './lib/dhcp/offers.js';
+import { inDynamicRange, rangeFindings } from './lib/dhcp/ranges.js';
+import { commandIfLive, sourceOf } from './lib/dhcp/words.js';
 
 /** The rest of a lease is for `boot.pxe`. */
 const JUDGED = ['address', 'prefix', 'routers', 'nameservers'];

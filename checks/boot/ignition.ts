@@ -5,13 +5,13 @@ import {
   type FindingBody,
   type PointerFile,
 } from '../../src/built-in.js';
-import { shellProxyRules } from '../../src/model/proxy-rules.js';
-import { isMachineConfigUrl } from '../../src/parsers/ignition-config.js';
+import { shellProxyRules } from '../../src/cluster/proxy/rules.js';
+import { isMachineConfigUrl } from '../../src/formats/boot/ignition.js';
 import { inapplicable, unverified } from '../shared/findings.js';
-import { dhcpFileStep, NAME_BOOT_URLS, namedInSettings, withoutRepeats } from './lib/fetching.js';
-import { judgeIgnition, type IgnitionFile } from './lib/ignition-files.js';
+import { dhcpFileStep, NAME_BOOT_URLS, namedInSettings, withoutRepeats } from './lib/files/fetching.js';
+import { judgeIgnition, type IgnitionFile } from './lib/files/ignition-files.js';
+import { generatedFiles, IGNITION_CODES, judgeSpec } from './lib/files/served-ignition.js';
 import { judgeMenuUrls } from './lib/menu-urls.js';
-import { generatedFiles, IGNITION_CODES, judgeSpec } from './lib/served-ignition.js';
 
 function namedInPointer(pointer: PointerFile): IgnitionFile[] {
   const { file, authorities, proxy, lines } = pointer;

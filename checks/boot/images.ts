@@ -1,8 +1,8 @@
 import { defineBuiltIn, type Codes, type Context, type Finding } from '../../src/built-in.js';
-import { fileNameOf } from '../../src/model/urls.js';
-import { isMachineConfigUrl } from '../../src/parsers/ignition-config.js';
+import { isMachineConfigUrl } from '../../src/formats/boot/ignition.js';
+import { fileNameOf } from '../../src/util/urls.js';
+import { bootPathsOf } from '../shared/boot/follow-paths.js';
 import { inapplicable, unverified } from '../shared/findings.js';
-import { bootPathsOf } from './lib/boot-paths.js';
 import {
   agentImages,
   artifactsUrl,
@@ -11,17 +11,17 @@ import {
   NOT_MADE,
   osImages,
   type Image,
-} from './lib/config-images.js';
+} from './lib/files/config-images.js';
 import {
   dhcpFileStep,
   FETCH_CODES,
   NAME_BOOT_URLS,
   namedInSettings,
   withoutRepeats,
-} from './lib/fetching.js';
+} from './lib/files/fetching.js';
+import { judgeKernel } from './lib/files/pinned-kernel.js';
+import { judgeImage } from './lib/files/served-image.js';
 import { judgeMenuUrls, kernelsInMenus } from './lib/menu-urls.js';
-import { judgeKernel } from './lib/pinned-kernel.js';
-import { judgeImage } from './lib/served-image.js';
 
 const CODES = { ...FETCH_CODES, 'not-an-image': 'fail', 'other-kernel': 'warn' } satisfies Codes;
 

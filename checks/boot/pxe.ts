@@ -1,16 +1,17 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
-import { whyNoDhcp } from '../../src/model/dhcp.js';
-import { distinct, groupBy } from '../../src/model/lists.js';
-import { severityOf } from '../../src/model/severity.js';
-import { STEPS } from '../../src/model/steps.js';
+import { whyNoDhcp } from '../../src/cluster/nodes/dhcp.js';
+import { severityOf } from '../../src/results/severity.js';
+import { STEPS } from '../../src/results/steps.js';
+import { distinct, groupBy } from '../../src/util/lists.js';
+import { PXE_CODES, serverOf } from '../shared/boot/boot-files.js';
+import { bootPathsOf } from '../shared/boot/follow-paths.js';
+import { bootFileUrl } from '../shared/boot/loaders.js';
+import { stateOf, type BootPath, type NodePaths } from '../shared/boot/path.js';
+import { leasesOf } from '../shared/dhcp/leases.js';
 import { inapplicable, passed, unverified } from '../shared/findings.js';
 import { list } from '../shared/words.js';
-import { PXE_CODES, serverOf } from './lib/boot-files.js';
-import { bootPathsOf, stateOf, type BootPath, type NodePaths } from './lib/boot-paths.js';
-import { dhcpFileStep, NAME_BOOT_URLS, withoutRepeats } from './lib/fetching.js';
-import { leasesOf } from './lib/leases.js';
-import { bootFileUrl } from './lib/loaders.js';
-import { judgeNodes, type Met } from './lib/node-verdicts.js';
+import { dhcpFileStep, NAME_BOOT_URLS, withoutRepeats } from './lib/files/fetching.js';
+import { judgeNodes, type Met } from './lib/node-findings.js';
 
 /** A file or a server is one target, however many nodes it stops. */
 function saidOfNodes(alike: [Met, ...Met[]]): Finding {

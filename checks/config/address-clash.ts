@@ -1,6 +1,6 @@
 import { defineBuiltIn, type Context, type Network } from '../../src/built-in.js';
-import { canonicalAddress } from '../../src/model/addresses.js';
-import { STEPS } from '../../src/model/steps.js';
+import { STEPS } from '../../src/results/steps.js';
+import { canonicalAddress } from '../../src/util/addresses.js';
 import { orPass, unverified } from '../shared/findings.js';
 import { applyRules, codesOf, orUnverified, type FindingAt, type Maybe, type Rule } from './lib/rules.js';
 

@@ -1,6 +1,6 @@
 import { defineBuiltIn, type Context } from '../../src/built-in.js';
-import { entriesWithoutLogin, whyMalformed } from '../../src/parsers/pull-secret.js';
-import { sshKeyTypes } from '../../src/parsers/ssh-key.js';
+import { entriesWithoutLogin, whyMalformed } from '../../src/formats/pull-secret.js';
+import { sshKeyTypes } from '../../src/formats/ssh-key.js';
 import { orPass } from '../shared/findings.js';
 import { list, step } from '../shared/words.js';
 import { applyRules, codesOf, type Rule } from './lib/rules.js';

@@ -1,15 +1,15 @@
-import { defineBuiltIn, type Context } from '../../src/built-in.js';
-import { isRepository } from '../../src/model/names.js';
-import { isBelow } from '../../src/model/releases.js';
+import { defineBuiltIn, type ConfigProblem, type Context } from '../../src/built-in.js';
+import { UNREADABLE } from '../../src/config/lost-fields.js';
+import { holdsFor, isBelow } from '../../src/config/releases.js';
+import { isRepository } from '../../src/util/names.js';
 import { orPass } from '../shared/findings.js';
+import { isUsersOwnFile } from '../shared/state-file.js';
 import { list, methodHint } from '../shared/words.js';
-import { AGENT_RULES } from './lib/agent-fields.js';
-import { DEPRECATION_RULES } from './lib/deprecations.js';
-import { eachText, isUnreadable, oneOf, required } from './lib/finders.js';
-import { judgeKeys, KEY_CODES, retiredPlatform } from './lib/key-rules.js';
-import { READING_RULES } from './lib/reading-rules.js';
+import { AGENT_RULES } from './lib/fields/agent.js';
+import { judgeKeys, KEY_CODES, retiredPlatform } from './lib/fields/keys.js';
+import { eachField, eachText, isUnreadable, oneOf, required } from './lib/finders.js';
 import { applyRules, codesOf, type Row, type Rule } from './lib/rules.js';
-import { requiredVSphereFields, VSPHERE_RULES } from './lib/vsphere-fields.js';
+import { requiredVSphereFields, VSPHERE_RULES } from './lib/vsphere/fields.js';
 
 const REPOSITORY_FIELDS = ['imageDigestSources', 'imageContentSources'].flatMap((field) => [
   `${field}[].source`,
@@ -141,6 +141,51 @@ const VALUE_RULES: Rule[] = [
       at: 'imageContentSources',
       message: 'imageContentSources and imageDigestSources cannot both be set.',
     }),
+  },
+];
+
+/** `from` is the first release with the successor, where that is recent. */
+const DEPRECATED: [pattern: string, successor: string, from?: string][] = [
+  ['networking.machineCIDR', 'machineNetwork'],
+  ['networking.serviceCIDR', 'serviceNetwork'],
+  ['networking.clusterNetworks', 'clusterNetwork'],
+  ['networking.type', 'networkType'],
+  ['imageContentSources', 'imageDigestSources', '4.14'],
+  ['platform.*.apiVIP', 'apiVIPs', '4.12'],
+  ['platform.*.ingressVIP', 'ingressVIPs', '4.12'],
+  ['platform.*.lbFloatingIP', 'apiFloatingIP'],
+  ['platform.*.provisioningHostIP', 'clusterProvisioningIP'],
+  ['platform.*.provisioningDHCPExternal', 'provisioningNetwork: Unmanaged'],
+  ['platform.*.vCenter', 'vcenters and failureDomains', '4.13'],
+];
+
+const DEPRECATION_RULES = DEPRECATED.map(([pattern, successor, from]): Rule => ({
+  code: 'deprecated',
+  source: 'installer: ConvertInstallConfig',
+  severity: 'warn',
+  consequence: 'It works for now, with a warning from the installer.',
+  fix: 'Write its successor in its place.',
+  when: (context) => isUsersOwnFile(context) && holdsFor({ from }, context.cluster.openshiftVersion) !== 'no',
+  find: eachField(pattern, ({ value }) => value !== undefined && `is deprecated in favour of ${successor}`),
+}));
+
+function problemRule(kind: ConfigProblem['kind']): Rule {
+  return {
+    code: kind,
+    source: 'installer: LoadFromFile',
+    find: ({ cluster }) =>
+      cluster.problems
+        .filter((problem) => problem.kind === kind)
+        .map(({ location, message, fix }) => ({ at: location, message, fix })),
+  };
+}
+
+const READING_RULES: Rule[] = [
+  ...UNREADABLE.map(problemRule),
+  {
+    ...problemRule('file-name'),
+    severity: 'inconclusive',
+    doubt: 'The file may be copied to that name before the install.',
   },
 ];
 

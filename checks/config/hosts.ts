@@ -1,11 +1,11 @@
 import { defineBuiltIn } from '../../src/built-in.js';
 import { orPass } from '../shared/findings.js';
+import { ntpRule } from './lib/baremetal/metal.js';
 import { isAgent } from './lib/finders.js';
-import { BMC_RULES } from './lib/bmc-rules.js';
-import { HOST_ROLE_RULES } from './lib/host-role-rules.js';
-import { HOST_RULES } from './lib/host-rules.js';
-import { withHosts, type Listed } from './lib/listed-hosts.js';
-import { ntpRule } from './lib/metal.js';
+import { BMC_RULES } from './lib/hosts/bmc.js';
+import { HOST_RULES } from './lib/hosts/fields.js';
+import { withHosts, type Listed } from './lib/hosts/listed-hosts.js';
+import { HOST_ROLE_RULES } from './lib/hosts/roles.js';
 import { applyRules, codesOf, type Row } from './lib/rules.js';
 
 const RULES: Row<Listed>[] = [

@@ -1,12 +1,13 @@
 import { defineBuiltIn, type Cluster, type ClusterNode, type Context } from '../../src/built-in.js';
-import { isNetworkOrBroadcast } from '../../src/model/addresses.js';
-import { groupBy } from '../../src/model/lists.js';
-import { STEPS } from '../../src/model/steps.js';
-import { leaseCauses } from '../shared/dhcp-causes.js';
+import { STEPS } from '../../src/results/steps.js';
+import { isNetworkOrBroadcast } from '../../src/util/addresses.js';
+import { groupBy } from '../../src/util/lists.js';
+import { leaseCauses } from '../shared/dhcp/causes.js';
 import { orPass, unverified } from '../shared/findings.js';
 import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
 import { list } from '../shared/words.js';
-import { AGENT_NETWORK_RULES, rendezvousAddresses } from './lib/agent-network-rules.js';
+import { AGENT_NETWORK_RULES, rendezvousAddresses } from './lib/networks/agent.js';
+import { VIP_LIST_RULES } from './lib/networks/vip-lists.js';
 import {
   applyRules,
   codesOf,
@@ -16,7 +17,6 @@ import {
   type Row,
   type Rule,
 } from './lib/rules.js';
-import { VIP_LIST_RULES } from './lib/vip-list-rules.js';
 
 const MACHINE_NETWORK = 'networking.machineNetwork';
 const WIDEN = "List the nodes' real subnets under networking.machineNetwork.";

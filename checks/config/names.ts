@@ -1,5 +1,5 @@
 import { defineBuiltIn, type Cluster } from '../../src/built-in.js';
-import { isSubdomain } from '../../src/model/names.js';
+import { isSubdomain } from '../../src/util/names.js';
 import { orPass, unverified } from '../shared/findings.js';
 import { eachText } from './lib/finders.js';
 import { applyRules, codesOf, orUnverified, type Maybe, type Row, type Rule } from './lib/rules.js';

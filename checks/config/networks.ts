@@ -1,8 +1,8 @@
 import { defineBuiltIn, type Cluster, type Network } from '../../src/built-in.js';
-import { groupBy } from '../../src/model/lists.js';
+import { groupBy } from '../../src/util/lists.js';
 import { orPass } from '../shared/findings.js';
-import { PLUGIN_RULES } from './lib/plugin-rules.js';
-import { networkType, RANGE_RULES } from './lib/range-rules.js';
+import { PLUGIN_RULES } from './lib/networks/plugin.js';
+import { networkType, RANGE_RULES } from './lib/networks/ranges.js';
 import { applyRules, codesOf, type FindingAt, type Maybe, type Row, type Rule } from './lib/rules.js';
 
 const SERVICE = 'networking.serviceNetwork';

@@ -1,15 +1,15 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
-import { configuredHosts, type ConfiguredHost } from '../../src/model/host-networks.js';
-import { groupBy } from '../../src/model/lists.js';
-import { defaultRoutes, liveAddresses } from '../../src/model/nmstate.js';
-import { isAsSevere, severityOf } from '../../src/model/severity.js';
-import { child } from '../../src/model/spot.js';
+import { configuredHosts, type ConfiguredHost } from '../../src/cluster/nodes/host-networks.js';
+import { defaultRoutes, liveAddresses } from '../../src/cluster/nodes/nmstate.js';
+import { child } from '../../src/config/yaml-node.js';
+import { isAsSevere, severityOf } from '../../src/results/severity.js';
+import { groupBy } from '../../src/util/lists.js';
 import { orPass } from '../shared/findings.js';
-import { faultsIn, FORM_RULES, TYPE_RULES, type HostContext } from './lib/nmstate-form.js';
-import { ACCEPTED_LINK_RULES, LINK_RULES, mtuOf } from './lib/nmstate-links.js';
-import { NAME_RULES } from './lib/nmstate-names.js';
-import { ADDRESS_CHAIN, nameOf } from './lib/nmstate-routes.js';
-import { SUBNET_RULES } from './lib/nmstate-subnets.js';
+import { faultsIn, FORM_RULES, TYPE_RULES, type HostContext } from './lib/nmstate/form.js';
+import { ACCEPTED_LINK_RULES, LINK_RULES, mtuOf } from './lib/nmstate/links.js';
+import { NAME_RULES } from './lib/nmstate/names.js';
+import { ADDRESS_CHAIN, nameOf } from './lib/nmstate/routes.js';
+import { SUBNET_RULES } from './lib/nmstate/subnets.js';
 import { applyRules, codesOf, type Rule } from './lib/rules.js';
 
 interface Peers extends Context {

@@ -1,15 +1,15 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
 import { orPass, unverified } from '../shared/findings.js';
-import { BAREMETAL_RULES } from './lib/baremetal-rules.js';
-import { CAPABILITY_RULES } from './lib/capability-rules.js';
-import { FEATURE_RULES } from './lib/feature-rules.js';
-import { isUsersOwnFile } from './lib/finders.js';
-import { GENERAL_RULES } from './lib/general-rules.js';
-import { NUTANIX_RULES } from './lib/nutanix-rules.js';
-import { POOL_RULES } from './lib/pool-rules.js';
+import { isUsersOwnFile } from '../shared/state-file.js';
+import { BAREMETAL_RULES } from './lib/baremetal/platform.js';
+import { CAPABILITY_RULES } from './lib/platform/capabilities.js';
+import { FEATURE_RULES } from './lib/platform/features.js';
+import { GENERAL_RULES } from './lib/platform/general.js';
+import { NUTANIX_RULES } from './lib/platform/nutanix.js';
+import { POOL_RULES } from './lib/platform/pools.js';
+import { TWO_NODE_RULES } from './lib/platform/two-nodes.js';
 import { applyRules, codesOf, rulesIn, type Row, type Rule } from './lib/rules.js';
-import { TWO_NODE_RULES } from './lib/two-node-rules.js';
-import { VSPHERE_PLATFORM_RULES } from './lib/vsphere-rules.js';
+import { VSPHERE_PLATFORM_RULES } from './lib/vsphere/platform.js';
 
 const JUDGED = ['none', 'external', 'vsphere', 'baremetal', 'nutanix'];
 

@@ -1,6 +1,6 @@
 import { defineBuiltIn, type Cause, type Cluster } from '../../src/built-in.js';
-import { canonicalAddress, parseRange } from '../../src/model/addresses.js';
-import { correctedNoProxyLine, isAcceptedEntry } from '../../src/model/no-proxy-line.js';
+import { correctedNoProxyLine, isAcceptedEntry } from '../../src/cluster/proxy/no-proxy-line.js';
+import { canonicalAddress, parseRange } from '../../src/util/addresses.js';
 import { orPass } from '../shared/findings.js';
 import { proxyTarget } from '../shared/requests.js';
 import { list, step } from '../shared/words.js';

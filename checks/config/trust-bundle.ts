@@ -1,6 +1,6 @@
 import type { X509Certificate } from 'node:crypto';
 import { defineBuiltIn, type Context } from '../../src/built-in.js';
-import { parseBundle, parseCertificate, type Bundle } from '../../src/parsers/pem.js';
+import { parseBundle, parseCertificate, type Bundle } from '../../src/formats/pem.js';
 import { orPass } from '../shared/findings.js';
 import { applyRules, codesOf, type FindingAt, type Rule } from './lib/rules.js';
 

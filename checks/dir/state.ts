@@ -3,19 +3,19 @@ import {
   defineBuiltIn,
   type Context,
   type Finding,
+  type FindingBody,
   type InstallConfig,
   type InstallFile,
-  type FindingBody,
 } from '../../src/built-in.js';
-import { bootstrapCertificates, pointerAuthorities, type Ignition } from '../../src/parsers/ignition.js';
-import { jsonExcess, MAX_FILE_VALUES } from '../../src/parsers/json.js';
+import { bootstrapCertificates, pointerAuthorities, type Ignition } from '../../src/formats/boot/ignition.js';
 import {
   holdsOnlyTemplates,
   STATE_FILE,
   storedCertificates,
   storedInstallConfig,
   type State,
-} from '../../src/parsers/state-file.js';
+} from '../../src/formats/state-file.js';
+import { jsonExcess, MAX_FILE_VALUES } from '../../src/util/json.js';
 import { passed } from '../shared/findings.js';
 import { list } from '../shared/words.js';
 

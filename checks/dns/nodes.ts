@@ -2,24 +2,23 @@ import {
   defineBuiltIn,
   type Context,
   type Finding,
+  type FindingBody,
   type KnownNode,
   type NameRecord,
   type Resolution,
-  type FindingBody,
 } from '../../src/built-in.js';
-import { takenOffer } from '../../src/model/dhcp.js';
-import { isOnlyIn } from '../../src/model/known-nodes.js';
-import { distinct } from '../../src/model/lists.js';
-import { bootPathsOf } from '../boot/lib/boot-paths.js';
-import { LIST_NODES } from '../boot/lib/lease-words.js';
-import { workersNeeded } from '../lb/lib/workers.js';
+import { takenOffer } from '../../src/cluster/nodes/dhcp.js';
+import { isOnlyIn } from '../../src/cluster/nodes/known-nodes.js';
+import { distinct } from '../../src/util/lists.js';
+import { bootPathsOf } from '../shared/boot/follow-paths.js';
 import { dig } from '../shared/commands.js';
-import { leaseCauses, nameserverCauses } from '../shared/dhcp-causes.js';
+import { leaseCauses, nameserverCauses } from '../shared/dhcp/causes.js';
 import {
   codeOf,
   contradicts,
   describeMisses,
   digFor,
+  DNS_CODES,
   dnsEvidence,
   dnsIsDown,
   isUnanswered,
@@ -29,12 +28,12 @@ import {
   recordsFix,
   serversOf,
   silenceFix,
-  DNS_CODES,
 } from '../shared/dns.js';
 import { unverified } from '../shared/findings.js';
 import { lookUpNode } from '../shared/known-addresses.js';
+import { workersNeeded } from '../shared/lb/workers.js';
 import { siteFileStep } from '../shared/site-file-step.js';
-import { list, withNameserverStep } from '../shared/words.js';
+import { list, LIST_NODES, withNameserverStep } from '../shared/words.js';
 
 const MAY_BE_SPARE =
   'It has no records, and only one site file names it, so it may be a spare; if not, list it under nodes in the settings.';

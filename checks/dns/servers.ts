@@ -1,9 +1,9 @@
 import { defineBuiltIn, type Context, type Finding, type NameserverHealth } from '../../src/built-in.js';
-import { familyOf, leadsToSelf } from '../../src/model/addresses.js';
-import { configuredHosts, type ConfiguredHost } from '../../src/model/host-networks.js';
-import { mayLearn } from '../../src/model/nmstate.js';
+import { configuredHosts, type ConfiguredHost } from '../../src/cluster/nodes/host-networks.js';
+import { mayLearn } from '../../src/cluster/nodes/nmstate.js';
+import { familyOf, leadsToSelf } from '../../src/util/addresses.js';
 import { dig } from '../shared/commands.js';
-import { nameserverCauses } from '../shared/dhcp-causes.js';
+import { nameserverCauses } from '../shared/dhcp/causes.js';
 import { unverified } from '../shared/findings.js';
 import { list, nameserverHint } from '../shared/words.js';
 

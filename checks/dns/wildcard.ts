@@ -1,13 +1,13 @@
 import { defineBuiltIn, type Cause, type Context, type Finding } from '../../src/built-in.js';
-import { distinct } from '../../src/model/lists.js';
+import { distinct } from '../../src/util/lists.js';
 import {
   digFor,
   DNS_CODES,
   dnsEvidence,
   dnsIsDown,
   isUnanswered,
-  serversOf,
   NO_DOMAIN,
+  serversOf,
 } from '../shared/dns.js';
 import { list, nameserverHint } from '../shared/words.js';
 

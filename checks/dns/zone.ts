@@ -1,5 +1,5 @@
 import { defineBuiltIn, type Context, type DnsAnswer, type Finding } from '../../src/built-in.js';
-import { distinct } from '../../src/model/lists.js';
+import { distinct } from '../../src/util/lists.js';
 import { dig } from '../shared/commands.js';
 import { DNS_CODES, dnsIsDown, isUnanswered, NO_DOMAIN } from '../shared/dns.js';
 import { unverified } from '../shared/findings.js';

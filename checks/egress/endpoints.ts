@@ -5,9 +5,9 @@ import {
   type Finding,
   type HttpOptions,
 } from '../../src/built-in.js';
-import { parseHost } from '../../src/model/addresses.js';
+import { parseHost } from '../../src/util/addresses.js';
 import { curl } from '../shared/commands.js';
-import { reachServer, unreached, REACH_CODES } from '../shared/reach.js';
+import { REACH_CODES, reachServer, unreached } from '../shared/reach.js';
 
 interface Expected {
   url: URL;

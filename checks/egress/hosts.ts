@@ -1,5 +1,5 @@
-import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
-import { bootImageHosts } from '../../src/model/allowlist.js';
+import { defineBuiltIn, type Connection, type Context, type Finding } from '../../src/built-in.js';
+import { bootImageHosts } from '../../src/cluster/flows/public-hosts.js';
 import { unverified } from '../shared/findings.js';
 import { isPublic } from '../shared/proxy-replies.js';
 import { step } from '../shared/words.js';

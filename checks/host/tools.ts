@@ -1,8 +1,8 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
-import { holdsFor, type Releases } from '../../src/model/releases.js';
-import { STEPS } from '../../src/model/steps.js';
-import { isUsersOwnFile } from '../config/lib/finders.js';
+import { holdsFor, type Releases } from '../../src/config/releases.js';
+import { STEPS } from '../../src/results/steps.js';
 import { passed, unverified } from '../shared/findings.js';
+import { isUsersOwnFile } from '../shared/state-file.js';
 import { unlessOtherRelease } from '../shared/unknown-release.js';
 import { methodHint } from '../shared/words.js';
 

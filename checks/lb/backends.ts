@@ -1,13 +1,14 @@
-import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
-import { mayBalanceOneMaster } from '../../src/model/pools.js';
-import { STEPS } from '../../src/model/steps.js';
+import { defineBuiltIn, type Cause, type Context, type Finding } from '../../src/built-in.js';
+import { mayBalanceOneMaster } from '../../src/cluster/flows/pools.js';
+import { STEPS } from '../../src/results/steps.js';
 import { unverified } from '../shared/findings.js';
-import { causesInFile } from './lib/config-causes.js';
+import { entrancesIn } from '../shared/lb/addresses.js';
+import { isStandIn } from '../shared/listen/ask.js';
+import { judgePool, portCause } from './lib/backends/findings.js';
+import { noneReached, pooledStandIns } from './lib/backends/none-reached.js';
+import { listenersOf, sample, type Listener } from './lib/backends/samples.js';
+import { targetOf } from './lib/haproxy/findings.js';
 import { ONE_MASTER, whyNoBalancer } from './lib/no-balancer.js';
-import { noneReached, pooledStandIns } from './lib/none-reached.js';
-import { judgePool, portCause } from './lib/pool-judge.js';
-import { listenersOf, sample, type Listener } from './lib/pool-samples.js';
-import { isStandIn } from './lib/stand-in.js';
 
 async function greet(context: Context): Promise<{ listeners: Listener[]; isGreeted: boolean }> {
   const listeners = await listenersOf(context);
@@ -17,6 +18,21 @@ async function greet(context: Context): Promise<{ listeners: Listener[]; isGreet
       context.probes.node.tls(address, pool.port, { serverName: new URL(connection.url).hostname }),
     );
   return { listeners, isGreeted: (await Promise.all(greetings)).some(isStandIn) };
+}
+
+/** By the listener's port. lb.config names a listener, its frontend, its pool or a server line. */
+async function causesInFile(context: Context): Promise<(port: number) => Cause[]> {
+  const file = context.siteFiles.haproxy;
+  const entrances = file ? await entrancesIn(context, file) : [];
+  return (port) =>
+    entrances
+      .filter((entrance) => entrance.port === port)
+      .flatMap((entrance) => {
+        const { frontend, backend } = entrance.way ?? {};
+        const lines = backend?.members.map(({ location }) => location.path) ?? [];
+        return [targetOf(entrance), frontend?.name, backend?.name, ...lines];
+      })
+      .flatMap((target): Cause[] => (target ? [{ check: 'lb.config', target }] : []));
 }
 
 export default defineBuiltIn({

@@ -1,13 +1,19 @@
-import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
-import type { KnownNode, LocatedAddress, Neighbour } from '../../src/built-in.js';
-import { configuredHosts } from '../../src/model/host-networks.js';
-import { distinct, groupBy } from '../../src/model/lists.js';
-import { canonicalMac } from '../../src/model/macs.js';
-import { child, textOf } from '../../src/model/spot.js';
-import { STEPS } from '../../src/model/steps.js';
-import { isStandIn } from '../lb/lib/stand-in.js';
+import {
+  defineBuiltIn,
+  type Context,
+  type Finding,
+  type KnownNode,
+  type LocatedAddress,
+  type Neighbour,
+} from '../../src/built-in.js';
+import { configuredHosts } from '../../src/cluster/nodes/host-networks.js';
+import { child, textOf } from '../../src/config/yaml-node.js';
+import { STEPS } from '../../src/results/steps.js';
+import { distinct, groupBy } from '../../src/util/lists.js';
+import { canonicalMac } from '../../src/util/macs.js';
 import { unverified } from '../shared/findings.js';
 import { nodesWithAddresses } from '../shared/known-addresses.js';
+import { isStandIn } from '../shared/listen/ask.js';
 import { isProxied, REMEMBERED, showNeighbour, staticGateways, vantageName } from '../shared/neighbours.js';
 import { list } from '../shared/words.js';
 

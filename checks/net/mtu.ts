@@ -1,5 +1,5 @@
 import { defineBuiltIn } from '../../src/built-in.js';
-import { STEPS } from '../../src/model/steps.js';
+import { STEPS } from '../../src/results/steps.js';
 import { mtuBetweenNodes } from './lib/between-nodes.js';
 import { mtuByPing } from './lib/by-ping.js';
 

@@ -1,11 +1,11 @@
 import { defineBuiltIn, type Context, type Finding, type PeerPath } from '../../src/built-in.js';
-import { distinct } from '../../src/model/lists.js';
-import { ASKING_PORTS, NODE_PORTS, type NodePort } from '../../src/model/node-flows.js';
-import { STEPS } from '../../src/model/steps.js';
+import { ASKING_PORTS, NODE_PORTS, type NodePort } from '../../src/cluster/flows/between-nodes.js';
+import { STEPS } from '../../src/results/steps.js';
+import { distinct } from '../../src/util/lists.js';
 import { isClosed } from '../shared/closed-port.js';
 import { nc } from '../shared/commands.js';
 import { passed, unverified } from '../shared/findings.js';
-import { nodeLabel } from '../shared/stand-ins.js';
+import { nodeLabel } from '../shared/listen/servers.js';
 import { list } from '../shared/words.js';
 import { hasPeers, surveyPaths, whereItFails, type Survey } from './lib/peer-paths.js';
 

@@ -1,5 +1,5 @@
 import { defineBuiltIn, type Context, type Finding, type ProxyServer } from '../../src/built-in.js';
-import { SEVERITIES, severityOf } from '../../src/model/severity.js';
+import { SEVERITIES, severityOf } from '../../src/results/severity.js';
 import { curl } from '../shared/commands.js';
 import { askPlainly, proxiedConnections } from '../shared/proxy-replies.js';
 import { proxyTarget } from '../shared/requests.js';

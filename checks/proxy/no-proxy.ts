@@ -7,20 +7,20 @@ import {
   type ExplainedFailure,
   type Finding,
 } from '../../src/built-in.js';
-import { hostPort, unbracket } from '../../src/model/addresses.js';
 import {
   isProxied,
   proxiedAddresses,
   proxiedOnSite,
   proxiedProvisioning,
   suggestedNoProxyLine,
-} from '../../src/model/no-proxy-additions.js';
-import { softenedIfSpare } from '../registry/lib/registry.js';
+} from '../../src/cluster/proxy/no-proxy-additions.js';
+import { hostPort, unbracket } from '../../src/util/addresses.js';
 import { curl } from '../shared/commands.js';
-import { uploadHosts } from '../vsphere/lib/esxi-hosts.js';
 import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
 import { wasTurnedAway } from '../shared/proxy-replies.js';
+import { softenedIfSpare } from '../shared/registry/registry.js';
 import { proxyRefusal, proxyTarget } from '../shared/requests.js';
+import { uploadHosts } from '../shared/vsphere/esxi-hosts.js';
 import { list, step } from '../shared/words.js';
 
 function judgeAddresses(cluster: Cluster): Finding[] {

@@ -8,12 +8,12 @@ import {
   type Finding,
   type HttpObservation,
 } from '../../src/built-in.js';
-import { hostPort } from '../../src/model/addresses.js';
+import { hostPort } from '../../src/util/addresses.js';
 import { curl, quote } from '../shared/commands.js';
-import { uploadHosts } from '../vsphere/lib/esxi-hosts.js';
 import { isSameProxy } from '../shared/proxy-replies.js';
 import { metDeadProxy } from '../shared/reach.js';
 import { proxyRefusal, proxyTarget } from '../shared/requests.js';
+import { uploadHosts } from '../shared/vsphere/esxi-hosts.js';
 import { step } from '../shared/words.js';
 
 type Destination = Pick<Connection, 'host' | 'target' | 'url'> & { kind: string };

@@ -1,9 +1,15 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
-import { RELEASE_REPOSITORIES } from '../../src/model/images.js';
-import { groupBy } from '../../src/model/lists.js';
-import { STEPS } from '../../src/model/steps.js';
+import { RELEASE_REPOSITORIES } from '../../src/cluster/images.js';
+import { STEPS } from '../../src/results/steps.js';
+import { groupBy } from '../../src/util/lists.js';
 import { quote } from '../shared/commands.js';
-import { fromProblem, loginTarget, PROBLEM_CODES, registryTarget, softenedIfSpare } from './lib/registry.js';
+import {
+  fromProblem,
+  loginTarget,
+  PROBLEM_CODES,
+  registryTarget,
+  softenedIfSpare,
+} from '../shared/registry/registry.js';
 import { sentence } from '../shared/requests.js';
 import { step } from '../shared/words.js';
 

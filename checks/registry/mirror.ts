@@ -1,7 +1,7 @@
-import { defineBuiltIn, type Context, type Connection, type Finding } from '../../src/built-in.js';
+import { defineBuiltIn, type Connection, type Context, type Finding } from '../../src/built-in.js';
 import { curl } from '../shared/commands.js';
 import { REACH_CODES, reachServer } from '../shared/reach.js';
-import { softenedIfSpare } from './lib/registry.js';
+import { softenedIfSpare } from '../shared/registry/registry.js';
 
 async function judge(context: Context, connection: Connection): Promise<Finding> {
   const finding = await reachServer(context, connection);

@@ -1,9 +1,9 @@
 import { defineBuiltIn, type Cluster, type Context, type Finding } from '../../src/built-in.js';
-import { mirrorsOf, parseImage, RELEASE_REPOSITORIES, sourceOf } from '../../src/model/images.js';
-import { distinct } from '../../src/model/lists.js';
-import { holdsFor } from '../../src/model/releases.js';
-import { STEPS } from '../../src/model/steps.js';
-import { parseMirrorSets } from '../../src/parsers/mirror-set.js';
+import { mirrorsOf, parseImage, RELEASE_REPOSITORIES, sourceOf } from '../../src/cluster/images.js';
+import { holdsFor } from '../../src/config/releases.js';
+import { parseMirrorSets } from '../../src/formats/mirror-set.js';
+import { STEPS } from '../../src/results/steps.js';
+import { distinct } from '../../src/util/lists.js';
 import { inapplicable, passed } from '../shared/findings.js';
 import { list, step } from '../shared/words.js';
 import { judgeComponents } from './lib/components.js';

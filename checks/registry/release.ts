@@ -1,11 +1,11 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
-import { STEPS } from '../../src/model/steps.js';
+import { STEPS } from '../../src/results/steps.js';
 import { unverified } from '../shared/findings.js';
+import { PROBLEM_CODES } from '../shared/registry/registry.js';
 import { step } from '../shared/words.js';
 import { judgeComponents } from './lib/components.js';
 import { locateRelease, type Located } from './lib/locate.js';
 import { isFailure, MIRROR_AGAIN, unfetched } from './lib/pulls.js';
-import { PROBLEM_CODES } from './lib/registry.js';
 import { fetchAhead, judgeSignatures } from './lib/signatures.js';
 
 const UNSUPPORTED_BUILD = /nightly|[.-]ci[.-]|^registry\.(svc\.)?ci\.openshift\.org\//;

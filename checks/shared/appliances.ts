@@ -1,6 +1,6 @@
 // What the checks of vCenter, Prism, the BMCs and the time servers share.
 import type { Context, Finding } from '../../src/built-in.js';
-import { STEPS } from '../../src/model/steps.js';
+import { STEPS } from '../../src/results/steps.js';
 
 const NO_RECORD = ['nxdomain', 'no-data', 'servfail', 'proxy-unresolved'];
 

@@ -1,7 +1,7 @@
 // Shell commands that show a finding. They hold no secret, and quote whatever came from outside.
 import { isIP } from 'node:net';
 import type { HttpObservation, Nameserver } from '../../src/built-in.js';
-import { hostPort } from '../../src/model/addresses.js';
+import { hostPort } from '../../src/util/addresses.js';
 
 export function quote(word: string): string {
   const safe = word.startsWith('-') ? `\\${word}` : word;

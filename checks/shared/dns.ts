@@ -7,9 +7,9 @@ import type {
   FindingWith,
   Resolution,
 } from '../../src/built-in.js';
-import { familyOf } from '../../src/model/addresses.js';
-import { distinct } from '../../src/model/lists.js';
-import { bindLine, bindPointerLine, dnsmasqLine } from '../../src/model/record-lines.js';
+import { bindLine, bindPointerLine, dnsmasqLine } from '../../src/formats/dns-records.js';
+import { familyOf } from '../../src/util/addresses.js';
+import { distinct } from '../../src/util/lists.js';
 import { dig } from './commands.js';
 import { list, step } from './words.js';
 

@@ -1,8 +1,8 @@
-import type { Codes, Context, Connection, FindingWith, Vantage } from '../../src/built-in.js';
-import { leadsToSelf } from '../../src/model/addresses.js';
-import { distinct } from '../../src/model/lists.js';
+import type { Codes, Connection, Context, FindingWith, Vantage } from '../../src/built-in.js';
+import { leadsToSelf } from '../../src/util/addresses.js';
+import { distinct } from '../../src/util/lists.js';
 import { getent, quote } from './commands.js';
-import { nameserverCauses } from './dhcp-causes.js';
+import { nameserverCauses } from './dhcp/causes.js';
 import {
   codeOf,
   describeMisses,

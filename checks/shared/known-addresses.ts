@@ -1,6 +1,6 @@
 // The addresses of nodes and VIPs, with those that the inputs leave to DNS.
-import type { Context, Cluster, ClusterNode, LocatedAddress, Resolution } from '../../src/built-in.js';
-import { leadsToSelf } from '../../src/model/addresses.js';
+import type { Cluster, ClusterNode, Context, LocatedAddress, Resolution } from '../../src/built-in.js';
+import { leadsToSelf } from '../../src/util/addresses.js';
 
 /** A short host name is tried where sites put their nodes. */
 export async function lookUpNode({ cluster, probes }: Context, name: string): Promise<Resolution> {

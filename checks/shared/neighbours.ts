@@ -1,10 +1,10 @@
 // What an answer in the neighbour table means, for the VIPs and for the nodes' addresses.
 import type { Context, LocatedAddress, Neighbour, Range } from '../../src/built-in.js';
-import { addressIn, isNetworkOrBroadcast } from '../../src/model/addresses.js';
-import { configuredHosts, linkNamed } from '../../src/model/host-networks.js';
-import { distinct } from '../../src/model/lists.js';
-import { defaultRoutes, liveAddresses } from '../../src/model/nmstate.js';
-import { addressAt } from '../../src/model/sources.js';
+import { configuredHosts, linkNamed } from '../../src/cluster/nodes/host-networks.js';
+import { defaultRoutes, liveAddresses } from '../../src/cluster/nodes/nmstate.js';
+import { addressAt } from '../../src/cluster/sources.js';
+import { addressIn, isNetworkOrBroadcast } from '../../src/util/addresses.js';
+import { distinct } from '../../src/util/lists.js';
 import { nodesWithAddresses, vipsWithDefaults } from './known-addresses.js';
 
 const WITNESSES = 8;

@@ -1,6 +1,6 @@
 // What a proxy does with this host's other requests. That tells a denial of one host from a denial of this client.
 import type { Connection, Context, HttpObservation, ProxyServer } from '../../src/built-in.js';
-import { hostPort } from '../../src/model/addresses.js';
+import { hostPort } from '../../src/util/addresses.js';
 
 export function isSameProxy(a: ProxyServer, b: ProxyServer | undefined): boolean {
   return a.host === b?.host && a.port === b.port;

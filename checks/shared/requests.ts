@@ -8,7 +8,7 @@ import type {
   ProxyServer,
   Vantage,
 } from '../../src/built-in.js';
-import { hostPort } from '../../src/model/addresses.js';
+import { hostPort } from '../../src/util/addresses.js';
 
 export function proxyTarget({ host, port }: ProxyServer): string {
   return hostPort(host, port);

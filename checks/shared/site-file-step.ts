@@ -1,9 +1,8 @@
 import type { Context } from '../../src/built-in.js';
-import { whyNoDhcp } from '../../src/model/dhcp.js';
-import { redfishHosts } from '../../src/model/redfish.js';
-import type { SiteFileKind } from '../../src/model/site-files.js';
-import { USUAL_SITE_FILES } from '../../src/model/site-paths.js';
-import { STEPS } from '../../src/model/steps.js';
+import { whyNoDhcp } from '../../src/cluster/nodes/dhcp.js';
+import { redfishHosts } from '../../src/cluster/redfish.js';
+import { USUAL_SITE_FILES, type SiteFileKind } from '../../src/formats/site-files.js';
+import { STEPS } from '../../src/results/steps.js';
 
 async function isBalancer({ cluster, settings, site, probes, offline }: Context): Promise<boolean> {
   if (site.via) return false;

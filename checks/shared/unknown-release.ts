@@ -1,6 +1,6 @@
 import type { Finding } from '../../src/built-in.js';
-import { describeReleases, holdsFor, isInAllSupported, type Releases } from '../../src/model/releases.js';
-import { STEPS } from '../../src/model/steps.js';
+import { describeReleases, holdsFor, isInAllSupported, type Releases } from '../../src/config/releases.js';
+import { STEPS } from '../../src/results/steps.js';
 
 /** With the release unknown, a problem that every supported release has is inconclusive, and one that only some have warns. */
 export function unlessOtherRelease(

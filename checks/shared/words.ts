@@ -32,3 +32,5 @@ export function methodHint({ method }: Settings, other: Method): string {
 export function step(sentence: string, ...lines: string[]): string {
   return [sentence, ...lines.map((line) => `  ${line}`)].join('\n');
 }
+
+export const LIST_NODES = 'List the nodes under nodes in the settings, each with its MAC.';

@@ -1,5 +1,5 @@
 import { defineBuiltIn, type Context } from '../../src/built-in.js';
-import { unreadVCenter } from '../vsphere/lib/vcenter.js';
+import { unreadVCenter } from '../shared/vsphere/vcenter.js';
 import { compare, WARN_MS, type Reading } from './lib/compare.js';
 import { fromNtpServers, NTP_CODES } from './lib/ntp.js';
 

@@ -7,7 +7,7 @@ import {
   type Neighbour,
   type TlsObservation,
 } from '../../src/built-in.js';
-import { familyOf } from '../../src/model/addresses.js';
+import { familyOf } from '../../src/util/addresses.js';
 import { nc } from '../shared/commands.js';
 import { unverified } from '../shared/findings.js';
 import { vipsWithDefaults } from '../shared/known-addresses.js';

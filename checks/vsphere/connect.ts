@@ -11,7 +11,12 @@ import { judgeServerPort } from '../shared/closed-port.js';
 import { curl, quote } from '../shared/commands.js';
 import { weighRequest } from '../shared/reach.js';
 import { reissueFix, REQUEST_CODES, upstreamCauses } from '../shared/requests.js';
-import { installerNeedsVCenter, isHarmlessDistrust, unlessOlderUpi, whyNoVCenter } from './lib/vcenter.js';
+import {
+  installerNeedsVCenter,
+  isHarmlessDistrust,
+  unlessOlderUpi,
+  whyNoVCenter,
+} from '../shared/vsphere/vcenter.js';
 import { step } from '../shared/words.js';
 
 const UNVERIFIED_BY_NODES = 'The cluster does not verify it, so the install can finish. No login was tried.';

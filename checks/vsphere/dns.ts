@@ -1,6 +1,6 @@
 import { defineBuiltIn } from '../../src/built-in.js';
 import { HOST_NAME_CODES, judgeHostName } from '../shared/host-name.js';
-import { whyNoVCenter } from './lib/vcenter.js';
+import { whyNoVCenter } from '../shared/vsphere/vcenter.js';
 
 export default defineBuiltIn({
   id: 'vsphere.dns',

@@ -1,10 +1,10 @@
 import { defineBuiltIn, type Context, type Finding, type Place } from '../../src/built-in.js';
-import { hostPort } from '../../src/model/addresses.js';
+import { hostPort } from '../../src/util/addresses.js';
 import { CLOSED_PORT_CODES, judgeServerPort } from '../shared/closed-port.js';
 import { unverified } from '../shared/findings.js';
-import { eligibleHosts, uploadHosts, type UploadHost } from './lib/esxi-hosts.js';
 import { HOST_NAME_CODES, judgeHostName } from '../shared/host-name.js';
-import { eachSurvey, unlessIpi, whyNoVCenter } from './lib/vcenter.js';
+import { eligibleHosts, uploadHosts, type UploadHost } from '../shared/vsphere/esxi-hosts.js';
+import { eachSurvey, unlessIpi, whyNoVCenter } from '../shared/vsphere/vcenter.js';
 import { WHO } from '../shared/words.js';
 
 const NODE_SIDE =

@@ -1,20 +1,20 @@
-import { defineBuiltIn } from '../../src/built-in.js';
-import type {
-  Context,
-  Field,
-  Finding,
-  Found,
-  InventoryName,
-  InventoryObject,
-  Place,
+import {
+  defineBuiltIn,
+  type Context,
+  type Field,
+  type Finding,
+  type Found,
+  type InventoryName,
+  type InventoryObject,
+  type Place,
 } from '../../src/built-in.js';
-import { groupBy } from '../../src/model/lists.js';
+import { groupBy } from '../../src/util/lists.js';
+import { eachSurvey, unlessIpi, whyNoFailureDomain, type VCenterView } from '../shared/vsphere/vcenter.js';
 import { step } from '../shared/words.js';
 import { parentOfNewFolder } from './lib/folder.js';
 import { about, absent, misspelt, present, unsearched } from './lib/names.js';
 import { judgeNetwork } from './lib/networks.js';
 import { judgeTemplate } from './lib/template.js';
-import { eachSurvey, unlessIpi, whyNoFailureDomain, type VCenterView } from './lib/vcenter.js';
 import { hostGroup, prepareForTags, zoneTags } from './lib/zone-tags.js';
 
 const NOUNS = {

@@ -1,5 +1,5 @@
 import { defineBuiltIn, type Context, type Finding, type VCenter } from '../../src/built-in.js';
-import { causesOnTheWay, unreadVCenter, whyNoVCenter } from './lib/vcenter.js';
+import { causesOnTheWay, unreadVCenter, whyNoVCenter } from '../shared/vsphere/vcenter.js';
 
 const USER_WITH_DOMAIN = /^([\w.-]+@[a-z0-9.-]+|[a-z0-9.-]+\\[\w.-]+)$/i;
 /** Older storage operators wrote these into an INI file without escaping them. */

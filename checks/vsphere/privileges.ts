@@ -2,17 +2,23 @@ import {
   defineBuiltIn,
   type Context,
   type Finding,
+  type InventoryObject,
   type Place,
   type Survey,
-  type InventoryObject,
 } from '../../src/built-in.js';
-import { distinct } from '../../src/model/lists.js';
+import { distinct } from '../../src/util/lists.js';
 import { quote } from '../shared/commands.js';
 import { unverified } from '../shared/findings.js';
-import { parentOfNewFolder } from './lib/folder.js';
-import { networksMeant } from './lib/networks.js';
-import { eachSurvey, unlessIpi, unreadVCenter, whyNoFailureDomain, type VCenterView } from './lib/vcenter.js';
+import { networksMeant } from '../shared/vsphere/esxi-hosts.js';
+import {
+  eachSurvey,
+  unlessIpi,
+  unreadVCenter,
+  whyNoFailureDomain,
+  type VCenterView,
+} from '../shared/vsphere/vcenter.js';
 import { step } from '../shared/words.js';
+import { parentOfNewFolder } from './lib/folder.js';
 
 function under(prefix: string, names: string): string[] {
   return names.split(' ').map((name) => `${prefix}.${name}`);

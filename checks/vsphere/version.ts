@@ -1,8 +1,8 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
-import { holdsFor, isBelow, type Releases } from '../../src/model/releases.js';
+import { holdsFor, isBelow, type Releases } from '../../src/config/releases.js';
 import { unverified } from '../shared/findings.js';
 import { unlessOtherRelease } from '../shared/unknown-release.js';
-import { unreadVCenter, whyNoVCenter } from './lib/vcenter.js';
+import { unreadVCenter, whyNoVCenter } from '../shared/vsphere/vcenter.js';
 
 interface Minimum {
   releases: Releases;

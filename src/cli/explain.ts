@@ -1,21 +1,21 @@
 import { basename, dirname, resolve } from 'node:path';
 import { loadBuiltInChecks } from '../../checks/index.js';
 import { quote } from '../../checks/shared/commands.js';
-import type { Install } from '../../checks/symptoms/parts.js';
 import type { AnyCheck } from '../engine/any-check.js';
 import { loadPlugins } from '../engine/plugins.js';
 import { cleanDeep, createRedactor, environmentSecrets, printable } from '../engine/redact.js';
 import { assertKnown, isNamed } from '../engine/select.js';
+import type { Install } from '../explain/symptoms/parts.js';
 import { kindOf } from '../input/files.js';
 import { describeCluster, readFiles } from '../input/load.js';
 import type { Faults } from '../input/logs.js';
 import { secretsIn } from '../input/secrets.js';
 import { readSettings } from '../input/settings.js';
-import { distinct } from '../model/lists.js';
-import { shownPath } from '../model/shown-path.js';
-import { UserError } from '../model/user-error.js';
 import { explainCheck, explainLog, listChecks, type LogReport } from '../report/explanation.js';
-import { createPen } from '../report/pen.js';
+import { createPen } from '../report/text-style.js';
+import { distinct } from '../util/lists.js';
+import { shownPath } from '../util/shown-path.js';
+import { UserError } from '../util/user-error.js';
 import type { ExplainFlags } from './flags.js';
 import { textOptionsFor, type Io } from './io.js';
 import { runtimeOf } from './runtime.js';
@@ -59,7 +59,7 @@ async function fromLog(
   io: Io,
 ): Promise<LogReport> {
   const [{ diagnose, optionsFor }, { decode, describeLogError, logsAt }] = await Promise.all([
-    import('../engine/diagnose/diagnose.js'),
+    import('../explain/diagnose.js'),
     import('../input/logs.js'),
   ]);
   const faults: Faults = new Map();

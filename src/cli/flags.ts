@@ -1,6 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { SITE_FILE_KINDS } from '../model/site-files.js';
-import type { SiteFilePaths } from '../model/site-paths.js';
+import { SITE_FILE_KINDS, type SiteFilePaths } from '../formats/site-files.js';
 import type { Format, PlanFormat } from '../report/formats.js';
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };

@@ -1,7 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import type { LocalHost } from '../probes/host.js';
-import type { Bind } from '../probes/stand-in.js';
-import type { TextOptions } from '../report/pen.js';
+import type { Bind } from '../probes/listen/server.js';
+import type { TextOptions } from '../report/text-style.js';
 
 export type Output = Writable & { isTTY?: boolean; columns?: number };
 

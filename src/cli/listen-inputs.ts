@@ -1,14 +1,14 @@
 // The nodes that the install directory names for `listen`.
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Cluster, ClusterNode } from '../cluster/cluster.js';
+import { isClusterFamily } from '../cluster/families.js';
 import { prepare } from '../engine/prepare.js';
 import { NoConfigError } from '../input/configs.js';
-import { canonicalAddress, isRoutable, withoutPrefix } from '../model/addresses.js';
-import type { Cluster, ClusterNode } from '../model/cluster.js';
-import { isClusterFamily } from '../model/families.js';
-import { UserError } from '../model/user-error.js';
 import type { LocalHost } from '../probes/host.js';
-import type { MeshSetup } from '../probes/mesh/mesh.js';
-import { interfaceMtu } from '../probes/system/interface-mtu.js';
+import type { MeshSetup } from '../probes/listen/mesh.js';
+import { interfaceMtu } from '../probes/system/host.js';
+import { canonicalAddress, isRoutable, withoutPrefix } from '../util/addresses.js';
+import { UserError } from '../util/user-error.js';
 import type { ListenFlags } from './flags.js';
 import type { Io } from './io.js';
 import { inputOptions, runtimeOf } from './runtime.js';

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { printable, type Redact } from '../engine/redact.js';
-import { canonicalAddress, hostPort } from '../model/addresses.js';
-import { UserError } from '../model/user-error.js';
-import { Mesh, type MeshSetup } from '../probes/mesh/mesh.js';
-import { PortTakenError, STAND_IN_PORTS, startStandIn, type Visit } from '../probes/stand-in.js';
+import { Mesh, type MeshSetup } from '../probes/listen/mesh.js';
+import { PortTakenError, STAND_IN_PORTS, startStandIn, type Visit } from '../probes/listen/server.js';
 import { createSystemHost } from '../probes/system/host.js';
+import { canonicalAddress, hostPort } from '../util/addresses.js';
+import { UserError } from '../util/user-error.js';
 import type { ListenFlags } from './flags.js';
 import type { Io } from './io.js';
 import { readMesh } from './listen-inputs.js';
-import { describeStandIn } from './stand-in-nodes.js';
+import { describeStandIn } from './listen-nodes.js';
 
 const DEFAULT_DURATION_MS = 15 * 60_000;
 const MAX_LINES = 10_000;

@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
 import { createRedactor, environmentSecrets, printable, type Redact } from '../engine/redact.js';
-import { UserError } from '../model/user-error.js';
+import { UserError } from '../util/user-error.js';
 import type { Io } from './io.js';
 import { createProgram } from './program.js';
 import { guarded } from './runner-commands.js';

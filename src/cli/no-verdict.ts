@@ -1,9 +1,9 @@
 // A report file must never outlive its run: yesterday's "ready" would open today's gate.
 import { parseArgs } from 'node:util';
 import { everySiteFile } from '../input/site-files.js';
-import type { Report } from '../model/report.js';
 import { FORMATS, type Format } from '../report/formats.js';
 import { render } from '../report/render.js';
+import type { Report } from '../results/report.js';
 import { outputParser } from './flags.js';
 import { isStream, resolveOutputs, writeOutput, type OutputFile } from './outputs.js';
 

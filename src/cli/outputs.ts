@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { access, constants, realpath, rename, rm, stat, truncate, writeFile } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { describeFileError, kindOf } from '../input/files.js';
-import { UserError } from '../model/user-error.js';
+import { UserError } from '../util/user-error.js';
 import type { OutputFlag } from './flags.js';
 import { withoutCommands } from './runner-commands.js';
 

@@ -1,5 +1,5 @@
 import { makePlan } from '../engine/plan.js';
-import { renderPlan } from '../report/plan.js';
+import { renderPlan } from '../report/plan/render.js';
 import type { PlanFlags } from './flags.js';
 import { textOptionsFor, type Io } from './io.js';
 import { resolveOutputs, writeOutput } from './outputs.js';

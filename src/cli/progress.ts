@@ -1,7 +1,7 @@
-import type { ProgressEvent } from '../engine/prepare.js';
-import { distinct } from '../model/lists.js';
-import { groupOf } from '../model/report.js';
+import type { ProgressEvent } from '../engine/runtime.js';
 import type { LocalHost } from '../probes/host.js';
+import { groupOf } from '../results/report.js';
+import { distinct } from '../util/lists.js';
 import type { Output } from './io.js';
 
 export interface Progress {

@@ -1,12 +1,12 @@
+import type { Cluster } from '../cluster/cluster.js';
+import { dissenters, nearMisses } from '../cluster/proxy/route-notes.js';
+import { shellProxyRules, shellVariable, type Environment, type Route } from '../cluster/proxy/rules.js';
 import { prepare } from '../engine/prepare.js';
 import { createRedactor, environmentSecrets, printable } from '../engine/redact.js';
 import { assertSoundConfig } from '../engine/sound-config.js';
 import { NoConfigError } from '../input/configs.js';
-import type { Cluster } from '../model/cluster.js';
-import { shellProxyRules, shellVariable, type Environment, type Route } from '../model/proxy-rules.js';
-import { dissenters, nearMisses } from '../model/route-notes.js';
-import { hasBrokenLogin, MASK, urlSecrets, withoutLogin } from '../model/urls.js';
-import { UserError } from '../model/user-error.js';
+import { hasBrokenLogin, MASK, urlSecrets, withoutLogin } from '../util/urls.js';
+import { UserError } from '../util/user-error.js';
 import type { InputFlags } from './flags.js';
 import type { Io } from './io.js';
 import { inputOptions, runtimeOf } from './runtime.js';

@@ -1,9 +1,9 @@
 import type { PreflightOptions } from '../engine/options.js';
-import type { Runtime } from '../engine/prepare.js';
+import type { Runtime } from '../engine/runtime.js';
 import { readLimited } from '../input/files.js';
 import { everySiteFile } from '../input/site-files.js';
-import { UserError } from '../model/user-error.js';
 import { createSystemHost } from '../probes/system/host.js';
+import { UserError } from '../util/user-error.js';
 import type { InputFlags } from './flags.js';
 import type { Io } from './io.js';
 

@@ -1,9 +1,9 @@
 // From the checks' findings to the report and its verdict.
-import type { Cluster } from '../model/cluster.js';
-import { groupBy } from '../model/lists.js';
-import type { Report, Result, Unverified } from '../model/report.js';
-import { STEPS } from '../model/steps.js';
-import { waiverStep } from '../model/waiver-step.js';
+import type { Cluster } from '../cluster/cluster.js';
+import type { Report, Result, Unverified } from '../results/report.js';
+import { STEPS } from '../results/steps.js';
+import { waiverStep } from '../results/waiver-step.js';
+import { groupBy } from '../util/lists.js';
 import { findBlockers } from './blocking.js';
 import { isEstablished } from './grade.js';
 import type { CheckFinding } from './run-check.js';

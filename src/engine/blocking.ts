@@ -1,8 +1,8 @@
 // Checks try first and name their suspects afterwards, so nothing is held back by a failure that turns out not to matter.
-import type { ConfigProblem } from '../model/install-config.js';
-import { groupBy } from '../model/lists.js';
-import { lostFields, restsOnField } from '../model/lost-fields.js';
-import { isAsSevere } from '../model/severity.js';
+import type { ConfigProblem } from '../config/install-config.js';
+import { lostFields, restsOnField } from '../config/lost-fields.js';
+import { isAsSevere } from '../results/severity.js';
+import { groupBy } from '../util/lists.js';
 import type { CheckFinding } from './run-check.js';
 
 /** A warning says that something works, unless it left that unverified. */

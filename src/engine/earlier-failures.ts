@@ -1,5 +1,5 @@
 // Under --wait, what has shut the gate must be seen to pass. A round that merely fails to look opens no gate.
-import type { Report, Result, Unverified } from '../model/report.js';
+import type { Report, Result, Unverified } from '../results/report.js';
 import { isPathDoubt } from './untested-paths.js';
 
 const REASON = 'It did not work earlier in this run, and has not been seen to pass since.';

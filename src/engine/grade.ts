@@ -1,7 +1,7 @@
 // What a built-in check saw, and where this host stands, decide how severe a problem is.
 import type { Context, Finding } from '../built-in.js';
-import { severityOf, type Codes, type Severity } from '../model/severity.js';
-import { STEPS } from '../model/steps.js';
+import { severityOf, type Codes, type Severity } from '../results/severity.js';
+import { STEPS } from '../results/steps.js';
 
 export interface Graded extends Omit<Finding, 'status'> {
   status: Severity | 'pass' | 'skip';

@@ -1,4 +1,4 @@
-import type { Method } from '../model/cluster.js';
+import type { Method } from '../config/settings.js';
 
 export const DEFAULT_TIMEOUT_MS = 5000;
 

@@ -1,13 +1,14 @@
-import { buildFlows } from '../model/build-flows.js';
-import type { Cluster } from '../model/cluster.js';
-import { buildPlan, type Plan } from '../model/plan.js';
-import { mayBalanceOneMaster } from '../model/pools.js';
-import { shellProxyRules } from '../model/proxy-rules.js';
-import { UserError } from '../model/user-error.js';
-import { findPointers } from '../probes/pointer-files.js';
+import type { Cluster } from '../cluster/cluster.js';
+import { buildFlows } from '../cluster/flows/build.js';
+import { mayBalanceOneMaster } from '../cluster/flows/pools.js';
+import { shellProxyRules } from '../cluster/proxy/rules.js';
+import { buildPlan, type Plan } from '../plan/plan.js';
+import { findPointers } from '../probes/boot/pointer-files.js';
+import { UserError } from '../util/user-error.js';
 import type { PreflightOptions } from './options.js';
-import { prepare, type Runtime } from './prepare.js';
+import { prepare } from './prepare.js';
 import { cleanDeep } from './redact.js';
+import type { Runtime } from './runtime.js';
 import { assertSoundConfig } from './sound-config.js';
 
 export async function makePlan(options: PreflightOptions, runtime: Runtime): Promise<Plan> {

@@ -1,11 +1,12 @@
 import { loadBuiltInChecks } from '../../checks/index.js';
-import type { Report } from '../model/report.js';
-import { UserError } from '../model/user-error.js';
-import { RejectedLogins } from '../probes/login-guard.js';
+import { RejectedLogins } from '../probes/rejected-logins.js';
+import type { Report } from '../results/report.js';
+import { UserError } from '../util/user-error.js';
 import type { PreflightOptions } from './options.js';
 import { loadPlugins, type Plugins } from './plugins.js';
-import { prepare, type Runtime } from './prepare.js';
+import { prepare } from './prepare.js';
 import { runRound, type RoundSetup } from './round.js';
+import type { Runtime } from './runtime.js';
 import { assertKnown, EVERY_CHECK, findExclusions } from './select.js';
 import { untilReady } from './wait.js';
 

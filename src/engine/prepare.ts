@@ -1,42 +1,23 @@
 import type { Context } from '../built-in.js';
+import type { Cluster } from '../cluster/cluster.js';
+import { buildFlows } from '../cluster/flows/build.js';
+import type { Flows } from '../cluster/flows/flows.js';
+import { withNamedBalancer } from '../cluster/flows/pools.js';
+import { supplyFromSiteFiles, type LeasedDns } from '../cluster/from-site-files.js';
+import { parseImage } from '../cluster/images.js';
+import { shellProxyRules } from '../cluster/proxy/rules.js';
+import type { Settings } from '../config/settings.js';
 import { describeCluster, readFiles } from '../input/load.js';
-import { ALLOWED, VERSION } from '../input/settings-rules.js';
 import type { SettingsFile } from '../input/settings.js';
+import { ALLOWED, VERSION } from '../input/settings-rules.js';
 import { readSiteFiles, siteFilePaths } from '../input/site-files.js';
-import { parseEndpoint } from '../model/addresses.js';
-import { buildFlows } from '../model/build-flows.js';
-import type { Cluster } from '../model/cluster.js';
-import type { Flows } from '../model/flows.js';
-import { parseImage } from '../model/images.js';
-import { withNamedBalancer } from '../model/pools.js';
-import { shellProxyRules } from '../model/proxy-rules.js';
-import type { Report } from '../model/report.js';
-import type { Settings } from '../model/settings.js';
-import { supplyFromSiteFiles, type LeasedDns } from '../model/site-supply.js';
-import { UserError } from '../model/user-error.js';
-import type { LocalHost } from '../probes/host.js';
-import { addressesOfServer } from '../probes/own-dhcp-server.js';
+import { addressesOfServer } from '../probes/dhcp/own-server.js';
+import { parseEndpoint } from '../util/addresses.js';
+import { UserError } from '../util/user-error.js';
 import type { PreflightOptions } from './options.js';
 import { createRedactor, environmentSecrets, type Redact } from './redact.js';
 import { findRelease } from './release.js';
-
-export type ProgressEvent =
-  | { type: 'round-started'; checks: string[] }
-  | { type: 'check-finished'; check: string }
-  | { type: 'waiting'; report: Report; pauseMs: number }
-  | { type: 'changed'; changes: string[] };
-
-/** What a run takes from its surroundings. */
-export interface Runtime {
-  host: LocalHost;
-  cwd: string;
-  readStdin(this: void): Promise<string>;
-  /** The release does not matter, so no installer is run to learn it. */
-  needsNoRelease?: boolean;
-  onProgress?(event: ProgressEvent): void;
-  /** Called once the secrets are known, before any plugin runs. */
-  onRedactor?(this: void, redact: Redact): void;
-}
+import type { Runtime } from './runtime.js';
 
 export interface Prepared extends Pick<Context, 'install' | 'agent' | 'siteFiles' | 'nodes'> {
   cluster: Cluster;

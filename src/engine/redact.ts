@@ -1,7 +1,7 @@
 // The second line of defence: messages are built without secrets, but servers and plugins may echo one.
-import { distinct, groupBy } from '../model/lists.js';
-import { proxyUrlSecrets, type Environment } from '../model/proxy-rules.js';
-import { MASK, replaceLogins } from '../model/urls.js';
+import type { Environment } from '../cluster/proxy/rules.js';
+import { distinct, groupBy } from '../util/lists.js';
+import { MASK, proxyUrlSecrets, replaceLogins } from '../util/urls.js';
 
 /** From this length a secret is masked wherever it stands. */
 const DISTINCTIVE_LENGTH = 10;

@@ -1,10 +1,10 @@
-import type { Settings } from '../model/settings.js';
-import { shownPath } from '../model/shown-path.js';
-import { UserError } from '../model/user-error.js';
+import type { Settings } from '../config/settings.js';
 import { findInstallerIn } from '../probes/files.js';
 import { askInstaller, installerCommand } from '../probes/system/installer.js';
+import { shownPath } from '../util/shown-path.js';
+import { UserError } from '../util/user-error.js';
 import type { PreflightOptions } from './options.js';
-import type { Runtime } from './prepare.js';
+import type { Runtime } from './runtime.js';
 
 const OVERRIDE = 'OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE';
 

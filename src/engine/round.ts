@@ -1,19 +1,20 @@
 import { setMaxListeners } from 'node:events';
 import type { Context } from '../built-in.js';
-import { redfishHosts, unprotectedLogins, type RedfishHost } from '../model/redfish.js';
-import type { Report } from '../model/report.js';
-import { urlSecrets } from '../model/urls.js';
+import { dhcpNodes, leaseDemand, whyNoDhcp, type DhcpSurvey } from '../cluster/nodes/dhcp.js';
+import { redfishHosts, unprotectedLogins, type RedfishHost } from '../cluster/redfish.js';
 import { openProbes } from '../probes/create-probes.js';
-import type { LocalHost, ViaHost } from '../probes/host.js';
-import type { RejectedLogins } from '../probes/login-guard.js';
+import type { Host, LocalHost, ViaHost } from '../probes/host.js';
+import type { RejectedLogins } from '../probes/rejected-logins.js';
 import { describeSite, findDnsSetup } from '../probes/site.js';
-import { askDhcp } from './ask-dhcp.js';
+import type { Report } from '../results/report.js';
+import { urlSecrets } from '../util/urls.js';
+import type { AnyCheck } from './any-check.js';
 import { assembleReport } from './assemble.js';
 import { DEFAULT_TIMEOUT_MS, type PreflightOptions } from './options.js';
-import type { AnyCheck } from './any-check.js';
-import type { Prepared, Runtime } from './prepare.js';
+import type { Prepared } from './prepare.js';
 import { cleanDeep, createRedactor } from './redact.js';
 import { isInapplicable, runCheck, WHOLE_CLUSTER, type CheckFinding } from './run-check.js';
+import type { Runtime } from './runtime.js';
 import { isNamed } from './select.js';
 import { Waivers } from './waivers.js';
 
@@ -76,6 +77,21 @@ async function runChecks(
     .flat()
     .map((finding) => ({ ...finding, code: finding.code && prepared.redact(finding.code) }));
   return [...builtIn.flat(), ...masked];
+}
+
+/** It comes before the checks, since the offers name the nodes' nameservers. They get its result, and no way to send. */
+async function askDhcp(
+  prepared: Prepared,
+  host: Host,
+  { offline, via, signal, timeoutMs = DEFAULT_TIMEOUT_MS }: PreflightOptions,
+): Promise<DhcpSurvey | undefined> {
+  if (!prepared.settings.allow?.includes('dhcp') || whyNoDhcp(prepared)) return undefined;
+  if (offline) return { exchanges: [], whyNot: 'the run is --offline' };
+  if (via !== undefined) return { exchanges: [], whyNot: '--via cannot carry a broadcast' };
+  const { surveyDhcp } = await import('../probes/dhcp/discover.js');
+  const [nodes, demand] = [dhcpNodes(prepared), leaseDemand(prepared)];
+  const unnamed = (prepared.siteFiles.dhcp?.reservations ?? []).filter(({ name }) => !name);
+  return surveyDhcp({ cluster: prepared.cluster, nodes, unnamed, demand, host, timeoutMs, signal });
 }
 
 /** Runs every selected check once, over fresh probes. */

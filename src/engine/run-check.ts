@@ -1,7 +1,7 @@
 import type { Cause } from '../api.js';
 import type { Context, Finding } from '../built-in.js';
-import { isAsSevere } from '../model/severity.js';
-import { STEPS } from '../model/steps.js';
+import { isAsSevere } from '../results/severity.js';
+import { STEPS } from '../results/steps.js';
 import type { AnyCheck } from './any-check.js';
 import { describeError, withDeadline } from './deadline.js';
 import { grade, type Graded } from './grade.js';

@@ -1,6 +1,5 @@
-import { LEFT_OUT } from '../model/left-out.js';
-import { UserError } from '../model/user-error.js';
-import { groupOf } from '../model/report.js';
+import { groupOf, LEFT_OUT } from '../results/report.js';
+import { UserError } from '../util/user-error.js';
 import type { AnyCheck } from './any-check.js';
 
 export const EVERY_CHECK = 'all';

@@ -1,8 +1,9 @@
 import { loadBuiltInChecks } from '../../checks/index.js';
-import { UserError } from '../model/user-error.js';
-import { RejectedLogins } from '../probes/login-guard.js';
-import type { Prepared, Runtime } from './prepare.js';
+import { RejectedLogins } from '../probes/rejected-logins.js';
+import { UserError } from '../util/user-error.js';
+import type { Prepared } from './prepare.js';
 import { runRound } from './round.js';
+import type { Runtime } from './runtime.js';
 
 /** People plan before they have credentials. */
 const NOT_NEEDED = /(pullSecret|sshKey|additionalTrustBundle|password|user(name)?)$/;

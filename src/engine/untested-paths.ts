@@ -1,8 +1,8 @@
 // A probe stands in for a node only if it takes a node's path. This says where one that passed did not.
 import type { Context, Finding } from '../built-in.js';
-import { unbracket } from '../model/addresses.js';
-import { distinct, groupBy } from '../model/lists.js';
-import { STEPS } from '../model/steps.js';
+import { STEPS } from '../results/steps.js';
+import { unbracket } from '../util/addresses.js';
+import { distinct, groupBy } from '../util/lists.js';
 import type { AnyCheck } from './any-check.js';
 import { isEstablished, type Graded } from './grade.js';
 

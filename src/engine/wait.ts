@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Report, Result } from '../model/report.js';
-import type { PreflightOptions } from './options.js';
-import type { Runtime } from './prepare.js';
+import type { Report, Result } from '../results/report.js';
 import { EarlierFailures } from './earlier-failures.js';
+import type { PreflightOptions } from './options.js';
+import type { Runtime } from './runtime.js';
 
 const FIRST_PAUSE_MS = 2000;
 const LONGEST_PAUSE_MS = 15_000;

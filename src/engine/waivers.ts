@@ -1,6 +1,6 @@
-import type { Located } from '../model/location.js';
-import type { Result } from '../model/report.js';
-import type { Settings, Waiver } from '../model/settings.js';
+import type { Settings, Waiver } from '../config/settings.js';
+import type { Result } from '../results/report.js';
+import type { Located } from '../util/location.js';
 import { isNamed } from './select.js';
 
 export class Waivers {

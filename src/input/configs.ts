@@ -1,11 +1,11 @@
 // Finds and reads install-config.yaml and agent-config.yaml, or their copies in the installer's state file.
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Tree } from '../model/document.js';
-import { AGENT_KEYS, INSTALL_KEYS, type AgentConfig, type FullInstallConfig } from '../model/keys/files.js';
-import { shownPath } from '../model/shown-path.js';
-import { UserError } from '../model/user-error.js';
-import { jsonExcess, MAX_FILE_VALUES, parseJson } from '../parsers/json.js';
-import { STATE_FILE, storedAgentConfig, storedInstallConfig, type State } from '../parsers/state-file.js';
+import type { Tree } from '../config/document.js';
+import { AGENT_KEYS, INSTALL_KEYS, type AgentConfig, type FullInstallConfig } from '../config/keys/files.js';
+import { STATE_FILE, storedAgentConfig, storedInstallConfig, type State } from '../formats/state-file.js';
+import { jsonExcess, MAX_FILE_VALUES, parseJson } from '../util/json.js';
+import { shownPath } from '../util/shown-path.js';
+import { UserError } from '../util/user-error.js';
 import { kindOf, readText } from './files.js';
 import { readShape, type Reading } from './read-shape.js';
 import { parseTree, refusal } from './yaml-tree.js';

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { lstat, stat } from 'node:fs/promises';
-import { shownPath } from '../model/shown-path.js';
-import { UserError } from '../model/user-error.js';
+import { shownPath } from '../util/shown-path.js';
+import { UserError } from '../util/user-error.js';
 import { MAX_FILE_BYTES } from './yaml-tree.js';
 
 const REASONS: Record<string, string> = {

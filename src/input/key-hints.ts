@@ -1,5 +1,5 @@
 // Where else a key is a field.
-import type { Shape } from '../model/shape.js';
+import type { Shape } from '../config/shape.js';
 
 export function fieldsOf(shape: Shape): [string, Shape][] {
   return typeof shape === 'string' || Array.isArray(shape) ? [] : Object.entries(shape);

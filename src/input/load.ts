@@ -1,7 +1,7 @@
-import { buildCluster } from '../model/build-cluster.js';
-import type { Cluster } from '../model/cluster.js';
-import { INSTALL_CONFIG } from '../model/install-config.js';
-import type { Settings } from '../model/settings.js';
+import { buildCluster } from '../cluster/build.js';
+import type { Cluster } from '../cluster/cluster.js';
+import { INSTALL_CONFIG } from '../config/install-config.js';
+import type { Settings } from '../config/settings.js';
 import { readConfigs, type Configs } from './configs.js';
 import { pickShape } from './read-shape.js';
 import { secretsOf } from './secrets.js';

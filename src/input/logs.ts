@@ -5,7 +5,7 @@ import { basename, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { extract } from 'tar-stream';
-import { UserError } from '../model/user-error.js';
+import { UserError } from '../util/user-error.js';
 import { describeFileError, kindOf } from './files.js';
 
 export interface Log {

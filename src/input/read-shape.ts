@@ -1,9 +1,9 @@
-import type { Document, Entry, ScalarTree, Tree } from '../model/document.js';
-import type { ConfigProblem } from '../model/install-config.js';
-import type { Location } from '../model/location.js';
-import { nearMiss } from '../model/near-miss.js';
-import type { Shape, Shaped } from '../model/shape.js';
-import { withBrokenLoginMasked } from '../model/urls.js';
+import type { Document, Entry, ScalarTree, Tree } from '../config/document.js';
+import type { ConfigProblem } from '../config/install-config.js';
+import type { Shape, Shaped } from '../config/shape.js';
+import type { Location } from '../util/location.js';
+import { nearMiss } from '../util/near-miss.js';
+import { withBrokenLoginMasked } from '../util/urls.js';
 import { fieldsOf } from './key-hints.js';
 import { isPlaceholder, plainValue, spellingOf } from './scalars.js';
 import { explainStray, type Stray, type Surroundings } from './stray-keys.js';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { proxyUrlSecrets } from '../model/proxy-rules.js';
-import { bmcEntries } from '../model/redfish.js';
-import { secretsInPullSecret } from '../parsers/pull-secret.js';
+import { bmcEntries } from '../cluster/redfish.js';
+import { secretsInPullSecret } from '../formats/pull-secret.js';
+import { proxyUrlSecrets } from '../util/urls.js';
 import { readConfigs, type Configs } from './configs.js';
 
 export function secretsOf({ install, agent }: Configs): string[] {

@@ -1,9 +1,9 @@
-import { canonicalAddress, parseEndpoint, parseHost } from '../model/addresses.js';
-import type { Located } from '../model/location.js';
-import { canonicalMac } from '../model/macs.js';
-import { dnsName, hostName } from '../model/names.js';
-import type { Settings } from '../model/settings.js';
-import type { Shaped } from '../model/shape.js';
+import type { Settings } from '../config/settings.js';
+import type { Shaped } from '../config/shape.js';
+import { canonicalAddress, parseEndpoint, parseHost } from '../util/addresses.js';
+import type { Located } from '../util/location.js';
+import { canonicalMac } from '../util/macs.js';
+import { dnsName, hostName } from '../util/names.js';
 import { refusal } from './yaml-tree.js';
 
 const strings = ['string'] as const;

@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path';
-import type { Located } from '../model/location.js';
-import type { Settings } from '../model/settings.js';
-import { shownPath } from '../model/shown-path.js';
-import { UserError } from '../model/user-error.js';
+import type { Settings } from '../config/settings.js';
+import type { Located } from '../util/location.js';
+import { shownPath } from '../util/shown-path.js';
+import { UserError } from '../util/user-error.js';
 import { search } from './cosmiconfig.js';
 import { kindOf, readText } from './files.js';
 import { importFile } from './import-file.js';

@@ -1,10 +1,10 @@
 // The site's own HAProxy and DHCP files. The parsers load only when there is such a file.
 import { stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { SITE_FILE_KINDS, type DhcpFile, type SiteFileReading } from '../model/site-files.js';
-import type { SiteFilePaths } from '../model/site-paths.js';
-import type { SiteFiles } from '../model/site-supply.js';
-import { UserError } from '../model/user-error.js';
+import type { SiteFiles } from '../cluster/from-site-files.js';
+import type { DhcpFile } from '../formats/dhcp/lease.js';
+import { SITE_FILE_KINDS, type SiteFilePaths, type SiteFileReading } from '../formats/site-files.js';
+import { UserError } from '../util/user-error.js';
 import { kindOf } from './files.js';
 import { readSettings, type SettingsFile } from './settings.js';
 import { SiteReader } from './site-reader.js';
@@ -56,13 +56,18 @@ export async function readSiteFiles(
     const include = reader.includer(kind);
     return noted(
       kind === 'dhcpd'
-        ? (await import('../parsers/dhcpd.js')).parseDhcpd(text, file, include)
-        : (await import('../parsers/dnsmasq.js')).parseDnsmasq(text, file, include, addressesOfServer(path)),
+        ? (await import('../formats/dhcp/dhcpd/parse.js')).parseDhcpd(text, file, include)
+        : (await import('../formats/dhcp/dnsmasq/parse.js')).parseDnsmasq(
+            text,
+            file,
+            include,
+            addressesOfServer(path),
+          ),
     );
   };
   const readHaproxy = async (path: string): Promise<SiteFiles['haproxy']> => {
     const { file, parts } = await reader.readHaproxy(path);
-    return noted((await import('../parsers/haproxy.js')).parseHaproxy(parts, file));
+    return noted((await import('../formats/haproxy/parse.js')).parseHaproxy(parts, file));
   };
   const haproxy = paths.haproxy === undefined ? undefined : await readHaproxy(paths.haproxy);
   const both = [await readDhcp('dhcpd'), await readDhcp('dnsmasq')].filter((each) => each !== undefined);

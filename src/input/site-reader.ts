@@ -1,9 +1,9 @@
 // The text of site files and of the files that they name. The parsers bound the depth of includes, and so loops.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { shownPath } from '../model/shown-path.js';
-import type { ReadIncluded, SiteFileKind } from '../model/site-files.js';
-import { UserError } from '../model/user-error.js';
+import type { ReadIncluded, SiteFileKind } from '../formats/site-files.js';
+import { shownPath } from '../util/shown-path.js';
+import { UserError } from '../util/user-error.js';
 import { describeFileError, kindOf, readText } from './files.js';
 import { refuseOtherKind, refuseTemplate } from './site-text.js';
 import { MAX_FILE_BYTES, refusal } from './yaml-tree.js';

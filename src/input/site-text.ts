@@ -1,5 +1,5 @@
 // Whether a text is the kind of site file that it was given as. No message quotes it, since a line may hold a password.
-import { SITE_FILE_KINDS, type SiteFileKind } from '../model/site-files.js';
+import { SITE_FILE_KINDS, type SiteFileKind } from '../formats/site-files.js';
 import { refusal } from './yaml-tree.js';
 
 /** A line that a file of each kind has, and the other kinds have not. */

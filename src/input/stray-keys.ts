@@ -1,8 +1,8 @@
 // Says where a key that is no field belongs.
-import type { ConfigProblem } from '../model/install-config.js';
-import { distinct } from '../model/lists.js';
-import { longForm, nearMiss } from '../model/near-miss.js';
-import type { Shape } from '../model/shape.js';
+import type { ConfigProblem } from '../config/install-config.js';
+import type { Shape } from '../config/shape.js';
+import { distinct } from '../util/lists.js';
+import { longForm, nearMiss } from '../util/near-miss.js';
 import { homesOf } from './key-hints.js';
 
 export interface Stray {

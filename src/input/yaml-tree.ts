@@ -11,8 +11,8 @@ import {
   type CST,
   type Document,
 } from 'yaml';
-import type { Entry, Tree } from '../model/document.js';
-import { UserError } from '../model/user-error.js';
+import type { Entry, Tree } from '../config/document.js';
+import { UserError } from '../util/user-error.js';
 import { explainSyntaxError, TEMPLATE } from './syntax-errors.js';
 
 export const MAX_FILE_BYTES = 8 * 1024 * 1024;

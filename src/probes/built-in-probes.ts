@@ -1,13 +1,13 @@
 // What only built-in checks may ask of the probes. It is no part of the plugin API.
-import type { NtpObservation } from './datagram.js';
-import type { Download, DownloadOptions } from './download.js';
+import type { PointerFile } from './boot/pointer-files.js';
+import type { TftpObservation } from './boot/tftp.js';
 import type { LocalHost } from './host.js';
-import type { About, PeerPath } from './mesh/about.js';
-import type { PointerFile } from './pointer-files.js';
+import type { Download, DownloadOptions } from './http/download.js';
+import type { About, PeerPath } from './listen/about.js';
+import type { NtpObservation } from './net/datagram.js';
+import type { SegmentProbes } from './net/segment.js';
 import type { RedfishReading } from './redfish/observations.js';
 import type { PullProbes } from './registry/internal.js';
-import type { SegmentProbes } from './segment/probes.js';
-import type { TftpObservation } from './tftp.js';
 import type { Probes } from './types.js';
 import type { SurveyProbes } from './vsphere/survey-observations.js';
 

@@ -1,31 +1,32 @@
-import { QUAY_CDN } from '../model/allowlist.js';
-import type { Cluster } from '../model/cluster.js';
-import { clusterFamilies } from '../model/families.js';
-import { imageArchitecture, isReleaseMirrored } from '../model/images.js';
-import { shellProxyRules } from '../model/proxy-rules.js';
-import { Datagrams } from './datagram.js';
+import type { Cluster } from '../cluster/cluster.js';
+import { clusterFamilies } from '../cluster/families.js';
+import { QUAY_CDN } from '../cluster/flows/public-hosts.js';
+import { imageArchitecture, isReleaseMirrored } from '../cluster/images.js';
+import { shellProxyRules } from '../cluster/proxy/rules.js';
+import { findPointers } from './boot/pointer-files.js';
+import type { BuiltInProbes } from './built-in-probes.js';
 import { DnsClient } from './dns/client.js';
 import { createResolver } from './dns/resolver.js';
 import { createSystemResolver } from './dns/system-resolver.js';
-import { download } from './download.js';
 import { findInstallerIn, INSTALLER_NAMES, listInstallFolder, readInstallFile } from './files.js';
-import type { Dialer, LocalHost, Host } from './host.js';
+import type { Dialer, Host, LocalHost } from './host.js';
 import type { Http } from './http/client.js';
+import { download } from './http/download.js';
 import { Peer } from './http/peer.js';
 import { createProxyLogins } from './http/proxy-logins.js';
-import { LoginGuard, type RejectedLogins } from './login-guard.js';
+import { createStandInProbes } from './listen/probes.js';
+import { LoginGuard } from './login-guard.js';
 import { memoize } from './memo.js';
-import { createStandInProbes } from './mesh/stand-in-probes.js';
+import { Datagrams } from './net/datagram.js';
+import { createDial } from './net/tcp.js';
+import { createTrust } from './net/tls.js';
 import type { Nameserver } from './observations.js';
-import { findPointers } from './pointer-files.js';
 import type { RedfishSetup } from './redfish/client.js';
 import { createRegistryProbes } from './registry/client.js';
+import type { RejectedLogins } from './rejected-logins.js';
 import { Scope } from './scope.js';
 import type { DnsSetup } from './site.js';
 import { askPinnedKernel, INSTALLER_TIMEOUT_MS, installerCommand } from './system/installer.js';
-import { createDial } from './tcp.js';
-import { createTrust } from './tls.js';
-import type { BuiltInProbes } from './built-in-probes.js';
 import { createPortProbes, createVantage, type VantageSetup } from './vantage.js';
 import type { VCenterClient } from './vsphere/client.js';
 
@@ -129,7 +130,7 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
   }
   // TFTP answers from another port, which the relay of --via cannot hear.
   const tftpAt = memoize(
-    async (address: string) => new (await import('./tftp.js')).TftpClient(address, here.dialer, scope),
+    async (address: string) => new (await import('./boot/tftp.js')).TftpClient(address, here.dialer, scope),
   );
   const datagrams = new Datagrams(setup.via ?? host, scope);
   return {
@@ -168,7 +169,7 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
         (await tftpAt(address)).read(path, maxBytes),
       ),
       segment: memoize(async () =>
-        (await import('./segment/probes.js')).createSegmentProbes(setup.via ?? host, scope),
+        (await import('./net/segment.js')).createSegmentProbes(setup.via ?? host, scope),
       ),
       ...createStandInProbes(there),
       ntp: memoize((address: string) => datagrams.ntp(address)),

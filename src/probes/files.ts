@@ -1,6 +1,6 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { shownPath } from '../model/shown-path.js';
+import { shownPath } from '../util/shown-path.js';
 import type { InstallFile } from './observations.js';
 
 const MAX_BYTES = 128 * 1024 * 1024;

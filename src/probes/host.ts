@@ -1,9 +1,9 @@
 import type { Socket as UdpSocket } from 'node:dgram';
 import type { Duplex } from 'node:stream';
-import type { Endpoint } from '../model/addresses.js';
-import type { Environment } from '../model/proxy-rules.js';
-import type { SegmentTools } from './segment/tools.js';
-import type { UdpChannel } from './udp-channel.js';
+import type { Environment } from '../cluster/proxy/rules.js';
+import type { Endpoint } from '../util/addresses.js';
+import type { SegmentTools } from './net/segment-tools.js';
+import type { UdpChannel } from './net/udp-channel.js';
 
 /** The DHCP client's port on one segment. */
 export interface DhcpPort {

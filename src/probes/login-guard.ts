@@ -1,9 +1,4 @@
 // Keeps accounts from being locked: a server often asks a directory, which counts the failures.
-import type { Exchanged } from './http/client.js';
-import type { Outcome } from './http/send.js';
-import type { RedfishProblem } from './redfish/observations.js';
-import type { RegistryError } from './registry/requests.js';
-import type { VCenterResult } from './vsphere/observations.js';
 
 /** With these statuses, a server or its gateway says that it did not look at the login. */
 export const NEVER_JUDGED = [429, 502, 503];
@@ -22,15 +17,6 @@ export type Judged<Value, Failure> =
   ['accepted' | 'undecided', Value | Failure] | ['used' | 'unreached', Failure];
 
 export type Used<Failure> = Map<string, { account: string; failure: Failure }>;
-
-/** The logins that are not sent again, with what came of each. It outlasts the rounds of `--wait`. */
-export class RejectedLogins {
-  readonly proxy: Used<Outcome> = new Map();
-  readonly registry: Used<RegistryError> = new Map();
-  readonly vcenter: Used<VCenterResult<never>> = new Map();
-  readonly bmc: Used<RedfishProblem> = new Map();
-  readonly download: Used<Exchanged> = new Map();
-}
 
 /** One round's logins of one kind. Until a login is accepted, each request is a trial that others wait for. */
 export class LoginGuard<Failure> {

@@ -1,5 +1,5 @@
 // What probes see. Nothing here says whether that is good or bad.
-import type { ProxyServer, Route } from '../model/proxy-rules.js';
+import type { ProxyServer, Route } from '../cluster/proxy/rules.js';
 
 /**
  * `truncated`: too long for UDP, and TCP failed. `closed`: nothing listens there, or no route leads there.

@@ -1,4 +1,8 @@
 import { randomBytes } from 'node:crypto';
+import type { Cluster } from '../cluster/cluster.js';
+import type { LeasedDns } from '../cluster/from-site-files.js';
+import { offeredDns, type DhcpSurvey } from '../cluster/nodes/dhcp.js';
+import type { Settings } from '../config/settings.js';
 import {
   familyOf,
   hostPort,
@@ -7,14 +11,10 @@ import {
   parseEndpoint,
   parseRange,
   withoutPrefix,
-} from '../model/addresses.js';
-import type { Cluster } from '../model/cluster.js';
-import { offeredDns, type DhcpSurvey } from '../model/dhcp.js';
-import { distinct } from '../model/lists.js';
-import type { Settings } from '../model/settings.js';
-import type { LeasedDns } from '../model/site-supply.js';
+} from '../util/addresses.js';
+import { distinct } from '../util/lists.js';
 import { resolverOf } from './dns/resolver-files.js';
-import type { LocalHost, ViaHost, Host } from './host.js';
+import type { Host, LocalHost, ViaHost } from './host.js';
 import { memoize } from './memo.js';
 import type { Nameserver } from './observations.js';
 import type { Site, VantageProbes } from './types.js';

@@ -1,13 +1,13 @@
-import type { Family } from '../model/addresses.js';
-import type { Vantage } from '../model/flows.js';
-import type { Route } from '../model/proxy-rules.js';
+import type { Vantage } from '../cluster/flows/flows.js';
+import type { Route } from '../cluster/proxy/rules.js';
+import type { Family } from '../util/addresses.js';
 import type {
   ClockObservation,
   DatagramOutcome,
   DnsAnswer,
-  InstallFile,
   HttpObservation,
   HttpOptions,
+  InstallFile,
   Nameserver,
   NameserverHealth,
   Resolution,

@@ -1,12 +1,12 @@
-import type { Vantage } from '../model/flows.js';
+import type { Vantage } from '../cluster/flows/flows.js';
 import type { StreamOptions } from './http/client.js';
 import type { Peer } from './http/peer.js';
 import type { ProxyLogins } from './http/proxy-logins.js';
 import { memoize } from './memo.js';
+import type { Dial } from './net/tcp.js';
+import { handshake, NO_TRUST, type Trust } from './net/tls.js';
 import type { HttpObservation, TlsObservation } from './observations.js';
 import type { Scope, Wait } from './scope.js';
-import type { Dial } from './tcp.js';
-import { handshake, NO_TRUST, type Trust } from './tls.js';
 import type { VantageProbes } from './types.js';
 
 export type PortProbes = Pick<VantageProbes, 'tcp' | 'tls'>;

@@ -1,9 +1,8 @@
 // What the reports for people have in common: headline, gathered findings and verdict.
-import { LEFT_OUT } from '../model/left-out.js';
-import { distinct, groupBy } from '../model/lists.js';
-import { lineOf } from '../model/location.js';
-import { groupOf, type Unverified } from '../model/report.js';
-import { WAIVE } from '../model/waiver-step.js';
+import { groupOf, LEFT_OUT, type Unverified } from '../results/report.js';
+import { WAIVE } from '../results/waiver-step.js';
+import { distinct, groupBy } from '../util/lists.js';
+import { lineOf } from '../util/location.js';
 import { mergeFixes, shareFixes, type Fix } from './fixes.js';
 import type { ShownReport, ShownResult, ShownStatus } from './shown.js';
 

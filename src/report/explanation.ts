@@ -1,7 +1,7 @@
 import type { Check } from '../api.js';
-import { distinct, groupBy } from '../model/lists.js';
-import type { Diagnosis, Sighting } from '../model/sighting.js';
-import type { Pen } from './pen.js';
+import type { Diagnosis, Sighting } from '../explain/diagnosis.js';
+import { distinct, groupBy } from '../util/lists.js';
+import type { Pen } from './text-style.js';
 
 type Described = Omit<Check, 'skip' | 'run'>;
 

@@ -1,5 +1,5 @@
 // Fixes as people read them: those of like findings merged, and one that several findings share spelled out once.
-import { distinct, groupBy } from '../model/lists.js';
+import { distinct, groupBy } from '../util/lists.js';
 
 /** A sentence of a fix, and the lines to paste that follow it. */
 export interface FixStep {

@@ -1,6 +1,6 @@
 // Jenkins's content security policy blocks the style sheet, so elements and their attributes carry the layout too.
-import type { Drawings } from '../model/picture.js';
-import { WAIVE } from '../model/waiver-step.js';
+import type { Drawings } from '../results/picture.js';
+import { WAIVE } from '../results/waiver-step.js';
 import {
   countStatuses,
   describeCluster,
@@ -12,9 +12,9 @@ import {
   waiversToPaste,
   type Gathered,
 } from './digest.js';
-import { Markup, markup, type Content } from './markup.js';
-import { drawSite, LOOKS } from './site-picture.js';
+import { markup, Markup, type Content } from './markup.js';
 import type { ShownReport, ShownStatus } from './shown.js';
+import { drawSite, LOOKS } from './site-picture.js';
 
 const STYLE = new Markup(`
 body { font: 16px/1.5 system-ui, sans-serif; color: #1f2328; background: #fff; max-width: 56rem; margin: 0 auto; padding: 1rem; overflow-wrap: anywhere }

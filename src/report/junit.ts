@@ -1,4 +1,4 @@
-import { groupBy } from '../model/lists.js';
+import { groupBy } from '../util/lists.js';
 import { describePlace, resultsByGroup, worstStatus } from './digest.js';
 import { markup, type Markup } from './markup.js';
 import type { ShownReport, ShownResult } from './shown.js';

@@ -1,4 +1,4 @@
-import { WAIVE } from '../model/waiver-step.js';
+import { WAIVE } from '../results/waiver-step.js';
 import {
   countStatuses,
   describeCluster,
@@ -7,8 +7,8 @@ import {
   gather,
   LABELS,
   resultsByGroup,
-  worstStatus,
   waiversToPaste,
+  worstStatus,
   type Gathered,
 } from './digest.js';
 import { bullets, codeBlock, escapeMarkdown, table } from './markdown-syntax.js';

@@ -1,12 +1,12 @@
-import type { Drawings } from '../model/picture.js';
-import type { Report } from '../model/report.js';
+import type { Drawings } from '../results/picture.js';
+import type { Report } from '../results/report.js';
 import type { Format } from './formats.js';
 import { renderHtml } from './html.js';
 import { renderJUnit } from './junit.js';
 import { renderMarkdown } from './markdown.js';
-import type { TextOptions } from './pen.js';
 import { shown } from './shown.js';
 import { renderText } from './text.js';
+import type { TextOptions } from './text-style.js';
 
 export interface RenderOptions extends TextOptions {
   verbose: boolean;

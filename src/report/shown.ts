@@ -1,5 +1,5 @@
 // JSON has no status for an inconclusive finding: it is a warning whose unverified entry is required. People get the word.
-import type { Report, Result, Status } from '../model/report.js';
+import type { Report, Result, Status } from '../results/report.js';
 
 export type ShownStatus = Status | 'inconclusive';
 

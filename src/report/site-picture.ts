@@ -1,6 +1,6 @@
 // The site as SVG. It is drawn with attributes alone, so it survives a server that strips styles.
-import type { Vantage } from '../model/flows.js';
-import { BOOT_PATH, PLACES, type Drawings } from '../model/picture.js';
+import type { Vantage } from '../cluster/flows/flows.js';
+import { BOOT_PATH, PLACES, type Drawings } from '../results/picture.js';
 import { LABELS, worstStatus } from './digest.js';
 import { markup, type Markup } from './markup.js';
 import type { ShownReport, ShownResult, ShownStatus } from './shown.js';

@@ -1,4 +1,4 @@
-import { WAIVE } from '../model/waiver-step.js';
+import { WAIVE } from '../results/waiver-step.js';
 import {
   countStatuses,
   describeCluster,
@@ -9,12 +9,12 @@ import {
   LABELS,
   resultsByGroup,
   some,
-  worstStatus,
   waiversToPaste,
+  worstStatus,
   type Gathered,
 } from './digest.js';
-import { createPen, type Pen, type Style, type TextOptions } from './pen.js';
 import type { ShownReport, ShownStatus } from './shown.js';
+import { createPen, type Pen, type Style, type TextOptions } from './text-style.js';
 
 /** Of many like findings, this many are spelled out unless `--verbose` is given. */
 const SHOWN = 10;

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync } from 'node:fs';
 import { loadBuiltInChecks } from '../../checks/index.ts';
 
-/** Beside checks/shared, checks/symptoms and checks/<group>/lib, any checks/<group>/<name>.ts is a check. */
+/** Beside checks/shared and checks/<group>/lib, any checks/<group>/<name>.ts is a check. */
 const files = readdirSync('checks', { recursive: true })
-  .filter((path) => /^(?!shared\/|symptoms\/)[^/]+\/[^/]+\.ts$/.test(path))
+  .filter((path) => /^(?!shared\/)[^/]+\/[^/]+\.ts$/.test(path))
   .map((path) => path.replace(/\.ts$/, ''));
 
 describe('each check file', () => {

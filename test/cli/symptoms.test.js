@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { loadBuiltInChecks } from '../../checks/index.ts';
-import { messagesIn, SYMPTOMS } from '../../checks/symptoms/index.ts';
-import { NEEDS } from '../../checks/symptoms/parts.ts';
-import { diagnose } from '../../src/engine/diagnose/diagnose.ts';
+import { diagnose } from '../../src/explain/diagnose.ts';
+import { messagesIn, SYMPTOMS } from '../../src/explain/symptoms/index.ts';
+import { NEEDS } from '../../src/explain/symptoms/parts.ts';
 import { FAILURE_LOGS } from '../support/failure-logs.js';
 import { LOG_SAMPLES } from '../support/log-samples.js';
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { MachineIndex } from '../../src/model/machine-index.ts';
+import { MachineIndex } from '../../src/cluster/nodes/machine-index.ts';
 
 describe('the index of machines', () => {
   it('gives each that shares a mark once, in the order of the list', () => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { isIP } from 'node:net';
 import fc from 'fast-check';
-import { createProxyRules } from '../../src/model/proxy-rules.js';
+import { createProxyRules } from '../../src/cluster/proxy/rules.ts';
 
 const PAIRS = 50_000;
 const pick = (...values) => fc.constantFrom(...values);

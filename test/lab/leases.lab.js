@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { toNumber } from '../../src/model/addresses.js';
+import { toNumber } from '../../src/util/addresses.ts';
 import { mac, read, REFUSED, SITES, TAKEN, valuesOf } from '../support/dhcp-files.js';
 import { ASKERS, withDhcpServer } from './support/udhcpc.js';
 

@@ -5,7 +5,7 @@ import config from '../../eslint.config.js';
 
 const LAYERS = [
   { files: ['**/*.ts'], languageOptions: { parser: typescript.parser } },
-  ...config.filter(({ rules }) => rules?.['no-restricted-imports']),
+  ...config.filter(({ rules }) => rules?.['no-restricted-imports'] || rules?.['imports/layers']),
 ];
 const isRefused = (file, code) => new Linter().verify(code, LAYERS, file).some(({ ruleId }) => ruleId);
 
@@ -13,13 +13,20 @@ describe('the import rules', () => {
   for (const [file, allowed, refused] of [
     [
       'checks/dns/a.ts',
-      '../../src/api.js ../../src/built-in.js ../../src/model/images.js ../../src/parsers/pem.js',
-      'net node:net fs node:fs/promises dns/promises tls undici ../../src/probes/tcp.js',
+      '../../src/built-in.js ../../src/cluster/images.js ../../src/formats/pem.js ./lib/b.js ../shared/dns.js',
+      'net node:net fs node:fs/promises dns/promises tls undici ../../src/probes/net/tcp.js ../lb/lib/b.js ../lb/api.js',
     ],
-    ['src/parsers/a.ts', '../model/images.js ./pem.js node:crypto', 'fs net ../input/files.js ../api.js'],
-    ['src/model/a.ts', './images.js', 'fs net ../parsers/pem.js'],
-    ['src/input/a.ts', 'fs ../parsers/pem.js', 'net child_process ../probes/tcp.js ../built-in.js'],
-    ['src/probes/a.ts', 'net fs ../parsers/pem.js', '../engine/round.js ../built-in.js'],
+    ['checks/shared/a.ts', './dns.js', '../dns/lib/b.js'],
+    [
+      'src/formats/a.ts',
+      '../util/lists.js ./pem.js node:crypto',
+      'fs net ../input/files.js ../cluster/images.js ../api.js',
+    ],
+    ['src/util/a.ts', './lists.js', 'fs net ../formats/pem.js'],
+    ['src/input/a.ts', 'fs ../formats/pem.js', 'net child_process ../probes/net/tcp.js ../built-in.js'],
+    ['src/probes/a.ts', 'net fs ../formats/pem.js', '../engine/round.js ../built-in.js'],
+    // These two close a circle: the first at once, the second through other files.
+    ['src/built-in.ts', './api.js', '../checks/shared/findings.js ../checks/index.js'],
   ]) {
     it(`hold for ${file}, however a module is imported`, () => {
       const modules = `${allowed} ${refused}`.split(' ');
@@ -31,7 +38,7 @@ describe('the import rules', () => {
   }
 
   it('let any layer ask whether text is an address', () => {
-    assert.equal(isRefused('src/model/a.ts', "import { isIP } from 'node:net';"), false);
+    assert.equal(isRefused('src/util/a.ts', "import { isIP } from 'node:net';"), false);
   });
 
   it('refuse a module name that they cannot read', () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { parseDnsmasq } from '../../src/parsers/dnsmasq.ts';
-import { addressesOfServer } from '../../src/probes/own-dhcp-server.ts';
+import { parseDnsmasq } from '../../src/formats/dhcp/dnsmasq/parse.ts';
+import { addressesOfServer } from '../../src/probes/dhcp/own-server.ts';
 
 const FILE = 'dhcp-range=192.0.2.100,192.0.2.150,255.255.255.0\ndhcp-boot=pxelinux.0\n';
 

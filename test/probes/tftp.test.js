@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
+import { TftpClient } from '../../src/probes/boot/tftp.ts';
 import { Scope } from '../../src/probes/scope.ts';
-import { TftpClient } from '../../src/probes/tftp.ts';
 import { startSite } from '../site/start-site.ts';
 import { skippingWaits } from '../support/clock.js';
 

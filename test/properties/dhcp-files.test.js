@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { isIPv4 } from 'node:net';
 import fc from 'fast-check';
-import { UserError } from '../../src/model/user-error.js';
+import { UserError } from '../../src/util/user-error.ts';
 import { mac, read, SITES, valuesOf } from '../support/dhcp-files.js';
 import { holds, mutationsOf } from '../support/property.js';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { decodeOffer, encodeDiscover } from '../../src/parsers/dhcp-packet.ts';
+import { decodeOffer, encodeDiscover } from '../../src/formats/dhcp/packet.ts';
 import { holds, mutationsOf } from '../support/property.js';
 
 const MAC = '00:00:5e:00:53:a0';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { poolMembers } from '../../src/model/pool-members.ts';
-import { UserError } from '../../src/model/user-error.ts';
-import { parseHaproxy } from '../../src/parsers/haproxy.ts';
-import { wordsOf } from '../../src/parsers/haproxy-words.ts';
+import { poolMembers } from '../../src/cluster/from-site-files.ts';
+import { parseHaproxy } from '../../src/formats/haproxy/parse.ts';
+import { wordsOf } from '../../src/formats/haproxy/words.ts';
+import { UserError } from '../../src/util/user-error.ts';
 import { HAPROXY_CFG } from '../support/haproxy.js';
 import { holds, mutationsOf } from '../support/property.js';
 

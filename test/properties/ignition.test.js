@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { identityOf, isSameCluster, parsePointer } from '../../src/parsers/ignition-config.ts';
-import { parseJson } from '../../src/parsers/json.ts';
+import { identityOf, isSameCluster, parsePointer } from '../../src/formats/boot/ignition.ts';
+import { parseJson } from '../../src/util/json.ts';
 import { ignitionOf } from '../support/boot-files.js';
 import { holds, mutationsOf } from '../support/property.js';
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { BlockList } from 'node:net';
 import fc from 'fast-check';
+import { createProxyRules } from '../../src/cluster/proxy/rules.ts';
 import { createRedactor, printable } from '../../src/engine/redact.ts';
-import { canonicalAddress, parseRange } from '../../src/model/addresses.ts';
-import { createProxyRules } from '../../src/model/proxy-rules.ts';
+import { canonicalAddress, parseRange } from '../../src/util/addresses.ts';
 import { holds } from '../support/property.js';
 
 describe('address ranges', () => {

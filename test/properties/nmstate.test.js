@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { faultsIn } from '../../checks/config/lib/nmstate-form.ts';
+import { faultsIn } from '../../checks/config/lib/nmstate/form.ts';
+import { liveAddresses, readNmState } from '../../src/cluster/nodes/nmstate.ts';
 import { parseTree } from '../../src/input/yaml-tree.ts';
-import { canonicalAddress } from '../../src/model/addresses.ts';
-import { liveAddresses, readNmState } from '../../src/model/nmstate.ts';
+import { canonicalAddress } from '../../src/util/addresses.ts';
 import { holds } from '../support/property.js';
 
 const junk = fc.oneof(

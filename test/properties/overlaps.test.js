@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { earlierOverlaps, parseRange } from '../../src/model/addresses.ts';
+import { earlierOverlaps, parseRange } from '../../src/util/addresses.ts';
 
 const byte = fc.integer({ min: 0, max: 255 });
 const cidr = fc.oneof(

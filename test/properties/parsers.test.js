@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import fc from 'fast-check';
 import { Document, parse, visit } from 'yaml';
 import { runPreflight } from '../../src/engine/preflight.ts';
-import { UserError } from '../../src/model/user-error.ts';
 import { decodeReply, encodeQuery } from '../../src/probes/dns/wire.ts';
 import { child, element, parseBody, text } from '../../src/probes/vsphere/soap.ts';
+import { UserError } from '../../src/util/user-error.ts';
 import { holds, mutationsOf } from '../support/property.js';
 
 const SAMPLES = readdirSync('examples/configs').map((name) =>

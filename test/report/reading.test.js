@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { stripVTControlCharacters } from 'node:util';
-import { createPen } from '../../src/report/pen.ts';
 import { render } from '../../src/report/render.ts';
+import { createPen } from '../../src/report/text-style.ts';
 import { redfishSite } from '../support/bmcs.js';
 import { ignitionOf, WEB, withWebServer } from '../support/boot-files.js';
 import { check } from '../support/scenario.js';

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
-import { ASKING_PORTS, ECHO_PORT } from '../../src/model/node-flows.js';
+import { ASKING_PORTS, ECHO_PORT } from '../../src/cluster/flows/between-nodes.js';
 import type { Dialer } from '../../src/probes/host.js';
-import { channelTo } from '../../src/probes/udp-channel.js';
+import { channelTo } from '../../src/probes/net/udp-channel.js';
 import { Loopback, LOOPBACK } from './loopback.js';
 import type { Log, NoServer, TcpServer, UdpServer } from './surroundings.js';
 import { listenTftp, type TftpDescription } from './tftp.js';

@@ -1,5 +1,5 @@
-import { parseRange, addressIn } from '../../src/model/addresses.js';
-import type { NeighbourEntry, SegmentTools } from '../../src/probes/segment/tools.js';
+import type { NeighbourEntry, SegmentTools } from '../../src/probes/net/segment-tools.js';
+import { addressIn, parseRange } from '../../src/util/addresses.js';
 
 export interface SegmentDescription {
   /** What the table says of an address once it was asked for. Each subnet's first has a router, unless it is listed. */

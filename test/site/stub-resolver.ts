@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Packet } from 'dns2';
-import type { Endpoint } from '../../src/model/addresses.js';
+import type { Endpoint } from '../../src/util/addresses.js';
 import { readMessages, writeMessage } from './dns-over-tcp.js';
 import { RCODES } from './nameserver.js';
 import type { Surroundings } from './surroundings.js';

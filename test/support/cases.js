@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { basename, dirname } from 'node:path';
-import { groupOf } from '../../src/model/report.ts';
+import { groupOf } from '../../src/results/report.ts';
 import { exitCodeFor } from './findings.js';
 import { check, SHORT_TIMEOUT } from './scenario.js';
 

@@ -1,6 +1,6 @@
 // DHCP files for 192.0.2.0/24, served from 192.0.2.2. The lab holds each against its real daemon.
-import { parseDhcpd } from '../../src/parsers/dhcpd.js';
-import { parseDnsmasq } from '../../src/parsers/dnsmasq.js';
+import { parseDhcpd } from '../../src/formats/dhcp/dhcpd/parse.ts';
+import { parseDnsmasq } from '../../src/formats/dhcp/dnsmasq/parse.ts';
 
 export const mac = (number) => `52:54:00:00:00:${String(number).padStart(2, '0')}`;
 

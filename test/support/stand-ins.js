@@ -1,5 +1,5 @@
 // Stand-ins that report what a test tells them to. The lab runs the real ones.
-import { peersOf, portsBetween } from '../../src/model/node-flows.ts';
+import { peersOf, portsBetween } from '../../src/cluster/flows/between-nodes.ts';
 
 /**
  * One on each node of the settings. `isShut(from, to, port)` and `largest(from, to)` take the nodes'

@@ -1,7 +1,7 @@
 // What a system that was found must have, by what its BMC says of it.
 import type { Codes, Context, Finding, FindingWith, RedfishSystem } from '../../../src/built-in.js';
-import { canonicalMac } from '../../../src/model/macs.js';
-import { DISCS, METAL_HOSTS, type RedfishHost } from '../../../src/model/redfish.js';
+import { DISCS, METAL_HOSTS, type RedfishHost } from '../../../src/cluster/redfish.js';
+import { canonicalMac } from '../../../src/util/macs.js';
 import { unverified } from '../../shared/findings.js';
 import { MINIMUM } from '../../shared/sizes.js';
 import { list } from '../../shared/words.js';

@@ -13,8 +13,8 @@ import {
   redfishHosts,
   SERVICE_ROOT,
   type RedfishHost,
-} from '../../../src/model/redfish.js';
-import { STEPS } from '../../../src/model/steps.js';
+} from '../../../src/cluster/redfish.js';
+import { STEPS } from '../../../src/results/steps.js';
 import { curlRoute, curlUrl, quote } from '../../shared/commands.js';
 import { unverified } from '../../shared/findings.js';
 import { proxyTarget } from '../../shared/requests.js';

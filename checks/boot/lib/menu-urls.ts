@@ -1,13 +1,14 @@
 // The Ignition files and images that the menus name. A fault of one stops a node only if no other path is whole.
 import type { Context, Finding } from '../../../src/built-in.js';
-import { isMachineConfigUrl } from '../../../src/parsers/ignition-config.js';
-import { isStop } from './boot-files.js';
-import { bootPathsOf, mayGoOtherwise, stateOf, type BootPath, type NodePaths } from './boot-paths.js';
-import { targetOf, type BootFile } from './fetching.js';
-import { judgeIgnition, type Judged } from './ignition-files.js';
-import { OTHER_PATH_UNKNOWN, OTHER_PATH_WORKS } from './node-verdicts.js';
-import { generatedFiles, type LocalFile } from './served-ignition.js';
-import { judgeImage } from './served-image.js';
+import { isMachineConfigUrl } from '../../../src/formats/boot/ignition.js';
+import { isStop } from '../../shared/boot/boot-files.js';
+import { bootPathsOf } from '../../shared/boot/follow-paths.js';
+import { mayGoOtherwise, stateOf, type BootPath, type NodePaths } from '../../shared/boot/path.js';
+import { targetOf, type BootFile } from './files/fetching.js';
+import { judgeIgnition, type Judged } from './files/ignition-files.js';
+import { generatedFiles, type LocalFile } from './files/served-ignition.js';
+import { judgeImage } from './files/served-image.js';
+import { OTHER_PATH_UNKNOWN, OTHER_PATH_WORKS } from './node-findings.js';
 
 const MENU = 'The boot menu';
 

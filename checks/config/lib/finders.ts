@@ -3,7 +3,7 @@
 // A pattern is a path in install-config.yaml, or after `agent:` in agent-config.yaml. In it, `[]` stands for
 // every item of a list and `*` for the cluster's platform: `platform.*.apiVIPs[]`, `agent:hosts[].role`.
 import type { Context } from '../../../src/built-in.js';
-import { isWithin, UNREADABLE } from '../../../src/model/lost-fields.js';
+import { isWithin, UNREADABLE } from '../../../src/config/lost-fields.js';
 import type { FindingAt, Maybe } from './rules.js';
 
 type Patterns = string | string[];
@@ -130,11 +130,6 @@ export function repeated(patterns: Patterns): Finder<Context> {
       return first && `is the same as ${first}`;
     })(context);
   };
-}
-
-/** The installer has accepted the copy in its state file, and has put old fields beside the new in it. */
-export function isUsersOwnFile({ install }: Context): boolean {
-  return !install.locate('apiVersion').file.endsWith('state.json');
 }
 
 export function isAgent({ cluster }: Context): boolean {

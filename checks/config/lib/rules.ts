@@ -1,8 +1,8 @@
 // A rule of the installer, or of a program after it, as a row of a table.
 import type { Codes, Context, Finding, Location } from '../../../src/built-in.js';
-import { groupBy } from '../../../src/model/lists.js';
-import { holdsFor, type Releases } from '../../../src/model/releases.js';
-import { isAsSevere, severityOf, type Severity } from '../../../src/model/severity.js';
+import { holdsFor, type Releases } from '../../../src/config/releases.js';
+import { isAsSevere, severityOf, type Severity } from '../../../src/results/severity.js';
+import { groupBy } from '../../../src/util/lists.js';
 import { unlessOtherRelease } from '../../shared/unknown-release.js';
 
 /** The part of a finding that a rule's `find` gives. The rule fills in what it leaves out. */

@@ -3,28 +3,28 @@ import type {
   Codes,
   Context,
   Finding,
-  NameRecord,
   FindingBody,
+  NameRecord,
 } from '../../../src/built-in.js';
-import { familyOf } from '../../../src/model/addresses.js';
-import { isClusterFamily } from '../../../src/model/families.js';
-import { distinct } from '../../../src/model/lists.js';
-import { severityOf } from '../../../src/model/severity.js';
-import { recordType } from '../../../src/model/record-lines.js';
+import { isClusterFamily } from '../../../src/cluster/families.js';
+import { recordType } from '../../../src/formats/dns-records.js';
+import { severityOf } from '../../../src/results/severity.js';
+import { familyOf } from '../../../src/util/addresses.js';
+import { distinct } from '../../../src/util/lists.js';
 import { dig } from '../../shared/commands.js';
-import { nameserverCauses } from '../../shared/dhcp-causes.js';
+import { nameserverCauses } from '../../shared/dhcp/causes.js';
 import {
   digFor,
+  DNS_CODES,
   dnsEvidence,
   dnsIsDown,
   isUnanswered,
   missesIn,
+  NO_DOMAIN,
   notAsked,
-  silenceFix,
   pointerFix,
   recordsFix,
-  DNS_CODES,
-  NO_DOMAIN,
+  silenceFix,
 } from '../../shared/dns.js';
 import { list } from '../../shared/words.js';
 import {
@@ -34,7 +34,7 @@ import {
   missing,
   notExpected,
   type Judge,
-} from './record-judges.js';
+} from './record-faults.js';
 import { gatherViews } from './record-views.js';
 
 const foreignFamily: Judge = ({ context, target, views }) => {

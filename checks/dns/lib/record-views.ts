@@ -1,6 +1,6 @@
 // Gathers what each vantage sees of one of the cluster's own records: api, api-int or *.apps.
 import type { Context, DnsAnswer, NameRecord, Resolution } from '../../../src/built-in.js';
-import { isClusterFamily } from '../../../src/model/families.js';
+import { isClusterFamily } from '../../../src/cluster/families.js';
 
 const OPERATOR_ROUTES = ['oauth-openshift', 'console-openshift-console', 'canary-openshift-ingress-canary'];
 

@@ -1,13 +1,13 @@
 // What one request to a public host shows, before it is weighed against the others.
 import type {
   Codes,
-  Context,
   Connection,
+  Context,
   Finding,
   HttpObservation,
   HttpResponse,
 } from '../../../src/built-in.js';
-import { STEPS } from '../../../src/model/steps.js';
+import { STEPS } from '../../../src/results/steps.js';
 import { unverified } from '../../shared/findings.js';
 import { isNodesOwnMiss, metDeadProxy, opening, unreached } from '../../shared/reach.js';
 import { failureCode, REQUEST_CODES, requestProblem, upstreamCauses } from '../../shared/requests.js';

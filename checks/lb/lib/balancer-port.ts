@@ -1,21 +1,21 @@
 import type {
   BuiltInCheck,
   Cause,
-  Context,
   Connection,
+  Context,
   Finding,
   FindingBody,
 } from '../../../src/built-in.js';
-import { familyOf } from '../../../src/model/addresses.js';
-import { mayBalanceOneMaster } from '../../../src/model/pools.js';
-import { STEPS } from '../../../src/model/steps.js';
+import { mayBalanceOneMaster } from '../../../src/cluster/flows/pools.js';
+import { STEPS } from '../../../src/results/steps.js';
+import { familyOf } from '../../../src/util/addresses.js';
 import { CLOSED_PORT_CODES, isClosed, judgeClosed, type Closed } from '../../shared/closed-port.js';
 import { NO_DOMAIN } from '../../shared/dns.js';
 import { unverified } from '../../shared/findings.js';
+import { balancerAddresses } from '../../shared/lb/addresses.js';
 import { list, WHO } from '../../shared/words.js';
-import { balancerAddresses } from './balancer-addresses.js';
+import { isDue, pooledStandIns } from './backends/none-reached.js';
 import { ONE_MASTER, whyNoBalancer } from './no-balancer.js';
-import { isDue, pooledStandIns } from './none-reached.js';
 import { WRONG_MODE_CODES, wrongMode, type Seen } from './wrong-mode.js';
 
 interface Judged {

@@ -1,6 +1,6 @@
 // Clusters whose balancer is not the user's, is not named, or is not made yet.
 import type { Context } from '../../../src/built-in.js';
-import { mayBalanceOneMaster } from '../../../src/model/pools.js';
+import { mayBalanceOneMaster } from '../../../src/cluster/flows/pools.js';
 import { unverified } from '../../shared/findings.js';
 
 export const ONE_MASTER = unverified(

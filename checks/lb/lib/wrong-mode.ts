@@ -1,7 +1,7 @@
 // A port that answers, but not as a layer 4 listener with nothing behind it yet.
 import type { Certificate, Codes, Connection, FindingBody, TlsObservation } from '../../../src/built-in.js';
 import { tlsClient } from '../../shared/commands.js';
-import { isStandIn } from './stand-in.js';
+import { isStandIn } from '../../shared/listen/ask.js';
 
 export type Seen = TlsObservation & { address: string };
 

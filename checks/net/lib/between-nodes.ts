@@ -1,7 +1,7 @@
 // The packet sizes that stand-ins found between the nodes.
 import type { Context, Finding } from '../../../src/built-in.js';
-import { familyOf } from '../../../src/model/addresses.js';
-import { distinct } from '../../../src/model/lists.js';
+import { familyOf } from '../../../src/util/addresses.js';
+import { distinct } from '../../../src/util/lists.js';
 import { passed, unverified } from '../../shared/findings.js';
 import { list } from '../../shared/words.js';
 import { hasPeers, surveyPaths, whereItFails } from './peer-paths.js';

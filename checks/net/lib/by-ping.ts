@@ -1,10 +1,10 @@
 // The path from this host, or the --via host, to the gateway, the balancer and the mirror.
 import type { Connection, Context, Finding, SegmentProbes } from '../../../src/built-in.js';
-import { familyOf, pingPayload } from '../../../src/model/addresses.js';
-import { groupBy } from '../../../src/model/lists.js';
-import { STEPS } from '../../../src/model/steps.js';
-import { balancerAddresses } from '../../lb/lib/balancer-addresses.js';
+import { STEPS } from '../../../src/results/steps.js';
+import { familyOf, pingPayload } from '../../../src/util/addresses.js';
+import { groupBy } from '../../../src/util/lists.js';
 import { unverified } from '../../shared/findings.js';
+import { balancerAddresses } from '../../shared/lb/addresses.js';
 import { staticGateways, vantageName } from '../../shared/neighbours.js';
 import { list } from '../../shared/words.js';
 

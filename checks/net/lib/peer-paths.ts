@@ -1,7 +1,7 @@
 // What the stand-ins saw of each other, and where on those paths a fault lies.
 import type { ClusterNode, Context, PeerPath } from '../../../src/built-in.js';
-import { distinct, groupBy } from '../../../src/model/lists.js';
-import { findEchoes, findStandIns, nodeLabel, type StandIn } from '../../shared/stand-ins.js';
+import { distinct, groupBy } from '../../../src/util/lists.js';
+import { findEchoes, findStandIns, nodeLabel, type StandIn } from '../../shared/listen/servers.js';
 import { list } from '../../shared/words.js';
 
 export interface Survey {

@@ -8,7 +8,7 @@ import type {
   HttpObservation,
   ProxyServer,
 } from '../../../src/built-in.js';
-import { STEPS } from '../../../src/model/steps.js';
+import { STEPS } from '../../../src/results/steps.js';
 import { judgeHostName } from '../../shared/host-name.js';
 import { admitsThisHost, isPublic } from '../../shared/proxy-replies.js';
 import { REACH_CODES } from '../../shared/reach.js';

@@ -1,9 +1,9 @@
 // Whether the mirrors hold each image that the release lists.
 import type { Component, Context, Finding, RegistryProblem, ReleaseContents } from '../../../src/built-in.js';
-import { distinct, groupBy } from '../../../src/model/lists.js';
+import { distinct, groupBy } from '../../../src/util/lists.js';
+import { isAbsence, isProxied, whyNotFromSource, withSource } from '../../shared/registry/sources.js';
 import { list } from '../../shared/words.js';
 import { isFailure, minorOf, MIRROR_AGAIN, skopeo, unfetched, worthAsking, type Mirrored } from './pulls.js';
-import { isAbsence, isProxied, whyNotFromSource, withSource } from './sources.js';
 
 type Sought = Mirrored & { problem?: RegistryProblem };
 

@@ -1,8 +1,7 @@
 // Where the nodes will get the release's manifest. Everything else of it comes from the same place.
-import type { Context, Finding, RegistryProblem, Image } from '../../../src/built-in.js';
-import { isDigest, parseImage, type ImageReference } from '../../../src/model/images.js';
+import type { Context, Finding, Image, RegistryProblem } from '../../../src/built-in.js';
+import { isDigest, parseImage, type ImageReference } from '../../../src/cluster/images.js';
 import { unverified } from '../../shared/findings.js';
-import { isFailure, MIRROR_AGAIN, skopeo, unfetched, worthAsking } from './pulls.js';
 import {
   FORBIDDEN,
   isAbsence,
@@ -10,7 +9,8 @@ import {
   isSourceForbidden,
   whyNotFromSource,
   withSource,
-} from './sources.js';
+} from '../../shared/registry/sources.js';
+import { isFailure, MIRROR_AGAIN, skopeo, unfetched, worthAsking } from './pulls.js';
 
 const OVERRIDE = 'OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE';
 const BY_DIGEST = 'Name the release by its digest, as "openshift-install version" prints it.';

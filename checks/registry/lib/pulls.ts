@@ -1,11 +1,11 @@
 // What the release and its components share: where to ask for an image, and what to say when it cannot be had.
 import type { Cause, Component, Context, Finding, RegistryProblem } from '../../../src/built-in.js';
-import { isDigest } from '../../../src/model/images.js';
-import { severityOf } from '../../../src/model/severity.js';
+import { isDigest } from '../../../src/cluster/images.js';
+import { severityOf } from '../../../src/results/severity.js';
 import { quote } from '../../shared/commands.js';
+import { fromProblem, loginTarget, PROBLEM_CODES, usableOf } from '../../shared/registry/registry.js';
+import { isInconclusive } from '../../shared/registry/sources.js';
 import { sentence } from '../../shared/requests.js';
-import { fromProblem, loginTarget, PROBLEM_CODES, usableOf } from './registry.js';
-import { isInconclusive } from './sources.js';
 
 export const MIRROR_AGAIN =
   'Mirror the release again, and use the imageDigestSources that the mirroring tool prints.';

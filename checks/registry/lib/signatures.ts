@@ -1,8 +1,8 @@
 // The nodes' image policy wants a sigstore signature, from the very repository that served the image.
 import type { Component, Context, Finding, ReleaseContents } from '../../../src/built-in.js';
-import { distinct, groupBy } from '../../../src/model/lists.js';
-import { holdsFor, type Releases } from '../../../src/model/releases.js';
-import { STEPS } from '../../../src/model/steps.js';
+import { holdsFor, type Releases } from '../../../src/config/releases.js';
+import { STEPS } from '../../../src/results/steps.js';
+import { distinct, groupBy } from '../../../src/util/lists.js';
 import { unverified } from '../../shared/findings.js';
 import { list } from '../../shared/words.js';
 import { minorOf, skopeo, unfetched, worthAsking, type Mirrored } from './pulls.js';

@@ -1,6 +1,6 @@
 // An NTP server, as the nodes' chronyd will judge it.
 import type { Codes, Connection, Context, FindingBody } from '../../../src/built-in.js';
-import { STEPS } from '../../../src/model/steps.js';
+import { STEPS } from '../../../src/results/steps.js';
 import { quote } from '../../shared/commands.js';
 import { unverified } from '../../shared/findings.js';
 import { HOST_NAME_CODES, judgeHostName } from '../../shared/host-name.js';

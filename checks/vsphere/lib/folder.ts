@@ -1,6 +1,6 @@
 import type { Context, InventoryObject, Place, Survey } from '../../../src/built-in.js';
-import { LEGACY_DOMAIN } from '../../../src/model/build-vsphere.js';
-import { holdsFor } from '../../../src/model/releases.js';
+import { LEGACY_DOMAIN } from '../../../src/cluster/vsphere.js';
+import { holdsFor } from '../../../src/config/releases.js';
 
 /** Where the installer will, or with the release unknown may, make a folder that does not exist yet. */
 export function parentOfNewFolder(

@@ -1,9 +1,9 @@
 // The findings on one name in the config.
+import { distance } from 'fastest-levenshtein';
 import type { Finding, InventoryName } from '../../../src/built-in.js';
 import { quote } from '../../shared/commands.js';
 import { unverified } from '../../shared/findings.js';
 import { step } from '../../shared/words.js';
-import { nearest } from './nearest.js';
 
 export function about({ name, location }: InventoryName): Pick<Finding, 'target' | 'location' | 'vantage'> {
   return { target: name, location, vantage: 'installer' };
@@ -11,6 +11,14 @@ export function about({ name, location }: InventoryName): Pick<Finding, 'target'
 
 export function present(wanted: InventoryName, noun: string): Finding {
   return { ...about(wanted), status: 'pass', message: `The ${noun} exists.` };
+}
+
+/** The choice most like an inventory name or path, if any is like it at all. */
+function nearest(wanted: string, choices: string[]): string | undefined {
+  const last = (path: string): string => path.toLowerCase().split('/').at(-1) ?? '';
+  const gap = (choice: string): number => distance(last(wanted), last(choice));
+  const similar = choices.filter((choice) => choices.length === 1 || gap(choice) <= last(wanted).length / 2);
+  return similar.sort((a, b) => gap(a) - gap(b) || distance(wanted, a) - distance(wanted, b))[0];
 }
 
 export function absent(wanted: InventoryName, noun: string, choices: string[], where = 'vCenter'): Finding {

@@ -1,22 +1,16 @@
-import type { ClusterNetwork, Context, Finding, InventoryName, Place } from '../../../src/built-in.js';
-import { unescapeName } from '../../../src/model/build-vsphere.js';
+import type { Context, Finding, InventoryName, Place } from '../../../src/built-in.js';
 import { quote } from '../../shared/commands.js';
-import { about, absent, misspelt, present } from './names.js';
-import { installerNeedsVCenter, MANIFESTS_LOG_IN, manifestsNeedVCenter, unlessOlderUpi } from './vcenter.js';
 import { unlessOtherRelease } from '../../shared/unknown-release.js';
+import { networksMeant } from '../../shared/vsphere/esxi-hosts.js';
+import {
+  installerNeedsVCenter,
+  MANIFESTS_LOG_IN,
+  manifestsNeedVCenter,
+  unlessOlderUpi,
+} from '../../shared/vsphere/vcenter.js';
+import { about, absent, misspelt, present } from './names.js';
 
 const NOT_LOOKED_UP = 'The agent installer does not look it up, and the others mind only from 4.16.';
-
-/** The cluster's networks of that very name, or else those that it means by another spelling or a path. */
-export function networksMeant({ networks }: Place, name: string): ClusterNetwork[] {
-  const plain = unescapeName(name);
-  const tests = [
-    ({ storedName }: ClusterNetwork) => storedName === name,
-    (network: ClusterNetwork) => network.name === plain || network.id === name,
-    (network: ClusterNetwork) => plain.endsWith(`/${network.name}`),
-  ];
-  return tests.map((test) => networks.filter(test)).find(({ length }) => length > 0) ?? [];
-}
 
 export function judgeNetwork(context: Context, place: Place, wanted: InventoryName): Finding {
   const [network, ...namesakes] = networksMeant(place, wanted.name);

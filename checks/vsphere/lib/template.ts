@@ -1,7 +1,7 @@
 import type { Context, Finding, Place } from '../../../src/built-in.js';
+import { unlessIpi, unreadVCenter, type VCenterView } from '../../shared/vsphere/vcenter.js';
 import { step } from '../../shared/words.js';
 import { about, absent, present, unsearched } from './names.js';
-import { unlessIpi, unreadVCenter, type VCenterView } from './vcenter.js';
 
 export async function judgeTemplate(
   context: Context,

@@ -1,10 +1,10 @@
 // What makes a failure domain a zone in vCenter: its tags, and its host group.
 import type { Context, FailureDomain, Finding, InventoryObject, Place } from '../../../src/built-in.js';
-import { holdsFor } from '../../../src/model/releases.js';
+import { holdsFor } from '../../../src/config/releases.js';
 import { quote } from '../../shared/commands.js';
+import { unlessIpi, unreadVCenter, type VCenterView } from '../../shared/vsphere/vcenter.js';
 import { step } from '../../shared/words.js';
 import { absent, present } from './names.js';
-import { unlessIpi, unreadVCenter, type VCenterView } from './vcenter.js';
 
 function isHostGroupZone({ install }: Context, { name }: FailureDomain): boolean {
   const domains = install.value.platform?.vsphere?.failureDomains ?? [];

@@ -1,4 +1,4 @@
-import { canonicalAddress, isLoopback } from '../../model/addresses.js';
+import { canonicalAddress, isLoopback } from '../../util/addresses.js';
 import type { Host } from '../host.js';
 
 export interface ResolverFile {

@@ -1,5 +1,5 @@
-import { canonicalAddress, reverseName, type Family } from '../../model/addresses.js';
-import { distinct } from '../../model/lists.js';
+import { canonicalAddress, reverseName, type Family } from '../../util/addresses.js';
+import { distinct } from '../../util/lists.js';
 import { memoize } from '../memo.js';
 import type { DnsAnswer, Nameserver, NameserverHealth, Resolution } from '../observations.js';
 import type { Scope } from '../scope.js';

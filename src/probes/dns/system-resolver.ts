@@ -1,10 +1,10 @@
-import { canonicalAddress } from '../../model/addresses.js';
+import { canonicalAddress } from '../../util/addresses.js';
 import type { LocalHost } from '../host.js';
 import { memoize } from '../memo.js';
 import type { Scope } from '../scope.js';
 import type { VantageProbes } from '../types.js';
-import { readHostsFile, readResolverFile } from './resolver-files.js';
 import { createResolver, resolutionOfAddress, type ResolverOptions } from './resolver.js';
+import { readHostsFile, readResolverFile } from './resolver-files.js';
 
 /** How long the system waits for one nameserver before it asks the next. */
 const FAILOVER_MS = 5000;

@@ -2,9 +2,9 @@
 import { randomInt } from 'node:crypto';
 import type { Dialer } from '../host.js';
 import { memoize } from '../memo.js';
+import { outcomeOfError, type Dial } from '../net/tcp.js';
 import type { Nameserver } from '../observations.js';
 import type { Scope, Wait } from '../scope.js';
-import { outcomeOfError, type Dial } from '../tcp.js';
 import { decodeReply, emptyReply, encodeQuery, type Question, type Reply } from './wire.js';
 
 export interface DnsNetwork {

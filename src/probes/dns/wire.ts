@@ -1,5 +1,5 @@
 import { Packet } from 'dns2';
-import { canonicalAddress } from '../../model/addresses.js';
+import { canonicalAddress } from '../../util/addresses.js';
 import type { DnsAnswer } from '../observations.js';
 
 export interface Question {

@@ -1,5 +1,5 @@
 // One attempt at a request: a link, the exchange over it, and the time limit on both.
-import type { ProxyServer } from '../../model/proxy-rules.js';
+import type { ProxyServer } from '../../cluster/proxy/rules.js';
 import type { HttpFailure } from '../observations.js';
 import { TIMEOUTS_PER_LOGIN, type Scope } from '../scope.js';
 import { ProbeFailure } from './failures.js';

@@ -1,15 +1,15 @@
 // A request's way: choose its route, guard the proxy login, wait for its turn, attempt it, and confirm a failure.
-import type { Route } from '../../model/proxy-rules.js';
+import type { Route } from '../../cluster/proxy/rules.js';
 import { memoize } from '../memo.js';
 import type { HttpFailure, HttpObservation, HttpOptions } from '../observations.js';
 import type { Scope } from '../scope.js';
 import { Throttle } from '../throttle.js';
-import { attemptOnce, linkKey, type RoutedRequest } from './attempt.js';
+import { attemptOnce, linkKey } from './attempt.js';
 import { sendConfirmed } from './confirm.js';
 import { serverOf, type Network } from './link.js';
 import type { Peer } from './peer.js';
 import { headEach } from './pipeline.js';
-import type { ProxyLogins } from './proxy-logins.js';
+import type { ProxyLogins, Sender } from './proxy-logins.js';
 import type { Outcome, StreamOptions } from './send.js';
 
 export type { StreamOptions };
@@ -30,8 +30,6 @@ export interface HttpNetwork extends Network {
 export type Exchanged = HttpObservation & Pick<Outcome, 'wasSent'>;
 
 export type Http = (url: string, options?: StreamOptions) => Promise<Exchanged>;
-
-export type Sender = (request: RoutedRequest) => Promise<Outcome>;
 
 const REQUESTS_PER_SERVER = 6;
 const REQUESTS_PER_PROXY = 32;

@@ -1,5 +1,5 @@
+import type { CertificateFlaw } from '../net/tls.js';
 import type { Certificate, CertificateProblem, HttpFailure } from '../observations.js';
-import type { CertificateFlaw } from '../tls.js';
 
 /** What the built-in checks are told beyond what plugins are promised. */
 export interface ExplainedFailure extends HttpFailure {

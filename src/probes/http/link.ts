@@ -3,12 +3,12 @@ import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Client } from 'undici';
-import { hostPort, unbracket } from '../../model/addresses.js';
-import type { ProxyServer } from '../../model/proxy-rules.js';
+import type { ProxyServer } from '../../cluster/proxy/rules.js';
+import { hostPort, unbracket } from '../../util/addresses.js';
 import { isAnswer } from '../dns/wire.js';
+import type { Dial } from '../net/tcp.js';
+import { handshake, type Handshake, type Trust } from '../net/tls.js';
 import type { Certificate, HttpFailure, Resolution } from '../observations.js';
-import type { Dial } from '../tcp.js';
-import { handshake, type Handshake, type Trust } from '../tls.js';
 import {
   certificateFailure,
   failureOfError,

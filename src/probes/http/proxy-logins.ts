@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LoginGuard, type Judged, type Used } from '../login-guard.js';
 import { memoize } from '../memo.js';
 import type { RoutedRequest } from './attempt.js';
-import type { Sender } from './client.js';
 import type { Outcome } from './send.js';
 
 /** How long a request whose server may rightly be silent leaves the trial of a login to another. */
@@ -42,3 +41,5 @@ export function createProxyLogins(used: Used<Outcome>): ProxyLogins {
       .finally(end);
   };
 }
+
+export type Sender = (request: RoutedRequest) => Promise<Outcome>;

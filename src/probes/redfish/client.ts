@@ -1,8 +1,8 @@
 // Logs in to each BMC with Basic authentication, which leaves no session, and reads its hosts one after another.
-import type { Cluster } from '../../model/cluster.js';
-import { groupBy } from '../../model/lists.js';
-import { bmcTrust, SERVICE_ROOT, type RedfishHost } from '../../model/redfish.js';
-import { pick } from '../../parsers/json.js';
+import type { Cluster } from '../../cluster/cluster.js';
+import { bmcTrust, SERVICE_ROOT, type RedfishHost } from '../../cluster/redfish.js';
+import { pick } from '../../util/json.js';
+import { groupBy } from '../../util/lists.js';
 import type { Http, StreamOptions } from '../http/client.js';
 import { NEVER_JUDGED, type Login, type LoginGuard } from '../login-guard.js';
 import type { RedfishProblem, RedfishReading } from './observations.js';

@@ -1,5 +1,5 @@
 // GETs at one BMC. Nothing is ever asked of another origin, so no link or redirect can carry the login away.
-import { parseJson, pick, pickList, pickText } from '../../parsers/json.js';
+import { parseJson, pick, pickList, pickText } from '../../util/json.js';
 import type { Exchanged } from '../http/client.js';
 import type { HttpResponse } from '../observations.js';
 import type { Gathered, RedfishProblem } from './observations.js';

@@ -1,8 +1,8 @@
 // Reads one system by the links that Ironic's client, sushy, follows. No path is guessed.
-import { distinct } from '../../model/lists.js';
-import { canonicalMac } from '../../model/macs.js';
-import { DISCS, type RedfishHost } from '../../model/redfish.js';
-import { pick, pickList } from '../../parsers/json.js';
+import { DISCS, type RedfishHost } from '../../cluster/redfish.js';
+import { pick, pickList } from '../../util/json.js';
+import { distinct } from '../../util/lists.js';
+import { canonicalMac } from '../../util/macs.js';
 import type { Gathered, RedfishSystem, SystemReading } from './observations.js';
 import { linkAt, linksAt, textAt, type Service } from './service.js';
 

@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
-import { isDigest, parseImage } from '../../model/images.js';
-import type { LoginGuard } from '../login-guard.js';
-import { memoize } from '../memo.js';
+import { isDigest, parseImage } from '../../cluster/images.js';
+import { credentialFinder } from '../../formats/pull-secret.js';
+import { parseJson, pickList, pickText } from '../../util/json.js';
 import type { Http, StreamOptions } from '../http/client.js';
 import type { Head } from '../http/send.js';
-import { parseJson, pickList, pickText } from '../../parsers/json.js';
-import { createLogins, isRefusal, originOf, type Login } from './logins.js';
+import type { LoginGuard } from '../login-guard.js';
+import { memoize } from '../memo.js';
 import type { Image, PullProbes, ReleaseContents } from './internal.js';
+import { createLogins, isRefusal, originOf, type Login } from './logins.js';
 import type { RegistryResult } from './observations.js';
-import { credentialFinder } from '../../parsers/pull-secret.js';
 import { get, isWebPage, RegistryError, unexpected, type Answered } from './requests.js';
 
 const MAX_MANIFEST_BYTES = 4 * 1024 * 1024;

@@ -1,5 +1,4 @@
-import { parseChallenge, type Challenge } from '../../parsers/challenge.js';
-import type { Credential } from '../../parsers/pull-secret.js';
+import type { Credential } from '../../formats/pull-secret.js';
 import type { Http } from '../http/client.js';
 import type { LoginGuard } from '../login-guard.js';
 import { memoize } from '../memo.js';
@@ -64,6 +63,26 @@ async function withBasic(registry: Registry, credential: Credential): Promise<Lo
   const reply = await tryOnce(registry, credential, () => get(registry.http, registry.ping.url, options));
   if (reply.response.status !== 200) throw unexpected(reply);
   return { state: 'logged-in', headersFor: () => Promise.resolve(headers) };
+}
+
+interface Challenge {
+  /** In lower case, as the parameters' names are. */
+  scheme: string;
+  parameters: Record<string, string>;
+}
+
+const TOKEN = "[\\w!#$%&'*+.^`|~-]+";
+const SCHEME = new RegExp(`^(${TOKEN})?\\s*`);
+const PARAMETER = new RegExp(`(?:^|\\s*,\\s*)(${TOKEN})=(?:(${TOKEN})|"((?:[^"\\\\]|\\\\.)+)")`, 'gy');
+
+/** One WWW-Authenticate line, as containers/image reads it: one challenge, up to the first malformed parameter. */
+function parseChallenge(line: string): Challenge {
+  const [start = '', scheme = ''] = SCHEME.exec(line) ?? [];
+  const parameters = [...line.slice(start.length).matchAll(PARAMETER)].map(
+    ([, name = '', token, quoted = '']) =>
+      [name.toLowerCase(), token ?? quoted.replace(/\\(.)/g, '$1')] as const,
+  );
+  return { scheme: scheme.toLowerCase(), parameters: Object.fromEntries(parameters) };
 }
 
 async function withTokens(

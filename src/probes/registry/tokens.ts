@@ -1,6 +1,6 @@
 // A token service, asked as containers/image asks it.
-import { parseJson, pickText } from '../../parsers/json.js';
-import type { Credential } from '../../parsers/pull-secret.js';
+import type { Credential } from '../../formats/pull-secret.js';
+import { parseJson, pickText } from '../../util/json.js';
 import type { Http } from '../http/client.js';
 import { get, RegistryError, unexpected, type Answered } from './requests.js';
 

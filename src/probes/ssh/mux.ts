@@ -2,7 +2,7 @@
 // PROTOCOL.mux and RFC 4254). Unlike -W or -L it says why a connection failed, and listens on no port.
 import { connect, type Socket } from 'node:net';
 import { Duplex } from 'node:stream';
-import type { Endpoint } from '../../model/addresses.js';
+import type { Endpoint } from '../../util/addresses.js';
 
 const MUX = { hello: 1, version: 4, proxy: 0x1000000f, proxyAccepted: 0x8000000f };
 const CHANNEL = { open: 90, opened: 91, failed: 92, window: 93, data: 94, eof: 96, close: 97 };

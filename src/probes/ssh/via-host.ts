@@ -3,14 +3,14 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UserError } from '../../model/user-error.js';
-import type { LocalHost, ViaHost } from '../host.js';
-import { segmentTools } from '../segment/tools.js';
-import { outcomeOfError } from '../tcp.js';
+import { UserError } from '../../util/user-error.js';
+import type { Dialer, LocalHost, ViaHost } from '../host.js';
+import { segmentTools, type Shell } from '../net/segment-tools.js';
+import { outcomeOfError } from '../net/tcp.js';
 import { Mux } from './mux.js';
-import { createRemoteShell } from './remote-shell.js';
-import { CAN_RELAY, createUdpRelay } from './udp-relay.js';
 
 const MARK = '@ocp-preflight ';
 const FILES = ['/etc/resolv.conf', '/run/systemd/resolve/resolv.conf'];
@@ -21,6 +21,33 @@ const LEAST_ANSWER_MS = 5000;
 const STALLED = 'the SSH connection stopped answering.';
 /** Nothing listens there, so a refusal proves that forwarding is allowed. */
 const PROOF = { address: '127.0.0.1', port: 1 };
+
+/** Takes an address, a port, escaped bytes and seconds. `dd` makes one packet of what bash writes line by line. */
+const EXCHANGE = `exec 3<>"/dev/udp/$0/$1" || { echo closed; exit; }
+printf "$2" | dd bs=4096 iflag=fullblock >&3
+timeout "$3" dd bs=1024 count=1 <&3 | od -An -v -tx1 | tr -d " \\n"
+[ "\${PIPESTATUS[0]}" != 1 ] || echo closed`;
+
+/** A command that succeeds where the relay can work. */
+const CAN_RELAY = `bash -c 'type od timeout tr && dd iflag=fullblock' </dev/null >/dev/null 2>&1`;
+
+function createUdpRelay(shell: { stdin: Writable; stdout: Readable }): Required<Dialer>['relay'] {
+  const waiting = new Map<string, (reply: Buffer | 'closed') => void>();
+  let sent = 0;
+  createInterface({ input: shell.stdout }).on('line', (line) => {
+    const [label = '', reply] = line.split(' ');
+    if (reply) waiting.get(label)?.(reply === 'closed' ? reply : Buffer.from(reply, 'hex'));
+    waiting.delete(label);
+  });
+  return ({ address, port }, message, ms, receive) => {
+    const label = `@udp-${sent++}`;
+    waiting.set(label, receive);
+    const bytes = message.toString('hex').replace(/../g, '\\x$&');
+    // Addresses are canonical, so none of these words holds a quote.
+    const words = [EXCHANGE, address, port, bytes, Math.ceil(ms / 1000)].map((word) => `'${word}'`);
+    shell.stdin.write(`echo "${label} $(bash -c ${words.join(' ')} 2>/dev/null)" &\n`);
+  };
+}
 
 // The shell then waits for more input, so the connection ends with this process however that ends.
 const SCRIPT = [
@@ -38,6 +65,25 @@ const OPTIONS = [
   'RemoteCommand=none',
   'ServerAliveInterval=5',
 ];
+
+function createRemoteShell({ stdin, stdout }: { stdin: Writable; stdout: Readable }): Shell {
+  const running = new Map<string, { lines: string[]; resolve(output: string): void }>();
+  let started = 0;
+  createInterface({ input: stdout }).on('line', (line) => {
+    const [, label = '', text] = /^(@run-\d+)(?: (.*))?$/.exec(line) ?? [];
+    const script = running.get(label);
+    if (text !== undefined) return void script?.lines.push(text);
+    script?.resolve(script.lines.join('\n'));
+    running.delete(label);
+  });
+  return (script) =>
+    new Promise((resolve) => {
+      const label = `@run-${started++}`;
+      running.set(label, { lines: [], resolve });
+      const labelled = `while read -r line; do printf '%s %s\\n' ${label} "$line"; done`;
+      stdin.write(`{ (${script}) 2>&1 </dev/null | ${labelled}; echo ${label}; } &\n`);
+    });
+}
 
 export async function connectVia(
   destination: string,

@@ -1,8 +1,8 @@
 import { createSocket } from 'node:dgram';
 import { connect } from 'node:net';
-import { familyOf } from '../../model/addresses.js';
+import { familyOf } from '../../util/addresses.js';
 import type { Dialer } from '../host.js';
-import { channelTo } from '../udp-channel.js';
+import { channelTo } from '../net/udp-channel.js';
 
 export const systemDialer: Dialer = {
   tcp: ({ address, port, from }, signal) =>

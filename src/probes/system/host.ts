@@ -2,9 +2,9 @@ import { accessSync, constants, existsSync, readdirSync, readFileSync, statSync 
 import { networkInterfaces } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { rootCertificates } from 'node:tls';
-import type { Environment } from '../../model/proxy-rules.js';
-import { pemCertificates } from '../../parsers/pem.js';
-import type { LocalHost } from '../host.js';
+import type { Environment } from '../../cluster/proxy/rules.js';
+import { pemCertificates } from '../../formats/pem.js';
+import type { Host, LocalHost } from '../host.js';
 import { memoize } from '../memo.js';
 import { systemDialer } from './dialer.js';
 import { SystemLookup } from './lookup.js';
@@ -70,4 +70,13 @@ export function createSystemHost(env: Environment): LocalHost {
     publicRoots: () => rootCertificates,
     close: () => lookups.close(),
   };
+}
+
+/** Undefined where the system does not say, which is anywhere but on Linux. */
+export function interfaceMtu(host: Host, address: string): number | undefined {
+  const [label] =
+    Object.entries(networkInterfaces()).find(([, all]) => all?.some((each) => each.address === address)) ??
+    [];
+  // An alias such as eth0:1 is no interface of its own.
+  return (label && Number(host.systemFile(`/sys/class/net/${label.split(':')[0]}/mtu`))) || undefined;
 }

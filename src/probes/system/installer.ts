@@ -1,8 +1,8 @@
 import { execFile, type ExecFileException } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import { delimiter, resolve } from 'node:path';
-import type { Environment } from '../../model/proxy-rules.js';
-import { parseJson, pick, pickText } from '../../parsers/json.js';
+import type { Environment } from '../../cluster/proxy/rules.js';
+import { parseJson, pick, pickText } from '../../util/json.js';
 
 export const INSTALLER_TIMEOUT_MS = 20_000;
 

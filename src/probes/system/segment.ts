@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
-import type { Environment } from '../../model/proxy-rules.js';
-import { DISCARD_PORT, segmentTools, type SegmentTools, type Shell } from '../segment/tools.js';
+import type { Environment } from '../../cluster/proxy/rules.js';
+import { DISCARD_PORT, segmentTools, type SegmentTools, type Shell } from '../net/segment-tools.js';
 import { systemDialer } from './dialer.js';
 
 /** A socket each, closed at once: datagrams that wait for an answer would fill a shared one's buffer. */

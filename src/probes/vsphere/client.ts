@@ -1,15 +1,15 @@
-import { hostPort } from '../../model/addresses.js';
-import type { FailureDomain, VCenter } from '../../model/cluster.js';
+import type { FailureDomain, VCenter } from '../../cluster/cluster.js';
+import { hostPort } from '../../util/addresses.js';
+import type { Http } from '../http/client.js';
 import type { LoginGuard } from '../login-guard.js';
 import { memoize } from '../memo.js';
-import type { Http } from '../http/client.js';
 import { readInventory } from './inventory.js';
 import type { InventoryObject, VCenterProbes, VCenterResult } from './observations.js';
 import { readDefined, readHeld } from './privileges.js';
 import { SERVICE_INSTANCE, Session, VCenterError } from './session.js';
 import { text } from './soap.js';
-import type { SurveyProbes } from './survey-observations.js';
 import { findByPath, list, readHostGroups, readHostIds, survey } from './survey.js';
+import type { SurveyProbes } from './survey-observations.js';
 import { TagSession } from './tags.js';
 
 const NOT_AGAIN = 'The login is not sent again, since five failures lock the account';

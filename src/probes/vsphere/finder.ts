@@ -1,6 +1,6 @@
 // Matches what a failure domain names against objects, as the installer does.
-import type { FailureDomain } from '../../model/cluster.js';
-import { LEGACY_DOMAIN, unescapeName } from '../../model/build-vsphere.js';
+import type { FailureDomain } from '../../cluster/cluster.js';
+import { LEGACY_DOMAIN, unescapeName } from '../../cluster/vsphere.js';
 import type { InventoryObject } from './observations.js';
 import type { Field, Found } from './survey-observations.js';
 

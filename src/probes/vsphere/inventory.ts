@@ -1,4 +1,4 @@
-import { unescapeName } from '../../model/build-vsphere.js';
+import { unescapeName } from '../../cluster/vsphere.js';
 import type { EsxiHost, Inventory, InventoryObject } from './observations.js';
 import { VCenterError, type Session } from './session.js';
 import { child, children, element, referenceIn, text, type Reference, type Xml } from './soap.js';

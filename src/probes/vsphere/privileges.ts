@@ -1,4 +1,4 @@
-import { groupBy } from '../../model/lists.js';
+import { groupBy } from '../../util/lists.js';
 import type { InventoryObject, Privileges } from './observations.js';
 import { LINKS, type Session } from './session.js';
 import { children, element, text, type Xml } from './soap.js';

@@ -1,5 +1,5 @@
 // What only built-in checks see of vCenter.
-import type { FailureDomain } from '../../model/cluster.js';
+import type { FailureDomain } from '../../cluster/cluster.js';
 import type { HttpObservation } from '../observations.js';
 import type {
   ComputeCluster,

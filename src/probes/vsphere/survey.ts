@@ -1,9 +1,16 @@
 // Reads what the failure domains name, and no more: in two steps when all of it is where they say.
-import type { FailureDomain } from '../../model/cluster.js';
-import { distinct } from '../../model/lists.js';
+import type { FailureDomain } from '../../cluster/cluster.js';
+import { distinct } from '../../util/lists.js';
 import { FIELDS, find, likelyPath } from './finder.js';
-import { describeAll, idsIn, PROPERTIES, propertySet, retrieve, retrieveView } from './inventory.js';
-import type { Retrieved } from './inventory.js';
+import {
+  describeAll,
+  idsIn,
+  PROPERTIES,
+  propertySet,
+  retrieve,
+  retrieveView,
+  type Retrieved,
+} from './inventory.js';
 import type { Session } from './session.js';
 import { children, element, referenceIn, text, type Reference, type Xml } from './soap.js';
 import type { Field, Listing, Place, Survey } from './survey-observations.js';

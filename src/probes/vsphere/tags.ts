@@ -1,4 +1,4 @@
-import { parseJson, pick, pickList, pickText } from '../../parsers/json.js';
+import { parseJson, pick, pickList, pickText } from '../../util/json.js';
 import type { InventoryObject, Tag } from './observations.js';
 import { VCenterError, type Session } from './session.js';
 

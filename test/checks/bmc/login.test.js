@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { STEPS } from '../../../src/model/steps.ts';
+import { STEPS } from '../../../src/results/steps.ts';
 import { SYSTEMS } from '../../site/bmc.ts';
 import { authorityPem } from '../../site/certificates.ts';
 import { createWebHost } from '../../site/web.ts';

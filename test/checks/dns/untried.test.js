@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { disagreement, missing } from '../../../checks/dns/lib/record-judges.ts';
+import { disagreement, missing } from '../../../checks/dns/lib/record-faults.ts';
 import { balancerPorts } from '../../../checks/lb/lib/balancer-port.ts';
 import { diagnose } from '../../../checks/proxy/lib/diagnose.ts';
-import { fromProblem } from '../../../checks/registry/lib/registry.ts';
 import { reachServer } from '../../../checks/shared/reach.ts';
+import { fromProblem } from '../../../checks/shared/registry/registry.ts';
 import { fromNtp } from '../../../checks/time/lib/ntp.ts';
 import vipFree from '../../../checks/vip/free.ts';
 import vsphereConnect from '../../../checks/vsphere/connect.ts';

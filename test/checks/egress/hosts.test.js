@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { STEPS } from '../../../src/model/steps.ts';
+import { STEPS } from '../../../src/results/steps.ts';
 import { authorityPem } from '../../site/certificates.ts';
 import { CDN_HOSTS, PUBLIC_ADDRESS, publicServers } from '../../site/public-hosts.ts';
 import { NEED_INTERNET } from '../../support/blocked.js';

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { STEPS } from '../../../src/model/steps.ts';
 import { createSystemHost } from '../../../src/probes/system/host.ts';
+import { STEPS } from '../../../src/results/steps.ts';
 import { resultsOf, testCases } from '../../support/cases.js';
 import { agent, agentWithVips, upi } from '../../support/sites.js';
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { STEPS } from '../../../src/model/steps.ts';
+import { STEPS } from '../../../src/results/steps.ts';
 import { resultsOf, testCases } from '../../support/cases.js';
 import {
   ADDRESS,

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { peersOf } from '../../../src/model/node-flows.ts';
-import { receiptFor } from '../../../src/probes/mesh/echo.ts';
+import { peersOf } from '../../../src/cluster/flows/between-nodes.ts';
+import { receiptFor } from '../../../src/probes/listen/echo.ts';
 import { resultsOf, testCases } from '../../support/cases.js';
 import { upi } from '../../support/sites.js';
 import { addStandIns } from '../../support/stand-ins.js';

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { reverseName } from '../../../src/model/addresses.js';
+import { reverseName } from '../../../src/util/addresses.ts';
 
 /** The root zone makes this server the whole of its clients' DNS. */
 const ZONES = ['example.com', 'in-addr.arpa', 'ip6.arpa', ''];

@@ -1,4 +1,4 @@
-import { hostPort } from '../../../src/model/addresses.js';
+import { hostPort } from '../../../src/util/addresses.ts';
 import { serverCertificate } from '../support/certificates.js';
 
 export function startNginx(machine, name, body, user = 'root') {

@@ -1,0 +1,201 @@
+// Judges the bytes that a server gave for an Ignition URL. They may hold the cluster's keys, so no message quotes them.
+import { createHash, type X509Certificate } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import type { Codes, Context, FindingBody } from '../../../../src/built-in.js';
+import { isBelow } from '../../../../src/config/releases.js';
+import {
+  identityOf,
+  isSameCluster,
+  ROOT_CA,
+  specOf,
+  type Identity,
+} from '../../../../src/formats/boot/ignition.js';
+import { parseCertificate } from '../../../../src/formats/pem.js';
+import { STATE_FILE } from '../../../../src/formats/state-file.js';
+import { STEPS } from '../../../../src/results/steps.js';
+import { MAX_FILE_VALUES, parseJson, pick, pickText } from '../../../../src/util/json.js';
+import { fileNameOf } from '../../../../src/util/urls.js';
+import { curlUrl, quote } from '../../../shared/commands.js';
+import { unverified } from '../../../shared/findings.js';
+import { FETCH_CODES, isPlain, isWebPage, targetOf, type BootFile } from './fetching.js';
+
+export const IGNITION_CODES = {
+  ...FETCH_CODES,
+  'not-ignition': 'fail',
+  'wrong-spec': 'fail',
+  'wrong-hash': 'fail',
+  'wrong-role': 'fail',
+  stale: 'fail',
+} satisfies Codes;
+
+const ROLES = ['bootstrap', 'master', 'worker'];
+const GENERATED = [...ROLES.map((role) => `${role}.ign`), 'bootstrap-in-place-for-live-iso.ign'];
+const COPY_AGAIN =
+  "Copy the install directory's file to the web server again, and redo any edits to the copy.";
+/** The newest spec that each release is sure to read, by its machine config server. Its boot image may read more. */
+const SPECS = [
+  { from: '4.19', reads: '3.5.0' },
+  { from: '4.14', reads: '3.4.0' },
+  { from: '4.7', reads: '3.2.0' },
+];
+const READ_BY_ALL = '3.2.0';
+
+export interface LocalFile {
+  name: string;
+  file: string;
+  config?: unknown;
+  identity: Identity;
+}
+
+async function readLocal({ probes }: Context, name: string): Promise<LocalFile[]> {
+  const found = await probes.file(name);
+  const config = parseJson(found?.text ?? '', MAX_FILE_VALUES);
+  return found ? [{ name, file: found.file, config, identity: identityOf(config) }] : [];
+}
+
+/** What "create ignition-configs" left. Where its files were moved away, the state file still knows the root CA. */
+export async function generatedFiles(context: Context): Promise<LocalFile[]> {
+  const files = (await Promise.all(GENERATED.map((name) => readLocal(context, name)))).flat();
+  const found = files.length === 0 ? await context.probes.file(STATE_FILE) : undefined;
+  const state = parseJson(found?.text ?? '', MAX_FILE_VALUES);
+  if (!found || !pick(state, '*machine.Master')) return files;
+  const root = parseCertificate(Buffer.from(pickText(state, '*tls.RootCA', 'CertRaw'), 'base64').toString());
+  const certificates = new Map<string, X509Certificate[]>([[ROOT_CA, root ? [root] : []]]);
+  return [{ name: STATE_FILE, file: found.file, identity: { certificates, isPartial: false } }];
+}
+
+function whatItIs(bytes: Buffer): string {
+  const start = bytes.toString('utf8', 0, 512);
+  const kinds: [boolean, string][] = [
+    [bytes.length === 0, 'is empty'],
+    [isWebPage(bytes), 'is a web page'],
+    [start.startsWith('\ufeff'), 'starts with a byte order mark'],
+    [bytes[0] === 0x1f && bytes[1] === 0x8b, 'is compressed with gzip'],
+    [/^(eyJ|ewo|ew0)/.test(start), 'is in base64'],
+    [/^variant:/m.test(start), 'is Butane, which must be converted first'],
+    [parseJson(bytes.toString(), MAX_FILE_VALUES) !== undefined, 'has no ignition.version'],
+  ];
+  return kinds.find(([holds]) => holds)?.[1] ?? 'is not valid JSON, and may be cut short';
+}
+
+export function judgeFormat(bytes: Buffer, config: unknown): FindingBody | undefined {
+  if (specOf(config)) return undefined;
+  const message = `The nodes expect an Ignition config, but what the server sends ${whatItIs(bytes)}.`;
+  return { status: 'problem', code: 'not-ignition', message, fix: COPY_AGAIN };
+}
+
+export function judgeSpec(
+  { cluster }: Context,
+  spec: string,
+  subject: string,
+  target: string,
+): FindingBody | undefined {
+  const release = cluster.openshiftVersion;
+  const shown = /^\d{1,3}(\.\d{1,3}){0,2}(-experimental)?$/.test(spec) ? `spec ${spec}` : 'no known spec';
+  const base = {
+    code: 'wrong-spec',
+    fix: `Write it in spec ${READ_BY_ALL}, where "append" is called "merge".`,
+  };
+  const newest = (release && SPECS.find(({ from }) => !isBelow(release, from))?.reads) ?? READ_BY_ALL;
+  // An experimental spec is refused once it has become stable.
+  const stable = spec.replace(/-experimental$/, '');
+  if (!/^3\.\d{1,3}\.0$/.test(stable) || (stable !== spec && !isBelow(newest, stable)))
+    return {
+      ...base,
+      status: 'problem',
+      message: `${subject} is of ${shown}, but the nodes read only Ignition 3.N.0.`,
+    };
+  if (!isBelow(newest, spec)) return undefined;
+  if (!release)
+    return unverified(target, `Whether the release reads Ignition ${shown} is unknown.`, STEPS.installer);
+  const message = `${subject} is of ${shown}, but ${release} is only sure to read up to ${newest}.`;
+  const doubt = 'Its boot image may read more.';
+  return { ...base, status: 'problem', message, doubt, fix: `Write it in spec ${newest}.` };
+}
+
+export function judgeHash(bytes: Buffer, hash: string, pointer: string): FindingBody | undefined {
+  const [, algorithm, digest = ''] = /^(sha256|sha512)-(.*)$/s.exec(hash) ?? [];
+  if (!hash || (algorithm && createHash(algorithm).update(bytes).digest('hex') === digest)) return undefined;
+  return {
+    status: 'problem',
+    code: 'wrong-hash',
+    message: `The served file does not have the verification.hash that ${pointer} asks for.`,
+    fix: 'Set the hash to "sha512-" and what sha512sum prints for the served file, or remove it. Then redo any base64 copy.',
+  };
+}
+
+function madeOn({ certificates }: Identity): string {
+  const made = new Date(certificates.get(ROOT_CA)?.[0]?.validFrom ?? '').toJSON();
+  return made ? `root CA of ${made.slice(0, 16).replace('T', ' ')} UTC` : 'no root CA';
+}
+
+/** With no certificates to go by, an edit to the copy cannot be told from an old copy. */
+function judgeLikeness(
+  file: BootFile,
+  config: unknown,
+  { role }: Identity,
+  namesake: LocalFile | undefined,
+): FindingBody {
+  if (!namesake && !role)
+    return { status: 'pass', message: "Is Ignition, and none of the installer's files." };
+  if (namesake && isDeepStrictEqual(config, namesake.config))
+    return { status: 'pass', message: `Is the same as ${namesake.file}.` };
+  return unverified(
+    targetOf(file),
+    'It is not the same as a file in the install directory, and there are no certificates to tell whether it is older.',
+  );
+}
+
+/** Holds a served file against the install directory's of that name, or else against those of its role or run. */
+export async function judgeIdentity(
+  context: Context,
+  file: BootFile,
+  config: unknown,
+  served: Identity,
+  generated: LocalFile[],
+): Promise<FindingBody> {
+  const name = fileNameOf(file.url);
+  const namesakes = /^[\w.-]+\.ign$/.test(name) ? await readLocal(context, name) : [];
+  const role = namesakes[0]?.identity.role ?? '';
+  const isOtherRole = served.role ? ROLES.includes(served.role) && served.role !== role : !served.isPartial;
+  if (name === `${role}.ign` && isOtherRole) {
+    const found = served.role
+      ? `the ${served.role}'s file`
+      : "a config with none of the cluster's certificates";
+    return {
+      status: 'problem',
+      code: 'wrong-role',
+      message: `The server gives ${found} as ${name}.`,
+      fix: COPY_AGAIN,
+    };
+  }
+  if (!served.role && served.isPartial)
+    return unverified(
+      targetOf(file),
+      'It fetches a further config, which was not followed; name that in bootUrls.',
+    );
+  // The installer's own files come first, since an edited copy beside them may be as old as the served one.
+  const candidates = [
+    ...generated.filter(({ identity }) => identity.role === served.role),
+    ...generated,
+    ...namesakes,
+  ];
+  const local = candidates.find(({ identity }) => isSameCluster(served, identity) !== undefined);
+  if (!local) return judgeLikeness(file, config, served, namesakes[0]);
+  if (isSameCluster(served, local.identity))
+    return { status: 'pass', message: `Has the certificates of ${local.file}.` };
+  return {
+    status: 'problem',
+    code: 'stale',
+    message: `The served ${name || 'file'} is from another run of the installer than the local ${local.file}: their certificates differ.`,
+    evidence: [`served: ${madeOn(served)}`, `${local.file}: ${madeOn(local.identity)}`],
+    consequence:
+      'The nodes do not trust each other, and fail with "x509: certificate signed by unknown authority".',
+    fix: COPY_AGAIN,
+    reproduce:
+      isPlain(file) && local.identity.role === served.role
+        ? `curl -sSkL -m 5 --noproxy '*' ${curlUrl(file.url)} | cmp - ${quote(local.file)}`
+        : undefined,
+    dependsOn: [{ check: 'dir.state', target: local.name }],
+  };
+}

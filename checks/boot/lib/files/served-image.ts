@@ -1,0 +1,44 @@
+// Whether a URL gives a boot image, by its first block.
+import type { Context, Download, Finding, FindingBody } from '../../../../src/built-in.js';
+import { fileNameOf } from '../../../../src/util/urls.js';
+import { passed, unverified } from '../../../shared/findings.js';
+import { isAnswer, type Image } from './config-images.js';
+import { about, firstBlock, isWebPage, judgeDelivery, judgeScheme, seeIt, targetOf } from './fetching.js';
+
+function judgeContent(image: Image, seen: Download): FindingBody | undefined {
+  if (seen.bytes.length > 0 && !isWebPage(seen.bytes)) return undefined;
+  const found = seen.bytes.length === 0 ? 'an empty file' : 'a web page';
+  return {
+    status: 'problem',
+    code: 'not-an-image',
+    message: `${image.namedBy} names ${fileNameOf(image.url) || 'this URL'}, but the server sends ${found}.`,
+    fix: 'Download the image again, or correct the URL. A failed download may have saved an error page under its name.',
+    reproduce: seeIt(image, seen),
+  };
+}
+
+export async function judgeImage(context: Context, image: Image): Promise<Finding> {
+  const target = targetOf(image);
+  const unusable = judgeScheme(image);
+  if (unusable) return about(image, unusable);
+  const seen = await firstBlock(context, image);
+  if (seen.failure?.kind === 'untrusted' && image.options?.from !== 'installer') {
+    const why = 'Its URL may hold a credential, which is not sent to a server with an untrusted certificate.';
+    return about(image, unverified(target, why));
+  }
+  const problem = (await judgeDelivery(context, image, seen)) ?? judgeContent(image, seen);
+  if (!problem)
+    return about(
+      image,
+      image.caveat ?? passed(target, `Is served${seen.size ? `, with ${seen.size} bytes` : ''}.`),
+    );
+  const finding = about(image, image.excuse?.(problem) || problem);
+  if (isAnswer(problem) || finding.status !== 'problem' || finding.vantage !== 'node') return finding;
+  return {
+    ...finding,
+    dependsOn: [
+      ...(finding.dependsOn ?? []),
+      { check: 'boot.ignition', target: finding.target, code: finding.code },
+    ],
+  };
+}

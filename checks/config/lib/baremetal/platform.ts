@@ -1,0 +1,100 @@
+// The rules of config.platform for bare metal. The installer applies most of them only at `create cluster`.
+import type { Releases } from '../../../../src/config/releases.js';
+import { canonicalAddress } from '../../../../src/util/addresses.js';
+import { canonicalMac } from '../../../../src/util/macs.js';
+import { eachText, required } from '../finders.js';
+import type { Row, Rule } from '../rules.js';
+import {
+  isMetalIpi,
+  macFault,
+  METAL,
+  metalOf,
+  ntpRule,
+  provisioningMode,
+  urlFault,
+  usesBmcs,
+} from './metal.js';
+import { PROVISIONING_RULES } from './provisioning.js';
+
+const STATIC_IP = `${METAL}.bootstrapExternalStaticIP`;
+const STATIC_GATEWAY = `${METAL}.bootstrapExternalStaticGateway`;
+const STATIC_FIELDS = [STATIC_IP, STATIC_GATEWAY, `${METAL}.bootstrapExternalStaticDNS`];
+
+function imageFault(text: string): string | false {
+  if (!/^https?:\/\//i.test(text)) return 'must be an http or https URL';
+  const [, sum = ''] = /[?&]sha256=([^&]*)/.exec(text) ?? [];
+  return sum.length !== 64 && 'must end in ?sha256= and the 64 digits of its checksum';
+}
+
+/** One finding, at the first of these fields that is left out. */
+function staticBootstrapRule(paths: string[], releases?: Releases): Rule {
+  return {
+    code: 'static-bootstrap',
+    source: 'installer: ValidateStaticBootstrapNetworking',
+    releases,
+    fix: "Set the bootstrap machine's static address, gateway and nameserver together, or none of them.",
+    when: (context) => isMetalIpi(context) && required(STATIC_FIELDS)(context).length < STATIC_FIELDS.length,
+    find: (context) => required(paths)(context)[0],
+  };
+}
+
+export const BAREMETAL_RULES: Row[] = [
+  ...PROVISIONING_RULES,
+  {
+    firstOf: [
+      {
+        code: 'bad-mac',
+        source: 'installer: validateProvisioningBootstrapNetworking',
+        fix: 'Correct it, or remove it to have one made up.',
+        when: isMetalIpi,
+        find: eachText([`${METAL}.externalMACAddress`, `${METAL}.provisioningMACAddress`], macFault),
+      },
+      {
+        code: 'bad-mac',
+        source: 'installer: validateProvisioningBootstrapNetworking',
+        fix: 'Change one, or remove it to have one made up.',
+        when: isMetalIpi,
+        find: eachText(`${METAL}.provisioningMACAddress`, (mac, context) => {
+          const external = canonicalMac(metalOf(context).externalMACAddress ?? '');
+          return canonicalMac(mac) === external && 'must differ from externalMACAddress';
+        }),
+      },
+    ],
+  },
+  {
+    code: 'bad-url',
+    source: 'installer: validateProvisioningBootstrapAndImages',
+    fix: 'Write it as qemu:///system or qemu+ssh://USER@HOST/system.',
+    when: isMetalIpi,
+    find: eachText(`${METAL}.libvirtURI`, urlFault),
+  },
+  {
+    code: 'bad-url',
+    source: 'installer: validateOSImageURI',
+    fix: 'Write it as http://HOST/FILE?sha256=CHECKSUM.',
+    when: isMetalIpi,
+    find: eachText([`${METAL}.bootstrapOSImage`, `${METAL}.clusterOSImage`], imageFault),
+  },
+  {
+    firstOf: [
+      staticBootstrapRule([STATIC_IP, STATIC_GATEWAY]),
+      staticBootstrapRule(STATIC_FIELDS, { from: '4.14' }),
+    ],
+  },
+  {
+    code: 'static-bootstrap',
+    when: isMetalIpi,
+    source: 'docs: Additional install-config parameters',
+    doubt: 'The installer passes it on unread, and DHCP may serve the bootstrap machine.',
+    consequence: 'The bootstrap machine comes up with no network.',
+    fix: 'Write the address alone.',
+    find: eachText([STATIC_IP, STATIC_GATEWAY], (text) => !canonicalAddress(text) && 'is not an IP address'),
+  },
+  {
+    ...ntpRule(`${METAL}.additionalNTPServers[]`),
+    // The installer looks at them only beside a provisioning network.
+    survivable: (context) =>
+      (!usesBmcs(context) || provisioningMode(context) === 'Disabled') &&
+      'The installer accepts it, and the nodes may do without that time server.',
+  },
+];

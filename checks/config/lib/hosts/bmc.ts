@@ -1,0 +1,140 @@
+// The rules of config.hosts for BMCs and boot modes.
+import type { Context } from '../../../../src/built-in.js';
+import { itemsAt } from '../../../../src/cluster/sources.js';
+import { parseHost } from '../../../../src/util/addresses.js';
+import { step } from '../../../shared/words.js';
+import { isMetalIpi, METAL, metalOf, provisioningMode, usesBmcs } from '../baremetal/metal.js';
+import { eachText, oneOf, repeated, required } from '../finders.js';
+import type { Row, Rule } from '../rules.js';
+
+const HOSTS = `${METAL}.hosts`;
+const ADDRESS = `${HOSTS}[].bmc.address`;
+const SCHEME = /^([a-z][a-z\d+.-]*):(\/\/)?/i;
+const KNOWN_SCHEMES = [
+  /^(ipmi|libvirt|irmc)$/,
+  /^(ilo4|ilo4-virtualmedia|ilo5)(\+https)?$/,
+  /^(ibmc|idrac|redfish|redfish-uefihttp|(idrac|ilo5)-redfish|(redfish|idrac|ilo5)-virtualmedia)(\+https?)?$/,
+];
+const NO_SECURE_BOOT = /^(ipmi|libvirt|ibmc|idrac)(\+|$)/;
+
+/** Go takes the name in `NAME:PORT` for a scheme too. */
+function schemeOf(address: string): string {
+  return SCHEME.exec(address)?.[1]?.toLowerCase() ?? 'ipmi';
+}
+
+function usesVirtualMedia(address = ''): boolean {
+  return schemeOf(address).includes('-virtualmedia');
+}
+
+function addressFault(address: string): string | false {
+  if (!KNOWN_SCHEMES.some((known) => known.test(schemeOf(address))))
+    return address.includes('://')
+      ? `has the scheme ${schemeOf(address)}, which no BMC driver has`
+      : 'needs a scheme';
+  const [, authority = ''] = /^(?:[^/]*@)?([^/?#]*)/.exec(address.replace(SCHEME, '')) ?? [];
+  const isHost = parseHost(authority, 443) && !authority.includes('_');
+  return !isHost && 'must name an IPv4 address, an IPv6 one in brackets, or a host without underscores';
+}
+
+function isDisabled(context: Context): boolean {
+  return provisioningMode(context) === 'Disabled';
+}
+
+const ADDRESS_RULES: Rule[] = [
+  {
+    code: 'bad-bmc',
+    source: 'baremetal-operator: NewAccessDetails',
+    survivable: (context) =>
+      !isMetalIpi(context) &&
+      !isDisabled(context) &&
+      'An agent install boots its hosts without their BMCs, but the cluster cannot manage them afterwards.',
+    fix: step(
+      'Write it in a form such as:',
+      'ipmi://HOST',
+      'redfish://HOST/redfish/v1/Systems/ID',
+      'redfish-virtualmedia://HOST/redfish/v1/Systems/ID',
+    ),
+    when: usesBmcs,
+    find: eachText(ADDRESS, addressFault),
+  },
+  {
+    code: 'needs-provisioning',
+    source: 'installer: validateProvisioningNetworkDisabledSupported',
+    fix: 'Use redfish-virtualmedia or idrac-virtualmedia, or set up a provisioning network.',
+    when: (context) => usesBmcs(context) && isDisabled(context),
+    find: eachText(
+      ADDRESS,
+      (address) =>
+        !usesVirtualMedia(address) &&
+        `uses ${schemeOf(address)}, which needs the provisioning network, and that is Disabled`,
+    ),
+  },
+  {
+    code: 'duplicate',
+    source: 'installer: validateHostsBMCOnly',
+    fix: "Give each host's own BMC.",
+    when: usesBmcs,
+    find: repeated(ADDRESS),
+  },
+];
+
+export const BMC_RULES: Row[] = [
+  {
+    code: 'missing',
+    source: 'installer: validateHostsBMCOnly',
+    restsOn: ['address', 'username', 'password'].map((field) => `platform.baremetal.hosts[].bmc.${field}`),
+    fix: 'Give every host a bmc with its address, username and password.',
+    when: usesBmcs,
+    find: (context) => [
+      ...required(`${HOSTS}[].bmc`)(context),
+      ...itemsAt(metalOf(context).hosts, HOSTS).flatMap(([{ bmc }, path]) => {
+        const lacking = (['address', 'username', 'password'] as const).filter((key) => bmc && !bmc[key]);
+        const message = `${path}.bmc has no ${lacking.join(' and no ')}.`;
+        return lacking.length > 0 ? { at: `${path}.bmc`, message } : [];
+      }),
+    ],
+  },
+  { firstOf: ADDRESS_RULES },
+  {
+    code: 'boot-mode',
+    source: 'installer: validateBootMode',
+    when: isMetalIpi,
+    find: oneOf(`${HOSTS}[].bootMode`, ['UEFI', 'UEFISecureBoot', 'legacy']),
+  },
+  {
+    code: 'boot-mode',
+    source: 'installer: validateBootMode',
+    fix: 'Use UEFI, or reach the BMC by Redfish.',
+    when: isMetalIpi,
+    find: (context) =>
+      itemsAt(metalOf(context).hosts, HOSTS).map(([{ bootMode, bmc }, path]) => {
+        const scheme = bmc?.address ? schemeOf(bmc.address) : '';
+        const message = `${path} asks for secure boot, which the ${scheme} driver cannot set.`;
+        return (
+          bootMode === 'UEFISecureBoot' && NO_SECURE_BOOT.test(scheme) && { at: `${path}.bootMode`, message }
+        );
+      }),
+  },
+  {
+    code: 'default-provisioning',
+    source: 'installer: baremetal SetPlatformDefaults',
+    severity: 'warn',
+    consequence: 'The install uses a bridge named provisioning on its host, which host.tools looks for.',
+    fix: step(
+      'Unless you have that network, write under platform.baremetal:',
+      'provisioningNetwork: Disabled',
+    ),
+    when: isMetalIpi,
+    find: (context) => {
+      const { hosts = [], ...others } = metalOf(context);
+      return (
+        hosts.length > 0 &&
+        hosts.every(({ bmc }) => usesVirtualMedia(bmc?.address)) &&
+        !Object.keys(others).some((key) => key.startsWith('provisioning')) && {
+          at: `${METAL}.provisioningNetwork`,
+          message: 'The provisioning network defaults to Managed, although every BMC uses virtual media.',
+        }
+      );
+    },
+  },
+];

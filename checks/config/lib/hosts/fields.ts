@@ -1,0 +1,165 @@
+// The rules of config.hosts for each host's own fields: MACs, names and the root device.
+import { itemsAt } from '../../../../src/cluster/sources.js';
+import { canonicalMac } from '../../../../src/util/macs.js';
+import { isSubdomain } from '../../../../src/util/names.js';
+import { isUsersOwnFile } from '../../../shared/state-file.js';
+import { macFault, METAL } from '../baremetal/metal.js';
+import { eachText, isAgent, required } from '../finders.js';
+import type { Row, Rule } from '../rules.js';
+import { eachSet, isInAgentConfig, repeats, type Listed } from './listed-hosts.js';
+
+const MAC_FIX = 'Write the six octets with colons, as in 00:00:5e:00:53:01.';
+const NO_COLONS = 'must be written with colons';
+const AGENT_HOST_NAME = /^[a-z\d][a-z\d-]*(\.[a-z\d-]+)*$/;
+const LOCALHOST = /^localhost([46]?)(\.localdomain\1)?$/;
+const MAX_NAME_LENGTH = 63;
+
+function isInUsersAgentConfig(context: Listed): boolean {
+  return isInAgentConfig(context) && isUsersOwnFile(context);
+}
+
+const MAC_RULES: Rule<Listed>[] = [
+  {
+    code: 'bad-mac',
+    source: 'installer: validateHostInterfaces',
+    // The installer passes a boot MAC on unread, unless it is all that identifies an agent host.
+    doubt: (context) =>
+      !isInAgentConfig(context) &&
+      (!isAgent(context) || context.hosts.some((host) => host.networkConfig)) &&
+      'The installer passes it on unread, and the host may be found without it.',
+    fix: MAC_FIX,
+    find: eachSet('macs', macFault),
+  },
+  {
+    code: 'bad-mac',
+    source: 'installer: validateMacInterfaceTable',
+    releases: { from: '4.18' },
+    fix: MAC_FIX,
+    when: isInUsersAgentConfig,
+    find: eachSet('macs', (mac, { networkConfig }) => networkConfig && !mac.includes(':') && NO_COLONS),
+  },
+  {
+    code: 'bad-mac',
+    source: 'assisted-service: findByMAC',
+    doubt: 'The machine may do without what its entry sets.',
+    consequence: 'No machine matches this entry.',
+    fix: MAC_FIX,
+    find: eachSet('macs', (mac) => !mac.includes(':') && NO_COLONS),
+  },
+  {
+    code: 'duplicate',
+    source: 'installer: validateHostInterfaces, validateHostsBase',
+    fix: "Give each interface's own MAC.",
+    find: ({ hosts }) =>
+      repeats(
+        hosts.flatMap(({ macs }) => macs),
+        (mac) => canonicalMac(mac) ?? mac,
+      ),
+  },
+];
+
+const NAME_RULES: Rule<Listed>[] = [
+  {
+    code: 'bad-name',
+    source: 'assisted-service: ValidateHostname; assisted-installer-agent: processInventory',
+    doubt: 'Its agent may first make up another name for it.',
+    consequence: 'The host is refused once it has booted.',
+    fix: 'Rename the host.',
+    when: isAgent,
+    find: eachSet('name', (name) => LOCALHOST.test(name) && `is ${name}, which assisted-service forbids`),
+  },
+  {
+    code: 'bad-name',
+    source: 'installer: validateHostsName',
+    fix: 'Rename the host.',
+    when: (context) => !isAgent(context),
+    find: eachSet(
+      'name',
+      (name) => !isSubdomain(name) && 'may hold only lower-case letters, digits, dots and inner hyphens',
+    ),
+  },
+  {
+    code: 'bad-name',
+    source: 'assisted-service: ValidateHostname',
+    consequence: 'The image is built, and the host is refused once it has booted.',
+    fix: 'Rename the host.',
+    when: isAgent,
+    find: eachSet('name', (name) => {
+      if (name.length > MAX_NAME_LENGTH) return `may have at most ${MAX_NAME_LENGTH} characters`;
+      return (
+        !AGENT_HOST_NAME.test(name) && 'may hold only lower-case letters, digits, hyphens and inner dots'
+      );
+    }),
+  },
+  {
+    code: 'duplicate',
+    source: 'installer: validateHostsBase; assisted-service: isHostnameUnique',
+    fix: 'Give each host its own name.',
+    find: ({ hosts }) => repeats(hosts.map(({ name }) => name)),
+  },
+];
+
+export const HOST_RULES: Row<Listed>[] = [
+  {
+    code: 'missing',
+    source: 'installer: validateHostInterfaces',
+    fix: 'List at least one interface for each host, each with its name and macAddress.',
+    when: isInAgentConfig,
+    find: required(['agent:hosts[].interfaces', 'agent:hosts[].interfaces[].macAddress']),
+  },
+  {
+    code: 'missing',
+    source: 'installer: validateHostsBase, getInstallConfigDefaults',
+    fix: 'Add it.',
+    when: (context) => context.hosts.length > 0 && !isInAgentConfig(context),
+    find: (context) => [
+      ...required(`${METAL}.hosts[].bootMACAddress`)(context),
+      ...(isAgent(context) ? [] : required(`${METAL}.hosts[].name`)(context)),
+    ],
+  },
+  { firstOf: MAC_RULES },
+  { firstOf: NAME_RULES },
+  {
+    code: 'duplicate',
+    source: 'installer: validateMacInterfaceTable',
+    releases: { from: '4.14' },
+    fix: 'Give each interface of the host its own name.',
+    when: isInUsersAgentConfig,
+    find: ({ agent }) =>
+      agent &&
+      itemsAt(agent.value.hosts, 'hosts').flatMap(([{ interfaces, networkConfig }, path]) =>
+        repeats(
+          itemsAt(networkConfig && interfaces, `${path}.interfaces`).map(([{ name }, at]) => ({
+            // Two that lack a name clash too.
+            text: name || ' ',
+            at: agent.locate(`${at}.name`),
+          })),
+        ),
+      ),
+  },
+  {
+    code: 'bad-root-device',
+    source: 'installer: ValidateHostRootDeviceHints',
+    releases: { from: '4.14' },
+    fix: 'Name it as /dev/sda or /dev/disk/by-path/NAME, or choose the disk by wwn or serialNumber.',
+    when: isUsersOwnFile,
+    find: eachSet(
+      'rootDevice',
+      (device) =>
+        !/^\/dev\/(disk\/by-path\/)?[^/]*$/.test(device) && 'must lie directly in /dev or /dev/disk/by-path',
+    ),
+  },
+  {
+    code: 'bad-root-device',
+    source: 'installer: validateHostRootDeviceHints',
+    fix: 'Use wwn or serialNumber.',
+    when: isAgent,
+    find: (context) =>
+      eachText(
+        ['wwnWithExtension', 'wwnVendorExtension'].map(
+          (hint) => `${isInAgentConfig(context) ? 'agent:' : `${METAL}.`}hosts[].rootDeviceHints.${hint}`,
+        ),
+        () => context.hosts.length > 0 && 'is not supported by the agent installer',
+      )(context),
+  },
+];

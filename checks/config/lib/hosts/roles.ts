@@ -1,0 +1,154 @@
+// The rules of config.hosts for the list as a whole: roles against replicas, and the rendezvous host.
+import type { Cluster } from '../../../../src/built-in.js';
+import { holdsFor } from '../../../../src/config/releases.js';
+import { canonicalAddress } from '../../../../src/util/addresses.js';
+import { list } from '../../../shared/words.js';
+import { isMetalIpi, METAL } from '../baremetal/metal.js';
+import { isAgent } from '../finders.js';
+import type { FindingAt, Row } from '../rules.js';
+import { eachSet, isInAgentConfig, type Host, type Listed } from './listed-hosts.js';
+
+const ROLES = ['master', 'arbiter', 'worker'] as const;
+const REPLICAS = ['controlPlane.replicas', 'compute[].replicas', 'arbiter.replicas'];
+const AGREE = 'Make the hosts, their roles and the replicas in install-config.yaml agree.';
+
+interface Tally {
+  role: string;
+  listed: number;
+  wanted: number;
+}
+
+/** Hosts without a role fill the places of masters, then arbiters, and the rest are workers. */
+function tally({ hosts, cluster: { replicas, config } }: Listed): Tally[] {
+  const wanted = {
+    master: replicas.controlPlane,
+    arbiter: config.arbiter?.replicas ?? 0,
+    worker: replicas.workers,
+  };
+  let spare = hosts.filter(({ role }) => !ROLES.some((each) => each === role.text)).length;
+  return ROLES.map((role) => {
+    const named = hosts.filter((host) => host.role.text === role).length;
+    const filled = role === 'worker' ? spare : Math.min(spare, Math.max(wanted[role] - named, 0));
+    spare -= filled;
+    return { role, listed: named + filled, wanted: wanted[role] };
+  });
+}
+
+function miscount(context: Listed, isWrong: (each: Tally) => boolean): FindingAt[] {
+  const wrong = tally(context).filter(isWrong);
+  if (wrong.length === 0) return [];
+  const counts = wrong.map(
+    ({ role, listed, wanted }) =>
+      `${listed} ${role}${listed === 1 ? '' : 's'} where the replicas ask for ${wanted}`,
+  );
+  const message = `The hosts include ${list(counts)}.`;
+  const dependsOn: FindingAt['dependsOn'] = [
+    { check: 'config.machines' },
+    { check: 'config.platform', target: 'arbiter' },
+    { check: 'config.hosts', code: 'bad-role' },
+    { check: 'config.fields', target: 'rendezvousIP', code: 'bad-value' },
+  ];
+  return [{ at: context.hostsAt, message, dependsOn }];
+}
+
+/** One that has static addresses only elsewhere, as for storage, may get its node address from DHCP. */
+function isStatic({ addresses }: Host, networks: Cluster['networks']['machine']): boolean {
+  return addresses.some((address) => networks.some((network) => network.contains(address)));
+}
+
+function rendezvousOf({ agent }: Listed): string {
+  return canonicalAddress(agent?.value.rendezvousIP ?? '') ?? '';
+}
+
+const COUNT_RULES: Row<Listed> = {
+  firstOf: [
+    {
+      code: 'host-count',
+      restsOn: REPLICAS,
+      source: 'installer: baremetal validateHostsCount',
+      fix: AGREE,
+      when: isMetalIpi,
+      find: (context) => miscount(context, ({ listed, wanted }) => listed < wanted),
+    },
+    {
+      code: 'host-count',
+      restsOn: REPLICAS,
+      source: 'installer: agent validateHostCount',
+      survivable: ({ cluster }) =>
+        holdsFor({ from: '4.14' }, cluster.openshiftVersion) === 'no' &&
+        'Installers before 4.14 accept it, and wait only for as many hosts as the replicas ask for.',
+      fix: AGREE,
+      when: isAgent,
+      find: (context) => miscount(context, ({ listed, wanted }) => listed > wanted),
+    },
+    {
+      code: 'host-count',
+      restsOn: REPLICAS,
+      source: 'installer: agent validateHostCount',
+      doubt: 'The listed hosts are static, but DHCP may serve the others.',
+      consequence: 'The install waits forever for the hosts that are not listed.',
+      fix: AGREE,
+      // Listing the rendezvous host alone is the usual way to leave the rest to DHCP.
+      when: (context) =>
+        isAgent(context) &&
+        context.hosts.length > 1 &&
+        context.hosts.every((host) => isStatic(host, context.cluster.networks.machine)),
+      find: (context) => miscount(context, ({ listed, wanted }) => listed < wanted),
+    },
+  ],
+};
+
+export const HOST_ROLE_RULES: Row<Listed>[] = [
+  {
+    code: 'bad-role',
+    source: 'installer: validateRoles, baremetal validateHostsCount',
+    survivable: (context) =>
+      !isAgent(context) && 'The host counts as one with no role, and takes any place that is free.',
+    when: (context) => !isInAgentConfig(context),
+    find: eachSet(
+      'role',
+      (role) => !ROLES.some((each) => each === role) && `must be one of ${ROLES.join(', ')}`,
+    ),
+  },
+  COUNT_RULES,
+  {
+    code: 'rendezvous',
+    source: 'installer: GetNodeZeroIP',
+    fix: 'Set rendezvousIP to the address that one of the masters will have.',
+    restsOn: ['hosts[].networkConfig', `${METAL}.hosts[].networkConfig`],
+    when: (context) => isAgent(context) && context.hosts.every(({ addresses }) => addresses.length === 0),
+    find: ({ agent }) =>
+      agent &&
+      !agent.value.rendezvousIP && {
+        at: agent.locate('rendezvousIP'),
+        message: 'agent-config.yaml has no rendezvousIP, and no host has a static address to stand for it.',
+        dependsOn: [{ check: 'config.nmstate' }],
+      },
+  },
+  {
+    code: 'rendezvous',
+    source: 'installer: set-node-zero.sh',
+    consequence: 'No host starts the installation service, and all of them wait for it.',
+    fix: "Set rendezvousIP to a master's address.",
+    when: isAgent,
+    find(context) {
+      const { agent, cluster, hosts } = context;
+      const rendezvous = rendezvousOf(context);
+      if (!agent || hosts.some(({ addresses }) => addresses.includes(rendezvous))) return undefined;
+      const around = cluster.networks.machine.filter((network) => network.contains(rendezvous));
+      const candidates = hosts.filter(({ role }) => role.text === '' || role.text === 'master');
+      const named = candidates.filter(({ role }) => role.text === 'master');
+      const { controlPlane, workers } = cluster.replicas;
+      const isComplete = named.length >= controlPlane || hosts.length >= controlPlane + workers;
+      return (
+        isComplete &&
+        candidates.length > 0 &&
+        candidates.every((host) => isStatic(host, around)) && {
+          at: agent.locate('rendezvousIP'),
+          message: `Every master has a static address, and none has the rendezvousIP ${rendezvous}.`,
+          dependsOn: [{ check: 'config.machine-network' }],
+        }
+      );
+    },
+  },
+];

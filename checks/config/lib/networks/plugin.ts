@@ -1,0 +1,100 @@
+// The rules of config.networks for the network plugin and its settings.
+import { distance } from 'fastest-levenshtein';
+import type { Cluster } from '../../../../src/built-in.js';
+import { parseRange } from '../../../../src/util/addresses.js';
+import { step } from '../../../shared/words.js';
+import { eachField, eachText } from '../finders.js';
+import type { Maybe, Row, Rule } from '../rules.js';
+import { hasHostBits, networkType } from './ranges.js';
+
+const JOIN = 'networking.ovnKubernetesConfig.ipv4.internalJoinSubnet';
+const USE_OVN = step('Under networking, write:', 'networkType: OVNKubernetes');
+
+/** Any other name may be a third party's plugin. */
+function isNearMiss(type: string): boolean {
+  const gap = Math.min(distance(type, 'ovnkubernetes'), distance(type, 'openshiftsdn'));
+  return (gap > 0 && gap <= 3) || /^(ovn(-?k(8s|ube)?)?|sdn)$/.test(type);
+}
+
+function nodeSubnets({ config }: Cluster): number {
+  const ranges = config.networking?.clusterNetwork ?? [];
+  return (ranges.length > 0 ? ranges : [{ cidr: '10.128.0.0/14', hostPrefix: 23 }]).reduce(
+    (sum, { cidr = '', hostPrefix = 0 }) => {
+      const range = parseRange(cidr);
+      return range?.family === 4 && hostPrefix <= 30 ? sum + 2 ** (hostPrefix - range.prefix) : sum;
+    },
+    0,
+  );
+}
+
+function joinFault(cidr: string, cluster: Cluster): Maybe<string> {
+  const range = parseRange(cidr);
+  if (!range) return 'must be a range such as 100.65.0.0/16';
+  if (hasHostBits(range)) return `has host bits set; its network address is ${range.first}`;
+  const nodes = nodeSubnets(cluster);
+  return (
+    nodes >= 2 ** (32 - range.prefix) - 3 &&
+    `is too small for the ${nodes} nodes that clusterNetwork has room for`
+  );
+}
+
+const TYPE_RULES: Rule[] = [
+  {
+    code: 'removed-plugin',
+    source: 'installer: validateNetworking',
+    releases: { from: '4.15' },
+    fix: USE_OVN,
+    find: ({ cluster }) =>
+      ['openshiftsdn', 'kuryr'].includes(networkType(cluster)) && {
+        at: 'networking.networkType',
+        message: 'The installer no longer accepts this network type.',
+      },
+  },
+  {
+    code: 'ovn-config',
+    source: 'installer: validateOVNKubernetesConfig',
+    releases: { from: '4.18' },
+    fix: 'Write "networkType: OVNKubernetes", or remove ovnKubernetesConfig.',
+    when: ({ cluster }) => Boolean(cluster.config.networking?.ovnKubernetesConfig),
+    find: ({ cluster }) =>
+      networkType(cluster) !== 'ovnkubernetes' && {
+        at: 'networking.networkType',
+        message: 'ovnKubernetesConfig is only for the network type OVNKubernetes.',
+      },
+  },
+  {
+    code: 'misspelt-plugin',
+    source: 'installer: validateNetworking',
+    consequence:
+      "The installer takes it for a third party's plugin, so no network is deployed and no node turns ready.",
+    fix: USE_OVN,
+    find: ({ cluster }) =>
+      isNearMiss(networkType(cluster)) && {
+        at: 'networking.networkType',
+        message: 'The network type is nearly, but not quite, the name of a built-in plugin.',
+      },
+  },
+];
+
+export const PLUGIN_RULES: Row[] = [
+  { firstOf: TYPE_RULES },
+  {
+    code: 'ovn-config',
+    source: 'installer: validateOVNIPv4InternalJoinSubnet',
+    releases: { from: '4.18' },
+    find: eachText(JOIN, (cidr, { cluster }) => joinFault(cidr, cluster)),
+  },
+  {
+    code: 'mtu',
+    source: 'installer: validateNetworkingClusterNetworkMTU',
+    releases: { from: '4.15' },
+    fix: "Remove it: the cluster takes its MTU from the nodes' interfaces.",
+    when: ({ cluster }) => cluster.platform !== 'unknown',
+    find: eachField('networking.clusterNetworkMTU', ({ value: mtu }, { cluster }) => {
+      if (typeof mtu !== 'number' || mtu === 0) return undefined;
+      if (cluster.platform !== 'aws' || networkType(cluster) !== 'ovnkubernetes')
+        return 'may be set only on aws, with OVNKubernetes';
+      return (mtu < 1000 || mtu > 8901) && 'must be from 1000 to 8901';
+    }),
+  },
+];

@@ -1,0 +1,180 @@
+// The rules of config.networks for how each range is written, and for what it may overlap.
+import type { Cluster, Network } from '../../../../src/built-in.js';
+import {
+  canonicalAddress,
+  earlierOverlaps,
+  familyOf,
+  parseRange,
+  type Range,
+} from '../../../../src/util/addresses.js';
+import { step } from '../../../shared/words.js';
+import { eachField } from '../finders.js';
+import type { FindingAt, Maybe, Row, Rule } from '../rules.js';
+
+const LISTED_RANGES = [
+  'machineNetwork[].cidr',
+  'clusterNetwork[].cidr',
+  'clusterNetworks[].cidr',
+  'serviceNetwork[]',
+].map((path) => `networking.${path}`);
+const SINGLE_RANGES = [
+  'networking.machineCIDR',
+  'networking.serviceCIDR',
+  'platform.baremetal.provisioningNetworkCIDR',
+];
+const DOCKER_BRIDGE = '172.17.0.0/16';
+
+export function networkType({ config }: Cluster): string {
+  return (config.networking?.networkType || config.networking?.type || 'OVNKubernetes').toLowerCase();
+}
+
+function allOf({ networks }: Cluster): Network[] {
+  return [...networks.machine, ...networks.service, ...networks.pod];
+}
+
+function eachNetwork(
+  judge: (network: Network, cluster: Cluster) => Maybe<Omit<FindingAt, 'at'>>,
+): Rule['find'] {
+  return ({ cluster }) =>
+    allOf(cluster).map((network) => {
+      const complaint = judge(network, cluster);
+      return complaint && { at: network.location, ...complaint };
+    });
+}
+
+function notARange(value: unknown): Maybe<string> {
+  return !parseRange(String(value)) && 'must be a range such as 192.0.2.0/24';
+}
+
+/** An IPv4-mapped range counts too: it is not written as its network address. */
+export function hasHostBits({ cidr, family, first }: Range): boolean {
+  const written = cidr.replace(/\/.*/, '');
+  return familyOf(written) !== family || canonicalAddress(written) !== first;
+}
+
+/** A /0 overlaps everything, and is reported for how it is written. */
+function overlaps(network: Network, cidr: string): boolean {
+  return network.prefix > 0 && network.overlaps(cidr);
+}
+
+function ovnRule(
+  reserved: (cluster: Cluster) => string[],
+): Pick<Rule, 'code' | 'fix' | 'restsOn' | 'when' | 'find'> {
+  return {
+    code: 'ovn-overlap',
+    restsOn: ['networking.ovnKubernetesConfig.ipv4.internalJoinSubnet'],
+    fix: 'Pick another range. Only the join range can move, with networking.ovnKubernetesConfig.ipv4.internalJoinSubnet.',
+    when: ({ cluster }) => networkType(cluster) === 'ovnkubernetes',
+    find: eachNetwork((network, cluster) => {
+      const range = reserved(cluster).find((each) => overlaps(network, each));
+      return (
+        range !== undefined && {
+          message: `${network.cidr} overlaps ${range}, which OVN uses inside the cluster.`,
+        }
+      );
+    }),
+  };
+}
+
+function joinRanges({ config }: Cluster): string[] {
+  return [config.networking?.ovnKubernetesConfig?.ipv4?.internalJoinSubnet ?? '100.64.0.0/16', 'fd98::/64'];
+}
+
+const OVERLAP_RULES: Rule[] = [
+  {
+    code: 'overlap',
+    source: 'installer: validateNetworking',
+    fix: 'Move the pod or service range to addresses that the site does not use.',
+    find: ({ cluster }) =>
+      [...earlierOverlaps(allOf(cluster).filter(({ prefix }) => prefix > 0))].map(
+        ([{ cidr, location }, other]) => ({
+          at: location,
+          message: `${cidr} (${location.path}) overlaps ${other.cidr} (${other.location.path}).`,
+        }),
+      ),
+  },
+  { ...ovnRule(joinRanges), source: 'installer: validateNetworkNotOverlapDefaultOVNSubnets' },
+  // Every release's IPv6 masquerade range holds this one.
+  { ...ovnRule(() => ['fd69::/125']), source: 'cluster-network-operator: ovn_kubernetes.go' },
+  {
+    ...ovnRule(() => ['100.88.0.0/16', 'fd97::/64']),
+    source: 'cluster-network-operator: types_network.go',
+    releases: { from: '4.14' },
+  },
+  {
+    ...ovnRule(() => ['169.254.0.0/17', 'fd69::/112']),
+    source: 'cluster-network-operator: ovn_kubernetes.go',
+    releases: { from: '4.17' },
+  },
+  {
+    ...ovnRule(() => ['169.254.169.0/29']),
+    source: 'cluster-network-operator: ovn_kubernetes.go',
+    releases: { upTo: '4.16' },
+  },
+  {
+    code: 'docker-overlap',
+    source: 'installer: validateNetworking',
+    severity: 'warn',
+    consequence: 'Hosts that run Docker cannot reach those addresses.',
+    fix: 'Pick another range if you can.',
+    find: eachNetwork(
+      (network) =>
+        overlaps(network, DOCKER_BRIDGE) && {
+          message: `${network.cidr} overlaps ${DOCKER_BRIDGE}, the default of Docker's bridge.`,
+        },
+    ),
+  },
+];
+
+export const RANGE_RULES: Row[] = [
+  {
+    code: 'bad-cidr',
+    source: 'installer: ipnet.go',
+    find: eachField(LISTED_RANGES, ({ value }) => notARange(value)),
+  },
+  {
+    code: 'bad-cidr',
+    source: 'installer: ipnet.go',
+    find: eachField(SINGLE_RANGES, ({ value }) => value !== undefined && notARange(value)),
+  },
+  {
+    firstOf: [
+      {
+        code: 'bad-cidr',
+        source: 'installer: SubnetCIDR',
+        fix: 'Name the real range.',
+        find: eachNetwork(
+          ({ cidr, first }) =>
+            ['0.0.0.0', '::'].includes(first) && { message: `${cidr} may not start at the zero address.` },
+        ),
+      },
+      {
+        code: 'host-bits',
+        source: 'installer: SubnetCIDR',
+        find: eachNetwork(
+          (network) =>
+            hasHostBits(network) && {
+              message: `${network.cidr} has host bits set.`,
+              fix: step('Write the network address:', `${network.first}/${network.prefix}`),
+            },
+        ),
+      },
+    ],
+  },
+  {
+    code: 'overlap',
+    source: 'installer: baremetal/validation/platform.go',
+    fix: 'Give it a range of its own, or set provisioningNetwork to Disabled.',
+    find({ cluster }) {
+      const { provisioning, machine } = cluster.networks;
+      const shared = provisioning && machine.find((network) => network.overlaps(provisioning.cidr));
+      return (
+        shared && {
+          at: provisioning.location,
+          message: `The provisioning network ${provisioning.cidr} overlaps the machine network ${shared.cidr}.`,
+        }
+      );
+    },
+  },
+  { firstOf: OVERLAP_RULES },
+];

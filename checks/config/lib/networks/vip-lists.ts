@@ -1,0 +1,119 @@
+// The rules of config.machine-network for how the lists of VIPs are written.
+import type { Cluster, Context, Location } from '../../../../src/built-in.js';
+import { canonicalAddress, familyOf, type Family } from '../../../../src/util/addresses.js';
+import { distinct } from '../../../../src/util/lists.js';
+import { list } from '../../../shared/words.js';
+import { fieldsAt, type Field } from '../finders.js';
+import type { FindingAt, Row, Rule } from '../rules.js';
+
+const SIDES = ['api', 'ingress'] as const;
+type Side = (typeof SIDES)[number];
+
+/** The list's items, or else the deprecated single VIP. */
+function written(context: Context, side: Side): Field[] {
+  const listed = fieldsAt(context, `platform.*.${side}VIPs[]`);
+  return listed.length > 0 ? listed : fieldsAt(context, `platform.*.${side}VIP`).filter(({ value }) => value);
+}
+
+function needsBothSides(context: Context): boolean {
+  const { platform, method, balancer } = context.cluster;
+  if (platform === 'baremetal') return false;
+  if (platform === 'openstack') return balancer === 'user';
+  if (method === 'agent' && ['vsphere', 'nutanix'].includes(platform)) return true;
+  return SIDES.some((side) => written(context, side).length > 0);
+}
+
+function sideRules(side: Side): Rule[] {
+  const common = { code: 'bad-vips', source: 'installer: validateAPIAndIngressVIPs' };
+  const listPath = ({ cluster }: Context): string => `platform.${cluster.platform}.${side}VIPs`;
+  return [
+    {
+      ...common,
+      source: 'installer: upconvertVIP',
+      fix: `Remove ${side}VIP.`,
+      find(context) {
+        const inUse = written(context, side).map(({ value }) => value);
+        return fieldsAt(context, `platform.*.${side}VIP`)
+          .filter(({ value }) => value && !inUse.includes(value))
+          .map(({ at }) => ({ at, message: `${side}VIP is not among ${side}VIPs.` }));
+      },
+    },
+    {
+      ...common,
+      find: (context) =>
+        written(context, side)
+          .filter(({ value }) => !canonicalAddress(String(value)))
+          .map(({ at, path }) => ({ at, message: `${path} must be an IP address, with no prefix length.` })),
+    },
+    {
+      ...common,
+      fix: 'Add it.',
+      when: needsBothSides,
+      find: (context) =>
+        written(context, side).length === 0 && {
+          at: listPath(context),
+          message: `${side}VIPs is missing: the API and ingress VIPs come together.`,
+          restsOn: [`platform.${context.cluster.platform}.${side}VIP`],
+        },
+    },
+    {
+      ...common,
+      fix: 'Remove the other.',
+      find(context) {
+        const families = context.cluster.vips[side].map(({ address }) => familyOf(address));
+        const message = `${side}VIPs may hold one address for each family.`;
+        return distinct(families).length < families.length && { at: listPath(context), message };
+      },
+    },
+  ];
+}
+
+/** The first entry of each list whose order matters. On Nutanix the installer sorts the VIPs. */
+function firstEntries({ networks, vips, platform }: Cluster): { family: Family; location: Location }[] {
+  const rangeLists = [networks.service, networks.machine, networks.pod].filter(
+    (ranges) => distinct(ranges.map(({ family }) => family)).length > 1,
+  );
+  const vipLists = (platform === 'nutanix' ? [] : [vips.api, vips.ingress]).map((addresses) =>
+    addresses.map(({ address, location }) => ({ family: familyOf(address), location })),
+  );
+  return [...rangeLists, ...vipLists].flatMap((entries) => entries.slice(0, 1));
+}
+
+function oddOrder({ cluster }: Context): FindingAt | undefined {
+  const { networks, vips, platform } = cluster;
+  if (networks.families.length < 2 || vips.api.length === 0) return undefined;
+  // config.networks reports that.
+  if (platform === 'nutanix' && networks.families[0] === 6) return undefined;
+  const firsts = firstEntries(cluster);
+  const isMostlyIpv6 = firsts.filter(({ family }) => family === 6).length > firsts.length / 2;
+  const usual = isMostlyIpv6 && platform !== 'nutanix' ? 6 : 4;
+  const odd = firsts.filter(({ family }) => family !== usual).map(({ location }) => location);
+  const lists = odd.map(({ path }) => path.replace(/\[.*/, ''));
+  return (
+    odd[0] && {
+      at: odd[0],
+      message: `Installers from 4.20 want the same family first in the networks and the VIPs, but IPv${usual} is not first in ${list(lists)}.`,
+    }
+  );
+}
+
+const FAMILY_ORDER: Rule = {
+  code: 'family-order',
+  source: 'installer: validateAPIAndIngressVIPs',
+  fix: 'Put the lists in the same order.',
+  find: oddOrder,
+};
+
+export const VIP_LIST_RULES: Row[] = [
+  ...SIDES.flatMap(sideRules),
+  {
+    firstOf: [
+      { ...FAMILY_ORDER, releases: { from: '4.20' } },
+      {
+        ...FAMILY_ORDER,
+        releases: { from: '4.19', upTo: '4.19' },
+        doubt: 'Some installers of 4.19 may want it too.',
+      },
+    ],
+  },
+];

@@ -1,0 +1,198 @@
+// The rules of config.nmstate for a host's interfaces, and how they stack.
+import { linkNamed, portsOf, type ConfiguredHost } from '../../../../src/cluster/nodes/host-networks.js';
+import {
+  booleanOf,
+  defaultRoutes,
+  isUp,
+  liveStacks,
+  mayLearn,
+  numberOf,
+  type Link,
+} from '../../../../src/cluster/nodes/nmstate.js';
+import { child, textOf } from '../../../../src/config/yaml-node.js';
+import { groupBy } from '../../../../src/util/lists.js';
+import { about, eachLink, type HostRule } from './form.js';
+
+/** A VLAN takes its base's MTU unless it sets one. */
+export function mtuOf(link: Link, host: ConfiguredHost): number {
+  return link.mtu ?? linkNamed(host, textOf(link.base))?.mtu ?? 1500;
+}
+
+export const LINK_RULES: HostRule[] = [
+  {
+    code: 'missing',
+    source: 'assisted-service: createNMConnectionFiles',
+    fix: 'List them, or remove networkConfig to use DHCP.',
+    when: ({ cluster }) => cluster.method === 'agent',
+    find: ({ host }) => host.links.length === 0 && about(host.spot, 'has no interfaces'),
+  },
+  {
+    code: 'bad-link',
+    source: 'nmstate: validate_new_iface_with_no_mode',
+    fix: 'Add link-aggregation.mode, such as active-backup or 802.3ad.',
+    find: eachLink(
+      (link) =>
+        link.type === 'bond' &&
+        isUp(link) &&
+        !child(link.spot, 'link-aggregation', 'mode').tree &&
+        about(link.spot, 'is a bond with no mode'),
+    ),
+  },
+  {
+    code: 'bad-link',
+    source: 'nmstate: validate_miimon_and_arp_interval',
+    fix: 'Keep one.',
+    find: eachLink(({ spot }) => {
+      const options = child(spot, 'link-aggregation', 'options');
+      const hasBoth = ['miimon', 'arp_interval'].every((key) => numberOf(child(options, key)));
+      return hasBoth && about(options, 'cannot have both miimon and arp_interval');
+    }),
+  },
+  {
+    code: 'bad-link',
+    source: 'nmstate: is_port_overbook',
+    fix: 'Keep it in one.',
+    find({ host }) {
+      const claims = host.links
+        .filter(isUp)
+        .flatMap(({ name, ports }) => ports.map((port) => ({ name, port })));
+      return [...groupBy(claims, ({ port }) => textOf(port)).values()].map(([first, ...rest]) => {
+        const second = rest.find(({ name }) => name !== first.name);
+        return (
+          second && about(second.port, `is ${textOf(second.port)}, which is already a port of ${first.name}`)
+        );
+      });
+    },
+  },
+  {
+    code: 'bad-link',
+    source: 'nmstate: validate_can_have_ip',
+    fix: 'Set enabled: false there, and put the addresses on the bond or bridge.',
+    find: eachLink(
+      (link, host) =>
+        link.type !== 'ovs-interface' &&
+        portsOf(host).some((port) => textOf(port) === link.name) &&
+        liveStacks([link])
+          .slice(0, 1)
+          .map(({ spot }) => about(spot, `is enabled, but ${link.name} is a port of a bond or bridge`)),
+    ),
+  },
+  {
+    code: 'bad-link',
+    source: 'nmstate: gen_nm_ipv6_setting',
+    fix: 'Set dhcp: true as well, or autoconf: false.',
+    find: eachLink((link) =>
+      liveStacks([link]).map(
+        ({ spot, isDynamic }) =>
+          isDynamic && !booleanOf(child(spot, 'dhcp')) && about(child(spot, 'autoconf'), 'needs dhcp: true'),
+      ),
+    ),
+  },
+  {
+    code: 'mtu',
+    source: 'nmstate: BaseInterface sanitize',
+    find: eachLink(
+      (link) =>
+        (link.mtu ?? Infinity) < 1280 &&
+        liveStacks([link]).some(({ family }) => family === 6) &&
+        about(child(link.spot, 'mtu'), 'must be at least 1280 for IPv6'),
+    ),
+  },
+];
+
+/** An interface that cannot come up stops the host only if the default route needs it, or a VLAN or bridge on it. */
+function unlessMain(link: Link, host: ConfiguredHost): string | undefined {
+  const stack = host.links.filter(
+    (each) => each === link || [each.base, ...each.ports].map(textOf).includes(link.name),
+  );
+  const isMain =
+    mayLearn(stack) || defaultRoutes(host).some((route) => stack.some(({ name }) => name === route.link));
+  return isMain ? undefined : 'The host comes up without that interface.';
+}
+
+/** nmstate accepts these. */
+export const ACCEPTED_LINK_RULES: HostRule[] = [
+  {
+    code: 'defined-twice',
+    source: 'nmstate: Interfaces push',
+    severity: 'warn',
+    consequence: 'The host comes up without what the earlier entry sets.',
+    fix: 'Give each interface one entry, under its own name.',
+    find: ({ host }) =>
+      [...groupBy(host.links, ({ name, type }) => `${name} ${type === 'ovs-bridge'}`).values()].map(
+        ([, again]) =>
+          again && about(child(again.spot, 'name'), `is ${again.name} again, and only the last counts`),
+      ),
+  },
+  {
+    code: 'bad-link',
+    source: 'nmstate: BondConfig',
+    fix: 'List its NICs under link-aggregation.port.',
+    find: eachLink((link, host) => {
+      const isJoined = host.links.some(({ spot }) => textOf(child(spot, 'controller')) === link.name);
+      return (
+        link.type === 'bond' &&
+        link.ports.length === 0 &&
+        !isJoined && { ...about(link.spot, 'is a bond with no ports'), survivable: unlessMain(link, host) }
+      );
+    }),
+  },
+  {
+    code: 'bad-link',
+    source: 'nmstate: BondConfig',
+    survivable: 'It comes up with one port fewer than you meant.',
+    fix: 'Name each NIC once.',
+    find: eachLink(({ ports }) =>
+      [...groupBy(ports, textOf)].map(([name, [, again]]) => again && about(again, `names ${name} again`)),
+    ),
+  },
+  {
+    code: 'bad-link',
+    source: 'IEEE 802.1Q',
+    fix: 'Give it vlan.base-iface, and a vlan.id up to 4094.',
+    find: eachLink((link, host) => {
+      const id = child(link.spot, 'vlan', 'id');
+      return (
+        link.type === 'vlan' &&
+        (numberOf(id) ?? Infinity) > 4094 && {
+          ...about(id, 'is missing or too high'),
+          survivable: unlessMain(link, host),
+        }
+      );
+    }),
+  },
+  {
+    code: 'bad-link',
+    source: 'nmstate: VlanConfig',
+    survivable: 'The id alone decides the VLAN, and the name is only a label.',
+    fix: 'Correct the id or the name.',
+    find: eachLink(({ spot, name, base }) => {
+      const id = child(spot, 'vlan', 'id');
+      const [, parent, tag] = /^(.+)\.(\d+)$/.exec(name) ?? [];
+      const differs = parent === textOf(base) && Number(tag) !== numberOf(id);
+      return differs && about(id, `is ${textOf(id)}, but the interface is called ${name}`);
+    }),
+  },
+  {
+    code: 'mtu',
+    source: 'Linux: vlan_dev_change_mtu',
+    survivable: 'The interface comes up with another MTU than you meant.',
+    fix: 'Give the interfaces below it at least that MTU.',
+    find: eachLink((link, host) => {
+      const below = [link.base, ...link.ports].flatMap((spot) => linkNamed(host, textOf(spot)) ?? []);
+      // A bond hands its MTU to ports that set none, and a bridge takes theirs.
+      const smaller = below.find(
+        ({ mtu, type }) =>
+          (mtu ?? (link.type === 'vlan' && ['ethernet', 'bond'].includes(type) ? 1500 : Infinity)) <
+          (link.mtu ?? 0),
+      );
+      return (
+        smaller &&
+        about(
+          child(link.spot, 'mtu'),
+          `is ${link.mtu}, but ${smaller.name} below it has ${smaller.mtu ?? 1500}`,
+        )
+      );
+    }),
+  },
+];

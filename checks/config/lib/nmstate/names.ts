@@ -1,0 +1,138 @@
+// The rules of config.nmstate that hold the names and MACs of interfaces against each other and the host's table.
+import { linkNamed, portsOf, type ConfiguredHost } from '../../../../src/cluster/nodes/host-networks.js';
+import { isUp, liveStacks, type Link } from '../../../../src/cluster/nodes/nmstate.js';
+import { child, textOf, type Spot } from '../../../../src/config/yaml-node.js';
+import { list } from '../../../shared/words.js';
+import type { Row } from '../rules.js';
+import { about, eachLink, type HostContext, type HostRule } from './form.js';
+
+/** Names that the kernel gives by a NIC's place, which need no entry in the MAC table. */
+const PREDICTABLE = /^en[PsvxXbucaipod]/;
+const VIRTUAL = /^(bond|br|team|vlan)/;
+const MAC = /^([\da-f]{2}:){5}[\da-f]{2}$/i;
+
+function isInTable({ nics }: ConfiguredHost, name: string): boolean {
+  return nics.some((nic) => nic.name === name);
+}
+
+function isFoundByMac(link: Link | undefined): boolean {
+  return link !== undefined && textOf(child(link.spot, 'identifier')) === 'mac-address';
+}
+
+/** The interfaces that the host names, and then puts to no use. One of them is what a stray name meant. */
+function idleNames(host: ConfiguredHost): string[] {
+  const up = host.links.filter(isUp);
+  const used = new Set([
+    ...[...portsOf(host), ...up.map(({ base }) => base)].map(textOf),
+    ...host.links
+      .filter((link) => !isUp(link) || liveStacks([link]).length > 0 || child(link.spot, 'controller').tree)
+      .map(({ name }) => name),
+  ]);
+  return [...new Set([...up, ...host.nics].map(({ name = '' }) => name))].filter((name) => !used.has(name));
+}
+
+/** A table with a missing or repeated name is for config.hosts to report. */
+function hasSoundTable({ host: { nics } }: HostContext): boolean {
+  return nics.length > 0 && new Set(nics.flatMap(({ name }) => name || [])).size === nics.length;
+}
+
+const STRAY_NAMES: HostRule[] = [
+  {
+    code: 'not-in-table',
+    source: 'assisted-service: validateInterfaceNamesExistenceYAML',
+    releases: { from: '4.18' },
+    fix: "Use the same name in networkConfig and in the host's interfaces list, beside its macAddress.",
+    when: hasSoundTable,
+    find: eachLink(({ spot, type, ports }, host) =>
+      (type === 'ethernet'
+        ? [child(spot, 'name')]
+        : ports.filter(
+            (port) =>
+              /\.port\[\d+\]$/.test(port.at.path) && linkNamed(host, textOf(port))?.type !== 'ethernet',
+          )
+      ).map((at) => {
+        const name = textOf(at);
+        const isFound =
+          isInTable(host, name) || PREDICTABLE.test(name) || isFoundByMac(linkNamed(host, name));
+        return !isFound && about(at, `is ${name}, which the host's table of MACs lacks`);
+      }),
+    ),
+  },
+  {
+    code: 'not-in-table',
+    source: 'installer: warnInterfaceNamesNotInNetworkConfig',
+    doubt: "The name in networkConfig may be the NIC's real one.",
+    fix: "Use the same name in networkConfig and in the host's interfaces list.",
+    when: hasSoundTable,
+    find: eachLink((link, host) => {
+      const spare = host.nics.map(({ name = '' }) => name).filter((name) => !linkNamed(host, name));
+      // A predictable name may well be the NIC's real one, and then needs no table.
+      const isStray = link.type === 'ethernet' && !isInTable(host, link.name) && !isFoundByMac(link);
+      return (
+        isStray &&
+        spare.some((name) => PREDICTABLE.test(name) || !PREDICTABLE.test(link.name)) &&
+        about(child(link.spot, 'name'), `is ${link.name}, but the host's table of MACs has ${list(spare)}`)
+      );
+    }),
+  },
+  {
+    code: 'no-such-interface',
+    source: 'nmstate: set_missing_port_to_eth',
+    fix: 'Correct the name, or define that interface.',
+    find: eachLink(({ ports, base }, host) => {
+      const isKnown = (spot: Spot): boolean =>
+        isInTable(host, textOf(spot)) || !!linkNamed(host, textOf(spot));
+      // Without a table, NICs go by their real names, and need not be defined.
+      const named = [
+        ...(host.nics.length > 0 || ports.some(isKnown) ? ports : []),
+        ...(base.tree ? [base] : []),
+      ];
+      return named
+        .filter((spot) => !isKnown(spot) && (VIRTUAL.test(textOf(spot)) || idleNames(host).length > 0))
+        .map((spot) => ({
+          ...about(spot, `is ${textOf(spot)}, but the host defines no such interface`),
+          ...(ports.some(isKnown)
+            ? { survivable: 'It comes up with its other ports.' }
+            : { doubt: 'A NIC may really have that name.' }),
+        }));
+    }),
+  },
+];
+
+export const NAME_RULES: Row<HostContext>[] = [
+  { firstOf: STRAY_NAMES },
+  {
+    code: 'mac',
+    source: 'nmstate: InterfaceIdentifier',
+    severity: 'inconclusive',
+    doubt: 'nmstate may find the NIC by its name.',
+    fix: 'Add mac-address.',
+    find: eachLink((link) => {
+      const lacksMac = isFoundByMac(link) && !child(link.spot, 'mac-address').tree;
+      return lacksMac && about(child(link.spot, 'identifier'), 'is mac-address, but the interface has none');
+    }),
+  },
+  {
+    code: 'mac',
+    source: 'nmstate: gen_nm_wired_setting',
+    severity: 'inconclusive',
+    doubt: 'The NIC may be meant to take another MAC.',
+    fix: "Write the NIC's own MAC in both places.",
+    find: eachLink((link, host) => {
+      const index = host.nics.findIndex(({ name }) => name === link.name);
+      const own = child(link.spot, 'mac-address');
+      const [written, listed] = [textOf(own), host.nics[index]?.macAddress ?? ''];
+      return (
+        link.type === 'ethernet' &&
+        MAC.test(listed) &&
+        written !== '' &&
+        written.toLowerCase() !== listed.toLowerCase() && {
+          ...about(own, `is ${written}, but the host's table gives ${link.name} the MAC ${listed}`),
+          dependsOn: [
+            { check: 'config.hosts', target: `${host.location.path}.interfaces[${index}].macAddress` },
+          ],
+        }
+      );
+    }),
+  },
+];

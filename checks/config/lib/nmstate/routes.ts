@@ -1,0 +1,159 @@
+// The rules of config.nmstate for whether a host gets an address and a default route.
+import {
+  leavesMainNicAlone,
+  linkNamed,
+  type ConfiguredHost,
+} from '../../../../src/cluster/nodes/host-networks.js';
+import {
+  defaultRoutes,
+  isUp,
+  liveAddresses,
+  liveStacks,
+  mayLearn,
+  type Route,
+} from '../../../../src/cluster/nodes/nmstate.js';
+import { child, textOf } from '../../../../src/config/yaml-node.js';
+import { familyOf } from '../../../../src/util/addresses.js';
+import { isAgent } from '../finders.js';
+import type { FindingAt, Maybe } from '../rules.js';
+import { about, eachLink, type HostContext, type HostRule } from './form.js';
+
+export function nameOf({ name, location }: Pick<ConfiguredHost, 'name' | 'location'>): string {
+  return name || location.path;
+}
+
+export function eachRoute(judge: (route: Route, context: HostContext) => Maybe<FindingAt>): HostRule['find'] {
+  return (context) => context.host.routes.map((route) => judge(route, context));
+}
+
+export function isStatic({ host, cluster }: HostContext): boolean {
+  return !leavesMainNicAlone(host, cluster.networks.machine);
+}
+
+export function hasAddress({ links }: ConfiguredHost): boolean {
+  return liveAddresses(links).length > 0 || mayLearn(links);
+}
+
+function lacksFamily(host: ConfiguredHost, { link: name, destination }: Route): boolean {
+  const link = linkNamed(host, name);
+  if (!link || link.state === 'ignore') return false;
+  return link.stacks.some(({ family, isEnabled }) => family === destination?.family && !isEnabled);
+}
+
+/** As assisted-service counts them: with a gateway, on an interface that is defined. */
+function hasDefaultRoute(host: ConfiguredHost): boolean {
+  return (
+    mayLearn(host.links, 'auto-gateway', 'auto-routes') ||
+    defaultRoutes(host).some(
+      ({ gateway, link }) => gateway && !/^[0.:]+$/.test(gateway.address) && linkNamed(host, link),
+    )
+  );
+}
+
+/** The agent method alone is known to refuse such a host. */
+function otherNic(context: HostContext): Maybe<string> {
+  return !isAgent(context) && 'DHCP may serve a NIC that networkConfig leaves out.';
+}
+
+/** In order of cause: a failure of one explains what the later ones would find. */
+export const ADDRESS_CHAIN: HostRule[] = [
+  {
+    code: 'address-off',
+    source: 'nmstate: InterfaceIpv4 sanitize',
+    survivable: ({ host }) =>
+      hasAddress(host) &&
+      !host.routes.some((route) => lacksFamily(host, route)) &&
+      'The host comes up with its other addresses.',
+    fix: 'Set enabled: true.',
+    find: eachLink((link, host) =>
+      link.stacks.map(({ spot, isEnabled, isDynamic, addresses }) => {
+        const enabled = child(spot, 'enabled');
+        const isMeantOff = !isUp(link) || (enabled.tree && liveStacks(host.links).length > 0);
+        return (
+          !isEnabled &&
+          !isMeantOff &&
+          (isDynamic || addresses.length > 0) &&
+          about(enabled, `is not true, so ${link.name} gets no address from that section`)
+        );
+      }),
+    ),
+  },
+  {
+    code: 'bad-route',
+    source: 'nmstate: MergedRoutes validate',
+    fix: 'Name the interface that has the address, and enable that family on it.',
+    find: eachRoute((route, { host }) => {
+      const { spot, link: name, destination } = route;
+      const at = child(spot, 'next-hop-interface');
+      if (!destination || child(spot, 'route-type').tree) return undefined;
+      if (name === '') return about(at, 'is required');
+      if (linkNamed(host, name)?.state === 'absent') return about(at, `is ${name}, whose state is absent`);
+      return (
+        lacksFamily(host, route) && about(at, `is ${name}, which has no IPv${destination.family} enabled`)
+      );
+    }),
+  },
+  {
+    code: 'bad-nameserver',
+    source: 'nmstate: store_dns_config_to_iface',
+    fix: 'List only nameservers of the families that the host has, each family together.',
+    when: ({ host }) => host.list !== 'vsphere',
+    find({ host: { nameservers, links, spot } }) {
+      const families = nameservers.map(({ address }) => familyOf(address));
+      const enabled = links.flatMap(({ stacks }) => stacks).filter(({ isEnabled }) => isEnabled);
+      const servers = child(spot, 'dns-resolver', 'config', 'server');
+      const lacking = families.find((family) => !enabled.some((stack) => stack.family === family));
+      if (lacking)
+        return about(servers, `has an IPv${lacking} nameserver, but no interface has IPv${lacking} enabled`);
+      return (
+        /46+4|64+6/.test(families.join('')) && about(servers, 'has one family on both sides of the other')
+      );
+    },
+  },
+  {
+    code: 'no-address',
+    source: 'nmstate: gen_nm_ipv4_setting',
+    doubt: otherNic,
+    fix: 'Give an interface state: up, and under ipv4 or ipv6 enabled: true, with an address or dhcp: true.',
+    when: (context) => context.host.list !== 'vsphere' && isStatic(context),
+    find: ({ host }) =>
+      !hasAddress(host) && about(host.spot, 'brings up no interface with an address or with DHCP'),
+  },
+  {
+    code: 'no-such-interface',
+    source: 'nmstate: store_route_config',
+    survivable: ({ host }) => hasDefaultRoute(host) && 'The host comes up without that route.',
+    doubt: (context) => !hasDefaultRoute(context.host) && otherNic(context),
+    fix: 'Name the interface that has the address.',
+    find: eachRoute(
+      ({ spot, link }, { host }) =>
+        link !== '' &&
+        !linkNamed(host, link) &&
+        about(
+          child(spot, 'next-hop-interface'),
+          `is ${link}, which is not defined, so nmstate drops the route`,
+        ),
+    ),
+  },
+  {
+    code: 'no-default-route',
+    source: 'assisted-service: hasDefaultRoute',
+    doubt: (context) =>
+      context.host.list === 'vsphere' ? 'A router may advertise itself to the machine.' : otherNic(context),
+    when: (context) => isStatic(context) && hasAddress(context.host),
+    find({ host }) {
+      if (hasDefaultRoute(host) || defaultRoutes(host).some(({ link }) => !linkNamed(host, link)))
+        return undefined;
+      const message = `${nameOf(host)} has no default route through a gateway.`;
+      if (host.list === 'vsphere') {
+        const gateway = child(host.spot, 'gateway');
+        return textOf(gateway) === '' && { at: gateway.at, message, fix: 'Add gateway.' };
+      }
+      return {
+        at: (defaultRoutes(host)[0]?.spot ?? child(host.spot, 'routes')).at,
+        message,
+        fix: 'Under routes.config, give a route the destination 0.0.0.0/0 or ::/0, a next-hop-address and a next-hop-interface.',
+      };
+    },
+  },
+];

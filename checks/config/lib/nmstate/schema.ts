@@ -1,0 +1,231 @@
+// The keys and values of nmstate that an install uses. nmstate has more, so a key that is not here is no fault.
+import { booleanOf, destinationOf, numberOf } from '../../../../src/cluster/nodes/nmstate.js';
+import { textOf, type Spot } from '../../../../src/config/yaml-node.js';
+import { canonicalAddress } from '../../../../src/util/addresses.js';
+
+export interface Value {
+  wanted: string;
+  accepts(spot: Spot): boolean;
+}
+
+export interface Section {
+  fields: Record<string, Form>;
+  /** Keys whose values are not judged. */
+  others?: string[];
+  needs?: string[];
+  /** Keys that people write here, though nmstate has none such, by the fix for them. */
+  slips?: [keys: RegExp, fix: string][];
+}
+
+export type Form = Value | Section | [Form];
+
+function words(text: string): string[] {
+  return text.split(/\s+/);
+}
+
+/** `aliases` are accepted too, and not offered. */
+function choice(offered: string, aliases = ''): Value {
+  const all = words(`${offered} ${aliases}`.trim());
+  return { wanted: `one of ${words(offered).join(', ')}`, accepts: (spot) => all.includes(textOf(spot)) };
+}
+
+function upTo(limit: number): Value {
+  return { wanted: `a number from 0 to ${limit}`, accepts: (spot) => (numberOf(spot) ?? Infinity) <= limit };
+}
+
+function textThat(wanted: string, test: (text: string) => unknown): Value {
+  return { wanted, accepts: (spot) => Boolean(test(textOf(spot))) };
+}
+
+const name = textThat('a name', (text) => text !== '');
+const number: Value = { wanted: 'a whole number', accepts: (spot) => numberOf(spot) !== undefined };
+const boolean: Value = { wanted: 'true or false', accepts: (spot) => booleanOf(spot) !== undefined };
+
+const GATEWAY: [RegExp, string] = [
+  /^(default-?)?(gateway[46]?|gw)$/i,
+  'Write the gateway as the next-hop-address of a route to 0.0.0.0/0 or ::/0, under routes.config.',
+];
+const DNS: [RegExp, string] = [
+  /^(dns|dns-?servers?|nameservers?)$/i,
+  'List nameservers under dns-resolver.config.server.',
+];
+const OUTDENT: [RegExp, string] = [
+  /^(routes|dns-resolver|interfaces)$/,
+  'Move it out, directly under networkConfig.',
+];
+const OF_INTERFACE: [RegExp, string] = [
+  /^(ipv[46]|mtu|type|state|mac-address)$/,
+  'Move it to the interface, level with its name.',
+];
+
+function stack(family: 4 | 6): Section {
+  const ip = textThat(
+    `an IPv${family} address, with no prefix length`,
+    (text) => canonicalAddress(text) && text.includes(':') === (family === 6),
+  );
+  const address: Section = {
+    fields: { ip, 'prefix-length': upTo(family === 4 ? 32 : 128) },
+    others: words(
+      'mptcp-flags valid-life-time preferred-life-time valid-left valid-lft preferred-left preferred-lft',
+    ),
+    needs: ['ip', 'prefix-length'],
+    slips: [
+      GATEWAY,
+      [/^(prefix|(net|subnet-?)?mask|cidr)$/i, 'Write prefix-length, as a number such as 24.'],
+    ],
+  };
+  return {
+    fields: {
+      address: [address],
+      enabled: boolean,
+      dhcp: boolean,
+      'auto-dns': boolean,
+      'auto-gateway': boolean,
+      'auto-routes': boolean,
+      ...(family === 6 && { autoconf: boolean }),
+    },
+    others: words(`auto-route-table-id auto-route-metric dhcp-client-id dhcp-duid addr-gen-mode token
+      allow-extra-address dhcp-send-hostname dhcp-custom-hostname forwarding`),
+    slips: [
+      GATEWAY,
+      DNS,
+      OUTDENT,
+      OF_INTERFACE,
+      [/^(ip|prefix-length|netmask)$/, 'Write ip and prefix-length in an item of the address list.'],
+      [/^autoconf$/, 'Remove it: only ipv6 has it.'],
+      [/^method$/, 'Write enabled and dhcp instead.'],
+    ],
+  };
+}
+
+const bond: Section = {
+  fields: {
+    mode: choice(
+      'balance-rr active-backup balance-xor broadcast 802.3ad balance-tlb balance-alb',
+      '0 1 2 3 4 5 6 unknown',
+    ),
+    port: [name],
+    ports: [name],
+    slaves: [name],
+    options: {
+      fields: {
+        miimon: number,
+        lacp_rate: choice('slow fast', '0 1'),
+        xmit_hash_policy: choice('layer2 layer2+3 layer3+4 encap2+3 encap3+4 vlan+srcmac', '0 1 2 3 4 5'),
+      },
+      others:
+        words(`ad_actor_sys_prio ad_actor_system ad_select ad_user_port_key all_slaves_active arp_all_targets
+        arp_interval arp_ip_target arp_validate arp_missed_max downdelay fail_over_mac lp_interval min_links
+        num_grat_arp num_unsol_na packets_per_slave primary primary_reselect resend_igmp tlb_dynamic_lb updelay
+        use_carrier balance_slb balance-slb lacp_active ns_ip6_target`),
+      slips: [[/^(mode|ports?|slaves)$/, 'Move it out, directly under link-aggregation.']],
+    },
+  },
+  others: ['ports-config'],
+  slips: [
+    OF_INTERFACE,
+    [/^(interfaces|members)$/, 'Rename it to port.'],
+    [/^(miimon|lacp_rate|xmit_hash_policy|primary)$/, 'Move it under options.'],
+  ],
+};
+
+const bridgePorts: Form = [{ fields: { name }, needs: ['name'] }];
+
+const link: Section = {
+  fields: {
+    name,
+    type: name,
+    state: choice('up down absent ignore', 'unknown'),
+    identifier: choice('name mac-address pci-address'),
+    mtu: number,
+    ipv4: stack(4),
+    ipv6: stack(6),
+    'link-aggregation': bond,
+    vlan: {
+      fields: { id: upTo(65535), 'base-iface': name },
+      others: words(
+        'protocol registration-protocol reorder-headers loose-binding ingress-qos-map egress-qos-map',
+      ),
+      needs: ['id', 'base-iface'],
+      slips: [
+        OF_INTERFACE,
+        [/^(vlan-?id|tag)$/i, 'Rename it to id.'],
+        [/^(base-interface|parent|link)$/, 'Rename it to base-iface.'],
+      ],
+    },
+    bridge: { fields: { port: bridgePorts, ports: bridgePorts }, others: ['options'], slips: [OF_INTERFACE] },
+  },
+  others:
+    words(`description profile-name driver mac-address permanent-mac-address min-mtu max-mtu wait-ip mptcp
+    controller accept-all-mac-addresses copy-mac-from ovs-db 802.1x lldp ethtool dispatch alt-names pci-address
+    ethernet veth vrf vxlan mac-vlan mac-vtap infiniband macsec ipvlan`),
+  needs: ['name'],
+  slips: [
+    GATEWAY,
+    DNS,
+    OUTDENT,
+    [/^(address(es)?|ip|prefix-length|dhcp|enabled)$/, 'Move it under ipv4 or ipv6.'],
+    [/^(mode|ports?|slaves|options)$/, 'Move it under link-aggregation or bridge.'],
+    [/^(id|base-iface)$/, 'Move it under vlan.'],
+    [/^bond$/, 'Rename it to link-aggregation.'],
+    [/^mac$/, 'Rename it to mac-address.'],
+  ],
+};
+
+const route: Section = {
+  fields: {
+    destination: textThat(
+      'a network, such as 0.0.0.0/0 or ::/0 for the default route',
+      (text) => destinationOf(text) && !(text.startsWith('0.') && (destinationOf(text)?.prefix ?? 0) >= 8),
+    ),
+    'next-hop-address': textThat(
+      'an IP address, with no prefix length',
+      (text) => !text || canonicalAddress(text),
+    ),
+    'next-hop-interface': name,
+    metric: textThat('a whole number', (text) => /^(-?\d+|0x[\da-f]+)$/i.test(text)),
+    'table-id': number,
+    state: choice('absent'),
+  },
+  others: words('weight route-type cwnd source initcwnd initrwnd mtu quickack advmss'),
+  slips: [
+    OUTDENT,
+    [/^(gateway|via|next-?hop)$/, 'Rename it to next-hop-address.'],
+    [/^(interface|dev|device|next-hop-iface)$/, 'Rename it to next-hop-interface.'],
+    [/^(to|dest)$/, 'Rename it to destination.'],
+  ],
+};
+
+const resolver: Section = {
+  fields: {
+    server: [textThat('an IP address', (text) => canonicalAddress(text.replace(/^(fe80:.*)%.+/i, '$1')))],
+    search: [name],
+  },
+  others: ['options'],
+  slips: [OUTDENT, [DNS[0], 'Rename it to server.'], [/^(search-)?domains?$/, 'Rename it to search.']],
+};
+
+function underConfig(config: Form, strays: RegExp): Section {
+  return { fields: { config }, others: ['running'], slips: [OUTDENT, [strays, 'Move it under config.']] };
+}
+
+export const NMSTATE: Section = {
+  fields: {
+    interfaces: [link],
+    routes: underConfig([route], /^(destination|next-hop-\w+)$/),
+    'dns-resolver': underConfig(resolver, /^(servers?|search)$/),
+  },
+  others: words('route-rules hostname ovs-db ovn description'),
+  slips: [
+    GATEWAY,
+    DNS,
+    OF_INTERFACE,
+    [/^config$/, 'Indent it under routes or dns-resolver.'],
+    [/^(desiredState|network|spec)$/, 'Remove this level, and put interfaces directly under networkConfig.'],
+    [/^(role|rootDeviceHints)$/, 'Move it out, level with networkConfig.'],
+  ],
+};
+
+export const LINK_TYPES =
+  words(`ethernet bond vlan linux-bridge ovs-bridge ovs-interface dummy loopback veth vrf
+  vxlan mac-vlan mac-vtap infiniband macsec ipsec xfrm hsr ipvlan ip-tunnel`);

@@ -1,0 +1,174 @@
+// The rules of config.platform for single fields of any platform, for mirrors and for `external`.
+import type { Cluster } from '../../../../src/built-in.js';
+import { methodHint, step } from '../../../shared/words.js';
+import { eachField, eachText, fieldsAt, isAgent, oneOf, required } from '../finders.js';
+import type { Rule } from '../rules.js';
+import { AGENT_LIMITS } from './agent-limits.js';
+
+const CLOUD_CONTROLLER = 'platform.external.cloudControllerManager';
+const STRATEGY = 'operatorPublishingStrategy';
+const IGNORED = 'The installer accepts it, and goes on without what you meant to set.';
+
+const CREDENTIALS_MODES: Partial<Record<Cluster['platform'], string[]>> = {
+  aws: ['Mint', 'Passthrough', 'Manual'],
+  gcp: ['Mint', 'Passthrough', 'Manual'],
+  azure: ['Passthrough', 'Manual'],
+  openstack: ['Passthrough'],
+  powervc: ['Passthrough'],
+  ibmcloud: ['Manual'],
+  powervs: ['Manual'],
+  nutanix: ['Manual'],
+};
+
+const PUBLISH = { code: 'publish', source: 'installer: ValidateInstallConfig', releases: { from: '4.15' } };
+
+const TOP_LEVEL_RULES: Rule[] = [
+  {
+    code: 'credentials-mode',
+    source: 'installer: validateCloudCredentialsMode',
+    fix: 'Remove it, or name a mode that the platform has.',
+    when: ({ cluster }) => cluster.platform !== 'unknown',
+    find: eachText('credentialsMode', (mode, { cluster: { platform } }) => {
+      const modes = CREDENTIALS_MODES[platform];
+      if (!modes) return `cannot be set on ${platform}`;
+      return !modes.includes(mode) && `must be ${modes.join(' or ')} on ${platform}`;
+    }),
+  },
+  {
+    code: 'bad-value',
+    source: 'installer: CPUPartitioningMode',
+    survivable: IGNORED,
+    find: oneOf('cpuPartitioningMode', ['None', 'AllNodes']),
+  },
+  {
+    ...PUBLISH,
+    fix: 'Remove it.',
+    find: ({ cluster, install }) =>
+      cluster.publish !== 'Mixed' &&
+      install.value[STRATEGY] && {
+        at: STRATEGY,
+        message: `${STRATEGY} needs "publish: Mixed", which is for azure.`,
+      },
+  },
+  {
+    ...PUBLISH,
+    fix: 'Under it, make one of apiserver and ingress Internal, and the other External.',
+    when: ({ cluster }) => cluster.publish === 'Mixed' && cluster.platform === 'azure',
+    find(context) {
+      const { apiserver, ingress } = context.install.value[STRATEGY] ?? {};
+      const message = `${STRATEGY} cannot make both Internal; "publish: Internal" does that.`;
+      return [
+        ...required(STRATEGY)(context),
+        ...oneOf([`${STRATEGY}.apiserver`, `${STRATEGY}.ingress`], ['Internal', 'External'])(context),
+        apiserver === 'Internal' && ingress === 'Internal' && { at: STRATEGY, message },
+      ];
+    },
+  },
+  {
+    code: 'bootstrap-in-place',
+    source: 'installer: verifyBootstrapInPlace',
+    fix: 'Name the disk, such as /dev/disk/by-id/wwn-0x5000c500a0b1c2d3.',
+    when: (context) =>
+      !isAgent(context) && context.cluster.singleNode && Boolean(context.cluster.config.bootstrapInPlace),
+    find: required('bootstrapInPlace.installationDisk'),
+  },
+  {
+    code: 'bootstrap-in-place',
+    source: 'installer: supportedSingleNodePlatform',
+    releases: { from: '4.20' },
+    when: (context) =>
+      !isAgent(context) && context.cluster.singleNode && context.cluster.platform === 'external',
+    find: (context) =>
+      required('bootstrapInPlace')(context).length > 0 && {
+        at: 'controlPlane.replicas',
+        message: 'On external, a single control-plane machine needs bootstrapInPlace.',
+        fix: `Add bootstrapInPlace with its installationDisk, or use 3.${methodHint(context.settings, 'agent')}`,
+      },
+  },
+  {
+    code: 'bad-value',
+    source: 'installer: validateLoadBalancer',
+    releases: { from: '4.13' },
+    fix: 'Write UserManaged if you run the balancer, or else remove loadBalancer.',
+    when: (context) => fieldsAt(context, 'platform.*.loadBalancer')[0]?.value !== undefined,
+    find: required('platform.*.loadBalancer.type'),
+  },
+  {
+    code: 'dns-records',
+    source: 'installer: ValidatePlatform',
+    releases: { from: '4.21' },
+    fix: step(
+      'Remove it or, if you run the balancer, write beside it:',
+      'loadBalancer: { type: UserManaged }',
+    ),
+    find: eachText('platform.*.dnsRecordsType', (type, context) => {
+      const balancer =
+        fieldsAt(context, 'platform.*.loadBalancer.type')[0]?.value || 'OpenShiftManagedDefault';
+      return (
+        type === 'External' &&
+        balancer === 'OpenShiftManagedDefault' &&
+        'may be External only with a balancer of your own'
+      );
+    }),
+  },
+  {
+    code: 'bad-value',
+    source: 'openshift/api: DNSRecordsType',
+    survivable: 'The installer accepts it, and does not take it for External.',
+    find: oneOf('platform.*.dnsRecordsType', ['Internal', 'External']),
+  },
+];
+
+const MIRROR_RULES: Rule[] = [
+  {
+    code: 'mirror',
+    source: 'installer: validateNamedRepository',
+    fix: 'Put a source and its mirrors in one item, with one dash before the two.',
+    find: required(['imageDigestSources[].source', 'imageContentSources[].source']),
+  },
+  {
+    code: 'mirror',
+    source: 'installer: validateImageDigestSources',
+    releases: { from: '4.21' },
+    fix: 'Add a mirror, or remove sourcePolicy.',
+    find: (context) =>
+      eachField(
+        'imageDigestSources[].sourcePolicy',
+        ({ path, value }) =>
+          Boolean(value) &&
+          required(path.replace(/\w+$/, 'mirrors'))(context).length > 0 &&
+          'needs a mirror in its item',
+      )(context),
+  },
+];
+
+const EXTERNAL_RULES: Rule[] = [
+  {
+    code: 'cloud-controller',
+    source: 'installer: validatePlatformsByName',
+    releases: { from: '4.15' },
+    fix: step('Under external, write:', 'cloudControllerManager: External'),
+    when: (context) => isAgent(context) && context.cluster.config.platform?.external?.platformName === 'oci',
+    find: eachField(
+      CLOUD_CONTROLLER,
+      ({ value }) => value !== 'External' && 'must be External for an agent install on oci',
+    ),
+  },
+  {
+    code: 'cloud-controller',
+    source: 'installer: external.CloudControllerManager',
+    survivable: IGNORED,
+    fix: 'Write External, or remove it.',
+    find: eachText(
+      CLOUD_CONTROLLER,
+      (type) => !['External', 'None'].includes(type) && 'is not External, so it counts as none',
+    ),
+  },
+];
+
+export const GENERAL_RULES: Rule[] = [
+  ...TOP_LEVEL_RULES,
+  ...MIRROR_RULES,
+  ...EXTERNAL_RULES,
+  ...AGENT_LIMITS,
+];

@@ -1,0 +1,173 @@
+// The rules of config.platform for platform.nutanix and for a machine pool's nutanix section.
+import type { Context } from '../../../../src/built-in.js';
+import { eachField, eachList, eachText, fieldsAt, isEmpty, isNotAgent, oneOf, required } from '../finders.js';
+import { inPastReleases, type Row, type Rule } from '../rules.js';
+import {
+  atMost,
+  isHost,
+  onlyWhen,
+  onPlatform,
+  repeatedIn,
+  under,
+  unknownDomains,
+  unlessBefore,
+} from './vm-finders.js';
+
+const ROOT = 'platform.nutanix';
+const DOMAIN = `${ROOT}.failureDomains[]`;
+const ENDPOINTS = under(ROOT, 'prismCentral.endpoint', 'prismElements[].endpoint');
+const SUBNETS = under([ROOT, DOMAIN], 'subnetUUIDs');
+const MASTERS = ['controlPlane.platform.nutanix', `${ROOT}.defaultMachinePlatform`];
+const WORKERS = 'compute[].platform.nutanix';
+const POOLS = [...MASTERS, WORKERS];
+const DISK = `${WORKERS}.dataDisks[]`;
+
+const REQUIRED = [
+  ...under(ROOT, 'prismCentral', 'prismCentral.username', 'prismCentral.password'),
+  ...under(ROOT, 'prismElements', 'prismElements[].uuid'),
+  ...ENDPOINTS,
+  ...under(ENDPOINTS, 'address', 'port'),
+  ...SUBNETS,
+  ...under(DOMAIN, 'name', 'prismElement', 'prismElement.uuid', 'dataSourceImages[].referenceName'),
+  ...under(`${DOMAIN}.storageContainers[]`, 'referenceName', 'uuid'),
+];
+
+const IN_PLATFORM = 'installer: nutanix ValidatePlatform';
+const PLATFORM_RULES: Rule[] = [
+  { code: 'missing', source: IN_PLATFORM, fix: 'Add it.', find: required(REQUIRED) },
+  {
+    code: 'bad-value',
+    source: IN_PLATFORM,
+    find: eachText(
+      under(ENDPOINTS, 'address'),
+      (address) => !isHost(address) && 'must be a lower-case name or an address, with no scheme or port',
+    ),
+  },
+  {
+    code: 'bad-value',
+    source: IN_PLATFORM,
+    fix: 'Prism usually listens on 9440.',
+    find: eachField(
+      under(ENDPOINTS, 'port'),
+      ({ value }) => (Number(value) < 1 || Number(value) > 65535) && 'must be from 1 to 65535',
+    ),
+  },
+  {
+    code: 'too-many',
+    source: IN_PLATFORM,
+    fix: 'Keep one, and name the others under failureDomains.',
+    find: atMost(`${ROOT}.prismElements`, 1),
+  },
+  {
+    code: 'too-many',
+    source: IN_PLATFORM,
+    ...inPastReleases({ upTo: '4.17' }),
+    fix: 'Keep one, or install a later release.',
+    find: atMost(`${ROOT}.subnetUUIDs`, 1),
+  },
+  { code: 'too-many', source: IN_PLATFORM, fix: 'Remove the others.', find: atMost(SUBNETS, 32) },
+  {
+    code: 'missing',
+    source: IN_PLATFORM,
+    fix: "Give the subnet's UUID.",
+    find: eachList(SUBNETS, ([first]) => first === '' && 'starts with an empty entry'),
+  },
+  {
+    code: 'duplicate',
+    source: IN_PLATFORM,
+    fix: 'Remove it.',
+    when: unlessBefore('4.18'),
+    find: repeatedIn(SUBNETS),
+  },
+  {
+    code: 'bad-value',
+    source: IN_PLATFORM,
+    when: unlessBefore('4.19'),
+    find: eachField(`${ROOT}.prismAPICallTimeout`, ({ value }) => Number(value) < 1 && 'must be 1 or more'),
+  },
+  {
+    code: 'bad-value',
+    source: IN_PLATFORM,
+    find: eachText(`${DOMAIN}.name`, (name) => !/[a-z\d]/.test(name) && 'must be in lower case'),
+  },
+  {
+    code: 'missing',
+    source: IN_PLATFORM,
+    fix: 'Add one of them.',
+    find: eachField(
+      `${DOMAIN}.dataSourceImages[]`,
+      ({ path }, context) =>
+        fieldsAt(context, under(path, 'uuid', 'name')).every(({ value }) => isEmpty(value)) &&
+        'needs a uuid or a name',
+    ),
+  },
+];
+
+const IN_POOL = 'installer: nutanix MachinePool.ValidateConfig';
+
+/** Once its section is there, the field has no default. */
+function choice(sections: string[], field: string, choices: string[]): Rule {
+  return {
+    code: 'bad-value',
+    source: IN_POOL,
+    find(context: Context) {
+      const written = fieldsAt(context, sections).filter(({ value }) => value !== undefined);
+      const fields = written.map(({ path }) => `${path}.${field}`);
+      return [...required(fields)(context), ...oneOf(fields, choices)(context)];
+    },
+  };
+}
+
+/** A project or a GPU has the field that its type names. */
+function identifiers(context: Context): string[] {
+  const fields: Record<string, string> = { name: 'name', Name: 'name', uuid: 'uuid', DeviceID: 'deviceID' };
+  return fieldsAt(context, [...under(POOLS, 'project.type'), `${WORKERS}.gpus[].type`]).flatMap(
+    ({ path, value }) =>
+      Object.entries(fields).flatMap(([type, field]) => (type === value ? path.replace(/type$/, field) : [])),
+  );
+}
+
+const DEVICE_RULES: Rule[] = [
+  {
+    code: 'conflict',
+    source: IN_POOL,
+    fix: 'Move it to the compute pool.',
+    find: eachList(under(MASTERS, 'gpus', 'dataDisks'), ({ length }) => length > 0 && 'is for workers only'),
+  },
+  choice([`${WORKERS}.gpus[]`], 'type', ['Name', 'DeviceID']),
+  choice([`${DISK}.deviceProperties`], 'deviceType', ['Disk', 'CDRom']),
+  choice([`${DISK}.deviceProperties`], 'adapterType', ['SCSI', 'IDE', 'PCI', 'SATA', 'SPAPR']),
+  choice([`${DISK}.storageConfig`], 'diskMode', ['Standard', 'Flash']),
+  { code: 'missing', source: IN_POOL, fix: 'Add it.', find: required([`${DISK}.diskSize`]) },
+  {
+    code: 'bad-value',
+    source: IN_POOL,
+    fix: 'Give a unit, as in 100Gi.',
+    find: eachField(
+      `${DISK}.diskSize`,
+      ({ value }) => Number(value) < 2 ** 30 && 'is in bytes, and below 1Gi',
+    ),
+  },
+];
+
+/** These stop the installer when it writes the machines' manifests, which the agent method never does. */
+const POOL_RULES: Rule[] = [
+  {
+    code: 'bad-value',
+    source: IN_POOL,
+    find: oneOf(under(POOLS, 'bootType'), ['Legacy', 'UEFI', 'SecureBoot']),
+  },
+  choice(under(POOLS, 'project'), 'type', ['name', 'uuid']),
+  {
+    code: 'missing',
+    source: IN_POOL,
+    fix: 'Add it.',
+    find: (context) => required(identifiers(context))(context),
+  },
+  { code: 'unknown-name', source: IN_POOL, find: unknownDomains(under(POOLS, 'failureDomains[]')) },
+  ...onlyWhen(unlessBefore('4.17'), DEVICE_RULES),
+];
+
+export const NUTANIX_RULES: Row = {
+  firstOf: onPlatform('nutanix', [...PLATFORM_RULES, ...onlyWhen(isNotAgent, POOL_RULES)]),
+};

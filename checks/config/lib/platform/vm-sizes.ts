@@ -1,0 +1,73 @@
+// The rules of config.machines for the machines that the installer creates on vSphere and Nutanix.
+import type { Cluster } from '../../../../src/built-in.js';
+import { MINIMUM } from '../../../shared/sizes.js';
+import type { FindingAt, Rule } from '../rules.js';
+
+const UNITS = { cpus: 'vCPUs', memory: 'MiB of memory', disk: 'GB of disk' };
+const MEASURES = ['cpus', 'memory', 'disk'] as const;
+
+interface PoolSize {
+  at: string;
+  role: keyof typeof MINIMUM;
+  cpus?: number;
+  coresPerSocket?: number;
+  memory?: number;
+  disk?: number;
+}
+
+function poolSizes({ config, method }: Cluster): PoolSize[] {
+  if (method !== 'ipi') return [];
+  const pools = [
+    { pool: config.controlPlane, path: 'controlPlane', role: 'master' as const },
+    ...(config.compute ?? []).map((pool, index) => ({
+      pool,
+      path: `compute[${index}]`,
+      role: 'worker' as const,
+    })),
+  ];
+  return pools
+    .filter(({ pool }) => pool?.replicas !== 0)
+    .map(({ pool, path, role }) => {
+      const vsphere = { ...config.platform?.vsphere?.defaultMachinePlatform, ...pool?.platform?.vsphere };
+      const { cpus, coresPerSocket, memoryMB, osDisk } = vsphere;
+      const memory = memoryMB ?? pool?.platform?.nutanix?.memoryMiB;
+      return { at: `${path}.platform`, role, cpus, coresPerSocket, memory, disk: osDisk?.diskSizeGB };
+    });
+}
+
+/** 16000 for 16 GB is near enough. A little less is unsupported but installs; half does not. */
+function shortfalls(cluster: Cluster): FindingAt[] {
+  return poolSizes(cluster).flatMap((size) =>
+    MEASURES.flatMap((measure) => {
+      const [given, minimum] = [size[measure], MINIMUM[size.role][measure]];
+      if (!given || given >= minimum * 0.95) return [];
+      const isFatal = measure === 'disk' ? given < 25 : given <= minimum / 2;
+      return {
+        at: size.at,
+        message: `A ${size.role} needs ${minimum} ${UNITS[measure]}, and gets ${given}.`,
+        survivable: isFatal
+          ? undefined
+          : 'It usually installs, but the cluster is short of room and is not supported.',
+      };
+    }),
+  );
+}
+
+export const SIZE_RULES: Rule[] = [
+  {
+    code: 'too-small',
+    source: 'docs: Minimum resource requirements for cluster installation',
+    fix: 'Raise it.',
+    find: ({ cluster }) => shortfalls(cluster),
+  },
+  {
+    code: 'cores',
+    source: 'installer: vsphere ValidateMachinePool',
+    fix: 'Change one of them.',
+    find: ({ cluster }) =>
+      poolSizes(cluster).map(({ at, cpus, coresPerSocket }) => {
+        if (!cpus || !coresPerSocket || cpus % coresPerSocket === 0) return undefined;
+        return { at, message: `cpus (${cpus}) must be a multiple of coresPerSocket (${coresPerSocket}).` };
+      }),
+  },
+];

@@ -1,0 +1,241 @@
+// The rules of config.platform for platform.vsphere. Those for its required fields are in vsphere-fields.ts.
+import type { Context } from '../../../../src/built-in.js';
+import { itemsAt } from '../../../../src/cluster/sources.js';
+import { canonicalAddress, parseRange } from '../../../../src/util/addresses.js';
+import { groupBy } from '../../../../src/util/lists.js';
+import {
+  eachField,
+  eachList,
+  eachText,
+  fieldsAt,
+  isAgent,
+  isEmpty,
+  isNotAgent,
+  oneOf,
+  repeated,
+  required,
+} from '../finders.js';
+import { atMost, onlyWhen, onPlatform, under, unknownDomains, unlessBefore } from '../platform/vm-finders.js';
+import { inPastReleases, type FindingAt, type Row, type Rule } from '../rules.js';
+import { installerFields } from './fields.js';
+import { PATH_RULES } from './paths.js';
+import { VSPHERE_POOL_RULES } from './pools.js';
+
+const ROOT = 'platform.vsphere';
+const DOMAIN = `${ROOT}.failureDomains[]`;
+const HOST = `${ROOT}.hosts[]`;
+const NODE_NETWORKS = under(`${ROOT}.nodeNetworking`, 'internal', 'external');
+const TAG_ID = /^urn:vmomi:InventoryServiceTag:[\da-fA-F]{8}(-[\da-fA-F]{4}){3}-[\da-fA-F]{12}:[^:]+$/;
+const ROLES = ['bootstrap', 'control-plane', 'compute'];
+const NOT_A_RANGE = 'must be an address with a prefix length, as in 192.0.2.0/24';
+
+type Section = NonNullable<NonNullable<Context['install']['value']['platform']>['vsphere']>;
+type Domain = NonNullable<Section['failureDomains']>[number];
+
+function sectionOf({ install }: Context): Section {
+  return install.value.platform?.vsphere ?? {};
+}
+
+function domainsOf(context: Context): [Domain, path: string][] {
+  return itemsAt(sectionOf(context).failureDomains, `${ROOT}.failureDomains`);
+}
+
+/** Under the agent method, the installer does not judge the domain that it makes of the flat fields. */
+function areDomainsJudged(context: Context): boolean {
+  return isNotAgent(context) || (domainsOf(context).length > 0 && unlessBefore('4.15')(context));
+}
+
+function sharedZones(context: Context): FindingAt[] {
+  const zoned = domainsOf(context).filter(([{ region, zone }]) => region && zone);
+  return [...groupBy(zoned, ([{ zone = '' }]) => zone).values()].flatMap(([[first, firstPath], ...others]) =>
+    others
+      .filter(([{ region }]) => region === first.region)
+      .map(([, path]) => ({
+        at: `${path}.zone`,
+        message: `${path} has the same region and zone as ${firstPath}.`,
+      })),
+  );
+}
+
+function zoneKinds(context: Context): FindingAt[] {
+  return domainsOf(context).flatMap(([{ regionType, zoneType, topology }, path]) => {
+    const found = (field: string, complaint: string): FindingAt => ({
+      at: `${path}.${field}`,
+      message: `${path}.${field} ${complaint}.`,
+    });
+    if (regionType === 'HostGroup') return found('regionType', 'cannot be HostGroup');
+    if (zoneType && !regionType) return found('regionType', 'is required beside zoneType');
+    if (regionType && !zoneType) return found('zoneType', 'is required beside regionType');
+    if (regionType === 'ComputeCluster' && zoneType !== 'HostGroup')
+      return found('zoneType', 'must be HostGroup when the region is a cluster');
+    if (zoneType === 'HostGroup' && !topology?.hostGroup)
+      return found('topology.hostGroup', 'is required when the zone is a host group');
+    return [];
+  });
+}
+
+const IN_DOMAINS = 'installer: vsphere validateFailureDomains';
+const DOMAIN_RULES: Rule[] = [
+  ...PATH_RULES,
+  {
+    code: 'duplicate',
+    source: IN_DOMAINS,
+    releases: { from: '4.16' },
+    fix: 'Give each failure domain its own name.',
+    find: repeated(`${DOMAIN}.name`),
+  },
+  {
+    code: 'duplicate',
+    source: IN_DOMAINS,
+    releases: { from: '4.20' },
+    fix: 'Give each failure domain its own zone.',
+    find: sharedZones,
+  },
+  {
+    code: 'conflict',
+    source: IN_DOMAINS,
+    when: unlessBefore('4.19'),
+    fix: 'Leave out regionType and zoneType. For host groups, set them to ComputeCluster and HostGroup, and name topology.hostGroup.',
+    find: zoneKinds,
+  },
+  {
+    code: 'too-many',
+    source: IN_DOMAINS,
+    when: unlessBefore('4.16'),
+    fix: 'Remove the others.',
+    find: atMost(under(`${DOMAIN}.topology`, 'networks', 'tagIDs'), 10),
+  },
+  {
+    code: 'bad-value',
+    source: IN_DOMAINS,
+    when: unlessBefore('4.16'),
+    fix: 'Use the id that "govc tags.info TAG" prints.',
+    find: eachText(
+      `${DOMAIN}.topology.tagIDs[]`,
+      (id) => !TAG_ID.test(id) && 'must have the form urn:vmomi:InventoryServiceTag:UUID:GLOBAL',
+    ),
+  },
+  {
+    code: 'conflict',
+    source: IN_DOMAINS,
+    releases: { from: '4.21' },
+    fix: 'Keep one of them.',
+    when: (context) => domainsOf(context).some(([{ topology }]) => topology?.template),
+    find: eachText(`${ROOT}.clusterOSImage`, () => "cannot be set beside a failure domain's template"),
+  },
+];
+
+const IN_HOSTS = 'installer: vsphere validateHosts';
+const HOST_RULES: Rule[] = [
+  {
+    code: 'missing',
+    source: IN_HOSTS,
+    fix: 'List every machine, or remove the key to use DHCP.',
+    find: eachList(`${ROOT}.hosts`, ({ length }) => length === 0 && 'is an empty list'),
+  },
+  {
+    code: 'bad-value',
+    source: IN_HOSTS,
+    find: eachField(
+      `${HOST}.role`,
+      ({ subject, value }) =>
+        !ROLES.includes(String(value)) && {
+          message: `${subject} must be one of ${ROLES.join(', ')}.`,
+          dependsOn: [{ check: 'config.machines', target: `${ROOT}.hosts` }],
+        },
+    ),
+  },
+  {
+    code: 'missing',
+    source: IN_HOSTS,
+    fix: 'Add it.',
+    find: required(under(HOST, 'networkDevice', 'networkDevice.ipAddrs')),
+  },
+  {
+    code: 'bad-value',
+    source: IN_HOSTS,
+    // config.fields reports an address that lacks only its prefix length.
+    find: eachText(
+      `${HOST}.networkDevice.ipAddrs[]`,
+      (text) => !parseRange(text) && !canonicalAddress(text) && NOT_A_RANGE,
+    ),
+  },
+  {
+    code: 'bad-value',
+    source: IN_HOSTS,
+    find: eachText(
+      under(`${HOST}.networkDevice`, 'gateway', 'nameservers[]'),
+      (text) => !canonicalAddress(text) && 'must be an IP address, with no prefix length',
+    ),
+  },
+  { code: 'unknown-name', source: IN_HOSTS, find: unknownDomains(`${HOST}.failureDomain`) },
+];
+
+function isDomainNetwork(name: string, context: Context): boolean {
+  const pattern = domainsOf(context).length > 0 ? `${DOMAIN}.topology.networks[]` : `${ROOT}.network`;
+  return fieldsAt(context, pattern).some(({ value }) => value === name);
+}
+
+const NODE_NETWORK_RULES: Rule[] = [
+  {
+    code: 'bad-value',
+    source: 'installer: vsphere validateNodeNetworking',
+    find: eachText(
+      under(NODE_NETWORKS, 'networkSubnetCidr[]', 'excludeNetworkSubnetCidr[]'),
+      (text) => !parseRange(text) && NOT_A_RANGE,
+    ),
+  },
+  {
+    code: 'unknown-name',
+    source: 'installer: vsphere validateNodeNetworking',
+    fix: 'Spell it as topology.networks does.',
+    find: eachText(
+      under(NODE_NETWORKS, 'network'),
+      (name, context) => !isDomainNetwork(name, context) && 'is not a network of any failure domain',
+    ),
+  },
+];
+
+function hasLogin(context: Context): boolean {
+  const listed = under(`${ROOT}.vcenters[]`, 'server', 'user', 'password', 'datacenters');
+  const flat = under(ROOT, 'vCenter', 'username', 'password', 'datacenter');
+  const fields = sectionOf(context).vcenters?.length ? listed : [...flat, `${DOMAIN}.topology.datacenter`];
+  return fieldsAt(context, fields).some(({ value }) => !isEmpty(value));
+}
+
+function agentFields(context: Context): string[] {
+  const { login, domains } = installerFields(context.cluster);
+  if (domainsOf(context).length > 0) return [...login, ...domains, `${DOMAIN}.topology.folder`];
+  const { vcenters, datacenter, folder } = sectionOf(context);
+  const isFlat = !vcenters?.length || datacenter || folder;
+  return [...login, isFlat ? `${ROOT}.folder` : `${ROOT}.failureDomains`];
+}
+
+const RULES: Rule[] = [
+  {
+    code: 'missing',
+    source: 'installer: agent validateVSpherePlatform',
+    restsOn: under(ROOT, 'vcenters', 'failureDomains'),
+    fix: 'Add it: with a vCenter login, the agent method needs the whole login and a folder. Or leave vCenter out, and add it after the install.',
+    when: (context) => isAgent(context) && unlessBefore('4.15')(context) && hasLogin(context),
+    find: (context) => required(agentFields(context))(context),
+  },
+  {
+    code: 'too-many',
+    source: 'installer: vsphere validateVCenters',
+    ...inPastReleases({ upTo: '4.16' }),
+    fix: 'Keep one, or install a later release.',
+    find: atMost(`${ROOT}.vcenters`, 1),
+  },
+  {
+    code: 'bad-value',
+    source: 'installer: vsphere validateDiskType',
+    find: oneOf(`${ROOT}.diskType`, ['thin', 'thick', 'eagerZeroedThick']),
+  },
+  ...onlyWhen(areDomainsJudged, DOMAIN_RULES),
+  ...onlyWhen((context) => isNotAgent(context) && unlessBefore('4.14')(context), HOST_RULES),
+  ...onlyWhen(unlessBefore('4.18'), NODE_NETWORK_RULES),
+  ...VSPHERE_POOL_RULES,
+];
+
+export const VSPHERE_PLATFORM_RULES: Row = { firstOf: onPlatform('vsphere', RULES) };

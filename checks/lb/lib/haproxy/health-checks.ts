@@ -1,0 +1,113 @@
+// Whether a pool's health check would let its members come up.
+import type { Context, Finding } from '../../../../src/built-in.js';
+import type { PooledMachine } from '../../../../src/cluster/haproxy/backends.js';
+import type { Entrance } from '../../../../src/cluster/haproxy/routes.js';
+import { portOf, type Member, type Section } from '../../../../src/formats/haproxy/types.js';
+import { list, step } from '../../../shared/words.js';
+import { NEEDS_BOOTSTRAP, problemAt } from './findings.js';
+
+const TLS_PORTS = [6443, 22623, 443];
+/** What the API server answers without a login. */
+const OPEN_PATH = /^\/(readyz|healthz|livez|version)\b/;
+const MACHINE_CONFIG_PATH = /^\/(healthz$|config\/.)/;
+
+type Roles = Map<Member, PooledMachine['role']>;
+
+export function checkedPath({ httpCheck, httpCheckRules }: Section): string | undefined {
+  if (!httpCheck) return undefined;
+  return [...httpCheckRules, ...httpCheck.value].find((word) => word.startsWith('/')) ?? '/';
+}
+
+/** Why the member would count as down. */
+function harmTo(member: Member, backend: Section, entrance: Entrance): string | undefined {
+  const { isChecked, isTracking, checksOverTls, wrapper, checkPort } = member;
+  const path = checkedPath(backend);
+  const rules = backend.httpCheckRules;
+  const wantsSuccess = !rules.includes('expect') || rules.includes('200') || rules.includes('ok');
+  if (path === undefined || !isChecked || isTracking || rules.includes('connect') || !wantsSuccess)
+    return undefined;
+  // A member on the wrong port has a finding of its own.
+  const port = checkPort ?? (portOf(member, entrance.port) === entrance.port ? entrance.port : 0);
+  if (!TLS_PORTS.includes(port)) return undefined;
+  if (!checksOverTls && wrapper !== 'ssl') return 'sends plain HTTP to a TLS port';
+  if (port === 6443 && !OPEN_PATH.test(path)) return `asks for ${path}, which needs a login`;
+  if (port !== 22623) return undefined;
+  if (!MACHINE_CONFIG_PATH.test(path))
+    return `asks for ${path}, and the machine config server has only /healthz`;
+  const isRead = [...rules, ...(backend.httpCheck?.value ?? [])].some((word) => /^(GET|HEAD)$/i.test(word));
+  return isRead ? undefined : 'does not use GET, and the machine config server refuses other methods';
+}
+
+function harmfulCheck(
+  entrance: Entrance,
+  backend: Section,
+  members: Member[],
+  roles: Roles,
+): Finding | undefined {
+  const harms = members.map((member) => harmTo(member, backend, entrance));
+  const harm = harms.find(Boolean);
+  if (!harm) return undefined;
+  const down = members.filter((_, index) => harms[index]);
+  const isEnoughLeft =
+    members.some((member, index) => !harms[index] && roles.get(member) !== 'bootstrap') &&
+    (entrance.side === 'ingress' || down.every((member) => roles.get(member) === 'master'));
+  const whom = down.length < members.length ? list(down.map(({ label }) => label)) : 'every member';
+  const body = {
+    code: 'harmful-health-check',
+    message: `would have ${whom} down, since the health check ${harm}.`,
+    survivable: isEnoughLeft ? 'The other members carry the install, with none to spare.' : undefined,
+    fix: 'Copy the health check that "ocp-preflight plan --format haproxy" prints for the port.',
+    location: backend.httpCheck?.location,
+  };
+  return problemAt(entrance, body, backend.name);
+}
+
+/** HAProxy turns to a backup only when all the others are down, and one that has no check never is. */
+function idleBootstrap(
+  entrance: Entrance,
+  backend: Section,
+  members: Member[],
+  roles: Roles,
+): Finding | undefined {
+  const bootstrap = members.find((member) => roles.get(member) === 'bootstrap');
+  const alwaysUp = members.filter(({ isBackup, isChecked }) => !isBackup && !isChecked);
+  if (entrance.side !== 'control' || !bootstrap?.isBackup || alwaysUp.length === 0) return undefined;
+  const body = {
+    code: 'no-bootstrap',
+    message: `never leads to the backup ${bootstrap.label}, since without "check" HAProxy counts ${list(alwaysUp.map(({ label }) => label))} as up.`,
+    consequence: NEEDS_BOOTSTRAP,
+    fix: 'Add "check" to every server line of the pool.',
+    location: alwaysUp[0]?.location,
+  };
+  return problemAt(entrance, body, backend.name);
+}
+
+export function judgeHealthCheck(
+  { cluster }: Context,
+  entrance: Entrance,
+  backend: Section,
+  members: Member[],
+  machines: PooledMachine[],
+): Finding[] {
+  const roles: Roles = new Map(
+    machines.flatMap(({ listings, role }) => listings.map(({ member }) => [member, role])),
+  );
+  const fault =
+    harmfulCheck(entrance, backend, members, roles) ??
+    (cluster.method !== 'agent' && idleBootstrap(entrance, backend, members, roles));
+  if (fault) return [fault];
+  if (entrance.port !== 6443 || members.length < 2 || members.some(({ isChecked }) => isChecked)) return [];
+  const body = {
+    code: 'no-health-check',
+    message: 'should have a health check, but no server line has "check".',
+    consequence:
+      'Requests that go to a master that is not up yet, or to the bootstrap machine once it is gone, must be repeated.',
+    fix: step(
+      'Put these above the server lines:',
+      'option httpchk GET /readyz',
+      'default-server check check-ssl verify none',
+    ),
+    location: backend.location,
+  };
+  return [problemAt(entrance, body, backend.name)];
+}

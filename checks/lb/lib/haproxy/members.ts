@@ -1,0 +1,252 @@
+// Whether each pool of the HAProxy file holds the machines that belong in it.
+import type { Context, Finding, FindingBody } from '../../../../src/built-in.js';
+import { mayBalanceOneMaster } from '../../../../src/cluster/flows/pools.js';
+import { namesOf, type PooledMachine } from '../../../../src/cluster/haproxy/backends.js';
+import type { Entrance } from '../../../../src/cluster/haproxy/routes.js';
+import { roleInName } from '../../../../src/cluster/nodes/names.js';
+import type { Section } from '../../../../src/formats/haproxy/types.js';
+import type { NamedMachine } from '../../../../src/formats/site-files.js';
+import { canonicalAddress, familyOf } from '../../../../src/util/addresses.js';
+import { lineOf } from '../../../../src/util/location.js';
+import { leaseCauses } from '../../../shared/dhcp/causes.js';
+import { list, methodHint } from '../../../shared/words.js';
+import { ONE_MASTER } from '../no-balancer.js';
+import { NEEDS_BOOTSTRAP, problemAt, unsettled } from './findings.js';
+
+export interface Roster {
+  machines: PooledMachine[];
+  /** The nodes that the other inputs name. */
+  known: NamedMachine[];
+  /** Whether workers are to boot with the masters, whatever the config asks for. */
+  expectsWorkers: boolean;
+}
+
+/** A machine that a pool lacks, and the line that names it. */
+type Absentee = NamedMachine & { label: string; isPooled: boolean };
+
+interface Pool {
+  entrance: Entrance;
+  backend: Section;
+  present: PooledMachine[];
+  absent: Absentee[];
+}
+
+function formOf(host: string): string {
+  return canonicalAddress(host) ? `IPv${familyOf(host)}` : 'name';
+}
+
+function isIn({ listings }: PooledMachine, entrance: Entrance): boolean {
+  return listings.some((each) => each.entrance === entrance);
+}
+
+/** Those of the side's other pool and of the other inputs. One that the pool may list in another form is left out. */
+function absentFrom(entrance: Entrance, { machines, known }: Roster): Absentee[] {
+  const present = machines.filter((machine) => isIn(machine, entrance));
+  const mayBeListed = (hosts: (string | undefined)[]): boolean => {
+    const forms = hosts.flatMap((host) => (host ? formOf(host) : []));
+    const unknown = present.filter((machine) => !machine.known).flatMap(({ listings }) => listings);
+    return unknown.some(({ member }) => !forms.includes(formOf(member.host)));
+  };
+  const pooled = machines.flatMap((machine): Absentee[] => {
+    const { member } = machine.listings.find((each) => each.entrance.side === entrance.side) ?? {};
+    if (!member || present.includes(machine)) return [];
+    return [
+      {
+        label: `${namesOf(member).at(-1) ?? member.label} (${member.host})`,
+        role: machine.role,
+        location: member.location,
+        isPooled: true,
+      },
+    ];
+  });
+  const isOnSide = (node: NamedMachine): boolean =>
+    machines.some(
+      (each) =>
+        each.known === node && each.listings.some((listing) => listing.entrance.side === entrance.side),
+    );
+  const stated = known
+    .filter((node) => !isOnSide(node) && !mayBeListed([node.address ?? node.name]))
+    .map((node) => ({ ...node, label: node.name ?? node.address ?? '', isPooled: false }));
+  return [...pooled, ...stated];
+}
+
+function lacking(
+  { entrance, backend }: Pool,
+  absent: Absentee[],
+  body: Omit<FindingBody, 'status'>,
+): Finding {
+  const base = {
+    code: 'member-missing',
+    location: backend.location,
+    evidence: absent.map(({ label, location }) => `${label} is at ${lineOf(location)}.`),
+    fix: 'Add its server line, or enable the one that is there.',
+  };
+  return problemAt(entrance, { ...base, ...body }, backend.name);
+}
+
+function judgeMasters(context: Context, pool: Pool, { known }: Roster): Finding[] {
+  const { replicas, method } = context.cluster;
+  const { present } = pool;
+  const count = present.filter(
+    ({ role }) => role !== 'worker' && (role !== 'bootstrap' || method === 'agent'),
+  ).length;
+  // One of several machines without a telling name is the bootstrap machine.
+  const wanted = replicas.controlPlane + Number(method === 'upi' && present.some(({ role }) => !role));
+  const areAllNeeded = known.filter(({ role }) => role === 'master').length <= replicas.controlPlane;
+  const absent = pool.absent.filter(({ role, isPooled }) =>
+    isPooled ? count < wanted && (role ?? 'master') === 'master' : role === 'master' && areAllNeeded,
+  );
+  const isShort = count < replicas.controlPlane;
+  const restsOn = ['controlPlane.replicas'];
+  if (isShort && absent.length === 0) {
+    const message = `must lead to the ${replicas.controlPlane} masters that controlPlane.replicas asks for, but the pool has ${count}.`;
+    return [lacking(pool, [], { message, restsOn, fix: 'Add a server line for each master.' })];
+  }
+  return absent.map((master) =>
+    lacking(pool, [master], {
+      message: `must lead to every master, but the pool lacks ${master.label}.`,
+      restsOn,
+      // A pool that is short lacks a line, whatever the leases say.
+      dependsOn: isShort || master.isPooled ? [] : leaseCauses(context, master.location),
+    }),
+  );
+}
+
+function judgeBootstrap({ cluster, settings }: Context, pool: Pool): Finding[] {
+  const { entrance, backend, present } = pool;
+  if (cluster.method === 'agent' || present.some(({ role }) => !role || role === 'bootstrap')) return [];
+  if (cluster.balancer === 'none') return mayBalanceOneMaster(cluster) ? [ONE_MASTER] : [];
+  if (cluster.method !== 'upi') {
+    const why = 'no member is named as the bootstrap machine, whose address the installer chooses.';
+    const step =
+      'See that the pools of ports 6443 and 22623 will hold the address that the bootstrap machine gets.';
+    return [unsettled(entrance, why, backend.location, step)];
+  }
+  const absent = pool.absent.filter(({ role }) => role === 'bootstrap');
+  return [
+    lacking(pool, absent, {
+      code: 'no-bootstrap',
+      message:
+        'must lead to the bootstrap machine until bootstrap completes, but no enabled server line names it.',
+      consequence: NEEDS_BOOTSTRAP,
+      fix: `Add its server line, or uncomment the one that an earlier install left.${methodHint(settings, 'agent')}`,
+    }),
+  ];
+}
+
+/** The bootstrap machine may come back as a worker, and a copied line may call a worker a master. */
+function mayBeWorker({ role, listings, known }: PooledMachine, roster: Roster): boolean {
+  const hosts = listings.map(({ member }) => member.host);
+  const isNamedWorker =
+    listings.some(({ member }) => namesOf(member).some((name) => roleInName(name) === 'worker')) ||
+    roster.known.some((node) => node.role === 'worker' && hosts.includes(node.address ?? ''));
+  if (role === 'bootstrap') return isNamedWorker;
+  if (role !== 'master') return true;
+  const control = roster.machines
+    .flatMap((machine) => machine.listings)
+    .filter(({ entrance }) => entrance.side === 'control')
+    .map(({ member }) => member.host);
+  const isUnlikeAll = (host: string): boolean =>
+    !control.includes(host) && control.some((each) => formOf(each) === formOf(host));
+  return !known?.role && hosts.every(isUnlikeAll);
+}
+
+/** A pool on whose members no router will run. */
+function withoutRouters({ cluster }: Context, pool: Pool, roster: Roster): Finding | undefined {
+  if (pool.present.some((machine) => mayBeWorker(machine, roster))) return undefined;
+  const workers = pool.absent.filter(({ role }) => role === 'worker');
+  const opening = 'must lead to the nodes that run routers, but the pool';
+  const base = {
+    consequence:
+      'No route can be reached; without 443 the authentication and console operators never become available.',
+    fix: 'Add a server line for each worker, or for each master if there are no workers.',
+    restsOn: ['compute[].replicas'],
+  };
+  if (!pool.present.some(({ role }) => role === 'master')) {
+    const message = `${opening} ${pool.present.length > 0 ? 'has only the bootstrap machine' : 'is empty'}.`;
+    return lacking(pool, workers, { ...base, message, restsOn: [] });
+  }
+  const message = `${opening} has no worker.`;
+  if (cluster.replicas.workers > 0) return lacking(pool, workers, { ...base, message });
+  if (!roster.expectsWorkers) return undefined;
+  return lacking(pool, workers, {
+    ...base,
+    message,
+    doubt: 'With no replicas under compute, routers run on masters only if those stay schedulable.',
+    step: 'If the workers join only after the install, waive this.',
+  });
+}
+
+function judgeRouters(context: Context, pool: Pool, roster: Roster): Finding[] {
+  const none = withoutRouters(context, pool, roster);
+  if (none) return [none];
+  const hasWorkers =
+    context.cluster.replicas.workers > 0 ||
+    [...roster.machines, ...roster.known].some(({ role }) => role === 'worker');
+  const absent = pool.absent.filter(({ role }) => role === (hasWorkers ? 'worker' : 'master'));
+  const halfListed = absent.filter(({ isPooled }) => isPooled);
+  if (halfListed.length > 0)
+    return halfListed.map((node) =>
+      lacking(pool, [node], {
+        message: `should lead to ${node.label}, as the other ingress port does.`,
+        survivable:
+          'A router on that node gets no connections through this port, so the others carry them all.',
+      }),
+    );
+  if (absent.length === 0) return [];
+  const labels = list(absent.map(({ label }) => label));
+  const why = `the pool lacks ${labels}, which is right only if no router will run there.`;
+  return [
+    unsettled(
+      pool.entrance,
+      why,
+      pool.backend.location,
+      `Add ${labels} to the ingress pools, unless no router will run there.`,
+    ),
+  ];
+}
+
+/** The file and the other inputs have no machine in common, as with a sample that was never edited. */
+function ofStrangers(context: Context, pool: Pool, { machines, known }: Roster): Finding | undefined {
+  const master = known.find(({ role, address }) => role === 'master' && address);
+  const hosts = machines.flatMap(({ listings }) => listings.map(({ member }) => member.host));
+  const areStrangers = hosts.length > 0 && machines.every((machine) => !machine.known);
+  if (
+    !master?.address ||
+    !areStrangers ||
+    hosts.some((host) => formOf(host) !== formOf(master.address ?? ''))
+  )
+    return undefined;
+  return lacking(pool, [], {
+    code: 'wrong-address',
+    message: `must lead to the nodes, such as ${master.address} (${lineOf(master.location)}), but no member has a node's address.`,
+    doubt: 'The balancer may reach the nodes on a second network.',
+    fix: 'Correct the server lines, or waive this if it does.',
+    dependsOn: leaseCauses(context, master.location),
+  });
+}
+
+export function judgeMembers(
+  context: Context,
+  entrance: Entrance,
+  backend: Section,
+  whole: Roster,
+): Finding[] {
+  const [unread] = backend.unresolvedMembers;
+  if (unread) return [unsettled(entrance, `some members come from ${unread.what}.`, unread.location)];
+  if (entrance.port === 80 && backend.answersItself && backend.members.length === 0)
+    return [unsettled(entrance, 'the balancer answers plain HTTP itself.', backend.location)];
+  const present = whole.machines.filter((machine) => isIn(machine, entrance));
+  const strangers = ofStrangers(context, { entrance, backend, present, absent: [] }, whole);
+  // Such a file can still be held against itself.
+  const roster = strangers ? { ...whole, known: [] } : whole;
+  const pool = { entrance, backend, present, absent: absentFrom(entrance, roster) };
+  const findings =
+    entrance.side === 'ingress'
+      ? judgeRouters(context, pool, roster)
+      : [
+          ...judgeMasters(context, pool, roster),
+          ...(present.length > 0 ? judgeBootstrap(context, pool) : []),
+        ];
+  return strangers ? [strangers, ...findings] : findings;
+}

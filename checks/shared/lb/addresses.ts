@@ -1,0 +1,61 @@
+import type { Cause, Connection, Context, Finding } from '../../../src/built-in.js';
+import { isClusterFamily } from '../../../src/cluster/families.js';
+import { entrancesOf, type Entrance } from '../../../src/cluster/haproxy/routes.js';
+import type { HaproxyFile } from '../../../src/formats/haproxy/types.js';
+import { leadsToSelf } from '../../../src/util/addresses.js';
+import { contradicts, missesIn, notAsked } from '../dns.js';
+
+export interface BalancerAddresses {
+  addresses: string[];
+  /** The DNS finding that would explain a missing or doubted address. */
+  record: Cause;
+  /** Addresses that some source of truth does not have. */
+  doubted: string[];
+  /** What to report for a lack of addresses, when no nameserver was asked for the name. */
+  unasked?: Finding;
+}
+
+function recordKindOf({ kind }: Connection): 'api' | 'api-int' | 'apps' {
+  if (kind === 'ingress') return 'apps';
+  return kind === 'api' ? 'api' : 'api-int';
+}
+
+export async function balancerAddresses(
+  context: Context,
+  connection: Connection,
+): Promise<BalancerAddresses> {
+  const { cluster, flows, probes } = context;
+  const kind = recordKindOf(connection);
+  const record: Cause = { check: `dns.${kind}`, target: connection.host };
+  const vips = cluster.vips[kind === 'apps' ? 'ingress' : 'api'].map(({ address }) => address);
+  if (vips.length > 0) return { addresses: vips, record, doubted: [] };
+
+  const { hostname } = new URL(connection.url);
+  const { addresses: all, answers, hostsFile } = await probes[connection.from].resolve(hostname);
+  const addresses = all.filter(
+    (address) => !leadsToSelf(address) && isClusterFamily(context.cluster, address),
+  );
+  const expected = flows.names.find((name) => name.kind === kind)?.addresses ?? [];
+  const sources = [expected, ...answers.map(({ values }) => values)];
+  const isDoubted = (address: string): boolean =>
+    hostsFile.length > 0 || sources.some((source) => contradicts(source, address));
+  const unasked =
+    all.length + missesIn(answers).length === 0 ? notAsked(connection.target, answers) : undefined;
+  return { addresses, record, doubted: addresses.filter(isDoubted), unasked };
+}
+
+export async function entrancesIn(context: Context, file: HaproxyFile): Promise<Entrance[]> {
+  const { flows, cluster, offline } = context;
+  const addressesOf = async (record: string, kind: string): Promise<string[] | undefined> => {
+    const stated = flows.names.find((name) => name.kind === record)?.addresses;
+    const connection = flows.connections.find((each) => each.from === 'node' && each.kind === kind);
+    if (offline || !connection || stated?.length) return stated;
+    return (await balancerAddresses(context, connection)).addresses;
+  };
+  const [api, internal, ingress] = await Promise.all([
+    addressesOf('api', 'api'),
+    addressesOf('api-int', 'machine-config'),
+    addressesOf('apps', 'ingress'),
+  ]);
+  return entrancesOf(file, cluster, { api, 'api-int': internal, ingress });
+}

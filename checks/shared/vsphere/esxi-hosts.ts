@@ -1,0 +1,59 @@
+import type { ClusterNetwork, Context, EsxiHost, FailureDomain, Place } from '../../../src/built-in.js';
+import { unescapeName } from '../../../src/cluster/vsphere.js';
+
+export interface UploadHost {
+  /** In lower case. */
+  name: string;
+  domain: FailureDomain;
+}
+
+/** The hosts that the installer may pick for its upload. */
+export async function eligibleHosts({ probes }: Context, place: Place): Promise<EsxiHost[]> {
+  const { domain, found, cluster } = place;
+  const datastore = found.datastore?.object;
+  const [network] = domain.networks[0] ? networksMeant(place, domain.networks[0].name) : [];
+  // It asks for the network only where that is a standard port group.
+  const { value: onNetwork } =
+    network?.type === 'Network' ? await probes.vcenter(domain.server).hostIdsOn(network) : {};
+  return (cluster?.hosts ?? []).filter(
+    ({ id, usable, datastoreIds }) =>
+      usable &&
+      (datastore?.type !== 'Datastore' || datastoreIds.includes(datastore.id)) &&
+      (!onNetwork?.length || onNetwork.includes(id)),
+  );
+}
+
+/** Of every vCenter that can be read, each host once. */
+export async function uploadHosts(context: Context): Promise<UploadHost[]> {
+  const { cluster, probes, offline } = context;
+  const servers = cluster.vcenters
+    .map(({ server }) => server)
+    .filter((server) => !offline && cluster.failureDomains.some((domain) => domain.server === server));
+  const surveys = await Promise.all(servers.map((server) => probes.vcenter(server).survey()));
+  const lists = await Promise.all(
+    surveys
+      .flatMap(({ value }) => value?.places ?? [])
+      .map(async (place) =>
+        (await eligibleHosts(context, place)).map(({ name }) => ({
+          name: name.toLowerCase(),
+          domain: place.domain,
+        })),
+      ),
+  );
+  // Where two domains share a host, the one that needs an upload counts.
+  const byName = new Map<string, UploadHost>();
+  for (const host of lists.flat())
+    if (!byName.has(host.name) || !host.domain.template) byName.set(host.name, host);
+  return [...byName.values()];
+}
+
+/** The cluster's networks of that very name, or else those that it means by another spelling or a path. */
+export function networksMeant({ networks }: Place, name: string): ClusterNetwork[] {
+  const plain = unescapeName(name);
+  const tests = [
+    ({ storedName }: ClusterNetwork) => storedName === name,
+    (network: ClusterNetwork) => network.name === plain || network.id === name,
+    (network: ClusterNetwork) => plain.endsWith(`/${network.name}`),
+  ];
+  return tests.map((test) => networks.filter(test)).find(({ length }) => length > 0) ?? [];
+}

@@ -1,0 +1,79 @@
+import type { Settings } from '../../config/settings.js';
+import type { Cluster, ClusterNode, LocatedAddress } from '../cluster.js';
+import type { NameRecord, Need } from './flows.js';
+
+/** With VIPs, a DNS server on each node answers for the cluster's own names. */
+function servesOwnNames(cluster: Cluster): boolean {
+  return (cluster.balancer === 'cluster' || cluster.vips.api.length > 0) && !cluster.userProvidesDns;
+}
+
+function pointsTo(cluster: Cluster, settings: Settings, side: 'api' | 'ingress'): LocatedAddress[] {
+  const { floatingIps, vips } = cluster;
+  if (floatingIps.api.length > 0 || floatingIps[side].length > 0) return floatingIps[side];
+  if (vips[side].length > 0) return vips[side];
+  const location = cluster.locate('baseDomain');
+  const [onlyNode, ...otherNodes] = cluster.singleNode && cluster.balancer !== 'user' ? cluster.nodes : [];
+  const addresses =
+    settings.loadBalancer?.[side] ?? (otherNodes.length === 0 ? onlyNode?.addresses : undefined);
+  return (addresses ?? []).map((address) => ({ address, location }));
+}
+
+function clusterRecords(cluster: Cluster, settings: Settings): NameRecord[] {
+  const { domain, method, isCloud, floatingIps } = cluster;
+  // Cloud UPI makes its records later, and agent hosts with VIPs or a lone node answer for themselves.
+  const need: Need = isCloud ? 'advised' : 'required';
+  const ownNames = servesOwnNames(cluster);
+  const nodeNeed = method === 'agent' && ownNames ? 'advised' : need;
+  const record = (
+    kind: 'api' | 'api-int' | 'apps',
+    side: 'api' | 'ingress',
+    needs: NameRecord['need'],
+  ): NameRecord => {
+    const targets = pointsTo(cluster, settings, side);
+    return {
+      kind,
+      name: `${kind === 'apps' ? '*.apps' : kind}.${domain}`,
+      addresses: targets.map(({ address }) => address),
+      need: needs,
+      reverse: kind !== 'apps' && cluster.balancer === 'user' && cluster.vips.api.length === 0 && !isCloud,
+      location: targets[0]?.location ?? cluster.locate('baseDomain'),
+    };
+  };
+  const awaitsFloatingIp = floatingIps.api.length > 0 && floatingIps.ingress.length === 0;
+  const internal = record('api-int', 'api', {
+    node: method === 'agent' && cluster.singleNode ? 'advised' : need,
+    ...(method === 'ipi' &&
+      cluster.platform === 'vsphere' &&
+      !cluster.userProvidesDns && { installer: need }),
+  });
+  return [
+    record('api', 'api', { node: nodeNeed, installer: need }),
+    ...(ownNames ? [] : [internal]),
+    record('apps', 'ingress', { node: awaitsFloatingIp ? 'advised' : nodeNeed, installer: 'advised' }),
+  ];
+}
+
+function nodeRecords(cluster: Cluster): NameRecord[] {
+  const record = ({ name, addresses, location }: ClusterNode, need: Need): NameRecord => ({
+    kind: 'node',
+    name,
+    addresses,
+    need: { node: need },
+    reverse: true,
+    location,
+  });
+  if (cluster.isCloud || cluster.balancer === 'none') return [];
+  if (cluster.balancer === 'user' && cluster.vips.api.length === 0) {
+    return cluster.nodes.map((node) => record(node, 'required'));
+  }
+  if (cluster.method !== 'ipi' || !['baremetal', 'nutanix'].includes(cluster.platform)) return [];
+  // These take their names from DHCP or from a PTR record; the name in the config is only a label.
+  return cluster.nodes
+    .filter(({ addresses }) => addresses.length > 0)
+    .map((node) => record({ ...node, name: undefined }, 'advised'));
+}
+
+export function nameFlows(cluster: Cluster, settings: Settings): NameRecord[] {
+  if (cluster.domain === '' || cluster.balancer === 'cloud') return [];
+  return [...clusterRecords(cluster, settings), ...nodeRecords(cluster)];
+}

@@ -1,0 +1,55 @@
+import type { Settings } from '../../config/settings.js';
+import type { Cluster, ClusterNode } from '../cluster.js';
+import type { Pool } from './flows.js';
+
+/** The agent method, and a single node that bootstraps in place, do without one. */
+export function hasBootstrapMachine({ method, singleNode, config }: Cluster): boolean {
+  return method !== 'agent' && !(singleNode && config.bootstrapInPlace);
+}
+
+/** One master and a bootstrap machine share the API's names, which takes a balancer or records changed by hand. */
+export function mayBalanceOneMaster(cluster: Cluster): boolean {
+  return cluster.balancer === 'none' && hasBootstrapMachine(cluster);
+}
+
+/** Such a balancer is checked only on the user's word, since some sites do change the records. */
+export function withNamedBalancer(cluster: Cluster, { loadBalancer }: Settings): Cluster {
+  const isNode = (address: string): boolean => cluster.nodes.some((node) => node.addresses.includes(address));
+  const isNamed = loadBalancer?.api
+    ? !loadBalancer.api.some(isNode)
+    : cluster.nodes.some(({ role }) => role === 'bootstrap');
+  return isNamed && mayBalanceOneMaster(cluster) ? { ...cluster, balancer: 'user' } : cluster;
+}
+
+/** What each port of the user's balancer must lead to. */
+export function buildPools(cluster: Cluster): Pool[] {
+  const { balancer, domain, nodes, replicas } = cluster;
+  if (balancer !== 'user' || domain === '') return [];
+  const wanted = { bootstrap: 1, master: replicas.controlPlane, worker: Math.max(replicas.workers, 1) };
+  const inRoles = (roles: NonNullable<ClusterNode['role']>[]): Pick<Pool, 'members' | 'unknownRoles'> => ({
+    members: nodes.filter(({ role }) => roles.some((each) => each === role)),
+    unknownRoles: roles.filter((role) => nodes.filter((node) => node.role === role).length < wanted[role]),
+  });
+  const control = inRoles(hasBootstrapMachine(cluster) ? ['bootstrap', 'master'] : ['master']);
+  // UPI configs ask for no workers even when there will be some.
+  const routers = inRoles(
+    replicas.workers > 0 || nodes.some(({ role }) => role === 'worker') ? ['worker'] : ['master'],
+  );
+  const routerCheck = { port: 1936, path: '/healthz/ready', tls: false };
+  return [
+    {
+      port: 6443,
+      host: `api.${domain}`,
+      ...control,
+      healthCheck: { port: 6443, path: '/readyz', tls: true },
+    },
+    {
+      port: 22623,
+      host: `api-int.${domain}`,
+      ...control,
+      healthCheck: { port: 22623, path: '/healthz', tls: true },
+    },
+    { port: 443, host: `*.apps.${domain}`, ...routers, healthCheck: routerCheck },
+    { port: 80, host: `*.apps.${domain}`, ...routers, healthCheck: routerCheck },
+  ];
+}

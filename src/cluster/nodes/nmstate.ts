@@ -1,0 +1,156 @@
+// A host's `networkConfig` as `nmstatectl gc` reads it. What nmstate would refuse is left out.
+import { child, itemsOf, textOf, type Spot } from '../../config/yaml-node.js';
+import {
+  canonicalAddress,
+  parseRange,
+  withoutPrefix,
+  type Family,
+  type Range,
+} from '../../util/addresses.js';
+import type { Location } from '../../util/location.js';
+import type { LocatedAddress } from '../cluster.js';
+import { addressAt } from '../sources.js';
+
+export interface StaticAddress extends LocatedAddress {
+  subnet?: Range;
+}
+
+/** An interface's `ipv4` or `ipv6`. */
+export interface Stack {
+  spot: Spot;
+  family: Family;
+  /** Without `enabled: true` it is off, whatever else it says. */
+  isEnabled: boolean;
+  /** From DHCP or router advertisements. */
+  isDynamic: boolean;
+  addresses: StaticAddress[];
+}
+
+export interface Link {
+  spot: Spot;
+  name: string;
+  type: string;
+  state: string;
+  mtu?: number;
+  stacks: Stack[];
+  /** The names of a bond's or a bridge's ports. */
+  ports: Spot[];
+  /** The name of the interface under a VLAN. */
+  base: Spot;
+}
+
+export interface Route {
+  spot: Spot;
+  destination?: Range;
+  gateway?: LocatedAddress;
+  /** The name of its interface. */
+  link: string;
+}
+
+export interface HostNetwork {
+  spot: Spot;
+  links: Link[];
+  routes: Route[];
+  nameservers: LocatedAddress[];
+  searchDomains: string[];
+}
+
+/** Quoted or not. */
+export function numberOf(spot: Spot): number | undefined {
+  return /^(\+?\d+|0x[\da-f]+)$/i.test(textOf(spot)) ? Number(textOf(spot)) : undefined;
+}
+
+export function booleanOf(spot: Spot): boolean | undefined {
+  if (/^(true|yes|on|y|1)$/i.test(textOf(spot))) return true;
+  return /^(false|no|off|n|0)$/i.test(textOf(spot)) ? false : undefined;
+}
+
+export function locatedAddress(spot: Spot): LocatedAddress[] {
+  return addressAt(textOf(spot), spot.at);
+}
+
+export function staticAddress(cidr: string, location: Location): StaticAddress[] {
+  return addressAt(withoutPrefix(cidr), location).map((each) => ({ ...each, subnet: parseRange(cidr) }));
+}
+
+/** A bare address stands for itself alone. */
+export function destinationOf(text: string): Range | undefined {
+  return parseRange(canonicalAddress(text) ? `${text}/${text.includes(':') ? 128 : 32}` : text);
+}
+
+function readStack(link: Spot, family: Family): Stack {
+  const spot = child(link, `ipv${family}`);
+  const isOn = (key: string): boolean => booleanOf(child(spot, key)) === true;
+  return {
+    spot,
+    family,
+    isEnabled: isOn('enabled'),
+    isDynamic: isOn('dhcp') || (family === 6 && isOn('autoconf')),
+    addresses: itemsOf(child(spot, 'address')).flatMap((item) => {
+      const ip = child(item, 'ip');
+      return staticAddress(`${textOf(ip)}/${numberOf(child(item, 'prefix-length'))}`, ip.at);
+    }),
+  };
+}
+
+function readLink(spot: Spot): Link {
+  const listed = (section: string, ...keys: string[]): Spot[] =>
+    keys.flatMap((key) => itemsOf(child(spot, section, key)));
+  const bonded = listed('link-aggregation', 'port', 'ports', 'slaves');
+  const described = [
+    ...listed('bridge', 'port', 'ports'),
+    ...(bonded.length > 0 ? [] : listed('link-aggregation', 'ports-config')),
+  ];
+  return {
+    spot,
+    name: textOf(child(spot, 'name')),
+    type: textOf(child(spot, 'type')),
+    state: textOf(child(spot, 'state')) || 'up',
+    mtu: numberOf(child(spot, 'mtu')),
+    stacks: [readStack(spot, 4), readStack(spot, 6)],
+    ports: [...bonded, ...described.map((port) => child(port, 'name'))],
+    base: child(spot, 'vlan', 'base-iface'),
+  };
+}
+
+export function readNmState(spot: Spot): HostNetwork {
+  const resolver = child(spot, 'dns-resolver', 'config');
+  return {
+    spot,
+    links: itemsOf(child(spot, 'interfaces')).map(readLink),
+    routes: itemsOf(child(spot, 'routes', 'config'))
+      .filter((route) => textOf(child(route, 'state')) !== 'absent')
+      .map((route) => ({
+        spot: route,
+        destination: destinationOf(textOf(child(route, 'destination'))),
+        gateway: locatedAddress(child(route, 'next-hop-address'))[0],
+        link: textOf(child(route, 'next-hop-interface')),
+      })),
+    nameservers: itemsOf(child(resolver, 'server')).flatMap(locatedAddress),
+    searchDomains: itemsOf(child(resolver, 'search')).map(textOf),
+  };
+}
+
+export function isUp({ state }: Link): boolean {
+  return !['down', 'absent', 'ignore'].includes(state);
+}
+
+/** The stacks that these interfaces bring up at boot. */
+export function liveStacks(links: Link[]): Stack[] {
+  return links.filter(isUp).flatMap(({ stacks }) => stacks.filter(({ isEnabled }) => isEnabled));
+}
+
+export function liveAddresses(links: Link[]): StaticAddress[] {
+  return liveStacks(links).flatMap(({ addresses }) => addresses);
+}
+
+/** Whether DHCP or a router may supply what these keys, such as `auto-dns`, can turn off. */
+export function mayLearn(links: Link[], ...keys: string[]): boolean {
+  return liveStacks(links).some(
+    ({ spot, isDynamic }) => isDynamic && keys.every((key) => booleanOf(child(spot, key)) !== false),
+  );
+}
+
+export function defaultRoutes({ routes }: HostNetwork): Route[] {
+  return routes.filter(({ destination }) => destination?.prefix === 0);
+}

@@ -1,0 +1,114 @@
+// The machines whose BMCs speak Redfish: bare-metal hosts, and the two nodes that fence each other.
+import type { Document } from '../config/document.js';
+import type { FullInstallConfig } from '../config/keys/files.js';
+import { hostPort } from '../util/addresses.js';
+import { distinct, groupBy } from '../util/lists.js';
+import { shownUrl } from '../util/urls.js';
+import type { Bmc, Cluster } from './cluster.js';
+import { itemsAt } from './sources.js';
+
+export const SERVICE_ROOT = '/redfish/v1/';
+export const METAL_HOSTS = 'platform.baremetal.hosts';
+export const FENCED_HOSTS = 'controlPlane.fencing.credentials';
+/** Ironic boots from a drive that takes one of these. */
+export const DISCS = ['CD', 'DVD'];
+
+const REDFISH_SCHEME = /^([\w-]*redfish[\w-]*|(idrac|ilo5)-virtualmedia)(\+https?)?:\/\//i;
+
+interface Entry {
+  section: typeof METAL_HOSTS | typeof FENCED_HOSTS;
+  /** Of its entry in the config. */
+  path: string;
+  /** Of the map that holds its address and login. */
+  bmcPath: string;
+  name?: string;
+  role?: string;
+  address?: string;
+  username?: string;
+  password?: string;
+  bootMACAddress?: string;
+  bootMode?: string;
+}
+
+export interface RedfishHost extends Omit<Entry, 'address'> {
+  name: string;
+  bmc: Bmc;
+  /** `host:port`. */
+  server: string;
+  origin: string;
+  /** Undefined when the address names no system. */
+  systemPath?: string;
+  needsVirtualMedia: boolean;
+}
+
+export function bmcEntries({ platform, controlPlane }: FullInstallConfig): Entry[] {
+  return [
+    ...itemsAt(platform?.baremetal?.hosts, METAL_HOSTS).map(
+      ([{ name, role, bootMACAddress, bootMode, bmc }, path]): Entry => ({
+        ...bmc,
+        section: METAL_HOSTS,
+        path,
+        bmcPath: `${path}.bmc`,
+        name,
+        role,
+        bootMACAddress,
+        bootMode,
+      }),
+    ),
+    ...itemsAt(controlPlane?.fencing?.credentials, FENCED_HOSTS).map(([entry, path]): Entry => ({
+      ...entry,
+      section: FENCED_HOSTS,
+      path,
+      bmcPath: path,
+      name: entry.hostName,
+      role: 'master',
+    })),
+  ];
+}
+
+export function redfishHosts(
+  { value, locate }: Document<FullInstallConfig>,
+  { bmcs }: Cluster,
+): RedfishHost[] {
+  const bmcAt = new Map(bmcs.map((bmc) => [bmc.location.path, bmc]));
+  return bmcEntries(value).flatMap(({ address = '', ...entry }) => {
+    const bmc = bmcAt.get(locate(`${entry.bmcPath}.address`).path);
+    const isFencedByUrl = entry.section === FENCED_HOSTS && /^https:.*redfish/i.test(address);
+    if (!bmc || !(REDFISH_SCHEME.test(address) || isFencedByUrl)) return [];
+    const server = hostPort(bmc.host, bmc.port);
+    const origin = URL.parse(`${bmc.protocol}://${server}`)?.origin;
+    if (!origin) return [];
+    const systemPath = shownUrl(address).replace(/^[^/]*\/\/[^/]*/, '');
+    return {
+      ...entry,
+      name: entry.name || entry.path,
+      bmc,
+      server,
+      origin,
+      systemPath: /^(\/redfish\/v1)?\/?$/.test(systemPath) ? undefined : systemPath,
+      needsVirtualMedia: entry.section === METAL_HOSTS && /^\w+-virtualmedia/i.test(address),
+    };
+  });
+}
+
+/** How a BMC's certificate is judged. Of several hosts behind one BMC, any that verifies it counts. */
+export function bmcTrust(
+  { bmcs, config }: Cluster,
+  { host, port }: Pick<Bmc, 'host' | 'port'>,
+): { alsoTrust?: string; insecure?: true } {
+  return bmcs.some((bmc) => bmc.verifyCertificate && bmc.host === host && bmc.port === port)
+    ? { alsoTrust: config.platform?.baremetal?.bmcVerifyCA }
+    : { insecure: true };
+}
+
+/** Sentences for the report, on those of these hosts whose logins went to a server that was not verified. */
+export function unprotectedLogins(cluster: Cluster, hosts: RedfishHost[]): string[] {
+  const exposed = hosts.filter(({ bmc }) => bmcTrust(cluster, bmc).insecure);
+  return [...groupBy(exposed, ({ bmc }) => (bmc.protocol === 'http' ? 'plain HTTP' : 'unverified TLS'))]
+    .map(([way, alike]) => {
+      const count = distinct(alike.map(({ server }) => server)).length;
+      const whom = count === 1 ? alike[0].server : `${count} BMCs`;
+      return `The login went to ${whom} over ${way}, as Ironic's will, since the config disables verification.`;
+    })
+    .sort();
+}

@@ -1,0 +1,21 @@
+import type { LocalHost } from '../probes/host.js';
+import type { Report } from '../results/report.js';
+import type { Redact } from './redact.js';
+
+export type ProgressEvent =
+  | { type: 'round-started'; checks: string[] }
+  | { type: 'check-finished'; check: string }
+  | { type: 'waiting'; report: Report; pauseMs: number }
+  | { type: 'changed'; changes: string[] };
+
+/** What a run takes from its surroundings. */
+export interface Runtime {
+  host: LocalHost;
+  cwd: string;
+  readStdin(this: void): Promise<string>;
+  /** The release does not matter, so no installer is run to learn it. */
+  needsNoRelease?: boolean;
+  onProgress?(event: ProgressEvent): void;
+  /** Called once the secrets are known, before any plugin runs. */
+  onRedactor?(this: void, redact: Redact): void;
+}

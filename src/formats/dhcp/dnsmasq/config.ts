@@ -1,0 +1,221 @@
+// What dnsmasq's DHCP directives say, read as its src/option.c reads them.
+import { isIPv4, isIPv6 } from 'node:net';
+import type { Location } from '../../../util/location.js';
+import { UserError } from '../../../util/user-error.js';
+import type { Unresolved } from '../../site-files.js';
+import {
+  hexBytes,
+  ifAskedFor,
+  inOrder,
+  misspelt,
+  networkOf,
+  OPTION,
+  optionIn,
+  PXELINUX_OPTIONS,
+} from '../server-files.js';
+import { INCLUDE_KEYWORDS, refuse, type Directive } from './lines.js';
+import type { Config, DhcpHost } from './types.js';
+
+/** dnsmasq's own number for the next server, in a file of options. */
+export const NEXT_SERVER = 255;
+const ADDRESS_OPTIONS = [OPTION.netmask, OPTION.routers, OPTION.nameservers, OPTION.ntpServers, NEXT_SERVER];
+const OPTION_CODES = new Map([
+  ['netmask', OPTION.netmask],
+  ['router', OPTION.routers],
+  ['dns-server', OPTION.nameservers],
+  ['domain-name', OPTION.domain],
+  ['ntp-server', OPTION.ntpServers],
+  ['vendor-class', OPTION.vendorClass],
+  ['tftp-server', OPTION.tftpServer],
+  ['bootfile-name', OPTION.bootFile],
+  ['user-class', OPTION.userClass],
+  ['client-arch', OPTION.architecture],
+  ['domain-search', OPTION.search],
+  ['server-ip-address', NEXT_SERVER],
+  ['nntp-server', 71],
+]);
+const ARCHITECTURES = new Map([
+  ['x86pc', 0],
+  ['x86-64_efi', 7],
+]);
+const LEASE_TIME = /^(\d*|\d+[smhdw]|infinite|deprecated)$/i;
+
+/** Takes the leading fields that pass a test off the list, and gives them as tags. */
+function takeTags(fields: string[], isTag: (field: string) => boolean): string[] {
+  const count = fields.findIndex((field) => !isTag(field));
+  return fields.splice(0, count < 0 ? fields.length : count).map(tagIn);
+}
+const isCondition = (field: string): boolean => /^(tag|net):/.test(field);
+const tagIn = (field: string): string => field.replace(/^(tag|net|set):/, '').replace(/^#/, '!');
+
+function macPattern(field: string, location: Location): string {
+  if (!/^[\da-f*: -]+$/i.test(field)) throw refuse(location, 'a MAC address has a character that is not hex');
+  const octets = field.toLowerCase().replace(/^0?1-/, '').split(':');
+  return octets.map((octet) => (octet === '*' ? octet : octet.padStart(2, '0'))).join(':');
+}
+
+function range({ fields, location }: Directive, { ranges }: Config): void {
+  const start = fields.findIndex((field) => /^[\da-f.: ]*$/i.test(field));
+  const tags = fields.slice(0, start);
+  const [one = '', other = '', ...rest] = fields.slice(start);
+  if (isIPv6(one)) return;
+  const kind = other === 'static' || other === 'proxy' ? other : 'dynamic';
+  const end = kind === 'dynamic' ? other : one;
+  const [netmask] = takeTags(rest, (field) => isIPv4(field));
+  if (!isIPv4(one) || !isIPv4(end) || !LEASE_TIME.test(rest.join())) {
+    throw refuse(location, 'this should read "dhcp-range=FIRST,LAST[,NETMASK][,TIME]"');
+  }
+  if (netmask && networkOf(one, netmask)?.contains(end) === false) {
+    throw refuse(location, 'the range does not fit its netmask');
+  }
+  const needs = tags.filter(isCondition).map(tagIn);
+  const sets = tags.filter((tag) => !isCondition(tag)).map(tagIn);
+  ranges.push({ kind, ...inOrder(one, end), netmask, needs, sets, location });
+}
+
+function host({ fields, location }: Directive, { hosts, reserved }: Config): void {
+  const entry: DhcpHost = { needs: [], sets: [], macs: [], location };
+  for (const field of fields) {
+    if (/^(id:|\[)/i.test(field) || LEASE_TIME.test(field)) continue;
+    if (/^(set|net):/.test(field)) entry.sets.push(tagIn(field));
+    else if (field.startsWith('tag:')) entry.needs.push(tagIn(field));
+    else if (field.includes(':')) entry.macs.push(macPattern(field, location));
+    else if (isIPv4(field)) entry.address = field;
+    else if (field === 'ignore') entry.isIgnored = true;
+    else if (/^[a-z\d][\w-]*(\.|$)/i.test(field)) entry.name = field.replace(/\.$/, '');
+    else throw refuse(location, 'a host name has a character that it may not have');
+  }
+  const earlier = entry.address && reserved.get(entry.address);
+  if (earlier) throw refuse(location, `${earlier.file}:${earlier.line} already gives out ${entry.address}`);
+  if (entry.address) reserved.set(entry.address, location);
+  hosts.push(entry);
+}
+
+/** The code is undefined for an option that we do not read. */
+function optionAndTags({ fields, location }: Directive): { tags: string[]; code?: number; words: string[] } {
+  const words = [...fields];
+  const tags = takeTags(words, (field) => !/^(\d*$|option6?:|vendor:|(vi-)?encap:)/.test(field));
+  const option = words.shift();
+  if (option === undefined) throw refuse(location, 'this names no option, by number or as option:NAME');
+  const name = option.toLowerCase().replace(/^option:/, '');
+  const code = /^\d+$/.test(option) ? Number(option) : OPTION_CODES.get(name);
+  const meant = code === undefined && misspelt(name, [...OPTION_CODES.keys()]);
+  if (meant) throw refuse(location, `there is no option:${name}; did you mean option:${meant}?`);
+  return { tags, code, words: words.join() === '' ? [] : words };
+}
+
+function option(directive: Directive, { options }: Config): void {
+  const { location, endsInQuotes } = directive;
+  const { tags: needs, code, words } = optionAndTags(directive);
+  if (code === undefined) return;
+  if (ADDRESS_OPTIONS.includes(code) && (endsInQuotes || !words.every((word) => isIPv4(word)))) {
+    throw refuse(location, 'this option takes IPv4 addresses, with commas between them and no quotes');
+  }
+  const isOptional = PXELINUX_OPTIONS.includes(code) && directive.keyword !== 'dhcp-option-force';
+  options.push({
+    needs,
+    code,
+    setting: isOptional ? ifAskedFor(code, location) : { words, location },
+    location,
+  });
+}
+
+function contains(code: number, wanted: string | undefined): Config['matchers'][number]['holds'] {
+  return (request) => {
+    if (wanted === '' && code === OPTION.ipxe) return request.options.has(code);
+    const value = optionIn(request, code);
+    if (value === undefined) return false;
+    return value === null || wanted === undefined ? null : value.includes(wanted);
+  };
+}
+
+function match(directive: Directive, { matchers }: Config): void {
+  const { tags, code = 0, words } = optionAndTags(directive);
+  const [tag] = tags;
+  if (!tag || tags.length > 1) throw refuse(directive.location, 'dhcp-match sets exactly one tag');
+  const value = words.join();
+  let wanted = value.includes('*') ? undefined : value;
+  if (code === OPTION.architecture && /^\d+$/.test(value)) wanted = String.fromCharCode(0, Number(value));
+  else if (value.includes(':')) wanted = hexBytes(value) ?? wanted;
+  matchers.push({ tag, holds: contains(code, wanted) });
+}
+
+const classMatch =
+  (code: number) =>
+  ({ fields: [tag = '', ...text] }: Directive, { matchers }: Config): void =>
+    void matchers.push({ tag: tagIn(tag), holds: contains(code, text.join()) });
+const unknowable = classMatch(0);
+
+const READERS: Record<string, (directive: Directive, config: Config) => unknown> = {
+  'dhcp-range': range,
+  'dhcp-host': host,
+  'dhcp-option': option,
+  'dhcp-option-force': option,
+  'dhcp-match': match,
+  'dhcp-vendorclass': classMatch(OPTION.vendorClass),
+  'dhcp-userclass': classMatch(OPTION.userClass),
+  'dhcp-circuitid': unknowable,
+  'dhcp-remoteid': unknowable,
+  'dhcp-subscrid': unknowable,
+  'dhcp-name-match': unknowable,
+  'dhcp-mac': ({ fields: [tag = '', mac = ''], location }, { macTags }) =>
+    macTags.push({ tag: tagIn(tag), mac: macPattern(mac, location) }),
+  'dhcp-ignore': ({ fields, location }, { ignores }) => ignores.push({ needs: fields.map(tagIn), location }),
+  'tag-if'({ fields, location }, { tagRules }) {
+    const sets = fields.filter((field) => field.startsWith('set:')).map(tagIn);
+    tagRules.push({ needs: fields.filter(isCondition).map(tagIn), sets, location });
+  },
+  'dhcp-boot'({ fields: [...fields], location }, { boots }) {
+    const needs = takeTags(fields, isCondition);
+    const [file, , server = ''] = fields;
+    if (file === undefined) throw refuse(location, 'dhcp-boot names no file');
+    boots.push({ needs, file, server, location });
+  },
+  'pxe-service'({ fields: [...fields], location }, { services }) {
+    const needs = takeTags(fields, isCondition);
+    const [system = '', , file = '', server = ''] = fields;
+    const architecture = ARCHITECTURES.get(system.toLowerCase()) ?? Number(system);
+    services.push({ needs, architecture, file, server, location });
+  },
+};
+
+const UNREAD = /^(conf-script|read-ethers|shared-network|dhcp-(relay|option-pxe|pxe-vendor|alternate-port))$/;
+const KEYWORDS = [...Object.keys(READERS), ...INCLUDE_KEYWORDS];
+
+function read(directive: Directive, config: Config): void {
+  const { keyword, fields, location } = directive;
+  if (Object.hasOwn(READERS, keyword)) {
+    if (fields.length === 0) throw refuse(location, `${keyword} needs a value`);
+    READERS[keyword]?.(directive, config);
+    return;
+  }
+  const meant = misspelt(keyword, KEYWORDS);
+  if (meant) throw refuse(location, `there is no option ${keyword}; did you mean ${meant}?`);
+  if (UNREAD.test(keyword)) config.unresolved.push({ what: `the effect of ${keyword}`, location });
+  if (!config.plain.get(keyword)?.push(directive)) config.plain.set(keyword, [directive]);
+}
+
+export function configOf(directives: Directive[], unresolved: Unresolved[]): Config {
+  const config: Config = {
+    ranges: [],
+    hosts: [],
+    reserved: new Map(),
+    options: [],
+    boots: [],
+    services: [],
+    matchers: [],
+    macTags: [],
+    tagRules: [],
+    ignores: [],
+    plain: new Map(),
+    unresolved,
+  };
+  for (const directive of directives) {
+    try {
+      read(directive, config);
+    } catch (error) {
+      if (!directive.isListed || !(error instanceof UserError)) throw error;
+    }
+  }
+  return config;
+}

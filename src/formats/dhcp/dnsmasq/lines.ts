@@ -1,0 +1,108 @@
+// Splits a dnsmasq file, and the files that it names, into directives.
+import { basename } from 'node:path';
+import type { Location } from '../../../util/location.js';
+import type { UserError } from '../../../util/user-error.js';
+import type { ReadIncluded, Unresolved } from '../../site-files.js';
+import { MAX_DEPTH, MAX_FILES, refusal, tooDeep } from '../server-files.js';
+
+export interface Directive {
+  keyword: string;
+  fields: string[];
+  /** In quotes, an address is no address to dnsmasq. */
+  endsInQuotes: boolean;
+  /** From a file of hosts or options, where dnsmasq logs a bad line and goes on. */
+  isListed?: boolean;
+  location: Location;
+}
+
+export const refuse = (location: Location, cause: string): UserError => refusal('dnsmasq', location, cause);
+
+/** The directives that name files, each with what a line of such a file is. */
+const INCLUDES = new Map([
+  ['conf-file', undefined],
+  ['conf-dir', undefined],
+  ['dhcp-hostsfile', 'dhcp-host'],
+  ['dhcp-hostsdir', 'dhcp-host'],
+  ['dhcp-optsfile', 'dhcp-option'],
+  ['dhcp-optsdir', 'dhcp-option'],
+]);
+export const INCLUDE_KEYWORDS = [...INCLUDES.keys()];
+
+/** Undefined when a quote is never closed. A `#` starts a comment only after a space. */
+function fieldsIn(text: string): string[] | undefined {
+  const fields = [''];
+  let afterSpace = true;
+  for (const [piece] of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*){0,4096}"|[^"#,]+|[^]/g)) {
+    if (piece === '"') return undefined;
+    if (piece === '#' && afterSpace) break;
+    afterSpace = /\s/.test(piece.slice(-1));
+    if (piece === ',') fields.push('');
+    else
+      fields.push(fields.pop() + (piece[0] === '"' ? piece.slice(1, -1).replace(/\\(["\\])/g, '$1') : piece));
+  }
+  return fields.map((field) => field.trim());
+}
+
+function directiveIn(text: string, location: Location, listOf: string | undefined): Directive | undefined {
+  const fields = fieldsIn(text);
+  if (!fields && !listOf) throw refuse(location, 'a quote is never closed');
+  if (!fields || fields.join() === '') return undefined;
+  const endsInQuotes = /^[^#]*"\s*(#|$)/.test(text);
+  if (listOf) return { keyword: listOf, fields, endsInQuotes, isListed: true, location };
+  const [name = '', ...value] = (fields.shift() ?? '').split('=');
+  const keyword = name.trim();
+  if (!/^[a-z][a-z\d-]*$/.test(keyword) || (value.length === 0 && fields.length > 0)) {
+    throw refuse(location, 'a line should read "option" or "option=value"');
+  }
+  return {
+    keyword,
+    fields: value.length > 0 ? [value.join('=').trim(), ...fields] : [],
+    endsInQuotes,
+    location,
+  };
+}
+
+/** `*.conf` asks for an ending, and `.bak` rules one out. Editors' leftovers are never read. */
+function isWanted(name: string, endings: string[]): boolean {
+  const wanted = endings.filter((ending) => /^\*./.test(ending));
+  if (/^\.|~$|^#.*#$/.test(name)) return false;
+  if (endings.some((ending) => /^[^*]/.test(ending) && name.endsWith(ending))) return false;
+  return wanted.length === 0 || wanted.some((ending) => name.endsWith(ending.slice(1)));
+}
+
+/** In the order that dnsmasq takes them in: files of hosts and options come after everything else. */
+export function directivesIn(
+  text: string,
+  file: string,
+  read: ReadIncluded,
+  unresolved: Unresolved[],
+): Directive[] {
+  const directives: Directive[] = [];
+  const seen = new Set([file]);
+  const include = (
+    { keyword, fields: [path = '', ...endings], location }: Directive,
+    depth: number,
+  ): void => {
+    const files = path === '' ? [] : read(path, location);
+    if (!files) unresolved.push({ what: `${path}, which could not be read`, location });
+    for (const each of files ?? []) {
+      const name = basename(each.file);
+      const isInDirectory = keyword.endsWith('dir') || name !== basename(path);
+      if (seen.has(each.file) || (isInDirectory && !isWanted(name, endings))) continue;
+      if (seen.add(each.file).size > MAX_FILES || depth > MAX_DEPTH) throw tooDeep(location);
+      readFile(each.text, each.file, depth + 1, INCLUDES.get(keyword));
+    }
+  };
+  const readFile = (content: string, name: string, depth: number, listOf?: string): void => {
+    content.split('\n').forEach((line, index) => {
+      const directive = directiveIn(line, { file: name, line: index + 1, path: '' }, listOf);
+      if (directive && INCLUDES.has(directive.keyword)) include(directive, depth);
+      else if (directive) directives.push(directive);
+    });
+  };
+  readFile(text, file, 0);
+  return [
+    ...directives.filter(({ isListed }) => !isListed),
+    ...directives.filter(({ isListed }) => isListed),
+  ];
+}

@@ -1,0 +1,19 @@
+// DNS records as BIND and dnsmasq have them written.
+import { familyOf, reverseName } from '../util/addresses.js';
+
+export function recordType(address: string): 'A' | 'AAAA' {
+  return familyOf(address) === 6 ? 'AAAA' : 'A';
+}
+
+export function bindLine(name: string, address: string): string {
+  return `${name}. IN ${recordType(address)} ${address}`;
+}
+
+export function bindPointerLine(name: string, address: string): string {
+  return `${reverseName(address)}. IN PTR ${name}.`;
+}
+
+/** A host-record makes the PTR record too. */
+export function dnsmasqLine(name: string, address: string): string {
+  return name.startsWith('*.') ? `address=/${name.slice(2)}/${address}` : `host-record=${name},${address}`;
+}

@@ -1,0 +1,88 @@
+// An HAProxy configuration, with its defaults applied.
+import type { Location } from '../../util/location.js';
+import type { SiteFileReading, Stated, Unresolved } from '../site-files.js';
+
+export interface Bind {
+  /** Absent for a wildcard. */
+  address?: string;
+  firstPort: number;
+  lastPort: number;
+  endsTls: boolean;
+  location: Location;
+}
+
+/** One `server` line. */
+export interface Member {
+  /** The server's name in the file, which need not be a host name. */
+  label: string;
+  /** An address or a host name. */
+  host: string;
+  /** Absent when it takes the port that the client came to, plus `portOffset`. */
+  port?: number;
+  portOffset: number;
+  isBackup: boolean;
+  isDisabled: boolean;
+  isChecked: boolean;
+  /** It follows another server's health check, and has none of its own. */
+  isTracking?: boolean;
+  checksOverTls: boolean;
+  checkPort?: number;
+  /** The keyword that makes HAProxy wrap the client's bytes: `ssl`, or a form of `send-proxy`. */
+  wrapper?: string;
+  location: Location;
+}
+
+/** A client's connection, as far as rules can see it. */
+export interface Visit {
+  /** In SNI, or the Host header. */
+  name: string;
+  port: number;
+  /** What the listener does with TLS, which decides where a rule can find the name. */
+  tls: 'passed' | 'ended' | 'none';
+  /** The balancer's, where it is known. */
+  address?: string;
+}
+
+/** A `use_backend` line. */
+export interface Switch {
+  backend: string;
+  /** Undefined when only the running daemon could tell. */
+  applies(visit: Visit): boolean | undefined;
+  location: Location;
+}
+
+/** A `frontend`, a `backend`, or a `listen`, which is both. */
+export interface Section {
+  kind: 'frontend' | 'backend' | 'listen';
+  name: string;
+  isDisabled: boolean;
+  mode?: Stated<string>;
+  binds: Bind[];
+  switches: Switch[];
+  defaultBackend?: Stated<string>;
+  /** It answers some HTTP requests itself, as with a redirect. */
+  answersItself: boolean;
+  /** It has `tcp-request inspect-delay`, without which a rule runs before the SNI has come. */
+  waitsForHello: boolean;
+  members: Member[];
+  /** The words of `option httpchk` and of each `http-check` line, without their secrets. */
+  httpCheck?: Stated<string[]>;
+  httpCheckRules: string[];
+  /** What may add members. */
+  unresolvedMembers: Unresolved[];
+  /** What may change anything else. */
+  unresolved: Unresolved[];
+  location: Location;
+}
+
+export interface HaproxyFile extends SiteFileReading {
+  sections: Section[];
+  /** What may add listeners. */
+  unresolvedBinds: Unresolved[];
+  /** The last line, if no line feed ends it. */
+  unendedLine?: Location;
+}
+
+export function portOf({ port, portOffset }: Member, listenerPort: number): number {
+  return port ?? listenerPort + portOffset;
+}

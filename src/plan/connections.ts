@@ -1,0 +1,165 @@
+// Connections that the plan adds to the flows. Being outside them, they give the checks nothing new to contact.
+import { routed, type Planned } from '../cluster/flows/build.js';
+import type { Connection, Need } from '../cluster/flows/flows.js';
+import {
+  bootImageHosts,
+  bootImageServers,
+  everyCloudApi,
+  optionalHosts,
+  quayHosts,
+  type PublicHost,
+} from '../cluster/flows/public-hosts.js';
+import { parseHost } from '../util/addresses.js';
+import { hostName } from '../util/names.js';
+import { bootLeases } from './boot.js';
+import type { PlanInputs } from './rules.js';
+
+type Server = Pick<Planned, 'host' | 'port' | 'protocol'>;
+
+const SCHEMES: Record<string, [Server['protocol'], port: number]> = {
+  https: ['https', 443],
+  http: ['http', 80],
+  tftp: ['udp', 69],
+  'qemu+ssh': ['tcp', 22],
+};
+
+/** Empty for what names no server. */
+function serverOf(url = ''): Server[] {
+  const [, scheme = '', authority = ''] = /^([\w+]+):\/\/(?:[^/]*@)?([^/?#]*)/.exec(url) ?? [];
+  const [protocol, port = 0] = SCHEMES[scheme.toLowerCase()] ?? [];
+  const server = parseHost(authority, port);
+  return protocol && server ? [{ ...server, protocol }] : [];
+}
+
+function onSite(url: string | undefined, why: string, more: Partial<Planned> = {}): Planned[] {
+  return serverOf(url).map((server) => ({ ...server, kind: 'endpoint', from: 'node', why, ...more }));
+}
+
+function secure(hosts: PublicHost[], more: Partial<Planned> = {}): Planned[] {
+  return hosts.map((host) => ({ ...host, protocol: 'https', ...more }));
+}
+
+/** The nodes' connections to the registries that serve the release. */
+function toRelease({ flows }: PlanInputs): Planned[] {
+  const repository = flows.release?.repository ?? 'quay.io/';
+  const isElsewhere = !repository.startsWith('quay.io/') && flows.mirrorsOf(repository).length === 0;
+  return [
+    ...(isElsewhere ? onSite(`https://${repository}`, 'the release image', { kind: 'egress' }) : []),
+    ...(flows.releaseIsMirrored
+      ? flows.connections.filter(({ kind }) => kind === 'mirror')
+      : secure(quayHosts())),
+  ];
+}
+
+function fromInstaller(inputs: PlanInputs): Planned[] {
+  const { cluster, install } = inputs;
+  const { method, platform, domain } = cluster;
+  const { baremetal, vsphere, openstack } = install.value.platform ?? {};
+  const from = 'installer';
+  const need: Need =
+    method === 'agent' || (method === 'ipi' && platform === 'baremetal') ? 'required' : 'advised';
+  const why = need === 'required' ? 'the installer extracts files from the release' : 'oc reads the release';
+  const images = [
+    baremetal?.bootstrapOSImage,
+    ...[baremetal, vsphere, openstack].map((each) => each?.clusterOSImage),
+  ];
+  return [
+    ...toRelease(inputs).map((each): Planned => ({ ...each, from, need, why })),
+    // Prism downloads its own. Elsewhere the rule is asked for even while the release is in doubt.
+    ...(platform === 'nutanix' ? [] : secure(bootImageHosts(cluster), { need: 'required' })),
+    ...secure(everyCloudApi(cluster), { from }),
+    ...(method === 'ipi' ? images.flatMap((url) => onSite(url, 'the boot image', { from })) : []),
+    ...(method === 'ipi'
+      ? onSite(baremetal?.libvirtURI, 'libvirt runs the bootstrap machine', { from })
+      : []),
+    ...(method === 'agent' && !inputs.flows.releaseIsMirrored ? bootImageServers(cluster) : []).flatMap(
+      (host) =>
+        onSite(`https://${host}`, 'the base ISO, if oc cannot extract it', {
+          kind: 'egress',
+          from,
+          need: 'advised',
+        }),
+    ),
+    {
+      kind: 'ingress',
+      from,
+      protocol: 'https',
+      host: `*.apps.${domain}`,
+      port: 443,
+      need: 'advised',
+      why: 'the console, and oc login',
+    },
+  ];
+}
+
+function fromNodes(inputs: PlanInputs): Planned[] {
+  const { cluster, flows, install } = inputs;
+  const { baremetal, nutanix } = install.value.platform ?? {};
+  const elements = (nutanix?.failureDomains ?? []).flatMap(({ prismElement }): Planned[] => {
+    const [host, port = 9440] = [hostName(prismElement?.endpoint?.address), prismElement?.endpoint?.port];
+    const why = 'the cluster manages its machines and volumes';
+    const isListed = cluster.prism.some((each) => each.host === host && each.port === port);
+    return host && !isListed ? [{ kind: 'prism', from: 'node', protocol: 'https', host, port, why }] : [];
+  });
+  return [
+    ...toRelease(inputs).filter(({ kind }) => kind !== 'mirror'),
+    // No mirror stands in for these.
+    ...secure(everyCloudApi(cluster)),
+    ...(flows.releaseIsMirrored && !cluster.proxy ? [] : secure(optionalHosts(cluster))),
+    ...elements,
+    ...(cluster.method === 'ipi' ? onSite(baremetal?.clusterOSImage, 'the boot image') : []),
+  ];
+}
+
+/** An agent host gets the cluster's proxy only from its root file system, unless a kernel argument gives it one. */
+function agentRootfs({ cluster, agent }: PlanInputs): Planned[] {
+  const base = agent?.value.bootArtifactsBaseURL;
+  const isMinimal =
+    cluster.method === 'agent' && (agent?.value.minimalISO === true || cluster.platform === 'external');
+  const published = isMinimal ? bootImageServers(cluster) : [];
+  const servers = base
+    ? onSite(base, "the agent's boot files")
+    : published.flatMap((host) =>
+        onSite(`https://${host}`, "the minimal ISO's root file system", { kind: 'egress' }),
+      );
+  return servers.flatMap((each) => [
+    { ...each, alwaysDirect: true },
+    { ...each, need: 'advised' },
+  ]);
+}
+
+/** Firmware and boot loaders know no proxy. */
+function atFirstBoot(inputs: PlanInputs): Planned[] {
+  const loaders = bootLeases(inputs).map(({ bootFile, nextServer }) =>
+    bootFile?.value.includes('://') ? bootFile.value : nextServer && `tftp://${nextServer.value}`,
+  );
+  const direct = { alwaysDirect: true };
+  return [
+    ...loaders.flatMap((url) => onSite(url, 'the boot loader and its menu', direct)),
+    ...(inputs.settings.bootUrls ?? []).flatMap((url) => onSite(url, 'files for the first boot', direct)),
+    ...agentRootfs(inputs),
+  ];
+}
+
+export function furtherConnections(inputs: PlanInputs): Connection[] {
+  const { cluster, shell, pointers } = inputs;
+  const installers = fromInstaller(inputs);
+  // The plan is often made in another shell than the one that will install.
+  const ifProxied = installers
+    .filter(({ kind }) => cluster.proxy && !shell.https && (kind === 'egress' || kind === 'cdn'))
+    .map((each) =>
+      routed(
+        { ...each, need: 'advised', why: `${each.why}, if the installer host uses the proxy` },
+        cluster.proxy,
+      ),
+    )
+    .filter(({ route }) => route.via !== 'direct');
+  return [
+    ...[...fromNodes(inputs), ...atFirstBoot(inputs)].map((each) => routed(each, cluster.proxy)),
+    ...pointers.flatMap(({ url, proxy }) =>
+      onSite(url, 'an Ignition config').map((each) => routed(each, proxy)),
+    ),
+    ...installers.map((each) => routed(each, shell)),
+    ...ifProxied,
+  ];
+}

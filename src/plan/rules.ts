@@ -1,0 +1,63 @@
+// What the parts of the plan read, and the words that its firewall rules are written in.
+import type { Cluster } from '../cluster/cluster.js';
+import type { Flows, Need } from '../cluster/flows/flows.js';
+import type { SiteFiles } from '../cluster/from-site-files.js';
+import type { KnownNode } from '../cluster/nodes/known-nodes.js';
+import type { ProxyRules } from '../cluster/proxy/rules.js';
+import type { Sources } from '../cluster/sources.js';
+import type { Settings } from '../config/settings.js';
+import { groupBy } from '../util/lists.js';
+
+export interface PlanInputs extends Pick<Sources, 'install' | 'agent'> {
+  cluster: Cluster;
+  flows: Flows;
+  settings: Settings;
+  nodes: KnownNode[];
+  siteFiles: SiteFiles;
+  /** The installer host's proxy variables. */
+  shell: ProxyRules;
+  /** The nodes'. */
+  nameservers: string[];
+  /** What the Ignition files in the install directory fetch, each by its file's own proxy. */
+  pointers: { url: string; proxy: ProxyRules }[];
+}
+
+/** A side is a host, or a group's name with its known addresses in brackets. */
+export interface FirewallRule {
+  source: string;
+  destination: string;
+  protocol: string;
+  ports: string;
+  need: Need;
+  why: string;
+}
+
+export type Service = [protocol: string, ports: string | number, why: string, need?: Need];
+
+export const INSTALLER = 'installer host';
+
+export function allow(source: string, destination: string, ...services: Service[]): FirewallRule[] {
+  return services.map(([protocol, ports, why, need = 'required']) => ({
+    source,
+    destination,
+    protocol,
+    ports: String(ports),
+    need,
+    why,
+  }));
+}
+
+export function labelled(name: string, addresses: string[]): string {
+  return addresses.length > 0 ? `${name} (${addresses.join(', ')})` : name;
+}
+
+export function nodesLabel({ networks }: Cluster): string {
+  return labelled('nodes', networks.machineIsDefault ? [] : networks.machine.map(({ cidr }) => cidr));
+}
+
+/** One for each key: the first that is required, or else the first. */
+export function strongest<T extends { need: Need }>(items: T[], keyOf: (item: T) => string): T[] {
+  return [...groupBy(items, keyOf).values()].map(
+    (alike) => alike.find(({ need }) => need === 'required') ?? alike[0],
+  );
+}
