@@ -56,7 +56,7 @@ export interface Finding extends Omit<Public.Finding, 'status'> {
   /** Why the install usually finishes in spite of it on this site. It then warns, with this as its consequence. */
   survivable?: string;
   /** A sentence on the fact that we lack, and that could excuse it. It is then inconclusive at most. */
-  doubt?: string;
+  uncertainty?: string;
   /** Another source address might have got through, so from outside the machine network it is inconclusive at most. */
   mayBeOurPath?: boolean;
   /** What would settle it, if it is unverified or inconclusive. Usually one of `STEPS`. */

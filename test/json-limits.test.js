@@ -14,7 +14,7 @@ const packed = (text) => ({
 });
 const merging = (...merge) => ({ ...BOOTSTRAP, ignition: { version: '3.2.0', config: { merge } } });
 
-async function judgeServed(served) {
+async function checkServed(served) {
   const scenario = withWebServer(upi(), { 'bootstrap.ign': served });
   scenario.files['bootstrap.ign'] = JSON.stringify(BOOTSTRAP);
   scenario.settings.bootUrls = [`${WEB}/bootstrap.ign`];
@@ -40,7 +40,7 @@ describe('the limits on JSON', () => {
   it('let an Ignition file of 30 MB and 100,000 files pass', async () => {
     const file = { path: '/etc/a', mode: 420, contents: { source: `data:,${'a'.repeat(240)}` } };
     const files = [...BOOTSTRAP.storage.files, ...Array(100_000).fill(file)];
-    assert.equal((await judgeServed({ ...BOOTSTRAP, storage: { files } })).status, 'pass');
+    assert.equal((await checkServed({ ...BOOTSTRAP, storage: { files } })).status, 'pass');
   });
 
   const certificate = { path: '/opt/openshift/tls/a.crt', contents: packed(' '.repeat(2 ** 21)) };
@@ -60,7 +60,7 @@ describe('the limits on JSON', () => {
     ],
   ]) {
     it(`leave an Ignition file unverified for ${what}`, async () => {
-      const { verdict, message } = await judgeServed(served());
+      const { verdict, message } = await checkServed(served());
       assert.equal(verdict, 'no-verdict');
       assert.match(message, why);
     });

@@ -1,17 +1,17 @@
 import { defineBuiltIn, type Connection, type Context, type Finding } from '../../src/built-in.js';
 import { bmcTrust } from '../../src/cluster/redfish.js';
 import { STEPS } from '../../src/results/steps.js';
-import { ownDoubt } from '../shared/appliances.js';
+import { ownUncertainty } from '../shared/appliances.js';
 import { ipmiHello } from '../shared/commands.js';
 import { unverified } from '../shared/findings.js';
-import { judgeHostName } from '../shared/host-name.js';
+import { checkHostName } from '../shared/host-name.js';
 import { opening, REACH_CODES, reachServer } from '../shared/reach.js';
 import { UNUSED_BMC } from './lib/redfish.js';
 
 async function overIpmi(context: Context, connection: Connection): Promise<Finding> {
   const { host, port, target, location } = connection;
   const base = { target, location, vantage: 'node' } as const;
-  const named = await judgeHostName(context, connection, ['node']);
+  const named = await checkHostName(context, connection, ['node']);
   const [address] = (await context.probes.node.resolve(host)).addresses;
   if (named.status === 'problem' || !address) return { ...named, target };
   const outcome = await context.probes.ipmi(address, port);
@@ -34,9 +34,10 @@ async function overIpmi(context: Context, connection: Connection): Promise<Findi
 async function overRedfish(context: Context, connection: Connection): Promise<Finding> {
   const finding = await reachServer(context, connection, bmcTrust(context.cluster, connection));
   // Ironic is not written in Go.
-  if (finding.code === 'no-san') return { ...finding, doubt: 'Some builds of Ironic accept a Common Name.' };
+  if (finding.code === 'no-san')
+    return { ...finding, uncertainty: 'Some builds of Ironic accept a Common Name.' };
   if (!['unknown-issuer', 'wrong-name', 'expired'].includes(finding.code ?? ''))
-    return { ...finding, ...ownDoubt(context, finding) };
+    return { ...finding, ...ownUncertainty(context, finding) };
   return {
     ...finding,
     fix: 'Give the BMC a valid certificate and put its CA in bmcVerifyCA (4.21 and later), or set disableCertificateVerification: true under its bmc.',

@@ -9,11 +9,11 @@ import { SERVICE_ROOT, type RedfishHost } from '../../src/cluster/redfish.js';
 import { STEPS } from '../../src/results/steps.js';
 import { passed, unverified } from '../shared/findings.js';
 import { step } from '../shared/words.js';
-import { HARDWARE_CODES, judgeHardware, summaryOf } from './lib/hardware.js';
+import { checkHardware, HARDWARE_CODES, summaryOf } from './lib/hardware.js';
 import {
+  checkProblem,
   curlAs,
-  judgeProblem,
-  PROBLEM_CODES,
+  REDFISH_CODES,
   unlessUsed,
   whyNoRedfish,
   withReadings,
@@ -24,7 +24,7 @@ const MOST_OFFERED = 8;
 
 /** bmc.login reports it. A failure stays one, for a run that leaves that check out. */
 function withoutLogin(context: Context, host: RedfishHost, problem: RedfishProblem): Finding {
-  const finding = judgeProblem(context, host, problem);
+  const finding = checkProblem(context, host, problem);
   return {
     ...(finding.survivable ? unverified(host.name, finding.message, STEPS.fixFirst) : finding),
     dependsOn: [
@@ -65,11 +65,11 @@ function noSystem(
 
 function judge(context: Context, { host, problem, system: reading }: HostReading): Finding[] {
   if (problem) return [withoutLogin(context, host, problem)];
-  if (reading.outcome === 'unread') return [judgeProblem(context, host, reading.problem)];
+  if (reading.outcome === 'unread') return [checkProblem(context, host, reading.problem)];
   if (reading.outcome !== 'found') return [noSystem(context, host, reading)];
   const { system } = reading;
   const seen = { evidence: [summaryOf(system)], reproduce: curlAs(context, host, system.path) };
-  const findings = judgeHardware(context, host, system);
+  const findings = checkHardware(context, host, system);
   return findings.every(({ status }) => status === 'skip')
     ? [passed(host.name, summaryOf(system)), ...findings]
     : findings.map((finding) => ({ ...finding, ...seen }));
@@ -80,7 +80,7 @@ export default defineBuiltIn({
   title: 'Each Redfish address names a machine that can be installed',
   consequence: 'The host stays in "registration error", or a two-node cluster cannot fence it.',
   drawing: { place: 'BMCs' },
-  codes: { 'no-system': 'fail', ...HARDWARE_CODES, ...PROBLEM_CODES },
+  codes: { 'no-system': 'fail', ...HARDWARE_CODES, ...REDFISH_CODES },
   explain: {
     does: "With --allow bmc-login, reads each host's system, manager, virtual media and NICs, by the links that Ironic follows. Fails when the address names no system, the scheme needs a virtual CD drive that the BMC lacks, or the boot mode is not offered. A boot MAC that no listed NIC has, too little memory and too few processors are inconclusive. A clock two hours off warns. For the hosts of an agent install, all but the size only warn. --verbose shows each host's model, power state, memory and MACs.",
     fix: 'End the address in the path of a system that the BMC lists, and give the MAC of the NIC that boots.',

@@ -15,7 +15,7 @@ import { nameserverFindings } from './lib/dhcp/nameservers.js';
 import { addressesTheNodes, withExpectation, withMenus, type Expectation } from './lib/dhcp/needs.js';
 import { disagreements, silence } from './lib/dhcp/offers.js';
 import { inDynamicRange, rangeFindings } from './lib/dhcp/ranges.js';
-import { commandIfLive, sourceOf } from './lib/dhcp/words.js';
+import { commandIfLive, leaseSourceText } from './lib/dhcp/words.js';
 
 /** The rest of a lease is for `boot.pxe`. */
 const JUDGED = ['address', 'prefix', 'routers', 'nameservers'];
@@ -44,7 +44,7 @@ function routerOffSubnet({ siteFiles }: Context, entries: NodeLease[]): Finding[
       target: 'routers',
       code: 'router-off-subnet',
       location: routers?.location,
-      message: `${sourceOf(entry, routers)} gives ${list(labels)} the router ${router}, outside the /${entry.lease?.prefix?.value} subnet of the lease.`,
+      message: `${leaseSourceText(entry, routers)} gives ${list(labels)} the router ${router}, outside the /${entry.lease?.prefix?.value} subnet of the lease.`,
       consequence:
         "The nodes reach nothing beyond their own segment, and the cluster's network does not start.",
       survivable: isDefault ? undefined : 'The nodes use the first router, which is on their subnet.',
@@ -135,7 +135,8 @@ async function judge(context: Context, entries: Expectation[], fileStep?: string
   // A node gets one finding: a wrong line explains its silence, and its silence shows what a missing line does.
   const isOn = (target: string) => (finding: Finding) => finding.target === target;
   const addresses = addressFindings(context, entries, isInUse).filter(
-    ({ target, code, doubt }) => !(code === 'no-reservation' && doubt && unoffered.some(isOn(target))),
+    ({ target, code, uncertainty }) =>
+      !(code === 'no-reservation' && uncertainty && unoffered.some(isOn(target))),
   );
   const judged = [
     ...(addresses[0] ? (['address'] as const) : []),

@@ -8,10 +8,10 @@ import {
 import { shellProxyRules } from '../../src/cluster/proxy/rules.js';
 import { isMachineConfigUrl } from '../../src/formats/boot/ignition.js';
 import { inapplicable, unverified } from '../shared/findings.js';
-import { dhcpFileStep, NAME_BOOT_URLS, namedInSettings, withoutRepeats } from './lib/files/fetching.js';
-import { judgeIgnition, type IgnitionFile } from './lib/files/ignition-files.js';
-import { generatedFiles, IGNITION_CODES, judgeSpec } from './lib/files/served-ignition.js';
-import { judgeMenuUrls } from './lib/menu-urls.js';
+import { dhcpFileStep, NAME_BOOT_URLS, namedInSettings, worstForEachTarget } from './lib/files/fetching.js';
+import { checkIgnition, type IgnitionFile } from './lib/files/ignition-files.js';
+import { checkSpec, generatedFiles, IGNITION_CODES } from './lib/files/served-ignition.js';
+import { checkMenuUrls } from './lib/menu-urls.js';
 
 function namedInPointer(pointer: PointerFile): IgnitionFile[] {
   const { file, authorities, proxy, lines } = pointer;
@@ -30,7 +30,7 @@ function namedInPointer(pointer: PointerFile): IgnitionFile[] {
   }));
 }
 
-function judgePointer(context: Context, pointer: PointerFile, originals: PointerFile[]): Finding[] {
+function checkPointer(context: Context, pointer: PointerFile, originals: PointerFile[]): Finding[] {
   const { file, version, references } = pointer;
   const ignored: FindingBody | false = references.some(({ path }) => path.includes('.append[')) && {
     status: 'problem',
@@ -38,7 +38,7 @@ function judgePointer(context: Context, pointer: PointerFile, originals: Pointer
     message: `${file} has "append", which Ignition 3 ignores, so the node fetches nothing.`,
     fix: 'Rename "append" to "merge".',
   };
-  const problem = version.startsWith('3.') && ignored ? ignored : judgeSpec(context, version, file, file);
+  const problem = version.startsWith('3.') && ignored ? ignored : checkSpec(context, version, file, file);
   if (!problem) return [];
   // A base64 copy has its original's faults.
   const dependsOn = originals
@@ -74,13 +74,13 @@ export default defineBuiltIn({
   async run(context) {
     const [pointers, inMenus, inSettings, generated] = await Promise.all([
       context.probes.pointers(),
-      judgeMenuUrls(context, 'ignition'),
+      checkMenuUrls(context, 'ignition'),
       namedInSettings(context, 'ignition'),
       generatedFiles(context),
     ]);
     const judge = async (files: IgnitionFile[]): Promise<Finding[]> => {
       const asked = files.filter(({ url }) => !isMachineConfigUrl(url));
-      const judged = await Promise.all(asked.map((file) => judgeIgnition(context, file, generated)));
+      const judged = await Promise.all(asked.map((file) => checkIgnition(context, file, generated)));
       return judged.flatMap(({ findings }) => findings);
     };
     const [ofPointers, ofSettings] = await Promise.all([
@@ -90,7 +90,7 @@ export default defineBuiltIn({
     const served = [...ofPointers, ...inMenus, ...ofSettings];
     if (served.length === 0) return [await nothingNamed(context)];
     const originals = pointers.filter(({ lines }) => lines[0]);
-    const written = pointers.flatMap((pointer) => judgePointer(context, pointer, originals));
-    return withoutRepeats(IGNITION_CODES, [...written, ...served]);
+    const written = pointers.flatMap((pointer) => checkPointer(context, pointer, originals));
+    return worstForEachTarget(IGNITION_CODES, [...written, ...served]);
   },
 });

@@ -6,29 +6,32 @@ import { inapplicable, unverified } from '../shared/findings.js';
 import {
   agentImages,
   artifactsUrl,
-  isAnswer,
+  cameFromServer,
   madeArtifacts,
   NOT_MADE,
   osImages,
-  type Image,
+  type BootImage,
 } from './lib/files/config-images.js';
 import {
   dhcpFileStep,
   FETCH_CODES,
   NAME_BOOT_URLS,
   namedInSettings,
-  withoutRepeats,
+  worstForEachTarget,
 } from './lib/files/fetching.js';
-import { judgeKernel } from './lib/files/pinned-kernel.js';
-import { judgeImage } from './lib/files/served-image.js';
-import { judgeMenuUrls, kernelsInMenus } from './lib/menu-urls.js';
+import { checkKernel } from './lib/files/pinned-kernel.js';
+import { checkImage } from './lib/files/served-image.js';
+import { checkMenuUrls, kernelsInMenus } from './lib/menu-urls.js';
 
 const CODES = { ...FETCH_CODES, 'not-an-image': 'fail', 'other-kernel': 'warn' } satisfies Codes;
 
-async function imagesInSettings(context: Context): Promise<Image[]> {
+async function imagesInSettings(context: Context): Promise<BootImage[]> {
   const images = (await namedInSettings(context, 'image')).filter(({ url }) => !isMachineConfigUrl(url));
   const isEarly = context.cluster.method === 'agent' && (await madeArtifacts(context)).length === 0;
-  return images.map((image) => ({ ...image, excuse: (problem) => isEarly && isAnswer(problem) && NOT_MADE }));
+  return images.map((image) => ({
+    ...image,
+    excuse: (problem) => isEarly && cameFromServer(problem) && NOT_MADE,
+  }));
 }
 
 async function nothingNamed(context: Context): Promise<Finding> {
@@ -62,7 +65,7 @@ export default defineBuiltIn({
   },
   async run(context) {
     const [inMenus, inSettings, ofAgent] = await Promise.all([
-      judgeMenuUrls(context, 'image'),
+      checkMenuUrls(context, 'image'),
       imagesInSettings(context),
       agentImages(context),
     ]);
@@ -71,10 +74,10 @@ export default defineBuiltIn({
       ...inSettings.filter(({ url }) => fileNameOf(url).includes('live-kernel')),
     ];
     const others = await Promise.all([
-      ...[...inSettings, ...ofAgent, ...osImages(context)].map((image) => judgeImage(context, image)),
-      ...(context.cluster.method === 'upi' ? kernels : []).map((kernel) => judgeKernel(context, kernel)),
+      ...[...inSettings, ...ofAgent, ...osImages(context)].map((image) => checkImage(context, image)),
+      ...(context.cluster.method === 'upi' ? kernels : []).map((kernel) => checkKernel(context, kernel)),
     ]);
-    const findings = withoutRepeats(CODES, [...inMenus, ...others]);
+    const findings = worstForEachTarget(CODES, [...inMenus, ...others]);
     return findings.length > 0 ? findings : [await nothingNamed(context)];
   },
 });

@@ -3,15 +3,15 @@ import { whyNoDhcp } from '../../src/cluster/nodes/dhcp.js';
 import { severityOf } from '../../src/results/severity.js';
 import { STEPS } from '../../src/results/steps.js';
 import { distinct, groupBy } from '../../src/util/lists.js';
-import { PXE_CODES, serverOf } from '../shared/boot/boot-files.js';
+import { bootServerOf, PXE_CODES } from '../shared/boot/boot-files.js';
 import { bootPathsOf } from '../shared/boot/follow-paths.js';
 import { bootFileUrl } from '../shared/boot/loaders.js';
 import { stateOf, type BootPath, type NodePaths } from '../shared/boot/path.js';
 import { leasesOf } from '../shared/dhcp/leases.js';
 import { inapplicable, passed, unverified } from '../shared/findings.js';
 import { list } from '../shared/words.js';
-import { dhcpFileStep, NAME_BOOT_URLS, withoutRepeats } from './lib/files/fetching.js';
-import { judgeNodes, type Met } from './lib/node-findings.js';
+import { dhcpFileStep, NAME_BOOT_URLS, worstForEachTarget } from './lib/files/fetching.js';
+import { checkNodes, type Met } from './lib/node-findings.js';
 
 /** A file or a server is one target, however many nodes it stops. */
 function saidOfNodes(alike: [Met, ...Met[]]): Finding {
@@ -31,14 +31,14 @@ function saidOfNodes(alike: [Met, ...Met[]]): Finding {
 
 function serversOn({ lease, menuUrl, entry }: BootPath): string[] {
   const urls = [bootFileUrl(lease), menuUrl, entry?.kernel, ...(entry?.initrds ?? [])];
-  return urls.flatMap((url) => (url ? [serverOf(url)] : []));
+  return urls.flatMap((url) => (url ? [bootServerOf(url)] : []));
 }
 
 function passesOf({ site }: Context, nodes: NodePaths[]): Finding[] {
   const isSeenFromHere = (server: string): boolean => !!site.via && server.startsWith('tftp:');
   const fromHere = new Set<string>();
   const passes = nodes.flatMap(({ label, paths }): Finding[] => {
-    const sound = paths.filter((path) => stateOf(path) === 'sound' && !path.doubt);
+    const sound = paths.filter((path) => stateOf(path) === 'sound' && !path.uncertainty);
     if (sound.length === 0) return [];
     const menus = distinct(sound.flatMap(({ entry }) => entry?.location.file ?? []));
     const servers = distinct(sound.flatMap(serversOn));
@@ -80,14 +80,14 @@ export default defineBuiltIn({
   async run(context) {
     const nodes = (await bootPathsOf(context)).filter(({ paths }) => paths.length > 0);
     if (nodes.length === 0) return [await noPaths(context)];
-    const met = await judgeNodes(context, nodes);
+    const met = await checkNodes(context, nodes);
     const keyOf = ({ finding }: Met): string =>
       [
         finding.target,
         finding.code ? finding.message : (finding.step ?? finding.message),
         severityOf(PXE_CODES, finding),
       ].join(' ');
-    const findings = withoutRepeats(PXE_CODES, [...groupBy(met, keyOf).values()].map(saidOfNodes));
+    const findings = worstForEachTarget(PXE_CODES, [...groupBy(met, keyOf).values()].map(saidOfNodes));
     const faulty = new Set(met.flatMap(({ node, finding }) => (finding.status === 'problem' ? [node] : [])));
     return [
       ...findings,

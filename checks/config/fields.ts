@@ -6,7 +6,7 @@ import { orPass } from '../shared/findings.js';
 import { isUsersOwnFile } from '../shared/state-file.js';
 import { list, methodHint } from '../shared/words.js';
 import { AGENT_RULES } from './lib/fields/agent.js';
-import { judgeKeys, KEY_CODES, retiredPlatform } from './lib/fields/keys.js';
+import { checkKeys, KEY_CODES, retiredPlatform } from './lib/fields/keys.js';
 import { eachField, eachText, isUnreadable, oneOf, required } from './lib/finders.js';
 import { applyRules, codesOf, type Row, type Rule } from './lib/rules.js';
 import { requiredVSphereFields, VSPHERE_RULES } from './lib/vsphere/fields.js';
@@ -185,7 +185,7 @@ const READING_RULES: Rule[] = [
   {
     ...problemRule('file-name'),
     severity: 'inconclusive',
-    doubt: 'The file may be copied to that name before the install.',
+    uncertainty: 'The file may be copied to that name before the install.',
   },
 ];
 
@@ -214,7 +214,7 @@ export default defineBuiltIn({
     const findings = applyRules(RULES, context);
     const lacking = findings.filter(({ code, survivable }) => code === 'missing' && !survivable);
     return orPass(
-      [...judgeKeys(context, lacking), ...findings],
+      [...checkKeys(context, lacking), ...findings],
       'install-config.yaml',
       'Every key is known and has its type, and no placeholder is left. Other checks judge the values.',
     );

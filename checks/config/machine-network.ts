@@ -146,7 +146,7 @@ const VIP_RULES: Rule<Resolved>[] = [
       !mustHoldVips(cluster) &&
       isUntouched(cluster) &&
       'The installer accepts it on this platform, and the nodes take the VIP on the interface that has its subnet.',
-    doubt: ({ cluster }) =>
+    uncertainty: ({ cluster }) =>
       !mustHoldVips(cluster) &&
       !isUntouched(cluster) &&
       'The installer accepts it on this platform, and the nodes may have that subnet too.',

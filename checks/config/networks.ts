@@ -189,11 +189,11 @@ const RULES: Row[] = [
       const { machine, pod, families } = cluster.networks;
       const inMachines = cluster.platform !== 'aws' && lackingFamily(cluster, 'machineNetwork', machine);
       // The installer compares them only for dual stack. The network operator always compares the pods'.
-      const doubt =
+      const uncertainty =
         families.length < 2
           ? 'The installer accepts it, and the nodes may have addresses that it does not list.'
           : undefined;
-      return [inMachines && { ...inMachines, doubt }, lackingFamily(cluster, 'clusterNetwork', pod)];
+      return [inMachines && { ...inMachines, uncertainty }, lackingFamily(cluster, 'clusterNetwork', pod)];
     },
   },
   {

@@ -106,7 +106,7 @@ const SHARED_STAGES = [
 const CODES = codesOf([...NMSTATE_STAGES.flat(), ...SHARED_STAGES.flat(), GATEWAY_RULE, ...PEER_RULES]);
 
 /** A stage's fault would show again in the later ones, so their findings wait on it. */
-function judgeHost(context: Context, host: ConfiguredHost): Finding[] {
+function checkHost(context: Context, host: ConfiguredHost): Finding[] {
   const isNmState = host.list !== 'vsphere';
   const own: HostContext = { ...context, host, faults: isNmState ? faultsIn(host.spot) : [] };
   const findings: Finding[] = [];
@@ -148,7 +148,7 @@ export default defineBuiltIn({
       const causes = (misread.get(host.location.path) ?? []).map(
         ({ location }) => ({ check: 'config.fields', target: location.path }) as const,
       );
-      const findings = judgeHost(context, host).map((finding) => ({
+      const findings = checkHost(context, host).map((finding) => ({
         ...finding,
         dependsOn: [...causes, ...(finding.dependsOn ?? [])],
       }));

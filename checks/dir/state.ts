@@ -44,7 +44,7 @@ function describeExpiry(context: Context, file: string, certificates: X509Certif
   return expired && `Certificates in ${file} expired on ${new Date(expired.validTo).toISOString()}.`;
 }
 
-function judgeState(context: Context, { file, modified }: InstallFile, state: State): FindingBody {
+function checkState(context: Context, { file, modified }: InstallFile, state: State): FindingBody {
   // Editing the file after "create install-config" is the usual way.
   if (holdsOnlyTemplates(state))
     return { status: 'pass', message: 'Holds nothing that was generated from a config.' };
@@ -68,7 +68,7 @@ function judgeState(context: Context, { file, modified }: InstallFile, state: St
   };
 }
 
-function judgeBootstrap(context: Context, { file }: InstallFile, ignition: Ignition): FindingBody {
+function checkBootstrap(context: Context, { file }: InstallFile, ignition: Ignition): FindingBody {
   const certificates = bootstrapCertificates(ignition);
   if (certificates.length === 0)
     return { status: 'skip', message: "Holds none of the installer's certificates." };
@@ -84,7 +84,7 @@ function judgeBootstrap(context: Context, { file }: InstallFile, ignition: Ignit
   };
 }
 
-function judgePointer(
+function checkPointer(
   { file }: InstallFile,
   pointer: Ignition,
   bootstrap: Ignition | undefined,
@@ -151,12 +151,12 @@ export default defineBuiltIn({
         return undefined;
       }
     };
-    await judge<State>(STATE_FILE, (file, state) => judgeState(context, file, state));
+    await judge<State>(STATE_FILE, (file, state) => checkState(context, file, state));
     const bootstrap = await judge<Ignition>(BOOTSTRAP, (file, ignition) =>
-      judgeBootstrap(context, file, ignition),
+      checkBootstrap(context, file, ignition),
     );
     for (const name of ['master.ign', 'worker.ign'])
-      await judge<Ignition>(name, (file, pointer) => judgePointer(file, pointer, bootstrap));
+      await judge<Ignition>(name, (file, pointer) => checkPointer(file, pointer, bootstrap));
     if (findings.some(({ status }) => status !== 'skip')) return findings;
     const message =
       findings.length > 0 ? 'No earlier run has left a state file.' : 'No earlier run has left anything.';

@@ -38,7 +38,7 @@ import { list, LIST_NODES, withNameserverStep } from '../shared/words.js';
 const MAY_BE_SPARE =
   'It has no records, and only one site file names it, so it may be a spare; if not, list it under nodes in the settings.';
 
-function judgeForward(
+function checkForward(
   context: Context,
   { addresses }: NameRecord,
   forward: Resolution,
@@ -73,7 +73,7 @@ function judgeForward(
 }
 
 /** It only warns, since the inputs may name just one of a node's interfaces. */
-function judgeExtra(
+function checkExtra(
   context: Context,
   { addresses }: NameRecord,
   { name, answers }: Resolution,
@@ -92,7 +92,7 @@ function judgeExtra(
   );
 }
 
-function judgeReverse(
+function checkReverse(
   record: NameRecord,
   address: string,
   pointer: Resolution,
@@ -135,10 +135,10 @@ function isAbsent({ answers }: Resolution): boolean {
 
 /** Why a node that only the site's files name may rightly have no records. */
 function excuseFor(context: Context, node: KnownNode, hasSpares: boolean): string | undefined {
-  const { role, statements } = node;
+  const { role, sources } = node;
   const isHalfListed = isOnlyIn(node, 'haproxy') || (context.siteFiles.haproxy && isOnlyIn(node, 'dhcp'));
   if (hasSpares && role === 'worker' && isHalfListed) return MAY_BE_SPARE;
-  if (distinct(statements.flatMap(({ address }) => address ?? [])).length > 1)
+  if (distinct(sources.flatMap(({ address }) => address ?? [])).length > 1)
     return 'The site files disagree on its address.';
   if (isNamedByDhcp(context, node))
     return 'It has no records yet, but takes its name from DHCP; list it under nodes in the settings to require them.';
@@ -150,7 +150,7 @@ async function whyNoPointerIsNeeded(context: Context, node: KnownNode): Promise<
   if (node.role === 'bootstrap') return 'The bootstrap machine works under any name.';
   const isNamedByAgent =
     context.cluster.method === 'agent' &&
-    node.statements.some(({ source, name }) => source === 'config' && name);
+    node.sources.some(({ source, name }) => source === 'config' && name);
   const source =
     (isNamedByAgent && 'its settings') ||
     (isNamedByDhcp(context, node) && 'DHCP') ||
@@ -163,7 +163,9 @@ async function whyNoPointerIsNeeded(context: Context, node: KnownNode): Promise<
 async function isNamedByMenu(context: Context, { location }: KnownNode): Promise<boolean> {
   const own = (await bootPathsOf(context)).find(({ node }) => node.location === location);
   const started = own?.paths.filter(({ entry }) => entry) ?? [];
-  return started.length > 0 && started.every(({ entry, doubt }) => entry?.args.hostName && !doubt);
+  return (
+    started.length > 0 && started.every(({ entry, uncertainty }) => entry?.args.hostName && !uncertainty)
+  );
 }
 
 function isNamedByDhcp({ siteFiles, dhcp }: Context, { mac, addresses }: KnownNode): boolean {
@@ -192,7 +194,7 @@ async function whySurvivable(
   return node && code === 'no-ptr' ? whyNoPointerIsNeeded(context, node) : undefined;
 }
 
-async function judgeNode(
+async function checkNode(
   context: Context,
   record: NameRecord,
   resolved: Resolution | undefined,
@@ -217,7 +219,7 @@ async function judgeNode(
     ],
   });
   if (resolved?.dnsIsDown) return dnsIsDown(target);
-  const forwardFinding = resolved && judgeForward(context, record, resolved);
+  const forwardFinding = resolved && checkForward(context, record, resolved);
   if (resolved && forwardFinding) return finish(forwardFinding, resolved);
 
   // A site file may know a node by an alias, so there the PTR record has the last word on its name.
@@ -230,9 +232,9 @@ async function judgeNode(
   const [pointed] = distinct(pointer.answers.flatMap(({ values }) => values));
   const forward = named ?? (pointed === undefined ? undefined : await context.probes.node.resolve(pointed));
   const finding =
-    (forward && judgeForward(context, record, forward)) ??
-    judgeReverse(record, address, pointer, named) ??
-    (forward && judgeExtra(context, record, forward));
+    (forward && checkForward(context, record, forward)) ??
+    checkReverse(record, address, pointer, named) ??
+    (forward && checkExtra(context, record, forward));
   const pass: FindingBody = {
     status: 'pass',
     message: `${forward?.name} and ${address} point to each other.`,
@@ -276,12 +278,12 @@ export default defineBuiltIn({
         return record.name === undefined || isLeased ? undefined : lookUpNode(context, record.name);
       }),
     );
-    const judgeAll = (hasSpares: boolean): Promise<Finding[]> =>
-      Promise.all(records.map((record, index) => judgeNode(context, record, forward[index], hasSpares)));
-    const findings = await judgeAll(true);
+    const checkAll = (hasSpares: boolean): Promise<Finding[]> =>
+      Promise.all(records.map((record, index) => checkNode(context, record, forward[index], hasSpares)));
+    const findings = await checkAll(true);
     const spares = findings.filter(({ message }) => message === MAY_BE_SPARE).length;
     const workers = context.nodes.filter(({ role }) => role === 'worker').length;
     // They cannot all be spares if that leaves the routers no place.
-    return spares > 0 && workers - spares < (await workersNeeded(context)) ? judgeAll(false) : findings;
+    return spares > 0 && workers - spares < (await workersNeeded(context)) ? checkAll(false) : findings;
   },
 });

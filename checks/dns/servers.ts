@@ -22,11 +22,11 @@ function describe({ nameserver, state }: NameserverHealth): string {
 /** Nodes ask over UDP, so TCP alone shows no server to be dead. */
 function unaskedOverUdp({ via }: Context['site'], dead: NameserverHealth[], all: boolean): Finding {
   const message = `Over TCP, ${list(dead.map(describe))}.`;
-  const doubt = `UDP was not tried, since ${via?.name} lacks bash or coreutils.`;
+  const uncertainty = `UDP was not tried, since ${via?.name} lacks bash or coreutils.`;
   const fix = 'Install them there, name another host with --via, or open TCP port 53.';
   return all
-    ? { ...base, status: 'problem', code: 'no-answer', message, doubt, fix }
-    : { ...base, ...unverified(base.target, `${message} ${doubt}`), fix };
+    ? { ...base, status: 'problem', code: 'no-answer', message, uncertainty, fix }
+    : { ...base, ...unverified(base.target, `${message} ${uncertainty}`), fix };
 }
 
 /** The static hosts that list only dead nameservers. A family that this vantage lacks shows nothing. */

@@ -32,7 +32,7 @@ async function judge(context: Context, domain: string): Promise<Finding> {
     status: 'problem',
     ...(isGuess &&
       !cluster.isCloud && {
-        doubt: 'This host searches that domain, and the nodes may not.',
+        uncertainty: 'This host searches that domain, and the nodes may not.',
         step: 'List the search domains that the nodes get under searchDomains in the settings.',
       }),
     survivable:

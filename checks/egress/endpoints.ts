@@ -23,7 +23,7 @@ function expectedOf({ settings }: Context, { host, port }: Connection): Expected
   });
 }
 
-async function judgeStatus(
+async function checkStatus(
   context: Context,
   connection: Connection,
   { url, status }: Expected,
@@ -48,11 +48,11 @@ async function judgeStatus(
 
 async function judge(context: Context, connection: Connection): Promise<Finding[]> {
   const reached = await reachServer(context, connection);
-  const isUntrusted = reached.code === 'unknown-issuer' && !reached.doubt;
+  const isUntrusted = reached.code === 'unknown-issuer' && !reached.uncertainty;
   if (reached.status !== 'pass' && !isUntrusted) return [reached];
   const options = isUntrusted ? { insecure: true } : undefined;
   const statuses = await Promise.all(
-    expectedOf(context, connection).map((expected) => judgeStatus(context, connection, expected, options)),
+    expectedOf(context, connection).map((expected) => checkStatus(context, connection, expected, options)),
   );
   const survivable = 'It answers, but whatever calls it from the cluster must be given that CA.';
   if (isUntrusted) return [{ ...reached, survivable }, ...statuses];

@@ -3,7 +3,7 @@ import { bootImageHosts } from '../../src/cluster/flows/public-hosts.js';
 import { unverified } from '../shared/findings.js';
 import { isPublic } from '../shared/proxy-replies.js';
 import { step } from '../shared/words.js';
-import { allowOnProxy, judgePublicHost, PUBLIC_HOST_CODES } from './lib/public-host.js';
+import { allowOnProxy, checkPublicHost, PUBLIC_HOST_CODES } from './lib/public-host.js';
 
 interface Judged {
   connection: Connection;
@@ -47,7 +47,7 @@ function withNeed({ cluster }: Context, { connection, finding }: Judged, hasSubs
     ({ host, need }) => host === connection.host && need === 'required',
   );
   return isBootImage
-    ? { ...finding, doubt: 'The installer may have the image in its cache.' }
+    ? { ...finding, uncertainty: 'The installer may have the image in its cache.' }
     : {
         ...finding,
         survivable: 'The install usually finishes without it, but what needs this host will not work.',
@@ -123,7 +123,7 @@ export default defineBuiltIn({
     const judged = await Promise.all(
       connections.map(async (connection) => ({
         connection,
-        finding: await judgePublicHost(context, connection),
+        finding: await checkPublicHost(context, connection),
       })),
     );
     const firstOfNodes = connections.find(({ from }) => from === 'node');

@@ -2,12 +2,12 @@ import { defineBuiltIn, type Cause, type Context, type Finding } from '../../src
 import { mayBalanceOneMaster } from '../../src/cluster/flows/pools.js';
 import { STEPS } from '../../src/results/steps.js';
 import { unverified } from '../shared/findings.js';
-import { entrancesIn } from '../shared/lb/addresses.js';
-import { isStandIn } from '../shared/listen/ask.js';
-import { judgePool, portCause } from './lib/backends/findings.js';
+import { clusterPortsIn } from '../shared/lb/addresses.js';
+import { isListenServer } from '../shared/listen/ask.js';
+import { checkPool, portCause } from './lib/backends/findings.js';
 import { noneReached, pooledStandIns } from './lib/backends/none-reached.js';
 import { listenersOf, sample, type Listener } from './lib/backends/samples.js';
-import { targetOf } from './lib/haproxy/findings.js';
+import { listenerTarget } from './lib/haproxy/findings.js';
 import { ONE_MASTER, whyNoBalancer } from './lib/no-balancer.js';
 
 async function greet(context: Context): Promise<{ listeners: Listener[]; isGreeted: boolean }> {
@@ -17,20 +17,20 @@ async function greet(context: Context): Promise<{ listeners: Listener[]; isGreet
     .map(({ pool, connection, address }) =>
       context.probes.node.tls(address, pool.port, { serverName: new URL(connection.url).hostname }),
     );
-  return { listeners, isGreeted: (await Promise.all(greetings)).some(isStandIn) };
+  return { listeners, isGreeted: (await Promise.all(greetings)).some(isListenServer) };
 }
 
 /** By the listener's port. lb.config names a listener, its frontend, its pool or a server line. */
 async function causesInFile(context: Context): Promise<(port: number) => Cause[]> {
   const file = context.siteFiles.haproxy;
-  const entrances = file ? await entrancesIn(context, file) : [];
+  const clusterPorts = file ? await clusterPortsIn(context, file) : [];
   return (port) =>
-    entrances
-      .filter((entrance) => entrance.port === port)
-      .flatMap((entrance) => {
-        const { frontend, backend } = entrance.way ?? {};
+    clusterPorts
+      .filter((clusterPort) => clusterPort.port === port)
+      .flatMap((clusterPort) => {
+        const { frontend, backend } = clusterPort.way ?? {};
         const lines = backend?.members.map(({ location }) => location.path) ?? [];
-        return [targetOf(entrance), frontend?.name, backend?.name, ...lines];
+        return [listenerTarget(clusterPort), frontend?.name, backend?.name, ...lines];
       })
       .flatMap((target): Cause[] => (target ? [{ check: 'lb.config', target }] : []));
 }
@@ -55,9 +55,12 @@ export default defineBuiltIn({
   skip: whyNoBalancer,
   async run(context) {
     if (mayBalanceOneMaster(context.cluster)) return [ONE_MASTER];
-    const [{ listeners, isGreeted }, standIns] = await Promise.all([greet(context), pooledStandIns(context)]);
+    const [{ listeners, isGreeted }, listenServers] = await Promise.all([
+      greet(context),
+      pooledStandIns(context),
+    ]);
     const [first] = listeners;
-    if (!first || (!isGreeted && standIns.length === 0)) {
+    if (!first || (!isGreeted && listenServers.length === 0)) {
       // lb.config says what the file leaves open of the pools themselves.
       const untested = context.siteFiles.haproxy ? "the balancer's way to the nodes is" : 'the pools are';
       const step = context.cluster.isCloud ? STEPS.cloud : STEPS.listen;
@@ -77,9 +80,9 @@ export default defineBuiltIn({
     const inFile = await causesInFile(context);
     if (!isGreeted && heard.length === 0) {
       const causes = listeners.flatMap((each) => [...inFile(each.pool.port), portCause(each)]);
-      return [noneReached(standIns, first, causes)];
+      return [noneReached(listenServers, first, causes)];
     }
-    const pools = samples.map((each) => judgePool(context, each, heard, inFile(each.pool.port)));
+    const pools = samples.map((each) => checkPool(context, each, heard, inFile(each.pool.port)));
     return [...(await Promise.all(pools)), running];
   },
 });

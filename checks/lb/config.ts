@@ -1,7 +1,7 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
 import { mayBalanceOneMaster } from '../../src/cluster/flows/pools.js';
 import { asMachine, pooledMachines } from '../../src/cluster/haproxy/backends.js';
-import type { Entrance } from '../../src/cluster/haproxy/routes.js';
+import type { ClusterPort } from '../../src/cluster/haproxy/routes.js';
 import type { HaproxyFile } from '../../src/formats/haproxy/types.js';
 import type { NamedMachine } from '../../src/formats/site-files.js';
 import { STEPS } from '../../src/results/steps.js';
@@ -9,15 +9,15 @@ import { groupBy } from '../../src/util/lists.js';
 import { lineOf } from '../../src/util/location.js';
 import { NO_DOMAIN } from '../shared/dns.js';
 import { unverified } from '../shared/findings.js';
-import { entrancesIn } from '../shared/lb/addresses.js';
+import { clusterPortsIn } from '../shared/lb/addresses.js';
 import { areWorkersReady } from '../shared/lb/workers.js';
 import { mayHaveHaproxyFile, siteFileStep } from '../shared/site-file-step.js';
 import { list } from '../shared/words.js';
-import { targetOf } from './lib/haproxy/findings.js';
-import { checkedPath, judgeHealthCheck } from './lib/haproxy/health-checks.js';
-import { judgeListener } from './lib/haproxy/listeners.js';
-import { judgeMembers, type Roster } from './lib/haproxy/members.js';
-import { judgeAddresses, judgePorts, judgeWrappers } from './lib/haproxy/servers.js';
+import { listenerTarget } from './lib/haproxy/findings.js';
+import { checkedPath, checkHealthCheck } from './lib/haproxy/health-checks.js';
+import { checkListener } from './lib/haproxy/listeners.js';
+import { checkMembers, type Roster } from './lib/haproxy/members.js';
+import { checkAddresses, checkPorts, checkWrappers } from './lib/haproxy/servers.js';
 import { ONE_MASTER, whyNoBalancer } from './lib/no-balancer.js';
 
 async function notRead(context: Context): Promise<Finding> {
@@ -32,7 +32,7 @@ async function notRead(context: Context): Promise<Finding> {
 /** The nodes as the inputs other than the HAProxy file have them. */
 function knownElsewhere({ nodes }: Context, file: HaproxyFile): NamedMachine[] {
   return nodes.flatMap((node) => {
-    const others = node.statements.filter(({ source }) => source !== 'haproxy');
+    const others = node.sources.filter(({ source }) => source !== 'haproxy');
     const said = others.find(({ address }) => address) ?? others[0];
     if (!said) return [];
     const name = node.name ?? others.find((each) => each.name)?.name;
@@ -41,19 +41,19 @@ function knownElsewhere({ nodes }: Context, file: HaproxyFile): NamedMachine[] {
   });
 }
 
-function judgePool(context: Context, entrance: Entrance, roster: Roster): Finding[] {
-  const { backend, bind, unresolved = [] } = entrance.way ?? {};
+function checkPool(context: Context, clusterPort: ClusterPort, roster: Roster): Finding[] {
+  const { backend, bind, unresolved = [] } = clusterPort.way ?? {};
   if (!backend || unresolved.length > 0) return [];
   const members = backend.members.filter(({ isDisabled }) => !isDisabled);
   // Behind a listener that ends TLS, another port or TLS anew is part of the same design.
   const ofLines = bind?.endsTls
     ? []
     : [
-        ...judgePorts(entrance, backend, members),
-        ...judgeWrappers(entrance, backend, members),
-        ...judgeHealthCheck(context, entrance, backend, members, roster.machines),
+        ...checkPorts(clusterPort, backend, members),
+        ...checkWrappers(clusterPort, backend, members),
+        ...checkHealthCheck(context, clusterPort, backend, members, roster.machines),
       ];
-  return [...ofLines, ...judgeMembers(context, entrance, backend, roster)];
+  return [...ofLines, ...checkMembers(context, clusterPort, backend, roster)];
 }
 
 function lineAndCode({ code, location }: Finding): string {
@@ -75,18 +75,18 @@ function behindSameLine(finding: Finding, all: Finding[]): Finding {
   return { ...finding, dependsOn: [...(finding.dependsOn ?? []), cause] };
 }
 
-function passed(entrance: Entrance): Finding[] {
-  const { backend } = entrance.way ?? {};
+function passed(clusterPort: ClusterPort): Finding[] {
+  const { backend } = clusterPort.way ?? {};
   if (!backend) return [];
   const labels = backend.members.filter(({ isDisabled }) => !isDisabled).map(({ label }) => label);
-  const lacksReadyz = entrance.port === 6443 && !checkedPath(backend)?.startsWith('/readyz');
+  const lacksReadyz = clusterPort.port === 6443 && !checkedPath(backend)?.startsWith('/readyz');
   const advice =
     'Its health check is not /readyz. That installs, but later sends requests to API servers that are shutting down.';
-  const message = `${backend.name} leads to port ${entrance.port} of ${list(labels)}.`;
+  const message = `${backend.name} leads to port ${clusterPort.port} of ${list(labels)}.`;
   return [
     {
       status: 'pass',
-      target: targetOf(entrance),
+      target: listenerTarget(clusterPort),
       message,
       evidence: lacksReadyz ? [advice] : undefined,
       location: backend.location,
@@ -138,21 +138,21 @@ export default defineBuiltIn({
     const file = siteFiles.haproxy;
     if (!file) return [await notRead(context)];
     if (cluster.domain === '') return [NO_DOMAIN];
-    const entrances = await entrancesIn(context, file);
+    const clusterPorts = await clusterPortsIn(context, file);
     const known = knownElsewhere(context, file);
-    const machines = pooledMachines(entrances, cluster.replicas.controlPlane, known);
+    const machines = pooledMachines(clusterPorts, cluster.replicas.controlPlane, known);
     const [ofListeners, ofAddresses, expectsWorkers] = await Promise.all([
-      Promise.all(entrances.map((entrance) => judgeListener(context, file, entrance, entrances))),
-      judgeAddresses(context, machines),
+      Promise.all(clusterPorts.map((clusterPort) => checkListener(context, file, clusterPort, clusterPorts))),
+      checkAddresses(context, machines),
       areWorkersReady(context),
     ]);
-    const findings = entrances.flatMap((entrance, index) => {
+    const findings = clusterPorts.flatMap((clusterPort, index) => {
       const own = [
         ...(ofListeners[index] ?? []).map((finding) => behindSameLine(finding, ofListeners.flat())),
-        ...judgePool(context, entrance, { machines, known, expectsWorkers }),
-        ...ofAddresses.filter((each) => each.entrance === entrance).map(({ finding }) => finding),
+        ...checkPool(context, clusterPort, { machines, known, expectsWorkers }),
+        ...ofAddresses.filter((each) => each.clusterPort === clusterPort).map(({ finding }) => finding),
       ];
-      return own.length > 0 ? own : passed(entrance);
+      return own.length > 0 ? own : passed(clusterPort);
     });
     const isPass = ({ status }: Finding): boolean => status === 'pass';
     return [

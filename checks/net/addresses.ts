@@ -13,8 +13,8 @@ import { distinct, groupBy } from '../../src/util/lists.js';
 import { canonicalMac } from '../../src/util/macs.js';
 import { unverified } from '../shared/findings.js';
 import { nodesWithAddresses } from '../shared/known-addresses.js';
-import { isStandIn } from '../shared/listen/ask.js';
-import { isProxied, REMEMBERED, showNeighbour, staticGateways, vantageName } from '../shared/neighbours.js';
+import { isListenServer } from '../shared/listen/ask.js';
+import { isProxyArp, REMEMBERED, showNeighbour, staticGateways, vantageName } from '../shared/neighbours.js';
 import { list } from '../shared/words.js';
 
 const SMALL_PING = 84;
@@ -31,9 +31,9 @@ const DOUBTS = {
   proxied: 'A router answers for every address (proxy ARP); look in its own table for the holders.',
   'no-mac': "Something answers, perhaps the node itself; give the node's MAC as nodes[].mac to tell.",
 };
-type Doubt = keyof typeof DOUBTS;
+type Uncertainty = keyof typeof DOUBTS;
 
-const FROM_ANOTHER_HOST: Doubt[] = ['off-segment', 'unknown'];
+const FROM_ANOTHER_HOST: Uncertainty[] = ['off-segment', 'unknown'];
 
 interface Claim extends Neighbour {
   node: KnownNode;
@@ -42,12 +42,12 @@ interface Claim extends Neighbour {
   canTell: boolean;
 }
 
-function notAsked(target: string, doubt: Doubt, evidence?: string[]): Finding {
-  const step = FROM_ANOTHER_HOST.includes(doubt) ? STEPS.via : undefined;
-  return { ...unverified(target, DOUBTS[doubt], step), vantage: 'node', evidence };
+function notAsked(target: string, uncertainty: Uncertainty, evidence?: string[]): Finding {
+  const step = FROM_ANOTHER_HOST.includes(uncertainty) ? STEPS.via : undefined;
+  return { ...unverified(target, DOUBTS[uncertainty], step), vantage: 'node', evidence };
 }
 
-async function judgeGateway(context: Context, { address, location }: LocatedAddress): Promise<Finding> {
+async function checkGateway(context: Context, { address, location }: LocatedAddress): Promise<Finding> {
   if (address.startsWith('fe80:')) return notAsked(address, 'link-local');
   const segment = await context.probes.segment();
   const base = { target: address, location, vantage: 'node' } as const;
@@ -68,7 +68,7 @@ async function judgeGateway(context: Context, { address, location }: LocatedAddr
     message: `Nothing answers for the static hosts' gateway ${address}, asked from ${vantageName(context)} on the same segment.`,
     // A bridge for containers or VMs may have the nodes' subnet.
     ...(isAlone && {
-      doubt: "Nothing at all answers on that interface, so it may not be the nodes' segment.",
+      uncertainty: "Nothing at all answers on that interface, so it may not be the nodes' segment.",
       step: STEPS.via,
     }),
     consequence: 'The hosts reach nothing beyond their own subnet.',
@@ -93,7 +93,7 @@ async function claimsOf(context: Context): Promise<Claim[]> {
     const host = hosts.get(location.path);
     const stated = [
       node.mac,
-      ...node.statements.map(({ mac }) => mac),
+      ...node.sources.map(({ mac }) => mac),
       ...(host?.nics ?? []).map(({ macAddress }) => macAddress),
       ...(host?.links ?? []).map(({ spot }) => textOf(child(spot, 'mac-address'))),
     ].filter(Boolean);
@@ -107,12 +107,12 @@ async function claimsOf(context: Context): Promise<Claim[]> {
   return wanted.map((each, index) => ({ outcome: 'unknown', ...seen[index], ...each }));
 }
 
-type Verdict = Doubt | 'fine' | 'taken';
+type Verdict = Uncertainty | 'fine' | 'taken';
 
 /** What a MAC that is not the node's own turns out to be. */
-async function judgeHolder(context: Context, claim: Claim): Promise<Verdict | undefined> {
-  if (isStandIn(await context.probes.node.tls(claim.address, 6443, { brief: true }))) return 'fine';
-  return (await isProxied(context, claim)) ? 'proxied' : undefined;
+async function checkHolder(context: Context, claim: Claim): Promise<Verdict | undefined> {
+  if (isListenServer(await context.probes.node.tls(claim.address, 6443, { brief: true }))) return 'fine';
+  return (await isProxyArp(context, claim)) ? 'proxied' : undefined;
 }
 
 async function verdictsOn(context: Context, claims: Claim[]): Promise<(Claim & { verdict: Verdict })[]> {
@@ -122,7 +122,7 @@ async function verdictsOn(context: Context, claims: Claim[]): Promise<(Claim & {
     await Promise.all(
       [...groupBy(foreign, ({ mac = '' }) => mac)]
         .slice(0, HOLDERS_ASKED)
-        .map(async ([mac, [first]]) => [mac, await judgeHolder(context, first)] as const),
+        .map(async ([mac, [first]]) => [mac, await checkHolder(context, first)] as const),
     ),
   );
   const areStandIns = [...holders.values()].every((verdict) => verdict === 'fine');
@@ -157,7 +157,7 @@ function nodeFindings(verdict: Verdict, claims: Claim[]): Finding[] {
   return [{ status: 'pass', target: 'nodes', vantage: 'node', evidence, message }];
 }
 
-async function judgeNodes(context: Context): Promise<Finding[]> {
+async function checkNodes(context: Context): Promise<Finding[]> {
   const judged = await verdictsOn(context, await claimsOf(context));
   return [...groupBy(judged, ({ verdict }) => verdict).values()].flatMap((alike) =>
     nodeFindings(alike[0].verdict, alike),
@@ -180,8 +180,8 @@ export default defineBuiltIn({
     return cluster.nodes.length === 0 ? 'The inputs name no node.' : undefined;
   },
   async run(context) {
-    const gateways = staticGateways(context).map((gateway) => judgeGateway(context, gateway));
-    const findings = (await Promise.all([...gateways, judgeNodes(context)])).flat();
+    const gateways = staticGateways(context).map((gateway) => checkGateway(context, gateway));
+    const findings = (await Promise.all([...gateways, checkNodes(context)])).flat();
     const message =
       "No node's address is known beforehand; list the nodes in the settings to have them tested.";
     return findings.length > 0 ? findings : [{ status: 'skip', target: 'nodes', message }];

@@ -7,7 +7,7 @@ import { nc } from '../shared/commands.js';
 import { passed, unverified } from '../shared/findings.js';
 import { nodeLabel } from '../shared/listen/servers.js';
 import { list } from '../shared/words.js';
-import { hasPeers, surveyPaths, whereItFails, type Survey } from './lib/peer-paths.js';
+import { hasPeers, surveyPaths, whereItFails, type PeerSurvey } from './lib/peer-paths.js';
 
 const MOST_PORTS_IN_TARGET = 4;
 const MOST_EVIDENCE = 12;
@@ -47,7 +47,7 @@ function spoken({ protocol }: NodePort, ports: string | number): string {
   return `${protocol.toUpperCase()} ${ports}`;
 }
 
-function shutPorts({ ports, tried, failed }: Blockage, survey: Survey): Finding {
+function shutPorts({ ports, tried, failed }: Blockage, survey: PeerSurvey): Finding {
   const [first] = ports;
   const [{ from, to }] = failed;
   const named = list(ports.map((each) => spoken(each, each.port)));
@@ -70,7 +70,10 @@ function shutPorts({ ports, tried, failed }: Blockage, survey: Survey): Finding 
 }
 
 /** Stand-ins that answer this host over UDP alone, and that no peer has tried. */
-async function withoutTcp({ probes }: Context, { absent, echoes, paths, label }: Survey): Promise<Finding[]> {
+async function withoutTcp(
+  { probes }: Context,
+  { absent, echoes, paths, label }: PeerSurvey,
+): Promise<Finding[]> {
   const [port = 0] = ASKING_PORTS;
   const suspects = echoes
     .filter((address) => absent.some(({ addresses }) => addresses.includes(address)))
@@ -90,7 +93,7 @@ async function withoutTcp({ probes }: Context, { absent, echoes, paths, label }:
   }));
 }
 
-function untested({ up, absent, paths }: Survey): Finding[] {
+function untested({ up, absent, paths }: PeerSurvey): Finding[] {
   const probing = new Set(paths.map(({ from }) => from));
   const alone = up.filter(({ holds }) => holds.length === 0);
   const idle = up.filter(
@@ -98,9 +101,9 @@ function untested({ up, absent, paths }: Survey): Finding[] {
   );
   const crowded = up.filter(({ skipped }) => skipped.length > 0);
   const taken = NODE_PORTS.filter(({ name }) => crowded.some(({ skipped }) => skipped.includes(name)));
-  const on = (standIns: Survey['up']): string =>
+  const on = (listenServers: PeerSurvey['up']): string =>
     list(
-      standIns.map(({ node }) => nodeLabel(node)),
+      listenServers.map(({ node }) => nodeLabel(node)),
       3,
     );
   const reasons = {

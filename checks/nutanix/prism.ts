@@ -1,6 +1,6 @@
 import { defineBuiltIn, type Finding } from '../../src/built-in.js';
-import { ownDoubt, withoutRepeats } from '../shared/appliances.js';
-import { reachServer, REACH_CODES } from '../shared/reach.js';
+import { mergeVantages, ownUncertainty } from '../shared/appliances.js';
+import { REACH_CODES, reachServer } from '../shared/reach.js';
 
 export default defineBuiltIn({
   id: 'nutanix.prism',
@@ -26,9 +26,9 @@ export default defineBuiltIn({
             ({ role, host }) => role === 'central' && host === connection.host,
           );
           const finding = await reachServer(context, connection, isCentral ? {} : { insecure: true });
-          return { ...finding, ...ownDoubt(context, finding) };
+          return { ...finding, ...ownUncertainty(context, finding) };
         }),
     );
-    return withoutRepeats(findings);
+    return mergeVantages(findings);
   },
 });

@@ -3,7 +3,7 @@ import { SEVERITIES, severityOf } from '../../src/results/severity.js';
 import { curl } from '../shared/commands.js';
 import { askPlainly, proxiedConnections } from '../shared/proxy-replies.js';
 import { proxyTarget } from '../shared/requests.js';
-import { diagnose, PROXY_CODES, type Trial } from './lib/diagnose.js';
+import { findProxyFault, PROXY_CODES, type Trial } from './lib/diagnose.js';
 
 async function judge(context: Context, proxy: ProxyServer, field: Trial['field']): Promise<Finding> {
   const base = {
@@ -19,12 +19,12 @@ async function judge(context: Context, proxy: ProxyServer, field: Trial['field']
     : context.probes.node.http(first.href, proxied.length > 0 ? {} : { via: proxy }));
   const { failure } = seen;
   const evidence = [`${seen.url}: ${failure?.detail ?? seen.response?.status}`];
-  const finding = failure && (await diagnose({ context, proxy, field, proxied, seen, failure }));
+  const finding = failure && (await findProxyFault({ context, proxy, field, proxied, seen, failure }));
   if (finding) return { reproduce: curl(seen), evidence, ...finding, ...base };
   return { ...base, status: 'pass', message: `The proxy in ${field} takes requests.`, evidence };
 }
 
-async function judgeField(context: Context, scheme: 'https' | 'http'): Promise<Finding | undefined> {
+async function checkField(context: Context, scheme: 'https' | 'http'): Promise<Finding | undefined> {
   const { cluster } = context;
   const [field, proxy] = [`${scheme}Proxy` as const, cluster.proxy?.[scheme]];
   if (proxy) return judge(context, proxy, field);
@@ -64,7 +64,7 @@ export default defineBuiltIn({
     return cluster.proxy.effectiveNoProxy.includes('*') ? 'noProxy sends everything direct.' : undefined;
   },
   async run(context) {
-    const [first, second] = await Promise.all([judgeField(context, 'https'), judgeField(context, 'http')]);
+    const [first, second] = await Promise.all([checkField(context, 'https'), checkField(context, 'http')]);
     if (!first || !second) return [first ?? second ?? []].flat();
     // Both fields usually name one proxy, which gets one result.
     if (first.target === second.target) return [weightOf(second) > weightOf(first) ? second : first];

@@ -57,7 +57,7 @@ export default defineBuiltIn({
           target: MANIFEST,
           code: 'unreadable',
           message: `${manifest.file} cannot be read as YAML.`,
-          doubt:
+          uncertainty:
             manifest.text === undefined
               ? 'The user who runs the installer may be able to open it.'
               : undefined,

@@ -23,7 +23,7 @@ import { proxyRefusal, proxyTarget } from '../shared/requests.js';
 import { uploadHosts } from '../shared/vsphere/esxi-hosts.js';
 import { list, step } from '../shared/words.js';
 
-function judgeAddresses(cluster: Cluster): Finding[] {
+function checkAddresses(cluster: Cluster): Finding[] {
   const addresses = proxiedAddresses(cluster);
   if (addresses.length === 0) return [];
   return [
@@ -51,7 +51,7 @@ async function answersDirectly(
   );
 }
 
-async function judgeServer(context: Context, connection: Connection): Promise<Finding> {
+async function checkServer(context: Context, connection: Connection): Promise<Finding> {
   const { cluster, probes, offline } = context;
   const { kind, host, target, url, route } = connection;
   const isApps = kind === 'ingress';
@@ -115,11 +115,11 @@ async function judgeServer(context: Context, connection: Connection): Promise<Fi
 }
 
 async function weighServer(context: Context, connection: Connection): Promise<Finding> {
-  const finding = await judgeServer(context, connection);
+  const finding = await checkServer(context, connection);
   return finding.code === 'proxied' ? finding : softenedIfSpare(context, connection.target, finding);
 }
 
-function judgeApi({ host, target }: Connection): Finding {
+function checkApi({ host, target }: Connection): Finding {
   return {
     status: 'problem',
     target,
@@ -130,7 +130,7 @@ function judgeApi({ host, target }: Connection): Finding {
   };
 }
 
-function judgeProvisioning(cluster: Cluster): Finding[] {
+function checkProvisioning(cluster: Cluster): Finding[] {
   const provisioning = proxiedProvisioning(cluster);
   if (!provisioning) return [];
   return [
@@ -150,7 +150,7 @@ async function proxiedEsxi(context: Context): Promise<string[]> {
   return names.filter((name) => /^[\w.:-]+$/.test(name) && isProxied(context.cluster, name));
 }
 
-function judgeEsxi(name: string): Finding {
+function checkEsxi(name: string): Finding {
   return {
     status: 'problem',
     target: hostPort(name, 443),
@@ -198,11 +198,11 @@ export default defineBuiltIn({
     ]);
     const cluster = { ...context.cluster, nodes, vips };
     const findings = [
-      ...judgeAddresses(cluster),
+      ...checkAddresses(cluster),
       ...serverFindings,
-      ...proxied.filter(({ kind }) => kind === 'api').map(judgeApi),
-      ...judgeProvisioning(cluster),
-      ...esxiHosts.map(judgeEsxi),
+      ...proxied.filter(({ kind }) => kind === 'api').map(checkApi),
+      ...checkProvisioning(cluster),
+      ...esxiHosts.map(checkEsxi),
     ];
 
     const effective = cluster.proxy?.effectiveNoProxy.join(',');

@@ -118,9 +118,9 @@ export default defineBuiltIn({
     const known = context.flows.connections.filter(
       ({ kind, from }) => from === 'installer' && ['api', 'vcenter', 'prism'].includes(kind),
     );
-    const judgeAll = async (destinations: Destination[]): Promise<Finding[]> =>
+    const checkAll = async (destinations: Destination[]): Promise<Finding[]> =>
       (await Promise.all(destinations.map((each) => judge(context, each)))).flat();
-    const findings = (await Promise.all([judgeAll(known), esxiDestinations(context).then(judgeAll)])).flat();
+    const findings = (await Promise.all([checkAll(known), esxiDestinations(context).then(checkAll)])).flat();
     if (findings.length === 0) {
       return [
         {

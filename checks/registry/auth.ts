@@ -6,7 +6,7 @@ import { quote } from '../shared/commands.js';
 import {
   fromProblem,
   loginTarget,
-  PROBLEM_CODES,
+  REGISTRY_CODES,
   registryTarget,
   softenedIfSpare,
 } from '../shared/registry/registry.js';
@@ -56,15 +56,15 @@ function candidates(context: Context): Candidate[] {
 
 /** For a registry that hands out tokens to anyone, and may still keep its repositories private. */
 function weighMissingEntry({ cluster, flows }: Context, repository: string): Partial<Finding> {
-  const doubt = 'The repositories that the install needs there may be public.';
+  const uncertainty = 'The repositories that the install needs there may be public.';
   // OpenShift's components are not.
   if (repository.startsWith(OCP_NAMESPACE))
-    return flows.release && cluster.mirrors.length === 0 ? {} : { doubt, step: STEPS.installer };
+    return flows.release && cluster.mirrors.length === 0 ? {} : { uncertainty, step: STEPS.installer };
   const holdsRelease = RELEASE_REPOSITORIES.flatMap(flows.mirrorsOf).some(
     (mirror) => registryTarget(mirror) === registryTarget(repository),
   );
   return holdsRelease && !flows.release
-    ? { doubt, step: STEPS.installer }
+    ? { uncertainty, step: STEPS.installer }
     : { survivable: 'Images in its private repositories cannot be pulled. The release is tested apart.' };
 }
 
@@ -144,7 +144,7 @@ export default defineBuiltIn({
   consequence:
     'The bootstrap node cannot pull the release, and the installer waits for the API with no word of why.',
   drawing: { place: 'Registries' },
-  codes: { 'maybe-login-required': 'fail', ...PROBLEM_CODES },
+  codes: { 'maybe-login-required': 'fail', ...REGISTRY_CODES },
   explain: {
     does: "Logs in once, with Basic, a token or an identity token, to the registry that serves the release and to each mirror, using the entry that nodes would pick. Fails on a rejection, or when a mirror needs a login and no entry matches. A rejection by Red Hat's other registries, or by a spare mirror, warns. A rate limit, and a login that is never answered, are inconclusive. So is a missing entry for the release's registry while no release is known to try. A token service without TLS is sent nothing, and is left unverified.",
     fix: 'Renew the pull secret, or add an entry whose name matches the mirror, port included.',

@@ -5,7 +5,7 @@ import { softenedIfSpare } from '../shared/registry/registry.js';
 
 async function judge(context: Context, connection: Connection): Promise<Finding> {
   const finding = await reachServer(context, connection);
-  if (finding.code === 'unknown-issuer' && !finding.doubt) {
+  if (finding.code === 'unknown-issuer' && !finding.uncertainty) {
     const { route } = connection;
     const here = await context.probes.installer.http(connection.url, {
       via: route.via === 'proxy' ? route.proxy : 'direct',

@@ -6,7 +6,7 @@ import { STEPS } from '../../src/results/steps.js';
 import { distinct } from '../../src/util/lists.js';
 import { inapplicable, passed } from '../shared/findings.js';
 import { list, step } from '../shared/words.js';
-import { judgeComponents } from './lib/components.js';
+import { checkComponents } from './lib/components.js';
 import { locateRelease } from './lib/locate.js';
 
 const TARGET = 'imageDigestSources';
@@ -81,7 +81,7 @@ async function doOwnMirrorsServe(context: Context): Promise<boolean> {
   const { served } = await locateRelease(context, release);
   if (!served) return false;
   const contents = await context.probes.registry.contents(served.place, served.image.layers.at(-1) ?? '');
-  return !contents.problem && !(await judgeComponents(context, release.repository, contents.value)).problem;
+  return !contents.problem && !(await checkComponents(context, release.repository, contents.value)).problem;
 }
 
 function stepToTryMirrors({ offline, flows }: Context): string | undefined {

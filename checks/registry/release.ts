@@ -1,18 +1,18 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
 import { STEPS } from '../../src/results/steps.js';
 import { unverified } from '../shared/findings.js';
-import { PROBLEM_CODES } from '../shared/registry/registry.js';
+import { REGISTRY_CODES } from '../shared/registry/registry.js';
 import { step } from '../shared/words.js';
-import { judgeComponents } from './lib/components.js';
-import { locateRelease, type Located } from './lib/locate.js';
+import { checkComponents } from './lib/components.js';
+import { locateRelease, type FoundManifest } from './lib/locate.js';
 import { isFailure, MIRROR_AGAIN, unfetched } from './lib/pulls.js';
-import { fetchAhead, judgeSignatures } from './lib/signatures.js';
+import { checkSignatures, fetchAhead } from './lib/signatures.js';
 
 const UNSUPPORTED_BUILD = /nightly|[.-]ci[.-]|^registry\.(svc\.)?ci\.openshift\.org\//;
 
-type Served = NonNullable<Located['served']>;
+type Served = NonNullable<FoundManifest['served']>;
 
-async function judgeMirrored(context: Context, target: string, { place, image }: Served): Promise<Finding[]> {
+async function checkMirrored(context: Context, target: string, { place, image }: Served): Promise<Finding[]> {
   const contents = await context.probes.registry.contents(place, image.layers.at(-1) ?? '');
   if (contents.problem)
     return [
@@ -20,17 +20,17 @@ async function judgeMirrored(context: Context, target: string, { place, image }:
     ];
   const { components, version } = contents.value;
   const [{ problem, found }] = await Promise.all([
-    judgeComponents(context, target, contents.value),
+    checkComponents(context, target, contents.value),
     fetchAhead(context, contents.value),
   ]);
   const release =
     place === target ? [] : [{ name: 'the release', repository: target, digest: image.digest, place }];
-  const signatures = await judgeSignatures(context, target, { release, components: found, version });
+  const signatures = await checkSignatures(context, target, { release, components: found, version });
   const message = `The mirror has ${place === target && context.flows.mirrorsOf(target).length > 0 ? '' : 'the release and '}${found.length} of its ${components.length} components.`;
   return [problem ?? { status: 'pass', target, vantage: 'node', message }, ...signatures];
 }
 
-async function judgeContent(context: Context, target: string, { place, image }: Served): Promise<Finding> {
+async function checkContent(context: Context, target: string, { place, image }: Served): Promise<Finding> {
   const blob = await context.probes.registry.blob(place, image.config);
   if (!blob.problem)
     return {
@@ -61,7 +61,7 @@ function halfMirrored({ flows: { mirrorsOf }, cluster }: Context): Finding[] {
       code: 'components-not-mirrored',
       location: cluster.mirrors[0]?.mirrors[0]?.location,
       message,
-      doubt: 'The nodes may be able to pull them from there.',
+      uncertainty: 'The nodes may be able to pull them from there.',
       fix: MIRROR_AGAIN,
       step: STEPS.installer,
     },
@@ -79,7 +79,7 @@ export default defineBuiltIn({
     'signatures-missing': 'fail',
     'tag-not-mirrored': 'fail',
     nightly: 'warn',
-    ...PROBLEM_CODES,
+    ...REGISTRY_CODES,
   },
   explain: {
     does: "Fetches the release's manifest and starts one download, following its redirect. On a mirror it reads the list of components from the top layer and asks for each. What a mirror lacks only warns if sourcePolicy allows the source and the source serves it through the cluster's proxy. If it serves this host directly, that is inconclusive, as is a rate limit. Asks the mirror for the release's sigstore signature from 4.21, and for each component's from 4.22. Fails an OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE by tag that the source does not serve, since mirrors are asked only for digests. Warns of a nightly or CI build. The release comes from --release-image, the settings or openshift-install.",
@@ -92,8 +92,8 @@ export default defineBuiltIn({
       return [unverified('releaseImage', 'No release is known.', STEPS.installer), ...halfMirrored(context)];
     const { repository: target, version } = release;
     const { findings, served } = await locateRelease(context, release);
-    if (served && releaseIsMirrored) findings.push(...(await judgeMirrored(context, target, served)));
-    else if (served) findings.push(await judgeContent(context, target, served));
+    if (served && releaseIsMirrored) findings.push(...(await checkMirrored(context, target, served)));
+    else if (served) findings.push(await checkContent(context, target, served));
     const nightly: Finding = {
       status: 'problem',
       target: 'releaseImage',

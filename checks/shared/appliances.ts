@@ -5,25 +5,25 @@ import { STEPS } from '../../src/results/steps.js';
 const NO_RECORD = ['nxdomain', 'no-data', 'servfail', 'proxy-unresolved'];
 
 /** Spread it into the finding on a failed request. These servers are often slow, and their real clients are patient. */
-export function ownDoubt(
+export function ownUncertainty(
   { site }: Context,
   { code, vantage }: Pick<Finding, 'code' | 'vantage'>,
-): Pick<Finding, 'doubt' | 'step'> | undefined {
-  if (code === 'timeout') return { doubt: 'It may only be slow.', step: STEPS.timeout };
+): Pick<Finding, 'uncertainty' | 'step'> | undefined {
+  if (code === 'timeout') return { uncertainty: 'It may only be slow.', step: STEPS.timeout };
   if (code !== 'unknown-issuer' || vantage !== 'installer' || site.systemTrustIsKnown) return undefined;
   return {
-    doubt: "This host's trust store could not be read, and may hold the CA.",
+    uncertainty: "This host's trust store could not be read, and may hold the CA.",
     step: 'Check from a Linux host, whose trust store can be read.',
   };
 }
 
 /** Of two findings that say the same of one server, from this host and as a node, keeps the one that weighs more. */
-export function withoutRepeats(findings: Finding[]): Finding[] {
+export function mergeVantages(findings: Finding[]): Finding[] {
   const lesserOf = (here: Finding, there: Finding): Finding[] => {
     // Each vantage has its own trust store.
     if (here.target !== there.target || here.status !== there.status || here.code === 'unknown-issuer')
       return [];
-    if (here.code === there.code) return [here.doubt || here.status !== 'problem' ? here : there];
+    if (here.code === there.code) return [here.uncertainty || here.status !== 'problem' ? here : there];
     const isMissingRecord = here.code === 'installer-cannot-resolve' && NO_RECORD.includes(there.code ?? '');
     return isMissingRecord ? [here] : [];
   };

@@ -39,7 +39,7 @@ export function isClosed<Seen extends { outcome: string }>(
 }
 
 /** Undefined when nothing is closed. An address that was not tried proves nothing, so it is never a failure. */
-export function judgeClosed(closed: Closed[], expected: Expected): ClosedPortFinding | undefined {
+export function checkClosed(closed: Closed[], expected: Expected): ClosedPortFinding | undefined {
   const { target, vantage, port, expectation, fix } = expected;
   const telling = closed.find(({ outcome }) => outcome !== 'untried') ?? closed[0];
   if (!telling) return undefined;
@@ -51,7 +51,7 @@ export function judgeClosed(closed: Closed[], expected: Expected): ClosedPortFin
 }
 
 /** For a server that needs only one of its addresses open. Undefined when one is, or when it has none. */
-export async function judgeServerPort(
+export async function checkServerPort(
   { probes }: Context,
   host: string,
   expected: Expected,
@@ -64,5 +64,5 @@ export async function judgeServerPort(
   if (!seen.every(isClosed)) return undefined;
   // An address that was not tried may be the open one.
   const untried = seen.filter(({ outcome }) => outcome === 'untried');
-  return judgeClosed(untried.length > 0 ? untried : seen, expected);
+  return checkClosed(untried.length > 0 ? untried : seen, expected);
 }

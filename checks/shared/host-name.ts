@@ -28,7 +28,7 @@ export const HOST_NAME_CODES = {
  * Whether each of `vantages` can resolve a server's name: a pass, or the one most telling failure.
  * The caller leaves out a vantage whose proxy resolves the name for it.
  */
-export async function judgeHostName(
+export async function checkHostName(
   context: Context,
   { host, location }: Pick<Connection, 'host' | 'location'>,
   vantages: Vantage[],

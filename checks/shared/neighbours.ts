@@ -62,7 +62,7 @@ function spareAddresses(subnet: Range, taken: string[]): string[] {
 }
 
 /** Whether the answer comes from a router that answers for every address (proxy ARP), and so says nothing. */
-export async function isProxied(context: Context, { address, mac }: Neighbour): Promise<boolean> {
+export async function isProxyArp(context: Context, { address, mac }: Neighbour): Promise<boolean> {
   const segment = await context.probes.segment();
   const subnet = segment.subnetOf(address);
   if (!subnet) return false;

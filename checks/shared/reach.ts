@@ -8,9 +8,9 @@ import type {
   HttpOptions,
   Vantage,
 } from '../../src/built-in.js';
-import { judgeServerPort } from './closed-port.js';
+import { checkServerPort } from './closed-port.js';
 import { curl } from './commands.js';
-import { HOST_NAME_CODES, judgeHostName } from './host-name.js';
+import { HOST_NAME_CODES, checkHostName } from './host-name.js';
 import { wasTurnedAway } from './proxy-replies.js';
 import { diedAtProxy, reissueFix, REQUEST_CODES, requestProblem, upstreamCauses } from './requests.js';
 import { WHO } from './words.js';
@@ -71,7 +71,7 @@ export async function weighRequest(
     return {
       ...problem,
       fix,
-      doubt: undefined,
+      uncertainty: undefined,
       ...(fix && failure?.kind === 'untried' && { code: 'unusable-proxy' }),
     };
   if (failure?.at === 'proxy') return { ...problem, fix };
@@ -87,7 +87,7 @@ export async function unreached(
   const { from, target, location } = connection;
   const failure: ExplainedFailure | undefined = seen.failure;
   if (failure?.at === 'server' && (failure.kind === 'unresolved' || failure.kind === 'dns-down')) {
-    const named = await judgeHostName(context, connection, [from]);
+    const named = await checkHostName(context, connection, [from]);
     if (named.status !== 'pass') return { ...named, target };
   }
   const problem = await weighRequest(context, seen, from);
@@ -105,7 +105,7 @@ export async function unreached(
 
 async function reachPort(context: Context, connection: Connection): Promise<Reached | undefined> {
   const { from, host, port, target, location } = connection;
-  const closed = await judgeServerPort(context, host, {
+  const closed = await checkServerPort(context, host, {
     target,
     vantage: from,
     port,
@@ -122,7 +122,7 @@ export async function reachServer(
   options?: HttpOptions,
 ): Promise<Reached> {
   const { from, target, url, route, protocol, location } = connection;
-  const named = await judgeHostName(context, connection, route.via === 'direct' ? [from] : []);
+  const named = await checkHostName(context, connection, route.via === 'direct' ? [from] : []);
   if (named.status === 'problem') return { ...named, target };
   const pass = (status?: number): Reached => ({
     status: 'pass',

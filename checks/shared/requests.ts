@@ -53,14 +53,17 @@ export const SHUT: HttpFailure['kind'][] = ['refused', 'unreachable', 'silent', 
 /** What a failed request shows of its server. Spread it into the finding. */
 export function requestProblem(
   failure: ExplainedFailure,
-): Pick<FindingWith<typeof REQUEST_CODES>, 'status' | 'code' | 'unverified' | 'doubt' | 'mayBeOurPath'> {
+): Pick<
+  FindingWith<typeof REQUEST_CODES>,
+  'status' | 'code' | 'unverified' | 'uncertainty' | 'mayBeOurPath'
+> {
   // One that was never sent proves nothing, unless a proxy login that got no answer held it back.
   if (failure.kind === 'untried' && failure.login !== 'unknown') return { status: 'skip', unverified: true };
   const wasStoppedEarly = failure.kind === 'dns-down' || failure.at === 'proxy';
   return {
     status: 'problem',
     code: failureCode(failure),
-    doubt: wasStoppedEarly ? 'So the server itself was not reached.' : undefined,
+    uncertainty: wasStoppedEarly ? 'So the server itself was not reached.' : undefined,
     mayBeOurPath: SHUT.includes(failure.kind) && failure.at !== 'tunnel',
   };
 }

@@ -11,7 +11,11 @@ export function unlessOtherRelease(
   if (holdsFor(releases, release) !== 'maybe' || problem.survivable) return problem;
   const bound = `That holds for releases ${describeReleases(releases)}; --openshift-version says which is yours.`;
   if (isInAllSupported(releases))
-    return { ...problem, doubt: [problem.doubt ?? [], bound].flat().join(' '), step: STEPS.installer };
+    return {
+      ...problem,
+      uncertainty: [problem.uncertainty ?? [], bound].flat().join(' '),
+      step: STEPS.installer,
+    };
   const survivable = 'Other releases install in spite of it.';
-  return { ...problem, message: `${problem.message} ${bound}`, doubt: undefined, survivable };
+  return { ...problem, message: `${problem.message} ${bound}`, uncertainty: undefined, survivable };
 }

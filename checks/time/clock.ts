@@ -1,14 +1,14 @@
 import { defineBuiltIn, type Context } from '../../src/built-in.js';
 import { unreadVCenter } from '../shared/vsphere/vcenter.js';
-import { compare, WARN_MS, type Reading } from './lib/compare.js';
+import { compare, WARN_MS, type ClockReading } from './lib/compare.js';
 import { fromNtpServers, NTP_CODES } from './lib/ntp.js';
 
 /** A Date header is coarse, and a cache may have held it. */
 const HEADER_WARN_MS = 2 * 60_000;
 
-async function fromVCenters(context: Context): Promise<Reading[]> {
+async function fromVCenters(context: Context): Promise<ClockReading[]> {
   return Promise.all(
-    context.cluster.vcenters.map(async (vcenter): Promise<Reading> => {
+    context.cluster.vcenters.map(async (vcenter): Promise<ClockReading> => {
       const { value, problem } = await context.probes.vcenter(vcenter.server).clock();
       if (!problem) return compare(vcenter.server, `vCenter ${vcenter.server}`, value);
       // The vsphere checks judge a vCenter that cannot be read.
@@ -18,7 +18,7 @@ async function fromVCenters(context: Context): Promise<Reading[]> {
 }
 
 /** From a reply that the registry checks get anyway. */
-async function fromDateHeader(context: Context): Promise<Reading[]> {
+async function fromDateHeader(context: Context): Promise<ClockReading[]> {
   const registry = context.flows.connections.find(
     ({ kind, host }) => kind === 'mirror' || (kind === 'egress' && host === 'quay.io'),
   );

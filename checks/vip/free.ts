@@ -11,7 +11,7 @@ import { familyOf } from '../../src/util/addresses.js';
 import { nc } from '../shared/commands.js';
 import { unverified } from '../shared/findings.js';
 import { vipsWithDefaults } from '../shared/known-addresses.js';
-import { isProxied, REMEMBERED, showNeighbour } from '../shared/neighbours.js';
+import { isProxyArp, REMEMBERED, showNeighbour } from '../shared/neighbours.js';
 
 /** The cluster's own ports, and SSH, which a host with a firewall most often leaves open. */
 const PORTS = [6443, 22623, 443, 80, 22];
@@ -27,7 +27,7 @@ function conduct(seen: TlsObservation, port: number): string {
 }
 
 /** No port answered, so the neighbour table decides. */
-async function judgeSilence(context: Context, first: Neighbour): Promise<FindingBody> {
+async function checkSilence(context: Context, first: Neighbour): Promise<FindingBody> {
   const { address } = first;
   const segment = await context.probes.segment();
   let seen = first;
@@ -42,7 +42,7 @@ async function judgeSilence(context: Context, first: Neighbour): Promise<Finding
         : `Nothing answers on ${address}, though silence is not proof that it is free.`;
     return { status: 'pass', message };
   }
-  if (await isProxied(context, seen)) {
+  if (await isProxyArp(context, seen)) {
     const message = `The router ${seen.mac} answers for every address (proxy ARP); look in its own table for a holder.`;
     return { status: 'skip', unverified: true, message };
   }
@@ -75,7 +75,7 @@ async function judge(context: Context, { address, location }: LocatedAddress): P
     const message = `${address} was not tried, since so many other connections met silence. Run with --only vip.`;
     return { ...base, status: 'skip', unverified: true, message };
   }
-  if (!answer) return { ...base, ...(await judgeSilence(context, neighbour)) };
+  if (!answer) return { ...base, ...(await checkSilence(context, neighbour)) };
   return {
     ...base,
     status: 'problem',

@@ -6,8 +6,8 @@ import {
   type ExplainedFailure,
   type Finding,
 } from '../../src/built-in.js';
-import { ownDoubt, withoutRepeats } from '../shared/appliances.js';
-import { judgeServerPort } from '../shared/closed-port.js';
+import { mergeVantages, ownUncertainty } from '../shared/appliances.js';
+import { checkServerPort } from '../shared/closed-port.js';
 import { curl, quote } from '../shared/commands.js';
 import { weighRequest } from '../shared/reach.js';
 import { reissueFix, REQUEST_CODES, upstreamCauses } from '../shared/requests.js';
@@ -70,8 +70,8 @@ async function fromInstaller(context: Context, connection: Connection): Promise<
   const mayDoWithout = !isDistrusted && !installerNeedsVCenter(context);
   return unlessOlderUpi(context, {
     ...problem,
-    ...(mayDoWithout && { doubt: 'This installer may do without it, but the nodes cannot.' }),
-    ...ownDoubt(context, problem),
+    ...(mayDoWithout && { uncertainty: 'This installer may do without it, but the nodes cannot.' }),
+    ...ownUncertainty(context, problem),
     message: `This host must reach vCenter, but ${failure.detail}.`,
     fix: problem.fix ?? 'Open port 443 from this host and from the machine network to vCenter.',
     reproduce: curl(seen),
@@ -86,7 +86,7 @@ async function fromNodes(
   { host, port, target, location, route }: Connection,
 ): Promise<Finding[]> {
   if (route.via !== 'direct') return [];
-  const closed = await judgeServerPort(context, host, {
+  const closed = await checkServerPort(context, host, {
     target,
     vantage: 'node',
     port,
@@ -117,6 +117,6 @@ export default defineBuiltIn({
       ),
       Promise.all(connections.filter(({ from }) => from === 'node').map((each) => fromNodes(context, each))),
     ]);
-    return withoutRepeats([...here, ...there.flat()]);
+    return mergeVantages([...here, ...there.flat()]);
   },
 });

@@ -1,5 +1,5 @@
 import { defineBuiltIn } from '../../src/built-in.js';
-import { HOST_NAME_CODES, judgeHostName } from '../shared/host-name.js';
+import { HOST_NAME_CODES, checkHostName } from '../shared/host-name.js';
 import { whyNoVCenter } from '../shared/vsphere/vcenter.js';
 
 export default defineBuiltIn({
@@ -21,7 +21,7 @@ export default defineBuiltIn({
         const direct = context.flows.connections.filter(
           ({ kind, host, route }) => kind === 'vcenter' && host === server && route.via === 'direct',
         );
-        return judgeHostName(
+        return checkHostName(
           context,
           { host: server, location },
           direct.map(({ from }) => from),

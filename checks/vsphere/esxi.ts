@@ -1,8 +1,8 @@
 import { defineBuiltIn, type Context, type Finding, type Place } from '../../src/built-in.js';
 import { hostPort } from '../../src/util/addresses.js';
-import { CLOSED_PORT_CODES, judgeServerPort } from '../shared/closed-port.js';
+import { CLOSED_PORT_CODES, checkServerPort } from '../shared/closed-port.js';
 import { unverified } from '../shared/findings.js';
-import { HOST_NAME_CODES, judgeHostName } from '../shared/host-name.js';
+import { HOST_NAME_CODES, checkHostName } from '../shared/host-name.js';
 import { eligibleHosts, uploadHosts, type UploadHost } from '../shared/vsphere/esxi-hosts.js';
 import { eachSurvey, unlessIpi, whyNoVCenter } from '../shared/vsphere/vcenter.js';
 import { WHO } from '../shared/words.js';
@@ -17,7 +17,7 @@ function closedPort(
   name: string,
   vantage: 'installer' | 'node',
 ): Promise<Finding | undefined> {
-  return judgeServerPort(context, name, {
+  return checkServerPort(context, name, {
     target: name,
     vantage,
     port: 443,
@@ -26,13 +26,13 @@ function closedPort(
   });
 }
 
-async function judgeHost(context: Context, { name, domain }: UploadHost): Promise<Finding> {
+async function checkHost(context: Context, { name, domain }: UploadHost): Promise<Finding> {
   const location = domain.computeCluster?.location;
   const vantages = (['installer', 'node'] as const).filter(
     (vantage) => context.probes[vantage].route(`https://${hostPort(name, 443)}`).via === 'direct',
   );
   const [named, ...ports] = await Promise.all([
-    judgeHostName(context, { host: name, location }, vantages),
+    checkHostName(context, { host: name, location }, vantages),
     ...vantages.map((vantage) => closedPort(context, name, vantage)),
   ]);
   const cannotResolve =
@@ -48,8 +48,8 @@ async function judgeHost(context: Context, { name, domain }: UploadHost): Promis
     // This host's own lack stands wherever it is.
     if (upload) return { ...finding, mayBeOurPath: false };
     if (worst.vantage === 'installer') return { ...finding, survivable: NO_UPLOAD };
-    const doubt = 'The documentation requires it, though some sites install without it.';
-    return { ...finding, consequence: NODE_SIDE, ...(worst.code !== 'hosts-file-only' && { doubt }) };
+    const uncertainty = 'The documentation requires it, though some sites install without it.';
+    return { ...finding, consequence: NODE_SIDE, ...(worst.code !== 'hosts-file-only' && { uncertainty }) };
   }
   const untried = [named, ...ports].find((finding) => finding?.status === 'skip');
   if (untried) return { ...untried, location };
@@ -114,7 +114,7 @@ export default defineBuiltIn({
     const problems = await eachSurvey(context, async ({ survey }) =>
       (await Promise.all(survey.places.map((place) => unlisted(context, place)))).flat(),
     );
-    const hosts = await Promise.all((await uploadHosts(context)).map((host) => judgeHost(context, host)));
+    const hosts = await Promise.all((await uploadHosts(context)).map((host) => checkHost(context, host)));
     const findings = [...problems, ...hosts];
     const message = 'No failure domain names one of the vCenters; correct its server.';
     return findings.length > 0 ? findings : [unverified('platform.vsphere.failureDomains', message)];

@@ -1,20 +1,20 @@
 import {
   defineBuiltIn,
   type Context,
-  type Field,
   type Finding,
   type Found,
   type InventoryName,
   type InventoryObject,
   type Place,
+  type TopologyField,
 } from '../../src/built-in.js';
 import { groupBy } from '../../src/util/lists.js';
 import { eachSurvey, unlessIpi, whyNoFailureDomain, type VCenterView } from '../shared/vsphere/vcenter.js';
 import { step } from '../shared/words.js';
 import { parentOfNewFolder } from './lib/folder.js';
-import { about, absent, misspelt, present, unsearched } from './lib/names.js';
-import { judgeNetwork } from './lib/networks.js';
-import { judgeTemplate } from './lib/template.js';
+import { absent, misspelt, present, targetOfName, unsearched } from './lib/names.js';
+import { checkNetwork } from './lib/networks.js';
+import { checkTemplate } from './lib/template.js';
 import { hostGroup, prepareForTags, zoneTags } from './lib/zone-tags.js';
 
 const NOUNS = {
@@ -73,9 +73,9 @@ async function datastoreCluster(
   };
 }
 
-function judgeFound(
+function checkFound(
   context: Context,
-  field: Field,
+  field: TopologyField,
   wanted: InventoryName,
   { object, isExact }: Found,
 ): Finding {
@@ -90,15 +90,15 @@ function judgeFound(
   };
 }
 
-function spelling(field: Field, { path }: InventoryObject): string {
+function spelling(field: TopologyField, { path }: InventoryObject): string {
   return field === 'datacenter' ? path.slice(1) : path;
 }
 
-function judgeMissing(
+function checkMissing(
   context: Context,
   { survey }: VCenterView,
   place: Place,
-  field: Field,
+  field: TopologyField,
   wanted: InventoryName,
 ): Finding {
   if (!survey.isComplete && !wanted.name.startsWith('/')) return unsearched(wanted, NOUNS[field]);
@@ -108,7 +108,7 @@ function judgeMissing(
   // Under UPI the folder is often made once the Ignition files give its name.
   if (!parentOfNewFolder(context, survey, place)) return { ...finding, survivable: unlessIpi(context) };
   if (context.cluster.openshiftVersion)
-    return { ...about(wanted), status: 'pass', message: 'The installer will make the folder.' };
+    return { ...targetOfName(wanted), status: 'pass', message: 'The installer will make the folder.' };
   return {
     ...finding,
     survivable: 'From 4.16 the installer makes it. Only an older one needs it to exist.',
@@ -116,9 +116,9 @@ function judgeMissing(
   };
 }
 
-async function judgePlace(context: Context, view: VCenterView, place: Place): Promise<Finding[]> {
+async function checkPlace(context: Context, view: VCenterView, place: Place): Promise<Finding[]> {
   const { domain, cluster } = place;
-  const judge = async (field: Field): Promise<Finding[]> => {
+  const judge = async (field: TopologyField): Promise<Finding[]> => {
     const [wanted, found] = [domain[field], place.found[field]];
     if (!wanted) return [];
     // A path that the installer refuses as it is written is one mistake, not two.
@@ -126,18 +126,18 @@ async function judgePlace(context: Context, view: VCenterView, place: Place): Pr
       check: 'config.platform' as const,
       target: location.path,
     }));
-    if (!found) return [{ ...judgeMissing(context, view, place, field, wanted), dependsOn }];
+    if (!found) return [{ ...checkMissing(context, view, place, field, wanted), dependsOn }];
     if (found.object.type === 'StoragePod')
       return [await datastoreCluster(context, view, wanted, found.object)];
-    return [{ ...judgeFound(context, field, wanted, found), dependsOn }];
+    return [{ ...checkFound(context, field, wanted, found), dependsOn }];
   };
   if (!place.found.datacenter) return judge('datacenter');
   const findings = await Promise.all([
     ...(['datacenter', 'computeCluster', 'datastore', 'folder'] as const).map(judge),
     // These two lie in the cluster, so they are looked for only once that is found.
     cluster ? judge('resourcePool') : Promise.resolve([]),
-    Promise.resolve(cluster ? domain.networks.map((network) => judgeNetwork(context, place, network)) : []),
-    judgeTemplate(context, view, place),
+    Promise.resolve(cluster ? domain.networks.map((network) => checkNetwork(context, place, network)) : []),
+    checkTemplate(context, view, place),
     hostGroup(context, view, place),
     zoneTags(context, view, place),
   ]);
@@ -202,7 +202,7 @@ export default defineBuiltIn({
     return eachSurvey(context, async (view) => {
       const findings = (
         await Promise.all([
-          ...view.survey.places.map((place) => judgePlace(context, view, place)),
+          ...view.survey.places.map((place) => checkPlace(context, view, place)),
           spareDatacenters(context, view),
         ])
       ).flat();

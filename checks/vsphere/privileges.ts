@@ -89,12 +89,15 @@ function lowering(
   context: Context,
   { type }: InventoryObject,
   needed: string[],
-): Pick<Finding, 'survivable' | 'doubt'> {
+): Pick<Finding, 'survivable' | 'uncertainty'> {
   if (needed.length === 0)
     return { survivable: "The installer uses the cluster's resource pool, which has its own privileges." };
   if (context.cluster.method === 'ipi') return {};
   return needed.some((id) => STORAGE.includes(id) || (id === ATTACHABLE && type === 'Datastore'))
-    ? { doubt: 'The storage operator then cannot make its storage policy, which holds up some releases.' }
+    ? {
+        uncertainty:
+          'The storage operator then cannot make its storage policy, which holds up some releases.',
+      }
     : { survivable: unlessIpi(context) };
 }
 

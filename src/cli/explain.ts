@@ -9,10 +9,10 @@ import type { Install } from '../explain/symptoms/parts.js';
 import { kindOf } from '../input/files.js';
 import { describeCluster, readFiles } from '../input/load.js';
 import type { Faults } from '../input/logs.js';
-import { secretsIn } from '../input/secrets.js';
+import { secretsInDirectory } from '../input/secrets.js';
 import { readSettings } from '../input/settings.js';
 import { explainCheck, explainLog, listChecks, type LogReport } from '../report/explanation.js';
-import { createPen } from '../report/text-style.js';
+import { createTextStyle } from '../report/text-style.js';
 import { distinct } from '../util/lists.js';
 import { shownPath } from '../util/shown-path.js';
 import { UserError } from '../util/user-error.js';
@@ -88,10 +88,10 @@ export async function explain(
   const { host } = runtimeOf(io);
   const beside = log === undefined ? [] : await placesOf(log, io.cwd);
   const places = log === undefined ? [] : [...beside, dir ?? '.'];
-  const secrets = await Promise.all(distinct(places).map((place) => secretsIn(place, io.cwd)));
+  const secrets = await Promise.all(distinct(places).map((place) => secretsInDirectory(place, io.cwd)));
   const redact = createRedactor([...secrets.flat(), ...environmentSecrets(host.env)]);
   io.onRedactor?.(redact);
-  const pen = createPen(textOptionsFor(io.stdout, host));
+  const style = createTextStyle(textOptionsFor(io.stdout, host));
   const builtInChecks = await loadBuiltInChecks();
   const plugins = await loadPlugins(
     await readSettings(io.cwd, config, resolve(io.cwd, dir ?? '.')),
@@ -103,11 +103,11 @@ export async function explain(
 
   const one = checks.find((check) => check.id === id);
   const listed = checks.filter((check) => id === undefined || isNamed(check.id, [id]));
-  let lines = one ? explainCheck(one, pen) : listChecks(listed, pen);
+  let lines = one ? explainCheck(one, style) : listChecks(listed, style);
   if (log !== undefined) {
     const { install, directory } = await findInstall(dir === undefined ? beside : [dir], config, io.cwd);
     const diagnosis = cleanDeep(await fromLog(log, checks, install, io), redact);
-    lines = explainLog(diagnosis, pen, { directory, settings: config && quote(config), isRead: !!install });
+    lines = explainLog(diagnosis, style, { directory, settings: config && quote(config), isRead: !!install });
   }
   io.stdout.write(printable(`${lines.join('\n')}\n`));
   return 0;

@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import type { LocalHost } from '../probes/host.js';
-import type { Bind } from '../probes/listen/server.js';
+import type { OpenPort } from '../probes/listen/server.js';
 import type { TextOptions } from '../report/text-style.js';
 
 export type Output = Writable & { isTTY?: boolean; columns?: number };
@@ -10,7 +10,7 @@ export interface Io {
   /** Default: this machine. */
   host?: LocalHost;
   /** For `listen`. Default: the ports themselves. */
-  bind?: Bind;
+  bind?: OpenPort;
   cwd: string;
   /** Opening it takes time, and few runs read it. */
   openStdin(): Readable;

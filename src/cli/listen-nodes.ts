@@ -1,17 +1,17 @@
 // What the site's files say of the host that `listen` runs on.
 import { roleInName } from '../cluster/nodes/names.js';
 import { createRedactor, printable } from '../engine/redact.js';
-import type { Section } from '../formats/haproxy/types.js';
+import type { HaproxySection } from '../formats/haproxy/types.js';
 import { USUAL_SITE_FILES, type SiteFilePaths } from '../formats/site-files.js';
 import { readSiteFiles, siteFilePaths } from '../input/site-files.js';
 import type { LocalHost } from '../probes/host.js';
-import { STAND_IN_PORTS } from '../probes/listen/server.js';
+import { LISTEN_PORTS } from '../probes/listen/server.js';
 import { canonicalAddress, isRoutable, withoutPrefix } from '../util/addresses.js';
 import { distinct } from '../util/lists.js';
 import type { Io } from './io.js';
 
-function isOnStandInPort({ firstPort, lastPort }: Section['binds'][number]): boolean {
-  return STAND_IN_PORTS.some((port) => firstPort <= port && port <= lastPort);
+function isOnStandInPort({ firstPort, lastPort }: HaproxySection['binds'][number]): boolean {
+  return LISTEN_PORTS.some((port) => firstPort <= port && port <= lastPort);
 }
 
 async function resolved(host: LocalHost, name: string): Promise<string[]> {
@@ -37,7 +37,7 @@ export async function describeStandIn(
   const sections = (haproxy?.sections ?? []).filter(({ isDisabled }) => !isDisabled);
   const members = sections
     .flatMap((section) => section.members)
-    .filter(({ port }) => !port || STAND_IN_PORTS.includes(port));
+    .filter(({ port }) => !port || LISTEN_PORTS.includes(port));
   const pooled = await Promise.all(
     distinct(members.map((member) => member.host)).map(async (each) => {
       const name = canonicalAddress(each) ? members.find((member) => member.host === each)?.label : each;

@@ -1,7 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { printable, type Redact } from '../engine/redact.js';
 import { Mesh, type MeshSetup } from '../probes/listen/mesh.js';
-import { PortTakenError, STAND_IN_PORTS, startStandIn, type Visit } from '../probes/listen/server.js';
+import {
+  LISTEN_PORTS,
+  PortTakenError,
+  startListenServer,
+  type IncomingRequest,
+} from '../probes/listen/server.js';
 import { createSystemHost } from '../probes/system/host.js';
 import { canonicalAddress, hostPort } from '../util/addresses.js';
 import { UserError } from '../util/user-error.js';
@@ -45,20 +50,22 @@ export async function listen(path: string | undefined, flags: ListenFlags, io: I
   const mesh = setup?.holds.length ? new Mesh(setup) : undefined;
   // Health checks come every few seconds, so each kind of visit is shown once.
   const shown = new Set<string>();
-  const show = ({ peer, address, port, what }: Visit): void => {
+  const show = ({ peer, address, port, what }: IncomingRequest): void => {
     const line = `${peer} -> ${hostPort(address, port)}: ${what}\n`;
-    if (!STAND_IN_PORTS.includes(port) || shown.has(line) || shown.size === MAX_LINES) return;
+    if (!LISTEN_PORTS.includes(port) || shown.has(line) || shown.size === MAX_LINES) return;
     shown.add(line);
     io.stdout.write(line);
   };
-  const { stop, skipped } = await startStandIn(addresses, show, mesh, io.bind).catch((error: unknown) => {
-    throw setup && error instanceof PortTakenError
-      ? new UserError(`${error.message} ${NOT_ON_HELPER}`)
-      : error;
-  });
-  const ports = STAND_IN_PORTS.filter((port) => !skipped.includes(`${port}/tcp`));
+  const { stop, skipped } = await startListenServer(addresses, show, mesh, io.bind).catch(
+    (error: unknown) => {
+      throw setup && error instanceof PortTakenError
+        ? new UserError(`${error.message} ${NOT_ON_HELPER}`)
+        : error;
+    },
+  );
+  const ports = LISTEN_PORTS.filter((port) => !skipped.includes(`${port}/tcp`));
   if (skipped.length > 0) io.stdout.write(`Skipping ${skipped.join(', ')}, which another program has.\n`);
-  if (ports.length < STAND_IN_PORTS.length) io.stdout.write(`${NOT_ON_HELPER}\n`);
+  if (ports.length < LISTEN_PORTS.length) io.stdout.write(`${NOT_ON_HELPER}\n`);
   if (mesh)
     io.stdout.write(
       `Answering other nodes on ${mesh.setup.holds.join(', ')}, and probing them when check asks.\n`,

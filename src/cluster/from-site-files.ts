@@ -8,7 +8,7 @@ import { distinct, groupBy } from '../util/lists.js';
 import { dnsName, hostName } from '../util/names.js';
 import type { Cluster } from './cluster.js';
 import { asMachine, namesOf, pooledMachines } from './haproxy/backends.js';
-import { entrancesOf } from './haproxy/routes.js';
+import { clusterPortsOf } from './haproxy/routes.js';
 import { isOnlyIn, knownNodes, type KnownNode, type NodeInputs } from './nodes/known-nodes.js';
 
 export interface SiteFiles {
@@ -46,7 +46,7 @@ function aboutNodes(nodes: KnownNode[], { haproxy, dhcp }: SiteFiles): string[] 
   const named = supplied.slice(0, NAMES_SHOWN).map(({ label }) => label);
   const more = supplied.length > NAMES_SHOWN ? ` and ${supplied.length - NAMES_SHOWN} more` : '';
   const isIn = (among: KnownNode[], source: string): boolean =>
-    among.some(({ statements }) => statements.some((each) => each.source === source));
+    among.some(({ sources }) => sources.some((each) => each.source === source));
   const files = [isIn(supplied, 'haproxy') && haproxy?.file, isIn(supplied, 'dhcp') && dhcp?.file].filter(
     Boolean,
   );
@@ -118,9 +118,12 @@ export function poolMembers(
   { haproxy, dhcp }: SiteFiles,
 ): NamedMachine[] {
   if (!haproxy || cluster.balancer === 'cluster' || cluster.balancer === 'cloud') return [];
-  const entrances = entrancesOf(haproxy, cluster, { api: loadBalancer?.api, ingress: loadBalancer?.ingress });
+  const clusterPorts = clusterPortsOf(haproxy, cluster, {
+    api: loadBalancer?.api,
+    ingress: loadBalancer?.ingress,
+  });
   const known = [...cluster.nodes.map((node) => asMachine(haproxy, node)), ...(dhcp?.reservations ?? [])];
-  return pooledMachines(entrances, cluster.replicas.controlPlane, known)
+  return pooledMachines(clusterPorts, cluster.replicas.controlPlane, known)
     .filter(({ role }) => role !== 'bootstrap' || cluster.method !== 'agent')
     .flatMap(({ role, listings }) =>
       [...groupBy(listings, ({ member }) => member.host).values()].map(([{ member }]) => {

@@ -21,14 +21,14 @@ export async function grade(finding: Finding, codes: Codes, { site, offline }: C
   const { vantage, mayBeOurPath, survivable, consequence, fix, step } = finding;
   const isOutside = vantage === 'node' && !offline && (await site.isOutside());
   const isPathInDoubt = isOutside && mayBeOurPath;
-  const doubt = [finding.doubt, isPathInDoubt && OUTSIDE].filter(Boolean).join(' ');
-  const status = severityOf(codes, { ...finding, doubt });
+  const uncertainty = [finding.uncertainty, isPathInDoubt && OUTSIDE].filter(Boolean).join(' ');
+  const status = severityOf(codes, { ...finding, uncertainty });
   return {
     ...finding,
     status,
-    message: doubt ? `${finding.message} ${doubt}` : finding.message,
+    message: uncertainty ? `${finding.message} ${uncertainty}` : finding.message,
     consequence: survivable ?? consequence,
-    unverified: Boolean(finding.unverified || doubt || status === 'inconclusive'),
+    unverified: Boolean(finding.unverified || uncertainty || status === 'inconclusive'),
     step: step ?? (isPathInDoubt ? STEPS.via : undefined),
     fix: isOutside && status === 'fail' ? [fix ?? [], FAILED_OUTSIDE].flat().join('\n') : fix,
   };

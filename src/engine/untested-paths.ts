@@ -61,12 +61,12 @@ export async function untestedPaths(
   findings: Graded[],
 ): Promise<Graded[]> {
   if (context.offline) return [];
-  const doubts = await Promise.all(
+  const uncertainties = await Promise.all(
     openPaths(check, context, findings).map(async (path) =>
-      (await doubtAbout(path, context)).map((doubt) => ({ ...doubt, path: path.name })),
+      (await doubtAbout(path, context)).map((uncertainty) => ({ ...uncertainty, path: path.name })),
     ),
   );
-  return [...groupBy(doubts.flat(), ({ target }) => target)].map(([target, alike]) => ({
+  return [...groupBy(uncertainties.flat(), ({ target }) => target)].map(([target, alike]) => ({
     status: 'skip',
     unverified: true,
     vantage: 'node',

@@ -2,8 +2,8 @@
 import type { AnyCheck } from '../engine/any-check.js';
 import type { Log } from '../input/logs.js';
 import { distinct } from '../util/lists.js';
-import type { Diagnosis, Seen, Sighting } from './diagnosis.js';
-import { readLog, type Reading } from './read-log.js';
+import type { Diagnosis, LogCause, LogLine } from './diagnosis.js';
+import { readLog, type LogSummary } from './read-log.js';
 import { SYMPTOMS } from './symptoms/index.js';
 import { needsOf, PARTS, type Install, type Option, type Part } from './symptoms/parts.js';
 import { STAGES, type Stage } from './symptoms/stages.js';
@@ -12,11 +12,11 @@ import type { BuiltInSymptom, Suspects } from './symptoms/symptom.js';
 const MOST_SHOWN = 5;
 const RANK = { likely: 0, possible: 1, likelyAtAnotherStage: 2, usual: 3 };
 
-interface Suspect extends Pick<Sighting, 'check' | 'cause' | 'advice'> {
+interface Suspect extends Pick<LogCause, 'check' | 'cause' | 'advice'> {
   parts: Part[];
 }
 
-interface Candidate extends Sighting, Suspect {
+interface Candidate extends LogCause, Suspect {
   rank: number;
   row?: BuiltInSymptom;
 }
@@ -36,7 +36,7 @@ function suspectsIn(suspects: Suspects = {}, checks: AnyCheck[], install?: Insta
 }
 
 /** The stage, and the logs that still count: not one that ends at an earlier stage. */
-function currentOf(readings: Reading[]): { stage?: Stage; current: Reading[] } {
+function currentOf(readings: LogSummary[]): { stage?: Stage; current: LogSummary[] } {
   // The installer's own log has the last word, since a bundle beside it may be of an earlier attempt.
   const own = readings.find(({ name }) => name === '.openshift_install.log');
   if (own?.stage === 0 && own.seen.size > 0) return { stage: STAGES[0], current: [own] };
@@ -65,13 +65,13 @@ export async function diagnose(
     patterns: ofPlugins.map(({ pattern }) => pattern),
     words: install ? [] : distinct(hints),
   };
-  const readings: Reading[] = [];
+  const readings: LogSummary[] = [];
   for await (const log of logs) readings.push(await readLog(log, wanted));
 
   const { stage, current } = currentOf(readings);
   if (stage?.name === 'complete')
-    return { stage: stage.says, isComplete: true, isEmpty: false, sightings: [] };
-  const first = (key: BuiltInSymptom | RegExp): Seen | undefined =>
+    return { stage: stage.says, isComplete: true, isEmpty: false, logCauses: [] };
+  const first = (key: BuiltInSymptom | RegExp): LogLine | undefined =>
     current.flatMap(({ seen }) => [...(seen.get(key)?.values() ?? [])])[0];
 
   const fromRow = (row: BuiltInSymptom): Candidate[] => {
@@ -80,7 +80,7 @@ export async function diagnose(
     const isOfStage = !stage || !row.stage || row.stage === stage.name;
     const as = (
       suspects: Suspects | undefined,
-      likelihood: Sighting['likelihood'],
+      likelihood: LogCause['likelihood'],
       rank: number,
     ): Candidate[] => named(suspects).map((suspect) => ({ ...suspect, likelihood, rank, row, seen }));
     return isOfStage
@@ -99,17 +99,18 @@ export async function diagnose(
       .filter(({ seen }) => seen),
   ];
   const isLogged = (words: RegExp): boolean => current.some((reading) => reading.words.has(words));
-  const isInDoubt = ({ shownBy, doubtedBy }: Part): boolean =>
+  const isUncertain = ({ shownBy, doubtedBy }: Part): boolean =>
     !install && (shownBy ? !isLogged(shownBy) : doubtedBy !== undefined && isLogged(doubtedBy));
   const usual = named(stage?.usual);
   // Where each of them needs a part that is in doubt, the install is of some other platform.
-  const isAnyUsual = usual.some(({ parts }) => !parts.some(isInDoubt));
+  const isAnyUsual = usual.some(({ parts }) => !parts.some(isUncertain));
   if (isAnyUsual && !candidates.some(({ likelihood }) => likelihood === 'likely'))
     candidates.push(...usual.map((each) => ({ ...each, likelihood: 'usual' as const, rank: RANK.usual })));
 
-  const order = ({ rank, parts }: Candidate): number => rank * 2 + Number(parts.some(isInDoubt));
+  const order = ({ rank, parts }: Candidate): number => rank * 2 + Number(parts.some(isUncertain));
   for (const [index, each] of candidates.sort((a, b) => order(a) - order(b)).entries())
-    if (index > 0 && each.likelihood === 'likely' && each.parts.some(isInDoubt)) each.likelihood = 'possible';
+    if (index > 0 && each.likelihood === 'likely' && each.parts.some(isUncertain))
+      each.likelihood = 'possible';
   const keyOf = ({ check, cause }: Candidate): string => check ?? cause;
   const ranked = candidates
     .filter((each, index, all) => all.findIndex((other) => keyOf(other) === keyOf(each)) === index)
@@ -118,7 +119,7 @@ export async function diagnose(
     stage: (stage ?? STAGES.find(({ name }) => name === ranked[0]?.row?.stage))?.says,
     isComplete: false,
     isEmpty: readings.every(({ isEmpty }) => isEmpty),
-    sightings: ranked.map(({ check, likelihood, cause, advice, seen }) => ({
+    logCauses: ranked.map(({ check, likelihood, cause, advice, seen }) => ({
       check,
       likelihood,
       cause,
@@ -129,9 +130,9 @@ export async function diagnose(
 }
 
 /** By check, the flag that it still needs. */
-export function optionsFor({ sightings }: Diagnosis, install?: Install): Record<string, Option> {
+export function optionsFor({ logCauses }: Diagnosis, install?: Install): Record<string, Option> {
   return Object.fromEntries(
-    sightings.flatMap(({ check = '' }) => {
+    logCauses.flatMap(({ check = '' }) => {
       const { option } = needsOf(check);
       return option && !option.isIn(install?.settings ?? {}) ? [[check, option]] : [];
     }),

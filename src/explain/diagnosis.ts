@@ -1,5 +1,5 @@
 /** A cause that the log of a failed install points to. */
-export interface Sighting {
+export interface LogCause {
   /** Undefined for a fault that no check sees. */
   check?: string;
   /** `usual` when only the stage points to it. */
@@ -7,10 +7,10 @@ export interface Sighting {
   cause: string;
   /** What the check needs before it can see the fault. */
   advice?: string;
-  seen?: Seen;
+  seen?: LogLine;
 }
 
-export interface Seen {
+export interface LogLine {
   /** Undefined when one plain file was read. */
   file?: string;
   line: number;
@@ -23,5 +23,5 @@ export interface Diagnosis {
   stage?: string;
   isComplete: boolean;
   /** Most likely first. */
-  sightings: Sighting[];
+  logCauses: LogCause[];
 }

@@ -2,7 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Log } from '../input/logs.js';
 import { UserError } from '../util/user-error.js';
-import type { Seen } from './diagnosis.js';
+import type { LogLine } from './diagnosis.js';
 import { messagesIn, TROUBLE } from './symptoms/index.js';
 import { isNoise, ROLL_CALL } from './symptoms/noise.js';
 import { NEW_RUN, STAGES } from './symptoms/stages.js';
@@ -38,13 +38,13 @@ export interface Wanted {
   words: RegExp[];
 }
 
-export interface Reading {
+export interface LogSummary {
   name?: string;
   isEmpty: boolean;
   /** An index into the stages, or -1. */
   stage: number;
   /** The first sighting of a row or a pattern, for each host that a validation names. */
-  seen: Map<BuiltInSymptom | RegExp, Map<string, Seen>>;
+  seen: Map<BuiltInSymptom | RegExp, Map<string, LogLine>>;
   words: Set<RegExp>;
 }
 
@@ -141,8 +141,8 @@ class Hosts {
   }
 }
 
-export async function readLog(log: Log, { rows, patterns, words }: Wanted): Promise<Reading> {
-  const reading: Reading = { name: log.name, isEmpty: true, stage: -1, seen: new Map(), words: new Set() };
+export async function readLog(log: Log, { rows, patterns, words }: Wanted): Promise<LogSummary> {
+  const reading: LogSummary = { name: log.name, isEmpty: true, stage: -1, seen: new Map(), words: new Set() };
   const { seen } = reading;
   const matchOf = createMatcher(rows);
   const unwrap = createUnwrapper();
@@ -170,7 +170,7 @@ export async function readLog(log: Log, { rows, patterns, words }: Wanted): Prom
   };
 
   const note = (key: BuiltInSymptom | RegExp, host: string, at: number, text: () => string): void => {
-    const byHost = seen.get(key) ?? new Map<string, Seen>();
+    const byHost = seen.get(key) ?? new Map<string, LogLine>();
     if (!byHost.has(host)) seen.set(key, byHost.set(host, { file: log.name, line: at, text: text() }));
   };
 

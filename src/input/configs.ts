@@ -7,16 +7,16 @@ import { jsonExcess, MAX_FILE_VALUES, parseJson } from '../util/json.js';
 import { shownPath } from '../util/shown-path.js';
 import { UserError } from '../util/user-error.js';
 import { kindOf, readText } from './files.js';
-import { readShape, type Reading } from './read-shape.js';
-import { parseTree, refusal } from './yaml-tree.js';
+import { readShape, type ParsedDocument } from './read-shape.js';
+import { fileError, parseTree } from './yaml-tree.js';
 
 const MAX_STATE_BYTES = 128 * 1024 * 1024;
 
 export class NoConfigError extends UserError {}
 
 export interface Configs {
-  install: Reading<FullInstallConfig>;
-  agent?: Reading<AgentConfig>;
+  install: ParsedDocument<FullInstallConfig>;
+  agent?: ParsedDocument<AgentConfig>;
   directory?: string;
   isFromState: boolean;
 }
@@ -25,7 +25,7 @@ function parseMap(text: string, file: string): Tree & { kind: 'map' } {
   const tree = parseTree(text, file);
   if (tree?.kind === 'map') return tree;
   const isEmpty = !tree || (tree.kind === 'scalar' && tree.text === '');
-  throw refusal(
+  throw fileError(
     file,
     undefined,
     isEmpty
@@ -34,13 +34,13 @@ function parseMap(text: string, file: string): Tree & { kind: 'map' } {
   );
 }
 
-function readInstallConfig(text: string, file: string, hasLines = true): Reading<FullInstallConfig> {
+function readInstallConfig(text: string, file: string, hasLines = true): ParsedDocument<FullInstallConfig> {
   const tree = parseMap(text, file);
   const has = (...keys: string[]): boolean =>
     tree.entries.some(({ key }) => keys.includes(key.toLowerCase()));
   if (!has('basedomain', 'platform', 'pullsecret', 'controlplane')) {
     const isWrapper = has('stringdata', 'data');
-    throw refusal(
+    throw fileError(
       file,
       undefined,
       isWrapper
@@ -56,7 +56,7 @@ function readInstallConfig(text: string, file: string, hasLines = true): Reading
   });
 }
 
-function readAgentConfig(text: string, file: string, hasLines = true): Reading<AgentConfig> {
+function readAgentConfig(text: string, file: string, hasLines = true): ParsedDocument<AgentConfig> {
   return readShape(parseMap(text, file), AGENT_KEYS, {
     file,
     hasLines,
@@ -71,13 +71,13 @@ async function readState(cwd: string, path: string): Promise<Configs> {
   const parsed = parseJson(text, MAX_FILE_VALUES);
   if (parsed === undefined) {
     const why = jsonExcess(text, MAX_FILE_VALUES) ?? 'not valid JSON';
-    throw refusal(file, undefined, `${why}, and there is no install-config.yaml beside it.`);
+    throw fileError(file, undefined, `${why}, and there is no install-config.yaml beside it.`);
   }
   const state = (parsed ?? {}) as State;
   const config = storedInstallConfig(state);
   const agent = storedAgentConfig(state);
   if (!config)
-    throw refusal(file, undefined, 'it holds no config, and there is no install-config.yaml beside it.');
+    throw fileError(file, undefined, 'it holds no config, and there is no install-config.yaml beside it.');
   return {
     // The installer has accepted this copy, so a key that is new to us is no mistake.
     install: { ...readInstallConfig(JSON.stringify(config), file, false), problems: [] },

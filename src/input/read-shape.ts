@@ -9,7 +9,7 @@ import { isPlaceholder, plainValue, spellingOf } from './scalars.js';
 import { explainStray, type Stray, type Surroundings } from './stray-keys.js';
 import { showKey } from './yaml-tree.js';
 
-export interface Reading<T> extends Document<T> {
+export interface ParsedDocument<T> extends Document<T> {
   problems: ConfigProblem[];
   secrets: string[];
 }
@@ -181,7 +181,11 @@ class Reader {
   }
 }
 
-export function readShape<S extends Shape>(tree: Tree, shape: S, options: ReadOptions): Reading<Shaped<S>> {
+export function readShape<S extends Shape>(
+  tree: Tree,
+  shape: S,
+  options: ReadOptions,
+): ParsedDocument<Shaped<S>> {
   const reader = new Reader(options);
   // A top-level field that is missing points at the start of the document.
   reader.lines.set('', tree.line);

@@ -22,6 +22,6 @@ export function secretsOf({ install, agent }: Configs): string[] {
 }
 
 /** Those of the config in a directory, if it has one that can be read. */
-export function secretsIn(directory: string, cwd: string): Promise<string[]> {
+export function secretsInDirectory(directory: string, cwd: string): Promise<string[]> {
   return readConfigs(resolve(cwd, directory), cwd, () => Promise.resolve('')).then(secretsOf, () => []);
 }

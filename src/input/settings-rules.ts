@@ -4,7 +4,7 @@ import { canonicalAddress, parseEndpoint, parseHost } from '../util/addresses.js
 import type { Located } from '../util/location.js';
 import { canonicalMac } from '../util/macs.js';
 import { dnsName, hostName } from '../util/names.js';
-import { refusal } from './yaml-tree.js';
+import { fileError } from './yaml-tree.js';
 
 const strings = ['string'] as const;
 
@@ -70,7 +70,7 @@ export const VERSION: Rule<string> = [
 /** Throws at the first value that is not as it must be. */
 export function toSettings({ value, locate }: Located<Shaped<typeof SETTINGS>>): Settings {
   const refuse = (path: string, expected: string): never => {
-    throw refusal(locate(path).file, locate(path).line, `${path} must be ${expected}.`);
+    throw fileError(locate(path).file, locate(path).line, `${path} must be ${expected}.`);
   };
   const need = <T>(text: string | undefined, path: string, [expected, normalise]: Rule<T>): T =>
     normalise(text ?? '') ?? refuse(path, expected);

@@ -8,7 +8,7 @@ import { kindOf, readText } from './files.js';
 import { importFile } from './import-file.js';
 import { readShape } from './read-shape.js';
 import { SETTINGS, toSettings } from './settings-rules.js';
-import { parseTree, refusal } from './yaml-tree.js';
+import { fileError, parseTree } from './yaml-tree.js';
 
 const NAMES = [
   'ocp-preflight.config.yaml',
@@ -24,12 +24,12 @@ export interface SettingsFile extends Located<Settings> {
 function parseSettings(text: string, file: string, hasLines: boolean): Located<Settings> | undefined {
   const tree = parseTree(text, file);
   if (!tree || (tree.kind === 'scalar' && tree.text === '')) return undefined;
-  if (tree.kind !== 'map') throw refusal(file, undefined, 'settings must be a map of fields.');
+  if (tree.kind !== 'map') throw fileError(file, undefined, 'settings must be a map of fields.');
   const second = text.split('\n').findIndex((line, index) => index >= tree.line && /^---(\s|$)/.test(line));
-  if (second >= 0) throw refusal(file, second + 1, 'settings are one YAML document. Remove this "---".');
+  if (second >= 0) throw fileError(file, second + 1, 'settings are one YAML document. Remove this "---".');
   const reading = readShape(tree, SETTINGS, { file, hasLines, likeInstaller: false });
   const [problem] = reading.problems;
-  if (problem) throw refusal(file, problem.location.line, `${problem.message} ${problem.fix}`);
+  if (problem) throw fileError(file, problem.location.line, `${problem.message} ${problem.fix}`);
   return { value: toSettings(reading), locate: reading.locate };
 }
 
@@ -63,7 +63,7 @@ async function loadNamed(cwd: string, path: string): Promise<Partial<SettingsFil
   if (text.trim() === '') return { path };
   if (!/\.[cm]?js$/.test(path)) return { ...parseSettings(text, file, true), path };
   const module = await importFile(path).catch((error: Error) => {
-    throw refusal(file, undefined, `it cannot be loaded (${error.name}).`);
+    throw fileError(file, undefined, `it cannot be loaded (${error.name}).`);
   });
   return { ...parseSettings(JSON.stringify(module.default ?? 'no default export'), file, false), path };
 }

@@ -6,7 +6,7 @@ import { shownPath } from '../util/shown-path.js';
 import { UserError } from '../util/user-error.js';
 import { describeFileError, kindOf, readText } from './files.js';
 import { refuseOtherKind, refuseTemplate } from './site-text.js';
-import { MAX_FILE_BYTES, refusal } from './yaml-tree.js';
+import { fileError, MAX_FILE_BYTES } from './yaml-tree.js';
 
 interface SiteText {
   file: string;
@@ -51,9 +51,9 @@ export class SiteReader {
       throw new UserError(`Cannot read ${file}: ${describeFileError(error)}.`);
     }
     paths.forEach((each) => this.paths.add(each));
-    if (paths.length === 0) throw refusal(file, undefined, 'it holds no *.cfg file.');
+    if (paths.length === 0) throw fileError(file, undefined, 'it holds no *.cfg file.');
     if (sizeOf(paths) > MAX_FILE_BYTES)
-      throw refusal(file, undefined, `its *.cfg files hold more than ${MAX_FILE_BYTES / 2 ** 20} MiB.`);
+      throw fileError(file, undefined, `its *.cfg files hold more than ${MAX_FILE_BYTES / 2 ** 20} MiB.`);
     const parts: SiteText[] = [];
     for (const each of paths) parts.push(await this.#read('haproxy', each));
     return { file, parts };

@@ -1,6 +1,6 @@
 // Whether a text is the kind of site file that it was given as. No message quotes it, since a line may hold a password.
 import { SITE_FILE_KINDS, type SiteFileKind } from '../formats/site-files.js';
-import { refusal } from './yaml-tree.js';
+import { fileError } from './yaml-tree.js';
 
 /** A line that a file of each kind has, and the other kinds have not. */
 const SIGNS: Record<SiteFileKind, RegExp> = {
@@ -37,12 +37,12 @@ function statementsOf(text: string): string[] {
 
 export function refuseTemplate(kind: SiteFileKind, file: string, text: string): void {
   if (text.includes('\0'))
-    throw refusal(file, undefined, 'it is not UTF-8 text. Save it as that, not as UTF-16.');
+    throw fileError(file, undefined, 'it is not UTF-8 text. Save it as that, not as UTF-16.');
   for (const [index, statement] of statementsOf(text).entries()) {
     const line = BOOT_FILE.test(statement) ? statement.replace(IPXE_VARIABLE, '') : statement;
     const [engine] = TEMPLATE_MARKS.find(([, mark, kinds]) => kinds.includes(kind) && mark.test(line)) ?? [];
     if (engine)
-      throw refusal(
+      throw fileError(
         file,
         index + 1,
         `this is an unrendered template (${engine}). Give the file that the daemon reads.`,
@@ -55,12 +55,12 @@ export function refuseOtherKind(kind: SiteFileKind, file: string, text: string):
   const found = SITE_FILE_KINDS.filter((each) => statements.some((line) => SIGNS[each].test(line)));
   if (found.includes(kind)) return;
   if (found[0])
-    throw refusal(
+    throw fileError(
       file,
       undefined,
       `this is a file for ${found[0]}, not ${kind}. Give it as --site-file ${found[0]}=PATH.`,
     );
   if (statements.length === 0)
-    throw refusal(file, undefined, `it is empty, or all comments. Give the file that ${kind} reads.`);
-  throw refusal(file, undefined, `this is not a file for ${kind}: it has none of the usual statements.`);
+    throw fileError(file, undefined, `it is empty, or all comments. Give the file that ${kind} reads.`);
+  throw fileError(file, undefined, `this is not a file for ${kind}: it has none of the usual statements.`);
 }

@@ -20,7 +20,7 @@ const MAX_DEPTH = 100;
 const MAX_VALUES = 500_000;
 const MAX_TOKENS = 1_500_000;
 
-export function refusal(file: string, line: number | undefined, cause: string): UserError {
+export function fileError(file: string, line: number | undefined, cause: string): UserError {
   return new UserError(`${file}${line === undefined ? '' : `:${line}`}: ${cause}`);
 }
 
@@ -45,9 +45,9 @@ function firstDocument(
     for (const lexeme of new Lexer().lex(text)) {
       yield* parser.next(lexeme);
       if (parser.stack.length > MAX_DEPTH)
-        throw refusal(file, lines.lineStarts.length, `nested more than ${MAX_DEPTH} deep.`);
+        throw fileError(file, lines.lineStarts.length, `nested more than ${MAX_DEPTH} deep.`);
       if (++count > MAX_TOKENS)
-        throw refusal(file, undefined, 'it holds far more values than any real config.');
+        throw fileError(file, undefined, 'it holds far more values than any real config.');
     }
     yield* parser.end();
   }
@@ -57,16 +57,16 @@ function firstDocument(
 
 export function parseTree(source: string, file: string): Tree | undefined {
   if (source.length > MAX_FILE_BYTES)
-    throw refusal(file, undefined, `larger than ${MAX_FILE_BYTES / 2 ** 20} MiB, which no real config is.`);
+    throw fileError(file, undefined, `larger than ${MAX_FILE_BYTES / 2 ** 20} MiB, which no real config is.`);
   if (source.includes('\0'))
-    throw refusal(
+    throw fileError(
       file,
       undefined,
       'not UTF-8 text. If an editor saved it as UTF-16, save it again as UTF-8.',
     );
   const oddIndent = /^ *(- )?([\w-]+:|-)?\u00a0/m.exec(source);
   if (oddIndent)
-    throw refusal(
+    throw fileError(
       file,
       source.slice(0, oddIndent.index).split('\n').length,
       'it has a no-break space, as text copied from a web page often does. Use plain spaces.',
@@ -75,7 +75,7 @@ export function parseTree(source: string, file: string): Tree | undefined {
   let parsed = firstDocument(text, file);
   const [error] = parsed.document?.errors ?? [];
   if (error) {
-    const cause = refusal(file, ...explainSyntaxError(text, error.code, parsed.lineOf(error.pos[0])));
+    const cause = fileError(file, ...explainSyntaxError(text, error.code, parsed.lineOf(error.pos[0])));
     text = indentQuotedLines(text);
     parsed = firstDocument(text, file);
     if (parsed.document?.errors.length !== 0) throw cause;
@@ -93,9 +93,9 @@ export function parseTree(source: string, file: string): Tree | undefined {
     if (isAlias(node)) {
       const anchor = anchors.get(node.source);
       if (!anchor)
-        throw refusal(file, line, 'a value that begins with * is read as an alias. Put it in quotes.');
+        throw fileError(file, line, 'a value that begins with * is read as an alias. Put it in quotes.');
       if ((values += anchor.size) > MAX_VALUES)
-        throw refusal(file, line, `its aliases expand to more than ${MAX_VALUES} values.`);
+        throw fileError(file, line, `its aliases expand to more than ${MAX_VALUES} values.`);
       return anchor.tree;
     }
     let tree: Tree;
@@ -123,7 +123,7 @@ export function parseTree(source: string, file: string): Tree | undefined {
     for (const pair of pairs) {
       const key = convert(pair.key, mapLine);
       if (key.kind !== 'scalar')
-        throw refusal(
+        throw fileError(
           file,
           key.line,
           allLines[key.line - 1]?.includes('{{') ? TEMPLATE : 'a key must be plain text.',
@@ -135,7 +135,7 @@ export function parseTree(source: string, file: string): Tree | undefined {
       ]) {
         const earlier = entries.get(entry.key);
         if (earlier)
-          throw refusal(
+          throw fileError(
             file,
             key.line,
             `the key ${showKey(entry.key)} is already set, on line ${earlier.line}. Keep one of them.`,

@@ -35,7 +35,7 @@ export function addressesOf({ vips }: Cluster, { names }: Flows, host: string): 
 }
 
 /** One of the cluster's own names, as it is reached from outside. */
-function entrance({ cluster, flows }: PlanInputs, host: string): string {
+function clusterPort({ cluster, flows }: PlanInputs, host: string): string {
   const floating = cluster.floatingIps[host.startsWith('*') ? 'ingress' : 'api'].map(
     ({ address }) => address,
   );
@@ -45,7 +45,7 @@ function entrance({ cluster, flows }: PlanInputs, host: string): string {
 function destinationOf(inputs: PlanInputs, { kind, from, host }: Connection): string {
   if (!CLUSTERS_OWN.includes(kind)) return host;
   return from === 'installer'
-    ? entrance(inputs, host)
+    ? clusterPort(inputs, host)
     : labelled(host, addressesOf(inputs.cluster, inputs.flows, host));
 }
 
@@ -121,8 +121,8 @@ function forPeople(inputs: PlanInputs): FirewallRule[] {
   const { cluster } = inputs;
   return [
     ...allow(INSTALLER, nodesLabel(cluster), ['tcp', 22, 'SSH, to gather logs after a failure', 'advised']),
-    ...allow('users', entrance(inputs, `api.${cluster.domain}`), ['tcp', 6443, 'oc', 'advised']),
-    ...allow('users', entrance(inputs, `*.apps.${cluster.domain}`), [
+    ...allow('users', clusterPort(inputs, `api.${cluster.domain}`), ['tcp', 6443, 'oc', 'advised']),
+    ...allow('users', clusterPort(inputs, `*.apps.${cluster.domain}`), [
       'tcp',
       '80, 443',
       'the console and other routes',

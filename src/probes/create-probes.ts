@@ -14,7 +14,7 @@ import type { Http } from './http/client.js';
 import { download } from './http/download.js';
 import { Peer } from './http/peer.js';
 import { createProxyLogins } from './http/proxy-logins.js';
-import { createStandInProbes } from './listen/probes.js';
+import { createListenProbes } from './listen/probes.js';
 import { LoginGuard } from './login-guard.js';
 import { memoize } from './memo.js';
 import { Datagrams } from './net/datagram.js';
@@ -171,7 +171,7 @@ export async function openProbes(setup: ProbeSetup): Promise<OpenProbes> {
       segment: memoize(async () =>
         (await import('./net/segment.js')).createSegmentProbes(setup.via ?? host, scope),
       ),
-      ...createStandInProbes(there),
+      ...createListenProbes(there),
       ntp: memoize((address: string) => datagrams.ntp(address)),
       ipmi: memoize((address: string, port: number) => datagrams.ipmi({ address, port })),
       file: memoize((name: string) => readInstallFile(setup.directory, setup.cwd, name)),

@@ -1,7 +1,7 @@
 // Keeps accounts from being locked: a server often asks a directory, which counts the failures.
 
 /** With these statuses, a server or its gateway says that it did not look at the login. */
-export const NEVER_JUDGED = [429, 502, 503];
+export const LOGIN_NOT_READ = [429, 502, 503];
 
 export interface Login<Failure> {
   /** The server and the credential. */
@@ -13,7 +13,7 @@ export interface Login<Failure> {
 }
 
 /** `used`: rejected or never answered, which holds for the run. `unreached` holds for one way, in one round. */
-export type Judged<Value, Failure> =
+export type LoginResult<Value, Failure> =
   ['accepted' | 'undecided', Value | Failure] | ['used' | 'unreached', Failure];
 
 export type Used<Failure> = Map<string, { account: string; failure: Failure }>;
@@ -29,11 +29,11 @@ export class LoginGuard<Failure> {
   /** What `attempt` gives, or without calling it, the failure that an earlier one met. */
   async send<Value>(
     { id, way, shared }: Login<Failure>,
-    attempt: (isTrial: boolean) => Promise<Judged<Value, Failure>>,
+    attempt: (isTrial: boolean) => Promise<LoginResult<Value, Failure>>,
   ): Promise<Value | Failure> {
     const [key, wayKey] = [JSON.stringify(id), JSON.stringify([id, way])];
     const account = shared?.password ?? key;
-    const record = ([verdict, result]: Judged<Value, Failure>): Value | Failure => {
+    const record = ([verdict, result]: LoginResult<Value, Failure>): Value | Failure => {
       if (verdict === 'accepted') this.#accepted.add(key);
       if (verdict === 'unreached') this.#unreached.set(wayKey, result);
       if (verdict === 'used') this.used.set(key, { account, failure: result });

@@ -7,7 +7,7 @@ import { mergeFixes, shareFixes, type Fix } from './fixes.js';
 import type { ShownReport, ShownResult, ShownStatus } from './shown.js';
 
 /** Findings of one check that differ only in their targets. */
-export interface Gathered {
+export interface FindingGroup {
   check: string;
   status: ShownStatus;
   results: ShownResult[];
@@ -76,7 +76,7 @@ export function worstStatus(results: ShownResult[]): ShownStatus {
   return STATUS_ORDER.find((status) => results.some((result) => result.status === status)) ?? 'skip';
 }
 
-export function describeCluster({
+export function clusterHeading({
   name,
   domain,
   platform,
@@ -121,7 +121,7 @@ export function describeTargets(results: ShownResult[]): string {
   return targets.length > 2 ? `${targets.length} targets` : targets.join(', ');
 }
 
-export function gather(report: ShownReport): Gathered[] {
+export function gather(report: ShownReport): FindingGroup[] {
   const findings = SPELLED_OUT.flatMap((status) => {
     const matching = report.results.filter((result) => result.status === status);
     return [...groupBy(matching, ({ check, code }) => `${check} ${code}`).values()].map((results) => ({

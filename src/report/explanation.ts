@@ -1,16 +1,19 @@
 import type { Check } from '../api.js';
-import type { Diagnosis, Sighting } from '../explain/diagnosis.js';
+import type { Diagnosis, LogCause } from '../explain/diagnosis.js';
 import { distinct, groupBy } from '../util/lists.js';
-import type { Pen } from './text-style.js';
+import type { TextStyle } from './text-style.js';
 
 type Described = Omit<Check, 'skip' | 'run'>;
 
-export function listChecks(checks: Described[], pen: Pen): string[] {
+export function listChecks(checks: Described[], style: TextStyle): string[] {
   const width = Math.max(...checks.map(({ id }) => id.length)) + 2;
-  return checks.map(({ id, title }) => pen.wrap(title, id.padEnd(width), ' '.repeat(width)));
+  return checks.map(({ id, title }) => style.wrap(title, id.padEnd(width), ' '.repeat(width)));
 }
 
-export function explainCheck({ id, title, consequence, explain, offline }: Described, pen: Pen): string[] {
+export function explainCheck(
+  { id, title, consequence, explain, offline }: Described,
+  style: TextStyle,
+): string[] {
   const parts = {
     'Why it matters': consequence,
     'What it does': explain?.does && `${explain.does}${offline ? ' It runs offline too.' : ''}`,
@@ -20,13 +23,13 @@ export function explainCheck({ id, title, consequence, explain, offline }: Descr
   return [
     `${id}: ${title}`,
     ...Object.entries(parts).flatMap(([heading, text]) =>
-      typeof text === 'string' ? ['', heading, pen.wrap(text, '  ')] : [],
+      typeof text === 'string' ? ['', heading, style.wrap(text, '  ')] : [],
     ),
   ];
 }
 
 /** Where the install's config and settings are, quoted for a shell, and whether the config could be read. */
-export interface Site {
+export interface InstallPaths {
   directory?: string;
   settings?: string;
   isRead: boolean;
@@ -49,20 +52,24 @@ function shortName(file: string): string {
   return file.replace(/^log-bundle[^/]*\//, '').replace(/(?<=-[\da-f]{8})[\da-f]{56}/, '*');
 }
 
-function entry({ check, likelihood, cause, advice, seen }: Sighting, index: number, pen: Pen): string[] {
+function entry(
+  { check, likelihood, cause, advice, seen }: LogCause,
+  index: number,
+  style: TextStyle,
+): string[] {
   const heading = `${LIKELIHOODS[likelihood]} (${check ?? 'no check sees it'}): ${cause}`;
-  const lines = [pen.wrap(heading, `${index + 1}. `.padStart(4), '    ')];
+  const lines = [style.wrap(heading, `${index + 1}. `.padStart(4), '    ')];
   if (seen) {
     const { file, line, text } = seen;
     const quote = text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}...` : text;
     const place = file === undefined ? '' : `${shortName(file)}, `;
-    lines.push(pen.wrap(`${place}line ${line}: ${quote}`.replace(LONG_WORD, '$& '), '    ', '      '));
+    lines.push(style.wrap(`${place}line ${line}: ${quote}`.replace(LONG_WORD, '$& '), '    ', '      '));
   }
-  return advice ? [...lines, pen.wrap(advice, '    ')] : lines;
+  return advice ? [...lines, style.wrap(advice, '    ')] : lines;
 }
 
 /** Three checks to a line keep it within 80 columns. */
-function command(checks: string[], flag: string, { directory, settings }: Site): string {
+function command(checks: string[], flag: string, { directory, settings }: InstallPaths): string {
   // Which of the config's checks judges a refused field depends on its value, and all of them are quick.
   const names = distinct(checks.map((check) => check.replace(/^config\..*/, 'config')));
   const only = names.flatMap((_, at) => (at % 3 ? [] : `--only ${names.slice(at, at + 3).join(',')}`));
@@ -71,8 +78,8 @@ function command(checks: string[], flag: string, { directory, settings }: Site):
 }
 
 /** A flag gets a command of its own, so that no one logs in or broadcasts by pasting the plain one. */
-function commands({ sightings, options }: LogReport, pen: Pen, site: Site): string[] {
-  const tests = sightings.flatMap(({ check }, at) => (check ? { check, number: at + 1 } : []));
+function commands({ logCauses, options }: LogReport, style: TextStyle, site: InstallPaths): string[] {
+  const tests = logCauses.flatMap(({ check }, at) => (check ? { check, number: at + 1 } : []));
   const groups = groupBy(tests, ({ check }) => options[check]?.flag ?? '');
   return [...groups].flatMap(([flag, group]) => {
     const which =
@@ -84,16 +91,16 @@ function commands({ sightings, options }: LogReport, pen: Pen, site: Site): stri
             .replace(/, (?=\d+$)/, ' and ');
     const terms = options[group[0].check]?.terms;
     const checks = group.map(({ check }) => check);
-    return ['', pen.wrap(`To test ${which}${terms ? `, ${terms}` : ''}:`, ''), command(checks, flag, site)];
+    return ['', style.wrap(`To test ${which}${terms ? `, ${terms}` : ''}:`, ''), command(checks, flag, site)];
   });
 }
 
-function causes(report: LogReport, pen: Pen, site: Site): string[] {
-  const { stage, isComplete, sightings } = report;
-  const paragraph = (text: string): string => pen.wrap(text, '');
+function causes(report: LogReport, style: TextStyle, site: InstallPaths): string[] {
+  const { stage, isComplete, logCauses } = report;
+  const paragraph = (text: string): string => style.wrap(text, '');
   const reached = stage ? [paragraph(stage)] : [];
   if (isComplete) return reached;
-  if (sightings.length === 0) {
+  if (logCauses.length === 0) {
     const advice =
       'That does not clear the site: run the checks, and try the bundle of "openshift-install gather bootstrap".';
     return [...reached, paragraph(`This log shows no symptom that ocp-preflight knows. ${advice}`)];
@@ -102,15 +109,15 @@ function causes(report: LogReport, pen: Pen, site: Site): string[] {
   return [
     ...reached.flatMap((line) => [line, '']),
     'Causes, most likely first:',
-    ...sightings.flatMap((sighting, index) => entry(sighting, index, pen)),
-    ...commands(report, pen, site),
-    ...(!site.isRead && sightings.length > 1 ? ['', paragraph(unknown)] : []),
+    ...logCauses.flatMap((logCause, index) => entry(logCause, index, style)),
+    ...commands(report, style, site),
+    ...(!site.isRead && logCauses.length > 1 ? ['', paragraph(unknown)] : []),
   ];
 }
 
-export function explainLog(report: LogReport, pen: Pen, site: Site): string[] {
+export function explainLog(report: LogReport, style: TextStyle, site: InstallPaths): string[] {
   const gaps = report.unread.map(({ file, why }) => `Cannot read all of ${shortName(file)}: ${why}.`);
   const caveat =
     gaps.length > 0 ? [...gaps, 'What follows comes from the rest, and may miss the cause.', ''] : [];
-  return [...caveat.map((line) => pen.wrap(line, '')), ...causes(report, pen, site)];
+  return [...caveat.map((line) => style.wrap(line, '')), ...causes(report, style, site)];
 }

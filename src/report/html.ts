@@ -2,15 +2,15 @@
 import type { Drawings } from '../results/picture.js';
 import { WAIVE } from '../results/waiver-step.js';
 import {
+  clusterHeading,
   countStatuses,
-  describeCluster,
   describeTargets,
   describeUnverified,
   describeVerdict,
   gather,
   LABELS,
   waiversToPaste,
-  type Gathered,
+  type FindingGroup,
 } from './digest.js';
 import { markup, Markup, type Content } from './markup.js';
 import type { ShownReport, ShownStatus } from './shown.js';
@@ -53,7 +53,7 @@ function pasteable(text: string): Markup {
   return markup`<pre wrap><code>${breakable(text)}</code></pre>\n`;
 }
 
-function finding({ check, status, results, consequence, fix, places, reproduce }: Gathered): Markup {
+function finding({ check, status, results, consequence, fix, places, reproduce }: FindingGroup): Markup {
   const field = (name: string, text: string): Markup =>
     markup`<p><strong>${name}:</strong> ${breakable(text)}</p>\n`;
   const steps = fix.steps.map(({ text, lines }, index) => [
@@ -90,7 +90,7 @@ export function renderHtml(report: ShownReport, drawings: Drawings): string {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${describeVerdict(report)}: ${report.cluster.domain}</title><style>${STYLE}</style></head>
 <body><h1 class="${look}">${LOOKS[look].sign} ${describeVerdict(report)}</h1>
-<p>${describeCluster(report.cluster)}<br>${countStatuses(report.results)}</p>
+<p>${clusterHeading(report.cluster)}<br>${countStatuses(report.results)}</p>
 ${picture}
 ${findings.length > 0 && markup`<h2>Findings</h2>\n${findings.map(finding)}`}
 ${waivers.length > 0 && markup`<h2>Waivers</h2>\n<p>${WAIVE}</p>${pasteable(waivers.join('\n'))}`}

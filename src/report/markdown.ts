@@ -1,7 +1,7 @@
 import { WAIVE } from '../results/waiver-step.js';
 import {
+  clusterHeading,
   countStatuses,
-  describeCluster,
   describeUnverified,
   describeVerdict,
   gather,
@@ -9,12 +9,12 @@ import {
   resultsByGroup,
   waiversToPaste,
   worstStatus,
-  type Gathered,
+  type FindingGroup,
 } from './digest.js';
 import { bullets, codeBlock, escapeMarkdown, table } from './markdown-syntax.js';
 import type { ShownReport } from './shown.js';
 
-function finding({ check, status, results, consequence, fix, places, reproduce }: Gathered): string[] {
+function finding({ check, status, results, consequence, fix, places, reproduce }: FindingGroup): string[] {
   const field = (name: string, text: string): string => `**${name}:** ${escapeMarkdown(text)}`;
   return [
     `## ${LABELS[status]}: ${escapeMarkdown(check)}`,
@@ -38,7 +38,7 @@ export function renderMarkdown(report: ShownReport): string {
   const waivers = waiversToPaste(report);
   const blocks = [
     `# ${describeVerdict(report)}: ${countStatuses(report.results)}`,
-    escapeMarkdown(describeCluster(report.cluster)),
+    escapeMarkdown(clusterHeading(report.cluster)),
     table(
       ['Group', 'Result', 'Findings'],
       groups.map(([group, results]) => [group, LABELS[worstStatus(results)], countStatuses(results)]),

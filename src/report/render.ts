@@ -4,7 +4,7 @@ import type { Format } from './formats.js';
 import { renderHtml } from './html.js';
 import { renderJUnit } from './junit.js';
 import { renderMarkdown } from './markdown.js';
-import { shown } from './shown.js';
+import { toShownReport } from './shown.js';
 import { renderText } from './text.js';
 import type { TextOptions } from './text-style.js';
 
@@ -21,14 +21,14 @@ export function renderJson(data: unknown): string {
 export function render(report: Report, format: Format, options: RenderOptions): string {
   switch (format) {
     case 'text':
-      return renderText(shown(report), options);
+      return renderText(toShownReport(report), options);
     case 'json':
       return renderJson(report);
     case 'junit':
-      return renderJUnit(shown(report), options.strict);
+      return renderJUnit(toShownReport(report), options.strict);
     case 'markdown':
-      return renderMarkdown(shown(report));
+      return renderMarkdown(toShownReport(report));
     case 'html':
-      return renderHtml(shown(report), options.drawings);
+      return renderHtml(toShownReport(report), options.drawings);
   }
 }

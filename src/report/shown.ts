@@ -11,7 +11,7 @@ export interface ShownReport extends Omit<Report, 'results'> {
   results: ShownResult[];
 }
 
-export function shown(report: Report): ShownReport {
+export function toShownReport(report: Report): ShownReport {
   const required = new Set(
     report.unverified.flatMap(({ check, target, reason, required }) =>
       required ? `${check} ${target} ${reason}` : [],

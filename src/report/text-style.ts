@@ -10,7 +10,7 @@ export interface TextOptions {
   width?: number;
 }
 
-export interface Pen {
+export interface TextStyle {
   paint(style: Style, text: string): string;
   wrap(text: string, firstIndent: string, indent?: string): string;
 }
@@ -24,7 +24,7 @@ function breakWord(word: string, room: number): string[] {
   );
 }
 
-export function createPen({ colour, width = Infinity }: TextOptions): Pen {
+export function createTextStyle({ colour, width = Infinity }: TextOptions): TextStyle {
   return {
     paint: (style, text) => (colour ? styleText(style, text, { validateStream: false }) : text),
     wrap(text, firstIndent, indent = firstIndent) {

@@ -1,7 +1,7 @@
 import { WAIVE } from '../results/waiver-step.js';
 import {
+  clusterHeading,
   countStatuses,
-  describeCluster,
   describeTargets,
   describeUnverified,
   describeVerdict,
@@ -11,10 +11,10 @@ import {
   some,
   waiversToPaste,
   worstStatus,
-  type Gathered,
+  type FindingGroup,
 } from './digest.js';
 import type { ShownReport, ShownStatus } from './shown.js';
-import { createPen, type Pen, type Style, type TextOptions } from './text-style.js';
+import { createTextStyle, type Style, type TextOptions, type TextStyle } from './text-style.js';
 
 /** Of many like findings, this many are spelled out unless `--verbose` is given. */
 const SHOWN = 10;
@@ -30,19 +30,19 @@ const STYLES: Record<ShownStatus, Style> = {
   skip: 'dim',
 };
 
-/** Wraps the text as if it had no colour, and then paints those of its first words that are given a style. */
-function wrapPainted(pen: Pen, text: string, indent: string, painted: [Style, string][]): string {
+/** Wraps the text as if it had no colour, and then paints those of its first words that are given a colour. */
+function wrapPainted(style: TextStyle, text: string, indent: string, painted: [Style, string][]): string {
   return painted.reduce(
-    (wrapped, [style, words]) => wrapped.replace(words, () => pen.paint(style, words)),
-    pen.wrap(text, '', indent),
+    (wrapped, [colour, words]) => wrapped.replace(words, () => style.paint(colour, words)),
+    style.wrap(text, '', indent),
   );
 }
 
-function evidenceLines(pen: Pen, evidence: string[], indent: string): string[] {
-  return evidence.map((line) => pen.paint('dim', pen.wrap(line, indent, `${indent}  `)));
+function evidenceLines(style: TextStyle, evidence: string[], indent: string): string[] {
+  return evidence.map((line) => style.paint('dim', style.wrap(line, indent, `${indent}  `)));
 }
 
-function overview(report: ShownReport, pen: Pen, verbose: boolean): string[] {
+function overview(report: ShownReport, style: TextStyle, verbose: boolean): string[] {
   const groups = [...resultsByGroup(report)].filter(
     ([, results]) => verbose || worstStatus(results) !== 'skip',
   );
@@ -56,68 +56,68 @@ function overview(report: ShownReport, pen: Pen, verbose: boolean): string[] {
     const quiet = verbose ? results.filter(({ status }) => ['pass', 'skip', 'blocked'].includes(status)) : [];
     const head = `${LABELS[worst].padEnd(labelWidth)} ${group.padEnd(width)}  `;
     return [
-      wrapPainted(pen, head + countStatuses(results), ' '.repeat(head.length), [
+      wrapPainted(style, head + countStatuses(results), ' '.repeat(head.length), [
         [STYLES[worst], LABELS[worst]],
       ]),
       ...quiet.flatMap(({ status, check, target, message, evidence = [] }) => [
-        pen.wrap(`${status} ${check} ${target}: ${message}`, '        ', '          '),
-        ...evidenceLines(pen, evidence, '          '),
+        style.wrap(`${status} ${check} ${target}: ${message}`, '        ', '          '),
+        ...evidenceLines(style, evidence, '          '),
       ]),
     ];
   });
 }
 
 function finding(
-  { check, status, results, consequence, fix, places, reproduce }: Gathered,
-  pen: Pen,
+  { check, status, results, consequence, fix, places, reproduce }: FindingGroup,
+  style: TextStyle,
   verbose: boolean,
 ): string[] {
   const shown = verbose ? results : results.slice(0, SHOWN);
   const hidden = results.slice(shown.length).map(({ target }) => target);
-  const field = (name: string, text: string): string => pen.wrap(`${name}: ${text}`, '  ', '    ');
+  const field = (name: string, text: string): string => style.wrap(`${name}: ${text}`, '  ', '    ');
   return [
     '',
-    wrapPainted(pen, `${LABELS[status]} ${check}  ${describeTargets(results)}`, '    ', [
+    wrapPainted(style, `${LABELS[status]} ${check}  ${describeTargets(results)}`, '    ', [
       ['bold', check],
       [STYLES[status], LABELS[status]],
     ]),
     ...shown.flatMap(({ message, evidence = [] }) => [
-      results.length > 1 ? pen.wrap(message, '  - ', '    ') : pen.wrap(message, '  '),
-      ...evidenceLines(pen, verbose ? evidence : [], '    '),
+      results.length > 1 ? style.wrap(message, '  - ', '    ') : style.wrap(message, '  '),
+      ...evidenceLines(style, verbose ? evidence : [], '    '),
     ]),
-    ...(hidden.length > 0 ? [pen.wrap(`Likewise ${some(hidden, 100)}.`, '  - ', '    ')] : []),
+    ...(hidden.length > 0 ? [style.wrap(`Likewise ${some(hidden, 100)}.`, '  - ', '    ')] : []),
     ...(places.length > 0 ? [field('Config', some(places, verbose ? Infinity : 3))] : []),
     ...(consequence ? [field('Later', consequence)] : []),
     // Lines to paste start at the margin: in a zone file, an indent changes a record's meaning.
     ...fix.steps.flatMap(({ text, lines }, index) => [
-      index === 0 ? field(fix.label, text) : pen.wrap(text, '    '),
-      ...lines.map((line) => pen.paint('cyan', line)),
+      index === 0 ? field(fix.label, text) : style.wrap(text, '    '),
+      ...lines.map((line) => style.paint('cyan', line)),
     ]),
-    ...(reproduce ? [`  See it: ${pen.paint('cyan', reproduce)}`] : []),
+    ...(reproduce ? [`  See it: ${style.paint('cyan', reproduce)}`] : []),
   ];
 }
 
 export function renderText(report: ShownReport, options: TextOptions & { verbose: boolean }): string {
-  const pen = createPen(options);
+  const style = createTextStyle(options);
   const bullets = (heading: string, items: string[]): string[] =>
-    items.length === 0 ? [] : [heading, ...items.map((item) => pen.wrap(item, '  - ', '    '))];
+    items.length === 0 ? [] : [heading, ...items.map((item) => style.wrap(item, '  - ', '    '))];
   const unverified = describeUnverified(report);
   const shown = options.verbose ? unverified : unverified.slice(0, 2 * SHOWN);
   if (shown.length < unverified.length)
     shown.push(`${unverified.length - shown.length} more; --verbose lists them.`);
-  const waivers = waiversToPaste(report).map((line) => pen.paint('cyan', line));
+  const waivers = waiversToPaste(report).map((line) => style.paint('cyan', line));
   const verdict = describeVerdict(report);
-  const style = report.verdict === 'ready' ? 'green' : 'red';
+  const colour = report.verdict === 'ready' ? 'green' : 'red';
   return [
-    pen.paint('bold', pen.wrap(describeCluster(report.cluster), '', '  ')),
+    style.paint('bold', style.wrap(clusterHeading(report.cluster), '', '  ')),
     ...bullets('Assumed:', report.assumptions),
     '',
-    ...overview(report, pen, options.verbose),
-    ...gather(report).flatMap((each) => finding(each, pen, options.verbose)),
-    ...(waivers.length > 0 ? ['', pen.wrap(WAIVE, ''), ...waivers] : []),
+    ...overview(report, style, options.verbose),
+    ...gather(report).flatMap((each) => finding(each, style, options.verbose)),
+    ...(waivers.length > 0 ? ['', style.wrap(WAIVE, ''), ...waivers] : []),
     '',
-    wrapPainted(pen, `${verdict}: ${countStatuses(report.results)}.`, '  ', [
-      [style, verdict.replace(/ \(.*/, '')],
+    wrapPainted(style, `${verdict}: ${countStatuses(report.results)}.`, '  ', [
+      [colour, verdict.replace(/ \(.*/, '')],
     ]),
     ...bullets('Not verified:', shown),
     '',

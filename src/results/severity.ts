@@ -20,9 +20,9 @@ export function isAsSevere(status: string, other: string): boolean {
 /** The severity of a problem's code, unless what the check saw lowers it. */
 export function severityOf(
   codes: Codes,
-  { code = '', doubt, survivable }: { code?: string; doubt?: string; survivable?: string },
+  { code = '', uncertainty, survivable }: { code?: string; uncertainty?: string; survivable?: string },
 ): Severity {
   const declared = codes[code] ?? 'fail';
   if (survivable) return 'warn';
-  return doubt && declared === 'fail' ? 'inconclusive' : declared;
+  return uncertainty && declared === 'fail' ? 'inconclusive' : declared;
 }

@@ -8,7 +8,7 @@ import { LOG_SAMPLES } from '../support/log-samples.js';
 
 const checks = await loadBuiltInChecks();
 const firstCause = async (text) => {
-  const [first] = (await diagnose([{ text: [text] }], checks)).sightings;
+  const [first] = (await diagnose([{ text: [text] }], checks)).logCauses;
   return first?.seen && (first.check ?? 'none');
 };
 

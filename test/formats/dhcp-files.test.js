@@ -74,7 +74,7 @@ describe('a dhcpd.conf', () => {
     );
   });
 
-  for (const [text, doubt] of [
+  for (const [text, uncertainty] of [
     ['if option host-name = "a" { option routers 192.0.2.1; }', /^routers: a condition/],
     ['if exists user-class or exists arch and exists x { filename "a"; }', /^bootFile: a condition/],
     [
@@ -92,7 +92,7 @@ describe('a dhcpd.conf', () => {
       const lease = leaseOf(withHost(text), 1);
       assert.deepEqual(valuesOf(lease), { address: '192.0.2.11', prefix: 24 });
       assert.equal(lease.unresolved.length, 1);
-      assert.match(doubtsOf(lease)[0], doubt);
+      assert.match(doubtsOf(lease)[0], uncertainty);
     });
   }
 
@@ -151,7 +151,7 @@ describe('a dnsmasq file', () => {
     assert.match(doubtsOf(leaseOf(file, 1)).join(), /^all: what the other DHCP server gives/);
   });
 
-  for (const [text, doubt] of [
+  for (const [text, uncertainty] of [
     [`${RANGE}dhcp-option=tag:eth1,3,192.0.2.1`, /^routers: a tag/],
     [`${RANGE}dhcp-circuitid=set:rack,01:02\ndhcp-ignore=tag:rack`, /^all: a tag/],
     [`${RANGE}dhcp-host=${mac(1)},master-0`, /^address: whether the hosts files .* have master-0/],
@@ -170,7 +170,7 @@ describe('a dnsmasq file', () => {
     ],
   ]) {
     it(`does not guess at ${text.split('\n').at(-1)}`, () => {
-      assert.match(doubtsOf(leaseOf(read('dnsmasq', text), 1, 'bios')).join(), doubt);
+      assert.match(doubtsOf(leaseOf(read('dnsmasq', text), 1, 'bios')).join(), uncertainty);
     });
   }
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { poolMembers } from '../../src/cluster/from-site-files.ts';
 import { parseHaproxy } from '../../src/formats/haproxy/parse.ts';
-import { portOf } from '../../src/formats/haproxy/types.ts';
-import { wordsOf } from '../../src/formats/haproxy/words.ts';
+import { serverPort } from '../../src/formats/haproxy/types.ts';
+import { splitHaproxyLine } from '../../src/formats/haproxy/words.ts';
 import { parseRange } from '../../src/util/addresses.ts';
 import { HAPROXY_CFG, pool } from '../support/haproxy.js';
 
@@ -11,7 +11,7 @@ const first = (text) => parse(text).sections[0];
 
 describe('parseHaproxy', () => {
   it('reads quotes, escapes and comments', () => {
-    assert.deepEqual(wordsOf(`a\\ b "c #d"'e\\n' \\x41\\# \\.f "" g#h\r`), [
+    assert.deepEqual(splitHaproxyLine(`a\\ b "c #d"'e\\n' \\x41\\# \\.f "" g#h\r`), [
       'a b',
       'c #de\\n',
       'A#',
@@ -63,7 +63,7 @@ describe('parseHaproxy', () => {
     const forms = ['Node.example.com', '192.0.2.1:+1', '192.0.2.1:-1', '2001:db8::1:81', '[2001:db8::1]'];
     const { members } = first(`backend b\n${forms.map((form) => ` server s ${form}\n`).join('')}`);
     assert.deepEqual(
-      members.map((member) => `${member.host} ${portOf(member, 80)}`),
+      members.map((member) => `${member.host} ${serverPort(member, 80)}`),
       ['node.example.com 80', '192.0.2.1 81', '192.0.2.1 79', '2001:db8::1 81', '2001:db8::1 80'],
     );
   });

@@ -24,7 +24,7 @@ describe('udhcpc gets the lease that we predicted', () => {
     it(`from ${site.kind}: ${name}`, async () => {
       const file = read(site.kind, site.text, site.files);
       const macs = site.clients.map(mac);
-      const doubts = new Set();
+      const uncertainties = new Set();
       const follow = async (ask, address) => {
         for (const [as, flags] of ASKERS) {
           const predicted = file.leaseFor({ mac: address, as }, '192.0.2.2');
@@ -34,11 +34,11 @@ describe('udhcpc gets the lease that we predicted', () => {
             { ...who, lease: got && predicted ? comparable(got, predicted, file) : got },
             { ...who, lease: predicted && valuesOf(predicted) },
           );
-          for (const { field, what } of predicted?.unresolved ?? []) doubts.add(field ?? what);
+          for (const { field, what } of predicted?.unresolved ?? []) uncertainties.add(field ?? what);
         }
       };
       await withDhcpServer(site, macs, (ask) => Promise.all(macs.map((address) => follow(ask, address))));
-      assert.deepEqual([...doubts].sort(), site.doubts);
+      assert.deepEqual([...uncertainties].sort(), site.uncertainties);
     });
   }
 });

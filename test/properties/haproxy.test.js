@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { poolMembers } from '../../src/cluster/from-site-files.ts';
 import { parseHaproxy } from '../../src/formats/haproxy/parse.ts';
-import { wordsOf } from '../../src/formats/haproxy/words.ts';
+import { splitHaproxyLine } from '../../src/formats/haproxy/words.ts';
 import { UserError } from '../../src/util/user-error.ts';
 import { HAPROXY_CFG } from '../support/haproxy.js';
 import { holds, mutationsOf } from '../support/property.js';
@@ -52,7 +52,7 @@ describe('the HAProxy parser', () => {
           { haproxy: parseHaproxy(text, 'f') },
         )) {
           assert.ok(name ?? address);
-          assert.equal(wordsOf(text.split('\n')[location.line - 1])[0], 'server');
+          assert.equal(splitHaproxyLine(text.split('\n')[location.line - 1])[0], 'server');
         }
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
@@ -62,7 +62,7 @@ describe('the HAProxy parser', () => {
 
   holds('reads back any quoted words', [fc.array(fc.string())], (words) => {
     const quoted = words.map((word) => `"${word.replace(/["\\$]/g, '\\$&')}"`);
-    assert.deepEqual(wordsOf(quoted.join(' ')), words);
+    assert.deepEqual(splitHaproxyLine(quoted.join(' ')), words);
   });
 
   holds(

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { Document, parse, visit } from 'yaml';
 import { runPreflight } from '../../src/engine/preflight.ts';
 import { decodeReply, encodeQuery } from '../../src/probes/dns/wire.ts';
-import { child, element, parseBody, text } from '../../src/probes/vsphere/soap.ts';
+import { childElement, element, parseBody, text } from '../../src/probes/vsphere/soap.ts';
 import { UserError } from '../../src/util/user-error.ts';
 import { holds, mutationsOf } from '../support/property.js';
 
@@ -183,7 +183,7 @@ describe('reading a reply', () => {
       ),
     ],
     (xml) => {
-      assert.equal(typeof text(child(parseBody(xml), 'r'), 'obj'), 'string');
+      assert.equal(typeof text(childElement(parseBody(xml), 'r'), 'obj'), 'string');
     },
   );
 });

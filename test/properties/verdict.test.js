@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { EarlierFailures } from '../../src/engine/earlier-failures.ts';
+import { toShownReport } from '../../src/report/shown.ts';
 import { renderText } from '../../src/report/text.ts';
-import { shown } from '../../src/report/shown.ts';
 import { SITES, WARNINGS } from '../support/faults.js';
 import { printedWaivers, statusOf } from '../support/findings.js';
 import { holds } from '../support/property.js';
@@ -184,7 +184,7 @@ describe('the verdict', function () {
       let outcome = await run(situation);
       for (; outcome.exitCode === 1; outcome = await run({ ...situation, waivers }))
         waivers.push(...having(outcome.results, 'fail'));
-      const text = renderText(shown(outcome.report), { colour: false, verbose: false });
+      const text = renderText(toShownReport(outcome.report), { colour: false, verbose: false });
       const printed = printedWaivers(text);
       assert.equal(printed.length > 0, outcome.exitCode === 2);
       const { exitCode, results } = await run({ ...situation, waivers: [...waivers, ...printed] });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { stripVTControlCharacters } from 'node:util';
 import { render } from '../../src/report/render.ts';
-import { createPen } from '../../src/report/text-style.ts';
+import { createTextStyle } from '../../src/report/text-style.ts';
 import { redfishSite } from '../support/bmcs.js';
 import { ignitionOf, WEB, withWebServer } from '../support/boot-files.js';
 import { check } from '../support/scenario.js';
@@ -134,7 +134,7 @@ describe('a report in a terminal', () => {
   });
 
   it('breaks a list after a comma, and loses nothing', () => {
-    const lines = createPen({ colour: false, width: 80 }).wrap(LIST, '  ').split('\n');
+    const lines = createTextStyle({ colour: false, width: 80 }).wrap(LIST, '  ').split('\n');
     assert.deepEqual(
       lines.map((line) => line.at(-1)),
       [',', ',', 'm'],

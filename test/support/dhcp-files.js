@@ -23,7 +23,7 @@ export const SITES = {
   scopes: {
     kind: 'dhcpd',
     clients: [1, 2, 3, 4, 5, 6, 7, 9],
-    doubts: [],
+    uncertainties: [],
     text: `# A comment; with { signs }
 Authoritative; ping-check false; default-lease-time 600;
 option domain-name "example.com";
@@ -72,7 +72,7 @@ host twin { hardware ethernet ${mac(3)}; fixed-address 192.0.2.14; }`,
   classes: {
     kind: 'dhcpd',
     clients: [1, 2, 3, 4, 9],
-    doubts: [],
+    uncertainties: [],
     text: `ping-check false;
 option arch code 93 = unsigned integer 16;
 option space ipxe;
@@ -109,7 +109,7 @@ host d { hardware ethernet ${mac(4)}; fixed-address 192.0.2.14; option bootfile-
   closed: {
     kind: 'dhcpd',
     clients: [1, 2, 9],
-    doubts: ['address', 'bootFile', 'nextServer'],
+    uncertainties: ['address', 'bootFile', 'nextServer'],
     text: `ping-check false;
 deny unknown-clients;
 option arch code 93 = unsigned integer 16;
@@ -126,7 +126,7 @@ host b { hardware ethernet ${mac(2)}; }
   hosts: {
     kind: 'dnsmasq',
     clients: [1, 2, 3, 4, 5, 6, 7, 8, 9],
-    doubts: [],
+    uncertainties: [],
     text: `no-ping
 listen-address=127.0.0.1,192.0.2.2
 domain=example.com
@@ -162,7 +162,7 @@ dhcp-optsfile=/run/site/options
     kind: 'dnsmasq',
     clients: [1, 2, 3, 4, 9],
     // For iPXE, where they go by the architecture.
-    doubts: ['ntpServers'],
+    uncertainties: ['ntpServers'],
     text: `no-ping
 no-hosts
 interface=eth0
@@ -201,7 +201,7 @@ dhcp-ignore=tag:barred,tag:!pxe
   defaults: {
     kind: 'dnsmasq',
     clients: [1, 2, 9],
-    doubts: ['nextServer', 'prefix', 'routers'],
+    uncertainties: ['nextServer', 'prefix', 'routers'],
     text: `no-ping
 port=0
 dhcp-range=eth0,192.0.2.100,192.0.2.109

@@ -123,7 +123,7 @@ const bootMode: Judge = ({ name, path, section, bootMode: mode }, { bootModes },
   );
 };
 
-export function judgeHardware(context: Context, host: RedfishHost, system: RedfishSystem): Finding[] {
+export function checkHardware(context: Context, host: RedfishHost, system: RedfishSystem): Finding[] {
   return [systemId, virtualMedia, bootMac, size, clock, bootMode].flatMap((judge) => {
     const finding = judge(host, system, (path) => context.install.locate(path));
     // A machine that is too small is so however it boots.

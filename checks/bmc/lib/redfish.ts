@@ -20,7 +20,7 @@ import { unverified } from '../../shared/findings.js';
 import { proxyTarget } from '../../shared/requests.js';
 import { siteFileStep } from '../../shared/site-file-step.js';
 
-export const PROBLEM_CODES = {
+export const REDFISH_CODES = {
   rejected: 'fail',
   'not-redfish': 'fail',
   unanswered: 'inconclusive',
@@ -74,7 +74,7 @@ export function curlAs({ cluster, probes }: Context, host: RedfishHost, path: st
   ].join(' ');
 }
 
-function judgeRejection(
+function checkRejection(
   context: Context,
   host: RedfishHost,
   { path, status, messageId, takesBasic }: Extract<RedfishProblem, { kind: 'rejected' }>,
@@ -122,7 +122,7 @@ function unreached(context: Context, host: RedfishHost): Finding {
 }
 
 /** Why a host's BMC was not logged in to, or could not be read. */
-export function judgeProblem(context: Context, host: RedfishHost, problem: RedfishProblem): Finding {
+export function checkProblem(context: Context, host: RedfishHost, problem: RedfishProblem): Finding {
   const target = host.server;
   const base = {
     status: 'problem',
@@ -149,7 +149,7 @@ export function judgeProblem(context: Context, host: RedfishHost, problem: Redfi
     case 'out-of-time':
       return unverified(target, 'The time ran out before this BMC was read.', STEPS.timeout);
     case 'rejected':
-      return judgeRejection(context, host, problem);
+      return checkRejection(context, host, problem);
     case 'not-redfish':
       return {
         ...base,

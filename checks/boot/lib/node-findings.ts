@@ -54,7 +54,7 @@ function forNode(
     target: label,
     // A mistyped MAC shows as a missing menu, so this points at the node's line.
     location: node.location,
-    doubt: isCertain ? undefined : finding.doubt,
+    uncertainty: isCertain ? undefined : finding.uncertainty,
     survivable: isForLater
       ? 'The config asks for no workers, so the install finishes without this one.'
       : undefined,
@@ -79,7 +79,8 @@ function besideSound(
   overview: Overview,
 ): PathFinding[] {
   const best = sound.find(({ findings }) => findings.length === 0) ?? sound[0];
-  if (best?.doubt) return [{ ...notFollowed(best.doubt), step: own.node.mac ? undefined : overview.step }];
+  if (best?.uncertainty)
+    return [{ ...notFollowed(best.uncertainty), step: own.node.mac ? undefined : overview.step }];
   // Another entry of the same menu is as good.
   const lost = broken.find((path) => !sound.some(({ lease }) => lease === path.lease));
   const notes = best?.findings ?? [];
@@ -88,14 +89,14 @@ function besideSound(
   if (sound.every(({ firmware }) => firmware[0] === 'iPXE')) {
     const grounds = own.node.mac?.startsWith(QEMU_MAC)
       ? { survivable: "A QEMU machine's network card has iPXE built in, and boots without it." }
-      : { doubt: 'Only a network card that has iPXE built in boots without it.' };
+      : { uncertainty: 'Only a network card that has iPXE built in boots without it.' };
     return [...notes, ...stops.map((each) => ({ ...each, ...grounds }))];
   }
   const misled = stops.find(({ code }) => code === 'wrong-role');
   return [...notes, ...(misled ? [{ ...misled, survivable: OTHER_PATH_WORKS }] : otherPath(lost))];
 }
 
-function judgeNode(own: NodePaths, overview: Overview): PathFinding[] {
+function checkNode(own: NodePaths, overview: Overview): PathFinding[] {
   // The path that got furthest is most likely the one in use.
   const paths = own.paths.toSorted((a, b) => b.progress - a.progress);
   const [sound = [], unfollowed = [], broken = []] = ['sound', 'unfollowed', 'broken'].map((state) =>
@@ -119,12 +120,12 @@ function judgeNode(own: NodePaths, overview: Overview): PathFinding[] {
     .map((each) => forNode(each, own, furthest, overview))
     .map((each) => ({
       ...each,
-      doubt: each.doubt ?? (open && isStop(each) ? OTHER_PATH_UNKNOWN : undefined),
+      uncertainty: each.uncertainty ?? (open && isStop(each) ? OTHER_PATH_UNKNOWN : undefined),
       evidence: [...(each.evidence ?? []), ...elsewhere.map(({ message }) => message)],
     }));
 }
 
-export async function judgeNodes(context: Context, nodes: NodePaths[]): Promise<Met[]> {
+export async function checkNodes(context: Context, nodes: NodePaths[]): Promise<Met[]> {
   const paths = nodes.flatMap((each) => each.paths);
   const ofWorkers = nodes.flatMap((each) => (each.node.role === 'worker' ? each.paths : []));
   const overview: Overview = {
@@ -134,6 +135,6 @@ export async function judgeNodes(context: Context, nodes: NodePaths[]): Promise<
     step: (await dhcpFileStep(context)) ?? LIST_NODES,
   };
   return nodes.flatMap((own) =>
-    judgeNode(own, overview).map((finding) => ({ node: own.node, label: own.label, finding })),
+    checkNode(own, overview).map((finding) => ({ node: own.node, label: own.label, finding })),
   );
 }

@@ -26,7 +26,7 @@ export type Rule<C extends Context = Context> = {
   releases?: Releases;
   /** As on a finding, for all that the rule finds. */
   survivable?: Fact<C>;
-  doubt?: Fact<C>;
+  uncertainty?: Fact<C>;
   /** Default: "Correct it." */
   fix?: string;
   restsOn?: Finding['restsOn'];
@@ -57,8 +57,8 @@ function applyRule<C extends Context>(rule: Rule<C>, context: C): Finding[] {
     if (!found) return [];
     const { at, fix = rule.fix ?? 'Correct it.', ...own } = found;
     const location = typeof at === 'string' ? context.install.locate(at) : at;
-    const [survivable, doubt] = [stated(rule.survivable), stated(rule.doubt)];
-    const defaults = { target: location.path, consequence, survivable, doubt, restsOn, dependsOn };
+    const [survivable, uncertainty] = [stated(rule.survivable), stated(rule.uncertainty)];
+    const defaults = { target: location.path, consequence, survivable, uncertainty, restsOn, dependsOn };
     const finding: Finding = { ...defaults, ...own, status: 'problem', code, location, fix };
     return severity === 'warn' ? finding : unlessOtherRelease(finding, releases, release);
   });

@@ -129,7 +129,7 @@ const CODES: Codes = {
   'no-ptr': 'warn',
 };
 
-async function judgeRecord(context: Context, record: NameRecord, target: string): Promise<Finding[]> {
+async function checkRecord(context: Context, record: NameRecord, target: string): Promise<Finding[]> {
   const seen = await gatherViews(context, record, target);
   if (!seen) return [dnsIsDown(target)];
   const base = { target, location: record.location, evidence: seen.resolutions.flatMap(dnsEvidence) };
@@ -164,7 +164,7 @@ export function clusterRecord(kind: NameRecord['kind']): Pick<BuiltInCheck, 'cod
     },
     run(context) {
       const record = context.flows.names.find((each) => each.kind === kind);
-      return record?.name ? judgeRecord(context, record, record.name) : [NO_DOMAIN];
+      return record?.name ? checkRecord(context, record, record.name) : [NO_DOMAIN];
     },
   };
 }

@@ -151,7 +151,7 @@ export const notExpected: Judge = (seen) => {
   if (!finding || !mayBeTranslated) return finding;
   return {
     ...finding,
-    doubt: 'That address may be translated to the right one.',
+    uncertainty: 'That address may be translated to the right one.',
     step: 'If it is, name it under loadBalancer in the settings.',
   };
 };
@@ -183,7 +183,7 @@ export const disagreement: Judge = async (seen) => {
       alive.length === disputed.length
         ? 'The install works while both lead to the same nodes.'
         : whyNotNeeded(seen),
-    doubt:
+    uncertainty:
       dead.length === 0 && alive.length < disputed.length
         ? 'Not every address was tried for a balancer.'
         : undefined,

@@ -49,7 +49,7 @@ function reSigned({ host }: Connection, { status }: HttpResponse): string {
 }
 
 /** A healthy site draws these, and only a download shows whether a CDN host is open. */
-function judgeAmbiguous403(connection: Connection, response: HttpResponse): Finding {
+function checkAmbiguous403(connection: Connection, response: HttpResponse): Finding {
   const { target, kind, need } = connection;
   const message = reSigned(connection, response);
   if (need !== 'required') return { status: 'skip', target, message };
@@ -112,12 +112,12 @@ function diagnoseFailure(
   };
 }
 
-export async function judgePublicHost(context: Context, connection: Connection): Promise<Finding> {
+export async function checkPublicHost(context: Context, connection: Connection): Promise<Finding> {
   const { from, host, target, url } = connection;
   const seen = await context.probes[from].http(url);
   const { route, failure, response } = seen;
   if (response?.status === 403 && mayBeDenial(connection, response) && isAmbiguous(connection, response))
-    return { ...judgeAmbiguous403(connection, response), vantage: from };
+    return { ...checkAmbiguous403(connection, response), vantage: from };
   const diagnosis = diagnoseFailure(context, connection, seen) ?? diagnoseReply(connection, seen);
   if (!diagnosis) return { status: 'pass', target, vantage: from, message: `Answers ${response?.status}.` };
   const general = await unreached(context, connection, seen);
@@ -129,7 +129,7 @@ export async function judgePublicHost(context: Context, connection: Connection):
     dependsOn: upstreamCauses(seen, from, target),
     // A host that goes direct may well have another way out than the nodes.
     mayBeOurPath: route.via === 'direct' ? !isNodesOwnMiss(context, seen) : general.mayBeOurPath,
-    doubt: failure?.kind === 'dns-down' ? requestProblem(failure).doubt : general.doubt,
+    uncertainty: failure?.kind === 'dns-down' ? requestProblem(failure).uncertainty : general.uncertainty,
     ...diagnosis,
   };
 }

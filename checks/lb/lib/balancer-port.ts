@@ -9,14 +9,14 @@ import type {
 import { mayBalanceOneMaster } from '../../../src/cluster/flows/pools.js';
 import { STEPS } from '../../../src/results/steps.js';
 import { familyOf } from '../../../src/util/addresses.js';
-import { CLOSED_PORT_CODES, isClosed, judgeClosed, type Closed } from '../../shared/closed-port.js';
+import { checkClosed, CLOSED_PORT_CODES, isClosed, type Closed } from '../../shared/closed-port.js';
 import { NO_DOMAIN } from '../../shared/dns.js';
 import { unverified } from '../../shared/findings.js';
 import { balancerAddresses } from '../../shared/lb/addresses.js';
 import { list, WHO } from '../../shared/words.js';
 import { isDue, pooledStandIns } from './backends/none-reached.js';
 import { ONE_MASTER, whyNoBalancer } from './no-balancer.js';
-import { WRONG_MODE_CODES, wrongMode, type Seen } from './wrong-mode.js';
+import { WRONG_MODE_CODES, wrongMode, type PortReply } from './wrong-mode.js';
 
 interface Judged {
   connection: Connection;
@@ -44,7 +44,7 @@ async function observe(
   { probes }: Context,
   { from, port, protocol, url }: Connection,
   address: string,
-): Promise<Seen> {
+): Promise<PortReply> {
   if (protocol === 'https')
     return { address, ...(await probes[from].tls(address, port, { serverName: new URL(url).hostname })) };
   const outcome = await probes[from].tcp(address, port);
@@ -90,10 +90,10 @@ async function closedListener(
     return unverified(target, `No connection was made to ${addresses}, but ${excuse.why}.`, excuse.step);
   }
   const expectation = `${target} must accept connections`;
-  return judgeClosed(shut, { target, vantage: from, port, expectation, fix: fixFor(context, shut) });
+  return checkClosed(shut, { target, vantage: from, port, expectation, fix: fixFor(context, shut) });
 }
 
-async function judgePort(context: Context, connection: Connection): Promise<Finding> {
+async function checkPort(context: Context, connection: Connection): Promise<Finding> {
   const { target, from } = connection;
   const { addresses, record, doubted, unasked } = await balancerAddresses(context, connection);
   if (unasked) return unasked;
@@ -121,7 +121,7 @@ async function judgePort(context: Context, connection: Connection): Promise<Find
         (each) =>
           IN_FILE[seen]?.map((code): Cause => ({ check: 'lb.config', target: each.target, code })) ?? [],
       );
-  const blame = (culprits: Seen[], finding: FindingBody): Finding => ({
+  const blame = (culprits: PortReply[], finding: FindingBody): Finding => ({
     ...finding,
     ...base,
     location:
@@ -189,7 +189,7 @@ export function balancerPorts(
       const judged = await Promise.all(
         connections.map(async (connection) => ({
           connection,
-          finding: await judgePort(context, connection),
+          finding: await checkPort(context, connection),
         })),
       );
       return onceForEachListener(judged);

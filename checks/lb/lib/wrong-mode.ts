@@ -1,9 +1,9 @@
 // A port that answers, but not as a layer 4 listener with nothing behind it yet.
 import type { Certificate, Codes, Connection, FindingBody, TlsObservation } from '../../../src/built-in.js';
 import { tlsClient } from '../../shared/commands.js';
-import { isStandIn } from '../../shared/listen/ask.js';
+import { isListenServer } from '../../shared/listen/ask.js';
 
-export type Seen = TlsObservation & { address: string };
+export type PortReply = TlsObservation & { address: string };
 
 export const WRONG_MODE_CODES = {
   'plain-http': 'fail',
@@ -17,7 +17,7 @@ function isFromOpenShift({ subject, issuer }: Certificate): boolean {
   );
 }
 
-export function wrongMode({ port, url, target }: Connection, seen: Seen): FindingBody | undefined {
+export function wrongMode({ port, url, target }: Connection, seen: PortReply): FindingBody | undefined {
   const reproduce = tlsClient(seen.address, port, new URL(url).hostname);
   const notPassedThrough = (code: keyof typeof WRONG_MODE_CODES, instead: string): FindingBody => ({
     status: 'problem',
@@ -29,7 +29,7 @@ export function wrongMode({ port, url, target }: Connection, seen: Seen): Findin
   if (seen.outcome === 'plaintext') return notPassedThrough('plain-http', 'answers in plain text');
   if (seen.outcome === 'alert')
     return notPassedThrough('tls-terminated', 'answers the handshake itself, with an alert');
-  if (seen.outcome !== 'handshake' || isStandIn(seen)) return undefined;
+  if (seen.outcome !== 'handshake' || isListenServer(seen)) return undefined;
   const { issuer, validFrom } = seen.certificate;
   if (!isFromOpenShift(seen.certificate))
     return notPassedThrough('tls-terminated', `terminates it, with a certificate from "${issuer}"`);

@@ -1,11 +1,11 @@
 // What the stand-ins saw of each other, and where on those paths a fault lies.
 import type { ClusterNode, Context, PeerPath } from '../../../src/built-in.js';
 import { distinct, groupBy } from '../../../src/util/lists.js';
-import { findEchoes, findStandIns, nodeLabel, type StandIn } from '../../shared/listen/servers.js';
+import { findEchoes, findListenServers, nodeLabel, type ListenServer } from '../../shared/listen/servers.js';
 import { list } from '../../shared/words.js';
 
-export interface Survey {
-  up: StandIn[];
+export interface PeerSurvey {
+  up: ListenServer[];
   absent: ClusterNode[];
   /** Where a stand-in answered this host over UDP. */
   echoes: string[];
@@ -23,14 +23,14 @@ function isUdp(port: string): boolean {
 }
 
 /** Stand-ins probe only once all have been found, so that one that is still starting is not blamed. */
-export async function surveyPaths(context: Context): Promise<Survey> {
-  const [{ up, absent }, echoes] = await Promise.all([findStandIns(context), findEchoes(context)]);
+export async function surveyPaths(context: Context): Promise<PeerSurvey> {
+  const [{ up, absent }, echoes] = await Promise.all([findListenServers(context), findEchoes(context)]);
   const holders = new Map(
     up.flatMap((each) =>
       each.node.addresses.filter((own) => each.holds.includes(own)).map((own) => [own, each] as const),
     ),
   );
-  const pathsOf = async (standIn: StandIn): Promise<PeerPath[]> =>
+  const pathsOf = async (standIn: ListenServer): Promise<PeerPath[]> =>
     (await context.probes.peerPaths(standIn.address, standIn.port)).filter(
       ({ from }) => holders.get(from) === standIn,
     );
@@ -58,7 +58,7 @@ export async function surveyPaths(context: Context): Promise<Survey> {
 }
 
 /** The shortest account of the failed paths among those tried, such as `from other nodes to master1`. */
-export function whereItFails(failed: PeerPath[], tried: PeerPath[], { label }: Survey): string {
+export function whereItFails(failed: PeerPath[], tried: PeerPath[], { label }: PeerSurvey): string {
   if (failed.length === tried.length && failed.length > 1)
     return 'between any two nodes, in either direction';
   const isFailed = new Set(failed);

@@ -9,7 +9,7 @@ import type {
   ProxyServer,
 } from '../../../src/built-in.js';
 import { STEPS } from '../../../src/results/steps.js';
-import { judgeHostName } from '../../shared/host-name.js';
+import { checkHostName } from '../../shared/host-name.js';
 import { admitsThisHost, isPublic } from '../../shared/proxy-replies.js';
 import { REACH_CODES } from '../../shared/reach.js';
 import { failureCode, proxyRefusal, proxyTarget, reissueFix, sentence, SHUT } from '../../shared/requests.js';
@@ -144,7 +144,7 @@ async function unusable(trial: Trial): Promise<FindingBody | undefined> {
     };
   }
   if (failure.kind === 'unresolved' || failure.kind === 'dns-down')
-    return judgeHostName(context, proxy, ['node']);
+    return checkHostName(context, proxy, ['node']);
   if (failure.kind === 'untried' && failure.login !== 'unknown')
     return { status: 'skip', unverified: true, message: sentence(failure.detail), step: STEPS.fixFirst };
   // A proxy is silent while it waits for a dark server, too. Its own error page shows that it is alive.
@@ -206,7 +206,7 @@ async function letsNothingOut({
 }
 
 /** Undefined when the proxy is sound, and the failure lies beyond it. */
-export async function diagnose(trial: Trial): Promise<FindingBody | undefined> {
+export async function findProxyFault(trial: Trial): Promise<FindingBody | undefined> {
   for (const find of [wrongScheme, untrusted, unusable, letsNothingOut]) {
     const finding = await find(trial);
     if (finding) return finding;

@@ -1,7 +1,12 @@
 // Whether the mirrors hold each image that the release lists.
 import type { Component, Context, Finding, RegistryProblem, ReleaseContents } from '../../../src/built-in.js';
 import { distinct, groupBy } from '../../../src/util/lists.js';
-import { isAbsence, isProxied, whyNotFromSource, withSource } from '../../shared/registry/sources.js';
+import {
+  isAbsence,
+  isPulledThroughProxy,
+  whyNotFromSource,
+  withSource,
+} from '../../shared/registry/sources.js';
 import { list } from '../../shared/words.js';
 import { isFailure, minorOf, MIRROR_AGAIN, skopeo, unfetched, worthAsking, type Mirrored } from './pulls.js';
 
@@ -26,7 +31,7 @@ async function seek({ probes }: Context, components: Component[], places: string
   return [...sought.values()];
 }
 
-async function judgeUnmapped(
+async function checkUnmapped(
   context: Context,
   target: string,
   components: Component[],
@@ -44,7 +49,7 @@ async function judgeUnmapped(
   };
 }
 
-async function judgeMisses(
+async function checkMisses(
   context: Context,
   target: string,
   misses: Sought[],
@@ -73,7 +78,10 @@ async function judgeMisses(
         place: first.place,
         problem: first.problem,
       });
-  if (finding.status !== 'problem' || !(isAbsence(first.problem) || isProxied(context, first.repository)))
+  if (
+    finding.status !== 'problem' ||
+    !(isAbsence(first.problem) || isPulledThroughProxy(context, first.repository))
+  )
     return finding;
   const whyNots = [];
   for (const [repository, images] of groupBy(misses, (miss) => miss.repository)) {
@@ -85,12 +93,12 @@ async function judgeMisses(
 }
 
 /** `found`: each component that a mirror serves. */
-export async function judgeComponents(
+export async function checkComponents(
   context: Context,
   target: string,
   contents: ReleaseContents,
 ): Promise<{ problem?: Finding; found: Mirrored[] }> {
-  const unmapped = await judgeUnmapped(context, target, contents.components);
+  const unmapped = await checkUnmapped(context, target, contents.components);
   if (unmapped) return { problem: unmapped, found: [] };
   const sought: Sought[] = [];
   for (const [repository, components] of groupBy(contents.components, (each) => each.repository)) {
@@ -99,7 +107,7 @@ export async function judgeComponents(
   }
   const misses = sought.filter(({ problem }) => problem);
   return {
-    problem: await judgeMisses(context, target, misses, contents),
+    problem: await checkMisses(context, target, misses, contents),
     found: sought.filter(({ problem }) => !problem),
   };
 }

@@ -5,7 +5,7 @@ import { unverified } from '../../shared/findings.js';
 import {
   FORBIDDEN,
   isAbsence,
-  isProxied,
+  isPulledThroughProxy,
   isSourceForbidden,
   whyNotFromSource,
   withSource,
@@ -15,7 +15,7 @@ import { isFailure, MIRROR_AGAIN, skopeo, unfetched, worthAsking } from './pulls
 const OVERRIDE = 'OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE';
 const BY_DIGEST = 'Name the release by its digest, as "openshift-install version" prints it.';
 
-export interface Located {
+export interface FoundManifest {
   findings: Finding[];
   served?: { place: string; image: Image };
 }
@@ -30,7 +30,11 @@ async function notFetched(
   if (!isAbsence(problem)) return finding;
   const isMirror = place !== repository;
   if (isMirror && !isDigest(version))
-    return { ...finding, doubt: 'Nodes ask a mirror by digest, so it need not keep tags.', fix: BY_DIGEST };
+    return {
+      ...finding,
+      uncertainty: 'Nodes ask a mirror by digest, so it need not keep tags.',
+      fix: BY_DIGEST,
+    };
   return {
     ...finding,
     fix: isMirror ? MIRROR_AGAIN : 'Correct the release image, or use a pull secret that may read it.',
@@ -42,7 +46,7 @@ async function atFirstOf(
   context: Context,
   release: ImageReference,
   [place = release.repository, ...others]: string[],
-): Promise<Located & { problem?: RegistryProblem }> {
+): Promise<FoundManifest & { problem?: RegistryProblem }> {
   const { value: image, problem } = await context.probes.registry.manifest(place, release.version);
   if (!problem) return { findings: [], served: { place, image } };
   const finding = await notFetched(context, release, place, problem);
@@ -52,7 +56,7 @@ async function atFirstOf(
 }
 
 /** The config's mirrors serve digests only, so nodes take a tag straight to the source. */
-async function pastTheMirrors(context: Context, release: ImageReference): Promise<Located> {
+async function pastTheMirrors(context: Context, release: ImageReference): Promise<FoundManifest> {
   const { repository, version } = release;
   const tried = isSourceForbidden(context, repository) ? undefined : await atFirstOf(context, release, []);
   if (tried?.served) return tried;
@@ -60,7 +64,7 @@ async function pastTheMirrors(context: Context, release: ImageReference): Promis
   if (cause && !isFailure(cause)) return { findings: [cause] };
   const finding: Finding = {
     status: 'problem',
-    doubt:
+    uncertainty:
       context.cluster.method === 'agent' ? 'The agent installer may look the digest up first.' : undefined,
     mayBeOurPath: cause?.mayBeOurPath,
     target: repository,
@@ -73,7 +77,7 @@ async function pastTheMirrors(context: Context, release: ImageReference): Promis
   return { findings: [finding] };
 }
 
-export async function locateRelease(context: Context, release: ImageReference): Promise<Located> {
+export async function locateRelease(context: Context, release: ImageReference): Promise<FoundManifest> {
   const { repository: target, version } = release;
   const mirrors = context.flows.mirrorsOf(target);
   if (mirrors.length === 0) return atFirstOf(context, release, []);
@@ -95,7 +99,7 @@ export async function locateRelease(context: Context, release: ImageReference): 
   if (
     !problem ||
     finding?.status !== 'problem' ||
-    (isAbsence(problem) ? finding.doubt : !isProxied(context, target))
+    (isAbsence(problem) ? finding.uncertainty : !isPulledThroughProxy(context, target))
   )
     return mirrored;
   const whyNot = await whyNotFromSource(context, target, [version]);

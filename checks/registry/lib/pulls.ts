@@ -3,7 +3,7 @@ import type { Cause, Component, Context, Finding, RegistryProblem } from '../../
 import { isDigest } from '../../../src/cluster/images.js';
 import { severityOf } from '../../../src/results/severity.js';
 import { quote } from '../../shared/commands.js';
-import { fromProblem, loginTarget, PROBLEM_CODES, usableOf } from '../../shared/registry/registry.js';
+import { fromProblem, loginTarget, REGISTRY_CODES, usableOf } from '../../shared/registry/registry.js';
 import { isInconclusive } from '../../shared/registry/sources.js';
 import { sentence } from '../../shared/requests.js';
 
@@ -30,7 +30,7 @@ export function skopeo(repository: string, version: string, { request: { route }
 
 /** Whether nothing but the path to it could excuse what `unfetched` found. */
 export function isFailure(finding: Finding): boolean {
-  return finding.status === 'problem' && severityOf(PROBLEM_CODES, finding) === 'fail';
+  return finding.status === 'problem' && severityOf(REGISTRY_CODES, finding) === 'fail';
 }
 
 export async function unfetched(

@@ -49,7 +49,7 @@ function signatureTag({ digest }: Mirrored): string {
   return `${digest.replace(':', '-')}.sig`;
 }
 
-export async function judgeSignatures(
+export async function checkSignatures(
   context: Context,
   target: string,
   served: { release: Mirrored[]; components: Mirrored[]; version?: string },
@@ -85,7 +85,9 @@ export async function judgeSignatures(
     {
       status: 'problem',
       survivable,
-      doubt: served.version?.includes('-ec.') ? 'An early candidate may be older than that rule.' : undefined,
+      uncertainty: served.version?.includes('-ec.')
+        ? 'An early candidate may be older than that rule.'
+        : undefined,
       target,
       vantage: 'node',
       code: 'signatures-missing',

@@ -40,10 +40,10 @@ export interface Miss {
   detail: string;
   reproduce?: string;
   /** What could excuse a server that was not reached. */
-  grounds?: Pick<Finding, 'doubt' | 'mayBeOurPath' | 'step' | 'dependsOn'>;
+  grounds?: Pick<Finding, 'uncertainty' | 'mayBeOurPath' | 'step' | 'dependsOn'>;
 }
 
-export type Fetched = { file: BootFile; miss?: undefined } | { file?: undefined; miss: Miss };
+export type FetchedBootFile = { file: BootFile; miss?: undefined } | { file?: undefined; miss: Miss };
 
 export const FIRST_BLOCK = 512;
 
@@ -57,25 +57,25 @@ export function directoryOf(url: string): string {
   return url.slice(0, url.lastIndexOf('/') + 1);
 }
 
-export function shown(url: string): string {
+export function shownBootUrl(url: string): string {
   return splitUrl(url).scheme === 'tftp' ? withoutLogin(url) : shownUrl(url);
 }
 
 /** Such as `tftp://192.0.2.77`. */
-export function serverOf(url: string): string {
-  const { scheme, host } = splitUrl(shown(url));
+export function bootServerOf(url: string): string {
+  const { scheme, host } = splitUrl(shownBootUrl(url));
   return `${scheme}://${host}`;
 }
 
 const DNS_IS_DOWN: Miss['grounds'] = {
-  doubt: 'No nameserver answers, so the server itself was not reached.',
+  uncertainty: 'No nameserver answers, so the server itself was not reached.',
   dependsOn: [{ check: 'dns.servers' }],
 };
 
-function shutTftp({ site: { via } }: Context, doubt?: string, step?: string): Miss['grounds'] {
-  if (!via) return { mayBeOurPath: true, doubt, step };
+function shutTftp({ site: { via } }: Context, uncertainty?: string, step?: string): Miss['grounds'] {
+  if (!via) return { mayBeOurPath: true, uncertainty, step };
   return {
-    doubt: 'TFTP was asked from this host, since --via does not carry it.',
+    uncertainty: 'TFTP was asked from this host, since --via does not carry it.',
     step: `Run the check on ${via.name} itself, without --via.`,
   };
 }
@@ -86,11 +86,11 @@ async function isVacant({ probes, site }: Context, address: string): Promise<boo
   return seen?.outcome === 'silent' && !seen.isAlone;
 }
 
-async function byTftp(context: Context, url: string, maxBytes: number): Promise<Fetched> {
+async function byTftp(context: Context, url: string, maxBytes: number): Promise<FetchedBootFile> {
   const { host, path } = splitUrl(url);
   // Debian 12's curl prints a harmless getpeername error in place of the server's, which only -v shows.
   const reproduce = `curl -sv -m 5 --noproxy '*' -o /dev/null ${curlUrl(url)} 2>&1 | grep -v getpeername`;
-  const miss = (kind: Miss['kind'], detail: string, grounds?: Miss['grounds']): Fetched => ({
+  const miss = (kind: Miss['kind'], detail: string, grounds?: Miss['grounds']): FetchedBootFile => ({
     miss: { url, kind, detail, reproduce, grounds },
   });
   if (/:(?!69$)\d+$/.test(host)) return miss('unasked', 'only TFTP on port 69 is followed');
@@ -112,14 +112,14 @@ async function byTftp(context: Context, url: string, maxBytes: number): Promise<
     case 'silent': {
       if (await isVacant(context, address))
         return miss('no-server', `no machine on this segment answers for ${address}`, shutTftp(context));
-      const doubt = "TFTP answers from another port, which this host's own firewall may drop.";
+      const uncertainty = "TFTP answers from another port, which this host's own firewall may drop.";
       const step = "Let this host's firewall take UDP from that server, or run the check on another host.";
-      return miss('silent', 'nothing answers on UDP port 69', shutTftp(context, doubt, step));
+      return miss('silent', 'nothing answers on UDP port 69', shutTftp(context, uncertainty, step));
     }
   }
 }
 
-async function byHttp({ probes }: Context, url: string, maxBytes: number): Promise<Fetched> {
+async function byHttp({ probes }: Context, url: string, maxBytes: number): Promise<FetchedBootFile> {
   // What a loader trusts is built into it. A query may hold a token, which goes only to a server that is verified.
   const seen = await probes.download(url, { read: { first: maxBytes }, insecure: !url.includes('?') });
   const { response, failure, bytes, size } = seen;
@@ -135,7 +135,11 @@ async function byHttp({ probes }: Context, url: string, maxBytes: number): Promi
 }
 
 /** The whole file if it has less than `maxBytes`, else its start. An empty file is a missing one. */
-export async function fetchBootFile(context: Context, url: string, maxBytes = FIRST_BLOCK): Promise<Fetched> {
+export async function fetchBootFile(
+  context: Context,
+  url: string,
+  maxBytes = FIRST_BLOCK,
+): Promise<FetchedBootFile> {
   if (hasBrokenLogin(url))
     return {
       miss: { url, kind: 'absent', detail: 'its login has a character that must be percent-encoded' },
@@ -143,8 +147,8 @@ export async function fetchBootFile(context: Context, url: string, maxBytes = FI
   const { scheme } = splitUrl(url);
   const isHttp = /^https?$/.test(scheme) && URL.canParse(url);
   if (scheme !== 'tftp' && !isHttp)
-    return { miss: { url, kind: 'unasked', detail: `${shown(url)} is not on a TFTP or web server` } };
-  const fetched = await (isHttp ? byHttp : byTftp)(context, isHttp ? url : shown(url), maxBytes);
+    return { miss: { url, kind: 'unasked', detail: `${shownBootUrl(url)} is not on a TFTP or web server` } };
+  const fetched = await (isHttp ? byHttp : byTftp)(context, isHttp ? url : shownBootUrl(url), maxBytes);
   return fetched.file?.bytes.length === 0
     ? { miss: { url, kind: 'absent', detail: 'the file is empty' } }
     : fetched;
@@ -158,7 +162,7 @@ export function notFollowed(why: string): PathFinding {
   return { ...unverified('pxe', `not followed to the end: ${why}.`), code: undefined };
 }
 
-export function judgeMiss(miss: Miss, what: 'loader' | 'menu' | 'kernel' | 'initramfs'): PathFinding {
+export function checkMiss(miss: Miss, what: 'loader' | 'menu' | 'kernel' | 'initramfs'): PathFinding {
   const { url, kind, detail, reproduce, grounds } = miss;
   if (kind === 'unasked') return notFollowed(detail);
   const base = { status: 'problem', reproduce, ...grounds } as const;
@@ -168,19 +172,19 @@ export function judgeMiss(miss: Miss, what: 'loader' | 'menu' | 'kernel' | 'init
     return {
       ...base,
       code: `no-${what}`,
-      target: shown(url),
-      message: `the ${what} ${shown(url)} cannot be fetched: ${detail}.`,
+      target: shownBootUrl(url),
+      message: `the ${what} ${shownBootUrl(url)} cannot be fetched: ${detail}.`,
       fix:
         kind === 'absent'
           ? `Put the ${what} there, or correct the name.`
-          : step(permit, `chmod a+r ${quote(`./${splitUrl(shown(url)).path}`)}`, 'restorecon -R .'),
+          : step(permit, `chmod a+r ${quote(`./${splitUrl(shownBootUrl(url)).path}`)}`, 'restorecon -R .'),
     };
   }
   return {
     ...base,
     code: kind === 'silent' ? 'tftp-silent' : 'no-server',
-    target: serverOf(url),
-    message: `the ${what} is on ${serverOf(url)}, but ${detail}.`,
+    target: bootServerOf(url),
+    message: `the ${what} is on ${bootServerOf(url)}, but ${detail}.`,
     fix: 'Start the server there and open its port, or correct the address.',
   };
 }

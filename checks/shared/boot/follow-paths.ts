@@ -4,7 +4,7 @@ import type { Lease } from '../../../src/formats/dhcp/lease.js';
 import { groupBy } from '../../../src/util/lists.js';
 import { withLeasedNodes } from '../dhcp/leased-nodes.js';
 import { leasesOf, UNKNOWN_MAC, type NodeLease } from '../dhcp/leases.js';
-import { isAboutFile, isStop, notFollowed, shown, type PathFinding } from './boot-files.js';
+import { isAboutFile, isStop, notFollowed, shownBootUrl, type PathFinding } from './boot-files.js';
 import { withHostNamesJudged } from './host-names.js';
 import { bootFileUrl, loadMenu, noMenu, type Client } from './loaders.js';
 import { entriesFor, walkEntry } from './menu-entries.js';
@@ -27,43 +27,46 @@ async function walk(context: Context, who: NodeLease, client: Client): Promise<W
       .slice(0, MOST_ENTRIES)
       .map(async (each) => ({ ...(await walkEntry(context, who, each, found)), progress: AT_ENTRY })),
   );
-  const doubts = [
+  const uncertainties = [
     ...menu.unresolved.map(
-      ({ what, location }) => `${shown(location.file)} has ${what}, which cannot be evaluated`,
+      ({ what, location }) => `${shownBootUrl(location.file)} has ${what}, which cannot be evaluated`,
     ),
-    ...(entries.length > MOST_ENTRIES ? [`${shown(url)} has more than ${MOST_ENTRIES} entries`] : []),
+    ...(entries.length > MOST_ENTRIES ? [`${shownBootUrl(url)} has more than ${MOST_ENTRIES} entries`] : []),
   ];
   const miss = misses.find((each) => !isAboutFile(each)) ?? misses.at(-1);
   if (entries.length === 0 && miss) return [{ progress: AT_MENU, findings: [...findings, noMenu(miss)] }];
   // A menu with no CoreOS in it is another installer's, which the node passes on its way to an ISO or a disk.
-  if (entries.length === 0 && doubts.length === 0) doubts.push(`${shown(url)} starts no CoreOS kernel`);
-  const unknown = doubts.slice(0, 1).map((why) => ({ progress: AT_MENU, findings: [notFollowed(why)] }));
+  if (entries.length === 0 && uncertainties.length === 0)
+    uncertainties.push(`${shownBootUrl(url)} starts no CoreOS kernel`);
+  const unknown = uncertainties
+    .slice(0, 1)
+    .map((why) => ({ progress: AT_MENU, findings: [notFollowed(why)] }));
   return [...walked, ...unknown].map((each) => ({
     ...each,
     ...(findings.length > 0 && { progress: AT_MENU, findings: [...findings, ...each.findings] }),
-    menuUrl: shown(url),
+    menuUrl: shownBootUrl(url),
   }));
 }
 
 /** Why the node's real path may be another than the one that its lease seems to give. */
-function doubtOn({ node, lease, foretold }: NodeLease): string | undefined {
+function doubtOn({ node, lease, leaseFromFile }: NodeLease): string | undefined {
   if (!node.mac && lease?.bootFile) return 'no MAC is known (the DHCP file or nodes[].mac gives it)';
-  const doubt =
+  const uncertainty =
     lease?.unresolved.find(({ field }) => !field || field === 'bootFile') ??
-    foretold?.unresolved.find(
+    leaseFromFile?.unresolved.find(
       ({ field }) => lease?.bootFile && (field === 'menuFile' || field === 'pathPrefix'),
     );
-  return doubt && `the lease rests on ${doubt.what}`;
+  return uncertainty && `the lease rests on ${uncertainty.what}`;
 }
 
 function doubted(path: Walked, why: string): Walked {
   const isOwn = ({ code }: PathFinding): boolean => !OF_ANOTHER_NODE.includes(code);
   const findings = path.findings.map((each) =>
-    isStop(each) ? { ...each, doubt: mayGoOtherwise(why) } : each,
+    isStop(each) ? { ...each, uncertainty: mayGoOtherwise(why) } : each,
   );
-  if (findings.every(isOwn)) return { ...path, findings, doubt: why };
+  if (findings.every(isOwn)) return { ...path, findings, uncertainty: why };
   const evidence = findings.map(({ message }) => `Without that, ${message}`);
-  return { progress: path.progress, findings: [{ ...notFollowed(why), evidence }], doubt: why };
+  return { progress: path.progress, findings: [{ ...notFollowed(why), evidence }], uncertainty: why };
 }
 
 async function walkOffer(context: Context, offer: NodeLease, ipxeLease?: Lease): Promise<Walked[]> {

@@ -12,11 +12,13 @@ function isSameName(a: string, b: string): boolean {
 
 /** Undefined where its entries differ, since a person then chooses. */
 function nameAtBoot(node: KnownNode, paths: BootPath[]): string | undefined {
-  const open = paths.filter(({ entry, findings, doubt }) => entry && !doubt && !findings.some(isStop));
+  const open = paths.filter(
+    ({ entry, findings, uncertainty }) => entry && !uncertainty && !findings.some(isStop),
+  );
   const given = distinct(open.map(({ entry }) => entry?.args.hostName));
   return given.length > 1
     ? undefined
-    : (given[0] ?? node.name ?? node.statements.find(({ name }) => name)?.name);
+    : (given[0] ?? node.name ?? node.sources.find(({ name }) => name)?.name);
 }
 
 /** The bootstrap machine is left out, since it never joins under its name. */
@@ -32,7 +34,7 @@ export function withHostNamesJudged({ nodes }: Context, followed: NodePaths[]): 
 
   const judge = ({ node, label }: NodePaths, path: BootPath): BootPath => {
     const name = path.entry?.args.hostName;
-    if (!path.entry || !name || path.doubt || node.role === 'bootstrap' || isSameName(name, label))
+    if (!path.entry || !name || path.uncertainty || node.role === 'bootstrap' || isSameName(name, label))
       return path;
     const twin = byName
       .get(shortName(name))

@@ -3,7 +3,7 @@ import type { Context } from '../../../src/built-in.js';
 import type { KernelArgs } from '../../../src/formats/boot/kernel-args.js';
 import { familyOf } from '../../../src/util/addresses.js';
 import { dig } from '../commands.js';
-import { isInDoubt, type NodeLease } from '../dhcp/leases.js';
+import { isUncertain, type NodeLease } from '../dhcp/leases.js';
 import { contradicts, isUnanswered } from '../dns.js';
 import { lookUpNode } from '../known-addresses.js';
 import { list } from '../words.js';
@@ -12,7 +12,7 @@ import type { BootFile, PathFinding } from './boot-files.js';
 /** An initramfs has about 100 MB, and a rootfs 700 MB or more. */
 const MOST_BYTES_WITHOUT_ROOTFS = 300e6;
 
-export function judgeRootfs(args: KernelArgs, initrds: BootFile[]): PathFinding | undefined {
+export function checkRootfs(args: KernelArgs, initrds: BootFile[]): PathFinding | undefined {
   const size = initrds[0]?.size;
   const mayHoldIt = initrds.length > 1 || (size ?? 0) > MOST_BYTES_WITHOUT_ROOTFS;
   // The installer from before the live system needs only its image.
@@ -21,13 +21,14 @@ export function judgeRootfs(args: KernelArgs, initrds: BootFile[]): PathFinding 
     status: 'problem',
     code: 'no-rootfs',
     target: 'coreos.live.rootfs_url',
-    doubt: size === undefined ? "The initrd's size is not known, and it may hold the rootfs." : undefined,
+    uncertainty:
+      size === undefined ? "The initrd's size is not known, and it may hold the rootfs." : undefined,
     message: 'the live kernel gets no rootfs: there is no coreos.live.rootfs_url, and no second initrd.',
     fix: "Add coreos.live.rootfs_url with the URL of the release's live rootfs image.",
   };
 }
 
-export async function judgeAddress(
+export async function checkAddress(
   context: Context,
   { node, label }: NodeLease,
   args: KernelArgs,
@@ -37,7 +38,7 @@ export async function judgeAddress(
   const inDns = node.name ? (await lookUpNode(context, node.name)).addresses : [];
   if (given.some((address) => inDns.includes(address) || node.addresses.includes(address))) return undefined;
   const { networks, platform, proxy } = context.cluster;
-  const wrong = (clause: string, grounds?: Pick<PathFinding, 'doubt' | 'survivable'>): PathFinding => ({
+  const wrong = (clause: string, grounds?: Pick<PathFinding, 'uncertainty' | 'survivable'>): PathFinding => ({
     status: 'problem',
     code: 'wrong-address',
     target: label,
@@ -53,22 +54,22 @@ export async function judgeAddress(
     !networks.machineIsDefault &&
     !given.some((address) => networks.machine.some((each) => each.contains(address)));
   if (isOutside && (platform !== 'none' || proxy)) return wrong('which is outside the machine network');
-  const stated = node.statements.findLast(
+  const stated = node.sources.findLast(
     ({ address }) => address && given.every((each) => contradicts([address], each)),
   );
-  const isOnlyLeased = node.statements.every(({ source, address }) => source === 'dhcp' || !address);
+  const isOnlyLeased = node.sources.every(({ source, address }) => source === 'dhcp' || !address);
   if (stated)
     return wrong(
       `but ${stated.location.file} gives it ${stated.address}`,
       isOnlyLeased
         ? { survivable: 'Only the loader uses the leased address. The node then runs with the one in ip=.' }
-        : { doubt: 'DNS does not say which of the two is right.' },
+        : { uncertainty: 'DNS does not say which of the two is right.' },
     );
   const survivable = 'On platform none and with no proxy, the install does not need the machine network.';
   return isOutside ? wrong('which is outside the machine network', { survivable }) : undefined;
 }
 
-export async function judgeNameservers(
+export async function checkNameservers(
   { cluster, probes, site }: Context,
   { lease }: NodeLease,
   args: KernelArgs,
@@ -87,14 +88,14 @@ export async function judgeNameservers(
     return {
       ...base,
       message: 'ip= is static, so DHCP is not asked, and no nameserver is given.',
-      doubt: args.installs ? undefined : 'A live system may bring network settings of its own.',
+      uncertainty: args.installs ? undefined : 'A live system may bring network settings of its own.',
     };
   const family = staticAddresses[0] ? familyOf(staticAddresses[0]) : cluster.networks.families[0];
   const answers = await probes.dns.query(name, family === 6 ? 'AAAA' : 'A', { servers });
   const [first] = answers;
   if (!first || answers.some(({ outcome }) => outcome === 'answered' || outcome === 'untried'))
     return undefined;
-  const hasOthers = !isAllStatic && (lease?.nameservers !== undefined || isInDoubt(lease, 'nameservers'));
+  const hasOthers = !isAllStatic && (lease?.nameservers !== undefined || isUncertain(lease, 'nameservers'));
   const isPassedOver = answers.every((each) => isUnanswered(each) || each.outcome === 'refused');
   const isShared = site.nameservers.some(({ address }) => servers.includes(address));
   return {
@@ -103,7 +104,7 @@ export async function judgeNameservers(
     ...(hasOthers &&
       (isPassedOver
         ? { survivable: "Lookups that try it first are slow, and then turn to DHCP's nameservers." }
-        : { doubt: "The node may ask DHCP's nameservers first." })),
+        : { uncertainty: "The node may ask DHCP's nameservers first." })),
     mayBeOurPath: isPassedOver,
     evidence: answers.map(({ nameserver, outcome }) => `${nameserver.label}: ${outcome}`),
     reproduce: dig(first.nameserver, name),

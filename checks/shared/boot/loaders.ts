@@ -13,12 +13,12 @@ import type { Lease } from '../../../src/formats/dhcp/lease.js';
 import { parseRange, toNumber, withoutPrefix } from '../../../src/util/addresses.js';
 import { distinct } from '../../../src/util/lists.js';
 import {
+  checkMiss,
   directoryOf,
   fetchBootFile,
   isAboutFile,
-  judgeMiss,
   notFollowed,
-  shown,
+  shownBootUrl,
   splitUrl,
   type BootFile,
   type Miss,
@@ -97,13 +97,13 @@ function menuFile({ url, bytes }: BootFile): MenuFile {
 
 /** Its target is the directory, until the finding is said of a node. */
 export function noMenu(miss: Miss): PathFinding {
-  if (miss.kind !== 'absent') return judgeMiss(miss, 'menu');
+  if (miss.kind !== 'absent') return checkMiss(miss, 'menu');
   return {
     status: 'problem',
     code: 'no-menu',
-    target: directoryOf(shown(miss.url)),
-    message: `the loader finds no menu under any name that it tries, such as ${shown(miss.url)}.`,
-    evidence: [`${shown(miss.url)}: ${miss.detail}`],
+    target: directoryOf(shownBootUrl(miss.url)),
+    message: `the loader finds no menu under any name that it tries, such as ${shownBootUrl(miss.url)}.`,
+    evidence: [`${shownBootUrl(miss.url)}: ${miss.detail}`],
     fix: "Add a menu of that name. If the node's menu is there under another MAC, correct whichever of the two is mistyped.",
     reproduce: miss.reproduce,
   };
@@ -130,7 +130,7 @@ async function firstMenu(
       misses.length = 0;
       const menu = await parse(file, (name) => read(urlOf(name)));
       return isCut
-        ? { findings: [notFollowed(`${shown(url)} leads to a file too large for a menu`)] }
+        ? { findings: [notFollowed(`${shownBootUrl(url)} leads to a file too large for a menu`)] }
         : { found: { menu, url, urlOf, misses }, findings: [] };
     }
     if (!misses.every(isAboutFile)) break;
@@ -140,21 +140,25 @@ async function firstMenu(
 }
 
 /** The search goes on without the loader's second file, so that a waiver of that hides nothing else. */
-function afterSearch(lacks: PathFinding | undefined, { found, findings }: Loaded, doubt?: string): Loaded {
-  const doubted = findings.map((each) => (each.code === 'no-menu' ? { ...each, doubt } : each));
+function afterSearch(
+  lacks: PathFinding | undefined,
+  { found, findings }: Loaded,
+  uncertainty?: string,
+): Loaded {
+  const doubted = findings.map((each) => (each.code === 'no-menu' ? { ...each, uncertainty } : each));
   return { found, findings: [...(lacks ? [lacks] : []), ...doubted] };
 }
 
 /** Version 4, as in RHEL 7, is one file. Later ones are nothing without their core module. */
-async function judgeCore(context: Context, loader: BootFile, url: string): Promise<PathFinding | undefined> {
+async function checkCore(context: Context, loader: BootFile, url: string): Promise<PathFinding | undefined> {
   const { miss } = await fetchBootFile(context, url);
   if (!miss) return undefined;
-  const finding = judgeMiss(miss, 'loader');
+  const finding = checkMiss(miss, 'loader');
   if (!isAboutFile(miss)) return finding;
   const version = /\.efi$/i.test(loader.url) ? 6 : await pxelinuxVersion(context, loader);
   if (version && version < 5) return undefined;
   const message = `${finding.message} PXELINUX needs it from version 5 on.`;
-  return { ...finding, message, doubt: version ? undefined : "This loader's version is not known." };
+  return { ...finding, message, uncertainty: version ? undefined : "This loader's version is not known." };
 }
 
 /** It takes the whole loader, which is a round trip for each block. */
@@ -175,7 +179,7 @@ async function pxelinux(context: Context, client: Client, loader: BootFile): Pro
   const urlOf = (name: string): string => from(prefix, name);
 
   const core = /\.efi$/i.test(loader.url) ? 'ldlinux.e64' : 'ldlinux.c32';
-  const lacks = await judgeCore(context, loader, urlOf(core));
+  const lacks = await checkCore(context, loader, urlOf(core));
   const { parsePxelinux } = await import('../../../src/formats/boot/pxelinux.js');
   const names = [...ownNames(client), 'default'].map((name) => `pxelinux.cfg/${name}`);
   const found = await firstMenu(
@@ -184,10 +188,10 @@ async function pxelinux(context: Context, client: Client, loader: BootFile): Pro
     urlOf,
     parsePxelinux,
   );
-  const doubt = client.lease.address
+  const uncertainty = client.lease.address
     ? undefined
     : 'Its address is not known, and a menu may be named after that.';
-  return afterSearch(lacks, found, doubt);
+  return afterSearch(lacks, found, uncertainty);
 }
 
 async function grub(context: Context, client: Client, loader: BootFile): Promise<Loaded> {
@@ -216,8 +220,8 @@ async function grub(context: Context, client: Client, loader: BootFile): Promise
   const { parseGrub } = await import('../../../src/formats/boot/grub.js');
   const urls = directories.flatMap((each) => names.map((name) => each + name));
   const found = await firstMenu(context, urls, urlOf, (file, read) => parseGrub(file, read, variables));
-  const doubt = 'A GRUB that was built with a directory or a menu of its own may still find one.';
-  return afterSearch(second?.miss && judgeMiss(second.miss, 'loader'), found, doubt);
+  const uncertainty = 'A GRUB that was built with a directory or a menu of its own may still find one.';
+  return afterSearch(second?.miss && checkMiss(second.miss, 'loader'), found, uncertainty);
 }
 
 /** With no next-server, the DHCP server is asked. Its file is on this host, so that is probably this host. */
@@ -238,12 +242,12 @@ export async function loadMenu(context: Context, client: Client): Promise<Loaded
   const url = expand(written, ipxeVariables(client));
   const unknown = unknownIn([url]);
   if (unknown) return { findings: [notFollowed(`the boot file's name has ${unknown}`)] };
-  const name = shown(url).replace(/.*\//s, '');
+  const name = shownBootUrl(url).replace(/.*\//s, '');
   const { file, miss } = await fetchBootFile(context, url);
   if (miss && !stated && !isAboutFile(miss)) return unnamed;
   if (miss)
     return {
-      findings: [{ ...judgeMiss(miss, 'loader'), location: client.lease.bootFile?.location }],
+      findings: [{ ...checkMiss(miss, 'loader'), location: client.lease.bootFile?.location }],
       isAtLoader: true,
     };
 

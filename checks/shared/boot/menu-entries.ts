@@ -8,8 +8,8 @@ import {
 import type { MenuEntry } from '../../../src/formats/boot/menu.js';
 import { curlUrl } from '../commands.js';
 import type { NodeLease } from '../dhcp/leases.js';
-import { fetchBootFile, judgeMiss, notFollowed, shown, type PathFinding } from './boot-files.js';
-import { judgeAddress, judgeNameservers, judgeRootfs } from './kernel-args.js';
+import { checkMiss, fetchBootFile, notFollowed, shownBootUrl, type PathFinding } from './boot-files.js';
+import { checkAddress, checkNameservers, checkRootfs } from './kernel-args.js';
 import type { FoundMenu } from './loaders.js';
 
 const MOST_INITRDS = 8;
@@ -60,21 +60,21 @@ export async function walkEntry(
   { urlOf }: FoundMenu,
 ): Promise<Started> {
   if (entry.unresolved || !entry.kernel) {
-    const why = `${shown(entry.location.file)} has ${entry.unresolved ?? 'no kernel'}, which cannot be evaluated`;
+    const why = `${shownBootUrl(entry.location.file)} has ${entry.unresolved ?? 'no kernel'}, which cannot be evaluated`;
     return { findings: [notFollowed(why)] };
   }
   const { node, label } = who;
-  const location = { ...entry.location, file: shown(entry.location.file), path: entry.label };
+  const location = { ...entry.location, file: shownBootUrl(entry.location.file), path: entry.label };
   const args = parseKernelArgs(entry.args);
   const fetch = (name: string): ReturnType<typeof fetchBootFile> => fetchBootFile(context, urlOf(name));
   const [kernel, initrds, address, nameservers] = await Promise.all([
     fetch(entry.kernel),
     Promise.all(entry.initrds.slice(0, MOST_INITRDS).map(fetch)),
-    judgeAddress(context, who, args),
-    judgeNameservers(context, who, args),
+    checkAddress(context, who, args),
+    checkNameservers(context, who, args),
   ]);
   const role = roleOf(entry);
-  const ignition = shown(args.ignitionUrl ?? args.liveIgnitionUrl ?? '');
+  const ignition = shownBootUrl(args.ignitionUrl ?? args.liveIgnitionUrl ?? '');
   const read = initrds.flatMap(({ file }) => file ?? []);
   const found: (PathFinding | false | undefined)[] = [
     role &&
@@ -87,8 +87,8 @@ export async function walkEntry(
         consequence: `It installs as a ${role}, and the cluster lacks a ${node.role}.`,
         fix: `Name ${node.role}.ign in this entry, or give the node a menu of its own.`,
       },
-    kernel.miss && judgeMiss(kernel.miss, 'kernel'),
-    ...initrds.map(({ miss }) => miss && judgeMiss(miss, 'initramfs')),
+    kernel.miss && checkMiss(kernel.miss, 'kernel'),
+    ...initrds.map(({ miss }) => miss && checkMiss(miss, 'initramfs')),
     initrds.length === 0 && {
       status: 'problem',
       code: 'no-initramfs',
@@ -97,7 +97,7 @@ export async function walkEntry(
       fix: "Name the release's live initramfs in the entry's initrd.",
     },
     // An initrd that was not read may be the one that holds it.
-    initrds.length > 0 && read.length === initrds.length && judgeRootfs(args, read),
+    initrds.length > 0 && read.length === initrds.length && checkRootfs(args, read),
     address,
     nameservers,
   ];

@@ -13,7 +13,7 @@ export interface BootPath extends Started {
   /** Of the first menu that the loader read. */
   menuUrl?: string;
   /** Why the node's real path may be another, as a clause. */
-  doubt?: string;
+  uncertainty?: string;
 }
 
 export interface NodePaths {

@@ -9,10 +9,10 @@ function nodeLeaseCauses({ label, mac }: KnownNode): Cause[] {
 /** For a finding that rests on the address of the node named at this place, where only a lease gives it. */
 export function leaseCauses({ nodes, siteFiles }: Context, place: Location | undefined): Cause[] {
   if (!place || !siteFiles.dhcp) return [];
-  const node = nodes.find(({ statements }) =>
-    statements.some(({ location }) => location.line === place.line && location.file === place.file),
+  const node = nodes.find(({ sources }) =>
+    sources.some(({ location }) => location.line === place.line && location.file === place.file),
   );
-  const source = node?.statements.find(({ address }) => address)?.source;
+  const source = node?.sources.find(({ address }) => address)?.source;
   return node && source === 'dhcp' ? nodeLeaseCauses(node) : [];
 }
 

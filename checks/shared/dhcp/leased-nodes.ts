@@ -9,7 +9,7 @@ export async function withLeasedNodes(context: Context): Promise<Context> {
   const reservations = siteFiles.dhcp?.reservations ?? [];
   if (offline || reservations.length === 0) return context;
   const unmatched = nodes.filter(
-    ({ mac, statements }) => !mac && statements.every(({ source }) => source !== 'dhcp'),
+    ({ mac, sources }) => !mac && sources.every(({ source }) => source !== 'dhcp'),
   );
   const resolved = await Promise.all(
     unmatched.map(

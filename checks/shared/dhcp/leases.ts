@@ -2,7 +2,7 @@
 import type { Cluster, Context, KnownNode, Platform } from '../../../src/built-in.js';
 import {
   dhcpNodes,
-  isHost,
+  isSameHost,
   leaseDemand,
   takenOffer,
   whyNoDhcp,
@@ -26,7 +26,7 @@ export interface NodeLease {
   /** Who made the offer, for a live lease. */
   server?: string;
   /** What the file foretells, also where `lease` is live. */
-  foretold?: Lease;
+  leaseFromFile?: Lease;
   /** Why there is no lease, or why its boot file is not known. */
   why?: string;
 }
@@ -57,8 +57,8 @@ export function isSame(a?: { value: unknown }, b?: { value: unknown }): boolean 
   return String(a?.value) === String(b?.value);
 }
 
-export function isInDoubt(lease: Lease | undefined, field: LeaseField): boolean {
-  return lease?.unresolved.some((doubt) => (doubt.field ?? field) === field) ?? false;
+export function isUncertain(lease: Lease | undefined, field: LeaseField): boolean {
+  return lease?.unresolved.some((uncertainty) => (uncertainty.field ?? field) === field) ?? false;
 }
 
 export function strangerMac({ method, platform }: Cluster): string {
@@ -86,16 +86,17 @@ function foretell(
 /** A value keeps the file's line where the file agrees. Firmware prefers a proxy's boot file. */
 function offered(
   exchange: DhcpExchange,
-  foretold?: Lease,
+  leaseFromFile?: Lease,
 ): Pick<NodeLease, 'lease' | 'server' | 'why'> | undefined {
   const taken = takenOffer(exchange);
   if (!taken) return undefined;
   const service = exchange.offers.find(({ isBootService }) => isBootService);
   const boot = service?.lease.bootFile ? service.lease : taken.lease;
-  const { nextServer, bootFile } = (service && !boot.bootFile ? foretold : undefined) ?? boot;
+  const { nextServer, bootFile } = (service && !boot.bootFile ? leaseFromFile : undefined) ?? boot;
   const lease = { ...taken.lease, nextServer, bootFile };
   for (const field of LEASE_FIELDS) {
-    if (foretold && isSame(lease[field], foretold[field])) Object.assign(lease, { [field]: foretold[field] });
+    if (leaseFromFile && isSame(lease[field], leaseFromFile[field]))
+      Object.assign(lease, { [field]: leaseFromFile[field] });
   }
   return { lease, server: taken.server, why: service && !bootFile ? NEEDS_REQUEST : undefined };
 }
@@ -119,13 +120,14 @@ export function leasesOf(context: Context, as: DhcpClient['as']): NodeLease[] {
   // A host that takes its name from DHCP is no known node, and goes by its MAC.
   const nameless = hosts
     .filter(
-      (host) => as === 'system' && !host.name && host.macs[0] && !named.some((node) => isHost(node, host)),
+      (host) =>
+        as === 'system' && !host.name && host.macs[0] && !named.some((node) => isSameHost(node, host)),
     )
     .map(({ macs: [label = ''], role, location }) => ({
       label,
       role,
       location,
-      statements: [],
+      sources: [],
       addresses: [],
     }));
   const known = [...named, ...nameless];
@@ -135,7 +137,7 @@ export function leasesOf(context: Context, as: DhcpClient['as']): NodeLease[] {
       : [
           {
             label: 'a node',
-            statements: [],
+            sources: [],
             addresses: [],
             location: cluster.locate('networking.machineNetwork'),
           },
@@ -145,16 +147,16 @@ export function leasesOf(context: Context, as: DhcpClient['as']): NodeLease[] {
   );
   return nodes.map((node: KnownNode): NodeLease => {
     const { label } = node;
-    const host = hosts.find((each) => isHost(node, each));
+    const host = hosts.find((each) => isSameHost(node, each));
     const macs = node.mac ? [node.mac] : (host?.macs ?? []);
     const hasNameservers =
       host?.hasNameservers ??
       (machines > 0 && hosts.filter((each) => each.hasNameservers).length >= machines);
-    const foretold = foretell(context, node, macs, as);
+    const leaseFromFile = foretell(context, node, macs, as);
     const own = macs.flatMap((mac) => exchanges.get(mac) ?? []);
     const exchange =
       own.find(takenOffer) ?? own[0] ?? (node.mac ? undefined : exchanges.get(dhcp?.ownMac ?? ''));
-    const live = exchange && offered(exchange, foretold);
+    const live = exchange && offered(exchange, leaseFromFile);
     const offeredAddress = live?.lease?.address?.value;
     // The name and address that this host is offered say nothing of a node's.
     if (live?.lease && !node.mac) live.lease = { ...live.lease, address: undefined, hostName: undefined };
@@ -163,9 +165,10 @@ export function leasesOf(context: Context, as: DhcpClient['as']): NodeLease[] {
       label,
       macs,
       hasNameservers,
-      foretold,
+      leaseFromFile,
       offeredAddress,
-      ...(live ?? (foretold ? { lease: foretold } : { why: whyNone(context, exchange !== undefined) })),
+      ...(live ??
+        (leaseFromFile ? { lease: leaseFromFile } : { why: whyNone(context, exchange !== undefined) })),
     };
   });
 }

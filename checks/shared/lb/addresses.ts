@@ -1,6 +1,6 @@
 import type { Cause, Connection, Context, Finding } from '../../../src/built-in.js';
 import { isClusterFamily } from '../../../src/cluster/families.js';
-import { entrancesOf, type Entrance } from '../../../src/cluster/haproxy/routes.js';
+import { clusterPortsOf, type ClusterPort } from '../../../src/cluster/haproxy/routes.js';
 import type { HaproxyFile } from '../../../src/formats/haproxy/types.js';
 import { leadsToSelf } from '../../../src/util/addresses.js';
 import { contradicts, missesIn, notAsked } from '../dns.js';
@@ -44,7 +44,7 @@ export async function balancerAddresses(
   return { addresses, record, doubted: addresses.filter(isDoubted), unasked };
 }
 
-export async function entrancesIn(context: Context, file: HaproxyFile): Promise<Entrance[]> {
+export async function clusterPortsIn(context: Context, file: HaproxyFile): Promise<ClusterPort[]> {
   const { flows, cluster, offline } = context;
   const addressesOf = async (record: string, kind: string): Promise<string[] | undefined> => {
     const stated = flows.names.find((name) => name.kind === record)?.addresses;
@@ -57,5 +57,5 @@ export async function entrancesIn(context: Context, file: HaproxyFile): Promise<
     addressesOf('api-int', 'machine-config'),
     addressesOf('apps', 'ingress'),
   ]);
-  return entrancesOf(file, cluster, { api, 'api-int': internal, ingress });
+  return clusterPortsOf(file, cluster, { api, 'api-int': internal, ingress });
 }

@@ -3,7 +3,7 @@ import type { Context } from '../../../src/built-in.js';
 import { pooledMachines } from '../../../src/cluster/haproxy/backends.js';
 import { isOnlyIn } from '../../../src/cluster/nodes/known-nodes.js';
 import { bootPathsOf } from '../boot/follow-paths.js';
-import { entrancesIn } from './addresses.js';
+import { clusterPortsIn } from './addresses.js';
 
 const ROUTERS = 2;
 
@@ -11,10 +11,10 @@ const ROUTERS = 2;
 export async function workersNeeded(context: Context): Promise<number> {
   const { cluster, siteFiles, nodes } = context;
   if (cluster.method === 'agent') return cluster.replicas.workers;
-  const entrances = siteFiles.haproxy ? await entrancesIn(context, siteFiles.haproxy) : [];
-  const known = nodes.flatMap(({ statements }) => statements.slice(0, 1));
-  const routers = pooledMachines(entrances, cluster.replicas.controlPlane, known).filter(({ listings }) =>
-    listings.some(({ entrance }) => entrance.port === 443),
+  const clusterPorts = siteFiles.haproxy ? await clusterPortsIn(context, siteFiles.haproxy) : [];
+  const known = nodes.flatMap(({ sources }) => sources.slice(0, 1));
+  const routers = pooledMachines(clusterPorts, cluster.replicas.controlPlane, known).filter(({ listings }) =>
+    listings.some(({ clusterPort }) => clusterPort.port === 443),
   );
   const pooled = routers.every(({ role }) => role === 'worker') ? routers.length : 0;
   return Math.min(ROUTERS, Math.max(cluster.replicas.workers, pooled));

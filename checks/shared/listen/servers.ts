@@ -8,7 +8,7 @@ import { nodesWithAddresses } from '../known-addresses.js';
 const FIRST_BATCH = 8;
 const LATER_BATCH = 32;
 
-export interface StandIn extends About {
+export interface ListenServer extends About {
   node: ClusterNode;
   /** Where it answered. */
   address: string;
@@ -29,10 +29,10 @@ function mastersFirst(nodes: ClusterNode[]): ClusterNode[] {
     .sort((a, b) => Number(isControl(b)) - Number(isControl(a)));
 }
 
-async function knock(context: Context, node: ClusterNode): Promise<StandIn | undefined> {
+async function knock(context: Context, node: ClusterNode): Promise<ListenServer | undefined> {
   const address = askableAddress(context, node);
   if (!address) return undefined;
-  const askAt = async (port: number): Promise<StandIn | undefined> => {
+  const askAt = async (port: number): Promise<ListenServer | undefined> => {
     const about = await context.probes.standIn(address, port);
     return about && { ...about, node, address, port };
   };
@@ -49,10 +49,12 @@ export async function findEchoes(context: Context): Promise<string[]> {
 }
 
 /** Masters are asked first, and the search ends with the first batch that has no stand-in. */
-export async function findStandIns(context: Context): Promise<{ up: StandIn[]; absent: ClusterNode[] }> {
+export async function findListenServers(
+  context: Context,
+): Promise<{ up: ListenServer[]; absent: ClusterNode[] }> {
   const nodes = await nodesWithAddresses(context);
   const queue = mastersFirst(nodes);
-  const up: StandIn[] = [];
+  const up: ListenServer[] = [];
   for (let size = FIRST_BATCH; queue.length > 0; size = LATER_BATCH) {
     const found = await Promise.all(queue.splice(0, size).map((node) => knock(context, node)));
     if (!found.some(Boolean)) break;

@@ -7,7 +7,7 @@ import { wasTurnedAway } from '../proxy-replies.js';
 import { isNodesOwnMiss, weighRequest } from '../reach.js';
 import { REQUEST_CODES, upstreamCauses } from '../requests.js';
 import { list } from '../words.js';
-import { isProxied, isSourceForbidden, whyNotFromSource } from './sources.js';
+import { isPulledThroughProxy, isSourceForbidden, whyNotFromSource } from './sources.js';
 
 /** `host:port`, as the flows name a registry. */
 export function registryTarget(repository: string): string {
@@ -22,7 +22,7 @@ export function loginTarget({ probes }: Context, repository: string): string {
 }
 
 /** Those that `fromProblem` gives. */
-export const PROBLEM_CODES = {
+export const REGISTRY_CODES = {
   'login-rejected': 'fail',
   'login-required': 'fail',
   'login-unanswered': 'inconclusive',
@@ -94,7 +94,7 @@ async function asLastResort(context: Context, source: string): Promise<string[]>
     release &&
     isDigest(release.version) &&
     registryTarget(source) === registryTarget(release.repository) &&
-    isProxied(context, source) &&
+    isPulledThroughProxy(context, source) &&
     !isSourceForbidden(context, source);
   return mayServe && !(await whyNotFromSource(context, release.repository, [release.version]))
     ? [source]

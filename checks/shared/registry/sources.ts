@@ -23,7 +23,7 @@ export function isSourceForbidden(
 }
 
 /** A bastion often has a way out that the nodes lack. Only the cluster's proxy is certain to be theirs too. */
-export function isProxied({ cluster }: Context, repository: string): boolean {
+export function isPulledThroughProxy({ cluster }: Context, repository: string): boolean {
   return cluster.proxy?.route(`https://${repository}`).via === 'proxy';
 }
 
@@ -65,11 +65,11 @@ export function withSource(
 ): Finding {
   if (whyNot?.isCertain) return { ...finding, evidence: [whyNot.reason, ...(finding.evidence ?? [])] };
   const turning = { ...finding, message: `${finding.message} The nodes will turn to ${source} instead.` };
-  if (whyNot) return { ...turning, doubt: whyNot.reason };
-  return isProxied(context, source)
+  if (whyNot) return { ...turning, uncertainty: whyNot.reason };
+  return isPulledThroughProxy(context, source)
     ? { ...turning, survivable: 'The nodes pull it from the source, through the proxy, which is slower.' }
     : {
         ...turning,
-        doubt: 'This host reaches that, but the nodes of a mirrored site often have no way out.',
+        uncertainty: 'This host reaches that, but the nodes of a mirrored site often have no way out.',
       };
 }

@@ -5,7 +5,7 @@ export const WARN_MS = 10_000;
 const FAIL_MS = 4 * 60_000;
 
 /** A finding, and how far that clock is ahead of this host's where it could be read. */
-export interface Reading {
+export interface ClockReading {
   finding: Finding;
   aheadMs?: number;
 }
@@ -16,7 +16,7 @@ export function span(ms: number): string {
   return seconds < 7200 ? `${Math.round(seconds / 60)} minutes` : `${Math.round(seconds / 3600)} hours`;
 }
 
-export function compare(target: string, clock: string, aheadMs: number, reproduce?: string): Reading {
+export function compare(target: string, clock: string, aheadMs: number, reproduce?: string): ClockReading {
   const gap = Math.abs(aheadMs);
   if (gap <= WARN_MS) return { aheadMs, finding: passed(target, `This host agrees with ${clock}.`) };
   const finding: Finding = {

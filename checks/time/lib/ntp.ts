@@ -3,8 +3,8 @@ import type { Codes, Connection, Context, FindingBody } from '../../../src/built
 import { STEPS } from '../../../src/results/steps.js';
 import { quote } from '../../shared/commands.js';
 import { unverified } from '../../shared/findings.js';
-import { HOST_NAME_CODES, judgeHostName } from '../../shared/host-name.js';
-import { compare, span, type Reading } from './compare.js';
+import { checkHostName, HOST_NAME_CODES } from '../../shared/host-name.js';
+import { compare, span, type ClockReading } from './compare.js';
 
 type Seen = Awaited<ReturnType<Context['probes']['ntp']>>;
 
@@ -79,7 +79,7 @@ function noTime(
   };
 }
 
-export async function fromNtp(context: Context, connection: Connection): Promise<Reading[]> {
+export async function fromNtp(context: Context, connection: Connection): Promise<ClockReading[]> {
   const { host, target, location } = connection;
   const { addresses } = await context.probes.node.resolve(host);
   // The name of a pool has many addresses, and a client needs only one.
@@ -89,7 +89,7 @@ export async function fromNtp(context: Context, connection: Connection): Promise
   const answers = replies.filter(({ outcome }) => outcome === 'answered');
   const seen = answers.find((each) => !isTooDistant(each)) ?? answers[0] ?? replies[0];
   if (!seen) {
-    const named = await judgeHostName(context, connection, ['node']);
+    const named = await checkHostName(context, connection, ['node']);
     return [{ finding: { ...named, target, unverified: true, consequence: NO_SOURCE } }];
   }
   const reproduce = `chronyd -Q -t 5 ${quote(`server ${seen.address} iburst maxsamples 1`)}`;
@@ -100,7 +100,7 @@ export async function fromNtp(context: Context, connection: Connection): Promise
   return isTooDistant(seen) ? [reading, { finding: { ...base, ...tooDistant(host, seen) } }] : [reading];
 }
 
-function whyNotNeeded({ cluster }: Context, servers: Reading[][]): string | undefined {
+function whyNotNeeded({ cluster }: Context, servers: ClockReading[][]): string | undefined {
   if (servers.some((readings) => readings.every(({ aheadMs }) => aheadMs !== undefined)))
     return 'The nodes take their time from another of the NTP servers.';
   return cluster.platform === 'baremetal' && cluster.method === 'ipi'
@@ -109,7 +109,7 @@ function whyNotNeeded({ cluster }: Context, servers: Reading[][]): string | unde
 }
 
 /** Only bare-metal IPI is documented to need a time server. */
-export async function fromNtpServers(context: Context): Promise<Reading[]> {
+export async function fromNtpServers(context: Context): Promise<ClockReading[]> {
   const connections = context.flows.connections.filter(({ kind }) => kind === 'ntp');
   const servers = await Promise.all(connections.map((each) => fromNtp(context, each)));
   const survivable = whyNotNeeded(context, servers);

@@ -5,12 +5,15 @@ import { quote } from '../../shared/commands.js';
 import { unverified } from '../../shared/findings.js';
 import { step } from '../../shared/words.js';
 
-export function about({ name, location }: InventoryName): Pick<Finding, 'target' | 'location' | 'vantage'> {
+export function targetOfName({
+  name,
+  location,
+}: InventoryName): Pick<Finding, 'target' | 'location' | 'vantage'> {
   return { target: name, location, vantage: 'installer' };
 }
 
 export function present(wanted: InventoryName, noun: string): Finding {
-  return { ...about(wanted), status: 'pass', message: `The ${noun} exists.` };
+  return { ...targetOfName(wanted), status: 'pass', message: `The ${noun} exists.` };
 }
 
 /** The choice most like an inventory name or path, if any is like it at all. */
@@ -25,7 +28,7 @@ export function absent(wanted: InventoryName, noun: string, choices: string[], w
   const { name } = wanted;
   const guess = nearest(name, choices);
   return {
-    ...about(wanted),
+    ...targetOfName(wanted),
     status: 'problem',
     code: `no-${noun.replace(' ', '-')}`,
     message: `${where} has no ${noun} ${name} that this account can see.${guess ? ` The nearest is ${guess}.` : ''}`,
@@ -44,7 +47,7 @@ export function misspelt(
   survivable: string | undefined,
 ): Finding {
   return {
-    ...about(wanted),
+    ...targetOfName(wanted),
     status: 'problem',
     survivable,
     code: 'inexact-name',
@@ -55,5 +58,5 @@ export function misspelt(
 
 export function unsearched(wanted: InventoryName, noun: string): Finding {
   const message = `vCenter could not be searched in full for the ${noun} ${wanted.name}. Give its full path to have it checked.`;
-  return { ...about(wanted), ...unverified(wanted.name, message) };
+  return { ...targetOfName(wanted), ...unverified(wanted.name, message) };
 }

@@ -8,11 +8,11 @@ import {
   manifestsNeedVCenter,
   unlessOlderUpi,
 } from '../../shared/vsphere/vcenter.js';
-import { about, absent, misspelt, present } from './names.js';
+import { absent, misspelt, present, targetOfName } from './names.js';
 
 const NOT_LOOKED_UP = 'The agent installer does not look it up, and the others mind only from 4.16.';
 
-export function judgeNetwork(context: Context, place: Place, wanted: InventoryName): Finding {
+export function checkNetwork(context: Context, place: Place, wanted: InventoryName): Finding {
   const [network, ...namesakes] = networksMeant(place, wanted.name);
   if (!network) {
     const choices = place.networks.map(({ storedName }) => storedName);
@@ -24,7 +24,7 @@ export function judgeNetwork(context: Context, place: Place, wanted: InventoryNa
   }
   if (namesakes.length === 0) return present(wanted, 'network');
   const problem: Finding = {
-    ...about(wanted),
+    ...targetOfName(wanted),
     status: 'problem',
     survivable: manifestsNeedVCenter(context) ? undefined : NOT_LOOKED_UP,
     code: 'ambiguous-name',

@@ -1,9 +1,9 @@
 import type { Context, Finding, Place } from '../../../src/built-in.js';
 import { unlessIpi, unreadVCenter, type VCenterView } from '../../shared/vsphere/vcenter.js';
 import { step } from '../../shared/words.js';
-import { about, absent, present, unsearched } from './names.js';
+import { absent, present, targetOfName, unsearched } from './names.js';
 
-export async function judgeTemplate(
+export async function checkTemplate(
   context: Context,
   { vcenter }: VCenterView,
   { domain }: Place,
@@ -29,7 +29,7 @@ export async function judgeTemplate(
   if (matches.length === 1 && pathsOf('Datacenter').length === 1) return [present(template, 'template')];
   return [
     {
-      ...about(template),
+      ...targetOfName(template),
       status: 'problem',
       survivable,
       code: 'ambiguous-name',

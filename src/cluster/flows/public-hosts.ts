@@ -144,11 +144,13 @@ export function bootImageHosts(cluster: Cluster): PublicHost[] {
   const downloads = downloadsBootImage(cluster);
   if (downloads === 'no') return [];
   const hosts = bootImageServers(cluster);
-  const doubt =
+  const uncertainty =
     (cluster.platform === 'nutanix' && ', which Prism downloads') ||
     ((downloads === 'maybe' || hosts.length > 1) && ' of some releases');
   return hosts.flatMap((host) =>
-    entry([host, `the boot image${doubt || ''}`], doubt ? 'advised' : 'required', { from: 'installer' }),
+    entry([host, `the boot image${uncertainty || ''}`], uncertainty ? 'advised' : 'required', {
+      from: 'installer',
+    }),
   );
 }
 

@@ -1,30 +1,30 @@
 // The machines in this cluster's pools, and their roles.
-import type { HaproxyFile, Member } from '../../formats/haproxy/types.js';
+import type { BackendServer, HaproxyFile } from '../../formats/haproxy/types.js';
 import type { NamedMachine } from '../../formats/site-files.js';
 import { canonicalAddress } from '../../util/addresses.js';
 import { distinct } from '../../util/lists.js';
 import type { ClusterNode } from '../cluster.js';
 import { MachineIndex } from '../nodes/machine-index.js';
 import { roleInName, shortName } from '../nodes/names.js';
-import type { Entrance, Way } from './routes.js';
+import type { ClusterPort, Way } from './routes.js';
 
 type Role = NonNullable<NamedMachine['role']>;
 
 /** One machine, which several pools may list. */
 export interface PooledMachine {
   role?: Role;
-  listings: [Listing, ...Listing[]];
+  listings: [BackendEntry, ...BackendEntry[]];
   /** What the settings or the DHCP file say of it. */
   known?: NamedMachine;
 }
 
-export interface Listing {
-  entrance: Entrance;
-  member: Member;
+export interface BackendEntry {
+  clusterPort: ClusterPort;
+  member: BackendServer;
 }
 
 /** Every name that the line gives the machine. Labels often add the pool, as in `worker0-http-router0`. */
-export function namesOf({ label, host }: Member): string[] {
+export function namesOf({ label, host }: BackendServer): string[] {
   const names = [host, label].filter((each) => !canonicalAddress(each)).map(shortName);
   return names.map((name) => name.replace(/[-_](https?|api|mcs|6443|22623|443|80)([-_].*)?$/, ''));
 }
@@ -37,7 +37,7 @@ export function asMachine({ sections }: HaproxyFile, node: ClusterNode): NamedMa
   return { name, address: addresses.find(isListed) ?? addresses[0], role, location };
 }
 
-function byHost(known: NamedMachine[], { host }: Member): NamedMachine | undefined {
+function byHost(known: NamedMachine[], { host }: BackendServer): NamedMachine | undefined {
   const short = canonicalAddress(host) ? undefined : shortName(host);
   const isSame = ({ name }: NamedMachine): boolean =>
     !!name && shortName(name) === short && !(name.includes('.') && host.includes('.'));
@@ -48,26 +48,26 @@ function byHost(known: NamedMachine[], { host }: Member): NamedMachine | undefin
  * A label names a known machine only if its pool lacks that machine's address, and some line has a known one:
  * else the labels are merely numbered differently, or the names are another cluster's.
  */
-function identify(listings: Listing[], known: NamedMachine[]): (NamedMachine | undefined)[] {
+function identify(listings: BackendEntry[], known: NamedMachine[]): (NamedMachine | undefined)[] {
   const byMarks = MachineIndex.of(known);
   const found = listings.map(({ member }) =>
     byHost(byMarks.like({ name: member.host, address: member.host }), member),
   );
   const isAnyPlaced = found.some(Boolean);
-  return listings.map(({ entrance, member }, index) => {
+  return listings.map(({ clusterPort, member }, index) => {
     if (found[index] || !canonicalAddress(member.host)) return found[index];
     const names = namesOf(member);
     const named = byMarks
       .like(...names.map((name) => ({ name })))
       .filter(({ name }) => name && names.includes(shortName(name)));
     const addresses = distinct(named.flatMap(({ address }) => address ?? []));
-    const isInPool = entrance.way?.backend?.members.some(({ host }) => addresses.includes(host));
+    const isInPool = clusterPort.way?.backend?.members.some(({ host }) => addresses.includes(host));
     return !isInPool && addresses.length <= (isAnyPlaced ? 1 : 0) ? named[0] : undefined;
   });
 }
 
 function namedRole({ listings, known }: PooledMachine): Role | undefined {
-  const control = listings.filter(({ entrance }) => entrance.side === 'control');
+  const control = listings.filter(({ clusterPort }) => clusterPort.side === 'control');
   const names = (control.length > 0 ? control : listings).flatMap(({ member }) => namesOf(member));
   // In a pool, even a name such as okdmaster1 tells the role.
   const spaced = [...names, known?.name].map((name) => name?.replace(/bootstrap|master|worker/, '-$&-'));
@@ -79,7 +79,7 @@ function namedRole({ listings, known }: PooledMachine): Role | undefined {
 function giveRoles(machines: PooledMachine[], masters: number): void {
   for (const machine of machines) machine.role = namedRole(machine);
   const isControl = ({ listings }: PooledMachine): boolean =>
-    listings.some(({ entrance }) => entrance.side === 'control');
+    listings.some(({ clusterPort }) => clusterPort.side === 'control');
   const control = machines.filter((each) => isControl(each) && each.role !== 'worker');
   const unnamed = control.filter(({ role }) => !role);
   if (control.length > masters && !control.some(({ role }) => role === 'bootstrap')) {
@@ -94,7 +94,7 @@ function giveRoles(machines: PooledMachine[], masters: number): void {
 }
 
 /** Where the API has a rule or an address of its own, a catch-all with none of its members is another cluster's. */
-function isStray({ side, way }: Entrance, api: Way | undefined): boolean {
+function isStray({ side, way }: ClusterPort, api: Way | undefined): boolean {
   if (side !== 'control' || !api || !way?.backend || way.isByName) return false;
   const isCatchAll = api.isByName
     ? way.frontend.switches.length > 0
@@ -105,29 +105,34 @@ function isStray({ side, way }: Entrance, api: Way | undefined): boolean {
   );
 }
 
-function isListedIn({ way }: Entrance, { listings }: PooledMachine): boolean {
+function isListedIn({ way }: ClusterPort, { listings }: PooledMachine): boolean {
   return !!way?.backend?.members.some(({ host }) => listings.some(({ member }) => member.host === host));
 }
 
 export function pooledMachines(
-  entrances: Entrance[],
+  clusterPorts: ClusterPort[],
   masters: number,
   known: NamedMachine[],
 ): PooledMachine[] {
-  const listings = entrances
-    .filter((entrance) => entrance.way?.unresolved.length === 0 && !isStray(entrance, entrances[0]?.way))
-    .flatMap((entrance) => entrance.way?.backend?.members.map((member) => ({ entrance, member })) ?? [])
+  const listings = clusterPorts
+    .filter(
+      (clusterPort) =>
+        clusterPort.way?.unresolved.length === 0 && !isStray(clusterPort, clusterPorts[0]?.way),
+    )
+    .flatMap(
+      (clusterPort) => clusterPort.way?.backend?.members.map((member) => ({ clusterPort, member })) ?? [],
+    )
     .filter(({ member }) => !member.isDisabled);
   const identities = identify(listings, known);
   const machines: PooledMachine[] = [];
   const byKey = new Map<unknown, PooledMachine>();
   for (const [index, listing] of listings.entries()) {
-    const { member, entrance } = listing;
+    const { member, clusterPort } = listing;
     const identity = identities[index];
     // Between the two pools of one side, a label still ties a mistyped address to its machine.
-    const label = `${entrance.side} ${namesOf(member).at(-1) ?? member.host}`;
+    const label = `${clusterPort.side} ${namesOf(member).at(-1) ?? member.host}`;
     const namesake = byKey.get(label);
-    const isOther = namesake && ((identity && namesake.known) || isListedIn(entrance, namesake));
+    const isOther = namesake && ((identity && namesake.known) || isListedIn(clusterPort, namesake));
     const same =
       byKey.get(identity ?? member.host) ?? byKey.get(member.host) ?? (isOther ? undefined : namesake);
     const machine: PooledMachine = same ?? { listings: [listing] };

@@ -1,5 +1,5 @@
 // Which listener and backend of an HAProxy file serve each of this cluster's names and ports.
-import type { Bind, HaproxyFile, Section, Visit } from '../../formats/haproxy/types.js';
+import type { Bind, ClientConnection, HaproxyFile, HaproxySection } from '../../formats/haproxy/types.js';
 import type { Stated, Unresolved } from '../../formats/site-files.js';
 import { canonicalAddress } from '../../util/addresses.js';
 import { distinct } from '../../util/lists.js';
@@ -12,9 +12,9 @@ type BalancerAddresses = Partial<Record<'api' | 'api-int' | 'ingress', string[]>
 
 /** One way through the balancer. */
 export interface Way {
-  frontend: Section;
+  frontend: HaproxySection;
   bind: Bind;
-  backend?: Section;
+  backend?: HaproxySection;
   /** The line that chooses the backend, which may name one that the file lacks. */
   choice?: Stated<string>;
   /** A rule picks it for this cluster's name, and would not for another's. */
@@ -23,7 +23,7 @@ export interface Way {
 }
 
 /** A name and port of this cluster, and what the file does with it. */
-export interface Entrance {
+export interface ClusterPort {
   host: string;
   port: number;
   side: 'control' | 'ingress';
@@ -36,7 +36,7 @@ export interface Entrance {
   isBoundElsewhere: boolean;
 }
 
-const ENTRANCES = [
+const CLUSTER_PORTS = [
   { label: 'api', port: 6443, side: 'control', record: 'api' },
   { label: 'api-int', port: 6443, side: 'control', record: 'api-int' },
   { label: 'api-int', port: 22623, side: 'control', record: 'api-int' },
@@ -44,11 +44,19 @@ const ENTRANCES = [
   { label: '*.apps', port: 80, side: 'ingress', record: 'ingress' },
 ] as const;
 
-function follow(backends: Map<string, Section>, frontend: Section, bind: Bind, visit: Visit): Way {
+function follow(
+  backends: Map<string, HaproxySection>,
+  frontend: HaproxySection,
+  bind: Bind,
+  visit: ClientConnection,
+): Way {
   const rule = frontend.switches.find((each) => each.applies(visit) !== false);
   if (rule && rule.applies(visit) === undefined) {
-    const doubt = { what: 'a use_backend rule that only HAProxy can evaluate', location: rule.location };
-    return { frontend, bind, isByName: false, unresolved: [doubt] };
+    const uncertainty = {
+      what: 'a use_backend rule that only HAProxy can evaluate',
+      location: rule.location,
+    };
+    return { frontend, bind, isByName: false, unresolved: [uncertainty] };
   }
   const choice = rule ? { value: rule.backend, location: rule.location } : frontend.defaultBackend;
   const own = frontend.kind === 'listen' ? frontend : undefined;
@@ -59,7 +67,7 @@ function follow(backends: Map<string, Section>, frontend: Section, bind: Bind, v
   return { frontend, bind, backend, choice, isByName, unresolved };
 }
 
-function waysTo({ sections }: HaproxyFile, visit: Omit<Visit, 'tls'>): Way[] {
+function waysTo({ sections }: HaproxyFile, visit: Omit<ClientConnection, 'tls'>): Way[] {
   const running = sections.filter(({ isDisabled }) => !isDisabled);
   const backends = new Map(
     running.filter(({ kind }) => kind !== 'frontend').map((each) => [each.name, each]),
@@ -106,16 +114,16 @@ function reachedAt(addresses: string[], ways: Way[]): Way[] {
   return exact.length > 0 ? exact : ways.filter(({ bind }) => bind.address === undefined);
 }
 
-export function entrancesOf(
+export function clusterPortsOf(
   config: HaproxyFile,
   cluster: ClusterFacts,
   known: BalancerAddresses,
-): Entrance[] {
+): ClusterPort[] {
   const settled: Way[] = [];
   /** Addresses on which another cluster's API is served. */
   const foreign = new Set<string>();
   let isApiUnsure = false;
-  return ENTRANCES.map(({ label, port, side, record }): Entrance => {
+  return CLUSTER_PORTS.map(({ label, port, side, record }): ClusterPort => {
     const host = `${label}.${cluster.domain}`;
     const addresses = known[record] ?? (record === 'api-int' ? known.api : undefined) ?? [];
     const all = waysTo(config, { name: host.replace('*', 'oauth-openshift'), port, address: addresses[0] });

@@ -107,7 +107,7 @@ export function leaseDemand(inputs: Configs): LeaseDemand {
   };
 }
 
-export function isHost(node: KnownNode, { name, macs, location }: LeasedHost): boolean {
+export function isSameHost(node: KnownNode, { name, macs, location }: LeasedHost): boolean {
   const hasName = !!node.name && !!name && shortName(node.name) === shortName(name);
   return hasName || macs.includes(node.mac ?? '') || (node.location.path === location.path && !node.name);
 }

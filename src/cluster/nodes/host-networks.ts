@@ -1,6 +1,6 @@
 // The hosts that the two files list, each with its network in one form.
 import type { Document } from '../../config/document.js';
-import { child, spotAt, type Spot } from '../../config/yaml-node.js';
+import { child, spotAt, type YamlNode } from '../../config/yaml-node.js';
 import { familyOf, parseRange, type Range } from '../../util/addresses.js';
 import type { Location } from '../../util/location.js';
 import { addressAt, itemsAt, type Sources } from '../sources.js';
@@ -96,7 +96,7 @@ export function linkNamed({ links }: ConfiguredHost, name: string): Link | undef
   return links.findLast((link) => link.name === name);
 }
 
-export function portsOf({ links }: ConfiguredHost): Spot[] {
+export function portsOf({ links }: ConfiguredHost): YamlNode[] {
   return links.filter(isUp).flatMap(({ ports }) => ports);
 }
 

@@ -11,7 +11,7 @@ import { MachineIndex } from './machine-index.js';
 import { roleInName, shortName } from './names.js';
 import { ownReservations } from './reservations.js';
 
-export interface Statement extends NamedMachine {
+export interface NodeSource extends NamedMachine {
   source: 'settings' | 'config' | 'dhcp' | 'haproxy';
 }
 
@@ -21,13 +21,13 @@ export interface KnownNode extends ClusterNode {
   label: string;
   mac?: string;
   /** What each input says of it, in the order of `source` above. They may disagree. */
-  statements: Statement[];
+  sources: NodeSource[];
 }
 
 export type NodeInputs = Pick<Sources, 'install' | 'agent' | 'settings'>;
 
-export function isOnlyIn({ statements }: KnownNode, ...sources: Statement['source'][]): boolean {
-  return statements.every(({ source }) => sources.includes(source));
+export function isOnlyIn({ sources }: KnownNode, ...kinds: NodeSource['source'][]): boolean {
+  return sources.every(({ source }) => kinds.includes(source));
 }
 
 function statedNodes({ nodes }: Cluster, inputs: NodeInputs): KnownNode[] {
@@ -38,7 +38,7 @@ function statedNodes({ nodes }: Cluster, inputs: NodeInputs): KnownNode[] {
     const setting = listed.get(location.path);
     const said = { name, address: addresses[0], role, location };
     const [nic, ...otherNics] = nicsAt.get(location.path) ?? [];
-    const statement: Statement = setting
+    const statement: NodeSource = setting
       ? { ...said, source: 'settings', mac: setting.mac }
       : {
           ...said,
@@ -46,26 +46,26 @@ function statedNodes({ nodes }: Cluster, inputs: NodeInputs): KnownNode[] {
           mac: otherNics.length === 0 ? canonicalMac(nic?.macAddress ?? '') : undefined,
         };
     // A static host's MAC finds its reservation, but is no sign that it will ask for a lease.
-    return { ...node, label: name ?? addresses[0] ?? '', mac: setting?.mac, statements: [statement] };
+    return { ...node, label: name ?? addresses[0] ?? '', mac: setting?.mac, sources: [statement] };
   });
 }
 
-function hasName({ name: own, statements }: KnownNode, { name }: NamedMachine): boolean {
-  const names = [own, ...statements.map((each) => each.name)];
+function hasName({ name: own, sources }: KnownNode, { name }: NamedMachine): boolean {
+  const names = [own, ...sources.map((each) => each.name)];
   return (
     name !== undefined && names.some((each) => each !== undefined && shortName(each) === shortName(name))
   );
 }
 
-function hasAddress({ addresses, statements }: KnownNode, { address }: NamedMachine): boolean {
-  return address !== undefined && [...addresses, ...statements.map((each) => each.address)].includes(address);
+function hasAddress({ addresses, sources }: KnownNode, { address }: NamedMachine): boolean {
+  return address !== undefined && [...addresses, ...sources.map((each) => each.address)].includes(address);
 }
 
 /** The address comes last, so that a swapped lease stays with the node that would get it. */
 function holderOf(nodes: KnownNode[], host: NamedMachine): KnownNode | undefined {
-  const free = nodes.filter(({ statements }) => statements.every(({ source }) => source !== 'dhcp'));
+  const free = nodes.filter(({ sources }) => sources.every(({ source }) => source !== 'dhcp'));
   return (
-    free.find(({ statements }) => host.mac && statements.some(({ mac }) => mac === host.mac)) ??
+    free.find(({ sources }) => host.mac && sources.some(({ mac }) => mac === host.mac)) ??
     free.find((node) => hasName(node, host)) ??
     nodes.find((node) => hasAddress(node, host))
   );
@@ -81,21 +81,21 @@ function nodeBehind(nodes: KnownNode[], member: NamedMachine): KnownNode | undef
   );
 }
 
-function absorb(node: KnownNode, statement: Statement, hostName?: string): void {
+function absorb(node: KnownNode, statement: NodeSource, hostName?: string): void {
   const { name, address, mac, role } = statement;
-  node.statements.push(statement);
+  node.sources.push(statement);
   node.name ??= dnsName(hostName ?? '');
   node.mac ??= mac;
   node.role ??= role;
   if (node.addresses.length === 0 && address) node.addresses = [address];
   node.label =
-    node.name ?? node.statements.find((each) => each.name)?.name ?? node.addresses[0] ?? name ?? mac ?? '';
+    node.name ?? node.sources.find((each) => each.name)?.name ?? node.addresses[0] ?? name ?? mac ?? '';
 }
 
-function withStatements(
+function withSources(
   { replicas }: Cluster,
   earlier: KnownNode[],
-  statements: Statement[],
+  sources: NodeSource[],
   find: (nodes: KnownNode[], machine: NamedMachine) => KnownNode | undefined,
   hostNameOf: (machine: NamedMachine) => string | undefined,
 ): KnownNode[] {
@@ -106,12 +106,12 @@ function withStatements(
       node,
       { name: node.name },
       ...node.addresses.map((address) => ({ address })),
-      ...node.statements,
+      ...node.sources,
     );
   earlier.forEach(note);
-  for (const statement of statements) {
+  for (const statement of sources) {
     const same = find(byMarks.like(statement), statement);
-    const node = same ?? { label: '', addresses: [], location: statement.location, statements: [] };
+    const node = same ?? { label: '', addresses: [], location: statement.location, sources: [] };
     absorb(node, statement, hostNameOf(statement));
     note(node);
     if (!same) nodes.push(node);
@@ -149,7 +149,7 @@ export function withReservations(
     if (!host) return [node];
     // Its reservation is a node already, under another name.
     if (taken.has(host.mac)) return [];
-    const leased = { ...node, statements: [...node.statements] };
+    const leased = { ...node, sources: [...node.sources] };
     absorb(leased, { ...host, source: 'dhcp' });
     return [leased];
   });
@@ -162,11 +162,11 @@ export function knownNodes(
   dhcp?: DhcpFile,
 ): KnownNode[] {
   const stated = statedNodes(cluster, inputs);
-  const known = [...stated.flatMap(({ statements }) => statements), ...members];
+  const known = [...stated.flatMap(({ sources }) => sources), ...members];
   const reservations = dhcp ? ownReservations(cluster, known, dhcp.reservations) : [];
   const roleOf = ({ name, address }: NamedMachine): ClusterNode['role'] =>
     roleInName(name) ?? members.find((member) => address && member.address === address)?.role;
-  const leased = withStatements(
+  const leased = withSources(
     cluster,
     stated,
     reservations.map((host) => ({ ...host, role: roleOf(host), source: 'dhcp' })),
@@ -175,7 +175,7 @@ export function knownNodes(
       (mac && dhcp?.leaseFor({ mac, as: 'system' }, address)?.hostName?.value) ??
       (!address && name?.includes('.') ? name : undefined),
   );
-  return withStatements(
+  return withSources(
     cluster,
     leased,
     members.map((member) => ({ ...member, source: 'haproxy' })),

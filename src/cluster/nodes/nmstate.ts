@@ -1,5 +1,5 @@
 // A host's `networkConfig` as `nmstatectl gc` reads it. What nmstate would refuse is left out.
-import { child, itemsOf, textOf, type Spot } from '../../config/yaml-node.js';
+import { child, itemsOf, textOf, type YamlNode } from '../../config/yaml-node.js';
 import {
   canonicalAddress,
   parseRange,
@@ -17,7 +17,7 @@ export interface StaticAddress extends LocatedAddress {
 
 /** An interface's `ipv4` or `ipv6`. */
 export interface Stack {
-  spot: Spot;
+  spot: YamlNode;
   family: Family;
   /** Without `enabled: true` it is off, whatever else it says. */
   isEnabled: boolean;
@@ -27,20 +27,20 @@ export interface Stack {
 }
 
 export interface Link {
-  spot: Spot;
+  spot: YamlNode;
   name: string;
   type: string;
   state: string;
   mtu?: number;
   stacks: Stack[];
   /** The names of a bond's or a bridge's ports. */
-  ports: Spot[];
+  ports: YamlNode[];
   /** The name of the interface under a VLAN. */
-  base: Spot;
+  base: YamlNode;
 }
 
-export interface Route {
-  spot: Spot;
+export interface StaticRoute {
+  spot: YamlNode;
   destination?: Range;
   gateway?: LocatedAddress;
   /** The name of its interface. */
@@ -48,24 +48,24 @@ export interface Route {
 }
 
 export interface HostNetwork {
-  spot: Spot;
+  spot: YamlNode;
   links: Link[];
-  routes: Route[];
+  routes: StaticRoute[];
   nameservers: LocatedAddress[];
   searchDomains: string[];
 }
 
 /** Quoted or not. */
-export function numberOf(spot: Spot): number | undefined {
+export function numberOf(spot: YamlNode): number | undefined {
   return /^(\+?\d+|0x[\da-f]+)$/i.test(textOf(spot)) ? Number(textOf(spot)) : undefined;
 }
 
-export function booleanOf(spot: Spot): boolean | undefined {
+export function booleanOf(spot: YamlNode): boolean | undefined {
   if (/^(true|yes|on|y|1)$/i.test(textOf(spot))) return true;
   return /^(false|no|off|n|0)$/i.test(textOf(spot)) ? false : undefined;
 }
 
-export function locatedAddress(spot: Spot): LocatedAddress[] {
+export function locatedAddress(spot: YamlNode): LocatedAddress[] {
   return addressAt(textOf(spot), spot.at);
 }
 
@@ -78,7 +78,7 @@ export function destinationOf(text: string): Range | undefined {
   return parseRange(canonicalAddress(text) ? `${text}/${text.includes(':') ? 128 : 32}` : text);
 }
 
-function readStack(link: Spot, family: Family): Stack {
+function readStack(link: YamlNode, family: Family): Stack {
   const spot = child(link, `ipv${family}`);
   const isOn = (key: string): boolean => booleanOf(child(spot, key)) === true;
   return {
@@ -93,8 +93,8 @@ function readStack(link: Spot, family: Family): Stack {
   };
 }
 
-function readLink(spot: Spot): Link {
-  const listed = (section: string, ...keys: string[]): Spot[] =>
+function readLink(spot: YamlNode): Link {
+  const listed = (section: string, ...keys: string[]): YamlNode[] =>
     keys.flatMap((key) => itemsOf(child(spot, section, key)));
   const bonded = listed('link-aggregation', 'port', 'ports', 'slaves');
   const described = [
@@ -113,7 +113,7 @@ function readLink(spot: Spot): Link {
   };
 }
 
-export function readNmState(spot: Spot): HostNetwork {
+export function readNmState(spot: YamlNode): HostNetwork {
   const resolver = child(spot, 'dns-resolver', 'config');
   return {
     spot,
@@ -151,6 +151,6 @@ export function mayLearn(links: Link[], ...keys: string[]): boolean {
   );
 }
 
-export function defaultRoutes({ routes }: HostNetwork): Route[] {
+export function defaultRoutes({ routes }: HostNetwork): StaticRoute[] {
   return routes.filter(({ destination }) => destination?.prefix === 0);
 }

@@ -15,7 +15,7 @@ const INSTALLER_CERTIFICATE = /^\/opt\/openshift\/tls\/.*\.crt$/;
 const MACHINE_CONFIG_URL = /^https?:\/\/([^/]+):22623\/config\/([^/?]*)/;
 
 /** Another config that this one merges, or is replaced by. */
-export interface Reference {
+export interface ConfigReference {
   url: string;
   path: string;
   headers: Record<string, string>;
@@ -27,7 +27,7 @@ export interface Reference {
 export interface Pointer {
   version: string;
   /** Without those to the machine config server, which the bootstrap node has yet to start. */
-  references: Reference[];
+  references: ConfigReference[];
   /** PEM. */
   authorities: string;
   /** It names a CA by a URL, or more than are read, and so trusts more than `authorities`. */
@@ -106,7 +106,7 @@ function authoritiesOf(config: unknown): unknown[] {
   return pickList(config, 'ignition', 'security', 'tls', 'certificateAuthorities');
 }
 
-function referenceOf([path, resource]: [string, unknown]): Reference {
+function referenceOf([path, resource]: [string, unknown]): ConfigReference {
   const headers = pickList(resource, 'httpHeaders').map((header): [string, string] => [
     pickText(header, 'name').toLowerCase(),
     pickText(header, 'value'),

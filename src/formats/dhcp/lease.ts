@@ -24,12 +24,12 @@ export interface Lease {
   menuFile?: Stated<string>;
   pathPrefix?: Stated<string>;
   /** What might change this lease, and could not be evaluated. */
-  unresolved: LeaseDoubt[];
+  unresolved: LeaseUncertainty[];
 }
 
 export type LeaseField = Exclude<keyof Lease, 'unresolved'>;
 
-export interface LeaseDoubt extends Unresolved {
+export interface LeaseUncertainty extends Unresolved {
   /** The one field that is absent because of it. Without this, anything may differ, even that there is an offer. */
   field?: LeaseField;
 }

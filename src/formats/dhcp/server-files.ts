@@ -4,7 +4,7 @@ import { parseRange, toNumber, type Range } from '../../util/addresses.js';
 import type { Location } from '../../util/location.js';
 import { UserError } from '../../util/user-error.js';
 import type { Unresolved } from '../site-files.js';
-import type { DhcpClient, Lease, LeaseDoubt, LeaseField } from './lease.js';
+import type { DhcpClient, Lease, LeaseUncertainty, LeaseField } from './lease.js';
 
 export const MAX_DEPTH = 32;
 export const MAX_FILES = 2000;
@@ -86,8 +86,10 @@ export function agreed(leases: (Lease | undefined)[], what: string, location: Lo
   const offers = leases.filter((lease) => lease !== undefined);
   const [first] = offers;
   if (!first) return undefined;
-  const doubts = offers.flatMap(({ unresolved }) => unresolved);
-  const unresolved = [...new Map(doubts.map((doubt) => [JSON.stringify(doubt), doubt])).values()];
+  const uncertainties = offers.flatMap(({ unresolved }) => unresolved);
+  const unresolved = [
+    ...new Map(uncertainties.map((uncertainty) => [JSON.stringify(uncertainty), uncertainty])).values(),
+  ];
   if (offers.length < leases.length) unresolved.push({ what, location });
   const lease = { ...first, unresolved };
   for (const field of FIELDS) {
@@ -113,8 +115,10 @@ export function leaseOf(
 }
 
 /** Under a doubt, "no offer" is not certain either. */
-export function withDoubts(lease: Lease | undefined, doubts: Unresolved[]): Lease | undefined {
-  return doubts.length > 0 ? { ...lease, unresolved: [...(lease?.unresolved ?? []), ...doubts] } : lease;
+export function withDoubts(lease: Lease | undefined, uncertainties: Unresolved[]): Lease | undefined {
+  return uncertainties.length > 0
+    ? { ...lease, unresolved: [...(lease?.unresolved ?? []), ...uncertainties] }
+    : lease;
 }
 
 /** The words that a file gives for a field, or why they cannot be known. */
@@ -127,8 +131,11 @@ export function ifAskedFor(code: number, location: Location): Unresolved {
   return { what: `whether option ${code} is sent, which firmware seldom asks for`, location };
 }
 
-export function leaseFrom(settings: Partial<Record<LeaseField, Setting>>, doubts: LeaseDoubt[]): Lease {
-  const lease: Lease = { unresolved: [...doubts] };
+export function leaseFrom(
+  settings: Partial<Record<LeaseField, Setting>>,
+  uncertainties: LeaseUncertainty[],
+): Lease {
+  const lease: Lease = { unresolved: [...uncertainties] };
   for (const field of FIELDS) {
     const setting = settings[field];
     if (!setting) continue;
@@ -178,12 +185,12 @@ export function macOf(bytes: string): string | undefined {
 }
 
 /** The keyword that is one slip away. None of either daemon's own keywords lies that near to one that we read. */
-export function misspelt(word: string, keywords: string[]): string | undefined {
+export function meantKeyword(word: string, keywords: string[]): string | undefined {
   return word.length > 40 ? undefined : keywords.find((keyword) => distance(word, keyword) === 1);
 }
 
 /** A cause quotes no value, since the line may hold a key. */
-export function refusal(daemon: string, { file, line }: Location, cause: string): UserError {
+export function daemonFileError(daemon: string, { file, line }: Location, cause: string): UserError {
   return new UserError(`${file}:${line}: ${daemon} would refuse this file: ${cause}.`);
 }
 

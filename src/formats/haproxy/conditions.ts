@@ -1,10 +1,10 @@
 // The conditions of `use_backend`. Each gives true, false, or undefined where only the daemon could tell.
 import { canonicalAddress, parseRange } from '../../util/addresses.js';
-import type { Visit } from './types.js';
+import type { ClientConnection } from './types.js';
 import { hasVariable } from './words.js';
 
 type Truth = boolean | undefined;
-export type Test = (visit: Visit) => Truth;
+export type Test = (visit: ClientConnection) => Truth;
 
 const unknown: Test = () => undefined;
 

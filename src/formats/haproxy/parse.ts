@@ -5,15 +5,15 @@ import type { Location } from '../../util/location.js';
 import { UserError } from '../../util/user-error.js';
 import type { Unresolved } from '../site-files.js';
 import { parseAcl, parseCondition, type Test } from './conditions.js';
-import type { HaproxyFile, Section } from './types.js';
+import type { HaproxyFile, HaproxySection } from './types.js';
 import {
   hasVariable,
   healthCheckWords,
   isNotTcp,
-  secretsIn,
+  secretsInLine,
   serverOptions,
   splitAddress,
-  wordsOf,
+  splitHaproxyLine,
   type ServerOptions,
 } from './words.js';
 
@@ -27,7 +27,7 @@ const OTHER_SECTIONS =
 
 /** A section that is still being read. One for `defaults` is never listed. */
 interface Draft {
-  section: Section;
+  section: HaproxySection;
   serverDefaults: ServerOptions;
   acls: Map<string, Test[]>;
 }
@@ -158,9 +158,9 @@ function readLine(keyword: string, line: Line, isConditional: boolean): void {
   leave(line, list, isConditional ? 'a line in an .if block' : 'an environment variable');
 }
 
-function newDraft(kind: Section['kind'], name: string, location: Location, defaults?: Draft): Draft {
+function newDraft(kind: HaproxySection['kind'], name: string, location: Location, defaults?: Draft): Draft {
   const inherited = defaults?.section;
-  const section: Section = {
+  const section: HaproxySection = {
     isDisabled: false,
     answersItself: false,
     waitsForHello: false,
@@ -191,7 +191,7 @@ function linesOf({ text, file }: Part): { words: string[]; file: string; line: n
     const place = `${file}:${index + 1}`;
     if (line.length > MAX_LINE_LENGTH)
       throw new UserError(`${place} is longer than ${MAX_LINE_LENGTH} characters.`);
-    const words = wordsOf(line);
+    const words = splitHaproxyLine(line);
     if (!words) throw new UserError(`${place} opens a quote and never closes it, which HAProxy refuses.`);
     return { words, file, line: index + 1 };
   });
@@ -201,7 +201,7 @@ function linesOf({ text, file }: Part): { words: string[]; file: string; line: n
 export function parseHaproxy(source: string | Part[], file: string): HaproxyFile {
   const parts = typeof source === 'string' ? [{ file, text: source }] : source;
   const lines = parts.flatMap(linesOf);
-  const secrets = distinct(lines.flatMap(({ words }) => secretsIn(words)));
+  const secrets = distinct(lines.flatMap(({ words }) => secretsInLine(words)));
   const config: HaproxyFile = { file, sections: [], unresolvedBinds: [], unresolved: [], secrets };
   const namedDefaults = new Map<string, Draft>();
   let lastDefaults: Draft | undefined;

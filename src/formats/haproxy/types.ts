@@ -12,7 +12,7 @@ export interface Bind {
 }
 
 /** One `server` line. */
-export interface Member {
+export interface BackendServer {
   /** The server's name in the file, which need not be a host name. */
   label: string;
   /** An address or a host name. */
@@ -33,7 +33,7 @@ export interface Member {
 }
 
 /** A client's connection, as far as rules can see it. */
-export interface Visit {
+export interface ClientConnection {
   /** In SNI, or the Host header. */
   name: string;
   port: number;
@@ -47,12 +47,12 @@ export interface Visit {
 export interface Switch {
   backend: string;
   /** Undefined when only the running daemon could tell. */
-  applies(visit: Visit): boolean | undefined;
+  applies(visit: ClientConnection): boolean | undefined;
   location: Location;
 }
 
 /** A `frontend`, a `backend`, or a `listen`, which is both. */
-export interface Section {
+export interface HaproxySection {
   kind: 'frontend' | 'backend' | 'listen';
   name: string;
   isDisabled: boolean;
@@ -64,7 +64,7 @@ export interface Section {
   answersItself: boolean;
   /** It has `tcp-request inspect-delay`, without which a rule runs before the SNI has come. */
   waitsForHello: boolean;
-  members: Member[];
+  members: BackendServer[];
   /** The words of `option httpchk` and of each `http-check` line, without their secrets. */
   httpCheck?: Stated<string[]>;
   httpCheckRules: string[];
@@ -76,13 +76,13 @@ export interface Section {
 }
 
 export interface HaproxyFile extends SiteFileReading {
-  sections: Section[];
+  sections: HaproxySection[];
   /** What may add listeners. */
   unresolvedBinds: Unresolved[];
   /** The last line, if no line feed ends it. */
   unendedLine?: Location;
 }
 
-export function portOf({ port, portOffset }: Member, listenerPort: number): number {
+export function serverPort({ port, portOffset }: BackendServer, listenerPort: number): number {
   return port ?? listenerPort + portOffset;
 }

@@ -2,12 +2,12 @@
 import { unbracket } from '../../util/addresses.js';
 import { hostName } from '../../util/names.js';
 import { MASK, shownUrl, TOKEN_LENGTH } from '../../util/urls.js';
-import type { Member } from './types.js';
+import type { BackendServer } from './types.js';
 
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 
 /** Undefined when a quote is never closed. Environment variables stay as they are written. */
-export function wordsOf(line: string): string[] | undefined {
+export function splitHaproxyLine(line: string): string[] | undefined {
   const words: string[] = [];
   let word: string | undefined;
   let quote: string | undefined;
@@ -61,7 +61,7 @@ export function splitAddress(word: string): { host?: string; port: string } {
   };
 }
 
-export type ServerOptions = Omit<Member, 'label' | 'host' | 'port' | 'portOffset' | 'location'>;
+export type ServerOptions = Omit<BackendServer, 'label' | 'host' | 'port' | 'portOffset' | 'location'>;
 
 const SERVER_FLAGS = new Map<string, Partial<ServerOptions>>([
   ['backup', { isBackup: true }],
@@ -104,7 +104,7 @@ const BEFORE_SECRET = ['password', 'insecure-password'];
 const CREDENTIAL_HEADER = /authorization|cookie|token|api-?key|secret/i;
 
 /** The passwords and keys on a line of any section. */
-export function secretsIn(words: string[]): string[] {
+export function secretsInLine(words: string[]): string[] {
   const [first = '', second = '', third = ''] = words;
   const found: string[] = [];
   if (first === 'stats' && second === 'auth') found.push(third, third.slice(third.indexOf(':') + 1));

@@ -2,7 +2,12 @@
 import { randomInt } from 'node:crypto';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Cluster } from '../../cluster/cluster.js';
-import { isHost, type DhcpExchange, type DhcpSurvey, type LeaseDemand } from '../../cluster/nodes/dhcp.js';
+import {
+  isSameHost,
+  type DhcpExchange,
+  type DhcpSurvey,
+  type LeaseDemand,
+} from '../../cluster/nodes/dhcp.js';
 import type { KnownNode } from '../../cluster/nodes/known-nodes.js';
 import type { DhcpClient } from '../../formats/dhcp/lease.js';
 import { decodeOffer, encodeDiscover } from '../../formats/dhcp/packet.js';
@@ -59,7 +64,7 @@ function macsOn(leg: Range, setup: SurveySetup): Record<'known' | 'listed', stri
   const isOnlySegment = cluster.networks.machine.filter(({ family }) => family === 4).length === 1;
   const isHere = ({ addresses }: KnownNode): boolean =>
     addresses.length > 0 ? addresses.some((each) => leg.contains(each)) : isOnlySegment;
-  const unmatched = demand.hosts.filter((host) => !nodes.some((node) => node.mac && isHost(node, host)));
+  const unmatched = demand.hosts.filter((host) => !nodes.some((node) => node.mac && isSameHost(node, host)));
   const isAnyNameOnly = nodes.some(({ mac, addresses }) => !mac && addresses.length === 0);
   const candidates = unnamed
     .filter(({ address = '' }) => isAnyNameOnly && leg.contains(address))

@@ -3,8 +3,8 @@ import { memoize } from '../memo.js';
 import type { Nameserver } from '../observations.js';
 import type { Wait } from '../scope.js';
 import { Throttle } from '../throttle.js';
-import { askOverTcp, UdpChannel, type DnsNetwork } from './transport.js';
-import { emptyReply, isAnswer, type Question, type Reply } from './wire.js';
+import { askOverTcp, DnsOverUdp, type DnsNetwork } from './transport.js';
+import { emptyReply, isAnswer, type DnsReply, type Question } from './wire.js';
 
 const CONCURRENT_QUERIES = 32;
 const FIRST_RESEND_MS = 250;
@@ -20,7 +20,7 @@ const PACE_MS = 100;
  */
 export class DnsClient {
   readonly #throttle = new Throttle(CONCURRENT_QUERIES);
-  readonly #udp: UdpChannel;
+  readonly #udp: DnsOverUdp;
   #udpWorks = false;
   #tcpWorks = false;
   #dropsInARow = 0;
@@ -31,15 +31,15 @@ export class DnsClient {
     readonly nameserver: Nameserver,
     private readonly network: DnsNetwork,
   ) {
-    this.#udp = new UdpChannel(nameserver, network);
+    this.#udp = new DnsOverUdp(nameserver, network);
   }
 
   /** Each question is asked once in a round. */
-  ask(question: Question, wait: Wait = this.network.scope.timeoutMs): Promise<Reply> {
+  ask(question: Question, wait: Wait = this.network.scope.timeoutMs): Promise<DnsReply> {
     return this.#askOnce(question, wait);
   }
 
-  async askOverTcp(question: Question, wait: Wait): Promise<Reply> {
+  async askOverTcp(question: Question, wait: Wait): Promise<DnsReply> {
     const reply = await askOverTcp(this.nameserver, this.network, question, wait);
     this.#tcpWorks ||= isAnswer(reply);
     return reply;
@@ -54,28 +54,28 @@ export class DnsClient {
     return (this.#tcpWorks ||= socket !== undefined);
   });
 
-  readonly #askOnce = memoize(async (question: Question, wait: Wait): Promise<Reply> => {
-    const isSilence = ({ outcome }: Reply): boolean => outcome === 'silent' && wait !== 'brief';
-    const confirmed = async (): Promise<Reply> => {
+  readonly #askOnce = memoize(async (question: Question, wait: Wait): Promise<DnsReply> => {
+    const isSilence = ({ outcome }: DnsReply): boolean => outcome === 'silent' && wait !== 'brief';
+    const confirmed = async (): Promise<DnsReply> => {
       const reply = await this.#exchange(question, wait);
       // Where TCP could not confirm the silence, our own burst may have caused it.
-      const isInDoubt = isSilence(reply) && this.#udpWorks && !this.#tcpWorks;
-      return isInDoubt ? this.#exchange(question, wait, true) : reply;
+      const isUncertain = isSilence(reply) && this.#udpWorks && !this.#tcpWorks;
+      return isUncertain ? this.#exchange(question, wait, true) : reply;
     };
     return (await this.#throttle.run(confirmed, isSilence)) ?? emptyReply('untried');
   });
 
-  async #exchange(question: Question, wait: Wait, isRepeat = false): Promise<Reply> {
+  async #exchange(question: Question, wait: Wait, isRepeat = false): Promise<DnsReply> {
     const { scope, dialer } = this.network;
     // A relayed datagram costs a shell at the far end, so TCP takes over once UDP has been seen to work.
     const tcpComesFirst = dialer.udp ? this.#isLimited && this.#tcpWorks : this.#udpWorks || !dialer.relay;
     if (!tcpComesFirst && (this.#isLimited || isRepeat)) await this.#turn();
     let unanswered = emptyReply('silent');
 
-    const race = (signal: AbortSignal): Promise<Reply> =>
+    const race = (signal: AbortSignal): Promise<DnsReply> =>
       new Promise((resolve, reject) => {
         let wasDropped = false;
-        const hear = (reply: Reply): void => {
+        const hear = (reply: DnsReply): void => {
           // A garbled reply may be a late one to another question, so a good one is still awaited.
           if (reply.outcome === 'malformed' || reply.outcome === 'truncated') unanswered = reply;
           if (!isAnswer(reply)) return;
@@ -89,7 +89,7 @@ export class DnsClient {
             })
             .catch(reject),
         );
-        const hearUdp = (reply: Reply): void => {
+        const hearUdp = (reply: DnsReply): void => {
           hear(reply);
           if (reply.outcome === 'closed' && !tcpComesFirst) resolve(reply);
           else if (reply.outcome === 'closed') void overTcp().then(() => resolve(reply));

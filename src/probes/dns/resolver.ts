@@ -5,7 +5,7 @@ import type { DnsAnswer, Nameserver, NameserverHealth, Resolution } from '../obs
 import type { Scope } from '../scope.js';
 import type { DnsProbes, VantageProbes } from '../types.js';
 import type { DnsClient } from './client.js';
-import type { Question, Reply } from './wire.js';
+import type { DnsReply, Question } from './wire.js';
 
 export interface ResolverOptions {
   nameservers: Nameserver[];
@@ -36,7 +36,7 @@ export function createResolver(options: ResolverOptions): DnsProbes & Pick<Vanta
   const clients = options.nameservers.map((nameserver) => clientFor(nameserver));
 
   const stateOf = async (
-    send: (question: Question) => Promise<Reply>,
+    send: (question: Question) => Promise<DnsReply>,
   ): Promise<NameserverHealth['state']> => {
     const states = [{ name: knownName, type: 'A', recurse: true } as const, LOCAL_QUESTION].map(
       async (question) => {
@@ -56,7 +56,7 @@ export function createResolver(options: ResolverOptions): DnsProbes & Pick<Vanta
       })),
     ),
   );
-  const askEach = async (query: (client: DnsClient) => Promise<Reply>): Promise<DnsAnswer[]> => {
+  const askEach = async (query: (client: DnsClient) => Promise<DnsReply>): Promise<DnsAnswer[]> => {
     const states = await health();
     const working = clients.filter((_, index) => states[index]?.state === 'answers');
     return Promise.all(
@@ -64,7 +64,7 @@ export function createResolver(options: ResolverOptions): DnsProbes & Pick<Vanta
     );
   };
 
-  const addressesOf = async (client: DnsClient, name: string, bothFamilies: boolean): Promise<Reply> => {
+  const addressesOf = async (client: DnsClient, name: string, bothFamilies: boolean): Promise<DnsReply> => {
     const others = ([4, 6] as const).filter((family) => bothFamilies && !families.includes(family));
     const replies = await Promise.all([
       ...families.map((family) => client.ask({ name, type: ADDRESS_TYPE[family], recurse: true })),
@@ -76,7 +76,7 @@ export function createResolver(options: ResolverOptions): DnsProbes & Pick<Vanta
     return { outcome, aliases, values: replies.flatMap(({ values }) => values) };
   };
 
-  const search = async (client: DnsClient, name: string, bothFamilies: boolean): Promise<Reply> => {
+  const search = async (client: DnsClient, name: string, bothFamilies: boolean): Promise<DnsReply> => {
     for (const domain of name.includes('.') ? [] : searchDomains) {
       const reply = await addressesOf(client, `${name}.${domain}`, bothFamilies);
       if (reply.outcome === 'answered') return reply;

@@ -5,7 +5,7 @@ import { memoize } from '../memo.js';
 import { outcomeOfError, type Dial } from '../net/tcp.js';
 import type { Nameserver } from '../observations.js';
 import type { Scope, Wait } from '../scope.js';
-import { decodeReply, emptyReply, encodeQuery, type Question, type Reply } from './wire.js';
+import { decodeReply, emptyReply, encodeQuery, type DnsReply, type Question } from './wire.js';
 
 export interface DnsNetwork {
   dialer: Dialer;
@@ -22,11 +22,11 @@ export function askOverTcp(
   { dial, scope }: DnsNetwork,
   question: Question,
   wait: Wait,
-): Promise<Reply> {
+): Promise<DnsReply> {
   const id = randomInt(0x10000);
   const query = encodeQuery(id, question);
   if (!query) return Promise.resolve(emptyReply('nxdomain'));
-  const exchange = async (signal: AbortSignal): Promise<Reply> => {
+  const exchange = async (signal: AbortSignal): Promise<DnsReply> => {
     const { socket, outcome } = await dial([address], port, wait);
     if (!socket) return emptyReply(outcome === 'silent' || outcome === 'untried' ? outcome : 'closed');
     signal.addEventListener('abort', () => socket.destroy());
@@ -47,7 +47,7 @@ export function askOverTcp(
 }
 
 /** One socket for all the queries to a nameserver, or the relay of a host that offers no socket. */
-export class UdpChannel {
+export class DnsOverUdp {
   readonly #pending = new Map<number, (bytes: Buffer | 'closed') => void>();
 
   constructor(
@@ -56,7 +56,11 @@ export class UdpChannel {
   ) {}
 
   /** Gives a function that sends the query. `hear` gets every reply to it, until the signal aborts. */
-  async prepare(question: Question, hear: (reply: Reply) => void, signal: AbortSignal): Promise<() => void> {
+  async prepare(
+    question: Question,
+    hear: (reply: DnsReply) => void,
+    signal: AbortSignal,
+  ): Promise<() => void> {
     const { dialer, scope } = this.network;
     const socket = await this.#socket();
     signal.throwIfAborted();

@@ -10,19 +10,19 @@ export interface Question {
 
 type Resource = ReturnType<typeof Packet.parse>['answers'][number];
 
-export type Reply = Omit<DnsAnswer, 'nameserver'>;
+export type DnsReply = Omit<DnsAnswer, 'nameserver'>;
 
 const HEADER_BYTES = 12;
 const IS_REPLY = 0x80;
 const IS_TRUNCATED = 0x02;
 const SMALLEST_ENTRY_BYTES = 5;
 
-export function emptyReply(outcome: Reply['outcome']): Reply {
+export function emptyReply(outcome: DnsReply['outcome']): DnsReply {
   return { outcome, values: [], aliases: [] };
 }
 
 /** The server had its say, whatever that was. */
-export function isAnswer({ outcome }: Pick<Reply, 'outcome'>): boolean {
+export function isAnswer({ outcome }: Pick<DnsReply, 'outcome'>): boolean {
   return ['answered', 'nxdomain', 'no-data', 'servfail', 'refused'].includes(outcome);
 }
 
@@ -41,7 +41,7 @@ function valueOf(record: Resource): string | undefined {
   return (record.domain ?? record.ns ?? record.primary)?.toLowerCase();
 }
 
-function follow(records: Resource[], question: Question): Pick<Reply, 'values' | 'aliases'> {
+function follow(records: Resource[], question: Question): Pick<DnsReply, 'values' | 'aliases'> {
   const valuesAt = (owner: string, type: number): string[] =>
     records
       .filter((record) => record.type === type && record.name.toLowerCase() === owner)
@@ -56,7 +56,7 @@ function follow(records: Resource[], question: Question): Pick<Reply, 'values' |
   return { values: [...new Set(valuesAt(owner, Packet.TYPE[question.type]))].sort(), aliases };
 }
 
-export function decodeReply(bytes: Buffer, question: Question): Reply {
+export function decodeReply(bytes: Buffer, question: Question): DnsReply {
   if (bytes.length < HEADER_BYTES || !(bytes.readUInt8(2) & IS_REPLY)) return emptyReply('malformed');
   if (bytes.readUInt8(2) & IS_TRUNCATED) return emptyReply('truncated');
   // dns2 tries as many entries as the header claims, and drops those that it cannot read.

@@ -3,7 +3,7 @@ import type { ProxyServer } from '../../cluster/proxy/rules.js';
 import type { HttpFailure } from '../observations.js';
 import { TIMEOUTS_PER_LOGIN, type Scope } from '../scope.js';
 import { ProbeFailure } from './failures.js';
-import { openLink, type Attempt, type Network } from './link.js';
+import { openLink, type Attempt, type HttpDialer } from './link.js';
 import type { Peer } from './peer.js';
 import { send, type Outcome, type StreamOptions } from './send.js';
 
@@ -15,7 +15,7 @@ export interface RoutedRequest {
   triesProxyLogin?: boolean;
 }
 
-interface AttemptNetwork extends Network {
+interface AttemptNetwork extends HttpDialer {
   scope: Scope;
   vantage: string;
   peer: Peer;

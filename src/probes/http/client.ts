@@ -6,7 +6,7 @@ import type { Scope } from '../scope.js';
 import { Throttle } from '../throttle.js';
 import { attemptOnce, linkKey } from './attempt.js';
 import { sendConfirmed } from './confirm.js';
-import { serverOf, type Network } from './link.js';
+import { serverOf, type HttpDialer } from './link.js';
 import type { Peer } from './peer.js';
 import { headEach } from './pipeline.js';
 import type { ProxyLogins, Sender } from './proxy-logins.js';
@@ -14,7 +14,7 @@ import type { Outcome, StreamOptions } from './send.js';
 
 export type { StreamOptions };
 
-export interface HttpNetwork extends Network {
+export interface HttpNetwork extends HttpDialer {
   vantage: string;
   route(url: string): Route;
   logins: ProxyLogins;

@@ -1,5 +1,5 @@
 // What may be a passing fault, or the doing of our own burst, is asked again alone before it is believed.
-import { NEVER_JUDGED } from '../login-guard.js';
+import { LOGIN_NOT_READ } from '../login-guard.js';
 import type { Scope } from '../scope.js';
 import type { RoutedRequest } from './attempt.js';
 import type { Peer } from './peer.js';
@@ -41,8 +41,8 @@ function isRepeatable({ options, triesProxyLogin }: RoutedRequest, outcome: Outc
   const status = statusOf(outcome);
   if (triesProxyLogin && outcome.failure?.at === 'tunnel' && !status) return false;
   if (!outcome.wasSent) return true;
-  if (options.asksForToken) return NEVER_JUDGED.includes(status);
-  if (options.method !== 'POST') return !options.triesLogin || NEVER_JUDGED.includes(status);
+  if (options.asksForToken) return LOGIN_NOT_READ.includes(status);
+  if (options.method !== 'POST') return !options.triesLogin || LOGIN_NOT_READ.includes(status);
   return !options.triesLogin && [429, 503].includes(status);
 }
 
@@ -69,11 +69,11 @@ export async function sendConfirmed(
     return ask();
   };
 
-  const { value: first, hadCompany } = await peer.together(ask);
+  const { value: first, ranConcurrently } = await peer.together(ask);
   const isPassing = mayPass(request, first);
   // Even a link that we have just closed may be what a connection is turned away for.
   const isTurnedAway = first.failure?.kind === 'closed';
-  const isDoubtful = isPassing || ((hadCompany || isTurnedAway) && mayBeLimit(request, first));
+  const isDoubtful = isPassing || ((ranConcurrently || isTurnedAway) && mayBeLimit(request, first));
   if (!isRepeatable(request, first)) return first;
   const askAgain = async (): Promise<Outcome> =>
     (await peer.together(() => ask(TIMEOUTS_PER_REPEAT * scope.timeoutMs))).value;

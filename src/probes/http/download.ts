@@ -3,11 +3,11 @@ import { unescape } from 'node:querystring';
 import type { Vantage } from '../../cluster/flows/flows.js';
 import type { ProxyRules } from '../../cluster/proxy/rules.js';
 import { shownUrl } from '../../util/urls.js';
-import type { Judged, LoginGuard } from '../login-guard.js';
+import type { LoginGuard, LoginResult } from '../login-guard.js';
 import type { HttpObservation, HttpOptions } from '../observations.js';
 import { TIMEOUTS_PER_LOGIN } from '../scope.js';
 import type { Exchanged, Http } from './client.js';
-import type { ByteLimit, Reply } from './send.js';
+import type { ByteLimit, HttpReply } from './send.js';
 
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -34,7 +34,7 @@ function loginOf({ username, password }: URL): Record<string, string> {
 }
 
 /** Never `accepted`: a server may give one file to anybody, and check the login for the next. */
-function judgeLogin(seen: Exchanged): Judged<Exchanged, Exchanged> {
+function checkLogin(seen: Exchanged): LoginResult<Exchanged, Exchanged> {
   const { response, failure, wasSent } = seen;
   if (failure && !wasSent) return ['unreached', seen];
   const isUnanswered = failure?.kind === 'timeout' || failure?.kind === 'closed';
@@ -46,7 +46,7 @@ function judgeLogin(seen: Exchanged): Judged<Exchanged, Exchanged> {
 function asDownload(seen: HttpObservation, read: ByteLimit): Download {
   const url = shownUrl(seen.url);
   if (seen.failure) return { ...seen, url, bytes: Buffer.alloc(0) };
-  const { bytes = Buffer.alloc(0), ...response }: Reply = seen.response;
+  const { bytes = Buffer.alloc(0), ...response }: HttpReply = seen.response;
   const { status, headers } = response;
   const isRange = 'first' in read && (status === 206 || status === 416);
   const size = isRange ? headers['content-range']?.split('/')[1] : headers['content-length'];
@@ -86,7 +86,7 @@ export async function download(
     const login = { id: [url.origin, all.authorization ?? all], way: [options.from, via, alsoTrust] };
     const trial = { ...request, triesLogin: true, patienceMs: TIMEOUTS_PER_LOGIN * timeoutMs };
     const seen = headers
-      ? { ...(await guard.send(login, () => http(bare, trial).then(judgeLogin))), url: bare }
+      ? { ...(await guard.send(login, () => http(bare, trial).then(checkLogin))), url: bare }
       : await http(bare, request);
     const location = seen.response?.headers.location;
     if (!location || !REDIRECTS.includes(seen.response?.status ?? 0)) return asDownload(seen, read);

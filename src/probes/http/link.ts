@@ -18,13 +18,13 @@ import {
 } from './failures.js';
 import { createClient } from './undici.js';
 
-export interface Network {
+export interface HttpDialer {
   resolve(name: string): Promise<Resolution>;
   dial: Dial;
   trust: Trust;
 }
 
-export interface Link {
+export interface HttpConnection {
   client: Client;
   socket: Duplex;
   certificate?: Certificate;
@@ -98,7 +98,11 @@ function whyNoAddress({ name, answers, dnsIsDown }: Resolution): Pick<HttpFailur
   return { kind: 'unresolved', detail: isSilence ? unanswered : `${name} does not resolve` };
 }
 
-async function dialHop({ host, port, name, at }: Hop, attempt: Attempt, network: Network): Promise<Duplex> {
+async function dialHop(
+  { host, port, name, at }: Hop,
+  attempt: Attempt,
+  network: HttpDialer,
+): Promise<Duplex> {
   const resolution = await network.resolve(host);
   const { addresses } = resolution;
   if (addresses.length === 0) throw new ProbeFailure({ ...whyNoAddress(resolution), at });
@@ -158,7 +162,7 @@ async function tunnel(socket: Duplex, proxy: ProxyServer, server: string, attemp
   throw new ProbeFailure(proxyStatusFailure(server, reply.statusCode, flattenHeaders(reply.headers)));
 }
 
-export async function openLink(attempt: Attempt, network: Network): Promise<Link> {
+export async function openLink(attempt: Attempt, network: HttpDialer): Promise<HttpConnection> {
   const { url, proxy } = attempt;
   const server: Hop = { ...serverOf(url), at: 'server' };
   const firstHop: Hop = proxy

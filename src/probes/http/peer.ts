@@ -1,4 +1,4 @@
-import type { Link } from './link.js';
+import type { HttpConnection } from './link.js';
 
 const MOST_KEPT = 16;
 
@@ -11,13 +11,13 @@ export class Peer {
   /** Whether only lone requests have been made since the last pause, so that no others' links linger. */
   isSettled = false;
 
-  #idle: { key: string; link: Link; since: number }[] = [];
+  #idle: { key: string; link: HttpConnection; since: number }[] = [];
   readonly #running = new Set<Promise<unknown>>();
   #started = 0;
   #lone?: Promise<unknown>;
 
   /** An open link for reuse. Links with the same key are interchangeable. */
-  take(key: string, maxIdleMs: number): Link | undefined {
+  take(key: string, maxIdleMs: number): HttpConnection | undefined {
     const found = this.#idle.findLast(
       (each) => each.key === key && !each.link.socket.destroyed && performance.now() - each.since < maxIdleMs,
     );
@@ -25,7 +25,7 @@ export class Peer {
     return found?.link;
   }
 
-  keep(key: string, link: Link): void {
+  keep(key: string, link: HttpConnection): void {
     this.#idle.push({ key, link, since: performance.now() });
     if (this.#idle.length > MOST_KEPT) this.#idle.shift()?.link.socket.destroy();
   }
@@ -39,14 +39,14 @@ export class Peer {
   }
 
   /** Runs `work` beside other requests, and tells whether there were any. */
-  async together<T>(work: () => Promise<T>): Promise<{ value: T; hadCompany: boolean }> {
+  async together<T>(work: () => Promise<T>): Promise<{ value: T; ranConcurrently: boolean }> {
     while (this.#lone) await this.#lone;
     this.isSettled = false;
     const [othersOpen, turn] = [this.#running.size + this.#idle.length, ++this.#started];
     const value = work();
     const ended: Promise<unknown> = Promise.allSettled([value]).then(() => this.#running.delete(ended));
     this.#running.add(ended);
-    return { value: await value, hadCompany: othersOpen > 0 || this.#started > turn };
+    return { value: await value, ranConcurrently: othersOpen > 0 || this.#started > turn };
   }
 
   /** Runs `work` once no other request is under way. Others go ahead of it until then. */

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LoginGuard, type Judged, type Used } from '../login-guard.js';
+import { LoginGuard, type LoginResult, type Used } from '../login-guard.js';
 import { memoize } from '../memo.js';
 import type { RoutedRequest } from './attempt.js';
 import type { Outcome } from './send.js';
@@ -9,7 +9,7 @@ const GIVE_WAY_MS = 300;
 
 export type ProxyLogins = (request: RoutedRequest, vantage: string, send: Sender) => Promise<Outcome>;
 
-function judge(outcome: Outcome, isTrial: boolean): Judged<Outcome, Outcome> {
+function judge(outcome: Outcome, isTrial: boolean): LoginResult<Outcome, Outcome> {
   const { failure } = outcome;
   if (failure?.login === 'refused') return ['used', { failure }];
   if (!isTrial || failure?.kind === 'untried') return ['undecided', outcome];

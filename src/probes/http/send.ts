@@ -9,7 +9,7 @@ import {
   proxyStatusFailure,
   type ExplainedFailure,
 } from './failures.js';
-import { proxyHeaders, serverOf, type Attempt, type Link } from './link.js';
+import { proxyHeaders, serverOf, type Attempt, type HttpConnection } from './link.js';
 
 export const USER_AGENT = { 'user-agent': 'ocp-preflight' };
 
@@ -35,7 +35,7 @@ export interface StreamOptions extends HttpOptions {
 
 export type Head = Pick<HttpResponse, 'status' | 'headers'>;
 
-export interface Reply extends HttpResponse {
+export interface HttpReply extends HttpResponse {
   /** The WWW-Authenticate lines, which mean something else once they are joined. */
   challenges?: string[];
   bytes?: Buffer;
@@ -44,7 +44,7 @@ export interface Reply extends HttpResponse {
 }
 
 export type Outcome = (
-  { response: Reply; failure?: undefined } | { response?: undefined; failure: ExplainedFailure }
+  { response: HttpReply; failure?: undefined } | { response?: undefined; failure: ExplainedFailure }
 ) & {
   /** The request itself went out, and not only what opens the way for it. */
   wasSent?: boolean;
@@ -78,7 +78,7 @@ async function readFirst(body: Readable, count: number): Promise<Buffer> {
   return Buffer.concat(chunks).subarray(0, count);
 }
 
-export async function send(link: Link, attempt: Attempt, options: StreamOptions): Promise<Outcome> {
+export async function send(link: HttpConnection, attempt: Attempt, options: StreamOptions): Promise<Outcome> {
   const { url, proxy } = attempt;
   const { maxBytes, read } = options;
   const server = serverOf(url).name;

@@ -7,8 +7,8 @@ import type { Scope } from '../scope.js';
 
 /** They differ, so that two stand-ins cannot be set to answer each other for ever. */
 const [REQUEST, RECEIPT] = ['ocp-preflight?', 'ocp-preflight!'];
-export const TOKEN_LENGTH = 8;
-const SIZE_AT = REQUEST.length + TOKEN_LENGTH;
+export const NONCE_LENGTH = 8;
+const SIZE_AT = REQUEST.length + NONCE_LENGTH;
 const LEAST_BYTES = SIZE_AT + 2;
 const IP_AND_UDP_HEADERS = { 4: 28, 6: 48 };
 const STEP_MS = 250;
@@ -36,7 +36,7 @@ export function echoes(
   { dialer, scope }: { dialer: Dialer; scope: Scope },
   endpoint: Endpoint,
 ): Promise<boolean> {
-  const token = randomBytes(TOKEN_LENGTH / 2).toString('hex');
+  const token = randomBytes(NONCE_LENGTH / 2).toString('hex');
   const request = Buffer.alloc(LEAST_BYTES);
   request.write(REQUEST + token, 'latin1');
   const ask = async (signal: AbortSignal): Promise<boolean> => {

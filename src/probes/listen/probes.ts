@@ -10,7 +10,7 @@ import { Throttle } from '../throttle.js';
 const ROUND_MS = 8000;
 const ROUNDS_AT_ONCE = 128;
 
-export function createStandInProbes(network: {
+export function createListenProbes(network: {
   dial: Dial;
   dialer: Dialer;
   scope: Scope;

@@ -14,7 +14,7 @@ import { UserError } from '../../util/user-error.js';
 import type { About } from './about.js';
 import type { Mesh } from './mesh.js';
 
-export const STAND_IN_PORTS = [6443, 22623, 80, 443, 1936];
+export const LISTEN_PORTS = [6443, 22623, 80, 443, 1936];
 const HEALTH_PATHS: Record<number, string[]> = {
   6443: ['/readyz', '/healthz', '/livez'],
   22623: ['/healthz'],
@@ -26,7 +26,7 @@ const MAX_CONNECTIONS = 128;
 /** Askers that hang up still wait for their round, and no longer count as connections. */
 const MAX_WAITING = 256;
 
-export interface Visit {
+export interface IncomingRequest {
   peer: string;
   address: string;
   port: number;
@@ -74,7 +74,7 @@ function firstRequestOf(socket: Socket): Duplex {
 }
 
 /** Opens a port. The tests, which are not root, open a free one in its place. */
-export type Bind = (server: Server, place: { host?: string; port: number }) => Server;
+export type OpenPort = (server: Server, place: { host?: string; port: number }) => Server;
 
 export class PortTakenError extends UserError {}
 
@@ -92,15 +92,15 @@ function cannotListen(code: string, port: number, host?: string): UserError {
  * Without addresses it listens on all. Resolves once every port is open. With a `mesh` it opens the ports
  * between nodes too, and skips any port that is taken.
  */
-export async function startStandIn(
+export async function startListenServer(
   addresses: string[],
-  onVisit: (visit: Visit) => void,
+  onVisit: (visit: IncomingRequest) => void,
   mesh?: Mesh,
-  bind: Bind = (server, place) => server.listen(place),
+  bind: OpenPort = (server, place) => server.listen(place),
 ): Promise<{ stop: () => void; skipped: string[] }> {
   const portByBound = new Map<number | undefined, number>();
   const plain = (address = ''): string => canonicalAddress(address) ?? address;
-  const endsOf = (socket: Socket): Omit<Visit, 'what'> => ({
+  const endsOf = (socket: Socket): Omit<IncomingRequest, 'what'> => ({
     peer: plain(socket.remoteAddress),
     address: plain(socket.localAddress),
     port: portByBound.get(socket.localPort) ?? 0,
@@ -110,7 +110,7 @@ export async function startStandIn(
   const skipped = new Set<string>();
   let openedAt = 0;
   const aboutItself = async (
-    { peer, address }: Omit<Visit, 'what'>,
+    { peer, address }: Omit<IncomingRequest, 'what'>,
     query: URLSearchParams,
   ): Promise<About> => ({
     upMs: openedAt && Math.round(performance.now() - openedAt),
@@ -120,7 +120,7 @@ export async function startStandIn(
     paths: mesh && query.get('about') === 'paths' ? await mesh.pathsFrom(address) : [],
     heard: mesh?.heard(peer, address, query.get('token') ?? '') ?? [],
   });
-  const endsByConnection = new WeakMap<Duplex, Omit<Visit, 'what'>>();
+  const endsByConnection = new WeakMap<Duplex, Omit<IncomingRequest, 'what'>>();
   let waiting = 0;
   const web = createHttpServer((request: IncomingMessage, response: ServerResponse) => {
     const ends = endsByConnection.get(request.socket);
@@ -134,7 +134,7 @@ export async function startStandIn(
         : 'other request';
     onVisit({ ...ends, what });
     if (what === 'health check') checked.add(`${address} ${port}`);
-    const healthChecked = STAND_IN_PORTS.filter((each) => checked.has(`${address} ${each}`));
+    const healthChecked = LISTEN_PORTS.filter((each) => checked.has(`${address} ${each}`));
     const query = new URLSearchParams(search);
     if (what === 'ocp-preflight' && query.has('about')) {
       if (waiting === MAX_WAITING) return void response.destroy();
@@ -198,7 +198,7 @@ export async function startStandIn(
   const betweenNodes = (protocol: string): number[] =>
     NODE_PORTS.filter((each) => mesh && each.protocol === protocol).map(({ port }) => port);
   for (const host of addresses.length > 0 ? addresses : [undefined]) {
-    for (const port of distinct([...STAND_IN_PORTS, ...betweenNodes('tcp')])) {
+    for (const port of distinct([...LISTEN_PORTS, ...betweenNodes('tcp')])) {
       const server = Object.assign(createServer(accept), { maxConnections: MAX_CONNECTIONS });
       servers.push(server);
       await openOrSkip(once(bind(server, { host, port }), 'listening'), port, 'tcp', host);

@@ -5,7 +5,7 @@ import type { Dialer } from '../host.js';
 import { createDial } from '../net/tcp.js';
 import { Scope } from '../scope.js';
 import { askAbout, type PeerPath } from './about.js';
-import { Echo, TOKEN_LENGTH } from './echo.js';
+import { Echo, NONCE_LENGTH } from './echo.js';
 
 /** Time for four SYNs. */
 const WAIT_MS = 1500;
@@ -24,7 +24,7 @@ type Verdict = 'open' | 'silent' | 'rejected';
 export async function tryPath(dialer: Dialer, { from, to, ports, mtu }: PlannedPath): Promise<PeerPath> {
   const scope = new Scope(WAIT_MS);
   const dial = createDial({ tcp: (endpoint, signal) => dialer.tcp({ ...endpoint, from }, signal) }, scope);
-  const token = randomBytes(TOKEN_LENGTH / 2).toString('hex');
+  const token = randomBytes(NONCE_LENGTH / 2).toString('hex');
   let measured: Promise<PeerPath['size']> | undefined;
 
   async function overTcp(port: number): Promise<Verdict> {

@@ -4,9 +4,9 @@ import { bmcTrust, SERVICE_ROOT, type RedfishHost } from '../../cluster/redfish.
 import { pick } from '../../util/json.js';
 import { groupBy } from '../../util/lists.js';
 import type { Http, StreamOptions } from '../http/client.js';
-import { NEVER_JUDGED, type Login, type LoginGuard } from '../login-guard.js';
+import { LOGIN_NOT_READ, type Login, type LoginGuard } from '../login-guard.js';
 import type { RedfishProblem, RedfishReading } from './observations.js';
-import { linkAt, Service } from './service.js';
+import { linkAt, RedfishService } from './service.js';
 import { readSystem } from './system.js';
 
 const MAX_BYTES = 2 ** 20;
@@ -35,7 +35,7 @@ export interface RedfishSetup {
 function mayHaveCounted(problem: RedfishProblem): boolean {
   if ('neverSent' in problem && problem.neverSent) return false;
   if (problem.kind !== 'unreadable') return problem.kind !== 'out-of-time';
-  return !NEVER_JUDGED.includes(problem.status ?? problem.failure?.status ?? 0);
+  return !LOGIN_NOT_READ.includes(problem.status ?? problem.failure?.status ?? 0);
 }
 
 /** By each host's path in the config. */
@@ -43,10 +43,13 @@ export async function readBmcs(setup: RedfishSetup): Promise<Map<string, Redfish
   const { cluster, hosts, timeoutMs, guard } = setup;
   const lastStart = performance.now() + TIMEOUTS_IN_ALL * timeoutMs + ALLOWANCE_MS;
 
-  const serviceOf = ({ origin, bmc }: RedfishHost, { headers, ...more }: StreamOptions = {}): Service => {
+  const serviceOf = (
+    { origin, bmc }: RedfishHost,
+    { headers, ...more }: StreamOptions = {},
+  ): RedfishService => {
     const options = { ...bmcTrust(cluster, bmc), headers: { ...HEADERS, ...headers }, maxBytes: MAX_BYTES };
     const patienceMs = TIMEOUTS_PER_REQUEST * timeoutMs;
-    return new Service(origin, (url) =>
+    return new RedfishService(origin, (url) =>
       performance.now() < lastStart ? setup.http(url, { ...options, ...more, patienceMs }) : undefined,
     );
   };

@@ -19,7 +19,7 @@ export type RedfishProblem =
     };
 
 /** What was found, and whether every link on the way to it could be read. */
-export interface Gathered<Item> {
+export interface RedfishCollection<Item> {
   items: Item[];
   isWhole: boolean;
 }
@@ -33,9 +33,9 @@ export interface RedfishSystem {
   processors?: number;
   /** Empty when the BMC does not say. */
   bootModes: string[];
-  macs: Gathered<string>;
+  macs: RedfishCollection<string>;
   /** The media types of its virtual drives, up to the first that takes a disc. Read only where the scheme needs one. */
-  media?: Gathered<string>;
+  media?: RedfishCollection<string>;
   /** How far the BMC's clock is ahead of this host's. */
   clockAheadMs?: number;
 }

@@ -2,12 +2,13 @@
 import { parseJson, pick, pickList, pickText } from '../../util/json.js';
 import type { Exchanged } from '../http/client.js';
 import type { HttpResponse } from '../observations.js';
-import type { Gathered, RedfishProblem } from './observations.js';
+import type { RedfishCollection, RedfishProblem } from './observations.js';
 
 const MOST_REDIRECTS = 3;
 const MOST_PAGES = 50;
 
-export type Fetched = { json: unknown; problem?: undefined } | { json?: undefined; problem: RedfishProblem };
+export type RedfishReply =
+  { json: unknown; problem?: undefined } | { json?: undefined; problem: RedfishProblem };
 
 /** Undefined when there is no time left for another request. */
 export type Ask = (url: string) => Promise<Exchanged> | undefined;
@@ -30,7 +31,7 @@ function rejection(path: string, { status, headers, body }: HttpResponse): Redfi
   return { kind: 'rejected', path, status, messageId: textAt(info, 'MessageId'), takesBasic };
 }
 
-export class Service {
+export class RedfishService {
   /** Why nothing more is asked: the login was turned down, or the BMC has stopped answering. */
   ended?: RedfishProblem;
 
@@ -40,8 +41,8 @@ export class Service {
   ) {}
 
   /** `refusals` are the statuses that turn the login down. Once it is taken, a 403 is about one resource. */
-  async get(path: string, refusals = [401]): Promise<Fetched> {
-    const unreadable = (detail: string, more = {}): Fetched => ({
+  async get(path: string, refusals = [401]): Promise<RedfishReply> {
+    const unreadable = (detail: string, more = {}): RedfishReply => ({
       problem: { kind: 'unreadable', path, detail, ...more },
     });
     let url = URL.parse(path, this.origin);
@@ -66,11 +67,11 @@ export class Service {
   }
 
   /** The paths of a collection's members, from all its pages. */
-  async members(path: string): Promise<Gathered<string>> {
+  async members(path: string): Promise<RedfishCollection<string>> {
     const items = new Set<string>();
     let next: string | undefined = path;
     for (let page = 0; next && page < MOST_PAGES; page++) {
-      const { json }: Fetched = await this.get(next);
+      const { json }: RedfishReply = await this.get(next);
       if (!Array.isArray(pick(json, 'Members'))) break;
       for (const link of linksAt(json, 'Members')) items.add(link);
       next = textAt(json, 'Members@odata.nextLink');
@@ -83,9 +84,9 @@ export class Service {
     path: string,
     take: (member: unknown) => string[],
     enough: string[] = [],
-  ): Promise<Gathered<string>> {
+  ): Promise<RedfishCollection<string>> {
     const members = await this.members(path);
-    const found: Gathered<string> = { items: [], isWhole: members.isWhole };
+    const found: RedfishCollection<string> = { items: [], isWhole: members.isWhole };
     for (const link of members.items) {
       const { json } = await this.get(link);
       if (!json) found.isWhole = false;

@@ -3,8 +3,8 @@ import { DISCS, type RedfishHost } from '../../cluster/redfish.js';
 import { pick, pickList } from '../../util/json.js';
 import { distinct } from '../../util/lists.js';
 import { canonicalMac } from '../../util/macs.js';
-import type { Gathered, RedfishSystem, SystemReading } from './observations.js';
-import { linkAt, linksAt, textAt, type Service } from './service.js';
+import type { RedfishCollection, RedfishSystem, SystemReading } from './observations.js';
+import { linkAt, linksAt, textAt, type RedfishService } from './service.js';
 
 const NO_MAC = '00:00:00:00:00:00';
 
@@ -32,8 +32,8 @@ function clockAheadMs(manager: unknown, now: number): number | undefined {
 }
 
 /** Newer BMCs keep their drives under the system, and older ones under a manager. One that was not read is undefined. */
-async function readMedia(service: Service, owners: unknown[]): Promise<Gathered<string>> {
-  const media: Gathered<string> = { items: [], isWhole: owners.every(Boolean) };
+async function readMedia(service: RedfishService, owners: unknown[]): Promise<RedfishCollection<string>> {
+  const media: RedfishCollection<string> = { items: [], isWhole: owners.every(Boolean) };
   for (const link of distinct(owners.flatMap((owner) => linkAt(owner, 'VirtualMedia') ?? []))) {
     const { items, isWhole } = await service.gather(link, (drive) => textsAt(drive, 'MediaTypes'), DISCS);
     media.items = distinct([...media.items, ...items]);
@@ -44,7 +44,7 @@ async function readMedia(service: Service, owners: unknown[]): Promise<Gathered<
 }
 
 async function describe(
-  service: Service,
+  service: RedfishService,
   { needsVirtualMedia }: RedfishHost,
   system: unknown,
   now: () => number,
@@ -73,7 +73,7 @@ async function describe(
 }
 
 export async function readSystem(
-  service: Service,
+  service: RedfishService,
   host: RedfishHost,
   collection: string,
   now: () => number,

@@ -7,7 +7,7 @@ import type { Head } from '../http/send.js';
 import type { LoginGuard } from '../login-guard.js';
 import { memoize } from '../memo.js';
 import type { Image, PullProbes, ReleaseContents } from './internal.js';
-import { createLogins, isRefusal, originOf, type Login } from './logins.js';
+import { createLogins, isRefusal, originOf, type RegistryLogin } from './logins.js';
 import type { RegistryResult } from './observations.js';
 import { get, isWebPage, RegistryError, unexpected, type Answered } from './requests.js';
 
@@ -60,7 +60,7 @@ export function createRegistryProbes({
 }: RegistrySetup): PullProbes {
   const credentialFor = credentialFinder(pullSecret);
   const logins = createLogins(http, guard, timeoutMs);
-  const login = (repository: string): Promise<Login> => logins(repository, credentialFor(repository));
+  const login = (repository: string): Promise<RegistryLogin> => logins(repository, credentialFor(repository));
 
   const pull = async (repository: string, resource: string, options: StreamOptions): Promise<Answered> => {
     const [host = '', ...parts] = repository.split('/');
@@ -80,7 +80,7 @@ export function createRegistryProbes({
       : new RegistryError('login-required', `${host} needs a login`, seen);
   };
 
-  const stateOf = async (repository: string): Promise<Login['state']> => {
+  const stateOf = async (repository: string): Promise<RegistryLogin['state']> => {
     const { state, lack } = await login(repository);
     if (!lack) return state;
     if (!repository.includes('/')) throw lack;

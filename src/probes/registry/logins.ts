@@ -6,7 +6,7 @@ import { TIMEOUTS_PER_LOGIN } from '../scope.js';
 import { get, RegistryError, unexpected, type Answered } from './requests.js';
 import { askToken, bearerFrom } from './tokens.js';
 
-export interface Login {
+export interface RegistryLogin {
   state: 'open' | 'logged-in' | 'anonymous';
   /** The registry asks for a login that nodes cannot give. They try without one, and this is why that may fail. */
   lack?: RegistryError;
@@ -57,7 +57,7 @@ async function tryOnce(
   return result;
 }
 
-async function withBasic(registry: Registry, credential: Credential): Promise<Login> {
+async function withBasic(registry: Registry, credential: Credential): Promise<RegistryLogin> {
   const headers = { authorization: `Basic ${credential.auth}` };
   const options = { headers, triesLogin: true };
   const reply = await tryOnce(registry, credential, () => get(registry.http, registry.ping.url, options));
@@ -90,7 +90,7 @@ async function withTokens(
   { parameters }: Challenge,
   entry: Credential | undefined,
   firstPath: string,
-): Promise<Login> {
+): Promise<RegistryLogin> {
   const { http, host, ping } = registry;
   const realm = URL.parse(parameters.realm ?? '');
   if (realm?.protocol === 'http:') {
@@ -126,10 +126,10 @@ export function createLogins(
   http: Http,
   guard: LoginGuard<RegistryError>,
   timeoutMs: number,
-): (repository: string, credential?: Credential) => Promise<Login> {
+): (repository: string, credential?: Credential) => Promise<RegistryLogin> {
   const patient: Http = (url, options) =>
     http(url, { ...options, patienceMs: TIMEOUTS_PER_LOGIN * timeoutMs });
-  const logIn = async (host: string, path: string, credential?: Credential): Promise<Login> => {
+  const logIn = async (host: string, path: string, credential?: Credential): Promise<RegistryLogin> => {
     const ping = await get(http, `${originOf(host)}/v2/`);
     const { status, challenges = [] } = ping.response;
     if (status !== 200 && status !== 401) throw unexpected(ping);
@@ -148,7 +148,7 @@ export function createLogins(
     return { state: 'anonymous', lack, headersFor };
   };
 
-  const logins = new Map<string, Promise<Login>>();
+  const logins = new Map<string, Promise<RegistryLogin>>();
   return (repository, credential) => {
     const [host = '', ...path] = repository.split('/');
     const key = JSON.stringify([host, credential?.auth, credential?.identityToken]);

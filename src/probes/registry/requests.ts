@@ -1,5 +1,5 @@
 import type { Http, StreamOptions } from '../http/client.js';
-import type { Head, Reply } from '../http/send.js';
+import type { Head, HttpReply } from '../http/send.js';
 import type { HttpObservation } from '../observations.js';
 import type { PullProblem } from './internal.js';
 
@@ -19,7 +19,7 @@ export class RegistryError extends Error {
   }
 }
 
-export type Answered = HttpObservation & { response: Reply };
+export type Answered = HttpObservation & { response: HttpReply };
 
 export function isWebPage({ headers }: Head): boolean {
   return headers['content-type']?.startsWith('text/html') ?? false;

@@ -8,7 +8,7 @@ import type { InventoryObject, VCenterProbes, VCenterResult } from './observatio
 import { readDefined, readHeld } from './privileges.js';
 import { SERVICE_INSTANCE, Session, VCenterError } from './session.js';
 import { text } from './soap.js';
-import { findByPath, list, readHostGroups, readHostIds, survey } from './survey.js';
+import { findByPath, listObjects, readHostGroups, readHostIds, survey } from './survey.js';
 import type { SurveyProbes } from './survey-observations.js';
 import { TagSession } from './tags.js';
 
@@ -74,7 +74,7 @@ export function createVCenterClient(
     greet: (url) => session.patiently(url),
     restLogin: () => loggedIn(() => tagSession.logIn().then(() => undefined)),
     survey: memoize(() => loggedIn(() => survey(session, domains))),
-    list: memoize((types: string[]) => loggedIn(() => list(session, types))),
+    list: memoize((types: string[]) => loggedIn(() => listObjects(session, types))),
     hostGroups: memoize((cluster: InventoryObject) => loggedIn(() => readHostGroups(session, cluster))),
     hostIdsOn: memoize((network: InventoryObject) => loggedIn(() => readHostIds(session, network))),
     heldPrivileges: (objects) => loggedIn((userName) => readHeld(session, userName, objects)),

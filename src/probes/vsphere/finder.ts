@@ -2,10 +2,10 @@
 import type { FailureDomain } from '../../cluster/cluster.js';
 import { LEGACY_DOMAIN, unescapeName } from '../../cluster/vsphere.js';
 import type { InventoryObject } from './observations.js';
-import type { Field, Found } from './survey-observations.js';
+import type { Found, TopologyField } from './survey-observations.js';
 
 /** `under`: the datacenter's folder in which the installer searches for a short name. */
-export const FIELDS: Record<Field, { types: string[]; under?: string }> = {
+export const FIELDS: Record<TopologyField, { types: string[]; under?: string }> = {
   datacenter: { types: ['Datacenter'] },
   computeCluster: { types: ['ClusterComputeResource'], under: 'host' },
   datastore: { types: ['Datastore', 'StoragePod'], under: 'datastore' },
@@ -14,14 +14,18 @@ export const FIELDS: Record<Field, { types: string[]; under?: string }> = {
 };
 
 /** The absolute path that a field most likely means. */
-export function likelyPath(domain: FailureDomain, field: Field): string | undefined {
+export function likelyPath(domain: FailureDomain, field: TopologyField): string | undefined {
   const [name, { under }] = [domain[field]?.name, FIELDS[field]];
   if (name === undefined) return undefined;
   const path = under && !name.includes('/') ? `${domain.datacenter.name}/${under}/${name}` : name;
   return `/${path}`.replace(/\/+/g, '/').replace(/\/$/, '');
 }
 
-export function find(objects: InventoryObject[], domain: FailureDomain, field: Field): Found | undefined {
+export function find(
+  objects: InventoryObject[],
+  domain: FailureDomain,
+  field: TopologyField,
+): Found | undefined {
   const wanted = likelyPath(domain, field);
   if (wanted === undefined) return undefined;
   const first = (isExact: boolean, matches: (path: string) => boolean): Found | undefined => {

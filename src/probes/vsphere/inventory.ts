@@ -1,7 +1,15 @@
 import { unescapeName } from '../../cluster/vsphere.js';
 import type { EsxiHost, Inventory, InventoryObject } from './observations.js';
 import { VCenterError, type Session } from './session.js';
-import { child, children, element, referenceIn, text, type Reference, type Xml } from './soap.js';
+import {
+  childElement,
+  children,
+  element,
+  referenceIn,
+  text,
+  type ManagedObjectReference,
+  type Xml,
+} from './soap.js';
 
 const PAGE_SIZE = 1000;
 const MAX_PAGES = 400;
@@ -24,7 +32,7 @@ export const PROPERTIES: Record<string, string[]> = {
   ],
 };
 
-export interface Retrieved extends Reference {
+export interface Retrieved extends ManagedObjectReference {
   properties: Map<string, Xml | undefined>;
 }
 
@@ -44,9 +52,9 @@ export async function retrieve(
   for (let count = 1; count <= MAX_PAGES; count++) {
     for (const object of children(page, 'objects')) {
       const properties = children(object, 'propSet').map(
-        (each) => [text(each, 'name'), child(each, 'val')] as const,
+        (each) => [text(each, 'name'), childElement(each, 'val')] as const,
       );
-      retrieved.push({ ...referenceIn(child(object, 'obj')), properties: new Map(properties) });
+      retrieved.push({ ...referenceIn(childElement(object, 'obj')), properties: new Map(properties) });
     }
     const token = text(page, 'token');
     if (token === '' || retrieved.length >= most) return retrieved;

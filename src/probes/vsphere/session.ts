@@ -1,8 +1,17 @@
 import type { Exchanged, Http, StreamOptions } from '../http/client.js';
 import type { HttpResponse } from '../observations.js';
 import type { VCenterProblem } from './observations.js';
-import { child, children, element, envelope, parseBody, referenceIn, text } from './soap.js';
-import type { Reference, Xml } from './soap.js';
+import {
+  childElement,
+  children,
+  element,
+  envelope,
+  parseBody,
+  referenceIn,
+  text,
+  type ManagedObjectReference,
+  type Xml,
+} from './soap.js';
 
 const MAX_REPLY_BYTES = 8 * 1024 * 1024;
 /** The installer gives each call a minute, which is this many default timeouts. */
@@ -11,7 +20,7 @@ const TIMEOUTS_PER_CALL = 12;
 const ALLOWANCE_MS = 40_000;
 /** As many as one server gets. The greeting opens one, and the login another. */
 export const LINKS = 6;
-export const SERVICE_INSTANCE: Reference = { type: 'ServiceInstance', id: 'ServiceInstance' };
+export const SERVICE_INSTANCE: ManagedObjectReference = { type: 'ServiceInstance', id: 'ServiceInstance' };
 
 export class VCenterError extends Error {
   constructor(readonly problem: VCenterProblem) {
@@ -63,7 +72,7 @@ export class Session {
   }
 
   /** The `returnval` elements. */
-  async call(method: string, target: Reference, args = '', triesLogin = false): Promise<Xml[]> {
+  async call(method: string, target: ManagedObjectReference, args = '', triesLogin = false): Promise<Xml[]> {
     const response = await this.request(method, '/sdk', {
       method: 'POST',
       triesLogin,
@@ -78,9 +87,9 @@ export class Session {
     this.#cookie =
       /vmware_soap_session=[^;,]+/.exec(response.headers['set-cookie'] ?? '')?.[0] ?? this.#cookie;
     const body = parseBody(response.body);
-    const fault = child(body, 'Fault');
+    const fault = childElement(body, 'Fault');
     if (fault !== undefined) {
-      const details = child(fault, 'detail');
+      const details = childElement(fault, 'detail');
       const name =
         (typeof details === 'object' && ifShort(Object.keys(details)[0] ?? '').replace(/Fault$/, '')) ||
         'a fault';
@@ -89,7 +98,7 @@ export class Session {
       const rejected = triesLogin && ['InvalidLogin', 'NoPermission'].includes(name);
       throw new VCenterError({ kind: rejected ? 'rejected' : 'fault', detail });
     }
-    const reply = child(body, `${method}Response`);
+    const reply = childElement(body, `${method}Response`);
     if (reply !== undefined) return children(reply, 'returnval');
     throw new VCenterError({
       kind: 'fault',
@@ -98,8 +107,8 @@ export class Session {
   }
 
   /** One of the managers that the service content names, such as `viewManager`. */
-  manager(name: string): Reference {
-    return referenceIn(child(this.#content, name));
+  manager(name: string): ManagedObjectReference {
+    return referenceIn(childElement(this.#content, name));
   }
 
   about(name: string): string {

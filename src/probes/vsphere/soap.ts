@@ -3,7 +3,7 @@ import { XMLParser } from 'fast-xml-parser';
 /** A parsed element: text, or children by local name, with attributes under `@name` and text under `#text`. */
 export type Xml = string | { [name: string]: Xml | Xml[] | undefined };
 
-export interface Reference {
+export interface ManagedObjectReference {
   type: string;
   id: string;
 }
@@ -23,13 +23,13 @@ export function children(parent: Xml | undefined, name: string): Xml[] {
   return typeof parent === 'object' && Object.hasOwn(parent, name) ? [parent[name] ?? []].flat() : [];
 }
 
-export function child(parent: Xml | undefined, ...path: string[]): Xml | undefined {
+export function childElement(parent: Xml | undefined, ...path: string[]): Xml | undefined {
   return path.reduce((element, name) => children(element, name)[0], parent);
 }
 
 export function text(parent: Xml | undefined, ...path: string[]): string {
-  const element = child(parent, ...path);
-  const raw = typeof element === 'object' ? child(element, '#text') : element;
+  const element = childElement(parent, ...path);
+  const raw = typeof element === 'object' ? childElement(element, '#text') : element;
   return (typeof raw === 'string' ? raw : '').replace(
     /&(#x?[0-9a-f]{1,6}|[a-z]+);/gi,
     (whole, name: string) => {
@@ -40,7 +40,7 @@ export function text(parent: Xml | undefined, ...path: string[]): string {
   );
 }
 
-export function referenceIn(element: Xml | undefined): Reference {
+export function referenceIn(element: Xml | undefined): ManagedObjectReference {
   return { type: text(element, '@type'), id: text(element) };
 }
 
@@ -48,13 +48,13 @@ function escape(value: string): string {
   return value.replace(/[<>&"'\r\n]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-export function element(name: string, value: string | Reference): string {
+export function element(name: string, value: string | ManagedObjectReference): string {
   return typeof value === 'string'
     ? `<${name}>${escape(value)}</${name}>`
     : `<${name} type="${escape(value.type)}">${escape(value.id)}</${name}>`;
 }
 
-export function envelope(method: string, target: Reference, args: string): string {
+export function envelope(method: string, target: ManagedObjectReference, args: string): string {
   return (
     '<?xml version="1.0" encoding="UTF-8"?>' +
     '<Envelope xmlns="http://schemas.xmlsoap.org/soap/envelope/" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">' +
@@ -67,7 +67,7 @@ export function parseBody(xml: string): Xml | undefined {
   if (xml.includes('<!DOCTYPE')) return undefined;
   try {
     // With prefixes removed, `xsi:type` would overwrite the `type` of a reference.
-    return child(
+    return childElement(
       parser.parse(xml.replace(/ [\w-]{1,40}:type="[\w:]{0,100}"/g, '')) as Xml,
       'Envelope',
       'Body',

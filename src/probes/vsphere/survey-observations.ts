@@ -9,7 +9,7 @@ import type {
   VCenterResult,
 } from './observations.js';
 
-export type Field = 'datacenter' | 'computeCluster' | 'datastore' | 'folder' | 'resourcePool';
+export type TopologyField = 'datacenter' | 'computeCluster' | 'datastore' | 'folder' | 'resourcePool';
 
 export interface Found {
   object: InventoryObject;
@@ -25,22 +25,22 @@ export interface ClusterNetwork extends InventoryObject {
 /** What one failure domain names. */
 export interface Place {
   domain: FailureDomain;
-  found: Partial<Record<Field, Found>>;
+  found: Partial<Record<TopologyField, Found>>;
   cluster?: ComputeCluster;
   /** All that the cluster is attached to. */
   networks: ClusterNetwork[];
   /** For a field with no match: objects of its type. */
-  choices: Partial<Record<Field, InventoryObject[]>>;
+  choices: Partial<Record<TopologyField, InventoryObject[]>>;
 }
 
-export interface Listing {
+export interface ObjectListing {
   objects: InventoryObject[];
   /** False when there were too many to list. */
   isComplete: boolean;
 }
 
 /** Its `objects` are those that the config names, their ancestors, and what was listed after a miss. */
-export interface Survey extends Listing {
+export interface Survey extends ObjectListing {
   root: InventoryObject;
   places: Place[];
 }
@@ -52,7 +52,7 @@ export interface SurveyProbes extends VCenterProbes {
   restLogin(): Promise<VCenterResult<unknown>>;
   survey(): Promise<VCenterResult<Survey>>;
   /** Objects of these types, with the folders and datacenters. */
-  list(types: string[]): Promise<VCenterResult<Listing>>;
+  list(types: string[]): Promise<VCenterResult<ObjectListing>>;
   /** The halves of `privileges`. The second is a long reply, which takes several round trips. */
   heldPrivileges(objects: InventoryObject[]): Promise<VCenterResult<Privileges['held']>>;
   definedPrivileges(): Promise<VCenterResult<Privileges['defined']>>;

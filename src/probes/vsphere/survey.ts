@@ -12,11 +12,11 @@ import {
   type Retrieved,
 } from './inventory.js';
 import type { Session } from './session.js';
-import { children, element, referenceIn, text, type Reference, type Xml } from './soap.js';
-import type { Field, Listing, Place, Survey } from './survey-observations.js';
+import { children, element, referenceIn, text, type ManagedObjectReference, type Xml } from './soap.js';
+import type { ObjectListing, Place, Survey, TopologyField } from './survey-observations.js';
 
 const MOST_LISTED = 20_000;
-const FIELD_NAMES = Object.keys(FIELDS) as Field[];
+const FIELD_NAMES = Object.keys(FIELDS) as TopologyField[];
 
 function traversal(name: string, type: string, path: string): string {
   const spec =
@@ -24,13 +24,13 @@ function traversal(name: string, type: string, path: string): string {
   return `<selectSet xsi:type="TraversalSpec">${spec}<selectSet>${element('name', 'up')}</selectSet></selectSet>`;
 }
 
-export async function findByPath(session: Session, path: string): Promise<Reference[]> {
+export async function findByPath(session: Session, path: string): Promise<ManagedObjectReference[]> {
   const index = session.manager('searchIndex');
   return (await session.call('FindByInventoryPath', index, element('inventoryPath', path))).map(referenceIn);
 }
 
 /** These objects, a cluster's hosts, networks and own pool, and the ancestors of all. */
-async function readAround(session: Session, objects: Reference[]): Promise<Retrieved[]> {
+async function readAround(session: Session, objects: ManagedObjectReference[]): Promise<Retrieved[]> {
   if (objects.length === 0) return [];
   const sets = Object.entries({ ManagedEntity: [], ...PROPERTIES }).map(([type, paths]) =>
     propertySet(type, ['name', 'parent', ...paths]),
@@ -50,7 +50,7 @@ function readNames(session: Session, types: string[]): Promise<Retrieved[]> {
   return retrieveView(session, nothingMore, MOST_LISTED);
 }
 
-export async function list(session: Session, types: string[]): Promise<Listing> {
+export async function listObjects(session: Session, types: string[]): Promise<ObjectListing> {
   const listed = await readNames(session, types);
   return { objects: describeAll(session, listed).objects, isComplete: listed.length < MOST_LISTED };
 }
@@ -100,18 +100,18 @@ export async function survey(session: Session, domains: FailureDomain[]): Promis
 
 export async function readProperty(
   session: Session,
-  object: Reference,
+  object: ManagedObjectReference,
   path: string,
 ): Promise<Xml | undefined> {
   const start = `<objectSet>${element('obj', object)}</objectSet>`;
   return (await retrieve(session, propertySet(object.type, [path]) + start))[0]?.properties.get(path);
 }
 
-export async function readHostGroups(session: Session, cluster: Reference): Promise<string[]> {
+export async function readHostGroups(session: Session, cluster: ManagedObjectReference): Promise<string[]> {
   const groups = children(await readProperty(session, cluster, 'configurationEx'), 'group');
   return groups.filter((group) => children(group, 'vm').length === 0).map((group) => text(group, 'name'));
 }
 
-export async function readHostIds(session: Session, network: Reference): Promise<string[]> {
+export async function readHostIds(session: Session, network: ManagedObjectReference): Promise<string[]> {
   return idsIn(await readProperty(session, network, 'host'));
 }

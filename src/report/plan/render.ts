@@ -1,5 +1,5 @@
 import type { Plan } from '../../plan/plan.js';
-import { describeCluster } from '../digest.js';
+import { clusterHeading } from '../digest.js';
 import type { PlanFormat } from '../formats.js';
 import { bullets, codeBlock, escapeMarkdown, table } from '../markdown-syntax.js';
 import { renderJson } from '../render.js';
@@ -66,7 +66,7 @@ function notesOf(plan: Plan): string[] {
 
 function markdown(plan: Plan): string[] {
   return [
-    `# ${escapeMarkdown(describeCluster(plan.cluster))}`,
+    `# ${escapeMarkdown(clusterHeading(plan.cluster))}`,
     bullets(notesOf(plan)),
     ...sectionsOf(plan).flatMap(({ title, head, rows }) => [`## ${title}`, table(head, rows)]),
     ...(plan.proxy ? ['## In install-config.yaml, under proxy', codeBlock([plan.proxy.noProxyLine])] : []),

@@ -3,8 +3,8 @@ import type { Need } from '../../cluster/flows/flows.js';
 import type { Plan, PlannedListener } from '../../plan/plan.js';
 import type { FirewallRule } from '../../plan/rules.js';
 import { groupBy } from '../../util/lists.js';
-import { describeCluster } from '../digest.js';
-import { createPen, type Pen } from '../text-style.js';
+import { clusterHeading } from '../digest.js';
+import { createTextStyle, type TextStyle } from '../text-style.js';
 
 /** A label, and the lines that stand beside it. */
 type Row = [label: string, entries: string[]];
@@ -88,18 +88,18 @@ function blocksOf({ dns, balancer, firewall, proxy }: Plan): Block[] {
 }
 
 /** A label too long for the column, or one beside a name that is, gets a line of its own. */
-function laidOut([title, rows]: Block, pen: Pen, width: number): string {
+function laidOut([title, rows]: Block, style: TextStyle, width: number): string {
   const column = 4 + Math.max(0, ...rows.map(([{ length }]) => (length > WIDEST_LABEL ? 0 : length)));
   const beside = (entries: string[], first: string, indent: number): string[] =>
     entries.flatMap((entry, index) =>
-      pen.wrap(entry, (index === 0 ? first : '').padEnd(indent), ' '.repeat(indent + 2)).split('\n'),
+      style.wrap(entry, (index === 0 ? first : '').padEnd(indent), ' '.repeat(indent + 2)).split('\n'),
     );
   const lines = rows.flatMap(([label, entries]) => {
     const tidy = beside(entries, `  ${label}`, column);
     const fits = label.length <= WIDEST_LABEL && tidy.every(({ length }) => length <= width);
     return fits ? tidy : [`  ${label}`, ...beside(entries, '', 4)];
   });
-  return [pen.wrap(title, '', '    '), ...lines].join('\n');
+  return [style.wrap(title, '', '    '), ...lines].join('\n');
 }
 
 /** In YAML's double quotes, a backslash joins a line to the next with nothing between them. */
@@ -119,14 +119,14 @@ function folded(line: string, width: number): string {
 /** Outside a terminal the noProxy line stays whole, for grep. */
 export function planText(plan: Plan, notes: string[], terminalWidth?: number): string {
   const width = Math.min(terminalWidth ?? WIDTH, WIDTH);
-  const pen = createPen({ colour: false, width });
+  const style = createTextStyle({ colour: false, width });
   const noProxy = plan.proxy && folded(plan.proxy.noProxyLine, terminalWidth ? width : Infinity);
   return `${[
     [
-      pen.wrap(describeCluster(plan.cluster), '', '    '),
-      ...notes.map((note) => pen.wrap(note, '  - ', '    ')),
+      style.wrap(clusterHeading(plan.cluster), '', '    '),
+      ...notes.map((note) => style.wrap(note, '  - ', '    ')),
     ].join('\n'),
-    ...blocksOf(plan).flatMap((block) => (block[1].length > 0 ? laidOut(block, pen, width) : [])),
+    ...blocksOf(plan).flatMap((block) => (block[1].length > 0 ? laidOut(block, style, width) : [])),
     ...(noProxy ? [`In install-config.yaml, under proxy\n${noProxy}`] : []),
   ].join('\n\n')}\n`;
 }

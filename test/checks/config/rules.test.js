@@ -21,7 +21,7 @@ describe('a table of rules', () => {
   });
 
   it('lets no milder rule stand in for a later one', () => {
-    for (const milder of [{ severity: 'warn' }, { doubt: 'Maybe.' }, { releases: { from: '4.22' } }])
+    for (const milder of [{ severity: 'warn' }, { uncertainty: 'Maybe.' }, { releases: { from: '4.22' } }])
       assert.deepEqual(codesFound(rule('a', milder), rule('b')), ['b']);
   });
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { disagreement, missing } from '../../../checks/dns/lib/record-faults.ts';
 import { balancerPorts } from '../../../checks/lb/lib/balancer-port.ts';
-import { diagnose } from '../../../checks/proxy/lib/diagnose.ts';
+import { findProxyFault } from '../../../checks/proxy/lib/diagnose.ts';
 import { reachServer } from '../../../checks/shared/reach.ts';
 import { fromProblem } from '../../../checks/shared/registry/registry.ts';
 import { fromNtp } from '../../../checks/time/lib/ntp.ts';
@@ -45,7 +45,7 @@ describe('a probe that met silence or was not sent', () => {
   });
 
   it('is no dead balancer where nameservers disagree', async () => {
-    const { doubt, message } = await disagreement({
+    const { uncertainty, message } = await disagreement({
       context: {
         probes: { node: { tcp: async () => 'untried' } },
         site: {},
@@ -59,7 +59,7 @@ describe('a probe that met silence or was not sent', () => {
       })),
     });
     assert.doesNotMatch(message, /No balancer answers/);
-    assert.match(doubt, /Not every address was tried/);
+    assert.match(uncertainty, /Not every address was tried/);
   });
 
   it('does not show a VIP to be free', async () => {
@@ -120,8 +120,8 @@ describe('a server whose name got no answer or was not looked up', () => {
   for (const [what, judge] of Object.entries({
     'a balancer': () => balancerPorts('api').run(context),
     'a TCP endpoint': () => reachServer(context, { ...connection, protocol: 'tcp' }),
-    'a proxy': () => diagnose({ context, failure: { ...request.failure, at: 'proxy' } }),
-    'a proxy that was sent nothing': () => diagnose({ context, failure: request.failure }),
+    'a proxy': () => findProxyFault({ context, failure: { ...request.failure, at: 'proxy' } }),
+    'a proxy that was sent nothing': () => findProxyFault({ context, failure: request.failure }),
     'a registry': () => fromProblem(context, { kind: 'http', request }),
     'an NTP server': async () => (await fromNtp(context, connection)).map(({ finding }) => finding),
     vCenter: () => vsphereConnect.run(contextWith([vcenter])),

@@ -31,7 +31,7 @@ function passes(when, change, on) {
   };
 }
 
-function doubts(when, change, reason, on) {
+function uncertainties(when, change, reason, on) {
   const also = ({ report }) =>
     assert.match(
       report.unverified
@@ -77,8 +77,10 @@ describe('lb.config', () => {
       'leaves another cluster behind the same listener alone',
       edits('default_backend api', `tcp-request inspect-delay 5s\n ${BY_SNI}`, /$/, THEIRS),
     ),
-    doubts('names the flag when there is no file', undefined, /--site-file haproxy=/, () => offline(upi())),
-    doubts(
+    uncertainties('names the flag when there is no file', undefined, /--site-file haproxy=/, () =>
+      offline(upi()),
+    ),
+    uncertainties(
       'does not choose between two clusters',
       edits(
         '*:6443',
@@ -88,33 +90,33 @@ describe('lb.config', () => {
       ),
       /served by api-in and other/,
     ),
-    doubts(
+    uncertainties(
       'takes ingress to be on another balancer',
       edits(/frontend https-in[^]*/, ''),
       /Port 443 .* another balancer.*\nPort 80 /,
     ),
-    doubts(
+    uncertainties(
       'does not count members behind a variable',
       edits('192.0.2.102:6443', '"${M1}:6443"'),
       /environment variable/,
     ),
-    doubts(
+    uncertainties(
       'does not follow a map',
       edits('default_backend api', 'use_backend %[req.ssl_sni,map(/m)]'),
       /only HAProxy can evaluate/,
     ),
-    doubts(
+    uncertainties(
       'does not miss a listener in an .if block',
       edits('  bind *:22623', '.if defined(X)\n bind *:22623\n.endif'),
       /\.if block/,
     ),
-    doubts(
+    uncertainties(
       'lets ingress leave a node out',
       edits(/.*master2.*:(443|80) .*\n/g, ''),
       /lacks master2/,
       withNodes,
     ),
-    doubts('says that the last line is not ended', edits(/\n$/, ''), /no line feed/),
+    uncertainties('says that the last line is not ended', edits(/\n$/, ''), /no line feed/),
     finds('misses a listener', edits('*:22623', '*:22624'), `fail ${API_INT}:22623 listener-missing`),
     finds(
       'misses a backend',
@@ -274,7 +276,7 @@ describe('lb.config', () => {
       finds: [`fail lb.config ${API}:6443 wrong-bind`],
       blocks: ['lb.api'],
     },
-    doubts('allows for address translation', edits('*:6443', '10.9.9.9:6443'), /address translation/),
+    uncertainties('allows for address translation', edits('*:6443', '10.9.9.9:6443'), /address translation/),
     {
       when: 'reports HTTP mode in the defaults once',
       change(scenario) {

@@ -14,7 +14,7 @@ const table =
     for (const address of [NODE, OTHER_NODE]) servers[address] = { 6443: 'refused' };
   };
 
-const doubts =
+const uncertainties =
   (pattern) =>
   ({ report }) => {
     const reasons = report.results.filter(
@@ -60,7 +60,7 @@ describe('net.addresses', () => {
       when: 'takes an old entry for the gateway as no answer',
       change: table({ [GATEWAY]: { mac: ROUTER_MAC, state: 'stale' } }, { paths: { [GATEWAY]: { mtu: 0 } } }),
       finds: [],
-      also: doubts(/only an old entry/),
+      also: uncertainties(/only an old entry/),
     },
     {
       when: "names each node's address that another machine holds",
@@ -85,7 +85,7 @@ describe('net.addresses', () => {
       on: upi,
       change: table({ [NODE]: { mac: STRANGER } }),
       finds: [],
-      also: doubts(/nodes\[\]\.mac/),
+      also: uncertainties(/nodes\[\]\.mac/),
     },
     {
       when: 'goes by the MAC in the settings',
@@ -100,13 +100,13 @@ describe('net.addresses', () => {
       when: "never accuses on an old entry for a node's address",
       change: table({ [NODE]: { mac: STRANGER, state: 'stale' } }),
       finds: [],
-      also: doubts(/only an old entry/),
+      also: uncertainties(/only an old entry/),
     },
     {
       when: 'knows proxy ARP',
       change: table({}, { proxy: ROUTER_MAC }),
       finds: [],
-      also: doubts(/proxy ARP/),
+      also: uncertainties(/proxy ARP/),
     },
     {
       when: 'asks nothing off the segment',
@@ -114,7 +114,7 @@ describe('net.addresses', () => {
       on: () => outside(agent()),
       finds: [],
       also(outcome) {
-        doubts(/only on their own segment/)(outcome);
+        uncertainties(/only on their own segment/)(outcome);
         assert.deepEqual(outcome.log.neighbours, []);
       },
     },
@@ -122,7 +122,7 @@ describe('net.addresses', () => {
       when: 'is unverified without ip',
       change: table({}, { lacksPrograms: true }),
       finds: [],
-      also: doubts(/with iproute/),
+      also: uncertainties(/with iproute/),
     },
     {
       when: "leaves room in the kernel's table",
@@ -135,7 +135,7 @@ describe('net.addresses', () => {
       },
       finds: [],
       also(outcome) {
-        doubts(/has room for/)(outcome);
+        uncertainties(/has room for/)(outcome);
         assert.equal(outcome.log.neighbours.length, 639);
       },
     },

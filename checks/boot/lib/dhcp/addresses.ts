@@ -4,10 +4,10 @@ import { leaseDemand } from '../../../../src/cluster/nodes/dhcp.js';
 import { isOnlyIn } from '../../../../src/cluster/nodes/known-nodes.js';
 import { parseRange } from '../../../../src/util/addresses.js';
 import { lineOf } from '../../../../src/util/location.js';
-import { isInDoubt, UNKNOWN_MAC, type NodeLease } from '../../../shared/dhcp/leases.js';
+import { isUncertain, UNKNOWN_MAC, type NodeLease } from '../../../shared/dhcp/leases.js';
 import { list } from '../../../shared/words.js';
 import { excuseFor, type Expectation } from './needs.js';
-import { commandIfLive, RESTART, sourceOf, withMac } from './words.js';
+import { commandIfLive, leaseSourceText, RESTART, withMac } from './words.js';
 
 function macProblem({ siteFiles, cluster }: Context, entry: Expectation): Finding | undefined {
   const { node, label, reservations } = entry;
@@ -76,7 +76,7 @@ function misaddressed(entry: Expectation, wrong: Expectation[]): Finding {
     target: label,
     code: owner ? 'swapped' : 'wrong-address',
     location: lease?.address?.location ?? node.location,
-    message: `${sourceOf(entry, lease?.address)} gives ${withMac(entry)} the address ${addressOf(entry)}${owner ? ` of ${owner.label}` : ''}, but ${by} says ${list(expected)}.`,
+    message: `${leaseSourceText(entry, lease?.address)} gives ${withMac(entry)} the address ${addressOf(entry)}${owner ? ` of ${owner.label}` : ''}, but ${by} says ${list(expected)}.`,
     fix: `Correct the reservation and restart the DHCP server, or correct ${by === 'DNS' ? by : "the node's address"} if that is what is wrong.${hint}`,
     reproduce: commandIfLive(entry),
   };
@@ -95,7 +95,7 @@ function offNetwork({ cluster }: Context, entry: Expectation): Finding[] {
       target: label,
       code: 'off-network',
       location: lease?.address?.location ?? machine[0]?.location,
-      message: `${sourceOf(entry, lease?.address)} gives ${label} ${address}, outside the machine network ${list(machine.map(({ cidr }) => cidr))}.`,
+      message: `${leaseSourceText(entry, lease?.address)} gives ${label} ${address}, outside the machine network ${list(machine.map(({ cidr }) => cidr))}.`,
       survivable:
         cluster.platform === 'none' && !cluster.proxy
           ? 'On platform none without a proxy, the install does not read the machine network.'
@@ -131,7 +131,11 @@ function unreserved(context: Context, entries: Expectation[], isInUse: boolean):
     const needsOne =
       (isInUse && expected.length + node.addresses.length > 0) || (machines > 0 && macs[0] && !lease);
     return (
-      needsOne && !hasUsableReservation(entry) && !isStatic && !lease?.address && !isInDoubt(lease, 'address')
+      needsOne &&
+      !hasUsableReservation(entry) &&
+      !isStatic &&
+      !lease?.address &&
+      !isUncertain(lease, 'address')
     );
   });
   const served = entries.filter((each) => !missing.includes(each));
@@ -141,7 +145,7 @@ function unreserved(context: Context, entries: Expectation[], isInUse: boolean):
     location: entry.reservations[0]?.location ?? entry.node.location,
     message: `${file.file} reserves no address for ${withMac(entry)}${entry.isReserved ? ' that the server would offer on its segment' : ''}${entry.lease ? '' : ', and has no range for it'}.`,
     // The dynamic lease boots it, and a menu of its own may do the rest.
-    ...(entry.lease && { doubt: 'Something else may set its address.' }),
+    ...(entry.lease && { uncertainty: 'Something else may set its address.' }),
     ...excuseFor(context, entry, served),
     dependsOn: [{ check: 'boot.dhcp', target: 'range' }],
   }));
@@ -163,7 +167,7 @@ function tooFewMasters({ cluster, siteFiles, nodes }: Context): Finding[] {
       target: 'masters',
       location: masters[0]?.location,
       message: `${file.file} reserves addresses for ${masters.length} of the ${controlPlane} masters, and has no range.`,
-      doubt: 'A reservation under another name may be for a master.',
+      uncertainty: 'A reservation under another name may be for a master.',
       step: 'List the masters under nodes in the settings.',
     },
   ];

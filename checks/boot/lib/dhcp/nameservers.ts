@@ -4,12 +4,12 @@ import { leadsToSelf, parseEndpoint } from '../../../../src/util/addresses.js';
 import { distinct } from '../../../../src/util/lists.js';
 import { lineOf } from '../../../../src/util/location.js';
 import { dig } from '../../../shared/commands.js';
-import { isInDoubt, isSame, type NodeLease } from '../../../shared/dhcp/leases.js';
+import { isSame, isUncertain, type NodeLease } from '../../../shared/dhcp/leases.js';
 import { describeMisses, isUnanswered } from '../../../shared/dns.js';
 import { unverified } from '../../../shared/findings.js';
 import { list } from '../../../shared/words.js';
 import type { Expectation } from './needs.js';
-import { sourceOf } from './words.js';
+import { leaseSourceText } from './words.js';
 
 const base = { status: 'problem', target: 'nameservers', vantage: 'node' } as const;
 const STRANDED = 'Nodes cannot find the API or a registry, so none of them starts.';
@@ -24,9 +24,9 @@ function about(
   addresses: string[],
 ): { says: string } & Pick<Finding, 'location' | 'fix'> {
   const entry = entries.find((each) => nameserversOf(each).some((address) => addresses.includes(address)));
-  const [given, inFile] = [entry?.lease?.nameservers, entry?.foretold?.nameservers];
+  const [given, inFile] = [entry?.lease?.nameservers, entry?.leaseFromFile?.nameservers];
   return {
-    says: `${entry && sourceOf(entry, given)} gives the nodes the nameserver${addresses.length > 1 ? 's' : ''} ${list(addresses)}`,
+    says: `${entry && leaseSourceText(entry, given)} gives the nodes the nameserver${addresses.length > 1 ? 's' : ''} ${list(addresses)}`,
     location: given?.location,
     fix:
       inFile?.location && !isSame(given, inFile)
@@ -37,7 +37,7 @@ function about(
 
 function none({ settings }: Context, entries: Expectation[]): Finding[] {
   const without = entries.filter(
-    ({ lease }) => lease && !lease.nameservers && !isInDoubt(lease, 'nameservers'),
+    ({ lease }) => lease && !lease.nameservers && !isUncertain(lease, 'nameservers'),
   );
   const [first] = without;
   if (!first) return [];
@@ -50,8 +50,8 @@ function none({ settings }: Context, entries: Expectation[]): Finding[] {
       ...base,
       code: 'no-nameserver',
       location: first.lease?.address?.location,
-      message: `${sourceOf(first, first.lease?.address)} gives no nameserver to ${list(without.map(({ label }) => label))}.`,
-      doubt: mayGetOthers ? 'Kernel arguments that were not seen may name one.' : undefined,
+      message: `${leaseSourceText(first, first.lease?.address)} gives no nameserver to ${list(without.map(({ label }) => label))}.`,
+      uncertainty: mayGetOthers ? 'Kernel arguments that were not seen may name one.' : undefined,
       consequence: STRANDED,
       fix: 'Add option domain-name-servers in dhcpd, or dhcp-option=option:dns-server in dnsmasq, and restart the DHCP server.',
     },
@@ -88,7 +88,7 @@ function localAddresses(entries: NodeLease[]): string[] {
 function local(entries: NodeLease[], addresses: string[]): Finding[] {
   if (addresses.length === 0) return [];
   const { says, ...place } = about(entries, addresses);
-  const isCertain = entries.some(({ lease }) => lease?.nameservers && !isInDoubt(lease, 'nameservers'));
+  const isCertain = entries.some(({ lease }) => lease?.nameservers && !isUncertain(lease, 'nameservers'));
   return [
     {
       ...base,
@@ -99,7 +99,7 @@ function local(entries: NodeLease[], addresses: string[]): Finding[] {
       survivable: strands(entries, addresses)
         ? undefined
         : 'Lookups are refused there, and go on to the next nameserver.',
-      doubt: isCertain ? undefined : 'The running server may give another.',
+      uncertainty: isCertain ? undefined : 'The running server may give another.',
     },
   ];
 }

@@ -46,8 +46,8 @@ export async function withExpectation(
   workersNeeded: number,
 ): Promise<Expectation> {
   const { node } = entry;
-  const reservations = node.statements.filter(({ source }) => source === 'dhcp');
-  const stated = node.statements.find(
+  const reservations = node.sources.filter(({ source }) => source === 'dhcp');
+  const stated = node.sources.find(
     ({ source, address }) => ['settings', 'config'].includes(source) && address && familyOf(address) === 4,
   );
   const expected = stated?.address ? [stated.address] : await recordOf(context, node);
@@ -98,10 +98,10 @@ export function excuseFor(
   { cluster: { method } }: Context,
   { node: { role, mac }, workersNeeded }: Expectation,
   served: Expectation[],
-): Pick<Finding, 'survivable' | 'doubt'> {
+): Pick<Finding, 'survivable' | 'uncertainty'> {
   const peers = served.filter(({ node }) => node.role === role).length;
   if (role === 'worker' && peers >= workersNeeded)
     return { survivable: 'The install does not wait for this worker, which may never join.' };
-  if (method !== 'upi') return mac ? {} : { doubt: 'It may ask with the MAC of another network card.' };
-  return peers > 0 ? {} : { doubt: 'Kernel arguments or an ISO may set its address.' };
+  if (method !== 'upi') return mac ? {} : { uncertainty: 'It may ask with the MAC of another network card.' };
+  return peers > 0 ? {} : { uncertainty: 'Kernel arguments or an ISO may set its address.' };
 }

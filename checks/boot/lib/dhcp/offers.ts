@@ -5,11 +5,11 @@ import type { DhcpOffer } from '../../../../src/formats/dhcp/lease.js';
 import { distinct } from '../../../../src/util/lists.js';
 import { lineOf } from '../../../../src/util/location.js';
 import { shownUrl } from '../../../../src/util/urls.js';
-import { isInDoubt, isSame, LEASE_FIELDS, type NodeLease } from '../../../shared/dhcp/leases.js';
+import { isUncertain, isSame, LEASE_FIELDS, type NodeLease } from '../../../shared/dhcp/leases.js';
 import { unverified } from '../../../shared/findings.js';
 import { list } from '../../../shared/words.js';
 import { excuseFor, type Expectation } from './needs.js';
-import { discoverCommand, NUTANIX_DOUBT, withMac } from './words.js';
+import { discoverCommand, NUTANIX_UNCERTAINTY, withMac } from './words.js';
 
 type Field = (typeof LEASE_FIELDS)[number];
 
@@ -40,20 +40,20 @@ function nobodyAnswers(context: Context, survey: DhcpSurvey, fileStep?: string):
     const message = `No offer came, but ISC dhcpd's offers do not reach the host that it runs on.${rest}`;
     return unverified(base.target, message, fileStep);
   }
-  const foretold = siteFiles.dhcp?.leaseFor(
+  const leaseFromFile = siteFiles.dhcp?.leaseFor(
     { mac: survey.ownMac ?? '', as: 'system' },
     survey.segment?.first,
   );
-  if (!mac && machines === 0 && (!foretold || isInDoubt(foretold, 'address'))) {
+  if (!mac && machines === 0 && (!leaseFromFile || isUncertain(leaseFromFile, 'address'))) {
     const message =
       "No offer came for this host's own MAC, which a server may ignore; give the nodes' under nodes[].mac.";
     return unverified(base.target, message, fileStep);
   }
-  const doubts = [
+  const uncertainties = [
     mac
       ? "A switch or hypervisor may drop a request for another machine's MAC."
       : 'A firewall here may drop the offer, or the server may ignore this host.',
-    ...(cluster.platform === 'nutanix' ? [NUTANIX_DOUBT] : []),
+    ...(cluster.platform === 'nutanix' ? [NUTANIX_UNCERTAINTY] : []),
     ...(machines === 0 ? ["Kernel arguments or an ISO may set the nodes' addresses."] : []),
   ];
   const more =
@@ -65,7 +65,7 @@ function nobodyAnswers(context: Context, survey: DhcpSurvey, fileStep?: string):
   return {
     ...NO_OFFER,
     message: `No DHCP server on ${survey.segment?.first}/${survey.segment?.prefix} offers an address to ${mac ? 'any node' : "this host's own MAC"}.`,
-    doubt: doubts.join(' '),
+    uncertainty: uncertainties.join(' '),
     fix: `${START}${more} To judge its file alone, use --site-file without --allow dhcp.`,
     reproduce: discoverCommand(mac),
   };
@@ -107,7 +107,7 @@ export function silence(context: Context, entries: Expectation[], fileStep?: str
     target: entry.label,
     location: entry.node.location,
     message: `No DHCP server offers an address to ${withMac(entry)}, although one answers here.`,
-    ...(!isOnSegment(context, survey, entry) && { doubt: 'It may be on another segment.' }),
+    ...(!isOnSegment(context, survey, entry) && { uncertainty: 'It may be on another segment.' }),
     ...excuseFor(context, entry, served),
     fix: 'Compare that MAC with its reservation, and restart the DHCP server after any change.',
     reproduce: discoverCommand(entry.macs[0]),
@@ -117,7 +117,7 @@ export function silence(context: Context, entries: Expectation[], fileStep?: str
       ...NO_OFFER,
       message:
         "The DHCP server offers this host's own MAC no address, and no reservation can have the MAC of a machine that the installer makes.",
-      doubt: 'It may ignore only this host.',
+      uncertainty: 'It may ignore only this host.',
       fix: 'Add a dynamic range that serves unknown clients, or give the bootstrap machine a static address.',
       reproduce: discoverCommand(),
       dependsOn: [{ check: 'boot.dhcp', target: 'range' }],
@@ -179,16 +179,16 @@ function shownValue(stated?: { value: unknown }): string {
 /** `judged` are the fields that have a finding of their own. What the file leaves to the daemon is no difference. */
 function fileDiffers(entries: NodeLease[], judged: Field[]): Finding[] {
   const differences = entries.flatMap((entry) => {
-    const { server, lease, foretold } = entry;
-    if (!server || !foretold) return [];
-    return LEASE_FIELDS.filter((field) => !judged.includes(field) && !isInDoubt(foretold, field)).flatMap(
-      (field) => {
-        const [inFile, live] = [foretold[field], lease?.[field]];
-        if (!inFile?.location || isSame(inFile, live)) return [];
-        const text = `${lineOf(inFile.location)} says ${NOUNS[field]} ${shownValue(inFile)}, but ${server} offers ${shownValue(live)}.`;
-        return [{ entry, text, location: inFile.location }];
-      },
-    );
+    const { server, lease, leaseFromFile } = entry;
+    if (!server || !leaseFromFile) return [];
+    return LEASE_FIELDS.filter(
+      (field) => !judged.includes(field) && !isUncertain(leaseFromFile, field),
+    ).flatMap((field) => {
+      const [inFile, live] = [leaseFromFile[field], lease?.[field]];
+      if (!inFile?.location || isSame(inFile, live)) return [];
+      const text = `${lineOf(inFile.location)} says ${NOUNS[field]} ${shownValue(inFile)}, but ${server} offers ${shownValue(live)}.`;
+      return [{ entry, text, location: inFile.location }];
+    });
   });
   const [first] = differences;
   if (!first) return [];

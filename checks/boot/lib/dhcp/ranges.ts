@@ -5,9 +5,9 @@ import type { DhcpFile } from '../../../../src/formats/dhcp/lease.js';
 import { familyOf, parseRange, toNumber, type Range } from '../../../../src/util/addresses.js';
 import { distinct } from '../../../../src/util/lists.js';
 import { lineOf } from '../../../../src/util/location.js';
-import { isInDoubt, strangerMac, UNKNOWN_MAC, type NodeLease } from '../../../shared/dhcp/leases.js';
+import { isUncertain, strangerMac, UNKNOWN_MAC, type NodeLease } from '../../../shared/dhcp/leases.js';
 import { passed } from '../../../shared/findings.js';
-import { NUTANIX_DOUBT, RESTART } from './words.js';
+import { NUTANIX_UNCERTAINTY, RESTART } from './words.js';
 
 type Ranges = DhcpFile['dynamicRanges'];
 
@@ -107,9 +107,9 @@ export function rangeFindings(context: Context): Finding[] {
   const [has, needed] = lacksRange ? [forStrangers, strangers] : [forAll, machines];
   const range = file.dynamicRanges.find(({ first, last }) => isInside(first) || isInside(last));
   // The range may be in an include that was not read, or with the server beside a proxy.
-  if (!range && isInDoubt(file.leaseFor(stranger, networks[0]?.first), 'address')) return [];
-  const doubts = [
-    cluster.platform === 'nutanix' && NUTANIX_DOUBT,
+  if (!range && isUncertain(file.leaseFor(stranger, networks[0]?.first), 'address')) return [];
+  const uncertainties = [
+    cluster.platform === 'nutanix' && NUTANIX_UNCERTAINTY,
     file.unresolved[0] && `More may come of ${file.unresolved[0].what}.`,
   ];
   const who =
@@ -123,7 +123,7 @@ export function rangeFindings(context: Context): Finding[] {
       code: 'small-range',
       location: range?.location,
       message: `${file.file} has ${counted(has, 'address', 'addresses')} in the machine network${lacksRange ? ' for MACs that it does not know' : ''}, but ${who}.`,
-      doubt: doubts.filter(Boolean).join(' ') || undefined,
+      uncertainty: uncertainties.filter(Boolean).join(' ') || undefined,
       consequence: 'A machine gets no address, and the install waits for it until it times out.',
       fix: `Add a dynamic range or widen it${lacksRange ? ', and let it serve unknown clients' : ", or reserve each host's address"}. ${RESTART}`,
     },

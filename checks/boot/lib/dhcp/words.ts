@@ -2,14 +2,14 @@ import type { Stated } from '../../../../src/formats/site-files.js';
 import { lineOf } from '../../../../src/util/location.js';
 import type { NodeLease } from '../../../shared/dhcp/leases.js';
 export const RESTART = 'Then restart the DHCP server.';
-export const NUTANIX_DOUBT = "Nutanix's own IPAM may serve the machines instead.";
+export const NUTANIX_UNCERTAINTY = "Nutanix's own IPAM may serve the machines instead.";
 
 export function withMac({ label, macs }: NodeLease): string {
   return macs.length > 0 ? `${label} (${macs.join(' or ')})` : label;
 }
 
 /** Who gives this value, to start a sentence. */
-export function sourceOf({ server }: NodeLease, stated?: Stated<unknown>): string {
+export function leaseSourceText({ server }: NodeLease, stated?: Stated<unknown>): string {
   const line = stated?.location && lineOf(stated.location);
   if (!server) return line ?? 'The DHCP file';
   return `The DHCP server ${server}${line ? ` (${line})` : ''}`;

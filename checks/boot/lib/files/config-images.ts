@@ -2,9 +2,9 @@
 import type { Context, FindingBody } from '../../../../src/built-in.js';
 import { imageArchitecture } from '../../../../src/cluster/images.js';
 import { fileNameOf } from '../../../../src/util/urls.js';
-import { firstBlock, type BootFile } from './fetching.js';
+import { firstBlock, type BootUrl } from './fetching.js';
 
-export interface Image extends BootFile {
+export interface BootImage extends BootUrl {
   /** What stands in the place of a fault that may do no harm. */
   excuse?(problem: FindingBody): FindingBody | false;
   /** What stands in the place of a pass, where being served settles nothing. */
@@ -15,7 +15,7 @@ function noFault({ message }: FindingBody, why: string): FindingBody {
   return { status: 'skip', message: `${message} ${why}` };
 }
 
-export function isAnswer({ code = '' }: FindingBody): boolean {
+export function cameFromServer({ code = '' }: FindingBody): boolean {
   return ['missing', 'forbidden', 'wrong-status', 'not-an-image'].includes(code);
 }
 
@@ -27,34 +27,34 @@ function isCached({ probes: { thisHost } }: Context, url: string): boolean {
 }
 
 /** The installer fetches these, or on bare metal asks whether they exist. On Nutanix, Prism fetches it. */
-export function osImages(context: Context): Image[] {
+export function osImages(context: Context): BootImage[] {
   const { cluster, install } = context;
   if (cluster.method !== 'ipi') return [];
   const { baremetal, nutanix, openstack, vsphere } = install.value.platform ?? {};
-  const unlessCached = (url = ''): Partial<Image> => ({
+  const unlessCached = (url = ''): Partial<BootImage> => ({
     excuse: (problem) =>
       isCached(context, url) &&
       noFault(problem, "The installer's cache has a file of that name, which it will use."),
   });
-  const byPrism: Partial<Image> = {
+  const byPrism: Partial<BootImage> = {
     caveat: {
       status: 'skip',
       message: 'Is served to this host. Prism fetches it, by a path that cannot be tested.',
     },
     excuse: (problem) =>
-      (!isAnswer(problem) || problem.code === 'forbidden') && {
+      (!cameFromServer(problem) || problem.code === 'forbidden') && {
         ...problem,
-        doubt: 'Prism fetches it, and may fare better.',
+        uncertainty: 'Prism fetches it, and may fare better.',
       },
   };
-  const fields: [path: string, url: string | undefined, traits?: Partial<Image>][] = [
+  const fields: [path: string, url: string | undefined, traits?: Partial<BootImage>][] = [
     ['baremetal.bootstrapOSImage', baremetal?.bootstrapOSImage],
     ['baremetal.clusterOSImage', baremetal?.clusterOSImage],
     ['vsphere.clusterOSImage', vsphere?.clusterOSImage, unlessCached(vsphere?.clusterOSImage)],
     ['openstack.clusterOSImage', openstack?.clusterOSImage, unlessCached(openstack?.clusterOSImage)],
     ['nutanix.clusterOSImage', nutanix?.preloadedOSImageName ? undefined : nutanix?.clusterOSImage, byPrism],
   ];
-  return fields.flatMap(([field, url = '', traits]): Image[] => {
+  return fields.flatMap(([field, url = '', traits]): BootImage[] => {
     if (!/^https?:\/\//i.test(url)) return [];
     const namedBy = `platform.${field}`;
     // The checksum is for the installer, which does not send it.
@@ -82,19 +82,19 @@ export const NOT_MADE: FindingBody = {
 };
 
 /** Every node fetches the root file system from there. Only the iPXE script fetches the kernel and initrd too. */
-export async function agentImages(context: Context): Promise<Image[]> {
+export async function agentImages(context: Context): Promise<BootImage[]> {
   const { agent, cluster } = context;
   const base = artifactsUrl(context);
   if (!base) return [];
-  const at = (name: string): Image => ({
+  const at = (name: string): BootImage => ({
     url: `${base}/${name}`,
     namedBy: 'bootArtifactsBaseURL',
     location: agent?.locate('bootArtifactsBaseURL'),
     excuse: (problem) =>
-      !isAnswer(problem) &&
+      !cameFromServer(problem) &&
       cluster.proxy?.route(base).via === 'proxy' && {
         ...problem,
-        doubt: "The nodes may use the cluster's proxy for it.",
+        uncertainty: "The nodes may use the cluster's proxy for it.",
       },
   });
   const made = await madeArtifacts(context);

@@ -32,7 +32,7 @@ export const FETCH_CODES = {
 /** Ignition fetches these too. */
 const OTHER_SCHEMES = /^(tftp|s3|gs|arn):/;
 
-export interface BootFile {
+export interface BootUrl {
   url: string;
   /** Who names it, such as `bootUrls`. */
   namedBy: string;
@@ -41,7 +41,7 @@ export interface BootFile {
 }
 
 /** Kernels and root file systems are fetched with no look at the certificate, or by a trust that we cannot know. */
-export function firstBlock({ probes }: Context, { url, options }: BootFile): Promise<Download> {
+export function firstBlock({ probes }: Context, { url, options }: BootUrl): Promise<Download> {
   // A query may hold a token, which goes only to a server that is verified.
   const insecure = options?.from !== 'installer' && !url.includes('?');
   return probes.download(url, {
@@ -51,14 +51,14 @@ export function firstBlock({ probes }: Context, { url, options }: BootFile): Pro
   });
 }
 
-export function isWebPage(bytes: Buffer): boolean {
+export function looksLikeHtml(bytes: Buffer): boolean {
   return /^\s*(<\?xml[^>]*>\s*)?<(!doctype html|!--|html|head|body)/i.test(
     bytes.toString('utf8', 0, FIRST_BLOCK),
   );
 }
 
 /** `bootUrls` of one kind. Where the name does not tell, the first bytes do. */
-export async function namedInSettings(context: Context, kind: 'ignition' | 'image'): Promise<BootFile[]> {
+export async function namedInSettings(context: Context, kind: 'ignition' | 'image'): Promise<BootUrl[]> {
   const named = (context.settings.bootUrls ?? []).map(async (url, index) => {
     const file = { url, namedBy: 'bootUrls', location: context.locateSetting(`bootUrls[${index}]`) };
     const isIgnition =
@@ -70,20 +70,20 @@ export async function namedInSettings(context: Context, kind: 'ignition' | 'imag
 }
 
 /** What is no URL may hold anything, and is not shown. */
-export function targetOf({ url: written, namedBy }: BootFile): string {
+export function urlTarget({ url: written, namedBy }: BootUrl): string {
   const url = URL.parse(written);
   return url?.host ? shownUrl(url.href) : namedBy;
 }
 
 /** Completes a finding on a file. */
-export function about(file: BootFile, body: FindingBody & { target?: string }): Finding {
-  return { target: targetOf(file), vantage: file.options?.from ?? 'node', location: file.location, ...body };
+export function findingOnUrl(file: BootUrl, body: FindingBody & { target?: string }): Finding {
+  return { target: urlTarget(file), vantage: file.options?.from ?? 'node', location: file.location, ...body };
 }
 
-export function judgeScheme(file: BootFile): FindingBody | undefined {
+export function checkScheme(file: BootUrl): FindingBody | undefined {
   const { url, namedBy } = file;
   if (/^https?:\/\//i.test(url) && URL.canParse(url)) return undefined;
-  if (OTHER_SCHEMES.test(url)) return unverified(targetOf(file), 'Only http and https URLs are fetched.');
+  if (OTHER_SCHEMES.test(url)) return unverified(urlTarget(file), 'Only http and https URLs are fetched.');
   return {
     status: 'problem',
     code: 'bad-url',
@@ -93,16 +93,16 @@ export function judgeScheme(file: BootFile): FindingBody | undefined {
 }
 
 /** A command cannot hold the file's credentials, and without them would show something else. */
-export function isPlain({ url, options }: BootFile): boolean {
+export function isPlain({ url, options }: BootUrl): boolean {
   return shownUrl(url) === url && Object.keys(options?.headers ?? {}).length === 0;
 }
 
-export function seeIt(file: BootFile, seen: Download): string | undefined {
+export function seeIt(file: BootUrl, seen: Download): string | undefined {
   return isPlain(file) ? curl({ ...seen, url: file.url }, '-L -r 0-511') : undefined;
 }
 
 /** The server is the target, since it is the cause for all its files. */
-async function judgeFailure(context: Context, file: BootFile, seen: Download): Promise<FindingBody> {
+async function checkFailure(context: Context, file: BootUrl, seen: Download): Promise<FindingBody> {
   const url = new URL(URL.canParse(seen.url) ? seen.url : file.url);
   const protocol = url.protocol === 'http:' ? 'http' : 'https';
   const [host, port] = [unbracket(url.hostname), Number(url.port) || (protocol === 'http' ? 80 : 443)];
@@ -127,7 +127,7 @@ async function judgeFailure(context: Context, file: BootFile, seen: Download): P
   return { ...finding, dependsOn };
 }
 
-function judgeStatus(file: BootFile, seen: Download): FindingBody {
+function checkStatus(file: BootUrl, seen: Download): FindingBody {
   const status = seen.response?.status;
   const name = fileNameOf(file.url);
   const moved = seen.url === shownUrl(new URL(file.url).href) ? '' : ` at ${seen.url}`;
@@ -162,17 +162,17 @@ function judgeStatus(file: BootFile, seen: Download): FindingBody {
 }
 
 /** Undefined when the server answered 200. */
-export async function judgeDelivery(
+export async function checkDelivery(
   context: Context,
-  file: BootFile,
+  file: BootUrl,
   seen: Download,
 ): Promise<FindingBody | undefined> {
-  if (seen.failure) return judgeFailure(context, file, seen);
-  return seen.response?.status === 200 ? undefined : judgeStatus(file, seen);
+  if (seen.failure) return checkFailure(context, file, seen);
+  return seen.response?.status === 200 ? undefined : checkStatus(file, seen);
 }
 
 /** A file may be named twice, and a server may fail for many files. The worst finding of a kind stands for its target. */
-export function withoutRepeats<Found extends Finding>(codes: Codes, findings: Found[]): Found[] {
+export function worstForEachTarget<Found extends Finding>(codes: Codes, findings: Found[]): Found[] {
   const rank = (finding: Finding): number => SEVERITIES.indexOf(severityOf(codes, finding));
   const keyOf = ({ status, target, vantage, code, message }: Finding): string =>
     [status, target, vantage, code ?? message].join(' ');

@@ -3,7 +3,7 @@ import type { Context, Finding } from '../../../../src/built-in.js';
 import { STEPS } from '../../../../src/results/steps.js';
 import { fileNameOf } from '../../../../src/util/urls.js';
 import { unverified } from '../../../shared/findings.js';
-import { about, type BootFile } from './fetching.js';
+import { findingOnUrl, type BootUrl } from './fetching.js';
 
 /** As in rhcos-416.94.202501270445-0-live-kernel-x86_64 and rhcos-9.6.20260217-1-live-kernel.x86_64. */
 const BUILD = /^(?:rhcos|scos|fedora-coreos)-(\d+\.[\d.]*\d{8}[\d.-]*)-live-kernel/;
@@ -19,27 +19,30 @@ function isPinned(name: string, pinned: string): boolean | undefined {
   return release && pinnedRelease && release !== `4.${pinnedRelease}` ? false : undefined;
 }
 
-export async function judgeKernel(context: Context, kernel: BootFile): Promise<Finding> {
+export async function checkKernel(context: Context, kernel: BootUrl): Promise<Finding> {
   const name = fileNameOf(kernel.url);
   const base = { target: name, vantage: undefined };
   const unknown = 'Whether the kernel is the one that the installer pins is unknown';
   const untold = (why: string): Finding =>
-    about(kernel, { ...base, status: 'skip', message: `${unknown}: ${why}.` });
+    findingOnUrl(kernel, { ...base, status: 'skip', message: `${unknown}: ${why}.` });
   if (!BUILD.test(name) && !RELEASE.test(name)) return untold('its name has no version');
   if (context.install.value.osImageStream) return untold('osImageStream chooses among several');
   const location = await context.probes.thisHost.pinnedKernel();
   if (!location)
-    return about(kernel, { ...base, ...unverified(name, `${unknown}: no installer told.`, STEPS.installer) });
+    return findingOnUrl(kernel, {
+      ...base,
+      ...unverified(name, `${unknown}: no installer told.`, STEPS.installer),
+    });
   const pinned = fileNameOf(location);
   const verdict = isPinned(name, pinned);
   if (verdict === undefined) return untold('its name has no build');
   if (verdict)
-    return about(kernel, {
+    return findingOnUrl(kernel, {
       ...base,
       status: 'pass',
       message: 'By its name, it is the kernel that the installer pins.',
     });
-  return about(kernel, {
+  return findingOnUrl(kernel, {
     ...base,
     status: 'problem',
     code: 'other-kernel',

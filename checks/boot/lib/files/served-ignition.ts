@@ -17,7 +17,7 @@ import { MAX_FILE_VALUES, parseJson, pick, pickText } from '../../../../src/util
 import { fileNameOf } from '../../../../src/util/urls.js';
 import { curlUrl, quote } from '../../../shared/commands.js';
 import { unverified } from '../../../shared/findings.js';
-import { FETCH_CODES, isPlain, isWebPage, targetOf, type BootFile } from './fetching.js';
+import { FETCH_CODES, isPlain, looksLikeHtml, urlTarget, type BootUrl } from './fetching.js';
 
 export const IGNITION_CODES = {
   ...FETCH_CODES,
@@ -68,7 +68,7 @@ function whatItIs(bytes: Buffer): string {
   const start = bytes.toString('utf8', 0, 512);
   const kinds: [boolean, string][] = [
     [bytes.length === 0, 'is empty'],
-    [isWebPage(bytes), 'is a web page'],
+    [looksLikeHtml(bytes), 'is a web page'],
     [start.startsWith('\ufeff'), 'starts with a byte order mark'],
     [bytes[0] === 0x1f && bytes[1] === 0x8b, 'is compressed with gzip'],
     [/^(eyJ|ewo|ew0)/.test(start), 'is in base64'],
@@ -78,13 +78,13 @@ function whatItIs(bytes: Buffer): string {
   return kinds.find(([holds]) => holds)?.[1] ?? 'is not valid JSON, and may be cut short';
 }
 
-export function judgeFormat(bytes: Buffer, config: unknown): FindingBody | undefined {
+export function checkFormat(bytes: Buffer, config: unknown): FindingBody | undefined {
   if (specOf(config)) return undefined;
   const message = `The nodes expect an Ignition config, but what the server sends ${whatItIs(bytes)}.`;
   return { status: 'problem', code: 'not-ignition', message, fix: COPY_AGAIN };
 }
 
-export function judgeSpec(
+export function checkSpec(
   { cluster }: Context,
   spec: string,
   subject: string,
@@ -109,11 +109,11 @@ export function judgeSpec(
   if (!release)
     return unverified(target, `Whether the release reads Ignition ${shown} is unknown.`, STEPS.installer);
   const message = `${subject} is of ${shown}, but ${release} is only sure to read up to ${newest}.`;
-  const doubt = 'Its boot image may read more.';
-  return { ...base, status: 'problem', message, doubt, fix: `Write it in spec ${newest}.` };
+  const uncertainty = 'Its boot image may read more.';
+  return { ...base, status: 'problem', message, uncertainty, fix: `Write it in spec ${newest}.` };
 }
 
-export function judgeHash(bytes: Buffer, hash: string, pointer: string): FindingBody | undefined {
+export function checkHash(bytes: Buffer, hash: string, pointer: string): FindingBody | undefined {
   const [, algorithm, digest = ''] = /^(sha256|sha512)-(.*)$/s.exec(hash) ?? [];
   if (!hash || (algorithm && createHash(algorithm).update(bytes).digest('hex') === digest)) return undefined;
   return {
@@ -130,8 +130,8 @@ function madeOn({ certificates }: Identity): string {
 }
 
 /** With no certificates to go by, an edit to the copy cannot be told from an old copy. */
-function judgeLikeness(
-  file: BootFile,
+function checkLikeness(
+  file: BootUrl,
   config: unknown,
   { role }: Identity,
   namesake: LocalFile | undefined,
@@ -141,15 +141,15 @@ function judgeLikeness(
   if (namesake && isDeepStrictEqual(config, namesake.config))
     return { status: 'pass', message: `Is the same as ${namesake.file}.` };
   return unverified(
-    targetOf(file),
+    urlTarget(file),
     'It is not the same as a file in the install directory, and there are no certificates to tell whether it is older.',
   );
 }
 
 /** Holds a served file against the install directory's of that name, or else against those of its role or run. */
-export async function judgeIdentity(
+export async function checkIdentity(
   context: Context,
-  file: BootFile,
+  file: BootUrl,
   config: unknown,
   served: Identity,
   generated: LocalFile[],
@@ -171,7 +171,7 @@ export async function judgeIdentity(
   }
   if (!served.role && served.isPartial)
     return unverified(
-      targetOf(file),
+      urlTarget(file),
       'It fetches a further config, which was not followed; name that in bootUrls.',
     );
   // The installer's own files come first, since an edited copy beside them may be as old as the served one.
@@ -181,7 +181,7 @@ export async function judgeIdentity(
     ...namesakes,
   ];
   const local = candidates.find(({ identity }) => isSameCluster(served, identity) !== undefined);
-  if (!local) return judgeLikeness(file, config, served, namesakes[0]);
+  if (!local) return checkLikeness(file, config, served, namesakes[0]);
   if (isSameCluster(served, local.identity))
     return { status: 'pass', message: `Has the certificates of ${local.file}.` };
   return {

@@ -2,11 +2,19 @@
 import type { Context, Download, Finding, FindingBody } from '../../../../src/built-in.js';
 import { fileNameOf } from '../../../../src/util/urls.js';
 import { passed, unverified } from '../../../shared/findings.js';
-import { isAnswer, type Image } from './config-images.js';
-import { about, firstBlock, isWebPage, judgeDelivery, judgeScheme, seeIt, targetOf } from './fetching.js';
+import { cameFromServer, type BootImage } from './config-images.js';
+import {
+  checkDelivery,
+  checkScheme,
+  findingOnUrl,
+  firstBlock,
+  looksLikeHtml,
+  seeIt,
+  urlTarget,
+} from './fetching.js';
 
-function judgeContent(image: Image, seen: Download): FindingBody | undefined {
-  if (seen.bytes.length > 0 && !isWebPage(seen.bytes)) return undefined;
+function checkContent(image: BootImage, seen: Download): FindingBody | undefined {
+  if (seen.bytes.length > 0 && !looksLikeHtml(seen.bytes)) return undefined;
   const found = seen.bytes.length === 0 ? 'an empty file' : 'a web page';
   return {
     status: 'problem',
@@ -17,23 +25,23 @@ function judgeContent(image: Image, seen: Download): FindingBody | undefined {
   };
 }
 
-export async function judgeImage(context: Context, image: Image): Promise<Finding> {
-  const target = targetOf(image);
-  const unusable = judgeScheme(image);
-  if (unusable) return about(image, unusable);
+export async function checkImage(context: Context, image: BootImage): Promise<Finding> {
+  const target = urlTarget(image);
+  const unusable = checkScheme(image);
+  if (unusable) return findingOnUrl(image, unusable);
   const seen = await firstBlock(context, image);
   if (seen.failure?.kind === 'untrusted' && image.options?.from !== 'installer') {
     const why = 'Its URL may hold a credential, which is not sent to a server with an untrusted certificate.';
-    return about(image, unverified(target, why));
+    return findingOnUrl(image, unverified(target, why));
   }
-  const problem = (await judgeDelivery(context, image, seen)) ?? judgeContent(image, seen);
+  const problem = (await checkDelivery(context, image, seen)) ?? checkContent(image, seen);
   if (!problem)
-    return about(
+    return findingOnUrl(
       image,
       image.caveat ?? passed(target, `Is served${seen.size ? `, with ${seen.size} bytes` : ''}.`),
     );
-  const finding = about(image, image.excuse?.(problem) || problem);
-  if (isAnswer(problem) || finding.status !== 'problem' || finding.vantage !== 'node') return finding;
+  const finding = findingOnUrl(image, image.excuse?.(problem) || problem);
+  if (cameFromServer(problem) || finding.status !== 'problem' || finding.vantage !== 'node') return finding;
   return {
     ...finding,
     dependsOn: [

@@ -85,7 +85,7 @@ export const BAREMETAL_RULES: Row[] = [
     code: 'static-bootstrap',
     when: isMetalIpi,
     source: 'docs: Additional install-config parameters',
-    doubt: 'The installer passes it on unread, and DHCP may serve the bootstrap machine.',
+    uncertainty: 'The installer passes it on unread, and DHCP may serve the bootstrap machine.',
     consequence: 'The bootstrap machine comes up with no network.',
     fix: 'Write the address alone.',
     find: eachText([STATIC_IP, STATIC_GATEWAY], (text) => !canonicalAddress(text) && 'is not an IP address'),

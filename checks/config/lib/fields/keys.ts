@@ -28,7 +28,7 @@ function fateOf(
   said: string,
   release: string | undefined,
   unless?: string,
-): Pick<Finding, 'message' | 'survivable' | 'doubt' | 'step'> {
+): Pick<Finding, 'message' | 'survivable' | 'uncertainty' | 'step'> {
   const isStrict = isInAgentConfig(location) || (release !== undefined && !isBelow(release, FIRST_STRICT));
   if (!isStrict) {
     const fate = release
@@ -40,10 +40,10 @@ function fateOf(
     };
   }
   if (release === undefined || isBelow(NEWEST_KNOWN, release)) {
-    const doubt = 'The installer refuses the file unless it knows the field.';
-    return { message: said, doubt, step: release ? undefined : STEPS.installer };
+    const uncertainty = 'The installer refuses the file unless it knows the field.';
+    return { message: said, uncertainty, step: release ? undefined : STEPS.installer };
   }
-  return { message: `${said} The ${release} installer refuses the file.`, doubt: unless };
+  return { message: `${said} The ${release} installer refuses the file.`, uncertainty: unless };
 }
 
 /** Whether the model is built from this field, so that a cluster without it is another cluster. */
@@ -132,6 +132,6 @@ function keysOfOtherReleases(context: Context): Finding[] {
 }
 
 /** `lacking` are the failures for required fields. */
-export function judgeKeys(context: Context, lacking: Finding[]): Finding[] {
+export function checkKeys(context: Context, lacking: Finding[]): Finding[] {
   return [...strayKeys(context, lacking), ...keysOfOtherReleases(context)];
 }

@@ -23,7 +23,7 @@ const MAC_RULES: Rule<Listed>[] = [
     code: 'bad-mac',
     source: 'installer: validateHostInterfaces',
     // The installer passes a boot MAC on unread, unless it is all that identifies an agent host.
-    doubt: (context) =>
+    uncertainty: (context) =>
       !isInAgentConfig(context) &&
       (!isAgent(context) || context.hosts.some((host) => host.networkConfig)) &&
       'The installer passes it on unread, and the host may be found without it.',
@@ -41,7 +41,7 @@ const MAC_RULES: Rule<Listed>[] = [
   {
     code: 'bad-mac',
     source: 'assisted-service: findByMAC',
-    doubt: 'The machine may do without what its entry sets.',
+    uncertainty: 'The machine may do without what its entry sets.',
     consequence: 'No machine matches this entry.',
     fix: MAC_FIX,
     find: eachSet('macs', (mac) => !mac.includes(':') && NO_COLONS),
@@ -62,7 +62,7 @@ const NAME_RULES: Rule<Listed>[] = [
   {
     code: 'bad-name',
     source: 'assisted-service: ValidateHostname; assisted-installer-agent: processInventory',
-    doubt: 'Its agent may first make up another name for it.',
+    uncertainty: 'Its agent may first make up another name for it.',
     consequence: 'The host is refused once it has booted.',
     fix: 'Rename the host.',
     when: isAgent,

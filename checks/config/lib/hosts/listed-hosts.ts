@@ -15,7 +15,7 @@ export interface Written {
   at: Location;
 }
 
-export interface Host {
+export interface ListedHost {
   name: Written;
   role: Written;
   rootDevice: Written;
@@ -26,7 +26,7 @@ export interface Host {
 }
 
 export interface Listed extends Context {
-  hosts: Host[];
+  hosts: ListedHost[];
   /** The place of the list. */
   hostsAt: Location;
 }
@@ -78,7 +78,7 @@ function findingAt(at: Location, complaint: string): FindingAt {
 /** Judges one field of every host, where it is set. */
 export function eachSet(
   key: 'name' | 'role' | 'rootDevice' | 'macs',
-  judge: (text: string, host: Host) => Maybe<string>,
+  judge: (text: string, host: ListedHost) => Maybe<string>,
 ): (context: Listed) => FindingAt[] {
   return ({ hosts }) =>
     hosts.flatMap((host) =>

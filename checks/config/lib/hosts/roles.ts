@@ -6,7 +6,7 @@ import { list } from '../../../shared/words.js';
 import { isMetalIpi, METAL } from '../baremetal/metal.js';
 import { isAgent } from '../finders.js';
 import type { FindingAt, Row } from '../rules.js';
-import { eachSet, isInAgentConfig, type Host, type Listed } from './listed-hosts.js';
+import { eachSet, isInAgentConfig, type Listed, type ListedHost } from './listed-hosts.js';
 
 const ROLES = ['master', 'arbiter', 'worker'] as const;
 const REPLICAS = ['controlPlane.replicas', 'compute[].replicas', 'arbiter.replicas'];
@@ -52,7 +52,7 @@ function miscount(context: Listed, isWrong: (each: Tally) => boolean): FindingAt
 }
 
 /** One that has static addresses only elsewhere, as for storage, may get its node address from DHCP. */
-function isStatic({ addresses }: Host, networks: Cluster['networks']['machine']): boolean {
+function isStatic({ addresses }: ListedHost, networks: Cluster['networks']['machine']): boolean {
   return addresses.some((address) => networks.some((network) => network.contains(address)));
 }
 
@@ -85,7 +85,7 @@ const COUNT_RULES: Row<Listed> = {
       code: 'host-count',
       restsOn: REPLICAS,
       source: 'installer: agent validateHostCount',
-      doubt: 'The listed hosts are static, but DHCP may serve the others.',
+      uncertainty: 'The listed hosts are static, but DHCP may serve the others.',
       consequence: 'The install waits forever for the hosts that are not listed.',
       fix: AGREE,
       // Listing the rendezvous host alone is the usual way to leave the rest to DHCP.

@@ -44,7 +44,7 @@ export const AGENT_NETWORK_RULES: Rule[] = [
   {
     code: 'half-dual-stack',
     source: 'assisted-service: belongsToMachineCidr',
-    doubt: ({ cluster }) =>
+    uncertainty: ({ cluster }) =>
       cluster.balancer === 'user' && 'Behind your own balancer, only some hosts are held to that.',
     consequence: 'The image is built, and the host is refused once it has booted.',
     fix: 'Give the host an address in each machine network, static or by DHCP.',
@@ -70,7 +70,7 @@ export const AGENT_NETWORK_RULES: Rule[] = [
     code: 'several-networks',
     source: 'assisted-service: ValidateDualStackNetworks',
     releases: { from: '4.16' },
-    doubt: ({ install }) =>
+    uncertainty: ({ install }) =>
       Object.values(install.value.platform ?? {}).some(
         (section) => 'loadBalancer' in section && section.loadBalancer?.type === 'UserManaged',
       ) &&

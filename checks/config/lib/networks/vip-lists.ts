@@ -112,7 +112,7 @@ export const VIP_LIST_RULES: Row[] = [
       {
         ...FAMILY_ORDER,
         releases: { from: '4.19', upTo: '4.19' },
-        doubt: 'Some installers of 4.19 may want it too.',
+        uncertainty: 'Some installers of 4.19 may want it too.',
       },
     ],
   },

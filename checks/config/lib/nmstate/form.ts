@@ -2,10 +2,10 @@
 import type { Context } from '../../../../src/built-in.js';
 import type { ConfiguredHost } from '../../../../src/cluster/nodes/host-networks.js';
 import type { Link } from '../../../../src/cluster/nodes/nmstate.js';
-import { child, itemsOf, keysOf, textOf, type Spot } from '../../../../src/config/yaml-node.js';
+import { child, itemsOf, keysOf, textOf, type YamlNode } from '../../../../src/config/yaml-node.js';
 import { nearMiss } from '../../../../src/util/near-miss.js';
 import type { FindingAt, Maybe, Row, Rule } from '../rules.js';
-import { LINK_TYPES, NMSTATE, type Form, type Section } from './schema.js';
+import { LINK_TYPES, NMSTATE, type Form, type SchemaSection } from './schema.js';
 
 export interface HostContext extends Context {
   host: ConfiguredHost;
@@ -16,7 +16,7 @@ export interface HostContext extends Context {
 export type HostRule = Rule<HostContext>;
 
 /** The complaint completes a sentence that begins with the path. */
-export function about({ at }: Spot, complaint: string): FindingAt {
+export function findingAtPath({ at }: YamlNode, complaint: string): FindingAt {
   return { at, message: `${at.path} ${complaint}.` };
 }
 
@@ -27,7 +27,10 @@ export function eachLink(
     host.links.filter(({ state }) => state !== 'absent').flatMap((link) => judge(link, host));
 }
 
-function sectionFaults(spot: Spot, { fields, others = [], needs = [], slips = [] }: Section): FindingAt[] {
+function sectionFaults(
+  spot: YamlNode,
+  { fields, others = [], needs = [], slips = [] }: SchemaSection,
+): FindingAt[] {
   // nmstate reads no further in an entry that is to be removed.
   if (fields.state && textOf(child(spot, 'state')) === 'absent') return [];
   const known = [...Object.keys(fields), ...others];
@@ -35,7 +38,9 @@ function sectionFaults(spot: Spot, { fields, others = [], needs = [], slips = []
     if (known.includes(key)) return [];
     const meant = nearMiss(key, known);
     const fix = slips.find(([keys]) => keys.test(key))?.[1] ?? (meant && `Rename it to ${meant}.`);
-    return fix ? { code: 'bad-key', ...about(child(spot, key), 'is no key of nmstate there'), fix } : [];
+    return fix
+      ? { code: 'bad-key', ...findingAtPath(child(spot, key), 'is no key of nmstate there'), fix }
+      : [];
   });
   const inner = Object.entries(fields).flatMap(([key, form]) => {
     const field = child(spot, key);
@@ -43,10 +48,12 @@ function sectionFaults(spot: Spot, { fields, others = [], needs = [], slips = []
   });
   if (strays.length + inner.length > 0) return [...strays, ...inner];
   const lacking = needs.filter((key) => !child(spot, key).tree).join(' and ');
-  return lacking ? [{ code: 'missing', ...about(spot, `needs ${lacking}`), fix: `Add ${lacking}.` }] : [];
+  return lacking
+    ? [{ code: 'missing', ...findingAtPath(spot, `needs ${lacking}`), fix: `Add ${lacking}.` }]
+    : [];
 }
 
-function listFaults(items: Spot[], form: Form): FindingAt[] {
+function listFaults(items: YamlNode[], form: Form): FindingAt[] {
   const [lead] = 'needs' in form ? (form.needs ?? []) : [];
   const tail = items.find((item, index) => {
     const [keys, earlier] = [keysOf(item), keysOf(items[index - 1] ?? item)];
@@ -54,12 +61,12 @@ function listFaults(items: Spot[], form: Form): FindingAt[] {
   });
   if (!tail) return items.flatMap((item) => faultsIn(item, form));
   const fix = `If it belongs to the item above, replace its dash with a space. Otherwise add ${lead}.`;
-  return [{ code: 'missing', ...about(tail, `is an item of its own, with no ${lead}`), fix }];
+  return [{ code: 'missing', ...findingAtPath(tail, `is an item of its own, with no ${lead}`), fix }];
 }
 
-export function faultsIn(spot: Spot, form: Form = NMSTATE): FindingAt[] {
+export function faultsIn(spot: YamlNode, form: Form = NMSTATE): FindingAt[] {
   const wrong = (wanted: string, fix: string): FindingAt[] => [
-    { code: 'bad-value', ...about(spot, `must be ${wanted}`), fix },
+    { code: 'bad-value', ...findingAtPath(spot, `must be ${wanted}`), fix },
   ];
   if (Array.isArray(form))
     return spot.tree?.kind === 'list'
@@ -95,11 +102,14 @@ export const TYPE_RULES: HostRule[] = [
         Object.entries(SECTIONS).find(([key, owners]) => child(spot, key).tree && !owners.includes(type)) ??
         [];
       if (types)
-        return about(at, `must be ${types.join(' or ')}, since the interface has a ${section} section`);
+        return findingAtPath(
+          at,
+          `must be ${types.join(' or ')}, since the interface has a ${section} section`,
+        );
       return (
         !LINK_TYPES.includes(type) &&
         keysOf(spot).includes(type) && {
-          ...about(at, `is "${type}", which is no type of nmstate, and has no section there`),
+          ...findingAtPath(at, `is "${type}", which is no type of nmstate, and has no section there`),
           fix: 'Use ethernet, bond, vlan or linux-bridge, with the keys of that type.',
         }
       );
@@ -108,13 +118,13 @@ export const TYPE_RULES: HostRule[] = [
   {
     code: 'bad-type',
     source: 'nmstate: set_unknown_iface_to_eth',
-    doubt: 'Some versions take it for ethernet.',
+    uncertainty: 'Some versions take it for ethernet.',
     fix: 'Use ethernet, bond, vlan or linux-bridge.',
     find: eachLink(
       ({ spot, type }) =>
         type !== '' &&
         !LINK_TYPES.includes(type) &&
-        about(child(spot, 'type'), `is "${type}", which nmstate does not know`),
+        findingAtPath(child(spot, 'type'), `is "${type}", which nmstate does not know`),
     ),
   },
 ];
@@ -136,7 +146,7 @@ export const FORM_RULES: Row<HostContext>[] = [
           return (
             mtu.tree?.kind === 'scalar' &&
             !mtu.tree.isPlain &&
-            about(mtu, 'is quoted, which the installer refuses')
+            findingAtPath(mtu, 'is quoted, which the installer refuses')
           );
         }),
       },
@@ -149,7 +159,7 @@ export const FORM_RULES: Row<HostContext>[] = [
     fix: 'Rename it to port, which every version reads.',
     find: eachLink(({ spot }) => {
       const slaves = child(spot, 'link-aggregation', 'slaves');
-      return slaves.tree && about(slaves, 'is refused by nmstate 2, except for 2.2.19 to 2.2.24');
+      return slaves.tree && findingAtPath(slaves, 'is refused by nmstate 2, except for 2.2.19 to 2.2.24');
     }),
   },
 ];

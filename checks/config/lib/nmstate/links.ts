@@ -11,7 +11,7 @@ import {
 } from '../../../../src/cluster/nodes/nmstate.js';
 import { child, textOf } from '../../../../src/config/yaml-node.js';
 import { groupBy } from '../../../../src/util/lists.js';
-import { about, eachLink, type HostRule } from './form.js';
+import { eachLink, findingAtPath, type HostRule } from './form.js';
 
 /** A VLAN takes its base's MTU unless it sets one. */
 export function mtuOf(link: Link, host: ConfiguredHost): number {
@@ -24,7 +24,7 @@ export const LINK_RULES: HostRule[] = [
     source: 'assisted-service: createNMConnectionFiles',
     fix: 'List them, or remove networkConfig to use DHCP.',
     when: ({ cluster }) => cluster.method === 'agent',
-    find: ({ host }) => host.links.length === 0 && about(host.spot, 'has no interfaces'),
+    find: ({ host }) => host.links.length === 0 && findingAtPath(host.spot, 'has no interfaces'),
   },
   {
     code: 'bad-link',
@@ -35,7 +35,7 @@ export const LINK_RULES: HostRule[] = [
         link.type === 'bond' &&
         isUp(link) &&
         !child(link.spot, 'link-aggregation', 'mode').tree &&
-        about(link.spot, 'is a bond with no mode'),
+        findingAtPath(link.spot, 'is a bond with no mode'),
     ),
   },
   {
@@ -45,7 +45,7 @@ export const LINK_RULES: HostRule[] = [
     find: eachLink(({ spot }) => {
       const options = child(spot, 'link-aggregation', 'options');
       const hasBoth = ['miimon', 'arp_interval'].every((key) => numberOf(child(options, key)));
-      return hasBoth && about(options, 'cannot have both miimon and arp_interval');
+      return hasBoth && findingAtPath(options, 'cannot have both miimon and arp_interval');
     }),
   },
   {
@@ -59,7 +59,8 @@ export const LINK_RULES: HostRule[] = [
       return [...groupBy(claims, ({ port }) => textOf(port)).values()].map(([first, ...rest]) => {
         const second = rest.find(({ name }) => name !== first.name);
         return (
-          second && about(second.port, `is ${textOf(second.port)}, which is already a port of ${first.name}`)
+          second &&
+          findingAtPath(second.port, `is ${textOf(second.port)}, which is already a port of ${first.name}`)
         );
       });
     },
@@ -74,7 +75,9 @@ export const LINK_RULES: HostRule[] = [
         portsOf(host).some((port) => textOf(port) === link.name) &&
         liveStacks([link])
           .slice(0, 1)
-          .map(({ spot }) => about(spot, `is enabled, but ${link.name} is a port of a bond or bridge`)),
+          .map(({ spot }) =>
+            findingAtPath(spot, `is enabled, but ${link.name} is a port of a bond or bridge`),
+          ),
     ),
   },
   {
@@ -84,7 +87,9 @@ export const LINK_RULES: HostRule[] = [
     find: eachLink((link) =>
       liveStacks([link]).map(
         ({ spot, isDynamic }) =>
-          isDynamic && !booleanOf(child(spot, 'dhcp')) && about(child(spot, 'autoconf'), 'needs dhcp: true'),
+          isDynamic &&
+          !booleanOf(child(spot, 'dhcp')) &&
+          findingAtPath(child(spot, 'autoconf'), 'needs dhcp: true'),
       ),
     ),
   },
@@ -95,7 +100,7 @@ export const LINK_RULES: HostRule[] = [
       (link) =>
         (link.mtu ?? Infinity) < 1280 &&
         liveStacks([link]).some(({ family }) => family === 6) &&
-        about(child(link.spot, 'mtu'), 'must be at least 1280 for IPv6'),
+        findingAtPath(child(link.spot, 'mtu'), 'must be at least 1280 for IPv6'),
     ),
   },
 ];
@@ -121,7 +126,8 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
     find: ({ host }) =>
       [...groupBy(host.links, ({ name, type }) => `${name} ${type === 'ovs-bridge'}`).values()].map(
         ([, again]) =>
-          again && about(child(again.spot, 'name'), `is ${again.name} again, and only the last counts`),
+          again &&
+          findingAtPath(child(again.spot, 'name'), `is ${again.name} again, and only the last counts`),
       ),
   },
   {
@@ -133,7 +139,10 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
       return (
         link.type === 'bond' &&
         link.ports.length === 0 &&
-        !isJoined && { ...about(link.spot, 'is a bond with no ports'), survivable: unlessMain(link, host) }
+        !isJoined && {
+          ...findingAtPath(link.spot, 'is a bond with no ports'),
+          survivable: unlessMain(link, host),
+        }
       );
     }),
   },
@@ -143,7 +152,9 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
     survivable: 'It comes up with one port fewer than you meant.',
     fix: 'Name each NIC once.',
     find: eachLink(({ ports }) =>
-      [...groupBy(ports, textOf)].map(([name, [, again]]) => again && about(again, `names ${name} again`)),
+      [...groupBy(ports, textOf)].map(
+        ([name, [, again]]) => again && findingAtPath(again, `names ${name} again`),
+      ),
     ),
   },
   {
@@ -155,7 +166,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
       return (
         link.type === 'vlan' &&
         (numberOf(id) ?? Infinity) > 4094 && {
-          ...about(id, 'is missing or too high'),
+          ...findingAtPath(id, 'is missing or too high'),
           survivable: unlessMain(link, host),
         }
       );
@@ -170,7 +181,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
       const id = child(spot, 'vlan', 'id');
       const [, parent, tag] = /^(.+)\.(\d+)$/.exec(name) ?? [];
       const differs = parent === textOf(base) && Number(tag) !== numberOf(id);
-      return differs && about(id, `is ${textOf(id)}, but the interface is called ${name}`);
+      return differs && findingAtPath(id, `is ${textOf(id)}, but the interface is called ${name}`);
     }),
   },
   {
@@ -188,7 +199,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
       );
       return (
         smaller &&
-        about(
+        findingAtPath(
           child(link.spot, 'mtu'),
           `is ${link.mtu}, but ${smaller.name} below it has ${smaller.mtu ?? 1500}`,
         )

@@ -1,10 +1,10 @@
 // The rules of config.nmstate that hold the names and MACs of interfaces against each other and the host's table.
 import { linkNamed, portsOf, type ConfiguredHost } from '../../../../src/cluster/nodes/host-networks.js';
 import { isUp, liveStacks, type Link } from '../../../../src/cluster/nodes/nmstate.js';
-import { child, textOf, type Spot } from '../../../../src/config/yaml-node.js';
+import { child, textOf, type YamlNode } from '../../../../src/config/yaml-node.js';
 import { list } from '../../../shared/words.js';
 import type { Row } from '../rules.js';
-import { about, eachLink, type HostContext, type HostRule } from './form.js';
+import { eachLink, findingAtPath, type HostContext, type HostRule } from './form.js';
 
 /** Names that the kernel gives by a NIC's place, which need no entry in the MAC table. */
 const PREDICTABLE = /^en[PsvxXbucaipod]/;
@@ -54,14 +54,14 @@ const STRAY_NAMES: HostRule[] = [
         const name = textOf(at);
         const isFound =
           isInTable(host, name) || PREDICTABLE.test(name) || isFoundByMac(linkNamed(host, name));
-        return !isFound && about(at, `is ${name}, which the host's table of MACs lacks`);
+        return !isFound && findingAtPath(at, `is ${name}, which the host's table of MACs lacks`);
       }),
     ),
   },
   {
     code: 'not-in-table',
     source: 'installer: warnInterfaceNamesNotInNetworkConfig',
-    doubt: "The name in networkConfig may be the NIC's real one.",
+    uncertainty: "The name in networkConfig may be the NIC's real one.",
     fix: "Use the same name in networkConfig and in the host's interfaces list.",
     when: hasSoundTable,
     find: eachLink((link, host) => {
@@ -71,7 +71,10 @@ const STRAY_NAMES: HostRule[] = [
       return (
         isStray &&
         spare.some((name) => PREDICTABLE.test(name) || !PREDICTABLE.test(link.name)) &&
-        about(child(link.spot, 'name'), `is ${link.name}, but the host's table of MACs has ${list(spare)}`)
+        findingAtPath(
+          child(link.spot, 'name'),
+          `is ${link.name}, but the host's table of MACs has ${list(spare)}`,
+        )
       );
     }),
   },
@@ -80,7 +83,7 @@ const STRAY_NAMES: HostRule[] = [
     source: 'nmstate: set_missing_port_to_eth',
     fix: 'Correct the name, or define that interface.',
     find: eachLink(({ ports, base }, host) => {
-      const isKnown = (spot: Spot): boolean =>
+      const isKnown = (spot: YamlNode): boolean =>
         isInTable(host, textOf(spot)) || !!linkNamed(host, textOf(spot));
       // Without a table, NICs go by their real names, and need not be defined.
       const named = [
@@ -90,10 +93,10 @@ const STRAY_NAMES: HostRule[] = [
       return named
         .filter((spot) => !isKnown(spot) && (VIRTUAL.test(textOf(spot)) || idleNames(host).length > 0))
         .map((spot) => ({
-          ...about(spot, `is ${textOf(spot)}, but the host defines no such interface`),
+          ...findingAtPath(spot, `is ${textOf(spot)}, but the host defines no such interface`),
           ...(ports.some(isKnown)
             ? { survivable: 'It comes up with its other ports.' }
-            : { doubt: 'A NIC may really have that name.' }),
+            : { uncertainty: 'A NIC may really have that name.' }),
         }));
     }),
   },
@@ -105,18 +108,21 @@ export const NAME_RULES: Row<HostContext>[] = [
     code: 'mac',
     source: 'nmstate: InterfaceIdentifier',
     severity: 'inconclusive',
-    doubt: 'nmstate may find the NIC by its name.',
+    uncertainty: 'nmstate may find the NIC by its name.',
     fix: 'Add mac-address.',
     find: eachLink((link) => {
       const lacksMac = isFoundByMac(link) && !child(link.spot, 'mac-address').tree;
-      return lacksMac && about(child(link.spot, 'identifier'), 'is mac-address, but the interface has none');
+      return (
+        lacksMac &&
+        findingAtPath(child(link.spot, 'identifier'), 'is mac-address, but the interface has none')
+      );
     }),
   },
   {
     code: 'mac',
     source: 'nmstate: gen_nm_wired_setting',
     severity: 'inconclusive',
-    doubt: 'The NIC may be meant to take another MAC.',
+    uncertainty: 'The NIC may be meant to take another MAC.',
     fix: "Write the NIC's own MAC in both places.",
     find: eachLink((link, host) => {
       const index = host.nics.findIndex(({ name }) => name === link.name);
@@ -127,7 +133,7 @@ export const NAME_RULES: Row<HostContext>[] = [
         MAC.test(listed) &&
         written !== '' &&
         written.toLowerCase() !== listed.toLowerCase() && {
-          ...about(own, `is ${written}, but the host's table gives ${link.name} the MAC ${listed}`),
+          ...findingAtPath(own, `is ${written}, but the host's table gives ${link.name} the MAC ${listed}`),
           dependsOn: [
             { check: 'config.hosts', target: `${host.location.path}.interfaces[${index}].macAddress` },
           ],

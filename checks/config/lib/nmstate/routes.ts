@@ -10,19 +10,21 @@ import {
   liveAddresses,
   liveStacks,
   mayLearn,
-  type Route,
+  type StaticRoute,
 } from '../../../../src/cluster/nodes/nmstate.js';
 import { child, textOf } from '../../../../src/config/yaml-node.js';
 import { familyOf } from '../../../../src/util/addresses.js';
 import { isAgent } from '../finders.js';
 import type { FindingAt, Maybe } from '../rules.js';
-import { about, eachLink, type HostContext, type HostRule } from './form.js';
+import { eachLink, findingAtPath, type HostContext, type HostRule } from './form.js';
 
 export function nameOf({ name, location }: Pick<ConfiguredHost, 'name' | 'location'>): string {
   return name || location.path;
 }
 
-export function eachRoute(judge: (route: Route, context: HostContext) => Maybe<FindingAt>): HostRule['find'] {
+export function eachRoute(
+  judge: (route: StaticRoute, context: HostContext) => Maybe<FindingAt>,
+): HostRule['find'] {
   return (context) => context.host.routes.map((route) => judge(route, context));
 }
 
@@ -34,7 +36,7 @@ export function hasAddress({ links }: ConfiguredHost): boolean {
   return liveAddresses(links).length > 0 || mayLearn(links);
 }
 
-function lacksFamily(host: ConfiguredHost, { link: name, destination }: Route): boolean {
+function lacksFamily(host: ConfiguredHost, { link: name, destination }: StaticRoute): boolean {
   const link = linkNamed(host, name);
   if (!link || link.state === 'ignore') return false;
   return link.stacks.some(({ family, isEnabled }) => family === destination?.family && !isEnabled);
@@ -73,7 +75,7 @@ export const ADDRESS_CHAIN: HostRule[] = [
           !isEnabled &&
           !isMeantOff &&
           (isDynamic || addresses.length > 0) &&
-          about(enabled, `is not true, so ${link.name} gets no address from that section`)
+          findingAtPath(enabled, `is not true, so ${link.name} gets no address from that section`)
         );
       }),
     ),
@@ -86,10 +88,12 @@ export const ADDRESS_CHAIN: HostRule[] = [
       const { spot, link: name, destination } = route;
       const at = child(spot, 'next-hop-interface');
       if (!destination || child(spot, 'route-type').tree) return undefined;
-      if (name === '') return about(at, 'is required');
-      if (linkNamed(host, name)?.state === 'absent') return about(at, `is ${name}, whose state is absent`);
+      if (name === '') return findingAtPath(at, 'is required');
+      if (linkNamed(host, name)?.state === 'absent')
+        return findingAtPath(at, `is ${name}, whose state is absent`);
       return (
-        lacksFamily(host, route) && about(at, `is ${name}, which has no IPv${destination.family} enabled`)
+        lacksFamily(host, route) &&
+        findingAtPath(at, `is ${name}, which has no IPv${destination.family} enabled`)
       );
     }),
   },
@@ -104,32 +108,36 @@ export const ADDRESS_CHAIN: HostRule[] = [
       const servers = child(spot, 'dns-resolver', 'config', 'server');
       const lacking = families.find((family) => !enabled.some((stack) => stack.family === family));
       if (lacking)
-        return about(servers, `has an IPv${lacking} nameserver, but no interface has IPv${lacking} enabled`);
+        return findingAtPath(
+          servers,
+          `has an IPv${lacking} nameserver, but no interface has IPv${lacking} enabled`,
+        );
       return (
-        /46+4|64+6/.test(families.join('')) && about(servers, 'has one family on both sides of the other')
+        /46+4|64+6/.test(families.join('')) &&
+        findingAtPath(servers, 'has one family on both sides of the other')
       );
     },
   },
   {
     code: 'no-address',
     source: 'nmstate: gen_nm_ipv4_setting',
-    doubt: otherNic,
+    uncertainty: otherNic,
     fix: 'Give an interface state: up, and under ipv4 or ipv6 enabled: true, with an address or dhcp: true.',
     when: (context) => context.host.list !== 'vsphere' && isStatic(context),
     find: ({ host }) =>
-      !hasAddress(host) && about(host.spot, 'brings up no interface with an address or with DHCP'),
+      !hasAddress(host) && findingAtPath(host.spot, 'brings up no interface with an address or with DHCP'),
   },
   {
     code: 'no-such-interface',
     source: 'nmstate: store_route_config',
     survivable: ({ host }) => hasDefaultRoute(host) && 'The host comes up without that route.',
-    doubt: (context) => !hasDefaultRoute(context.host) && otherNic(context),
+    uncertainty: (context) => !hasDefaultRoute(context.host) && otherNic(context),
     fix: 'Name the interface that has the address.',
     find: eachRoute(
       ({ spot, link }, { host }) =>
         link !== '' &&
         !linkNamed(host, link) &&
-        about(
+        findingAtPath(
           child(spot, 'next-hop-interface'),
           `is ${link}, which is not defined, so nmstate drops the route`,
         ),
@@ -138,7 +146,7 @@ export const ADDRESS_CHAIN: HostRule[] = [
   {
     code: 'no-default-route',
     source: 'assisted-service: hasDefaultRoute',
-    doubt: (context) =>
+    uncertainty: (context) =>
       context.host.list === 'vsphere' ? 'A router may advertise itself to the machine.' : otherNic(context),
     when: (context) => isStatic(context) && hasAddress(context.host),
     find({ host }) {

@@ -1,14 +1,14 @@
 // The keys and values of nmstate that an install uses. nmstate has more, so a key that is not here is no fault.
 import { booleanOf, destinationOf, numberOf } from '../../../../src/cluster/nodes/nmstate.js';
-import { textOf, type Spot } from '../../../../src/config/yaml-node.js';
+import { textOf, type YamlNode } from '../../../../src/config/yaml-node.js';
 import { canonicalAddress } from '../../../../src/util/addresses.js';
 
-export interface Value {
+export interface SchemaValue {
   wanted: string;
-  accepts(spot: Spot): boolean;
+  accepts(spot: YamlNode): boolean;
 }
 
-export interface Section {
+export interface SchemaSection {
   fields: Record<string, Form>;
   /** Keys whose values are not judged. */
   others?: string[];
@@ -17,29 +17,29 @@ export interface Section {
   slips?: [keys: RegExp, fix: string][];
 }
 
-export type Form = Value | Section | [Form];
+export type Form = SchemaValue | SchemaSection | [Form];
 
 function words(text: string): string[] {
   return text.split(/\s+/);
 }
 
 /** `aliases` are accepted too, and not offered. */
-function choice(offered: string, aliases = ''): Value {
+function choice(offered: string, aliases = ''): SchemaValue {
   const all = words(`${offered} ${aliases}`.trim());
   return { wanted: `one of ${words(offered).join(', ')}`, accepts: (spot) => all.includes(textOf(spot)) };
 }
 
-function upTo(limit: number): Value {
+function upTo(limit: number): SchemaValue {
   return { wanted: `a number from 0 to ${limit}`, accepts: (spot) => (numberOf(spot) ?? Infinity) <= limit };
 }
 
-function textThat(wanted: string, test: (text: string) => unknown): Value {
+function textThat(wanted: string, test: (text: string) => unknown): SchemaValue {
   return { wanted, accepts: (spot) => Boolean(test(textOf(spot))) };
 }
 
 const name = textThat('a name', (text) => text !== '');
-const number: Value = { wanted: 'a whole number', accepts: (spot) => numberOf(spot) !== undefined };
-const boolean: Value = { wanted: 'true or false', accepts: (spot) => booleanOf(spot) !== undefined };
+const number: SchemaValue = { wanted: 'a whole number', accepts: (spot) => numberOf(spot) !== undefined };
+const boolean: SchemaValue = { wanted: 'true or false', accepts: (spot) => booleanOf(spot) !== undefined };
 
 const GATEWAY: [RegExp, string] = [
   /^(default-?)?(gateway[46]?|gw)$/i,
@@ -58,12 +58,12 @@ const OF_INTERFACE: [RegExp, string] = [
   'Move it to the interface, level with its name.',
 ];
 
-function stack(family: 4 | 6): Section {
+function stack(family: 4 | 6): SchemaSection {
   const ip = textThat(
     `an IPv${family} address, with no prefix length`,
     (text) => canonicalAddress(text) && text.includes(':') === (family === 6),
   );
-  const address: Section = {
+  const address: SchemaSection = {
     fields: { ip, 'prefix-length': upTo(family === 4 ? 32 : 128) },
     others: words(
       'mptcp-flags valid-life-time preferred-life-time valid-left valid-lft preferred-left preferred-lft',
@@ -98,7 +98,7 @@ function stack(family: 4 | 6): Section {
   };
 }
 
-const bond: Section = {
+const bond: SchemaSection = {
   fields: {
     mode: choice(
       'balance-rr active-backup balance-xor broadcast 802.3ad balance-tlb balance-alb',
@@ -131,7 +131,7 @@ const bond: Section = {
 
 const bridgePorts: Form = [{ fields: { name }, needs: ['name'] }];
 
-const link: Section = {
+const link: SchemaSection = {
   fields: {
     name,
     type: name,
@@ -172,7 +172,7 @@ const link: Section = {
   ],
 };
 
-const route: Section = {
+const route: SchemaSection = {
   fields: {
     destination: textThat(
       'a network, such as 0.0.0.0/0 or ::/0 for the default route',
@@ -196,7 +196,7 @@ const route: Section = {
   ],
 };
 
-const resolver: Section = {
+const resolver: SchemaSection = {
   fields: {
     server: [textThat('an IP address', (text) => canonicalAddress(text.replace(/^(fe80:.*)%.+/i, '$1')))],
     search: [name],
@@ -205,11 +205,11 @@ const resolver: Section = {
   slips: [OUTDENT, [DNS[0], 'Rename it to server.'], [/^(search-)?domains?$/, 'Rename it to search.']],
 };
 
-function underConfig(config: Form, strays: RegExp): Section {
+function underConfig(config: Form, strays: RegExp): SchemaSection {
   return { fields: { config }, others: ['running'], slips: [OUTDENT, [strays, 'Move it under config.']] };
 }
 
-export const NMSTATE: Section = {
+export const NMSTATE: SchemaSection = {
   fields: {
     interfaces: [link],
     routes: underConfig([route], /^(destination|next-hop-\w+)$/),

@@ -1,6 +1,11 @@
 // The rules of config.nmstate for the gateways, subnets and nameservers of a host that comes up.
 import { linkNamed, type ConfiguredHost } from '../../../../src/cluster/nodes/host-networks.js';
-import { liveAddresses, liveStacks, mayLearn, type Route } from '../../../../src/cluster/nodes/nmstate.js';
+import {
+  liveAddresses,
+  liveStacks,
+  mayLearn,
+  type StaticRoute,
+} from '../../../../src/cluster/nodes/nmstate.js';
 import { child } from '../../../../src/config/yaml-node.js';
 import {
   earlierOverlaps,
@@ -26,7 +31,7 @@ function astrayCauses({ name, links }: ConfiguredHost): FindingAt['dependsOn'] {
 }
 
 function badGateway(
-  { gateway, destination, link: name }: Route,
+  { gateway, destination, link: name }: StaticRoute,
   { host, cluster }: HostContext,
 ): Maybe<FindingAt> {
   const link = linkNamed(host, name);

@@ -38,7 +38,7 @@ function hasCapability({ install }: Context, name: string): boolean {
 const NAME = {
   code: 'capability',
   source: 'installer: validateCapabilities',
-  doubt: ({ cluster }: Context) =>
+  uncertainty: ({ cluster }: Context) =>
     isBelow('4.22', cluster.openshiftVersion ?? '4.22') && 'A release after 4.22 may have more.',
   when: ({ cluster }: Context) => cluster.config.capabilities !== undefined,
 };

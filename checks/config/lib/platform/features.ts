@@ -134,7 +134,7 @@ function gatedRule({ gate, fields, from, upTo, isUsed, set = 'TechPreviewNoUpgra
     restsOn: ['featureSet', 'featureGates'],
     ...(upTo ? inPastReleases({ from, upTo }) : { releases: { from, upTo: '4.22' } }),
     dependsOn: [BAD_SET, { check: 'config.platform', code: GATE_LIST.code }],
-    doubt: ({ cluster }) =>
+    uncertainty: ({ cluster }) =>
       upTo !== undefined &&
       cluster.openshiftVersion === upTo &&
       `A late update of ${upTo} may have opened the gate.`,

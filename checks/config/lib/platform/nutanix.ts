@@ -4,7 +4,7 @@ import { eachField, eachList, eachText, fieldsAt, isEmpty, isNotAgent, oneOf, re
 import { inPastReleases, type Row, type Rule } from '../rules.js';
 import {
   atMost,
-  isHost,
+  isHostOrAddress,
   onlyWhen,
   onPlatform,
   repeatedIn,
@@ -40,7 +40,8 @@ const PLATFORM_RULES: Rule[] = [
     source: IN_PLATFORM,
     find: eachText(
       under(ENDPOINTS, 'address'),
-      (address) => !isHost(address) && 'must be a lower-case name or an address, with no scheme or port',
+      (address) =>
+        !isHostOrAddress(address) && 'must be a lower-case name or an address, with no scheme or port',
     ),
   },
   {

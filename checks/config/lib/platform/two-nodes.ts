@@ -80,7 +80,8 @@ const FENCING_RULES: Rule[] = [
     ...FENCE,
     source: 'installer: validateControlPlaneConfiguration',
     ...inPastReleases({ from: '4.19', upTo: '4.21' }),
-    doubt: ({ cluster }) => cluster.openshiftVersion === '4.21' && 'A late update of 4.21 may allow it.',
+    uncertainty: ({ cluster }) =>
+      cluster.openshiftVersion === '4.21' && 'A late update of 4.21 may allow it.',
     fix: 'Use an arbiter, or release 4.22.',
     find: section(
       FENCING,

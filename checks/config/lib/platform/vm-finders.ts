@@ -8,7 +8,7 @@ import type { FindingAt, Rule } from '../rules.js';
 
 type Finder = (context: Context) => FindingAt[];
 
-export function isHost(text: string): boolean {
+export function isHostOrAddress(text: string): boolean {
   return canonicalAddress(text) !== undefined || isSubdomain(text);
 }
 

@@ -2,7 +2,7 @@
 import type { Cluster, Context } from '../../../../src/built-in.js';
 import { canonicalAddress } from '../../../../src/util/addresses.js';
 import { eachList, eachText, fieldsAt } from '../finders.js';
-import { isHost, under } from '../platform/vm-finders.js';
+import { isHostOrAddress, under } from '../platform/vm-finders.js';
 import type { Rule } from '../rules.js';
 
 const ROOT = 'platform.vsphere';
@@ -60,7 +60,7 @@ export const VSPHERE_RULES: Rule[] = [
     find: eachText(
       SERVERS,
       (server) =>
-        !isHost(server) && {
+        !isHostOrAddress(server) && {
           message:
             "vCenter's server must be a lower-case name or an address, with no scheme, port or final dot.",
         },

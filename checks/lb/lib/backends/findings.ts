@@ -4,9 +4,9 @@ import { STEPS } from '../../../../src/results/steps.js';
 import { hostPort } from '../../../../src/util/addresses.js';
 import { distinct } from '../../../../src/util/lists.js';
 import { curlUrl } from '../../../shared/commands.js';
-import { askStandIn, type StandInReply } from '../../../shared/listen/ask.js';
+import { askListenServer, type ListenReply } from '../../../shared/listen/ask.js';
 import { list } from '../../../shared/words.js';
-import type { Listener, Member, Sample } from './samples.js';
+import type { BackendNode, Listener, Sample } from './samples.js';
 
 const ONE_AT_A_TIME =
   'To prove a member that gets no connection, run "ocp-preflight listen" on its address alone, with --address, and check again.';
@@ -15,14 +15,14 @@ const LIST_NODES = 'List every node and its role in the settings, to have each p
 /** The members that the listener never led to. */
 interface Unreached {
   /** No stand-in runs there. */
-  absent: Member[];
+  absent: BackendNode[];
   /** The balancer's health checks show that it is in the pool. */
-  checked: Member[];
+  checked: BackendNode[];
   /** It stands in, and nothing shows that it is in the pool. */
-  missing: Member[];
+  missing: BackendNode[];
 }
 
-function labels(members: Member[]): string {
+function labels(members: BackendNode[]): string {
   return list(members.map(({ label }) => label));
 }
 
@@ -35,12 +35,12 @@ function sharesHealthPort({ port, healthCheck }: Pool): boolean {
   return healthCheck.port !== port;
 }
 
-function isHealthChecked({ healthChecked }: StandInReply, { healthCheck }: Pool): boolean {
+function isHealthChecked({ healthChecked }: ListenReply, { healthCheck }: Pool): boolean {
   return healthChecked.includes(healthCheck.port);
 }
 
 /** Another program has the pool's port or its health port there, so the balancer is not to blame. */
-export function skipsPool({ skipped }: Pick<StandInReply, 'skipped'>, { port, healthCheck }: Pool): boolean {
+export function skipsPool({ skipped }: Pick<ListenReply, 'skipped'>, { port, healthCheck }: Pool): boolean {
   return Array.isArray(skipped) && [port, healthCheck.port].some((each) => skipped.includes(`${each}/tcp`));
 }
 
@@ -54,26 +54,27 @@ export function curlLoop({ connection, address, pool }: Listener): string {
   return `for i in $(seq 10); do curl -sk --noproxy '*' ${url}; done`;
 }
 
-async function sortUnreached(context: Context, seen: Sample, heard: StandInReply[]): Promise<Unreached> {
+async function sortUnreached(context: Context, seen: Sample, heard: ListenReply[]): Promise<Unreached> {
   const { pool, members } = seen;
   const reached = reachedIn(seen);
   // A shared health port speaks for a pool only where persistence hides the members.
   const trustsHealthChecks = !sharesHealthPort(pool) || reached.length === 1;
-  const stateOf = async ({ addresses }: Member): Promise<keyof Unreached | 'reached'> => {
+  const stateOf = async ({ addresses }: BackendNode): Promise<keyof Unreached | 'reached'> => {
     if (addresses.some((each) => reached.includes(each))) return 'reached';
     // On any port, a member says whether it stands in at all, and whether the balancer checks on it.
-    const direct = addresses[0] ? await askStandIn(context, addresses[0], pool.port, -1) : undefined;
+    const direct = addresses[0] ? await askListenServer(context, addresses[0], pool.port, -1) : undefined;
     const reply = direct ?? heard.findLast(({ address }) => addresses.includes(address));
     if (!reply || skipsPool(reply, pool)) return 'absent';
     return trustsHealthChecks && isHealthChecked(reply, pool) ? 'checked' : 'missing';
   };
   const states = await Promise.all(members.map(stateOf));
-  const those = (state: keyof Unreached): Member[] => members.filter((_, index) => states[index] === state);
+  const those = (state: keyof Unreached): BackendNode[] =>
+    members.filter((_, index) => states[index] === state);
   return { absent: those('absent'), checked: those('checked'), missing: those('missing') };
 }
 
 /** A sound set-up that would also never lead to these members. */
-function soundLookalike(seen: Sample, missing: Member[]): string | undefined {
+function soundLookalike(seen: Sample, missing: BackendNode[]): string | undefined {
   const { pool, replies } = seen;
   // Had they been in the pool, they would have had health checks too.
   if (replies.some((reply) => isHealthChecked(reply, pool))) return undefined;
@@ -141,10 +142,10 @@ function passed(seen: Sample, { checked }: Unreached): FindingBody {
 }
 
 /** `heard` holds the replies through every listener, and `inFile` what the HAProxy file may show of this one. */
-export async function judgePool(
+export async function checkPool(
   context: Context,
   seen: Sample,
-  heard: StandInReply[],
+  heard: ListenReply[],
   inFile: Cause[],
 ): Promise<Finding> {
   const base = { target: seen.connection.target, vantage: 'node' } as const;

@@ -3,7 +3,7 @@ import type { ClusterNode, Connection, Context, Pool } from '../../../../src/bui
 import { isOnlyIn } from '../../../../src/cluster/nodes/known-nodes.js';
 import { lookUpNode } from '../../../shared/known-addresses.js';
 import { balancerAddresses } from '../../../shared/lb/addresses.js';
-import { askStandIn, type StandInReply } from '../../../shared/listen/ask.js';
+import { askListenServer, type ListenReply } from '../../../shared/listen/ask.js';
 
 /** Enough for a balancer that picks at random to reach every member. */
 const ROUNDS = 12;
@@ -14,13 +14,13 @@ export interface Listener {
   address: string;
 }
 
-export interface Member extends ClusterNode {
+export interface BackendNode extends ClusterNode {
   label: string;
 }
 
 export interface Sample extends Listener {
-  members: Member[];
-  replies: StandInReply[];
+  members: BackendNode[];
+  replies: ListenReply[];
 }
 
 /** Each address and port once, although both API names may lead to it. */
@@ -42,7 +42,7 @@ export async function listenersOf(context: Context): Promise<Listener[]> {
   return (await Promise.all(pools.map(ofPool))).flat();
 }
 
-function membersOf(context: Context, { members }: Pool): Promise<Member[]> {
+function membersOf(context: Context, { members }: Pool): Promise<BackendNode[]> {
   // Routers may run on some workers alone, and a DHCP file does not say which.
   const optional = context.nodes.filter((node) => node.role === 'worker' && isOnlyIn(node, 'dhcp'));
   const expected = members.filter((member) => !optional.some(({ location }) => location === member.location));
@@ -59,12 +59,12 @@ function membersOf(context: Context, { members }: Pool): Promise<Member[]> {
 export async function sample(context: Context, listener: Listener): Promise<Sample> {
   const { pool, address } = listener;
   const members = await membersOf(context, pool);
-  const replies: StandInReply[] = [];
+  const replies: ListenReply[] = [];
   const size = Math.max(members.length, 3);
   for (let round = 0; round < ROUNDS; round++) {
     const batch = await Promise.all(
       Array.from({ length: size }, (_, index) =>
-        askStandIn(context, address, pool.port, round * size + index),
+        askListenServer(context, address, pool.port, round * size + index),
       ),
     );
     replies.push(...batch.filter((reply) => reply !== undefined));

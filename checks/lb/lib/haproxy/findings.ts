@@ -1,6 +1,6 @@
 // What lb.config's judges have in common.
 import type { Finding, FindingBody, Location } from '../../../../src/built-in.js';
-import type { Entrance } from '../../../../src/cluster/haproxy/routes.js';
+import type { ClusterPort } from '../../../../src/cluster/haproxy/routes.js';
 import { STEPS } from '../../../../src/results/steps.js';
 import { quote } from '../../../shared/commands.js';
 import { unverified } from '../../../shared/findings.js';
@@ -9,35 +9,35 @@ export const NEEDS_BOOTSTRAP =
   'Only the bootstrap machine serves the API and the Ignition configs at first, so no master ever starts.';
 
 /** A listener is named as the live checks name it. */
-export function targetOf({ host, port }: Entrance): string {
+export function listenerTarget({ host, port }: ClusterPort): string {
   return `${host}:${port}`;
 }
 
 /** The message is what follows "Port 6443". */
 export function problemAt(
-  entrance: Entrance,
+  clusterPort: ClusterPort,
   body: Omit<FindingBody, 'status'>,
-  target = targetOf(entrance),
+  target = listenerTarget(clusterPort),
 ): Finding {
   const { message, location } = body;
   return {
     ...body,
     status: 'problem',
     target,
-    message: `Port ${entrance.port} ${message}`,
+    message: `Port ${clusterPort.port} ${message}`,
     reproduce: location?.line ? `sed -n '${location.line}p' ${quote(location.file)}` : undefined,
   };
 }
 
 /** What the file leaves open, and stand-ins behind the balancer would show. */
 export function unsettled(
-  entrance: Entrance,
+  clusterPort: ClusterPort,
   why: string,
   location?: Location,
   step = STEPS.listen,
 ): Finding {
   return {
-    ...unverified(targetOf(entrance), `Port ${entrance.port} could not be settled: ${why}`, step),
+    ...unverified(listenerTarget(clusterPort), `Port ${clusterPort.port} could not be settled: ${why}`, step),
     settledBy: 'lb.backends',
     location,
   };

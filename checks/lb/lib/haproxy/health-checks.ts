@@ -1,8 +1,12 @@
 // Whether a pool's health check would let its members come up.
 import type { Context, Finding } from '../../../../src/built-in.js';
 import type { PooledMachine } from '../../../../src/cluster/haproxy/backends.js';
-import type { Entrance } from '../../../../src/cluster/haproxy/routes.js';
-import { portOf, type Member, type Section } from '../../../../src/formats/haproxy/types.js';
+import type { ClusterPort } from '../../../../src/cluster/haproxy/routes.js';
+import {
+  serverPort,
+  type BackendServer,
+  type HaproxySection,
+} from '../../../../src/formats/haproxy/types.js';
 import { list, step } from '../../../shared/words.js';
 import { NEEDS_BOOTSTRAP, problemAt } from './findings.js';
 
@@ -11,15 +15,19 @@ const TLS_PORTS = [6443, 22623, 443];
 const OPEN_PATH = /^\/(readyz|healthz|livez|version)\b/;
 const MACHINE_CONFIG_PATH = /^\/(healthz$|config\/.)/;
 
-type Roles = Map<Member, PooledMachine['role']>;
+type Roles = Map<BackendServer, PooledMachine['role']>;
 
-export function checkedPath({ httpCheck, httpCheckRules }: Section): string | undefined {
+export function checkedPath({ httpCheck, httpCheckRules }: HaproxySection): string | undefined {
   if (!httpCheck) return undefined;
   return [...httpCheckRules, ...httpCheck.value].find((word) => word.startsWith('/')) ?? '/';
 }
 
 /** Why the member would count as down. */
-function harmTo(member: Member, backend: Section, entrance: Entrance): string | undefined {
+function harmTo(
+  member: BackendServer,
+  backend: HaproxySection,
+  clusterPort: ClusterPort,
+): string | undefined {
   const { isChecked, isTracking, checksOverTls, wrapper, checkPort } = member;
   const path = checkedPath(backend);
   const rules = backend.httpCheckRules;
@@ -27,7 +35,8 @@ function harmTo(member: Member, backend: Section, entrance: Entrance): string | 
   if (path === undefined || !isChecked || isTracking || rules.includes('connect') || !wantsSuccess)
     return undefined;
   // A member on the wrong port has a finding of its own.
-  const port = checkPort ?? (portOf(member, entrance.port) === entrance.port ? entrance.port : 0);
+  const port =
+    checkPort ?? (serverPort(member, clusterPort.port) === clusterPort.port ? clusterPort.port : 0);
   if (!TLS_PORTS.includes(port)) return undefined;
   if (!checksOverTls && wrapper !== 'ssl') return 'sends plain HTTP to a TLS port';
   if (port === 6443 && !OPEN_PATH.test(path)) return `asks for ${path}, which needs a login`;
@@ -39,18 +48,18 @@ function harmTo(member: Member, backend: Section, entrance: Entrance): string | 
 }
 
 function harmfulCheck(
-  entrance: Entrance,
-  backend: Section,
-  members: Member[],
+  clusterPort: ClusterPort,
+  backend: HaproxySection,
+  members: BackendServer[],
   roles: Roles,
 ): Finding | undefined {
-  const harms = members.map((member) => harmTo(member, backend, entrance));
+  const harms = members.map((member) => harmTo(member, backend, clusterPort));
   const harm = harms.find(Boolean);
   if (!harm) return undefined;
   const down = members.filter((_, index) => harms[index]);
   const isEnoughLeft =
     members.some((member, index) => !harms[index] && roles.get(member) !== 'bootstrap') &&
-    (entrance.side === 'ingress' || down.every((member) => roles.get(member) === 'master'));
+    (clusterPort.side === 'ingress' || down.every((member) => roles.get(member) === 'master'));
   const whom = down.length < members.length ? list(down.map(({ label }) => label)) : 'every member';
   const body = {
     code: 'harmful-health-check',
@@ -59,19 +68,19 @@ function harmfulCheck(
     fix: 'Copy the health check that "ocp-preflight plan --format haproxy" prints for the port.',
     location: backend.httpCheck?.location,
   };
-  return problemAt(entrance, body, backend.name);
+  return problemAt(clusterPort, body, backend.name);
 }
 
 /** HAProxy turns to a backup only when all the others are down, and one that has no check never is. */
 function idleBootstrap(
-  entrance: Entrance,
-  backend: Section,
-  members: Member[],
+  clusterPort: ClusterPort,
+  backend: HaproxySection,
+  members: BackendServer[],
   roles: Roles,
 ): Finding | undefined {
   const bootstrap = members.find((member) => roles.get(member) === 'bootstrap');
   const alwaysUp = members.filter(({ isBackup, isChecked }) => !isBackup && !isChecked);
-  if (entrance.side !== 'control' || !bootstrap?.isBackup || alwaysUp.length === 0) return undefined;
+  if (clusterPort.side !== 'control' || !bootstrap?.isBackup || alwaysUp.length === 0) return undefined;
   const body = {
     code: 'no-bootstrap',
     message: `never leads to the backup ${bootstrap.label}, since without "check" HAProxy counts ${list(alwaysUp.map(({ label }) => label))} as up.`,
@@ -79,24 +88,25 @@ function idleBootstrap(
     fix: 'Add "check" to every server line of the pool.',
     location: alwaysUp[0]?.location,
   };
-  return problemAt(entrance, body, backend.name);
+  return problemAt(clusterPort, body, backend.name);
 }
 
-export function judgeHealthCheck(
+export function checkHealthCheck(
   { cluster }: Context,
-  entrance: Entrance,
-  backend: Section,
-  members: Member[],
+  clusterPort: ClusterPort,
+  backend: HaproxySection,
+  members: BackendServer[],
   machines: PooledMachine[],
 ): Finding[] {
   const roles: Roles = new Map(
     machines.flatMap(({ listings, role }) => listings.map(({ member }) => [member, role])),
   );
   const fault =
-    harmfulCheck(entrance, backend, members, roles) ??
-    (cluster.method !== 'agent' && idleBootstrap(entrance, backend, members, roles));
+    harmfulCheck(clusterPort, backend, members, roles) ??
+    (cluster.method !== 'agent' && idleBootstrap(clusterPort, backend, members, roles));
   if (fault) return [fault];
-  if (entrance.port !== 6443 || members.length < 2 || members.some(({ isChecked }) => isChecked)) return [];
+  if (clusterPort.port !== 6443 || members.length < 2 || members.some(({ isChecked }) => isChecked))
+    return [];
   const body = {
     code: 'no-health-check',
     message: 'should have a health check, but no server line has "check".',
@@ -109,5 +119,5 @@ export function judgeHealthCheck(
     ),
     location: backend.location,
   };
-  return [problemAt(entrance, body, backend.name)];
+  return [problemAt(clusterPort, body, backend.name)];
 }

@@ -1,6 +1,6 @@
 // Whether the HAProxy file has a listener for an entrance, and passes its bytes on.
 import type { Context, Finding } from '../../../../src/built-in.js';
-import type { Entrance, Way } from '../../../../src/cluster/haproxy/routes.js';
+import type { ClusterPort, Way } from '../../../../src/cluster/haproxy/routes.js';
 import type { HaproxyFile } from '../../../../src/formats/haproxy/types.js';
 import { hostPort } from '../../../../src/util/addresses.js';
 import { distinct } from '../../../../src/util/lists.js';
@@ -10,26 +10,26 @@ import { problemAt, unsettled } from './findings.js';
 
 const PRINT_IT = '"ocp-preflight plan --format haproxy" prints one.';
 
-function withoutWay(file: HaproxyFile, entrance: Entrance, all: Entrance[]): Finding {
-  const { rivals, side, addresses, port } = entrance;
+function withoutWay(file: HaproxyFile, clusterPort: ClusterPort, all: ClusterPort[]): Finding {
+  const { rivals, side, addresses, port } = clusterPort;
   if (rivals[0]) {
     const names = list(distinct(rivals.map(({ frontend }) => frontend.name)));
     const what = addresses.length > 0 ? 'List the nodes' : "Give the balancer's addresses or the nodes";
     return unsettled(
-      entrance,
+      clusterPort,
       `nothing shows whether this cluster is served by ${names}.`,
       rivals[0].bind.location,
       `${what} in the settings, to tell this cluster's listeners in ${file.file} from others.`,
     );
   }
   const [unread] = file.unresolvedBinds;
-  if (unread) return unsettled(entrance, `the listener may come from ${unread.what}.`, unread.location);
-  const isBeside = (each: Entrance): boolean =>
+  if (unread) return unsettled(clusterPort, `the listener may come from ${unread.what}.`, unread.location);
+  const isBeside = (each: ClusterPort): boolean =>
     each.side === side && each.port !== port && String(each.addresses) === String(addresses);
   const sibling = all.find((each) => each.way && isBeside(each));
   if (!sibling?.way)
-    return unsettled(entrance, `${file.file} has no such listener, so another balancer or file must.`);
-  return problemAt(entrance, {
+    return unsettled(clusterPort, `${file.file} has no such listener, so another balancer or file must.`);
+  return problemAt(clusterPort, {
     code: 'listener-missing',
     message: `must have a listener beside that of port ${sibling.port}, but ${file.file} has none for this cluster.`,
     fix: `Add a listener in "mode tcp" for port ${port}; ${PRINT_IT}`,
@@ -39,10 +39,10 @@ function withoutWay(file: HaproxyFile, entrance: Entrance, all: Entrance[]): Fin
 
 async function boundElsewhere(
   { cluster, offline, probes }: Context,
-  entrance: Entrance,
+  clusterPort: ClusterPort,
   { bind }: Way,
 ): Promise<Finding> {
-  const { addresses, host, port, side } = entrance;
+  const { addresses, host, port, side } = clusterPort;
   const [address = ''] = addresses;
   const seen = `bound to ${bind.address}, but ${side === 'control' ? 'the API is' : `${host} is`} at ${list(addresses)}`;
   // Address translation would make it right, but has no place within one network.
@@ -53,9 +53,9 @@ async function boundElsewhere(
     ? isOneNetwork
     : ['refused', 'silent'].includes(await probes.node.tcp(address, port));
   if (!isCertain)
-    return unsettled(entrance, `the listener is ${seen}, which takes address translation.`, bind.location);
+    return unsettled(clusterPort, `the listener is ${seen}, which takes address translation.`, bind.location);
   const record = host.startsWith('api.') ? 'dns.api' : 'dns.api-int';
-  return problemAt(entrance, {
+  return problemAt(clusterPort, {
     code: 'wrong-bind',
     message: `must listen where the name leads: the listener is ${seen}.`,
     fix: `Write "bind ${hostPort(address, port)}", or correct the name's address.`,
@@ -65,16 +65,16 @@ async function boundElsewhere(
   });
 }
 
-function notPassedThrough(entrance: Entrance, { bind, frontend, backend }: Way): Finding | undefined {
-  if (entrance.port === 80) return undefined;
+function notPassedThrough(clusterPort: ClusterPort, { bind, frontend, backend }: Way): Finding | undefined {
+  if (clusterPort.port === 80) return undefined;
   if (bind.endsTls) {
     const fix = 'Take "ssl" and its certificate off the bind line, and use "mode tcp".';
     const message = 'must pass TLS through, but "ssl" on the bind line terminates it.';
-    return problemAt(entrance, { code: 'tls-terminated', message, fix, location: bind.location });
+    return problemAt(clusterPort, { code: 'tls-terminated', message, fix, location: bind.location });
   }
   const mode = [frontend.mode, backend?.mode].find((each) => each?.value === 'http');
   if (!mode?.location) return undefined;
-  return problemAt(entrance, {
+  return problemAt(clusterPort, {
     code: 'http-mode',
     message: `must pass TLS through, but "mode http" in ${mode.location.path} applies.`,
     fix: 'Put "mode tcp" in the listener and in its backend: each takes the mode of "defaults" otherwise.',
@@ -82,8 +82,8 @@ function notPassedThrough(entrance: Entrance, { bind, frontend, backend }: Way):
   });
 }
 
-function tooHasty(entrance: Entrance, { frontend, bind, choice, isByName }: Way): Finding | undefined {
-  const isReadByThen = entrance.port === 80 || bind.endsTls || frontend.mode?.value === 'http';
+function tooHasty(clusterPort: ClusterPort, { frontend, bind, choice, isByName }: Way): Finding | undefined {
+  const isReadByThen = clusterPort.port === 80 || bind.endsTls || frontend.mode?.value === 'http';
   if (isReadByThen || !isByName || frontend.waitsForHello) return undefined;
   if (choice?.value === frontend.defaultBackend?.value) return undefined;
   const body = {
@@ -96,16 +96,16 @@ function tooHasty(entrance: Entrance, { frontend, bind, choice, isByName }: Way)
     ),
     location: choice?.location,
   };
-  return problemAt(entrance, body, frontend.name);
+  return problemAt(clusterPort, body, frontend.name);
 }
 
-function withoutBackend(entrance: Entrance, { frontend, choice }: Way): Finding {
-  if (entrance.port === 80 && frontend.answersItself && !choice)
-    return unsettled(entrance, 'the balancer answers plain HTTP itself.', frontend.location);
+function withoutBackend(clusterPort: ClusterPort, { frontend, choice }: Way): Finding {
+  if (clusterPort.port === 80 && frontend.answersItself && !choice)
+    return unsettled(clusterPort, 'the balancer answers plain HTTP itself.', frontend.location);
   const instead = choice
     ? `${choice.value} is no enabled backend of this file`
-    : `${frontend.name} has no default_backend, and no rule for ${entrance.host}`;
-  return problemAt(entrance, {
+    : `${frontend.name} has no default_backend, and no rule for ${clusterPort.host}`;
+  return problemAt(clusterPort, {
     code: 'no-backend',
     message: `must lead to a backend, but ${instead}.`,
     fix: "Name the backend that holds this cluster's nodes.",
@@ -117,20 +117,20 @@ function withoutBackend(entrance: Entrance, { frontend, choice }: Way): Finding 
 }
 
 /** Empty when the entrance leads to a backend, untouched. */
-export async function judgeListener(
+export async function checkListener(
   context: Context,
   file: HaproxyFile,
-  entrance: Entrance,
-  all: Entrance[],
+  clusterPort: ClusterPort,
+  all: ClusterPort[],
 ): Promise<Finding[]> {
-  const { way } = entrance;
+  const { way } = clusterPort;
   // A single node reaches its own ports without the balancer.
-  if (!way) return [withoutWay(file, entrance, context.cluster.balancer === 'none' ? [] : all)];
+  if (!way) return [withoutWay(file, clusterPort, context.cluster.balancer === 'none' ? [] : all)];
   const [unread] = way.unresolved;
-  if (unread) return [unsettled(entrance, `${unread.what} has a say.`, unread.location)];
+  if (unread) return [unsettled(clusterPort, `${unread.what} has a say.`, unread.location)];
   return [
-    entrance.isBoundElsewhere ? await boundElsewhere(context, entrance, way) : undefined,
-    notPassedThrough(entrance, way) ?? (way.backend ? undefined : withoutBackend(entrance, way)),
-    tooHasty(entrance, way),
+    clusterPort.isBoundElsewhere ? await boundElsewhere(context, clusterPort, way) : undefined,
+    notPassedThrough(clusterPort, way) ?? (way.backend ? undefined : withoutBackend(clusterPort, way)),
+    tooHasty(clusterPort, way),
   ].filter((finding) => finding !== undefined);
 }

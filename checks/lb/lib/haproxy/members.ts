@@ -2,9 +2,9 @@
 import type { Context, Finding, FindingBody } from '../../../../src/built-in.js';
 import { mayBalanceOneMaster } from '../../../../src/cluster/flows/pools.js';
 import { namesOf, type PooledMachine } from '../../../../src/cluster/haproxy/backends.js';
-import type { Entrance } from '../../../../src/cluster/haproxy/routes.js';
+import type { ClusterPort } from '../../../../src/cluster/haproxy/routes.js';
 import { roleInName } from '../../../../src/cluster/nodes/names.js';
-import type { Section } from '../../../../src/formats/haproxy/types.js';
+import type { HaproxySection } from '../../../../src/formats/haproxy/types.js';
 import type { NamedMachine } from '../../../../src/formats/site-files.js';
 import { canonicalAddress, familyOf } from '../../../../src/util/addresses.js';
 import { lineOf } from '../../../../src/util/location.js';
@@ -25,8 +25,8 @@ export interface Roster {
 type Absentee = NamedMachine & { label: string; isPooled: boolean };
 
 interface Pool {
-  entrance: Entrance;
-  backend: Section;
+  clusterPort: ClusterPort;
+  backend: HaproxySection;
   present: PooledMachine[];
   absent: Absentee[];
 }
@@ -35,20 +35,20 @@ function formOf(host: string): string {
   return canonicalAddress(host) ? `IPv${familyOf(host)}` : 'name';
 }
 
-function isIn({ listings }: PooledMachine, entrance: Entrance): boolean {
-  return listings.some((each) => each.entrance === entrance);
+function isIn({ listings }: PooledMachine, clusterPort: ClusterPort): boolean {
+  return listings.some((each) => each.clusterPort === clusterPort);
 }
 
 /** Those of the side's other pool and of the other inputs. One that the pool may list in another form is left out. */
-function absentFrom(entrance: Entrance, { machines, known }: Roster): Absentee[] {
-  const present = machines.filter((machine) => isIn(machine, entrance));
+function absentFrom(clusterPort: ClusterPort, { machines, known }: Roster): Absentee[] {
+  const present = machines.filter((machine) => isIn(machine, clusterPort));
   const mayBeListed = (hosts: (string | undefined)[]): boolean => {
     const forms = hosts.flatMap((host) => (host ? formOf(host) : []));
     const unknown = present.filter((machine) => !machine.known).flatMap(({ listings }) => listings);
     return unknown.some(({ member }) => !forms.includes(formOf(member.host)));
   };
   const pooled = machines.flatMap((machine): Absentee[] => {
-    const { member } = machine.listings.find((each) => each.entrance.side === entrance.side) ?? {};
+    const { member } = machine.listings.find((each) => each.clusterPort.side === clusterPort.side) ?? {};
     if (!member || present.includes(machine)) return [];
     return [
       {
@@ -62,7 +62,7 @@ function absentFrom(entrance: Entrance, { machines, known }: Roster): Absentee[]
   const isOnSide = (node: NamedMachine): boolean =>
     machines.some(
       (each) =>
-        each.known === node && each.listings.some((listing) => listing.entrance.side === entrance.side),
+        each.known === node && each.listings.some((listing) => listing.clusterPort.side === clusterPort.side),
     );
   const stated = known
     .filter((node) => !isOnSide(node) && !mayBeListed([node.address ?? node.name]))
@@ -71,7 +71,7 @@ function absentFrom(entrance: Entrance, { machines, known }: Roster): Absentee[]
 }
 
 function lacking(
-  { entrance, backend }: Pool,
+  { clusterPort, backend }: Pool,
   absent: Absentee[],
   body: Omit<FindingBody, 'status'>,
 ): Finding {
@@ -81,10 +81,10 @@ function lacking(
     evidence: absent.map(({ label, location }) => `${label} is at ${lineOf(location)}.`),
     fix: 'Add its server line, or enable the one that is there.',
   };
-  return problemAt(entrance, { ...base, ...body }, backend.name);
+  return problemAt(clusterPort, { ...base, ...body }, backend.name);
 }
 
-function judgeMasters(context: Context, pool: Pool, { known }: Roster): Finding[] {
+function checkMasters(context: Context, pool: Pool, { known }: Roster): Finding[] {
   const { replicas, method } = context.cluster;
   const { present } = pool;
   const count = present.filter(
@@ -112,15 +112,15 @@ function judgeMasters(context: Context, pool: Pool, { known }: Roster): Finding[
   );
 }
 
-function judgeBootstrap({ cluster, settings }: Context, pool: Pool): Finding[] {
-  const { entrance, backend, present } = pool;
+function checkBootstrap({ cluster, settings }: Context, pool: Pool): Finding[] {
+  const { clusterPort, backend, present } = pool;
   if (cluster.method === 'agent' || present.some(({ role }) => !role || role === 'bootstrap')) return [];
   if (cluster.balancer === 'none') return mayBalanceOneMaster(cluster) ? [ONE_MASTER] : [];
   if (cluster.method !== 'upi') {
     const why = 'no member is named as the bootstrap machine, whose address the installer chooses.';
     const step =
       'See that the pools of ports 6443 and 22623 will hold the address that the bootstrap machine gets.';
-    return [unsettled(entrance, why, backend.location, step)];
+    return [unsettled(clusterPort, why, backend.location, step)];
   }
   const absent = pool.absent.filter(({ role }) => role === 'bootstrap');
   return [
@@ -144,7 +144,7 @@ function mayBeWorker({ role, listings, known }: PooledMachine, roster: Roster): 
   if (role !== 'master') return true;
   const control = roster.machines
     .flatMap((machine) => machine.listings)
-    .filter(({ entrance }) => entrance.side === 'control')
+    .filter(({ clusterPort }) => clusterPort.side === 'control')
     .map(({ member }) => member.host);
   const isUnlikeAll = (host: string): boolean =>
     !control.includes(host) && control.some((each) => formOf(each) === formOf(host));
@@ -172,12 +172,12 @@ function withoutRouters({ cluster }: Context, pool: Pool, roster: Roster): Findi
   return lacking(pool, workers, {
     ...base,
     message,
-    doubt: 'With no replicas under compute, routers run on masters only if those stay schedulable.',
+    uncertainty: 'With no replicas under compute, routers run on masters only if those stay schedulable.',
     step: 'If the workers join only after the install, waive this.',
   });
 }
 
-function judgeRouters(context: Context, pool: Pool, roster: Roster): Finding[] {
+function checkRouters(context: Context, pool: Pool, roster: Roster): Finding[] {
   const none = withoutRouters(context, pool, roster);
   if (none) return [none];
   const hasWorkers =
@@ -198,7 +198,7 @@ function judgeRouters(context: Context, pool: Pool, roster: Roster): Finding[] {
   const why = `the pool lacks ${labels}, which is right only if no router will run there.`;
   return [
     unsettled(
-      pool.entrance,
+      pool.clusterPort,
       why,
       pool.backend.location,
       `Add ${labels} to the ingress pools, unless no router will run there.`,
@@ -220,33 +220,33 @@ function ofStrangers(context: Context, pool: Pool, { machines, known }: Roster):
   return lacking(pool, [], {
     code: 'wrong-address',
     message: `must lead to the nodes, such as ${master.address} (${lineOf(master.location)}), but no member has a node's address.`,
-    doubt: 'The balancer may reach the nodes on a second network.',
+    uncertainty: 'The balancer may reach the nodes on a second network.',
     fix: 'Correct the server lines, or waive this if it does.',
     dependsOn: leaseCauses(context, master.location),
   });
 }
 
-export function judgeMembers(
+export function checkMembers(
   context: Context,
-  entrance: Entrance,
-  backend: Section,
+  clusterPort: ClusterPort,
+  backend: HaproxySection,
   whole: Roster,
 ): Finding[] {
   const [unread] = backend.unresolvedMembers;
-  if (unread) return [unsettled(entrance, `some members come from ${unread.what}.`, unread.location)];
-  if (entrance.port === 80 && backend.answersItself && backend.members.length === 0)
-    return [unsettled(entrance, 'the balancer answers plain HTTP itself.', backend.location)];
-  const present = whole.machines.filter((machine) => isIn(machine, entrance));
-  const strangers = ofStrangers(context, { entrance, backend, present, absent: [] }, whole);
+  if (unread) return [unsettled(clusterPort, `some members come from ${unread.what}.`, unread.location)];
+  if (clusterPort.port === 80 && backend.answersItself && backend.members.length === 0)
+    return [unsettled(clusterPort, 'the balancer answers plain HTTP itself.', backend.location)];
+  const present = whole.machines.filter((machine) => isIn(machine, clusterPort));
+  const strangers = ofStrangers(context, { clusterPort, backend, present, absent: [] }, whole);
   // Such a file can still be held against itself.
   const roster = strangers ? { ...whole, known: [] } : whole;
-  const pool = { entrance, backend, present, absent: absentFrom(entrance, roster) };
+  const pool = { clusterPort, backend, present, absent: absentFrom(clusterPort, roster) };
   const findings =
-    entrance.side === 'ingress'
-      ? judgeRouters(context, pool, roster)
+    clusterPort.side === 'ingress'
+      ? checkRouters(context, pool, roster)
       : [
-          ...judgeMasters(context, pool, roster),
-          ...(present.length > 0 ? judgeBootstrap(context, pool) : []),
+          ...checkMasters(context, pool, roster),
+          ...(present.length > 0 ? checkBootstrap(context, pool) : []),
         ];
   return strangers ? [strangers, ...findings] : findings;
 }

@@ -1,8 +1,12 @@
 // What single server lines get wrong: the port, a wrapper or the address.
 import type { Context, Finding } from '../../../../src/built-in.js';
-import { namesOf, type Listing, type PooledMachine } from '../../../../src/cluster/haproxy/backends.js';
-import type { Entrance } from '../../../../src/cluster/haproxy/routes.js';
-import { portOf, type Member, type Section } from '../../../../src/formats/haproxy/types.js';
+import { namesOf, type BackendEntry, type PooledMachine } from '../../../../src/cluster/haproxy/backends.js';
+import type { ClusterPort } from '../../../../src/cluster/haproxy/routes.js';
+import {
+  serverPort,
+  type BackendServer,
+  type HaproxySection,
+} from '../../../../src/formats/haproxy/types.js';
 import { canonicalAddress } from '../../../../src/util/addresses.js';
 import { distinct } from '../../../../src/util/lists.js';
 import { lineOf } from '../../../../src/util/location.js';
@@ -16,30 +20,40 @@ const NODE_PORTS = { first: 30000, last: 32767 };
 const OWN_ROUTER = 'That works only with a manifest that changes the default IngressController.';
 const WAIVE_IF_SO = 'If you have such a manifest, waive this.';
 
-export function judgePorts(entrance: Entrance, backend: Section, members: Member[]): Finding[] {
-  const { port, side } = entrance;
-  const isOnNodePort = (member: Member): boolean =>
-    side === 'ingress' && portOf(member, port) >= NODE_PORTS.first && portOf(member, port) <= NODE_PORTS.last;
-  const astray = members.filter((member) => portOf(member, port) !== port);
+export function checkPorts(
+  clusterPort: ClusterPort,
+  backend: HaproxySection,
+  members: BackendServer[],
+): Finding[] {
+  const { port, side } = clusterPort;
+  const isOnNodePort = (member: BackendServer): boolean =>
+    side === 'ingress' &&
+    serverPort(member, port) >= NODE_PORTS.first &&
+    serverPort(member, port) <= NODE_PORTS.last;
+  const astray = members.filter((member) => serverPort(member, port) !== port);
   const base = { code: 'wrong-port', fix: `Give the server line port ${port}.` };
   const opening = `must lead to port ${port} of its members, but leads to`;
   const ofLines = astray
     .filter((member) => !isOnNodePort(member))
     .map((member) => {
       const { label, location } = member;
-      const message = `${opening} port ${portOf(member, port)} of ${label}.`;
-      return problemAt(entrance, { ...base, message, location }, location.path);
+      const message = `${opening} port ${serverPort(member, port)} of ${label}.`;
+      return problemAt(clusterPort, { ...base, message, location }, location.path);
     });
   if (ofLines.length === astray.length) return ofLines;
-  const ofPool = { ...base, message: `${opening} a NodePort.`, doubt: OWN_ROUTER, step: WAIVE_IF_SO };
+  const ofPool = { ...base, message: `${opening} a NodePort.`, uncertainty: OWN_ROUTER, step: WAIVE_IF_SO };
   return [
     ...ofLines,
-    problemAt(entrance, { ...ofPool, location: astray.find(isOnNodePort)?.location }, backend.name),
+    problemAt(clusterPort, { ...ofPool, location: astray.find(isOnNodePort)?.location }, backend.name),
   ];
 }
 
 /** A wrapper is the choice of a whole pool, and often stands once, in `default-server`. */
-export function judgeWrappers(entrance: Entrance, backend: Section, members: Member[]): Finding[] {
+export function checkWrappers(
+  clusterPort: ClusterPort,
+  backend: HaproxySection,
+  members: BackendServer[],
+): Finding[] {
   return distinct(members.flatMap(({ wrapper }) => wrapper ?? [])).map((wrapper) => {
     const wrapped = members.filter((member) => member.wrapper === wrapper);
     const body = {
@@ -50,9 +64,10 @@ export function judgeWrappers(entrance: Entrance, backend: Section, members: Mem
           ? 'Write "check-ssl", which is for the health check alone, in place of "ssl".'
           : `Remove "${wrapper}".`,
       location: wrapped[0]?.location,
-      ...(wrapper !== 'ssl' && entrance.side === 'ingress' && { doubt: OWN_ROUTER, step: WAIVE_IF_SO }),
+      ...(wrapper !== 'ssl' &&
+        clusterPort.side === 'ingress' && { uncertainty: OWN_ROUTER, step: WAIVE_IF_SO }),
     };
-    return problemAt(entrance, body, backend.name);
+    return problemAt(clusterPort, body, backend.name);
   });
 }
 
@@ -68,26 +83,28 @@ async function recordOf(
   return { name, addresses: (await probes.node.resolve(name)).addresses };
 }
 
-function wrongAddress({ entrance, member }: Listing, right: string[], source: string): Finding {
+function wrongAddress({ clusterPort, member }: BackendEntry, right: string[], source: string): Finding {
   const body = {
     code: 'wrong-address',
     message: `must lead to ${namesOf(member)[0] ?? member.label} at ${list(right)}, as ${source} has it, but the server line has ${member.host}.`,
     fix: 'Give the machine one address in both places.',
     location: member.location,
   };
-  return problemAt(entrance, body, member.location.path);
+  return problemAt(clusterPort, body, member.location.path);
 }
 
-export async function judgeAddresses(
+export async function checkAddresses(
   context: Context,
   machines: PooledMachine[],
-): Promise<{ entrance: Entrance; finding: Finding }[]> {
+): Promise<{ clusterPort: ClusterPort; finding: Finding }[]> {
   const records = await Promise.all(machines.map((machine) => recordOf(context, machine)));
   // Labels are DNS names only if some record agrees with its line.
   const areLabelsNames = machines.some(({ listings }, index) =>
     listings.some(({ member }) => records[index]?.addresses.includes(member.host)),
   );
-  const balancer = machines.flatMap(({ listings }) => listings.flatMap(({ entrance }) => entrance.addresses));
+  const balancer = machines.flatMap(({ listings }) =>
+    listings.flatMap(({ clusterPort }) => clusterPort.addresses),
+  );
   return machines.flatMap(({ listings, known }, index) => {
     const { name = '', addresses = [] } = records[index] ?? {};
     const byAddress = listings.filter(({ member }) => canonicalAddress(member.host));
@@ -109,7 +126,7 @@ export async function judgeAddresses(
     return byAddress
       .filter(({ member: { host } }) => contradicts(right, host) && !addresses.includes(host))
       .map((listing) => ({
-        entrance: listing.entrance,
+        clusterPort: listing.clusterPort,
         finding: {
           ...wrongAddress(listing, right, source),
           dependsOn: leaseCauses(context, known?.location),

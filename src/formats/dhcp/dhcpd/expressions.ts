@@ -3,12 +3,12 @@ import { hexBytes, MAX_DEPTH, OPTION, optionIn, type Request } from '../server-f
 import { wordOf, type Token } from './syntax.js';
 
 /** Bytes or a truth. Undefined is dhcpd's own null, as of an option that was not sent; null is "cannot be known". */
-export type Value = string | boolean | undefined | null;
-export type Expression = (request: Request) => Value;
+export type ExpressionValue = string | boolean | undefined | null;
+export type Expression = (request: Request) => ExpressionValue;
 
 class Unreadable extends Error {}
 
-function compare(sign: string, left: Value, right: Value): Value {
+function compare(sign: string, left: ExpressionValue, right: ExpressionValue): ExpressionValue {
   if (left === null || right === null) return null;
   if (sign === '=' || sign === '!=') return (left === right) === (sign === '=');
   if (typeof left !== 'string' || typeof right !== 'string') return false;
@@ -17,7 +17,7 @@ function compare(sign: string, left: Value, right: Value): Value {
   return sign === '~~' ? left.toLowerCase().includes(right.toLowerCase()) : left.includes(right);
 }
 
-function join(sign: string, values: Value[]): Value {
+function join(sign: string, values: ExpressionValue[]): ExpressionValue {
   const decisive = sign === 'or';
   if (values.includes(decisive)) return decisive;
   return values.includes(null) ? null : !decisive;

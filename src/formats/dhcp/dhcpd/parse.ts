@@ -14,32 +14,40 @@ import {
 } from '../server-files.js';
 import { declarationsIn } from './scopes.js';
 import type { Key } from './settings.js';
-import type { Class, Declarations, Host, Network, Pool, Scope, Step } from './types.js';
+import type {
+  AddressPool,
+  Class,
+  Declarations,
+  DhcpdScope,
+  HostDeclaration,
+  SharedNetwork,
+  Step,
+} from './types.js';
 
 type Settings = Map<Key, Setting>;
 
 /** A class that the client is in or, with a doubt, may be in. */
 interface Membership {
   name: string;
-  scope: Scope;
-  doubt?: Unresolved;
+  scope: DhcpdScope;
+  uncertainty?: Unresolved;
 }
 
 interface Asker {
   request: Request;
   /** The declarations with its MAC. */
-  hosts: Host[];
+  hosts: HostDeclaration[];
   classes: Membership[];
 }
 
 /** Under a doubt, whatever the steps would set becomes unknown. */
-function run(steps: Step[], request: Request, settings: Settings, doubt?: Unresolved): void {
+function run(steps: Step[], request: Request, settings: Settings, uncertainty?: Unresolved): void {
   for (const step of steps) {
     if ('key' in step) {
-      settings.set(step.key, doubt ?? step.setting);
+      settings.set(step.key, uncertainty ?? step.setting);
       continue;
     }
-    let branchDoubt = doubt;
+    let branchDoubt = uncertainty;
     for (const { test, steps: inner, location } of step.branches) {
       const holds = test ? test(request) : true;
       if (holds === null) branchDoubt ??= { what: 'a condition that only dhcpd can evaluate', location };
@@ -50,7 +58,7 @@ function run(steps: Step[], request: Request, settings: Settings, doubt?: Unreso
 }
 
 /** Outermost first. */
-function chainOf(scope: Scope | undefined): Scope[] {
+function chainOf(scope: DhcpdScope | undefined): DhcpdScope[] {
   return scope ? [...chainOf(scope.parent), scope] : [];
 }
 
@@ -62,8 +70,8 @@ function membership(name: string, each: Class, request: Request): Membership[] {
   const subclass = typeof bytes === 'string' ? (subclasses.get(bytes) ?? (spawns && scope)) : undefined;
   if (key && bytes !== null && !subclass) return [];
   if (holds && bytes !== null) return [{ name, scope: subclass || scope }];
-  const doubt = { what: 'a class that only dhcpd can match', location };
-  return [scope, ...subclasses.values()].map((possible) => ({ name, scope: possible, doubt }));
+  const uncertainty = { what: 'a class that only dhcpd can match', location };
+  return [scope, ...subclasses.values()].map((possible) => ({ name, scope: possible, uncertainty }));
 }
 
 /** Null when it cannot be known. */
@@ -74,29 +82,39 @@ function isListed(permits: string[], { hosts, classes }: Asker): boolean | null 
     if (/^(un)?known( clients)?$/.test(permit)) return hosts.length > 0 !== permit.startsWith('un');
     if (!permit.startsWith('members of ')) return null;
     const member = classes.find(({ name }) => permit === `members of ${name}`);
-    return member?.doubt ? null : member !== undefined;
+    return member?.uncertainty ? null : member !== undefined;
   });
   return answers.includes(true) || (answers.includes(null) ? null : false);
 }
 
-function settingsFor({ request, classes }: Asker, subnet: Scope, pool?: Pool, host?: Host): Settings {
+function settingsFor(
+  { request, classes }: Asker,
+  subnet: DhcpdScope,
+  pool?: AddressPool,
+  host?: HostDeclaration,
+): Settings {
   const settings: Settings = new Map();
-  const apply = (scope: Scope | undefined, limit: Scope | undefined, doubt?: Unresolved): void => {
+  const apply = (
+    scope: DhcpdScope | undefined,
+    limit: DhcpdScope | undefined,
+    uncertainty?: Unresolved,
+  ): void => {
     const done = chainOf(limit);
-    for (const each of chainOf(scope)) if (!done.includes(each)) run(each.steps, request, settings, doubt);
+    for (const each of chainOf(scope))
+      if (!done.includes(each)) run(each.steps, request, settings, uncertainty);
   };
   apply(subnet, undefined);
   apply(pool?.scope, pool?.scope.parent);
-  for (const { scope, doubt } of classes.toReversed()) apply(scope, pool?.scope ?? subnet, doubt);
+  for (const { scope, uncertainty } of classes.toReversed()) apply(scope, pool?.scope ?? subnet, uncertainty);
   apply(host?.scope, pool?.scope ?? subnet);
   return settings;
 }
 
 function offer(
   asker: Asker,
-  subnet: Network['subnets'][number],
-  pool?: Pool,
-  host?: Host,
+  subnet: SharedNetwork['subnets'][number],
+  pool?: AddressPool,
+  host?: HostDeclaration,
   address?: Setting,
 ): Lease | undefined {
   const settings = settingsFor(asker, subnet.scope, pool, host);
@@ -138,10 +156,12 @@ function offer(
   );
 }
 
-const subnetAt = ({ subnets }: Network, address: string): Network['subnets'][number] | undefined =>
-  subnets.find(({ range }) => range.contains(address));
+const subnetAt = (
+  { subnets }: SharedNetwork,
+  address: string,
+): SharedNetwork['subnets'][number] | undefined => subnets.find(({ range }) => range.contains(address));
 
-function dynamicOffers(asker: Asker, network: Network): (Lease | undefined)[] {
+function dynamicOffers(asker: Asker, network: SharedNetwork): (Lease | undefined)[] {
   const host = asker.hosts.find(({ fixed }) => !fixed);
   return network.pools.flatMap((pool) => {
     const allowed = pool.allow.length === 0 || isListed(pool.allow, asker);
@@ -154,7 +174,7 @@ function dynamicOffers(asker: Asker, network: Network): (Lease | undefined)[] {
 }
 
 /** Every answer that the client might get on this network. */
-function offersOn(network: Network, asker: Asker): (Lease | undefined)[] {
+function offersOn(network: SharedNetwork, asker: Asker): (Lease | undefined)[] {
   for (const host of asker.hosts) {
     if (!host.fixed) continue;
     const { words, location } = host.fixed;
@@ -169,13 +189,17 @@ function offersOn(network: Network, asker: Asker): (Lease | undefined)[] {
   return dynamicOffers(asker, network);
 }
 
-function networksOf({ networks }: Declarations, hosts: Host[], near: string | undefined): Network[] {
+function networksOf(
+  { networks }: Declarations,
+  hosts: HostDeclaration[],
+  near: string | undefined,
+): SharedNetwork[] {
   const addresses = near ? [near] : hosts.flatMap(({ fixed }) => fixed?.words ?? []);
   const found = networks.filter((network) => addresses.some((address) => subnetAt(network, address)));
   return near || found.length > 0 ? found : networks;
 }
 
-function reservationsOf({ label, scope, mac, badMac, fixed, location }: Host): NamedMachine[] {
+function reservationsOf({ label, scope, mac, badMac, fixed, location }: HostDeclaration): NamedMachine[] {
   const own = scope.steps.findLast((step) => 'key' in step && step.key === OPTION.hostName);
   const hostName = own && 'key' in own && 'words' in own.setting ? own.setting.words[0] : undefined;
   const name = hostName ?? fixed?.words.find((word) => !isIPv4(word)) ?? label;
@@ -202,8 +226,8 @@ export function parseDhcpd(text: string, file: string, readIncluded: ReadInclude
     );
     const lease = agreed(offers, 'which subnet or pool serves this client', whole);
     if (hosts.length > 0 || !identifier) return lease;
-    const doubt = { what: 'a host that is known by its client identifier', location: identifier };
-    return withDoubts(lease, [doubt]);
+    const uncertainty = { what: 'a host that is known by its client identifier', location: identifier };
+    return withDoubts(lease, [uncertainty]);
   };
   return {
     file,

@@ -4,9 +4,17 @@ import type { Range } from '../../../util/addresses.js';
 import type { ReadIncluded } from '../../site-files.js';
 import { hexBytes, inOrder, macOf, MAX_DEPTH, MAX_FILES, networkOf, tooDeep } from '../server-files.js';
 import { expressionOf } from './expressions.js';
-import { doubtsOn, hostsIn, OPTION_CODES, PARAMETERS, secretsIn, settingIn } from './settings.js';
-import { checkEnding, refuse, statementsIn, wordOf, type Statement } from './syntax.js';
-import type { Class, Declarations, Host, Network, Pool, Scope, Step } from './types.js';
+import { doubtsOn, hostsIn, OPTION_CODES, PARAMETERS, secretsInStatement, settingIn } from './settings.js';
+import { checkEnding, dhcpdError, statementsIn, wordOf, type Statement } from './syntax.js';
+import type {
+  AddressPool,
+  Class,
+  Declarations,
+  DhcpdScope,
+  HostDeclaration,
+  SharedNetwork,
+  Step,
+} from './types.js';
 
 /** Where a statement stands. */
 interface Place {
@@ -14,11 +22,11 @@ interface Place {
   codes: Map<string, number>;
   files: { read: ReadIncluded; count: number };
   depth: number;
-  scope: Scope;
-  network?: Network;
+  scope: DhcpdScope;
+  network?: SharedNetwork;
   subnet?: Range;
-  pool?: Pool;
-  host?: Host;
+  pool?: AddressPool;
+  host?: HostDeclaration;
   inClass?: Class;
 }
 
@@ -26,25 +34,25 @@ function enter({ block = [] }: Statement, place: Place, changes: Partial<Place> 
   readAll(block, { ...place, ...changes });
 }
 
-const within = (parent: Scope): Scope => ({ parent, steps: [] });
+const within = (parent: DhcpdScope): DhcpdScope => ({ parent, steps: [] });
 
 function nameIn({ keyword, args, location }: Statement): string {
   if (args[0] && args.length === 1) return args[0].text;
-  throw refuse(location, `${keyword} takes one name`);
+  throw dhcpdError(location, `${keyword} takes one name`);
 }
 
 function required<T>(declaration: T | undefined, kind: string, { keyword, location }: Statement): T {
   if (declaration) return declaration;
-  throw refuse(location, `${keyword} belongs inside a ${kind}`);
+  throw dhcpdError(location, `${keyword} belongs inside a ${kind}`);
 }
 
-function newNetwork({ all, scope }: Place): Network {
+function newNetwork({ all, scope }: Place): SharedNetwork {
   const network = { scope: within(scope), subnets: [], pools: [] };
   all.networks.push(network);
   return network;
 }
 
-function newPool(network: Network): Pool {
+function newPool(network: SharedNetwork): AddressPool {
   const pool = { scope: within(network.scope), allow: [], deny: [] };
   network.pools.push(pool);
   return pool;
@@ -55,9 +63,9 @@ function subnet(statement: Statement, place: Place): void {
   const [address = '', word, netmask = ''] = args.map(wordOf);
   const isWellFormed = args.length === 3 && word === 'netmask' && isIPv4(address) && isIPv4(netmask);
   const range = isWellFormed ? networkOf(address, netmask) : undefined;
-  if (!range) throw refuse(location, 'this should read "subnet ADDRESS netmask MASK"');
-  if (range.first !== address) throw refuse(location, `with this netmask, the subnet is ${range.first}`);
-  if (place.subnet) throw refuse(location, 'this subnet is inside another, whose } may be missing');
+  if (!range) throw dhcpdError(location, 'this should read "subnet ADDRESS netmask MASK"');
+  if (range.first !== address) throw dhcpdError(location, `with this netmask, the subnet is ${range.first}`);
+  if (place.subnet) throw dhcpdError(location, 'this subnet is inside another, whose } may be missing');
   const network = place.network ?? newNetwork(place);
   const scope = place.network ? within(place.scope) : network.scope;
   network.subnets.push({ range, netmask: { words: [netmask], location }, scope });
@@ -69,12 +77,12 @@ function range(statement: Statement, place: Place): void {
   const network = required(place.network, 'subnet', statement);
   const [one = '', other = one, ...rest] = args.map(wordOf).filter((word) => word !== 'dynamic-bootp');
   if (rest.length > 0 || !isIPv4(one) || !isIPv4(other)) {
-    throw refuse(location, 'this should read "range FIRST LAST;"');
+    throw dhcpdError(location, 'this should read "range FIRST LAST;"');
   }
   if (!place.pool) required(place.subnet, 'subnet', statement);
   const subnets = place.subnet ? [place.subnet] : network.subnets.map((each) => each.range);
   if (!subnets.some((each) => each.contains(one) && each.contains(other))) {
-    throw refuse(location, 'the range is not inside its subnet');
+    throw dhcpdError(location, 'the range is not inside its subnet');
   }
   const dynamic = { ...inOrder(one, other), location };
   place.all.dynamicRanges.push(dynamic);
@@ -85,7 +93,7 @@ function branch(statement: Statement, place: Place): void {
   const { keyword, args, location } = statement;
   if (keyword === 'if') place.scope.steps.push({ branches: [] });
   const step = place.scope.steps.at(-1);
-  if (!step || !('branches' in step)) throw refuse(location, `this ${keyword} follows no if`);
+  if (!step || !('branches' in step)) throw dhcpdError(location, `this ${keyword} follows no if`);
   const condition = keyword === 'else' ? args.slice(1) : args;
   const test = keyword === 'else' && args.length === 0 ? undefined : expressionOf(condition, place.codes);
   const steps: Step[] = [];
@@ -119,21 +127,22 @@ const DECLARATIONS: Record<string, (statement: Statement, place: Place) => void>
   pool(statement, place) {
     const pool = newPool(required(place.network, 'subnet', statement));
     enter(statement, place, { pool, scope: pool.scope });
-    if (!pool.range) throw refuse(statement.location, 'this pool has no range');
+    if (!pool.range) throw dhcpdError(statement.location, 'this pool has no range');
   },
   host(statement, place) {
     const { location } = statement;
     const host = { label: nameIn(statement), scope: within(place.scope), location };
-    if (place.host) throw refuse(location, 'this host is inside another, whose } may be missing');
+    if (place.host) throw dhcpdError(location, 'this host is inside another, whose } may be missing');
     const earlier = place.all.hosts.get(host.label)?.location;
-    if (earlier) throw refuse(location, `the host at ${earlier.file}:${earlier.line} has the same name`);
+    if (earlier) throw dhcpdError(location, `the host at ${earlier.file}:${earlier.line} has the same name`);
     place.all.hosts.set(host.label, host);
     enter(statement, place, { host, scope: host.scope, pool: undefined });
   },
   hardware(statement, { host }) {
     const [type, address = '', ...rest] = statement.args.map(wordOf);
     const bytes = rest.length === 0 ? hexBytes(address) : undefined;
-    if (!bytes) throw refuse(statement.location, 'this should read "hardware ethernet 52:54:00:12:34:56;"');
+    if (!bytes)
+      throw dhcpdError(statement.location, 'this should read "hardware ethernet 52:54:00:12:34:56;"');
     const mac = type === 'ethernet' ? macOf(bytes) : undefined;
     Object.assign(
       required(host, 'host', statement),
@@ -144,7 +153,7 @@ const DECLARATIONS: Record<string, (statement: Statement, place: Place) => void>
   'fixed-address'(statement, place) {
     const { args, location } = statement;
     const host = required(place.host, 'host', statement);
-    if (host.fixed) throw refuse(location, 'a host takes one fixed-address');
+    if (host.fixed) throw dhcpdError(location, 'a host takes one fixed-address');
     host.fixed = { words: hostsIn(args, location), location };
   },
   class(statement, place) {
@@ -159,7 +168,7 @@ const DECLARATIONS: Record<string, (statement: Statement, place: Place) => void>
     const parent = place.all.classes.get(name?.text ?? '');
     const bytes = value?.quoted ? value.text : hexBytes(wordOf(value));
     if (!parent || bytes === undefined)
-      throw refuse(statement.location, 'this needs a declared class and a value');
+      throw dhcpdError(statement.location, 'this needs a declared class and a value');
     const scope = within(parent.scope);
     parent.subclasses.set(bytes, scope);
     enter(statement, place, { scope, pool: undefined });
@@ -186,7 +195,7 @@ function read(statement: Statement, place: Place): void {
     const [key, setting] = settingIn(statement, place.codes) ?? [];
     if (key && setting) place.scope.steps.push({ key, setting });
   } else {
-    for (const secret of secretsIn(statement)) place.all.secrets.push(secret);
+    for (const secret of secretsInStatement(statement)) place.all.secrets.push(secret);
     place.all.unresolved.push(...doubtsOn(statement, Object.keys(DECLARATIONS)));
   }
 }

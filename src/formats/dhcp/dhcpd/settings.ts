@@ -2,8 +2,8 @@
 import { isIPv4 } from 'node:net';
 import type { Location } from '../../../util/location.js';
 import type { Unresolved } from '../../site-files.js';
-import { ifAskedFor, misspelt, OPTION, PXELINUX_OPTIONS, type Setting } from '../server-files.js';
-import { listIn, refuse, wordOf, type Statement, type Token } from './syntax.js';
+import { ifAskedFor, meantKeyword, OPTION, PXELINUX_OPTIONS, type Setting } from '../server-files.js';
+import { dhcpdError, listIn, wordOf, type Statement, type Token } from './syntax.js';
 
 /** An option's code, or a server parameter. */
 export type Key = number | string;
@@ -44,7 +44,7 @@ export function hostsIn(args: Token[], location: Location): string[] {
     const address = text.replace(/\b0+(?=\d)/g, '');
     if (!quoted && isIPv4(address)) return address;
     if (!quoted && /^[\w.-]+$/.test(text) && /[a-z]/i.test(text)) return text;
-    throw refuse(location, 'this takes an IPv4 address or a name, without quotes');
+    throw dhcpdError(location, 'this takes an IPv4 address or a name, without quotes');
   });
 }
 
@@ -56,7 +56,7 @@ function addresses(args: Token[], location: Location): Setting {
 
 function strings(args: Token[], location: Location): Setting {
   const values = listIn(args, location);
-  if (values.some(({ quoted }) => !quoted)) throw refuse(location, 'this takes text in double quotes');
+  if (values.some(({ quoted }) => !quoted)) throw dhcpdError(location, 'this takes text in double quotes');
   return { words: values.map(({ text }) => text), location };
 }
 
@@ -66,12 +66,13 @@ function text(args: Token[], location: Location): Setting {
   if (value && args.length === 1 && (value.quoted || /^[\w-]+$/.test(value.text))) {
     return { words: [value.text], location };
   }
-  throw refuse(location, 'this takes one text in double quotes, and then a semicolon');
+  throw dhcpdError(location, 'this takes one text in double quotes, and then a semicolon');
 }
 
 function flag([value, ...rest]: Token[], location: Location): Setting {
   const word = wordOf(value);
-  if (rest.length > 0 || !/^(on|true|off|false)$/.test(word)) throw refuse(location, 'this takes on or off');
+  if (rest.length > 0 || !/^(on|true|off|false)$/.test(word))
+    throw dhcpdError(location, 'this takes on or off');
   return { words: word === 'on' || word === 'true' ? ['on'] : [], location };
 }
 
@@ -106,8 +107,8 @@ function option({ args, location }: Statement, codes: Map<string, number>): [Key
   const names = OPTION_CODES.map(([each]) => each);
   const code = codes.get(name);
   if (code === undefined) {
-    const meant = misspelt(name, names);
-    if (meant) throw refuse(location, `there is no option ${name}; did you mean ${meant}?`);
+    const meant = meantKeyword(name, names);
+    if (meant) throw dhcpdError(location, `there is no option ${name}; did you mean ${meant}?`);
     return undefined;
   }
   if (PXELINUX_OPTIONS.includes(code)) return [code, ifAskedFor(code, location)];
@@ -120,8 +121,9 @@ export function settingIn(statement: Statement, codes: Map<string, number>): [Ke
   const { keyword, args, location } = statement;
   if (keyword === 'option') return option(statement, codes);
   if (READERS.has(keyword)) return valueOf(keyword, args, location);
-  if (args.length !== 1) throw refuse(location, `outside a pool, ${keyword} takes one word and a semicolon`);
-  if (wordOf(args[0]) === 'known-clients') throw refuse(location, 'known-clients belongs inside a pool');
+  if (args.length !== 1)
+    throw dhcpdError(location, `outside a pool, ${keyword} takes one word and a semicolon`);
+  if (wordOf(args[0]) === 'known-clients') throw dhcpdError(location, 'known-clients belongs inside a pool');
   const key = PERMISSIONS.get(wordOf(args[0]));
   return key ? [key, { words: keyword === 'allow' ? ['on'] : [], location }] : undefined;
 }
@@ -137,12 +139,12 @@ const HARMLESS = [
 /** A statement that we do not read is harmless, a misspelt one of `declarations` or `PARAMETERS`, or a doubt. */
 export function doubtsOn({ keyword, location }: Statement, declarations: string[]): Unresolved[] {
   if (HARMLESS.some((pattern) => pattern.test(keyword))) return [];
-  const meant = keyword.length > 3 && misspelt(keyword, [...declarations, ...PARAMETERS]);
-  if (meant) throw refuse(location, `there is no statement ${keyword}; did you mean ${meant}?`);
+  const meant = keyword.length > 3 && meantKeyword(keyword, [...declarations, ...PARAMETERS]);
+  if (meant) throw dhcpdError(location, `there is no statement ${keyword}; did you mean ${meant}?`);
   return [{ what: /^[a-z-]{1,32}$/.test(keyword) ? `the statement ${keyword}` : 'a statement', location }];
 }
 
-export function secretsIn(statement: Statement): string[] {
+export function secretsInStatement(statement: Statement): string[] {
   return [statement, ...(statement.block ?? [])]
     .filter(({ keyword, args }) => (keyword === 'secret' || keyword === 'ldap-password') && args.length > 0)
     .map(({ args }) => args.map((token) => token.text).join(''));

@@ -1,7 +1,7 @@
 // Splits a dhcpd.conf into statements.
 import type { Location } from '../../../util/location.js';
 import type { UserError } from '../../../util/user-error.js';
-import { MAX_DEPTH, refusal, tooDeep } from '../server-files.js';
+import { daemonFileError, MAX_DEPTH, tooDeep } from '../server-files.js';
 
 export interface Token {
   text: string;
@@ -19,7 +19,8 @@ export interface Statement {
 const TOKEN = /\s+|#.*|"[^"\\]*(?:\\[^][^"\\]*){0,4096}"|!=|~[=~]|[^\s{};,()="#!~]+|[^]/g;
 const ESCAPES: Record<string, string> = { t: '\t', r: '\r', n: '\n', b: '\b' };
 
-export const refuse = (location: Location, cause: string): UserError => refusal('dhcpd', location, cause);
+export const dhcpdError = (location: Location, cause: string): UserError =>
+  daemonFileError('dhcpd', location, cause);
 
 /** A token as a keyword or a sign, which a string never is. */
 export function wordOf(token: Token | undefined): string {
@@ -42,19 +43,19 @@ export function statementsIn(text: string, file: string): Statement[] {
     const location = { file, line, path: '' };
     line += raw.split('\n').length - 1;
     if (/^[\s#]/.test(raw)) continue;
-    if (raw === '"') throw refuse(location, 'a quote is never closed');
+    if (raw === '"') throw dhcpdError(location, 'a quote is never closed');
     // The braces in an option's definition hold its types.
     const isSign = current?.keyword !== 'option' || wordOf(current.args[1]) !== 'code';
     if (raw === '}' && isSign) {
-      if (current) throw refuse(current.location, 'a semicolon is missing');
-      if (!open.pop()) throw refuse(location, 'this } closes nothing');
+      if (current) throw dhcpdError(current.location, 'a semicolon is missing');
+      if (!open.pop()) throw dhcpdError(location, 'this } closes nothing');
     } else if (raw === ';') {
       const mayFollow = /^(key|failover)$/.test((open.at(-1)?.block ?? top).at(-1)?.keyword ?? '');
       if (!current && !mayFollow)
-        throw refuse(location, 'this semicolon ends no statement; none follows a }');
+        throw dhcpdError(location, 'this semicolon ends no statement; none follows a }');
       current = undefined;
     } else if (raw === '{' && isSign) {
-      if (!current) throw refuse(location, 'this { follows no declaration');
+      if (!current) throw dhcpdError(location, 'this { follows no declaration');
       current.block = [];
       if (open.push(current) > MAX_DEPTH) throw tooDeep(location);
       current = undefined;
@@ -62,21 +63,21 @@ export function statementsIn(text: string, file: string): Statement[] {
       const quoted = raw.startsWith('"');
       current.args.push({ text: quoted ? unquote(raw) : raw, quoted });
     } else {
-      if (!/^[a-z][\w.:-]*$/i.test(raw)) throw refuse(location, 'a statement must start with a keyword');
+      if (!/^[a-z][\w.:-]*$/i.test(raw)) throw dhcpdError(location, 'a statement must start with a keyword');
       current = { keyword: raw.toLowerCase(), args: [], location };
       (open.at(-1)?.block ?? top).push(current);
     }
   }
-  if (current) throw refuse(current.location, 'a semicolon is missing');
+  if (current) throw dhcpdError(current.location, 'a semicolon is missing');
   const unclosed = open.at(-1);
-  if (unclosed) throw refuse(unclosed.location, 'the { of this declaration is never closed');
+  if (unclosed) throw dhcpdError(unclosed.location, 'the { of this declaration is never closed');
   return top;
 }
 
 /** The values of `a, b, c`. */
 export function listIn(args: Token[], location: Location): Token[] {
   if (args.length % 2 === 0 || args.some((token, index) => (wordOf(token) === ',') !== (index % 2 === 1))) {
-    throw refuse(location, 'a value, a comma or the semicolon is missing');
+    throw dhcpdError(location, 'a value, a comma or the semicolon is missing');
   }
   return args.filter((_, index) => index % 2 === 0);
 }
@@ -91,7 +92,7 @@ const STARTS =
 /** A lost semicolon joins two statements. */
 export function checkEnding({ keyword, args, block, location }: Statement): void {
   if (NEEDS_BLOCK.test(keyword)) {
-    if (!block) throw refuse(location, `${keyword} needs a block in { }`);
+    if (!block) throw dhcpdError(location, `${keyword} needs a block in { }`);
     return;
   }
   const words = args.map(wordOf);
@@ -101,5 +102,6 @@ export function checkEnding({ keyword, args, block, location }: Statement): void
     (keyword === 'authoritative' && words.length > 0) ||
     (!isExpression &&
       (rest.some((word) => STARTS.test(word)) || (ONE_VALUE.test(keyword) && rest.length > 0)));
-  if (runsOn || (block && !MAY_HAVE_BLOCK.test(keyword))) throw refuse(location, 'a semicolon is missing');
+  if (runsOn || (block && !MAY_HAVE_BLOCK.test(keyword)))
+    throw dhcpdError(location, 'a semicolon is missing');
 }

@@ -14,28 +14,28 @@ export interface Branch {
 }
 export type Step = { key: Key; setting: Setting } | { branches: Branch[] };
 
-export interface Scope {
-  parent?: Scope;
+export interface DhcpdScope {
+  parent?: DhcpdScope;
   steps: Step[];
 }
 
-export interface Pool {
-  scope: Scope;
+export interface AddressPool {
+  scope: DhcpdScope;
   /** Such as `known clients` or `members of NAME`. */
   allow: string[];
   deny: string[];
   range?: DhcpFile['dynamicRanges'][number];
 }
 
-export interface Network {
-  scope: Scope;
-  subnets: { range: Range; netmask: Setting; scope: Scope }[];
-  pools: Pool[];
+export interface SharedNetwork {
+  scope: DhcpdScope;
+  subnets: { range: Range; netmask: Setting; scope: DhcpdScope }[];
+  pools: AddressPool[];
 }
 
-export interface Host {
+export interface HostDeclaration {
   label: string;
-  scope: Scope;
+  scope: DhcpdScope;
   mac?: string;
   badMac?: string;
   fixed?: { words: string[]; location: Location };
@@ -45,17 +45,17 @@ export interface Host {
 }
 
 export interface Class {
-  scope: Scope;
+  scope: DhcpdScope;
   test?: Expression;
   /** Gives the bytes that select a subclass. */
   key?: Expression;
   spawns?: boolean;
-  subclasses: Map<string, Scope>;
+  subclasses: Map<string, DhcpdScope>;
   location: Location;
 }
 
 export interface Declarations extends Pick<DhcpFile, 'dynamicRanges' | 'unresolved' | 'secrets'> {
-  networks: Network[];
-  hosts: Map<string, Host>;
+  networks: SharedNetwork[];
+  hosts: Map<string, HostDeclaration>;
   classes: Map<string, Class>;
 }

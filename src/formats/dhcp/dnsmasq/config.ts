@@ -7,13 +7,13 @@ import {
   hexBytes,
   ifAskedFor,
   inOrder,
-  misspelt,
+  meantKeyword,
   networkOf,
   OPTION,
   optionIn,
   PXELINUX_OPTIONS,
 } from '../server-files.js';
-import { INCLUDE_KEYWORDS, refuse, type Directive } from './lines.js';
+import { dnsmasqError, INCLUDE_KEYWORDS, type Directive } from './lines.js';
 import type { Config, DhcpHost } from './types.js';
 
 /** dnsmasq's own number for the next server, in a file of options. */
@@ -49,7 +49,8 @@ const isCondition = (field: string): boolean => /^(tag|net):/.test(field);
 const tagIn = (field: string): string => field.replace(/^(tag|net|set):/, '').replace(/^#/, '!');
 
 function macPattern(field: string, location: Location): string {
-  if (!/^[\da-f*: -]+$/i.test(field)) throw refuse(location, 'a MAC address has a character that is not hex');
+  if (!/^[\da-f*: -]+$/i.test(field))
+    throw dnsmasqError(location, 'a MAC address has a character that is not hex');
   const octets = field.toLowerCase().replace(/^0?1-/, '').split(':');
   return octets.map((octet) => (octet === '*' ? octet : octet.padStart(2, '0'))).join(':');
 }
@@ -63,10 +64,10 @@ function range({ fields, location }: Directive, { ranges }: Config): void {
   const end = kind === 'dynamic' ? other : one;
   const [netmask] = takeTags(rest, (field) => isIPv4(field));
   if (!isIPv4(one) || !isIPv4(end) || !LEASE_TIME.test(rest.join())) {
-    throw refuse(location, 'this should read "dhcp-range=FIRST,LAST[,NETMASK][,TIME]"');
+    throw dnsmasqError(location, 'this should read "dhcp-range=FIRST,LAST[,NETMASK][,TIME]"');
   }
   if (netmask && networkOf(one, netmask)?.contains(end) === false) {
-    throw refuse(location, 'the range does not fit its netmask');
+    throw dnsmasqError(location, 'the range does not fit its netmask');
   }
   const needs = tags.filter(isCondition).map(tagIn);
   const sets = tags.filter((tag) => !isCondition(tag)).map(tagIn);
@@ -83,10 +84,11 @@ function host({ fields, location }: Directive, { hosts, reserved }: Config): voi
     else if (isIPv4(field)) entry.address = field;
     else if (field === 'ignore') entry.isIgnored = true;
     else if (/^[a-z\d][\w-]*(\.|$)/i.test(field)) entry.name = field.replace(/\.$/, '');
-    else throw refuse(location, 'a host name has a character that it may not have');
+    else throw dnsmasqError(location, 'a host name has a character that it may not have');
   }
   const earlier = entry.address && reserved.get(entry.address);
-  if (earlier) throw refuse(location, `${earlier.file}:${earlier.line} already gives out ${entry.address}`);
+  if (earlier)
+    throw dnsmasqError(location, `${earlier.file}:${earlier.line} already gives out ${entry.address}`);
   if (entry.address) reserved.set(entry.address, location);
   hosts.push(entry);
 }
@@ -96,11 +98,11 @@ function optionAndTags({ fields, location }: Directive): { tags: string[]; code?
   const words = [...fields];
   const tags = takeTags(words, (field) => !/^(\d*$|option6?:|vendor:|(vi-)?encap:)/.test(field));
   const option = words.shift();
-  if (option === undefined) throw refuse(location, 'this names no option, by number or as option:NAME');
+  if (option === undefined) throw dnsmasqError(location, 'this names no option, by number or as option:NAME');
   const name = option.toLowerCase().replace(/^option:/, '');
   const code = /^\d+$/.test(option) ? Number(option) : OPTION_CODES.get(name);
-  const meant = code === undefined && misspelt(name, [...OPTION_CODES.keys()]);
-  if (meant) throw refuse(location, `there is no option:${name}; did you mean option:${meant}?`);
+  const meant = code === undefined && meantKeyword(name, [...OPTION_CODES.keys()]);
+  if (meant) throw dnsmasqError(location, `there is no option:${name}; did you mean option:${meant}?`);
   return { tags, code, words: words.join() === '' ? [] : words };
 }
 
@@ -109,7 +111,7 @@ function option(directive: Directive, { options }: Config): void {
   const { tags: needs, code, words } = optionAndTags(directive);
   if (code === undefined) return;
   if (ADDRESS_OPTIONS.includes(code) && (endsInQuotes || !words.every((word) => isIPv4(word)))) {
-    throw refuse(location, 'this option takes IPv4 addresses, with commas between them and no quotes');
+    throw dnsmasqError(location, 'this option takes IPv4 addresses, with commas between them and no quotes');
   }
   const isOptional = PXELINUX_OPTIONS.includes(code) && directive.keyword !== 'dhcp-option-force';
   options.push({
@@ -132,7 +134,7 @@ function contains(code: number, wanted: string | undefined): Config['matchers'][
 function match(directive: Directive, { matchers }: Config): void {
   const { tags, code = 0, words } = optionAndTags(directive);
   const [tag] = tags;
-  if (!tag || tags.length > 1) throw refuse(directive.location, 'dhcp-match sets exactly one tag');
+  if (!tag || tags.length > 1) throw dnsmasqError(directive.location, 'dhcp-match sets exactly one tag');
   const value = words.join();
   let wanted = value.includes('*') ? undefined : value;
   if (code === OPTION.architecture && /^\d+$/.test(value)) wanted = String.fromCharCode(0, Number(value));
@@ -168,7 +170,7 @@ const READERS: Record<string, (directive: Directive, config: Config) => unknown>
   'dhcp-boot'({ fields: [...fields], location }, { boots }) {
     const needs = takeTags(fields, isCondition);
     const [file, , server = ''] = fields;
-    if (file === undefined) throw refuse(location, 'dhcp-boot names no file');
+    if (file === undefined) throw dnsmasqError(location, 'dhcp-boot names no file');
     boots.push({ needs, file, server, location });
   },
   'pxe-service'({ fields: [...fields], location }, { services }) {
@@ -185,12 +187,12 @@ const KEYWORDS = [...Object.keys(READERS), ...INCLUDE_KEYWORDS];
 function read(directive: Directive, config: Config): void {
   const { keyword, fields, location } = directive;
   if (Object.hasOwn(READERS, keyword)) {
-    if (fields.length === 0) throw refuse(location, `${keyword} needs a value`);
+    if (fields.length === 0) throw dnsmasqError(location, `${keyword} needs a value`);
     READERS[keyword]?.(directive, config);
     return;
   }
-  const meant = misspelt(keyword, KEYWORDS);
-  if (meant) throw refuse(location, `there is no option ${keyword}; did you mean ${meant}?`);
+  const meant = meantKeyword(keyword, KEYWORDS);
+  if (meant) throw dnsmasqError(location, `there is no option ${keyword}; did you mean ${meant}?`);
   if (UNREAD.test(keyword)) config.unresolved.push({ what: `the effect of ${keyword}`, location });
   if (!config.plain.get(keyword)?.push(directive)) config.plain.set(keyword, [directive]);
 }

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import type { Location } from '../../../util/location.js';
 import type { UserError } from '../../../util/user-error.js';
 import type { ReadIncluded, Unresolved } from '../../site-files.js';
-import { MAX_DEPTH, MAX_FILES, refusal, tooDeep } from '../server-files.js';
+import { daemonFileError, MAX_DEPTH, MAX_FILES, tooDeep } from '../server-files.js';
 
 export interface Directive {
   keyword: string;
@@ -15,7 +15,8 @@ export interface Directive {
   location: Location;
 }
 
-export const refuse = (location: Location, cause: string): UserError => refusal('dnsmasq', location, cause);
+export const dnsmasqError = (location: Location, cause: string): UserError =>
+  daemonFileError('dnsmasq', location, cause);
 
 /** The directives that name files, each with what a line of such a file is. */
 const INCLUDES = new Map([
@@ -45,14 +46,14 @@ function fieldsIn(text: string): string[] | undefined {
 
 function directiveIn(text: string, location: Location, listOf: string | undefined): Directive | undefined {
   const fields = fieldsIn(text);
-  if (!fields && !listOf) throw refuse(location, 'a quote is never closed');
+  if (!fields && !listOf) throw dnsmasqError(location, 'a quote is never closed');
   if (!fields || fields.join() === '') return undefined;
   const endsInQuotes = /^[^#]*"\s*(#|$)/.test(text);
   if (listOf) return { keyword: listOf, fields, endsInQuotes, isListed: true, location };
   const [name = '', ...value] = (fields.shift() ?? '').split('=');
   const keyword = name.trim();
   if (!/^[a-z][a-z\d-]*$/.test(keyword) || (value.length === 0 && fields.length > 0)) {
-    throw refuse(location, 'a line should read "option" or "option=value"');
+    throw dnsmasqError(location, 'a line should read "option" or "option=value"');
   }
   return {
     keyword,

@@ -36,16 +36,16 @@ export function lookUpIn(config: Config, read: ReadIncluded): LookUp {
   return (name, location) => {
     if (!servesDns(config)) return undefined;
     records ??= recordsOf(config, read, location);
-    const doubt = { what: `whether the hosts files of the DHCP server have ${name}`, location };
-    return records.get(name.toLowerCase()) ?? (hasFiles ? doubt : undefined);
+    const uncertainty = { what: `whether the hosts files of the DHCP server have ${name}`, location };
+    return records.get(name.toLowerCase()) ?? (hasFiles ? uncertainty : undefined);
   };
 }
 
-export function portOf({ plain }: Config): number {
+export function dnsPort({ plain }: Config): number {
   return Number(plain.get('port')?.at(-1)?.fields[0] ?? 53);
 }
 
-const servesDns = (config: Config): boolean => portOf(config) !== 0;
+const servesDns = (config: Config): boolean => dnsPort(config) !== 0;
 
 /** A `domain` for a range of addresses comes before the general one. */
 export function domainAt({ plain }: Config, address: string): Setting | undefined {

@@ -4,9 +4,9 @@ import type { Location } from '../../../util/location.js';
 import type { Lease } from '../lease.js';
 import { firstWord, leaseFrom, OPTION, type Request, type Setting } from '../server-files.js';
 import { NEXT_SERVER } from './config.js';
-import { domainAt, portOf } from './names.js';
+import { dnsPort, domainAt } from './names.js';
 import { afterRules, choose, meets, withTags } from './tags.js';
-import type { Host, Segment, Server, Tags } from './types.js';
+import type { MatchedHost, Segment, Server, Tags } from './types.js';
 
 function ownAddress({ config, addresses }: Server, { network }: Segment, location: Location): Setting {
   for (const directive of config.plain.get('listen-address') ?? []) {
@@ -53,8 +53,8 @@ function bootOf(
   const boot = choose(server.bootsFor(tags), tags);
   const [service] = services;
   if (service && (boot || services.length > 1 || /^\d*$/.test(service.file) || !meets(service, tags))) {
-    const doubt = { what: 'which entry of the PXE menu is taken', location: service.location };
-    return { bootFile: doubt, nextServer: doubt };
+    const uncertainty = { what: 'which entry of the PXE menu is taken', location: service.location };
+    return { bootFile: uncertainty, nextServer: uncertainty };
   }
   const chosen = service
     ? { ...service, file: service.file.includes('.') ? service.file : `${service.file}.0` }
@@ -74,7 +74,13 @@ function bootOf(
   return { bootFile, nextServer: isIPv4(name) ? { words: [name], location } : server.lookUp(name, location) };
 }
 
-export function offer(server: Server, request: Request, segment: Segment, early: Tags, host?: Host): Lease {
+export function offer(
+  server: Server,
+  request: Request,
+  segment: Segment,
+  early: Tags,
+  host?: MatchedHost,
+): Lease {
   const { config } = server;
   const { kind, netmask, location } = segment;
   const tags = afterRules(config, withTags(early, segment.sets));
@@ -107,7 +113,7 @@ export function offer(server: Server, request: Request, segment: Segment, early:
       hostName:
         option(OPTION.hostName) ?? (host && name ? { words: [name], location: host.location } : undefined),
       routers: option(OPTION.routers) ?? own,
-      nameservers: option(OPTION.nameservers) ?? (portOf(config) === 53 ? own : undefined),
+      nameservers: option(OPTION.nameservers) ?? (dnsPort(config) === 53 ? own : undefined),
       searchDomains:
         option(OPTION.search) ??
         option(OPTION.domain) ??

@@ -18,7 +18,7 @@ import { directivesIn } from './lines.js';
 import { lookUpIn } from './names.js';
 import { offer } from './offer.js';
 import { afterRules, choose, indexByTag, matchesMac, meets, tagDoubt, taggerOf, withTags } from './tags.js';
-import type { DhcpHost, DhcpRange, Host, LookUp, Segment, Server, Tags } from './types.js';
+import type { DhcpHost, DhcpRange, LookUp, MatchedHost, Segment, Server, Tags } from './types.js';
 
 /** Without a netmask, dnsmasq takes its interface's. We take the range's /24, or more, to be on that network. */
 function segmentOf(range: DhcpRange): Segment {
@@ -31,7 +31,7 @@ function segmentOf(range: DhcpRange): Segment {
 }
 
 /** The latest with this very MAC, and then those with the fewest wildcards. */
-function hostsOf({ hostsByMac }: Server, mac: string): Host[] {
+function hostsOf({ hostsByMac }: Server, mac: string): MatchedHost[] {
   return [mac, '*']
     .flatMap((key) => hostsByMac.get(key) ?? [])
     .filter((each) => matchesMac(each.mac, mac))
@@ -60,8 +60,8 @@ function answer(server: Server, request: Request, near: string | undefined): Lea
   const { config } = server;
   const declared = hostsOf(server, request.mac);
   const addresses = near ? [near] : declared.flatMap(({ given }) => firstWord(given) ?? []);
-  const [segments, doubts] = segmentsAt(server, addresses, near !== undefined);
-  const holding = (host: Host | undefined): Segment[] => {
+  const [segments, uncertainties] = segmentsAt(server, addresses, near !== undefined);
+  const holding = (host: MatchedHost | undefined): Segment[] => {
     const address = firstWord(host?.given);
     return address ? segments.filter(({ network }) => network?.contains(address)) : segments;
   };
@@ -74,14 +74,14 @@ function answer(server: Server, request: Request, near: string | undefined): Lea
   if (chosen && 'what' in chosen) return { unresolved: [chosen] };
   if (chosen?.isIgnored) return undefined;
   if (!chosen && declared.length > 0 && open) {
-    doubts.push({
+    uncertainties.push({
       what: 'whether its address is on the network of this range, which gives no netmask',
       location: open.location,
     });
   }
   const byOtherMeans = server.hostsByMac.get('')?.[0]?.host;
   if (!chosen && byOtherMeans) {
-    doubts.push({
+    uncertainties.push({
       what: 'a dhcp-host that goes by name or client identifier',
       location: byOtherMeans.location,
     });
@@ -93,7 +93,7 @@ function answer(server: Server, request: Request, near: string | undefined): Lea
   const tags = afterRules(config, early);
   const ignore = config.ignores.filter((each) => meets(each, tags) !== false);
   const isIgnored = ignore.some((each) => meets(each, tags));
-  if (!isIgnored && ignore[0]) doubts.push(tagDoubt(ignore[0]));
+  if (!isIgnored && ignore[0]) uncertainties.push(tagDoubt(ignore[0]));
   const usable = isIgnored ? [] : rangesFor(holding(chosen), tags, chosen?.given);
   const leases = usable.map((segment) => offer(server, request, segment, early, chosen));
   const lease = agreed(
@@ -101,7 +101,7 @@ function answer(server: Server, request: Request, near: string | undefined): Lea
     'which range serves this client',
     usable[0]?.location ?? { file: '', path: '' },
   );
-  return withDoubts(lease, doubts);
+  return withDoubts(lease, uncertainties);
 }
 
 /** A reserved address goes with the range that holds it, else a static one. A dynamic one prefers a range with tags. */
@@ -130,7 +130,7 @@ function addressOf({ address, name, location }: DhcpHost, lookUp: LookUp): Setti
   return name ? lookUp(name.replace(/\..*/, ''), location) : undefined;
 }
 
-function reservationsOf({ name, given, macs, isIgnored, location }: Host): NamedMachine[] {
+function reservationsOf({ name, given, macs, isIgnored, location }: MatchedHost): NamedMachine[] {
   const address = firstWord(given);
   const mac = macs.map(canonicalMac).find(Boolean);
   // A wildcard or a hardware type is meant.

@@ -50,7 +50,7 @@ export interface Config {
 
 export type LookUp = (name: string, from: Location) => Setting | undefined;
 
-export type Host = DhcpHost & { given?: Setting };
+export type MatchedHost = DhcpHost & { given?: Setting };
 export type Segment = DhcpRange & { network?: Range };
 
 export interface Server {
@@ -58,7 +58,7 @@ export interface Server {
   segments: Segment[];
   /** Of the host that runs it, where that is known. */
   addresses: string[];
-  hostsByMac: Map<string, { mac: string; host: Host }[]>;
+  hostsByMac: Map<string, { mac: string; host: MatchedHost }[]>;
   lookUp: LookUp;
   tagsOf: (request: Request) => Tags;
   optionsFor: (tags: Tags) => Config['options'];
