@@ -24,11 +24,11 @@ function checkReference() {
     [
       `## ${id}`,
       `${escapeMarkdown(title)}.${offline ? ' Runs offline too.' : ''}`,
-      escapeMarkdown(explain.does),
+      [explain.does].flat().map(escapeMarkdown).join('\n- '),
       Object.entries({ 'Why it matters': consequence, Fix: explain.fix, Waive: explain.waive })
-        .map(([name, text]) => `- **${name}:** ${escapeMarkdown(text)}`)
-        .concat(codeLines(codes))
-        .join('\n'),
+        .map(([name, text]) => `**${name}:** ${escapeMarkdown(text)}`)
+        .join('\n\n'),
+      codeLines(codes).join('\n'),
     ].join('\n\n'),
   );
   const note =

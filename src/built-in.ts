@@ -78,11 +78,17 @@ export type FindingWith<Declared extends Codes> = Finding & { code?: keyof Decla
 /** A finding whose target the caller adds. */
 export type FindingBody = Omit<Finding, 'target'>;
 
-/** Its symptoms are rows in checks/symptoms/. */
-export interface BuiltInCheck extends Omit<Public.Check, 'skip' | 'run' | 'symptoms'> {
+/** Its symptoms are rows in src/explain/symptoms/. */
+export interface BuiltInCheck extends Omit<Public.Check, 'skip' | 'run' | 'symptoms' | 'explain'> {
   id: CheckId;
   consequence: string;
-  explain: NonNullable<Public.Check['explain']>;
+  explain: {
+    /** What it looks at, and then one short sentence for each condition: when it fails, is inconclusive or warns. */
+    does: string | string[];
+    fix: string;
+    /** When waiving it is reasonable. */
+    waive: string;
+  };
   /** Every code that its findings may carry, with its severity. The reference lists them, and the tests hold it to them. */
   codes: Codes;
   /** The login that it tests. `--skip` of this check withholds that login from the other checks too. */

@@ -1,12 +1,13 @@
-import type { Finding, Symptom } from '../api.js';
+import type { Check, Finding, Symptom } from '../api.js';
 import type { BuiltInCheck, Context, Finding as BuiltInFinding } from '../built-in.js';
 
 /** A built-in check or a plugin's, as the engine runs it. */
-export interface AnyCheck extends Partial<Omit<BuiltInCheck, 'id' | 'run'>> {
+export interface AnyCheck extends Partial<Omit<BuiltInCheck, 'id' | 'run' | 'explain'>> {
   id: string;
   title: string;
   /** The plugin that it comes from, as the settings name it. */
   plugin?: string;
+  explain?: Check['explain'] | BuiltInCheck['explain'];
   symptoms?: Symptom[];
   run(context: Context): (Finding | BuiltInFinding)[] | Promise<(Finding | BuiltInFinding)[]>;
 }

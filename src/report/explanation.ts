@@ -1,30 +1,31 @@
 import type { Check } from '../api.js';
+import type { BuiltInCheck } from '../built-in.js';
 import type { Diagnosis, LogCause } from '../explain/diagnosis.js';
 import { distinct, groupBy } from '../util/lists.js';
 import type { TextStyle } from './text-style.js';
 
-type Described = Omit<Check, 'skip' | 'run'>;
+interface CheckText extends Pick<Check, 'id' | 'title' | 'consequence' | 'offline'> {
+  explain?: Check['explain'] | BuiltInCheck['explain'];
+}
 
-export function listChecks(checks: Described[], style: TextStyle): string[] {
+export function listChecks(checks: CheckText[], style: TextStyle): string[] {
   const width = Math.max(...checks.map(({ id }) => id.length)) + 2;
   return checks.map(({ id, title }) => style.wrap(title, id.padEnd(width), ' '.repeat(width)));
 }
 
-export function explainCheck(
-  { id, title, consequence, explain, offline }: Described,
-  style: TextStyle,
-): string[] {
-  const parts = {
-    'Why it matters': consequence,
-    'What it does': explain?.does && `${explain.does}${offline ? ' It runs offline too.' : ''}`,
-    'The fix': explain?.fix,
-    'When to waive it': explain?.waive,
-  };
+export function explainCheck(check: CheckText, style: TextStyle): string[] {
+  const { id, title, consequence, explain, offline } = check;
+  // A plugin's own text is not validated.
+  const section = (heading: string, text: unknown): string[] =>
+    typeof text === 'string' ? ['', heading, style.wrap(text, '  ')] : [];
+  const [summary, ...conditions] = [explain?.does].flat();
   return [
     `${id}: ${title}`,
-    ...Object.entries(parts).flatMap(([heading, text]) =>
-      typeof text === 'string' ? ['', heading, style.wrap(text, '  ')] : [],
-    ),
+    ...section('Why it matters', consequence),
+    ...section('What it does', summary && `${summary}${offline ? ' It runs offline too.' : ''}`),
+    ...conditions.map((condition) => style.wrap(String(condition), '  - ', '    ')),
+    ...section('The fix', explain?.fix),
+    ...section('When to waive it', explain?.waive),
   ];
 }
 
