@@ -56,9 +56,7 @@ export type { DnsProbes, Probes, Site, VantageProbes } from './probes/types.js';
 export type {
   ComputeCluster,
   EsxiHost,
-  Inventory,
   InventoryObject,
-  Privileges,
   Tag,
   VCenterProbes,
   VCenterProblem,

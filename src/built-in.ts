@@ -12,7 +12,7 @@ import type { Codes } from './results/severity.js';
 
 export type * from './api.js';
 export type * from './probes/redfish/observations.js';
-export type * from './probes/vsphere/survey-observations.js';
+export type * from './probes/vsphere/observations.js';
 export type { CheckId, Codes, KnownNode };
 
 export interface Context extends Public.CheckContext {
@@ -41,7 +41,7 @@ export type { About, PeerPath } from './probes/listen/about.js';
 export type { PointerFile } from './probes/boot/pointer-files.js';
 export type { ExplainedFailure } from './probes/http/failures.js';
 
-export type { Image, PullProblem, ReleaseContents } from './probes/registry/internal.js';
+export type * from './probes/registry/observations.js';
 
 export interface Cause extends Public.Cause {
   check: CheckId;

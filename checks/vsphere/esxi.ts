@@ -1,4 +1,4 @@
-import { defineBuiltIn, type Context, type Finding, type Place } from '../../src/built-in.js';
+import { defineBuiltIn, type Context, type Finding, type DomainTopology } from '../../src/built-in.js';
 import { hostPort } from '../../src/util/addresses.js';
 import { CLOSED_PORT_CODES, checkServerPort } from '../shared/closed-port.js';
 import { unverified } from '../shared/findings.js';
@@ -58,9 +58,9 @@ async function checkHost(context: Context, { name, domain }: UploadHost): Promis
   return { ...named, message: `Resolves, and answers on port 443.${butNodes}` };
 }
 
-async function unlisted(context: Context, place: Place): Promise<Finding[]> {
-  if ((await eligibleHosts(context, place)).length > 0) return [];
-  const { domain } = place;
+async function unlisted(context: Context, topology: DomainTopology): Promise<Finding[]> {
+  if ((await eligibleHosts(context, topology)).length > 0) return [];
+  const { domain } = topology;
   const base = {
     target: domain.computeCluster?.name ?? domain.location.path,
     location: domain.computeCluster?.location,
@@ -68,7 +68,7 @@ async function unlisted(context: Context, place: Place): Promise<Finding[]> {
   } as const;
   if (!domain.computeCluster)
     return [{ ...base, status: 'skip', message: 'The config names no compute cluster.' }];
-  const exists = place.cluster !== undefined;
+  const exists = topology.cluster !== undefined;
   return [
     {
       ...base,
@@ -112,7 +112,7 @@ export default defineBuiltIn({
     (context.cluster.failureDomains.length === 0 ? 'The config names no compute cluster.' : undefined),
   async run(context) {
     const problems = await eachSurvey(context, async ({ survey }) =>
-      (await Promise.all(survey.places.map((place) => unlisted(context, place)))).flat(),
+      (await Promise.all(survey.topologies.map((topology) => unlisted(context, topology)))).flat(),
     );
     const hosts = await Promise.all((await uploadHosts(context)).map((host) => checkHost(context, host)));
     const findings = [...problems, ...hosts];

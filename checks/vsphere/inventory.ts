@@ -2,10 +2,10 @@ import {
   defineBuiltIn,
   type Context,
   type Finding,
-  type Found,
+  type InventoryMatch,
   type InventoryName,
   type InventoryObject,
-  type Place,
+  type DomainTopology,
   type TopologyField,
 } from '../../src/built-in.js';
 import { groupBy } from '../../src/util/lists.js';
@@ -77,7 +77,7 @@ function checkFound(
   context: Context,
   field: TopologyField,
   wanted: InventoryName,
-  { object, isExact }: Found,
+  { object, isExact }: InventoryMatch,
 ): Finding {
   const noun = NOUNS[field];
   if (!isExact) return misspelt(wanted, noun, spelling(field, object), unlessIpi(context));
@@ -97,16 +97,16 @@ function spelling(field: TopologyField, { path }: InventoryObject): string {
 function checkMissing(
   context: Context,
   { survey }: VCenterView,
-  place: Place,
+  topology: DomainTopology,
   field: TopologyField,
   wanted: InventoryName,
 ): Finding {
   if (!survey.isComplete && !wanted.name.startsWith('/')) return unsearched(wanted, NOUNS[field]);
-  const choices = (place.choices[field] ?? []).map((object) => spelling(field, object));
+  const choices = (topology.choices[field] ?? []).map((object) => spelling(field, object));
   const finding = absent(wanted, NOUNS[field], choices);
   if (field !== 'folder') return finding;
   // Under UPI the folder is often made once the Ignition files give its name.
-  if (!parentOfNewFolder(context, survey, place)) return { ...finding, survivable: unlessIpi(context) };
+  if (!parentOfNewFolder(context, survey, topology)) return { ...finding, survivable: unlessIpi(context) };
   if (context.cluster.openshiftVersion)
     return { ...targetOfName(wanted), status: 'pass', message: 'The installer will make the folder.' };
   return {
@@ -116,30 +116,32 @@ function checkMissing(
   };
 }
 
-async function checkPlace(context: Context, view: VCenterView, place: Place): Promise<Finding[]> {
-  const { domain, cluster } = place;
+async function checkPlace(context: Context, view: VCenterView, topology: DomainTopology): Promise<Finding[]> {
+  const { domain, cluster } = topology;
   const judge = async (field: TopologyField): Promise<Finding[]> => {
-    const [wanted, found] = [domain[field], place.found[field]];
+    const [wanted, found] = [domain[field], topology.found[field]];
     if (!wanted) return [];
     // A path that the installer refuses as it is written is one mistake, not two.
     const dependsOn = [wanted, domain.datacenter].map(({ location }) => ({
       check: 'config.platform' as const,
       target: location.path,
     }));
-    if (!found) return [{ ...checkMissing(context, view, place, field, wanted), dependsOn }];
+    if (!found) return [{ ...checkMissing(context, view, topology, field, wanted), dependsOn }];
     if (found.object.type === 'StoragePod')
       return [await datastoreCluster(context, view, wanted, found.object)];
     return [{ ...checkFound(context, field, wanted, found), dependsOn }];
   };
-  if (!place.found.datacenter) return judge('datacenter');
+  if (!topology.found.datacenter) return judge('datacenter');
   const findings = await Promise.all([
     ...(['datacenter', 'computeCluster', 'datastore', 'folder'] as const).map(judge),
     // These two lie in the cluster, so they are looked for only once that is found.
     cluster ? judge('resourcePool') : Promise.resolve([]),
-    Promise.resolve(cluster ? domain.networks.map((network) => checkNetwork(context, place, network)) : []),
-    checkTemplate(context, view, place),
-    hostGroup(context, view, place),
-    zoneTags(context, view, place),
+    Promise.resolve(
+      cluster ? domain.networks.map((network) => checkNetwork(context, topology, network)) : [],
+    ),
+    checkTemplate(context, view, topology),
+    hostGroup(context, view, topology),
+    zoneTags(context, view, topology),
   ]);
   return findings.flat();
 }
@@ -152,12 +154,12 @@ async function spareDatacenters(
   const entries = install.value.platform?.vsphere?.vcenters ?? [];
   const index = entries.findIndex((each) => each?.server === vcenter.server);
   const spare = (entries[index]?.datacenters ?? []).flatMap((name, position) =>
-    name && !survey.places.some(({ domain }) => domain.datacenter.name === name)
+    name && !survey.topologies.some(({ domain }) => domain.datacenter.name === name)
       ? { name, location: install.locate(`platform.vsphere.vcenters[${index}].datacenters[${position}]`) }
       : [],
   );
   const { value } =
-    spare.length > 0 && survey.places.every(({ found }) => found.datacenter)
+    spare.length > 0 && survey.topologies.every(({ found }) => found.datacenter)
       ? await probes.vcenter(vcenter.server).list([])
       : {};
   if (!value?.isComplete) return [];
@@ -202,7 +204,7 @@ export default defineBuiltIn({
     return eachSurvey(context, async (view) => {
       const findings = (
         await Promise.all([
-          ...view.survey.places.map((place) => checkPlace(context, view, place)),
+          ...view.survey.topologies.map((topology) => checkPlace(context, view, topology)),
           spareDatacenters(context, view),
         ])
       ).flat();

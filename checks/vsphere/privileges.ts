@@ -3,8 +3,8 @@ import {
   type Context,
   type Finding,
   type InventoryObject,
-  type Place,
-  type Survey,
+  type DomainTopology,
+  type VCenterSurvey,
 } from '../../src/built-in.js';
 import { distinct } from '../../src/util/lists.js';
 import { quote } from '../shared/commands.js';
@@ -68,8 +68,8 @@ const STORAGE = [
 /** `advised`: the install does not use it there. */
 type Demand = [object: InventoryObject | undefined, privileges: string[], kind?: 'advised'];
 
-function demandsOf(context: Context, survey: Survey, place: Place): Demand[] {
-  const { domain, found } = place;
+function demandsOf(context: Context, survey: VCenterSurvey, topology: DomainTopology): Demand[] {
+  const { domain, found } = topology;
   const cluster = found.computeCluster?.object;
   const ownPool = survey.objects.find(({ path }) => path === `${cluster?.path}/Resources`);
   return [
@@ -77,11 +77,11 @@ function demandsOf(context: Context, survey: Survey, place: Place): Demand[] {
     domain.folder
       ? [found.folder?.object, MACHINES]
       : [found.datacenter?.object, [...MACHINES, 'Folder.Create', 'Folder.Delete']],
-    [parentOfNewFolder(context, survey, place), [...MACHINES, 'Folder.Create']],
+    [parentOfNewFolder(context, survey, topology), [...MACHINES, 'Folder.Create']],
     [domain.resourcePool ? undefined : cluster, COMPUTE, 'advised'],
     [domain.resourcePool ? found.resourcePool?.object : ownPool, COMPUTE],
     [found.datastore?.object, DATASTORE],
-    ...domain.networks.map(({ name }): Demand => [networksMeant(place, name)[0], ['Network.Assign']]),
+    ...domain.networks.map(({ name }): Demand => [networksMeant(topology, name)[0], ['Network.Assign']]),
   ];
 }
 
@@ -102,7 +102,7 @@ function lowering(
 }
 
 async function judge(context: Context, { vcenter, survey }: VCenterView): Promise<Finding[]> {
-  const demands = survey.places.flatMap((place) => demandsOf(context, survey, place));
+  const demands = survey.topologies.flatMap((topology) => demandsOf(context, survey, topology));
   const objects = [
     ...new Map(demands.flatMap(([each]) => (each ? [[each.id, each] as const] : []))).values(),
   ];

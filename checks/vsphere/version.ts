@@ -70,7 +70,7 @@ export default defineBuiltIn({
         const { value: about, problem } = await probes.vcenter(vcenter.server).login();
         if (problem) return [unreadVCenter(context, vcenter, problem)];
         const { value: survey, problem: unread } = await probes.vcenter(vcenter.server).survey();
-        const hosts = new Set(survey?.places.flatMap((place) => place.cluster?.hosts ?? []));
+        const hosts = new Set(survey?.topologies.flatMap((topology) => topology.cluster?.hosts ?? []));
         return [
           judge(context, vcenter.server, 'vCenter', about.version),
           ...(unread ? [unreadVCenter(context, vcenter, unread)] : []),

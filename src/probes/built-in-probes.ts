@@ -7,13 +7,9 @@ import type { About, PeerPath } from './listen/about.js';
 import type { NtpObservation } from './net/datagram.js';
 import type { SegmentProbes } from './net/segment.js';
 import type { RedfishReading } from './redfish/observations.js';
-import type { PullProbes } from './registry/internal.js';
 import type { Probes } from './types.js';
-import type { SurveyProbes } from './vsphere/survey-observations.js';
 
 export interface BuiltInProbes extends Probes {
-  vcenter(server: string): SurveyProbes;
-  registry: PullProbes;
   /** What each host's BMC says, by the host's path in the config. Undefined when no login is allowed. */
   redfish(): Promise<Map<string, RedfishReading> | undefined>;
   /** A file's bytes, whole or only the first, after its redirects. */

@@ -1,5 +1,5 @@
 // Where the nodes will get the release's manifest. Everything else of it comes from the same place.
-import type { Context, Finding, Image, RegistryProblem } from '../../../src/built-in.js';
+import type { Context, Finding, ImageManifest, RegistryProblem } from '../../../src/built-in.js';
 import { isDigest, parseImage, type ImageReference } from '../../../src/cluster/images.js';
 import { unverified } from '../../shared/findings.js';
 import {
@@ -17,7 +17,7 @@ const BY_DIGEST = 'Name the release by its digest, as "openshift-install version
 
 export interface FoundManifest {
   findings: Finding[];
-  served?: { place: string; image: Image };
+  served?: { place: string; image: ImageManifest };
 }
 
 async function notFetched(

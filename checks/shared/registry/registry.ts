@@ -1,4 +1,4 @@
-import type { Cause, Codes, Context, Finding, FindingBody, PullProblem } from '../../../src/built-in.js';
+import type { Cause, Codes, Context, Finding, FindingBody, RegistryProblem } from '../../../src/built-in.js';
 import { isDigest } from '../../../src/cluster/images.js';
 import { STEPS } from '../../../src/results/steps.js';
 import { distinct } from '../../../src/util/lists.js';
@@ -37,7 +37,7 @@ export const REGISTRY_CODES = {
 /** The parts of a finding that follow from the problem alone. */
 export async function fromProblem(
   context: Context,
-  { kind, request, untested }: PullProblem,
+  { kind, request, untested }: RegistryProblem,
 ): Promise<Omit<FindingBody, 'message'>> {
   const base = { status: 'problem', vantage: 'node' } as const;
   if (untested === 'no-tls') {
@@ -73,9 +73,8 @@ export async function fromProblem(
 }
 
 async function isUsable({ probes, flows }: Context, repository: string): Promise<boolean> {
-  const login = await probes.registry.login(repository);
-  const problem: PullProblem | undefined = login.problem;
-  if (login.value !== 'anonymous') return !problem || problem.untested === 'no-tls';
+  const { value: state, problem } = await probes.registry.login(repository);
+  if (state !== 'anonymous') return !problem || problem.untested === 'no-tls';
   // A registry that hands out tokens to anyone shows only at a pull whether it wants a login.
   const pull = flows.release && (await probes.registry.has(repository, flows.release.version));
   return pull !== undefined && (!pull.problem || pull.problem.kind === 'not-found');

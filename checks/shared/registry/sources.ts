@@ -1,5 +1,5 @@
 // Nodes try a source's mirrors in order, and then the source itself.
-import type { Context, Finding, PullProblem, RegistryProblem } from '../../../src/built-in.js';
+import type { Context, Finding, RegistryProblem } from '../../../src/built-in.js';
 import { sourceOf } from '../../../src/cluster/images.js';
 import { holdsFor } from '../../../src/config/releases.js';
 
@@ -32,7 +32,7 @@ export function isAbsence({ kind }: RegistryProblem): boolean {
 }
 
 /** Nodes might well get past it: they wait out a rate limit, and need no TLS for a token. */
-export function isInconclusive({ kind, untested }: PullProblem): boolean {
+export function isInconclusive({ kind, untested }: RegistryProblem): boolean {
   return kind === 'rate-limited' || untested !== undefined;
 }
 

@@ -1,4 +1,10 @@
-import type { ClusterNetwork, Context, EsxiHost, FailureDomain, Place } from '../../../src/built-in.js';
+import type {
+  ClusterNetwork,
+  Context,
+  EsxiHost,
+  FailureDomain,
+  DomainTopology,
+} from '../../../src/built-in.js';
 import { unescapeName } from '../../../src/cluster/vsphere.js';
 
 export interface UploadHost {
@@ -8,10 +14,10 @@ export interface UploadHost {
 }
 
 /** The hosts that the installer may pick for its upload. */
-export async function eligibleHosts({ probes }: Context, place: Place): Promise<EsxiHost[]> {
-  const { domain, found, cluster } = place;
+export async function eligibleHosts({ probes }: Context, topology: DomainTopology): Promise<EsxiHost[]> {
+  const { domain, found, cluster } = topology;
   const datastore = found.datastore?.object;
-  const [network] = domain.networks[0] ? networksMeant(place, domain.networks[0].name) : [];
+  const [network] = domain.networks[0] ? networksMeant(topology, domain.networks[0].name) : [];
   // It asks for the network only where that is a standard port group.
   const { value: onNetwork } =
     network?.type === 'Network' ? await probes.vcenter(domain.server).hostIdsOn(network) : {};
@@ -32,11 +38,11 @@ export async function uploadHosts(context: Context): Promise<UploadHost[]> {
   const surveys = await Promise.all(servers.map((server) => probes.vcenter(server).survey()));
   const lists = await Promise.all(
     surveys
-      .flatMap(({ value }) => value?.places ?? [])
-      .map(async (place) =>
-        (await eligibleHosts(context, place)).map(({ name }) => ({
+      .flatMap(({ value }) => value?.topologies ?? [])
+      .map(async (topology) =>
+        (await eligibleHosts(context, topology)).map(({ name }) => ({
           name: name.toLowerCase(),
-          domain: place.domain,
+          domain: topology.domain,
         })),
       ),
   );
@@ -48,7 +54,7 @@ export async function uploadHosts(context: Context): Promise<UploadHost[]> {
 }
 
 /** The cluster's networks of that very name, or else those that it means by another spelling or a path. */
-export function networksMeant({ networks }: Place, name: string): ClusterNetwork[] {
+export function networksMeant({ networks }: DomainTopology, name: string): ClusterNetwork[] {
   const plain = unescapeName(name);
   const tests = [
     ({ storedName }: ClusterNetwork) => storedName === name,

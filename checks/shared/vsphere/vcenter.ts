@@ -3,7 +3,7 @@ import type {
   Context,
   Finding,
   HttpFailure,
-  Survey,
+  VCenterSurvey,
   VCenter,
   VCenterProblem,
 } from '../../../src/built-in.js';
@@ -104,7 +104,7 @@ export function whyNoFailureDomain(context: Pick<Context, 'cluster'>): string | 
 
 export interface VCenterView {
   vcenter: VCenter;
-  survey: Survey;
+  survey: VCenterSurvey;
 }
 
 /** Judges each vCenter that has a failure domain, once what they name has been read. */

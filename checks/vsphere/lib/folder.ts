@@ -1,12 +1,12 @@
-import type { Context, InventoryObject, Place, Survey } from '../../../src/built-in.js';
+import type { Context, InventoryObject, DomainTopology, VCenterSurvey } from '../../../src/built-in.js';
 import { LEGACY_DOMAIN } from '../../../src/cluster/vsphere.js';
 import { holdsFor } from '../../../src/config/releases.js';
 
 /** Where the installer will, or with the release unknown may, make a folder that does not exist yet. */
 export function parentOfNewFolder(
   { cluster, install }: Context,
-  { objects }: Survey,
-  { domain, found }: Place,
+  { objects }: VCenterSurvey,
+  { domain, found }: DomainTopology,
 ): InventoryObject | undefined {
   // It only searches for a short name.
   const path = domain.name === LEGACY_DOMAIN ? install.value.platform?.vsphere?.folder : domain.folder?.name;

@@ -1,4 +1,4 @@
-import type { Context, Finding, Place } from '../../../src/built-in.js';
+import type { Context, Finding, DomainTopology } from '../../../src/built-in.js';
 import { unlessIpi, unreadVCenter, type VCenterView } from '../../shared/vsphere/vcenter.js';
 import { step } from '../../shared/words.js';
 import { absent, present, targetOfName, unsearched } from './names.js';
@@ -6,7 +6,7 @@ import { absent, present, targetOfName, unsearched } from './names.js';
 export async function checkTemplate(
   context: Context,
   { vcenter }: VCenterView,
-  { domain }: Place,
+  { domain }: DomainTopology,
 ): Promise<Finding[]> {
   const { template } = domain;
   if (!template) return [];

@@ -1,5 +1,11 @@
 // What makes a failure domain a zone in vCenter: its tags, and its host group.
-import type { Context, FailureDomain, Finding, InventoryObject, Place } from '../../../src/built-in.js';
+import type {
+  Context,
+  FailureDomain,
+  Finding,
+  InventoryObject,
+  DomainTopology,
+} from '../../../src/built-in.js';
 import { holdsFor } from '../../../src/config/releases.js';
 import { quote } from '../../shared/commands.js';
 import { unlessIpi, unreadVCenter, type VCenterView } from '../../shared/vsphere/vcenter.js';
@@ -14,7 +20,7 @@ function isHostGroupZone({ install }: Context, { name }: FailureDomain): boolean
 export async function hostGroup(
   context: Context,
   { vcenter }: VCenterView,
-  { domain, cluster }: Place,
+  { domain, cluster }: DomainTopology,
 ): Promise<Finding[]> {
   if (!cluster || !domain.hostGroup || !isHostGroupZone(context, domain)) return [];
   const { value: groups, problem } = await context.probes.vcenter(vcenter.server).hostGroups(cluster);
@@ -52,9 +58,9 @@ export function prepareForTags({ cluster: { failureDomains, vcenters }, probes }
 export async function zoneTags(
   context: Context,
   { vcenter, survey }: VCenterView,
-  place: Place,
+  topology: DomainTopology,
 ): Promise<Finding[]> {
-  const { domain, cluster, found } = place;
+  const { domain, cluster, found } = topology;
   const { failureDomains, method, openshiftVersion } = context.cluster;
   const datacenter = found.datacenter?.object;
   if (failureDomains.length < 2 || !datacenter || !cluster) return [];

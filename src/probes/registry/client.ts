@@ -6,9 +6,8 @@ import type { Http, StreamOptions } from '../http/client.js';
 import type { Head } from '../http/send.js';
 import type { LoginGuard } from '../login-guard.js';
 import { memoize } from '../memo.js';
-import type { Image, PullProbes, ReleaseContents } from './internal.js';
 import { createLogins, isRefusal, originOf, type RegistryLogin } from './logins.js';
-import type { RegistryResult } from './observations.js';
+import type { ImageManifest, RegistryProbes, RegistryResult, ReleaseContents } from './observations.js';
 import { get, isWebPage, RegistryError, unexpected, type Answered } from './requests.js';
 
 const MAX_MANIFEST_BYTES = 4 * 1024 * 1024;
@@ -57,7 +56,7 @@ export function createRegistryProbes({
   timeoutMs,
   env,
   guard,
-}: RegistrySetup): PullProbes {
+}: RegistrySetup): RegistryProbes {
   const credentialFor = credentialFinder(pullSecret);
   const logins = createLogins(http, guard, timeoutMs);
   const login = (repository: string): Promise<RegistryLogin> => logins(repository, credentialFor(repository));
@@ -90,7 +89,7 @@ export function createRegistryProbes({
     return 'open';
   };
 
-  const manifest = async (repository: string, version: string, isListed = false): Promise<Image> => {
+  const manifest = async (repository: string, version: string, isListed = false): Promise<ImageManifest> => {
     const seen = await pull(repository, `manifests/${version}`, { maxBytes: MAX_MANIFEST_BYTES });
     const body = parseJson(seen.response.body);
     const listed = pickList(body, 'manifests');
@@ -169,8 +168,6 @@ export function createRegistryProbes({
     hasEach,
     blob: (repository, digest) =>
       observe(pull(repository, `blobs/${digest}`, {}).then(({ url }) => new URL(url).host)),
-    components: (repository, layer) =>
-      observe(contents(repository, layer).then(({ components }) => components)),
     contents: (repository, layer) => observe(contents(repository, layer)),
     shell: {
       releaseOverride: env.OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE,

@@ -1,18 +1,18 @@
 import type { Http, StreamOptions } from '../http/client.js';
 import type { Head, HttpReply } from '../http/send.js';
 import type { HttpObservation } from '../observations.js';
-import type { PullProblem } from './internal.js';
+import type { RegistryProblem } from './observations.js';
 
 const MAX_REDIRECTS = 5;
 
 export class RegistryError extends Error {
-  readonly problem: PullProblem;
+  readonly problem: RegistryProblem;
 
   constructor(
-    kind: PullProblem['kind'],
+    kind: RegistryProblem['kind'],
     detail: string,
     request: HttpObservation,
-    untested?: PullProblem['untested'],
+    untested?: RegistryProblem['untested'],
   ) {
     super(detail);
     this.problem = { kind, detail, untested, request: { ...request, url: request.url.replace(/\?.*/s, '') } };

@@ -3,13 +3,11 @@ import { hostPort } from '../../util/addresses.js';
 import type { Http } from '../http/client.js';
 import type { LoginGuard } from '../login-guard.js';
 import { memoize } from '../memo.js';
-import { readInventory } from './inventory.js';
 import type { InventoryObject, VCenterProbes, VCenterResult } from './observations.js';
 import { readDefined, readHeld } from './privileges.js';
 import { SERVICE_INSTANCE, Session, VCenterError } from './session.js';
 import { text } from './soap.js';
 import { findByPath, listObjects, readHostGroups, readHostIds, survey } from './survey.js';
-import type { SurveyProbes } from './survey-observations.js';
 import { TagSession } from './tags.js';
 
 const NOT_AGAIN = 'The login is not sent again, since five failures lock the account';
@@ -22,7 +20,7 @@ interface ClientSetup {
   now(this: void): number;
 }
 
-export interface VCenterClient extends SurveyProbes {
+export interface VCenterClient extends VCenterProbes {
   logOut(): Promise<void>;
 }
 
@@ -69,7 +67,6 @@ export function createVCenterClient(
 
   return {
     login,
-    inventory: memoize(() => loggedIn(() => readInventory(session))),
     exists: memoize((path: string) => loggedIn(async () => (await findByPath(session, path)).length > 0)),
     greet: (url) => session.patiently(url),
     restLogin: () => loggedIn(() => tagSession.logIn().then(() => undefined)),
@@ -79,14 +76,6 @@ export function createVCenterClient(
     hostIdsOn: memoize((network: InventoryObject) => loggedIn(() => readHostIds(session, network))),
     heldPrivileges: (objects) => loggedIn((userName) => readHeld(session, userName, objects)),
     definedPrivileges: () => loggedIn(() => readDefined(session)),
-    privileges: (objects) =>
-      loggedIn(async (userName) => {
-        const [held, defined] = await Promise.all([
-          readHeld(session, userName, objects),
-          readDefined(session),
-        ]);
-        return { held, defined };
-      }),
     tags: (objects) => loggedIn(() => tagSession.tagsOn(objects)),
     clock: memoize(() =>
       loggedIn(async () => {

@@ -1,8 +1,7 @@
 // Matches what a failure domain names against objects, as the installer does.
 import type { FailureDomain } from '../../cluster/cluster.js';
 import { LEGACY_DOMAIN, unescapeName } from '../../cluster/vsphere.js';
-import type { InventoryObject } from './observations.js';
-import type { Found, TopologyField } from './survey-observations.js';
+import type { InventoryMatch, InventoryObject, TopologyField } from './observations.js';
 
 /** `under`: the datacenter's folder in which the installer searches for a short name. */
 export const FIELDS: Record<TopologyField, { types: string[]; under?: string }> = {
@@ -25,10 +24,10 @@ export function find(
   objects: InventoryObject[],
   domain: FailureDomain,
   field: TopologyField,
-): Found | undefined {
+): InventoryMatch | undefined {
   const wanted = likelyPath(domain, field);
   if (wanted === undefined) return undefined;
-  const first = (isExact: boolean, matches: (path: string) => boolean): Found | undefined => {
+  const first = (isExact: boolean, matches: (path: string) => boolean): InventoryMatch | undefined => {
     const object = objects.find(({ type, path }) => FIELDS[field].types.includes(type) && matches(path));
     return object && { object, isExact };
   };

@@ -1,5 +1,5 @@
 import { unescapeName } from '../../cluster/vsphere.js';
-import type { EsxiHost, Inventory, InventoryObject } from './observations.js';
+import type { ComputeCluster, EsxiHost, InventoryObject } from './observations.js';
 import { VCenterError, type Session } from './session.js';
 import {
   childElement,
@@ -31,6 +31,12 @@ export const PROPERTIES: Record<string, string[]> = {
     'config.product.version',
   ],
 };
+
+interface Inventory {
+  root: InventoryObject;
+  objects: InventoryObject[];
+  clusters: ComputeCluster[];
+}
 
 export interface Retrieved extends ManagedObjectReference {
   properties: Map<string, Xml | undefined>;
@@ -134,9 +140,4 @@ export function describeAll(session: Session, retrieved: Retrieved[]): Inventory
   const objects = all.filter(({ type }) => type !== 'HostSystem').map(describe);
   const root = { ...session.manager('rootFolder'), name: 'the root folder', path: '/' };
   return { root, objects: objects.sort(byPath), clusters: clusters.sort(byPath) };
-}
-
-/** All of vCenter, for plugins. Built-in checks use the survey. */
-export async function readInventory(session: Session): Promise<Inventory> {
-  return describeAll(session, await retrieveView(session, PROPERTIES));
 }

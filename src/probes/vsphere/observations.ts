@@ -1,4 +1,6 @@
-import type { HttpFailure } from '../observations.js';
+// What the probes read from a vCenter.
+import type { FailureDomain } from '../../cluster/cluster.js';
+import type { HttpFailure, HttpObservation } from '../observations.js';
 
 export interface InventoryObject {
   /** The managed object's type and id. */
@@ -8,7 +10,7 @@ export interface InventoryObject {
   name: string;
   /** As vSphere writes it, with `/`, `\` and `%` in names escaped. */
   path: string;
-  /** Of a datastore. */
+  /** Only a datastore has this. */
   freeBytes?: number;
 }
 
@@ -24,30 +26,53 @@ export interface ComputeCluster extends InventoryObject {
   networkIds: string[];
 }
 
+export interface ClusterNetwork extends InventoryObject {
+  /** The name as vCenter stores it, still escaped. The installer compares this one. */
+  storedName: string;
+}
+
 export interface Tag {
   objectId: string;
   category: string;
   name: string;
 }
 
-export interface Privileges {
-  /** The login's privilege ids, by object id. */
-  held: Map<string, string[]>;
-  /** Those that this version of vCenter has at all. Empty when it does not say. */
-  defined: string[];
+export type TopologyField = 'datacenter' | 'computeCluster' | 'datastore' | 'folder' | 'resourcePool';
+
+/** The object that a field of a failure domain names. */
+export interface InventoryMatch {
+  object: InventoryObject;
+  /** False when the config clearly means this object, but does not spell it as the installer needs. */
+  isExact: boolean;
 }
 
-export interface Inventory {
-  root: InventoryObject;
-  /** Folders, datacenters, clusters, pools, datastores and networks. */
+/** One failure domain, and the objects that it names. */
+export interface DomainTopology {
+  domain: FailureDomain;
+  found: Partial<Record<TopologyField, InventoryMatch>>;
+  cluster?: ComputeCluster;
+  /** Every network that the cluster is attached to. */
+  networks: ClusterNetwork[];
+  /** For each field that matches nothing: the objects of that field's type. */
+  choices: Partial<Record<TopologyField, InventoryObject[]>>;
+}
+
+export interface ObjectListing {
   objects: InventoryObject[];
-  clusters: ComputeCluster[];
+  /** False when there were too many to list. */
+  isComplete: boolean;
+}
+
+/** `objects` holds what the config names, with its ancestors. If a name is not found, also all objects of its type. */
+export interface VCenterSurvey extends ObjectListing {
+  root: InventoryObject;
+  topologies: DomainTopology[];
 }
 
 export type VCenterProblem =
   | { kind: 'no-credentials' }
   | { kind: 'http'; failure: HttpFailure }
-  /** It has answered as a vCenter, but a later call ran out of time. */
+  /** The server has answered as a vCenter, but a later call ran out of time. */
   | { kind: 'slow'; detail: string }
   | { kind: 'rejected'; detail: string }
   | { kind: 'not-vcenter'; detail: string }
@@ -58,12 +83,26 @@ export type VCenterResult<T> =
 
 /** All calls share one login, which is made on first use and ended with the run. */
 export interface VCenterProbes {
+  /** A GET with no login. Once connected, it waits as long as any other call. */
+  greet(url: string): Promise<HttpObservation>;
   login(): Promise<VCenterResult<{ userName: string; version: string; build: string }>>;
-  inventory(): Promise<VCenterResult<Inventory>>;
+  /** Logs in to the REST API, which has a session of its own. */
+  restLogin(): Promise<VCenterResult<unknown>>;
+  /** The objects that the failure domains name. */
+  survey(): Promise<VCenterResult<VCenterSurvey>>;
+  /** Objects of these types, such as `Datastore`, with all folders and datacenters. ESXi hosts are not listed. */
+  list(types: string[]): Promise<VCenterResult<ObjectListing>>;
   /** Whether anything, such as a template, has this inventory path. */
   exists(path: string): Promise<VCenterResult<boolean>>;
-  privileges(objects: InventoryObject[]): Promise<VCenterResult<Privileges>>;
+  /** The ids of the privileges that the account holds, by object id. */
+  heldPrivileges(objects: InventoryObject[]): Promise<VCenterResult<Map<string, string[]>>>;
+  /** The ids of all privileges that this version of vCenter has; empty if it does not say. The reply is long and slow. */
+  definedPrivileges(): Promise<VCenterResult<string[]>>;
+  /** The names of a cluster's host groups. */
+  hostGroups(cluster: InventoryObject): Promise<VCenterResult<string[]>>;
+  /** The ids of the ESXi hosts that are attached to a network. */
+  hostIdsOn(network: InventoryObject): Promise<VCenterResult<string[]>>;
   tags(objects: InventoryObject[]): Promise<VCenterResult<Tag[]>>;
-  /** How far its clock is ahead of this host's, in milliseconds. */
+  /** How far vCenter's clock is ahead of this host's, in milliseconds. */
   clock(): Promise<VCenterResult<number>>;
 }

@@ -1,5 +1,5 @@
 import { groupBy } from '../../util/lists.js';
-import type { InventoryObject, Privileges } from './observations.js';
+import type { InventoryObject } from './observations.js';
 import { LINKS, type Session } from './session.js';
 import { children, element, text, type Xml } from './soap.js';
 import { readProperty } from './survey.js';
@@ -8,7 +8,7 @@ export async function readHeld(
   session: Session,
   userName: string,
   objects: InventoryObject[],
-): Promise<Privileges['held']> {
+): Promise<Map<string, string[]>> {
   const ask = (entities: InventoryObject[]): Promise<Xml[]> =>
     session.call(
       'FetchUserPrivilegeOnEntities',
@@ -23,7 +23,7 @@ export async function readHeld(
   );
 }
 
-export async function readDefined(session: Session): Promise<Privileges['defined']> {
+export async function readDefined(session: Session): Promise<string[]> {
   const catalogue = await readProperty(session, session.manager('authorizationManager'), 'privilegeList');
   return children(catalogue, 'AuthorizationPrivilege').map((each) => text(each, 'privId'));
 }

@@ -13,7 +13,7 @@ import {
 } from './inventory.js';
 import type { Session } from './session.js';
 import { children, element, referenceIn, text, type ManagedObjectReference, type Xml } from './soap.js';
-import type { ObjectListing, Place, Survey, TopologyField } from './survey-observations.js';
+import type { ObjectListing, DomainTopology, VCenterSurvey, TopologyField } from './observations.js';
 
 const MOST_LISTED = 20_000;
 const FIELD_NAMES = Object.keys(FIELDS) as TopologyField[];
@@ -59,11 +59,11 @@ function placesIn(
   session: Session,
   retrieved: Retrieved[],
   domains: FailureDomain[],
-): Omit<Survey, 'isComplete'> {
+): Omit<VCenterSurvey, 'isComplete'> {
   const { root, objects, clusters } = describeAll(session, retrieved);
   const storedNames = new Map(retrieved.map(({ id, properties }) => [id, text(properties.get('name'))]));
-  const places = domains.map((domain): Place => {
-    const [found, choices]: [Place['found'], Place['choices']] = [{}, {}];
+  const topologies = domains.map((domain): DomainTopology => {
+    const [found, choices]: [DomainTopology['found'], DomainTopology['choices']] = [{}, {}];
     for (const field of FIELD_NAMES.filter((each) => domain[each])) {
       found[field] = find(objects, domain, field);
       if (!found[field]) choices[field] = objects.filter(({ type }) => type === FIELDS[field].types[0]);
@@ -75,15 +75,15 @@ function placesIn(
       .map((network) => ({ ...network, storedName: storedNames.get(network.id) ?? '' }));
     return { domain, found, choices, cluster, networks };
   });
-  return { root, objects, places };
+  return { root, objects, topologies };
 }
 
-export async function survey(session: Session, domains: FailureDomain[]): Promise<Survey> {
+export async function survey(session: Session, domains: FailureDomain[]): Promise<VCenterSurvey> {
   const paths = domains.flatMap((domain) => FIELD_NAMES.flatMap((field) => likelyPath(domain, field) ?? []));
   const named = await Promise.all(distinct(paths).map((path) => findByPath(session, path)));
   const read = await readAround(session, named.flat());
   const direct = placesIn(session, read, domains);
-  const missed = FIELD_NAMES.filter((field) => direct.places.some(({ choices }) => choices[field]));
+  const missed = FIELD_NAMES.filter((field) => direct.topologies.some(({ choices }) => choices[field]));
   if (missed.length === 0) return { ...direct, isComplete: true };
 
   const listed = await readNames(
@@ -92,7 +92,7 @@ export async function survey(session: Session, domains: FailureDomain[]): Promis
   );
   const readIds = new Set(read.map(({ id }) => id));
   const late = placesIn(session, [...listed, ...read], domains)
-    .places.flatMap(({ found }) => Object.values(found))
+    .topologies.flatMap(({ found }) => Object.values(found))
     .flatMap((found) => (found && !readIds.has(found.object.id) ? found.object : []));
   const all = [...listed, ...read, ...(await readAround(session, late))];
   return { ...placesIn(session, all, domains), isComplete: listed.length < MOST_LISTED };
