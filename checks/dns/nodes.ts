@@ -149,8 +149,7 @@ function excuseFor(context: Context, node: KnownNode, hasSpares: boolean): strin
 async function whyNoPointerIsNeeded(context: Context, node: KnownNode): Promise<string | undefined> {
   if (node.role === 'bootstrap') return 'The bootstrap machine works under any name.';
   const isNamedByAgent =
-    context.cluster.method === 'agent' &&
-    node.sources.some(({ source, name }) => source === 'config' && name);
+    context.cluster.method === 'agent' && node.sources.some(({ kind, name }) => kind === 'config' && name);
   const source =
     (isNamedByAgent && 'its settings') ||
     (isNamedByDhcp(context, node) && 'DHCP') ||

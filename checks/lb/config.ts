@@ -32,7 +32,7 @@ async function notRead(context: Context): Promise<Finding> {
 /** The nodes as the inputs other than the HAProxy file have them. */
 function knownElsewhere({ nodes }: Context, file: HaproxyFile): NamedMachine[] {
   return nodes.flatMap((node) => {
-    const others = node.sources.filter(({ source }) => source !== 'haproxy');
+    const others = node.sources.filter(({ kind }) => kind !== 'haproxy');
     const said = others.find(({ address }) => address) ?? others[0];
     if (!said) return [];
     const name = node.name ?? others.find((each) => each.name)?.name;

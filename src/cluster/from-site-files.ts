@@ -46,7 +46,7 @@ function aboutNodes(nodes: KnownNode[], { haproxy, dhcp }: SiteFiles): string[] 
   const named = supplied.slice(0, NAMES_SHOWN).map(({ label }) => label);
   const more = supplied.length > NAMES_SHOWN ? ` and ${supplied.length - NAMES_SHOWN} more` : '';
   const isIn = (among: KnownNode[], source: string): boolean =>
-    among.some(({ sources }) => sources.some((each) => each.source === source));
+    among.some(({ sources }) => sources.some((each) => each.kind === source));
   const files = [isIn(supplied, 'haproxy') && haproxy?.file, isIn(supplied, 'dhcp') && dhcp?.file].filter(
     Boolean,
   );

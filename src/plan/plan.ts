@@ -55,7 +55,7 @@ function needOf({ need }: NameRecord): Need {
 function nameFromLabel({ nodes }: PlanInputs, { kind, name, addresses }: NameRecord): string | undefined {
   if (kind !== 'node' || name) return undefined;
   const node = nodes.find((each) => each.addresses.some((address) => addresses.includes(address)));
-  const label = node?.sources.find(({ source }) => source === 'dhcp')?.name?.toLowerCase();
+  const label = node?.sources.find(({ kind }) => kind === 'dhcp')?.name?.toLowerCase();
   return label && isSubdomain(label) && !canonicalAddress(label) ? label : undefined;
 }
 

@@ -10,7 +10,7 @@ describe('the index of machines', () => {
       { name: 'Master0.example.com', address: '192.0.2.10' },
     ];
     const sought = { name: 'master0', address: '192.0.2.10', mac: '00:00:5e:00:53:01' };
-    assert.deepEqual(MachineIndex.of(machines).like(sought), machines.toSpliced(1, 1));
-    assert.deepEqual(MachineIndex.of(machines).like({}), []);
+    assert.deepEqual(MachineIndex.fromMachines(machines).candidatesFor(sought), machines.toSpliced(1, 1));
+    assert.deepEqual(MachineIndex.fromMachines(machines).candidatesFor({}), []);
   });
 });

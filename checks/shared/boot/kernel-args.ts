@@ -57,7 +57,7 @@ export async function checkAddress(
   const stated = node.sources.findLast(
     ({ address }) => address && given.every((each) => contradicts([address], each)),
   );
-  const isOnlyLeased = node.sources.every(({ source, address }) => source === 'dhcp' || !address);
+  const isOnlyLeased = node.sources.every(({ kind, address }) => kind === 'dhcp' || !address);
   if (stated)
     return wrong(
       `but ${stated.location.file} gives it ${stated.address}`,

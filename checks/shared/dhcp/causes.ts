@@ -12,8 +12,8 @@ export function leaseCauses({ nodes, siteFiles }: Context, place: Location | und
   const node = nodes.find(({ sources }) =>
     sources.some(({ location }) => location.line === place.line && location.file === place.file),
   );
-  const source = node?.sources.find(({ address }) => address)?.source;
-  return node && source === 'dhcp' ? nodeLeaseCauses(node) : [];
+  const source = node?.sources.find(({ address }) => address);
+  return node && source?.kind === 'dhcp' ? nodeLeaseCauses(node) : [];
 }
 
 /** For a lookup that went wrong at nameservers that DHCP may have named. */

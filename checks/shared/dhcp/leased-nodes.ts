@@ -8,9 +8,7 @@ export async function withLeasedNodes(context: Context): Promise<Context> {
   const { nodes, siteFiles, offline } = context;
   const reservations = siteFiles.dhcp?.reservations ?? [];
   if (offline || reservations.length === 0) return context;
-  const unmatched = nodes.filter(
-    ({ mac, sources }) => !mac && sources.every(({ source }) => source !== 'dhcp'),
-  );
+  const unmatched = nodes.filter(({ mac, sources }) => !mac && sources.every(({ kind }) => kind !== 'dhcp'));
   const resolved = await Promise.all(
     unmatched.map(
       async (node) =>

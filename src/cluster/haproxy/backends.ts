@@ -49,16 +49,16 @@ function byHost(known: NamedMachine[], { host }: BackendServer): NamedMachine | 
  * else the labels are merely numbered differently, or the names are another cluster's.
  */
 function identify(listings: BackendEntry[], known: NamedMachine[]): (NamedMachine | undefined)[] {
-  const byMarks = MachineIndex.of(known);
+  const byMarks = MachineIndex.fromMachines(known);
   const found = listings.map(({ member }) =>
-    byHost(byMarks.like({ name: member.host, address: member.host }), member),
+    byHost(byMarks.candidatesFor({ name: member.host, address: member.host }), member),
   );
   const isAnyPlaced = found.some(Boolean);
   return listings.map(({ clusterPort, member }, index) => {
     if (found[index] || !canonicalAddress(member.host)) return found[index];
     const names = namesOf(member);
     const named = byMarks
-      .like(...names.map((name) => ({ name })))
+      .candidatesFor(...names.map((name) => ({ name })))
       .filter(({ name }) => name && names.includes(shortName(name)));
     const addresses = distinct(named.flatMap(({ address }) => address ?? []));
     const isInPool = clusterPort.way?.backend?.members.some(({ host }) => addresses.includes(host));

@@ -12,7 +12,7 @@ import { roleInName, shortName } from './names.js';
 import { ownReservations } from './reservations.js';
 
 export interface NodeSource extends NamedMachine {
-  source: 'settings' | 'config' | 'dhcp' | 'haproxy';
+  kind: 'settings' | 'config' | 'dhcp' | 'haproxy';
 }
 
 /** Each field is that of the first statement to give it. `name` is a host name, and never a mere label. */
@@ -26,8 +26,8 @@ export interface KnownNode extends ClusterNode {
 
 export type NodeInputs = Pick<Sources, 'install' | 'agent' | 'settings'>;
 
-export function isOnlyIn({ sources }: KnownNode, ...kinds: NodeSource['source'][]): boolean {
-  return sources.every(({ source }) => kinds.includes(source));
+export function isOnlyIn({ sources }: KnownNode, ...kinds: NodeSource['kind'][]): boolean {
+  return sources.every(({ kind }) => kinds.includes(kind));
 }
 
 function statedNodes({ nodes }: Cluster, inputs: NodeInputs): KnownNode[] {
@@ -39,10 +39,10 @@ function statedNodes({ nodes }: Cluster, inputs: NodeInputs): KnownNode[] {
     const said = { name, address: addresses[0], role, location };
     const [nic, ...otherNics] = nicsAt.get(location.path) ?? [];
     const statement: NodeSource = setting
-      ? { ...said, source: 'settings', mac: setting.mac }
+      ? { ...said, kind: 'settings', mac: setting.mac }
       : {
           ...said,
-          source: 'config',
+          kind: 'config',
           mac: otherNics.length === 0 ? canonicalMac(nic?.macAddress ?? '') : undefined,
         };
     // A static host's MAC finds its reservation, but is no sign that it will ask for a lease.
@@ -63,7 +63,7 @@ function hasAddress({ addresses, sources }: KnownNode, { address }: NamedMachine
 
 /** The address comes last, so that a swapped lease stays with the node that would get it. */
 function holderOf(nodes: KnownNode[], host: NamedMachine): KnownNode | undefined {
-  const free = nodes.filter(({ sources }) => sources.every(({ source }) => source !== 'dhcp'));
+  const free = nodes.filter(({ sources }) => sources.every(({ kind }) => kind !== 'dhcp'));
   return (
     free.find(({ sources }) => host.mac && sources.some(({ mac }) => mac === host.mac)) ??
     free.find((node) => hasName(node, host)) ??
@@ -110,7 +110,7 @@ function withSources(
     );
   earlier.forEach(note);
   for (const statement of sources) {
-    const same = find(byMarks.like(statement), statement);
+    const same = find(byMarks.candidatesFor(statement), statement);
     const node = same ?? { label: '', addresses: [], location: statement.location, sources: [] };
     absorb(node, statement, hostNameOf(statement));
     note(node);
@@ -132,10 +132,10 @@ export function withReservations(
   resolved: Map<KnownNode, string[]>,
   reservations: NamedMachine[],
 ): KnownNode[] {
-  const byAddress = MachineIndex.of(reservations.filter(({ mac }) => mac));
+  const byAddress = MachineIndex.fromMachines(reservations.filter(({ mac }) => mac));
   const claims = [...resolved].flatMap(([node, addresses]) =>
     byAddress
-      .like(...addresses.map((address) => ({ address })))
+      .candidatesFor(...addresses.map((address) => ({ address })))
       .slice(0, 1)
       .map((host) => ({ node, host })),
   );
@@ -150,7 +150,7 @@ export function withReservations(
     // Its reservation is a node already, under another name.
     if (taken.has(host.mac)) return [];
     const leased = { ...node, sources: [...node.sources] };
-    absorb(leased, { ...host, source: 'dhcp' });
+    absorb(leased, { ...host, kind: 'dhcp' });
     return [leased];
   });
 }
@@ -169,7 +169,7 @@ export function knownNodes(
   const leased = withSources(
     cluster,
     stated,
-    reservations.map((host) => ({ ...host, role: roleOf(host), source: 'dhcp' })),
+    reservations.map((host) => ({ ...host, role: roleOf(host), kind: 'dhcp' })),
     holderOf,
     ({ mac, name, address }) =>
       (mac && dhcp?.leaseFor({ mac, as: 'system' }, address)?.hostName?.value) ??
@@ -178,7 +178,7 @@ export function knownNodes(
   return withSources(
     cluster,
     leased,
-    members.map((member) => ({ ...member, source: 'haproxy' })),
+    members.map((member) => ({ ...member, kind: 'haproxy' })),
     nodeBehind,
     ({ name, address }) => (address ? undefined : name),
   );

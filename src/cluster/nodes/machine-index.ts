@@ -13,7 +13,7 @@ export class MachineIndex<T> {
   readonly #places = new Map<T, number>();
   readonly #byKey = new Map<string, Set<T>>();
 
-  static of(machines: NamedMachine[]): MachineIndex<NamedMachine> {
+  static fromMachines(machines: NamedMachine[]): MachineIndex<NamedMachine> {
     const index = new MachineIndex<NamedMachine>();
     for (const machine of machines) index.add(machine, machine);
     return index;
@@ -27,7 +27,7 @@ export class MachineIndex<T> {
   }
 
   /** In the order in which they were first added. */
-  like(...marks: Marks[]): T[] {
+  candidatesFor(...marks: Marks[]): T[] {
     const found = marks.flatMap(keysOf).flatMap((key) => [...(this.#byKey.get(key) ?? [])]);
     return distinct(found).sort((a, b) => (this.#places.get(a) ?? 0) - (this.#places.get(b) ?? 0));
   }

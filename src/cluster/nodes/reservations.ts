@@ -79,9 +79,9 @@ export function ownReservations(
   const keyOf = ({ name = '', address }: NamedMachine): string => `${shortName(name)} ${address}`;
   const keys = new Set(known.map(keyOf));
   const agreed = familiesOf(hosts.filter((host) => host.address && keys.has(keyOf(host))));
-  const index = MachineIndex.of(hosts);
+  const index = MachineIndex.fromMachines(hosts);
   const sure = new Set([
-    ...known.flatMap((machine) => hostsFor(cluster, machine, index.like(machine), agreed)),
+    ...known.flatMap((machine) => hostsFor(cluster, machine, index.candidatesFor(machine), agreed)),
     ...withRole.filter((host) => isInDomain(cluster, host)),
   ]);
   const isOnlyClue = known.length + sure.size === 0 && cluster.method === 'upi';

@@ -46,9 +46,9 @@ export async function withExpectation(
   workersNeeded: number,
 ): Promise<Expectation> {
   const { node } = entry;
-  const reservations = node.sources.filter(({ source }) => source === 'dhcp');
+  const reservations = node.sources.filter(({ kind }) => kind === 'dhcp');
   const stated = node.sources.find(
-    ({ source, address }) => ['settings', 'config'].includes(source) && address && familyOf(address) === 4,
+    ({ kind, address }) => ['settings', 'config'].includes(kind) && address && familyOf(address) === 4,
   );
   const expected = stated?.address ? [stated.address] : await recordOf(context, node);
   const own = [...expected, ...node.addresses];
