@@ -1,3 +1,4 @@
+// The `check` command.
 import { loadBuiltInChecks } from '../../checks/index.js';
 import { runPreflight } from '../engine/preflight.js';
 import { render } from '../report/render.js';
@@ -31,7 +32,7 @@ export async function check(path: string | undefined, flags: CheckFlags, io: Io)
     flags.output ? await inputsOf(options, io.cwd) : [],
     io.cwd,
   );
-  // It stands if the process is killed.
+  // If the process is killed, the output files say so, and do not keep an earlier run's verdict.
   await writeNoVerdict(outputs, 'The run did not finish.');
   const runtime = runtimeOf(io);
   const progress = await createProgress(io.stderr, runtime.host, offline && flags.wait === undefined);

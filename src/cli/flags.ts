@@ -1,3 +1,4 @@
+// Parsers for the flags' values, and the flags of each command as types.
 import { InvalidArgumentError } from 'commander';
 import { SITE_FILE_KINDS, type SiteFilePaths } from '../formats/site-files.js';
 import type { Format, PlanFormat } from '../report/formats.js';

@@ -1,9 +1,10 @@
+// Runs one command line, and turns any error into a message and exit code 2.
 import { CommanderError } from 'commander';
 import { createRedactor, environmentSecrets, printable, type Redact } from '../engine/redact.js';
 import { UserError } from '../util/user-error.js';
 import type { Io } from './io.js';
 import { createProgram } from './program.js';
-import { guarded } from './runner-commands.js';
+import { withCommandsEscaped } from './runner-commands.js';
 
 function causeOf(error: unknown): string {
   if (error instanceof UserError || error instanceof CommanderError) return error.message;
@@ -12,7 +13,11 @@ function causeOf(error: unknown): string {
 
 /** Returns the exit code. */
 export async function runCli(argv: string[], given: Io): Promise<number> {
-  const io = { ...given, stdout: guarded(given.stdout), stderr: guarded(given.stderr) };
+  const io = {
+    ...given,
+    stdout: withCommandsEscaped(given.stdout),
+    stderr: withCommandsEscaped(given.stderr),
+  };
   let exitCode = 2;
   let redact = createRedactor(environmentSecrets(io.host?.env ?? process.env));
   const onRedactor = (known: Redact): void => {

@@ -1,4 +1,4 @@
-// A report file must never outlive its run: yesterday's "ready" would open today's gate.
+// Writes "no verdict" to the output files of a run that did not finish, so that a pipeline cannot read an earlier "ready".
 import { parseArgs } from 'node:util';
 import { everySiteFile } from '../input/site-files.js';
 import { FORMATS, type Format } from '../report/formats.js';
@@ -28,7 +28,7 @@ export async function writeNoVerdict(outputs: OutputFile<Format>[], cause: strin
   }
 }
 
-/** For a run that ended in an error, which may lie in the command line itself. So that is read leniently. */
+/** For a run that ended in an error. The command line itself may be the error, so it is parsed again, leniently. */
 export async function withdrawVerdict(args: string[], cwd: string, cause: string): Promise<void> {
   const texts = { type: 'string', multiple: true } as const;
   const { values, positionals } = parseArgs({
@@ -41,7 +41,7 @@ export async function withdrawVerdict(args: string[], cwd: string, cause: string
     (text) => [text.replace(/=.*/s, ''), text.replace(/^\w+=/, '')] as const,
   );
   const named = [...positionals, ...all('config'), ...siteFiles.map(([, path]) => path)];
-  // The values of other flags pass for positionals here, so any of them may be the install directory.
+  // The values of other flags look like positionals here, so any of them may be the install directory.
   const paths = [...all('dir'), ...positionals];
   const read = (path?: string): Promise<string[]> =>
     everySiteFile(cwd, {
@@ -56,7 +56,7 @@ export async function withdrawVerdict(args: string[], cwd: string, cause: string
     try {
       await writeNoVerdict(await resolveOutputs(outputParser(FORMATS)(String(flag)), inputs, cwd), cause);
     } catch {
-      // What cannot be written has been reported already, or is not the first thing to correct.
+      // The run's own error is already reported, and a second one would only hide it.
     }
   }
 }

@@ -1,3 +1,4 @@
+// The files that --output names.
 import { randomBytes } from 'node:crypto';
 import { access, constants, realpath, rename, rm, stat, truncate, writeFile } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
@@ -23,7 +24,7 @@ export async function isStream(path: string): Promise<boolean> {
   return isDevice(path) || ((await stat(path).catch(() => undefined))?.isFIFO() ?? false);
 }
 
-/** False when an earlier run's file stays. One that is mounted, or in a closed directory, can only be emptied. */
+/** Removes an earlier run's file, or empties it if it is mounted or its directory is read-only. False if both fail. */
 async function discard(path: string): Promise<boolean> {
   if (isDevice(path) || !(await stat(path).catch(() => undefined))?.isFile()) return true;
   return rm(path, { force: true })
@@ -34,7 +35,7 @@ async function discard(path: string): Promise<boolean> {
     );
 }
 
-/** What an earlier run left there would pass for this run's. */
+/** Discards the old file first, since it would be taken for this run's. */
 async function failToWrite(file: string, path: string, error: unknown): Promise<never> {
   const warning = (await discard(path)) ? '' : ' What it holds is not from this run, and cannot be removed.';
   throw new UserError(`Cannot write ${file}: ${describeFileError(error)}.${warning}`);

@@ -1,3 +1,4 @@
+// The `plan` command.
 import { makePlan } from '../engine/plan.js';
 import { renderPlan } from '../report/plan/render.js';
 import type { PlanFlags } from './flags.js';

@@ -2,7 +2,7 @@
 import { Console } from 'node:console';
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { Writable } from 'node:stream';
-import { blame } from '../engine/stray-errors.js';
+import { passToRunningCheck } from '../engine/uncaught-errors.js';
 import { runCli } from './main.js';
 import { withoutCommands } from './runner-commands.js';
 
@@ -58,7 +58,7 @@ export function runProcess(): void {
   let verdictExitCode = 2;
   process.on('exit', () => (process.exitCode = signalExitCode ?? (reportIsLost ? 2 : verdictExitCode)));
   process.on('uncaughtException', (error) => {
-    if (blame(error)) return;
+    if (passToRunningCheck(error)) return;
     // Its message has not been through redaction.
     process.stderr.write(`ocp-preflight: internal error (${error?.name}).\n`);
     process.exit();

@@ -1,3 +1,4 @@
+// The commands, their flags and their help.
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { FORMATS, PLAN_FORMATS } from '../report/formats.js';
@@ -10,9 +11,9 @@ Examples:
   ocp-preflight ./my-cluster                     check an install directory
   ocp-preflight --nameserver 192.0.2.53          ask the DNS server that the nodes will use
   ocp-preflight --offline install-config.yaml    check the file alone
-  ocp-preflight --site-file haproxy=haproxy.cfg  check the balancer's file, and learn the nodes
+  ocp-preflight --site-file haproxy=haproxy.cfg  check HAProxy's file, and learn the nodes
   ocp-preflight --wait 10m --output html=r.html  wait for a change, and write a report
-  ocp-preflight plan --format haproxy            print the balancer's configuration
+  ocp-preflight plan --format haproxy            print the load balancer's configuration
   ocp-preflight explain --log install.log        go from a failed install to its causes
 
 Exit codes: 0 no failure, 1 not ready, 2 no verdict.`;
@@ -94,7 +95,7 @@ export function createProgram(
     );
 
   withFormats(withSiteFiles(withInputs(program.command('plan'))), PLAN_FORMATS)
-    .description('what the DNS, balancer, firewall and proxy teams must set up; no network')
+    .description('what the DNS, load balancer, firewall and proxy teams must set up; no network')
     .argument('[PATH]', PATH)
     .action(async (path: string | undefined, flags: PlanFlags) =>
       finish(await (await import('./plan.js')).plan(path, flags, io)),
@@ -116,7 +117,7 @@ export function createProgram(
     );
 
   withSiteFiles(withPlaces(program.command('listen')))
-    .description('stand in for nodes, behind the balancer and towards each other')
+    .description("answer on the nodes' ports, to test the load balancer and the paths between nodes")
     .argument('[PATH]', PATH)
     .option('--address <IP>', 'listen only there; repeatable; default: every address', repeatable)
     .option('--duration <TIME>', 'stop after this long; default: 15m', parseDuration)

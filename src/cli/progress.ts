@@ -1,3 +1,4 @@
+// Shows progress on standard error: spinners in a terminal, and plain lines in a log.
 import type { ProgressEvent } from '../engine/runtime.js';
 import type { LocalHost } from '../probes/host.js';
 import { groupOf } from '../results/report.js';
@@ -15,7 +16,7 @@ export type Repeat = (tick: () => void, intervalMs: number) => () => void;
 
 /** A run that takes this long is slow. */
 const SLOW_MS = 3000;
-/** Of more checks than this, only the groups are named. */
+/** When more checks than this are running, only their groups are named. */
 const MOST_NAMED = 3;
 
 const repeatByTimer: Repeat = (tick, intervalMs) => {
@@ -73,7 +74,7 @@ function inLines(stderr: Output, repeat: Repeat): Progress {
       if (event.type === 'round-started') unfinished = new Set(event.checks);
       else if (event.type === 'check-finished') unfinished?.delete(event.check);
       else {
-        // After the first round, only changes are news.
+        // After the first round, only changes are printed.
         stop();
         stderr.write(describeWait(event));
       }

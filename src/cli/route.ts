@@ -2,8 +2,8 @@ import type { Cluster } from '../cluster/cluster.js';
 import { dissenters, nearMisses } from '../cluster/proxy/route-notes.js';
 import { shellProxyRules, shellVariable, type Environment, type Route } from '../cluster/proxy/rules.js';
 import { prepare } from '../engine/prepare.js';
+import { assertReadableConfig } from '../engine/readable-config.js';
 import { createRedactor, environmentSecrets, printable } from '../engine/redact.js';
-import { assertSoundConfig } from '../engine/sound-config.js';
 import { NoConfigError } from '../input/configs.js';
 import { hasBrokenLogin, MASK, urlSecrets, withoutLogin } from '../util/urls.js';
 import { UserError } from '../util/user-error.js';
@@ -65,7 +65,7 @@ export async function route(given: string[], flags: InputFlags, io: Io): Promise
     if (error instanceof NoConfigError && flags.dir === undefined) return undefined;
     throw error;
   });
-  if (prepared) await assertSoundConfig(prepared, runtime);
+  if (prepared) await assertReadableConfig(prepared, runtime);
   const shell = shellProxyRules(env);
   const list = shellVariable(env, 'NO_PROXY')?.name ?? 'NO_PROXY';
   const blocks = urls.map((url) =>

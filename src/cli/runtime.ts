@@ -1,3 +1,4 @@
+// From the flags and the process to what the engine takes.
 import type { PreflightOptions } from '../engine/options.js';
 import type { Runtime } from '../engine/runtime.js';
 import { readLimited } from '../input/files.js';

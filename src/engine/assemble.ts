@@ -8,10 +8,10 @@ import { findBlockers } from './blocking.js';
 import { isEstablished } from './grade.js';
 import type { CheckFinding } from './run-check.js';
 import { EVERY_CHECK, isNamed } from './select.js';
-import { isPathDoubt } from './untested-paths.js';
+import { isUntestedPath } from './untested-paths.js';
 import type { Waivers } from './waivers.js';
 
-export interface Round {
+export interface RoundOutcome {
   cluster: Cluster;
   findings: CheckFinding[];
   /** The applicable checks that the flags left out. */
@@ -27,7 +27,7 @@ function isUnverified({ status, unverified }: CheckFinding): boolean {
   return status === 'error' || (status !== 'fail' && unverified === true);
 }
 
-/** An entry passes when the check that can settle it has established all that it set out to. */
+/** An unverified finding becomes a pass when every finding of the check in its `settledBy` is established. */
 function withSettled(findings: CheckFinding[]): CheckFinding[] {
   const byCheck = groupBy(findings, ({ check }) => check);
   return findings.map((finding) => {
@@ -37,14 +37,16 @@ function withSettled(findings: CheckFinding[]): CheckFinding[] {
   });
 }
 
-/** A required check must pass on something, so its skips are unverified when it has nothing else. */
-function withIdleUnverified(
+/** A required check must test something. If it only skipped, its skips become unverified. */
+function withRequiredSkipsUnverified(
   findings: CheckFinding[],
   isRequired: (finding: CheckFinding) => boolean,
 ): CheckFinding[] {
-  const busy = new Set(findings.filter(({ status }) => status !== 'skip').map(({ check }) => check));
+  const checksThatTested = new Set(
+    findings.filter(({ status }) => status !== 'skip').map(({ check }) => check),
+  );
   return findings.map((finding) =>
-    isRequired(finding) && !busy.has(finding.check) ? { ...finding, unverified: true } : finding,
+    isRequired(finding) && !checksThatTested.has(finding.check) ? { ...finding, unverified: true } : finding,
   );
 }
 
@@ -66,12 +68,18 @@ function toBlocked({ check, target, message, vantage }: CheckFinding, blocker: C
   };
 }
 
+function summaryOf(results: Result[]): Report['summary'] {
+  const summary = { pass: 0, fail: 0, warn: 0, skip: 0, blocked: 0, waived: 0, error: 0 };
+  for (const { status } of results) summary[status]++;
+  return summary;
+}
+
 function verdictOf(summary: Report['summary'], unverified: Unverified[], strict: boolean): Report['verdict'] {
   if (summary.fail > 0 || (strict && summary.warn > 0)) return 'not-ready';
   return summary.error > 0 || unverified.some(({ required }) => required) ? 'no-verdict' : 'ready';
 }
 
-export function assembleReport(round: Round): Report {
+export function assembleReport(round: RoundOutcome): Report {
   const { cluster, excluded, required, assumptions, waivers, strict } = round;
   const isWaived = (finding: Pick<Result, 'check' | 'target'>): boolean =>
     waivers.covering(finding) !== undefined;
@@ -83,14 +91,15 @@ export function assembleReport(round: Round): Report {
   const isRequired = ({ check, isInapplicable }: CheckFinding): boolean =>
     isInapplicable ? !isAnyApplicable : isEmptyRun || isNamedRequired(check);
 
-  const findings = withIdleUnverified(withSettled(round.findings), isRequired);
+  const findings = withRequiredSkipsUnverified(withSettled(round.findings), isRequired);
   const blockers = findBlockers(findings, cluster.problems, isWaived);
   const unverified: Unverified[] = [];
-  // What a failure hides needs no entry of its own to shut the gate.
+  // An inconclusive finding behind a failure need not withhold the verdict: the failure already decides it.
   const withholdsVerdict = (finding: CheckFinding): boolean => {
     const isInconclusive = finding.status === 'inconclusive' && blockers.get(finding)?.status !== 'fail';
     return (isInconclusive || isRequired(finding)) && !isWaived(finding);
   };
+  // The printed waiver also covers the findings that this one blocks, which would show once it is waived.
   const fixOfInconclusive = (finding: CheckFinding): string => {
     const waiting = findings.filter((each) => blockers.get(each) === finding && withholdsVerdict(each));
     return [finding.fix, finding.step, waiverStep([finding, ...waiting])].filter(Boolean).join('\n');
@@ -103,25 +112,25 @@ export function assembleReport(round: Round): Report {
       : waivers.apply(toResult(finding), isUnverified(finding));
     if (!blocker && !isUnverified(finding)) return result;
     const step = blocker ? STEPS.fixFirst : finding.step;
-    const isNeeded = withholdsVerdict(finding);
-    unverified.push({ check, target, reason: result.message, required: isNeeded || undefined, step });
-    return isNeeded && result.status === 'warn' ? { ...result, fix: fixOfInconclusive(finding) } : result;
+    const withholds = withholdsVerdict(finding);
+    unverified.push({ check, target, reason: result.message, required: withholds || undefined, step });
+    return withholds && result.status === 'warn' ? { ...result, fix: fixOfInconclusive(finding) } : result;
   });
+  // A check that --only or --skip left out has no result, unless a waiver lifts its requirement.
   for (const entry of excluded) {
     const { check, target, reason } = entry;
-    const isNeeded = isNamedRequired(check);
-    unverified.push({ ...entry, required: (isNeeded && !isWaived(entry)) || undefined });
-    if (isNeeded && isWaived(entry))
+    const withholds = isNamedRequired(check);
+    unverified.push({ ...entry, required: (withholds && !isWaived(entry)) || undefined });
+    if (withholds && isWaived(entry))
       results.push(waivers.apply({ check, status: 'skip', target, message: reason }, true));
   }
   results.push(
     ...waivers.unused(
       results,
-      unverified.filter((entry) => !isPathDoubt(entry)),
+      unverified.filter((entry) => !isUntestedPath(entry)),
     ),
   );
-  const summary = { pass: 0, fail: 0, warn: 0, skip: 0, blocked: 0, waived: 0, error: 0 };
-  for (const { status } of results) summary[status]++;
+  const summary = summaryOf(results);
   const { name, domain, platform, method, openshiftVersion } = cluster;
   return {
     schemaVersion: 1,

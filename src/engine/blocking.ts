@@ -1,61 +1,76 @@
-// Checks try first and name their suspects afterwards, so nothing is held back by a failure that turns out not to matter.
+// One cause gives one failure. Every check runs, and a finding may name the findings that would explain it.
+// If one of those is there, the first finding is reported as `blocked` behind it.
 import type { ConfigProblem } from '../config/install-config.js';
 import { lostFields, restsOnField } from '../config/lost-fields.js';
 import { isAsSevere } from '../results/severity.js';
 import { groupBy } from '../util/lists.js';
 import type { CheckFinding } from './run-check.js';
 
-/** A warning says that something works, unless it left that unverified. */
-function isCause({ status, unverified }: CheckFinding): boolean {
+/** A plain warning says that the thing works, so it explains nothing. An unverified warning can. */
+function canBeCause({ status, unverified }: CheckFinding): boolean {
   return status === 'fail' || (isAsSevere(status, 'warn') && unverified === true);
 }
 
-function mayHide(cause: CheckFinding, finding: CheckFinding): boolean {
+function mayBlock(cause: CheckFinding, finding: CheckFinding): boolean {
   const isItself = cause.check === finding.check && cause.target === finding.target;
   return !isItself && isAsSevere(cause.status, finding.status);
 }
 
-/** For each finding that only follows from another, by `dependsOn` or `restsOn`, the one at the root. */
+type FindCause = (finding: CheckFinding) => CheckFinding | undefined;
+
+/** Finds the first of the causes that a finding's `dependsOn` names. */
+function byDependsOn(causes: CheckFinding[]): FindCause {
+  const byCheck = groupBy(causes, ({ check }) => check);
+  const byTarget = groupBy(causes, ({ check, target }) => `${check} ${target}`);
+  return (finding) => {
+    for (const { check, target, code } of finding.dependsOn ?? []) {
+      const candidates = target === undefined ? byCheck.get(check) : byTarget.get(`${check} ${target}`);
+      const cause = candidates?.find((each) => mayBlock(each, finding) && (!code || code === each.code));
+      if (cause) return cause;
+    }
+    return undefined;
+  };
+}
+
+/** Finds a cause that says that a config field, which the finding needs, is missing or unusable. */
+function byLostField(causes: CheckFinding[], all: CheckFinding[], problems: ConfigProblem[]): FindCause {
+  const losses = lostFields(causes, problems);
+  const order = new Map(all.map((finding, index) => [finding, index]));
+  // Two findings on one field would otherwise block each other.
+  const isEarlier = (a: CheckFinding, b: CheckFinding): boolean => (order.get(a) ?? 0) < (order.get(b) ?? 0);
+  return (finding) =>
+    losses.find(
+      ({ cause, field }) =>
+        isEarlier(cause, finding) && mayBlock(cause, finding) && restsOnField(finding, field),
+    )?.cause;
+}
+
+/** The end of the chain of causes. Undefined when the chain is a circle, since its findings must not all vanish. */
+function rootCause(finding: CheckFinding, findCause: FindCause): CheckFinding | undefined {
+  const visited = new Set<CheckFinding>();
+  let current = finding;
+  while (!visited.has(current)) {
+    visited.add(current);
+    const cause = findCause(current);
+    if (!cause) return current;
+    current = cause;
+  }
+  return undefined;
+}
+
+/** Maps each blocked finding to its root cause. A waived finding blocks nothing. */
 export function findBlockers(
   findings: CheckFinding[],
   problems: ConfigProblem[],
   isWaived: (finding: CheckFinding) => boolean,
 ): Map<CheckFinding, CheckFinding> {
-  const causes = findings.filter((each) => isCause(each) && !isWaived(each));
-  const byCheck = groupBy(causes, ({ check }) => check);
-  const byTarget = groupBy(causes, ({ check, target }) => `${check} ${target}`);
-  const losses = lostFields(causes, problems);
-  const order = new Map(findings.map((finding, index) => [finding, index]));
-
-  const namedCause = (finding: CheckFinding): CheckFinding | undefined =>
-    finding.dependsOn
-      ?.map(({ check, target, code }) =>
-        (target === undefined ? byCheck.get(check) : byTarget.get(`${check} ${target}`))?.find(
-          (each) => mayHide(each, finding) && (code === undefined || code === each.code),
-        ),
-      )
-      .find(Boolean);
-
-  // Of two findings on one field, the earlier check has read it first.
-  const lossUnder = (finding: CheckFinding): CheckFinding | undefined =>
-    losses.find(
-      ({ cause, field }) =>
-        (order.get(cause) ?? 0) < (order.get(finding) ?? 0) &&
-        mayHide(cause, finding) &&
-        restsOnField(finding, field),
-    )?.cause;
-
-  /** Undefined for findings that name each other, which must not all vanish. */
-  const rootOf = (finding: CheckFinding, visited: CheckFinding[]): CheckFinding | undefined => {
-    if (visited.includes(finding)) return undefined;
-    const cause = namedCause(finding) ?? lossUnder(finding);
-    return cause ? rootOf(cause, [...visited, finding]) : finding;
-  };
-
+  const causes = findings.filter((each) => canBeCause(each) && !isWaived(each));
+  const namedCause = byDependsOn(causes);
+  const lostField = byLostField(causes, findings, problems);
   const blockers = new Map<CheckFinding, CheckFinding>();
   for (const finding of findings.filter(({ status }) => status !== 'pass')) {
-    const root = rootOf(finding, []);
-    if (root && mayHide(root, finding)) blockers.set(finding, root);
+    const root = rootCause(finding, (each) => namedCause(each) ?? lostField(each));
+    if (root && mayBlock(root, finding)) blockers.set(finding, root);
   }
   return blockers;
 }

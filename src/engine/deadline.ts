@@ -1,3 +1,4 @@
+// Limits how long a check or a plugin's import may take.
 import { types } from 'node:util';
 
 export function describeError(error: unknown): string {

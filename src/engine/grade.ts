@@ -1,4 +1,4 @@
-// What a built-in check saw, and where this host stands, decide how severe a problem is.
+// Gives a built-in check's finding its severity: that of its code, lowered by what the check saw and by where this host is.
 import type { Context, Finding } from '../built-in.js';
 import { severityOf, type Codes, type Severity } from '../results/severity.js';
 import { STEPS } from '../results/steps.js';
@@ -7,21 +7,21 @@ export interface Graded extends Omit<Finding, 'status'> {
   status: Severity | 'pass' | 'skip';
 }
 
-/** It was seen to work, and nothing of it is left unverified. */
+/** The target was seen to work, and no part of it is unverified. */
 export function isEstablished({ status, unverified }: { status: string; unverified?: boolean }): boolean {
   return (status === 'pass' || status === 'warn') && !unverified;
 }
 
-const OUTSIDE = 'This host is outside the machine network, so the nodes may see otherwise.';
+const OUTSIDE = 'This host is outside the machine network, so the nodes may get a different result.';
 const FAILED_OUTSIDE =
-  'This was seen from outside the machine network. If the nodes may see otherwise, test with --via.';
+  'This was seen from outside the machine network. If the nodes may get a different result, test with --via.';
 
 export async function grade(finding: Finding, codes: Codes, { site, offline }: Context): Promise<Graded> {
   if (finding.status !== 'problem') return { ...finding, status: finding.status };
   const { vantage, mayBeOurPath, survivable, consequence, fix, step } = finding;
   const isOutside = vantage === 'node' && !offline && (await site.isOutside());
-  const isPathInDoubt = isOutside && mayBeOurPath;
-  const uncertainty = [finding.uncertainty, isPathInDoubt && OUTSIDE].filter(Boolean).join(' ');
+  const isPathUncertain = isOutside && mayBeOurPath;
+  const uncertainty = [finding.uncertainty, isPathUncertain && OUTSIDE].filter(Boolean).join(' ');
   const status = severityOf(codes, { ...finding, uncertainty });
   return {
     ...finding,
@@ -29,7 +29,7 @@ export async function grade(finding: Finding, codes: Codes, { site, offline }: C
     message: uncertainty ? `${finding.message} ${uncertainty}` : finding.message,
     consequence: survivable ?? consequence,
     unverified: Boolean(finding.unverified || uncertainty || status === 'inconclusive'),
-    step: step ?? (isPathInDoubt ? STEPS.via : undefined),
+    step: step ?? (isPathUncertain ? STEPS.via : undefined),
     fix: isOutside && status === 'fail' ? [fix ?? [], FAILED_OUTSIDE].flat().join('\n') : fix,
   };
 }

@@ -1,3 +1,4 @@
+// Gathers the inputs for `plan`. src/plan/ does the planning.
 import type { Cluster } from '../cluster/cluster.js';
 import { buildFlows } from '../cluster/flows/build.js';
 import { mayBalanceOneMaster } from '../cluster/flows/pools.js';
@@ -7,9 +8,9 @@ import { findPointers } from '../probes/boot/pointer-files.js';
 import { UserError } from '../util/user-error.js';
 import type { PreflightOptions } from './options.js';
 import { prepare } from './prepare.js';
+import { assertReadableConfig } from './readable-config.js';
 import { cleanDeep } from './redact.js';
 import type { Runtime } from './runtime.js';
-import { assertSoundConfig } from './sound-config.js';
 
 export async function makePlan(options: PreflightOptions, runtime: Runtime): Promise<Plan> {
   const prepared = await prepare(options, runtime);
@@ -19,13 +20,13 @@ export async function makePlan(options: PreflightOptions, runtime: Runtime): Pro
     throw new UserError(
       'metadata.name and baseDomain do not make a DNS name. "ocp-preflight --offline" says why.',
     );
-  await assertSoundConfig(prepared, runtime);
+  await assertReadableConfig(prepared, runtime);
   const nameservers = settings.nameservers ?? [
     ...staticDns.nameservers.map(({ address }) => address),
     ...leasedDns.nameservers,
   ];
   const shell = shellProxyRules(runtime.host.env);
-  // A listener too many costs less than one that is missing.
+  // If a single master may be behind a load balancer, plan one: a spare listener costs less than a missing one.
   const planned: Cluster = mayBalanceOneMaster(cluster) ? { ...cluster, balancer: 'user' } : cluster;
   const pointers = await findPointers(prepared.directory, runtime.cwd);
   const plan = buildPlan({

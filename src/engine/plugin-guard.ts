@@ -1,9 +1,9 @@
-// A plugin is trusted with the run's data, but not to be correct.
+// Wraps a plugin's check, so that a bug in it cannot change the model, hang the run or break the report.
 import { runInNewContext } from 'node:vm';
 import type { Check, CheckContext, Finding } from '../api.js';
 import type { Context } from '../built-in.js';
 import type { AnyCheck } from './any-check.js';
-import { whileBlaming } from './stray-errors.js';
+import { catchingUncaught } from './uncaught-errors.js';
 
 /** How long a plugin may keep the process busy before it first waits for something. */
 const BUSY_MS = 5000;
@@ -19,7 +19,7 @@ function invalidField(finding: Partial<Finding>): string | undefined {
     field,
     finding[field] === undefined || isText(finding[field]),
   ]);
-  const soundness = {
+  const validity = {
     status: STATUSES.includes(status),
     target: isText(target) && target !== '',
     message: isText(message),
@@ -33,7 +33,7 @@ function invalidField(finding: Partial<Finding>): string | undefined {
     dependsOn: Array.isArray(dependsOn) && dependsOn.every((cause) => isText(cause?.check)),
     ...(Object.fromEntries(optional) as Record<string, boolean>),
   };
-  return Object.entries(soundness).find(([, isSound]) => !isSound)?.[0];
+  return Object.entries(validity).find(([, isValid]) => !isValid)?.[0];
 }
 
 function deepFreeze(value: unknown): void {
@@ -41,13 +41,13 @@ function deepFreeze(value: unknown): void {
   Object.values(Object.freeze(value)).forEach(deepFreeze);
 }
 
-/** A plugin sees only what is promised. */
-function publicPart({ cluster, flows, settings, site, probes, offline, now }: Context): CheckContext {
+/** A plugin sees only the public API. */
+function publicContext({ cluster, flows, settings, site, probes, offline, now }: Context): CheckContext {
   return { cluster, flows, settings, site, probes, offline, now };
 }
 
 /** A field that only built-in checks have must not change what a plugin's finding means. */
-function promisedPart(finding: Finding): Finding {
+function publicFields(finding: Finding): Finding {
   const { status, target, message, code, vantage, evidence, consequence, fix, reproduce, location } = finding;
   const shown = { status, target, message, code, vantage, evidence, consequence, fix, reproduce, location };
   const dependsOn = finding.dependsOn?.map((cause) => ({ check: cause.check, target: cause.target }));
@@ -55,18 +55,18 @@ function promisedPart(finding: Finding): Finding {
 }
 
 async function run(check: Check, context: CheckContext): Promise<Finding[]> {
-  // Later rounds and other plugins judge the same model.
+  // Later rounds and other plugins read the same objects.
   [context.cluster, context.flows, context.settings].forEach(deepFreeze);
-  const findings = await whileBlaming(
+  const findings = await catchingUncaught(
     () => runInNewContext('run()', { run: () => check.run(context) }, { timeout: BUSY_MS }) as unknown,
   );
   if (!Array.isArray(findings)) throw new Error('run must give a list of findings');
   const field = findings.map((finding) => invalidField(Object(finding) as Partial<Finding>)).find(Boolean);
   if (field) throw new Error(`a finding's ${field} is missing or not valid`);
-  return (findings as Finding[]).map(promisedPart);
+  return (findings as Finding[]).map(publicFields);
 }
 
-export function guard(check: Check, plugin: string): AnyCheck {
+export function guardPlugin(check: Check, plugin: string): AnyCheck {
   const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
   return {
     plugin,
@@ -77,10 +77,10 @@ export function guard(check: Check, plugin: string): AnyCheck {
     symptoms: check.symptoms,
     offline: check.offline,
     skip(context) {
-      const reason: unknown = check.skip?.(publicPart(context));
+      const reason: unknown = check.skip?.(publicContext(context));
       if (reason instanceof Promise) throw new Error('skip must not be async');
       return text(reason);
     },
-    run: (context) => run(check, publicPart(context)),
+    run: (context) => run(check, publicContext(context)),
   };
 }

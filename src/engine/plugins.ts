@@ -1,34 +1,23 @@
+// Loads the plugins that the settings name. One with a built-in check's id replaces that check.
 import { dirname, resolve } from 'node:path';
 import type { Check } from '../api.js';
 import { importFile } from '../input/import-file.js';
 import type { AnyCheck } from './any-check.js';
 import { describeError, withDeadline } from './deadline.js';
-import { guard } from './plugin-guard.js';
+import { guardPlugin } from './plugin-guard.js';
 import type { Prepared } from './prepare.js';
 import type { CheckFinding } from './run-check.js';
 
 const LOAD_MS = 5000;
 const ID = /^[a-z][a-z0-9-]*\.[a-z0-9][a-z0-9-]*$/;
 
-/**
- * No plugin may take these ids. Any other built-in id may have been some plugin's first, so a plugin that
- * has it replaces the built-in check. Never add to this list.
- */
-const RESERVED_IDS = `
-  config.fields config.names config.networks config.machine-network config.address-clash config.proxy
-  config.credentials config.trust-bundle config.machines dir.state dns.servers dns.api dns.api-int
-  dns.apps dns.wildcard dns.nodes dns.zone lb.api lb.machine-config lb.ingress lb.backends vip.free
-  proxy.connect proxy.no-proxy proxy.shell proxy.manifest egress.hosts egress.endpoints registry.mirror
-  registry.auth registry.release vsphere.dns vsphere.connect vsphere.login vsphere.esxi vsphere.inventory
-  vsphere.privileges vsphere.version bmc.reach nutanix.prism time.clock`
-  .trim()
-  .split(/\s+/);
-
 export interface Plugins {
   /** The built-in checks that no plugin replaces, then the plugins' own. */
   checks: AnyCheck[];
   /** One for each plugin, or check of one, that cannot be used. */
   errors: CheckFinding[];
+  /** For the report: one sentence for each built-in check that is replaced. */
+  replacements: string[];
 }
 
 function whyUnusable(candidate: unknown, taken: AnyCheck[]): string | undefined {
@@ -36,8 +25,7 @@ function whyUnusable(candidate: unknown, taken: AnyCheck[]): string | undefined 
   if (typeof id !== 'string' || typeof run !== 'function')
     return 'its default export must be a check, with an id and a run function, or a list of checks';
   if (!ID.test(id)) return `the id "${id}" must read group.name, in lower case`;
-  if (RESERVED_IDS.includes(id) || taken.some((check) => check.id === id))
-    return `the id ${id} is already in use`;
+  if (taken.some((check) => check.id === id)) return `an earlier check of a plugin already has the id ${id}`;
   const hasPatterns =
     Array.isArray(symptoms) &&
     symptoms.every((symptom) => symptom?.pattern instanceof RegExp && typeof symptom.cause === 'string');
@@ -50,11 +38,12 @@ export async function loadPlugins(
   { value, path, locate }: Prepared['settingsFile'],
   builtIn: AnyCheck[],
 ): Promise<Plugins> {
-  const plugins: Plugins = { checks: [], errors: [] };
+  const checks: AnyCheck[] = [];
+  const errors: CheckFinding[] = [];
   for (const [index, name] of (value.plugins ?? []).entries()) {
     const fail = (cause: string): void => {
       const message = `The plugin ${name} cannot be used: ${cause}`;
-      plugins.errors.push({
+      errors.push({
         check: 'plugins.load',
         status: 'error',
         target: name,
@@ -69,14 +58,26 @@ export async function loadPlugins(
       const candidates = [module.default].flat();
       if (candidates.length === 0) fail('it exports no check.');
       for (const candidate of candidates) {
-        const reason = whyUnusable(candidate, plugins.checks);
+        const reason = whyUnusable(candidate, checks);
         if (reason) fail(`${reason}.`);
-        else plugins.checks.push(guard(candidate as Check, name));
+        else checks.push(guardPlugin(candidate as Check, name));
       }
     } catch (error) {
       fail(describeError(error).replace(/ imported from .*/s, ''));
     }
   }
-  const kept = builtIn.filter(({ id }) => !plugins.checks.some((check) => check.id === id));
-  return { ...plugins, checks: [...kept, ...plugins.checks] };
+  const replaced = builtIn.filter(({ id }) => checks.some((check) => check.id === id));
+  const replacements: string[] = [];
+  for (const check of checks) {
+    const original = replaced.find(({ id }) => id === check.id);
+    if (!original) continue;
+    // `--skip` of this id must still keep the other checks from logging in.
+    check.needsLogin = original.needsLogin;
+    replacements.push(`The plugin ${check.plugin} replaces the built-in check ${check.id}.`);
+  }
+  return {
+    checks: [...builtIn.filter((check) => !replaced.includes(check)), ...checks],
+    errors,
+    replacements,
+  };
 }

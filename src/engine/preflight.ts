@@ -1,3 +1,4 @@
+// A whole run: read the inputs, load and select the checks, and run one round, or several under --wait.
 import { loadBuiltInChecks } from '../../checks/index.js';
 import { RejectedLogins } from '../probes/rejected-logins.js';
 import type { Report } from '../results/report.js';
@@ -50,6 +51,7 @@ export async function runPreflight(options: PreflightOptions, runtime: Runtime):
       prepared,
       ...selection,
       loadErrors: plugins.errors,
+      replacements: plugins.replacements,
       via,
       rejectedLogins: new RejectedLogins(),
     };

@@ -1,3 +1,4 @@
+// Reads the inputs and works out the cluster and its flows, with no network. Every command starts here.
 import type { Context } from '../built-in.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { buildFlows } from '../cluster/flows/build.js';
@@ -22,10 +23,10 @@ import type { Runtime } from './runtime.js';
 export interface Prepared extends Pick<Context, 'install' | 'agent' | 'siteFiles' | 'nodes'> {
   cluster: Cluster;
   leasedDns: LeasedDns;
-  /** The file's, with the flags applied. */
+  /** The settings file, with the flags applied. */
   settings: Settings;
   settingsFile: SettingsFile;
-  /** None for standard input. */
+  /** The install directory. Absent when the config came from standard input. */
   directory?: string;
   assumptions: string[];
   flows: Flows;
@@ -59,7 +60,6 @@ function overridesOf(options: PreflightOptions): Settings {
   return Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
 }
 
-/** Reads the inputs and works out the flows, with no network. */
 export async function prepare(options: PreflightOptions, runtime: Runtime): Promise<Prepared> {
   const { host, cwd, readStdin } = runtime;
   const overrides = overridesOf(options);
@@ -86,7 +86,8 @@ export async function prepare(options: PreflightOptions, runtime: Runtime): Prom
   const supplied = supplyFromSiteFiles(described.cluster, inputs, site.files);
   const { nodes, leasedDns, assumptions } = supplied;
   const cluster = withNamedBalancer(supplied.cluster, settings);
-  // A balancer may stand before a single node, so only the user's own word makes its address the API's.
+  // A single node may be behind a load balancer. So its address counts as the API's only if the settings or
+  // the config give it, and not if a site file does.
   const planned = cluster.balancer === 'none' ? { ...cluster, nodes: described.cluster.nodes } : cluster;
   return {
     cluster,

@@ -3,12 +3,12 @@ import type { Environment } from '../cluster/proxy/rules.js';
 import { distinct, groupBy } from '../util/lists.js';
 import { MASK, proxyUrlSecrets, replaceLogins } from '../util/urls.js';
 
-/** From this length a secret is masked wherever it stands. */
+/** From this length a secret is masked wherever it appears. */
 const DISTINCTIVE_LENGTH = 10;
 // Terminal escapes, characters that XML cannot hold, and marks that reorder text.
 const CONTROL = /[^\P{Cc}\n]|[\p{Cs}\u200e\u200f\u2028-\u202e\u2066-\u2069\ufffe\uffff]/gu;
 const MULTI_LINE_FIELDS = ['fix'];
-/** They hold our own fixed words, which programs act on, whatever password looks like one. */
+/** Programs act on these fields' fixed words, so they are never masked, even if a password is the same word. */
 const KEYWORD_FIELDS = new Set(
   'verdict status check blockedBy code vantage platform method likelihood need protocol role'.split(' '),
 );
@@ -44,7 +44,7 @@ function spellings(secret: string): string[] {
 }
 
 /** Masking every "redhat" or "password" would wreck the report, and give the password away by the gaps. */
-function standsAsSecret(secret: string, before: string, after: string): boolean {
+function readsAsSecret(secret: string, before: string, after: string): boolean {
   if (secret.length >= DISTINCTIVE_LENGTH) return true;
   if (/^[a-z]+$/i.test(secret) || secret.length < 4)
     return /[a-z"][:=]"?$/.test(before) && !/^[\w./-]/.test(after);
@@ -67,7 +67,7 @@ export function createRedactor(secrets: string[]): Redact {
       const end = at + secret.length;
       return (
         text.startsWith(secret, at) &&
-        standsAsSecret(secret, text.slice(Math.max(at - 3, 0), at), text.slice(end, end + 2))
+        readsAsSecret(secret, text.slice(Math.max(at - 3, 0), at), text.slice(end, end + 2))
       );
     };
     return byStart.get(text.slice(at, at + 2))?.find(isHere) ?? byStart.get(text.charAt(at))?.find(isHere);

@@ -1,3 +1,4 @@
+// Which release will be installed: from the flag, else the settings, else openshift-install.
 import type { Settings } from '../config/settings.js';
 import { findInstallerIn } from '../probes/files.js';
 import { askInstaller, installerCommand } from '../probes/system/installer.js';
@@ -14,7 +15,8 @@ export interface FoundRelease {
   assumption?: string;
 }
 
-async function offerInstaller(directory: string | undefined, cwd: string): Promise<string | undefined> {
+/** An installer in the install directory is not run unasked, so this tells how to ask for that. */
+async function installerHint(directory: string | undefined, cwd: string): Promise<string | undefined> {
   const found = await findInstallerIn(directory);
   if (found === undefined) return undefined;
   const path = shownPath(cwd, found);
@@ -22,7 +24,17 @@ async function offerInstaller(directory: string | undefined, cwd: string): Promi
   return `The install directory holds an installer, which was not run; --installer ${path.includes('/') ? path : `./${path}`} asks it.`;
 }
 
-/** The release comes from the flag, else the settings, else the installer. */
+/** Having no installer at all is normal, and needs no note. */
+function unknownRelease(answer: { problem: string; isMissing?: boolean }, hint?: string): string | undefined {
+  if (answer.isMissing) return hint && `The release is unknown. ${hint}`;
+  const why = `The release is unknown: the openshift-install on PATH ${answer.problem}.`;
+  return hint ? `${why} ${hint}` : why;
+}
+
+function releaseFrom(source: string, image: string): string {
+  return `The release is ${image}, from ${source}.`;
+}
+
 export async function findRelease(
   options: PreflightOptions,
   settings: Settings,
@@ -30,24 +42,22 @@ export async function findRelease(
   directory?: string,
 ): Promise<FoundRelease> {
   if (needsNoRelease) return {};
-  const say = (image: string, source: string): string => `The release is ${image}, from ${source}.`;
+  const { installer, signal } = options;
   const named =
     settings.releaseImage &&
-    say(settings.releaseImage, options.releaseImage ? '--release-image' : 'the settings');
-  if (named && !options.installer) return { assumption: named };
+    releaseFrom(options.releaseImage ? '--release-image' : 'the settings', settings.releaseImage);
+  if (named && !installer) return { assumption: named };
 
-  const program = options.installer ?? 'openshift-install';
-  const answer = await askInstaller(...installerCommand(options.installer, host.env, cwd), options.signal);
+  const answer = await askInstaller(...installerCommand(installer, host.env, cwd), signal);
   if ('problem' in answer) {
-    if (options.installer) throw new UserError(`--installer names ${program}, which ${answer.problem}.`);
-    const offer = await offerInstaller(directory, cwd);
-    if (answer.isMissing) return { assumption: offer && `The release is unknown. ${offer}` };
-    const unknown = `The release is unknown: the ${program} on PATH ${answer.problem}.`;
-    return { assumption: offer ? `${unknown} ${offer}` : unknown };
+    if (installer) throw new UserError(`--installer names ${installer}, which ${answer.problem}.`);
+    return { assumption: unknownRelease(answer, await installerHint(directory, cwd)) };
   }
-  const releaseImage = settings.releaseImage ?? (host.env[OVERRIDE] || answer.releaseImage);
+  const override = host.env[OVERRIDE];
+  const releaseImage = settings.releaseImage ?? (override || answer.releaseImage);
+  const source = override ? OVERRIDE : `${installer ?? 'openshift-install'} version`;
   return {
     additions: { releaseImage, openshiftVersion: settings.openshiftVersion ?? answer.openshiftVersion },
-    assumption: named || say(releaseImage, host.env[OVERRIDE] ? OVERRIDE : `${program} version`),
+    assumption: named || releaseFrom(source, releaseImage),
   };
 }

@@ -1,3 +1,4 @@
+// One round: open fresh probes, run every selected check once, and make the report.
 import { setMaxListeners } from 'node:events';
 import type { Context } from '../built-in.js';
 import { dhcpNodes, leaseDemand, whyNoDhcp, type DhcpSurvey } from '../cluster/nodes/dhcp.js';
@@ -5,7 +6,7 @@ import { redfishHosts, unprotectedLogins, type RedfishHost } from '../cluster/re
 import { openProbes } from '../probes/create-probes.js';
 import type { Host, LocalHost, ViaHost } from '../probes/host.js';
 import type { RejectedLogins } from '../probes/rejected-logins.js';
-import { describeSite, findDnsSetup } from '../probes/site.js';
+import { describeSite, findDnsSetup, type DnsSetup } from '../probes/site.js';
 import type { Report } from '../results/report.js';
 import { urlSecrets } from '../util/urls.js';
 import type { AnyCheck } from './any-check.js';
@@ -24,13 +25,15 @@ const TIMEOUTS_PER_CHECK = 12;
 const BUILT_IN_ALLOWANCE_MS = 60_000;
 
 const OUTSIDE =
-  'This host is outside the machine network, so paths that a site may open to nodes alone are inconclusive when shut; --via tests them.';
+  'This host is outside the machine network, so a blocked path that only the nodes need is inconclusive. Use --via to test such paths.';
 
 export interface RoundSetup {
   prepared: Prepared;
   checks: AnyCheck[];
   exclusions: Map<AnyCheck, string>;
+  /** From `loadPlugins`. */
   loadErrors: CheckFinding[];
+  replacements: string[];
   via?: ViaHost;
   rejectedLogins: RejectedLogins;
 }
@@ -40,7 +43,7 @@ function withoutNetwork(host: LocalHost): LocalHost {
   return { ...host, dialer: { tcp: refuse, udp: refuse }, lookup: refuse, segmentTools: refuse };
 }
 
-/** What only the nodes see does not show on this host. */
+/** Under --via, a command that reproduces a node's finding must run on that host. */
 function withPlaceToRun(finding: CheckFinding, via: ViaHost | undefined): CheckFinding {
   if (!via || finding.vantage !== 'node' || !finding.reproduce) return finding;
   return { ...finding, reproduce: `${finding.reproduce}  # on ${via.name}` };
@@ -94,7 +97,35 @@ async function askDhcp(
   return surveyDhcp({ cluster: prepared.cluster, nodes, unnamed, demand, host, timeoutMs, signal });
 }
 
-/** Runs every selected check once, over fresh probes. */
+/** `--skip` of the check that tests a login keeps every check from using that login. */
+function mayLogIn(to: AnyCheck['needsLogin'], checks: AnyCheck[], { skip = [] }: PreflightOptions): boolean {
+  return !checks.some(({ id, needsLogin }) => needsLogin === to && isNamed(id, skip));
+}
+
+function assumptionsOf(
+  { prepared, replacements, via }: RoundSetup,
+  dns: DnsSetup,
+  offline: boolean,
+): string[] {
+  const ofInputs = [...prepared.assumptions, ...replacements];
+  if (offline) return ofInputs;
+  return [
+    // `dns.assumption` says which DNS servers were asked and why, so it replaces the one about the DHCP file.
+    ...ofInputs.filter((each) => each !== prepared.leasedDns.assumption),
+    dns.assumption,
+    ...(via ? [`The nodes' probes leave from ${via.name}, over SSH, with DNS over TCP.`] : []),
+  ];
+}
+
+/** Pointer files are read again in each round, so their secrets are not among the prepared ones. */
+async function withoutSecrets(report: Report, prepared: Prepared, { probes }: Context): Promise<Report> {
+  const redactBootSecrets = createRedactor([
+    ...(await probes.pointers()).flatMap(({ secrets }) => secrets),
+    ...(prepared.settings.bootUrls ?? []).flatMap(urlSecrets),
+  ]);
+  return cleanDeep(report, (text) => redactBootSecrets(prepared.redact(text)));
+}
+
 export async function runRound(
   setup: RoundSetup,
   options: PreflightOptions,
@@ -102,16 +133,14 @@ export async function runRound(
 ): Promise<Report> {
   const { prepared, checks, exclusions, via, rejectedLogins } = setup;
   const { cluster, settings, flows, install, agent, siteFiles, nodes, directory } = prepared;
-  const { offline = false, strict = false, timeoutMs = DEFAULT_TIMEOUT_MS, skip = [] } = options;
+  const { offline = false, strict = false, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const host = offline ? withoutNetwork(runtime.host) : runtime.host;
   await via?.refresh();
   const dhcp = await askDhcp(prepared, host, options);
   const dns = findDnsSetup(prepared, via ?? host, via?.name, dhcp);
-  const mayLogIn = (to: AnyCheck['needsLogin']): boolean =>
-    !checks.some(({ id, needsLogin }) => needsLogin === to && isNamed(id, skip));
   const loggedInTo: RedfishHost[] = [];
   const bmcLogins =
-    settings.allow?.includes('bmc-login') && mayLogIn('bmc')
+    settings.allow?.includes('bmc-login') && mayLogIn('bmc', checks, options)
       ? { hosts: redfishHosts(install, cluster), onLogin: (each: RedfishHost) => loggedInTo.push(each) }
       : undefined;
   const opened = await openProbes({
@@ -121,7 +150,7 @@ export async function runRound(
     dns,
     timeoutMs,
     rejectedLogins,
-    mayLogInToVCenter: mayLogIn('vcenter'),
+    mayLogInToVCenter: mayLogIn('vcenter', checks, options),
     bmcLogins,
     installer: options.installer,
     directory,
@@ -148,10 +177,7 @@ export async function runRound(
     const findings = await runChecks(setup, context, options, runtime);
     await via?.refresh();
     const assumptions = [
-      // With the network, one sentence says which nameservers were asked, and why.
-      ...prepared.assumptions.filter((each) => offline || each !== prepared.leasedDns.assumption),
-      ...(offline ? [] : [dns.assumption]),
-      ...(via ? [`The nodes' probes leave from ${via.name}, over SSH, with DNS over TCP.`] : []),
+      ...assumptionsOf(setup, dns, offline),
       ...(site.wasFoundOutside() ? [OUTSIDE] : []),
       ...unprotectedLogins(cluster, loggedInTo),
     ];
@@ -168,12 +194,7 @@ export async function runRound(
       waivers,
       strict,
     });
-    // Pointer files are read anew in each round, so their secrets are not among the prepared ones.
-    const redactBootSecrets = createRedactor([
-      ...(await probes.pointers()).flatMap(({ secrets }) => secrets),
-      ...(settings.bootUrls ?? []).flatMap(urlSecrets),
-    ]);
-    return cleanDeep(report, (text) => redactBootSecrets(prepared.redact(text)));
+    return await withoutSecrets(report, prepared, context);
   } finally {
     await opened.close();
   }

@@ -1,3 +1,4 @@
+// Runs one check, and turns whatever happens into findings with a severity.
 import type { Cause } from '../api.js';
 import type { Context, Finding } from '../built-in.js';
 import { isAsSevere } from '../results/severity.js';
@@ -17,7 +18,7 @@ export interface CheckFinding extends Omit<Graded, 'status' | 'dependsOn'> {
 /** The target of a result that is about a check as a whole. */
 export const WHOLE_CLUSTER = 'cluster';
 
-/** False also when it cannot say, which then shows as an error if it is run. */
+/** False when `skip` throws, so that the check is run and its error is reported. */
 export function isInapplicable(check: AnyCheck, context: Context): boolean {
   try {
     return check.skip?.(context) !== undefined;
@@ -26,8 +27,11 @@ export function isInapplicable(check: AnyCheck, context: Context): boolean {
   }
 }
 
-/** The installer of bare-metal IPI runs in the machine network, so going to its host settles both. */
-async function withProvisioner(
+/**
+ * Bare-metal IPI runs openshift-install on a host in the machine network. If this host is not that one, a single
+ * step settles both the missing installer and the untested paths, so the to-do list gives only that step.
+ */
+async function withInstallerHostStep(
   findings: Graded[],
   { cluster, site, probes, offline }: Context,
 ): Promise<Graded[]> {
@@ -51,7 +55,7 @@ async function findingsOf(check: AnyCheck, context: Context): Promise<Omit<Check
   const { codes } = check;
   if (!codes) return findings as Graded[];
   const graded = await Promise.all((findings as Finding[]).map((finding) => grade(finding, codes, context)));
-  return withProvisioner([...graded, ...(await untestedPaths(check, context, graded))], context);
+  return withInstallerHostStep([...graded, ...(await untestedPaths(check, context, graded))], context);
 }
 
 /** Never rejects: a check that throws or outlasts its deadline gives an `error`. */

@@ -1,3 +1,4 @@
+// Matches the ids and groups in --only, --skip and --require against the checks.
 import { groupOf, LEFT_OUT } from '../results/report.js';
 import { UserError } from '../util/user-error.js';
 import type { AnyCheck } from './any-check.js';

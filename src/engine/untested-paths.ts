@@ -1,4 +1,5 @@
-// A probe stands in for a node only if it takes a node's path. This says where one that passed did not.
+// A pass speaks for the nodes only if the probe took their path. It did not if the server is this host itself,
+// or if this host is outside the machine network. This adds an unverified entry for such passes.
 import type { Context, Finding } from '../built-in.js';
 import { STEPS } from '../results/steps.js';
 import { unbracket } from '../util/addresses.js';
@@ -8,17 +9,17 @@ import { isEstablished, type Graded } from './grade.js';
 
 interface Path {
   name: string;
-  /** Of the server, where the probe goes straight to it. */
+  /** The server's addresses. Empty when the probe goes through a proxy. */
   addresses(): Promise<string[]>;
 }
 
-/** Such an entry doubts a path that was seen to be open, and so hides no finding. */
-export function isPathDoubt({ target }: { target: string }): boolean {
+/** Whether `untestedPaths` made this entry. It is about a path that worked, so no finding can hide behind it. */
+export function isUntestedPath({ target }: { target: string }): boolean {
   return target === 'own-server' || target === 'node-path';
 }
 
-/** A path that failed, or is unverified already, needs no further doubt. */
-function openPaths({ nodePaths = [] }: AnyCheck, context: Context, findings: Graded[]): Path[] {
+/** The paths in the check's `nodePaths` that worked. One that failed or is unverified needs no further entry. */
+function workingPaths({ nodePaths = [] }: AnyCheck, context: Context, findings: Graded[]): Path[] {
   const { flows, probes, site } = context;
   const addressesOf = async (url: string): Promise<string[]> =>
     (await probes.node.resolve(unbracket(URL.parse(url)?.hostname ?? ''))).addresses;
@@ -45,7 +46,7 @@ function openPaths({ nodePaths = [] }: AnyCheck, context: Context, findings: Gra
   ];
 }
 
-async function doubtAbout(path: Path, { site }: Context): Promise<Pick<Finding, 'target' | 'message'>[]> {
+async function whyUntested(path: Path, { site }: Context): Promise<Pick<Finding, 'target' | 'message'>[]> {
   if ((await path.addresses()).some(site.isOwnAddress)) {
     const message = `The server is ${site.via?.name ?? 'this host'} itself, so its firewall and ACLs are untested.`;
     return [{ target: 'own-server', message }];
@@ -54,19 +55,19 @@ async function doubtAbout(path: Path, { site }: Context): Promise<Pick<Finding, 
   return (await site.isOutside()) ? [{ target: 'node-path', message }] : [];
 }
 
-/** One entry for each reason to doubt the node paths that a check found open. */
+/** One entry for each reason, with the paths that it applies to as evidence. */
 export async function untestedPaths(
   check: AnyCheck,
   context: Context,
   findings: Graded[],
 ): Promise<Graded[]> {
   if (context.offline) return [];
-  const uncertainties = await Promise.all(
-    openPaths(check, context, findings).map(async (path) =>
-      (await doubtAbout(path, context)).map((uncertainty) => ({ ...uncertainty, path: path.name })),
+  const reasons = await Promise.all(
+    workingPaths(check, context, findings).map(async (path) =>
+      (await whyUntested(path, context)).map((reason) => ({ ...reason, path: path.name })),
     ),
   );
-  return [...groupBy(uncertainties.flat(), ({ target }) => target)].map(([target, alike]) => ({
+  return [...groupBy(reasons.flat(), ({ target }) => target)].map(([target, alike]) => ({
     status: 'skip',
     unverified: true,
     vantage: 'node',

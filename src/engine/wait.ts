@@ -1,3 +1,4 @@
+// --wait: repeats the round, with growing pauses.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Report, Result } from '../results/report.js';
 import { EarlierFailures } from './earlier-failures.js';
@@ -31,13 +32,13 @@ export async function untilReady(
   const first = await round();
   if (waitMs === 0) return first;
   const earlier = new EarlierFailures(strict);
-  let report = earlier.hold(first);
+  let report = earlier.apply(first);
   let pause = FIRST_PAUSE_MS;
   while (report.verdict !== 'ready' && performance.now() < end) {
     const pauseMs = Math.min(pause, end - performance.now());
     runtime.onProgress?.({ type: 'waiting', report, pauseMs });
     await sleep(pauseMs, undefined, { signal });
-    const next = earlier.hold(await round());
+    const next = earlier.apply(await round());
     runtime.onProgress?.({ type: 'changed', changes: changesBetween(report, next) });
     report = next;
     pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS);

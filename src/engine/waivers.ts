@@ -1,3 +1,4 @@
+// Applies the settings' waivers to results.
 import type { Settings, Waiver } from '../config/settings.js';
 import type { Result } from '../results/report.js';
 import type { Located } from '../util/location.js';
@@ -34,7 +35,7 @@ export class Waivers {
       : result;
   }
 
-  /** A waiver is given the benefit of the doubt while its check has not been established. */
+  /** A warning for each waiver that matches nothing. There is none while its check is unverified, since it may yet match. */
   unused(results: Result[], unverified: { check: string }[]): Result[] {
     return this.#waivers.flatMap((waiver, index): Result[] => {
       const isUsed = results.some(

@@ -27,11 +27,11 @@ export function bootLeases(inputs: PlanInputs): Lease[] {
   const { cluster, siteFiles } = inputs;
   if (cluster.method === 'ipi' || whyNoDhcp(inputs)) return [];
   const { machine, machineIsDefault } = cluster.networks;
-  const anchors = machineIsDefault ? [] : machine.map(({ first }) => first);
+  const networkAddresses = machineIsDefault ? [] : machine.map(({ first }) => first);
   const known = dhcpNodes(inputs);
   return (known.length > 0 ? known : [{ addresses: [], mac: undefined }])
     .flatMap(({ mac = STRANGER, addresses }) => {
-      const near = [...addresses, ...anchors].find((each) => familyOf(each) === 4);
+      const near = [...addresses, ...networkAddresses].find((each) => familyOf(each) === 4);
       return (['bios', 'uefi', 'ipxe'] as const).flatMap(
         (as) => siteFiles.dhcp?.leaseFor({ mac, as }, near) ?? [],
       );
@@ -56,7 +56,7 @@ function forDhcp(inputs: PlanInputs): FirewallRule[] {
   ];
 }
 
-/** Only a PXE menu or a console names it then, and the plan reads neither. */
+/** True if no input names the web server with the Ignition files. A PXE menu may, but the plan reads no menus. */
 export function lacksBootServer({ cluster, settings, pointers }: PlanInputs): boolean {
   const isNamed = pointers.length > 0 || Boolean(settings.bootUrls?.length);
   return cluster.method === 'upi' && !isOnCloudNetwork(cluster) && hasBootstrapMachine(cluster) && !isNamed;
@@ -75,7 +75,7 @@ function forUnnamedBootServer(inputs: PlanInputs): FirewallRule[] {
   if (!lacksBootServer(inputs)) return [];
   return allow(nodesLabel(inputs.cluster), labelled('boot web server', likelyBootServers(inputs)), [
     'tcp',
-    // On a helper node, the balancer has the first two.
+    // On a helper node, the load balancer takes 80 and 443, so the web server is often on 8080.
     '80, 443, 8080',
     'Ignition files and images, on one of these ports or its own',
     bootLeases(inputs).length > 0 ? 'required' : 'advised',
@@ -108,12 +108,12 @@ function forIronic({ cluster }: PlanInputs): FirewallRule[] {
   if (cluster.platform !== 'baremetal' || cluster.method !== 'ipi') return [];
   const { networks, config, vips, openshiftVersion } = cluster;
   const nodes = nodesLabel(cluster);
-  const old = holdsFor(IMAGES_ON_PORT_80, openshiftVersion);
+  const usesPort80 = holdsFor(IMAGES_ON_PORT_80, openshiftVersion);
   const images = (why: string): Service[] => [
     ['tcp', '6180, 6183', why],
-    ...(old === 'no'
+    ...(usesPort80 === 'no'
       ? []
-      : [['tcp', 80, `${why}, up to 4.12`, old === 'yes' ? 'required' : 'advised'] satisfies Service]),
+      : [['tcp', 80, `${why}, up to 4.12`, usesPort80 === 'yes' ? 'required' : 'advised'] satisfies Service]),
   ];
   const hosts = config.platform?.baremetal?.hosts ?? [];
   const media =

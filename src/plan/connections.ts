@@ -1,4 +1,4 @@
-// Connections that the plan adds to the flows. Being outside them, they give the checks nothing new to contact.
+// Connections that only the plan lists. They are not in the flows, so no check contacts their servers.
 import { routed, type Planned } from '../cluster/flows/build.js';
 import type { Connection, Need } from '../cluster/flows/flows.js';
 import {
@@ -23,7 +23,7 @@ const SCHEMES: Record<string, [Server['protocol'], port: number]> = {
   'qemu+ssh': ['tcp', 22],
 };
 
-/** Empty for what names no server. */
+/** Empty if the text is not a URL with a known scheme. */
 function serverOf(url = ''): Server[] {
   const [, scheme = '', authority = ''] = /^([\w+]+):\/\/(?:[^/]*@)?([^/?#]*)/.exec(url) ?? [];
   const [protocol, port = 0] = SCHEMES[scheme.toLowerCase()] ?? [];
@@ -31,11 +31,11 @@ function serverOf(url = ''): Server[] {
   return protocol && server ? [{ ...server, protocol }] : [];
 }
 
-function onSite(url: string | undefined, why: string, more: Partial<Planned> = {}): Planned[] {
+function toUrl(url: string | undefined, why: string, more: Partial<Planned> = {}): Planned[] {
   return serverOf(url).map((server) => ({ ...server, kind: 'endpoint', from: 'node', why, ...more }));
 }
 
-function secure(hosts: PublicHost[], more: Partial<Planned> = {}): Planned[] {
+function overHttps(hosts: PublicHost[], more: Partial<Planned> = {}): Planned[] {
   return hosts.map((host) => ({ ...host, protocol: 'https', ...more }));
 }
 
@@ -44,10 +44,10 @@ function toRelease({ flows }: PlanInputs): Planned[] {
   const repository = flows.release?.repository ?? 'quay.io/';
   const isElsewhere = !repository.startsWith('quay.io/') && flows.mirrorsOf(repository).length === 0;
   return [
-    ...(isElsewhere ? onSite(`https://${repository}`, 'the release image', { kind: 'egress' }) : []),
+    ...(isElsewhere ? toUrl(`https://${repository}`, 'the release image', { kind: 'egress' }) : []),
     ...(flows.releaseIsMirrored
       ? flows.connections.filter(({ kind }) => kind === 'mirror')
-      : secure(quayHosts())),
+      : overHttps(quayHosts())),
   ];
 }
 
@@ -65,16 +65,14 @@ function fromInstaller(inputs: PlanInputs): Planned[] {
   ];
   return [
     ...toRelease(inputs).map((each): Planned => ({ ...each, from, need, why })),
-    // Prism downloads its own. Elsewhere the rule is asked for even while the release is in doubt.
-    ...(platform === 'nutanix' ? [] : secure(bootImageHosts(cluster), { need: 'required' })),
-    ...secure(everyCloudApi(cluster), { from }),
-    ...(method === 'ipi' ? images.flatMap((url) => onSite(url, 'the boot image', { from })) : []),
-    ...(method === 'ipi'
-      ? onSite(baremetal?.libvirtURI, 'libvirt runs the bootstrap machine', { from })
-      : []),
+    // On Nutanix, Prism downloads the boot image. Elsewhere the rule is required, even if the release is unknown.
+    ...(platform === 'nutanix' ? [] : overHttps(bootImageHosts(cluster), { need: 'required' })),
+    ...overHttps(everyCloudApi(cluster), { from }),
+    ...(method === 'ipi' ? images.flatMap((url) => toUrl(url, 'the boot image', { from })) : []),
+    ...(method === 'ipi' ? toUrl(baremetal?.libvirtURI, 'libvirt runs the bootstrap machine', { from }) : []),
     ...(method === 'agent' && !inputs.flows.releaseIsMirrored ? bootImageServers(cluster) : []).flatMap(
       (host) =>
-        onSite(`https://${host}`, 'the base ISO, if oc cannot extract it', {
+        toUrl(`https://${host}`, 'the base ISO, if oc cannot extract it', {
           kind: 'egress',
           from,
           need: 'advised',
@@ -103,11 +101,11 @@ function fromNodes(inputs: PlanInputs): Planned[] {
   });
   return [
     ...toRelease(inputs).filter(({ kind }) => kind !== 'mirror'),
-    // No mirror stands in for these.
-    ...secure(everyCloudApi(cluster)),
-    ...(flows.releaseIsMirrored && !cluster.proxy ? [] : secure(optionalHosts(cluster))),
+    // A mirror does not replace the cloud's APIs.
+    ...overHttps(everyCloudApi(cluster)),
+    ...(flows.releaseIsMirrored && !cluster.proxy ? [] : overHttps(optionalHosts(cluster))),
     ...elements,
-    ...(cluster.method === 'ipi' ? onSite(baremetal?.clusterOSImage, 'the boot image') : []),
+    ...(cluster.method === 'ipi' ? toUrl(baremetal?.clusterOSImage, 'the boot image') : []),
   ];
 }
 
@@ -118,9 +116,9 @@ function agentRootfs({ cluster, agent }: PlanInputs): Planned[] {
     cluster.method === 'agent' && (agent?.value.minimalISO === true || cluster.platform === 'external');
   const published = isMinimal ? bootImageServers(cluster) : [];
   const servers = base
-    ? onSite(base, "the agent's boot files")
+    ? toUrl(base, "the agent's boot files")
     : published.flatMap((host) =>
-        onSite(`https://${host}`, "the minimal ISO's root file system", { kind: 'egress' }),
+        toUrl(`https://${host}`, "the minimal ISO's root file system", { kind: 'egress' }),
       );
   return servers.flatMap((each) => [
     { ...each, alwaysDirect: true },
@@ -135,17 +133,17 @@ function atFirstBoot(inputs: PlanInputs): Planned[] {
   );
   const direct = { alwaysDirect: true };
   return [
-    ...loaders.flatMap((url) => onSite(url, 'the boot loader and its menu', direct)),
-    ...(inputs.settings.bootUrls ?? []).flatMap((url) => onSite(url, 'files for the first boot', direct)),
+    ...loaders.flatMap((url) => toUrl(url, 'the boot loader and its menu', direct)),
+    ...(inputs.settings.bootUrls ?? []).flatMap((url) => toUrl(url, 'files for the first boot', direct)),
     ...agentRootfs(inputs),
   ];
 }
 
 export function furtherConnections(inputs: PlanInputs): Connection[] {
   const { cluster, shell, pointers } = inputs;
-  const installers = fromInstaller(inputs);
+  const ofInstaller = fromInstaller(inputs);
   // The plan is often made in another shell than the one that will install.
-  const ifProxied = installers
+  const ifProxied = ofInstaller
     .filter(({ kind }) => cluster.proxy && !shell.https && (kind === 'egress' || kind === 'cdn'))
     .map((each) =>
       routed(
@@ -157,9 +155,9 @@ export function furtherConnections(inputs: PlanInputs): Connection[] {
   return [
     ...[...fromNodes(inputs), ...atFirstBoot(inputs)].map((each) => routed(each, cluster.proxy)),
     ...pointers.flatMap(({ url, proxy }) =>
-      onSite(url, 'an Ignition config').map((each) => routed(each, proxy)),
+      toUrl(url, 'an Ignition config').map((each) => routed(each, proxy)),
     ),
-    ...installers.map((each) => routed(each, shell)),
+    ...ofInstaller.map((each) => routed(each, shell)),
     ...ifProxied,
   ];
 }

@@ -9,10 +9,10 @@ import { distinct, groupBy } from '../util/lists.js';
 import { bootRules } from './boot.js';
 import {
   allow,
+  distinctByNeed,
   INSTALLER,
   labelled,
   nodesLabel,
-  strongest,
   type FirewallRule,
   type PlanInputs,
   type Service,
@@ -35,7 +35,7 @@ export function addressesOf({ vips }: Cluster, { names }: Flows, host: string): 
 }
 
 /** One of the cluster's own names, as it is reached from outside. */
-function clusterPort({ cluster, flows }: PlanInputs, host: string): string {
+function externalLabel({ cluster, flows }: PlanInputs, host: string): string {
   const floating = cluster.floatingIps[host.startsWith('*') ? 'ingress' : 'api'].map(
     ({ address }) => address,
   );
@@ -45,7 +45,7 @@ function clusterPort({ cluster, flows }: PlanInputs, host: string): string {
 function destinationOf(inputs: PlanInputs, { kind, from, host }: Connection): string {
   if (!CLUSTERS_OWN.includes(kind)) return host;
   return from === 'installer'
-    ? clusterPort(inputs, host)
+    ? externalLabel(inputs, host)
     : labelled(host, addressesOf(inputs.cluster, inputs.flows, host));
 }
 
@@ -65,7 +65,7 @@ function forDns({ cluster, nameservers }: PlanInputs): FirewallRule[] {
   ];
 }
 
-/** One that goes through a proxy takes two rules. */
+/** A connection through a proxy needs two rules: to the proxy, and from it. */
 function forConnections(inputs: PlanInputs): FirewallRule[] {
   return inputs.flows.connections.flatMap((connection) => {
     const { from, protocol, port, route, why, need } = connection;
@@ -109,9 +109,9 @@ function forEsxi({ cluster }: PlanInputs): FirewallRule[] {
   ];
 }
 
-function forPools({ cluster, flows }: PlanInputs): FirewallRule[] {
+function forBackends({ cluster, flows }: PlanInputs): FirewallRule[] {
   return flows.pools.flatMap(({ port, healthCheck }) => {
-    const services: Service[] = [['tcp', port, 'the members of its pool']];
+    const services: Service[] = [['tcp', port, 'its backend servers']];
     if (port === 80) services.push(['tcp', healthCheck.port, "the routers' health check"]);
     return allow('balancer', nodesLabel(cluster), ...services);
   });
@@ -121,8 +121,8 @@ function forPeople(inputs: PlanInputs): FirewallRule[] {
   const { cluster } = inputs;
   return [
     ...allow(INSTALLER, nodesLabel(cluster), ['tcp', 22, 'SSH, to gather logs after a failure', 'advised']),
-    ...allow('users', clusterPort(inputs, `api.${cluster.domain}`), ['tcp', 6443, 'oc', 'advised']),
-    ...allow('users', clusterPort(inputs, `*.apps.${cluster.domain}`), [
+    ...allow('users', externalLabel(inputs, `api.${cluster.domain}`), ['tcp', 6443, 'oc', 'advised']),
+    ...allow('users', externalLabel(inputs, `*.apps.${cluster.domain}`), [
       'tcp',
       '80, 443',
       'the console and other routes',
@@ -168,8 +168,8 @@ function betweenNodes({ cluster, install }: PlanInputs): FirewallRule[] {
 }
 
 export function planFirewall(inputs: PlanInputs): FirewallRule[] {
-  const parts = [forDns, forConnections, forTime, forEsxi, forPools, bootRules, betweenNodes, forPeople];
-  return strongest(
+  const parts = [forDns, forConnections, forTime, forEsxi, forBackends, bootRules, betweenNodes, forPeople];
+  return distinctByNeed(
     parts.flatMap((part) => part(inputs)),
     ({ source, destination, protocol, ports }) => [source, destination, protocol, ports].join(' '),
   );

@@ -11,7 +11,7 @@ import { isSubdomain } from '../util/names.js';
 import { lacksBootServer, likelyBootServers } from './boot.js';
 import { furtherConnections } from './connections.js';
 import { addressesOf, planFirewall } from './firewall.js';
-import { strongest, type FirewallRule, type PlanInputs } from './rules.js';
+import { distinctByNeed, type FirewallRule, type PlanInputs } from './rules.js';
 
 /** In all of these, an empty list of addresses means that the inputs do not say. */
 export interface PlannedRecord {
@@ -26,7 +26,7 @@ export interface PlannedListener extends Pick<Pool, 'port' | 'host' | 'healthChe
   addresses: string[];
   families: Family[];
   members: { name?: string; address?: string; role?: string }[];
-  /** When other machines than these may belong in the pool. */
+  /** Set when other machines than these may belong in the backend. */
   note?: string;
 }
 
@@ -73,6 +73,7 @@ function planRecords(inputs: PlanInputs): PlannedRecord[] {
       why: suggested ? 'a node, by its DHCP label' : RECORD_WHY[record.kind],
     };
   });
+  // The site's other servers, where they have a name and not an address.
   const servers = flows.connections.filter(
     ({ kind, host, route }) =>
       ['proxy', 'vcenter', 'prism', 'bmc', 'mirror', 'ntp', 'endpoint'].includes(kind) &&
@@ -80,7 +81,7 @@ function planRecords(inputs: PlanInputs): PlannedRecord[] {
       /[a-z]$/.test(host) &&
       !host.includes(':'),
   );
-  const others = strongest(servers, ({ host }) => host).map(({ host, need, why }) => ({
+  const others = distinctByNeed(servers, ({ host }) => host).map(({ host, need, why }) => ({
     name: host,
     addresses: [],
     ptr: false,
@@ -90,7 +91,7 @@ function planRecords(inputs: PlanInputs): PlannedRecord[] {
   return [...own, ...others];
 }
 
-/** A UPI config asks for no workers even when some will join. */
+/** A UPI config has `replicas: 0` even when workers will join, so the routers may run on machines that no input lists. */
 function unlistedWorkers(
   { method, replicas, nodes }: Cluster,
   { port, members, unknownRoles }: Pool,
@@ -117,33 +118,44 @@ function planListeners(cluster: Cluster, flows: Flows): PlannedListener[] {
   });
 }
 
-function planNotes(inputs: PlanInputs): string[] {
-  const { cluster, shell } = inputs;
-  const { platform, method, balancer, proxy, networks, config } = cluster;
-  const plugin = config.networking?.networkType ?? 'OVNKubernetes';
-  const isMetalIpi = platform === 'baremetal' && method === 'ipi';
-  const guess = likelyBootServers(inputs).length > 0 ? ", so it is taken to be the boot loader's" : '';
+/** A note that does not apply is `false` or undefined. */
+type Note = string | false | undefined;
+
+function proxyNotes({ cluster: { proxy, failureDomains }, shell }: PlanInputs): Note[] {
+  const followsShell = "The installer host's rules follow this shell's HTTPS_PROXY and NO_PROXY.";
+  if (!proxy) return [shell.https && followsShell];
   return [
-    shell.https && "The installer host's rules follow this shell's HTTPS_PROXY and NO_PROXY.",
-    proxy && !shell.https && 'This shell has no HTTPS_PROXY, so the installer host is taken to go direct.',
-    proxy?.http &&
+    shell.https
+      ? followsShell
+      : 'This shell has no HTTPS_PROXY, so the installer host is assumed to go direct.',
+    proxy.http &&
       !proxy.https &&
       'The config has no httpsProxy, so the nodes go direct for all HTTPS, images included.',
-    proxy &&
-      cluster.failureDomains.length > 0 &&
+    failureDomains.length > 0 &&
       'The nodes go direct to the ESXi hosts only if noProxy covers them; vCenter has their names.',
+  ];
+}
+
+/** What the plan cannot list, and its reader must add. */
+function gapNotes(inputs: PlanInputs): Note[] {
+  const { cluster } = inputs;
+  const { platform, method, balancer, networks, config } = cluster;
+  const plugin = config.networking?.networkType ?? 'OVNKubernetes';
+  const isMetalIpi = platform === 'baremetal' && method === 'ipi';
+  const guess = likelyBootServers(inputs).length > 0 ? ", so the boot loader's server is assumed" : '';
+  return [
     lacksBootServer(inputs) &&
-      `No input names the web server for the first boot${guess}; bootUrls in the settings does.`,
+      `No input names the web server for the first boot${guess}. Name it under bootUrls in the settings.`,
     isOnCloudNetwork(cluster) &&
       !knowsEveryApi(cluster) &&
       "Not all of this cloud's API endpoints are known. The installer host and the nodes need each.",
     isMetalIpi &&
       balancer === 'user' &&
       !networks.provisioning &&
-      "The balancer must also pass Ironic's ports, 5050 and 6385, to the bootstrap machine and the masters.",
+      "The load balancer must also pass Ironic's ports, 5050 and 6385, to the bootstrap machine and the masters.",
     !/^(OVNKubernetes|OpenShiftSDN)$/i.test(plugin) &&
       `The network plugin ${plugin} has ports of its own, which are not listed.`,
-  ].filter((note) => typeof note === 'string');
+  ];
 }
 
 export function buildPlan(inputs: PlanInputs): Omit<Plan, 'schemaVersion' | 'cluster'> {
@@ -159,12 +171,12 @@ export function buildPlan(inputs: PlanInputs): Omit<Plan, 'schemaVersion' | 'clu
   const planned = { ...inputs, flows: { ...flows, connections } };
   const proxied = connections.filter(({ route }) => route.via !== 'direct');
   return {
-    assumptions: planNotes(planned),
+    assumptions: [...proxyNotes(planned), ...gapNotes(planned)].filter((note) => typeof note === 'string'),
     dns: planRecords(planned),
     balancer: planListeners(cluster, flows),
     firewall: planFirewall(planned),
     proxy: cluster.proxy && {
-      allow: strongest(proxied, ({ target }) => target).map(({ host, port, need, why }) => ({
+      allow: distinctByNeed(proxied, ({ target }) => target).map(({ host, port, need, why }) => ({
         host,
         port,
         need,

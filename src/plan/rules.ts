@@ -1,4 +1,4 @@
-// What the parts of the plan read, and the words that its firewall rules are written in.
+// The plan's inputs, and helpers that write its firewall rules.
 import type { Cluster } from '../cluster/cluster.js';
 import type { Flows, Need } from '../cluster/flows/flows.js';
 import type { SiteFiles } from '../cluster/from-site-files.js';
@@ -16,13 +16,13 @@ export interface PlanInputs extends Pick<Sources, 'install' | 'agent'> {
   siteFiles: SiteFiles;
   /** The installer host's proxy variables. */
   shell: ProxyRules;
-  /** The nodes'. */
+  /** The nodes' DNS servers. */
   nameservers: string[];
-  /** What the Ignition files in the install directory fetch, each by its file's own proxy. */
+  /** The URLs that the Ignition files in the install directory fetch, each with the proxy that its file sets. */
   pointers: { url: string; proxy: ProxyRules }[];
 }
 
-/** A side is a host, or a group's name with its known addresses in brackets. */
+/** A source or destination is a host, or a group's name with its known addresses in brackets. */
 export interface FirewallRule {
   source: string;
   destination: string;
@@ -55,8 +55,8 @@ export function nodesLabel({ networks }: Cluster): string {
   return labelled('nodes', networks.machineIsDefault ? [] : networks.machine.map(({ cidr }) => cidr));
 }
 
-/** One for each key: the first that is required, or else the first. */
-export function strongest<T extends { need: Need }>(items: T[], keyOf: (item: T) => string): T[] {
+/** Removes duplicates by key, and keeps a required item over an advised one. */
+export function distinctByNeed<T extends { need: Need }>(items: T[], keyOf: (item: T) => string): T[] {
   return [...groupBy(items, keyOf).values()].map(
     (alike) => alike.find(({ need }) => need === 'required') ?? alike[0],
   );

@@ -1,4 +1,4 @@
-// What the reports for people have in common: headline, gathered findings and verdict.
+// What the text, Markdown and HTML reports have in common: the heading, the grouped findings, the verdict and the to-do list.
 import { groupOf, LEFT_OUT, type Unverified } from '../results/report.js';
 import { WAIVE } from '../results/waiver-step.js';
 import { distinct, groupBy } from '../util/lists.js';
@@ -11,7 +11,7 @@ export interface FindingGroup {
   check: string;
   status: ShownStatus;
   results: ShownResult[];
-  /** Empty where none is known. */
+  /** Empty if no result has one. */
   consequence: string;
   fix: Fix;
   /** `file:line (path)`. */
@@ -44,7 +44,7 @@ const COUNTED: [ShownStatus, string, string][] = [
   ['waived', 'waived', 'waived'],
   ['pass', 'passed', 'passed'],
 ];
-/** Most pressing first. */
+/** Worst first. */
 const STATUS_ORDER: ShownStatus[] = [
   'fail',
   'error',
@@ -55,11 +55,11 @@ const STATUS_ORDER: ShownStatus[] = [
   'pass',
   'skip',
 ];
-/** Those that are spelled out as findings. */
-const SPELLED_OUT: ShownStatus[] = ['fail', 'error', 'inconclusive', 'warn', 'waived'];
+/** Results with these statuses are shown in full. */
+const SHOWN_IN_FULL: ShownStatus[] = ['fail', 'error', 'inconclusive', 'warn', 'waived'];
 
 /** `a, b and 3 more`. */
-export function some(items: string[], limit: number): string {
+export function shortList(items: string[], limit: number): string {
   const more = items.length - limit;
   return items.slice(0, limit).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
@@ -99,9 +99,10 @@ export function countStatuses(results: ShownResult[]): string {
 export function describeVerdict({ verdict, unverified, summary }: ShownReport): string {
   if (verdict === 'no-verdict') {
     const required = unverified.filter((entry) => entry.required);
+    // Every check that ran is named. Those that a flag left out are many, and only fill the list up to three.
     const ran = distinct(required.filter((entry) => !flagThatLeftOut(entry)).map(({ check }) => check));
     const names = [...ran, ...required.filter(flagThatLeftOut).map(({ check }) => check)];
-    return `NO VERDICT${names.length > 0 ? ` (not established: ${some(names, Math.max(ran.length, 3))})` : ''}`;
+    return `NO VERDICT${names.length > 0 ? ` (not established: ${shortList(names, Math.max(ran.length, 3))})` : ''}`;
   }
   if (verdict === 'not-ready') return summary.fail > 0 ? 'NOT READY' : 'NOT READY (--strict)';
   return unverified.length > 0 ? 'READY AS FAR AS VERIFIED' : 'READY';
@@ -121,8 +122,8 @@ export function describeTargets(results: ShownResult[]): string {
   return targets.length > 2 ? `${targets.length} targets` : targets.join(', ');
 }
 
-export function gather(report: ShownReport): FindingGroup[] {
-  const findings = SPELLED_OUT.flatMap((status) => {
+export function groupFindings(report: ShownReport): FindingGroup[] {
+  const findings = SHOWN_IN_FULL.flatMap((status) => {
     const matching = report.results.filter((result) => result.status === status);
     return [...groupBy(matching, ({ check, code }) => `${check} ${code}`).values()].map((results) => ({
       check: results[0].check,
@@ -154,15 +155,15 @@ function namesOf(entries: Unverified[]): string {
 
 /**
  * The to-do list: an item for each step, with the checks that it would settle. What has no step shows its
- * reason, and what is spelled out as a finding is not repeated.
+ * reason, and what is shown in full as a finding is not repeated.
  */
 export function describeUnverified({ unverified, results }: ShownReport): string[] {
-  const said = new Set(
+  const alreadyShown = new Set(
     results
-      .filter(({ status }) => SPELLED_OUT.includes(status))
+      .filter(({ status }) => SHOWN_IN_FULL.includes(status))
       .map(({ check, message }) => `${check} ${message}`),
   );
-  const open = unverified.filter((entry) => !said.has(`${entry.check} ${entry.reason}`));
+  const open = unverified.filter((entry) => !alreadyShown.has(`${entry.check} ${entry.reason}`));
   const items = groupBy(
     open.filter((entry) => !flagThatLeftOut(entry)),
     ({ step, reason }) => step ?? reason,
@@ -177,5 +178,6 @@ export function describeUnverified({ unverified, results }: ShownReport): string
 export function waiversToPaste({ results }: ShownReport): string[] {
   const fixes = results.flatMap(({ status, fix }) => (status === 'inconclusive' && fix) || []);
   const lines = mergeFixes(fixes).find(({ text }) => text === WAIVE)?.lines ?? [];
+  // Each fix starts with its own `waivers:` line, and only the first is kept.
   return lines.filter((line, index) => index === 0 || line !== lines[0]);
 }

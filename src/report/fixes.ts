@@ -1,4 +1,4 @@
-// Fixes as people read them: those of like findings merged, and one that several findings share spelled out once.
+// Shortens the fixes in a report for people: merges those of similar findings, and prints a repeated fix only once.
 import { distinct, groupBy } from '../util/lists.js';
 
 /** A sentence of a fix, and the lines to paste that follow it. */
@@ -32,53 +32,67 @@ export function mergeFixes(fixes: string[]): FixStep[] {
   }));
 }
 
-interface Owner {
+interface WithFix {
   check: string;
   fix: Fix;
+}
+
+/** Which earlier findings already print a finding's fix. */
+interface Repeats {
+  /** The finding that has the same fix. */
+  whole?: WithFix;
+  /** For each step, the finding that has the same lines to paste. */
+  steps: (WithFix | undefined)[];
 }
 
 function isShort([first, ...others]: FixStep[]): boolean {
   return !first || (others.length === 0 && first.lines.length === 0 && first.text.length <= SHORT_FIX);
 }
 
-function blockKey(lines: string[]): string {
-  return JSON.stringify(lines);
+function findRepeats(findings: WithFix[]): Map<WithFix, Repeats> {
+  const firstWith = new Map<string, WithFix>();
+  const earlierWith = (content: unknown, finding: WithFix): WithFix | undefined => {
+    const key = JSON.stringify(content);
+    if (!firstWith.has(key)) firstWith.set(key, finding);
+    return firstWith.get(key) === finding ? undefined : firstWith.get(key);
+  };
+  const repeatsOf = (finding: WithFix): Repeats => {
+    const { steps } = finding.fix;
+    const whole = isShort(steps) ? undefined : earlierWith(steps, finding);
+    if (whole) return { whole, steps: [] };
+    return { steps: steps.map(({ lines }) => (lines.length > 0 ? earlierWith(lines, finding) : undefined)) };
+  };
+  return new Map(findings.map((finding) => [finding, repeatsOf(finding)]));
 }
 
-/** Numbers each fix that a later finding repeats, whole or in its lines to paste, and has the later one point to it. */
-export function shareFixes<T extends { check: string; fix: Fix }>(findings: T[]): T[] {
-  const owners = new Map<string, Owner>();
-  const earlier = (key: string, finding: Owner): Owner | undefined => {
-    const owner = owners.get(key) ?? finding;
-    owners.set(key, owner);
-    return owner === finding ? undefined : owner;
+/** How to refer to these lines within an earlier fix. */
+function nameOfLines({ steps }: Fix, lines: string[]): string {
+  const blocks = steps.map((step) => step.lines.join('\n')).filter(Boolean);
+  if (blocks.length > 1) return `block ${blocks.indexOf(lines.join('\n')) + 1}`;
+  return lines.length > 1 ? 'the lines' : 'the line';
+}
+
+/** Replaces a repeated fix, or its repeated lines, with a reference to the first, which gets a number. */
+export function shareFixes<T extends WithFix>(findings: T[]): T[] {
+  const repeats = findRepeats(findings);
+  const referredTo = new Set([...repeats.values()].flatMap(({ whole, steps }) => [whole, ...steps]));
+  const numbered: WithFix[] = findings.filter((finding) => referredTo.has(finding));
+  const numberOf = (finding: WithFix): number => numbered.indexOf(finding) + 1;
+  const referTo = (earlier: WithFix): string => `fix ${numberOf(earlier)}, under ${earlier.check} above`;
+  const stepsOf = (finding: T): FixStep[] => {
+    const { whole, steps = [] } = repeats.get(finding) ?? {};
+    if (whole) return [{ text: `The same as ${referTo(whole)}.`, lines: [] }];
+    return finding.fix.steps.map((step, index) => {
+      const earlier = steps[index];
+      if (!earlier) return step;
+      return {
+        text: `${step.text} (see ${nameOfLines(earlier.fix, step.lines)} of ${referTo(earlier)})`,
+        lines: [],
+      };
+    });
   };
-  const repeats = findings.map((finding) => {
-    const { steps } = finding.fix;
-    const whole = isShort(steps) ? undefined : earlier(JSON.stringify(steps), finding);
-    const blocks = steps.map(({ lines }) =>
-      whole || lines.length === 0 ? undefined : earlier(blockKey(lines), finding),
-    );
-    return { finding, whole, blocks };
-  });
-  const pointedTo = new Set(repeats.flatMap(({ whole, blocks }) => [whole, ...blocks]));
-  const numbers = new Map<Owner, number>(
-    findings.filter((finding) => pointedTo.has(finding)).map((finding, index) => [finding, index + 1]),
-  );
-  const nameOf = (owner: Owner): string => `fix ${numbers.get(owner)}, under ${owner.check} above`;
-  const pointTo = (owner: Owner, { text, lines }: FixStep): FixStep => {
-    const blocks = owner.fix.steps.map((step) => step.lines).filter((block) => block.length > 0);
-    const position = blocks.map(blockKey).indexOf(blockKey(lines)) + 1;
-    const which = blocks.length > 1 ? `block ${position}` : lines.length > 1 ? 'the lines' : 'the line';
-    return { text: `${text} (see ${which} of ${nameOf(owner)})`, lines: [] };
-  };
-  return repeats.map(({ finding, whole, blocks }) => ({
+  return findings.map((finding) => ({
     ...finding,
-    fix: {
-      label: numbers.has(finding) ? `Fix ${numbers.get(finding)}` : 'Fix',
-      steps: whole
-        ? [{ text: `The same as ${nameOf(whole)}.`, lines: [] }]
-        : finding.fix.steps.map((step, index) => (blocks[index] ? pointTo(blocks[index], step) : step)),
-    },
+    fix: { label: referredTo.has(finding) ? `Fix ${numberOf(finding)}` : 'Fix', steps: stepsOf(finding) },
   }));
 }

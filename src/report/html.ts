@@ -1,4 +1,4 @@
-// Jenkins's content security policy blocks the style sheet, so elements and their attributes carry the layout too.
+// The report as one HTML page. Jenkins blocks its style sheet, so plain elements and attributes must give a layout too.
 import type { Drawings } from '../results/picture.js';
 import { WAIVE } from '../results/waiver-step.js';
 import {
@@ -7,7 +7,7 @@ import {
   describeTargets,
   describeUnverified,
   describeVerdict,
-  gather,
+  groupFindings,
   LABELS,
   waiversToPaste,
   type FindingGroup,
@@ -75,7 +75,7 @@ function listed(heading: string, items: string[]): Markup | false {
 }
 
 export function renderHtml(report: ShownReport, drawings: Drawings): string {
-  const findings = gather(report);
+  const findings = groupFindings(report);
   const waivers = waiversToPaste(report);
   const picture = drawSite(report, drawings);
   const look = report.verdict === 'ready' ? 'pass' : 'fail';

@@ -1,24 +1,24 @@
 import { groupBy } from '../util/lists.js';
 import { describePlace, resultsByGroup, worstStatus } from './digest.js';
 import { markup, type Markup } from './markup.js';
-import type { ShownReport, ShownResult } from './shown.js';
+import type { ShownReport, ShownResult, ShownStatus } from './shown.js';
 
 type Kind = 'failure' | 'error' | 'skipped' | 'passed';
 
+const KINDS: Record<ShownStatus, Kind> = {
+  fail: 'failure',
+  error: 'error',
+  inconclusive: 'error',
+  warn: 'passed',
+  pass: 'passed',
+  blocked: 'skipped',
+  waived: 'skipped',
+  skip: 'skipped',
+};
+
 function kindOf(results: ShownResult[], strict: boolean): Kind {
-  const warn = strict ? 'failure' : 'passed';
-  return (
-    {
-      fail: 'failure',
-      error: 'error',
-      inconclusive: strict ? 'failure' : 'error',
-      warn,
-      pass: 'passed',
-      blocked: 'skipped',
-      waived: 'skipped',
-      skip: 'skipped',
-    } as const
-  )[worstStatus(results)];
+  const status = worstStatus(results);
+  return strict && (status === 'warn' || status === 'inconclusive') ? 'failure' : KINDS[status];
 }
 
 function describe(result: ShownResult): string {
@@ -46,24 +46,22 @@ function testCase(results: [ShownResult, ...ShownResult[]], strict: boolean): Ma
   return markup`    <testcase classname="${check}" name="${target}">${body}</testcase>\n`;
 }
 
-/** A suite for each group, and a test for each check and target. What is inconclusive is an error, and a warning fails only under `--strict`. */
-export function renderJUnit(whole: ShownReport, strict: boolean): string {
-  const ran = new Set(whole.results.map(({ check }) => check));
+/** Unverified entries that need a test of their own: an error if required, and a skip if their check did not run. */
+function unverifiedAsResults({ results, unverified }: ShownReport): ShownResult[] {
+  const ran = new Set(results.map(({ check }) => check));
   const inconclusive = new Set(
-    whole.results.flatMap(({ status, check, target }) =>
-      status === 'inconclusive' ? `${check} ${target}` : [],
-    ),
+    results.flatMap(({ status, check, target }) => (status === 'inconclusive' ? `${check} ${target}` : [])),
   );
-  const leftOut = whole.unverified
-    .filter(({ check, target, required }) =>
-      required ? !inconclusive.has(`${check} ${target}`) : !ran.has(check),
-    )
-    .map(({ check, target, reason, required }): ShownResult =>
-      required
-        ? { check, target, status: 'error', code: 'not-established', message: reason }
-        : { check, target, status: 'skip', message: reason },
-    );
-  const report = { ...whole, results: [...whole.results, ...leftOut] };
+  return unverified.flatMap(({ check, target, reason: message, required }): ShownResult[] => {
+    if (!required) return ran.has(check) ? [] : [{ check, target, status: 'skip', message }];
+    if (inconclusive.has(`${check} ${target}`)) return [];
+    return [{ check, target, status: 'error', code: 'not-established', message }];
+  });
+}
+
+/** A suite for each group, and a test for each check and target. */
+export function renderJUnit(given: ShownReport, strict: boolean): string {
+  const report = { ...given, results: [...given.results, ...unverifiedAsResults(given)] };
   const casesOf = (results: ShownResult[]): [ShownResult, ...ShownResult[]][] => [
     ...groupBy(results, ({ check, target }) => `${check} ${target}`).values(),
   ];

@@ -1,4 +1,4 @@
-// JSON has no status for an inconclusive finding: it is a warning whose unverified entry is required. People get the word.
+// In JSON, an inconclusive finding is a warning whose unverified entry is required. Reports for people give it its own status.
 import type { Report, Result, Status } from '../results/report.js';
 
 export type ShownStatus = Status | 'inconclusive';

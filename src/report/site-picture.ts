@@ -1,4 +1,4 @@
-// The site as SVG. It is drawn with attributes alone, so it survives a server that strips styles.
+// The picture in the HTML report, as SVG. It uses attributes and no styles, since some servers strip those.
 import type { Vantage } from '../cluster/flows/flows.js';
 import { BOOT_PATH, PLACES, type Drawings } from '../results/picture.js';
 import { LABELS, worstStatus } from './digest.js';
@@ -50,7 +50,7 @@ function isOnBootPath(name: string | undefined): boolean {
 /** Undefined when no flow was tested. */
 export function drawSite(report: ShownReport, drawings: Drawings): Markup | undefined {
   const open = new Set(report.unverified.map(({ check, target }) => `${check} ${target}`));
-  // A skip without a vantage is about no flow: the site may not have the place at all.
+  // A skip is drawn only if it is about an untested flow. Otherwise the site may not have that place at all.
   const results = report.results.filter(
     ({ check, target, status, vantage }) => status !== 'skip' || (vantage && open.has(`${check} ${target}`)),
   );

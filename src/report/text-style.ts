@@ -1,3 +1,4 @@
+// Colours and line wrapping for a terminal.
 import { styleText } from 'node:util';
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';

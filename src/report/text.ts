@@ -1,3 +1,4 @@
+// The report for a terminal or a log.
 import { WAIVE } from '../results/waiver-step.js';
 import {
   clusterHeading,
@@ -5,10 +6,10 @@ import {
   describeTargets,
   describeUnverified,
   describeVerdict,
-  gather,
+  groupFindings,
   LABELS,
   resultsByGroup,
-  some,
+  shortList,
   waiversToPaste,
   worstStatus,
   type FindingGroup,
@@ -16,7 +17,7 @@ import {
 import type { ShownReport, ShownStatus } from './shown.js';
 import { createTextStyle, type Style, type TextOptions, type TextStyle } from './text-style.js';
 
-/** Of many like findings, this many are spelled out unless `--verbose` is given. */
+/** Without --verbose, a group shows this many of its findings in full. */
 const SHOWN = 10;
 
 const STYLES: Record<ShownStatus, Style> = {
@@ -85,8 +86,8 @@ function finding(
       results.length > 1 ? style.wrap(message, '  - ', '    ') : style.wrap(message, '  '),
       ...evidenceLines(style, verbose ? evidence : [], '    '),
     ]),
-    ...(hidden.length > 0 ? [style.wrap(`Likewise ${some(hidden, 100)}.`, '  - ', '    ')] : []),
-    ...(places.length > 0 ? [field('Config', some(places, verbose ? Infinity : 3))] : []),
+    ...(hidden.length > 0 ? [style.wrap(`The same for ${shortList(hidden, 100)}.`, '  - ', '    ')] : []),
+    ...(places.length > 0 ? [field('Config', shortList(places, verbose ? Infinity : 3))] : []),
     ...(consequence ? [field('Later', consequence)] : []),
     // Lines to paste start at the margin: in a zone file, an indent changes a record's meaning.
     ...fix.steps.flatMap(({ text, lines }, index) => [
@@ -113,7 +114,7 @@ export function renderText(report: ShownReport, options: TextOptions & { verbose
     ...bullets('Assumed:', report.assumptions),
     '',
     ...overview(report, style, options.verbose),
-    ...gather(report).flatMap((each) => finding(each, style, options.verbose)),
+    ...groupFindings(report).flatMap((each) => finding(each, style, options.verbose)),
     ...(waivers.length > 0 ? ['', style.wrap(WAIVE, ''), ...waivers] : []),
     '',
     wrapPainted(style, `${verdict}: ${countStatuses(report.results)}.`, '  ', [

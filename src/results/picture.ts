@@ -1,3 +1,4 @@
+// Where a check's results go in the HTML report's picture.
 /** What a node that boots from the network asks, in turn. */
 export const BOOT_PATH = ['DHCP', 'TFTP / PXE', 'Ignition, images'] as const;
 
@@ -20,9 +21,9 @@ export const PLACES = [
 
 export interface Drawing {
   place: (typeof PLACES)[number];
-  /** A pass speaks for the installer and the nodes alike. */
+  /** A pass counts for both the installer host and the nodes. */
   bothVantages?: boolean;
-  /** A pass shows no flow to the place, which the site may not even have. */
+  /** Only problems are drawn, since a pass does not show that the site has this place. */
   problemsOnly?: boolean;
 }
 

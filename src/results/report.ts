@@ -1,3 +1,4 @@
+// The JSON report. schemas/report.schema.json is generated from these types.
 import type { Platform } from '../cluster/cluster.js';
 import type { Vantage } from '../cluster/flows/flows.js';
 import type { Method } from '../config/settings.js';

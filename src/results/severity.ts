@@ -1,6 +1,6 @@
 /**
  * - `fail`: it is broken, and that stops the install on any but a very unusual site.
- * - `inconclusive`: it did not work and would stop the install, but where we stand or a fact that we lack could excuse it.
+ * - `inconclusive`: it did not work and would stop the install, but this host's place in the network or an unknown fact could explain it.
  * - `warn`: the install usually finishes in spite of it.
  */
 export type Severity = 'fail' | 'inconclusive' | 'warn';
@@ -11,7 +11,7 @@ export const SEVERITIES: Severity[] = ['fail', 'inconclusive', 'warn'];
 /** The kinds of problem that a check can find, by their stable names. */
 export type Codes = Record<string, Severity>;
 
-/** What is no problem ranks below a warning. */
+/** Whether `status` is at least as severe as `other`. A pass or a skip ranks below a warning. */
 export function isAsSevere(status: string, other: string): boolean {
   const rank = (each: string): number => SEVERITIES.toReversed().findIndex((severity) => severity === each);
   return rank(status) >= rank(other);

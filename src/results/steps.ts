@@ -1,4 +1,4 @@
-/** What would settle something that was not established. Reports group by these words, so checks share them. */
+/** What the user can do to test something that is unverified. The to-do list has one item for each text, so checks share these. */
 export const STEPS = {
   via: 'Test from another host in the machine network: name it with --via, or run the check there.',
   udp: 'Run the check on a host in the machine network, since --via does not carry UDP.',
@@ -6,8 +6,8 @@ export const STEPS = {
   installer:
     'Check where the install will run, with openshift-install on PATH. --release-image names the release without it.',
   bmcLogin: 'Let it log in to the BMCs, with --allow bmc-login.',
-  cloud: "Check again once you have created the cloud's balancers and their records.",
+  cloud: "Check again once you have created the cloud's load balancers and their records.",
   timeout: 'Check again, with a longer --timeout.',
   online: 'Check with the network, without --offline.',
-  fixFirst: 'Settle the findings above, and check again.',
+  fixFirst: 'Fix the findings above, and check again.',
 };

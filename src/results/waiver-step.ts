@@ -1,7 +1,7 @@
 import { distinct } from '../util/lists.js';
 
 /** Opens the step of a fix that holds a waiver. Reports for people print all such waivers as one block. */
-export const WAIVE = 'If you know that the site is sound, add to the settings file:';
+export const WAIVE = 'If you know that the site is correct, add to the settings file:';
 
 function yamlText(text: string): string {
   return /^[a-z][\w.:/-]*\.[\w.:/-]*\w$/i.test(text) ? text : JSON.stringify(text);

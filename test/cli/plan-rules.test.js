@@ -119,7 +119,7 @@ const CASES = [
   ['bootUrls behind a proxy', changed(behindProxy(upi()), { settings: { bootUrls: ['https://web.example.net/a.ign'] } }), 'nodes > web.example.net tcp 443', /boot web server|allow web/],
   ['a pointer file', changed(upi(), { files: { 'merge.ign': pointer() } }), 'nodes > web.example.com tcp 8080', /boot web server/],
   ['a pointer file with a proxy', changed(upi(), { files: { 'merge.ign': pointer({ proxy: { httpProxy: 'http://192.0.2.9:3128' } }) } }), 'nodes > 192.0.2.9 tcp 3128', 'proxy > web.example.com tcp 8080'],
-  ['PXE', withDhcpd('next-server 192.0.2.69; filename "pxelinux.0";'), 'nodes > 192.0.2.69 udp 69', 'nodes > boot web server (192.0.2.69) tcp 80, 443, 8080', "No input names the web server for the first boot, so it is taken to be the boot loader's; bootUrls in the settings does."],
+  ['PXE', withDhcpd('next-server 192.0.2.69; filename "pxelinux.0";'), 'nodes > 192.0.2.69 udp 69', 'nodes > boot web server (192.0.2.69) tcp 80, 443, 8080', "No input names the web server for the first boot, so the boot loader's server is assumed. Name it under bootUrls in the settings."],
   ['HTTP boot', withDhcpd('filename "http://192.0.2.69:8081/boot.ipxe";'), 'nodes > 192.0.2.69 tcp 8081', 'nodes > boot web server (192.0.2.69) tcp 80, 443, 8080', /udp 69/],
   ['DHCP without PXE', withDhcpd(''), /udp 69/],
 

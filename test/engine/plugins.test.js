@@ -45,9 +45,9 @@ describe('a plugin', () => {
       /fix/,
     ],
     'reuses an id': [
-      `export default { id: 'dns.api', run: () => ${PASS} };`,
+      `export default [1, 2].map(() => ({ id: 'site.rule', offline: true, run: () => ${PASS} }));`,
       'plugins.load ./site.mjs plugin-unusable',
-      /already in use/,
+      /already has the id site\.rule/,
     ],
     'exports no check': ['export const a = 1;', 'plugins.load ./site.mjs plugin-unusable', /default export/],
     'does not parse': ['export default {', 'plugins.load ./site.mjs plugin-unusable', /Unexpected|Expected/],

@@ -205,10 +205,10 @@ describe('the verdict', function () {
       const others = [...problems(both.results), ...both.report.unverified];
       const waivers = others.filter((each) => !own.map(nameOf).includes(nameOf(each)));
       const earlier = new EarlierFailures(false);
-      earlier.hold(first.report);
+      earlier.apply(first.report);
       const later = await run({ ...situation, faults: [fault, other], waivers });
-      assert.notEqual(earlier.hold(later.report).verdict, 'ready');
-      assert.equal(earlier.hold((await run({ ...situation, faults: [] })).report).verdict, 'ready');
+      assert.notEqual(earlier.apply(later.report).verdict, 'ready');
+      assert.equal(earlier.apply((await run({ ...situation, faults: [] })).report).verdict, 'ready');
     },
     RUNS,
   );

@@ -1,4 +1,4 @@
-// Configuration that loads as it is. A line that lacks an address is a comment, marked UNKNOWN.
+// The plan as configuration for BIND, dnsmasq and HAProxy. A line that lacks an address is a comment, marked UNKNOWN.
 import { bindLine, bindPointerLine, dnsmasqLine } from '../../formats/dns-records.js';
 import type { Plan, PlannedListener, PlannedRecord } from '../../plan/plan.js';
 import { hostPort } from '../../util/addresses.js';
@@ -76,6 +76,6 @@ export function haproxyFragment(plan: Plan): string {
     plan,
     '#',
     plan.balancer.flatMap((each) => listener(each, plan.cluster.domain)),
-    'This cluster needs no balancer of yours.',
+    'This cluster needs no load balancer of yours.',
   );
 }

@@ -4,7 +4,7 @@ import type { PlanFormat } from '../formats.js';
 import { bullets, codeBlock, escapeMarkdown, table } from '../markdown-syntax.js';
 import { renderJson } from '../render.js';
 import { bindFragment, dnsmasqFragment, haproxyFragment } from './fragments.js';
-import { healthCheckOf, known, membersOf, planText, UNKNOWN } from './text.js';
+import { healthCheckOf, listOrUnknown, membersOf, planText, UNKNOWN } from './text.js';
 
 interface Section {
   title: string;
@@ -21,7 +21,7 @@ function sectionsOf({ dns, balancer, firewall, proxy }: Plan): Section[] {
       head: ['Name', 'Address', 'PTR', 'Need', 'Why'],
       rows: dns.map(({ name = UNKNOWN, addresses, ptr, need, why }) => [
         name,
-        known(addresses),
+        listOrUnknown(addresses),
         ptr ? 'yes' : 'no',
         need,
         why,
@@ -32,7 +32,7 @@ function sectionsOf({ dns, balancer, firewall, proxy }: Plan): Section[] {
       head: ['Name', 'Address', 'Port', 'Health check', 'Members', 'Why'],
       rows: balancer.map((listener) => [
         listener.host,
-        known(listener.addresses),
+        listOrUnknown(listener.addresses),
         String(listener.port),
         healthCheckOf(listener),
         membersOf(listener),

@@ -14,7 +14,7 @@ export const UNKNOWN = '<unknown>';
 const WIDTH = 80;
 const WIDEST_LABEL = 32;
 
-export function known(items: string[]): string {
+export function listOrUnknown(items: string[]): string {
   return items.join(', ') || UNKNOWN;
 }
 
@@ -37,7 +37,7 @@ function byNeed<T extends { need: Need }>(title: string, items: T[], rowsOf: (it
 }
 
 /** One row for each port, and in it one entry for the hosts that share a reason. */
-function gathered(rules: { port: string; host: string; why: string }[]): Row[] {
+function rowsByPort(rules: { port: string; host: string; why: string }[]): Row[] {
   return [...groupBy(rules, ({ port }) => port)].map(([port, samePort]) => [
     port,
     [...groupBy(samePort, ({ why }) => why)].map(([why, alike]) =>
@@ -51,7 +51,7 @@ function firewallBlocks(firewall: FirewallRule[]): Block[] {
     `Firewall: ${source === destination ? 'within' : 'from'} ${source}`;
   return [...groupBy(firewall, titleOf)].flatMap(([title, rules]) =>
     byNeed(title, rules, (some) =>
-      gathered(
+      rowsByPort(
         some.map(({ source, destination, protocol, ports, why }) => ({
           port: `${protocol} ${ports}`.trim(),
           host: source === destination ? '' : destination,
@@ -66,7 +66,7 @@ function blocksOf({ dns, balancer, firewall, proxy }: Plan): Block[] {
   const listeners = balancer.map((each): Row => [
     `tcp ${each.port}`,
     [
-      `${each.host} (${known(each.addresses)})`,
+      `${each.host} (${listOrUnknown(each.addresses)})`,
       `members: ${membersOf(each)}`,
       ...(each.note ? [`use ${each.note}`] : []),
       `health check: ${healthCheckOf(each)}`,
@@ -76,19 +76,19 @@ function blocksOf({ dns, balancer, firewall, proxy }: Plan): Block[] {
     ...byNeed('DNS records', dns, (records) =>
       records.map(({ name = UNKNOWN, addresses, ptr, why }) => [
         name,
-        [`${known(addresses)}${ptr ? ', with PTR' : ''} - ${why}`],
+        [`${listOrUnknown(addresses)}${ptr ? ', with PTR' : ''} - ${why}`],
       ]),
     ),
     ['Balancer listeners, with TLS passed through', listeners],
     ...firewallBlocks(firewall),
     ...byNeed('Proxy allowlist', proxy?.allow ?? [], (hosts) =>
-      gathered(hosts.map(({ host, port, why }) => ({ port: `port ${port}`, host, why }))),
+      rowsByPort(hosts.map(({ host, port, why }) => ({ port: `port ${port}`, host, why }))),
     ),
   ];
 }
 
-/** A label too long for the column, or one beside a name that is, gets a line of its own. */
-function laidOut([title, rows]: Block, style: TextStyle, width: number): string {
+/** A label gets a line of its own when it, or an entry beside it, is too long for the columns. */
+function formatBlock([title, rows]: Block, style: TextStyle, width: number): string {
   const column = 4 + Math.max(0, ...rows.map(([{ length }]) => (length > WIDEST_LABEL ? 0 : length)));
   const beside = (entries: string[], first: string, indent: number): string[] =>
     entries.flatMap((entry, index) =>
@@ -103,7 +103,7 @@ function laidOut([title, rows]: Block, style: TextStyle, width: number): string 
 }
 
 /** In YAML's double quotes, a backslash joins a line to the next with nothing between them. */
-function folded(line: string, width: number): string {
+function foldYamlLine(line: string, width: number): string {
   const lines: string[] = [];
   let current = '  ';
   for (const entry of line.split(/(?<=,)/)) {
@@ -120,13 +120,13 @@ function folded(line: string, width: number): string {
 export function planText(plan: Plan, notes: string[], terminalWidth?: number): string {
   const width = Math.min(terminalWidth ?? WIDTH, WIDTH);
   const style = createTextStyle({ colour: false, width });
-  const noProxy = plan.proxy && folded(plan.proxy.noProxyLine, terminalWidth ? width : Infinity);
+  const noProxy = plan.proxy && foldYamlLine(plan.proxy.noProxyLine, terminalWidth ? width : Infinity);
   return `${[
     [
       style.wrap(clusterHeading(plan.cluster), '', '    '),
       ...notes.map((note) => style.wrap(note, '  - ', '    ')),
     ].join('\n'),
-    ...blocksOf(plan).flatMap((block) => (block[1].length > 0 ? laidOut(block, style, width) : [])),
+    ...blocksOf(plan).flatMap((block) => (block[1].length > 0 ? formatBlock(block, style, width) : [])),
     ...(noProxy ? [`In install-config.yaml, under proxy\n${noProxy}`] : []),
   ].join('\n\n')}\n`;
 }

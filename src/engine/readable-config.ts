@@ -1,3 +1,4 @@
+// `plan` and `route` refuse a config that was misread, since their output would be wrong and not show it.
 import { loadBuiltInChecks } from '../../checks/index.js';
 import { RejectedLogins } from '../probes/rejected-logins.js';
 import { UserError } from '../util/user-error.js';
@@ -8,12 +9,18 @@ import type { Runtime } from './runtime.js';
 /** People plan before they have credentials. */
 const NOT_NEEDED = /(pullSecret|sshKey|additionalTrustBundle|password|user(name)?)$/;
 
-/** A plan or a route that rests on a misread field would be wrong without showing it. */
-export async function assertSoundConfig(prepared: Prepared, runtime: Runtime): Promise<void> {
+export async function assertReadableConfig(prepared: Prepared, runtime: Runtime): Promise<void> {
   const checks = (await loadBuiltInChecks()).filter(({ misreadCodes }) => misreadCodes);
   const codes = checks.flatMap(({ misreadCodes = [] }) => misreadCodes);
   const { results } = await runRound(
-    { prepared, checks, exclusions: new Map(), loadErrors: [], rejectedLogins: new RejectedLogins() },
+    {
+      prepared,
+      checks,
+      exclusions: new Map(),
+      loadErrors: [],
+      replacements: [],
+      rejectedLogins: new RejectedLogins(),
+    },
     { offline: true },
     runtime,
   );
