@@ -21,14 +21,17 @@ function declarationProgram() {
   return ts.createProgram([ENTRY], { ...options, noLib: true, types: [] }, host);
 }
 
-/** Sorted by name. What the entry does not export stays private, although the exports need it. */
+/** Gives the declarations, sorted by name, and the `export { ... }` line that says which of them may be imported. */
 export function publicDeclarations() {
   const program = declarationProgram();
   const checker = program.getTypeChecker();
   const statements = new Map();
 
+  function resolveAlias(symbol) {
+    return symbol?.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
+  }
   function include(symbol) {
-    const target = symbol?.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
+    const target = resolveAlias(symbol);
     for (const declaration of target?.declarations ?? []) {
       const statement = ts.isVariableDeclaration(declaration) ? declaration.parent.parent : declaration;
       if (!statement.parent || !ts.isSourceFile(statement.parent)) continue;
@@ -45,33 +48,23 @@ export function publicDeclarations() {
 
   const exports = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(ENTRY)));
   exports.forEach(include);
-  return [...statements.keys()].sort().map((name) => ({
-    statement: statements.get(name),
-    isExported: exports.some((each) => each.name === name),
-  }));
-}
-
-function print({ statement, isExported }, removeComments) {
-  const others = (statement.modifiers ?? []).filter(({ kind }) => kind !== ts.SyntaxKind.ExportKeyword);
-  const exported = isExported ? [ts.factory.createModifier(ts.SyntaxKind.ExportKeyword)] : [];
-  const node = ts.factory.replaceModifiers(statement, [...exported, ...others]);
-  return ts.createPrinter({ removeComments }).printNode(ts.EmitHint.Unspecified, node, statement.parent);
-}
-
-/** The one file of types that is published. Without `export {}`, everything in it would be exported. */
-export function typesFile(declarations) {
-  return `${declarations.map((each) => print(each, false)).join('\n')}\nexport {};\n`;
-}
-
-export const SNAPSHOT_PATH = 'test/public-api.txt';
-const LONGEST_LINE = 300;
-
-/** Without comments, and each on one line unless its differences would be hard to see there. */
-export function snapshot(declarations) {
-  const lines = declarations.map((each) => {
-    const text = print(each, true);
-    const line = text.replace(/\s+/g, ' ');
-    return line.length > LONGEST_LINE ? text : line;
+  const specifiers = exports.map((symbol) => {
+    const declaredName = resolveAlias(symbol).name;
+    return declaredName === symbol.name ? symbol.name : `${declaredName} as ${symbol.name}`;
   });
-  return `${lines.join('\n')}\n`;
+  return {
+    statements: [...statements.keys()].sort().map((name) => statements.get(name)),
+    exportLine: `export { ${specifiers.sort().join(', ')} };`,
+  };
+}
+
+export function printDeclaration(statement, options) {
+  const modifiers = statement.modifiers?.filter(({ kind }) => kind !== ts.SyntaxKind.ExportKeyword);
+  const node = ts.factory.replaceModifiers(statement, modifiers);
+  return ts.createPrinter(options).printNode(ts.EmitHint.Unspecified, node, statement.parent);
+}
+
+/** The one file of types that is published. */
+export function typesFile({ statements, exportLine }) {
+  return `${[...statements.map((each) => printDeclaration(each)), exportLine].join('\n')}\n`;
 }

@@ -1,68 +1,12 @@
-// All that a plugin may import. Each name is a promise: see test/package/public-api.js.
+// What a plugin gets and gives. index.ts publishes these types, and test/package/public-api.js guards them.
+// Built-in checks use the wider types of built-in.ts.
 import type { Cluster } from './cluster/cluster.js';
 import type { Flows, Vantage } from './cluster/flows/flows.js';
 import type { Settings } from './config/settings.js';
 import type { Probes, Site } from './probes/types.js';
 import type { Location } from './util/location.js';
 
-export type { Family, Range } from './util/addresses.js';
-export type {
-  Balancer,
-  Bmc,
-  Cluster,
-  ClusterNode,
-  ClusterProxy,
-  FailureDomain,
-  InventoryName,
-  LocatedAddress,
-  MirrorRule,
-  Network,
-  Platform,
-  PrismEndpoint,
-  VCenter,
-} from './cluster/cluster.js';
-export type { Method } from './config/settings.js';
-export type { Connection, Flows, NameRecord, Need, Pool, Vantage } from './cluster/flows/flows.js';
-export type { ConfigProblem, InstallConfig } from './config/install-config.js';
-export type { Location } from './util/location.js';
-export type { ProxyServer, Route } from './cluster/proxy/rules.js';
-export type { Settings } from './config/settings.js';
-export type {
-  Certificate,
-  CertificateProblem,
-  ClockObservation,
-  DatagramOutcome,
-  DnsAnswer,
-  DnsOutcome,
-  HttpFailure,
-  HttpObservation,
-  HttpOptions,
-  HttpResponse,
-  InstallFile,
-  Nameserver,
-  NameserverHealth,
-  Resolution,
-  TcpOutcome,
-  TlsObservation,
-} from './probes/observations.js';
-export type {
-  Component,
-  ImageManifest,
-  RegistryProbes,
-  RegistryProblem,
-  RegistryResult,
-} from './probes/registry/observations.js';
-export type { DnsProbes, Probes, Site, VantageProbes } from './probes/types.js';
-export type {
-  ComputeCluster,
-  EsxiHost,
-  InventoryObject,
-  Tag,
-  VCenterProbes,
-  VCenterProblem,
-  VCenterResult,
-} from './probes/vsphere/observations.js';
-
+/** What a check's `run` gets. */
 export interface CheckContext {
   cluster: Cluster;
   flows: Flows;
@@ -74,13 +18,14 @@ export interface CheckContext {
   now(this: void): Date;
 }
 
-/** Another check's result. Without a target, any of that check's. */
-export interface Cause {
+/** Names a result of another check. Without a target, it names all of that check's results. Exported as `Cause`. */
+export interface PluginCause {
   check: string;
   target?: string;
 }
 
-export interface Finding {
+/** What a plugin's check saw of one target. The plugin itself chooses the severity. Exported as `Finding`. */
+export interface PluginFinding {
   status: 'pass' | 'fail' | 'warn' | 'skip';
   /** The same in every run: a name, `name:port`, an inventory path or a config path. */
   target: string;
@@ -97,10 +42,10 @@ export interface Finding {
   /** A shell command that shows the same thing. */
   reproduce?: string;
   location?: Location;
-  /** This applies, but could not be fully established. Ignored on a failure. */
+  /** The check applies to this target, but could not test it fully. Ignored on a failure. */
   unverified?: boolean;
-  /** Reported as `blocked` instead if one of these failed, or warned as unverified. */
-  dependsOn?: Cause[];
+  /** The likely causes. The finding is reported as `blocked` if one of them failed, or warned as unverified. */
+  dependsOn?: PluginCause[];
 }
 
 /** Something that a failed install logs when this check would have failed. */
@@ -114,7 +59,7 @@ export interface Symptom {
 export interface Check {
   /** `group.name`, in lower case with hyphens. */
   id: string;
-  /** What holds when it passes, in a few words. */
+  /** What is true when the check passes, in a few words. */
   title: string;
   /** What would break later. Shown with each failure and warning. */
   consequence?: string;
@@ -126,12 +71,12 @@ export interface Check {
     waive: string;
   };
   symptoms?: Symptom[];
-  /** It has something to say without a network. */
+  /** The check also runs with `--offline`. */
   offline?: boolean;
-  /** Why there is nothing to check on this cluster, if so. Asked first, also when offline. */
+  /** Returns the reason if there is nothing to check on this cluster. Called before `run`, also when offline. */
   skip?(context: Pick<CheckContext, 'cluster' | 'flows' | 'settings'>): string | undefined;
-  /** At least one finding. */
-  run(context: CheckContext): Finding[] | Promise<Finding[]>;
+  /** Returns at least one finding. */
+  run(context: CheckContext): PluginFinding[] | Promise<PluginFinding[]>;
 }
 
 /** Adds types to a check, and nothing else. */

@@ -1,21 +1,37 @@
-// What a built-in check gets and gives. It extends the plugin API, and none of it is promised to anyone.
-import type * as Public from './api.js';
+// What a built-in check gets and gives. These types extend the plugin API of api.ts, and may change in any release.
+import type { Check, CheckContext, PluginCause, PluginFinding } from './api.js';
 import type { CheckId } from './check-ids.js';
+import type { Connection } from './cluster/flows/flows.js';
 import type { SiteFiles } from './cluster/from-site-files.js';
 import type { DhcpSurvey } from './cluster/nodes/dhcp.js';
 import type { KnownNode } from './cluster/nodes/known-nodes.js';
 import type { Document } from './config/document.js';
 import type { AgentConfig, FullInstallConfig } from './config/keys/files.js';
 import type { BuiltInProbes } from './probes/built-in-probes.js';
+import type { Site } from './probes/types.js';
 import type { Drawing } from './results/picture.js';
 import type { Codes } from './results/severity.js';
+import type { Location } from './util/location.js';
 
-export type * from './api.js';
-export type * from './probes/redfish/observations.js';
+// The cluster's types and the probes' observations, so that a check needs only one import for its types.
+export type * from './cluster/cluster.js';
+export type * from './cluster/flows/flows.js';
+export type { ProxyServer } from './cluster/proxy/rules.js';
+export type { ConfigProblem, InstallConfig } from './config/install-config.js';
+export type { Method, Settings } from './config/settings.js';
+export type * from './probes/observations.js';
+export type * from './probes/registry/observations.js';
 export type * from './probes/vsphere/observations.js';
-export type { CheckId, Codes, KnownNode };
+export type { Download, DownloadOptions } from './probes/http/download.js';
+export type { Neighbour, SegmentProbes } from './probes/net/segment.js';
+export type { About, PeerPath } from './probes/listen/about.js';
+export type { PointerFile } from './probes/boot/pointer-files.js';
+export type { ExplainedFailure } from './probes/http/failures.js';
+export type * from './probes/redfish/observations.js';
+export type { Range } from './util/addresses.js';
+export type { CheckId, Codes, KnownNode, Location, Site };
 
-export interface Context extends Public.CheckContext {
+export interface Context extends CheckContext {
   install: Document<FullInstallConfig>;
   /** agent-config.yaml, where there is one. */
   agent?: Document<AgentConfig>;
@@ -25,9 +41,9 @@ export interface Context extends Public.CheckContext {
   /** The cluster's nodes, each with its MAC and with what each input says of it. */
   nodes: KnownNode[];
   /** The place of a path in the settings file, such as `bootUrls[0]`. */
-  locateSetting(this: void, path: string): Public.Location;
+  locateSetting(this: void, path: string): Location;
   probes: BuiltInProbes;
-  site: Public.Site & {
+  site: Site & {
     /** Whether the node vantage's probes leave from the machine that has this address. */
     isOwnAddress(this: void, address: string): boolean;
     /** False when the host that `--via` names lacks the programs that send a DNS query over UDP. */
@@ -35,51 +51,47 @@ export interface Context extends Public.CheckContext {
   };
 }
 
-export type { Download, DownloadOptions } from './probes/http/download.js';
-export type { Neighbour, SegmentProbes } from './probes/net/segment.js';
-export type { About, PeerPath } from './probes/listen/about.js';
-export type { PointerFile } from './probes/boot/pointer-files.js';
-export type { ExplainedFailure } from './probes/http/failures.js';
-
-export type * from './probes/registry/observations.js';
-
-export interface Cause extends Public.Cause {
+/** A plugin's cause names any id. A built-in check's names a known one, and may narrow it to a code. */
+export interface Cause extends PluginCause {
   check: CheckId;
-  /** Only that kind of finding. */
+  /** Only findings with this code count. */
   code?: string;
 }
 
-/** What a check saw of one target. Reporters merge like findings; a check never does. */
-export interface Finding extends Omit<Public.Finding, 'status'> {
+/**
+ * What a built-in check saw of one target. A plugin's finding says `fail` or `warn` itself. This one says only
+ * `problem`, and the engine works out the severity. Reporters merge similar findings; a check never does.
+ */
+export interface Finding extends Omit<PluginFinding, 'status'> {
   /** The check's `codes` say how severe a `problem` is. Only the next three fields can lower that. */
   status: 'pass' | 'problem' | 'skip';
-  /** Why the install usually finishes in spite of it on this site. It then warns, with this as its consequence. */
+  /** Why the install usually finishes on this site in spite of the problem. The finding then warns, with this consequence. */
   survivable?: string;
-  /** A sentence on the fact that we lack, and that could excuse it. It is then inconclusive at most. */
+  /** A sentence on an unknown fact that could excuse the problem. The finding is then inconclusive at most. */
   uncertainty?: string;
-  /** Another source address might have got through, so from outside the machine network it is inconclusive at most. */
+  /** Another source address might have got through, so from outside the machine network the finding is inconclusive at most. */
   mayBeOurPath?: boolean;
-  /** What would settle it, if it is unverified or inconclusive. Usually one of `STEPS`. */
+  /** What the user can do to settle an unverified or inconclusive finding. Usually one of `STEPS`. */
   step?: string;
-  /** For an unverified entry: it passes when this check does. */
+  /** For an unverified finding: it passes when the named check passes. */
   settledBy?: CheckId;
-  /** For a skip: only a look shows that the check does not apply, so `--require` lets it be. */
+  /** For a skip: the check ran and found that it does not apply, so `--require` accepts the skip. */
   isInapplicable?: boolean;
   /** For a pass whose target is no server: the URLs that it fetched as a node. See `nodePaths`. */
   fetched?: string[];
   dependsOn?: Cause[];
-  /** Fields besides its location whose loss would cause it, such as `compute[].replicas`. See lost-fields.ts. */
+  /** Other config fields that would cause this finding if they were missing or unreadable, such as `compute[].replicas`. See lost-fields.ts. */
   restsOn?: string[];
 }
 
-/** A finding from a helper, held to the codes that its callers declare. */
+/** A finding from a shared function, limited to the codes that its callers declare. */
 export type FindingWith<Declared extends Codes> = Finding & { code?: keyof Declared };
 
 /** A finding whose target the caller adds. */
 export type FindingBody = Omit<Finding, 'target'>;
 
 /** Its symptoms are rows in src/explain/symptoms/. */
-export interface BuiltInCheck extends Omit<Public.Check, 'skip' | 'run' | 'symptoms' | 'explain'> {
+export interface BuiltInCheck extends Omit<Check, 'skip' | 'run' | 'symptoms' | 'explain'> {
   id: CheckId;
   consequence: string;
   explain: {
@@ -89,14 +101,14 @@ export interface BuiltInCheck extends Omit<Public.Check, 'skip' | 'run' | 'sympt
     /** When waiving it is reasonable. */
     waive: string;
   };
-  /** Every code that its findings may carry, with its severity. The reference lists them, and the tests hold it to them. */
+  /** Every code that its findings may carry, with its severity. docs/checks.md lists them, and the tests allow no other. */
   codes: Codes;
   /** The login that it tests. `--skip` of this check withholds that login from the other checks too. */
   needsLogin?: 'vcenter' | 'bmc';
-  /** Its codes that mean a misread field. `plan` and `route` refuse a config that draws one. */
+  /** Its codes that mean a misread field. `plan` and `route` refuse a config that causes one. */
   misreadCodes?: readonly string[];
   /** The nodes' paths that it tests, by their targets; `urls` are the targets that are URLs. A pass that did not take such a path is also unverified. */
-  nodePaths?: readonly (Public.Connection['kind'] | 'nameservers' | 'urls')[];
+  nodePaths?: readonly (Connection['kind'] | 'nameservers' | 'urls')[];
   /** Where the HTML report's picture shows its results. */
   drawing?: Drawing;
   skip?(context: Context): string | undefined;

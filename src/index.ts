@@ -1,3 +1,4 @@
+// The library's entry. Every export here stays compatible in later releases.
 import type { PreflightOptions } from './engine/options.js';
 import { runPreflight } from './engine/preflight.js';
 import { readLimited } from './input/files.js';
@@ -5,75 +6,11 @@ import { createSystemHost } from './probes/system/host.js';
 import type { Report } from './results/report.js';
 
 export { defineCheck } from './api.js';
-export type {
-  Balancer,
-  Bmc,
-  Cause,
-  Certificate,
-  CertificateProblem,
-  Check,
-  CheckContext,
-  ClockObservation,
-  Cluster,
-  ClusterNode,
-  ClusterProxy,
-  Component,
-  ComputeCluster,
-  ConfigProblem,
-  Connection,
-  DatagramOutcome,
-  DnsAnswer,
-  DnsOutcome,
-  DnsProbes,
-  EsxiHost,
-  FailureDomain,
-  Family,
-  Finding,
-  Flows,
-  HttpFailure,
-  HttpObservation,
-  HttpOptions,
-  HttpResponse,
-  ImageManifest,
-  InstallConfig,
-  InstallFile,
-  InventoryName,
-  InventoryObject,
-  LocatedAddress,
-  Location,
-  Method,
-  MirrorRule,
-  NameRecord,
-  Nameserver,
-  NameserverHealth,
-  Need,
-  Network,
-  Platform,
-  Pool,
-  PrismEndpoint,
-  Probes,
-  ProxyServer,
-  Range,
-  RegistryProbes,
-  RegistryProblem,
-  RegistryResult,
-  Resolution,
-  Route,
-  Settings,
-  Site,
-  Symptom,
-  Tag,
-  TcpOutcome,
-  TlsObservation,
-  VCenter,
-  VCenterProbes,
-  VCenterProblem,
-  VCenterResult,
-  Vantage,
-  VantageProbes,
-} from './api.js';
+export type { Check, CheckContext, PluginCause as Cause, PluginFinding as Finding, Symptom } from './api.js';
+export type { Cluster } from './cluster/cluster.js';
 export type { PreflightOptions } from './engine/options.js';
-export type { Report, Result, Status, Unverified } from './results/report.js';
+export type { Probes } from './probes/types.js';
+export type { Report, Result } from './results/report.js';
 
 /** Runs the checks and returns the report. It prints nothing, and rejects when the input cannot be read. */
 export async function preflight(options: PreflightOptions = {}): Promise<Report> {

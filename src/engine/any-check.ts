@@ -1,5 +1,5 @@
-import type { Check, Finding, Symptom } from '../api.js';
-import type { BuiltInCheck, Context, Finding as BuiltInFinding } from '../built-in.js';
+import type { Check, PluginFinding, Symptom } from '../api.js';
+import type { BuiltInCheck, Context, Finding } from '../built-in.js';
 
 /** A built-in check or a plugin's, as the engine runs it. */
 export interface AnyCheck extends Partial<Omit<BuiltInCheck, 'id' | 'run' | 'explain'>> {
@@ -9,5 +9,5 @@ export interface AnyCheck extends Partial<Omit<BuiltInCheck, 'id' | 'run' | 'exp
   plugin?: string;
   explain?: Check['explain'] | BuiltInCheck['explain'];
   symptoms?: Symptom[];
-  run(context: Context): (Finding | BuiltInFinding)[] | Promise<(Finding | BuiltInFinding)[]>;
+  run(context: Context): (PluginFinding | Finding)[] | Promise<(PluginFinding | Finding)[]>;
 }

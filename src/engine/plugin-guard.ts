@@ -1,6 +1,6 @@
 // Wraps a plugin's check, so that a bug in it cannot change the model, hang the run or break the report.
 import { runInNewContext } from 'node:vm';
-import type { Check, CheckContext, Finding } from '../api.js';
+import type { Check, CheckContext, PluginFinding } from '../api.js';
 import type { Context } from '../built-in.js';
 import type { AnyCheck } from './any-check.js';
 import { catchingUncaught } from './uncaught-errors.js';
@@ -13,7 +13,7 @@ function isText(value: unknown): boolean {
   return typeof value === 'string';
 }
 
-function invalidField(finding: Partial<Finding>): string | undefined {
+function invalidField(finding: Partial<PluginFinding>): string | undefined {
   const { status, target, message, vantage, evidence = [], location, dependsOn = [] } = finding;
   const optional = (['code', 'consequence', 'fix', 'reproduce'] as const).map((field) => [
     field,
@@ -47,23 +47,25 @@ function publicContext({ cluster, flows, settings, site, probes, offline, now }:
 }
 
 /** A field that only built-in checks have must not change what a plugin's finding means. */
-function publicFields(finding: Finding): Finding {
+function publicFields(finding: PluginFinding): PluginFinding {
   const { status, target, message, code, vantage, evidence, consequence, fix, reproduce, location } = finding;
   const shown = { status, target, message, code, vantage, evidence, consequence, fix, reproduce, location };
   const dependsOn = finding.dependsOn?.map((cause) => ({ check: cause.check, target: cause.target }));
   return { ...shown, unverified: Boolean(finding.unverified), dependsOn };
 }
 
-async function run(check: Check, context: CheckContext): Promise<Finding[]> {
+async function run(check: Check, context: CheckContext): Promise<PluginFinding[]> {
   // Later rounds and other plugins read the same objects.
   [context.cluster, context.flows, context.settings].forEach(deepFreeze);
   const findings = await catchingUncaught(
     () => runInNewContext('run()', { run: () => check.run(context) }, { timeout: BUSY_MS }) as unknown,
   );
   if (!Array.isArray(findings)) throw new Error('run must give a list of findings');
-  const field = findings.map((finding) => invalidField(Object(finding) as Partial<Finding>)).find(Boolean);
+  const field = findings
+    .map((finding) => invalidField(Object(finding) as Partial<PluginFinding>))
+    .find(Boolean);
   if (field) throw new Error(`a finding's ${field} is missing or not valid`);
-  return (findings as Finding[]).map(publicFields);
+  return (findings as PluginFinding[]).map(publicFields);
 }
 
 export function guardPlugin(check: Check, plugin: string): AnyCheck {

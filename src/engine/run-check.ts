@@ -1,5 +1,5 @@
 // Runs one check, and turns whatever happens into findings with a severity.
-import type { Cause } from '../api.js';
+import type { PluginCause } from '../api.js';
 import type { Context, Finding } from '../built-in.js';
 import { isAsSevere } from '../results/severity.js';
 import { STEPS } from '../results/steps.js';
@@ -12,7 +12,7 @@ import { untestedPaths } from './untested-paths.js';
 export interface CheckFinding extends Omit<Graded, 'status' | 'dependsOn'> {
   check: string;
   status: Graded['status'] | 'error';
-  dependsOn?: (Cause & { code?: string })[];
+  dependsOn?: (PluginCause & { code?: string })[];
 }
 
 /** The target of a result that is about a check as a whole. */

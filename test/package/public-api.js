@@ -1,37 +1,12 @@
-// What a release has promised. A name may be added to these lists, and never taken from them.
+// What a release has promised. A name may be added to the snapshot, and never taken from it.
 import assert from 'node:assert/strict';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import ts from 'typescript';
-import { loadBuiltInChecks } from '../../checks/index.ts';
 import manifest from '../../package.json' with { type: 'json' };
-import { publicDeclarations, snapshot, SNAPSHOT_PATH, typesFile } from '../../scripts/public-types.js';
-import { createProgram } from '../../src/cli/program.ts';
-import { SETTINGS } from '../../src/input/settings-rules.ts';
-
-const CHECK_IDS = `
-  config.fields config.names config.networks config.machine-network config.address-clash config.proxy
-  config.credentials config.trust-bundle config.machines dir.state dns.servers dns.api dns.api-int
-  dns.apps dns.wildcard dns.nodes dns.zone lb.api lb.machine-config lb.ingress lb.backends vip.free
-  proxy.connect proxy.no-proxy proxy.shell proxy.manifest egress.hosts egress.endpoints registry.mirror
-  registry.auth registry.release vsphere.dns vsphere.connect vsphere.login vsphere.esxi vsphere.inventory
-  vsphere.privileges vsphere.version bmc.reach nutanix.prism time.clock`;
-const SETTINGS_KEYS = `
-  $schema nameservers searchDomains ntpServers method openshiftVersion releaseImage plugins
-  nodes.name nodes.address nodes.role loadBalancer.api loadBalancer.ingress loadBalancer.whenEmpty
-  endpoints.url endpoints.why waivers.check waivers.target waivers.reason waivers.expires`;
-const INPUT_FLAGS = `--dir --config --nameserver --method=upi --method=ipi --method=agent
-  --openshift-version --release-image --installer`;
-const FLAGS = {
-  check: `${INPUT_FLAGS} --output --only --skip --offline --strict --timeout --wait --via --verbose
-    --format=text --format=json --format=junit --format=markdown --format=html`,
-  plan: `${INPUT_FLAGS} --output
-    --format=text --format=markdown --format=json --format=csv --format=bind --format=dnsmasq --format=haproxy`,
-  route: INPUT_FLAGS,
-  explain: '--dir --config --log',
-  listen: '--address --duration',
-};
+import { snapshot, SNAPSHOT_PATH } from '../../scripts/api-snapshot.js';
+import { publicDeclarations, typesFile } from '../../scripts/public-types.js';
 
 const PLUGIN = `
 import { defineCheck, preflight, type CheckContext, type Finding, type Report } from 'ocp-preflight';
@@ -50,25 +25,26 @@ defineCheck({ id: 'site.bad', title: '', run: () => [{ status: 'fine', target: '
 export const report: Promise<Report> = preflight({ offline: true, signal: AbortSignal.abort() });
 `;
 
-function assertKept(released, present) {
-  const lost = released
-    .trim()
-    .split(/\s+/)
-    .filter((name) => !present.includes(name));
-  assert.deepEqual(lost, []);
-}
-
-describe('the public types', () => {
+describe('the public API', () => {
   let declarations;
   const project = mkdtempSync(join(tmpdir(), 'plugin-'));
   before(() => (declarations = publicDeclarations()));
   after(() => rmSync(project, { recursive: true }));
 
-  it('change only when `npm run api:accept` announces it', () => {
-    assert.equal(snapshot(declarations), readFileSync(SNAPSHOT_PATH, 'utf8'));
+  it('keeps every check id, code, command, flag and setting', async () => {
+    const present = new Set((await snapshot(declarations)).split('\n'));
+    const accepted = readFileSync(SNAPSHOT_PATH, 'utf8').match(/^(check|command|setting) .*/gm);
+    assert.deepEqual(
+      accepted.filter((name) => !present.has(name)),
+      [],
+    );
   });
 
-  it('compile a plugin that has no other package installed', () => {
+  it('changes only when `npm run api:accept` announces it', async () => {
+    assert.equal(await snapshot(declarations), readFileSync(SNAPSHOT_PATH, 'utf8'));
+  });
+
+  it('compiles a plugin that has no other package installed', () => {
     const files = {
       'plugin.mts': PLUGIN,
       'node_modules/ocp-preflight/package.json': JSON.stringify(manifest),
@@ -87,29 +63,4 @@ describe('the public types', () => {
     });
     assert.equal(ts.formatDiagnostics(ts.getPreEmitDiagnostics(program), ts.createCompilerHost({})), '');
   });
-});
-
-describe('what was released still exists:', () => {
-  it('each check id', async () => {
-    const ids = (await loadBuiltInChecks()).map(({ id }) => id);
-    assertKept(CHECK_IDS, ids);
-  });
-
-  it('each key of the settings', () => {
-    const keys = Object.entries(SETTINGS).flatMap(([key, shape]) => {
-      const [fields] = [shape].flat();
-      return typeof fields === 'string' ? key : Object.keys(fields).map((field) => `${key}.${field}`);
-    });
-    assertKept(SETTINGS_KEYS, keys);
-  });
-
-  for (const [name, released] of Object.entries(FLAGS)) {
-    it(`each flag of ${name}`, () => {
-      const { options } = createProgram().commands.find((command) => command.name() === name);
-      const flags = options.flatMap(
-        ({ long, argChoices }) => argChoices?.map((choice) => `${long}=${choice}`) ?? long,
-      );
-      assertKept(released, flags);
-    });
-  }
 });
