@@ -2,7 +2,7 @@ import { defineBuiltIn, type Context, type Network } from '../../src/built-in.js
 import { STEPS } from '../../src/results/steps.js';
 import { canonicalAddress } from '../../src/util/addresses.js';
 import { orPass, unverified } from '../shared/findings.js';
-import { applyRules, codesOf, orUnverified, type FindingAt, type Maybe, type Rule } from './lib/rules.js';
+import { applyRules, codesOf, orUnverified, type Maybe, type Rule, type Violation } from './lib/rules.js';
 
 const NOUNS: Record<string, string> = {
   proxy: 'The proxy',
@@ -50,7 +50,7 @@ async function findServers(context: Context): Promise<Server[]> {
   return [...servers, { noun: 'The nameserver', addresses: site.nameservers.map(({ address }) => address) }];
 }
 
-function clashIn(network: Network, purpose: string, servers: Server[]): Maybe<FindingAt> {
+function clashIn(network: Network, purpose: string, servers: Server[]): Maybe<Violation> {
   const clashes = servers.flatMap(({ noun, host, addresses = [] }) =>
     addresses
       .filter((address) => network.contains(address))

@@ -72,7 +72,8 @@ const PRESENCE_RULES: Rule[] = [
     code: 'missing',
     source: 'installer: validatePlatform',
     fix: 'Name one. A platform without fields needs its braces, as in "none: {}".',
-    when: (context) => !retiredPlatform(context) && !isUnreadable(context, 'platform'),
+    when: (context) =>
+      !retiredPlatform(context) && !isUnreadable(context, context.install.locate('platform')),
     find: (context) =>
       platformsNamed(context).length === 0 && {
         at: 'platform',

@@ -1,7 +1,7 @@
 import { defineBuiltIn } from '../../src/built-in.js';
 import { orPass } from '../shared/findings.js';
 import { ntpRule } from './lib/baremetal/metal.js';
-import { isAgent } from './lib/finders.js';
+import { isAgent } from './lib/conditions.js';
 import { BMC_RULES } from './lib/hosts/bmc.js';
 import { HOST_RULES } from './lib/hosts/fields.js';
 import { withHosts, type Listed } from './lib/hosts/listed-hosts.js';

@@ -12,10 +12,10 @@ import {
   applyRules,
   codesOf,
   orUnverified,
-  type FindingAt,
   type Maybe,
   type Row,
   type Rule,
+  type Violation,
 } from './lib/rules.js';
 
 const MACHINE_NETWORK = 'networking.machineNetwork';
@@ -52,13 +52,13 @@ function isUntouched({ networks }: Cluster): boolean {
 }
 
 /** Where every known node is outside, the machine network is the one line to mend. */
-function nodesOutside(context: Resolved): FindingAt[] {
+function nodesOutside(context: Resolved): Violation[] {
   const { cluster } = context;
   const known = context.resolvedNodes.filter(({ addresses }) => addresses.length > 0);
   // A node may have more interfaces, for storage or provisioning.
   const strays = known.filter(({ addresses }) => !isAnyInside(cluster, addresses));
   const rendezvous = rendezvousAddresses(context);
-  const about = (nodes: ClusterNode[]): Omit<FindingAt, 'at'> => {
+  const about = (nodes: ClusterNode[]): Omit<Violation, 'at'> => {
     const shown = nodes.map(({ name, addresses: [address] }) =>
       name ? `${name} (${address})` : `${address}`,
     );
@@ -88,7 +88,7 @@ function nodesOutside(context: Resolved): FindingAt[] {
 /** Judges the VIPs that the cluster itself will hold. */
 function eachVip(
   sides: ('api' | 'ingress')[],
-  judge: (address: string, context: Resolved) => Maybe<Omit<FindingAt, 'at'>>,
+  judge: (address: string, context: Resolved) => Maybe<Omit<Violation, 'at'>>,
 ): Rule<Resolved>['find'] {
   return (context) => {
     if (!hasMachineNetwork(context) || context.cluster.balancer !== 'cluster') return [];

@@ -1,7 +1,7 @@
 import { defineBuiltIn } from '../../src/built-in.js';
 import { orPass } from '../shared/findings.js';
 import { methodHint, step } from '../shared/words.js';
-import { isNotAgent } from './lib/finders.js';
+import { isNotAgent } from './lib/conditions.js';
 import { SIZE_RULES } from './lib/platform/vm-sizes.js';
 import { applyRules, codesOf, type Row, type Rule } from './lib/rules.js';
 

@@ -3,7 +3,7 @@ import { groupBy } from '../../src/util/lists.js';
 import { orPass } from '../shared/findings.js';
 import { PLUGIN_RULES } from './lib/networks/plugin.js';
 import { networkType, RANGE_RULES } from './lib/networks/ranges.js';
-import { applyRules, codesOf, type FindingAt, type Maybe, type Row, type Rule } from './lib/rules.js';
+import { applyRules, codesOf, type Maybe, type Row, type Rule, type Violation } from './lib/rules.js';
 
 const SERVICE = 'networking.serviceNetwork';
 const IPV6_PLATFORMS = ['baremetal', 'vsphere', 'openstack', 'nutanix', 'none', 'external'];
@@ -131,7 +131,7 @@ function allowsIpv6({ platform, networks, config }: Cluster): boolean {
   return networks.families.length === 2 && (platform === 'azure' || Boolean(config.platform?.aws?.ipFamily));
 }
 
-function lackingFamily({ networks }: Cluster, field: string, ranges: Network[]): Maybe<FindingAt> {
+function lackingFamily({ networks }: Cluster, field: string, ranges: Network[]): Maybe<Violation> {
   const lacking = networks.families.find((family) => !ranges.some((range) => range.family === family));
   if (ranges.length === 0 || lacking === undefined) return undefined;
   return {

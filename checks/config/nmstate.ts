@@ -66,7 +66,7 @@ const PEER_RULES: Rule<Peers>[] = [
         (a, b) => b.length - a.length,
       );
       return odd.flat().map(({ host, link, mtu }) => ({
-        at: child(link.spot, 'mtu').at,
+        at: child(link.yaml, 'mtu').at,
         message: `The MTU is ${mtu} on ${nameOf(host)}, but ${usual?.[0].mtu} on ${nameOf(usual?.[0].host ?? host)}.`,
       }));
     },
@@ -108,7 +108,7 @@ const CODES = codesOf([...NMSTATE_STAGES.flat(), ...SHARED_STAGES.flat(), GATEWA
 /** A stage's fault would show again in the later ones, so their findings wait on it. */
 function checkHost(context: Context, host: ConfiguredHost): Finding[] {
   const isNmState = host.list !== 'vsphere';
-  const own: HostContext = { ...context, host, faults: isNmState ? faultsIn(host.spot) : [] };
+  const own: HostContext = { ...context, host, faults: isNmState ? faultsIn(host.yaml) : [] };
   const findings: Finding[] = [];
   for (const rules of [...(isNmState ? NMSTATE_STAGES : []), ...SHARED_STAGES]) {
     const earlier = findings.map(({ target }) => ({ check: 'config.nmstate', target }) as const);
@@ -125,7 +125,7 @@ function checkHost(context: Context, host: ConfiguredHost): Finding[] {
 }
 
 function staticHosts(context: Context): ConfiguredHost[] {
-  return configuredHosts(context).filter(({ spot }) => spot.tree);
+  return configuredHosts(context).filter(({ yaml }) => yaml.tree);
 }
 
 export default defineBuiltIn({

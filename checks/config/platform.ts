@@ -8,7 +8,7 @@ import { GENERAL_RULES } from './lib/platform/general.js';
 import { NUTANIX_RULES } from './lib/platform/nutanix.js';
 import { POOL_RULES } from './lib/platform/pools.js';
 import { TWO_NODE_RULES } from './lib/platform/two-nodes.js';
-import { applyRules, codesOf, rulesIn, type Row, type Rule } from './lib/rules.js';
+import { applyRules, codesOf, type Row, type Rule } from './lib/rules.js';
 import { VSPHERE_PLATFORM_RULES } from './lib/vsphere/platform.js';
 
 const JUDGED = ['none', 'external', 'vsphere', 'baremetal', 'nutanix'];
@@ -19,8 +19,8 @@ const USERS_FILE_RULES = [
   ...POOL_RULES,
   ...CAPABILITY_RULES,
   ...TWO_NODE_RULES,
-  ...rulesIn(VSPHERE_PLATFORM_RULES),
-  ...rulesIn(NUTANIX_RULES),
+  ...VSPHERE_PLATFORM_RULES,
+  ...NUTANIX_RULES,
   ...FEATURE_RULES,
 ].map((rule): Rule => ({ ...rule, find: (context) => isUsersOwnFile(context) && rule.find(context) }));
 

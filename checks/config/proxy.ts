@@ -5,11 +5,11 @@ import { orPass } from '../shared/findings.js';
 import { proxyTarget } from '../shared/requests.js';
 import { list, step } from '../shared/words.js';
 import { eachText } from './lib/finders.js';
-import { applyRules, codesOf, type FindingAt, type Maybe, type Row, type Rule } from './lib/rules.js';
+import { applyRules, codesOf, type Maybe, type Row, type Rule, type Violation } from './lib/rules.js';
 
 const BEGINNINGS = { http: 'http://', https: 'http:// or https://' };
 
-function badUrl({ config, proxy }: Cluster, scheme: 'http' | 'https'): FindingAt | undefined {
+function badUrl({ config, proxy }: Cluster, scheme: 'http' | 'https'): Violation | undefined {
   const field = `${scheme}Proxy` as const;
   const [text, server] = [config.proxy?.[field], proxy?.[scheme]];
   if (!text || (server && (scheme === 'https' || server.scheme === 'http'))) return undefined;
@@ -35,7 +35,7 @@ function badUrl({ config, proxy }: Cluster, scheme: 'http' | 'https'): FindingAt
 }
 
 /** config.address-clash holds the proxy against the pod and service ranges. */
-function inJoinRange({ config, proxy }: Cluster, scheme: 'http' | 'https'): Maybe<FindingAt> {
+function inJoinRange({ config, proxy }: Cluster, scheme: 'http' | 'https'): Maybe<Violation> {
   const address = canonicalAddress(proxy?.[scheme]?.host ?? '');
   const join = parseRange(config.networking?.ovnKubernetesConfig?.ipv4?.internalJoinSubnet ?? '');
   if (!address || !join?.contains(address)) return undefined;

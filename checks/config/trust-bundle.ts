@@ -2,7 +2,7 @@ import type { X509Certificate } from 'node:crypto';
 import { defineBuiltIn, type Context } from '../../src/built-in.js';
 import { parseBundle, parseCertificate, type Bundle } from '../../src/formats/pem.js';
 import { orPass } from '../shared/findings.js';
-import { applyRules, codesOf, type FindingAt, type Rule } from './lib/rules.js';
+import { applyRules, codesOf, type Rule, type Violation } from './lib/rules.js';
 
 const FIELD = 'additionalTrustBundle';
 const EXPIRING_MS = 30 * 24 * 3_600_000;
@@ -56,7 +56,7 @@ function expiryRule(code: 'expired' | 'expiring', verb: string): Rule {
 }
 
 /** YAML keeps a comment inside a block as text, and Go then sees no marker. */
-function textAfterMarker({ cluster }: Context): FindingAt | undefined {
+function textAfterMarker({ cluster }: Context): Violation | undefined {
   const [, marker] =
     /^-----(BEGIN|END) [A-Z ]+-----(?!.*-----)[ \t]*\S/m.exec(cluster.config.additionalTrustBundle ?? '') ??
     [];

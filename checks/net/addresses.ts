@@ -95,7 +95,7 @@ async function claimsOf(context: Context): Promise<Claim[]> {
       node.mac,
       ...node.sources.map(({ mac }) => mac),
       ...(host?.nics ?? []).map(({ macAddress }) => macAddress),
-      ...(host?.links ?? []).map(({ spot }) => textOf(child(spot, 'mac-address'))),
+      ...(host?.links ?? []).map(({ yaml }) => textOf(child(yaml, 'mac-address'))),
     ].filter(Boolean);
     const macs = [...stated, bootMacs.get(location.path)].flatMap((mac) => canonicalMac(mac ?? '') ?? []);
     // With a provisioning network, the boot MAC is another interface's.

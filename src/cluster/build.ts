@@ -1,3 +1,4 @@
+import { itemsAt } from '../config/paths.js';
 import type { Method } from '../config/settings.js';
 import { hostName } from '../util/names.js';
 import type { Balancer, Cluster, MirrorRule, Platform, PrismEndpoint } from './cluster.js';
@@ -5,7 +6,7 @@ import { mayBalanceOneMaster } from './flows/pools.js';
 import { buildNetworks, buildProvisioning, buildVips, vipSection } from './networks.js';
 import { buildBmcs, buildNodes } from './nodes/build.js';
 import { buildProxy } from './proxy/build.js';
-import { itemsAt, type Sources } from './sources.js';
+import type { Sources } from './sources.js';
 import { buildVSphere } from './vsphere.js';
 
 const CLOUDS = ['aws', 'azure', 'gcp', 'ibmcloud', 'powervs'] as const;

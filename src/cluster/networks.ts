@@ -1,8 +1,9 @@
 import ipaddr from 'ipaddr.js';
 import type { InstallConfig } from '../config/install-config.js';
+import { itemsAt } from '../config/paths.js';
 import { parseRange } from '../util/addresses.js';
 import type { Cluster, LocatedAddress, Network, Platform } from './cluster.js';
-import { addressAt, itemsAt, type Sources } from './sources.js';
+import { addressAt, type Sources } from './sources.js';
 
 const DEFAULTS = {
   machine: '10.0.0.0/16',

@@ -1,11 +1,11 @@
 // The machines whose BMCs speak Redfish: bare-metal hosts, and the two nodes that fence each other.
 import type { Document } from '../config/document.js';
 import type { FullInstallConfig } from '../config/keys/files.js';
+import { itemsAt } from '../config/paths.js';
 import { hostPort } from '../util/addresses.js';
 import { distinct, groupBy } from '../util/lists.js';
 import { shownUrl } from '../util/urls.js';
 import type { Bmc, Cluster } from './cluster.js';
-import { itemsAt } from './sources.js';
 
 export const SERVICE_ROOT = '/redfish/v1/';
 export const METAL_HOSTS = 'platform.baremetal.hosts';

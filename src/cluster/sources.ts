@@ -18,11 +18,6 @@ export interface Sources {
   isFromState: boolean;
 }
 
-/** Each item of a list, with its path. */
-export function itemsAt<T>(list: T[] | undefined, path: string): [item: T, path: string][] {
-  return (list ?? []).map((item, index) => [item, `${path}[${index}]`]);
-}
-
 /** Empty for text that is no address. */
 export function addressAt(text: string | undefined, location: Location): LocatedAddress[] {
   const address = canonicalAddress(text ?? '');

@@ -1,6 +1,7 @@
+import { itemsAt } from '../config/paths.js';
 import { hostName } from '../util/names.js';
 import type { Cluster, FailureDomain, InventoryName, VCenter } from './cluster.js';
-import { itemsAt, type Sources } from './sources.js';
+import type { Sources } from './sources.js';
 
 const ROOT = 'platform.vsphere';
 /** The deprecated flat fields become a domain of this name, and may hold short names. */

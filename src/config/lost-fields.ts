@@ -1,6 +1,7 @@
 // A field of the config that is absent or cannot be used is lost to everything that rests on it.
 import type { Location } from '../util/location.js';
 import type { ConfigProblem } from './install-config.js';
+import { isWithin } from './paths.js';
 
 /** The field is written, but its value is left out of the model. */
 export const UNREADABLE: ConfigProblem['kind'][] = ['mistyped', 'placeholder', 'respelled', 'cut-short'];
@@ -12,10 +13,6 @@ interface Placed {
   code?: string;
   location?: Location;
   restsOn?: string[];
-}
-
-export function isWithin(path: string, ancestor: string): boolean {
-  return path === ancestor || path.startsWith(`${ancestor}.`) || path.startsWith(`${ancestor}[`);
 }
 
 /** A stray key also loses the field that it was meant to be. */

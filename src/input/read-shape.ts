@@ -1,5 +1,6 @@
 import type { Document, Entry, ScalarTree, Tree } from '../config/document.js';
 import type { ConfigProblem } from '../config/install-config.js';
+import { parentPath } from '../config/paths.js';
 import type { Shape, Shaped } from '../config/shape.js';
 import type { Location } from '../util/location.js';
 import { nearMiss } from '../util/near-miss.js';
@@ -40,7 +41,7 @@ class Reader {
 
   locate(path: string): Location {
     let known = path;
-    while (known !== '' && !this.lines.has(known)) known = known.replace(/(^|[.[])[^.[]*$/, '');
+    while (known !== '' && !this.lines.has(known)) known = parentPath(known);
     return {
       file: this.options.file,
       line: this.options.hasLines === false ? undefined : this.lines.get(known),

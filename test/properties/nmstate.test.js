@@ -39,15 +39,15 @@ const state = map({
 describe('the NMState reader', () => {
   holds('never throws, and gives only real addresses, each in its own subnet', [state], (value) => {
     const file = 'agent-config.yaml';
-    const spot = {
+    const yaml = {
       tree: parseTree(JSON.stringify(value), file),
       at: { file, line: 1, path: 'networkConfig' },
     };
-    const { links, nameservers } = readNmState(spot);
+    const { links, nameservers } = readNmState(yaml);
     for (const { address, subnet } of [...liveAddresses(links), ...nameservers]) {
       assert.equal(canonicalAddress(address), address);
       if (subnet && !subnet.cidr.includes(':')) assert.ok(subnet.contains(address));
     }
-    for (const { at } of faultsIn(spot)) assert.match(at.path, /^networkConfig/);
+    for (const { at } of faultsIn(yaml)) assert.match(at.path, /^networkConfig/);
   });
 });

@@ -3,7 +3,7 @@ import type { Codes, Context, Finding, FindingWith, RedfishSystem } from '../../
 import { DISCS, METAL_HOSTS, type RedfishHost } from '../../../src/cluster/redfish.js';
 import { canonicalMac } from '../../../src/util/macs.js';
 import { unverified } from '../../shared/findings.js';
-import { MINIMUM } from '../../shared/sizes.js';
+import { MINIMUM_SIZES } from '../../shared/sizes.js';
 import { list } from '../../shared/words.js';
 import { unlessUsed } from './redfish.js';
 
@@ -79,7 +79,7 @@ const bootMac: Judge = ({ name, path, bootMACAddress = '' }, { macs }, locate) =
 
 const size: Judge = ({ name, path, role }, { memoryGiB = Infinity, processors = Infinity }, locate) => {
   const kind = role === 'master' ? role : 'worker';
-  const { cpus, memory } = MINIMUM[kind];
+  const { cpus, memory } = MINIMUM_SIZES[kind];
   const has = [
     ...(memoryGiB * 1024 < memory * MEMORY_SHORTFALL ? [`${memoryGiB} GiB of memory`] : []),
     ...(processors < cpus ? [`${processors} logical processor${processors === 1 ? '' : 's'}`] : []),

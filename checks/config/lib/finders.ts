@@ -1,141 +1,157 @@
-// Ready-made `find` functions for rules about fields. Each takes one pattern or several.
+// Ready-made `find` functions for rules about fields:
 //
-// A pattern is a path in install-config.yaml, or after `agent:` in agent-config.yaml. In it, `[]` stands for
-// every item of a list and `*` for the cluster's platform: `platform.*.apiVIPs[]`, `agent:hosts[].role`.
-import type { Context } from '../../../src/built-in.js';
-import { isWithin, UNREADABLE } from '../../../src/config/lost-fields.js';
-import type { FindingAt, Maybe } from './rules.js';
+//   find: required('metadata.name')
+//   find: oneOf('publish', ['External', 'Internal'])
+//   find: eachText('agent:hosts[].hostname', (name) => name.length > 63 && 'is too long')
+//
+// Each takes one pattern or several. A pattern is a path in install-config.yaml or, after `agent:`, in
+// agent-config.yaml. `[]` stands for every item of a list, and `*` for the cluster's platform.
+import type { Context, Location } from '../../../src/built-in.js';
+import { UNREADABLE } from '../../../src/config/lost-fields.js';
+import { isWithin, parentPath, pathAndAncestors, PLAIN_VALUES, walk } from '../../../src/config/paths.js';
+import type { Maybe, Violation } from './rules.js';
 
-type Patterns = string | string[];
-type Finder<C> = (context: C) => FindingAt[];
+export type Patterns = string | string[];
+export type Finder<C = Context> = (context: C) => Violation[];
 
+/** One field that a pattern names. */
 export interface Field {
-  /** With the wildcards filled in. */
+  /** The pattern, with `[]` and `*` filled in. */
   path: string;
   /** Undefined when the field is absent or could not be read. */
   value: unknown;
-  at: FindingAt['at'];
-  /** How a sentence about it begins. */
+  at: Location;
+  /** How a message about the field begins: its path, after the file's name if that is agent-config.yaml. */
   subject: string;
 }
 
-/** A text completes a sentence that begins with the field's path, as "must be a name" does. */
-type Judge<T, C> = (value: T, context: C) => Maybe<string | Omit<FindingAt, 'at'>>;
+/**
+ * Says what is wrong with a value, or returns false. A string ends a sentence that begins with the field's
+ * path, as "must be a name" does. Return an object to write the whole message, or to add a fix.
+ */
+type Test<Value, C> = (value: Value, context: C) => Maybe<string | Omit<Violation, 'at'>>;
 
-function childOf(parent: unknown, key: string): unknown {
-  return typeof parent === 'object' && parent !== null ? Reflect.get(parent, key) : undefined;
-}
+const AGENT_PREFIX = 'agent:';
 
-function expand(pattern: string, root: unknown): Pick<Field, 'path' | 'value'>[] {
-  let fields = [{ path: '', value: root }];
-  for (const [step, key] of pattern.matchAll(/\[\]|[.[]?([^.[\]]+)\]?/g)) {
-    fields = fields.flatMap(({ path, value }) => {
-      if (key !== undefined) return { path: path + step, value: childOf(value, key) };
-      const items: unknown[] = Array.isArray(value) ? value : [];
-      return items.map((item, index) => ({ path: `${path}[${index}]`, value: item }));
-    });
-  }
-  return fields;
-}
-
-/** The fields that the patterns name, absent ones too. An absent file or list has none. */
+/** The fields that the patterns name, set or not. An absent file or list has no fields. */
 export function fieldsAt({ install, agent, cluster }: Context, patterns: Patterns): Field[] {
-  return [patterns].flat().flatMap((pattern): Field[] => {
-    if (!pattern.startsWith('agent:')) {
-      const fields = expand(pattern.replace('*', cluster.platform), install.value);
-      return fields.map(({ path, value }) => ({ path, value, at: path, subject: path }));
-    }
-    if (!agent) return [];
-    return expand(pattern.slice('agent:'.length), agent.value).map(({ path, value }) => ({
+  return [patterns].flat().flatMap((pattern) => {
+    const isInAgentConfig = pattern.startsWith(AGENT_PREFIX);
+    const file = isInAgentConfig ? agent : install;
+    if (!file) return [];
+    const inFile = pattern.replace(AGENT_PREFIX, '').replace('*', cluster.platform);
+    return walk(file.value, inFile, PLAIN_VALUES).map(({ path, value }) => ({
       path,
       value,
-      at: agent.locate(path),
-      subject: `In agent-config.yaml, ${path}`,
+      at: file.locate(path),
+      subject: isInAgentConfig ? `In agent-config.yaml, ${path}` : path,
     }));
   });
+}
+
+/** Builds patterns: `under(['a', 'b'], 'x', 'y')` gives `a.x`, `a.y`, `b.x` and `b.y`. */
+export function under(parents: Patterns, ...fields: string[]): string[] {
+  return [parents].flat().flatMap((parent) => fields.map((field) => `${parent}.${field}`));
+}
+
+/** The value of one field. Undefined when it is absent or could not be read. */
+export function valueAt(context: Context, path: string): unknown {
+  return fieldsAt(context, path)[0]?.value;
 }
 
 export function isEmpty(value: unknown): boolean {
   return Array.isArray(value) ? value.length === 0 : value === undefined || value === '';
 }
 
-/** Judges every field that the patterns name, set or not. */
-export function eachField<C extends Context>(patterns: Patterns, judge: Judge<Field, C>): Finder<C> {
-  return (context) =>
-    fieldsAt(context, patterns).flatMap((field) => {
-      const complaint = judge(field, context);
-      if (!complaint) return [];
-      const { at, subject } = field;
-      return typeof complaint === 'string'
-        ? { at, message: `${subject} ${complaint}.` }
-        : { at, ...complaint };
-    });
-}
-
-/** Judges the texts that are not empty. To the installer, an empty one is not set. */
-export function eachText<C extends Context>(patterns: Patterns, judge: Judge<string, C>): Finder<C> {
-  return eachField(
-    patterns,
-    ({ value }, context) => typeof value === 'string' && value !== '' && judge(value, context),
-  );
-}
-
-export function eachList<C extends Context>(patterns: Patterns, judge: Judge<unknown[], C>): Finder<C> {
-  return eachField(patterns, ({ value }, context) => Array.isArray(value) && judge(value, context));
-}
-
-/** Whether the file has a value at or above this path that could not be read. The installer does see one there. */
-export function isUnreadable({ cluster }: Context, at: FindingAt['at']): boolean {
-  const { file, path } = typeof at === 'string' ? cluster.locate(at) : at;
+/** Whether a value at or above this place is written, but could not be read. The installer does see a value there. */
+export function isUnreadable({ cluster }: Context, { file, path }: Location): boolean {
   return cluster.problems.some(
     ({ kind, location }) =>
       UNREADABLE.includes(kind) && location.file === file && isWithin(path, location.path),
   );
 }
 
-function parentOf(path: string): string {
-  return path.replace(/[^.]*$/, '');
+/** Tests every field that the patterns name, set or not. */
+export function eachField<C extends Context>(patterns: Patterns, test: Test<Field, C>): Finder<C> {
+  return (context) =>
+    fieldsAt(context, patterns).flatMap((field) => {
+      const problem = test(field, context);
+      if (!problem) return [];
+      if (typeof problem === 'string') return { at: field.at, message: `${field.subject} ${problem}.` };
+      return { at: field.at, ...problem };
+    });
 }
 
-/** List a parent before its children: those of an absent one are left out. */
-export function required(patterns: Patterns): Finder<Context> {
+/** Tests the fields that hold text. An empty text is left out, since the installer treats it as not set. */
+export function eachText<C extends Context>(patterns: Patterns, test: Test<string, C>): Finder<C> {
+  return eachField(
+    patterns,
+    ({ value }, context) => typeof value === 'string' && value !== '' && test(value, context),
+  );
+}
+
+/** Tests the fields that hold a list, each list as a whole. */
+export function eachList<C extends Context>(patterns: Patterns, test: Test<unknown[], C>): Finder<C> {
+  return eachField(patterns, ({ value }, context) => Array.isArray(value) && test(value, context));
+}
+
+/** An unknown key beside a missing field may be that field's name, badly misspelt. */
+function unknownKeysBeside({ cluster }: Context, path: string): Violation['dependsOn'] {
+  return cluster.problems
+    .filter(({ kind, location }) => kind === 'unknown-key' && parentPath(location.path) === parentPath(path))
+    .map(({ location }) => ({ check: 'config.fields', target: location.path }));
+}
+
+/** Finds the fields that are missing or empty. List a section before its fields: if it is missing, they are not reported. */
+export function required(patterns: Patterns): Finder {
   return (context) => {
-    const absent = new Set<string>();
-    return eachField(patterns, ({ path, value, at, subject }) => {
-      if (!isEmpty(value) || isUnreadable(context, at)) return undefined;
-      if ([...path.matchAll(/[.[]|$/g)].some(({ index }) => absent.has(path.slice(0, index))))
-        return undefined;
-      absent.add(path);
-      // An unknown key beside it may be its name, misspelt beyond recognition.
-      const dependsOn = context.cluster.problems
-        .filter(({ kind, location }) => kind === 'unknown-key' && parentOf(location.path) === parentOf(path))
-        .map(({ location }) => ({ check: 'config.fields' as const, target: location.path }));
-      return { message: `${subject} is required, and is missing or empty.`, dependsOn };
-    })(context);
+    const missing = new Map<string, Field>();
+    for (const field of fieldsAt(context, patterns)) {
+      if (!isEmpty(field.value) || isUnreadable(context, field.at)) continue;
+      const isReported = pathAndAncestors(field.path).some((path) => missing.has(path));
+      if (!isReported) missing.set(field.path, field);
+    }
+    return [...missing.values()].map(({ path, at, subject }) => ({
+      at,
+      message: `${subject} is required, but is missing or empty.`,
+      dependsOn: unknownKeysBeside(context, path),
+    }));
   };
 }
 
-export function oneOf(patterns: Patterns, choices: string[]): Finder<Context> {
-  const complaint = `must be one of ${choices.join(', ')}, in that letter case`;
-  return eachText(patterns, (text) => !choices.includes(text) && complaint);
+/** Whether `required` would report this field. */
+export function isMissing(context: Context, path: string): boolean {
+  return required(path)(context).length > 0;
 }
 
-/** Each text that an earlier field has too. */
-export function repeated(patterns: Patterns): Finder<Context> {
+/** Finds each text that is not one of the choices. */
+export function oneOf(patterns: Patterns, choices: string[]): Finder {
+  const problem = `must be one of ${choices.join(', ')} (case-sensitive)`;
+  return eachText(patterns, (text) => !choices.includes(text) && problem);
+}
+
+/** Finds each field that has the same value as an earlier one. */
+export function repeated(patterns: Patterns): Finder {
   return (context) => {
-    const firstWith = new Map<unknown, string>();
+    const firstPathOf = new Map<unknown, string>();
     return eachField(patterns, ({ path, value }) => {
-      const first = firstWith.get(value);
-      if (first === undefined && !isEmpty(value)) firstWith.set(value, path);
+      const first = firstPathOf.get(value);
+      if (first === undefined && !isEmpty(value)) firstPathOf.set(value, path);
       return first && `is the same as ${first}`;
     })(context);
   };
 }
 
-export function isAgent({ cluster }: Context): boolean {
-  return cluster.method === 'agent';
+/** Finds each list that is longer than the limit. */
+export function atMost(patterns: Patterns, limit: number): Finder {
+  return eachList(
+    patterns,
+    ({ length }) =>
+      length > limit && `has ${length} entries, but at most ${limit} ${limit === 1 ? 'is' : 'are'} allowed`,
+  );
 }
 
-export function isNotAgent(context: Context): boolean {
-  return !isAgent(context);
+/** Like `repeated`, within each of these lists. */
+export function repeatedIn(lists: string[]): Finder {
+  return (context) => fieldsAt(context, lists).flatMap(({ path }) => repeated(`${path}[]`)(context));
 }

@@ -1,84 +1,67 @@
-// A rule of the installer, or of a program after it, as a row of a table.
+// Most config checks are a table of rules. A rule says which configs it applies to, and finds the places
+// that break it:
+//
+//   {
+//     code: 'bad-value',
+//     source: 'installer: validateDiskType',
+//     when: ({ cluster }) => cluster.platform === 'vsphere',
+//     find: oneOf('platform.vsphere.diskType', ['thin', 'thick']),
+//   }
+//
+// `applyRules` turns a table into findings, and `codesOf` gives the check its `codes`. finders.ts has
+// ready-made `find` functions, such as `oneOf`.
 import type { Codes, Context, Finding, Location } from '../../../src/built-in.js';
 import { holdsFor, type Releases } from '../../../src/config/releases.js';
 import { isAsSevere, severityOf, type Severity } from '../../../src/results/severity.js';
 import { groupBy } from '../../../src/util/lists.js';
 import { unlessOtherRelease } from '../../shared/unknown-release.js';
 
-/** The part of a finding that a rule's `find` gives. The rule fills in what it leaves out. */
-export interface FindingAt extends Partial<Omit<Finding, 'status' | 'location'>> {
-  /** A path in install-config.yaml, or a place in any file. Its path is the default target. */
+/** Lets a function return `condition && result`. */
+export type Maybe<T> = T | false | undefined;
+
+/** A place that breaks a rule. Any field of a finding that it sets overrides the rule's. */
+export interface Violation extends Partial<Omit<Finding, 'status' | 'location'>> {
+  /** A path in install-config.yaml, or a location in any file. Its path is the default target. */
   at: string | Location;
   message: string;
 }
 
-/** Lets a rule say `condition && finding`. */
-export type Maybe<T> = T | false | undefined;
+/** A sentence that holds for every config, or a function that returns it for some. */
+type Reason<C> = string | ((context: C) => Maybe<string>);
 
-type Fact<C> = string | ((context: C) => Maybe<string>);
-
-/** `C` is for a check that first looks something up, and hands it to its rules with the context. */
-export type Rule<C extends Context = Context> = {
+interface RuleFields<C> {
   code: string;
-  /** Where the rule was confirmed, as `program: function`. */
+  /** Where the rule was confirmed, as `program: function`. Users do not see it. */
   source: string;
-  /** Default: all. With the release unknown, a bound lowers the rule: see `unlessOtherRelease`. */
+  /** The releases that have the rule. Default: all. For an unknown release, see `unlessOtherRelease`. */
   releases?: Releases;
-  /** As on a finding, for all that the rule finds. */
-  survivable?: Fact<C>;
-  uncertainty?: Fact<C>;
+  /** The configs that the rule applies to. Default: all. */
+  when?(context: C): boolean;
+  find(context: C): Maybe<Violation> | Maybe<Violation>[];
   /** Default: "Correct it." */
   fix?: string;
+  /** Why the install usually finishes anyway. The finding is then a warning. */
+  survivable?: Reason<C>;
+  /** The unknown fact that could make the config right. The finding is then inconclusive. */
+  uncertainty?: Reason<C>;
+  /** Other fields that the rule reads. If one is misspelt or unreadable, the report shows that problem instead. */
   restsOn?: Finding['restsOn'];
+  /** Findings that can cause this one. The report then shows the cause instead. */
   dependsOn?: Finding['dependsOn'];
-  /** Default: every config. */
-  when?(context: C): boolean;
-  find(context: C): Maybe<FindingAt> | Maybe<FindingAt>[];
-} & (
-  | { /** Default: `fail`. */ severity?: 'inconclusive'; /** Default: the check's. */ consequence?: string }
-  | { severity: 'warn'; consequence: string }
-);
+}
 
-/** Under `firstOf`, a place that breaks several rules is reported only for the first of the most severe. */
+/** By default a rule fails, with the check's consequence. A warning must state its own consequence. */
+type RuleSeverity =
+  { severity?: 'inconclusive'; consequence?: string } | { severity: 'warn'; consequence: string };
+
+/** A check that first looks something up, such as DNS records, hands it to its rules in a wider context `C`. */
+export type Rule<C extends Context = Context> = RuleFields<C> & RuleSeverity;
+
+/**
+ * A row of a table: one rule, or a group. If a place breaks several rules of a `firstOf` group, only the most
+ * severe is reported, and of equally severe rules the first.
+ */
 export type Row<C extends Context = Context> = Rule<C> | { firstOf: Rule<C>[] };
-
-/** For a limit that has since been lifted. With the release unknown it says nothing, since the config may well be sound. */
-export function inPastReleases(releases: Releases): Pick<Rule, 'releases' | 'when'> {
-  return { releases, when: ({ cluster }) => cluster.openshiftVersion !== undefined };
-}
-
-function applyRule<C extends Context>(rule: Rule<C>, context: C): Finding[] {
-  const { code, releases = {}, severity, consequence, restsOn, dependsOn } = rule;
-  const release = context.cluster.openshiftVersion;
-  if (holdsFor(releases, release) === 'no' || rule.when?.(context) === false) return [];
-  const stated = (fact?: Fact<C>): string | undefined =>
-    (typeof fact === 'function' ? fact(context) : fact) || undefined;
-  return [rule.find(context)].flat().flatMap((found): Finding | [] => {
-    if (!found) return [];
-    const { at, fix = rule.fix ?? 'Correct it.', ...own } = found;
-    const location = typeof at === 'string' ? context.install.locate(at) : at;
-    const [survivable, uncertainty] = [stated(rule.survivable), stated(rule.uncertainty)];
-    const defaults = { target: location.path, consequence, survivable, uncertainty, restsOn, dependsOn };
-    const finding: Finding = { ...defaults, ...own, status: 'problem', code, location, fix };
-    return severity === 'warn' ? finding : unlessOtherRelease(finding, releases, release);
-  });
-}
-
-function applyFirstOf<C extends Context>(rules: Rule<C>[], context: C): Finding[] {
-  const codes = codesOf(rules);
-  const found = rules.flatMap((rule) => applyRule(rule, context).map((finding) => ({ rule, finding })));
-  const places = groupBy(found, ({ finding }) => `${finding.location?.file} ${finding.target}`);
-  return [...places.values()].flatMap((rivals) => {
-    const worst = rivals.reduce((kept, each) =>
-      isAsSevere(severityOf(codes, kept.finding), severityOf(codes, each.finding)) ? kept : each,
-    );
-    return rivals.filter(({ rule }) => rule === worst.rule).map(({ finding }) => finding);
-  });
-}
-
-export function rulesIn<C extends Context>(row: Row<C>): Rule<C>[] {
-  return 'firstOf' in row ? row.firstOf : [row];
-}
 
 export function applyRules<C extends Context>(rows: Row<C>[], context: C): Finding[] {
   return rows.flatMap((row) =>
@@ -86,18 +69,65 @@ export function applyRules<C extends Context>(rows: Row<C>[], context: C): Findi
   );
 }
 
-/** Throws if two rules give one code two severities, so that such a check cannot load. */
+function applyRule<C extends Context>(rule: Rule<C>, context: C): Finding[] {
+  const { releases = {} } = rule;
+  const release = context.cluster.openshiftVersion;
+  if (holdsFor(releases, release) === 'no' || rule.when?.(context) === false) return [];
+  return [rule.find(context)].flat().flatMap((violation) => {
+    if (!violation) return [];
+    const finding = toFinding(violation, rule, context);
+    return rule.severity === 'warn' ? finding : unlessOtherRelease(finding, releases, release);
+  });
+}
+
+function toFinding<C extends Context>({ at, ...overrides }: Violation, rule: Rule<C>, context: C): Finding {
+  const location = typeof at === 'string' ? context.install.locate(at) : at;
+  return {
+    target: location.path,
+    consequence: rule.consequence,
+    survivable: reasonFor(rule.survivable, context),
+    uncertainty: reasonFor(rule.uncertainty, context),
+    restsOn: rule.restsOn,
+    dependsOn: rule.dependsOn,
+    ...overrides,
+    status: 'problem',
+    code: rule.code,
+    location,
+    fix: overrides.fix ?? rule.fix ?? 'Correct it.',
+  };
+}
+
+function reasonFor<C>(reason: Reason<C> | undefined, context: C): string | undefined {
+  return (typeof reason === 'function' ? reason(context) : reason) || undefined;
+}
+
+function applyFirstOf<C extends Context>(rules: Rule<C>[], context: C): Finding[] {
+  const codes = codesOf(rules);
+  const found = rules.flatMap((rule) =>
+    applyRule(rule, context).map((finding) => ({ rule, finding, severity: severityOf(codes, finding) })),
+  );
+  const byPlace = groupBy(found, ({ finding }) => `${finding.location?.file} ${finding.target}`);
+  return [...byPlace.values()].flatMap((atPlace) => {
+    const worst = atPlace.reduce((kept, next) => (isAsSevere(kept.severity, next.severity) ? kept : next));
+    return atPlace.filter(({ rule }) => rule === worst.rule).map(({ finding }) => finding);
+  });
+}
+
+/** The severity of each code in a table. Throws if a code has two, so that such a check cannot load. */
 export function codesOf(rows: Row<never>[]): Codes {
   const codes: Codes = {};
-  for (const rule of rows.flatMap(rulesIn)) {
+  for (const rule of rows.flatMap((row) => ('firstOf' in row ? row.firstOf : row))) {
     const severity: Severity = rule.severity ?? 'fail';
-    if ((codes[rule.code] ??= severity) !== severity)
-      throw new Error(`The code ${rule.code} has two severities. Lower one rule by survivable or doubt.`);
+    codes[rule.code] ??= severity;
+    if (codes[rule.code] !== severity)
+      throw new Error(
+        `The code ${rule.code} has two severities. Lower one rule with survivable or uncertainty.`,
+      );
   }
   return codes;
 }
 
-/** In place of a pass, when some rules could not be applied. */
+/** Like `orPass`, for when some rules could not be applied. */
 export function orUnverified(findings: Finding[], entry: Finding): Finding[] {
   return findings.length > 0 ? findings : [entry];
 }

@@ -1,8 +1,9 @@
+import { itemsAt } from '../../config/paths.js';
 import { canonicalAddress, parseHost, withoutPrefix, type Range } from '../../util/addresses.js';
 import type { Location } from '../../util/location.js';
 import { hostName } from '../../util/names.js';
 import type { Bmc, Cluster, ClusterNode, LocatedAddress } from '../cluster.js';
-import { addressAt, itemsAt, type Sources } from '../sources.js';
+import { addressAt, type Sources } from '../sources.js';
 import { configuredHosts, nodeAddresses } from './host-networks.js';
 
 interface ListedHost extends ClusterNode {

@@ -1,9 +1,10 @@
 // The hosts that the two files list, each with its network in one form.
 import type { Document } from '../../config/document.js';
-import { child, spotAt, type YamlNode } from '../../config/yaml-node.js';
+import { itemsAt } from '../../config/paths.js';
+import { child, yamlNodeAt, type YamlNode } from '../../config/yaml-node.js';
 import { familyOf, parseRange, type Range } from '../../util/addresses.js';
 import type { Location } from '../../util/location.js';
-import { addressAt, itemsAt, type Sources } from '../sources.js';
+import { addressAt, type Sources } from '../sources.js';
 import {
   defaultRoutes,
   isUp,
@@ -25,7 +26,7 @@ export interface ConfiguredHost extends HostNetwork {
 }
 
 export function nmStateAt(file: Document<unknown>, path: string): HostNetwork & { location: Location } {
-  return { location: file.locate(path), ...readNmState(spotAt(file, `${path}.networkConfig`)) };
+  return { location: file.locate(path), ...readNmState(yamlNodeAt(file, `${path}.networkConfig`)) };
 }
 
 function vSphereHosts(install: Sources['install']): ConfiguredHost[] {
@@ -33,12 +34,12 @@ function vSphereHosts(install: Sources['install']): ConfiguredHost[] {
   return itemsAt(value.platform?.vsphere?.hosts, 'platform.vsphere.hosts').map(([host, hostPath]) => {
     const { ipAddrs, gateway, nameservers } = host.networkDevice ?? {};
     const path = `${hostPath}.networkDevice`;
-    const spot = spotAt(install, path);
+    const yaml = yamlNodeAt(install, path);
     const addresses = itemsAt(ipAddrs, `${path}.ipAddrs`).flatMap(([cidr, at]) =>
       staticAddress(cidr, locate(at)),
     );
     const stacks = ([4, 6] as const).map((family) => ({
-      spot,
+      yaml,
       family,
       isEnabled: true,
       isDynamic: false,
@@ -50,10 +51,10 @@ function vSphereHosts(install: Sources['install']): ConfiguredHost[] {
       role: host.role,
       location: locate(hostPath),
       nics: [],
-      spot,
-      links: [{ spot, name, type: 'ethernet', state: 'up', stacks, ports: [], base: child(spot, 'vlan') }],
+      yaml,
+      links: [{ yaml, name, type: 'ethernet', state: 'up', stacks, ports: [], base: child(yaml, 'vlan') }],
       routes: addressAt(gateway, locate(`${path}.gateway`)).map((hop) => ({
-        spot,
+        yaml,
         destination: parseRange(familyOf(hop.address) === 4 ? '0.0.0.0/0' : '::/0'),
         gateway: hop,
         link: name,

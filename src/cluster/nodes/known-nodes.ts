@@ -1,11 +1,12 @@
 // One node for each machine, however many inputs name it.
+import { itemsAt } from '../../config/paths.js';
 import type { DhcpFile } from '../../formats/dhcp/lease.js';
 import type { NamedMachine } from '../../formats/site-files.js';
 import { groupBy } from '../../util/lists.js';
 import { canonicalMac } from '../../util/macs.js';
 import { dnsName } from '../../util/names.js';
 import type { Cluster, ClusterNode } from '../cluster.js';
-import { itemsAt, type Sources } from '../sources.js';
+import type { Sources } from '../sources.js';
 import { configuredHosts } from './host-networks.js';
 import { MachineIndex } from './machine-index.js';
 import { roleInName, shortName } from './names.js';

@@ -17,7 +17,7 @@ export interface StaticAddress extends LocatedAddress {
 
 /** An interface's `ipv4` or `ipv6`. */
 export interface Stack {
-  spot: YamlNode;
+  yaml: YamlNode;
   family: Family;
   /** Without `enabled: true` it is off, whatever else it says. */
   isEnabled: boolean;
@@ -27,7 +27,7 @@ export interface Stack {
 }
 
 export interface Link {
-  spot: YamlNode;
+  yaml: YamlNode;
   name: string;
   type: string;
   state: string;
@@ -40,7 +40,7 @@ export interface Link {
 }
 
 export interface StaticRoute {
-  spot: YamlNode;
+  yaml: YamlNode;
   destination?: Range;
   gateway?: LocatedAddress;
   /** The name of its interface. */
@@ -48,7 +48,7 @@ export interface StaticRoute {
 }
 
 export interface HostNetwork {
-  spot: YamlNode;
+  yaml: YamlNode;
   links: Link[];
   routes: StaticRoute[];
   nameservers: LocatedAddress[];
@@ -56,17 +56,17 @@ export interface HostNetwork {
 }
 
 /** Quoted or not. */
-export function numberOf(spot: YamlNode): number | undefined {
-  return /^(\+?\d+|0x[\da-f]+)$/i.test(textOf(spot)) ? Number(textOf(spot)) : undefined;
+export function numberOf(yaml: YamlNode): number | undefined {
+  return /^(\+?\d+|0x[\da-f]+)$/i.test(textOf(yaml)) ? Number(textOf(yaml)) : undefined;
 }
 
-export function booleanOf(spot: YamlNode): boolean | undefined {
-  if (/^(true|yes|on|y|1)$/i.test(textOf(spot))) return true;
-  return /^(false|no|off|n|0)$/i.test(textOf(spot)) ? false : undefined;
+export function booleanOf(yaml: YamlNode): boolean | undefined {
+  if (/^(true|yes|on|y|1)$/i.test(textOf(yaml))) return true;
+  return /^(false|no|off|n|0)$/i.test(textOf(yaml)) ? false : undefined;
 }
 
-export function locatedAddress(spot: YamlNode): LocatedAddress[] {
-  return addressAt(textOf(spot), spot.at);
+export function locatedAddress(yaml: YamlNode): LocatedAddress[] {
+  return addressAt(textOf(yaml), yaml.at);
 }
 
 export function staticAddress(cidr: string, location: Location): StaticAddress[] {
@@ -79,49 +79,49 @@ export function destinationOf(text: string): Range | undefined {
 }
 
 function readStack(link: YamlNode, family: Family): Stack {
-  const spot = child(link, `ipv${family}`);
-  const isOn = (key: string): boolean => booleanOf(child(spot, key)) === true;
+  const yaml = child(link, `ipv${family}`);
+  const isOn = (key: string): boolean => booleanOf(child(yaml, key)) === true;
   return {
-    spot,
+    yaml,
     family,
     isEnabled: isOn('enabled'),
     isDynamic: isOn('dhcp') || (family === 6 && isOn('autoconf')),
-    addresses: itemsOf(child(spot, 'address')).flatMap((item) => {
+    addresses: itemsOf(child(yaml, 'address')).flatMap((item) => {
       const ip = child(item, 'ip');
       return staticAddress(`${textOf(ip)}/${numberOf(child(item, 'prefix-length'))}`, ip.at);
     }),
   };
 }
 
-function readLink(spot: YamlNode): Link {
+function readLink(yaml: YamlNode): Link {
   const listed = (section: string, ...keys: string[]): YamlNode[] =>
-    keys.flatMap((key) => itemsOf(child(spot, section, key)));
+    keys.flatMap((key) => itemsOf(child(yaml, section, key)));
   const bonded = listed('link-aggregation', 'port', 'ports', 'slaves');
   const described = [
     ...listed('bridge', 'port', 'ports'),
     ...(bonded.length > 0 ? [] : listed('link-aggregation', 'ports-config')),
   ];
   return {
-    spot,
-    name: textOf(child(spot, 'name')),
-    type: textOf(child(spot, 'type')),
-    state: textOf(child(spot, 'state')) || 'up',
-    mtu: numberOf(child(spot, 'mtu')),
-    stacks: [readStack(spot, 4), readStack(spot, 6)],
+    yaml,
+    name: textOf(child(yaml, 'name')),
+    type: textOf(child(yaml, 'type')),
+    state: textOf(child(yaml, 'state')) || 'up',
+    mtu: numberOf(child(yaml, 'mtu')),
+    stacks: [readStack(yaml, 4), readStack(yaml, 6)],
     ports: [...bonded, ...described.map((port) => child(port, 'name'))],
-    base: child(spot, 'vlan', 'base-iface'),
+    base: child(yaml, 'vlan', 'base-iface'),
   };
 }
 
-export function readNmState(spot: YamlNode): HostNetwork {
-  const resolver = child(spot, 'dns-resolver', 'config');
+export function readNmState(yaml: YamlNode): HostNetwork {
+  const resolver = child(yaml, 'dns-resolver', 'config');
   return {
-    spot,
-    links: itemsOf(child(spot, 'interfaces')).map(readLink),
-    routes: itemsOf(child(spot, 'routes', 'config'))
+    yaml,
+    links: itemsOf(child(yaml, 'interfaces')).map(readLink),
+    routes: itemsOf(child(yaml, 'routes', 'config'))
       .filter((route) => textOf(child(route, 'state')) !== 'absent')
       .map((route) => ({
-        spot: route,
+        yaml: route,
         destination: destinationOf(textOf(child(route, 'destination'))),
         gateway: locatedAddress(child(route, 'next-hop-address'))[0],
         link: textOf(child(route, 'next-hop-interface')),
@@ -147,7 +147,7 @@ export function liveAddresses(links: Link[]): StaticAddress[] {
 /** Whether DHCP or a router may supply what these keys, such as `auto-dns`, can turn off. */
 export function mayLearn(links: Link[], ...keys: string[]): boolean {
   return liveStacks(links).some(
-    ({ spot, isDynamic }) => isDynamic && keys.every((key) => booleanOf(child(spot, key)) !== false),
+    ({ yaml, isDynamic }) => isDynamic && keys.every((key) => booleanOf(child(yaml, key)) !== false),
   );
 }
 

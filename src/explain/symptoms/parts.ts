@@ -61,7 +61,7 @@ export const PARTS = {
   netboot: { isIn: ({ method }, files) => method !== 'ipi' && !whyNoDhcp(files), doubtedBy: IPI },
   agent: { isIn: ({ method }) => method === 'agent', shownBy: AGENT },
   hostList: { isIn: ({ method, platform }) => method === 'agent' || platform === 'baremetal' },
-  staticHosts: { isIn: (_, files) => configuredHosts(files).some(({ spot }) => spot.tree), shownBy: AGENT },
+  staticHosts: { isIn: (_, files) => configuredHosts(files).some(({ yaml }) => yaml.tree), shownBy: AGENT },
   sizes: { isIn: hasSizes, shownBy: VSPHERE },
   noSizes: { isIn: (cluster) => !hasSizes(cluster) },
   vsphere: { isIn: ({ platform }) => platform === 'vsphere', shownBy: VSPHERE },

@@ -4,7 +4,7 @@ import { buildProvisioning } from '../../../../src/cluster/networks.js';
 import { canonicalAddress, toNumber, withoutPrefix } from '../../../../src/util/addresses.js';
 import { step } from '../../../shared/words.js';
 import { eachText, oneOf } from '../finders.js';
-import type { FindingAt, Maybe, Row, Rule } from '../rules.js';
+import type { Maybe, Row, Rule, Violation } from '../rules.js';
 import { isMetalIpi, METAL, metalOf, PROVISIONING_MODES, provisioningMode, usesBmcs } from './metal.js';
 
 const CIDR = `${METAL}.provisioningNetworkCIDR`;
@@ -28,7 +28,7 @@ function hasDefaultRange(context: Context): boolean {
 }
 
 function onNetwork(
-  find: (network: Network, context: Context) => Maybe<FindingAt> | Maybe<FindingAt>[],
+  find: (network: Network, context: Context) => Maybe<Violation> | Maybe<Violation>[],
 ): Rule['find'] {
   return (context) => {
     const network = networkInUse(context);

@@ -8,10 +8,11 @@ import {
   RETIRED_PLATFORMS,
 } from '../../../../src/config/keys/history.js';
 import { restsOnField, STRAY } from '../../../../src/config/lost-fields.js';
+import { isWithin, PLAIN_VALUES, walk } from '../../../../src/config/paths.js';
 import { isBelow } from '../../../../src/config/releases.js';
 import { STEPS } from '../../../../src/results/steps.js';
 import { isUsersOwnFile } from '../../../shared/state-file.js';
-import { fieldsAt, type Field } from '../finders.js';
+import { fieldsAt, valueAt } from '../finders.js';
 
 export const KEY_CODES: Codes = { 'near-miss': 'fail', misplaced: 'fail', 'unknown-key': 'fail' };
 
@@ -48,8 +49,8 @@ function fateOf(
 
 /** Whether the model is built from this field, so that a cluster without it is another cluster. */
 function isMainField(path: string): boolean {
-  const shape = path.split('.').reduce<unknown>((map, key) => Reflect.get(Object(map), key), INSTALL_CONFIG);
-  return shape !== undefined && path.split('.').length <= 3;
+  if (path === '' || path.includes('[') || path.split('.').length > 3) return false;
+  return walk(INSTALL_CONFIG, path, PLAIN_VALUES)[0]?.value !== undefined;
 }
 
 /** Slips that break the install on any release: the file is refused, or a main setting is lost. */
@@ -62,7 +63,7 @@ function isCertainSlip({ kind, location, meant = '' }: ConfigProblem): boolean {
 /** The model takes no default for a network that a stray key was meant to give, so no rule could judge it. */
 function losesNetwork({ meant = '' }: ConfigProblem, context: Context): boolean {
   const isNetwork = /^networking(\.(machine|cluster|service)Network)?$/.test(meant);
-  return isNetwork && fieldsAt(context, meant)[0]?.value === undefined;
+  return isNetwork && valueAt(context, meant) === undefined;
 }
 
 /** The one that the file names, if it names no other. */
@@ -71,10 +72,6 @@ export function retiredPlatform({ cluster }: Context): [name: string, lastReleas
   return Object.entries(RETIRED_PLATFORMS).find(([name]) =>
     cluster.problems.some(({ location }) => location.path === `platform.${name}`),
   );
-}
-
-function placeOf({ at }: Field, { install }: Context): Location {
-  return typeof at === 'string' ? install.locate(at) : at;
 }
 
 function strayKeys(context: Context, lacking: Finding[]): Finding[] {
@@ -107,7 +104,7 @@ function keysOfOtherReleases(context: Context): Finding[] {
   const written = (patterns: string[]): Location[] =>
     fieldsAt(context, patterns)
       .filter(({ value }) => value !== undefined)
-      .map((field) => placeOf(field, context));
+      .map(({ at }) => at);
   const finding = (location: Location, history: string, unless?: string): Finding => ({
     status: 'problem',
     target: location.path,
@@ -127,7 +124,7 @@ function keysOfOtherReleases(context: Context): Finding[] {
     .filter(([last]) => isBelow(last, release))
     .flatMap(([last, patterns]) => written(patterns).map((at) => finding(at, `ended with ${last}`)));
   const isInsideAnother = ({ target }: Finding): boolean =>
-    early.some((other) => [`${other.target}.`, `${other.target}[`].some((start) => target.startsWith(start)));
+    early.some((other) => target !== other.target && isWithin(target, other.target));
   return [...early.filter((each) => !isInsideAnother(each)), ...late];
 }
 

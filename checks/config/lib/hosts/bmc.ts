@@ -1,6 +1,6 @@
 // The rules of config.hosts for BMCs and boot modes.
 import type { Context } from '../../../../src/built-in.js';
-import { itemsAt } from '../../../../src/cluster/sources.js';
+import { itemsAt } from '../../../../src/config/paths.js';
 import { parseHost } from '../../../../src/util/addresses.js';
 import { step } from '../../../shared/words.js';
 import { isMetalIpi, METAL, metalOf, provisioningMode, usesBmcs } from '../baremetal/metal.js';

@@ -1,10 +1,11 @@
 // The rules of config.hosts for each host's own fields: MACs, names and the root device.
-import { itemsAt } from '../../../../src/cluster/sources.js';
+import { itemsAt } from '../../../../src/config/paths.js';
 import { canonicalMac } from '../../../../src/util/macs.js';
 import { isSubdomain } from '../../../../src/util/names.js';
 import { isUsersOwnFile } from '../../../shared/state-file.js';
 import { macFault, METAL } from '../baremetal/metal.js';
-import { eachText, isAgent, required } from '../finders.js';
+import { isAgent } from '../conditions.js';
+import { eachText, required } from '../finders.js';
 import type { Row, Rule } from '../rules.js';
 import { eachSet, isInAgentConfig, repeats, type Listed } from './listed-hosts.js';
 

@@ -2,12 +2,12 @@
 import type { Context, Location } from '../../../../src/built-in.js';
 import { nmStateAt } from '../../../../src/cluster/nodes/host-networks.js';
 import { liveAddresses } from '../../../../src/cluster/nodes/nmstate.js';
-import { itemsAt } from '../../../../src/cluster/sources.js';
 import type { NetworkConfig } from '../../../../src/config/install-config.js';
+import { itemsAt } from '../../../../src/config/paths.js';
 import { groupBy } from '../../../../src/util/lists.js';
 import { agentReadsMetalHosts, METAL, metalOf } from '../baremetal/metal.js';
-import { isAgent } from '../finders.js';
-import type { FindingAt, Maybe } from '../rules.js';
+import { isAgent } from '../conditions.js';
+import type { Maybe, Violation } from '../rules.js';
 
 /** A field of a host. Its text is empty when it is not set. */
 export interface Written {
@@ -70,7 +70,7 @@ export function isInAgentConfig({ hostsAt }: Listed): boolean {
 }
 
 /** The complaint completes a sentence that begins with the field's path. */
-function findingAt(at: Location, complaint: string): FindingAt {
+function findingAt(at: Location, complaint: string): Violation {
   const file = at.path.startsWith('hosts') ? 'In agent-config.yaml, ' : '';
   return { at, message: `${file}${at.path} ${complaint}.` };
 }
@@ -79,7 +79,7 @@ function findingAt(at: Location, complaint: string): FindingAt {
 export function eachSet(
   key: 'name' | 'role' | 'rootDevice' | 'macs',
   judge: (text: string, host: ListedHost) => Maybe<string>,
-): (context: Listed) => FindingAt[] {
+): (context: Listed) => Violation[] {
   return ({ hosts }) =>
     hosts.flatMap((host) =>
       [host[key]].flat().flatMap(({ text, at }) => {
@@ -90,7 +90,7 @@ export function eachSet(
 }
 
 /** Each field that says what an earlier one said. */
-export function repeats(fields: Written[], spelling = (text: string): string => text): FindingAt[] {
+export function repeats(fields: Written[], spelling = (text: string): string => text): Violation[] {
   const set = fields.filter(({ text }) => text !== '');
   return [...groupBy(set, ({ text }) => spelling(text)).values()].flatMap(([first, ...others]) =>
     others.map(({ at }) => findingAt(at, `is the same as ${first.at.path}`)),

@@ -4,8 +4,8 @@ import { holdsFor } from '../../../../src/config/releases.js';
 import { canonicalAddress } from '../../../../src/util/addresses.js';
 import { list } from '../../../shared/words.js';
 import { isMetalIpi, METAL } from '../baremetal/metal.js';
-import { isAgent } from '../finders.js';
-import type { FindingAt, Row } from '../rules.js';
+import { isAgent } from '../conditions.js';
+import type { Row, Violation } from '../rules.js';
 import { eachSet, isInAgentConfig, type Listed, type ListedHost } from './listed-hosts.js';
 
 const ROLES = ['master', 'arbiter', 'worker'] as const;
@@ -34,7 +34,7 @@ function tally({ hosts, cluster: { replicas, config } }: Listed): Tally[] {
   });
 }
 
-function miscount(context: Listed, isWrong: (each: Tally) => boolean): FindingAt[] {
+function miscount(context: Listed, isWrong: (each: Tally) => boolean): Violation[] {
   const wrong = tally(context).filter(isWrong);
   if (wrong.length === 0) return [];
   const counts = wrong.map(
@@ -42,7 +42,7 @@ function miscount(context: Listed, isWrong: (each: Tally) => boolean): FindingAt
       `${listed} ${role}${listed === 1 ? '' : 's'} where the replicas ask for ${wanted}`,
   );
   const message = `The hosts include ${list(counts)}.`;
-  const dependsOn: FindingAt['dependsOn'] = [
+  const dependsOn: Violation['dependsOn'] = [
     { check: 'config.machines' },
     { check: 'config.platform', target: 'arbiter' },
     { check: 'config.hosts', code: 'bad-role' },

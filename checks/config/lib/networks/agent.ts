@@ -4,9 +4,9 @@ import { configuredHosts } from '../../../../src/cluster/nodes/host-networks.js'
 import { liveStacks } from '../../../../src/cluster/nodes/nmstate.js';
 import { canonicalAddress } from '../../../../src/util/addresses.js';
 import { distinct } from '../../../../src/util/lists.js';
-import { isAgent } from '../finders.js';
+import { isAgent } from '../conditions.js';
 import { withHosts } from '../hosts/listed-hosts.js';
-import type { FindingAt, Rule } from '../rules.js';
+import type { Rule, Violation } from '../rules.js';
 
 const AFTER_BOOT = 'The image is built, and the cluster is refused once the hosts have booted.';
 
@@ -51,7 +51,7 @@ export const AGENT_NETWORK_RULES: Rule[] = [
     when: (context) => isAgent(context) && familiesIn(context.cluster.networks.service) === 2,
     find(context) {
       const { machine } = context.cluster.networks;
-      return configuredHosts(context).map(({ list, links, spot }) => {
+      return configuredHosts(context).map(({ list, links, yaml }) => {
         const stacks = liveStacks(links);
         const holds = (network: Network): boolean =>
           stacks.some(({ addresses }) => addresses.some(({ address }) => network.contains(address)));
@@ -60,9 +60,9 @@ export const AGENT_NETWORK_RULES: Rule[] = [
             !machine.some((each) => each.family === network.family && holds(each)) &&
             !stacks.some(({ family, isDynamic }) => isDynamic && family === network.family),
         );
-        const message = `The cluster is dual stack, but ${spot.at.path} has no address in ${lacking?.cidr}.`;
-        const dependsOn: FindingAt['dependsOn'] = [{ check: 'config.nmstate' }];
-        return list !== 'vsphere' && machine.some(holds) && lacking && { at: spot.at, message, dependsOn };
+        const message = `The cluster is dual stack, but ${yaml.at.path} has no address in ${lacking?.cidr}.`;
+        const dependsOn: Violation['dependsOn'] = [{ check: 'config.nmstate' }];
+        return list !== 'vsphere' && machine.some(holds) && lacking && { at: yaml.at, message, dependsOn };
       });
     },
   },

@@ -9,7 +9,7 @@ import {
 } from '../../../../src/util/addresses.js';
 import { step } from '../../../shared/words.js';
 import { eachField } from '../finders.js';
-import type { FindingAt, Maybe, Row, Rule } from '../rules.js';
+import type { Maybe, Row, Rule, Violation } from '../rules.js';
 
 const LISTED_RANGES = [
   'machineNetwork[].cidr',
@@ -33,7 +33,7 @@ function allOf({ networks }: Cluster): Network[] {
 }
 
 function eachNetwork(
-  judge: (network: Network, cluster: Cluster) => Maybe<Omit<FindingAt, 'at'>>,
+  judge: (network: Network, cluster: Cluster) => Maybe<Omit<Violation, 'at'>>,
 ): Rule['find'] {
   return ({ cluster }) =>
     allOf(cluster).map((network) => {

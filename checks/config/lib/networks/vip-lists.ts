@@ -4,7 +4,7 @@ import { canonicalAddress, familyOf, type Family } from '../../../../src/util/ad
 import { distinct } from '../../../../src/util/lists.js';
 import { list } from '../../../shared/words.js';
 import { fieldsAt, type Field } from '../finders.js';
-import type { FindingAt, Row, Rule } from '../rules.js';
+import type { Row, Rule, Violation } from '../rules.js';
 
 const SIDES = ['api', 'ingress'] as const;
 type Side = (typeof SIDES)[number];
@@ -79,7 +79,7 @@ function firstEntries({ networks, vips, platform }: Cluster): { family: Family; 
   return [...rangeLists, ...vipLists].flatMap((entries) => entries.slice(0, 1));
 }
 
-function oddOrder({ cluster }: Context): FindingAt | undefined {
+function oddOrder({ cluster }: Context): Violation | undefined {
   const { networks, vips, platform } = cluster;
   if (networks.families.length < 2 || vips.api.length === 0) return undefined;
   // config.networks reports that.

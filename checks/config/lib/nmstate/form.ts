@@ -4,56 +4,56 @@ import type { ConfiguredHost } from '../../../../src/cluster/nodes/host-networks
 import type { Link } from '../../../../src/cluster/nodes/nmstate.js';
 import { child, itemsOf, keysOf, textOf, type YamlNode } from '../../../../src/config/yaml-node.js';
 import { nearMiss } from '../../../../src/util/near-miss.js';
-import type { FindingAt, Maybe, Row, Rule } from '../rules.js';
+import type { Maybe, Row, Rule, Violation } from '../rules.js';
 import { LINK_TYPES, NMSTATE, type Form, type SchemaSection } from './schema.js';
 
 export interface HostContext extends Context {
   host: ConfiguredHost;
   /** What nmstate cannot read, each with its code. */
-  faults: FindingAt[];
+  faults: Violation[];
 }
 
 export type HostRule = Rule<HostContext>;
 
 /** The complaint completes a sentence that begins with the path. */
-export function findingAtPath({ at }: YamlNode, complaint: string): FindingAt {
+export function findingAtPath({ at }: YamlNode, complaint: string): Violation {
   return { at, message: `${at.path} ${complaint}.` };
 }
 
 export function eachLink(
-  judge: (link: Link, host: ConfiguredHost) => Maybe<FindingAt> | Maybe<FindingAt>[],
+  judge: (link: Link, host: ConfiguredHost) => Maybe<Violation> | Maybe<Violation>[],
 ): HostRule['find'] {
   return ({ host }) =>
     host.links.filter(({ state }) => state !== 'absent').flatMap((link) => judge(link, host));
 }
 
 function sectionFaults(
-  spot: YamlNode,
+  yaml: YamlNode,
   { fields, others = [], needs = [], slips = [] }: SchemaSection,
-): FindingAt[] {
+): Violation[] {
   // nmstate reads no further in an entry that is to be removed.
-  if (fields.state && textOf(child(spot, 'state')) === 'absent') return [];
+  if (fields.state && textOf(child(yaml, 'state')) === 'absent') return [];
   const known = [...Object.keys(fields), ...others];
-  const strays = keysOf(spot).flatMap((key): FindingAt | [] => {
+  const strays = keysOf(yaml).flatMap((key): Violation | [] => {
     if (known.includes(key)) return [];
     const meant = nearMiss(key, known);
     const fix = slips.find(([keys]) => keys.test(key))?.[1] ?? (meant && `Rename it to ${meant}.`);
     return fix
-      ? { code: 'bad-key', ...findingAtPath(child(spot, key), 'is no key of nmstate there'), fix }
+      ? { code: 'bad-key', ...findingAtPath(child(yaml, key), 'is no key of nmstate there'), fix }
       : [];
   });
   const inner = Object.entries(fields).flatMap(([key, form]) => {
-    const field = child(spot, key);
+    const field = child(yaml, key);
     return field.tree ? faultsIn(field, form) : [];
   });
   if (strays.length + inner.length > 0) return [...strays, ...inner];
-  const lacking = needs.filter((key) => !child(spot, key).tree).join(' and ');
+  const lacking = needs.filter((key) => !child(yaml, key).tree).join(' and ');
   return lacking
-    ? [{ code: 'missing', ...findingAtPath(spot, `needs ${lacking}`), fix: `Add ${lacking}.` }]
+    ? [{ code: 'missing', ...findingAtPath(yaml, `needs ${lacking}`), fix: `Add ${lacking}.` }]
     : [];
 }
 
-function listFaults(items: YamlNode[], form: Form): FindingAt[] {
+function listFaults(items: YamlNode[], form: Form): Violation[] {
   const [lead] = 'needs' in form ? (form.needs ?? []) : [];
   const tail = items.find((item, index) => {
     const [keys, earlier] = [keysOf(item), keysOf(items[index - 1] ?? item)];
@@ -64,20 +64,20 @@ function listFaults(items: YamlNode[], form: Form): FindingAt[] {
   return [{ code: 'missing', ...findingAtPath(tail, `is an item of its own, with no ${lead}`), fix }];
 }
 
-export function faultsIn(spot: YamlNode, form: Form = NMSTATE): FindingAt[] {
-  const wrong = (wanted: string, fix: string): FindingAt[] => [
-    { code: 'bad-value', ...findingAtPath(spot, `must be ${wanted}`), fix },
+export function faultsIn(yaml: YamlNode, form: Form = NMSTATE): Violation[] {
+  const wrong = (wanted: string, fix: string): Violation[] => [
+    { code: 'bad-value', ...findingAtPath(yaml, `must be ${wanted}`), fix },
   ];
   if (Array.isArray(form))
-    return spot.tree?.kind === 'list'
-      ? listFaults(itemsOf(spot), form[0])
+    return yaml.tree?.kind === 'list'
+      ? listFaults(itemsOf(yaml), form[0])
       : wrong('a list', 'Put each item on its own line, after "- ".');
   if ('accepts' in form) {
-    const written = textOf(spot) && `, but it is "${textOf(spot).slice(0, 60)}"`;
-    return form.accepts(spot) ? [] : wrong(form.wanted + written, 'Correct it.');
+    const written = textOf(yaml) && `, but it is "${textOf(yaml).slice(0, 60)}"`;
+    return form.accepts(yaml) ? [] : wrong(form.wanted + written, 'Correct it.');
   }
-  return spot.tree?.kind === 'map'
-    ? sectionFaults(spot, form)
+  return yaml.tree?.kind === 'map'
+    ? sectionFaults(yaml, form)
     : wrong('a map', `Put its keys, such as ${Object.keys(form.fields)[0]}, on the lines below, indented.`);
 }
 
@@ -96,10 +96,10 @@ export const TYPE_RULES: HostRule[] = [
   {
     code: 'bad-type',
     source: 'nmstate: resolve_unknown_ifaces',
-    find: eachLink(({ spot, type }) => {
-      const at = child(spot, 'type');
+    find: eachLink(({ yaml, type }) => {
+      const at = child(yaml, 'type');
       const [section, types] =
-        Object.entries(SECTIONS).find(([key, owners]) => child(spot, key).tree && !owners.includes(type)) ??
+        Object.entries(SECTIONS).find(([key, owners]) => child(yaml, key).tree && !owners.includes(type)) ??
         [];
       if (types)
         return findingAtPath(
@@ -108,7 +108,7 @@ export const TYPE_RULES: HostRule[] = [
         );
       return (
         !LINK_TYPES.includes(type) &&
-        keysOf(spot).includes(type) && {
+        keysOf(yaml).includes(type) && {
           ...findingAtPath(at, `is "${type}", which is no type of nmstate, and has no section there`),
           fix: 'Use ethernet, bond, vlan or linux-bridge, with the keys of that type.',
         }
@@ -121,10 +121,10 @@ export const TYPE_RULES: HostRule[] = [
     uncertainty: 'Some versions take it for ethernet.',
     fix: 'Use ethernet, bond, vlan or linux-bridge.',
     find: eachLink(
-      ({ spot, type }) =>
+      ({ yaml, type }) =>
         type !== '' &&
         !LINK_TYPES.includes(type) &&
-        findingAtPath(child(spot, 'type'), `is "${type}", which nmstate does not know`),
+        findingAtPath(child(yaml, 'type'), `is "${type}", which nmstate does not know`),
     ),
   },
 ];
@@ -141,8 +141,8 @@ export const FORM_RULES: Row<HostContext>[] = [
         releases: { from: '4.21' },
         fix: 'Remove the quotes.',
         when: ({ cluster }) => cluster.method === 'ipi',
-        find: eachLink(({ spot }) => {
-          const mtu = child(spot, 'mtu');
+        find: eachLink(({ yaml }) => {
+          const mtu = child(yaml, 'mtu');
           return (
             mtu.tree?.kind === 'scalar' &&
             !mtu.tree.isPlain &&
@@ -157,8 +157,8 @@ export const FORM_RULES: Row<HostContext>[] = [
     source: 'nmstate: BondConfig',
     severity: 'inconclusive',
     fix: 'Rename it to port, which every version reads.',
-    find: eachLink(({ spot }) => {
-      const slaves = child(spot, 'link-aggregation', 'slaves');
+    find: eachLink(({ yaml }) => {
+      const slaves = child(yaml, 'link-aggregation', 'slaves');
       return slaves.tree && findingAtPath(slaves, 'is refused by nmstate 2, except for 2.2.19 to 2.2.24');
     }),
   },

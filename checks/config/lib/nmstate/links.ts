@@ -24,7 +24,7 @@ export const LINK_RULES: HostRule[] = [
     source: 'assisted-service: createNMConnectionFiles',
     fix: 'List them, or remove networkConfig to use DHCP.',
     when: ({ cluster }) => cluster.method === 'agent',
-    find: ({ host }) => host.links.length === 0 && findingAtPath(host.spot, 'has no interfaces'),
+    find: ({ host }) => host.links.length === 0 && findingAtPath(host.yaml, 'has no interfaces'),
   },
   {
     code: 'bad-link',
@@ -34,16 +34,16 @@ export const LINK_RULES: HostRule[] = [
       (link) =>
         link.type === 'bond' &&
         isUp(link) &&
-        !child(link.spot, 'link-aggregation', 'mode').tree &&
-        findingAtPath(link.spot, 'is a bond with no mode'),
+        !child(link.yaml, 'link-aggregation', 'mode').tree &&
+        findingAtPath(link.yaml, 'is a bond with no mode'),
     ),
   },
   {
     code: 'bad-link',
     source: 'nmstate: validate_miimon_and_arp_interval',
     fix: 'Keep one.',
-    find: eachLink(({ spot }) => {
-      const options = child(spot, 'link-aggregation', 'options');
+    find: eachLink(({ yaml }) => {
+      const options = child(yaml, 'link-aggregation', 'options');
       const hasBoth = ['miimon', 'arp_interval'].every((key) => numberOf(child(options, key)));
       return hasBoth && findingAtPath(options, 'cannot have both miimon and arp_interval');
     }),
@@ -75,8 +75,8 @@ export const LINK_RULES: HostRule[] = [
         portsOf(host).some((port) => textOf(port) === link.name) &&
         liveStacks([link])
           .slice(0, 1)
-          .map(({ spot }) =>
-            findingAtPath(spot, `is enabled, but ${link.name} is a port of a bond or bridge`),
+          .map(({ yaml }) =>
+            findingAtPath(yaml, `is enabled, but ${link.name} is a port of a bond or bridge`),
           ),
     ),
   },
@@ -86,10 +86,10 @@ export const LINK_RULES: HostRule[] = [
     fix: 'Set dhcp: true as well, or autoconf: false.',
     find: eachLink((link) =>
       liveStacks([link]).map(
-        ({ spot, isDynamic }) =>
+        ({ yaml, isDynamic }) =>
           isDynamic &&
-          !booleanOf(child(spot, 'dhcp')) &&
-          findingAtPath(child(spot, 'autoconf'), 'needs dhcp: true'),
+          !booleanOf(child(yaml, 'dhcp')) &&
+          findingAtPath(child(yaml, 'autoconf'), 'needs dhcp: true'),
       ),
     ),
   },
@@ -100,7 +100,7 @@ export const LINK_RULES: HostRule[] = [
       (link) =>
         (link.mtu ?? Infinity) < 1280 &&
         liveStacks([link]).some(({ family }) => family === 6) &&
-        findingAtPath(child(link.spot, 'mtu'), 'must be at least 1280 for IPv6'),
+        findingAtPath(child(link.yaml, 'mtu'), 'must be at least 1280 for IPv6'),
     ),
   },
 ];
@@ -127,7 +127,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
       [...groupBy(host.links, ({ name, type }) => `${name} ${type === 'ovs-bridge'}`).values()].map(
         ([, again]) =>
           again &&
-          findingAtPath(child(again.spot, 'name'), `is ${again.name} again, and only the last counts`),
+          findingAtPath(child(again.yaml, 'name'), `is ${again.name} again, and only the last counts`),
       ),
   },
   {
@@ -135,12 +135,12 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
     source: 'nmstate: BondConfig',
     fix: 'List its NICs under link-aggregation.port.',
     find: eachLink((link, host) => {
-      const isJoined = host.links.some(({ spot }) => textOf(child(spot, 'controller')) === link.name);
+      const isJoined = host.links.some(({ yaml }) => textOf(child(yaml, 'controller')) === link.name);
       return (
         link.type === 'bond' &&
         link.ports.length === 0 &&
         !isJoined && {
-          ...findingAtPath(link.spot, 'is a bond with no ports'),
+          ...findingAtPath(link.yaml, 'is a bond with no ports'),
           survivable: unlessMain(link, host),
         }
       );
@@ -162,7 +162,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
     source: 'IEEE 802.1Q',
     fix: 'Give it vlan.base-iface, and a vlan.id up to 4094.',
     find: eachLink((link, host) => {
-      const id = child(link.spot, 'vlan', 'id');
+      const id = child(link.yaml, 'vlan', 'id');
       return (
         link.type === 'vlan' &&
         (numberOf(id) ?? Infinity) > 4094 && {
@@ -177,8 +177,8 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
     source: 'nmstate: VlanConfig',
     survivable: 'The id alone decides the VLAN, and the name is only a label.',
     fix: 'Correct the id or the name.',
-    find: eachLink(({ spot, name, base }) => {
-      const id = child(spot, 'vlan', 'id');
+    find: eachLink(({ yaml, name, base }) => {
+      const id = child(yaml, 'vlan', 'id');
       const [, parent, tag] = /^(.+)\.(\d+)$/.exec(name) ?? [];
       const differs = parent === textOf(base) && Number(tag) !== numberOf(id);
       return differs && findingAtPath(id, `is ${textOf(id)}, but the interface is called ${name}`);
@@ -190,7 +190,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
     survivable: 'The interface comes up with another MTU than you meant.',
     fix: 'Give the interfaces below it at least that MTU.',
     find: eachLink((link, host) => {
-      const below = [link.base, ...link.ports].flatMap((spot) => linkNamed(host, textOf(spot)) ?? []);
+      const below = [link.base, ...link.ports].flatMap((yaml) => linkNamed(host, textOf(yaml)) ?? []);
       // A bond hands its MTU to ports that set none, and a bridge takes theirs.
       const smaller = below.find(
         ({ mtu, type }) =>
@@ -200,7 +200,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
       return (
         smaller &&
         findingAtPath(
-          child(link.spot, 'mtu'),
+          child(link.yaml, 'mtu'),
           `is ${link.mtu}, but ${smaller.name} below it has ${smaller.mtu ?? 1500}`,
         )
       );

@@ -16,7 +16,7 @@ function isInTable({ nics }: ConfiguredHost, name: string): boolean {
 }
 
 function isFoundByMac(link: Link | undefined): boolean {
-  return link !== undefined && textOf(child(link.spot, 'identifier')) === 'mac-address';
+  return link !== undefined && textOf(child(link.yaml, 'identifier')) === 'mac-address';
 }
 
 /** The interfaces that the host names, and then puts to no use. One of them is what a stray name meant. */
@@ -25,7 +25,7 @@ function idleNames(host: ConfiguredHost): string[] {
   const used = new Set([
     ...[...portsOf(host), ...up.map(({ base }) => base)].map(textOf),
     ...host.links
-      .filter((link) => !isUp(link) || liveStacks([link]).length > 0 || child(link.spot, 'controller').tree)
+      .filter((link) => !isUp(link) || liveStacks([link]).length > 0 || child(link.yaml, 'controller').tree)
       .map(({ name }) => name),
   ]);
   return [...new Set([...up, ...host.nics].map(({ name = '' }) => name))].filter((name) => !used.has(name));
@@ -43,9 +43,9 @@ const STRAY_NAMES: HostRule[] = [
     releases: { from: '4.18' },
     fix: "Use the same name in networkConfig and in the host's interfaces list, beside its macAddress.",
     when: hasSoundTable,
-    find: eachLink(({ spot, type, ports }, host) =>
+    find: eachLink(({ yaml, type, ports }, host) =>
       (type === 'ethernet'
-        ? [child(spot, 'name')]
+        ? [child(yaml, 'name')]
         : ports.filter(
             (port) =>
               /\.port\[\d+\]$/.test(port.at.path) && linkNamed(host, textOf(port))?.type !== 'ethernet',
@@ -72,7 +72,7 @@ const STRAY_NAMES: HostRule[] = [
         isStray &&
         spare.some((name) => PREDICTABLE.test(name) || !PREDICTABLE.test(link.name)) &&
         findingAtPath(
-          child(link.spot, 'name'),
+          child(link.yaml, 'name'),
           `is ${link.name}, but the host's table of MACs has ${list(spare)}`,
         )
       );
@@ -83,17 +83,17 @@ const STRAY_NAMES: HostRule[] = [
     source: 'nmstate: set_missing_port_to_eth',
     fix: 'Correct the name, or define that interface.',
     find: eachLink(({ ports, base }, host) => {
-      const isKnown = (spot: YamlNode): boolean =>
-        isInTable(host, textOf(spot)) || !!linkNamed(host, textOf(spot));
+      const isKnown = (yaml: YamlNode): boolean =>
+        isInTable(host, textOf(yaml)) || !!linkNamed(host, textOf(yaml));
       // Without a table, NICs go by their real names, and need not be defined.
       const named = [
         ...(host.nics.length > 0 || ports.some(isKnown) ? ports : []),
         ...(base.tree ? [base] : []),
       ];
       return named
-        .filter((spot) => !isKnown(spot) && (VIRTUAL.test(textOf(spot)) || idleNames(host).length > 0))
-        .map((spot) => ({
-          ...findingAtPath(spot, `is ${textOf(spot)}, but the host defines no such interface`),
+        .filter((yaml) => !isKnown(yaml) && (VIRTUAL.test(textOf(yaml)) || idleNames(host).length > 0))
+        .map((yaml) => ({
+          ...findingAtPath(yaml, `is ${textOf(yaml)}, but the host defines no such interface`),
           ...(ports.some(isKnown)
             ? { survivable: 'It comes up with its other ports.' }
             : { uncertainty: 'A NIC may really have that name.' }),
@@ -111,10 +111,10 @@ export const NAME_RULES: Row<HostContext>[] = [
     uncertainty: 'nmstate may find the NIC by its name.',
     fix: 'Add mac-address.',
     find: eachLink((link) => {
-      const lacksMac = isFoundByMac(link) && !child(link.spot, 'mac-address').tree;
+      const lacksMac = isFoundByMac(link) && !child(link.yaml, 'mac-address').tree;
       return (
         lacksMac &&
-        findingAtPath(child(link.spot, 'identifier'), 'is mac-address, but the interface has none')
+        findingAtPath(child(link.yaml, 'identifier'), 'is mac-address, but the interface has none')
       );
     }),
   },
@@ -126,7 +126,7 @@ export const NAME_RULES: Row<HostContext>[] = [
     fix: "Write the NIC's own MAC in both places.",
     find: eachLink((link, host) => {
       const index = host.nics.findIndex(({ name }) => name === link.name);
-      const own = child(link.spot, 'mac-address');
+      const own = child(link.yaml, 'mac-address');
       const [written, listed] = [textOf(own), host.nics[index]?.macAddress ?? ''];
       return (
         link.type === 'ethernet' &&

@@ -14,8 +14,8 @@ import {
 } from '../../../../src/cluster/nodes/nmstate.js';
 import { child, textOf } from '../../../../src/config/yaml-node.js';
 import { familyOf } from '../../../../src/util/addresses.js';
-import { isAgent } from '../finders.js';
-import type { FindingAt, Maybe } from '../rules.js';
+import { isAgent } from '../conditions.js';
+import type { Maybe, Violation } from '../rules.js';
 import { eachLink, findingAtPath, type HostContext, type HostRule } from './form.js';
 
 export function nameOf({ name, location }: Pick<ConfiguredHost, 'name' | 'location'>): string {
@@ -23,7 +23,7 @@ export function nameOf({ name, location }: Pick<ConfiguredHost, 'name' | 'locati
 }
 
 export function eachRoute(
-  judge: (route: StaticRoute, context: HostContext) => Maybe<FindingAt>,
+  judge: (route: StaticRoute, context: HostContext) => Maybe<Violation>,
 ): HostRule['find'] {
   return (context) => context.host.routes.map((route) => judge(route, context));
 }
@@ -68,8 +68,8 @@ export const ADDRESS_CHAIN: HostRule[] = [
       'The host comes up with its other addresses.',
     fix: 'Set enabled: true.',
     find: eachLink((link, host) =>
-      link.stacks.map(({ spot, isEnabled, isDynamic, addresses }) => {
-        const enabled = child(spot, 'enabled');
+      link.stacks.map(({ yaml, isEnabled, isDynamic, addresses }) => {
+        const enabled = child(yaml, 'enabled');
         const isMeantOff = !isUp(link) || (enabled.tree && liveStacks(host.links).length > 0);
         return (
           !isEnabled &&
@@ -85,9 +85,9 @@ export const ADDRESS_CHAIN: HostRule[] = [
     source: 'nmstate: MergedRoutes validate',
     fix: 'Name the interface that has the address, and enable that family on it.',
     find: eachRoute((route, { host }) => {
-      const { spot, link: name, destination } = route;
-      const at = child(spot, 'next-hop-interface');
-      if (!destination || child(spot, 'route-type').tree) return undefined;
+      const { yaml, link: name, destination } = route;
+      const at = child(yaml, 'next-hop-interface');
+      if (!destination || child(yaml, 'route-type').tree) return undefined;
       if (name === '') return findingAtPath(at, 'is required');
       if (linkNamed(host, name)?.state === 'absent')
         return findingAtPath(at, `is ${name}, whose state is absent`);
@@ -102,10 +102,10 @@ export const ADDRESS_CHAIN: HostRule[] = [
     source: 'nmstate: store_dns_config_to_iface',
     fix: 'List only nameservers of the families that the host has, each family together.',
     when: ({ host }) => host.list !== 'vsphere',
-    find({ host: { nameservers, links, spot } }) {
+    find({ host: { nameservers, links, yaml } }) {
       const families = nameservers.map(({ address }) => familyOf(address));
       const enabled = links.flatMap(({ stacks }) => stacks).filter(({ isEnabled }) => isEnabled);
-      const servers = child(spot, 'dns-resolver', 'config', 'server');
+      const servers = child(yaml, 'dns-resolver', 'config', 'server');
       const lacking = families.find((family) => !enabled.some((stack) => stack.family === family));
       if (lacking)
         return findingAtPath(
@@ -125,7 +125,7 @@ export const ADDRESS_CHAIN: HostRule[] = [
     fix: 'Give an interface state: up, and under ipv4 or ipv6 enabled: true, with an address or dhcp: true.',
     when: (context) => context.host.list !== 'vsphere' && isStatic(context),
     find: ({ host }) =>
-      !hasAddress(host) && findingAtPath(host.spot, 'brings up no interface with an address or with DHCP'),
+      !hasAddress(host) && findingAtPath(host.yaml, 'brings up no interface with an address or with DHCP'),
   },
   {
     code: 'no-such-interface',
@@ -134,11 +134,11 @@ export const ADDRESS_CHAIN: HostRule[] = [
     uncertainty: (context) => !hasDefaultRoute(context.host) && otherNic(context),
     fix: 'Name the interface that has the address.',
     find: eachRoute(
-      ({ spot, link }, { host }) =>
+      ({ yaml, link }, { host }) =>
         link !== '' &&
         !linkNamed(host, link) &&
         findingAtPath(
-          child(spot, 'next-hop-interface'),
+          child(yaml, 'next-hop-interface'),
           `is ${link}, which is not defined, so nmstate drops the route`,
         ),
     ),
@@ -154,11 +154,11 @@ export const ADDRESS_CHAIN: HostRule[] = [
         return undefined;
       const message = `${nameOf(host)} has no default route through a gateway.`;
       if (host.list === 'vsphere') {
-        const gateway = child(host.spot, 'gateway');
+        const gateway = child(host.yaml, 'gateway');
         return textOf(gateway) === '' && { at: gateway.at, message, fix: 'Add gateway.' };
       }
       return {
-        at: (defaultRoutes(host)[0]?.spot ?? child(host.spot, 'routes')).at,
+        at: (defaultRoutes(host)[0]?.yaml ?? child(host.yaml, 'routes')).at,
         message,
         fix: 'Under routes.config, give a route the destination 0.0.0.0/0 or ::/0, a next-hop-address and a next-hop-interface.',
       };

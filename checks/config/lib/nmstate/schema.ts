@@ -5,7 +5,7 @@ import { canonicalAddress } from '../../../../src/util/addresses.js';
 
 export interface SchemaValue {
   wanted: string;
-  accepts(spot: YamlNode): boolean;
+  accepts(yaml: YamlNode): boolean;
 }
 
 export interface SchemaSection {
@@ -26,20 +26,20 @@ function words(text: string): string[] {
 /** `aliases` are accepted too, and not offered. */
 function choice(offered: string, aliases = ''): SchemaValue {
   const all = words(`${offered} ${aliases}`.trim());
-  return { wanted: `one of ${words(offered).join(', ')}`, accepts: (spot) => all.includes(textOf(spot)) };
+  return { wanted: `one of ${words(offered).join(', ')}`, accepts: (yaml) => all.includes(textOf(yaml)) };
 }
 
 function upTo(limit: number): SchemaValue {
-  return { wanted: `a number from 0 to ${limit}`, accepts: (spot) => (numberOf(spot) ?? Infinity) <= limit };
+  return { wanted: `a number from 0 to ${limit}`, accepts: (yaml) => (numberOf(yaml) ?? Infinity) <= limit };
 }
 
 function textThat(wanted: string, test: (text: string) => unknown): SchemaValue {
-  return { wanted, accepts: (spot) => Boolean(test(textOf(spot))) };
+  return { wanted, accepts: (yaml) => Boolean(test(textOf(yaml))) };
 }
 
 const name = textThat('a name', (text) => text !== '');
-const number: SchemaValue = { wanted: 'a whole number', accepts: (spot) => numberOf(spot) !== undefined };
-const boolean: SchemaValue = { wanted: 'true or false', accepts: (spot) => booleanOf(spot) !== undefined };
+const number: SchemaValue = { wanted: 'a whole number', accepts: (yaml) => numberOf(yaml) !== undefined };
+const boolean: SchemaValue = { wanted: 'true or false', accepts: (yaml) => booleanOf(yaml) !== undefined };
 
 const GATEWAY: [RegExp, string] = [
   /^(default-?)?(gateway[46]?|gw)$/i,

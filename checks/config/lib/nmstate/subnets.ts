@@ -15,13 +15,13 @@ import {
   leadsToSelf,
 } from '../../../../src/util/addresses.js';
 import { list } from '../../../shared/words.js';
-import { isAgent } from '../finders.js';
-import type { FindingAt, Maybe } from '../rules.js';
+import { isAgent } from '../conditions.js';
+import type { Maybe, Violation } from '../rules.js';
 import type { HostContext, HostRule } from './form.js';
 import { eachRoute, hasAddress, isStatic, nameOf } from './routes.js';
 
 /** The targets under which config.machine-network may report the host. */
-function astrayCauses({ name, links }: ConfiguredHost): FindingAt['dependsOn'] {
+function astrayCauses({ name, links }: ConfiguredHost): Violation['dependsOn'] {
   const addresses = liveAddresses(links).map(({ address }) => address);
   return ['networking.machineNetwork', ...(name ? [name] : addresses)].map((target) => ({
     check: 'config.machine-network',
@@ -33,7 +33,7 @@ function astrayCauses({ name, links }: ConfiguredHost): FindingAt['dependsOn'] {
 function badGateway(
   { gateway, destination, link: name }: StaticRoute,
   { host, cluster }: HostContext,
-): Maybe<FindingAt> {
+): Maybe<Violation> {
   const link = linkNamed(host, name);
   if (!gateway || !link || /^(fe80:|[0.:]+$)/.test(gateway.address)) return undefined;
   const { address: hop, location: at } = gateway;
@@ -122,7 +122,7 @@ export const SUBNET_RULES: HostRule[] = [
     when: (context) => isStatic(context) && hasAddress(context.host),
     find({ host }) {
       const keys = host.list === 'vsphere' ? ['nameservers'] : ['dns-resolver', 'config', 'server'];
-      const { tree, at } = child(host.spot, ...keys);
+      const { tree, at } = child(host.yaml, ...keys);
       const isEmpty = !tree || (tree.kind === 'list' && tree.items.length === 0);
       return (
         isEmpty &&

@@ -1,9 +1,10 @@
 // The rules of config.platform for what the agent installer cannot do.
 import type { Cluster } from '../../../../src/built-in.js';
 import { step } from '../../../shared/words.js';
-import { eachText, isAgent } from '../finders.js';
+import { inPastReleases, isAgent } from '../conditions.js';
+import { eachText } from '../finders.js';
 import { networkType } from '../networks/ranges.js';
-import { inPastReleases, type Rule } from '../rules.js';
+import type { Rule } from '../rules.js';
 
 /** Something that the agent installer lacked in earlier releases. */
 function pastAgentLimit(

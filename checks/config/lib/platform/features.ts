@@ -2,8 +2,9 @@
 import type { Cluster, Context } from '../../../../src/built-in.js';
 import { holdsFor, type Releases } from '../../../../src/config/releases.js';
 import { step } from '../../../shared/words.js';
+import { inPastReleases } from '../conditions.js';
 import { eachField, eachList, eachText, isEmpty, oneOf } from '../finders.js';
-import { inPastReleases, type Rule } from '../rules.js';
+import type { Rule } from '../rules.js';
 import { inPools } from './pools.js';
 
 const FEATURE_SETS: [string, Releases][] = [

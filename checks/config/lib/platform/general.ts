@@ -1,7 +1,8 @@
 // The rules of config.platform for single fields of any platform, for mirrors and for `external`.
 import type { Cluster } from '../../../../src/built-in.js';
 import { methodHint, step } from '../../../shared/words.js';
-import { eachField, eachText, fieldsAt, isAgent, oneOf, required } from '../finders.js';
+import { isAgent } from '../conditions.js';
+import { eachField, eachText, fieldsAt, oneOf, required } from '../finders.js';
 import type { Rule } from '../rules.js';
 import { AGENT_LIMITS } from './agent-limits.js';
 

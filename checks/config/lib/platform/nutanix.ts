@@ -1,17 +1,20 @@
 // The rules of config.platform for platform.nutanix and for a machine pool's nutanix section.
 import type { Context } from '../../../../src/built-in.js';
-import { eachField, eachList, eachText, fieldsAt, isEmpty, isNotAgent, oneOf, required } from '../finders.js';
-import { inPastReleases, type Row, type Rule } from '../rules.js';
+import { inPastReleases, isNotAgent, onlyWhen, onPlatform, unlessBefore } from '../conditions.js';
 import {
   atMost,
-  isHostOrAddress,
-  onlyWhen,
-  onPlatform,
+  eachField,
+  eachList,
+  eachText,
+  fieldsAt,
+  isEmpty,
+  oneOf,
   repeatedIn,
+  required,
   under,
-  unknownDomains,
-  unlessBefore,
-} from './vm-finders.js';
+} from '../finders.js';
+import type { Rule } from '../rules.js';
+import { isHostOrAddress, unknownDomains } from './vm-finders.js';
 
 const ROOT = 'platform.nutanix';
 const DOMAIN = `${ROOT}.failureDomains[]`;
@@ -169,6 +172,7 @@ const POOL_RULES: Rule[] = [
   ...onlyWhen(unlessBefore('4.17'), DEVICE_RULES),
 ];
 
-export const NUTANIX_RULES: Row = {
-  firstOf: onPlatform('nutanix', [...PLATFORM_RULES, ...onlyWhen(isNotAgent, POOL_RULES)]),
-};
+export const NUTANIX_RULES: Rule[] = onPlatform('nutanix', [
+  ...PLATFORM_RULES,
+  ...onlyWhen(isNotAgent, POOL_RULES),
+]);

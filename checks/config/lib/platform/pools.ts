@@ -3,7 +3,7 @@ import type { Cluster, Context } from '../../../../src/built-in.js';
 import { isBelow } from '../../../../src/config/releases.js';
 import { list } from '../../../shared/words.js';
 import { eachField, eachText, fieldsAt, oneOf, repeated, required } from '../finders.js';
-import type { FindingAt, Rule } from '../rules.js';
+import type { Rule, Violation } from '../rules.js';
 
 const ARCHITECTURES = ['amd64', 'arm64', 'ppc64le', 's390x'];
 const MULTI_ARCHITECTURE = ['aws', 'gcp'];
@@ -34,7 +34,7 @@ function mayMix({ platform, openshiftVersion = '4.21' }: Cluster, masters: strin
   return masters === 'amd64' && workers === 'arm64' && !isBelow(openshiftVersion, '4.21');
 }
 
-function mixedArchitectures({ cluster }: Context): FindingAt[] {
+function mixedArchitectures({ cluster }: Context): Violation[] {
   const { controlPlane, compute = [] } = cluster.config;
   const masters = controlPlane?.architecture || defaultArchitecture(cluster);
   // The installer adds a worker pool where there is none.

@@ -1,8 +1,9 @@
 // The rules of config.platform for a control plane of two, with an arbiter or with fencing.
 import type { Cluster, Context } from '../../../../src/built-in.js';
 import { isBelow } from '../../../../src/config/releases.js';
+import { inPastReleases } from '../conditions.js';
 import { eachField, eachText, oneOf, repeated, required } from '../finders.js';
-import { inPastReleases, type Maybe, type Rule } from '../rules.js';
+import type { Maybe, Rule } from '../rules.js';
 
 const PLATFORMS = ['baremetal', 'none', 'external', 'unknown'];
 const FENCING = 'controlPlane.fencing';

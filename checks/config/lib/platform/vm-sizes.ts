@@ -1,14 +1,14 @@
 // The rules of config.machines for the machines that the installer creates on vSphere and Nutanix.
 import type { Cluster } from '../../../../src/built-in.js';
-import { MINIMUM } from '../../../shared/sizes.js';
-import type { FindingAt, Rule } from '../rules.js';
+import { MINIMUM_SIZES } from '../../../shared/sizes.js';
+import type { Rule, Violation } from '../rules.js';
 
 const UNITS = { cpus: 'vCPUs', memory: 'MiB of memory', disk: 'GB of disk' };
 const MEASURES = ['cpus', 'memory', 'disk'] as const;
 
 interface PoolSize {
   at: string;
-  role: keyof typeof MINIMUM;
+  role: keyof typeof MINIMUM_SIZES;
   cpus?: number;
   coresPerSocket?: number;
   memory?: number;
@@ -36,10 +36,10 @@ function poolSizes({ config, method }: Cluster): PoolSize[] {
 }
 
 /** 16000 for 16 GB is near enough. A little less is unsupported but installs; half does not. */
-function shortfalls(cluster: Cluster): FindingAt[] {
+function shortfalls(cluster: Cluster): Violation[] {
   return poolSizes(cluster).flatMap((size) =>
     MEASURES.flatMap((measure) => {
-      const [given, minimum] = [size[measure], MINIMUM[size.role][measure]];
+      const [given, minimum] = [size[measure], MINIMUM_SIZES[size.role][measure]];
       if (!given || given >= minimum * 0.95) return [];
       const isFatal = measure === 'disk' ? given < 25 : given <= minimum / 2;
       return {

@@ -1,8 +1,8 @@
 // The rules of config.fields for platform.vsphere.
 import type { Cluster, Context } from '../../../../src/built-in.js';
 import { canonicalAddress } from '../../../../src/util/addresses.js';
-import { eachList, eachText, fieldsAt } from '../finders.js';
-import { isHostOrAddress, under } from '../platform/vm-finders.js';
+import { eachList, eachText, fieldsAt, under } from '../finders.js';
+import { isHostOrAddress } from '../platform/vm-finders.js';
 import type { Rule } from '../rules.js';
 
 const ROOT = 'platform.vsphere';

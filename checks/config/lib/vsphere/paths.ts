@@ -1,8 +1,8 @@
 // The rules of config.platform for the inventory paths of vSphere's failure domains.
 import type { Context, FailureDomain, Location } from '../../../../src/built-in.js';
 import { LEGACY_DOMAIN } from '../../../../src/cluster/vsphere.js';
-import { unlessBefore } from '../platform/vm-finders.js';
-import type { FindingAt, Rule } from '../rules.js';
+import { unlessBefore } from '../conditions.js';
+import type { Rule, Violation } from '../rules.js';
 
 /** Each pattern's first group is the datacenter. */
 const FORMS = [
@@ -32,7 +32,7 @@ function writtenPaths({ install }: Context, domain: FailureDomain): WrittenPath[
   });
 }
 
-function malformed(context: Context, domain: FailureDomain): FindingAt[] {
+function malformed(context: Context, domain: FailureDomain): Violation[] {
   return writtenPaths(context, domain)
     .filter(({ parts }) => !parts)
     .map(({ at, form }) => ({
@@ -43,7 +43,7 @@ function malformed(context: Context, domain: FailureDomain): FindingAt[] {
 }
 
 /** The installer only looks for one text in the other, and which in which depends on the field. */
-function outsideDatacenter(context: Context, domain: FailureDomain): FindingAt[] {
+function outsideDatacenter(context: Context, domain: FailureDomain): Violation[] {
   const { name, location } = domain.datacenter;
   const strays = writtenPaths(context, domain).filter(({ field, path, parts }) => {
     if (!parts) return false;
@@ -57,7 +57,7 @@ function outsideDatacenter(context: Context, domain: FailureDomain): FindingAt[]
   return [{ at: location, message: `The datacenter is ${name}, but these lie in another: ${paths}.` }];
 }
 
-function outsideCluster(context: Context, domain: FailureDomain): FindingAt[] {
+function outsideCluster(context: Context, domain: FailureDomain): Violation[] {
   const cluster = domain.computeCluster?.name;
   if (!cluster?.includes('/host/')) return [];
   return writtenPaths(context, domain)
@@ -69,14 +69,14 @@ function outsideCluster(context: Context, domain: FailureDomain): FindingAt[] {
     }));
 }
 
-function unlistedDatacenter({ install }: Context, { server, datacenter }: FailureDomain): FindingAt[] {
+function unlistedDatacenter({ install }: Context, { server, datacenter }: FailureDomain): Violation[] {
   const vcenter = install.value.platform?.vsphere?.vcenters?.find((each) => each?.server === server);
   if (!vcenter?.datacenters?.length || vcenter.datacenters.includes(datacenter.name)) return [];
   const message = `The datacenter ${datacenter.name} is not among the datacenters of ${server}.`;
   return [{ at: datacenter.location, message }];
 }
 
-function pathRule(code: string, judge: (context: Context, domain: FailureDomain) => FindingAt[]): Rule {
+function pathRule(code: string, judge: (context: Context, domain: FailureDomain) => Violation[]): Rule {
   return {
     code,
     source: 'installer: vsphere validateFailureDomains',

@@ -1,22 +1,23 @@
 // The rules of config.platform for platform.vsphere. Those for its required fields are in vsphere-fields.ts.
 import type { Context } from '../../../../src/built-in.js';
-import { itemsAt } from '../../../../src/cluster/sources.js';
+import { itemsAt } from '../../../../src/config/paths.js';
 import { canonicalAddress, parseRange } from '../../../../src/util/addresses.js';
 import { groupBy } from '../../../../src/util/lists.js';
+import { inPastReleases, isAgent, isNotAgent, onlyWhen, onPlatform, unlessBefore } from '../conditions.js';
 import {
+  atMost,
   eachField,
   eachList,
   eachText,
   fieldsAt,
-  isAgent,
   isEmpty,
-  isNotAgent,
   oneOf,
   repeated,
   required,
+  under,
 } from '../finders.js';
-import { atMost, onlyWhen, onPlatform, under, unknownDomains, unlessBefore } from '../platform/vm-finders.js';
-import { inPastReleases, type FindingAt, type Row, type Rule } from '../rules.js';
+import { unknownDomains } from '../platform/vm-finders.js';
+import type { Rule, Violation } from '../rules.js';
 import { installerFields } from './fields.js';
 import { PATH_RULES } from './paths.js';
 import { VSPHERE_POOL_RULES } from './pools.js';
@@ -45,7 +46,7 @@ function areDomainsJudged(context: Context): boolean {
   return isNotAgent(context) || (domainsOf(context).length > 0 && unlessBefore('4.15')(context));
 }
 
-function sharedZones(context: Context): FindingAt[] {
+function sharedZones(context: Context): Violation[] {
   const zoned = domainsOf(context).filter(([{ region, zone }]) => region && zone);
   return [...groupBy(zoned, ([{ zone = '' }]) => zone).values()].flatMap(([[first, firstPath], ...others]) =>
     others
@@ -57,9 +58,9 @@ function sharedZones(context: Context): FindingAt[] {
   );
 }
 
-function zoneKinds(context: Context): FindingAt[] {
+function zoneKinds(context: Context): Violation[] {
   return domainsOf(context).flatMap(([{ regionType, zoneType, topology }, path]) => {
-    const found = (field: string, complaint: string): FindingAt => ({
+    const found = (field: string, complaint: string): Violation => ({
       at: `${path}.${field}`,
       message: `${path}.${field} ${complaint}.`,
     });
@@ -238,4 +239,4 @@ const RULES: Rule[] = [
   ...VSPHERE_POOL_RULES,
 ];
 
-export const VSPHERE_PLATFORM_RULES: Row = { firstOf: onPlatform('vsphere', RULES) };
+export const VSPHERE_PLATFORM_RULES: Rule[] = onPlatform('vsphere', RULES);

@@ -1,10 +1,11 @@
 // The rules of config.platform for a machine pool's vsphere section, which hold under every method.
 import type { Context } from '../../../../src/built-in.js';
-import { itemsAt } from '../../../../src/cluster/sources.js';
+import { itemsAt } from '../../../../src/config/paths.js';
 import { isSubdomain } from '../../../../src/util/names.js';
-import { eachField, eachText, oneOf, required } from '../finders.js';
-import { atMost, onlyWhen, repeatedIn, under, unknownDomains, unlessBefore } from '../platform/vm-finders.js';
-import type { FindingAt, Maybe, Rule } from '../rules.js';
+import { onlyWhen, unlessBefore } from '../conditions.js';
+import { atMost, eachField, eachText, oneOf, repeatedIn, required, under } from '../finders.js';
+import { unknownDomains } from '../platform/vm-finders.js';
+import type { Maybe, Rule, Violation } from '../rules.js';
 
 const POOLS = under(['controlPlane', 'compute[]'], 'platform.vsphere');
 const ZONES = under(POOLS, 'zones[]');
@@ -15,7 +16,7 @@ const MAX_DISK_GIB = 16384;
 const source = 'installer: vsphere ValidateMachinePool';
 
 /** Here the installer fills in its own defaults, whatever defaultMachinePlatform says. */
-function unevenCores(context: Context): Maybe<FindingAt>[] {
+function unevenCores(context: Context): Maybe<Violation>[] {
   const { value } = context.install;
   return [[value.controlPlane, 'controlPlane'] as const, ...itemsAt(value.compute, 'compute')].map(
     ([pool, path]) => {
