@@ -5,11 +5,11 @@ import { isRepository } from '../../src/util/names.js';
 import { orPass } from '../shared/findings.js';
 import { isUsersOwnFile } from '../shared/state-file.js';
 import { list, methodHint } from '../shared/words.js';
-import { AGENT_RULES } from './lib/fields/agent.js';
+import { AGENT_CONFIG_RULES } from './lib/fields/agent.js';
 import { checkKeys, KEY_CODES, retiredPlatform } from './lib/fields/keys.js';
 import { eachField, eachText, isUnreadable, oneOf, required } from './lib/finders.js';
 import { applyRules, codesOf, type Row, type Rule } from './lib/rules.js';
-import { requiredVSphereFields, VSPHERE_RULES } from './lib/vsphere/fields.js';
+import { requiredVSphereFields, VSPHERE_FIELD_RULES } from './lib/vsphere/fields.js';
 
 const REPOSITORY_FIELDS = ['imageDigestSources', 'imageContentSources'].flatMap((field) => [
   `${field}[].source`,
@@ -192,10 +192,10 @@ const READING_RULES: Rule[] = [
 
 const RULES: Row[] = [
   ...READING_RULES,
-  ...AGENT_RULES,
+  ...AGENT_CONFIG_RULES,
   ...PRESENCE_RULES,
   ...VALUE_RULES,
-  ...VSPHERE_RULES,
+  ...VSPHERE_FIELD_RULES,
   ...DEPRECATION_RULES,
 ];
 

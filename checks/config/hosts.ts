@@ -1,14 +1,14 @@
 import { defineBuiltIn } from '../../src/built-in.js';
 import { orPass } from '../shared/findings.js';
-import { ntpRule } from './lib/baremetal/metal.js';
+import { ntpRule } from './lib/baremetal/common.js';
 import { isAgent } from './lib/conditions.js';
 import { BMC_RULES } from './lib/hosts/bmc.js';
 import { HOST_RULES } from './lib/hosts/fields.js';
-import { withHosts, type Listed } from './lib/hosts/listed-hosts.js';
+import { withHosts, type HostListContext } from './lib/hosts/listed-hosts.js';
 import { HOST_ROLE_RULES } from './lib/hosts/roles.js';
 import { applyRules, codesOf, type Row } from './lib/rules.js';
 
-const RULES: Row<Listed>[] = [
+const RULES: Row<HostListContext>[] = [
   ...HOST_RULES,
   ...HOST_ROLE_RULES,
   ...BMC_RULES,

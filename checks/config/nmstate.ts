@@ -5,10 +5,11 @@ import { child } from '../../src/config/yaml-node.js';
 import { isAsSevere, severityOf } from '../../src/results/severity.js';
 import { groupBy } from '../../src/util/lists.js';
 import { orPass } from '../shared/findings.js';
-import { faultsIn, FORM_RULES, TYPE_RULES, type HostContext } from './lib/nmstate/form.js';
+import { hostLabel, type HostContext } from './lib/nmstate/host-rules.js';
 import { ACCEPTED_LINK_RULES, LINK_RULES, mtuOf } from './lib/nmstate/links.js';
-import { NAME_RULES } from './lib/nmstate/names.js';
-import { ADDRESS_CHAIN, nameOf } from './lib/nmstate/routes.js';
+import { INTERFACE_NAME_RULES } from './lib/nmstate/names.js';
+import { ADDRESS_RULES_IN_ORDER } from './lib/nmstate/routes.js';
+import { SCHEMA_RULES, schemaViolations, TYPE_RULES } from './lib/nmstate/schema-rules.js';
 import { SUBNET_RULES } from './lib/nmstate/subnets.js';
 import { applyRules, codesOf, type Rule } from './lib/rules.js';
 
@@ -38,7 +39,7 @@ const GATEWAY_RULE: Rule<Peers> = {
         owner &&
         !taken.has(address) && {
           at,
-          message: `The gateway ${address} of ${nameOf(host)} is the address of ${nameOf(owner)}.`,
+          message: `The gateway ${address} of ${hostLabel(host)} is the address of ${hostLabel(owner)}.`,
         }
       );
     });
@@ -67,7 +68,7 @@ const PEER_RULES: Rule<Peers>[] = [
       );
       return odd.flat().map(({ host, link, mtu }) => ({
         at: child(link.yaml, 'mtu').at,
-        message: `The MTU is ${mtu} on ${nameOf(host)}, but ${usual?.[0].mtu} on ${nameOf(usual?.[0].host ?? host)}.`,
+        message: `The MTU is ${mtu} on ${hostLabel(host)}, but ${usual?.[0].mtu} on ${hostLabel(usual?.[0].host ?? host)}.`,
       }));
     },
   },
@@ -97,10 +98,10 @@ const PEER_RULES: Rule<Peers>[] = [
   },
 ];
 
-const NMSTATE_STAGES = [FORM_RULES, [{ firstOf: TYPE_RULES }], LINK_RULES];
+const NMSTATE_STAGES = [SCHEMA_RULES, [{ firstOf: TYPE_RULES }], LINK_RULES];
 const SHARED_STAGES = [
-  ...ADDRESS_CHAIN.map((rule) => [rule]),
-  [...NAME_RULES, ...ACCEPTED_LINK_RULES, ...SUBNET_RULES],
+  ...ADDRESS_RULES_IN_ORDER.map((rule) => [rule]),
+  [...INTERFACE_NAME_RULES, ...ACCEPTED_LINK_RULES, ...SUBNET_RULES],
 ];
 
 const CODES = codesOf([...NMSTATE_STAGES.flat(), ...SHARED_STAGES.flat(), GATEWAY_RULE, ...PEER_RULES]);
@@ -108,7 +109,7 @@ const CODES = codesOf([...NMSTATE_STAGES.flat(), ...SHARED_STAGES.flat(), GATEWA
 /** A stage's fault would show again in the later ones, so their findings wait on it. */
 function checkHost(context: Context, host: ConfiguredHost): Finding[] {
   const isNmState = host.list !== 'vsphere';
-  const own: HostContext = { ...context, host, faults: isNmState ? faultsIn(host.yaml) : [] };
+  const own: HostContext = { ...context, host, faults: isNmState ? schemaViolations(host.yaml) : [] };
   const findings: Finding[] = [];
   for (const rules of [...(isNmState ? NMSTATE_STAGES : []), ...SHARED_STAGES]) {
     const earlier = findings.map(({ target }) => ({ check: 'config.nmstate', target }) as const);

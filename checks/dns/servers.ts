@@ -1,6 +1,6 @@
 import { defineBuiltIn, type Context, type Finding, type NameserverHealth } from '../../src/built-in.js';
 import { configuredHosts, type ConfiguredHost } from '../../src/cluster/nodes/host-networks.js';
-import { mayLearn } from '../../src/cluster/nodes/nmstate.js';
+import { mayAutoConfigure } from '../../src/cluster/nodes/nmstate.js';
 import { familyOf, leadsToSelf } from '../../src/util/addresses.js';
 import { dig } from '../shared/commands.js';
 import { nameserverCauses } from '../shared/dhcp/causes.js';
@@ -38,7 +38,7 @@ function strandedHosts(context: Context, dead: NameserverHealth[]): ConfiguredHo
       nameservers.every(
         ({ address }) => labels.has(address) && context.site.families.includes(familyOf(address)),
       ) &&
-      !mayLearn(links, 'auto-dns'),
+      !mayAutoConfigure(links, 'auto-dns'),
   );
 }
 

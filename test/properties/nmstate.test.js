@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { faultsIn } from '../../checks/config/lib/nmstate/form.ts';
+import { schemaViolations } from '../../checks/config/lib/nmstate/schema-rules.ts';
 import { liveAddresses, readNmState } from '../../src/cluster/nodes/nmstate.ts';
 import { parseTree } from '../../src/input/yaml-tree.ts';
 import { canonicalAddress } from '../../src/util/addresses.ts';
@@ -48,6 +48,6 @@ describe('the NMState reader', () => {
       assert.equal(canonicalAddress(address), address);
       if (subnet && !subnet.cidr.includes(':')) assert.ok(subnet.contains(address));
     }
-    for (const { at } of faultsIn(yaml)) assert.match(at.path, /^networkConfig/);
+    for (const { at } of schemaViolations(yaml)) assert.match(at.path, /^networkConfig/);
   });
 });

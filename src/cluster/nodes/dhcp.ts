@@ -10,7 +10,7 @@ import type { Sources } from '../sources.js';
 import { configuredHosts, nodeAddresses } from './host-networks.js';
 import type { KnownNode } from './known-nodes.js';
 import { shortName } from './names.js';
-import { mayLearn } from './nmstate.js';
+import { mayAutoConfigure } from './nmstate.js';
 
 export interface DhcpExchange {
   client: DhcpClient;
@@ -116,7 +116,7 @@ export function areAllStatic(inputs: Configs): boolean {
   const { networks, replicas } = inputs.cluster;
   const hosts = configuredHosts(inputs);
   const fixed = hosts.filter(
-    (host) => nodeAddresses(host, networks.machine).length > 0 && !mayLearn(host.links),
+    (host) => nodeAddresses(host, networks.machine).length > 0 && !mayAutoConfigure(host.links),
   );
   const needed = Math.max(1, hosts.length, replicas.controlPlane + replicas.workers);
   return fixed.length >= needed && !leaseDemand(inputs).hasBootstrap;

@@ -9,7 +9,7 @@ import {
   defaultRoutes,
   isUp,
   liveAddresses,
-  mayLearn,
+  mayAutoConfigure,
   readNmState,
   staticAddress,
   type HostNetwork,
@@ -119,7 +119,7 @@ export function leavesMainNicAlone(host: ConfiguredHost, machine: Range[]): bool
 export function nodeAddresses(host: ConfiguredHost, machine: Range[]): string[] {
   if (leavesMainNicAlone(host, machine)) return [];
   const routed = new Set(defaultRoutes(host).map(({ link }) => link));
-  const dynamic = host.links.filter((link) => mayLearn([link]));
+  const dynamic = host.links.filter((link) => mayAutoConfigure([link]));
   const side = host.links
     .filter(({ name }) => !routed.has(name))
     .flatMap((link) =>

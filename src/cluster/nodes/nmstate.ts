@@ -16,7 +16,7 @@ export interface StaticAddress extends LocatedAddress {
 }
 
 /** An interface's `ipv4` or `ipv6`. */
-export interface Stack {
+export interface IpStack {
   yaml: YamlNode;
   family: Family;
   /** Without `enabled: true` it is off, whatever else it says. */
@@ -32,7 +32,7 @@ export interface Link {
   type: string;
   state: string;
   mtu?: number;
-  stacks: Stack[];
+  stacks: IpStack[];
   /** The names of a bond's or a bridge's ports. */
   ports: YamlNode[];
   /** The name of the interface under a VLAN. */
@@ -78,7 +78,7 @@ export function destinationOf(text: string): Range | undefined {
   return parseRange(canonicalAddress(text) ? `${text}/${text.includes(':') ? 128 : 32}` : text);
 }
 
-function readStack(link: YamlNode, family: Family): Stack {
+function readStack(link: YamlNode, family: Family): IpStack {
   const yaml = child(link, `ipv${family}`);
   const isOn = (key: string): boolean => booleanOf(child(yaml, key)) === true;
   return {
@@ -136,7 +136,7 @@ export function isUp({ state }: Link): boolean {
 }
 
 /** The stacks that these interfaces bring up at boot. */
-export function liveStacks(links: Link[]): Stack[] {
+export function liveStacks(links: Link[]): IpStack[] {
   return links.filter(isUp).flatMap(({ stacks }) => stacks.filter(({ isEnabled }) => isEnabled));
 }
 
@@ -145,7 +145,7 @@ export function liveAddresses(links: Link[]): StaticAddress[] {
 }
 
 /** Whether DHCP or a router may supply what these keys, such as `auto-dns`, can turn off. */
-export function mayLearn(links: Link[], ...keys: string[]): boolean {
+export function mayAutoConfigure(links: Link[], ...keys: string[]): boolean {
   return liveStacks(links).some(
     ({ yaml, isDynamic }) => isDynamic && keys.every((key) => booleanOf(child(yaml, key)) !== false),
   );

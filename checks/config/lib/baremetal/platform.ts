@@ -5,20 +5,20 @@ import { canonicalMac } from '../../../../src/util/macs.js';
 import { eachText, required } from '../finders.js';
 import type { Row, Rule } from '../rules.js';
 import {
-  isMetalIpi,
-  macFault,
-  METAL,
-  metalOf,
+  BAREMETAL,
+  baremetalOf,
+  isBaremetalIpi,
+  macProblem,
   ntpRule,
   provisioningMode,
-  urlFault,
+  urlProblem,
   usesBmcs,
-} from './metal.js';
+} from './common.js';
 import { PROVISIONING_RULES } from './provisioning.js';
 
-const STATIC_IP = `${METAL}.bootstrapExternalStaticIP`;
-const STATIC_GATEWAY = `${METAL}.bootstrapExternalStaticGateway`;
-const STATIC_FIELDS = [STATIC_IP, STATIC_GATEWAY, `${METAL}.bootstrapExternalStaticDNS`];
+const STATIC_IP = `${BAREMETAL}.bootstrapExternalStaticIP`;
+const STATIC_GATEWAY = `${BAREMETAL}.bootstrapExternalStaticGateway`;
+const STATIC_FIELDS = [STATIC_IP, STATIC_GATEWAY, `${BAREMETAL}.bootstrapExternalStaticDNS`];
 
 function imageFault(text: string): string | false {
   if (!/^https?:\/\//i.test(text)) return 'must be an http or https URL';
@@ -33,7 +33,8 @@ function staticBootstrapRule(paths: string[], releases?: Releases): Rule {
     source: 'installer: ValidateStaticBootstrapNetworking',
     releases,
     fix: "Set the bootstrap machine's static address, gateway and nameserver together, or none of them.",
-    when: (context) => isMetalIpi(context) && required(STATIC_FIELDS)(context).length < STATIC_FIELDS.length,
+    when: (context) =>
+      isBaremetalIpi(context) && required(STATIC_FIELDS)(context).length < STATIC_FIELDS.length,
     find: (context) => required(paths)(context)[0],
   };
 }
@@ -46,16 +47,19 @@ export const BAREMETAL_RULES: Row[] = [
         code: 'bad-mac',
         source: 'installer: validateProvisioningBootstrapNetworking',
         fix: 'Correct it, or remove it to have one made up.',
-        when: isMetalIpi,
-        find: eachText([`${METAL}.externalMACAddress`, `${METAL}.provisioningMACAddress`], macFault),
+        when: isBaremetalIpi,
+        find: eachText(
+          [`${BAREMETAL}.externalMACAddress`, `${BAREMETAL}.provisioningMACAddress`],
+          macProblem,
+        ),
       },
       {
         code: 'bad-mac',
         source: 'installer: validateProvisioningBootstrapNetworking',
         fix: 'Change one, or remove it to have one made up.',
-        when: isMetalIpi,
-        find: eachText(`${METAL}.provisioningMACAddress`, (mac, context) => {
-          const external = canonicalMac(metalOf(context).externalMACAddress ?? '');
+        when: isBaremetalIpi,
+        find: eachText(`${BAREMETAL}.provisioningMACAddress`, (mac, context) => {
+          const external = canonicalMac(baremetalOf(context).externalMACAddress ?? '');
           return canonicalMac(mac) === external && 'must differ from externalMACAddress';
         }),
       },
@@ -65,15 +69,15 @@ export const BAREMETAL_RULES: Row[] = [
     code: 'bad-url',
     source: 'installer: validateProvisioningBootstrapAndImages',
     fix: 'Write it as qemu:///system or qemu+ssh://USER@HOST/system.',
-    when: isMetalIpi,
-    find: eachText(`${METAL}.libvirtURI`, urlFault),
+    when: isBaremetalIpi,
+    find: eachText(`${BAREMETAL}.libvirtURI`, urlProblem),
   },
   {
     code: 'bad-url',
     source: 'installer: validateOSImageURI',
     fix: 'Write it as http://HOST/FILE?sha256=CHECKSUM.',
-    when: isMetalIpi,
-    find: eachText([`${METAL}.bootstrapOSImage`, `${METAL}.clusterOSImage`], imageFault),
+    when: isBaremetalIpi,
+    find: eachText([`${BAREMETAL}.bootstrapOSImage`, `${BAREMETAL}.clusterOSImage`], imageFault),
   },
   {
     firstOf: [
@@ -83,7 +87,7 @@ export const BAREMETAL_RULES: Row[] = [
   },
   {
     code: 'static-bootstrap',
-    when: isMetalIpi,
+    when: isBaremetalIpi,
     source: 'docs: Additional install-config parameters',
     uncertainty: 'The installer passes it on unread, and DHCP may serve the bootstrap machine.',
     consequence: 'The bootstrap machine comes up with no network.',
@@ -91,7 +95,7 @@ export const BAREMETAL_RULES: Row[] = [
     find: eachText([STATIC_IP, STATIC_GATEWAY], (text) => !canonicalAddress(text) && 'is not an IP address'),
   },
   {
-    ...ntpRule(`${METAL}.additionalNTPServers[]`),
+    ...ntpRule(`${BAREMETAL}.additionalNTPServers[]`),
     // The installer looks at them only beside a provisioning network.
     survivable: (context) =>
       (!usesBmcs(context) || provisioningMode(context) === 'Disabled') &&

@@ -5,14 +5,21 @@ import { canonicalAddress, toNumber, withoutPrefix } from '../../../../src/util/
 import { step } from '../../../shared/words.js';
 import { eachText, oneOf } from '../finders.js';
 import type { Maybe, Row, Rule, Violation } from '../rules.js';
-import { isMetalIpi, METAL, metalOf, PROVISIONING_MODES, provisioningMode, usesBmcs } from './metal.js';
+import {
+  BAREMETAL,
+  baremetalOf,
+  isBaremetalIpi,
+  PROVISIONING_MODES,
+  provisioningMode,
+  usesBmcs,
+} from './common.js';
 
-const CIDR = `${METAL}.provisioningNetworkCIDR`;
-const RANGE = `${METAL}.provisioningDHCPRange`;
-const BOOTSTRAP_IP = `${METAL}.bootstrapProvisioningIP`;
-const CLUSTER_IP = `${METAL}.clusterProvisioningIP`;
-const OLD_CLUSTER_IP = `${METAL}.provisioningHostIP`;
-const GATEWAY = `${METAL}.provisioningNetworkGateway`;
+const CIDR = `${BAREMETAL}.provisioningNetworkCIDR`;
+const RANGE = `${BAREMETAL}.provisioningDHCPRange`;
+const BOOTSTRAP_IP = `${BAREMETAL}.bootstrapProvisioningIP`;
+const CLUSTER_IP = `${BAREMETAL}.clusterProvisioningIP`;
+const OLD_CLUSTER_IP = `${BAREMETAL}.provisioningHostIP`;
+const GATEWAY = `${BAREMETAL}.provisioningNetworkGateway`;
 const SOURCE = 'installer: ValidateProvisioningNetworking';
 /** The host numbers that the installer picks when they are left out. */
 const DEFAULT_HOSTS = { bootstrap: 2n, cluster: 3n, rangeStart: 10n };
@@ -24,7 +31,7 @@ function networkInUse(context: Context): Network | undefined {
 }
 
 function hasDefaultRange(context: Context): boolean {
-  return provisioningMode(context) === 'Managed' && !metalOf(context).provisioningDHCPRange;
+  return provisioningMode(context) === 'Managed' && !baremetalOf(context).provisioningDHCPRange;
 }
 
 function onNetwork(
@@ -38,8 +45,8 @@ function onNetwork(
 
 /** The fields that the installer holds against a network. An agent install has no bootstrap machine. */
 function placedAddresses(context: Context): string[] {
-  const cluster = metalOf(context).clusterProvisioningIP ? CLUSTER_IP : OLD_CLUSTER_IP;
-  return isMetalIpi(context) ? [BOOTSTRAP_IP, cluster] : [cluster];
+  const cluster = baremetalOf(context).clusterProvisioningIP ? CLUSTER_IP : OLD_CLUSTER_IP;
+  return isBaremetalIpi(context) ? [BOOTSTRAP_IP, cluster] : [cluster];
 }
 
 function rangeEnds(text = ''): [string, string] | undefined {
@@ -53,7 +60,7 @@ const NETWORK_RULES: Rule[] = [
     source: 'installer: validateNoOverlapMachineCIDR',
     fix: 'Give it a range of its own, or set provisioningNetwork to Disabled.',
     // config.networks reports it for IPI.
-    when: (context) => !isMetalIpi(context),
+    when: (context) => !isBaremetalIpi(context),
     find: onNetwork(
       ({ cidr }, { cluster }) =>
         cluster.networks.machine.some((machine) => machine.overlaps(cidr)) && {
@@ -107,7 +114,7 @@ const ADDRESS_RULES: Rule[] = [
     source: 'installer: convertBaremetal',
     fix: 'Remove provisioningHostIP.',
     find: eachText(OLD_CLUSTER_IP, (old, context) => {
-      const { clusterProvisioningIP } = metalOf(context);
+      const { clusterProvisioningIP } = baremetalOf(context);
       return (
         Boolean(clusterProvisioningIP) &&
         old !== clusterProvisioningIP &&
@@ -187,7 +194,7 @@ const RANGE_RULES: Rule[] = [
     source: 'installer: validateDHCPRange',
     fix: 'Leave them out of the range. By default they are the second and third addresses of the network.',
     find: onNetwork((network, context) => {
-      const metal = metalOf(context);
+      const metal = baremetalOf(context);
       const [start, end] = rangeEnds(metal.provisioningDHCPRange)?.map(toNumber) ?? [];
       if (start === undefined || end === undefined) return undefined;
       const numberOf = (written: string | undefined, host: bigint): bigint =>
@@ -218,7 +225,7 @@ const RANGE_RULES: Rule[] = [
 
 /** Where one of these is lost, the rules judge its default. */
 function onDefaults(rules: Rule[]): Row {
-  const restsOn = [`${METAL}.provisioningNetwork`, CIDR];
+  const restsOn = [`${BAREMETAL}.provisioningNetwork`, CIDR];
   return { firstOf: rules.map((rule) => ({ ...rule, restsOn: [...restsOn, ...(rule.restsOn ?? [])] })) };
 }
 
@@ -226,7 +233,7 @@ export const PROVISIONING_RULES: Row[] = [
   {
     code: 'provisioning-network',
     source: 'installer: baremetal ValidatePlatform',
-    find: oneOf(`${METAL}.provisioningNetwork`, PROVISIONING_MODES),
+    find: oneOf(`${BAREMETAL}.provisioningNetwork`, PROVISIONING_MODES),
   },
   onDefaults(NETWORK_RULES),
   onDefaults(ADDRESS_RULES),

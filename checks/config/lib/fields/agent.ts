@@ -1,7 +1,7 @@
 // The rules of config.fields for agent-config.yaml.
 import { canonicalAddress } from '../../../../src/util/addresses.js';
 import { isUsersOwnFile } from '../../../shared/state-file.js';
-import { urlFault } from '../baremetal/metal.js';
+import { urlProblem } from '../baremetal/common.js';
 import { eachText, required } from '../finders.js';
 import { withHosts } from '../hosts/listed-hosts.js';
 import type { Rule } from '../rules.js';
@@ -10,7 +10,7 @@ const API_VERSIONS = ['v1beta1', 'v1alpha1'];
 const ROLES = ['master', 'worker', 'arbiter'];
 const BAD_VALUE = { code: 'bad-value', when: isUsersOwnFile };
 
-export const AGENT_RULES: Rule[] = [
+export const AGENT_CONFIG_RULES: Rule[] = [
   {
     code: 'missing',
     source: 'installer: ConvertAgentConfig',
@@ -21,7 +21,7 @@ export const AGENT_RULES: Rule[] = [
   {
     ...BAD_VALUE,
     source: 'installer: validateBootArtifactsBaseURL',
-    find: eachText('agent:bootArtifactsBaseURL', urlFault),
+    find: eachText('agent:bootArtifactsBaseURL', urlProblem),
   },
   {
     ...BAD_VALUE,

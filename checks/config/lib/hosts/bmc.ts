@@ -3,11 +3,11 @@ import type { Context } from '../../../../src/built-in.js';
 import { itemsAt } from '../../../../src/config/paths.js';
 import { parseHost } from '../../../../src/util/addresses.js';
 import { step } from '../../../shared/words.js';
-import { isMetalIpi, METAL, metalOf, provisioningMode, usesBmcs } from '../baremetal/metal.js';
+import { BAREMETAL, baremetalOf, isBaremetalIpi, provisioningMode, usesBmcs } from '../baremetal/common.js';
 import { eachText, oneOf, repeated, required } from '../finders.js';
 import type { Row, Rule } from '../rules.js';
 
-const HOSTS = `${METAL}.hosts`;
+const HOSTS = `${BAREMETAL}.hosts`;
 const ADDRESS = `${HOSTS}[].bmc.address`;
 const SCHEME = /^([a-z][a-z\d+.-]*):(\/\/)?/i;
 const KNOWN_SCHEMES = [
@@ -45,7 +45,7 @@ const ADDRESS_RULES: Rule[] = [
     code: 'bad-bmc',
     source: 'baremetal-operator: NewAccessDetails',
     survivable: (context) =>
-      !isMetalIpi(context) &&
+      !isBaremetalIpi(context) &&
       !isDisabled(context) &&
       'An agent install boots its hosts without their BMCs, but the cluster cannot manage them afterwards.',
     fix: step(
@@ -87,7 +87,7 @@ export const BMC_RULES: Row[] = [
     when: usesBmcs,
     find: (context) => [
       ...required(`${HOSTS}[].bmc`)(context),
-      ...itemsAt(metalOf(context).hosts, HOSTS).flatMap(([{ bmc }, path]) => {
+      ...itemsAt(baremetalOf(context).hosts, HOSTS).flatMap(([{ bmc }, path]) => {
         const lacking = (['address', 'username', 'password'] as const).filter((key) => bmc && !bmc[key]);
         const message = `${path}.bmc has no ${lacking.join(' and no ')}.`;
         return lacking.length > 0 ? { at: `${path}.bmc`, message } : [];
@@ -98,16 +98,16 @@ export const BMC_RULES: Row[] = [
   {
     code: 'boot-mode',
     source: 'installer: validateBootMode',
-    when: isMetalIpi,
+    when: isBaremetalIpi,
     find: oneOf(`${HOSTS}[].bootMode`, ['UEFI', 'UEFISecureBoot', 'legacy']),
   },
   {
     code: 'boot-mode',
     source: 'installer: validateBootMode',
     fix: 'Use UEFI, or reach the BMC by Redfish.',
-    when: isMetalIpi,
+    when: isBaremetalIpi,
     find: (context) =>
-      itemsAt(metalOf(context).hosts, HOSTS).map(([{ bootMode, bmc }, path]) => {
+      itemsAt(baremetalOf(context).hosts, HOSTS).map(([{ bootMode, bmc }, path]) => {
         const scheme = bmc?.address ? schemeOf(bmc.address) : '';
         const message = `${path} asks for secure boot, which the ${scheme} driver cannot set.`;
         return (
@@ -124,14 +124,14 @@ export const BMC_RULES: Row[] = [
       'Unless you have that network, write under platform.baremetal:',
       'provisioningNetwork: Disabled',
     ),
-    when: isMetalIpi,
+    when: isBaremetalIpi,
     find: (context) => {
-      const { hosts = [], ...others } = metalOf(context);
+      const { hosts = [], ...others } = baremetalOf(context);
       return (
         hosts.length > 0 &&
         hosts.every(({ bmc }) => usesVirtualMedia(bmc?.address)) &&
         !Object.keys(others).some((key) => key.startsWith('provisioning')) && {
-          at: `${METAL}.provisioningNetwork`,
+          at: `${BAREMETAL}.provisioningNetwork`,
           message: 'The provisioning network defaults to Managed, although every BMC uses virtual media.',
         }
       );

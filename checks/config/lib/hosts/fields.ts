@@ -3,11 +3,11 @@ import { itemsAt } from '../../../../src/config/paths.js';
 import { canonicalMac } from '../../../../src/util/macs.js';
 import { isSubdomain } from '../../../../src/util/names.js';
 import { isUsersOwnFile } from '../../../shared/state-file.js';
-import { macFault, METAL } from '../baremetal/metal.js';
+import { BAREMETAL, macProblem } from '../baremetal/common.js';
 import { isAgent } from '../conditions.js';
 import { eachText, required } from '../finders.js';
 import type { Row, Rule } from '../rules.js';
-import { eachSet, isInAgentConfig, repeats, type Listed } from './listed-hosts.js';
+import { eachHostField, isInAgentConfig, repeatedFields, type HostListContext } from './listed-hosts.js';
 
 const MAC_FIX = 'Write the six octets with colons, as in 00:00:5e:00:53:01.';
 const NO_COLONS = 'must be written with colons';
@@ -15,11 +15,11 @@ const AGENT_HOST_NAME = /^[a-z\d][a-z\d-]*(\.[a-z\d-]+)*$/;
 const LOCALHOST = /^localhost([46]?)(\.localdomain\1)?$/;
 const MAX_NAME_LENGTH = 63;
 
-function isInUsersAgentConfig(context: Listed): boolean {
+function isInUsersAgentConfig(context: HostListContext): boolean {
   return isInAgentConfig(context) && isUsersOwnFile(context);
 }
 
-const MAC_RULES: Rule<Listed>[] = [
+const MAC_RULES: Rule<HostListContext>[] = [
   {
     code: 'bad-mac',
     source: 'installer: validateHostInterfaces',
@@ -29,7 +29,7 @@ const MAC_RULES: Rule<Listed>[] = [
       (!isAgent(context) || context.hosts.some((host) => host.networkConfig)) &&
       'The installer passes it on unread, and the host may be found without it.',
     fix: MAC_FIX,
-    find: eachSet('macs', macFault),
+    find: eachHostField('macs', macProblem),
   },
   {
     code: 'bad-mac',
@@ -37,7 +37,7 @@ const MAC_RULES: Rule<Listed>[] = [
     releases: { from: '4.18' },
     fix: MAC_FIX,
     when: isInUsersAgentConfig,
-    find: eachSet('macs', (mac, { networkConfig }) => networkConfig && !mac.includes(':') && NO_COLONS),
+    find: eachHostField('macs', (mac, { networkConfig }) => networkConfig && !mac.includes(':') && NO_COLONS),
   },
   {
     code: 'bad-mac',
@@ -45,21 +45,21 @@ const MAC_RULES: Rule<Listed>[] = [
     uncertainty: 'The machine may do without what its entry sets.',
     consequence: 'No machine matches this entry.',
     fix: MAC_FIX,
-    find: eachSet('macs', (mac) => !mac.includes(':') && NO_COLONS),
+    find: eachHostField('macs', (mac) => !mac.includes(':') && NO_COLONS),
   },
   {
     code: 'duplicate',
     source: 'installer: validateHostInterfaces, validateHostsBase',
     fix: "Give each interface's own MAC.",
     find: ({ hosts }) =>
-      repeats(
+      repeatedFields(
         hosts.flatMap(({ macs }) => macs),
         (mac) => canonicalMac(mac) ?? mac,
       ),
   },
 ];
 
-const NAME_RULES: Rule<Listed>[] = [
+const NAME_RULES: Rule<HostListContext>[] = [
   {
     code: 'bad-name',
     source: 'assisted-service: ValidateHostname; assisted-installer-agent: processInventory',
@@ -67,14 +67,17 @@ const NAME_RULES: Rule<Listed>[] = [
     consequence: 'The host is refused once it has booted.',
     fix: 'Rename the host.',
     when: isAgent,
-    find: eachSet('name', (name) => LOCALHOST.test(name) && `is ${name}, which assisted-service forbids`),
+    find: eachHostField(
+      'name',
+      (name) => LOCALHOST.test(name) && `is ${name}, which assisted-service forbids`,
+    ),
   },
   {
     code: 'bad-name',
     source: 'installer: validateHostsName',
     fix: 'Rename the host.',
     when: (context) => !isAgent(context),
-    find: eachSet(
+    find: eachHostField(
       'name',
       (name) => !isSubdomain(name) && 'may hold only lower-case letters, digits, dots and inner hyphens',
     ),
@@ -85,7 +88,7 @@ const NAME_RULES: Rule<Listed>[] = [
     consequence: 'The image is built, and the host is refused once it has booted.',
     fix: 'Rename the host.',
     when: isAgent,
-    find: eachSet('name', (name) => {
+    find: eachHostField('name', (name) => {
       if (name.length > MAX_NAME_LENGTH) return `may have at most ${MAX_NAME_LENGTH} characters`;
       return (
         !AGENT_HOST_NAME.test(name) && 'may hold only lower-case letters, digits, hyphens and inner dots'
@@ -96,11 +99,11 @@ const NAME_RULES: Rule<Listed>[] = [
     code: 'duplicate',
     source: 'installer: validateHostsBase; assisted-service: isHostnameUnique',
     fix: 'Give each host its own name.',
-    find: ({ hosts }) => repeats(hosts.map(({ name }) => name)),
+    find: ({ hosts }) => repeatedFields(hosts.map(({ name }) => name)),
   },
 ];
 
-export const HOST_RULES: Row<Listed>[] = [
+export const HOST_RULES: Row<HostListContext>[] = [
   {
     code: 'missing',
     source: 'installer: validateHostInterfaces',
@@ -114,8 +117,8 @@ export const HOST_RULES: Row<Listed>[] = [
     fix: 'Add it.',
     when: (context) => context.hosts.length > 0 && !isInAgentConfig(context),
     find: (context) => [
-      ...required(`${METAL}.hosts[].bootMACAddress`)(context),
-      ...(isAgent(context) ? [] : required(`${METAL}.hosts[].name`)(context)),
+      ...required(`${BAREMETAL}.hosts[].bootMACAddress`)(context),
+      ...(isAgent(context) ? [] : required(`${BAREMETAL}.hosts[].name`)(context)),
     ],
   },
   { firstOf: MAC_RULES },
@@ -129,7 +132,7 @@ export const HOST_RULES: Row<Listed>[] = [
     find: ({ agent }) =>
       agent &&
       itemsAt(agent.value.hosts, 'hosts').flatMap(([{ interfaces, networkConfig }, path]) =>
-        repeats(
+        repeatedFields(
           itemsAt(networkConfig && interfaces, `${path}.interfaces`).map(([{ name }, at]) => ({
             // Two that lack a name clash too.
             text: name || ' ',
@@ -144,7 +147,7 @@ export const HOST_RULES: Row<Listed>[] = [
     releases: { from: '4.14' },
     fix: 'Name it as /dev/sda or /dev/disk/by-path/NAME, or choose the disk by wwn or serialNumber.',
     when: isUsersOwnFile,
-    find: eachSet(
+    find: eachHostField(
       'rootDevice',
       (device) =>
         !/^\/dev\/(disk\/by-path\/)?[^/]*$/.test(device) && 'must lie directly in /dev or /dev/disk/by-path',
@@ -158,7 +161,7 @@ export const HOST_RULES: Row<Listed>[] = [
     find: (context) =>
       eachText(
         ['wwnWithExtension', 'wwnVendorExtension'].map(
-          (hint) => `${isInAgentConfig(context) ? 'agent:' : `${METAL}.`}hosts[].rootDeviceHints.${hint}`,
+          (hint) => `${isInAgentConfig(context) ? 'agent:' : `${BAREMETAL}.`}hosts[].rootDeviceHints.${hint}`,
         ),
         () => context.hosts.length > 0 && 'is not supported by the agent installer',
       )(context),

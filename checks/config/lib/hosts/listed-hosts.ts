@@ -5,36 +5,36 @@ import { liveAddresses } from '../../../../src/cluster/nodes/nmstate.js';
 import type { NetworkConfig } from '../../../../src/config/install-config.js';
 import { itemsAt } from '../../../../src/config/paths.js';
 import { groupBy } from '../../../../src/util/lists.js';
-import { agentReadsMetalHosts, METAL, metalOf } from '../baremetal/metal.js';
+import { agentReadsBaremetalHosts, BAREMETAL, baremetalOf } from '../baremetal/common.js';
 import { isAgent } from '../conditions.js';
 import type { Maybe, Violation } from '../rules.js';
 
 /** A field of a host. Its text is empty when it is not set. */
-export interface Written {
+export interface HostField {
   text: string;
   at: Location;
 }
 
 export interface ListedHost {
-  name: Written;
-  role: Written;
-  rootDevice: Written;
-  macs: Written[];
+  name: HostField;
+  role: HostField;
+  rootDevice: HostField;
+  macs: HostField[];
   networkConfig?: NetworkConfig;
   /** The static ones that come up at boot. */
   addresses: string[];
 }
 
-export interface Listed extends Context {
+export interface HostListContext extends Context {
   hosts: ListedHost[];
   /** The place of the list. */
   hostsAt: Location;
 }
 
-export function withHosts(context: Context): Listed {
+export function withHosts(context: Context): HostListContext {
   const { install, agent } = context;
   const file = isAgent(context) && agent?.value.hosts?.length ? agent : install;
-  const field = (text: string | undefined, path: string): Written => ({
+  const field = (text: string | undefined, path: string): HostField => ({
     text: text ?? '',
     at: file.locate(path),
   });
@@ -53,8 +53,8 @@ export function withHosts(context: Context): Listed {
     }));
     return { ...context, hosts, hostsAt: agent.locate('hosts') };
   }
-  const listed = isAgent(context) && !agentReadsMetalHosts(context) ? [] : metalOf(context).hosts;
-  const hosts = itemsAt(listed, `${METAL}.hosts`).map(([host, path]) => ({
+  const listed = isAgent(context) && !agentReadsBaremetalHosts(context) ? [] : baremetalOf(context).hosts;
+  const hosts = itemsAt(listed, `${BAREMETAL}.hosts`).map(([host, path]) => ({
     name: field(host.name, `${path}.name`),
     role: field(host.role, `${path}.role`),
     rootDevice: field(host.rootDeviceHints?.deviceName, `${path}.rootDeviceHints.deviceName`),
@@ -62,37 +62,37 @@ export function withHosts(context: Context): Listed {
     networkConfig: host.networkConfig,
     addresses: addressesAt(path),
   }));
-  return { ...context, hosts, hostsAt: install.locate(`${METAL}.hosts`) };
+  return { ...context, hosts, hostsAt: install.locate(`${BAREMETAL}.hosts`) };
 }
 
-export function isInAgentConfig({ hostsAt }: Listed): boolean {
+export function isInAgentConfig({ hostsAt }: HostListContext): boolean {
   return hostsAt.path === 'hosts';
 }
 
 /** The complaint completes a sentence that begins with the field's path. */
-function findingAt(at: Location, complaint: string): Violation {
+function violationAt(at: Location, complaint: string): Violation {
   const file = at.path.startsWith('hosts') ? 'In agent-config.yaml, ' : '';
   return { at, message: `${file}${at.path} ${complaint}.` };
 }
 
 /** Judges one field of every host, where it is set. */
-export function eachSet(
+export function eachHostField(
   key: 'name' | 'role' | 'rootDevice' | 'macs',
   judge: (text: string, host: ListedHost) => Maybe<string>,
-): (context: Listed) => Violation[] {
+): (context: HostListContext) => Violation[] {
   return ({ hosts }) =>
     hosts.flatMap((host) =>
       [host[key]].flat().flatMap(({ text, at }) => {
         const complaint = text && judge(text, host);
-        return complaint ? findingAt(at, complaint) : [];
+        return complaint ? violationAt(at, complaint) : [];
       }),
     );
 }
 
 /** Each field that says what an earlier one said. */
-export function repeats(fields: Written[], spelling = (text: string): string => text): Violation[] {
+export function repeatedFields(fields: HostField[], spelling = (text: string): string => text): Violation[] {
   const set = fields.filter(({ text }) => text !== '');
   return [...groupBy(set, ({ text }) => spelling(text)).values()].flatMap(([first, ...others]) =>
-    others.map(({ at }) => findingAt(at, `is the same as ${first.at.path}`)),
+    others.map(({ at }) => violationAt(at, `is the same as ${first.at.path}`)),
   );
 }

@@ -3,10 +3,10 @@ import type { Cluster } from '../../../../src/built-in.js';
 import { holdsFor } from '../../../../src/config/releases.js';
 import { canonicalAddress } from '../../../../src/util/addresses.js';
 import { list } from '../../../shared/words.js';
-import { isMetalIpi, METAL } from '../baremetal/metal.js';
+import { BAREMETAL, isBaremetalIpi } from '../baremetal/common.js';
 import { isAgent } from '../conditions.js';
 import type { Row, Violation } from '../rules.js';
-import { eachSet, isInAgentConfig, type Listed, type ListedHost } from './listed-hosts.js';
+import { eachHostField, isInAgentConfig, type HostListContext, type ListedHost } from './listed-hosts.js';
 
 const ROLES = ['master', 'arbiter', 'worker'] as const;
 const REPLICAS = ['controlPlane.replicas', 'compute[].replicas', 'arbiter.replicas'];
@@ -19,7 +19,7 @@ interface Tally {
 }
 
 /** Hosts without a role fill the places of masters, then arbiters, and the rest are workers. */
-function tally({ hosts, cluster: { replicas, config } }: Listed): Tally[] {
+function tally({ hosts, cluster: { replicas, config } }: HostListContext): Tally[] {
   const wanted = {
     master: replicas.controlPlane,
     arbiter: config.arbiter?.replicas ?? 0,
@@ -34,7 +34,7 @@ function tally({ hosts, cluster: { replicas, config } }: Listed): Tally[] {
   });
 }
 
-function miscount(context: Listed, isWrong: (each: Tally) => boolean): Violation[] {
+function miscount(context: HostListContext, isWrong: (each: Tally) => boolean): Violation[] {
   const wrong = tally(context).filter(isWrong);
   if (wrong.length === 0) return [];
   const counts = wrong.map(
@@ -56,18 +56,18 @@ function isStatic({ addresses }: ListedHost, networks: Cluster['networks']['mach
   return addresses.some((address) => networks.some((network) => network.contains(address)));
 }
 
-function rendezvousOf({ agent }: Listed): string {
+function rendezvousOf({ agent }: HostListContext): string {
   return canonicalAddress(agent?.value.rendezvousIP ?? '') ?? '';
 }
 
-const COUNT_RULES: Row<Listed> = {
+const COUNT_RULES: Row<HostListContext> = {
   firstOf: [
     {
       code: 'host-count',
       restsOn: REPLICAS,
       source: 'installer: baremetal validateHostsCount',
       fix: AGREE,
-      when: isMetalIpi,
+      when: isBaremetalIpi,
       find: (context) => miscount(context, ({ listed, wanted }) => listed < wanted),
     },
     {
@@ -98,14 +98,14 @@ const COUNT_RULES: Row<Listed> = {
   ],
 };
 
-export const HOST_ROLE_RULES: Row<Listed>[] = [
+export const HOST_ROLE_RULES: Row<HostListContext>[] = [
   {
     code: 'bad-role',
     source: 'installer: validateRoles, baremetal validateHostsCount',
     survivable: (context) =>
       !isAgent(context) && 'The host counts as one with no role, and takes any place that is free.',
     when: (context) => !isInAgentConfig(context),
-    find: eachSet(
+    find: eachHostField(
       'role',
       (role) => !ROLES.some((each) => each === role) && `must be one of ${ROLES.join(', ')}`,
     ),
@@ -115,7 +115,7 @@ export const HOST_ROLE_RULES: Row<Listed>[] = [
     code: 'rendezvous',
     source: 'installer: GetNodeZeroIP',
     fix: 'Set rendezvousIP to the address that one of the masters will have.',
-    restsOn: ['hosts[].networkConfig', `${METAL}.hosts[].networkConfig`],
+    restsOn: ['hosts[].networkConfig', `${BAREMETAL}.hosts[].networkConfig`],
     when: (context) => isAgent(context) && context.hosts.every(({ addresses }) => addresses.length === 0),
     find: ({ agent }) =>
       agent &&

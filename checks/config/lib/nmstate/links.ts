@@ -5,13 +5,13 @@ import {
   defaultRoutes,
   isUp,
   liveStacks,
-  mayLearn,
+  mayAutoConfigure,
   numberOf,
   type Link,
 } from '../../../../src/cluster/nodes/nmstate.js';
 import { child, textOf } from '../../../../src/config/yaml-node.js';
 import { groupBy } from '../../../../src/util/lists.js';
-import { eachLink, findingAtPath, type HostRule } from './form.js';
+import { eachLink, violationAt, type HostRule } from './host-rules.js';
 
 /** A VLAN takes its base's MTU unless it sets one. */
 export function mtuOf(link: Link, host: ConfiguredHost): number {
@@ -24,7 +24,7 @@ export const LINK_RULES: HostRule[] = [
     source: 'assisted-service: createNMConnectionFiles',
     fix: 'List them, or remove networkConfig to use DHCP.',
     when: ({ cluster }) => cluster.method === 'agent',
-    find: ({ host }) => host.links.length === 0 && findingAtPath(host.yaml, 'has no interfaces'),
+    find: ({ host }) => host.links.length === 0 && violationAt(host.yaml, 'has no interfaces'),
   },
   {
     code: 'bad-link',
@@ -35,7 +35,7 @@ export const LINK_RULES: HostRule[] = [
         link.type === 'bond' &&
         isUp(link) &&
         !child(link.yaml, 'link-aggregation', 'mode').tree &&
-        findingAtPath(link.yaml, 'is a bond with no mode'),
+        violationAt(link.yaml, 'is a bond with no mode'),
     ),
   },
   {
@@ -45,7 +45,7 @@ export const LINK_RULES: HostRule[] = [
     find: eachLink(({ yaml }) => {
       const options = child(yaml, 'link-aggregation', 'options');
       const hasBoth = ['miimon', 'arp_interval'].every((key) => numberOf(child(options, key)));
-      return hasBoth && findingAtPath(options, 'cannot have both miimon and arp_interval');
+      return hasBoth && violationAt(options, 'cannot have both miimon and arp_interval');
     }),
   },
   {
@@ -60,7 +60,7 @@ export const LINK_RULES: HostRule[] = [
         const second = rest.find(({ name }) => name !== first.name);
         return (
           second &&
-          findingAtPath(second.port, `is ${textOf(second.port)}, which is already a port of ${first.name}`)
+          violationAt(second.port, `is ${textOf(second.port)}, which is already a port of ${first.name}`)
         );
       });
     },
@@ -75,9 +75,7 @@ export const LINK_RULES: HostRule[] = [
         portsOf(host).some((port) => textOf(port) === link.name) &&
         liveStacks([link])
           .slice(0, 1)
-          .map(({ yaml }) =>
-            findingAtPath(yaml, `is enabled, but ${link.name} is a port of a bond or bridge`),
-          ),
+          .map(({ yaml }) => violationAt(yaml, `is enabled, but ${link.name} is a port of a bond or bridge`)),
     ),
   },
   {
@@ -89,7 +87,7 @@ export const LINK_RULES: HostRule[] = [
         ({ yaml, isDynamic }) =>
           isDynamic &&
           !booleanOf(child(yaml, 'dhcp')) &&
-          findingAtPath(child(yaml, 'autoconf'), 'needs dhcp: true'),
+          violationAt(child(yaml, 'autoconf'), 'needs dhcp: true'),
       ),
     ),
   },
@@ -100,7 +98,7 @@ export const LINK_RULES: HostRule[] = [
       (link) =>
         (link.mtu ?? Infinity) < 1280 &&
         liveStacks([link]).some(({ family }) => family === 6) &&
-        findingAtPath(child(link.yaml, 'mtu'), 'must be at least 1280 for IPv6'),
+        violationAt(child(link.yaml, 'mtu'), 'must be at least 1280 for IPv6'),
     ),
   },
 ];
@@ -111,7 +109,8 @@ function unlessMain(link: Link, host: ConfiguredHost): string | undefined {
     (each) => each === link || [each.base, ...each.ports].map(textOf).includes(link.name),
   );
   const isMain =
-    mayLearn(stack) || defaultRoutes(host).some((route) => stack.some(({ name }) => name === route.link));
+    mayAutoConfigure(stack) ||
+    defaultRoutes(host).some((route) => stack.some(({ name }) => name === route.link));
   return isMain ? undefined : 'The host comes up without that interface.';
 }
 
@@ -126,8 +125,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
     find: ({ host }) =>
       [...groupBy(host.links, ({ name, type }) => `${name} ${type === 'ovs-bridge'}`).values()].map(
         ([, again]) =>
-          again &&
-          findingAtPath(child(again.yaml, 'name'), `is ${again.name} again, and only the last counts`),
+          again && violationAt(child(again.yaml, 'name'), `is ${again.name} again, and only the last counts`),
       ),
   },
   {
@@ -140,7 +138,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
         link.type === 'bond' &&
         link.ports.length === 0 &&
         !isJoined && {
-          ...findingAtPath(link.yaml, 'is a bond with no ports'),
+          ...violationAt(link.yaml, 'is a bond with no ports'),
           survivable: unlessMain(link, host),
         }
       );
@@ -153,7 +151,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
     fix: 'Name each NIC once.',
     find: eachLink(({ ports }) =>
       [...groupBy(ports, textOf)].map(
-        ([name, [, again]]) => again && findingAtPath(again, `names ${name} again`),
+        ([name, [, again]]) => again && violationAt(again, `names ${name} again`),
       ),
     ),
   },
@@ -166,7 +164,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
       return (
         link.type === 'vlan' &&
         (numberOf(id) ?? Infinity) > 4094 && {
-          ...findingAtPath(id, 'is missing or too high'),
+          ...violationAt(id, 'is missing or too high'),
           survivable: unlessMain(link, host),
         }
       );
@@ -181,7 +179,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
       const id = child(yaml, 'vlan', 'id');
       const [, parent, tag] = /^(.+)\.(\d+)$/.exec(name) ?? [];
       const differs = parent === textOf(base) && Number(tag) !== numberOf(id);
-      return differs && findingAtPath(id, `is ${textOf(id)}, but the interface is called ${name}`);
+      return differs && violationAt(id, `is ${textOf(id)}, but the interface is called ${name}`);
     }),
   },
   {
@@ -199,7 +197,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
       );
       return (
         smaller &&
-        findingAtPath(
+        violationAt(
           child(link.yaml, 'mtu'),
           `is ${link.mtu}, but ${smaller.name} below it has ${smaller.mtu ?? 1500}`,
         )

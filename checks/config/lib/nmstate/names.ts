@@ -4,7 +4,7 @@ import { isUp, liveStacks, type Link } from '../../../../src/cluster/nodes/nmsta
 import { child, textOf, type YamlNode } from '../../../../src/config/yaml-node.js';
 import { list } from '../../../shared/words.js';
 import type { Row } from '../rules.js';
-import { eachLink, findingAtPath, type HostContext, type HostRule } from './form.js';
+import { eachLink, violationAt, type HostContext, type HostRule } from './host-rules.js';
 
 /** Names that the kernel gives by a NIC's place, which need no entry in the MAC table. */
 const PREDICTABLE = /^en[PsvxXbucaipod]/;
@@ -54,7 +54,7 @@ const STRAY_NAMES: HostRule[] = [
         const name = textOf(at);
         const isFound =
           isInTable(host, name) || PREDICTABLE.test(name) || isFoundByMac(linkNamed(host, name));
-        return !isFound && findingAtPath(at, `is ${name}, which the host's table of MACs lacks`);
+        return !isFound && violationAt(at, `is ${name}, which the host's table of MACs lacks`);
       }),
     ),
   },
@@ -71,7 +71,7 @@ const STRAY_NAMES: HostRule[] = [
       return (
         isStray &&
         spare.some((name) => PREDICTABLE.test(name) || !PREDICTABLE.test(link.name)) &&
-        findingAtPath(
+        violationAt(
           child(link.yaml, 'name'),
           `is ${link.name}, but the host's table of MACs has ${list(spare)}`,
         )
@@ -93,7 +93,7 @@ const STRAY_NAMES: HostRule[] = [
       return named
         .filter((yaml) => !isKnown(yaml) && (VIRTUAL.test(textOf(yaml)) || idleNames(host).length > 0))
         .map((yaml) => ({
-          ...findingAtPath(yaml, `is ${textOf(yaml)}, but the host defines no such interface`),
+          ...violationAt(yaml, `is ${textOf(yaml)}, but the host defines no such interface`),
           ...(ports.some(isKnown)
             ? { survivable: 'It comes up with its other ports.' }
             : { uncertainty: 'A NIC may really have that name.' }),
@@ -102,7 +102,7 @@ const STRAY_NAMES: HostRule[] = [
   },
 ];
 
-export const NAME_RULES: Row<HostContext>[] = [
+export const INTERFACE_NAME_RULES: Row<HostContext>[] = [
   { firstOf: STRAY_NAMES },
   {
     code: 'mac',
@@ -113,8 +113,7 @@ export const NAME_RULES: Row<HostContext>[] = [
     find: eachLink((link) => {
       const lacksMac = isFoundByMac(link) && !child(link.yaml, 'mac-address').tree;
       return (
-        lacksMac &&
-        findingAtPath(child(link.yaml, 'identifier'), 'is mac-address, but the interface has none')
+        lacksMac && violationAt(child(link.yaml, 'identifier'), 'is mac-address, but the interface has none')
       );
     }),
   },
@@ -133,7 +132,7 @@ export const NAME_RULES: Row<HostContext>[] = [
         MAC.test(listed) &&
         written !== '' &&
         written.toLowerCase() !== listed.toLowerCase() && {
-          ...findingAtPath(own, `is ${written}, but the host's table gives ${link.name} the MAC ${listed}`),
+          ...violationAt(own, `is ${written}, but the host's table gives ${link.name} the MAC ${listed}`),
           dependsOn: [
             { check: 'config.hosts', target: `${host.location.path}.interfaces[${index}].macAddress` },
           ],

@@ -1,40 +1,26 @@
 // The rules of config.nmstate for whether a host gets an address and a default route.
-import {
-  leavesMainNicAlone,
-  linkNamed,
-  type ConfiguredHost,
-} from '../../../../src/cluster/nodes/host-networks.js';
+import { linkNamed, type ConfiguredHost } from '../../../../src/cluster/nodes/host-networks.js';
 import {
   defaultRoutes,
   isUp,
-  liveAddresses,
   liveStacks,
-  mayLearn,
+  mayAutoConfigure,
   type StaticRoute,
 } from '../../../../src/cluster/nodes/nmstate.js';
 import { child, textOf } from '../../../../src/config/yaml-node.js';
 import { familyOf } from '../../../../src/util/addresses.js';
 import { isAgent } from '../conditions.js';
-import type { Maybe, Violation } from '../rules.js';
-import { eachLink, findingAtPath, type HostContext, type HostRule } from './form.js';
-
-export function nameOf({ name, location }: Pick<ConfiguredHost, 'name' | 'location'>): string {
-  return name || location.path;
-}
-
-export function eachRoute(
-  judge: (route: StaticRoute, context: HostContext) => Maybe<Violation>,
-): HostRule['find'] {
-  return (context) => context.host.routes.map((route) => judge(route, context));
-}
-
-export function isStatic({ host, cluster }: HostContext): boolean {
-  return !leavesMainNicAlone(host, cluster.networks.machine);
-}
-
-export function hasAddress({ links }: ConfiguredHost): boolean {
-  return liveAddresses(links).length > 0 || mayLearn(links);
-}
+import type { Maybe } from '../rules.js';
+import {
+  configuresMainNic,
+  eachLink,
+  eachRoute,
+  hasAddress,
+  hostLabel,
+  violationAt,
+  type HostContext,
+  type HostRule,
+} from './host-rules.js';
 
 function lacksFamily(host: ConfiguredHost, { link: name, destination }: StaticRoute): boolean {
   const link = linkNamed(host, name);
@@ -45,7 +31,7 @@ function lacksFamily(host: ConfiguredHost, { link: name, destination }: StaticRo
 /** As assisted-service counts them: with a gateway, on an interface that is defined. */
 function hasDefaultRoute(host: ConfiguredHost): boolean {
   return (
-    mayLearn(host.links, 'auto-gateway', 'auto-routes') ||
+    mayAutoConfigure(host.links, 'auto-gateway', 'auto-routes') ||
     defaultRoutes(host).some(
       ({ gateway, link }) => gateway && !/^[0.:]+$/.test(gateway.address) && linkNamed(host, link),
     )
@@ -58,7 +44,7 @@ function otherNic(context: HostContext): Maybe<string> {
 }
 
 /** In order of cause: a failure of one explains what the later ones would find. */
-export const ADDRESS_CHAIN: HostRule[] = [
+export const ADDRESS_RULES_IN_ORDER: HostRule[] = [
   {
     code: 'address-off',
     source: 'nmstate: InterfaceIpv4 sanitize',
@@ -75,7 +61,7 @@ export const ADDRESS_CHAIN: HostRule[] = [
           !isEnabled &&
           !isMeantOff &&
           (isDynamic || addresses.length > 0) &&
-          findingAtPath(enabled, `is not true, so ${link.name} gets no address from that section`)
+          violationAt(enabled, `is not true, so ${link.name} gets no address from that section`)
         );
       }),
     ),
@@ -88,12 +74,12 @@ export const ADDRESS_CHAIN: HostRule[] = [
       const { yaml, link: name, destination } = route;
       const at = child(yaml, 'next-hop-interface');
       if (!destination || child(yaml, 'route-type').tree) return undefined;
-      if (name === '') return findingAtPath(at, 'is required');
+      if (name === '') return violationAt(at, 'is required');
       if (linkNamed(host, name)?.state === 'absent')
-        return findingAtPath(at, `is ${name}, whose state is absent`);
+        return violationAt(at, `is ${name}, whose state is absent`);
       return (
         lacksFamily(host, route) &&
-        findingAtPath(at, `is ${name}, which has no IPv${destination.family} enabled`)
+        violationAt(at, `is ${name}, which has no IPv${destination.family} enabled`)
       );
     }),
   },
@@ -108,13 +94,13 @@ export const ADDRESS_CHAIN: HostRule[] = [
       const servers = child(yaml, 'dns-resolver', 'config', 'server');
       const lacking = families.find((family) => !enabled.some((stack) => stack.family === family));
       if (lacking)
-        return findingAtPath(
+        return violationAt(
           servers,
           `has an IPv${lacking} nameserver, but no interface has IPv${lacking} enabled`,
         );
       return (
         /46+4|64+6/.test(families.join('')) &&
-        findingAtPath(servers, 'has one family on both sides of the other')
+        violationAt(servers, 'has one family on both sides of the other')
       );
     },
   },
@@ -123,9 +109,9 @@ export const ADDRESS_CHAIN: HostRule[] = [
     source: 'nmstate: gen_nm_ipv4_setting',
     uncertainty: otherNic,
     fix: 'Give an interface state: up, and under ipv4 or ipv6 enabled: true, with an address or dhcp: true.',
-    when: (context) => context.host.list !== 'vsphere' && isStatic(context),
+    when: (context) => context.host.list !== 'vsphere' && configuresMainNic(context),
     find: ({ host }) =>
-      !hasAddress(host) && findingAtPath(host.yaml, 'brings up no interface with an address or with DHCP'),
+      !hasAddress(host) && violationAt(host.yaml, 'brings up no interface with an address or with DHCP'),
   },
   {
     code: 'no-such-interface',
@@ -137,7 +123,7 @@ export const ADDRESS_CHAIN: HostRule[] = [
       ({ yaml, link }, { host }) =>
         link !== '' &&
         !linkNamed(host, link) &&
-        findingAtPath(
+        violationAt(
           child(yaml, 'next-hop-interface'),
           `is ${link}, which is not defined, so nmstate drops the route`,
         ),
@@ -148,11 +134,11 @@ export const ADDRESS_CHAIN: HostRule[] = [
     source: 'assisted-service: hasDefaultRoute',
     uncertainty: (context) =>
       context.host.list === 'vsphere' ? 'A router may advertise itself to the machine.' : otherNic(context),
-    when: (context) => isStatic(context) && hasAddress(context.host),
+    when: (context) => configuresMainNic(context) && hasAddress(context.host),
     find({ host }) {
       if (hasDefaultRoute(host) || defaultRoutes(host).some(({ link }) => !linkNamed(host, link)))
         return undefined;
-      const message = `${nameOf(host)} has no default route through a gateway.`;
+      const message = `${hostLabel(host)} has no default route through a gateway.`;
       if (host.list === 'vsphere') {
         const gateway = child(host.yaml, 'gateway');
         return textOf(gateway) === '' && { at: gateway.at, message, fix: 'Add gateway.' };

@@ -9,7 +9,7 @@ export interface SchemaValue {
 }
 
 export interface SchemaSection {
-  fields: Record<string, Form>;
+  fields: Record<string, Schema>;
   /** Keys whose values are not judged. */
   others?: string[];
   needs?: string[];
@@ -17,7 +17,7 @@ export interface SchemaSection {
   slips?: [keys: RegExp, fix: string][];
 }
 
-export type Form = SchemaValue | SchemaSection | [Form];
+export type Schema = SchemaValue | SchemaSection | [Schema];
 
 function words(text: string): string[] {
   return text.split(/\s+/);
@@ -129,7 +129,7 @@ const bond: SchemaSection = {
   ],
 };
 
-const bridgePorts: Form = [{ fields: { name }, needs: ['name'] }];
+const bridgePorts: Schema = [{ fields: { name }, needs: ['name'] }];
 
 const link: SchemaSection = {
   fields: {
@@ -205,7 +205,7 @@ const resolver: SchemaSection = {
   slips: [OUTDENT, [DNS[0], 'Rename it to server.'], [/^(search-)?domains?$/, 'Rename it to search.']],
 };
 
-function underConfig(config: Form, strays: RegExp): SchemaSection {
+function underConfig(config: Schema, strays: RegExp): SchemaSection {
   return { fields: { config }, others: ['running'], slips: [OUTDENT, [strays, 'Move it under config.']] };
 }
 

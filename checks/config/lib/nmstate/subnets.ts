@@ -3,7 +3,7 @@ import { linkNamed, type ConfiguredHost } from '../../../../src/cluster/nodes/ho
 import {
   liveAddresses,
   liveStacks,
-  mayLearn,
+  mayAutoConfigure,
   type StaticRoute,
 } from '../../../../src/cluster/nodes/nmstate.js';
 import { child } from '../../../../src/config/yaml-node.js';
@@ -17,8 +17,14 @@ import {
 import { list } from '../../../shared/words.js';
 import { isAgent } from '../conditions.js';
 import type { Maybe, Violation } from '../rules.js';
-import type { HostContext, HostRule } from './form.js';
-import { eachRoute, hasAddress, isStatic, nameOf } from './routes.js';
+import {
+  configuresMainNic,
+  eachRoute,
+  hasAddress,
+  hostLabel,
+  type HostContext,
+  type HostRule,
+} from './host-rules.js';
 
 /** The targets under which config.machine-network may report the host. */
 function astrayCauses({ name, links }: ConfiguredHost): Violation['dependsOn'] {
@@ -38,7 +44,7 @@ function badGateway(
   if (!gateway || !link || /^(fe80:|[0.:]+$)/.test(gateway.address)) return undefined;
   const { address: hop, location: at } = gateway;
   const own = liveAddresses([link]);
-  const subject = `The gateway ${hop} of ${nameOf(host)}`;
+  const subject = `The gateway ${hop} of ${hostLabel(host)}`;
   if (own.some(({ address }) => address === hop))
     return { at, message: `${subject} is the host's own address.` };
   if (own.some(({ subnet }) => subnet && isNetworkOrBroadcast(subnet, hop)))
@@ -94,7 +100,7 @@ export const SUBNET_RULES: HostRule[] = [
           link.name !== other.link.name &&
           cluster.networks.machine.some((network) => network.family === family) && {
             at: location,
-            message: `On ${nameOf(host)}, ${cidr} of ${link.name} overlaps ${other.cidr} of ${other.link.name}.`,
+            message: `On ${hostLabel(host)}, ${cidr} of ${link.name} overlaps ${other.cidr} of ${other.link.name}.`,
           },
       );
     },
@@ -103,7 +109,8 @@ export const SUBNET_RULES: HostRule[] = [
     code: 'bad-nameserver',
     source: 'docs: Networking requirements',
     survivable: ({ host }) =>
-      (mayLearn(host.links, 'auto-dns') || host.nameservers.some(({ address }) => !leadsToSelf(address))) &&
+      (mayAutoConfigure(host.links, 'auto-dns') ||
+        host.nameservers.some(({ address }) => !leadsToSelf(address))) &&
       'The host asks its other nameservers.',
     fix: "Name the site's DNS server, not the local resolver of another machine.",
     find: ({ host }) =>
@@ -111,7 +118,7 @@ export const SUBNET_RULES: HostRule[] = [
         ({ address, location: at }) =>
           leadsToSelf(address) && {
             at,
-            message: `The nameserver ${address} of ${nameOf(host)} is the host itself.`,
+            message: `The nameserver ${address} of ${hostLabel(host)} is the host itself.`,
           },
       ),
   },
@@ -119,7 +126,7 @@ export const SUBNET_RULES: HostRule[] = [
     code: 'no-nameserver',
     source: 'docs: Networking requirements',
     consequence: 'The host cannot look up the API or a registry.',
-    when: (context) => isStatic(context) && hasAddress(context.host),
+    when: (context) => configuresMainNic(context) && hasAddress(context.host),
     find({ host }) {
       const keys = host.list === 'vsphere' ? ['nameservers'] : ['dns-resolver', 'config', 'server'];
       const { tree, at } = child(host.yaml, ...keys);
@@ -127,9 +134,9 @@ export const SUBNET_RULES: HostRule[] = [
       return (
         isEmpty &&
         host.nameservers.length === 0 &&
-        !mayLearn(host.links, 'auto-dns') && {
+        !mayAutoConfigure(host.links, 'auto-dns') && {
           at,
-          message: `${nameOf(host)} has no nameserver, and gets none from DHCP.`,
+          message: `${hostLabel(host)} has no nameserver, and gets none from DHCP.`,
           fix: `List one under ${keys.join('.')}.`,
         }
       );

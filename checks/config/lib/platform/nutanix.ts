@@ -14,7 +14,7 @@ import {
   under,
 } from '../finders.js';
 import type { Rule } from '../rules.js';
-import { isHostOrAddress, unknownDomains } from './vm-finders.js';
+import { isHostOrAddress, unknownFailureDomains } from './vm-common.js';
 
 const ROOT = 'platform.nutanix';
 const DOMAIN = `${ROOT}.failureDomains[]`;
@@ -168,7 +168,7 @@ const POOL_RULES: Rule[] = [
     fix: 'Add it.',
     find: (context) => required(identifiers(context))(context),
   },
-  { code: 'unknown-name', source: IN_POOL, find: unknownDomains(under(POOLS, 'failureDomains[]')) },
+  { code: 'unknown-name', source: IN_POOL, find: unknownFailureDomains(under(POOLS, 'failureDomains[]')) },
   ...onlyWhen(unlessBefore('4.17'), DEVICE_RULES),
 ];
 

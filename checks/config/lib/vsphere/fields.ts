@@ -2,7 +2,7 @@
 import type { Cluster, Context } from '../../../../src/built-in.js';
 import { canonicalAddress } from '../../../../src/util/addresses.js';
 import { eachList, eachText, fieldsAt, under } from '../finders.js';
-import { isHostOrAddress } from '../platform/vm-finders.js';
+import { isHostOrAddress } from '../platform/vm-common.js';
 import type { Rule } from '../rules.js';
 
 const ROOT = 'platform.vsphere';
@@ -53,7 +53,7 @@ function isUnlisted(server: string, context: Context): boolean {
   return listed.length > 0 && !listed.some(({ value }) => value === server);
 }
 
-export const VSPHERE_RULES: Rule[] = [
+export const VSPHERE_FIELD_RULES: Rule[] = [
   {
     code: 'bad-value',
     source: 'installer: validateVCenters',

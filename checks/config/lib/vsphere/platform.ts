@@ -16,7 +16,7 @@ import {
   required,
   under,
 } from '../finders.js';
-import { unknownDomains } from '../platform/vm-finders.js';
+import { unknownFailureDomains } from '../platform/vm-common.js';
 import type { Rule, Violation } from '../rules.js';
 import { installerFields } from './fields.js';
 import { PATH_RULES } from './paths.js';
@@ -169,7 +169,7 @@ const HOST_RULES: Rule[] = [
       (text) => !canonicalAddress(text) && 'must be an IP address, with no prefix length',
     ),
   },
-  { code: 'unknown-name', source: IN_HOSTS, find: unknownDomains(`${HOST}.failureDomain`) },
+  { code: 'unknown-name', source: IN_HOSTS, find: unknownFailureDomains(`${HOST}.failureDomain`) },
 ];
 
 function isDomainNetwork(name: string, context: Context): boolean {

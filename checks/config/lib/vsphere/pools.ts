@@ -4,7 +4,7 @@ import { itemsAt } from '../../../../src/config/paths.js';
 import { isSubdomain } from '../../../../src/util/names.js';
 import { onlyWhen, unlessBefore } from '../conditions.js';
 import { atMost, eachField, eachText, oneOf, repeatedIn, required, under } from '../finders.js';
-import { unknownDomains } from '../platform/vm-finders.js';
+import { unknownFailureDomains } from '../platform/vm-common.js';
 import type { Maybe, Rule, Violation } from '../rules.js';
 
 const POOLS = under(['controlPlane', 'compute[]'], 'platform.vsphere');
@@ -66,7 +66,7 @@ export const VSPHERE_POOL_RULES: Rule[] = [
     code: 'unknown-name',
     source,
     restsOn: ['platform.vsphere.failureDomains[].name'],
-    find: unknownDomains(ZONES),
+    find: unknownFailureDomains(ZONES),
   },
   {
     code: 'duplicate',

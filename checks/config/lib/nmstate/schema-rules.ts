@@ -1,31 +1,9 @@
 // The rules of config.nmstate for what nmstate cannot read.
-import type { Context } from '../../../../src/built-in.js';
-import type { ConfiguredHost } from '../../../../src/cluster/nodes/host-networks.js';
-import type { Link } from '../../../../src/cluster/nodes/nmstate.js';
 import { child, itemsOf, keysOf, textOf, type YamlNode } from '../../../../src/config/yaml-node.js';
 import { nearMiss } from '../../../../src/util/near-miss.js';
-import type { Maybe, Row, Rule, Violation } from '../rules.js';
-import { LINK_TYPES, NMSTATE, type Form, type SchemaSection } from './schema.js';
-
-export interface HostContext extends Context {
-  host: ConfiguredHost;
-  /** What nmstate cannot read, each with its code. */
-  faults: Violation[];
-}
-
-export type HostRule = Rule<HostContext>;
-
-/** The complaint completes a sentence that begins with the path. */
-export function findingAtPath({ at }: YamlNode, complaint: string): Violation {
-  return { at, message: `${at.path} ${complaint}.` };
-}
-
-export function eachLink(
-  judge: (link: Link, host: ConfiguredHost) => Maybe<Violation> | Maybe<Violation>[],
-): HostRule['find'] {
-  return ({ host }) =>
-    host.links.filter(({ state }) => state !== 'absent').flatMap((link) => judge(link, host));
-}
+import type { Row, Violation } from '../rules.js';
+import { eachLink, violationAt, type HostContext, type HostRule } from './host-rules.js';
+import { LINK_TYPES, NMSTATE, type Schema, type SchemaSection } from './schema.js';
 
 function sectionFaults(
   yaml: YamlNode,
@@ -39,34 +17,34 @@ function sectionFaults(
     const meant = nearMiss(key, known);
     const fix = slips.find(([keys]) => keys.test(key))?.[1] ?? (meant && `Rename it to ${meant}.`);
     return fix
-      ? { code: 'bad-key', ...findingAtPath(child(yaml, key), 'is no key of nmstate there'), fix }
+      ? { code: 'bad-key', ...violationAt(child(yaml, key), 'is no key of nmstate there'), fix }
       : [];
   });
   const inner = Object.entries(fields).flatMap(([key, form]) => {
     const field = child(yaml, key);
-    return field.tree ? faultsIn(field, form) : [];
+    return field.tree ? schemaViolations(field, form) : [];
   });
   if (strays.length + inner.length > 0) return [...strays, ...inner];
   const lacking = needs.filter((key) => !child(yaml, key).tree).join(' and ');
   return lacking
-    ? [{ code: 'missing', ...findingAtPath(yaml, `needs ${lacking}`), fix: `Add ${lacking}.` }]
+    ? [{ code: 'missing', ...violationAt(yaml, `needs ${lacking}`), fix: `Add ${lacking}.` }]
     : [];
 }
 
-function listFaults(items: YamlNode[], form: Form): Violation[] {
+function listFaults(items: YamlNode[], form: Schema): Violation[] {
   const [lead] = 'needs' in form ? (form.needs ?? []) : [];
   const tail = items.find((item, index) => {
     const [keys, earlier] = [keysOf(item), keysOf(items[index - 1] ?? item)];
     return lead && earlier.includes(lead) && keys.length > 0 && keys.every((key) => !earlier.includes(key));
   });
-  if (!tail) return items.flatMap((item) => faultsIn(item, form));
+  if (!tail) return items.flatMap((item) => schemaViolations(item, form));
   const fix = `If it belongs to the item above, replace its dash with a space. Otherwise add ${lead}.`;
-  return [{ code: 'missing', ...findingAtPath(tail, `is an item of its own, with no ${lead}`), fix }];
+  return [{ code: 'missing', ...violationAt(tail, `is an item of its own, with no ${lead}`), fix }];
 }
 
-export function faultsIn(yaml: YamlNode, form: Form = NMSTATE): Violation[] {
+export function schemaViolations(yaml: YamlNode, form: Schema = NMSTATE): Violation[] {
   const wrong = (wanted: string, fix: string): Violation[] => [
-    { code: 'bad-value', ...findingAtPath(yaml, `must be ${wanted}`), fix },
+    { code: 'bad-value', ...violationAt(yaml, `must be ${wanted}`), fix },
   ];
   if (Array.isArray(form))
     return yaml.tree?.kind === 'list'
@@ -102,14 +80,11 @@ export const TYPE_RULES: HostRule[] = [
         Object.entries(SECTIONS).find(([key, owners]) => child(yaml, key).tree && !owners.includes(type)) ??
         [];
       if (types)
-        return findingAtPath(
-          at,
-          `must be ${types.join(' or ')}, since the interface has a ${section} section`,
-        );
+        return violationAt(at, `must be ${types.join(' or ')}, since the interface has a ${section} section`);
       return (
         !LINK_TYPES.includes(type) &&
         keysOf(yaml).includes(type) && {
-          ...findingAtPath(at, `is "${type}", which is no type of nmstate, and has no section there`),
+          ...violationAt(at, `is "${type}", which is no type of nmstate, and has no section there`),
           fix: 'Use ethernet, bond, vlan or linux-bridge, with the keys of that type.',
         }
       );
@@ -124,12 +99,12 @@ export const TYPE_RULES: HostRule[] = [
       ({ yaml, type }) =>
         type !== '' &&
         !LINK_TYPES.includes(type) &&
-        findingAtPath(child(yaml, 'type'), `is "${type}", which nmstate does not know`),
+        violationAt(child(yaml, 'type'), `is "${type}", which nmstate does not know`),
     ),
   },
 ];
 
-export const FORM_RULES: Row<HostContext>[] = [
+export const SCHEMA_RULES: Row<HostContext>[] = [
   faultRule('bad-key'),
   faultRule('missing'),
   {
@@ -146,7 +121,7 @@ export const FORM_RULES: Row<HostContext>[] = [
           return (
             mtu.tree?.kind === 'scalar' &&
             !mtu.tree.isPlain &&
-            findingAtPath(mtu, 'is quoted, which the installer refuses')
+            violationAt(mtu, 'is quoted, which the installer refuses')
           );
         }),
       },
@@ -159,7 +134,7 @@ export const FORM_RULES: Row<HostContext>[] = [
     fix: 'Rename it to port, which every version reads.',
     find: eachLink(({ yaml }) => {
       const slaves = child(yaml, 'link-aggregation', 'slaves');
-      return slaves.tree && findingAtPath(slaves, 'is refused by nmstate 2, except for 2.2.19 to 2.2.24');
+      return slaves.tree && violationAt(slaves, 'is refused by nmstate 2, except for 2.2.19 to 2.2.24');
     }),
   },
 ];

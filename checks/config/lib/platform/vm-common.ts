@@ -8,7 +8,7 @@ export function isHostOrAddress(text: string): boolean {
 }
 
 /** Names of failure domains that the config does not define. */
-export function unknownDomains(patterns: Patterns): Finder {
+export function unknownFailureDomains(patterns: Patterns): Finder {
   return (context) => {
     const names = fieldsAt(context, 'platform.*.failureDomains[].name').map(({ value }) => value);
     const known = new Set(names);

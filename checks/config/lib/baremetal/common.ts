@@ -7,33 +7,35 @@ import { isSubdomain } from '../../../../src/util/names.js';
 import { eachField } from '../finders.js';
 import type { Rule } from '../rules.js';
 
-export const METAL = 'platform.baremetal';
+export const BAREMETAL = 'platform.baremetal';
 export const PROVISIONING_MODES = ['Managed', 'Unmanaged', 'Disabled'];
 
 type Section = NonNullable<NonNullable<Context['install']['value']['platform']>['baremetal']>;
 
-export function metalOf({ install }: Context): Section {
+export function baremetalOf({ install }: Context): Section {
   return install.value.platform?.baremetal ?? {};
 }
 
-export function isMetalIpi({ cluster }: Context): boolean {
+export function isBaremetalIpi({ cluster }: Context): boolean {
   return cluster.platform === 'baremetal' && cluster.method === 'ipi';
 }
 
 /** The agent installer reads platform.baremetal.hosts from 4.15. */
-export function agentReadsMetalHosts({ cluster }: Context): boolean {
+export function agentReadsBaremetalHosts({ cluster }: Context): boolean {
   return cluster.method === 'agent' && holdsFor({ from: '4.15' }, cluster.openshiftVersion) !== 'no';
 }
 
 /** The agent installer looks at BMCs and the provisioning network only once some host has a BMC address. */
 export function usesBmcs(context: Context): boolean {
-  const { hosts = [] } = metalOf(context);
-  return isMetalIpi(context) || (agentReadsMetalHosts(context) && hosts.some(({ bmc }) => bmc?.address));
+  const { hosts = [] } = baremetalOf(context);
+  return (
+    isBaremetalIpi(context) || (agentReadsBaremetalHosts(context) && hosts.some(({ bmc }) => bmc?.address))
+  );
 }
 
 /** After the installer's conversion and default. Undefined when what is written is no mode. */
 export function provisioningMode(context: Context): string | undefined {
-  const { provisioningNetwork, provisioningDHCPExternal } = metalOf(context);
+  const { provisioningNetwork, provisioningDHCPExternal } = baremetalOf(context);
   if (provisioningNetwork) return PROVISIONING_MODES.find((mode) => mode === provisioningNetwork);
   return provisioningDHCPExternal ? 'Unmanaged' : 'Managed';
 }
@@ -54,11 +56,11 @@ export function ntpRule(pattern: string): Rule {
   };
 }
 
-export function urlFault(text: string): string | false {
+export function urlProblem(text: string): string | false {
   return !/^[a-z][a-z\d+.-]*:/i.test(text) && 'must be a URL that begins with its scheme';
 }
 
-export function macFault(text: string): string | false {
+export function macProblem(text: string): string | false {
   const mac = canonicalMac(text);
   if (!mac) return 'is not a MAC address';
   return parseInt(mac.slice(0, 2), 16) % 2 === 1 && 'is a multicast address, which no interface has';
