@@ -54,7 +54,8 @@ function importRule(whyRefused) {
       Program() {
         const file = relative(cwd, filename);
         for (const { target, pos } of importsIn(file, sourceCode.text)) {
-          const message = whyRefused(file, target);
+          const isTypeOnly = sourceCode.getNodeByRangeIndex(pos + 1)?.parent?.importKind === 'type';
+          const message = whyRefused(file, target, isTypeOnly);
           if (message) report({ message, loc: sourceCode.getLocFromIndex(pos) });
         }
       },
@@ -63,8 +64,10 @@ function importRule(whyRefused) {
 }
 
 export const rules = {
-  layers: importRule((file, target) => {
+  layers: importRule((file, target, isTypeOnly) => {
     const [from, to] = [layerOf(file), layerOf(target)];
+    // A check gets its probes from its context, but may name the types of what they observe.
+    if (from === 'checks' && to === 'probes' && isTypeOnly) return false;
     return from !== to && MAY_IMPORT[from]?.includes(to) === false && `${from} may not import ${to}.`;
   }),
   groups: importRule((file, target) => {

@@ -7,8 +7,7 @@ import type { DhcpSurvey } from './cluster/nodes/dhcp.js';
 import type { KnownNode } from './cluster/nodes/known-nodes.js';
 import type { Document } from './config/document.js';
 import type { AgentConfig, FullInstallConfig } from './config/keys/files.js';
-import type { BuiltInProbes } from './probes/built-in-probes.js';
-import type { Site } from './probes/types.js';
+import type { BuiltInProbes } from './probes/create-probes.js';
 import type { Drawing } from './results/picture.js';
 import type { Codes } from './results/severity.js';
 import type { Location } from './util/location.js';
@@ -26,10 +25,10 @@ export type { Download, DownloadOptions } from './probes/http/download.js';
 export type { Neighbour, SegmentProbes } from './probes/net/segment.js';
 export type { About, PeerPath } from './probes/listen/about.js';
 export type { PointerFile } from './probes/boot/pointer-files.js';
-export type { ExplainedFailure } from './probes/http/failures.js';
 export type * from './probes/redfish/observations.js';
+export type { Site } from './probes/types.js';
 export type { Range } from './util/addresses.js';
-export type { CheckId, Codes, KnownNode, Location, Site };
+export type { CheckId, Codes, KnownNode, Location };
 
 export interface Context extends CheckContext {
   install: Document<FullInstallConfig>;
@@ -43,12 +42,6 @@ export interface Context extends CheckContext {
   /** The place of a path in the settings file, such as `bootUrls[0]`. */
   locateSetting(this: void, path: string): Location;
   probes: BuiltInProbes;
-  site: Site & {
-    /** Whether the node vantage's probes leave from the machine that has this address. */
-    isOwnAddress(this: void, address: string): boolean;
-    /** False when the host that `--via` names lacks the programs that send a DNS query over UDP. */
-    canAskOverUdp: boolean;
-  };
 }
 
 /** A plugin's cause names any id. A built-in check's names a known one, and may narrow it to a code. */

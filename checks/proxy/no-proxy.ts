@@ -4,7 +4,6 @@ import {
   type Cluster,
   type Connection,
   type Context,
-  type ExplainedFailure,
   type Finding,
 } from '../../src/built-in.js';
 import {
@@ -68,7 +67,7 @@ async function checkServer(context: Context, connection: Connection): Promise<Fi
   // Nothing holds a managed VIP yet, so the proxy can only wait for it.
   const isUp = !isApps || cluster.balancer === 'user';
   const seen = await probes.node.http(url, { insecure: true, brief: !isUp });
-  const failure: ExplainedFailure | undefined = seen.failure;
+  const { failure } = seen;
   if (!failure || failure.at === 'server') return warning;
   const proxyCause: Cause = { check: 'proxy.connect', target: proxyTarget(route.proxy) };
   const base = {

@@ -4,7 +4,6 @@ import {
   type Cause,
   type Connection,
   type Context,
-  type ExplainedFailure,
   type Finding,
   type HttpObservation,
 } from '../../src/built-in.js';
@@ -61,7 +60,7 @@ async function judge(context: Context, destination: Destination): Promise<Findin
   // On a cloud the name does not exist yet, and asking would have the proxy cache that.
   if (offline || (kind === 'api' && cluster.isCloud)) return [warning];
   const seen = await probes.installer.http(url, { insecure: true, brief: kind === 'api' });
-  const failure: ExplainedFailure | undefined = seen.failure;
+  const { failure } = seen;
   if (!failure || failure.at === 'server') return [warning];
   const isDead = await metDeadProxy(context, seen, 'installer');
   const refusal = proxyRefusal(failure);

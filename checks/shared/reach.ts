@@ -2,7 +2,7 @@
 import type {
   Context,
   Connection,
-  ExplainedFailure,
+  HttpFailure,
   FindingWith,
   HttpObservation,
   HttpOptions,
@@ -27,7 +27,7 @@ function openPortFix({ from, port }: Connection): string {
   return `Open port ${port} to it from ${WHO[from]}.`;
 }
 
-function fixFor(connection: Connection, { route }: HttpObservation, failure?: ExplainedFailure): string {
+function fixFor(connection: Connection, { route }: HttpObservation, failure?: HttpFailure): string {
   const { from, host } = connection;
   if (failure?.flaw) return reissueFix(host);
   if (failure?.certificateProblem === 'unknown-issuer') {
@@ -85,7 +85,7 @@ export async function unreached(
   seen: HttpObservation,
 ): Promise<Reached> {
   const { from, target, location } = connection;
-  const failure: ExplainedFailure | undefined = seen.failure;
+  const { failure } = seen;
   if (failure?.at === 'server' && (failure.kind === 'unresolved' || failure.kind === 'dns-down')) {
     const named = await checkHostName(context, connection, [from]);
     if (named.status !== 'pass') return { ...named, target };

@@ -1,7 +1,6 @@
 import type {
   Cause,
   Codes,
-  ExplainedFailure,
   FindingWith,
   HttpFailure,
   HttpObservation,
@@ -52,7 +51,7 @@ export const SHUT: HttpFailure['kind'][] = ['refused', 'unreachable', 'silent', 
 
 /** What a failed request shows of its server. Spread it into the finding. */
 export function requestProblem(
-  failure: ExplainedFailure,
+  failure: HttpFailure,
 ): Pick<
   FindingWith<typeof REQUEST_CODES>,
   'status' | 'code' | 'unverified' | 'uncertainty' | 'mayBeOurPath'

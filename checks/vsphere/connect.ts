@@ -3,7 +3,7 @@ import {
   type Cause,
   type Connection,
   type Context,
-  type ExplainedFailure,
+  type HttpFailure,
   type Finding,
 } from '../../src/built-in.js';
 import { mergeVantages, ownUncertainty } from '../shared/appliances.js';
@@ -24,7 +24,7 @@ const UNVERIFIED_BY_NODES = 'The cluster does not verify it, so the install can 
 async function distrust(
   context: Context,
   { host, url, route }: Connection,
-  failure: ExplainedFailure,
+  failure: HttpFailure,
 ): Promise<Partial<Finding>> {
   const opening = `This host must trust vCenter, but ${failure.detail}.`;
   const base = {

@@ -143,7 +143,7 @@ export async function runRound(
     settings.allow?.includes('bmc-login') && mayLogIn('bmc', checks, options)
       ? { hosts: redfishHosts(install, cluster), onLogin: (each: RedfishHost) => loggedInTo.push(each) }
       : undefined;
-  const opened = await openProbes({
+  const opened = openProbes({
     cluster,
     host,
     via,

@@ -16,7 +16,7 @@ export interface Login<Failure> {
 export type LoginResult<Value, Failure> =
   ['accepted' | 'undecided', Value | Failure] | ['used' | 'unreached', Failure];
 
-export type Used<Failure> = Map<string, { account: string; failure: Failure }>;
+export type SpentLogins<Failure> = Map<string, { account: string; failure: Failure }>;
 
 /** One round's logins of one kind. Until a login is accepted, each request is a trial that others wait for. */
 export class LoginGuard<Failure> {
@@ -24,7 +24,7 @@ export class LoginGuard<Failure> {
   readonly #unreached = new Map<string, Failure>();
   readonly #trials = new Map<Promise<unknown>, string>();
 
-  constructor(private readonly used: Used<Failure>) {}
+  constructor(private readonly used: SpentLogins<Failure>) {}
 
   /** What `attempt` gives, or without calling it, the failure that an earlier one met. */
   async send<Value>(

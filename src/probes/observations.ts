@@ -69,6 +69,9 @@ export type TlsObservation =
 
 export type CertificateProblem = 'unknown-issuer' | 'expired' | 'not-yet-valid' | 'no-san' | 'wrong-name';
 
+/** A fault of the certificate itself, which trusting its issuer does not fix. */
+export type CertificateFlaw = 'sha1' | 'version-1';
+
 export interface HttpFailure {
   kind:
     | 'dns-down'
@@ -93,6 +96,11 @@ export interface HttpFailure {
   proxyMark?: string;
   certificate?: Certificate;
   certificateProblem?: CertificateProblem;
+  flaw?: CertificateFlaw;
+  /** `refused`: the proxy wants a login, or a different one. `unknown`: the proxy got a login and never answered. */
+  login?: 'refused' | 'unknown';
+  /** The kinds of login that the proxy offers, if Basic is not among them. */
+  offersOnly?: string[];
 }
 
 export interface HttpResponse {
@@ -130,10 +138,20 @@ export interface HttpOptions {
 /** `no-udp`: the probes leave by a way that carries only TCP. */
 export type DatagramOutcome = 'answered' | 'closed' | 'silent' | 'malformed' | 'untried' | 'no-udp';
 
-/** `aheadMs`: how far the server's clock is ahead of this host's. */
 export type ClockObservation =
-  | { outcome: 'answered'; aheadMs: number }
-  | { outcome: Exclude<DatagramOutcome, 'answered'> | 'unsynchronised' };
+  | {
+      outcome: 'answered';
+      /** How far the server's clock is ahead of this host's. */
+      aheadMs: number;
+      /** The root distance: how wrong the server says that its own time may be. */
+      distanceMs: number;
+    }
+  | {
+      outcome: Exclude<DatagramOutcome, 'answered'> | 'unsynchronised';
+      /** The server's kiss-o'-death code for turning a client away, such as `RATE`. */
+      kiss?: string;
+      distanceMs?: undefined;
+    };
 
 export interface InstallFile {
   /** Its path as the user would write it. */

@@ -107,11 +107,7 @@ export function describeSite(
   dns: DnsSetup,
   { host, via }: { host: LocalHost; via?: ViaHost },
   node: VantageProbes,
-): Site & {
-  wasFoundOutside(): boolean;
-  isOwnAddress(this: void, address: string): boolean;
-  canAskOverUdp: boolean;
-} {
+): Site & { wasFoundOutside(): boolean } {
   let outside = false;
   const routable = (via ?? host).addresses.map(withoutPrefix).filter(isRoutable);
   return {

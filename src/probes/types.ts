@@ -77,4 +77,8 @@ export interface Site {
   randomLabel: string;
   /** Whether the node vantage's probes leave from outside the machine network. */
   isOutside(): Promise<boolean>;
+  /** Whether the node vantage's probes leave from the machine that has this address. */
+  isOwnAddress(this: void, address: string): boolean;
+  /** False when the host that `--via` names lacks the programs that send a DNS query over UDP. */
+  canAskOverUdp: boolean;
 }

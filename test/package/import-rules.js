@@ -37,6 +37,12 @@ describe('the import rules', () => {
     });
   }
 
+  it("let a check import a probe's types, and not its code", () => {
+    const from = "from '../../src/probes/net/tcp.js';";
+    assert.equal(isRefused('checks/dns/a.ts', `import type { Dial } ${from}`), false);
+    assert.equal(isRefused('checks/dns/a.ts', `import { type Dial } ${from}`), true);
+  });
+
   it('let any layer ask whether text is an address', () => {
     assert.equal(isRefused('src/util/a.ts', "import { isIP } from 'node:net';"), false);
   });

@@ -3,7 +3,7 @@ import type {
   Codes,
   Connection,
   Context,
-  ExplainedFailure,
+  HttpFailure,
   FindingBody,
   HttpObservation,
   ProxyServer,
@@ -33,12 +33,12 @@ export interface Trial {
   /** What nodes will send through the proxy, public hosts first. */
   proxied: Connection[];
   seen: HttpObservation;
-  failure: ExplainedFailure;
+  failure: HttpFailure;
 }
 
 const MAY_BE_WRONG_SCHEME = ['not-tls', 'closed', 'malformed', 'timeout', 'tls-error'];
 
-function isUnanswered({ login, at, status }: ExplainedFailure): boolean {
+function isUnanswered({ login, at, status }: HttpFailure): boolean {
   return login === 'unknown' || (at === 'tunnel' && !status);
 }
 

@@ -4,15 +4,15 @@ import { memoize } from '../memo.js';
 import type { HttpFailure, HttpObservation, HttpOptions } from '../observations.js';
 import type { Scope } from '../scope.js';
 import { Throttle } from '../throttle.js';
-import { attemptOnce, linkKey } from './attempt.js';
+import { attemptOnce, connectionKey } from './attempt.js';
 import { sendConfirmed } from './confirm.js';
-import { serverOf, type HttpDialer } from './link.js';
+import { serverOf, type HttpDialer } from './connection.js';
 import type { Peer } from './peer.js';
 import { headEach } from './pipeline.js';
 import type { ProxyLogins, Sender } from './proxy-logins.js';
-import type { Outcome, StreamOptions } from './send.js';
+import type { RequestOptions, RequestOutcome } from './send.js';
 
-export type { StreamOptions };
+export type { RequestOptions };
 
 export interface HttpNetwork extends HttpDialer {
   vantage: string;
@@ -27,9 +27,9 @@ export interface HttpNetwork extends HttpDialer {
 }
 
 /** With a failure, `wasSent` tells whether the server may have seen the request, and so counted its login. */
-export type Exchanged = HttpObservation & Pick<Outcome, 'wasSent'>;
+export type HttpExchange = HttpObservation & Pick<RequestOutcome, 'wasSent'>;
 
-export type Http = (url: string, options?: StreamOptions) => Promise<Exchanged>;
+export type Http = (url: string, options?: RequestOptions) => Promise<HttpExchange>;
 
 const REQUESTS_PER_SERVER = 6;
 const REQUESTS_PER_PROXY = 32;
@@ -42,9 +42,12 @@ function throttled(send: Sender): Sender {
   return (request) => {
     const { url, proxy, options } = request;
     const detail = `${serverOf(url).name} was not tried, since earlier requests got no answer`;
-    const isSilence = ({ failure }: Outcome): boolean =>
+    const isSilence = ({ failure }: RequestOutcome): boolean =>
       !options.brief && failure !== undefined && SILENCES.includes(failure.kind);
-    const through = async (throttle: Throttle, next: () => Promise<Outcome>): Promise<Outcome> =>
+    const through = async (
+      throttle: Throttle,
+      next: () => Promise<RequestOutcome>,
+    ): Promise<RequestOutcome> =>
       (await throttle.run(next, isSilence)) ?? { failure: { kind: 'untried', at: 'server', detail } };
     const server = throttleFor(url.origin, REQUESTS_PER_SERVER);
     const path = proxy ? throttleFor(proxy.url, REQUESTS_PER_PROXY) : throttleFor('direct', REQUESTS_IN_ALL);
@@ -68,15 +71,15 @@ export function createHttp(network: HttpNetwork): Http {
         outcome.response.heads = await headEach(
           request.options,
           peer,
-          linkKey(network.vantage, request),
+          connectionKey(network.vantage, request),
           network.scope,
         );
       return outcome;
     });
   });
-  const frontPages = new Map<string, Promise<Outcome>>();
+  const frontPages = new Map<string, Promise<RequestOutcome>>();
 
-  const outcomeOf = async (url: string, route: Route, options: StreamOptions): Promise<Outcome> => {
+  const outcomeOf = async (url: string, route: Route, options: RequestOptions): Promise<RequestOutcome> => {
     if (route.via === 'unusable-proxy') {
       const detail = `${route.setting} is not a usable http or https proxy URL`;
       return { failure: { kind: 'unusable-proxy', at: 'proxy', detail } };

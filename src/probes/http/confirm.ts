@@ -3,7 +3,7 @@ import { LOGIN_NOT_READ } from '../login-guard.js';
 import type { Scope } from '../scope.js';
 import type { RoutedRequest } from './attempt.js';
 import type { Peer } from './peer.js';
-import type { Outcome } from './send.js';
+import type { RequestOutcome } from './send.js';
 
 /** Time for the peer to notice that our other links have closed. */
 const PAUSE_MS = 100;
@@ -13,18 +13,18 @@ const BACK_OFF = 4;
 const TIMEOUTS_PER_REPEAT = 2;
 const PASSING_STATUSES = [429, 502, 503, 504];
 
-function statusOf({ response, failure }: Outcome): number {
+function statusOf({ response, failure }: RequestOutcome): number {
   return response?.status ?? failure?.status ?? 0;
 }
 
-function mayPass({ options }: RoutedRequest, outcome: Outcome): boolean {
+function mayPass({ options }: RoutedRequest, outcome: RequestOutcome): boolean {
   // A brief request expects no server, and to an insecure greeting any answer will do.
   if (options.brief || (options.insecure && !options.headers && outcome.response)) return false;
   return PASSING_STATUSES.includes(statusOf(outcome));
 }
 
 /** The ways in which a limit on connections shows. Squid's `maxconn` is a denial like any other. */
-function mayBeLimit({ proxy }: RoutedRequest, { failure, wasSent }: Outcome): boolean {
+function mayBeLimit({ proxy }: RoutedRequest, { failure, wasSent }: RequestOutcome): boolean {
   if (failure?.kind === 'timeout') return !proxy && !wasSent;
   return (
     failure?.status === 403 || ['closed', 'refused', 'unreachable', 'silent'].includes(failure?.kind ?? '')
@@ -32,12 +32,12 @@ function mayBeLimit({ proxy }: RoutedRequest, { failure, wasSent }: Outcome): bo
 }
 
 /** A few lost packets can stall one connection for longer than the timeout, since TCP doubles each wait. */
-function mayBeLoss({ options }: RoutedRequest, { failure, wasSent }: Outcome): boolean {
+function mayBeLoss({ options }: RoutedRequest, { failure, wasSent }: RequestOutcome): boolean {
   return failure?.kind === 'timeout' && !options.brief && !(options.patienceMs && wasSent);
 }
 
 /** A login is repeated only when it was not judged, and a POST only when it was not acted on. */
-function isRepeatable({ options, triesProxyLogin }: RoutedRequest, outcome: Outcome): boolean {
+function isRepeatable({ options, triesProxyLogin }: RoutedRequest, outcome: RequestOutcome): boolean {
   const status = statusOf(outcome);
   if (triesProxyLogin && outcome.failure?.at === 'tunnel' && !status) return false;
   if (!outcome.wasSent) return true;
@@ -50,14 +50,14 @@ export async function sendConfirmed(
   request: RoutedRequest,
   peer: Peer,
   scope: Scope,
-  attempt: (ms: number) => Promise<Outcome>,
-): Promise<Outcome> {
-  const ask = async (ms = scope.timeoutMs): Promise<Outcome> => {
+  attempt: (ms: number) => Promise<RequestOutcome>,
+): Promise<RequestOutcome> {
+  const ask = async (ms = scope.timeoutMs): Promise<RequestOutcome> => {
     const outcome = await attempt(ms);
     if (statusOf(outcome)) peer.hasAnswered = true;
     return outcome;
   };
-  const askAfter = async (ms: number, { response }: Outcome): Promise<Outcome> => {
+  const askAfter = async (ms: number, { response }: RequestOutcome): Promise<RequestOutcome> => {
     const wanted = Math.max(ms, 1000 * Number(response?.headers['retry-after']) || 0);
     peer.closeIdleLinks();
     if (wanted > 0)
@@ -75,14 +75,14 @@ export async function sendConfirmed(
   const isTurnedAway = first.failure?.kind === 'closed';
   const isDoubtful = isPassing || ((ranConcurrently || isTurnedAway) && mayBeLimit(request, first));
   if (!isRepeatable(request, first)) return first;
-  const askAgain = async (): Promise<Outcome> =>
+  const askAgain = async (): Promise<RequestOutcome> =>
     (await peer.together(() => ask(TIMEOUTS_PER_REPEAT * scope.timeoutMs))).value;
   if (mayBeLoss(request, first) && !(isDoubtful && peer.hasAnswered)) return askAgain();
   if (!isDoubtful) return first;
 
   // Taking turns is slow, so a peer gets one timeout's worth of turns that change nothing.
   const isOutOfTurns = (): boolean => peer.wastedMs >= scope.timeoutMs;
-  const takeTurn = async (): Promise<Outcome | undefined> => {
+  const takeTurn = async (): Promise<RequestOutcome | undefined> => {
     // A peer that answers nobody is not at a limit.
     if (!peer.hasAnswered) return first;
     if (isOutOfTurns()) return undefined;

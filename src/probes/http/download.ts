@@ -3,10 +3,11 @@ import { unescape } from 'node:querystring';
 import type { Vantage } from '../../cluster/flows/flows.js';
 import type { ProxyRules } from '../../cluster/proxy/rules.js';
 import { shownUrl } from '../../util/urls.js';
-import type { LoginGuard, LoginResult } from '../login-guard.js';
+import { LoginGuard, type LoginResult } from '../login-guard.js';
 import type { HttpObservation, HttpOptions } from '../observations.js';
 import { TIMEOUTS_PER_LOGIN } from '../scope.js';
-import type { Exchanged, Http } from './client.js';
+import type { ProbeSetup } from '../setup.js';
+import type { Http, HttpExchange } from './client.js';
 import type { ByteLimit, HttpReply } from './send.js';
 
 const MAX_REDIRECTS = 10;
@@ -34,7 +35,7 @@ function loginOf({ username, password }: URL): Record<string, string> {
 }
 
 /** Never `accepted`: a server may give one file to anybody, and check the login for the next. */
-function checkLogin(seen: Exchanged): LoginResult<Exchanged, Exchanged> {
+function checkLogin(seen: HttpExchange): LoginResult<HttpExchange, HttpExchange> {
   const { response, failure, wasSent } = seen;
   if (failure && !wasSent) return ['unreached', seen];
   const isUnanswered = failure?.kind === 'timeout' || failure?.kind === 'closed';
@@ -60,8 +61,8 @@ function asDownload(seen: HttpObservation, read: ByteLimit): Download {
 }
 
 /** As with Ignition, headers go with the first request alone. A URL's login stays with its own server. */
-export async function download(
-  { http, guard, timeoutMs }: { http: Http; guard: LoginGuard<Exchanged>; timeoutMs: number },
+async function download(
+  { http, guard, timeoutMs }: { http: Http; guard: LoginGuard<HttpExchange>; timeoutMs: number },
   start: string,
   options: DownloadOptions,
 ): Promise<Download> {
@@ -96,4 +97,15 @@ export async function download(
     url = next;
   }
   return failed(start, `${url.host} redirects in a loop`);
+}
+
+export function createDownloadProbe(
+  setup: ProbeSetup,
+): (url: string, options: DownloadOptions) => Promise<Download> {
+  const { vantages, timeoutMs } = setup;
+  const guard = new LoginGuard(setup.rejectedLogins.download);
+  return (url, options) => {
+    const { http } = options.from === 'installer' ? vantages.installer : vantages.firstBoot;
+    return download({ http, guard, timeoutMs }, url, options);
+  };
 }

@@ -1,20 +1,10 @@
-import type { CertificateFlaw } from '../net/tls.js';
-import type { Certificate, CertificateProblem, HttpFailure } from '../observations.js';
-
-/** What the built-in checks are told beyond what plugins are promised. */
-export interface ExplainedFailure extends HttpFailure {
-  /** `refused`: the proxy wants a login, or another. `unknown`: it was sent one, and never answered. */
-  login?: 'refused' | 'unknown';
-  /** The kinds of login that the proxy offers, if Basic is not among them. */
-  offersOnly?: string[];
-  flaw?: CertificateFlaw;
-}
+import type { Certificate, CertificateFlaw, CertificateProblem, HttpFailure } from '../observations.js';
 
 const SCHEMES_GO_LACKS = ['NTLM', 'Negotiate', 'Kerberos', 'Digest'];
 
 /** Carries an observation up from the step that made it. */
 export class ProbeFailure extends Error {
-  constructor(readonly failure: ExplainedFailure) {
+  constructor(readonly failure: HttpFailure) {
     super(failure.detail);
   }
 }
@@ -40,7 +30,7 @@ export function proxyStatusFailure(
   server: string,
   status: number,
   headers: Record<string, string>,
-): ExplainedFailure {
+): HttpFailure {
   const proxyMark = proxyMarkOf(headers);
   // tinyproxy answers a wrong password with 401.
   if (status === 407 || status === 401) {
@@ -68,7 +58,7 @@ export function certificateFailure(
   certificate: Certificate,
   certificateProblem: CertificateProblem,
   flaw?: CertificateFlaw,
-): ExplainedFailure {
+): HttpFailure {
   if (flaw) {
     const what = {
       sha1: 'is signed with SHA-1, or its chain is, which Go refuses whatever it trusts',

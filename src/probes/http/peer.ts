@@ -1,4 +1,4 @@
-import type { HttpConnection } from './link.js';
+import type { HttpConnection } from './connection.js';
 
 const MOST_KEPT = 16;
 

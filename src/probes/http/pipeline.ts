@@ -2,11 +2,11 @@
 import type { Scope } from '../scope.js';
 import { flattenHeaders } from './failures.js';
 import type { Peer } from './peer.js';
-import { USER_AGENT, type Head, type StreamOptions } from './send.js';
+import { USER_AGENT, type Head, type RequestOptions } from './send.js';
 
 /** Uses a link that is open already. Never fails: the replies stop short where the server closes, garbles or stalls. */
 export async function headEach(
-  { thenHead: paths = [], headers }: StreamOptions,
+  { thenHead: paths = [], headers }: RequestOptions,
   peer: Peer,
   key: string,
   scope: Scope,

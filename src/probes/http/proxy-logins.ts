@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LoginGuard, type LoginResult, type Used } from '../login-guard.js';
+import { LoginGuard, type LoginResult, type SpentLogins } from '../login-guard.js';
 import { memoize } from '../memo.js';
 import type { RoutedRequest } from './attempt.js';
-import type { Outcome } from './send.js';
+import type { RequestOutcome } from './send.js';
 
 /** How long a request whose server may rightly be silent leaves the trial of a login to another. */
 const GIVE_WAY_MS = 300;
 
-export type ProxyLogins = (request: RoutedRequest, vantage: string, send: Sender) => Promise<Outcome>;
+export type ProxyLogins = (request: RoutedRequest, vantage: string, send: Sender) => Promise<RequestOutcome>;
 
-function judge(outcome: Outcome, isTrial: boolean): LoginResult<Outcome, Outcome> {
+function judge(outcome: RequestOutcome, isTrial: boolean): LoginResult<RequestOutcome, RequestOutcome> {
   const { failure } = outcome;
   if (failure?.login === 'refused') return ['used', { failure }];
   if (!isTrial || failure?.kind === 'untried') return ['undecided', outcome];
@@ -22,7 +22,7 @@ function judge(outcome: Outcome, isTrial: boolean): LoginResult<Outcome, Outcome
   return [failure?.status === 403 ? 'undecided' : 'accepted', outcome];
 }
 
-export function createProxyLogins(used: Used<Outcome>): ProxyLogins {
+export function createProxyLogins(used: SpentLogins<RequestOutcome>): ProxyLogins {
   const guard = new LoginGuard(used);
   const firstTrialOf = memoize<[id: unknown[]], { ended: Promise<void>; end(this: void): void }>(() => {
     let end = (): void => {};
@@ -42,4 +42,4 @@ export function createProxyLogins(used: Used<Outcome>): ProxyLogins {
   };
 }
 
-export type Sender = (request: RoutedRequest) => Promise<Outcome>;
+export type Sender = (request: RoutedRequest) => Promise<RequestOutcome>;

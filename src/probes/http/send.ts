@@ -1,22 +1,15 @@
 // One request and its reply, over a link that is open.
 import type { Readable } from 'node:stream';
-import type { HttpOptions, HttpResponse } from '../observations.js';
-import {
-  failureOfError,
-  flattenHeaders,
-  ProbeFailure,
-  proxyMarkOf,
-  proxyStatusFailure,
-  type ExplainedFailure,
-} from './failures.js';
-import { proxyHeaders, serverOf, type Attempt, type HttpConnection } from './link.js';
+import type { HttpFailure, HttpOptions, HttpResponse } from '../observations.js';
+import { proxyHeaders, serverOf, type Attempt, type HttpConnection } from './connection.js';
+import { failureOfError, flattenHeaders, ProbeFailure, proxyMarkOf, proxyStatusFailure } from './failures.js';
 
 export const USER_AGENT = { 'user-agent': 'ocp-preflight' };
 
 /** `whole` fails on a longer file. `first` reads that many bytes, and leaves the rest unfetched. */
 export type ByteLimit = { whole: number } | { first: number };
 
-export interface StreamOptions extends HttpOptions {
+export interface RequestOptions extends HttpOptions {
   /** Gives the body of a successful reply as `bytes`, and not as text. */
   read?: ByteLimit;
   /** Takes the body of a 200 reply as it arrives, and gives the part of it that matters. */
@@ -28,7 +21,7 @@ export interface StreamOptions extends HttpOptions {
   /** A POST that changes nothing, and so may be repeated as a login by GET is. */
   asksForToken?: boolean;
   /** Takes no kept connection, which the server may be about to close. */
-  needsNewLink?: boolean;
+  needsNewConnection?: boolean;
   /** After a 200, these paths are asked for too, all at once over the same link, with the same headers. */
   thenHead?: string[];
 }
@@ -43,8 +36,8 @@ export interface HttpReply extends HttpResponse {
   heads?: Head[];
 }
 
-export type Outcome = (
-  { response: HttpReply; failure?: undefined } | { response?: undefined; failure: ExplainedFailure }
+export type RequestOutcome = (
+  { response: HttpReply; failure?: undefined } | { response?: undefined; failure: HttpFailure }
 ) & {
   /** The request itself went out, and not only what opens the way for it. */
   wasSent?: boolean;
@@ -78,7 +71,11 @@ async function readFirst(body: Readable, count: number): Promise<Buffer> {
   return Buffer.concat(chunks).subarray(0, count);
 }
 
-export async function send(link: HttpConnection, attempt: Attempt, options: StreamOptions): Promise<Outcome> {
+export async function send(
+  link: HttpConnection,
+  attempt: Attempt,
+  options: RequestOptions,
+): Promise<RequestOutcome> {
   const { url, proxy } = attempt;
   const { maxBytes, read } = options;
   const server = serverOf(url).name;

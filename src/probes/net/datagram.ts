@@ -1,88 +1,66 @@
-// The two UDP services besides DNS: time, and the BMCs that speak IPMI.
-import { randomBytes } from 'node:crypto';
+// One request and its reply over UDP, with resends, the timeout and a limit on how many run at once.
+import type { Socket } from 'node:dgram';
 import type { Endpoint } from '../../util/addresses.js';
-import type { Host } from '../host.js';
-import type { ClockObservation, DatagramOutcome } from '../observations.js';
+import type { Dialer } from '../host.js';
+import type { DatagramOutcome } from '../observations.js';
 import type { Scope } from '../scope.js';
 import { Throttle } from '../throttle.js';
 import { outcomeOfError } from './tcp.js';
 
 const RESEND_MS = 700;
 const CONCURRENT_EXCHANGES = 48;
-const SECONDS_FROM_1900_TO_1970 = 2_208_988_800;
-/** Get Channel Authentication Capabilities: what every IPMI client sends first, with no login. */
-const IPMI_HELLO = Buffer.from('0600ff07000000000000000000092018c88100388e04b5', 'hex');
 
-/** `distanceMs`: how wrong the server says that its own time may be. `kiss`: its code for turning a client away. */
-export type NtpObservation = ClockObservation & { distanceMs?: number; kiss?: string };
+export type DatagramResult =
+  { outcome: 'answered'; reply: Buffer } | { outcome: Exclude<DatagramOutcome, 'answered'> };
 
-type Exchanged = { outcome: 'answered'; reply: Buffer } | { outcome: Exclude<DatagramOutcome, 'answered'> };
+/** Packets that `isReply` rejects are ignored. If only those arrive, the outcome is `malformed`. */
+export type DatagramExchange = (
+  endpoint: Endpoint,
+  request: Buffer,
+  isReply: (packet: Buffer) => boolean,
+) => Promise<DatagramResult>;
 
-export class Datagrams {
-  readonly #throttle = new Throttle(CONCURRENT_EXCHANGES);
+/** Closes the socket when the signal aborts. */
+function keepSending(socket: Socket, request: Buffer, signal: AbortSignal): void {
+  const send = (): void => socket.send(request, () => {});
+  const timer = setInterval(send, RESEND_MS);
+  signal.addEventListener('abort', () => {
+    clearInterval(timer);
+    socket.close();
+  });
+  send();
+}
 
-  constructor(
-    private readonly host: Host,
-    private readonly scope: Scope,
-  ) {}
+export function createDatagramExchange(dialer: Dialer, scope: Scope): DatagramExchange {
+  const throttle = new Throttle(CONCURRENT_EXCHANGES);
 
-  async ipmi(endpoint: Endpoint): Promise<DatagramOutcome> {
-    return (await this.#exchange(endpoint, IPMI_HELLO, (reply) => reply[0] === IPMI_HELLO[0])).outcome;
-  }
-
-  /** The offset ignores the round trip, which is far below the seconds that matter here. */
-  async ntp(address: string): Promise<NtpObservation> {
-    const request = Buffer.alloc(48);
-    request[0] = 0x23; // Version 4, client.
-    const nonce = randomBytes(8);
-    nonce.copy(request, 40);
-    const isReply = (reply: Buffer): boolean => reply.length >= 48 && reply.subarray(24, 32).equals(nonce);
-    const result = await this.#exchange({ address, port: 123 }, request, isReply);
-    if (result.outcome !== 'answered') return result;
-    const [leap, stratum] = [result.reply.readUInt8(0) >> 6, result.reply.readUInt8(1)];
-    if (stratum === 0) return { outcome: 'unsynchronised', kiss: result.reply.toString('latin1', 12, 16) };
-    if (leap === 3 || stratum > 15) return { outcome: 'unsynchronised' };
-    const seconds = result.reply.readUInt32BE(40) + result.reply.readUInt32BE(44) / 2 ** 32;
-    // The counter wraps in 2036.
-    const sinceEpoch = seconds + (seconds < 2 ** 31 ? 2 ** 32 : 0) - SECONDS_FROM_1900_TO_1970;
-    const [rootDelay, rootDispersion] = [result.reply.readUInt32BE(4), result.reply.readUInt32BE(8)];
-    const distanceMs = ((rootDelay / 2 + rootDispersion) / 2 ** 16) * 1000;
-    return { outcome: 'answered', aheadMs: sinceEpoch * 1000 - this.host.now(), distanceMs };
-  }
-
-  async #exchange(
-    endpoint: Endpoint,
-    request: Buffer,
-    isReply: (reply: Buffer) => boolean,
-  ): Promise<Exchanged> {
-    const { dialer } = this.host;
-    let garbled = false;
-    const exchange = async (signal: AbortSignal): Promise<Exchanged> => {
+  const exchange: DatagramExchange = async (endpoint, request, isReply) => {
+    let unanswered: DatagramResult = { outcome: 'silent' };
+    const ask = async (signal: AbortSignal): Promise<DatagramResult> => {
       const socket = await dialer.udp?.(endpoint);
       if (!socket) return { outcome: 'no-udp' };
-      const send = (): void => socket.send(request, () => {});
-      const timer = setInterval(send, RESEND_MS);
-      signal.addEventListener('abort', () => {
-        clearInterval(timer);
-        socket.close();
-      });
       return new Promise((resolve) => {
         socket.on('error', () => resolve({ outcome: 'closed' }));
-        socket.on('message', (reply) =>
-          isReply(reply) ? resolve({ outcome: 'answered', reply }) : (garbled = true),
-        );
-        send();
+        socket.on('message', (packet) => {
+          if (isReply(packet)) resolve({ outcome: 'answered', reply: packet });
+          else unanswered = { outcome: 'malformed' };
+        });
+        keepSending(socket, request, signal);
       });
     };
-    const timed = (): Promise<Exchanged> =>
-      this.scope
-        .within<Exchanged>(this.scope.timeoutMs, exchange, () => ({
-          outcome: garbled ? 'malformed' : 'silent',
-        }))
-        .catch((error: unknown) => {
-          if (outcomeOfError(error) === undefined) throw error;
-          return { outcome: 'closed' };
-        });
-    return (await this.#throttle.run(timed, ({ outcome }) => outcome === 'silent')) ?? { outcome: 'untried' };
-  }
+    try {
+      return await scope.within(scope.timeoutMs, ask, () => unanswered);
+    } catch (error) {
+      if (outcomeOfError(error) === undefined) throw error;
+      return { outcome: 'closed' };
+    }
+  };
+
+  return async (endpoint, request, isReply) => {
+    const result = await throttle.run(
+      () => exchange(endpoint, request, isReply),
+      ({ outcome }) => outcome === 'silent',
+    );
+    return result ?? { outcome: 'untried' };
+  };
 }

@@ -4,7 +4,7 @@ import { connect, createSecureContext, type SecureContext, type TLSSocket } from
 import { parseCertificate, pemCertificates } from '../../formats/pem.js';
 import { canonicalAddress } from '../../util/addresses.js';
 import { memoize } from '../memo.js';
-import type { Certificate, CertificateProblem } from '../observations.js';
+import type { Certificate, CertificateFlaw, CertificateProblem } from '../observations.js';
 
 export interface Trust {
   /** Built on first use, since it takes tens of milliseconds. */
@@ -35,8 +35,6 @@ export function createTrust(roots: () => readonly string[], bundle = ''): Trust 
 }
 
 export const NO_TRUST = createTrust(() => []);
-
-export type CertificateFlaw = 'sha1' | 'version-1';
 
 export type Handshake =
   | {

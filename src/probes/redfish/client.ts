@@ -3,7 +3,7 @@ import type { Cluster } from '../../cluster/cluster.js';
 import { bmcTrust, SERVICE_ROOT, type RedfishHost } from '../../cluster/redfish.js';
 import { pick } from '../../util/json.js';
 import { groupBy } from '../../util/lists.js';
-import type { Http, StreamOptions } from '../http/client.js';
+import type { Http, RequestOptions } from '../http/client.js';
 import { LOGIN_NOT_READ, type Login, type LoginGuard } from '../login-guard.js';
 import type { RedfishProblem, RedfishReading } from './observations.js';
 import { linkAt, RedfishService } from './service.js';
@@ -45,7 +45,7 @@ export async function readBmcs(setup: RedfishSetup): Promise<Map<string, Redfish
 
   const serviceOf = (
     { origin, bmc }: RedfishHost,
-    { headers, ...more }: StreamOptions = {},
+    { headers, ...more }: RequestOptions = {},
   ): RedfishService => {
     const options = { ...bmcTrust(cluster, bmc), headers: { ...HEADERS, ...headers }, maxBytes: MAX_BYTES };
     const patienceMs = TIMEOUTS_PER_REQUEST * timeoutMs;
@@ -83,7 +83,7 @@ export async function readBmcs(setup: RedfishSetup): Promise<Map<string, Redfish
       shared: { password, failures: FAILURES_PER_PASSWORD, heldBack: { kind: 'held-back' } },
     };
     const problem = await guard.send<undefined>(login, async (isTrial) => {
-      const trial = serviceOf(host, { headers, triesLogin: true, needsNewLink: true });
+      const trial = serviceOf(host, { headers, triesLogin: true, needsNewConnection: true });
       const found = isTrial ? (await trial.get(systems, [401, 403])).problem : undefined;
       return found ? [mayHaveCounted(found) ? 'used' : 'undecided', found] : ['accepted', undefined];
     });

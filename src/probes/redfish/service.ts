@@ -1,6 +1,6 @@
 // GETs at one BMC. Nothing is ever asked of another origin, so no link or redirect can carry the login away.
 import { parseJson, pick, pickList, pickText } from '../../util/json.js';
-import type { Exchanged } from '../http/client.js';
+import type { HttpExchange } from '../http/client.js';
 import type { HttpResponse } from '../observations.js';
 import type { RedfishCollection, RedfishProblem } from './observations.js';
 
@@ -11,7 +11,7 @@ export type RedfishReply =
   { json: unknown; problem?: undefined } | { json?: undefined; problem: RedfishProblem };
 
 /** Undefined when there is no time left for another request. */
-export type Ask = (url: string) => Promise<Exchanged> | undefined;
+export type Ask = (url: string) => Promise<HttpExchange> | undefined;
 
 export function textAt(json: unknown, ...keys: string[]): string | undefined {
   return pickText(json, ...keys).trim() || undefined;

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { isDigest, parseImage } from '../../cluster/images.js';
 import { credentialFinder } from '../../formats/pull-secret.js';
 import { parseJson, pickList, pickText } from '../../util/json.js';
-import type { Http, StreamOptions } from '../http/client.js';
+import type { Http, RequestOptions } from '../http/client.js';
 import type { Head } from '../http/send.js';
 import type { LoginGuard } from '../login-guard.js';
 import { memoize } from '../memo.js';
@@ -61,7 +61,7 @@ export function createRegistryProbes({
   const logins = createLogins(http, guard, timeoutMs);
   const login = (repository: string): Promise<RegistryLogin> => logins(repository, credentialFor(repository));
 
-  const pull = async (repository: string, resource: string, options: StreamOptions): Promise<Answered> => {
+  const pull = async (repository: string, resource: string, options: RequestOptions): Promise<Answered> => {
     const [host = '', ...parts] = repository.split('/');
     const [path, session] = [parts.join('/'), await login(repository)];
     const headers = { accept: ACCEPT, ...(await session.headersFor(path)) };

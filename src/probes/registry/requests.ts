@@ -1,4 +1,4 @@
-import type { Http, StreamOptions } from '../http/client.js';
+import type { Http, RequestOptions } from '../http/client.js';
 import type { Head, HttpReply } from '../http/send.js';
 import type { HttpObservation } from '../observations.js';
 import type { RegistryProblem } from './observations.js';
@@ -26,7 +26,7 @@ export function isWebPage({ headers }: Head): boolean {
 }
 
 /** Follows redirects. The credential stays with the origin that it was meant for. */
-export async function get(http: Http, start: string, options: StreamOptions = {}): Promise<Answered> {
+export async function get(http: Http, start: string, options: RequestOptions = {}): Promise<Answered> {
   const headers = { ...options.headers };
   delete headers.authorization;
   let url = new URL(start);

@@ -1,4 +1,4 @@
-import type { Exchanged, Http, StreamOptions } from '../http/client.js';
+import type { Http, HttpExchange, RequestOptions } from '../http/client.js';
 import type { HttpResponse } from '../observations.js';
 import type { VCenterProblem } from './observations.js';
 import {
@@ -48,7 +48,7 @@ export class Session {
   ) {}
 
   /** Connecting has the usual timeout. A vCenter that is alive then gets far longer to reply. */
-  patiently(url: string, options: StreamOptions = {}): Promise<Exchanged> {
+  patiently(url: string, options: RequestOptions = {}): Promise<HttpExchange> {
     const perCall = TIMEOUTS_PER_CALL * this.timeoutMs;
     this.#patienceEnds ??= performance.now() + perCall + ALLOWANCE_MS;
     const left = Math.max(this.timeoutMs, this.#patienceEnds - performance.now());
@@ -57,12 +57,12 @@ export class Session {
 
   /** Opens connections while the login is under way, so that the calls after it need not wait for them. */
   openLinks(): void {
-    const options = { needsNewLink: true, maxBytes: MAX_REPLY_BYTES };
+    const options = { needsNewConnection: true, maxBytes: MAX_REPLY_BYTES };
     for (let open = 2; open < LINKS; open++)
       this.patiently(`${this.origin}/sdk/vimServiceVersions.xml`, options).catch(() => {});
   }
 
-  async request(name: string, path: string, options: StreamOptions): Promise<HttpResponse> {
+  async request(name: string, path: string, options: RequestOptions): Promise<HttpResponse> {
     const { response, failure, wasSent } = await this.patiently(this.origin + path, options);
     if (options.triesLogin) this.hasSentLogin = Boolean(response ?? wasSent);
     if (response) return response;

@@ -8,7 +8,7 @@ import { fromNtp } from '../../../checks/time/lib/ntp.ts';
 import vipFree from '../../../checks/vip/free.ts';
 import vsphereConnect from '../../../checks/vsphere/connect.ts';
 import vsphereEsxi from '../../../checks/vsphere/esxi.ts';
-import { openLink } from '../../../src/probes/http/link.ts';
+import { openConnection } from '../../../src/probes/http/connection.ts';
 import { testCases } from '../../support/cases.js';
 import { check, SHORT_TIMEOUT } from '../../support/scenario.js';
 import { API, upi } from '../../support/sites.js';
@@ -108,7 +108,7 @@ describe('a server whose name got no answer or was not looked up', () => {
     [['silent', 'nxdomain'], 'unresolved', /does not resolve/],
   ]) {
     it(`is worded for what was seen: ${outcomes}`, async () => {
-      const { failure } = await openLink({ url: new URL(url) }, resolving(...outcomes)).catch(
+      const { failure } = await openConnection({ url: new URL(url) }, resolving(...outcomes)).catch(
         (error) => error,
       );
       assert.equal(failure.kind, kind);

@@ -162,7 +162,7 @@ async function tunnel(socket: Duplex, proxy: ProxyServer, server: string, attemp
   throw new ProbeFailure(proxyStatusFailure(server, reply.statusCode, flattenHeaders(reply.headers)));
 }
 
-export async function openLink(attempt: Attempt, network: HttpDialer): Promise<HttpConnection> {
+export async function openConnection(attempt: Attempt, network: HttpDialer): Promise<HttpConnection> {
   const { url, proxy } = attempt;
   const server: Hop = { ...serverOf(url), at: 'server' };
   const firstHop: Hop = proxy
