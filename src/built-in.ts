@@ -6,7 +6,7 @@ import type { SiteFiles } from './cluster/from-site-files.js';
 import type { DhcpSurvey } from './cluster/nodes/dhcp.js';
 import type { KnownNode } from './cluster/nodes/known-nodes.js';
 import type { Document } from './config/document.js';
-import type { AgentConfig, FullInstallConfig } from './config/keys/files.js';
+import type { AgentConfig, InstallConfig } from './config/keys/files.js';
 import type { BuiltInProbes } from './probes/create-probes.js';
 import type { Drawing } from './results/picture.js';
 import type { Codes } from './results/severity.js';
@@ -16,7 +16,7 @@ import type { Location } from './util/location.js';
 export type * from './cluster/cluster.js';
 export type * from './cluster/flows/flows.js';
 export type { ProxyServer } from './cluster/proxy/rules.js';
-export type { ConfigProblem, InstallConfig } from './config/install-config.js';
+export type { ConfigProblem } from './config/problem.js';
 export type { Method, Settings } from './config/settings.js';
 export type * from './probes/observations.js';
 export type * from './probes/registry/observations.js';
@@ -28,10 +28,10 @@ export type { PointerFile } from './probes/boot/pointer-files.js';
 export type * from './probes/redfish/observations.js';
 export type { Site } from './probes/types.js';
 export type { Range } from './util/addresses.js';
-export type { CheckId, Codes, KnownNode, Location };
+export type { CheckId, Codes, InstallConfig, KnownNode, Location };
 
 export interface Context extends CheckContext {
-  install: Document<FullInstallConfig>;
+  install: Document<InstallConfig>;
   /** agent-config.yaml, where there is one. */
   agent?: Document<AgentConfig>;
   siteFiles: SiteFiles;

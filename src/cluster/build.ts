@@ -157,7 +157,7 @@ export function buildCluster(sources: Sources): { cluster: Cluster; assumptions:
     mirrors: buildMirrors(sources),
     ...buildVSphere(sources),
     prism: buildPrism(sources),
-    config: sources.promised,
+    config,
     problems: sources.problems,
     locate,
   };

@@ -1,4 +1,5 @@
-import type { ConfigProblem, InstallConfig } from '../config/install-config.js';
+import type { InstallConfig } from '../config/keys/files.js';
+import type { ConfigProblem } from '../config/problem.js';
 import type { Method } from '../config/settings.js';
 import type { Family, Range } from '../util/addresses.js';
 import type { Location } from '../util/location.js';
@@ -155,7 +156,7 @@ export interface Cluster {
   failureDomains: FailureDomain[];
   bmcs: Bmc[];
   prism: PrismEndpoint[];
-  /** The fields of install-config.yaml that the checks use, with keys in the installer's spelling. */
+  /** Every known field of install-config.yaml that could be read, with keys in the installer's spelling. */
   config: InstallConfig;
   /** What reading the files found wrong with single fields. */
   problems: ConfigProblem[];

@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import type { InstallConfig } from '../config/install-config.js';
+import type { InstallConfig } from '../config/keys/files.js';
 import { itemsAt } from '../config/paths.js';
 import { parseRange } from '../util/addresses.js';
 import type { Cluster, LocatedAddress, Network, Platform } from './cluster.js';

@@ -1,6 +1,6 @@
 // The machines whose BMCs speak Redfish: bare-metal hosts, and the two nodes that fence each other.
 import type { Document } from '../config/document.js';
-import type { FullInstallConfig } from '../config/keys/files.js';
+import type { InstallConfig } from '../config/keys/files.js';
 import { itemsAt } from '../config/paths.js';
 import { hostPort } from '../util/addresses.js';
 import { distinct, groupBy } from '../util/lists.js';
@@ -41,7 +41,7 @@ export interface RedfishHost extends Omit<Entry, 'address'> {
   needsVirtualMedia: boolean;
 }
 
-export function bmcEntries({ platform, controlPlane }: FullInstallConfig): Entry[] {
+export function bmcEntries({ platform, controlPlane }: InstallConfig): Entry[] {
   return [
     ...itemsAt(platform?.baremetal?.hosts, METAL_HOSTS).map(
       ([{ name, role, bootMACAddress, bootMode, bmc }, path]): Entry => ({
@@ -66,10 +66,7 @@ export function bmcEntries({ platform, controlPlane }: FullInstallConfig): Entry
   ];
 }
 
-export function redfishHosts(
-  { value, locate }: Document<FullInstallConfig>,
-  { bmcs }: Cluster,
-): RedfishHost[] {
+export function redfishHosts({ value, locate }: Document<InstallConfig>, { bmcs }: Cluster): RedfishHost[] {
   const bmcAt = new Map(bmcs.map((bmc) => [bmc.location.path, bmc]));
   return bmcEntries(value).flatMap(({ address = '', ...entry }) => {
     const bmc = bmcAt.get(locate(`${entry.bmcPath}.address`).path);

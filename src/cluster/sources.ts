@@ -1,6 +1,6 @@
 import type { Document } from '../config/document.js';
-import type { ConfigProblem, InstallConfig } from '../config/install-config.js';
-import type { AgentConfig, FullInstallConfig } from '../config/keys/files.js';
+import type { AgentConfig, InstallConfig } from '../config/keys/files.js';
+import type { ConfigProblem } from '../config/problem.js';
 import type { Settings } from '../config/settings.js';
 import { canonicalAddress } from '../util/addresses.js';
 import type { Located, Location } from '../util/location.js';
@@ -8,11 +8,9 @@ import type { LocatedAddress } from './cluster.js';
 
 /** All that a cluster is built from. */
 export interface Sources {
-  install: Document<FullInstallConfig>;
+  install: Document<InstallConfig>;
   agent?: Document<AgentConfig>;
   settings: Located<Settings>;
-  /** The part of install-config.yaml that plugins get. */
-  promised: InstallConfig;
   problems: ConfigProblem[];
   /** The config is the installer's own copy, with defaults filled in. */
   isFromState: boolean;

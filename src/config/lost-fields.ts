@@ -1,7 +1,7 @@
 // A field of the config that is absent or cannot be used is lost to everything that rests on it.
 import type { Location } from '../util/location.js';
-import type { ConfigProblem } from './install-config.js';
 import { isWithin } from './paths.js';
+import type { ConfigProblem } from './problem.js';
 
 /** The field is written, but its value is left out of the model. */
 export const UNREADABLE: ConfigProblem['kind'][] = ['mistyped', 'placeholder', 'respelled', 'cut-short'];

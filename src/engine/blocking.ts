@@ -1,7 +1,7 @@
 // One cause gives one failure. Every check runs, and a finding may name the findings that would explain it.
 // If one of those is there, the first finding is reported as `blocked` behind it.
-import type { ConfigProblem } from '../config/install-config.js';
 import { lostFields, restsOnField } from '../config/lost-fields.js';
+import type { ConfigProblem } from '../config/problem.js';
 import { isAsSevere } from '../results/severity.js';
 import { groupBy } from '../util/lists.js';
 import type { CheckFinding } from './run-check.js';

@@ -1,6 +1,6 @@
 // The installer's state file: a JSON map from the Go type of each asset to its content.
 import type { X509Certificate } from 'node:crypto';
-import type { InstallConfig } from '../config/install-config.js';
+import type { InstallConfig } from '../config/keys/files.js';
 import { parseCertificates } from './pem.js';
 
 export const STATE_FILE = '.openshift_install_state.json';

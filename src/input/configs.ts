@@ -1,7 +1,7 @@
 // Finds and reads install-config.yaml and agent-config.yaml, or their copies in the installer's state file.
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Tree } from '../config/document.js';
-import { AGENT_KEYS, INSTALL_KEYS, type AgentConfig, type FullInstallConfig } from '../config/keys/files.js';
+import { AGENT_KEYS, INSTALL_KEYS, type AgentConfig, type InstallConfig } from '../config/keys/files.js';
 import { STATE_FILE, storedAgentConfig, storedInstallConfig, type State } from '../formats/state-file.js';
 import { jsonExcess, MAX_FILE_VALUES, parseJson } from '../util/json.js';
 import { shownPath } from '../util/shown-path.js';
@@ -15,7 +15,7 @@ const MAX_STATE_BYTES = 128 * 1024 * 1024;
 export class NoConfigError extends UserError {}
 
 export interface Configs {
-  install: ParsedDocument<FullInstallConfig>;
+  install: ParsedDocument<InstallConfig>;
   agent?: ParsedDocument<AgentConfig>;
   directory?: string;
   isFromState: boolean;
@@ -34,7 +34,7 @@ function parseMap(text: string, file: string): Tree & { kind: 'map' } {
   );
 }
 
-function readInstallConfig(text: string, file: string, hasLines = true): ParsedDocument<FullInstallConfig> {
+function readInstallConfig(text: string, file: string, hasLines = true): ParsedDocument<InstallConfig> {
   const tree = parseMap(text, file);
   const has = (...keys: string[]): boolean =>
     tree.entries.some(({ key }) => keys.includes(key.toLowerCase()));

@@ -1,9 +1,7 @@
 import { buildCluster } from '../cluster/build.js';
 import type { Cluster } from '../cluster/cluster.js';
-import { INSTALL_CONFIG } from '../config/install-config.js';
 import type { Settings } from '../config/settings.js';
 import { readConfigs, type Configs } from './configs.js';
-import { pickShape } from './read-shape.js';
 import { secretsOf } from './secrets.js';
 import { readSettings, type SettingsFile } from './settings.js';
 
@@ -41,7 +39,6 @@ export function describeCluster(
     install,
     agent,
     settings: { ...settingsFile, value: settings },
-    promised: pickShape(install.tree, INSTALL_CONFIG),
     problems,
     isFromState,
   });

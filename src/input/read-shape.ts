@@ -1,6 +1,6 @@
 import type { Document, Entry, ScalarTree, Tree } from '../config/document.js';
-import type { ConfigProblem } from '../config/install-config.js';
 import { parentPath } from '../config/paths.js';
+import type { ConfigProblem } from '../config/problem.js';
 import type { Shape, Shaped } from '../config/shape.js';
 import type { Location } from '../util/location.js';
 import { nearMiss } from '../util/near-miss.js';
@@ -201,9 +201,4 @@ export function readShape<S extends Shape>(
     })),
   ].sort((a, b) => (a.location.line ?? 0) - (b.location.line ?? 0));
   return { value, tree, problems, secrets: reader.secrets, locate: (path) => reader.locate(path) };
-}
-
-/** Just the fields that a shape names, as the installer reads them. */
-export function pickShape<S extends Shape>(tree: Tree, shape: S): Shaped<S> {
-  return (new Reader({ file: '', likeInstaller: true }).read(tree, shape, '') ?? {}) as Shaped<S>;
 }

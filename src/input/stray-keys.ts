@@ -1,5 +1,5 @@
 // Says where a key that is no field belongs.
-import type { ConfigProblem } from '../config/install-config.js';
+import type { ConfigProblem } from '../config/problem.js';
 import type { Shape } from '../config/shape.js';
 import { distinct } from '../util/lists.js';
 import { longForm, nearMiss } from '../util/near-miss.js';

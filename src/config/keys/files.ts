@@ -1,9 +1,8 @@
 // Every key and type of install-config.yaml and agent-config.yaml. history.ts says which releases have them.
-import { networkConfig } from '../install-config.js';
 import type { Shaped } from '../shape.js';
 import * as clouds from './clouds.js';
 import { baremetal, nutanix, nutanixPool, vsphere, vspherePool } from './on-premises.js';
-import { bmc, login, metadata, rootDeviceHints, strings, texts } from './parts.js';
+import { bmc, login, metadata, networkConfig, rootDeviceHints, strings, texts } from './parts.js';
 
 const pool = {
   ...texts('name', 'architecture', 'hyperthreading', 'management'),
@@ -94,5 +93,6 @@ export const AGENT_KEYS = {
   ],
 } as const;
 
-export type FullInstallConfig = Shaped<typeof INSTALL_KEYS>;
+export type InstallConfig = Shaped<typeof INSTALL_KEYS>;
+export type NetworkConfig = Shaped<typeof networkConfig>;
 export type AgentConfig = Shaped<typeof AGENT_KEYS>;

@@ -1,6 +1,5 @@
 // The keys of vSphere, bare metal and Nutanix.
-import { networkConfig } from '../install-config.js';
-import { bmc, login, rootDeviceHints, strings, texts, vips } from './parts.js';
+import { bmc, login, networkConfig, rootDeviceHints, strings, texts, vips } from './parts.js';
 
 export const vspherePool = {
   cpus: 'int',

@@ -42,3 +42,12 @@ export const rootDeviceHints = {
   minSizeGigabytes: 'int',
   rotational: 'bool',
 } as const;
+
+const staticAddresses = { address: [{ ip: 'string' }] } as const;
+
+/** The part of NMState that the cluster is built from. */
+export const networkConfig = {
+  interfaces: [{ ipv4: staticAddresses, ipv6: staticAddresses, name: 'string' }],
+  'dns-resolver': { config: { server: strings, search: strings } },
+  routes: { config: [{ destination: 'string', 'next-hop-interface': 'string' }] },
+} as const;

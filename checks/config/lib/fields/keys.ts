@@ -1,12 +1,12 @@
 // The rules of config.fields for keys that the installer, or the named release of it, does not have.
 import type { Codes, ConfigProblem, Context, Finding, Location } from '../../../../src/built-in.js';
-import { INSTALL_CONFIG } from '../../../../src/config/install-config.js';
 import {
   FIRST_RELEASE,
   LAST_RELEASE,
   NEWEST_KNOWN,
   RETIRED_PLATFORMS,
 } from '../../../../src/config/keys/history.js';
+import { isMainField } from '../../../../src/config/keys/main-fields.js';
 import { restsOnField, STRAY } from '../../../../src/config/lost-fields.js';
 import { isWithin, PLAIN_VALUES, walk } from '../../../../src/config/paths.js';
 import { isBelow } from '../../../../src/config/releases.js';
@@ -45,12 +45,6 @@ function fateOf(
     return { message: said, uncertainty, step: release ? undefined : STEPS.installer };
   }
   return { message: `${said} The ${release} installer refuses the file.`, uncertainty: unless };
-}
-
-/** Whether the model is built from this field, so that a cluster without it is another cluster. */
-function isMainField(path: string): boolean {
-  if (path === '' || path.includes('[') || path.split('.').length > 3) return false;
-  return walk(INSTALL_CONFIG, path, PLAIN_VALUES)[0]?.value !== undefined;
 }
 
 /** Slips that break the install on any release: the file is refused, or a main setting is lost. */

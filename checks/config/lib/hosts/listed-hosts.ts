@@ -2,7 +2,7 @@
 import type { Context, Location } from '../../../../src/built-in.js';
 import { nmStateAt } from '../../../../src/cluster/nodes/host-networks.js';
 import { liveAddresses } from '../../../../src/cluster/nodes/nmstate.js';
-import type { NetworkConfig } from '../../../../src/config/install-config.js';
+import type { NetworkConfig } from '../../../../src/config/keys/files.js';
 import { itemsAt } from '../../../../src/config/paths.js';
 import { groupBy } from '../../../../src/util/lists.js';
 import { agentReadsBaremetalHosts, BAREMETAL, baremetalOf } from '../baremetal/common.js';
