@@ -1,11 +1,12 @@
+// Reads the ImageDigestMirrorSet and ImageContentSourcePolicy files that oc-mirror writes.
 import { parseAllDocuments } from 'yaml';
 import { pickList, pickText } from '../util/json.js';
 
-const LISTS: Record<string, string> = {
+const LIST_KEY_BY_KIND: Record<string, string> = {
   ImageDigestMirrorSet: 'imageDigestMirrors',
   ImageContentSourcePolicy: 'repositoryDigestMirrors',
 };
-/** Operators may use images from the release's repositories, and get a mirror of those few. */
+/** The names of the sets for operators. These may list the release's repositories too, but mirror only a few images. */
 const NOT_FOR_THE_RELEASE = /(^|-)(operator|generic)-\d|-index\b/;
 const REPOSITORY = /^\w[\w.-]*(:\d+)?(\/[\w.-]+)*$/;
 const MAX_LENGTH = 2 ** 21;
@@ -20,12 +21,12 @@ function documentsOf(text: string): unknown[] {
   }
 }
 
-/** The entries of each IDMS and ICSP in a file, but for those of operators. Empty for any other file. */
+/** The entries of each set in a file, except the sets for operators. Empty for any other kind of file. */
 export function parseMirrorSets(text: string): { source: string; mirrors: string[] }[] {
   if (text.length > MAX_LENGTH || !text.includes('DigestMirrors')) return [];
   return documentsOf(text)
     .filter((document) => !NOT_FOR_THE_RELEASE.test(pickText(document, 'metadata', 'name')))
-    .flatMap((document) => pickList(document, 'spec', LISTS[pickText(document, 'kind')] ?? ''))
+    .flatMap((document) => pickList(document, 'spec', LIST_KEY_BY_KIND[pickText(document, 'kind')] ?? ''))
     .map((entry) => ({
       source: pickText(entry, 'source'),
       mirrors: pickList(entry, 'mirrors')

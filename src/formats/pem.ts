@@ -1,7 +1,8 @@
+// Finds and parses certificates in PEM text.
 import { X509Certificate } from 'node:crypto';
 
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
-/** As Go's decoder sees blocks: each marker alone on its line, from the margin. */
+/** A block that Go's decoder accepts: each marker is alone on its line, and is not indented. */
 const GO_BLOCK = /^-----BEGIN ([A-Z0-9 ]+)-----[ \t\r]*\n[^-]*^-----END \1-----[ \t\r]*(\n|$)/gm;
 
 /** The PEM text of each certificate, however it is laid out. */
@@ -18,7 +19,7 @@ export function parseCertificate(pem: string): X509Certificate | undefined {
   }
 }
 
-/** Throws on a damaged one. For files that a program wrote. */
+/** Throws on a damaged certificate, so use it only for files that a program wrote. */
 export function parseCertificates(text: string): X509Certificate[] {
   return pemCertificates(text).map((pem) => new X509Certificate(pem));
 }
@@ -26,7 +27,7 @@ export function parseCertificates(text: string): X509Certificate[] {
 export interface Bundle {
   blocks: { type: string; pem: string }[];
   hasTextAfterLastBlock: boolean;
-  /** Some BEGIN line opens no block that Go can read. */
+  /** True when a BEGIN line starts a block that Go cannot read. */
   hasSkippedBlock: boolean;
 }
 

@@ -1,6 +1,8 @@
+// Reads a pull secret: the JSON auth file of podman and CRI-O.
 import { parseJson, pick, pickText } from '../util/json.js';
 
 export interface Credential {
+  /** The entry's key under `auths`. */
   key: string;
   /** Base64 of `user:password`. */
   auth: string;
@@ -15,11 +17,11 @@ function authsOf(pullSecret: unknown): object {
   return auths instanceof Object && !Array.isArray(auths) ? auths : {};
 }
 
-/** What makes it unusable, as words that follow "The pull secret". They quote nothing of it. */
+/** Why the secret is unusable, as words that follow "The pull secret". They never quote the secret. */
 export function whyMalformed(text: string): string | undefined {
-  // The installer does not decode it, but the nodes must.
+  // The installer does not decode `auth`, but the nodes must.
   if (/"auth": ?"[^" ]+ /.test(text))
-    return 'has a space inside an "auth" value, as wrapping it over two lines leaves';
+    return 'has a space inside an "auth" value, which happens when the value is wrapped over two lines';
   const parsed = parseJson(text);
   if (parsed === undefined) return 'is not valid JSON';
   const entries: unknown[] = Object.values(authsOf(parsed));
@@ -33,7 +35,7 @@ export function whyMalformed(text: string): string | undefined {
 /** What a template leaves where the password goes. */
 const PLACEHOLDER = /^(<[\w -]+>|\{\{.*\}\}|\$\{\w+\}|(CHANGE|REPLACE)_?ME)$/i;
 
-/** The places under `auths`, from 1, whose `auth` is not base64 of `user:password`. OKD's dummy is named `fake`. */
+/** The numbers, from 1, of the entries whose `auth` is not base64 of `user:password`. OKD's dummy is named `fake`. */
 export function entriesWithoutLogin(text: string): number[] {
   const auths = authsOf(parseJson(text));
   return Object.keys(auths).flatMap((key, index) => {
@@ -46,7 +48,7 @@ export function entriesWithoutLogin(text: string): number[] {
   });
 }
 
-/** By pattern, since a pull secret that is not valid JSON is no less secret. */
+/** The texts to redact. They are found by pattern, since a pull secret that is not valid JSON is still secret. */
 export function secretsInPullSecret(text = ''): string[] {
   return [...text.matchAll(/"(?:auth|password|identitytoken)"\s*:\s*"([^"]+)"/gi)].flatMap(
     ([, value = '']) => {
@@ -61,7 +63,7 @@ function hostOfKey(key: string): string {
   return ['index.docker.io', 'registry-1.docker.io'].includes(host) ? 'docker.io' : host;
 }
 
-/** Matches as containers/image does: the longest path first, and old URL-style keys last. */
+/** Finds a repository's entry as containers/image does: the longest path first, and old URL-style keys last. */
 export function credentialFinder(pullSecret = ''): (repository: string) => Credential | undefined {
   const auths = authsOf(parseJson(pullSecret));
   const keys = Object.keys(auths);

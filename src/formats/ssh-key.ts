@@ -1,6 +1,7 @@
+// Reads SSH public keys in the format of authorized_keys.
 const KEY_LINE = /(?:^|\s)((?:ssh|ecdsa|sk)-[\w@.-]+)\s+([A-Za-z0-9+/]+=*)(?:\s|$)/;
 
-/** A key is a row of fields, each after its length in four bytes. */
+/** A key is a sequence of fields. Each starts with its length, in four bytes. */
 function readFields(blob: Buffer): { fields: Buffer[]; endsCleanly: boolean } {
   const fields: Buffer[] = [];
   let offset = 0;
@@ -20,7 +21,7 @@ function keyType(line: string): string | undefined {
   return isWhole && encoded.length % 4 === 0 && fields[0]?.toString() === type ? type : undefined;
 }
 
-/** The type of each key in authorized_keys format. Undefined for one that is not whole, or not of its type. */
+/** The type of each key. Undefined for a key that is cut short, or whose data is of another type than its line says. */
 export function sshKeyTypes(text: string): (string | undefined)[] {
   return text
     .split('\n')

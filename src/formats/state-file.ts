@@ -21,7 +21,7 @@ export function storedAgentConfig(state: State): unknown {
   return configOf(state, '*agentconfig.AgentConfig');
 }
 
-/** All that "create install-config" or "agent create agent-config-template" leaves. */
+/** Whether the file holds only what "create install-config" or "agent create agent-config-template" writes. */
 export function holdsOnlyTemplates(state: State): boolean {
   const assets = Object.keys(state);
   const isWizardAnswer = (asset: string): boolean =>

@@ -42,7 +42,7 @@ const systemId: Judge = ({ name, systemPath, bmcPath }, { path }, locate) =>
 
 const virtualMedia: Judge = ({ name, bmcPath }, { media }, locate) => {
   if (!media || media.items.some((type) => DISCS.includes(type))) return false;
-  if (!media.isWhole)
+  if (!media.isComplete)
     return unverified(
       name,
       "The BMC's virtual media could not all be read, as when it lacks a licence.",
@@ -61,7 +61,7 @@ const virtualMedia: Judge = ({ name, bmcPath }, { media }, locate) => {
 const bootMac: Judge = ({ name, path, bootMACAddress = '' }, { macs }, locate) => {
   const mac = canonicalMac(bootMACAddress);
   if (!mac || macs.items.includes(mac)) return false;
-  if (!macs.isWhole || macs.items.length === 0)
+  if (!macs.isComplete || macs.items.length === 0)
     return unverified(
       name,
       'The BMC does not show all its NICs, so bootMACAddress was not compared.',

@@ -11,7 +11,7 @@ import { readSystem } from './system.js';
 
 const MAX_BYTES = 2 ** 20;
 const TIMEOUTS_PER_REQUEST = 6;
-/** No request starts after this many timeouts and the allowance, so that the last ends before a check's deadline. */
+/** No request starts after this many timeouts plus the allowance, so that the last one ends before a check's deadline. */
 const TIMEOUTS_IN_ALL = 4;
 const ALLOWANCE_MS = 55_000;
 /** One password often serves every BMC, through one directory account. */
@@ -21,24 +21,25 @@ const HEADERS = { accept: 'application/json', 'odata-version': '4.0' };
 export interface RedfishSetup {
   cluster: Cluster;
   hosts: RedfishHost[];
-  /** The nodes' own requests, which make the one that bmc.reach makes only once. */
+  /** The node vantage's requests. They are cached, so the greeting is shared with bmc.reach. */
   greet: Http;
-  /** The same way there, but it lets a login go to a server that is not verified. */
+  /** The same route, but it may send a login to a server whose certificate is not verified. */
   http: Http;
   timeoutMs: number;
   guard: LoginGuard<RedfishProblem>;
   now(this: void): number;
-  /** Told of each host whose login has left, in this round or an earlier one. */
+  /** Called for each host whose login has been sent, in this round or an earlier one. */
   onLogin(this: void, host: RedfishHost): void;
 }
 
+/** Whether the BMC may have counted the attempt as a failed login. */
 function mayHaveCounted(problem: RedfishProblem): boolean {
   if ('neverSent' in problem && problem.neverSent) return false;
   if (problem.kind !== 'unreadable') return problem.kind !== 'out-of-time';
   return !LOGIN_NOT_READ.includes(problem.status ?? problem.failure?.status ?? 0);
 }
 
-/** By each host's path in the config. */
+/** The readings are keyed by each host's path in the config. */
 export async function readBmcs(setup: RedfishSetup): Promise<Map<string, RedfishReading>> {
   const { cluster, hosts, timeoutMs, guard } = setup;
   const lastStart = performance.now() + TIMEOUTS_IN_ALL * timeoutMs + ALLOWANCE_MS;
@@ -54,7 +55,7 @@ export async function readBmcs(setup: RedfishSetup): Promise<Map<string, Redfish
     );
   };
 
-  /** The path of its systems, which it gives with no login. What is not a BMC is never sent one. */
+  /** The path of the BMC's Systems collection. This needs no login, so no login goes to a server that is not a BMC. */
   const findSystems = async (host: RedfishHost): Promise<string | RedfishProblem> => {
     const trust = bmcTrust(cluster, host.bmc);
     const { failure, route } = await setup.greet(
@@ -65,16 +66,16 @@ export async function readBmcs(setup: RedfishSetup): Promise<Map<string, Redfish
     if (host.bmc.protocol === 'http' && (!trust.insecure || route.via !== 'direct'))
       return { kind: 'in-the-clear' };
     const { json, problem } = await serviceOf(host).get(SERVICE_ROOT);
-    // The standard leaves the root open, but some BMCs guard it too.
+    // The standard leaves the root open, but some BMCs ask for a login there too.
     if (problem?.kind === 'rejected' || pick(json, 'Id') || pick(json, 'RedfishVersion'))
       return linkAt(json, 'Systems') ?? `${SERVICE_ROOT}Systems`;
-    if (!problem) return { kind: 'not-redfish', detail: 'is no Redfish service root' };
+    if (!problem) return { kind: 'not-redfish', detail: 'is not a Redfish service root' };
     return problem.kind === 'unreadable' && problem.status === 404
       ? { kind: 'not-redfish', detail: 'does not exist' }
       : problem;
   };
 
-  const read = async (host: RedfishHost, systems: string): Promise<RedfishReading> => {
+  const readHost = async (host: RedfishHost, systems: string): Promise<RedfishReading> => {
     const { username, password } = host;
     if (!username || !password) return { problem: { kind: 'no-credentials' } };
     const headers = { authorization: `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}` };
@@ -84,32 +85,34 @@ export async function readBmcs(setup: RedfishSetup): Promise<Map<string, Redfish
     };
     const problem = await guard.send<undefined>(login, async (isTrial) => {
       const trial = serviceOf(host, { headers, triesLogin: true, needsNewConnection: true });
-      const found = isTrial ? (await trial.get(systems, [401, 403])).problem : undefined;
-      return found ? [mayHaveCounted(found) ? 'used' : 'undecided', found] : ['accepted', undefined];
+      const failure = isTrial ? (await trial.get(systems, [401, 403])).problem : undefined;
+      if (!failure) return ['accepted', undefined];
+      return [mayHaveCounted(failure) ? 'used' : 'undecided', failure];
     });
     if (problem?.kind !== 'held-back' && problem?.kind !== 'out-of-time') setup.onLogin(host);
     if (problem) return { problem };
     const service = serviceOf(host, { headers, triesLogin: false });
     const system = await readSystem(service, host, systems, setup.now);
-    const { ended } = service;
-    if (ended?.kind !== 'rejected') return { system };
-    return { problem: await guard.send<never>(login, () => Promise.resolve(['used', ended])) };
+    const { stoppedBy } = service;
+    if (stoppedBy?.kind !== 'rejected') return { system };
+    // The BMC accepted the login and later rejected it. The guard records that, so that the login is not sent again.
+    return { problem: await guard.send<never>(login, () => Promise.resolve(['used', stoppedBy])) };
   };
 
-  // All are greeted first, so that logins start in the config's order and each run tries the same ones.
+  // All BMCs are greeted first, so that logins start in the config's order and each run tries the same ones.
   const bmcs = await Promise.all(
-    [...groupBy(hosts, ({ origin }) => origin).values()].map(async (behind) => ({
-      behind,
-      systems: await findSystems(behind[0]),
+    [...groupBy(hosts, ({ origin }) => origin).values()].map(async (hostsOfBmc) => ({
+      hostsOfBmc,
+      systems: await findSystems(hostsOfBmc[0]),
     })),
   );
   const readings = new Map<string, RedfishReading>();
   await Promise.all(
-    bmcs.map(async ({ behind, systems }) => {
-      for (const host of behind)
+    bmcs.map(async ({ hostsOfBmc, systems }) => {
+      for (const host of hostsOfBmc)
         readings.set(
           host.path,
-          typeof systems === 'string' ? await read(host, systems) : { problem: systems },
+          typeof systems === 'string' ? await readHost(host, systems) : { problem: systems },
         );
     }),
   );

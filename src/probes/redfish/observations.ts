@@ -1,4 +1,4 @@
-// What a Redfish BMC says of a machine. Nothing here says whether that is good or bad.
+// What the probes read from a Redfish BMC about a machine.
 import type { HttpFailure } from '../observations.js';
 
 export type RedfishProblem =
@@ -7,7 +7,7 @@ export type RedfishProblem =
   | { kind: 'not-redfish'; detail: string }
   /** `takesBasic` is false when the BMC asks for another kind of login. */
   | { kind: 'rejected'; path: string; status: number; messageId?: string; takesBasic: boolean }
-  /** It took a connection, and never finished a reply. With `neverSent`, the request had not left. */
+  /** The BMC accepted a connection, but never finished a reply. With `neverSent`, the request had not been sent. */
   | { kind: 'unanswered'; path: string; detail: string; neverSent?: boolean }
   | {
       kind: 'unreadable';
@@ -18,10 +18,10 @@ export type RedfishProblem =
       neverSent?: boolean;
     };
 
-/** What was found, and whether every link on the way to it could be read. */
+/** `isComplete` is false when a page or a member could not be read. */
 export interface RedfishCollection<Item> {
   items: Item[];
-  isWhole: boolean;
+  isComplete: boolean;
 }
 
 export interface RedfishSystem {
@@ -29,12 +29,12 @@ export interface RedfishSystem {
   model?: string;
   powerState?: string;
   memoryGiB?: number;
-  /** Threads, and not sockets. */
+  /** Counts threads, not sockets. */
   processors?: number;
   /** Empty when the BMC does not say. */
   bootModes: string[];
   macs: RedfishCollection<string>;
-  /** The media types of its virtual drives, up to the first that takes a disc. Read only where the scheme needs one. */
+  /** The media types of its virtual drives, up to the first CD or DVD drive. Read only if the host boots from one. */
   media?: RedfishCollection<string>;
   /** How far the BMC's clock is ahead of this host's. */
   clockAheadMs?: number;
@@ -42,7 +42,7 @@ export interface RedfishSystem {
 
 export type SystemReading =
   | { outcome: 'found'; system: RedfishSystem }
-  /** `other`: something is at that path, and has this `type`. */
+  /** `other`: the path names something else, of this `type`. `systems` are the paths that the BMC does list. */
   | { outcome: 'absent' | 'other'; type?: string; systems: string[] }
   | { outcome: 'unread'; problem: RedfishProblem };
 

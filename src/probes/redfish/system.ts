@@ -31,19 +31,19 @@ function clockAheadMs(manager: unknown, now: number): number | undefined {
   return /T.*(Z|[+-]\d\d:?\d\d)$/.test(time) && !Number.isNaN(aheadMs) ? aheadMs : undefined;
 }
 
-/** Newer BMCs keep their drives under the system, and older ones under a manager. One that was not read is undefined. */
+/** Newer BMCs keep their drives under the system, and older ones under a manager. An unread owner is undefined. */
 async function readMedia(service: RedfishService, owners: unknown[]): Promise<RedfishCollection<string>> {
-  const media: RedfishCollection<string> = { items: [], isWhole: owners.every(Boolean) };
+  const media: RedfishCollection<string> = { items: [], isComplete: owners.every(Boolean) };
   for (const link of distinct(owners.flatMap((owner) => linkAt(owner, 'VirtualMedia') ?? []))) {
-    const { items, isWhole } = await service.gather(link, (drive) => textsAt(drive, 'MediaTypes'), DISCS);
+    const { items, isComplete } = await service.gather(link, (drive) => textsAt(drive, 'MediaTypes'), DISCS);
     media.items = distinct([...media.items, ...items]);
-    media.isWhole &&= isWhole;
+    media.isComplete &&= isComplete;
     if (items.some((type) => DISCS.includes(type))) break;
   }
   return media;
 }
 
-async function describe(
+async function describeSystem(
   service: RedfishService,
   { needsVirtualMedia }: RedfishHost,
   system: unknown,
@@ -59,7 +59,7 @@ async function describe(
   }
   const media = needsVirtualMedia ? await readMedia(service, [system, ...managers]) : undefined;
   const nics = linkAt(system, 'EthernetInterfaces');
-  const macs = nics ? await service.gather(nics, macsOf) : { items: [], isWhole: true };
+  const macs = nics ? await service.gather(nics, macsOf) : { items: [], isComplete: true };
   return {
     model: [textAt(system, 'Manufacturer'), textAt(system, 'Model')].filter(Boolean).join(' ') || undefined,
     powerState: textAt(system, 'PowerState'),
@@ -83,9 +83,10 @@ export async function readSystem(
   let path = host.systemPath;
   if (!path) {
     const systems = await listSystems();
-    if (service.ended) return { outcome: 'unread', problem: service.ended };
-    if (systems.length !== 1) return { outcome: 'absent', systems };
-    path = systems.join();
+    if (service.stoppedBy) return { outcome: 'unread', problem: service.stoppedBy };
+    const [only] = systems;
+    if (only === undefined || systems.length > 1) return { outcome: 'absent', systems };
+    path = only;
   }
   const { json, problem } = await service.get(path);
   if (problem?.kind === 'unreadable' && [400, 404].includes(problem.status ?? 0))
@@ -94,6 +95,6 @@ export async function readSystem(
   const type = /^#(\w+)\./.exec(textAt(json, '@odata.type') ?? '')?.[1];
   if (type !== 'ComputerSystem' && !pick(json, 'Boot'))
     return { outcome: 'other', type, systems: await listSystems() };
-  const system = { path, ...(await describe(service, host, json, now)) };
-  return service.ended ? { outcome: 'unread', problem: service.ended } : { outcome: 'found', system };
+  const system = { path, ...(await describeSystem(service, host, json, now)) };
+  return service.stoppedBy ? { outcome: 'unread', problem: service.stoppedBy } : { outcome: 'found', system };
 }

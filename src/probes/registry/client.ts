@@ -1,3 +1,4 @@
+// The registry probes: they pull as a node would, with the cluster's pull secret.
 import { createHash } from 'node:crypto';
 import { isDigest, parseImage } from '../../cluster/images.js';
 import { credentialFinder } from '../../formats/pull-secret.js';
@@ -6,16 +7,23 @@ import type { Http, RequestOptions } from '../http/client.js';
 import type { Head } from '../http/send.js';
 import type { LoginGuard } from '../login-guard.js';
 import { memoize } from '../memo.js';
-import { createLogins, isRefusal, originOf, type RegistryLogin } from './logins.js';
+import { createLogins, originOf, type RegistryLogin } from './logins.js';
 import type { ImageManifest, RegistryProbes, RegistryResult, ReleaseContents } from './observations.js';
-import { get, isWebPage, RegistryError, unexpected, type Answered } from './requests.js';
+import {
+  request,
+  isRefusal,
+  isWebPage,
+  RegistryError,
+  unexpectedStatus,
+  type AnsweredRequest,
+} from './requests.js';
 
 const MAX_MANIFEST_BYTES = 4 * 1024 * 1024;
 const MAX_COMPONENTS = 2000;
-/** A release's components then fit on the links that one server gets. */
-const HEADS_PER_LINK = 40;
+/** With this many pipelined requests each, a release's components fit on the connections that one server gets. */
+const HEADS_PER_CONNECTION = 40;
 const DIGEST = /^sha\d+:[0-9a-f]{32,128}$/;
-const THERE = { value: true } as const;
+const PRESENT = { value: true } as const;
 const ACCEPT = [
   'application/vnd.oci.image.manifest.v1+json',
   'application/vnd.oci.image.index.v1+json',
@@ -32,7 +40,13 @@ export interface RegistrySetup {
   guard: LoginGuard<RegistryError>;
 }
 
-async function observe<T>(work: Promise<T>): Promise<RegistryResult<T>> {
+interface Resource {
+  kind: 'manifest' | 'blob';
+  /** A tag or a digest. */
+  version: string;
+}
+
+async function toResult<T>(work: Promise<T>): Promise<RegistryResult<T>> {
   try {
     return { value: await work };
   } catch (error) {
@@ -41,12 +55,29 @@ async function observe<T>(work: Promise<T>): Promise<RegistryResult<T>> {
   }
 }
 
-/** A server may answer out of order, so a reply counts only if it names its manifest, or if all say the same. */
-function shownToBeThere(versions: string[], heads: Head[] = []): (string | undefined)[] {
+/** A server may answer a pipeline out of order, so a reply counts only if it names its digest, or if all are 200. */
+function confirmedVersions(versions: string[], heads: Head[] = []): (string | undefined)[] {
   const manifests = heads.filter((head) => head.status === 200 && !isWebPage(head));
   return manifests.length === versions.length
     ? versions
     : manifests.map(({ headers }) => headers['docker-content-digest']);
+}
+
+function parseImageList(exchange: AnsweredRequest): ReleaseContents {
+  const body = parseJson(exchange.response.body);
+  const version = /^\d+\.\d+\.[\w.-]{1,80}$/.exec(pickText(body, 'metadata', 'name'))?.[0];
+  const components = pickList(body, 'spec', 'tags').flatMap((tag) => {
+    const image = parseImage(pickText(tag, 'from', 'name'));
+    return image
+      ? [{ name: pickText(tag, 'name').slice(0, 100), repository: image.repository, digest: image.version }]
+      : [];
+  });
+  if (components.length > 0 && components.length <= MAX_COMPONENTS) return { version, components };
+  throw new RegistryError(
+    'malformed',
+    'its top layer holds no usable list of component images, so it is not a release',
+    exchange,
+  );
 }
 
 export function createRegistryProbes({
@@ -61,39 +92,50 @@ export function createRegistryProbes({
   const logins = createLogins(http, guard, timeoutMs);
   const login = (repository: string): Promise<RegistryLogin> => logins(repository, credentialFor(repository));
 
-  const pull = async (repository: string, resource: string, options: RequestOptions): Promise<Answered> => {
+  const pull = async (
+    repository: string,
+    { kind, version }: Resource,
+    options: RequestOptions,
+  ): Promise<AnsweredRequest> => {
     const [host = '', ...parts] = repository.split('/');
-    const [path, session] = [parts.join('/'), await login(repository)];
+    const path = parts.join('/');
+    const session = await login(repository);
     const headers = { accept: ACCEPT, ...(await session.headersFor(path)) };
-    const url = `${originOf(host)}/v2/${path}/${resource}`;
-    const seen = await get(http, url, { ...options, headers, triesLogin: false });
-    const { status } = seen.response;
-    if (status === 200) return seen;
-    if (new URL(seen.url).origin !== new URL(url).origin) throw unexpected(seen);
+    const url = `${originOf(host)}/v2/${path}/${kind}s/${version}`;
+    const exchange = await request(http, url, { ...options, headers, triesLogin: false });
+    const { status } = exchange.response;
+    if (status === 200) return exchange;
+    if (new URL(exchange.url).origin !== new URL(url).origin) throw unexpectedStatus(exchange);
     if (status === 404)
-      throw new RegistryError('not-found', `${repository} has no ${resource.replace('s/', ' ')}`, seen);
-    if (!isRefusal(seen)) throw unexpected(seen);
-    if (session.lack) throw session.lack;
+      throw new RegistryError('not-found', `${repository} has no ${kind} ${version}`, exchange);
+    if (!isRefusal(exchange)) throw unexpectedStatus(exchange);
+    if (session.missingLogin) throw session.missingLogin;
     throw session.state === 'logged-in'
-      ? new RegistryError('denied', `${host} gives this login no access to ${path}`, seen)
-      : new RegistryError('login-required', `${host} needs a login`, seen);
+      ? new RegistryError('denied', `${host} gives this login no access to ${path}`, exchange)
+      : new RegistryError('login-required', `${host} needs a login`, exchange);
   };
 
-  const stateOf = async (repository: string): Promise<RegistryLogin['state']> => {
-    const { state, lack } = await login(repository);
-    if (!lack) return state;
-    if (!repository.includes('/')) throw lack;
+  const loginState = async (repository: string): Promise<RegistryLogin['state']> => {
+    const { state, missingLogin } = await login(repository);
+    if (!missingLogin) return state;
+    if (!repository.includes('/')) throw missingLogin;
     // Any answer but a refusal shows that this repository is open to all.
-    const { problem } = await observe(pull(repository, 'manifests/latest', { method: 'HEAD' }));
-    if (problem && problem.kind !== 'not-found') throw lack;
+    const { problem } = await toResult(
+      pull(repository, { kind: 'manifest', version: 'latest' }, { method: 'HEAD' }),
+    );
+    if (problem && problem.kind !== 'not-found') throw missingLogin;
     return 'open';
   };
 
-  const manifest = async (repository: string, version: string, isListed = false): Promise<ImageManifest> => {
-    const seen = await pull(repository, `manifests/${version}`, { maxBytes: MAX_MANIFEST_BYTES });
-    const body = parseJson(seen.response.body);
+  const manifest = async (
+    repository: string,
+    version: string,
+    isFromList = false,
+  ): Promise<ImageManifest> => {
+    const exchange = await pull(repository, { kind: 'manifest', version }, { maxBytes: MAX_MANIFEST_BYTES });
+    const body = parseJson(exchange.response.body);
     const listed = pickList(body, 'manifests');
-    if (listed.length > 0 && !isListed) {
+    if (listed.length > 0 && !isFromList) {
       const digest = pickText(
         listed.find((each) => pickText(each, 'platform', 'architecture') === architecture),
         'digest',
@@ -102,73 +144,66 @@ export function createRegistryProbes({
       throw new RegistryError(
         'not-found',
         `${repository} has no image for ${architecture} in that list`,
-        seen,
+        exchange,
       );
     }
     const config = pickText(body, 'config', 'digest');
     const layers = pickList(body, 'layers').map((layer) => pickText(layer, 'digest'));
     const digest = isDigest(version)
       ? version
-      : `sha256:${createHash('sha256').update(seen.response.body).digest('hex')}`;
+      : `sha256:${createHash('sha256').update(exchange.response.body).digest('hex')}`;
     if (layers.length > 0 && [config, ...layers].every((each) => DIGEST.test(each)))
       return { digest, config, layers };
-    throw new RegistryError('malformed', `${repository} sent something that is not an image manifest`, seen);
+    throw new RegistryError(
+      'malformed',
+      `${repository} sent something that is not an image manifest`,
+      exchange,
+    );
   };
 
   const has = (repository: string, version: string): Promise<RegistryResult<true>> =>
-    observe(pull(repository, `manifests/${version}`, { method: 'HEAD' }).then(() => true as const));
+    toResult(pull(repository, { kind: 'manifest', version }, { method: 'HEAD' }).then(() => true as const));
 
-  /** The first is asked for alone, and so is each of the others that the pipeline does not show to be there. */
+  /** Asks for the first version, and then for the others in a pipeline. Any that it does not confirm is asked for alone. */
   const hasBatch = async (
     repository: string,
-    [first, ...others]: string[],
+    [first = '', ...others]: string[],
   ): Promise<RegistryResult<true>[]> => {
     const path = repository.replace(/^[^/]*/, '/v2');
     const thenHead = others.map((version) => `${path}/manifests/${version}`);
-    const { value, problem } = await observe(
-      pull(repository, `manifests/${first}`, { method: 'HEAD', thenHead }),
+    const { value, problem } = await toResult(
+      pull(repository, { kind: 'manifest', version: first }, { method: 'HEAD', thenHead }),
     );
-    const there = shownToBeThere(others, value?.response.heads);
-    const rest = others.map(async (version) => (there.includes(version) ? THERE : has(repository, version)));
-    return [problem ? { problem } : THERE, ...(await Promise.all(rest))];
+    const confirmed = confirmedVersions(others, value?.response.heads);
+    const rest = others.map(async (version) =>
+      confirmed.includes(version) ? PRESENT : has(repository, version),
+    );
+    return [problem ? { problem } : PRESENT, ...(await Promise.all(rest))];
   };
 
   const hasEach = async (repository: string, versions: string[]): Promise<RegistryResult<true>[]> => {
     const batches = [];
-    for (let start = 0; start < versions.length; start += HEADS_PER_LINK)
-      batches.push(hasBatch(repository, versions.slice(start, start + HEADS_PER_LINK)));
+    for (let start = 0; start < versions.length; start += HEADS_PER_CONNECTION)
+      batches.push(hasBatch(repository, versions.slice(start, start + HEADS_PER_CONNECTION)));
     return (await Promise.all(batches)).flat();
   };
 
-  const readContents = async (repository: string, layer: string): Promise<ReleaseContents> => {
+  const contents = memoize(async (repository: string, layer: string): Promise<ReleaseContents> => {
     const { readImageList } = await import('./release-layer.js');
-    const seen = await pull(repository, `blobs/${layer}`, { stream: readImageList });
-    const body = parseJson(seen.response.body);
-    const version = /^\d+\.\d+\.[\w.-]{1,80}$/.exec(pickText(body, 'metadata', 'name'))?.[0];
-    const listed = pickList(body, 'spec', 'tags').flatMap((tag) => {
-      const image = parseImage(pickText(tag, 'from', 'name'));
-      return image
-        ? [{ name: pickText(tag, 'name').slice(0, 100), repository: image.repository, digest: image.version }]
-        : [];
-    });
-    if (listed.length > 0 && listed.length <= MAX_COMPONENTS) return { version, components: listed };
-    throw new RegistryError(
-      'malformed',
-      'its top layer holds no usable list of component images, so it is not a release',
-      seen,
+    return parseImageList(
+      await pull(repository, { kind: 'blob', version: layer }, { stream: readImageList }),
     );
-  };
-  const contents = memoize(readContents);
+  });
 
   return {
     secretKey: (repository) => credentialFor(repository)?.key,
-    login: (repository) => observe(stateOf(repository)),
-    manifest: (repository, version) => observe(manifest(repository, version)),
+    login: (repository) => toResult(loginState(repository)),
+    manifest: (repository, version) => toResult(manifest(repository, version)),
     has,
     hasEach,
     blob: (repository, digest) =>
-      observe(pull(repository, `blobs/${digest}`, {}).then(({ url }) => new URL(url).host)),
-    contents: (repository, layer) => observe(contents(repository, layer)),
+      toResult(pull(repository, { kind: 'blob', version: digest }, {}).then(({ url }) => new URL(url).host)),
+    contents: (repository, layer) => toResult(contents(repository, layer)),
     shell: {
       releaseOverride: env.OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE,
       disablesImagePolicy: !!env.OPENSHIFT_INSTALL_EXPERIMENTAL_DISABLE_IMAGE_POLICY,

@@ -1,3 +1,4 @@
+// Unpacks a release's top layer as it downloads, to find the list of component images.
 import { Transform, type Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
@@ -5,7 +6,7 @@ import { createGunzip } from 'node:zlib';
 import { extract } from 'tar-stream';
 import { ProbeFailure } from '../http/failures.js';
 
-const LIST = 'release-manifests/image-references';
+const LIST_PATH = 'release-manifests/image-references';
 const MEBIBYTE = 1024 * 1024;
 /** A real top layer unpacks to some 15 MiB, and its list has 200 KiB. */
 const MAX_LAYER_BYTES = 256 * MEBIBYTE;
@@ -19,11 +20,14 @@ function tooLarge(what: string, limit: number): ProbeFailure {
   });
 }
 
-function capped(what: string): Transform {
+function sizeLimit(what: string): Transform {
   let size = 0;
   return new Transform({
-    transform: (chunk: Buffer, _encoding, done) =>
-      (size += chunk.length) > MAX_LAYER_BYTES ? done(tooLarge(what, MAX_LAYER_BYTES)) : done(null, chunk),
+    transform(chunk: Buffer, _encoding, done) {
+      size += chunk.length;
+      if (size > MAX_LAYER_BYTES) done(tooLarge(what, MAX_LAYER_BYTES));
+      else done(null, chunk);
+    },
   });
 }
 
@@ -32,22 +36,23 @@ export async function readImageList(body: Readable): Promise<Buffer> {
   const archive = extract();
   pipeline(
     body,
-    capped("the release's top layer"),
-    // Each chunk is a trip to another thread, and on a busy host those of the default size use up the timeout.
+    sizeLimit("the release's top layer"),
+    // Each chunk is a trip to another thread. On a busy host, chunks of the default size use up the timeout.
     createGunzip({ chunkSize: MEBIBYTE }),
-    capped("the release's top layer, unpacked,"),
+    sizeLimit("the release's top layer, unpacked,"),
     archive,
   ).catch(() => {});
   try {
     for await (const entry of archive) {
-      if (entry.header.name.replace(/^\.?\//, '') !== LIST) entry.resume();
-      else if ((entry.header.size ?? 0) > MAX_LIST_BYTES) throw tooLarge(LIST, MAX_LIST_BYTES);
+      if (entry.header.name.replace(/^\.?\//, '') !== LIST_PATH) entry.resume();
+      else if ((entry.header.size ?? 0) > MAX_LIST_BYTES) throw tooLarge(LIST_PATH, MAX_LIST_BYTES);
       else return await buffer(entry);
     }
     return Buffer.alloc(0);
   } catch (error) {
     const { code = '' } = error as NodeJS.ErrnoException;
-    if (error instanceof ProbeFailure || /^(UND_|E[A-Z]+$)/.test(code)) throw error;
+    const isNetworkError = /^(UND_|E[A-Z]+$)/.test(code);
+    if (error instanceof ProbeFailure || isNetworkError) throw error;
     throw new ProbeFailure({
       kind: 'malformed',
       at: 'server',

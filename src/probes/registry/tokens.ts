@@ -1,8 +1,8 @@
-// A token service, asked as containers/image asks it.
+// Asks a registry's token service for a token, as containers/image does.
 import type { Credential } from '../../formats/pull-secret.js';
 import { parseJson, pickText } from '../../util/json.js';
 import type { Http } from '../http/client.js';
-import { get, RegistryError, unexpected, type Answered } from './requests.js';
+import { request, RegistryError, unexpectedStatus, type AnsweredRequest } from './requests.js';
 
 const MAX_TOKEN_BYTES = 256 * 1024;
 
@@ -12,13 +12,13 @@ export interface TokenService {
   credential?: Credential;
 }
 
-/** Without a path it asks for no access, as `podman login` does. */
+/** Without a path, the token gives access to no repository, as with `podman login`. */
 export function askToken(
   http: Http,
   { realm, service, credential }: TokenService,
   path?: string,
   triesLogin = false,
-): Promise<Answered> {
+): Promise<AnsweredRequest> {
   const url = new URL(realm);
   const parameters = new URLSearchParams(url.search);
   if (service) parameters.append('service', service);
@@ -28,7 +28,7 @@ export function askToken(
     parameters.append('refresh_token', credential.identityToken);
     parameters.append('client_id', 'containers/image');
     const headers = { 'content-type': 'application/x-www-form-urlencoded' };
-    return get(http, url.href, {
+    return request(http, url.href, {
       method: 'POST',
       asksForToken: true,
       headers,
@@ -39,11 +39,11 @@ export function askToken(
   if (credential?.user) parameters.append('account', credential.user);
   url.search = String(parameters);
   const headers = credential && { authorization: `Basic ${credential.auth}` };
-  return get(http, url.href, { headers, triesLogin, maxBytes: MAX_TOKEN_BYTES });
+  return request(http, url.href, { headers, triesLogin, maxBytes: MAX_TOKEN_BYTES });
 }
 
-export function bearerFrom(reply: Answered, host: string): Record<string, string> {
-  if (reply.response.status !== 200) throw unexpected(reply);
+export function bearerFrom(reply: AnsweredRequest, host: string): Record<string, string> {
+  if (reply.response.status !== 200) throw unexpectedStatus(reply);
   const body = parseJson(reply.response.body);
   const token = pickText(body, 'token') || pickText(body, 'access_token');
   if (/^[\x21-\x7e]+$/.test(token)) return { authorization: `Bearer ${token}` };

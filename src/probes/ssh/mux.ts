@@ -11,12 +11,13 @@ const WINDOW_BYTES = 1024 * 1024;
 const PACKET_BYTES = 32 * 1024;
 
 /** What the server's C library calls each error. With no route, sshd says only "open failed". */
-const ERROR_CODES: [RegExp, string][] = [
-  [/refused/i, 'ECONNREFUSED'],
-  [/timed out/i, 'ETIMEDOUT'],
-  [/reset/i, 'ECONNRESET'],
+const ERROR_CODES = [
+  { pattern: /refused/i, code: 'ECONNREFUSED' },
+  { pattern: /timed out/i, code: 'ETIMEDOUT' },
+  { pattern: /reset/i, code: 'ECONNRESET' },
 ];
 
+/** SSH's wire format: a number takes four bytes, and a string follows its length. */
 function encode(...fields: (number | string | Buffer)[]): Buffer {
   return Buffer.concat(
     fields.flatMap((field) => {
@@ -31,10 +32,26 @@ function stringAt(bytes: Buffer, offset: number): Buffer {
   return bytes.subarray(offset + 4, offset + 4 + bytes.readUInt32BE(offset));
 }
 
+/** Splits the stream into packets. Each starts with its length. */
+function onPackets(socket: Socket, receive: (packet: Buffer) => void): void {
+  let unread = Buffer.alloc(0);
+  socket.on('data', (chunk: Buffer) => {
+    unread = Buffer.concat([unread, chunk]);
+    while (unread.length >= 4 && unread.length >= 4 + unread.readUInt32BE()) {
+      const packet = stringAt(unread, 0);
+      unread = unread.subarray(4 + packet.length);
+      receive(packet);
+    }
+  });
+}
+
 type Send = (type: number, ...fields: (number | string | Buffer)[]) => void;
 
+/** One forwarded connection. */
 class Channel extends Duplex {
-  #owed = 0;
+  /** Bytes received since we last widened the server's window. */
+  #unacknowledgedBytes = 0;
+  /** Continues a write that waits for the server to widen our window. */
   #resume?: () => void;
 
   constructor(
@@ -48,7 +65,7 @@ class Channel extends Duplex {
   receive(type: number, body: Buffer): void {
     if (this.destroyed) return;
     if (type === CHANNEL.data) {
-      this.#owed += body.readUInt32BE();
+      this.#unacknowledgedBytes += body.readUInt32BE();
       this.push(stringAt(body, 0));
     } else if (type === CHANNEL.window) {
       this.window += body.readUInt32BE();
@@ -57,8 +74,8 @@ class Channel extends Duplex {
   }
 
   override _read(): void {
-    if (this.#owed > 0) this.send(CHANNEL.window, this.remoteId, this.#owed);
-    this.#owed = 0;
+    if (this.#unacknowledgedBytes > 0) this.send(CHANNEL.window, this.remoteId, this.#unacknowledgedBytes);
+    this.#unacknowledgedBytes = 0;
   }
 
   override _write(chunk: Buffer, encoding: BufferEncoding, done: () => void): void {
@@ -79,29 +96,26 @@ class Channel extends Duplex {
 
 export class Mux {
   /** Why no more connections can be made. */
-  breakdown?: string;
+  whyBroken?: string;
   readonly #socket: Socket;
   readonly #receivers = new Map<number, (type: number, body: Buffer) => void>();
   readonly #ready: Promise<unknown>;
   #nextId = 0;
+  #isProxying = false;
 
   constructor(controlPath: string) {
-    const socket = (this.#socket = connect(controlPath));
+    const socket = connect(controlPath);
+    this.#socket = socket;
     socket.write(encode(encode(MUX.hello, MUX.version), encode(MUX.proxy, 0)));
-    let [isProxying, unread] = [false, Buffer.alloc(0)];
+    socket.on('error', () => {});
     this.#ready = new Promise<void>((ready) => {
-      socket.on('data', (chunk: Buffer) => {
-        unread = Buffer.concat([unread, chunk]);
-        while (unread.length >= 4 && unread.length >= 4 + unread.readUInt32BE()) {
-          const packet = stringAt(unread, 0);
-          unread = unread.subarray(4 + packet.length);
-          if (isProxying)
-            this.#receivers.get(packet.readUInt32BE(2))?.(packet.readUInt8(1), packet.subarray(6));
-          else if ((isProxying = packet.readUInt32BE() === MUX.proxyAccepted)) ready();
-          else if (packet.readUInt32BE() !== MUX.hello) this.#fail('this ssh is older than OpenSSH 7.4');
-        }
+      onPackets(socket, (packet) => {
+        if (this.#isProxying) return this.#deliver(packet);
+        const type = packet.readUInt32BE();
+        this.#isProxying = type === MUX.proxyAccepted;
+        if (this.#isProxying) ready();
+        else if (type !== MUX.hello) this.#fail('this ssh is older than OpenSSH 7.4');
       });
-      socket.on('error', () => {});
       socket.on('close', () => {
         this.#fail('the SSH connection ended');
         this.#receivers.forEach((receive) => receive(CHANNEL.close, Buffer.alloc(0)));
@@ -112,23 +126,18 @@ export class Mux {
 
   async open({ address, port }: Endpoint): Promise<Duplex> {
     await this.#ready;
+    if (this.whyBroken) throw new Error(this.whyBroken);
     const id = this.#nextId++;
     return new Promise((resolve, reject) => {
-      if (this.breakdown) return reject(new Error(this.breakdown));
       let channel: Channel | undefined;
       this.#receivers.set(id, (type, body) => {
         if (type === CHANNEL.close || type === CHANNEL.failed) this.#receivers.delete(id);
         if (channel) return channel.receive(type, body);
-        if (type === CHANNEL.opened)
-          return resolve((channel = new Channel(this.#send, body.readUInt32BE(), body.readUInt32BE(4))));
-        const said = type === CHANNEL.failed ? stringAt(body, 4).toString() : '';
-        if (type === CHANNEL.failed && body.readUInt32BE() !== CONNECT_FAILED) {
-          this.#fail(
-            'its sshd forbids TCP forwarding (AllowTcpForwarding, PermitOpen, or a restriction on the key)',
-          );
-        }
-        const code = ERROR_CODES.find(([pattern]) => pattern.test(said))?.[1] ?? 'EHOSTUNREACH';
-        reject(this.breakdown ? new Error(this.breakdown) : Object.assign(new Error(said), { code }));
+        if (type !== CHANNEL.opened) return reject(this.#openError(type, body));
+        const remoteId = body.readUInt32BE(0);
+        const window = body.readUInt32BE(4);
+        channel = new Channel(this.#send, remoteId, window);
+        resolve(channel);
       });
       this.#send(CHANNEL.open, 'direct-tcpip', id, WINDOW_BYTES, PACKET_BYTES, address, port, '127.0.0.1', 0);
     });
@@ -143,8 +152,27 @@ export class Mux {
       this.#socket.write(encode(Buffer.concat([Buffer.from([0, type]), encode(...fields)])));
   };
 
-  #fail(breakdown: string): void {
-    this.breakdown ??= breakdown;
+  /** A packet holds a byte of padding length, a byte of type, our id for the channel, and the body. */
+  #deliver(packet: Buffer): void {
+    const receive = this.#receivers.get(packet.readUInt32BE(2));
+    receive?.(packet.readUInt8(1), packet.subarray(6));
+  }
+
+  /** The error has the code that a direct connection would have got, unless SSH itself is the problem. */
+  #openError(type: number, body: Buffer): Error {
+    const isOpenFailure = type === CHANNEL.failed;
+    if (isOpenFailure && body.readUInt32BE() !== CONNECT_FAILED)
+      this.#fail(
+        'its sshd forbids TCP forwarding (AllowTcpForwarding, PermitOpen, or a restriction on the key)',
+      );
+    if (this.whyBroken) return new Error(this.whyBroken);
+    const description = isOpenFailure ? stringAt(body, 4).toString() : '';
+    const code = ERROR_CODES.find(({ pattern }) => pattern.test(description))?.code ?? 'EHOSTUNREACH';
+    return Object.assign(new Error(description), { code });
+  }
+
+  #fail(reason: string): void {
+    this.whyBroken ??= reason;
     this.close();
   }
 }

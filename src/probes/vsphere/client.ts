@@ -1,18 +1,20 @@
+// The probes of one vCenter. They log in once, and share that session.
 import type { FailureDomain, VCenter } from '../../cluster/cluster.js';
 import { hostPort } from '../../util/addresses.js';
 import type { Http } from '../http/client.js';
 import type { LoginGuard } from '../login-guard.js';
 import { memoize } from '../memo.js';
-import type { InventoryObject, VCenterProbes, VCenterResult } from './observations.js';
-import { readDefined, readHeld } from './privileges.js';
+import { findByPath, readHostGroups, readHostIds } from './inventory.js';
+import type { InventoryObject, VCenterLogin, VCenterProbes, VCenterResult } from './observations.js';
+import { readDefinedPrivileges, readHeldPrivileges } from './privileges.js';
 import { SERVICE_INSTANCE, Session, VCenterError } from './session.js';
 import { text } from './soap.js';
-import { findByPath, listObjects, readHostGroups, readHostIds, survey } from './survey.js';
+import { listObjects, survey } from './survey.js';
 import { TagSession } from './tags.js';
 
 const NOT_AGAIN = 'The login is not sent again, since five failures lock the account';
 
-interface ClientSetup {
+interface VCenterSetup {
   domains: FailureDomain[];
   http: Http;
   timeoutMs: number;
@@ -24,7 +26,7 @@ export interface VCenterClient extends VCenterProbes {
   logOut(): Promise<void>;
 }
 
-async function observe<T>(work: () => Promise<T>): Promise<VCenterResult<T>> {
+async function toResult<T>(work: () => Promise<T>): Promise<VCenterResult<T>> {
   try {
     return { value: await work() };
   } catch (error) {
@@ -35,25 +37,26 @@ async function observe<T>(work: () => Promise<T>): Promise<VCenterResult<T>> {
 
 export function createVCenterClient(
   vcenter: Pick<VCenter, 'server' | 'user' | 'password'>,
-  { domains, http, timeoutMs, guard, now }: ClientSetup,
+  { domains, http, timeoutMs, guard, now }: VCenterSetup,
 ): VCenterClient {
   const { server, user, password } = vcenter;
   // The installer ignores the config's port.
   const session = new Session(`https://${hostPort(server, 443)}`, http, timeoutMs);
   const tagSession = new TagSession(session, vcenter);
-  let started = false;
+  let hasTriedLogin = false;
 
-  const login = memoize(async (): ReturnType<VCenterProbes['login']> => {
+  const identifyAndLogIn = async (name: string, secret: string): Promise<VCenterLogin> => {
+    const identified = session.identify();
+    if (domains.length > 0) session.openConnections();
+    await identified;
+    const userName = await session.logIn(name, secret);
+    return { userName, version: session.about('version'), build: session.about('build') };
+  };
+  const login = memoize(async (): Promise<VCenterResult<VCenterLogin>> => {
     if (!user || !password) return { problem: { kind: 'no-credentials' } };
     return guard.send({ id: [server, user, password] }, async () => {
-      started = true;
-      const { value, problem } = await observe(async () => {
-        const identified = session.identify();
-        if (domains.length > 0) session.openLinks();
-        await identified;
-        const userName = text(await session.logIn(user, password), 'userName');
-        return { userName, version: session.about('version'), build: session.about('build') };
-      });
+      hasTriedLogin = true;
+      const { value, problem } = await toResult(() => identifyAndLogIn(user, password));
       if (!problem) return ['accepted', { value }];
       if (!session.hasSentLogin) return ['undecided', { problem }];
       if (problem.kind !== 'slow') return ['used', { problem }];
@@ -62,20 +65,20 @@ export function createVCenterClient(
   });
   const loggedIn = async <T>(work: (userName: string) => Promise<T>): Promise<VCenterResult<T>> => {
     const { value, problem } = await login();
-    return problem ? { problem } : observe(() => work(value.userName));
+    return problem ? { problem } : toResult(() => work(value.userName));
   };
 
   return {
     login,
     exists: memoize((path: string) => loggedIn(async () => (await findByPath(session, path)).length > 0)),
-    greet: (url) => session.patiently(url),
+    greet: (url) => session.sendPatiently(url),
     restLogin: () => loggedIn(() => tagSession.logIn().then(() => undefined)),
     survey: memoize(() => loggedIn(() => survey(session, domains))),
     list: memoize((types: string[]) => loggedIn(() => listObjects(session, types))),
     hostGroups: memoize((cluster: InventoryObject) => loggedIn(() => readHostGroups(session, cluster))),
     hostIdsOn: memoize((network: InventoryObject) => loggedIn(() => readHostIds(session, network))),
-    heldPrivileges: (objects) => loggedIn((userName) => readHeld(session, userName, objects)),
-    definedPrivileges: () => loggedIn(() => readDefined(session)),
+    heldPrivileges: (objects) => loggedIn((userName) => readHeldPrivileges(session, userName, objects)),
+    definedPrivileges: () => loggedIn(() => readDefinedPrivileges(session)),
     tags: (objects) => loggedIn(() => tagSession.tagsOn(objects)),
     clock: memoize(() =>
       loggedIn(async () => {
@@ -85,7 +88,7 @@ export function createVCenterClient(
       }),
     ),
     async logOut() {
-      if (!started) return;
+      if (!hasTriedLogin) return;
       await loggedIn(() =>
         Promise.allSettled([session.call('Logout', session.manager('sessionManager')), tagSession.logOut()]),
       );

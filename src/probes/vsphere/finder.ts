@@ -14,39 +14,43 @@ export const FIELDS: Record<TopologyField, { types: string[]; under?: string }> 
 
 /** The absolute path that a field most likely means. */
 export function likelyPath(domain: FailureDomain, field: TopologyField): string | undefined {
-  const [name, { under }] = [domain[field]?.name, FIELDS[field]];
+  const name = domain[field]?.name;
   if (name === undefined) return undefined;
+  const { under } = FIELDS[field];
   const path = under && !name.includes('/') ? `${domain.datacenter.name}/${under}/${name}` : name;
   return `/${path}`.replace(/\/+/g, '/').replace(/\/$/, '');
 }
 
-export function find(
+/** Tries the exact path, then the installer's search of the datacenter, then other spellings. */
+export function matchField(
   objects: InventoryObject[],
   domain: FailureDomain,
   field: TopologyField,
 ): InventoryMatch | undefined {
   const wanted = likelyPath(domain, field);
   if (wanted === undefined) return undefined;
-  const first = (isExact: boolean, matches: (path: string) => boolean): InventoryMatch | undefined => {
-    const object = objects.find(({ type, path }) => FIELDS[field].types.includes(type) && matches(path));
-    return object && { object, isExact };
-  };
-  const exact = first(true, (path) => path === wanted);
-  if (exact) return exact;
-  if (field === 'datacenter')
-    return first(false, (path) => unescapeName(path).endsWith(unescapeName(wanted)));
+  const candidates = objects.filter(({ type }) => FIELDS[field].types.includes(type));
+  const atPath = candidates.find(({ path }) => path === wanted);
+  if (atPath) return { object: atPath, isExact: true };
+  if (field === 'datacenter') {
+    const nested = candidates.find(({ path }) => unescapeName(path).endsWith(unescapeName(wanted)));
+    return nested && { object: nested, isExact: false };
+  }
 
-  const datacenter = find(objects, domain, 'datacenter')?.object;
+  const datacenter = matchField(objects, domain, 'datacenter')?.object;
   const tail = wanted.replace(/^.*?\/(host|datastore|vm)\//, '/');
-  const isInFolder = (path: string): boolean =>
+  const isInSubfolder = ({ path }: InventoryObject): boolean =>
     path.startsWith(`${datacenter?.path}/`) && path.endsWith(tail);
-  const isShort = field !== 'resourcePool' && !domain[field]?.name.startsWith('/');
-  const expanded = (isShort || domain.name === LEGACY_DOMAIN) && first(true, isInFolder);
-  if (expanded) return expanded;
-  // A folder of another spelling is simply another folder, which the installer may make.
+  const isShortName = field !== 'resourcePool' && !domain[field]?.name.startsWith('/');
+  const installerSearches = isShortName || domain.name === LEGACY_DOMAIN;
+  const searched = installerSearches ? candidates.find(isInSubfolder) : undefined;
+  if (searched) return { object: searched, isExact: true };
+
+  // A folder of another spelling is simply another folder, which the installer may create.
   if (field === 'folder') return undefined;
-  return first(
-    false,
-    (path) => unescapeName(path) === unescapeName(wanted) || (field === 'datastore' && isInFolder(path)),
+  const misspelt = candidates.find(
+    (object) =>
+      unescapeName(object.path) === unescapeName(wanted) || (field === 'datastore' && isInSubfolder(object)),
   );
+  return misspelt && { object: misspelt, isExact: false };
 }

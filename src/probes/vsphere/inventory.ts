@@ -1,3 +1,4 @@
+// Reads objects and their properties from vCenter's inventory.
 import { unescapeName } from '../../cluster/vsphere.js';
 import type { ComputeCluster, EsxiHost, InventoryObject } from './observations.js';
 import { VCenterError, type Session } from './session.js';
@@ -15,8 +16,9 @@ const PAGE_SIZE = 1000;
 const MAX_PAGES = 400;
 const MAX_DEPTH = 64;
 
-/** What is read of each type, besides its name and parent. */
-export const PROPERTIES: Record<string, string[]> = {
+/** The properties that are read for each type, besides its name and parent. */
+const PROPERTIES: Record<string, string[]> = {
+  ManagedEntity: [],
   Folder: [],
   Datacenter: [],
   ComputeResource: ['network'],
@@ -32,21 +34,23 @@ export const PROPERTIES: Record<string, string[]> = {
   ],
 };
 
-interface Inventory {
+export interface Inventory {
   root: InventoryObject;
+  /** Everything but the ESXi hosts, which are under their clusters. */
   objects: InventoryObject[];
   clusters: ComputeCluster[];
 }
 
-export interface Retrieved extends ManagedObjectReference {
+export interface RetrievedObject extends ManagedObjectReference {
   properties: Map<string, Xml | undefined>;
 }
 
-export async function retrieve(
+/** Runs a property filter, and reads its pages until it has `limit` objects or all. */
+async function retrieve(
   session: Session,
   specification: string,
-  most = Infinity,
-): Promise<Retrieved[]> {
+  limit = Infinity,
+): Promise<RetrievedObject[]> {
   const collector = session.manager('propertyCollector');
   const options = `<options>${element('maxObjects', String(PAGE_SIZE))}</options>`;
   let [page] = await session.call(
@@ -54,7 +58,7 @@ export async function retrieve(
     collector,
     `<specSet>${specification}</specSet>${options}`,
   );
-  const retrieved: Retrieved[] = [];
+  const retrieved: RetrievedObject[] = [];
   for (let count = 1; count <= MAX_PAGES; count++) {
     for (const object of children(page, 'objects')) {
       const properties = children(object, 'propSet').map(
@@ -63,50 +67,98 @@ export async function retrieve(
       retrieved.push({ ...referenceIn(childElement(object, 'obj')), properties: new Map(properties) });
     }
     const token = text(page, 'token');
-    if (token === '' || retrieved.length >= most) return retrieved;
+    if (token === '' || retrieved.length >= limit) return retrieved;
     [page] = await session.call('ContinueRetrievePropertiesEx', collector, element('token', token));
   }
   throw new VCenterError({ kind: 'fault', detail: `its inventory did not end within ${MAX_PAGES} pages` });
 }
 
-export function propertySet(type: string, paths: string[]): string {
+function propertySet(type: string, paths: string[]): string {
   return `<propSet>${element('type', type)}${paths.map((path) => element('pathSet', path)).join('')}</propSet>`;
 }
 
-/** Every object of these types, with its name, its parent and the properties given. */
-export async function retrieveView(
-  session: Session,
-  properties: Record<string, string[]>,
-  most?: number,
-): Promise<Retrieved[]> {
-  const types = Object.keys(properties).map((type) => element('type', type));
-  const scope =
-    element('container', session.manager('rootFolder')) + types.join('') + element('recursive', 'true');
-  // The view belongs to the session, and ends with the logout.
-  const [view] = await session.call('CreateContainerView', session.manager('viewManager'), scope);
-  const sets = Object.entries(properties).map(([type, paths]) =>
-    propertySet(type, ['name', 'parent', ...paths]),
-  );
-  const traversal = `<selectSet xsi:type="TraversalSpec">${element('type', 'ContainerView')}${element('path', 'view')}</selectSet>`;
-  const start = `<objectSet>${element('obj', referenceIn(view))}${element('skip', 'true')}${traversal}</objectSet>`;
-  return retrieve(session, sets.join('') + start, most);
+/** Follows the property `path`, and from there each object's parents. */
+function traversal(name: string, type: string, path: string): string {
+  const spec =
+    element('name', name) + element('type', type) + element('path', path) + element('skip', 'false');
+  return `<selectSet xsi:type="TraversalSpec">${spec}<selectSet>${element('name', 'up')}</selectSet></selectSet>`;
 }
 
-export function idsIn(list: Xml | undefined): string[] {
+function idsIn(list: Xml | undefined): string[] {
   return children(list, 'ManagedObjectReference').map((reference) => text(reference));
 }
 
-/** Of an object that was read twice, the later reading counts. */
-export function describeAll(session: Session, retrieved: Retrieved[]): Inventory {
+export async function findByPath(session: Session, path: string): Promise<ManagedObjectReference[]> {
+  const index = session.manager('searchIndex');
+  return (await session.call('FindByInventoryPath', index, element('inventoryPath', path))).map(referenceIn);
+}
+
+/** The name and parent of every object of these types. */
+export async function readAllOfTypes(
+  session: Session,
+  types: string[],
+  limit: number,
+): Promise<RetrievedObject[]> {
+  const scope =
+    element('container', session.manager('rootFolder')) +
+    types.map((type) => element('type', type)).join('') +
+    element('recursive', 'true');
+  // The view belongs to the session, and ends with the logout.
+  const [view] = await session.call('CreateContainerView', session.manager('viewManager'), scope);
+  const sets = types.map((type) => propertySet(type, ['name', 'parent']));
+  const intoView = `<selectSet xsi:type="TraversalSpec">${element('type', 'ContainerView')}${element('path', 'view')}</selectSet>`;
+  const start = `<objectSet>${element('obj', referenceIn(view))}${element('skip', 'true')}${intoView}</objectSet>`;
+  return retrieve(session, sets.join('') + start, limit);
+}
+
+/** Reads these objects; the hosts, networks and root pool of each cluster among them; and the ancestors of all. */
+export async function readWithRelatives(
+  session: Session,
+  objects: ManagedObjectReference[],
+): Promise<RetrievedObject[]> {
+  if (objects.length === 0) return [];
+  const sets = Object.entries(PROPERTIES).map(([type, paths]) =>
+    propertySet(type, ['name', 'parent', ...paths]),
+  );
+  const starts = [...new Map(objects.map((each) => [each.id, each])).values()].map((object) => {
+    const members = object.type === 'ClusterComputeResource' ? ['host', 'network', 'resourcePool'] : [];
+    const down = members.map((path) => traversal(path, 'ComputeResource', path)).join('');
+    const up = traversal('up', 'ManagedEntity', 'parent');
+    return `<objectSet>${element('obj', object)}${element('skip', 'false')}${up}${down}</objectSet>`;
+  });
+  return retrieve(session, sets.join('') + starts.join(''));
+}
+
+export async function readProperty(
+  session: Session,
+  object: ManagedObjectReference,
+  path: string,
+): Promise<Xml | undefined> {
+  const start = `<objectSet>${element('obj', object)}</objectSet>`;
+  const [retrieved] = await retrieve(session, propertySet(object.type, [path]) + start);
+  return retrieved?.properties.get(path);
+}
+
+export async function readHostGroups(session: Session, cluster: ManagedObjectReference): Promise<string[]> {
+  const groups = children(await readProperty(session, cluster, 'configurationEx'), 'group');
+  return groups.filter((group) => children(group, 'vm').length === 0).map((group) => text(group, 'name'));
+}
+
+export async function readHostIds(session: Session, network: ManagedObjectReference): Promise<string[]> {
+  return idsIn(await readProperty(session, network, 'host'));
+}
+
+/** Gives each object its path, and each cluster its hosts. If an object was read twice, the later reading counts. */
+export function buildInventory(session: Session, retrieved: RetrievedObject[]): Inventory {
   const byId = new Map(retrieved.map((object) => [object.id, object]));
   byId.delete(session.manager('rootFolder').id);
   const all = [...byId.values()];
-  const value = (object: Retrieved, property: string): string => text(object.properties.get(property));
-  const pathOf = (object: Retrieved | undefined, depth = 0): string =>
+  const value = (object: RetrievedObject, property: string): string => text(object.properties.get(property));
+  const pathOf = (object: RetrievedObject | undefined, depth = 0): string =>
     object && depth < MAX_DEPTH
       ? `${pathOf(byId.get(value(object, 'parent')), depth + 1)}/${value(object, 'name')}`
       : '';
-  const describe = (object: Retrieved): InventoryObject => ({
+  const describe = (object: RetrievedObject): InventoryObject => ({
     type: object.type,
     id: object.id,
     name: unescapeName(value(object, 'name')),
@@ -115,7 +167,7 @@ export function describeAll(session: Session, retrieved: Retrieved[]): Inventory
       freeBytes: Number(value(object, 'summary.freeSpace')),
     }),
   });
-  const describeHost = (host: Retrieved): EsxiHost => ({
+  const describeHost = (host: RetrievedObject): EsxiHost => ({
     ...describe(host),
     usable:
       value(host, 'runtime.connectionState') === 'connected' &&

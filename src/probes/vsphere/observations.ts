@@ -69,6 +69,13 @@ export interface VCenterSurvey extends ObjectListing {
   topologies: DomainTopology[];
 }
 
+export interface VCenterLogin {
+  /** The account's name, as vCenter spells it. */
+  userName: string;
+  version: string;
+  build: string;
+}
+
 export type VCenterProblem =
   | { kind: 'no-credentials' }
   | { kind: 'http'; failure: HttpFailure }
@@ -85,7 +92,7 @@ export type VCenterResult<T> =
 export interface VCenterProbes {
   /** A GET with no login. Once connected, it waits as long as any other call. */
   greet(url: string): Promise<HttpObservation>;
-  login(): Promise<VCenterResult<{ userName: string; version: string; build: string }>>;
+  login(): Promise<VCenterResult<VCenterLogin>>;
   /** Logs in to the REST API, which has a session of its own. */
   restLogin(): Promise<VCenterResult<unknown>>;
   /** The objects that the failure domains name. */

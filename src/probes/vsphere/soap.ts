@@ -1,3 +1,4 @@
+// Writes and reads the XML of the vSphere SOAP API.
 import { XMLParser } from 'fast-xml-parser';
 
 /** A parsed element: text, or children by local name, with attributes under `@name` and text under `#text`. */
@@ -10,7 +11,7 @@ export interface ManagedObjectReference {
 
 const ENTITIES: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
 
-// Entities stay unexpanded here, so that a document cannot define its own. `text` knows the fixed ones.
+// The parser expands no entities, so that a document cannot define its own. `text` decodes the standard ones.
 const parser = new XMLParser({
   removeNSPrefix: true,
   ignoreAttributes: (name) => name !== 'type',
@@ -27,17 +28,18 @@ export function childElement(parent: Xml | undefined, ...path: string[]): Xml | 
   return path.reduce((element, name) => children(element, name)[0], parent);
 }
 
+function decodeEntity(entity: string, name: string): string {
+  if (Object.hasOwn(ENTITIES, name)) return ENTITIES[name] ?? entity;
+  // Number() reads both `065` and `0x41`.
+  const codePoint = Number(name.replace('#', '0'));
+  return codePoint <= 0x10ffff ? String.fromCodePoint(codePoint) : entity;
+}
+
+/** The text of the element at this path, or an empty string. */
 export function text(parent: Xml | undefined, ...path: string[]): string {
   const element = childElement(parent, ...path);
   const raw = typeof element === 'object' ? childElement(element, '#text') : element;
-  return (typeof raw === 'string' ? raw : '').replace(
-    /&(#x?[0-9a-f]{1,6}|[a-z]+);/gi,
-    (whole, name: string) => {
-      const codePoint = Number(name.replace('#', '0'));
-      if (Object.hasOwn(ENTITIES, name)) return ENTITIES[name] ?? whole;
-      return codePoint <= 0x10ffff ? String.fromCodePoint(codePoint) : whole;
-    },
-  );
+  return typeof raw === 'string' ? raw.replace(/&(#x?[0-9a-f]{1,6}|[a-z]+);/gi, decodeEntity) : '';
 }
 
 export function referenceIn(element: Xml | undefined): ManagedObjectReference {
@@ -62,7 +64,7 @@ export function envelope(method: string, target: ManagedObjectReference, args: s
   );
 }
 
-/** The SOAP body, or undefined when this is no SOAP envelope. */
+/** The SOAP body, or undefined when the text is not a SOAP envelope. */
 export function parseBody(xml: string): Xml | undefined {
   if (xml.includes('<!DOCTYPE')) return undefined;
   try {

@@ -1,72 +1,46 @@
-// Reads what the failure domains name, and no more: in two steps when all of it is where they say.
+// Reads only what the failure domains name. That takes two round trips when every object is at its usual path.
 import type { FailureDomain } from '../../cluster/cluster.js';
 import { distinct } from '../../util/lists.js';
-import { FIELDS, find, likelyPath } from './finder.js';
+import { FIELDS, likelyPath, matchField } from './finder.js';
 import {
-  describeAll,
-  idsIn,
-  PROPERTIES,
-  propertySet,
-  retrieve,
-  retrieveView,
-  type Retrieved,
+  buildInventory,
+  findByPath,
+  readAllOfTypes,
+  readWithRelatives,
+  type RetrievedObject,
 } from './inventory.js';
+import type { DomainTopology, ObjectListing, TopologyField, VCenterSurvey } from './observations.js';
 import type { Session } from './session.js';
-import { children, element, referenceIn, text, type ManagedObjectReference, type Xml } from './soap.js';
-import type { ObjectListing, DomainTopology, VCenterSurvey, TopologyField } from './observations.js';
+import { text } from './soap.js';
 
-const MOST_LISTED = 20_000;
+const MAX_LISTED = 20_000;
 const FIELD_NAMES = Object.keys(FIELDS) as TopologyField[];
 
-function traversal(name: string, type: string, path: string): string {
-  const spec =
-    element('name', name) + element('type', type) + element('path', path) + element('skip', 'false');
-  return `<selectSet xsi:type="TraversalSpec">${spec}<selectSet>${element('name', 'up')}</selectSet></selectSet>`;
-}
-
-export async function findByPath(session: Session, path: string): Promise<ManagedObjectReference[]> {
-  const index = session.manager('searchIndex');
-  return (await session.call('FindByInventoryPath', index, element('inventoryPath', path))).map(referenceIn);
-}
-
-/** These objects, a cluster's hosts, networks and own pool, and the ancestors of all. */
-async function readAround(session: Session, objects: ManagedObjectReference[]): Promise<Retrieved[]> {
-  if (objects.length === 0) return [];
-  const sets = Object.entries({ ManagedEntity: [], ...PROPERTIES }).map(([type, paths]) =>
-    propertySet(type, ['name', 'parent', ...paths]),
-  );
-  const starts = [...new Map(objects.map((each) => [each.id, each])).values()].map((object) => {
-    const members = object.type === 'ClusterComputeResource' ? ['host', 'network', 'resourcePool'] : [];
-    const down = members.map((path) => traversal(path, 'ComputeResource', path)).join('');
-    const up = traversal('up', 'ManagedEntity', 'parent');
-    return `<objectSet>${element('obj', object)}${element('skip', 'false')}${up}${down}</objectSet>`;
-  });
-  return retrieve(session, sets.join('') + starts.join(''));
-}
-
-function readNames(session: Session, types: string[]): Promise<Retrieved[]> {
+/** Also reads the containers, since an object's path is made of their names. */
+function readNames(session: Session, types: string[]): Promise<RetrievedObject[]> {
   const containers = ['Folder', 'Datacenter', ...(types.includes('ResourcePool') ? ['ComputeResource'] : [])];
-  const nothingMore = Object.fromEntries([...containers, ...types].map((type) => [type, []]));
-  return retrieveView(session, nothingMore, MOST_LISTED);
+  return readAllOfTypes(session, distinct([...containers, ...types]), MAX_LISTED);
 }
 
 export async function listObjects(session: Session, types: string[]): Promise<ObjectListing> {
   const listed = await readNames(session, types);
-  return { objects: describeAll(session, listed).objects, isComplete: listed.length < MOST_LISTED };
+  return { objects: buildInventory(session, listed).objects, isComplete: listed.length < MAX_LISTED };
 }
 
-function placesIn(
+function matchDomains(
   session: Session,
-  retrieved: Retrieved[],
+  retrieved: RetrievedObject[],
   domains: FailureDomain[],
 ): Omit<VCenterSurvey, 'isComplete'> {
-  const { root, objects, clusters } = describeAll(session, retrieved);
+  const { root, objects, clusters } = buildInventory(session, retrieved);
   const storedNames = new Map(retrieved.map(({ id, properties }) => [id, text(properties.get('name'))]));
   const topologies = domains.map((domain): DomainTopology => {
-    const [found, choices]: [DomainTopology['found'], DomainTopology['choices']] = [{}, {}];
+    const found: DomainTopology['found'] = {};
+    const choices: DomainTopology['choices'] = {};
     for (const field of FIELD_NAMES.filter((each) => domain[each])) {
-      found[field] = find(objects, domain, field);
-      if (!found[field]) choices[field] = objects.filter(({ type }) => type === FIELDS[field].types[0]);
+      found[field] = matchField(objects, domain, field);
+      const [usualType] = FIELDS[field].types;
+      if (!found[field]) choices[field] = objects.filter(({ type }) => type === usualType);
     }
     const cluster = clusters.find(({ id }) => id === found.computeCluster?.object.id);
     const attached = new Set(cluster?.networkIds);
@@ -80,38 +54,19 @@ function placesIn(
 
 export async function survey(session: Session, domains: FailureDomain[]): Promise<VCenterSurvey> {
   const paths = domains.flatMap((domain) => FIELD_NAMES.flatMap((field) => likelyPath(domain, field) ?? []));
-  const named = await Promise.all(distinct(paths).map((path) => findByPath(session, path)));
-  const read = await readAround(session, named.flat());
-  const direct = placesIn(session, read, domains);
-  const missed = FIELD_NAMES.filter((field) => direct.topologies.some(({ choices }) => choices[field]));
-  if (missed.length === 0) return { ...direct, isComplete: true };
+  const atPaths = await Promise.all(distinct(paths).map((path) => findByPath(session, path)));
+  const read = await readWithRelatives(session, atPaths.flat());
+  const byPath = matchDomains(session, read, domains);
+  const missedFields = FIELD_NAMES.filter((field) => byPath.topologies.some(({ choices }) => choices[field]));
+  if (missedFields.length === 0) return { ...byPath, isComplete: true };
 
-  const listed = await readNames(
-    session,
-    missed.flatMap((field) => FIELDS[field].types),
-  );
+  // Search by name for what was not at its usual path, and then read the matches in full.
+  const missedTypes = missedFields.flatMap((field) => FIELDS[field].types);
+  const listed = await readNames(session, missedTypes);
   const readIds = new Set(read.map(({ id }) => id));
-  const late = placesIn(session, [...listed, ...read], domains)
+  const newMatches = matchDomains(session, [...listed, ...read], domains)
     .topologies.flatMap(({ found }) => Object.values(found))
-    .flatMap((found) => (found && !readIds.has(found.object.id) ? found.object : []));
-  const all = [...listed, ...read, ...(await readAround(session, late))];
-  return { ...placesIn(session, all, domains), isComplete: listed.length < MOST_LISTED };
-}
-
-export async function readProperty(
-  session: Session,
-  object: ManagedObjectReference,
-  path: string,
-): Promise<Xml | undefined> {
-  const start = `<objectSet>${element('obj', object)}</objectSet>`;
-  return (await retrieve(session, propertySet(object.type, [path]) + start))[0]?.properties.get(path);
-}
-
-export async function readHostGroups(session: Session, cluster: ManagedObjectReference): Promise<string[]> {
-  const groups = children(await readProperty(session, cluster, 'configurationEx'), 'group');
-  return groups.filter((group) => children(group, 'vm').length === 0).map((group) => text(group, 'name'));
-}
-
-export async function readHostIds(session: Session, network: ManagedObjectReference): Promise<string[]> {
-  return idsIn(await readProperty(session, network, 'host'));
+    .flatMap((match) => (match && !readIds.has(match.object.id) ? match.object : []));
+  const all = [...listed, ...read, ...(await readWithRelatives(session, newMatches))];
+  return { ...matchDomains(session, all, domains), isComplete: listed.length < MAX_LISTED };
 }

@@ -6,7 +6,7 @@ const MAX_REPLY_BYTES = 4 * 1024 * 1024;
 
 /** Tags exist only in the REST API, which has a session of its own. */
 export class TagSession {
-  #id?: Promise<string>;
+  #sessionId?: Promise<string>;
 
   constructor(
     private readonly soap: Session,
@@ -18,11 +18,14 @@ export class TagSession {
     const attached = pickList(
       await this.#call('POST', 'tagging/tag-association?~action=list-attached-tags-on-objects', body),
     );
-    const pairs = attached.flatMap((each) =>
-      pickList(each, 'tag_ids').map((id) => [pickText(each, 'object_id', 'id'), pickText(id)] as const),
+    const attachments = attached.flatMap((each) =>
+      pickList(each, 'tag_ids').map((id) => ({
+        objectId: pickText(each, 'object_id', 'id'),
+        tagId: pickText(id),
+      })),
     );
     return Promise.all(
-      pairs.map(async ([objectId, tagId]) => {
+      attachments.map(async ({ objectId, tagId }) => {
         const tag = await this.#call('GET', `tagging/tag/id:${tagId}`);
         const category = await this.#call('GET', `tagging/category/id:${pickText(tag, 'category_id')}`);
         return { objectId, name: pickText(tag, 'name'), category: pickText(category, 'name') };
@@ -32,14 +35,14 @@ export class TagSession {
 
   logIn(): Promise<string> {
     const basic = Buffer.from(`${this.login.user}:${this.login.password}`).toString('base64');
-    this.#id ??= this.#send('POST', 'session', { authorization: `Basic ${basic}` }).then((id) =>
+    this.#sessionId ??= this.#send('POST', 'session', { authorization: `Basic ${basic}` }).then((id) =>
       pickText(id),
     );
-    return this.#id;
+    return this.#sessionId;
   }
 
   async logOut(): Promise<void> {
-    if (this.#id) await this.#call('DELETE', 'session');
+    if (this.#sessionId) await this.#call('DELETE', 'session');
   }
 
   async #call(method: 'GET' | 'POST' | 'DELETE', path: string, body?: string): Promise<unknown> {
