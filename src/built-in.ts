@@ -23,7 +23,7 @@ export type * from './probes/registry/observations.js';
 export type * from './probes/vsphere/observations.js';
 export type { Download, DownloadOptions } from './probes/http/download.js';
 export type { Neighbour, SegmentProbes } from './probes/net/segment.js';
-export type { About, PeerPath } from './probes/listen/about.js';
+export type { ListenReply, PeerPath } from './probes/listen/reply.js';
 export type { PointerFile } from './probes/boot/pointer-files.js';
 export type * from './probes/redfish/observations.js';
 export type { Site } from './probes/types.js';

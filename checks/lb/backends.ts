@@ -3,24 +3,48 @@ import { mayBalanceOneMaster } from '../../src/cluster/flows/pools.js';
 import { STEPS } from '../../src/results/steps.js';
 import { unverified } from '../shared/findings.js';
 import { clusterPortsIn } from '../shared/lb/addresses.js';
-import { isListenServer } from '../shared/listen/ask.js';
-import { checkPool, portCause } from './lib/backends/findings.js';
-import { noneReached, pooledStandIns } from './lib/backends/none-reached.js';
-import { listenersOf, sample, type Listener } from './lib/backends/samples.js';
+import { isListenServer, LISTEN } from '../shared/listen/servers.js';
+import { checkSample, portCause } from './lib/backends/findings.js';
+import { noneReached, listenServersInBackends } from './lib/backends/none-reached.js';
+import { hostNameOf, listenersOf, sampleListener, usesTls, type Listener } from './lib/backends/samples.js';
 import { listenerTarget } from './lib/haproxy/findings.js';
 import { ONE_MASTER, whyNoBalancer } from './lib/no-balancer.js';
 
-async function greet(context: Context): Promise<{ listeners: Listener[]; isGreeted: boolean }> {
+const STILL_RUNNING: Finding = {
+  status: 'problem',
+  target: 'listen',
+  code: 'stand-in-running',
+  message: `${LISTEN} is running behind the load balancer.`,
+  consequence: 'Until it stops, it holds the addresses and ports that the nodes will need.',
+  fix: 'Stop it, and release those addresses, before the install.',
+};
+
+/** Repeats the handshakes of the other lb checks, which the probes remember, to look for a listen server's certificate. */
+async function greetListeners(
+  context: Context,
+): Promise<{ listeners: Listener[]; showsListenServer: boolean }> {
   const listeners = await listenersOf(context);
-  const greetings = listeners
-    .filter(({ connection }) => connection.protocol === 'https')
-    .map(({ pool, connection, address }) =>
-      context.probes.node.tls(address, pool.port, { serverName: new URL(connection.url).hostname }),
+  const handshakes = listeners
+    .filter(usesTls)
+    .map((each) =>
+      context.probes.node.tls(each.address, each.backend.port, { serverName: hostNameOf(each) }),
     );
-  return { listeners, isGreeted: (await Promise.all(greetings)).some(isListenServer) };
+  return { listeners, showsListenServer: (await Promise.all(handshakes)).some(isListenServer) };
 }
 
-/** By the listener's port. lb.config names a listener, its frontend, its pool or a server line. */
+function notTested({ siteFiles, cluster }: Context): Finding {
+  // With an HAProxy file, lb.config reports on the backends themselves.
+  const subject = siteFiles.haproxy
+    ? 'The path from the load balancer to the nodes was'
+    : "The load balancer's backends were";
+  const message = `${subject} not tested, since ${LISTEN} does not answer.`;
+  return {
+    ...unverified('cluster', message, cluster.isCloud ? STEPS.cloud : STEPS.listen),
+    evidence: ['If listen is running on the nodes, the load balancer reaches none of them.'],
+  };
+}
+
+/** The findings of lb.config for a port. Their target is the listener, its frontend, its backend or a server line. */
 async function causesInFile(context: Context): Promise<(port: number) => Cause[]> {
   const file = context.siteFiles.haproxy;
   const clusterPorts = file ? await clusterPortsIn(context, file) : [];
@@ -37,9 +61,9 @@ async function causesInFile(context: Context): Promise<(port: number) => Cause[]
 
 export default defineBuiltIn({
   id: 'lb.backends',
-  title: 'Each port of the balancer leads to the right port of every member',
+  title: 'Each load balancer port leads to the right port of every backend server',
   consequence:
-    'The install stalls whenever the API, the machine config server or a router is on that member alone.',
+    'The install stalls whenever the API, the machine config server or a router runs only on that node.',
   drawing: { place: 'Balancer' },
   codes: {
     'wrong-port': 'fail',
@@ -48,41 +72,33 @@ export default defineBuiltIn({
     'stand-in-running': 'warn',
   },
   explain: {
-    does: 'Needs "ocp-preflight listen" running on the addresses of the future nodes, which the settings list. Connects through each port until every member has answered. Fails when one is never reached, or a port leads to another; a member that a backup role or persistence would hide is unverified. Fails too when stand-ins have been up for 35 seconds and the balancer leads to none. Warns that the stand-ins must stop before the install.',
-    fix: "Correct the balancer's pools; ocp-preflight plan --format haproxy prints them.",
-    waive: 'For a member that you add later.',
+    does: [
+      'Connects through each port of the load balancer until every backend server has answered. It needs "ocp-preflight listen" running on the addresses of the future nodes, which the settings list.',
+      'Fails when a port never leads to one of its nodes, or leads to another port.',
+      'Fails when listen has run for 35 seconds and the load balancer leads to no node.',
+      'Leaves a node unverified when listen does not run on it, or when persistence or a backup role would hide it.',
+      'Warns that listen must stop before the install.',
+    ],
+    fix: "Correct the load balancer's backends; ocp-preflight plan --format haproxy prints them.",
+    waive: 'For a backend server that you add later.',
   },
   skip: whyNoBalancer,
   async run(context) {
     if (mayBalanceOneMaster(context.cluster)) return [ONE_MASTER];
-    const [{ listeners, isGreeted }, listenServers] = await Promise.all([
-      greet(context),
-      pooledStandIns(context),
+    const [{ listeners, showsListenServer }, listenServers] = await Promise.all([
+      greetListeners(context),
+      listenServersInBackends(context),
     ]);
     const [first] = listeners;
-    if (!first || (!isGreeted && listenServers.length === 0)) {
-      // lb.config says what the file leaves open of the pools themselves.
-      const untested = context.siteFiles.haproxy ? "the balancer's way to the nodes is" : 'the pools are';
-      const step = context.cluster.isCloud ? STEPS.cloud : STEPS.listen;
-      const evidence = ['If listen is running on the nodes, the balancer reaches none of them.'];
-      return [{ ...unverified('cluster', `No stand-in answers, so ${untested} untested.`, step), evidence }];
-    }
-    const running: Finding = {
-      status: 'problem',
-      target: 'listen',
-      code: 'stand-in-running',
-      message: '"ocp-preflight listen" is running behind the balancer.',
-      consequence: 'Until it stops, it holds the addresses and ports that the nodes will need.',
-      fix: 'Stop it, and release those addresses, before the install.',
-    };
-    const samples = await Promise.all(listeners.map((listener) => sample(context, listener)));
-    const heard = samples.flatMap(({ replies }) => replies);
+    if (!first || (!showsListenServer && listenServers.length === 0)) return [notTested(context)];
+    const samples = await Promise.all(listeners.map((listener) => sampleListener(context, listener)));
+    const allReplies = samples.flatMap(({ replies }) => replies);
     const inFile = await causesInFile(context);
-    if (!isGreeted && heard.length === 0) {
-      const causes = listeners.flatMap((each) => [...inFile(each.pool.port), portCause(each)]);
+    if (!showsListenServer && allReplies.length === 0) {
+      const causes = listeners.flatMap((each) => [...inFile(each.backend.port), portCause(each)]);
       return [noneReached(listenServers, first, causes)];
     }
-    const pools = samples.map((each) => checkPool(context, each, heard, inFile(each.pool.port)));
-    return [...(await Promise.all(pools)), running];
+    const findings = samples.map((each) => checkSample(context, each, allReplies, inFile(each.backend.port)));
+    return [...(await Promise.all(findings)), STILL_RUNNING];
   },
 });

@@ -13,7 +13,7 @@ import { distinct, groupBy } from '../../src/util/lists.js';
 import { canonicalMac } from '../../src/util/macs.js';
 import { unverified } from '../shared/findings.js';
 import { nodesWithAddresses } from '../shared/known-addresses.js';
-import { isListenServer } from '../shared/listen/ask.js';
+import { isListenServer } from '../shared/listen/servers.js';
 import { isProxyArp, REMEMBERED, showNeighbour, staticGateways, vantageName } from '../shared/neighbours.js';
 import { list } from '../shared/words.js';
 

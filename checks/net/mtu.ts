@@ -1,7 +1,7 @@
 import { defineBuiltIn } from '../../src/built-in.js';
 import { STEPS } from '../../src/results/steps.js';
-import { mtuBetweenNodes } from './lib/between-nodes.js';
-import { mtuByPing } from './lib/by-ping.js';
+import { mtuBetweenNodes } from './lib/mtu-between-nodes.js';
+import { mtuByPing } from './lib/mtu-by-ping.js';
 
 export default defineBuiltIn({
   id: 'net.mtu',

@@ -21,6 +21,7 @@ function createProbes(setup: ProbeSetup) {
     dns: setup.nodeDns,
     download: createDownloadProbe(setup),
     ipmi: createIpmiProbe(setup),
+    listen: createListenProbes(setup.nodeNetwork),
     ntp: createNtpProbe(setup),
     redfish: createRedfishProbe(setup),
     registry: createNodeRegistryProbes(setup),
@@ -29,7 +30,6 @@ function createProbes(setup: ProbeSetup) {
     vcenter: createVCenterProbes(setup),
     ...createBootProbes(setup),
     ...createFileProbes(setup),
-    ...createListenProbes(setup.nodeNetwork),
   };
 }
 

@@ -1,4 +1,4 @@
-// The stand-in, with a free port on loopback in place of each of its own. The lab puts it behind HAProxy.
+// The listen server, with a free port on loopback in place of each of its own. The lab puts it behind HAProxy.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import http from 'node:http';
@@ -7,6 +7,8 @@ import { connect, createServer } from 'node:net';
 import { PassThrough } from 'node:stream';
 import { json, text } from 'node:stream/consumers';
 import { runCli } from '../../src/cli/main.ts';
+import { askListenServer } from '../../src/probes/listen/client.ts';
+import { Scope } from '../../src/probes/scope.ts';
 
 const LOOPBACK = '127.0.0.1';
 
@@ -49,11 +51,36 @@ describe('listen', () => {
     }
 
     it('says where each port leads, over TLS and plain HTTP alike', async () => {
-      assert.match(run.output, /^Standing in on 127\.0\.0\.1, ports 6443, 22623, 80, 443, 1936, until/);
+      assert.match(run.output, /^Listening on 127\.0\.0\.1, ports 6443, 22623, 80, 443, 1936, until/);
       for (const port of [6443, 22623, 80, 443, 1936]) {
-        const reply = { status: 200, standIn: 'ocp-preflight', address: LOOPBACK, port, healthChecked: [] };
-        for (const client of [http, https])
-          assert.deepEqual(await get(client, port, '/ocp-preflight'), reply);
+        const empty = { healthChecked: [], holds: [], skipped: [], paths: [], heard: [] };
+        for (const client of [http, https]) {
+          const { upMs, ...reply } = await get(client, port, '/ocp-preflight');
+          assert.deepEqual(reply, {
+            status: 200,
+            standIn: 'ocp-preflight',
+            address: LOOPBACK,
+            port,
+            ...empty,
+          });
+          assert.ok(upMs >= 0);
+        }
+      }
+    });
+
+    it("is understood by check's own client, over TLS and plain HTTP alike", async () => {
+      const scope = new Scope(5000);
+      async function dial(_, port) {
+        const socket = connect(placeOf(port));
+        await once(socket, 'connect');
+        return { outcome: 'connected', socket };
+      }
+      for (const tls of [false, true]) {
+        const { reply } = await askListenServer(
+          { dial, scope },
+          { address: LOOPBACK, port: 443, tls, wait: 5000 },
+        );
+        assert.deepEqual([reply.address, reply.port], [LOOPBACK, 443]);
       }
     });
 
@@ -61,7 +88,7 @@ describe('listen', () => {
       assert.equal((await get(https, 6443, '/readyz?verbose')).status, 200);
       assert.equal((await get(http, 1936, '/healthz/ready')).status, 200);
       assert.equal((await get(https, 22623, '/readyz')).status, 404);
-      assert.deepEqual((await get(https, 443, '/ocp-preflight')).healthChecked, [6443, 1936]);
+      assert.deepEqual((await get(https, 443, '/ocp-preflight')).healthChecked, [1936, 6443]);
     });
 
     it("shows each kind of visit once, and none of the visitor's text", async () => {
@@ -84,7 +111,7 @@ describe('listen', () => {
 
     it('answers the first request of a connection, and reads none behind it', async () => {
       const socket = connect(placeOf(6443));
-      const requests = ['/ocp-preflight?about', '/readyz'].map(
+      const requests = ['/ocp-preflight?paths', '/readyz'].map(
         (path) => `GET ${path} HTTP/1.1\r\nHost: a\r\n\r\n`,
       );
       socket.write(requests.join(''));
@@ -113,7 +140,7 @@ describe('listen', () => {
     const run = listen([], { 80: other.address().port });
     assert.deepEqual([await run.exitCode, openPorts(run)], [2, []]);
     other.close();
-    assert.equal(run.output, 'ocp-preflight: Cannot listen on port 80: another program has it.\n');
+    assert.equal(run.output, 'ocp-preflight: Cannot listen on port 80: another program is using it.\n');
   });
 
   it('refuses a name as --address', async () => {

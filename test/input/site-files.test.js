@@ -348,12 +348,12 @@ describe('site files', () => {
       };
       assert.equal(await runCli(['listen', '--site-file', 'haproxy=lb.cfg', '--duration', '1ms'], io), 0);
       await rm(cwd, { recursive: true });
-      return String(output.read()).split('Standing in on every address')[0];
+      return String(output.read()).split('Listening on every address')[0];
     }
 
-    it('whom it stands in for', async () => {
+    it('which nodes it answers for', async () => {
       const lines = await firstLines(['192.0.2.5/24', '192.0.2.100/24', '192.0.2.102/24']);
-      assert.equal(lines, 'This host stands in for bootstrap (192.0.2.100), master1 (192.0.2.102).\n');
+      assert.equal(lines, 'This host answers for bootstrap (192.0.2.100), master1 (192.0.2.102).\n');
     });
 
     it("that it is on the balancer, or on no node's address", async () => {
@@ -363,7 +363,7 @@ describe('site files', () => {
       );
       assert.match(
         await firstLines(['192.0.2.10/24'], haproxy().replaceAll('*', '192.0.2.10')),
-        /^This host is the balancer itself/,
+        /^This host is the load balancer itself/,
       );
     });
   });

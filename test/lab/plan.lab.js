@@ -71,10 +71,12 @@ describe('listen behind HAProxy', () => {
           addresses: NODES.map(({ address }) => address),
           nameservers: [],
         });
-        const standIn = await nodes.daemon([...COMMAND, 'listen'], /Standing in/);
+        const listenServer = await nodes.daemon([...COMMAND, 'listen'], /Listening on/);
         await buildFromPlan(lab, (config) => edit(config).replaceAll('inter 5s', 'inter 1s'));
         while (
-          NODES.some(({ address }) => !new RegExp(`${address}:(6443|1936): health check`).test(standIn.log))
+          NODES.some(
+            ({ address }) => !new RegExp(`${address}:(6443|1936): health check`).test(listenServer.log),
+          )
         )
           await setTimeout(100);
         await setTimeout(1000);
@@ -87,7 +89,7 @@ describe('listen behind HAProxy', () => {
             .join('\n'),
           says,
         );
-        assert.match(standIn.log, /^192\.0\.2\.\d+ -> 192\.0\.2\.101:6443: ocp-preflight$/m);
+        assert.match(listenServer.log, /^192\.0\.2\.\d+ -> 192\.0\.2\.101:6443: ocp-preflight$/m);
       }),
     );
 
@@ -125,7 +127,7 @@ describe('listen behind HAProxy', () => {
         .replace(/(:22623 check) check-ssl verify none/g, '$1')
         .replace('192.0.2.100:22623', '$& backup'),
     [],
-    /never leads to bootstrap0.*a backup member would look the same/,
+    /never leads to bootstrap0.*a backup server would look the same/,
   );
   rehearse(
     'names a bootstrap machine left out of a pool with health checks',
@@ -140,7 +142,7 @@ describe('listen behind HAProxy', () => {
       withLab(bareSite(), async (lab) => {
         const addresses = NODES.map(({ address }) => address);
         const nodes = await lab.addMachine('nodes', { addresses, nameservers: [] });
-        await nodes.daemon([...COMMAND, 'listen', ...listenArgs], /Standing in/);
+        await nodes.daemon([...COMMAND, 'listen', ...listenArgs], /Listening on/);
         await buildFromPlan(lab, (config) =>
           edit(config)
             .replace(/^\s*(option httpchk|http-check) .*$/gm, '')
@@ -152,7 +154,7 @@ describe('listen behind HAProxy', () => {
       }));
   const ALONE = ['--address', '192.0.2.102'];
   persistent('fails nothing', [], (config) => config, []);
-  persistent('proves a member that stands in alone', ALONE, (config) => config, []);
+  persistent('proves a node that alone runs listen', ALONE, (config) => config, []);
   persistent(
     'names that member when it is left out',
     ALONE,

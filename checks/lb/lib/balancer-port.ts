@@ -13,8 +13,9 @@ import { checkClosed, CLOSED_PORT_CODES, isClosed, type Closed } from '../../sha
 import { NO_DOMAIN } from '../../shared/dns.js';
 import { unverified } from '../../shared/findings.js';
 import { balancerAddresses } from '../../shared/lb/addresses.js';
+import { LISTEN } from '../../shared/listen/servers.js';
 import { list, WHO } from '../../shared/words.js';
-import { isDue, pooledStandIns } from './backends/none-reached.js';
+import { shouldBeMarkedUp, listenServersInBackends } from './backends/none-reached.js';
 import { ONE_MASTER, whyNoBalancer } from './no-balancer.js';
 import { WRONG_MODE_CODES, wrongMode, type PortReply } from './wrong-mode.js';
 
@@ -27,8 +28,7 @@ const ADD_LISTENER = 'Add a TCP listener for the port to the balancer, and open 
 const SAY_IT_REFUSES =
   'If yours refuses connections while it has no live member, as some F5 set-ups do, put "whenEmpty: refuses" under loadBalancer in the settings.';
 const MEND_RECORD = 'Correct its DNS record; the dns checks say how.';
-const FILL_POOL =
-  "Stand-ins have been up long enough for its health checks, so also put their addresses in the port's pool.";
+const FILL_POOL = `${LISTEN} has run long enough for the health checks to pass, so also add its addresses to the port's backend.`;
 
 /** The codes of lb.config that would show the same fault, with its line. */
 const NOT_LISTENING = ['listener-missing', 'wrong-bind'];
@@ -66,7 +66,11 @@ async function excuseFor(
   if (closed.outcome === 'unreachable' && !site.families.includes(familyOf(closed.address)))
     return { why: `this host has no IPv${familyOf(closed.address)} address`, step: STEPS.via };
   const isDeclared = settings.loadBalancer?.whenEmpty === 'refuses' && isRefusal(closed);
-  if (!(cluster.isCloud || isDeclared) || (await pooledStandIns(context, port)).some(isDue)) return undefined;
+  if (
+    !(cluster.isCloud || isDeclared) ||
+    (await listenServersInBackends(context, port)).some(shouldBeMarkedUp)
+  )
+    return undefined;
   return cluster.isCloud
     ? { why: 'a cloud balancer takes none until it has members', step: STEPS.cloud }
     : { why: 'the settings say that this balancer refuses while it is empty', step: STEPS.listen };

@@ -1,7 +1,7 @@
 // A port that answers, but not as a layer 4 listener with nothing behind it yet.
 import type { Certificate, Codes, Connection, FindingBody, TlsObservation } from '../../../src/built-in.js';
 import { tlsClient } from '../../shared/commands.js';
-import { isListenServer } from '../../shared/listen/ask.js';
+import { isListenServer } from '../../shared/listen/servers.js';
 
 export type PortReply = TlsObservation & { address: string };
 

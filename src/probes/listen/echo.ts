@@ -1,14 +1,16 @@
-// The datagrams between stand-ins: a request of any size, and a short receipt that names that size.
+// The UDP protocol of listen servers: a request of any size, and a short receipt that gives that size.
+// Both start with a prefix and a token. The receipt then has the size in two bytes.
 import { randomBytes } from 'node:crypto';
 import type { Socket } from 'node:dgram';
 import { familyOf, type Endpoint } from '../../util/addresses.js';
 import type { Dialer } from '../host.js';
 import type { Scope } from '../scope.js';
 
-/** They differ, so that two stand-ins cannot be set to answer each other for ever. */
-const [REQUEST, RECEIPT] = ['ocp-preflight?', 'ocp-preflight!'];
-export const NONCE_LENGTH = 8;
-const SIZE_AT = REQUEST.length + NONCE_LENGTH;
+/** The prefixes differ, so that two listen servers cannot be made to answer each other for ever. */
+const REQUEST = 'ocp-preflight?';
+const RECEIPT = 'ocp-preflight!';
+const TOKEN_LENGTH = 8;
+const SIZE_AT = REQUEST.length + TOKEN_LENGTH;
 const LEAST_BYTES = SIZE_AT + 2;
 const IP_AND_UDP_HEADERS = { 4: 28, 6: 48 };
 const STEP_MS = 250;
@@ -16,32 +18,42 @@ const SMALL_TRIES = 6;
 const FULL_TRIES = 2;
 const SIZES_PER_STEP = 12;
 
-function tokenIn(packet: Buffer, kind: string): string | undefined {
-  if (packet.length < LEAST_BYTES || packet.toString('latin1', 0, kind.length) !== kind) return undefined;
-  return packet.toString('latin1', kind.length, SIZE_AT);
+export function newToken(): string {
+  return randomBytes(TOKEN_LENGTH / 2).toString('hex');
+}
+
+function packetOf(prefix: string, token: string, bytes: number): Buffer {
+  const packet = Buffer.alloc(bytes);
+  packet.write(prefix + token, 'latin1');
+  return packet;
+}
+
+function tokenIn(packet: Buffer, prefix: string): string | undefined {
+  if (packet.length < LEAST_BYTES || packet.toString('latin1', 0, prefix.length) !== prefix) return undefined;
+  return packet.toString('latin1', prefix.length, SIZE_AT);
 }
 
 /** The receipt is never larger than the request. Undefined for anything that is not a request. */
 export function receiptFor(request: Buffer): { token: string; receipt: Buffer } | undefined {
   const token = tokenIn(request, REQUEST);
   if (token === undefined) return undefined;
-  const receipt = Buffer.alloc(LEAST_BYTES);
-  receipt.write(RECEIPT + token, 'latin1');
+  const receipt = packetOf(RECEIPT, token, LEAST_BYTES);
   receipt.writeUInt16BE(request.length, SIZE_AT);
   return { token, receipt };
 }
 
-/** Whether a stand-in answers one small request, which is repeated once against packet loss. */
-export function echoes(
+/** Whether a listen server answers one small request, which is repeated once against packet loss. */
+export function answersEcho(
   { dialer, scope }: { dialer: Dialer; scope: Scope },
   endpoint: Endpoint,
 ): Promise<boolean> {
-  const token = randomBytes(NONCE_LENGTH / 2).toString('hex');
-  const request = Buffer.alloc(LEAST_BYTES);
-  request.write(REQUEST + token, 'latin1');
+  const token = newToken();
+  const request = packetOf(REQUEST, token, LEAST_BYTES);
   const ask = async (signal: AbortSignal): Promise<boolean> => {
     const socket = await dialer.udp?.(endpoint).catch(() => undefined);
-    if (!socket && (dialer.udp || !dialer.relay)) return false;
+    // The --via host has no UDP sockets to offer, only a relay.
+    const usesRelay = !dialer.udp && dialer.relay;
+    if (!socket && !usesRelay) return false;
     return new Promise((resolve) => {
       const receive = (reply: Buffer | 'closed'): void =>
         resolve(reply !== 'closed' && tokenIn(reply, RECEIPT) === token);
@@ -61,8 +73,8 @@ export function echoes(
   return scope.within('brief', ask, () => false);
 }
 
-/** Requests to one port of one peer. Sizes are of the whole IP packet. */
-export class Echo {
+/** Sends requests to one port of one peer. Sizes are of the whole IP packet. */
+export class EchoClient {
   /** The largest packet that is known to have arrived. */
   largest = 0;
   /** An ICMP error came back. */
@@ -86,16 +98,13 @@ export class Echo {
     });
   }
 
-  /** Whether the last and largest of these arrives within one step. */
+  /** Sends one request of each size, and tells whether the largest arrives within one step. */
   #send(sizes: number[]): Promise<boolean> {
     const work = (): Promise<boolean> =>
       new Promise((resolve) => {
         this.#onReceipt = () => this.largest >= Math.max(...sizes) && resolve(true);
-        for (const size of sizes) {
-          const request = Buffer.alloc(size - this.#headers);
-          request.write(REQUEST + this.token, 'latin1');
-          this.socket.send(request, () => {});
-        }
+        for (const size of sizes)
+          this.socket.send(packetOf(REQUEST, this.token, size - this.#headers), () => {});
       });
     return this.scope.within(STEP_MS, work, () => false);
   }
@@ -109,15 +118,16 @@ export class Echo {
     return this.#arrives(LEAST_BYTES + this.#headers, SMALL_TRIES);
   }
 
-  /** Linux forbids fragmenting a datagram that fits its interface, so a narrower link loses it. */
+  /** Linux forbids fragmenting a datagram that fits its interface, so a link with a smaller MTU drops it. */
   async largestUpTo(full: number): Promise<number> {
     if (await this.#arrives(full, FULL_TRIES)) return full;
-    for (let lost = full; lost - this.largest > 1;) {
+    let lost = full;
+    while (lost - this.largest > 1) {
       const { largest } = this;
       const gap = Math.ceil((lost - largest) / SIZES_PER_STEP);
       const sizes: number[] = [];
       for (let size = largest + gap; size < lost; size += gap) sizes.push(size);
-      // Each goes twice, and the full size again, so that chance loss is not taken for a limit.
+      // Each size is sent twice, and the full size again, so that random loss is not mistaken for a limit.
       if (await this.#send([...sizes, ...sizes, full])) return full;
       lost = sizes.find((size) => size > this.largest) ?? lost;
     }

@@ -1,40 +1,58 @@
+// What checks can ask of `ocp-preflight listen`. Every request takes the nodes' path.
 import { ECHO_PORT } from '../../cluster/flows/between-nodes.js';
 import type { Dialer } from '../host.js';
 import { memoize } from '../memo.js';
 import type { Dial } from '../net/tcp.js';
 import type { Scope } from '../scope.js';
 import { Throttle } from '../throttle.js';
-import type { About, PeerPath } from './about.js';
+import type { ListenRequest, ListenResult } from './client.js';
+import type { ListenReply, PeerPath } from './reply.js';
 
-/** A stand-in may have to finish another's round first, and a round that meets silence takes three seconds. */
+/** A server may have to finish an earlier round first, and a round that meets silence takes three seconds. */
 const ROUND_MS = 8000;
 const ROUNDS_AT_ONCE = 128;
+const REQUESTS_PER_PORT = 6;
 
 export interface ListenProbes {
-  /** As a node, with a brief wait. Undefined when no listen server answers. */
-  standIn(address: string, port: number): Promise<About | undefined>;
-  /** As a node, with a brief wait: whether a listen server answers a datagram. */
-  standInEchoes(address: string): Promise<boolean>;
-  /** Has a listen server probe its peers. */
-  peerPaths(address: string, port: number): Promise<PeerPath[]>;
+  /** Waits only briefly, since most nodes run no listen server. */
+  find(address: string, port: number): Promise<ListenReply | undefined>;
+  /** Connects as the cluster's clients would. Every call is a new connection, which may reach another server. */
+  ask(
+    request: Pick<ListenRequest, 'address' | 'port' | 'tls' | 'hostName'>,
+  ): Promise<ListenReply | undefined>;
+  /** Makes the listen server test the ports of its peers. */
+  testPeers(address: string, port: number): Promise<PeerPath[]>;
+  /** Waits only briefly for the answer to one datagram. */
+  answersUdp(address: string): Promise<boolean>;
 }
 
 export function createListenProbes(network: { dial: Dial; dialer: Dialer; scope: Scope }): ListenProbes {
-  const throttle = new Throttle(ROUNDS_AT_ONCE);
+  const send = async (request: ListenRequest): Promise<ListenResult> =>
+    (await import('./client.js')).askListenServer(network, request);
+  const rounds = new Throttle(ROUNDS_AT_ONCE);
+  const throttleAt = memoize<[address: string, port: number], Throttle>(
+    () => new Throttle(REQUESTS_PER_PORT),
+  );
   return {
-    standIn: memoize(async (address: string, port: number) =>
-      (await import('./about.js')).askAbout(network, address, port, 'about', 'brief'),
+    find: memoize(
+      async (address: string, port: number) => (await send({ address, port, wait: 'brief' })).reply,
     ),
-    standInEchoes: memoize(async (address: string) =>
-      (await import('./echo.js')).echoes(network, { address, port: ECHO_PORT }),
-    ),
-    peerPaths: memoize(async (address: string, port: number) => {
-      const { askAbout } = await import('./about.js');
-      const about = await throttle.run(
-        () => askAbout(network, address, port, 'about=paths', ROUND_MS),
+    async ask(request) {
+      const result = await throttleAt(request.address, request.port).run(
+        () => send({ ...request, wait: network.scope.timeoutMs }),
+        ({ timedOut = false }) => timedOut,
+      );
+      return result?.reply;
+    },
+    testPeers: memoize(async (address: string, port: number) => {
+      const result = await rounds.run(
+        () => send({ address, port, query: 'paths', wait: ROUND_MS }),
         () => false,
       );
-      return about?.paths ?? [];
+      return result?.reply?.paths ?? [];
     }),
+    answersUdp: memoize(async (address: string) =>
+      (await import('./echo.js')).answersEcho(network, { address, port: ECHO_PORT }),
+    ),
   };
 }

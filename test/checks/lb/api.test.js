@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { STEPS } from '../../../src/results/steps.ts';
 import { resultsOf, testCases } from '../../support/cases.js';
+import { addListenServers } from '../../support/listen-servers.js';
 import {
   ADDRESS,
   API,
@@ -13,7 +14,6 @@ import {
   userManagedIpi,
   vsphereIpi,
 } from '../../support/sites.js';
-import { addStandIns } from '../../support/stand-ins.js';
 
 const apiPort =
   (service) =>
@@ -91,20 +91,20 @@ describe('lb.api', () => {
       },
     },
     {
-      when: 'gives that balancer time to mark stand-ins up',
+      when: 'gives that balancer time to mark listen servers up',
       on: refusesWhileEmpty,
-      change: (scenario) => addStandIns(scenario, { about: () => ({ upMs: 20_000 }) }),
+      change: (scenario) => addListenServers(scenario, { fields: () => ({ upMs: 20_000 }) }),
       finds: [],
     },
     {
       when: 'fails its refusal once they should be up',
       on: refusesWhileEmpty,
       change(scenario) {
-        addStandIns(scenario, { about: () => ({ upMs: 60_000 }) });
+        addListenServers(scenario, { fields: () => ({ upMs: 60_000 }) });
         scenario.args.push('--only', 'lb.api');
       },
       finds: onePort('fail', 'refused'),
-      says: /Stand-ins have been up long enough/,
+      says: /"ocp-preflight listen" has run long enough/,
     },
     {
       when: 'does not let an excused address hide a dead one',

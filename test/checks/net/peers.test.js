@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { peersOf } from '../../../src/cluster/flows/between-nodes.ts';
 import { receiptFor } from '../../../src/probes/listen/echo.ts';
 import { resultsOf, testCases } from '../../support/cases.js';
+import { addListenServers } from '../../support/listen-servers.js';
 import { upi } from '../../support/sites.js';
-import { addStandIns } from '../../support/stand-ins.js';
 
 /** Three masters, and then workers. */
 function nodes(count) {
@@ -21,7 +21,7 @@ function site(count = 5) {
   return scenario;
 }
 
-const reporting = (options) => (scenario) => addStandIns(scenario, options);
+const reporting = (options) => (scenario) => addListenServers(scenario, options);
 const gives =
   (...expected) =>
   (outcome) =>
@@ -29,9 +29,9 @@ const gives =
 
 describe('net.peers', () => {
   testCases(site, [
-    { when: 'passes an open mesh', change: reporting(), finds: [], also: gives('pass nodes') },
+    { when: 'passes nodes with every port open', change: reporting(), finds: [], also: gives('pass nodes') },
     {
-      when: 'asks eight of 500 nodes to learn that no stand-in runs',
+      when: 'asks eight of 500 nodes to learn that no listen server runs',
       on: () => site(500),
       change: ({ args }) => args.push('--only', 'config.names'),
       finds: [],
@@ -41,27 +41,27 @@ describe('net.peers', () => {
       },
     },
     {
-      when: 'finds the one node of 50 that shuts a port',
+      when: 'finds the one node of 50 that blocks a port',
       on: () => site(50),
-      change: reporting({ isShut: (_, to, port) => to === 44 && port === '6081/udp' }),
+      change: reporting({ isBlocked: (_, to, port) => to === 44 && port === '6081/udp' }),
       finds: ['fail net.peers 6081/udp port-shut'],
       says: /through from other nodes to 2001:db8::1:45\./,
     },
     {
       when: 'names a node that cannot send',
-      change: reporting({ isShut: (from, _, port) => from === 3 && port === '6443/tcp' }),
+      change: reporting({ isBlocked: (from, _, port) => from === 3 && port === '6443/tcp' }),
       finds: ['fail net.peers 6443/tcp port-shut'],
       says: /through to other nodes from 2001:db8::1:4\./,
     },
     {
       when: 'names a single path',
-      change: reporting({ isShut: (from, to, port) => from === 0 && to === 1 && port === '2380/tcp' }),
+      change: reporting({ isBlocked: (from, to, port) => from === 0 && to === 1 && port === '2380/tcp' }),
       finds: ['fail net.peers 2380/tcp port-shut'],
       says: /through from 2001:db8::1:1 to 2001:db8::1:2\./,
     },
     {
       when: 'gives one finding for the same firewall on a master and a worker',
-      change: reporting({ isShut: (_, to, port) => [1, 4].includes(to) && port !== '1936/tcp' }),
+      change: reporting({ isBlocked: (_, to, port) => [1, 4].includes(to) && port !== '1936/tcp' }),
       finds: ['fail net.peers many-ports port-shut'],
       says: [
         /from other nodes to 2001:db8::1:2 and 2001:db8::1:5\./,
@@ -70,22 +70,22 @@ describe('net.peers', () => {
     },
     {
       when: 'keeps two causes apart',
-      change: reporting({ isShut: (_, to, port) => port === { 1: '2380/tcp', 4: '6081/udp' }[to] }),
+      change: reporting({ isBlocked: (_, to, port) => port === { 1: '2380/tcp', 4: '6081/udp' }[to] }),
       finds: ['fail net.peers 2380/tcp port-shut', 'fail net.peers 6081/udp port-shut'],
     },
     {
       when: 'does not blame the network for a port that is taken',
       change: reporting({
-        isShut: (_, to, port) => to === 1 && port === '6081/udp',
-        about: (index) => index === 1 && { skipped: ['6081/udp'] },
+        isBlocked: (_, to, port) => to === 1 && port === '6081/udp',
+        fields: (index) => index === 1 && { skipped: ['6081/udp'] },
       }),
       finds: [],
       also: gives('pass nodes', 'skip port-taken'),
     },
     {
-      when: 'leaves a node without a stand-in unverified',
+      when: 'leaves a node without a listen server unverified',
       change(scenario) {
-        addStandIns(scenario, { isShut: (_, to) => to === 2 });
+        addListenServers(scenario, { isBlocked: (_, to) => to === 2 });
         scenario.servers['2001:db8::1:3'] = { '*': 'refused' };
       },
       finds: [],
@@ -94,7 +94,7 @@ describe('net.peers', () => {
     {
       when: 'fails a node that takes no TCP, and gives its peers receipts over UDP',
       change(scenario) {
-        addStandIns(scenario, { isShut: (_, to, port) => to === 2 && port.endsWith('tcp') });
+        addListenServers(scenario, { isBlocked: (_, to, port) => to === 2 && port.endsWith('tcp') });
         scenario.servers['2001:db8::1:3'] = { '*': 'refused' };
       },
       finds: ['fail net.peers many-ports port-shut'],
@@ -109,7 +109,9 @@ describe('net.peers', () => {
     {
       when: 'passes nothing on replies that are malformed',
       change(scenario) {
-        addStandIns(scenario, { about: () => ({ paths: [null, 7, { from: [], size: 'x' }], skipped: 3 }) });
+        addListenServers(scenario, {
+          fields: () => ({ paths: [null, 7, { from: [], size: 'x' }], skipped: 3 }),
+        });
         scenario.args.push('--only', 'config.names');
       },
       finds: [],

@@ -1,32 +1,32 @@
-// What the stand-ins' replies say of one listener's pool.
-import type { Cause, Context, Finding, FindingBody, Pool } from '../../../../src/built-in.js';
+// Decides from the listen servers' replies whether one listener leads to all the right nodes.
+import type { Cause, Context, Finding, FindingBody, ListenReply, Pool } from '../../../../src/built-in.js';
 import { STEPS } from '../../../../src/results/steps.js';
 import { hostPort } from '../../../../src/util/addresses.js';
 import { distinct } from '../../../../src/util/lists.js';
-import { curlUrl } from '../../../shared/commands.js';
-import { askListenServer, type ListenReply } from '../../../shared/listen/ask.js';
+import { curlUrl, quote } from '../../../shared/commands.js';
+import { LISTEN } from '../../../shared/listen/servers.js';
 import { list } from '../../../shared/words.js';
-import type { BackendNode, Listener, Sample } from './samples.js';
+import { hostNameOf, usesTls, type BackendNode, type Listener, type Sample } from './samples.js';
 
-const ONE_AT_A_TIME =
-  'To prove a member that gets no connection, run "ocp-preflight listen" on its address alone, with --address, and check again.';
-const LIST_NODES = 'List every node and its role in the settings, to have each pool accounted for.';
+const ONE_AT_A_TIME = `To test a backend server that gets no connection, run ${LISTEN} on its address only, with --address, and check again.`;
+const LIST_NODES =
+  'List every node and its role in the settings, so that each backend can be checked in full.';
 
-/** The members that the listener never led to. */
-interface Unreached {
-  /** No stand-in runs there. */
+/** The expected nodes that the listener never led to. */
+interface UnreachedNodes {
+  /** No listen server runs on these. */
   absent: BackendNode[];
-  /** The balancer's health checks show that it is in the pool. */
-  checked: BackendNode[];
-  /** It stands in, and nothing shows that it is in the pool. */
+  /** These get the load balancer's health checks, so they are in the backend. */
+  healthChecked: BackendNode[];
+  /** A listen server runs on these, and nothing shows that they are in the backend. */
   missing: BackendNode[];
 }
 
-function labels(members: BackendNode[]): string {
-  return list(members.map(({ label }) => label));
+function labels(nodes: BackendNode[]): string {
+  return list(nodes.map(({ label }) => label));
 }
 
-function reachedIn({ replies }: Sample): string[] {
+function reachedAddresses({ replies }: Sample): string[] {
   return distinct(replies.map(({ address }) => address)).sort();
 }
 
@@ -39,120 +39,139 @@ function isHealthChecked({ healthChecked }: ListenReply, { healthCheck }: Pool):
   return healthChecked.includes(healthCheck.port);
 }
 
-/** Another program has the pool's port or its health port there, so the balancer is not to blame. */
-export function skipsPool({ skipped }: Pick<ListenReply, 'skipped'>, { port, healthCheck }: Pool): boolean {
-  return Array.isArray(skipped) && [port, healthCheck.port].some((each) => skipped.includes(`${each}/tcp`));
+/** Another program on the node is using the backend's port or its health port, so the load balancer is not at fault. */
+export function skipsBackendPort({ skipped }: ListenReply, { port, healthCheck }: Pool): boolean {
+  return [port, healthCheck.port].some((each) => skipped.includes(`${each}/tcp`));
 }
 
-/** The finding that the listener's port itself is shut, or does not pass TLS through. */
+/** The finding that the listener's own port is closed, or does not pass TLS through. */
 export function portCause({ connection: { kind, target } }: Listener): Cause {
   return { check: kind === 'ingress' || kind === 'machine-config' ? `lb.${kind}` : 'lb.api', target };
 }
 
-export function curlLoop({ connection, address, pool }: Listener): string {
-  const url = curlUrl(`${connection.protocol}://${hostPort(address, pool.port)}/ocp-preflight`);
-  return `for i in $(seq 10); do curl -sk --noproxy '*' ${url}; done`;
+export function curlLoop(listener: Listener): string {
+  const { connection, address, backend } = listener;
+  const url = curlUrl(`${connection.protocol}://${hostNameOf(listener)}:${backend.port}/ocp-preflight`);
+  const connectTo = quote(`::${hostPort(address, backend.port)}`);
+  return `for i in $(seq 10); do curl -sk --noproxy '*' --connect-to ${connectTo} ${url}; done`;
 }
 
-async function sortUnreached(context: Context, seen: Sample, heard: ListenReply[]): Promise<Unreached> {
-  const { pool, members } = seen;
-  const reached = reachedIn(seen);
-  // A shared health port speaks for a pool only where persistence hides the members.
-  const trustsHealthChecks = !sharesHealthPort(pool) || reached.length === 1;
-  const stateOf = async ({ addresses }: BackendNode): Promise<keyof Unreached | 'reached'> => {
+async function classifyUnreached(
+  context: Context,
+  sample: Sample,
+  allReplies: ListenReply[],
+): Promise<UnreachedNodes> {
+  const { backend, expected } = sample;
+  const reached = reachedAddresses(sample);
+  // A check of the shared health port may be for the other ingress port. It counts only where persistence hides nodes.
+  const trustsHealthChecks = !sharesHealthPort(backend) || reached.length === 1;
+  const stateOf = async ({ addresses }: BackendNode): Promise<keyof UnreachedNodes | 'reached'> => {
     if (addresses.some((each) => reached.includes(each))) return 'reached';
-    // On any port, a member says whether it stands in at all, and whether the balancer checks on it.
-    const direct = addresses[0] ? await askListenServer(context, addresses[0], pool.port, -1) : undefined;
-    const reply = direct ?? heard.findLast(({ address }) => addresses.includes(address));
-    if (!reply || skipsPool(reply, pool)) return 'absent';
-    return trustsHealthChecks && isHealthChecked(reply, pool) ? 'checked' : 'missing';
+    const [address] = addresses;
+    const direct = address
+      ? await context.probes.listen.ask({ address, port: backend.port, tls: usesTls(sample) })
+      : undefined;
+    // A reply through another listener also shows that the server runs, and which health checks it gets.
+    const reply = direct ?? allReplies.findLast((each) => addresses.includes(each.address));
+    if (!reply || skipsBackendPort(reply, backend)) return 'absent';
+    return trustsHealthChecks && isHealthChecked(reply, backend) ? 'healthChecked' : 'missing';
   };
-  const states = await Promise.all(members.map(stateOf));
-  const those = (state: keyof Unreached): BackendNode[] =>
-    members.filter((_, index) => states[index] === state);
-  return { absent: those('absent'), checked: those('checked'), missing: those('missing') };
+  const states = await Promise.all(expected.map(stateOf));
+  const nodesThatAre = (state: keyof UnreachedNodes): BackendNode[] =>
+    expected.filter((_, index) => states[index] === state);
+  return {
+    absent: nodesThatAre('absent'),
+    healthChecked: nodesThatAre('healthChecked'),
+    missing: nodesThatAre('missing'),
+  };
 }
 
-/** A sound set-up that would also never lead to these members. */
-function soundLookalike(seen: Sample, missing: BackendNode[]): string | undefined {
-  const { pool, replies } = seen;
-  // Had they been in the pool, they would have had health checks too.
-  if (replies.some((reply) => isHealthChecked(reply, pool))) return undefined;
-  // HAProxy resets a plain TCP check before the handshake ends, so no stand-in ever sees one.
-  if (reachedIn(seen).length === 1) return 'persistence by source';
-  if (replies.length > 0 && missing.every(({ role }) => role === 'bootstrap')) return 'a backup member';
+/** A correct set-up that would also never lead to these nodes. */
+function harmlessExplanation(sample: Sample, missing: BackendNode[]): string | undefined {
+  const { backend, replies } = sample;
+  // Other nodes get HTTP health checks, so the missing nodes would too if they were in the backend.
+  if (replies.some((reply) => isHealthChecked(reply, backend))) return undefined;
+  // HAProxy resets a plain TCP check before the handshake ends, so a listen server never sees such a check.
+  if (reachedAddresses(sample).length === 1) return 'persistence by source';
+  if (replies.length > 0 && missing.every(({ role }) => role === 'bootstrap')) return 'a backup server';
   return undefined;
 }
 
-function wrongPort(seen: Sample): FindingBody | undefined {
-  const { port } = seen.pool;
-  const astray = seen.replies.find((reply) => reply.port !== port);
-  if (!astray) return undefined;
+function wrongPort(sample: Sample): FindingBody | undefined {
+  const { port } = sample.backend;
+  const wrong = sample.replies.find((reply) => reply.port !== port);
+  if (!wrong) return undefined;
   return {
     status: 'problem',
     code: 'wrong-port',
-    message: `Port ${port} of the balancer (${seen.address}) must lead to port ${port} of its members, but leads to port ${astray.port}.`,
-    fix: `Set the members of that listener to port ${port}.`,
-    reproduce: curlLoop(seen),
+    message: `Port ${port} of the load balancer (${sample.address}) must lead to port ${port} of its backend servers, but leads to port ${wrong.port}.`,
+    fix: `Set the backend servers of that listener to port ${port}.`,
+    reproduce: curlLoop(sample),
   };
 }
 
-function missingMembers(seen: Sample, { missing }: Unreached): FindingBody | undefined {
+function missingNodes(sample: Sample, { missing }: UnreachedNodes): FindingBody | undefined {
   if (missing.length === 0) return undefined;
-  const { port } = seen.pool;
-  const opening = `Port ${port} of the balancer (${seen.address}) never leads to ${labels(missing)}`;
-  const lookalike = soundLookalike(seen, missing);
-  if (lookalike) {
-    const message = `${opening}, though ${lookalike} would look the same.`;
+  const { port } = sample.backend;
+  const opening = `Port ${port} of the load balancer (${sample.address}) never leads to ${labels(missing)}`;
+  const explanation = harmlessExplanation(sample, missing);
+  if (explanation) {
+    const message = `${opening}, though ${explanation} would look the same.`;
     return { status: 'skip', unverified: true, message, step: ONE_AT_A_TIME };
   }
   return {
     status: 'problem',
     code: 'member-missing',
     message: `${opening}.`,
-    mayBeOurPath: seen.replies.length === 0,
-    fix: `Add each to the pool of port ${port}, and open that port to it from the balancer. If the stand-in has only just started, wait for the health checks.`,
-    reproduce: curlLoop(seen),
+    mayBeOurPath: sample.replies.length === 0,
+    fix: `Add each missing node to the backend of port ${port}, and open that port from the load balancer to the node. If ${LISTEN} has only just started, wait for the health checks.`,
+    reproduce: curlLoop(sample),
   };
 }
 
-function untested(seen: Sample, { absent }: Unreached): FindingBody | undefined {
-  const reached = reachedIn(seen);
+function untestedNodes(sample: Sample, { absent }: UnreachedNodes): FindingBody | undefined {
+  const reached = reachedAddresses(sample);
   const base = { status: 'skip', unverified: true, step: STEPS.listen } as const;
   if (absent.length > 0) {
     const opening = reached.length > 0 ? `Leads to ${list(reached)}. ` : '';
-    const message = `${opening}No stand-in answers on ${labels(absent)}, so that part of the pool is untested.`;
+    const message = `${opening}${LISTEN} does not answer on ${labels(absent)}, so that part of the backend was not tested.`;
     return { ...base, message };
   }
   if (reached.length > 0) return undefined;
-  return { ...base, message: 'No stand-in has answered through this port yet.' };
+  return { ...base, message: `${LISTEN} has not answered through this port yet.` };
 }
 
-function passed(seen: Sample, { checked }: Unreached): FindingBody {
-  const { pool, members } = seen;
-  const isHidden = checked.length > 0 && sharesHealthPort(pool);
-  const sentences = [`Leads to port ${pool.port} of ${list(reachedIn(seen))}.`];
-  if (isHidden)
-    sentences.push(`Persistence hides ${labels(checked)}, whose health checks do not tell port 80 from 443.`);
-  else if (checked.length > 0) sentences.push('The other members get its health checks.');
-  const isPartial = members.length === 0 || pool.unknownRoles.length > 0;
-  if (isPartial) sentences.push('The inputs do not name every member.');
-  const step = (isPartial && LIST_NODES) || (isHidden && ONE_AT_A_TIME) || undefined;
+function passedBackend(sample: Sample, { healthChecked }: UnreachedNodes): FindingBody {
+  const { backend, expected } = sample;
+  const sentences = [`Leads to port ${backend.port} of ${list(reachedAddresses(sample))}.`];
+  let step: string | undefined;
+  if (healthChecked.length > 0 && sharesHealthPort(backend)) {
+    sentences.push(
+      `Persistence hides ${labels(healthChecked)}, whose health checks do not tell port 80 from 443.`,
+    );
+    step = ONE_AT_A_TIME;
+  } else if (healthChecked.length > 0) {
+    sentences.push("The other backend servers get the load balancer's health checks.");
+  }
+  if (expected.length === 0 || backend.unknownRoles.length > 0) {
+    sentences.push('The inputs do not name every backend server.');
+    step = LIST_NODES;
+  }
   return { status: 'pass', unverified: step !== undefined, message: sentences.join(' '), step };
 }
 
-/** `heard` holds the replies through every listener, and `inFile` what the HAProxy file may show of this one. */
-export async function checkPool(
+/** `allReplies` came through every listener. `inFile` are the findings of lb.config that would explain a fault. */
+export async function checkSample(
   context: Context,
-  seen: Sample,
-  heard: ListenReply[],
+  sample: Sample,
+  allReplies: ListenReply[],
   inFile: Cause[],
 ): Promise<Finding> {
-  const base = { target: seen.connection.target, vantage: 'node' } as const;
-  const astray = wrongPort(seen);
-  if (astray) return { ...base, ...astray, dependsOn: inFile };
-  const unreached = await sortUnreached(context, seen, heard);
-  const incomplete = missingMembers(seen, unreached) ?? untested(seen, unreached);
-  if (!incomplete) return { ...base, ...passed(seen, unreached) };
-  return { ...base, ...incomplete, dependsOn: [...inFile, portCause(seen)] };
+  const base = { target: sample.connection.target, vantage: 'node' } as const;
+  const wrong = wrongPort(sample);
+  if (wrong) return { ...base, ...wrong, dependsOn: inFile };
+  const unreached = await classifyUnreached(context, sample, allReplies);
+  const incomplete = missingNodes(sample, unreached) ?? untestedNodes(sample, unreached);
+  if (!incomplete) return { ...base, ...passedBackend(sample, unreached) };
+  return { ...base, ...incomplete, dependsOn: [...inFile, portCause(sample)] };
 }

@@ -1,15 +1,18 @@
-// Which stand-ins each listener of the balancer leads to.
-import type { ClusterNode, Connection, Context, Pool } from '../../../../src/built-in.js';
+// Connects through each listener of the load balancer, and collects the replies of the listen servers behind it.
+import type { ClusterNode, Connection, Context, ListenReply, Pool } from '../../../../src/built-in.js';
 import { isOnlyIn } from '../../../../src/cluster/nodes/known-nodes.js';
+import { groupBy } from '../../../../src/util/lists.js';
 import { lookUpNode } from '../../../shared/known-addresses.js';
 import { balancerAddresses } from '../../../shared/lb/addresses.js';
-import { askListenServer, type ListenReply } from '../../../shared/listen/ask.js';
 
-/** Enough for a balancer that picks at random to reach every member. */
+/** Enough for a load balancer that picks at random to reach every backend server. */
 const ROUNDS = 12;
+const LEAST_PER_ROUND = 3;
 
+/** One address and port of the load balancer. */
 export interface Listener {
-  pool: Pool;
+  /** What the port must lead to. */
+  backend: Pool;
   connection: Connection;
   address: string;
 }
@@ -19,33 +22,45 @@ export interface BackendNode extends ClusterNode {
 }
 
 export interface Sample extends Listener {
-  members: BackendNode[];
+  /** The nodes that the listener must lead to. */
+  expected: BackendNode[];
   replies: ListenReply[];
+}
+
+/** The name by which the cluster's clients connect. A shared load balancer routes by it. */
+export function hostNameOf({ connection }: Listener): string {
+  return new URL(connection.url).hostname;
+}
+
+export function usesTls({ connection }: Listener): boolean {
+  return connection.protocol === 'https';
+}
+
+async function listenersFor(context: Context, backend: Pool): Promise<Listener[]> {
+  const connections = context.flows.connections.filter(
+    ({ from, kind, host, port }) =>
+      from === 'node' && port === backend.port && (host === backend.host || kind === 'api-int'),
+  );
+  const listeners = await Promise.all(
+    connections.map(async (connection) => {
+      const { addresses } = await balancerAddresses(context, connection);
+      return addresses.map((address) => ({ backend, connection, address }));
+    }),
+  );
+  return [...groupBy(listeners.flat(), ({ address }) => address).values()].map(([first]) => first);
 }
 
 /** Each address and port once, although both API names may lead to it. */
 export async function listenersOf(context: Context): Promise<Listener[]> {
-  const { pools, connections } = context.flows;
-  const ofPool = async (pool: Pool): Promise<Listener[]> => {
-    const leading = connections.filter(
-      ({ from, kind, host, port }) =>
-        from === 'node' && port === pool.port && (host === pool.host || kind === 'api-int'),
-    );
-    const found = await Promise.all(leading.map((connection) => balancerAddresses(context, connection)));
-    return leading
-      .flatMap(
-        (connection, index) =>
-          found[index]?.addresses.map((address) => ({ pool, connection, address })) ?? [],
-      )
-      .filter(({ address }, index, all) => all.findIndex((each) => each.address === address) === index);
-  };
-  return (await Promise.all(pools.map(ofPool))).flat();
+  return (await Promise.all(context.flows.pools.map((backend) => listenersFor(context, backend)))).flat();
 }
 
-function membersOf(context: Context, { members }: Pool): Promise<BackendNode[]> {
-  // Routers may run on some workers alone, and a DHCP file does not say which.
+function expectedNodes(context: Context, backend: Pool): Promise<BackendNode[]> {
+  // Routers may run on only some workers, and a DHCP file does not say which.
   const optional = context.nodes.filter((node) => node.role === 'worker' && isOnlyIn(node, 'dhcp'));
-  const expected = members.filter((member) => !optional.some(({ location }) => location === member.location));
+  const expected = backend.members.filter(
+    (node) => !optional.some(({ location }) => location === node.location),
+  );
   return Promise.all(
     expected.map(async (node) => {
       const addresses =
@@ -56,21 +71,19 @@ function membersOf(context: Context, { members }: Pool): Promise<BackendNode[]> 
   );
 }
 
-export async function sample(context: Context, listener: Listener): Promise<Sample> {
-  const { pool, address } = listener;
-  const members = await membersOf(context, pool);
+/** Stops once every expected node has answered, or after a first round with no answer. */
+export async function sampleListener(context: Context, listener: Listener): Promise<Sample> {
+  const { backend, address } = listener;
+  const request = { address, port: backend.port, tls: usesTls(listener), hostName: hostNameOf(listener) };
+  const expected = await expectedNodes(context, backend);
   const replies: ListenReply[] = [];
-  const size = Math.max(members.length, 3);
+  const length = Math.max(expected.length, LEAST_PER_ROUND);
   for (let round = 0; round < ROUNDS; round++) {
-    const batch = await Promise.all(
-      Array.from({ length: size }, (_, index) =>
-        askListenServer(context, address, pool.port, round * size + index),
-      ),
-    );
+    const batch = await Promise.all(Array.from({ length }, () => context.probes.listen.ask(request)));
     replies.push(...batch.filter((reply) => reply !== undefined));
     const reached = new Set(replies.map((reply) => reply.address));
-    if (replies.length === 0 || members.every(({ addresses }) => addresses.some((each) => reached.has(each))))
-      break;
+    const isComplete = expected.every(({ addresses }) => addresses.some((each) => reached.has(each)));
+    if (replies.length === 0 || isComplete) break;
   }
-  return { ...listener, members, replies };
+  return { ...listener, expected, replies };
 }

@@ -1,4 +1,4 @@
-// A stand-in's part among the nodes: it answers their datagrams, and probes the peers that its inputs name.
+// A listen server's work between nodes: it answers their datagrams, and tests the peers that its inputs name.
 import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -7,57 +7,57 @@ import { NODE_PORTS, peersOf, portsBetween } from '../../cluster/flows/between-n
 import { canonicalAddress, familyOf, type Endpoint } from '../../util/addresses.js';
 import type { Dialer } from '../host.js';
 import { memoize } from '../memo.js';
-import type { PeerPath } from './about.js';
 import { receiptFor } from './echo.js';
+import type { PeerPath } from './reply.js';
 import { tryPath, type PlannedPath } from './try-path.js';
 
-/** However often it is asked. */
+/** Limits the traffic, however often a round is requested. */
 const PAUSE_BETWEEN_ROUNDS_MS = 500;
-/** Receipts that a slow link has yet to take, on one socket. */
+/** The most receipts that may wait on one socket for a slow link. */
 const MAX_QUEUED = 256;
 
-export interface MeshSetup {
+export interface PeerSetup {
   nodes: ClusterNode[];
   /** Every address of this host. */
   own: string[];
-  /** The nodes' addresses that it stands in on. */
+  /** The nodes' addresses that this host has, and listens on. */
   holds: string[];
   dialer: Dialer;
   mtuAt(this: void, address: string): number | undefined;
 }
 
-/** Every caller gets a round that began after its call, and those who wait together share one. */
+/** Every caller gets a round that began after its call, and callers that wait together share a round. */
 function inRounds<T>(run: () => Promise<T>): () => Promise<T> {
-  let rested: Promise<unknown> = Promise.resolve();
-  let next: Promise<T> | undefined;
-  return () =>
-    (next ??= rested.then(() => {
-      next = undefined;
-      const round = run();
-      rested = Promise.allSettled([round]).then(() => sleep(PAUSE_BETWEEN_ROUNDS_MS, null, { ref: false }));
-      return round;
-    }));
+  let pauseOver: Promise<unknown> = Promise.resolve();
+  let nextRound: Promise<T> | undefined;
+  const startRound = (): Promise<T> => {
+    nextRound = undefined;
+    const round = run();
+    pauseOver = Promise.allSettled([round]).then(() => sleep(PAUSE_BETWEEN_ROUNDS_MS, null, { ref: false }));
+    return round;
+  };
+  return () => (nextRound ??= pauseOver.then(startRound));
 }
 
-export class Mesh {
+export class PeerTester {
   readonly #sockets: Socket[] = [];
   /** The last token from each node at each address and port. */
   readonly #tokens = new Map<string, string>();
-  readonly #named: Set<string>;
+  readonly #nodeAddresses: Set<string>;
 
-  constructor(readonly setup: MeshSetup) {
-    this.#named = new Set(setup.nodes.flatMap(({ addresses }) => addresses));
+  constructor(readonly setup: PeerSetup) {
+    this.#nodeAddresses = new Set(setup.nodes.flatMap(({ addresses }) => addresses));
   }
 
   /** One socket for each address, so that the receipt comes from the address that was asked. */
-  async answerAt({ address, port }: Endpoint): Promise<void> {
+  async answerUdpAt({ address, port }: Endpoint): Promise<void> {
     const socket = createSocket(familyOf(address) === 4 ? 'udp4' : 'udp6');
     this.#sockets.push(socket);
     socket.on('message', (request, sender) => {
       const answer = receiptFor(request);
       if (!answer || sender.port === 0 || socket.getSendQueueCount() >= MAX_QUEUED) return;
       const peer = canonicalAddress(sender.address) ?? '';
-      if (this.#named.has(peer)) this.#tokens.set(`${peer} ${address} ${port}/udp`, answer.token);
+      if (this.#nodeAddresses.has(peer)) this.#tokens.set(`${peer} ${address} ${port}/udp`, answer.token);
       socket.send(answer.receipt, sender.port, sender.address, () => {});
     });
     await once(socket.on('error', () => {}).bind(port, address), 'listening');
@@ -67,17 +67,18 @@ export class Mesh {
     return this.setup.nodes.find(({ addresses }) => addresses.includes(address));
   }
 
-  /** What this host holds of the node that has this address. */
-  heldFor(address: string): string[] {
+  /** All the addresses that this host holds of the node that has `address`. */
+  heldAddressesOf(address: string): string[] {
     return this.#nodeAt(address)?.addresses.filter((each) => this.setup.holds.includes(each)) ?? [];
   }
 
-  heard(peer: string, address: string, token: string): string[] {
+  /** The UDP ports of `address` whose last datagram from `peer` had this token. */
+  portsThatReceived(token: string, peer: string, address: string): string[] {
     const names = NODE_PORTS.map(({ name }) => name);
     return names.filter((name) => this.#tokens.get(`${peer} ${address} ${name}`) === token);
   }
 
-  /** Packets to another address of this host would never reach the network. */
+  /** Leaves out this host's other addresses, since packets to them would never reach the network. */
   #pathsOf(node: ClusterNode): PlannedPath[] {
     const { nodes, own, holds, mtuAt } = this.setup;
     return peersOf(node, nodes).flatMap((peer) =>
@@ -96,8 +97,8 @@ export class Mesh {
     );
   });
 
-  /** Probes the peers of the node that has this address of ours. */
-  pathsFrom(address: string): Promise<PeerPath[]> {
+  /** Tests the paths from the node that has this address to each of its peers. */
+  testPathsFrom(address: string): Promise<PeerPath[]> {
     return this.#roundsAt(address)();
   }
 

@@ -1,22 +1,22 @@
-// Stand-ins that report what a test tells them to. The lab runs the real ones.
+// Fake listen servers that report what a test tells them to. The lab runs real ones.
 import { peersOf, portsBetween } from '../../src/cluster/flows/between-nodes.ts';
 
 /**
- * One on each node of the settings. `isShut(from, to, port)` and `largest(from, to)` take the nodes'
- * indexes, and `about(index)` gives fields that replace those of the reply.
+ * One on each node of the settings. `isBlocked(from, to, port)` and `largest(from, to)` take the nodes'
+ * indexes, and `fields(index)` gives fields that replace those of the reply.
  */
-export function addStandIns({ settings, servers }, { isShut, largest, about } = {}) {
+export function addListenServers({ settings, servers }, { isBlocked, largest, fields } = {}) {
   const nodes = settings.nodes.map(({ address, role }) => ({ addresses: [address], role }));
   nodes.forEach((node, index) => {
     const [from] = node.addresses;
     const paths = peersOf(node, nodes).map((peer) => {
       const ports = portsBetween(node, peer).map(({ name }) => name);
-      const silent = ports.filter((port) => isShut?.(index, nodes.indexOf(peer), port));
+      const silent = ports.filter((port) => isBlocked?.(index, nodes.indexOf(peer), port));
       const open = ports.filter((port) => !silent.includes(port));
       const size = { full: 1500, largest: largest?.(index, nodes.indexOf(peer)) ?? 1500 };
       return { from, to: peer.addresses[0], open, silent, size };
     });
-    const reply = { standIn: 'ocp-preflight', upMs: 0, holds: [from], paths, ...about?.(index) };
+    const reply = { standIn: 'ocp-preflight', upMs: 0, holds: [from], paths, ...fields?.(index) };
     const handler = (_, response) => response.end(JSON.stringify(reply));
     servers[from] = { ...servers[from], 1936: { type: 'web', handler } };
   });

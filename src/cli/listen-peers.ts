@@ -1,11 +1,11 @@
-// The nodes that the install directory names for `listen`.
+// Reads the install directory for `listen`, to learn which node this host is and who its peers are.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster, ClusterNode } from '../cluster/cluster.js';
 import { isClusterFamily } from '../cluster/families.js';
 import { prepare } from '../engine/prepare.js';
 import { NoConfigError } from '../input/configs.js';
 import type { LocalHost } from '../probes/host.js';
-import type { MeshSetup } from '../probes/listen/mesh.js';
+import type { PeerSetup } from '../probes/listen/peers.js';
 import { interfaceMtu } from '../probes/system/host.js';
 import { canonicalAddress, isRoutable, withoutPrefix } from '../util/addresses.js';
 import { UserError } from '../util/user-error.js';
@@ -26,20 +26,20 @@ async function withAddresses(host: LocalHost, cluster: Cluster, node: ClusterNod
   return { ...node, addresses: usable };
 }
 
-/** Undefined when no config was named, and the current directory has none that can be read. */
-export async function readMesh(
+/** Undefined when the user named no config, and the current directory has no readable config. */
+export async function readPeerSetup(
   path: string | undefined,
   flags: ListenFlags,
   io: Io & { host: LocalHost },
   say: (line: string) => void,
-): Promise<MeshSetup | undefined> {
+): Promise<PeerSetup | undefined> {
   const { host } = io;
   const options = inputOptions(path, flags);
-  // This often runs as root, where no program should be taken from PATH without need.
+  // `listen` often runs as root, so it does not run openshift-install from PATH.
   const runtime = { ...runtimeOf(io), needsNoRelease: true };
   const prepared = await prepare(options, runtime).catch((error: unknown) => {
     if (!(error instanceof UserError) || (options.path ?? options.config) !== undefined) throw error;
-    if (!(error instanceof NoConfigError)) say(`Ports between nodes are left out: ${error.message}`);
+    if (!(error instanceof NoConfigError)) say(`Ports between nodes will not be tested: ${error.message}`);
   });
   if (!prepared) return undefined;
   const { cluster } = prepared;

@@ -1,15 +1,14 @@
-// The packet sizes that stand-ins found between the nodes.
+// Reports the packet sizes that the listen servers measured between the nodes.
 import type { Context, Finding } from '../../../src/built-in.js';
-import { familyOf } from '../../../src/util/addresses.js';
+import { pingPayload } from '../../../src/util/addresses.js';
 import { distinct } from '../../../src/util/lists.js';
 import { passed, unverified } from '../../shared/findings.js';
 import { list } from '../../shared/words.js';
 import { hasPeers, surveyPaths, whereItFails } from './peer-paths.js';
 
-const IP_AND_ICMP_HEADERS = { 4: 28, 6: 48 };
 const MOST_EVIDENCE = 12;
 
-/** Nothing without stand-ins, whose lack net.peers reports. */
+/** Empty without listen servers, since net.peers reports that they are missing. */
 export async function mtuBetweenNodes(context: Context): Promise<Finding[]> {
   if (!hasPeers(context)) return [];
   const survey = await surveyPaths(context);
@@ -29,13 +28,13 @@ export async function mtuBetweenNodes(context: Context): Promise<Finding[]> {
           .slice(0, MOST_EVIDENCE)
           .map((path) => `${path.from} -> ${path.to}: ${path.largest} of ${path.full} bytes`),
         fix: `Raise the MTU of the switch ports and links on that path to ${full}, or give every node an MTU that the path carries.`,
-        reproduce: `ping -c 3 -M do -s ${full - IP_AND_ICMP_HEADERS[familyOf(to)]} ${to}  # on ${from}`,
+        reproduce: `ping -c 3 -M do -s ${pingPayload(to, full)} ${to}  # on ${from}`,
       },
     ];
   }
   const unmeasured = survey.paths.length - measured.length;
   if (unmeasured > 0) {
-    const message = `The MTU of ${unmeasured} of ${survey.paths.length} paths between nodes is untested; it takes UDP both ways, and listen on Linux.`;
+    const message = `The MTU of ${unmeasured} of ${survey.paths.length} paths between nodes was not tested. That needs UDP in both directions, and listen on Linux.`;
     return [unverified('nodes', message)];
   }
   const sizes = list(distinct(measured.map(({ full }) => String(full))));

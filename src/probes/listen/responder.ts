@@ -1,0 +1,137 @@
+// The HTTP side of a listen server: it passes health checks, and tells `check` where a connection arrived.
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
+import { Duplex } from 'node:stream';
+import { gzipSync } from 'node:zlib';
+import type { PeerTester } from './peers.js';
+import { formatListenReply, STATUS_PATH, type ListenReply, type PeerPath } from './reply.js';
+
+const HEALTH_PATHS: Record<number, string[]> = {
+  6443: ['/readyz', '/healthz', '/livez'],
+  22623: ['/healthz'],
+  1936: ['/healthz/ready', '/healthz'],
+};
+/** A request for `?paths` still waits for its round after the client hangs up, when no limit on connections counts it. */
+const MAX_WAITING = 256;
+
+export interface ConnectionEnds {
+  /** The client's address. */
+  peer: string;
+  address: string;
+  port: number;
+}
+
+export interface ListenEvent extends ConnectionEnds {
+  what: 'connected' | 'health check' | 'ocp-preflight' | 'other request';
+}
+
+/** The server fills this in while it opens its ports. */
+export interface PortState {
+  /** The ports that another program is using, such as `80/tcp`. */
+  skipped: Set<string>;
+  /** Set once every port is open. */
+  openedAt?: number;
+}
+
+/**
+ * A view of the socket that ends after the headers of the first request. Node's HTTP server would otherwise queue
+ * every further request on the connection, at a hundred times its size.
+ */
+function firstRequestOf(socket: Socket): Duplex {
+  const connection = new Duplex({
+    read() {},
+    write: (chunk: Buffer, _encoding, done) => void socket.write(chunk, done),
+    final: () => socket.destroySoon(),
+    destroy: (_error, done) => done(void socket.destroy()),
+  });
+  // The blank line after the headers may be split between two chunks.
+  let tail = '';
+  socket.on('error', () => {}).once('close', () => connection.destroy());
+  socket.on('data', (chunk: Buffer) => {
+    const text = tail + chunk.toString('latin1');
+    const end = /\n\r?\n/.exec(text);
+    if (end) socket.pause();
+    connection.push(end ? chunk.subarray(0, end.index + end[0].length - tail.length) : chunk);
+    tail = text.slice(-2);
+  });
+  return connection;
+}
+
+function kindOfRequest(port: number, path: string): ListenEvent['what'] {
+  if (HEALTH_PATHS[port]?.includes(path)) return 'health check';
+  return path === STATUS_PATH ? 'ocp-preflight' : 'other request';
+}
+
+function sendReply(response: ServerResponse, status: number, reply: ListenReply, compress: boolean): void {
+  const body = formatListenReply(reply);
+  // Closing each connection makes the load balancer choose a backend server again.
+  response.setHeader('connection', 'close').setHeader('content-type', 'application/json');
+  if (compress) response.setHeader('content-encoding', 'gzip');
+  response.writeHead(status).end(compress ? gzipSync(body) : body);
+}
+
+export class Responder {
+  readonly #http = createServer((request, response) => {
+    this.#answer(request, response).catch(() => response.destroy());
+  });
+  readonly #endsByConnection = new WeakMap<Duplex, ConnectionEnds>();
+  /** Each `address port` that has had a health check. */
+  readonly #healthChecked = new Set<string>();
+  #waiting = 0;
+
+  constructor(
+    readonly ports: PortState,
+    readonly onEvent: (event: ListenEvent) => void,
+    readonly peers?: PeerTester,
+  ) {}
+
+  /** Answers the first request on the socket. */
+  serve(socket: Socket, ends: ConnectionEnds): void {
+    const connection = firstRequestOf(socket);
+    this.#endsByConnection.set(connection, ends);
+    this.#http.emit('connection', connection);
+  }
+
+  async #answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const ends = this.#endsByConnection.get(request.socket);
+    if (!ends) return void response.destroy();
+    const [path = '', search] = (request.url ?? '').split('?');
+    const what = kindOfRequest(ends.port, path);
+    this.onEvent({ ...ends, what });
+    if (what === 'health check') this.#healthChecked.add(`${ends.address} ${ends.port}`);
+
+    const isStatusRequest = what === 'ocp-preflight';
+    const query = new URLSearchParams(isStatusRequest ? search : '');
+    const paths = query.has('paths') ? await this.#testPeers(ends.address) : [];
+    const reply = this.#replyAt(ends, paths, query.get('token') ?? '');
+    const compress = isStatusRequest && /\bgzip\b/.test(request.headers['accept-encoding'] ?? '');
+    sendReply(response, what === 'other request' ? 404 : 200, reply, compress);
+  }
+
+  async #testPeers(address: string): Promise<PeerPath[]> {
+    if (this.#waiting === MAX_WAITING) throw new Error('Too many requests are waiting for a round.');
+    this.#waiting++;
+    try {
+      return (await this.peers?.testPathsFrom(address)) ?? [];
+    } finally {
+      this.#waiting--;
+    }
+  }
+
+  #replyAt({ peer, address, port }: ConnectionEnds, paths: PeerPath[], token: string): ListenReply {
+    const { openedAt, skipped } = this.ports;
+    const isOpen = openedAt !== undefined;
+    const healthPorts = Object.keys(HEALTH_PATHS).map(Number);
+    return {
+      address,
+      port,
+      healthChecked: healthPorts.filter((each) => this.#healthChecked.has(`${address} ${each}`)),
+      upMs: isOpen ? Math.round(performance.now() - openedAt) : 0,
+      // A port that is still being opened must not be reported as blocked.
+      holds: isOpen ? (this.peers?.heldAddressesOf(address) ?? []) : [],
+      skipped: [...skipped],
+      paths,
+      heard: this.peers?.portsThatReceived(token, peer, address) ?? [],
+    };
+  }
+}
