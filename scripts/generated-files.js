@@ -47,6 +47,10 @@ function checkIds() {
 export async function generatedFiles() {
   const settings = schema('src/config/settings.ts', 'Settings', false);
   settings.properties.$schema = { type: 'string' };
+  settings.properties.$import = {
+    description: 'YAML or JSON settings to start from, relative to this file.',
+    anyOf: [{ type: 'string' }, { type: 'array', items: { type: 'string' } }],
+  };
   const files = {
     // Later releases may add fields to a report.
     'schemas/report.schema.json': JSON.stringify(schema('src/results/report.ts', 'Report', true)),

@@ -8,7 +8,7 @@ import { assertKnown, isNamed } from '../engine/select.js';
 import type { Install } from '../explain/symptoms/parts.js';
 import { kindOf } from '../input/files.js';
 import { describeCluster, readFiles } from '../input/load.js';
-import type { Faults } from '../input/logs.js';
+import type { ReadErrors } from '../input/logs.js';
 import { secretsInDirectory } from '../input/secrets.js';
 import { readSettings } from '../input/settings.js';
 import { explainCheck, explainLog, listChecks, type LogReport } from '../report/explanation.js';
@@ -62,7 +62,7 @@ async function fromLog(
     import('../explain/diagnose.js'),
     import('../input/logs.js'),
   ]);
-  const faults: Faults = new Map();
+  const faults: ReadErrors = new Map();
   const logs =
     path === '-' ? [{ text: decode(io.openStdin()) }] : logsAt(resolve(io.cwd, path), faults, io.signal);
   const { isEmpty, ...diagnosis } = await diagnose(logs, checks, install).catch((error: unknown) => {

@@ -1,6 +1,6 @@
 // Writes "no verdict" to the output files of a run that did not finish, so that a pipeline cannot read an earlier "ready".
 import { parseArgs } from 'node:util';
-import { everySiteFile } from '../input/site-files.js';
+import { importedAndSiteFiles } from '../input/site-files.js';
 import { FORMATS, type Format } from '../report/formats.js';
 import { render } from '../report/render.js';
 import type { Report } from '../results/report.js';
@@ -44,7 +44,7 @@ export async function withdrawVerdict(args: string[], cwd: string, cause: string
   // The values of other flags look like positionals here, so any of them may be the install directory.
   const paths = [...all('dir'), ...positionals];
   const read = (path?: string): Promise<string[]> =>
-    everySiteFile(cwd, {
+    importedAndSiteFiles(cwd, {
       path,
       config: all('config').at(-1),
       siteFiles: Object.fromEntries(siteFiles),

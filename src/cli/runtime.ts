@@ -2,7 +2,7 @@
 import type { PreflightOptions } from '../engine/options.js';
 import type { Runtime } from '../engine/runtime.js';
 import { readLimited } from '../input/files.js';
-import { everySiteFile } from '../input/site-files.js';
+import { importedAndSiteFiles } from '../input/site-files.js';
 import { createSystemHost } from '../probes/system/host.js';
 import { UserError } from '../util/user-error.js';
 import type { InputFlags } from './flags.js';
@@ -36,5 +36,5 @@ export function runtimeOf(io: Io): Runtime {
 
 /** What `--output` must not overwrite. */
 export async function inputsOf(options: PreflightOptions, cwd: string): Promise<(string | undefined)[]> {
-  return [options.path, options.config, ...(await everySiteFile(cwd, options))];
+  return [options.path, options.config, ...(await importedAndSiteFiles(cwd, options))];
 }

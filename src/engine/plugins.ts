@@ -1,5 +1,5 @@
 // Loads the plugins that the settings name. One with a built-in check's id replaces that check.
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Check } from '../api.js';
 import { importFile } from '../input/import-file.js';
 import type { AnyCheck } from './any-check.js';
@@ -35,7 +35,7 @@ function whyUnusable(candidate: unknown, taken: AnyCheck[]): string | undefined 
 }
 
 export async function loadPlugins(
-  { value, path, locate }: Prepared['settingsFile'],
+  { value, locate, directoryOf }: Prepared['settingsFile'],
   builtIn: AnyCheck[],
 ): Promise<Plugins> {
   const checks: AnyCheck[] = [];
@@ -53,7 +53,7 @@ export async function loadPlugins(
       });
     };
     try {
-      const file = resolve(dirname(path ?? '.'), name);
+      const file = resolve(directoryOf(`plugins[${index}]`), name);
       const module = await withDeadline(LOAD_MS, undefined, () => importFile(file));
       const candidates = [module.default].flat();
       if (candidates.length === 0) fail('it exports no check.');

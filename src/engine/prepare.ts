@@ -43,12 +43,12 @@ function overridesOf(options: PreflightOptions): Settings {
   if (method !== undefined && !['upi', 'ipi', 'agent'].includes(method)) {
     throw new UserError(`--method takes upi, ipi or agent, not "${method}".`);
   }
-  const version = openshiftVersion === undefined ? undefined : VERSION[1](openshiftVersion);
+  const version = openshiftVersion === undefined ? undefined : VERSION.normalise(openshiftVersion);
   if (openshiftVersion !== undefined && !version) {
     throw new UserError(`--openshift-version takes X.Y, such as 4.18, not "${openshiftVersion}".`);
   }
-  const unknown = options.allow?.find((text) => ALLOWED[1](text) !== text);
-  if (unknown !== undefined) throw new UserError(`--allow takes ${ALLOWED[0]}, not "${unknown}".`);
+  const unknown = options.allow?.find((text) => ALLOWED.normalise(text) !== text);
+  if (unknown !== undefined) throw new UserError(`--allow takes ${ALLOWED.expected}, not "${unknown}".`);
   const given = {
     nameservers: nameservers?.length ? nameservers : undefined,
     method,

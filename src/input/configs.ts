@@ -6,9 +6,9 @@ import { STATE_FILE, storedAgentConfig, storedInstallConfig, type State } from '
 import { jsonExcess, MAX_FILE_VALUES, parseJson } from '../util/json.js';
 import { shownPath } from '../util/shown-path.js';
 import { UserError } from '../util/user-error.js';
-import { kindOf, readText } from './files.js';
+import { fileError, kindOf, readText } from './files.js';
 import { readShape, type ParsedDocument } from './read-shape.js';
-import { fileError, parseTree } from './yaml-tree.js';
+import { parseTree } from './yaml-tree.js';
 
 const MAX_STATE_BYTES = 128 * 1024 * 1024;
 

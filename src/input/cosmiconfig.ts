@@ -1,23 +1,40 @@
-import { cosmiconfig } from 'cosmiconfig';
-import { metaSearchPlaces } from 'cosmiconfig/dist/defaults.js';
-
-// cosmiconfig would otherwise run ./.config/config.js and read package.json, as settings for itself.
-// The bundle has its own copy of this list.
-metaSearchPlaces.length = 0;
+// Sets cosmiconfig up so that it only finds files and follows `$import`. It parses nothing and runs nothing.
+import { devNull } from 'node:os';
+import { cosmiconfigSync, defaultLoadersSync, type PublicExplorerSync } from 'cosmiconfig';
 
 /**
- * The file in this very directory that has one of the names, even if it is empty.
- * cosmiconfig's own loaders are never used: they quote source lines in errors, and read 4.20 as 4.2.
+ * When an explorer is created, cosmiconfig looks in the current directory for settings of its own: it reads
+ * package.json and runs .config/config.js. No option turns that off, so for that one synchronous call it is
+ * shown a path that holds no files. process.chdir would fail in a worker thread, and disturb the host program.
  */
-export async function search<T>(
-  directory: string,
-  searchPlaces: string[],
-  parse: (path: string, text: string) => T | undefined,
-): Promise<{ filepath: string; config?: T } | null> {
-  return cosmiconfig('ocp-preflight', {
-    searchPlaces,
-    searchStrategy: 'none',
-    ignoreEmptySearchPlaces: false,
-    loaders: { '.yaml': parse, '.yml': parse, '.json': parse, noExt: parse },
-  }).search(directory);
+function withoutCurrentDirectory<T>(create: () => T): T {
+  // eslint-disable-next-line @typescript-eslint/unbound-method -- It is only put back.
+  const { cwd } = process;
+  process.cwd = () => devNull;
+  try {
+    return create();
+  } finally {
+    process.cwd = cwd;
+  }
+}
+
+/**
+ * The explorer searches one directory for `names`, and stops even at an empty file. `load` replaces all of
+ * cosmiconfig's loaders, which run scripts, quote source lines in errors, and read 4.20 as 4.2.
+ */
+export function createExplorer(
+  names: string[],
+  load: (path: string, text: string) => unknown,
+): PublicExplorerSync {
+  const extensions = [...Object.keys(defaultLoadersSync), 'default'];
+  return withoutCurrentDirectory(() =>
+    cosmiconfigSync('ocp-preflight', {
+      searchPlaces: names,
+      searchStrategy: 'none',
+      ignoreEmptySearchPlaces: false,
+      // A file named package.json or package.yaml is taken whole, like any other.
+      packageProp: [],
+      loaders: Object.fromEntries(extensions.map((extension) => [extension, load])),
+    }),
+  );
 }

@@ -2,7 +2,6 @@ import { createReadStream } from 'node:fs';
 import { lstat, stat } from 'node:fs/promises';
 import { shownPath } from '../util/shown-path.js';
 import { UserError } from '../util/user-error.js';
-import { MAX_FILE_BYTES } from './yaml-tree.js';
 
 const REASONS: Record<string, string> = {
   ENOENT: 'no such file or directory',
@@ -23,7 +22,7 @@ export async function kindOf(path: string): Promise<'file' | 'directory' | undef
     await lstat(path);
     return (await stat(path).catch(() => undefined))?.isDirectory() ? 'directory' : 'file';
   } catch (error) {
-    // What cannot be looked at may be there, and reading it gives the reason.
+    // A path that cannot be examined may still be a file. Reading it will then report the reason.
     return ['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '') ? undefined : 'file';
   }
 }
@@ -41,7 +40,7 @@ export async function readLimited(
       chunks.push(Buffer.from(chunk));
       size += chunk.length;
       if (size > maxBytes)
-        throw new UserError(`${name}: larger than ${maxBytes / 2 ** 20} MiB, which no real one is.`);
+        throw new UserError(`${name}: larger than ${maxBytes / 2 ** 20} MiB, which is the limit.`);
     }
   } catch (error) {
     throw error instanceof UserError
@@ -53,4 +52,16 @@ export async function readLimited(
 
 export function readText(cwd: string, path: string, maxBytes?: number): Promise<string> {
   return readLimited(createReadStream(path), shownPath(cwd, path), maxBytes);
+}
+
+export const MAX_FILE_BYTES = 8 * 1024 * 1024;
+
+export function fileError(file: string, line: number | undefined, cause: string): UserError {
+  return new UserError(`${file}${line === undefined ? '' : `:${line}`}: ${cause}`);
+}
+
+/** Or a device: anything that can be read only once. */
+export async function isPipe(path: string): Promise<boolean> {
+  const stats = await stat(path).catch(() => undefined);
+  return stats !== undefined && !stats.isFile() && !stats.isDirectory();
 }

@@ -15,7 +15,7 @@ export interface Log {
 }
 
 /** Why a file could not be read to its end, by its name. */
-export type Faults = Map<string, string>;
+export type ReadErrors = Map<string, string>;
 
 const LOG = /\.(log|txt)(\.gz)?$/;
 const BUNDLE = /^log-bundle.*\.tar\.gz$/;
@@ -62,14 +62,14 @@ export function describeLogError(error: unknown): string {
 }
 
 /** Keeps a file's first fault, since the others follow from it. */
-function noting(name: string, faults: Faults): OnFault {
+function noting(name: string, faults: ReadErrors): OnFault {
   return (error) => faults.set(name, faults.get(name) ?? describeLogError(error));
 }
 
 async function* logsInFile(
   path: string,
   name: string | undefined,
-  faults: Faults,
+  faults: ReadErrors,
   signal?: AbortSignal,
 ): AsyncIterable<Log> {
   const shown = name ?? basename(path);
@@ -92,7 +92,7 @@ async function* logsInFile(
   }
 }
 
-async function filesUnder(root: string, faults: Faults, folder = ''): Promise<string[]> {
+async function filesUnder(root: string, faults: ReadErrors, folder = ''): Promise<string[]> {
   const files: string[] = [];
   const entries = await readdir(join(root, folder), { withFileTypes: true }).catch((error: unknown) => {
     if (folder === '') throw error;
@@ -109,7 +109,7 @@ async function filesUnder(root: string, faults: Faults, folder = ''): Promise<st
 }
 
 /** Each log must be read to its end before the next is asked for. What cannot be read is added to `faults`. */
-export async function* logsAt(path: string, faults: Faults, signal?: AbortSignal): AsyncIterable<Log> {
+export async function* logsAt(path: string, faults: ReadErrors, signal?: AbortSignal): AsyncIterable<Log> {
   if ((await kindOf(path)) !== 'directory') {
     yield* logsInFile(path, undefined, faults, signal);
     return;

@@ -1,14 +1,15 @@
-import { join, resolve } from 'node:path';
+// Finds the settings file, and reads it together with the files that it imports.
+import { dirname, join, resolve } from 'node:path';
 import type { Settings } from '../config/settings.js';
-import type { Located } from '../util/location.js';
+import { pick, pickList } from '../util/json.js';
+import type { Located, Location } from '../util/location.js';
 import { shownPath } from '../util/shown-path.js';
 import { UserError } from '../util/user-error.js';
-import { search } from './cosmiconfig.js';
-import { kindOf, readText } from './files.js';
+import { createExplorer } from './cosmiconfig.js';
+import { fileError, isPipe, kindOf, readText } from './files.js';
 import { importFile } from './import-file.js';
-import { readShape } from './read-shape.js';
-import { SETTINGS, toSettings } from './settings-rules.js';
-import { fileError, parseTree } from './yaml-tree.js';
+import { noSettings, SettingsLoader, type LoadedSettings } from './settings-loader.js';
+import { toSettings } from './settings-rules.js';
 
 const NAMES = [
   'ocp-preflight.config.yaml',
@@ -18,19 +19,8 @@ const NAMES = [
 ];
 
 export interface SettingsFile extends Located<Settings> {
-  path?: string;
-}
-
-function parseSettings(text: string, file: string, hasLines: boolean): Located<Settings> | undefined {
-  const tree = parseTree(text, file);
-  if (!tree || (tree.kind === 'scalar' && tree.text === '')) return undefined;
-  if (tree.kind !== 'map') throw fileError(file, undefined, 'settings must be a map of fields.');
-  const second = text.split('\n').findIndex((line, index) => index >= tree.line && /^---(\s|$)/.test(line));
-  if (second >= 0) throw fileError(file, second + 1, 'settings are one YAML document. Remove this "---".');
-  const reading = readShape(tree, SETTINGS, { file, hasLines, likeInstaller: false });
-  const [problem] = reading.problems;
-  if (problem) throw fileError(file, problem.location.line, `${problem.message} ${problem.fix}`);
-  return { value: toSettings(reading), locate: reading.locate };
+  /** Where a relative path in a field such as `plugins[0]` starts: at the file that holds the field. */
+  directoryOf(this: void, field: string): string;
 }
 
 /** cosmiconfig would take the first of two files, pass over an unreadable one, and read an endless one. */
@@ -45,37 +35,81 @@ async function refuseUnusable(cwd: string, directory: string): Promise<void> {
   if (found[0]) await readText(cwd, found[0]);
 }
 
-async function searchFor(cwd: string, directories: Iterable<string>): Promise<Partial<SettingsFile>> {
+async function search(
+  cwd: string,
+  directories: Set<string>,
+  loader: SettingsLoader,
+): Promise<LoadedSettings> {
+  const explorer = createExplorer(NAMES, (path, text) => loader.load(path, text));
   for (const directory of directories) {
     await refuseUnusable(cwd, directory);
-    const found = await search(directory, NAMES, (path, text) =>
-      parseSettings(text, shownPath(cwd, path), true),
-    );
-    if (found) return { ...found.config, path: found.filepath };
+    const found = explorer.search(directory);
+    if (found) return found.isEmpty ? noSettings() : (found.config as LoadedSettings);
   }
-  return {};
+  return noSettings();
 }
 
-/** Read only once, since it may be a pipe. */
-async function loadNamed(cwd: string, path: string): Promise<Partial<SettingsFile>> {
-  const file = shownPath(cwd, path);
-  const text = await readText(cwd, path);
-  if (text.trim() === '') return { path };
-  if (!/\.[cm]?js$/.test(path)) return { ...parseSettings(text, file, true), path };
+async function defaultExportAsJson(path: string, file: string): Promise<string> {
   const module = await importFile(path).catch((error: Error) => {
     throw fileError(file, undefined, `it cannot be loaded (${error.name}).`);
   });
-  return { ...parseSettings(JSON.stringify(module.default ?? 'no default export'), file, false), path };
+  return JSON.stringify(module.default ?? 'no default export');
 }
 
-/** From the file named, else from the install directory, else from the current one. */
+/** cosmiconfig opens the file again, so it is called only for `$import`. A pipe can be read only once. */
+async function loadNamed(cwd: string, path: string, loader: SettingsLoader): Promise<LoadedSettings> {
+  const file = shownPath(cwd, path);
+  const text = await readText(cwd, path);
+  if (text.trim() === '') return noSettings();
+  const own = /\.[cm]?js$/.test(path)
+    ? loader.load(path, await defaultExportAsJson(path, file), false)
+    : loader.load(path, text);
+  if (!own.$import?.length) return own;
+
+  const explorer = createExplorer(NAMES, (each, eachText) =>
+    each === path ? own : loader.load(each, eachText),
+  );
+  const merged = (await isPipe(path)) ? null : explorer.load(path);
+  if (!merged || merged.isEmpty)
+    throw fileError(file, undefined, 'settings from a pipe cannot use $import. Put them in a file.');
+  return merged.config as LoadedSettings;
+}
+
+/** A single value is the last file's that sets it. A list is all the files' lists, one after another. */
+function locateMerged(files: LoadedSettings['files'], path: string): Location {
+  const [, field = path, index, rest = ''] = /^([^[]+)\[(\d+)\](.*)$/.exec(path) ?? [];
+  const keys = field.split('.');
+  if (index !== undefined) {
+    let indexInFile = Number(index);
+    for (const { value, locate } of files) {
+      const { length } = pickList(value, ...keys);
+      if (indexInFile < length) return locate(`${field}[${indexInFile}]${rest}`);
+      indexInFile -= length;
+    }
+  }
+  const source = files.findLast(({ value }) => pick(value, ...keys) !== undefined) ?? files.at(-1);
+  return source?.locate(path) ?? { file: 'settings', path };
+}
+
+/**
+ * From the file named, else from the install directory, else from the current one. `onImport` hears of each
+ * file that `$import` names, even if the settings are then refused.
+ */
 export async function readSettings(
   cwd: string,
   named: string | undefined,
   directory: string | undefined,
+  onImport: (path: string) => void = () => {},
 ): Promise<SettingsFile> {
-  const found = await (named === undefined
-    ? searchFor(cwd, new Set([directory ?? cwd, cwd]))
-    : loadNamed(cwd, resolve(cwd, named)));
-  return { value: {}, locate: (field) => ({ file: 'settings', path: field }), ...found };
+  const loader = new SettingsLoader(cwd, onImport);
+  const { value, files } = await (named === undefined
+    ? search(cwd, new Set([directory ?? cwd, cwd]), loader)
+    : loadNamed(cwd, resolve(cwd, named), loader));
+  if (loader.errors[0]) throw loader.errors[0];
+  const locate = (path: string): Location => locateMerged(files, path);
+  return {
+    value: toSettings({ value, locate }),
+    locate,
+    directoryOf: (field) => resolve(cwd, dirname(locate(field).file)),
+  };
 }

@@ -1,20 +1,19 @@
 // The site's own HAProxy and DHCP files. The parsers load only when there is such a file.
-import { stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { SiteFiles } from '../cluster/from-site-files.js';
 import type { DhcpFile } from '../formats/dhcp/lease.js';
 import { SITE_FILE_KINDS, type SiteFilePaths, type SiteFileReading } from '../formats/site-files.js';
 import { UserError } from '../util/user-error.js';
-import { kindOf } from './files.js';
+import { isPipe, kindOf } from './files.js';
 import { readSettings, type SettingsFile } from './settings.js';
 import { SiteReader } from './site-reader.js';
 
-export interface SiteReading {
+interface SiteReading {
   files: SiteFiles;
   assumptions: string[];
 }
 
-/** A flag's path starts at the current directory, and a setting's at the settings file. */
+/** A flag's path starts at the current directory, and a setting's at the file that holds the setting. */
 export function siteFilePaths(
   cwd: string,
   flags: SiteFilePaths = {},
@@ -28,7 +27,8 @@ export function siteFilePaths(
   for (const kind of SITE_FILE_KINDS) {
     const [flag, setting] = [flags[kind], settings?.value.siteFiles?.[kind]];
     if (flag !== undefined) paths[kind] = resolve(cwd, flag);
-    else if (setting !== undefined) paths[kind] = resolve(dirname(settings?.path ?? ''), setting);
+    else if (settings && setting !== undefined)
+      paths[kind] = resolve(settings.directoryOf(`siteFiles.${kind}`), setting);
   }
   return paths;
 }
@@ -45,7 +45,7 @@ export async function readSiteFiles(
   addressesOfServer: (path: string) => string[] = () => [],
   reader = new SiteReader(cwd),
 ): Promise<SiteReading> {
-  const noted = <T extends SiteFileReading>(reading: T): T => {
+  const withSecretsReported = <T extends SiteFileReading>(reading: T): T => {
     onSecrets(reading.secrets);
     return reading;
   };
@@ -54,7 +54,7 @@ export async function readSiteFiles(
     if (path === undefined) return undefined;
     const { file, text } = await reader.readFile(kind, path);
     const include = reader.includer(kind);
-    return noted(
+    return withSecretsReported(
       kind === 'dhcpd'
         ? (await import('../formats/dhcp/dhcpd/parse.js')).parseDhcpd(text, file, include)
         : (await import('../formats/dhcp/dnsmasq/parse.js')).parseDnsmasq(
@@ -67,43 +67,42 @@ export async function readSiteFiles(
   };
   const readHaproxy = async (path: string): Promise<SiteFiles['haproxy']> => {
     const { file, parts } = await reader.readHaproxy(path);
-    return noted((await import('../formats/haproxy/parse.js')).parseHaproxy(parts, file));
+    return withSecretsReported((await import('../formats/haproxy/parse.js')).parseHaproxy(parts, file));
   };
   const haproxy = paths.haproxy === undefined ? undefined : await readHaproxy(paths.haproxy);
   const both = [await readDhcp('dhcpd'), await readDhcp('dnsmasq')].filter((each) => each !== undefined);
-  // Beside dhcpd, dnsmasq mostly serves DNS alone.
+  // A site that has both usually runs dnsmasq only for DNS.
   const dhcp = both.find(servesDhcp) ?? both[0];
   const assumptions = both
     .filter((each) => each !== dhcp)
-    .map(({ file }) => `The nodes' DHCP server is the one of ${dhcp?.file}, so ${file} is left out.`);
+    .map(({ file }) => `${dhcp?.file} configures the nodes' DHCP server, so ${file} is ignored.`);
   return { files: { haproxy, dhcp }, assumptions };
 }
 
-async function isPipe(path: string): Promise<boolean> {
-  const stats = await stat(path).catch(() => undefined);
-  return stats !== undefined && !stats.isFile() && !stats.isDirectory();
-}
-
-/** The site files that a run would read, includes too, as far as that can be told before it. It leaves pipes unread. */
-export async function everySiteFile(
+/**
+ * The imported settings and the site files, includes too, that a run would read. `--output` must not overwrite
+ * them. Pipes are left unread, for the run itself.
+ */
+export async function importedAndSiteFiles(
   cwd: string,
   { path = '.', config, siteFiles }: { path?: string; config?: string; siteFiles?: SiteFilePaths },
 ): Promise<string[]> {
   const install = resolve(cwd, path);
   const directory = (await kindOf(install)) === 'directory' ? install : dirname(install);
-  const isUnreadable = config !== undefined && (await isPipe(resolve(cwd, config)));
-  const settings = isUnreadable
+  const imported: string[] = [];
+  const isFromPipe = config !== undefined && (await isPipe(resolve(cwd, config)));
+  const settings = isFromPipe
     ? undefined
-    : await readSettings(cwd, config, directory).catch(() => undefined);
+    : await readSettings(cwd, config, directory, (each) => imported.push(each)).catch(() => undefined);
   const named = [
     ...Object.entries(siteFilePaths(cwd, siteFiles)),
     ...Object.entries(siteFilePaths(cwd, {}, settings)),
   ];
   const reader = new SiteReader(cwd);
   for (const [kind, each] of named) {
-    // The run itself reports what is wrong with them.
+    // The run itself reports what is wrong with a file.
     if (!(await isPipe(each)))
       await readSiteFiles(cwd, { [kind]: each }, () => {}, undefined, reader).catch(() => {});
   }
-  return [...named.map(([, each]) => each), ...reader.paths];
+  return [...imported, ...named.map(([, each]) => each), ...reader.paths];
 }

@@ -4,9 +4,8 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { ReadIncluded, SiteFileKind } from '../formats/site-files.js';
 import { shownPath } from '../util/shown-path.js';
 import { UserError } from '../util/user-error.js';
-import { describeFileError, kindOf, readText } from './files.js';
+import { describeFileError, fileError, kindOf, MAX_FILE_BYTES, readText } from './files.js';
 import { refuseOtherKind, refuseTemplate } from './site-text.js';
-import { fileError, MAX_FILE_BYTES } from './yaml-tree.js';
 
 interface SiteText {
   file: string;

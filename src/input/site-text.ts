@@ -1,6 +1,6 @@
 // Whether a text is the kind of site file that it was given as. No message quotes it, since a line may hold a password.
 import { SITE_FILE_KINDS, type SiteFileKind } from '../formats/site-files.js';
-import { fileError } from './yaml-tree.js';
+import { fileError } from './files.js';
 
 /** A line that a file of each kind has, and the other kinds have not. */
 const SIGNS: Record<SiteFileKind, RegExp> = {

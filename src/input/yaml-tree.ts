@@ -12,17 +12,11 @@ import {
   type Document,
 } from 'yaml';
 import type { Entry, Tree } from '../config/document.js';
-import { UserError } from '../util/user-error.js';
+import { fileError, MAX_FILE_BYTES } from './files.js';
 import { explainSyntaxError, TEMPLATE } from './syntax-errors.js';
-
-export const MAX_FILE_BYTES = 8 * 1024 * 1024;
 const MAX_DEPTH = 100;
 const MAX_VALUES = 500_000;
 const MAX_TOKENS = 1_500_000;
-
-export function fileError(file: string, line: number | undefined, cause: string): UserError {
-  return new UserError(`${file}${line === undefined ? '' : `:${line}`}: ${cause}`);
-}
 
 /** Go's parser lets a quoted value go on at the margin, as templates often leave it. This one does not. */
 function indentQuotedLines(text: string): string {

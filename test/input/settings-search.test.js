@@ -46,9 +46,4 @@ describe('the search for settings', () => {
       await assert.rejects(search, { name: 'UserError', message });
     });
   }
-
-  it("refuses cosmiconfig's $import", async () => {
-    write({ [NAME]: '$import: other.yaml', 'other.yaml': upi });
-    await assert.rejects(search, { name: 'UserError', message: /\$import/ });
-  });
 });

@@ -44,4 +44,9 @@ describe('the search for settings', () => {
   it('is not needed for --config, which may name a pipe', () => {
     assert.equal(methodFromCommand("--config <(echo 'method: agent')"), 'agent');
   });
+
+  it('follows $import', () => {
+    write({ [NAME]: '$import: common/base.json', 'common/base.json': agent });
+    assert.equal(methodFromCommand(''), 'agent');
+  });
 });
