@@ -5,7 +5,7 @@ import { ownUncertainty } from '../shared/appliances.js';
 import { ipmiHello } from '../shared/commands.js';
 import { unverified } from '../shared/findings.js';
 import { checkHostName } from '../shared/host-name.js';
-import { opening, REACH_CODES, reachServer } from '../shared/reach.js';
+import { mustReach, REACH_CODES, reachServer } from '../shared/reach.js';
 import { UNUSED_BMC } from './lib/redfish.js';
 
 async function overIpmi(context: Context, connection: Connection): Promise<Finding> {
@@ -25,7 +25,7 @@ async function overIpmi(context: Context, connection: Connection): Promise<Findi
     status: 'problem',
     code: outcome,
     mayBeOurPath: true,
-    message: `${opening(connection)}, but it gives no IPMI answer over UDP (${outcome}).`,
+    message: `${mustReach(connection)}, but it gives no IPMI answer over UDP (${outcome}).`,
     fix: `Turn on IPMI over LAN in the BMC, and open UDP port ${port} to it.`,
     reproduce: ipmiHello(address, port),
   };

@@ -14,21 +14,18 @@ import { bootPathsOf } from '../shared/boot/follow-paths.js';
 import { dig } from '../shared/commands.js';
 import { leaseCauses, nameserverCauses } from '../shared/dhcp/causes.js';
 import {
-  codeOf,
   contradicts,
-  describeMisses,
   digFor,
   DNS_CODES,
+  dnsDownFinding,
   dnsEvidence,
-  dnsIsDown,
-  isUnanswered,
+  listDnsServers,
   missesIn,
-  notAsked,
-  pointerFix,
+  notLookedUp,
+  ptrRecordFix,
   recordsFix,
-  serversOf,
-  silenceFix,
 } from '../shared/dns.js';
+import { addressMissFinding, hasMiss, ptrMissFinding } from '../shared/dns-miss.js';
 import { unverified } from '../shared/findings.js';
 import { lookUpNode } from '../shared/known-addresses.js';
 import { workersNeeded } from '../shared/lb/workers.js';
@@ -48,25 +45,21 @@ function checkForward(
   const fix = (verb: string): string =>
     withNameserverStep(context.site, recordsFix(name, known, `address of ${name}`, verb));
   const misses = missesIn(answers);
-  if (misses[0]) {
-    const message = `The nodes cannot resolve ${name}: ${describeMisses(misses)}.`;
-    return {
-      status: 'problem',
-      code: codeOf(misses[0]),
-      message,
-      fix: isUnanswered(misses[0]) ? silenceFix(misses[0]) : fix('Add the records'),
-      reproduce: digFor(context, misses[0], name),
-    };
-  }
+  if (hasMiss(misses))
+    return addressMissFinding(context, {
+      name,
+      misses,
+      addRecords: recordsFix(name, known, `address of ${name}`),
+    });
   const wrong = answers.filter(
     ({ values }) =>
       addresses.length > 0 && values.length > 0 && !values.some((value) => addresses.includes(value)),
   );
-  if (!wrong[0]) return notAsked(name, answers);
+  if (!wrong[0]) return notLookedUp(name, answers);
   return {
     status: 'problem',
     code: 'wrong-address',
-    message: `${name} should point to ${list(addresses)}, but on ${serversOf(wrong)} it points to ${list(wrong[0].values)}.`,
+    message: `${name} should point to ${list(addresses)}, but on ${listDnsServers(wrong)} it points to ${list(wrong[0].values)}.`,
     fix: fix('Replace its records'),
     reproduce: digFor(context, wrong[0], name),
   };
@@ -100,7 +93,7 @@ function checkReverse(
 ): FindingBody | undefined {
   const own = [forward?.name, ...(forward?.answers.flatMap(({ aliases }) => aliases) ?? [])];
   const isOwn = (name: string): boolean => own.includes(name) || name.split('.')[0] === record.name;
-  const fix = pointerFix(address, forward?.name ?? (record.name?.includes('.') ? record.name : undefined));
+  const fix = ptrRecordFix(address, forward?.name ?? (record.name?.includes('.') ? record.name : undefined));
   const wrong = pointer.answers.find(({ values }) => forward && values.length > 0 && !values.some(isOwn));
   if (wrong) {
     const message = `The PTR record of ${address} should name ${forward?.name}, but on ${wrong.nameserver.label} it names ${list(wrong.values)}.`;
@@ -115,17 +108,12 @@ function checkReverse(
     };
   }
   const misses = missesIn(pointer.answers);
-  if (!misses[0]) return notAsked(address, pointer.answers);
-  const isSilence = isUnanswered(misses[0]);
+  if (!hasMiss(misses)) return notLookedUp(address, pointer.answers);
   return {
-    status: 'problem',
-    code: 'no-ptr',
-    message: `${serversOf(misses)} ${isSilence ? 'does not answer the PTR query' : 'gives no PTR record'} for ${address}${forward ? ` (${forward.name})` : ''}.`,
+    ...ptrMissFinding({ addresses: [address], owner: forward?.name, misses, addRecords: fix }),
     consequence:
       'A node that gets no name from DHCP or its own settings calls itself localhost and cannot join.',
     step: 'If DHCP or a boot menu names the node, show that with --site-file or --allow dhcp. If an ISO does, waive this.',
-    fix: isSilence ? silenceFix(misses[0]) : fix,
-    reproduce: dig(misses[0].nameserver, address),
   };
 }
 
@@ -217,7 +205,7 @@ async function checkNode(
       ...nameserverCauses(context, 'wrong-nameserver'),
     ],
   });
-  if (resolved?.dnsIsDown) return dnsIsDown(target);
+  if (resolved?.dnsIsDown) return dnsDownFinding(target);
   const forwardFinding = resolved && checkForward(context, record, resolved);
   if (resolved && forwardFinding) return finish(forwardFinding, resolved);
 
@@ -226,7 +214,7 @@ async function checkNode(
   const candidates = record.addresses.length > 0 ? record.addresses : (resolved?.addresses ?? []);
   const address = candidates.find((each) => !named || named.addresses.includes(each)) ?? '';
   const pointer = await context.probes.dns.reverse(address);
-  if (pointer.dnsIsDown) return dnsIsDown(target);
+  if (pointer.dnsIsDown) return dnsDownFinding(target);
   // A node known only by address gets its name from the PTR record, which must then lead back to it.
   const [pointed] = distinct(pointer.answers.flatMap(({ values }) => values));
   const forward = named ?? (pointed === undefined ? undefined : await context.probes.node.resolve(pointed));

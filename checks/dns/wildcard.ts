@@ -3,11 +3,11 @@ import { distinct } from '../../src/util/lists.js';
 import {
   digFor,
   DNS_CODES,
+  dnsDownFinding,
   dnsEvidence,
-  dnsIsDown,
   isUnanswered,
+  listDnsServers,
   NO_DOMAIN,
-  serversOf,
 } from '../shared/dns.js';
 import { list, nameserverHint } from '../shared/words.js';
 
@@ -15,7 +15,7 @@ async function judge(context: Context, domain: string): Promise<Finding> {
   const { cluster, probes, site } = context;
   const target = `*.${domain}`;
   const resolution = await probes.node.resolve(`${site.randomLabel}.${domain}`);
-  if (resolution.dnsIsDown) return dnsIsDown(target);
+  if (resolution.dnsIsDown) return dnsDownFinding(target);
   const base = { target, vantage: 'node', evidence: dnsEvidence(resolution) } as const;
   const catching = resolution.answers.filter(({ values }) => values.length > 0);
   if (!catching[0]) {
@@ -40,7 +40,7 @@ async function judge(context: Context, domain: string): Promise<Finding> {
         ? "The nodes use the cloud's DNS, which usually answers otherwise."
         : undefined,
     code: isOwn ? 'cluster-wildcard' : 'search-wildcard',
-    message: `A made-up name under ${domain} must not resolve, but ${serversOf(catching)} gives ${list(resolution.addresses)}.`,
+    message: `A made-up name under ${domain} must not resolve, but ${listDnsServers(catching)} gives ${list(resolution.addresses)}.`,
     fix: isOwn
       ? `Remove the wildcard, or the dnsmasq address= line, that covers ${domain}. Only *.apps.${domain} should be one.${nameserverHint(site)}`
       : `Remove that wildcard, or take ${domain} out of the search list that the nodes get.`,

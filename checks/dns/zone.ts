@@ -1,7 +1,7 @@
 import { defineBuiltIn, type Context, type DnsAnswer, type Finding } from '../../src/built-in.js';
 import { distinct } from '../../src/util/lists.js';
 import { dig } from '../shared/commands.js';
-import { DNS_CODES, dnsIsDown, isUnanswered, NO_DOMAIN } from '../shared/dns.js';
+import { DNS_CODES, dnsDownFinding, isUnanswered, NO_DOMAIN } from '../shared/dns.js';
 import { unverified } from '../shared/findings.js';
 import { list, methodHint, nameserverHint } from '../shared/words.js';
 
@@ -104,7 +104,7 @@ export default defineBuiltIn({
       return [unverified(cluster.baseDomain, message)];
     }
     const answers = await probes.dns.query(cluster.baseDomain, 'NS');
-    if (!answers[0]) return [dnsIsDown(cluster.baseDomain)];
+    if (!answers[0]) return [dnsDownFinding(cluster.baseDomain)];
     const serverNames = distinct(
       answers.flatMap(({ values, aliases }) => (aliases.length > 0 ? [] : values)),
     );

@@ -7,7 +7,7 @@ import {
 } from '../../src/built-in.js';
 import { parseHost } from '../../src/util/addresses.js';
 import { curl } from '../shared/commands.js';
-import { REACH_CODES, reachServer, unreached } from '../shared/reach.js';
+import { failedRequestFinding, REACH_CODES, reachServer } from '../shared/reach.js';
 
 interface Expected {
   url: URL;
@@ -32,7 +32,7 @@ async function checkStatus(
   // A query may hold a token, so it is sent but never shown.
   const shown = `${url.origin}${url.pathname}`;
   const seen = { ...(await context.probes.node.http(`${shown}${url.search}`, options)), url: shown };
-  if (seen.failure) return unreached(context, connection, seen);
+  if (seen.failure) return failedRequestFinding(context, connection, seen);
   const base = { target: connection.target, vantage: 'node' } as const;
   const got = seen.response?.status;
   if (got === status) return { ...base, status: 'pass', message: `${url.pathname} answers ${got}.` };

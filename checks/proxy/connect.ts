@@ -1,7 +1,7 @@
 import { defineBuiltIn, type Context, type Finding, type ProxyServer } from '../../src/built-in.js';
 import { SEVERITIES, severityOf } from '../../src/results/severity.js';
 import { curl } from '../shared/commands.js';
-import { askPlainly, proxiedConnections } from '../shared/proxy-replies.js';
+import { proxiedConnections, requestViaHttpProxy } from '../shared/proxy-replies.js';
 import { proxyTarget } from '../shared/requests.js';
 import { findProxyFault, PROXY_CODES, type Trial } from './lib/diagnose.js';
 
@@ -15,7 +15,7 @@ async function judge(context: Context, proxy: ProxyServer, field: Trial['field']
   const first = new URL(proxied[0]?.url ?? proxy.url);
   // Left to its own route, the request that tries the login is the one that other checks wait for.
   const seen = await (field === 'httpProxy'
-    ? askPlainly(context, proxy)
+    ? requestViaHttpProxy(context, proxy)
     : context.probes.node.http(first.href, proxied.length > 0 ? {} : { via: proxy }));
   const { failure } = seen;
   const evidence = [`${seen.url}: ${failure?.detail ?? seen.response?.status}`];

@@ -16,7 +16,7 @@ import {
 import { hostPort, unbracket } from '../../src/util/addresses.js';
 import { curl } from '../shared/commands.js';
 import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
-import { wasTurnedAway } from '../shared/proxy-replies.js';
+import { proxyRejectsThisHost } from '../shared/proxy-replies.js';
 import { softenedIfSpare } from '../shared/registry/registry.js';
 import { proxyRefusal, proxyTarget } from '../shared/requests.js';
 import { uploadHosts } from '../shared/vsphere/esxi-hosts.js';
@@ -108,7 +108,7 @@ async function checkServer(context: Context, connection: Connection): Promise<Fi
     ...base,
     code: `proxy-${refusal}`,
     message: `${opening}, which ${what}: ${failure.detail}.`,
-    mayBeOurPath: await wasTurnedAway(context, seen),
+    mayBeOurPath: await proxyRejectsThisHost(context, seen),
     dependsOn: isMissingAnyway ? [proxyCause, { check: 'dns.apps' }] : [proxyCause],
   };
 }

@@ -10,7 +10,7 @@ import {
 import { hostPort } from '../../src/util/addresses.js';
 import { curl, quote } from '../shared/commands.js';
 import { isSameProxy } from '../shared/proxy-replies.js';
-import { metDeadProxy } from '../shared/reach.js';
+import { isProxyBroken } from '../shared/reach.js';
 import { proxyRefusal, proxyTarget } from '../shared/requests.js';
 import { uploadHosts } from '../shared/vsphere/esxi-hosts.js';
 import { step } from '../shared/words.js';
@@ -62,7 +62,7 @@ async function judge(context: Context, destination: Destination): Promise<Findin
   const seen = await probes.installer.http(url, { insecure: true, brief: kind === 'api' });
   const { failure } = seen;
   if (!failure || failure.at === 'server') return [warning];
-  const isDead = await metDeadProxy(context, seen, 'installer');
+  const isDead = await isProxyBroken(context, seen, 'installer');
   const refusal = proxyRefusal(failure);
   const isUntried = failure.kind === 'untried';
   // Nothing serves the API yet, so a proxy that cannot reach it may still be sound.

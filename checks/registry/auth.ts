@@ -10,8 +10,7 @@ import {
   registryTarget,
   softenedIfSpare,
 } from '../shared/registry/registry.js';
-import { sentence } from '../shared/requests.js';
-import { step } from '../shared/words.js';
+import { asSentence, step } from '../shared/words.js';
 
 interface Candidate {
   repository: string;
@@ -113,7 +112,7 @@ async function judge(context: Context, { repository, isNeeded }: Candidate): Pro
   const finding: Finding = {
     ...(await fromProblem(context, problem)),
     ...base,
-    message: `The login could not be tested. ${sentence(problem.detail)}`,
+    message: `The login could not be tested. ${asSentence(problem.detail)}`,
     survivable: isNeeded ? undefined : 'Operators and samples from that registry cannot be installed.',
   };
   if (problem.kind === 'login-required') {

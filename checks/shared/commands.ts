@@ -1,11 +1,11 @@
-// Shell commands that show a finding. They hold no secret, and quote whatever came from outside.
+// Shell commands that reproduce a finding. They hold no secret, and quote all untrusted text.
 import { isIP } from 'node:net';
 import type { HttpObservation, Nameserver } from '../../src/built-in.js';
 import { hostPort } from '../../src/util/addresses.js';
 
 export function quote(word: string): string {
   const safe = word.startsWith('-') ? `\\${word}` : word;
-  // The shell joins what the quotes part, and a CI runner sees no ##[command] in it.
+  // Empty quotes split "##[", which a CI runner would take for a command. The shell removes them.
   const inner = safe.replaceAll("'", `'\\''`).replace(/#(?=#\w*\[)/g, "#''");
   return /^[\w@%+=:,./-]+$/.test(safe) ? safe : `'${inner}'`;
 }

@@ -1,11 +1,11 @@
-// The ready-made findings. One about a problem is written out, since it has so much to say.
+// Shorthands for findings that are no problem. A problem has many fields, so each check writes it out.
 import type { Finding } from '../../src/built-in.js';
 
 export function passed(target: string, message: string): Finding {
   return { status: 'pass', target, message };
 }
 
-/** It applies, but was not or could not be tried. `step` is what would settle it. */
+/** The check applies, but did not or could not test the target. `step` tells the user how to get it tested. */
 export function unverified(target: string, message: string, step?: string): Finding {
   return { status: 'skip', unverified: true, target, message, step };
 }

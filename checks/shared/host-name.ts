@@ -1,92 +1,95 @@
-import type { Codes, Connection, Context, FindingWith, Vantage } from '../../src/built-in.js';
+// Whether the nodes and this host can resolve the name of a server, such as vCenter or a mirror.
+import type { Codes, Connection, Context, FindingWith, Resolution, Vantage } from '../../src/built-in.js';
 import { leadsToSelf } from '../../src/util/addresses.js';
 import { distinct } from '../../src/util/lists.js';
-import { getent, quote } from './commands.js';
+import { getent } from './commands.js';
 import { nameserverCauses } from './dhcp/causes.js';
-import {
-  codeOf,
-  describeMisses,
-  digFor,
-  DNS_CODES,
-  dnsEvidence,
-  dnsIsDown,
-  isUnanswered,
-  missesIn,
-  notAsked,
-  recordsFix,
-  silenceFix,
-} from './dns.js';
-import { list, withNameserverStep } from './words.js';
+import { dnsDownFinding, dnsEvidence, missesIn, notLookedUp, recordsFix } from './dns.js';
+import { addressMissFinding, describeInstallerMiss, DNS_MISS_CODES, hasMiss } from './dns-miss.js';
+import { list } from './words.js';
 
-export const HOST_NAME_CODES = {
-  ...DNS_CODES,
-  'hosts-file-only': 'fail',
-  'installer-cannot-resolve': 'fail',
-} satisfies Codes;
+export const HOST_NAME_CODES = { ...DNS_MISS_CODES, 'installer-cannot-resolve': 'fail' } satisfies Codes;
+
+type HostNameFinding = FindingWith<typeof HOST_NAME_CODES>;
+
+interface Lookups {
+  host: string;
+  forInstaller: Resolution;
+  /** Absent when the nodes need not resolve the name. */
+  forNodes?: Resolution;
+}
+
+function evidenceOf({ forInstaller, forNodes }: Lookups): string[] {
+  const own = `this host: ${forInstaller.addresses.join(', ') || 'no address'}`;
+  return forNodes ? [...dnsEvidence(forNodes), own] : [own];
+}
+
+function checkForNodes(context: Context, lookups: Lookups): HostNameFinding | undefined {
+  const { host, forInstaller, forNodes } = lookups;
+  if (!forNodes) return undefined;
+  const misses = missesIn(forNodes.answers);
+  if (!hasMiss(misses)) return notLookedUp(host, forNodes.answers);
+  const known = distinct([...forNodes.addresses, ...forInstaller.addresses]).filter(
+    (address) => !leadsToSelf(address),
+  );
+  const isOnlyInHostsFile = forNodes.addresses.length === 0 && forInstaller.hostsFile.length > 0;
+  return {
+    ...addressMissFinding(context, {
+      name: host,
+      misses,
+      hostsFileName: isOnlyInHostsFile ? host : undefined,
+      addRecords: recordsFix(host, known, `address of ${host}`),
+    }),
+    target: host,
+    evidence: evidenceOf(lookups),
+    dependsOn: nameserverCauses(context, 'wrong-nameserver'),
+  };
+}
+
+function checkForInstaller(lookups: Lookups): HostNameFinding | undefined {
+  const { host, forInstaller, forNodes } = lookups;
+  if (forInstaller.addresses.length > 0) return undefined;
+  const verb = forNodes ? 'Point' : 'Add the record, or point';
+  return {
+    status: 'problem',
+    target: host,
+    code: 'installer-cannot-resolve',
+    vantage: 'installer',
+    message: describeInstallerMiss(forInstaller, forNodes?.addresses),
+    evidence: evidenceOf(lookups),
+    fix: forInstaller.dnsIsDown
+      ? "Point this host's /etc/resolv.conf at a DNS server that answers for the name."
+      : `${verb} this host's /etc/resolv.conf at a DNS server that has the record.`,
+    reproduce: getent(host),
+    dependsOn: forInstaller.dnsIsDown ? [{ check: 'dns.servers' }] : [],
+  };
+}
 
 /**
- * Whether each of `vantages` can resolve a server's name: a pass, or the one most telling failure.
- * The caller leaves out a vantage whose proxy resolves the name for it.
+ * Gives a pass, or one failure: that of the nodes before that of this host.
+ * The caller leaves out of `vantages` each one whose proxy resolves the name for it.
  */
 export async function checkHostName(
   context: Context,
   { host, location }: Pick<Connection, 'host' | 'location'>,
   vantages: Vantage[],
-): Promise<FindingWith<typeof HOST_NAME_CODES>> {
-  const { probes, site } = context;
+): Promise<HostNameFinding> {
+  const { probes } = context;
   const base = { target: host, location };
   if (vantages.length === 0) return { ...base, status: 'pass', message: 'The proxy resolves this name.' };
-  const lookup = probes.installer.resolve(host);
-  const dns = vantages.includes('node') ? await probes.node.resolve(host) : undefined;
-  if (dns?.dnsIsDown) return dnsIsDown(host);
-  const system = await lookup;
-  const evidence = [
-    ...(dns ? dnsEvidence(dns) : []),
-    `this host: ${system.addresses.join(', ') || 'no address'}`,
-  ];
-
-  const misses = missesIn(dns?.answers ?? []);
-  if (dns && misses[0]) {
-    const known = distinct([...dns.addresses, ...system.addresses]).filter(
-      (address) => !leadsToSelf(address),
-    );
-    const onlyInHostsFile =
-      dns.addresses.length === 0 && system.hostsFile.length > 0 && !isUnanswered(misses[0]);
-    const opening = onlyInHostsFile
-      ? `${host} is only in this host's /etc/hosts, which the nodes do not have`
-      : `The nodes cannot resolve ${host}`;
-    return {
-      ...base,
-      status: 'problem',
-      code: onlyInHostsFile ? 'hosts-file-only' : codeOf(misses[0]),
-      vantage: 'node',
-      message: `${opening}: ${describeMisses(misses)}.`,
-      evidence,
-      fix: withNameserverStep(
-        site,
-        isUnanswered(misses[0]) ? silenceFix(misses[0]) : recordsFix(host, known, `address of ${host}`),
-      ),
-      dependsOn: nameserverCauses(context, 'wrong-nameserver'),
-      reproduce: `${onlyInHostsFile ? `grep -iF ${quote(host)} /etc/hosts; ` : ''}${digFor(context, misses[0], host)}`,
-    };
-  }
-  const untried = notAsked(host, dns?.answers ?? []);
-  if (untried) return { ...base, ...untried };
-  if (vantages.includes('installer') && system.addresses.length === 0) {
-    const contrast = dns ? `, although the nodes' nameservers give ${list(dns.addresses)}` : '';
-    return {
-      ...base,
-      status: 'problem',
-      code: 'installer-cannot-resolve',
-      vantage: 'installer',
-      message: `This host ${system.dnsIsDown ? 'gets no answer for' : 'cannot resolve'} ${host}${contrast}.`,
-      evidence,
-      fix: system.dnsIsDown
-        ? "Point this host's /etc/resolv.conf at a nameserver that answers for it."
-        : `${dns ? 'Point' : 'Add the record, or point'} this host's /etc/resolv.conf at a nameserver that has it.`,
-      reproduce: getent(host),
-      dependsOn: system.dnsIsDown ? [{ check: 'dns.servers' }] : [],
-    };
-  }
-  return { ...base, status: 'pass', message: `Resolves to ${list((dns ?? system).addresses)}.`, evidence };
+  const ownLookup = probes.installer.resolve(host);
+  const forNodes = vantages.includes('node') ? await probes.node.resolve(host) : undefined;
+  if (forNodes?.dnsIsDown) return dnsDownFinding(host);
+  const lookups = { host, forNodes, forInstaller: await ownLookup };
+  const finding =
+    checkForNodes(context, lookups) ??
+    (vantages.includes('installer') ? checkForInstaller(lookups) : undefined);
+  if (finding) return { ...base, ...finding };
+  const { addresses } = forNodes ?? lookups.forInstaller;
+  return {
+    ...base,
+    status: 'pass',
+    message: `Resolves to ${list(addresses)}.`,
+    evidence: evidenceOf(lookups),
+  };
 }

@@ -1,33 +1,39 @@
-// Whether a server can be reached by the route and trust that its flow has.
+// Whether a server can be reached by the route, and with the CAs, that its real client will use.
 import type {
-  Context,
   Connection,
-  HttpFailure,
+  Context,
   FindingWith,
+  HttpFailure,
   HttpObservation,
   HttpOptions,
   Vantage,
 } from '../../src/built-in.js';
 import { checkServerPort } from './closed-port.js';
 import { curl } from './commands.js';
-import { HOST_NAME_CODES, checkHostName } from './host-name.js';
-import { wasTurnedAway } from './proxy-replies.js';
-import { diedAtProxy, reissueFix, REQUEST_CODES, requestProblem, upstreamCauses } from './requests.js';
-import { WHO } from './words.js';
+import { checkHostName, HOST_NAME_CODES } from './host-name.js';
+import { proxyRejectsThisHost } from './proxy-replies.js';
+import { failedAtProxy, reissueFix, REQUEST_CODES, requestProblem, upstreamCauses } from './requests.js';
+import { VANTAGE_WORDS } from './words.js';
 
 export const REACH_CODES = { ...HOST_NAME_CODES, ...REQUEST_CODES };
 
-type Reached = FindingWith<typeof REACH_CODES>;
+type ReachFinding = FindingWith<typeof REACH_CODES>;
 
-export function opening({ from, target, why }: Connection): string {
+/** The start of a message about a connection that fails. */
+export function mustReach({ from, target, why }: Connection): string {
   return `${from === 'node' ? 'The nodes' : 'This host'} must reach ${target} (${why})`;
 }
 
-function openPortFix({ from, port }: Connection): string {
-  return `Open port ${port} to it from ${WHO[from]}.`;
+function openPortFix({ from, host, port }: Connection): string {
+  return `Open port ${port} from ${VANTAGE_WORDS[from]} to ${host}.`;
 }
 
-function fixFor(connection: Connection, { route }: HttpObservation, failure?: HttpFailure): string {
+function brokenProxyFix(from: Vantage, variable: string): string {
+  const setting = from === 'node' ? 'the config' : `this shell's ${variable}`;
+  return `Fix the proxy that ${setting} names, or correct its URL and login there.`;
+}
+
+function requestFix(connection: Connection, { route }: HttpObservation, failure?: HttpFailure): string {
   const { from, host } = connection;
   if (failure?.flaw) return reissueFix(host);
   if (failure?.certificateProblem === 'unknown-issuer') {
@@ -35,111 +41,114 @@ function fixFor(connection: Connection, { route }: HttpObservation, failure?: Ht
     return `Add the certificate of the CA "${failure.certificate?.issuer}" to ${store}.`;
   }
   if (failure?.certificateProblem)
-    return `Give it a current certificate that has ${host} as a subject alternative name.`;
+    return `Give the server a current certificate that has ${host} as a subject alternative name.`;
   return route.via === 'direct'
     ? openPortFix(connection)
-    : `Allow it on the proxy, or add it to ${from === 'node' ? 'noProxy' : 'NO_PROXY'}.`;
+    : `Allow ${host} on the proxy, or add it to ${from === 'node' ? 'noProxy' : 'NO_PROXY'}.`;
 }
 
-/** Whether a request failed for want of a working proxy, so that no allowlist would have helped. */
-export async function metDeadProxy(context: Context, seen: HttpObservation, from: Vantage): Promise<boolean> {
+/** Whether a request failed because the proxy does not work, so that no allowlist would have helped. */
+export async function isProxyBroken(
+  context: Context,
+  seen: HttpObservation,
+  from: Vantage,
+): Promise<boolean> {
   const { route, failure } = seen;
-  if (!diedAtProxy(failure)) return false;
+  if (!failedAtProxy(failure)) return false;
   if (route.via !== 'proxy') return true;
-  if (from === 'node') return failure?.at === 'proxy' || wasTurnedAway(context, seen);
+  if (from === 'node') return failure?.at === 'proxy' || proxyRejectsThisHost(context, seen);
   if (failure?.at === 'proxy' && failure.kind !== 'untried') return true;
-  // A proxy is silent while it waits for a dark server, too. Its own error page shows that it is alive.
+  // A proxy is also silent while it waits for a server that does not answer. Its own error page shows that the proxy is up.
   const own = await context.probes.installer.http(`${route.proxy.url}/`, { via: 'direct', insecure: true });
   return own.failure !== undefined;
 }
 
-/** `requestProblem`, with what the proxy's other answers add to it. */
-export async function weighRequest(
+/** The status and code for a failed request, and a fix if the proxy's other answers show that the proxy is broken. */
+export async function classifyFailedRequest(
   context: Context,
   seen: HttpObservation,
   from: Vantage,
-): Promise<Omit<Reached, 'target' | 'message'>> {
+): Promise<Omit<ReachFinding, 'target' | 'message'>> {
   const { route, failure } = seen;
   const problem = { status: 'problem', ...(failure && requestProblem(failure)) } as const;
   if (route.via === 'direct' || problem.status === 'skip') return problem;
-  const setting = from === 'node' ? 'the config' : `this shell's ${route.setting}`;
-  const fix = (await metDeadProxy(context, seen, from))
-    ? `Mend the proxy that ${setting} names, or correct its URL and login there.`
-    : undefined;
-  // The installer has no other way to the server than this one.
-  if (from === 'installer' && failure?.kind !== 'dns-down')
+  const fix = (await isProxyBroken(context, seen, from)) ? brokenProxyFix(from, route.setting) : undefined;
+  const kind = failure?.kind;
+  // The installer will use this same proxy from this same host, so the failure is certain.
+  if (from === 'installer' && kind !== 'dns-down')
     return {
       ...problem,
       fix,
       uncertainty: undefined,
-      ...(fix && failure?.kind === 'untried' && { code: 'unusable-proxy' }),
+      ...(fix && kind === 'untried' && { code: 'unusable-proxy' }),
     };
   if (failure?.at === 'proxy') return { ...problem, fix };
-  return { ...problem, fix, mayBeOurPath: await wasTurnedAway(context, seen) };
+  return { ...problem, fix, mayBeOurPath: await proxyRejectsThisHost(context, seen) };
 }
 
 /** The finding for a request that failed. */
-export async function unreached(
+export async function failedRequestFinding(
   context: Context,
   connection: Connection,
   seen: HttpObservation,
-): Promise<Reached> {
+): Promise<ReachFinding> {
   const { from, target, location } = connection;
   const { failure } = seen;
   if (failure?.at === 'server' && (failure.kind === 'unresolved' || failure.kind === 'dns-down')) {
-    const named = await checkHostName(context, connection, [from]);
-    if (named.status !== 'pass') return { ...named, target };
+    const lookup = await checkHostName(context, connection, [from]);
+    if (lookup.status !== 'pass') return { ...lookup, target };
   }
-  const problem = await weighRequest(context, seen, from);
+  const problem = await classifyFailedRequest(context, seen, from);
   return {
     ...problem,
     target,
     location,
     vantage: from,
-    message: `${opening(connection)}, but ${failure?.detail ?? `it answered ${seen.response?.status}`}.`,
-    fix: problem.fix ?? fixFor(connection, seen, failure),
+    message: `${mustReach(connection)}, but ${failure?.detail ?? `it answered ${seen.response?.status}`}.`,
+    fix: problem.fix ?? requestFix(connection, seen, failure),
     reproduce: curl(seen),
     dependsOn: upstreamCauses(seen, from, target),
   };
 }
 
-async function reachPort(context: Context, connection: Connection): Promise<Reached | undefined> {
+async function checkTcpPort(context: Context, connection: Connection): Promise<ReachFinding | undefined> {
   const { from, host, port, target, location } = connection;
   const closed = await checkServerPort(context, host, {
     target,
     vantage: from,
     port,
-    expectation: opening(connection),
+    expectation: mustReach(connection),
     fix: openPortFix(connection),
   });
   return closed && { ...closed, location };
 }
 
-/** For a server on the site: its name on every nameserver, then a connection. Any HTTP status is an answer. */
+/** For a server on the site: its name on every DNS server, then a connection. Any HTTP status is an answer. */
 export async function reachServer(
   context: Context,
   connection: Connection,
   options?: HttpOptions,
-): Promise<Reached> {
+): Promise<ReachFinding> {
   const { from, target, url, route, protocol, location } = connection;
-  const named = await checkHostName(context, connection, route.via === 'direct' ? [from] : []);
-  if (named.status === 'problem') return { ...named, target };
-  const pass = (status?: number): Reached => ({
+  const lookup = await checkHostName(context, connection, route.via === 'direct' ? [from] : []);
+  if (lookup.status === 'problem') return { ...lookup, target };
+  const pass = (status?: number): ReachFinding => ({
     status: 'pass',
     target,
     location,
     vantage: from,
     message: `Answers${status ? ` ${status}` : ''}${route.via === 'direct' ? '' : ' through the proxy'}.`,
   });
-  if (protocol === 'tcp')
-    return (
-      (await reachPort(context, connection)) ?? (named.status === 'skip' ? { ...named, target } : pass())
-    );
+  if (protocol === 'tcp') {
+    const closed = await checkTcpPort(context, connection);
+    if (closed) return closed;
+    return lookup.status === 'skip' ? { ...lookup, target } : pass();
+  }
   const seen = await context.probes[from].http(url, options);
-  return seen.failure ? unreached(context, connection, seen) : pass(seen.response?.status);
+  return seen.failure ? failedRequestFinding(context, connection, seen) : pass(seen.response?.status);
 }
 
-/** What the nodes' own nameservers say holds wherever this host is. */
-export function isNodesOwnMiss({ site }: Context, { failure }: HttpObservation): boolean {
+/** The nodes' own DNS servers lack the name. That is true for the nodes whichever network this host is on. */
+export function isUnresolvedForNodes({ site }: Context, { failure }: HttpObservation): boolean {
   return failure?.kind === 'unresolved' && !site.nameserversAreAssumed;
 }

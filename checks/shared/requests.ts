@@ -1,3 +1,4 @@
+// What a failed HTTP request means: its code, and the checks that may report its cause.
 import type {
   Cause,
   Codes,
@@ -13,57 +14,60 @@ export function proxyTarget({ host, port }: ProxyServer): string {
   return hostPort(host, port);
 }
 
-/** The checks that would report the cause of a failed request, if it lies on the way to the server. */
-export function upstreamCauses(
-  { route, failure }: HttpObservation,
-  vantage: Vantage,
-  target: string,
-): Cause[] {
-  const causes: Cause[] = failure?.kind === 'dns-down' ? [{ check: 'dns.servers' }] : [];
-  if (route.via === 'direct') return causes;
-  if (vantage === 'installer') {
-    causes.push({ check: 'proxy.shell', target });
-    if (failure?.at === 'server') return causes;
-    causes.push({ check: 'proxy.shell', code: 'proxy-unusable' }, { check: 'proxy.shell', code: 'untried' });
-    // The shell often names the cluster's proxy.
-    return route.via === 'proxy' && diedAtProxy(failure)
-      ? [...causes, { check: 'proxy.connect', target: proxyTarget(route.proxy) }]
-      : causes;
-  }
+function shellProxyCauses({ route, failure }: HttpObservation, target: string): Cause[] {
+  const forTarget: Cause = { check: 'proxy.shell', target };
+  if (failure?.at === 'server') return [forTarget];
+  const causes: Cause[] = [
+    forTarget,
+    { check: 'proxy.shell', code: 'proxy-unusable' },
+    { check: 'proxy.shell', code: 'untried' },
+  ];
+  // The shell often names the cluster's proxy.
+  if (route.via === 'proxy' && failedAtProxy(failure))
+    causes.push({ check: 'proxy.connect', target: proxyTarget(route.proxy) });
+  return causes;
+}
+
+/** The checks that would report the cause of a failed request, if the cause is DNS or a proxy and not the server. */
+export function upstreamCauses(seen: HttpObservation, vantage: Vantage, target: string): Cause[] {
+  const { route, failure } = seen;
+  const dnsCauses: Cause[] = failure?.kind === 'dns-down' ? [{ check: 'dns.servers' }] : [];
+  if (route.via === 'direct') return dnsCauses;
+  if (vantage === 'installer') return [...dnsCauses, ...shellProxyCauses(seen, target)];
   if (route.via === 'unusable-proxy')
     return (['config.proxy', 'config.fields'] as const).map((check) => ({ check, target: route.setting }));
-  // Once the tunnel is open, the proxy can only be to blame for a certificate.
+  // Once the tunnel is open, the only problem that the proxy can cause is an untrusted certificate.
   const code = failure?.at === 'server' && failure.kind !== 'untried' ? 'untrusted-ca' : undefined;
   return [
-    ...causes,
+    ...dnsCauses,
     { check: 'proxy.connect', target: proxyTarget(route.proxy), code },
     { check: 'proxy.no-proxy', target },
   ];
 }
 
 /** The proxy gave no answer about the server: it was not reached, hung up, or could not read the request. */
-export function diedAtProxy(failure: HttpFailure | undefined): boolean {
+export function failedAtProxy(failure: HttpFailure | undefined): boolean {
   return failure?.at === 'proxy' || (failure?.at === 'tunnel' && (failure.status ?? 400) === 400);
 }
 
-/** The outcomes of a path that is shut, as opposed to a server that answers wrongly. */
-export const SHUT: HttpFailure['kind'][] = ['refused', 'unreachable', 'silent', 'closed', 'timeout'];
+/** The failures of a blocked path, as opposed to a server that answers wrongly. */
+export const BLOCKED_KINDS: HttpFailure['kind'][] = ['refused', 'unreachable', 'silent', 'closed', 'timeout'];
 
-/** What a failed request shows of its server. Spread it into the finding. */
+/** The status and code for a failed request. Spread it into the finding. */
 export function requestProblem(
   failure: HttpFailure,
 ): Pick<
   FindingWith<typeof REQUEST_CODES>,
   'status' | 'code' | 'unverified' | 'uncertainty' | 'mayBeOurPath'
 > {
-  // One that was never sent proves nothing, unless a proxy login that got no answer held it back.
+  // A request that was never sent proves nothing, unless it was held back because the proxy did not answer a login.
   if (failure.kind === 'untried' && failure.login !== 'unknown') return { status: 'skip', unverified: true };
   const wasStoppedEarly = failure.kind === 'dns-down' || failure.at === 'proxy';
   return {
     status: 'problem',
     code: failureCode(failure),
-    uncertainty: wasStoppedEarly ? 'So the server itself was not reached.' : undefined,
-    mayBeOurPath: SHUT.includes(failure.kind) && failure.at !== 'tunnel',
+    uncertainty: wasStoppedEarly ? 'The server itself was not tested.' : undefined,
+    mayBeOurPath: BLOCKED_KINDS.includes(failure.kind) && failure.at !== 'tunnel',
   };
 }
 
@@ -111,9 +115,5 @@ export function failureCode(failure: HttpFailure): keyof typeof REQUEST_CODES {
 }
 
 export function reissueFix(host: string): string {
-  return `Reissue it as X.509 v3, with ${host} as a subject alternative name, and with SHA-256 signatures on it and on each intermediate CA.`;
-}
-
-export function sentence(clause: string): string {
-  return `${clause.replace(/^(the|no|its|it) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))}.`;
+  return `Reissue the certificate as X.509 v3, with ${host} as a subject alternative name, and with SHA-256 signatures on it and on each intermediate CA.`;
 }

@@ -1,24 +1,25 @@
+// The to-do step that asks for the HAProxy and DHCP files which were not given.
 import type { Context } from '../../src/built-in.js';
 import { whyNoDhcp } from '../../src/cluster/nodes/dhcp.js';
 import { redfishHosts } from '../../src/cluster/redfish.js';
 import { USUAL_SITE_FILES, type SiteFileKind } from '../../src/formats/site-files.js';
 import { STEPS } from '../../src/results/steps.js';
 
-async function isBalancer({ cluster, settings, site, probes, offline }: Context): Promise<boolean> {
+async function thisHostIsBalancer({ cluster, settings, site, probes, offline }: Context): Promise<boolean> {
   if (site.via) return false;
   if (settings.loadBalancer?.api?.some(site.isOwnAddress)) return true;
   if (offline || cluster.domain === '') return false;
   return (await probes.node.resolve(`api.${cluster.domain}`)).addresses.some(site.isOwnAddress);
 }
 
-/** With the usual path, where this host is the balancer and has the file. */
+/** The flag has the usual path if this host is the load balancer and has the file. Otherwise it says PATH. */
 async function flagFor(context: Context, ...kinds: SiteFileKind[]): Promise<string> {
   const here = kinds.find((kind) => context.probes.thisHost.hasPath(USUAL_SITE_FILES[kind]));
-  if (here && (await isBalancer(context))) return `--site-file ${here}=${USUAL_SITE_FILES[here]}`;
+  if (here && (await thisHostIsBalancer(context))) return `--site-file ${here}=${USUAL_SITE_FILES[here]}`;
   return `--site-file ${kinds.map((kind) => `${kind}=PATH`).join(' or ')}`;
 }
 
-/** A balancer that refuses while it is empty is no HAProxy. */
+/** HAProxy accepts connections with no backend server up, so a load balancer that refuses them is another product. */
 export function mayHaveHaproxyFile({ cluster, settings }: Context): boolean {
   return cluster.balancer === 'user' && !cluster.isCloud && settings.loadBalancer?.whenEmpty !== 'refuses';
 }
@@ -32,13 +33,13 @@ export async function siteFileStep(context: Context): Promise<string | undefined
     ...(lacksDhcp ? [await flagFor(context, 'dhcpd', 'dnsmasq')] : []),
   ];
   if (flags.length === 0) return undefined;
-  const live = lacksDhcp && !dhcp ? ' For any DHCP server, --allow dhcp does too.' : '';
-  const nodes =
-    context.nodes.length === 0 && context.cluster.method === 'upi'
-      ? ' Without the files, list the nodes in the settings.'
-      : '';
-  const lacksLogin =
+  const lacksNodes = context.nodes.length === 0 && context.cluster.method === 'upi';
+  const lacksBmcLogin =
     !context.settings.allow?.includes('bmc-login') &&
     redfishHosts(context.install, context.cluster).length > 0;
-  return `Name the site's files, with ${flags.join(' and ')}.${live}${nodes}${lacksLogin ? ` ${STEPS.bmcLogin}` : ''}`;
+  const sentences = [`Name the site's files, with ${flags.join(' and ')}.`];
+  if (lacksDhcp && !dhcp) sentences.push('Or, to ask the DHCP server itself, pass --allow dhcp.');
+  if (lacksNodes) sentences.push('Without the files, list the nodes in the settings.');
+  if (lacksBmcLogin) sentences.push(STEPS.bmcLogin);
+  return sentences.join(' ');
 }

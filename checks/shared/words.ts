@@ -1,6 +1,7 @@
+// Words and sentences that the messages of many checks share.
 import type { Method, Settings, Site, Vantage } from '../../src/built-in.js';
 
-export const WHO: Record<Vantage, string> = { installer: 'this host', node: 'the nodes' };
+export const VANTAGE_WORDS: Record<Vantage, string> = { installer: 'this host', node: 'the nodes' };
 
 /** `a`, `a and b`, `a, b and c`; a long list is cut short. */
 export function list(items: string[], limit = 6): string {
@@ -9,9 +10,9 @@ export function list(items: string[], limit = 6): string {
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
 }
 
-const OTHER_NAMESERVERS = 'If the nodes use other nameservers, name them with --nameserver.';
+const OTHER_NAMESERVERS = 'If the nodes use other DNS servers, name them with --nameserver.';
 
-/** For a failure that rests on a guess at the nodes' nameservers. */
+/** For a failure that rests on a guess at the nodes' DNS servers. */
 export function nameserverHint(site: Site): string {
   return site.nameserversAreAssumed ? ` ${OTHER_NAMESERVERS}` : '';
 }
@@ -21,10 +22,10 @@ export function withNameserverStep(site: Site, fix: string): string {
   return site.nameserversAreAssumed ? `${fix}\n${OTHER_NAMESERVERS}` : fix;
 }
 
-/** For a finding that would not stand under another method, which the config cannot rule out. */
+/** For a finding that is wrong under another install method, when the config fits both methods. */
 export function methodHint({ method }: Settings, other: Method): string {
   return method === undefined
-    ? ` If this is an ${other === 'agent' ? other : other.toUpperCase()} install, say so with --method ${other}.`
+    ? ` If this is an ${other === 'agent' ? other : other.toUpperCase()} install, use --method ${other}.`
     : '';
 }
 
@@ -34,3 +35,8 @@ export function step(sentence: string, ...lines: string[]): string {
 }
 
 export const LIST_NODES = 'List the nodes under nodes in the settings, each with its MAC.';
+
+/** Adds the full stop. Only an ordinary first word gets a capital, since a clause may start with a host name. */
+export function asSentence(clause: string): string {
+  return `${clause.replace(/^(the|no|its|it) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))}.`;
+}

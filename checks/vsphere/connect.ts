@@ -3,13 +3,13 @@ import {
   type Cause,
   type Connection,
   type Context,
-  type HttpFailure,
   type Finding,
+  type HttpFailure,
 } from '../../src/built-in.js';
 import { mergeVantages, ownUncertainty } from '../shared/appliances.js';
 import { checkServerPort } from '../shared/closed-port.js';
 import { curl, quote } from '../shared/commands.js';
-import { weighRequest } from '../shared/reach.js';
+import { classifyFailedRequest } from '../shared/reach.js';
 import { reissueFix, REQUEST_CODES, upstreamCauses } from '../shared/requests.js';
 import {
   installerNeedsVCenter,
@@ -65,7 +65,7 @@ async function fromInstaller(context: Context, connection: Connection): Promise<
   const isUnresolved =
     failure.at === 'server' && (failure.kind === 'unresolved' || failure.kind === 'dns-down');
   const lookup: Cause[] = isUnresolved ? [{ check: 'vsphere.dns', target: host }] : [];
-  const problem = { ...base, ...(await weighRequest(context, seen, 'installer')) };
+  const problem = { ...base, ...(await classifyFailedRequest(context, seen, 'installer')) };
   const isDistrusted = failure.kind === 'untrusted' && failure.at === 'server';
   const mayDoWithout = !isDistrusted && !installerNeedsVCenter(context);
   return unlessOlderUpi(context, {

@@ -1,11 +1,11 @@
-import { defineBuiltIn, type Context, type Finding, type DomainTopology } from '../../src/built-in.js';
+import { defineBuiltIn, type Context, type DomainTopology, type Finding } from '../../src/built-in.js';
 import { hostPort } from '../../src/util/addresses.js';
-import { CLOSED_PORT_CODES, checkServerPort } from '../shared/closed-port.js';
+import { checkServerPort, CLOSED_PORT_CODES } from '../shared/closed-port.js';
 import { unverified } from '../shared/findings.js';
-import { HOST_NAME_CODES, checkHostName } from '../shared/host-name.js';
+import { checkHostName, HOST_NAME_CODES } from '../shared/host-name.js';
 import { eligibleHosts, uploadHosts, type UploadHost } from '../shared/vsphere/esxi-hosts.js';
 import { eachSurvey, unlessIpi, whyNoVCenter } from '../shared/vsphere/vcenter.js';
-import { WHO } from '../shared/words.js';
+import { VANTAGE_WORDS } from '../shared/words.js';
 
 const NODE_SIDE =
   'The control plane needs port 443 of the ESXi hosts, by the names that vCenter has for them.';
@@ -21,8 +21,8 @@ function closedPort(
     target: name,
     vantage,
     port: 443,
-    expectation: `Port 443 of the ESXi host ${name} must be open to ${WHO[vantage]}`,
-    fix: `Open port 443 from ${WHO[vantage]} to every ESXi host of the cluster.`,
+    expectation: `Port 443 of the ESXi host ${name} must be open to ${VANTAGE_WORDS[vantage]}`,
+    fix: `Open port 443 from ${VANTAGE_WORDS[vantage]} to every ESXi host of the cluster.`,
   });
 }
 

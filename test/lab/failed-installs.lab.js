@@ -39,7 +39,7 @@ describe('the causes of real failed installs', () => {
       ...ESXI.map((name) => `fail vsphere.esxi ${name} hosts-file-only`),
     ],
     {
-      says: /only in this host's \/etc\/hosts.*nameserver 192.0.2.53/,
+      says: /only in this host's \/etc\/hosts.*DNS server 192.0.2.53/,
       shows: /192.0.2.20 vcenter[^]*NXDOMAIN/,
       then: (_lab, _outcome, { fix }) => assert.match(fix, /vcenter.example.com. IN A 192.0.2.20/),
     },

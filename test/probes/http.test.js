@@ -97,13 +97,13 @@ describe('old TLS servers', () => {
       when: 'names a SHA-1 signature, and does not ask for the CA',
       on: flawed('sha1'),
       finds: ['fail egress.endpoints git.example.net:443 untrusted'],
-      says: /signed with SHA-1[^]*Reissue it/,
+      says: /signed with SHA-1[^]*Reissue the certificate/,
     },
     {
       when: 'names an X.509 v1 certificate',
       on: flawed('version-1'),
       finds: ['fail egress.endpoints git.example.net:443 no-san'],
-      says: /X\.509 v1[^]*Reissue it/,
+      says: /X\.509 v1[^]*Reissue the certificate/,
     },
   ]);
 

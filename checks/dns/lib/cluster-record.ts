@@ -16,16 +16,15 @@ import { nameserverCauses } from '../../shared/dhcp/causes.js';
 import {
   digFor,
   DNS_CODES,
+  dnsDownFinding,
   dnsEvidence,
-  dnsIsDown,
-  isUnanswered,
   missesIn,
   NO_DOMAIN,
-  notAsked,
-  pointerFix,
+  notLookedUp,
+  ptrRecordFix,
   recordsFix,
-  silenceFix,
 } from '../../shared/dns.js';
+import { hasMiss, ptrMissFinding } from '../../shared/dns-miss.js';
 import { list } from '../../shared/words.js';
 import {
   disagreement,
@@ -82,22 +81,20 @@ const noPointer: Judge = async ({ context, record, target, views }) => {
     addresses.map(async (address) => ({ address, pointer: await probes.dns.reverse(address) })),
   );
   const lacking = pointers.filter(({ pointer }) => missesIn(pointer.answers).length > 0);
-  const [asked] = missesIn(lacking[0]?.pointer.answers ?? []);
-  if (!lacking[0] || !asked)
-    return notAsked(
+  const misses = missesIn(lacking[0]?.pointer.answers ?? []);
+  if (!hasMiss(misses))
+    return notLookedUp(
       target,
       pointers.flatMap(({ pointer }) => pointer.answers),
     );
   return {
-    status: 'problem',
-    code: 'no-ptr',
-    vantage: 'node',
-    message: `Nameserver ${asked.nameserver.label} ${isUnanswered(asked) ? 'does not answer the PTR query' : 'has no PTR record'} for ${list(lacking.map(({ address }) => address))}, where ${target} points.`,
-    consequence: 'The documentation asks for one, though an install usually does without.',
-    fix: isUnanswered(asked)
-      ? silenceFix(asked)
-      : lacking.map(({ address }) => pointerFix(address, target)).join('\n'),
-    reproduce: dig(asked.nameserver, lacking[0].address),
+    ...ptrMissFinding({
+      addresses: lacking.map(({ address }) => address),
+      owner: target,
+      misses,
+      addRecords: lacking.map(({ address }) => ptrRecordFix(address, target)).join('\n'),
+    }),
+    consequence: 'The documentation asks for a PTR record, though an install usually works without one.',
     dependsOn: nameserverCauses(context, 'wrong-nameserver'),
   };
 };
@@ -131,7 +128,7 @@ const CODES: Codes = {
 
 async function checkRecord(context: Context, record: NameRecord, target: string): Promise<Finding[]> {
   const seen = await gatherViews(context, record, target);
-  if (!seen) return [dnsIsDown(target)];
+  if (!seen) return [dnsDownFinding(target)];
   const base = { target, location: record.location, evidence: seen.resolutions.flatMap(dnsEvidence) };
   const findings: FindingBody[] = [];
   for (const judge of JUDGES) {

@@ -7,17 +7,15 @@ import { distinct } from '../../../src/util/lists.js';
 import { getent, quote } from '../../shared/commands.js';
 import { nameserverCauses } from '../../shared/dhcp/causes.js';
 import {
-  codeOf,
   contradicts,
-  describeMisses,
   digFor,
   isUnanswered,
+  listDnsServers,
   missesIn,
-  notAsked,
+  notLookedUp,
   recordsFix,
-  serversOf,
-  silenceFix,
 } from '../../shared/dns.js';
+import { addressMissFinding, describeInstallerMiss, hasMiss } from '../../shared/dns-miss.js';
 import { unverified } from '../../shared/findings.js';
 import { list, methodHint, withNameserverStep } from '../../shared/words.js';
 import { findNearMiss, type RecordViews, type View } from './record-views.js';
@@ -34,14 +32,18 @@ function whyNotNeeded({ context, record }: RecordViews): string | undefined {
     : 'The nodes answer for it themselves, but other clients cannot use the name.';
 }
 
-function fixFor(seen: RecordViews, guess: string[], verb?: string): string {
+function addRecordsFix(seen: RecordViews, guess: string[], verb?: string): string {
   const { record, target, context } = seen;
   const addresses =
     record.addresses.length > 0
       ? record.addresses
       : guess.filter((address) => !leadsToSelf(address) && isClusterFamily(context.cluster, address));
   const unknown = record.kind === 'apps' ? 'ingress address' : 'API address';
-  return withNameserverStep(context.site, recordsFix(target, distinct(addresses), unknown, verb));
+  return recordsFix(target, distinct(addresses), unknown, verb);
+}
+
+function fixFor(seen: RecordViews, guess: string[], verb: string): string {
+  return withNameserverStep(seen.context.site, addRecordsFix(seen, guess, verb));
 }
 
 function addressesIn(views: View[]): string[] {
@@ -52,31 +54,30 @@ function isPartial({ views }: RecordViews, some: View[]): boolean {
   return distinct(some.map(({ name }) => name)).length < distinct(views.map(({ name }) => name)).length;
 }
 
-function kindOfMiss(seen: RecordViews, misses: View[], first: View): { code: string; opening: string } {
-  const { target, views, system } = seen;
-  if (isUnanswered(first))
-    return {
-      code: codeOf(first),
-      opening: `The nodes get no answer for ${isPartial(seen, misses) ? first.name : target}`,
-    };
-  if (addressesIn(views).length === 0 && system.hostsFile.length > 0) {
-    const opening = `${system.name} is only in this host's /etc/hosts, which the nodes do not have`;
-    return { code: 'hosts-file-only', opening };
-  }
-  if (isPartial(seen, misses)) {
-    const opening = `${target} must be a wildcard, but only some names under it resolve`;
-    return { code: 'not-a-wildcard', opening };
-  }
-  return { code: codeOf(first), opening: `The nodes cannot resolve ${target}` };
+/** The finding for the misses, before any advice. */
+function describeMissing(seen: RecordViews, misses: [View, ...View[]], guess: string[]): FindingBody {
+  const { context, target, views, system } = seen;
+  const [first] = misses;
+  const isPartly = isPartial(seen, misses);
+  const isOnlyInHostsFile = addressesIn(views).length === 0 && system.hostsFile.length > 0;
+  const finding = addressMissFinding(context, {
+    name: isPartly && isUnanswered(first) ? first.name : target,
+    queried: first.name,
+    misses,
+    hostsFileName: isOnlyInHostsFile ? system.name : undefined,
+    addRecords: addRecordsFix(seen, guess),
+  });
+  if (!isPartly || isUnanswered(first) || isOnlyInHostsFile) return finding;
+  const message = `${target} must be a wildcard, but only some names under it resolve. ${finding.message}`;
+  return { ...finding, code: 'not-a-wildcard', message };
 }
 
 export const missing: Judge = async (seen) => {
   const { context, record, views, system } = seen;
   const misses = missesIn(views, ({ usable }) => usable);
-  const [first] = misses;
-  if (!first) return notAsked(seen.target, views);
+  if (!hasMiss(misses)) return notLookedUp(seen.target, views);
   const found = addressesIn(views);
-  const isAbsent = found.length === 0 && ['nxdomain', 'no-data', 'refused'].includes(first.outcome);
+  const isAbsent = found.length === 0 && ['nxdomain', 'no-data', 'refused'].includes(misses[0].outcome);
   const nearMiss = isAbsent && !context.cluster.isCloud ? await findNearMiss(seen) : undefined;
   const sibling =
     record.kind === 'api-int'
@@ -89,28 +90,24 @@ export const missing: Judge = async (seen) => {
     (view) =>
       view.usable.length > 0 && !misses.some(({ nameserver }) => nameserver.label === view.nameserver.label),
   );
-  const { code, opening } = kindOfMiss(seen, misses, first);
+  const finding = describeMissing(seen, misses, guess);
   const contrast =
     others.length > 0
-      ? ` It resolves on ${serversOf(others)}, but nodes may ask any of their nameservers.`
+      ? ` It resolves on ${listDnsServers(others)}, but nodes may ask any of their DNS servers.`
       : '';
-  const message = `${opening}: ${describeMisses(misses)}.${contrast}${nearMiss?.sentence ?? ''}`;
+  const message = `${finding.message}${contrast}${nearMiss?.sentence ?? ''}`;
   if (isAbsent && context.cluster.isCloud) {
-    const later = `On a cloud that is expected until you create the balancers.${methodHint(context.settings, 'ipi')}`;
+    const later = `On a cloud that is expected until you create the load balancers.${methodHint(context.settings, 'ipi')}`;
     return unverified(seen.target, `${message} ${later}`, STEPS.cloud);
   }
   // The installer needs the name too, even where the nodes can do without.
   const installerMisses = system.addresses.length === 0 && record.need.installer === 'required';
   return {
-    status: 'problem',
+    ...finding,
+    message,
     survivable: installerMisses ? undefined : whyNotNeeded(seen),
     unverified: found.length === 0,
     dependsOn: nameserverCauses(context, 'wrong-nameserver'),
-    code,
-    vantage: 'node',
-    message,
-    fix: isUnanswered(first) ? withNameserverStep(context.site, silenceFix(first)) : fixFor(seen, guess),
-    reproduce: digFor(context, first, first.name.replace(context.site.randomLabel, 'any-name')),
   };
 };
 
@@ -128,7 +125,7 @@ function wrongAnswer(
     status: 'problem',
     code,
     vantage: 'node',
-    message: `${name} ${expectation}, but on ${serversOf(wrong)} it points to ${list(addressesIn(wrong).filter(isWrong))}.`,
+    message: `${name} ${expectation}, but on ${listDnsServers(wrong)} it points to ${list(addressesIn(wrong).filter(isWrong))}.`,
     fix: fixFor(
       { ...seen, target: name },
       addressesIn(seen.views).filter((address) => !isWrong(address)),
@@ -223,9 +220,9 @@ export const installerDiffers: Judge = (seen) => {
     ...base,
     status: 'problem',
     code: 'installer-cannot-resolve',
-    message: `This host gets ${list(system.addresses) || (system.dnsIsDown ? 'no answer' : 'no address')} for ${system.name}, although the nodes' nameservers give ${list(inDns)}.`,
+    message: describeInstallerMiss(system, inDns),
     consequence: 'The installer never sees the API come up, and gives up.',
     survivable: record.kind === 'apps' ? 'You cannot open the console or log in from this host.' : undefined,
-    fix: `Point this host's /etc/resolv.conf at ${serversOf(views)}, or have its own nameserver forward the zone there.`,
+    fix: `Point this host's /etc/resolv.conf at ${listDnsServers(views)}, or have its own nameserver forward the zone there.`,
   };
 };

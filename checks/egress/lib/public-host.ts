@@ -9,7 +9,7 @@ import type {
 } from '../../../src/built-in.js';
 import { STEPS } from '../../../src/results/steps.js';
 import { unverified } from '../../shared/findings.js';
-import { isNodesOwnMiss, metDeadProxy, opening, unreached } from '../../shared/reach.js';
+import { failedRequestFinding, isProxyBroken, isUnresolvedForNodes, mustReach } from '../../shared/reach.js';
 import { failureCode, REQUEST_CODES, requestProblem, upstreamCauses } from '../../shared/requests.js';
 import { step } from '../../shared/words.js';
 
@@ -66,7 +66,7 @@ function diagnoseReply(
     return { code: 'maybe-denied', message: reSigned(connection, response), step: SEE_LOG };
   return {
     code: route.via === 'proxy' ? 'proxy-denied' : 'interceptor-denied',
-    message: `${opening(connection)}, but the device that re-signs TLS answered ${response.status} in its place.`,
+    message: `${mustReach(connection)}, but the device that re-signs TLS answered ${response.status} in its place.`,
   };
 }
 
@@ -86,7 +86,7 @@ function diagnoseFailure(
     const { issuer } = failure.certificate ?? {};
     return {
       code: 'intercepted',
-      message: `${opening(connection)}, but something on the way re-signs TLS as "${issuer}".`,
+      message: `${mustReach(connection)}, but something on the way re-signs TLS as "${issuer}".`,
       fix: `Add the certificate of that CA to ${store}.`,
     };
   }
@@ -95,7 +95,7 @@ function diagnoseFailure(
     return {
       code: 'https-proxy-unset',
       location: cluster.locate('proxy'),
-      message: `${opening(connection)}, but ${failure.detail}. HTTPS goes direct, since httpsProxy is not set and httpProxy does not stand in for it.`,
+      message: `${mustReach(connection)}, but ${failure.detail}. HTTPS goes direct, since httpsProxy is not set and httpProxy does not stand in for it.`,
       fix: step(
         'Under proxy, add:',
         `httpsProxy: ${http.url.replace('://', http.credentials ? '://<user>:<password>@' : '://')}`,
@@ -104,7 +104,7 @@ function diagnoseFailure(
   }
   return {
     code: connection.kind === 'cdn' && failure.kind !== 'untried' ? 'cdn-blocked' : failureCode(failure),
-    message: `${opening(connection)}, but ${failure.detail}.`,
+    message: `${mustReach(connection)}, but ${failure.detail}.`,
     fix:
       connection.from === 'node'
         ? 'Let the nodes resolve it and reach it on port 443, or set a proxy, or install from a mirror.'
@@ -120,15 +120,15 @@ export async function checkPublicHost(context: Context, connection: Connection):
     return { ...checkAmbiguous403(connection, response), vantage: from };
   const diagnosis = diagnoseFailure(context, connection, seen) ?? diagnoseReply(connection, seen);
   if (!diagnosis) return { status: 'pass', target, vantage: from, message: `Answers ${response?.status}.` };
-  const general = await unreached(context, connection, seen);
+  const general = await failedRequestFinding(context, connection, seen);
   const needsAllowing =
-    route.via === 'proxy' && failure?.kind !== 'untrusted' && !(await metDeadProxy(context, seen, from));
+    route.via === 'proxy' && failure?.kind !== 'untrusted' && !(await isProxyBroken(context, seen, from));
   return {
     ...general,
     fix: needsAllowing ? allowOnProxy(host) : general.fix,
     dependsOn: upstreamCauses(seen, from, target),
     // A host that goes direct may well have another way out than the nodes.
-    mayBeOurPath: route.via === 'direct' ? !isNodesOwnMiss(context, seen) : general.mayBeOurPath,
+    mayBeOurPath: route.via === 'direct' ? !isUnresolvedForNodes(context, seen) : general.mayBeOurPath,
     uncertainty: failure?.kind === 'dns-down' ? requestProblem(failure).uncertainty : general.uncertainty,
     ...diagnosis,
   };

@@ -9,12 +9,17 @@ import type {
 import { mayBalanceOneMaster } from '../../../src/cluster/flows/pools.js';
 import { STEPS } from '../../../src/results/steps.js';
 import { familyOf } from '../../../src/util/addresses.js';
-import { checkClosed, CLOSED_PORT_CODES, isClosed, type Closed } from '../../shared/closed-port.js';
+import {
+  CLOSED_PORT_CODES,
+  closedPortFinding,
+  isClosed,
+  type ClosedAddress,
+} from '../../shared/closed-port.js';
 import { NO_DOMAIN } from '../../shared/dns.js';
 import { unverified } from '../../shared/findings.js';
 import { balancerAddresses } from '../../shared/lb/addresses.js';
 import { LISTEN } from '../../shared/listen/servers.js';
-import { list, WHO } from '../../shared/words.js';
+import { list, VANTAGE_WORDS } from '../../shared/words.js';
 import { shouldBeMarkedUp, listenServersInBackends } from './backends/none-reached.js';
 import { ONE_MASTER, whyNoBalancer } from './no-balancer.js';
 import { WRONG_MODE_CODES, wrongMode, type PortReply } from './wrong-mode.js';
@@ -52,7 +57,7 @@ async function observe(
 }
 
 /** A balancer that refuses is at least on. */
-function isRefusal({ outcome }: Closed): boolean {
+function isRefusal({ outcome }: ClosedAddress): boolean {
   return outcome === 'refused';
 }
 
@@ -60,7 +65,7 @@ function isRefusal({ outcome }: Closed): boolean {
 async function excuseFor(
   context: Context,
   port: number,
-  closed: Closed,
+  closed: ClosedAddress,
 ): Promise<{ why: string; step: string } | undefined> {
   const { settings, site, cluster } = context;
   if (closed.outcome === 'unreachable' && !site.families.includes(familyOf(closed.address)))
@@ -76,7 +81,7 @@ async function excuseFor(
     : { why: 'the settings say that this balancer refuses while it is empty', step: STEPS.listen };
 }
 
-function fixFor({ settings }: Context, closed: Closed[]): string {
+function fixFor({ settings }: Context, closed: ClosedAddress[]): string {
   if (!closed.every(isRefusal)) return ADD_LISTENER;
   return `${ADD_LISTENER} ${settings.loadBalancer?.whenEmpty === 'refuses' ? FILL_POOL : SAY_IT_REFUSES}`;
 }
@@ -84,7 +89,7 @@ function fixFor({ settings }: Context, closed: Closed[]): string {
 async function closedListener(
   context: Context,
   { target, port, from }: Connection,
-  closed: Closed[],
+  closed: ClosedAddress[],
 ): Promise<Finding | undefined> {
   const excuses = await Promise.all(closed.map((each) => excuseFor(context, port, each)));
   const shut = closed.filter((_, index) => !excuses[index]);
@@ -94,7 +99,7 @@ async function closedListener(
     return unverified(target, `No connection was made to ${addresses}, but ${excuse.why}.`, excuse.step);
   }
   const expectation = `${target} must accept connections`;
-  return checkClosed(shut, { target, vantage: from, port, expectation, fix: fixFor(context, shut) });
+  return closedPortFinding(shut, { target, vantage: from, port, expectation, fix: fixFor(context, shut) });
 }
 
 async function checkPort(context: Context, connection: Connection): Promise<Finding> {
@@ -102,7 +107,7 @@ async function checkPort(context: Context, connection: Connection): Promise<Find
   const { addresses, record, doubted, unasked } = await balancerAddresses(context, connection);
   if (unasked) return unasked;
   if (addresses.length === 0) {
-    const message = `${connection.host} has no usable address for ${WHO[from]}.`;
+    const message = `${connection.host} has no usable address for ${VANTAGE_WORDS[from]}.`;
     const problem: Finding = { status: 'problem', target, code: 'unresolved', message, fix: MEND_RECORD };
     return {
       ...(context.cluster.isCloud ? unverified(target, message, STEPS.cloud) : problem),

@@ -3,17 +3,17 @@ import type {
   Codes,
   Connection,
   Context,
-  HttpFailure,
   FindingBody,
+  HttpFailure,
   HttpObservation,
   ProxyServer,
 } from '../../../src/built-in.js';
 import { STEPS } from '../../../src/results/steps.js';
 import { checkHostName } from '../../shared/host-name.js';
-import { admitsThisHost, isPublic } from '../../shared/proxy-replies.js';
+import { isPublic, proxyAcceptsThisHost } from '../../shared/proxy-replies.js';
 import { REACH_CODES } from '../../shared/reach.js';
-import { failureCode, proxyRefusal, proxyTarget, reissueFix, sentence, SHUT } from '../../shared/requests.js';
-import { step } from '../../shared/words.js';
+import { BLOCKED_KINDS, failureCode, proxyRefusal, proxyTarget, reissueFix } from '../../shared/requests.js';
+import { asSentence, step } from '../../shared/words.js';
 
 export const PROXY_CODES = {
   'wrong-scheme': 'fail',
@@ -99,7 +99,7 @@ async function untrusted({
     return {
       status: 'problem',
       code: failureCode(failure),
-      message: sentence(failure.detail),
+      message: asSentence(failure.detail),
       fix: unknown ? fix : failure.flaw ? reissueFix(proxy.host) : "Reissue the proxy's certificate.",
     };
   }
@@ -146,7 +146,7 @@ async function unusable(trial: Trial): Promise<FindingBody | undefined> {
   if (failure.kind === 'unresolved' || failure.kind === 'dns-down')
     return checkHostName(context, proxy, ['node']);
   if (failure.kind === 'untried' && failure.login !== 'unknown')
-    return { status: 'skip', unverified: true, message: sentence(failure.detail), step: STEPS.fixFirst };
+    return { status: 'skip', unverified: true, message: asSentence(failure.detail), step: STEPS.fixFirst };
   // A proxy is silent while it waits for a dark server, too. Its own error page shows that it is alive.
   const own = isUnanswered(failure) ? await ownPage(trial, proxy.url) : undefined;
   const isMute = own?.failure !== undefined;
@@ -165,7 +165,7 @@ async function unusable(trial: Trial): Promise<FindingBody | undefined> {
   return {
     status: 'problem',
     code: kind === 'timeout' ? 'silent' : kind,
-    mayBeOurPath: SHUT.includes(kind),
+    mayBeOurPath: BLOCKED_KINDS.includes(kind),
     message: `Nodes must reach the proxy in ${field}, but ${failure.detail}.`,
     fix: 'Correct the host and port, start the proxy, or open the firewall to it.',
   };
@@ -195,7 +195,7 @@ async function letsNothingOut({
       fix: "Repair the proxy's own DNS, route or parent proxy.",
     };
   }
-  const isAdmitted = await admitsThisHost(context, proxy);
+  const isAdmitted = await proxyAcceptsThisHost(context, proxy);
   return {
     status: 'problem',
     code: 'denies-all',

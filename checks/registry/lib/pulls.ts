@@ -5,7 +5,7 @@ import { severityOf } from '../../../src/results/severity.js';
 import { quote } from '../../shared/commands.js';
 import { fromProblem, loginTarget, REGISTRY_CODES, usableOf } from '../../shared/registry/registry.js';
 import { isInconclusive } from '../../shared/registry/sources.js';
-import { sentence } from '../../shared/requests.js';
+import { asSentence } from '../../shared/words.js';
 
 export const MIRROR_AGAIN =
   'Mirror the release again, and use the imageDigestSources that the mirroring tool prints.';
@@ -47,7 +47,7 @@ export async function unfetched(
   return {
     ...finding,
     target,
-    message: `${isInconclusive(problem) || finding.status === 'skip' ? 'It is not known whether the nodes can' : 'The nodes cannot'} fetch ${what}. ${sentence(problem.detail)}`,
+    message: `${isInconclusive(problem) || finding.status === 'skip' ? 'It is not known whether the nodes can' : 'The nodes cannot'} fetch ${what}. ${asSentence(problem.detail)}`,
     dependsOn: [...(finding.dependsOn ?? []), ...login],
   };
 }

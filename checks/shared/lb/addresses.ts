@@ -3,7 +3,7 @@ import { isClusterFamily } from '../../../src/cluster/families.js';
 import { clusterPortsOf, type ClusterPort } from '../../../src/cluster/haproxy/routes.js';
 import type { HaproxyFile } from '../../../src/formats/haproxy/types.js';
 import { leadsToSelf } from '../../../src/util/addresses.js';
-import { contradicts, missesIn, notAsked } from '../dns.js';
+import { contradicts, missesIn, notLookedUp } from '../dns.js';
 
 export interface BalancerAddresses {
   addresses: string[];
@@ -40,7 +40,7 @@ export async function balancerAddresses(
   const isDoubted = (address: string): boolean =>
     hostsFile.length > 0 || sources.some((source) => contradicts(source, address));
   const unasked =
-    all.length + missesIn(answers).length === 0 ? notAsked(connection.target, answers) : undefined;
+    all.length + missesIn(answers).length === 0 ? notLookedUp(connection.target, answers) : undefined;
   return { addresses, record, doubted: addresses.filter(isDoubted), unasked };
 }
 

@@ -3,8 +3,8 @@ import { isDigest } from '../../../src/cluster/images.js';
 import { STEPS } from '../../../src/results/steps.js';
 import { distinct } from '../../../src/util/lists.js';
 import { curl } from '../commands.js';
-import { wasTurnedAway } from '../proxy-replies.js';
-import { isNodesOwnMiss, weighRequest } from '../reach.js';
+import { proxyRejectsThisHost } from '../proxy-replies.js';
+import { classifyFailedRequest, isUnresolvedForNodes } from '../reach.js';
 import { REQUEST_CODES, upstreamCauses } from '../requests.js';
 import { list } from '../words.js';
 import { isPulledThroughProxy, isSourceForbidden, whyNotFromSource } from './sources.js';
@@ -57,7 +57,7 @@ export async function fromProblem(
   const finding: Omit<FindingBody, 'message'> = {
     ...base,
     code: kind,
-    ...(failure && (await weighRequest(context, request, 'node'))),
+    ...(failure && (await classifyFailedRequest(context, request, 'node'))),
     reproduce: kind === 'http' || kind === 'redirect-loop' ? curl(request) : undefined,
     dependsOn:
       kind === 'http' || kind === 'status'
@@ -67,8 +67,9 @@ export async function fromProblem(
   // These doubt the path as much as the check of the registry's host does, so that they can wait on it.
   const isPathInDoubt =
     route.via === 'direct'
-      ? kind === 'http' && (isMirror ? failure?.kind === 'unresolved' : !isNodesOwnMiss(context, request))
-      : !failure && (await wasTurnedAway(context, request));
+      ? kind === 'http' &&
+        (isMirror ? failure?.kind === 'unresolved' : !isUnresolvedForNodes(context, request))
+      : !failure && (await proxyRejectsThisHost(context, request));
   return isPathInDoubt ? { ...finding, mayBeOurPath: true } : finding;
 }
 

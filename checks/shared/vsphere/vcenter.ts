@@ -3,16 +3,17 @@ import type {
   Context,
   Finding,
   HttpFailure,
-  VCenterSurvey,
   VCenter,
   VCenterProblem,
+  VCenterSurvey,
 } from '../../../src/built-in.js';
 import { holdsFor } from '../../../src/config/releases.js';
 import { STEPS } from '../../../src/results/steps.js';
 import { hostPort } from '../../../src/util/addresses.js';
 import { unverified } from '../findings.js';
-import { requestProblem, sentence } from '../requests.js';
+import { requestProblem } from '../requests.js';
 import { unlessOtherRelease } from '../unknown-release.js';
+import { asSentence } from '../words.js';
 
 const LOGIN_STEP = 'Let it log in to vCenter: give the config the login, and do not skip vsphere.login.';
 
@@ -72,7 +73,7 @@ export function unreadVCenter(
     return { ...base, ...unverified(server, message, LOGIN_STEP), location: passwordLocation };
   }
   const failure = problem.kind === 'http' ? problem.failure : undefined;
-  const message = `vCenter could not be read. ${sentence(problem.kind === 'http' ? problem.failure.detail : problem.detail)}`;
+  const message = `vCenter could not be read. ${asSentence(problem.kind === 'http' ? problem.failure.detail : problem.detail)}`;
   const dependsOn: Cause[] = [
     ...causesOnTheWay({ server }),
     { check: 'vsphere.login', target: server },

@@ -38,10 +38,10 @@ function openStackIpi() {
 describe('dns.api', () => {
   const lookupFailures = [
     ['nxdomain', 'NXDOMAIN', /does not exist \(NXDOMAIN\)/],
-    ['no-data', [], /knows the name but has no address/],
+    ['no-data', [], /knows the name but has no record of that type/],
     ['servfail', 'SERVFAIL', /SERVFAIL/],
     ['refused', 'REFUSED', /REFUSED/],
-    ['silent', 'silent', [/get no answer for.*does not answer this query/, /check the forwarders/]],
+    ['silent', 'silent', [/nodes cannot resolve api.*does not answer this query/, /check the forwarders/]],
   ];
 
   testCases(upi, [

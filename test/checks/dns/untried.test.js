@@ -22,7 +22,7 @@ describe('a probe that met silence or was not sent', () => {
       change: ({ records }) => (records['10.2.0.192.in-addr.arpa'] = 'silent'),
       waits: true,
       finds: [`warn dns.api ${API} no-ptr`],
-      says: [/does not answer the PTR query/, /check the forwarders/],
+      says: [/the PTR record of .*does not answer this query/, /check the forwarders/],
     },
   ]);
 

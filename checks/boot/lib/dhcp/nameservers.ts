@@ -5,7 +5,8 @@ import { distinct } from '../../../../src/util/lists.js';
 import { lineOf } from '../../../../src/util/location.js';
 import { dig } from '../../../shared/commands.js';
 import { isSame, isUncertain, type NodeLease } from '../../../shared/dhcp/leases.js';
-import { describeMisses, isUnanswered } from '../../../shared/dns.js';
+import { isUnanswered } from '../../../shared/dns.js';
+import { describeAnswers } from '../../../shared/dns-miss.js';
 import { unverified } from '../../../shared/findings.js';
 import { list } from '../../../shared/words.js';
 import type { Expectation } from './needs.js';
@@ -147,7 +148,7 @@ async function stale(context: Context, entries: NodeLease[], locals: string[]): 
       ];
     const fault = isDead
       ? 'from which no answer comes'
-      : `which knows none of the cluster's names: for ${name}, ${describeMisses([first])}`;
+      : `which knows none of the cluster's names: for ${name}, ${describeAnswers([first])}`;
     const isSpare = isDead && !strands(entries, [...locals, ...down.map(({ address }) => address)]);
     return [
       {

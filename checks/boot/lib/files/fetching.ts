@@ -18,7 +18,7 @@ import { fileNameOf, shownUrl } from '../../../../src/util/urls.js';
 import { FIRST_BLOCK } from '../../../shared/boot/boot-files.js';
 import { curl, quote } from '../../../shared/commands.js';
 import { unverified } from '../../../shared/findings.js';
-import { REACH_CODES, unreached } from '../../../shared/reach.js';
+import { failedRequestFinding, REACH_CODES } from '../../../shared/reach.js';
 import { siteFileStep } from '../../../shared/site-file-step.js';
 import { step } from '../../../shared/words.js';
 
@@ -119,7 +119,7 @@ async function checkFailure(context: Context, file: BootUrl, seen: Download): Pr
     why: `${file.namedBy.replace(/^The /, 'the ')} names ${fileNameOf(file.url) || 'it'}`,
     location: file.location,
   };
-  const finding = await unreached(context, connection, seen);
+  const finding = await failedRequestFinding(context, connection, seen);
   if (finding.code === 'refused' && seen.route.via === 'direct')
     finding.fix = `Start the web server, or correct the URL. ${finding.fix}`;
   if (finding.code === 'malformed') finding.fix = 'Correct the URL, or what serves it.';
