@@ -73,7 +73,7 @@ describe('dns.api', () => {
       wholeSite: true,
       change: (scenario) => delete addSecondNameserver(scenario).records[API],
       finds: [`fail dns.api ${API} nxdomain`],
-      says: /nameserver 192\.0\.2\.54 says .* resolves on 192\.0\.2\.53/,
+      says: /DNS server 192\.0\.2\.54 says .* resolves on 192\.0\.2\.53/,
     },
     {
       when: 'fails when nameservers share no address and one address is dead',
