@@ -138,7 +138,7 @@ describe('a server whose name got no answer or was not looked up', () => {
   it('does not say that an ESXi host resolves', async () => {
     const domain = { server: 'vcenter.example.com', networks: [] };
     const cluster = { hosts: [{ name: 'esxi1.example.com', usable: true }] };
-    const survey = async () => ({ value: { places: [{ domain, found: {}, cluster }] } });
+    const survey = async () => ({ value: { topologies: [{ domain, found: {}, cluster }] } });
     const findings = await vsphereEsxi.run({
       cluster: { vcenters: [domain], failureDomains: [domain] },
       probes: {
