@@ -1,6 +1,6 @@
 // What DNS findings share: codes, evidence, and the records that fix them. dns-miss.ts words a failed lookup.
 import type { Codes, Context, DnsAnswer, Finding, FindingWith, Resolution } from '../../src/built-in.js';
-import { bindLine, bindPointerLine, dnsmasqLine } from '../../src/formats/dns-records.js';
+import { bindLine, bindPtrLine, dnsmasqLine } from '../../src/formats/dns-records.js';
 import { familyOf } from '../../src/util/addresses.js';
 import { distinct } from '../../src/util/lists.js';
 import { dig } from './commands.js';
@@ -100,7 +100,7 @@ export function recordsFix(
 
 export function ptrRecordFix(address: string, name = '<host name>'): string {
   return [
-    step('Set the PTR records. In the BIND reverse zone:', bindPointerLine(name, address)),
+    step('Set the PTR records. In the BIND reverse zone:', bindPtrLine(name, address)),
     step('Or in dnsmasq:', dnsmasqLine(name, address)),
   ].join('\n');
 }

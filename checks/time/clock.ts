@@ -1,7 +1,7 @@
 import { defineBuiltIn, type Context } from '../../src/built-in.js';
 import { unreadVCenter } from '../shared/vsphere/vcenter.js';
-import { compare, WARN_MS, type ClockReading } from './lib/compare.js';
-import { fromNtpServers, NTP_CODES } from './lib/ntp.js';
+import { compareClock, WARN_MS, type ClockReading } from './lib/compare.js';
+import { NTP_CODES, readNtpServers } from './lib/ntp.js';
 
 /** A Date header is coarse, and a cache may have held it. */
 const HEADER_WARN_MS = 2 * 60_000;
@@ -10,7 +10,7 @@ async function fromVCenters(context: Context): Promise<ClockReading[]> {
   return Promise.all(
     context.cluster.vcenters.map(async (vcenter): Promise<ClockReading> => {
       const { value, problem } = await context.probes.vcenter(vcenter.server).clock();
-      if (!problem) return compare(vcenter.server, `vCenter ${vcenter.server}`, value);
+      if (!problem) return compareClock(vcenter.server, `vCenter ${vcenter.server}`, value);
       // The vsphere checks judge a vCenter that cannot be read.
       return { finding: { ...unreadVCenter(context, vcenter, problem), status: 'skip', code: undefined } };
     }),
@@ -25,7 +25,7 @@ async function fromDateHeader(context: Context): Promise<ClockReading[]> {
   const { response } = registry ? await context.probes.node.http(registry.url) : {};
   const aheadMs = Date.parse(response?.headers.date ?? '') - context.now().getTime();
   if (!registry || Number.isNaN(aheadMs)) return [];
-  const reading = compare(
+  const reading = compareClock(
     registry.target,
     `the Date header from ${registry.host}`,
     Math.abs(aheadMs) > HEADER_WARN_MS ? aheadMs : 0,
@@ -50,7 +50,7 @@ export default defineBuiltIn({
   },
   async run(context) {
     const [ntp, vcenters, header] = await Promise.all([
-      fromNtpServers(context),
+      readNtpServers(context),
       fromVCenters(context),
       fromDateHeader(context),
     ]);
@@ -58,7 +58,7 @@ export default defineBuiltIn({
     const exact = [
       ...ntp,
       ...vcenters,
-      ...(via ? [compare('via', `that of ${via.name}`, via.clockAheadMs)] : []),
+      ...(via ? [compareClock('via', `that of ${via.name}`, via.clockAheadMs)] : []),
     ];
     const readings = exact.some(({ aheadMs }) => aheadMs !== undefined) ? exact : [...exact, ...header];
     if (readings.length === 0)

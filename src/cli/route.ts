@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster/cluster.js';
-import { dissenters, nearMisses } from '../cluster/proxy/route-notes.js';
+import { clientsThatDiffer, explainNearMisses } from '../cluster/proxy/route-notes.js';
 import { shellProxyRules, shellVariable, type Environment, type Route } from '../cluster/proxy/rules.js';
 import { prepare } from '../engine/prepare.js';
 import { assertReadableConfig } from '../engine/readable-config.js';
@@ -24,9 +24,9 @@ function describe(route: Route, url: string, list: string): string {
 
 function decision(who: string, url: string, route: Route, env: Environment, list: string): string[] {
   const entries = (shellVariable(env, 'NO_PROXY')?.value ?? '').split(',').map((entry) => entry.trim());
-  const others = dissenters(url, env, route);
+  const others = clientsThatDiffer(url, env, route);
   const notes = [
-    ...(route.via === 'proxy' ? nearMisses(url, entries.filter(Boolean)) : []),
+    ...(route.via === 'proxy' ? explainNearMisses(url, entries.filter(Boolean)) : []),
     ...(others.length > 0
       ? [`Would ${route.via === 'direct' ? 'use a proxy' : 'go direct'} instead: ${others.join(', ')}.`]
       : []),

@@ -9,7 +9,7 @@ export function bindLine(name: string, address: string): string {
   return `${name}. IN ${recordType(address)} ${address}`;
 }
 
-export function bindPointerLine(name: string, address: string): string {
+export function bindPtrLine(name: string, address: string): string {
   return `${reverseName(address)}. IN PTR ${name}.`;
 }
 

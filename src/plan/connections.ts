@@ -1,5 +1,5 @@
 // Connections that only the plan lists. They are not in the flows, so no check contacts their servers.
-import { routed, type Planned } from '../cluster/flows/build.js';
+import { routeConnection, type PlannedConnection } from '../cluster/flows/build.js';
 import type { Connection, Need } from '../cluster/flows/flows.js';
 import {
   bootImageHosts,
@@ -14,7 +14,7 @@ import { hostName } from '../util/names.js';
 import { bootLeases } from './boot.js';
 import type { PlanInputs } from './rules.js';
 
-type Server = Pick<Planned, 'host' | 'port' | 'protocol'>;
+type Server = Pick<PlannedConnection, 'host' | 'port' | 'protocol'>;
 
 const SCHEMES: Record<string, [Server['protocol'], port: number]> = {
   https: ['https', 443],
@@ -31,16 +31,20 @@ function serverOf(url = ''): Server[] {
   return protocol && server ? [{ ...server, protocol }] : [];
 }
 
-function toUrl(url: string | undefined, why: string, more: Partial<Planned> = {}): Planned[] {
+function toUrl(
+  url: string | undefined,
+  why: string,
+  more: Partial<PlannedConnection> = {},
+): PlannedConnection[] {
   return serverOf(url).map((server) => ({ ...server, kind: 'endpoint', from: 'node', why, ...more }));
 }
 
-function overHttps(hosts: PublicHost[], more: Partial<Planned> = {}): Planned[] {
+function overHttps(hosts: PublicHost[], more: Partial<PlannedConnection> = {}): PlannedConnection[] {
   return hosts.map((host) => ({ ...host, protocol: 'https', ...more }));
 }
 
 /** The nodes' connections to the registries that serve the release. */
-function toRelease({ flows }: PlanInputs): Planned[] {
+function toRelease({ flows }: PlanInputs): PlannedConnection[] {
   const repository = flows.release?.repository ?? 'quay.io/';
   const isElsewhere = !repository.startsWith('quay.io/') && flows.mirrorsOf(repository).length === 0;
   return [
@@ -51,7 +55,7 @@ function toRelease({ flows }: PlanInputs): Planned[] {
   ];
 }
 
-function fromInstaller(inputs: PlanInputs): Planned[] {
+function fromInstaller(inputs: PlanInputs): PlannedConnection[] {
   const { cluster, install } = inputs;
   const { method, platform, domain } = cluster;
   const { baremetal, vsphere, openstack } = install.value.platform ?? {};
@@ -64,7 +68,7 @@ function fromInstaller(inputs: PlanInputs): Planned[] {
     ...[baremetal, vsphere, openstack].map((each) => each?.clusterOSImage),
   ];
   return [
-    ...toRelease(inputs).map((each): Planned => ({ ...each, from, need, why })),
+    ...toRelease(inputs).map((each): PlannedConnection => ({ ...each, from, need, why })),
     // On Nutanix, Prism downloads the boot image. Elsewhere the rule is required, even if the release is unknown.
     ...(platform === 'nutanix' ? [] : overHttps(bootImageHosts(cluster), { need: 'required' })),
     ...overHttps(everyCloudApi(cluster), { from }),
@@ -90,10 +94,10 @@ function fromInstaller(inputs: PlanInputs): Planned[] {
   ];
 }
 
-function fromNodes(inputs: PlanInputs): Planned[] {
+function fromNodes(inputs: PlanInputs): PlannedConnection[] {
   const { cluster, flows, install } = inputs;
   const { baremetal, nutanix } = install.value.platform ?? {};
-  const elements = (nutanix?.failureDomains ?? []).flatMap(({ prismElement }): Planned[] => {
+  const elements = (nutanix?.failureDomains ?? []).flatMap(({ prismElement }): PlannedConnection[] => {
     const [host, port = 9440] = [hostName(prismElement?.endpoint?.address), prismElement?.endpoint?.port];
     const why = 'the cluster manages its machines and volumes';
     const isListed = cluster.prism.some((each) => each.host === host && each.port === port);
@@ -110,7 +114,7 @@ function fromNodes(inputs: PlanInputs): Planned[] {
 }
 
 /** An agent host gets the cluster's proxy only from its root file system, unless a kernel argument gives it one. */
-function agentRootfs({ cluster, agent }: PlanInputs): Planned[] {
+function agentRootfs({ cluster, agent }: PlanInputs): PlannedConnection[] {
   const base = agent?.value.bootArtifactsBaseURL;
   const isMinimal =
     cluster.method === 'agent' && (agent?.value.minimalISO === true || cluster.platform === 'external');
@@ -127,7 +131,7 @@ function agentRootfs({ cluster, agent }: PlanInputs): Planned[] {
 }
 
 /** Firmware and boot loaders know no proxy. */
-function atFirstBoot(inputs: PlanInputs): Planned[] {
+function atFirstBoot(inputs: PlanInputs): PlannedConnection[] {
   const loaders = bootLeases(inputs).map(({ bootFile, nextServer }) =>
     bootFile?.value.includes('://') ? bootFile.value : nextServer && `tftp://${nextServer.value}`,
   );
@@ -146,18 +150,18 @@ export function furtherConnections(inputs: PlanInputs): Connection[] {
   const ifProxied = ofInstaller
     .filter(({ kind }) => cluster.proxy && !shell.https && (kind === 'egress' || kind === 'cdn'))
     .map((each) =>
-      routed(
+      routeConnection(
         { ...each, need: 'advised', why: `${each.why}, if the installer host uses the proxy` },
         cluster.proxy,
       ),
     )
     .filter(({ route }) => route.via !== 'direct');
   return [
-    ...[...fromNodes(inputs), ...atFirstBoot(inputs)].map((each) => routed(each, cluster.proxy)),
+    ...[...fromNodes(inputs), ...atFirstBoot(inputs)].map((each) => routeConnection(each, cluster.proxy)),
     ...pointers.flatMap(({ url, proxy }) =>
-      toUrl(url, 'an Ignition config').map((each) => routed(each, proxy)),
+      toUrl(url, 'an Ignition config').map((each) => routeConnection(each, proxy)),
     ),
-    ...ofInstaller.map((each) => routed(each, shell)),
+    ...ofInstaller.map((each) => routeConnection(each, shell)),
     ...ifProxied,
   ];
 }

@@ -1,7 +1,7 @@
 // What each team must set up: the flows that the checks test, and those that nothing can test beforehand.
 import type { Cluster } from '../cluster/cluster.js';
 import type { Connection, Flows, NameRecord, Need, Pool } from '../cluster/flows/flows.js';
-import { knowsEveryApi } from '../cluster/flows/public-hosts.js';
+import { knowsEveryCloudApi } from '../cluster/flows/public-hosts.js';
 import { isOnCloudNetwork } from '../cluster/nodes/dhcp.js';
 import { proxiedOnSite, suggestedNoProxyLine } from '../cluster/proxy/no-proxy-additions.js';
 import type { Report } from '../results/report.js';
@@ -147,7 +147,7 @@ function gapNotes(inputs: PlanInputs): Note[] {
     lacksBootServer(inputs) &&
       `No input names the web server for the first boot${guess}. Name it under bootUrls in the settings.`,
     isOnCloudNetwork(cluster) &&
-      !knowsEveryApi(cluster) &&
+      !knowsEveryCloudApi(cluster) &&
       "Not all of this cloud's API endpoints are known. The installer host and the nodes need each.",
     isMetalIpi &&
       balancer === 'user' &&

@@ -1,6 +1,6 @@
 // Finds the nodes on which `ocp-preflight listen` runs.
 import type { ClusterNode, Context, ListenReply, TlsObservation } from '../../../src/built-in.js';
-import { ASKING_PORTS, isControl } from '../../../src/cluster/flows/between-nodes.js';
+import { ASKING_PORTS, isControlPlane } from '../../../src/cluster/flows/between-nodes.js';
 import { familyOf, leadsToSelf } from '../../../src/util/addresses.js';
 import { nodesWithAddresses } from '../known-addresses.js';
 import { list } from '../words.js';
@@ -38,7 +38,7 @@ function reachableAddress({ site }: Context, { addresses }: ClusterNode): string
 
 function mastersFirst(nodes: ClusterNode[]): ClusterNode[] {
   const addressed = nodes.filter(({ addresses }) => addresses.length > 0);
-  return [...addressed.filter(isControl), ...addressed.filter((node) => !isControl(node))];
+  return [...addressed.filter(isControlPlane), ...addressed.filter((node) => !isControlPlane(node))];
 }
 
 async function findOnNode(context: Context, node: ClusterNode): Promise<ListenServer | undefined> {

@@ -10,13 +10,18 @@ export interface ClockReading {
   aheadMs?: number;
 }
 
-export function span(ms: number): string {
+export function describeDuration(ms: number): string {
   const seconds = Math.round(Math.abs(ms) / 1000);
   if (seconds < 120) return `${seconds} s`;
   return seconds < 7200 ? `${Math.round(seconds / 60)} minutes` : `${Math.round(seconds / 3600)} hours`;
 }
 
-export function compare(target: string, clock: string, aheadMs: number, reproduce?: string): ClockReading {
+export function compareClock(
+  target: string,
+  clock: string,
+  aheadMs: number,
+  reproduce?: string,
+): ClockReading {
   const gap = Math.abs(aheadMs);
   if (gap <= WARN_MS) return { aheadMs, finding: passed(target, `This host agrees with ${clock}.`) };
   const finding: Finding = {
@@ -28,7 +33,7 @@ export function compare(target: string, clock: string, aheadMs: number, reproduc
       gap > FAIL_MS
         ? undefined
         : 'The install usually finishes, since the nodes take longer than that to boot.',
-    message: `This host's clock is ${span(aheadMs)} ${aheadMs > 0 ? 'behind' : 'ahead of'} ${clock}.`,
+    message: `This host's clock is ${describeDuration(aheadMs)} ${aheadMs > 0 ? 'behind' : 'ahead of'} ${clock}.`,
     fix: 'Have both take their time from the same NTP server. Then generate any Ignition files again.',
     reproduce,
   };

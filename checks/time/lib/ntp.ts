@@ -4,7 +4,7 @@ import { STEPS } from '../../../src/results/steps.js';
 import { quote } from '../../shared/commands.js';
 import { unverified } from '../../shared/findings.js';
 import { checkHostName, HOST_NAME_CODES } from '../../shared/host-name.js';
-import { compare, span, type ClockReading } from './compare.js';
+import { compareClock, describeDuration, type ClockReading } from './compare.js';
 
 type Seen = Awaited<ReturnType<Context['probes']['ntp']>>;
 
@@ -44,7 +44,7 @@ function tooDistant(host: string, { distanceMs = 0 }: Seen): FindingBody {
   return {
     status: 'problem',
     code: 'ntp-too-distant',
-    message: `The NTP server ${host} says that its time may be ${span(distanceMs)} off (its root distance), and chronyd refuses more than 3 s.`,
+    message: `The NTP server ${host} says that its time may be ${describeDuration(distanceMs)} off (its root distance), and chronyd refuses more than 3 s.`,
     consequence:
       'The install usually finishes, but the nodes take no time from it, and their clocks drift apart.',
     fix: "Synchronise it with a better source; a Windows server on its own clock claims 10 s until LocalClockDispersion is 0. Or raise maxdistance in the nodes' chrony.conf with a MachineConfig.",
@@ -79,7 +79,7 @@ function noTime(
   };
 }
 
-export async function fromNtp(context: Context, connection: Connection): Promise<ClockReading[]> {
+export async function readNtpServer(context: Context, connection: Connection): Promise<ClockReading[]> {
   const { host, target, location } = connection;
   const { addresses } = await context.probes.node.resolve(host);
   // The name of a pool has many addresses, and a client needs only one.
@@ -95,7 +95,7 @@ export async function fromNtp(context: Context, connection: Connection): Promise
   const reproduce = `chronyd -Q -t 5 ${quote(`server ${seen.address} iburst maxsamples 1`)}`;
   const base = { target, location, vantage: 'node', reproduce } as const;
   if (seen.outcome !== 'answered') return [{ finding: { ...base, ...noTime(connection, seen) } }];
-  const { finding, aheadMs } = compare(target, `the NTP server ${host}`, seen.aheadMs, reproduce);
+  const { finding, aheadMs } = compareClock(target, `the NTP server ${host}`, seen.aheadMs, reproduce);
   const reading = { finding: { ...finding, location }, aheadMs };
   return isTooDistant(seen) ? [reading, { finding: { ...base, ...tooDistant(host, seen) } }] : [reading];
 }
@@ -109,9 +109,9 @@ function whyNotNeeded({ cluster }: Context, servers: ClockReading[][]): string |
 }
 
 /** Only bare-metal IPI is documented to need a time server. */
-export async function fromNtpServers(context: Context): Promise<ClockReading[]> {
+export async function readNtpServers(context: Context): Promise<ClockReading[]> {
   const connections = context.flows.connections.filter(({ kind }) => kind === 'ntp');
-  const servers = await Promise.all(connections.map((each) => fromNtp(context, each)));
+  const servers = await Promise.all(connections.map((each) => readNtpServer(context, each)));
   const survivable = whyNotNeeded(context, servers);
   return servers
     .flat()

@@ -51,12 +51,12 @@ export const ECHO_PORT = 9000;
 const MOST_IN_FULL_MESH = 8;
 const NEIGHBOURS = [-2, -1, 1, 2];
 
-export function isControl({ role }: ClusterNode): boolean {
+export function isControlPlane({ role }: ClusterNode): boolean {
   return role === 'master' || role === 'bootstrap';
 }
 
 export function portsBetween(from: ClusterNode, to: ClusterNode): NodePort[] {
-  const isOn = (side: Side, node: ClusterNode): boolean => side === 'all' || isControl(node);
+  const isOn = (side: Side, node: ClusterNode): boolean => side === 'all' || isControlPlane(node);
   return NODE_PORTS.filter((port) => isOn(port.from, from) && isOn(port.to, to));
 }
 
@@ -64,9 +64,9 @@ export function portsBetween(from: ClusterNode, to: ClusterNode): NodePort[] {
 export function peersOf(node: ClusterNode, nodes: ClusterNode[]): ClusterNode[] {
   if (nodes.length <= MOST_IN_FULL_MESH) return nodes.filter((each) => each !== node);
   const index = nodes.indexOf(node);
-  const control = nodes.filter(isControl);
+  const control = nodes.filter(isControlPlane);
   const peers = [
-    ...(isControl(node) ? control : [control[index % control.length]]),
+    ...(isControlPlane(node) ? control : [control[index % control.length]]),
     ...NEIGHBOURS.map((step) => nodes.at((index + step) % nodes.length)),
   ];
   return distinct(peers).flatMap((each) => (each && each !== node ? [each] : []));

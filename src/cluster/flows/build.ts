@@ -4,11 +4,11 @@ import type { Cluster } from '../cluster.js';
 import { isReleaseMirrored, mirrorsOf, parseImage } from '../images.js';
 import type { ProxyRules, Route } from '../proxy/rules.js';
 import type { Connection, Flows } from './flows.js';
-import { nameFlows } from './names.js';
+import { buildNameRecords } from './names.js';
 import { buildPools } from './pools.js';
 import { publicHosts } from './public-hosts.js';
 
-export type Planned = Omit<Connection, 'target' | 'url' | 'route' | 'need'> & {
+export type PlannedConnection = Omit<Connection, 'target' | 'url' | 'route' | 'need'> & {
   need?: Connection['need'];
   path?: string;
   /** Made by something that knows no proxy. */
@@ -17,7 +17,7 @@ export type Planned = Omit<Connection, 'target' | 'url' | 'route' | 'need'> & {
 
 const DIRECT: Route = { via: 'direct', reason: 'no-proxy-set' };
 
-function clusterConnections(cluster: Cluster): Planned[] {
+function clusterConnections(cluster: Cluster): PlannedConnection[] {
   if (cluster.domain === '') return [];
   const [api, internal, apps] = ['api', 'api-int', '*.apps'].map((label) => `${label}.${cluster.domain}`) as [
     string,
@@ -55,8 +55,8 @@ function clusterConnections(cluster: Cluster): Planned[] {
   ];
 }
 
-function proxyConnections({ proxy, ...cluster }: Cluster): Planned[] {
-  return (['https', 'http'] as const).flatMap((scheme): Planned[] => {
+function proxyConnections({ proxy, ...cluster }: Cluster): PlannedConnection[] {
+  return (['https', 'http'] as const).flatMap((scheme): PlannedConnection[] => {
     const server = proxy?.[scheme];
     if (!server) return [];
     const { host, port } = server;
@@ -67,8 +67,8 @@ function proxyConnections({ proxy, ...cluster }: Cluster): Planned[] {
   });
 }
 
-function platformConnections(cluster: Cluster): Planned[] {
-  const vcenters = cluster.vcenters.flatMap(({ server: host, port, location }): Planned[] => {
+function platformConnections(cluster: Cluster): PlannedConnection[] {
+  const vcenters = cluster.vcenters.flatMap(({ server: host, port, location }): PlannedConnection[] => {
     const vcenter = {
       kind: 'vcenter',
       protocol: 'https',
@@ -86,9 +86,9 @@ function platformConnections(cluster: Cluster): Planned[] {
       { ...vcenter, from: 'node', port, why: 'the cluster manages its machines and volumes' },
     ];
   });
-  const prism = cluster.prism.flatMap(({ role, host, port, location }): Planned[] => {
+  const prism = cluster.prism.flatMap(({ role, host, port, location }): PlannedConnection[] => {
     const endpoint = { kind: 'prism', protocol: 'https', host, port, location } as const;
-    const fromNodes: Planned = {
+    const fromNodes: PlannedConnection = {
       ...endpoint,
       from: 'node',
       why: 'the cluster manages its machines and volumes',
@@ -97,7 +97,7 @@ function platformConnections(cluster: Cluster): Planned[] {
       ? [{ ...endpoint, from: 'installer', why: 'the installer creates machines' }, fromNodes]
       : [fromNodes];
   });
-  const bmcs = cluster.bmcs.map(({ host, port, protocol, location }): Planned => ({
+  const bmcs = cluster.bmcs.map(({ host, port, protocol, location }): PlannedConnection => ({
     kind: 'bmc',
     from: 'node',
     protocol: protocol === 'ipmi' ? 'udp' : protocol,
@@ -110,23 +110,23 @@ function platformConnections(cluster: Cluster): Planned[] {
   return [...vcenters, ...prism, ...bmcs];
 }
 
-function imageConnections(cluster: Cluster, shell: ProxyRules): Planned[] {
-  const outside = publicHosts(cluster).map((host): Planned => ({ ...host, protocol: 'https' }));
+function imageConnections(cluster: Cluster, shell: ProxyRules): PlannedConnection[] {
+  const outside = publicHosts(cluster).map((host): PlannedConnection => ({ ...host, protocol: 'https' }));
   const registry = { from: 'node', protocol: 'https', path: '/v2/' } as const;
   const mirrors = cluster.mirrors
     .flatMap((rule) => rule.mirrors)
-    .flatMap(({ repository, location }): Planned[] => {
+    .flatMap(({ repository, location }): PlannedConnection[] => {
       const server = parseHost(repository.split('/')[0] ?? '', 443);
       return server ? [{ ...registry, ...server, kind: 'mirror', location, why: 'mirrored images' }] : [];
     });
   if (!isReleaseMirrored(cluster)) return [...mirrors, ...outside];
   // Without a proxy, such a site is taken to be disconnected.
   const optional = outside.filter(({ from }) => (from === 'node' ? cluster.proxy : shell.https));
-  return [...mirrors, ...optional.map((host): Planned => ({ ...host, need: 'advised' }))];
+  return [...mirrors, ...optional.map((host): PlannedConnection => ({ ...host, need: 'advised' }))];
 }
 
-function siteConnections({ ntpServers }: Cluster, { endpoints = [] }: Settings): Planned[] {
-  const named = endpoints.flatMap(({ url: text, why = 'named in the settings' }): Planned[] => {
+function siteConnections({ ntpServers }: Cluster, { endpoints = [] }: Settings): PlannedConnection[] {
+  const named = endpoints.flatMap(({ url: text, why = 'named in the settings' }): PlannedConnection[] => {
     const url = URL.parse(text);
     const protocol = (['https', 'http', 'tcp'] as const).find((scheme) => url?.protocol === `${scheme}:`);
     const server = url && parseHost(url.host, protocol === 'http' ? 80 : 443);
@@ -134,7 +134,7 @@ function siteConnections({ ntpServers }: Cluster, { endpoints = [] }: Settings):
       ? [{ kind: 'endpoint', from: 'node', protocol, ...server, path: url.pathname, why }]
       : [];
   });
-  const time = ntpServers.map(({ host, location }): Planned => ({
+  const time = ntpServers.map(({ host, location }): PlannedConnection => ({
     kind: 'ntp',
     from: 'node',
     protocol: 'udp',
@@ -147,8 +147,8 @@ function siteConnections({ ntpServers }: Cluster, { endpoints = [] }: Settings):
   return [...named, ...time];
 }
 
-export function routed(
-  { path = '/', alwaysDirect, need = 'required', ...flow }: Planned,
+export function routeConnection(
+  { path = '/', alwaysDirect, need = 'required', ...flow }: PlannedConnection,
   rules: ProxyRules | undefined,
 ): Connection {
   const target = hostPort(flow.host, flow.port);
@@ -167,13 +167,13 @@ export function buildFlows(cluster: Cluster, settings: Settings, shell: ProxyRul
   ];
   const connections = new Map<string, Connection>();
   for (const flow of planned) {
-    const connection = routed(flow, flow.from === 'installer' ? shell : cluster.proxy);
+    const connection = routeConnection(flow, flow.from === 'installer' ? shell : cluster.proxy);
     const key = `${flow.kind} ${flow.from} ${connection.target}`;
     if (!connections.has(key)) connections.set(key, connection);
   }
   return {
     pools: buildPools(cluster),
-    names: nameFlows(cluster, settings),
+    names: buildNameRecords(cluster, settings),
     connections: [...connections.values()],
     release: parseImage(cluster.releaseImage ?? ''),
     bootImageHost: publicHosts(cluster).find(({ from }) => from === 'installer')?.host,

@@ -73,7 +73,7 @@ function nodeRecords(cluster: Cluster): NameRecord[] {
     .map((node) => record({ ...node, name: undefined }, 'advised'));
 }
 
-export function nameFlows(cluster: Cluster, settings: Settings): NameRecord[] {
+export function buildNameRecords(cluster: Cluster, settings: Settings): NameRecord[] {
   if (cluster.domain === '' || cluster.balancer === 'cloud') return [];
   return [...clusterRecords(cluster, settings), ...nodeRecords(cluster)];
 }

@@ -108,7 +108,7 @@ function furtherApis({ platform, region = '', config }: Cluster): string[] | und
   );
 }
 
-export function knowsEveryApi(cluster: Cluster): boolean {
+export function knowsEveryCloudApi(cluster: Cluster): boolean {
   return furtherApis(cluster) !== undefined;
 }
 

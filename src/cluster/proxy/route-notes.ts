@@ -19,7 +19,7 @@ function whyNot(entry: string, host: string, port: string): string | undefined {
   return bare !== '' && host.endsWith(bare) ? 'matches only whole labels' : undefined;
 }
 
-export function nearMisses(url: string, entries: string[]): string[] {
+export function explainNearMisses(url: string, entries: string[]): string[] {
   const { host, port } = parseTarget(url);
   const isRange = (entry: string): boolean => parseRange(entry) !== undefined;
   const names = entries
@@ -79,7 +79,7 @@ const CLIENTS: Client[] = [
 ];
 
 /** The clients that would take the other way with these variables. */
-export function dissenters(url: string, env: Environment, route: Route): string[] {
+export function clientsThatDiffer(url: string, env: Environment, route: Route): string[] {
   const { scheme, host, port } = parseTarget(url);
   const noProxy = (env.no_proxy || env.NO_PROXY || '').toLowerCase();
   const entries = noProxy

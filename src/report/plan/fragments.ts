@@ -1,5 +1,5 @@
 // The plan as configuration for BIND, dnsmasq and HAProxy. A line that lacks an address is a comment, marked UNKNOWN.
-import { bindLine, bindPointerLine, dnsmasqLine } from '../../formats/dns-records.js';
+import { bindLine, bindPtrLine, dnsmasqLine } from '../../formats/dns-records.js';
 import type { Plan, PlannedListener, PlannedRecord } from '../../plan/plan.js';
 import { hostPort } from '../../util/addresses.js';
 
@@ -28,7 +28,7 @@ function eachAddress(
 export function bindFragment(plan: Plan): string {
   const forward = eachAddress(plan.dns, ';', bindLine);
   const pointers = plan.dns.filter(({ ptr, addresses }) => ptr && addresses.length > 0);
-  const reverse = eachAddress(pointers, ';', bindPointerLine);
+  const reverse = eachAddress(pointers, ';', bindPtrLine);
   return fragment(
     plan,
     ';',

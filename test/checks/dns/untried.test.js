@@ -4,7 +4,7 @@ import { balancerPorts } from '../../../checks/lb/lib/balancer-port.ts';
 import { findProxyFault } from '../../../checks/proxy/lib/diagnose.ts';
 import { reachServer } from '../../../checks/shared/reach.ts';
 import { fromProblem } from '../../../checks/shared/registry/registry.ts';
-import { fromNtp } from '../../../checks/time/lib/ntp.ts';
+import { readNtpServer } from '../../../checks/time/lib/ntp.ts';
 import vipFree from '../../../checks/vip/free.ts';
 import vsphereConnect from '../../../checks/vsphere/connect.ts';
 import vsphereEsxi from '../../../checks/vsphere/esxi.ts';
@@ -123,7 +123,7 @@ describe('a server whose name got no answer or was not looked up', () => {
     'a proxy': () => findProxyFault({ context, failure: { ...request.failure, at: 'proxy' } }),
     'a proxy that was sent nothing': () => findProxyFault({ context, failure: request.failure }),
     'a registry': () => fromProblem(context, { kind: 'http', request }),
-    'an NTP server': async () => (await fromNtp(context, connection)).map(({ finding }) => finding),
+    'an NTP server': async () => (await readNtpServer(context, connection)).map(({ finding }) => finding),
     vCenter: () => vsphereConnect.run(contextWith([vcenter])),
   })) {
     it(`leaves ${what} unverified`, async () => {
