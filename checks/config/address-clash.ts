@@ -4,7 +4,7 @@ import { canonicalAddress } from '../../src/util/addresses.js';
 import { orPass, unverified } from '../shared/findings.js';
 import { applyRules, codesOf, orUnverified, type Maybe, type Rule, type Violation } from './lib/rules.js';
 
-const NOUNS: Record<string, string> = {
+const SERVER_LABELS: Record<string, string> = {
   proxy: 'The proxy',
   vcenter: 'vCenter',
   prism: 'Prism',
@@ -14,8 +14,8 @@ const NOUNS: Record<string, string> = {
 };
 
 interface Server {
-  noun?: string;
-  /** Its name or address. A nameserver has none. */
+  label?: string;
+  /** The name or address that the config gives. Undefined for a DNS server. */
   host?: string;
   /** Undefined when only DNS could tell, and the run is offline. */
   addresses?: string[];
@@ -36,31 +36,33 @@ async function findServers(context: Context): Promise<Server[]> {
   const { cluster, flows, site } = context;
   const connections = flows.connections.filter(({ kind, from, route }) => {
     const isBalancer = kind === 'api' || kind === 'ingress';
-    return kind in NOUNS && from === 'node' && (isBalancer ? !cluster.isCloud : route.via === 'direct');
+    return (
+      kind in SERVER_LABELS && from === 'node' && (isBalancer ? !cluster.isCloud : route.via === 'direct')
+    );
   });
   const byHost = new Map(connections.map((connection) => [connection.host, connection]));
   const servers = await Promise.all(
     [...byHost.values()].map(async ({ kind, host, url }) => ({
-      noun: NOUNS[kind],
+      label: SERVER_LABELS[kind],
       host,
       addresses: await addressesOf(context, host, url),
     })),
   );
   if (site.nameserversAreAssumed) return servers;
-  return [...servers, { noun: 'The nameserver', addresses: site.nameservers.map(({ address }) => address) }];
+  return [...servers, { label: 'The DNS server', addresses: site.nameservers.map(({ address }) => address) }];
 }
 
 function clashIn(network: Network, purpose: string, servers: Server[]): Maybe<Violation> {
-  const clashes = servers.flatMap(({ noun, host, addresses = [] }) =>
+  const clashes = servers.flatMap(({ label, host, addresses = [] }) =>
     addresses
       .filter((address) => network.contains(address))
       .map((address) => (host && host !== address ? `${host} (${address})` : address))
-      .map((shown) => `${noun} ${shown} lies in ${network.cidr}.`),
+      .map((shown) => `${label} ${shown} is inside ${network.cidr}.`),
   );
   return (
     clashes.length > 0 && {
       at: network.location,
-      message: `${clashes.join(' ')} That range is for ${purpose} alone.`,
+      message: `${clashes.join(' ')} That range is reserved for ${purpose}.`,
     }
   );
 }
@@ -79,13 +81,17 @@ const RULES: Rule<Context & { servers: Server[] }>[] = [
 
 export default defineBuiltIn({
   id: 'config.address-clash',
-  title: 'No server of the site lies in the pod or service range',
+  title: 'No server of the site is inside the pod or service network',
   consequence:
-    'Once the cluster network is up, nodes route that address into the cluster and lose the server.',
+    'Once the cluster network is up, nodes route that address into the cluster and can no longer reach the server.',
   offline: true,
   codes: codesOf(RULES),
   explain: {
-    does: 'Resolves the proxy, vCenter, Prism, the mirrors and the balancer, and holds them and any named nameserver against the pod and service ranges.',
+    does: [
+      'Compares the addresses of the proxy, vCenter, Prism, the mirrors, the load balancer and any DNS server that you name with the pod and service networks.',
+      'Fails when one of these addresses is inside clusterNetwork or serviceNetwork.',
+      'Is unverified when a name must be looked up and the run is offline.',
+    ],
     fix: 'Move the pod or service range. Neither can be changed after the install.',
     waive: 'When the nodes see that server at another address.',
   },
@@ -94,6 +100,6 @@ export default defineBuiltIn({
     const findings = applyRules(RULES, { ...context, servers });
     if (servers.some(({ addresses }) => !addresses))
       return orUnverified(findings, unverified('networking', 'Needs the network (--offline).', STEPS.online));
-    return orPass(findings, 'networking', 'No known server lies in the pod or service range.');
+    return orPass(findings, 'networking', 'No known server is inside the pod or service network.');
   },
 });

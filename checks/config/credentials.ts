@@ -19,7 +19,7 @@ const RULES: Rule[] = [
       return {
         at: 'pullSecret',
         message: `The pull secret ${why}.`,
-        fix: 'Paste it again whole, as one line in single quotes.',
+        fix: 'Paste the whole pull secret again, as one line in single quotes.',
       };
     },
   },
@@ -28,11 +28,11 @@ const RULES: Rule[] = [
     source: 'containers/image: decodeDockerAuth',
     consequence:
       'The installer accepts it, but the nodes cannot read the pull secret or log in to that registry.',
-    fix: step('Use what this prints:', "printf '%s' 'USER:PASSWORD' | base64 -w0"),
+    fix: step('Set "auth" to the output of:', "printf '%s' 'USER:PASSWORD' | base64 -w0"),
     find({ cluster }) {
       const { pullSecret = '' } = cluster.config;
       const entries = whyMalformed(pullSecret) ? [] : entriesWithoutLogin(pullSecret).map(String);
-      const message = `In the pull secret, "auth" is not base64 of a real user:password in entry ${list(entries)} under "auths".`;
+      const message = `The pull secret has an "auth" that is not base64 of a real user:password, in entry ${list(entries)} under "auths".`;
       return entries.length > 0 && { at: 'pullSecret', message };
     },
   },
@@ -42,7 +42,7 @@ const RULES: Rule[] = [
     find: (context) =>
       hasPrivateKey(context) && {
         at: 'sshKey',
-        message: 'sshKey holds a private key.',
+        message: 'sshKey contains a private key.',
         fix: 'Use the .pub file instead, and replace the key if this config has been shared.',
       },
   },
@@ -55,8 +55,8 @@ const RULES: Rule[] = [
       if (index < 0) return undefined;
       return {
         at: 'sshKey',
-        message: `Key ${index + 1} of sshKey is not a whole OpenSSH public key.`,
-        fix: 'Paste the one line of the .pub file.',
+        message: `Key ${index + 1} of sshKey is not a complete OpenSSH public key.`,
+        fix: 'Paste the whole line from the .pub file.',
       };
     },
   },
@@ -71,8 +71,8 @@ const RULES: Rule[] = [
         return undefined;
       return {
         at: 'sshKey',
-        message: `With fips, the key must be RSA or ECDSA, and it is ${first}.`,
-        fix: step('Make another:', 'ssh-keygen -t ecdsa -b 521'),
+        message: `sshKey has the type ${first}, but with fips it must be RSA or ECDSA.`,
+        fix: step('Create a new key:', 'ssh-keygen -t ecdsa -b 521'),
       };
     },
   },
@@ -85,7 +85,12 @@ export default defineBuiltIn({
   offline: true,
   codes: codesOf(RULES),
   explain: {
-    does: "Parses the pull secret and each SSH key, and fails an auth that is a placeholder or is not base64 of user:password. With fips, the first key must be RSA or ECDSA. OKD's dummy pull secret is fine.",
+    does: [
+      "Parses pullSecret and each key in sshKey. OKD's dummy pull secret is accepted.",
+      'Fails when the pull secret is malformed, or an "auth" in it is a placeholder or is not base64 of user:password.',
+      'Fails when sshKey contains a private key, or a line that is not a complete OpenSSH public key.',
+      'Fails when fips is set and the first key is not RSA or ECDSA.',
+    ],
     fix: 'Paste the pull secret as one quoted line, and the key from the .pub file.',
     waive: 'Never. Remove the entry of a registry that nothing pulls from.',
   },

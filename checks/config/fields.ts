@@ -46,7 +46,7 @@ const PRESENCE_RULES: Rule[] = [
   {
     code: 'several-platforms',
     source: 'installer: validatePlatform',
-    fix: 'Keep one.',
+    fix: 'Keep only one platform.',
     when: (context) => platformsNamed(context).length > 1,
     find: (context) => ({
       at: 'platform',
@@ -58,20 +58,22 @@ const PRESENCE_RULES: Rule[] = [
     source: 'installer: validatePlatform',
     fix: 'Choose a current platform. With "none: {}" you provide the machines yourself.',
     survivable(context) {
-      const [release, last] = [context.cluster.openshiftVersion, retiredPlatform(context)?.[1]];
-      const hasIt = release !== undefined && last !== undefined && !isBelow(last, release);
-      return hasIt && `The ${release} installer still has that platform.`;
+      const release = context.cluster.openshiftVersion;
+      const retired = retiredPlatform(context);
+      if (release === undefined || !retired || isBelow(retired.lastRelease, release)) return undefined;
+      return `The ${release} installer still has that platform.`;
     },
     find(context) {
-      const [name, last] = retiredPlatform(context) ?? [];
-      const message = `Installers no longer have the platform ${name}: ${last} was the last. Its fields were not checked.`;
-      return name !== undefined && { at: 'platform', message };
+      const retired = retiredPlatform(context);
+      if (!retired) return undefined;
+      const message = `Installers no longer have the platform ${retired.name}: ${retired.lastRelease} was the last release with it. Its fields were not checked.`;
+      return { at: 'platform', message };
     },
   },
   {
     code: 'missing',
     source: 'installer: validatePlatform',
-    fix: 'Name one. A platform without fields needs its braces, as in "none: {}".',
+    fix: 'Name a platform. A platform without fields needs its braces, as in "none: {}".',
     when: (context) =>
       !retiredPlatform(context) && !isUnreadable(context, context.install.locate('platform')),
     find: (context) =>
@@ -107,7 +109,7 @@ const VALUE_RULES: Rule[] = [
       REPOSITORY_FIELDS,
       (name) =>
         !isRepository(name) &&
-        'must be HOST[:PORT][/PATH], with a whole host name, a lower-case path, and no scheme, wildcard, tag or digest',
+        'must be HOST[:PORT][/PATH], with a full host name, a lower-case path, and no scheme, wildcard, tag or digest',
     ),
   ),
   {
@@ -124,7 +126,7 @@ const VALUE_RULES: Rule[] = [
   {
     code: 'bad-value',
     source: 'installer: validateSupportedPlatforms',
-    fix: 'Use baremetal, vsphere, nutanix, none or external. If this is no agent install, say so with --method.',
+    fix: 'Use baremetal, vsphere, nutanix, none or external. If this is not an agent install, set the method with --method.',
     when: ({ cluster }) => cluster.method === 'agent',
     find: ({ cluster: { platform, isCloud } }) =>
       (isCloud || platform === 'openstack') && {
@@ -135,7 +137,7 @@ const VALUE_RULES: Rule[] = [
   {
     code: 'conflict',
     source: 'installer: ValidateInstallConfig',
-    fix: 'Move its entries to imageDigestSources.',
+    fix: 'Move the entries of imageContentSources to imageDigestSources.',
     when: ({ install: { value } }) =>
       Boolean(value.imageContentSources?.length && value.imageDigestSources?.length),
     find: () => ({
@@ -145,31 +147,32 @@ const VALUE_RULES: Rule[] = [
   },
 ];
 
-/** `from` is the first release with the successor, where that is recent. */
-const DEPRECATED: [pattern: string, successor: string, from?: string][] = [
-  ['networking.machineCIDR', 'machineNetwork'],
-  ['networking.serviceCIDR', 'serviceNetwork'],
-  ['networking.clusterNetworks', 'clusterNetwork'],
-  ['networking.type', 'networkType'],
-  ['imageContentSources', 'imageDigestSources', '4.14'],
-  ['platform.*.apiVIP', 'apiVIPs', '4.12'],
-  ['platform.*.ingressVIP', 'ingressVIPs', '4.12'],
-  ['platform.*.lbFloatingIP', 'apiFloatingIP'],
-  ['platform.*.provisioningHostIP', 'clusterProvisioningIP'],
-  ['platform.*.provisioningDHCPExternal', 'provisioningNetwork: Unmanaged'],
-  ['platform.*.vCenter', 'vcenters and failureDomains', '4.13'],
+/** `from` is the first release that has the successor, where that is recent. */
+const DEPRECATED: { field: string; successor: string; from?: string }[] = [
+  { field: 'networking.machineCIDR', successor: 'machineNetwork' },
+  { field: 'networking.serviceCIDR', successor: 'serviceNetwork' },
+  { field: 'networking.clusterNetworks', successor: 'clusterNetwork' },
+  { field: 'networking.type', successor: 'networkType' },
+  { field: 'imageContentSources', successor: 'imageDigestSources', from: '4.14' },
+  { field: 'platform.*.apiVIP', successor: 'apiVIPs', from: '4.12' },
+  { field: 'platform.*.ingressVIP', successor: 'ingressVIPs', from: '4.12' },
+  { field: 'platform.*.lbFloatingIP', successor: 'apiFloatingIP' },
+  { field: 'platform.*.provisioningHostIP', successor: 'clusterProvisioningIP' },
+  { field: 'platform.*.provisioningDHCPExternal', successor: 'provisioningNetwork: Unmanaged' },
+  { field: 'platform.*.vCenter', successor: 'vcenters and failureDomains', from: '4.13' },
 ];
 
-const DEPRECATION_RULES = DEPRECATED.map(([pattern, successor, from]): Rule => ({
+const DEPRECATION_RULES = DEPRECATED.map(({ field, successor, from }): Rule => ({
   code: 'deprecated',
   source: 'installer: ConvertInstallConfig',
   severity: 'warn',
   consequence: 'It works for now, with a warning from the installer.',
-  fix: 'Write its successor in its place.',
+  fix: `Replace it with ${successor}.`,
   when: (context) => isUsersOwnFile(context) && holdsFor({ from }, context.cluster.openshiftVersion) !== 'no',
-  find: eachField(pattern, ({ value }) => value !== undefined && `is deprecated in favour of ${successor}`),
+  find: eachField(field, ({ value }) => value !== undefined && `is deprecated in favour of ${successor}`),
 }));
 
+/** Reports the problems of one kind that were found while the files were read. */
 function problemRule(kind: ConfigProblem['kind']): Rule {
   return {
     code: kind,
@@ -207,17 +210,24 @@ export default defineBuiltIn({
   misreadCodes: ['near-miss', 'misplaced', 'mistyped', 'placeholder'],
   codes: { ...codesOf(RULES), ...KEY_CODES },
   explain: {
-    does: 'Reads both files as the installer does, and knows every key and its type up to 4.22, except inside networkConfig. Fails on a missing or mistyped field, a placeholder, a retired platform and an unquoted value that YAML would change. Says where an unknown key belongs. It fails where the named release is certain to refuse it or a needed field is lost by it, is inconclusive where the installer refuses it unless it knows more keys than this tool, and otherwise warns. A deprecated field warns.',
+    does: [
+      'Reads install-config.yaml and agent-config.yaml as the installer does. It knows every key and its type up to 4.22, except inside networkConfig, and says where an unknown key belongs.',
+      'Fails when a required field is missing, a value has the wrong type or is not allowed, or the platform is retired.',
+      'Fails when a value is still a placeholder, or is unquoted so that YAML would change it.',
+      'Fails on an unknown key when the named release is certain to refuse it, or a needed field is lost by it.',
+      'Is inconclusive on an unknown key when the installer refuses such keys, but may know more keys than this tool.',
+      'Warns on any other unknown key, and on a deprecated field.',
+    ],
     fix: 'Correct the line that the report names.',
     waive: 'For a field that a newer installer knows and this tool does not.',
   },
   run(context) {
     const findings = applyRules(RULES, context);
-    const lacking = findings.filter(({ code, survivable }) => code === 'missing' && !survivable);
+    const missingFields = findings.filter(({ code, survivable }) => code === 'missing' && !survivable);
     return orPass(
-      [...checkKeys(context, lacking), ...findings],
+      [...checkKeys(context, missingFields), ...findings],
       'install-config.yaml',
-      'Every key is known and has its type, and no placeholder is left. Other checks judge the values.',
+      'Every key is known and has its type, and no placeholder is left. Other checks test the values.',
     );
   },
 });

@@ -17,12 +17,21 @@ const RULES: Row<HostListContext>[] = [
 
 export default defineBuiltIn({
   id: 'config.hosts',
-  title: 'The listed hosts can be told apart, booted and given their roles',
+  title: 'The listed hosts have valid MACs, names, roles and BMCs',
   consequence: 'The installer refuses the file, or a host that has booted never joins.',
   offline: true,
   codes: codesOf(RULES),
   explain: {
-    does: "Applies the installer's and assisted-service's rules to the hosts of agent-config.yaml, or else of platform.baremetal: MACs, names, interfaces, roles against replicas, root device hints, boot modes, BMC addresses against the provisioning network, the rendezvous address and NTP sources. It cannot tell whether a machine really has that MAC or disk.",
+    does: [
+      'Applies the rules of the installer and of assisted-service to the hosts in agent-config.yaml, or else to those under platform.baremetal. It cannot tell whether a machine really has a MAC or a disk.',
+      'Fails when a MAC, host name, interface name or BMC address is missing, malformed or used twice.',
+      'Fails when a role, root device hint, boot mode or NTP source is not valid.',
+      'Fails when the numbers of hosts in each role do not match the replicas.',
+      'Fails when a BMC needs the provisioning network, and that network is Disabled.',
+      'Fails when no master can be the rendezvous host of an agent install.',
+      'Is inconclusive when the install may work anyway, as when DHCP may serve hosts that are not listed.',
+      'Warns when the provisioning network defaults to Managed although every BMC uses virtual media, and when the installer ignores a wrong value.',
+    ],
     fix: 'Correct the line that the report names.',
     waive:
       'For a BMC driver that is newer than this tool, or when DHCP serves the hosts that are not listed.',

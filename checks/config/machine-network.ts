@@ -19,13 +19,13 @@ import {
 } from './lib/rules.js';
 
 const MACHINE_NETWORK = 'networking.machineNetwork';
-const WIDEN = "List the nodes' real subnets under networking.machineNetwork.";
+const LIST_REAL_SUBNETS = "List the nodes' real subnets under networking.machineNetwork.";
 
 /** With the addresses that DNS adds to the config's. */
-interface Resolved extends Context {
+interface ResolvedContext extends Context {
   resolvedNodes: ClusterNode[];
   vips: Cluster['vips'];
-  /** Only where nothing else shows where the nodes are. */
+  /** The addresses of api.<domain>. Empty unless nothing else shows where the nodes are. */
   apiAddresses: string[];
 }
 
@@ -33,79 +33,85 @@ function isAnyInside({ networks }: Cluster, addresses: string[]): boolean {
   return addresses.some((address) => networks.machine.some((network) => network.contains(address)));
 }
 
-function named({ networks }: Cluster): string {
-  return `the ${networks.machineIsDefault ? 'default ' : ''}machine network ${list(networks.machine.map(({ cidr }) => cidr))}`;
+function machineNetworkLabel({ networks }: Cluster): string {
+  const ranges = list(networks.machine.map(({ cidr }) => cidr));
+  return `${networks.machineIsDefault ? 'the default ' : ''}machineNetwork ${ranges}`;
 }
 
 function hasMachineNetwork({ cluster }: Context): boolean {
   return cluster.networks.machine.length > 0;
 }
 
-/** The installer refuses a VIP outside the machine network only on these. */
-function mustHoldVips({ method, platform }: Cluster): boolean {
+/** The installer refuses a VIP outside the machine network only in these cases. */
+function refusesVipOutside({ method, platform }: Cluster): boolean {
   return method === 'agent' || ['baremetal', 'openstack'].includes(platform);
 }
 
-/** Left out, or as "create install-config" writes it without asking. */
-function isUntouched({ networks }: Cluster): boolean {
+/** machineNetwork is left out, or is what "create install-config" writes without asking. */
+function hasDefaultRange({ networks }: Cluster): boolean {
   return networks.machine.every(({ cidr }) => cidr === '10.0.0.0/16');
 }
 
-/** Where every known node is outside, the machine network is the one line to mend. */
-function nodesOutside(context: Resolved): Violation[] {
+/** Whether the cluster works although these nodes are outside the machine network. */
+function survivesOutside(context: Context, nodes: ClusterNode[]): boolean {
   const { cluster } = context;
-  const known = context.resolvedNodes.filter(({ addresses }) => addresses.length > 0);
-  // A node may have more interfaces, for storage or provisioning.
-  const strays = known.filter(({ addresses }) => !isAnyInside(cluster, addresses));
+  // assisted-service requires the rendezvous host to be in the machine network on every platform.
   const rendezvous = rendezvousAddresses(context);
-  const about = (nodes: ClusterNode[]): Omit<Violation, 'at'> => {
-    const shown = nodes.map(({ name, addresses: [address] }) =>
-      name ? `${name} (${address})` : `${address}`,
-    );
-    // assisted-service holds the rendezvous host to the machine network on every platform.
-    const hasRendezvous = nodes.some(({ addresses }) => addresses.some((each) => rendezvous.includes(each)));
-    // vSphere's cloud provider takes a machine's first address when none is in the network.
-    const isPlainUpi =
-      cluster.platform === 'vsphere' &&
-      cluster.method === 'upi' &&
-      cluster.balancer === 'user' &&
-      isUntouched(cluster);
-    const isHarmless = (cluster.platform === 'none' || isPlainUpi) && !cluster.proxy && !hasRendezvous;
-    return {
-      message: `Every node must lie in ${named(cluster)}, but not so ${list(shown)}.`,
-      survivable: isHarmless ? 'Without a proxy or VIPs, little depends on the machine network.' : undefined,
-      dependsOn: nodes.length === 1 ? leaseCauses(context, nodes[0]?.location) : [],
-    };
+  const hasRendezvous = nodes.some(({ addresses }) => addresses.some((each) => rendezvous.includes(each)));
+  if (hasRendezvous || cluster.proxy) return false;
+  if (cluster.platform !== 'vsphere') return cluster.platform === 'none';
+  // vSphere's cloud provider takes a machine's first address when none is in the network.
+  return cluster.method === 'upi' && cluster.balancer === 'user' && hasDefaultRange(cluster);
+}
+
+function describeOutside(context: Context, nodes: ClusterNode[]): Omit<Violation, 'at'> {
+  const labels = nodes.map(({ name, addresses: [address] }) =>
+    name ? `${name} (${address})` : `${address}`,
+  );
+  return {
+    message: `${list(labels)} ${nodes.length === 1 ? 'is' : 'are'} outside ${machineNetworkLabel(context.cluster)}.`,
+    survivable: survivesOutside(context, nodes)
+      ? 'Without a proxy or VIPs, little depends on the machine network.'
+      : undefined,
+    dependsOn: nodes.length === 1 ? leaseCauses(context, nodes[0]?.location) : [],
   };
-  if (strays.length > 0 && strays.length === known.length) return [{ at: MACHINE_NETWORK, ...about(strays) }];
-  return strays.map((node) => ({
+}
+
+function nodesOutside(context: ResolvedContext): Violation[] {
+  const known = context.resolvedNodes.filter(({ addresses }) => addresses.length > 0);
+  // One address inside is enough: a node may have more interfaces, for storage or provisioning.
+  const outside = known.filter(({ addresses }) => !isAnyInside(context.cluster, addresses));
+  // When every known node is outside, machineNetwork is the one line to fix.
+  if (outside.length > 0 && outside.length === known.length)
+    return [{ at: MACHINE_NETWORK, ...describeOutside(context, outside) }];
+  return outside.map((node) => ({
     at: node.location,
     target: node.name ?? node.addresses[0],
-    ...about([node]),
+    ...describeOutside(context, [node]),
   }));
 }
 
-/** Judges the VIPs that the cluster itself will hold. */
+/** Tests the VIPs that the cluster itself will hold. */
 function eachVip(
   sides: ('api' | 'ingress')[],
-  judge: (address: string, context: Resolved) => Maybe<Omit<Violation, 'at'>>,
-): Rule<Resolved>['find'] {
+  test: (address: string, context: ResolvedContext) => Maybe<Omit<Violation, 'at'>>,
+): Rule<ResolvedContext>['find'] {
   return (context) => {
     if (!hasMachineNetwork(context) || context.cluster.balancer !== 'cluster') return [];
     return sides
       .flatMap((side) => context.vips[side])
       .map(({ address, location }) => {
-        const complaint = judge(address, context);
-        return complaint && { at: location, ...complaint };
+        const problem = test(address, context);
+        return problem && { at: location, ...problem };
       });
   };
 }
 
-const VIP_RULES: Rule<Resolved>[] = [
+const VIP_RULES: Rule<ResolvedContext>[] = [
   {
     code: 'same-vips',
     source: 'installer: validateAPIAndIngressVIPs',
-    fix: 'Pick a second address, or set loadBalancer.type to UserManaged if your balancer holds it.',
+    fix: 'Pick a second address, or set loadBalancer.type to UserManaged if your own load balancer has the address.',
     find: eachVip(
       ['ingress'],
       (vip, { vips }) =>
@@ -143,32 +149,32 @@ const VIP_RULES: Rule<Resolved>[] = [
     source: 'installer: validateVIPsForPlatform',
     restsOn: ['networking.machineNetwork[].cidr'],
     survivable: ({ cluster }) =>
-      !mustHoldVips(cluster) &&
-      isUntouched(cluster) &&
+      !refusesVipOutside(cluster) &&
+      hasDefaultRange(cluster) &&
       'The installer accepts it on this platform, and the nodes take the VIP on the interface that has its subnet.',
     uncertainty: ({ cluster }) =>
-      !mustHoldVips(cluster) &&
-      !isUntouched(cluster) &&
+      !refusesVipOutside(cluster) &&
+      !hasDefaultRange(cluster) &&
       'The installer accepts it on this platform, and the nodes may have that subnet too.',
-    fix: WIDEN,
+    fix: LIST_REAL_SUBNETS,
     find: eachVip(
       ['api', 'ingress'],
       (vip, { cluster }) =>
         !isAnyInside(cluster, [vip]) && {
-          message: `The VIP ${vip} must lie in ${named(cluster)}.`,
+          message: `The VIP ${vip} is outside ${machineNetworkLabel(cluster)}.`,
           dependsOn: [{ check: 'config.machine-network', target: MACHINE_NETWORK }],
         },
     ),
   },
 ];
 
-const RULES: Row<Resolved>[] = [
+const RULES: Row<ResolvedContext>[] = [
   ...VIP_LIST_RULES,
   ...AGENT_NETWORK_RULES,
   {
     code: 'duplicate-address',
     source: 'RFC 5227: address conflicts',
-    fix: 'Give each its own.',
+    fix: 'Give each node its own address.',
     when: hasMachineNetwork,
     find({ cluster }) {
       const addressed = cluster.nodes.filter(({ addresses }) => addresses.length > 0);
@@ -183,7 +189,7 @@ const RULES: Row<Resolved>[] = [
     code: 'node-outside',
     source: 'docs: Network configuration parameters',
     restsOn: [`${MACHINE_NETWORK}[].cidr`],
-    fix: WIDEN,
+    fix: LIST_REAL_SUBNETS,
     when: hasMachineNetwork,
     find: nodesOutside,
   },
@@ -193,13 +199,13 @@ const RULES: Row<Resolved>[] = [
     source: 'installer: SetInstallConfigDefaults',
     severity: 'warn',
     consequence:
-      'The cluster records a machine network that is not its own, and a proxy is not bypassed for its nodes.',
-    fix: WIDEN,
+      'The cluster records a wrong machine network, and traffic to its nodes does not bypass a proxy.',
+    fix: LIST_REAL_SUBNETS,
     when: ({ apiAddresses }) => apiAddresses.length > 0,
     find: ({ cluster, apiAddresses }) =>
       !isAnyInside(cluster, apiAddresses) && {
         at: MACHINE_NETWORK,
-        message: `The API address ${list(apiAddresses)} is not in ${named(cluster)}, so the nodes probably are not either.`,
+        message: `The API address ${list(apiAddresses)} is outside ${machineNetworkLabel(cluster)}, so the nodes are probably outside it too.`,
       },
   },
 ];
@@ -216,14 +222,22 @@ async function findApiAddresses({ cluster, probes }: Context, vips: Cluster['vip
 
 export default defineBuiltIn({
   id: 'config.machine-network',
-  title: 'The nodes and the VIPs lie in the machine network',
+  title: 'The nodes and the VIPs are in the machine network',
   consequence:
     'Nodes pick the wrong interface, cannot bring up the VIPs, or send their own traffic to the proxy.',
   offline: true,
   codes: codesOf(RULES),
   explain: {
-    does: 'Holds each known node and each VIP against machineNetwork, with one finding for the network where every node is outside, and applies the rules for VIP lists. An agent install may have one machine network of each family, and is dual stack in all three networks or in none. When machineNetwork is left to default and no node is known, warns if the API address lies outside it.',
-    fix: WIDEN,
+    does: [
+      'Compares the address of each known node and each VIP with networking.machineNetwork.',
+      'Fails when a node or a VIP is outside it. If every node is outside, there is one finding, for machineNetwork.',
+      "Fails when two nodes or the two VIPs have the same address, or a VIP is a node's, the network or the broadcast address.",
+      'Fails when apiVIPs or ingressVIPs is missing or malformed or, from 4.20, does not put the same address family first as the networks.',
+      'Fails when an agent install has several machine networks of one family, or is dual stack in only some of its networks.',
+      'Warns or is inconclusive instead where the cluster may work anyway, as on platform none without a proxy.',
+      'Warns when machineNetwork is left out, no node is known, and the API address is outside the default range.',
+    ],
+    fix: LIST_REAL_SUBNETS,
     waive: 'On platform none without a proxy and without the agent method, where little depends on it.',
   },
   async run(context) {
@@ -243,6 +257,6 @@ export default defineBuiltIn({
         findings,
         unverified(MACHINE_NETWORK, 'Needs the network (--offline).', STEPS.online),
       );
-    return orPass(findings, MACHINE_NETWORK, 'Every known node and VIP lies in it.');
+    return orPass(findings, MACHINE_NETWORK, 'Every known node and VIP is in the machine network.');
   },
 });

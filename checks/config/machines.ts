@@ -63,7 +63,7 @@ const CONTROL_PLANE_RULES: Rule[] = [
     find: ({ cluster }) =>
       cluster.replicas.controlPlane !== 1 && {
         at: REPLICAS,
-        message: 'bootstrapInPlace is for a single node.',
+        message: 'bootstrapInPlace works only with a single control-plane machine.',
       },
   },
 ];
@@ -81,22 +81,18 @@ const RULES: Row[] = [
     code: 'single-node-workers',
     source: 'installer: validateSNOConfiguration',
     survivable: (context) =>
-      isNotAgent(context) && 'The installer accepts it, and the cluster counts on those workers to join.',
+      isNotAgent(context) && 'The installer accepts it, but the cluster then expects those workers to join.',
     restsOn: [WORKERS],
     fix: step('Write:', 'compute: [{ name: worker, replicas: 0 }]'),
     when: ({ cluster }) => cluster.replicas.controlPlane === 1 && !cluster.isCloud,
-    find({
-      cluster: {
-        config,
-        replicas: { workers },
-      },
-    }) {
-      const isWritten = config.compute?.some(({ replicas }) => replicas !== undefined);
+    find({ cluster }) {
+      const { workers } = cluster.replicas;
+      const isWritten = cluster.config.compute?.some(({ replicas }) => replicas !== undefined);
       const count = `${workers} ${workers === 1 ? 'worker' : 'workers'}${isWritten ? '' : ', which is the default'}`;
       return (
         workers > 0 && {
           at: 'compute',
-          message: `A single node is installed alone, but the config asks for ${count}.`,
+          message: `A single-node cluster is installed without workers, but the config asks for ${count}.`,
         }
       );
     },
@@ -111,21 +107,21 @@ const RULES: Row[] = [
     find: ({ cluster }) =>
       cluster.replicas.workers === 1 && {
         at: 'compute',
-        message: 'With one worker, the second router has nowhere to run.',
+        message: 'The cluster has only one worker, so its second router has no node to run on.',
       },
   },
   {
     code: 'host-count',
     source: 'installer: vsphere validateHostsCount',
     restsOn: [REPLICAS, WORKERS],
-    fix: 'Make the hosts and the replicas agree.',
+    fix: 'Change the hosts or the replicas so that they match.',
     find({ cluster: { config, replicas } }) {
       const hosts = config.platform?.vsphere?.hosts ?? [];
       if (hosts.length === 0) return [];
       const wanted = { bootstrap: 1, 'control-plane': replicas.controlPlane, compute: replicas.workers };
       return Object.entries(wanted).map(([role, count]) => {
         const listed = hosts.filter((host) => host.role === role).length;
-        const message = `hosts must have ${count} with the role ${role}, and has ${listed}.`;
+        const message = `platform.vsphere.hosts lists ${listed} with the role ${role}, but must list ${count}.`;
         return listed !== count && { at: 'platform.vsphere.hosts', message };
       });
     },
@@ -137,11 +133,12 @@ const RULES: Row[] = [
     when: ({ cluster }) => cluster.method === 'ipi',
     find({ cluster: { config, replicas }, settings }) {
       const { baremetal } = config.platform ?? {};
-      const [listed, needed] = [baremetal?.hosts?.length ?? 0, replicas.controlPlane + replicas.workers];
+      const listed = baremetal?.hosts?.length ?? 0;
+      const needed = replicas.controlPlane + replicas.workers;
       if (!baremetal || listed >= needed) return undefined;
       return {
         at: 'platform.baremetal.hosts',
-        message: `The replicas need ${needed} hosts, and ${listed} are listed.`,
+        message: `The replicas need ${needed} hosts, but platform.baremetal.hosts lists ${listed}.`,
         fix: `Add hosts, or lower the number of workers.${methodHint(settings, 'agent')}`,
       };
     },
@@ -151,14 +148,21 @@ const RULES: Row[] = [
 
 export default defineBuiltIn({
   id: 'config.machines',
-  title: 'The numbers and sizes of machines can work',
+  title: 'The numbers and sizes of the machines are supported',
   consequence: 'The installer refuses the file, or the cluster never has the machines that it waits for.',
   offline: true,
   codes: codesOf(RULES),
   explain: {
-    does: 'Checks the replica counts against the platform and the listed hosts and, for IPI on vSphere and Nutanix, the sizes against the minimums. Below a minimum warns; half of it fails.',
+    does: [
+      'Compares the replica counts with the platform and the listed hosts and, for IPI on vSphere and Nutanix, the machine sizes with the documented minimums.',
+      'Fails when the platform or the install method does not allow that number of control-plane machines.',
+      'Fails when the hosts under platform.vsphere do not match the replicas, or an IPI install on bare metal lists too few.',
+      'Fails when a machine has half the minimum of vCPUs or memory or less, a disk under 25 GB, or cpus that are not a multiple of coresPerSocket.',
+      'Fails an agent install, and warns otherwise, when a single node has workers or the control plane has more than five machines.',
+      'Warns when a machine is below a minimum, or the cluster has exactly one worker.',
+    ],
     fix: 'Use three masters of 4 vCPUs and 16 GB, and no workers or at least two.',
-    waive: 'In a lab that you know to run on less.',
+    waive: 'In a lab where you know that smaller machines work.',
   },
   run(context) {
     const { controlPlane, workers } = context.cluster.replicas;

@@ -5,17 +5,18 @@ import { eachText } from './lib/finders.js';
 import { applyRules, codesOf, orUnverified, type Maybe, type Row, type Rule } from './lib/rules.js';
 
 const MAX_NAME_LENGTH = 54;
-const NO_DOTS = ['vsphere', 'baremetal', 'openstack', 'nutanix', 'powervc'];
-const CHARACTERS = 'may hold only lower-case letters, digits, dots and inner hyphens';
+const PLATFORMS_WITHOUT_DOTS = ['vsphere', 'baremetal', 'openstack', 'nutanix', 'powervc'];
+const BAD_CHARACTERS =
+  'may contain only lower-case letters, digits, dots and hyphens, and each part must begin and end with a letter or digit';
 
-function nameRule(source: string, judge: (cluster: Cluster) => Maybe<string>): Rule {
+function nameRule(source: string, test: (cluster: Cluster) => Maybe<string>): Rule {
   return {
     code: 'bad-name',
     source,
-    fix: 'Rename it, and the DNS records with it.',
+    fix: 'Rename the cluster, and its DNS records with it.',
     find: eachText('metadata.name', (name, { cluster }) => {
-      const complaint = judge(cluster);
-      return complaint && { message: `The cluster name "${name}" ${complaint}.` };
+      const problem = test(cluster);
+      return problem && { message: `The cluster name "${name}" ${problem}.` };
     }),
   };
 }
@@ -25,15 +26,17 @@ function baseDomainOf({ config }: Cluster): string {
 }
 
 const NAME_RULES: Rule[] = [
-  nameRule('installer: ClusterName', ({ name }) => !isSubdomain(name) && CHARACTERS),
+  nameRule('installer: ClusterName', ({ name }) => !isSubdomain(name) && BAD_CHARACTERS),
   nameRule(
     'installer: ClusterNameMaxLength',
-    ({ name }) => name.length > MAX_NAME_LENGTH && `may have at most ${MAX_NAME_LENGTH} characters`,
+    ({ name }) => name.length > MAX_NAME_LENGTH && `is longer than ${MAX_NAME_LENGTH} characters`,
   ),
   nameRule(
     'installer: OnPremClusterName',
     ({ name, platform }) =>
-      NO_DOTS.includes(platform) && name.includes('.') && `may hold no dot on ${platform}`,
+      PLATFORMS_WITHOUT_DOTS.includes(platform) &&
+      name.includes('.') &&
+      `must not contain a dot on ${platform}`,
   ),
   nameRule(
     'installer: ClusterName1035',
@@ -46,7 +49,7 @@ const NAME_RULES: Rule[] = [
       ({ name, platform }) =>
         platform === 'azure' &&
         /microsoft|windows|^login/.test(name) &&
-        'may hold no word that Azure reserves',
+        'contains a word that Azure reserves',
     ),
     releases: { from: '4.22' },
   },
@@ -60,7 +63,10 @@ const DOMAIN_RULES: Rule[] = [
       const domain = baseDomainOf(cluster);
       return (
         domain !== '' &&
-        !isSubdomain(domain) && { at: 'baseDomain', message: `The base domain "${domain}" ${CHARACTERS}.` }
+        !isSubdomain(domain) && {
+          at: 'baseDomain',
+          message: `The base domain "${domain}" ${BAD_CHARACTERS}.`,
+        }
       );
     },
   },
@@ -71,7 +77,7 @@ const DOMAIN_RULES: Rule[] = [
     dependsOn: [{ check: 'config.names', target: 'metadata.name' }],
     find({ cluster }) {
       const domain = baseDomainOf(cluster);
-      const message = 'The name and the base domain together may have at most 253 characters.';
+      const message = 'The cluster name and the base domain together are longer than 253 characters.';
       return `${cluster.name}.${domain}`.length > 253 && { at: 'baseDomain', message };
     },
   },
@@ -86,7 +92,12 @@ export default defineBuiltIn({
   offline: true,
   codes: codesOf(RULES),
   explain: {
-    does: 'Applies the rules for metadata.name and baseDomain, with those of the platform.',
+    does: [
+      "Applies the installer's rules to metadata.name and baseDomain.",
+      'Fails when either is not a lower-case DNS name, or the two together are longer than 253 characters.',
+      'Fails when the cluster name is longer than 54 characters.',
+      'Fails when the platform does not allow the name: a dot on premises, a leading digit on gcp or azure, or a word that Azure reserves.',
+    ],
     fix: 'Rename the cluster, and its DNS records with it.',
     waive: 'Never: the installer applies the same rules.',
   },

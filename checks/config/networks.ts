@@ -43,6 +43,11 @@ function hasValidHostPrefix(range: PodRange): range is PodRange & { hostPrefix: 
   return family === 4 ? hostPrefix <= 30 : hostPrefix === 64;
 }
 
+/** With another network plugin, hostPrefix may be left out, and has no upper limit for IPv4. */
+function isFineForOtherPlugins({ family, hostPrefix = 0 }: PodRange): boolean {
+  return hostPrefix === 0 || (family === 4 && hostPrefix > 30);
+}
+
 const SIZE_RULES: Rule[] = [
   {
     code: 'too-large',
@@ -54,7 +59,7 @@ const SIZE_RULES: Rule[] = [
         return (
           prefix < shortest && {
             at: location,
-            message: `The service network ${cidr} may be no larger than /${shortest}.`,
+            message: `The service network ${cidr} is larger than /${shortest}, the largest size allowed.`,
           }
         );
       }),
@@ -66,14 +71,10 @@ const SIZE_RULES: Rule[] = [
     find: ({ cluster }) =>
       podRanges(cluster)
         .filter((range) => !hasValidHostPrefix(range))
-        // With another plugin it may be left out, and has no upper limit for IPv4.
-        .filter(
-          ({ family, hostPrefix = 0 }) =>
-            usesHostPrefix(cluster) || (hostPrefix !== 0 && (family === 6 || hostPrefix <= 30)),
-        )
+        .filter((range) => usesHostPrefix(cluster) || !isFineForOtherPlugins(range))
         .map(({ cidr, family, prefix, hostPrefix, hostPrefixPath }) => ({
           at: hostPrefixPath,
-          message: `${cidr} needs a hostPrefix ${family === 4 ? `from ${prefix} to 30` : 'of 64'}, and has ${hostPrefix ?? 'none'}.`,
+          message: `${cidr} needs a hostPrefix ${family === 4 ? `from ${prefix} to 30` : 'of 64'}, but has ${hostPrefix ?? 'none'}.`,
           fix: `The usual value is ${USUAL_HOST_PREFIX[family]}.`,
         })),
   },
@@ -81,7 +82,7 @@ const SIZE_RULES: Rule[] = [
     code: 'host-prefix',
     source: 'installer: validateClusterNetwork',
     releases: { from: '4.19' },
-    fix: 'Make them agree.',
+    fix: 'Use the same hostPrefix for each.',
     find({ cluster }) {
       const ranges = podRanges(cluster).filter((range) => range.family === 4 && hasValidHostPrefix(range));
       const message = 'Every IPv4 range of clusterNetwork must have the same hostPrefix.';
@@ -113,13 +114,13 @@ const SIZE_RULES: Rule[] = [
     find({ cluster }) {
       const nodes =
         cluster.replicas.controlPlane + cluster.replicas.workers + (cluster.config.arbiter?.replicas ?? 0);
-      // assisted-service's VerifyClusterCidrSize asks for at least four, unless the node is alone.
+      // assisted-service's VerifyClusterCidrSize needs room for at least four nodes, except on a single node.
       const needed = cluster.method === 'agent' && nodes > 1 ? Math.max(nodes, 4) : nodes;
       return [...groupBy(podRanges(cluster), ({ family }) => `IPv${family}`)].map(([family, ranges]) => {
         const valid = ranges.filter(hasValidHostPrefix);
         if (valid.length < ranges.length) return undefined;
         const room = valid.reduce((sum, { hostPrefix, prefix }) => sum + 2 ** (hostPrefix - prefix), 0);
-        const message = `The ${family} pod network has room for ${room} nodes, and the cluster ${needed > nodes ? 'needs room for' : 'has'} ${needed}.`;
+        const message = `The ${family} pod network has room for ${room} nodes, but the cluster ${needed > nodes ? 'needs room for' : 'has'} ${needed}.`;
         return room < needed && { at: ranges[0].location, message };
       });
     },
@@ -131,12 +132,12 @@ function allowsIpv6({ platform, networks, config }: Cluster): boolean {
   return networks.families.length === 2 && (platform === 'azure' || Boolean(config.platform?.aws?.ipFamily));
 }
 
-function lackingFamily({ networks }: Cluster, field: string, ranges: Network[]): Maybe<Violation> {
-  const lacking = networks.families.find((family) => !ranges.some((range) => range.family === family));
-  if (ranges.length === 0 || lacking === undefined) return undefined;
+function missingFamily({ networks }: Cluster, field: string, ranges: Network[]): Maybe<Violation> {
+  const missing = networks.families.find((family) => !ranges.some((range) => range.family === family));
+  if (ranges.length === 0 || missing === undefined) return undefined;
   return {
     at: `networking.${field}`,
-    message: `The service network has IPv${lacking}, but ${field} does not.`,
+    message: `serviceNetwork has an IPv${missing} range, but ${field} does not.`,
   };
 }
 
@@ -145,17 +146,17 @@ const SERVICE_FAMILY_RULES: Rule[] = [
   {
     code: 'families',
     source: 'installer: validateNetworkingIPVersion',
-    fix: 'Remove the other.',
+    fix: 'Remove the extra range.',
     find: ({ cluster: { networks } }) =>
       networks.service.length > networks.families.length && {
         at: SERVICE,
-        message: 'There may be only one service network for each address family.',
+        message: 'serviceNetwork has more than one range of the same address family.',
       },
   },
   {
     code: 'families',
     source: 'installer: validateNetworkingIPVersion',
-    fix: 'Use IPv4 alone.',
+    fix: 'Use only IPv4.',
     when: ({ cluster }) => cluster.networks.families.includes(6),
     find: ({ cluster }) =>
       !allowsIpv6(cluster) && {
@@ -166,12 +167,12 @@ const SERVICE_FAMILY_RULES: Rule[] = [
   {
     code: 'families',
     source: 'installer: validateNetworkEntryOrder',
-    fix: 'Put it first in all three networks.',
+    fix: 'Put the IPv4 range first in machineNetwork, clusterNetwork and serviceNetwork.',
     when: ({ cluster }) => cluster.platform === 'nutanix' && cluster.networks.families.length === 2,
     find: ({ cluster: { networks } }) =>
       [networks.service, networks.machine, networks.pod].some(
         (ranges) => ranges[0]?.family === 6 && ranges.some(({ family }) => family === 4),
-      ) && { at: SERVICE, message: 'On nutanix, IPv4 must come first.' },
+      ) && { at: SERVICE, message: 'An IPv6 range is listed first, but on nutanix IPv4 must come first.' },
   },
 ];
 
@@ -183,33 +184,33 @@ const RULES: Row[] = [
     code: 'families',
     source: 'installer: validateNetworkingIPVersion',
     dependsOn: [{ check: 'config.networks', target: SERVICE, code: 'families' }],
-    fix: 'Give all three networks the same families.',
+    fix: 'Give machineNetwork, clusterNetwork and serviceNetwork the same address families.',
     when: ({ cluster }) => cluster.networks.service.length > 0,
     find({ cluster }) {
       const { machine, pod, families } = cluster.networks;
-      const inMachines = cluster.platform !== 'aws' && lackingFamily(cluster, 'machineNetwork', machine);
-      // The installer compares them only for dual stack. The network operator always compares the pods'.
+      const inMachines = cluster.platform !== 'aws' && missingFamily(cluster, 'machineNetwork', machine);
+      // The installer compares the families only for dual stack. The network operator always compares clusterNetwork's.
       const uncertainty =
         families.length < 2
-          ? 'The installer accepts it, and the nodes may have addresses that it does not list.'
+          ? 'The installer accepts it, and the nodes may have addresses that machineNetwork does not list.'
           : undefined;
-      return [inMachines && { ...inMachines, uncertainty }, lackingFamily(cluster, 'clusterNetwork', pod)];
+      return [inMachines && { ...inMachines, uncertainty }, missingFamily(cluster, 'clusterNetwork', pod)];
     },
   },
   {
     code: 'families',
     source: 'cluster-network-operator: validateOVNKubernetes',
-    consequence: 'The installer accepts it, but the network operator does not, and no node turns ready.',
+    consequence: 'The installer accepts it, but the network operator does not, and no node becomes Ready.',
     survivable: ({ cluster }) =>
       !usesHostPrefix(cluster) &&
       'The service network decides the families, so the cluster is not dual-stack.',
-    fix: 'Give all three networks the same families.',
-    // config.machine-network holds an agent install to this.
+    fix: 'Give machineNetwork, clusterNetwork and serviceNetwork the same address families.',
+    // For an agent install, config.machine-network reports this.
     when: ({ cluster }) => cluster.method !== 'agent' && cluster.networks.service.length === 1,
     find: ({ cluster: { networks } }) =>
       new Set(networks.pod.map(({ family }) => family)).size === 2 && {
         at: SERVICE,
-        message: `clusterNetwork has both families, but serviceNetwork has only IPv${networks.families[0]}.`,
+        message: `clusterNetwork has IPv4 and IPv6, but serviceNetwork has only IPv${networks.families[0]}.`,
       },
   },
   ...PLUGIN_RULES,
@@ -223,10 +224,19 @@ export default defineBuiltIn({
   misreadCodes: ['bad-cidr'],
   codes: codesOf(RULES),
   explain: {
-    does: "Checks that the ranges are well formed and overlap neither each other nor OVN's own, that hostPrefix leaves a subnet for every node, that the address families agree, and that the network type and its settings can work.",
+    does: [
+      'Checks the machine, pod and service networks, the network type and its settings.',
+      'Fails when a range is malformed, has host bits set or is too large.',
+      'Fails when a range overlaps another, or a range that OVN uses inside the cluster.',
+      'Fails when hostPrefix is not valid, or leaves fewer subnets than there are nodes.',
+      'Fails when the networks have different address families, or the platform does not support them.',
+      'Fails when the network type is misspelt or was removed, or ovnKubernetesConfig or clusterNetworkMTU is not valid.',
+      "Is inconclusive when a single-stack cluster's machineNetwork lacks the address family of serviceNetwork.",
+      "Warns when a range overlaps the default of Docker's bridge.",
+    ],
     fix: 'Move the pod and service ranges to addresses that the site does not use.',
     waive: "When you move OVN's ranges with a manifest of your own.",
   },
   run: (context) =>
-    orPass(applyRules(RULES, context), 'networking', 'The ranges are sound and do not overlap.'),
+    orPass(applyRules(RULES, context), 'networking', 'The ranges are valid and do not overlap.'),
 });

@@ -11,9 +11,9 @@ import { TWO_NODE_RULES } from './lib/platform/two-nodes.js';
 import { applyRules, codesOf, type Row, type Rule } from './lib/rules.js';
 import { VSPHERE_PLATFORM_RULES } from './lib/vsphere/platform.js';
 
-const JUDGED = ['none', 'external', 'vsphere', 'baremetal', 'nutanix'];
+const PLATFORMS_WITH_RULES = ['none', 'external', 'vsphere', 'baremetal', 'nutanix'];
 
-/** The installer has already accepted the copy in its state file. */
+/** Not for the copy of the config in the installer's state file, which has already passed them. */
 const USERS_FILE_RULES = [
   ...GENERAL_RULES,
   ...POOL_RULES,
@@ -26,15 +26,15 @@ const USERS_FILE_RULES = [
 
 const RULES: Row[] = [
   { firstOf: USERS_FILE_RULES },
-  // The copy in the state file has yet to meet those of `create cluster`.
+  // These apply to the state file's copy too, since the installer checks most of them only at `create cluster`.
   ...BAREMETAL_RULES,
 ];
 
-function unjudged({ cluster: { platform } }: Context): Finding[] {
-  if (JUDGED.includes(platform)) return [];
+function uncheckedPlatform({ cluster: { platform } }: Context): Finding[] {
+  if (PLATFORMS_WITH_RULES.includes(platform)) return [];
   if (platform === 'unknown')
     return [unverified('platform', 'The platform is not known, so its rules were not applied.')];
-  const message = `The values under platform.${platform}, and the pools' own for ${platform}, were not checked.`;
+  const message = `The values under platform.${platform}, and the machine pools' ${platform} sections, were not checked.`;
   return [unverified(`platform.${platform}`, message)];
 }
 
@@ -45,16 +45,22 @@ export default defineBuiltIn({
   offline: true,
   codes: codesOf(RULES),
   explain: {
-    does: "Applies the installer's rules for machine pools, capabilities, feature sets, mirrors, two-node clusters and the agent method, and those of none, external, vSphere, bare metal and Nutanix. Any other platform's own values are listed as unverified.",
+    does: [
+      "Applies the installer's rules for machine pools, capabilities, feature sets, mirrors, two-node clusters and the agent method, and its rules for none, external, vSphere, bare metal and Nutanix.",
+      'Fails when the installer would refuse a value.',
+      'Is inconclusive when that depends on something unknown, such as the exact release.',
+      'Warns when the installer accepts a wrong value and ignores it, or when the release is unknown and only some supported releases refuse the value.',
+      "Lists any other platform's own values as unverified.",
+    ],
     fix: 'Correct the line that the report names.',
     waive: 'When your installer is newer than this tool, and accepts the value.',
   },
   run(context) {
-    const findings = [...applyRules(RULES, context), ...unjudged(context)];
+    const findings = [...applyRules(RULES, context), ...uncheckedPlatform(context)];
     return orPass(
       findings,
       'platform',
-      `No rule that this tool knows for ${context.cluster.platform} is broken.`,
+      `The config follows every rule that this tool knows for ${context.cluster.platform}.`,
     );
   },
 });

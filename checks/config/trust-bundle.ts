@@ -6,17 +6,17 @@ import { applyRules, codesOf, type Rule, type Violation } from './lib/rules.js';
 
 const FIELD = 'additionalTrustBundle';
 const EXPIRING_MS = 30 * 24 * 3_600_000;
-const LAYOUT = `Write "${FIELD}: |", then the certificates, with every line indented alike and nothing after the last.`;
+const LAYOUT_FIX = `Write "${FIELD}: |", then the certificates, with every line indented alike and nothing after the last.`;
 const MAY_DISTRUST = 'The nodes may not trust the servers that rely on it.';
 
 function bundleOf({ cluster }: Context): Bundle {
   return parseBundle(cluster.config.additionalTrustBundle ?? '');
 }
 
-/** Several rules ask, and a bundle with every public root takes long to parse. */
+/** A cache: several rules need the certificates, and a bundle with every public root is slow to parse. */
 const parsed = new WeakMap<Context, (X509Certificate | undefined)[]>();
 
-/** One for each block. Undefined where it is no certificate. */
+/** One entry for each PEM block. Undefined for a block that is not a certificate. */
 function parsedBlocks(context: Context): (X509Certificate | undefined)[] {
   const certificates =
     parsed.get(context) ?? bundleOf(context).blocks.map(({ pem }) => parseCertificate(pem));
@@ -28,11 +28,11 @@ function certificatesOf(context: Context): X509Certificate[] {
   return parsedBlocks(context).filter((certificate) => certificate !== undefined);
 }
 
-function named({ subject }: X509Certificate): string {
+function certificateLabel({ subject }: X509Certificate): string {
   return `The certificate "${subject?.replaceAll('\n', ', ')}"`;
 }
 
-function lifeOf({ validTo }: X509Certificate, { now }: Context): 'expired' | 'expiring' | 'current' {
+function validityOf({ validTo }: X509Certificate, { now }: Context): 'expired' | 'expiring' | 'current' {
   const left = new Date(validTo).getTime() - now().getTime();
   if (left < 0) return 'expired';
   return left < EXPIRING_MS ? 'expiring' : 'current';
@@ -46,11 +46,11 @@ function expiryRule(code: 'expired' | 'expiring', verb: string): Rule {
     consequence: MAY_DISTRUST,
     find: (context) =>
       certificatesOf(context)
-        .filter((certificate) => lifeOf(certificate, context) === code)
+        .filter((certificate) => validityOf(certificate, context) === code)
         .map((certificate) => ({
           at: FIELD,
-          message: `${named(certificate)} ${verb} on ${new Date(certificate.validTo).toISOString().slice(0, 10)}.`,
-          fix: 'Replace it with its successor.',
+          message: `${certificateLabel(certificate)} ${verb} on ${new Date(certificate.validTo).toISOString().slice(0, 10)}.`,
+          fix: 'Replace it with the renewed certificate.',
         })),
   };
 }
@@ -63,8 +63,8 @@ function textAfterMarker({ cluster }: Context): Violation | undefined {
   if (!marker) return undefined;
   return {
     at: FIELD,
-    message: `The trust bundle has text after the ${marker} marker of a certificate, so the installer cannot read that one.`,
-    fix: 'Leave the marker alone on its line. A comment may stand on a line of its own above the certificate.',
+    message: `The trust bundle has text after the ${marker} marker of a certificate, so the installer cannot read that certificate.`,
+    fix: 'Leave the marker alone on its line. Put any comment on its own line above the certificate.',
   };
 }
 
@@ -76,22 +76,22 @@ const RULES: Rule[] = [
       const { blocks, hasTextAfterLastBlock } = bundleOf(context);
       if (blocks.length > 0 && !hasTextAfterLastBlock) return undefined;
       const message = hasTextAfterLastBlock
-        ? 'The trust bundle has something after its last readable certificate, and the installer allows not even a blank line there.'
-        : 'The trust bundle holds no PEM block that the installer can read.';
-      return textAfterMarker(context) ?? { at: FIELD, message, fix: LAYOUT };
+        ? 'The trust bundle has something after its last readable certificate. The installer allows nothing there, not even a blank line.'
+        : 'The trust bundle contains no PEM block that the installer can read.';
+      return textAfterMarker(context) ?? { at: FIELD, message, fix: LAYOUT_FIX };
     },
   },
   {
     code: 'skipped-block',
     source: 'Go encoding/pem: Decode',
     severity: 'warn',
-    consequence: 'It is left out without a word.',
+    consequence: 'The installer silently leaves that certificate out.',
     find(context) {
       const { blocks, hasTextAfterLastBlock, hasSkippedBlock } = bundleOf(context);
       if (blocks.length === 0 || hasTextAfterLastBlock || !hasSkippedBlock) return undefined;
       const message =
         'A certificate in the trust bundle is indented unevenly or has text beside its BEGIN line.';
-      return textAfterMarker(context) ?? { at: FIELD, message, fix: LAYOUT };
+      return textAfterMarker(context) ?? { at: FIELD, message, fix: LAYOUT_FIX };
     },
   },
   {
@@ -100,8 +100,8 @@ const RULES: Rule[] = [
     find: (context) =>
       bundleOf(context).blocks.flatMap(({ type }, index) => {
         if (parsedBlocks(context)[index]) return [];
-        const message = `Block ${index + 1} of the trust bundle (${type}) is not a whole certificate.`;
-        return { at: FIELD, message, fix: 'Keep only certificates, and copy each one whole.' };
+        const message = `Block ${index + 1} of the trust bundle (${type}) is not a complete certificate.`;
+        return { at: FIELD, message, fix: 'Keep only certificates, and copy each one completely.' };
       }),
   },
   expiryRule('expired', 'expired'),
@@ -113,10 +113,10 @@ const RULES: Rule[] = [
     consequence: MAY_DISTRUST,
     find: (context) =>
       certificatesOf(context)
-        .filter((certificate) => !certificate.ca && lifeOf(certificate, context) === 'current')
+        .filter((certificate) => !certificate.ca && validityOf(certificate, context) === 'current')
         .map((certificate) => ({
           at: FIELD,
-          message: `${named(certificate)} is not a CA.`,
+          message: `${certificateLabel(certificate)} is not a CA.`,
           fix: 'Add the CA that issued it.',
         })),
   },
@@ -129,15 +129,20 @@ export default defineBuiltIn({
   offline: true,
   codes: codesOf(RULES),
   explain: {
-    does: 'Parses additionalTrustBundle as the installer does. Warns of a certificate that has expired, expires within 30 days, or is not a CA.',
-    fix: LAYOUT,
-    waive: "The warnings, for a certificate that nothing uses or a server's self-signed one.",
+    does: [
+      'Parses additionalTrustBundle as the installer does.',
+      'Fails when it has no readable PEM block, has anything after the last one, or has a block that is not a complete certificate.',
+      'Warns when the installer would silently skip a certificate, as it does one that is indented unevenly.',
+      'Warns when a certificate has expired, expires within 30 days, or is not a CA.',
+    ],
+    fix: LAYOUT_FIX,
+    waive: "Only the warnings: for a certificate that nothing uses, or a server's self-signed certificate.",
   },
   skip: ({ cluster }) =>
     cluster.config.additionalTrustBundle ? undefined : 'The config has no trust bundle.',
   run(context) {
     const count = bundleOf(context).blocks.length;
-    const message = `Holds ${count} current CA ${count === 1 ? 'certificate' : 'certificates'}.`;
+    const message = `The trust bundle has ${count} current CA ${count === 1 ? 'certificate' : 'certificates'}.`;
     return orPass(applyRules(RULES, context), FIELD, message);
   },
 });

@@ -1,6 +1,9 @@
 import type { Context } from '../../src/built-in.js';
 
-/** The installer has accepted the copy in its state file, and has put old fields beside the new in it. */
+/**
+ * False when the config was read from the installer's state file. The installer has already accepted that copy,
+ * and has filled in both the deprecated fields and their successors.
+ */
 export function isUsersOwnFile({ install }: Context): boolean {
   return !install.locate('apiVersion').file.endsWith('state.json');
 }

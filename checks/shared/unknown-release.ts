@@ -2,20 +2,23 @@ import type { Finding } from '../../src/built-in.js';
 import { describeReleases, holdsFor, isInAllSupported, type Releases } from '../../src/config/releases.js';
 import { STEPS } from '../../src/results/steps.js';
 
-/** With the release unknown, a problem that every supported release has is inconclusive, and one that only some have warns. */
+/**
+ * Lowers a problem that only some releases have, when the release is unknown. It becomes inconclusive if every
+ * supported release has it, and a warning otherwise.
+ */
 export function unlessOtherRelease(
   problem: Finding,
   releases: Releases,
   release: string | undefined,
 ): Finding {
   if (holdsFor(releases, release) !== 'maybe' || problem.survivable) return problem;
-  const bound = `That holds for releases ${describeReleases(releases)}; --openshift-version says which is yours.`;
+  const bound = `This applies to releases ${describeReleases(releases)}. Give your release with --openshift-version.`;
   if (isInAllSupported(releases))
     return {
       ...problem,
       uncertainty: [problem.uncertainty ?? [], bound].flat().join(' '),
       step: STEPS.installer,
     };
-  const survivable = 'Other releases install in spite of it.';
+  const survivable = 'Other releases install anyway.';
   return { ...problem, message: `${problem.message} ${bound}`, uncertainty: undefined, survivable };
 }

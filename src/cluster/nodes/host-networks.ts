@@ -1,4 +1,5 @@
-// The hosts that the two files list, each with its network in one form.
+// The hosts that install-config.yaml and agent-config.yaml list. Each host's network is given in nmstate's terms,
+// even for vSphere, which has its own format.
 import type { Document } from '../../config/document.js';
 import { itemsAt } from '../../config/paths.js';
 import { child, yamlNodeAt, type YamlNode } from '../../config/yaml-node.js';
@@ -17,14 +18,16 @@ import {
 } from './nmstate.js';
 
 export interface ConfiguredHost extends HostNetwork {
+  /** Which list the host is in. */
   list: 'agent' | 'baremetal' | 'vsphere';
   name?: string;
   role?: string;
   location: Location;
-  /** The agent method's table of names and MACs. */
+  /** The host's `interfaces` in agent-config.yaml, which give the MAC for each name. */
   nics: { name?: string; macAddress?: string }[];
 }
 
+/** The networkConfig of the host at this path. */
 export function nmStateAt(file: Document<unknown>, path: string): HostNetwork & { location: Location } {
   return { location: file.locate(path), ...readNmState(yamlNodeAt(file, `${path}.networkConfig`)) };
 }
@@ -67,32 +70,35 @@ function vSphereHosts(install: Sources['install']): ConfiguredHost[] {
   });
 }
 
-/** Hosts in agent-config.yaml take the place of those under platform.baremetal. */
-export function configuredHosts({ install, agent }: Pick<Sources, 'install' | 'agent'>): ConfiguredHost[] {
-  const agents = agent
-    ? itemsAt(agent.value.hosts, 'hosts').map(
-        ([{ hostname, role, interfaces = [] }, path]): ConfiguredHost => ({
-          list: 'agent',
-          name: hostname,
-          role,
-          nics: interfaces,
-          ...nmStateAt(agent, path),
-        }),
-      )
-    : [];
-  const metal = itemsAt(
-    agents.length > 0 ? [] : install.value.platform?.baremetal?.hosts,
-    'platform.baremetal.hosts',
-  ).map(([{ name, role }, path]): ConfiguredHost => ({
+function agentHosts(agent: Sources['agent']): ConfiguredHost[] {
+  if (!agent) return [];
+  return itemsAt(agent.value.hosts, 'hosts').map(([{ hostname, role, interfaces = [] }, path]) => ({
+    list: 'agent',
+    name: hostname,
+    role,
+    nics: interfaces,
+    ...nmStateAt(agent, path),
+  }));
+}
+
+function baremetalHosts(install: Sources['install']): ConfiguredHost[] {
+  const hosts = itemsAt(install.value.platform?.baremetal?.hosts, 'platform.baremetal.hosts');
+  return hosts.map(([{ name, role }, path]) => ({
     list: 'baremetal',
     name,
     role,
     nics: [],
     ...nmStateAt(install, path),
   }));
-  return [...agents, ...metal, ...vSphereHosts(install)];
 }
 
+/** Hosts in agent-config.yaml take the place of those under platform.baremetal. */
+export function configuredHosts({ install, agent }: Pick<Sources, 'install' | 'agent'>): ConfiguredHost[] {
+  const inAgentConfig = agentHosts(agent);
+  return [...(inAgentConfig.length > 0 ? inAgentConfig : baremetalHosts(install)), ...vSphereHosts(install)];
+}
+
+/** Of several entries with one name, nmstate uses the last. */
 export function linkNamed({ links }: ConfiguredHost, name: string): Link | undefined {
   return links.findLast((link) => link.name === name);
 }
@@ -101,13 +107,18 @@ export function portsOf({ links }: ConfiguredHost): YamlNode[] {
   return links.filter(isUp).flatMap(({ ports }) => ports);
 }
 
-/** With no route and no nameserver, it sets up only side networks, and leaves the main NIC as it boots. */
+/**
+ * Whether networkConfig sets up only secondary networks, and leaves the main NIC to DHCP. It then has no default
+ * route, no DNS server and no address in the machine network.
+ */
 export function leavesMainNicAlone(host: ConfiguredHost, machine: Range[]): boolean {
   const { list, nics, links, nameservers } = host;
   const names = new Set(links.map(({ name }) => name));
+  const mayHaveOtherNic = list === 'baremetal' || nics.some(({ name = '' }) => !names.has(name));
   return (
-    (list === 'baremetal' || nics.some(({ name = '' }) => !names.has(name))) &&
-    defaultRoutes(host).length + nameservers.length === 0 &&
+    mayHaveOtherNic &&
+    defaultRoutes(host).length === 0 &&
+    nameservers.length === 0 &&
     !liveAddresses(links).some(({ address }) => machine.some((network) => network.contains(address)))
   );
 }
@@ -118,17 +129,17 @@ export function leavesMainNicAlone(host: ConfiguredHost, machine: Range[]): bool
  */
 export function nodeAddresses(host: ConfiguredHost, machine: Range[]): string[] {
   if (leavesMainNicAlone(host, machine)) return [];
-  const routed = new Set(defaultRoutes(host).map(({ link }) => link));
+  const routedNames = new Set(defaultRoutes(host).map(({ link }) => link));
   const dynamic = host.links.filter((link) => mayAutoConfigure([link]));
-  const side = host.links
-    .filter(({ name }) => !routed.has(name))
+  const others = host.links
+    .filter(({ name }) => !routedNames.has(name))
     .flatMap((link) =>
       liveAddresses([link]).filter(
         ({ address }) =>
           dynamic.every((each) => each === link) || machine.some((network) => network.contains(address)),
       ),
     );
-  return [...liveAddresses(host.links.filter(({ name }) => routed.has(name))), ...side].map(
+  return [...liveAddresses(host.links.filter(({ name }) => routedNames.has(name))), ...others].map(
     ({ address }) => address,
   );
 }

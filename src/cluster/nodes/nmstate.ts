@@ -19,13 +19,14 @@ export interface StaticAddress extends LocatedAddress {
 export interface IpStack {
   yaml: YamlNode;
   family: Family;
-  /** Without `enabled: true` it is off, whatever else it says. */
+  /** Without `enabled: true` the section is off, whatever else it says. */
   isEnabled: boolean;
-  /** From DHCP or router advertisements. */
+  /** It gets addresses from DHCP or router advertisements. */
   isDynamic: boolean;
   addresses: StaticAddress[];
 }
 
+/** A network interface: a NIC, bond, bridge or VLAN. */
 export interface Link {
   yaml: YamlNode;
   name: string;
@@ -55,7 +56,7 @@ export interface HostNetwork {
   searchDomains: string[];
 }
 
-/** Quoted or not. */
+/** nmstate accepts a number with or without quotes. */
 export function numberOf(yaml: YamlNode): number | undefined {
   return /^(\+?\d+|0x[\da-f]+)$/i.test(textOf(yaml)) ? Number(textOf(yaml)) : undefined;
 }
@@ -65,7 +66,7 @@ export function booleanOf(yaml: YamlNode): boolean | undefined {
   return /^(false|no|off|n|0)$/i.test(textOf(yaml)) ? false : undefined;
 }
 
-export function locatedAddress(yaml: YamlNode): LocatedAddress[] {
+function locatedAddress(yaml: YamlNode): LocatedAddress[] {
   return addressAt(textOf(yaml), yaml.at);
 }
 
@@ -73,7 +74,7 @@ export function staticAddress(cidr: string, location: Location): StaticAddress[]
   return addressAt(withoutPrefix(cidr), location).map((each) => ({ ...each, subnet: parseRange(cidr) }));
 }
 
-/** A bare address stands for itself alone. */
+/** A route's destination. An address without a prefix length means that single address. */
 export function destinationOf(text: string): Range | undefined {
   return parseRange(canonicalAddress(text) ? `${text}/${text.includes(':') ? 128 : 32}` : text);
 }
@@ -97,7 +98,7 @@ function readLink(yaml: YamlNode): Link {
   const listed = (section: string, ...keys: string[]): YamlNode[] =>
     keys.flatMap((key) => itemsOf(child(yaml, section, key)));
   const bonded = listed('link-aggregation', 'port', 'ports', 'slaves');
-  const described = [
+  const namedInItems = [
     ...listed('bridge', 'port', 'ports'),
     ...(bonded.length > 0 ? [] : listed('link-aggregation', 'ports-config')),
   ];
@@ -108,7 +109,7 @@ function readLink(yaml: YamlNode): Link {
     state: textOf(child(yaml, 'state')) || 'up',
     mtu: numberOf(child(yaml, 'mtu')),
     stacks: [readStack(yaml, 4), readStack(yaml, 6)],
-    ports: [...bonded, ...described.map((port) => child(port, 'name'))],
+    ports: [...bonded, ...namedInItems.map((port) => child(port, 'name'))],
     base: child(yaml, 'vlan', 'base-iface'),
   };
 }
@@ -144,7 +145,7 @@ export function liveAddresses(links: Link[]): StaticAddress[] {
   return liveStacks(links).flatMap(({ addresses }) => addresses);
 }
 
-/** Whether DHCP or a router may supply what these keys, such as `auto-dns`, can turn off. */
+/** Whether one of the interfaces uses DHCP or router advertisements, with none of these keys, such as `auto-dns`, set to false. */
 export function mayAutoConfigure(links: Link[], ...keys: string[]): boolean {
   return liveStacks(links).some(
     ({ yaml, isDynamic }) => isDynamic && keys.every((key) => booleanOf(child(yaml, key)) !== false),

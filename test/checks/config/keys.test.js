@@ -47,9 +47,9 @@ describe('config.fields, of keys,', () => {
         'warn',
         sets({ operatorPublishingStrategy: {} }),
         'operatorPublishingStrategy unknown-key',
-        /came with 4.15.*drops/,
+        /was added in 4.15.*drops/,
       ],
-      ['4.22', 'inconclusive', sets({ pki: {} }), 'pki unknown-key', /came with 5.0/],
+      ['4.22', 'inconclusive', sets({ pki: {} }), 'pki unknown-key', /was added in 5.0/],
       [
         '4.22',
         'fail',

@@ -33,7 +33,7 @@ export function usesBmcs(context: Context): boolean {
   );
 }
 
-/** After the installer's conversion and default. Undefined when what is written is no mode. */
+/** The mode after the installer has converted the old field and applied its default. Undefined for an invalid value. */
 export function provisioningMode(context: Context): string | undefined {
   const { provisioningNetwork, provisioningDHCPExternal } = baremetalOf(context);
   if (provisioningNetwork) return PROVISIONING_MODES.find((mode) => mode === provisioningNetwork);
@@ -44,7 +44,7 @@ export function ntpRule(pattern: string): Rule {
   return {
     code: 'bad-ntp-server',
     source: 'installer: ValidateNTPServers',
-    fix: 'Give each server an entry of its own, with no port or option.',
+    fix: 'Give each server its own entry, with no port or option.',
     find: eachField(
       pattern,
       ({ value }) =>
@@ -63,5 +63,5 @@ export function urlProblem(text: string): string | false {
 export function macProblem(text: string): string | false {
   const mac = canonicalMac(text);
   if (!mac) return 'is not a MAC address';
-  return parseInt(mac.slice(0, 2), 16) % 2 === 1 && 'is a multicast address, which no interface has';
+  return parseInt(mac.slice(0, 2), 16) % 2 === 1 && 'is a multicast address, which an interface cannot have';
 }

@@ -20,7 +20,7 @@ const STATIC_IP = `${BAREMETAL}.bootstrapExternalStaticIP`;
 const STATIC_GATEWAY = `${BAREMETAL}.bootstrapExternalStaticGateway`;
 const STATIC_FIELDS = [STATIC_IP, STATIC_GATEWAY, `${BAREMETAL}.bootstrapExternalStaticDNS`];
 
-function imageFault(text: string): string | false {
+function imageUrlProblem(text: string): string | false {
   if (!/^https?:\/\//i.test(text)) return 'must be an http or https URL';
   const [, sum = ''] = /[?&]sha256=([^&]*)/.exec(text) ?? [];
   return sum.length !== 64 && 'must end in ?sha256= and the 64 digits of its checksum';
@@ -32,7 +32,7 @@ function staticBootstrapRule(paths: string[], releases?: Releases): Rule {
     code: 'static-bootstrap',
     source: 'installer: ValidateStaticBootstrapNetworking',
     releases,
-    fix: "Set the bootstrap machine's static address, gateway and nameserver together, or none of them.",
+    fix: "Set the bootstrap machine's static address, gateway and DNS server together, or none of them.",
     when: (context) =>
       isBaremetalIpi(context) && required(STATIC_FIELDS)(context).length < STATIC_FIELDS.length,
     find: (context) => required(paths)(context)[0],
@@ -46,7 +46,7 @@ export const BAREMETAL_RULES: Row[] = [
       {
         code: 'bad-mac',
         source: 'installer: validateProvisioningBootstrapNetworking',
-        fix: 'Correct it, or remove it to have one made up.',
+        fix: 'Correct it, or remove it so that the installer generates one.',
         when: isBaremetalIpi,
         find: eachText(
           [`${BAREMETAL}.externalMACAddress`, `${BAREMETAL}.provisioningMACAddress`],
@@ -56,7 +56,7 @@ export const BAREMETAL_RULES: Row[] = [
       {
         code: 'bad-mac',
         source: 'installer: validateProvisioningBootstrapNetworking',
-        fix: 'Change one, or remove it to have one made up.',
+        fix: 'Change one, or remove it so that the installer generates one.',
         when: isBaremetalIpi,
         find: eachText(`${BAREMETAL}.provisioningMACAddress`, (mac, context) => {
           const external = canonicalMac(baremetalOf(context).externalMACAddress ?? '');
@@ -77,7 +77,7 @@ export const BAREMETAL_RULES: Row[] = [
     source: 'installer: validateOSImageURI',
     fix: 'Write it as http://HOST/FILE?sha256=CHECKSUM.',
     when: isBaremetalIpi,
-    find: eachText([`${BAREMETAL}.bootstrapOSImage`, `${BAREMETAL}.clusterOSImage`], imageFault),
+    find: eachText([`${BAREMETAL}.bootstrapOSImage`, `${BAREMETAL}.clusterOSImage`], imageUrlProblem),
   },
   {
     firstOf: [
@@ -91,14 +91,14 @@ export const BAREMETAL_RULES: Row[] = [
     source: 'docs: Additional install-config parameters',
     uncertainty: 'The installer passes it on unread, and DHCP may serve the bootstrap machine.',
     consequence: 'The bootstrap machine comes up with no network.',
-    fix: 'Write the address alone.',
+    fix: 'Write only the IP address.',
     find: eachText([STATIC_IP, STATIC_GATEWAY], (text) => !canonicalAddress(text) && 'is not an IP address'),
   },
   {
     ...ntpRule(`${BAREMETAL}.additionalNTPServers[]`),
-    // The installer looks at them only beside a provisioning network.
+    // The installer checks these servers only when there is a provisioning network.
     survivable: (context) =>
       (!usesBmcs(context) || provisioningMode(context) === 'Disabled') &&
-      'The installer accepts it, and the nodes may do without that time server.',
+      'The installer accepts it, and the nodes may work without that time server.',
   },
 ];

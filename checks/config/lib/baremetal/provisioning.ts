@@ -24,7 +24,7 @@ const SOURCE = 'installer: ValidateProvisioningNetworking';
 /** The host numbers that the installer picks when they are left out. */
 const DEFAULT_HOSTS = { bootstrap: 2n, cluster: 3n, rangeStart: 10n };
 
-/** Undefined when there is none, or nothing uses it. */
+/** The provisioning network. Undefined when there is none, or nothing uses it. */
 function networkInUse(context: Context): Network | undefined {
   if (!usesBmcs(context) || !provisioningMode(context)) return undefined;
   return buildProvisioning(context);
@@ -34,7 +34,7 @@ function hasDefaultRange(context: Context): boolean {
   return provisioningMode(context) === 'Managed' && !baremetalOf(context).provisioningDHCPRange;
 }
 
-function onNetwork(
+function withNetwork(
   find: (network: Network, context: Context) => Maybe<Violation> | Maybe<Violation>[],
 ): Rule['find'] {
   return (context) => {
@@ -43,8 +43,8 @@ function onNetwork(
   };
 }
 
-/** The fields that the installer holds against a network. An agent install has no bootstrap machine. */
-function placedAddresses(context: Context): string[] {
+/** The fields whose address the installer requires to be in a network. An agent install has no bootstrap machine. */
+function checkedAddressFields(context: Context): string[] {
   const cluster = baremetalOf(context).clusterProvisioningIP ? CLUSTER_IP : OLD_CLUSTER_IP;
   return isBaremetalIpi(context) ? [BOOTSTRAP_IP, cluster] : [cluster];
 }
@@ -58,10 +58,10 @@ const NETWORK_RULES: Rule[] = [
   {
     code: 'provisioning-network',
     source: 'installer: validateNoOverlapMachineCIDR',
-    fix: 'Give it a range of its own, or set provisioningNetwork to Disabled.',
+    fix: 'Give the provisioning network its own range, or set provisioningNetwork to Disabled.',
     // config.networks reports it for IPI.
     when: (context) => !isBaremetalIpi(context),
-    find: onNetwork(
+    find: withNetwork(
       ({ cidr }, { cluster }) =>
         cluster.networks.machine.some((machine) => machine.overlaps(cidr)) && {
           at: CIDR,
@@ -72,7 +72,7 @@ const NETWORK_RULES: Rule[] = [
   {
     code: 'provisioning-network',
     source: SOURCE,
-    find: onNetwork(
+    find: withNetwork(
       ({ cidr, first, prefix }) =>
         canonicalAddress(withoutPrefix(cidr)) !== first && {
           at: CIDR,
@@ -86,10 +86,13 @@ const NETWORK_RULES: Rule[] = [
     source: 'installer: validateCIDRSize',
     fix: 'Use a /64.',
     when: (context) => provisioningMode(context) === 'Managed',
-    find: onNetwork(
+    find: withNetwork(
       ({ family, prefix }) =>
         family === 6 &&
-        prefix < 64 && { at: CIDR, message: 'A managed IPv6 provisioning network may be at most a /64.' },
+        prefix < 64 && {
+          at: CIDR,
+          message: 'A managed IPv6 provisioning network must not be larger than a /64.',
+        },
     ),
   },
   {
@@ -98,11 +101,11 @@ const NETWORK_RULES: Rule[] = [
     fix: 'Use a larger network, or set provisioningDHCPRange.',
     restsOn: [RANGE],
     when: hasDefaultRange,
-    find: onNetwork(
+    find: withNetwork(
       ({ cidr, family, prefix }) =>
         prefix > (family === 4 ? 28 : 124) && {
           at: CIDR,
-          message: `The default DHCP range starts at the tenth address, and ${cidr} has none.`,
+          message: `The default DHCP range starts at the tenth address, but ${cidr} is too small to have one.`,
         },
     ),
   },
@@ -137,21 +140,21 @@ const ADDRESS_RULES: Rule[] = [
     when: (context) => usesBmcs(context) && provisioningMode(context) === 'Disabled',
     find: (context) =>
       eachText(
-        placedAddresses(context),
+        checkedAddressFields(context),
         (address, { cluster: { networks } }) =>
           networks.machine.length > 0 &&
           !networks.machine.some((network) => network.contains(address)) &&
-          'must lie in the machine network, since the provisioning network is Disabled',
+          'must be in the machine network, since provisioningNetwork is Disabled',
       )(context),
   },
   {
     code: 'provisioning-address',
     source: SOURCE,
-    fix: 'Pick an address in it, or correct provisioningNetworkCIDR.',
-    find: onNetwork((network, context) =>
+    fix: 'Pick an address in that network, or correct provisioningNetworkCIDR.',
+    find: withNetwork((network, context) =>
       eachText(
-        [...placedAddresses(context), GATEWAY],
-        (address) => !network.contains(address) && `must lie in the provisioning network ${network.cidr}`,
+        [...checkedAddressFields(context), GATEWAY],
+        (address) => !network.contains(address) && `must be in the provisioning network ${network.cidr}`,
       )(context).map((found) => ({ ...found, dependsOn: [{ check: 'config.networks', target: CIDR }] })),
     ),
   },
@@ -161,13 +164,13 @@ const ADDRESS_RULES: Rule[] = [
     fix: 'Pick one of the first nine addresses, or set a provisioningDHCPRange that leaves it out.',
     restsOn: [RANGE],
     when: hasDefaultRange,
-    find: onNetwork((network, context) =>
+    find: withNetwork((network, context) =>
       eachText(
         [BOOTSTRAP_IP, CLUSTER_IP, OLD_CLUSTER_IP, GATEWAY],
         (address) =>
           network.contains(address) &&
           toNumber(address) >= toNumber(network.first) + DEFAULT_HOSTS.rangeStart &&
-          'lies in the default DHCP range, which runs from the tenth address to the end',
+          'is in the default DHCP range, which runs from the tenth address to the end',
       )(context),
     ),
   },
@@ -178,13 +181,12 @@ const RANGE_RULES: Rule[] = [
     code: 'dhcp-range',
     source: 'installer: validateDHCPRange',
     fix: 'Write two addresses of the provisioning network, as in 172.22.0.10,172.22.0.100.',
-    find: onNetwork((network, context) =>
+    find: withNetwork((network, context) =>
       eachText(RANGE, (text) => {
         const ends = rangeEnds(text);
         if (!ends) return 'must be two addresses with a comma, and no space, between them';
         return (
-          !ends.every((end) => network.contains(end)) &&
-          `must lie in the provisioning network ${network.cidr}`
+          !ends.every((end) => network.contains(end)) && `must be in the provisioning network ${network.cidr}`
         );
       })(context).map((found) => ({ ...found, dependsOn: [{ check: 'config.networks', target: CIDR }] })),
     ),
@@ -192,21 +194,26 @@ const RANGE_RULES: Rule[] = [
   {
     code: 'dhcp-range',
     source: 'installer: validateDHCPRange',
-    fix: 'Leave them out of the range. By default they are the second and third addresses of the network.',
-    find: onNetwork((network, context) => {
-      const metal = baremetalOf(context);
-      const [start, end] = rangeEnds(metal.provisioningDHCPRange)?.map(toNumber) ?? [];
+    fix: 'Keep bootstrapProvisioningIP and clusterProvisioningIP out of the range. By default they are the second and third addresses of the network.',
+    find: withNetwork((network, context) => {
+      const baremetal = baremetalOf(context);
+      const [start, end] = rangeEnds(baremetal.provisioningDHCPRange)?.map(toNumber) ?? [];
       if (start === undefined || end === undefined) return undefined;
       const numberOf = (written: string | undefined, host: bigint): bigint =>
         written && network.contains(written) ? toNumber(written) : toNumber(network.first) + host;
       const covered = Object.entries({
-        bootstrapProvisioningIP: numberOf(metal.bootstrapProvisioningIP, DEFAULT_HOSTS.bootstrap),
+        bootstrapProvisioningIP: numberOf(baremetal.bootstrapProvisioningIP, DEFAULT_HOSTS.bootstrap),
         clusterProvisioningIP: numberOf(
-          metal.clusterProvisioningIP || metal.provisioningHostIP,
+          baremetal.clusterProvisioningIP || baremetal.provisioningHostIP,
           DEFAULT_HOSTS.cluster,
         ),
       }).flatMap(([field, number]) => (start <= number && number <= end ? field : []));
-      return covered.length > 0 && { at: RANGE, message: `The DHCP range covers ${covered.join(' and ')}.` };
+      return (
+        covered.length > 0 && {
+          at: RANGE,
+          message: `provisioningDHCPRange includes ${covered.join(' and ')}.`,
+        }
+      );
     }),
   },
   {
@@ -214,7 +221,7 @@ const RANGE_RULES: Rule[] = [
     source: 'dnsmasq: dhcp-range',
     survivable: 'dnsmasq swaps the two ends.',
     fix: 'Put the lower address first.',
-    find: onNetwork((_, context) =>
+    find: withNetwork((_, context) =>
       eachText(RANGE, (text) => {
         const ends = rangeEnds(text);
         return ends && toNumber(ends[0]) > toNumber(ends[1]) && 'ends before it starts';
@@ -223,8 +230,8 @@ const RANGE_RULES: Rule[] = [
   },
 ];
 
-/** Where one of these is lost, the rules judge its default. */
-function onDefaults(rules: Rule[]): Row {
+/** If the mode or the CIDR is misspelt or unreadable, the rules see its default, so every rule rests on both. */
+function provisioningGroup(rules: Rule[]): Row {
   const restsOn = [`${BAREMETAL}.provisioningNetwork`, CIDR];
   return { firstOf: rules.map((rule) => ({ ...rule, restsOn: [...restsOn, ...(rule.restsOn ?? [])] })) };
 }
@@ -235,7 +242,7 @@ export const PROVISIONING_RULES: Row[] = [
     source: 'installer: baremetal ValidatePlatform',
     find: oneOf(`${BAREMETAL}.provisioningNetwork`, PROVISIONING_MODES),
   },
-  onDefaults(NETWORK_RULES),
-  onDefaults(ADDRESS_RULES),
-  onDefaults(RANGE_RULES),
+  provisioningGroup(NETWORK_RULES),
+  provisioningGroup(ADDRESS_RULES),
+  provisioningGroup(RANGE_RULES),
 ];

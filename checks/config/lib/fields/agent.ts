@@ -56,7 +56,7 @@ export const AGENT_CONFIG_RULES: Rule[] = [
       if (!agent || !rendezvous) return [];
       return withHosts(context).hosts.map(({ role, addresses }) => {
         const host = role.at.path.replace(/\.role$/, '');
-        const message = `In agent-config.yaml, rendezvousIP must belong to a master, but ${host} is a worker.`;
+        const message = `In agent-config.yaml, rendezvousIP must belong to a master, but it is the address of ${host}, a worker.`;
         return (
           role.text === 'worker' &&
           addresses.includes(rendezvous) && { at: agent.locate('rendezvousIP'), message }

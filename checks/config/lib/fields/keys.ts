@@ -16,68 +16,69 @@ import { fieldsAt, valueAt } from '../finders.js';
 
 export const KEY_CODES: Codes = { 'near-miss': 'fail', misplaced: 'fail', 'unknown-key': 'fail' };
 
-/** The first installer to refuse an unknown key in install-config.yaml (LoadFromFile). All do in agent-config.yaml. */
+/** The first installer to refuse an unknown key in install-config.yaml (LoadFromFile). In agent-config.yaml, every installer does. */
 const FIRST_STRICT = '4.22';
 
 function isInAgentConfig({ file }: Location): boolean {
   return /agent-config\.ya?ml$/.test(file);
 }
 
-/** What the installer does with a key that the table lacks. `unless` is what could still make it known. */
-function fateOf(
+/** What the installer does with a key that it does not know. `unless` says why it might know the key after all. */
+function outcomeOfUnknownKey(
   location: Location,
-  said: string,
+  message: string,
   release: string | undefined,
   unless?: string,
 ): Pick<Finding, 'message' | 'survivable' | 'uncertainty' | 'step'> {
   const isStrict = isInAgentConfig(location) || (release !== undefined && !isBelow(release, FIRST_STRICT));
   if (!isStrict) {
-    const fate = release
+    const outcome = release
       ? `The ${release} installer drops it.`
-      : 'Installers up to 4.21 ignore it, and later ones refuse the file; --openshift-version says which is yours.';
+      : 'Installers up to 4.21 ignore it, and later ones refuse the file. Give your release with --openshift-version.';
     return {
-      message: `${said} ${fate}`,
+      message: `${message} ${outcome}`,
       survivable: 'An installer that drops it goes on without what you meant to set.',
     };
   }
   if (release === undefined || isBelow(NEWEST_KNOWN, release)) {
     const uncertainty = 'The installer refuses the file unless it knows the field.';
-    return { message: said, uncertainty, step: release ? undefined : STEPS.installer };
+    return { message, uncertainty, step: release ? undefined : STEPS.installer };
   }
-  return { message: `${said} The ${release} installer refuses the file.`, uncertainty: unless };
+  return { message: `${message} The ${release} installer refuses the file.`, uncertainty: unless };
 }
 
-/** Slips that break the install on any release: the file is refused, or a main setting is lost. */
-function isCertainSlip({ kind, location, meant = '' }: ConfigProblem): boolean {
+/** Whether this key breaks the install on every release: the file is refused, or a main setting is lost. */
+function breaksEveryRelease({ kind, location, meant = '' }: ConfigProblem): boolean {
   const isInMainSection = /^((proxy|networking)\.)?[^.]+$/.test(location.path);
   if (isInAgentConfig(location)) return kind === 'near-miss';
   return isInMainSection && (kind === 'near-miss' || (kind === 'misplaced' && isMainField(meant)));
 }
 
-/** The model takes no default for a network that a stray key was meant to give, so no rule could judge it. */
+/** The model uses no default for a network whose key is misspelt, so no other rule could check that network. */
 function losesNetwork({ meant = '' }: ConfigProblem, context: Context): boolean {
   const isNetwork = /^networking(\.(machine|cluster|service)Network)?$/.test(meant);
   return isNetwork && valueAt(context, meant) === undefined;
 }
 
-/** The one that the file names, if it names no other. */
-export function retiredPlatform({ cluster }: Context): [name: string, lastRelease: string] | undefined {
+/** The retired platform that the file names, if it names no current one. */
+export function retiredPlatform({ cluster }: Context): { name: string; lastRelease: string } | undefined {
   if (cluster.platform !== 'unknown') return undefined;
-  return Object.entries(RETIRED_PLATFORMS).find(([name]) =>
-    cluster.problems.some(({ location }) => location.path === `platform.${name}`),
-  );
+  return Object.entries(RETIRED_PLATFORMS)
+    .map(([name, lastRelease]) => ({ name, lastRelease }))
+    .find(({ name }) => cluster.problems.some(({ location }) => location.path === `platform.${name}`));
 }
 
-function strayKeys(context: Context, lacking: Finding[]): Finding[] {
+function unknownKeys(context: Context, missingFields: Finding[]): Finding[] {
   const { cluster } = context;
-  const [retired] = retiredPlatform(context) ?? [];
+  const retired = retiredPlatform(context)?.name;
   return cluster.problems
     .filter(({ kind }) => STRAY.includes(kind))
     .filter(({ location }) => !retired || !location.path.endsWith(`platform.${retired}`))
     .map((problem): Finding => {
       const { kind, location, message, fix, meant } = problem;
-      // A key that would only be dropped is the one to mend, when a required field goes with it.
-      const effect = meant && lacking.find((each) => restsOnField(each, { ...location, path: meant }));
+      // The installer may only drop the key. If that leaves a required field missing, the key fails.
+      const lostField =
+        meant && missingFields.find((each) => restsOnField(each, { ...location, path: meant }));
       const finding = {
         status: 'problem',
         target: location.path,
@@ -86,9 +87,9 @@ function strayKeys(context: Context, lacking: Finding[]): Finding[] {
         fix,
         location,
       } as const;
-      if (isCertainSlip(problem) || losesNetwork(problem, context)) return finding;
-      if (effect) return { ...finding, evidence: [effect.message] };
-      return { ...finding, ...fateOf(location, message, cluster.openshiftVersion) };
+      if (breaksEveryRelease(problem) || losesNetwork(problem, context)) return finding;
+      if (lostField) return { ...finding, evidence: [lostField.message] };
+      return { ...finding, ...outcomeOfUnknownKey(location, message, cluster.openshiftVersion) };
     });
 }
 
@@ -105,24 +106,24 @@ function keysOfOtherReleases(context: Context): Finding[] {
     code: 'unknown-key',
     fix: 'Remove it, or install a release that has it.',
     location,
-    ...fateOf(location, `${location.path} ${history}.`, release, unless),
+    ...outcomeOfUnknownKey(location, `${location.path} ${history}.`, release, unless),
   });
-  const early = Object.entries(FIRST_RELEASE)
+  const tooNew = Object.entries(FIRST_RELEASE)
     .filter(([first]) => isBelow(release, first))
     .flatMap(([first, patterns]) =>
       written(patterns).map((at) =>
-        finding(at, `came with ${first}`, 'An update of that release may have brought it.'),
+        finding(at, `was added in ${first}`, 'An update of your release may have added it.'),
       ),
     );
-  const late = Object.entries(LAST_RELEASE)
+  const tooOld = Object.entries(LAST_RELEASE)
     .filter(([last]) => isBelow(last, release))
-    .flatMap(([last, patterns]) => written(patterns).map((at) => finding(at, `ended with ${last}`)));
+    .flatMap(([last, patterns]) => written(patterns).map((at) => finding(at, `was removed after ${last}`)));
   const isInsideAnother = ({ target }: Finding): boolean =>
-    early.some((other) => target !== other.target && isWithin(target, other.target));
-  return [...early.filter((each) => !isInsideAnother(each)), ...late];
+    tooNew.some((other) => target !== other.target && isWithin(target, other.target));
+  return [...tooNew.filter((each) => !isInsideAnother(each)), ...tooOld];
 }
 
-/** `lacking` are the failures for required fields. */
-export function checkKeys(context: Context, lacking: Finding[]): Finding[] {
-  return [...strayKeys(context, lacking), ...keysOfOtherReleases(context)];
+/** `missingFields` are the failures for required fields. */
+export function checkKeys(context: Context, missingFields: Finding[]): Finding[] {
+  return [...unknownKeys(context, missingFields), ...keysOfOtherReleases(context)];
 }

@@ -17,7 +17,7 @@ const KNOWN_SCHEMES = [
 ];
 const NO_SECURE_BOOT = /^(ipmi|libvirt|ibmc|idrac)(\+|$)/;
 
-/** Go takes the name in `NAME:PORT` for a scheme too. */
+/** In `NAME:PORT`, Go reads NAME as a scheme too. An address without a scheme is IPMI. */
 function schemeOf(address: string): string {
   return SCHEME.exec(address)?.[1]?.toLowerCase() ?? 'ipmi';
 }
@@ -26,17 +26,17 @@ function usesVirtualMedia(address = ''): boolean {
   return schemeOf(address).includes('-virtualmedia');
 }
 
-function addressFault(address: string): string | false {
+function addressProblem(address: string): string | false {
   if (!KNOWN_SCHEMES.some((known) => known.test(schemeOf(address))))
     return address.includes('://')
-      ? `has the scheme ${schemeOf(address)}, which no BMC driver has`
+      ? `has the scheme ${schemeOf(address)}, which no BMC driver supports`
       : 'needs a scheme';
   const [, authority = ''] = /^(?:[^/]*@)?([^/?#]*)/.exec(address.replace(SCHEME, '')) ?? [];
   const isHost = parseHost(authority, 443) && !authority.includes('_');
   return !isHost && 'must name an IPv4 address, an IPv6 one in brackets, or a host without underscores';
 }
 
-function isDisabled(context: Context): boolean {
+function isProvisioningDisabled(context: Context): boolean {
   return provisioningMode(context) === 'Disabled';
 }
 
@@ -46,7 +46,7 @@ const ADDRESS_RULES: Rule[] = [
     source: 'baremetal-operator: NewAccessDetails',
     survivable: (context) =>
       !isBaremetalIpi(context) &&
-      !isDisabled(context) &&
+      !isProvisioningDisabled(context) &&
       'An agent install boots its hosts without their BMCs, but the cluster cannot manage them afterwards.',
     fix: step(
       'Write it in a form such as:',
@@ -55,24 +55,24 @@ const ADDRESS_RULES: Rule[] = [
       'redfish-virtualmedia://HOST/redfish/v1/Systems/ID',
     ),
     when: usesBmcs,
-    find: eachText(ADDRESS, addressFault),
+    find: eachText(ADDRESS, addressProblem),
   },
   {
     code: 'needs-provisioning',
     source: 'installer: validateProvisioningNetworkDisabledSupported',
     fix: 'Use redfish-virtualmedia or idrac-virtualmedia, or set up a provisioning network.',
-    when: (context) => usesBmcs(context) && isDisabled(context),
+    when: (context) => usesBmcs(context) && isProvisioningDisabled(context),
     find: eachText(
       ADDRESS,
       (address) =>
         !usesVirtualMedia(address) &&
-        `uses ${schemeOf(address)}, which needs the provisioning network, and that is Disabled`,
+        `uses ${schemeOf(address)}, which needs the provisioning network, but provisioningNetwork is Disabled`,
     ),
   },
   {
     code: 'duplicate',
     source: 'installer: validateHostsBMCOnly',
-    fix: "Give each host's own BMC.",
+    fix: 'Give each host the address of its own BMC.',
     when: usesBmcs,
     find: repeated(ADDRESS),
   },
@@ -88,9 +88,9 @@ export const BMC_RULES: Row[] = [
     find: (context) => [
       ...required(`${HOSTS}[].bmc`)(context),
       ...itemsAt(baremetalOf(context).hosts, HOSTS).flatMap(([{ bmc }, path]) => {
-        const lacking = (['address', 'username', 'password'] as const).filter((key) => bmc && !bmc[key]);
-        const message = `${path}.bmc has no ${lacking.join(' and no ')}.`;
-        return lacking.length > 0 ? { at: `${path}.bmc`, message } : [];
+        const missing = (['address', 'username', 'password'] as const).filter((key) => bmc && !bmc[key]);
+        const message = `${path}.bmc has no ${missing.join(' and no ')}.`;
+        return missing.length > 0 ? { at: `${path}.bmc`, message } : [];
       }),
     ],
   },
@@ -119,7 +119,8 @@ export const BMC_RULES: Row[] = [
     code: 'default-provisioning',
     source: 'installer: baremetal SetPlatformDefaults',
     severity: 'warn',
-    consequence: 'The install uses a bridge named provisioning on its host, which host.tools looks for.',
+    consequence:
+      'The installer needs a bridge named provisioning on its host. The check host.tools looks for that bridge.',
     fix: step(
       'Unless you have that network, write under platform.baremetal:',
       'provisioningNetwork: Disabled',

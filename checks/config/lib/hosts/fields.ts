@@ -4,13 +4,13 @@ import { canonicalMac } from '../../../../src/util/macs.js';
 import { isSubdomain } from '../../../../src/util/names.js';
 import { isUsersOwnFile } from '../../../shared/state-file.js';
 import { BAREMETAL, macProblem } from '../baremetal/common.js';
-import { isAgent } from '../conditions.js';
+import { isAgent, isNotAgent } from '../conditions.js';
 import { eachText, required } from '../finders.js';
 import type { Row, Rule } from '../rules.js';
 import { eachHostField, isInAgentConfig, repeatedFields, type HostListContext } from './listed-hosts.js';
 
 const MAC_FIX = 'Write the six octets with colons, as in 00:00:5e:00:53:01.';
-const NO_COLONS = 'must be written with colons';
+const NEEDS_COLONS = 'must be written with colons';
 const AGENT_HOST_NAME = /^[a-z\d][a-z\d-]*(\.[a-z\d-]+)*$/;
 const LOCALHOST = /^localhost([46]?)(\.localdomain\1)?$/;
 const MAX_NAME_LENGTH = 63;
@@ -37,20 +37,23 @@ const MAC_RULES: Rule<HostListContext>[] = [
     releases: { from: '4.18' },
     fix: MAC_FIX,
     when: isInUsersAgentConfig,
-    find: eachHostField('macs', (mac, { networkConfig }) => networkConfig && !mac.includes(':') && NO_COLONS),
+    find: eachHostField(
+      'macs',
+      (mac, { networkConfig }) => networkConfig && !mac.includes(':') && NEEDS_COLONS,
+    ),
   },
   {
     code: 'bad-mac',
     source: 'assisted-service: findByMAC',
-    uncertainty: 'The machine may do without what its entry sets.',
+    uncertainty: 'The machine may work without the settings in its entry.',
     consequence: 'No machine matches this entry.',
     fix: MAC_FIX,
-    find: eachHostField('macs', (mac) => !mac.includes(':') && NO_COLONS),
+    find: eachHostField('macs', (mac) => !mac.includes(':') && NEEDS_COLONS),
   },
   {
     code: 'duplicate',
     source: 'installer: validateHostInterfaces, validateHostsBase',
-    fix: "Give each interface's own MAC.",
+    fix: 'Give each interface its own MAC.',
     find: ({ hosts }) =>
       repeatedFields(
         hosts.flatMap(({ macs }) => macs),
@@ -63,8 +66,8 @@ const NAME_RULES: Rule<HostListContext>[] = [
   {
     code: 'bad-name',
     source: 'assisted-service: ValidateHostname; assisted-installer-agent: processInventory',
-    uncertainty: 'Its agent may first make up another name for it.',
-    consequence: 'The host is refused once it has booted.',
+    uncertainty: 'The agent on the host may first generate another name.',
+    consequence: 'The host is refused after it has booted.',
     fix: 'Rename the host.',
     when: isAgent,
     find: eachHostField(
@@ -76,22 +79,25 @@ const NAME_RULES: Rule<HostListContext>[] = [
     code: 'bad-name',
     source: 'installer: validateHostsName',
     fix: 'Rename the host.',
-    when: (context) => !isAgent(context),
+    when: isNotAgent,
     find: eachHostField(
       'name',
-      (name) => !isSubdomain(name) && 'may hold only lower-case letters, digits, dots and inner hyphens',
+      (name) =>
+        !isSubdomain(name) &&
+        'may contain only lower-case letters, digits, dots and hyphens, and each part must begin and end with a letter or digit',
     ),
   },
   {
     code: 'bad-name',
     source: 'assisted-service: ValidateHostname',
-    consequence: 'The image is built, and the host is refused once it has booted.',
+    consequence: 'The image is built, but the host is refused after it has booted.',
     fix: 'Rename the host.',
     when: isAgent,
     find: eachHostField('name', (name) => {
-      if (name.length > MAX_NAME_LENGTH) return `may have at most ${MAX_NAME_LENGTH} characters`;
+      if (name.length > MAX_NAME_LENGTH) return `is longer than ${MAX_NAME_LENGTH} characters`;
       return (
-        !AGENT_HOST_NAME.test(name) && 'may hold only lower-case letters, digits, hyphens and inner dots'
+        !AGENT_HOST_NAME.test(name) &&
+        'may contain only lower-case letters, digits, hyphens and dots between them, and must begin with a letter or digit'
       );
     }),
   },
@@ -134,7 +140,7 @@ export const HOST_RULES: Row<HostListContext>[] = [
       itemsAt(agent.value.hosts, 'hosts').flatMap(([{ interfaces, networkConfig }, path]) =>
         repeatedFields(
           itemsAt(networkConfig && interfaces, `${path}.interfaces`).map(([{ name }, at]) => ({
-            // Two that lack a name clash too.
+            // Two interfaces without a name count as a repeat too.
             text: name || ' ',
             at: agent.locate(`${at}.name`),
           })),
@@ -150,7 +156,8 @@ export const HOST_RULES: Row<HostListContext>[] = [
     find: eachHostField(
       'rootDevice',
       (device) =>
-        !/^\/dev\/(disk\/by-path\/)?[^/]*$/.test(device) && 'must lie directly in /dev or /dev/disk/by-path',
+        !/^\/dev\/(disk\/by-path\/)?[^/]*$/.test(device) &&
+        'must be directly under /dev or /dev/disk/by-path',
     ),
   },
   {

@@ -21,13 +21,13 @@ export interface ListedHost {
   rootDevice: HostField;
   macs: HostField[];
   networkConfig?: NetworkConfig;
-  /** The static ones that come up at boot. */
+  /** The static addresses that come up at boot. */
   addresses: string[];
 }
 
 export interface HostListContext extends Context {
   hosts: ListedHost[];
-  /** The place of the list. */
+  /** Where the list of hosts is written. */
   hostsAt: Location;
 }
 
@@ -69,30 +69,30 @@ export function isInAgentConfig({ hostsAt }: HostListContext): boolean {
   return hostsAt.path === 'hosts';
 }
 
-/** The complaint completes a sentence that begins with the field's path. */
-function violationAt(at: Location, complaint: string): Violation {
+/** `problem` ends a sentence that begins with the field's path. */
+function violationAt(at: Location, problem: string): Violation {
   const file = at.path.startsWith('hosts') ? 'In agent-config.yaml, ' : '';
-  return { at, message: `${file}${at.path} ${complaint}.` };
+  return { at, message: `${file}${at.path} ${problem}.` };
 }
 
-/** Judges one field of every host, where it is set. */
+/** Tests one field of every host, where it is set. */
 export function eachHostField(
   key: 'name' | 'role' | 'rootDevice' | 'macs',
-  judge: (text: string, host: ListedHost) => Maybe<string>,
+  test: (text: string, host: ListedHost) => Maybe<string>,
 ): (context: HostListContext) => Violation[] {
   return ({ hosts }) =>
     hosts.flatMap((host) =>
       [host[key]].flat().flatMap(({ text, at }) => {
-        const complaint = text && judge(text, host);
-        return complaint ? violationAt(at, complaint) : [];
+        const problem = text && test(text, host);
+        return problem ? violationAt(at, problem) : [];
       }),
     );
 }
 
-/** Each field that says what an earlier one said. */
-export function repeatedFields(fields: HostField[], spelling = (text: string): string => text): Violation[] {
+/** Finds each field that has the same text as an earlier one, after `normalize`. */
+export function repeatedFields(fields: HostField[], normalize = (text: string): string => text): Violation[] {
   const set = fields.filter(({ text }) => text !== '');
-  return [...groupBy(set, ({ text }) => spelling(text)).values()].flatMap(([first, ...others]) =>
+  return [...groupBy(set, ({ text }) => normalize(text)).values()].flatMap(([first, ...others]) =>
     others.map(({ at }) => violationAt(at, `is the same as ${first.at.path}`)),
   );
 }

@@ -10,16 +10,16 @@ import { eachHostField, isInAgentConfig, type HostListContext, type ListedHost }
 
 const ROLES = ['master', 'arbiter', 'worker'] as const;
 const REPLICAS = ['controlPlane.replicas', 'compute[].replicas', 'arbiter.replicas'];
-const AGREE = 'Make the hosts, their roles and the replicas in install-config.yaml agree.';
+const COUNT_FIX = 'Change the hosts, their roles or the replicas in install-config.yaml so that they match.';
 
-interface Tally {
+interface RoleCount {
   role: string;
   listed: number;
   wanted: number;
 }
 
 /** Hosts without a role fill the places of masters, then arbiters, and the rest are workers. */
-function tally({ hosts, cluster: { replicas, config } }: HostListContext): Tally[] {
+function countRoles({ hosts, cluster: { replicas, config } }: HostListContext): RoleCount[] {
   const wanted = {
     master: replicas.controlPlane,
     arbiter: config.arbiter?.replicas ?? 0,
@@ -34,14 +34,14 @@ function tally({ hosts, cluster: { replicas, config } }: HostListContext): Tally
   });
 }
 
-function miscount(context: HostListContext, isWrong: (each: Tally) => boolean): Violation[] {
-  const wrong = tally(context).filter(isWrong);
+function wrongCounts(context: HostListContext, isWrong: (each: RoleCount) => boolean): Violation[] {
+  const wrong = countRoles(context).filter(isWrong);
   if (wrong.length === 0) return [];
   const counts = wrong.map(
     ({ role, listed, wanted }) =>
       `${listed} ${role}${listed === 1 ? '' : 's'} where the replicas ask for ${wanted}`,
   );
-  const message = `The hosts include ${list(counts)}.`;
+  const message = `The list of hosts has ${list(counts)}.`;
   const dependsOn: Violation['dependsOn'] = [
     { check: 'config.machines' },
     { check: 'config.platform', target: 'arbiter' },
@@ -51,8 +51,8 @@ function miscount(context: HostListContext, isWrong: (each: Tally) => boolean): 
   return [{ at: context.hostsAt, message, dependsOn }];
 }
 
-/** One that has static addresses only elsewhere, as for storage, may get its node address from DHCP. */
-function isStatic({ addresses }: ListedHost, networks: Cluster['networks']['machine']): boolean {
+/** A host whose static addresses are all in other networks, such as storage, may get its node address from DHCP. */
+function hasStaticAddressIn({ addresses }: ListedHost, networks: Cluster['networks']['machine']): boolean {
   return addresses.some((address) => networks.some((network) => network.contains(address)));
 }
 
@@ -66,9 +66,9 @@ const COUNT_RULES: Row<HostListContext> = {
       code: 'host-count',
       restsOn: REPLICAS,
       source: 'installer: baremetal validateHostsCount',
-      fix: AGREE,
+      fix: COUNT_FIX,
       when: isBaremetalIpi,
-      find: (context) => miscount(context, ({ listed, wanted }) => listed < wanted),
+      find: (context) => wrongCounts(context, ({ listed, wanted }) => listed < wanted),
     },
     {
       code: 'host-count',
@@ -77,23 +77,23 @@ const COUNT_RULES: Row<HostListContext> = {
       survivable: ({ cluster }) =>
         holdsFor({ from: '4.14' }, cluster.openshiftVersion) === 'no' &&
         'Installers before 4.14 accept it, and wait only for as many hosts as the replicas ask for.',
-      fix: AGREE,
+      fix: COUNT_FIX,
       when: isAgent,
-      find: (context) => miscount(context, ({ listed, wanted }) => listed > wanted),
+      find: (context) => wrongCounts(context, ({ listed, wanted }) => listed > wanted),
     },
     {
       code: 'host-count',
       restsOn: REPLICAS,
       source: 'installer: agent validateHostCount',
-      uncertainty: 'The listed hosts are static, but DHCP may serve the others.',
+      uncertainty: 'The listed hosts have static addresses, but DHCP may serve the others.',
       consequence: 'The install waits forever for the hosts that are not listed.',
-      fix: AGREE,
+      fix: COUNT_FIX,
       // Listing the rendezvous host alone is the usual way to leave the rest to DHCP.
       when: (context) =>
         isAgent(context) &&
         context.hosts.length > 1 &&
-        context.hosts.every((host) => isStatic(host, context.cluster.networks.machine)),
-      find: (context) => miscount(context, ({ listed, wanted }) => listed < wanted),
+        context.hosts.every((host) => hasStaticAddressIn(host, context.cluster.networks.machine)),
+      find: (context) => wrongCounts(context, ({ listed, wanted }) => listed < wanted),
     },
   ],
 };
@@ -103,7 +103,7 @@ export const HOST_ROLE_RULES: Row<HostListContext>[] = [
     code: 'bad-role',
     source: 'installer: validateRoles, baremetal validateHostsCount',
     survivable: (context) =>
-      !isAgent(context) && 'The host counts as one with no role, and takes any place that is free.',
+      !isAgent(context) && 'The host counts as one with no role, and gets any role that still needs a host.',
     when: (context) => !isInAgentConfig(context),
     find: eachHostField(
       'role',
@@ -121,7 +121,8 @@ export const HOST_ROLE_RULES: Row<HostListContext>[] = [
       agent &&
       !agent.value.rendezvousIP && {
         at: agent.locate('rendezvousIP'),
-        message: 'agent-config.yaml has no rendezvousIP, and no host has a static address to stand for it.',
+        message:
+          'agent-config.yaml has no rendezvousIP, and no host has a static address to use in its place.',
         dependsOn: [{ check: 'config.nmstate' }],
       },
   },
@@ -135,7 +136,7 @@ export const HOST_ROLE_RULES: Row<HostListContext>[] = [
       const { agent, cluster, hosts } = context;
       const rendezvous = rendezvousOf(context);
       if (!agent || hosts.some(({ addresses }) => addresses.includes(rendezvous))) return undefined;
-      const around = cluster.networks.machine.filter((network) => network.contains(rendezvous));
+      const rendezvousNetworks = cluster.networks.machine.filter((network) => network.contains(rendezvous));
       const candidates = hosts.filter(({ role }) => role.text === '' || role.text === 'master');
       const named = candidates.filter(({ role }) => role.text === 'master');
       const { controlPlane, workers } = cluster.replicas;
@@ -143,9 +144,9 @@ export const HOST_ROLE_RULES: Row<HostListContext>[] = [
       return (
         isComplete &&
         candidates.length > 0 &&
-        candidates.every((host) => isStatic(host, around)) && {
+        candidates.every((host) => hasStaticAddressIn(host, rendezvousNetworks)) && {
           at: agent.locate('rendezvousIP'),
-          message: `Every master has a static address, and none has the rendezvousIP ${rendezvous}.`,
+          message: `Every master has a static address, but none has the rendezvousIP ${rendezvous}.`,
           dependsOn: [{ check: 'config.machine-network' }],
         }
       );

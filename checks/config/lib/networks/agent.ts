@@ -8,13 +8,13 @@ import { isAgent } from '../conditions.js';
 import { withHosts } from '../hosts/listed-hosts.js';
 import type { Rule, Violation } from '../rules.js';
 
-const AFTER_BOOT = 'The image is built, and the cluster is refused once the hosts have booted.';
+const AFTER_BOOT = 'The image is built, but the cluster is refused after the hosts have booted.';
 
-function familiesIn(ranges: { family: number }[]): number {
+function countFamilies(ranges: { family: number }[]): number {
   return distinct(ranges.map(({ family }) => family)).length;
 }
 
-/** Without rendezvousIP, the installer takes the first static master. */
+/** The addresses of the rendezvous host. Without rendezvousIP, the installer picks the first master with a static address. */
 export function rendezvousAddresses(context: Context): string[] {
   if (!isAgent(context)) return [];
   const { hosts } = withHosts(context);
@@ -32,12 +32,12 @@ export const AGENT_NETWORK_RULES: Rule[] = [
     consequence: AFTER_BOOT,
     fix: 'Give machineNetwork, clusterNetwork and serviceNetwork one range of each family, or use one family.',
     when: isAgent,
-    // Where the service network has both families, config.networks holds the others to it.
+    // If serviceNetwork has both families, config.networks checks that the other networks do too.
     find: ({ cluster: { networks } }) =>
-      familiesIn(networks.service) === 1 &&
-      (familiesIn(networks.machine) === 2 || familiesIn(networks.pod) === 2) && {
+      countFamilies(networks.service) === 1 &&
+      (countFamilies(networks.machine) === 2 || countFamilies(networks.pod) === 2) && {
         at: 'networking.serviceNetwork',
-        message: `${familiesIn(networks.machine) === 2 ? 'machineNetwork' : 'clusterNetwork'} is dual stack, so the agent method needs dual-stack machine, pod and service networks.`,
+        message: `${countFamilies(networks.machine) === 2 ? 'machineNetwork' : 'clusterNetwork'} is dual stack, so the agent method needs dual-stack machine, pod and service networks.`,
         dependsOn: [{ check: 'config.networks' }],
       },
   },
@@ -45,24 +45,26 @@ export const AGENT_NETWORK_RULES: Rule[] = [
     code: 'half-dual-stack',
     source: 'assisted-service: belongsToMachineCidr',
     uncertainty: ({ cluster }) =>
-      cluster.balancer === 'user' && 'Behind your own balancer, only some hosts are held to that.',
-    consequence: 'The image is built, and the host is refused once it has booted.',
+      cluster.balancer === 'user' && 'With your own load balancer, this is required of only some hosts.',
+    consequence: 'The image is built, but the host is refused after it has booted.',
     fix: 'Give the host an address in each machine network, static or by DHCP.',
-    when: (context) => isAgent(context) && familiesIn(context.cluster.networks.service) === 2,
+    when: (context) => isAgent(context) && countFamilies(context.cluster.networks.service) === 2,
     find(context) {
       const { machine } = context.cluster.networks;
       return configuredHosts(context).map(({ list, links, yaml }) => {
         const stacks = liveStacks(links);
-        const holds = (network: Network): boolean =>
+        const hasAddressIn = (network: Network): boolean =>
           stacks.some(({ addresses }) => addresses.some(({ address }) => network.contains(address)));
-        const lacking = machine.find(
+        const missing = machine.find(
           (network) =>
-            !machine.some((each) => each.family === network.family && holds(each)) &&
+            !machine.some((each) => each.family === network.family && hasAddressIn(each)) &&
             !stacks.some(({ family, isDynamic }) => isDynamic && family === network.family),
         );
-        const message = `The cluster is dual stack, but ${yaml.at.path} has no address in ${lacking?.cidr}.`;
+        const message = `The cluster is dual stack, but ${yaml.at.path} has no address in ${missing?.cidr}.`;
         const dependsOn: Violation['dependsOn'] = [{ check: 'config.nmstate' }];
-        return list !== 'vsphere' && machine.some(holds) && lacking && { at: yaml.at, message, dependsOn };
+        return (
+          list !== 'vsphere' && machine.some(hasAddressIn) && missing && { at: yaml.at, message, dependsOn }
+        );
       });
     },
   },
@@ -74,14 +76,14 @@ export const AGENT_NETWORK_RULES: Rule[] = [
       Object.values(install.value.platform ?? {}).some(
         (section) => 'loadBalancer' in section && section.loadBalancer?.type === 'UserManaged',
       ) &&
-      'assisted-service allows more behind your own balancer, but the installer is not known to tell it of one.',
+      'assisted-service allows more with your own load balancer, but the installer may not tell it that you have one.',
     consequence: AFTER_BOOT,
-    fix: "Keep the rendezvous host's subnet, or write one range that holds them all.",
+    fix: "Keep the rendezvous host's subnet, or write one range that contains all the subnets.",
     when: isAgent,
     find: ({ cluster: { networks } }) =>
-      networks.machine.length > familiesIn(networks.machine) && {
+      networks.machine.length > countFamilies(networks.machine) && {
         at: 'networking.machineNetwork',
-        message: 'The agent method takes only one machine network of each address family.',
+        message: 'The agent method allows only one machine network of each address family.',
         dependsOn: [{ check: 'config.networks' }],
       },
   },
@@ -89,13 +91,13 @@ export const AGENT_NETWORK_RULES: Rule[] = [
     code: 'several-networks',
     source: 'assisted-service: VerifyClusterNetworksDualStack',
     consequence: AFTER_BOOT,
-    fix: 'Keep one of each family.',
+    fix: 'Keep one range of each address family.',
     when: isAgent,
     find: ({ cluster: { networks } }) =>
-      familiesIn(networks.pod) === 2 &&
+      countFamilies(networks.pod) === 2 &&
       networks.pod.length > 2 && {
         at: 'networking.clusterNetwork',
-        message: 'With dual stack, the agent method takes only one pod network of each address family.',
+        message: 'With dual stack, the agent method allows only one pod network of each address family.',
       },
   },
 ];

@@ -7,31 +7,31 @@ import { eachField, eachText } from '../finders.js';
 import type { Maybe, Row, Rule } from '../rules.js';
 import { hasHostBits, networkType } from './ranges.js';
 
-const JOIN = 'networking.ovnKubernetesConfig.ipv4.internalJoinSubnet';
+const JOIN_SUBNET = 'networking.ovnKubernetesConfig.ipv4.internalJoinSubnet';
 const USE_OVN = step('Under networking, write:', 'networkType: OVNKubernetes');
 
-/** Any other name may be a third party's plugin. */
+/** Whether the name is close to a built-in plugin's. Any other name may be a third-party plugin. */
 function isNearMiss(type: string): boolean {
   const gap = Math.min(distance(type, 'ovnkubernetes'), distance(type, 'openshiftsdn'));
   return (gap > 0 && gap <= 3) || /^(ovn(-?k(8s|ube)?)?|sdn)$/.test(type);
 }
 
-function nodeSubnets({ config }: Cluster): number {
-  const ranges = config.networking?.clusterNetwork ?? [];
-  return (ranges.length > 0 ? ranges : [{ cidr: '10.128.0.0/14', hostPrefix: 23 }]).reduce(
-    (sum, { cidr = '', hostPrefix = 0 }) => {
-      const range = parseRange(cidr);
-      return range?.family === 4 && hostPrefix <= 30 ? sum + 2 ** (hostPrefix - range.prefix) : sum;
-    },
-    0,
-  );
+function countNodeSubnets({ config }: Cluster): number {
+  const written = config.networking?.clusterNetwork ?? [];
+  const entries = written.length > 0 ? written : [{ cidr: '10.128.0.0/14', hostPrefix: 23 }];
+  let subnets = 0;
+  for (const { cidr = '', hostPrefix = 0 } of entries) {
+    const range = parseRange(cidr);
+    if (range?.family === 4 && hostPrefix <= 30) subnets += 2 ** (hostPrefix - range.prefix);
+  }
+  return subnets;
 }
 
-function joinFault(cidr: string, cluster: Cluster): Maybe<string> {
+function joinSubnetProblem(cidr: string, cluster: Cluster): Maybe<string> {
   const range = parseRange(cidr);
   if (!range) return 'must be a range such as 100.65.0.0/16';
   if (hasHostBits(range)) return `has host bits set; its network address is ${range.first}`;
-  const nodes = nodeSubnets(cluster);
+  const nodes = countNodeSubnets(cluster);
   return (
     nodes >= 2 ** (32 - range.prefix) - 3 &&
     `is too small for the ${nodes} nodes that clusterNetwork has room for`
@@ -66,12 +66,12 @@ const TYPE_RULES: Rule[] = [
     code: 'misspelt-plugin',
     source: 'installer: validateNetworking',
     consequence:
-      "The installer takes it for a third party's plugin, so no network is deployed and no node turns ready.",
+      'The installer treats it as a third-party plugin, so no network is deployed and no node becomes Ready.',
     fix: USE_OVN,
     find: ({ cluster }) =>
       isNearMiss(networkType(cluster)) && {
         at: 'networking.networkType',
-        message: 'The network type is nearly, but not quite, the name of a built-in plugin.',
+        message: 'networkType looks like a misspelling of OVNKubernetes or OpenShiftSDN.',
       },
   },
 ];
@@ -82,7 +82,7 @@ export const PLUGIN_RULES: Row[] = [
     code: 'ovn-config',
     source: 'installer: validateOVNIPv4InternalJoinSubnet',
     releases: { from: '4.18' },
-    find: eachText(JOIN, (cidr, { cluster }) => joinFault(cidr, cluster)),
+    find: eachText(JOIN_SUBNET, (cidr, { cluster }) => joinSubnetProblem(cidr, cluster)),
   },
   {
     code: 'mtu',

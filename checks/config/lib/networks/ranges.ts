@@ -28,17 +28,17 @@ export function networkType({ config }: Cluster): string {
   return (config.networking?.networkType || config.networking?.type || 'OVNKubernetes').toLowerCase();
 }
 
-function allOf({ networks }: Cluster): Network[] {
+function allNetworks({ networks }: Cluster): Network[] {
   return [...networks.machine, ...networks.service, ...networks.pod];
 }
 
 function eachNetwork(
-  judge: (network: Network, cluster: Cluster) => Maybe<Omit<Violation, 'at'>>,
+  test: (network: Network, cluster: Cluster) => Maybe<Omit<Violation, 'at'>>,
 ): Rule['find'] {
   return ({ cluster }) =>
-    allOf(cluster).map((network) => {
-      const complaint = judge(network, cluster);
-      return complaint && { at: network.location, ...complaint };
+    allNetworks(cluster).map((network) => {
+      const problem = test(network, cluster);
+      return problem && { at: network.location, ...problem };
     });
 }
 
@@ -46,13 +46,13 @@ function notARange(value: unknown): Maybe<string> {
   return !parseRange(String(value)) && 'must be a range such as 192.0.2.0/24';
 }
 
-/** An IPv4-mapped range counts too: it is not written as its network address. */
+/** Also true for an IPv4-mapped range, which is not written as its network address either. */
 export function hasHostBits({ cidr, family, first }: Range): boolean {
   const written = cidr.replace(/\/.*/, '');
   return familyOf(written) !== family || canonicalAddress(written) !== first;
 }
 
-/** A /0 overlaps everything, and is reported for how it is written. */
+/** A /0 is left out: it overlaps everything, and another rule reports it. */
 function overlaps(network: Network, cidr: string): boolean {
   return network.prefix > 0 && network.overlaps(cidr);
 }
@@ -63,7 +63,7 @@ function ovnRule(
   return {
     code: 'ovn-overlap',
     restsOn: ['networking.ovnKubernetesConfig.ipv4.internalJoinSubnet'],
-    fix: 'Pick another range. Only the join range can move, with networking.ovnKubernetesConfig.ipv4.internalJoinSubnet.',
+    fix: 'Pick another range. Of the ranges that OVN uses, only the join subnet can be moved, with networking.ovnKubernetesConfig.ipv4.internalJoinSubnet.',
     when: ({ cluster }) => networkType(cluster) === 'ovnkubernetes',
     find: eachNetwork((network, cluster) => {
       const range = reserved(cluster).find((each) => overlaps(network, each));
@@ -86,7 +86,7 @@ const OVERLAP_RULES: Rule[] = [
     source: 'installer: validateNetworking',
     fix: 'Move the pod or service range to addresses that the site does not use.',
     find: ({ cluster }) =>
-      [...earlierOverlaps(allOf(cluster).filter(({ prefix }) => prefix > 0))].map(
+      [...earlierOverlaps(allNetworks(cluster).filter(({ prefix }) => prefix > 0))].map(
         ([{ cidr, location }, other]) => ({
           at: location,
           message: `${cidr} (${location.path}) overlaps ${other.cidr} (${other.location.path}).`,
@@ -94,7 +94,7 @@ const OVERLAP_RULES: Rule[] = [
       ),
   },
   { ...ovnRule(joinRanges), source: 'installer: validateNetworkNotOverlapDefaultOVNSubnets' },
-  // Every release's IPv6 masquerade range holds this one.
+  // Every release's IPv6 masquerade range contains this one.
   { ...ovnRule(() => ['fd69::/125']), source: 'cluster-network-operator: ovn_kubernetes.go' },
   {
     ...ovnRule(() => ['100.88.0.0/16', 'fd97::/64']),
@@ -142,10 +142,12 @@ export const RANGE_RULES: Row[] = [
       {
         code: 'bad-cidr',
         source: 'installer: SubnetCIDR',
-        fix: 'Name the real range.',
+        fix: 'Write the real range.',
         find: eachNetwork(
           ({ cidr, first }) =>
-            ['0.0.0.0', '::'].includes(first) && { message: `${cidr} may not start at the zero address.` },
+            ['0.0.0.0', '::'].includes(first) && {
+              message: `${cidr} must not start at the all-zero address.`,
+            },
         ),
       },
       {
@@ -164,7 +166,7 @@ export const RANGE_RULES: Row[] = [
   {
     code: 'overlap',
     source: 'installer: baremetal/validation/platform.go',
-    fix: 'Give it a range of its own, or set provisioningNetwork to Disabled.',
+    fix: 'Give the provisioning network its own range, or set provisioningNetwork to Disabled.',
     find({ cluster }) {
       const { provisioning, machine } = cluster.networks;
       const shared = provisioning && machine.find((network) => network.overlaps(provisioning.cidr));

@@ -10,7 +10,7 @@ const SIDES = ['api', 'ingress'] as const;
 type Side = (typeof SIDES)[number];
 
 /** The list's items, or else the deprecated single VIP. */
-function written(context: Context, side: Side): Field[] {
+function writtenVips(context: Context, side: Side): Field[] {
   const listed = fieldsAt(context, `platform.*.${side}VIPs[]`);
   return listed.length > 0 ? listed : fieldsAt(context, `platform.*.${side}VIP`).filter(({ value }) => value);
 }
@@ -20,7 +20,7 @@ function needsBothSides(context: Context): boolean {
   if (platform === 'baremetal') return false;
   if (platform === 'openstack') return balancer === 'user';
   if (method === 'agent' && ['vsphere', 'nutanix'].includes(platform)) return true;
-  return SIDES.some((side) => written(context, side).length > 0);
+  return SIDES.some((side) => writtenVips(context, side).length > 0);
 }
 
 function sideRules(side: Side): Rule[] {
@@ -32,16 +32,16 @@ function sideRules(side: Side): Rule[] {
       source: 'installer: upconvertVIP',
       fix: `Remove ${side}VIP.`,
       find(context) {
-        const inUse = written(context, side).map(({ value }) => value);
+        const inUse = writtenVips(context, side).map(({ value }) => value);
         return fieldsAt(context, `platform.*.${side}VIP`)
           .filter(({ value }) => value && !inUse.includes(value))
-          .map(({ at }) => ({ at, message: `${side}VIP is not among ${side}VIPs.` }));
+          .map(({ at }) => ({ at, message: `${side}VIP is not one of the addresses in ${side}VIPs.` }));
       },
     },
     {
       ...common,
       find: (context) =>
-        written(context, side)
+        writtenVips(context, side)
           .filter(({ value }) => !canonicalAddress(String(value)))
           .map(({ at, path }) => ({ at, message: `${path} must be an IP address, with no prefix length.` })),
     },
@@ -50,18 +50,18 @@ function sideRules(side: Side): Rule[] {
       fix: 'Add it.',
       when: needsBothSides,
       find: (context) =>
-        written(context, side).length === 0 && {
+        writtenVips(context, side).length === 0 && {
           at: listPath(context),
-          message: `${side}VIPs is missing: the API and ingress VIPs come together.`,
+          message: `${side}VIPs is missing. The API and ingress VIPs must both be set.`,
           restsOn: [`platform.${context.cluster.platform}.${side}VIP`],
         },
     },
     {
       ...common,
-      fix: 'Remove the other.',
+      fix: 'Remove the extra address.',
       find(context) {
         const families = context.cluster.vips[side].map(({ address }) => familyOf(address));
-        const message = `${side}VIPs may hold one address for each family.`;
+        const message = `${side}VIPs has more than one address of the same family.`;
         return distinct(families).length < families.length && { at: listPath(context), message };
       },
     },
@@ -79,20 +79,20 @@ function firstEntries({ networks, vips, platform }: Cluster): { family: Family; 
   return [...rangeLists, ...vipLists].flatMap((entries) => entries.slice(0, 1));
 }
 
-function oddOrder({ cluster }: Context): Violation | undefined {
+function wrongFamilyOrder({ cluster }: Context): Violation | undefined {
   const { networks, vips, platform } = cluster;
   if (networks.families.length < 2 || vips.api.length === 0) return undefined;
-  // config.networks reports that.
+  // config.networks reports IPv6 first on Nutanix.
   if (platform === 'nutanix' && networks.families[0] === 6) return undefined;
   const firsts = firstEntries(cluster);
   const isMostlyIpv6 = firsts.filter(({ family }) => family === 6).length > firsts.length / 2;
   const usual = isMostlyIpv6 && platform !== 'nutanix' ? 6 : 4;
-  const odd = firsts.filter(({ family }) => family !== usual).map(({ location }) => location);
-  const lists = odd.map(({ path }) => path.replace(/\[.*/, ''));
+  const wrong = firsts.filter(({ family }) => family !== usual).map(({ location }) => location);
+  const lists = wrong.map(({ path }) => path.replace(/\[.*/, ''));
   return (
-    odd[0] && {
-      at: odd[0],
-      message: `Installers from 4.20 want the same family first in the networks and the VIPs, but IPv${usual} is not first in ${list(lists)}.`,
+    wrong[0] && {
+      at: wrong[0],
+      message: `IPv${usual} is not first in ${list(lists)}. Installers from 4.20 need the same address family first in all networks and VIP lists.`,
     }
   );
 }
@@ -100,8 +100,8 @@ function oddOrder({ cluster }: Context): Violation | undefined {
 const FAMILY_ORDER: Rule = {
   code: 'family-order',
   source: 'installer: validateAPIAndIngressVIPs',
-  fix: 'Put the lists in the same order.',
-  find: oddOrder,
+  fix: 'Put the same address family first in every list.',
+  find: wrongFamilyOrder,
 };
 
 export const VIP_LIST_RULES: Row[] = [
@@ -112,7 +112,7 @@ export const VIP_LIST_RULES: Row[] = [
       {
         ...FAMILY_ORDER,
         releases: { from: '4.19', upTo: '4.19' },
-        uncertainty: 'Some installers of 4.19 may want it too.',
+        uncertainty: 'Some installers of 4.19 may need this too.',
       },
     ],
   },

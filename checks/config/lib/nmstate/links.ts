@@ -1,4 +1,4 @@
-// The rules of config.nmstate for a host's interfaces, and how they stack.
+// The rules of config.nmstate for a host's interfaces, and for the bonds, bridges and VLANs built on them.
 import { linkNamed, portsOf, type ConfiguredHost } from '../../../../src/cluster/nodes/host-networks.js';
 import {
   booleanOf,
@@ -13,16 +13,18 @@ import { child, textOf } from '../../../../src/config/yaml-node.js';
 import { groupBy } from '../../../../src/util/lists.js';
 import { eachLink, violationAt, type HostRule } from './host-rules.js';
 
+const DEFAULT_MTU = 1500;
+
 /** A VLAN takes its base's MTU unless it sets one. */
 export function mtuOf(link: Link, host: ConfiguredHost): number {
-  return link.mtu ?? linkNamed(host, textOf(link.base))?.mtu ?? 1500;
+  return link.mtu ?? linkNamed(host, textOf(link.base))?.mtu ?? DEFAULT_MTU;
 }
 
 export const LINK_RULES: HostRule[] = [
   {
     code: 'missing',
     source: 'assisted-service: createNMConnectionFiles',
-    fix: 'List them, or remove networkConfig to use DHCP.',
+    fix: 'List the interfaces, or remove networkConfig to use DHCP.',
     when: ({ cluster }) => cluster.method === 'agent',
     find: ({ host }) => host.links.length === 0 && violationAt(host.yaml, 'has no interfaces'),
   },
@@ -41,7 +43,7 @@ export const LINK_RULES: HostRule[] = [
   {
     code: 'bad-link',
     source: 'nmstate: validate_miimon_and_arp_interval',
-    fix: 'Keep one.',
+    fix: 'Keep only one of them.',
     find: eachLink(({ yaml }) => {
       const options = child(yaml, 'link-aggregation', 'options');
       const hasBoth = ['miimon', 'arp_interval'].every((key) => numberOf(child(options, key)));
@@ -51,7 +53,7 @@ export const LINK_RULES: HostRule[] = [
   {
     code: 'bad-link',
     source: 'nmstate: is_port_overbook',
-    fix: 'Keep it in one.',
+    fix: 'Make it a port of only one bond or bridge.',
     find({ host }) {
       const claims = host.links
         .filter(isUp)
@@ -103,18 +105,24 @@ export const LINK_RULES: HostRule[] = [
   },
 ];
 
-/** An interface that cannot come up stops the host only if the default route needs it, or a VLAN or bridge on it. */
-function unlessMain(link: Link, host: ConfiguredHost): string | undefined {
-  const stack = host.links.filter(
+/** An interface that cannot come up stops the host only if the default route uses it, or uses a VLAN or bridge on top of it. */
+function survivesWithout(link: Link, host: ConfiguredHost): string | undefined {
+  const linkAndAbove = host.links.filter(
     (each) => each === link || [each.base, ...each.ports].map(textOf).includes(link.name),
   );
   const isMain =
-    mayAutoConfigure(stack) ||
-    defaultRoutes(host).some((route) => stack.some(({ name }) => name === route.link));
+    mayAutoConfigure(linkAndAbove) ||
+    defaultRoutes(host).some((route) => linkAndAbove.some(({ name }) => name === route.link));
   return isMain ? undefined : 'The host comes up without that interface.';
 }
 
-/** nmstate accepts these. */
+/** The MTU that `lower` has under `upper`. Undefined if it adapts: a bond sets its ports' MTU, and a bridge takes theirs. */
+function fixedMtuOf(lower: Link, upper: Link): number | undefined {
+  const keepsDefault = upper.type === 'vlan' && ['ethernet', 'bond'].includes(lower.type);
+  return lower.mtu ?? (keepsDefault ? DEFAULT_MTU : undefined);
+}
+
+/** Mistakes that nmstate accepts. */
 export const ACCEPTED_LINK_RULES: HostRule[] = [
   {
     code: 'defined-twice',
@@ -125,7 +133,11 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
     find: ({ host }) =>
       [...groupBy(host.links, ({ name, type }) => `${name} ${type === 'ovs-bridge'}`).values()].map(
         ([, again]) =>
-          again && violationAt(child(again.yaml, 'name'), `is ${again.name} again, and only the last counts`),
+          again &&
+          violationAt(
+            child(again.yaml, 'name'),
+            `is ${again.name} again, and only the last entry with that name is used`,
+          ),
       ),
   },
   {
@@ -139,7 +151,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
         link.ports.length === 0 &&
         !isJoined && {
           ...violationAt(link.yaml, 'is a bond with no ports'),
-          survivable: unlessMain(link, host),
+          survivable: survivesWithout(link, host),
         }
       );
     }),
@@ -147,7 +159,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
   {
     code: 'bad-link',
     source: 'nmstate: BondConfig',
-    survivable: 'It comes up with one port fewer than you meant.',
+    survivable: 'The interface comes up with one port fewer than you meant.',
     fix: 'Name each NIC once.',
     find: eachLink(({ ports }) =>
       [...groupBy(ports, textOf)].map(
@@ -165,7 +177,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
         link.type === 'vlan' &&
         (numberOf(id) ?? Infinity) > 4094 && {
           ...violationAt(id, 'is missing or too high'),
-          survivable: unlessMain(link, host),
+          survivable: survivesWithout(link, host),
         }
       );
     }),
@@ -173,7 +185,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
   {
     code: 'bad-link',
     source: 'nmstate: VlanConfig',
-    survivable: 'The id alone decides the VLAN, and the name is only a label.',
+    survivable: 'Only the id decides the VLAN, and the name is only a label.',
     fix: 'Correct the id or the name.',
     find: eachLink(({ yaml, name, base }) => {
       const id = child(yaml, 'vlan', 'id');
@@ -185,21 +197,16 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
   {
     code: 'mtu',
     source: 'Linux: vlan_dev_change_mtu',
-    survivable: 'The interface comes up with another MTU than you meant.',
+    survivable: 'The interface comes up with a different MTU than you meant.',
     fix: 'Give the interfaces below it at least that MTU.',
     find: eachLink((link, host) => {
       const below = [link.base, ...link.ports].flatMap((yaml) => linkNamed(host, textOf(yaml)) ?? []);
-      // A bond hands its MTU to ports that set none, and a bridge takes theirs.
-      const smaller = below.find(
-        ({ mtu, type }) =>
-          (mtu ?? (link.type === 'vlan' && ['ethernet', 'bond'].includes(type) ? 1500 : Infinity)) <
-          (link.mtu ?? 0),
-      );
+      const smaller = below.find((lower) => (fixedMtuOf(lower, link) ?? Infinity) < (link.mtu ?? 0));
       return (
         smaller &&
         violationAt(
           child(link.yaml, 'mtu'),
-          `is ${link.mtu}, but ${smaller.name} below it has ${smaller.mtu ?? 1500}`,
+          `is ${link.mtu}, but ${smaller.name} below it has ${smaller.mtu ?? DEFAULT_MTU}`,
         )
       );
     }),

@@ -1,4 +1,5 @@
-// The rules of config.nmstate that hold the names and MACs of interfaces against each other and the host's table.
+// The rules of config.nmstate for the names and MACs of interfaces. The "table" is a host's `interfaces` list in
+// agent-config.yaml, which gives the MAC for each name.
 import { linkNamed, portsOf, type ConfiguredHost } from '../../../../src/cluster/nodes/host-networks.js';
 import { isUp, liveStacks, type Link } from '../../../../src/cluster/nodes/nmstate.js';
 import { child, textOf, type YamlNode } from '../../../../src/config/yaml-node.js';
@@ -6,7 +7,7 @@ import { list } from '../../../shared/words.js';
 import type { Row } from '../rules.js';
 import { eachLink, violationAt, type HostContext, type HostRule } from './host-rules.js';
 
-/** Names that the kernel gives by a NIC's place, which need no entry in the MAC table. */
+/** Names that the kernel gives by a NIC's position. They need no entry in the table. */
 const PREDICTABLE = /^en[PsvxXbucaipod]/;
 const VIRTUAL = /^(bond|br|team|vlan)/;
 const MAC = /^([\da-f]{2}:){5}[\da-f]{2}$/i;
@@ -19,8 +20,8 @@ function isFoundByMac(link: Link | undefined): boolean {
   return link !== undefined && textOf(child(link.yaml, 'identifier')) === 'mac-address';
 }
 
-/** The interfaces that the host names, and then puts to no use. One of them is what a stray name meant. */
-function idleNames(host: ConfiguredHost): string[] {
+/** The interfaces that the host names but does not use. An unknown name may be a misspelling of one of them. */
+function unusedNames(host: ConfiguredHost): string[] {
   const up = host.links.filter(isUp);
   const used = new Set([
     ...[...portsOf(host), ...up.map(({ base }) => base)].map(textOf),
@@ -32,29 +33,31 @@ function idleNames(host: ConfiguredHost): string[] {
 }
 
 /** A table with a missing or repeated name is for config.hosts to report. */
-function hasSoundTable({ host: { nics } }: HostContext): boolean {
+function hasValidTable({ host: { nics } }: HostContext): boolean {
   return nics.length > 0 && new Set(nics.flatMap(({ name }) => name || [])).size === nics.length;
 }
 
-const STRAY_NAMES: HostRule[] = [
+/** The names that assisted-service looks up in the table: a NIC's own, or those of ports not defined as NICs. */
+function nicNamesIn({ yaml, type, ports }: Link, host: ConfiguredHost): YamlNode[] {
+  if (type === 'ethernet') return [child(yaml, 'name')];
+  return ports.filter(
+    (port) => /\.port\[\d+\]$/.test(port.at.path) && linkNamed(host, textOf(port))?.type !== 'ethernet',
+  );
+}
+
+const UNKNOWN_NAME_RULES: HostRule[] = [
   {
     code: 'not-in-table',
     source: 'assisted-service: validateInterfaceNamesExistenceYAML',
     releases: { from: '4.18' },
     fix: "Use the same name in networkConfig and in the host's interfaces list, beside its macAddress.",
-    when: hasSoundTable,
-    find: eachLink(({ yaml, type, ports }, host) =>
-      (type === 'ethernet'
-        ? [child(yaml, 'name')]
-        : ports.filter(
-            (port) =>
-              /\.port\[\d+\]$/.test(port.at.path) && linkNamed(host, textOf(port))?.type !== 'ethernet',
-          )
-      ).map((at) => {
+    when: hasValidTable,
+    find: eachLink((link, host) =>
+      nicNamesIn(link, host).map((at) => {
         const name = textOf(at);
         const isFound =
           isInTable(host, name) || PREDICTABLE.test(name) || isFoundByMac(linkNamed(host, name));
-        return !isFound && violationAt(at, `is ${name}, which the host's table of MACs lacks`);
+        return !isFound && violationAt(at, `is ${name}, which is not in the host's interfaces list`);
       }),
     ),
   },
@@ -63,17 +66,17 @@ const STRAY_NAMES: HostRule[] = [
     source: 'installer: warnInterfaceNamesNotInNetworkConfig',
     uncertainty: "The name in networkConfig may be the NIC's real one.",
     fix: "Use the same name in networkConfig and in the host's interfaces list.",
-    when: hasSoundTable,
+    when: hasValidTable,
     find: eachLink((link, host) => {
       const spare = host.nics.map(({ name = '' }) => name).filter((name) => !linkNamed(host, name));
       // A predictable name may well be the NIC's real one, and then needs no table.
-      const isStray = link.type === 'ethernet' && !isInTable(host, link.name) && !isFoundByMac(link);
+      const isUnlisted = link.type === 'ethernet' && !isInTable(host, link.name) && !isFoundByMac(link);
       return (
-        isStray &&
+        isUnlisted &&
         spare.some((name) => PREDICTABLE.test(name) || !PREDICTABLE.test(link.name)) &&
         violationAt(
           child(link.yaml, 'name'),
-          `is ${link.name}, but the host's table of MACs has ${list(spare)}`,
+          `is ${link.name}, but the host's interfaces list has ${list(spare)}`,
         )
       );
     }),
@@ -84,18 +87,18 @@ const STRAY_NAMES: HostRule[] = [
     fix: 'Correct the name, or define that interface.',
     find: eachLink(({ ports, base }, host) => {
       const isKnown = (yaml: YamlNode): boolean =>
-        isInTable(host, textOf(yaml)) || !!linkNamed(host, textOf(yaml));
+        isInTable(host, textOf(yaml)) || linkNamed(host, textOf(yaml)) !== undefined;
       // Without a table, NICs go by their real names, and need not be defined.
       const named = [
         ...(host.nics.length > 0 || ports.some(isKnown) ? ports : []),
         ...(base.tree ? [base] : []),
       ];
       return named
-        .filter((yaml) => !isKnown(yaml) && (VIRTUAL.test(textOf(yaml)) || idleNames(host).length > 0))
+        .filter((yaml) => !isKnown(yaml) && (VIRTUAL.test(textOf(yaml)) || unusedNames(host).length > 0))
         .map((yaml) => ({
           ...violationAt(yaml, `is ${textOf(yaml)}, but the host defines no such interface`),
           ...(ports.some(isKnown)
-            ? { survivable: 'It comes up with its other ports.' }
+            ? { survivable: 'The interface comes up with its other ports.' }
             : { uncertainty: 'A NIC may really have that name.' }),
         }));
     }),
@@ -103,7 +106,7 @@ const STRAY_NAMES: HostRule[] = [
 ];
 
 export const INTERFACE_NAME_RULES: Row<HostContext>[] = [
-  { firstOf: STRAY_NAMES },
+  { firstOf: UNKNOWN_NAME_RULES },
   {
     code: 'mac',
     source: 'nmstate: InterfaceIdentifier',
@@ -113,7 +116,8 @@ export const INTERFACE_NAME_RULES: Row<HostContext>[] = [
     find: eachLink((link) => {
       const lacksMac = isFoundByMac(link) && !child(link.yaml, 'mac-address').tree;
       return (
-        lacksMac && violationAt(child(link.yaml, 'identifier'), 'is mac-address, but the interface has none')
+        lacksMac &&
+        violationAt(child(link.yaml, 'identifier'), 'is mac-address, but the interface has no mac-address')
       );
     }),
   },
@@ -126,13 +130,17 @@ export const INTERFACE_NAME_RULES: Row<HostContext>[] = [
     find: eachLink((link, host) => {
       const index = host.nics.findIndex(({ name }) => name === link.name);
       const own = child(link.yaml, 'mac-address');
-      const [written, listed] = [textOf(own), host.nics[index]?.macAddress ?? ''];
+      const written = textOf(own);
+      const listed = host.nics[index]?.macAddress ?? '';
       return (
         link.type === 'ethernet' &&
         MAC.test(listed) &&
         written !== '' &&
         written.toLowerCase() !== listed.toLowerCase() && {
-          ...violationAt(own, `is ${written}, but the host's table gives ${link.name} the MAC ${listed}`),
+          ...violationAt(
+            own,
+            `is ${written}, but the host's interfaces list gives ${link.name} the MAC ${listed}`,
+          ),
           dependsOn: [
             { check: 'config.hosts', target: `${host.location.path}.interfaces[${index}].macAddress` },
           ],

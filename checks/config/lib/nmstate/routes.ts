@@ -38,8 +38,8 @@ function hasDefaultRoute(host: ConfiguredHost): boolean {
   );
 }
 
-/** The agent method alone is known to refuse such a host. */
-function otherNic(context: HostContext): Maybe<string> {
+/** Only the agent method is known to refuse a host whose networkConfig gives it no address or default route. */
+function dhcpMayServeOtherNic(context: HostContext): Maybe<string> {
   return !isAgent(context) && 'DHCP may serve a NIC that networkConfig leaves out.';
 }
 
@@ -86,29 +86,27 @@ export const ADDRESS_RULES_IN_ORDER: HostRule[] = [
   {
     code: 'bad-nameserver',
     source: 'nmstate: store_dns_config_to_iface',
-    fix: 'List only nameservers of the families that the host has, each family together.',
+    fix: 'List only DNS servers of the address families that the host has, and keep each family together.',
     when: ({ host }) => host.list !== 'vsphere',
     find({ host: { nameservers, links, yaml } }) {
       const families = nameservers.map(({ address }) => familyOf(address));
       const enabled = links.flatMap(({ stacks }) => stacks).filter(({ isEnabled }) => isEnabled);
       const servers = child(yaml, 'dns-resolver', 'config', 'server');
-      const lacking = families.find((family) => !enabled.some((stack) => stack.family === family));
-      if (lacking)
+      const missing = families.find((family) => !enabled.some((stack) => stack.family === family));
+      if (missing)
         return violationAt(
           servers,
-          `has an IPv${lacking} nameserver, but no interface has IPv${lacking} enabled`,
+          `has an IPv${missing} DNS server, but no interface has IPv${missing} enabled`,
         );
-      return (
-        /46+4|64+6/.test(families.join('')) &&
-        violationAt(servers, 'has one family on both sides of the other')
-      );
+      const familyChanges = families.filter((family, index) => index > 0 && family !== families[index - 1]);
+      return familyChanges.length > 1 && violationAt(servers, 'alternates between IPv4 and IPv6');
     },
   },
   {
     code: 'no-address',
     source: 'nmstate: gen_nm_ipv4_setting',
-    uncertainty: otherNic,
-    fix: 'Give an interface state: up, and under ipv4 or ipv6 enabled: true, with an address or dhcp: true.',
+    uncertainty: dhcpMayServeOtherNic,
+    fix: 'On one interface, set "state: up". Under its ipv4 or ipv6, set "enabled: true", and add an address or "dhcp: true".',
     when: (context) => context.host.list !== 'vsphere' && configuresMainNic(context),
     find: ({ host }) =>
       !hasAddress(host) && violationAt(host.yaml, 'brings up no interface with an address or with DHCP'),
@@ -117,7 +115,7 @@ export const ADDRESS_RULES_IN_ORDER: HostRule[] = [
     code: 'no-such-interface',
     source: 'nmstate: store_route_config',
     survivable: ({ host }) => hasDefaultRoute(host) && 'The host comes up without that route.',
-    uncertainty: (context) => !hasDefaultRoute(context.host) && otherNic(context),
+    uncertainty: (context) => !hasDefaultRoute(context.host) && dhcpMayServeOtherNic(context),
     fix: 'Name the interface that has the address.',
     find: eachRoute(
       ({ yaml, link }, { host }) =>
@@ -133,7 +131,9 @@ export const ADDRESS_RULES_IN_ORDER: HostRule[] = [
     code: 'no-default-route',
     source: 'assisted-service: hasDefaultRoute',
     uncertainty: (context) =>
-      context.host.list === 'vsphere' ? 'A router may advertise itself to the machine.' : otherNic(context),
+      context.host.list === 'vsphere'
+        ? 'A router may advertise itself to the machine.'
+        : dhcpMayServeOtherNic(context),
     when: (context) => configuresMainNic(context) && hasAddress(context.host),
     find({ host }) {
       if (hasDefaultRoute(host) || defaultRoutes(host).some(({ link }) => !linkNamed(host, link)))

@@ -1,74 +1,104 @@
 // The rules of config.nmstate for what nmstate cannot read.
 import { child, itemsOf, keysOf, textOf, type YamlNode } from '../../../../src/config/yaml-node.js';
 import { nearMiss } from '../../../../src/util/near-miss.js';
-import type { Row, Violation } from '../rules.js';
-import { eachLink, violationAt, type HostContext, type HostRule } from './host-rules.js';
+import type { Row } from '../rules.js';
+import {
+  eachLink,
+  violationAt,
+  type HostContext,
+  type HostRule,
+  type SchemaViolation,
+} from './host-rules.js';
 import { LINK_TYPES, NMSTATE, type Schema, type SchemaSection } from './schema.js';
 
-function sectionFaults(
+/** Only a key that is a known mistake, or close to a known key, is reported. */
+function wrongKeys(
   yaml: YamlNode,
-  { fields, others = [], needs = [], slips = [] }: SchemaSection,
-): Violation[] {
-  // nmstate reads no further in an entry that is to be removed.
-  if (fields.state && textOf(child(yaml, 'state')) === 'absent') return [];
-  const known = [...Object.keys(fields), ...others];
-  const strays = keysOf(yaml).flatMap((key): Violation | [] => {
+  { fields, uncheckedKeys = [], mistakes = [] }: SchemaSection,
+): SchemaViolation[] {
+  const known = [...Object.keys(fields), ...uncheckedKeys];
+  return keysOf(yaml).flatMap((key): SchemaViolation | [] => {
     if (known.includes(key)) return [];
     const meant = nearMiss(key, known);
-    const fix = slips.find(([keys]) => keys.test(key))?.[1] ?? (meant && `Rename it to ${meant}.`);
-    return fix
-      ? { code: 'bad-key', ...violationAt(child(yaml, key), 'is no key of nmstate there'), fix }
-      : [];
+    const fix = mistakes.find(({ keys }) => keys.test(key))?.fix ?? (meant && `Rename it to ${meant}.`);
+    if (!fix) return [];
+    return {
+      ...violationAt(child(yaml, key), 'is not a key that nmstate accepts there'),
+      code: 'bad-key',
+      fix,
+    };
   });
-  const inner = Object.entries(fields).flatMap(([key, form]) => {
+}
+
+function sectionViolations(yaml: YamlNode, section: SchemaSection): SchemaViolation[] {
+  const { fields, requiredKeys = [] } = section;
+  // nmstate reads no further in an entry that is to be removed.
+  if (fields.state && textOf(child(yaml, 'state')) === 'absent') return [];
+  const inFields = Object.entries(fields).flatMap(([key, schema]) => {
     const field = child(yaml, key);
-    return field.tree ? schemaViolations(field, form) : [];
+    return field.tree ? schemaViolations(field, schema) : [];
   });
-  if (strays.length + inner.length > 0) return [...strays, ...inner];
-  const lacking = needs.filter((key) => !child(yaml, key).tree).join(' and ');
-  return lacking
-    ? [{ code: 'missing', ...violationAt(yaml, `needs ${lacking}`), fix: `Add ${lacking}.` }]
-    : [];
+  const violations = [...wrongKeys(yaml, section), ...inFields];
+  if (violations.length > 0) return violations;
+  const missing = requiredKeys.filter((key) => !child(yaml, key).tree).join(' and ');
+  if (!missing) return [];
+  return [{ ...violationAt(yaml, `needs ${missing}`), code: 'missing', fix: `Add ${missing}.` }];
 }
 
-function listFaults(items: YamlNode[], form: Schema): Violation[] {
-  const [lead] = 'needs' in form ? (form.needs ?? []) : [];
-  const tail = items.find((item, index) => {
-    const [keys, earlier] = [keysOf(item), keysOf(items[index - 1] ?? item)];
-    return lead && earlier.includes(lead) && keys.length > 0 && keys.every((key) => !earlier.includes(key));
+/** A dash too many splits one item in two: the first half has `firstKey`, and the second has only other keys. */
+function secondHalfOfItem(items: YamlNode[], firstKey: string): YamlNode | undefined {
+  return items.find((item, index) => {
+    const keys = keysOf(item);
+    const keysAbove = keysOf(items[index - 1] ?? item);
+    return keysAbove.includes(firstKey) && keys.length > 0 && keys.every((key) => !keysAbove.includes(key));
   });
-  if (!tail) return items.flatMap((item) => schemaViolations(item, form));
-  const fix = `If it belongs to the item above, replace its dash with a space. Otherwise add ${lead}.`;
-  return [{ code: 'missing', ...violationAt(tail, `is an item of its own, with no ${lead}`), fix }];
 }
 
-export function schemaViolations(yaml: YamlNode, form: Schema = NMSTATE): Violation[] {
-  const wrong = (wanted: string, fix: string): Violation[] => [
-    { code: 'bad-value', ...violationAt(yaml, `must be ${wanted}`), fix },
+function listViolations(items: YamlNode[], itemSchema: Schema): SchemaViolation[] {
+  const firstKey = 'requiredKeys' in itemSchema ? itemSchema.requiredKeys?.[0] : undefined;
+  const secondHalf = firstKey && secondHalfOfItem(items, firstKey);
+  if (!secondHalf) return items.flatMap((item) => schemaViolations(item, itemSchema));
+  const fix = `If it belongs to the item above, replace its dash with a space. Otherwise add ${firstKey}.`;
+  return [
+    { ...violationAt(secondHalf, `is a separate list item, with no ${firstKey}`), code: 'missing', fix },
   ];
-  if (Array.isArray(form))
+}
+
+/** What nmstate cannot read at this node and below it. */
+export function schemaViolations(yaml: YamlNode, schema: Schema = NMSTATE): SchemaViolation[] {
+  const mustBe = (wanted: string, fix: string): SchemaViolation[] => [
+    { ...violationAt(yaml, `must be ${wanted}`), code: 'bad-value', fix },
+  ];
+  if (Array.isArray(schema))
     return yaml.tree?.kind === 'list'
-      ? listFaults(itemsOf(yaml), form[0])
-      : wrong('a list', 'Put each item on its own line, after "- ".');
-  if ('accepts' in form) {
+      ? listViolations(itemsOf(yaml), schema[0])
+      : mustBe('a list', 'Put each item on its own line, after "- ".');
+  if ('accepts' in schema) {
     const written = textOf(yaml) && `, but it is "${textOf(yaml).slice(0, 60)}"`;
-    return form.accepts(yaml) ? [] : wrong(form.wanted + written, 'Correct it.');
+    return schema.accepts(yaml) ? [] : mustBe(schema.wanted + written, 'Correct it.');
   }
   return yaml.tree?.kind === 'map'
-    ? sectionFaults(yaml, form)
-    : wrong('a map', `Put its keys, such as ${Object.keys(form.fields)[0]}, on the lines below, indented.`);
+    ? sectionViolations(yaml, schema)
+    : mustBe(
+        'a map',
+        `Put its keys, such as ${Object.keys(schema.fields)[0]}, on the lines below, indented.`,
+      );
 }
 
-/** The types that may have each section. */
-const SECTIONS = { 'link-aggregation': ['bond'], vlan: ['vlan'], bridge: ['linux-bridge', 'ovs-bridge'] };
-
-function faultRule(code: string): HostRule {
+function schemaRule(code: SchemaViolation['code']): HostRule {
   return {
     code,
     source: 'nmstate: NetworkState',
-    find: ({ faults }) => faults.filter((each) => each.code === code),
+    find: (context) => context.schemaViolations.filter((each) => each.code === code),
   };
 }
+
+/** Sections of an interface, and the types of interface that may have each. */
+const TYPED_SECTIONS = [
+  { section: 'link-aggregation', types: ['bond'] },
+  { section: 'vlan', types: ['vlan'] },
+  { section: 'bridge', types: ['linux-bridge', 'ovs-bridge'] },
+];
 
 export const TYPE_RULES: HostRule[] = [
   {
@@ -76,15 +106,18 @@ export const TYPE_RULES: HostRule[] = [
     source: 'nmstate: resolve_unknown_ifaces',
     find: eachLink(({ yaml, type }) => {
       const at = child(yaml, 'type');
-      const [section, types] =
-        Object.entries(SECTIONS).find(([key, owners]) => child(yaml, key).tree && !owners.includes(type)) ??
-        [];
-      if (types)
-        return violationAt(at, `must be ${types.join(' or ')}, since the interface has a ${section} section`);
+      const foreign = TYPED_SECTIONS.find(
+        ({ section, types }) => child(yaml, section).tree && !types.includes(type),
+      );
+      if (foreign)
+        return violationAt(
+          at,
+          `must be ${foreign.types.join(' or ')}, since the interface has a ${foreign.section} section`,
+        );
       return (
         !LINK_TYPES.includes(type) &&
         keysOf(yaml).includes(type) && {
-          ...violationAt(at, `is "${type}", which is no type of nmstate, and has no section there`),
+          ...violationAt(at, `is "${type}", which nmstate knows neither as a type nor as a section`),
           fix: 'Use ethernet, bond, vlan or linux-bridge, with the keys of that type.',
         }
       );
@@ -93,7 +126,7 @@ export const TYPE_RULES: HostRule[] = [
   {
     code: 'bad-type',
     source: 'nmstate: set_unknown_iface_to_eth',
-    uncertainty: 'Some versions take it for ethernet.',
+    uncertainty: 'Some versions of nmstate treat it as ethernet.',
     fix: 'Use ethernet, bond, vlan or linux-bridge.',
     find: eachLink(
       ({ yaml, type }) =>
@@ -105,11 +138,11 @@ export const TYPE_RULES: HostRule[] = [
 ];
 
 export const SCHEMA_RULES: Row<HostContext>[] = [
-  faultRule('bad-key'),
-  faultRule('missing'),
+  schemaRule('bad-key'),
+  schemaRule('missing'),
   {
     firstOf: [
-      faultRule('bad-value'),
+      schemaRule('bad-value'),
       {
         code: 'bad-value',
         source: 'installer: validateMTUIsInteger',

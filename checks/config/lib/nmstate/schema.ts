@@ -1,29 +1,36 @@
-// The keys and values of nmstate that an install uses. nmstate has more, so a key that is not here is no fault.
+// The keys and values of nmstate that an install uses. nmstate has more, so a key that is not listed here is not an error.
 import { booleanOf, destinationOf, numberOf } from '../../../../src/cluster/nodes/nmstate.js';
 import { textOf, type YamlNode } from '../../../../src/config/yaml-node.js';
 import { canonicalAddress } from '../../../../src/util/addresses.js';
 
-export interface SchemaValue {
+interface SchemaValue {
+  /** Ends the sentence "PATH must be". */
   wanted: string;
   accepts(yaml: YamlNode): boolean;
 }
 
 export interface SchemaSection {
   fields: Record<string, Schema>;
-  /** Keys whose values are not judged. */
-  others?: string[];
-  needs?: string[];
-  /** Keys that people write here, though nmstate has none such, by the fix for them. */
-  slips?: [keys: RegExp, fix: string][];
+  /** Valid keys whose values are not checked. */
+  uncheckedKeys?: string[];
+  requiredKeys?: string[];
+  mistakes?: Mistake[];
 }
 
+/** Keys that people write in a section although nmstate does not have them there. */
+interface Mistake {
+  keys: RegExp;
+  fix: string;
+}
+
+/** A single value, a map, or a list with the schema of its items. */
 export type Schema = SchemaValue | SchemaSection | [Schema];
 
 function words(text: string): string[] {
   return text.split(/\s+/);
 }
 
-/** `aliases` are accepted too, and not offered. */
+/** `aliases` are accepted too, but a message does not suggest them. */
 function choice(offered: string, aliases = ''): SchemaValue {
   const all = words(`${offered} ${aliases}`.trim());
   return { wanted: `one of ${words(offered).join(', ')}`, accepts: (yaml) => all.includes(textOf(yaml)) };
@@ -41,22 +48,22 @@ const name = textThat('a name', (text) => text !== '');
 const number: SchemaValue = { wanted: 'a whole number', accepts: (yaml) => numberOf(yaml) !== undefined };
 const boolean: SchemaValue = { wanted: 'true or false', accepts: (yaml) => booleanOf(yaml) !== undefined };
 
-const GATEWAY: [RegExp, string] = [
-  /^(default-?)?(gateway[46]?|gw)$/i,
-  'Write the gateway as the next-hop-address of a route to 0.0.0.0/0 or ::/0, under routes.config.',
-];
-const DNS: [RegExp, string] = [
-  /^(dns|dns-?servers?|nameservers?)$/i,
-  'List nameservers under dns-resolver.config.server.',
-];
-const OUTDENT: [RegExp, string] = [
-  /^(routes|dns-resolver|interfaces)$/,
-  'Move it out, directly under networkConfig.',
-];
-const OF_INTERFACE: [RegExp, string] = [
-  /^(ipv[46]|mtu|type|state|mac-address)$/,
-  'Move it to the interface, level with its name.',
-];
+const GATEWAY: Mistake = {
+  keys: /^(default-?)?(gateway[46]?|gw)$/i,
+  fix: 'Write the gateway as the next-hop-address of a route to 0.0.0.0/0 or ::/0, under routes.config.',
+};
+const DNS: Mistake = {
+  keys: /^(dns|dns-?servers?|nameservers?)$/i,
+  fix: 'List DNS servers under dns-resolver.config.server.',
+};
+const TOP_LEVEL_KEYS: Mistake = {
+  keys: /^(routes|dns-resolver|interfaces)$/,
+  fix: 'Move it out, directly under networkConfig.',
+};
+const INTERFACE_KEYS: Mistake = {
+  keys: /^(ipv[46]|mtu|type|state|mac-address)$/,
+  fix: 'Move it to the interface, level with its name.',
+};
 
 function stack(family: 4 | 6): SchemaSection {
   const ip = textThat(
@@ -65,13 +72,13 @@ function stack(family: 4 | 6): SchemaSection {
   );
   const address: SchemaSection = {
     fields: { ip, 'prefix-length': upTo(family === 4 ? 32 : 128) },
-    others: words(
+    uncheckedKeys: words(
       'mptcp-flags valid-life-time preferred-life-time valid-left valid-lft preferred-left preferred-lft',
     ),
-    needs: ['ip', 'prefix-length'],
-    slips: [
+    requiredKeys: ['ip', 'prefix-length'],
+    mistakes: [
       GATEWAY,
-      [/^(prefix|(net|subnet-?)?mask|cidr)$/i, 'Write prefix-length, as a number such as 24.'],
+      { keys: /^(prefix|(net|subnet-?)?mask|cidr)$/i, fix: 'Write prefix-length, as a number such as 24.' },
     ],
   };
   return {
@@ -84,16 +91,19 @@ function stack(family: 4 | 6): SchemaSection {
       'auto-routes': boolean,
       ...(family === 6 && { autoconf: boolean }),
     },
-    others: words(`auto-route-table-id auto-route-metric dhcp-client-id dhcp-duid addr-gen-mode token
+    uncheckedKeys: words(`auto-route-table-id auto-route-metric dhcp-client-id dhcp-duid addr-gen-mode token
       allow-extra-address dhcp-send-hostname dhcp-custom-hostname forwarding`),
-    slips: [
+    mistakes: [
       GATEWAY,
       DNS,
-      OUTDENT,
-      OF_INTERFACE,
-      [/^(ip|prefix-length|netmask)$/, 'Write ip and prefix-length in an item of the address list.'],
-      [/^autoconf$/, 'Remove it: only ipv6 has it.'],
-      [/^method$/, 'Write enabled and dhcp instead.'],
+      TOP_LEVEL_KEYS,
+      INTERFACE_KEYS,
+      {
+        keys: /^(ip|prefix-length|netmask)$/,
+        fix: 'Write ip and prefix-length in an item of the address list.',
+      },
+      { keys: /^autoconf$/, fix: 'Remove it: only ipv6 has it.' },
+      { keys: /^method$/, fix: 'Write enabled and dhcp instead.' },
     ],
   };
 }
@@ -113,23 +123,23 @@ const bond: SchemaSection = {
         lacp_rate: choice('slow fast', '0 1'),
         xmit_hash_policy: choice('layer2 layer2+3 layer3+4 encap2+3 encap3+4 vlan+srcmac', '0 1 2 3 4 5'),
       },
-      others:
+      uncheckedKeys:
         words(`ad_actor_sys_prio ad_actor_system ad_select ad_user_port_key all_slaves_active arp_all_targets
         arp_interval arp_ip_target arp_validate arp_missed_max downdelay fail_over_mac lp_interval min_links
         num_grat_arp num_unsol_na packets_per_slave primary primary_reselect resend_igmp tlb_dynamic_lb updelay
         use_carrier balance_slb balance-slb lacp_active ns_ip6_target`),
-      slips: [[/^(mode|ports?|slaves)$/, 'Move it out, directly under link-aggregation.']],
+      mistakes: [{ keys: /^(mode|ports?|slaves)$/, fix: 'Move it out, directly under link-aggregation.' }],
     },
   },
-  others: ['ports-config'],
-  slips: [
-    OF_INTERFACE,
-    [/^(interfaces|members)$/, 'Rename it to port.'],
-    [/^(miimon|lacp_rate|xmit_hash_policy|primary)$/, 'Move it under options.'],
+  uncheckedKeys: ['ports-config'],
+  mistakes: [
+    INTERFACE_KEYS,
+    { keys: /^(interfaces|members)$/, fix: 'Rename it to port.' },
+    { keys: /^(miimon|lacp_rate|xmit_hash_policy|primary)$/, fix: 'Move it under options.' },
   ],
 };
 
-const bridgePorts: Schema = [{ fields: { name }, needs: ['name'] }];
+const bridgePorts: Schema = [{ fields: { name }, requiredKeys: ['name'] }];
 
 const link: SchemaSection = {
   fields: {
@@ -143,32 +153,36 @@ const link: SchemaSection = {
     'link-aggregation': bond,
     vlan: {
       fields: { id: upTo(65535), 'base-iface': name },
-      others: words(
+      uncheckedKeys: words(
         'protocol registration-protocol reorder-headers loose-binding ingress-qos-map egress-qos-map',
       ),
-      needs: ['id', 'base-iface'],
-      slips: [
-        OF_INTERFACE,
-        [/^(vlan-?id|tag)$/i, 'Rename it to id.'],
-        [/^(base-interface|parent|link)$/, 'Rename it to base-iface.'],
+      requiredKeys: ['id', 'base-iface'],
+      mistakes: [
+        INTERFACE_KEYS,
+        { keys: /^(vlan-?id|tag)$/i, fix: 'Rename it to id.' },
+        { keys: /^(base-interface|parent|link)$/, fix: 'Rename it to base-iface.' },
       ],
     },
-    bridge: { fields: { port: bridgePorts, ports: bridgePorts }, others: ['options'], slips: [OF_INTERFACE] },
+    bridge: {
+      fields: { port: bridgePorts, ports: bridgePorts },
+      uncheckedKeys: ['options'],
+      mistakes: [INTERFACE_KEYS],
+    },
   },
-  others:
+  uncheckedKeys:
     words(`description profile-name driver mac-address permanent-mac-address min-mtu max-mtu wait-ip mptcp
     controller accept-all-mac-addresses copy-mac-from ovs-db 802.1x lldp ethtool dispatch alt-names pci-address
     ethernet veth vrf vxlan mac-vlan mac-vtap infiniband macsec ipvlan`),
-  needs: ['name'],
-  slips: [
+  requiredKeys: ['name'],
+  mistakes: [
     GATEWAY,
     DNS,
-    OUTDENT,
-    [/^(address(es)?|ip|prefix-length|dhcp|enabled)$/, 'Move it under ipv4 or ipv6.'],
-    [/^(mode|ports?|slaves|options)$/, 'Move it under link-aggregation or bridge.'],
-    [/^(id|base-iface)$/, 'Move it under vlan.'],
-    [/^bond$/, 'Rename it to link-aggregation.'],
-    [/^mac$/, 'Rename it to mac-address.'],
+    TOP_LEVEL_KEYS,
+    { keys: /^(address(es)?|ip|prefix-length|dhcp|enabled)$/, fix: 'Move it under ipv4 or ipv6.' },
+    { keys: /^(mode|ports?|slaves|options)$/, fix: 'Move it under link-aggregation or bridge.' },
+    { keys: /^(id|base-iface)$/, fix: 'Move it under vlan.' },
+    { keys: /^bond$/, fix: 'Rename it to link-aggregation.' },
+    { keys: /^mac$/, fix: 'Rename it to mac-address.' },
   ],
 };
 
@@ -187,12 +201,12 @@ const route: SchemaSection = {
     'table-id': number,
     state: choice('absent'),
   },
-  others: words('weight route-type cwnd source initcwnd initrwnd mtu quickack advmss'),
-  slips: [
-    OUTDENT,
-    [/^(gateway|via|next-?hop)$/, 'Rename it to next-hop-address.'],
-    [/^(interface|dev|device|next-hop-iface)$/, 'Rename it to next-hop-interface.'],
-    [/^(to|dest)$/, 'Rename it to destination.'],
+  uncheckedKeys: words('weight route-type cwnd source initcwnd initrwnd mtu quickack advmss'),
+  mistakes: [
+    TOP_LEVEL_KEYS,
+    { keys: /^(gateway|via|next-?hop)$/, fix: 'Rename it to next-hop-address.' },
+    { keys: /^(interface|dev|device|next-hop-iface)$/, fix: 'Rename it to next-hop-interface.' },
+    { keys: /^(to|dest)$/, fix: 'Rename it to destination.' },
   ],
 };
 
@@ -201,12 +215,20 @@ const resolver: SchemaSection = {
     server: [textThat('an IP address', (text) => canonicalAddress(text.replace(/^(fe80:.*)%.+/i, '$1')))],
     search: [name],
   },
-  others: ['options'],
-  slips: [OUTDENT, [DNS[0], 'Rename it to server.'], [/^(search-)?domains?$/, 'Rename it to search.']],
+  uncheckedKeys: ['options'],
+  mistakes: [
+    TOP_LEVEL_KEYS,
+    { keys: DNS.keys, fix: 'Rename it to server.' },
+    { keys: /^(search-)?domains?$/, fix: 'Rename it to search.' },
+  ],
 };
 
-function underConfig(config: Schema, strays: RegExp): SchemaSection {
-  return { fields: { config }, others: ['running'], slips: [OUTDENT, [strays, 'Move it under config.']] };
+function underConfig(config: Schema, innerKeys: RegExp): SchemaSection {
+  return {
+    fields: { config },
+    uncheckedKeys: ['running'],
+    mistakes: [TOP_LEVEL_KEYS, { keys: innerKeys, fix: 'Move it under config.' }],
+  };
 }
 
 export const NMSTATE: SchemaSection = {
@@ -215,14 +237,17 @@ export const NMSTATE: SchemaSection = {
     routes: underConfig([route], /^(destination|next-hop-\w+)$/),
     'dns-resolver': underConfig(resolver, /^(servers?|search)$/),
   },
-  others: words('route-rules hostname ovs-db ovn description'),
-  slips: [
+  uncheckedKeys: words('route-rules hostname ovs-db ovn description'),
+  mistakes: [
     GATEWAY,
     DNS,
-    OF_INTERFACE,
-    [/^config$/, 'Indent it under routes or dns-resolver.'],
-    [/^(desiredState|network|spec)$/, 'Remove this level, and put interfaces directly under networkConfig.'],
-    [/^(role|rootDeviceHints)$/, 'Move it out, level with networkConfig.'],
+    INTERFACE_KEYS,
+    { keys: /^config$/, fix: 'Indent it under routes or dns-resolver.' },
+    {
+      keys: /^(desiredState|network|spec)$/,
+      fix: 'Remove this level, and put interfaces directly under networkConfig.',
+    },
+    { keys: /^(role|rootDeviceHints)$/, fix: 'Move it out, level with networkConfig.' },
   ],
 };
 

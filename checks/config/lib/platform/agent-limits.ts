@@ -6,20 +6,24 @@ import { eachText } from '../finders.js';
 import { networkType } from '../networks/ranges.js';
 import type { Rule } from '../rules.js';
 
-/** Something that the agent installer lacked in earlier releases. */
-function pastAgentLimit(
-  source: string,
-  upTo: string,
-  at: string,
-  what: string,
-  isUsed: (cluster: Cluster) => boolean,
-): Rule {
-  const message = `The agent installer of this release does not support ${what}.`;
+/** Something that the agent installer did not support in earlier releases. */
+interface PastLimit {
+  feature: string;
+  /** The installer's function that refused it. */
+  source: string;
+  from?: string;
+  upTo: string;
+  at: string;
+  isUsed(this: void, cluster: Cluster): boolean;
+}
+
+function pastLimitRule({ feature, source, from, upTo, at, isUsed }: PastLimit): Rule {
+  const message = `The agent installer of this release does not support ${feature}.`;
   return {
     code: 'agent-limit',
     source: `installer: ${source}`,
-    ...inPastReleases({ upTo }),
-    fix: `Do without, or install a release after ${upTo}.`,
+    ...inPastReleases({ from, upTo }),
+    fix: `Change the config, or install a release after ${upTo}.`,
     find: (context) => isAgent(context) && isUsed(context.cluster) && { at, message },
   };
 }
@@ -34,7 +38,8 @@ export const AGENT_LIMITS: Rule[] = [
     find: eachText(
       'controlPlane.architecture',
       (name) =>
-        ['ppc64le', 's390x'].includes(name) && `is ${name}, which the agent installer supports only on none`,
+        ['ppc64le', 's390x'].includes(name) &&
+        `is ${name}, which the agent installer supports only on the platform none`,
     ),
   },
   {
@@ -45,32 +50,30 @@ export const AGENT_LIMITS: Rule[] = [
     find: ({ cluster }) =>
       networkType(cluster) !== 'ovnkubernetes' && {
         at: 'networking.networkType',
-        message: 'The agent installer gives a single node no network type but OVNKubernetes.',
+        message: 'An agent install of a single node supports only the network type OVNKubernetes.',
         dependsOn: [{ check: 'config.networks', target: 'networking.networkType' }],
       },
   },
-  pastAgentLimit(
-    'SupportedInstallerPlatforms',
-    '4.18',
-    'platform',
-    'nutanix',
-    ({ platform }) => platform === 'nutanix',
-  ),
-  pastAgentLimit(
-    'validateSNOConfiguration',
-    '4.13',
-    'platform',
-    'several masters on none',
-    ({ platform, singleNode }) => platform === 'none' && !singleNode,
-  ),
-  {
-    ...pastAgentLimit(
-      'validateControlPlaneConfiguration',
-      '4.17',
-      'controlPlane.replicas',
-      'four or five masters',
-      ({ replicas }) => [4, 5].includes(replicas.controlPlane),
-    ),
-    releases: { from: '4.15', upTo: '4.17' },
-  },
+  pastLimitRule({
+    feature: 'nutanix',
+    source: 'SupportedInstallerPlatforms',
+    upTo: '4.18',
+    at: 'platform',
+    isUsed: ({ platform }) => platform === 'nutanix',
+  }),
+  pastLimitRule({
+    feature: 'several masters on the platform none',
+    source: 'validateSNOConfiguration',
+    upTo: '4.13',
+    at: 'platform',
+    isUsed: ({ platform, singleNode }) => platform === 'none' && !singleNode,
+  }),
+  pastLimitRule({
+    feature: 'four or five masters',
+    source: 'validateControlPlaneConfiguration',
+    from: '4.15',
+    upTo: '4.17',
+    at: 'controlPlane.replicas',
+    isUsed: ({ replicas }) => [4, 5].includes(replicas.controlPlane),
+  }),
 ];

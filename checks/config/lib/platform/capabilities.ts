@@ -3,11 +3,12 @@ import type { Context } from '../../../../src/built-in.js';
 import { holdsFor, isBelow } from '../../../../src/config/releases.js';
 import { distinct } from '../../../../src/util/lists.js';
 import { methodHint, step } from '../../../shared/words.js';
+import { unlessBefore } from '../conditions.js';
 import { oneOf, required } from '../finders.js';
 import { applyRules, type Rule } from '../rules.js';
 
-/** What each release added. The set `v4.N` holds its own row and those above it. */
-const ADDED = Object.entries({
+/** The capabilities that each release added. The baseline set `v4.N` has its own row and all the rows above. */
+const ADDED_BY_RELEASE = Object.entries({
   '4.11': ['baremetal', 'marketplace', 'openshift-samples'],
   '4.12': ['Console', 'Insights', 'Storage', 'CSISnapshot'],
   '4.13': ['NodeTuning'],
@@ -17,10 +18,10 @@ const ADDED = Object.entries({
   '4.17': [],
   '4.18': ['OperatorLifecycleManagerV1'],
 });
-const SET = 'capabilities.baselineCapabilitySet';
+const BASELINE_SET = 'capabilities.baselineCapabilitySet';
 
-function addedUpTo(release: string | undefined): typeof ADDED {
-  return ADDED.filter(([from]) => holdsFor({ from }, release) !== 'no');
+function addedUpTo(release: string | undefined): typeof ADDED_BY_RELEASE {
+  return ADDED_BY_RELEASE.filter(([from]) => holdsFor({ from }, release) !== 'no');
 }
 
 function namesUpTo(release: string | undefined): string[] {
@@ -35,25 +36,25 @@ function hasCapability({ install }: Context, name: string): boolean {
   return set !== 'None' && (name === 'MachineAPI' || namesUpTo(set.slice(1)).includes(name));
 }
 
-const NAME = {
+const NAME_RULE = {
   code: 'capability',
   source: 'installer: validateCapabilities',
   uncertainty: ({ cluster }: Context) =>
-    isBelow('4.22', cluster.openshiftVersion ?? '4.22') && 'A release after 4.22 may have more.',
+    isBelow('4.22', cluster.openshiftVersion ?? '4.22') && 'A release after 4.22 may know more capabilities.',
   when: ({ cluster }: Context) => cluster.config.capabilities !== undefined,
 };
 
 const NAME_RULES: Rule[] = [
-  { ...NAME, fix: 'Name one, such as vCurrent or None.', find: required(SET) },
+  { ...NAME_RULE, fix: 'Name a set, such as vCurrent or None.', find: required(BASELINE_SET) },
   {
-    ...NAME,
+    ...NAME_RULE,
     find(context) {
       const sets = addedUpTo(context.cluster.openshiftVersion).map(([release]) => `v${release}`);
-      return oneOf(SET, ['None', 'vCurrent', ...sets])(context);
+      return oneOf(BASELINE_SET, ['None', 'vCurrent', ...sets])(context);
     },
   },
   {
-    ...NAME,
+    ...NAME_RULE,
     find: (context) =>
       oneOf(
         'capabilities.additionalEnabledCapabilities[]',
@@ -71,51 +72,76 @@ function needsCloudController({ cluster: { platform }, install }: Context): bool
   return !['none', 'baremetal'].includes(platform);
 }
 
-const NEEDS: [name: string, from: string, neededBy: string, isNeeded: (context: Context) => boolean][] = [
-  ['Ingress', '4.17', 'every cluster', () => true],
-  [
-    'CloudCredential',
-    '4.16',
-    'this platform',
-    ({ cluster: { platform } }) => !['none', 'baremetal'].includes(platform),
-  ],
-  ['CloudControllerManager', '4.16', 'this platform', needsCloudController],
-  ['baremetal', '4.16', 'this platform', ({ cluster }) => cluster.platform === 'baremetal'],
-  [
-    'OperatorLifecycleManager',
-    '4.15',
-    'marketplace',
-    (context) => startsEmpty(context) && hasCapability(context, 'marketplace'),
-  ],
-  ['OperatorLifecycleManager', '4.17', 'marketplace', (context) => hasCapability(context, 'marketplace')],
-  ['MachineAPI', '4.14', 'an IPI install', ({ cluster }) => cluster.method === 'ipi'],
+/** A capability that the installer requires in some configs. */
+interface Need {
+  name: string;
+  /** The first release that requires it. */
+  from: string;
+  neededBy: string;
+  isNeeded(this: void, context: Context): boolean;
+}
+
+const NEEDS: Need[] = [
+  { name: 'Ingress', from: '4.17', neededBy: 'every cluster', isNeeded: () => true },
+  {
+    name: 'CloudCredential',
+    from: '4.16',
+    neededBy: 'this platform',
+    isNeeded: ({ cluster: { platform } }) => !['none', 'baremetal'].includes(platform),
+  },
+  { name: 'CloudControllerManager', from: '4.16', neededBy: 'this platform', isNeeded: needsCloudController },
+  {
+    name: 'baremetal',
+    from: '4.16',
+    neededBy: 'this platform',
+    isNeeded: ({ cluster }) => cluster.platform === 'baremetal',
+  },
+  {
+    name: 'OperatorLifecycleManager',
+    from: '4.15',
+    neededBy: 'marketplace',
+    isNeeded: (context) => startsEmpty(context) && hasCapability(context, 'marketplace'),
+  },
+  {
+    name: 'OperatorLifecycleManager',
+    from: '4.17',
+    neededBy: 'marketplace',
+    isNeeded: (context) => hasCapability(context, 'marketplace'),
+  },
+  {
+    name: 'MachineAPI',
+    from: '4.14',
+    neededBy: 'an IPI install',
+    isNeeded: ({ cluster }) => cluster.method === 'ipi',
+  },
 ];
 
-function lacking(context: Context): typeof NEEDS {
+function unmetNeeds(context: Context): Need[] {
   return NEEDS.filter(
-    ([name, from, , isNeeded]) =>
-      holdsFor({ from }, context.cluster.openshiftVersion) !== 'no' &&
-      isNeeded(context) &&
-      !hasCapability(context, name),
+    ({ name, from, isNeeded }) =>
+      unlessBefore(from)(context) && isNeeded(context) && !hasCapability(context, name),
   );
 }
 
-/** Only the first is reported, and its fix adds them all. */
+/** Only the first missing capability is reported, and its fix adds them all. */
 const NEED_RULES = NEEDS.map((need): Rule => {
-  const [name, from, neededBy] = need;
+  const { name, from, neededBy } = need;
   return {
     code: 'capability-needed',
     source: `installer: ${name === 'MachineAPI' ? 'PlatformProvisionCheck' : 'ValidateInstallConfig'}`,
     releases: { from },
     when: (context) => context.cluster.platform !== 'unknown' && applyRules(NAME_RULES, context).length === 0,
     find(context) {
-      const all = lacking(context);
+      const unmet = unmetNeeds(context);
       const hint = name === 'MachineAPI' ? methodHint(context.settings, 'agent') : '';
       return (
-        all.includes(need) && {
+        unmet.includes(need) && {
           at: 'capabilities',
-          message: `The capabilities leave out ${name}, which ${neededBy} needs.${hint}`,
-          fix: step('Add to additionalEnabledCapabilities:', ...distinct(all.map(([each]) => `- ${each}`))),
+          message: `The capability ${name} is not enabled, but ${neededBy} needs it.${hint}`,
+          fix: step(
+            'Add to additionalEnabledCapabilities:',
+            ...distinct(unmet.map((each) => `- ${each.name}`)),
+          ),
         }
       );
     },

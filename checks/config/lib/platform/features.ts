@@ -49,7 +49,7 @@ const GATE_LIST_RULES: Rule[] = [
   {
     ...GATE_LIST,
     source: 'installer: ValidateFeatureSet',
-    fix: 'Set that, which rules out upgrades, or remove featureGates.',
+    fix: 'Remove featureGates, or set featureSet to CustomNoUpgrade. Such a cluster can never be upgraded.',
     dependsOn: [BAD_SET],
     find: eachList(
       'featureGates',
@@ -66,7 +66,7 @@ const GATE_LIST_RULES: Rule[] = [
   },
 ];
 
-interface Gated {
+interface GatedFields {
   gate: string;
   fields: string | string[];
   from: string;
@@ -74,7 +74,7 @@ interface Gated {
   upTo?: string;
   /** Default: the field is set. */
   isUsed?(this: void, value: unknown): boolean;
-  /** The least daring set that opens the gate. Default: TechPreviewNoUpgrade. */
+  /** The most stable feature set that enables the gate. Default: TechPreviewNoUpgrade. */
   set?: string;
 }
 
@@ -87,7 +87,7 @@ const CLUSTER_API = {
   set: 'DevPreviewNoUpgrade',
 };
 
-const GATED: Gated[] = [
+const GATED: GatedFields[] = [
   { gate: 'MultiDiskSetup', fields: ['controlPlane.diskSetup', 'compute[].diskSetup'], from: '4.20' },
   {
     gate: 'OnPremDNSRecords',
@@ -120,14 +120,13 @@ const GATED: Gated[] = [
   { gate: 'VSphereHostVMGroupZonal', fields: `${TOPOLOGY}.hostGroup`, from: '4.19', upTo: '4.21' },
 ];
 
-function gatedRule({ gate, fields, from, upTo, isUsed, set = 'TechPreviewNoUpgrade' }: Gated): Rule {
-  const isOpen = ({ install: { value: config } }: Context): boolean =>
+function gatedRule({ gate, fields, from, upTo, isUsed, set = 'TechPreviewNoUpgrade' }: GatedFields): Rule {
+  const isEnabled = ({ install: { value: config } }: Context): boolean =>
     [set, 'DevPreviewNoUpgrade'].includes(config.featureSet ?? '') ||
     (config.featureGates ?? []).some((each) => each?.replace(GATE_ON, '') === gate);
   const used = eachField(
     fields,
-    ({ value }) =>
-      (isUsed?.(value) ?? !isEmpty(value)) && `is behind the feature gate ${gate} in this release`,
+    ({ value }) => (isUsed?.(value) ?? !isEmpty(value)) && `needs the feature gate ${gate} in this release`,
   );
   return {
     code: 'gated',
@@ -138,9 +137,9 @@ function gatedRule({ gate, fields, from, upTo, isUsed, set = 'TechPreviewNoUpgra
     uncertainty: ({ cluster }) =>
       upTo !== undefined &&
       cluster.openshiftVersion === upTo &&
-      `A late update of ${upTo} may have opened the gate.`,
+      `A late update of ${upTo} may have enabled the gate by default.`,
     fix: step('Remove it or, for a cluster that will never be upgraded, write:', `featureSet: ${set}`),
-    find: (context) => !isOpen(context) && used(context),
+    find: (context) => !isEnabled(context) && used(context),
   };
 }
 

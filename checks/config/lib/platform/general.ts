@@ -1,8 +1,9 @@
 // The rules of config.platform for single fields of any platform, for mirrors and for `external`.
 import type { Cluster } from '../../../../src/built-in.js';
+import { parentPath } from '../../../../src/config/paths.js';
 import { methodHint, step } from '../../../shared/words.js';
 import { isAgent } from '../conditions.js';
-import { eachField, eachText, fieldsAt, oneOf, required } from '../finders.js';
+import { eachField, eachText, isMissing, oneOf, required, valueAt } from '../finders.js';
 import type { Rule } from '../rules.js';
 import { AGENT_LIMITS } from './agent-limits.js';
 
@@ -48,16 +49,16 @@ const TOP_LEVEL_RULES: Rule[] = [
       cluster.publish !== 'Mixed' &&
       install.value[STRATEGY] && {
         at: STRATEGY,
-        message: `${STRATEGY} needs "publish: Mixed", which is for azure.`,
+        message: `${STRATEGY} needs "publish: Mixed", which only azure supports.`,
       },
   },
   {
     ...PUBLISH,
-    fix: 'Under it, make one of apiserver and ingress Internal, and the other External.',
+    fix: 'Under operatorPublishingStrategy, set one of apiserver and ingress to Internal, and the other to External.',
     when: ({ cluster }) => cluster.publish === 'Mixed' && cluster.platform === 'azure',
     find(context) {
       const { apiserver, ingress } = context.install.value[STRATEGY] ?? {};
-      const message = `${STRATEGY} cannot make both Internal; "publish: Internal" does that.`;
+      const message = `${STRATEGY} cannot set both apiserver and ingress to Internal. Use "publish: Internal" for that.`;
       return [
         ...required(STRATEGY)(context),
         ...oneOf([`${STRATEGY}.apiserver`, `${STRATEGY}.ingress`], ['Internal', 'External'])(context),
@@ -80,9 +81,9 @@ const TOP_LEVEL_RULES: Rule[] = [
     when: (context) =>
       !isAgent(context) && context.cluster.singleNode && context.cluster.platform === 'external',
     find: (context) =>
-      required('bootstrapInPlace')(context).length > 0 && {
+      isMissing(context, 'bootstrapInPlace') && {
         at: 'controlPlane.replicas',
-        message: 'On external, a single control-plane machine needs bootstrapInPlace.',
+        message: 'On the platform external, a single control-plane machine needs bootstrapInPlace.',
         fix: `Add bootstrapInPlace with its installationDisk, or use 3.${methodHint(context.settings, 'agent')}`,
       },
   },
@@ -90,8 +91,8 @@ const TOP_LEVEL_RULES: Rule[] = [
     code: 'bad-value',
     source: 'installer: validateLoadBalancer',
     releases: { from: '4.13' },
-    fix: 'Write UserManaged if you run the balancer, or else remove loadBalancer.',
-    when: (context) => fieldsAt(context, 'platform.*.loadBalancer')[0]?.value !== undefined,
+    fix: 'Write UserManaged if you run your own load balancer, or else remove loadBalancer.',
+    when: (context) => valueAt(context, 'platform.*.loadBalancer') !== undefined,
     find: required('platform.*.loadBalancer.type'),
   },
   {
@@ -99,23 +100,22 @@ const TOP_LEVEL_RULES: Rule[] = [
     source: 'installer: ValidatePlatform',
     releases: { from: '4.21' },
     fix: step(
-      'Remove it or, if you run the balancer, write beside it:',
+      'Remove it or, if you run your own load balancer, write beside it:',
       'loadBalancer: { type: UserManaged }',
     ),
     find: eachText('platform.*.dnsRecordsType', (type, context) => {
-      const balancer =
-        fieldsAt(context, 'platform.*.loadBalancer.type')[0]?.value || 'OpenShiftManagedDefault';
+      const balancer = valueAt(context, 'platform.*.loadBalancer.type') || 'OpenShiftManagedDefault';
       return (
         type === 'External' &&
         balancer === 'OpenShiftManagedDefault' &&
-        'may be External only with a balancer of your own'
+        'may be External only with your own load balancer'
       );
     }),
   },
   {
     code: 'bad-value',
     source: 'openshift/api: DNSRecordsType',
-    survivable: 'The installer accepts it, and does not take it for External.',
+    survivable: 'The installer accepts it, but does not treat it as External.',
     find: oneOf('platform.*.dnsRecordsType', ['Internal', 'External']),
   },
 ];
@@ -124,7 +124,7 @@ const MIRROR_RULES: Rule[] = [
   {
     code: 'mirror',
     source: 'installer: validateNamedRepository',
-    fix: 'Put a source and its mirrors in one item, with one dash before the two.',
+    fix: 'Put a source and its mirrors in one item, with a dash only before the first of the two keys.',
     find: required(['imageDigestSources[].source', 'imageContentSources[].source']),
   },
   {
@@ -132,14 +132,13 @@ const MIRROR_RULES: Rule[] = [
     source: 'installer: validateImageDigestSources',
     releases: { from: '4.21' },
     fix: 'Add a mirror, or remove sourcePolicy.',
-    find: (context) =>
-      eachField(
-        'imageDigestSources[].sourcePolicy',
-        ({ path, value }) =>
-          Boolean(value) &&
-          required(path.replace(/\w+$/, 'mirrors'))(context).length > 0 &&
-          'needs a mirror in its item',
-      )(context),
+    find: eachField(
+      'imageDigestSources[].sourcePolicy',
+      ({ path, value }, context) =>
+        Boolean(value) &&
+        isMissing(context, `${parentPath(path)}.mirrors`) &&
+        'is set, but its item has no mirrors',
+    ),
   },
 ];
 
@@ -162,7 +161,8 @@ const EXTERNAL_RULES: Rule[] = [
     fix: 'Write External, or remove it.',
     find: eachText(
       CLOUD_CONTROLLER,
-      (type) => !['External', 'None'].includes(type) && 'is not External, so it counts as none',
+      (type) =>
+        !['External', 'None'].includes(type) && 'is not External, so the installer treats it as not set',
     ),
   },
 ];

@@ -59,7 +59,7 @@ const PLATFORM_RULES: Rule[] = [
   {
     code: 'too-many',
     source: IN_PLATFORM,
-    fix: 'Keep one, and name the others under failureDomains.',
+    fix: 'Keep one, and list the others under failureDomains.',
     find: atMost(`${ROOT}.prismElements`, 1),
   },
   {
@@ -69,7 +69,7 @@ const PLATFORM_RULES: Rule[] = [
     fix: 'Keep one, or install a later release.',
     find: atMost(`${ROOT}.subnetUUIDs`, 1),
   },
-  { code: 'too-many', source: IN_PLATFORM, fix: 'Remove the others.', find: atMost(SUBNETS, 32) },
+  { code: 'too-many', source: IN_PLATFORM, fix: 'Remove the extra entries.', find: atMost(SUBNETS, 32) },
   {
     code: 'missing',
     source: IN_PLATFORM,
@@ -109,8 +109,8 @@ const PLATFORM_RULES: Rule[] = [
 
 const IN_POOL = 'installer: nutanix MachinePool.ValidateConfig';
 
-/** Once its section is there, the field has no default. */
-function choice(sections: string[], field: string, choices: string[]): Rule {
+/** For a field that has no default: it is required wherever its section is written. */
+function requiredChoice(sections: string[], field: string, choices: string[]): Rule {
   return {
     code: 'bad-value',
     source: IN_POOL,
@@ -122,8 +122,8 @@ function choice(sections: string[], field: string, choices: string[]): Rule {
   };
 }
 
-/** A project or a GPU has the field that its type names. */
-function identifiers(context: Context): string[] {
+/** The type of a project or a GPU says which other field identifies it. These are the paths of those fields. */
+function identifierFields(context: Context): string[] {
   const fields: Record<string, string> = { name: 'name', Name: 'name', uuid: 'uuid', DeviceID: 'deviceID' };
   return fieldsAt(context, [...under(POOLS, 'project.type'), `${WORKERS}.gpus[].type`]).flatMap(
     ({ path, value }) =>
@@ -138,10 +138,10 @@ const DEVICE_RULES: Rule[] = [
     fix: 'Move it to the compute pool.',
     find: eachList(under(MASTERS, 'gpus', 'dataDisks'), ({ length }) => length > 0 && 'is for workers only'),
   },
-  choice([`${WORKERS}.gpus[]`], 'type', ['Name', 'DeviceID']),
-  choice([`${DISK}.deviceProperties`], 'deviceType', ['Disk', 'CDRom']),
-  choice([`${DISK}.deviceProperties`], 'adapterType', ['SCSI', 'IDE', 'PCI', 'SATA', 'SPAPR']),
-  choice([`${DISK}.storageConfig`], 'diskMode', ['Standard', 'Flash']),
+  requiredChoice([`${WORKERS}.gpus[]`], 'type', ['Name', 'DeviceID']),
+  requiredChoice([`${DISK}.deviceProperties`], 'deviceType', ['Disk', 'CDRom']),
+  requiredChoice([`${DISK}.deviceProperties`], 'adapterType', ['SCSI', 'IDE', 'PCI', 'SATA', 'SPAPR']),
+  requiredChoice([`${DISK}.storageConfig`], 'diskMode', ['Standard', 'Flash']),
   { code: 'missing', source: IN_POOL, fix: 'Add it.', find: required([`${DISK}.diskSize`]) },
   {
     code: 'bad-value',
@@ -149,7 +149,7 @@ const DEVICE_RULES: Rule[] = [
     fix: 'Give a unit, as in 100Gi.',
     find: eachField(
       `${DISK}.diskSize`,
-      ({ value }) => Number(value) < 2 ** 30 && 'is in bytes, and below 1Gi',
+      ({ value }) => Number(value) < 2 ** 30 && 'has no unit, so it is read as bytes, and is less than 1Gi',
     ),
   },
 ];
@@ -161,12 +161,12 @@ const POOL_RULES: Rule[] = [
     source: IN_POOL,
     find: oneOf(under(POOLS, 'bootType'), ['Legacy', 'UEFI', 'SecureBoot']),
   },
-  choice(under(POOLS, 'project'), 'type', ['name', 'uuid']),
+  requiredChoice(under(POOLS, 'project'), 'type', ['name', 'uuid']),
   {
     code: 'missing',
     source: IN_POOL,
     fix: 'Add it.',
-    find: (context) => required(identifiers(context))(context),
+    find: (context) => required(identifierFields(context))(context),
   },
   { code: 'unknown-name', source: IN_POOL, find: unknownFailureDomains(under(POOLS, 'failureDomains[]')) },
   ...onlyWhen(unlessBefore('4.17'), DEVICE_RULES),

@@ -1,8 +1,9 @@
 // The rules of config.platform for machine pools.
 import type { Cluster, Context } from '../../../../src/built-in.js';
+import { parentPath } from '../../../../src/config/paths.js';
 import { isBelow } from '../../../../src/config/releases.js';
 import { list } from '../../../shared/words.js';
-import { eachField, eachText, fieldsAt, oneOf, repeated, required } from '../finders.js';
+import { eachField, eachText, fieldsAt, isMissing, oneOf, repeated, required } from '../finders.js';
 import type { Rule, Violation } from '../rules.js';
 
 const ARCHITECTURES = ['amd64', 'arm64', 'ppc64le', 's390x'];
@@ -12,24 +13,26 @@ export function inPools(field: string): string[] {
   return ['controlPlane', 'arbiter', 'compute[]'].map((pool) => `${pool}.${field}`);
 }
 
-/** A wrong word is usually copied into every pool, and is still one mistake. */
+/** Like `oneOf`, with one finding for all pools: a wrong value is usually copied into each, and is still one mistake. */
 function poolsOneOf(field: string, choices: string[]): Rule['find'] {
   return (context) => {
     const [first, ...others] = oneOf(inPools(field), choices)(context);
-    const also =
-      others.length > 0
-        ? ` So must ${list(others.map(({ at }) => (typeof at === 'string' ? at : at.path)))}.`
-        : '';
-    return first && { ...first, message: first.message + also };
+    if (!first || others.length === 0) return first;
+    const paths = others.map(({ at }) => (typeof at === 'string' ? at : at.path));
+    return { ...first, message: `${first.message} The same applies to ${list(paths)}.` };
   };
 }
 
-/** A pool that names none gets the one that the installer was built to install. */
+/** A pool that names no architecture gets the one that the installer was built to install. */
 function defaultArchitecture({ releaseImage = '' }: Cluster): string {
   return /-(aarch64|ppc64le|s390x)$/.exec(releaseImage)?.[1]?.replace('aarch64', 'arm64') ?? 'amd64';
 }
 
-function mayMix({ platform, openshiftVersion = '4.21' }: Cluster, masters: string, workers: string): boolean {
+function allowsMixedArchitectures(
+  { platform, openshiftVersion = '4.21' }: Cluster,
+  masters: string,
+  workers: string,
+): boolean {
   if (platform !== 'baremetal') return MULTI_ARCHITECTURE.includes(platform);
   return masters === 'amd64' && workers === 'arm64' && !isBelow(openshiftVersion, '4.21');
 }
@@ -41,14 +44,14 @@ function mixedArchitectures({ cluster }: Context): Violation[] {
   return (compute.length > 0 ? compute : [{ architecture: undefined }]).flatMap(({ architecture }, index) => {
     const workers = architecture || defaultArchitecture(cluster);
     const areKnown = ARCHITECTURES.includes(masters) && ARCHITECTURES.includes(workers);
-    if (!areKnown || masters === workers || mayMix(cluster, masters, workers)) return [];
-    const guess =
+    if (!areKnown || masters === workers || allowsMixedArchitectures(cluster, masters, workers)) return [];
+    const note =
       architecture && controlPlane?.architecture
         ? ''
-        : " A pool that names no architecture gets the release's, which --release-image tells.";
+        : ' A pool that names no architecture gets that of the release image, which you can give with --release-image.';
     return {
       at: `compute[${index}].architecture`,
-      message: `On ${cluster.platform}, the installer refuses ${masters} masters with ${workers} workers.${guess}`,
+      message: `On ${cluster.platform}, the installer refuses ${masters} masters with ${workers} workers.${note}`,
       dependsOn: [{ check: 'config.fields' as const }],
     };
   });
@@ -75,14 +78,14 @@ const DISK_SECTIONS = new Map([
   ['user-defined', 'userDefined'],
 ]);
 
-function diskTypeFault(path: string, type: string, context: Context): string | undefined {
+function diskTypeProblem(path: string, type: string, context: Context): string | undefined {
   const [, pool, index] = /^(.*)\.diskSetup\[(\d+)\]/.exec(path) ?? [];
   const section = DISK_SECTIONS.get(type);
   if (!section) return undefined;
   if (type === 'etcd' && pool !== 'controlPlane') return 'may be etcd only in controlPlane';
   const first = fieldsAt(context, `${pool}.diskSetup[].type`).findIndex(({ value }) => value === type);
   if (type !== 'user-defined' && first !== Number(index)) return `may be ${type} only once in a pool`;
-  const lacksSection = required(path.replace(/type$/, section))(context).length > 0;
+  const lacksSection = isMissing(context, `${parentPath(path)}.${section}`);
   return lacksSection ? `is ${type}, which needs the section ${section} beside it` : undefined;
 }
 
@@ -102,7 +105,7 @@ export const POOL_RULES: Rule[] = [
   {
     code: 'architecture',
     source: 'installer: validateCompute',
-    fix: 'Write the same architecture in every pool, also in one with no replicas.',
+    fix: 'Write the same architecture in every pool, even in a pool with no replicas.',
     when: ({ cluster }) => cluster.platform !== 'unknown',
     find: mixedArchitectures,
   },
@@ -112,8 +115,9 @@ export const POOL_RULES: Rule[] = [
     fix: 'Remove that section from the pool.',
     when: ({ cluster }) => cluster.platform !== 'unknown',
     find: eachField(inPools('platform'), ({ value }, { cluster: { platform, config } }) => {
-      const own = [...Object.keys(config.platform ?? {}), platform === 'powervc' && 'openstack'];
-      const foreign = Object.keys(value ?? {}).find((name) => !own.includes(name));
+      const allowed = Object.keys(config.platform ?? {});
+      if (platform === 'powervc') allowed.push('openstack');
+      const foreign = Object.keys(value ?? {}).find((name) => !allowed.includes(name));
       return foreign && `has a section for ${foreign}, but the cluster's platform is ${platform}`;
     }),
   },
@@ -121,7 +125,7 @@ export const POOL_RULES: Rule[] = [
     ...DISK,
     find: eachField(
       inPools('diskSetup[].type'),
-      ({ path, value }, context) => typeof value === 'string' && diskTypeFault(path, value, context),
+      ({ path, value }, context) => typeof value === 'string' && diskTypeProblem(path, value, context),
     ),
   },
   {
@@ -129,7 +133,7 @@ export const POOL_RULES: Rule[] = [
     fix: 'Shorten it.',
     find: eachText(
       inPools('diskSetup[].userDefined.platformDiskID'),
-      (id) => id.length > 12 && 'may have at most 12 characters',
+      (id) => id.length > 12 && 'is longer than 12 characters',
     ),
   },
 ];

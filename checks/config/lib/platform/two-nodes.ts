@@ -10,81 +10,81 @@ const FENCING = 'controlPlane.fencing';
 const CREDENTIAL = `${FENCING}.credentials[]`;
 const releases = { from: '4.19' };
 
-/** Judges a section that is present. config.machines speaks first when the number of masters cannot work. */
-function section(path: string, judge: (cluster: Cluster) => Maybe<string>): Rule['find'] {
+/** Tests a section if it is written. When the number of masters is wrong, config.machines reports that instead. */
+function ifPresent(path: string, test: (cluster: Cluster) => Maybe<string>): Rule['find'] {
   return eachField(path, ({ value, subject }, { cluster }) => {
-    const complaint = value !== undefined && judge(cluster);
+    const problem = value !== undefined && test(cluster);
     const dependsOn = [{ check: 'config.machines' as const, target: 'controlPlane.replicas' }];
-    return complaint && { message: `${subject} ${complaint}.`, dependsOn };
+    return problem && { message: `${subject} ${problem}.`, dependsOn };
   });
 }
 
 function wrongPlatform({ platform }: Cluster): Maybe<string> {
-  return !PLATFORMS.includes(platform) && `works on baremetal, none and external, and not on ${platform}`;
+  return !PLATFORMS.includes(platform) && `works only on baremetal, none and external, not on ${platform}`;
 }
 
-const ARBITER = { code: 'arbiter', source: 'installer: validateArbiter', releases };
+const ARBITER_RULE = { code: 'arbiter', source: 'installer: validateArbiter', releases };
 const ARBITER_RULES: Rule[] = [
-  { ...ARBITER, fix: 'Remove it, and use three masters.', find: section('arbiter', wrongPlatform) },
+  { ...ARBITER_RULE, fix: 'Remove it, and use three masters.', find: ifPresent('arbiter', wrongPlatform) },
   {
-    ...ARBITER,
+    ...ARBITER_RULE,
     ...inPastReleases({ from: '4.19', upTo: '4.21' }),
     fix: 'Use the platform baremetal, or three masters.',
-    find: section(
+    find: ifPresent(
       'arbiter',
       ({ platform }) => platform !== 'baremetal' && 'works only on baremetal in this release',
     ),
   },
   {
-    ...ARBITER,
+    ...ARBITER_RULE,
     fix: 'Use two masters, or remove the arbiter.',
-    find: section('arbiter', ({ replicas }) => replicas.controlPlane < 2 && 'needs at least two masters'),
+    find: ifPresent('arbiter', ({ replicas }) => replicas.controlPlane < 2 && 'needs at least two masters'),
   },
   {
-    ...ARBITER,
+    ...ARBITER_RULE,
     fix: 'Write "replicas: 1" under arbiter, or remove it.',
-    find: section('arbiter', ({ config }) => (config.arbiter?.replicas ?? 0) < 1 && 'has no replicas'),
+    find: ifPresent('arbiter', ({ config }) => (config.arbiter?.replicas ?? 0) < 1 && 'has no replicas'),
   },
   {
-    ...ARBITER,
+    ...ARBITER_RULE,
     source: 'installer: validateTNAConfiguration',
     releases: { from: '4.22' },
     fix: 'Write "replicas: 1" under arbiter.',
     when: ({ cluster }) => cluster.method === 'agent' && cluster.replicas.controlPlane === 2,
-    find: section(
+    find: ifPresent(
       'arbiter',
       ({ config }) => config.arbiter?.replicas !== 1 && 'must be one machine in an agent install',
     ),
   },
 ];
 
-const FENCE = {
+const FENCING_RULE = {
   code: 'fencing',
   source: 'installer: validateFencingCredentialsAndPlatform',
   releases,
   restsOn: ['controlPlane.replicas'],
 };
 const FENCING_RULES: Rule[] = [
-  { ...FENCE, fix: 'Remove it, and use three masters.', find: section(FENCING, wrongPlatform) },
+  { ...FENCING_RULE, fix: 'Remove it, and use three masters.', find: ifPresent(FENCING, wrongPlatform) },
   {
-    ...FENCE,
+    ...FENCING_RULE,
     source: 'installer: validateCredentialsNumber',
     fix: 'Remove it, or use two masters.',
     when: ({ cluster: { config } }) =>
       !config.arbiter?.replicas && Boolean(config.controlPlane?.fencing?.credentials?.length),
-    find: section(
+    find: ifPresent(
       FENCING,
-      ({ replicas }) => replicas.controlPlane !== 2 && 'is only for a control plane of two',
+      ({ replicas }) => replicas.controlPlane !== 2 && 'is only for a control plane of two machines',
     ),
   },
   {
-    ...FENCE,
+    ...FENCING_RULE,
     source: 'installer: validateControlPlaneConfiguration',
     ...inPastReleases({ from: '4.19', upTo: '4.21' }),
     uncertainty: ({ cluster }) =>
       cluster.openshiftVersion === '4.21' && 'A late update of 4.21 may allow it.',
     fix: 'Use an arbiter, or release 4.22.',
-    find: section(
+    find: ifPresent(
       FENCING,
       ({ method, config }) =>
         method === 'agent' && !config.arbiter && 'is not enough for the agent installer of this release',
@@ -92,39 +92,35 @@ const FENCING_RULES: Rule[] = [
   },
 ];
 
-/** Later installers take a MAC address in place of the name. */
+/** Installers after 4.22 accept a MAC address in place of hostName. */
 function credentialFields({ cluster: { openshiftVersion = '4.22' } }: Context): string[] {
-  const keys = [
-    'username',
-    'password',
-    'address',
-    ...(isBelow('4.22', openshiftVersion) ? [] : ['hostName']),
-  ];
+  const keys = ['username', 'password', 'address'];
+  if (!isBelow('4.22', openshiftVersion)) keys.push('hostName');
   return keys.map((key) => `${CREDENTIAL}.${key}`);
 }
 
+/** The address must mention redfish, and have either a scheme with http or redfish in it, or a port. */
+function isRedfishUrl(address: string): boolean {
+  const hasKnownScheme = /^[\w+.-]*(http|redfish)[\w+.-]*:/i.test(address);
+  const hasPort = /^[\w+.-]+:\/\/[^/]*:\d/.test(address);
+  return address.includes('redfish') && (hasKnownScheme || hasPort);
+}
+
 const CREDENTIAL_RULES: Rule[] = [
-  { ...FENCE, fix: 'Add it.', find: (context) => required(credentialFields(context))(context) },
-  { ...FENCE, fix: 'Give each master its own.', find: repeated(`${CREDENTIAL}.hostName`) },
-  { ...FENCE, fix: 'Give each master its own.', find: repeated(`${CREDENTIAL}.address`) },
+  { ...FENCING_RULE, fix: 'Add it.', find: (context) => required(credentialFields(context))(context) },
+  { ...FENCING_RULE, fix: 'Give each master its own hostName.', find: repeated(`${CREDENTIAL}.hostName`) },
+  { ...FENCING_RULE, fix: 'Give each master its own address.', find: repeated(`${CREDENTIAL}.address`) },
   {
-    ...FENCE,
+    ...FENCING_RULE,
     releases: { from: '4.20' },
     find: oneOf(`${CREDENTIAL}.certificateVerification`, ['Enabled', 'Disabled']),
   },
   {
-    ...FENCE,
+    ...FENCING_RULE,
     source: 'installer: validateFencingCredentialAddress',
     releases: { from: '4.22' },
     fix: 'Write it as redfish+https://HOST/redfish/v1/Systems/ID.',
-    find: eachText(
-      `${CREDENTIAL}.address`,
-      (address) =>
-        !(
-          address.includes('redfish') &&
-          /^[\w+.-]*(http|redfish)[\w+.-]*:|^[\w+.-]+:\/\/[^/]*:\d/i.test(address)
-        ) && 'must be a Redfish URL',
-    ),
+    find: eachText(`${CREDENTIAL}.address`, (address) => !isRedfishUrl(address) && 'must be a Redfish URL'),
   },
 ];
 
@@ -133,9 +129,9 @@ export const TWO_NODE_RULES: Rule[] = [
   ...FENCING_RULES,
   ...CREDENTIAL_RULES,
   {
-    ...FENCE,
+    ...FENCING_RULE,
     source: 'installer: validateCompute',
     fix: 'Remove it.',
-    find: section('compute[].fencing', () => 'belongs only in controlPlane'),
+    find: ifPresent('compute[].fencing', () => 'belongs only in controlPlane'),
   },
 ];

@@ -7,15 +7,18 @@ export function isHostOrAddress(text: string): boolean {
   return canonicalAddress(text) !== undefined || isSubdomain(text);
 }
 
-/** Names of failure domains that the config does not define. */
+/** Finds the names of failure domains that the config does not define. */
 export function unknownFailureDomains(patterns: Patterns): Finder {
   return (context) => {
     const names = fieldsAt(context, 'platform.*.failureDomains[].name').map(({ value }) => value);
     const known = new Set(names);
-    // A domain that lacks its name, or has another's, may be the one meant.
+    // A failure domain with a missing or repeated name may be the one that was meant.
     if (known.size < names.length || names.some(isEmpty)) return [];
     const restsOn = [`platform.${context.cluster.platform}.failureDomains`];
-    const fix = names.length > 0 ? `Use one of ${names.join(', ')}.` : 'Define it, or remove this.';
+    const fix =
+      names.length > 0
+        ? `Use one of ${names.join(', ')}.`
+        : 'Define that failure domain, or remove this name.';
     return eachField(
       patterns,
       ({ subject, value }) =>

@@ -35,19 +35,20 @@ function poolSizes({ config, method }: Cluster): PoolSize[] {
     });
 }
 
-/** 16000 for 16 GB is near enough. A little less is unsupported but installs; half does not. */
-function shortfalls(cluster: Cluster): Violation[] {
+/** 16000 MiB is close enough to 16 GB. A machine that is a little smaller is unsupported but installs; half the size does not. */
+function belowMinimum(cluster: Cluster): Violation[] {
   return poolSizes(cluster).flatMap((size) =>
     MEASURES.flatMap((measure) => {
-      const [given, minimum] = [size[measure], MINIMUM_SIZES[size.role][measure]];
+      const given = size[measure];
+      const minimum = MINIMUM_SIZES[size.role][measure];
       if (!given || given >= minimum * 0.95) return [];
       const isFatal = measure === 'disk' ? given < 25 : given <= minimum / 2;
       return {
         at: size.at,
-        message: `A ${size.role} needs ${minimum} ${UNITS[measure]}, and gets ${given}.`,
+        message: `A ${size.role} needs ${minimum} ${UNITS[measure]}, but the config gives it ${given}.`,
         survivable: isFatal
           ? undefined
-          : 'It usually installs, but the cluster is short of room and is not supported.',
+          : 'It usually installs, but the cluster has too few resources and is not supported.',
       };
     }),
   );
@@ -57,8 +58,8 @@ export const SIZE_RULES: Rule[] = [
   {
     code: 'too-small',
     source: 'docs: Minimum resource requirements for cluster installation',
-    fix: 'Raise it.',
-    find: ({ cluster }) => shortfalls(cluster),
+    fix: 'Increase it to at least the minimum.',
+    find: ({ cluster }) => belowMinimum(cluster),
   },
   {
     code: 'cores',

@@ -9,26 +9,26 @@ const ROOT = 'platform.vsphere';
 const SERVERS = [`${ROOT}.vcenters[].server`, `${ROOT}.vCenter`];
 const MAX_NAMESERVERS = 3;
 
-/** The fields that the installer needs, in whichever layout the config has. */
+/** The fields that the installer needs, in whichever layout the config has: vcenters and failureDomains, or the deprecated flat fields. */
 export function installerFields({ config, method }: Cluster): Record<'login' | 'domains' | 'flat', string[]> {
   const { vcenters = [], failureDomains = [], vCenter, cluster, network } = config.platform?.vsphere ?? {};
   const isFlat = vcenters.length === 0;
   // Machines that the user creates from the flat layout may do without a cluster and a network.
-  const isPlaced = method === 'ipi' || !vCenter || Boolean(cluster || network);
+  const needsPlacement = method === 'ipi' || !vCenter || Boolean(cluster || network);
   const hasOwnDatacenters =
     failureDomains.length > 0 && failureDomains.every(({ topology }) => topology?.datacenter);
   const login = isFlat
     ? ['vCenter', 'username', 'password', ...(hasOwnDatacenters ? [] : ['datacenter'])]
     : under('vcenters[]', 'server', 'user', 'password', 'datacenters');
   const domainFields = [
-    // Beside the flat login, a failure domain inherits these two.
+    // With the deprecated flat login fields, a failure domain inherits these two.
     ...(isFlat ? [] : ['server', 'topology.datacenter']),
     ...['name', 'region', 'zone', 'topology.datastore'],
-    ...(isPlaced ? ['topology.computeCluster', 'topology.networks'] : []),
+    ...(needsPlacement ? ['topology.computeCluster', 'topology.networks'] : []),
   ];
   const flat = [
     'defaultDatastore',
-    ...(isPlaced ? ['cluster'] : []),
+    ...(needsPlacement ? ['cluster'] : []),
     ...(method === 'ipi' ? ['network'] : []),
   ];
   return {
@@ -69,19 +69,19 @@ export const VSPHERE_FIELD_RULES: Rule[] = [
   {
     code: 'bad-value',
     source: 'installer: validateFailureDomains',
-    fix: 'Spell the two alike.',
+    fix: 'Spell the server the same way in both places.',
     find: eachText(
       `${ROOT}.failureDomains[].server`,
       (server, context) =>
         isUnlisted(server, context) && {
-          message: "A failure domain's server must be one of those under vcenters.",
+          message: "A failure domain's server must be one of the servers under vcenters.",
         },
     ),
   },
   {
     code: 'bad-value',
     source: 'installer: validateHostNetworking',
-    fix: 'Add it.',
+    fix: 'Add the prefix length.',
     find: eachList(
       `${ROOT}.hosts[].networkDevice.ipAddrs`,
       (addresses) =>
@@ -93,11 +93,11 @@ export const VSPHERE_FIELD_RULES: Rule[] = [
   {
     code: 'bad-value',
     source: 'installer: validateHostNetworking',
-    fix: 'Remove the others.',
+    fix: 'Remove the extra entries.',
     find: eachList(
       `${ROOT}.hosts[].networkDevice.nameservers`,
       ({ length }) =>
-        length > MAX_NAMESERVERS && { message: `A host may have at most ${MAX_NAMESERVERS} nameservers.` },
+        length > MAX_NAMESERVERS && { message: `A host may have at most ${MAX_NAMESERVERS} DNS servers.` },
     ),
   },
 ];

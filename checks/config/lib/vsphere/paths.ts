@@ -4,31 +4,35 @@ import { LEGACY_DOMAIN } from '../../../../src/cluster/vsphere.js';
 import { unlessBefore } from '../conditions.js';
 import type { Rule, Violation } from '../rules.js';
 
-/** Each pattern's first group is the datacenter. */
+/** The form of each field's path, below its datacenter. */
 const FORMS = [
-  ['computeCluster', /^\/(.*?)\/host\//, 'host/CLUSTER'],
-  ['datastore', /^\/(.*?)\/datastore\//, 'datastore/DATASTORE'],
-  ['folder', /^\/(.*?)\/vm\//, 'vm/FOLDER'],
-  ['resourcePool', /^\/(.*?)\/host\/(.*?)\//, 'host/CLUSTER/Resources/POOL'],
+  { field: 'computeCluster', form: 'host/CLUSTER', pattern: /^\/(?<datacenter>.*?)\/host\// },
+  { field: 'datastore', form: 'datastore/DATASTORE', pattern: /^\/(?<datacenter>.*?)\/datastore\// },
+  { field: 'folder', form: 'vm/FOLDER', pattern: /^\/(?<datacenter>.*?)\/vm\// },
+  {
+    field: 'resourcePool',
+    form: 'host/CLUSTER/Resources/POOL',
+    pattern: /^\/(?<datacenter>.*?)\/host\/(?<cluster>.*?)\//,
+  },
 ] as const;
 
 interface WrittenPath {
-  field: (typeof FORMS)[number][0];
+  field: (typeof FORMS)[number]['field'];
   form: string;
   path: string;
   at: Location;
-  /** Null when the path lacks its form. */
-  parts: string[] | null;
+  /** Undefined when the path does not have its form. */
+  parts?: { datacenter?: string; cluster?: string };
 }
 
-/** The installer makes a path of a bare name, unless it is a resource pool's. */
+/** Bare names are left out, since the installer expands them to paths. It does not do so for a resource pool. */
 function writtenPaths({ install }: Context, domain: FailureDomain): WrittenPath[] {
   const flatPool = domain.name === LEGACY_DOMAIN ? install.value.platform?.vsphere?.resourcePool : undefined;
-  return FORMS.flatMap(([field, pattern, form]) => {
+  return FORMS.flatMap(({ field, pattern, form }) => {
     const named = domain[field];
     if (!named || (field !== 'resourcePool' && !named.name.startsWith('/'))) return [];
     const path = (field === 'resourcePool' && flatPool) || named.name;
-    return { field, form, path, at: named.location, parts: pattern.exec(path) };
+    return { field, form, path, at: named.location, parts: pattern.exec(path)?.groups };
   });
 }
 
@@ -42,26 +46,31 @@ function malformed(context: Context, domain: FailureDomain): Violation[] {
     }));
 }
 
-/** The installer only looks for one text in the other, and which in which depends on the field. */
+/** The installer only tests for a substring: the datacenter's name in the path, or the reverse, depending on the field. */
 function outsideDatacenter(context: Context, domain: FailureDomain): Violation[] {
   const { name, location } = domain.datacenter;
-  const strays = writtenPaths(context, domain).filter(({ field, path, parts }) => {
+  const outside = writtenPaths(context, domain).filter(({ field, path, parts }) => {
     if (!parts) return false;
     return field === 'datastore' || field === 'folder'
       ? !path.includes(name)
-      : !name.includes(parts[1] ?? '');
+      : !name.includes(parts.datacenter ?? '');
   });
-  if (strays.length < 2)
-    return strays.map(({ at }) => ({ at, message: `${at.path} is not in the datacenter ${name}.` }));
-  const paths = strays.map(({ path }) => path).join(', ');
-  return [{ at: location, message: `The datacenter is ${name}, but these lie in another: ${paths}.` }];
+  if (outside.length < 2)
+    return outside.map(({ at }) => ({ at, message: `${at.path} is not in the datacenter ${name}.` }));
+  const paths = outside.map(({ path }) => path).join(', ');
+  return [
+    {
+      at: location,
+      message: `The datacenter is ${name}, but these paths are in another datacenter: ${paths}.`,
+    },
+  ];
 }
 
 function outsideCluster(context: Context, domain: FailureDomain): Violation[] {
   const cluster = domain.computeCluster?.name;
   if (!cluster?.includes('/host/')) return [];
   return writtenPaths(context, domain)
-    .filter(({ field, parts }) => field === 'resourcePool' && parts && !cluster.includes(parts[2] ?? ''))
+    .filter(({ field, parts }) => field === 'resourcePool' && parts && !cluster.includes(parts.cluster ?? ''))
     .map(({ at }) => ({
       at,
       message: `${at.path} is not in the cluster ${cluster}.`,
@@ -72,26 +81,26 @@ function outsideCluster(context: Context, domain: FailureDomain): Violation[] {
 function unlistedDatacenter({ install }: Context, { server, datacenter }: FailureDomain): Violation[] {
   const vcenter = install.value.platform?.vsphere?.vcenters?.find((each) => each?.server === server);
   if (!vcenter?.datacenters?.length || vcenter.datacenters.includes(datacenter.name)) return [];
-  const message = `The datacenter ${datacenter.name} is not among the datacenters of ${server}.`;
+  const message = `The datacenter ${datacenter.name} is not listed under the datacenters of ${server}.`;
   return [{ at: datacenter.location, message }];
 }
 
-function pathRule(code: string, judge: (context: Context, domain: FailureDomain) => Violation[]): Rule {
+function pathRule(code: string, find: (context: Context, domain: FailureDomain) => Violation[]): Rule {
   return {
     code,
     source: 'installer: vsphere validateFailureDomains',
     when: unlessBefore('4.13'),
-    find: (context) => context.cluster.failureDomains.flatMap((domain) => judge(context, domain)),
+    find: (context) => context.cluster.failureDomains.flatMap((domain) => find(context, domain)),
   };
 }
 
 export const PATH_RULES: Rule[] = [
   pathRule('bad-path', malformed),
-  { ...pathRule('bad-path', outsideDatacenter), fix: 'Spell the datacenter alike in each.' },
+  { ...pathRule('bad-path', outsideDatacenter), fix: 'Spell the datacenter the same way in every path.' },
   pathRule('bad-path', outsideCluster),
   {
     ...pathRule('unknown-name', unlistedDatacenter),
     releases: { from: '4.22' },
-    fix: "Add it to that vCenter's datacenters, or spell the two alike.",
+    fix: "Add it to that vCenter's datacenters, or spell it the same way in both places.",
   },
 ];

@@ -1,4 +1,4 @@
-// The rules of config.platform for platform.vsphere. Those for its required fields are in vsphere-fields.ts.
+// The rules of config.platform for platform.vsphere. The rules for its required fields are in fields.ts.
 import type { Context } from '../../../../src/built-in.js';
 import { itemsAt } from '../../../../src/config/paths.js';
 import { canonicalAddress, parseRange } from '../../../../src/util/addresses.js';
@@ -41,32 +41,34 @@ function domainsOf(context: Context): [Domain, path: string][] {
   return itemsAt(sectionOf(context).failureDomains, `${ROOT}.failureDomains`);
 }
 
-/** Under the agent method, the installer does not judge the domain that it makes of the flat fields. */
-function areDomainsJudged(context: Context): boolean {
+/** Under the agent method, the installer does not check the failure domain that it builds from the flat fields. */
+function areDomainsChecked(context: Context): boolean {
   return isNotAgent(context) || (domainsOf(context).length > 0 && unlessBefore('4.15')(context));
 }
 
 function sharedZones(context: Context): Violation[] {
-  const zoned = domainsOf(context).filter(([{ region, zone }]) => region && zone);
-  return [...groupBy(zoned, ([{ zone = '' }]) => zone).values()].flatMap(([[first, firstPath], ...others]) =>
+  const zoned = domainsOf(context)
+    .map(([{ region, zone = '' }, path]) => ({ region, zone, path }))
+    .filter(({ region, zone }) => region && zone);
+  return [...groupBy(zoned, ({ zone }) => zone).values()].flatMap(([first, ...others]) =>
     others
-      .filter(([{ region }]) => region === first.region)
-      .map(([, path]) => ({
+      .filter(({ region }) => region === first.region)
+      .map(({ path }) => ({
         at: `${path}.zone`,
-        message: `${path} has the same region and zone as ${firstPath}.`,
+        message: `${path} has the same region and zone as ${first.path}.`,
       })),
   );
 }
 
-function zoneKinds(context: Context): Violation[] {
+function zoneTypeConflicts(context: Context): Violation[] {
   return domainsOf(context).flatMap(([{ regionType, zoneType, topology }, path]) => {
-    const found = (field: string, complaint: string): Violation => ({
+    const found = (field: string, problem: string): Violation => ({
       at: `${path}.${field}`,
-      message: `${path}.${field} ${complaint}.`,
+      message: `${path}.${field} ${problem}.`,
     });
     if (regionType === 'HostGroup') return found('regionType', 'cannot be HostGroup');
-    if (zoneType && !regionType) return found('regionType', 'is required beside zoneType');
-    if (regionType && !zoneType) return found('zoneType', 'is required beside regionType');
+    if (zoneType && !regionType) return found('regionType', 'is required when zoneType is set');
+    if (regionType && !zoneType) return found('zoneType', 'is required when regionType is set');
     if (regionType === 'ComputeCluster' && zoneType !== 'HostGroup')
       return found('zoneType', 'must be HostGroup when the region is a cluster');
     if (zoneType === 'HostGroup' && !topology?.hostGroup)
@@ -97,13 +99,13 @@ const DOMAIN_RULES: Rule[] = [
     source: IN_DOMAINS,
     when: unlessBefore('4.19'),
     fix: 'Leave out regionType and zoneType. For host groups, set them to ComputeCluster and HostGroup, and name topology.hostGroup.',
-    find: zoneKinds,
+    find: zoneTypeConflicts,
   },
   {
     code: 'too-many',
     source: IN_DOMAINS,
     when: unlessBefore('4.16'),
-    fix: 'Remove the others.',
+    fix: 'Remove the extra entries.',
     find: atMost(under(`${DOMAIN}.topology`, 'networks', 'tagIDs'), 10),
   },
   {
@@ -122,7 +124,7 @@ const DOMAIN_RULES: Rule[] = [
     releases: { from: '4.21' },
     fix: 'Keep one of them.',
     when: (context) => domainsOf(context).some(([{ topology }]) => topology?.template),
-    find: eachText(`${ROOT}.clusterOSImage`, () => "cannot be set beside a failure domain's template"),
+    find: eachText(`${ROOT}.clusterOSImage`, () => 'cannot be set when a failure domain has a template'),
   },
 ];
 
@@ -189,7 +191,7 @@ const NODE_NETWORK_RULES: Rule[] = [
   {
     code: 'unknown-name',
     source: 'installer: vsphere validateNodeNetworking',
-    fix: 'Spell it as topology.networks does.',
+    fix: 'Spell it as in topology.networks.',
     find: eachText(
       under(NODE_NETWORKS, 'network'),
       (name, context) => !isDomainNetwork(name, context) && 'is not a network of any failure domain',
@@ -233,7 +235,7 @@ const RULES: Rule[] = [
     source: 'installer: vsphere validateDiskType',
     find: oneOf(`${ROOT}.diskType`, ['thin', 'thick', 'eagerZeroedThick']),
   },
-  ...onlyWhen(areDomainsJudged, DOMAIN_RULES),
+  ...onlyWhen(areDomainsChecked, DOMAIN_RULES),
   ...onlyWhen((context) => isNotAgent(context) && unlessBefore('4.14')(context), HOST_RULES),
   ...onlyWhen(unlessBefore('4.18'), NODE_NETWORK_RULES),
   ...VSPHERE_POOL_RULES,

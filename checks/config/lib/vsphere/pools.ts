@@ -1,4 +1,4 @@
-// The rules of config.platform for a machine pool's vsphere section, which hold under every method.
+// The rules of config.platform for a machine pool's vsphere section, which apply under every install method.
 import type { Context } from '../../../../src/built-in.js';
 import { itemsAt } from '../../../../src/config/paths.js';
 import { isSubdomain } from '../../../../src/util/names.js';
@@ -16,12 +16,13 @@ const MAX_DISK_GIB = 16384;
 const source = 'installer: vsphere ValidateMachinePool';
 
 /** Here the installer fills in its own defaults, whatever defaultMachinePlatform says. */
-function unevenCores(context: Context): Maybe<Violation>[] {
+function cpusNotMultipleOfCores(context: Context): Maybe<Violation>[] {
   const { value } = context.install;
   return [[value.controlPlane, 'controlPlane'] as const, ...itemsAt(value.compute, 'compute')].map(
     ([pool, path]) => {
       const written = pool?.platform?.vsphere ?? {};
-      const [cpus, cores] = [written.cpus || DEFAULT_CORES, written.coresPerSocket || DEFAULT_CORES];
+      const cpus = written.cpus || DEFAULT_CORES;
+      const cores = written.coresPerSocket || DEFAULT_CORES;
       return (
         cpus % cores !== 0 && {
           restsOn: under(`${path}.platform.vsphere`, 'cpus', 'coresPerSocket'),
@@ -35,7 +36,7 @@ function unevenCores(context: Context): Maybe<Violation>[] {
 }
 
 const DISK_RULES: Rule[] = [
-  { code: 'too-many', source, fix: 'Remove the others.', find: atMost(under(POOLS, 'dataDisks'), 29) },
+  { code: 'too-many', source, fix: 'Remove the extra entries.', find: atMost(under(POOLS, 'dataDisks'), 29) },
   { code: 'missing', source, fix: 'Add it.', find: required(under(DISKS, 'name', 'sizeGiB')) },
   {
     code: 'bad-value',
@@ -61,7 +62,7 @@ const DISK_RULES: Rule[] = [
 ];
 
 export const VSPHERE_POOL_RULES: Rule[] = [
-  { code: 'cores', source, fix: 'Set both in this pool.', find: unevenCores },
+  { code: 'cores', source, fix: 'Set both in this pool.', find: cpusNotMultipleOfCores },
   {
     code: 'unknown-name',
     source,
