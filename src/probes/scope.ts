@@ -1,17 +1,17 @@
 import { setMaxListeners } from 'node:events';
 import { performance } from 'node:perf_hooks';
 
-/** Milliseconds, or the short wait for where silence is the expected answer. */
+/** Milliseconds, or `brief`: the short wait for a probe that expects silence. */
 export type Wait = number | 'brief';
 
-/** A server that asks a directory can be slow, and a login cannot be sent twice. */
+/** A login gets more time: a server that asks a directory such as LDAP can be slow, and a login is never sent twice. */
 export const TIMEOUTS_PER_LOGIN = 3;
 
 const LEAST_BRIEF_MS = 1000;
 const BRIEF_SHARE_OF_TIMEOUT = 1 / 5;
-/** A TLS 1.2 handshake takes two, and a lost packet one more. */
+/** A TLS 1.2 handshake takes two round trips, and a lost packet one more. */
 const BRIEF_ROUND_TRIPS = 3;
-/** Time is counted in slices, so that a stall of our own, such as loading the roots, uses up one at most. */
+/** Time is counted in slices, so that a stall of our own, such as loading the root CAs, uses up one slice at most. */
 const SLICES = 10;
 
 /** The lifetime of one round of probes: its timeout, and everything that must end with it. */
@@ -28,14 +28,14 @@ export class Scope {
     return this.#roundTripMs ?? 0;
   }
 
-  /** A share of the timeout, and more for distance. Until anything has answered, the site may be far. */
+  /** A share of the timeout, plus a few round trips. Until something has answered, the site is assumed to be far away. */
   get briefMs(): number {
     const share = Math.max(LEAST_BRIEF_MS, this.timeoutMs * BRIEF_SHARE_OF_TIMEOUT);
     const distance = this.#roundTripMs === undefined ? share : BRIEF_ROUND_TRIPS * this.#roundTripMs;
     return Math.min(this.timeoutMs, share + distance);
   }
 
-  /** Call the result when the reply comes. Only idle time counts, so that our own work is not distance. */
+  /** Call the returned function when the reply comes. Only idle time counts, so that our own work is not taken for latency. */
   startRoundTrip(): () => void {
     const start = performance.eventLoopUtilization();
     return () => {
@@ -62,7 +62,9 @@ export class Scope {
     const limit = (): number => (wait === 'brief' ? this.briefMs : wait);
     const sliceMs = Math.max(1, limit() / SLICES);
     let slices = 0;
-    const timer = setInterval(() => ++slices >= Math.round(limit() / sliceMs) && expire(), sliceMs);
+    const timer = setInterval(() => {
+      if (++slices >= Math.round(limit() / sliceMs)) expire();
+    }, sliceMs);
     const forget = this.onEnd(expire);
     try {
       return await Promise.race([work(finished.signal), expired]);
@@ -72,6 +74,15 @@ export class Scope {
       // A reason of our own spares building a DOMException for each of thousands of probes.
       finished.abort('finished');
     }
+  }
+
+  /** Resolves after `ms`, or when the scope ends. */
+  sleep(ms: number): Promise<void> {
+    return this.within(
+      ms,
+      () => new Promise(() => {}),
+      () => {},
+    );
   }
 
   end(): void {

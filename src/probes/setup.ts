@@ -6,6 +6,7 @@ import { isReleaseMirrored } from '../cluster/images.js';
 import { shellProxyRules, type Route } from '../cluster/proxy/rules.js';
 import type { RedfishHost } from '../cluster/redfish.js';
 import { createResolver } from './dns/resolver.js';
+import type { DnsSetup } from './dns/setup.js';
 import { createSystemResolver } from './dns/system-resolver.js';
 import type { Host, LocalHost } from './host.js';
 import { createProxyLogins } from './http/proxy-logins.js';
@@ -13,7 +14,6 @@ import { createTrust } from './net/tls.js';
 import { createProbeNetwork, type ProbeNetwork } from './network.js';
 import type { RejectedLogins } from './rejected-logins.js';
 import { Scope } from './scope.js';
-import type { DnsSetup } from './site.js';
 import type { DnsProbes } from './types.js';
 import { createVantage, type VantageClient, type VantageSetup } from './vantage.js';
 

@@ -119,7 +119,7 @@ describe('downloading', () => {
 
   for (const [location, detail] of [
     ['/file', /in a loop/],
-    ['file:///etc/hosts', /no http or https URL/],
+    ['file:///etc/hosts', /not http or https/],
   ]) {
     it(`gives up on a redirect to ${location}`, async () => {
       const { seen } = await probing(

@@ -1,5 +1,6 @@
-// One attempt at a request: a link, the exchange over it, and the time limit on both.
+// One attempt at a request: a connection, the exchange over it, and the time limit on both.
 import type { ProxyServer } from '../../cluster/proxy/rules.js';
+import type { Trust } from '../net/tls.js';
 import type { HttpFailure } from '../observations.js';
 import { TIMEOUTS_PER_LOGIN, type Scope } from '../scope.js';
 import { openConnection, type Attempt, type HttpDialer } from './connection.js';
@@ -22,36 +23,43 @@ interface AttemptNetwork extends HttpDialer {
   downloadHosts?: string[];
 }
 
+/** A server is unlikely to close a connection that has been idle for less than this. */
 const FRESH_MS = 500;
 const RUN_ENDED: HttpFailure = { kind: 'timeout', at: 'server', detail: 'the run ended' };
 
-/** Requests with the same key can share a link. */
+/** Requests with the same key can share a connection. */
 export function connectionKey(vantage: string, { url, proxy, options }: RoutedRequest): string {
-  return JSON.stringify([vantage, url.origin, proxy, !!options.insecure, options.alsoTrust]);
+  return JSON.stringify([vantage, url.origin, proxy, options.insecure ?? false, options.alsoTrust]);
 }
 
+/** An idle tunnel counts against a proxy's limit, and only a download follows the request for a front page. */
+function isWorthKeeping({ url, proxy, isReusable }: Attempt, { downloadHosts = [] }: AttemptNetwork): boolean {
+  const isLastInTunnel = proxy && url.pathname === '/' && !downloadHosts.includes(url.hostname);
+  return isReusable === true && !isLastInTunnel;
+}
+
+function trustFor({ trust }: AttemptNetwork, { alsoTrust }: RequestOptions): Trust {
+  return alsoTrust ? trust.plus(alsoTrust) : trust;
+}
+
+/** Sends the request over an idle connection or a new one, and keeps the connection for the next request. */
 async function exchange(
   network: AttemptNetwork,
   attempt: Attempt,
   options: RequestOptions,
 ): Promise<RequestOutcome> {
   const key = connectionKey(network.vantage, { ...attempt, options });
-  // A server may close an idle connection. A POST or a login cannot be repeated, so it takes only one that is fresh.
+  // A server may close an idle connection. A POST or a login cannot be repeated, so it reuses only a fresh one.
   const isRepeatable = options.method !== 'POST' && !options.triesLogin;
-  const kept = options.needsNewConnection
-    ? undefined
-    : network.peer.take(key, isRepeatable ? Infinity : FRESH_MS);
-  const trust = options.alsoTrust ? network.trust.plus(options.alsoTrust) : network.trust;
-  const link = kept ?? (await openConnection(attempt, { ...network, trust }));
-  const outcome = await send(link, attempt, options);
+  const maxIdleMs = isRepeatable ? Infinity : FRESH_MS;
+  const idle = options.needsNewConnection ? undefined : network.peer.take(key, maxIdleMs);
+  const connection = idle ?? (await openConnection(attempt, { ...network, trust: trustFor(network, options) }));
+  const outcome = await send(connection, attempt, options);
   if (attempt.signal.aborted) return outcome;
-  if (kept && isRepeatable && outcome.failure?.kind === 'closed') return exchange(network, attempt, options);
-  // Only a download follows a request for a front page, and an idle tunnel counts against a proxy's limit.
-  const { pathname, hostname } = attempt.url;
-  const isLast = attempt.proxy && pathname === '/' && !network.downloadHosts?.includes(hostname);
-  if (outcome.response && attempt.isReusable && !isLast) {
+  if (idle && isRepeatable && outcome.failure?.kind === 'closed') return exchange(network, attempt, options);
+  if (outcome.response && isWorthKeeping(attempt, network)) {
     attempt.socket = undefined;
-    network.peer.keep(key, link);
+    network.peer.keep(key, connection);
   }
   return outcome;
 }
@@ -64,23 +72,30 @@ export async function attemptOnce(
   const { scope } = network;
   const patienceMs = options.patienceMs ?? (triesProxyLogin ? TIMEOUTS_PER_LOGIN * ms : undefined);
   let attempt: Attempt | undefined;
-  const hasSentProxyLogin = (): boolean | undefined => triesProxyLogin && attempt?.ifLate.at === 'tunnel';
   const late = (): RequestOutcome => ({ failure: attempt?.ifLate ?? RUN_ENDED });
+
+  /** The usual limit holds until the request, or the proxy's login, has been sent. */
+  const withPatience = async (exchanged: Promise<RequestOutcome>): Promise<RequestOutcome> => {
+    const lateUnlessSent = (): RequestOutcome | undefined => {
+      const hasSentProxyLogin = triesProxyLogin && attempt?.ifLate.at === 'tunnel';
+      return attempt?.wasSent || hasSentProxyLogin ? undefined : late();
+    };
+    return (await scope.within(ms, () => exchanged, lateUnlessSent)) ?? exchanged;
+  };
+
   const work = (signal: AbortSignal): Promise<RequestOutcome> => {
     let onProxyReached = (): void => {};
     const proxyReached = new Promise<void>((resolve) => (onProxyReached = resolve));
-    attempt = { url, proxy, insecure: !!options.insecure, ms, signal, ifLate: RUN_ENDED, onProxyReached };
+    const { insecure = false } = options;
+    attempt = { url, proxy, insecure, ms, signal, ifLate: RUN_ENDED, onProxyReached };
     const exchanged = exchange(network, attempt, options);
-    if (patienceMs) {
-      const unlessSent = (): RequestOutcome | undefined =>
-        attempt?.wasSent || hasSentProxyLogin() ? undefined : late();
-      return scope.within(ms, () => exchanged, unlessSent).then((outcome) => outcome ?? exchanged);
-    }
+    if (patienceMs) return withPatience(exchanged);
     if (!options.brief) return exchanged;
-    // The shorter limit starts only once a proxy has taken the request.
+    // The brief limit starts only once a proxy has taken the request.
     const cutShort = proxyReached.then(() => scope.within('brief', () => exchanged, late));
     return Promise.race([exchanged, cutShort]);
   };
+
   try {
     return { ...(await scope.within(patienceMs ?? ms, work, late)), wasSent: attempt?.wasSent };
   } catch (error) {

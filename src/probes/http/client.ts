@@ -1,10 +1,10 @@
-// A request's way: choose its route, guard the proxy login, wait for its turn, attempt it, and confirm a failure.
+// The HTTP client. For each request it chooses the route, guards the proxy login, waits for a turn, sends, and confirms a failure.
 import type { Route } from '../../cluster/proxy/rules.js';
 import { memoize } from '../memo.js';
 import type { HttpFailure, HttpObservation, HttpOptions } from '../observations.js';
 import type { Scope } from '../scope.js';
 import { Throttle } from '../throttle.js';
-import { attemptOnce, connectionKey } from './attempt.js';
+import { attemptOnce, connectionKey, type RoutedRequest } from './attempt.js';
 import { sendConfirmed } from './confirm.js';
 import { serverOf, type HttpDialer } from './connection.js';
 import type { Peer } from './peer.js';
@@ -20,7 +20,7 @@ export interface HttpNetwork extends HttpDialer {
   logins: ProxyLogins;
   peerAt(origin: string): Peer;
   scope: Scope;
-  /** Where a download may be redirected to. It takes over the link that fetched that host's front page. */
+  /** The hosts that a download may be redirected to. The download reuses the connection that fetched the host's front page. */
   downloadHosts?: string[];
   /** Lets an insecure request carry a login. No check or plugin is ever handed such a client. */
   isForBmcLogins?: boolean;
@@ -33,10 +33,10 @@ export type Http = (url: string, options?: RequestOptions) => Promise<HttpExchan
 
 const REQUESTS_PER_SERVER = 6;
 const REQUESTS_PER_PROXY = 32;
-const REQUESTS_IN_ALL = 64;
+const DIRECT_REQUESTS = 64;
 const SILENCES: HttpFailure['kind'][] = ['silent', 'timeout', 'untried', 'dns-down'];
 
-/** Bounds the requests under way to each server, and then those through each proxy or through none. */
+/** Limits the requests under way: to each server, through each proxy, and without a proxy. */
 function throttled(send: Sender): Sender {
   const throttleFor = memoize((_name: string, limit: number) => new Throttle(limit));
   return (request) => {
@@ -50,7 +50,7 @@ function throttled(send: Sender): Sender {
     ): Promise<RequestOutcome> =>
       (await throttle.run(next, isSilence)) ?? { failure: { kind: 'untried', at: 'server', detail } };
     const server = throttleFor(url.origin, REQUESTS_PER_SERVER);
-    const path = proxy ? throttleFor(proxy.url, REQUESTS_PER_PROXY) : throttleFor('direct', REQUESTS_IN_ALL);
+    const path = proxy ? throttleFor(proxy.url, REQUESTS_PER_PROXY) : throttleFor('direct', DIRECT_REQUESTS);
     return through(server, () => through(path, () => send(request)));
   };
 }
@@ -61,35 +61,28 @@ function routeOf(network: HttpNetwork, url: string, { via }: HttpOptions): Route
   return { via: 'proxy', setting: via.url, proxy: via };
 }
 
-export function createHttp(network: HttpNetwork): Http {
-  // A request keeps its place in the throttle while it waits to be asked again, which thins the burst.
-  const send = throttled((request) => {
+/** Sends a request, confirms a failure, and sends the request's pipelined HEADs after a 200. */
+function confirming(network: HttpNetwork): Sender {
+  const { scope, vantage } = network;
+  return (request) => {
     const peer = network.peerAt(request.proxy?.url ?? request.url.origin);
-    return sendConfirmed(request, peer, network.scope, async (ms) => {
+    const attempt = async (ms: number): Promise<RequestOutcome> => {
       const outcome = await attemptOnce({ ...network, peer }, request, ms);
       if (request.options.thenHead && outcome.response?.status === 200)
-        outcome.response.heads = await headEach(
-          request.options,
-          peer,
-          connectionKey(network.vantage, request),
-          network.scope,
-        );
+        outcome.response.heads = await headEach(request.options, peer, connectionKey(vantage, request), scope);
       return outcome;
-    });
-  });
+    };
+    return sendConfirmed({ request, peer, scope, attempt });
+  };
+}
+
+export function createHttp(network: HttpNetwork): Http {
+  // A request keeps its place in the throttle while it waits to be repeated, which thins the burst.
+  const send = throttled(confirming(network));
   const frontPages = new Map<string, Promise<RequestOutcome>>();
 
-  const outcomeOf = async (url: string, route: Route, options: RequestOptions): Promise<RequestOutcome> => {
-    if (route.via === 'unusable-proxy') {
-      const detail = `${route.setting} is not a usable http or https proxy URL`;
-      return { failure: { kind: 'unusable-proxy', at: 'proxy', detail } };
-    }
-    if (!/^https?:/i.test(url) || !URL.canParse(url))
-      return { failure: { kind: 'unresolved', at: 'server', detail: `${url} is not a valid address` } };
-    const proxy = route.via === 'proxy' ? route.proxy : undefined;
-    const request = { url: new URL(url), proxy, options };
-    // Lookups have their own timeout, so that a dead first nameserver does not use up the request's.
-    await network.resolve(proxy?.host ?? serverOf(request.url).host);
+  /** A download waits briefly for the request for its host's front page, and then reuses that connection. */
+  const sendAfterFrontPage = async (request: RoutedRequest): Promise<RequestOutcome> => {
     const { hostname, pathname } = request.url;
     const frontPage = frontPages.get(hostname);
     if (frontPage && pathname !== '/')
@@ -103,14 +96,28 @@ export function createHttp(network: HttpNetwork): Http {
     return outcome;
   };
 
+  const sendByRoute = async (url: string, route: Route, options: RequestOptions): Promise<RequestOutcome> => {
+    if (route.via === 'unusable-proxy') {
+      const detail = `${route.setting} is not a usable http or https proxy URL`;
+      return { failure: { kind: 'unusable-proxy', at: 'proxy', detail } };
+    }
+    if (!/^https?:/i.test(url) || !URL.canParse(url))
+      return { failure: { kind: 'unresolved', at: 'server', detail: `${url} is not a valid address` } };
+    const proxy = route.via === 'proxy' ? route.proxy : undefined;
+    const request = { url: new URL(url), proxy, options };
+    // Lookups have their own timeout, so that a dead first DNS server does not use up the request's.
+    await network.resolve(proxy?.host ?? serverOf(request.url).host);
+    return sendAfterFrontPage(request);
+  };
+
   return async (url, options = {}) => {
     const { insecure, headers, body } = options;
     if (insecure && (headers || body) && !network.isForBmcLogins)
       throw new Error('An insecure request cannot carry headers or a body.');
     const route = routeOf(network, url, options);
-    // A plugin has only the header to say so with.
+    // A plugin cannot set `triesLogin`, so its Authorization header counts as a login.
     const { triesLogin = Object.keys(headers ?? {}).some((name) => /^authorization$/i.test(name)) } = options;
-    const { response, failure, wasSent } = await outcomeOf(url, route, { ...options, triesLogin });
+    const { response, failure, wasSent } = await sendByRoute(url, route, { ...options, triesLogin });
     return response ? { url, route, response } : { url, route, failure, wasSent };
   };
 }

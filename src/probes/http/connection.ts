@@ -1,8 +1,8 @@
-// Opens the way to one origin: by name, through the proxy if there is one, and up through TLS.
+// Opens a connection to one origin: the lookup, TCP, the proxy's tunnel if there is a proxy, and TLS.
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Client } from 'undici';
+import { Client } from 'undici';
 import type { ProxyServer } from '../../cluster/proxy/rules.js';
 import { hostPort, unbracket } from '../../util/addresses.js';
 import { isAnswer } from '../dns/wire.js';
@@ -16,7 +16,6 @@ import {
   ProbeFailure,
   proxyStatusFailure,
 } from './failures.js';
-import { createClient } from './undici.js';
 
 export interface HttpDialer {
   resolve(name: string): Promise<Resolution>;
@@ -31,6 +30,7 @@ export interface HttpConnection {
   trustedByBundle: boolean;
 }
 
+/** One attempt at a request. Each step records its progress here, so that a timeout can say which step was late. */
 export interface Attempt {
   url: URL;
   proxy?: ProxyServer;
@@ -61,7 +61,7 @@ export function proxyHeaders({ credentials }: ProxyServer): Record<string, strin
 /** A client that speaks over this one connection and can open no other. */
 function clientOver(socket: Duplex, origin: string): Client {
   let unused = true;
-  return createClient(origin, {
+  return new Client(origin, {
     headersTimeout: 0,
     bodyTimeout: 0,
     connect(_options, done) {
@@ -87,9 +87,9 @@ interface Hop {
   at: 'proxy' | 'server';
 }
 
-/** Only a nameserver's answer shows that a name is missing. */
+/** Only a DNS server's answer shows that a name is missing. */
 function whyNoAddress({ name, answers, dnsIsDown }: Resolution): Pick<HttpFailure, 'kind' | 'detail'> {
-  const unanswered = `no nameserver answered for ${name}`;
+  const unanswered = `no DNS server answered for ${name}`;
   if (dnsIsDown) return { kind: 'dns-down', detail: unanswered };
   const asked = answers.filter(({ outcome }) => outcome !== 'untried');
   if (answers.length > 0 && asked.length === 0)
@@ -119,7 +119,7 @@ async function dialHop(
   return (attempt.socket = socket);
 }
 
-async function secure(
+async function startTls(
   socket: Duplex,
   { host, name, at }: Hop,
   attempt: Attempt,
@@ -147,7 +147,7 @@ async function secure(
   }
 }
 
-async function tunnel(socket: Duplex, proxy: ProxyServer, server: string, attempt: Attempt): Promise<Duplex> {
+async function openTunnel(socket: Duplex, proxy: ProxyServer, server: string, attempt: Attempt): Promise<Duplex> {
   attempt.ifLate = {
     kind: 'timeout',
     at: 'tunnel',
@@ -168,15 +168,15 @@ export async function openConnection(attempt: Attempt, network: HttpDialer): Pro
   const firstHop: Hop = proxy
     ? { ...proxy, name: `the proxy ${hostPort(proxy.host, proxy.port)}`, at: 'proxy' }
     : server;
-  // The roots take tens of milliseconds to load, so they do that while the connection is under way.
+  // The root CAs take tens of milliseconds to load, so load them while the connection is being made.
   const rootsLoaded = url.protocol === 'https:' ? nextTurn().then(() => network.trust.context()) : undefined;
   let [socket] = await Promise.all([dialHop(firstHop, attempt, network), rootsLoaded]);
-  if (proxy?.scheme === 'https') ({ socket } = await secure(socket, firstHop, attempt, network.trust));
+  if (proxy?.scheme === 'https') ({ socket } = await startTls(socket, firstHop, attempt, network.trust));
   if (proxy) attempt.onProxyReached();
   // Go hands plain HTTP to a proxy as a request, not through a tunnel.
   if (url.protocol === 'http:')
     return { client: clientOver(socket, url.origin), socket, trustedByBundle: false };
-  if (proxy) socket = await tunnel(socket, proxy, server.name, attempt);
-  const secured = await secure(socket, server, attempt, network.trust);
+  if (proxy) socket = await openTunnel(socket, proxy, server.name, attempt);
+  const secured = await startTls(socket, server, attempt, network.trust);
   return { ...secured, client: clientOver(secured.socket, url.origin) };
 }

@@ -17,7 +17,7 @@ export interface DownloadOptions extends Pick<HttpOptions, 'headers' | 'alsoTrus
   read: ByteLimit;
   /** By default a node at first boot, which knows no proxy and trusts only the public roots. */
   from?: Vantage;
-  /** A proxy that the one who fetches was told of. */
+  /** The proxy rules of the program that fetches the file, if it has any. */
   proxy?: ProxyRules;
 }
 
@@ -25,25 +25,31 @@ export interface DownloadOptions extends Pick<HttpOptions, 'headers' | 'alsoTrus
 export type Download = HttpObservation & {
   /** Empty unless the status is 200. */
   bytes: Buffer;
-  /** Of the whole file, where the server tells. */
+  /** The size of the whole file, if the server gives it. */
   size?: number;
 };
 
-function loginOf({ username, password }: URL): Record<string, string> {
+interface Downloader {
+  http: Http;
+  guard: LoginGuard<HttpExchange>;
+  timeoutMs: number;
+}
+
+function loginHeader({ username, password }: URL): Record<string, string> {
   if (!username && !password) return {};
   return { authorization: `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}` };
 }
 
 /** Never `accepted`: a server may give one file to anybody, and check the login for the next. */
-function checkLogin(seen: HttpExchange): LoginResult<HttpExchange, HttpExchange> {
+function loginResultOf(seen: HttpExchange): LoginResult<HttpExchange, HttpExchange> {
   const { response, failure, wasSent } = seen;
   if (failure && !wasSent) return ['unreached', seen];
   const isUnanswered = failure?.kind === 'timeout' || failure?.kind === 'closed';
-  const isUsed = isUnanswered || response?.status === 401 || (response ?? failure).status === 504;
-  return [isUsed ? 'used' : 'undecided', seen];
+  const mayHaveCounted = isUnanswered || response?.status === 401 || (response ?? failure).status === 504;
+  return [mayHaveCounted ? 'used' : 'undecided', seen];
 }
 
-/** To the caller, an answer to the range that we asked for is the 200 that a node would get. */
+/** A node asks for the whole file and gets a 200, so a reply to our range request is reported as a 200. */
 function asDownload(seen: HttpObservation, read: ByteLimit): Download {
   const url = shownUrl(seen.url);
   if (seen.failure) return { ...seen, url, bytes: Buffer.alloc(0) };
@@ -60,43 +66,58 @@ function asDownload(seen: HttpObservation, read: ByteLimit): Download {
   };
 }
 
-/** As with Ignition, headers go with the first request alone. A URL's login stays with its own server. */
-async function download(
-  { http, guard, timeoutMs }: { http: Http; guard: LoginGuard<HttpExchange>; timeoutMs: number },
-  start: string,
-  options: DownloadOptions,
-): Promise<Download> {
-  const { read, alsoTrust, proxy } = options;
-  const failed = (url: string, detail: string): Download => ({
+function badUrl(url: string, detail: string): Download {
+  return {
     url: shownUrl(url),
     route: { via: 'direct', reason: 'no-proxy-set' },
     failure: { kind: 'malformed', at: 'server', detail },
     bytes: Buffer.alloc(0),
-  });
-  let url = URL.parse(start);
-  if (!url || !/^https?:$/.test(url.protocol)) return failed(start, 'it is no http or https URL');
+  };
+}
+
+function parseHttpUrl(text: string, base?: URL): URL | undefined {
+  const url = URL.parse(text, base?.href);
+  return url && /^https?:$/.test(url.protocol) ? url : undefined;
+}
+
+/** One request. Any header counts as a credential, so a request with headers goes through the login guard. */
+async function fetchOnce(
+  { http, guard, timeoutMs }: Downloader,
+  url: URL,
+  options: DownloadOptions,
+): Promise<HttpExchange> {
+  const { read, alsoTrust, proxy } = options;
+  const withoutLogin = `${url.origin}${url.pathname}${url.search}`;
+  const route = proxy?.route(withoutLogin);
+  const via = route?.via === 'proxy' ? route.proxy : undefined;
+  const headers = { ...loginHeader(url), ...options.headers };
+  if (Object.keys(headers).length === 0) {
+    const insecure = options.insecure && url.protocol === 'https:' ? true : undefined;
+    return http(withoutLogin, { read, insecure, alsoTrust, via });
+  }
+  // `insecure` is left out: a credential is sent only to a server that is verified.
+  const patienceMs = TIMEOUTS_PER_LOGIN * timeoutMs;
+  const request = { read, headers, alsoTrust, via, triesLogin: true, patienceMs };
+  const login = { id: [url.origin, headers.authorization ?? headers], path: [options.from, via, alsoTrust] };
+  const seen = await guard.send(login, () => http(withoutLogin, request).then(loginResultOf));
+  return { ...seen, url: withoutLogin };
+}
+
+async function download(downloader: Downloader, start: string, options: DownloadOptions): Promise<Download> {
+  let url = parseHttpUrl(start);
+  if (!url) return badUrl(start, 'it is not an http or https URL');
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const bare = `${url.origin}${url.pathname}${url.search}`;
-    const all = { ...loginOf(url), ...(redirects === 0 && options.headers) };
-    const headers = Object.keys(all).length > 0 ? all : undefined;
-    // A credential is sent only to a server that is verified.
-    const insecure = (options.insecure && url.protocol === 'https:' && !headers) || undefined;
-    const route = proxy?.route(bare);
-    const via = route?.via === 'proxy' ? route.proxy : undefined;
-    const request = { read, headers, insecure, alsoTrust, via };
-    const login = { id: [url.origin, all.authorization ?? all], way: [options.from, via, alsoTrust] };
-    const trial = { ...request, triesLogin: true, patienceMs: TIMEOUTS_PER_LOGIN * timeoutMs };
-    const seen = headers
-      ? { ...(await guard.send(login, () => http(bare, trial).then(checkLogin))), url: bare }
-      : await http(bare, request);
-    const location = seen.response?.headers.location;
-    if (!location || !REDIRECTS.includes(seen.response?.status ?? 0)) return asDownload(seen, read);
-    const next: URL | null = URL.parse(location, url.href);
-    if (!next || !/^https?:$/.test(next.protocol))
-      return failed(bare, `${url.host} redirects to no http or https URL`);
+    // As with Ignition, only the first request carries the headers. A URL's login goes only to its own server.
+    const headers = redirects === 0 ? options.headers : undefined;
+    const seen = await fetchOnce(downloader, url, { ...options, headers });
+    const { response } = seen;
+    if (!response?.headers.location || !REDIRECTS.includes(response.status))
+      return asDownload(seen, options.read);
+    const next = parseHttpUrl(response.headers.location, url);
+    if (!next) return badUrl(seen.url, `${url.host} redirects to a URL that is not http or https`);
     url = next;
   }
-  return failed(start, `${url.host} redirects in a loop`);
+  return badUrl(start, `${url.host} redirects in a loop`);
 }
 
 export function createDownloadProbe(

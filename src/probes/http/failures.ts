@@ -1,8 +1,9 @@
+// Turns what went wrong with a request into an `HttpFailure`.
 import type { Certificate, CertificateFlaw, CertificateProblem, HttpFailure } from '../observations.js';
 
 const SCHEMES_GO_LACKS = ['NTLM', 'Negotiate', 'Kerberos', 'Digest'];
 
-/** Carries an observation up from the step that made it. */
+/** Thrown by the step of a request that failed. `attemptOnce` and `send` turn it back into an observation. */
 export class ProbeFailure extends Error {
   constructor(readonly failure: HttpFailure) {
     super(failure.detail);
@@ -17,7 +18,10 @@ export function flattenHeaders(
   );
 }
 
-/** `Via` is no mark, since CDNs send it too. Only a well-formed name is kept, so nothing else is echoed. */
+/**
+ * The sign that a reply is a proxy's own error page. `Via` is no such sign, since CDNs send it too.
+ * Only a well-formed name is kept, so that no other text from the network reaches the report.
+ */
 export function proxyMarkOf(headers: Record<string, string>): string | undefined {
   return (
     /^ERR_[A-Z_]{1,40}\b/.exec(headers['x-squid-error'] ?? '')?.[0] ??
@@ -61,7 +65,7 @@ export function certificateFailure(
 ): HttpFailure {
   if (flaw) {
     const what = {
-      sha1: 'is signed with SHA-1, or its chain is, which Go refuses whatever it trusts',
+      sha1: 'is signed with SHA-1, or has such a certificate in its chain, and Go refuses those even from a trusted CA',
       'version-1': 'is an X.509 v1 certificate, which can hold no subject alternative name',
     }[flaw];
     // Trusting the issuer would not help, so the issuer is not named as the problem.

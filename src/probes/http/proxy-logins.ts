@@ -1,15 +1,18 @@
+// Sends a proxy's login in one trial request first, so that a wrong password is counted once and locks no account.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LoginGuard, type LoginResult, type SpentLogins } from '../login-guard.js';
 import { memoize } from '../memo.js';
 import type { RoutedRequest } from './attempt.js';
 import type { RequestOutcome } from './send.js';
 
-/** How long a request whose server may rightly be silent leaves the trial of a login to another. */
-const GIVE_WAY_MS = 300;
+/** A request whose server may be silent makes a poor trial, so it waits this long for another request to be the trial. */
+const WAIT_FOR_TRIAL_MS = 300;
+
+export type Sender = (request: RoutedRequest) => Promise<RequestOutcome>;
 
 export type ProxyLogins = (request: RoutedRequest, vantage: string, send: Sender) => Promise<RequestOutcome>;
 
-function judge(outcome: RequestOutcome, isTrial: boolean): LoginResult<RequestOutcome, RequestOutcome> {
+function loginResultOf(outcome: RequestOutcome, isTrial: boolean): LoginResult<RequestOutcome, RequestOutcome> {
   const { failure } = outcome;
   if (failure?.login === 'refused') return ['used', { failure }];
   if (!isTrial || failure?.kind === 'untried') return ['undecided', outcome];
@@ -22,8 +25,8 @@ function judge(outcome: RequestOutcome, isTrial: boolean): LoginResult<RequestOu
   return [failure?.status === 403 ? 'undecided' : 'accepted', outcome];
 }
 
-export function createProxyLogins(used: SpentLogins<RequestOutcome>): ProxyLogins {
-  const guard = new LoginGuard(used);
+export function createProxyLogins(spent: SpentLogins<RequestOutcome>): ProxyLogins {
+  const guard = new LoginGuard(spent);
   const firstTrialOf = memoize<[id: unknown[]], { ended: Promise<void>; end(this: void): void }>(() => {
     let end = (): void => {};
     const ended = new Promise<void>((resolve) => (end = resolve));
@@ -32,14 +35,12 @@ export function createProxyLogins(used: SpentLogins<RequestOutcome>): ProxyLogin
   return async (request, vantage, send) => {
     const { proxy, options } = request;
     if (!proxy?.credentials) return send(request);
-    const login = { id: [proxy.host, proxy.port, proxy.credentials], way: [vantage, proxy.scheme] };
+    const login = { id: [proxy.host, proxy.port, proxy.credentials], path: [vantage, proxy.scheme] };
     const { ended, end } = firstTrialOf(login.id);
-    if (options.brief || options.insecure) await Promise.race([ended, sleep(GIVE_WAY_MS)]);
+    if (options.brief || options.insecure) await Promise.race([ended, sleep(WAIT_FOR_TRIAL_MS)]);
     const trial = { ...request, options: { ...options, brief: false }, triesProxyLogin: true };
     return guard
-      .send(login, async (isTrial) => judge(await send(isTrial ? trial : request), isTrial))
+      .send(login, async (isTrial) => loginResultOf(await send(isTrial ? trial : request), isTrial))
       .finally(end);
   };
 }
-
-export type Sender = (request: RoutedRequest) => Promise<RequestOutcome>;

@@ -1,5 +1,7 @@
-// One request and its reply, over a link that is open.
+// One request and its reply, over a connection that is open.
 import type { Readable } from 'node:stream';
+import type { Dispatcher } from 'undici';
+import type { ProxyServer } from '../../cluster/proxy/rules.js';
 import type { HttpFailure, HttpOptions, HttpResponse } from '../observations.js';
 import { proxyHeaders, serverOf, type Attempt, type HttpConnection } from './connection.js';
 import { failureOfError, flattenHeaders, ProbeFailure, proxyMarkOf, proxyStatusFailure } from './failures.js';
@@ -9,27 +11,28 @@ export const USER_AGENT = { 'user-agent': 'ocp-preflight' };
 /** `whole` fails on a longer file. `first` reads that many bytes, and leaves the rest unfetched. */
 export type ByteLimit = { whole: number } | { first: number };
 
+/** The options that other probes use, on top of those that a check may give. */
 export interface RequestOptions extends HttpOptions {
   /** Gives the body of a successful reply as `bytes`, and not as text. */
   read?: ByteLimit;
   /** Takes the body of a 200 reply as it arrives, and gives the part of it that matters. */
   stream?(body: Readable): Promise<Buffer>;
-  /** The time limit for a server that has taken the request. Reaching it still gets the usual one. */
+  /** A longer time limit, once the server has the request. Connecting still gets the usual limit. */
   patienceMs?: number;
   /** The request carries a login that the server has yet to accept. By default, any `Authorization` header is one. */
   triesLogin?: boolean;
   /** A POST that changes nothing, and so may be repeated as a login by GET is. */
   asksForToken?: boolean;
-  /** Takes no kept connection, which the server may be about to close. */
+  /** Reuses no idle connection, which the server may be about to close. */
   needsNewConnection?: boolean;
-  /** After a 200, these paths are asked for too, all at once over the same link, with the same headers. */
+  /** After a 200, these paths are asked for too, all at once over the same connection, with the same headers. */
   thenHead?: string[];
 }
 
 export type Head = Pick<HttpResponse, 'status' | 'headers'>;
 
 export interface HttpReply extends HttpResponse {
-  /** The WWW-Authenticate lines, which mean something else once they are joined. */
+  /** The WWW-Authenticate lines one by one. `headers` joins them, which makes them ambiguous. */
   challenges?: string[];
   bytes?: Buffer;
   /** The replies to `thenHead` in the order that they came, as far as any did. */
@@ -39,11 +42,11 @@ export interface HttpReply extends HttpResponse {
 export type RequestOutcome = (
   { response: HttpReply; failure?: undefined } | { response?: undefined; failure: HttpFailure }
 ) & {
-  /** The request itself went out, and not only what opens the way for it. */
+  /** The request itself was sent, and not only the TLS handshake or the proxy's CONNECT. */
   wasSent?: boolean;
 };
 
-async function readBody(body: Readable, maxBytes: number, server: string): Promise<Buffer> {
+async function readWhole(body: Readable, maxBytes: number, server: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body as AsyncIterable<Buffer>) {
@@ -60,80 +63,89 @@ async function readBody(body: Readable, maxBytes: number, server: string): Promi
   return Buffer.concat(chunks);
 }
 
-/** A server may ignore the range and send it all. */
+/** A server may ignore the range and send the whole file. */
 async function readFirst(body: Readable, count: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body as AsyncIterable<Buffer>) {
     chunks.push(chunk);
-    if ((size += chunk.length) >= count) break;
+    size += chunk.length;
+    if (size >= count) break;
   }
   return Buffer.concat(chunks).subarray(0, count);
 }
 
+/** The proxy that forwards this request. Go gives a proxy plain HTTP as a request, and only HTTPS through a tunnel. */
+function forwardingProxy({ url, proxy }: Attempt): ProxyServer | undefined {
+  return url.protocol === 'http:' ? proxy : undefined;
+}
+
+function undiciRequest(attempt: Attempt, options: RequestOptions): Dispatcher.RequestOptions {
+  const { url } = attempt;
+  const { method = 'GET', read, headers, body } = options;
+  const forwarder = forwardingProxy(attempt);
+  const range = read && 'first' in read ? { range: `bytes=0-${read.first - 1}` } : {};
+  return {
+    method,
+    path: `${forwarder ? url.origin : ''}${url.pathname}${url.search}`,
+    headers: { ...USER_AGENT, ...range, ...headers, ...(forwarder && proxyHeaders(forwarder)) },
+    body,
+    // undici would otherwise close the connection after each HEAD.
+    reset: false,
+  };
+}
+
+/** Whether the reply is the proxy's own error, and not the server's. */
+function isProxyError(attempt: Attempt, status: number, proxyMark: string | undefined): boolean {
+  if (!attempt.proxy) return false;
+  // Inside a tunnel a 401 is the server's, even if the server is itself behind a Squid.
+  if (status === 401 && !forwardingProxy(attempt)) return false;
+  return proxyMark !== undefined || status === 407;
+}
+
+/** Reads as much of the body as the options ask for. */
+async function readContent(
+  { statusCode, body }: Dispatcher.ResponseData,
+  options: RequestOptions,
+  server: string,
+): Promise<Pick<HttpReply, 'body' | 'bytes'>> {
+  const { read, maxBytes } = options;
+  if (read && (statusCode === 200 || statusCode === 206)) {
+    const bytes = await ('first' in read ? readFirst(body, read.first) : readWhole(body, read.whole, server));
+    return { body: '', bytes };
+  }
+  if (options.stream && statusCode === 200) return { body: (await options.stream(body)).toString() };
+  if (maxBytes !== undefined) return { body: (await readWhole(body, maxBytes, server)).toString() };
+  return { body: '' };
+}
+
 export async function send(
-  link: HttpConnection,
+  { client, socket, certificate, trustedByBundle }: HttpConnection,
   attempt: Attempt,
   options: RequestOptions,
 ): Promise<RequestOutcome> {
-  const { url, proxy } = attempt;
-  const { maxBytes, read } = options;
-  const server = serverOf(url).name;
-  const forwarder = url.protocol === 'http:' ? proxy : undefined;
-  const at = forwarder ? 'tunnel' : 'server';
-  const peer = forwarder ? 'the proxy' : server;
-  attempt.socket = link.socket;
+  const server = serverOf(attempt.url).name;
+  const { name, at } = forwardingProxy(attempt)
+    ? ({ name: 'the proxy', at: 'tunnel' } as const)
+    : ({ name: server, at: 'server' } as const);
+  attempt.socket = socket;
   attempt.wasSent = true;
-  attempt.ifLate = { kind: 'timeout', at, detail: `${peer} did not finish its reply in time` };
+  attempt.ifLate = { kind: 'timeout', at, detail: `${name} did not finish its reply in time` };
   try {
-    const reply = await link.client.request({
-      method: options.method ?? 'GET',
-      path: `${forwarder ? url.origin : ''}${url.pathname}${url.search}`,
-      headers: {
-        ...USER_AGENT,
-        ...(read && 'first' in read && { range: `bytes=0-${read.first - 1}` }),
-        ...options.headers,
-        ...(forwarder && proxyHeaders(forwarder)),
-      },
-      body: options.body,
-      // undici would otherwise close the connection after each HEAD.
-      reset: false,
-    });
+    const reply = await client.request(undiciRequest(attempt, options));
     reply.body.on('error', () => {});
     const status = reply.statusCode;
     const headers = flattenHeaders(reply.headers);
     const proxyMark = status >= 400 ? proxyMarkOf(headers) : undefined;
-    const { certificate, trustedByBundle } = link;
-    // Inside a tunnel, a 401 is the server's, even if Squid stands in front of that too.
-    const isServers = status === 401 && !forwarder;
-    if (proxy && !isServers && (proxyMark || status === 407)) {
+    if (isProxyError(attempt, status, proxyMark))
       return { failure: { ...proxyStatusFailure(server, status, headers), certificate } };
-    }
-    let bytes: Buffer | undefined;
-    if (read && (status === 200 || status === 206))
-      bytes = await ('first' in read
-        ? readFirst(reply.body, read.first)
-        : readBody(reply.body, read.whole, server));
-    let body: Buffer = Buffer.alloc(0);
-    if (options.stream && status === 200) body = await options.stream(reply.body);
-    else if (maxBytes !== undefined) body = await readBody(reply.body, maxBytes, server);
-    // A short body has arrived with the headers, so the connection is free although nobody reads it.
+    const content = await readContent(reply, options, server);
+    // A short body arrives with the headers, so the connection can be free although nobody read the body.
     attempt.isReusable =
-      maxBytes !== undefined || options.method === 'HEAD' || link.client.stats.running === 0;
+      options.maxBytes !== undefined || options.method === 'HEAD' || client.stats.running === 0;
     const challenges = [reply.headers['www-authenticate'] ?? []].flat();
-    return {
-      response: {
-        status,
-        headers,
-        challenges,
-        body: body.toString(),
-        ...(bytes && { bytes }),
-        certificate,
-        trustedByBundle,
-        proxyMark,
-      },
-    };
+    return { response: { status, headers, challenges, ...content, certificate, trustedByBundle, proxyMark } };
   } catch (error) {
-    return { failure: failureOfError(error, peer, at) };
+    return { failure: failureOfError(error, name, at) };
   }
 }

@@ -104,7 +104,7 @@ describe('a server whose name got no answer or was not looked up', () => {
 
   for (const [outcomes, kind, detail] of [
     [['untried'], 'untried', /was not looked up/],
-    [['untried', 'silent'], 'unresolved', /no nameserver answered/],
+    [['untried', 'silent'], 'unresolved', /no DNS server answered/],
     [['silent', 'nxdomain'], 'unresolved', /does not resolve/],
   ]) {
     it(`is worded for what was seen: ${outcomes}`, async () => {
