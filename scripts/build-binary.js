@@ -6,12 +6,10 @@ import { inject } from 'postject';
 import { bundle } from './bundle.js';
 import { bundledPackages, licences, NODE_COMPONENT, sbom } from './bundled-packages.js';
 
-const [main, output, config, binary] = [
-  'sea/main.cjs',
-  'sea/main.blob',
-  'sea/config.json',
-  'ocp-preflight',
-].map((name) => `build/${name}`);
+const main = 'build/sea/main.cjs';
+const output = 'build/sea/main.blob';
+const config = 'build/sea/config.json';
+const binary = 'build/ocp-preflight';
 
 const built = await bundle({ entryPoints: ['src/cli/executable.ts'], outfile: main, format: 'cjs' });
 const assets = { 'source-map': `${main}.map` };

@@ -4,7 +4,7 @@ import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:f
 import { bundle } from './bundle.js';
 import { bundledPackages, licences, sbom } from './bundled-packages.js';
 
-/** src/cli/load-command.ts passes the real one in. */
+/** Code from V8's cache cannot use import(), so the command gets `importFile` from src/cli/load-command.ts. */
 const givenImportFile = {
   name: 'given-import-file',
   setup: ({ onLoad }) =>
@@ -13,14 +13,18 @@ const givenImportFile = {
     })),
 };
 
+// scripts/build-types.js writes dist/types.
 mkdirSync('dist', { recursive: true });
 for (const name of readdirSync('dist').filter((each) => each !== 'types'))
   rmSync(`dist/${name}`, { recursive: true });
 
 const bundles = await Promise.all([
-  bundle({ entryPoints: ['src/cli/process.ts'], outfile: 'dist/command.cjs', format: 'cjs' }, [
-    givenImportFile,
-  ]),
+  bundle({
+    entryPoints: ['src/cli/process.ts'],
+    outfile: 'dist/command.cjs',
+    format: 'cjs',
+    plugins: [givenImportFile],
+  }),
   bundle({ entryPoints: ['src/cli/bin.ts'], outfile: 'dist/cli.cjs', format: 'cjs' }),
   bundle({
     entryPoints: ['src/index.ts'],
@@ -28,6 +32,7 @@ const bundles = await Promise.all([
     chunkNames: 'chunks/[name]-[hash]',
     splitting: true,
     format: 'esm',
+    // The CommonJS packages in the bundle need `require`.
     banner: {
       js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
     },

@@ -1,25 +1,7 @@
+// The esbuild settings that the command, the library and the single executable share.
 import { build } from 'esbuild';
 
-/** Start-up time. Each replaces an import with a cheaper one that gives the same thing. */
-const shortcuts = {
-  name: 'shortcuts',
-  setup({ onResolve, onLoad }) {
-    // Importing a built-in module loads all that it would load lazily; requiring it does not.
-    onResolve({ filter: /^(node:|dns2$)/ }, ({ path, kind }) =>
-      kind === 'import-statement' ? { path, namespace: 'shortcut' } : undefined,
-    );
-    // The entry of dns2 loads its HTTP clients and servers too.
-    onLoad({ filter: /./, namespace: 'shortcut' }, ({ path }) => ({
-      contents:
-        path === 'dns2'
-          ? "exports.Packet = require('./node_modules/dns2/packet.js');"
-          : `module.exports = require('${path}');`,
-      resolveDir: '.',
-    }));
-  },
-};
-
-export function bundle(options, plugins = []) {
+export function bundle(options) {
   return build({
     bundle: true,
     platform: 'node',
@@ -27,7 +9,6 @@ export function bundle(options, plugins = []) {
     minify: true,
     // cosmiconfig's loader for .ts files, which is never reached.
     external: ['typescript'],
-    plugins: [shortcuts, ...plugins],
     metafile: true,
     // Read only when a check crashes, to name the files in its stack.
     sourcemap: 'external',

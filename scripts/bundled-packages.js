@@ -1,4 +1,5 @@
-// What others wrote and the bundles hold. `npm sbom --omit dev` lists none of it, since nothing is installed beside them.
+// The packages inside the bundles, with their licences and an SBOM. `npm sbom --omit dev` lists none of them,
+// since they are all devDependencies.
 import { readdirSync, readFileSync } from 'node:fs';
 import manifest from '../package.json' with { type: 'json' };
 
@@ -14,7 +15,7 @@ export function bundledPackages(bundles) {
   return [...new Map(packages.map((each) => [each.purl, each])).values()];
 }
 
-/** The licences, which must travel with the bundles. */
+/** The licence texts, which must be shipped with the bundles. */
 export function licences(packages) {
   const notices = packages.map(({ root, name, version, license }) => {
     const files = readdirSync(root).filter((file) => /^licen[cs]e/i.test(file));

@@ -1,16 +1,11 @@
-// Runs the built command on the demo's site, which is on loopback, and keeps the code that V8 compiled for it.
+// Compiles the bundled command without running it, and saves V8's code for src/cli/load-command.ts.
 import { writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { resolve } from 'node:path';
-import { healthySite } from '../examples/demo/demo-site.js';
-import { loadCommand } from '../src/cli/load-command.ts';
-import { startSite } from '../test/site/start-site.ts';
+import { setFlagsFromString } from 'node:v8';
+import { compileCommand } from '../src/cli/load-command.ts';
 
-const { runCli, script, cachePath } = loadCommand('dist', createRequire(import.meta.url));
-const { host, close } = await startSite(healthySite());
-const { stdin, stdout, stderr } = process;
-const io = { host, cwd: resolve('examples'), openStdin: () => stdin, stdout, stderr };
-await runCli(['--offline', 'configs/upi-proxy'], io);
-await runCli(['demo'], io);
-await close();
+// By default V8 compiles a function only when it is first called, so the cache would be nearly empty.
+setFlagsFromString('--no-lazy');
+const { script, cachePath } = compileCommand('dist');
+// V8 accepts a cache only under the flags that it was saved with.
+setFlagsFromString('--lazy');
 writeFileSync(cachePath, script.createCachedData());

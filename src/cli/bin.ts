@@ -1,15 +1,8 @@
 #!/usr/bin/env node
-import type { Script } from 'node:vm';
-import manifest from '../../package.json' with { type: 'json' };
-import { loadCommand } from './load-command.js';
+// The entry of the installed command, dist/cli.cjs. The command itself is in dist/command.cjs.
+import { compileCommand, loadCommand } from './load-command.js';
 
-export let script: Script | undefined;
+/** Exported so that a test can see whether V8 accepted the cache. */
+export const { script } = compileCommand(__dirname);
 
-// Scripts ask for the version often, and it needs nothing loaded.
-if (process.argv.slice(2).join() === '--version') {
-  process.stdout.on('error', () => {}).write(`${manifest.version}\n`);
-} else {
-  const command = loadCommand(__dirname, require);
-  script = command.script;
-  command.runProcess();
-}
+loadCommand(script, require).runProcess();

@@ -1,4 +1,4 @@
-// The entry of the single executable, which is also the only Node.js there is for the lookup process.
+// The entry of the single executable. No other Node.js may be installed, so it also serves as the lookup process.
 import { runInThisContext } from 'node:vm';
 import { LOOKUP_PROGRAM } from '../probes/system/lookup.js';
 

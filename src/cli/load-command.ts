@@ -1,4 +1,5 @@
-// Loads the bundled command from V8's code cache, since compiling it is much of a short run.
+// Loads the bundled command from V8's code cache. Without the cache, a run takes about a third longer.
+import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
@@ -6,14 +7,12 @@ import { importFile } from '../input/import-file.js';
 
 type Command = typeof import('./process.js');
 
-export function loadCommand(
-  directory: string,
-  require: NodeJS.Require,
-): Command & { script: Script; cachePath: string } {
+/** Compiles command.cjs, from its cache if the build left one for this Node.js. */
+export function compileCommand(directory: string): { script: Script; cachePath: string } {
   const filename = join(directory, 'command.cjs');
   const source = readFileSync(filename);
-  // A cache is safe only for the very Node.js and bundle that made it. V8 compares just the bundle's length.
-  const digest = process.getBuiltinModule('node:crypto').createHash('sha256').update(source).digest('hex');
+  // A cache is safe only for the Node.js and the bundle that made it, and V8 compares just the bundle's length.
+  const digest = createHash('sha256').update(source).digest('hex');
   const key = [process.version, statSync(process.execPath).size, digest.slice(0, 16)].join('-');
   const cachePath = join(directory, `command-${key}.cache`);
   // The wrapper has a line to itself, so that positions in a stack fit the source map.
@@ -22,7 +21,13 @@ export function loadCommand(
     lineOffset: -1,
     cachedData: existsSync(cachePath) ? readFileSync(cachePath) : undefined,
   });
+  return { script, cachePath };
+}
+
+/** Gives the command's exports. Cached code cannot use import(), so the command is handed `importFile`. */
+export function loadCommand(script: Script, require: NodeJS.Require): Command {
   const module = { exports: {} as Command };
-  (script.runInThisContext() as (...given: unknown[]) => void)(module, require, importFile);
-  return { ...module.exports, script, cachePath };
+  const wrapper = script.runInThisContext() as (...given: unknown[]) => void;
+  wrapper(module, require, importFile);
+  return module.exports;
 }

@@ -1,4 +1,4 @@
-// Where a check crashed. This is loaded only then, so no other run pays for a source map.
+// Turns the stack of a check that crashed into source files and lines, through the bundle's source map.
 import { readFile } from 'node:fs/promises';
 import { SourceMap, type SourceMapPayload } from 'node:module';
 import { basename, relative } from 'node:path';
@@ -8,7 +8,7 @@ import { types } from 'node:util';
 
 /** In the single executable, the bundle keeps the name under which it was built. */
 const EXECUTABLE_BUNDLE = 'build/sea/main.cjs';
-/** So does the command's, when it starts from its code cache. It lies beside the file that gave it `require`. */
+/** The command's bundle also keeps its build-time name when it starts from its code cache. It is beside cli.cjs. */
 const CACHED_BUNDLE = 'dist/command.cjs';
 /** `at name (FILE:LINE:COLUMN)` or `at FILE:LINE:COLUMN`. Frames inside Node.js have no such file. */
 const FRAME = /^ +at (?:async )?(?:[^/\n]*\()?((?:file:\/\/|build\/sea|dist)?\/.*):(\d+):(\d+)\)?$/gm;
@@ -22,7 +22,7 @@ async function sourceMapOf(path: string): Promise<SourceMap> {
   return new SourceMap(JSON.parse(text) as SourceMapPayload);
 }
 
-/** Reports are passed around, so a path does not tell where the file is kept. */
+/** Reports are passed around, so a path must not reveal the layout of this machine. */
 function shortPath(path: string): string {
   const inside = relative(process.cwd(), path);
   return inside.startsWith('..') ? basename(path) : inside;
@@ -31,7 +31,7 @@ function shortPath(path: string): string {
 /** A line such as `at checks/dns/api.ts:12` for each frame. Function names are left out: bundling shortens them. */
 export async function crashStack(error: unknown): Promise<string[] | undefined> {
   if (!types.isNativeError(error)) return undefined;
-  // The message is text from anywhere, and may look like frames.
+  // The error's message can be any text, and may look like frames.
   const frames = String(error.stack).replace(error.message, '').matchAll(FRAME);
   const maps = new Map<string, SourceMap | undefined>();
   const lines: string[] = [];

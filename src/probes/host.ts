@@ -1,3 +1,4 @@
+// What probes need from a machine. system/ has the real machine, ssh/ the one that `--via` names, and test/site/ a fake.
 import type { Socket as UdpSocket } from 'node:dgram';
 import type { Duplex } from 'node:stream';
 import type { Environment } from '../cluster/proxy/rules.js';
@@ -7,7 +8,7 @@ import type { UdpChannel } from './net/udp-channel.js';
 
 /** The DHCP client's port on one segment. */
 export interface DhcpPort {
-  /** Of this host's interface there. */
+  /** The MAC of this host's interface on that segment. */
   mac: string;
   /** Broadcasts to the servers' port. */
   send(packet: Buffer): Promise<void>;
@@ -26,7 +27,7 @@ export interface Dialer {
   udp?(endpoint: Destination): Promise<UdpSocket>;
   /** For a server that answers from another port. Absent where `udp` is. */
   udpAnyPort?(endpoint: Endpoint): Promise<UdpChannel>;
-  /** In place of `udp`: has one datagram sent, and passes on a reply that comes within `ms`. */
+  /** Where `udp` is absent: asks the far host to send one datagram, and passes on a reply that comes within `ms`. */
   relay?(endpoint: Endpoint, message: Buffer, ms: number, receive: (reply: Buffer | 'closed') => void): void;
   /** On the segment where the host has this address. Rejects with the system's error code. */
   dhcp?(ownAddress: string): Promise<DhcpPort>;
@@ -40,7 +41,7 @@ export interface Host {
   /** /etc/hosts and the resolver's files; undefined for one that does not exist. */
   systemFile(path: string): string | undefined;
   now(): number;
-  /** Its neighbour table and its ping. Absent on another system than Linux. */
+  /** Its neighbour table and its ping. Absent on any system but Linux. */
   segmentTools?(): Promise<SegmentTools>;
 }
 
@@ -62,7 +63,7 @@ export interface LocalHost extends Host {
 /** The host that `--via` names. */
 export interface ViaHost extends Host {
   name: string;
-  /** Reads its files and clock again. Rejects once the way there has failed, which voids all seen through it. */
+  /** Reads its files and clock again. Rejects if the SSH connection has failed, since no result through it can then be trusted. */
   refresh(): Promise<void>;
   close(): Promise<void>;
 }

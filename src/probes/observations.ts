@@ -35,7 +35,7 @@ export interface DnsAnswer {
 
 export interface NameserverHealth {
   nameserver: Nameserver;
-  /** Whether a resolver would get any reply from it. */
+  /** Whether a resolver would get any reply from this server. */
   state: 'answers' | 'closed' | 'silent' | 'malformed';
 }
 
@@ -43,11 +43,11 @@ export interface Resolution {
   name: string;
   /** Every address seen, sorted. */
   addresses: string[];
-  /** Node vantage: what each working nameserver said. */
+  /** Node vantage: what each working DNS server said. */
   answers: DnsAnswer[];
   /** Installer vantage: what /etc/hosts says. */
   hostsFile: string[];
-  /** No nameserver replied at all. */
+  /** No DNS server replied at all. */
   dnsIsDown: boolean;
 }
 
@@ -87,7 +87,7 @@ export interface HttpFailure {
     | 'unusable-proxy'
     /** The proxy answered with `status` instead of passing the request on. */
     | 'proxy-status';
-  /** Which hop it happened on. `tunnel`: the proxy was reached, and had been asked for the server. */
+  /** The hop that failed. `tunnel`: the proxy was reached, and had been asked for the server. */
   at: 'proxy' | 'tunnel' | 'server';
   /** What happened, as a clause that names the hop. */
   detail: string;
@@ -111,7 +111,7 @@ export interface HttpResponse {
   certificate?: Certificate;
   /** The certificate is trusted only thanks to `additionalTrustBundle`. */
   trustedByBundle: boolean;
-  /** Set when the reply bears the signs of a proxy's own error page. */
+  /** Set when the reply looks like a proxy's own error page. */
   proxyMark?: string;
 }
 
@@ -131,11 +131,11 @@ export interface HttpOptions {
   alsoTrust?: string;
   /** Read a body of up to this many bytes. Without it the body is not read. */
   maxBytes?: number;
-  /** Once a proxy has taken the request, wait only about a second: the server may rightly be silent. */
+  /** Once a proxy has taken the request, wait only about a second: the server is not expected to exist yet. */
   brief?: boolean;
 }
 
-/** `no-udp`: the probes leave by a way that carries only TCP. */
+/** `no-udp`: the probes leave through `--via`, which carries only TCP. */
 export type DatagramOutcome = 'answered' | 'closed' | 'silent' | 'malformed' | 'untried' | 'no-udp';
 
 export type ClockObservation =

@@ -5,7 +5,7 @@ import type { RedfishProblem } from './redfish/observations.js';
 import type { RegistryError } from './registry/requests.js';
 import type { VCenterResult } from './vsphere/observations.js';
 
-/** The logins that are not sent again, with what came of each. It outlasts the rounds of `--wait`. */
+/** The logins that are not sent again, each with the failure that it met. They are kept across the rounds of `--wait`. */
 export class RejectedLogins {
   readonly proxy: SpentLogins<RequestOutcome> = new Map();
   readonly registry: SpentLogins<RegistryError> = new Map();

@@ -1,6 +1,6 @@
 /**
- * Bounds how many probes are under way at once. When one meets silence and nothing else was heard in
- * all that time, those still waiting are given up, so a dark network does not cost a timeout per batch.
+ * Limits how many probes are under way at once. If a probe times out and no other probe was answered meanwhile,
+ * the waiting probes are given up. So a network that drops everything costs one timeout, and not one per batch.
  */
 export class Throttle {
   #free: number;
@@ -14,7 +14,7 @@ export class Throttle {
   /** Undefined when the probe was given up without being tried. */
   async run<T>(probe: () => Promise<T>, isSilence: (value: T) => boolean): Promise<T | undefined> {
     if (this.#free > 0) this.#free--;
-    else if (!(await new Promise<boolean>((admit) => this.#waiting.push(admit)))) return undefined;
+    else if (!(await this.#waitForPlace())) return undefined;
     const answersBefore = this.#answers;
     try {
       const value = await probe();
@@ -26,5 +26,10 @@ export class Throttle {
       if (next) next(true);
       else this.#free++;
     }
+  }
+
+  /** False when the probe is given up. */
+  #waitForPlace(): Promise<boolean> {
+    return new Promise((admit) => this.#waiting.push(admit));
   }
 }

@@ -1,3 +1,4 @@
+// The probes that every check gets, a plugin's included. create-probes.ts adds those for built-in checks.
 import type { Vantage } from '../cluster/flows/flows.js';
 import type { Route } from '../cluster/proxy/rules.js';
 import type { Family } from '../util/addresses.js';
@@ -28,19 +29,19 @@ export interface VantageProbes {
     port: number,
     options?: { serverName?: string; brief?: boolean },
   ): Promise<TlsObservation>;
-  /** By this vantage's names, proxy and trust. Redirects are not followed. */
+  /** Uses this vantage's DNS, proxy and trusted CAs. Redirects are not followed. */
   http(url: string, options?: HttpOptions): Promise<HttpObservation>;
   /** Needs no network. */
   route(this: void, url: string): Route;
 }
 
-/** The nodes' nameservers. */
+/** The nodes' DNS servers. */
 export interface DnsProbes {
   health(): Promise<NameserverHealth[]>;
   answersOverTcp(nameserver: Nameserver): Promise<boolean>;
   /** Asks for the PTR record. The names are in `answers`. */
   reverse(address: string): Promise<Resolution>;
-  /** Asks each working nameserver, or the servers at the addresses given. */
+  /** Asks each working DNS server, or the servers at the addresses given. */
   query(
     name: string,
     type: 'A' | 'AAAA' | 'NS' | 'SOA',
@@ -54,7 +55,7 @@ export interface Probes extends Record<Vantage, VantageProbes> {
   vcenter(server: string): VCenterProbes;
   registry: RegistryProbes;
   ntp(address: string): Promise<ClockObservation>;
-  /** Says hello to a BMC, with no login. */
+  /** Asks whether a BMC speaks IPMI, with no login. */
   ipmi(address: string, port: number): Promise<DatagramOutcome>;
   /** A file in the install directory. Needs no network. */
   file(name: string): Promise<InstallFile | undefined>;
@@ -63,7 +64,7 @@ export interface Probes extends Record<Vantage, VantageProbes> {
 /** What is known of the place that the probes leave from. */
 export interface Site {
   nameservers: Nameserver[];
-  /** True when they come from a resolv.conf, and not from the user. */
+  /** True when the DNS servers come from a resolv.conf, and not from the user. */
   nameserversAreAssumed: boolean;
   searchDomains: string[];
   searchDomainsAreAssumed: boolean;

@@ -237,7 +237,7 @@ describe('site files', () => {
           change: ({ workstation }) => (workstation.hostsFile['api.ocp.example.com'] = ADDRESS.api),
           finds: [],
           also: ({ report }) =>
-            assert.match(report.assumptions.join('\n'), /nameservers 192\.0\.2\.53, as dhcpd gives them/),
+            assert.match(report.assumptions.join('\n'), /DNS servers 192\.0\.2\.53, as dhcpd gives them/),
         },
       ],
     );

@@ -56,7 +56,7 @@ describe('the build', () => {
       .flatMap((source) => /(?<=\.\.\/)(?:.*\/)?node_modules\/(?:@[^/]+\/)?[^/]+/.exec(source)?.[0] ?? [])
       .map((root) => root.replaceAll('../', ''))
       .map((root) => `${root.split('node_modules/').at(-1)}@${lock.packages[root].version}`);
-    assert.ok(mapped.includes(`undici@${manifest.devDependencies.undici}`));
+    assert.ok(mapped.includes(`undici@${lock.packages['node_modules/undici'].version}`));
     assert.deepEqual(
       [...new Set(mapped)].filter((each) => !listed.includes(each)),
       [],
@@ -80,17 +80,12 @@ describe('the build', () => {
     );
   });
 
-  it('pins exactly each package that is imported by an inner path', () => {
-    const source = [...filesUnder('src', '.ts'), ...filesUnder('checks', '.ts'), 'scripts/bundle.js']
-      .map(read)
-      .join('');
-    const imported = Object.entries(manifest.devDependencies).filter(([name]) =>
+  it('imports no package by an inner path', () => {
+    const files = [...filesUnder('src', '.ts'), ...filesUnder('checks', '.ts'), 'scripts/bundle.js'];
+    const source = files.map(read).join('');
+    const imported = Object.keys(manifest.devDependencies).filter((name) =>
       [`'${name}/`, `node_modules/${name}/`].some((path) => source.includes(path)),
     );
-    assert.notDeepEqual(imported, []);
-    assert.deepEqual(
-      imported.filter(([, version]) => !/^\d+\.\d+\.\d+$/.test(version)),
-      [],
-    );
+    assert.deepEqual(imported, []);
   });
 });

@@ -4,7 +4,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import manifest from '../../package.json' with { type: 'json' };
+import lock from '../../package-lock.json' with { type: 'json' };
 
 describe('the executable', function () {
   this.timeout(120_000);
@@ -15,7 +15,7 @@ describe('the executable', function () {
   it('has an SBOM that names Node.js and the bundled packages', () => {
     const purls = JSON.parse(readFileSync('build/ocp-preflight.cdx.json')).components.map(({ purl }) => purl);
     assert.ok(purls.includes(`pkg:generic/node@${process.versions.node}`));
-    assert.ok(purls.includes(`pkg:npm/undici@${manifest.devDependencies.undici}`));
+    assert.ok(purls.includes(`pkg:npm/undici@${lock.packages['node_modules/undici'].version}`));
   });
 
   it("names source files in a crashed check's stack", () => {

@@ -9,14 +9,27 @@ import { emptyReply, isAnswer, type DnsReply, type Question } from './wire.js';
 const CONCURRENT_QUERIES = 32;
 const FIRST_RESEND_MS = 250;
 const LONGEST_RESEND_MS = 750;
-/** So many UDP queries in a row do not go missing by chance. */
+/** This many lost UDP queries in a row mean a rate limit, and not chance. */
 const DROPS_OF_A_LIMIT = 8;
-/** A rate limit counts the queries that it drops too, so it only lifts for a client that slows down. */
+/** A rate limit counts the queries that it drops too, so it lifts only for a client that slows down. */
 const PACE_MS = 100;
 
+/** A question that has no answer yet. */
+interface OpenQuery {
+  question: Question;
+  /** Aborts when the question is answered, or its wait is over. */
+  signal: AbortSignal;
+  tcpComesFirst: boolean;
+  /** Asks over TCP, at most once. */
+  tryTcp(this: void): Promise<void>;
+  hearUdp(this: void, reply: DnsReply): void;
+  /** At least one UDP packet went unanswered. */
+  wasDropped: boolean;
+}
+
 /**
- * Asks one nameserver. A query that a live server leaves unanswered over UDP is asked over TCP, which
- * rate limits spare. Once a limit shows, TCP comes first, and without TCP the queries are paced.
+ * Asks one DNS server. A query that a live server leaves unanswered over UDP is asked over TCP, which
+ * rate limits do not cover. Once a rate limit shows, TCP comes first, and without TCP the queries are paced.
  */
 export class DnsClient {
   readonly #throttle = new Throttle(CONCURRENT_QUERIES);
@@ -65,24 +78,29 @@ export class DnsClient {
     return (await this.#throttle.run(confirmed, isSilence)) ?? emptyReply('untried');
   });
 
+  #prefersTcp(): boolean {
+    const { dialer } = this.network;
+    if (dialer.udp) return this.#isLimited && this.#tcpWorks;
+    // A relayed datagram costs a shell on the far host, so TCP takes over once UDP has been seen to work.
+    return this.#udpWorks || !dialer.relay;
+  }
+
+  /** Asks over UDP and TCP as needed, until either gives an answer or the wait is over. */
   async #exchange(question: Question, wait: Wait, isRepeat = false): Promise<DnsReply> {
-    const { scope, dialer } = this.network;
-    // A relayed datagram costs a shell at the far end, so TCP takes over once UDP has been seen to work.
-    const tcpComesFirst = dialer.udp ? this.#isLimited && this.#tcpWorks : this.#udpWorks || !dialer.relay;
-    if (!tcpComesFirst && (this.#isLimited || isRepeat)) await this.#turn();
+    const tcpComesFirst = this.#prefersTcp();
+    if (!tcpComesFirst && (this.#isLimited || isRepeat)) await this.#waitForTurn();
     let unanswered = emptyReply('silent');
 
     const race = (signal: AbortSignal): Promise<DnsReply> =>
       new Promise((resolve, reject) => {
-        let wasDropped = false;
         const hear = (reply: DnsReply): void => {
-          // A garbled reply may be a late one to another question, so a good one is still awaited.
+          // A garbled reply may be a late reply to another question, so keep waiting for a good one.
           if (reply.outcome === 'malformed' || reply.outcome === 'truncated') unanswered = reply;
           if (!isAnswer(reply)) return;
-          this.#isLimited ||= wasDropped && this.#dropsInARow >= DROPS_OF_A_LIMIT;
+          this.#isLimited ||= query.wasDropped && this.#dropsInARow >= DROPS_OF_A_LIMIT;
           resolve(reply);
         };
-        const overTcp = memoize(() =>
+        const tryTcp = memoize(() =>
           this.#tcpIsOpen()
             .then(async (isOpen) => {
               if (isOpen && !signal.aborted) hear(await this.askOverTcp(question, wait));
@@ -92,46 +110,49 @@ export class DnsClient {
         const hearUdp = (reply: DnsReply): void => {
           hear(reply);
           if (reply.outcome === 'closed' && !tcpComesFirst) resolve(reply);
-          else if (reply.outcome === 'closed') void overTcp().then(() => resolve(reply));
-          else if (reply.outcome === 'truncated') void overTcp();
+          else if (reply.outcome === 'closed') void tryTcp().then(() => resolve(reply));
+          else if (reply.outcome === 'truncated') void tryTcp();
           if (isAnswer(reply)) this.#dropsInARow = 0;
           this.#udpWorks ||= isAnswer(reply) || reply.outcome === 'truncated';
         };
-        const pause = (ms: number): Promise<void> => sleep(ms + scope.roundTripMs, undefined, { signal });
-        // The last pause lets an answer end the exchange before another packet is sent.
-        const tcpWithin = (ms: number): Promise<void> =>
-          Promise.race([overTcp(), pause(ms)]).then(() => sleep(0, undefined, { signal }));
-        const keepSending = async (): Promise<void> => {
-          if (tcpComesFirst) await tcpWithin(LONGEST_RESEND_MS);
-          const send = await this.#udp.prepare(question, hearUdp, signal);
-          for (let ms = FIRST_RESEND_MS; !signal.aborted; ms = Math.min(ms * 2, LONGEST_RESEND_MS)) {
-            send();
-            await pause(ms);
-            // After a stall of our own, replies may be waiting to be read.
-            await setImmediate(undefined, { signal });
-            wasDropped = true;
-            this.#dropsInARow++;
-            // Nodes ask over UDP, so TCP does not speak for a server that has never answered there.
-            if (!this.#udpWorks) continue;
-            await tcpWithin(PACE_MS);
-            await this.#turn(signal);
-          }
-        };
-        keepSending().catch((error: Error) => signal.aborted || reject(error));
+        const query: OpenQuery = { question, signal, tcpComesFirst, tryTcp, hearUdp, wasDropped: false };
+        this.#keepSending(query).catch((error: Error) => {
+          if (!signal.aborted) reject(error);
+        });
       });
-    return scope.within(wait, race, () => unanswered);
+    return this.network.scope.within(wait, race, () => unanswered);
+  }
+
+  /** Resends over UDP with growing pauses, and tries TCP too, until the query's signal aborts. */
+  async #keepSending(query: OpenQuery): Promise<void> {
+    const { signal } = query;
+    const { scope } = this.network;
+    const pause = (ms: number): Promise<void> => sleep(ms + scope.roundTripMs, undefined, { signal });
+    const tryTcpFor = async (ms: number): Promise<void> => {
+      await Promise.race([query.tryTcp(), pause(ms)]);
+      // Lets an answer end the exchange before another packet is sent.
+      await sleep(0, undefined, { signal });
+    };
+    if (query.tcpComesFirst) await tryTcpFor(LONGEST_RESEND_MS);
+    const send = await this.#udp.prepare(query.question, query.hearUdp, signal);
+    for (let ms = FIRST_RESEND_MS; !signal.aborted; ms = Math.min(ms * 2, LONGEST_RESEND_MS)) {
+      send();
+      await pause(ms);
+      // After a stall of our own, replies may be waiting to be read.
+      await setImmediate(undefined, { signal });
+      query.wasDropped = true;
+      this.#dropsInARow++;
+      // Nodes ask over UDP, so an answer over TCP does not count for a server that has never answered over UDP.
+      if (!this.#udpWorks) continue;
+      await tryTcpFor(PACE_MS);
+      await this.#waitForTurn(signal);
+    }
   }
 
   /** Resolves for one caller at a time, at a pace that stays under a rate limit. */
-  #turn(signal?: AbortSignal): Promise<unknown> {
+  #waitForTurn(signal?: AbortSignal): Promise<unknown> {
     const turn = this.#turns;
-    const rest = (): Promise<void> =>
-      this.network.scope.within(
-        PACE_MS,
-        () => new Promise(() => {}),
-        () => {},
-      );
-    this.#turns = turn.then(() => (signal?.aborted ? undefined : rest()));
+    this.#turns = turn.then(() => (signal?.aborted ? undefined : this.network.scope.sleep(PACE_MS)));
     return turn;
   }
 }

@@ -1,3 +1,4 @@
+// Reads resolv.conf and /etc/hosts.
 import { canonicalAddress, isLoopback } from '../../util/addresses.js';
 import type { Host } from '../host.js';
 
@@ -30,7 +31,7 @@ export function readResolverFile(host: Host, path: string): ResolverFile {
   return { path, nameservers: [...new Set(nameservers)].slice(0, MAX_NAMESERVERS), searchDomains };
 }
 
-/** A local stub answers from /etc/hosts, which nodes do not have, so this looks through it where it can. */
+/** systemd-resolved's stub also answers from this host's /etc/hosts, which nodes lack, so prefer its upstream servers. */
 export function resolverOf(host: Host): ResolverFile {
   const own = readResolverFile(host, '/etc/resolv.conf');
   if (own.nameservers.length === 0 || !own.nameservers.every(isLoopback)) return own;

@@ -14,13 +14,13 @@ export interface ResolverOptions {
   /** The families that nodes have, primary first. */
   families: Family[];
   searchDomains: string[];
-  /** A name that the install will ask for. */
+  /** The name that tests whether a server answers. The install will ask for it too. */
   knownName: string;
   scope: Scope;
 }
 
 const ADDRESS_TYPE = { 4: 'A', 6: 'AAAA' } as const;
-// A forwarder with a dead upstream is silent about most names, but any server answers this one itself.
+// A forwarder with a dead upstream is silent about most names, but any server answers for localhost itself.
 const LOCAL_QUESTION: Question = { name: 'localhost', type: 'A', recurse: false };
 
 export function resolutionOfAddress(name: string): Resolution | undefined {
@@ -30,7 +30,7 @@ export function resolutionOfAddress(name: string): Resolution | undefined {
     : { name, addresses: [address], answers: [], hostsFile: [], dnsIsDown: false };
 }
 
-/** The nodes' view of DNS: each nameserver on its own, and none that is known to be dead. */
+/** The nodes' view of DNS: asks each DNS server separately, and leaves out those that do not answer. */
 export function createResolver(options: ResolverOptions): DnsProbes & Pick<VantageProbes, 'resolve'> {
   const { clientFor, families, searchDomains, knownName, scope } = options;
   const clients = options.nameservers.map((nameserver) => clientFor(nameserver));

@@ -82,7 +82,8 @@ function nameserverSentence(
   if (!source)
     return `Nodes use the DNS servers in ${via ?? 'this host'}'s ${resolver.path} (${list || 'none'}); ${TO_OVERRIDE}.`;
   const own = resolver.nameservers;
-  const viaUsesOthers = via !== undefined && own.length > 0 && own.toSorted().join() !== labels.toSorted().join();
+  const viaUsesOthers =
+    via !== undefined && own.length > 0 && own.toSorted().join() !== labels.toSorted().join();
   const although = viaUsesOthers ? `, although ${via} itself uses ${own.join(', ')}` : '';
   return `Nodes use the DNS servers ${list}, ${source.origin}${although}.`;
 }

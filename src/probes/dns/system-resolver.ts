@@ -6,18 +6,20 @@ import type { VantageProbes } from '../types.js';
 import { createResolver, resolutionOfAddress, type ResolverOptions } from './resolver.js';
 import { readHostsFile, readResolverFile } from './resolver-files.js';
 
-/** How long the system waits for one nameserver before it asks the next. */
+/** How long the system waits for one DNS server before it asks the next. */
 const FAILOVER_MS = 5000;
+/** After this long, the system's DNS servers are asked directly too. */
 const SLOW_MS = 500;
-/** After any other outcome the system asks its next nameserver. */
-const FINAL = ['answered', 'nxdomain', 'no-data'];
+/** After any other outcome the system asks its next DNS server. */
+const FINAL_OUTCOMES = ['answered', 'nxdomain', 'no-data'];
 
-type Found = string[] | 'late' | undefined;
+/** The addresses, or undefined when no server answered. */
+type LookupResult = string[] | 'late' | undefined;
 
 /**
  * The installer's view of names: the system's own lookup. A lost packet, a rate limit or a resolver that
  * never answers for one family delays that by seconds but does not stop the installer. So when it is slow,
- * the system's nameservers are asked directly too.
+ * the system's DNS servers are asked directly too.
  */
 export function createSystemResolver(
   host: LocalHost,
@@ -35,34 +37,40 @@ export function createSystemResolver(
       scope,
     }),
   );
+  const within = (ms: number, work: Promise<LookupResult>): Promise<LookupResult> =>
+    scope.within<LookupResult>(
+      ms,
+      () => work,
+      () => 'late',
+    );
+
+  const finishSlowLookup = async (
+    name: string,
+    lookup: Promise<LookupResult>,
+  ): Promise<string[] | undefined> => {
+    const resolution = direct().resolve(name, { bothFamilies: true });
+    const fromDns = resolution.then(
+      ({ answers }) => answers.find(({ outcome }) => FINAL_OUTCOMES.includes(outcome))?.values,
+    );
+    // The system has sources besides DNS, so only an address cuts its lookup short.
+    const either = Promise.race([
+      lookup,
+      fromDns.then((values) => (values?.length && !hostsFile().has(name) ? values : lookup)),
+    ]);
+    let found = await within(scope.timeoutMs - SLOW_MS, either);
+    // A dead first DNS server slows the installer but does not stop it.
+    const spareServers = file().nameservers.length - 1;
+    if (found === 'late' && spareServers > 0 && !(await resolution).dnsIsDown)
+      found = await within(spareServers * FAILOVER_MS, either);
+    return Array.isArray(found) ? found : fromDns;
+  };
+
   const lookUp = memoize(async (name: string) => {
     const ended = new AbortController();
     const forget = scope.onEnd(() => ended.abort());
     const lookup = host.lookup(name, ended.signal);
-    const within = (ms: number, work: Promise<Found>): Promise<Found> =>
-      scope.within<Found>(
-        ms,
-        () => work,
-        () => 'late',
-      );
-    let found = await within(SLOW_MS + scope.roundTripMs, lookup);
-    if (found === 'late') {
-      const asked = direct().resolve(name, { bothFamilies: true });
-      const first = asked.then(
-        ({ answers }) => answers.find((answer) => FINAL.includes(answer.outcome))?.values,
-      );
-      // The system has sources besides DNS, so only an address cuts its lookup short.
-      const either = Promise.race([
-        lookup,
-        first.then((values) => (values?.length && !hostsFile().has(name) ? values : lookup)),
-      ]);
-      found = await within(scope.timeoutMs - SLOW_MS, either);
-      // A dead first nameserver slows the installer but does not stop it.
-      const spareServers = file().nameservers.length - 1;
-      if (found === 'late' && spareServers > 0 && !(await asked).dnsIsDown)
-        found = await within(spareServers * FAILOVER_MS, either);
-      if (!Array.isArray(found)) found = await first;
-    }
+    const quick = await within(SLOW_MS + scope.roundTripMs, lookup);
+    const found = quick === 'late' ? await finishSlowLookup(name, lookup) : quick;
     forget();
     ended.abort();
     const addresses = [...new Set(found?.flatMap((address) => canonicalAddress(address) ?? []))].sort();

@@ -1,4 +1,4 @@
-// The two ways in which a query reaches a nameserver.
+// Sends a query to a DNS server, over TCP or UDP.
 import { randomInt } from 'node:crypto';
 import type { Dialer } from '../host.js';
 import { memoize } from '../memo.js';
@@ -30,6 +30,7 @@ export function askOverTcp(
     const { socket, outcome } = await dial([address], port, wait);
     if (!socket) return emptyReply(outcome === 'silent' || outcome === 'untried' ? outcome : 'closed');
     signal.addEventListener('abort', () => socket.destroy());
+    // Over TCP, each message starts with its length in two bytes.
     socket.write(Buffer.concat([Buffer.from([query.length >> 8, query.length & 0xff]), query]));
     return new Promise((resolve) => {
       let received = Buffer.alloc(0);
@@ -46,7 +47,7 @@ export function askOverTcp(
   return scope.within(wait, exchange, () => emptyReply('silent'));
 }
 
-/** One socket for all the queries to a nameserver, or the relay of a host that offers no socket. */
+/** One socket for all the queries to a DNS server, or the relay of a host that offers no socket. */
 export class DnsOverUdp {
   readonly #pending = new Map<number, (bytes: Buffer | 'closed') => void>();
 
@@ -72,9 +73,11 @@ export class DnsOverUdp {
       hear(bytes === 'closed' ? emptyReply(bytes) : decodeReply(bytes, question));
     this.#pending.set(id, receive);
     signal.addEventListener('abort', () => this.#pending.delete(id));
+    const onSent = (error: Error | null): void => {
+      if (outcomeOfError(error) === 'refused') receive('closed');
+    };
     return () => {
-      if (socket)
-        socket.send(query, (error) => error && outcomeOfError(error) === 'refused' && receive('closed'));
+      if (socket) socket.send(query, onSent);
       else if (dialer.relay) dialer.relay(this.nameserver, query, scope.timeoutMs, receive);
       else receive('closed');
     };

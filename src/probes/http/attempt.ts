@@ -33,7 +33,10 @@ export function connectionKey(vantage: string, { url, proxy, options }: RoutedRe
 }
 
 /** An idle tunnel counts against a proxy's limit, and only a download follows the request for a front page. */
-function isWorthKeeping({ url, proxy, isReusable }: Attempt, { downloadHosts = [] }: AttemptNetwork): boolean {
+function isWorthKeeping(
+  { url, proxy, isReusable }: Attempt,
+  { downloadHosts = [] }: AttemptNetwork,
+): boolean {
   const isLastInTunnel = proxy && url.pathname === '/' && !downloadHosts.includes(url.hostname);
   return isReusable === true && !isLastInTunnel;
 }
@@ -53,7 +56,8 @@ async function exchange(
   const isRepeatable = options.method !== 'POST' && !options.triesLogin;
   const maxIdleMs = isRepeatable ? Infinity : FRESH_MS;
   const idle = options.needsNewConnection ? undefined : network.peer.take(key, maxIdleMs);
-  const connection = idle ?? (await openConnection(attempt, { ...network, trust: trustFor(network, options) }));
+  const connection =
+    idle ?? (await openConnection(attempt, { ...network, trust: trustFor(network, options) }));
   const outcome = await send(connection, attempt, options);
   if (attempt.signal.aborted) return outcome;
   if (idle && isRepeatable && outcome.failure?.kind === 'closed') return exchange(network, attempt, options);

@@ -69,7 +69,12 @@ function confirming(network: HttpNetwork): Sender {
     const attempt = async (ms: number): Promise<RequestOutcome> => {
       const outcome = await attemptOnce({ ...network, peer }, request, ms);
       if (request.options.thenHead && outcome.response?.status === 200)
-        outcome.response.heads = await headEach(request.options, peer, connectionKey(vantage, request), scope);
+        outcome.response.heads = await headEach(
+          request.options,
+          peer,
+          connectionKey(vantage, request),
+          scope,
+        );
       return outcome;
     };
     return sendConfirmed({ request, peer, scope, attempt });

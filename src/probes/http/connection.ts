@@ -147,7 +147,12 @@ async function startTls(
   }
 }
 
-async function openTunnel(socket: Duplex, proxy: ProxyServer, server: string, attempt: Attempt): Promise<Duplex> {
+async function openTunnel(
+  socket: Duplex,
+  proxy: ProxyServer,
+  server: string,
+  attempt: Attempt,
+): Promise<Duplex> {
   attempt.ifLate = {
     kind: 'timeout',
     at: 'tunnel',

@@ -19,7 +19,8 @@ export class Peer {
   /** An open connection for reuse. Connections with the same key are interchangeable. */
   take(key: string, maxIdleMs: number): HttpConnection | undefined {
     const found = this.#idle.findLast(
-      (each) => each.key === key && !each.connection.socket.destroyed && performance.now() - each.since < maxIdleMs,
+      (each) =>
+        each.key === key && !each.connection.socket.destroyed && performance.now() - each.since < maxIdleMs,
     );
     this.#idle = this.#idle.filter((each) => each !== found);
     return found?.connection;

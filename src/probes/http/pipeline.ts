@@ -17,13 +17,15 @@ export async function headEach(
   // A new connection may send only ten packets before it waits, so corking fills each packet.
   connection.socket.cork();
   const asked = paths.map((path) =>
-    connection.client.request({ method: 'HEAD', path, headers: { ...USER_AGENT, ...headers }, reset: false }).then(
-      (reply): Head => {
-        reply.body.on('error', () => {});
-        return { status: reply.statusCode, headers: flattenHeaders(reply.headers) };
-      },
-      () => undefined,
-    ),
+    connection.client
+      .request({ method: 'HEAD', path, headers: { ...USER_AGENT, ...headers }, reset: false })
+      .then(
+        (reply): Head => {
+          reply.body.on('error', () => {});
+          return { status: reply.statusCode, headers: flattenHeaders(reply.headers) };
+        },
+        () => undefined,
+      ),
   );
   setImmediate(() => connection.socket.uncork());
   const heads: Head[] = [];

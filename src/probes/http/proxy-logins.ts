@@ -12,7 +12,10 @@ export type Sender = (request: RoutedRequest) => Promise<RequestOutcome>;
 
 export type ProxyLogins = (request: RoutedRequest, vantage: string, send: Sender) => Promise<RequestOutcome>;
 
-function loginResultOf(outcome: RequestOutcome, isTrial: boolean): LoginResult<RequestOutcome, RequestOutcome> {
+function loginResultOf(
+  outcome: RequestOutcome,
+  isTrial: boolean,
+): LoginResult<RequestOutcome, RequestOutcome> {
   const { failure } = outcome;
   if (failure?.login === 'refused') return ['used', { failure }];
   if (!isTrial || failure?.kind === 'untried') return ['undecided', outcome];

@@ -1,14 +1,16 @@
+// Opens TCP connections, with the timeout and a limit on how many attempts run at once.
 import type { Duplex } from 'node:stream';
 import type { Dialer } from '../host.js';
 import type { TcpOutcome } from '../observations.js';
 import type { Scope, Wait } from '../scope.js';
 import { Throttle } from '../throttle.js';
 
-/** `reset`: the peer accepted, and had reset the connection before we looked. */
+/** `reset`: the peer accepted the connection, and reset it before we could use it. */
 export type Dialed =
   | { outcome: 'connected'; socket: Duplex }
   | { outcome: Exclude<TcpOutcome, 'connected'> | 'reset'; socket?: undefined };
 
+/** The socket is destroyed when the scope ends, if the caller has not done so. */
 export type Dial = (addresses: string[], port: number, ms: Wait) => Promise<Dialed>;
 
 const CONCURRENT_DIALS = 64;
@@ -67,7 +69,7 @@ export function createDial(dialer: Dialer, scope: Scope): Dial {
             if (outcome === 'refused' || outcome === 'reset') replied();
             failures.set(address, { outcome });
             if (failures.size < addresses.length) return attempt();
-            // An address of a family that this host lacks is unreachable, which says the least.
+            // Any address of a family that this host lacks is unreachable, so another outcome says more.
             resolve(
               [...failures.values()].find((failure) => failure.outcome !== 'unreachable') ?? { outcome },
             );

@@ -1,3 +1,4 @@
+// The TLS handshake. It checks certificates as Go does, since the installer and the nodes' programs are written in Go.
 import { constants, type X509Certificate } from 'node:crypto';
 import type { Duplex } from 'node:stream';
 import { connect, createSecureContext, type SecureContext, type TLSSocket } from 'node:tls';
@@ -19,7 +20,7 @@ export function createTrust(roots: () => readonly string[], bundle = ''): Trust 
   const additions = memoize(() => {
     const known = new Set(roots().map((pem) => pem.replace(/\s/g, '')));
     const added = pemCertificates(bundle).filter((pem) => !known.has(pem.replace(/\s/g, '')));
-    // config.trust-bundle reports a damaged one.
+    // config.trust-bundle reports a damaged certificate.
     return added.flatMap((pem) => parseCertificate(pem) ?? []);
   });
   // Go takes any certificate in the store as an anchor, an issuing CA or a leaf included.
@@ -42,13 +43,13 @@ export type Handshake =
       socket: TLSSocket;
       certificate: Certificate;
       problem?: CertificateProblem;
-      /** What lies behind the problem, where no trust store can mend it. */
+      /** The cause of the problem, if trusting the issuer would not fix it. */
       flaw?: CertificateFlaw;
       trustedByBundle: boolean;
     }
   | { outcome: 'closed' | 'plaintext' | 'alert'; detail: string };
 
-function describe(leaf: X509Certificate): Certificate {
+function describeCertificate(leaf: X509Certificate): Certificate {
   const oneLine = (name: string | undefined): string => (name ?? '').split('\n').join(', ');
   const isoDate = (text: string): string => new Date(text).toJSON() ?? text;
   return {
@@ -75,27 +76,28 @@ function problemOf(socket: TLSSocket, leaf: X509Certificate, host: string): Cert
 
 /** sha1WithRSAEncryption and ecdsa-with-SHA1 as DER. Go has refused both since 1.18, except on an anchor. */
 const SHA1_SIGNATURES = ['06092a864886f70d010105', '06072a8648ce3d0401'];
-/** Two SEQUENCE headers and then the serial number, where later versions have their version. */
+/** An X.509 v1 certificate as DER: two SEQUENCE headers and then the serial number, with no version field before it. */
 const VERSION_1 = /^30(81..|82....)30(81..|82....|[0-7].)02/;
 
-function hasSha1Link(link: X509Certificate | undefined, trust: Trust): boolean {
-  if (!link || (link.ca && link.subject === link.issuer)) return false;
-  if (trust.additions().some(({ raw }) => raw.equals(link.raw))) return false;
+function hasSha1InChain(certificate: X509Certificate | undefined, trust: Trust): boolean {
+  if (!certificate || (certificate.ca && certificate.subject === certificate.issuer)) return false;
+  if (trust.additions().some(({ raw }) => raw.equals(certificate.raw))) return false;
   return (
-    SHA1_SIGNATURES.some((id) => link.raw.includes(id, 'hex')) || hasSha1Link(link.issuerCertificate, trust)
+    SHA1_SIGNATURES.some((id) => certificate.raw.includes(id, 'hex')) ||
+    hasSha1InChain(certificate.issuerCertificate, trust)
   );
 }
 
 function flawOf(socket: TLSSocket, leaf: X509Certificate, trust: Trust): CertificateFlaw | undefined {
   if (VERSION_1.test(leaf.raw.toString('hex', 0, 9))) return 'version-1';
-  return !socket.authorized && hasSha1Link(leaf, trust) ? 'sha1' : undefined;
+  return !socket.authorized && hasSha1InChain(leaf, trust) ? 'sha1' : undefined;
 }
 
-function leadsToBundle(link: X509Certificate | undefined, trust: Trust): boolean {
-  if (!link) return false;
+function leadsToBundle(certificate: X509Certificate | undefined, trust: Trust): boolean {
+  if (!certificate) return false;
   const isAnchor = (addition: X509Certificate): boolean =>
-    link.checkIssued(addition) || addition.raw.equals(link.raw);
-  return trust.additions().some(isAnchor) || leadsToBundle(link.issuerCertificate, trust);
+    certificate.checkIssued(addition) || addition.raw.equals(certificate.raw);
+  return trust.additions().some(isAnchor) || leadsToBundle(certificate.issuerCertificate, trust);
 }
 
 /** Never settles while the peer stays quiet: the caller sets the deadline and destroys `transport`. */
@@ -105,16 +107,24 @@ export function handshake(transport: Duplex, host: string, trust: Trust): Promis
       socket: transport,
       servername: canonicalAddress(host) ? undefined : host,
       secureContext: trust.context(),
-      // The caller is told what is wrong with a certificate, and sends nothing over it.
+      // The caller is told what is wrong with a certificate, and then sends no request.
       rejectUnauthorized: false,
       checkServerIdentity: () => undefined,
     });
     socket.once('secureConnect', () => {
       const leaf = socket.getPeerX509Certificate();
       if (!leaf) return resolve({ outcome: 'alert', detail: 'no certificate' });
-      const [problem, trustedByBundle] = [problemOf(socket, leaf, host), leadsToBundle(leaf, trust)];
+      const problem = problemOf(socket, leaf, host);
+      const trustedByBundle = leadsToBundle(leaf, trust);
       const flaw = problem && flawOf(socket, leaf, trust);
-      resolve({ outcome: 'handshake', socket, certificate: describe(leaf), problem, flaw, trustedByBundle });
+      resolve({
+        outcome: 'handshake',
+        socket,
+        certificate: describeCertificate(leaf),
+        problem,
+        flaw,
+        trustedByBundle,
+      });
     });
     socket.on('error', ({ code = 'error' }: NodeJS.ErrnoException) => {
       const notTls = /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG|UNKNOWN_PROTOCOL|RECORD_LAYER_FAILURE/.test(

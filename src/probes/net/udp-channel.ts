@@ -3,10 +3,10 @@ import { canonicalAddress, type Endpoint } from '../../util/addresses.js';
 
 /** Datagrams to and from one address, on any of its ports. */
 export interface UdpChannel {
-  /** Without a port, to the one that was dialled. */
+  /** `port` defaults to the port that was dialled. */
   send(packet: Buffer, port?: number): void;
   onPacket(receive: (packet: Buffer, port: number) => void): void;
-  /** Once all that was sent has left. */
+  /** Closes the socket once the last packet has left. */
   close(): void;
 }
 

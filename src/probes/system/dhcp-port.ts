@@ -1,11 +1,16 @@
+// Opens the DHCP client's port on one of this machine's interfaces.
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { networkInterfaces } from 'node:os';
 import type { DhcpPort } from '../host.js';
 
-const [SERVER_PORT, CLIENT_PORT] = [67, 68];
+const SERVER_PORT = 67;
+const CLIENT_PORT = 68;
 
-/** A broadcast leaves by the interface of the address that its socket is bound to, and only a wildcard socket hears one. */
+/**
+ * It takes two sockets. A broadcast leaves by the interface whose address its socket is bound to,
+ * but only a socket that is bound to no address receives broadcasts.
+ */
 export async function openDhcpPort(address: string): Promise<DhcpPort> {
   const open = (): ReturnType<typeof createSocket> =>
     createSocket({ type: 'udp4', reuseAddr: true }).on('error', () => {});

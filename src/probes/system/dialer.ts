@@ -1,8 +1,10 @@
+// The real sockets of this machine. The tests and the demo use a dialer that reaches only loopback.
 import { createSocket } from 'node:dgram';
 import { connect } from 'node:net';
 import { familyOf } from '../../util/addresses.js';
 import type { Dialer } from '../host.js';
 import { channelTo } from '../net/udp-channel.js';
+import { openDhcpPort } from './dhcp-port.js';
 
 export const systemDialer: Dialer = {
   tcp: ({ address, port, from }, signal) =>
@@ -25,5 +27,5 @@ export const systemDialer: Dialer = {
       if (from) socket.bind(0, from);
       socket.connect(port, address);
     }),
-  dhcp: async (ownAddress) => (await import('./dhcp-port.js')).openDhcpPort(ownAddress),
+  dhcp: openDhcpPort,
 };

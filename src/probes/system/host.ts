@@ -1,3 +1,4 @@
+// The real machine that the command runs on: its addresses, files, programs and trusted CAs.
 import { accessSync, constants, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -8,8 +9,9 @@ import type { Host, LocalHost } from '../host.js';
 import { memoize } from '../memo.js';
 import { systemDialer } from './dialer.js';
 import { SystemLookup } from './lookup.js';
+import { systemSegmentTools } from './segment.js';
 
-// Where Go looks on Linux: in the first of the files that exists, and in all of the directories.
+// Where Go looks for root CAs on Linux: in the first of the files that exists, and in all of the directories.
 const BUNDLE_FILES = [
   '/etc/ssl/certs/ca-certificates.crt',
   '/etc/pki/tls/certs/ca-bundle.crt',
@@ -57,10 +59,7 @@ export function createSystemHost(env: Environment): LocalHost {
       all.flatMap(({ cidr }) => cidr ?? []),
     ),
     systemFile,
-    segmentTools:
-      process.platform === 'linux'
-        ? async () => (await import('./segment.js')).systemSegmentTools(env)
-        : undefined,
+    segmentTools: process.platform === 'linux' ? () => Promise.resolve(systemSegmentTools(env)) : undefined,
     hasProgram: (name) =>
       (env.PATH ? env.PATH.split(delimiter) : []).some((entry) => isProgram(join(entry, name))),
     hasPath: existsSync,
@@ -72,11 +71,14 @@ export function createSystemHost(env: Environment): LocalHost {
   };
 }
 
-/** Undefined where the system does not say, which is anywhere but on Linux. */
+/** The MTU of the interface that has this address. Undefined on any system but Linux. */
 export function interfaceMtu(host: Host, address: string): number | undefined {
-  const [label] =
-    Object.entries(networkInterfaces()).find(([, all]) => all?.some((each) => each.address === address)) ??
-    [];
-  // An alias such as eth0:1 is no interface of its own.
-  return (label && Number(host.systemFile(`/sys/class/net/${label.split(':')[0]}/mtu`))) || undefined;
+  const interfaces = networkInterfaces();
+  const label = Object.keys(interfaces).find((name) =>
+    interfaces[name]?.some((each) => each.address === address),
+  );
+  if (label === undefined) return undefined;
+  // An alias such as eth0:1 has the MTU of eth0.
+  const [device] = label.split(':');
+  return Number(host.systemFile(`/sys/class/net/${device}/mtu`)) || undefined;
 }

@@ -1,3 +1,4 @@
+// Asks openshift-install for its version and its boot images.
 import { execFile, type ExecFileException } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import { delimiter, resolve } from 'node:path';
@@ -9,7 +10,7 @@ export const INSTALLER_TIMEOUT_MS = 20_000;
 export type InstallerAnswer =
   { openshiftVersion?: string; releaseImage: string } | { problem: string; isMissing: boolean };
 
-/** It runs in another directory, where a relative path or entry of PATH would find a stranger's program. */
+/** Makes relative paths absolute: the installer runs in the temporary directory, where anyone could plant a program. */
 export function installerCommand(
   named: string | undefined,
   env: Environment,
@@ -30,10 +31,10 @@ function runInstaller(
   args: string[],
   signal?: AbortSignal,
 ): Promise<{ stdout: string; error: ExecFileException | null } | undefined> {
-  // An empty PATH would be taken to mean the working directory, which here anyone can write to.
+  // An empty PATH would mean the working directory, and anyone can write to the temporary directory.
   if (!env.PATH && !program.includes('/')) return Promise.resolve(undefined);
   return new Promise((done) => {
-    // Elsewhere than the install directory, in case it writes a log.
+    // The installer may write a log, so it does not run in the install directory.
     const options = { env: { PATH: '', ...env }, cwd: tmpdir(), timeout: INSTALLER_TIMEOUT_MS, signal };
     execFile(program, args, options, (error, stdout) => done({ stdout, error }));
   });

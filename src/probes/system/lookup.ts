@@ -1,3 +1,4 @@
+// Looks names up as any program on this machine does, through getaddrinfo.
 import { spawn, type ChildProcess } from 'node:child_process';
 
 /** Runs in a child process, since `dns.lookup` cannot be cancelled and holds up even `process.exit()`. */
@@ -40,7 +41,7 @@ export class SystemLookup {
   #start(): ChildProcess {
     const child = spawn(process.execPath, ['--eval', LOOKUP_PROGRAM], {
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-      // Node gives lookups half of its threads. It needs no certificates, and loading them is slow.
+      // Node.js gives lookups half of its threads. The child needs no certificates, and loading them is slow.
       env: {
         ...process.env,
         UV_THREADPOOL_SIZE: '256',

@@ -1,9 +1,13 @@
+// This machine's neighbour table and ping.
 import { execFile } from 'node:child_process';
 import type { Environment } from '../../cluster/proxy/rules.js';
 import { DISCARD_PORT, segmentTools, type SegmentTools, type Shell } from '../net/segment-tools.js';
 import { systemDialer } from './dialer.js';
 
-/** A socket each, closed at once: datagrams that wait for an answer would fill a shared one's buffer. */
+/**
+ * Sends each address a datagram, which makes the kernel ask for its MAC. Each gets its own socket,
+ * since datagrams that wait for an ARP reply would fill the buffer of a shared socket.
+ */
 async function nudge(addresses: string[]): Promise<void> {
   for (const address of addresses) {
     const socket = await systemDialer.udp?.({ address, port: DISCARD_PORT }).catch(() => undefined);

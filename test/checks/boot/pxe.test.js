@@ -171,7 +171,7 @@ describe('boot.pxe', () => {
         assert.deepEqual(
           report.assumptions.filter((each) => each.includes(ADDRESS.nameserver)),
           [
-            `Nodes use the nameservers ${ADDRESS.nameserver}, as dhcpd.conf gives them; --nameserver names others.`,
+            `Nodes use the DNS servers ${ADDRESS.nameserver}, as dhcpd.conf gives them; use --nameserver to override.`,
           ],
         ),
     },
