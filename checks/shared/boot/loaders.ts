@@ -1,9 +1,9 @@
 // From a boot file to its menu, by each loader's own search order.
 import type { Context } from '../../../src/built-in.js';
 import {
-  expand,
+  expandVariables,
   MAX_MENU_BYTES,
-  unknownIn,
+  unknownVariableIn,
   type Menu,
   type MenuFile,
   type ReadMenu,
@@ -239,8 +239,8 @@ export async function loadMenu(context: Context, client: Client): Promise<Loaded
     isAtLoader: true,
   };
   if (!written) return unnamed;
-  const url = expand(written, ipxeVariables(client));
-  const unknown = unknownIn([url]);
+  const url = expandVariables(written, ipxeVariables(client));
+  const unknown = unknownVariableIn([url]);
   if (unknown) return { findings: [notFollowed(`the boot file's name has ${unknown}`)] };
   const name = shownBootUrl(url).replace(/.*\//s, '');
   const { file, miss } = await fetchBootFile(context, url);

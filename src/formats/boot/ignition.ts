@@ -1,4 +1,4 @@
-// An Ignition config of any shape: what it fetches, and which cluster it belongs to.
+// Reads an Ignition config, which may be malformed: what it fetches, and which cluster it belongs to.
 import type { X509Certificate } from 'node:crypto';
 import { unescape } from 'node:querystring';
 import { gunzipSync } from 'node:zlib';
@@ -7,7 +7,7 @@ import { proxyUrlSecrets, urlSecrets, withBrokenLoginMasked } from '../../util/u
 import { parseCertificate, parseCertificates, pemCertificates } from '../pem.js';
 
 export const MAX_IGNITION_BYTES = 32 * 1024 * 1024;
-/** The installer's own files hold some forty, of 1 KiB each. */
+/** The installer's own files hold about forty certificates, of 1 KiB each. */
 const MAX_CERTIFICATE_BYTES = 1024 * 1024;
 const MAX_INLINE_RESOURCES = 1000;
 export const ROOT_CA = '/opt/openshift/tls/root-ca.crt';
@@ -24,35 +24,37 @@ export interface ConfigReference {
   isGzipped: boolean;
 }
 
+/** A small config that tells Ignition to fetch the real one. */
 export interface Pointer {
   version: string;
-  /** Without those to the machine config server, which the bootstrap node has yet to start. */
+  /** References to the machine config server are left out, since it does not run before the install. */
   references: ConfigReference[];
   /** PEM. */
   authorities: string;
-  /** It names a CA by a URL, or more than are read, and so trusts more than `authorities`. */
+  /** The config trusts more than `authorities`: it names a CA by URL, or has more CAs than we read. */
   fetchesAuthority: boolean;
   proxy: { HTTP_PROXY: string; HTTPS_PROXY: string; NO_PROXY: string };
   secrets: string[];
 }
 
-export interface Identity {
+/** What shows the cluster, the run of the installer and the role that a config is for. */
+export interface ClusterIdentity {
   role?: string;
   /** The api-int name. */
   server?: string;
   /** The installer's certificates, by their path on the bootstrap node. */
   certificates: Map<string, X509Certificate[]>;
-  /** It fetches another config, which may hold the rest. */
+  /** The config fetches another config, which may hold the rest. */
   isPartial: boolean;
-  /** The limit that kept a part of it unread, as a clause. */
+  /** Which limit kept a part of the config unread, as a clause. */
   excess?: string;
 }
 
-export function specOf(config: unknown): string {
+export function specVersionOf(config: unknown): string {
   return pickText(config, 'ignition', 'version');
 }
 
-export function unzipped(bytes: Buffer, maxOutputLength = MAX_IGNITION_BYTES): Buffer | undefined {
+export function tryGunzip(bytes: Buffer, maxOutputLength = MAX_IGNITION_BYTES): Buffer | undefined {
   try {
     return gunzipSync(bytes, { maxOutputLength });
   } catch {
@@ -60,30 +62,30 @@ export function unzipped(bytes: Buffer, maxOutputLength = MAX_IGNITION_BYTES): B
   }
 }
 
-/** Reads data: URLs within one allowance for them all, since each may unpack to a thousand times its size. */
+/** Reads data: URLs under one shared size limit, since each may unpack to a thousand times its size. */
 class InlineReader {
   #resourcesLeft = MAX_INLINE_RESOURCES;
   #valuesLeft = MAX_FILE_VALUES;
-  isSpent = false;
+  isOverLimit = false;
 
   constructor(private bytesLeft: number) {}
 
-  /** '' for a resource that is no data: URL. */
+  /** Returns '' for a resource that is not a data: URL. */
   text(resource: unknown): string {
     const [, kind = '', data = ''] = /^data:([^,]*),(.*)$/s.exec(pickText(resource, 'source')) ?? [];
-    if (this.isSpent || data === '') return '';
+    if (this.isOverLimit || data === '') return '';
     const packed = Buffer.from(unescape(data), kind.endsWith(';base64') ? 'base64' : 'utf8');
-    const bytes = pickText(resource, 'compression') === 'gzip' ? unzipped(packed, this.bytesLeft) : packed;
+    const bytes = pickText(resource, 'compression') === 'gzip' ? tryGunzip(packed, this.bytesLeft) : packed;
     this.bytesLeft -= bytes?.length ?? Infinity;
-    this.isSpent = this.bytesLeft < 0 || --this.#resourcesLeft < 0;
-    return this.isSpent ? '' : String(bytes);
+    this.isOverLimit = this.bytesLeft < 0 || --this.#resourcesLeft < 0;
+    return this.isOverLimit ? '' : String(bytes);
   }
 
   json(resource: unknown): unknown {
     const text = this.text(resource);
     this.#valuesLeft -= measureJson(text, this.#valuesLeft).values;
-    this.isSpent ||= this.#valuesLeft < 0;
-    return this.isSpent || text === '' ? undefined : parseJson(text, MAX_FILE_VALUES);
+    this.isOverLimit ||= this.#valuesLeft < 0;
+    return this.isOverLimit || text === '' ? undefined : parseJson(text, MAX_FILE_VALUES);
   }
 }
 
@@ -91,13 +93,19 @@ function isRemote(resource: unknown): boolean {
   return !/^(data:|$)/.test(pickText(resource, 'source'));
 }
 
+/** An entry of `ignition.config`, with its path in the file. */
+interface ConfigResource {
+  path: string;
+  resource: unknown;
+}
+
 /** Spec 2 says `append` for `merge`. With `replace`, Ignition fetches nothing else. */
-function resourcesOf(config: unknown): [path: string, resource: unknown][] {
+function resourcesOf(config: unknown): ConfigResource[] {
   const replace = pick(config, 'ignition', 'config', 'replace');
-  if (pickText(replace, 'source')) return [['ignition.config.replace', replace]];
+  if (pickText(replace, 'source')) return [{ path: 'ignition.config.replace', resource: replace }];
   return ['merge', 'append'].flatMap((key) =>
-    pickList(config, 'ignition', 'config', key).flatMap((resource, index): [string, unknown][] =>
-      pickText(resource, 'source') ? [[`ignition.config.${key}[${index}]`, resource]] : [],
+    pickList(config, 'ignition', 'config', key).flatMap((resource, index) =>
+      pickText(resource, 'source') ? [{ path: `ignition.config.${key}[${index}]`, resource }] : [],
     ),
   );
 }
@@ -106,7 +114,7 @@ function authoritiesOf(config: unknown): unknown[] {
   return pickList(config, 'ignition', 'security', 'tls', 'certificateAuthorities');
 }
 
-function referenceOf([path, resource]: [string, unknown]): ConfigReference {
+function referenceOf({ path, resource }: ConfigResource): ConfigReference {
   const headers = pickList(resource, 'httpHeaders').map((header): [string, string] => [
     pickText(header, 'name').toLowerCase(),
     pickText(header, 'value'),
@@ -124,13 +132,13 @@ export function isMachineConfigUrl(url: string): boolean {
   return MACHINE_CONFIG_URL.test(url);
 }
 
-/** From JSON, or from the base64 of it that vSphere takes. Undefined for anything that points nowhere. */
+/** Takes JSON, or the base64 of it that vSphere uses. Undefined unless the config fetches another config. */
 export function parsePointer(text: string): Pointer | undefined {
   const config =
     parseJson(text.trim(), MAX_FILE_VALUES) ??
     parseJson(Buffer.from(text, 'base64').toString(), MAX_FILE_VALUES);
   const references = resourcesOf(config)
-    .filter(([, resource]) => isRemote(resource))
+    .filter(({ resource }) => isRemote(resource))
     .map(referenceOf)
     .filter(({ url }) => !isMachineConfigUrl(url));
   if (references.length === 0) return undefined;
@@ -142,57 +150,54 @@ export function parsePointer(text: string): Pointer | undefined {
       .map((entry) => pickText(entry))
       .join(),
   };
-  const values = references.flatMap(({ headers }) => Object.values(headers));
+  const headerValues = references.flatMap(({ headers }) => Object.values(headers));
   const reader = new InlineReader(MAX_CERTIFICATE_BYTES);
   const authorities = authoritiesOf(config).map((resource) => reader.text(resource));
   return {
-    version: specOf(config),
+    version: specVersionOf(config),
     references,
     authorities: authorities.join('\n'),
-    fetchesAuthority: reader.isSpent || authoritiesOf(config).some(isRemote),
+    fetchesAuthority: reader.isOverLimit || authoritiesOf(config).some(isRemote),
     proxy,
     secrets: [
-      ...values.flatMap((value) => [value, value.replace(/^\w+ /, '')]),
+      ...headerValues.flatMap((value) => [value, value.replace(/^\w+ /, '')]),
       ...references.flatMap(({ url }) => urlSecrets(url)),
       ...[proxy.HTTP_PROXY, proxy.HTTPS_PROXY].flatMap(proxyUrlSecrets),
     ],
   };
 }
 
-/** Users add CAs of their own, which say nothing of the cluster. */
+/** Prefers the installer's root CA, since the CAs that users add do not identify the cluster. */
 function rootsAmong(authorities: X509Certificate[]): X509Certificate[] {
   const roots = authorities.filter(({ subject }) => /^CN=root-ca$/m.test(subject));
   return roots.length > 0 ? roots : authorities;
 }
 
-/** What stays the same when a host name or a network is added, by hand or by Butane, which embeds the original. */
-export function identityOf(outer: unknown): Identity {
-  const [forConfigs, forCertificates] = [
-    new InlineReader(MAX_IGNITION_BYTES),
-    new InlineReader(MAX_CERTIFICATE_BYTES),
-  ];
-  const identity = identityAmong(
-    [outer, ...resourcesOf(outer).flatMap(([, resource]) => forConfigs.json(resource) ?? [])],
-    (resource) =>
-      pemCertificates(forCertificates.text(resource)).flatMap((pem) => parseCertificate(pem) ?? []),
+/** The identity does not change when a host name or a network is added, by hand or by Butane (which embeds the original). */
+export function identityOf(outer: unknown): ClusterIdentity {
+  const configReader = new InlineReader(MAX_IGNITION_BYTES);
+  const certificateReader = new InlineReader(MAX_CERTIFICATE_BYTES);
+  const embedded = resourcesOf(outer).flatMap(({ resource }) => configReader.json(resource) ?? []);
+  const identity = identityOfConfigs([outer, ...embedded], (resource) =>
+    pemCertificates(certificateReader.text(resource)).flatMap((pem) => parseCertificate(pem) ?? []),
   );
-  return forConfigs.isSpent || forCertificates.isSpent
+  return configReader.isOverLimit || certificateReader.isOverLimit
     ? { ...identity, excess: 'the configs or certificates inside it do not unpack within the limits' }
     : identity;
 }
 
-function identityAmong(
+function identityOfConfigs(
   configs: unknown[],
-  certificatesIn: (resource: unknown) => X509Certificate[],
-): Identity {
-  const resources = configs.flatMap(resourcesOf).map(([, resource]) => resource);
+  readCertificates: (resource: unknown) => X509Certificate[],
+): ClusterIdentity {
+  const resources = configs.flatMap(resourcesOf).map(({ resource }) => resource);
   const isPartial = resources.some(isRemote);
   const files = configs
     .flatMap((config) => pickList(config, 'storage', 'files'))
     .filter((file) => INSTALLER_CERTIFICATE.test(pickText(file, 'path')));
   if (files.length > 0) {
     const certificates = new Map(
-      files.map((file) => [pickText(file, 'path'), certificatesIn(pick(file, 'contents'))]),
+      files.map((file) => [pickText(file, 'path'), readCertificates(pick(file, 'contents'))]),
     );
     const names = [...certificates.values()].flat().map(({ subjectAltName }) => subjectAltName);
     const server = /DNS:(api-int\.[^,]+)/.exec(names.join())?.[1];
@@ -200,18 +205,18 @@ function identityAmong(
   }
   const urls = resources.map((resource) => pickText(resource, 'source'));
   const [, server, role] = MACHINE_CONFIG_URL.exec(urls.find(isMachineConfigUrl) ?? '') ?? [];
-  const roots = role ? rootsAmong(configs.flatMap(authoritiesOf).flatMap(certificatesIn)) : [];
+  const roots = role ? rootsAmong(configs.flatMap(authoritiesOf).flatMap(readCertificates)) : [];
   return { role, server, certificates: new Map([[ROOT_CA, roots]]), isPartial };
 }
 
-/** Undefined when the two have no certificate in the same place. */
-export function isSameCluster(one: Identity, other: Identity): boolean | undefined {
-  const verdicts = [...one.certificates].flatMap(([path, ours]) => {
+/** Undefined when the two configs have no certificate at the same path. */
+export function isSameCluster(one: ClusterIdentity, other: ClusterIdentity): boolean | undefined {
+  const matches = [...one.certificates].flatMap(([path, ours]) => {
     const theirs = other.certificates.get(path) ?? [];
     if (ours.length === 0 || theirs.length === 0) return [];
     return [ours.some(({ raw }) => theirs.some((certificate) => certificate.raw.equals(raw)))];
   });
-  return verdicts.length === 0 ? undefined : verdicts.every(Boolean);
+  return matches.length === 0 ? undefined : matches.every(Boolean);
 }
 
 interface Source {
@@ -231,7 +236,7 @@ function certificatesIn({ source = '' }: Source = {}): X509Certificate[] {
   );
 }
 
-/** Those that the installer made. The user's trust bundle lies elsewhere. */
+/** The certificates that the installer made. The user's trust bundle is in another directory. */
 export function bootstrapCertificates({ storage }: Ignition, ending = '.crt'): X509Certificate[] {
   const files = (storage?.files ?? []).filter(
     ({ path = '' }) => path.startsWith('/opt/openshift/') && path.endsWith(ending),

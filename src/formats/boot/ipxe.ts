@@ -1,197 +1,196 @@
-// An iPXE script, followed to each kernel that it can start. Every item of a menu is a branch of its own.
+// Runs an iPXE script to find each kernel that it can start. The commands are in ipxe-commands.ts.
 import type { Location } from '../../util/location.js';
 import { shownUrl } from '../../util/urls.js';
+import { applyCommand, type Action, type Branch } from './ipxe-commands.js';
 import {
-  expand,
+  expandVariables,
   maskBrokenLogins,
   MAX_MENU_FILES,
-  placeIn,
-  unknownIn,
+  menuLocation,
+  unknownVariableIn,
   wordsOf,
   type Menu,
-  type MenuEntry,
   type MenuFile,
   type ReadMenu,
   type Variables,
 } from './menu.js';
 
-/** Of all the lines that are run, on all branches. */
+/** Counted over all the lines that run, on all branches. This ends a script that loops. */
 const MAX_CHARACTERS = 50_000;
-const HARMLESS = /^(echo|dhcp|ifopen|ifconf|ifstat|route|sleep|console|colour|cpair|imgstat|ntp|show|sync)$/;
-const TAKES_A_VALUE = /^(-[ntdkm]|--(name|timeout|default|key|menu))$/;
-/** Settings that the machine or DHCP may fill. Any other is unset until a script sets it. */
-const MACHINE_SETTING =
-  /\$\{([^}]*[/.]|\d|uuid|serial|asset|manufacturer|product|platform|buildarch|hostname|domain|ip|dns|gateway|netmask|filename|next-server|root-path|user-class)/;
+const COMMENT_OR_CONTINUATION = /(^|\s)#.*|\\\r?$/;
+const CONTINUATION = /\\\r?$/;
 
 interface Line {
-  words: string[];
+  /** The name after the colon, on a `:label` line. Such a line has no commands. */
+  label?: string;
+  commands: { operator?: '&&' | '||'; words: string[] }[];
+  length: number;
   location: Location;
 }
 
 interface Script {
   lines: Line[];
-  /** Where each `:label` stands. */
-  labels: Map<string | undefined, number>;
+  /** Each label's index in `lines`. */
+  labels: Map<string, number>;
 }
 
-/** One way through the scripts. */
-interface Branch {
-  variables: Variables;
-  entry: Omit<MenuEntry, 'location'> & { location?: Location };
-  items: string[];
-  isAutomatic: boolean;
+/** Indexes into a script's lines, and into the commands of that line. */
+interface Position {
+  line: number;
+  command: number;
 }
 
-/** Whether a command succeeded, or where to go on. After `end`, nothing more of this branch runs. */
-type Step = boolean | 'end' | 'return' | { label: string } | { choose: string; preset?: string };
+/** How a command or a script ended. After `stop`, nothing more runs on this branch. */
+type Result = 'succeed' | 'fail' | 'stop';
 
 export function isIpxeScript(text: string): boolean {
   return /^#![ig]pxe/.test(text);
 }
 
-/** A name is relative to the script that gives it. */
-function resolved(name: string, { file }: Location): string {
-  return unknownIn([name]) || !URL.canParse(name, file) ? name : new URL(name, file).href;
-}
-
-function scriptOf(file: MenuFile): Script {
-  const all: Line[] = [];
-  let continued: Line | undefined;
-  maskBrokenLogins(file.text)
-    .split('\n')
-    .forEach((text, index) => {
-      const line = continued ?? { words: [], location: placeIn(file, index + 1) };
-      if (!continued) all.push(line);
-      for (const word of wordsOf(text.replace(/(^|\s)#.*|\\\r?$/, ''))) line.words.push(word);
-      continued = /\\\r?$/.test(text) ? line : undefined;
-    });
-  const lines = all.filter(({ words }) => words.length > 0);
-  return { lines, labels: new Map(lines.map(({ words }, at) => [words[0], at] as const).reverse()) };
-}
-
-function splitOptions(words: string[]): { options: Map<string, string>; operands: string[] } {
-  const options = new Map<string, string>();
-  const operands = [...words];
-  while (operands[0]?.startsWith('-')) {
-    const option = operands.shift() ?? '';
-    const [name = '', value = ''] = TAKES_A_VALUE.test(option)
-      ? [option, operands.shift()]
-      : option.split('=');
-    options.set(name, value);
+function parseLine(words: string[], location: Location): Line {
+  const line: Line = { commands: [], length: words.join(' ').length, location };
+  if (words[0]?.startsWith(':')) return { ...line, label: words[0].slice(1) };
+  line.commands.push({ words: [] });
+  for (const word of words) {
+    if (word === '&&' || word === '||') line.commands.push({ operator: word, words: [] });
+    else line.commands.at(-1)?.words.push(word);
   }
-  return { options, operands };
+  return line;
+}
+
+function parseScript(file: MenuFile): Script {
+  const joined: { words: string[]; location: Location }[] = [];
+  let isContinued = false;
+  for (const [index, text] of maskBrokenLogins(file.text).split('\n').entries()) {
+    if (!isContinued) joined.push({ words: [], location: menuLocation(file, index + 1) });
+    for (const word of wordsOf(text.replace(COMMENT_OR_CONTINUATION, ''))) joined.at(-1)?.words.push(word);
+    isContinued = CONTINUATION.test(text);
+  }
+  const lines = joined
+    .filter(({ words }) => words.length > 0)
+    .map(({ words, location }) => parseLine(words, location));
+  const labels = new Map<string, number>();
+  for (const [index, { label }] of lines.entries())
+    if (label !== undefined && !labels.has(label)) labels.set(label, index);
+  return { lines, labels };
 }
 
 class Interpreter {
   readonly menu: Menu = { entries: [], offersChoice: false, unresolved: [] };
-  readonly #menusSeen = new Set<Line>();
-  #characters = 0;
-  #files = 1;
+  /** The lines whose `choose` has run. An item that leads back to its menu adds nothing new. */
+  readonly #visitedMenus = new Set<Line>();
+  #charactersRun = 0;
+  #filesRead = 1;
 
   constructor(private readonly read: ReadMenu) {}
 
-  #giveUp(what: string, location: Location): 'end' {
-    this.menu.unresolved.push({ what, location });
-    return 'end';
+  /** A line that fails ends the script. */
+  async run(script: Script, branch: Branch, start: Position = { line: 0, command: 0 }): Promise<Result> {
+    let position = start;
+    for (;;) {
+      const next = await this.#runLine(script, branch, position);
+      if (typeof next === 'string') return next;
+      position = next;
+    }
   }
 
-  #boot({ entry, isAutomatic }: Branch, here: Location): 'end' {
-    const unresolved = unknownIn([entry.kernel ?? '', ...entry.initrds, ...entry.args]);
-    this.menu.entries.push({ ...entry, location: entry.location ?? here, unresolved });
-    if (isAutomatic) this.menu.automatic = this.menu.entries.at(-1);
-    return 'end';
+  /** Returns where the script goes on, or how it ended. */
+  async #runLine(script: Script, branch: Branch, start: Position): Promise<Position | Result> {
+    const line = script.lines[start.line];
+    if (!line) return 'succeed';
+    this.#charactersRun += line.length;
+    if (this.#charactersRun > MAX_CHARACTERS)
+      return this.#giveUp('a script that runs so long', line.location);
+
+    let result: Result = 'succeed';
+    for (const [index, { operator, words }] of line.commands.entries()) {
+      const skippedOperator = result === 'succeed' ? '||' : '&&';
+      if (index < start.command || operator === skippedOperator) continue;
+      const expanded = words.flatMap((word) => wordsOf(expandVariables(word, branch.variables)));
+      const action = applyCommand(expanded, branch, line.location);
+      if (action.kind === 'exit') return 'succeed';
+      if (action.kind === 'choose')
+        return this.#tryEachItem(script, branch, action, line, { line: start.line, command: index + 1 });
+      const target = action.kind === 'goto' ? script.labels.get(action.label) : undefined;
+      if (target !== undefined) return { line: target + 1, command: 0 };
+      result = await this.#perform(action, branch, line.location);
+      if (result === 'stop') return result;
+    }
+    return result === 'succeed' ? { line: start.line + 1, command: 0 } : result;
   }
 
-  async #chain(url: string, branch: Branch, location: Location): Promise<Step> {
-    const unknown = this.#files++ < MAX_MENU_FILES ? unknownIn([url]) : 'so many scripts';
+  /** Performs an action that does not move within the script. */
+  async #perform(action: Action, branch: Branch, location: Location): Promise<Result> {
+    switch (action.kind) {
+      case 'boot':
+        return this.#addEntry(branch, location);
+      case 'chain':
+        return this.#chain(action.url, branch, location);
+      case 'unresolved':
+        return this.#giveUp(action.what, location);
+      case 'succeed':
+      case 'stop':
+        return action.kind;
+      default:
+        // A `goto` gets here only when its label is missing.
+        return 'fail';
+    }
+  }
+
+  /** Runs the rest of the script once for each item of the menu. */
+  async #tryEachItem(
+    script: Script,
+    branch: Branch,
+    { variable, defaultItem = branch.menuItems[0] }: Extract<Action, { kind: 'choose' }>,
+    line: Line,
+    next: Position,
+  ): Promise<'stop'> {
+    if (this.#visitedMenus.has(line)) return 'stop';
+    this.#visitedMenus.add(line);
+    this.menu.offersChoice = true;
+    for (const item of branch.menuItems) {
+      if (this.#charactersRun > MAX_CHARACTERS) break;
+      const itemBranch = {
+        variables: new Map(branch.variables).set(variable, item),
+        entry: { ...branch.entry, label: item },
+        menuItems: [],
+        isAutomatic: branch.isAutomatic && item === defaultItem,
+      };
+      await this.run(script, itemBranch, next);
+    }
+    return 'stop';
+  }
+
+  async #chain(url: string, branch: Branch, location: Location): Promise<Result> {
+    if (this.#filesRead++ >= MAX_MENU_FILES) return this.#giveUp('so many scripts', location);
+    const unknown = unknownVariableIn([url]);
     if (unknown) return this.#giveUp(unknown, location);
     const file = await this.read(url);
-    if (!file) return false;
-    return isIpxeScript(file.text)
-      ? this.run(scriptOf(file), branch)
-      : this.#giveUp(`the step to ${shownUrl(url)}`, location);
+    if (!file) return 'fail';
+    if (!isIpxeScript(file.text)) return this.#giveUp(`the step to ${shownUrl(url)}`, location);
+    return this.run(parseScript(file), branch);
   }
 
-  async #command([name = '', ...words]: string[], branch: Branch, location: Location): Promise<Step> {
-    const { entry, variables } = branch;
-    const { options, operands } = splitOptions(words);
-    const [first = '', ...rest] = operands;
-    const select = (): unknown =>
-      Object.assign(entry, { kernel: resolved(first, location), args: rest, location });
-    if (name === '' || HARMLESS.test(name)) return true;
-    if (name === 'set' || name === 'clear') variables.set(first.replace(/:.*/, ''), rest.join(' '));
-    else if (['kernel', 'imgselect', 'imgload'].includes(name)) select();
-    else if (['initrd', 'module', 'imgfetch'].includes(name))
-      entry.initrds = [...entry.initrds, resolved(first, location)];
-    else if (name === 'imgargs') Object.assign(entry, { args: rest, location });
-    else if (name === 'imgfree') Object.assign(entry, { kernel: undefined, initrds: [], args: [] });
-    else if (name === 'menu') branch.items = [];
-    else if (name === 'item') branch.items = options.has('--gap') ? branch.items : [...branch.items, first];
-    else if (['boot', 'chain', 'imgexec'].includes(name)) {
-      if (rest.length > 0) select();
-      else if (first && !entry.kernel?.endsWith(first))
-        return this.#chain(resolved(first, location), branch, location);
-      return this.#boot(branch, location);
-    } else if (name === 'isset' || name === 'iseq') {
-      const unknown = unknownIn(operands);
-      if (unknown && (name === 'iseq' || MACHINE_SETTING.test(first))) return this.#giveUp(unknown, location);
-      return name === 'iseq' ? first === (rest[0] ?? '') : first !== '' && !unknown;
-    } else if (name === 'goto')
-      return unknownIn([first]) ? this.#giveUp(`goto ${first}`, location) : { label: first };
-    else if (name === 'choose')
-      return { choose: first, preset: options.get('--default') ?? options.get('-d') };
-    // Nobody presses a key before the time is up.
-    else if (name === 'prompt') return !options.has('--timeout') && !options.has('-t');
-    else if (name === 'exit') return 'return';
-    else if (['shell', 'reboot', 'poweroff', 'sanboot'].includes(name)) return 'end';
-    else return this.#giveUp(`the command ${name}`, location);
-    return true;
+  #addEntry({ entry, isAutomatic }: Branch, bootLine: Location): 'stop' {
+    const unresolved = unknownVariableIn([entry.kernel ?? '', ...entry.initrds, ...entry.args]);
+    this.menu.entries.push({ ...entry, location: entry.location ?? bootLine, unresolved });
+    if (isAutomatic) this.menu.automatic = this.menu.entries.at(-1);
+    return 'stop';
   }
 
-  /** From a word of a line onwards. A line that fails ends the script. */
-  async run(script: Script, branch: Branch, from = { line: 0, word: 0 }): Promise<boolean | 'end'> {
-    const { lines, labels } = script;
-    let { line: at, word } = from;
-    for (let line = lines[at]; line; line = lines[++at], word = 0) {
-      const { words, location } = line;
-      let succeeded = true;
-      if ((this.#characters += words.join(' ').length) > MAX_CHARACTERS)
-        return this.#giveUp('a script that runs so long', location);
-      while (word <= words.length && !words[0]?.startsWith(':')) {
-        const [start, isSkipped] = [word, words[word - 1] === (succeeded ? '||' : '&&')];
-        while (word < words.length && words[word] !== '||' && words[word] !== '&&') word++;
-        const command = words.slice(start, word++).flatMap((each) => wordsOf(expand(each, branch.variables)));
-        if (isSkipped) continue;
-        const step = await this.#command(command, branch, location);
-        if (step === 'end' || step === 'return') return step === 'return' || step;
-        if (typeof step === 'boolean') succeeded = step;
-        else if ('label' in step) {
-          const target = labels.get(`:${step.label}`) ?? -1;
-          succeeded = target >= 0;
-          if (succeeded) [at, word] = [target, Infinity];
-        } else {
-          if (this.#menusSeen.has(line)) return 'end';
-          this.#menusSeen.add(line);
-          this.menu.offersChoice = true;
-          for (const item of branch.items) {
-            if (this.#characters > MAX_CHARACTERS) break;
-            const variables = new Map(branch.variables).set(step.choose, item);
-            const isAutomatic = branch.isAutomatic && item === (step.preset ?? branch.items[0]);
-            const entry = { ...branch.entry, label: item };
-            await this.run(script, { variables, entry, isAutomatic, items: [] }, { line: at, word });
-          }
-          return 'end';
-        }
-      }
-      if (!succeeded) return false;
-    }
-    return true;
+  #giveUp(what: string, location: Location): 'stop' {
+    this.menu.unresolved.push({ what, location });
+    return 'stop';
   }
 }
 
 export async function parseIpxe(file: MenuFile, read: ReadMenu, known: Variables): Promise<Menu> {
   const interpreter = new Interpreter(read);
-  const entry = { label: 'kernel', initrds: [], args: [] };
-  await interpreter.run(scriptOf(file), { variables: new Map(known), entry, items: [], isAutomatic: true });
+  await interpreter.run(parseScript(file), {
+    variables: new Map(known),
+    entry: { label: 'kernel', initrds: [], args: [] },
+    menuItems: [],
+    isAutomatic: true,
+  });
   return interpreter.menu;
 }

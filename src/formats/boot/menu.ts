@@ -4,7 +4,7 @@ import { BROKEN_LOGIN, replaceLogins } from '../../util/urls.js';
 import type { Unresolved } from '../site-files.js';
 
 export const MAX_MENU_BYTES = 128 * 1024;
-/** Includes and chains, for one menu. */
+/** The limit on the files that one menu includes or chains to. */
 export const MAX_MENU_FILES = 16;
 const MAX_ENTRIES = 256;
 const MAX_WORD_LENGTH = 8192;
@@ -26,33 +26,34 @@ export interface MenuEntry {
   kernel?: string;
   initrds: string[];
   args: string[];
-  /** What keeps us from knowing what it starts. */
+  /** Why we cannot tell what the entry starts, such as 'a condition'. */
   unresolved?: string;
 }
 
 export interface Menu {
   entries: MenuEntry[];
-  /** What starts when nobody is at the console. */
+  /** The entry that starts when nobody is at the console. */
   automatic?: MenuEntry;
   offersChoice: boolean;
-  /** What might add entries, or replace them. */
+  /** The parts that could not be evaluated. They might add or replace entries. */
   unresolved: Unresolved[];
 }
 
 export type Variables = Map<string, string>;
 
-export function placeIn({ url }: MenuFile, line: number): Location {
+export function menuLocation({ url }: MenuFile, line: number): Location {
   return { file: url, line, path: `line ${line}` };
 }
 
-/** The entries that are read. The rest are noted as unresolved. */
-export function firstEntries<T extends { location: Location }>(all: T[], unresolved: Unresolved[]): T[] {
-  const over = all[MAX_ENTRIES];
-  if (over) unresolved.push({ what: `more than ${MAX_ENTRIES} entries`, location: over.location });
+/** Keeps the first MAX_ENTRIES entries, and notes in `unresolved` that there are more. */
+export function limitEntries<T extends { location: Location }>(all: T[], unresolved: Unresolved[]): T[] {
+  const firstDropped = all[MAX_ENTRIES];
+  if (firstDropped)
+    unresolved.push({ what: `more than ${MAX_ENTRIES} entries`, location: firstDropped.location });
   return all.slice(0, MAX_ENTRIES);
 }
 
-/** Masks each login that the loader would cut into pieces, since those would be shown as a server or a file. */
+/** Masks each URL login that the loader would split, since its pieces would be shown as a server or file name. */
 export function maskBrokenLogins(text: string, breaks = /[/?#\\\s]/): string {
   return replaceLogins(text, (login) => (breaks.test(login.replace(VARIABLE, '')) ? BROKEN_LOGIN : login));
 }
@@ -61,8 +62,8 @@ export function wordsOf(text: string): string[] {
   return maskBrokenLogins(text).split(/\s+/).filter(Boolean);
 }
 
-/** A variable with no known value stays, as `${name}`. So does one that would grow without bound. */
-export function expand(word: string, variables: Variables): string {
+/** A variable stays as `${name}` if its value is unknown, or if the word would get too long. */
+export function expandVariables(word: string, variables: Variables): string {
   let length = word.length;
   return word.replace(VARIABLE, (written, name: string) => {
     const value = variables.get(name) ?? written;
@@ -71,9 +72,10 @@ export function expand(word: string, variables: Variables): string {
   });
 }
 
-export function unknownIn(words: string[]): string | undefined {
+/** Describes the first variable that is left after expansion, for a message. */
+export function unknownVariableIn(words: string[]): string | undefined {
   const text = words.join(' ');
-  // GRUB takes the end of a password with a `$` for a variable's name.
+  // GRUB reads what follows a `$` in a password as a variable's name, so that name must not be shown.
   const [variable] = replaceLogins(text, () => '').match(VARIABLE) ?? [];
   if (variable) return `the variable ${variable}`;
   return text.match(VARIABLE) ? "a variable in a URL's login" : undefined;

@@ -1,4 +1,4 @@
-// Finds the Ignition configs in the install directory that fetch another, whatever they are called.
+// Finds the Ignition configs in the install directory that fetch another config, whatever their file names.
 import { parsePointer, type Pointer } from '../../formats/boot/ignition.js';
 import { BROKEN_LOGIN } from '../../util/urls.js';
 import { listInstallFolder, readInstallFile } from '../files.js';
@@ -9,8 +9,14 @@ const HIDDEN_OR_BACKUP = /^\.|(~|\.(bak|backup|old|orig|save))$/;
 
 export interface PointerFile extends Pointer {
   file: string;
-  /** The line of each reference, which a base64 copy lacks. */
+  /** The line of each reference. Undefined in a base64 copy. */
   lines: (number | undefined)[];
+}
+
+function lineOfUrl(text: string, url: string): number | undefined {
+  // A masked login is not in the text, so only what follows it is searched for.
+  const offset = text.indexOf(url.split(BROKEN_LOGIN).at(-1) ?? url);
+  return offset < 0 ? undefined : text.slice(0, offset).split('\n').length;
 }
 
 export async function findPointers(directory: string | undefined, cwd: string): Promise<PointerFile[]> {
@@ -20,14 +26,9 @@ export async function findPointers(directory: string | undefined, cwd: string): 
     const { file, text = '' } = (await readInstallFile(directory, cwd, name, MAX_BYTES)) ?? {};
     const pointer = parsePointer(text);
     if (!file || !pointer) continue;
-    const lineOf = (at: number): number | undefined =>
-      at < 0 ? undefined : text.slice(0, at).split('\n').length;
-    pointers.push({
-      ...pointer,
-      file,
-      lines: pointer.references.map(({ url }) => lineOf(text.indexOf(url.split(BROKEN_LOGIN).at(-1) ?? url))),
-    });
+    pointers.push({ ...pointer, file, lines: pointer.references.map(({ url }) => lineOfUrl(text, url)) });
   }
-  // A finding should name the file that is edited, and not its base64 copy.
-  return pointers.sort((a, b) => Number(!a.lines[0]) - Number(!b.lines[0]));
+  // Originals come first, so that a finding names the file that the user edits, and not its base64 copy.
+  const isOriginal = ({ lines }: PointerFile): boolean => lines[0] !== undefined;
+  return [...pointers.filter(isOriginal), ...pointers.filter((pointer) => !isOriginal(pointer))];
 }

@@ -5,12 +5,16 @@ import type { Scope } from '../scope.js';
 import { Throttle } from '../throttle.js';
 
 const PORT = 69;
-const [READ, DATA, ACK, ERROR, OPTIONS] = [1, 3, 4, 5, 6];
-const [PLAIN_BLOCK_BYTES, BLOCK_BYTES] = [512, 1408];
+const OPCODE = { read: 1, data: 3, ack: 4, error: 5, optionAck: 6 };
+/** Every reply starts with an opcode. In data and error packets, a block number or an error code follows. */
+const HEADER_BYTES = 4;
+const MAX_ERROR_BYTES = 256;
+const DEFAULT_BLOCK_BYTES = 512;
+const REQUESTED_BLOCK_BYTES = 1408;
 const RESEND_MS = 500;
-/** tftpd-hpa forks for each, and dnsmasq allows 50 to all its clients together. */
+/** tftpd-hpa forks for each read, and dnsmasq allows 50 reads for all its clients together. */
 const CONCURRENT_READS = 8;
-/** The timeout is for one block. This ends a transfer that drips. */
+/** The timeout is for one block. This limit ends a transfer that is very slow but never stops. */
 const TIMEOUTS_PER_FILE = 8;
 
 /** `closed`: nothing listens there. `stalled`: the transfer began, and did not end. */
@@ -24,13 +28,70 @@ function packet(numbers: number[], ...texts: string[]): Buffer {
   return Buffer.concat([head, ...texts.map((text) => Buffer.from(`${text}\0`))]);
 }
 
-const ENOUGH = packet([ERROR, 0], 'Only the start was wanted');
+const ABORT = packet([OPCODE.error, 0], 'Only the start was wanted');
 
-/** One server. Once it has proved dead, nothing more is sent to it. */
+function isReply(bytes: Buffer): boolean {
+  return (
+    bytes.length >= HEADER_BYTES &&
+    [OPCODE.data, OPCODE.error, OPCODE.optionAck].includes(bytes.readUInt16BE(0))
+  );
+}
+
+function numericOption(optionAck: Buffer, name: string): number | undefined {
+  const options = `\0${optionAck.toString('latin1', 2)}`;
+  const [, value] = new RegExp(`\0${name}\0(\\d+)\0`, 'i').exec(options) ?? [];
+  return value === undefined ? undefined : Number(value);
+}
+
+/** What to do about a reply: the packet to send back, and the result if the transfer is over. */
+interface Reaction {
+  answer?: Buffer;
+  result?: TftpObservation;
+}
+
+/** Collects the blocks of one file from the server's replies. It sends nothing itself. */
+class FileReceiver {
+  readonly #blocks: Buffer[] = [];
+  #blockBytes = DEFAULT_BLOCK_BYTES;
+  #size?: number;
+
+  constructor(private readonly maxBytes: number) {}
+
+  receive(reply: Buffer): Reaction {
+    const opcode = reply.readUInt16BE(0);
+    const number = reply.readUInt16BE(2);
+    const body = reply.subarray(HEADER_BYTES);
+    if (opcode === OPCODE.error) {
+      const [text = ''] = body.toString('utf8', 0, MAX_ERROR_BYTES).split('\0');
+      return { result: { outcome: 'error', code: number, text } };
+    }
+    if (opcode === OPCODE.optionAck && this.#blocks.length === 0) {
+      this.#size = numericOption(reply, 'tsize');
+      this.#blockBytes = numericOption(reply, 'blksize') ?? DEFAULT_BLOCK_BYTES;
+      return { answer: packet([OPCODE.ack, 0]) };
+    }
+    return opcode === OPCODE.data && number === this.#blocks.length + 1 ? this.#addBlock(body) : {};
+  }
+
+  #addBlock(block: Buffer): Reaction {
+    this.#blocks.push(block);
+    const ack = packet([OPCODE.ack, this.#blocks.length]);
+    const isWhole = block.length < this.#blockBytes;
+    const isTooLarge = Math.max(this.#size ?? 0, this.#blocks.length * this.#blockBytes) > this.maxBytes;
+    if (!isWhole && !isTooLarge) return { answer: ack };
+    const bytes = Buffer.concat(this.#blocks);
+    return {
+      answer: isWhole ? ack : ABORT,
+      result: { outcome: 'read', bytes, isWhole, size: isWhole ? bytes.length : this.#size },
+    };
+  }
+}
+
+/** A client for one server. After the server has failed to answer, nothing more is sent to it. */
 export class TftpClient {
   readonly #throttle = new Throttle(CONCURRENT_READS);
   #hasAnswered = false;
-  #dead?: TftpObservation;
+  #failure?: TftpObservation;
 
   constructor(
     private readonly address: string,
@@ -38,61 +99,72 @@ export class TftpClient {
     private readonly scope: Scope,
   ) {}
 
-  /** The whole file if it has at most `maxBytes`, else its start. */
+  /** Reads the whole file if it has at most `maxBytes`, and otherwise only its start. */
   async read(path: string, maxBytes: number): Promise<TftpObservation> {
     const attempt = async (): Promise<TftpObservation> => {
-      if (this.#dead) return this.#dead;
-      const seen = await this.scope
+      if (this.#failure) return this.#failure;
+      const observation = await this.scope
         .within<TftpObservation>(
           TIMEOUTS_PER_FILE * this.scope.timeoutMs,
           (signal) => this.#transfer(path, maxBytes, signal),
-          () => this.#late(),
+          () => this.#timedOut(),
         )
         .catch((error: unknown): TftpObservation => {
           if (outcomeOfError(error) === undefined) throw error;
           return { outcome: 'closed' };
         });
-      if (seen.outcome !== 'read' && seen.outcome !== 'error') this.#dead = seen;
-      return seen;
+      if (observation.outcome !== 'read' && observation.outcome !== 'error') this.#failure = observation;
+      return observation;
     };
     return (await this.#throttle.run(attempt, () => false)) ?? { outcome: 'silent' };
   }
 
-  #late(): TftpObservation {
+  #timedOut(): TftpObservation {
     return { outcome: this.#hasAnswered ? 'stalled' : 'silent' };
   }
 
-  /** Only a connected socket hears that a port is closed. */
-  async #onClosedPort(request: Buffer, signal: AbortSignal, report: () => void): Promise<void> {
+  /** Sends the request from a connected socket, since only such a socket is told that a port is closed. */
+  async #detectClosedPort(request: Buffer, signal: AbortSignal, onClosed: () => void): Promise<void> {
     const socket = await this.dialer.udp?.({ address: this.address, port: PORT });
     if (signal.aborted) return void socket?.close();
     signal.addEventListener('abort', () => socket?.close());
-    socket?.on('error', report).send(request, () => {});
+    socket?.on('error', onClosed).send(request, () => {});
   }
 
   async #transfer(path: string, maxBytes: number, signal: AbortSignal): Promise<TftpObservation> {
     const channel = await this.dialer.udpAnyPort?.({ address: this.address, port: PORT });
     if (!channel) throw new Error('TFTP needs UDP');
-    const request = packet([READ], path, 'octet', 'tsize', '0', 'blksize', String(BLOCK_BYTES));
-    const blocks: Buffer[] = [];
-    let [last, blockBytes, resends] = [request, PLAIN_BLOCK_BYTES, 0];
-    let peer: number | undefined;
-    let size: number | undefined;
+    const request = packet(
+      [OPCODE.read],
+      path,
+      'octet',
+      'tsize',
+      '0',
+      'blksize',
+      String(REQUESTED_BLOCK_BYTES),
+    );
+    const receiver = new FileReceiver(maxBytes);
+    let lastSent = request;
+    let resends = 0;
+    /** The server answers from a new port for each transfer. */
+    let serverPort: number | undefined;
     return new Promise((resolve, reject) => {
       const timer = setInterval(() => {
-        if (resends++ > 0 || this.#hasAnswered) channel.send(last, peer);
-        else this.#onClosedPort(request, signal, () => resolve({ outcome: 'closed' })).catch(reject);
+        // The first resend to a silent server also tests whether its port is closed.
+        if (resends++ > 0 || this.#hasAnswered) channel.send(lastSent, serverPort);
+        else this.#detectClosedPort(request, signal, () => resolve({ outcome: 'closed' })).catch(reject);
       }, RESEND_MS);
       let stopWaiting = (): void => {};
       const send = (next: Buffer): void => {
-        channel.send((last = next), peer);
+        lastSent = next;
+        channel.send(next, serverPort);
         timer.refresh();
         stopWaiting();
         const answered = new Promise<void>((stop) => (stopWaiting = stop));
         void this.scope.within(
           this.scope.timeoutMs,
           () => answered,
-          () => resolve(this.#late()),
+          () => resolve(this.#timedOut()),
         );
       };
       const end = (): void => {
@@ -104,35 +176,17 @@ export class TftpClient {
       signal.addEventListener('abort', end);
 
       channel.onPacket((reply, port) => {
-        const [kind, number] = reply.length < 4 ? [] : [reply.readUInt16BE(0), reply.readUInt16BE(2)];
-        if (signal.aborted || number === undefined || (kind !== DATA && kind !== ERROR && kind !== OPTIONS))
-          return;
+        if (signal.aborted || !isReply(reply)) return;
         this.#hasAnswered = true;
-        // A request that was sent twice starts two transfers.
-        if (port !== (peer ??= port)) return kind === ERROR ? undefined : channel.send(ENOUGH, port);
-        if (kind === ERROR) {
-          resolve({
-            outcome: 'error',
-            code: number,
-            text: reply.toString('utf8', 4, 260).split('\0')[0] ?? '',
-          });
-        } else if (kind === OPTIONS && blocks.length === 0) {
-          const option = (name: string): number | undefined => {
-            const [, value] =
-              new RegExp(`\0${name}\0(\\d+)\0`, 'i').exec(`\0${reply.toString('latin1', 2)}`) ?? [];
-            return value === undefined ? undefined : Number(value);
-          };
-          [size, blockBytes] = [option('tsize'), option('blksize') ?? PLAIN_BLOCK_BYTES];
-          send(packet([ACK, 0]));
-        } else if (kind === DATA && number === blocks.length + 1) {
-          blocks.push(reply.subarray(4));
-          const isWhole = reply.length - 4 < blockBytes;
-          const hasEnough = Math.max(size ?? 0, blocks.length * blockBytes) > maxBytes;
-          send(hasEnough && !isWhole ? ENOUGH : packet([ACK, number]));
-          if (!isWhole && !hasEnough) return;
-          const bytes = Buffer.concat(blocks);
-          resolve({ outcome: 'read', bytes, isWhole, size: isWhole ? bytes.length : size });
+        serverPort ??= port;
+        if (port !== serverPort) {
+          // A request that was sent twice starts two transfers. This is the second one.
+          if (reply.readUInt16BE(0) !== OPCODE.error) channel.send(ABORT, port);
+          return;
         }
+        const { answer, result } = receiver.receive(reply);
+        if (answer) send(answer);
+        if (result) resolve(result);
       });
       send(request);
     });

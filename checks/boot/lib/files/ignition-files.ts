@@ -3,8 +3,8 @@ import type { Context, Download, Finding, FindingBody, PointerFile } from '../..
 import {
   identityOf,
   MAX_IGNITION_BYTES,
-  specOf,
-  unzipped,
+  specVersionOf,
+  tryGunzip,
   type ConfigReference,
 } from '../../../../src/formats/boot/ignition.js';
 import { jsonExcess, MAX_FILE_VALUES, parseJson } from '../../../../src/util/json.js';
@@ -76,7 +76,7 @@ async function checkServed(
   if (generated.length === 0) return only(beforeGeneration(file, problem));
   if (problem) return only(problem);
 
-  const bytes = reference?.isGzipped ? unzipped(seen.bytes) : seen.bytes;
+  const bytes = reference?.isGzipped ? tryGunzip(seen.bytes) : seen.bytes;
   if (!bytes) {
     const message = `${namedBy} declares gzip compression, but the served file is not gzip.`;
     return only({
@@ -95,7 +95,7 @@ async function checkServed(
   const identity = await checkIdentity(context, file, config, served, generated);
   const other =
     checkHash(bytes, reference?.hash ?? '', namedBy) ??
-    checkSpec(context, specOf(config), 'The served file', urlTarget(file));
+    checkSpec(context, specVersionOf(config), 'The served file', urlTarget(file));
   return {
     ...only(identity.status === 'problem' ? identity : (other ?? identity)),
     isForeign: served.server?.startsWith('api-int.') && served.server !== `api-int.${context.cluster.domain}`,

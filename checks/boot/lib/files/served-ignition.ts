@@ -7,8 +7,8 @@ import {
   identityOf,
   isSameCluster,
   ROOT_CA,
-  specOf,
-  type Identity,
+  specVersionOf,
+  type ClusterIdentity,
 } from '../../../../src/formats/boot/ignition.js';
 import { parseCertificate } from '../../../../src/formats/pem.js';
 import { STATE_FILE } from '../../../../src/formats/state-file.js';
@@ -44,7 +44,7 @@ export interface LocalFile {
   name: string;
   file: string;
   config?: unknown;
-  identity: Identity;
+  identity: ClusterIdentity;
 }
 
 async function readLocal({ probes }: Context, name: string): Promise<LocalFile[]> {
@@ -79,7 +79,7 @@ function whatItIs(bytes: Buffer): string {
 }
 
 export function checkFormat(bytes: Buffer, config: unknown): FindingBody | undefined {
-  if (specOf(config)) return undefined;
+  if (specVersionOf(config)) return undefined;
   const message = `The nodes expect an Ignition config, but what the server sends ${whatItIs(bytes)}.`;
   return { status: 'problem', code: 'not-ignition', message, fix: COPY_AGAIN };
 }
@@ -124,7 +124,7 @@ export function checkHash(bytes: Buffer, hash: string, pointer: string): Finding
   };
 }
 
-function madeOn({ certificates }: Identity): string {
+function madeOn({ certificates }: ClusterIdentity): string {
   const made = new Date(certificates.get(ROOT_CA)?.[0]?.validFrom ?? '').toJSON();
   return made ? `root CA of ${made.slice(0, 16).replace('T', ' ')} UTC` : 'no root CA';
 }
@@ -133,7 +133,7 @@ function madeOn({ certificates }: Identity): string {
 function checkLikeness(
   file: BootUrl,
   config: unknown,
-  { role }: Identity,
+  { role }: ClusterIdentity,
   namesake: LocalFile | undefined,
 ): FindingBody {
   if (!namesake && !role)
@@ -151,7 +151,7 @@ export async function checkIdentity(
   context: Context,
   file: BootUrl,
   config: unknown,
-  served: Identity,
+  served: ClusterIdentity,
   generated: LocalFile[],
 ): Promise<FindingBody> {
   const name = fileNameOf(file.url);
