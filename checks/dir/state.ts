@@ -21,11 +21,11 @@ import { list } from '../shared/words.js';
 
 const BOOTSTRAP = 'bootstrap.ign';
 const HOUR_MS = 3_600_000;
-const START_AFRESH =
+const USE_EMPTY_DIRECTORY =
   'Start from an empty directory that holds only your config files. The state file is hidden, so "rm *" leaves it.';
 
 /** Fields that the installer stores as they were written. */
-const COMPARED: Record<string, (config: InstallConfig) => unknown> = {
+const COMPARED_FIELDS: Record<string, (config: InstallConfig) => unknown> = {
   'metadata.name': ({ metadata }) => metadata?.name,
   baseDomain: ({ baseDomain }) => baseDomain,
   platform: ({ platform }) => Object.keys(platform ?? {})[0],
@@ -45,11 +45,11 @@ function describeExpiry(context: Context, file: string, certificates: X509Certif
 }
 
 function checkState(context: Context, { file, modified }: InstallFile, state: State): FindingBody {
-  // Editing the file after "create install-config" is the usual way.
+  // It is normal to edit the config after "create install-config".
   if (holdsOnlyTemplates(state))
-    return { status: 'pass', message: 'Holds nothing that was generated from a config.' };
+    return { status: 'pass', message: 'The file holds nothing that was generated from a config.' };
   const stored = storedInstallConfig(state);
-  const differing = Object.entries(COMPARED).filter(
+  const differing = Object.entries(COMPARED_FIELDS).filter(
     ([, read]) => stored && read(stored) !== read(context.cluster.config),
   );
   if (differing.length > 0) {
@@ -60,27 +60,27 @@ function checkState(context: Context, { file, modified }: InstallFile, state: St
   const expiry = describeExpiry(context, file, storedCertificates(state));
   if (expiry) return { status: 'problem', code: 'stale-state', message: expiry };
   const hours = hoursSince(context, modified);
-  if (hours <= 24) return { status: 'pass', message: 'Is recent, and from this config.' };
+  if (hours <= 24) return { status: 'pass', message: 'The file is recent, and comes from this config.' };
   return {
     status: 'problem',
     code: 'stale-state',
-    message: `${file} is ${Math.floor(hours)} hours old, and the certificates in it last 24.`,
+    message: `${file} is ${Math.floor(hours)} hours old, and its certificates last only 24 hours.`,
   };
 }
 
 function checkBootstrap(context: Context, { file }: InstallFile, ignition: Ignition): FindingBody {
   const certificates = bootstrapCertificates(ignition);
   if (certificates.length === 0)
-    return { status: 'skip', message: "Holds none of the installer's certificates." };
+    return { status: 'skip', message: "The file holds none of the installer's certificates." };
   const expiry = describeExpiry(context, file, certificates);
   if (expiry) return { status: 'problem', code: 'expired', message: expiry };
   const hours = Math.min(...certificates.map(({ validFrom }) => hoursSince(context, validFrom)));
-  if (hours <= 12) return { status: 'pass', message: 'Its certificates are fresh.' };
+  if (hours <= 12) return { status: 'pass', message: "The file's certificates are fresh." };
   return {
     status: 'problem',
     code: 'ageing',
     consequence: 'The certificates still work, but the install has less time before they are rotated.',
-    message: `${file} is ${Math.floor(hours)} hours old, and should be used within 12.`,
+    message: `${file} is ${Math.floor(hours)} hours old, and should be used within 12 hours.`,
   };
 }
 
@@ -94,12 +94,43 @@ function checkPointer(
   if (roots.length === 0 || authorities.length === 0)
     return { status: 'skip', message: `There is no root CA to compare with ${BOOTSTRAP}.` };
   if (authorities.some(({ raw }) => roots.some((root) => root.raw.equals(raw))))
-    return { status: 'pass', message: `Is from the same run as ${BOOTSTRAP}.` };
+    return { status: 'pass', message: `The file is from the same run as ${BOOTSTRAP}.` };
   return {
     status: 'problem',
     code: 'mixed-runs',
     message: `${file} and ${BOOTSTRAP} come from different runs: their root CAs differ.`,
   };
+}
+
+/** Parses a JSON file and checks it. Content of the wrong shape makes `check` throw, and then counts as unreadable. */
+function parseAndCheck<Content>(
+  file: InstallFile,
+  check: (file: InstallFile, content: Content) => FindingBody,
+): { body: FindingBody; content?: Content } {
+  const text = file.text ?? '';
+  const unreadable = (detail: string): FindingBody => ({
+    status: 'problem',
+    code: 'unreadable',
+    consequence: 'The installer or a node stops at a file that it cannot read.',
+    message: `${file.file} cannot be read in the format that the installer writes${detail}.`,
+  });
+  const excess = jsonExcess(text, MAX_FILE_VALUES);
+  if (excess) return { body: unreadable(`: ${excess}`) };
+  try {
+    const content = JSON.parse(text) as Content;
+    return { body: check(file, content), content };
+  } catch {
+    return { body: unreadable('') };
+  }
+}
+
+/** A file's problem follows from the problems of the files before it, since one fix solves them all. */
+function toFinding(name: string, body: FindingBody, earlier: Finding[]): Finding {
+  if (!body.code) return { target: name, ...body };
+  const dependsOn = earlier
+    .filter(({ status }) => status === 'problem')
+    .map(({ target }) => ({ check: 'dir.state', target }) as const);
+  return { target: name, fix: USE_EMPTY_DIRECTORY, dependsOn, ...body };
 }
 
 export default defineBuiltIn({
@@ -116,47 +147,35 @@ export default defineBuiltIn({
     ageing: 'warn',
   },
   explain: {
-    does: 'Fails when the state file comes from another config, is more than a day old or holds expired certificates, when certificates in bootstrap.ign have expired, or when master.ign or worker.ign come from another run. Ignition files older than 12 hours warn, and a file that cannot be read is inconclusive.',
-    fix: START_AFRESH,
+    does: [
+      'Reads the state file and the Ignition files that earlier runs of the installer left in the install directory.',
+      'Fails when the state file comes from another config, is more than a day old or holds expired certificates.',
+      'Fails when certificates in bootstrap.ign have expired.',
+      'Fails when master.ign or worker.ign comes from another run than bootstrap.ign.',
+      'Is inconclusive when a file cannot be read.',
+      'Warns when bootstrap.ign is older than 12 hours.',
+    ],
+    fix: USE_EMPTY_DIRECTORY,
     waive: 'When you are checking the site of a cluster that is already installed.',
   },
   async run(context) {
     const findings: Finding[] = [];
-    const judge = async <T>(
+    const checkFile = async <Content>(
       name: string,
-      verdict: (file: InstallFile, content: T) => FindingBody,
-    ): Promise<T | undefined> => {
+      check: (file: InstallFile, content: Content) => FindingBody,
+    ): Promise<Content | undefined> => {
       const file = await context.probes.file(name);
       if (!file) return undefined;
-      const earlier = findings.filter(({ status }) => status === 'problem');
-      const base: Pick<Finding, 'target' | 'fix' | 'dependsOn'> = {
-        target: name,
-        fix: START_AFRESH,
-        dependsOn: earlier.map(({ target }) => ({ check: 'dir.state', target })),
-      };
-      const excess = jsonExcess(file.text ?? '', MAX_FILE_VALUES);
-      try {
-        const content = JSON.parse(excess ? '' : (file.text ?? '')) as T;
-        const finding = verdict(file, content);
-        findings.push(finding.code ? { ...base, ...finding } : { target: name, ...finding });
-        return content;
-      } catch {
-        findings.push({
-          ...base,
-          status: 'problem',
-          consequence: 'The installer or a node stops at a file that it cannot read.',
-          code: 'unreadable',
-          message: `${file.file} cannot be read as the installer writes it${excess ? `: ${excess}` : ''}.`,
-        });
-        return undefined;
-      }
+      const { body, content } = parseAndCheck(file, check);
+      findings.push(toFinding(name, body, findings));
+      return content;
     };
-    await judge<State>(STATE_FILE, (file, state) => checkState(context, file, state));
-    const bootstrap = await judge<Ignition>(BOOTSTRAP, (file, ignition) =>
+    await checkFile<State>(STATE_FILE, (file, state) => checkState(context, file, state));
+    const bootstrap = await checkFile<Ignition>(BOOTSTRAP, (file, ignition) =>
       checkBootstrap(context, file, ignition),
     );
     for (const name of ['master.ign', 'worker.ign'])
-      await judge<Ignition>(name, (file, pointer) => checkPointer(file, pointer, bootstrap));
+      await checkFile<Ignition>(name, (file, pointer) => checkPointer(file, pointer, bootstrap));
     if (findings.some(({ status }) => status !== 'skip')) return findings;
     const message =
       findings.length > 0 ? 'No earlier run has left a state file.' : 'No earlier run has left anything.';

@@ -9,30 +9,30 @@ import { methodHint } from '../shared/words.js';
 const CODES = { 'no-program': 'fail', 'no-fips': 'fail', 'no-libvirt': 'fail', 'no-bridge': 'fail' } as const;
 const FIPS_FLAG = '/proc/sys/crypto/fips_enabled';
 const FIPS_BYPASS = 'OPENSHIFT_INSTALL_SKIP_HOSTCRYPT_VALIDATION';
-/** Of the single daemon or its proxy, and of the modular one. */
+/** The socket of libvirtd or virtproxyd, and the socket of the modular virtqemud. */
 const LIBVIRT_SOCKETS = ['/var/run/libvirt/libvirt-sock', '/var/run/libvirt/virtqemud-sock'];
 const LOCAL_LIBVIRT = /^qemu(\+unix)?:\/\/\/system$/;
 
-interface Need {
+interface HostNeed {
   target: string;
   code: keyof typeof CODES;
   /** Words that follow "This install needs". */
   what: string;
-  /** The field that calls for it. */
-  at?: string;
+  /** The config field that causes the need. */
+  field?: string;
   releases?: Releases;
   isMet(host: Context['probes']['thisHost']): boolean;
   fix: string;
-  /** Why this host cannot show it, even if the installer runs here. */
-  unseen?: string;
+  /** Why the need cannot be tested on this host, even if the installer runs here. */
+  whyUntestable?: string;
 }
 
-function programNeeds(context: Context): Need[] {
+function programNeeds(context: Context): HostNeed[] {
   const { cluster, agent } = context;
   if (cluster.method !== 'agent') return [];
   const hosts = agent?.value.hosts?.length ? agent.value.hosts : cluster.config.platform?.baremetal?.hosts;
-  // installer: fetchAgentTuiFiles. 4.12 does without, by downloading the base image.
-  const oc: Need = {
+  // installer: fetchAgentTuiFiles. 4.12 downloads the base image instead, and needs no oc.
+  const oc: HostNeed = {
     target: 'oc',
     code: 'no-program',
     what: "oc on PATH, to take the agent image's files out of the release",
@@ -41,7 +41,7 @@ function programNeeds(context: Context): Need[] {
     fix: "Unpack the release's openshift-client archive into a directory on PATH.",
   };
   // installer: validateWithNMStateCtl
-  const nmstatectl: Need = {
+  const nmstatectl: HostNeed = {
     target: 'nmstatectl',
     code: 'no-program',
     what: "nmstatectl on PATH, to check each host's networkConfig",
@@ -52,39 +52,40 @@ function programNeeds(context: Context): Need[] {
 }
 
 // installer: hostcrypt.VerifyHostTargetState
-function fipsNeeds({ cluster, probes }: Context): Need[] {
-  const need: Need = {
+function fipsNeeds({ cluster, probes }: Context): HostNeed[] {
+  const need: HostNeed = {
     target: 'fips',
     code: 'no-fips',
     what: 'FIPS mode, since the config has fips: true',
-    at: 'fips',
+    field: 'fips',
     releases: { from: '4.15' },
     isMet: (host) => host.systemFile(FIPS_FLAG)?.trim() === '1',
     fix: 'Run the installer on a RHEL host that was booted in FIPS mode. From 4.16, use openshift-install-fips.',
-    unseen: probes.thisHost.env[FIPS_BYPASS] && `${FIPS_BYPASS} tells the installer to go on without.`,
+    whyUntestable:
+      probes.thisHost.env[FIPS_BYPASS] && `${FIPS_BYPASS} tells the installer not to check that.`,
   };
   return cluster.config.fips ? [need] : [];
 }
 
 // installer: libvirtInterfaceValidator
-function libvirtNeeds({ cluster, install, settings }: Context): Need[] {
+function libvirtNeeds({ cluster, install, settings }: Context): HostNeed[] {
   const platform = install.value.platform?.baremetal;
   if (cluster.platform !== 'baremetal' || cluster.method !== 'ipi') return [];
   const isLocal = !platform?.libvirtURI || LOCAL_LIBVIRT.test(platform.libvirtURI);
-  const unseen = isLocal
+  const whyUntestable = isLocal
     ? undefined
-    : "libvirtURI names another libvirt than this host's own, so look for it there.";
+    : "libvirtURI does not name this host's own libvirt, so check that on the libvirt host.";
   const hint = methodHint(settings, 'agent');
-  const bridge = (field: 'externalBridge' | 'provisioningBridge', byDefault: string): Need => {
+  const bridge = (field: 'externalBridge' | 'provisioningBridge', byDefault: string): HostNeed => {
     const name = platform?.[field] || byDefault;
     return {
       target: field,
       code: 'no-bridge',
       what: `the bridge "${name}", for the bootstrap machine`,
-      at: `platform.baremetal.${field}`,
+      field: `platform.baremetal.${field}`,
       isMet: (host) => host.hasPath(`/sys/class/net/${name}`),
       fix: `Create the bridge, or give ${field} the name of one that exists.${hint}`,
-      unseen,
+      whyUntestable,
     };
   };
   return [
@@ -92,31 +93,31 @@ function libvirtNeeds({ cluster, install, settings }: Context): Need[] {
       target: 'libvirt',
       code: 'no-libvirt',
       what: 'a running libvirt, for the bootstrap machine',
-      at: 'platform.baremetal.libvirtURI',
+      field: 'platform.baremetal.libvirtURI',
       isMet: (host) => LIBVIRT_SOCKETS.some((path) => host.hasPath(path)),
       fix: `Install libvirt and qemu-kvm and start libvirtd, or name another host in libvirtURI.${hint}`,
-      unseen,
+      whyUntestable,
     },
     bridge('externalBridge', 'baremetal'),
     ...(platform?.provisioningNetwork === 'Disabled' ? [] : [bridge('provisioningBridge', 'provisioning')]),
   ];
 }
 
-function needsOf(context: Context): Need[] {
-  // An installer that has consumed the config is past these.
-  const early = isUsersOwnFile(context) ? [...programNeeds(context), ...fipsNeeds(context)] : [];
-  return [...early, ...libvirtNeeds(context)].filter(
+function needsOf(context: Context): HostNeed[] {
+  // Once the installer has consumed the config, it no longer needs these.
+  const configNeeds = isUsersOwnFile(context) ? [...programNeeds(context), ...fipsNeeds(context)] : [];
+  return [...configNeeds, ...libvirtNeeds(context)].filter(
     ({ releases = {} }) => holdsFor(releases, context.cluster.openshiftVersion) !== 'no',
   );
 }
 
-function judge({ cluster, probes }: Context, need: Need, hasInstaller: boolean): Finding {
-  const { target, code, what, at, releases = {}, fix } = need;
+function checkNeed({ cluster, probes }: Context, need: HostNeed, hasInstaller: boolean): Finding {
+  const { target, code, what, field, releases = {}, fix } = need;
   const needs = `This install needs ${what}.`;
-  if (need.unseen) return unverified(target, `${needs} ${need.unseen}`);
+  if (need.whyUntestable) return unverified(target, `${needs} ${need.whyUntestable}`);
   if (!hasInstaller) return unverified(target, `${needs} The installer may run elsewhere.`, STEPS.installer);
   if (need.isMet(probes.thisHost)) return passed(target, `${needs} This host has it.`);
-  const location = at === undefined ? undefined : cluster.locate(at);
+  const location = field === undefined ? undefined : cluster.locate(field);
   const problem: Finding = {
     status: 'problem',
     target,
@@ -134,7 +135,14 @@ export default defineBuiltIn({
   consequence: 'openshift-install stops with an error before any node boots.',
   codes: CODES,
   explain: {
-    does: "Looks for what the installer needs on its own host, and runs none of it: oc for the agent method from 4.13, nmstatectl if one of its hosts has a networkConfig, FIPS mode for fips: true from 4.15, and libvirt's socket and the bridges for bare-metal IPI. Judges them only if an installer is on PATH, is named by --installer or lies in the install directory. Otherwise, and for a remote libvirtURI, the needs are listed as unverified.",
+    does: [
+      'Looks for what the installer needs on its own host, without running any of it.',
+      'Fails when an agent install lacks oc (from 4.13), or lacks nmstatectl although a host has a networkConfig.',
+      'Fails when the config has fips: true and this host is not in FIPS mode (from 4.15).',
+      "Fails when bare-metal IPI lacks libvirt's socket or a bridge.",
+      'Lists the needs as unverified unless an installer is on PATH, is named by --installer or is in the install directory.',
+      'Lists libvirt and the bridges as unverified when libvirtURI is remote.',
+    ],
     fix: 'Install what is missing, or run the installer on a host that has it.',
     waive: 'When the installer runs elsewhere, or in a container that brings its own tools.',
   },
@@ -142,6 +150,6 @@ export default defineBuiltIn({
     needsOf(context).length > 0 ? undefined : 'This install needs nothing more of its host.',
   async run(context) {
     const hasInstaller = await context.probes.thisHost.hasInstaller();
-    return needsOf(context).map((need) => judge(context, need, hasInstaller));
+    return needsOf(context).map((need) => checkNeed(context, need, hasInstaller));
   },
 });

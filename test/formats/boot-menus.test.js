@@ -50,7 +50,7 @@ const CASES = [
     parsePxelinux,
     'includes and submenus',
     'ui menu.c32\nmenu include more\ninclude lost',
-    ['*2 ? the step to x', '? the included file lost', 'choice'],
+    ['*2 ? a jump to x', '? the included file lost', 'choice'],
     { more: 'label a\nconfig x' },
   ],
   [
@@ -98,7 +98,7 @@ const CASES = [
     ['? the variable ${platform}'],
   ],
   [parseIpxe, 'a comment', '#!ipxe\n# old || exit\nkernel k x # why\nboot', ['*3 /k [] x']],
-  [parseIpxe, 'a loop', '#!ipxe\n:a\ngoto a', ['? a script that runs so long']],
+  [parseIpxe, 'a loop', '#!ipxe\n:a\ngoto a', ['? a script that runs too long']],
 ];
 
 describe('boot menus', () => {
@@ -119,7 +119,7 @@ describe('boot menus', () => {
       'choice',
     ]);
     assert.deepEqual(await read(parseIpxe, `#!ipxe\n:a${'\n'.repeat(100_000)}goto a`), [
-      '? a script that runs so long',
+      '? a script that runs too long',
     ]);
   });
 

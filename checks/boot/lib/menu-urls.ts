@@ -1,12 +1,13 @@
-// The Ignition files and images that the menus name. A fault of one stops a node only if no other path is whole.
+// Checks the Ignition files and images that the boot menus name.
+// A problem with one of them stops a node only if the node has no other path that works.
 import type { Context, Finding } from '../../../src/built-in.js';
 import { isMachineConfigUrl } from '../../../src/formats/boot/ignition.js';
-import { isStop } from '../../shared/boot/boot-files.js';
 import { bootPathsOf } from '../../shared/boot/follow-paths.js';
-import { mayGoOtherwise, stateOf, type BootPath, type NodePaths } from '../../shared/boot/path.js';
+import { mayTakeAnotherPath, pathState, type BootPath, type NodePaths } from '../../shared/boot/path.js';
+import { stopsBoot } from '../../shared/boot/path-findings.js';
 import { urlTarget, type BootUrl } from './files/fetching.js';
-import { checkIgnition, type IgnitionFindings } from './files/ignition-files.js';
-import { generatedFiles, type LocalFile } from './files/served-ignition.js';
+import { checkIgnition, type UrlFindings } from './files/ignition-urls.js';
+import { generatedFiles, type LocalIgnition } from './files/served-ignition.js';
 import { checkImage } from './files/served-image.js';
 import { OTHER_PATH_UNKNOWN, OTHER_PATH_WORKS } from './node-findings.js';
 
@@ -16,89 +17,102 @@ interface MenuUrl extends BootUrl {
   kind: 'ignition' | 'image';
 }
 
-type Judge = (file: MenuUrl) => Promise<IgnitionFindings>;
+type UrlChecker = (file: MenuUrl) => Promise<UrlFindings>;
 
-/** As written, so one may be no URL at all. */
-function urlsOn({ entry }: BootPath): MenuUrl[] {
-  if (!entry) return [];
-  const { ignitionUrl, liveIgnitionUrl, rootfsUrl, imageUrl, skipsSignature } = entry.args;
-  const named: [MenuUrl['kind'], url: string | false | undefined, namedBy?: string][] = [
-    ['ignition', ignitionUrl],
-    ['ignition', liveIgnitionUrl],
-    ['image', rootfsUrl],
-    ['image', imageUrl],
-    [
-      'image',
-      !skipsSignature && imageUrl?.replace(/(?=\?|$)/, '.sig'),
-      `${MENU}, lacking coreos.inst.insecure,`,
-    ],
-  ];
-  return named.flatMap(([kind, url, namedBy = MENU]) =>
-    url && !isMachineConfigUrl(url) ? [{ kind, url, namedBy, location: entry.location }] : [],
-  );
+/** Another path of the same node, with the results for its own URLs. */
+interface Alternative {
+  path: BootPath;
+  urls: UrlFindings[];
 }
 
-/** Each URL is judged once, with the place of the first entry that names it. */
-function createJudge(context: Context): Judge {
-  let generated: Promise<LocalFile[]> | undefined;
-  const judge: Judge = async (file) =>
-    file.kind === 'image'
-      ? { findings: [await checkImage(context, file)] }
-      : checkIgnition(context, file, await (generated ??= generatedFiles(context)));
-  const judged = new Map<string, Promise<IgnitionFindings>>();
+/** The URLs are as the menu writes them, so they may be malformed. */
+function urlsOf({ entry }: BootPath): MenuUrl[] {
+  if (!entry) return [];
+  const { ignitionUrl, liveIgnitionUrl, rootfsUrl, imageUrl, skipsSignature } = entry.args;
+  const signatureUrl = skipsSignature ? undefined : imageUrl?.replace(/(?=\?|$)/, '.sig');
+  const named = (kind: MenuUrl['kind'], url: string | undefined, namedBy = MENU): MenuUrl[] =>
+    url && !isMachineConfigUrl(url) ? [{ kind, url, namedBy, location: entry.location }] : [];
+  return [
+    ...named('ignition', ignitionUrl),
+    ...named('ignition', liveIgnitionUrl),
+    ...named('image', rootfsUrl),
+    ...named('image', imageUrl),
+    ...named('image', signatureUrl, `${MENU}, which has no coreos.inst.insecure,`),
+  ];
+}
+
+/** Each URL is checked once. Its findings point at the first entry that names it. */
+function createUrlChecker(context: Context): UrlChecker {
+  let generated: Promise<LocalIgnition[]> | undefined;
+  const check: UrlChecker = async (file) => {
+    if (file.kind === 'image') return { findings: [await checkImage(context, file)] };
+    generated ??= generatedFiles(context);
+    return checkIgnition(context, file, await generated);
+  };
+  const results = new Map<string, Promise<UrlFindings>>();
   return (file) => {
     const key = `${file.kind} ${file.url}`;
-    const result = judged.get(key) ?? judge(file);
-    judged.set(key, result);
+    const result = results.get(key) ?? check(file);
+    results.set(key, result);
     return result;
   };
 }
 
-/** The node's other paths to the same role, with what their own URLs gave. */
-function alternatives(
-  { node, paths }: NodePaths,
+/** The node's other paths to the same role in this cluster. */
+async function alternativesTo(
   path: BootPath,
-  judge: Judge,
-): Promise<{ path: BootPath; urls: IgnitionFindings[] }[]> {
+  { node, paths }: NodePaths,
+  checkUrl: UrlChecker,
+): Promise<Alternative[]> {
   const role = node.role ?? path.entry?.role;
   const others = paths.filter((each) => each !== path && (!role || (each.entry?.role ?? role) === role));
-  return Promise.all(
-    others.map(async (each) => ({ path: each, urls: await Promise.all(urlsOn(each).map(judge)) })),
+  const alternatives = await Promise.all(
+    others.map(async (each) => ({ path: each, urls: await Promise.all(urlsOf(each).map(checkUrl)) })),
   );
+  return alternatives.filter(({ urls }) => !urls.some(({ isOtherCluster }) => isOtherCluster));
 }
 
-async function checkUse(own: NodePaths, path: BootPath, file: MenuUrl, judge: Judge): Promise<Finding[]> {
-  const { findings, isForeign } = await judge(file);
-  if (!isForeign && !findings.some(isStop)) return findings;
-  const ours = (await alternatives(own, path, judge)).filter(
-    ({ urls }) => !urls.some((each) => each.isForeign),
-  );
-  if (
-    isForeign &&
-    (path.uncertainty ?? ours.some((each) => each.path.entry ?? stateOf(each.path) === 'unfollowed'))
-  )
-    return [{ status: 'skip', target: urlTarget(file), message: "Is another cluster's, in a shared menu." }];
-  const states = ours
-    .filter(({ urls }) => !urls.some((each) => each.findings.some(isStop)))
-    .map((each) => stateOf(each.path));
-  const uncertainty = states.includes('unfollowed')
+/** Lowers a problem's severity if the node has, or may have, another path that works. */
+function withAlternatives(problem: Finding, path: BootPath, alternatives: Alternative[]): Finding {
+  const states = alternatives
+    .filter(({ urls }) => !urls.some(({ findings }) => findings.some(stopsBoot)))
+    .map((each) => pathState(each.path));
+  if (states.includes('works')) return { ...problem, survivable: OTHER_PATH_WORKS };
+  const uncertainty = states.includes('unknown')
     ? OTHER_PATH_UNKNOWN
-    : path.uncertainty && mayGoOtherwise(path.uncertainty);
-  const lowered = (finding: Finding): Finding =>
-    states.includes('sound')
-      ? { ...finding, survivable: OTHER_PATH_WORKS }
-      : { ...finding, uncertainty: finding.uncertainty ?? uncertainty };
-  return findings.map((finding) => (isStop(finding) ? lowered(finding) : finding));
+    : path.uncertainty && mayTakeAnotherPath(path.uncertainty);
+  return { ...problem, uncertainty: problem.uncertainty ?? uncertainty };
 }
 
-/** One or more findings for each use of a URL. The caller keeps the worst. */
+async function checkUrlOnPath(
+  file: MenuUrl,
+  path: BootPath,
+  nodePaths: NodePaths,
+  checkUrl: UrlChecker,
+): Promise<Finding[]> {
+  const { findings, isOtherCluster } = await checkUrl(file);
+  if (!isOtherCluster && !findings.some(stopsBoot)) return findings;
+  const alternatives = await alternativesTo(path, nodePaths, checkUrl);
+  const mayStartAnotherEntry =
+    path.uncertainty !== undefined ||
+    alternatives.some((each) => each.path.entry !== undefined || pathState(each.path) === 'unknown');
+  if (isOtherCluster && mayStartAnotherEntry) {
+    const message = 'The file belongs to another cluster that shares this menu.';
+    return [{ status: 'skip', target: urlTarget(file), message }];
+  }
+  return findings.map((finding) =>
+    stopsBoot(finding) ? withAlternatives(finding, path, alternatives) : finding,
+  );
+}
+
+/** Gives findings for each use of a URL, so a target may repeat. The caller keeps the worst. */
 export async function checkMenuUrls(context: Context, kind: MenuUrl['kind']): Promise<Finding[]> {
-  const judge = createJudge(context);
-  const uses = (await bootPathsOf(context)).flatMap((own) =>
-    own.paths.flatMap((path) =>
-      urlsOn(path)
+  const checkUrl = createUrlChecker(context);
+  const uses = (await bootPathsOf(context)).flatMap((nodePaths) =>
+    nodePaths.paths.flatMap((path) =>
+      urlsOf(path)
         .filter((file) => file.kind === kind)
-        .map((file) => checkUse(own, path, file, judge)),
+        .map((file) => checkUrlOnPath(file, path, nodePaths, checkUrl)),
     ),
   );
   return (await Promise.all(uses)).flat();

@@ -1,140 +1,178 @@
-// A node's firmware is unknown, so a fault stops it only when every path that it is offered has one.
+// Decides what to report for a node that has several boot paths.
+// A node's firmware is unknown, so a problem stops the node only when every path that it is offered has one.
 import type { Context } from '../../../src/built-in.js';
 import { isOnlyIn } from '../../../src/cluster/nodes/known-nodes.js';
-import { directoryOf, isStop, notFollowed, type PathFinding } from '../../shared/boot/boot-files.js';
-import { AT_LOADER, stateOf, type BootPath, type NodePaths } from '../../shared/boot/path.js';
+import { directoryOf } from '../../shared/boot/boot-files.js';
+import { notFollowed, stopsBoot, type PathFinding } from '../../shared/boot/path-findings.js';
+import { bootProgress, pathState, type BootPath, type NodePaths } from '../../shared/boot/path.js';
 import { list, LIST_NODES } from '../../shared/words.js';
 import { dhcpFileStep } from './files/fetching.js';
 
 export const OTHER_PATH_WORKS =
-  'Each of these nodes is offered another path that works, and installs if it takes that one.';
+  'Each of these nodes is also offered a boot path that works, and installs if it takes that path.';
 export const OTHER_PATH_UNKNOWN =
-  'Another path that is offered could not be followed, and may be the one in use.';
+  'Another boot path could not be followed, and the node may be using that one.';
 /** QEMU's network cards have iPXE in their ROM. */
-const QEMU_MAC = '52:54:00:';
+const QEMU_MAC_PREFIX = '52:54:00:';
 
-/** A finding, and one node that meets it. */
-export interface Met extends Pick<NodePaths, 'node' | 'label'> {
+export interface NodeFinding extends Pick<NodePaths, 'node' | 'label'> {
   finding: PathFinding;
 }
 
 /** What the paths of all nodes show together. */
-interface Overview {
+interface SiteOverview {
+  /** The directories in which some node's menu was found. */
   menuDirectories: Set<string>;
-  /** Those by which some node reaches a menu's entry. */
+  /** The kinds of firmware with which some node reaches a menu entry. */
   firmwareInUse: Set<string>;
-  /** The install needs no worker, and none has a menu. */
-  areWorkersForLater: boolean;
-  /** What would tell a node's MAC. */
-  step: string;
+  /** The install needs no worker, and no worker has a menu. */
+  workersJoinLater: boolean;
+  /** How the user can tell us a node's MAC. */
+  macStep: string;
 }
 
+/** iPXE is named only where neither BIOS nor UEFI gets the same file. */
 function firmwareOf({ firmware }: BootPath): string {
   return list(firmware.filter((each, index) => index === 0 || each !== 'iPXE'));
 }
 
-function stopsOn(path: BootPath): PathFinding[] {
+/** The problems that stop a path, reworded to say which firmware takes that path. */
+function blockersWithFirmware(path: BootPath): PathFinding[] {
   return path.findings
-    .filter(isStop)
+    .filter(stopsBoot)
     .map((each) => ({ ...each, message: `with ${firmwareOf(path)} firmware, ${each.message}` }));
 }
 
-function forNode(
+/** Makes the node the target of an absent menu, in place of the directory. Other findings stay as they are. */
+function attachMissingMenu(
   finding: PathFinding,
   { node, label }: NodePaths,
   path: BootPath,
-  overview: Overview,
+  site: SiteOverview,
 ): PathFinding {
   if (finding.code !== 'no-menu' || !finding.target.endsWith('/')) return finding;
-  // Where GRUB looks is not known, until other nodes' menus are found there.
-  const isCertain = path.lease.address && overview.menuDirectories.has(finding.target);
-  const isForLater = overview.areWorkersForLater && node.role === 'worker' && isOnlyIn(node, 'dhcp');
+  // We do not know where GRUB looks, unless other nodes' menus were found in that directory.
+  const isCertain = path.lease.address && site.menuDirectories.has(finding.target);
+  const joinsLater = site.workersJoinLater && node.role === 'worker' && isOnlyIn(node, 'dhcp');
   return {
     ...finding,
     target: label,
     // A mistyped MAC shows as a missing menu, so this points at the node's line.
     location: node.location,
     uncertainty: isCertain ? undefined : finding.uncertainty,
-    survivable: isForLater
+    survivable: joinsLater
       ? 'The config asks for no workers, so the install finishes without this one.'
       : undefined,
   };
 }
 
-function otherPath(path: BootPath): PathFinding[] {
-  return stopsOn(path).map(({ message, evidence }) => ({
+/** A broken path that the node probably does not take is only reported as unverified. */
+function asUnverified(path: BootPath): PathFinding[] {
+  return blockersWithFirmware(path).map(({ message, evidence }) => ({
     status: 'skip',
     unverified: true,
     target: 'other-path',
-    message: `${message} Another path that is offered may be the one in use.`,
+    message: `${message} The node may be using another boot path.`,
     evidence,
-    step: `If a node starts with ${firmwareOf(path)} firmware, mend that boot path: --verbose shows where it is broken.`,
+    step: `If a node starts with ${firmwareOf(path)} firmware, fix that boot path: --verbose shows where it is broken.`,
   }));
 }
 
-function besideSound(
-  own: NodePaths,
-  sound: BootPath[],
-  broken: BootPath[],
-  overview: Overview,
-): PathFinding[] {
-  const best = sound.find(({ findings }) => findings.length === 0) ?? sound[0];
-  if (best?.uncertainty)
-    return [{ ...notFollowed(best.uncertainty), step: own.node.mac ? undefined : overview.step }];
-  // Another entry of the same menu is as good.
-  const lost = broken.find((path) => !sound.some(({ lease }) => lease === path.lease));
-  const notes = best?.findings ?? [];
-  if (!lost) return notes;
-  const stops = stopsOn(lost).map((each) => forNode(each, own, lost, overview));
-  if (sound.every(({ firmware }) => firmware[0] === 'iPXE')) {
-    const grounds = own.node.mac?.startsWith(QEMU_MAC)
-      ? { survivable: "A QEMU machine's network card has iPXE built in, and boots without it." }
-      : { uncertainty: 'Only a network card that has iPXE built in boots without it.' };
-    return [...notes, ...stops.map((each) => ({ ...each, ...grounds }))];
-  }
-  const misled = stops.find(({ code }) => code === 'wrong-role');
-  return [...notes, ...(misled ? [{ ...misled, survivable: OTHER_PATH_WORKS }] : otherPath(lost))];
+function stepFor({ node }: NodePaths, site: SiteOverview): string | undefined {
+  return node.mac ? undefined : site.macStep;
 }
 
-function checkNode(own: NodePaths, overview: Overview): PathFinding[] {
-  // The path that got furthest is most likely the one in use.
-  const paths = own.paths.toSorted((a, b) => b.progress - a.progress);
-  const [sound = [], unfollowed = [], broken = []] = ['sound', 'unfollowed', 'broken'].map((state) =>
-    paths.filter((path) => stateOf(path) === state),
+/** What to say of a broken path, when the node also has paths that work. */
+function reportBrokenAlternative(
+  nodePaths: NodePaths,
+  broken: BootPath,
+  working: BootPath[],
+  site: SiteOverview,
+): PathFinding[] {
+  const blockers = blockersWithFirmware(broken).map((each) =>
+    attachMissingMenu(each, nodePaths, broken, site),
   );
-  if (sound.length > 0) return besideSound(own, sound, broken, overview);
-  const [[furthest, ...others], [open]] = [broken, unfollowed];
-  if (!furthest) {
-    const step = own.node.mac ? undefined : overview.step;
-    return (open?.findings ?? []).map((each) => (each.status === 'skip' ? { ...each, step } : each));
+  const worksOnlyWithIpxe = working.every(({ firmware }) => firmware[0] === 'iPXE');
+  if (worksOnlyWithIpxe) {
+    const caveat = nodePaths.node.mac?.startsWith(QEMU_MAC_PREFIX)
+      ? { survivable: "A QEMU machine's network card has iPXE built in, so the node still boots." }
+      : { uncertainty: 'The node still boots if its network card has iPXE built in.' };
+    return blockers.map((each) => ({ ...each, ...caveat }));
   }
-  const isUnused = !overview.firmwareInUse.has(firmwareOf(furthest));
-  if (open && open.progress > AT_LOADER && open.lease !== furthest.lease && isUnused)
-    return [...open.findings, ...otherPath(furthest)];
-  const said = furthest.findings.map(({ message }) => message);
-  const elsewhere = others.flatMap((path) =>
-    stopsOn({ ...path, findings: path.findings.filter(({ message }) => !said.includes(message)) }),
+  const wrongRole = blockers.find(({ code }) => code === 'wrong-role');
+  return wrongRole ? [{ ...wrongRole, survivable: OTHER_PATH_WORKS }] : asUnverified(broken);
+}
+
+function reportWorkingNode(
+  nodePaths: NodePaths,
+  working: BootPath[],
+  broken: BootPath[],
+  site: SiteOverview,
+): PathFinding[] {
+  const best = working.find(({ findings }) => findings.length === 0) ?? working[0];
+  if (best?.uncertainty) return [{ ...notFollowed(best.uncertainty), step: stepFor(nodePaths, site) }];
+  const warnings = best?.findings ?? [];
+  // A broken entry does not matter when another entry of the same menu works.
+  const alternative = broken.find((path) => !working.some(({ lease }) => lease === path.lease));
+  return alternative
+    ? [...warnings, ...reportBrokenAlternative(nodePaths, alternative, working, site)]
+    : warnings;
+}
+
+/** Reports the problems of `furthest`. The problems of the other broken paths become its evidence. */
+function reportBrokenNode(
+  nodePaths: NodePaths,
+  { furthest, others, unknown }: { furthest: BootPath; others: BootPath[]; unknown?: BootPath },
+  site: SiteOverview,
+): PathFinding[] {
+  // No node gets anywhere with the broken path's firmware, while other firmware at least gets a loader.
+  const probablyTakesUnknown =
+    unknown &&
+    unknown.stage !== 'loader' &&
+    unknown.lease !== furthest.lease &&
+    !site.firmwareInUse.has(firmwareOf(furthest));
+  if (probablyTakesUnknown) return [...unknown.findings, ...asUnverified(furthest)];
+
+  const isNew = ({ message }: PathFinding): boolean =>
+    !furthest.findings.some((each) => each.message === message);
+  const otherProblems = others.flatMap((path) =>
+    blockersWithFirmware({ ...path, findings: path.findings.filter(isNew) }),
   );
   return furthest.findings
     .filter(({ status }) => status === 'problem')
-    .map((each) => forNode(each, own, furthest, overview))
+    .map((each) => attachMissingMenu(each, nodePaths, furthest, site))
     .map((each) => ({
       ...each,
-      uncertainty: each.uncertainty ?? (open && isStop(each) ? OTHER_PATH_UNKNOWN : undefined),
-      evidence: [...(each.evidence ?? []), ...elsewhere.map(({ message }) => message)],
+      uncertainty: each.uncertainty ?? (unknown && stopsBoot(each) ? OTHER_PATH_UNKNOWN : undefined),
+      evidence: [...(each.evidence ?? []), ...otherProblems.map(({ message }) => message)],
     }));
 }
 
-export async function checkNodes(context: Context, nodes: NodePaths[]): Promise<Met[]> {
+function reportNode(nodePaths: NodePaths, site: SiteOverview): PathFinding[] {
+  // The path that gets furthest is most likely the one in use.
+  const paths = nodePaths.paths.toSorted((a, b) => bootProgress(b) - bootProgress(a));
+  const working = paths.filter((path) => pathState(path) === 'works');
+  const broken = paths.filter((path) => pathState(path) === 'broken');
+  if (working.length > 0) return reportWorkingNode(nodePaths, working, broken, site);
+
+  const unknown = paths.find((path) => pathState(path) === 'unknown');
+  const [furthest, ...others] = broken;
+  if (furthest) return reportBrokenNode(nodePaths, { furthest, others, unknown }, site);
+  const step = stepFor(nodePaths, site);
+  return (unknown?.findings ?? []).map((each) => (each.status === 'skip' ? { ...each, step } : each));
+}
+
+export async function findingsByNode(context: Context, nodes: NodePaths[]): Promise<NodeFinding[]> {
   const paths = nodes.flatMap((each) => each.paths);
-  const ofWorkers = nodes.flatMap((each) => (each.node.role === 'worker' ? each.paths : []));
-  const overview: Overview = {
+  const workerPaths = nodes.flatMap((each) => (each.node.role === 'worker' ? each.paths : []));
+  const site: SiteOverview = {
     menuDirectories: new Set(paths.map(({ menuUrl = '' }) => directoryOf(menuUrl))),
     firmwareInUse: new Set(paths.filter(({ entry }) => entry).map(firmwareOf)),
-    areWorkersForLater: context.cluster.replicas.workers === 0 && !ofWorkers.some(({ menuUrl }) => menuUrl),
-    step: (await dhcpFileStep(context)) ?? LIST_NODES,
+    workersJoinLater: context.cluster.replicas.workers === 0 && !workerPaths.some(({ menuUrl }) => menuUrl),
+    macStep: (await dhcpFileStep(context)) ?? LIST_NODES,
   };
-  return nodes.flatMap((own) =>
-    checkNode(own, overview).map((finding) => ({ node: own.node, label: own.label, finding })),
-  );
+  return nodes.flatMap((nodePaths) => {
+    const { node, label } = nodePaths;
+    return reportNode(nodePaths, site).map((finding) => ({ node, label, finding }));
+  });
 }

@@ -1,112 +1,138 @@
-// Each node's ways from its lease to a kernel: one for each boot file that it is offered and each entry that it may start.
+// Follows each node's boot paths: one for each boot file that it is offered and each menu entry that it may start.
 import type { Context } from '../../../src/built-in.js';
 import type { Lease } from '../../../src/formats/dhcp/lease.js';
 import { groupBy } from '../../../src/util/lists.js';
 import { withLeasedNodes } from '../dhcp/leased-nodes.js';
 import { leasesOf, UNKNOWN_MAC, type NodeLease } from '../dhcp/leases.js';
-import { isAboutFile, isStop, notFollowed, shownBootUrl, type PathFinding } from './boot-files.js';
-import { withHostNamesJudged } from './host-names.js';
-import { bootFileUrl, loadMenu, noMenu, type Client } from './loaders.js';
-import { entriesFor, walkEntry } from './menu-entries.js';
-import { AT_ENTRY, AT_LOADER, AT_MENU, mayGoOtherwise, type BootPath, type NodePaths } from './path.js';
+import { isFileProblem, shownBootUrl } from './boot-files.js';
+import { withHostNameFindings } from './host-names.js';
+import { bootFileUrl, loadMenu } from './loaders.js';
+import { checkMenuEntry, entriesForNode } from './menu-entries.js';
+import type { FoundMenu } from './menu-search.js';
+import { noMenuFinding, notFollowed, stopsBoot, type PathFinding } from './path-findings.js';
+import { mayTakeAnotherPath, type BootPath, type NodePaths } from './path.js';
 
-const MOST_ENTRIES = 64;
-const FIRMWARE = { bios: 'BIOS', uefi: 'UEFI', ipxe: 'iPXE' };
-/** They only show that the menu, or its lack, is not meant for this node. */
-const OF_ANOTHER_NODE: PathFinding['code'][] = ['no-menu', 'wrong-role', 'wrong-address'];
+const MAX_ENTRIES = 64;
+const FIRMWARE_NAMES = { bios: 'BIOS', uefi: 'UEFI', ipxe: 'iPXE' };
+/** On an uncertain path, these codes may only show that we followed a path that is meant for another node. */
+const NODE_SPECIFIC_CODES: PathFinding['code'][] = ['no-menu', 'wrong-role', 'wrong-address'];
 
-type Walked = Omit<BootPath, 'firmware' | 'lease'>;
-
-async function walk(context: Context, who: NodeLease, client: Client): Promise<Walked[]> {
-  const { found, findings, isAtLoader } = await loadMenu(context, client);
-  if (!found) return [{ progress: isAtLoader ? AT_LOADER : AT_MENU, findings }];
-  const { menu, misses, url } = found;
-  const entries = entriesFor(who.node, found);
-  const walked = await Promise.all(
-    entries
-      .slice(0, MOST_ENTRIES)
-      .map(async (each) => ({ ...(await walkEntry(context, who, each, found)), progress: AT_ENTRY })),
-  );
-  const uncertainties = [
-    ...menu.unresolved.map(
-      ({ what, location }) => `${shownBootUrl(location.file)} has ${what}, which cannot be evaluated`,
-    ),
-    ...(entries.length > MOST_ENTRIES ? [`${shownBootUrl(url)} has more than ${MOST_ENTRIES} entries`] : []),
-  ];
-  const miss = misses.find((each) => !isAboutFile(each)) ?? misses.at(-1);
-  if (entries.length === 0 && miss) return [{ progress: AT_MENU, findings: [...findings, noMenu(miss)] }];
-  // A menu with no CoreOS in it is another installer's, which the node passes on its way to an ISO or a disk.
-  if (entries.length === 0 && uncertainties.length === 0)
-    uncertainties.push(`${shownBootUrl(url)} starts no CoreOS kernel`);
-  const unknown = uncertainties
-    .slice(0, 1)
-    .map((why) => ({ progress: AT_MENU, findings: [notFollowed(why)] }));
-  return [...walked, ...unknown].map((each) => ({
-    ...each,
-    ...(findings.length > 0 && { progress: AT_MENU, findings: [...findings, ...each.findings] }),
-    menuUrl: shownBootUrl(url),
-  }));
+/** The lease that a node gets when it asks with one kind of firmware. */
+interface FirmwareLease extends NodeLease {
+  lease: Lease;
+  firmware: keyof typeof FIRMWARE_NAMES;
 }
 
-/** Why the node's real path may be another than the one that its lease seems to give. */
-function doubtOn({ node, lease, leaseFromFile }: NodeLease): string | undefined {
-  if (!node.mac && lease?.bootFile) return 'no MAC is known (the DHCP file or nodes[].mac gives it)';
-  const uncertainty =
-    lease?.unresolved.find(({ field }) => !field || field === 'bootFile') ??
-    leaseFromFile?.unresolved.find(
-      ({ field }) => lease?.bootFile && (field === 'menuFile' || field === 'pathPrefix'),
-    );
-  return uncertainty && `the lease rests on ${uncertainty.what}`;
+/** A boot path, without the lease that it starts from. */
+type PathResult = Omit<BootPath, 'firmware' | 'lease'>;
+
+/** Why the menu may start something other than the entries that were checked. */
+function whyMenuIsUncertain({ menu, url }: FoundMenu, entryCount: number): string | undefined {
+  const [unresolved] = menu.unresolved;
+  if (unresolved)
+    return `${shownBootUrl(unresolved.location.file)} has ${unresolved.what}, which cannot be evaluated`;
+  if (entryCount > MAX_ENTRIES) return `${shownBootUrl(url)} has more than ${MAX_ENTRIES} entries`;
+  // A menu without CoreOS belongs to another installer. The node passes through it to an ISO or a disk.
+  return entryCount === 0 ? `${shownBootUrl(url)} starts no CoreOS kernel` : undefined;
 }
 
-function doubted(path: Walked, why: string): Walked {
-  const isOwn = ({ code }: PathFinding): boolean => !OF_ANOTHER_NODE.includes(code);
-  const findings = path.findings.map((each) =>
-    isStop(each) ? { ...each, uncertainty: mayGoOtherwise(why) } : each,
-  );
-  if (findings.every(isOwn)) return { ...path, findings, uncertainty: why };
-  const evidence = findings.map(({ message }) => `Without that, ${message}`);
-  return { progress: path.progress, findings: [{ ...notFollowed(why), evidence }], uncertainty: why };
-}
-
-async function walkOffer(context: Context, offer: NodeLease, ipxeLease?: Lease): Promise<Walked[]> {
+async function followBootFile(
+  context: Context,
+  offer: FirmwareLease,
+  ipxeLease?: Lease,
+): Promise<PathResult[]> {
   const { node, lease } = offer;
-  const why = doubtOn(offer);
-  if (!lease?.bootFile?.value) return why ? [{ progress: AT_LOADER, findings: [notFollowed(why)] }] : [];
-  const walked = await walk(context, offer, { mac: node.mac ?? UNKNOWN_MAC, lease, ipxeLease });
-  return why ? walked.map((each) => doubted(each, why)) : walked;
+  const client = { mac: node.mac ?? UNKNOWN_MAC, lease, ipxeLease };
+  const { found, findings: loaderFindings, hasNoLoader } = await loadMenu(context, client);
+  if (!found) return [{ stage: hasNoLoader ? 'loader' : 'menu', findings: loaderFindings }];
+
+  const entries = entriesForNode(node, found);
+  const miss = found.misses.find((each) => !isFileProblem(each)) ?? found.misses.at(-1);
+  if (entries.length === 0 && miss)
+    return [{ stage: 'menu', findings: [...loaderFindings, noMenuFinding(miss)] }];
+
+  const checked = await Promise.all(
+    entries.slice(0, MAX_ENTRIES).map((entry) => checkMenuEntry(context, offer, entry, found)),
+  );
+  const menuUrl = shownBootUrl(found.url);
+  // A loader that lacks one of its own files never gets as far as an entry.
+  const stage = loaderFindings.length > 0 ? 'menu' : 'entry';
+  const paths = checked.map(({ entry, findings }): PathResult => ({
+    stage,
+    menuUrl,
+    entry,
+    findings: [...loaderFindings, ...findings],
+  }));
+  const why = whyMenuIsUncertain(found, entries.length);
+  if (why) paths.push({ stage: 'menu', menuUrl, findings: [...loaderFindings, notFollowed(why)] });
+  return paths;
 }
 
-async function follow(given: Context): Promise<NodePaths[]> {
-  const context = await withLeasedNodes(given);
-  const offers = (['bios', 'uefi', 'ipxe'] as const).flatMap((as) =>
-    leasesOf(context, as).flatMap(({ lease, ...rest }) => (lease ? [{ ...rest, lease, as }] : [])),
+/** Why the node may really get another boot file or menu than this lease names. */
+function whyLeaseIsUncertain({ node, lease, leaseFromFile }: FirmwareLease): string | undefined {
+  if (!node.mac && lease.bootFile) return 'no MAC is known (the DHCP file or nodes[].mac gives it)';
+  const aboutBootFile = lease.unresolved.find(({ field }) => !field || field === 'bootFile');
+  const aboutMenu = leaseFromFile?.unresolved.find(
+    ({ field }) => field === 'menuFile' || field === 'pathPrefix',
   );
-  const nodes = await Promise.all(
-    [...groupBy(offers, ({ node, label }) => `${label} ${node.mac}`).values()].map(async (own) => {
-      const [{ node, label }] = own;
-      const ipxeLease = own.find(({ as }) => as === 'ipxe')?.lease;
-      // Where BIOS and UEFI get different files, iPXE's is in doubt, but it is one of those two.
-      const asked = own.filter(({ as, lease }) => as !== 'ipxe' || lease.bootFile);
-      const byFile = groupBy(asked, ({ lease }) => bootFileUrl(lease) ?? lease.bootFile?.value ?? '');
-      const paths = await Promise.all(
-        [...byFile.values()].map(async (alike): Promise<BootPath[]> => {
-          const firmware = alike.map(({ as }) => FIRMWARE[as]);
-          const walked = await walkOffer(context, alike[0], ipxeLease);
-          return walked.map((each) => ({ ...each, firmware, lease: alike[0].lease }));
-        }),
-      );
-      return { node, label, paths: paths.flat() };
+  const unresolved = aboutBootFile ?? (lease.bootFile && aboutMenu);
+  return unresolved && `the lease depends on ${unresolved.what}`;
+}
+
+function markUncertain(path: PathResult, why: string): PathResult {
+  if (path.findings.some(({ code }) => NODE_SPECIFIC_CODES.includes(code))) {
+    const evidence = path.findings.map(({ message }) => `On the path that was assumed, ${message}`);
+    return { stage: path.stage, findings: [{ ...notFollowed(why), evidence }], uncertainty: why };
+  }
+  const findings = path.findings.map((each) =>
+    stopsBoot(each) ? { ...each, uncertainty: mayTakeAnotherPath(why) } : each,
+  );
+  return { ...path, findings, uncertainty: why };
+}
+
+async function followOffer(context: Context, offer: FirmwareLease, ipxeLease?: Lease): Promise<PathResult[]> {
+  const why = whyLeaseIsUncertain(offer);
+  if (!offer.lease.bootFile?.value) return why ? [{ stage: 'loader', findings: [notFollowed(why)] }] : [];
+  const paths = await followBootFile(context, offer, ipxeLease);
+  return why ? paths.map((path) => markUncertain(path, why)) : paths;
+}
+
+/** Follows each boot file once, however many kinds of firmware are offered it. */
+async function followNode(context: Context, offers: [FirmwareLease, ...FirmwareLease[]]): Promise<NodePaths> {
+  const [{ node, label }] = offers;
+  const ipxeLease = offers.find(({ firmware }) => firmware === 'ipxe')?.lease;
+  // Where BIOS and UEFI get different files, iPXE's file is unknown. It is one of those two, so it adds no path.
+  const known = offers.filter(({ firmware, lease }) => firmware !== 'ipxe' || lease.bootFile);
+  const byBootFile = groupBy(known, ({ lease }) => bootFileUrl(lease) ?? lease.bootFile?.value ?? '');
+  const paths = await Promise.all(
+    [...byBootFile.values()].map(async (group): Promise<BootPath[]> => {
+      const [offer] = group;
+      const firmware = group.map((each) => FIRMWARE_NAMES[each.firmware]);
+      const results = await followOffer(context, offer, ipxeLease);
+      return results.map((result) => ({ ...result, firmware, lease: offer.lease }));
     }),
   );
-  return withHostNamesJudged(context, nodes);
+  return { node, label, paths: paths.flat() };
 }
 
-const followed = new WeakMap<Context['probes'], Promise<NodePaths[]>>();
+async function followAllNodes(given: Context): Promise<NodePaths[]> {
+  const context = await withLeasedNodes(given);
+  const offers = (['bios', 'uefi', 'ipxe'] as const).flatMap((firmware) =>
+    leasesOf(context, firmware).flatMap(({ lease, ...rest }) =>
+      lease ? [{ ...rest, lease, firmware }] : [],
+    ),
+  );
+  const byNode = groupBy(offers, ({ node, label }) => `${label} ${node.mac}`);
+  const nodes = await Promise.all([...byNode.values()].map((group) => followNode(context, group)));
+  return withHostNameFindings(context, nodes);
+}
 
-/** Of the nodes that get a lease. Several checks ask, and the paths are followed once. */
+const pathsByRun = new WeakMap<Context['probes'], Promise<NodePaths[]>>();
+
+/** The paths of every node that gets a lease. Several checks use them, so they are followed once for each run. */
 export function bootPathsOf(context: Context): Promise<NodePaths[]> {
-  const paths = followed.get(context.probes) ?? (context.offline ? Promise.resolve([]) : follow(context));
-  followed.set(context.probes, paths);
+  if (context.offline) return Promise.resolve([]);
+  const paths = pathsByRun.get(context.probes) ?? followAllNodes(context);
+  pathsByRun.set(context.probes, paths);
   return paths;
 }

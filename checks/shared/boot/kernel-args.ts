@@ -1,4 +1,4 @@
-// A menu entry's kernel arguments, held against the node that starts it.
+// Checks a menu entry's kernel arguments against the node that starts the entry.
 import type { Context } from '../../../src/built-in.js';
 import type { KernelArgs } from '../../../src/formats/boot/kernel-args.js';
 import { familyOf } from '../../../src/util/addresses.js';
@@ -7,16 +7,17 @@ import { isUncertain, type NodeLease } from '../dhcp/leases.js';
 import { contradicts, isUnanswered } from '../dns.js';
 import { lookUpNode } from '../known-addresses.js';
 import { list } from '../words.js';
-import type { BootFile, PathFinding } from './boot-files.js';
+import type { BootFile } from './boot-files.js';
+import type { PathFinding } from './path-findings.js';
 
 /** An initramfs has about 100 MB, and a rootfs 700 MB or more. */
-const MOST_BYTES_WITHOUT_ROOTFS = 300e6;
+const MAX_BYTES_WITHOUT_ROOTFS = 300e6;
 
 export function checkRootfs(args: KernelArgs, initrds: BootFile[]): PathFinding | undefined {
   const size = initrds[0]?.size;
-  const mayHoldIt = initrds.length > 1 || (size ?? 0) > MOST_BYTES_WITHOUT_ROOTFS;
-  // The installer from before the live system needs only its image.
-  if (!args.installs || args.rootfsUrl || args.imageUrl || mayHoldIt) return undefined;
+  const mayHoldRootfs = initrds.length > 1 || (size ?? 0) > MAX_BYTES_WITHOUT_ROOTFS;
+  // Old releases have no live system, and need only the disk image.
+  if (!args.installs || args.rootfsUrl || args.imageUrl || mayHoldRootfs) return undefined;
   return {
     status: 'problem',
     code: 'no-rootfs',
@@ -28,7 +29,7 @@ export function checkRootfs(args: KernelArgs, initrds: BootFile[]): PathFinding 
   };
 }
 
-export async function checkAddress(
+export async function checkStaticAddress(
   context: Context,
   { node, label }: NodeLease,
   args: KernelArgs,
@@ -38,40 +39,57 @@ export async function checkAddress(
   const inDns = node.name ? (await lookUpNode(context, node.name)).addresses : [];
   if (given.some((address) => inDns.includes(address) || node.addresses.includes(address))) return undefined;
   const { networks, platform, proxy } = context.cluster;
-  const wrong = (clause: string, grounds?: Pick<PathFinding, 'uncertainty' | 'survivable'>): PathFinding => ({
+  const wrongAddress = (
+    clause: string,
+    caveat?: Pick<PathFinding, 'uncertainty' | 'survivable'>,
+  ): PathFinding => ({
     status: 'problem',
     code: 'wrong-address',
     target: label,
-    message: `ip= gives it ${list(given)}, ${clause}.`,
+    message: `ip= sets the address ${list(given)}, ${clause}.`,
     consequence:
       'The node comes up with an address at which the cluster does not expect it, and never joins.',
     fix: "Put the node's own address first in ip=.",
-    ...grounds,
+    ...caveat,
   });
   if (given.every((address) => contradicts(inDns, address)))
-    return wrong(`but its name points to ${list(inDns)}`);
+    return wrongAddress(`but the node's name points to ${list(inDns)}`);
   const isOutside =
     !networks.machineIsDefault &&
     !given.some((address) => networks.machine.some((each) => each.contains(address)));
-  if (isOutside && (platform !== 'none' || proxy)) return wrong('which is outside the machine network');
-  const stated = node.sources.findLast(
+  if (isOutside && (platform !== 'none' || proxy)) return wrongAddress('which is outside machineNetwork');
+  const contradicting = node.sources.findLast(
     ({ address }) => address && given.every((each) => contradicts([address], each)),
   );
-  const isOnlyLeased = node.sources.every(({ kind, address }) => kind === 'dhcp' || !address);
-  if (stated)
-    return wrong(
-      `but ${stated.location.file} gives it ${stated.address}`,
-      isOnlyLeased
+  const isOnlyInDhcp = node.sources.every(({ kind, address }) => kind === 'dhcp' || !address);
+  if (contradicting)
+    return wrongAddress(
+      `but ${contradicting.location.file} gives the node ${contradicting.address}`,
+      isOnlyInDhcp
         ? { survivable: 'Only the loader uses the leased address. The node then runs with the one in ip=.' }
         : { uncertainty: 'DNS does not say which of the two is right.' },
     );
-  const survivable = 'On platform none and with no proxy, the install does not need the machine network.';
-  return isOutside ? wrong('which is outside the machine network', { survivable }) : undefined;
+  const survivable = 'On platform none and with no proxy, the install does not depend on machineNetwork.';
+  return isOutside ? wrongAddress('which is outside machineNetwork', { survivable }) : undefined;
 }
 
-export async function checkNameservers(
-  { cluster, probes, site }: Context,
+/** The node may also get DNS servers from DHCP. Whether those help depends on how the first ones fail. */
+function dhcpNameserverCaveat(
   { lease }: NodeLease,
+  { isAllStatic }: KernelArgs,
+  triesNextServer: boolean,
+): Pick<PathFinding, 'survivable' | 'uncertainty'> {
+  const mayGetOthers =
+    !isAllStatic && (lease?.nameservers !== undefined || isUncertain(lease, 'nameservers'));
+  if (!mayGetOthers) return {};
+  return triesNextServer
+    ? { survivable: 'Lookups that try this server first are slow, and then use the DNS servers from DHCP.' }
+    : { uncertainty: 'The node may ask the DNS servers from DHCP first.' };
+}
+
+export async function checkKernelNameservers(
+  { cluster, probes, site }: Context,
+  nodeLease: NodeLease,
   args: KernelArgs,
 ): Promise<PathFinding | undefined> {
   const { nameservers: servers, isAllStatic, staticAddresses } = args;
@@ -87,7 +105,7 @@ export async function checkNameservers(
   if (servers.length === 0)
     return {
       ...base,
-      message: 'ip= is static, so DHCP is not asked, and no nameserver is given.',
+      message: 'ip= is static, so DHCP is not asked, and no DNS server is given.',
       uncertainty: args.installs ? undefined : 'A live system may bring network settings of its own.',
     };
   const family = staticAddresses[0] ? familyOf(staticAddresses[0]) : cluster.networks.families[0];
@@ -95,19 +113,16 @@ export async function checkNameservers(
   const [first] = answers;
   if (!first || answers.some(({ outcome }) => outcome === 'answered' || outcome === 'untried'))
     return undefined;
-  const hasOthers = !isAllStatic && (lease?.nameservers !== undefined || isUncertain(lease, 'nameservers'));
-  const isPassedOver = answers.every((each) => isUnanswered(each) || each.outcome === 'refused');
-  const isShared = site.nameservers.some(({ address }) => servers.includes(address));
+  // A resolver moves on after silence or a refusal, but it accepts "no such name".
+  const triesNextServer = answers.every((each) => isUnanswered(each) || each.outcome === 'refused');
+  const isTestedByDnsChecks = site.nameservers.some(({ address }) => servers.includes(address));
   return {
     ...base,
-    message: `the kernel's arguments name the nameserver ${list(servers)}, which does not resolve ${name}.`,
-    ...(hasOthers &&
-      (isPassedOver
-        ? { survivable: "Lookups that try it first are slow, and then turn to DHCP's nameservers." }
-        : { uncertainty: "The node may ask DHCP's nameservers first." })),
-    mayBeOurPath: isPassedOver,
+    message: `the kernel arguments name the DNS server ${list(servers)}, which does not resolve ${name}.`,
+    ...dhcpNameserverCaveat(nodeLease, args, triesNextServer),
+    mayBeOurPath: triesNextServer,
     evidence: answers.map(({ nameserver, outcome }) => `${nameserver.label}: ${outcome}`),
     reproduce: dig(first.nameserver, name),
-    dependsOn: isShared ? [{ check: 'dns.servers' }, { check: 'dns.api-int' }] : [],
+    dependsOn: isTestedByDnsChecks ? [{ check: 'dns.servers' }, { check: 'dns.api-int' }] : [],
   };
 }

@@ -1,18 +1,36 @@
-import type { KnownNode } from '../../../src/built-in.js';
+// A boot path is one route from a node's DHCP lease to a kernel: a boot file, its loader's menu, and one entry.
+import type { KnownNode, Location } from '../../../src/built-in.js';
+import type { KernelArgs } from '../../../src/formats/boot/kernel-args.js';
 import type { Lease } from '../../../src/formats/dhcp/lease.js';
-import { isStop } from './boot-files.js';
-import type { Started } from './menu-entries.js';
+import { stopsBoot, type PathFinding } from './path-findings.js';
 
-/** How far a path got. */
-export const [AT_LOADER, AT_MENU, AT_ENTRY] = [0, 1, 2];
+/** The steps of a network boot, in order. */
+const BOOT_STAGES = ['loader', 'menu', 'entry'] as const;
 
-export interface BootPath extends Started {
+/** The menu entry that a path starts. */
+export interface BootEntry {
+  location: Location;
+  args: KernelArgs;
+  /** By the name of its Ignition file. */
+  role: KnownNode['role'];
+  /** The kernel's URL, if it could be fetched. */
+  kernel?: string;
+  /** The URLs of the initrds that could be fetched. */
+  initrds: string[];
+}
+
+export interface BootPath {
+  /** The kinds of firmware that are offered this boot file: BIOS, UEFI or iPXE. */
   firmware: string[];
   lease: Lease;
-  progress: number;
-  /** Of the first menu that the loader read. */
+  /** The step at which the path ends. */
+  stage: (typeof BOOT_STAGES)[number];
+  /** Empty when the path has no problem. */
+  findings: PathFinding[];
+  /** The first menu that the loader read. */
   menuUrl?: string;
-  /** Why the node's real path may be another, as a clause. */
+  entry?: BootEntry;
+  /** Why the node may really take another path, as a clause. */
   uncertainty?: string;
 }
 
@@ -23,12 +41,18 @@ export interface NodePaths {
   paths: BootPath[];
 }
 
-export function stateOf({ findings }: Started): 'broken' | 'unfollowed' | 'sound' {
-  if (findings.some(isStop)) return 'broken';
-  return findings.some(({ status }) => status === 'skip') ? 'unfollowed' : 'sound';
+/** Higher for a path that gets further. */
+export function bootProgress({ stage }: BootPath): number {
+  return BOOT_STAGES.indexOf(stage);
 }
 
-/** The sentence for a fault on a path that is in doubt. */
-export function mayGoOtherwise(why: string): string {
+/** `unknown` means that we could not follow the path to its end. */
+export function pathState({ findings }: BootPath): 'works' | 'broken' | 'unknown' {
+  if (findings.some(stopsBoot)) return 'broken';
+  return findings.some(({ status }) => status === 'skip') ? 'unknown' : 'works';
+}
+
+/** The `uncertainty` of a problem on a path that the node may not take. */
+export function mayTakeAnotherPath(why: string): string {
   return `The node may take another path, since ${why}.`;
 }

@@ -100,7 +100,7 @@ class Interpreter {
     if (!line) return 'succeed';
     this.#charactersRun += line.length;
     if (this.#charactersRun > MAX_CHARACTERS)
-      return this.#giveUp('a script that runs so long', line.location);
+      return this.#giveUp('a script that runs too long', line.location);
 
     let result: Result = 'succeed';
     for (const [index, { operator, words }] of line.commands.entries()) {
@@ -162,12 +162,12 @@ class Interpreter {
   }
 
   async #chain(url: string, branch: Branch, location: Location): Promise<Result> {
-    if (this.#filesRead++ >= MAX_MENU_FILES) return this.#giveUp('so many scripts', location);
+    if (this.#filesRead++ >= MAX_MENU_FILES) return this.#giveUp('too many chained scripts', location);
     const unknown = unknownVariableIn([url]);
     if (unknown) return this.#giveUp(unknown, location);
     const file = await this.read(url);
     if (!file) return 'fail';
-    if (!isIpxeScript(file.text)) return this.#giveUp(`the step to ${shownUrl(url)}`, location);
+    if (!isIpxeScript(file.text)) return this.#giveUp(`a jump to ${shownUrl(url)}`, location);
     return this.run(parseScript(file), branch);
   }
 

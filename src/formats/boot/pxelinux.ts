@@ -69,7 +69,7 @@ function entryOf({ words: [label = ''], location, section }: Label, globals: Sec
   const entry = { label, location: (append ?? kernelLine)?.location ?? location, initrds: [], args: [] };
   if (section.has('localboot') || /chain\.c32$/i.test(kernel)) return entry;
   if (startsOtherProgram(kernelLine?.keyword, kernel))
-    return { ...entry, unresolved: `the step to ${shownUrl(kernel)}` };
+    return { ...entry, unresolved: `a jump to ${shownUrl(kernel)}` };
   const args = argumentsOf(section, append);
   return { ...entry, kernel, args, initrds: initrdsIn(args) };
 }

@@ -236,7 +236,7 @@ describe('boot.ignition', () => {
         },
         finds: [],
         also: ({ report }) =>
-          assert.match(JSON.stringify(report.unverified), /no fault until there are Ignition files/),
+          assert.match(JSON.stringify(report.unverified), /not a problem until there are Ignition files/),
       },
       {
         when: 'expects a 404 after "create manifests"',

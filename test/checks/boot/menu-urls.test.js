@@ -230,7 +230,7 @@ describe('the URLs in a boot menu', () => {
       assert.deepEqual(findings, [`fail boot.ignition ${WEB}/master.ign missing`]);
       assert.match(
         report.unverified.find(({ check }) => check === 'boot.pxe').reason,
-        /TFTP was seen from this host/,
+        /TFTP was tested from this host/,
       );
     });
 

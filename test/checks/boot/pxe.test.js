@@ -128,8 +128,8 @@ describe('boot.pxe', () => {
       ...shows(...PASSES),
     })),
     ...Object.entries({
-      'an unknown loader': [`${WEB}/loader?key=invented-token`, /loader is not known as/],
-      'a step to what is no script': [`${WEB}/boot.ipxe`, /the step to http/],
+      'an unknown loader': [`${WEB}/loader?key=invented-token`, /loader is not recognised as/],
+      'a jump to a file that is not a script': [`${WEB}/boot.ipxe`, /a jump to http/],
     }).map(([what, [url, message]]) => ({
       when: `shows no token in the URL of ${what}`,
       on: () => siteWith(`filename "${url}";`),

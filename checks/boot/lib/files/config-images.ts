@@ -1,21 +1,23 @@
-// The boot images that the config itself names. They are checked unasked, so each says when its absence is no fault.
+// The boot images that the config itself names. The user did not ask for these to be checked, so each image says
+// when a failed fetch is harmless.
 import type { Context, FindingBody } from '../../../../src/built-in.js';
 import { imageArchitecture } from '../../../../src/cluster/images.js';
 import { fileNameOf } from '../../../../src/util/urls.js';
-import { firstBlock, type BootUrl } from './fetching.js';
+import { fetchFirstBlock, type BootUrl } from './fetching.js';
 
 export interface BootImage extends BootUrl {
-  /** What stands in the place of a fault that may do no harm. */
-  excuse?(problem: FindingBody): FindingBody | false;
-  /** What stands in the place of a pass, where being served settles nothing. */
-  caveat?: FindingBody;
+  /** Gives a milder finding for a problem that may be harmless, and otherwise the problem itself. */
+  replaceProblem?(problem: FindingBody): FindingBody;
+  /** For an image where a successful fetch from here proves nothing. */
+  insteadOfPass?: FindingBody;
 }
 
-function noFault({ message }: FindingBody, why: string): FindingBody {
+function asHarmless({ message }: FindingBody, why: string): FindingBody {
   return { status: 'skip', message: `${message} ${why}` };
 }
 
-export function cameFromServer({ code = '' }: FindingBody): boolean {
+/** The server was reached, and the problem is in its answer. */
+export function isServerAnswer({ code = '' }: FindingBody): boolean {
   return ['missing', 'forbidden', 'wrong-status', 'not-an-image'].includes(code);
 }
 
@@ -26,35 +28,38 @@ function isCached({ probes: { thisHost } }: Context, url: string): boolean {
   );
 }
 
-/** The installer fetches these, or on bare metal asks whether they exist. On Nutanix, Prism fetches it. */
-export function osImages(context: Context): BootImage[] {
+/** The installer does not download an image that is in its cache. */
+function cacheableImage(context: Context, url = ''): Partial<BootImage> {
+  const why = "The installer's cache has a file of that name, which it will use.";
+  return { url, replaceProblem: (problem) => (isCached(context, url) ? asHarmless(problem, why) : problem) };
+}
+
+const FETCHED_BY_PRISM: Partial<BootImage> = {
+  insteadOfPass: {
+    status: 'skip',
+    message: 'The image is served to this host. Prism fetches it, and that path cannot be tested.',
+  },
+  replaceProblem: (problem) =>
+    isServerAnswer(problem) && problem.code !== 'forbidden'
+      ? problem
+      : { ...problem, uncertainty: 'Prism fetches the image, and may still reach it.' },
+};
+
+/** The installer fetches these. On bare metal it only asks whether they exist, and on Nutanix, Prism fetches them. */
+export function platformImages(context: Context): BootImage[] {
   const { cluster, install } = context;
   if (cluster.method !== 'ipi') return [];
   const { baremetal, nutanix, openstack, vsphere } = install.value.platform ?? {};
-  const unlessCached = (url = ''): Partial<BootImage> => ({
-    excuse: (problem) =>
-      isCached(context, url) &&
-      noFault(problem, "The installer's cache has a file of that name, which it will use."),
-  });
-  const byPrism: Partial<BootImage> = {
-    caveat: {
-      status: 'skip',
-      message: 'Is served to this host. Prism fetches it, by a path that cannot be tested.',
-    },
-    excuse: (problem) =>
-      (!cameFromServer(problem) || problem.code === 'forbidden') && {
-        ...problem,
-        uncertainty: 'Prism fetches it, and may fare better.',
-      },
+  const byField: Record<string, Partial<BootImage>> = {
+    'baremetal.bootstrapOSImage': { url: baremetal?.bootstrapOSImage },
+    'baremetal.clusterOSImage': { url: baremetal?.clusterOSImage },
+    'vsphere.clusterOSImage': cacheableImage(context, vsphere?.clusterOSImage),
+    'openstack.clusterOSImage': cacheableImage(context, openstack?.clusterOSImage),
+    'nutanix.clusterOSImage': nutanix?.preloadedOSImageName
+      ? {}
+      : { url: nutanix?.clusterOSImage, ...FETCHED_BY_PRISM },
   };
-  const fields: [path: string, url: string | undefined, traits?: Partial<BootImage>][] = [
-    ['baremetal.bootstrapOSImage', baremetal?.bootstrapOSImage],
-    ['baremetal.clusterOSImage', baremetal?.clusterOSImage],
-    ['vsphere.clusterOSImage', vsphere?.clusterOSImage, unlessCached(vsphere?.clusterOSImage)],
-    ['openstack.clusterOSImage', openstack?.clusterOSImage, unlessCached(openstack?.clusterOSImage)],
-    ['nutanix.clusterOSImage', nutanix?.preloadedOSImageName ? undefined : nutanix?.clusterOSImage, byPrism],
-  ];
-  return fields.flatMap(([field, url = '', traits]): BootImage[] => {
+  return Object.entries(byField).flatMap(([field, { url = '', ...traits }]): BootImage[] => {
     if (!/^https?:\/\//i.test(url)) return [];
     const namedBy = `platform.${field}`;
     // The checksum is for the installer, which does not send it.
@@ -70,44 +75,56 @@ export function artifactsUrl({ agent }: Context): string | undefined {
 }
 
 /** The files that "agent create" has made for a web server. */
-export async function madeArtifacts({ probes }: Context): Promise<string[]> {
+export async function generatedArtifacts({ probes }: Context): Promise<string[]> {
   return (await probes.folder('boot-artifacts')).filter((name) => /^agent\.\w+(-[\w.]+|\.ipxe)$/.test(name));
 }
 
-export const NOT_MADE: FindingBody = {
+export const ARTIFACTS_NOT_MADE: FindingBody = {
   status: 'skip',
   unverified: true,
-  message: 'The install directory has no boot-artifacts/ yet, so what is served cannot be judged.',
+  message: 'The install directory has no boot-artifacts/ yet, so the served files cannot be checked.',
   step: 'Check again after "agent create pxe-files" or a minimal ISO, with the files on the web server.',
 };
 
-/** Every node fetches the root file system from there. Only the iPXE script fetches the kernel and initrd too. */
+/** Every node fetches its rootfs from bootArtifactsBaseURL. Only the iPXE script also fetches the kernel and initrd there. */
 export async function agentImages(context: Context): Promise<BootImage[]> {
   const { agent, cluster } = context;
   const base = artifactsUrl(context);
   if (!base) return [];
-  const at = (name: string): BootImage => ({
+  const imageNamed = (name: string): BootImage => ({
     url: `${base}/${name}`,
     namedBy: 'bootArtifactsBaseURL',
     location: agent?.locate('bootArtifactsBaseURL'),
-    excuse: (problem) =>
-      !cameFromServer(problem) &&
-      cluster.proxy?.route(base).via === 'proxy' && {
-        ...problem,
-        uncertainty: "The nodes may use the cluster's proxy for it.",
-      },
+    replaceProblem: (problem) =>
+      !isServerAnswer(problem) && cluster.proxy?.route(base).via === 'proxy'
+        ? { ...problem, uncertainty: "The nodes may fetch the file through the cluster's proxy." }
+        : problem,
   });
-  const made = await madeArtifacts(context);
-  const rootfs = made.find((name) => name.endsWith('-rootfs.img'));
+  const generated = await generatedArtifacts(context);
+  const rootfs = generated.find((name) => name.endsWith('-rootfs.img'));
   if (!rootfs) {
     const architecture = imageArchitecture(cluster.config.controlPlane?.architecture);
-    return [{ ...at(`agent.${architecture}-rootfs.img`), excuse: () => NOT_MADE, caveat: NOT_MADE }];
+    return [
+      {
+        ...imageNamed(`agent.${architecture}-rootfs.img`),
+        replaceProblem: () => ARTIFACTS_NOT_MADE,
+        insteadOfPass: ARTIFACTS_NOT_MADE,
+      },
+    ];
   }
-  const forScript = made.filter((name) => /(-initrd\.img|-vmlinuz|-kernel\.img|\.ipxe)$/.test(name)).map(at);
-  const blocks = await Promise.all(forScript.map((image) => firstBlock(context, image)));
+  const forScript = generated
+    .filter((name) => /(-initrd\.img|-vmlinuz|-kernel\.img|\.ipxe)$/.test(name))
+    .map(imageNamed);
+  const blocks = await Promise.all(forScript.map((image) => fetchFirstBlock(context, image)));
   const usesScript = blocks.some(({ response }) => response?.status === 200);
-  const excuse = (problem: FindingBody): FindingBody =>
-    noFault(problem, 'That is no fault if your own boot menu has the kernel and the initrd elsewhere.');
-  const loaded = forScript.filter(({ url }) => !url.endsWith('.ipxe'));
-  return [at(rootfs), ...loaded.map((image) => (usesScript ? image : { ...image, excuse }))];
+  const replaceProblem = (problem: FindingBody): FindingBody =>
+    asHarmless(
+      problem,
+      'That is not a problem if your own boot menu has the kernel and the initrd elsewhere.',
+    );
+  const kernelAndInitrd = forScript.filter(({ url }) => !url.endsWith('.ipxe'));
+  return [
+    imageNamed(rootfs),
+    ...kernelAndInitrd.map((image) => (usesScript ? image : { ...image, replaceProblem })),
+  ];
 }

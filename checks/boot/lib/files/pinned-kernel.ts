@@ -1,5 +1,5 @@
-// The installer pins a kernel by its build and its checksum. With no download, only a file's name can be held to that.
-import type { Context, Finding } from '../../../../src/built-in.js';
+// Compares a kernel with the one that the installer pins. The kernel is not downloaded, so only its name is compared.
+import type { Context, Finding, FindingBody } from '../../../../src/built-in.js';
 import { STEPS } from '../../../../src/results/steps.js';
 import { fileNameOf } from '../../../../src/util/urls.js';
 import { unverified } from '../../../shared/findings.js';
@@ -9,47 +9,45 @@ import { findingOnUrl, type BootUrl } from './fetching.js';
 const BUILD = /^(?:rhcos|scos|fedora-coreos)-(\d+\.[\d.]*\d{8}[\d.-]*)-live-kernel/;
 /** The mirror names its copies after a release: rhcos-4.16.3-x86_64-live-kernel-x86_64. */
 const RELEASE = /^rhcos-(4\.\d+)\.\d+-.*live-kernel/;
+const NOT_COMPARED = 'The kernel was not compared with the one that the installer pins';
 
+/** Undefined when the names do not tell. */
 function isPinned(name: string, pinned: string): boolean | undefined {
   const [build, pinnedBuild] = [name, pinned].map((each) => BUILD.exec(each)?.[1]);
   if (build && pinnedBuild) return build === pinnedBuild;
-  // Up to 4.18, a build starts with its release. Later ones serve several releases.
+  // Up to 4.18, a build number starts with its release. Later builds serve several releases.
   const pinnedRelease = /^4(\d\d)\./.exec(pinnedBuild ?? '')?.[1];
   const release = RELEASE.exec(name)?.[1];
   return release && pinnedRelease && release !== `4.${pinnedRelease}` ? false : undefined;
 }
 
-export async function checkKernel(context: Context, kernel: BootUrl): Promise<Finding> {
-  const name = fileNameOf(kernel.url);
-  const base = { target: name, vantage: undefined };
-  const unknown = 'Whether the kernel is the one that the installer pins is unknown';
-  const untold = (why: string): Finding =>
-    findingOnUrl(kernel, { ...base, status: 'skip', message: `${unknown}: ${why}.` });
-  if (!BUILD.test(name) && !RELEASE.test(name)) return untold('its name has no version');
-  if (context.install.value.osImageStream) return untold('osImageStream chooses among several');
-  const location = await context.probes.thisHost.pinnedKernel();
-  if (!location)
-    return findingOnUrl(kernel, {
-      ...base,
-      ...unverified(name, `${unknown}: no installer told.`, STEPS.installer),
-    });
-  const pinned = fileNameOf(location);
-  const verdict = isPinned(name, pinned);
-  if (verdict === undefined) return untold('its name has no build');
-  if (verdict)
-    return findingOnUrl(kernel, {
-      ...base,
-      status: 'pass',
-      message: 'By its name, it is the kernel that the installer pins.',
-    });
-  return findingOnUrl(kernel, {
-    ...base,
+async function compareWithPinned({ install, probes }: Context, name: string): Promise<FindingBody> {
+  const notCompared = (why: string): FindingBody => ({ status: 'skip', message: `${NOT_COMPARED}: ${why}.` });
+  if (!BUILD.test(name) && !RELEASE.test(name)) return notCompared('its name has no version');
+  if (install.value.osImageStream) return notCompared('osImageStream chooses among several kernels');
+  const pinnedUrl = await probes.thisHost.pinnedKernel();
+  if (!pinnedUrl)
+    return unverified(name, `${NOT_COMPARED}: no installer gave the pinned name.`, STEPS.installer);
+  const pinned = fileNameOf(pinnedUrl);
+  const isSame = isPinned(name, pinned);
+  if (isSame === undefined) return notCompared('its name has no build number');
+  if (isSame) return { status: 'pass', message: 'The kernel has the build number that the installer pins.' };
+  return {
     status: 'problem',
     code: 'other-kernel',
-    message: `By its name, ${name} is not the kernel that the installer pins, ${pinned}.`,
+    message: `The kernel ${name} has another version in its name than the kernel that the installer pins, ${pinned}.`,
     consequence:
-      "The nodes usually update from it to the release's own system, but only the pinned image was tested.",
+      "The nodes usually update from this kernel to the release's own system, but only the pinned image was tested.",
     fix: 'Serve the kernel, initramfs and rootfs that the installer names.',
     reproduce: `openshift-install coreos print-stream-json | grep -E 'location.*live-(kernel|initramfs|rootfs)'`,
+  };
+}
+
+export async function checkKernel(context: Context, kernel: BootUrl): Promise<Finding> {
+  const name = fileNameOf(kernel.url);
+  return findingOnUrl(kernel, {
+    target: name,
+    vantage: undefined,
+    ...(await compareWithPinned(context, name)),
   });
 }
