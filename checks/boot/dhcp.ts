@@ -11,19 +11,25 @@ import { workersNeeded } from '../shared/lb/workers.js';
 import { siteFileStep } from '../shared/site-file-step.js';
 import { list, LIST_NODES } from '../shared/words.js';
 import { addressFindings } from './lib/dhcp/addresses.js';
+import { disagreementFindings, type ComparedField } from './lib/dhcp/disagreements.js';
+import {
+  givesNodeAddresses,
+  withExpectation,
+  withMenus,
+  type ExpectedLease,
+} from './lib/dhcp/expectations.js';
 import { nameserverFindings } from './lib/dhcp/nameservers.js';
-import { addressesTheNodes, withExpectation, withMenus, type Expectation } from './lib/dhcp/needs.js';
-import { disagreements, silence } from './lib/dhcp/offers.js';
-import { inDynamicRange, rangeFindings } from './lib/dhcp/ranges.js';
+import { noOfferFindings } from './lib/dhcp/no-offer.js';
+import { inDynamicRange, rangeSizeFindings } from './lib/dhcp/ranges.js';
 import { commandIfLive, leaseSourceText } from './lib/dhcp/words.js';
 
-/** The rest of a lease is for `boot.pxe`. */
-const JUDGED = ['address', 'prefix', 'routers', 'nameservers'];
+/** `boot.pxe` checks the rest of a lease. */
+const CHECKED_FIELDS = ['address', 'prefix', 'routers', 'nameservers'];
 
-/** One finding, since one line gives the nodes their router. */
+/** Gives one finding for all nodes, since one line usually sets their router. */
 function routerOffSubnet({ siteFiles }: Context, entries: NodeLease[]): Finding[] {
   const dynamic = siteFiles.dhcp?.dynamicRanges.map(({ first }) => first) ?? [];
-  const strays = entries.flatMap((entry) => {
+  const offSubnet = entries.flatMap((entry) => {
     const { address, prefix, routers } = entry.lease ?? {};
     const own = address?.value ?? entry.offeredAddress;
     const addresses = own ? [own] : dynamic;
@@ -34,17 +40,17 @@ function routerOffSubnet({ siteFiles }: Context, entries: NodeLease[]): Finding[
     );
     return router ? [{ entry, routers, router, isDefault: router === routers?.value[0] }] : [];
   });
-  const worst = strays.find(({ isDefault }) => isDefault) ?? strays[0];
+  const worst = offSubnet.find(({ isDefault }) => isDefault) ?? offSubnet[0];
   if (!worst) return [];
   const { entry, routers, router, isDefault } = worst;
-  const labels = strays.filter((each) => each.router === router).map((each) => each.entry.label);
+  const labels = offSubnet.filter((each) => each.router === router).map((each) => each.entry.label);
   return [
     {
       status: 'problem',
       target: 'routers',
       code: 'router-off-subnet',
       location: routers?.location,
-      message: `${leaseSourceText(entry, routers)} gives ${list(labels)} the router ${router}, outside the /${entry.lease?.prefix?.value} subnet of the lease.`,
+      message: `${leaseSourceText(entry, routers)} gives ${list(labels)} the router ${router}, which is outside the /${entry.lease?.prefix?.value} subnet of the lease.`,
       consequence:
         "The nodes reach nothing beyond their own segment, and the cluster's network does not start.",
       survivable: isDefault ? undefined : 'The nodes use the first router, which is on their subnet.',
@@ -54,118 +60,128 @@ function routerOffSubnet({ siteFiles }: Context, entries: NodeLease[]): Finding[
   ];
 }
 
-function leftOpen(
-  { cluster, siteFiles, dhcp, offline }: Context,
-  entries: NodeLease[],
-  fileStep?: string,
-): Finding[] {
-  const fromFile = entries.filter(({ server }) => !server);
-  const open = [
-    ...(fromFile.length > 0 ? (siteFiles.dhcp?.unresolved ?? []) : []),
+/** What the file leaves to the running server, for the nodes that got no live offer. */
+function unresolvedInFile({ siteFiles, dhcp }: Context, fromFile: NodeLease[]): Finding[] {
+  if (fromFile.length === 0) return [];
+  const unresolved = [
+    ...(siteFiles.dhcp?.unresolved ?? []),
     ...fromFile
       .flatMap(({ lease }) => lease?.unresolved ?? [])
-      .filter(({ field = 'address' }) => JUDGED.includes(field)),
+      .filter(({ field = 'address' }) => CHECKED_FIELDS.includes(field)),
   ];
-  const texts = distinct(open.map(({ what, location }) => `${what} (${lineOf(location)})`));
+  const texts = distinct(unresolved.map(({ what, location }) => `${what} (${lineOf(location)})`));
+  if (texts.length === 0) return [];
+  const advice = dhcp ? '' : ' Pass --allow dhcp to ask the server.';
+  return [unverified('file', `Only the running DHCP server can evaluate ${list(texts, 3)}.${advice}`)];
+}
+
+function nodesNotAsked(
+  { cluster, siteFiles, dhcp }: Context,
+  fromFile: NodeLease[],
+  fileStep?: string,
+): Finding[] {
   const asked = new Set(dhcp?.exchanges.map(({ client }) => client.mac));
+  if (asked.size === 0) return [];
   const wasAsked = ({ node, macs }: NodeLease): boolean =>
     [...macs, node.mac ?? dhcp?.ownMac ?? ''].some((mac) => asked.has(mac)) ||
-    // The rendezvous address is that of one of the hosts.
+    // A node with only the rendezvous address is one of the hosts, which were asked for.
     (cluster.method === 'agent' && !node.name && macs.length === 0);
-  const unasked = fromFile.filter(
-    (each) => asked.size > 0 && !wasAsked(each) && (!siteFiles.dhcp || each.node.mac),
-  );
+  const labels = fromFile
+    .filter((each) => !wasAsked(each) && (!siteFiles.dhcp || each.node.mac))
+    .map(({ label }) => label);
+  if (labels.length === 0) return [];
+  const message = `DHCP was not asked for ${list(labels)}. Asking needs the node's MAC in nodes[].mac, and a host on the node's segment.`;
+  return [unverified('nodes', message, fileStep)];
+}
+
+function unverifiedParts(context: Context, entries: NodeLease[], fileStep?: string): Finding[] {
+  const fromFile = entries.filter(({ server }) => !server);
   return [
-    ...(offline && siteFiles.dhcp
+    ...(context.offline && context.siteFiles.dhcp
       ? [unverified('nameservers', 'Needs the network (--offline).', STEPS.online)]
       : []),
-    ...(texts[0]
-      ? [
-          unverified(
-            'file',
-            `Only the running server can tell what comes of ${list(texts, 3)}${dhcp ? '' : '; --allow dhcp asks it'}.`,
-          ),
-        ]
-      : []),
-    ...(unasked[0]
-      ? [
-          unverified(
-            'nodes',
-            `DHCP was not asked for ${list(unasked.map(({ label }) => label))}: that takes nodes[].mac, and a host on the same segment.`,
-            fileStep,
-          ),
-        ]
-      : []),
+    ...unresolvedInFile(context, fromFile),
+    ...nodesNotAsked(context, fromFile, fileStep),
   ];
 }
 
-function summary(entries: Expectation[]): Finding[] {
+function passedLeases(entries: ExpectedLease[]): Finding[] {
   const leased = entries.filter(({ lease }) => lease?.address ?? lease?.nameservers);
   if (leased.length === 0) return [];
   const sources = distinct(
     leased.map(({ server, lease }) => server ?? lease?.address?.location?.file ?? 'the file'),
   );
   const evidence = leased.map(
-    ({ label, lease, expected, by }) =>
-      `${label}: ${lease?.address?.value ?? 'a dynamic address'}${expected[0] && lease?.address ? `, as ${by} says` : ''}; nameservers ${lease?.nameservers?.value.join(', ') ?? 'not known'}`,
+    ({ label, lease, expected, expectedBy }) =>
+      `${label}: ${lease?.address?.value ?? 'a dynamic address'}${expected[0] && lease?.address ? `, as ${expectedBy} says` : ''}; DNS servers ${lease?.nameservers?.value.join(', ') ?? 'not known'}`,
   );
   return [
     {
       status: 'pass',
       target: 'leases',
-      message: `The leases from ${list(sources)} fit what else is known of the nodes.`,
+      message: `The leases from ${list(sources)} agree with what else is known about the nodes.`,
       evidence,
     },
   ];
+}
+
+function hasTarget(findings: Finding[], target: string): boolean {
+  return findings.some((finding) => finding.target === target);
 }
 
 function isProblem({ status }: Finding): boolean {
   return status === 'problem';
 }
 
-async function judge(context: Context, entries: Expectation[], fileStep?: string): Promise<Finding[]> {
-  const isInUse = addressesTheNodes(entries);
-  const takesLeases = isInUse || leaseDemand(context).machines > 0;
-  const leased = takesLeases ? entries.filter(({ isStatic }) => !isStatic) : [];
-  const [nameservers, taken] = await Promise.all([
+function noReservationsSeen({ nodes }: Context, entries: ExpectedLease[], fileStep?: string): Finding {
+  const message =
+    "DHCP reserves no node's address, as far as could be seen. That is fine if kernel arguments or an ISO set the addresses. Otherwise, reserve each node's address for its MAC.";
+  // A node's boot menu can be found only by its MAC.
+  const needsMacs = nodes.length === 0 || entries.some(({ node, lease }) => !node.mac && lease?.bootFile);
+  return unverified('leases', message, fileStep ?? (needsMacs ? LIST_NODES : undefined));
+}
+
+async function checkLeases(
+  context: Context,
+  entries: ExpectedLease[],
+  fileStep?: string,
+): Promise<Finding[]> {
+  const givesAddresses = givesNodeAddresses(entries);
+  const nodesUseDhcp = givesAddresses || leaseDemand(context).machines > 0;
+  const leased = nodesUseDhcp ? entries.filter(({ isStatic }) => !isStatic) : [];
+  const [nameservers, vipsInRange] = await Promise.all([
     nameserverFindings(context, entries, leased),
     inDynamicRange(context, entries),
   ]);
-  const unoffered = silence(context, entries, fileStep);
-  // A node gets one finding: a wrong line explains its silence, and its silence shows what a missing line does.
-  const isOn = (target: string) => (finding: Finding) => finding.target === target;
-  const addresses = addressFindings(context, entries, isInUse).filter(
+  // A node gets one finding. A wrong line in the file explains a missing offer, so the line is reported.
+  // But a missing offer is surer than an uncertain missing reservation.
+  const noOffers = noOfferFindings(context, entries, fileStep);
+  const addresses = addressFindings(context, entries, givesAddresses).filter(
     ({ target, code, uncertainty }) =>
-      !(code === 'no-reservation' && uncertainty && unoffered.some(isOn(target))),
+      !(code === 'no-reservation' && uncertainty && hasTarget(noOffers, target)),
   );
-  const judged = [
-    ...(addresses[0] ? (['address'] as const) : []),
-    ...(nameservers[0] ? (['nameservers'] as const) : []),
-  ];
+  const reported: ComparedField[] = [];
+  if (addresses.length > 0) reported.push('address');
+  if (nameservers.length > 0) reported.push('nameservers');
   const findings = [
     ...addresses,
     ...nameservers,
-    ...rangeFindings(context),
-    ...taken,
+    ...rangeSizeFindings(context),
+    ...vipsInRange,
     ...routerOffSubnet(context, leased),
-    ...unoffered.filter(({ target }) => !addresses.some(isOn(target))),
-    ...disagreements(context, entries, judged),
+    ...noOffers.filter(({ target }) => !hasTarget(addresses, target)),
+    ...disagreementFindings(context, entries, reported),
   ];
   const hasLease = entries.some(({ lease }) => lease);
-  const isUnknown = hasLease ? !takesLeases : findings.length === 0;
-  if (isUnknown && !entries.every(({ isStatic }) => isStatic)) {
-    const message =
-      "DHCP reserves no node's address here, as far as it was seen. That is fine if kernel arguments or an ISO set them; otherwise reserve each for its MAC.";
-    const hidesMenus =
-      entries.some(({ node, lease }) => !node.mac && lease?.bootFile) || context.nodes.length === 0;
-    findings.push(unverified('leases', message, fileStep ?? (hidesMenus ? LIST_NODES : undefined)));
-  }
-  return [...(takesLeases && !findings.some(isProblem) ? summary(leased) : []), ...findings];
+  const isAddressingUnknown = hasLease ? !nodesUseDhcp : findings.length === 0;
+  if (isAddressingUnknown && !entries.every(({ isStatic }) => isStatic))
+    findings.push(noReservationsSeen(context, entries, fileStep));
+  return nodesUseDhcp && !findings.some(isProblem) ? [...passedLeases(leased), ...findings] : findings;
 }
 
 export default defineBuiltIn({
   id: 'boot.dhcp',
-  title: 'DHCP gives each node its address and a working nameserver',
+  title: 'DHCP gives each node its address and a working DNS server',
   consequence: 'A node comes up with the wrong address or cannot find the API, and never joins.',
   offline: true,
   drawing: { place: 'DHCP' },
@@ -189,15 +205,25 @@ export default defineBuiltIn({
     'file-differs': 'warn',
   },
   explain: {
-    does: "Takes each node's lease from the dhcpd or dnsmasq file that --site-file names or, with --allow dhcp, from the offer that a DISCOVER draws. It never takes a lease. Fails when a node that the install needs gets no address or the wrong one, a MAC is mistyped, the range is too small for an IPI or agent install or holds a VIP, the router is off the subnet, or the nameservers are missing, dead or do not know the cluster. It is inconclusive when no server answers at all, or two offer a node different addresses. What a node's boot menu sets is not asked of DHCP.",
+    does: [
+      "Reads each node's lease from the dhcpd or dnsmasq file that --site-file names or, with --allow dhcp, from the server's offer, and never accepts a lease.",
+      'Fails when a node that the install needs gets no address or the wrong one, or when a reservation has a mistyped or duplicate MAC.',
+      'Fails when the dynamic range is too small for an IPI or agent install, or holds a VIP.',
+      "Fails when the router is outside the lease's subnet.",
+      'Fails when the lease has no DNS server, or its DNS servers are dead or do not know the cluster.',
+      'Is inconclusive when no DHCP server answers at all, or two servers offer a node different addresses.',
+      'Warns when the offer differs from the file, or the DNS servers differ from those that you named.',
+      "Does not require from DHCP what a node's boot menu sets.",
+    ],
     fix: 'Correct the line that the report names, and restart the DHCP server.',
-    waive: "When an ISO, or Nutanix's own IPAM, gives the nodes their addresses and nameservers.",
+    waive: "When an ISO, or Nutanix's own IPAM, gives the nodes their addresses and DNS servers.",
   },
   skip(context) {
-    const isFollowed = context.siteFiles.dhcp !== undefined || context.settings.allow?.includes('dhcp');
+    const canSeeLeases = context.siteFiles.dhcp !== undefined || context.settings.allow?.includes('dhcp');
     const mayTakeLeases = context.cluster.method === 'upi' || leaseDemand(context).machines > 0;
     return (
-      whyNoDhcp(context) ?? (isFollowed || mayTakeLeases ? undefined : 'Every machine has a static address.')
+      whyNoDhcp(context) ??
+      (canSeeLeases || mayTakeLeases ? undefined : 'Every machine has a static address.')
     );
   },
   async run(given) {
@@ -209,11 +235,19 @@ export default defineBuiltIn({
     const entries = await Promise.all(
       leasesOf(context, 'system').map((entry) => withExpectation(context, entry, needed)),
     );
-    const first = await judge(context, entries, fileStep);
-    // The menus are fetched only where they may settle something.
-    const isOpen = first.some((each) => isProblem(each) || (each.target === 'leases' && each.unverified));
-    const findings = isOpen ? await judge(context, await withMenus(context, entries), fileStep) : first;
-    const all = [...findings, ...leftOpen(context, entries, fileStep)];
-    return orPass(all, 'leases', 'DHCP gives the nodes what their menus or the config leave to it.');
+    const withoutMenus = await checkLeases(context, entries, fileStep);
+    // The boot menus are fetched only when a static address in them could change the result.
+    const needsMenus = withoutMenus.some(
+      (each) => isProblem(each) || (each.target === 'leases' && each.unverified),
+    );
+    const findings = needsMenus
+      ? await checkLeases(context, await withMenus(context, entries), fileStep)
+      : withoutMenus;
+    const all = [...findings, ...unverifiedParts(context, entries, fileStep)];
+    return orPass(
+      all,
+      'leases',
+      'DHCP gives the nodes everything that their boot menus or the config do not set.',
+    );
   },
 });

@@ -1,10 +1,10 @@
-// What the site's own HAProxy and DHCP files say, once they are read.
+// The types that the parsers of the site's HAProxy and DHCP files share.
 import type { Location } from '../util/location.js';
 
 export const SITE_FILE_KINDS = ['haproxy', 'dhcpd', 'dnsmasq'] as const;
 export type SiteFileKind = (typeof SITE_FILE_KINDS)[number];
 
-/** A value and the line that gives it. One from a live offer has no line. */
+/** A value and the line that gives it. A value from a live offer has no line. */
 export interface Stated<T> {
   value: T;
   location?: Location;
@@ -21,14 +21,14 @@ export interface NamedMachine {
   name?: string;
   address?: string;
   mac?: string;
-  /** What stands in the place of its MAC, and is none. */
+  /** The text given as its MAC, when that is not a valid MAC. */
   badMac?: string;
   role?: 'bootstrap' | 'master' | 'worker';
   location: Location;
 }
 
 export interface SiteFileReading {
-  /** As it is shown. */
+  /** The path, as reports show it. */
   file: string;
   unresolved: Unresolved[];
   secrets: string[];

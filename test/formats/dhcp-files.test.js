@@ -5,7 +5,7 @@ const SUBNET = 'subnet 192.0.2.0 netmask 255.255.255.0';
 const RANGE = 'dhcp-range=192.0.2.100,192.0.2.109,255.255.255.0\nlisten-address=192.0.2.2\n';
 const site = (name) => read(SITES[name].kind, SITES[name].text, SITES[name].files);
 const leaseOf = (file, number, as = 'system', near) => file.leaseFor({ mac: mac(number), as }, near);
-const doubtsOf = ({ unresolved }) => unresolved.map(({ field = 'all', what }) => `${field}: ${what}`);
+const uncertaintiesOf = ({ unresolved }) => unresolved.map(({ field = 'all', what }) => `${field}: ${what}`);
 const placeOf = ({ location: { file, line } }) => `${file}:${line}`;
 const listed = ({ reservations }) =>
   reservations.map((each) => [each.name, each.address, each.mac].join(' '));
@@ -70,7 +70,7 @@ describe('a dhcpd.conf', () => {
   it('gives only what its subnets agree on, when the client could be on either', () => {
     assert.equal(leaseOf(site('closed'), 2, 'system', '198.51.100.9').routers.value[0], '198.51.100.1');
     assert.ok(
-      doubtsOf(leaseOf(site('closed'), 2)).includes('routers: which subnet or pool serves this client'),
+      uncertaintiesOf(leaseOf(site('closed'), 2)).includes('routers: which subnet or pool serves this client'),
     );
   });
 
@@ -92,7 +92,7 @@ describe('a dhcpd.conf', () => {
       const lease = leaseOf(withHost(text), 1);
       assert.deepEqual(valuesOf(lease), { address: '192.0.2.11', prefix: 24 });
       assert.equal(lease.unresolved.length, 1);
-      assert.match(doubtsOf(lease)[0], uncertainty);
+      assert.match(uncertaintiesOf(lease)[0], uncertainty);
     });
   }
 
@@ -148,7 +148,7 @@ describe('a dnsmasq file', () => {
     const file = read('dnsmasq', `dhcp-range=192.0.2.0,proxy\nlisten-address=192.0.2.2\n${services}`);
     assert.deepEqual(valuesOf(leaseOf(file, 1, 'bios')), { bootFile: 'pxelinux.0', nextServer: '192.0.2.2' });
     assert.deepEqual(valuesOf(leaseOf(file, 1, 'uefi')), { bootFile: 'a.efi', nextServer: '192.0.2.3' });
-    assert.match(doubtsOf(leaseOf(file, 1)).join(), /^all: what the other DHCP server gives/);
+    assert.match(uncertaintiesOf(leaseOf(file, 1)).join(), /^all: what the other DHCP server gives/);
   });
 
   for (const [text, uncertainty] of [
@@ -170,7 +170,7 @@ describe('a dnsmasq file', () => {
     ],
   ]) {
     it(`does not guess at ${text.split('\n').at(-1)}`, () => {
-      assert.match(doubtsOf(leaseOf(read('dnsmasq', text), 1, 'bios')).join(), uncertainty);
+      assert.match(uncertaintiesOf(leaseOf(read('dnsmasq', text), 1, 'bios')).join(), uncertainty);
     });
   }
 

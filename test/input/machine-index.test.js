@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { MachineIndex } from '../../src/cluster/nodes/machine-index.ts';
 
 describe('the index of machines', () => {
-  it('gives each that shares a mark once, in the order of the list', () => {
+  it('gives each machine that shares an identifier once, in the order of the list', () => {
     const machines = [
       { mac: '00:00:5e:00:53:01' },
       { name: 'master1', address: '192.0.2.11' },

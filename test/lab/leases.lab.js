@@ -1,4 +1,4 @@
-// What we predict from a DHCP file, held against what the real daemon gives a real client.
+// What we predict from a DHCP file, compared with what the real daemon gives a real client.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
@@ -7,7 +7,7 @@ import { toNumber } from '../../src/util/addresses.ts';
 import { mac, read, REFUSED, SITES, TAKEN, valuesOf } from '../support/dhcp-files.js';
 import { ASKERS, withDhcpServer } from './support/udhcpc.js';
 
-/** The lease without what we did not claim to know. A dynamic address need only lie in a range. */
+/** The lease without what we did not claim to know. A dynamic address need only be in a range. */
 function comparable(got, predicted, { dynamicRanges }) {
   const open = predicted.unresolved.map(({ field }) => field);
   const number = toNumber(got.address);

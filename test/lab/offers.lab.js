@@ -47,13 +47,13 @@ describe('the offers of a real DHCP server', () => {
       await ask([`fail boot.dhcp ${MASTER1.host} no-offer`]);
     });
 
-    it(`${dhcp} offers 127.0.0.1 as the nameserver`, async () => {
+    it(`${dhcp} offers 127.0.0.1 as the DNS server`, async () => {
       await serve(dhcp, [/(?<=domain-name-servers |dns-server,)[\d.]+/, '127.0.0.1']);
       const { problems } = await ask(['fail boot.dhcp nameservers dead-nameserver']);
       assert.match(problems[0].message, /The DHCP server .* would ask itself/);
     });
 
-    it(`${dhcp} is not accused when every third offer is lost`, async () => {
+    it(`${dhcp} is not blamed when every third offer is lost`, async () => {
       await serve(dhcp, RANGES[dhcp]);
       lab.host.shell(
         'nft -f -',
@@ -74,7 +74,7 @@ describe('the offers of a real DHCP server', () => {
       assert.doesNotMatch(lab.dhcpLog, /DHCPREQUEST|DHCPACK/);
     });
 
-    it(`${dhcp} does not serve them without one, as its file foretells`, async () => {
+    it(`${dhcp} does not serve them without one, as its file predicts`, async () => {
       await serve(dhcp, RANGES[dhcp]);
       assertFindings(await lab.check(...IPI, '--only', 'boot.dhcp'), ['fail boot.dhcp range small-range']);
       await askForIpi(['inconclusive boot.dhcp offers no-offer']);

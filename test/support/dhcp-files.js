@@ -1,4 +1,4 @@
-// DHCP files for 192.0.2.0/24, served from 192.0.2.2. The lab holds each against its real daemon.
+// DHCP files for 192.0.2.0/24, served from 192.0.2.2. The lab compares each with its real daemon.
 import { parseDhcpd } from '../../src/formats/dhcp/dhcpd/parse.ts';
 import { parseDnsmasq } from '../../src/formats/dhcp/dnsmasq/parse.ts';
 
@@ -18,7 +18,7 @@ export function valuesOf(lease) {
   return Object.fromEntries(fields.map(([field, { value }]) => [field, value]));
 }
 
-/** `clients` are the numbers of the MACs that ask, and `doubts` all that is unresolved for any of them. */
+/** `clients` are the numbers of the MACs that ask, and `uncertainties` all that is unresolved for any of them. */
 export const SITES = {
   scopes: {
     kind: 'dhcpd',
@@ -244,7 +244,7 @@ export const REFUSED = {
     ['host a { }\nhost a { }', /:2: .*dhcpd\.conf:1 has the same name/],
     ['host a { host b { } }', /inside another/],
     ['host a { fixed-address 192.0.2.1; fixed-address 192.0.2.2; }', /one fixed-address/],
-    ['host a { };', /none follows a \}/],
+    ['host a { };', /a \} takes no semicolon/],
     ['deny known-clients;', /inside a pool/],
     ['else { }', /follows no if/],
     ['subclass "none" 1:2;', /declared class/],

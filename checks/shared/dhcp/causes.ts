@@ -1,12 +1,12 @@
-// Checks take addresses and nameservers from DHCP, and so stumble over wrong ones. These name the cause.
+// Other checks use addresses and DNS servers from DHCP. When those are wrong, they name boot.dhcp as the cause.
 import type { Cause, Context, KnownNode, Location } from '../../../src/built-in.js';
 
-/** For a finding that follows from a node's wrong or missing lease. A MAC that two nodes have is a target of its own. */
+/** boot.dhcp reports a wrong or missing lease under the node's label, and a duplicate MAC under the MAC. */
 function nodeLeaseCauses({ label, mac }: KnownNode): Cause[] {
   return [label, ...(mac ? [mac] : [])].map((target) => ({ check: 'boot.dhcp', target }));
 }
 
-/** For a finding that rests on the address of the node named at this place, where only a lease gives it. */
+/** For a finding about the address of the node named at `place`, if that address comes from the DHCP file. */
 export function leaseCauses({ nodes, siteFiles }: Context, place: Location | undefined): Cause[] {
   if (!place || !siteFiles.dhcp) return [];
   const node = nodes.find(({ sources }) =>
@@ -16,8 +16,8 @@ export function leaseCauses({ nodes, siteFiles }: Context, place: Location | und
   return node && source?.kind === 'dhcp' ? nodeLeaseCauses(node) : [];
 }
 
-/** For a lookup that went wrong at nameservers that DHCP may have named. */
+/** For a failed lookup, unless the DNS servers come from the settings or the config. */
 export function nameserverCauses({ settings, cluster }: Context, code: string): Cause[] {
-  const areNamed = settings.nameservers ?? cluster.staticDns.nameservers[0];
-  return areNamed ? [] : [{ check: 'boot.dhcp', target: 'nameservers', code }];
+  const areConfigured = settings.nameservers ?? cluster.staticDns.nameservers[0];
+  return areConfigured ? [] : [{ check: 'boot.dhcp', target: 'nameservers', code }];
 }

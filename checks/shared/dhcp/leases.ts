@@ -1,4 +1,4 @@
-// What DHCP gives each node: by the live offer where there is one, else by the site's file.
+// What DHCP gives each node: from the live offer if there is one, otherwise from the server's file.
 import type { Cluster, Context, KnownNode, Platform } from '../../../src/built-in.js';
 import {
   dhcpNodes,
@@ -7,25 +7,26 @@ import {
   takenOffer,
   whyNoDhcp,
   type DhcpExchange,
+  type LeasedHost,
 } from '../../../src/cluster/nodes/dhcp.js';
 import type { DhcpClient, Lease, LeaseField } from '../../../src/formats/dhcp/lease.js';
 import { familyOf } from '../../../src/util/addresses.js';
 
 export interface NodeLease {
-  /** Where no node is known, one without a name stands for all. */
+  /** When no node is known, a placeholder without a name. */
   node: KnownNode;
-  /** What a finding calls it. */
+  /** What findings call the node. */
   label: string;
-  /** Its MAC or, where that is not known, those that the config lists for it. */
+  /** The node's MAC or, if that is not known, the MACs that the config lists for the node. */
   macs: string[];
-  /** Its boot menu or the config gives it nameservers. */
+  /** The boot menu or the config gives the node DNS servers. */
   hasNameservers?: boolean;
   lease?: Lease;
-  /** The address of a live offer, also of one that was made to this host in its place. */
+  /** The address in the live offer, even if the offer was for this host's MAC. */
   offeredAddress?: string;
-  /** Who made the offer, for a live lease. */
+  /** The DHCP server that made the offer. Absent when `lease` comes from the file. */
   server?: string;
-  /** What the file foretells, also where `lease` is live. */
+  /** What the file predicts, even when `lease` is live. */
   leaseFromFile?: Lease;
   /** Why there is no lease, or why its boot file is not known. */
   why?: string;
@@ -33,8 +34,8 @@ export interface NodeLease {
 
 /** For a node whose MAC is not known. It is locally administered, so no file reserves it. */
 export const UNKNOWN_MAC = '02:00:5e:00:53:ff';
-/** A server may keep a range for the MACs that a hypervisor makes. */
-const MADE_MACS: Partial<Record<Platform, string>> = {
+/** A server may keep a range for the MACs that a hypervisor generates. */
+const GENERATED_MACS: Partial<Record<Platform, string>> = {
   vsphere: '00:50:56:80:53:ff',
   nutanix: '50:6b:8d:80:53:ff',
   baremetal: '52:54:00:80:53:ff',
@@ -49,126 +50,124 @@ export const LEASE_FIELDS = [
 ] as const;
 
 const NO_SOURCE =
-  'DHCP was not followed; use --site-file dhcpd=PATH, --site-file dnsmasq=PATH or --allow dhcp.';
+  'DHCP was not tested; use --site-file dhcpd=PATH, --site-file dnsmasq=PATH or --allow dhcp.';
 const NEEDS_REQUEST =
-  'The PXE service names its boot file only to a REQUEST, which is never sent; use --site-file.';
+  'The PXE service names its boot file only in reply to a DHCP REQUEST, which ocp-preflight never sends; use --site-file.';
 
-export function isSame(a?: { value: unknown }, b?: { value: unknown }): boolean {
+export function isSameValue(a?: { value: unknown }, b?: { value: unknown }): boolean {
   return String(a?.value) === String(b?.value);
 }
 
+/** Whether something in the file that could not be evaluated may change this field. */
 export function isUncertain(lease: Lease | undefined, field: LeaseField): boolean {
   return lease?.unresolved.some((uncertainty) => (uncertainty.field ?? field) === field) ?? false;
 }
 
-export function strangerMac({ method, platform }: Cluster): string {
-  return (method === 'ipi' ? MADE_MACS[platform] : undefined) ?? UNKNOWN_MAC;
+/** A MAC that no reservation has, like that of a machine that the installer creates. */
+export function unreservedMac({ method, platform }: Cluster): string {
+  return (method === 'ipi' ? GENERATED_MACS[platform] : undefined) ?? UNKNOWN_MAC;
 }
 
-function foretell(
+function predictLease(
   { siteFiles, cluster }: Context,
   node: KnownNode,
   macs: string[],
   as: DhcpClient['as'],
 ): Lease | undefined {
   const { machine, machineIsDefault } = cluster.networks;
-  const anchors = [
+  const nearby = [
     ...node.addresses,
     ...cluster.vips.api.map(({ address }) => address),
     ...(machineIsDefault ? [] : machine.map(({ first }) => first)),
   ];
-  const near = anchors.find((each) => familyOf(each) === 4);
-  return (macs.length > 0 ? macs : [strangerMac(cluster)])
+  const near = nearby.find((each) => familyOf(each) === 4);
+  return (macs.length > 0 ? macs : [unreservedMac(cluster)])
     .map((mac) => siteFiles.dhcp?.leaseFor({ mac, as }, near))
     .find(Boolean);
 }
 
-/** A value keeps the file's line where the file agrees. Firmware prefers a proxy's boot file. */
-function offered(
-  exchange: DhcpExchange,
-  leaseFromFile?: Lease,
-): Pick<NodeLease, 'lease' | 'server' | 'why'> | undefined {
+type LiveLease = Pick<NodeLease, 'lease' | 'server' | 'why'>;
+
+/** The lease in the offers. A value that agrees with the file gets the file's line. */
+function liveLease(exchange: DhcpExchange, leaseFromFile?: Lease): LiveLease | undefined {
   const taken = takenOffer(exchange);
   if (!taken) return undefined;
+  // Firmware prefers a PXE service's boot file. If the offers name none, only the server's file tells it.
   const service = exchange.offers.find(({ isBootService }) => isBootService);
-  const boot = service?.lease.bootFile ? service.lease : taken.lease;
-  const { nextServer, bootFile } = (service && !boot.bootFile ? leaseFromFile : undefined) ?? boot;
+  const offeredBoot = service?.lease.bootFile ? service.lease : taken.lease;
+  const { nextServer, bootFile } =
+    service && !offeredBoot.bootFile ? (leaseFromFile ?? offeredBoot) : offeredBoot;
   const lease = { ...taken.lease, nextServer, bootFile };
   for (const field of LEASE_FIELDS) {
-    if (leaseFromFile && isSame(lease[field], leaseFromFile[field]))
+    if (leaseFromFile && isSameValue(lease[field], leaseFromFile[field]))
       Object.assign(lease, { [field]: leaseFromFile[field] });
   }
   return { lease, server: taken.server, why: service && !bootFile ? NEEDS_REQUEST : undefined };
 }
 
-function whyNone({ dhcp, siteFiles }: Context, wasAsked: boolean): string {
-  if (siteFiles.dhcp) return `${siteFiles.dhcp.file} gives it no lease.`;
+function whyNoLease({ dhcp, siteFiles }: Context, wasAsked: boolean): string {
+  if (siteFiles.dhcp) return `${siteFiles.dhcp.file} gives the node no lease.`;
   if (!dhcp) return NO_SOURCE;
   if (dhcp.whyNot)
     return `DHCP was not asked, since ${dhcp.whyNot}; --site-file reads the server's file instead.`;
   return wasAsked
     ? 'No DHCP server made an offer.'
-    : 'DHCP was not asked for a node on another segment, or one whose MAC is not known.';
+    : 'DHCP was not asked for a node on another segment, or for a node whose MAC is not known.';
 }
 
-/** Hosts with a static address are left out. */
-export function leasesOf(context: Context, as: DhcpClient['as']): NodeLease[] {
-  if (whyNoDhcp(context)) return [];
-  const { dhcp, cluster } = context;
-  const { hosts, machines } = leaseDemand(context);
+/** The nodes that use DHCP, or one placeholder when none is known. */
+function nodesToLease(context: Context, hosts: LeasedHost[], as: DhcpClient['as']): KnownNode[] {
   const named = dhcpNodes(context);
-  // A host that takes its name from DHCP is no known node, and goes by its MAC.
+  // A host that gets its name from DHCP is not among the known nodes, and is labelled with its MAC.
   const nameless = hosts
     .filter(
       (host) =>
         as === 'system' && !host.name && host.macs[0] && !named.some((node) => isSameHost(node, host)),
     )
-    .map(({ macs: [label = ''], role, location }) => ({
-      label,
-      role,
-      location,
-      sources: [],
-      addresses: [],
-    }));
-  const known = [...named, ...nameless];
-  const nodes =
-    known.length > 0
-      ? known
-      : [
-          {
-            label: 'a node',
-            sources: [],
-            addresses: [],
-            location: cluster.locate('networking.machineNetwork'),
-          },
-        ];
+    .map(({ macs: [label = ''], role, location }) => ({ label, role, location, sources: [], addresses: [] }));
+  if (named.length + nameless.length > 0) return [...named, ...nameless];
+  const location = context.cluster.locate('networking.machineNetwork');
+  return [{ label: 'a node', sources: [], addresses: [], location }];
+}
+
+/** Prefers the live offer to the file. */
+function bestLease(
+  context: Context,
+  node: KnownNode,
+  exchange?: DhcpExchange,
+  leaseFromFile?: Lease,
+): LiveLease & Pick<NodeLease, 'offeredAddress'> {
+  const live = exchange && liveLease(exchange, leaseFromFile);
+  if (!live?.lease)
+    return leaseFromFile ? { lease: leaseFromFile } : { why: whyNoLease(context, exchange !== undefined) };
+  // Without the node's MAC, the offered name and address may be for another machine.
+  const lease = node.mac ? live.lease : { ...live.lease, address: undefined, hostName: undefined };
+  return { ...live, lease, offeredAddress: live.lease.address?.value };
+}
+
+/** The lease of each node that has no static address, when it asks as this kind of client. */
+export function leasesOf(context: Context, as: DhcpClient['as']): NodeLease[] {
+  if (whyNoDhcp(context)) return [];
+  const { dhcp } = context;
+  const { hosts, machines } = leaseDemand(context);
+  const allHaveNameservers = machines > 0 && hosts.filter((host) => host.hasNameservers).length >= machines;
   const exchanges = new Map(
     dhcp?.exchanges.filter(({ client }) => client.as === as).map((each) => [each.client.mac, each]),
   );
-  return nodes.map((node: KnownNode): NodeLease => {
-    const { label } = node;
+  const thisHostsExchange = exchanges.get(dhcp?.ownMac ?? '');
+  return nodesToLease(context, hosts, as).map((node): NodeLease => {
     const host = hosts.find((each) => isSameHost(node, each));
     const macs = node.mac ? [node.mac] : (host?.macs ?? []);
-    const hasNameservers =
-      host?.hasNameservers ??
-      (machines > 0 && hosts.filter((each) => each.hasNameservers).length >= machines);
-    const leaseFromFile = foretell(context, node, macs, as);
+    const leaseFromFile = predictLease(context, node, macs, as);
     const own = macs.flatMap((mac) => exchanges.get(mac) ?? []);
-    const exchange =
-      own.find(takenOffer) ?? own[0] ?? (node.mac ? undefined : exchanges.get(dhcp?.ownMac ?? ''));
-    const live = exchange && offered(exchange, leaseFromFile);
-    const offeredAddress = live?.lease?.address?.value;
-    // The name and address that this host is offered say nothing of a node's.
-    if (live?.lease && !node.mac) live.lease = { ...live.lease, address: undefined, hostName: undefined };
+    const exchange = own.find(takenOffer) ?? own[0] ?? (node.mac ? undefined : thisHostsExchange);
     return {
       node,
-      label,
+      label: node.label,
       macs,
-      hasNameservers,
+      hasNameservers: host?.hasNameservers ?? allHaveNameservers,
       leaseFromFile,
-      offeredAddress,
-      ...(live ??
-        (leaseFromFile ? { lease: leaseFromFile } : { why: whyNone(context, exchange !== undefined) })),
+      ...bestLease(context, node, exchange, leaseFromFile),
     };
   });
 }

@@ -1,3 +1,4 @@
+// Reads the nodes, their static DNS settings, the NTP servers and the BMCs from the configs and the settings.
 import { itemsAt } from '../../config/paths.js';
 import { canonicalAddress, parseHost, withoutPrefix, type Range } from '../../util/addresses.js';
 import type { Location } from '../../util/location.js';
@@ -19,19 +20,23 @@ const ROLES: Record<string, ClusterNode['role']> = {
   compute: 'worker',
 };
 
-function addresses(texts: (string | undefined)[]): string[] {
-  return texts.flatMap((text = '') => canonicalAddress(withoutPrefix(text)) ?? []);
+/** Empty when the text is missing or is not an address. */
+function asAddressList(text = ''): string[] {
+  const address = canonicalAddress(withoutPrefix(text));
+  return address ? [address] : [];
 }
 
 function allHosts(sources: Sources, machine: Range[]): ListedHost[] {
   const { install, agent, settings } = sources;
   const { baremetal } = install.value.platform ?? {};
-  const named = itemsAt(settings.value.nodes, 'nodes').map(([{ name, address, role }, path]): ListedHost => ({
-    name,
-    role,
-    addresses: addresses([address]),
-    location: settings.locate(path),
-  }));
+  const fromSettings = itemsAt(settings.value.nodes, 'nodes').map(
+    ([{ name, address, role }, path]): ListedHost => ({
+      name,
+      role,
+      addresses: asAddressList(address),
+      location: settings.locate(path),
+    }),
+  );
   const listed = configuredHosts(sources).map((host): ListedHost => ({
     name: hostName(host.name),
     role: ROLES[host.role ?? ''],
@@ -42,26 +47,27 @@ function allHosts(sources: Sources, machine: Range[]): ListedHost[] {
   }));
   const bootstrap: ListedHost = {
     role: 'bootstrap',
-    addresses: addresses([baremetal?.bootstrapExternalStaticIP]),
+    addresses: asAddressList(baremetal?.bootstrapExternalStaticIP),
     location: install.locate('platform.baremetal.bootstrapExternalStaticIP'),
     nameservers: addressAt(
       baremetal?.bootstrapExternalStaticDNS,
       install.locate('platform.baremetal.bootstrapExternalStaticDNS'),
     ),
   };
+  // The rendezvous host may be a listed master that uses DHCP, and must not count as a second master.
+  const hasDhcpMaster = listed.some(
+    ({ name, role, addresses }) => name && role === 'master' && addresses.length === 0,
+  );
   const rendezvous: ListedHost[] = agent
     ? [
         {
-          // It may be one of the hosts that get their address from DHCP, and must not count twice.
-          role: listed.some((host) => host.name && host.role === 'master' && host.addresses.length === 0)
-            ? undefined
-            : 'master',
-          addresses: addresses([agent.value.rendezvousIP]),
+          role: hasDhcpMaster ? undefined : 'master',
+          addresses: asAddressList(agent.value.rendezvousIP),
           location: agent.locate('rendezvousIP'),
         },
       ]
     : [];
-  return [...named, ...listed, bootstrap, ...rendezvous];
+  return [...fromSettings, ...listed, bootstrap, ...rendezvous];
 }
 
 function isSameList(a: Location, b: Location): boolean {
@@ -69,7 +75,7 @@ function isSameList(a: Location, b: Location): boolean {
 }
 
 /** A machine that several inputs name is one node. */
-function merge(hosts: ListedHost[]): ClusterNode[] {
+function mergeHosts(hosts: ListedHost[]): ClusterNode[] {
   const nodes: ClusterNode[] = [];
   const byKey = new Map<string, ClusterNode>();
   for (const { name, addresses: own, role, location } of hosts) {
@@ -101,7 +107,7 @@ export function buildNodes(
   const { install, agent, settings } = sources;
   const hosts = allHosts(sources, machine);
   const nameservers = hosts.flatMap((host) => host.nameservers ?? []);
-  const time = [
+  const ntpLists = [
     { list: settings.value.ntpServers, path: 'ntpServers', locate: settings.locate },
     {
       list: install.value.platform?.baremetal?.additionalNTPServers,
@@ -113,12 +119,12 @@ export function buildNodes(
       : []),
   ];
   return {
-    nodes: merge(hosts),
+    nodes: mergeHosts(hosts),
     staticDns: {
       nameservers: [...new Map(nameservers.map((each) => [each.address, each])).values()],
       searchDomains: [...new Set(hosts.flatMap((host) => host.searchDomains ?? []))],
     },
-    ntpServers: time.flatMap(({ list, path, locate }) =>
+    ntpServers: ntpLists.flatMap(({ list, path, locate }) =>
       itemsAt(list, path).flatMap(([text, at]) => {
         const host = hostName(text);
         return host === undefined ? [] : [{ host, location: locate(at) }];
@@ -127,14 +133,17 @@ export function buildNodes(
   };
 }
 
+const BMC_PORTS = { ipmi: 623, http: 80, https: 443 };
+
+function bmcProtocolOf(scheme: string): Bmc['protocol'] {
+  if (scheme === 'ipmi' || scheme === 'libvirt') return 'ipmi';
+  return scheme.endsWith('+http') ? 'http' : 'https';
+}
+
 function parseBmc(address: string, verifyCertificate: boolean, location: Location): Bmc[] {
   const [, scheme = 'ipmi', authority = ''] = /^(?:([\w+-]+):\/\/)?(?:[^/@]*@)?([^/?]*)/.exec(address) ?? [];
-  const protocol = ['ipmi', 'libvirt'].includes(scheme)
-    ? 'ipmi'
-    : scheme.endsWith('+http')
-      ? 'http'
-      : 'https';
-  const server = parseHost(authority, { ipmi: 623, http: 80, https: 443 }[protocol]);
+  const protocol = bmcProtocolOf(scheme);
+  const server = parseHost(authority, BMC_PORTS[protocol]);
   return server ? [{ ...server, protocol, verifyCertificate, location }] : [];
 }
 

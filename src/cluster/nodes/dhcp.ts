@@ -22,11 +22,11 @@ export interface DhcpSurvey {
   exchanges: DhcpExchange[];
   /** Why nothing could be asked, as a clause. */
   whyNot?: string;
-  /** This host's subnet, on which it asked. */
+  /** The subnet on which this host asked. */
   segment?: Range;
-  /** This host's MAC, where it was asked for in the place of machines whose own is not known. */
+  /** This host's MAC, if it was used in place of machines whose MAC is not known. */
   ownMac?: string;
-  /** Something on this host has the servers' port. ISC dhcpd's offers never reach its own host. */
+  /** A program on this host listens on the DHCP server port. ISC dhcpd's offers never reach its own host. */
   isServerHere?: boolean;
 }
 
@@ -35,32 +35,31 @@ export interface LeasedHost {
   name?: string;
   role?: KnownNode['role'];
   location: Location;
-  /** Those of its NICs that may be on the machine network. */
+  /** The MACs of the NICs that may be on the machine network. */
   macs: string[];
   hasNameservers: boolean;
 }
 
-/** The machines that must get a lease. The config does not say that of a UPI install, which therefore has none. */
+/** The machines that must get a lease. Empty for UPI, whose config does not say which machines use DHCP. */
 export interface LeaseDemand {
   machines: number;
-  /** Of those, the ones whose MAC is made during the install, so that no reservation can have it. */
-  strangers: number;
+  /** How many of the machines get their MAC during the install, and so cannot have a reservation. */
+  withGeneratedMac: number;
   hasBootstrap: boolean;
   hosts: LeasedHost[];
 }
 
-type Configs = Pick<Sources, 'install' | 'agent'> & { cluster: Cluster };
-type Inputs = Configs & { nodes: KnownNode[] };
+type ConfigInputs = Pick<Sources, 'install' | 'agent'> & { cluster: Cluster };
 
-/** Those that neither config gives a static address. */
-export function dhcpNodes(inputs: Inputs): KnownNode[] {
+/** The nodes that have no static address in either config. */
+export function dhcpNodes(inputs: ConfigInputs & { nodes: KnownNode[] }): KnownNode[] {
   const { machine } = inputs.cluster.networks;
-  const fixed = new Set([
+  const staticAddresses = new Set([
     ...configuredHosts(inputs).flatMap((host) => nodeAddresses(host, machine)),
     inputs.install.value.platform?.baremetal?.bootstrapExternalStaticIP,
   ]);
   return inputs.nodes.filter(
-    ({ addresses }) => !addresses.some((each) => familyOf(each) === 4 && fixed.has(each)),
+    ({ addresses }) => !addresses.some((each) => familyOf(each) === 4 && staticAddresses.has(each)),
   );
 }
 
@@ -72,23 +71,27 @@ function macsIn(...texts: (string | undefined)[]): string[] {
   return texts.flatMap((text = '') => canonicalMac(text) ?? []);
 }
 
-export function leaseDemand(inputs: Configs): LeaseDemand {
+export function leaseDemand(inputs: ConfigInputs): LeaseDemand {
   const { cluster, install } = inputs;
   const { method, platform, networks, replicas, config } = cluster;
-  if (method === 'upi') return { machines: 0, strangers: 0, hasBootstrap: false, hosts: [] };
-  const metal = install.value.platform?.baremetal;
+  if (method === 'upi') return { machines: 0, withGeneratedMac: 0, hasBootstrap: false, hosts: [] };
+  const baremetal = install.value.platform?.baremetal;
   const listed = configuredHosts(inputs);
-  const fixed = listed.filter((host) => nodeAddresses(host, networks.machine).length > 0);
-  const fixedNodes = fixed.filter(({ role }) => role !== 'bootstrap').length;
+  const staticHosts = listed.filter((host) => nodeAddresses(host, networks.machine).length > 0);
+  const staticNodes = staticHosts.filter(({ role }) => role !== 'bootstrap').length;
   const hasBootstrap =
-    hasBootstrapMachine(cluster) && !metal?.bootstrapExternalStaticIP && fixedNodes === fixed.length;
+    hasBootstrapMachine(cluster) &&
+    !baremetal?.bootstrapExternalStaticIP &&
+    staticNodes === staticHosts.length;
   const nodes = replicas.controlPlane + replicas.workers + (config.arbiter?.replicas ?? 0);
-  const machines = Math.max(0, nodes - fixedNodes) + Number(hasBootstrap);
+  const bootstraps = hasBootstrap ? 1 : 0;
+  const machines = Math.max(0, nodes - staticNodes) + bootstraps;
+  const createsAllMachines = method === 'ipi' && platform !== 'baremetal';
   // With a provisioning network, the boot MAC is that of another NIC.
   const bootMacOf = (name?: string): string | undefined =>
-    networks.provisioning ? undefined : metal?.hosts?.find((each) => each.name === name)?.bootMACAddress;
+    networks.provisioning ? undefined : baremetal?.hosts?.find((each) => each.name === name)?.bootMACAddress;
   const hosts = listed
-    .filter((host) => !fixed.includes(host))
+    .filter((host) => !staticHosts.includes(host))
     .map(({ name, role, location, nics, nameservers }): LeasedHost => ({
       name,
       role: role === 'master' || role === 'worker' ? role : undefined,
@@ -97,44 +100,44 @@ export function leaseDemand(inputs: Configs): LeaseDemand {
       hasNameservers: nameservers.length > 0,
     }));
   const location = install.locate('platform.baremetal.externalMACAddress');
-  const bootstrapMacs = hasBootstrap ? macsIn(metal?.externalMACAddress) : [];
+  const bootstrapMacs = hasBootstrap ? macsIn(baremetal?.externalMACAddress) : [];
   return {
     machines,
-    strangers:
-      method === 'ipi' && platform !== 'baremetal' ? machines : Number(hasBootstrap) - bootstrapMacs.length,
+    withGeneratedMac: createsAllMachines ? machines : bootstraps - bootstrapMacs.length,
     hasBootstrap,
     hosts: [...hosts, ...bootstrapMacs.map((mac) => ({ location, macs: [mac], hasNameservers: false }))],
   };
 }
 
 export function isSameHost(node: KnownNode, { name, macs, location }: LeasedHost): boolean {
-  const hasName = !!node.name && !!name && shortName(node.name) === shortName(name);
-  return hasName || macs.includes(node.mac ?? '') || (node.location.path === location.path && !node.name);
+  const hasSameName = !!node.name && !!name && shortName(node.name) === shortName(name);
+  return hasSameName || macs.includes(node.mac ?? '') || (node.location.path === location.path && !node.name);
 }
 
-export function areAllStatic(inputs: Configs): boolean {
+export function areAllStatic(inputs: ConfigInputs): boolean {
   const { networks, replicas } = inputs.cluster;
   const hosts = configuredHosts(inputs);
-  const fixed = hosts.filter(
+  const staticHosts = hosts.filter(
     (host) => nodeAddresses(host, networks.machine).length > 0 && !mayAutoConfigure(host.links),
   );
   const needed = Math.max(1, hosts.length, replicas.controlPlane + replicas.workers);
-  return fixed.length >= needed && !leaseDemand(inputs).hasBootstrap;
+  return staticHosts.length >= needed && !leaseDemand(inputs).hasBootstrap;
 }
 
-export function whyNoDhcp(inputs: Configs): string | undefined {
+/** Why the site's DHCP does not matter for this install. Undefined when it may matter. */
+export function whyNoDhcp(inputs: ConfigInputs): string | undefined {
   if (isOnCloudNetwork(inputs.cluster)) return 'The cloud gives the nodes their addresses.';
   if (!inputs.cluster.networks.families.includes(4))
-    return 'The cluster has no IPv4, and DHCPv6 is not read.';
+    return 'The cluster has no IPv4, and DHCPv6 is not checked.';
   return areAllStatic(inputs) ? 'Every host has a static address.' : undefined;
 }
 
-/** The first that has an address, which a proxy's has not. */
+/** The offer that a node would accept: the first with an address. A proxy DHCP server offers no address. */
 export function takenOffer({ offers }: DhcpExchange): DhcpOffer | undefined {
   return offers.find(({ lease }) => lease.address);
 }
 
-/** What the booted nodes are told about DNS, and by whom. */
+/** The DNS settings offered to the booted nodes, and the DHCP servers that offered them. */
 export function offeredDns(
   survey?: DhcpSurvey,
 ): Record<'servers' | 'nameservers' | 'searchDomains', string[]> {
@@ -143,7 +146,7 @@ export function offeredDns(
     .flatMap((each) => takenOffer(each) ?? []);
   return {
     servers: distinct(offers.map(({ server }) => server)),
-    // A node's loopback is not this host's.
+    // A loopback address means the node itself, so this host cannot test it.
     nameservers: distinct(offers.flatMap(({ lease }) => lease.nameservers?.value ?? [])).filter(
       (address) => !leadsToSelf(address),
     ),

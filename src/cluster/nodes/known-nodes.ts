@@ -1,4 +1,4 @@
-// One node for each machine, however many inputs name it.
+// Merges what the settings, the config, the DHCP file and HAProxy say into one node for each machine.
 import { itemsAt } from '../../config/paths.js';
 import type { DhcpFile } from '../../formats/dhcp/lease.js';
 import type { NamedMachine } from '../../formats/site-files.js';
@@ -12,16 +12,17 @@ import { MachineIndex } from './machine-index.js';
 import { roleInName, shortName } from './names.js';
 import { ownReservations } from './reservations.js';
 
+/** What one input says about a node. */
 export interface NodeSource extends NamedMachine {
   kind: 'settings' | 'config' | 'dhcp' | 'haproxy';
 }
 
-/** Each field is that of the first statement to give it. `name` is a host name, and never a mere label. */
+/** Each field comes from the first source that gives it. `name` is a host name, never just a label in a file. */
 export interface KnownNode extends ClusterNode {
-  /** What messages call it. */
+  /** What messages call the node. */
   label: string;
   mac?: string;
-  /** What each input says of it, in the order of `source` above. They may disagree. */
+  /** In the order of the kinds in `NodeSource`. Sources may disagree. */
   sources: NodeSource[];
 }
 
@@ -31,60 +32,62 @@ export function isOnlyIn({ sources }: KnownNode, ...kinds: NodeSource['kind'][])
   return sources.every(({ kind }) => kinds.includes(kind));
 }
 
-function statedNodes({ nodes }: Cluster, inputs: NodeInputs): KnownNode[] {
+export function hasReservation({ sources }: KnownNode): boolean {
+  return sources.some(({ kind }) => kind === 'dhcp');
+}
+
+/** The nodes that the settings or the config name. */
+function configuredNodes({ nodes }: Cluster, inputs: NodeInputs): KnownNode[] {
   const listed = new Map(itemsAt(inputs.settings.value.nodes, 'nodes').map(([node, path]) => [path, node]));
   const nicsAt = new Map(configuredHosts(inputs).map(({ location, nics }) => [location.path, nics]));
   return nodes.map((node) => {
     const { name, addresses, role, location } = node;
     const setting = listed.get(location.path);
-    const said = { name, address: addresses[0], role, location };
+    const machine = { name, address: addresses[0], role, location };
     const [nic, ...otherNics] = nicsAt.get(location.path) ?? [];
-    const statement: NodeSource = setting
-      ? { ...said, kind: 'settings', mac: setting.mac }
-      : {
-          ...said,
-          kind: 'config',
-          mac: otherNics.length === 0 ? canonicalMac(nic?.macAddress ?? '') : undefined,
-        };
-    // A static host's MAC finds its reservation, but is no sign that it will ask for a lease.
-    return { ...node, label: name ?? addresses[0] ?? '', mac: setting?.mac, sources: [statement] };
+    const onlyMac = otherNics.length === 0 ? canonicalMac(nic?.macAddress ?? '') : undefined;
+    const source: NodeSource = setting
+      ? { ...machine, kind: 'settings', mac: setting.mac }
+      : { ...machine, kind: 'config', mac: onlyMac };
+    // A MAC in the config stays in the source: it finds a reservation, but does not mean that the host uses DHCP.
+    return { ...node, label: name ?? addresses[0] ?? '', mac: setting?.mac, sources: [source] };
   });
 }
 
-function hasName({ name: own, sources }: KnownNode, { name }: NamedMachine): boolean {
-  const names = [own, ...sources.map((each) => each.name)];
-  return (
-    name !== undefined && names.some((each) => each !== undefined && shortName(each) === shortName(name))
-  );
+function hasName(node: KnownNode, { name }: NamedMachine): boolean {
+  if (name === undefined) return false;
+  const names = [node.name, ...node.sources.map((source) => source.name)];
+  return names.some((each) => each !== undefined && shortName(each) === shortName(name));
 }
 
 function hasAddress({ addresses, sources }: KnownNode, { address }: NamedMachine): boolean {
   return address !== undefined && [...addresses, ...sources.map((each) => each.address)].includes(address);
 }
 
-/** The address comes last, so that a swapped lease stays with the node that would get it. */
-function holderOf(nodes: KnownNode[], host: NamedMachine): KnownNode | undefined {
-  const free = nodes.filter(({ sources }) => sources.every(({ kind }) => kind !== 'dhcp'));
+/** The address is tried last, so that a swapped lease stays with the node that would get it. */
+function nodeOfReservation(nodes: KnownNode[], host: NamedMachine): KnownNode | undefined {
+  const unreserved = nodes.filter((node) => !hasReservation(node));
   return (
-    free.find(({ sources }) => host.mac && sources.some(({ mac }) => mac === host.mac)) ??
-    free.find((node) => hasName(node, host)) ??
+    unreserved.find(({ sources }) => host.mac && sources.some(({ mac }) => mac === host.mac)) ??
+    unreserved.find((node) => hasName(node, host)) ??
     nodes.find((node) => hasAddress(node, host))
   );
 }
 
-/** The address comes first, since a label means nothing to HAProxy. */
-function nodeBehind(nodes: KnownNode[], member: NamedMachine): KnownNode | undefined {
-  const fits = ({ role }: KnownNode): boolean =>
-    !member.address || !role || !member.role || role === member.role;
+/** The address is tried first, since HAProxy ignores a server's label. */
+function nodeOfBackendServer(nodes: KnownNode[], server: NamedMachine): KnownNode | undefined {
+  const roleFits = ({ role }: KnownNode): boolean =>
+    !server.address || !role || !server.role || role === server.role;
   return (
-    nodes.find((node) => hasAddress(node, member)) ??
-    nodes.find((node) => hasName(node, member) && fits(node))
+    nodes.find((node) => hasAddress(node, server)) ??
+    nodes.find((node) => hasName(node, server) && roleFits(node))
   );
 }
 
-function absorb(node: KnownNode, statement: NodeSource, hostName?: string): void {
-  const { name, address, mac, role } = statement;
-  node.sources.push(statement);
+/** Adds the source to the node, and fills the fields that the node still lacks. */
+function addSource(node: KnownNode, source: NodeSource, hostName?: string): void {
+  const { name, address, mac, role } = source;
+  node.sources.push(source);
   node.name ??= dnsName(hostName ?? '');
   node.mac ??= mac;
   node.role ??= role;
@@ -93,94 +96,91 @@ function absorb(node: KnownNode, statement: NodeSource, hostName?: string): void
     node.name ?? node.sources.find((each) => each.name)?.name ?? node.addresses[0] ?? name ?? mac ?? '';
 }
 
-function withSources(
+/** The machines of one site file, and how to match them to nodes. */
+interface FileSources {
+  sources: NodeSource[];
+  findNode: (candidates: KnownNode[], machine: NamedMachine) => KnownNode | undefined;
+  hostNameOf: (machine: NamedMachine) => string | undefined;
+}
+
+/** Adds each source to its node among `earlier`, or makes a new node for it. */
+function mergeSources(
   { replicas }: Cluster,
   earlier: KnownNode[],
-  sources: NodeSource[],
-  find: (nodes: KnownNode[], machine: NamedMachine) => KnownNode | undefined,
-  hostNameOf: (machine: NamedMachine) => string | undefined,
+  { sources, findNode, hostNameOf }: FileSources,
 ): KnownNode[] {
-  const nodes = [...earlier];
-  const byMarks = new MachineIndex<KnownNode>();
-  const note = (node: KnownNode): void =>
-    byMarks.add(
-      node,
-      { name: node.name },
-      ...node.addresses.map((address) => ({ address })),
-      ...node.sources,
-    );
-  earlier.forEach(note);
-  for (const statement of sources) {
-    const same = find(byMarks.candidatesFor(statement), statement);
-    const node = same ?? { label: '', addresses: [], location: statement.location, sources: [] };
-    absorb(node, statement, hostNameOf(statement));
-    note(node);
-    if (!same) nodes.push(node);
+  const added: KnownNode[] = [];
+  const index = new MachineIndex<KnownNode>();
+  const addToIndex = (node: KnownNode): void =>
+    index.add(node, { name: node.name }, ...node.addresses.map((address) => ({ address })), ...node.sources);
+  earlier.forEach(addToIndex);
+  for (const source of sources) {
+    const existing = findNode(index.candidatesFor(source), source);
+    const node = existing ?? { label: '', addresses: [], location: source.location, sources: [] };
+    addSource(node, source, hostNameOf(source));
+    addToIndex(node);
+    if (!existing) added.push(node);
   }
-  // A master too many is a mistake in its file, which that file's check reports.
-  const places = { bootstrap: 1, master: replicas.controlPlane, worker: Infinity };
-  const hasPlace = ({ role = 'worker' }: KnownNode): boolean =>
-    earlier.filter((node) => node.role === role).length < places[role];
-  return nodes.filter((node, index) => index < earlier.length || hasPlace(node));
+  // An extra master is not a node but a mistake in the file, which that file's check reports.
+  const limits = { bootstrap: 1, master: replicas.controlPlane, worker: Infinity };
+  const hasRoomFor = ({ role = 'worker' }: KnownNode): boolean =>
+    earlier.filter((node) => node.role === role).length < limits[role];
+  return [...earlier, ...added.filter(hasRoomFor)];
 }
 
 /**
- * Ties the nodes that are known by name alone to the reservations for the addresses that DNS gives them.
- * A reservation that two names lead to, as under a wildcard, is nobody's.
+ * Gives each node that is known only by name the reservation for the address that DNS gives that name.
+ * When two names lead to one reservation, as under a wildcard record, neither node gets it.
  */
 export function withReservations(
   nodes: KnownNode[],
   resolved: Map<KnownNode, string[]>,
   reservations: NamedMachine[],
 ): KnownNode[] {
-  const byAddress = MachineIndex.fromMachines(reservations.filter(({ mac }) => mac));
-  const claims = [...resolved].flatMap(([node, addresses]) =>
-    byAddress
-      .candidatesFor(...addresses.map((address) => ({ address })))
-      .slice(0, 1)
-      .map((host) => ({ node, host })),
+  const index = MachineIndex.fromMachines(reservations.filter(({ mac }) => mac));
+  const matches = [...resolved].flatMap(([node, addresses]) => {
+    const [host] = index.candidatesFor(...addresses.map((address) => ({ address })));
+    return host ? [{ node, host }] : [];
+  });
+  const unique = [...groupBy(matches, ({ host }) => host.mac ?? '').values()].filter(
+    (sameMac) => sameMac.length === 1,
   );
-  const byMac = groupBy(claims, ({ host }) => host.mac ?? '');
-  const own = new Map(
-    [...byMac.values()].flatMap(([{ node, host }, rival]) => (rival ? [] : [[node, host]])),
-  );
-  const taken = new Set(nodes.map(({ mac }) => mac));
+  const reservationOf = new Map(unique.flat().map(({ node, host }) => [node, host]));
+  const knownMacs = new Set(nodes.map(({ mac }) => mac));
   return nodes.flatMap((node) => {
-    const host = own.get(node);
+    const host = reservationOf.get(node);
     if (!host) return [node];
-    // Its reservation is a node already, under another name.
-    if (taken.has(host.mac)) return [];
-    const leased = { ...node, sources: [...node.sources] };
-    absorb(leased, { ...host, kind: 'dhcp' });
-    return [leased];
+    // The same machine is already in the list, under the name of its reservation.
+    if (knownMacs.has(host.mac)) return [];
+    const copy = { ...node, sources: [...node.sources] };
+    addSource(copy, { ...host, kind: 'dhcp' });
+    return [copy];
   });
 }
 
 export function knownNodes(
   cluster: Cluster,
   inputs: NodeInputs,
-  members: NamedMachine[],
+  backendServers: NamedMachine[],
   dhcp?: DhcpFile,
 ): KnownNode[] {
-  const stated = statedNodes(cluster, inputs);
-  const known = [...stated.flatMap(({ sources }) => sources), ...members];
+  const configured = configuredNodes(cluster, inputs);
+  const known = [...configured.flatMap(({ sources }) => sources), ...backendServers];
   const reservations = dhcp ? ownReservations(cluster, known, dhcp.reservations) : [];
   const roleOf = ({ name, address }: NamedMachine): ClusterNode['role'] =>
-    roleInName(name) ?? members.find((member) => address && member.address === address)?.role;
-  const leased = withSources(
-    cluster,
-    stated,
-    reservations.map((host) => ({ ...host, role: roleOf(host), kind: 'dhcp' })),
-    holderOf,
-    ({ mac, name, address }) =>
-      (mac && dhcp?.leaseFor({ mac, as: 'system' }, address)?.hostName?.value) ??
-      (!address && name?.includes('.') ? name : undefined),
-  );
-  return withSources(
-    cluster,
-    leased,
-    members.map((member) => ({ ...member, kind: 'haproxy' })),
-    nodeBehind,
-    ({ name, address }) => (address ? undefined : name),
-  );
+    roleInName(name) ?? backendServers.find((server) => address && server.address === address)?.role;
+  const withDhcp = mergeSources(cluster, configured, {
+    sources: reservations.map((host) => ({ ...host, role: roleOf(host), kind: 'dhcp' })),
+    findNode: nodeOfReservation,
+    hostNameOf({ mac, name, address }) {
+      const leasedName = mac && dhcp?.leaseFor({ mac, as: 'system' }, address)?.hostName?.value;
+      // dhcpd's fixed-address may be a DNS name, which is then the reservation's name.
+      return leasedName ?? (!address && name?.includes('.') ? name : undefined);
+    },
+  });
+  return mergeSources(cluster, withDhcp, {
+    sources: backendServers.map((server) => ({ ...server, kind: 'haproxy' })),
+    findNode: nodeOfBackendServer,
+    hostNameOf: ({ name, address }) => (address ? undefined : name),
+  });
 }

@@ -1,7 +1,7 @@
-// What a machine's name says of it. Sites name nodes after their roles, such as ocp-cp-1 or worker02.
+// Reads a machine's role and domain from its name. Sites name nodes after their roles, such as ocp-cp-1 or worker02.
 import type { ClusterNode } from '../cluster.js';
 
-/** A short word must stand alone, and one that a helper may bear, such as `infra`, must have a number. */
+/** `boot`, `cp` and `w` count only at the start of a word. A word that may also name a helper, such as `infra`, needs a number. */
 const ROLE_WORD =
   /(?:(bootstrap|(?<![a-z])boot)|(master|control[-_]?plane|(?:control|(?<![a-z])cp)(?=[-_ ]?\d))|(worker|(?:compute|infra|(?<![a-z])w)(?=[-_ ]?\d)))(?![a-z])[-_]?\d*/;
 
@@ -21,7 +21,7 @@ export function roleInName(name = ''): ClusterNode['role'] {
   return worker ? 'worker' : undefined;
 }
 
-/** What the names of one cluster's nodes have in common: lab-master1 and lab-worker2 both give `lab-`. */
+/** The short name without its role and number: lab-master1 and lab-worker2 both give `lab-`. */
 export function stemOf(name: string): string {
   return shortName(name).replace(ROLE_WORD, '');
 }

@@ -1,3 +1,5 @@
+// What a DHCP server gives a client, whether that is read from its file or from a live offer.
+import { toNumber } from '../../util/addresses.js';
 import type { Location } from '../../util/location.js';
 import type { NamedMachine, SiteFileReading, Stated, Unresolved } from '../site-files.js';
 
@@ -7,9 +9,9 @@ export interface DhcpClient {
   as: 'bios' | 'uefi' | 'ipxe' | 'system';
 }
 
-/** What a DHCP server gives one client, by its file or by a live offer. A field that it does not give is absent. */
+/** A field that the server does not give is absent. */
 export interface Lease {
-  /** Absent for an address from a dynamic range, which a file cannot foretell. */
+  /** Absent for an address from a dynamic range, which a file cannot predict. */
   address?: Stated<string>;
   prefix?: Stated<number>;
   hostName?: Stated<string>;
@@ -30,20 +32,31 @@ export interface Lease {
 export type LeaseField = Exclude<keyof Lease, 'unresolved'>;
 
 export interface LeaseUncertainty extends Unresolved {
-  /** The one field that is absent because of it. Without this, anything may differ, even that there is an offer. */
+  /** The one field that is unknown, and so absent. Without `field`, anything may differ, even whether there is an offer. */
   field?: LeaseField;
+}
+
+export interface DynamicRange {
+  first: string;
+  last: string;
+  location: Location;
+}
+
+export function isInRange({ first, last }: Pick<DynamicRange, 'first' | 'last'>, address: string): boolean {
+  const number = toNumber(address);
+  return toNumber(first) <= number && number <= toNumber(last);
 }
 
 export interface DhcpFile extends SiteFileReading {
   reservations: NamedMachine[];
-  dynamicRanges: { first: string; last: string; location: Location }[];
-  /** `near` is an address on the client's segment, which picks the subnet. Undefined when it would get no offer. */
+  dynamicRanges: DynamicRange[];
+  /** `near` is an address on the client's segment, which picks the subnet. Undefined when the client would get no offer. */
   leaseFor(client: DhcpClient, near?: string): Lease | undefined;
 }
 
 export interface DhcpOffer {
   server: string;
-  /** It calls itself a PXE boot service. One that offers no address is a proxy. */
+  /** The server calls itself a PXE boot service. If it offers no address, it is a proxy DHCP server. */
   isBootService: boolean;
   lease: Lease;
 }

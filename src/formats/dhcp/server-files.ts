@@ -1,55 +1,36 @@
-// What the readers of dhcpd's and dnsmasq's files share.
+// What the parsers of dhcpd's and dnsmasq's files share.
 import { distance } from 'fastest-levenshtein';
 import { parseRange, toNumber, type Range } from '../../util/addresses.js';
 import type { Location } from '../../util/location.js';
 import { UserError } from '../../util/user-error.js';
 import type { Unresolved } from '../site-files.js';
 import type { DhcpClient, Lease, LeaseUncertainty, LeaseField } from './lease.js';
+import { OPTION } from './options.js';
 
 export const MAX_DEPTH = 32;
 export const MAX_FILES = 2000;
 
-export const OPTION = {
-  netmask: 1,
-  routers: 3,
-  nameservers: 6,
-  hostName: 12,
-  domain: 15,
-  ntpServers: 42,
-  vendorClass: 60,
-  tftpServer: 66,
-  bootFile: 67,
-  userClass: 77,
-  architecture: 93,
-  search: 119,
-  ipxe: 175,
-  menuFile: 209,
-  pathPrefix: 210,
-};
-
-export const PXELINUX_OPTIONS = [OPTION.menuFile, OPTION.pathPrefix];
-
-/** A client's DISCOVER. Bytes are the characters of a string. */
+/** A client's DISCOVER. An option's bytes are held as a string, one character each. */
 export interface Request {
   mac: string;
-  /** Null for an option that it sends, with a value that cannot be known. */
+  /** Null for an option that the client sends with a value that cannot be known. */
   options: Map<number, string | null>;
 }
 
-function firmware(architecture: number, undi: string): [number, string | null][] {
+function firmwareOptions(architecture: number, undi: string): [number, string | null][] {
   return [
     [OPTION.vendorClass, `PXEClient:Arch:0000${architecture}:UNDI:${undi}`],
     [OPTION.architecture, String.fromCharCode(0, architecture)],
   ];
 }
 
-const BIOS = firmware(0, '002001');
-const UEFI = firmware(7, '003016');
+const BIOS = firmwareOptions(0, '002001');
+const UEFI = firmwareOptions(7, '003016');
 const IPXE: typeof BIOS = [
   [OPTION.userClass, 'iPXE'],
   [OPTION.ipxe, null],
 ];
-const SENT = {
+const OPTIONS_SENT = {
   bios: [BIOS],
   uefi: [UEFI],
   ipxe: [BIOS.concat(IPXE), UEFI.concat(IPXE)],
@@ -57,11 +38,11 @@ const SENT = {
 };
 
 /** iPXE repeats the architecture of the firmware that loaded it, so it has a request for each. */
-export function requestsOf({ mac, as }: DhcpClient): Request[] {
-  return SENT[as].map((options) => ({ mac, options: new Map(options) }));
+function requestsOf({ mac, as }: DhcpClient): Request[] {
+  return OPTIONS_SENT[as].map((options) => ({ mac, options: new Map(options) }));
 }
 
-/** Undefined when the client does not send the option, and null when that or its value cannot be known. */
+/** Undefined when the client does not send the option, and null when we cannot know whether or what it sends. */
 export function optionIn({ options }: Request, code: number): string | null | undefined {
   const known = [OPTION.vendorClass, OPTION.userClass, OPTION.architecture, OPTION.ipxe];
   return known.includes(code) ? options.get(code) : null;
@@ -81,8 +62,12 @@ const FIELDS: LeaseField[] = [
   'pathPrefix',
 ];
 
-/** What holds whichever of these leases the client gets. */
-export function agreed(leases: (Lease | undefined)[], what: string, location: Location): Lease | undefined {
+/** What these possible leases have in common. A field in which they differ becomes unresolved, for the reason `what`. */
+export function commonLease(
+  leases: (Lease | undefined)[],
+  what: string,
+  location: Location,
+): Lease | undefined {
   const offers = leases.filter((lease) => lease !== undefined);
   const [first] = offers;
   if (!first) return undefined;
@@ -101,37 +86,37 @@ export function agreed(leases: (Lease | undefined)[], what: string, location: Lo
   return lease;
 }
 
-/** What holds for each request that the client may send, under the doubts on the whole file. */
-export function leaseOf(
+/** The lease that holds for every request that the client may send, with the whole file's uncertainties. */
+export function leaseForClient(
   client: DhcpClient,
   answer: (request: Request) => Lease | undefined,
   { file, unresolved }: { file: string; unresolved: Unresolved[] },
 ): Lease | undefined {
-  const lease = agreed(requestsOf(client).map(answer), 'whether BIOS or UEFI loaded iPXE', {
+  const lease = commonLease(requestsOf(client).map(answer), 'whether BIOS or UEFI loaded iPXE', {
     file,
     path: '',
   });
-  return withDoubts(lease, unresolved);
+  return withUncertainties(lease, unresolved);
 }
 
-/** Under a doubt, "no offer" is not certain either. */
-export function withDoubts(lease: Lease | undefined, uncertainties: Unresolved[]): Lease | undefined {
+/** With an uncertainty, "no offer" is not certain either, so the result is then a lease without fields. */
+export function withUncertainties(lease: Lease | undefined, uncertainties: Unresolved[]): Lease | undefined {
   return uncertainties.length > 0
     ? { ...lease, unresolved: [...(lease?.unresolved ?? []), ...uncertainties] }
     : lease;
 }
 
-/** The words that a file gives for a field, or why they cannot be known. */
+/** The values that a file gives for a field, or why they cannot be known. */
 export type Setting = { words: string[]; location: Location } | Unresolved;
 
 export const firstWord = (setting: Setting | undefined): string | undefined =>
   setting && 'words' in setting ? setting.words[0] : undefined;
 
-export function ifAskedFor(code: number, location: Location): Unresolved {
+export function sentOnlyIfAsked(code: number, location: Location): Unresolved {
   return { what: `whether option ${code} is sent, which firmware seldom asks for`, location };
 }
 
-export function leaseFrom(
+export function leaseFromSettings(
   settings: Partial<Record<LeaseField, Setting>>,
   uncertainties: LeaseUncertainty[],
 ): Lease {
@@ -159,7 +144,7 @@ export function leaseFrom(
   return lease;
 }
 
-export function prefixOf(netmask: string): number | undefined {
+function prefixOf(netmask: string): number | undefined {
   const bits = toNumber(netmask).toString(2).padStart(32, '0');
   return /^1*0*$/.test(bits) ? bits.lastIndexOf('1') + 1 : undefined;
 }
@@ -168,7 +153,7 @@ export function networkOf(address: string, netmask: string): Range | undefined {
   return parseRange(`${address}/${prefixOf(netmask)}`);
 }
 
-export function inOrder(one: string, other: string): { first: string; last: string } {
+export function orderedRange(one: string, other: string): { first: string; last: string } {
   return toNumber(one) <= toNumber(other) ? { first: one, last: other } : { first: other, last: one };
 }
 
@@ -184,17 +169,17 @@ export function macOf(bytes: string): string | undefined {
   return [...bytes].map((byte) => byte.charCodeAt(0).toString(16).padStart(2, '0')).join(':');
 }
 
-/** The keyword that is one slip away. None of either daemon's own keywords lies that near to one that we read. */
-export function meantKeyword(word: string, keywords: string[]): string | undefined {
+/** The keyword that is one typo away. No valid keyword of either daemon is that close to one that we read. */
+export function nearestKeyword(word: string, keywords: string[]): string | undefined {
   return word.length > 40 ? undefined : keywords.find((keyword) => distance(word, keyword) === 1);
 }
 
-/** A cause quotes no value, since the line may hold a key. */
+/** `cause` must quote no value, since the line may hold a key. */
 export function daemonFileError(daemon: string, { file, line }: Location, cause: string): UserError {
   return new UserError(`${file}:${line}: ${daemon} would refuse this file: ${cause}.`);
 }
 
-export function tooDeep({ file, line }: Location): UserError {
+export function nestingError({ file, line }: Location): UserError {
   return new UserError(
     `${file}:${line}: more than ${MAX_DEPTH} levels of nesting or ${MAX_FILES} included files. Does a file include itself?`,
   );

@@ -58,7 +58,7 @@ describe('boot.dhcp, in an IPI or agent install', () => {
       when: 'counts the bootstrap machine',
       change: ranges('range 192.0.2.200 192.0.2.205;'),
       finds: [SMALL],
-      says: /has 6 addresses .* needs 7, with the bootstrap machine's/,
+      says: /has 6 addresses .* needs 7, including one for the bootstrap machine/,
     },
     {
       when: 'adds ranges up',
@@ -164,7 +164,7 @@ describe('boot.dhcp, in an IPI or agent install', () => {
       },
       { when: "asks for the agent hosts' MACs", finds: [], also: gives('pass leases') },
       {
-        when: 'names by its MAC a host that has no name and draws no offer',
+        when: 'names by its MAC a host that has no name and gets no offer',
         change({ dhcp, files }) {
           delete files['agent-config.yaml'].hosts[1].hostname;
           delete dhcp.reservations[MACS[1]];

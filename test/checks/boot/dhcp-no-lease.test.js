@@ -35,7 +35,7 @@ describe('boot.dhcp, on a machine that gets no lease', () => {
         says: /has no range/,
       },
       {
-        when: 'keeps the gate shut when another node is waived',
+        when: 'still fails when another node is waived',
         change(scenario) {
           edits([/.*master[01].*/g, ''])(scenario);
           scenario.settings.waivers = [{ check: 'boot.dhcp', target: MASTER0, reason: 'Set by an ISO.' }];
@@ -78,7 +78,7 @@ describe('boot.dhcp, on a machine that gets no lease', () => {
       () => only(live()),
       [
         {
-          when: 'fails a master that draws no offer, after four tries',
+          when: 'fails a master that gets no offer, after four tries',
           change: ({ dhcp }) => delete dhcp.reservations[MACS[1]],
           waits: true,
           finds: [`fail boot.dhcp ${MASTER1} no-offer`],
@@ -99,7 +99,7 @@ describe('boot.dhcp, on a machine that gets no lease', () => {
           finds: [`warn boot.dhcp ${WORKER.name} no-offer`],
         },
         {
-          when: 'has no verdict on a stopped server with a sound file',
+          when: 'has no verdict on a stopped server with a correct file',
           on: () => only(withFile(live())),
           change: ({ site }) => (site.dhcp = {}),
           waits: true,
@@ -197,7 +197,7 @@ describe('boot.dhcp, on a machine that gets no lease', () => {
         finds: [],
       },
       {
-        when: 'needs no nameserver from DHCP',
+        when: 'needs no DNS server from DHCP',
         on: () => withMenus(live(), () => `ip=dhcp ${NAMESERVER}`),
         change: ({ dhcp }) => (dhcp.nameservers = []),
         finds: [],
@@ -207,7 +207,7 @@ describe('boot.dhcp, on a machine that gets no lease', () => {
         on: () => withMenus(live(), (index) => `ip=dhcp ${index === 1 ? '' : NAMESERVER}`),
         change: ({ dhcp }) => (dhcp.nameservers = []),
         finds: ['fail boot.dhcp nameservers no-nameserver'],
-        says: /no nameserver to master1.ocp.example.com\./,
+        says: /no DNS server to master1.ocp.example.com\./,
       },
     ]);
   });

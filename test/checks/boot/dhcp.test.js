@@ -67,7 +67,7 @@ describe('boot.dhcp', () => {
     ]);
   });
 
-  describe('with a wrong reservation, beside the balancer file', () => {
+  describe('with a wrong reservation, beside the HAProxy file', () => {
     const WRONG = 'fail boot.dhcp master1 wrong-address';
     function misaddressed() {
       const scenario = withFile(withHaproxy());
@@ -98,7 +98,7 @@ describe('boot.dhcp', () => {
         ],
       },
       {
-        when: 'does not hide another master that a pool lacks',
+        when: 'does not hide another master that a backend lacks',
         change: editsHaproxy(/.*master2.*22623.*\n/, ''),
         finds: [WRONG, 'fail lb.config mcs member-missing'],
       },
@@ -184,7 +184,7 @@ describe('boot.dhcp', () => {
         also: isUnverified(/reserves no node's address/),
       },
       {
-        when: 'finds that no nameserver is handed out',
+        when: 'finds that no DNS server is handed out',
         on: offline,
         change: edits([/.*name-servers.*/, '']),
         finds: ['fail boot.dhcp nameservers no-nameserver'],
@@ -206,7 +206,7 @@ describe('boot.dhcp', () => {
         says: /would ask itself/,
       })),
       {
-        when: 'only warns of that beside a nameserver that works',
+        when: 'only warns of that beside a DNS server that works',
         change: edits(['192.0.2.53', '127.0.0.1, 192.0.2.53']),
         finds: ['warn boot.dhcp nameservers dead-nameserver'],
       },
@@ -224,7 +224,7 @@ describe('boot.dhcp', () => {
         finds: [],
       },
       {
-        when: "leaves the router and the nameserver alone where it gives no node's address",
+        when: "leaves the router and the DNS server alone where it gives no node's address",
         change: edits([/.*master.*/g, ''], ['192.0.2.1;', '198.51.100.1;'], ['192.0.2.53', '127.0.0.1']),
         finds: [],
       },
@@ -247,12 +247,12 @@ describe('boot.dhcp', () => {
         finds: [`fail boot.dhcp ${ADDRESS.ingress} in-dynamic-range`],
       },
       {
-        when: "warns of the balancer's address there",
+        when: "warns of the load balancer's address there",
         change: edits(['192.0.2.200 192.0.2.250', '192.0.2.8 192.0.2.10']),
         finds: [`warn boot.dhcp ${ADDRESS.api} in-dynamic-range`],
       },
       {
-        when: 'leaves a nameserver that only the daemon can work out unverified',
+        when: 'leaves a DNS server that only the daemon can work out unverified',
         on: offline,
         change: edits(['servers 192.0.2.53', 'servers = config-option site.dns']),
         finds: [],
@@ -265,7 +265,7 @@ describe('boot.dhcp', () => {
     ['the file', withFile, /dhcpd.conf:3 gives/],
     ['the offer', live, /server 192.0.2.2 gives/],
   ]) {
-    describe(`with a stale nameserver in ${source}`, () => {
+    describe(`with a stale DNS server in ${source}`, () => {
       const named = () =>
         Object.assign(on(), { settings: { ...on().settings, nameservers: [ADDRESS.nameserver] } });
       testCases(on, [
@@ -337,10 +337,10 @@ describe('boot.dhcp', () => {
         when: 'needs root',
         change: ({ site }) => (site.dhcp = 'EACCES'),
         finds: [],
-        also: isUnverified(/takes root/),
+        also: isUnverified(/only root can use/),
       },
       {
-        when: 'needs a leg in the machine network',
+        when: 'needs an address in the machine network',
         on: () => outside(live()),
         finds: [],
         also: isUnverified(/no IPv4 address in the machine network/),
@@ -364,7 +364,7 @@ describe('boot.dhcp', () => {
         also: isUnverified(/offers do not reach the host/),
       },
       {
-        when: 'finds a MAC that draws a dynamic address',
+        when: 'finds a MAC that gets a dynamic address',
         change({ dhcp }) {
           delete dhcp.reservations[MACS[1]];
           dhcp.dynamic = '192.0.2.200';

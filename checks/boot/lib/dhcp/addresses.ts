@@ -1,4 +1,4 @@
-// Whether each node gets the address that DNS and the settings expect.
+// Checks that each node gets the address that DNS and the settings expect.
 import type { Context, Finding } from '../../../../src/built-in.js';
 import { leaseDemand } from '../../../../src/cluster/nodes/dhcp.js';
 import { isOnlyIn } from '../../../../src/cluster/nodes/known-nodes.js';
@@ -6,50 +6,60 @@ import { parseRange } from '../../../../src/util/addresses.js';
 import { lineOf } from '../../../../src/util/location.js';
 import { isUncertain, UNKNOWN_MAC, type NodeLease } from '../../../shared/dhcp/leases.js';
 import { list } from '../../../shared/words.js';
-import { excuseFor, type Expectation } from './needs.js';
-import { commandIfLive, leaseSourceText, RESTART, withMac } from './words.js';
+import { mitigationFor, type ExpectedLease } from './expectations.js';
+import { commandIfLive, leaseSourceText, RESTART, labelWithMac } from './words.js';
 
-function macProblem({ siteFiles, cluster }: Context, entry: Expectation): Finding | undefined {
-  const { node, label, reservations } = entry;
-  const base = { status: 'problem', target: label } as const;
-  const fix = `Copy the MAC from the machine's network card. ${RESTART}`;
+const COPY_MAC = `Copy the MAC from the machine's network card. ${RESTART}`;
+
+function malformedMac({ label, reservations }: ExpectedLease): Finding | undefined {
   const malformed = reservations.find(({ badMac }) => badMac);
-  if (malformed) {
-    const message = `The reservation of ${label} has "${malformed.badMac}", which is not a MAC of six octets.`;
-    return { ...base, code: 'bad-mac', location: malformed.location, message, fix };
-  }
+  if (!malformed) return undefined;
+  return {
+    status: 'problem',
+    target: label,
+    code: 'bad-mac',
+    location: malformed.location,
+    message: `The reservation of ${label} has "${malformed.badMac}", which is not a MAC of six octets.`,
+    fix: COPY_MAC,
+  };
+}
+
+function duplicateMac({ siteFiles, cluster }: Context, { node, lease }: ExpectedLease): Finding | undefined {
+  if (!node.mac) return undefined;
   const [first, ...others] = (siteFiles.dhcp?.reservations ?? []).filter(
-    ({ mac, address }) => mac && mac === node.mac && address,
+    ({ mac, address }) => mac === node.mac && address,
   );
+  if (!first) return undefined;
   // One MAC may have an address in each subnet.
   const subnet = parseRange(
-    `${first?.address}/${entry.lease?.prefix?.value ?? cluster.networks.machine[0]?.prefix}`,
+    `${first.address}/${lease?.prefix?.value ?? cluster.networks.machine[0]?.prefix}`,
   );
-  const twin = others.find(({ address = '' }) => address !== first?.address && subnet?.contains(address));
-  if (first && twin) {
-    const shown = [first, twin].map(
-      ({ name, address, location }) => `${name ?? address} (${lineOf(location)})`,
-    );
-    const message = `${node.mac} is reserved for both ${list(shown)}, so one of those machines does not get its address.`;
-    return {
-      ...base,
-      target: node.mac ?? label,
-      code: 'duplicate-mac',
-      location: twin.location,
-      message,
-      fix,
-    };
-  }
-  const other = reservations.find(({ mac }) => mac);
-  if (!node.mac || !other || siteFiles.dhcp?.reservations.some(({ mac }) => mac === node.mac))
-    return undefined;
-  const message = `${lineOf(node.location)} gives ${label} the MAC ${node.mac}, but its reservation (${lineOf(other.location)}) is for ${other.mac}.`;
+  const second = others.find(({ address = '' }) => address !== first.address && subnet?.contains(address));
+  if (!second) return undefined;
+  const both = [first, second].map(
+    ({ name, address, location }) => `${name ?? address} (${lineOf(location)})`,
+  );
   return {
-    ...base,
+    status: 'problem',
+    target: node.mac,
+    code: 'duplicate-mac',
+    location: second.location,
+    message: `${node.mac} is reserved for both ${list(both)}, so one of those machines does not get its address.`,
+    fix: COPY_MAC,
+  };
+}
+
+function wrongMac({ siteFiles }: Context, { node, label, reservations }: ExpectedLease): Finding | undefined {
+  const reservation = reservations.find(({ mac }) => mac);
+  if (!node.mac || !reservation || siteFiles.dhcp?.reservations.some(({ mac }) => mac === node.mac))
+    return undefined;
+  return {
+    status: 'problem',
+    target: label,
     code: 'wrong-mac',
-    location: other.location,
-    message,
-    fix: `Correct the one that is not the machine's. ${RESTART}`,
+    location: reservation.location,
+    message: `${lineOf(node.location)} gives ${label} the MAC ${node.mac}, but its reservation (${lineOf(reservation.location)}) is for ${reservation.mac}.`,
+    fix: `Compare both MACs with the machine's network card, and correct the wrong one. ${RESTART}`,
   };
 }
 
@@ -57,16 +67,22 @@ function addressOf({ lease }: NodeLease): string {
   return lease?.address?.value ?? '';
 }
 
-/** Any address will do where the lease only boots the machine. */
-function isMisaddressed(entry: Expectation): boolean {
+/** Any address will do when the lease only boots the machine. */
+function hasWrongAddress(entry: ExpectedLease): boolean {
   const { expected, isStatic } = entry;
   return !isStatic && addressOf(entry) !== '' && expected.length > 0 && !expected.includes(addressOf(entry));
 }
 
-function misaddressed(entry: Expectation, wrong: Expectation[]): Finding {
-  const { label, node, lease, expected, by, server } = entry;
-  const holds = (a: Expectation, b: Expectation): boolean => b.expected.includes(addressOf(a));
-  const owner = wrong.some((other) => holds(other, entry)) && wrong.find((other) => holds(entry, other));
+/** The node whose address this node gets, if this node's own address also goes to a wrong node. */
+function swappedWith(entry: ExpectedLease, wrong: ExpectedLease[]): ExpectedLease | undefined {
+  const losesOwnAddress = wrong.some((other) => entry.expected.includes(addressOf(other)));
+  return losesOwnAddress ? wrong.find((other) => other.expected.includes(addressOf(entry))) : undefined;
+}
+
+/** `wrong` are all the nodes that get a wrong address. */
+function wrongAddress(entry: ExpectedLease, wrong: ExpectedLease[]): Finding {
+  const { label, node, lease, expected, expectedBy, server } = entry;
+  const owner = swappedWith(entry, wrong);
   const hint =
     server && !owner && !lease?.address?.location
       ? ' An address from the dynamic range means that no reservation has this MAC.'
@@ -76,14 +92,14 @@ function misaddressed(entry: Expectation, wrong: Expectation[]): Finding {
     target: label,
     code: owner ? 'swapped' : 'wrong-address',
     location: lease?.address?.location ?? node.location,
-    message: `${leaseSourceText(entry, lease?.address)} gives ${withMac(entry)} the address ${addressOf(entry)}${owner ? ` of ${owner.label}` : ''}, but ${by} says ${list(expected)}.`,
-    fix: `Correct the reservation and restart the DHCP server, or correct ${by === 'DNS' ? by : "the node's address"} if that is what is wrong.${hint}`,
+    message: `${leaseSourceText(entry, lease?.address)} gives ${labelWithMac(entry)} the address ${addressOf(entry)}${owner ? ` of ${owner.label}` : ''}, but ${expectedBy} says ${list(expected)}.`,
+    fix: `Correct the reservation and restart the DHCP server. If the reservation is right, correct ${expectedBy === 'DNS' ? 'DNS' : "the node's address"} instead.${hint}`,
     reproduce: commandIfLive(entry),
   };
 }
 
-/** An address that the node is known to have is for `config.machine-network` to judge. */
-function offNetwork({ cluster }: Context, entry: Expectation): Finding[] {
+/** `config.machine-network` checks the addresses that the node is already known to have. */
+function offNetwork({ cluster }: Context, entry: ExpectedLease): Finding[] {
   const { machine, machineIsDefault } = cluster.networks;
   const { label, node, lease, isStatic } = entry;
   const address = addressOf(entry);
@@ -95,7 +111,7 @@ function offNetwork({ cluster }: Context, entry: Expectation): Finding[] {
       target: label,
       code: 'off-network',
       location: lease?.address?.location ?? machine[0]?.location,
-      message: `${leaseSourceText(entry, lease?.address)} gives ${label} ${address}, outside the machine network ${list(machine.map(({ cidr }) => cidr))}.`,
+      message: `${leaseSourceText(entry, lease?.address)} gives ${label} the address ${address}, which is outside the machine network ${list(machine.map(({ cidr }) => cidr))}.`,
       survivable:
         cluster.platform === 'none' && !cluster.proxy
           ? 'On platform none without a proxy, the install does not read the machine network.'
@@ -107,63 +123,65 @@ function offNetwork({ cluster }: Context, entry: Expectation): Finding[] {
   ];
 }
 
-const UNRESERVED = {
+const NO_RESERVATION = {
   status: 'problem',
   code: 'no-reservation',
-  consequence: 'The node gets no address, or one that DNS and the balancer do not know, and never joins.',
+  consequence:
+    'The node gets no address, or one that DNS and the load balancer do not know, and never joins.',
   fix: `Reserve each node's address for its MAC. ${RESTART}`,
 } as const;
 
-/** One whose address lies in no subnet of the node's segment gives it nothing. */
-function hasUsableReservation({ node, lease, server, isReserved, reservations }: Expectation): boolean {
-  const isVoid =
+/** A reservation gives the node nothing if its address is in no subnet of the node's segment. */
+function hasUsableReservation({ node, lease, server, isReserved, reservations }: ExpectedLease): boolean {
+  const givesNothing =
     node.mac && !server && !lease?.address && (!lease || reservations.some(({ address }) => address));
-  return isReserved && !isVoid;
+  return isReserved && !givesNothing;
 }
 
-function unreserved(context: Context, entries: Expectation[], isInUse: boolean): Finding[] {
+function mayGetFixedAddress(entry: ExpectedLease): boolean {
+  const { isStatic, lease } = entry;
+  return (
+    isStatic || lease?.address !== undefined || isUncertain(lease, 'address') || hasUsableReservation(entry)
+  );
+}
+
+function missingReservations(context: Context, entries: ExpectedLease[], givesAddresses: boolean): Finding[] {
   const file = context.siteFiles.dhcp;
-  const { machines, strangers } = leaseDemand(context);
-  // No reservation can be made for a machine that the installer makes.
-  if (!file || file.unresolved.length > 0 || (machines > 0 && strangers === machines)) return [];
-  const missing = entries.filter((entry) => {
-    const { node, macs, expected, isStatic, lease } = entry;
-    const needsOne =
-      (isInUse && expected.length + node.addresses.length > 0) || (machines > 0 && macs[0] && !lease);
-    return (
-      needsOne &&
-      !hasUsableReservation(entry) &&
-      !isStatic &&
-      !lease?.address &&
-      !isUncertain(lease, 'address')
-    );
-  });
+  const { machines, withGeneratedMac } = leaseDemand(context);
+  // A machine that the installer creates cannot have a reservation.
+  if (!file || file.unresolved.length > 0 || (machines > 0 && withGeneratedMac === machines)) return [];
+  const needsReservation = ({ node, macs, expected, lease }: ExpectedLease): boolean => {
+    const hasKnownAddress = expected.length + node.addresses.length > 0;
+    const getsNoLease = machines > 0 && macs.length > 0 && !lease;
+    return (givesAddresses && hasKnownAddress) || getsNoLease;
+  };
+  const missing = entries.filter((entry) => needsReservation(entry) && !mayGetFixedAddress(entry));
   const served = entries.filter((each) => !missing.includes(each));
   return missing.map((entry) => ({
-    ...UNRESERVED,
+    ...NO_RESERVATION,
     target: entry.label,
     location: entry.reservations[0]?.location ?? entry.node.location,
-    message: `${file.file} reserves no address for ${withMac(entry)}${entry.isReserved ? ' that the server would offer on its segment' : ''}${entry.lease ? '' : ', and has no range for it'}.`,
-    // The dynamic lease boots it, and a menu of its own may do the rest.
+    message: `${file.file} reserves no address for ${labelWithMac(entry)}${entry.isReserved ? ' that the server would offer on its segment' : ''}${entry.lease ? '' : ', and has no range for it'}.`,
+    // A dynamic lease boots the node, and its boot menu may then set a static address.
     ...(entry.lease && { uncertainty: 'Something else may set its address.' }),
-    ...excuseFor(context, entry, served),
+    ...mitigationFor(context, entry, served),
     dependsOn: [{ check: 'boot.dhcp', target: 'range' }],
   }));
 }
 
-/** Where the files alone name the masters, one that they lack is no node at all. */
+/** When only the site's files name the masters, a master that the files lack is not among the nodes. So count them. */
 function tooFewMasters({ cluster, siteFiles, nodes }: Context): Finding[] {
   const file = siteFiles.dhcp;
   const masters = nodes.filter(({ role = 'master' }) => role === 'master');
   const near = masters[0]?.addresses[0];
   const { controlPlane } = cluster.replicas;
-  const isShort =
+  const areTooFew =
     masters.length < controlPlane && masters.every((node) => node.mac && isOnlyIn(node, 'dhcp', 'haproxy'));
-  if (!file || !near || !isShort || cluster.method !== 'upi') return [];
+  if (!file || !near || !areTooFew || cluster.method !== 'upi') return [];
   if (file.leaseFor({ mac: UNKNOWN_MAC, as: 'system' }, near)) return [];
   return [
     {
-      ...UNRESERVED,
+      ...NO_RESERVATION,
       target: 'masters',
       location: masters[0]?.location,
       message: `${file.file} reserves addresses for ${masters.length} of the ${controlPlane} masters, and has no range.`,
@@ -173,20 +191,28 @@ function tooFewMasters({ cluster, siteFiles, nodes }: Context): Finding[] {
   ];
 }
 
-/** `isInUse`: DHCP gives some of the nodes the addresses that are expected of them. */
-export function addressFindings(context: Context, entries: Expectation[], isInUse: boolean): Finding[] {
-  if (!isInUse) return unreserved(context, entries, false);
-  const problems = entries.map((entry) => macProblem(context, entry));
-  const sound = entries.filter((_, index) => !problems[index]);
-  const wrong = sound.filter(isMisaddressed);
-  // Both nodes of a duplicate MAC give the same finding.
-  const once = new Map(problems.flatMap((each) => (each ? [[each.target, each] as const] : [])));
+/** `givesAddresses` says that DHCP gives at least some of the nodes their expected addresses. */
+export function addressFindings(
+  context: Context,
+  entries: ExpectedLease[],
+  givesAddresses: boolean,
+): Finding[] {
+  if (!givesAddresses) return missingReservations(context, entries, false);
+  // By target, since both nodes of a duplicate MAC give the same finding.
+  const macProblems = new Map<string, Finding>();
+  const withGoodMac: ExpectedLease[] = [];
+  for (const entry of entries) {
+    const problem = malformedMac(entry) ?? duplicateMac(context, entry) ?? wrongMac(context, entry);
+    if (problem) macProblems.set(problem.target, problem);
+    else withGoodMac.push(entry);
+  }
+  const wrong = withGoodMac.filter(hasWrongAddress);
   return [
-    ...once.values(),
-    ...sound.flatMap((each) =>
-      wrong.includes(each) ? misaddressed(each, wrong) : offNetwork(context, each),
+    ...macProblems.values(),
+    ...withGoodMac.flatMap((each) =>
+      wrong.includes(each) ? wrongAddress(each, wrong) : offNetwork(context, each),
     ),
-    ...unreserved(context, sound, true),
+    ...missingReservations(context, withGoodMac, true),
     ...tooFewMasters(context),
   ];
 }

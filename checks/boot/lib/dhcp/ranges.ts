@@ -1,16 +1,15 @@
-// Whether the dynamic ranges hold the machines that need them, and leave the cluster's own addresses out.
+// Checks that the dynamic ranges are large enough, and do not hold the API's or the ingress's address.
 import type { Context, Finding } from '../../../../src/built-in.js';
 import { leaseDemand } from '../../../../src/cluster/nodes/dhcp.js';
-import type { DhcpFile } from '../../../../src/formats/dhcp/lease.js';
+import { isInRange, type DhcpFile, type DynamicRange } from '../../../../src/formats/dhcp/lease.js';
 import { familyOf, parseRange, toNumber, type Range } from '../../../../src/util/addresses.js';
 import { distinct } from '../../../../src/util/lists.js';
 import { lineOf } from '../../../../src/util/location.js';
-import { isUncertain, strangerMac, UNKNOWN_MAC, type NodeLease } from '../../../shared/dhcp/leases.js';
+import { isUncertain, unreservedMac, UNKNOWN_MAC, type NodeLease } from '../../../shared/dhcp/leases.js';
 import { passed } from '../../../shared/findings.js';
-import { NUTANIX_UNCERTAINTY, RESTART } from './words.js';
+import { INSTALL_TIMES_OUT, NUTANIX_UNCERTAINTY, RESTART } from './words.js';
 
-type Ranges = DhcpFile['dynamicRanges'];
-
+/** The IPv4 addresses of the API and the ingress. */
 async function clusterAddresses({ flows, probes, site, offline }: Context): Promise<string[]> {
   const records = flows.names.filter(({ kind }) => kind !== 'node');
   const all = await Promise.all(
@@ -23,52 +22,54 @@ async function clusterAddresses({ flows, probes, site, offline }: Context): Prom
   return distinct(all.flat()).filter((address) => familyOf(address) === 4);
 }
 
-/** Both daemons ping an address before they offer it. A balancer answers, and nothing does for a VIP yet. */
-export async function inDynamicRange(context: Context, entries: NodeLease[]): Promise<Finding[]> {
-  const { cluster, siteFiles, site } = context;
+/** The dynamic range from which the server would give this address to an unknown machine. */
+function rangeHandingOut({ siteFiles, site }: Context, address: string): DynamicRange | undefined {
   const file = siteFiles.dhcp;
-  const isVip = cluster.balancer === 'cluster';
-  const addresses = cluster.balancer === 'none' ? [] : await clusterAddresses(context);
+  if (!file || site.isOwnAddress(address)) return undefined;
+  if (file.reservations.some((each) => each.address === address)) return undefined;
+  if (!file.leaseFor({ mac: UNKNOWN_MAC, as: 'system' }, address)) return undefined;
+  return file.dynamicRanges.find((range) => isInRange(range, address));
+}
+
+/** Both daemons ping an address before they offer it. A load balancer answers the ping, but a VIP does not exist yet. */
+export async function inDynamicRange(context: Context, entries: NodeLease[]): Promise<Finding[]> {
+  const { balancer } = context.cluster;
+  const isVip = balancer === 'cluster';
+  const addresses = balancer === 'none' ? [] : await clusterAddresses(context);
   return addresses.flatMap((address): Finding[] => {
-    const number = toNumber(address);
-    const isHandedOut =
-      !site.isOwnAddress(address) &&
-      !file?.reservations.some((each) => each.address === address) &&
-      file?.leaseFor({ mac: UNKNOWN_MAC, as: 'system' }, address);
-    const range = isHandedOut
-      ? file?.dynamicRanges.find(({ first, last }) => toNumber(first) <= number && number <= toNumber(last))
-      : undefined;
-    const taker = isVip
+    const range = rangeHandingOut(context, address);
+    const offeredTo = isVip
       ? entries.find(({ lease }) => lease?.address?.value === address && !lease.address.location)
       : undefined;
-    const seen = range
-      ? `lies in the dynamic range ${range.first} to ${range.last} (${lineOf(range.location)})`
-      : taker && `is offered to ${taker.label} by ${taker.server}`;
-    if (!seen) return [];
+    const problem = range
+      ? `is in the dynamic range ${range.first} to ${range.last} (${lineOf(range.location)})`
+      : offeredTo && `is offered to ${offeredTo.label} by ${offeredTo.server}`;
+    if (!problem) return [];
     return [
       {
         status: 'problem',
         target: address,
         code: 'in-dynamic-range',
         location: range?.location,
-        message: `${isVip ? 'The VIP' : "The balancer's address"} ${address} ${seen}.`,
+        message: `${isVip ? 'The VIP' : "The load balancer's address"} ${address} ${problem}.`,
         consequence:
-          'Another machine may be given that address, and the API or the ingress then comes and goes.',
+          'Another machine may be given that address, and the API or the ingress then works only some of the time.',
         survivable: isVip
           ? undefined
-          : 'The address is safe while the balancer answers a ping. Then another machine may be given it.',
+          : 'The address is safe while the load balancer answers a ping. When it does not, another machine may be given the address.',
         fix: 'Narrow the range so that it leaves this address out, and restart the DHCP server.',
       },
     ];
   });
 }
 
-/** How many addresses the ranges have on these networks, counted no further than `enough`. */
-function countFree(ranges: Ranges, networks: Range[], reserved: Set<bigint>, enough: number): number {
+/** How many unreserved addresses the ranges have on these networks, counted no further than `enough`. */
+function countFree(ranges: DynamicRange[], networks: Range[], reserved: Set<bigint>, enough: number): number {
   const free = new Set<bigint>();
   for (const { first, last } of ranges) {
     for (const network of networks) {
-      const [from, to, start] = [toNumber(first), toNumber(last), toNumber(network.first)];
+      const [from, to] = [toNumber(first), toNumber(last)];
+      const start = toNumber(network.first);
       const end = start + (1n << BigInt(32 - network.prefix));
       for (let at = from > start ? from : start; at <= to && at < end && free.size < enough; at++)
         if (!reserved.has(at)) free.add(at);
@@ -81,51 +82,88 @@ function counted(count: number, one: string, many: string): string {
   return `${count === 0 ? 'no' : count} ${count > 1 ? many : one}`;
 }
 
+/** The IPv4 machine networks, or all of IPv4 if the config gives no machine network. */
+function machineNetworks({ cluster }: Context): Range[] {
+  const { machine, machineIsDefault } = cluster.networks;
+  if (!machineIsDefault) return machine.filter(({ family }) => family === 4);
+  const everything = parseRange('0.0.0.0/0');
+  return everything ? [everything] : [];
+}
+
+interface Shortage {
+  available: number;
+  needed: number;
+  /** Only the machines that cannot have a reservation were counted, and only the ranges that serve them. */
+  isForUnknownMacs: boolean;
+}
+
+function findShortage(context: Context, file: DhcpFile): Shortage | undefined {
+  const { machines, withGeneratedMac } = leaseDemand(context);
+  const networks = machineNetworks(context);
+  const reserved = new Set(
+    file.reservations.flatMap(({ address = '' }) =>
+      networks.some((each) => each.contains(address)) ? toNumber(address) : [],
+    ),
+  );
+  const unknownClient = { mac: unreservedMac(context.cluster), as: 'system' } as const;
+  const openRanges = file.dynamicRanges.filter(({ first }) => file.leaseFor(unknownClient, first));
+  const forUnknownMacs = countFree(openRanges, networks, reserved, withGeneratedMac);
+  if (forUnknownMacs < withGeneratedMac)
+    return { available: forUnknownMacs, needed: withGeneratedMac, isForUnknownMacs: true };
+  const forAll = countFree(file.dynamicRanges, networks, reserved, machines) + reserved.size;
+  return forAll < machines ? { available: forAll, needed: machines, isForUnknownMacs: false } : undefined;
+}
+
+function describeShortage(
+  context: Context,
+  file: DhcpFile,
+  shortage: Shortage,
+): Pick<Finding, 'message' | 'fix'> {
+  const { available, needed, isForUnknownMacs } = shortage;
+  const { machines, hasBootstrap } = leaseDemand(context);
+  const supply = `${file.file} has ${counted(available, 'address', 'addresses')} in the machine network`;
+  const demand = `the install needs ${needed}${hasBootstrap ? ', including one for the bootstrap machine' : ''}`;
+  if (!isForUnknownMacs)
+    return {
+      message: `${supply}, but ${demand}.`,
+      fix: `Add a dynamic range or widen it, or reserve each host's address. ${RESTART}`,
+    };
+  return {
+    message: `${supply} for unknown MACs, but ${needed < machines ? 'the bootstrap machine needs one' : demand}.`,
+    fix: `Add a dynamic range or widen it, and let it serve unknown clients. ${RESTART}`,
+  };
+}
+
 /** Other machines' leases are not in the file, so ranges that pass may still be used up. */
-export function rangeFindings(context: Context): Finding[] {
+export function rangeSizeFindings(context: Context): Finding[] {
   const { cluster, siteFiles } = context;
-  const { machines, strangers, hasBootstrap } = leaseDemand(context);
+  const { machines } = leaseDemand(context);
   const file = siteFiles.dhcp;
   if (!file || machines === 0) return [];
-  const { machine, machineIsDefault } = cluster.networks;
-  const networks = machineIsDefault
-    ? [parseRange('0.0.0.0/0') ?? []].flat()
-    : machine.filter(({ family }) => family === 4);
-  const isInside = (address: string): boolean => networks.some((each) => each.contains(address));
-  const reserved = new Set(
-    file.reservations.flatMap(({ address = '' }) => (isInside(address) ? toNumber(address) : [])),
-  );
-  const stranger = { mac: strangerMac(cluster), as: 'system' } as const;
-  const open = file.dynamicRanges.filter(({ first }) => file.leaseFor(stranger, first));
-  const forStrangers = countFree(open, networks, reserved, strangers);
-  const forAll = countFree(file.dynamicRanges, networks, reserved, machines) + reserved.size;
-  const lacksRange = forStrangers < strangers;
-  if (!lacksRange && forAll >= machines)
+  const shortage = findShortage(context, file);
+  if (!shortage)
     return [
-      passed('range', `${file.file} has addresses enough for ${counted(machines, 'machine', 'machines')}.`),
+      passed('range', `${file.file} has enough addresses for ${counted(machines, 'machine', 'machines')}.`),
     ];
-  const [has, needed] = lacksRange ? [forStrangers, strangers] : [forAll, machines];
-  const range = file.dynamicRanges.find(({ first, last }) => isInside(first) || isInside(last));
-  // The range may be in an include that was not read, or with the server beside a proxy.
-  if (!range && isUncertain(file.leaseFor(stranger, networks[0]?.first), 'address')) return [];
-  const uncertainties = [
-    cluster.platform === 'nutanix' && NUTANIX_UNCERTAINTY,
-    file.unresolved[0] && `More may come of ${file.unresolved[0].what}.`,
-  ];
-  const who =
-    lacksRange && strangers < machines
-      ? 'the bootstrap machine needs one'
-      : `the install needs ${needed}${hasBootstrap ? ", with the bootstrap machine's" : ''}`;
+  const networks = machineNetworks(context);
+  const range = file.dynamicRanges.find(({ first, last }) =>
+    networks.some((each) => each.contains(first) || each.contains(last)),
+  );
+  // The range may be in an include that was not read, or on the real server if this one is only a proxy.
+  const lease = file.leaseFor({ mac: unreservedMac(cluster), as: 'system' }, networks[0]?.first);
+  if (!range && isUncertain(lease, 'address')) return [];
+  const uncertainties = [];
+  if (cluster.platform === 'nutanix') uncertainties.push(NUTANIX_UNCERTAINTY);
+  if (file.unresolved[0]) uncertainties.push(`More addresses may come from ${file.unresolved[0].what}.`);
   return [
     {
       status: 'problem',
       target: 'range',
       code: 'small-range',
       location: range?.location,
-      message: `${file.file} has ${counted(has, 'address', 'addresses')} in the machine network${lacksRange ? ' for MACs that it does not know' : ''}, but ${who}.`,
-      uncertainty: uncertainties.filter(Boolean).join(' ') || undefined,
-      consequence: 'A machine gets no address, and the install waits for it until it times out.',
-      fix: `Add a dynamic range or widen it${lacksRange ? ', and let it serve unknown clients' : ", or reserve each host's address"}. ${RESTART}`,
+      ...describeShortage(context, file, shortage),
+      uncertainty: uncertainties.join(' ') || undefined,
+      consequence: INSTALL_TIMES_OUT,
     },
   ];
 }

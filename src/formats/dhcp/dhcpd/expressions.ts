@@ -1,29 +1,31 @@
-// The expressions with which a dhcpd.conf tells clients apart.
-import { hexBytes, MAX_DEPTH, OPTION, optionIn, type Request } from '../server-files.js';
+// Parses and evaluates the expressions in a dhcpd.conf's conditions and classes.
+import { OPTION } from '../options.js';
+import { hexBytes, MAX_DEPTH, optionIn, type Request } from '../server-files.js';
 import { wordOf, type Token } from './syntax.js';
 
-/** Bytes or a truth. Undefined is dhcpd's own null, as of an option that was not sent; null is "cannot be known". */
-export type ExpressionValue = string | boolean | undefined | null;
+/** Bytes or a boolean. Undefined is dhcpd's own null, as for an option that was not sent. Null means "cannot be known". */
+type ExpressionValue = string | boolean | undefined | null;
 export type Expression = (request: Request) => ExpressionValue;
 
-class Unreadable extends Error {}
+class UnsupportedExpression extends Error {}
 
-function compare(sign: string, left: ExpressionValue, right: ExpressionValue): ExpressionValue {
+function compare(operator: string, left: ExpressionValue, right: ExpressionValue): ExpressionValue {
   if (left === null || right === null) return null;
-  if (sign === '=' || sign === '!=') return (left === right) === (sign === '=');
+  if (operator === '=' || operator === '!=') return operator === '=' ? left === right : left !== right;
   if (typeof left !== 'string' || typeof right !== 'string') return false;
   // Only a pattern that is plain text is matched: running a file's own pattern could take any time.
   if (!/^[\w :-]+$/.test(right)) return null;
-  return sign === '~~' ? left.toLowerCase().includes(right.toLowerCase()) : left.includes(right);
+  return operator === '~~' ? left.toLowerCase().includes(right.toLowerCase()) : left.includes(right);
 }
 
-function join(sign: string, values: ExpressionValue[]): ExpressionValue {
-  const decisive = sign === 'or';
+/** One true part decides `or`, and one false part decides `and`, even when other parts are unknown. */
+function combine(operator: string, values: ExpressionValue[]): ExpressionValue {
+  const decisive = operator === 'or';
   if (values.includes(decisive)) return decisive;
   return values.includes(null) ? null : !decisive;
 }
 
-class Reader {
+class ExpressionParser {
   #at = 0;
   #depth = 0;
   readonly #tokens: Token[];
@@ -42,7 +44,7 @@ class Reader {
   }
 
   #expect(word: string): void {
-    if (!this.#take(word)) throw new Unreadable();
+    if (!this.#take(word)) throw new UnsupportedExpression();
   }
 
   #option(): Expression {
@@ -54,7 +56,7 @@ class Reader {
   #number(): number {
     this.#expect(',');
     const word = wordOf(this.#tokens[this.#at++]);
-    if (!/^(0|[1-9]\d*)$/.test(word)) throw new Unreadable();
+    if (!/^(0|[1-9]\d*)$/.test(word)) throw new UnsupportedExpression();
     return Number(word);
   }
 
@@ -72,8 +74,8 @@ class Reader {
     };
   }
 
-  #nested(read = (): Expression => this.#junction()): Expression {
-    if (++this.#depth > MAX_DEPTH) throw new Unreadable();
+  #nested(read = (): Expression => this.#andOr()): Expression {
+    if (++this.#depth > MAX_DEPTH) throw new UnsupportedExpression();
     const expression = read();
     this.#depth--;
     return expression;
@@ -107,45 +109,45 @@ class Reader {
       return inner;
     }
     const bytes = token?.quoted ? token.text : hexBytes(word);
-    if (bytes === undefined) throw new Unreadable();
+    if (bytes === undefined) throw new UnsupportedExpression();
     return () => bytes;
   }
 
   #comparison(): Expression {
     const left = this.#term();
-    const sign = this.#take('=', '!=', '~=', '~~');
-    if (!sign) return left;
+    const operator = this.#take('=', '!=', '~=', '~~');
+    if (!operator) return left;
     const right = this.#term();
-    return (request) => compare(sign, left(request), right(request));
+    return (request) => compare(operator, left(request), right(request));
   }
 
-  /** `and` and `or` together, without brackets, are left unread: dhcpd does not rank them as people expect. */
-  #junction(): Expression {
+  /** `and` and `or` together, without brackets, are not evaluated: dhcpd's precedence is not the usual one. */
+  #andOr(): Expression {
     const first = this.#comparison();
-    const sign = this.#take('and', 'or');
-    if (!sign) return first;
+    const operator = this.#take('and', 'or');
+    if (!operator) return first;
     const parts = [first, this.#comparison()];
-    while (this.#take(sign)) parts.push(this.#comparison());
+    while (this.#take(operator)) parts.push(this.#comparison());
     return (request) =>
-      join(
-        sign,
+      combine(
+        operator,
         parts.map((part) => part(request)),
       );
   }
 
-  whole(): Expression {
-    const expression = this.#junction();
-    if (this.#at < this.#tokens.length) throw new Unreadable();
+  parse(): Expression {
+    const expression = this.#andOr();
+    if (this.#at < this.#tokens.length) throw new UnsupportedExpression();
     return expression;
   }
 }
 
-/** `codes` has the options' names. An expression that we cannot read has a value that cannot be known. */
+/** `codes` maps option names to codes. An expression that we cannot parse evaluates to null. */
 export function expressionOf(tokens: Token[], codes: Map<string, number>): Expression {
   try {
-    return new Reader(tokens, codes).whole();
+    return new ExpressionParser(tokens, codes).parse();
   } catch (error) {
-    if (error instanceof Unreadable) return () => null;
+    if (error instanceof UnsupportedExpression) return () => null;
     throw error;
   }
 }

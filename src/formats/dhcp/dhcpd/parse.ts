@@ -1,107 +1,114 @@
-// What ISC dhcpd gives a client, by its file. The order of scopes is that of ack_lease in its server/dhcp.c.
+// Predicts from a dhcpd.conf what ISC dhcpd gives a client. The order of scopes is that of ack_lease in its server/dhcp.c.
 import { isIPv4 } from 'node:net';
 import { groupBy } from '../../../util/lists.js';
 import type { NamedMachine, ReadIncluded, Unresolved } from '../../site-files.js';
 import type { DhcpFile, Lease } from '../lease.js';
+import { OPTION } from '../options.js';
 import {
-  agreed,
-  leaseFrom,
-  leaseOf,
-  OPTION,
-  withDoubts,
+  commonLease,
+  firstWord,
+  leaseFromSettings,
+  leaseForClient,
+  withUncertainties,
   type Request,
   type Setting,
 } from '../server-files.js';
 import { declarationsIn } from './scopes.js';
-import type { Key } from './settings.js';
+import type { SettingKey } from './settings.js';
 import type {
   AddressPool,
-  Class,
+  ClientClass,
   Declarations,
   DhcpdScope,
   HostDeclaration,
   SharedNetwork,
   Step,
+  Subnet,
 } from './types.js';
 
-type Settings = Map<Key, Setting>;
+type SettingValues = Map<SettingKey, Setting>;
 
-/** A class that the client is in or, with a doubt, may be in. */
+/** A class that the client is in or, with `uncertainty`, may be in. */
 interface Membership {
   name: string;
   scope: DhcpdScope;
   uncertainty?: Unresolved;
 }
 
-interface Asker {
+interface Client {
   request: Request;
-  /** The declarations with its MAC. */
+  /** The host declarations with the client's MAC. */
   hosts: HostDeclaration[];
   classes: Membership[];
 }
 
-/** Under a doubt, whatever the steps would set becomes unknown. */
-function run(steps: Step[], request: Request, settings: Settings, uncertainty?: Unresolved): void {
+/** With `uncertainty`, whatever the steps would set becomes unknown. */
+function runSteps(steps: Step[], request: Request, settings: SettingValues, uncertainty?: Unresolved): void {
   for (const step of steps) {
     if ('key' in step) {
       settings.set(step.key, uncertainty ?? step.setting);
       continue;
     }
-    let branchDoubt = uncertainty;
+    let branchUncertainty = uncertainty;
     for (const { test, steps: inner, location } of step.branches) {
       const holds = test ? test(request) : true;
-      if (holds === null) branchDoubt ??= { what: 'a condition that only dhcpd can evaluate', location };
-      if (holds === null || holds === true) run(inner, request, settings, branchDoubt);
+      if (holds === null)
+        branchUncertainty ??= { what: 'a condition that only dhcpd can evaluate', location };
+      if (holds === null || holds === true) runSteps(inner, request, settings, branchUncertainty);
       if (holds === true) break;
     }
   }
 }
 
-/** Outermost first. */
-function chainOf(scope: DhcpdScope | undefined): DhcpdScope[] {
-  return scope ? [...chainOf(scope.parent), scope] : [];
+/** Outermost first, and ending with `scope` itself. */
+function enclosingScopes(scope: DhcpdScope | undefined): DhcpdScope[] {
+  return scope ? [...enclosingScopes(scope.parent), scope] : [];
 }
 
-function membership(name: string, each: Class, request: Request): Membership[] {
-  const { scope, test, key, spawns, subclasses, location } = each;
-  const holds = test ? test(request) : key !== undefined;
+function membershipsIn(name: string, clientClass: ClientClass, request: Request): Membership[] {
+  const { scope, test, key, spawns, subclasses, location } = clientClass;
+  const matches = test ? test(request) : key !== undefined;
+  if (matches !== true && matches !== null) return [];
   const bytes = key?.(request);
-  if (holds !== true && holds !== null) return [];
-  const subclass = typeof bytes === 'string' ? (subclasses.get(bytes) ?? (spawns && scope)) : undefined;
+  const spawned = spawns ? scope : undefined;
+  const subclass = typeof bytes === 'string' ? (subclasses.get(bytes) ?? spawned) : undefined;
   if (key && bytes !== null && !subclass) return [];
-  if (holds && bytes !== null) return [{ name, scope: subclass || scope }];
+  if (matches && bytes !== null) return [{ name, scope: subclass ?? scope }];
   const uncertainty = { what: 'a class that only dhcpd can match', location };
   return [scope, ...subclasses.values()].map((possible) => ({ name, scope: possible, uncertainty }));
 }
 
-/** Null when it cannot be known. */
-function isListed(permits: string[], { hosts, classes }: Asker): boolean | null {
+/** Whether a pool's allow or deny list covers the client. Null when that cannot be known. */
+function isListed(permits: string[], { hosts, classes }: Client): boolean | null {
   const answers = permits.map((permit) => {
     if (permit === 'all clients') return true;
     if (permit === 'dynamic bootp clients') return false;
-    if (/^(un)?known( clients)?$/.test(permit)) return hosts.length > 0 !== permit.startsWith('un');
+    if (/^known( clients)?$/.test(permit)) return hosts.length > 0;
+    if (/^unknown( clients)?$/.test(permit)) return hosts.length === 0;
     if (!permit.startsWith('members of ')) return null;
     const member = classes.find(({ name }) => permit === `members of ${name}`);
     return member?.uncertainty ? null : member !== undefined;
   });
-  return answers.includes(true) || (answers.includes(null) ? null : false);
+  if (answers.includes(true)) return true;
+  return answers.includes(null) ? null : false;
 }
 
+/** A later scope overrides an earlier one: the subnet, then the pool, the classes and the host. */
 function settingsFor(
-  { request, classes }: Asker,
+  { request, classes }: Client,
   subnet: DhcpdScope,
   pool?: AddressPool,
   host?: HostDeclaration,
-): Settings {
-  const settings: Settings = new Map();
+): SettingValues {
+  const settings: SettingValues = new Map();
   const apply = (
     scope: DhcpdScope | undefined,
-    limit: DhcpdScope | undefined,
+    alreadyApplied: DhcpdScope | undefined,
     uncertainty?: Unresolved,
   ): void => {
-    const done = chainOf(limit);
-    for (const each of chainOf(scope))
-      if (!done.includes(each)) run(each.steps, request, settings, uncertainty);
+    const done = enclosingScopes(alreadyApplied);
+    for (const each of enclosingScopes(scope))
+      if (!done.includes(each)) runSteps(each.steps, request, settings, uncertainty);
   };
   apply(subnet, undefined);
   apply(pool?.scope, pool?.scope.parent);
@@ -110,33 +117,40 @@ function settingsFor(
   return settings;
 }
 
-function offer(
-  asker: Asker,
-  subnet: SharedNetwork['subnets'][number],
+function offerFor(
+  client: Client,
+  subnet: Subnet,
   pool?: AddressPool,
   host?: HostDeclaration,
   address?: Setting,
 ): Lease | undefined {
-  const settings = settingsFor(asker, subnet.scope, pool, host);
-  const gates = [settings.get('allow-booting'), host ? undefined : settings.get('boot-unknown-clients')];
-  if (gates.some((gate) => gate && 'words' in gate && gate.words.length === 0)) return undefined;
-  const when = (flag: Key, setting: (location: Setting['location']) => Setting): Setting | undefined => {
+  const settings = settingsFor(client, subnet.scope, pool, host);
+  const permissions = [
+    settings.get('allow-booting'),
+    host ? undefined : settings.get('boot-unknown-clients'),
+  ];
+  if (permissions.some((permission) => permission && 'words' in permission && permission.words.length === 0))
+    return undefined;
+  const ifOn = (
+    flag: SettingKey,
+    setting: (location: Setting['location']) => Setting,
+  ): Setting | undefined => {
     const state = settings.get(flag);
     if (!state || 'what' in state) return state;
     return state.words.length > 0 ? setting(state.location) : undefined;
   };
   const bootFile = settings.get(OPTION.bootFile) ?? settings.get('filename');
   const needsServer = bootFile && 'words' in bootFile && !bootFile.words[0]?.includes('://');
-  return leaseFrom(
+  return leaseFromSettings(
     {
       address,
       prefix: settings.get(OPTION.netmask) ?? subnet.netmask,
       hostName:
         settings.get(OPTION.hostName) ??
-        (host && when('use-host-decl-names', () => ({ words: [host.label], location: host.location }))) ??
-        when('get-lease-hostnames', (location) => ({ what: 'a name that dhcpd looks up', location })),
+        (host && ifOn('use-host-decl-names', () => ({ words: [host.label], location: host.location }))) ??
+        ifOn('get-lease-hostnames', (location) => ({ what: 'a name that dhcpd looks up', location })),
       routers:
-        when('use-lease-addr-for-default-route', (location) => ({
+        ifOn('use-lease-addr-for-default-route', (location) => ({
           what: 'a route by proxy ARP',
           location,
         })) ?? settings.get(OPTION.routers),
@@ -152,43 +166,43 @@ function offer(
       menuFile: settings.get(OPTION.menuFile),
       pathPrefix: settings.get(OPTION.pathPrefix),
     },
-    gates.filter((gate) => gate !== undefined && 'what' in gate),
+    permissions.filter((permission) => permission !== undefined && 'what' in permission),
   );
 }
 
-const subnetAt = (
-  { subnets }: SharedNetwork,
-  address: string,
-): SharedNetwork['subnets'][number] | undefined => subnets.find(({ range }) => range.contains(address));
+const subnetAt = ({ subnets }: SharedNetwork, address: string): Subnet | undefined =>
+  subnets.find(({ range }) => range.contains(address));
 
-function dynamicOffers(asker: Asker, network: SharedNetwork): (Lease | undefined)[] {
-  const host = asker.hosts.find(({ fixed }) => !fixed);
+function dynamicOffers(client: Client, network: SharedNetwork): (Lease | undefined)[] {
+  const host = client.hosts.find(({ fixed }) => !fixed);
   return network.pools.flatMap((pool) => {
-    const allowed = pool.allow.length === 0 || isListed(pool.allow, asker);
-    const denied = isListed(pool.deny, asker);
+    const allowed = pool.allow.length === 0 || isListed(pool.allow, client);
+    const denied = isListed(pool.deny, client);
     const subnet = pool.range && subnetAt(network, pool.range.first);
     if (!subnet || allowed === false || denied) return [];
-    const lease = offer(asker, subnet, pool, host);
-    return allowed === null || denied === null ? [lease, undefined] : [lease];
+    const lease = offerFor(client, subnet, pool, host);
+    const mayBeRefused = allowed === null || denied === null;
+    return mayBeRefused ? [lease, undefined] : [lease];
   });
 }
 
 /** Every answer that the client might get on this network. */
-function offersOn(network: SharedNetwork, asker: Asker): (Lease | undefined)[] {
-  for (const host of asker.hosts) {
+function offersOn(network: SharedNetwork, client: Client): (Lease | undefined)[] {
+  for (const host of client.hosts) {
     if (!host.fixed) continue;
     const { words, location } = host.fixed;
     for (const word of words) {
       const subnet = subnetAt(network, word);
-      if (subnet) return [offer(asker, subnet, undefined, host, { words: [word], location })];
+      if (subnet) return [offerFor(client, subnet, undefined, host, { words: [word], location })];
       if (isIPv4(word)) continue;
       const address = { what: `the address of ${word}, which dhcpd looks up`, location };
-      return network.subnets.map((each) => offer(asker, each, undefined, host, address));
+      return network.subnets.map((each) => offerFor(client, each, undefined, host, address));
     }
   }
-  return dynamicOffers(asker, network);
+  return dynamicOffers(client, network);
 }
 
+/** The networks that the client may be on. */
 function networksOf(
   { networks }: Declarations,
   hosts: HostDeclaration[],
@@ -201,33 +215,33 @@ function networksOf(
 
 function reservationsOf({ label, scope, mac, badMac, fixed, location }: HostDeclaration): NamedMachine[] {
   const own = scope.steps.findLast((step) => 'key' in step && step.key === OPTION.hostName);
-  const hostName = own && 'key' in own && 'words' in own.setting ? own.setting.words[0] : undefined;
+  const hostName = own && 'key' in own ? firstWord(own.setting) : undefined;
   const name = hostName ?? fixed?.words.find((word) => !isIPv4(word)) ?? label;
   const addresses = fixed?.words.filter((word) => isIPv4(word)) ?? [];
-  if (addresses.length === 0) return [{ name, mac, ...(badMac && { badMac }), location }];
-  return addresses.map((address) => ({ name, address, mac, ...(badMac && { badMac }), location }));
+  const machine = { name, mac, ...(badMac && { badMac }), location };
+  return addresses.length === 0 ? [machine] : addresses.map((address) => ({ ...machine, address }));
 }
 
 export function parseDhcpd(text: string, file: string, readIncluded: ReadIncluded): DhcpFile {
   const all = declarationsIn(text, file, readIncluded);
   const { unresolved, secrets, dynamicRanges } = all;
-  const whole = { file, path: '' };
+  const wholeFile = { file, path: '' };
   const declared = [...all.hosts.values()];
   const byMac = groupBy(declared, ({ mac }) => mac ?? '');
   const identifier = declared.find((host) => host.identifier)?.identifier;
   if (all.networks.length === 0)
-    unresolved.push({ what: 'the subnets, which this file lacks', location: whole });
+    unresolved.push({ what: 'the subnets, which this file lacks', location: wholeFile });
 
   const answer = (request: Request, near: string | undefined): Lease | undefined => {
     const hosts = byMac.get(request.mac) ?? [];
-    const classes = [...all.classes].flatMap(([name, each]) => membership(name, each, request));
+    const classes = [...all.classes].flatMap(([name, each]) => membershipsIn(name, each, request));
     const offers = networksOf(all, hosts, near).flatMap((each) =>
       offersOn(each, { request, hosts, classes }),
     );
-    const lease = agreed(offers, 'which subnet or pool serves this client', whole);
+    const lease = commonLease(offers, 'which subnet or pool serves this client', wholeFile);
     if (hosts.length > 0 || !identifier) return lease;
     const uncertainty = { what: 'a host that is known by its client identifier', location: identifier };
-    return withDoubts(lease, [uncertainty]);
+    return withUncertainties(lease, [uncertainty]);
   };
   return {
     file,
@@ -235,6 +249,7 @@ export function parseDhcpd(text: string, file: string, readIncluded: ReadInclude
     secrets,
     dynamicRanges,
     reservations: declared.flatMap(reservationsOf),
-    leaseFor: (client, near) => leaseOf(client, (request) => answer(request, near), { file, unresolved }),
+    leaseFor: (client, near) =>
+      leaseForClient(client, (request) => answer(request, near), { file, unresolved }),
   };
 }

@@ -2,11 +2,17 @@
 import { isIPv4 } from 'node:net';
 import type { Location } from '../../../util/location.js';
 import type { Unresolved } from '../../site-files.js';
-import { ifAskedFor, meantKeyword, OPTION, PXELINUX_OPTIONS, type Setting } from '../server-files.js';
+import { OPTION, PXELINUX_OPTIONS } from '../options.js';
+import { sentOnlyIfAsked, nearestKeyword, type Setting } from '../server-files.js';
 import { dhcpdError, listIn, wordOf, type Statement, type Token } from './syntax.js';
 
 /** An option's code, or a server parameter. */
-export type Key = number | string;
+export type SettingKey = number | string;
+
+export interface Assignment {
+  key: SettingKey;
+  setting: Setting;
+}
 
 export const OPTION_CODES: [string, number][] = [
   ['subnet-mask', OPTION.netmask],
@@ -48,56 +54,58 @@ export function hostsIn(args: Token[], location: Location): string[] {
   });
 }
 
-function addresses(args: Token[], location: Location): Setting {
+function readAddresses(args: Token[], location: Location): Setting {
   const words = hostsIn(args, location);
   const name = words.find((word) => !isIPv4(word));
   return name ? { what: `the address of ${name}, which dhcpd looks up`, location } : { words, location };
 }
 
-function strings(args: Token[], location: Location): Setting {
+function readStrings(args: Token[], location: Location): Setting {
   const values = listIn(args, location);
   if (values.some(({ quoted }) => !quoted)) throw dhcpdError(location, 'this takes text in double quotes');
   return { words: values.map(({ text }) => text), location };
 }
 
 /** A text option may also be one bare word. */
-function text(args: Token[], location: Location): Setting {
+function readText(args: Token[], location: Location): Setting {
   const [value] = args;
   if (value && args.length === 1 && (value.quoted || /^[\w-]+$/.test(value.text))) {
     return { words: [value.text], location };
   }
-  throw dhcpdError(location, 'this takes one text in double quotes, and then a semicolon');
+  throw dhcpdError(location, 'this takes one string in double quotes, and then a semicolon');
 }
 
-function flag([value, ...rest]: Token[], location: Location): Setting {
+/** A flag that is off has no words. */
+function readFlag([value, ...rest]: Token[], location: Location): Setting {
   const word = wordOf(value);
   if (rest.length > 0 || !/^(on|true|off|false)$/.test(word))
     throw dhcpdError(location, 'this takes on or off');
   return { words: word === 'on' || word === 'true' ? ['on'] : [], location };
 }
 
-const READERS = new Map<Key, (args: Token[], location: Location) => Setting>([
-  [OPTION.netmask, addresses],
-  [OPTION.routers, addresses],
-  [OPTION.nameservers, addresses],
-  [OPTION.ntpServers, addresses],
-  [OPTION.search, strings],
-  [OPTION.hostName, text],
-  [OPTION.domain, text],
-  [OPTION.tftpServer, text],
-  [OPTION.bootFile, text],
-  ['filename', text],
-  ['next-server', addresses],
-  ...FLAGS.map((name): [Key, typeof flag] => [name, flag]),
+const READERS = new Map<SettingKey, (args: Token[], location: Location) => Setting>([
+  [OPTION.netmask, readAddresses],
+  [OPTION.routers, readAddresses],
+  [OPTION.nameservers, readAddresses],
+  [OPTION.ntpServers, readAddresses],
+  [OPTION.search, readStrings],
+  [OPTION.hostName, readText],
+  [OPTION.domain, readText],
+  [OPTION.tftpServer, readText],
+  [OPTION.bootFile, readText],
+  ['filename', readText],
+  ['next-server', readAddresses],
+  ...FLAGS.map((name): [SettingKey, typeof readFlag] => [name, readFlag]),
 ]);
 
-function valueOf(key: Key, args: Token[], location: Location): [Key, Setting] | undefined {
+function readValue(key: SettingKey, args: Token[], location: Location): Assignment | undefined {
   const read = READERS.get(key);
   if (!read) return undefined;
-  return [key, wordOf(args[0]) === '=' ? { what: 'a computed value', location } : read(args, location)];
+  const isComputed = wordOf(args[0]) === '=';
+  return { key, setting: isComputed ? { what: 'a computed value', location } : read(args, location) };
 }
 
-function option({ args, location }: Statement, codes: Map<string, number>): [Key, Setting] | undefined {
+function readOption({ args, location }: Statement, codes: Map<string, number>): Assignment | undefined {
   const name = wordOf(args[0]);
   if (wordOf(args[1]) === 'code') {
     const code = Number(wordOf(args[2]));
@@ -107,25 +115,26 @@ function option({ args, location }: Statement, codes: Map<string, number>): [Key
   const names = OPTION_CODES.map(([each]) => each);
   const code = codes.get(name);
   if (code === undefined) {
-    const meant = meantKeyword(name, names);
+    const meant = nearestKeyword(name, names);
     if (meant) throw dhcpdError(location, `there is no option ${name}; did you mean ${meant}?`);
     return undefined;
   }
-  if (PXELINUX_OPTIONS.includes(code)) return [code, ifAskedFor(code, location)];
-  if (names.includes(name)) return valueOf(code, args.slice(1), location);
-  return READERS.has(code) ? [code, { what: `option ${code} under a type of its own`, location }] : undefined;
+  if (PXELINUX_OPTIONS.includes(code)) return { key: code, setting: sentOnlyIfAsked(code, location) };
+  if (names.includes(name)) return readValue(code, args.slice(1), location);
+  if (!READERS.has(code)) return undefined;
+  return { key: code, setting: { what: `option ${code}, which the file redefines`, location } };
 }
 
-/** What one of `PARAMETERS` sets, if that bears on a lease. An option's definition goes into `codes`. */
-export function settingIn(statement: Statement, codes: Map<string, number>): [Key, Setting] | undefined {
+/** What one of `PARAMETERS` sets, if that affects a lease. An option's definition goes into `codes`. */
+export function settingIn(statement: Statement, codes: Map<string, number>): Assignment | undefined {
   const { keyword, args, location } = statement;
-  if (keyword === 'option') return option(statement, codes);
-  if (READERS.has(keyword)) return valueOf(keyword, args, location);
+  if (keyword === 'option') return readOption(statement, codes);
+  if (READERS.has(keyword)) return readValue(keyword, args, location);
   if (args.length !== 1)
     throw dhcpdError(location, `outside a pool, ${keyword} takes one word and a semicolon`);
   if (wordOf(args[0]) === 'known-clients') throw dhcpdError(location, 'known-clients belongs inside a pool');
   const key = PERMISSIONS.get(wordOf(args[0]));
-  return key ? [key, { words: keyword === 'allow' ? ['on'] : [], location }] : undefined;
+  return key ? { key, setting: { words: keyword === 'allow' ? ['on'] : [], location } } : undefined;
 }
 
 /** Statements that change nothing that we predict. */
@@ -136,10 +145,10 @@ const HARMLESS = [
   /^(one-lease-per-client|db-time-format|stash-agent-options|ignore-client-uids|echo-client-id)$/,
 ];
 
-/** A statement that we do not read is harmless, a misspelt one of `declarations` or `PARAMETERS`, or a doubt. */
-export function doubtsOn({ keyword, location }: Statement, declarations: string[]): Unresolved[] {
+/** Throws if the keyword is a typo of one that we read. Otherwise the statement is harmless, or an uncertainty. */
+export function checkUnreadStatement({ keyword, location }: Statement, declarations: string[]): Unresolved[] {
   if (HARMLESS.some((pattern) => pattern.test(keyword))) return [];
-  const meant = keyword.length > 3 && meantKeyword(keyword, [...declarations, ...PARAMETERS]);
+  const meant = keyword.length > 3 && nearestKeyword(keyword, [...declarations, ...PARAMETERS]);
   if (meant) throw dhcpdError(location, `there is no statement ${keyword}; did you mean ${meant}?`);
   return [{ what: /^[a-z-]{1,32}$/.test(keyword) ? `the statement ${keyword}` : 'a statement', location }];
 }

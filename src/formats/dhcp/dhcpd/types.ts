@@ -1,18 +1,19 @@
 // What a dhcpd.conf declares.
 import type { Range } from '../../../util/addresses.js';
 import type { Location } from '../../../util/location.js';
-import type { DhcpFile } from '../lease.js';
+import type { DhcpFile, DynamicRange } from '../lease.js';
 import type { Setting } from '../server-files.js';
 import type { Expression } from './expressions.js';
-import type { Key } from './settings.js';
+import type { Assignment } from './settings.js';
 
-export interface Branch {
+interface Branch {
   /** Absent for `else`. */
   test?: Expression;
   steps: Step[];
   location: Location;
 }
-export type Step = { key: Key; setting: Setting } | { branches: Branch[] };
+/** Sets a value, or is an `if` with its `elsif` and `else` branches. */
+export type Step = Assignment | { branches: Branch[] };
 
 export interface DhcpdScope {
   parent?: DhcpdScope;
@@ -24,12 +25,18 @@ export interface AddressPool {
   /** Such as `known clients` or `members of NAME`. */
   allow: string[];
   deny: string[];
-  range?: DhcpFile['dynamicRanges'][number];
+  range?: DynamicRange;
+}
+
+export interface Subnet {
+  range: Range;
+  netmask: Setting;
+  scope: DhcpdScope;
 }
 
 export interface SharedNetwork {
   scope: DhcpdScope;
-  subnets: { range: Range; netmask: Setting; scope: DhcpdScope }[];
+  subnets: Subnet[];
   pools: AddressPool[];
 }
 
@@ -38,17 +45,19 @@ export interface HostDeclaration {
   scope: DhcpdScope;
   mac?: string;
   badMac?: string;
+  /** The addresses or names of `fixed-address`. */
   fixed?: { words: string[]; location: Location };
-  /** Set when something other than its MAC can select it. */
+  /** The line that matches the host by something other than its MAC. */
   identifier?: Location;
   location: Location;
 }
 
-export interface Class {
+export interface ClientClass {
   scope: DhcpdScope;
   test?: Expression;
   /** Gives the bytes that select a subclass. */
   key?: Expression;
+  /** `spawn with` makes a subclass for any value of `key`. */
   spawns?: boolean;
   subclasses: Map<string, DhcpdScope>;
   location: Location;
@@ -57,5 +66,5 @@ export interface Class {
 export interface Declarations extends Pick<DhcpFile, 'dynamicRanges' | 'unresolved' | 'secrets'> {
   networks: SharedNetwork[];
   hosts: Map<string, HostDeclaration>;
-  classes: Map<string, Class>;
+  classes: Map<string, ClientClass>;
 }

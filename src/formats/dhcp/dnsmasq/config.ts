@@ -1,20 +1,19 @@
-// What dnsmasq's DHCP directives say, read as its src/option.c reads them.
+// Reads dnsmasq's DHCP directives, as its src/option.c does.
 import { isIPv4, isIPv6 } from 'node:net';
 import type { Location } from '../../../util/location.js';
 import { UserError } from '../../../util/user-error.js';
 import type { Unresolved } from '../../site-files.js';
+import { OPTION, PXELINUX_OPTIONS } from '../options.js';
 import {
   hexBytes,
-  ifAskedFor,
-  inOrder,
-  meantKeyword,
+  sentOnlyIfAsked,
+  orderedRange,
+  nearestKeyword,
   networkOf,
-  OPTION,
   optionIn,
-  PXELINUX_OPTIONS,
 } from '../server-files.js';
 import { dnsmasqError, INCLUDE_KEYWORDS, type Directive } from './lines.js';
-import type { Config, DhcpHost } from './types.js';
+import type { DnsmasqConfig, DhcpHost } from './types.js';
 
 /** dnsmasq's own number for the next server, in a file of options. */
 export const NEXT_SERVER = 255;
@@ -40,7 +39,7 @@ const ARCHITECTURES = new Map([
 ]);
 const LEASE_TIME = /^(\d*|\d+[smhdw]|infinite|deprecated)$/i;
 
-/** Takes the leading fields that pass a test off the list, and gives them as tags. */
+/** Removes the leading fields that pass the test from `fields`, and returns them as tags. */
 function takeTags(fields: string[], isTag: (field: string) => boolean): string[] {
   const count = fields.findIndex((field) => !isTag(field));
   return fields.splice(0, count < 0 ? fields.length : count).map(tagIn);
@@ -55,7 +54,7 @@ function macPattern(field: string, location: Location): string {
   return octets.map((octet) => (octet === '*' ? octet : octet.padStart(2, '0'))).join(':');
 }
 
-function range({ fields, location }: Directive, { ranges }: Config): void {
+function readRange({ fields, location }: Directive, { ranges }: DnsmasqConfig): void {
   const start = fields.findIndex((field) => /^[\da-f.: ]*$/i.test(field));
   const tags = fields.slice(0, start);
   const [one = '', other = '', ...rest] = fields.slice(start);
@@ -71,10 +70,10 @@ function range({ fields, location }: Directive, { ranges }: Config): void {
   }
   const needs = tags.filter(isCondition).map(tagIn);
   const sets = tags.filter((tag) => !isCondition(tag)).map(tagIn);
-  ranges.push({ kind, ...inOrder(one, end), netmask, needs, sets, location });
+  ranges.push({ kind, ...orderedRange(one, end), netmask, needs, sets, location });
 }
 
-function host({ fields, location }: Directive, { hosts, reserved }: Config): void {
+function readHost({ fields, location }: Directive, { hosts, reserved }: DnsmasqConfig): void {
   const entry: DhcpHost = { needs: [], sets: [], macs: [], location };
   for (const field of fields) {
     if (/^(id:|\[)/i.test(field) || LEASE_TIME.test(field)) continue;
@@ -84,7 +83,7 @@ function host({ fields, location }: Directive, { hosts, reserved }: Config): voi
     else if (isIPv4(field)) entry.address = field;
     else if (field === 'ignore') entry.isIgnored = true;
     else if (/^[a-z\d][\w-]*(\.|$)/i.test(field)) entry.name = field.replace(/\.$/, '');
-    else throw dnsmasqError(location, 'a host name has a character that it may not have');
+    else throw dnsmasqError(location, 'a host name has an invalid character');
   }
   const earlier = entry.address && reserved.get(entry.address);
   if (earlier)
@@ -101,12 +100,12 @@ function optionAndTags({ fields, location }: Directive): { tags: string[]; code?
   if (option === undefined) throw dnsmasqError(location, 'this names no option, by number or as option:NAME');
   const name = option.toLowerCase().replace(/^option:/, '');
   const code = /^\d+$/.test(option) ? Number(option) : OPTION_CODES.get(name);
-  const meant = code === undefined && meantKeyword(name, [...OPTION_CODES.keys()]);
+  const meant = code === undefined && nearestKeyword(name, [...OPTION_CODES.keys()]);
   if (meant) throw dnsmasqError(location, `there is no option:${name}; did you mean option:${meant}?`);
   return { tags, code, words: words.join() === '' ? [] : words };
 }
 
-function option(directive: Directive, { options }: Config): void {
+function readOption(directive: Directive, { options }: DnsmasqConfig): void {
   const { location, endsInQuotes } = directive;
   const { tags: needs, code, words } = optionAndTags(directive);
   if (code === undefined) return;
@@ -117,12 +116,16 @@ function option(directive: Directive, { options }: Config): void {
   options.push({
     needs,
     code,
-    setting: isOptional ? ifAskedFor(code, location) : { words, location },
+    setting: isOptional ? sentOnlyIfAsked(code, location) : { words, location },
     location,
   });
 }
 
-function contains(code: number, wanted: string | undefined): Config['matchers'][number]['holds'] {
+/** A test of whether the client's option contains `wanted`. Undefined stands for a pattern that we cannot match. */
+function optionContains(
+  code: number,
+  wanted: string | undefined,
+): DnsmasqConfig['matchers'][number]['holds'] {
   return (request) => {
     if (wanted === '' && code === OPTION.ipxe) return request.options.has(code);
     const value = optionIn(request, code);
@@ -131,7 +134,7 @@ function contains(code: number, wanted: string | undefined): Config['matchers'][
   };
 }
 
-function match(directive: Directive, { matchers }: Config): void {
+function readMatch(directive: Directive, { matchers }: DnsmasqConfig): void {
   const { tags, code = 0, words } = optionAndTags(directive);
   const [tag] = tags;
   if (!tag || tags.length > 1) throw dnsmasqError(directive.location, 'dhcp-match sets exactly one tag');
@@ -139,27 +142,28 @@ function match(directive: Directive, { matchers }: Config): void {
   let wanted = value.includes('*') ? undefined : value;
   if (code === OPTION.architecture && /^\d+$/.test(value)) wanted = String.fromCharCode(0, Number(value));
   else if (value.includes(':')) wanted = hexBytes(value) ?? wanted;
-  matchers.push({ tag, holds: contains(code, wanted) });
+  matchers.push({ tag, holds: optionContains(code, wanted) });
 }
 
-const classMatch =
+const readClassMatch =
   (code: number) =>
-  ({ fields: [tag = '', ...text] }: Directive, { matchers }: Config): void =>
-    void matchers.push({ tag: tagIn(tag), holds: contains(code, text.join()) });
-const unknowable = classMatch(0);
+  ({ fields: [tag = '', ...text] }: Directive, { matchers }: DnsmasqConfig): void =>
+    void matchers.push({ tag: tagIn(tag), holds: optionContains(code, text.join()) });
+/** For what a relay or the client adds to a request. No option has the code 0, so the result is always unknown. */
+const readUnknownMatch = readClassMatch(0);
 
-const READERS: Record<string, (directive: Directive, config: Config) => unknown> = {
-  'dhcp-range': range,
-  'dhcp-host': host,
-  'dhcp-option': option,
-  'dhcp-option-force': option,
-  'dhcp-match': match,
-  'dhcp-vendorclass': classMatch(OPTION.vendorClass),
-  'dhcp-userclass': classMatch(OPTION.userClass),
-  'dhcp-circuitid': unknowable,
-  'dhcp-remoteid': unknowable,
-  'dhcp-subscrid': unknowable,
-  'dhcp-name-match': unknowable,
+const READERS: Record<string, (directive: Directive, config: DnsmasqConfig) => unknown> = {
+  'dhcp-range': readRange,
+  'dhcp-host': readHost,
+  'dhcp-option': readOption,
+  'dhcp-option-force': readOption,
+  'dhcp-match': readMatch,
+  'dhcp-vendorclass': readClassMatch(OPTION.vendorClass),
+  'dhcp-userclass': readClassMatch(OPTION.userClass),
+  'dhcp-circuitid': readUnknownMatch,
+  'dhcp-remoteid': readUnknownMatch,
+  'dhcp-subscrid': readUnknownMatch,
+  'dhcp-name-match': readUnknownMatch,
   'dhcp-mac': ({ fields: [tag = '', mac = ''], location }, { macTags }) =>
     macTags.push({ tag: tagIn(tag), mac: macPattern(mac, location) }),
   'dhcp-ignore': ({ fields, location }, { ignores }) => ignores.push({ needs: fields.map(tagIn), location }),
@@ -181,24 +185,27 @@ const READERS: Record<string, (directive: Directive, config: Config) => unknown>
   },
 };
 
-const UNREAD = /^(conf-script|read-ethers|shared-network|dhcp-(relay|option-pxe|pxe-vendor|alternate-port))$/;
+const NOT_EVALUATED =
+  /^(conf-script|read-ethers|shared-network|dhcp-(relay|option-pxe|pxe-vendor|alternate-port))$/;
 const KEYWORDS = [...Object.keys(READERS), ...INCLUDE_KEYWORDS];
 
-function read(directive: Directive, config: Config): void {
+function readDirective(directive: Directive, config: DnsmasqConfig): void {
   const { keyword, fields, location } = directive;
   if (Object.hasOwn(READERS, keyword)) {
     if (fields.length === 0) throw dnsmasqError(location, `${keyword} needs a value`);
     READERS[keyword]?.(directive, config);
     return;
   }
-  const meant = meantKeyword(keyword, KEYWORDS);
+  const meant = nearestKeyword(keyword, KEYWORDS);
   if (meant) throw dnsmasqError(location, `there is no option ${keyword}; did you mean ${meant}?`);
-  if (UNREAD.test(keyword)) config.unresolved.push({ what: `the effect of ${keyword}`, location });
-  if (!config.plain.get(keyword)?.push(directive)) config.plain.set(keyword, [directive]);
+  if (NOT_EVALUATED.test(keyword)) config.unresolved.push({ what: `the effect of ${keyword}`, location });
+  const earlier = config.otherDirectives.get(keyword);
+  if (earlier) earlier.push(directive);
+  else config.otherDirectives.set(keyword, [directive]);
 }
 
-export function configOf(directives: Directive[], unresolved: Unresolved[]): Config {
-  const config: Config = {
+export function configOf(directives: Directive[], unresolved: Unresolved[]): DnsmasqConfig {
+  const config: DnsmasqConfig = {
     ranges: [],
     hosts: [],
     reserved: new Map(),
@@ -209,14 +216,14 @@ export function configOf(directives: Directive[], unresolved: Unresolved[]): Con
     macTags: [],
     tagRules: [],
     ignores: [],
-    plain: new Map(),
+    otherDirectives: new Map(),
     unresolved,
   };
   for (const directive of directives) {
     try {
-      read(directive, config);
+      readDirective(directive, config);
     } catch (error) {
-      if (!directive.isListed || !(error instanceof UserError)) throw error;
+      if (!directive.isFromListFile || !(error instanceof UserError)) throw error;
     }
   }
   return config;

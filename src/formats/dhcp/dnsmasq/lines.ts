@@ -3,22 +3,22 @@ import { basename } from 'node:path';
 import type { Location } from '../../../util/location.js';
 import type { UserError } from '../../../util/user-error.js';
 import type { ReadIncluded, Unresolved } from '../../site-files.js';
-import { daemonFileError, MAX_DEPTH, MAX_FILES, tooDeep } from '../server-files.js';
+import { daemonFileError, MAX_DEPTH, MAX_FILES, nestingError } from '../server-files.js';
 
 export interface Directive {
   keyword: string;
   fields: string[];
-  /** In quotes, an address is no address to dnsmasq. */
+  /** dnsmasq treats a quoted address as text. */
   endsInQuotes: boolean;
   /** From a file of hosts or options, where dnsmasq logs a bad line and goes on. */
-  isListed?: boolean;
+  isFromListFile?: boolean;
   location: Location;
 }
 
 export const dnsmasqError = (location: Location, cause: string): UserError =>
   daemonFileError('dnsmasq', location, cause);
 
-/** The directives that name files, each with what a line of such a file is. */
+/** The directives that name files, each with the keyword that is implied for every line of such a file. */
 const INCLUDES = new Map([
   ['conf-file', undefined],
   ['conf-dir', undefined],
@@ -44,12 +44,17 @@ function fieldsIn(text: string): string[] | undefined {
   return fields.map((field) => field.trim());
 }
 
-function directiveIn(text: string, location: Location, listOf: string | undefined): Directive | undefined {
+function directiveIn(
+  text: string,
+  location: Location,
+  impliedKeyword: string | undefined,
+): Directive | undefined {
   const fields = fieldsIn(text);
-  if (!fields && !listOf) throw dnsmasqError(location, 'a quote is never closed');
+  if (!fields && !impliedKeyword) throw dnsmasqError(location, 'a quote is never closed');
   if (!fields || fields.join() === '') return undefined;
   const endsInQuotes = /^[^#]*"\s*(#|$)/.test(text);
-  if (listOf) return { keyword: listOf, fields, endsInQuotes, isListed: true, location };
+  if (impliedKeyword)
+    return { keyword: impliedKeyword, fields, endsInQuotes, isFromListFile: true, location };
   const [name = '', ...value] = (fields.shift() ?? '').split('=');
   const keyword = name.trim();
   if (!/^[a-z][a-z\d-]*$/.test(keyword) || (value.length === 0 && fields.length > 0)) {
@@ -63,7 +68,7 @@ function directiveIn(text: string, location: Location, listOf: string | undefine
   };
 }
 
-/** `*.conf` asks for an ending, and `.bak` rules one out. Editors' leftovers are never read. */
+/** `*.conf` requires an ending, and `.bak` excludes one. Editors' backup files are never read. */
 function isWanted(name: string, endings: string[]): boolean {
   const wanted = endings.filter((ending) => /^\*./.test(ending));
   if (/^\.|~$|^#.*#$/.test(name)) return false;
@@ -71,7 +76,7 @@ function isWanted(name: string, endings: string[]): boolean {
   return wanted.length === 0 || wanted.some((ending) => name.endsWith(ending.slice(1)));
 }
 
-/** In the order that dnsmasq takes them in: files of hosts and options come after everything else. */
+/** In dnsmasq's order: files of hosts and options come after everything else. */
 export function directivesIn(
   text: string,
   file: string,
@@ -90,20 +95,20 @@ export function directivesIn(
       const name = basename(each.file);
       const isInDirectory = keyword.endsWith('dir') || name !== basename(path);
       if (seen.has(each.file) || (isInDirectory && !isWanted(name, endings))) continue;
-      if (seen.add(each.file).size > MAX_FILES || depth > MAX_DEPTH) throw tooDeep(location);
+      if (seen.add(each.file).size > MAX_FILES || depth > MAX_DEPTH) throw nestingError(location);
       readFile(each.text, each.file, depth + 1, INCLUDES.get(keyword));
     }
   };
-  const readFile = (content: string, name: string, depth: number, listOf?: string): void => {
+  const readFile = (content: string, name: string, depth: number, impliedKeyword?: string): void => {
     content.split('\n').forEach((line, index) => {
-      const directive = directiveIn(line, { file: name, line: index + 1, path: '' }, listOf);
+      const directive = directiveIn(line, { file: name, line: index + 1, path: '' }, impliedKeyword);
       if (directive && INCLUDES.has(directive.keyword)) include(directive, depth);
       else if (directive) directives.push(directive);
     });
   };
   readFile(text, file, 0);
   return [
-    ...directives.filter(({ isListed }) => !isListed),
-    ...directives.filter(({ isListed }) => isListed),
+    ...directives.filter(({ isFromListFile }) => !isFromListFile),
+    ...directives.filter(({ isFromListFile }) => isFromListFile),
   ];
 }

@@ -1,12 +1,18 @@
 // The names that dnsmasq gives out or looks up in its own records while it serves DHCP.
 import { isIPv4 } from 'node:net';
-import { parseRange, toNumber } from '../../../util/addresses.js';
+import { parseRange } from '../../../util/addresses.js';
 import type { Location } from '../../../util/location.js';
 import type { ReadIncluded } from '../../site-files.js';
+import { isInRange } from '../lease.js';
 import type { Setting } from '../server-files.js';
-import type { Config, LookUp } from './types.js';
+import type { Directive } from './lines.js';
+import type { DnsmasqConfig, NameLookUp } from './types.js';
 
-function recordsOf({ plain }: Config, read: ReadIncluded, from: Location): Map<string, Setting> {
+function recordsOf(
+  { otherDirectives }: DnsmasqConfig,
+  read: ReadIncluded,
+  from: Location,
+): Map<string, Setting> {
   const records = new Map<string, Setting>();
   const add = (words: string[], location: Location): void => {
     const address = words.find((word) => isIPv4(word));
@@ -14,10 +20,10 @@ function recordsOf({ plain }: Config, read: ReadIncluded, from: Location): Map<s
       if (address && !records.has(name)) records.set(name, { words: [address], location });
     }
   };
-  for (const { fields, location } of plain.get('host-record') ?? []) add(fields, location);
-  const added = ['addn-hosts', 'hostsdir'].flatMap((keyword) => plain.get(keyword) ?? []);
+  for (const { fields, location } of otherDirectives.get('host-record') ?? []) add(fields, location);
+  const added = ['addn-hosts', 'hostsdir'].flatMap((keyword) => otherDirectives.get(keyword) ?? []);
   const paths = [
-    ...(plain.has('no-hosts') ? [] : ['/etc/hosts']),
+    ...(otherDirectives.has('no-hosts') ? [] : ['/etc/hosts']),
     ...added.map(({ fields }) => fields.join()),
   ];
   for (const { file, text } of paths.flatMap((path) => read(path, from) ?? [])) {
@@ -28,10 +34,11 @@ function recordsOf({ plain }: Config, read: ReadIncluded, from: Location): Map<s
   return records;
 }
 
-/** The hosts files are read only if a name is asked for. Ours may not be the server's, so a miss there proves nothing. */
-export function lookUpIn(config: Config, read: ReadIncluded): LookUp {
-  const { plain } = config;
-  const hasFiles = !plain.has('no-hosts') || plain.has('addn-hosts') || plain.has('hostsdir');
+/** The hosts files are read only if a name is asked for. This host's files may not be the server's, so a missing name proves nothing. */
+export function lookUpIn(config: DnsmasqConfig, read: ReadIncluded): NameLookUp {
+  const { otherDirectives } = config;
+  const hasFiles =
+    !otherDirectives.has('no-hosts') || otherDirectives.has('addn-hosts') || otherDirectives.has('hostsdir');
   let records: Map<string, Setting> | undefined;
   return (name, location) => {
     if (!servesDns(config)) return undefined;
@@ -41,23 +48,29 @@ export function lookUpIn(config: Config, read: ReadIncluded): LookUp {
   };
 }
 
-export function dnsPort({ plain }: Config): number {
-  return Number(plain.get('port')?.at(-1)?.fields[0] ?? 53);
+export function dnsPort({ otherDirectives }: DnsmasqConfig): number {
+  return Number(otherDirectives.get('port')?.at(-1)?.fields[0] ?? 53);
 }
 
-const servesDns = (config: Config): boolean => dnsPort(config) !== 0;
+const servesDns = (config: DnsmasqConfig): boolean => dnsPort(config) !== 0;
+
+/** The domain of `domain=NAME,FIRST[,LAST]` or `domain=NAME,CIDR`, if that covers the address. */
+function rangeDomainAt({ fields, location }: Directive, address: string): Setting | undefined {
+  const [name = '', from, to = from] = fields;
+  if (!from || !to || from.includes(':')) return undefined;
+  const domain = { words: [name], location };
+  if (isIPv4(from) && isIPv4(to)) return isInRange({ first: from, last: to }, address) ? domain : undefined;
+  const network = parseRange(from);
+  if (!network) return { what: "a domain for an interface's addresses", location };
+  return network.contains(address) ? domain : undefined;
+}
 
 /** A `domain` for a range of addresses comes before the general one. */
-export function domainAt({ plain }: Config, address: string): Setting | undefined {
-  const domains = (plain.get('domain') ?? []).toReversed();
-  for (const { fields, location } of domains) {
-    const [name = '', from, to = from] = fields;
-    if (!from || !to || from.includes(':')) continue;
-    const isSpan = isIPv4(from) && isIPv4(to);
-    const network = parseRange(from);
-    if (!isSpan && !network) return { what: "a domain for an interface's addresses", location };
-    const isInSpan = isSpan && toNumber(from) <= toNumber(address) && toNumber(address) <= toNumber(to);
-    if (isInSpan || network?.contains(address)) return { words: [name], location };
+export function domainAt({ otherDirectives }: DnsmasqConfig, address: string): Setting | undefined {
+  const domains = (otherDirectives.get('domain') ?? []).toReversed();
+  for (const directive of domains) {
+    const domain = rangeDomainAt(directive, address);
+    if (domain) return domain;
   }
   const general = domains.find(({ fields }) => fields.length === 1);
   if (!general) return undefined;

@@ -1,15 +1,25 @@
 // What dnsmasq puts in an offer, once the client's range, host and tags are known.
 import { isIPv4 } from 'node:net';
 import type { Location } from '../../../util/location.js';
+import type { Unresolved } from '../../site-files.js';
 import type { Lease } from '../lease.js';
-import { firstWord, leaseFrom, OPTION, type Request, type Setting } from '../server-files.js';
+import { OPTION } from '../options.js';
+import { firstWord, leaseFromSettings, type Request, type Setting } from '../server-files.js';
 import { NEXT_SERVER } from './config.js';
 import { dnsPort, domainAt } from './names.js';
-import { afterRules, choose, meets, withTags } from './tags.js';
-import type { MatchedHost, Segment, Server, Tags } from './types.js';
+import { applyTagRules, chooseByTags, tagsMatch, withTags } from './tags.js';
+import type { BootEntry, ResolvedHost, RangeOnNetwork, DnsmasqServer, Tags } from './types.js';
 
-function ownAddress({ config, addresses }: Server, { network }: Segment, location: Location): Setting {
-  for (const directive of config.plain.get('listen-address') ?? []) {
+type OptionLookUp = (code: number) => Setting | undefined;
+type BootSettings = { bootFile?: Setting; nextServer?: Setting };
+
+/** dnsmasq's own address on the range's network, which is its default for several options. */
+function ownAddress(
+  { config, addresses }: DnsmasqServer,
+  { network }: RangeOnNetwork,
+  location: Location,
+): Setting {
+  for (const directive of config.otherDirectives.get('listen-address') ?? []) {
     const address = directive.fields.find((field) => network?.contains(field));
     if (address) return { words: [address], location: directive.location };
   }
@@ -18,106 +28,114 @@ function ownAddress({ config, addresses }: Server, { network }: Segment, locatio
   return { what: "dnsmasq's own address, which its file does not give", location };
 }
 
-/** `early` are the client's tags without the range's, and an option that those meet comes first. */
-function optionsOf(
-  server: Server,
-  segment: Segment,
-  early: Tags,
-  tags: Tags,
-): (code: number) => Setting | undefined {
-  const possible = server.optionsFor(tags).filter((option) => meets(option, tags) !== false);
+/** `hostTags` are the client's tags without the range's, and an option that matches them wins. In an option, 0.0.0.0 means dnsmasq itself. */
+function optionsOf(server: DnsmasqServer, range: RangeOnNetwork, hostTags: Tags, tags: Tags): OptionLookUp {
+  const possible = server.optionsFor(tags).filter((option) => tagsMatch(option, tags) !== false);
   return (code) => {
     const all = possible.filter((option) => option.code === code);
-    const tagged = all.filter((option) => option.needs.length > 0 && meets(option, early) !== false);
-    const option = choose(tagged.length > 0 ? tagged : all, tags);
+    const tagged = all.filter((option) => option.needs.length > 0 && tagsMatch(option, hostTags) !== false);
+    const option = chooseByTags(tagged.length > 0 ? tagged : all, tags);
     if (!option || 'what' in option) return option;
     const { setting } = option;
     if ('what' in setting || !setting.words.includes('0.0.0.0')) return setting;
-    const own = ownAddress(server, segment, setting.location);
+    const own = ownAddress(server, range, setting.location);
     if ('what' in own) return own;
     return { ...setting, words: setting.words.flatMap((word) => (word === '0.0.0.0' ? own.words : word)) };
   };
 }
 
-function bootOf(
-  server: Server,
+/** The `pxe-service` or the `dhcp-boot` that the client gets. A PXE menu is predicted only if it leaves no choice. */
+function bootEntryFor(
+  server: DnsmasqServer,
   request: Request,
-  segment: Segment,
   tags: Tags,
-  option: (code: number) => Setting | undefined,
-): { bootFile?: Setting; nextServer?: Setting } {
+): BootEntry | Unresolved | undefined {
   const architecture = request.options.get(OPTION.architecture)?.charCodeAt(1);
-  const services = server.config.services.filter(
-    (each) => each.architecture === architecture && meets(each, tags) !== false,
+  const [service, ...otherServices] = server.config.services.filter(
+    (each) => each.architecture === architecture && tagsMatch(each, tags) !== false,
   );
-  const boot = choose(server.bootsFor(tags), tags);
-  const [service] = services;
-  if (service && (boot || services.length > 1 || /^\d*$/.test(service.file) || !meets(service, tags))) {
-    const uncertainty = { what: 'which entry of the PXE menu is taken', location: service.location };
-    return { bootFile: uncertainty, nextServer: uncertainty };
-  }
-  const chosen = service
-    ? { ...service, file: service.file.includes('.') ? service.file : `${service.file}.0` }
-    : boot;
-  if (chosen && 'what' in chosen) return { bootFile: chosen, nextServer: chosen };
-  if (!chosen) {
+  const boot = chooseByTags(server.bootsFor(tags), tags);
+  if (!service) return boot;
+  const namesNoFile = /^\d*$/.test(service.file);
+  if (boot || otherServices.length > 0 || namesNoFile || !tagsMatch(service, tags))
+    return { what: 'which entry of the PXE menu is taken', location: service.location };
+  return { ...service, file: service.file.includes('.') ? service.file : `${service.file}.0` };
+}
+
+function bootSettings(
+  server: DnsmasqServer,
+  range: RangeOnNetwork,
+  entry: BootEntry | Unresolved | undefined,
+  option: OptionLookUp,
+): BootSettings {
+  if (!entry) {
     const bootFile = option(OPTION.bootFile);
     return {
       bootFile,
-      nextServer: bootFile && (option(NEXT_SERVER) ?? ownAddress(server, segment, bootFile.location)),
+      nextServer: bootFile && (option(NEXT_SERVER) ?? ownAddress(server, range, bootFile.location)),
     };
   }
-  const { file, server: name, location } = chosen;
+  if ('what' in entry) return { bootFile: entry, nextServer: entry };
+  const { file, server: name, location } = entry;
   const bootFile = { words: [file], location };
-  if (name === '' || name === '0.0.0.0')
-    return { bootFile, nextServer: ownAddress(server, segment, location) };
+  if (name === '' || name === '0.0.0.0') return { bootFile, nextServer: ownAddress(server, range, location) };
   return { bootFile, nextServer: isIPv4(name) ? { words: [name], location } : server.lookUp(name, location) };
 }
 
-export function offer(
-  server: Server,
+/** As a proxy, dnsmasq answers only PXE firmware, and gives only the boot settings. */
+function proxyOffer(
+  { config }: DnsmasqServer,
   request: Request,
-  segment: Segment,
-  early: Tags,
-  host?: MatchedHost,
+  location: Location,
+  boot: BootSettings,
+): Lease {
+  const unknown = { what: 'what the other DHCP server gives, beside this proxy', location };
+  const hasPxeMenu = config.services.length > 0 || config.otherDirectives.has('pxe-prompt');
+  if (!request.options.has(OPTION.architecture) || !hasPxeMenu) return { unresolved: [unknown] };
+  const fromOtherServer = {
+    address: unknown,
+    prefix: unknown,
+    hostName: unknown,
+    routers: unknown,
+    nameservers: unknown,
+    searchDomains: unknown,
+    ntpServers: unknown,
+  };
+  return leaseFromSettings({ ...fromOtherServer, ...boot }, []);
+}
+
+function netmaskOf({ netmask, location }: RangeOnNetwork): Setting {
+  return netmask ? { words: [netmask], location } : { what: "the netmask of dnsmasq's interface", location };
+}
+
+function hostNameOf(host?: ResolvedHost): Setting | undefined {
+  const name = host?.name?.split('.')[0];
+  return host && name ? { words: [name], location: host.location } : undefined;
+}
+
+export function offerFromRange(
+  server: DnsmasqServer,
+  request: Request,
+  range: RangeOnNetwork,
+  hostTags: Tags,
+  host?: ResolvedHost,
 ): Lease {
   const { config } = server;
-  const { kind, netmask, location } = segment;
-  const tags = afterRules(config, withTags(early, segment.sets));
-  const option = optionsOf(server, segment, afterRules(config, early), tags);
-  const boot = bootOf(server, request, segment, tags, option);
-  if (kind === 'proxy') {
-    const other = { what: 'what the other DHCP server gives, beside this proxy', location };
-    const answers =
-      request.options.has(OPTION.architecture) &&
-      (config.services.length > 0 || config.plain.has('pxe-prompt'));
-    const rest = {
-      address: other,
-      prefix: other,
-      hostName: other,
-      routers: other,
-      nameservers: other,
-      searchDomains: other,
-      ntpServers: other,
-    };
-    return answers ? leaseFrom({ ...rest, ...boot }, []) : { unresolved: [other] };
-  }
-  const own = ownAddress(server, segment, location);
-  const name = host?.name?.split('.')[0];
-  return leaseFrom(
+  const tags = applyTagRules(config, withTags(hostTags, range.sets));
+  const option = optionsOf(server, range, applyTagRules(config, hostTags), tags);
+  const boot = bootSettings(server, range, bootEntryFor(server, request, tags), option);
+  if (range.kind === 'proxy') return proxyOffer(server, request, range.location, boot);
+  const own = ownAddress(server, range, range.location);
+  const address = host?.fixedAddress;
+  return leaseFromSettings(
     {
-      address: host?.given,
-      prefix:
-        option(OPTION.netmask) ??
-        (netmask ? { words: [netmask], location } : { what: "the netmask of dnsmasq's interface", location }),
-      hostName:
-        option(OPTION.hostName) ?? (host && name ? { words: [name], location: host.location } : undefined),
+      address,
+      prefix: option(OPTION.netmask) ?? netmaskOf(range),
+      hostName: option(OPTION.hostName) ?? hostNameOf(host),
       routers: option(OPTION.routers) ?? own,
       nameservers: option(OPTION.nameservers) ?? (dnsPort(config) === 53 ? own : undefined),
       searchDomains:
-        option(OPTION.search) ??
-        option(OPTION.domain) ??
-        domainAt(config, firstWord(host?.given) ?? segment.first),
+        option(OPTION.search) ?? option(OPTION.domain) ?? domainAt(config, firstWord(address) ?? range.first),
       ntpServers: option(OPTION.ntpServers),
       menuFile: option(OPTION.menuFile),
       pathPrefix: option(OPTION.pathPrefix),

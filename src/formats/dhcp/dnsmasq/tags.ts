@@ -1,8 +1,10 @@
-// dnsmasq's tags, with a third state for those that only the running daemon knows.
+// dnsmasq's tags, with a third state (null) for a tag that only the running daemon knows.
 import { groupBy } from '../../../util/lists.js';
 import type { Unresolved } from '../../site-files.js';
 import type { Request } from '../server-files.js';
-import type { Config, Tagged, Tags } from './types.js';
+import type { DnsmasqConfig, Tagged, Tags } from './types.js';
+
+const MAX_INTERFACE_NAME = 15;
 
 export function matchesMac(pattern: string, mac: string): boolean {
   const octets = pattern.split(':');
@@ -11,12 +13,15 @@ export function matchesMac(pattern: string, mac: string): boolean {
   );
 }
 
-export function meets({ needs }: Pick<Tagged, 'needs'>, tags: Tags): boolean | null {
+/** Whether a client with these tags has what the entry needs. Null when that cannot be known. */
+export function tagsMatch({ needs }: Pick<Tagged, 'needs'>, tags: Tags): boolean | null {
   const answers = needs.map((need) => {
     const state = need.endsWith('*') ? null : tags.get(need.replace(/^!/, ''));
-    return state === null ? null : (state ?? false) !== need.startsWith('!');
+    if (state === null) return null;
+    return need.startsWith('!') ? !state : state === true;
   });
-  return !answers.includes(false) && (answers.includes(null) ? null : true);
+  if (answers.includes(false)) return false;
+  return answers.includes(null) ? null : true;
 }
 
 export function withTags(tags: Tags, added: string[], state: boolean | null = true): Tags {
@@ -26,24 +31,24 @@ export function withTags(tags: Tags, added: string[], state: boolean | null = tr
   return all;
 }
 
-export function afterRules({ tagRules }: Config, tags: Tags): Tags {
-  return tagRules.reduce((all, rule) => withTags(all, rule.sets, meets(rule, all)), tags);
+export function applyTagRules({ tagRules }: DnsmasqConfig, tags: Tags): Tags {
+  return tagRules.reduce((all, rule) => withTags(all, rule.sets, tagsMatch(rule, all)), tags);
 }
 
-export const tagDoubt = ({ location }: Tagged): Unresolved => ({
+export const unknownTag = ({ location }: Tagged): Unresolved => ({
   what: 'a tag that only dnsmasq knows',
   location,
 });
 
-/** The first entry that the tags meet, where one with tags comes before one without. */
-export function choose<T extends Tagged>(entries: T[], tags: Tags): T | Unresolved | undefined {
+/** The first entry whose tags match, or else the first entry without tags. */
+export function chooseByTags<T extends Tagged>(entries: T[], tags: Tags): T | Unresolved | undefined {
   const entry =
-    entries.find((each) => each.needs.length > 0 && meets(each, tags) !== false) ??
+    entries.find((each) => each.needs.length > 0 && tagsMatch(each, tags) !== false) ??
     entries.find(({ needs }) => needs.length === 0);
-  return entry && meets(entry, tags) === null ? tagDoubt(entry) : entry;
+  return entry && tagsMatch(entry, tags) === null ? unknownTag(entry) : entry;
 }
 
-/** Finds the entries that a client's tags could meet, the latest first, without a look at those of other hosts. */
+/** Finds the entries that could match a client's tags, the latest first, without scanning those of other hosts. */
 export function indexByTag<T extends Tagged>(entries: T[]): (tags: Tags) => T[] {
   const groups = groupBy(
     [...entries.entries()],
@@ -56,14 +61,15 @@ export function indexByTag<T extends Tagged>(entries: T[]): (tags: Tags) => T[] 
       .map(([, entry]) => entry);
 }
 
-/** dnsmasq also sets a tag named after the interface, so a tag that no directive sets may be that. */
-function interfaceTags(config: Config): Tags {
-  const { hosts, ranges, tagRules, matchers, macTags, options, boots, services, ignores, plain } = config;
-  const names = (plain.get('interface') ?? [])
+/** dnsmasq also sets a tag named after the interface, so a tag that no directive sets may be an interface's name. */
+function interfaceTags(config: DnsmasqConfig): Tags {
+  const { hosts, ranges, tagRules, matchers, macTags, options, boots, services, ignores, otherDirectives } =
+    config;
+  const names = (otherDirectives.get('interface') ?? [])
     .flatMap(({ fields }) => fields)
     .filter((name) => name !== 'lo');
-  if (names.length > 0 && !plain.has('listen-address') && !names.join().includes('*')) {
-    return withTags(new Map(), names, names.length === 1 || null);
+  if (names.length > 0 && !otherDirectives.has('listen-address') && !names.join().includes('*')) {
+    return withTags(new Map(), names, names.length === 1 ? true : null);
   }
   const set = new Set([
     'known',
@@ -75,12 +81,12 @@ function interfaceTags(config: Config): Tags {
   const needed = [...hosts, ...ranges, ...tagRules, ...options, ...boots, ...services, ...ignores]
     .flatMap(({ needs }) => needs)
     .map((need) => need.replace(/^!/, ''));
-  const unset = needed.filter((tag) => !set.has(tag) && tag.length < 16);
+  const unset = needed.filter((tag) => !set.has(tag) && tag.length <= MAX_INTERFACE_NAME);
   return withTags(new Map(), unset, null);
 }
 
 /** Gives the tags that a request has by itself, before its host and range are known. */
-export function taggerOf(config: Config): (request: Request) => Tags {
+export function taggerOf(config: DnsmasqConfig): (request: Request) => Tags {
   const base = interfaceTags(config);
   const byMac = groupBy(config.macTags, ({ mac }) => (mac.includes('*') ? '*' : mac));
   return (request) => {

@@ -1,4 +1,4 @@
-// What a dnsmasq file declares, and the server that is made of it.
+// What a dnsmasq file declares, and the indexes that are built from it.
 import type { Range } from '../../../util/addresses.js';
 import type { Location } from '../../../util/location.js';
 import type { Unresolved } from '../../site-files.js';
@@ -31,36 +31,45 @@ export interface DhcpHost extends Tagged {
   isIgnored?: boolean;
 }
 
-export interface Config {
+/** A `dhcp-boot` or a `pxe-service`. */
+export interface BootEntry extends Tagged {
+  file: string;
+  server: string;
+}
+
+export interface DnsmasqConfig {
   ranges: DhcpRange[];
   hosts: DhcpHost[];
+  /** The line that reserves each address. */
   reserved: Map<string, Location>;
   options: (Tagged & { code: number; setting: Setting })[];
-  boots: (Tagged & { file: string; server: string })[];
-  services: (Tagged & { architecture: number; file: string; server: string })[];
+  boots: BootEntry[];
+  services: (BootEntry & { architecture: number })[];
   /** `holds` is null where it cannot be known. */
   matchers: { tag: string; holds: (request: Request) => boolean | null }[];
   macTags: { tag: string; mac: string }[];
   tagRules: (Tagged & { sets: string[] })[];
   ignores: Tagged[];
-  /** The directives that need no reading here, by keyword. */
-  plain: Map<string, Directive[]>;
+  /** The directives that have no field above, by keyword. */
+  otherDirectives: Map<string, Directive[]>;
   unresolved: Unresolved[];
 }
 
-export type LookUp = (name: string, from: Location) => Setting | undefined;
+export type NameLookUp = (name: string, from: Location) => Setting | undefined;
 
-export type MatchedHost = DhcpHost & { given?: Setting };
-export type Segment = DhcpRange & { network?: Range };
+/** `fixedAddress` is the address in the `dhcp-host`, or else the one that its name resolves to. */
+export type ResolvedHost = DhcpHost & { fixedAddress?: Setting };
+export type RangeOnNetwork = DhcpRange & { network?: Range };
 
-export interface Server {
-  config: Config;
-  segments: Segment[];
-  /** Of the host that runs it, where that is known. */
+export interface DnsmasqServer {
+  config: DnsmasqConfig;
+  ranges: RangeOnNetwork[];
+  /** The addresses of the host that runs dnsmasq, if they are known. */
   addresses: string[];
-  hostsByMac: Map<string, { mac: string; host: MatchedHost }[]>;
-  lookUp: LookUp;
+  /** Hosts with a wildcard MAC are under `*`, and hosts without a MAC under the empty string. */
+  hostsByMac: Map<string, { mac: string; host: ResolvedHost }[]>;
+  lookUp: NameLookUp;
   tagsOf: (request: Request) => Tags;
-  optionsFor: (tags: Tags) => Config['options'];
-  bootsFor: (tags: Tags) => Config['boots'];
+  optionsFor: (tags: Tags) => DnsmasqConfig['options'];
+  bootsFor: (tags: Tags) => DnsmasqConfig['boots'];
 }

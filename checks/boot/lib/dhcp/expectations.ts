@@ -1,4 +1,4 @@
-// What each node needs of DHCP: which address, and whether something else gives it its network.
+// What each node needs from DHCP: which address, and whether its boot menu sets up the network instead.
 import type { Context, Finding, KnownNode } from '../../../../src/built-in.js';
 import { shortName } from '../../../../src/cluster/nodes/names.js';
 import type { NamedMachine } from '../../../../src/formats/site-files.js';
@@ -9,25 +9,25 @@ import { bootPathsOf } from '../../../shared/boot/follow-paths.js';
 import type { NodeLease } from '../../../shared/dhcp/leases.js';
 import { lookUpNode } from '../../../shared/known-addresses.js';
 
-export interface Expectation extends NodeLease {
-  /** The IPv4 addresses that it should have one of, if anything says. */
+export interface ExpectedLease extends NodeLease {
+  /** The node should get one of these IPv4 addresses. Empty when no input says which. */
   expected: string[];
-  /** Who says so. */
-  by: string;
-  /** The file's entries for it. */
+  /** Where `expected` comes from: a file and line, or `DNS`. */
+  expectedBy: string;
+  /** The DHCP file's reservations for the node. */
   reservations: NamedMachine[];
-  /** The file has an entry for it or, where its MAC is not known, for its address. */
+  /** The file has a reservation for the node or, if the node's MAC is not known, for its address. */
   isReserved: boolean;
-  /** Its boot menu gives it an address, so DHCP only boots it. */
+  /** The boot menu gives the node an address, so DHCP only boots the node. */
   isStatic?: boolean;
-  /** Whether the boot menu that it is offered could be read. Absent where it is offered none. */
-  isMenuRead?: boolean;
+  /** Whether the node's boot menu could be read. Absent when DHCP offers no boot file. */
+  menu?: 'read' | 'unread';
   /** How many workers the install waits for. */
   workersNeeded: number;
 }
 
-/** A mere label is tried only in the cluster's domain, and what a wildcard answers is no record. */
-async function recordOf(context: Context, { name, label, location }: KnownNode): Promise<string[]> {
+/** The node's addresses in DNS, without a wildcard's. A node without a host name is tried by its label, in the cluster's domain. */
+async function addressesInDns(context: Context, { name, label, location }: KnownNode): Promise<string[]> {
   const { flows, offline, probes, site, cluster } = context;
   const isRequired = flows.names.some(
     (each) => each.kind === 'node' && each.location === location && each.need.node === 'required',
@@ -35,22 +35,22 @@ async function recordOf(context: Context, { name, label, location }: KnownNode):
   const guess = dnsName(`${shortName(label)}.${cluster.domain}`);
   if (offline || !isRequired || !(name ?? guess)) return [];
   const own = await (name ? lookUpNode(context, name) : probes.node.resolve(guess ?? ''));
-  const sibling = await probes.node.resolve(own.name.replace(/^[^.]+/, site.randomLabel));
-  return own.addresses.filter((each) => familyOf(each) === 4 && !sibling.addresses.includes(each));
+  const wildcard = await probes.node.resolve(own.name.replace(/^[^.]+/, site.randomLabel));
+  return own.addresses.filter((each) => familyOf(each) === 4 && !wildcard.addresses.includes(each));
 }
 
-/** Where the settings or the config give the address, `dns.nodes` holds DNS to it. */
+/** An address in the settings or the config comes before DNS. `dns.nodes` checks that DNS agrees with it. */
 export async function withExpectation(
   context: Context,
   entry: NodeLease,
   workersNeeded: number,
-): Promise<Expectation> {
+): Promise<ExpectedLease> {
   const { node } = entry;
   const reservations = node.sources.filter(({ kind }) => kind === 'dhcp');
   const stated = node.sources.find(
     ({ kind, address }) => ['settings', 'config'].includes(kind) && address && familyOf(address) === 4,
   );
-  const expected = stated?.address ? [stated.address] : await recordOf(context, node);
+  const expected = stated?.address ? [stated.address] : await addressesInDns(context, node);
   const own = [...expected, ...node.addresses];
   const isAddressReserved = context.siteFiles.dhcp?.reservations.some(({ address = '' }) =>
     own.includes(address),
@@ -60,21 +60,22 @@ export async function withExpectation(
     workersNeeded,
     reservations,
     expected,
-    by: stated ? lineOf(stated.location) : 'DNS',
+    expectedBy: stated ? lineOf(stated.location) : 'DNS',
     isReserved: reservations.length > 0 || Boolean(!node.mac && isAddressReserved),
   };
 }
 
-/** Adds what the kernel's arguments say, in every menu entry that a node may start. */
-export async function withMenus(context: Context, entries: Expectation[]): Promise<Expectation[]> {
+/** Adds what the kernel arguments set. That counts only if every menu entry that the node may start sets it. */
+export async function withMenus(context: Context, entries: ExpectedLease[]): Promise<ExpectedLease[]> {
   const followed = context.cluster.method === 'upi' ? await bootPathsOf(context) : [];
-  return entries.map((each) => {
+  return entries.map((each): ExpectedLease => {
     const paths = followed.find(({ label }) => label === each.label)?.paths ?? [];
     const args = paths.flatMap(({ entry }) => entry?.args ?? []);
-    if (args.length === 0) return { ...each, isMenuRead: (paths[0] ?? each.lease?.bootFile) && false };
+    const hasMenu = paths.length > 0 || each.lease?.bootFile !== undefined;
+    if (args.length === 0) return { ...each, menu: hasMenu ? 'unread' : undefined };
     return {
       ...each,
-      isMenuRead: true,
+      menu: 'read',
       isStatic: args.every(({ isAllStatic }) => isAllStatic),
       hasNameservers: args.every(({ nameservers }) => nameservers.length > 0),
     };
@@ -82,7 +83,7 @@ export async function withMenus(context: Context, entries: Expectation[]): Promi
 }
 
 /** False where DHCP knows none of the nodes, as when it only boots them and `ip=` gives their addresses. */
-export function addressesTheNodes(entries: Expectation[]): boolean {
+export function givesNodeAddresses(entries: ExpectedLease[]): boolean {
   const expected = new Set(entries.flatMap((each) => each.expected));
   return (
     expected.size === 0 ||
@@ -91,17 +92,18 @@ export function addressesTheNodes(entries: Expectation[]): boolean {
 }
 
 /**
- * What lowers the finding on a node that lacks its lease, where `served` have theirs. A site seldom sets
- * one node of a role by hand, and leaves the others to DHCP.
+ * What makes a node's missing lease less severe. `served` are the nodes that do have their leases. If one of
+ * them has the same role, this node is unlikely to be static: sites seldom mix DHCP and static addresses in one role.
  */
-export function excuseFor(
+export function mitigationFor(
   { cluster: { method } }: Context,
-  { node: { role, mac }, workersNeeded }: Expectation,
-  served: Expectation[],
+  { node: { role, mac }, workersNeeded }: ExpectedLease,
+  served: ExpectedLease[],
 ): Pick<Finding, 'survivable' | 'uncertainty'> {
   const peers = served.filter(({ node }) => node.role === role).length;
   if (role === 'worker' && peers >= workersNeeded)
     return { survivable: 'The install does not wait for this worker, which may never join.' };
-  if (method !== 'upi') return mac ? {} : { uncertainty: 'It may ask with the MAC of another network card.' };
+  if (method !== 'upi')
+    return mac ? {} : { uncertainty: 'The node may ask with the MAC of another network card.' };
   return peers > 0 ? {} : { uncertainty: 'Kernel arguments or an ISO may set its address.' };
 }
