@@ -26,7 +26,7 @@ export interface LeasedDns {
 }
 
 /** From the range for documentation, so that no file reserves it. */
-export const UNKNOWN_MAC = '00:00:5e:00:53:ff';
+export const PLACEHOLDER_MAC = '00:00:5e:00:53:ff';
 const NAMES_SHOWN = 12;
 
 function settledLeases({ networks }: Cluster, nodes: KnownNode[], dhcp?: DhcpFile): Lease[] {
@@ -36,7 +36,7 @@ function settledLeases({ networks }: Cluster, nodes: KnownNode[], dhcp?: DhcpFil
   const clients = nodes.flatMap(({ mac, addresses }) => (mac ? [{ mac, near: addresses[0] ?? near }] : []));
   // Nodes that have addresses, and no reservation, get them elsewhere.
   if (clients.length === 0 && nodes.some(({ addresses }) => addresses.length > 0)) return [];
-  return (clients.length > 0 ? clients : [{ mac: UNKNOWN_MAC, near }])
+  return (clients.length > 0 ? clients : [{ mac: PLACEHOLDER_MAC, near }])
     .flatMap((client) => dhcp?.leaseFor({ mac: client.mac, as: 'system' }, client.near) ?? [])
     .filter(({ unresolved }) => unresolved.every(({ field }) => field));
 }

@@ -1,7 +1,7 @@
 // The firewall rules that take a machine from power-on to its installed system.
 import { hasBootstrapMachine } from '../cluster/flows/pools.js';
 import { bootImageHosts } from '../cluster/flows/public-hosts.js';
-import { UNKNOWN_MAC } from '../cluster/from-site-files.js';
+import { PLACEHOLDER_MAC } from '../cluster/from-site-files.js';
 import { areAllStatic, dhcpNodes, isOnCloudNetwork, whyNoDhcp } from '../cluster/nodes/dhcp.js';
 import { holdsFor, type Releases } from '../config/releases.js';
 import type { Lease } from '../formats/dhcp/lease.js';
@@ -30,7 +30,7 @@ export function bootLeases(inputs: PlanInputs): Lease[] {
   const networkAddresses = machineIsDefault ? [] : machine.map(({ first }) => first);
   const known = dhcpNodes(inputs);
   return (known.length > 0 ? known : [{ addresses: [], mac: undefined }])
-    .flatMap(({ mac = UNKNOWN_MAC, addresses }) => {
+    .flatMap(({ mac = PLACEHOLDER_MAC, addresses }) => {
       const near = [...addresses, ...networkAddresses].find((each) => familyOf(each) === 4);
       return (['bios', 'uefi', 'ipxe'] as const).flatMap(
         (as) => siteFiles.dhcp?.leaseFor({ mac, as }, near) ?? [],

@@ -70,7 +70,9 @@ describe('a dhcpd.conf', () => {
   it('gives only what its subnets agree on, when the client could be on either', () => {
     assert.equal(leaseOf(site('closed'), 2, 'system', '198.51.100.9').routers.value[0], '198.51.100.1');
     assert.ok(
-      uncertaintiesOf(leaseOf(site('closed'), 2)).includes('routers: which subnet or pool serves this client'),
+      uncertaintiesOf(leaseOf(site('closed'), 2)).includes(
+        'routers: which subnet or pool serves this client',
+      ),
     );
   });
 
