@@ -52,8 +52,8 @@ async function causesInFile(context: Context): Promise<(port: number) => Cause[]
     clusterPorts
       .filter((clusterPort) => clusterPort.port === port)
       .flatMap((clusterPort) => {
-        const { frontend, backend } = clusterPort.way ?? {};
-        const lines = backend?.members.map(({ location }) => location.path) ?? [];
+        const { frontend, backend } = clusterPort.route ?? {};
+        const lines = backend?.servers.map(({ location }) => location.path) ?? [];
         return [listenerTarget(clusterPort), frontend?.name, backend?.name, ...lines];
       })
       .flatMap((target): Cause[] => (target ? [{ check: 'lb.config', target }] : []));

@@ -1,7 +1,7 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
 import { mayBalanceOneMaster } from '../../src/cluster/flows/pools.js';
-import { asMachine, pooledMachines } from '../../src/cluster/haproxy/backends.js';
-import type { ClusterPort } from '../../src/cluster/haproxy/routes.js';
+import { asMachine, backendMachines } from '../../src/cluster/haproxy/backends.js';
+import type { ClusterPort } from '../../src/cluster/haproxy/cluster-ports.js';
 import type { HaproxyFile } from '../../src/formats/haproxy/types.js';
 import type { NamedMachine } from '../../src/formats/site-files.js';
 import { STEPS } from '../../src/results/steps.js';
@@ -13,10 +13,10 @@ import { clusterPortsIn } from '../shared/lb/addresses.js';
 import { areWorkersReady } from '../shared/lb/workers.js';
 import { mayHaveHaproxyFile, siteFileStep } from '../shared/site-file-step.js';
 import { list } from '../shared/words.js';
+import { checkMembers, type Roster } from './lib/haproxy/backend-nodes.js';
 import { listenerTarget } from './lib/haproxy/findings.js';
 import { checkedPath, checkHealthCheck } from './lib/haproxy/health-checks.js';
 import { checkListener } from './lib/haproxy/listeners.js';
-import { checkMembers, type Roster } from './lib/haproxy/members.js';
 import { checkAddresses, checkPorts, checkWrappers } from './lib/haproxy/servers.js';
 import { ONE_MASTER, whyNoBalancer } from './lib/no-balancer.js';
 
@@ -42,16 +42,16 @@ function knownElsewhere({ nodes }: Context, file: HaproxyFile): NamedMachine[] {
 }
 
 function checkPool(context: Context, clusterPort: ClusterPort, roster: Roster): Finding[] {
-  const { backend, bind, unresolved = [] } = clusterPort.way ?? {};
+  const { backend, bind, unresolved = [] } = clusterPort.route ?? {};
   if (!backend || unresolved.length > 0) return [];
-  const members = backend.members.filter(({ isDisabled }) => !isDisabled);
+  const servers = backend.servers.filter(({ isDisabled }) => !isDisabled);
   // Behind a listener that ends TLS, another port or TLS anew is part of the same design.
   const ofLines = bind?.endsTls
     ? []
     : [
-        ...checkPorts(clusterPort, backend, members),
-        ...checkWrappers(clusterPort, backend, members),
-        ...checkHealthCheck(context, clusterPort, backend, members, roster.machines),
+        ...checkPorts(clusterPort, backend, servers),
+        ...checkWrappers(clusterPort, backend, servers),
+        ...checkHealthCheck(context, clusterPort, backend, servers, roster.machines),
       ];
   return [...ofLines, ...checkMembers(context, clusterPort, backend, roster)];
 }
@@ -76,9 +76,9 @@ function behindSameLine(finding: Finding, all: Finding[]): Finding {
 }
 
 function passed(clusterPort: ClusterPort): Finding[] {
-  const { backend } = clusterPort.way ?? {};
+  const { backend } = clusterPort.route ?? {};
   if (!backend) return [];
-  const labels = backend.members.filter(({ isDisabled }) => !isDisabled).map(({ label }) => label);
+  const labels = backend.servers.filter(({ isDisabled }) => !isDisabled).map(({ label }) => label);
   const lacksReadyz = clusterPort.port === 6443 && !checkedPath(backend)?.startsWith('/readyz');
   const advice =
     'Its health check is not /readyz. That installs, but later sends requests to API servers that are shutting down.';
@@ -123,9 +123,9 @@ export default defineBuiltIn({
     [NO_DOMAIN.code]: 'fail',
   },
   explain: {
-    does: "Reads the file that --site-file haproxy=PATH names, and finds this cluster's listeners by bind address, SNI rule and members. Fails when a listener, a master, the bootstrap machine or every router node is missing, when an address or port is wrong, when TLS is not passed through, when an SNI rule does not wait for the name, when the health check would take the members down, or when a backup bootstrap machine stands beside a master that has no check. Warns when ports 80 and 443 have different workers, or when 6443 has no health check. A plain check in place of /readyz installs, so it passes with a note. What only HAProxy can evaluate is unverified until lb.backends passes, and so is a balancer with no file. Syntax is left to haproxy -c.",
+    does: "Reads the file that --site-file haproxy=PATH names, and finds this cluster's listeners by bind address, SNI rule and servers. Fails when a listener, a master, the bootstrap machine or every router node is missing, when an address or port is wrong, when TLS is not passed through, when an SNI rule does not wait for the name, when the health check would take the servers down, or when a backup bootstrap machine stands beside a master that has no check. Warns when ports 80 and 443 have different workers, or when 6443 has no health check. A plain check in place of /readyz installs, so it passes with a note. What only HAProxy can evaluate is unverified until lb.backends passes, and so is a balancer with no file. Syntax is left to haproxy -c.",
     fix: 'Correct the line, and reload HAProxy; ocp-preflight plan --format haproxy prints a whole configuration.',
-    waive: 'For a listener that is in another file, or a member that you add later.',
+    waive: 'For a listener that is in another file, or a server that you add later.',
   },
   skip(context) {
     const { cluster, siteFiles } = context;
@@ -140,7 +140,7 @@ export default defineBuiltIn({
     if (cluster.domain === '') return [NO_DOMAIN];
     const clusterPorts = await clusterPortsIn(context, file);
     const known = knownElsewhere(context, file);
-    const machines = pooledMachines(clusterPorts, cluster.replicas.controlPlane, known);
+    const machines = backendMachines(clusterPorts, cluster.replicas.controlPlane, known);
     const [ofListeners, ofAddresses, expectsWorkers] = await Promise.all([
       Promise.all(clusterPorts.map((clusterPort) => checkListener(context, file, clusterPort, clusterPorts))),
       checkAddresses(context, machines),

@@ -22,7 +22,7 @@ async function backendServersIn(
   host: LocalHost,
 ): Promise<Pick<NamedMachine, 'name' | 'address'>[]> {
   const servers = sections
-    .flatMap((section) => section.members)
+    .flatMap((section) => section.servers)
     .filter(({ port }) => !port || LISTEN_PORTS.includes(port));
   const machines = [...groupBy(servers, (server) => server.host).values()].map(async ([server]) => {
     const address = canonicalAddress(server.host);

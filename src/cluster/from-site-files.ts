@@ -7,8 +7,8 @@ import { canonicalAddress, leadsToSelf } from '../util/addresses.js';
 import { distinct, groupBy } from '../util/lists.js';
 import { dnsName, hostName } from '../util/names.js';
 import type { Cluster } from './cluster.js';
-import { asMachine, namesOf, pooledMachines } from './haproxy/backends.js';
-import { clusterPortsOf } from './haproxy/routes.js';
+import { asMachine, backendMachines, serverNames } from './haproxy/backends.js';
+import { clusterPortsOf } from './haproxy/cluster-ports.js';
 import { isOnlyIn, knownNodes, type KnownNode, type NodeInputs } from './nodes/known-nodes.js';
 
 export interface SiteFiles {
@@ -123,12 +123,17 @@ export function poolMembers(
     ingress: loadBalancer?.ingress,
   });
   const known = [...cluster.nodes.map((node) => asMachine(haproxy, node)), ...(dhcp?.reservations ?? [])];
-  return pooledMachines(clusterPorts, cluster.replicas.controlPlane, known)
+  return backendMachines(clusterPorts, cluster.replicas.controlPlane, known)
     .filter(({ role }) => role !== 'bootstrap' || cluster.method !== 'agent')
-    .flatMap(({ role, listings }) =>
-      [...groupBy(listings, ({ member }) => member.host).values()].map(([{ member }]) => {
-        const address = canonicalAddress(member.host);
-        return { name: address ? namesOf(member)[0] : member.host, address, role, location: member.location };
+    .flatMap(({ role, entries }) =>
+      [...groupBy(entries, ({ server }) => server.host).values()].map(([{ server }]) => {
+        const address = canonicalAddress(server.host);
+        return {
+          name: address ? serverNames(server)[0] : server.host,
+          address,
+          role,
+          location: server.location,
+        };
       }),
     )
     .filter(({ name, address }) => (address ? !leadsToSelf(address) : name !== 'localhost'));

@@ -4,7 +4,7 @@ import { parseHaproxy } from '../../src/formats/haproxy/parse.ts';
 import { serverPort } from '../../src/formats/haproxy/types.ts';
 import { splitHaproxyLine } from '../../src/formats/haproxy/words.ts';
 import { parseRange } from '../../src/util/addresses.ts';
-import { HAPROXY_CFG, pool } from '../support/haproxy.js';
+import { backendSection, HAPROXY_CFG } from '../support/haproxy.js';
 
 const parse = (text) => parseHaproxy(text, 'haproxy.cfg');
 const first = (text) => parse(text).sections[0];
@@ -40,7 +40,7 @@ describe('parseHaproxy', () => {
     const text =
       'defaults\n default-server check\nbackend b\n server a a\n default-server backup ssl\n server b b\n server c c no-check no-ssl disabled\n';
     assert.deepEqual(
-      first(text).members.map((each) => [each.isChecked, each.isBackup, each.wrapper, each.isDisabled]),
+      first(text).servers.map((each) => [each.isChecked, each.isBackup, each.wrapper, each.isDisabled]),
       [
         [true, false, undefined, false],
         [true, true, 'ssl', false],
@@ -59,11 +59,11 @@ describe('parseHaproxy', () => {
     );
   });
 
-  it("reads every form of a member's address", () => {
+  it("reads every form of a server's address", () => {
     const forms = ['Node.example.com', '192.0.2.1:+1', '192.0.2.1:-1', '2001:db8::1:81', '[2001:db8::1]'];
-    const { members } = first(`backend b\n${forms.map((form) => ` server s ${form}\n`).join('')}`);
+    const { servers } = first(`backend b\n${forms.map((form) => ` server s ${form}\n`).join('')}`);
     assert.deepEqual(
-      members.map((member) => `${member.host} ${serverPort(member, 80)}`),
+      servers.map((server) => `${server.host} ${serverPort(server, 80)}`),
       ['node.example.com 80', '192.0.2.1 81', '192.0.2.1 79', '2001:db8::1 81', '2001:db8::1 80'],
     );
   });
@@ -86,7 +86,7 @@ describe('parseHaproxy', () => {
   ]) {
     it(`finds "${condition}" ${expected}`, () => {
       const acls = ' acl ours req.ssl_sni other\n acl ours req.ssl_sni -i -m end .OCP.example.com\n';
-      const [rule] = first(`frontend f\n${acls} use_backend b ${condition}\n`).switches;
+      const [rule] = first(`frontend f\n${acls} use_backend b ${condition}\n`).backendRules;
       assert.equal(
         rule.applies({ name: 'api.ocp.example.com', port: 6443, tls: 'passed', address: '192.0.2.10' }),
         expected,
@@ -111,7 +111,7 @@ describe('parseHaproxy', () => {
       unresolved.map(({ location }) => location.line),
       [2, 3, 4, 5, 6, 8],
     );
-    assert.deepEqual([sections[0].binds, sections[0].members], [[], []]);
+    assert.deepEqual([sections[0].binds, sections[0].servers], [[], []]);
   });
 
   it('finds the passwords', () => {
@@ -141,7 +141,7 @@ describe('poolMembers', () => {
       ({ name, address, role }) => `${role} ${address ?? name}`,
     );
   const OURS = ['bootstrap 192.0.2.100', 'master 192.0.2.101', 'master 192.0.2.102', 'master 192.0.2.103'];
-  const theirs = pool('theirs', 6443, { master0: '192.0.2.201' });
+  const theirs = backendSection('theirs', 6443, { master0: '192.0.2.201' });
 
   it('gives each machine once, with its role', () => {
     const text =

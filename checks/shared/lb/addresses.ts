@@ -1,6 +1,6 @@
 import type { Cause, Connection, Context, Finding } from '../../../src/built-in.js';
 import { isClusterFamily } from '../../../src/cluster/families.js';
-import { clusterPortsOf, type ClusterPort } from '../../../src/cluster/haproxy/routes.js';
+import { clusterPortsOf, type ClusterPort } from '../../../src/cluster/haproxy/cluster-ports.js';
 import type { HaproxyFile } from '../../../src/formats/haproxy/types.js';
 import { leadsToSelf } from '../../../src/util/addresses.js';
 import { contradicts, missesIn, notLookedUp } from '../dns.js';

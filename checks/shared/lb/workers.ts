@@ -1,6 +1,6 @@
 // A UPI config asks for no workers even where it has some, so the site's files tell what part they play.
 import type { Context } from '../../../src/built-in.js';
-import { pooledMachines } from '../../../src/cluster/haproxy/backends.js';
+import { backendMachines } from '../../../src/cluster/haproxy/backends.js';
 import { isOnlyIn } from '../../../src/cluster/nodes/known-nodes.js';
 import { bootPathsOf } from '../boot/follow-paths.js';
 import { clusterPortsIn } from './addresses.js';
@@ -13,8 +13,8 @@ export async function workersNeeded(context: Context): Promise<number> {
   if (cluster.method === 'agent') return cluster.replicas.workers;
   const clusterPorts = siteFiles.haproxy ? await clusterPortsIn(context, siteFiles.haproxy) : [];
   const known = nodes.flatMap(({ sources }) => sources.slice(0, 1));
-  const routers = pooledMachines(clusterPorts, cluster.replicas.controlPlane, known).filter(({ listings }) =>
-    listings.some(({ clusterPort }) => clusterPort.port === 443),
+  const routers = backendMachines(clusterPorts, cluster.replicas.controlPlane, known).filter(({ entries }) =>
+    entries.some(({ clusterPort }) => clusterPort.port === 443),
   );
   const pooled = routers.every(({ role }) => role === 'worker') ? routers.length : 0;
   return Math.min(ROUTERS, Math.max(cluster.replicas.workers, pooled));

@@ -1,4 +1,4 @@
-// The machines in this cluster's pools, and their roles.
+// The machines in this cluster's HAProxy backends, and their roles.
 import type { BackendServer, HaproxyFile } from '../../formats/haproxy/types.js';
 import type { NamedMachine } from '../../formats/site-files.js';
 import { canonicalAddress } from '../../util/addresses.js';
@@ -6,141 +6,166 @@ import { distinct } from '../../util/lists.js';
 import type { ClusterNode } from '../cluster.js';
 import { MachineIndex } from '../nodes/machine-index.js';
 import { roleInName, shortName } from '../nodes/names.js';
-import type { ClusterPort, Way } from './routes.js';
+import type { ClusterPort } from './cluster-ports.js';
+import { serverHosts, type HaproxyRoute } from './routes.js';
 
 type Role = NonNullable<NamedMachine['role']>;
 
-/** One machine, which several pools may list. */
-export interface PooledMachine {
+/** A server line, and the cluster port that leads to it. */
+export interface BackendEntry {
+  clusterPort: ClusterPort;
+  server: BackendServer;
+}
+
+/** One machine, which several backends may list. */
+export interface BackendMachine {
   role?: Role;
-  listings: [BackendEntry, ...BackendEntry[]];
-  /** What the settings or the DHCP file say of it. */
+  entries: [BackendEntry, ...BackendEntry[]];
+  /** What the settings or the DHCP file say about the machine. */
   known?: NamedMachine;
 }
 
-export interface BackendEntry {
-  clusterPort: ClusterPort;
-  member: BackendServer;
-}
-
-/** Every name that the line gives the machine. Labels often add the pool, as in `worker0-http-router0`. */
-export function namesOf({ label, host }: BackendServer): string[] {
+/** Every name that the line gives the machine. Labels often add the backend, as in `worker0-http-router0`. */
+export function serverNames({ label, host }: BackendServer): string[] {
   const names = [host, label].filter((each) => !canonicalAddress(each)).map(shortName);
   return names.map((name) => name.replace(/[-_](https?|api|mcs|6443|22623|443|80)([-_].*)?$/, ''));
 }
 
-/** A node as a machine, by the address that the file uses for it. */
+/** Of a node's addresses, this keeps the one that the file uses. */
 export function asMachine({ sections }: HaproxyFile, node: ClusterNode): NamedMachine {
   const { name, addresses, role, location } = node;
   const isListed = (address: string): boolean =>
-    sections.some(({ members }) => members.some(({ host }) => host === address));
+    sections.some(({ servers }) => servers.some(({ host }) => host === address));
   return { name, address: addresses.find(isListed) ?? addresses[0], role, location };
 }
 
-function byHost(known: NamedMachine[], { host }: BackendServer): NamedMachine | undefined {
+function findByHost(index: MachineIndex<NamedMachine>, { host }: BackendServer): NamedMachine | undefined {
+  const known = index.candidatesFor({ name: host, address: host });
   const short = canonicalAddress(host) ? undefined : shortName(host);
-  const isSame = ({ name }: NamedMachine): boolean =>
+  // Two full names that differ are two machines, even with the same short name.
+  const hasSameShortName = ({ name }: NamedMachine): boolean =>
     !!name && shortName(name) === short && !(name.includes('.') && host.includes('.'));
-  return known.find(({ name, address }) => address === host || name === host) ?? known.find(isSame);
+  return known.find(({ name, address }) => address === host || name === host) ?? known.find(hasSameShortName);
 }
 
-/**
- * A label names a known machine only if its pool lacks that machine's address, and some line has a known one:
- * else the labels are merely numbered differently, or the names are another cluster's.
- */
-function identify(listings: BackendEntry[], known: NamedMachine[]): (NamedMachine | undefined)[] {
-  const byMarks = MachineIndex.fromMachines(known);
-  const found = listings.map(({ member }) =>
-    byHost(byMarks.candidatesFor({ name: member.host, address: member.host }), member),
-  );
-  const isAnyPlaced = found.some(Boolean);
-  return listings.map(({ clusterPort, member }, index) => {
-    if (found[index] || !canonicalAddress(member.host)) return found[index];
-    const names = namesOf(member);
-    const named = byMarks
-      .candidatesFor(...names.map((name) => ({ name })))
-      .filter(({ name }) => name && names.includes(shortName(name)));
-    const addresses = distinct(named.flatMap(({ address }) => address ?? []));
-    const isInPool = clusterPort.way?.backend?.members.some(({ host }) => addresses.includes(host));
-    return !isInPool && addresses.length <= (isAnyPlaced ? 1 : 0) ? named[0] : undefined;
-  });
+/** For a line with an unknown address: the known machine that its label names. The address is then probably a typo. */
+function findByLabel(
+  index: MachineIndex<NamedMachine>,
+  { clusterPort, server }: BackendEntry,
+  hasKnownHost: boolean,
+): NamedMachine | undefined {
+  if (!canonicalAddress(server.host)) return undefined;
+  const names = serverNames(server);
+  const named = index
+    .candidatesFor(...names.map((name) => ({ name })))
+    .filter(({ name }) => name && names.includes(shortName(name)));
+  const addresses = distinct(named.flatMap(({ address }) => address ?? []));
+  if (addresses.length === 0) return named[0];
+  // If no line at all has a known host, the names may be another cluster's.
+  if (addresses.length > 1 || !hasKnownHost) return undefined;
+  // If another line has the machine's address, the labels are only numbered differently.
+  return serverHosts(clusterPort.route).some((host) => addresses.includes(host)) ? undefined : named[0];
 }
 
-function namedRole({ listings, known }: PooledMachine): Role | undefined {
-  const control = listings.filter(({ clusterPort }) => clusterPort.side === 'control');
-  const names = (control.length > 0 ? control : listings).flatMap(({ member }) => namesOf(member));
-  // In a pool, even a name such as okdmaster1 tells the role.
+/** The known machine of each entry. */
+function identify(entries: BackendEntry[], known: NamedMachine[]): (NamedMachine | undefined)[] {
+  const index = MachineIndex.fromMachines(known);
+  const byHost = entries.map(({ server }) => findByHost(index, server));
+  const hasKnownHost = byHost.some(Boolean);
+  return entries.map((entry, at) => byHost[at] ?? findByLabel(index, entry, hasKnownHost));
+}
+
+function isOnControlSide({ clusterPort }: BackendEntry): boolean {
+  return clusterPort.side === 'control';
+}
+
+function statedRole({ entries, known }: BackendMachine): Role | undefined {
+  const control = entries.filter(isOnControlSide);
+  const names = (control.length > 0 ? control : entries).flatMap(({ server }) => serverNames(server));
+  // In a backend, even a name such as okdmaster1 tells the role.
   const spaced = [...names, known?.name].map((name) => name?.replace(/bootstrap|master|worker/, '-$&-'));
   const role = spaced.map((name) => roleInName(name)).find(Boolean);
-  // A worker-to-be often serves as the bootstrap machine first.
+  // A future worker often serves as the bootstrap machine first.
   return role === 'bootstrap' ? role : (known?.role ?? role);
 }
 
-function giveRoles(machines: PooledMachine[], masters: number): void {
-  for (const machine of machines) machine.role = namedRole(machine);
-  const isControl = ({ listings }: PooledMachine): boolean =>
-    listings.some(({ clusterPort }) => clusterPort.side === 'control');
-  const control = machines.filter((each) => isControl(each) && each.role !== 'worker');
-  const unnamed = control.filter(({ role }) => !role);
+/** Among machines with no role, the only backup server, or else the only machine. */
+function guessBootstrap(withoutRole: BackendMachine[]): BackendMachine | undefined {
+  const backups = withoutRole.filter(({ entries }) => entries[0].server.isBackup);
+  const candidates = backups.length > 0 ? backups : withoutRole;
+  return candidates.length === 1 ? candidates[0] : undefined;
+}
+
+/** If one of the machines behind the API is the bootstrap machine, and we cannot tell which, none gets a role. */
+function guessControlRoles(control: BackendMachine[], masters: number): void {
+  const withoutRole = control.filter(({ role }) => !role);
   if (control.length > masters && !control.some(({ role }) => role === 'bootstrap')) {
-    const backups = unnamed.filter(({ listings }) => listings[0].member.isBackup);
-    const [bootstrap, ...others] = backups.length > 0 ? backups : unnamed;
-    if (bootstrap && others.length === 0) bootstrap.role = 'bootstrap';
+    const bootstrap = guessBootstrap(withoutRole);
+    if (!bootstrap) return;
+    bootstrap.role = 'bootstrap';
   }
-  const mayHideBootstrap = control.length > masters && !control.some(({ role }) => role === 'bootstrap');
-  if (!mayHideBootstrap) for (const machine of unnamed) machine.role ??= 'master';
-  if (control.length > 0)
-    for (const machine of machines.filter((each) => !isControl(each))) machine.role ??= 'worker';
+  for (const machine of withoutRole) machine.role ??= 'master';
 }
 
-/** Where the API has a rule or an address of its own, a catch-all with none of its members is another cluster's. */
-function isStray({ side, way }: ClusterPort, api: Way | undefined): boolean {
-  if (side !== 'control' || !api || !way?.backend || way.isByName) return false;
+function assignRoles(machines: BackendMachine[], masters: number): void {
+  for (const machine of machines) machine.role = statedRole(machine);
+  const control = machines.filter(({ entries, role }) => entries.some(isOnControlSide) && role !== 'worker');
+  if (control.length === 0) return;
+  guessControlRoles(control, masters);
+  for (const machine of machines) if (!machine.entries.some(isOnControlSide)) machine.role ??= 'worker';
+}
+
+/** Where the API has its own rule or address, a catch-all route with none of the API's servers is another cluster's. */
+function isForeignCatchAll({ side, route }: ClusterPort, api: HaproxyRoute | undefined): boolean {
+  if (side !== 'control' || !api || !route?.backend || route.isByName) return false;
   const isCatchAll = api.isByName
-    ? way.frontend.switches.length > 0
-    : !!api.bind.address && !way.bind.address;
-  return (
-    isCatchAll &&
-    !way.backend.members.some(({ host }) => api.backend?.members.some((each) => each.host === host))
-  );
+    ? route.frontend.backendRules.length > 0
+    : api.bind.address !== undefined && route.bind.address === undefined;
+  const apiHosts = serverHosts(api);
+  return isCatchAll && !serverHosts(route).some((host) => apiHosts.includes(host));
 }
 
-function isListedIn({ way }: ClusterPort, { listings }: PooledMachine): boolean {
-  return !!way?.backend?.members.some(({ host }) => listings.some(({ member }) => member.host === host));
+function enabledEntries(clusterPorts: ClusterPort[]): BackendEntry[] {
+  const [api] = clusterPorts;
+  return clusterPorts
+    .filter((each) => each.route?.unresolved.length === 0 && !isForeignCatchAll(each, api?.route))
+    .flatMap((clusterPort) => clusterPort.route?.backend?.servers.map((server) => ({ clusterPort, server })) ?? [])
+    .filter(({ server }) => !server.isDisabled);
 }
 
-export function pooledMachines(
-  clusterPorts: ClusterPort[],
-  masters: number,
-  known: NamedMachine[],
-): PooledMachine[] {
-  const listings = clusterPorts
-    .filter(
-      (clusterPort) =>
-        clusterPort.way?.unresolved.length === 0 && !isStray(clusterPort, clusterPorts[0]?.way),
-    )
-    .flatMap(
-      (clusterPort) => clusterPort.way?.backend?.members.map((member) => ({ clusterPort, member })) ?? [],
-    )
-    .filter(({ member }) => !member.isDisabled);
-  const identities = identify(listings, known);
-  const machines: PooledMachine[] = [];
-  const byKey = new Map<unknown, PooledMachine>();
-  for (const [index, listing] of listings.entries()) {
-    const { member, clusterPort } = listing;
+/** Whether the machine with the same label is still another machine: both are known, or this backend lists both. */
+function isOtherMachine(namesake: BackendMachine, { route }: ClusterPort, identity?: NamedMachine): boolean {
+  if (identity && namesake.known) return true;
+  return serverHosts(route).some((host) => namesake.entries.some(({ server }) => server.host === host));
+}
+
+function groupByMachine(entries: BackendEntry[], known: NamedMachine[]): BackendMachine[] {
+  const identities = identify(entries, known);
+  const machines: BackendMachine[] = [];
+  const byKey = new Map<NamedMachine | string, BackendMachine>();
+  for (const [index, entry] of entries.entries()) {
+    const { server, clusterPort } = entry;
     const identity = identities[index];
-    // Between the two pools of one side, a label still ties a mistyped address to its machine.
-    const label = `${clusterPort.side} ${namesOf(member).at(-1) ?? member.host}`;
+    // Between the two backends of one side, the label ties a mistyped address to its machine.
+    const label = `${clusterPort.side} ${serverNames(server).at(-1) ?? server.host}`;
     const namesake = byKey.get(label);
-    const isOther = namesake && ((identity && namesake.known) || isListedIn(clusterPort, namesake));
-    const same =
-      byKey.get(identity ?? member.host) ?? byKey.get(member.host) ?? (isOther ? undefined : namesake);
-    const machine: PooledMachine = same ?? { listings: [listing] };
-    if (same) same.listings.push(listing);
-    else machines.push(machine);
+    let machine = byKey.get(identity ?? server.host) ?? byKey.get(server.host);
+    if (!machine && namesake && !isOtherMachine(namesake, clusterPort, identity)) machine = namesake;
+    if (machine) {
+      machine.entries.push(entry);
+    } else {
+      machine = { entries: [entry] };
+      machines.push(machine);
+    }
     machine.known ??= identity;
-    for (const key of [identity ?? member.host, member.host, label]) byKey.set(key, machine);
+    for (const key of [identity ?? server.host, server.host, label]) byKey.set(key, machine);
   }
-  giveRoles(machines, masters);
+  return machines;
+}
+
+/** `masters` is how many the cluster has, and `known` are the machines that the other inputs name. */
+export function backendMachines(clusterPorts: ClusterPort[], masters: number, known: NamedMachine[]): BackendMachine[] {
+  const machines = groupByMachine(enabledEntries(clusterPorts), known);
+  assignRoles(machines, masters);
   return machines;
 }

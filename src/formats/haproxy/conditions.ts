@@ -4,9 +4,12 @@ import type { ClientConnection } from './types.js';
 import { hasVariable } from './words.js';
 
 type Truth = boolean | undefined;
-export type Test = (visit: ClientConnection) => Truth;
+export type AclTest = (client: ClientConnection) => Truth;
 
-const unknown: Test = () => undefined;
+/** The value of `req.ssl_hello_type` for a client's first message. */
+const CLIENT_HELLO = '1';
+
+const unknown: AclTest = () => undefined;
 
 function some(truths: Truth[]): Truth {
   return truths.includes(true) || (truths.includes(undefined) ? undefined : false);
@@ -20,7 +23,7 @@ function every(truths: Truth[]): Truth {
   return not(some(truths.map(not)));
 }
 
-/** Only a pattern that cannot take long, and that means the same to PCRE, is run. */
+/** Runs only a simple pattern, which cannot take long and means the same in JavaScript as in PCRE. */
 function matchesExpression(name: string, pattern: string): Truth {
   const isPlain = /^\^?([\w-]|\\?\.|\.[*+]){1,200}\$?$/.test(pattern) && pattern.split(/[*+]/).length <= 3;
   return isPlain ? new RegExp(pattern).test(name) : undefined;
@@ -48,57 +51,95 @@ function matchesAddress(address: string | undefined, pattern: string): Truth {
   return exact ? exact === address : parseRange(pattern)?.contains(address);
 }
 
-/** An ACL's words after its name, or those between braces. */
-export function parseAcl([fetch = '', ...rest]: string[]): Test {
-  let method: string | undefined;
-  let ignoresCase = false;
-  let at = 0;
-  for (; rest[at]?.startsWith('-'); at++) {
-    if (rest[at] === '-i') ignoresCase = true;
-    else if (rest[at] === '-m') method = rest[++at];
-    else if (rest[at] !== '--') return unknown;
-  }
-  const patterns = rest.slice(rest[at] === 'eq' ? at + 1 : at);
-  if (patterns.some(hasVariable)) return unknown;
-  if (fetch === 'dst_port') {
-    const isComparison = patterns.some((pattern) => /^[a-z]/.test(pattern));
-    return isComparison ? unknown : ({ port }) => some(patterns.map((pattern) => matchesPort(port, pattern)));
-  }
-  if (fetch === 'dst') return ({ address }) => some(patterns.map((each) => matchesAddress(address, each)));
-  if (/^req[._]ssl_hello_type$/.test(fetch)) return ({ tls }) => tls === 'passed' && patterns.includes('1');
-
-  const named = NAME_FETCH.exec(fetch);
-  const matches = named && NAME_MATCHES.get(method ?? named[1] ?? named[2] ?? 'str');
-  if (!matches) return unknown;
-  const wanted = patterns.map((pattern) => (ignoresCase ? pattern.toLowerCase() : pattern));
-  const seenIn = /^ssl_fc/.test(fetch) ? ['ended'] : /sni/.test(fetch) ? ['passed'] : ['ended', 'none'];
-  return ({ name, tls }) => seenIn.includes(tls) && some(wanted.map((pattern) => matches(name, pattern)));
+interface AclArguments {
+  /** The value of `-m`. */
+  method?: string;
+  ignoresCase: boolean;
+  patterns: string[];
 }
 
-/** The words from `if` or `unless` on. `acls` has every line of each name, of which any may match. */
-export function parseCondition([keyword, ...words]: string[], acls: Map<string, Test[]>): Test {
-  if (keyword === undefined) return () => true;
-  if (keyword !== 'if' && keyword !== 'unless') return unknown;
-  let terms: Test[] = [];
+/** Undefined for a flag that we cannot evaluate, such as `-f`, which reads a file. */
+function parseAclArguments(words: string[]): AclArguments | undefined {
+  const patterns = [...words];
+  let method: string | undefined;
+  let ignoresCase = false;
+  while (patterns[0]?.startsWith('-')) {
+    const flag = patterns.shift();
+    if (flag === '-i') ignoresCase = true;
+    else if (flag === '-m') method = patterns.shift();
+    else if (flag !== '--') return undefined;
+  }
+  if (patterns[0] === 'eq') patterns.shift();
+  return { method, ignoresCase, patterns };
+}
+
+function portCondition(patterns: string[]): AclTest {
+  const isComparison = patterns.some((pattern) => /^[a-z]/.test(pattern));
+  return isComparison ? unknown : ({ port }) => some(patterns.map((pattern) => matchesPort(port, pattern)));
+}
+
+/** `ssl_fc_sni` needs a listener that terminates TLS, `req.ssl_sni` one that passes it on, and a header needs plain HTTP. */
+function canFetchName(fetch: string, { tls }: ClientConnection): boolean {
+  if (fetch.startsWith('ssl_fc')) return tls === 'ended';
+  return fetch.includes('sni') ? tls === 'passed' : tls !== 'passed';
+}
+
+function nameCondition(fetch: string, { method, ignoresCase, patterns }: AclArguments): AclTest {
+  const parts = NAME_FETCH.exec(fetch);
+  if (!parts) return unknown;
+  // A fetch may end in its method, as in ssl_fc_sni_end and hdr_end(host).
+  const [, sniMethod, headerMethod] = parts;
+  const matches = NAME_MATCHES.get(method ?? sniMethod ?? headerMethod ?? 'str');
+  if (!matches) return unknown;
+  const wanted = patterns.map((pattern) => (ignoresCase ? pattern.toLowerCase() : pattern));
+  return (client) => canFetchName(fetch, client) && some(wanted.map((pattern) => matches(client.name, pattern)));
+}
+
+/** Takes the words after an ACL's name, or the words between braces. */
+export function parseAcl([fetch = '', ...words]: string[]): AclTest {
+  const acl = parseAclArguments(words);
+  if (!acl || acl.patterns.some(hasVariable)) return unknown;
+  const { patterns } = acl;
+  if (fetch === 'dst_port') return portCondition(patterns);
+  if (fetch === 'dst') return ({ address }) => some(patterns.map((each) => matchesAddress(address, each)));
+  if (/^req[._]ssl_hello_type$/.test(fetch)) return ({ tls }) => tls === 'passed' && patterns.includes(CLIENT_HELLO);
+  return nameCondition(fetch, acl);
+}
+
+/** The terms between each `or` and the next. Undefined when a brace is never closed. */
+function parseAlternatives(words: string[], acls: Map<string, AclTest[]>): AclTest[][] | undefined {
+  let terms: AclTest[] = [];
   const alternatives = [terms];
   let isNegated = false;
   for (let at = 0; at < words.length; at++) {
     const written = words[at] ?? '';
     const word = written.replace(/^!+/, '');
-    if ((written.length - word.length) % 2 === 1) isNegated = !isNegated;
-    if (word === 'or' || word === '||') alternatives.push((terms = []));
-    else if (word !== '') {
+    const negations = written.length - word.length;
+    if (negations % 2 === 1) isNegated = !isNegated;
+    if (word === 'or' || word === '||') {
+      terms = [];
+      alternatives.push(terms);
+    } else if (word !== '') {
       const end = word === '{' ? words.indexOf('}', at) : at;
-      if (end < 0) return unknown;
-      const tests = word === '{' ? [parseAcl(words.slice(at + 1, end))] : (acls.get(word) ?? [unknown]);
-      const holds: Test = (visit) => some(tests.map((test) => test(visit)));
-      terms.push(isNegated ? (visit) => not(holds(visit)) : holds);
+      if (end < 0) return undefined;
+      const lines = word === '{' ? [parseAcl(words.slice(at + 1, end))] : (acls.get(word) ?? [unknown]);
+      const holds: AclTest = (client) => some(lines.map((line) => line(client)));
+      terms.push(isNegated ? (client) => not(holds(client)) : holds);
       isNegated = false;
       at = end;
     }
   }
-  return (visit) => {
-    const truth = some(alternatives.map((all) => every(all.map((term) => term(visit)))));
+  return alternatives;
+}
+
+/** Takes the words from `if` or `unless` on. `acls` has every line of each ACL, and any one line may match. */
+export function parseCondition([keyword, ...words]: string[], acls: Map<string, AclTest[]>): AclTest {
+  if (keyword === undefined) return () => true;
+  if (keyword !== 'if' && keyword !== 'unless') return unknown;
+  const alternatives = parseAlternatives(words, acls);
+  if (!alternatives) return unknown;
+  return (client) => {
+    const truth = some(alternatives.map((terms) => every(terms.map((term) => term(client)))));
     return keyword === 'if' ? truth : not(truth);
   };
 }

@@ -17,13 +17,13 @@ export interface BackendServer {
   label: string;
   /** An address or a host name. */
   host: string;
-  /** Absent when it takes the port that the client came to, plus `portOffset`. */
+  /** Absent when the server takes the port that the client connected to, plus `portOffset`. */
   port?: number;
   portOffset: number;
   isBackup: boolean;
   isDisabled: boolean;
   isChecked: boolean;
-  /** It follows another server's health check, and has none of its own. */
+  /** The server follows another server's health check, and has none of its own. */
   isTracking?: boolean;
   checksOverTls: boolean;
   checkPort?: number;
@@ -34,20 +34,20 @@ export interface BackendServer {
 
 /** A client's connection, as far as rules can see it. */
 export interface ClientConnection {
-  /** In SNI, or the Host header. */
+  /** The name in SNI, or in the Host header. */
   name: string;
   port: number;
   /** What the listener does with TLS, which decides where a rule can find the name. */
   tls: 'passed' | 'ended' | 'none';
-  /** The balancer's, where it is known. */
+  /** The load balancer's address, if it is known. */
   address?: string;
 }
 
 /** A `use_backend` line. */
-export interface Switch {
+export interface BackendRule {
   backend: string;
   /** Undefined when only the running daemon could tell. */
-  applies(visit: ClientConnection): boolean | undefined;
+  applies(client: ClientConnection): boolean | undefined;
   location: Location;
 }
 
@@ -58,26 +58,26 @@ export interface HaproxySection {
   isDisabled: boolean;
   mode?: Stated<string>;
   binds: Bind[];
-  switches: Switch[];
+  backendRules: BackendRule[];
   defaultBackend?: Stated<string>;
-  /** It answers some HTTP requests itself, as with a redirect. */
+  /** The section answers some HTTP requests itself, as with a redirect. */
   answersItself: boolean;
-  /** It has `tcp-request inspect-delay`, without which a rule runs before the SNI has come. */
+  /** The section has `tcp-request inspect-delay`. Without that, its rules run before the SNI has arrived. */
   waitsForHello: boolean;
-  members: BackendServer[];
+  servers: BackendServer[];
   /** The words of `option httpchk` and of each `http-check` line, without their secrets. */
   httpCheck?: Stated<string[]>;
   httpCheckRules: string[];
-  /** What may add members. */
-  unresolvedMembers: Unresolved[];
-  /** What may change anything else. */
+  /** Lines that only HAProxy can evaluate, and that may add servers. */
+  unresolvedServers: Unresolved[];
+  /** Lines that only HAProxy can evaluate, and that may change anything else. */
   unresolved: Unresolved[];
   location: Location;
 }
 
 export interface HaproxyFile extends SiteFileReading {
   sections: HaproxySection[];
-  /** What may add listeners. */
+  /** Lines that only HAProxy can evaluate, and that may add listeners. */
   unresolvedBinds: Unresolved[];
   /** The last line, if no line feed ends it. */
   unendedLine?: Location;

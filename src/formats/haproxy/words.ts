@@ -4,39 +4,51 @@ import { hostName } from '../../util/names.js';
 import { MASK, shownUrl, TOKEN_LENGTH } from '../../util/urls.js';
 import type { BackendServer } from './types.js';
 
-const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
+const ESCAPED_LETTERS: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
+const SPACES = ' \t\r\v\f';
+
+/** The character that starts at `at`, or the escape sequence that does, and its length in the line. */
+function readCharacter(line: string, at: number, mayEscape: boolean): { text: string; length: number } {
+  const character = line.charAt(at);
+  const match = mayEscape && character === '\\' && /^([ #\\'"$nrt]|x[\da-fA-F]{2})/.exec(line.slice(at + 1, at + 4));
+  if (!match) return { text: character, length: 1 };
+  const [code] = match;
+  const text = code.startsWith('x') ? String.fromCharCode(parseInt(code.slice(1), 16)) : (ESCAPED_LETTERS[code] ?? code);
+  return { text, length: 1 + code.length };
+}
+
+/** The word that starts at `start`, and where it ends. Undefined when a quote is never closed. */
+function readWord(line: string, start: number): { word: string; end: number } | undefined {
+  let word = '';
+  let openQuote: string | undefined;
+  let at = start;
+  while (at < line.length) {
+    const character = line.charAt(at);
+    if (!openQuote && (character === '#' || SPACES.includes(character))) break;
+    const { text, length } = readCharacter(line, at, openQuote !== "'");
+    if (character === openQuote) openQuote = undefined;
+    else if (!openQuote && (character === '"' || character === "'")) openQuote = character;
+    else word += text;
+    at += length;
+  }
+  return openQuote ? undefined : { word, end: at };
+}
 
 /** Undefined when a quote is never closed. Environment variables stay as they are written. */
 export function splitHaproxyLine(line: string): string[] | undefined {
   const words: string[] = [];
-  let word: string | undefined;
-  let quote: string | undefined;
-  for (let at = 0; at < line.length; at++) {
-    const character = line.charAt(at);
-    const escape =
-      character === '\\' &&
-      quote !== "'" &&
-      /^([ #\\'"$nrt]|x[\da-fA-F]{2})/.exec(line.slice(at + 1, at + 4));
-    if (escape) {
-      const [text] = escape;
-      word =
-        (word ?? '') +
-        (text.length > 1 ? String.fromCharCode(parseInt(text.slice(1), 16)) : (ESCAPES[text] ?? text));
-      at += text.length;
-    } else if (quote ? character === quote : character === '"' || character === "'") {
-      quote = quote ? undefined : character;
-      word ??= '';
-    } else if (!quote && character === '#') {
-      break;
-    } else if (!quote && ' \t\r\v\f'.includes(character)) {
-      if (word !== undefined) words.push(word);
-      word = undefined;
-    } else {
-      word = (word ?? '') + character;
+  let at = 0;
+  while (at < line.length && line[at] !== '#') {
+    if (SPACES.includes(line.charAt(at))) {
+      at++;
+      continue;
     }
+    const read = readWord(line, at);
+    if (!read) return undefined;
+    words.push(read.word);
+    at = read.end;
   }
-  if (quote) return undefined;
-  return word === undefined ? words : [...words, word];
+  return words;
 }
 
 export function hasVariable(word: string): boolean {
@@ -86,13 +98,13 @@ export function serverOptions(inherited: ServerOptions, words: string[]): Server
   return options;
 }
 
-/** Without what may be a token: the query, the headers, the body, and a long part of the path that is no plain word. */
+/** Drops whatever may be a token: the query, the headers, the body, and any long path segment that is not a plain word. */
 export function healthCheckWords(words: string[]): string[] {
   const isValue = (index: number): boolean =>
     words[index - 2] === 'hdr' || /^body(-lf)?$/.test(words[index - 1] ?? '');
   const maskToken = (part: string): string =>
     part.length >= TOKEN_LENGTH && /[\dA-Z]/.test(part) ? MASK : part;
-  // Headers were once written after the version, behind a \r\n.
+  // Older files put the headers after the HTTP version, behind a \r\n.
   const headersAt = words.findIndex((word) => /[\r\n]/.test(word));
   return words
     .slice(0, headersAt < 0 ? undefined : headersAt + 1)

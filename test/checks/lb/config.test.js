@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { resultsOf, testCases } from '../../support/cases.js';
-import { editsHaproxy as edits, pool, withHaproxy } from '../../support/haproxy.js';
+import { backendSection, editsHaproxy as edits, withHaproxy } from '../../support/haproxy.js';
 import { check } from '../../support/scenario.js';
 import { ADDRESS, agent, API, API_INT, APPS, singleNode, upi } from '../../support/sites.js';
 
@@ -8,7 +8,7 @@ const ALL_PASS = [`${API}:6443`, `${API_INT}:6443`, `${API_INT}:22623`, `${APPS}
   (target) => `pass ${target}`,
 );
 const BY_SNI = 'use_backend api if { req.ssl_sni -m end .ocp.example.com }\n default_backend theirs';
-const THEIRS = pool('theirs', 6443, { master0: '192.0.2.201' });
+const THEIRS = backendSection('theirs', 6443, { master0: '192.0.2.201' });
 
 /** With a check that passes, since a run that establishes nothing has no verdict. */
 function offline(scenario = withHaproxy()) {

@@ -1,6 +1,6 @@
 // What lb.config's judges have in common.
 import type { Finding, FindingBody, Location } from '../../../../src/built-in.js';
-import type { ClusterPort } from '../../../../src/cluster/haproxy/routes.js';
+import type { ClusterPort } from '../../../../src/cluster/haproxy/cluster-ports.js';
 import { STEPS } from '../../../../src/results/steps.js';
 import { quote } from '../../../shared/commands.js';
 import { unverified } from '../../../shared/findings.js';

@@ -1,7 +1,7 @@
-// Whether a pool's health check would let its members come up.
+// Whether a backend's health check would let its servers come up.
 import type { Context, Finding } from '../../../../src/built-in.js';
-import type { PooledMachine } from '../../../../src/cluster/haproxy/backends.js';
-import type { ClusterPort } from '../../../../src/cluster/haproxy/routes.js';
+import type { BackendMachine } from '../../../../src/cluster/haproxy/backends.js';
+import type { ClusterPort } from '../../../../src/cluster/haproxy/cluster-ports.js';
 import {
   serverPort,
   type BackendServer,
@@ -15,28 +15,28 @@ const TLS_PORTS = [6443, 22623, 443];
 const OPEN_PATH = /^\/(readyz|healthz|livez|version)\b/;
 const MACHINE_CONFIG_PATH = /^\/(healthz$|config\/.)/;
 
-type Roles = Map<BackendServer, PooledMachine['role']>;
+type Roles = Map<BackendServer, BackendMachine['role']>;
 
 export function checkedPath({ httpCheck, httpCheckRules }: HaproxySection): string | undefined {
   if (!httpCheck) return undefined;
   return [...httpCheckRules, ...httpCheck.value].find((word) => word.startsWith('/')) ?? '/';
 }
 
-/** Why the member would count as down. */
+/** Why the server would count as down. */
 function harmTo(
-  member: BackendServer,
+  server: BackendServer,
   backend: HaproxySection,
   clusterPort: ClusterPort,
 ): string | undefined {
-  const { isChecked, isTracking, checksOverTls, wrapper, checkPort } = member;
+  const { isChecked, isTracking, checksOverTls, wrapper, checkPort } = server;
   const path = checkedPath(backend);
   const rules = backend.httpCheckRules;
   const wantsSuccess = !rules.includes('expect') || rules.includes('200') || rules.includes('ok');
   if (path === undefined || !isChecked || isTracking || rules.includes('connect') || !wantsSuccess)
     return undefined;
-  // A member on the wrong port has a finding of its own.
+  // A server on the wrong port has a finding of its own.
   const port =
-    checkPort ?? (serverPort(member, clusterPort.port) === clusterPort.port ? clusterPort.port : 0);
+    checkPort ?? (serverPort(server, clusterPort.port) === clusterPort.port ? clusterPort.port : 0);
   if (!TLS_PORTS.includes(port)) return undefined;
   if (!checksOverTls && wrapper !== 'ssl') return 'sends plain HTTP to a TLS port';
   if (port === 6443 && !OPEN_PATH.test(path)) return `asks for ${path}, which needs a login`;
@@ -50,21 +50,21 @@ function harmTo(
 function harmfulCheck(
   clusterPort: ClusterPort,
   backend: HaproxySection,
-  members: BackendServer[],
+  servers: BackendServer[],
   roles: Roles,
 ): Finding | undefined {
-  const harms = members.map((member) => harmTo(member, backend, clusterPort));
+  const harms = servers.map((server) => harmTo(server, backend, clusterPort));
   const harm = harms.find(Boolean);
   if (!harm) return undefined;
-  const down = members.filter((_, index) => harms[index]);
+  const down = servers.filter((_, index) => harms[index]);
   const isEnoughLeft =
-    members.some((member, index) => !harms[index] && roles.get(member) !== 'bootstrap') &&
-    (clusterPort.side === 'ingress' || down.every((member) => roles.get(member) === 'master'));
-  const whom = down.length < members.length ? list(down.map(({ label }) => label)) : 'every member';
+    servers.some((server, index) => !harms[index] && roles.get(server) !== 'bootstrap') &&
+    (clusterPort.side === 'ingress' || down.every((server) => roles.get(server) === 'master'));
+  const whom = down.length < servers.length ? list(down.map(({ label }) => label)) : 'every server';
   const body = {
     code: 'harmful-health-check',
     message: `would have ${whom} down, since the health check ${harm}.`,
-    survivable: isEnoughLeft ? 'The other members carry the install, with none to spare.' : undefined,
+    survivable: isEnoughLeft ? 'The other servers carry the install, with none to spare.' : undefined,
     fix: 'Copy the health check that "ocp-preflight plan --format haproxy" prints for the port.',
     location: backend.httpCheck?.location,
   };
@@ -75,17 +75,17 @@ function harmfulCheck(
 function idleBootstrap(
   clusterPort: ClusterPort,
   backend: HaproxySection,
-  members: BackendServer[],
+  servers: BackendServer[],
   roles: Roles,
 ): Finding | undefined {
-  const bootstrap = members.find((member) => roles.get(member) === 'bootstrap');
-  const alwaysUp = members.filter(({ isBackup, isChecked }) => !isBackup && !isChecked);
+  const bootstrap = servers.find((server) => roles.get(server) === 'bootstrap');
+  const alwaysUp = servers.filter(({ isBackup, isChecked }) => !isBackup && !isChecked);
   if (clusterPort.side !== 'control' || !bootstrap?.isBackup || alwaysUp.length === 0) return undefined;
   const body = {
     code: 'no-bootstrap',
     message: `never leads to the backup ${bootstrap.label}, since without "check" HAProxy counts ${list(alwaysUp.map(({ label }) => label))} as up.`,
     consequence: NEEDS_BOOTSTRAP,
-    fix: 'Add "check" to every server line of the pool.',
+    fix: 'Add "check" to every server line of the backend.',
     location: alwaysUp[0]?.location,
   };
   return problemAt(clusterPort, body, backend.name);
@@ -95,17 +95,17 @@ export function checkHealthCheck(
   { cluster }: Context,
   clusterPort: ClusterPort,
   backend: HaproxySection,
-  members: BackendServer[],
-  machines: PooledMachine[],
+  servers: BackendServer[],
+  machines: BackendMachine[],
 ): Finding[] {
   const roles: Roles = new Map(
-    machines.flatMap(({ listings, role }) => listings.map(({ member }) => [member, role])),
+    machines.flatMap(({ entries, role }) => entries.map(({ server }) => [server, role])),
   );
   const fault =
-    harmfulCheck(clusterPort, backend, members, roles) ??
-    (cluster.method !== 'agent' && idleBootstrap(clusterPort, backend, members, roles));
+    harmfulCheck(clusterPort, backend, servers, roles) ??
+    (cluster.method !== 'agent' && idleBootstrap(clusterPort, backend, servers, roles));
   if (fault) return [fault];
-  if (clusterPort.port !== 6443 || members.length < 2 || members.some(({ isChecked }) => isChecked))
+  if (clusterPort.port !== 6443 || servers.length < 2 || servers.some(({ isChecked }) => isChecked))
     return [];
   const body = {
     code: 'no-health-check',

@@ -1,6 +1,7 @@
 // Whether the HAProxy file has a listener for an entrance, and passes its bytes on.
 import type { Context, Finding } from '../../../../src/built-in.js';
-import type { ClusterPort, Way } from '../../../../src/cluster/haproxy/routes.js';
+import type { ClusterPort } from '../../../../src/cluster/haproxy/cluster-ports.js';
+import type { HaproxyRoute } from '../../../../src/cluster/haproxy/routes.js';
 import type { HaproxyFile } from '../../../../src/formats/haproxy/types.js';
 import { hostPort } from '../../../../src/util/addresses.js';
 import { distinct } from '../../../../src/util/lists.js';
@@ -11,14 +12,14 @@ import { problemAt, unsettled } from './findings.js';
 const PRINT_IT = '"ocp-preflight plan --format haproxy" prints one.';
 
 function withoutWay(file: HaproxyFile, clusterPort: ClusterPort, all: ClusterPort[]): Finding {
-  const { rivals, side, addresses, port } = clusterPort;
-  if (rivals[0]) {
-    const names = list(distinct(rivals.map(({ frontend }) => frontend.name)));
+  const { candidates, side, addresses, port } = clusterPort;
+  if (candidates[0]) {
+    const names = list(distinct(candidates.map(({ frontend }) => frontend.name)));
     const what = addresses.length > 0 ? 'List the nodes' : "Give the balancer's addresses or the nodes";
     return unsettled(
       clusterPort,
       `nothing shows whether this cluster is served by ${names}.`,
-      rivals[0].bind.location,
+      candidates[0].bind.location,
       `${what} in the settings, to tell this cluster's listeners in ${file.file} from others.`,
     );
   }
@@ -26,21 +27,21 @@ function withoutWay(file: HaproxyFile, clusterPort: ClusterPort, all: ClusterPor
   if (unread) return unsettled(clusterPort, `the listener may come from ${unread.what}.`, unread.location);
   const isBeside = (each: ClusterPort): boolean =>
     each.side === side && each.port !== port && String(each.addresses) === String(addresses);
-  const sibling = all.find((each) => each.way && isBeside(each));
-  if (!sibling?.way)
+  const sibling = all.find((each) => each.route && isBeside(each));
+  if (!sibling?.route)
     return unsettled(clusterPort, `${file.file} has no such listener, so another balancer or file must.`);
   return problemAt(clusterPort, {
     code: 'listener-missing',
     message: `must have a listener beside that of port ${sibling.port}, but ${file.file} has none for this cluster.`,
     fix: `Add a listener in "mode tcp" for port ${port}; ${PRINT_IT}`,
-    location: sibling.way.bind.location,
+    location: sibling.route.bind.location,
   });
 }
 
 async function boundElsewhere(
   { cluster, offline, probes }: Context,
   clusterPort: ClusterPort,
-  { bind }: Way,
+  { bind }: HaproxyRoute,
 ): Promise<Finding> {
   const { addresses, host, port, side } = clusterPort;
   const [address = ''] = addresses;
@@ -65,7 +66,10 @@ async function boundElsewhere(
   });
 }
 
-function notPassedThrough(clusterPort: ClusterPort, { bind, frontend, backend }: Way): Finding | undefined {
+function notPassedThrough(
+  clusterPort: ClusterPort,
+  { bind, frontend, backend }: HaproxyRoute,
+): Finding | undefined {
   if (clusterPort.port === 80) return undefined;
   if (bind.endsTls) {
     const fix = 'Take "ssl" and its certificate off the bind line, and use "mode tcp".';
@@ -82,7 +86,10 @@ function notPassedThrough(clusterPort: ClusterPort, { bind, frontend, backend }:
   });
 }
 
-function tooHasty(clusterPort: ClusterPort, { frontend, bind, choice, isByName }: Way): Finding | undefined {
+function tooHasty(
+  clusterPort: ClusterPort,
+  { frontend, bind, choice, isByName }: HaproxyRoute,
+): Finding | undefined {
   const isReadByThen = clusterPort.port === 80 || bind.endsTls || frontend.mode?.value === 'http';
   if (isReadByThen || !isByName || frontend.waitsForHello) return undefined;
   if (choice?.value === frontend.defaultBackend?.value) return undefined;
@@ -99,7 +106,7 @@ function tooHasty(clusterPort: ClusterPort, { frontend, bind, choice, isByName }
   return problemAt(clusterPort, body, frontend.name);
 }
 
-function withoutBackend(clusterPort: ClusterPort, { frontend, choice }: Way): Finding {
+function withoutBackend(clusterPort: ClusterPort, { frontend, choice }: HaproxyRoute): Finding {
   if (clusterPort.port === 80 && frontend.answersItself && !choice)
     return unsettled(clusterPort, 'the balancer answers plain HTTP itself.', frontend.location);
   const instead = choice
@@ -112,7 +119,7 @@ function withoutBackend(clusterPort: ClusterPort, { frontend, choice }: Way): Fi
     location: choice?.location ?? frontend.location,
     evidence: choice
       ? undefined
-      : frontend.switches.map(({ backend, location }) => `${lineOf(location)}: ${backend} is for others.`),
+      : frontend.backendRules.map(({ backend, location }) => `${lineOf(location)}: ${backend} is for others.`),
   });
 }
 
@@ -123,14 +130,14 @@ export async function checkListener(
   clusterPort: ClusterPort,
   all: ClusterPort[],
 ): Promise<Finding[]> {
-  const { way } = clusterPort;
+  const { route } = clusterPort;
   // A single node reaches its own ports without the balancer.
-  if (!way) return [withoutWay(file, clusterPort, context.cluster.balancer === 'none' ? [] : all)];
-  const [unread] = way.unresolved;
+  if (!route) return [withoutWay(file, clusterPort, context.cluster.balancer === 'none' ? [] : all)];
+  const [unread] = route.unresolved;
   if (unread) return [unsettled(clusterPort, `${unread.what} has a say.`, unread.location)];
   return [
-    clusterPort.isBoundElsewhere ? await boundElsewhere(context, clusterPort, way) : undefined,
-    notPassedThrough(clusterPort, way) ?? (way.backend ? undefined : withoutBackend(clusterPort, way)),
-    tooHasty(clusterPort, way),
+    clusterPort.isBoundElsewhere ? await boundElsewhere(context, clusterPort, route) : undefined,
+    notPassedThrough(clusterPort, route) ?? (route.backend ? undefined : withoutBackend(clusterPort, route)),
+    tooHasty(clusterPort, route),
   ].filter((finding) => finding !== undefined);
 }

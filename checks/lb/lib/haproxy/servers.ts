@@ -1,7 +1,11 @@
 // What single server lines get wrong: the port, a wrapper or the address.
 import type { Context, Finding } from '../../../../src/built-in.js';
-import { namesOf, type BackendEntry, type PooledMachine } from '../../../../src/cluster/haproxy/backends.js';
-import type { ClusterPort } from '../../../../src/cluster/haproxy/routes.js';
+import {
+  serverNames,
+  type BackendEntry,
+  type BackendMachine,
+} from '../../../../src/cluster/haproxy/backends.js';
+import type { ClusterPort } from '../../../../src/cluster/haproxy/cluster-ports.js';
 import {
   serverPort,
   type BackendServer,
@@ -23,21 +27,21 @@ const WAIVE_IF_SO = 'If you have such a manifest, waive this.';
 export function checkPorts(
   clusterPort: ClusterPort,
   backend: HaproxySection,
-  members: BackendServer[],
+  servers: BackendServer[],
 ): Finding[] {
   const { port, side } = clusterPort;
-  const isOnNodePort = (member: BackendServer): boolean =>
+  const isOnNodePort = (server: BackendServer): boolean =>
     side === 'ingress' &&
-    serverPort(member, port) >= NODE_PORTS.first &&
-    serverPort(member, port) <= NODE_PORTS.last;
-  const astray = members.filter((member) => serverPort(member, port) !== port);
+    serverPort(server, port) >= NODE_PORTS.first &&
+    serverPort(server, port) <= NODE_PORTS.last;
+  const astray = servers.filter((server) => serverPort(server, port) !== port);
   const base = { code: 'wrong-port', fix: `Give the server line port ${port}.` };
-  const opening = `must lead to port ${port} of its members, but leads to`;
+  const opening = `must lead to port ${port} of its servers, but leads to`;
   const ofLines = astray
-    .filter((member) => !isOnNodePort(member))
-    .map((member) => {
-      const { label, location } = member;
-      const message = `${opening} port ${serverPort(member, port)} of ${label}.`;
+    .filter((server) => !isOnNodePort(server))
+    .map((server) => {
+      const { label, location } = server;
+      const message = `${opening} port ${serverPort(server, port)} of ${label}.`;
       return problemAt(clusterPort, { ...base, message, location }, location.path);
     });
   if (ofLines.length === astray.length) return ofLines;
@@ -48,14 +52,14 @@ export function checkPorts(
   ];
 }
 
-/** A wrapper is the choice of a whole pool, and often stands once, in `default-server`. */
+/** A wrapper is the choice of a whole backend, and often stands once, in `default-server`. */
 export function checkWrappers(
   clusterPort: ClusterPort,
   backend: HaproxySection,
-  members: BackendServer[],
+  servers: BackendServer[],
 ): Finding[] {
-  return distinct(members.flatMap(({ wrapper }) => wrapper ?? [])).map((wrapper) => {
-    const wrapped = members.filter((member) => member.wrapper === wrapper);
+  return distinct(servers.flatMap(({ wrapper }) => wrapper ?? [])).map((wrapper) => {
+    const wrapped = servers.filter((server) => server.wrapper === wrapper);
     const body = {
       code: 'stream-wrapped',
       message: `must pass the client's bytes on as they are, but "${wrapper}" wraps them for ${list(wrapped.map(({ label }) => label))}.`,
@@ -74,40 +78,40 @@ export function checkWrappers(
 /** What DNS has for the machine's name, or for its label in the cluster's domain. */
 async function recordOf(
   { offline, probes, cluster }: Context,
-  { listings, known }: PooledMachine,
+  { entries, known }: BackendMachine,
 ): Promise<{ name: string; addresses: string[] }> {
-  const { member } = listings.find((each) => canonicalAddress(each.member.host)) ?? {};
-  const given = member && dnsName(known?.name ?? namesOf(member)[0] ?? '');
+  const { server } = entries.find((each) => canonicalAddress(each.server.host)) ?? {};
+  const given = server && dnsName(known?.name ?? serverNames(server)[0] ?? '');
   if (!given || offline) return { name: '', addresses: [] };
   const name = given.includes('.') ? given : `${given}.${cluster.domain}`;
   return { name, addresses: (await probes.node.resolve(name)).addresses };
 }
 
-function wrongAddress({ clusterPort, member }: BackendEntry, right: string[], source: string): Finding {
+function wrongAddress({ clusterPort, server }: BackendEntry, right: string[], source: string): Finding {
   const body = {
     code: 'wrong-address',
-    message: `must lead to ${namesOf(member)[0] ?? member.label} at ${list(right)}, as ${source} has it, but the server line has ${member.host}.`,
+    message: `must lead to ${serverNames(server)[0] ?? server.label} at ${list(right)}, as ${source} has it, but the server line has ${server.host}.`,
     fix: 'Give the machine one address in both places.',
-    location: member.location,
+    location: server.location,
   };
-  return problemAt(clusterPort, body, member.location.path);
+  return problemAt(clusterPort, body, server.location.path);
 }
 
 export async function checkAddresses(
   context: Context,
-  machines: PooledMachine[],
+  machines: BackendMachine[],
 ): Promise<{ clusterPort: ClusterPort; finding: Finding }[]> {
   const records = await Promise.all(machines.map((machine) => recordOf(context, machine)));
   // Labels are DNS names only if some record agrees with its line.
-  const areLabelsNames = machines.some(({ listings }, index) =>
-    listings.some(({ member }) => records[index]?.addresses.includes(member.host)),
+  const areLabelsNames = machines.some(({ entries }, index) =>
+    entries.some(({ server }) => records[index]?.addresses.includes(server.host)),
   );
-  const balancer = machines.flatMap(({ listings }) =>
-    listings.flatMap(({ clusterPort }) => clusterPort.addresses),
+  const balancer = machines.flatMap(({ entries }) =>
+    entries.flatMap(({ clusterPort }) => clusterPort.addresses),
   );
-  return machines.flatMap(({ listings, known }, index) => {
+  return machines.flatMap(({ entries, known }, index) => {
     const { name = '', addresses = [] } = records[index] ?? {};
-    const byAddress = listings.filter(({ member }) => canonicalAddress(member.host));
+    const byAddress = entries.filter(({ server }) => canonicalAddress(server.host));
     const [first] = byAddress;
     if (!first) return [];
     const truthOf = (): [string[], string] => {
@@ -115,20 +119,20 @@ export async function checkAddresses(
       const isOwn = (address: string): boolean =>
         !balancer.includes(address) &&
         !machines.some(
-          (each, at) => at !== index && each.listings.some(({ member }) => member.host === address),
+          (each, at) => at !== index && each.entries.some(({ server }) => server.host === address),
         );
       if (areLabelsNames && addresses.length > 0 && addresses.every(isOwn))
         return [distinct(addresses), `the DNS record of ${name}`];
-      return [[first.member.host], lineOf(first.member.location)];
+      return [[first.server.host], lineOf(first.server.location)];
     };
     const [right, source] = truthOf();
     // Where DNS sides with the line, the other source is the odd one, and its own check says so.
     return byAddress
-      .filter(({ member: { host } }) => contradicts(right, host) && !addresses.includes(host))
-      .map((listing) => ({
-        clusterPort: listing.clusterPort,
+      .filter(({ server: { host } }) => contradicts(right, host) && !addresses.includes(host))
+      .map((entry) => ({
+        clusterPort: entry.clusterPort,
         finding: {
-          ...wrongAddress(listing, right, source),
+          ...wrongAddress(entry, right, source),
           dependsOn: leaseCauses(context, known?.location),
         },
       }));

@@ -1,8 +1,8 @@
 // Whether each pool of the HAProxy file holds the machines that belong in it.
 import type { Context, Finding, FindingBody } from '../../../../src/built-in.js';
 import { mayBalanceOneMaster } from '../../../../src/cluster/flows/pools.js';
-import { namesOf, type PooledMachine } from '../../../../src/cluster/haproxy/backends.js';
-import type { ClusterPort } from '../../../../src/cluster/haproxy/routes.js';
+import { serverNames, type BackendMachine } from '../../../../src/cluster/haproxy/backends.js';
+import type { ClusterPort } from '../../../../src/cluster/haproxy/cluster-ports.js';
 import { roleInName } from '../../../../src/cluster/nodes/names.js';
 import type { HaproxySection } from '../../../../src/formats/haproxy/types.js';
 import type { NamedMachine } from '../../../../src/formats/site-files.js';
@@ -14,7 +14,7 @@ import { ONE_MASTER } from '../no-balancer.js';
 import { NEEDS_BOOTSTRAP, problemAt, unsettled } from './findings.js';
 
 export interface Roster {
-  machines: PooledMachine[];
+  machines: BackendMachine[];
   /** The nodes that the other inputs name. */
   known: NamedMachine[];
   /** Whether workers are to boot with the masters, whatever the config asks for. */
@@ -27,7 +27,7 @@ type Absentee = NamedMachine & { label: string; isPooled: boolean };
 interface Pool {
   clusterPort: ClusterPort;
   backend: HaproxySection;
-  present: PooledMachine[];
+  present: BackendMachine[];
   absent: Absentee[];
 }
 
@@ -35,8 +35,8 @@ function formOf(host: string): string {
   return canonicalAddress(host) ? `IPv${familyOf(host)}` : 'name';
 }
 
-function isIn({ listings }: PooledMachine, clusterPort: ClusterPort): boolean {
-  return listings.some((each) => each.clusterPort === clusterPort);
+function isIn({ entries }: BackendMachine, clusterPort: ClusterPort): boolean {
+  return entries.some((each) => each.clusterPort === clusterPort);
 }
 
 /** Those of the side's other pool and of the other inputs. One that the pool may list in another form is left out. */
@@ -44,17 +44,17 @@ function absentFrom(clusterPort: ClusterPort, { machines, known }: Roster): Abse
   const present = machines.filter((machine) => isIn(machine, clusterPort));
   const mayBeListed = (hosts: (string | undefined)[]): boolean => {
     const forms = hosts.flatMap((host) => (host ? formOf(host) : []));
-    const unknown = present.filter((machine) => !machine.known).flatMap(({ listings }) => listings);
-    return unknown.some(({ member }) => !forms.includes(formOf(member.host)));
+    const unknown = present.filter((machine) => !machine.known).flatMap(({ entries }) => entries);
+    return unknown.some(({ server }) => !forms.includes(formOf(server.host)));
   };
   const pooled = machines.flatMap((machine): Absentee[] => {
-    const { member } = machine.listings.find((each) => each.clusterPort.side === clusterPort.side) ?? {};
-    if (!member || present.includes(machine)) return [];
+    const { server } = machine.entries.find((each) => each.clusterPort.side === clusterPort.side) ?? {};
+    if (!server || present.includes(machine)) return [];
     return [
       {
-        label: `${namesOf(member).at(-1) ?? member.label} (${member.host})`,
+        label: `${serverNames(server).at(-1) ?? server.label} (${server.host})`,
         role: machine.role,
-        location: member.location,
+        location: server.location,
         isPooled: true,
       },
     ];
@@ -62,7 +62,7 @@ function absentFrom(clusterPort: ClusterPort, { machines, known }: Roster): Abse
   const isOnSide = (node: NamedMachine): boolean =>
     machines.some(
       (each) =>
-        each.known === node && each.listings.some((listing) => listing.clusterPort.side === clusterPort.side),
+        each.known === node && each.entries.some((entry) => entry.clusterPort.side === clusterPort.side),
     );
   const stated = known
     .filter((node) => !isOnSide(node) && !mayBeListed([node.address ?? node.name]))
@@ -117,9 +117,9 @@ function checkBootstrap({ cluster, settings }: Context, pool: Pool): Finding[] {
   if (cluster.method === 'agent' || present.some(({ role }) => !role || role === 'bootstrap')) return [];
   if (cluster.balancer === 'none') return mayBalanceOneMaster(cluster) ? [ONE_MASTER] : [];
   if (cluster.method !== 'upi') {
-    const why = 'no member is named as the bootstrap machine, whose address the installer chooses.';
+    const why = 'no server is named as the bootstrap machine, whose address the installer chooses.';
     const step =
-      'See that the pools of ports 6443 and 22623 will hold the address that the bootstrap machine gets.';
+      'See that the backends of ports 6443 and 22623 will hold the address that the bootstrap machine gets.';
     return [unsettled(clusterPort, why, backend.location, step)];
   }
   const absent = pool.absent.filter(({ role }) => role === 'bootstrap');
@@ -135,23 +135,23 @@ function checkBootstrap({ cluster, settings }: Context, pool: Pool): Finding[] {
 }
 
 /** The bootstrap machine may come back as a worker, and a copied line may call a worker a master. */
-function mayBeWorker({ role, listings, known }: PooledMachine, roster: Roster): boolean {
-  const hosts = listings.map(({ member }) => member.host);
+function mayBeWorker({ role, entries, known }: BackendMachine, roster: Roster): boolean {
+  const hosts = entries.map(({ server }) => server.host);
   const isNamedWorker =
-    listings.some(({ member }) => namesOf(member).some((name) => roleInName(name) === 'worker')) ||
+    entries.some(({ server }) => serverNames(server).some((name) => roleInName(name) === 'worker')) ||
     roster.known.some((node) => node.role === 'worker' && hosts.includes(node.address ?? ''));
   if (role === 'bootstrap') return isNamedWorker;
   if (role !== 'master') return true;
   const control = roster.machines
-    .flatMap((machine) => machine.listings)
+    .flatMap((machine) => machine.entries)
     .filter(({ clusterPort }) => clusterPort.side === 'control')
-    .map(({ member }) => member.host);
+    .map(({ server }) => server.host);
   const isUnlikeAll = (host: string): boolean =>
     !control.includes(host) && control.some((each) => formOf(each) === formOf(host));
   return !known?.role && hosts.every(isUnlikeAll);
 }
 
-/** A pool on whose members no router will run. */
+/** A pool on whose servers no router will run. */
 function withoutRouters({ cluster }: Context, pool: Pool, roster: Roster): Finding | undefined {
   if (pool.present.some((machine) => mayBeWorker(machine, roster))) return undefined;
   const workers = pool.absent.filter(({ role }) => role === 'worker');
@@ -201,7 +201,7 @@ function checkRouters(context: Context, pool: Pool, roster: Roster): Finding[] {
       pool.clusterPort,
       why,
       pool.backend.location,
-      `Add ${labels} to the ingress pools, unless no router will run there.`,
+      `Add ${labels} to the ingress backends, unless no router will run there.`,
     ),
   ];
 }
@@ -209,7 +209,7 @@ function checkRouters(context: Context, pool: Pool, roster: Roster): Finding[] {
 /** The file and the other inputs have no machine in common, as with a sample that was never edited. */
 function ofStrangers(context: Context, pool: Pool, { machines, known }: Roster): Finding | undefined {
   const master = known.find(({ role, address }) => role === 'master' && address);
-  const hosts = machines.flatMap(({ listings }) => listings.map(({ member }) => member.host));
+  const hosts = machines.flatMap(({ entries }) => entries.map(({ server }) => server.host));
   const areStrangers = hosts.length > 0 && machines.every((machine) => !machine.known);
   if (
     !master?.address ||
@@ -219,7 +219,7 @@ function ofStrangers(context: Context, pool: Pool, { machines, known }: Roster):
     return undefined;
   return lacking(pool, [], {
     code: 'wrong-address',
-    message: `must lead to the nodes, such as ${master.address} (${lineOf(master.location)}), but no member has a node's address.`,
+    message: `must lead to the nodes, such as ${master.address} (${lineOf(master.location)}), but no server has a node's address.`,
     uncertainty: 'The balancer may reach the nodes on a second network.',
     fix: 'Correct the server lines, or waive this if it does.',
     dependsOn: leaseCauses(context, master.location),
@@ -232,9 +232,9 @@ export function checkMembers(
   backend: HaproxySection,
   whole: Roster,
 ): Finding[] {
-  const [unread] = backend.unresolvedMembers;
-  if (unread) return [unsettled(clusterPort, `some members come from ${unread.what}.`, unread.location)];
-  if (clusterPort.port === 80 && backend.answersItself && backend.members.length === 0)
+  const [unread] = backend.unresolvedServers;
+  if (unread) return [unsettled(clusterPort, `some servers come from ${unread.what}.`, unread.location)];
+  if (clusterPort.port === 80 && backend.answersItself && backend.servers.length === 0)
     return [unsettled(clusterPort, 'the balancer answers plain HTTP itself.', backend.location)];
   const present = whole.machines.filter((machine) => isIn(machine, clusterPort));
   const strangers = ofStrangers(context, { clusterPort, backend, present, absent: [] }, whole);
