@@ -13,7 +13,7 @@ import { clusterPortsIn } from '../shared/lb/addresses.js';
 import { areWorkersReady } from '../shared/lb/workers.js';
 import { mayHaveHaproxyFile, siteFileStep } from '../shared/site-file-step.js';
 import { list } from '../shared/words.js';
-import { checkMembers, type Roster } from './lib/haproxy/backend-nodes.js';
+import { checkBackendNodes, type NodeInventory } from './lib/haproxy/backend-nodes.js';
 import { listenerTarget } from './lib/haproxy/findings.js';
 import { checkedPath, checkHealthCheck } from './lib/haproxy/health-checks.js';
 import { checkListener } from './lib/haproxy/listeners.js';
@@ -24,64 +24,64 @@ async function notRead(context: Context): Promise<Finding> {
   if (mayBalanceOneMaster(context.cluster)) return ONE_MASTER;
   const step = (mayHaveHaproxyFile(context) && (await siteFileStep(context))) || STEPS.listen;
   return {
-    ...unverified('cluster', "The balancer's configuration was not read.", step),
+    ...unverified('cluster', "The load balancer's configuration was not read.", step),
     settledBy: 'lb.backends',
   };
 }
 
-/** The nodes as the inputs other than the HAProxy file have them. */
+/** What the inputs other than the HAProxy file say about each node. */
 function knownElsewhere({ nodes }: Context, file: HaproxyFile): NamedMachine[] {
   return nodes.flatMap((node) => {
     const others = node.sources.filter(({ kind }) => kind !== 'haproxy');
-    const said = others.find(({ address }) => address) ?? others[0];
-    if (!said) return [];
+    const source = others.find(({ address }) => address) ?? others[0];
+    if (!source) return [];
     const name = node.name ?? others.find((each) => each.name)?.name;
-    const addresses = said.address ? node.addresses : [];
-    return [asMachine(file, { name, addresses, role: node.role, location: said.location })];
+    const addresses = source.address ? node.addresses : [];
+    return [asMachine(file, { name, addresses, role: node.role, location: source.location })];
   });
 }
 
-function checkPool(context: Context, clusterPort: ClusterPort, roster: Roster): Finding[] {
+function checkBackend(context: Context, clusterPort: ClusterPort, inventory: NodeInventory): Finding[] {
   const { backend, bind, unresolved = [] } = clusterPort.route ?? {};
   if (!backend || unresolved.length > 0) return [];
   const servers = backend.servers.filter(({ isDisabled }) => !isDisabled);
-  // Behind a listener that ends TLS, another port or TLS anew is part of the same design.
+  // A listener that terminates TLS has its own finding. A different port or new TLS behind it is part of that fault.
   const ofLines = bind?.endsTls
     ? []
     : [
         ...checkPorts(clusterPort, backend, servers),
         ...checkWrappers(clusterPort, backend, servers),
-        ...checkHealthCheck(context, clusterPort, backend, servers, roster.machines),
+        ...checkHealthCheck(context, clusterPort, backend, servers, inventory.machines),
       ];
-  return [...ofLines, ...checkMembers(context, clusterPort, backend, roster)];
+  return [...ofLines, ...checkBackendNodes(context, clusterPort, backend, inventory)];
 }
 
 function lineAndCode({ code, location }: Finding): string {
   return `${code} ${location && lineOf(location)}`;
 }
 
-/** Both API names often lead to one listener, which then draws the same words twice. */
+/** Both API names often lead to one listener, which would then get the same finding twice. */
 function withoutRepeats(findings: Finding[]): Finding[] {
   return [...groupBy(findings, (each) => `${lineAndCode(each)} ${each.message}`).values()].map(
     ([first]) => first,
   );
 }
 
-/** One line, such as a mode in `defaults`, may break several ports. The later ones wait on the first. */
-function behindSameLine(finding: Finding, all: Finding[]): Finding {
+/** One line, such as a mode in `defaults`, may break several ports. The later findings depend on the first. */
+function dependOnSameLine(finding: Finding, all: Finding[]): Finding {
   const first = all.find((each) => lineAndCode(each) === lineAndCode(finding));
   if (!first?.code || first === finding) return finding;
   const cause = { check: 'lb.config', target: first.target, code: first.code } as const;
   return { ...finding, dependsOn: [...(finding.dependsOn ?? []), cause] };
 }
 
-function passed(clusterPort: ClusterPort): Finding[] {
+function passedPort(clusterPort: ClusterPort): Finding[] {
   const { backend } = clusterPort.route ?? {};
   if (!backend) return [];
   const labels = backend.servers.filter(({ isDisabled }) => !isDisabled).map(({ label }) => label);
   const lacksReadyz = clusterPort.port === 6443 && !checkedPath(backend)?.startsWith('/readyz');
   const advice =
-    'Its health check is not /readyz. That installs, but later sends requests to API servers that are shutting down.';
+    'Its health check is not /readyz. The install will work, but later the load balancer may send requests to API servers that are shutting down.';
   const message = `${backend.name} leads to port ${clusterPort.port} of ${list(labels)}.`;
   return [
     {
@@ -123,15 +123,23 @@ export default defineBuiltIn({
     [NO_DOMAIN.code]: 'fail',
   },
   explain: {
-    does: "Reads the file that --site-file haproxy=PATH names, and finds this cluster's listeners by bind address, SNI rule and servers. Fails when a listener, a master, the bootstrap machine or every router node is missing, when an address or port is wrong, when TLS is not passed through, when an SNI rule does not wait for the name, when the health check would take the servers down, or when a backup bootstrap machine stands beside a master that has no check. Warns when ports 80 and 443 have different workers, or when 6443 has no health check. A plain check in place of /readyz installs, so it passes with a note. What only HAProxy can evaluate is unverified until lb.backends passes, and so is a balancer with no file. Syntax is left to haproxy -c.",
+    does: [
+      "Reads the file that --site-file haproxy=PATH names, and finds this cluster's listeners by bind address, SNI rule and backend servers. It leaves the syntax to haproxy -c.",
+      'Fails when a listener, its backend, a master, the bootstrap machine or every router node is missing, or when an address or port is wrong.',
+      'Fails when TLS is not passed through, or an SNI rule does not wait for the name.',
+      'Fails when the health check would mark the servers down, or when the bootstrap machine is a backup and a master has no check.',
+      "Is inconclusive when the ingress uses a NodePort or the PROXY protocol, when it leads only to masters although workers are expected, or when no server line has a node's address.",
+      'Warns when ports 80 and 443 have different workers, or when port 6443 has no health check. A plain check instead of /readyz passes with a note.',
+      'Is unverified until lb.backends passes when there is no file, or when only HAProxy can evaluate a line.',
+    ],
     fix: 'Correct the line, and reload HAProxy; ocp-preflight plan --format haproxy prints a whole configuration.',
-    waive: 'For a listener that is in another file, or a server that you add later.',
+    waive: 'For a listener that is in another file, or a backend server that you add later.',
   },
   skip(context) {
     const { cluster, siteFiles } = context;
     if (siteFiles.haproxy && cluster.singleNode) return undefined;
     const isCloudWithoutFile = cluster.isCloud && !siteFiles.haproxy;
-    return whyNoBalancer(context) ?? (isCloudWithoutFile ? "The balancers are the cloud's." : undefined);
+    return whyNoBalancer(context) ?? (isCloudWithoutFile ? "The load balancers are the cloud's." : undefined);
   },
   async run(context) {
     const { cluster, siteFiles } = context;
@@ -148,11 +156,11 @@ export default defineBuiltIn({
     ]);
     const findings = clusterPorts.flatMap((clusterPort, index) => {
       const own = [
-        ...(ofListeners[index] ?? []).map((finding) => behindSameLine(finding, ofListeners.flat())),
-        ...checkPool(context, clusterPort, { machines, known, expectsWorkers }),
+        ...(ofListeners[index] ?? []).map((finding) => dependOnSameLine(finding, ofListeners.flat())),
+        ...checkBackend(context, clusterPort, { machines, known, expectsWorkers }),
         ...ofAddresses.filter((each) => each.clusterPort === clusterPort).map(({ finding }) => finding),
       ];
-      return own.length > 0 ? own : passed(clusterPort);
+      return own.length > 0 ? own : passedPort(clusterPort);
     });
     const isPass = ({ status }: Finding): boolean => status === 'pass';
     return [

@@ -1,15 +1,19 @@
 import { defineBuiltIn } from '../../src/built-in.js';
-import { balancerPorts } from './lib/balancer-port.js';
+import { balancerPortCheck } from './lib/balancer-port.js';
 
 export default defineBuiltIn({
   id: 'lb.machine-config',
-  title: 'The balancer passes port 22623 through',
+  title: 'The load balancer passes port 22623 through',
   consequence: 'Masters and workers hang at first boot, asking for their Ignition config.',
   drawing: { place: 'Balancer' },
   explain: {
-    does: 'Judges port 22623 of api-int as lb.api judges 6443. From outside the machine network a closed port is inconclusive, since it should be open to the nodes alone.',
-    fix: 'Give the balancer a layer 4 listener on 22623, and open it to the machine network.',
+    does: [
+      'Connects to port 22623 on every address of api-int, and offers TLS.',
+      'Passes and fails as lb.api does for port 6443.',
+      'Is inconclusive when the port is closed to a host outside the machine network, since only the nodes need it.',
+    ],
+    fix: 'Give the load balancer a layer 4 listener on 22623, and open it to the machine network.',
     waive: 'When the firewall admits only the addresses of the nodes.',
   },
-  ...balancerPorts('machine-config'),
+  ...balancerPortCheck('machine-config'),
 });

@@ -10,14 +10,20 @@ export default defineBuiltIn({
   drawing: { place: 'Node network' },
   codes: { 'black-hole': 'inconclusive', 'lost-between-nodes': 'fail' },
   explain: {
-    does: "Pings the gateway, the balancer and the mirror from this host, or from the --via host, with a packet as large as that host's MTU that may not be fragmented. It is inconclusive when that is lost in silence four times while smaller ones arrive, since the nodes' MTU may be smaller, and names the largest that does. Where 1500 bytes arrive, it only warns. Filtered ICMP, and a path that reports its smaller MTU, are no fault. With ocp-preflight listen on two or more nodes, fails when such a packet is lost between them.",
-    fix: 'Give every port on the way the same MTU, and let ICMP "too big" through.',
+    does: [
+      "Pings the gateway, the load balancer and the mirror from this host, or from the --via host, with a packet as large as that host's MTU that may not be fragmented.",
+      "Is inconclusive when that packet is lost in silence four times while smaller packets arrive, since the nodes' MTU may be smaller. It names the largest size that arrives.",
+      'Only warns when packets of 1500 bytes still arrive.',
+      'Fails when a full-size packet is lost between two nodes that run "ocp-preflight listen".',
+      'Passes a path that reports its smaller MTU, and is unverified when ICMP is filtered.',
+    ],
+    fix: 'Give every switch port on the path the same MTU, and let ICMP "too big" through.',
     waive: "When this host's own MTU is larger than the nodes' will be.",
   },
   skip: ({ cluster }) => (cluster.isCloud ? "The cloud sets its network's MTU." : undefined),
   async run(context) {
     const findings = (await Promise.all([mtuBetweenNodes(context), mtuByPing(context)])).flat();
-    const message = 'No gateway, balancer or mirror is known to ping.';
+    const message = 'No gateway, load balancer or mirror is known to ping.';
     return findings.length > 0 ? findings : [{ status: 'skip', target: 'paths', message, step: STEPS.via }];
   },
 });

@@ -63,7 +63,9 @@ describe('clusterPortsOf', () => {
     chooses('does not guess between two clusters in one machine network', TWO_APIS, { api: 'undecided' });
     chooses('goes by the address of the API', TWO_APIS, { api: 'ours' }, API_KNOWN);
     chooses('goes by a node in the backend', TWO_APIS, { api: 'ours' }, MASTER_KNOWN);
-    chooses("goes by a server in the cluster's domain", [theirs(6443), ours(6443, 'by-name')], { api: 'by-name' });
+    chooses("goes by a server in the cluster's domain", [theirs(6443), ours(6443, 'by-name')], {
+      api: 'by-name',
+    });
     chooses('goes by the machine network', [[`${THEIR_VIP}:6443`, 'far'], ours(6443)], { api: 'ours' });
     chooses(
       'does not go by a machine network that the config leaves to default',
@@ -117,8 +119,18 @@ describe('clusterPortsOf', () => {
   describe('when the API is undecided', () => {
     const listeners = [...TWO_APIS, ours(443, 'our-routers')];
     chooses('does not take the only ingress for its own', listeners, { https: 'undecided' });
-    chooses('takes that ingress by its address', listeners, { https: 'our-routers' }, { addresses: { ingress: [OUR_VIP] } });
-    chooses('takes that ingress by a worker', listeners, { https: 'our-routers' }, { nodes: [BACKENDS['our-routers']] });
+    chooses(
+      'takes that ingress by its address',
+      listeners,
+      { https: 'our-routers' },
+      { addresses: { ingress: [OUR_VIP] } },
+    );
+    chooses(
+      'takes that ingress by a worker',
+      listeners,
+      { https: 'our-routers' },
+      { nodes: [BACKENDS['our-routers']] },
+    );
   });
 
   describe("with no listener on the API's address", () => {
@@ -128,7 +140,12 @@ describe('clusterPortsOf', () => {
       { api: 'ours, bound elsewhere', 'api-int': 'ours, bound elsewhere' },
       API_KNOWN,
     );
-    chooses('does not take one that leads elsewhere', [[`${SPARE_VIP}:6443`, 'far']], { api: 'undecided' }, API_KNOWN);
+    chooses(
+      'does not take one that leads elsewhere',
+      [[`${SPARE_VIP}:6443`, 'far']],
+      { api: 'undecided' },
+      API_KNOWN,
+    );
   });
 
   describe('with SNI rules', () => {
@@ -142,7 +159,10 @@ describe('clusterPortsOf', () => {
     chooses('takes the backend of an ingress that has no rules', [api, ['*:443', 'far']], { https: 'far' });
     chooses(
       'takes the default backend when the API has no rule either',
-      [['*:6443', 'ours', `theirs ${THEIR_SNI}`], ['*:443', 'far', `theirs ${THEIR_SNI}`]],
+      [
+        ['*:6443', 'ours', `theirs ${THEIR_SNI}`],
+        ['*:443', 'far', `theirs ${THEIR_SNI}`],
+      ],
       { https: 'far' },
     );
     chooses(
@@ -157,7 +177,10 @@ describe('backendMachines', () => {
   const hostsIn = (ports) => backendMachines(ports, 1, []).map(({ entries }) => entries[0].server.host);
 
   it("leaves out another cluster's servers behind a default backend", () => {
-    const ports = portsOf([['*:6443', 'theirs', `ours ${OUR_SNI}`], ['*:22623', 'far', `theirs ${THEIR_SNI}`]]);
+    const ports = portsOf([
+      ['*:6443', 'theirs', `ours ${OUR_SNI}`],
+      ['*:22623', 'far', `theirs ${THEIR_SNI}`],
+    ]);
     assert.deepEqual(hostsIn(ports), [BACKENDS.ours]);
   });
 

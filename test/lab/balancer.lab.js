@@ -64,7 +64,7 @@ describe('balancer and VIP faults', () => {
     { says: /Lab Site Root/, shows: /lb.example.com/ },
   );
   scenario(
-    'an old cluster still in the pool',
+    'an old cluster still in the backend',
     upi,
     (site) =>
       site.web.push({ address: '192.0.2.1', port: 6443, names: [API], certificate: { issuer: 'cluster' } }) &&

@@ -4,13 +4,13 @@ import { upi } from './sites.js';
 const MASTERS = { master0: '192.0.2.101', master1: '192.0.2.102', master2: '192.0.2.103' };
 const CONTROL = { bootstrap: '192.0.2.100', ...MASTERS };
 
-export function backendSection(name, port, members) {
-  const servers = Object.entries(members).map(([label, host]) => `  server ${label} ${host}:${port} check\n`);
-  return `backend ${name}\n${servers.join('')}`;
+export function backendSection(name, port, servers) {
+  const lines = Object.entries(servers).map(([label, host]) => `  server ${label} ${host}:${port} check\n`);
+  return `backend ${name}\n${lines.join('')}`;
 }
 
-function listener(name, port, members) {
-  return `frontend ${name}-in\n  bind *:${port}\n  default_backend ${name}\n${backendSection(name, port, members)}`;
+function listener(name, port, servers) {
+  return `frontend ${name}-in\n  bind *:${port}\n  default_backend ${name}\n${backendSection(name, port, servers)}`;
 }
 
 export const HAPROXY_CFG = [

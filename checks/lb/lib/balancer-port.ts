@@ -1,3 +1,4 @@
+// The test that lb.api, lb.machine-config and lb.ingress each run on their own ports.
 import type {
   BuiltInCheck,
   Cause,
@@ -24,20 +25,20 @@ import { shouldBeMarkedUp, listenServersInBackends } from './backends/none-reach
 import { ONE_MASTER, whyNoBalancer } from './no-balancer.js';
 import { WRONG_MODE_CODES, wrongMode, type PortReply } from './wrong-mode.js';
 
-interface Judged {
+interface PortResult {
   connection: Connection;
   finding: Finding;
 }
 
-const ADD_LISTENER = 'Add a TCP listener for the port to the balancer, and open it in the firewall.';
+const ADD_LISTENER = 'Add a TCP listener for the port to the load balancer, and open it in the firewall.';
 const SAY_IT_REFUSES =
-  'If yours refuses connections while it has no live member, as some F5 set-ups do, put "whenEmpty: refuses" under loadBalancer in the settings.';
-const MEND_RECORD = 'Correct its DNS record; the dns checks say how.';
-const FILL_POOL = `${LISTEN} has run long enough for the health checks to pass, so also add its addresses to the port's backend.`;
+  'If your load balancer refuses connections while no backend server is up, as some F5 set-ups do, put "whenEmpty: refuses" under loadBalancer in the settings.';
+const FIX_RECORD = 'Correct its DNS record; the dns checks say how.';
+const FILL_BACKEND = `${LISTEN} has run long enough for the health checks to pass, so also add its addresses to the port's backend.`;
 
-/** The codes of lb.config that would show the same fault, with its line. */
 const NOT_LISTENING = ['listener-missing', 'wrong-bind'];
-const IN_FILE: Record<string, string[]> = {
+/** For each code here, the codes of lb.config that would show the same fault, with its line. */
+const CODES_IN_FILE: Record<string, string[]> = {
   refused: NOT_LISTENING,
   unreachable: NOT_LISTENING,
   silent: NOT_LISTENING,
@@ -56,13 +57,12 @@ async function observe(
   return { address, outcome: outcome === 'connected' ? 'quiet' : outcome };
 }
 
-/** A balancer that refuses is at least on. */
 function isRefusal({ outcome }: ClosedAddress): boolean {
   return outcome === 'refused';
 }
 
-/** Why a closed address was not really tried, and the step that would try it. */
-async function excuseFor(
+/** Why a closed port proves nothing, and the step that would test it. */
+async function whyUnverified(
   context: Context,
   port: number,
   closed: ClosedAddress,
@@ -71,19 +71,19 @@ async function excuseFor(
   if (closed.outcome === 'unreachable' && !site.families.includes(familyOf(closed.address)))
     return { why: `this host has no IPv${familyOf(closed.address)} address`, step: STEPS.via };
   const isDeclared = settings.loadBalancer?.whenEmpty === 'refuses' && isRefusal(closed);
-  if (
-    !(cluster.isCloud || isDeclared) ||
-    (await listenServersInBackends(context, port)).some(shouldBeMarkedUp)
-  )
-    return undefined;
+  if (!cluster.isCloud && !isDeclared) return undefined;
+  if ((await listenServersInBackends(context, port)).some(shouldBeMarkedUp)) return undefined;
   return cluster.isCloud
-    ? { why: 'a cloud balancer takes none until it has members', step: STEPS.cloud }
-    : { why: 'the settings say that this balancer refuses while it is empty', step: STEPS.listen };
+    ? { why: 'a cloud load balancer accepts none until it has backend servers', step: STEPS.cloud }
+    : {
+        why: 'the settings say that this load balancer refuses connections while no backend server is up',
+        step: STEPS.listen,
+      };
 }
 
 function fixFor({ settings }: Context, closed: ClosedAddress[]): string {
   if (!closed.every(isRefusal)) return ADD_LISTENER;
-  return `${ADD_LISTENER} ${settings.loadBalancer?.whenEmpty === 'refuses' ? FILL_POOL : SAY_IT_REFUSES}`;
+  return `${ADD_LISTENER} ${settings.loadBalancer?.whenEmpty === 'refuses' ? FILL_BACKEND : SAY_IT_REFUSES}`;
 }
 
 async function closedListener(
@@ -91,24 +91,30 @@ async function closedListener(
   { target, port, from }: Connection,
   closed: ClosedAddress[],
 ): Promise<Finding | undefined> {
-  const excuses = await Promise.all(closed.map((each) => excuseFor(context, port, each)));
-  const shut = closed.filter((_, index) => !excuses[index]);
-  const [excuse] = excuses;
-  if (excuse && shut.length === 0) {
+  const reasons = await Promise.all(closed.map((each) => whyUnverified(context, port, each)));
+  const faulty = closed.filter((_, index) => !reasons[index]);
+  const [reason] = reasons;
+  if (reason && faulty.length === 0) {
     const addresses = list(closed.map(({ address }) => address));
-    return unverified(target, `No connection was made to ${addresses}, but ${excuse.why}.`, excuse.step);
+    return unverified(target, `No connection was made to ${addresses}, but ${reason.why}.`, reason.step);
   }
   const expectation = `${target} must accept connections`;
-  return closedPortFinding(shut, { target, vantage: from, port, expectation, fix: fixFor(context, shut) });
+  return closedPortFinding(faulty, {
+    target,
+    vantage: from,
+    port,
+    expectation,
+    fix: fixFor(context, faulty),
+  });
 }
 
 async function checkPort(context: Context, connection: Connection): Promise<Finding> {
   const { target, from } = connection;
-  const { addresses, record, doubted, unasked } = await balancerAddresses(context, connection);
+  const { addresses, record, uncertain, unasked } = await balancerAddresses(context, connection);
   if (unasked) return unasked;
   if (addresses.length === 0) {
     const message = `${connection.host} has no usable address for ${VANTAGE_WORDS[from]}.`;
-    const problem: Finding = { status: 'problem', target, code: 'unresolved', message, fix: MEND_RECORD };
+    const problem: Finding = { status: 'problem', target, code: 'unresolved', message, fix: FIX_RECORD };
     return {
       ...(context.cluster.isCloud ? unverified(target, message, STEPS.cloud) : problem),
       vantage: from,
@@ -128,25 +134,26 @@ async function checkPort(context: Context, connection: Connection): Promise<Find
       .filter(({ port }) => port === connection.port)
       .flatMap(
         (each) =>
-          IN_FILE[seen]?.map((code): Cause => ({ check: 'lb.config', target: each.target, code })) ?? [],
+          CODES_IN_FILE[seen]?.map((code): Cause => ({ check: 'lb.config', target: each.target, code })) ??
+          [],
       );
-  const blame = (culprits: PortReply[], finding: FindingBody): Finding => ({
+  const withCauses = (replies: PortReply[], finding: FindingBody): Finding => ({
     ...finding,
     ...base,
     location:
       flows.names.find(({ name }) => name === connection.host)?.location ?? cluster.vips.api[0]?.location,
     dependsOn: [
-      ...(culprits.every(({ address }) => doubted.includes(address)) ? [record] : []),
+      ...(replies.every(({ address }) => uncertain.includes(address)) ? [record] : []),
       ...inFile(finding),
     ],
   });
   for (const seen of all) {
     const finding = wrongMode(connection, seen);
-    if (finding) return blame([seen], finding);
+    if (finding) return withCauses([seen], finding);
   }
   const closed = all.filter(isClosed);
   const finding = await closedListener(context, connection, closed);
-  if (finding) return blame(closed, finding);
+  if (finding) return withCauses(closed, finding);
   return { ...base, status: 'pass', message: `Accepts connections on ${list(addresses)}.` };
 }
 
@@ -156,9 +163,9 @@ function isAlike({ evidence }: Finding, other: Finding): boolean {
 }
 
 /** Two names or vantages often lead to one listener, which is then reported once. */
-function onceForEachListener(judged: Judged[]): Finding[] {
-  return judged.flatMap(({ connection, finding }, index) => {
-    const alike = judged.filter(
+function onceForEachListener(results: PortResult[]): Finding[] {
+  return results.flatMap(({ connection, finding }, index) => {
+    const alike = results.filter(
       (each) => each.connection.port === connection.port && isAlike(finding, each.finding),
     );
     const isAlsoFrom = (vantage: Connection['from']): boolean =>
@@ -167,16 +174,16 @@ function onceForEachListener(judged: Judged[]): Finding[] {
       const addsNothing = isAlsoFrom('node') || finding.status === 'pass' || !finding.evidence;
       return addsNothing ? [] : [finding];
     }
-    // It then stands for this host's own need too, which no other path can meet.
+    // This host needs the port too, so it does not help if the nodes reach it by another path.
     if (isAlsoFrom('installer')) return [{ ...finding, mayBeOurPath: false }];
-    const earlier = alike.filter((each) => judged.indexOf(each) < index);
+    const earlier = alike.filter((each) => results.indexOf(each) < index);
     const causes = earlier.map((each): Cause => ({ check: 'lb.api', target: each.finding.target }));
     return [{ ...finding, dependsOn: [...causes, ...(finding.dependsOn ?? [])] }];
   });
 }
 
-/** The working parts of the check of some of the balancer's ports. */
-export function balancerPorts(
+/** The parts of a check that tests these kinds of connection to the load balancer. */
+export function balancerPortCheck(
   ...kinds: Connection['kind'][]
 ): Pick<BuiltInCheck, 'codes' | 'nodePaths' | 'skip' | 'run'> {
   return {
@@ -191,17 +198,17 @@ export function balancerPorts(
     async run(context) {
       if (mayBalanceOneMaster(context.cluster)) return [ONE_MASTER];
       if (context.cluster.domain === '') return [NO_DOMAIN];
-      // What the shell sends to its proxy is for proxy.shell to judge.
+      // proxy.shell checks the connections that this host sends through its proxy.
       const connections = context.flows.connections.filter(
         ({ kind, from, route }) => kinds.includes(kind) && (from === 'node' || route.via === 'direct'),
       );
-      const judged = await Promise.all(
+      const results = await Promise.all(
         connections.map(async (connection) => ({
           connection,
           finding: await checkPort(context, connection),
         })),
       );
-      return onceForEachListener(judged);
+      return onceForEachListener(results);
     },
   };
 }

@@ -1,4 +1,4 @@
-// A port that answers, but not as a layer 4 listener with nothing behind it yet.
+// Findings for a port that answers by itself. Before the install, a layer 4 listener has nothing behind it to answer.
 import type { Certificate, Codes, Connection, FindingBody, TlsObservation } from '../../../src/built-in.js';
 import { tlsClient } from '../../shared/commands.js';
 import { isListenServer } from '../../shared/listen/servers.js';
@@ -38,7 +38,7 @@ export function wrongMode({ port, url, target }: Connection, seen: PortReply): F
     code: 'old-cluster',
     message: `Nothing should be behind ${target} yet, but an existing cluster answers on ${seen.address}, with a certificate from "${issuer}" dated ${validFrom.slice(0, 10)}.`,
     consequence: "The new cluster's traffic reaches the old one, whose certificates it does not trust.",
-    fix: "Destroy the old cluster or take its nodes out of the balancer's pools, or pick another cluster name.",
+    fix: "Destroy the old cluster or remove its nodes from the load balancer's backends, or pick another cluster name.",
     reproduce,
   };
 }

@@ -1,4 +1,4 @@
-// The path from this host, or the --via host, to the gateway, the balancer and the mirror.
+// Tests the MTU with pings from this host, or the --via host, to the gateway, the load balancer and the mirror.
 import type { Connection, Context, Finding, SegmentProbes } from '../../../src/built-in.js';
 import { STEPS } from '../../../src/results/steps.js';
 import { familyOf, pingPayload } from '../../../src/util/addresses.js';
@@ -8,41 +8,45 @@ import { balancerAddresses } from '../../shared/lb/addresses.js';
 import { staticGateways, vantageName } from '../../shared/neighbours.js';
 import { list } from '../../shared/words.js';
 
-const SMALL = 84;
-/** Firewalls often drop pings of over 1024 bytes, and hardly a link carries less than this. */
+const SMALL_PING_BYTES = 84;
+/** Firewalls often drop pings of over 1024 bytes, and almost no link has a smaller MTU than this. */
 const LEAST_MTU = 1200;
 const USUAL_MTU = 1500;
 const REPEATS = 2;
-/** A lossy path does not drop so many by chance. They leave together, so that a filter costs one wait. */
+/** A lossy path does not drop this many by chance. They are sent together, so that a filter costs only one wait. */
 const SMALL_PINGS = 4;
-const MOST_PLACES = 8;
-const BALANCED: Connection['kind'][] = ['api', 'api-int', 'ingress'];
+const MOST_DESTINATIONS = 8;
+const THROUGH_BALANCER: Connection['kind'][] = ['api', 'api-int', 'ingress'];
 
-const DOUBTS = {
-  unusable: 'No ping could be sent; it takes iproute and iputils, on a host with a route there.',
-  filtered: 'Pings do not come back, so packet sizes are untested; it takes ICMP echo.',
+const WHY_UNVERIFIED = {
+  unusable: 'No ping could be sent. That needs iproute and iputils, on a host with a route to the address.',
+  filtered: 'Pings do not come back, so packet sizes were not tested. That needs ICMP echo.',
 };
 
-interface Place {
+interface Destination {
   address: string;
   what: string;
 }
 
 /** `largest` is below `full` only where packets are lost in silence. */
-type Measured = { verdict: keyof typeof DOUBTS | 'fine' | 'lost'; full?: number; largest?: number };
+type Measurement = {
+  verdict: keyof typeof WHY_UNVERIFIED | 'fine' | 'lost';
+  full?: number;
+  largest?: number;
+};
 
-async function placesOf(context: Context, segment: SegmentProbes): Promise<Place[]> {
+async function destinationsOf(context: Context, segment: SegmentProbes): Promise<Destination[]> {
   const { cluster, flows, probes, site } = context;
-  const oneOfEachFamily = (addresses: string[], what: string): Place[] =>
+  const oneOfEachFamily = (addresses: string[], what: string): Destination[] =>
     [...groupBy(addresses, (each) => `${familyOf(each)}`).values()].map(([address]) => ({ address, what }));
   const servers = flows.connections.map(async (connection) => {
     const { kind, from, route, host } = connection;
     if (from !== 'node' || route.via !== 'direct') return [];
     if (kind === 'mirror') return oneOfEachFamily((await probes.node.resolve(host)).addresses, 'the mirror');
-    if (!BALANCED.includes(kind) || cluster.balancer !== 'user') return [];
-    return oneOfEachFamily((await balancerAddresses(context, connection)).addresses, 'the balancer');
+    if (!THROUGH_BALANCER.includes(kind) || cluster.balancer !== 'user') return [];
+    return oneOfEachFamily((await balancerAddresses(context, connection)).addresses, 'the load balancer');
   });
-  const gateways = async (): Promise<Place[]> => {
+  const gateways = async (): Promise<Destination[]> => {
     const routers = (await segment.routers()).filter((address) =>
       cluster.networks.machine.some((network) => network.contains(address)),
     );
@@ -51,45 +55,57 @@ async function placesOf(context: Context, segment: SegmentProbes): Promise<Place
       'the gateway',
     );
   };
-  const places = (await Promise.all([gateways(), ...servers]))
+  const destinations = (await Promise.all([gateways(), ...servers]))
     .flat()
     .filter(({ address }) => !site.isOwnAddress(address) && !address.startsWith('fe80:'));
-  return [...groupBy(places, ({ address }) => address).values()]
+  return [...groupBy(destinations, ({ address }) => address).values()]
     .map(([first]) => first)
-    .slice(0, MOST_PLACES);
+    .slice(0, MOST_DESTINATIONS);
 }
 
-async function measure(segment: SegmentProbes, address: string): Promise<Measured> {
+async function answersSmallPings(segment: SegmentProbes, address: string): Promise<boolean> {
+  const pings = Array.from({ length: SMALL_PINGS }, () => segment.ping(address, SMALL_PING_BYTES, 'quick'));
+  return (await Promise.all(pings)).includes('answered');
+}
+
+async function arrivesInTwoTries(segment: SegmentProbes, address: string, bytes: number): Promise<boolean> {
+  const arrives = async (): Promise<boolean> => (await segment.ping(address, bytes, 'quick')) === 'answered';
+  return (await arrives()) || arrives();
+}
+
+/** A binary search between LEAST_MTU, which arrives, and `full`, which does not. */
+async function largestThatArrives(segment: SegmentProbes, address: string, full: number): Promise<number> {
+  let largest = LEAST_MTU;
+  let lost = full;
+  while (lost - largest > 1) {
+    const middle = Math.floor((largest + lost) / 2);
+    if (await arrivesInTwoTries(segment, address, middle)) largest = middle;
+    else lost = middle;
+  }
+  return largest;
+}
+
+async function measure(segment: SegmentProbes, address: string): Promise<Measurement> {
   const full = await segment.mtuTo(address);
   if (full === undefined) return { verdict: 'unusable' };
-  const arrives = async (bytes: number): Promise<boolean> =>
-    (await segment.ping(address, bytes, 'quick')) === 'answered';
-  const arrivesAtAll = async (bytes: number): Promise<boolean> =>
-    (await arrives(bytes)) || (await arrives(bytes));
-
-  const answersPings = async (): Promise<boolean> =>
-    (await Promise.all(Array.from({ length: SMALL_PINGS }, () => arrives(SMALL)))).includes(true);
-
   let outcome = await segment.ping(address, full, 'quick');
-  if (outcome === 'lost' && !(await answersPings())) return { verdict: 'filtered' };
-  // One after another, so that a limit on the rate of pings lets the last through.
+  if (outcome === 'lost' && !(await answersSmallPings(segment, address))) return { verdict: 'filtered' };
+  // These go one after another, so that a rate limit on pings lets the last one through.
   for (let repeat = 0; repeat < REPEATS && outcome === 'lost'; repeat++)
     outcome = await segment.ping(address, full, 'brief');
   if (outcome !== 'lost') return { verdict: outcome === 'unusable' ? outcome : 'fine', full };
-  if (!(await arrivesAtAll(LEAST_MTU))) return { verdict: 'filtered' };
+  if (!(await arrivesInTwoTries(segment, address, LEAST_MTU))) return { verdict: 'filtered' };
 
-  let [largest, lost] = [LEAST_MTU, full];
-  while (lost - largest > 1) {
-    const middle = Math.floor((largest + lost) / 2);
-    if (await arrivesAtAll(middle)) largest = middle;
-    else lost = middle;
-  }
-  // On a path that merely drops packets now and then, the search climbs to the top.
+  const largest = await largestThatArrives(segment, address, full);
+  // On a path that only drops packets now and then, the search ends just below the full size.
   const isLost = (await segment.ping(address, full, 'brief')) === 'lost' && largest < full - 1;
   return isLost ? { verdict: 'lost', full, largest } : { verdict: 'fine', full };
 }
 
-function blackHole(context: Context, { what, address, full = 0, largest = 0 }: Place & Measured): Finding {
+function blackHole(
+  context: Context,
+  { what, address, full = 0, largest = 0 }: Destination & Measurement,
+): Finding {
   return {
     status: 'problem',
     target: address,
@@ -99,31 +115,38 @@ function blackHole(context: Context, { what, address, full = 0, largest = 0 }: P
     consequence: 'Connections open, and then hang in a TLS handshake or an image pull.',
     survivable:
       largest >= USUAL_MTU
-        ? `TCP keeps to the smaller MTU of its two ends, so only traffic between hosts that both exceed ${largest} suffers.`
+        ? `TCP uses the smaller MTU of its two ends, so this affects only traffic between two hosts that both have an MTU above ${largest}.`
         : undefined,
     step: "If the nodes' MTU will be smaller than this host's, test from a host like them with --via.",
-    fix: `Raise the MTU of every switch port and tunnel on the way to ${full}, or lower the hosts' to fit. A router on the way must be allowed to send ICMP "too big".`,
+    fix: `Raise the MTU of every switch port and tunnel on the path to ${full}, or lower the hosts' MTU to fit. A router on the path must be allowed to send ICMP "too big".`,
     reproduce: `ping -c 3 -W 1 -M do -s ${pingPayload(address, full)} ${address}`,
   };
 }
 
-function findingsOn(context: Context, verdict: Measured['verdict'], paths: (Place & Measured)[]): Finding[] {
+function findingsFor(
+  context: Context,
+  verdict: Measurement['verdict'],
+  paths: (Destination & Measurement)[],
+): Finding[] {
   if (verdict === 'lost') return paths.map((path) => blackHole(context, path));
   const named = paths.map(({ what, address }) => `${what} ${address}`);
   if (verdict !== 'fine')
-    return [{ ...unverified('paths', DOUBTS[verdict], STEPS.via), vantage: 'node', evidence: named }];
-  const message = `Large packets from ${vantageName(context)} to ${list(named)} arrive, or their sender is told to make them smaller.`;
+    return [{ ...unverified('paths', WHY_UNVERIFIED[verdict], STEPS.via), vantage: 'node', evidence: named }];
+  const message = `Large packets from ${vantageName(context)} to ${list(named)} arrive, or a router reports a smaller MTU as it should.`;
   return [{ status: 'pass', target: 'paths', vantage: 'node', message }];
 }
 
 /** Empty where there is nothing to ping. */
 export async function mtuByPing(context: Context): Promise<Finding[]> {
   const segment = await context.probes.segment();
-  const places = await placesOf(context, segment);
+  const destinations = await destinationsOf(context, segment);
   const paths = await Promise.all(
-    places.map(async (place) => ({ ...place, ...(await measure(segment, place.address)) })),
+    destinations.map(async (destination) => ({
+      ...destination,
+      ...(await measure(segment, destination.address)),
+    })),
   );
   return [...groupBy(paths, ({ verdict }) => verdict).values()].flatMap((alike) =>
-    findingsOn(context, alike[0].verdict, alike),
+    findingsFor(context, alike[0].verdict, alike),
   );
 }

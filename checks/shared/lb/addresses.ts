@@ -1,3 +1,4 @@
+// Finds the load balancer's addresses, from the config's VIPs or from DNS.
 import type { Cause, Connection, Context, Finding } from '../../../src/built-in.js';
 import { isClusterFamily } from '../../../src/cluster/families.js';
 import { clusterPortsOf, type ClusterPort } from '../../../src/cluster/haproxy/cluster-ports.js';
@@ -7,11 +8,11 @@ import { contradicts, missesIn, notLookedUp } from '../dns.js';
 
 export interface BalancerAddresses {
   addresses: string[];
-  /** The DNS finding that would explain a missing or doubted address. */
+  /** The DNS finding that would explain a missing or uncertain address. */
   record: Cause;
-  /** Addresses that some source of truth does not have. */
-  doubted: string[];
-  /** What to report for a lack of addresses, when no nameserver was asked for the name. */
+  /** Addresses that come from the hosts file, or that the settings or a DNS server contradict. */
+  uncertain: string[];
+  /** The finding to report when there are no addresses because no DNS server was asked. */
   unasked?: Finding;
 }
 
@@ -28,7 +29,7 @@ export async function balancerAddresses(
   const kind = recordKindOf(connection);
   const record: Cause = { check: `dns.${kind}`, target: connection.host };
   const vips = cluster.vips[kind === 'apps' ? 'ingress' : 'api'].map(({ address }) => address);
-  if (vips.length > 0) return { addresses: vips, record, doubted: [] };
+  if (vips.length > 0) return { addresses: vips, record, uncertain: [] };
 
   const { hostname } = new URL(connection.url);
   const { addresses: all, answers, hostsFile } = await probes[connection.from].resolve(hostname);
@@ -37,13 +38,14 @@ export async function balancerAddresses(
   );
   const expected = flows.names.find((name) => name.kind === kind)?.addresses ?? [];
   const sources = [expected, ...answers.map(({ values }) => values)];
-  const isDoubted = (address: string): boolean =>
+  const isUncertain = (address: string): boolean =>
     hostsFile.length > 0 || sources.some((source) => contradicts(source, address));
   const unasked =
     all.length + missesIn(answers).length === 0 ? notLookedUp(connection.target, answers) : undefined;
-  return { addresses, record, doubted: addresses.filter(isDoubted), unasked };
+  return { addresses, record, uncertain: addresses.filter(isUncertain), unasked };
 }
 
+/** The file's listeners for this cluster. Addresses that the inputs do not give come from DNS, unless offline. */
 export async function clusterPortsIn(context: Context, file: HaproxyFile): Promise<ClusterPort[]> {
   const { flows, cluster, offline } = context;
   const addressesOf = async (record: string, kind: string): Promise<string[] | undefined> => {

@@ -1,4 +1,4 @@
-// A UPI config asks for no workers even where it has some, so the site's files tell what part they play.
+// A UPI config asks for no workers even when the cluster has some, so the site's files must show whether the install needs them.
 import type { Context } from '../../../src/built-in.js';
 import { backendMachines } from '../../../src/cluster/haproxy/backends.js';
 import { isOnlyIn } from '../../../src/cluster/nodes/known-nodes.js';
@@ -7,7 +7,7 @@ import { clusterPortsIn } from './addresses.js';
 
 const ROUTERS = 2;
 
-/** How many the install waits for: one for each router, unless masters may run those. */
+/** How many workers the install waits for: one for each router, unless masters may run the routers. */
 export async function workersNeeded(context: Context): Promise<number> {
   const { cluster, siteFiles, nodes } = context;
   if (cluster.method === 'agent') return cluster.replicas.workers;
@@ -16,11 +16,14 @@ export async function workersNeeded(context: Context): Promise<number> {
   const routers = backendMachines(clusterPorts, cluster.replicas.controlPlane, known).filter(({ entries }) =>
     entries.some(({ clusterPort }) => clusterPort.port === 443),
   );
-  const pooled = routers.every(({ role }) => role === 'worker') ? routers.length : 0;
-  return Math.min(ROUTERS, Math.max(cluster.replicas.workers, pooled));
+  const inBackend = routers.every(({ role }) => role === 'worker') ? routers.length : 0;
+  return Math.min(ROUTERS, Math.max(cluster.replicas.workers, inBackend));
 }
 
-/** A reservation alone may be for a worker that joins later. With a menu of its own, it is ready to boot. */
+/**
+ * Whether workers will boot during the install. A worker that only the DHCP file names may join later,
+ * so it counts only if its boot menu is not one of the masters' menus.
+ */
 export async function areWorkersReady(context: Context): Promise<boolean> {
   const workers = context.nodes.filter(({ role }) => role === 'worker');
   if (workers.some((node) => !isOnlyIn(node, 'dhcp'))) return true;
@@ -29,6 +32,6 @@ export async function areWorkersReady(context: Context): Promise<boolean> {
     followed
       .flatMap(({ node, paths }) => (node.role === role ? paths : []))
       .flatMap(({ entry }) => entry?.location.file ?? []);
-  const ofMasters = new Set(menusOf('master'));
-  return menusOf('worker').some((menu) => !ofMasters.has(menu));
+  const masterMenus = new Set(menusOf('master'));
+  return menusOf('worker').some((menu) => !masterMenus.has(menu));
 }

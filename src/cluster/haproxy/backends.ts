@@ -129,7 +129,9 @@ function enabledEntries(clusterPorts: ClusterPort[]): BackendEntry[] {
   const [api] = clusterPorts;
   return clusterPorts
     .filter((each) => each.route?.unresolved.length === 0 && !isForeignCatchAll(each, api?.route))
-    .flatMap((clusterPort) => clusterPort.route?.backend?.servers.map((server) => ({ clusterPort, server })) ?? [])
+    .flatMap(
+      (clusterPort) => clusterPort.route?.backend?.servers.map((server) => ({ clusterPort, server })) ?? [],
+    )
     .filter(({ server }) => !server.isDisabled);
 }
 
@@ -164,7 +166,11 @@ function groupByMachine(entries: BackendEntry[], known: NamedMachine[]): Backend
 }
 
 /** `masters` is how many the cluster has, and `known` are the machines that the other inputs name. */
-export function backendMachines(clusterPorts: ClusterPort[], masters: number, known: NamedMachine[]): BackendMachine[] {
+export function backendMachines(
+  clusterPorts: ClusterPort[],
+  masters: number,
+  known: NamedMachine[],
+): BackendMachine[] {
   const machines = groupByMachine(enabledEntries(clusterPorts), known);
   assignRoles(machines, masters);
   return machines;

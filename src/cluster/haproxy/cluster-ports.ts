@@ -49,7 +49,10 @@ const CLUSTER_PORTS = [
 ] as const;
 
 /** The strongest first. The machine network is weak, since several clusters often share one. */
-function cluesFor({ domain, nodes, networks }: ClusterFacts, { ownRoutes }: EarlierPorts): { strong: Clue[]; weak: Clue } {
+function cluesFor(
+  { domain, nodes, networks }: ClusterFacts,
+  { ownRoutes }: EarlierPorts,
+): { strong: Clue[]; weak: Clue } {
   const ownHosts = new Set([
     ...nodes.flatMap(({ name, addresses }) => [name, ...addresses]),
     ...ownRoutes.flatMap(serverHosts),
@@ -61,7 +64,9 @@ function cluesFor({ domain, nodes, networks }: ClusterFacts, { ownRoutes }: Earl
   const sharesBindAddress: Clue = ({ bind }) =>
     bind.address !== undefined && ownRoutes.some((own) => own.bind.address === bind.address);
   const leadsIntoMachineNetwork: Clue = (route) =>
-    serverHosts(route).some((host) => canonicalAddress(host) && machineNetworks.some((each) => each.contains(host)));
+    serverHosts(route).some(
+      (host) => canonicalAddress(host) && machineNetworks.some((each) => each.contains(host)),
+    );
   return { strong: [isChosenByName, leadsToOwnNode, sharesBindAddress], weak: leadsIntoMachineNetwork };
 }
 
@@ -88,7 +93,9 @@ function leadToOneBackend(routes: HaproxyRoute[]): boolean {
 
 /** Where rules tell the clusters apart by name, the default backend may be another cluster's. */
 function mayBeForeignDefault({ frontend, backend }: HaproxyRoute, { ownRoutes }: EarlierPorts): boolean {
-  return backend !== undefined && frontend.backendRules.length > 0 && ownRoutes.some(({ isByName }) => isByName);
+  return (
+    backend !== undefined && frontend.backendRules.length > 0 && ownRoutes.some(({ isByName }) => isByName)
+  );
 }
 
 function chooseRoute(
@@ -125,14 +132,22 @@ function addressesWithout(own: HaproxyRoute, routes: HaproxyRoute[]): string[] {
 }
 
 /** Port 6443 of api comes first. */
-export function clusterPortsOf(file: HaproxyFile, cluster: ClusterFacts, known: NameAddresses): ClusterPort[] {
+export function clusterPortsOf(
+  file: HaproxyFile,
+  cluster: ClusterFacts,
+  known: NameAddresses,
+): ClusterPort[] {
   const addressesOf = { ...known, 'api-int': known['api-int'] ?? known.api };
   const earlier: EarlierPorts = { ownRoutes: [], foreignAddresses: [], isApiAmbiguous: false };
   const clusterPorts: ClusterPort[] = [];
   for (const { label, port, side, record } of CLUSTER_PORTS) {
     const host = `${label}.${cluster.domain}`;
     const addresses = addressesOf[record] ?? [];
-    const routes = routesFor(file, { name: host.replace('*', 'oauth-openshift'), port, address: addresses[0] });
+    const routes = routesFor(file, {
+      name: host.replace('*', 'oauth-openshift'),
+      port,
+      address: addresses[0],
+    });
     const choice = chooseRoute(routes, { addresses, side }, cluster, earlier);
     clusterPorts.push({ host, port, side, addresses, ...choice });
     if (choice.route) earlier.ownRoutes.push(choice.route);

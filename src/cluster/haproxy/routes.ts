@@ -47,7 +47,9 @@ function tlsAt({ endsTls }: Bind, port: number): ClientConnection['tls'] {
 /** One route for each listener on the client's port, whatever address it is bound to. */
 export function routesFor({ sections }: HaproxyFile, client: Omit<ClientConnection, 'tls'>): HaproxyRoute[] {
   const enabled = sections.filter(({ isDisabled }) => !isDisabled);
-  const backends = new Map(enabled.filter(({ kind }) => kind !== 'frontend').map((each) => [each.name, each]));
+  const backends = new Map(
+    enabled.filter(({ kind }) => kind !== 'frontend').map((each) => [each.name, each]),
+  );
   return enabled.flatMap((frontend) =>
     frontend.binds
       .filter(({ firstPort, lastPort }) => firstPort <= client.port && client.port <= lastPort)

@@ -92,7 +92,8 @@ function nameCondition(fetch: string, { method, ignoresCase, patterns }: AclArgu
   const matches = NAME_MATCHES.get(method ?? sniMethod ?? headerMethod ?? 'str');
   if (!matches) return unknown;
   const wanted = patterns.map((pattern) => (ignoresCase ? pattern.toLowerCase() : pattern));
-  return (client) => canFetchName(fetch, client) && some(wanted.map((pattern) => matches(client.name, pattern)));
+  return (client) =>
+    canFetchName(fetch, client) && some(wanted.map((pattern) => matches(client.name, pattern)));
 }
 
 /** Takes the words after an ACL's name, or the words between braces. */
@@ -102,7 +103,8 @@ export function parseAcl([fetch = '', ...words]: string[]): AclTest {
   const { patterns } = acl;
   if (fetch === 'dst_port') return portCondition(patterns);
   if (fetch === 'dst') return ({ address }) => some(patterns.map((each) => matchesAddress(address, each)));
-  if (/^req[._]ssl_hello_type$/.test(fetch)) return ({ tls }) => tls === 'passed' && patterns.includes(CLIENT_HELLO);
+  if (/^req[._]ssl_hello_type$/.test(fetch))
+    return ({ tls }) => tls === 'passed' && patterns.includes(CLIENT_HELLO);
   return nameCondition(fetch, acl);
 }
 

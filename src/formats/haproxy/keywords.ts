@@ -4,7 +4,14 @@ import type { Location } from '../../util/location.js';
 import type { Unresolved } from '../site-files.js';
 import { parseAcl, parseCondition, type AclTest } from './conditions.js';
 import type { HaproxyFile, HaproxySection } from './types.js';
-import { hasVariable, healthCheckWords, isNotTcp, serverOptions, splitAddress, type ServerOptions } from './words.js';
+import {
+  hasVariable,
+  healthCheckWords,
+  isNotTcp,
+  serverOptions,
+  splitAddress,
+  type ServerOptions,
+} from './words.js';
 
 /** Limits a section's unresolved lines and `http-check` words, since every section copies those of its `defaults`. */
 const MAX_KEPT = 100;
@@ -57,7 +64,11 @@ function readServer(line: KeywordLine): void {
   const [label = '', address = '', ...options] = line.words;
   const { host, port } = splitAddress(address);
   if (!host || leadsToSelf(host) || host === 'localhost' || !/^([+-]?\d+)?$/.test(port)) {
-    return markUnresolved(line, section.unresolvedServers, "a server without another machine's plain address");
+    return markUnresolved(
+      line,
+      section.unresolvedServers,
+      "a server without another machine's plain address",
+    );
   }
   // No port, port 0, +N and -N all count from the port that the client connected to.
   const isRelative = !/^\d/.test(port) || Number(port) === 0;
@@ -126,7 +137,10 @@ const KEYWORDS = new Map<string, (line: KeywordLine) => unknown>([
     ({ draft: { section }, words }) =>
       (section.httpCheckRules = [...section.httpCheckRules, ...healthCheckWords(words)].slice(0, MAX_KEPT)),
   ],
-  ['server-template', (line) => markUnresolved(line, line.draft.section.unresolvedServers, 'a server template')],
+  [
+    'server-template',
+    (line) => markUnresolved(line, line.draft.section.unresolvedServers, 'a server template'),
+  ],
   ['use-server', (line) => markUnresolved(line, line.draft.section.unresolved, 'a use-server rule')],
   ['dispatch', (line) => markUnresolved(line, line.draft.section.unresolved, 'a dispatch address')],
 ]);

@@ -23,7 +23,12 @@ interface SourceLine {
   line: number;
 }
 
-function newDraft(kind: HaproxySection['kind'], name: string, location: Location, defaults?: SectionDraft): SectionDraft {
+function newDraft(
+  kind: HaproxySection['kind'],
+  name: string,
+  location: Location,
+  defaults?: SectionDraft,
+): SectionDraft {
   const inherited = defaults?.section;
   const section: HaproxySection = {
     isDisabled: false,
@@ -73,7 +78,8 @@ class SectionReader {
     else if (first === '.endif') this.#openIfBlocks = Math.max(this.#openIfBlocks - 1, 0);
     else if (OTHER_SECTIONS.test(first)) this.#current = undefined;
     else if (first === 'defaults') this.#startDefaults(rest, at);
-    else if (first === 'frontend' || first === 'backend' || first === 'listen') this.#startProxy(first, rest, at);
+    else if (first === 'frontend' || first === 'backend' || first === 'listen')
+      this.#startProxy(first, rest, at);
     else if (this.#current) {
       const draft = this.#current;
       const keyword = first === 'option' ? `option ${rest.shift()}` : first;
@@ -96,14 +102,20 @@ class SectionReader {
   }
 
   /** The location's path is the section's name. `implied` applies unless the options name other defaults. */
-  #start(kind: HaproxySection['kind'], location: Location, options: string[], implied?: SectionDraft): SectionDraft {
+  #start(
+    kind: HaproxySection['kind'],
+    location: Location,
+    options: string[],
+    implied?: SectionDraft,
+  ): SectionDraft {
     const [option = '', defaultsName = ''] = options;
     const defaults = option === 'from' ? this.#defaultsByName.get(defaultsName) : implied;
     const draft = newDraft(kind, location.path, location, defaults);
     const line = { config: this.config, draft, words: options, location };
     const isConditional = this.#openIfBlocks > 0;
     if (isConditional) markUnresolved(line, draft.section.unresolved, 'a section in an .if block');
-    if (option === 'from' && !defaults) markUnresolved(line, draft.section.unresolved, 'defaults from another file');
+    if (option === 'from' && !defaults)
+      markUnresolved(line, draft.section.unresolved, 'defaults from another file');
     // HAProxy 1.5 takes an address after the name.
     if (option.includes(':')) readKeyword('bind', line, isConditional);
     this.#current = draft;

@@ -10,10 +10,13 @@ const SPACES = ' \t\r\v\f';
 /** The character that starts at `at`, or the escape sequence that does, and its length in the line. */
 function readCharacter(line: string, at: number, mayEscape: boolean): { text: string; length: number } {
   const character = line.charAt(at);
-  const match = mayEscape && character === '\\' && /^([ #\\'"$nrt]|x[\da-fA-F]{2})/.exec(line.slice(at + 1, at + 4));
+  const match =
+    mayEscape && character === '\\' && /^([ #\\'"$nrt]|x[\da-fA-F]{2})/.exec(line.slice(at + 1, at + 4));
   if (!match) return { text: character, length: 1 };
   const [code] = match;
-  const text = code.startsWith('x') ? String.fromCharCode(parseInt(code.slice(1), 16)) : (ESCAPED_LETTERS[code] ?? code);
+  const text = code.startsWith('x')
+    ? String.fromCharCode(parseInt(code.slice(1), 16))
+    : (ESCAPED_LETTERS[code] ?? code);
   return { text, length: 1 + code.length };
 }
 

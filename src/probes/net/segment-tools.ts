@@ -1,8 +1,8 @@
-// The system's `ip` and `ping`, through a shell on this host or on the one that --via names.
+// Runs the system's `ip` and `ping`, through a shell on this host or on the one that --via names.
 import { canonicalAddress, pingPayload } from '../../util/addresses.js';
 import { canonicalMac } from '../../util/macs.js';
 
-/** `stale` and `fixed` entries have a MAC that no recent answer bears out. */
+/** `stale` and `fixed` entries have a MAC that no recent answer confirms. */
 export interface NeighbourEntry {
   address: string;
   device: string;
@@ -10,11 +10,11 @@ export interface NeighbourEntry {
   state: 'answered' | 'asking' | 'failed' | 'stale' | 'fixed';
 }
 
-/** `too-big`: the path said so, as it should. `unusable`: there is no ping, or it may not run. */
+/** `too-big`: a router reported a smaller MTU, as it should. `unusable`: there is no ping, or it may not run. */
 export type PingOutcome = 'answered' | 'lost' | 'too-big' | 'unusable';
 
 export interface SegmentTools {
-  /** Has the kernel look for each address, by sending it one datagram. */
+  /** Makes the kernel look for each address, by sending it one datagram. */
   nudge(addresses: string[], signal: AbortSignal): Promise<void>;
   /** Undefined without `ip`. */
   neighbours(signal: AbortSignal): Promise<NeighbourEntry[] | undefined>;
@@ -26,7 +26,7 @@ export interface SegmentTools {
   ping(address: string, bytes: number, signal: AbortSignal): Promise<PingOutcome>;
 }
 
-/** Gives all that a script printed, errors included. */
+/** Returns everything that the script printed, errors included. */
 export type Shell = (script: string, signal: AbortSignal) => Promise<string>;
 
 export const DISCARD_PORT = 9;
@@ -41,7 +41,7 @@ const STATES: Record<string, NeighbourEntry['state']> = {
   PROBE: 'stale',
 };
 
-function word(address: string): string {
+function safeAddress(address: string): string {
   if (canonicalAddress(address) !== address) throw new Error('only an address may go into a command');
   return address;
 }
@@ -64,7 +64,7 @@ export function segmentTools(shell: Shell, nudge?: SegmentTools['nudge']): Segme
   const run: Shell = (script, signal) => shell(`${PREAMBLE}; ${script}`, signal);
   const nudgeByBash: SegmentTools['nudge'] = async (addresses, signal) => {
     const loop = `for each; do echo >/dev/udp/$each/${DISCARD_PORT}; done`;
-    await run(`bash -c '${loop}' bash ${addresses.map(word).join(' ')}`, signal);
+    await run(`bash -c '${loop}' bash ${addresses.map(safeAddress).join(' ')}`, signal);
   };
   return {
     nudge: nudge ?? nudgeByBash,
@@ -79,14 +79,14 @@ export function segmentTools(shell: Shell, nudge?: SegmentTools['nudge']): Segme
     },
     async mtuTo(address, signal) {
       // The route has an MTU only where it differs from its interface's.
-      const script = `route=$(ip -o route get ${word(address)}) && echo "$route" && device=\${route#* dev } && ip -o link show dev "\${device%% *}"`;
+      const script = `route=$(ip -o route get ${safeAddress(address)}) && echo "$route" && device=\${route#* dev } && ip -o link show dev "\${device%% *}"`;
       const mtu = / mtu (?:lock )?(\d+)/.exec(await run(script, signal))?.[1];
       return mtu === undefined ? undefined : Number(mtu);
     },
     async ping(address, bytes, signal) {
-      const options = `-n -c 1 -W ${PING_SECONDS} -s ${pingPayload(address, bytes)} ${word(address)}`;
+      const options = `-n -c 1 -W ${PING_SECONDS} -s ${pingPayload(address, bytes)} ${safeAddress(address)}`;
       const output = await run(`exec ping -M do ${options}`, signal);
-      // BusyBox has no -M. Linux forbids fragments there too, until the path reports a smaller MTU.
+      // BusyBox has no -M, but Linux forbids fragments by default, until the path reports a smaller MTU.
       return readPing(output.includes('BusyBox') ? await run(`exec ping ${options}`, signal) : output);
     },
   };

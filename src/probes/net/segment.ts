@@ -1,4 +1,4 @@
-// Who answers for an address on the host's own segment, and which packets reach it.
+// Finds out who answers for an address on the host's own segment, and which packets reach it.
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   familyOf,
@@ -15,18 +15,18 @@ import type { NeighbourEntry, PingOutcome, SegmentTools } from './segment-tools.
 
 /**
  * `own`: the host itself has the address. `stale`: an old entry keeps the kernel from asking yet.
- * `untried`: it would have crowded the table. `unknown`: the table cannot be read, or says nothing.
+ * `untried`: the table has no room for it. `unknown`: the table cannot be read, or says nothing.
  */
 export interface Neighbour {
   address: string;
   outcome: 'answered' | 'silent' | 'stale' | 'own' | 'off-segment' | 'untried' | 'unknown';
-  /** Of an answer, or of a stale entry. */
+  /** From an answer, or from a stale entry. */
   mac?: string;
   /** For silence: no other machine is known on that interface either. */
   isAlone?: boolean;
 }
 
-/** `now` looks once, `quick` suits a machine next door, `brief` is the VIPs' wait, and `full` lasts until the kernel gives up. */
+/** `now` looks once, `quick` suits a machine on the same switch, `brief` is the wait for a VIP, and `full` lasts until the kernel gives up. */
 export type Patience = 'now' | 'quick' | 'brief' | 'full';
 
 export interface SegmentProbes {
@@ -34,12 +34,12 @@ export interface SegmentProbes {
   subnetOf(this: void, address: string): Range | undefined;
   /** In the order of the addresses. */
   neighbours(addresses: string[], patience: Patience): Promise<Neighbour[]>;
-  /** Asks anew each time. */
+  /** Asks again on every call. */
   neighbour(address: string, patience: Patience): Promise<Neighbour>;
   /** The host's own default gateways. */
   routers(): Promise<string[]>;
   mtuTo(address: string): Promise<number | undefined>;
-  /** One more ping each time. */
+  /** Sends a new ping on every call. */
   ping(address: string, bytes: number, patience: Patience): Promise<PingOutcome>;
 }
 
@@ -49,8 +49,8 @@ const QUICK_SHARE_OF_TIMEOUT = 1 / 25;
 const FULL_MS = 9000;
 /** Of the 1024 entries that Linux allows each family by default. */
 const TABLE_ROOM = 640;
-/** So few are asked for however full the table is. */
-const FEW = 16;
+/** This many addresses are always looked up, however full the table is. */
+const ALWAYS_ALLOWED = 16;
 const BEST_FIRST = ['answered', 'stale', 'asking', 'failed', 'fixed'] as const;
 const OUTCOMES = {
   answered: 'answered',
@@ -60,11 +60,15 @@ const OUTCOMES = {
   fixed: 'unknown',
 } as const;
 
+/** The addresses that are in the table already, and as many others as fit. */
 function withRoom(addresses: string[], table: NeighbourEntry[]): string[] {
   const listed = new Set(table.map(({ address }) => address));
   return [...groupBy(addresses, (each) => `${familyOf(each)}`).values()].flatMap((all) => {
     const family = familyOf(all[0]);
-    let room = Math.max(FEW, TABLE_ROOM - table.filter((each) => familyOf(each.address) === family).length);
+    let room = Math.max(
+      ALWAYS_ALLOWED,
+      TABLE_ROOM - table.filter((each) => familyOf(each.address) === family).length,
+    );
     return all.filter((address) => listed.has(address) || room-- > 0);
   });
 }
@@ -88,7 +92,7 @@ export function createSegmentProbes(host: Host, scope: Scope): SegmentProbes {
       full: FULL_MS,
     })[patience];
   const loadTools = memoize(async () => host.segmentTools?.());
-  const use = async <T>(
+  const withTools = async <T>(
     work: (tools: SegmentTools, signal: AbortSignal) => Promise<T>,
   ): Promise<T | undefined> => {
     const tools = await loadTools();
@@ -96,28 +100,31 @@ export function createSegmentProbes(host: Host, scope: Scope): SegmentProbes {
     return tools && scope.within<T | undefined>(scope.timeoutMs, (signal) => work(tools, signal), late);
   };
   const readTable = (): Promise<NeighbourEntry[] | undefined> =>
-    use((tools, signal) => tools.neighbours(signal));
+    withTools((tools, signal) => tools.neighbours(signal));
 
+  /** Polls the table until no address is pending, or the wait is over. */
   async function watch(addresses: string[], patience: Patience): Promise<NeighbourEntry[]> {
     if (addresses.length === 0) return [];
-    await use((tools, signal) => tools.nudge(addresses, signal));
+    await withTools((tools, signal) => tools.nudge(addresses, signal));
     const start = performance.now();
     for (;;) {
       const leftMs = start + waitMs(patience) - performance.now();
       const table = (await readTable()) ?? [];
       const entries = bestEntries(table);
-      const isOpen = addresses.some((each) => ['asking', 'stale'].includes(entries.get(each)?.state ?? ''));
-      if (!isOpen || leftMs <= 0) return table;
+      const isPending = addresses.some((each) =>
+        ['asking', 'stale'].includes(entries.get(each)?.state ?? ''),
+      );
+      if (!isPending || leftMs <= 0) return table;
       await sleep(Math.min(POLL_MS, leftMs));
     }
   }
 
   async function ask(addresses: string[], patience: Patience): Promise<Neighbour[]> {
     const near = distinct(addresses).filter((address) => subnetOf(address) && !own.includes(address));
-    const asked = near.length > FEW ? withRoom(near, (await readTable()) ?? []) : near;
+    const asked = near.length > ALWAYS_ALLOWED ? withRoom(near, (await readTable()) ?? []) : near;
     const table = await watch(asked, patience);
     const entries = bestEntries(table);
-    const peopled = new Set(table.filter(({ mac }) => mac).map(({ device }) => device));
+    const devicesWithNeighbours = new Set(table.filter(({ mac }) => mac).map(({ device }) => device));
     return addresses.map((address): Neighbour => {
       if (own.includes(address)) return { address, outcome: 'own' };
       if (!near.includes(address)) return { address, outcome: 'off-segment' };
@@ -125,7 +132,7 @@ export function createSegmentProbes(host: Host, scope: Scope): SegmentProbes {
       const entry = entries.get(address);
       if (!entry) return { address, outcome: 'unknown' };
       const outcome = OUTCOMES[entry.state];
-      return { address, outcome, mac: entry.mac, isAlone: !peopled.has(entry.device) };
+      return { address, outcome, mac: entry.mac, isAlone: !devicesWithNeighbours.has(entry.device) };
     });
   }
 
@@ -136,8 +143,8 @@ export function createSegmentProbes(host: Host, scope: Scope): SegmentProbes {
       const [seen = { address, outcome: 'unknown' }] = await ask([address], patience);
       return seen;
     },
-    routers: memoize(async () => (await use((tools, signal) => tools.routers(signal))) ?? []),
-    mtuTo: (address) => use((tools, signal) => tools.mtuTo(address, signal)),
+    routers: memoize(async () => (await withTools((tools, signal) => tools.routers(signal))) ?? []),
+    mtuTo: (address) => withTools((tools, signal) => tools.mtuTo(address, signal)),
     async ping(address, bytes, patience) {
       const tools = await loadTools();
       if (!tools) return 'unusable';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { disagreement, missing } from '../../../checks/dns/lib/record-faults.ts';
-import { balancerPorts } from '../../../checks/lb/lib/balancer-port.ts';
+import { balancerPortCheck } from '../../../checks/lb/lib/balancer-port.ts';
 import { findProxyFault } from '../../../checks/proxy/lib/diagnose.ts';
 import { reachServer } from '../../../checks/shared/reach.ts';
 import { fromProblem } from '../../../checks/shared/registry/registry.ts';
@@ -118,7 +118,7 @@ describe('a server whose name got no answer or was not looked up', () => {
 
   const vcenter = { ...connection, kind: 'vcenter', from: 'installer' };
   for (const [what, judge] of Object.entries({
-    'a balancer': () => balancerPorts('api').run(context),
+    'a balancer': () => balancerPortCheck('api').run(context),
     'a TCP endpoint': () => reachServer(context, { ...connection, protocol: 'tcp' }),
     'a proxy': () => findProxyFault({ context, failure: { ...request.failure, at: 'proxy' } }),
     'a proxy that was sent nothing': () => findProxyFault({ context, failure: request.failure }),

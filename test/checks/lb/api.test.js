@@ -189,7 +189,7 @@ describe('lb.api', () => {
       finds: onePort('fail', 'refused'),
     },
     {
-      when: 'lists a cloud balancer that has no members yet as one step',
+      when: 'lists a cloud balancer that has no servers yet as one step',
       on: awsUpi,
       change({ records, servers }) {
         Object.assign(records, upi().records);

@@ -9,11 +9,11 @@ function offline(scenario = withHaproxy()) {
   return { ...scenario, site: undefined, args: ['--only', 'lb.config'] };
 }
 
-function checks(pool, line, options = '') {
-  return edits(`\nbackend ${pool}\n`, `$&  option httpchk ${line}\n  default-server ${options}\n`);
+function checks(backend, line, options = '') {
+  return edits(`\nbackend ${backend}\n`, `$&  option httpchk ${line}\n  default-server ${options}\n`);
 }
 
-/** Both ingress pools hold this server alone. */
+/** Both ingress backends hold this server alone. */
 function routesTo(label, address) {
   return edits(/(.*master\d.*:(443|80) check\n)+/g, `  server ${label} ${address}:$2 check\n`);
 }
@@ -27,10 +27,10 @@ function asksForWorkers() {
 describe('lb.config', () => {
   describe('on health checks', () => {
     const TLS = 'check-ssl verify none';
-    const harmful = (when, pool, line, options, says) => ({
+    const harmful = (when, backend, line, options, says) => ({
       when: `fails ${when}`,
-      change: checks(pool, line, options),
-      finds: [`fail lb.config ${pool} harmful-health-check`],
+      change: checks(backend, line, options),
+      finds: [`fail lb.config ${backend} harmful-health-check`],
       says,
     });
     const plainOn = (label) => (scenario) => {
@@ -52,16 +52,16 @@ describe('lb.config', () => {
         finds: [],
       },
       {
-        when: "passes members that track another pool's",
+        when: "passes servers that track another backend's",
         change(scenario) {
           checks('mcs', 'GET /readyz')(scenario);
           edits(/(\w+) (\S+:22623) check/g, '$1 $2 track api/$1')(scenario);
         },
         finds: [],
       },
-      harmful('plain HTTP on 6443', 'api', 'GET /readyz', '', /every member down.*plain HTTP/),
+      harmful('plain HTTP on 6443', 'api', 'GET /readyz', '', /every backend server down.*plain HTTP/),
       harmful('plain HTTP on 443', 'https', 'GET /', '', /plain HTTP/),
-      harmful("plain HTTP on another pool's TLS port", 'mcs', 'GET /readyz', 'port 6443', /plain HTTP/),
+      harmful("plain HTTP on another backend's TLS port", 'mcs', 'GET /readyz', 'port 6443', /plain HTTP/),
       harmful(
         'a path that needs a login',
         'api',
@@ -80,7 +80,7 @@ describe('lb.config', () => {
         when: 'warns when one master alone would be down',
         change: plainOn('master1'),
         finds: ['warn lb.config api harmful-health-check'],
-        says: /would have master1 down/,
+        says: /would mark master1 down/,
       },
       {
         when: 'warns of none',
@@ -96,8 +96,9 @@ describe('lb.config', () => {
     ]);
   });
 
-  describe('on the ingress pools', () => {
-    const lacksRouters = (status) => INGRESS.map((pool) => `${status} lb.config ${pool} member-missing`);
+  describe('on the ingress backends', () => {
+    const lacksRouters = (status) =>
+      INGRESS.map((backend) => `${status} lb.config ${backend} member-missing`);
 
     testCases(offline, [
       {
@@ -163,7 +164,7 @@ host worker0.ocp.example.com { hardware ethernet 00:00:5e:00:53:01; fixed-addres
 
   testCases(offline, [
     {
-      when: "leaves one master's pools without its bootstrap machine unverified",
+      when: "leaves one master's backends without its bootstrap machine unverified",
       on: () => offline(withHaproxy(singleNode())),
       change(scenario) {
         delete scenario.config.bootstrapInPlace;
@@ -173,7 +174,7 @@ host worker0.ocp.example.com { hardware ethernet 00:00:5e:00:53:01; fixed-addres
       also: (outcome) => assert.equal(resultsOf(outcome, 'lb.config')[0], 'skip cluster'),
     },
     {
-      when: 'lets the waiver of one pool cover no other',
+      when: 'lets the waiver of one backend cover no other',
       change(scenario) {
         edits(/server bootstrap/g, '# $&')(scenario);
         scenario.settings.waivers = [{ check: 'lb.config', target: 'api', reason: 'added at run time' }];

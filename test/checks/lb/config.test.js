@@ -31,7 +31,7 @@ function passes(when, change, on) {
   };
 }
 
-function uncertainties(when, change, reason, on) {
+function leavesUnverified(when, change, reason, on) {
   const also = ({ report }) =>
     assert.match(
       report.unverified
@@ -47,13 +47,13 @@ function finds(when, change, findings, says, on) {
   return { when, on, change, finds: [findings].flat().map((each) => each.replace(' ', ' lb.config ')), says };
 }
 
-const inPools = (names, finding) => names.split(' ').map((name) => finding.replace('POOL', name));
+const inBackends = (names, finding) => names.split(' ').map((name) => finding.replace('BACKEND', name));
 
 describe('lb.config', () => {
   testCases(offline, [
     passes('passes a sound file, with a plain check'),
     passes(
-      'passes a backup bootstrap, members without a port, and HTTP mode on 80',
+      'passes a backup bootstrap, servers without a port, and HTTP mode on 80',
       edits(
         /(bootstrap \S+):\d+/g,
         '$1 backup',
@@ -67,7 +67,7 @@ describe('lb.config', () => {
       withNodes,
     ),
     passes(
-      'passes one pool by name and another by address',
+      'passes one backend by name and another by address',
       edits(/(master\d|bootstrap) \S+:6443/g, '$1 $1.ocp.example.com:6443'),
     ),
     passes('needs no bootstrap machine for the agent method', edits(/.*bootstrap.*\n/g, ''), () =>
@@ -77,10 +77,10 @@ describe('lb.config', () => {
       'leaves another cluster behind the same listener alone',
       edits('default_backend api', `tcp-request inspect-delay 5s\n ${BY_SNI}`, /$/, THEIRS),
     ),
-    uncertainties('names the flag when there is no file', undefined, /--site-file haproxy=/, () =>
+    leavesUnverified('names the flag when there is no file', undefined, /--site-file haproxy=/, () =>
       offline(upi()),
     ),
-    uncertainties(
+    leavesUnverified(
       'does not choose between two clusters',
       edits(
         '*:6443',
@@ -90,42 +90,42 @@ describe('lb.config', () => {
       ),
       /served by api-in and other/,
     ),
-    uncertainties(
-      'takes ingress to be on another balancer',
+    leavesUnverified(
+      'takes ingress to be on another load balancer',
       edits(/frontend https-in[^]*/, ''),
-      /Port 443 .* another balancer.*\nPort 80 /,
+      /Port 443 .* another load balancer.*\nPort 80 /,
     ),
-    uncertainties(
-      'does not count members behind a variable',
+    leavesUnverified(
+      'does not count servers behind a variable',
       edits('192.0.2.102:6443', '"${M1}:6443"'),
       /environment variable/,
     ),
-    uncertainties(
+    leavesUnverified(
       'does not follow a map',
       edits('default_backend api', 'use_backend %[req.ssl_sni,map(/m)]'),
       /only HAProxy can evaluate/,
     ),
-    uncertainties(
+    leavesUnverified(
       'does not miss a listener in an .if block',
       edits('  bind *:22623', '.if defined(X)\n bind *:22623\n.endif'),
       /\.if block/,
     ),
-    uncertainties(
+    leavesUnverified(
       'lets ingress leave a node out',
       edits(/.*master2.*:(443|80) .*\n/g, ''),
       /lacks master2/,
       withNodes,
     ),
-    uncertainties('says that the last line is not ended', edits(/\n$/, ''), /no line feed/),
+    leavesUnverified('says that the last line is not ended', edits(/\n$/, ''), /no line feed/),
     finds('misses a listener', edits('*:22623', '*:22624'), `fail ${API_INT}:22623 listener-missing`),
     finds(
       'misses a backend',
       edits('default_backend mcs', 'default_backend msc'),
       `fail ${API_INT}:22623 no-backend`,
-      /msc is no enabled backend/,
+      /msc is not an enabled backend/,
     ),
     finds(
-      'misses a master in one pool',
+      'misses a master in one backend',
       edits(/.*master1.*22623.*\n/, ''),
       'fail mcs member-missing',
       /lacks master1 \(192\.0\.2\.102\)[^]*haproxy\.cfg:15/,
@@ -134,20 +134,20 @@ describe('lb.config', () => {
     finds(
       'counts the masters',
       edits(/.*master1.*\n/g, ''),
-      inPools('api mcs', 'fail POOL member-missing'),
+      inBackends('api mcs', 'fail BACKEND member-missing'),
       /Port 22623 .* 3 masters .* has 2/,
     ),
     finds(
       'misses a bootstrap machine that is commented out',
       edits(/server bootstrap/g, '# $&'),
-      inPools('api mcs', 'fail POOL no-bootstrap'),
+      inBackends('api mcs', 'fail BACKEND no-bootstrap'),
     ),
     finds(
-      'misses a bootstrap machine in one pool',
+      'misses a bootstrap machine in one backend',
       edits(/.*bootstrap.*22623.*\n/, ''),
       'fail mcs no-bootstrap',
     ),
-    finds('fails an empty ingress pool', edits(/.*:443 check\n/g, ''), 'fail https member-missing'),
+    finds('fails an empty ingress backend', edits(/.*:443 check\n/g, ''), 'fail https member-missing'),
     finds(
       'warns of a router node on one port alone',
       edits(/.*master2.*:80 .*\n/, ''),
@@ -160,22 +160,22 @@ describe('lb.config', () => {
       /sed -n '23p' /,
     ),
     finds(
-      'holds an address against the other pool',
+      'compares an address with the other backend',
       edits('102:22623', '120:22623'),
       'fail mcs/master1 wrong-address',
       /haproxy\.cfg:15/,
     ),
     finds(
-      'holds an address against the settings',
+      'compares an address with the settings',
       edits(/102:(6443|22623)/g, '120:$1'),
-      inPools('api mcs', 'fail POOL/master1 wrong-address'),
-      /at 192\.0\.2\.102, as \S+\.yaml:\d+ has it/,
+      inBackends('api mcs', 'fail BACKEND/master1 wrong-address'),
+      /at 192\.0\.2\.102, as \S+\.yaml:\d+ says/,
       withNodes,
     ),
     finds(
       'has no verdict on a file with none of the nodes',
       edits(/192\.0\.2/g, '198.51.100'),
-      inPools('api mcs https http', 'inconclusive POOL wrong-address'),
+      inBackends('api mcs https http', 'inconclusive BACKEND wrong-address'),
       [],
       withNodes,
     ),
@@ -190,7 +190,7 @@ describe('lb.config', () => {
       `fail ${APPS}:443 tls-terminated`,
     ),
     finds(
-      'fails ssl on a member',
+      'fails ssl on a server',
       edits(/:6443 check/g, '$& ssl verify none'),
       'fail api stream-wrapped',
       /check-ssl/,
@@ -215,14 +215,14 @@ describe('lb.config', () => {
       'fail api-in no-inspect-delay',
     ),
     finds(
-      'judges a balancer before a single node',
+      'checks a load balancer before a single node',
       edits(/.*(bootstrap|master[12]).*\n/g, '', '101:80', '101:22623'),
       'fail http/master0 wrong-port',
       [],
       () => offline(withHaproxy(singleNode())),
     ),
     {
-      when: 'holds an address against the DHCP file',
+      when: 'compares an address with the DHCP file',
       change(scenario) {
         edits(/\.102:/g, '.120:')(scenario);
         const host = (at) =>
@@ -231,7 +231,7 @@ describe('lb.config', () => {
           `subnet 192.0.2.0 netmask 255.255.255.0 { }\n${[0, 1, 2].map(host).join('')}`;
         scenario.settings.siteFiles.dhcpd = 'dhcpd.conf';
       },
-      finds: inPools('api mcs https http', 'fail lb.config POOL/master1 wrong-address'),
+      finds: inBackends('api mcs https http', 'fail lb.config BACKEND/master1 wrong-address'),
       says: /Port 22623 .* dhcpd\.conf:3 /,
     },
   ]);
@@ -239,10 +239,10 @@ describe('lb.config', () => {
   testCases(withHaproxy, [
     passes('passes with the addresses from DNS'),
     {
-      when: 'holds an address against DNS',
+      when: 'compares an address with DNS',
       wholeSite: true,
       change: edits(/\.102:/g, '.120:'),
-      finds: inPools('api mcs https http', 'fail lb.config POOL/master1 wrong-address'),
+      finds: inBackends('api mcs https http', 'fail lb.config BACKEND/master1 wrong-address'),
       blocks: ['dns.nodes'],
       says: /DNS record of master1\.ocp\.example\.com/,
     },
@@ -276,7 +276,11 @@ describe('lb.config', () => {
       finds: [`fail lb.config ${API}:6443 wrong-bind`],
       blocks: ['lb.api'],
     },
-    uncertainties('allows for address translation', edits('*:6443', '10.9.9.9:6443'), /address translation/),
+    leavesUnverified(
+      'allows for address translation',
+      edits('*:6443', '10.9.9.9:6443'),
+      /address translation/,
+    ),
     {
       when: 'reports HTTP mode in the defaults once',
       change(scenario) {
@@ -292,7 +296,7 @@ describe('lb.config', () => {
       says: /Port 6443 .* in defaults/,
     },
     {
-      when: 'does not hide a closed port behind a fault of the pool',
+      when: 'does not hide a closed port behind a fault of the backend',
       change(scenario) {
         edits('102:22623', '102:6443')(scenario);
         scenario.servers[ADDRESS.api][22623] = 'refused';

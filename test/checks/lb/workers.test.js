@@ -25,10 +25,10 @@ function menus({ tftp }, { mac }) {
     `${WEB}/worker`,
   );
 }
-function pools(scenario, { name, address }) {
+function backends(scenario, { name, address }) {
   editsHaproxy(
     /backend (https?)\n(?= {2}server)/g,
-    (line, pool) => `${line}  server ${name} ${address}:${pool === 'http' ? 80 : 443} check\n`,
+    (line, backend) => `${line}  server ${name} ${address}:${backend === 'http' ? 80 : 443} check\n`,
   )(scenario);
 }
 function noMasters({ files }) {
@@ -43,11 +43,11 @@ describe('workers that the config does not ask for', () => {
     {
       when: 'pass with all that they need',
       wholeSite: true,
-      change: having(records, leases, menus, pools, noMasters),
+      change: having(records, leases, menus, backends, noMasters),
       finds: [],
     },
     {
-      when: 'belong in the ingress pools once they have menus of their own',
+      when: 'belong in the ingress backends once they have menus of their own',
       wholeSite: true,
       change: having(records, leases, menus),
       finds: ['inconclusive lb.config http member-missing', 'inconclusive lb.config https member-missing'],
@@ -58,13 +58,13 @@ describe('workers that the config does not ask for', () => {
       finds: each('warn boot.pxe NAME no-menu'),
     },
     {
-      when: 'need no leases while masters are in the ingress pools',
-      change: having(records, pools),
+      when: 'need no leases while masters are in the ingress backends',
+      change: having(records, backends),
       finds: ['warn boot.dhcp worker0 no-reservation', 'warn boot.dhcp worker1 no-reservation'],
     },
     {
-      when: 'need leases and records where the ingress pools have them alone',
-      change: having(pools, noMasters),
+      when: 'need leases and records where the ingress backends have them alone',
+      change: having(backends, noMasters),
       finds: [
         ...each('inconclusive dns.nodes ADDRESS no-ptr'),
         'inconclusive boot.dhcp worker0 no-reservation',

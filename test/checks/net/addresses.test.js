@@ -114,7 +114,7 @@ describe('net.addresses', () => {
       on: () => outside(agent()),
       finds: [],
       also(outcome) {
-        uncertainties(/only on their own segment/)(outcome);
+        uncertainties(/only on its own segment/)(outcome);
         assert.deepEqual(outcome.log.neighbours, []);
       },
     },
@@ -135,7 +135,7 @@ describe('net.addresses', () => {
       },
       finds: [],
       also(outcome) {
-        uncertainties(/has room for/)(outcome);
+        uncertainties(/has no room for/)(outcome);
         assert.equal(outcome.log.neighbours.length, 639);
       },
     },

@@ -25,7 +25,7 @@ describe('net.mtu, by ping', () => {
       wholeSite: true,
       change: paths({ [ADDRESS.api]: { mtu: 1400 }, [ADDRESS.ingress]: { mtu: 1400 } }),
       finds: [ADDRESS.api, ADDRESS.ingress].map((address) => `inconclusive net.mtu ${address} black-hole`),
-      says: [/the balancer 192\.0\.2\.11 are lost.*has 1400\./, /-M do -s 1472 192/],
+      says: [/the load balancer 192\.0\.2\.11 are lost.*has 1400\./, /-M do -s 1472 192/],
     },
     {
       when: "tests this host's gateway",

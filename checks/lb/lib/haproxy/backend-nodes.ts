@@ -1,78 +1,82 @@
-// Whether each pool of the HAProxy file holds the machines that belong in it.
+// Checks that each backend of the HAProxy file lists the machines that belong in it.
 import type { Context, Finding, FindingBody } from '../../../../src/built-in.js';
 import { mayBalanceOneMaster } from '../../../../src/cluster/flows/pools.js';
-import { serverNames, type BackendMachine } from '../../../../src/cluster/haproxy/backends.js';
+import {
+  serverNames,
+  type BackendEntry,
+  type BackendMachine,
+} from '../../../../src/cluster/haproxy/backends.js';
 import type { ClusterPort } from '../../../../src/cluster/haproxy/cluster-ports.js';
 import { roleInName } from '../../../../src/cluster/nodes/names.js';
 import type { HaproxySection } from '../../../../src/formats/haproxy/types.js';
 import type { NamedMachine } from '../../../../src/formats/site-files.js';
 import { canonicalAddress, familyOf } from '../../../../src/util/addresses.js';
+import { distinct } from '../../../../src/util/lists.js';
 import { lineOf } from '../../../../src/util/location.js';
 import { leaseCauses } from '../../../shared/dhcp/causes.js';
 import { list, methodHint } from '../../../shared/words.js';
 import { ONE_MASTER } from '../no-balancer.js';
-import { NEEDS_BOOTSTRAP, problemAt, unsettled } from './findings.js';
+import { NEEDS_BOOTSTRAP, problemAt, unverifiedAt } from './findings.js';
 
-export interface Roster {
+export interface NodeInventory {
+  /** The machines in this cluster's backends. */
   machines: BackendMachine[];
   /** The nodes that the other inputs name. */
   known: NamedMachine[];
-  /** Whether workers are to boot with the masters, whatever the config asks for. */
+  /** Whether workers will boot with the masters, whatever the config asks for. */
   expectsWorkers: boolean;
 }
 
-/** A machine that a pool lacks, and the line that names it. */
-type Absentee = NamedMachine & { label: string; isPooled: boolean };
+/** A machine that a backend lacks. Its location is the line that names it elsewhere. */
+type MissingMachine = NamedMachine & { label: string; isInOtherBackend: boolean };
 
-interface Pool {
+/** Which machines the backend of one cluster port has, and which it lacks. */
+interface BackendContents {
   clusterPort: ClusterPort;
   backend: HaproxySection;
   present: BackendMachine[];
-  absent: Absentee[];
+  absent: MissingMachine[];
 }
 
+/** IPv4, IPv6 or a name. Two hosts in different forms may be the same machine. */
 function formOf(host: string): string {
   return canonicalAddress(host) ? `IPv${familyOf(host)}` : 'name';
 }
 
-function isIn({ entries }: BackendMachine, clusterPort: ClusterPort): boolean {
-  return entries.some((each) => each.clusterPort === clusterPort);
+function hostsOf(machines: BackendMachine[]): string[] {
+  return machines.flatMap(({ entries }) => entries.map(({ server }) => server.host));
 }
 
-/** Those of the side's other pool and of the other inputs. One that the pool may list in another form is left out. */
-function absentFrom(clusterPort: ClusterPort, { machines, known }: Roster): Absentee[] {
-  const present = machines.filter((machine) => isIn(machine, clusterPort));
-  const mayBeListed = (hosts: (string | undefined)[]): boolean => {
-    const forms = hosts.flatMap((host) => (host ? formOf(host) : []));
-    const unknown = present.filter((machine) => !machine.known).flatMap(({ entries }) => entries);
-    return unknown.some(({ server }) => !forms.includes(formOf(server.host)));
-  };
-  const pooled = machines.flatMap((machine): Absentee[] => {
-    const { server } = machine.entries.find((each) => each.clusterPort.side === clusterPort.side) ?? {};
+/** The machines that the side's other backend lists, and then the nodes that only the other inputs name. */
+function missingFrom(
+  { side }: ClusterPort,
+  present: BackendMachine[],
+  { machines, known }: NodeInventory,
+): MissingMachine[] {
+  const entryOnSide = ({ entries }: BackendMachine): BackendEntry | undefined =>
+    entries.find(({ clusterPort }) => clusterPort.side === side);
+  const inOtherBackend = machines.flatMap((machine): MissingMachine[] => {
+    const server = entryOnSide(machine)?.server;
     if (!server || present.includes(machine)) return [];
-    return [
-      {
-        label: `${serverNames(server).at(-1) ?? server.label} (${server.host})`,
-        role: machine.role,
-        location: server.location,
-        isPooled: true,
-      },
-    ];
+    const label = `${serverNames(server).at(-1) ?? server.label} (${server.host})`;
+    return [{ label, role: machine.role, location: server.location, isInOtherBackend: true }];
   });
+  const unidentifiedForms = distinct(hostsOf(present.filter((machine) => !machine.known)).map(formOf));
+  const mayBeListedInOtherForm = ({ address, name }: NamedMachine): boolean => {
+    const host = address ?? name;
+    return unidentifiedForms.some((form) => !host || form !== formOf(host));
+  };
   const isOnSide = (node: NamedMachine): boolean =>
-    machines.some(
-      (each) =>
-        each.known === node && each.entries.some((entry) => entry.clusterPort.side === clusterPort.side),
-    );
-  const stated = known
-    .filter((node) => !isOnSide(node) && !mayBeListed([node.address ?? node.name]))
-    .map((node) => ({ ...node, label: node.name ?? node.address ?? '', isPooled: false }));
-  return [...pooled, ...stated];
+    machines.some((each) => each.known === node && entryOnSide(each));
+  const inOtherInputs = known
+    .filter((node) => !isOnSide(node) && !mayBeListedInOtherForm(node))
+    .map((node) => ({ ...node, label: node.name ?? node.address ?? '', isInOtherBackend: false }));
+  return [...inOtherBackend, ...inOtherInputs];
 }
 
-function lacking(
-  { clusterPort, backend }: Pool,
-  absent: Absentee[],
+function backendProblem(
+  { clusterPort, backend }: BackendContents,
+  absent: MissingMachine[],
   body: Omit<FindingBody, 'status'>,
 ): Finding {
   const base = {
@@ -84,47 +88,49 @@ function lacking(
   return problemAt(clusterPort, { ...base, ...body }, backend.name);
 }
 
-function checkMasters(context: Context, pool: Pool, { known }: Roster): Finding[] {
+function checkMasters(context: Context, contents: BackendContents, { known }: NodeInventory): Finding[] {
   const { replicas, method } = context.cluster;
-  const { present } = pool;
+  const { present } = contents;
   const count = present.filter(
     ({ role }) => role !== 'worker' && (role !== 'bootstrap' || method === 'agent'),
   ).length;
-  // One of several machines without a telling name is the bootstrap machine.
-  const wanted = replicas.controlPlane + Number(method === 'upi' && present.some(({ role }) => !role));
+  // If some machines have no role, then one of them is the bootstrap machine.
+  const countsBootstrap = method === 'upi' && present.some(({ role }) => !role);
+  const wanted = replicas.controlPlane + (countsBootstrap ? 1 : 0);
+  // The other inputs may name spare masters.
   const areAllNeeded = known.filter(({ role }) => role === 'master').length <= replicas.controlPlane;
-  const absent = pool.absent.filter(({ role, isPooled }) =>
-    isPooled ? count < wanted && (role ?? 'master') === 'master' : role === 'master' && areAllNeeded,
+  const absent = contents.absent.filter(({ role, isInOtherBackend }) =>
+    isInOtherBackend ? count < wanted && (role ?? 'master') === 'master' : role === 'master' && areAllNeeded,
   );
   const isShort = count < replicas.controlPlane;
   const restsOn = ['controlPlane.replicas'];
   if (isShort && absent.length === 0) {
-    const message = `must lead to the ${replicas.controlPlane} masters that controlPlane.replicas asks for, but the pool has ${count}.`;
-    return [lacking(pool, [], { message, restsOn, fix: 'Add a server line for each master.' })];
+    const message = `must lead to the ${replicas.controlPlane} masters that controlPlane.replicas asks for, but backend ${contents.backend.name} has ${count}.`;
+    return [backendProblem(contents, [], { message, restsOn, fix: 'Add a server line for each master.' })];
   }
   return absent.map((master) =>
-    lacking(pool, [master], {
-      message: `must lead to every master, but the pool lacks ${master.label}.`,
+    backendProblem(contents, [master], {
+      message: `must lead to every master, but backend ${contents.backend.name} lacks ${master.label}.`,
       restsOn,
-      // A pool that is short lacks a line, whatever the leases say.
-      dependsOn: isShort || master.isPooled ? [] : leaseCauses(context, master.location),
+      // A backend with too few masters lacks a line, whatever the leases say.
+      dependsOn: isShort || master.isInOtherBackend ? [] : leaseCauses(context, master.location),
     }),
   );
 }
 
-function checkBootstrap({ cluster, settings }: Context, pool: Pool): Finding[] {
-  const { clusterPort, backend, present } = pool;
+function checkBootstrap({ cluster, settings }: Context, contents: BackendContents): Finding[] {
+  const { clusterPort, backend, present } = contents;
   if (cluster.method === 'agent' || present.some(({ role }) => !role || role === 'bootstrap')) return [];
   if (cluster.balancer === 'none') return mayBalanceOneMaster(cluster) ? [ONE_MASTER] : [];
   if (cluster.method !== 'upi') {
-    const why = 'no server is named as the bootstrap machine, whose address the installer chooses.';
+    const why = 'no server line names the bootstrap machine, whose address the installer chooses.';
     const step =
-      'See that the backends of ports 6443 and 22623 will hold the address that the bootstrap machine gets.';
-    return [unsettled(clusterPort, why, backend.location, step)];
+      'Make sure that the backends of ports 6443 and 22623 will list the address that the bootstrap machine gets.';
+    return [unverifiedAt(clusterPort, why, backend.location, step)];
   }
-  const absent = pool.absent.filter(({ role }) => role === 'bootstrap');
+  const absent = contents.absent.filter(({ role }) => role === 'bootstrap');
   return [
-    lacking(pool, absent, {
+    backendProblem(contents, absent, {
       code: 'no-bootstrap',
       message:
         'must lead to the bootstrap machine until bootstrap completes, but no enabled server line names it.',
@@ -135,118 +141,128 @@ function checkBootstrap({ cluster, settings }: Context, pool: Pool): Finding[] {
 }
 
 /** The bootstrap machine may come back as a worker, and a copied line may call a worker a master. */
-function mayBeWorker({ role, entries, known }: BackendMachine, roster: Roster): boolean {
+function mayBeWorker({ role, entries, known }: BackendMachine, inventory: NodeInventory): boolean {
   const hosts = entries.map(({ server }) => server.host);
   const isNamedWorker =
     entries.some(({ server }) => serverNames(server).some((name) => roleInName(name) === 'worker')) ||
-    roster.known.some((node) => node.role === 'worker' && hosts.includes(node.address ?? ''));
+    inventory.known.some((node) => node.role === 'worker' && hosts.includes(node.address ?? ''));
   if (role === 'bootstrap') return isNamedWorker;
   if (role !== 'master') return true;
-  const control = roster.machines
+  const control = inventory.machines
     .flatMap((machine) => machine.entries)
     .filter(({ clusterPort }) => clusterPort.side === 'control')
     .map(({ server }) => server.host);
-  const isUnlikeAll = (host: string): boolean =>
+  const isNoControlHost = (host: string): boolean =>
     !control.includes(host) && control.some((each) => formOf(each) === formOf(host));
-  return !known?.role && hosts.every(isUnlikeAll);
+  return !known?.role && hosts.every(isNoControlHost);
 }
 
-/** A pool on whose servers no router will run. */
-function withoutRouters({ cluster }: Context, pool: Pool, roster: Roster): Finding | undefined {
-  if (pool.present.some((machine) => mayBeWorker(machine, roster))) return undefined;
-  const workers = pool.absent.filter(({ role }) => role === 'worker');
-  const opening = 'must lead to the nodes that run routers, but the pool';
+/** The finding for a backend on whose servers no router will run. */
+function withoutRouters(
+  { cluster }: Context,
+  contents: BackendContents,
+  inventory: NodeInventory,
+): Finding | undefined {
+  if (contents.present.some((machine) => mayBeWorker(machine, inventory))) return undefined;
+  const workers = contents.absent.filter(({ role }) => role === 'worker');
+  const opening = `must lead to the nodes that run routers, but backend ${contents.backend.name}`;
   const base = {
     consequence:
       'No route can be reached; without 443 the authentication and console operators never become available.',
     fix: 'Add a server line for each worker, or for each master if there are no workers.',
     restsOn: ['compute[].replicas'],
   };
-  if (!pool.present.some(({ role }) => role === 'master')) {
-    const message = `${opening} ${pool.present.length > 0 ? 'has only the bootstrap machine' : 'is empty'}.`;
-    return lacking(pool, workers, { ...base, message, restsOn: [] });
+  if (!contents.present.some(({ role }) => role === 'master')) {
+    const message = `${opening} ${contents.present.length > 0 ? 'has only the bootstrap machine' : 'is empty'}.`;
+    return backendProblem(contents, workers, { ...base, message, restsOn: [] });
   }
   const message = `${opening} has no worker.`;
-  if (cluster.replicas.workers > 0) return lacking(pool, workers, { ...base, message });
-  if (!roster.expectsWorkers) return undefined;
-  return lacking(pool, workers, {
+  if (cluster.replicas.workers > 0) return backendProblem(contents, workers, { ...base, message });
+  if (!inventory.expectsWorkers) return undefined;
+  return backendProblem(contents, workers, {
     ...base,
     message,
-    uncertainty: 'With no replicas under compute, routers run on masters only if those stay schedulable.',
+    uncertainty:
+      'With no replicas under compute, routers run on masters only if the masters stay schedulable.',
     step: 'If the workers join only after the install, waive this.',
   });
 }
 
-function checkRouters(context: Context, pool: Pool, roster: Roster): Finding[] {
-  const none = withoutRouters(context, pool, roster);
+function checkRouters(context: Context, contents: BackendContents, inventory: NodeInventory): Finding[] {
+  const none = withoutRouters(context, contents, inventory);
   if (none) return [none];
   const hasWorkers =
     context.cluster.replicas.workers > 0 ||
-    [...roster.machines, ...roster.known].some(({ role }) => role === 'worker');
-  const absent = pool.absent.filter(({ role }) => role === (hasWorkers ? 'worker' : 'master'));
-  const halfListed = absent.filter(({ isPooled }) => isPooled);
-  if (halfListed.length > 0)
-    return halfListed.map((node) =>
-      lacking(pool, [node], {
+    [...inventory.machines, ...inventory.known].some(({ role }) => role === 'worker');
+  const absent = contents.absent.filter(({ role }) => role === (hasWorkers ? 'worker' : 'master'));
+  const onOtherPortOnly = absent.filter(({ isInOtherBackend }) => isInOtherBackend);
+  if (onOtherPortOnly.length > 0)
+    return onOtherPortOnly.map((node) =>
+      backendProblem(contents, [node], {
         message: `should lead to ${node.label}, as the other ingress port does.`,
         survivable:
-          'A router on that node gets no connections through this port, so the others carry them all.',
+          'A router on that node gets no connections through this port, so the other routers take them all.',
       }),
     );
   if (absent.length === 0) return [];
   const labels = list(absent.map(({ label }) => label));
-  const why = `the pool lacks ${labels}, which is right only if no router will run there.`;
+  const why = `backend ${contents.backend.name} lacks ${labels}, which is right only if no router will run there.`;
   return [
-    unsettled(
-      pool.clusterPort,
+    unverifiedAt(
+      contents.clusterPort,
       why,
-      pool.backend.location,
+      contents.backend.location,
       `Add ${labels} to the ingress backends, unless no router will run there.`,
     ),
   ];
 }
 
-/** The file and the other inputs have no machine in common, as with a sample that was never edited. */
-function ofStrangers(context: Context, pool: Pool, { machines, known }: Roster): Finding | undefined {
+/** The file and the other inputs have no machine in common, as with a sample file that was never edited. */
+function noKnownNode(
+  context: Context,
+  contents: BackendContents,
+  { machines, known }: NodeInventory,
+): Finding | undefined {
   const master = known.find(({ role, address }) => role === 'master' && address);
-  const hosts = machines.flatMap(({ entries }) => entries.map(({ server }) => server.host));
-  const areStrangers = hosts.length > 0 && machines.every((machine) => !machine.known);
-  if (
-    !master?.address ||
-    !areStrangers ||
-    hosts.some((host) => formOf(host) !== formOf(master.address ?? ''))
-  )
+  if (!master?.address || machines.length === 0 || machines.some((machine) => machine.known))
     return undefined;
-  return lacking(pool, [], {
+  const form = formOf(master.address);
+  if (hostsOf(machines).some((host) => formOf(host) !== form)) return undefined;
+  return backendProblem(contents, [], {
     code: 'wrong-address',
-    message: `must lead to the nodes, such as ${master.address} (${lineOf(master.location)}), but no server has a node's address.`,
-    uncertainty: 'The balancer may reach the nodes on a second network.',
-    fix: 'Correct the server lines, or waive this if it does.',
+    message: `must lead to the nodes, such as ${master.address} (${lineOf(master.location)}), but no server line has a node's address.`,
+    uncertainty: 'The load balancer may reach the nodes on a second network.',
+    fix: 'Correct the server lines. If the load balancer does use a second network, waive this.',
     dependsOn: leaseCauses(context, master.location),
   });
 }
 
-export function checkMembers(
+function checkRoles(context: Context, contents: BackendContents, inventory: NodeInventory): Finding[] {
+  if (contents.clusterPort.side === 'ingress') return checkRouters(context, contents, inventory);
+  const ofBootstrap = contents.present.length > 0 ? checkBootstrap(context, contents) : [];
+  return [...checkMasters(context, contents, inventory), ...ofBootstrap];
+}
+
+export function checkBackendNodes(
   context: Context,
   clusterPort: ClusterPort,
   backend: HaproxySection,
-  whole: Roster,
+  inventory: NodeInventory,
 ): Finding[] {
-  const [unread] = backend.unresolvedServers;
-  if (unread) return [unsettled(clusterPort, `some servers come from ${unread.what}.`, unread.location)];
+  const [unresolved] = backend.unresolvedServers;
+  if (unresolved)
+    return [
+      unverifiedAt(clusterPort, `some backend servers come from ${unresolved.what}.`, unresolved.location),
+    ];
   if (clusterPort.port === 80 && backend.answersItself && backend.servers.length === 0)
-    return [unsettled(clusterPort, 'the balancer answers plain HTTP itself.', backend.location)];
-  const present = whole.machines.filter((machine) => isIn(machine, clusterPort));
-  const strangers = ofStrangers(context, { clusterPort, backend, present, absent: [] }, whole);
-  // Such a file can still be held against itself.
-  const roster = strangers ? { ...whole, known: [] } : whole;
-  const pool = { clusterPort, backend, present, absent: absentFrom(clusterPort, roster) };
-  const findings =
-    clusterPort.side === 'ingress'
-      ? checkRouters(context, pool, roster)
-      : [
-          ...checkMasters(context, pool, roster),
-          ...(present.length > 0 ? checkBootstrap(context, pool) : []),
-        ];
-  return strangers ? [strangers, ...findings] : findings;
+    return [unverifiedAt(clusterPort, 'the load balancer answers plain HTTP itself.', backend.location)];
+  const present = inventory.machines.filter(({ entries }) =>
+    entries.some((each) => each.clusterPort === clusterPort),
+  );
+  const unrelated = noKnownNode(context, { clusterPort, backend, present, absent: [] }, inventory);
+  // The backends of an unrelated file can still be compared with each other.
+  const relevant = unrelated ? { ...inventory, known: [] } : inventory;
+  const absent = missingFrom(clusterPort, present, relevant);
+  const findings = checkRoles(context, { clusterPort, backend, present, absent }, relevant);
+  return unrelated ? [unrelated, ...findings] : findings;
 }

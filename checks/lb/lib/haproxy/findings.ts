@@ -1,4 +1,4 @@
-// What lb.config's judges have in common.
+// The findings that all parts of lb.config share.
 import type { Finding, FindingBody, Location } from '../../../../src/built-in.js';
 import type { ClusterPort } from '../../../../src/cluster/haproxy/cluster-ports.js';
 import { STEPS } from '../../../../src/results/steps.js';
@@ -8,12 +8,12 @@ import { unverified } from '../../../shared/findings.js';
 export const NEEDS_BOOTSTRAP =
   'Only the bootstrap machine serves the API and the Ignition configs at first, so no master ever starts.';
 
-/** A listener is named as the live checks name it. */
+/** The same target that lb.api, lb.machine-config and lb.ingress give the listener. */
 export function listenerTarget({ host, port }: ClusterPort): string {
   return `${host}:${port}`;
 }
 
-/** The message is what follows "Port 6443". */
+/** The body's message continues a sentence that starts with the port, such as "Port 6443". */
 export function problemAt(
   clusterPort: ClusterPort,
   body: Omit<FindingBody, 'status'>,
@@ -29,15 +29,15 @@ export function problemAt(
   };
 }
 
-/** What the file leaves open, and stand-ins behind the balancer would show. */
-export function unsettled(
+/** For what the file cannot tell, and listen servers behind the load balancer would show. */
+export function unverifiedAt(
   clusterPort: ClusterPort,
   why: string,
   location?: Location,
   step = STEPS.listen,
 ): Finding {
   return {
-    ...unverified(listenerTarget(clusterPort), `Port ${clusterPort.port} could not be settled: ${why}`, step),
+    ...unverified(listenerTarget(clusterPort), `Port ${clusterPort.port} was not verified: ${why}`, step),
     settledBy: 'lb.backends',
     location,
   };

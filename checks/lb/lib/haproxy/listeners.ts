@@ -1,4 +1,4 @@
-// Whether the HAProxy file has a listener for an entrance, and passes its bytes on.
+// Checks that the HAProxy file has a listener for a cluster port, and that it passes connections on unchanged.
 import type { Context, Finding } from '../../../../src/built-in.js';
 import type { ClusterPort } from '../../../../src/cluster/haproxy/cluster-ports.js';
 import type { HaproxyRoute } from '../../../../src/cluster/haproxy/routes.js';
@@ -7,32 +7,37 @@ import { hostPort } from '../../../../src/util/addresses.js';
 import { distinct } from '../../../../src/util/lists.js';
 import { lineOf } from '../../../../src/util/location.js';
 import { list, step } from '../../../shared/words.js';
-import { problemAt, unsettled } from './findings.js';
+import { problemAt, unverifiedAt } from './findings.js';
 
 const PRINT_IT = '"ocp-preflight plan --format haproxy" prints one.';
 
-function withoutWay(file: HaproxyFile, clusterPort: ClusterPort, all: ClusterPort[]): Finding {
+function withoutRoute(file: HaproxyFile, clusterPort: ClusterPort, all: ClusterPort[]): Finding {
   const { candidates, side, addresses, port } = clusterPort;
   if (candidates[0]) {
     const names = list(distinct(candidates.map(({ frontend }) => frontend.name)));
-    const what = addresses.length > 0 ? 'List the nodes' : "Give the balancer's addresses or the nodes";
-    return unsettled(
+    const what = addresses.length > 0 ? 'List the nodes' : "Give the load balancer's addresses or the nodes";
+    return unverifiedAt(
       clusterPort,
-      `nothing shows whether this cluster is served by ${names}.`,
+      `the inputs do not show whether this cluster is served by ${names}.`,
       candidates[0].bind.location,
       `${what} in the settings, to tell this cluster's listeners in ${file.file} from others.`,
     );
   }
-  const [unread] = file.unresolvedBinds;
-  if (unread) return unsettled(clusterPort, `the listener may come from ${unread.what}.`, unread.location);
-  const isBeside = (each: ClusterPort): boolean =>
+  const [unresolved] = file.unresolvedBinds;
+  if (unresolved)
+    return unverifiedAt(clusterPort, `the listener may come from ${unresolved.what}.`, unresolved.location);
+  // A load balancer that has one port of a side, on the same addresses, must have the other port too.
+  const isSibling = (each: ClusterPort): boolean =>
     each.side === side && each.port !== port && String(each.addresses) === String(addresses);
-  const sibling = all.find((each) => each.route && isBeside(each));
+  const sibling = all.find((each) => each.route && isSibling(each));
   if (!sibling?.route)
-    return unsettled(clusterPort, `${file.file} has no such listener, so another balancer or file must.`);
+    return unverifiedAt(
+      clusterPort,
+      `${file.file} has no such listener, so another load balancer or file must have it.`,
+    );
   return problemAt(clusterPort, {
     code: 'listener-missing',
-    message: `must have a listener beside that of port ${sibling.port}, but ${file.file} has none for this cluster.`,
+    message: `has no listener for this cluster in ${file.file}, although port ${sibling.port} has one.`,
     fix: `Add a listener in "mode tcp" for port ${port}; ${PRINT_IT}`,
     location: sibling.route.bind.location,
   });
@@ -46,7 +51,7 @@ async function boundElsewhere(
   const { addresses, host, port, side } = clusterPort;
   const [address = ''] = addresses;
   const seen = `bound to ${bind.address}, but ${side === 'control' ? 'the API is' : `${host} is`} at ${list(addresses)}`;
-  // Address translation would make it right, but has no place within one network.
+  // Address translation (NAT) could explain the difference, but not within one network.
   const isOneNetwork = cluster.networks.machine.some(
     (each) => each.contains(address) && each.contains(bind.address ?? ''),
   );
@@ -54,15 +59,19 @@ async function boundElsewhere(
     ? isOneNetwork
     : ['refused', 'silent'].includes(await probes.node.tcp(address, port));
   if (!isCertain)
-    return unsettled(clusterPort, `the listener is ${seen}, which takes address translation.`, bind.location);
-  const record = host.startsWith('api.') ? 'dns.api' : 'dns.api-int';
+    return unverifiedAt(
+      clusterPort,
+      `the listener is ${seen}, which works only with address translation.`,
+      bind.location,
+    );
+  const apiCheck = host.startsWith('api.') ? 'dns.api' : 'dns.api-int';
   return problemAt(clusterPort, {
     code: 'wrong-bind',
-    message: `must listen where the name leads: the listener is ${seen}.`,
+    message: `must listen on the address that its name points to: the listener is ${seen}.`,
     fix: `Write "bind ${hostPort(address, port)}", or correct the name's address.`,
     location: bind.location,
     ...(!isOneNetwork && { vantage: 'node', mayBeOurPath: true }),
-    dependsOn: [{ check: side === 'control' ? record : 'dns.apps', target: host }],
+    dependsOn: [{ check: side === 'control' ? apiCheck : 'dns.apps', target: host }],
   });
 }
 
@@ -72,7 +81,7 @@ function notPassedThrough(
 ): Finding | undefined {
   if (clusterPort.port === 80) return undefined;
   if (bind.endsTls) {
-    const fix = 'Take "ssl" and its certificate off the bind line, and use "mode tcp".';
+    const fix = 'Remove "ssl" and its certificate from the bind line, and use "mode tcp".';
     const message = 'must pass TLS through, but "ssl" on the bind line terminates it.';
     return problemAt(clusterPort, { code: 'tls-terminated', message, fix, location: bind.location });
   }
@@ -81,23 +90,23 @@ function notPassedThrough(
   return problemAt(clusterPort, {
     code: 'http-mode',
     message: `must pass TLS through, but "mode http" in ${mode.location.path} applies.`,
-    fix: 'Put "mode tcp" in the listener and in its backend: each takes the mode of "defaults" otherwise.',
+    fix: 'Put "mode tcp" in the listener and in its backend. Otherwise each takes the mode of "defaults".',
     location: mode.location,
   });
 }
 
-function tooHasty(
+function missingInspectDelay(
   clusterPort: ClusterPort,
   { frontend, bind, choice, isByName }: HaproxyRoute,
 ): Finding | undefined {
-  const isReadByThen = clusterPort.port === 80 || bind.endsTls || frontend.mode?.value === 'http';
-  if (isReadByThen || !isByName || frontend.waitsForHello) return undefined;
+  const hasNameInTime = clusterPort.port === 80 || bind.endsTls || frontend.mode?.value === 'http';
+  if (hasNameInTime || !isByName || frontend.waitsForHello) return undefined;
   if (choice?.value === frontend.defaultBackend?.value) return undefined;
   const body = {
     code: 'no-inspect-delay',
-    message: `must wait for the client's SNI, but ${frontend.name} tries its rules before that has come.`,
+    message: `must wait for the client's SNI, but ${frontend.name} evaluates its rules before the SNI arrives.`,
     fix: step(
-      'Add these to it:',
+      'Add these lines to that section:',
       'tcp-request inspect-delay 5s',
       'tcp-request content accept if { req.ssl_hello_type 1 }',
     ),
@@ -108,9 +117,9 @@ function tooHasty(
 
 function withoutBackend(clusterPort: ClusterPort, { frontend, choice }: HaproxyRoute): Finding {
   if (clusterPort.port === 80 && frontend.answersItself && !choice)
-    return unsettled(clusterPort, 'the balancer answers plain HTTP itself.', frontend.location);
+    return unverifiedAt(clusterPort, 'the load balancer answers plain HTTP itself.', frontend.location);
   const instead = choice
-    ? `${choice.value} is no enabled backend of this file`
+    ? `${choice.value} is not an enabled backend in this file`
     : `${frontend.name} has no default_backend, and no rule for ${clusterPort.host}`;
   return problemAt(clusterPort, {
     code: 'no-backend',
@@ -119,11 +128,13 @@ function withoutBackend(clusterPort: ClusterPort, { frontend, choice }: HaproxyR
     location: choice?.location ?? frontend.location,
     evidence: choice
       ? undefined
-      : frontend.backendRules.map(({ backend, location }) => `${lineOf(location)}: ${backend} is for others.`),
+      : frontend.backendRules.map(
+          ({ backend, location }) => `${lineOf(location)}: ${backend} is for other names.`,
+        ),
   });
 }
 
-/** Empty when the entrance leads to a backend, untouched. */
+/** Empty when the port passes connections to a backend unchanged. */
 export async function checkListener(
   context: Context,
   file: HaproxyFile,
@@ -131,13 +142,14 @@ export async function checkListener(
   all: ClusterPort[],
 ): Promise<Finding[]> {
   const { route } = clusterPort;
-  // A single node reaches its own ports without the balancer.
-  if (!route) return [withoutWay(file, clusterPort, context.cluster.balancer === 'none' ? [] : all)];
-  const [unread] = route.unresolved;
-  if (unread) return [unsettled(clusterPort, `${unread.what} has a say.`, unread.location)];
+  // A single node reaches its own ports without the load balancer.
+  if (!route) return [withoutRoute(file, clusterPort, context.cluster.balancer === 'none' ? [] : all)];
+  const [unresolved] = route.unresolved;
+  if (unresolved)
+    return [unverifiedAt(clusterPort, `the result depends on ${unresolved.what}.`, unresolved.location)];
   return [
     clusterPort.isBoundElsewhere ? await boundElsewhere(context, clusterPort, route) : undefined,
     notPassedThrough(clusterPort, route) ?? (route.backend ? undefined : withoutBackend(clusterPort, route)),
-    tooHasty(clusterPort, route),
+    missingInspectDelay(clusterPort, route),
   ].filter((finding) => finding !== undefined);
 }

@@ -1,4 +1,4 @@
-// What single server lines get wrong: the port, a wrapper or the address.
+// Checks each server line's port and address, and that it adds neither TLS nor the PROXY protocol.
 import type { Context, Finding } from '../../../../src/built-in.js';
 import {
   serverNames,
@@ -34,25 +34,34 @@ export function checkPorts(
     side === 'ingress' &&
     serverPort(server, port) >= NODE_PORTS.first &&
     serverPort(server, port) <= NODE_PORTS.last;
-  const astray = servers.filter((server) => serverPort(server, port) !== port);
+  const onWrongPort = servers.filter((server) => serverPort(server, port) !== port);
   const base = { code: 'wrong-port', fix: `Give the server line port ${port}.` };
-  const opening = `must lead to port ${port} of its servers, but leads to`;
-  const ofLines = astray
+  const opening = `must lead to port ${port} of its backend servers, but leads to`;
+  const ofLines = onWrongPort
     .filter((server) => !isOnNodePort(server))
     .map((server) => {
       const { label, location } = server;
       const message = `${opening} port ${serverPort(server, port)} of ${label}.`;
       return problemAt(clusterPort, { ...base, message, location }, location.path);
     });
-  if (ofLines.length === astray.length) return ofLines;
-  const ofPool = { ...base, message: `${opening} a NodePort.`, uncertainty: OWN_ROUTER, step: WAIVE_IF_SO };
+  if (ofLines.length === onWrongPort.length) return ofLines;
+  const ofBackend = {
+    ...base,
+    message: `${opening} a NodePort.`,
+    uncertainty: OWN_ROUTER,
+    step: WAIVE_IF_SO,
+  };
   return [
     ...ofLines,
-    problemAt(clusterPort, { ...ofPool, location: astray.find(isOnNodePort)?.location }, backend.name),
+    problemAt(
+      clusterPort,
+      { ...ofBackend, location: onWrongPort.find(isOnNodePort)?.location },
+      backend.name,
+    ),
   ];
 }
 
-/** A wrapper is the choice of a whole backend, and often stands once, in `default-server`. */
+/** One finding for the whole backend, since the keyword is often written once, in `default-server`. */
 export function checkWrappers(
   clusterPort: ClusterPort,
   backend: HaproxySection,
@@ -62,10 +71,10 @@ export function checkWrappers(
     const wrapped = servers.filter((server) => server.wrapper === wrapper);
     const body = {
       code: 'stream-wrapped',
-      message: `must pass the client's bytes on as they are, but "${wrapper}" wraps them for ${list(wrapped.map(({ label }) => label))}.`,
+      message: `must pass the client's connection on unchanged, but "${wrapper}" changes it for ${list(wrapped.map(({ label }) => label))}.`,
       fix:
         wrapper === 'ssl'
-          ? 'Write "check-ssl", which is for the health check alone, in place of "ssl".'
+          ? 'Write "check-ssl", which applies only to the health check, instead of "ssl".'
           : `Remove "${wrapper}".`,
       location: wrapped[0]?.location,
       ...(wrapper !== 'ssl' &&
@@ -75,66 +84,82 @@ export function checkWrappers(
   });
 }
 
-/** What DNS has for the machine's name, or for its label in the cluster's domain. */
-async function recordOf(
-  { offline, probes, cluster }: Context,
-  { entries, known }: BackendMachine,
-): Promise<{ name: string; addresses: string[] }> {
-  const { server } = entries.find((each) => canonicalAddress(each.server.host)) ?? {};
-  const given = server && dnsName(known?.name ?? serverNames(server)[0] ?? '');
-  if (!given || offline) return { name: '', addresses: [] };
-  const name = given.includes('.') ? given : `${given}.${cluster.domain}`;
-  return { name, addresses: (await probes.node.resolve(name)).addresses };
+/** The addresses that a machine should have, and the source that says so. */
+interface ExpectedAddresses {
+  addresses: string[];
+  source: string;
 }
 
-function wrongAddress({ clusterPort, server }: BackendEntry, right: string[], source: string): Finding {
+interface MachineInDns extends BackendMachine {
+  record: { name: string; addresses: string[] };
+}
+
+function hasAddress({ server }: BackendEntry): boolean {
+  return canonicalAddress(server.host) !== undefined;
+}
+
+/** Looks up the machine's name, or its label in the cluster's domain. */
+async function lookUp({ offline, probes, cluster }: Context, machine: BackendMachine): Promise<MachineInDns> {
+  const server = machine.entries.find(hasAddress)?.server;
+  const given = server && dnsName(machine.known?.name ?? serverNames(server)[0] ?? '');
+  if (!given || offline) return { ...machine, record: { name: '', addresses: [] } };
+  const name = given.includes('.') ? given : `${given}.${cluster.domain}`;
+  return { ...machine, record: { name, addresses: (await probes.node.resolve(name)).addresses } };
+}
+
+/** A record that points to the load balancer, or to another machine in the file, is not this machine's. */
+function isOwnRecord(machine: MachineInDns, all: MachineInDns[]): boolean {
+  const isSomeoneElses = (address: string): boolean =>
+    all.some((each) =>
+      each.entries.some(
+        ({ clusterPort, server }) =>
+          clusterPort.addresses.includes(address) || (each !== machine && server.host === address),
+      ),
+    );
+  const { addresses } = machine.record;
+  return addresses.length > 0 && !addresses.some(isSomeoneElses);
+}
+
+function wrongAddress(
+  { clusterPort, server }: BackendEntry,
+  { addresses, source }: ExpectedAddresses,
+): Finding {
   const body = {
     code: 'wrong-address',
-    message: `must lead to ${serverNames(server)[0] ?? server.label} at ${list(right)}, as ${source} has it, but the server line has ${server.host}.`,
-    fix: 'Give the machine one address in both places.',
+    message: `must lead to ${serverNames(server)[0] ?? server.label} at ${list(addresses)}, as ${source} says, but the server line has ${server.host}.`,
+    fix: 'Give the machine the same address in both places.',
     location: server.location,
   };
   return problemAt(clusterPort, body, server.location.path);
 }
 
+/** Compares each server line's address with the other inputs, or else with DNS, or else with the machine's first line. */
 export async function checkAddresses(
   context: Context,
-  machines: BackendMachine[],
+  backendMachines: BackendMachine[],
 ): Promise<{ clusterPort: ClusterPort; finding: Finding }[]> {
-  const records = await Promise.all(machines.map((machine) => recordOf(context, machine)));
-  // Labels are DNS names only if some record agrees with its line.
-  const areLabelsNames = machines.some(({ entries }, index) =>
-    entries.some(({ server }) => records[index]?.addresses.includes(server.host)),
+  const machines = await Promise.all(backendMachines.map((machine) => lookUp(context, machine)));
+  // The labels are DNS names only if some record agrees with its line.
+  const areLabelsDnsNames = machines.some(({ entries, record }) =>
+    entries.some(({ server }) => record.addresses.includes(server.host)),
   );
-  const balancer = machines.flatMap(({ entries }) =>
-    entries.flatMap(({ clusterPort }) => clusterPort.addresses),
-  );
-  return machines.flatMap(({ entries, known }, index) => {
-    const { name = '', addresses = [] } = records[index] ?? {};
-    const byAddress = entries.filter(({ server }) => canonicalAddress(server.host));
-    const [first] = byAddress;
-    if (!first) return [];
-    const truthOf = (): [string[], string] => {
-      if (known?.address) return [[known.address], lineOf(known.location)];
-      const isOwn = (address: string): boolean =>
-        !balancer.includes(address) &&
-        !machines.some(
-          (each, at) => at !== index && each.entries.some(({ server }) => server.host === address),
-        );
-      if (areLabelsNames && addresses.length > 0 && addresses.every(isOwn))
-        return [distinct(addresses), `the DNS record of ${name}`];
-      return [[first.server.host], lineOf(first.server.location)];
-    };
-    const [right, source] = truthOf();
-    // Where DNS sides with the line, the other source is the odd one, and its own check says so.
-    return byAddress
-      .filter(({ server: { host } }) => contradicts(right, host) && !addresses.includes(host))
-      .map((entry) => ({
-        clusterPort: entry.clusterPort,
-        finding: {
-          ...wrongAddress(entry, right, source),
-          dependsOn: leaseCauses(context, known?.location),
-        },
-      }));
+  const expectedFor = (machine: MachineInDns, first: BackendServer): ExpectedAddresses => {
+    const { known, record } = machine;
+    if (known?.address) return { addresses: [known.address], source: lineOf(known.location) };
+    if (areLabelsDnsNames && isOwnRecord(machine, machines))
+      return { addresses: distinct(record.addresses), source: `the DNS record of ${record.name}` };
+    return { addresses: [first.host], source: lineOf(first.location) };
+  };
+  return machines.flatMap((machine) => {
+    const entries = machine.entries.filter(hasAddress);
+    if (!entries[0]) return [];
+    const expected = expectedFor(machine, entries[0].server);
+    // If DNS agrees with the line, then the other source is wrong, and another check reports that.
+    const isWrong = ({ server: { host } }: BackendEntry): boolean =>
+      contradicts(expected.addresses, host) && !machine.record.addresses.includes(host);
+    return entries.filter(isWrong).map((entry) => ({
+      clusterPort: entry.clusterPort,
+      finding: { ...wrongAddress(entry, expected), dependsOn: leaseCauses(context, machine.known?.location) },
+    }));
   });
 }
