@@ -13,7 +13,7 @@ const CONTROL_PLANE_RULES: Rule[] = [
   {
     code: 'replicas',
     source: 'installer: validateControlPlane',
-    fix: 'Use 3, or 1 for a single node.',
+    fix: 'Set controlPlane.replicas to 3, or to 1 for a single node.',
     find: ({ cluster }) =>
       cluster.replicas.controlPlane < 1 && {
         at: REPLICAS,
@@ -23,7 +23,7 @@ const CONTROL_PLANE_RULES: Rule[] = [
   {
     code: 'replicas',
     source: 'installer: supportedSingleNodePlatform',
-    fix: 'Use 3, or the platform "none: {}" for a single node.',
+    fix: 'Set controlPlane.replicas to 3, or use the platform "none: {}" for a single node.',
     when: ({ cluster }) => cluster.replicas.controlPlane === 1,
     find: ({ cluster: { platform } }) =>
       NO_SINGLE_NODE.includes(platform) && {
@@ -35,7 +35,7 @@ const CONTROL_PLANE_RULES: Rule[] = [
     code: 'replicas',
     source: 'installer: validateCredentialsNumber',
     restsOn: ['arbiter.replicas', 'controlPlane.fencing.credentials'],
-    fix: 'Use 3.',
+    fix: 'Set controlPlane.replicas to 3.',
     when: ({ cluster }) => cluster.replicas.controlPlane === 2,
     find({ cluster: { config } }) {
       const hasPartner = config.arbiter?.replicas || config.controlPlane?.fencing?.credentials?.length === 2;
@@ -48,7 +48,7 @@ const CONTROL_PLANE_RULES: Rule[] = [
     source: 'installer: validateControlPlaneConfiguration',
     survivable: (context) =>
       isNotAgent(context) && 'The installer accepts it, but the cluster is not supported.',
-    fix: 'Use 3.',
+    fix: 'Set controlPlane.replicas to 3.',
     find: ({ cluster }) =>
       cluster.replicas.controlPlane > 5 && {
         at: REPLICAS,
@@ -58,7 +58,7 @@ const CONTROL_PLANE_RULES: Rule[] = [
   {
     code: 'replicas',
     source: 'installer: bootstrap_in_place.go',
-    fix: 'Use 1, or remove bootstrapInPlace.',
+    fix: 'Set controlPlane.replicas to 1, or remove bootstrapInPlace.',
     when: ({ cluster }) => cluster.method !== 'agent' && Boolean(cluster.config.bootstrapInPlace),
     find: ({ cluster }) =>
       cluster.replicas.controlPlane !== 1 && {
@@ -166,7 +166,7 @@ export default defineBuiltIn({
   },
   run(context) {
     const { controlPlane, workers } = context.cluster.replicas;
-    const passed = `${controlPlane} control-plane machines and ${workers} workers can work.`;
+    const passed = `${controlPlane} control-plane machines and ${workers} workers are a valid combination.`;
     return orPass(applyRules(RULES, context), 'controlPlane', passed);
   },
 });

@@ -11,12 +11,12 @@ import type { Location } from '../../util/location.js';
 import type { LocatedAddress } from '../cluster.js';
 import { addressAt } from '../sources.js';
 
-export interface StaticAddress extends LocatedAddress {
+interface StaticAddress extends LocatedAddress {
   subnet?: Range;
 }
 
 /** An interface's `ipv4` or `ipv6`. */
-export interface IpStack {
+interface IpStack {
   yaml: YamlNode;
   family: Family;
   /** Without `enabled: true` the section is off, whatever else it says. */

@@ -22,12 +22,12 @@ describe('config.address-clash', () => {
       finds: IN_SERVICES,
     },
     {
-      when: 'fails a balancer in the settings',
+      when: 'fails a load balancer in the settings',
       change: sets({}, { loadBalancer: { api: ['10.130.0.10'] } }),
       finds: IN_PODS,
     },
     {
-      when: 'fails a named nameserver',
+      when: 'fails a named DNS server',
       change: sets({}, { nameservers: ['172.30.0.53'] }),
       finds: IN_SERVICES,
     },
@@ -51,7 +51,7 @@ describe('config.address-clash', () => {
       finds: [],
     },
     {
-      when: 'passes a nameserver that is only assumed',
+      when: 'passes a DNS server that is only assumed',
       change({ config, settings }) {
         config.networking.machineNetwork = [{ cidr: '203.0.113.0/24' }];
         config.networking.serviceNetwork = ['192.0.2.48/28'];

@@ -96,7 +96,7 @@ describe('config.fields', () => {
       finds: ['fail config.fields sshKey placeholder'],
     },
     {
-      when: 'fails a stand-in certificate',
+      when: 'fails a placeholder certificate',
       change: sets({ additionalTrustBundle: pem('<MY_CA>') }),
       finds: ['fail config.fields additionalTrustBundle placeholder'],
     },
@@ -246,7 +246,7 @@ describe('config.fields', () => {
       ),
     },
     {
-      when: 'fails a static address with no prefix, and a fourth nameserver',
+      when: 'fails a static address with no prefix, and a fourth DNS server',
       change({ config, args }) {
         const nameservers = [53, 54, 55, 56].map((host) => `192.0.2.${host}`);
         config.platform.vsphere.hosts = [

@@ -49,7 +49,7 @@ const AGENT_ROWS = [
   ["a rendezvous address that is nobody's", top({ rendezvousIP: '192.0.2.199' }), 'fail rendezvousIP rendezvous'],
   ['one that DHCP may give out', both(top({ rendezvousIP: '192.0.2.199' }), last(onDhcp()))],
   ['an NTP source with an option', top({ additionalNTPSources: ['ntp.example.com iburst'] }), 'fail additionalNTPSources[0] bad-ntp-server'],
-  ['sound NTP sources', top({ additionalNTPSources: ['ntp.example.com.', '2001:db8::1'] })],
+  ['valid NTP sources', top({ additionalNTPSources: ['ntp.example.com.', '2001:db8::1'] })],
 ];
 
 // prettier-ignore

@@ -3,7 +3,7 @@ import { testCases } from '../../support/cases.js';
 import { ADDRESS, agentWithVips, API, APPS, upi, vsphereUpi } from '../../support/sites.js';
 
 const ID = 'config.machine-network';
-const STRAY = { nodes: [{ address: '203.0.113.7' }] };
+const NODE_OUTSIDE = { nodes: [{ address: '203.0.113.7' }] };
 const PROXY = { httpProxy: 'http://192.0.2.8:3128', httpsProxy: 'http://192.0.2.8:3128' };
 
 const platform =
@@ -16,19 +16,19 @@ describe(ID, () => {
   testCases(offline, [
     {
       when: 'warns of a node outside on platform none',
-      change: sets({}, STRAY),
+      change: sets({}, NODE_OUTSIDE),
       finds: [`warn ${ID} networking.machineNetwork node-outside`],
       says: /203\.0\.113\.7/,
     },
     {
       when: 'fails it behind a proxy',
-      change: sets({ proxy: PROXY }, STRAY),
+      change: sets({ proxy: PROXY }, NODE_OUTSIDE),
       finds: [`fail ${ID} networking.machineNetwork node-outside`],
     },
     {
       when: 'fails it on vSphere',
       on: offlineVSphere,
-      change: sets({}, STRAY),
+      change: sets({}, NODE_OUTSIDE),
       finds: [`fail ${ID} networking.machineNetwork node-outside`],
     },
     {
@@ -112,7 +112,7 @@ describe(ID, () => {
       change: sets({ networking: { machineNetwork: [{ cidr: '::ffff:192.0.2.0/120' }] } }),
       finds: ['fail config.networks networking.machineNetwork[0].cidr host-bits'],
     },
-    { when: 'passes sound VIPs', finds: [] },
+    { when: 'passes valid VIPs', finds: [] },
     {
       when: 'fails a VIP outside on bare metal',
       change: platform({ apiVIPs: ['203.0.113.10'] }),
@@ -139,7 +139,7 @@ describe(ID, () => {
       finds: vipFails('apiVIPs', 'bad-vips'),
     },
     {
-      when: "passes equal VIPs outside when the balancer is the user's",
+      when: "passes equal VIPs outside when the load balancer is the user's",
       change: platform({
         apiVIPs: ['203.0.113.10'],
         ingressVIPs: ['203.0.113.10'],
@@ -155,7 +155,7 @@ describe(ID, () => {
     return scenario;
   };
   testCases(withoutVips, [
-    { when: 'passes sound VIPs that bare metal takes from DNS', wholeSite: true, finds: [] },
+    { when: 'passes valid VIPs that bare metal takes from DNS', wholeSite: true, finds: [] },
     {
       when: 'fails when DNS gives one address for both',
       wholeSite: true,
@@ -228,7 +228,7 @@ describe(ID, () => {
     { when: 'gives no verdict on 4.19', change: ipv6First('4.19'), finds: [`inconclusive ${ORDER}`] },
     { when: 'passes them on 4.18', change: ipv6First('4.18'), finds: [] },
     {
-      when: "fails OpenStack with the user's balancer and no VIPs",
+      when: "fails OpenStack with the user's load balancer and no VIPs",
       change: sets({ platform: { openstack: { loadBalancer: { type: 'UserManaged' } } } }),
       finds: ['api', 'ingress'].map((side) => `fail ${ID} platform.openstack.${side}VIPs bad-vips`),
     },

@@ -24,7 +24,7 @@ describe('config.names', () => {
       [undefined, ['warn config.names metadata.name bad-name']],
       ['4.21', []],
     ].map(([openshiftVersion, finds]) => ({
-      when: `judges a word that Azure reserves on ${openshiftVersion ?? 'an unknown release'}`,
+      when: `checks a word that Azure reserves on ${openshiftVersion ?? 'an unknown release'}`,
       change: sets(
         { metadata: { name: 'windows' }, platform: { azure: { region: 'eastus' } } },
         { openshiftVersion },

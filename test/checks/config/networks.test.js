@@ -113,7 +113,7 @@ describe('config.networks', () => {
       [undefined, ['warn config.networks networking.clusterNetwork[1].hostPrefix host-prefix']],
       ['4.18', []],
     ].map(([openshiftVersion, finds]) => ({
-      when: `judges unequal hostPrefixes on ${openshiftVersion ?? 'an unknown release'}`,
+      when: `checks unequal hostPrefixes on ${openshiftVersion ?? 'an unknown release'}`,
       change: networking(
         {
           clusterNetwork: [
@@ -184,7 +184,7 @@ describe('config.networks', () => {
       Managed: fails('platform.baremetal.provisioningNetworkCIDR', 'overlap'),
       Disabled: [],
     }).map(([provisioningNetwork, finds]) => ({
-      when: `judges a provisioning network that is ${provisioningNetwork} on the machine network`,
+      when: `checks a provisioning network that is ${provisioningNetwork} on the machine network`,
       change({ config, args }) {
         config.platform = { baremetal: { provisioningNetwork, provisioningNetworkCIDR: '192.0.2.0/24' } };
         args.push('--method', 'ipi', '--skip', 'config.machines,config.hosts');

@@ -59,7 +59,7 @@ const ONE_NIC = [
   ['an interface with no type or state', 'type: ethernet, state: up,', ''],
   ['a predictable name that the table lacks, beside one that it has', ...SECOND(STORAGE)],
   ['a NIC found by its MAC', /eno1, (.*)eno1/, "main, identifier: mac-address, mac-address: '00:00:5e:00:53:a1', $1main"],
-  ['DHCP with no route or nameserver', /ipv4.*/, 'ipv4: {enabled: true, dhcp: true}}'],
+  ['DHCP with no route or DNS server', /ipv4.*/, 'ipv4: {enabled: true, dhcp: true}}'],
   ['DHCP with a static storage address', /ipv4.*/, `ipv4: {enabled: true, dhcp: true}}\n  - {name: eno2, ${STORAGE}}`],
   ["another host's address on an interface that is down", ...SECOND(`state: down, ${ADDRESS.replace('102', '101')}`)],
   ['an absent interface, whatever it holds', ...SECOND('state: absent, ipv4: {gateway: x}')],
@@ -74,8 +74,8 @@ const ONE_NIC = [
   ['routes under an interface', 'state: up', 'routes: {}', 'fail interfaces[0].routes bad-key'],
   ['autoconf under ipv4', 'enabled: true', 'enabled: true, autoconf: false', 'fail interfaces[0].ipv4.autoconf bad-key'],
   ['routes without config', /routes: {config: (.*)}/, 'routes: $1', 'fail routes bad-value'],
-  ['a nameserver that is no list', '[192.0.2.53]', '192.0.2.53', 'fail dns-resolver.config.server bad-value'],
-  ['a malformed nameserver', '2.53', '2.53.', 'fail dns-resolver.config.server[0] bad-value', /"192\.0\.2\.53\."/],
+  ['a DNS server that is not in a list', '[192.0.2.53]', '192.0.2.53', 'fail dns-resolver.config.server bad-value'],
+  ['a malformed DNS server', '2.53', '2.53.', 'fail dns-resolver.config.server[0] bad-value', /"192\.0\.2\.53\."/],
   ['an address with its prefix', '102, prefix-length: 24', '102/24', 'fail interfaces[0].ipv4.address[0].ip bad-value'],
   ['a netmask as the prefix', ': 24', ': 255.255.255.0', 'fail interfaces[0].ipv4.address[0].prefix-length bad-value'],
   ['no prefix', ', prefix-length: 24', '', 'fail interfaces[0].ipv4.address[0] missing'],
@@ -104,15 +104,15 @@ const ONE_NIC = [
   ['a gateway that is another host', '192.0.2.1,', '192.0.2.101,', `fail ${ROUTE}.next-hop-address bad-gateway`, /address of master0/],
   ["the router's address on the host", '192.0.2.102', '192.0.2.1', `fail ${ROUTE}.next-hop-address bad-gateway`, /own address/],
   ["a side route's gateway off the subnet", 'eno1}]', 'eno1}, {destination: 203.0.113.0/24, next-hop-address: 192.0.3.1, next-hop-interface: eno1}]', 'warn routes.config[1].next-hop-address bad-gateway'],
-  ['a loopback nameserver beside a real one', '192.0.2.53', '127.0.0.53, 192.0.2.53', 'warn dns-resolver.config.server[0] bad-nameserver'],
+  ['a loopback DNS server beside a real one', '192.0.2.53', '127.0.0.53, 192.0.2.53', 'warn dns-resolver.config.server[0] bad-nameserver'],
   ['a side bond with no ports', 'dns-resolver', '  - {name: bond1, type: bond, link-aggregation: {mode: 1}}\ndns-resolver', 'warn interfaces[1] bad-link'],
   ['a prefix that the other hosts lack', ': 24', ': 16', 'warn interfaces[0].ipv4.address[0].ip prefix-differs'],
   ['a dash too many', '102, prefix', '102}, {prefix', 'fail interfaces[0].ipv4.address[1] missing', /its dash/],
-  ['a loopback nameserver', '192.0.2.53', '127.0.0.53', 'fail dns-resolver.config.server[0] bad-nameserver'],
+  ['a loopback DNS server', '192.0.2.53', '127.0.0.53', 'fail dns-resolver.config.server[0] bad-nameserver'],
   ['two NICs in one subnet', ...SECOND(ADDRESS.replace('102', '112')), 'fail interfaces[1].ipv4.address[0].ip subnets-overlap'],
-  ['no nameserver', /dns-resolver[^\n]*/, '', 'fail dns-resolver.config.server no-nameserver'],
-  ['a nameserver of a family that is off', '192.0.2.53', "'2001:db8::53'", 'fail dns-resolver.config.server bad-nameserver'],
-  ['nameservers of one family around the other', /state: up(.*)192.0.2.53/, "ipv6: {enabled: true}$1192.0.2.53, '2001:db8::53', 192.0.2.54", 'fail dns-resolver.config.server bad-nameserver'],
+  ['no DNS server', /dns-resolver[^\n]*/, '', 'fail dns-resolver.config.server no-nameserver'],
+  ['a DNS server of a family that is off', '192.0.2.53', "'2001:db8::53'", 'fail dns-resolver.config.server bad-nameserver'],
+  ['DNS servers of one family around the other', /state: up(.*)192.0.2.53/, "ipv6: {enabled: true}$1192.0.2.53, '2001:db8::53', 192.0.2.54", 'fail dns-resolver.config.server bad-nameserver'],
   ['a name that neither the table nor the kernel gives', 'eno1', 'eth0', 'fail interfaces[0].name not-in-table'],
   ["a predictable name that is not the table's", 'eno1', 'ens3', 'inconclusive interfaces[0].name not-in-table'],
   ["a MAC that is not the table's", 'state: up', "mac-address: '00:00:5e:00:53:a0'", 'inconclusive interfaces[0].mac-address mac'],
@@ -153,7 +153,7 @@ const BARE_METAL = [
   ['a storage network alone', /ipv4.*/, `${STORAGE}}`],
   ['a gateway off the subnet', '192.0.2.1,', '192.0.3.1,', `fail ${ROUTE}.next-hop-address bad-gateway`],
   ['a gateway that is the host', '192.0.2.1,', '192.0.2.102,', `fail ${ROUTE}.next-hop-address bad-gateway`],
-  ['no nameserver', /dns-resolver[^\n]*/, '', 'fail dns-resolver.config.server no-nameserver'],
+  ['no DNS server', /dns-resolver[^\n]*/, '', 'fail dns-resolver.config.server no-nameserver'],
   ['a quoted MTU', 'state: up', "mtu: '1500'", 'fail interfaces[0].mtu bad-value'],
   ['no default route', NO_ROUTES, '', 'inconclusive routes no-default-route'],
 ];
@@ -198,7 +198,7 @@ describe('config.nmstate', () => {
 
   testCases(offlineAgent, [
     {
-      when: 'still judges a host whose earlier fault is waived',
+      when: 'still checks a host whose earlier problem is waived',
       change({ files, settings }) {
         files['agent-config.yaml'].hosts[1].networkConfig = edited(
           PLAIN,
@@ -226,7 +226,7 @@ describe('config.nmstate', () => {
       { when: 'fails a gateway off the subnet', change: staticVSphere({ gateway: '192.0.3.1' }), finds: gives('fail', 'gateway', 'bad-gateway') },
       { when: 'fails a gateway that is the host', change: staticVSphere({ gateway: '192.0.2.101' }), finds: gives('fail', 'gateway', 'bad-gateway') },
       { when: 'gives no verdict without a gateway', change: staticVSphere({ gateway: undefined }), finds: gives('inconclusive', 'gateway', 'no-default-route') },
-      { when: 'fails no nameserver', change: staticVSphere({ nameservers: [] }), finds: gives('fail', 'nameservers', 'no-nameserver') },
+      { when: 'fails no DNS server', change: staticVSphere({ nameservers: [] }), finds: gives('fail', 'nameservers', 'no-nameserver') },
     ]);
   });
 });

@@ -40,7 +40,7 @@ const ROWS = [
   ['an image that is a file', { clusterOSImage: `file:///a.gz?sha256=${SUM}` }, 'fail clusterOSImage bad-url'],
   ['an image with its checksum', { bootstrapOSImage: `http://192.0.2.9/a.gz?sha256=${SUM}` }],
   ['a whole static bootstrap', { ...STATIC, ...DNS }],
-  ['one without a nameserver', STATIC, 'fail bootstrapExternalStaticDNS static-bootstrap'],
+  ['one without a DNS server', STATIC, 'fail bootstrapExternalStaticDNS static-bootstrap'],
   ['the same on 4.13', STATIC, undefined, { openshiftVersion: '4.13' }],
   ['one without a gateway', { ...STATIC, ...DNS, bootstrapExternalStaticGateway: '' }, 'fail bootstrapExternalStaticGateway static-bootstrap'],
   ['a gateway alone', { bootstrapExternalStaticGateway: '192.0.2.1' }, 'fail bootstrapExternalStaticIP static-bootstrap'],

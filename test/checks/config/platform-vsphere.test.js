@@ -134,13 +134,13 @@ describe('config.platform on vSphere', () => {
 
   // prettier-ignore
   describe('static hosts', () => testRows([
-    ['sound ones', host({ failureDomain: 'fd1' })],
+    ['valid ones', host({ failureDomain: 'fd1' })],
     ['an empty list', section({ hosts: [] }), fails(`${ROOT}.hosts`, 'missing')],
     ['the role master', host({ role: 'master' }), fails(`${ROOT}.hosts[0].role`, 'bad-value')],
     ['no device', host({ networkDevice: undefined }), fails(DEVICE, 'missing')],
     ['a netmask', host({}, { ipAddrs: ['192.0.2.100/255.255.255.0'] }), fails(`${DEVICE}.ipAddrs[0]`, 'bad-value')],
     ['a gateway with a length', host({}, { gateway: '192.0.2.1/24' }), fails(`${DEVICE}.gateway`, 'bad-value')],
-    ['a nameserver by name', host({}, { nameservers: ['ns.example.com'] }), fails(`${DEVICE}.nameservers[0]`, 'bad-value')],
+    ['a DNS server by name', host({}, { nameservers: ['ns.example.com'] }), fails(`${DEVICE}.nameservers[0]`, 'bad-value')],
     ['an unknown domain', host({ failureDomain: 'fd2' }), fails(`${ROOT}.hosts[0].failureDomain`, 'unknown-name')],
   ]));
 
@@ -156,7 +156,7 @@ describe('config.platform on vSphere', () => {
     ['an unreadable login', [...withFolder, section({ vcenters: 'vcenter.example.com' })], `fail config.fields ${ROOT}.vcenters mistyped`, ...['vCenter', 'username', 'password'].map((key) => `blocked config.platform ${ROOT}.${key}`)],
     ['half a login', [...withFolder, vcenter({ password: undefined })], fails(`${ROOT}.vcenters[0].password`, 'missing')],
     ['a bad path', [...withFolder, topology({ datastore: '/dc1/ds' })], fails(`${TOPOLOGY}.datastore`, 'bad-path')],
-    ['a bad flat path, which is not judged', [byAgent, section({ ...FLAT, folder: '/dc1/ocp' })], deprecated],
+    ['a bad flat path, which is not checked', [byAgent, section({ ...FLAT, folder: '/dc1/ocp' })], deprecated],
   ]));
 
   testCases(offlineVSphere, [

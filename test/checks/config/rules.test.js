@@ -20,7 +20,7 @@ describe('a table of rules', () => {
     assert.deepEqual(codesFound(rule('a'), rule('b')), ['a']);
   });
 
-  it('lets no milder rule stand in for a later one', () => {
+  it('lets no milder rule hide a later one', () => {
     for (const milder of [{ severity: 'warn' }, { uncertainty: 'Maybe.' }, { releases: { from: '4.22' } }])
       assert.deepEqual(codesFound(rule('a', milder), rule('b')), ['b']);
   });

@@ -8,7 +8,7 @@ import {
 } from '../../../../src/config/keys/history.js';
 import { isMainField } from '../../../../src/config/keys/main-fields.js';
 import { restsOnField, STRAY } from '../../../../src/config/lost-fields.js';
-import { isWithin, PLAIN_VALUES, walk } from '../../../../src/config/paths.js';
+import { isWithin } from '../../../../src/config/paths.js';
 import { isBelow } from '../../../../src/config/releases.js';
 import { STEPS } from '../../../../src/results/steps.js';
 import { isUsersOwnFile } from '../../../shared/state-file.js';

@@ -10,7 +10,7 @@ import { isAgent } from '../conditions.js';
 import type { Maybe, Violation } from '../rules.js';
 
 /** A field of a host. Its text is empty when it is not set. */
-export interface HostField {
+interface HostField {
   text: string;
   at: Location;
 }

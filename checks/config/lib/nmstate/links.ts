@@ -55,10 +55,10 @@ export const LINK_RULES: HostRule[] = [
     source: 'nmstate: is_port_overbook',
     fix: 'Make it a port of only one bond or bridge.',
     find({ host }) {
-      const claims = host.links
+      const memberships = host.links
         .filter(isUp)
         .flatMap(({ name, ports }) => ports.map((port) => ({ name, port })));
-      return [...groupBy(claims, ({ port }) => textOf(port)).values()].map(([first, ...rest]) => {
+      return [...groupBy(memberships, ({ port }) => textOf(port)).values()].map(([first, ...rest]) => {
         const second = rest.find(({ name }) => name !== first.name);
         return (
           second &&
@@ -130,6 +130,7 @@ export const ACCEPTED_LINK_RULES: HostRule[] = [
     severity: 'warn',
     consequence: 'The host comes up without what the earlier entry sets.',
     fix: 'Give each interface one entry, under its own name.',
+    // An OVS bridge may share its name with its own interface.
     find: ({ host }) =>
       [...groupBy(host.links, ({ name, type }) => `${name} ${type === 'ovs-bridge'}`).values()].map(
         ([, again]) =>

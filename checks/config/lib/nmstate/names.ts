@@ -88,16 +88,15 @@ const UNKNOWN_NAME_RULES: HostRule[] = [
     find: eachLink(({ ports, base }, host) => {
       const isKnown = (yaml: YamlNode): boolean =>
         isInTable(host, textOf(yaml)) || linkNamed(host, textOf(yaml)) !== undefined;
+      const hasKnownPort = ports.some(isKnown);
       // Without a table, NICs go by their real names, and need not be defined.
-      const named = [
-        ...(host.nics.length > 0 || ports.some(isKnown) ? ports : []),
-        ...(base.tree ? [base] : []),
-      ];
-      return named
+      const portsToCheck = host.nics.length > 0 || hasKnownPort ? ports : [];
+      const references = base.tree ? [...portsToCheck, base] : portsToCheck;
+      return references
         .filter((yaml) => !isKnown(yaml) && (VIRTUAL.test(textOf(yaml)) || unusedNames(host).length > 0))
         .map((yaml) => ({
           ...violationAt(yaml, `is ${textOf(yaml)}, but the host defines no such interface`),
-          ...(ports.some(isKnown)
+          ...(hasKnownPort
             ? { survivable: 'The interface comes up with its other ports.' }
             : { uncertainty: 'A NIC may really have that name.' }),
         }));

@@ -108,15 +108,11 @@ export const SUBNET_RULES: HostRule[] = [
     fix: 'Bond the interfaces, or give each its own subnet.',
     when: isAgent,
     find({ host, cluster }) {
-      const subnets = host.links.flatMap((link) =>
-        liveAddresses([link]).flatMap(({ address, subnet, location }) =>
-          subnet &&
-          isRoutable(address) &&
-          !address.startsWith('169.254.') &&
-          ['ethernet', 'bond', 'vlan'].includes(link.type)
-            ? { ...subnet, link, location }
-            : [],
-        ),
+      const links = host.links.filter(({ type }) => ['ethernet', 'bond', 'vlan'].includes(type));
+      const subnets = links.flatMap((link) =>
+        liveAddresses([link])
+          .filter(({ address }) => isRoutable(address) && !address.startsWith('169.254.'))
+          .flatMap(({ subnet, location }) => (subnet ? { ...subnet, link, location } : [])),
       );
       return [...earlierOverlaps(subnets)].map(
         ([{ link, cidr, family, location }, other]) =>

@@ -84,7 +84,7 @@ const TOP_LEVEL_RULES: Rule[] = [
       isMissing(context, 'bootstrapInPlace') && {
         at: 'controlPlane.replicas',
         message: 'On the platform external, a single control-plane machine needs bootstrapInPlace.',
-        fix: `Add bootstrapInPlace with its installationDisk, or use 3.${methodHint(context.settings, 'agent')}`,
+        fix: `Add bootstrapInPlace with its installationDisk, or set controlPlane.replicas to 3.${methodHint(context.settings, 'agent')}`,
       },
   },
   {

@@ -64,7 +64,7 @@ export const SIZE_RULES: Rule[] = [
   {
     code: 'cores',
     source: 'installer: vsphere ValidateMachinePool',
-    fix: 'Change one of them.',
+    fix: 'Change cpus or coresPerSocket.',
     find: ({ cluster }) =>
       poolSizes(cluster).map(({ at, cpus, coresPerSocket }) => {
         if (!cpus || !coresPerSocket || cpus % coresPerSocket === 0) return undefined;
