@@ -1,4 +1,6 @@
 import { itemsAt } from '../config/paths.js';
+// Builds the cluster that the configs and the settings describe, with the installer's defaults.
+import type { InstallConfig } from '../config/keys/files.js';
 import type { Method } from '../config/settings.js';
 import { hostName } from '../util/names.js';
 import type { Balancer, Cluster, MirrorRule, Platform, PrismEndpoint } from './cluster.js';
@@ -11,26 +13,65 @@ import { buildVSphere } from './vsphere.js';
 
 const CLOUDS = ['aws', 'azure', 'gcp', 'ibmcloud', 'powervs'] as const;
 
-type Traits = Pick<Cluster, 'platform' | 'isCloud' | 'replicas' | 'bmcs'> & { hasVips: boolean };
+/** What the method and the load balancer are inferred from. */
+interface Traits extends Pick<Cluster, 'platform' | 'isCloud' | 'replicas' | 'bmcs'> {
+  /** True also for a VIP that is written but cannot be used. */
+  hasVips: boolean;
+}
+
+interface InferredMethod {
+  method: Method;
+  reason: string;
+}
+
+/** The installer's default, for the control plane and for the workers. */
+const DEFAULT_REPLICAS = 3;
+
+/** An edge pool has no machines by default. The installer adds a worker pool if the config has none. */
+function countReplicas({ controlPlane, compute = [] }: InstallConfig): Cluster['replicas'] {
+  const listed = compute.reduce(
+    (sum, { name, replicas }) => sum + (replicas ?? (name === 'edge' ? 0 : DEFAULT_REPLICAS)),
+    0,
+  );
+  const hasWorkerPool = compute.some(({ name }) => name !== 'edge');
+  return {
+    controlPlane: controlPlane?.replicas ?? DEFAULT_REPLICAS,
+    workers: hasWorkerPool ? listed : listed + DEFAULT_REPLICAS,
+  };
+}
+
+function writesVips(sources: Sources, platform: Platform): boolean {
+  const section = vipSection(sources, platform);
+  return (
+    Boolean(section?.apiVIPs?.length ?? section?.apiVIP) ||
+    sources.problems.some(({ location }) => /\.apiVIPs?\b/.test(location.path))
+  );
+}
 
 function inferMethod(
   { agent }: Sources,
   { platform, isCloud, replicas, bmcs, hasVips }: Traits,
-): [Method, reason: string] {
-  if (agent) return ['agent', 'there is an agent-config.yaml'];
+): InferredMethod {
+  if (agent) return { method: 'agent', reason: 'there is an agent-config.yaml' };
   if (isCloud) {
-    // Taking a compact IPI cluster for UPI costs warnings; the reverse would raise false failures.
+    // To mistake a compact IPI cluster for UPI only adds warnings. The opposite mistake would cause false failures.
     return replicas.workers === 0 && replicas.controlPlane > 1
-      ? ['upi', 'the config asks for no workers']
-      : ['ipi', 'the platform is a cloud'];
+      ? { method: 'upi', reason: 'the config asks for no workers' }
+      : { method: 'ipi', reason: 'the platform is a cloud' };
   }
-  if (platform === 'baremetal')
+  if (platform === 'baremetal') {
+    // The BMCs of controlPlane.fencing do not count.
     return bmcs.some(({ location }) => location.path.startsWith('platform.'))
-      ? ['ipi', 'the hosts have BMCs']
-      : ['agent', 'no host has a BMC'];
-  if (platform === 'vsphere' || platform === 'nutanix')
-    return hasVips ? ['ipi', 'the config has VIPs'] : ['upi', 'the config has no VIPs'];
-  return [platform === 'openstack' || platform === 'powervc' ? 'ipi' : 'upi', `the platform is ${platform}`];
+      ? { method: 'ipi', reason: 'the hosts have BMCs' }
+      : { method: 'agent', reason: 'no host has a BMC' };
+  }
+  if (platform === 'vsphere' || platform === 'nutanix') {
+    return hasVips
+      ? { method: 'ipi', reason: 'the config has VIPs' }
+      : { method: 'upi', reason: 'the config has no VIPs' };
+  }
+  const method = platform === 'openstack' || platform === 'powervc' ? 'ipi' : 'upi';
+  return { method, reason: `the platform is ${platform}` };
 }
 
 function balancerOf(
@@ -44,15 +85,31 @@ function balancerOf(
   return hasVips || platform === 'baremetal' ? 'cluster' : 'user';
 }
 
-const BALANCER_SENTENCES: Record<Balancer, string> = {
-  user: 'You run the load balancer.',
-  cluster: 'The cluster runs its own VIPs.',
-  cloud: 'The installer creates the balancers.',
-  none: 'It is a single node, with no balancer.',
-};
+function buildNames({
+  metadata,
+  baseDomain: written,
+}: InstallConfig): Pick<Cluster, 'name' | 'baseDomain' | 'domain'> {
+  const name = metadata?.name ?? '';
+  const baseDomain = hostName(written) ?? '';
+  const domain = name && baseDomain ? hostName(`${name}.${baseDomain}`) : undefined;
+  return { name, baseDomain, domain: domain ?? '' };
+}
 
-const ONE_MASTER =
-  'Without bootstrapInPlace, one master has a bootstrap machine and a balancer, which is checked if the inputs name either.';
+function buildRelease(sources: Sources): Pick<Cluster, 'distribution' | 'openshiftVersion' | 'releaseImage'> {
+  const { openshiftVersion, releaseImage } = sources.settings.value;
+  const versionInTag = /:(\d+\.\d+)\.\d[^/]*$/.exec(releaseImage ?? '')?.[1];
+  return {
+    distribution: isOkd(sources) ? 'okd' : 'ocp',
+    openshiftVersion: openshiftVersion ?? versionInTag,
+    releaseImage,
+  };
+}
+
+function userProvidesDns(sources: Sources, platform: Platform): boolean {
+  if (platform === 'aws' || platform === 'azure' || platform === 'gcp')
+    return sources.install.value.platform?.[platform]?.userProvisionedDNS === 'Enabled';
+  return vipSection(sources, platform)?.dnsRecordsType === 'External';
+}
 
 function buildMirrors({ install: { value, locate } }: Sources): MirrorRule[] {
   return (['imageDigestSources', 'imageContentSources'] as const)
@@ -72,7 +129,8 @@ function buildPrism({ install: { value, locate } }: Sources): PrismEndpoint[] {
     ...itemsAt(prismElements, 'platform.nutanix.prismElements'),
   ];
   return all.flatMap(([{ endpoint }, path], index): PrismEndpoint[] => {
-    const [host, port = 9440] = [hostName(endpoint?.address), endpoint?.port];
+    const host = hostName(endpoint?.address);
+    const port = endpoint?.port ?? 9440;
     if (host === undefined || port < 1 || port > 65535) return [];
     return [
       { role: index === 0 ? 'central' : 'element', host, port, location: locate(`${path}.endpoint.address`) },
@@ -82,7 +140,7 @@ function buildPrism({ install: { value, locate } }: Sources): PrismEndpoint[] {
 
 /** False for a pull secret that is empty, unreadable or yet to be filled in. */
 function holdsLogin(pullSecret: string): boolean {
-  // No real one comes near, and JSON can take twenty times its size.
+  // No real pull secret is this large, and parsed JSON can take twenty times its size in memory.
   if (pullSecret.length > 2 ** 20) return false;
   try {
     const { auths } = JSON.parse(pullSecret) as { auths: Record<string, { auth?: string }> };
@@ -94,7 +152,7 @@ function holdsLogin(pullSecret: string): boolean {
   }
 }
 
-/** The file bears no mark of it, but OKD users write a pull secret that opens nothing of Red Hat's. */
+/** No field says OKD. The images may, and so does a pull secret with no login for Red Hat's registries. */
 function isOkd({ install, settings }: Sources): boolean {
   const { releaseImage } = settings.value;
   const { pullSecret = '', imageDigestSources = [], imageContentSources = [] } = install.value;
@@ -106,52 +164,73 @@ function isOkd({ install, settings }: Sources): boolean {
   return images.trim() === '' && holdsLogin(pullSecret) && !/quay\.io|redhat|openshift/.test(pullSecret);
 }
 
+const BALANCER_SENTENCES: Record<Balancer, string> = {
+  user: 'You run the load balancer.',
+  cluster: 'The cluster runs its own VIPs.',
+  cloud: 'The installer creates the load balancers.',
+  none: 'The cluster is a single node, with no load balancer.',
+};
+
+const ONE_MASTER =
+  'Without bootstrapInPlace, a single master needs a bootstrap machine and a load balancer. The load balancer is checked if the inputs name either.';
+
+/** What the report says was inferred, and not given. */
+function assumptionsAbout(
+  cluster: Cluster,
+  sources: Sources,
+  traits: Traits,
+  inferred: InferredMethod,
+): string[] {
+  const assumptions: string[] = [];
+  if (sources.isFromState)
+    assumptions.push(
+      `The installer has consumed install-config.yaml, so this is its copy in ${cluster.locate('').file}.`,
+    );
+  const aboutMethod = sources.settings.value.method
+    ? ''
+    : `The method is ${inferred.method}, since ${inferred.reason}; use --method to override. `;
+  const aboutBalancer = mayBalanceOneMaster(cluster) ? ONE_MASTER : BALANCER_SENTENCES[cluster.balancer];
+  assumptions.push(aboutMethod + aboutBalancer);
+  if (cluster.balancer === 'cluster' && !traits.hasVips)
+    assumptions.push('The config names no VIPs, so the installer takes them from DNS.');
+  if (cluster.networks.machineIsDefault && !cluster.isCloud)
+    assumptions.push("The machine network is the installer's default, 10.0.0.0/16.");
+  if (cluster.distribution === 'okd')
+    assumptions.push(
+      'The release or the pull secret suggests that this is OKD; use --release-image to override.',
+    );
+  return assumptions;
+}
+
 export function buildCluster(sources: Sources): { cluster: Cluster; assumptions: string[] } {
   const { value: config, locate } = sources.install;
-  const settings = sources.settings.value;
-  const [name, baseDomain] = [config.metadata?.name ?? '', hostName(config.baseDomain) ?? ''];
   const [platform = 'unknown'] = Object.keys(config.platform ?? {}) as Platform[];
   const cloud = CLOUDS.find((each) => each === platform);
+  const isCloud = cloud !== undefined;
+  const replicas = countReplicas(config);
+  const bmcs = buildBmcs(sources);
   const networks = buildNetworks(sources);
-  const section = vipSection(sources, platform);
-  const pools = config.compute ?? [];
-  const workers = pools.reduce(
-    (sum, pool) => sum + (pool.replicas ?? (pool.name === 'edge' ? 0 : 3)),
-    pools.some((pool) => pool.name !== 'edge') ? 0 : 3,
-  );
-  const addresses = buildVips(sources, platform, networks.machine);
-  const traits = {
-    platform,
-    isCloud: cloud !== undefined,
-    replicas: { controlPlane: config.controlPlane?.replicas ?? 3, workers },
-    bmcs: buildBmcs(sources),
-  };
-  const hasVips =
-    addresses.vips.api.length > 0 ||
-    Boolean(section?.apiVIPs?.length ?? section?.apiVIP) ||
-    sources.problems.some(({ location }) => /\.apiVIPs?\b/.test(location.path));
-  const [inferred, reason] = inferMethod(sources, { ...traits, hasVips });
-  const method = settings.method ?? inferred;
+  const { vips, floatingIps } = buildVips(sources, platform, networks.machine);
+  const hasVips = vips.api.length > 0 || writesVips(sources, platform);
+
+  const traits = { platform, isCloud, replicas, bmcs, hasVips };
+  const inferred = inferMethod(sources, traits);
+  const method = sources.settings.value.method ?? inferred.method;
   const cluster: Cluster = {
-    name,
-    baseDomain,
-    domain: (name && baseDomain && hostName(`${name}.${baseDomain}`)) || '',
-    ...traits,
+    ...buildNames(config),
+    platform,
+    isCloud,
+    replicas,
+    bmcs,
     method,
-    distribution: isOkd(sources) ? 'okd' : 'ocp',
-    openshiftVersion:
-      settings.openshiftVersion ?? /:(\d+\.\d+)\.\d[^/]*$/.exec(settings.releaseImage ?? '')?.[1],
-    releaseImage: settings.releaseImage,
-    singleNode: traits.replicas.controlPlane === 1,
-    balancer: balancerOf(sources, { ...traits, hasVips }, method),
+    ...buildRelease(sources),
+    singleNode: replicas.controlPlane === 1,
+    balancer: balancerOf(sources, traits, method),
     publish: config.publish === 'Internal' || config.publish === 'Mixed' ? config.publish : 'External',
-    userProvidesDns: cloud
-      ? cloud !== 'ibmcloud' &&
-        cloud !== 'powervs' &&
-        config.platform?.[cloud]?.userProvisionedDNS === 'Enabled'
-      : section?.dnsRecordsType === 'External',
+    userProvidesDns: userProvidesDns(sources, platform),
     region: cloud && config.platform?.[cloud]?.region,
-    ...addresses,
+    vips,
+    floatingIps,
     networks: { ...networks, provisioning: method === 'ipi' ? buildProvisioning(sources) : undefined },
     ...buildNodes(sources, networks.machine),
     mirrors: buildMirrors(sources),
@@ -161,19 +240,8 @@ export function buildCluster(sources: Sources): { cluster: Cluster; assumptions:
     problems: sources.problems,
     locate,
   };
-  const assumptions = [
-    sources.isFromState &&
-      `The installer has consumed install-config.yaml, so this is its copy in ${locate('').file}.`,
-    `${settings.method ? '' : `The method is ${method}, since ${reason}; --method names another. `}${mayBalanceOneMaster(cluster) ? ONE_MASTER : BALANCER_SENTENCES[cluster.balancer]}`,
-    cluster.balancer === 'cluster' &&
-      !hasVips &&
-      'The config names no VIPs, so the installer takes them from DNS.',
-    networks.machineIsDefault && !cloud && "The machine network is the installer's default, 10.0.0.0/16.",
-    cluster.distribution === 'okd' &&
-      'This is OKD, to judge by the release or the pull secret; --release-image settles it.',
-  ];
   return {
     cluster: { ...cluster, proxy: buildProxy(cluster) },
-    assumptions: assumptions.filter((each) => each !== false),
+    assumptions: assumptionsAbout(cluster, sources, traits, inferred),
   };
 }

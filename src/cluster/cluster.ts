@@ -21,8 +21,8 @@ export type Platform =
   | 'unknown';
 
 /**
- * Who provides the API and ingress addresses: the user's balancer (UPI, cloud UPI included, or
- * `UserManaged`), the cluster's own VIPs, balancers that cloud IPI creates, or the single node itself.
+ * Who provides the API and ingress addresses: the user's load balancer (UPI, cloud UPI included, or
+ * `UserManaged`), the cluster's own VIPs, load balancers that cloud IPI creates, or the single node itself.
  */
 export type Balancer = 'user' | 'cluster' | 'cloud' | 'none';
 
@@ -54,7 +54,7 @@ export interface VCenter {
   port: number;
   user?: string;
   password?: string;
-  /** Of the server's name. */
+  /** Where the server's name is written. */
   location: Location;
   userLocation: Location;
   passwordLocation: Location;
@@ -145,7 +145,7 @@ export interface Cluster {
     families: Family[];
   };
   nodes: ClusterNode[];
-  /** What static hosts in the config or agent-config.yaml say that they will use. */
+  /** The DNS settings of the hosts with static addresses, in the config or agent-config.yaml. */
   staticDns: { nameservers: LocatedAddress[]; searchDomains: string[] };
   /** From the settings, the config and agent-config.yaml. */
   ntpServers: { host: string; location: Location }[];
@@ -158,7 +158,7 @@ export interface Cluster {
   prism: PrismEndpoint[];
   /** Every known field of install-config.yaml that could be read, with keys in the installer's spelling. */
   config: InstallConfig;
-  /** What reading the files found wrong with single fields. */
+  /** The problems with single fields that were found while the files were read. */
   problems: ConfigProblem[];
   /** The place of a config path, or of its nearest ancestor that the file has. */
   locate(this: void, path: string): Location;

@@ -1,10 +1,11 @@
-// What the site's files supply where the flags, the settings and the config are silent.
+// Takes nodes, DNS servers and NTP servers from the site files, where the flags, the settings and the config give none.
 import type { Settings } from '../config/settings.js';
 import type { DhcpFile, Lease } from '../formats/dhcp/lease.js';
 import type { HaproxyFile } from '../formats/haproxy/types.js';
 import type { NamedMachine } from '../formats/site-files.js';
 import { canonicalAddress, leadsToSelf } from '../util/addresses.js';
 import { distinct, groupBy } from '../util/lists.js';
+import type { Location } from '../util/location.js';
 import { dnsName, hostName } from '../util/names.js';
 import type { Cluster } from './cluster.js';
 import { asMachine, backendMachines, serverNames } from './haproxy/backends.js';
@@ -21,7 +22,7 @@ export interface LeasedDns {
   file?: string;
   nameservers: string[];
   searchDomains: string[];
-  /** The one among the assumptions that names these nameservers. */
+  /** The sentence among the assumptions that names these DNS servers. */
   assumption?: string;
 }
 
@@ -29,35 +30,79 @@ export interface LeasedDns {
 export const PLACEHOLDER_MAC = '00:00:5e:00:53:ff';
 const NAMES_SHOWN = 12;
 
-function settledLeases({ networks }: Cluster, nodes: KnownNode[], dhcp?: DhcpFile): Lease[] {
-  const near =
-    nodes.flatMap(({ addresses }) => addresses)[0] ??
-    (networks.machineIsDefault ? undefined : networks.machine.find(({ family }) => family === 4)?.first);
+type LeasedOption = 'nameservers' | 'searchDomains' | 'ntpServers';
+
+/** The leases that the DHCP file predicts for the nodes. A lease that is uncertain as a whole is left out. */
+function predictedLeases({ networks }: Cluster, nodes: KnownNode[], dhcp?: DhcpFile): Lease[] {
+  const [anyNodeAddress] = nodes.flatMap(({ addresses }) => addresses);
+  const machineNetwork = networks.machineIsDefault
+    ? undefined
+    : networks.machine.find(({ family }) => family === 4);
+  // This address chooses the subnet for a client that has none of its own.
+  const near = anyNodeAddress ?? machineNetwork?.first;
   const clients = nodes.flatMap(({ mac, addresses }) => (mac ? [{ mac, near: addresses[0] ?? near }] : []));
-  // Nodes that have addresses, and no reservation, get them elsewhere.
-  if (clients.length === 0 && nodes.some(({ addresses }) => addresses.length > 0)) return [];
+  // Nodes that have addresses but no MAC get those addresses from elsewhere.
+  if (clients.length === 0 && anyNodeAddress !== undefined) return [];
   return (clients.length > 0 ? clients : [{ mac: PLACEHOLDER_MAC, near }])
     .flatMap((client) => dhcp?.leaseFor({ mac: client.mac, as: 'system' }, client.near) ?? [])
     .filter(({ unresolved }) => unresolved.every(({ field }) => field));
 }
 
-function aboutNodes(nodes: KnownNode[], { haproxy, dhcp }: SiteFiles): string[] {
+function hasSource(nodes: KnownNode[], source: 'dhcp' | 'haproxy'): boolean {
+  return nodes.some(({ sources }) => sources.some((each) => each.kind === source));
+}
+
+function aboutSuppliedNodes(nodes: KnownNode[], siteFiles: SiteFiles): string[] {
   const supplied = nodes.filter((node) => isOnlyIn(node, 'dhcp', 'haproxy'));
-  const named = supplied.slice(0, NAMES_SHOWN).map(({ label }) => label);
+  if (supplied.length === 0) return [];
+  const names = supplied.slice(0, NAMES_SHOWN).map(({ label }) => label);
   const more = supplied.length > NAMES_SHOWN ? ` and ${supplied.length - NAMES_SHOWN} more` : '';
-  const isIn = (among: KnownNode[], source: string): boolean =>
-    among.some(({ sources }) => sources.some((each) => each.kind === source));
-  const files = [isIn(supplied, 'haproxy') && haproxy?.file, isIn(supplied, 'dhcp') && dhcp?.file].filter(
-    Boolean,
-  );
-  const said = `These nodes come from ${files.join(' and ')}: ${named.join(', ')}${more}.`;
-  const unused = nodes.some(({ name, addresses }) => name && addresses.length === 0)
-    ? `A host in ${dhcp?.file} is taken for a node only if DNS gives that node's name its address.`
-    : `No host in ${dhcp?.file} is clearly this cluster's; nodes in the settings say which are.`;
-  return [
-    ...(supplied.length > 0 ? [said] : []),
-    ...(dhcp?.reservations.length && !isIn(nodes, 'dhcp') ? [unused] : []),
-  ];
+  const files = (['haproxy', 'dhcp'] as const)
+    .filter((source) => hasSource(supplied, source))
+    .flatMap((source) => siteFiles[source]?.file ?? []);
+  return [`These nodes come from ${files.join(' and ')}: ${names.join(', ')}${more}.`];
+}
+
+function aboutUnusedReservations(nodes: KnownNode[], dhcp?: DhcpFile): string[] {
+  if (!dhcp?.reservations.length || hasSource(nodes, 'dhcp')) return [];
+  return nodes.some(({ name, addresses }) => name && addresses.length === 0)
+    ? [`A host in ${dhcp.file} counts as a node only if the node's name resolves to the host's address.`]
+    : [
+        `No host in ${dhcp.file} is clearly this cluster's. List the cluster's hosts under nodes in the settings.`,
+      ];
+}
+
+/** What the leases give the nodes. A list is empty if the settings or the config already give it. */
+function leasedOptions(
+  { staticDns, ntpServers }: Cluster,
+  settings: Settings,
+  leases: Lease[],
+): Record<LeasedOption, string[]> {
+  const leased = (
+    option: LeasedOption,
+    inConfig: unknown[],
+    normalise: (text: string) => string | undefined,
+  ): string[] => {
+    if (settings[option] || inConfig.length > 0) return [];
+    return distinct(
+      leases.flatMap((lease) => lease[option]?.value ?? []).flatMap((text) => normalise(text) ?? []),
+    );
+  };
+  // To dnsmasq, 0.0.0.0 means its own address, which the file does not give.
+  const isServer = (host: string): boolean => !canonicalAddress(host) || !leadsToSelf(host);
+  return {
+    nameservers: leased('nameservers', staticDns.nameservers, canonicalAddress).filter(isServer),
+    searchDomains: leased('searchDomains', staticDns.searchDomains, dnsName),
+    ntpServers: leased('ntpServers', ntpServers, hostName).filter(isServer),
+  };
+}
+
+/** One sentence on the lists that are not empty, or none. */
+function aboutOptions(dhcp: DhcpFile | undefined, lists: Record<string, string[]>): string[] {
+  const given = Object.entries(lists)
+    .filter(([, values]) => values.length > 0)
+    .map(([name, values]) => `${name} (${values.join(', ')})`);
+  return given.length > 0 ? [`${dhcp?.file} gives the nodes their ${given.join(', ')}.`] : [];
 }
 
 export function supplyFromSiteFiles(
@@ -66,52 +111,37 @@ export function supplyFromSiteFiles(
   files: SiteFiles,
 ): { cluster: Cluster; nodes: KnownNode[]; leasedDns: LeasedDns; assumptions: string[] } {
   const { dhcp } = files;
-  const { staticDns, ntpServers } = cluster;
   const settings = inputs.settings.value;
   const nodes = knownNodes(cluster, inputs, poolMembers(cluster, settings, files), dhcp);
-  const leases = settledLeases(cluster, nodes, dhcp);
-  const offered = (
-    field: 'nameservers' | 'searchDomains' | 'ntpServers',
-    read: (text: string) => string | undefined,
-    others: unknown[],
-  ): string[] =>
-    settings[field] || others.length > 0
-      ? []
-      : distinct(leases.flatMap((lease) => lease[field]?.value ?? []).flatMap((text) => read(text) ?? []));
-  // To dnsmasq, 0.0.0.0 means its own address, which the file does not give.
-  const isServer = (host: string): boolean => !canonicalAddress(host) || !leadsToSelf(host);
-  const nameservers = offered('nameservers', canonicalAddress, staticDns.nameservers).filter(isServer);
-  const searchDomains = offered('searchDomains', dnsName, staticDns.searchDomains);
-  const clocks = offered('ntpServers', hostName, ntpServers).filter(isServer);
-  const placeOf = (host: string): Cluster['ntpServers'][number]['location'] =>
+  const leases = predictedLeases(cluster, nodes, dhcp);
+  const { nameservers, searchDomains, ntpServers } = leasedOptions(cluster, settings, leases);
+  const locateNtpServer = (host: string): Location =>
     leases.find((lease) => lease.ntpServers?.value.includes(host))?.ntpServers?.location ??
     cluster.locate('');
-  const given = Object.entries({ 'search domains': searchDomains, 'NTP servers': clocks })
-    .filter(([, values]) => values.length > 0)
-    .map(([what, values]) => `${what} (${values.join(', ')})`);
-  const assumption =
-    nameservers.length > 0
-      ? `${dhcp?.file} gives the nodes their nameservers (${nameservers.join(', ')}).`
-      : undefined;
+  const aboutDnsServers = aboutOptions(dhcp, { 'DNS servers': nameservers });
   return {
     cluster: {
       ...cluster,
       nodes: nodes
         .filter(({ name, addresses }) => name !== undefined || addresses.length > 0)
         .map(({ name, addresses, role, location }) => ({ name, addresses, role, location })),
-      ntpServers: [...ntpServers, ...clocks.map((host) => ({ host, location: placeOf(host) }))],
+      ntpServers: [
+        ...cluster.ntpServers,
+        ...ntpServers.map((host) => ({ host, location: locateNtpServer(host) })),
+      ],
     },
     nodes,
-    leasedDns: { file: dhcp?.file, nameservers, searchDomains, assumption },
+    leasedDns: { file: dhcp?.file, nameservers, searchDomains, assumption: aboutDnsServers[0] },
     assumptions: [
-      ...aboutNodes(nodes, files),
-      ...(assumption ? [assumption] : []),
-      ...(given.length > 0 ? [`${dhcp?.file} gives the nodes their ${given.join(', ')}.`] : []),
+      ...aboutSuppliedNodes(nodes, files),
+      ...aboutUnusedReservations(nodes, dhcp),
+      ...aboutDnsServers,
+      ...aboutOptions(dhcp, { 'search domains': searchDomains, 'NTP servers': ntpServers }),
     ],
   };
 }
 
-/** What this cluster's pools themselves say of each machine: one entry for each host that they give it. */
+/** The machines in this cluster's HAProxy backends: one entry for each name or address that a machine is listed by. */
 export function poolMembers(
   cluster: Cluster,
   { loadBalancer }: Settings,

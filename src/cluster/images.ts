@@ -1,3 +1,4 @@
+// Image references, and the mirrors that the config gives for them.
 import type { Cluster, MirrorRule } from './cluster.js';
 
 export interface ImageReference {
@@ -44,7 +45,7 @@ export function sourceOf(rules: MirrorRule[], repository: string): string | unde
     .sort((a, b) => b.length - a.length)[0];
 }
 
-/** The mirrors of all of its source's entries, in order. */
+/** Where a repository is mirrored: in every entry of its source, in order. */
 export function mirrorsOf(rules: MirrorRule[], repository: string): string[] {
   const source = sourceOf(rules, repository);
   if (source === undefined) return [];
@@ -60,7 +61,7 @@ export function isReleaseMirrored({ mirrors, releaseImage }: Cluster): boolean {
   );
 }
 
-/** As boot images spell a pool's `architecture`. */
+/** A machine pool's `architecture`, as boot images spell it. */
 export function imageArchitecture(architecture = 'amd64'): string {
   return { amd64: 'x86_64', arm64: 'aarch64' }[architecture] ?? architecture;
 }

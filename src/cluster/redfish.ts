@@ -9,17 +9,17 @@ import type { Bmc, Cluster } from './cluster.js';
 
 export const SERVICE_ROOT = '/redfish/v1/';
 export const METAL_HOSTS = 'platform.baremetal.hosts';
-export const FENCED_HOSTS = 'controlPlane.fencing.credentials';
-/** Ironic boots from a drive that takes one of these. */
+const FENCED_HOSTS = 'controlPlane.fencing.credentials';
+/** Ironic boots from a virtual drive that accepts one of these media types. */
 export const DISCS = ['CD', 'DVD'];
 
 const REDFISH_SCHEME = /^([\w-]*redfish[\w-]*|(idrac|ilo5)-virtualmedia)(\+https?)?:\/\//i;
 
-interface Entry {
+interface BmcEntry {
   section: typeof METAL_HOSTS | typeof FENCED_HOSTS;
-  /** Of its entry in the config. */
+  /** The path of the host's entry in the config. */
   path: string;
-  /** Of the map that holds its address and login. */
+  /** The path of the map that holds the BMC's address and login. */
   bmcPath: string;
   name?: string;
   role?: string;
@@ -30,7 +30,7 @@ interface Entry {
   bootMode?: string;
 }
 
-export interface RedfishHost extends Omit<Entry, 'address'> {
+export interface RedfishHost extends Omit<BmcEntry, 'address'> {
   name: string;
   bmc: Bmc;
   /** `host:port`. */
@@ -41,10 +41,10 @@ export interface RedfishHost extends Omit<Entry, 'address'> {
   needsVirtualMedia: boolean;
 }
 
-export function bmcEntries({ platform, controlPlane }: InstallConfig): Entry[] {
+export function bmcEntries({ platform, controlPlane }: InstallConfig): BmcEntry[] {
   return [
     ...itemsAt(platform?.baremetal?.hosts, METAL_HOSTS).map(
-      ([{ name, role, bootMACAddress, bootMode, bmc }, path]): Entry => ({
+      ([{ name, role, bootMACAddress, bootMode, bmc }, path]): BmcEntry => ({
         ...bmc,
         section: METAL_HOSTS,
         path,
@@ -55,7 +55,7 @@ export function bmcEntries({ platform, controlPlane }: InstallConfig): Entry[] {
         bootMode,
       }),
     ),
-    ...itemsAt(controlPlane?.fencing?.credentials, FENCED_HOSTS).map(([entry, path]): Entry => ({
+    ...itemsAt(controlPlane?.fencing?.credentials, FENCED_HOSTS).map(([entry, path]): BmcEntry => ({
       ...entry,
       section: FENCED_HOSTS,
       path,
@@ -88,7 +88,7 @@ export function redfishHosts({ value, locate }: Document<InstallConfig>, { bmcs 
   });
 }
 
-/** How a BMC's certificate is judged. Of several hosts behind one BMC, any that verifies it counts. */
+/** The TLS options for a BMC. If hosts share a BMC, one host that asks for verification is enough. */
 export function bmcTrust(
   { bmcs, config }: Cluster,
   { host, port }: Pick<Bmc, 'host' | 'port'>,
@@ -98,14 +98,14 @@ export function bmcTrust(
     : { insecure: true };
 }
 
-/** Sentences for the report, on those of these hosts whose logins went to a server that was not verified. */
+/** Sentences for the report, about the logins that went to a server that was not verified. */
 export function unprotectedLogins(cluster: Cluster, hosts: RedfishHost[]): string[] {
   const exposed = hosts.filter(({ bmc }) => bmcTrust(cluster, bmc).insecure);
   return [...groupBy(exposed, ({ bmc }) => (bmc.protocol === 'http' ? 'plain HTTP' : 'unverified TLS'))]
-    .map(([way, alike]) => {
+    .map(([transport, alike]) => {
       const count = distinct(alike.map(({ server }) => server)).length;
-      const whom = count === 1 ? alike[0].server : `${count} BMCs`;
-      return `The login went to ${whom} over ${way}, as Ironic's will, since the config disables verification.`;
+      const servers = count === 1 ? alike[0].server : `${count} BMCs`;
+      return `The login went to ${servers} over ${transport}, since the config disables verification. Ironic will do the same.`;
     })
     .sort();
 }

@@ -16,7 +16,7 @@ export interface Sources {
   isFromState: boolean;
 }
 
-/** Empty for text that is no address. */
+/** Empty for text that is not an address. */
 export function addressAt(text: string | undefined, location: Location): LocatedAddress[] {
   const address = canonicalAddress(text ?? '');
   return address === undefined ? [] : [{ address, location }];

@@ -1,4 +1,7 @@
+// The cluster's vCenters and failure domains.
+import type { InstallConfig } from '../config/keys/files.js';
 import { itemsAt } from '../config/paths.js';
+import type { Location } from '../util/location.js';
 import { hostName } from '../util/names.js';
 import type { Cluster, FailureDomain, InventoryName, VCenter } from './cluster.js';
 import type { Sources } from './sources.js';
@@ -12,22 +15,27 @@ export function unescapeName(name: string): string {
   return name.replace(/%(2f|5c|25)/gi, decodeURIComponent);
 }
 
-export function buildVSphere({
-  install: { value, locate },
-}: Sources): Pick<Cluster, 'vcenters' | 'failureDomains'> {
-  const vsphere = value.platform?.vsphere ?? {};
-  const named = (name: string | undefined, path: string): InventoryName | undefined =>
-    name ? { name: name.replace(/\/{2,}/g, '/'), location: locate(path) } : undefined;
-  const networkNamed = (name: string | undefined, path: string): InventoryName[] =>
-    name ? [{ name, location: locate(path) }] : [];
+type VSphere = NonNullable<NonNullable<InstallConfig['platform']>['vsphere']>;
+type Locate = Cluster['locate'];
 
+/** Doubled slashes count as one. */
+function inventoryPath(name: string | undefined, location: Location): InventoryName | undefined {
+  return name ? { name: name.replace(/\/{2,}/g, '/'), location } : undefined;
+}
+
+function networkName(name: string | undefined, location: Location): InventoryName[] {
+  return name ? [{ name, location }] : [];
+}
+
+/** From `vcenters`, or else from the deprecated flat fields. */
+function buildVCenters(vsphere: VSphere, locate: Locate): VCenter[] {
   const listed = itemsAt(vsphere.vcenters, `${ROOT}.vcenters`).map(([each, path]) => ({
     ...each,
     path,
     serverField: 'server',
     userField: 'user',
   }));
-  const legacy = {
+  const flat = {
     server: vsphere.vCenter,
     port: 443,
     user: vsphere.username,
@@ -36,75 +44,91 @@ export function buildVSphere({
     serverField: 'vCenter',
     userField: 'username',
   };
-  const vcenters = (listed.length > 0 ? listed : [legacy]).flatMap(
-    ({ server: written, port = 443, user, password, path, serverField, userField }): VCenter[] => {
+  return (listed.length > 0 ? listed : [flat]).flatMap(
+    ({ server: written, port = 443, user, password, path, serverField, userField }) => {
       const server = hostName(written);
       if (server === undefined) return [];
-      const locations = {
+      return {
+        server,
+        port: port > 0 && port < 65536 ? port : 443,
+        user,
+        password,
         location: locate(`${path}.${serverField}`),
         userLocation: locate(`${path}.${userField}`),
         passwordLocation: locate(`${path}.password`),
       };
-      return [{ server, port: port > 0 && port < 65536 ? port : 443, user, password, ...locations }];
     },
   );
+}
 
-  const flatDatacenter = named(vsphere.datacenter, `${ROOT}.datacenter`);
-  const domains = itemsAt(vsphere.failureDomains, `${ROOT}.failureDomains`).flatMap(
-    ([{ name = '', server, region, zone, topology = {} }, path]): FailureDomain[] => {
-      const at = (
+/** Without `vcenters`, the flat fields give a failure domain the server and the datacenter that it lacks. */
+function listedDomains(vsphere: VSphere, locate: Locate): FailureDomain[] {
+  const flat = vsphere.vcenters?.length ? {} : vsphere;
+  return itemsAt(vsphere.failureDomains, `${ROOT}.failureDomains`).flatMap(
+    ([{ name = '', server, region, zone, topology = {} }, path]) => {
+      const pathIn = (
         field: 'datacenter' | 'computeCluster' | 'datastore' | 'folder' | 'resourcePool' | 'template',
-      ): InventoryName | undefined => named(topology[field], `${path}.topology.${field}`);
-      const datacenter = at('datacenter') ?? (listed.length === 0 ? flatDatacenter : undefined);
+      ): InventoryName | undefined => inventoryPath(topology[field], locate(`${path}.topology.${field}`));
+      const datacenter = pathIn('datacenter') ?? inventoryPath(flat.datacenter, locate(`${ROOT}.datacenter`));
       if (!datacenter) return [];
-      const networks = itemsAt(topology.networks, `${path}.topology.networks`).flatMap(([network, where]) =>
-        networkNamed(network, where),
-      );
-      const places = {
-        computeCluster: at('computeCluster'),
-        datastore: at('datastore'),
-        folder: at('folder'),
-        resourcePool: at('resourcePool'),
-        template: at('template'),
+      return {
+        name,
+        server: hostName(server ?? flat.vCenter) ?? '',
+        region,
+        zone,
+        hostGroup: topology.hostGroup,
+        datacenter,
+        networks: itemsAt(topology.networks, `${path}.topology.networks`).flatMap(([network, at]) =>
+          networkName(network, locate(at)),
+        ),
+        computeCluster: pathIn('computeCluster'),
+        datastore: pathIn('datastore'),
+        folder: pathIn('folder'),
+        resourcePool: pathIn('resourcePool'),
+        template: pathIn('template'),
+        location: locate(path),
       };
-      return [
-        {
-          name,
-          server: hostName(server ?? (listed.length === 0 ? legacy.server : undefined)) ?? '',
-          region,
-          zone,
-          hostGroup: topology.hostGroup,
-          datacenter,
-          networks,
-          ...places,
-          location: locate(path),
-        },
-      ];
     },
   );
+}
 
-  if (vsphere.failureDomains?.length || !flatDatacenter || !vcenters[0])
-    return { vcenters, failureDomains: domains };
+/** The one failure domain that the installer makes of the deprecated flat fields. */
+function legacyDomain(vsphere: VSphere, locate: Locate, vcenter?: VCenter): FailureDomain[] {
+  const datacenter = inventoryPath(vsphere.datacenter, locate(`${ROOT}.datacenter`));
+  if (!datacenter || !vcenter) return [];
   const under = (
     folder: string,
     field: 'cluster' | 'defaultDatastore' | 'folder' | 'resourcePool',
   ): InventoryName | undefined => {
     const name = vsphere[field];
-    return named(
-      !name || name.startsWith('/') ? name : `/${flatDatacenter.name}/${folder}/${name}`,
-      `${ROOT}.${field}`,
+    const isShortName = name && !name.startsWith('/');
+    return inventoryPath(
+      isShortName ? `/${datacenter.name}/${folder}/${name}` : name,
+      locate(`${ROOT}.${field}`),
     );
   };
-  const generated: FailureDomain = {
-    name: LEGACY_DOMAIN,
-    server: vcenters[0].server,
-    datacenter: flatDatacenter,
-    computeCluster: under('host', 'cluster'),
-    datastore: under('datastore', 'defaultDatastore'),
-    folder: under('vm', 'folder'),
-    resourcePool: under('host', 'resourcePool'),
-    networks: networkNamed(vsphere.network, `${ROOT}.network`),
-    location: locate(ROOT),
-  };
-  return { vcenters, failureDomains: [generated] };
+  return [
+    {
+      name: LEGACY_DOMAIN,
+      server: vcenter.server,
+      datacenter,
+      computeCluster: under('host', 'cluster'),
+      datastore: under('datastore', 'defaultDatastore'),
+      folder: under('vm', 'folder'),
+      resourcePool: under('host', 'resourcePool'),
+      networks: networkName(vsphere.network, locate(`${ROOT}.network`)),
+      location: locate(ROOT),
+    },
+  ];
+}
+
+export function buildVSphere({
+  install: { value, locate },
+}: Sources): Pick<Cluster, 'vcenters' | 'failureDomains'> {
+  const vsphere = value.platform?.vsphere ?? {};
+  const vcenters = buildVCenters(vsphere, locate);
+  const failureDomains = vsphere.failureDomains?.length
+    ? listedDomains(vsphere, locate)
+    : legacyDomain(vsphere, locate, vcenters[0]);
+  return { vcenters, failureDomains };
 }

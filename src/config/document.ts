@@ -1,3 +1,4 @@
+// A parsed YAML file, with the line of each value.
 import type { Located } from '../util/location.js';
 
 export interface Entry {

@@ -1,22 +1,22 @@
-// A field of the config that is absent or cannot be used is lost to everything that rests on it.
+// A config field is lost when it is missing or cannot be used. The findings that follow from the loss are blocked behind it.
 import type { Location } from '../util/location.js';
 import { isWithin } from './paths.js';
 import type { ConfigProblem } from './problem.js';
 
-/** The field is written, but its value is left out of the model. */
+/** The field is written, but its value is left out of the cluster. */
 export const UNREADABLE: ConfigProblem['kind'][] = ['mistyped', 'placeholder', 'respelled', 'cut-short'];
 export const STRAY: ConfigProblem['kind'][] = ['near-miss', 'misplaced', 'unknown-key'];
 const LOSING_CODES: string[] = [...UNREADABLE, ...STRAY, 'missing', 'bad-value', 'bad-auth'];
 
-interface Placed {
+interface LocatedFinding {
   target?: string;
   code?: string;
   location?: Location;
   restsOn?: string[];
 }
 
-/** A stray key also loses the field that it was meant to be. */
-export function lostFields<T extends Placed>(
+/** Each lost field, with the finding that reports it. An unknown key also loses the field that it was meant to be. */
+export function lostFields<T extends LocatedFinding>(
   findings: T[],
   problems: ConfigProblem[],
 ): { cause: T; field: Location }[] {
@@ -29,8 +29,8 @@ export function lostFields<T extends Placed>(
   });
 }
 
-/** A finding rests on its own location, with all above and below it, and on the fields in `restsOn`. */
-export function restsOnField({ location, restsOn = [] }: Placed, { file, path }: Location): boolean {
+/** A finding depends on the field at its location, on that field's parents and children, and on the fields in `restsOn`. */
+export function restsOnField({ location, restsOn = [] }: LocatedFinding, { file, path }: Location): boolean {
   if (location?.file === file && (isWithin(location.path, path) || isWithin(path, location.path)))
     return true;
   return restsOn.some((field) => isWithin(field, path) || isWithin(field, path.replace(/\[\d+\]/g, '[]')));

@@ -1,4 +1,4 @@
-// The one way to say "from release X".
+// Ranges of OpenShift releases, for rules and fields that only some releases have.
 
 /** Bounds as `X.Y`, both included. An open end holds for every release on that side. */
 export interface Releases {
@@ -20,7 +20,7 @@ export function holdsFor({ from, upTo }: Releases, release: string | undefined):
   return isBelow(release, from ?? release) || isBelow(upTo ?? release, release) ? 'no' : 'yes';
 }
 
-/** The oldest release that Red Hat still supports. The rules know older ones, for those who name them. */
+/** The oldest release that Red Hat still supports. The rules still cover older releases, for users who name one. */
 const OLDEST_SUPPORTED = '4.16';
 
 export function isInAllSupported(releases: Releases): boolean {
@@ -28,5 +28,7 @@ export function isInAllSupported(releases: Releases): boolean {
 }
 
 export function describeReleases({ from, upTo }: Releases): string {
-  return [from && `from ${from}`, upTo && `up to ${upTo}`].filter(Boolean).join(' ');
+  if (from && upTo) return `from ${from} up to ${upTo}`;
+  if (from) return `from ${from}`;
+  return upTo ? `up to ${upTo}` : '';
 }

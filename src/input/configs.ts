@@ -17,7 +17,9 @@ export class NoConfigError extends UserError {}
 export interface Configs {
   install: ParsedDocument<InstallConfig>;
   agent?: ParsedDocument<AgentConfig>;
+  /** Absent for standard input. */
   directory?: string;
+  /** The installer has consumed the files, so these are their copies in its state file. */
   isFromState: boolean;
 }
 
@@ -79,7 +81,7 @@ async function readState(cwd: string, path: string): Promise<Configs> {
   if (!config)
     throw fileError(file, undefined, 'it holds no config, and there is no install-config.yaml beside it.');
   return {
-    // The installer has accepted this copy, so a key that is new to us is no mistake.
+    // The installer has accepted this copy, so a key that is unknown here is not a mistake.
     install: { ...readInstallConfig(JSON.stringify(config), file, false), problems: [] },
     agent: agent ? { ...readAgentConfig(JSON.stringify(agent), file, false), problems: [] } : undefined,
     directory: dirname(path),

@@ -1,24 +1,24 @@
-// Where else a key is a field.
+// Finds the places in a file where a key would be a known field.
 import type { Shape } from '../config/shape.js';
 
 export function fieldsOf(shape: Shape): [string, Shape][] {
   return typeof shape === 'string' || Array.isArray(shape) ? [] : Object.entries(shape);
 }
 
-/** Kubernetes' own fields and NMState's are nobody's home. */
-const NO_HOME = /^metadata\.(?!name$)|\.networkConfig\./;
+/** Kubernetes' own fields and NMState's are never suggested. */
+const NEVER_SUGGESTED = /^metadata\.(?!name$)|\.networkConfig\./;
 
 function pathsIn(shape: Shape, path: string): string[] {
   if (Array.isArray(shape)) return pathsIn((shape as readonly [Shape])[0], `${path}[]`);
   return fieldsOf(shape).flatMap(([field, inner]) => {
     const child = path === '' ? field : `${path}.${field}`;
-    return NO_HOME.test(child) ? [] : [child, ...pathsIn(inner, child)];
+    return NEVER_SUGGESTED.test(child) ? [] : [child, ...pathsIn(inner, child)];
   });
 }
 
 const allPaths = new Map<Shape, string[]>();
 
-/** How many levels up and then down lead from one field's map to another's. */
+/** The distance between two fields: the levels up to their common parent, and then down. */
 function stepsBetween(from: string, to: string): number {
   const parents = (path: string): string[] =>
     path
@@ -34,12 +34,12 @@ function stepsBetween(from: string, to: string): number {
  * The paths at which the last key of `path` is a field, nearest first, as in `compute[].replicas`.
  * A short key such as `type` has many meanings, so it counts only nearby or at the top level.
  */
-export function homesOf(path: string, key: string, root: Shape): string[] {
+export function placesForKey(path: string, key: string, root: Shape): string[] {
   const paths = allPaths.get(root) ?? pathsIn(root, '');
   allPaths.set(root, paths);
   const ending = `.${key.toLowerCase()}`;
   return paths
-    .filter((home) => `.${home.toLowerCase()}`.endsWith(ending))
-    .filter((home) => key.length > 6 || !home.includes('.') || stepsBetween(path, home) <= 2)
+    .filter((place) => `.${place.toLowerCase()}`.endsWith(ending))
+    .filter((place) => key.length > 6 || !place.includes('.') || stepsBetween(path, place) <= 2)
     .sort((a, b) => stepsBetween(path, a) - stepsBetween(path, b));
 }

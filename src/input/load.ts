@@ -1,3 +1,4 @@
+// Reads the configs and the settings, and builds the cluster from them.
 import { buildCluster } from '../cluster/build.js';
 import type { Cluster } from '../cluster/cluster.js';
 import type { Settings } from '../config/settings.js';
@@ -5,7 +6,7 @@ import { readConfigs, type Configs } from './configs.js';
 import { secretsOf } from './secrets.js';
 import { readSettings, type SettingsFile } from './settings.js';
 
-export interface InputRequest {
+interface InputRequest {
   /** A file, a directory or `-`. */
   path?: string;
   cwd: string;
@@ -13,13 +14,18 @@ export interface InputRequest {
   readStdin(this: void): Promise<string>;
 }
 
-export interface Files {
+interface InputFiles {
   configs: Configs;
   settingsFile: SettingsFile;
   secrets: string[];
 }
 
-export async function readFiles({ path = '.', cwd, settingsFile, readStdin }: InputRequest): Promise<Files> {
+export async function readFiles({
+  path = '.',
+  cwd,
+  settingsFile,
+  readStdin,
+}: InputRequest): Promise<InputFiles> {
   const configs = await readConfigs(path, cwd, readStdin);
   return {
     configs,
@@ -30,7 +36,7 @@ export async function readFiles({ path = '.', cwd, settingsFile, readStdin }: In
 
 /** `settings` are the file's, with the flags applied. */
 export function describeCluster(
-  { configs, settingsFile }: Files,
+  { configs, settingsFile }: InputFiles,
   settings: Settings,
 ): { cluster: Cluster; assumptions: string[] } {
   const { install, agent, isFromState } = configs;

@@ -9,7 +9,7 @@ import { UserError } from '../util/user-error.js';
 import { describeFileError, kindOf } from './files.js';
 
 export interface Log {
-  /** Within the directory or the bundle. Undefined for a plain file that was named itself. */
+  /** Within the directory or the bundle. Undefined for a plain file that the user named. */
   name?: string;
   text: AsyncIterable<string>;
 }
@@ -20,33 +20,33 @@ export type ReadErrors = Map<string, string>;
 const LOG = /\.(log|txt)(\.gz)?$/;
 const BUNDLE = /^log-bundle.*\.tar\.gz$/;
 /** Credentials, the installer's own files and its local control plane, and the API's audit trail. */
-const LEFT_ALONE =
+const NEVER_READ =
   /(^|\/)(auth|tls|rendered-assets|clusterapi|node_modules|\.[^/.][^/]*)\/|(secret|password|kubeconfig|audit|\bkeys?\b)[^/]*$/i;
 
-type OnFault = (error: unknown) => void;
+type OnError = (error: unknown) => void;
 
-/** Ends where the stream fails, after what it still held. */
-async function* upToFault(
+/** Yields the stream's bytes. If the stream fails, it reports the error and yields what was still buffered. */
+async function* untilError(
   stream: AsyncIterable<unknown> & { read(): unknown },
-  onFault: OnFault,
+  onError: OnError,
 ): AsyncIterable<Buffer> {
   try {
     yield* stream as AsyncIterable<Buffer>;
   } catch (error) {
-    onFault(error);
+    onError(error);
     const rest = stream.read() as Buffer | null;
     if (rest) yield rest;
   }
 }
 
-/** If `next` fails, the bytes are drained and not destroyed, so that the archive around them goes on. */
-function into<T extends NodeJS.WritableStream>(next: T, bytes: AsyncIterable<Buffer>): T {
+/** If `next` fails, the bytes are drained and not destroyed, so that the rest of the archive can be read. */
+function pipeInto<T extends NodeJS.WritableStream>(next: T, bytes: AsyncIterable<Buffer>): T {
   const source = Readable.from(bytes, { objectMode: false });
   return source.pipe(next).on('error', () => source.resume());
 }
 
-function unzipped(name: string, bytes: AsyncIterable<Buffer>, onFault: OnFault): AsyncIterable<Buffer> {
-  return /\.t?gz$/.test(name) ? upToFault(into(createGunzip(), bytes), onFault) : bytes;
+function unzipped(name: string, bytes: AsyncIterable<Buffer>, onError: OnError): AsyncIterable<Buffer> {
+  return /\.t?gz$/.test(name) ? untilError(pipeInto(createGunzip(), bytes), onError) : bytes;
 }
 
 export async function* decode(bytes: AsyncIterable<Buffer>): AsyncIterable<string> {
@@ -61,64 +61,66 @@ export function describeLogError(error: unknown): string {
     : describeFileError(error);
 }
 
-/** Keeps a file's first fault, since the others follow from it. */
-function noting(name: string, faults: ReadErrors): OnFault {
-  return (error) => faults.set(name, faults.get(name) ?? describeLogError(error));
+/** Keeps only a file's first error, since the later ones follow from it. */
+function recordError(name: string, errors: ReadErrors): OnError {
+  return (error) => errors.set(name, errors.get(name) ?? describeLogError(error));
 }
 
 async function* logsInFile(
   path: string,
   name: string | undefined,
-  faults: ReadErrors,
+  errors: ReadErrors,
   signal?: AbortSignal,
 ): AsyncIterable<Log> {
   const shown = name ?? basename(path);
-  const onFault = noting(shown, faults);
-  const bytes = unzipped(path, upToFault(createReadStream(path, { signal }), onFault), onFault);
+  const onError = recordError(shown, errors);
+  const bytes = unzipped(path, untilError(createReadStream(path, { signal }), onError), onError);
   if (!/\.(tar|tar\.gz|tgz)$/.test(path)) {
     yield { name, text: decode(bytes) };
     return;
   }
   try {
-    for await (const entry of into(extract(), bytes)) {
+    for await (const entry of pipeInto(extract(), bytes)) {
       const { name: inner, type } = entry.header;
-      const onInnerFault: OnFault = (error) => faults.has(shown) || noting(inner, faults)(error);
-      if (type === 'file' && LOG.test(inner) && !LEFT_ALONE.test(inner))
-        yield { name: inner, text: decode(unzipped(inner, upToFault(entry, onFault), onInnerFault)) };
+      const onInnerError: OnError = (error) => {
+        if (!errors.has(shown)) recordError(inner, errors)(error);
+      };
+      if (type === 'file' && LOG.test(inner) && !NEVER_READ.test(inner))
+        yield { name: inner, text: decode(unzipped(inner, untilError(entry, onError), onInnerError)) };
       else entry.resume();
     }
   } catch (error) {
-    onFault(error);
+    onError(error);
   }
 }
 
-async function filesUnder(root: string, faults: ReadErrors, folder = ''): Promise<string[]> {
+async function filesUnder(root: string, errors: ReadErrors, folder = ''): Promise<string[]> {
   const files: string[] = [];
   const entries = await readdir(join(root, folder), { withFileTypes: true }).catch((error: unknown) => {
     if (folder === '') throw error;
-    noting(folder, faults)(error);
+    recordError(folder, errors)(error);
     return [];
   });
   for (const entry of entries) {
     const name = `${folder}${entry.name}${entry.isDirectory() ? '/' : ''}`;
-    if (LEFT_ALONE.test(name)) continue;
-    if (entry.isDirectory()) files.push(...(await filesUnder(root, faults, name)));
+    if (NEVER_READ.test(name)) continue;
+    if (entry.isDirectory()) files.push(...(await filesUnder(root, errors, name)));
     else if (entry.isFile()) files.push(name);
   }
   return files.sort();
 }
 
-/** Each log must be read to its end before the next is asked for. What cannot be read is added to `faults`. */
-export async function* logsAt(path: string, faults: ReadErrors, signal?: AbortSignal): AsyncIterable<Log> {
+/** Each log must be read to its end before the next is asked for. What cannot be read is added to `errors`. */
+export async function* logsAt(path: string, errors: ReadErrors, signal?: AbortSignal): AsyncIterable<Log> {
   if ((await kindOf(path)) !== 'directory') {
-    yield* logsInFile(path, undefined, faults, signal);
+    yield* logsInFile(path, undefined, errors, signal);
     return;
   }
-  const files = await filesUnder(path, faults);
+  const files = await filesUnder(path, errors);
   // A bundle's name holds its time, and the older ones are of earlier attempts.
   const bundle = files.filter((name) => BUNDLE.test(name)).slice(-1);
   const names = [...files.filter((name) => LOG.test(name)), ...bundle];
-  if (names.length + faults.size === 0)
+  if (names.length + errors.size === 0)
     throw new UserError(`There is no log and no log bundle in ${basename(path)}.`);
-  for (const name of names) yield* logsInFile(join(path, name), name, faults, signal);
+  for (const name of names) yield* logsInFile(join(path, name), name, errors, signal);
 }

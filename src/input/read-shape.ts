@@ -1,3 +1,4 @@
+// Reads a YAML tree by a schema. It gives the typed value, the line of each field, the problems and the secrets.
 import type { Document, Entry, ScalarTree, Tree } from '../config/document.js';
 import { parentPath } from '../config/paths.js';
 import type { ConfigProblem } from '../config/problem.js';
@@ -6,8 +7,8 @@ import type { Location } from '../util/location.js';
 import { nearMiss } from '../util/near-miss.js';
 import { withBrokenLoginMasked } from '../util/urls.js';
 import { fieldsOf } from './key-hints.js';
-import { isPlaceholder, plainValue, spellingOf } from './scalars.js';
-import { explainStray, type Stray, type Surroundings } from './stray-keys.js';
+import { isPlaceholder, plainValue, spellingOf, type ScalarValue } from './scalars.js';
+import { explainUnknownKey, type FileKeys, type UnknownKey } from './unknown-keys.js';
 import { showKey } from './yaml-tree.js';
 
 export interface ParsedDocument<T> extends Document<T> {
@@ -15,26 +16,51 @@ export interface ParsedDocument<T> extends Document<T> {
   secrets: string[];
 }
 
-export interface ReadOptions {
+interface ReadOptions {
   file: string;
   /** As the installer reads it. Otherwise a string field keeps `4.20` as it is written. */
   likeInstaller: boolean;
+  /** False for JSON that was made from something else, whose lines mean nothing to the user. */
   hasLines?: boolean;
-  /** Where else a stray key may belong. */
-  otherFile?: Surroundings['otherFile'];
+  /** Where else an unknown key may belong. */
+  otherFile?: FileKeys['otherFile'];
 }
 
-/** The installer hands this on unread, so its keys and types are for config.nmstate to judge. */
+/** The installer passes networkConfig on unread, so config.nmstate checks its keys and types. */
 const IN_NMSTATE = /\bhosts\[\d+\]\.networkConfig\./;
 
 function anyOrSecret(key: string): Shape {
   return /passw(or)?d/i.test(key) ? 'secret' : 'any';
 }
 
+/** Undefined if the value does not fit the shape. */
+function convertScalar(value: ScalarValue, shape: Shape): Exclude<ScalarValue, bigint> | undefined {
+  const converted = typeof value === 'bigint' ? Number(value) : value;
+  if (shape === 'bool') return typeof converted === 'boolean' ? converted : undefined;
+  if (shape === 'int') return Number.isInteger(converted) ? converted : undefined;
+  return shape === 'any' ? converted : undefined;
+}
+
+function describeShape(shape: Shape, path: string): { wanted: string; fix: string } {
+  if (Array.isArray(shape)) return { wanted: 'a list', fix: 'Put each item on its own line, after "- ".' };
+  if (typeof shape === 'object')
+    return { wanted: 'a map', fix: 'Put its fields on the lines below, indented.' };
+  if (shape === 'int') return { wanted: 'a whole number', fix: 'Write a whole number, without quotes.' };
+  if (shape === 'bool') return { wanted: 'true or false', fix: 'Write true or false, without quotes.' };
+  if (path.endsWith('noProxy'))
+    return { wanted: 'text', fix: 'Write the entries on one line, with commas and no spaces.' };
+  return { wanted: 'text', fix: 'Put the whole value in single quotes.' };
+}
+
+function describeTree(tree: Tree): string {
+  if (tree.kind !== 'scalar') return `a ${tree.kind}`;
+  return tree.isPlain ? 'a single value of another type' : 'quoted text';
+}
+
 class Reader {
   readonly problems: ConfigProblem[] = [];
   readonly secrets: string[] = [];
-  readonly strays: Stray[] = [];
+  readonly unknownKeys: UnknownKey[] = [];
   readonly lines = new Map<string, number>();
 
   constructor(private readonly options: ReadOptions) {}
@@ -72,27 +98,8 @@ class Reader {
   }
 
   #mistyped(tree: Tree, shape: Shape, path: string): undefined {
-    const wanted =
-      typeof shape === 'object'
-        ? Array.isArray(shape)
-          ? 'a list'
-          : 'a map'
-        : ({ int: 'a whole number', bool: 'true or false' }[shape as string] ?? 'text');
-    const found =
-      tree.kind === 'scalar' ? (tree.isPlain ? 'a single other value' : 'quoted text') : `a ${tree.kind}`;
-    const fixes: Record<string, string> = {
-      'a list': 'Put each item on its own line, after "- ".',
-      'a map': 'Put its fields on the lines below, indented.',
-      text: path.endsWith('noProxy')
-        ? 'Write the entries on one line, with commas and no spaces.'
-        : 'Put the whole value in single quotes.',
-    };
-    return this.#report(
-      'mistyped',
-      path,
-      `${path} must be ${wanted}, but it is ${found}.`,
-      fixes[wanted] ?? `Write ${wanted}, without quotes.`,
-    );
+    const { wanted, fix } = describeShape(shape, path);
+    return this.#report('mistyped', path, `${path} must be ${wanted}, but it is ${describeTree(tree)}.`, fix);
   }
 
   #readScalar(tree: Tree & ScalarTree, shape: Shape, path: string): unknown {
@@ -106,8 +113,8 @@ class Reader {
       );
     }
     const value = tree.isPlain ? plainValue(tree.text) : tree.text;
-    // In the settings a blank is an empty template variable, and must not widen a waiver.
-    if (value === null) return likeInstaller || shape !== 'string' ? undefined : '';
+    // In the settings, a blank is usually an empty template variable. Were it dropped, a waiver would cover every target.
+    if (value === null) return !likeInstaller && shape === 'string' ? '' : undefined;
     if (likeInstaller && isPlaceholder(tree.text, shape === 'secret' || shape === 'any')) {
       return this.#report(
         'placeholder',
@@ -116,22 +123,26 @@ class Reader {
         'Put in the real value. The installer expands nothing.',
       );
     }
-    if (shape === 'any') return typeof value === 'bigint' ? Number(value) : value;
-    if (shape === 'bool' && typeof value === 'boolean') return value;
-    if (shape === 'int' && ['bigint', 'number'].includes(typeof value) && Number.isInteger(Number(value)))
-      return Number(value);
-    if (shape !== 'string' && shape !== 'secret') return this.#mistyped(tree, shape, path);
-    const spelling = likeInstaller ? spellingOf(value) : tree.text;
-    // A proxy's URL is judged as it is written, by Go's rules.
-    const isUrl = shape === 'string' && /^[\w+-]+:\/\//.test(tree.text) && !path.startsWith('proxy.');
-    if (spelling === tree.text) return isUrl ? withBrokenLoginMasked(spelling) : spelling;
-    const result = shape === 'secret' ? 'another password' : `"${spelling}"`;
-    return this.#report(
-      'respelled',
-      path,
-      `The installer reads the unquoted ${path} as a ${typeof value === 'boolean' ? 'boolean' : 'number'}, and gets ${result}.`,
-      'Put the value in single quotes.',
-    );
+    if (shape === 'string' || shape === 'secret') return this.#readText(tree.text, value, shape, path);
+    return convertScalar(value, shape) ?? this.#mistyped(tree, shape, path);
+  }
+
+  /** The installer parses an unquoted `1.10` or `no` first, and so gets other text than was written. */
+  #readText(text: string, value: ScalarValue, shape: 'string' | 'secret', path: string): string | undefined {
+    const spelling = this.options.likeInstaller ? spellingOf(value) : text;
+    if (spelling !== text) {
+      const type = typeof value === 'boolean' ? 'boolean' : 'number';
+      const result = shape === 'secret' ? 'another password' : `"${spelling}"`;
+      return this.#report(
+        'respelled',
+        path,
+        `The installer reads the unquoted ${path} as a ${type}, and gets ${result}.`,
+        'Put the value in single quotes.',
+      );
+    }
+    // A proxy's URL stays as it is written, because config.proxy checks it by Go's rules.
+    const isUrl = shape === 'string' && /^[\w+-]+:\/\//.test(text) && !path.startsWith('proxy.');
+    return isUrl ? withBrokenLoginMasked(text) : text;
   }
 
   #readAny(tree: Exclude<Tree, ScalarTree>, path: string): unknown {
@@ -153,28 +164,29 @@ class Reader {
     const fields = fieldsOf(shape);
     const pathOf = (key: string): string => (path === '' ? key : `${path}.${key}`);
     const map: Record<string, unknown> = {};
-    const strays: Entry[] = [];
+    const unknownEntries: Entry[] = [];
     // Of keys that differ only in case, the installer takes the last in byte order.
     for (const entry of entries.toSorted((a, b) => (a.key < b.key ? -1 : 1))) {
       const [field, inner] = fields.find(([name]) => name.toLowerCase() === entry.key.toLowerCase()) ?? [];
-      if (field === undefined || inner === undefined) strays.push(entry);
+      if (field === undefined || inner === undefined) unknownEntries.push(entry);
       else map[field] = this.#readEntry(entry, inner, pathOf(field));
     }
-    const unused = fields.map(([name]) => name).filter((name) => !(name in map));
-    for (const entry of strays) {
+    const unsetFields = fields.map(([name]) => name).filter((name) => !(name in map));
+    for (const entry of unknownEntries) {
       const at = pathOf(showKey(entry.key));
       if (IN_NMSTATE.test(at)) {
         this.#readEntry(entry, anyOrSecret(entry.key), at);
         continue;
       }
       this.lines.set(at, entry.line);
-      this.strays.push({ key: entry.key, path: at, line: entry.line, unused });
-      this.#keepSecrets(entry.value, `${entry.key} ${nearMiss(entry.key, unused)}`);
+      this.unknownKeys.push({ key: entry.key, path: at, line: entry.line, unsetFields });
+      // A misspelt `pasword` holds a secret too.
+      this.#keepSecrets(entry.value, `${entry.key} ${nearMiss(entry.key, unsetFields)}`);
     }
     return Object.fromEntries(Object.entries(map).filter(([, value]) => value !== undefined));
   }
 
-  /** What lies under a stray key is not judged, but its passwords must still be hidden. */
+  /** The value of an unknown key is not checked, but its passwords must still be hidden. */
   #keepSecrets(tree: Tree, key: string): void {
     if (tree.kind === 'map') for (const entry of tree.entries) this.#keepSecrets(entry.value, entry.key);
     else if (tree.kind === 'list') for (const item of tree.items) this.#keepSecrets(item, key);
@@ -192,12 +204,12 @@ export function readShape<S extends Shape>(
   reader.lines.set('', tree.line);
   const value = (reader.read(tree, shape, '') ?? {}) as Shaped<S>;
   const { likeInstaller, otherFile } = options;
-  const surroundings = { lines: reader.lines, root: likeInstaller ? shape : undefined, otherFile };
+  const fileKeys = { lines: reader.lines, root: likeInstaller ? shape : undefined, otherFile };
   const problems = [
     ...reader.problems,
-    ...reader.strays.map((stray) => ({
-      ...explainStray(stray, surroundings),
-      location: reader.locate(stray.path),
+    ...reader.unknownKeys.map((unknown) => ({
+      ...explainUnknownKey(unknown, fileKeys),
+      location: reader.locate(unknown.path),
     })),
   ].sort((a, b) => (a.location.line ?? 0) - (b.location.line ?? 0));
   return { value, tree, problems, secrets: reader.secrets, locate: (path) => reader.locate(path) };

@@ -4,7 +4,10 @@ const TRUE = /^(y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)$/;
 const FALSE = /^(n|N|no|No|NO|false|False|FALSE|off|Off|OFF)$/;
 const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/;
 
-export function plainValue(text: string): string | number | bigint | boolean | null {
+/** Integers are bigints, so that no digit is lost. */
+export type ScalarValue = string | number | bigint | boolean;
+
+export function plainValue(text: string): ScalarValue | null {
   if (NULL.test(text)) return null;
   if (TRUE.test(text)) return true;
   if (FALSE.test(text)) return false;
@@ -16,9 +19,10 @@ export function plainValue(text: string): string | number | bigint | boolean | n
   return FLOAT.test(digits) && Number.isFinite(Number(digits)) ? Number(digits) : text;
 }
 
-/** What a string field gets. Fractions pass through a 32-bit float on the way. */
-export function spellingOf(value: string | number | bigint | boolean): string {
+/** The text that a string field gets for this value. Fractions pass through a 32-bit float on the way. */
+export function spellingOf(value: ScalarValue): string {
   if (typeof value !== 'number') return String(value);
+  // The fewest digits that give the same 32-bit float.
   const digits = [1, 2, 3, 4, 5, 6, 7, 8].find(
     (count) => Math.fround(Number(value.toPrecision(count))) === Math.fround(value),
   );
@@ -30,7 +34,7 @@ const WHOLE_PLACEHOLDER = /^(<[\w .:@-]+>|\{\{.*\}\}|\$\{\w+(:-.*)?\}|\$\(.+\))$
 const INNER_PLACEHOLDER =
   /<[a-z][\w -]{0,60}>|\{\{.{0,200}?\}\}|\$\{\w+\}|^\$[A-Z_]+$|\.\.\.[ }]*$|^(CHANGE|REPLACE)_?ME$/i;
 
-/** A password may hold anything, and so may the comments in a long text, so those are judged by whole lines. */
+/** A password or a text of several lines may hold anything, so there only a whole line counts as a placeholder. */
 export function isPlaceholder(text: string, isSecret: boolean): boolean {
   const lines = text.trim().split('\n');
   if (isSecret || lines.length > 1) return lines.some((line) => WHOLE_PLACEHOLDER.test(line.trim()));

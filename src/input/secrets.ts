@@ -1,3 +1,4 @@
+// Collects the passwords and tokens in the configs, so that no report shows them.
 import { resolve } from 'node:path';
 import { bmcEntries } from '../cluster/redfish.js';
 import { secretsInPullSecret } from '../formats/pull-secret.js';
@@ -21,7 +22,7 @@ export function secretsOf({ install, agent }: Configs): string[] {
   ];
 }
 
-/** Those of the config in a directory, if it has one that can be read. */
+/** Empty if the directory has no config that can be read. */
 export function secretsInDirectory(directory: string, cwd: string): Promise<string[]> {
   return readConfigs(resolve(cwd, directory), cwd, () => Promise.resolve('')).then(secretsOf, () => []);
 }

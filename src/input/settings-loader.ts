@@ -1,7 +1,7 @@
 // Parses one settings file at a time for cosmiconfig, and checks each `$import` before cosmiconfig follows it.
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import type { Tree } from '../config/document.js';
+import type { Entry, Tree } from '../config/document.js';
 import type { Located, Location } from '../util/location.js';
 import { shownPath } from '../util/shown-path.js';
 import { UserError } from '../util/user-error.js';
@@ -40,6 +40,12 @@ function parseMap(text: string, file: string): (Tree & { kind: 'map' }) | undefi
   const second = text.split('\n').findIndex((line, index) => index >= tree.line && /^---(\s|$)/.test(line));
   if (second >= 0) throw fileError(file, second + 1, 'settings are one YAML document. Remove this "---".');
   return tree;
+}
+
+function importsIn(entries: Entry[]): Tree[] {
+  const written = entries.find(({ key }) => key.toLowerCase() === '$import')?.value;
+  if (!written) return [];
+  return written.kind === 'list' ? written.items : [written];
 }
 
 /** cosmiconfig would pass over a missing or unreadable file in silence, and would read an endless one. */
@@ -92,9 +98,7 @@ export class SettingsLoader {
     for (const { location, message, fix } of document.problems)
       this.errors.push(fileError(file, location.line, `${message} ${fix}`));
 
-    const written = tree.entries.find(({ key }) => key.toLowerCase() === '$import')?.value;
-    const items = written?.kind === 'list' ? written.items : [written ?? []].flat();
-    const $import = items.flatMap(
+    const $import = importsIn(tree.entries).flatMap(
       (item, index) =>
         this.#keepingError(() => this.#checkImport(item, path, document.locate(`$import[${index}]`))) ?? [],
     );

@@ -1,4 +1,4 @@
-// The text of site files and of the files that they name. The parsers bound the depth of includes, and so loops.
+// Reads site files and the files that they include. The parsers limit the depth of includes, which also ends loops.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { ReadIncluded, SiteFileKind } from '../formats/site-files.js';
@@ -58,7 +58,7 @@ export class SiteReader {
     return { file, parts };
   }
 
-  /** A relative path starts at the file that names it. What is missing, closed to this user or too large is unresolved. */
+  /** A relative path starts at the file that names it. A missing, unreadable or huge file gives undefined. */
   includer(kind: SiteFileKind): ReadIncluded {
     let bytesLeft = MAX_FILE_BYTES;
     return (name, from) => {
@@ -88,7 +88,7 @@ export class SiteReader {
     const [file, raw] = [shownPath(this.#cwd, path), readFileSync(path, 'utf8')];
     return {
       file,
-      // The daemon passes over some files of a directory, and those may hold anything.
+      // Checked only when it is used: the daemon ignores some files of a directory, and those may hold anything.
       get text() {
         return cleaned(kind, file, raw);
       },

@@ -1,9 +1,9 @@
-// Whether a text is the kind of site file that it was given as. No message quotes it, since a line may hold a password.
+// Refuses a site file that is a template, or of another kind than the user said. No message quotes the file, since a line may hold a password.
 import { SITE_FILE_KINDS, type SiteFileKind } from '../formats/site-files.js';
 import { fileError } from './files.js';
 
-/** A line that a file of each kind has, and the other kinds have not. */
-const SIGNS: Record<SiteFileKind, RegExp> = {
+/** For each kind of file, lines that only that kind has. */
+const TYPICAL_LINES: Record<SiteFileKind, RegExp> = {
   haproxy: /^(global|defaults|frontend|backend|listen)($|\s+[^=\s])/,
   dhcpd:
     /^((subnet|shared-network|host|group|class)\s[^=]*\{|(subnet|host|option|include|authoritative|[a-z-]+-lease-time|ddns-update-style)\b[^=]*;)/,
@@ -11,19 +11,23 @@ const SIGNS: Record<SiteFileKind, RegExp> = {
     /^((dhcp|conf|tftp|pxe)-[a-z-]+|interface|listen-address|domain|server|address|host-record|port)\s*=|^(enable-tftp|bind-interfaces|domain-needed)$/,
 };
 
-const TEMPLATE_MARKS: [engine: string, mark: RegExp, kinds: readonly SiteFileKind[]][] = [
-  ['Jinja or Go', /\{\{-?\s*[\w.$('"][^{}]*\}\}/, SITE_FILE_KINDS],
-  ['Jinja', /\{%[-+]?\s*[a-z]+\b[^{}]*%\}/, SITE_FILE_KINDS],
-  ['ERB', /<%[-=\s][^<]*%>/, SITE_FILE_KINDS],
+const TEMPLATE_MARKS: { engine: string; mark: RegExp; kinds: readonly SiteFileKind[] }[] = [
+  { engine: 'Jinja or Go', mark: /\{\{-?\s*[\w.$('"][^{}]*\}\}/, kinds: SITE_FILE_KINDS },
+  { engine: 'Jinja', mark: /\{%[-+]?\s*[a-z]+\b[^{}]*%\}/, kinds: SITE_FILE_KINDS },
+  { engine: 'ERB', mark: /<%[-=\s][^<]*%>/, kinds: SITE_FILE_KINDS },
   // HAProxy expands variables itself.
-  ['shell or envsubst', /\$\{[A-Za-z_][^${}]*\}|(?<![\w$])\$[A-Z][A-Z_\d]+/, ['dhcpd', 'dnsmasq']],
+  {
+    engine: 'shell or envsubst',
+    mark: /\$\{[A-Za-z_][^${}]*\}|(?<![\w$])\$[A-Z][A-Z_\d]+/,
+    kinds: ['dhcpd', 'dnsmasq'],
+  },
 ];
 
-/** In a boot file's name, iPXE expands such as `${mac}` and `${net0/ip}`. */
+/** In a boot file's name, iPXE itself expands variables such as `${mac}` and `${net0/ip}`. */
 const BOOT_FILE = /filename|bootfile|dhcp-boot|pxe-service|root-path|[=,]67,/;
 const IPXE_VARIABLE =
   /\$\{(\w+\/)?(mac|ip|uuid|serial|asset|hostname|domain|next-server|buildarch|platform|manufacturer|product)(:\w+)?\}/g;
-/** It keeps the patterns quick. */
+/** Longer lines are cut, to keep the patterns quick. */
 const LONGEST_LINE_SEEN = 1000;
 
 function statementsOf(text: string): string[] {
@@ -37,10 +41,10 @@ function statementsOf(text: string): string[] {
 
 export function refuseTemplate(kind: SiteFileKind, file: string, text: string): void {
   if (text.includes('\0'))
-    throw fileError(file, undefined, 'it is not UTF-8 text. Save it as that, not as UTF-16.');
+    throw fileError(file, undefined, 'it is not UTF-8 text. Save it as UTF-8, not as UTF-16.');
   for (const [index, statement] of statementsOf(text).entries()) {
     const line = BOOT_FILE.test(statement) ? statement.replace(IPXE_VARIABLE, '') : statement;
-    const [engine] = TEMPLATE_MARKS.find(([, mark, kinds]) => kinds.includes(kind) && mark.test(line)) ?? [];
+    const engine = TEMPLATE_MARKS.find(({ mark, kinds }) => kinds.includes(kind) && mark.test(line))?.engine;
     if (engine)
       throw fileError(
         file,
@@ -52,7 +56,7 @@ export function refuseTemplate(kind: SiteFileKind, file: string, text: string): 
 
 export function refuseOtherKind(kind: SiteFileKind, file: string, text: string): void {
   const statements = statementsOf(text).filter(Boolean);
-  const found = SITE_FILE_KINDS.filter((each) => statements.some((line) => SIGNS[each].test(line)));
+  const found = SITE_FILE_KINDS.filter((each) => statements.some((line) => TYPICAL_LINES[each].test(line)));
   if (found.includes(kind)) return;
   if (found[0])
     throw fileError(

@@ -1,5 +1,7 @@
 // Names the cause of a YAML error. The parser's own messages are never shown, since they quote the line.
 export const TEMPLATE = 'this is a template that has not been rendered ({{ }} or {% %}). Render it first.';
+export const NOT_AN_ALIAS = 'a value that begins with * is read as an alias. Put it in quotes.';
+const INVALID = 'this is not valid YAML. Check the indentation and the quotes.';
 
 const HERE_DOCUMENT = /^\s*(\$ )?(cat|tee)\b.*<<|^EOF\s*$/;
 
@@ -13,44 +15,62 @@ const BY_CODE: Record<string, string> = {
   MULTILINE_IMPLICIT_KEY: 'a colon is missing, or a value runs over from the line above.',
 };
 
+/** A value in single or double quotes. The groups hold its closing quote and the rest of that line. */
 const QUOTED_VALUE =
-  /^ *(?:- +|(?:- +)?[\w-]+: +)(?:'[^']*(?:''[^']*)*('.*)?|"[^"\\]*(?:\\[^][^"\\]*)*(".*)?)/gm;
+  /^ *(?:- +|(?:- +)?[\w-]+: +)(?:'[^']*(?:''[^']*)*(?<single>'.*)?|"[^"\\]*(?:\\[^][^"\\]*)*(?<double>".*)?)/gm;
 
 /** The line of the first value whose quote runs on to the end of the file, or to another value's. */
 function unclosedQuote(text: string): number | undefined {
-  for (const { 0: value, 1: single, 2: double, index } of text.matchAll(QUOTED_VALUE)) {
-    const ending = single ?? double;
+  for (const { 0: value, groups, index } of text.matchAll(QUOTED_VALUE)) {
+    const ending = groups?.single ?? groups?.double;
     if (ending === undefined || (value.includes('\n') && !/^.[ \t]*(#.*)?$/.test(ending)))
       return text.slice(0, index).split('\n').length;
   }
   return undefined;
 }
 
-export function explainSyntaxError(text: string, code: string, line: number): [line: number, cause: string] {
+interface Explanation {
+  line: number;
+  cause: string;
+}
+
+/** A cause that is on another line than the parser reports: the text is not plain YAML, or a quote is left open. */
+function causeElsewhere(text: string, errorLine: number): Explanation | undefined {
   const lines = text.split('\n');
   const find = (pattern: RegExp): number => lines.findIndex((each) => pattern.test(each.slice(0, 1000))) + 1;
   const template = find(/^[^#]*(\{\{|\{%)/);
-  if (template > 0 && template <= line + 1) return [template, TEMPLATE];
+  if (template > 0 && template <= errorLine + 1) return { line: template, cause: TEMPLATE };
   const script = find(HERE_DOCUMENT);
   if (script > 0)
-    return [script, 'this is a shell script that writes the file. Run it, or keep only the YAML.'];
+    return {
+      line: script,
+      cause: 'this is a shell script that writes the file. Run it, or keep only the YAML.',
+    };
   const fence = find(/^```/);
-  if (fence > 0) return [fence, 'this is a Markdown code fence. Keep only the YAML.'];
+  if (fence > 0) return { line: fence, cause: 'this is a Markdown code fence. Keep only the YAML.' };
   const quote = unclosedQuote(text);
-  if (quote !== undefined && quote <= line) return [quote, 'the quote that opens here is never closed.'];
-  const here = lines[line - 1] ?? '';
-  if (/^ *\t/.test(here)) return [line, BY_CODE.TAB_AS_INDENT ?? ''];
+  if (quote !== undefined && quote <= errorLine)
+    return { line: quote, cause: 'the quote that opens here is never closed.' };
+  return undefined;
+}
+
+/** A common mistake in the field that the parser stopped at. */
+function causeAtLine(text: string, errorLine: number): string | undefined {
+  const lines = text.split('\n');
+  const here = lines[errorLine - 1] ?? '';
+  if (/^ *\t/.test(here)) return BY_CODE.TAB_AS_INDENT;
   if (/^\s*password:/i.test(here))
-    return [
-      line,
-      "the password holds characters that YAML reads as syntax. Put it in single quotes, and double any ' in it.",
-    ];
-  if (/^\s*noProxy:\s*\*/i.test(here))
-    return [line, 'a value that begins with * is read as an alias. Put it in quotes.'];
-  const owner = lines.slice(0, line).findLast((each) => /^[A-Za-z]+:/.test(each)) ?? '';
-  if (/^pullSecret:/i.test(owner))
-    return [line, 'the pull secret must be one line of JSON, in single quotes.'];
-  if (/^additionalTrustBundle:/i.test(owner))
-    return [line, 'every line of the trust bundle must be indented alike, after "additionalTrustBundle: |".'];
-  return [line, BY_CODE[code] ?? 'this is not valid YAML. Check the indentation and the quotes.'];
+    return "the password holds characters that YAML reads as syntax. Put it in single quotes, and double any ' in it.";
+  if (/^\s*noProxy:\s*\*/i.test(here)) return NOT_AN_ALIAS;
+  const topLevelField = lines.slice(0, errorLine).findLast((each) => /^[A-Za-z]+:/.test(each)) ?? '';
+  if (/^pullSecret:/i.test(topLevelField))
+    return 'the pull secret must be one line of JSON, in single quotes.';
+  if (/^additionalTrustBundle:/i.test(topLevelField))
+    return 'every line of the trust bundle must be indented alike, after "additionalTrustBundle: |".';
+  return undefined;
+}
+
+/** `code` and `line` are the parser's. */
+export function explainSyntaxError(text: string, code: string, line: number): Explanation {
+  return causeElsewhere(text, line) ?? { line, cause: causeAtLine(text, line) ?? BY_CODE[code] ?? INVALID };
 }

@@ -1,24 +1,32 @@
-// YAML text to a small tree with lines.
+// Parses YAML text into a small tree that keeps each value's line.
 import {
   Composer,
   isAlias,
   isMap,
-  isScalar,
+  isNode,
   isSeq,
   Lexer,
   LineCounter,
   Parser,
   type CST,
   type Document,
+  type Pair,
+  type Scalar,
 } from 'yaml';
-import type { Entry, Tree } from '../config/document.js';
+import type { Entry, ScalarTree, Tree } from '../config/document.js';
 import { fileError, MAX_FILE_BYTES } from './files.js';
-import { explainSyntaxError, TEMPLATE } from './syntax-errors.js';
+import { explainSyntaxError, NOT_AN_ALIAS, TEMPLATE } from './syntax-errors.js';
 const MAX_DEPTH = 100;
 const MAX_VALUES = 500_000;
 const MAX_TOKENS = 1_500_000;
 
-/** Go's parser lets a quoted value go on at the margin, as templates often leave it. This one does not. */
+interface ParsedYaml {
+  text: string;
+  document?: Document.Parsed;
+  lineAt(offset?: number): number;
+}
+
+/** Go's parser lets a quoted value continue on a line with no indent, as templates often leave it. Ours does not. */
 function indentQuotedLines(text: string): string {
   const quoted = /^( *(?:- )?[\w-]+: +)('(?:[^']|'')*'|"(?:[^"\\]|\\[^])*")(?=[ \t]*(?:#.*)?\r?$)/gm;
   return text.replace(
@@ -27,10 +35,8 @@ function indentQuotedLines(text: string): string {
   );
 }
 
-function firstDocument(
-  text: string,
-  file: string,
-): { document?: Document.Parsed; lineOf(offset?: number): number } {
+/** Feeds the parser token by token, so that a huge or deeply nested file stops it early. */
+function firstDocument(text: string, file: string): ParsedYaml {
   const lines = new LineCounter();
   lines.addNewLine(0);
   const parser = new Parser(lines.addNewLine);
@@ -46,103 +52,129 @@ function firstDocument(
     yield* parser.end();
   }
   const [document] = new Composer({ schema: 'failsafe', uniqueKeys: false }).compose(tokens());
-  return { document, lineOf: (offset = 0) => lines.linePos(offset).line };
+  return { text, document, lineAt: (offset = 0) => lines.linePos(offset).line };
 }
 
-export function parseTree(source: string, file: string): Tree | undefined {
-  if (source.length > MAX_FILE_BYTES)
-    throw fileError(file, undefined, `larger than ${MAX_FILE_BYTES / 2 ** 20} MiB, which no real config is.`);
-  if (source.includes('\0'))
+function refuseUnusableText(text: string, file: string): void {
+  if (text.length > MAX_FILE_BYTES)
+    throw fileError(file, undefined, `larger than ${MAX_FILE_BYTES / 2 ** 20} MiB, which is the limit.`);
+  if (text.includes('\0'))
     throw fileError(
       file,
       undefined,
       'not UTF-8 text. If an editor saved it as UTF-16, save it again as UTF-8.',
     );
-  const oddIndent = /^ *(- )?([\w-]+:|-)?\u00a0/m.exec(source);
-  if (oddIndent)
+  const noBreakSpace = /^ *(- )?([\w-]+:|-)?\u00a0/m.exec(text);
+  if (noBreakSpace)
     throw fileError(
       file,
-      source.slice(0, oddIndent.index).split('\n').length,
+      text.slice(0, noBreakSpace.index).split('\n').length,
       'it has a no-break space, as text copied from a web page often does. Use plain spaces.',
     );
-  let text = source.replace(/^\ufeff/, '').replace(/\r(?!\n)/g, '\n');
-  let parsed = firstDocument(text, file);
+}
+
+/** After a syntax error it tries once more, with quoted lines indented. If that fails too, the first error counts. */
+function parseLikeGo(text: string, file: string): ParsedYaml {
+  const parsed = firstDocument(text, file);
   const [error] = parsed.document?.errors ?? [];
-  if (error) {
-    const cause = fileError(file, ...explainSyntaxError(text, error.code, parsed.lineOf(error.pos[0])));
-    text = indentQuotedLines(text);
-    parsed = firstDocument(text, file);
-    if (parsed.document?.errors.length !== 0) throw cause;
+  if (!error) return parsed;
+  const retried = firstDocument(indentQuotedLines(text), file);
+  if (retried.document?.errors.length === 0) return retried;
+  const { line, cause } = explainSyntaxError(text, error.code, parsed.lineAt(error.pos[0]));
+  throw fileError(file, line, cause);
+}
+
+/** The entries that the merge key `<<` brings in, from one map or a list of maps. */
+function mergedEntries(value: Tree): Entry[] {
+  const maps = value.kind === 'list' ? value.items : [value];
+  return maps.flatMap((each) => (each.kind === 'map' ? each.entries : []));
+}
+
+/** Turns the parser's nodes into a tree, with aliases and merge keys expanded. */
+class TreeBuilder {
+  /** `size` counts the values that an alias to the anchor expands to. */
+  readonly #anchors = new Map<string, { tree: Tree; size: number }>();
+  #values = 0;
+
+  constructor(
+    private readonly parsed: ParsedYaml,
+    private readonly file: string,
+  ) {}
+
+  build(node: unknown, parentLine: number): Tree {
+    if (!isNode(node))
+      return { kind: 'scalar', line: parentLine, text: '', isPlain: true, isCutShort: false };
+    const line = this.parsed.lineAt(node.range?.[0]);
+    const valuesBefore = this.#values++;
+    if (isAlias(node)) return this.#expandAlias(node.source, line);
+    let tree: Tree;
+    if (isSeq(node)) tree = { kind: 'list', line, items: node.items.map((item) => this.build(item, line)) };
+    else if (isMap(node)) tree = { kind: 'map', line, entries: this.#entries(node.items, line) };
+    else tree = { ...this.#scalar(node), line };
+    if (node.anchor) this.#anchors.set(node.anchor, { tree, size: this.#values - valuesBefore });
+    return tree;
   }
 
-  const anchors = new Map<string, { tree: Tree; size: number }>();
-  const allLines = text.split('\n');
-  let values = 0;
-  const convert = (node: unknown, parentLine: number): Tree => {
-    if (!isAlias(node) && !isMap(node) && !isSeq(node) && !isScalar(node)) {
-      return { kind: 'scalar', line: parentLine, text: '', isPlain: true, isCutShort: false };
-    }
-    const line = parsed.lineOf(node.range?.[0]);
-    const before = values++;
-    if (isAlias(node)) {
-      const anchor = anchors.get(node.source);
-      if (!anchor)
-        throw fileError(file, line, 'a value that begins with * is read as an alias. Put it in quotes.');
-      if ((values += anchor.size) > MAX_VALUES)
-        throw fileError(file, line, `its aliases expand to more than ${MAX_VALUES} values.`);
-      return anchor.tree;
-    }
-    let tree: Tree;
-    if (isSeq(node)) tree = { kind: 'list', line, items: node.items.map((item) => convert(item, line)) };
-    else if (isMap(node)) tree = { kind: 'map', line, entries: entriesOf(node.items, line) };
-    else {
-      const [isPlain, value] = [node.type === 'PLAIN', node.source ?? ''];
-      const isTagged =
-        (node.tag !== undefined && !node.tag.startsWith('tag:yaml.org')) ||
-        (node.anchor !== undefined && value === '');
-      const touchesComment = /^ #\S/.test(text.slice(node.range?.[1], (node.range?.[1] ?? 0) + 3));
-      tree = {
-        kind: 'scalar',
-        line,
-        text: value,
-        isPlain: isPlain && !node.tag?.endsWith(':str'),
-        isCutShort: isPlain && (isTagged || touchesComment),
-      };
-    }
-    if (node.anchor) anchors.set(node.anchor, { tree, size: values - before });
-    return tree;
-  };
-  const entriesOf = (pairs: { key: unknown; value: unknown }[], mapLine: number): Entry[] => {
+  #expandAlias(name: string, line: number): Tree {
+    const anchor = this.#anchors.get(name);
+    if (!anchor) throw fileError(this.file, line, NOT_AN_ALIAS);
+    this.#values += anchor.size;
+    if (this.#values > MAX_VALUES)
+      throw fileError(this.file, line, `its aliases expand to more than ${MAX_VALUES} values.`);
+    return anchor.tree;
+  }
+
+  #scalar({ type, source: text = '', tag, anchor, range }: Scalar): ScalarTree {
+    const isUnquoted = type === 'PLAIN';
+    const hasCustomTag = tag !== undefined && !tag.startsWith('tag:yaml.org');
+    const isOnlyAnchor = anchor !== undefined && text === '';
+    const [, end = 0] = range ?? [];
+    const touchesComment = /^ #\S/.test(this.parsed.text.slice(end, end + 3));
+    return {
+      kind: 'scalar',
+      text,
+      isPlain: isUnquoted && !tag?.endsWith(':str'),
+      isCutShort: isUnquoted && (hasCustomTag || isOnlyAnchor || touchesComment),
+    };
+  }
+
+  #key(node: unknown, mapLine: number): ScalarTree & { line: number } {
+    const key = this.build(node, mapLine);
+    if (key.kind === 'scalar') return key;
+    // YAML reads `{{ name }}` as a map whose key is a map.
+    const isTemplate = this.parsed.text.split('\n')[key.line - 1]?.includes('{{');
+    throw fileError(this.file, key.line, isTemplate ? TEMPLATE : 'a key must be plain text.');
+  }
+
+  #entries(pairs: Pair[], mapLine: number): Entry[] {
     const entries = new Map<string, Entry>();
     for (const pair of pairs) {
-      const key = convert(pair.key, mapLine);
-      if (key.kind !== 'scalar')
-        throw fileError(
-          file,
-          key.line,
-          allLines[key.line - 1]?.includes('{{') ? TEMPLATE : 'a key must be plain text.',
-        );
-      const value = convert(pair.value, key.line);
-      const merged = key.text === '<<' ? (value.kind === 'list' ? value.items : [value]) : undefined;
-      for (const entry of merged?.flatMap((each) => (each.kind === 'map' ? each.entries : [])) ?? [
-        { key: key.text, line: key.line, value },
-      ]) {
+      const { text: key, line } = this.#key(pair.key, mapLine);
+      const value = this.build(pair.value, line);
+      for (const entry of key === '<<' ? mergedEntries(value) : [{ key, line, value }]) {
         const earlier = entries.get(entry.key);
         if (earlier)
           throw fileError(
-            file,
-            key.line,
+            this.file,
+            line,
             `the key ${showKey(entry.key)} is already set, on line ${earlier.line}. Keep one of them.`,
           );
         entries.set(entry.key, entry);
       }
     }
     return [...entries.values()];
-  };
-  return parsed.document?.contents ? convert(parsed.document.contents, 1) : undefined;
+  }
 }
 
-/** A stray line of a secret can end up as a key. */
+/** The first document of the text. Undefined if there is none. */
+export function parseTree(text: string, file: string): Tree | undefined {
+  refuseUnusableText(text, file);
+  const parsed = parseLikeGo(text.replace(/^\ufeff/, '').replace(/\r(?!\n)/g, '\n'), file);
+  const root = parsed.document?.contents;
+  return root ? new TreeBuilder(parsed, file).build(root, 1) : undefined;
+}
+
+/** Hides a key that does not look like one, since a badly indented line of a secret can end up as a key. */
 export function showKey(key: string): string {
   return /^[A-Za-z_$][\w.-]{0,39}$/.test(key) ? key : '(not shown)';
 }

@@ -19,7 +19,9 @@ export interface Endpoint {
   port: number;
 }
 
-/** The one spelling of an address that Go would accept, else undefined. */
+const BITS = { 4: 32, 6: 128 };
+
+/** The address in its canonical spelling. Undefined for text that Go would not accept as an address. */
 export function canonicalAddress(text: string): string | undefined {
   if (!text.includes(':')) return isIPv4(text) ? text : undefined;
   // Not net.isIPv6, whose pattern takes a tenth of an offline run to compile.
@@ -43,7 +45,7 @@ export function leadsToSelf(address: string): boolean {
   return isLoopback(address) || address === '0.0.0.0' || address === '::';
 }
 
-/** An interface's address that shows that its host can reach others in that family. */
+/** Neither loopback nor IPv6 link-local. An interface with such an address can reach other hosts. */
 export function isRoutable(address: string): boolean {
   return !isLoopback(address) && !address.startsWith('fe80:');
 }
@@ -61,7 +63,7 @@ export function toNumber(address: string): bigint {
 
 let lastRead: { text: string; family?: Family; number: bigint } = { text: '', number: 0n };
 
-/** One address is put to many ranges in turn, so the last one stays parsed. */
+/** Callers test one address against many ranges in turn, so the last address is cached. */
 function readAddress(text: string): typeof lastRead {
   if (text === lastRead.text) return lastRead;
   const address = canonicalAddress(text);
@@ -77,7 +79,7 @@ export function parseRange(cidr: string): Range | undefined {
   const isMapped = familyOf(canonical) !== familyOf(written);
   const base = isMapped && Number(length) < 96 ? `::ffff:${canonical}` : canonical;
   const family = familyOf(base);
-  const bits = family === 4 ? 32 : 128;
+  const bits = BITS[family];
   const prefix = Number(length) - (isMapped && family === 4 ? 96 : 0);
   if (prefix > bits) return undefined;
   const hostBits = BigInt(bits - prefix);
@@ -95,26 +97,30 @@ export function parseRange(cidr: string): Range | undefined {
   return { cidr, family, prefix, first, contains, overlaps };
 }
 
-/** For each range that overlaps an earlier one, the first such. Ranges overlap only by nesting, so no pair is compared. */
+/**
+ * Maps each range that overlaps an earlier one to the first such range. Two CIDR blocks overlap only if one holds
+ * the other, so a lookup of each range's enclosing blocks replaces a comparison of every pair.
+ */
 export function earlierOverlaps<R extends Range>(ranges: R[]): Map<R, R> {
   const prefixes = [...new Set(ranges.map(({ prefix }) => prefix))];
-  const firstAt = new Map<string, number>();
-  const firstWithin = new Map<string, number>();
-  const found = new Map<R, R>();
+  // For a block, the index of the first range that equals it, and of the first range inside it.
+  const firstEqual = new Map<string, number>();
+  const firstInside = new Map<string, number>();
+  const overlaps = new Map<R, R>();
   ranges.forEach((range, index) => {
     const { family, prefix, first } = range;
     const number = toNumber(first);
     const block = (length: number): string =>
-      `${family} ${length} ${number >> BigInt((family === 4 ? 32 : 128) - length)}`;
+      `${family} ${length} ${number >> BigInt(BITS[family] - length)}`;
     const own = block(prefix);
-    const around = prefixes.filter((length) => length <= prefix).map(block);
-    const earlier = [firstWithin.get(own), ...around.map((each) => firstAt.get(each))];
+    const enclosing = prefixes.filter((length) => length <= prefix).map(block);
+    const earlier = [firstInside.get(own), ...enclosing.map((each) => firstEqual.get(each))];
     const other = ranges[Math.min(...earlier.filter((each) => each !== undefined))];
-    if (other) found.set(range, other);
-    if (!firstAt.has(own)) firstAt.set(own, index);
-    for (const each of around) if (!firstWithin.has(each)) firstWithin.set(each, index);
+    if (other) overlaps.set(range, other);
+    if (!firstEqual.has(own)) firstEqual.set(own, index);
+    for (const each of enclosing) if (!firstInside.has(each)) firstInside.set(each, index);
   });
-  return found;
+  return overlaps;
 }
 
 export function isNetworkOrBroadcast({ family, prefix, first }: Range, address: string): boolean {
@@ -159,9 +165,9 @@ export function pingPayload(address: string, bytes: number): number {
   return bytes - (familyOf(address) === 4 ? 28 : 48);
 }
 
-/** The address so far into a range. A negative offset counts back from its end. */
+/** The address at an offset from the start of a range. A negative offset counts back from its end. */
 export function addressIn({ family, prefix, first }: Range, offset: bigint): string {
-  const bits = family === 4 ? 32 : 128;
+  const bits = BITS[family];
   const number = toNumber(first) + BigInt.asUintN(bits - prefix, offset);
   const hex = number.toString(16).padStart(bits / 4, '0');
   return ipaddr.fromByteArray([...Buffer.from(hex, 'hex')]).toString();

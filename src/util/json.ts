@@ -1,4 +1,6 @@
-/** What lies at a path in parsed JSON of unknown shape. */
+// Reads JSON that cannot be trusted: it may have any shape and any size.
+
+/** The value at a path in parsed JSON of unknown shape. */
 export function pick(value: unknown, ...path: string[]): unknown {
   return path.reduce(
     (parent, key) => (parent instanceof Object ? (parent as Record<string, unknown>)[key] : undefined),
@@ -22,13 +24,17 @@ const MAX_REPLY_VALUES = 250_000;
 export const MAX_FILE_VALUES = 1_000_000;
 const MAX_DEPTH = 100;
 
-/** Without building anything. It stops counting beyond `most`. */
-export function measureJson(text: string, most: number): { values: number; depth: number } {
-  let [values, depth, open, isInString] = [0, 0, 0, false];
-  for (let at = 0; at < text.length && values <= most; at++) {
+/** Counts values and depth without parsing. It stops once there are more than `maxValues`. */
+export function measureJson(text: string, maxValues: number): { values: number; depth: number } {
+  let values = 0;
+  let depth = 0;
+  let open = 0;
+  let isInString = false;
+  for (let at = 0; at < text.length && values <= maxValues; at++) {
     const character = text[at];
     if (character === '"') isInString = !isInString;
-    else if (isInString) at += Number(character === '\\');
+    else if (isInString && character === '\\') at++;
+    else if (isInString) continue;
     else if (character === ',') values++;
     else if (character === '}' || character === ']') open--;
     else if (character === '{' || character === '[') {
@@ -39,17 +45,17 @@ export function measureJson(text: string, most: number): { values: number; depth
   return { values, depth };
 }
 
-/** The limit that JSON is beyond, as a clause. */
-export function jsonExcess(text: string, most: number): string | undefined {
+/** Says which limit the JSON exceeds, if any, as a clause for a message. */
+export function jsonExcess(text: string, maxValues: number): string | undefined {
   if (!/^\s*[[{]/.test(text)) return undefined;
-  const { values, depth } = measureJson(text, most);
+  const { values, depth } = measureJson(text, maxValues);
   if (depth > MAX_DEPTH) return `it has more than ${MAX_DEPTH} levels of nesting`;
-  return values > most ? `it has more than ${most.toLocaleString('en')} JSON values` : undefined;
+  return values > maxValues ? `it has more than ${maxValues.toLocaleString('en')} JSON values` : undefined;
 }
 
-/** Undefined for what is no JSON, or is beyond the limits. */
-export function parseJson(text: string, most = MAX_REPLY_VALUES): unknown {
-  if (jsonExcess(text, most)) return undefined;
+/** Undefined for text that is not JSON, or exceeds the limits. */
+export function parseJson(text: string, maxValues = MAX_REPLY_VALUES): unknown {
+  if (jsonExcess(text, maxValues)) return undefined;
   try {
     return JSON.parse(text);
   } catch {

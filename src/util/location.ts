@@ -7,7 +7,7 @@ export interface Location {
   path: string;
 }
 
-/** What a file holds, and where. */
+/** A file's content, and a way to find the line of each field. */
 export interface Located<T> {
   value: T;
   /** The place of a path, or of its nearest ancestor that the file has. */

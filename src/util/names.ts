@@ -8,11 +8,12 @@ export function isSubdomain(name: string): boolean {
   return name.length <= 253 && SUBDOMAIN.test(name);
 }
 
-/** In lower case and without a final dot. Undefined for text that is no name. */
+/** In lower case and without a final dot. Undefined for text that is not a DNS name. */
 export function dnsName(text: string): string | undefined {
   return /^([\w-]+(\.[\w-]+)*)\.?$/.exec(text)?.[1]?.toLowerCase();
 }
 
+/** An address or a DNS name, in canonical form. */
 export function hostName(text = ''): string | undefined {
   return canonicalAddress(text) ?? dnsName(text);
 }
@@ -21,7 +22,7 @@ const PATH_PART = '[a-z0-9]+((\\.|__?|-+)[a-z0-9]+)*';
 const REGISTRY = new RegExp(`^${LABEL}(\\.${LABEL})*(:\\d+)?$`, 'i');
 const PATH = new RegExp(`^${PATH_PART}(/${PATH_PART})*$`);
 
-/** What the installer takes for a mirror or its source: a registry, or a repository that begins with one. */
+/** What the installer accepts as a mirror or its source: a registry, or a repository that begins with one. */
 export function isRepository(name: string): boolean {
   const [registry = '', ...path] = name.split('/');
   if (path.length === 0) return REGISTRY.test(name) && name === name.toLowerCase();

@@ -1,5 +1,7 @@
+// Guesses which field an unknown key was meant to be.
 import { distance } from 'fastest-levenshtein';
 
+/** Ignores letter case, separators and plurals. */
 function stem(key: string): string {
   return key.toLowerCase().replace(/[_-]/g, '').replace(/ies$/, 'y').replace(/s$/, '');
 }
@@ -23,10 +25,15 @@ const SYNONYMS = [
   'subnetUUIDs subnets',
 ].map((names) => names.split(' ').map(stem));
 
+function typosAllowed({ length }: string): number {
+  if (length >= 9) return 2;
+  return length >= 5 ? 1 : 0;
+}
+
 /** The field that a key was probably meant to be. */
 export function nearMiss(key: string, fields: string[]): string | undefined {
   if (key.length > 60) return undefined;
-  const allowed = key.length >= 9 ? 2 : key.length >= 5 ? 1 : 0;
+  const allowed = typosAllowed(key);
   const synonyms = SYNONYMS.find((names) => names.includes(stem(key)));
   const gap = (field: string): number =>
     synonyms?.includes(stem(field)) ? 0 : Math.min(distance(stem(key), stem(field)), distance(key, field));

@@ -65,7 +65,7 @@ describe('plan', () => {
     assert.match(await plan({ config }, 'text'), /DNS records/);
     const { exitCode, stderr } = await check({ config: { ...config, proxies: {} }, argv: ['plan'] });
     assert.equal(exitCode, 2);
-    assert.match(stderr, /install-config.yaml:\d+: proxies is no field/);
+    assert.match(stderr, /install-config.yaml:\d+: proxies is not a field/);
   });
 
   it('needs two records and no balancer for managed VIPs', async () => {

@@ -163,7 +163,7 @@ describe('site files', () => {
       supplied.assumptions.filter((each) => each.includes('dhcpd')),
       [
         'These nodes come from dhcpd: bootstrap, master0, master1, master2.',
-        'dhcpd gives the nodes their nameservers (192.0.2.54).',
+        'dhcpd gives the nodes their DNS servers (192.0.2.54).',
         'dhcpd gives the nodes their search domains (example.com), NTP servers (192.0.2.123).',
       ],
     );

@@ -1,5 +1,5 @@
 // Which releases have a key, from the installer's source of 4.12 on. Other keys are in all of them.
-// The paths are patterns of checks/config/lib/finders.ts. When a cloud's key first came is not recorded.
+// The paths are patterns of checks/config/lib/finders.ts. The first release of a cloud's keys is not recorded.
 
 /** The newest release whose keys are all in the table. */
 export const NEWEST_KNOWN = '4.22';
