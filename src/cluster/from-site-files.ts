@@ -112,7 +112,7 @@ export function supplyFromSiteFiles(
 ): { cluster: Cluster; nodes: KnownNode[]; leasedDns: LeasedDns; assumptions: string[] } {
   const { dhcp } = files;
   const settings = inputs.settings.value;
-  const nodes = knownNodes(cluster, inputs, poolMembers(cluster, settings, files), dhcp);
+  const nodes = knownNodes(cluster, inputs, machinesInBackends(cluster, settings, files), dhcp);
   const leases = predictedLeases(cluster, nodes, dhcp);
   const { nameservers, searchDomains, ntpServers } = leasedOptions(cluster, settings, leases);
   const locateNtpServer = (host: string): Location =>
@@ -142,7 +142,7 @@ export function supplyFromSiteFiles(
 }
 
 /** The machines in this cluster's HAProxy backends: one entry for each name or address that a machine is listed by. */
-export function poolMembers(
+export function machinesInBackends(
   cluster: Cluster,
   { loadBalancer }: Settings,
   { haproxy, dhcp }: SiteFiles,

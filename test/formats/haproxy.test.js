@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { poolMembers } from '../../src/cluster/from-site-files.ts';
+import { machinesInBackends } from '../../src/cluster/from-site-files.ts';
 import { parseHaproxy } from '../../src/formats/haproxy/parse.ts';
 import { serverPort } from '../../src/formats/haproxy/types.ts';
 import { splitHaproxyLine } from '../../src/formats/haproxy/words.ts';
@@ -128,7 +128,7 @@ describe('parseHaproxy', () => {
   });
 });
 
-describe('poolMembers', () => {
+describe('machinesInBackends', () => {
   const cluster = {
     domain: 'ocp.example.com',
     method: 'upi',
@@ -137,7 +137,7 @@ describe('poolMembers', () => {
     nodes: [],
   };
   const machines = (text, loadBalancer) =>
-    poolMembers(cluster, { loadBalancer }, { haproxy: parse(text) }).map(
+    machinesInBackends(cluster, { loadBalancer }, { haproxy: parse(text) }).map(
       ({ name, address, role }) => `${role} ${address ?? name}`,
     );
   const OURS = ['bootstrap 192.0.2.100', 'master 192.0.2.101', 'master 192.0.2.102', 'master 192.0.2.103'];

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { poolMembers } from '../../src/cluster/from-site-files.ts';
+import { machinesInBackends } from '../../src/cluster/from-site-files.ts';
 import { parseHaproxy } from '../../src/formats/haproxy/parse.ts';
 import { splitHaproxyLine } from '../../src/formats/haproxy/words.ts';
 import { UserError } from '../../src/util/user-error.ts';
@@ -46,7 +46,7 @@ describe('the HAProxy parser', () => {
     ],
     (text) => {
       try {
-        for (const { name, address, location } of poolMembers(
+        for (const { name, address, location } of machinesInBackends(
           CLUSTER,
           {},
           { haproxy: parseHaproxy(text, 'f') },
