@@ -1,11 +1,15 @@
-// Compiles the bundled command without running it, and saves V8's code for src/cli/load-command.ts.
+// Runs the bundled command offline on an example, and saves the code that V8 compiled for src/cli/load-command.ts.
 import { writeFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
-import { compileCommand } from '../src/cli/load-command.ts';
+import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
+import { compileCommand, loadCommand } from '../src/cli/load-command.ts';
 
-// By default V8 compiles a function only when it is first called, so the cache would be nearly empty.
-setFlagsFromString('--no-lazy');
+// The command would otherwise look for an openshift-install on this machine, and run it.
+process.env.PATH = '';
+
 const { script, cachePath } = compileCommand('dist');
-// V8 accepts a cache only under the flags that it was saved with.
-setFlagsFromString('--lazy');
+const { runCli } = loadCommand(script, createRequire(import.meta.url));
+const { stdin, stdout, stderr } = process;
+const io = { cwd: resolve('examples'), openStdin: () => stdin, stdout, stderr };
+await runCli(['--offline', 'configs/upi-proxy'], io);
 writeFileSync(cachePath, script.createCachedData());

@@ -1,4 +1,4 @@
-// Loads the bundled command from V8's code cache. Without the cache, a run takes about a third longer.
+// Loads the bundled command from V8's code cache. Without the cache, a run takes about a quarter longer.
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';

@@ -7,6 +7,9 @@ import { passToRunningCheck } from '../engine/uncaught-errors.js';
 import { runCli } from './main.js';
 import { withoutCommands } from './runner-commands.js';
 
+/** For scripts/save-code-cache.js. */
+export { runCli };
+
 const SIGNAL_EXIT_CODES = { SIGINT: 130, SIGTERM: 143 };
 const NO_VERDICT = 2;
 /** Time to log out of vCenter after a signal. */
