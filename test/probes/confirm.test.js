@@ -124,6 +124,15 @@ describe('confirming a failed request', () => {
     assert.deepEqual(steps, ['wait 100', 'again', 'again', 'again']);
   });
 
+  it('does not wait for a slow download once the proxy is out of turns', () =>
+    skippingWaits(async () => {
+      const { peer, scope, send } = watched();
+      outOfTurns(peer);
+      const download = peer.together(() => scope.sleep(TIMEOUT_MS));
+      assert.equal(await Promise.race([send({ proxy, options: {} }, [proxyAnswers(403), OK]), download]), OK);
+      scope.end();
+    }));
+
   for (const [site, outcome] of [
     ['is overloaded', replies(503)],
     ['closes every connection', fails('closed')],
