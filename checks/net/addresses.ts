@@ -57,7 +57,7 @@ function unverifiedAddress(target: string, uncertainty: Uncertainty, evidence?: 
 
 async function checkGateway(context: Context, { address, location }: LocatedAddress): Promise<Finding> {
   if (address.startsWith('fe80:')) return unverifiedAddress(address, 'link-local');
-  const segment = await context.probes.segment();
+  const { segment } = context.probes;
   const base = { target: address, location, vantage: 'node' } as const;
   let seen = await segment.neighbour(address, 'now');
   // A ping confirms a stale entry at once. The kernel would take five seconds.
@@ -121,7 +121,7 @@ async function lookUpNodeAddresses(context: Context): Promise<NodeAddress[]> {
     return addresses.map((address) => ({ address, node, ...macs }));
   });
   const addresses = wanted.map(({ address }) => address);
-  const seen = await (await probes.segment()).neighbours(addresses, 'quick');
+  const seen = await probes.segment.neighbours(addresses, 'quick');
   return wanted.map((each, index) => ({ outcome: 'unknown', ...seen[index], ...each }));
 }
 

@@ -65,7 +65,7 @@ function spareAddresses(subnet: Range, taken: string[]): string[] {
 
 /** Whether the answer comes from a router that answers for every address (proxy ARP), and so proves nothing. */
 export async function isProxyArp(context: Context, { address, mac }: Neighbour): Promise<boolean> {
-  const segment = await context.probes.segment();
+  const { segment } = context.probes;
   const subnet = segment.subnetOf(address);
   if (!subnet) return false;
   const future = await futureAddresses(context);

@@ -29,7 +29,7 @@ function describeAnswer(seen: TlsObservation, port: number): string {
 /** No port answered, so the neighbour table decides. */
 async function checkSilence(context: Context, first: Neighbour): Promise<FindingBody> {
   const { address } = first;
-  const segment = await context.probes.segment();
+  const { segment } = context.probes;
   let seen = first;
   // Without this wait, a machine that an earlier run found would pass in this run.
   if (seen.outcome === 'stale') seen = await segment.neighbour(address, 'full');
@@ -59,7 +59,7 @@ async function checkSilence(context: Context, first: Neighbour): Promise<Finding
 async function checkVip(context: Context, { address, location }: LocatedAddress): Promise<Finding> {
   const { probes } = context;
   const [neighbour, seen] = await Promise.all([
-    probes.segment().then((segment) => segment.neighbour(address, 'brief')),
+    probes.segment.neighbour(address, 'brief'),
     Promise.all(
       PORTS.map(async (port) => ({ port, ...(await probes.node.tls(address, port, { brief: true })) })),
     ),

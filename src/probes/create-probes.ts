@@ -3,7 +3,6 @@ import { createBootProbes } from './boot/probes.js';
 import { createFileProbes } from './files.js';
 import { createDownloadProbe } from './http/download.js';
 import { createListenProbes } from './listen/probes.js';
-import { memoize } from './memo.js';
 import { createIpmiProbe } from './net/ipmi.js';
 import { createNtpProbe } from './net/ntp.js';
 import { createSegmentProbes } from './net/segment.js';
@@ -25,7 +24,7 @@ function createProbes(setup: ProbeSetup) {
     ntp: createNtpProbe(setup),
     redfish: createRedfishProbe(setup),
     registry: createNodeRegistryProbes(setup),
-    segment: memoize(() => Promise.resolve(createSegmentProbes(setup.nodeNetwork.host, setup.scope))),
+    segment: createSegmentProbes(setup.nodeNetwork.host, setup.scope),
     thisHost: createThisHostProbes(setup),
     vcenter: createVCenterProbes(setup),
     ...createBootProbes(setup),

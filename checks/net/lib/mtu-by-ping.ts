@@ -138,7 +138,7 @@ function findingsFor(
 
 /** Empty where there is nothing to ping. */
 export async function mtuByPing(context: Context): Promise<Finding[]> {
-  const segment = await context.probes.segment();
+  const { segment } = context.probes;
   const destinations = await destinationsOf(context, segment);
   const paths = await Promise.all(
     destinations.map(async (destination) => ({

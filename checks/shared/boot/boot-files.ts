@@ -69,7 +69,7 @@ function blockedTftpCaveats(
 
 async function isUnusedAddress({ probes, site }: Context, address: string): Promise<boolean> {
   if (site.via) return false;
-  const [observation] = await (await probes.segment()).neighbours([address], 'now');
+  const [observation] = await probes.segment.neighbours([address], 'now');
   return observation?.outcome === 'silent' && !observation.isAlone;
 }
 
