@@ -8,7 +8,7 @@ import { firstWord, leaseFromSettings, type Request, type Setting } from '../ser
 import { NEXT_SERVER } from './config.js';
 import { dnsPort, domainAt } from './names.js';
 import { applyTagRules, chooseByTags, tagsMatch, withTags } from './tags.js';
-import type { BootEntry, ResolvedHost, RangeOnNetwork, DnsmasqServer, Tags } from './types.js';
+import type { BootDirective, ResolvedHost, RangeOnNetwork, DnsmasqServer, Tags } from './types.js';
 
 type OptionLookUp = (code: number) => Setting | undefined;
 type BootSettings = { bootFile?: Setting; nextServer?: Setting };
@@ -45,11 +45,11 @@ function optionsOf(server: DnsmasqServer, range: RangeOnNetwork, hostTags: Tags,
 }
 
 /** The `pxe-service` or the `dhcp-boot` that the client gets. A PXE menu is predicted only if it leaves no choice. */
-function bootEntryFor(
+function bootDirectiveFor(
   server: DnsmasqServer,
   request: Request,
   tags: Tags,
-): BootEntry | Unresolved | undefined {
+): BootDirective | Unresolved | undefined {
   const architecture = request.options.get(OPTION.architecture)?.charCodeAt(1);
   const [service, ...otherServices] = server.config.services.filter(
     (each) => each.architecture === architecture && tagsMatch(each, tags) !== false,
@@ -65,7 +65,7 @@ function bootEntryFor(
 function bootSettings(
   server: DnsmasqServer,
   range: RangeOnNetwork,
-  entry: BootEntry | Unresolved | undefined,
+  entry: BootDirective | Unresolved | undefined,
   option: OptionLookUp,
 ): BootSettings {
   if (!entry) {
@@ -123,7 +123,7 @@ export function offerFromRange(
   const { config } = server;
   const tags = applyTagRules(config, withTags(hostTags, range.sets));
   const option = optionsOf(server, range, applyTagRules(config, hostTags), tags);
-  const boot = bootSettings(server, range, bootEntryFor(server, request, tags), option);
+  const boot = bootSettings(server, range, bootDirectiveFor(server, request, tags), option);
   if (range.kind === 'proxy') return proxyOffer(server, request, range.location, boot);
   const own = ownAddress(server, range, range.location);
   const address = host?.fixedAddress;

@@ -32,7 +32,7 @@ export interface DhcpHost extends Tagged {
 }
 
 /** A `dhcp-boot` or a `pxe-service`. */
-export interface BootEntry extends Tagged {
+export interface BootDirective extends Tagged {
   file: string;
   server: string;
 }
@@ -43,8 +43,8 @@ export interface DnsmasqConfig {
   /** The line that reserves each address. */
   reserved: Map<string, Location>;
   options: (Tagged & { code: number; setting: Setting })[];
-  boots: BootEntry[];
-  services: (BootEntry & { architecture: number })[];
+  boots: BootDirective[];
+  services: (BootDirective & { architecture: number })[];
   /** `holds` is null where it cannot be known. */
   matchers: { tag: string; holds: (request: Request) => boolean | null }[];
   macTags: { tag: string; mac: string }[];
