@@ -45,6 +45,12 @@ describe('the search for settings', () => {
     assert.equal(methodFromCommand("--config <(echo 'method: agent')"), 'agent');
   });
 
+  it('refuses $import from a pipe, which cannot be read twice', () => {
+    write({ 'base.json': agent });
+    const flags = "--config <(echo '$import: '$PWD/base.json)";
+    assert.throws(() => methodFromCommand(flags), /settings from a pipe cannot use \$import/);
+  });
+
   it('follows $import', () => {
     write({ [NAME]: '$import: common/base.json', 'common/base.json': agent });
     assert.equal(methodFromCommand(''), 'agent');
