@@ -17,7 +17,7 @@ import { hostPort, unbracket } from '../../src/util/addresses.js';
 import { curl } from '../shared/commands.js';
 import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
 import { proxyRejectsThisHost } from '../shared/proxy-replies.js';
-import { softenedIfSpare } from '../shared/registry/registry.js';
+import { warnIfSpareMirror } from '../shared/registry/spare-mirrors.js';
 import { proxyRefusal, proxyTarget } from '../shared/requests.js';
 import { uploadHosts } from '../shared/vsphere/esxi-hosts.js';
 import { list, step } from '../shared/words.js';
@@ -115,7 +115,7 @@ async function checkServer(context: Context, connection: Connection): Promise<Fi
 
 async function weighServer(context: Context, connection: Connection): Promise<Finding> {
   const finding = await checkServer(context, connection);
-  return finding.code === 'proxied' ? finding : softenedIfSpare(context, connection.target, finding);
+  return finding.code === 'proxied' ? finding : warnIfSpareMirror(context, connection.target, finding);
 }
 
 function checkApi({ host, target }: Connection): Finding {

@@ -1,19 +1,27 @@
-import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
+import {
+  defineBuiltIn,
+  type Context,
+  type Finding,
+  type FindingBody,
+  type RegistryProblem,
+} from '../../src/built-in.js';
 import { RELEASE_REPOSITORIES } from '../../src/cluster/images.js';
 import { STEPS } from '../../src/results/steps.js';
 import { groupBy } from '../../src/util/lists.js';
 import { quote } from '../shared/commands.js';
 import {
-  fromProblem,
   loginTarget,
   REGISTRY_CODES,
+  registryFinding,
+  registryHost,
   registryTarget,
-  softenedIfSpare,
-} from '../shared/registry/registry.js';
+} from '../shared/registry/findings.js';
+import { warnIfSpareMirror } from '../shared/registry/spare-mirrors.js';
 import { asSentence, step } from '../shared/words.js';
 
-interface Candidate {
+interface LoginToTest {
   repository: string;
+  /** False for a registry that only operators and samples come from. */
   isNeeded: boolean;
 }
 
@@ -21,7 +29,7 @@ const OCP_NAMESPACE = 'quay.io/openshift-release-dev/';
 const OCP_RELEASE = `${OCP_NAMESPACE}ocp-release`;
 const RED_HAT_REGISTRIES = ['quay.io', 'registry.redhat.io'];
 
-/** Where the release will be pulled from. With none named, the usual place is presumed. */
+/** Where the release will be pulled from. If no release is known, this assumes the usual repository. */
 function releaseRepositories({ cluster, flows, probes }: Context): string[] {
   const { release, releaseIsMirrored, mirrorsOf } = flows;
   if (release) {
@@ -32,7 +40,7 @@ function releaseRepositories({ cluster, flows, probes }: Context): string[] {
   return isOcp && !releaseIsMirrored ? [OCP_RELEASE] : [];
 }
 
-function candidates(context: Context): Candidate[] {
+function loginsToTest(context: Context): LoginToTest[] {
   const { cluster, flows, probes } = context;
   const hasEntry = (repository: string): boolean => probes.registry.secretKey(repository) !== undefined;
   const mirrors = cluster.mirrors.flatMap((rule) => rule.mirrors.map(({ repository }) => repository));
@@ -53,65 +61,44 @@ function candidates(context: Context): Candidate[] {
   return [...byLogin.values()].map(([first]) => first);
 }
 
-/** For a registry that hands out tokens to anyone, and may still keep its repositories private. */
-function weighMissingEntry({ cluster, flows }: Context, repository: string): Partial<Finding> {
-  const uncertainty = 'The repositories that the install needs there may be public.';
-  // OpenShift's components are not.
+function podmanLogin(host: string): string {
+  return `podman login --authfile pull-secret.json ${quote(host)}`;
+}
+
+function addEntryFix(host: string): string {
+  return step(
+    `Add an entry named exactly ${host} to the pull secret, then paste the file into the config:`,
+    podmanLogin(host),
+  );
+}
+
+/** What makes a missing entry less severe, at a registry that hands out tokens to anyone. */
+function excuseForMissingEntry({ cluster, flows }: Context, repository: string): Partial<Finding> {
+  const mayBePublic = {
+    uncertainty: 'The repositories that the install needs there may be public.',
+    step: STEPS.installer,
+  };
+  // OpenShift's component images are never public.
   if (repository.startsWith(OCP_NAMESPACE))
-    return flows.release && cluster.mirrors.length === 0 ? {} : { uncertainty, step: STEPS.installer };
+    return flows.release && cluster.mirrors.length === 0 ? {} : mayBePublic;
   const holdsRelease = RELEASE_REPOSITORIES.flatMap(flows.mirrorsOf).some(
     (mirror) => registryTarget(mirror) === registryTarget(repository),
   );
   return holdsRelease && !flows.release
-    ? { uncertainty, step: STEPS.installer }
-    : { survivable: 'Images in its private repositories cannot be pulled. The release is tested apart.' };
+    ? mayBePublic
+    : {
+        survivable: 'Images in its private repositories cannot be pulled. The release is tested separately.',
+      };
 }
 
-async function judge(context: Context, { repository, isNeeded }: Candidate): Promise<Finding> {
-  const { probes, cluster, flows } = context;
-  const [host = ''] = repository.split('/');
-  const base = {
-    target: loginTarget(context, repository),
-    location: cluster.locate('pullSecret'),
-    vantage: 'node',
-  } as const;
-  const addEntry = step(
-    `Add an entry named exactly ${host} to the pull secret, then paste the file into the config:`,
-    `podman login --authfile pull-secret.json ${quote(host)}`,
-  );
-  const login = await probes.registry.login(repository);
-  // A registry that hands out tokens to anyone shows only at a real image whether it wants a login.
-  const servesRelease =
-    flows.release &&
-    [flows.release.repository, ...flows.mirrorsOf(flows.release.repository)].includes(repository);
-  const pull =
-    login.value === 'anonymous' && servesRelease
-      ? await probes.registry.has(repository, flows.release?.version ?? '')
-      : undefined;
-  const problem = login.problem ?? (pull?.problem?.kind === 'login-required' ? pull.problem : undefined);
-
-  if (!problem) {
-    if (login.value !== 'anonymous')
-      return {
-        ...base,
-        status: 'pass',
-        message: login.value === 'open' ? 'Needs no login.' : 'Accepts the pull secret.',
-      };
-    if (pull && !repository.startsWith(OCP_NAMESPACE))
-      return { ...base, status: 'pass', message: 'Serves the release without a login.' };
-    const message = `The pull secret has no entry for ${host}, which serves only its public repositories without a login.`;
-    return {
-      ...base,
-      status: 'problem',
-      ...weighMissingEntry(context, repository),
-      code: 'maybe-login-required',
-      message,
-      fix: addEntry,
-    };
-  }
-  const finding: Finding = {
-    ...(await fromProblem(context, problem)),
-    ...base,
+async function failedLogin(
+  context: Context,
+  { repository, isNeeded }: LoginToTest,
+  problem: RegistryProblem,
+): Promise<FindingBody> {
+  const host = registryHost(repository);
+  const finding: FindingBody = {
+    ...(await registryFinding(context, problem)),
     message: `The login could not be tested. ${asSentence(problem.detail)}`,
     survivable: isNeeded ? undefined : 'Operators and samples from that registry cannot be installed.',
   };
@@ -119,44 +106,85 @@ async function judge(context: Context, { repository, isNeeded }: Candidate): Pro
     return {
       ...finding,
       message: `${host} needs a login, and the pull secret has no usable entry for it. The name must match, port included.`,
-      fix: addEntry,
+      fix: addEntryFix(host),
     };
   }
-  if (problem.kind !== 'login-rejected') {
-    // egress.hosts warns of such a registry that cannot be reached.
-    const { message, dependsOn, step: todo = STEPS.fixFirst } = finding;
-    return isNeeded ? finding : { ...base, status: 'skip', unverified: true, message, dependsOn, step: todo };
+  if (problem.kind === 'login-rejected') {
+    return {
+      ...finding,
+      message: `${host} rejects the pull secret's entry for it.`,
+      fix: RED_HAT_REGISTRIES.includes(host)
+        ? 'Download a current pull secret from console.redhat.com/openshift/install/pull-secret.'
+        : addEntryFix(host),
+      reproduce: `${podmanLogin(host)} </dev/null`,
+    };
   }
+  if (isNeeded) return finding;
+  // egress.hosts already warns when an optional registry cannot be reached.
+  const { message, dependsOn } = finding;
+  return { status: 'skip', unverified: true, message, dependsOn, step: finding.step ?? STEPS.fixFirst };
+}
+
+/** A registry that hands out tokens to anyone shows only at a real image whether it wants a login. */
+async function checkAnonymous(context: Context, login: LoginToTest): Promise<FindingBody> {
+  const { repository } = login;
+  const { release, mirrorsOf } = context.flows;
+  if (release && [release.repository, ...mirrorsOf(release.repository)].includes(repository)) {
+    const { problem } = await context.probes.registry.has(repository, release.version);
+    if (problem?.kind === 'login-required') return failedLogin(context, login, problem);
+    if (!repository.startsWith(OCP_NAMESPACE))
+      return { status: 'pass', message: 'Serves the release without a login.' };
+  }
+  const host = registryHost(repository);
   return {
-    ...finding,
-    message: `${host} rejects the pull secret's entry for it.`,
-    fix: RED_HAT_REGISTRIES.includes(host)
-      ? 'Download a current pull secret from console.redhat.com/openshift/install/pull-secret.'
-      : addEntry,
-    reproduce: `podman login --authfile pull-secret.json ${quote(host)} </dev/null`,
+    status: 'problem',
+    ...excuseForMissingEntry(context, repository),
+    code: 'maybe-login-required',
+    message: `The pull secret has no entry for ${host}, which serves only its public repositories without a login.`,
+    fix: addEntryFix(host),
   };
+}
+
+async function checkLogin(context: Context, login: LoginToTest): Promise<FindingBody> {
+  const { value: state, problem } = await context.probes.registry.login(login.repository);
+  if (problem) return failedLogin(context, login, problem);
+  if (state === 'anonymous') return checkAnonymous(context, login);
+  return { status: 'pass', message: state === 'open' ? 'Needs no login.' : 'Accepts the pull secret.' };
 }
 
 export default defineBuiltIn({
   id: 'registry.auth',
   title: 'The registries accept the pull secret',
   consequence:
-    'The bootstrap node cannot pull the release, and the installer waits for the API with no word of why.',
+    'The bootstrap node cannot pull the release, and the installer waits for the API without saying why.',
   drawing: { place: 'Registries' },
   codes: { 'maybe-login-required': 'fail', ...REGISTRY_CODES },
   explain: {
-    does: "Logs in once, with Basic, a token or an identity token, to the registry that serves the release and to each mirror, using the entry that nodes would pick. Fails on a rejection, or when a mirror needs a login and no entry matches. A rejection by Red Hat's other registries, or by a spare mirror, warns. A rate limit, and a login that is never answered, are inconclusive. So is a missing entry for the release's registry while no release is known to try. A token service without TLS is sent nothing, and is left unverified.",
+    does: [
+      "Logs in once to the registry that serves the release and to each mirror, with the pull secret's entry that nodes would pick. It uses Basic authentication, a token or an identity token.",
+      'Fails when a registry rejects the entry.',
+      'Fails when a mirror needs a login and no entry matches.',
+      'Is inconclusive on a rate limit, and when a login is never answered.',
+      "Is inconclusive when the release's registry has no entry and no release is known to try.",
+      "Warns when a spare mirror, or another of Red Hat's registries, rejects the entry.",
+      'Leaves a login unverified when its token service has no TLS, and sends that service nothing.',
+    ],
     fix: 'Renew the pull secret, or add an entry whose name matches the mirror, port included.',
     waive: 'For a registry that you will not pull from.',
   },
   skip: (context) =>
-    candidates(context).length === 0
+    loginsToTest(context).length === 0
       ? 'The pull secret has no entry for a registry that this install is known to use.'
       : undefined,
   run: (context) =>
     Promise.all(
-      candidates(context).map(async (candidate) =>
-        softenedIfSpare(context, registryTarget(candidate.repository), await judge(context, candidate)),
+      loginsToTest(context).map(async (login) =>
+        warnIfSpareMirror(context, registryTarget(login.repository), {
+          ...(await checkLogin(context, login)),
+          target: loginTarget(context, login.repository),
+          location: context.cluster.locate('pullSecret'),
+          vantage: 'node',
+        }),
       ),
     ),
 });

@@ -1,33 +1,40 @@
 import { defineBuiltIn, type Connection, type Context, type Finding } from '../../src/built-in.js';
 import { curl } from '../shared/commands.js';
 import { REACH_CODES, reachServer } from '../shared/reach.js';
-import { softenedIfSpare } from '../shared/registry/registry.js';
+import { warnIfSpareMirror } from '../shared/registry/spare-mirrors.js';
 
-async function judge(context: Context, connection: Connection): Promise<Finding> {
+/** A CA that the admin has added to this host is easily mistaken for one that the nodes trust. */
+async function withTrustHint(
+  { probes }: Context,
+  { url, route }: Connection,
+  finding: Finding,
+): Promise<Finding> {
+  const { response } = await probes.installer.http(url, {
+    via: route.via === 'proxy' ? route.proxy : 'direct',
+  });
+  return response
+    ? {
+        ...finding,
+        message: `${finding.message} This host trusts it, but nodes do not get this host's trust store.`,
+      }
+    : finding;
+}
+
+async function checkMirror(context: Context, connection: Connection): Promise<Finding> {
   const finding = await reachServer(context, connection);
-  if (finding.code === 'unknown-issuer' && !finding.uncertainty) {
-    const { route } = connection;
-    const here = await context.probes.installer.http(connection.url, {
-      via: route.via === 'proxy' ? route.proxy : 'direct',
-    });
-    return here.response
-      ? {
-          ...finding,
-          message: `${finding.message} This host trusts it, but nodes do not get its trust store.`,
-        }
-      : finding;
-  }
+  if (finding.code === 'unknown-issuer' && !finding.uncertainty)
+    return withTrustHint(context, connection, finding);
   if (finding.status !== 'pass') return finding;
-  const seen = await context.probes.node.http(connection.url);
-  const status = seen.response?.status ?? 0;
+  const request = await context.probes.node.http(connection.url);
+  const status = request.response?.status ?? 0;
   if (status < 400 || status === 401 || status === 429) return finding;
   return {
     ...finding,
     status: 'problem',
     code: 'not-a-registry',
-    message: `A registry answers 200 or 401 at /v2/, but ${connection.target} answers ${status}.`,
+    message: `${connection.target} answers ${status} at /v2/, where a registry answers 200 or 401.`,
     fix: 'Correct the host and port of the mirror, or start the registry behind it.',
-    reproduce: curl(seen),
+    reproduce: curl(request),
   };
 }
 
@@ -39,7 +46,13 @@ export default defineBuiltIn({
   codes: { 'not-a-registry': 'fail', ...REACH_CODES },
   nodePaths: ['mirror'],
   explain: {
-    does: "Resolves and contacts each mirror as a node would. Its certificate must be current, have a subject alternative name, and chain to additionalTrustBundle or a public root; this host's own additions do not count. Only warns when each of its sources has another mirror that works, or can itself be pulled from through the cluster's proxy.",
+    does: [
+      'Resolves and contacts each mirror as a node would.',
+      'Fails when a mirror does not resolve, does not answer, or is not a registry.',
+      'Fails when its certificate is out of date, is for another name or has no subject alternative name.',
+      'Fails when its certificate does not chain to additionalTrustBundle or a public root. CAs that were added to this host do not count.',
+      "Only warns when each of the mirror's sources has another mirror that works, or can itself be pulled from through the cluster's proxy.",
+    ],
     fix: "Add the mirror's CA to additionalTrustBundle, or reissue its certificate.",
     waive: 'For a mirror that the install does not pull from, such as one for operators.',
   },
@@ -49,6 +62,6 @@ export default defineBuiltIn({
     Promise.all(
       context.flows.connections
         .filter(({ kind }) => kind === 'mirror')
-        .map(async (each) => softenedIfSpare(context, each.target, await judge(context, each))),
+        .map(async (each) => warnIfSpareMirror(context, each.target, await checkMirror(context, each))),
     ),
 });

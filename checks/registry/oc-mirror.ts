@@ -11,15 +11,15 @@ import { locateRelease } from './lib/locate.js';
 
 const TARGET = 'imageDigestSources';
 const OLD_KEY = 'imageContentSources';
-/** Of workspaces, of results in each, and of files in a folder. */
+/** The most workspaces, results in a workspace, and files in a folder that are searched. */
 const MAX_ENTRIES = 100;
 
-interface Entry {
+interface MirrorEntry {
   source: string;
   mirrors: string[];
 }
 
-/** Version 2 writes to WORKSPACE/working-dir/cluster-resources, and 1 to oc-mirror-workspace/results-TIME. */
+/** oc-mirror version 2 writes to WORKSPACE/working-dir/cluster-resources, and version 1 to oc-mirror-workspace/results-TIME. */
 async function foldersToSearch({ probes }: Context): Promise<string[]> {
   const below = (await probes.folder('.')).filter((name) => !/\.(ya?ml|json|ign|log|tar|gz)$/.test(name));
   const folders = ['.', ...below.slice(0, MAX_ENTRIES)].map(async (workspace) => [
@@ -32,26 +32,27 @@ async function foldersToSearch({ probes }: Context): Promise<string[]> {
   return ['.', ...(await Promise.all(folders)).flat()];
 }
 
-/** One entry for each of the release's repositories, also where the file has one for their whole namespace. */
-function releaseEntries({ releaseImage, distribution, locate }: Cluster, text: string): Entry[] {
+/** One entry for each of the release's repositories, even if the file has one rule for their whole namespace. */
+function releaseEntries({ releaseImage, distribution, locate }: Cluster, text: string): MirrorEntry[] {
   const location = locate(TARGET);
   const rules = parseMirrorSets(text).map(({ source, mirrors }) => ({
     source,
     mirrors: mirrors.map((repository) => ({ repository, location })),
   }));
   const release = parseImage(releaseImage ?? '')?.repository;
-  // With no release, a pull secret for the mirror alone looks like OKD's.
-  const isOurs = (repository: string): boolean =>
-    release
-      ? repository.includes('okd') === (distribution === 'okd')
-      : !repository.includes('okd') || sourceOf(rules, repository) === repository;
-  return distinct([...(release ? [release] : []), ...RELEASE_REPOSITORIES.filter(isOurs)])
+  const isForThisInstall = (repository: string): boolean => {
+    const isOkd = repository.includes('okd');
+    if (release) return isOkd === (distribution === 'okd');
+    // With no release the distribution is a guess: a pull secret for the mirror alone looks like OKD's.
+    return !isOkd || sourceOf(rules, repository) === repository;
+  };
+  return distinct([...(release ? [release] : []), ...RELEASE_REPOSITORIES.filter(isForThisInstall)])
     .map((source) => ({ source, mirrors: mirrorsOf(rules, source) }))
     .filter(({ mirrors }) => mirrors.length > 0);
 }
 
-/** Those that mirror the release, newest first. */
-async function findFiles(context: Context): Promise<{ file: string; entries: Entry[] }[]> {
+/** The files that mirror the release, newest first. */
+async function findFiles(context: Context): Promise<{ file: string; entries: MirrorEntry[] }[]> {
   const { cluster, probes } = context;
   const found = [];
   for (const folder of await foldersToSearch(context)) {
@@ -65,8 +66,8 @@ async function findFiles(context: Context): Promise<{ file: string; entries: Ent
   return found.sort((a, b) => b.modified.getTime() - a.modified.getTime());
 }
 
-/** The entries that the config sends to none of their mirrors. */
-function unmet({ cluster, flows }: Context, entries: Entry[]): Entry[] {
+/** The entries for whose source the config names none of the same mirrors. */
+function entriesNotInConfig({ cluster, flows }: Context, entries: MirrorEntry[]): MirrorEntry[] {
   const release = parseImage(cluster.releaseImage ?? '')?.repository;
   // An installer that was extracted from the mirror names the release there, and needs rules for components only.
   return entries
@@ -75,12 +76,12 @@ function unmet({ cluster, flows }: Context, entries: Entry[]): Entry[] {
 }
 
 /** The config may know the same registry by another name, or use a copy of it. */
-async function doOwnMirrorsServe(context: Context): Promise<boolean> {
+async function configMirrorsServeRelease(context: Context): Promise<boolean> {
   const release = parseImage(context.cluster.releaseImage ?? '');
   if (context.offline || !release) return false;
   const { served } = await locateRelease(context, release);
   if (!served) return false;
-  const contents = await context.probes.registry.contents(served.place, served.image.layers.at(-1) ?? '');
+  const contents = await context.probes.registry.contents(served.pullFrom, served.image.layers.at(-1) ?? '');
   return !contents.problem && !(await checkComponents(context, release.repository, contents.value)).problem;
 }
 
@@ -89,29 +90,36 @@ function stepToTryMirrors({ offline, flows }: Context): string | undefined {
   return flows.release ? undefined : STEPS.installer;
 }
 
-function blockToPaste({ config, openshiftVersion }: Cluster, entries: Entry[]): string {
+function blockToPaste({ config, openshiftVersion }: Cluster, entries: MirrorEntry[]): string {
   const readsNewKey = holdsFor({ from: '4.14' }, openshiftVersion);
   const written = ([TARGET, OLD_KEY] as const).find((key) => config[key]?.length);
   const key = { yes: TARGET, no: OLD_KEY, maybe: written ?? TARGET }[readsNewKey];
-  const sentence = written
-    ? `${written === key ? 'Replace' : `Rename ${written} to ${key}, and replace`} the release's entries with these:`
-    : `Add to install-config.yaml${readsNewKey === 'maybe' ? ` (up to 4.13, name the key ${OLD_KEY})` : ''}:`;
   const lines = entries.flatMap(({ source, mirrors }) => [
     `- source: ${source}`,
     '  mirrors:',
     ...mirrors.map((mirror) => `  - ${mirror}`),
   ]);
-  return step(sentence, `${key}:`, ...lines);
+  const block = [`${key}:`, ...lines];
+  if (written === key) return step("Replace the release's entries with these:", ...block);
+  if (written)
+    return step(`Rename ${written} to ${key}, and replace the release's entries with these:`, ...block);
+  const oldKeyHint = readsNewKey === 'maybe' ? ` (up to 4.13, name the key ${OLD_KEY})` : '';
+  return step(`Add to install-config.yaml${oldKeyHint}:`, ...block);
 }
 
 export default defineBuiltIn({
   id: 'registry.oc-mirror',
   title: 'The config names the mirrors that oc-mirror filled',
-  consequence: 'The nodes look for the release where it is not, so the API never comes up.',
+  consequence: 'The nodes look for the release in the wrong place, so the API never comes up.',
   offline: true,
   codes: { missing: 'inconclusive', differs: 'inconclusive' },
   explain: {
-    does: "Looks for an ImageDigestMirrorSet or ImageContentSourcePolicy in the install directory's YAML files, and in working-dir/cluster-resources and results-* there or one folder down. oc adm release mirror only prints its own, so save that as a YAML file. It is inconclusive, with the block to paste, when the config sends the release or its components elsewhere than every such file does, since the file may be for another site. Operators' entries do not count, nor does the way that the rules are written. Other mirrors pass when they are seen to serve the whole release.",
+    does: [
+      "Compares the config's mirrors with the ImageDigestMirrorSet or ImageContentSourcePolicy that oc-mirror wrote. Operators' entries do not count, nor does the way that the rules are written.",
+      "Searches the install directory's YAML files, and working-dir/cluster-resources and results-* there or one folder down. oc adm release mirror only prints its rules, so save them as a YAML file.",
+      'Is inconclusive when the config agrees with none of these files on the release or its components, since a file may be for another site. It gives the block to paste.',
+      'Passes other mirrors when they are seen to serve the whole release.',
+    ],
     fix: 'Paste the block that the finding gives into install-config.yaml.',
     waive: 'When the file is for another site, or the nodes know the registry by another name.',
   },
@@ -119,22 +127,17 @@ export default defineBuiltIn({
     const { cluster, flows } = context;
     const files = await findFiles(context);
     const [newest] = files;
-    if (!newest) return [inapplicable(TARGET, 'No file of oc-mirror for the release is here.')];
-    const agreeing = files.find(({ entries }) => unmet(context, entries).length === 0);
+    if (!newest)
+      return [inapplicable(TARGET, 'The install directory has no oc-mirror file for the release.')];
+    const agreeing = files.find(({ entries }) => entriesNotInConfig(context, entries).length === 0);
     if (agreeing) return [passed(TARGET, `Agrees with ${agreeing.file}.`)];
 
     const { file, entries } = newest;
-    const wrong = unmet(context, entries);
-    const isMissing = wrong.some(({ source }) => flows.mirrorsOf(source).length === 0);
-    if (!isMissing && (await doOwnMirrorsServe(context)))
-      return [
-        {
-          status: 'pass',
-          target: TARGET,
-          message: `Differs from ${file}, but its mirrors serve the release.`,
-        },
-      ];
-    const differences = wrong.map(
+    const differing = entriesNotInConfig(context, entries);
+    const isMissing = differing.some(({ source }) => flows.mirrorsOf(source).length === 0);
+    if (!isMissing && (await configMirrorsServeRelease(context)))
+      return [passed(TARGET, `Differs from ${file}, but its mirrors serve the release.`)];
+    const differences = differing.map(
       ({ source, mirrors }) =>
         `${source} to ${list(mirrors)}, where the config has ${list(flows.mirrorsOf(source)) || 'no mirror'}`,
     );

@@ -1,37 +1,58 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
 import { STEPS } from '../../src/results/steps.js';
 import { unverified } from '../shared/findings.js';
-import { REGISTRY_CODES } from '../shared/registry/registry.js';
+import { REGISTRY_CODES } from '../shared/registry/findings.js';
 import { step } from '../shared/words.js';
 import { checkComponents } from './lib/components.js';
-import { locateRelease, type FoundManifest } from './lib/locate.js';
-import { isFailure, MIRROR_AGAIN, unfetched } from './lib/pulls.js';
-import { checkSignatures, fetchAhead } from './lib/signatures.js';
+import { locateRelease, type ServedRelease } from './lib/locate.js';
+import { fetchFailed, isFailure, MIRROR_AGAIN } from './lib/pulls.js';
+import { checkSignatures, prefetchForSignatures } from './lib/signatures.js';
 
 const UNSUPPORTED_BUILD = /nightly|[.-]ci[.-]|^registry\.(svc\.)?ci\.openshift\.org\//;
 
-type Served = NonNullable<FoundManifest['served']>;
+const NIGHTLY_WARNING: Finding = {
+  status: 'problem',
+  target: 'releaseImage',
+  code: 'nightly',
+  message: 'The release is a nightly or CI build.',
+  consequence: 'Such builds can hold broken images, and are deleted after a few days.',
+  fix: 'Use a released build, unless you mean to test this one.',
+};
 
-async function checkMirrored(context: Context, target: string, { place, image }: Served): Promise<Finding[]> {
-  const contents = await context.probes.registry.contents(place, image.layers.at(-1) ?? '');
+async function checkMirrored(
+  context: Context,
+  target: string,
+  { pullFrom, image }: ServedRelease,
+): Promise<Finding[]> {
+  const contents = await context.probes.registry.contents(pullFrom, image.layers.at(-1) ?? '');
   if (contents.problem)
     return [
-      await unfetched(context, target, `the release from ${place}`, { place, problem: contents.problem }),
+      await fetchFailed(context, target, `the release from ${pullFrom}`, {
+        pullFrom,
+        problem: contents.problem,
+      }),
     ];
   const { components, version } = contents.value;
   const [{ problem, found }] = await Promise.all([
     checkComponents(context, target, contents.value),
-    fetchAhead(context, contents.value),
+    prefetchForSignatures(context, contents.value),
   ]);
-  const release =
-    place === target ? [] : [{ name: 'the release', repository: target, digest: image.digest, place }];
+  const isFromSource = pullFrom === target;
+  const release = isFromSource
+    ? []
+    : [{ name: 'the release', repository: target, digest: image.digest, pullFrom }];
   const signatures = await checkSignatures(context, target, { release, components: found, version });
-  const message = `The mirror has ${place === target && context.flows.mirrorsOf(target).length > 0 ? '' : 'the release and '}${found.length} of its ${components.length} components.`;
+  const mirrorLacksRelease = isFromSource && context.flows.mirrorsOf(target).length > 0;
+  const message = `The mirror has ${mirrorLacksRelease ? '' : 'the release and '}${found.length} of its ${components.length} components.`;
   return [problem ?? { status: 'pass', target, vantage: 'node', message }, ...signatures];
 }
 
-async function checkContent(context: Context, target: string, { place, image }: Served): Promise<Finding> {
-  const blob = await context.probes.registry.blob(place, image.config);
+async function checkDownload(
+  context: Context,
+  target: string,
+  { pullFrom, image }: ServedRelease,
+): Promise<Finding> {
+  const blob = await context.probes.registry.blob(pullFrom, image.config);
   if (!blob.problem)
     return {
       status: 'pass',
@@ -40,20 +61,24 @@ async function checkContent(context: Context, target: string, { place, image }: 
       message: `Its manifest is there, and ${blob.value} serves its content.`,
     };
   const { hostname } = new URL(blob.problem.request.url);
-  const finding = await unfetched(context, target, `the release's content from ${hostname}`, {
-    place,
+  const finding = await fetchFailed(context, target, `the release's content from ${hostname}`, {
+    pullFrom,
     problem: blob.problem,
   });
   if (!isFailure(finding)) return finding;
   return { ...finding, fix: finding.fix ?? step('Allow on the firewall or the proxy:', hostname) };
 }
 
-function halfMirrored({ flows: { mirrorsOf }, cluster }: Context): Finding[] {
+/** What the config alone shows, when no release is known. */
+function checkComponentRule({ flows: { mirrorsOf }, cluster }: Context): Finding[] {
   const release = 'quay.io/openshift-release-dev/ocp-release';
   const majors = cluster.openshiftVersion?.split('.', 1) ?? ['4', '5'];
-  const contents = majors.map((major) => `quay.io/openshift-release-dev/ocp-v${major}.0-art-dev`);
-  if (mirrorsOf(release).length === 0 || contents.some((each) => mirrorsOf(each).length > 0)) return [];
-  const message = `A mirror covers the release, but none covers its components in ${contents[0]}.`;
+  const componentRepositories = majors.map(
+    (major) => `quay.io/openshift-release-dev/ocp-v${major}.0-art-dev`,
+  );
+  if (mirrorsOf(release).length === 0 || componentRepositories.some((each) => mirrorsOf(each).length > 0))
+    return [];
+  const message = `A mirror covers the release, but none covers its components in ${componentRepositories[0]}.`;
   return [
     {
       status: 'problem',
@@ -82,26 +107,31 @@ export default defineBuiltIn({
     ...REGISTRY_CODES,
   },
   explain: {
-    does: "Fetches the release's manifest and starts one download, following its redirect. On a mirror it reads the list of components from the top layer and asks for each. What a mirror lacks only warns if sourcePolicy allows the source and the source serves it through the cluster's proxy. If it serves this host directly, that is inconclusive, as is a rate limit. Asks the mirror for the release's sigstore signature from 4.21, and for each component's from 4.22. Fails an OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE by tag that the source does not serve, since mirrors are asked only for digests. Warns of a nightly or CI build. The release comes from --release-image, the settings or openshift-install.",
+    does: [
+      "Fetches the release's manifest as a node would, and starts one download. On a mirror it asks for each component that the release lists. The release comes from --release-image, the settings or openshift-install.",
+      'Fails when the release, its content or one of its components cannot be fetched.',
+      "Fails when a mirror lacks the release's sigstore signature (from 4.21) or a component's (from 4.22).",
+      'Fails when OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE names a tag that the source does not serve, since nodes ask mirrors only for digests.',
+      'Is inconclusive when a mirror lacks an image that the source serves directly to this host.',
+      'Is inconclusive on a rate limit.',
+      "Only warns of what a mirror lacks when sourcePolicy allows the source, and the source serves it through the cluster's proxy.",
+      'Warns of a nightly or CI build.',
+    ],
     fix: 'Mirror the release again, or allow the host that serves its content.',
     waive: 'The nightly warning, when you mean to test one.',
   },
   async run(context) {
     const { release, releaseIsMirrored } = context.flows;
     if (!release)
-      return [unverified('releaseImage', 'No release is known.', STEPS.installer), ...halfMirrored(context)];
+      return [
+        unverified('releaseImage', 'No release is known.', STEPS.installer),
+        ...checkComponentRule(context),
+      ];
     const { repository: target, version } = release;
     const { findings, served } = await locateRelease(context, release);
     if (served && releaseIsMirrored) findings.push(...(await checkMirrored(context, target, served)));
-    else if (served) findings.push(await checkContent(context, target, served));
-    const nightly: Finding = {
-      status: 'problem',
-      target: 'releaseImage',
-      code: 'nightly',
-      message: 'The release is a nightly or CI build.',
-      consequence: 'Such builds can hold broken images, and are deleted after a few days.',
-      fix: 'Use a released build, unless you mean to test this one.',
-    };
-    return [...findings, ...(UNSUPPORTED_BUILD.test(`${target}:${version}`) ? [nightly] : [])];
+    else if (served) findings.push(await checkDownload(context, target, served));
+    if (UNSUPPORTED_BUILD.test(`${target}:${version}`)) findings.push(NIGHTLY_WARNING);
+    return findings;
   },
 });

@@ -116,7 +116,11 @@ function checkMissing(
   };
 }
 
-async function checkPlace(context: Context, view: VCenterView, topology: DomainTopology): Promise<Finding[]> {
+async function checkPlace(
+  context: Context,
+  surveyed: VCenterView,
+  topology: DomainTopology,
+): Promise<Finding[]> {
   const { domain, cluster } = topology;
   const judge = async (field: TopologyField): Promise<Finding[]> => {
     const [wanted, found] = [domain[field], topology.found[field]];
@@ -126,9 +130,9 @@ async function checkPlace(context: Context, view: VCenterView, topology: DomainT
       check: 'config.platform' as const,
       target: location.path,
     }));
-    if (!found) return [{ ...checkMissing(context, view, topology, field, wanted), dependsOn }];
+    if (!found) return [{ ...checkMissing(context, surveyed, topology, field, wanted), dependsOn }];
     if (found.object.type === 'StoragePod')
-      return [await datastoreCluster(context, view, wanted, found.object)];
+      return [await datastoreCluster(context, surveyed, wanted, found.object)];
     return [{ ...checkFound(context, field, wanted, found), dependsOn }];
   };
   if (!topology.found.datacenter) return judge('datacenter');
@@ -139,9 +143,9 @@ async function checkPlace(context: Context, view: VCenterView, topology: DomainT
     Promise.resolve(
       cluster ? domain.networks.map((network) => checkNetwork(context, topology, network)) : [],
     ),
-    checkTemplate(context, view, topology),
-    hostGroup(context, view, topology),
-    zoneTags(context, view, topology),
+    checkTemplate(context, surveyed, topology),
+    hostGroup(context, surveyed, topology),
+    zoneTags(context, surveyed, topology),
   ]);
   return findings.flat();
 }
@@ -201,11 +205,11 @@ export default defineBuiltIn({
   skip: whyNoFailureDomain,
   run(context) {
     prepareForTags(context);
-    return eachSurvey(context, async (view) => {
+    return eachSurvey(context, async (surveyed) => {
       const findings = (
         await Promise.all([
-          ...view.survey.topologies.map((topology) => checkPlace(context, view, topology)),
-          spareDatacenters(context, view),
+          ...surveyed.survey.topologies.map((topology) => checkPlace(context, surveyed, topology)),
+          spareDatacenters(context, surveyed),
         ])
       ).flat();
       // Domains often share a datacenter or a datastore, and a vCenter that cannot be read is one cause.

@@ -160,5 +160,5 @@ export default defineBuiltIn({
     waive: 'Under UPI or the agent installer, when the cluster will create no machines and no volumes.',
   },
   skip: whyNoFailureDomain,
-  run: (context) => eachSurvey(context, (view) => judge(context, view)),
+  run: (context) => eachSurvey(context, (surveyed) => judge(context, surveyed)),
 });

@@ -7,7 +7,7 @@ import { createIpmiProbe } from './net/ipmi.js';
 import { createNtpProbe } from './net/ntp.js';
 import { createSegmentProbes } from './net/segment.js';
 import { createRedfishProbe } from './redfish/probes.js';
-import { createNodeRegistryProbes } from './registry/probes.js';
+import { createRegistryProbes } from './registry/probes.js';
 import { createProbeSetup, type ProbeOptions, type ProbeSetup } from './setup.js';
 import { createThisHostProbes } from './this-host.js';
 import { createVCenterProbes } from './vsphere/probes.js';
@@ -23,7 +23,7 @@ function createProbes(setup: ProbeSetup) {
     listen: createListenProbes(setup.nodeNetwork),
     ntp: createNtpProbe(setup),
     redfish: createRedfishProbe(setup),
-    registry: createNodeRegistryProbes(setup),
+    registry: createRegistryProbes(setup),
     segment: createSegmentProbes(setup.nodeNetwork.host, setup.scope),
     thisHost: createThisHostProbes(setup),
     vcenter: createVCenterProbes(setup),

@@ -26,7 +26,7 @@ function alsoConnected() {
   return site;
 }
 
-const shutsMirror = (site) => site.firewall.push('tcp dport 5000 reject with tcp reset');
+const blocksMirror = (site) => site.firewall.push('tcp dport 5000 reject with tcp reset');
 
 /** The stand-in for quay.io otherwise has only the component that skopeo pulls. */
 function completesSource({ web: [, quay] }) {
@@ -220,7 +220,7 @@ describe('a mirror and its source', () => {
   scenario(
     'a dead mirror, and a proxy that lets the source through',
     () => withProxy(alsoConnected()),
-    (site) => [shutsMirror, completesSource].forEach((change) => change(site)),
+    (site) => [blocksMirror, completesSource].forEach((change) => change(site)),
     [`warn registry.mirror ${MIRROR} refused`],
   );
   scenario(

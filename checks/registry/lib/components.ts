@@ -5,91 +5,118 @@ import {
   isAbsence,
   isPulledThroughProxy,
   whyNotFromSource,
-  withSource,
+  withSourceFallback,
+  type SourceProblem,
 } from '../../shared/registry/sources.js';
 import { list } from '../../shared/words.js';
-import { isFailure, minorOf, MIRROR_AGAIN, skopeo, unfetched, worthAsking, type Mirrored } from './pulls.js';
+import {
+  fetchFailed,
+  isFailure,
+  minorOf,
+  MIRROR_AGAIN,
+  mirrorsToAsk,
+  skopeo,
+  type MirroredImage,
+} from './pulls.js';
 
-type Sought = Mirrored & { problem?: RegistryProblem };
+type ComponentLookup = MirroredImage & { problem?: RegistryProblem };
 
-/** For each, the first place that has it. Otherwise the first problem that is more than an absence, if any. */
-async function seek({ probes }: Context, components: Component[], places: string[]): Promise<Sought[]> {
-  const sought = new Map<Component, Sought>();
+/** Gives each component's first mirror that has it. If none has, a problem other than "not found" is kept first. */
+async function lookUp(
+  { probes }: Context,
+  components: Component[],
+  mirrors: string[],
+): Promise<ComponentLookup[]> {
+  const lookups = new Map<Component, ComponentLookup>();
   let wanted = components;
-  for (const place of places) {
-    const answers = await probes.registry.hasEach(
-      place,
-      wanted.map(({ digest }) => digest),
-    );
-    wanted = wanted.filter((component, index) => {
-      const [kept, problem] = [sought.get(component), answers[index]?.problem];
-      const saysMore = kept?.problem?.kind === 'not-found' && problem?.kind !== 'not-found';
-      if (!kept || !problem || saysMore) sought.set(component, { ...component, place, problem });
-      return problem;
-    });
+  for (const pullFrom of mirrors) {
+    const digests = wanted.map(({ digest }) => digest);
+    const answers = await probes.registry.hasEach(pullFrom, digests);
+    for (const [index, component] of wanted.entries()) {
+      const earlier = lookups.get(component);
+      const problem = answers[index]?.problem;
+      const saysMore = earlier?.problem?.kind === 'not-found' && problem?.kind !== 'not-found';
+      if (!earlier || !problem || saysMore) lookups.set(component, { ...component, pullFrom, problem });
+    }
+    wanted = wanted.filter((_, index) => answers[index]?.problem);
   }
-  return [...sought.values()];
+  return [...lookups.values()];
 }
 
-async function checkUnmapped(
+/** Tries one component from a repository that no mirror covers, since nodes pull those from the source. */
+async function checkUnmirrored(
   context: Context,
   target: string,
   components: Component[],
 ): Promise<Finding | undefined> {
-  const unmapped = components.find(({ repository }) => context.flows.mirrorsOf(repository).length === 0);
+  const unmirrored = components.find(({ repository }) => context.flows.mirrorsOf(repository).length === 0);
   const problem =
-    unmapped && (await context.probes.registry.has(unmapped.repository, unmapped.digest)).problem;
+    unmirrored && (await context.probes.registry.has(unmirrored.repository, unmirrored.digest)).problem;
   if (!problem) return undefined;
-  const what = `the release's components from ${unmapped.repository}, which no mirror covers`;
-  const finding = await unfetched(context, target, what, { place: unmapped.repository, problem });
+  const what = `the release's components from ${unmirrored.repository}, which no mirror covers`;
+  const finding = await fetchFailed(context, target, what, { pullFrom: unmirrored.repository, problem });
   return {
     ...finding,
     code: isFailure(finding) ? 'components-not-mirrored' : finding.code,
-    fix: `Add ${unmapped.repository} as a source under imageDigestSources.`,
+    fix: `Add ${unmirrored.repository} as a source under imageDigestSources.`,
   };
 }
 
+/** The strongest reason why the source cannot serve these components. Undefined when it serves them all. */
+async function whyNotAllFromSource(
+  context: Context,
+  components: Component[],
+  version: string | undefined,
+): Promise<SourceProblem | undefined> {
+  const reasons = [];
+  for (const [repository, images] of groupBy(components, (each) => each.repository)) {
+    const digests = images.map(({ digest }) => digest);
+    reasons.push(await whyNotFromSource(context, repository, digests, minorOf(context, version)));
+  }
+  return reasons.find((each) => each?.isCertain) ?? reasons.find(Boolean);
+}
+
+function componentsMissing(target: string, absent: MirroredImage[], total: number): Finding {
+  const mirrors = distinct(absent.map(({ pullFrom }) => pullFrom));
+  const names = absent.map(({ name }) => name);
+  return {
+    status: 'problem',
+    target,
+    vantage: 'node',
+    code: 'components-missing',
+    message: `${list(mirrors)} lacks ${absent.length} of the release's ${total} components: ${list(names, 20)}.`,
+    evidence: absent.map(({ name, digest }) => `${name} ${digest}`),
+    consequence: 'The install stops at the first of them that it needs, with "manifest unknown".',
+    fix: MIRROR_AGAIN,
+  };
+}
+
+/** One finding for all the components that no mirror served. */
 async function checkMisses(
   context: Context,
   target: string,
-  misses: Sought[],
+  misses: ComponentLookup[],
   { components, version }: ReleaseContents,
 ): Promise<Finding | undefined> {
   const absent = misses.filter(({ problem }) => problem?.kind === 'not-found');
   const first = absent[0] ?? misses[0];
   if (!first?.problem) return undefined;
-  const lacks = `${list(distinct(absent.map(({ place }) => place)))} lacks ${absent.length} of the release's ${components.length} components`;
-  const finding: Finding = absent[0]
-    ? {
-        status: 'problem',
-        target,
-        vantage: 'node',
-        code: 'components-missing',
-        message: `${lacks}: ${list(
-          absent.map(({ name }) => name),
-          20,
-        )}.`,
-        evidence: absent.map(({ name, digest }) => `${name} ${digest}`),
-        consequence: 'The install stops at the first of them that it needs, with "manifest unknown".',
-        fix: MIRROR_AGAIN,
-        reproduce: skopeo(first.place, first.digest, first.problem),
-      }
-    : await unfetched(context, target, "all of the release's components", {
-        place: first.place,
-        problem: first.problem,
-      });
-  if (
-    finding.status !== 'problem' ||
-    !(isAbsence(first.problem) || isPulledThroughProxy(context, first.repository))
-  )
-    return finding;
-  const whyNots = [];
-  for (const [repository, images] of groupBy(misses, (miss) => miss.repository)) {
-    const digests = images.map(({ digest }) => digest);
-    whyNots.push(await whyNotFromSource(context, repository, digests, minorOf(context, version)));
-  }
-  const worst = whyNots.find((each) => each?.isCertain) ?? whyNots.find(Boolean);
-  return withSource(context, finding, first.repository, worst);
+  const { pullFrom, problem, repository, digest } = first;
+  const finding =
+    absent.length > 0
+      ? {
+          ...componentsMissing(target, absent, components.length),
+          reproduce: skopeo(pullFrom, digest, problem),
+        }
+      : await fetchFailed(context, target, "all of the release's components", { pullFrom, problem });
+  const sourceMayHelp = isAbsence(problem) || isPulledThroughProxy(context, repository);
+  if (finding.status !== 'problem' || !sourceMayHelp) return finding;
+  return withSourceFallback(
+    context,
+    finding,
+    repository,
+    await whyNotAllFromSource(context, misses, version),
+  );
 }
 
 /** `found`: each component that a mirror serves. */
@@ -97,17 +124,17 @@ export async function checkComponents(
   context: Context,
   target: string,
   contents: ReleaseContents,
-): Promise<{ problem?: Finding; found: Mirrored[] }> {
-  const unmapped = await checkUnmapped(context, target, contents.components);
-  if (unmapped) return { problem: unmapped, found: [] };
-  const sought: Sought[] = [];
+): Promise<{ problem?: Finding; found: MirroredImage[] }> {
+  const unmirrored = await checkUnmirrored(context, target, contents.components);
+  if (unmirrored) return { problem: unmirrored, found: [] };
+  const lookups: ComponentLookup[] = [];
   for (const [repository, components] of groupBy(contents.components, (each) => each.repository)) {
-    const places = await worthAsking(context, context.flows.mirrorsOf(repository));
-    sought.push(...(await seek(context, components, places)));
+    const mirrors = await mirrorsToAsk(context, context.flows.mirrorsOf(repository));
+    lookups.push(...(await lookUp(context, components, mirrors)));
   }
-  const misses = sought.filter(({ problem }) => problem);
+  const misses = lookups.filter(({ problem }) => problem);
   return {
     problem: await checkMisses(context, target, misses, contents),
-    found: sought.filter(({ problem }) => !problem),
+    found: lookups.filter(({ problem }) => !problem),
   };
 }

@@ -1,21 +1,22 @@
-// What the release and its components share: where to ask for an image, and what to say when it cannot be had.
+// What the release and its components share: where to ask for an image, and what to say when it cannot be fetched.
 import type { Cause, Component, Context, Finding, RegistryProblem } from '../../../src/built-in.js';
 import { isDigest } from '../../../src/cluster/images.js';
 import { severityOf } from '../../../src/results/severity.js';
 import { quote } from '../../shared/commands.js';
-import { fromProblem, loginTarget, REGISTRY_CODES, usableOf } from '../../shared/registry/registry.js';
+import { loginTarget, REGISTRY_CODES, registryFinding } from '../../shared/registry/findings.js';
 import { isInconclusive } from '../../shared/registry/sources.js';
+import { usableRepositories } from '../../shared/registry/spare-mirrors.js';
 import { asSentence } from '../../shared/words.js';
 
 export const MIRROR_AGAIN =
   'Mirror the release again, and use the imageDigestSources that the mirroring tool prints.';
 
 /** An image, and the mirror's repository that is asked for it. */
-export interface Mirrored extends Component {
-  place: string;
+export interface MirroredImage extends Component {
+  pullFrom: string;
 }
 
-/** The release as `X.Y`: what the inputs say, else what its image says. */
+/** The release as `X.Y`, from the inputs or else from the version in its image. */
 export function minorOf({ cluster }: Context, version: string | undefined): string | undefined {
   return cluster.openshiftVersion ?? version?.split('.', 2).join('.');
 }
@@ -28,32 +29,36 @@ export function skopeo(repository: string, version: string, { request: { route }
   return `HTTPS_PROXY=${scheme}://${route.proxy.credentials ? '"$PROXY_LOGIN"@' : ''}${quote(server)} ${command}`;
 }
 
-/** Whether nothing but the path to it could excuse what `unfetched` found. */
+/** Whether a finding from `fetchFailed` is a failure, leaving aside that our network path may differ from the nodes'. */
 export function isFailure(finding: Finding): boolean {
   return finding.status === 'problem' && severityOf(REGISTRY_CODES, finding) === 'fail';
 }
 
-export async function unfetched(
+/** The finding for an image that could not be fetched. `what` completes "The nodes cannot fetch". */
+export async function fetchFailed(
   context: Context,
   target: string,
   what: string,
-  { place, problem }: { place: string; problem: RegistryProblem },
+  { pullFrom, problem }: { pullFrom: string; problem: RegistryProblem },
 ): Promise<Finding> {
-  const finding = await fromProblem(context, problem);
-  // If the login check could not get in either, that is the cause.
-  const atLogin =
+  const finding = await registryFinding(context, problem);
+  // If the request failed at the login, registry.auth reports the cause.
+  const failedAtLogin =
     problem.kind.startsWith('login-') || !/\/v2\/.+\/(manifests|blobs)\//.test(problem.request.url);
-  const login: Cause[] = atLogin ? [{ check: 'registry.auth', target: loginTarget(context, place) }] : [];
+  const login: Cause[] = failedAtLogin
+    ? [{ check: 'registry.auth', target: loginTarget(context, pullFrom) }]
+    : [];
+  const isUnknown = isInconclusive(problem) || finding.status === 'skip';
   return {
     ...finding,
     target,
-    message: `${isInconclusive(problem) || finding.status === 'skip' ? 'It is not known whether the nodes can' : 'The nodes cannot'} fetch ${what}. ${asSentence(problem.detail)}`,
+    message: `${isUnknown ? 'It is not known whether the nodes can' : 'The nodes cannot'} fetch ${what}. ${asSentence(problem.detail)}`,
     dependsOn: [...(finding.dependsOn ?? []), ...login],
   };
 }
 
-/** A mirror that is down is passed over, so that it cannot hide what the others lack. */
-export async function worthAsking(context: Context, places: string[]): Promise<string[]> {
-  const usable = await usableOf(context, places);
-  return usable.length > 0 ? usable : places;
+/** Leaves out a mirror that is down, so that it cannot hide what the others lack. If all are down, it keeps all. */
+export async function mirrorsToAsk(context: Context, mirrors: string[]): Promise<string[]> {
+  const usable = await usableRepositories(context, mirrors);
+  return usable.length > 0 ? usable : mirrors;
 }

@@ -3,10 +3,10 @@ import type { Context, Finding, RegistryProblem } from '../../../src/built-in.js
 import { sourceOf } from '../../../src/cluster/images.js';
 import { holdsFor } from '../../../src/config/releases.js';
 
-/** Earlier installers drop `sourcePolicy`. */
+/** Earlier installers ignore `sourcePolicy`. */
 const HONOURS_POLICY = { from: '4.21' };
 
-export const FORBIDDEN = 'sourcePolicy keeps the nodes from the source.';
+export const SOURCE_FORBIDDEN = 'sourcePolicy forbids the nodes to pull from the source.';
 
 export function isSourceForbidden(
   { cluster }: Context,
@@ -22,7 +22,7 @@ export function isSourceForbidden(
   );
 }
 
-/** A bastion often has a way out that the nodes lack. Only the cluster's proxy is certain to be theirs too. */
+/** A bastion often has a route to the internet that the nodes lack. Only the cluster's proxy is sure to be theirs too. */
 export function isPulledThroughProxy({ cluster }: Context, repository: string): boolean {
   return cluster.proxy?.route(`https://${repository}`).via === 'proxy';
 }
@@ -31,45 +31,62 @@ export function isAbsence({ kind }: RegistryProblem): boolean {
   return kind === 'not-found' || kind === 'denied';
 }
 
-/** Nodes might well get past it: they wait out a rate limit, and need no TLS for a token. */
+/** Problems that nodes may not have: they wait out a rate limit, and accept a token service without TLS. */
 export function isInconclusive({ kind, untested }: RegistryProblem): boolean {
   return kind === 'rate-limited' || untested !== undefined;
 }
 
-/** Why the source may not stand in for its mirrors. Undefined when it serves all of the images. */
+/** Starts a download of the first image, and only asks whether the others exist. */
+async function firstProblem(
+  { probes: { registry } }: Context,
+  repository: string,
+  [first = '', ...others]: string[],
+): Promise<RegistryProblem | undefined> {
+  const manifest = await registry.manifest(repository, first);
+  if (manifest.problem) return manifest.problem;
+  const blob = await registry.blob(repository, manifest.value.config);
+  if (blob.problem) return blob.problem;
+  const answers = await Promise.all(others.map((digest) => registry.has(repository, digest)));
+  return answers.find(({ problem }) => problem)?.problem;
+}
+
+export interface SourceProblem {
+  reason: string;
+  isCertain: boolean;
+}
+
+/** Why the source cannot replace its mirrors. Undefined when it serves all of the images. */
 export async function whyNotFromSource(
   context: Context,
   repository: string,
-  [first = '', ...others]: string[],
+  digests: string[],
   release?: string,
-): Promise<{ reason: string; isCertain: boolean } | undefined> {
-  if (isSourceForbidden(context, repository, release)) return { reason: FORBIDDEN, isCertain: true };
-  const { registry } = context.probes;
-  const manifest = await registry.manifest(repository, first);
-  const problem =
-    manifest.problem ??
-    (await registry.blob(repository, manifest.value.config)).problem ??
-    (await Promise.all(others.map((digest) => registry.has(repository, digest)))).find((each) => each.problem)
-      ?.problem;
+): Promise<SourceProblem | undefined> {
+  if (isSourceForbidden(context, repository, release)) return { reason: SOURCE_FORBIDDEN, isCertain: true };
+  const problem = await firstProblem(context, repository, digests);
   if (!problem) return undefined;
   const isCertain = !isInconclusive(problem);
-  return { reason: `The source ${isCertain ? 'is' : 'may be'} no way round: ${problem.detail}.`, isCertain };
+  return {
+    reason: `The nodes ${isCertain ? 'cannot' : 'may be unable to'} use the source instead: ${problem.detail}.`,
+    isCertain,
+  };
 }
 
-/** Weighs what the mirrors lack by what the source does with the same images. */
-export function withSource(
+/** Makes a finding on what the mirrors lack less severe, if the source may serve those images. */
+export function withSourceFallback(
   context: Context,
   finding: Finding,
   source: string,
-  whyNot: Awaited<ReturnType<typeof whyNotFromSource>>,
+  whyNot: SourceProblem | undefined,
 ): Finding {
   if (whyNot?.isCertain) return { ...finding, evidence: [whyNot.reason, ...(finding.evidence ?? [])] };
-  const turning = { ...finding, message: `${finding.message} The nodes will turn to ${source} instead.` };
-  if (whyNot) return { ...turning, uncertainty: whyNot.reason };
+  const fallingBack = { ...finding, message: `${finding.message} The nodes will try ${source} instead.` };
+  if (whyNot) return { ...fallingBack, uncertainty: whyNot.reason };
   return isPulledThroughProxy(context, source)
-    ? { ...turning, survivable: 'The nodes pull it from the source, through the proxy, which is slower.' }
+    ? { ...fallingBack, survivable: 'The nodes pull it from the source, through the proxy, which is slower.' }
     : {
-        ...turning,
-        uncertainty: 'This host reaches that, but the nodes of a mirrored site often have no way out.',
+        ...fallingBack,
+        uncertainty:
+          'This host reaches the source, but the nodes of a mirrored site often have no internet access.',
       };
 }

@@ -3,7 +3,7 @@ import { disagreement, missing } from '../../../checks/dns/lib/record-faults.ts'
 import { balancerPortCheck } from '../../../checks/lb/lib/balancer-port.ts';
 import { findProxyFault } from '../../../checks/proxy/lib/diagnose.ts';
 import { reachServer } from '../../../checks/shared/reach.ts';
-import { fromProblem } from '../../../checks/shared/registry/registry.ts';
+import { registryFinding } from '../../../checks/shared/registry/findings.ts';
 import { readNtpServer } from '../../../checks/time/lib/ntp.ts';
 import vipFree from '../../../checks/vip/free.ts';
 import vsphereConnect from '../../../checks/vsphere/connect.ts';
@@ -122,7 +122,7 @@ describe('a server whose name got no answer or was not looked up', () => {
     'a TCP endpoint': () => reachServer(context, { ...connection, protocol: 'tcp' }),
     'a proxy': () => findProxyFault({ context, failure: { ...request.failure, at: 'proxy' } }),
     'a proxy that was sent nothing': () => findProxyFault({ context, failure: request.failure }),
-    'a registry': () => fromProblem(context, { kind: 'http', request }),
+    'a registry': () => registryFinding(context, { kind: 'http', request }),
     'an NTP server': async () => (await readNtpServer(context, connection)).map(({ finding }) => finding),
     vCenter: () => vsphereConnect.run(contextWith([vcenter])),
   })) {

@@ -44,14 +44,14 @@ describe('registry.release, on signatures', () => {
       wholeSite: true,
       change: mirrors(v421, []),
       finds: found('fail'),
-      says: [/none for the release\./, /oc-mirror 4.21/],
+      says: [/no sigstore signature for the release\./, /oc-mirror 4.21/],
     },
     { when: 'passes a fully signed 4.22', change: mirrors(v422, [v422.manifest, ...manifests]), finds: [] },
     {
       when: 'names the one unsigned component of 4.22',
       change: mirrors(v422, [v422.manifest, ...manifests.slice(0, -1)]),
       finds: found('fail'),
-      says: /none for component-187\./,
+      says: /no sigstore signature for component-187\./,
     },
     {
       when: "passes a list whose architecture's manifest is signed",
@@ -79,7 +79,7 @@ describe('registry.release, on signatures', () => {
       finds: [],
     },
     {
-      when: 'is inconclusive for an early candidate',
+      when: 'is inconclusive for an engineering candidate',
       change: mirrors(candidate, []),
       finds: found('inconclusive'),
     },

@@ -43,7 +43,7 @@ describe('registry.release, with a source behind the mirror', () => {
       when: 'is inconclusive on components that only the source has',
       change: lacksComponents,
       finds: found('inconclusive', 'components-missing'),
-      says: /will turn to quay.io\/openshift-release-dev\/ocp-v4.0-art-dev/,
+      says: /will try quay.io\/openshift-release-dev\/ocp-v4.0-art-dev/,
     },
     {
       when: 'is inconclusive on a release that only the source has',
@@ -68,14 +68,14 @@ describe('registry.release, with a source behind the mirror', () => {
       finds: found('fail', 'components-missing'),
     },
     {
-      when: "fails when the source's CDN is shut",
+      when: "fails when the source's CDN is blocked",
       change(scenario) {
         lacksComponents(scenario);
         scenario.source.blobHost = 'cdn01.quay.io';
         scenario.servers[PUBLIC_ADDRESS.cdn][443] = 'refused';
       },
       finds: found('fail', 'components-missing'),
-      says: /source is no way round: .*cdn01/,
+      says: /nodes cannot use the source instead: .*cdn01/,
     },
     {
       when: 'fails when sourcePolicy forbids the source, and does not ask it',
@@ -100,7 +100,7 @@ describe('registry.release, with a source behind the mirror', () => {
       ],
     },
     {
-      when: "fails a dead mirror when the way to the source may be this host's alone",
+      when: "fails a dead mirror when the route to the source may be this host's alone",
       wholeSite: true,
       change: ({ servers }) => (servers[MIRROR_ADDRESS][5000] = 'refused'),
       finds: [`fail registry.mirror ${MIRROR} refused`],
@@ -116,7 +116,7 @@ describe('registry.release, with a source behind the mirror', () => {
       },
       finds: [...found('fail', 'refused'), `warn registry.mirror ${MIRROR} refused`],
       blocks: NEED_MIRROR,
-      says: /source is no way round/,
+      says: /nodes cannot use the source instead/,
     },
     {
       when: 'passes an override by a tag that the source serves',

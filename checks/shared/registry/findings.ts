@@ -1,0 +1,82 @@
+// Names registries in findings, and turns a failed request to a registry into a finding.
+import type { Cause, Codes, Context, FindingBody, RegistryProblem } from '../../../src/built-in.js';
+import { STEPS } from '../../../src/results/steps.js';
+import { curl } from '../commands.js';
+import { proxyRejectsThisHost } from '../proxy-replies.js';
+import { classifyFailedRequest, isUnresolvedForNodes } from '../reach.js';
+import { REQUEST_CODES, upstreamCauses } from '../requests.js';
+
+export function registryHost(repository: string): string {
+  const [host = ''] = repository.split('/');
+  return host;
+}
+
+/** `host:port`, as the flows name a registry. */
+export function registryTarget(repository: string): string {
+  const host = registryHost(repository).toLowerCase();
+  return /:\d+$/.test(host) ? host : `${host}:443`;
+}
+
+/** registry.auth's target for a repository: the pull secret's key if that has a path, or else the registry. */
+export function loginTarget({ probes }: Context, repository: string): string {
+  const key = probes.registry.secretKey(repository);
+  return key?.includes('/') && !key.includes('://') ? key : registryTarget(repository);
+}
+
+/** The codes that `registryFinding` gives. */
+export const REGISTRY_CODES = {
+  'login-rejected': 'fail',
+  'login-required': 'fail',
+  'login-unanswered': 'inconclusive',
+  denied: 'fail',
+  'not-found': 'fail',
+  'rate-limited': 'inconclusive',
+  'redirect-loop': 'fail',
+  status: 'fail',
+  ...REQUEST_CODES,
+} satisfies Codes;
+
+/** Decides as registry.mirror and egress.hosts do, so that a finding is never more severe than the one it depends on. */
+async function mayBeOurPath(
+  context: Context,
+  { kind, request }: RegistryProblem,
+  target: string,
+): Promise<boolean> {
+  const { failure, route } = request;
+  if (route.via !== 'direct') return !failure && (await proxyRejectsThisHost(context, request));
+  if (kind !== 'http') return false;
+  const isMirror = context.flows.connections.some((each) => each.kind === 'mirror' && each.target === target);
+  return isMirror ? failure?.kind === 'unresolved' : !isUnresolvedForNodes(context, request);
+}
+
+/** The parts of a finding that follow from the problem alone. */
+export async function registryFinding(
+  context: Context,
+  problem: RegistryProblem,
+): Promise<Omit<FindingBody, 'message'>> {
+  const { kind, request, untested } = problem;
+  const base = { status: 'problem', vantage: 'node' } as const;
+  if (untested === 'no-tls') {
+    const step = 'Have the registry name its token service with https://, or try the login with podman.';
+    return { ...base, status: 'skip', unverified: true, step };
+  }
+  if (untested) return { ...base, code: 'login-unanswered', step: STEPS.timeout };
+  if (kind === 'rate-limited')
+    return { ...base, code: kind, step: "Check again later, or raise the registry's limit on requests." };
+  const target = registryTarget(new URL(request.url).host);
+  const reachability: Cause[] = [
+    { check: 'registry.mirror', target },
+    { check: 'egress.hosts', target },
+  ];
+  const finding: Omit<FindingBody, 'message'> = {
+    ...base,
+    code: kind,
+    ...(request.failure && (await classifyFailedRequest(context, request, 'node'))),
+    reproduce: kind === 'http' || kind === 'redirect-loop' ? curl(request) : undefined,
+    dependsOn:
+      kind === 'http' || kind === 'status'
+        ? [...upstreamCauses(request, 'node', target), ...reachability]
+        : [],
+  };
+  return (await mayBeOurPath(context, problem, target)) ? { ...finding, mayBeOurPath: true } : finding;
+}
