@@ -1,3 +1,4 @@
+// The `explain` command: describes the checks or, with --log, finds the causes of a failed install.
 import { basename, dirname, resolve } from 'node:path';
 import { loadBuiltInChecks } from '../../checks/index.js';
 import { quote } from '../../checks/shared/commands.js';
@@ -5,14 +6,14 @@ import type { AnyCheck } from '../engine/any-check.js';
 import { loadPlugins } from '../engine/plugins.js';
 import { cleanDeep, createRedactor, environmentSecrets, printable } from '../engine/redact.js';
 import { assertKnown, isNamed } from '../engine/select.js';
-import type { Install } from '../explain/symptoms/parts.js';
+import type { InstallFiles } from '../explain/symptoms/parts.js';
 import { kindOf } from '../input/files.js';
 import { describeCluster, readFiles } from '../input/load.js';
 import type { ReadErrors } from '../input/logs.js';
 import { secretsInDirectory } from '../input/secrets.js';
 import { readSettings } from '../input/settings.js';
 import { explainCheck, explainLog, listChecks, type LogReport } from '../report/explanation.js';
-import { createTextStyle } from '../report/text-style.js';
+import { createTextStyle, type TextStyle } from '../report/text-style.js';
 import { distinct } from '../util/lists.js';
 import { shownPath } from '../util/shown-path.js';
 import { UserError } from '../util/user-error.js';
@@ -20,12 +21,12 @@ import type { ExplainFlags } from './flags.js';
 import { textOptionsFor, type Io } from './io.js';
 import { runtimeOf } from './runtime.js';
 
-/** The first of the places that has a config, or the installer's copy of one. */
+/** Reads the first directory that has a config, or the installer's copy of one. */
 async function findInstall(
   places: string[],
   settingsFile: string | undefined,
   cwd: string,
-): Promise<{ install?: Install; directory?: string }> {
+): Promise<{ install?: InstallFiles; directory?: string }> {
   for (const path of places) {
     try {
       const files = await readFiles({ path, cwd, settingsFile, readStdin: () => Promise.resolve('') });
@@ -35,7 +36,7 @@ async function findInstall(
         directory: quote(shownPath(cwd, files.configs.directory ?? path)),
       };
     } catch (error) {
-      // A config that cannot be read may be the very thing that the log complains of.
+      // A config that cannot be read may be the cause that the log shows.
       if (!(error instanceof UserError)) throw error;
       if ((await kindOf(resolve(cwd, path, 'install-config.yaml'))) === 'file')
         return { directory: quote(shownPath(cwd, resolve(cwd, path))) };
@@ -44,39 +45,46 @@ async function findInstall(
   return {};
 }
 
-/** The directories whose config may be the log's. An unpacked bundle lies inside the install directory. */
-async function placesOf(log: string, cwd: string): Promise<string[]> {
+/** The directories that may hold the config for this log. An unpacked bundle is inside the install directory. */
+async function directoriesNear(log: string, cwd: string): Promise<string[]> {
   if (log === '-') return [cwd];
   const path = resolve(cwd, log);
   if ((await kindOf(path)) !== 'directory') return [dirname(path)];
   return basename(path).startsWith('log-bundle') ? [path, dirname(path)] : [path];
 }
 
-async function fromLog(
+async function diagnoseLog(
   path: string,
   checks: AnyCheck[],
-  install: Install | undefined,
+  install: InstallFiles | undefined,
   io: Io,
 ): Promise<LogReport> {
-  const [{ diagnose, optionsFor }, { decode, describeLogError, logsAt }] = await Promise.all([
+  const [{ diagnose, requiredFlagsFor }, { decode, describeLogError, logsAt }] = await Promise.all([
     import('../explain/diagnose.js'),
     import('../input/logs.js'),
   ]);
-  const faults: ReadErrors = new Map();
+  const readErrors: ReadErrors = new Map();
   const logs =
-    path === '-' ? [{ text: decode(io.openStdin()) }] : logsAt(resolve(io.cwd, path), faults, io.signal);
+    path === '-' ? [{ text: decode(io.openStdin()) }] : logsAt(resolve(io.cwd, path), readErrors, io.signal);
   const { isEmpty, ...diagnosis } = await diagnose(logs, checks, install).catch((error: unknown) => {
     throw error instanceof UserError
       ? error
       : new UserError(`Cannot read ${path}: ${describeLogError(error)}.`);
   });
   io.signal?.throwIfAborted();
-  const unread = [...faults].map(([file, why]) => ({ file, why }));
+  const unread = [...readErrors].map(([file, why]) => ({ file, why }));
   if (isEmpty && unread[0]) {
     const { file, why } = unread[0];
     throw new UserError(`Cannot read ${file === basename(path) ? path : file}: ${why}.`);
   }
-  return { ...diagnosis, unread, options: optionsFor(diagnosis, install) };
+  return { ...diagnosis, unread, requiredFlags: requiredFlagsFor(diagnosis, install) };
+}
+
+/** One check's page for its id, and otherwise a list of the named group or of all checks. */
+function describeChecks(id: string | undefined, checks: AnyCheck[], style: TextStyle): string[] {
+  const check = checks.find((each) => each.id === id);
+  if (check) return explainCheck(check, style);
+  return listChecks(id === undefined ? checks : checks.filter((each) => isNamed(each.id, [id])), style);
 }
 
 export async function explain(
@@ -86,8 +94,8 @@ export async function explain(
 ): Promise<number> {
   if (id !== undefined && log !== undefined) throw new UserError('Give an ID or --log, not both.');
   const { host } = runtimeOf(io);
-  const beside = log === undefined ? [] : await placesOf(log, io.cwd);
-  const places = log === undefined ? [] : [...beside, dir ?? '.'];
+  const nearLog = log === undefined ? [] : await directoriesNear(log, io.cwd);
+  const places = log === undefined ? [] : [...nearLog, dir ?? '.'];
   const secrets = await Promise.all(distinct(places).map((place) => secretsInDirectory(place, io.cwd)));
   const redact = createRedactor([...secrets.flat(), ...environmentSecrets(host.env)]);
   io.onRedactor?.(redact);
@@ -101,13 +109,14 @@ export async function explain(
   const { checks } = plugins;
   assertKnown(id === undefined ? [] : [id], checks, 'explain');
 
-  const one = checks.find((check) => check.id === id);
-  const listed = checks.filter((check) => id === undefined || isNamed(check.id, [id]));
-  let lines = one ? explainCheck(one, style) : listChecks(listed, style);
-  if (log !== undefined) {
-    const { install, directory } = await findInstall(dir === undefined ? beside : [dir], config, io.cwd);
-    const diagnosis = cleanDeep(await fromLog(log, checks, install, io), redact);
-    lines = explainLog(diagnosis, style, { directory, settings: config && quote(config), isRead: !!install });
+  let lines: string[];
+  if (log === undefined) {
+    lines = describeChecks(id, checks, style);
+  } else {
+    const { install, directory } = await findInstall(dir === undefined ? nearLog : [dir], config, io.cwd);
+    const report = cleanDeep(await diagnoseLog(log, checks, install, io), redact);
+    const paths = { directory, settings: config && quote(config), isConfigRead: install !== undefined };
+    lines = explainLog(report, style, paths);
   }
   io.stdout.write(printable(`${lines.join('\n')}\n`));
   return 0;

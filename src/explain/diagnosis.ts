@@ -1,12 +1,13 @@
 /** A cause that the log of a failed install points to. */
 export interface LogCause {
-  /** Undefined for a fault that no check sees. */
+  /** Undefined for a cause that no check finds. */
   check?: string;
   /** `usual` when only the stage points to it. */
   likelihood: 'likely' | 'possible' | 'usual';
   cause: string;
-  /** What the check needs before it can see the fault. */
+  /** What the check needs before it can find the cause. */
   advice?: string;
+  /** The line that points to the cause. */
   seen?: LogLine;
 }
 

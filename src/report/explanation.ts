@@ -1,3 +1,4 @@
+// The text that `explain` prints: the list of checks, one check's page, or the causes that a log points to.
 import type { Check } from '../api.js';
 import type { BuiltInCheck } from '../built-in.js';
 import type { Diagnosis, LogCause } from '../explain/diagnosis.js';
@@ -33,27 +34,28 @@ export function explainCheck(check: CheckText, style: TextStyle): string[] {
 export interface InstallPaths {
   directory?: string;
   settings?: string;
-  isRead: boolean;
+  isConfigRead: boolean;
 }
 
 export interface LogReport extends Diagnosis {
   /** The files that could not be read to their end. */
   unread: { file: string; why: string }[];
   /** By check, a flag that it needs, and what the user must fill in or agree to. */
-  options: Record<string, { flag: string; terms: string }>;
+  requiredFlags: Record<string, { flag: string; condition: string }>;
 }
 
 const LIKELIHOODS = { likely: 'Likely', possible: 'Possible', usual: 'Usual at this stage' };
-const LONGEST_QUOTE = 160;
+const MAX_QUOTE_LENGTH = 160;
+const CHECKS_PER_LINE = 3;
 /** With the indent, a word of this length fits 80 columns. */
 const LONG_WORD = /\S{74}(?=\S)/g;
 
-/** Within its bundle, and with a container's id cut to a shell pattern, a name fits a line. */
-function shortName(file: string): string {
+/** Drops the bundle's folder and shortens a container id to a shell pattern, so that the name fits on a line. */
+function shortFileName(file: string): string {
   return file.replace(/^log-bundle[^/]*\//, '').replace(/(?<=-[\da-f]{8})[\da-f]{56}/, '*');
 }
 
-function entry(
+function causeLines(
   { check, likelihood, cause, advice, seen }: LogCause,
   index: number,
   style: TextStyle,
@@ -62,63 +64,67 @@ function entry(
   const lines = [style.wrap(heading, `${index + 1}. `.padStart(4), '    ')];
   if (seen) {
     const { file, line, text } = seen;
-    const quote = text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}...` : text;
-    const place = file === undefined ? '' : `${shortName(file)}, `;
+    const quote = text.length > MAX_QUOTE_LENGTH ? `${text.slice(0, MAX_QUOTE_LENGTH)}...` : text;
+    const place = file === undefined ? '' : `${shortFileName(file)}, `;
     lines.push(style.wrap(`${place}line ${line}: ${quote}`.replace(LONG_WORD, '$& '), '    ', '      '));
   }
   return advice ? [...lines, style.wrap(advice, '    ')] : lines;
 }
 
-/** Three checks to a line keep it within 80 columns. */
-function command(checks: string[], flag: string, { directory, settings }: InstallPaths): string {
-  // Which of the config's checks judges a refused field depends on its value, and all of them are quick.
+/** The command is broken into lines that fit 80 columns. */
+function commandFor(checks: string[], flag: string, { directory, settings }: InstallPaths): string {
+  // Which config check reports a refused field depends on its value. They are all quick, so the whole group runs.
   const names = distinct(checks.map((check) => check.replace(/^config\..*/, 'config')));
-  const only = names.flatMap((_, at) => (at % 3 ? [] : `--only ${names.slice(at, at + 3).join(',')}`));
-  const words = [directory !== '.' && directory, settings && `--config ${settings}`, flag, ...only];
-  return `  ocp-preflight ${words.filter(Boolean).join(' \\\n    ')}`;
+  const lines: string[] = [];
+  if (directory && directory !== '.') lines.push(directory);
+  if (settings) lines.push(`--config ${settings}`);
+  if (flag) lines.push(flag);
+  for (let start = 0; start < names.length; start += CHECKS_PER_LINE)
+    lines.push(`--only ${names.slice(start, start + CHECKS_PER_LINE).join(',')}`);
+  return `  ocp-preflight ${lines.join(' \\\n    ')}`;
 }
 
-/** A flag gets a command of its own, so that no one logs in or broadcasts by pasting the plain one. */
-function commands({ logCauses, options }: LogReport, style: TextStyle, site: InstallPaths): string[] {
-  const tests = logCauses.flatMap(({ check }, at) => (check ? { check, number: at + 1 } : []));
-  const groups = groupBy(tests, ({ check }) => options[check]?.flag ?? '');
-  return [...groups].flatMap(([flag, group]) => {
-    const which =
-      groups.size === 1
-        ? 'them'
-        : group
-            .map(({ number }) => number)
-            .join(', ')
-            .replace(/, (?=\d+$)/, ' and ');
-    const terms = options[group[0].check]?.terms;
+/** Each flag gets a command of its own, so that pasting the plain command never logs in or broadcasts. */
+function commandLines(
+  { logCauses, requiredFlags }: LogReport,
+  style: TextStyle,
+  paths: InstallPaths,
+): string[] {
+  const testable = logCauses.flatMap(({ check }, index) => (check ? { check, number: index + 1 } : []));
+  const byFlag = groupBy(testable, ({ check }) => requiredFlags[check]?.flag ?? '');
+  return [...byFlag].flatMap(([flag, group]) => {
+    const numbers = group.map(({ number }) => number).join(', ');
+    const which = byFlag.size === 1 ? 'them' : numbers.replace(/, (?=\d+$)/, ' and ');
+    const condition = requiredFlags[group[0].check]?.condition;
+    const heading = condition ? `To test ${which}, ${condition}:` : `To test ${which}:`;
     const checks = group.map(({ check }) => check);
-    return ['', style.wrap(`To test ${which}${terms ? `, ${terms}` : ''}:`, ''), command(checks, flag, site)];
+    return ['', style.wrap(heading, ''), commandFor(checks, flag, paths)];
   });
 }
 
-function causes(report: LogReport, style: TextStyle, site: InstallPaths): string[] {
+function diagnosisLines(report: LogReport, style: TextStyle, paths: InstallPaths): string[] {
   const { stage, isComplete, logCauses } = report;
   const paragraph = (text: string): string => style.wrap(text, '');
   const reached = stage ? [paragraph(stage)] : [];
   if (isComplete) return reached;
   if (logCauses.length === 0) {
     const advice =
-      'That does not clear the site: run the checks, and try the bundle of "openshift-install gather bootstrap".';
+      'That does not prove that the site is healthy. Run the checks, and try the bundle from "openshift-install gather bootstrap".';
     return [...reached, paragraph(`This log shows no symptom that ocp-preflight knows. ${advice}`)];
   }
-  const unknown = `No config could be read, so some of these may not apply.${site.directory ? '' : ' Name its directory with --dir.'}`;
+  const noConfig = `No config could be read, so some of these may not apply.${paths.directory ? '' : ' Name its directory with --dir.'}`;
   return [
     ...reached.flatMap((line) => [line, '']),
     'Causes, most likely first:',
-    ...logCauses.flatMap((logCause, index) => entry(logCause, index, style)),
-    ...commands(report, style, site),
-    ...(!site.isRead && logCauses.length > 1 ? ['', paragraph(unknown)] : []),
+    ...logCauses.flatMap((logCause, index) => causeLines(logCause, index, style)),
+    ...commandLines(report, style, paths),
+    ...(!paths.isConfigRead && logCauses.length > 1 ? ['', paragraph(noConfig)] : []),
   ];
 }
 
-export function explainLog(report: LogReport, style: TextStyle, site: InstallPaths): string[] {
-  const gaps = report.unread.map(({ file, why }) => `Cannot read all of ${shortName(file)}: ${why}.`);
+export function explainLog(report: LogReport, style: TextStyle, paths: InstallPaths): string[] {
+  const gaps = report.unread.map(({ file, why }) => `Cannot read all of ${shortFileName(file)}: ${why}.`);
   const caveat =
     gaps.length > 0 ? [...gaps, 'What follows comes from the rest, and may miss the cause.', ''] : [];
-  return [...caveat.map((line) => style.wrap(line, '')), ...causes(report, style, site)];
+  return [...caveat.map((line) => style.wrap(line, '')), ...diagnosisLines(report, style, paths)];
 }

@@ -79,14 +79,14 @@ describe('explain --log', () => {
         'did not take over.',
         '',
         'Causes, most likely first:',
-        ' 1. Likely (lb.config): Port 22623 of the balancer leads to no machine config',
-        '    server.',
+        ' 1. Likely (lb.config): Port 22623 of the load balancer leads to no machine',
+        '    config server.',
         '    line 4: :22623/config/master ... EOF',
         ' 2. Possible (registry.auth): The bootstrap machine has no images, so its server',
         '    never started.',
         '    line 4: :22623/config/master ... EOF',
         '',
-        "To test 1, with the balancer's haproxy.cfg as PATH:",
+        "To test 1, with the load balancer's haproxy.cfg as PATH:",
         '  ocp-preflight --site-file haproxy=PATH \\',
         '    --only lb.config',
         '',
@@ -136,7 +136,7 @@ describe('explain --log', () => {
         assert.deepEqual(commandsIn(await explainLog([line], { config, settings })), [['--only', checks]]);
     });
 
-    it('finds a refused field, whichever check judges it', async () => {
+    it('finds a refused field, whichever check reports it', async () => {
       const config = installConfig({ compute: [{ name: 'worker', replicas: -1 }] });
       const [args] = commandsIn(await explainLog([refused('compute[0]: Invalid value: -1')], { config }));
       const { findings } = await check({ config, args });
@@ -159,11 +159,11 @@ describe('explain --log', () => {
     assert.deepEqual(await causesOf([line]), ['config.proxy', 'config.networks', 'config.fields']);
   });
 
-  it("judges the mirror's error, and not the source's that follows it", async () => {
+  it("uses the mirror's error, and not the source's that follows it", async () => {
     assert.deepEqual(await causesOf([REJECTED]), ['registry.auth']);
   });
 
-  it('takes a missing rendezvous address for no fault of networkConfig', async () => {
+  it('takes a missing rendezvous address for no problem of networkConfig', async () => {
     const line = logged(
       'fatal',
       'missing rendezvousIP in agent-config: invalid NMState configurations provided, no interface IPs set',
@@ -183,7 +183,7 @@ describe('explain --log', () => {
   });
 
   describe('and the stage', () => {
-    it('ranks the usual suspects when there is only a timeout', async () => {
+    it('ranks the usual causes when there is only a timeout', async () => {
       assert.deepEqual(await causesOf(['ERROR Bootstrap failed to complete: timed out'], installConfig()), [
         'lb.machine-config',
         'dns.api-int',
@@ -193,7 +193,7 @@ describe('explain --log', () => {
       ]);
     });
 
-    it("names a platform's usual suspects only if the log shows that platform", async () => {
+    it("names a platform's usual causes only if the log shows that platform", async () => {
       const creating = logged('info', 'Creating infrastructure resources...');
       const everyInstall = ['Fetching Baremetal Config CR...', '  Loading Ironic bootstrap credentials...'];
       assert.deepEqual(await causesOf([...everyInstall.map((text) => logged('debug', text)), creating]), []);
@@ -231,7 +231,7 @@ describe('explain --log', () => {
       assert.match(await explainLog(lines), /1\. Possible .*The image registry has no storage/);
     });
 
-    it('judges the last run that shows a stage', async () => {
+    it('uses the last run that shows a stage', async () => {
       const gather = [RUN, logged('info', 'Pulling debug logs from the bootstrap machine')];
       const lines = [RUN, WAIT, API_UP, NO_API_INT, RUN, WAIT, fromApi('Forbidden'), ...gather];
       assert.deepEqual(await causesOf(lines), ['proxy.shell', 'lb.api']);
@@ -287,7 +287,7 @@ describe('explain --log', () => {
         REJECTED,
         logged('info', 'Install complete!'),
       ]);
-      assert.equal(text, 'The install completed. What it logged on the way did not stop it.\n');
+      assert.equal(text, 'The install completed. The errors in its log did not stop it.\n');
     });
   });
 
@@ -295,7 +295,7 @@ describe('explain --log', () => {
     const operator = (text) => logged('info', `Cluster operator ${text}`);
     const ALL_USUAL = /^(?![^]*(?:Likely|Possible))[^]*Usual/;
 
-    it('passes over what every closed site logs', async () => {
+    it('passes over what every disconnected site logs', async () => {
       const lines = [
         API_UP,
         operator('insights UploadDegraded is True: Post "https://x.example.com": proxyconnect tcp: EOF'),
@@ -390,7 +390,7 @@ describe('explain --log', () => {
     assert.deepEqual((await causesOf(lines)).slice(0, 2), ['lb.config', 'registry.mirror']);
   });
 
-  it('names both checks that judge the provisioning network', async () => {
+  it('names both checks that test the provisioning network', async () => {
     const line = refused('platform.baremetal.provisioningNetworkCIDR: Invalid value: "192.0.2.0/24"');
     assert.deepEqual(await causesOf([line]), ['config.networks', 'config.platform']);
   });
@@ -548,7 +548,7 @@ describe('explain --log', () => {
         await assertRead('.', files, 'journal.log.gz');
       });
 
-      it('goes on past a damaged journal in a sound bundle', async () => {
+      it('goes on past a damaged journal in an intact bundle', async () => {
         for (const journal of [half(gzipSync(FILLER)), FILLER]) {
           const bundle = await bundleOf({ [`${JOURNALS}/journal.log.gz`]: journal, 'z.log': NO_API_INT });
           await assertRead('.', { 'log-bundle-2.tar.gz': bundle }, 'bootstrap/journals/journal.log.gz');

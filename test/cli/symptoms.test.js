@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { loadBuiltInChecks } from '../../checks/index.ts';
 import { diagnose } from '../../src/explain/diagnose.ts';
+import { CHECK_NEEDS } from '../../src/explain/symptoms/check-needs.ts';
 import { messagesIn, SYMPTOMS } from '../../src/explain/symptoms/index.ts';
-import { NEEDS } from '../../src/explain/symptoms/parts.ts';
 import { FAILURE_LOGS } from '../support/failure-logs.js';
 import { LOG_SAMPLES } from '../support/log-samples.js';
 
@@ -24,7 +24,7 @@ describe('the symptoms', () => {
   it('say what is needed only of checks that exist', () => {
     const names = checks.flatMap(({ id }) => [id, id.split('.')[0]]);
     assert.deepEqual(
-      Object.keys(NEEDS).filter((name) => !names.includes(name)),
+      Object.keys(CHECK_NEEDS).filter((name) => !names.includes(name)),
       [],
     );
   });

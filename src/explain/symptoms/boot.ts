@@ -1,17 +1,17 @@
 // What firmware, boot loaders, the initramfs, coreos-installer, Ignition and the boot servers say.
-import type { BuiltInSymptom } from './symptom.js';
 import {
+  anyOf,
   BAD_TLS,
   CLOSED,
   CUT_OFF,
-  either,
   IGNITION,
   MACHINE_CONFIG,
   NO_NAME,
   NOT_TLS,
   UNTRUSTED,
   WRONG_NAME,
-} from './words.js';
+} from './patterns.js';
+import type { BuiltInSymptom } from './symptom.js';
 
 export const BOOT_SYMPTOMS: BuiltInSymptom[] = [
   {
@@ -34,7 +34,8 @@ export const BOOT_SYMPTOMS: BuiltInSymptom[] = [
     pattern:
       /Couldn't (?:establish connectivity with the server|query the server for the rootfs|fetch, verify, and unpack image) specified by|Found initramfs version|Failed to start Acquire [Ll]ive PXE rootfs/,
     likely: {
-      'boot.images': 'The node cannot fetch the rootfs, or it is of another build than the initramfs.',
+      'boot.images':
+        'The node cannot fetch the rootfs, or the rootfs is from another build than the initramfs.',
     },
   },
   {
@@ -43,7 +44,7 @@ export const BOOT_SYMPTOMS: BuiltInSymptom[] = [
     likely: { 'boot.images': 'The disk image or its signature is not at its URL.' },
   },
   {
-    pattern: either(CLOSED, /404|403 Forbidden/),
+    pattern: anyOf(CLOSED, /404|403 Forbidden/),
     about: /https?:\/\/[\w.:/-]{1,200}\.(?:img|raw\.[gx]z|qcow2|iso)\b/,
     likely: { 'boot.images': 'A boot image is not at its URL, or its server cannot be reached.' },
   },
@@ -58,52 +59,52 @@ export const BOOT_SYMPTOMS: BuiltInSymptom[] = [
   {
     pattern: UNTRUSTED,
     about: MACHINE_CONFIG,
-    curedBy: /GET result: OK/,
+    clearedBy: /GET result: OK/,
     likely: {
       'boot.ignition': 'The served Ignition files come from different runs of the installer.',
       'lb.backends': 'Port 22623 leads to another cluster, or to an earlier bootstrap machine.',
-      'vip.free': 'An earlier cluster or bootstrap machine still holds the API VIP.',
+      'vip.free': 'An earlier cluster or bootstrap machine still uses the API VIP.',
     },
-    possible: { 'dir.state': 'The install directory holds files of an earlier run.' },
+    possible: { 'dir.state': 'The install directory holds files from an earlier run.' },
   },
   {
-    pattern: either(NOT_TLS, WRONG_NAME),
+    pattern: anyOf(NOT_TLS, WRONG_NAME),
     about: MACHINE_CONFIG,
-    curedBy: /GET result: OK/,
-    likely: { 'lb.machine-config': 'The balancer does not pass TLS through on port 22623.' },
+    clearedBy: /GET result: OK/,
+    likely: { 'lb.machine-config': 'The load balancer does not pass TLS through on port 22623.' },
     possible: { 'boot.ignition': 'The pointer file names the server by another name than api-int.' },
   },
   {
     pattern: CUT_OFF,
     about: MACHINE_CONFIG,
-    curedBy: /GET result: OK/,
-    likely: { 'lb.config': 'Port 22623 of the balancer leads to no machine config server.' },
+    clearedBy: /GET result: OK/,
+    likely: { 'lb.config': 'Port 22623 of the load balancer leads to no machine config server.' },
     possible: { 'registry.auth': 'The bootstrap machine has no images, so its server never started.' },
   },
   {
     pattern: /network is unreachable/,
     about: IGNITION,
-    curedBy: /GET result: OK/,
+    clearedBy: /GET result: OK/,
     likely: { 'boot.dhcp': 'The node has no address or no route at first boot.' },
     possible: { 'boot.pxe': "The kernel's ip= argument is wrong." },
   },
   {
-    pattern: either(CLOSED, /timeout awaiting response/),
+    pattern: anyOf(CLOSED, /timeout awaiting response/),
     about: MACHINE_CONFIG,
-    curedBy: /GET result: OK/,
+    clearedBy: /GET result: OK/,
     likely: { 'lb.machine-config': 'The nodes cannot reach port 22623 of api-int.' },
     possible: {
       'dns.api-int': 'api-int points to the wrong address.',
-      'vip.free': 'The API VIP is not on the bootstrap machine: another machine holds it.',
+      'vip.free': 'The API VIP is not on the bootstrap machine: another machine uses it.',
       'registry.auth': 'The bootstrap machine has no images, so its server never started.',
     },
   },
   {
     pattern:
       /GET result: (?:Internal Server Error|Service Unavailable)|refusing to serve bootstrap configuration/,
-    curedBy: /GET result: OK/,
+    clearedBy: /GET result: OK/,
     possible: {
-      none: 'The bootstrap machine serves only masters. Once bootstrapping is over, take it out of the pool of port 22623.',
+      none: 'The bootstrap machine serves only masters. Once bootstrapping is over, remove it from the backend for port 22623.',
       'boot.pxe': "A master boots with the workers' Ignition file.",
     },
   },
@@ -111,24 +112,25 @@ export const BOOT_SYMPTOMS: BuiltInSymptom[] = [
     pattern:
       /unsupported config version|invalid config version|config is not valid|not a config \(|parsing specified Ignition config|hash verification failed/,
     likely: {
-      'boot.ignition': 'The Ignition file is damaged, or of a spec that the boot image does not read.',
+      'boot.ignition':
+        'The Ignition file is damaged, or has a spec version that the boot image does not read.',
     },
     possible: { 'boot.images': "The boot image is not the release's own." },
   },
   {
     pattern:
       /failed to (?:fetch|acquire) config: (?:resource not found|failed to fetch resource|unable to fetch)|downloading source Ignition config|GET result: (?:Not Found|Forbidden)|refusing to fetch Ignition config|failed fetching ignition/,
-    likely: { 'boot.ignition': 'The web server lacks the Ignition file, or may not read it.' },
+    likely: { 'boot.ignition': 'The web server lacks the Ignition file, or is not allowed to read it.' },
   },
   {
-    pattern: either(CLOSED, NO_NAME, BAD_TLS, /404 Not Found|403 Forbidden/),
+    pattern: anyOf(CLOSED, NO_NAME, BAD_TLS, /404 Not Found|403 Forbidden/),
     about: /GET error(?!.{0,200}(?:api-int|:22623))|\.ign\b/i,
-    curedBy: /GET result: OK/,
+    clearedBy: /GET result: OK/,
     likely: { 'boot.ignition': 'The node cannot reach or trust the server of its Ignition file.' },
   },
   {
     pattern: /candidate authority certificate "root-ca"/,
     likely: { 'boot.ignition': 'The served Ignition files come from different runs of the installer.' },
-    possible: { 'dir.state': 'The install directory holds files of an earlier run.' },
+    possible: { 'dir.state': 'The install directory holds files from an earlier run.' },
   },
 ];

@@ -1,9 +1,9 @@
 // What the installer says of its config, its directory and its own host.
+import { anyOf, FIELD_ERROR } from './patterns.js';
 import type { BuiltInSymptom } from './symptom.js';
-import { either, REFUSAL } from './words.js';
 
-/** The refusal of a field whose path starts so, without the value that follows. */
-function refused(path: RegExp, kind = REFUSAL): RegExp {
+/** Matches the error for a field whose path starts with `path`. It stops before the value, which may be secret. */
+function fieldErrorOn(path: RegExp, kind = FIELD_ERROR): RegExp {
   return new RegExp(String.raw`(?<![\w./\]-])(?:${path.source})[\w.[\]-]{0,120}: ${kind}`, 'i');
 }
 
@@ -26,10 +26,10 @@ const ROWS: BuiltInSymptom[] = [
   },
   {
     pattern: /error while loading shared libraries|GLIBC_[\d.]+' not found|cannot execute binary file/,
-    likely: { none: 'The program was built for another system. Take the build for this host.' },
+    likely: { none: 'The program was built for another system. Download the build for this host.' },
   },
   {
-    pattern: refused(/platform\.baremetal\.(?:bootstrap|cluster)OSImage/, 'Not found'),
+    pattern: fieldErrorOn(/platform\.baremetal\.(?:bootstrap|cluster)OSImage/, 'Not found'),
     likely: { 'boot.images': 'The boot image is not at its URL.' },
   },
   {
@@ -39,7 +39,7 @@ const ROWS: BuiltInSymptom[] = [
   },
   {
     pattern: /proxy value is part of the (?:cluster|service) networks/,
-    likely: { 'config.address-clash': "The proxy's address lies in the pod or service range." },
+    likely: { 'config.address-clash': "The proxy's address is in the pod or service range." },
   },
   {
     pattern: /invalid CIDR address|failed to Parse cidr string/,
@@ -48,7 +48,7 @@ const ROWS: BuiltInSymptom[] = [
   {
     pattern:
       /failed to execute 'nmstatectl gc'|staticNetwork configuration is not valid|mac-interface mapping|invalid NMState(?!.{0,30}no interface IPs)/,
-    likely: { 'config.nmstate': "A host's networkConfig is refused." },
+    likely: { 'config.nmstate': "The installer refuses a host's networkConfig." },
   },
   {
     pattern:
@@ -64,7 +64,7 @@ const ROWS: BuiltInSymptom[] = [
   {
     pattern: /loading kubeconfig: stat \S{0,300}auth\/kubeconfig: no such file/,
     likely: {
-      none: '"wait-for" ran in a directory that holds no install. Give it the right one with --dir.',
+      none: '"wait-for" ran in a directory that holds no install. Name the right directory with --dir.',
     },
   },
   {
@@ -76,82 +76,86 @@ const ROWS: BuiltInSymptom[] = [
   {
     pattern:
       /There may already be a running cluster|Certificate \S+ expired at|\d+ certificates expired|failed to load asset "[^"]{1,60}" from state file/,
-    likely: { 'dir.state': 'The install directory holds files of an earlier run. Start from an empty one.' },
+    likely: {
+      'dir.state': 'The install directory holds files from an earlier run. Start from an empty directory.',
+    },
   },
 ];
 
-const AT_ODDS = { 'config.platform': 'The field is at odds with the platform, or with another field.' };
+const FIELD_CONFLICT = {
+  'config.platform': 'The field conflicts with the platform, or with another field.',
+};
 
 const FIELD_ROWS: BuiltInSymptom[] = [
   {
-    pattern: refused(/pullSecret|baseDomain|metadata|platform\.vsphere\.(?!\w+VIP)/, 'Required value'),
+    pattern: fieldErrorOn(/pullSecret|baseDomain|metadata|platform\.vsphere\.(?!\w+VIP)/, 'Required value'),
     likely: { 'config.fields': 'A field that the config needs is missing.' },
-    possible: AT_ODDS,
+    possible: FIELD_CONFLICT,
   },
   {
-    pattern: refused(
+    pattern: fieldErrorOn(
       /apiVersion|publish|additionalTrustBundlePolicy|image(?:Content|Digest)Sources|platform\.vsphere\.(?:vcenters\S{0,5}\.server|vCenter(?=:))/,
     ),
     likely: { 'config.fields': 'The value of that field is malformed.' },
-    possible: AT_ODDS,
+    possible: FIELD_CONFLICT,
   },
   {
-    pattern: refused(/pullSecret|sshKey/),
+    pattern: fieldErrorOn(/pullSecret|sshKey/),
     likely: { 'config.credentials': 'The pull secret or the SSH key is malformed.' },
   },
   {
-    pattern: refused(/metadata\.name|baseDomain/),
-    likely: { 'config.names': "The cluster's name or base domain is refused." },
+    pattern: fieldErrorOn(/metadata\.name|baseDomain/),
+    likely: { 'config.names': "The installer refuses the cluster's name or base domain." },
   },
   {
-    pattern: either(refused(/additionalTrustBundle(?=:)/), /(?<=": )invalid block/),
+    pattern: anyOf(fieldErrorOn(/additionalTrustBundle(?=:)/), /(?<=": )invalid block/),
     likely: { 'config.trust-bundle': 'The trust bundle is not well-formed PEM.' },
   },
   {
-    pattern: refused(/proxy\b|(?:no|https?)Proxy/),
-    likely: { 'config.proxy': 'A proxy URL or a noProxy entry is refused.' },
+    pattern: fieldErrorOn(/proxy\b|(?:no|https?)Proxy/),
+    likely: { 'config.proxy': 'The installer refuses a proxy URL or a noProxy entry.' },
   },
   {
-    pattern: refused(/platform\.\w+\.(?:api|ingress|dns)VIP/),
+    pattern: fieldErrorOn(/platform\.\w+\.(?:api|ingress|dns)VIP/),
     likely: { 'config.machine-network': 'A VIP is missing, repeated or outside machineNetwork.' },
   },
   {
-    pattern: refused(/platform\.baremetal\.provisioningNetworkCIDR/),
+    pattern: fieldErrorOn(/platform\.baremetal\.provisioningNetworkCIDR/),
     likely: { 'config.networks': 'The provisioning network overlaps another range.' },
-    possible: AT_ODDS,
+    possible: FIELD_CONFLICT,
   },
   {
-    pattern: refused(/(?:spec\.)?networking/),
-    likely: { 'config.networks': 'A network range or the network type is refused.' },
+    pattern: fieldErrorOn(/(?:spec\.)?networking/),
+    likely: { 'config.networks': 'The installer refuses a network range or the network type.' },
   },
   {
-    pattern: refused(
+    pattern: fieldErrorOn(
       /(?:platform\.baremetal\.)?hosts\[\d+\]\.networkConfig|platform\.vsphere\.hosts[\d[\]]*\.networkDevice/,
     ),
-    likely: { 'config.nmstate': "A host's static network is refused." },
+    likely: { 'config.nmstate': "The installer refuses a host's static network." },
   },
   {
-    pattern: refused(/(?:controlPlane|compute(?:\[\d+\])?)\.replicas|platform\.vsphere\.hosts(?=:)/),
-    likely: { 'config.machines': 'The number of machines is refused.' },
-    possible: AT_ODDS,
+    pattern: fieldErrorOn(/(?:controlPlane|compute(?:\[\d+\])?)\.replicas|platform\.vsphere\.hosts(?=:)/),
+    likely: { 'config.machines': 'The installer refuses the number of machines.' },
+    possible: FIELD_CONFLICT,
   },
   {
     pattern: /not enough hosts found|number of \w+ hosts defined/,
     likely: {
-      'config.hosts': 'The hosts do not match the replicas.',
-      'config.machines': 'The replicas do not match the hosts.',
+      'config.hosts': 'The number of hosts does not match the replicas.',
+      'config.machines': 'The replicas do not match the number of hosts.',
     },
   },
   {
-    pattern: refused(/(?:platform\.baremetal\.)?hosts|rendezvousIP|additionalNTPSources/),
-    likely: { 'config.hosts': 'An entry of the host list, or the rendezvous address, is refused.' },
+    pattern: fieldErrorOn(/(?:platform\.baremetal\.)?hosts|rendezvousIP|additionalNTPSources/),
+    likely: { 'config.hosts': 'The installer refuses an entry of the host list, or the rendezvous address.' },
   },
   {
     pattern: /invalid Hosts configuration|missing rendezvousIP|invalid rendezvous IP/,
     likely: { 'config.hosts': 'The host list is wrong, or gives no rendezvous address.' },
   },
   {
-    pattern: refused(
+    pattern: fieldErrorOn(
       /platform|controlPlane|compute|arbiter|capabilities|feature(?:Set|Gates)|credentialsMode|bootstrapInPlace|cpuPartitioning|fips|operatorPublishing|osImageStream|bootArtifactsBaseURL/,
     ),
     likely: { 'config.platform': 'The installer refuses that field.' },
@@ -162,7 +166,7 @@ const FIELD_ROWS: BuiltInSymptom[] = [
   },
 ];
 
-/** config.fields judges the form of every field, and the others its meaning. */
+/** config.fields checks the form of every field, and the other config checks test its meaning. */
 const MALFORMED = { 'config.fields': 'The field is missing, misplaced or malformed.' };
 
 export const CONFIG_SYMPTOMS = [...ROWS, ...FIELD_ROWS.map((row) => ({ possible: MALFORMED, ...row }))].map(

@@ -1,6 +1,6 @@
 // What govmomi, Ironic, sushy and the other platforms' clients say.
+import { anyOf, BAD_TLS, BMC, NO_NAME, PROXY_REJECTED, UNREACHABLE, VCENTER } from './patterns.js';
 import type { BuiltInSymptom } from './symptom.js';
-import { BAD_TLS, BMC, either, NO_NAME, TURNED_AWAY, UNREACHED, VCENTER } from './words.js';
 
 export const PLATFORM_SYMPTOMS: BuiltInSymptom[] = [
   {
@@ -12,11 +12,12 @@ export const PLATFORM_SYMPTOMS: BuiltInSymptom[] = [
     likely: { 'vsphere.privileges': 'The vCenter account lacks a privilege.' },
   },
   {
-    pattern: either(UNREACHED, BAD_TLS, TURNED_AWAY),
+    pattern: anyOf(UNREACHABLE, BAD_TLS, PROXY_REJECTED),
     about: /\/nfc\/|failed to upload: /,
     stage: 'infrastructure',
     likely: {
-      'vsphere.esxi': 'The installer cannot resolve, reach or trust the ESXi host that takes the boot image.',
+      'vsphere.esxi':
+        'The installer cannot resolve, reach or trust the ESXi host to which it uploads the boot image.',
     },
   },
   {
@@ -27,10 +28,10 @@ export const PLATFORM_SYMPTOMS: BuiltInSymptom[] = [
     },
   },
   {
-    pattern: either(TURNED_AWAY, /proxyconnect/),
+    pattern: anyOf(PROXY_REJECTED, /proxyconnect/),
     about: VCENTER,
     likely: {
-      'proxy.no-proxy': 'The nodes reach vCenter through the proxy, which fails.',
+      'proxy.no-proxy': 'The nodes send their vCenter requests to the proxy, and the requests fail there.',
       'proxy.shell': "The installer's shell sends vCenter's requests to a proxy.",
     },
   },
@@ -40,12 +41,12 @@ export const PLATFORM_SYMPTOMS: BuiltInSymptom[] = [
     likely: { 'vsphere.dns': 'vCenter does not resolve, for the installer or for the nodes.' },
   },
   {
-    pattern: either(BAD_TLS, /x509/),
+    pattern: anyOf(BAD_TLS, /x509/),
     about: VCENTER,
     likely: { 'vsphere.connect': "The installer's host does not trust vCenter's certificate." },
   },
   {
-    pattern: either(UNREACHED, /unable to connect to vCenter/),
+    pattern: anyOf(UNREACHABLE, /unable to connect to vCenter/),
     about: VCENTER,
     likely: { 'vsphere.connect': 'vCenter does not answer on port 443.' },
     possible: { 'dns.wildcard': "A wildcard gives pods the wrong address for vCenter's name." },
@@ -53,15 +54,17 @@ export const PLATFORM_SYMPTOMS: BuiltInSymptom[] = [
   {
     pattern:
       /unable to list (?:clusters|datastores|networks)|(?:datacenter|datastore|network|folder|resource ?pool|cluster|vm) '[^']{1,200}' not found|resolves to multiple|(?:unable to|could not|failed to) find (?:vSphere |compute )?(?:network|datacenter|datastore|template|resource pool|cluster at|cluster:)|tag categories openshift-zone|tag associated with tag category|error (?:fetching|loading) (?:network|datastore|datacenter|cluster|resource pool|virtual machine)|Invalid configuration for device|Insufficient disk space on datastore/,
-    likely: { 'vsphere.inventory': 'An object of the vSphere inventory is missing, ambiguous or full.' },
+    likely: {
+      'vsphere.inventory': 'A vSphere object is missing, its name is ambiguous, or a datastore is full.',
+    },
   },
   {
     pattern: /The name '[^']{1,200}' already exists|DuplicateName|vapi\.std\.errors\.already_exists/,
     likely: {
-      none: [
-        'A VM, folder or tag of an earlier attempt is left in vCenter. Run "destroy cluster".',
-        'vsphere',
-      ],
+      none: {
+        cause: 'A VM, folder or tag from an earlier attempt is still in vCenter. Run "destroy cluster".',
+        part: 'vsphere',
+      },
     },
   },
   {
@@ -81,10 +84,10 @@ export const PLATFORM_SYMPTOMS: BuiltInSymptom[] = [
   {
     pattern: /disk\.EnableUUID isn't enabled|disk\.enableUUID = FALSE|Multiple VMs found|No VM found/i,
     likely: {
-      none: [
-        "A VM lacks disk.EnableUUID, or vCenter cannot find exactly one VM by the node's name.",
-        'vsphere',
-      ],
+      none: {
+        cause: "A VM lacks disk.EnableUUID, or vCenter cannot find exactly one VM by the node's name.",
+        part: 'vsphere',
+      },
     },
   },
   {
@@ -95,7 +98,7 @@ export const PLATFORM_SYMPTOMS: BuiltInSymptom[] = [
     pattern:
       /returned code 40[13]|AccessError|Invalid credentials|Unauthorized|RAKP \d|InsufficientPrivilege/i,
     about: BMC,
-    likely: { 'bmc.login': 'A BMC login is wrong, locked or lacks rights.' },
+    likely: { 'bmc.login': 'A BMC login is wrong or locked, or lacks privileges.' },
   },
   {
     pattern:
@@ -135,7 +138,7 @@ export const PLATFORM_SYMPTOMS: BuiltInSymptom[] = [
     possible: {
       'registry.auth': 'Ironic never started on the bootstrap VM: a registry rejects the pull secret.',
       'registry.mirror': 'Ironic never started on the bootstrap VM: it cannot pull from the mirror.',
-      'boot.dhcp': 'The bootstrap VM got no address, or no working nameserver.',
+      'boot.dhcp': 'The bootstrap VM got no address, or no working DNS server.',
       'boot.images': 'The bootstrap VM cannot fetch the boot image.',
     },
   },
@@ -148,18 +151,22 @@ export const PLATFORM_SYMPTOMS: BuiltInSymptom[] = [
     },
   },
   {
-    pattern: UNREACHED,
+    pattern: UNREACHABLE,
     about: /https:\/\/(?!api[.-]|quayio)[\w.-]{1,100}\.(?:amazonaws|googleapis|azure|microsoftonline)\.com/,
     likely: { 'egress.hosts': "The cloud's API cannot be reached." },
   },
   {
     pattern:
       /[Nn]o public [Rr]oute53|getting public zone|no matching public DNS Zone|zone .{0,200}already has record/i,
-    likely: { 'dns.zone': 'The cloud has no public zone for the base domain, or the names are taken.' },
+    likely: {
+      'dns.zone': "The cloud has no public zone for the base domain, or the cluster's records already exist.",
+    },
   },
   {
     pattern:
       /(?<!Request)LimitExceeded|Quota ?exceeded|MissingQuota|UnauthorizedOperation|AccessDenied|AuthorizationFailed|InvalidClientTokenId|credentials insufficient/i,
-    likely: { none: "The cloud refused a request: the account's login, rights or quota fall short." },
+    likely: {
+      none: 'The cloud refused a request: the login is wrong, or the account lacks a permission or quota.',
+    },
   },
 ];

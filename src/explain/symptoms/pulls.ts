@@ -1,25 +1,25 @@
-// What containers/image, oc and the installer say when a proxy, a registry or a download fails them.
-import type { BuiltInSymptom, Suspects } from './symptom.js';
+// What containers/image, oc and the installer say when a proxy, a registry or a download fails.
 import {
+  anyOf,
   API,
   API_INT,
   APPS,
   BAD_TLS,
-  either,
   FAILED,
   MIRROR,
+  PROXY_REJECTED,
   PULL,
   RELEASE_REGISTRY,
-  TURNED_AWAY,
-  UNREACHED,
+  UNREACHABLE,
   UNTRUSTED,
-} from './words.js';
+} from './patterns.js';
+import type { BuiltInSymptom, CausesByCheck } from './symptom.js';
 
-const PROXIED = either(TURNED_AWAY, /proxyconnect|Proxy Authentication Required/);
+const PROXIED = anyOf(PROXY_REJECTED, /proxyconnect|Proxy Authentication Required/);
 
-const BOOT_IMAGE_HOST: Suspects = {
+const BOOT_IMAGE_HOST: CausesByCheck = {
   'egress.hosts': "The installer's host cannot download the boot image.",
-  'boot.images': ['The config must name a boot image that this site serves.', 'mirror'],
+  'boot.images': { cause: 'The config must name a boot image that this site serves.', part: 'mirror' },
 };
 
 export const PROXY_SYMPTOMS: BuiltInSymptom[] = [
@@ -29,21 +29,21 @@ export const PROXY_SYMPTOMS: BuiltInSymptom[] = [
   },
   {
     pattern: PROXIED,
-    about: either(API_INT, APPS),
-    likely: { 'proxy.no-proxy': "The cluster's own names go to the proxy, which fails them." },
-    possible: { 'proxy.shell': "The installer's shell sends the cluster's names to a proxy." },
+    about: anyOf(API_INT, APPS),
+    likely: { 'proxy.no-proxy': "Requests for the cluster's own names go to the proxy, and fail there." },
+    possible: { 'proxy.shell': "The installer's shell sends requests for the cluster's names to a proxy." },
   },
   {
     pattern: PROXIED,
     about: API,
     likely: { 'proxy.shell': "The installer's shell sends API requests to a proxy." },
-    possible: { 'lb.api': 'The balancer handles port 6443 as HTTP.' },
+    possible: { 'lb.api': 'The load balancer handles port 6443 as HTTP.' },
   },
   {
-    pattern: TURNED_AWAY,
+    pattern: PROXY_REJECTED,
     about: MIRROR,
-    likely: { 'proxy.no-proxy': 'Pulls from the mirror go to the proxy, which turns them away.' },
-    possible: { 'registry.mirror': 'Something in front of the mirror turns pulls away.' },
+    likely: { 'proxy.no-proxy': 'Pulls from the mirror go to the proxy, which rejects them.' },
+    possible: { 'registry.mirror': 'Something in front of the mirror rejects the pulls.' },
   },
   {
     pattern: /proxyconnect tcp|TCP_DENIED\/407|Proxy Authentication Required|(?:407|403) from proxy/,
@@ -57,7 +57,9 @@ export const PROXY_SYMPTOMS: BuiltInSymptom[] = [
   {
     pattern: /CONNECT [\w.-]{1,253}:(?:6443|22623|2379|10250)\b/,
     likely: { 'proxy.no-proxy': "The nodes' traffic to each other goes through the proxy." },
-    possible: { 'config.machine-network': 'The nodes lie outside machineNetwork, so they are not exempt.' },
+    possible: {
+      'config.machine-network': 'The nodes are outside machineNetwork, so their traffic goes to the proxy.',
+    },
   },
 ];
 
@@ -89,7 +91,10 @@ export const PULL_SYMPTOMS: BuiltInSymptom[] = [
       /manifest unknown|name unknown|blob unknown|unable to push|failed to upload blob|[Mm]anifest does not match provided manifest digest|was deleted or has expired|repository name not known|\bmanifest invalid/,
     likely: { 'registry.release': 'The registry lacks the release or one of its components.' },
     possible: {
-      'registry.oc-mirror': ['The config names another path than the one that was mirrored to.', 'mirror'],
+      'registry.oc-mirror': {
+        cause: 'The config names another path than the one that was mirrored to.',
+        part: 'mirror',
+      },
     },
   },
   {
@@ -97,24 +102,24 @@ export const PULL_SYMPTOMS: BuiltInSymptom[] = [
     likely: { 'registry.mirror': "The mirror's certificate has no subject alternative name." },
   },
   {
-    pattern: either(BAD_TLS, /certificate has expired/),
+    pattern: anyOf(BAD_TLS, /certificate has expired/),
     about: MIRROR,
     likely: {
       'registry.mirror':
-        "The mirror's certificate does not fit its name or the date, or its CA is not in additionalTrustBundle.",
+        "The mirror's certificate is not valid for its name or for today's date, or its CA is not in additionalTrustBundle.",
     },
   },
   {
-    pattern: UNREACHED,
+    pattern: UNREACHABLE,
     about: MIRROR,
     likely: { 'registry.mirror': "The mirror's name does not resolve for the nodes, or its port is closed." },
   },
   {
     pattern: /Mirrors also failed/,
-    likely: { 'registry.release': ['The mirror does not serve that image.', 'mirror'] },
+    likely: { 'registry.release': { cause: 'The mirror does not serve that image.', part: 'mirror' } },
   },
   {
-    pattern: either(UNREACHED, BAD_TLS, TURNED_AWAY, /403|bad status/),
+    pattern: anyOf(UNREACHABLE, BAD_TLS, PROXY_REJECTED, /403|bad status/),
     about: /cdn\d{0,2}\.quay\.io|quayio-production|(?:fetching|reading) blob/,
     likely: { 'egress.hosts': 'The registry is allowed, but the hosts that serve its layers are not.' },
   },
@@ -123,44 +128,44 @@ export const PULL_SYMPTOMS: BuiltInSymptom[] = [
     about: RELEASE_REGISTRY,
     likely: {
       'proxy.connect': 'The proxy re-signs TLS with a CA that is not in additionalTrustBundle.',
-      'egress.hosts': 'Something on the way re-signs TLS with a CA that the nodes lack.',
+      'egress.hosts': 'A device on the path re-signs TLS with a CA that the nodes do not trust.',
     },
   },
   {
     pattern: /certificate has expired/,
     about: RELEASE_REGISTRY,
-    likely: { 'time.clock': "A node's clock is far off." },
+    likely: { 'time.clock': "A node's clock is very wrong." },
   },
   {
     pattern: /no such host|server misbehaving/,
     about: /lookup (?:quay\.io|registry\.(?:svc\.)?ci\.openshift\.org)/,
     likely: {
-      'egress.hosts': "The nodes' nameserver does not resolve outside names.",
-      'registry.release': [
-        "The nodes ask the source: the config's mirrors do not cover that image.",
-        'mirror',
-      ],
+      'egress.hosts': "The nodes' DNS server does not resolve public names.",
+      'registry.release': {
+        cause: "The nodes ask the source registry, because the config's mirrors do not cover that image.",
+        part: 'mirror',
+      },
     },
   },
   {
-    pattern: either(UNREACHED, TURNED_AWAY),
+    pattern: anyOf(UNREACHABLE, PROXY_REJECTED),
     about: RELEASE_REGISTRY,
     likely: {
-      'egress.hosts': 'A firewall or the proxy keeps the nodes from a public registry.',
-      'registry.release': [
-        "The nodes ask the source: the config's mirrors do not cover that image.",
-        'mirror',
-      ],
+      'egress.hosts': 'A firewall or the proxy blocks the nodes from a public registry.',
+      'registry.release': {
+        cause: "The nodes ask the source registry, because the config's mirrors do not cover that image.",
+        part: 'mirror',
+      },
     },
   },
   {
     pattern: /Checksum mismatch for|File sha256 checksum is invalid|supplied sha256Checksum does not match/,
     likely: {
-      none: "The boot image is not the one that its checksum names. Check the URL, and empty the installer's cache.",
+      none: "The boot image does not match its checksum. Check the URL, and empty the installer's cache.",
     },
   },
   {
-    pattern: either(UNREACHED, BAD_TLS, TURNED_AWAY),
+    pattern: anyOf(UNREACHABLE, BAD_TLS, PROXY_REJECTED),
     about: /mirror\.openshift\.com|rhcos[\w.-]{0,60}\.(?:com|org)|builds\.coreos\.fedoraproject\.org/,
     likely: BOOT_IMAGE_HOST,
   },

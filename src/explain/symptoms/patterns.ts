@@ -11,17 +11,17 @@ export const WRONG_NAME =
   /certificate is valid for|not valid for any names|doesn't contain any IP SANs|legacy Common Name field|not standards compliant/;
 export const NOT_TLS =
   /server gave HTTP response to HTTPS client|first record does not look like a TLS handshake|oversized record received|wrong version number/;
-/** Go prints only the status text when a proxy turns a CONNECT away. */
-export const TURNED_AWAY =
+/** Go prints only the status text when a proxy rejects a CONNECT. */
+export const PROXY_REJECTED =
   /(?<=(?:https:\/\/\S{1,400}|Kubernetes API|connect to the server): )(?:Forbidden|Service Unavailable|Bad Gateway|Gateway Time-?out|URLBlocked)/;
 
-export function either(...patterns: RegExp[]): RegExp {
+export function anyOf(...patterns: RegExp[]): RegExp {
   const flags = patterns.some(({ ignoreCase }) => ignoreCase) ? 'i' : '';
   return new RegExp(patterns.map(({ source }) => source).join('|'), flags);
 }
 
-export const BAD_TLS = either(UNTRUSTED, WRONG_NAME, NOT_TLS);
-export const UNREACHED = either(NO_NAME, CLOSED, CUT_OFF, /context deadline exceeded|TLS handshake timeout/);
+export const BAD_TLS = anyOf(UNTRUSTED, WRONG_NAME, NOT_TLS);
+export const UNREACHABLE = anyOf(NO_NAME, CLOSED, CUT_OFF, /context deadline exceeded|TLS handshake timeout/);
 
 /** Go's own words for a failure, and most other programs'. */
 export const FAILED = /\berror\b|\bfailed\b|unable to/i;
@@ -32,23 +32,23 @@ export const NEXT_TRY = /Still waiting for the Kubernetes API/;
 export const API =
   /(?<![\w.-])api\.(?!go\b|openshift\.com|access\.redhat|github)[\w.:-]*\w|Kubernetes API|\bAPI_URL|Unable to connect to the server/;
 export const API_INT = /api-int\.[\w.:-]*\w|API_INT_URL/;
-export const ANY_API = either(API, API_INT);
+export const ANY_API = anyOf(API, API_INT);
 export const MACHINE_CONFIG = /:22623(?:\/config\/\w+)?|port 22623/;
 export const APPS = /[.*]apps[.-](?!openshift\.io)[\w.:-]*\w|oauth-openshift\.(?!openshift-)[\w.:-]*\w/;
 export const VCENTER = /\/sdk\b|\/rest\/com\/vmware|connect to vCenter|vSphere SOAP client/;
 export const IGNITION = /GET (?:error|result)|ignition\[\d+\]|\.ign\b/i;
 export const BMC = /redfish|\bIPMI|ipmitool|\biDRAC|\biLO\b|\bBMC\b/i;
 
-const PUBLIC = String.raw`(?:[\w-]{1,63}\.){0,4}(?:quay\.io|redhat\.(?:io|com)|openshift\.org|docker\.io)`;
-/** Not registry.redhat.io, which a healthy disconnected cluster tries in vain. */
+const PUBLIC_REGISTRY = String.raw`(?:[\w-]{1,63}\.){0,4}(?:quay\.io|redhat\.(?:io|com)|openshift\.org|docker\.io)`;
+/** Not registry.redhat.io, which a healthy disconnected cluster also fails to reach. */
 export const RELEASE_REGISTRY = /(?<![\w.-])quay\.io|ci\.openshift\.org/;
-/** A pull names its source too, so a mirror is known by the host that was asked. */
+/** A pull error names the source registry too, so a mirror is recognised by the host that was really contacted. */
 export const MIRROR = new RegExp(
-  String.raw`(?:pinging \w+ registry (?!returned)|https?://(?=[\w.:-]{1,260}/v(?:2/|1/_ping)))(?!${PUBLIC})[\w.:-]*\w|Mirrors also failed`,
+  String.raw`(?:pinging \w+ registry (?!returned)|https?://(?=[\w.:-]{1,260}/v(?:2/|1/_ping)))(?!${PUBLIC_REGISTRY})[\w.:-]*\w|Mirrors also failed`,
 );
 export const PULL =
   /pinging \w+ registry|docker:\/\/|\/\/[\w.:-]{1,260}\/v2\/|reading manifest|pull(?:ing)? image|unable to (?:pull|read image)|ErrImagePull|auth token|bearer token|quay\.io|release.image/i;
 
-/** The kinds of Kubernetes' field errors, in which the installer refuses a config. */
-export const REFUSAL =
+/** The kinds of Kubernetes' field errors, with which the installer refuses a config. */
+export const FIELD_ERROR =
   '(?:Invalid value|Required value|Unsupported value|Duplicate value|Forbidden|Not found|Too many|Too long|Internal error)';
