@@ -6,7 +6,6 @@ import { unbracket } from '../../../src/util/addresses.js';
 import { hasBrokenLogin, shownUrl, withoutLogin } from '../../../src/util/urls.js';
 import { curl, curlUrl } from '../commands.js';
 import { requestProblem } from '../requests.js';
-import { step } from '../words.js';
 
 export interface BootFile {
   url: string;

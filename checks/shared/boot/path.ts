@@ -8,7 +8,7 @@ import { stopsBoot, type PathFinding } from './path-findings.js';
 const BOOT_STAGES = ['loader', 'menu', 'entry'] as const;
 
 /** The menu entry that a path starts. */
-export interface BootEntry {
+interface StartedEntry {
   location: Location;
   args: KernelArgs;
   /** By the name of its Ignition file. */
@@ -29,7 +29,7 @@ export interface BootPath {
   findings: PathFinding[];
   /** The first menu that the loader read. */
   menuUrl?: string;
-  entry?: BootEntry;
+  entry?: StartedEntry;
   /** Why the node may really take another path, as a clause. */
   uncertainty?: string;
 }

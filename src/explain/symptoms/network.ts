@@ -146,7 +146,7 @@ export const NETWORK_SYMPTOMS: BuiltInSymptom[] = [
     pattern: /lookup [\w.-]+ on 172\.30\.0\.10:53: (?:read|dial) udp/,
     possible: {
       'net.peers':
-        "Pods cannot reach the cluster's DNS: a firewall between the nodes drops the overlay network\'s packets.",
+        "Pods cannot reach the cluster's DNS: a firewall between the nodes drops the overlay network's packets.",
       'dns.servers': "The nodes' DNS server does not answer.",
     },
   },

@@ -263,7 +263,7 @@ describe('boot.ignition', () => {
     });
     testCases(pointing(), [
       {
-        when: 'finds one fault in it and its base64 copy, at its line',
+        when: 'finds one problem in it and its base64 copy, at its line',
         change: ({ files, served }) => ([files['a.64'], served['bootstrap.ign']] = [btoa(pointerTo()), 404]),
         finds: found('missing'),
         also: ({ report }) =>

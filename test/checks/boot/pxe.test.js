@@ -165,7 +165,7 @@ describe('boot.pxe', () => {
       },
     })),
     {
-      when: "states the DHCP file's nameserver once among the assumptions",
+      when: "states the DHCP file's DNS server once among the assumptions",
       finds: [],
       also: ({ report }) =>
         assert.deepEqual(
@@ -287,7 +287,7 @@ describe('boot.pxe', () => {
       finds: [`waived boot.pxe ${TFTP}/ldlinux.c32 no-loader`, ...noMenus('fail', [SECOND])],
     },
     {
-      when: 'reports each fault of an entry',
+      when: 'reports each problem of an entry',
       change: all(removes('rhcos/kernel'), edits(OWN_MENU, 'master.ign', 'worker.ign')),
       finds: [`fail boot.pxe ${TFTP}/rhcos/kernel no-kernel`, `fail boot.pxe ${SECOND} wrong-role`],
     },
@@ -394,7 +394,7 @@ describe('boot.pxe', () => {
       finds: ['fail boot.pxe nameserver= wrong-nameserver'],
     },
     {
-      when: 'fails for a static ip= with no nameserver',
+      when: 'fails for a static ip= with no DNS server',
       change: all(staticIp('192.0.2.102'), edits(OWN_MENU, /nameserver=\S+/, '')),
       finds: ['fail boot.pxe nameserver= wrong-nameserver'],
     },
@@ -432,7 +432,7 @@ describe('boot.pxe', () => {
       finds: [`inconclusive boot.pxe ${TFTP} no-server`],
     },
     {
-      when: 'does not leave it to a dead nameserver',
+      when: 'is not hidden by a dead DNS server',
       change: all(port69('refused'), ({ args, nameserver }) => {
         Object.assign(nameserver, { udp: 'refused', tcp: 'refused' });
         args.push(`${args.pop()},dns.servers`);

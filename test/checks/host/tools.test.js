@@ -174,7 +174,7 @@ describe('host.tools', () => {
         finds: [],
       },
       {
-        when: 'does not judge a remote libvirt by this host',
+        when: 'does not test a remote libvirt on this host',
         change: sets({ libvirtURI: 'qemu+ssh://kni@kvm.example.com/system', externalBridge: 'br-ex' }),
         finds: [],
         also: leavesUnverified('libvirt', 'externalBridge', 'provisioningBridge'),
