@@ -1,5 +1,5 @@
 import { defineBuiltIn } from '../../src/built-in.js';
-import { clusterRecord } from './lib/cluster-record.js';
+import { clusterRecordCheck } from './lib/cluster-record.js';
 
 export default defineBuiltIn({
   id: 'dns.api-int',
@@ -7,9 +7,13 @@ export default defineBuiltIn({
   consequence: 'Nodes cannot fetch their Ignition config or join the cluster.',
   drawing: { place: 'DNS' },
   explain: {
-    does: 'Judges the internal API name as dns.api judges the outer one. Skipped where the nodes serve it themselves, which they do whenever the config has VIPs.',
-    fix: 'Add the record to every nameserver that the nodes use. With split DNS, name that server with --nameserver.',
-    waive: 'When only the nodes can reach the nameserver that has it.',
+    does: [
+      "Looks up the internal API name on each of the nodes' DNS servers.",
+      'Fails and warns under the same conditions as dns.api. This host needs the name only for vSphere IPI.',
+      'Is skipped when the nodes serve the name themselves, as they do when the config has VIPs.',
+    ],
+    fix: 'Add the record to every DNS server that the nodes use. With split DNS, name that server with --nameserver.',
+    waive: 'When only the nodes can reach the DNS server that has the record.',
   },
-  ...clusterRecord('api-int'),
+  ...clusterRecordCheck('api-int'),
 });

@@ -1,5 +1,5 @@
 import { defineBuiltIn } from '../../src/built-in.js';
-import { clusterRecord } from './lib/cluster-record.js';
+import { clusterRecordCheck } from './lib/cluster-record.js';
 
 export default defineBuiltIn({
   id: 'dns.api',
@@ -7,9 +7,17 @@ export default defineBuiltIn({
   consequence: 'The installer waits for the Kubernetes API until it times out.',
   drawing: { place: 'DNS', bothVantages: true },
   explain: {
-    does: "Asks each of the nodes' nameservers and this host's own lookup. Fails when one lacks the name, when they share no address, when it is not the VIP or is a loopback address, or when /etc/hosts alone has it or overrides it. Warns of an address family that the cluster lacks, and of a missing PTR record for UPI.",
-    fix: 'Add the record that the report prints to every nameserver.',
+    does: [
+      "Looks up the API name on each of the nodes' DNS servers, and with this host's own resolver.",
+      'Fails when a DNS server or this host cannot resolve the name.',
+      'Fails when the name points to a loopback address, or not to the VIP or load balancer that the inputs name. On a single node or a cloud, another address is only inconclusive, since it may be translated.',
+      "Fails when the DNS servers' answers share no address. That only warns if a load balancer answers on each address.",
+      "Fails when only this host's /etc/hosts has the name, or when that file overrides DNS.",
+      "Warns of an address in an IP family that the cluster lacks, and of no address in a dual-stack cluster's first family.",
+      'Warns of a missing PTR record for UPI.',
+    ],
+    fix: 'Add the record that the report prints to every DNS server.',
     waive: 'When the name deliberately points to something in front of the VIP.',
   },
-  ...clusterRecord('api'),
+  ...clusterRecordCheck('api'),
 });

@@ -1,5 +1,5 @@
 import { defineBuiltIn } from '../../src/built-in.js';
-import { clusterRecord } from './lib/cluster-record.js';
+import { clusterRecordCheck } from './lib/cluster-record.js';
 
 export default defineBuiltIn({
   id: 'dns.apps',
@@ -7,9 +7,14 @@ export default defineBuiltIn({
   consequence: 'The authentication, console and ingress operators never become available.',
   drawing: { place: 'DNS', bothVantages: true },
   explain: {
-    does: 'Judges a random name and the OAuth, console and canary names under apps as dns.api judges the API name, and names a near miss such as a wildcard without the cluster name.',
-    fix: 'Add the wildcard that the report prints to every nameserver.',
+    does: [
+      "Looks up a random name and the OAuth, console and canary names under apps, on each of the nodes' DNS servers.",
+      'Fails when only some of these names resolve, since the record must be a wildcard.',
+      'Fails and warns under the same conditions as dns.api, but needs no PTR record, and only warns when this host alone cannot resolve the names.',
+      'Names a record that was probably meant, such as a wildcard without the cluster name.',
+    ],
+    fix: 'Add the wildcard that the report prints to every DNS server.',
     waive: 'When your site forbids wildcards and you add a record for each route.',
   },
-  ...clusterRecord('apps'),
+  ...clusterRecordCheck('apps'),
 });

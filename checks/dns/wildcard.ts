@@ -11,41 +11,41 @@ import {
 } from '../shared/dns.js';
 import { list, nameserverHint } from '../shared/words.js';
 
-async function judge(context: Context, domain: string): Promise<Finding> {
+async function checkDomain(context: Context, domain: string): Promise<Finding> {
   const { cluster, probes, site } = context;
   const target = `*.${domain}`;
   const resolution = await probes.node.resolve(`${site.randomLabel}.${domain}`);
   if (resolution.dnsIsDown) return dnsDownFinding(target);
   const base = { target, vantage: 'node', evidence: dnsEvidence(resolution) } as const;
-  const catching = resolution.answers.filter(({ values }) => values.length > 0);
-  if (!catching[0]) {
+  const resolving = resolution.answers.filter(({ values }) => values.length > 0);
+  if (!resolving[0]) {
     return resolution.answers.every(isUnanswered)
-      ? { ...base, status: 'skip', unverified: true, message: 'No nameserver answered for a made-up name.' }
+      ? { ...base, status: 'skip', unverified: true, message: 'No DNS server answered for a made-up name.' }
       : { ...base, status: 'pass', message: 'A made-up name does not resolve.' };
   }
-  const isOwn = domain === cluster.domain;
-  const isGuess = !isOwn && site.searchDomainsAreAssumed;
-  // A wildcard higher up answers for the cluster domain too, and is then the one cause.
-  const parents: Cause[] = isOwn ? [] : [{ check: 'dns.wildcard', target: `*.${cluster.domain}` }];
+  const isClusterDomain = domain === cluster.domain;
+  const isAssumed = !isClusterDomain && site.searchDomainsAreAssumed;
+  // A wildcard in a parent domain answers under the cluster domain too. Only the cluster domain's finding then counts.
+  const causes: Cause[] = isClusterDomain ? [] : [{ check: 'dns.wildcard', target: `*.${cluster.domain}` }];
   return {
     ...base,
     status: 'problem',
-    ...(isGuess &&
+    ...(isAssumed &&
       !cluster.isCloud && {
         uncertainty: 'This host searches that domain, and the nodes may not.',
         step: 'List the search domains that the nodes get under searchDomains in the settings.',
       }),
     survivable:
-      (isOwn || isGuess) && cluster.isCloud
-        ? "The nodes use the cloud's DNS, which usually answers otherwise."
+      (isClusterDomain || isAssumed) && cluster.isCloud
+        ? "The nodes use the cloud's DNS, which usually does not have this wildcard."
         : undefined,
-    code: isOwn ? 'cluster-wildcard' : 'search-wildcard',
-    message: `A made-up name under ${domain} must not resolve, but ${listDnsServers(catching)} gives ${list(resolution.addresses)}.`,
-    fix: isOwn
-      ? `Remove the wildcard, or the dnsmasq address= line, that covers ${domain}. Only *.apps.${domain} should be one.${nameserverHint(site)}`
+    code: isClusterDomain ? 'cluster-wildcard' : 'search-wildcard',
+    message: `A made-up name under ${domain} must not resolve, but ${listDnsServers(resolving)} gives ${list(resolution.addresses)}.`,
+    fix: isClusterDomain
+      ? `Remove the wildcard, or the dnsmasq address= line, that covers ${domain}. Only *.apps.${domain} should be a wildcard.${nameserverHint(site)}`
       : `Remove that wildcard, or take ${domain} out of the search list that the nodes get.`,
-    reproduce: digFor(context, catching[0], `made-up-name.${domain}`),
-    dependsOn: cluster.domain.endsWith(`.${domain}`) ? parents : [],
+    reproduce: digFor(context, resolving[0], `made-up-name.${domain}`),
+    dependsOn: cluster.domain.endsWith(`.${domain}`) ? causes : [],
   };
 }
 
@@ -61,7 +61,12 @@ export default defineBuiltIn({
     [NO_DOMAIN.code]: 'fail',
   },
   explain: {
-    does: 'Asks for a random name directly under the cluster domain and under each search domain. Fails when it resolves. That is inconclusive when the search list is only assumed. On a cloud it warns, unless the settings name the domain.',
+    does: [
+      'Looks up a random name directly under the cluster domain, and under each search domain.',
+      'Fails when the random name resolves.',
+      "Is inconclusive for a search domain that is only assumed from this host's resolv.conf.",
+      'Only warns on a cloud, unless the settings list the search domain.',
+    ],
     fix: 'Keep the wildcard to *.apps, and keep domains with a wildcard out of the search list.',
     waive: 'When the nodes get no search domain that the wildcard covers.',
   },
@@ -73,7 +78,7 @@ export default defineBuiltIn({
     const { cluster, site } = context;
     if (cluster.domain === '') return [NO_DOMAIN];
     return Promise.all(
-      distinct([cluster.domain, ...site.searchDomains]).map((domain) => judge(context, domain)),
+      distinct([cluster.domain, ...site.searchDomains]).map((domain) => checkDomain(context, domain)),
     );
   },
 });

@@ -5,49 +5,53 @@ import { DNS_CODES, dnsDownFinding, isUnanswered, NO_DOMAIN } from '../shared/dn
 import { unverified } from '../shared/findings.js';
 import { list, methodHint, nameserverHint } from '../shared/words.js';
 
-const SERVERS_ASKED = 2;
+const MAX_ZONE_SERVERS = 2;
 
-function found({ values, aliases }: DnsAnswer): string[] {
+/** The CNAME targets, or else the addresses. */
+function valuesOf({ values, aliases }: DnsAnswer): string[] {
   return aliases.length > 0 ? aliases : values;
 }
 
-async function noZone({ cluster, probes, site }: Context, answer: DnsAnswer): Promise<Finding> {
+async function noZoneFinding({ cluster, probes, site }: Context, answer: DnsAnswer): Promise<Finding> {
   const { baseDomain } = cluster;
-  // Behind a proxy a site often resolves no public name at all, and then it cannot speak for this one.
+  // Behind a proxy a site often resolves no public name at all, and then its answer says nothing about this zone.
   const isBehindProxy =
     cluster.proxy !== undefined || probes.installer.route('https://any.invalid').via !== 'direct';
   const topLevel = isBehindProxy ? await probes.dns.query(baseDomain.replace(/.*\./, ''), 'NS') : undefined;
   const isAnswered = ['nxdomain', 'no-data', 'servfail', 'answered'].includes(answer.outcome);
-  const blind = `Nameserver ${answer.nameserver.label} ${isUnanswered(answer) ? 'gives no answer' : 'does not resolve public names'}, so the zone ${baseDomain} cannot be seen from here.`;
-  if (topLevel?.every(({ values }) => values.length === 0)) return unverified(baseDomain, blind);
+  const noPublicDns = `DNS server ${answer.nameserver.label} ${isUnanswered(answer) ? 'gives no answer' : 'does not resolve public names'}, so the zone ${baseDomain} cannot be seen from here.`;
+  if (topLevel?.every(({ values }) => values.length === 0)) return unverified(baseDomain, noPublicDns);
   return {
     status: 'problem',
     target: baseDomain,
     code: isAnswered ? 'no-zone' : 'no-public-dns',
-    step: 'Name a nameserver that resolves public names, with --nameserver.',
+    step: 'Name a DNS server that resolves public names, with --nameserver.',
     vantage: 'installer',
     location: cluster.locate('baseDomain'),
     message: isAnswered
-      ? `${baseDomain} must be a delegated public zone, but nameserver ${answer.nameserver.label} finds no NS records for it (${answer.outcome}).`
-      : blind,
+      ? `${baseDomain} must be a delegated public zone, but DNS server ${answer.nameserver.label} finds no NS records for it (${answer.outcome}).`
+      : noPublicDns,
     fix: `Create the public zone in the cloud, and add its NS records to the parent zone.${nameserverHint(site)}`,
     reproduce: dig(answer.nameserver, baseDomain, 'NS'),
   };
 }
 
 /** Never with recursion: a resolver would remember that the name does not exist, and delay the install. */
-async function apiRecord({ cluster, probes, site }: Context, serverNames: string[]): Promise<Finding> {
+async function checkApiIsUnused({ cluster, probes, site }: Context, serverNames: string[]): Promise<Finding> {
   const target = `api.${cluster.domain}`;
   const resolved = await Promise.all(
-    serverNames.slice(0, SERVERS_ASKED).map((name) => probes.node.resolve(name)),
+    serverNames.slice(0, MAX_ZONE_SERVERS).map((name) => probes.node.resolve(name)),
   );
-  const own = resolved.flatMap(({ addresses }) => addresses.slice(0, 1));
-  for (const servers of own.length > 0 ? [own, undefined] : [undefined]) {
+  const zoneServers = resolved.flatMap(({ addresses }) => addresses.slice(0, 1));
+  // The zone's own servers come first. With `undefined`, the nodes' DNS servers are asked.
+  for (const servers of zoneServers.length > 0 ? [zoneServers, undefined] : [undefined]) {
     const ask = (name: string): Promise<DnsAnswer[]> =>
       probes.dns.query(name, 'A', { recurse: false, servers });
     const [answers, madeUp] = await Promise.all([ask(target), ask(`${site.randomLabel}.${cluster.domain}`)]);
+    // If a made-up name resolves too, the answer comes from a wildcard.
     const existing = answers.find(
-      (answer, index) => found(answer).length > 0 && !(madeUp[index] && found(madeUp[index]).length > 0),
+      (answer, index) =>
+        valuesOf(answer).length > 0 && !(madeUp[index] && valuesOf(madeUp[index]).length > 0),
     );
     if (existing) {
       return {
@@ -56,7 +60,7 @@ async function apiRecord({ cluster, probes, site }: Context, serverNames: string
         code: 'api-exists',
         vantage: 'installer',
         location: cluster.locate('metadata.name'),
-        message: `${target} must not exist yet, but it points to ${list(found(existing))}.`,
+        message: `${target} must not exist yet, but it points to ${list(valuesOf(existing))}.`,
         consequence: 'The installer refuses to create a cluster whose records exist.',
         fix: 'Destroy the old cluster and delete its records, or pick another cluster name.',
         reproduce: dig(existing.nameserver, target, '+norecurse'),
@@ -65,7 +69,7 @@ async function apiRecord({ cluster, probes, site }: Context, serverNames: string
     const isKnown = answers.some(
       (answer) =>
         answer.outcome === 'nxdomain' ||
-        found(answer).length > 0 ||
+        valuesOf(answer).length > 0 ||
         (servers && answer.outcome === 'no-data'),
     );
     if (isKnown) return { status: 'pass', target, message: 'Has no record of its own yet.' };
@@ -87,7 +91,12 @@ export default defineBuiltIn({
     'no-nameserver': DNS_CODES['no-nameserver'],
   },
   explain: {
-    does: "For a cloud IPI install that publishes externally: asks for the base domain's NS records, then asks those servers, without recursion, whether the API name exists already.",
+    does: [
+      "For a cloud IPI install that publishes externally, asks for the base domain's NS records. Then asks those servers, without recursion, for the API name.",
+      'Fails when the base domain has no NS records.',
+      'Fails when the API name exists already.',
+      'Is inconclusive when the DNS server does not answer, or does not resolve public names.',
+    ],
     fix: 'Delegate the zone from its parent, or remove the records of the old cluster.',
     waive: "When this host's DNS has a private view of the base domain.",
   },
@@ -100,7 +109,7 @@ export default defineBuiltIn({
     const { cluster, probes } = context;
     if (cluster.domain === '') return [NO_DOMAIN];
     if (cluster.method !== 'ipi') {
-      const message = `With no workers, this was taken for UPI, which makes no records.${methodHint(context.settings, 'ipi')}`;
+      const message = `The config has no workers, so it was taken for UPI, where the installer creates no records.${methodHint(context.settings, 'ipi')}`;
       return [unverified(cluster.baseDomain, message)];
     }
     const answers = await probes.dns.query(cluster.baseDomain, 'NS');
@@ -108,10 +117,10 @@ export default defineBuiltIn({
     const serverNames = distinct(
       answers.flatMap(({ values, aliases }) => (aliases.length > 0 ? [] : values)),
     );
-    if (serverNames.length === 0) return [await noZone(context, answers[0])];
+    if (serverNames.length === 0) return [await noZoneFinding(context, answers[0])];
     return [
       { status: 'pass', target: cluster.baseDomain, message: `Is a zone, served by ${list(serverNames)}.` },
-      await apiRecord(context, serverNames),
+      await checkApiIsUnused(context, serverNames),
     ];
   },
 });

@@ -9,13 +9,13 @@ import { parseHost } from '../../src/util/addresses.js';
 import { curl } from '../shared/commands.js';
 import { failedRequestFinding, REACH_CODES, reachServer } from '../shared/reach.js';
 
-interface Expected {
+interface ExpectedStatus {
   url: URL;
   status: number;
 }
 
 /** One connection stands for every URL on its host and port. */
-function expectedOf({ settings }: Context, { host, port }: Connection): Expected[] {
+function expectedStatuses({ settings }: Context, { host, port }: Connection): ExpectedStatus[] {
   return (settings.endpoints ?? []).flatMap(({ url: text, status }) => {
     const url = new URL(text);
     const server = parseHost(url.host, url.protocol === 'http:' ? 80 : 443);
@@ -26,7 +26,7 @@ function expectedOf({ settings }: Context, { host, port }: Connection): Expected
 async function checkStatus(
   context: Context,
   connection: Connection,
-  { url, status }: Expected,
+  { url, status }: ExpectedStatus,
   options: HttpOptions | undefined,
 ): Promise<Finding> {
   // A query may hold a token, so it is sent but never shown.
@@ -46,15 +46,17 @@ async function checkStatus(
   };
 }
 
-async function judge(context: Context, connection: Connection): Promise<Finding[]> {
+async function checkEndpoint(context: Context, connection: Connection): Promise<Finding[]> {
   const reached = await reachServer(context, connection);
   const isUntrusted = reached.code === 'unknown-issuer' && !reached.uncertainty;
   if (reached.status !== 'pass' && !isUntrusted) return [reached];
   const options = isUntrusted ? { insecure: true } : undefined;
   const statuses = await Promise.all(
-    expectedOf(context, connection).map((expected) => checkStatus(context, connection, expected, options)),
+    expectedStatuses(context, connection).map((expected) =>
+      checkStatus(context, connection, expected, options),
+    ),
   );
-  const survivable = 'It answers, but whatever calls it from the cluster must be given that CA.';
+  const survivable = 'The endpoint answers, but each client in the cluster must be given that CA.';
   if (isUntrusted) return [{ ...reached, survivable }, ...statuses];
   return statuses.length > 0 ? statuses : [reached];
 }
@@ -62,21 +64,24 @@ async function judge(context: Context, connection: Connection): Promise<Finding[
 export default defineBuiltIn({
   id: 'egress.endpoints',
   title: 'The endpoints named in the settings can be reached',
-  consequence: 'What the cluster needs this endpoint for will not work.',
+  consequence: 'Whatever needs this endpoint in the cluster will not work.',
   drawing: { place: 'Other hosts' },
   codes: { ...REACH_CODES, 'wrong-status': 'fail' },
   nodePaths: ['endpoint'],
   explain: {
-    does: 'Connects to each of the endpoints in the settings as a node would: http and https by the proxy rules, tcp directly. Any HTTP status counts as an answer, unless the endpoint has a status: then another fails. A certificate from a CA that nodes lack only warns.',
+    does: [
+      'Connects to each endpoint in the settings as a node would: http and https by the proxy rules, and tcp directly.',
+      'Fails when the endpoint cannot be resolved or reached, or its certificate is not valid.',
+      'Fails when the settings give a status and the endpoint answers with another. Otherwise any HTTP status passes.',
+      'Warns when the certificate is from a CA that the nodes lack.',
+    ],
     fix: 'Add the DNS record, open the port, or allow the host on the proxy.',
     waive: 'When the endpoint is needed only after the install.',
   },
   skip: ({ flows }) =>
     flows.connections.some(({ kind }) => kind === 'endpoint') ? undefined : 'The settings name no endpoints.',
-  run: (context) =>
-    Promise.all(
-      context.flows.connections
-        .filter(({ kind }) => kind === 'endpoint')
-        .map((connection) => judge(context, connection)),
-    ).then((findings) => findings.flat()),
+  async run(context) {
+    const endpoints = context.flows.connections.filter(({ kind }) => kind === 'endpoint');
+    return (await Promise.all(endpoints.map((connection) => checkEndpoint(context, connection)))).flat();
+  },
 });

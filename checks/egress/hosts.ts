@@ -5,13 +5,16 @@ import { isPublic } from '../shared/proxy-replies.js';
 import { step } from '../shared/words.js';
 import { allowOnProxy, checkPublicHost, PUBLIC_HOST_CODES } from './lib/public-host.js';
 
-interface Judged {
+interface HostResult {
   connection: Connection;
   finding: Finding;
 }
 
 /** Without a proxy block, operators get the bundle only under the policy Always. */
-async function bundlePolicy({ cluster, probes }: Context, first: Connection | undefined): Promise<Finding[]> {
+async function checkBundlePolicy(
+  { cluster, probes }: Context,
+  first: Connection | undefined,
+): Promise<Finding[]> {
   if (!first || cluster.proxy || cluster.config.additionalTrustBundlePolicy === 'Always') return [];
   const { response } = await probes.node.http(first.url);
   if (!response?.trustedByBundle) return [];
@@ -22,23 +25,27 @@ async function bundlePolicy({ cluster, probes }: Context, first: Connection | un
       target,
       code: 'bundle-policy',
       location: cluster.locate(target),
-      message: `Something on the way re-signs TLS as "${response.certificate?.issuer}". Image pulls will trust it, but operators will not.`,
+      message: `A device on the path re-signs TLS as "${response.certificate?.issuer}". Image pulls will trust it, but operators will not.`,
       consequence: 'Operators that call outside services report certificate errors.',
       fix: step('Add to the config:', `${target}: Always`),
     },
   ];
 }
 
-function isShut({ finding }: Judged): boolean {
+function isBlocked({ finding }: HostResult): boolean {
   return finding.status === 'problem';
 }
 
-/** A re-signed 403 is what an open CDN host answers too. */
-function answers({ finding }: Judged): boolean {
+/** A CDN host that is not blocked also answers 403, so a re-signed 403 counts as an answer here. */
+function isAnswering({ finding }: HostResult): boolean {
   return finding.status === 'pass' || finding.settledBy !== undefined;
 }
 
-function withNeed({ cluster }: Context, { connection, finding }: Judged, hasSubstitute: boolean): Finding {
+function softenIfOptional(
+  { cluster }: Context,
+  { connection, finding }: HostResult,
+  hasSubstitute: boolean,
+): Finding {
   if (hasSubstitute)
     return { ...finding, survivable: 'Another CDN host answers, but a download that is sent here fails.' };
   if (connection.need === 'required') return finding;
@@ -50,17 +57,17 @@ function withNeed({ cluster }: Context, { connection, finding }: Judged, hasSubs
     ? { ...finding, uncertainty: 'The installer may have the image in its cache.' }
     : {
         ...finding,
-        survivable: 'The install usually finishes without it, but what needs this host will not work.',
+        survivable: 'The install usually finishes without this host, but whatever needs it will not work.',
       };
 }
 
-function causedBy(leader: Judged, finding: Finding): Finding {
+function causedBy(cause: HostResult, finding: Finding): Finding {
   const { dependsOn = [] } = finding;
-  return { ...finding, dependsOn: [...dependsOn, { check: 'egress.hosts', target: leader.finding.target }] };
+  return { ...finding, dependsOn: [...dependsOn, { check: 'egress.hosts', target: cause.finding.target }] };
 }
 
-/** The first CDN host's finding leads, and the others wait on it. */
-function forEveryCdn(finding: Finding, cdn: Judged[]): Finding {
+/** The first blocked CDN host's finding speaks for all of them, and blocks the other findings. */
+function withOtherCdnHosts(finding: Finding, cdn: HostResult[]): Finding {
   const hosts = cdn.map((each) => each.connection.host);
   const fix = finding.fix === allowOnProxy(...hosts.slice(0, 1)) ? allowOnProxy(...hosts) : finding.fix;
   return {
@@ -70,26 +77,26 @@ function forEveryCdn(finding: Finding, cdn: Judged[]): Finding {
   };
 }
 
-/** quay.io stands for the whole way out, and its CDN hosts stand in for each other. */
-function weigh(context: Context, judged: Judged[]): Finding[] {
-  const quay = judged.find(({ connection }) => connection.host === 'quay.io');
-  const cdn = judged.filter(({ connection }) => connection.kind === 'cdn' && connection.need === 'required');
-  // Downloads are sent to the numbered hosts, so the plain one stands in for none.
-  const hasSubstitute = cdn.some((each) => answers(each) && each.connection.host !== 'cdn.quay.io');
-  const firstCdn = hasSubstitute ? undefined : cdn.find(isShut);
-  const leaderOf = ({ kind, route, from }: Connection): Judged | undefined => {
-    // A proxy's allowlist needs each host named; a way out that is shut is one cause.
-    const sharesWayOut =
+/** A blocked quay.io is taken for a blocked route to the internet. One CDN host that answers makes up for the others. */
+function combineResults(context: Context, results: HostResult[]): Finding[] {
+  const quay = results.find(({ connection }) => connection.host === 'quay.io');
+  const cdn = results.filter(({ connection }) => connection.kind === 'cdn' && connection.need === 'required');
+  // Downloads are sent to the numbered hosts, so cdn.quay.io replaces none of them.
+  const hasSubstitute = cdn.some((each) => isAnswering(each) && each.connection.host !== 'cdn.quay.io');
+  const firstBlockedCdn = hasSubstitute ? undefined : cdn.find(isBlocked);
+  const causeOf = ({ kind, route, from }: Connection): HostResult | undefined => {
+    // A proxy's allowlist must name each host, but a blocked direct route is one cause for all.
+    const sharesQuayRoute =
       route.via === 'direct' && (from === 'node' || (!context.site.via && !context.cluster.proxy));
-    if (quay && isShut(quay) && sharesWayOut) return quay;
-    return kind === 'cdn' ? firstCdn : undefined;
+    if (quay && isBlocked(quay) && sharesQuayRoute) return quay;
+    return kind === 'cdn' ? firstBlockedCdn : undefined;
   };
-  return judged.map((each) => {
-    if (!isShut(each)) return each.finding;
-    const weighed = withNeed(context, each, cdn.includes(each) && !firstCdn);
-    const worded = each === firstCdn ? forEveryCdn(weighed, cdn.filter(isShut)) : weighed;
-    const leader = leaderOf(each.connection);
-    return leader ? causedBy(leader, worded) : worded;
+  return results.map((each) => {
+    if (!isBlocked(each)) return each.finding;
+    const softened = softenIfOptional(context, each, cdn.includes(each) && !firstBlockedCdn);
+    const worded = each === firstBlockedCdn ? withOtherCdnHosts(softened, cdn.filter(isBlocked)) : softened;
+    const cause = causeOf(each.connection);
+    return cause ? causedBy(cause, worded) : worded;
   });
 }
 
@@ -109,10 +116,17 @@ export default defineBuiltIn({
   codes: { ...PUBLIC_HOST_CODES, 'bundle-policy': 'warn' },
   nodePaths: ['egress', 'cdn'],
   explain: {
-    does: "Sends a request to each host on the allowlist, by the route and trust that nodes will have. Fails for quay.io, for all of its numbered CDN hosts together, for the cloud's APIs and, from this host, for the boot image host. The rest warn. From outside the machine network, a shut way out is inconclusive, but a proxy that serves other hosts and denies a needed one still fails. With the release mirrored, the nodes' hosts only warn behind a proxy, and are not contacted without one.",
+    does: [
+      'Sends a request to each host on the allowlist, by the route and with the CAs that the nodes will have.',
+      "Fails when quay.io, all of its numbered CDN hosts, or one of the cloud's APIs cannot be reached.",
+      "Fails when this host cannot reach the boot image's host.",
+      'Warns when any other host cannot be reached.',
+      'Warns when a device re-signs TLS and operators will not get additionalTrustBundle.',
+      'From outside the machine network, a blocked route to the internet is only inconclusive. A proxy that serves other hosts and denies a needed one still fails.',
+      "With the release mirrored, the nodes' hosts only warn behind a proxy, and are not contacted without one.",
+    ],
     fix: 'Allow the hosts on the firewall or proxy; ocp-preflight plan lists them.',
-    waive:
-      'A host whose service you do without, such as telemetry, or the boot image host when the image is cached.',
+    waive: "When you do without the host's service, such as telemetry, or when the boot image is cached.",
   },
   skip: ({ flows }) =>
     flows.connections.some(isPublic) || flows.bootImageHost
@@ -120,7 +134,7 @@ export default defineBuiltIn({
       : 'The release is mirrored and no proxy is set, so public hosts are not contacted.',
   async run(context) {
     const connections = context.flows.connections.filter(isPublic);
-    const judged = await Promise.all(
+    const results = await Promise.all(
       connections.map(async (connection) => ({
         connection,
         finding: await checkPublicHost(context, connection),
@@ -128,9 +142,9 @@ export default defineBuiltIn({
     );
     const firstOfNodes = connections.find(({ from }) => from === 'node');
     return [
-      ...weigh(context, judged),
+      ...combineResults(context, results),
       ...uncontactedBootImage(context),
-      ...(await bundlePolicy(context, firstOfNodes)),
+      ...(await checkBundlePolicy(context, firstOfNodes)),
     ];
   },
 });

@@ -3,20 +3,24 @@ import { SEVERITIES, severityOf } from '../../src/results/severity.js';
 import { curl } from '../shared/commands.js';
 import { proxiedConnections, requestViaHttpProxy } from '../shared/proxy-replies.js';
 import { proxyTarget } from '../shared/requests.js';
-import { findProxyFault, PROXY_CODES, type Trial } from './lib/diagnose.js';
+import { findProxyFault, PROXY_CODES, type FailedProxyRequest } from './lib/diagnose.js';
 
-async function judge(context: Context, proxy: ProxyServer, field: Trial['field']): Promise<Finding> {
+async function checkProxy(
+  context: Context,
+  proxy: ProxyServer,
+  field: FailedProxyRequest['field'],
+): Promise<Finding> {
   const base = {
     target: proxyTarget(proxy),
     vantage: 'node',
     location: context.cluster.locate(`proxy.${field}`),
   } as const;
   const proxied = proxiedConnections(context);
-  const first = new URL(proxied[0]?.url ?? proxy.url);
-  // Left to its own route, the request that tries the login is the one that other checks wait for.
+  const { href } = new URL(proxied[0]?.url ?? proxy.url);
+  // Without `via`, this is the same request as other checks make, so they share its one login attempt.
   const seen = await (field === 'httpProxy'
     ? requestViaHttpProxy(context, proxy)
-    : context.probes.node.http(first.href, proxied.length > 0 ? {} : { via: proxy }));
+    : context.probes.node.http(href, proxied.length > 0 ? {} : { via: proxy }));
   const { failure } = seen;
   const evidence = [`${seen.url}: ${failure?.detail ?? seen.response?.status}`];
   const finding = failure && (await findProxyFault({ context, proxy, field, proxied, seen, failure }));
@@ -26,8 +30,9 @@ async function judge(context: Context, proxy: ProxyServer, field: Trial['field']
 
 async function checkField(context: Context, scheme: 'https' | 'http'): Promise<Finding | undefined> {
   const { cluster } = context;
-  const [field, proxy] = [`${scheme}Proxy` as const, cluster.proxy?.[scheme]];
-  if (proxy) return judge(context, proxy, field);
+  const field = `${scheme}Proxy` as const;
+  const proxy = cluster.proxy?.[scheme];
+  if (proxy) return checkProxy(context, proxy, field);
   if (!cluster.config.proxy?.[field]) return undefined;
   const target = `proxy.${field}`;
   return {
@@ -40,9 +45,10 @@ async function checkField(context: Context, scheme: 'https' | 'http'): Promise<F
   };
 }
 
-/** Of two equal problems, the one that holds wherever this host stands weighs more. */
-function weightOf(finding: Finding): number {
-  if (finding.status !== 'problem') return finding.status === 'skip' ? 0 : -1;
+/** Higher is worse. Of two equally severe problems, one that may be only this host's path ranks lower. */
+function rankOf(finding: Finding): number {
+  if (finding.status === 'pass') return -1;
+  if (finding.status === 'skip') return 0;
   const rank = SEVERITIES.length - SEVERITIES.indexOf(severityOf(PROXY_CODES, finding));
   return finding.mayBeOurPath ? rank - 0.5 : rank;
 }
@@ -55,7 +61,15 @@ export default defineBuiltIn({
   codes: PROXY_CODES,
   nodePaths: ['proxy'],
   explain: {
-    does: "Sends a real request through httpProxy and httpsProxy, with their credentials, tried once. Fails when the proxy's name does not resolve for nodes, it refuses or is silent, it rejects the login or offers only NTLM or Negotiate, its scheme is wrong, it lets nothing through to the public hosts, or it re-signs TLS with a CA that nodes lack. A login that a live proxy never answers is inconclusive. So are a shut port, a demand for a login and a denial of every request, when seen from outside the machine network. With the release mirrored, a proxy need not let anything out.",
+    does: [
+      'Sends one real request through httpProxy and one through httpsProxy, with their credentials.',
+      "Fails when the nodes cannot resolve the proxy's name, or the proxy refuses the connection or is silent.",
+      'Fails when the proxy rejects the login, wants one that is not given, or offers only NTLM or Negotiate.',
+      "Fails when the scheme of the proxy's URL is wrong, or the proxy re-signs TLS with a CA that the nodes lack.",
+      'Fails when the proxy passes no request to the public hosts, unless the release is mirrored.',
+      'Is inconclusive when the proxy is up but never answers the login.',
+      'From outside the machine network, a closed port, a demand for a login and a denial of every request are only inconclusive.',
+    ],
     fix: "Correct the proxy URL or its login, or add the proxy's CA to additionalTrustBundle.",
     waive: 'When only the nodes may reach the proxy.',
   },
@@ -64,14 +78,15 @@ export default defineBuiltIn({
     return cluster.proxy.effectiveNoProxy.includes('*') ? 'noProxy sends everything direct.' : undefined;
   },
   async run(context) {
-    const [first, second] = await Promise.all([checkField(context, 'https'), checkField(context, 'http')]);
-    if (!first || !second) return [first ?? second ?? []].flat();
+    const [https, http] = await Promise.all([checkField(context, 'https'), checkField(context, 'http')]);
+    if (!https || !http) return [https, http].filter((finding) => finding !== undefined);
     // Both fields usually name one proxy, which gets one result.
-    if (first.target === second.target) return [weightOf(second) > weightOf(first) ? second : first];
-    const { http, https } = context.cluster.proxy ?? {};
-    if (!http || http.host !== https?.host || !second.code) return [first, second];
-    // The same fault on two ports of one host has one cause.
-    const cause = { check: 'proxy.connect', target: first.target, code: second.code } as const;
-    return [first, { ...second, dependsOn: [...(second.dependsOn ?? []), cause] }];
+    if (https.target === http.target) return [rankOf(http) > rankOf(https) ? http : https];
+    const { proxy } = context.cluster;
+    const isOneHost = proxy?.http !== undefined && proxy.http.host === proxy.https?.host;
+    if (!isOneHost || !http.code) return [https, http];
+    // The same problem on two ports of one host has one cause.
+    const cause = { check: 'proxy.connect', target: https.target, code: http.code } as const;
+    return [https, { ...http, dependsOn: [...(http.dependsOn ?? []), cause] }];
   },
 });

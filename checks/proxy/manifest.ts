@@ -14,7 +14,7 @@ function entriesOf(text: string): string[] {
     .filter(Boolean);
 }
 
-/** Names fields and never quotes a proxy URL, which may hold a password. */
+/** Names the fields, and never quotes a proxy URL, which may hold a password. */
 function differences({ config, proxy }: Cluster, read: (section: string, field: string) => string): string[] {
   const fields = (['httpProxy', 'httpsProxy', 'noProxy'] as const).flatMap((field) => {
     const written = (config.proxy?.[field] ?? '').trim();
@@ -42,9 +42,14 @@ export default defineBuiltIn({
   offline: true,
   codes: { drift: 'fail', unreadable: 'fail' },
   explain: {
-    does: `After "create manifests", compares ${MANIFEST} with the proxy block and with the noProxy list that the cluster will work out for itself.`,
+    does: [
+      `After "create manifests", compares ${MANIFEST} with the config.`,
+      "Fails when a proxy field in the manifest differs from the config's proxy block.",
+      "Fails when the manifest's noProxy list differs from the one that the cluster will compute.",
+      'Fails when the manifest is not valid YAML, and is inconclusive when the file cannot be opened.',
+    ],
     fix: 'Change the proxy in install-config.yaml, not in the manifest, and generate the manifests again in an empty directory.',
-    waive: 'When your release is known to add other entries, on both sides.',
+    waive: 'When your release is known to add other entries, in the installer and the cluster alike.',
   },
   async run({ cluster, probes }) {
     const manifest = await probes.file(MANIFEST);

@@ -5,6 +5,7 @@ import {
   type Connection,
   type Context,
   type Finding,
+  type HttpFailure,
   type HttpObservation,
 } from '../../src/built-in.js';
 import { hostPort } from '../../src/util/addresses.js';
@@ -22,7 +23,7 @@ async function causesOf(
   { cluster, probes }: Context,
   { kind, host }: Destination,
   { route, failure }: HttpObservation,
-  isDead: boolean,
+  isBroken: boolean,
 ): Promise<Cause[]> {
   const causes: Cause[] = failure?.kind === 'dns-down' ? [{ check: 'dns.servers' }] : [];
   const refusal = proxyRefusal(failure);
@@ -30,17 +31,23 @@ async function causesOf(
     causes.push({ check: 'dns.api' });
   if (route.via !== 'proxy') return causes;
   const { http, https } = cluster.proxy ?? {};
-  // A rejected login is the cluster's problem too only where it has the same one.
+  // A rejected login is the cluster's problem too only if the cluster uses the same login.
   const isShared = [https, http].some((proxy) =>
-    isDead && failure?.kind === 'proxy-status'
+    isBroken && failure?.kind === 'proxy-status'
       ? isDeepStrictEqual(route.proxy, proxy)
       : isSameProxy(route.proxy, proxy),
   );
-  const code = isDead ? undefined : refusal ? 'denies-all' : 'login-unanswered';
-  return isShared ? [...causes, { check: 'proxy.connect', target: proxyTarget(route.proxy), code }] : causes;
+  if (!isShared) return causes;
+  const cause: Cause = { check: 'proxy.connect', target: proxyTarget(route.proxy) };
+  if (isBroken) return [...causes, cause];
+  return [...causes, { ...cause, code: refusal ? 'denies-all' : 'login-unanswered' }];
 }
 
-async function judge(context: Context, destination: Destination): Promise<Finding[]> {
+function workingProxyCode(failure: HttpFailure): string {
+  return failure.kind === 'untried' ? 'untried' : `proxy-${proxyRefusal(failure) ?? 'denied'}`;
+}
+
+async function checkDestination(context: Context, destination: Destination): Promise<Finding[]> {
   const { cluster, probes, offline } = context;
   const { kind, host, target, url } = destination;
   const route = probes.installer.route(url);
@@ -50,11 +57,11 @@ async function judge(context: Context, destination: Destination): Promise<Findin
     `export NO_PROXY="\${NO_PROXY:-$no_proxy}",${quote(host)}`,
   );
   const base = { status: 'problem', target, vantage: 'installer', fix } as const;
-  const opening = `This shell's ${route.setting} sends ${target} to a proxy`;
+  const sentToProxy = `This shell's ${route.setting} sends ${target} to a proxy`;
   const warning: Finding = {
     ...base,
     code: 'proxied',
-    message: `${opening}, which must then resolve and reach it.`,
+    message: `${sentToProxy}, which must then resolve and reach it.`,
     consequence: "The installer's requests take a detour, and depend on the proxy and its rules.",
   };
   // On a cloud the name does not exist yet, and asking would have the proxy cache that.
@@ -62,18 +69,17 @@ async function judge(context: Context, destination: Destination): Promise<Findin
   const seen = await probes.installer.http(url, { insecure: true, brief: kind === 'api' });
   const { failure } = seen;
   if (!failure || failure.at === 'server') return [warning];
-  const isDead = await isProxyBroken(context, seen, 'installer');
-  const refusal = proxyRefusal(failure);
-  const isUntried = failure.kind === 'untried';
-  // Nothing serves the API yet, so a proxy that cannot reach it may still be sound.
-  if (!isDead && kind === 'api' && (isUntried || refusal === 'unreachable')) return [warning];
+  const isBroken = await isProxyBroken(context, seen, 'installer');
+  const mayBeWaiting = failure.kind === 'untried' || proxyRefusal(failure) === 'unreachable';
+  // Nothing serves the API yet, so a proxy that cannot reach it may still work.
+  if (!isBroken && kind === 'api' && mayBeWaiting) return [warning];
   return [
     {
       ...base,
-      code: isDead ? 'proxy-unusable' : isUntried ? 'untried' : `proxy-${refusal ?? 'denied'}`,
-      message: `${opening}, but ${failure.detail}.`,
+      code: isBroken ? 'proxy-unusable' : workingProxyCode(failure),
+      message: `${sentToProxy}, but ${failure.detail}.`,
       reproduce: route.via === 'proxy' ? curl(seen) : undefined,
-      dependsOn: await causesOf(context, destination, seen, isDead),
+      dependsOn: await causesOf(context, destination, seen, isBroken),
     },
   ];
 }
@@ -97,7 +103,7 @@ async function esxiDestinations(context: Context): Promise<Destination[]> {
 export default defineBuiltIn({
   id: 'proxy.shell',
   title: "This shell's proxy variables let the installer reach the site",
-  consequence: 'The installer itself cannot reach that server, however well the cluster comes up.',
+  consequence: 'The installer itself cannot reach that server, even if the cluster comes up.',
   offline: true,
   drawing: { place: 'Proxy', problemsOnly: true },
   codes: {
@@ -109,8 +115,13 @@ export default defineBuiltIn({
     proxied: 'warn',
   },
   explain: {
-    does: "Applies HTTPS_PROXY and NO_PROXY by Go's rules, as openshift-install will, to the API, vCenter, Prism and the ESXi hosts. Fails when they lead to a proxy that is dead or refuses them, and warns when it lets them through. A login that the proxy never answers is inconclusive.",
-    fix: 'Add the names to NO_PROXY in the shell that runs the installer. The proxy block of the config does not apply to it.',
+    does: [
+      "Applies this shell's HTTPS_PROXY and NO_PROXY to the API, vCenter, Prism and the ESXi hosts. It uses Go's rules, as openshift-install will.",
+      'Fails when a server is sent to a proxy that is down, rejects the login, or denies, cannot resolve or cannot reach the server.',
+      'Is inconclusive when the proxy never answers the login.',
+      'Warns when a server is sent to a proxy that passes the request on.',
+    ],
+    fix: 'Add the names to NO_PROXY in the shell that runs the installer. The proxy block of the config does not apply to the installer.',
     waive: 'When this host reaches the site only through the proxy.',
   },
   async run(context) {
@@ -118,7 +129,7 @@ export default defineBuiltIn({
       ({ kind, from }) => from === 'installer' && ['api', 'vcenter', 'prism'].includes(kind),
     );
     const checkAll = async (destinations: Destination[]): Promise<Finding[]> =>
-      (await Promise.all(destinations.map((each) => judge(context, each)))).flat();
+      (await Promise.all(destinations.map((each) => checkDestination(context, each)))).flat();
     const findings = (await Promise.all([checkAll(known), esxiDestinations(context).then(checkAll)])).flat();
     if (findings.length === 0) {
       return [
@@ -130,7 +141,7 @@ export default defineBuiltIn({
         },
       ];
     }
-    // A proxy that is down or rejects the login is one cause, however many servers lie behind it.
+    // A proxy that is down or rejects the login is one cause, however many servers are behind it.
     const down = findings.find(({ code }) => code === 'proxy-unusable');
     if (!down) return findings;
     const fix = findings.map((finding) => finding.fix).join('\n');

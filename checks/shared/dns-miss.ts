@@ -45,7 +45,7 @@ function noAnswerFix({ nameserver }: DnsAnswer): string {
 }
 
 /** As `missesIn` gives them. The first one decides the code and the fix. */
-type Misses<Answer = DnsAnswer> = [Answer, ...Answer[]];
+export type Misses<Answer = DnsAnswer> = [Answer, ...Answer[]];
 
 export function hasMiss<Answer>(misses: Answer[]): misses is Misses<Answer> {
   return misses.length > 0;

@@ -1,4 +1,4 @@
-import { defineBuiltIn, type Context } from '../../src/built-in.js';
+import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
 import { unreadVCenter } from '../shared/vsphere/vcenter.js';
 import { compareClock, WARN_MS, type ClockReading } from './lib/compare.js';
 import { NTP_CODES, readNtpServers } from './lib/ntp.js';
@@ -6,19 +6,19 @@ import { NTP_CODES, readNtpServers } from './lib/ntp.js';
 /** A Date header is coarse, and a cache may have held it. */
 const HEADER_WARN_MS = 2 * 60_000;
 
-async function fromVCenters(context: Context): Promise<ClockReading[]> {
+async function readVCenters(context: Context): Promise<ClockReading[]> {
   return Promise.all(
     context.cluster.vcenters.map(async (vcenter): Promise<ClockReading> => {
       const { value, problem } = await context.probes.vcenter(vcenter.server).clock();
       if (!problem) return compareClock(vcenter.server, `vCenter ${vcenter.server}`, value);
-      // The vsphere checks judge a vCenter that cannot be read.
+      // The vsphere checks report a vCenter that cannot be read.
       return { finding: { ...unreadVCenter(context, vcenter, problem), status: 'skip', code: undefined } };
     }),
   );
 }
 
 /** From a reply that the registry checks get anyway. */
-async function fromDateHeader(context: Context): Promise<ClockReading[]> {
+async function readDateHeader(context: Context): Promise<ClockReading[]> {
   const registry = context.flows.connections.find(
     ({ kind, host }) => kind === 'mirror' || (kind === 'egress' && host === 'quay.io'),
   );
@@ -35,6 +35,21 @@ async function fromDateHeader(context: Context): Promise<ClockReading[]> {
   return [{ ...reading, finding: { ...reading.finding, code: 'date-header-differs', step } }];
 }
 
+/** If the other clocks agree with each other, only this host's clock is wrong, and one finding says so. */
+function withOneCause(readings: ClockReading[]): Finding[] {
+  return readings.map(({ aheadMs, finding }, index) => {
+    if (aheadMs === undefined) return finding;
+    const agreeing = readings
+      .slice(0, index)
+      .find((other) => other.aheadMs !== undefined && Math.abs(other.aheadMs - aheadMs) <= WARN_MS);
+    if (!agreeing) return finding;
+    return {
+      ...finding,
+      dependsOn: [{ check: 'time.clock', target: agreeing.finding.target, code: 'clock-differs' }],
+    };
+  });
+}
+
 export default defineBuiltIn({
   id: 'time.clock',
   title: "This host's clock agrees with the site's",
@@ -44,21 +59,27 @@ export default defineBuiltIn({
   codes: { 'clock-differs': 'fail', 'date-header-differs': 'inconclusive', ...NTP_CODES },
   nodePaths: ['ntp'],
   explain: {
-    does: "Compares this host's clock with each NTP server that the inputs name, and with vCenter. More than 4 minutes fails, and more than 10 seconds warns. With neither, it uses a registry's Date header. An NTP server that gives no time warns. That is inconclusive on bare-metal IPI, which needs one, unless another works. One whose root distance is over 3 seconds, which chronyd refuses, warns.",
+    does: [
+      "Compares this host's clock with each NTP server that the inputs name, with vCenter and with the --via host. With none of these, it uses a registry's Date header.",
+      'Fails when the clocks differ by more than 4 minutes. Against a Date header, that is only inconclusive.',
+      'Warns when they differ by more than 10 seconds, or by more than 2 minutes against a Date header.',
+      'Warns when an NTP server gives no time. On bare-metal IPI, which needs one, that is inconclusive unless another NTP server works.',
+      "Warns when an NTP server's root distance is over 3 seconds, which chronyd refuses.",
+    ],
     fix: 'Synchronise this host, vCenter and the nodes with one NTP server. Name it under ntpServers in the settings.',
     waive: 'When the NTP server answers only the nodes.',
   },
   async run(context) {
     const [ntp, vcenters, header] = await Promise.all([
       readNtpServers(context),
-      fromVCenters(context),
-      fromDateHeader(context),
+      readVCenters(context),
+      readDateHeader(context),
     ]);
     const { via } = context.site;
     const exact = [
       ...ntp,
       ...vcenters,
-      ...(via ? [compareClock('via', `that of ${via.name}`, via.clockAheadMs)] : []),
+      ...(via ? [compareClock('via', `the clock of ${via.name}`, via.clockAheadMs)] : []),
     ];
     const readings = exact.some(({ aheadMs }) => aheadMs !== undefined) ? exact : [...exact, ...header];
     if (readings.length === 0)
@@ -69,14 +90,6 @@ export default defineBuiltIn({
           message: 'No clock to compare with. Name an NTP server under ntpServers in the settings.',
         },
       ];
-    // Clocks that agree with each other show one wrong clock: this host's.
-    return readings.map(({ aheadMs, finding }, index) => {
-      if (aheadMs === undefined) return finding;
-      const same = readings
-        .slice(0, index)
-        .find((other) => other.aheadMs !== undefined && Math.abs(other.aheadMs - aheadMs) <= WARN_MS);
-      const cause = { check: 'time.clock', target: same?.finding.target, code: 'clock-differs' } as const;
-      return same ? { ...finding, dependsOn: [cause] } : finding;
-    });
+    return withOneCause(readings);
   },
 });

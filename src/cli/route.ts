@@ -1,3 +1,4 @@
+// The `route` command: says whether a node and this shell reach a URL directly or through a proxy, and why.
 import type { Cluster } from '../cluster/cluster.js';
 import { clientsThatDiffer, explainNearMisses } from '../cluster/proxy/route-notes.js';
 import { shellProxyRules, shellVariable, type Environment, type Route } from '../cluster/proxy/rules.js';
@@ -11,18 +12,18 @@ import type { InputFlags } from './flags.js';
 import type { Io } from './io.js';
 import { inputOptions, runtimeOf } from './runtime.js';
 
-function describe(route: Route, url: string, list: string): string {
+function describeRoute(route: Route, url: string, listName: string): string {
   if (route.via === 'proxy')
-    return `through ${route.proxy.url} (${route.setting}), since no entry of ${list} matches`;
+    return `through ${route.proxy.url} (${route.setting}), since no entry of ${listName} matches`;
   if (route.via === 'unusable-proxy')
     return `nowhere: ${route.setting} is not a usable http or https proxy URL`;
-  if (route.reason === 'entry') return `direct, by the entry "${route.entry}" of ${list}`;
+  if (route.reason === 'entry') return `direct, by the entry "${route.entry}" of ${listName}`;
   return route.reason === 'loopback'
     ? 'direct, as loopback always is'
     : `direct, since no proxy is set for ${url.split(':')[0]}`;
 }
 
-function decision(who: string, url: string, route: Route, env: Environment, list: string): string[] {
+function routeLines(who: string, url: string, route: Route, env: Environment, listName: string): string[] {
   const entries = (shellVariable(env, 'NO_PROXY')?.value ?? '').split(',').map((entry) => entry.trim());
   const others = clientsThatDiffer(url, env, route);
   const notes = [
@@ -32,21 +33,21 @@ function decision(who: string, url: string, route: Route, env: Environment, list
       : []),
   ];
   return [
-    `  ${who.padEnd(12)}${describe(route, url, list)}`,
+    `  ${who.padEnd(12)}${describeRoute(route, url, listName)}`,
     ...notes.map((note) => `${' '.repeat(14)}${note}`),
   ];
 }
 
-function forNodes(url: string, cluster: Cluster | undefined): string[] {
+function nodeLines(url: string, cluster: Cluster | undefined): string[] {
   if (!cluster) return ['  A node:     unknown, since there is no install-config.yaml here; --dir names one'];
   const { proxy } = cluster;
-  // Nodes export the upper-case variables alone.
+  // Nodes export the upper-case variables only.
   const env = {
     HTTP_PROXY: proxy?.http?.url,
     HTTPS_PROXY: proxy?.https?.url,
     NO_PROXY: proxy?.effectiveNoProxy.join(','),
   };
-  return decision(
+  return routeLines(
     'A node:',
     url,
     proxy?.route(url) ?? { via: 'direct', reason: 'no-proxy-set' },
@@ -67,12 +68,12 @@ export async function route(given: string[], flags: InputFlags, io: Io): Promise
   });
   if (prepared) await assertReadableConfig(prepared, runtime);
   const shell = shellProxyRules(env);
-  const list = shellVariable(env, 'NO_PROXY')?.name ?? 'NO_PROXY';
+  const listName = shellVariable(env, 'NO_PROXY')?.name ?? 'NO_PROXY';
   const blocks = urls.map((url) =>
     [
       withoutLogin(url) === url ? url : withoutLogin(url).replace('//', `//${MASK}@`),
-      ...forNodes(url, prepared?.cluster),
-      ...decision('This shell:', url, shell.route(url), env, list),
+      ...nodeLines(url, prepared?.cluster),
+      ...routeLines('This shell:', url, shell.route(url), env, listName),
     ].join('\n'),
   );
   const redact = prepared?.redact ?? createRedactor(environmentSecrets(env));

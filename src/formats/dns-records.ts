@@ -1,4 +1,4 @@
-// DNS records as BIND and dnsmasq have them written.
+// Writes DNS records in the syntax of BIND and of dnsmasq.
 import { familyOf, reverseName } from '../util/addresses.js';
 
 export function recordType(address: string): 'A' | 'AAAA' {

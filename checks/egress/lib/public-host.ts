@@ -1,9 +1,10 @@
-// What one request to a public host shows, before it is weighed against the others.
+// What one request to a public host shows, before egress.hosts combines the results.
 import type {
   Codes,
   Connection,
   Context,
   Finding,
+  HttpFailure,
   HttpObservation,
   HttpResponse,
 } from '../../../src/built-in.js';
@@ -44,14 +45,18 @@ function isAmbiguous({ url }: Connection, { proxyMark }: HttpResponse): boolean 
   return proxyMark === undefined && !url.endsWith('/v2/');
 }
 
-function reSigned({ host }: Connection, { status }: HttpResponse): string {
+function isAmbiguous403(connection: Connection, response: HttpResponse): boolean {
+  return response.status === 403 && mayBeDenial(connection, response) && isAmbiguous(connection, response);
+}
+
+function describeReSigned({ host }: Connection, { status }: HttpResponse): string {
   return `${host} answered ${status} under a re-signed certificate, which may be a denial.`;
 }
 
-/** A healthy site draws these, and only a download shows whether a CDN host is open. */
+/** A healthy site gets such replies too, and only a download shows whether a CDN host is blocked. */
 function checkAmbiguous403(connection: Connection, response: HttpResponse): Finding {
   const { target, kind, need } = connection;
-  const message = reSigned(connection, response);
+  const message = describeReSigned(connection, response);
   if (need !== 'required') return { status: 'skip', target, message };
   if (kind !== 'cdn') return unverified(target, message, SEE_LOG);
   return { ...unverified(target, message, STEPS.installer), settledBy: 'registry.release' };
@@ -63,52 +68,53 @@ function diagnoseReply(
 ): Partial<Finding> | undefined {
   if (!response || !mayBeDenial(connection, response)) return undefined;
   if (isAmbiguous(connection, response))
-    return { code: 'maybe-denied', message: reSigned(connection, response), step: SEE_LOG };
+    return { code: 'maybe-denied', message: describeReSigned(connection, response), step: SEE_LOG };
   return {
     code: route.via === 'proxy' ? 'proxy-denied' : 'interceptor-denied',
     message: `${mustReach(connection)}, but the device that re-signs TLS answered ${response.status} in its place.`,
   };
 }
 
+function interceptedFinding(connection: Connection, { certificate }: HttpFailure): Partial<Finding> {
+  const store =
+    connection.from === 'node'
+      ? 'additionalTrustBundle, and set additionalTrustBundlePolicy to Always'
+      : "this host's trust store";
+  return {
+    code: 'intercepted',
+    message: `${mustReach(connection)}, but a device on the path re-signs TLS as "${certificate?.issuer}".`,
+    fix: `Add the certificate of that CA to ${store}.`,
+  };
+}
+
+/** What to change in the general finding for a failed request. An empty object changes nothing. */
 function diagnoseFailure(
   { cluster }: Context,
   connection: Connection,
-  { route, failure }: HttpObservation,
-): Partial<Finding> | undefined {
-  if (!failure) return undefined;
+  route: HttpObservation['route'],
+  failure: HttpFailure,
+): Partial<Finding> {
   const needsReissue = failure.kind === 'untrusted' && !failure.certificateProblem;
   if (route.via !== 'direct' || needsReissue) return {};
-  if (failure.certificateProblem === 'unknown-issuer') {
-    const store =
-      connection.from === 'node'
-        ? 'additionalTrustBundle, and set additionalTrustBundlePolicy to Always'
-        : "this host's trust store";
-    const { issuer } = failure.certificate ?? {};
-    return {
-      code: 'intercepted',
-      message: `${mustReach(connection)}, but something on the way re-signs TLS as "${issuer}".`,
-      fix: `Add the certificate of that CA to ${store}.`,
-    };
-  }
+  if (failure.certificateProblem === 'unknown-issuer') return interceptedFinding(connection, failure);
+  const message = `${mustReach(connection)}, but ${failure.detail}.`;
   const { http, https } = cluster.proxy ?? {};
   if (connection.from === 'node' && http && !https) {
+    const url = http.credentials ? http.url.replace('://', '://<user>:<password>@') : http.url;
     return {
       code: 'https-proxy-unset',
       location: cluster.locate('proxy'),
-      message: `${mustReach(connection)}, but ${failure.detail}. HTTPS goes direct, since httpsProxy is not set and httpProxy does not stand in for it.`,
-      fix: step(
-        'Under proxy, add:',
-        `httpsProxy: ${http.url.replace('://', http.credentials ? '://<user>:<password>@' : '://')}`,
-      ),
+      message: `${message} HTTPS goes direct, since httpsProxy is not set and httpProxy is not used for HTTPS.`,
+      fix: step('Under proxy, add:', `httpsProxy: ${url}`),
     };
   }
   return {
     code: connection.kind === 'cdn' && failure.kind !== 'untried' ? 'cdn-blocked' : failureCode(failure),
-    message: `${mustReach(connection)}, but ${failure.detail}.`,
+    message,
     fix:
       connection.from === 'node'
-        ? 'Let the nodes resolve it and reach it on port 443, or set a proxy, or install from a mirror.'
-        : 'Let this host reach it, if need be with HTTPS_PROXY, or serve the image yourself and set clusterOSImage (on bare metal, bootstrapOSImage).',
+        ? `Let the nodes resolve ${connection.host} and reach it on port 443, or set a proxy, or install from a mirror.`
+        : `Let this host reach ${connection.host}, with HTTPS_PROXY if needed. Or serve the image yourself and set clusterOSImage (on bare metal, bootstrapOSImage).`,
   };
 }
 
@@ -116,9 +122,11 @@ export async function checkPublicHost(context: Context, connection: Connection):
   const { from, host, target, url } = connection;
   const seen = await context.probes[from].http(url);
   const { route, failure, response } = seen;
-  if (response?.status === 403 && mayBeDenial(connection, response) && isAmbiguous(connection, response))
+  if (response && isAmbiguous403(connection, response))
     return { ...checkAmbiguous403(connection, response), vantage: from };
-  const diagnosis = diagnoseFailure(context, connection, seen) ?? diagnoseReply(connection, seen);
+  const diagnosis = failure
+    ? diagnoseFailure(context, connection, route, failure)
+    : diagnoseReply(connection, seen);
   if (!diagnosis) return { status: 'pass', target, vantage: from, message: `Answers ${response?.status}.` };
   const general = await failedRequestFinding(context, connection, seen);
   const needsAllowing =
@@ -127,7 +135,7 @@ export async function checkPublicHost(context: Context, connection: Connection):
     ...general,
     fix: needsAllowing ? allowOnProxy(host) : general.fix,
     dependsOn: upstreamCauses(seen, from, target),
-    // A host that goes direct may well have another way out than the nodes.
+    // Without a proxy, this host may have another route to the internet than the nodes.
     mayBeOurPath: route.via === 'direct' ? !isUnresolvedForNodes(context, seen) : general.mayBeOurPath,
     uncertainty: failure?.kind === 'dns-down' ? requestProblem(failure).uncertainty : general.uncertainty,
     ...diagnosis,

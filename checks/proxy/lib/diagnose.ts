@@ -26,7 +26,7 @@ export const PROXY_CODES = {
   ...REACH_CODES,
 } satisfies Codes;
 
-export interface Trial {
+export interface FailedProxyRequest {
   context: Context;
   proxy: ProxyServer;
   field: 'httpProxy' | 'httpsProxy';
@@ -36,9 +36,10 @@ export interface Trial {
   failure: HttpFailure;
 }
 
-const MAY_BE_WRONG_SCHEME = ['not-tls', 'closed', 'malformed', 'timeout', 'tls-error'];
+/** How a request fails when TLS is sent to a plain port, or plain HTTP to a TLS port. */
+const WRONG_SCHEME_KINDS = ['not-tls', 'closed', 'malformed', 'timeout', 'tls-error'];
 
-function isUnanswered({ login, at, status }: HttpFailure): boolean {
+function gotNoReply({ login, at, status }: HttpFailure): boolean {
   return login === 'unknown' || (at === 'tunnel' && !status);
 }
 
@@ -46,27 +47,27 @@ function isRequired({ need }: Connection): boolean {
   return need === 'required';
 }
 
-/** With the release mirrored. It stays unverified, so that the public hosts' warnings wait on it. */
-const NOT_NEEDED = {
+/** For an install whose release is mirrored. The finding stays unverified, so that it blocks the public hosts' warnings. */
+const SURVIVES_WITH_MIRROR = {
   survivable: 'The install pulls from the mirror, but what needs a public host will not work.',
   unverified: true,
 };
 
-function ownPage({ context }: Trial, url: string): Promise<HttpObservation> {
+/** A request for the proxy itself, which a working proxy answers with an error page. */
+function requestOwnPage({ context }: FailedProxyRequest, url: string): Promise<HttpObservation> {
   return context.probes.node.http(`${url}/`, { via: 'direct', insecure: true });
 }
 
-async function wrongScheme(trial: Trial): Promise<FindingBody | undefined> {
-  const { proxy, field, failure } = trial;
-  const isOdd =
-    MAY_BE_WRONG_SCHEME.includes(failure.kind) || failure.status === 400 || failure.login === 'unknown';
-  if (!isOdd) return undefined;
-  if (failure.at === 'server') return undefined;
+async function checkScheme(request: FailedProxyRequest): Promise<FindingBody | undefined> {
+  const { proxy, field, failure } = request;
+  const mayBeWrongScheme =
+    WRONG_SCHEME_KINDS.includes(failure.kind) || failure.status === 400 || failure.login === 'unknown';
+  if (!mayBeWrongScheme || failure.at === 'server') return undefined;
   const other = `${proxy.scheme === 'http' ? 'https' : 'http'}://${proxyTarget(proxy)}`;
-  // `unusable` needs the second page next, and a mute proxy should not cost a timeout for each.
+  // `checkAnswering` needs the second page next. Asking for both at once saves a timeout when the proxy is silent.
   const [page] = await Promise.all([
-    ownPage(trial, other),
-    isUnanswered(failure) && ownPage(trial, proxy.url),
+    requestOwnPage(request, other),
+    gotNoReply(failure) && requestOwnPage(request, proxy.url),
   ]);
   if (!page.response) return undefined;
   const login = proxy.credentials ? '<user>:<password>@' : '';
@@ -76,7 +77,7 @@ async function wrongScheme(trial: Trial): Promise<FindingBody | undefined> {
     message: `${field} begins with ${proxy.scheme}://, but that port speaks ${proxy.scheme === 'http' ? 'TLS' : 'plain HTTP'}.`,
     fix:
       field === 'httpProxy' && proxy.scheme === 'http'
-        ? 'Name a port on which the proxy speaks plain HTTP: the installer takes no other scheme in httpProxy.'
+        ? 'Name a port on which the proxy speaks plain HTTP: the installer accepts no other scheme in httpProxy.'
         : step(
             'The scheme says how to reach the proxy itself. Under proxy, write:',
             `${field}: ${other.replace('://', `://${login}`)}`,
@@ -84,84 +85,98 @@ async function wrongScheme(trial: Trial): Promise<FindingBody | undefined> {
   };
 }
 
-async function untrusted({
+async function checkCertificate({
   context,
   proxy,
   proxied,
   seen,
   failure,
-}: Trial): Promise<FindingBody | undefined> {
+}: FailedProxyRequest): Promise<FindingBody | undefined> {
   if (failure.kind !== 'untrusted') return undefined;
   const issuer = failure.certificate?.issuer;
   const fix = `Add the certificate of the CA "${issuer}" to additionalTrustBundle.`;
   if (failure.at === 'proxy') {
-    const unknown = failure.certificateProblem === 'unknown-issuer';
+    const reissue = failure.flaw ? reissueFix(proxy.host) : "Reissue the proxy's certificate.";
     return {
       status: 'problem',
       code: failureCode(failure),
       message: asSentence(failure.detail),
-      fix: unknown ? fix : failure.flaw ? reissueFix(proxy.host) : "Reissue the proxy's certificate.",
+      fix: failure.certificateProblem === 'unknown-issuer' ? fix : reissue,
     };
   }
   // Only a public host is sure to have a certificate that nodes trust.
   if (proxied[0]?.kind !== 'egress' || failure.certificateProblem !== 'unknown-issuer') return undefined;
-  const here = await context.probes.installer.http(seen.url, { via: proxy });
+  const fromInstaller = await context.probes.installer.http(seen.url, { via: proxy });
   const contrast =
-    here.failure?.kind === 'untrusted'
+    fromInstaller.failure?.kind === 'untrusted'
       ? ''
       : ' This host trusts that CA, but nodes do not get its trust store.';
   return {
     status: 'problem',
-    ...(!proxied.filter(isPublic).some(isRequired) && NOT_NEEDED),
+    ...(!proxied.filter(isPublic).some(isRequired) && SURVIVES_WITH_MIRROR),
     code: 'untrusted-ca',
     message: `The proxy re-signs TLS as "${issuer}", a CA that the nodes will not trust.${contrast}`,
     fix,
   };
 }
 
-async function unusable(trial: Trial): Promise<FindingBody | undefined> {
-  const { context, proxy, field, proxied, failure } = trial;
-  // A proxy often admits the machine network without a login.
+/** A proxy often accepts the machine network without a login, so a demand for one may apply only to this host. */
+function checkLogin({ proxy, field, failure }: FailedProxyRequest): FindingBody | undefined {
+  const code = proxy.credentials ? 'login-rejected' : 'login-required';
   if (failure.offersOnly) {
     return {
       status: 'problem',
       mayBeOurPath: true,
-      code: proxy.credentials ? 'login-rejected' : 'login-required',
-      message: `The proxy offers only ${failure.offersOnly.join(' and ')} logins (${failure.status}). Nodes speak only Basic, so no password will do.`,
-      fix: `Have the proxy offer Basic or admit the machine network without a login, or name a relay such as Cntlm or Px in ${field}.`,
+      code,
+      message: `The proxy offers only ${failure.offersOnly.join(' and ')} logins (${failure.status}). Nodes support only Basic, so no password will work.`,
+      fix: `Have the proxy offer Basic or accept the machine network without a login, or name a relay such as Cntlm or Px in ${field}.`,
     };
   }
-  if (failure.login === 'refused') {
-    return {
-      status: 'problem',
-      mayBeOurPath: !proxy.credentials,
-      code: proxy.credentials ? 'login-rejected' : 'login-required',
-      message: `The proxy ${proxy.credentials ? `rejects the credentials in ${field}` : `wants a login, and ${field} has none`} (${failure.status}).`,
-      fix: step(
-        'Nodes speak only Basic authentication. Percent-encode special characters, and write under proxy:',
-        `${field}: ${proxy.scheme}://<user>:<password>@${proxyTarget(proxy)}`,
-      ),
-    };
-  }
+  if (failure.login !== 'refused') return undefined;
+  const problem = proxy.credentials
+    ? `rejects the credentials in ${field}`
+    : `wants a login, and ${field} has none`;
+  return {
+    status: 'problem',
+    mayBeOurPath: !proxy.credentials,
+    code,
+    message: `The proxy ${problem} (${failure.status}).`,
+    fix: step(
+      'Nodes support only Basic authentication. Percent-encode special characters, and write under proxy:',
+      `${field}: ${proxy.scheme}://<user>:<password>@${proxyTarget(proxy)}`,
+    ),
+  };
+}
+
+/** For a request that never left this host. */
+async function checkNotSent({
+  context,
+  proxy,
+  failure,
+}: FailedProxyRequest): Promise<FindingBody | undefined> {
   if (failure.kind === 'unresolved' || failure.kind === 'dns-down')
     return checkHostName(context, proxy, ['node']);
-  if (failure.kind === 'untried' && failure.login !== 'unknown')
-    return { status: 'skip', unverified: true, message: asSentence(failure.detail), step: STEPS.fixFirst };
-  // A proxy is silent while it waits for a dark server, too. Its own error page shows that it is alive.
-  const own = isUnanswered(failure) ? await ownPage(trial, proxy.url) : undefined;
-  const isMute = own?.failure !== undefined;
-  if (failure.login === 'unknown' && !isMute) {
+  if (failure.kind !== 'untried' || failure.login === 'unknown') return undefined;
+  return { status: 'skip', unverified: true, message: asSentence(failure.detail), step: STEPS.fixFirst };
+}
+
+async function checkAnswering(request: FailedProxyRequest): Promise<FindingBody | undefined> {
+  const { proxy, field, proxied, failure } = request;
+  // A proxy is also silent while it waits for a server that does not answer. Its own error page shows that the proxy is up.
+  const pageFailure = gotNoReply(failure) ? (await requestOwnPage(request, proxy.url)).failure : undefined;
+  if (failure.login === 'unknown' && !pageFailure) {
     return {
       status: 'problem',
       code: 'login-unanswered',
-      ...(!proxied.some(isRequired) && NOT_NEEDED),
+      ...(!proxied.some(isRequired) && SURVIVES_WITH_MIRROR),
       message: `The proxy is alive, but ${failure.detail}.`,
-      fix: 'See its log. It may be slow to check logins, or unable to reach that host.',
+      fix: "Read the proxy's log. It may be slow to check logins, or unable to reach that host.",
       step: STEPS.timeout,
     };
   }
-  const { kind } = (failure.login === 'unknown' && own?.failure) || failure;
-  if (failure.at !== 'proxy' && !isMute) return undefined;
+  if (failure.at !== 'proxy' && !pageFailure) return undefined;
+  // A request that was held back for the login shows nothing, so the page's failure gives the code.
+  const { kind } = failure.login === 'unknown' && pageFailure ? pageFailure : failure;
   return {
     status: 'problem',
     code: kind === 'timeout' ? 'silent' : kind,
@@ -171,15 +186,15 @@ async function unusable(trial: Trial): Promise<FindingBody | undefined> {
   };
 }
 
-async function letsNothingOut({
+async function checkPublicHosts({
   context,
   proxy,
   field,
   proxied,
   failure,
-}: Trial): Promise<FindingBody | undefined> {
+}: FailedProxyRequest): Promise<FindingBody | undefined> {
   const hosts = proxied.filter(isPublic);
-  // With the release mirrored, a proxy that lets nothing out is in order; proxy.no-proxy judges the rest.
+  // With the release mirrored, a proxy need not reach any public host. proxy.no-proxy checks the other servers.
   if (field !== 'httpsProxy' || failure.at !== 'tunnel' || !hosts.some(isRequired)) return undefined;
   // egress.hosts has made the same requests, so waiting for them in full costs nothing.
   const replies = await Promise.all(hosts.map(({ url }) => context.probes.node.http(url)));
@@ -192,23 +207,30 @@ async function letsNothingOut({
       status: 'problem',
       code: 'no-way-out',
       message: `The proxy cannot ${refusal === 'unresolved' ? 'resolve' : 'reach'} the public hosts: ${failure.detail}.`,
-      fix: "Repair the proxy's own DNS, route or parent proxy.",
+      fix: "Fix the proxy's own DNS, route or parent proxy.",
     };
   }
-  const isAdmitted = await proxyAcceptsThisHost(context, proxy);
+  const isAccepted = await proxyAcceptsThisHost(context, proxy);
   return {
     status: 'problem',
     code: 'denies-all',
-    mayBeOurPath: !isAdmitted,
-    message: `The proxy denies every request ${isAdmitted ? 'for a public host' : 'from this host'}: ${failure.detail}.`,
-    fix: 'Have the proxy admit the machine network, and allow the hosts that the cluster needs.',
+    mayBeOurPath: !isAccepted,
+    message: `The proxy denies every request ${isAccepted ? 'for a public host' : 'from this host'}: ${failure.detail}.`,
+    fix: 'Have the proxy accept the machine network, and allow the hosts that the cluster needs.',
   };
 }
 
-/** Undefined when the proxy is sound, and the failure lies beyond it. */
-export async function findProxyFault(trial: Trial): Promise<FindingBody | undefined> {
-  for (const find of [wrongScheme, untrusted, unusable, letsNothingOut]) {
-    const finding = await find(trial);
+/** Undefined when the proxy works, and the failure is at the server. */
+export async function findProxyFault(request: FailedProxyRequest): Promise<FindingBody | undefined> {
+  for (const rule of [
+    checkScheme,
+    checkCertificate,
+    checkLogin,
+    checkNotSent,
+    checkAnswering,
+    checkPublicHosts,
+  ]) {
+    const finding = await rule(request);
     if (finding) return finding;
   }
   return undefined;

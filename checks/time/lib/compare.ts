@@ -1,10 +1,11 @@
+// Compares this host's clock with one other clock.
 import type { Finding } from '../../../src/built-in.js';
 import { passed } from '../../shared/findings.js';
 
 export const WARN_MS = 10_000;
 const FAIL_MS = 4 * 60_000;
 
-/** A finding, and how far that clock is ahead of this host's where it could be read. */
+/** A finding, and how far the other clock is ahead of this host's, if it could be read. */
 export interface ClockReading {
   finding: Finding;
   aheadMs?: number;
@@ -34,7 +35,7 @@ export function compareClock(
         ? undefined
         : 'The install usually finishes, since the nodes take longer than that to boot.',
     message: `This host's clock is ${describeDuration(aheadMs)} ${aheadMs > 0 ? 'behind' : 'ahead of'} ${clock}.`,
-    fix: 'Have both take their time from the same NTP server. Then generate any Ignition files again.',
+    fix: 'Have both clocks take their time from the same NTP server. Then generate any Ignition files again.',
     reproduce,
   };
   return { aheadMs, finding };

@@ -1,4 +1,4 @@
-// An NTP server, as the nodes' chronyd will judge it.
+// Reads the NTP servers, and decides whether the nodes' chronyd will accept them.
 import type { Codes, Connection, Context, FindingBody } from '../../../src/built-in.js';
 import { STEPS } from '../../../src/results/steps.js';
 import { quote } from '../../shared/commands.js';
@@ -6,54 +6,58 @@ import { unverified } from '../../shared/findings.js';
 import { checkHostName, HOST_NAME_CODES } from '../../shared/host-name.js';
 import { compareClock, describeDuration, type ClockReading } from './compare.js';
 
-type Seen = Awaited<ReturnType<Context['probes']['ntp']>>;
+type NtpReply = Awaited<ReturnType<Context['probes']['ntp']>>;
 
-/** chronyd's default `maxdistance`. A node's own chrony.conf may raise it, so more only warns. */
+/** chronyd's default `maxdistance`. A node's own chrony.conf may raise it, so a larger distance only warns. */
 const MAX_DISTANCE_MS = 3000;
-const NO_SOURCE =
-  "The nodes take no time from it. If their clocks are apart, they refuse each other's certificates.";
-const OPEN_IT = 'Let it serve the machine network, and open UDP port 123 to it.';
+const NO_TIME_CONSEQUENCE =
+  "The nodes take no time from this server. If their clocks differ, they refuse each other's certificates.";
+const OPEN_PORT_FIX = 'Let the NTP server serve the machine network, and open UDP port 123 to it.';
 
+/** Each way in which a server gives no time. The key is the end of the code. */
 const NO_TIME = {
-  silent: ['does not answer', OPEN_IT],
-  closed: ['has nothing on UDP port 123', OPEN_IT],
-  malformed: ['sends replies that are not NTP', OPEN_IT],
-  denied: ['turns this host away', 'Allow the machine network in its access rules.'],
-  unsynchronised: [
-    'says that it is not synchronised',
-    'Give it a time source that it can reach; "chronyc sources" on it shows which do. On a site with none, add "local stratum 10" to its chrony.conf and restart chronyd.',
-  ],
+  silent: { problem: 'does not answer', fix: OPEN_PORT_FIX },
+  closed: { problem: 'has nothing on UDP port 123', fix: OPEN_PORT_FIX },
+  malformed: { problem: 'sends replies that are not NTP', fix: OPEN_PORT_FIX },
+  denied: {
+    problem: 'denies access to this host',
+    fix: "Allow the machine network in the NTP server's access rules.",
+  },
+  unsynchronised: {
+    problem: 'says that it is not synchronised',
+    fix: 'Give the NTP server a time source that it can reach. Run "chronyc sources" on it to see which sources answer. On a site with no time source, add "local stratum 10" to its chrony.conf and restart chronyd.',
+  },
 };
 
-/** The nodes' clocks may be right without it, so none of these fails. */
+const NO_TIME_CODES = [
+  ...Object.keys(NO_TIME).map((cause) => `ntp-${cause}`),
+  ...Object.keys(HOST_NAME_CODES),
+];
+
+/** The nodes' clocks may be right without NTP, so none of these fails. */
 export const NTP_CODES: Codes = {
-  ...Object.fromEntries(
-    [...Object.keys(NO_TIME).map((cause) => `ntp-${cause}`), ...Object.keys(HOST_NAME_CODES)].map((code) => [
-      code,
-      'inconclusive',
-    ]),
-  ),
+  ...Object.fromEntries(NO_TIME_CODES.map((code) => [code, 'inconclusive'])),
   'ntp-too-distant': 'warn',
 };
 
-function isTooDistant({ distanceMs = 0 }: Seen): boolean {
+function isTooDistant({ distanceMs = 0 }: NtpReply): boolean {
   return distanceMs > MAX_DISTANCE_MS;
 }
 
-function tooDistant(host: string, { distanceMs = 0 }: Seen): FindingBody {
+function tooDistantFinding(host: string, { distanceMs = 0 }: NtpReply): FindingBody {
   return {
     status: 'problem',
     code: 'ntp-too-distant',
     message: `The NTP server ${host} says that its time may be ${describeDuration(distanceMs)} off (its root distance), and chronyd refuses more than 3 s.`,
     consequence:
-      'The install usually finishes, but the nodes take no time from it, and their clocks drift apart.',
-    fix: "Synchronise it with a better source; a Windows server on its own clock claims 10 s until LocalClockDispersion is 0. Or raise maxdistance in the nodes' chrony.conf with a MachineConfig.",
+      'The install usually finishes, but the nodes take no time from this server, and their clocks drift apart.',
+    fix: "Synchronise the NTP server with a better source. A Windows server on its own clock claims 10 s until LocalClockDispersion is 0. Or raise maxdistance in the nodes' chrony.conf with a MachineConfig.",
   };
 }
 
-function noTime(
+function noTimeFinding(
   { host, target }: Connection,
-  { outcome, kiss }: Exclude<Seen, { outcome: 'answered' }>,
+  { outcome, kiss }: Exclude<NtpReply, { outcome: 'answered' }>,
 ): FindingBody {
   if (kiss === 'RATE')
     return unverified(
@@ -65,8 +69,8 @@ function noTime(
   if (outcome === 'untried')
     return unverified(target, 'Not tried, since nothing else answers.', STEPS.fixFirst);
   const cause = kiss === 'DENY' || kiss === 'RSTR' ? 'denied' : outcome;
-  const [conduct, fix] = NO_TIME[cause];
-  const message = `The NTP server ${host} ${conduct}.`;
+  const { problem, fix } = NO_TIME[cause];
+  const message = `The NTP server ${host} ${problem}.`;
   const mayBeOurPath = ['silent', 'closed', 'denied'].includes(cause);
   return {
     status: 'problem',
@@ -74,7 +78,7 @@ function noTime(
     code: `ntp-${cause}`,
     mayBeOurPath,
     message,
-    consequence: NO_SOURCE,
+    consequence: NO_TIME_CONSEQUENCE,
     fix,
   };
 }
@@ -87,20 +91,22 @@ export async function readNtpServer(context: Context, connection: Connection): P
     addresses.slice(0, 2).map(async (address) => ({ address, ...(await context.probes.ntp(address)) })),
   );
   const answers = replies.filter(({ outcome }) => outcome === 'answered');
-  const seen = answers.find((each) => !isTooDistant(each)) ?? answers[0] ?? replies[0];
-  if (!seen) {
-    const named = await checkHostName(context, connection, ['node']);
-    return [{ finding: { ...named, target, unverified: true, consequence: NO_SOURCE } }];
+  const reply = answers.find((each) => !isTooDistant(each)) ?? answers[0] ?? replies[0];
+  if (!reply) {
+    const lookup = await checkHostName(context, connection, ['node']);
+    return [{ finding: { ...lookup, target, unverified: true, consequence: NO_TIME_CONSEQUENCE } }];
   }
-  const reproduce = `chronyd -Q -t 5 ${quote(`server ${seen.address} iburst maxsamples 1`)}`;
+  const reproduce = `chronyd -Q -t 5 ${quote(`server ${reply.address} iburst maxsamples 1`)}`;
   const base = { target, location, vantage: 'node', reproduce } as const;
-  if (seen.outcome !== 'answered') return [{ finding: { ...base, ...noTime(connection, seen) } }];
-  const { finding, aheadMs } = compareClock(target, `the NTP server ${host}`, seen.aheadMs, reproduce);
+  if (reply.outcome !== 'answered') return [{ finding: { ...base, ...noTimeFinding(connection, reply) } }];
+  const { finding, aheadMs } = compareClock(target, `the NTP server ${host}`, reply.aheadMs, reproduce);
   const reading = { finding: { ...finding, location }, aheadMs };
-  return isTooDistant(seen) ? [reading, { finding: { ...base, ...tooDistant(host, seen) } }] : [reading];
+  return isTooDistant(reply)
+    ? [reading, { finding: { ...base, ...tooDistantFinding(host, reply) } }]
+    : [reading];
 }
 
-function whyNotNeeded({ cluster }: Context, servers: ClockReading[][]): string | undefined {
+function whyInstallSurvives({ cluster }: Context, servers: ClockReading[][]): string | undefined {
   if (servers.some((readings) => readings.every(({ aheadMs }) => aheadMs !== undefined)))
     return 'The nodes take their time from another of the NTP servers.';
   return cluster.platform === 'baremetal' && cluster.method === 'ipi'
@@ -112,7 +118,7 @@ function whyNotNeeded({ cluster }: Context, servers: ClockReading[][]): string |
 export async function readNtpServers(context: Context): Promise<ClockReading[]> {
   const connections = context.flows.connections.filter(({ kind }) => kind === 'ntp');
   const servers = await Promise.all(connections.map((each) => readNtpServer(context, each)));
-  const survivable = whyNotNeeded(context, servers);
+  const survivable = whyInstallSurvives(context, servers);
   return servers
     .flat()
     .map((reading) =>

@@ -1,13 +1,13 @@
-// What nodes send each other. `plan` prints it, and stand-ins try a sample of it.
+// What nodes send each other. `plan` prints it, and listen servers test a sample of it.
 import { distinct } from '../../util/lists.js';
 import type { ClusterNode } from '../cluster.js';
 
 /** `control`: the masters and the bootstrap machine. */
-type Side = 'all' | 'control';
+type NodeGroup = 'all' | 'control';
 
 export interface NodeFlow {
-  from: Side;
-  to: Side;
+  from: NodeGroup;
+  to: NodeGroup;
   protocol: 'tcp' | 'udp';
   ports: string;
   why: string;
@@ -43,31 +43,34 @@ export const NODE_PORTS: NodePort[] = NODE_FLOWS.flatMap((flow) =>
   flow.ports.split('-').map((port) => ({ ...flow, port: Number(port), name: `${port}/${flow.protocol}` })),
 );
 
-/** Where `check` asks a stand-in what it saw. There are two, since either may be the one that is shut. */
+/** Where `check` asks a listen server what it saw. There are two ports, since either may be blocked. */
 export const ASKING_PORTS = [1936, 10250];
-/** Where it asks over UDP, to tell a stand-in that takes no TCP from a node that is off. */
+/** Where `check` asks over UDP, to tell a listen server whose TCP is blocked from a node that is off. */
 export const ECHO_PORT = 9000;
 
-const MOST_IN_FULL_MESH = 8;
-const NEIGHBOURS = [-2, -1, 1, 2];
+const MAX_NODES_IN_FULL_MESH = 8;
+const NEIGHBOUR_OFFSETS = [-2, -1, 1, 2];
 
 export function isControlPlane({ role }: ClusterNode): boolean {
   return role === 'master' || role === 'bootstrap';
 }
 
 export function portsBetween(from: ClusterNode, to: ClusterNode): NodePort[] {
-  const isOn = (side: Side, node: ClusterNode): boolean => side === 'all' || isControlPlane(node);
-  return NODE_PORTS.filter((port) => isOn(port.from, from) && isOn(port.to, to));
+  const isIn = (group: NodeGroup, node: ClusterNode): boolean => group === 'all' || isControlPlane(node);
+  return NODE_PORTS.filter((port) => isIn(port.from, from) && isIn(port.to, to));
 }
 
-/** In a large cluster: its neighbours in the list, and one control node, or all of them if it is one. */
+/**
+ * The nodes that `node` tests. In a large cluster these are its neighbours in the list and one control plane node.
+ * A control plane node tests all the other control plane nodes.
+ */
 export function peersOf(node: ClusterNode, nodes: ClusterNode[]): ClusterNode[] {
-  if (nodes.length <= MOST_IN_FULL_MESH) return nodes.filter((each) => each !== node);
+  if (nodes.length <= MAX_NODES_IN_FULL_MESH) return nodes.filter((each) => each !== node);
   const index = nodes.indexOf(node);
   const control = nodes.filter(isControlPlane);
   const peers = [
     ...(isControlPlane(node) ? control : [control[index % control.length]]),
-    ...NEIGHBOURS.map((step) => nodes.at((index + step) % nodes.length)),
+    ...NEIGHBOUR_OFFSETS.map((offset) => nodes.at((index + offset) % nodes.length)),
   ];
   return distinct(peers).flatMap((each) => (each && each !== node ? [each] : []));
 }

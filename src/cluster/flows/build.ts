@@ -8,10 +8,11 @@ import { buildNameRecords } from './names.js';
 import { buildPools } from './pools.js';
 import { publicHosts } from './public-hosts.js';
 
+/** A connection before its route is known. */
 export type PlannedConnection = Omit<Connection, 'target' | 'url' | 'route' | 'need'> & {
   need?: Connection['need'];
   path?: string;
-  /** Made by something that knows no proxy. */
+  /** The client ignores the proxy settings. */
   alwaysDirect?: boolean;
 };
 
@@ -19,11 +20,9 @@ const DIRECT: Route = { via: 'direct', reason: 'no-proxy-set' };
 
 function clusterConnections(cluster: Cluster): PlannedConnection[] {
   if (cluster.domain === '') return [];
-  const [api, internal, apps] = ['api', 'api-int', '*.apps'].map((label) => `${label}.${cluster.domain}`) as [
-    string,
-    string,
-    string,
-  ];
+  const api = `api.${cluster.domain}`;
+  const internal = `api-int.${cluster.domain}`;
+  const apps = `*.apps.${cluster.domain}`;
   const secure = { protocol: 'https', from: 'node' } as const;
   return [
     { ...secure, kind: 'api', host: api, port: 6443, why: 'the Kubernetes API, by its outside name' },
@@ -120,7 +119,7 @@ function imageConnections(cluster: Cluster, shell: ProxyRules): PlannedConnectio
       return server ? [{ ...registry, ...server, kind: 'mirror', location, why: 'mirrored images' }] : [];
     });
   if (!isReleaseMirrored(cluster)) return [...mirrors, ...outside];
-  // Without a proxy, such a site is taken to be disconnected.
+  // Without a proxy, a site that mirrors the release is taken to be disconnected.
   const optional = outside.filter(({ from }) => (from === 'node' ? cluster.proxy : shell.https));
   return [...mirrors, ...optional.map((host): PlannedConnection => ({ ...host, need: 'advised' }))];
 }

@@ -1,3 +1,4 @@
+// The flows of an install: the names that must resolve, the connections that it makes, and the load balancer's backends.
 import type { Location } from '../../util/location.js';
 import type { ClusterNode } from '../cluster.js';
 import type { Route } from '../proxy/rules.js';
@@ -5,7 +6,7 @@ import type { Route } from '../proxy/rules.js';
 /** Who asks: the host that runs openshift-install, or the cluster's machines. */
 export type Vantage = 'installer' | 'node';
 
-/** `advised`: the install can do without, or the thing is made later. */
+/** `advised`: the install can do without it, or it is created later. */
 export type Need = 'required' | 'advised';
 
 /** A DNS record that the site must publish. */
@@ -52,12 +53,12 @@ export interface Connection {
   location?: Location;
 }
 
-/** What one port of the user's balancer must lead to. */
+/** What one port of the user's load balancer must lead to. */
 export interface Pool {
   host: string;
   port: number;
   members: ClusterNode[];
-  /** Roles that belong in it, of which the inputs name too few nodes. */
+  /** The roles that belong in this backend, but for which the inputs name too few nodes. */
   unknownRoles: string[];
   healthCheck: { port: number; path: string; tls: boolean };
 }
@@ -66,7 +67,7 @@ export interface Flows {
   pools: Pool[];
   names: NameRecord[];
   connections: Connection[];
-  /** Where it is known. `version` is its digest or its tag. */
+  /** The release image, if it is known. `version` is its digest or its tag. */
   release?: { repository: string; version: string };
   releaseIsMirrored: boolean;
   /** Where the installer will download the boot image from, if it must. */

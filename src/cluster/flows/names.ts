@@ -1,3 +1,4 @@
+// The DNS records that the site must publish for an install.
 import type { Settings } from '../../config/settings.js';
 import type { Cluster, ClusterNode, LocatedAddress } from '../cluster.js';
 import type { NameRecord, Need } from './flows.js';
@@ -12,15 +13,15 @@ function pointsTo(cluster: Cluster, settings: Settings, side: 'api' | 'ingress')
   if (floatingIps.api.length > 0 || floatingIps[side].length > 0) return floatingIps[side];
   if (vips[side].length > 0) return vips[side];
   const location = cluster.locate('baseDomain');
-  const [onlyNode, ...otherNodes] = cluster.singleNode && cluster.balancer !== 'user' ? cluster.nodes : [];
+  const pointsToOnlyNode = cluster.singleNode && cluster.balancer !== 'user' && cluster.nodes.length === 1;
   const addresses =
-    settings.loadBalancer?.[side] ?? (otherNodes.length === 0 ? onlyNode?.addresses : undefined);
+    settings.loadBalancer?.[side] ?? (pointsToOnlyNode ? cluster.nodes[0]?.addresses : undefined);
   return (addresses ?? []).map((address) => ({ address, location }));
 }
 
 function clusterRecords(cluster: Cluster, settings: Settings): NameRecord[] {
   const { domain, method, isCloud, floatingIps } = cluster;
-  // Cloud UPI makes its records later, and agent hosts with VIPs or a lone node answer for themselves.
+  // Cloud UPI creates its records later. Agent hosts with VIPs, and a single agent node, resolve the names themselves.
   const need: Need = isCloud ? 'advised' : 'required';
   const ownNames = servesOwnNames(cluster);
   const nodeNeed = method === 'agent' && ownNames ? 'advised' : need;
@@ -67,7 +68,7 @@ function nodeRecords(cluster: Cluster): NameRecord[] {
     return cluster.nodes.map((node) => record(node, 'required'));
   }
   if (cluster.method !== 'ipi' || !['baremetal', 'nutanix'].includes(cluster.platform)) return [];
-  // These take their names from DHCP or from a PTR record; the name in the config is only a label.
+  // These nodes take their names from DHCP or from a PTR record; the name in the config is only a label.
   return cluster.nodes
     .filter(({ addresses }) => addresses.length > 0)
     .map((node) => record({ ...node, name: undefined }, 'advised'));

@@ -1,18 +1,19 @@
+// Whether the user has a load balancer, and which backend servers each of its ports needs.
 import type { Settings } from '../../config/settings.js';
 import type { Cluster, ClusterNode } from '../cluster.js';
 import type { Pool } from './flows.js';
 
-/** The agent method, and a single node that bootstraps in place, do without one. */
+/** The agent method, and a single node that bootstraps in place, need no bootstrap machine. */
 export function hasBootstrapMachine({ method, singleNode, config }: Cluster): boolean {
   return method !== 'agent' && !(singleNode && config.bootstrapInPlace);
 }
 
-/** One master and a bootstrap machine share the API's names, which takes a balancer or records changed by hand. */
+/** One master and a bootstrap machine share the API's names, which needs a load balancer, or records that are changed by hand. */
 export function mayBalanceOneMaster(cluster: Cluster): boolean {
   return cluster.balancer === 'none' && hasBootstrapMachine(cluster);
 }
 
-/** Such a balancer is checked only on the user's word, since some sites do change the records. */
+/** A load balancer for one master is checked only if the inputs show one, since some sites change the records instead. */
 export function withNamedBalancer(cluster: Cluster, { loadBalancer }: Settings): Cluster {
   const isNode = (address: string): boolean => cluster.nodes.some((node) => node.addresses.includes(address));
   const isNamed = loadBalancer?.api
@@ -21,7 +22,7 @@ export function withNamedBalancer(cluster: Cluster, { loadBalancer }: Settings):
   return isNamed && mayBalanceOneMaster(cluster) ? { ...cluster, balancer: 'user' } : cluster;
 }
 
-/** What each port of the user's balancer must lead to. */
+/** What each port of the user's load balancer must lead to. */
 export function buildPools(cluster: Cluster): Pool[] {
   const { balancer, domain, nodes, replicas } = cluster;
   if (balancer !== 'user' || domain === '') return [];

@@ -1,4 +1,4 @@
-// The public hosts that an install contacts, after the firewall page of the OpenShift documentation.
+// The public hosts that an install contacts, as listed on the firewall page of the OpenShift documentation.
 import { holdsFor, type Releases } from '../../config/releases.js';
 import type { Cluster } from '../cluster.js';
 import type { Need, Vantage } from './flows.js';
@@ -14,7 +14,7 @@ export interface PublicHost {
   why: string;
 }
 
-type Row = [host: string, why: string, path?: string];
+type HostRow = [host: string, why: string, path?: string];
 
 /** Later releases of OKD boot from the same host as OpenShift. */
 const OKD_ON_FEDORA: Releases = { upTo: '4.18' };
@@ -25,7 +25,7 @@ export const QUAY_CDN = ['cdn', 'cdn01', 'cdn02', 'cdn03', 'cdn04', 'cdn05', 'cd
   (label) => `${label}.quay.io`,
 );
 
-const ADVISED: Record<Cluster['distribution'], Row[]> = {
+const ADVISED: Record<Cluster['distribution'], HostRow[]> = {
   ocp: [
     ['quayio-production-s3.s3.amazonaws.com', 'image content that Quay keeps in AWS'],
     ['registry.redhat.io', 'operator and catalog images', '/v2/'],
@@ -43,8 +43,8 @@ const ADVISED: Record<Cluster['distribution'], Row[]> = {
   ],
 };
 
-/** Documented too, but never contacted by the checks, since healthy sites keep them shut. */
-const OPTIONAL: Record<Cluster['distribution'], Row[]> = {
+/** Documented too, but never contacted by the checks, since healthy sites keep them blocked. */
+const OPTIONAL: Record<Cluster['distribution'], HostRow[]> = {
   ocp: [
     ['storage.googleapis.com', 'release signatures'],
     ['cert-api.access.redhat.com', 'telemetry'],
@@ -68,17 +68,17 @@ const AZURE_CLOUDS: Record<string, string[]> = {
 function awsApis({ region, config }: Cluster): string[] {
   if (!region || region.includes('-iso')) return [];
   const suffix = region.startsWith('cn-') ? 'amazonaws.com.cn' : 'amazonaws.com';
-  const regional = ['ec2', 'elasticloadbalancing', 's3', 'sts'].map((name) => [
+  const regional = ['ec2', 'elasticloadbalancing', 's3', 'sts'].map((name) => ({
     name,
-    `${name}.${region}.${suffix}`,
-  ]);
+    host: `${name}.${region}.${suffix}`,
+  }));
   // The other partitions name their global services differently.
   const global = /^(cn|us-gov|eusc)-/.test(region)
     ? []
-    : ['iam', 'route53'].map((name) => [name, `${name}.${suffix}`]);
-  const own = config.platform?.aws?.serviceEndpoints ?? [];
+    : ['iam', 'route53'].map((name) => ({ name, host: `${name}.${suffix}` }));
+  const overrides = config.platform?.aws?.serviceEndpoints ?? [];
   return [...regional, ...global].map(
-    ([name, host = '']) => own.find((each) => each.name === name)?.url ?? host,
+    ({ name, host }) => overrides.find((each) => each.name === name)?.url ?? host,
   );
 }
 
@@ -97,8 +97,8 @@ function platformApis(cluster: Cluster): string[] {
     : [];
 }
 
-/** The rest of the cloud's hosts, which the checks leave alone. Undefined where they are not known. */
-function furtherApis({ platform, region = '', config }: Cluster): string[] | undefined {
+/** The rest of the cloud's hosts, which the checks do not contact. Undefined where they are not known. */
+function uncheckedApis({ platform, region = '', config }: Cluster): string[] | undefined {
   if (platform === 'gcp') return ['*.googleapis.com', 'accounts.google.com'];
   if (platform === 'azure') return AZURE_CLOUDS[config.platform?.azure?.cloudName ?? 'AzurePublicCloud'];
   if (platform !== 'aws' || /^$|^(cn|us-gov|eusc)-|-iso/.test(region)) return undefined;
@@ -109,25 +109,25 @@ function furtherApis({ platform, region = '', config }: Cluster): string[] | und
 }
 
 export function knowsEveryCloudApi(cluster: Cluster): boolean {
-  return furtherApis(cluster) !== undefined;
+  return uncheckedApis(cluster) !== undefined;
+}
+
+/** Whether the config names a boot image, or a template in every failure domain. */
+function hasOwnImage({ config, failureDomains }: Cluster): boolean {
+  const { nutanix, openstack, vsphere } = config.platform ?? {};
+  const image = nutanix?.preloadedOSImageName ?? (nutanix ?? openstack ?? vsphere)?.clusterOSImage;
+  return Boolean(image) || (failureDomains.length > 0 && failureDomains.every(({ template }) => template));
 }
 
 /** On premises, the installer downloads the boot image unless the config says where else it is. */
-function downloadsBootImage({
-  method,
-  isCloud,
-  platform,
-  config,
-  failureDomains,
-  openshiftVersion,
-}: Cluster): 'yes' | 'no' | 'maybe' {
+function downloadsBootImage(cluster: Cluster): 'yes' | 'no' | 'maybe' {
+  const { method, isCloud, platform, config, openshiftVersion } = cluster;
   if (method !== 'ipi' || isCloud || ['none', 'external', 'unknown'].includes(platform)) return 'no';
-  const { baremetal, nutanix, openstack, vsphere } = config.platform ?? {};
   if (platform === 'baremetal')
-    return baremetal?.bootstrapOSImage ? 'no' : holdsFor(BARE_METAL_DOWNLOADS, openshiftVersion);
-  const ownImage = nutanix?.preloadedOSImageName ?? (nutanix ?? openstack ?? vsphere)?.clusterOSImage;
-  const hasTemplates = failureDomains.length > 0 && failureDomains.every(({ template }) => template);
-  return ownImage || hasTemplates ? 'no' : 'yes';
+    return config.platform?.baremetal?.bootstrapOSImage
+      ? 'no'
+      : holdsFor(BARE_METAL_DOWNLOADS, openshiftVersion);
+  return hasOwnImage(cluster) ? 'no' : 'yes';
 }
 
 /** Where this distribution's boot images are published. There are two while the release is unknown. */
@@ -144,18 +144,21 @@ export function bootImageHosts(cluster: Cluster): PublicHost[] {
   const downloads = downloadsBootImage(cluster);
   if (downloads === 'no') return [];
   const hosts = bootImageServers(cluster);
-  const uncertainty =
-    (cluster.platform === 'nutanix' && ', which Prism downloads') ||
-    ((downloads === 'maybe' || hosts.length > 1) && ' of some releases');
-  return hosts.flatMap((host) =>
-    entry([host, `the boot image${uncertainty || ''}`], uncertainty ? 'advised' : 'required', {
-      from: 'installer',
-    }),
-  );
+  const fromInstaller = (why: string, need: Need): PublicHost[] =>
+    hosts.flatMap((host) => toPublicHost([host, why], need, { from: 'installer' }));
+  if (cluster.platform === 'nutanix')
+    return fromInstaller('the boot image, which Prism downloads', 'advised');
+  if (downloads === 'maybe' || hosts.length > 1)
+    return fromInstaller('the boot image of some releases', 'advised');
+  return fromInstaller('the boot image', 'required');
 }
 
-/** Empty for an endpoint of the user's that is no URL. */
-function entry([where, why, path = '/']: Row, need: Need, more: Partial<PublicHost> = {}): PublicHost[] {
+/** Empty for a service endpoint in the config that is not a valid URL. */
+function toPublicHost(
+  [where, why, path = '/']: HostRow,
+  need: Need,
+  more: Partial<PublicHost> = {},
+): PublicHost[] {
   const url = URL.parse(where.includes('://') ? where : `https://${where}`);
   if (!url) return [];
   const port = Number(url.port) || 443;
@@ -164,31 +167,31 @@ function entry([where, why, path = '/']: Row, need: Need, more: Partial<PublicHo
 
 export function quayHosts(): PublicHost[] {
   return [
-    ...entry(['quay.io', 'release images', '/v2/'], 'required'),
+    ...toPublicHost(['quay.io', 'release images', '/v2/'], 'required'),
     ...QUAY_CDN.flatMap((host) =>
-      entry([host, 'image layers, which quay.io redirects to'], 'required', { kind: 'cdn' }),
+      toPublicHost([host, 'image layers, which quay.io redirects to'], 'required', { kind: 'cdn' }),
     ),
   ];
 }
 
 function asApis(hosts: string[]): PublicHost[] {
-  return hosts.flatMap((host) => entry([host, "the cloud's API"], 'required'));
+  return hosts.flatMap((host) => toPublicHost([host, "the cloud's API"], 'required'));
 }
 
 export function everyCloudApi(cluster: Cluster): PublicHost[] {
-  return asApis([...platformApis(cluster), ...(furtherApis(cluster) ?? [])]);
+  return asApis([...platformApis(cluster), ...(uncheckedApis(cluster) ?? [])]);
 }
 
 export function optionalHosts({ distribution }: Cluster): PublicHost[] {
-  return OPTIONAL[distribution].flatMap((row) => entry(row, 'advised'));
+  return OPTIONAL[distribution].flatMap((row) => toPublicHost(row, 'advised'));
 }
 
-/** Those that the checks contact. */
+/** The public hosts that the checks contact. */
 export function publicHosts(cluster: Cluster): PublicHost[] {
   return [
     ...quayHosts(),
     ...asApis(platformApis(cluster)),
     ...bootImageHosts(cluster),
-    ...ADVISED[cluster.distribution].flatMap((row) => entry(row, 'advised')),
+    ...ADVISED[cluster.distribution].flatMap((row) => toPublicHost(row, 'advised')),
   ];
 }

@@ -1,3 +1,4 @@
+// The cluster's proxy rules, with the noProxy list that the nodes will really get.
 import type { Cluster, ClusterProxy } from '../cluster.js';
 import { createProxyRules, type ProxySetting } from './rules.js';
 
@@ -13,8 +14,11 @@ function platformEntries({ platform, region, config }: Cluster): string[] {
       const { cloudName = 'AzurePublicCloud', armEndpoint = '' } = config.platform?.azure ?? {};
       return [METADATA_ADDRESS, ...(cloudName === 'AzurePublicCloud' ? [] : ['168.63.129.16', armEndpoint])];
     }
+    case 'openstack':
+    case 'powervc':
+      return [METADATA_ADDRESS];
     default:
-      return platform === 'openstack' || platform === 'powervc' ? [METADATA_ADDRESS] : [];
+      return [];
   }
 }
 
@@ -35,8 +39,9 @@ function effectiveNoProxy(cluster: Cluster, written: string): string[] {
 export function buildProxy(cluster: Cluster): ClusterProxy | undefined {
   const { config, problems } = cluster;
   const setting = (field: 'httpProxy' | 'httpsProxy'): ProxySetting | undefined => {
-    const [name, value = ''] = [`proxy.${field}`, config.proxy?.[field]];
-    // A placeholder still means that traffic is not to go direct.
+    const name = `proxy.${field}`;
+    const value = config.proxy?.[field] ?? '';
+    // A field that could not be read, such as a placeholder, still means that traffic must not go direct.
     return value || problems.some(({ location }) => location.path === name) ? { name, value } : undefined;
   };
   const [http, https] = [setting('httpProxy'), setting('httpsProxy')];

@@ -7,14 +7,14 @@ import { correctedNoProxyLine } from './no-proxy-line.js';
 
 const ON_SITE: Connection['kind'][] = ['api', 'api-int', 'ingress', 'vcenter', 'prism', 'bmc', 'mirror'];
 
-/** By either scheme, since nodes speak both to each other. */
+/** By either scheme, since nodes use both http and https between each other. */
 export function isProxied({ proxy }: Cluster, host: string): boolean {
   return ['https', 'http'].some(
     (scheme) => proxy?.route(`${scheme}://${hostPort(host, 443)}`).via === 'proxy',
   );
 }
 
-/** Those of the nodes and the VIPs. With no readable machine network, every one would seem proxied. */
+/** The node addresses and VIPs that would go to the proxy. With no valid machine network they all would, so none is named. */
 export function proxiedAddresses(cluster: Cluster): string[] {
   const { nodes, vips, networks } = cluster;
   if (networks.machine.length === 0) return [];

@@ -1,22 +1,31 @@
-// Why a noProxy entry that looks right does not match, and where other clients would decide otherwise than Go.
+// Why a noProxy entry that looks right does not match, and where other clients would choose another route than Go.
 import { canonicalAddress, parseRange } from '../../util/addresses.js';
 import { parseTarget, type Environment, type Route } from './rules.js';
 
-function whyNot(entry: string, host: string, port: string): string | undefined {
-  const isAddress = canonicalAddress(host) !== undefined;
+/** For an entry that names the host or a parent domain of it. */
+function whyDomainFails(entry: string, name: string, host: string): string | undefined {
+  if (entry.includes('://')) return 'is a URL, and only the host may be written';
+  if (/^\*[^.]/.test(name)) return 'has a * without a dot after it, which matches nothing';
+  if (name.endsWith('.') !== host.endsWith('.')) return 'differs in the final dot, which counts';
+  return undefined;
+}
+
+/** Undefined when the entry does not even look as if it should match. */
+function whyEntryFails(entry: string, host: string, port: string): string | undefined {
   const [, name = entry, entryPort] = /^([^:]+):(\d+)$/.exec(entry) ?? [];
-  const bare = name.replace(/^\w+:\/\/|^\*?\.?|[./]$/g, '');
-  const isUnder = host.replace(/\.$/, '') === bare || host.replace(/\.$/, '').endsWith(`.${bare}`);
-  if (isAddress && !canonicalAddress(name))
+  if (canonicalAddress(host) && !canonicalAddress(name))
     return host.startsWith(name.replace(/\*$/, ''))
       ? 'is read as a domain, and a domain never matches an address: write a CIDR'
       : undefined;
-  if (isUnder && entryPort && entryPort !== port) return `covers only port ${entryPort}`;
-  if (isUnder && entry.includes('://')) return 'is a URL, and only the host may be written';
-  if (isUnder && /^\*[^.]/.test(name)) return 'has a * without a dot after it, which matches nothing';
-  if (isUnder && name.endsWith('.') !== host.endsWith('.')) return 'differs in the final dot, which counts';
-  if (host === bare) return 'begins with a dot, so it covers only the names below it';
-  return bare !== '' && host.endsWith(bare) ? 'matches only whole labels' : undefined;
+  // Without a scheme, a leading "*." and a final dot or slash.
+  const domain = name.replace(/^\w+:\/\/|^\*?\.?|[./]$/g, '');
+  if (`.${host.replace(/\.$/, '')}`.endsWith(`.${domain}`)) {
+    if (entryPort && entryPort !== port) return `covers only port ${entryPort}`;
+    const reason = whyDomainFails(entry, name, host);
+    if (reason) return reason;
+  }
+  if (host === domain) return 'begins with a dot, so it covers only the names below it';
+  return domain !== '' && host.endsWith(domain) ? 'matches only whole labels' : undefined;
 }
 
 export function explainNearMisses(url: string, entries: string[]): string[] {
@@ -25,7 +34,7 @@ export function explainNearMisses(url: string, entries: string[]): string[] {
   const names = entries
     .filter((entry) => !isRange(entry))
     .flatMap((entry) => {
-      const reason = whyNot(entry.toLowerCase(), host.toLowerCase(), port);
+      const reason = whyEntryFails(entry.toLowerCase(), host.toLowerCase(), port);
       return reason ? [`"${entry}" ${reason}.`] : [];
     });
   const ranges = canonicalAddress(host) ? [] : entries.filter(isRange);
@@ -37,6 +46,7 @@ export function explainNearMisses(url: string, entries: string[]): string[] {
   ];
 }
 
+/** A common HTTP client, and how it reads the proxy variables. */
 interface Client {
   name: string;
   /** The variables that it reads for a scheme, in order. */
@@ -78,7 +88,7 @@ const CLIENTS: Client[] = [
   },
 ];
 
-/** The clients that would take the other way with these variables. */
+/** The clients that would go direct where Go uses the proxy, or the reverse. */
 export function clientsThatDiffer(url: string, env: Environment, route: Route): string[] {
   const { scheme, host, port } = parseTarget(url);
   const noProxy = (env.no_proxy || env.NO_PROXY || '').toLowerCase();

@@ -36,9 +36,9 @@ const PROXY_URL =
 const STRAY_PERCENT = /%(?![0-9a-f]{2})/i;
 
 export function parseProxyUrl(text: string): ProxyServer | undefined {
-  const [, written, userinfo, writtenHost, writtenPort] = PROXY_URL.exec(text) ?? [];
-  if (!written || !writtenHost || STRAY_PERCENT.test(userinfo ?? '')) return undefined;
-  const scheme = written.toLowerCase() === 'https' ? 'https' : 'http';
+  const [, writtenScheme, userinfo, writtenHost, writtenPort] = PROXY_URL.exec(text) ?? [];
+  if (!writtenScheme || !writtenHost || STRAY_PERCENT.test(userinfo ?? '')) return undefined;
+  const scheme = writtenScheme.toLowerCase() === 'https' ? 'https' : 'http';
   const host = canonicalAddress(unbracket(writtenHost)) ?? writtenHost.toLowerCase();
   const port = writtenPort ? Number(writtenPort) : defaultPort(scheme);
   const url = `${scheme}://${hostPort(host, port)}`;
@@ -71,6 +71,7 @@ export function parseTarget(url: string): Target {
   return { scheme, host: toAscii(unbracket(host)), port: port || String(defaultPort(scheme)) };
 }
 
+/** `address` is the host in canonical form, if the host is an IP address. */
 type Matcher = (host: string, port: string, address: string | undefined) => boolean;
 
 function matcherFor(entry: string): Matcher {
@@ -78,9 +79,10 @@ function matcherFor(entry: string): Matcher {
   const range = parseRange(entry);
   if (range) return (_host, _port, address) => address !== undefined && range.contains(address);
 
-  const split = /^(?:\[([^[\]]*)\]|([^:[\]]*)):([^:[\]]*)$/.exec(entry);
-  const entryHost = split ? (split[1] ?? split[2] ?? '') : entry;
-  const portMatches = (port: string): boolean => !split?.[3] || split[3] === port;
+  const [hasPort, bracketed, plain, entryPort] =
+    /^(?:\[([^[\]]*)\]|([^:[\]]*)):([^:[\]]*)$/.exec(entry) ?? [];
+  const entryHost = hasPort ? (bracketed ?? plain ?? '') : entry;
+  const portMatches = (port: string): boolean => !entryPort || entryPort === port;
   if (entryHost === '') return () => false;
   const entryAddress = canonicalAddress(entryHost);
   if (entryAddress) return (_host, port, address) => address === entryAddress && portMatches(port);
@@ -118,7 +120,8 @@ export function createProxyRules(
       const address = canonicalAddress(host);
       const match = entries.find(({ matches }) => matches(host.toLowerCase(), port, address));
       if (match) return { via: 'direct', reason: 'entry', entry: match.entry };
-      const [proxy, setting] = [servers[scheme], settings[scheme].name];
+      const proxy = servers[scheme];
+      const setting = settings[scheme].name;
       return proxy ? { via: 'proxy', setting, proxy } : { via: 'unusable-proxy', setting };
     },
   };

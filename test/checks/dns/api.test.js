@@ -79,7 +79,7 @@ describe('dns.api', () => {
       when: 'fails when nameservers share no address and one address is dead',
       change: (scenario) => disagree(scenario, 'refused'),
       finds: [`fail dns.api ${API} servers-disagree`, BLOCKED_PORT],
-      says: /No balancer answers on 192\.0\.2\.99/,
+      says: /No load balancer answers on 192\.0\.2\.99/,
     },
     {
       when: 'warns when they share no address but a balancer answers on each',

@@ -79,7 +79,7 @@ describe('dns.servers', () => {
       on: agent,
       change: (scenario) => listDeadServer(scenario, []),
       finds: ['fail dns.servers nameservers some-no-answer'],
-      says: /no nameserver for master1\.ocp\.example\.com \(line \d+\) and master2/,
+      says: /no DNS server for master1\.ocp\.example\.com \(line \d+\) and master2/,
     },
     {
       when: 'only warns when those hosts list a live one too',

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { disagreement, missing } from '../../../checks/dns/lib/record-faults.ts';
+import { checkMissing } from '../../../checks/dns/lib/missing-record.ts';
+import { checkServersAgree } from '../../../checks/dns/lib/wrong-record.ts';
 import { balancerPortCheck } from '../../../checks/lb/lib/balancer-port.ts';
 import { findProxyFault } from '../../../checks/proxy/lib/diagnose.ts';
 import { reachServer } from '../../../checks/shared/reach.ts';
@@ -13,7 +14,7 @@ import { testCases } from '../../support/cases.js';
 import { check, SHORT_TIMEOUT } from '../../support/scenario.js';
 import { API, upi } from '../../support/sites.js';
 
-const view = (label, outcome, usable = []) => ({ nameserver: { label }, name: API, outcome, usable });
+const answer = (label, outcome, usable = []) => ({ nameserver: { label }, name: API, outcome, usable });
 
 describe('a probe that met silence or was not sent', () => {
   testCases(upi, [
@@ -40,12 +41,12 @@ describe('a probe that met silence or was not sent', () => {
   });
 
   it("leaves one of the cluster's names unverified", async () => {
-    const { status, unverified } = await missing({ target: API, views: [view('a', 'untried')] });
+    const { status, unverified } = await checkMissing({ target: API, answers: [answer('a', 'untried')] });
     assert.deepEqual([status, unverified], ['skip', true]);
   });
 
   it('is no dead balancer where nameservers disagree', async () => {
-    const { uncertainty, message } = await disagreement({
+    const { uncertainty, message } = await checkServersAgree({
       context: {
         probes: { node: { tcp: async () => 'untried' } },
         site: {},
@@ -53,12 +54,14 @@ describe('a probe that met silence or was not sent', () => {
       },
       record: { kind: 'api', addresses: [], need: { node: 'required' } },
       target: API,
-      views: [view('a', 'answered', ['192.0.2.10']), view('b', 'answered', ['192.0.2.12'])].map((each) => ({
-        ...each,
-        nameserver: { ...each.nameserver, address: '192.0.2.53', port: 53 },
-      })),
+      answers: [answer('a', 'answered', ['192.0.2.10']), answer('b', 'answered', ['192.0.2.12'])].map(
+        (each) => ({
+          ...each,
+          nameserver: { ...each.nameserver, address: '192.0.2.53', port: 53 },
+        }),
+      ),
     });
-    assert.doesNotMatch(message, /No balancer answers/);
+    assert.doesNotMatch(message, /No load balancer answers/);
     assert.match(uncertainty, /Not every address was tried/);
   });
 
@@ -68,7 +71,7 @@ describe('a probe that met silence or was not sent', () => {
       cluster: { vips: { api: [vip], ingress: [vip] } },
       probes: {
         node: { tls: async () => ({ outcome: 'untried' }) },
-        segment: async () => ({ neighbour: async () => ({ outcome: 'off-segment' }) }),
+        segment: { neighbour: async () => ({ outcome: 'off-segment' }) },
       },
     });
     assert.deepEqual(
@@ -117,7 +120,7 @@ describe('a server whose name got no answer or was not looked up', () => {
   }
 
   const vcenter = { ...connection, kind: 'vcenter', from: 'installer' };
-  for (const [what, judge] of Object.entries({
+  for (const [what, run] of Object.entries({
     'a balancer': () => balancerPortCheck('api').run(context),
     'a TCP endpoint': () => reachServer(context, { ...connection, protocol: 'tcp' }),
     'a proxy': () => findProxyFault({ context, failure: { ...request.failure, at: 'proxy' } }),
@@ -127,7 +130,7 @@ describe('a server whose name got no answer or was not looked up', () => {
     vCenter: () => vsphereConnect.run(contextWith([vcenter])),
   })) {
     it(`leaves ${what} unverified`, async () => {
-      const findings = [await judge()].flat();
+      const findings = [await run()].flat();
       assert.deepEqual(
         findings.map(({ status, unverified }) => `${status} ${unverified}`),
         ['skip true'],
