@@ -122,6 +122,7 @@ async function checkCertificate({
 
 /** A proxy often accepts the machine network without a login, so a demand for one may apply only to this host. */
 function checkLogin({ proxy, field, failure }: FailedProxyRequest): FindingBody | undefined {
+  if (!failure.offersOnly && failure.login !== 'refused') return undefined;
   const code = proxy.credentials ? 'login-rejected' : 'login-required';
   if (failure.offersOnly) {
     return {
@@ -132,7 +133,6 @@ function checkLogin({ proxy, field, failure }: FailedProxyRequest): FindingBody 
       fix: `Have the proxy offer Basic or accept the machine network without a login, or name a relay such as Cntlm or Px in ${field}.`,
     };
   }
-  if (failure.login !== 'refused') return undefined;
   const problem = proxy.credentials
     ? `rejects the credentials in ${field}`
     : `wants a login, and ${field} has none`;

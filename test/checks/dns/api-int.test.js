@@ -50,7 +50,7 @@ describe('dns.api-int', () => {
       finds: [`fail dns.api-int ${API_INT} hosts-file-only`, ...BLOCKED_PORTS],
     },
     {
-      when: 'fails when it is not the balancer that the settings name',
+      when: 'fails when it is not the load balancer that the settings name',
       change({ records, servers, settings }) {
         settings.loadBalancer = { api: [ADDRESS.api] };
         records[API_INT] = ADDRESS.spare;
@@ -59,7 +59,7 @@ describe('dns.api-int', () => {
       finds: [`fail dns.api-int ${API_INT} wrong-address`, ...BLOCKED_PORTS],
     },
     {
-      when: 'warns when an internal balancer has no PTR record',
+      when: 'warns when an internal load balancer has no PTR record',
       change({ records, servers }) {
         records[API_INT] = ADDRESS.spare;
         servers[ADDRESS.spare] = { 6443: 'closes', 22623: 'closes' };

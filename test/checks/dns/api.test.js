@@ -69,20 +69,20 @@ describe('dns.api', () => {
       },
     },
     {
-      when: 'fails when just one nameserver lacks it',
+      when: 'fails when just one DNS server lacks it',
       wholeSite: true,
       change: (scenario) => delete addSecondNameserver(scenario).records[API],
       finds: [`fail dns.api ${API} nxdomain`],
       says: /DNS server 192\.0\.2\.54 says .* resolves on 192\.0\.2\.53/,
     },
     {
-      when: 'fails when nameservers share no address and one address is dead',
+      when: 'fails when DNS servers share no address and one address is dead',
       change: (scenario) => disagree(scenario, 'refused'),
       finds: [`fail dns.api ${API} servers-disagree`, BLOCKED_PORT],
       says: /No load balancer answers on 192\.0\.2\.99/,
     },
     {
-      when: 'warns when they share no address but a balancer answers on each',
+      when: 'warns when they share no address but a load balancer answers on each',
       change: (scenario) => disagree(scenario, 'closes'),
       finds: [`warn dns.api ${API} servers-disagree`],
     },
@@ -167,7 +167,7 @@ describe('dns.api', () => {
       says: /2001:db8::10/,
     },
     {
-      when: 'warns once when the UPI balancer has no PTR record',
+      when: 'warns once when the UPI load balancer has no PTR record',
       change: ({ records }) => delete records[ADDRESS.api],
       finds: [`warn dns.api ${API} no-ptr`],
       says: /10\.2\.0\.192\.in-addr\.arpa\. IN PTR api\.ocp\.example\.com\./,

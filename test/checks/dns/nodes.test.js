@@ -30,7 +30,7 @@ describe('dns.nodes', () => {
         ]),
     },
     {
-      when: 'fails when just one nameserver lacks it',
+      when: 'fails when just one DNS server lacks it',
       change: (scenario) => delete addSecondNameserver(scenario).records[NODE],
       finds: [`fail dns.nodes ${NODE} nxdomain`],
     },

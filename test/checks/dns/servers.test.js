@@ -32,7 +32,7 @@ function askedServers({ log }) {
 describe('dns.servers', () => {
   testCases(upi, [
     {
-      when: 'fails when the only nameserver is closed',
+      when: 'fails when the only DNS server is closed',
       wholeSite: true,
       on: awsIpi,
       change: ({ nameserver }) => Object.assign(nameserver, { udp: 'refused', tcp: 'refused' }),
@@ -41,14 +41,14 @@ describe('dns.servers', () => {
       says: [/192\.0\.2\.53 is closed/, /--nameserver/, /dig @192\.0\.2\.53/],
     },
     {
-      when: 'fails when resolv.conf lists no nameserver',
+      when: 'fails when resolv.conf lists no DNS server',
       on: awsIpi,
       change: ({ workstation }) => (workstation.nameservers = []),
       finds: ['fail dns.servers nameservers none-known'],
       blocks: ['dns.zone', ...NEED_INTERNET],
     },
     {
-      when: "is inconclusive from outside when the nodes' own nameserver is closed",
+      when: "is inconclusive from outside when the nodes' own DNS server is closed",
       on: () => outside(upi()),
       change(scenario) {
         Object.assign(addSecondNameserver(scenario), { udp: 'refused', tcp: 'refused' });
@@ -59,7 +59,7 @@ describe('dns.servers', () => {
       blocks: NEED_DNS,
     },
     {
-      when: 'fails from outside when this host has no other nameserver',
+      when: 'fails from outside when this host has no other DNS server',
       on: () => outside(upi()),
       change({ nameserver, args }) {
         Object.assign(nameserver, { udp: 'refused', tcp: 'refused' });
@@ -75,7 +75,7 @@ describe('dns.servers', () => {
       says: /192\.0\.2\.54 is closed/,
     },
     {
-      when: 'fails once for the static hosts whose only nameserver is closed',
+      when: 'fails once for the static hosts whose only DNS server is closed',
       on: agent,
       change: (scenario) => listDeadServer(scenario, []),
       finds: ['fail dns.servers nameservers some-no-answer'],
@@ -99,7 +99,7 @@ describe('dns.servers', () => {
       says: /192\.0\.2\.53 is silent/,
     },
     {
-      when: 'still sees a rejected proxy login after waiting for a silent nameserver',
+      when: 'still sees a rejected proxy login after waiting for a silent DNS server',
       on: () => behindProxy(upi()),
       change(scenario) {
         addSecondNameserver(scenario).udp = 'silent';
@@ -137,7 +137,7 @@ describe('dns.servers', () => {
         assert.ok(log.dns.some(({ protocol, type }) => protocol === 'tcp' && type === 'PTR')),
     },
     {
-      when: 'accepts a nameserver that refuses names outside its zones',
+      when: 'accepts a DNS server that refuses names outside its zones',
       change: ({ nameserver }) => (nameserver.otherwise = 'REFUSED'),
       finds: [],
     },
@@ -175,7 +175,7 @@ describe('dns.servers', () => {
       also: ({ log }) => assert.ok(log.dials.includes(`udp ${ADDRESS.secondNameserver}:5353`)),
     },
     {
-      when: "takes the nodes' nameservers from agent-config.yaml",
+      when: "takes the nodes' DNS servers from agent-config.yaml",
       on: agent,
       change: (scenario) => useLocalResolver(scenario, '127.0.0.1'),
       finds: [],

@@ -45,7 +45,7 @@ describe('a probe that met silence or was not sent', () => {
     assert.deepEqual([status, unverified], ['skip', true]);
   });
 
-  it('is no dead balancer where nameservers disagree', async () => {
+  it('is no dead load balancer where DNS servers disagree', async () => {
     const { uncertainty, message } = await checkServersAgree({
       context: {
         probes: { node: { tcp: async () => 'untried' } },
@@ -121,7 +121,7 @@ describe('a server whose name got no answer or was not looked up', () => {
 
   const vcenter = { ...connection, kind: 'vcenter', from: 'installer' };
   for (const [what, run] of Object.entries({
-    'a balancer': () => balancerPortCheck('api').run(context),
+    'a load balancer': () => balancerPortCheck('api').run(context),
     'a TCP endpoint': () => reachServer(context, { ...connection, protocol: 'tcp' }),
     'a proxy': () => findProxyFault({ context, failure: { ...request.failure, at: 'proxy' } }),
     'a proxy that was sent nothing': () => findProxyFault({ context, failure: request.failure }),

@@ -12,7 +12,7 @@ describe('dns.wildcard', () => {
       finds: [`fail dns.wildcard ${CLUSTER_WILDCARD} cluster-wildcard`],
     },
     {
-      when: 'fails when just one nameserver has it',
+      when: 'fails when just one DNS server has it',
       change: (scenario) => (addSecondNameserver(scenario).records[CLUSTER_WILDCARD] = ADDRESS.ingress),
       finds: [`fail dns.wildcard ${CLUSTER_WILDCARD} cluster-wildcard`],
       says: /but 192\.0\.2\.54 gives 192\.0\.2\.11/,

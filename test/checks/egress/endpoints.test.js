@@ -53,7 +53,7 @@ describe('egress.endpoints', () => {
       also: ({ stdout }) => assert.doesNotMatch(stdout, /key=/),
     },
     {
-      when: 'judges the status behind an unknown CA too',
+      when: 'checks the status behind an unknown CA too',
       change({ settings, ports }) {
         ports[443].certificate.issuer = 'Other';
         settings.endpoints[1].status = 200;

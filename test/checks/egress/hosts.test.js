@@ -28,7 +28,7 @@ const BOOT_IMAGES = 'rhcos.mirror.openshift.com';
 describe('egress.hosts', () => {
   testCases(upi, [
     {
-      when: 'fails once when there is no way out',
+      when: 'fails once when there is no route out',
       wholeSite: true,
       change: shutsAll,
       finds: [found('fail', 'quay.io', 'refused')],
@@ -41,7 +41,7 @@ describe('egress.hosts', () => {
       blocks: NEED_INTERNET,
     },
     {
-      when: "fails from outside too when the nodes' own nameserver lacks quay.io",
+      when: "fails from outside too when the nodes' own DNS server lacks quay.io",
       change(scenario) {
         delete outside(scenario).records['quay.io'];
         scenario.args.push('--nameserver', '192.0.2.53');

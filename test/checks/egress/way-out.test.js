@@ -36,7 +36,7 @@ async function shownBy(scenario) {
   return [exitCode, ...findings.filter((each) => !each.startsWith('blocked '))];
 }
 
-describe('a shut way out', () => {
+describe('a blocked route out', () => {
   for (const [when, site, change, finding] of [
     ['the proxy denies everything', proxied, deniesAll, `${CONNECT} denies-all`],
     ["the proxy's port is refused", proxied, proxyPort('refused'), `${CONNECT} refused`],

@@ -63,12 +63,12 @@ describe('proxy.no-proxy', () => {
       finds: [apps('fail', 'proxy-unresolved')],
     },
     {
-      when: 'fails when the proxy cannot reach a balancer that answers directly',
+      when: 'fails when the proxy cannot reach a load balancer that answers directly',
       change: ({ proxy }) => (proxy.cannotReach = [ADDRESS.ingress]),
       finds: [apps('fail', 'proxy-unreachable')],
     },
     {
-      when: 'does not blame the proxy for a balancer that is down',
+      when: 'does not blame the proxy for a load balancer that is down',
       change: ({ servers }) => (servers[ADDRESS.ingress][443] = 'refused'),
       finds: [apps('warn', 'proxied'), `fail lb.ingress ${APPS}:443 refused`],
     },
@@ -78,7 +78,7 @@ describe('proxy.no-proxy', () => {
       finds: [apps('warn', 'proxied')],
     },
     {
-      when: 'does not blame a re-signing proxy for an empty balancer',
+      when: 'does not blame a re-signing proxy for an empty load balancer',
       change({ proxy, config }) {
         proxy.resignsAs = 'Example Inspection CA';
         config.additionalTrustBundle = authorityPem(proxy.resignsAs);

@@ -86,7 +86,7 @@ describe('proxy.shell', () => {
       blocks: NEED_VCENTER,
     },
     {
-      when: 'judges each ESXi host',
+      when: 'checks each ESXi host',
       on: withShell(userManagedIpi, { HTTPS_PROXY: PROXY_URL, NO_PROXY: `${API},${VCENTER}` }),
       change: ({ proxy }) => (proxy.denies = [ESXI[0]]),
       finds: [`fail proxy.shell ${ESXI[0]}:443 proxy-denied`, `warn proxy.shell ${ESXI[1]}:443 proxied`],

@@ -65,7 +65,7 @@ describe('time.clock', () => {
       finds: [`fail time.clock ${NTP} clock-differs`, `warn time.clock ${NTP} ntp-too-distant`],
     },
     {
-      when: 'says how to mend a server that is not synchronised',
+      when: 'says how to fix a server that is not synchronised',
       change: ntp(ahead(0, { leap: 3, stratum: 0 })),
       finds: [`warn time.clock ${NTP} ntp-unsynchronised`],
       says: /local stratum 10/,
