@@ -5,6 +5,7 @@ import { familyOf } from '../../../src/util/addresses.js';
 import { dig } from '../commands.js';
 import { isUncertain, type NodeLease } from '../dhcp/leases.js';
 import { contradicts, isUnanswered } from '../dns.js';
+import { describeAnswers } from '../dns-miss.js';
 import { lookUpNode } from '../known-addresses.js';
 import { list } from '../words.js';
 import type { BootFile } from './boot-files.js';
@@ -118,7 +119,7 @@ export async function checkKernelNameservers(
   const isTestedByDnsChecks = site.nameservers.some(({ address }) => servers.includes(address));
   return {
     ...base,
-    message: `the kernel arguments name the DNS server ${list(servers)}, which does not resolve ${name}.`,
+    message: `the node cannot resolve ${name} with nameserver= in its kernel arguments: ${describeAnswers(answers)}.`,
     ...dhcpNameserverCaveat(nodeLease, args, triesNextServer),
     mayBeOurPath: triesNextServer,
     evidence: answers.map(({ nameserver, outcome }) => `${nameserver.label}: ${outcome}`),
