@@ -1,20 +1,26 @@
 import { defineBuiltIn, type Cause, type Context, type Finding } from '../../src/built-in.js';
 import { groupBy } from '../../src/util/lists.js';
-import { checkProblem, REDFISH_CODES, whyNoRedfish, withReadings, type HostReading } from './lib/redfish.js';
+import {
+  REDFISH_CODES,
+  redfishFinding,
+  whyNoRedfish,
+  withReadings,
+  type HostReading,
+} from './lib/redfish.js';
 
-function judge(context: Context, { host, problem }: HostReading): Finding {
+function checkLogin(context: Context, { host, problem }: HostReading): Finding {
   const base = { target: host.server, vantage: 'node' } as const;
   return problem
-    ? { ...base, ...checkProblem(context, host, problem) }
+    ? { ...base, ...redfishFinding(context, host, problem) }
     : { ...base, status: 'pass', message: `Logged in as ${host.username}.` };
 }
 
-/** A wrong password is one cause, however many hosts share it. */
+/** Checks the hosts that share a password. Later rejections depend on earlier ones, so a wrong password is one cause. */
 function checkPassword(context: Context, readings: HostReading[]): Finding[] {
   const logins = [...groupBy(readings, ({ host }) => `${host.server} ${host.username}`).values()].map(
-    (alike) => alike.find(({ problem }) => problem) ?? alike[0],
+    (sameLogin) => sameLogin.find(({ problem }) => problem) ?? sameLogin[0],
   );
-  const findings = logins.map((reading) => judge(context, reading));
+  const findings = logins.map((reading) => checkLogin(context, reading));
   const rejections = findings.filter(({ code }) => code === 'rejected');
   const causes = rejections.map(({ target }): Cause => ({ check: 'bmc.login', target, code: 'rejected' }));
   return findings.map((finding, index) => {
@@ -33,9 +39,15 @@ export default defineBuiltIn({
   drawing: { place: 'BMCs' },
   codes: REDFISH_CODES,
   explain: {
-    does: 'With --allow bmc-login, logs in to each Redfish BMC of a bare-metal host or of two-node fencing, by one GET with Basic authentication. A login that is rejected or unanswered is never repeated, and after two such failures of one password the rest are not tried. A BMC that is alive gets 6 times --timeout for each request; if it never answers, or cannot be read, that is inconclusive. For the hosts of an agent install it warns. Skipping it withholds the login from bmc.system too.',
+    does: [
+      'With --allow bmc-login, logs in to each Redfish BMC of a bare-metal host or of two-node fencing, with one GET and Basic authentication. If you skip this check, bmc.system sends no login either.',
+      'Never repeats a login that was rejected or unanswered. After one password has failed in this way twice, the other BMCs with that password are not tried.',
+      'Fails when a BMC rejects the login, or does not serve Redfish.',
+      'Is inconclusive when a BMC cannot be read, or never answers. Once connected, each request may take 6 times --timeout.',
+      'Only warns for the hosts of an agent install.',
+    ],
     fix: "Correct the host's user name or password.",
-    waive: 'When the BMC has Basic authentication turned off, and takes the login for a session.',
+    waive: 'When the BMC has Basic authentication turned off, and accepts the login only for a session.',
   },
   skip: whyNoRedfish,
   run: (context) =>

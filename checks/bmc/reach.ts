@@ -1,19 +1,19 @@
 import { defineBuiltIn, type Connection, type Context, type Finding } from '../../src/built-in.js';
 import { bmcTrust } from '../../src/cluster/redfish.js';
 import { STEPS } from '../../src/results/steps.js';
-import { ownUncertainty } from '../shared/appliances.js';
+import { localUncertainty } from '../shared/appliances.js';
 import { ipmiHello } from '../shared/commands.js';
 import { unverified } from '../shared/findings.js';
 import { checkHostName } from '../shared/host-name.js';
 import { mustReach, REACH_CODES, reachServer } from '../shared/reach.js';
 import { UNUSED_BMC } from './lib/redfish.js';
 
-async function overIpmi(context: Context, connection: Connection): Promise<Finding> {
+async function checkIpmi(context: Context, connection: Connection): Promise<Finding> {
   const { host, port, target, location } = connection;
   const base = { target, location, vantage: 'node' } as const;
-  const named = await checkHostName(context, connection, ['node']);
+  const lookup = await checkHostName(context, connection, ['node']);
   const [address] = (await context.probes.node.resolve(host)).addresses;
-  if (named.status === 'problem' || !address) return { ...named, target };
+  if (lookup.status === 'problem' || !address) return { ...lookup, target };
   const outcome = await context.probes.ipmi(address, port);
   if (outcome === 'answered') return { ...base, status: 'pass', message: 'Answers IPMI.' };
   if (outcome === 'no-udp')
@@ -31,13 +31,13 @@ async function overIpmi(context: Context, connection: Connection): Promise<Findi
   };
 }
 
-async function overRedfish(context: Context, connection: Connection): Promise<Finding> {
+async function checkRedfish(context: Context, connection: Connection): Promise<Finding> {
   const finding = await reachServer(context, connection, bmcTrust(context.cluster, connection));
-  // Ironic is not written in Go.
+  // Go rejects a certificate that has only a Common Name, but Ironic is not written in Go.
   if (finding.code === 'no-san')
     return { ...finding, uncertainty: 'Some builds of Ironic accept a Common Name.' };
   if (!['unknown-issuer', 'wrong-name', 'expired'].includes(finding.code ?? ''))
-    return { ...finding, ...ownUncertainty(context, finding) };
+    return { ...finding, ...localUncertainty(context, finding) };
   return {
     ...finding,
     fix: 'Give the BMC a valid certificate and put its CA in bmcVerifyCA (4.21 and later), or set disableCertificateVerification: true under its bmc.',
@@ -52,7 +52,13 @@ export default defineBuiltIn({
   codes: REACH_CODES,
   nodePaths: ['bmc'],
   explain: {
-    does: 'Resolves each BMC and asks it for its Redfish root, or says hello over IPMI. It never logs in. Fails when nothing answers or the certificate would be refused. One that takes the connection and never answers is inconclusive. For the hosts of an agent install it warns.',
+    does: [
+      'Resolves each BMC and asks it for its Redfish root, or says hello over IPMI. It never logs in.',
+      'Fails when a BMC does not resolve or does not answer.',
+      'Fails when its certificate would be refused.',
+      'Is inconclusive when a BMC accepts the connection and never answers, or its certificate has only a Common Name.',
+      'Only warns for the hosts of an agent install.',
+    ],
     fix: 'Route and open the BMC network to the machine network.',
     waive: 'When only the nodes can reach the BMC network.',
   },
@@ -64,8 +70,8 @@ export default defineBuiltIn({
         .filter(({ kind }) => kind === 'bmc')
         .map(async (connection): Promise<Finding> => {
           const finding = await (connection.protocol === 'udp'
-            ? overIpmi(context, connection)
-            : overRedfish(context, connection));
+            ? checkIpmi(context, connection)
+            : checkRedfish(context, connection));
           const isUnused = cluster.method === 'agent' && !connection.location?.path.includes('fencing');
           return isUnused ? { ...finding, survivable: UNUSED_BMC } : finding;
         }),

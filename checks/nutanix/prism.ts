@@ -1,5 +1,5 @@
 import { defineBuiltIn, type Finding } from '../../src/built-in.js';
-import { mergeVantages, ownUncertainty } from '../shared/appliances.js';
+import { localUncertainty, mergeVantages } from '../shared/appliances.js';
 import { REACH_CODES, reachServer } from '../shared/reach.js';
 
 export default defineBuiltIn({
@@ -10,7 +10,12 @@ export default defineBuiltIn({
   codes: REACH_CODES,
   nodePaths: ['prism'],
   explain: {
-    does: "Contacts Prism Central from this host and as a node, and each Prism Element as a node. It never logs in. Prism Central's certificate must be trusted by both. One that takes the connection and never answers is inconclusive.",
+    does: [
+      'Contacts Prism Central from this host and as a node, and each Prism Element as a node. It never logs in.',
+      'Fails when one does not resolve, or its port is closed.',
+      "Fails when this host or the nodes do not trust Prism Central's certificate.",
+      'Is inconclusive when one accepts the connection and never answers.',
+    ],
     fix: "Open the port, and add Prism's CA to this host's trust store and to additionalTrustBundle.",
     waive: 'When only the nodes can reach a Prism Element.',
   },
@@ -21,12 +26,12 @@ export default defineBuiltIn({
       flows.connections
         .filter(({ kind }) => kind === 'prism')
         .map(async (connection): Promise<Finding> => {
-          // Machines are made through Prism Central, so nothing verifies an element during the install.
+          // Machines are created through Prism Central, so the install never verifies a Prism Element's certificate.
           const isCentral = cluster.prism.some(
             ({ role, host }) => role === 'central' && host === connection.host,
           );
           const finding = await reachServer(context, connection, isCentral ? {} : { insecure: true });
-          return { ...finding, ...ownUncertainty(context, finding) };
+          return { ...finding, ...localUncertainty(context, finding) };
         }),
     );
     return mergeVantages(findings);

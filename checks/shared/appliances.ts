@@ -4,12 +4,15 @@ import { STEPS } from '../../src/results/steps.js';
 
 const NO_RECORD = ['nxdomain', 'no-data', 'servfail', 'proxy-unresolved'];
 
-/** Spread it into the finding on a failed request. These servers are often slow, and their real clients are patient. */
-export function ownUncertainty(
+/**
+ * Fields to add to the finding on a failed request, when the failure may be ours and not the server's. These servers
+ * are often slow, and their real clients wait longer than we do.
+ */
+export function localUncertainty(
   { site }: Context,
   { code, vantage }: Pick<Finding, 'code' | 'vantage'>,
 ): Pick<Finding, 'uncertainty' | 'step'> | undefined {
-  if (code === 'timeout') return { uncertainty: 'It may only be slow.', step: STEPS.timeout };
+  if (code === 'timeout') return { uncertainty: 'The server may only be slow.', step: STEPS.timeout };
   if (code !== 'unknown-issuer' || vantage !== 'installer' || site.systemTrustIsKnown) return undefined;
   return {
     uncertainty: "This host's trust store could not be read, and may hold the CA.",
@@ -17,18 +20,22 @@ export function ownUncertainty(
   };
 }
 
-/** Of two findings that say the same of one server, from this host and as a node, keeps the one that weighs more. */
+/** If two findings say the same of one server, gives the one that can be left out. */
+function redundantOf(fromInstaller: Finding, fromNode: Finding): Finding | undefined {
+  const { target, status, code, uncertainty } = fromInstaller;
+  if (target !== fromNode.target || status !== fromNode.status) return undefined;
+  // Each vantage has its own trust store, so each has its own fix.
+  if (code === 'unknown-issuer') return undefined;
+  if (code === fromNode.code) return status === 'problem' && !uncertainty ? fromNode : fromInstaller;
+  const isMissingRecord = code === 'installer-cannot-resolve' && NO_RECORD.includes(fromNode.code ?? '');
+  return isMissingRecord ? fromInstaller : undefined;
+}
+
+/** Where this host and the nodes have the same finding on a server, keeps only the more severe one. */
 export function mergeVantages(findings: Finding[]): Finding[] {
-  const lesserOf = (here: Finding, there: Finding): Finding[] => {
-    // Each vantage has its own trust store.
-    if (here.target !== there.target || here.status !== there.status || here.code === 'unknown-issuer')
-      return [];
-    if (here.code === there.code) return [here.uncertainty || here.status !== 'problem' ? here : there];
-    const isMissingRecord = here.code === 'installer-cannot-resolve' && NO_RECORD.includes(there.code ?? '');
-    return isMissingRecord ? [here] : [];
-  };
-  const from = (wanted: Finding['vantage']): Finding[] =>
-    findings.filter(({ vantage }) => vantage === wanted);
-  const repeats = from('installer').flatMap((here) => from('node').flatMap((there) => lesserOf(here, there)));
-  return findings.filter((finding) => !repeats.includes(finding));
+  const fromNodes = findings.filter(({ vantage }) => vantage === 'node');
+  const redundant = findings
+    .filter(({ vantage }) => vantage === 'installer')
+    .flatMap((fromInstaller) => fromNodes.map((fromNode) => redundantOf(fromInstaller, fromNode)));
+  return findings.filter((finding) => !redundant.includes(finding));
 }

@@ -6,7 +6,7 @@ import {
   type Finding,
   type HttpFailure,
 } from '../../src/built-in.js';
-import { mergeVantages, ownUncertainty } from '../shared/appliances.js';
+import { localUncertainty, mergeVantages } from '../shared/appliances.js';
 import { checkServerPort } from '../shared/closed-port.js';
 import { curl, quote } from '../shared/commands.js';
 import { classifyFailedRequest } from '../shared/reach.js';
@@ -19,14 +19,16 @@ import {
 } from '../shared/vsphere/vcenter.js';
 import { step } from '../shared/words.js';
 
-const UNVERIFIED_BY_NODES = 'The cluster does not verify it, so the install can finish. No login was tried.';
+const UNVERIFIED_BY_NODES =
+  "The cluster does not verify vCenter's certificate, so the install can finish. No login was tried.";
 
-async function distrust(
+/** The message and fix for a certificate that this host does not trust. */
+async function untrustedCertificate(
   context: Context,
   { host, url, route }: Connection,
   failure: HttpFailure,
 ): Promise<Partial<Finding>> {
-  const opening = `This host must trust vCenter, but ${failure.detail}.`;
+  const message = `This host must trust vCenter, but ${failure.detail}.`;
   const base = {
     survivable: isHarmlessDistrust(context, failure) ? UNVERIFIED_BY_NODES : undefined,
     unverified: true,
@@ -35,10 +37,10 @@ async function distrust(
   if (failure.certificateProblem !== 'unknown-issuer') {
     return {
       ...base,
-      message: opening,
+      message,
       fix: failure.flaw
         ? reissueFix(host)
-        : "Name vCenter as its certificate does, or renew the certificate, and check this host's clock.",
+        : "Use the name that vCenter's certificate has, or renew the certificate, and check this host's clock.",
     };
   }
   const withBundle = context.cluster.config.additionalTrustBundle
@@ -46,7 +48,7 @@ async function distrust(
     : undefined;
   return {
     ...base,
-    message: `${opening}${withBundle?.response ? ' The CA is in additionalTrustBundle, which the installer itself does not use.' : ''}`,
+    message: `${message}${withBundle?.response ? ' The CA is in additionalTrustBundle, which the installer itself does not use.' : ''}`,
     fix: step(
       "Add vCenter's CA to the system store, once you have checked its fingerprint. On RHEL:",
       `curl -kO ${quote(`https://${host}/certs/download.zip`)} && unzip download.zip`,
@@ -55,33 +57,35 @@ async function distrust(
   };
 }
 
-async function fromInstaller(context: Context, connection: Connection): Promise<Finding> {
+async function checkFromInstaller(context: Context, connection: Connection): Promise<Finding> {
   const { host, target, url, location } = connection;
   const base = { target, location, vantage: 'installer' } as const;
-  const seen = await context.probes.vcenter(host).greet(url);
-  const { failure } = seen;
+  const request = await context.probes.vcenter(host).greet(url);
+  const { failure } = request;
   if (!failure)
     return { ...base, status: 'pass', message: 'Answers, with a certificate that this host trusts.' };
   const isUnresolved =
     failure.at === 'server' && (failure.kind === 'unresolved' || failure.kind === 'dns-down');
   const lookup: Cause[] = isUnresolved ? [{ check: 'vsphere.dns', target: host }] : [];
-  const problem = { ...base, ...(await classifyFailedRequest(context, seen, 'installer')) };
+  const problem = { ...base, ...(await classifyFailedRequest(context, request, 'installer')) };
   const isDistrusted = failure.kind === 'untrusted' && failure.at === 'server';
   const mayDoWithout = !isDistrusted && !installerNeedsVCenter(context);
   return unlessOlderUpi(context, {
     ...problem,
-    ...(mayDoWithout && { uncertainty: 'This installer may do without it, but the nodes cannot.' }),
-    ...ownUncertainty(context, problem),
+    ...(mayDoWithout && {
+      uncertainty: 'The installer may not need vCenter for this install, but the nodes do.',
+    }),
+    ...localUncertainty(context, problem),
     message: `This host must reach vCenter, but ${failure.detail}.`,
     fix: problem.fix ?? 'Open port 443 from this host and from the machine network to vCenter.',
-    reproduce: curl(seen),
-    dependsOn: [...upstreamCauses(seen, 'installer', target), ...lookup],
-    ...(isDistrusted && (await distrust(context, connection, failure))),
+    reproduce: curl(request),
+    dependsOn: [...upstreamCauses(request, 'installer', target), ...lookup],
+    ...(isDistrusted && (await untrustedCertificate(context, connection, failure))),
   });
 }
 
-/** Only a failure is worth a second result. Unresolved and proxied names belong to other checks. */
-async function fromNodes(
+/** Reports only a closed port. Other checks report a name that does not resolve or that goes through a proxy. */
+async function checkFromNodes(
   context: Context,
   { host, port, target, location, route }: Connection,
 ): Promise<Finding[]> {
@@ -104,19 +108,29 @@ export default defineBuiltIn({
   codes: REQUEST_CODES,
   nodePaths: ['vcenter'],
   explain: {
-    does: "Connects to each vCenter as the installer will: through this shell's proxy, and trusting the system store alone. Fails when the port is closed. An untrusted certificate fails where the installer logs in (IPI, and UPI from 4.16), is inconclusive for UPI of an unknown release, and warns otherwise. No login is sent to an untrusted server.",
+    does: [
+      "Connects to each vCenter as the installer will: through this shell's proxy, and trusting only the system store. No login is sent to an untrusted server.",
+      'Fails when port 443 is closed.',
+      'Fails on an untrusted certificate where the installer logs in: for IPI, and for UPI from 4.16.',
+      'Is inconclusive on an untrusted certificate for UPI of an unknown release.',
+      'Warns of an untrusted certificate for other installs.',
+    ],
     fix: "Open the port, or add vCenter's CA to the system store. additionalTrustBundle does not help the installer.",
     waive: 'When the installer runs on another host.',
   },
   skip: whyNoVCenter,
   async run(context) {
     const connections = context.flows.connections.filter(({ kind }) => kind === 'vcenter');
-    const [here, there] = await Promise.all([
+    const [fromInstaller, fromNodes] = await Promise.all([
       Promise.all(
-        connections.filter(({ from }) => from === 'installer').map((each) => fromInstaller(context, each)),
+        connections
+          .filter(({ from }) => from === 'installer')
+          .map((each) => checkFromInstaller(context, each)),
       ),
-      Promise.all(connections.filter(({ from }) => from === 'node').map((each) => fromNodes(context, each))),
+      Promise.all(
+        connections.filter(({ from }) => from === 'node').map((each) => checkFromNodes(context, each)),
+      ),
     ]);
-    return mergeVantages([...here, ...there.flat()]);
+    return mergeVantages([...fromInstaller, ...fromNodes.flat()]);
   },
 });

@@ -10,9 +10,13 @@ export default defineBuiltIn({
   drawing: { place: 'DNS', bothVantages: true },
   codes: HOST_NAME_CODES,
   explain: {
-    does: "Looks each vCenter up with this host's own lookup and on each of the nodes' nameservers, unless a proxy does that for them. Says so when only /etc/hosts knows it.",
-    fix: 'Add the record to DNS, or have the nameserver forward its zone.',
-    waive: 'When the nodes use a nameserver that this host cannot reach.',
+    does: [
+      "Looks each vCenter up on this host and on each of the nodes' DNS servers, except where a proxy resolves the name.",
+      'Fails when this host or one of those DNS servers cannot resolve it.',
+      'Fails when only /etc/hosts has the name, and says so.',
+    ],
+    fix: 'Add the record to DNS, or have the DNS server forward its zone.',
+    waive: 'When the nodes use a DNS server that this host cannot reach.',
   },
   skip: whyNoVCenter,
   run: (context) =>

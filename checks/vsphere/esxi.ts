@@ -4,15 +4,15 @@ import { checkServerPort, CLOSED_PORT_CODES } from '../shared/closed-port.js';
 import { unverified } from '../shared/findings.js';
 import { checkHostName, HOST_NAME_CODES } from '../shared/host-name.js';
 import { eligibleHosts, uploadHosts, type UploadHost } from '../shared/vsphere/esxi-hosts.js';
-import { eachSurvey, unlessIpi, whyNoVCenter } from '../shared/vsphere/vcenter.js';
+import { checkEachSurvey, unlessIpi, whyNoVCenter } from '../shared/vsphere/vcenter.js';
 import { VANTAGE_WORDS } from '../shared/words.js';
 
-const NODE_SIDE =
+const NODES_NEED_ESXI =
   'The control plane needs port 443 of the ESXi hosts, by the names that vCenter has for them.';
 const NO_UPLOAD =
   'The installer uploads nothing, and the cluster works through vCenter, so the install usually finishes.';
 
-function closedPort(
+function checkPort(
   context: Context,
   name: string,
   vantage: 'installer' | 'node',
@@ -26,39 +26,47 @@ function closedPort(
   });
 }
 
+/** Sets how much a problem with an ESXi host matters to this install. */
+function withSeverity({ cluster }: Context, problem: Finding, stopsUpload: boolean): Finding {
+  if (cluster.method !== 'ipi') return { ...problem, survivable: NO_UPLOAD };
+  // This host makes the upload, so its problem counts even from outside the machine network.
+  if (stopsUpload) return { ...problem, mayBeOurPath: false };
+  if (problem.vantage === 'installer') return { ...problem, survivable: NO_UPLOAD };
+  const uncertainty = 'The documentation requires it, though some sites install without it.';
+  return {
+    ...problem,
+    consequence: NODES_NEED_ESXI,
+    ...(problem.code !== 'hosts-file-only' && { uncertainty }),
+  };
+}
+
 async function checkHost(context: Context, { name, domain }: UploadHost): Promise<Finding> {
   const location = domain.computeCluster?.location;
   const vantages = (['installer', 'node'] as const).filter(
     (vantage) => context.probes[vantage].route(`https://${hostPort(name, 443)}`).via === 'direct',
   );
-  const [named, ...ports] = await Promise.all([
+  const [lookup, ...ports] = await Promise.all([
     checkHostName(context, { host: name, location }, vantages),
-    ...vantages.map((vantage) => closedPort(context, name, vantage)),
+    ...vantages.map((vantage) => checkPort(context, name, vantage)),
   ]);
-  const cannotResolve =
+  const findings = [lookup, ...ports].filter((finding) => finding !== undefined);
+  const installerCannotResolve =
     vantages.includes('installer') && (await context.probes.installer.resolve(name)).addresses.length === 0;
-  const problems = [named, ...ports].filter((finding): finding is Finding => finding?.status === 'problem');
   const stopsUpload = (finding: Finding): boolean =>
-    finding === named ? cannotResolve : finding.vantage === 'installer' && !domain.template;
-  const upload = problems.find(stopsUpload);
-  const worst = upload ?? problems.find(({ vantage }) => vantage === 'node') ?? problems[0];
-  if (worst) {
-    const finding = { ...worst, location };
-    if (context.cluster.method !== 'ipi') return { ...finding, survivable: NO_UPLOAD };
-    // This host's own lack stands wherever it is.
-    if (upload) return { ...finding, mayBeOurPath: false };
-    if (worst.vantage === 'installer') return { ...finding, survivable: NO_UPLOAD };
-    const uncertainty = 'The documentation requires it, though some sites install without it.';
-    return { ...finding, consequence: NODE_SIDE, ...(worst.code !== 'hosts-file-only' && { uncertainty }) };
-  }
-  const untried = [named, ...ports].find((finding) => finding?.status === 'skip');
+    finding === lookup ? installerCannotResolve : finding.vantage === 'installer' && !domain.template;
+
+  const problems = findings.filter(({ status }) => status === 'problem');
+  const worst =
+    problems.find(stopsUpload) ?? problems.find(({ vantage }) => vantage === 'node') ?? problems[0];
+  if (worst) return withSeverity(context, { ...worst, location }, stopsUpload(worst));
+  const untried = findings.find(({ status }) => status === 'skip');
   if (untried) return { ...untried, location };
-  if (vantages.length === 0) return { ...named, message: 'Is reached through a proxy.' };
-  const butNodes = vantages.includes('node') ? '' : ' The nodes reach it through the proxy.';
-  return { ...named, message: `Resolves, and answers on port 443.${butNodes}` };
+  if (vantages.length === 0) return { ...lookup, message: 'Is reached through a proxy.' };
+  const proxyNote = vantages.includes('node') ? '' : ' The nodes reach it through the proxy.';
+  return { ...lookup, message: `Resolves, and answers on port 443.${proxyNote}` };
 }
 
-async function unlisted(context: Context, topology: DomainTopology): Promise<Finding[]> {
+async function checkHasEligibleHost(context: Context, topology: DomainTopology): Promise<Finding[]> {
   if ((await eligibleHosts(context, topology)).length > 0) return [];
   const { domain } = topology;
   const base = {
@@ -68,20 +76,24 @@ async function unlisted(context: Context, topology: DomainTopology): Promise<Fin
   } as const;
   if (!domain.computeCluster)
     return [{ ...base, status: 'skip', message: 'The config names no compute cluster.' }];
-  const exists = topology.cluster !== undefined;
+  const problem = { ...base, status: 'problem', survivable: unlessIpi(context) } as const;
+  if (topology.cluster) {
+    return [
+      {
+        ...problem,
+        code: 'no-usable-host',
+        message: `No ESXi host of ${base.target} is connected, out of maintenance and attached to the datastore and the network.`,
+        fix: 'Bring a host into service, give it the datastore and the port group, and let this account see it.',
+      },
+    ];
+  }
   return [
     {
-      ...base,
-      status: 'problem',
-      survivable: unlessIpi(context),
-      code: exists ? 'no-usable-host' : 'no-cluster',
-      message: exists
-        ? `No ESXi host of ${base.target} is connected, out of maintenance and attached to the datastore and the network.`
-        : `vCenter lists no cluster ${base.target}, so its hosts are unknown.`,
-      fix: exists
-        ? 'Bring a host into service, give it the datastore and the port group, and let this account see it.'
-        : 'Correct the path of the compute cluster.',
-      dependsOn: (exists ? [] : [base.target, domain.datacenter.name]).map((target) => ({
+      ...problem,
+      code: 'no-cluster',
+      message: `vCenter lists no cluster ${base.target}, so its hosts are unknown.`,
+      fix: 'Correct the path of the compute cluster.',
+      dependsOn: [base.target, domain.datacenter.name].map((target) => ({
         check: 'vsphere.inventory',
         target,
       })),
@@ -103,7 +115,13 @@ export default defineBuiltIn({
     ...HOST_NAME_CODES,
   },
   explain: {
-    does: "Lists the usable hosts of each failure domain's cluster from vCenter, since no config names them. For IPI, fails when this host cannot resolve or reach one, or only /etc/hosts knows it. One that only the nodes cannot reach is inconclusive. For UPI and agent installs it warns.",
+    does: [
+      "Lists the usable ESXi hosts of each failure domain's cluster from vCenter, since no config names them. Then it resolves each host and connects to port 443.",
+      'Fails for IPI when this host cannot resolve or reach one, or when only /etc/hosts has its name.',
+      'Fails for IPI when a cluster has no usable host.',
+      'Is inconclusive for IPI when only the nodes cannot reach one.',
+      'Warns of all these for UPI and agent installs.',
+    ],
     fix: 'Add the hosts to DNS under the names that vCenter has for them, and open port 443.',
     waive: 'When you know that the upload goes to another host.',
   },
@@ -111,8 +129,10 @@ export default defineBuiltIn({
     whyNoVCenter(context) ??
     (context.cluster.failureDomains.length === 0 ? 'The config names no compute cluster.' : undefined),
   async run(context) {
-    const problems = await eachSurvey(context, async ({ survey }) =>
-      (await Promise.all(survey.topologies.map((topology) => unlisted(context, topology)))).flat(),
+    const problems = await checkEachSurvey(context, async ({ survey }) =>
+      (
+        await Promise.all(survey.topologies.map((topology) => checkHasEligibleHost(context, topology)))
+      ).flat(),
     );
     const hosts = await Promise.all((await uploadHosts(context)).map((host) => checkHost(context, host)));
     const findings = [...problems, ...hosts];

@@ -1,25 +1,26 @@
 import {
   defineBuiltIn,
   type Context,
+  type DomainTopology,
   type Finding,
   type InventoryObject,
-  type DomainTopology,
   type VCenterSurvey,
 } from '../../src/built-in.js';
-import { distinct } from '../../src/util/lists.js';
+import { distinct, groupBy } from '../../src/util/lists.js';
 import { quote } from '../shared/commands.js';
 import { unverified } from '../shared/findings.js';
-import { networksMeant } from '../shared/vsphere/esxi-hosts.js';
+import { matchingNetworks } from '../shared/vsphere/esxi-hosts.js';
 import {
-  eachSurvey,
+  checkEachSurvey,
   unlessIpi,
   unreadVCenter,
   whyNoFailureDomain,
-  type VCenterView,
+  type SurveyedVCenter,
 } from '../shared/vsphere/vcenter.js';
 import { step } from '../shared/words.js';
 import { parentOfNewFolder } from './lib/folder.js';
 
+/** Turns ('VApp', 'Import Export') into ['VApp.Import', 'VApp.Export']. */
 function under(prefix: string, names: string): string[] {
   return names.split(' ').map((name) => `${prefix}.${name}`);
 }
@@ -59,33 +60,49 @@ const MACHINES = [
   ...under('VirtualMachine.Provisioning', 'Clone DeployTemplate MarkAsTemplate'),
 ];
 
-/** What the storage operator needs to make its storage policy, whoever makes the machines. */
+/** What the storage operator needs to create its storage policy, whoever creates the machines. */
 const STORAGE = [
   ...under('InventoryService.Tagging', 'AttachTag CreateCategory CreateTag'),
   ...under('StorageProfile', 'Update View'),
 ];
 
-/** `advised`: the install does not use it there. */
-type Demand = [object: InventoryObject | undefined, privileges: string[], kind?: 'advised'];
-
-function demandsOf(context: Context, survey: VCenterSurvey, topology: DomainTopology): Demand[] {
-  const { domain, found } = topology;
-  const cluster = found.computeCluster?.object;
-  const ownPool = survey.objects.find(({ path }) => path === `${cluster?.path}/Resources`);
-  return [
-    [survey.root, ROOT],
-    domain.folder
-      ? [found.folder?.object, MACHINES]
-      : [found.datacenter?.object, [...MACHINES, 'Folder.Create', 'Folder.Delete']],
-    [parentOfNewFolder(context, survey, topology), [...MACHINES, 'Folder.Create']],
-    [domain.resourcePool ? undefined : cluster, COMPUTE, 'advised'],
-    [domain.resourcePool ? found.resourcePool?.object : ownPool, COMPUTE],
-    [found.datastore?.object, DATASTORE],
-    ...domain.networks.map(({ name }): Demand => [networksMeant(topology, name)[0], ['Network.Assign']]),
-  ];
+/** The privileges that the account needs on one object. */
+interface Requirement {
+  object: InventoryObject;
+  privileges: string[];
+  /** The installer's list has them, but the install does not use them on this object. */
+  isOnlyAdvised?: boolean;
 }
 
-function lowering(
+function requirementsOf(context: Context, survey: VCenterSurvey, topology: DomainTopology): Requirement[] {
+  const { domain, found } = topology;
+  const cluster = found.computeCluster?.object;
+  const rootPool = survey.objects.find(({ path }) => path === `${cluster?.path}/Resources`);
+  const forPool = domain.resourcePool
+    ? [{ object: found.resourcePool?.object, privileges: COMPUTE }]
+    : [
+        { object: cluster, privileges: COMPUTE, isOnlyAdvised: true },
+        { object: rootPool, privileges: COMPUTE },
+      ];
+  const requirements = [
+    { object: survey.root, privileges: ROOT },
+    domain.folder
+      ? { object: found.folder?.object, privileges: MACHINES }
+      : { object: found.datacenter?.object, privileges: [...MACHINES, 'Folder.Create', 'Folder.Delete'] },
+    { object: parentOfNewFolder(context, survey, topology), privileges: [...MACHINES, 'Folder.Create'] },
+    ...forPool,
+    { object: found.datastore?.object, privileges: DATASTORE },
+    ...domain.networks.map(({ name }) => ({
+      object: matchingNetworks(topology, name)[0],
+      privileges: ['Network.Assign'],
+    })),
+  ];
+  // vsphere.inventory reports the objects that were not found.
+  return requirements.flatMap(({ object, ...rest }) => (object ? { object, ...rest } : []));
+}
+
+/** What makes the lack of these privileges less than a failure. */
+function excuseFor(
   context: Context,
   { type }: InventoryObject,
   needed: string[],
@@ -93,59 +110,75 @@ function lowering(
   if (needed.length === 0)
     return { survivable: "The installer uses the cluster's resource pool, which has its own privileges." };
   if (context.cluster.method === 'ipi') return {};
-  return needed.some((id) => STORAGE.includes(id) || (id === ATTACHABLE && type === 'Datastore'))
+  const stopsStorage = needed.some(
+    (id) => STORAGE.includes(id) || (id === ATTACHABLE && type === 'Datastore'),
+  );
+  return stopsStorage
     ? {
         uncertainty:
-          'The storage operator then cannot make its storage policy, which holds up some releases.',
+          'The storage operator then cannot create its storage policy, which stops the install on some releases.',
       }
     : { survivable: unlessIpi(context) };
 }
 
-async function judge(context: Context, { vcenter, survey }: VCenterView): Promise<Finding[]> {
-  const demands = survey.topologies.flatMap((topology) => demandsOf(context, survey, topology));
-  const objects = [
-    ...new Map(demands.flatMap(([each]) => (each ? [[each.id, each] as const] : []))).values(),
-  ];
-  const probes = context.probes.vcenter(vcenter.server);
-  const { value: heldOn, problem } = await probes.heldPrivileges(objects);
-  if (problem) return [unreadVCenter(context, vcenter, problem)];
-  // Only a gap raises the question of whether this version has that privilege at all.
-  const hasGap = demands.some(
-    ([object, ids]) => object && ids.some((id) => heldOn.get(object.id)?.includes(id) === false),
+function checkObject(
+  context: Context,
+  { vcenter, survey }: SurveyedVCenter,
+  requirements: [Requirement, ...Requirement[]],
+  { held, defined }: { held?: string[]; defined: string[] },
+): Finding {
+  const [{ object }] = requirements;
+  const isRoot = object === survey.root;
+  const base = {
+    target: isRoot ? `${vcenter.server}/` : object.path,
+    location: vcenter.userLocation,
+    vantage: 'installer',
+  } as const;
+  if (!held) {
+    const message = `vCenter did not say which privileges the account has on ${object.path}; compare its role by hand.`;
+    return { ...base, ...unverified(base.target, message) };
+  }
+  const missing = distinct(requirements.flatMap(({ privileges }) => privileges))
+    .filter((id) => defined.length === 0 || defined.includes(id))
+    .filter((id) => !held.includes(id));
+  if (missing.length === 0)
+    return { ...base, status: 'pass', message: 'The account has every privilege that it needs here.' };
+  const needed = missing.filter((id) =>
+    requirements.some(({ privileges, isOnlyAdvised }) => !isOnlyAdvised && privileges.includes(id)),
   );
-  const { value: defined = [], problem: unlisted } = hasGap ? await probes.definedPrivileges() : {};
-  if (unlisted) return [unreadVCenter(context, vcenter, unlisted)];
-  const exists = (id: string): boolean => defined.length === 0 || defined.includes(id);
-  return objects.map((object): Finding => {
-    const base = {
-      target: object === survey.root ? `${vcenter.server}/` : object.path,
-      location: vcenter.userLocation,
-      vantage: 'installer',
-    } as const;
-    const held = heldOn.get(object.id);
-    if (!held) {
-      const message = `vCenter did not say which privileges the account has on ${object.path}; compare its role by hand.`;
-      return { ...base, ...unverified(base.target, message) };
-    }
-    const here = demands.filter(([each]) => each?.id === object.id);
-    const needed = distinct(here.flatMap(([, ids]) => ids));
-    const missing = needed.filter((id) => exists(id) && !held.includes(id));
-    if (missing.length === 0)
-      return { ...base, status: 'pass', message: 'The account has every privilege that it needs here.' };
-    const used = missing.filter((id) => here.some(([, ids, kind]) => !kind && ids.includes(id)));
-    return {
-      ...base,
-      status: 'problem',
-      ...lowering(context, object, used),
-      code: 'missing-privileges',
-      message: `On ${object === survey.root ? object.name : object.path}, the account lacks ${missing.join(', ')}.`,
-      fix: step(
-        'Add them to the role that the account has there:',
-        `govc role.update -a <role> ${missing.join(' ')}`,
-      ),
-      reproduce: `govc permissions.ls ${quote(object.path)}`,
-    };
+  return {
+    ...base,
+    status: 'problem',
+    ...excuseFor(context, object, needed),
+    code: 'missing-privileges',
+    message: `On ${isRoot ? object.name : object.path}, the account lacks ${missing.join(', ')}.`,
+    fix: step(
+      'Add them to the role that the account has there:',
+      `govc role.update -a <role> ${missing.join(' ')}`,
+    ),
+    reproduce: `govc permissions.ls ${quote(object.path)}`,
+  };
+}
+
+async function checkPrivileges(context: Context, surveyed: SurveyedVCenter): Promise<Finding[]> {
+  const { vcenter, survey } = surveyed;
+  const requirements = survey.topologies.flatMap((topology) => requirementsOf(context, survey, topology));
+  const byObject = groupBy(requirements, ({ object }) => object.id);
+  const probes = context.probes.vcenter(vcenter.server);
+  const { value: heldById, problem } = await probes.heldPrivileges(
+    [...byObject.values()].map(([first]) => first.object),
+  );
+  if (problem) return [unreadVCenter(context, vcenter, problem)];
+  // The list of all privileges is long, so it is read only to see whether this version has one that is missing.
+  const isAnyMissing = requirements.some(({ object, privileges }) => {
+    const held = heldById.get(object.id);
+    return held && privileges.some((id) => !held.includes(id));
   });
+  const defined = isAnyMissing ? await probes.definedPrivileges() : { value: [] };
+  if (defined.problem) return [unreadVCenter(context, vcenter, defined.problem)];
+  return [...byObject].map(([id, ofObject]) =>
+    checkObject(context, surveyed, ofObject, { held: heldById.get(id), defined: defined.value }),
+  );
 }
 
 export default defineBuiltIn({
@@ -155,10 +188,16 @@ export default defineBuiltIn({
   drawing: { place: 'vCenter' },
   codes: { 'missing-privileges': 'fail', 'vcenter-unreadable': 'inconclusive' },
   explain: {
-    does: "Reads the account's effective privileges on the root folder and on each object of each failure domain, and lists all that are missing at once. Fails for IPI. Otherwise a gap in what the storage operator needs is inconclusive, and the rest warn. Gaps on the cluster itself only warn.",
+    does: [
+      "Reads the account's effective privileges on the root folder and on each object of each failure domain. It lists all the missing ones at once.",
+      'Fails for IPI when a privilege is missing.',
+      'Is inconclusive for UPI and agent installs when the storage operator needs a missing privilege.',
+      'Warns for those installs of any other missing privilege.',
+      'Only warns of privileges that are missing on the cluster itself, since the installer uses its resource pool.',
+    ],
     fix: 'Add the privileges to the role, and let it propagate on clusters, pools, folders and datacenters.',
     waive: 'Under UPI or the agent installer, when the cluster will create no machines and no volumes.',
   },
   skip: whyNoFailureDomain,
-  run: (context) => eachSurvey(context, (surveyed) => judge(context, surveyed)),
+  run: (context) => checkEachSurvey(context, (surveyed) => checkPrivileges(context, surveyed)),
 });

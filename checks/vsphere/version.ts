@@ -1,5 +1,6 @@
-import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
+import { defineBuiltIn, type Context, type Finding, type VCenter } from '../../src/built-in.js';
 import { holdsFor, isBelow, type Releases } from '../../src/config/releases.js';
+import { distinct } from '../../src/util/lists.js';
 import { unverified } from '../shared/findings.js';
 import { unlessOtherRelease } from '../shared/unknown-release.js';
 import { unreadVCenter, whyNoVCenter } from '../shared/vsphere/vcenter.js';
@@ -7,7 +8,7 @@ import { unreadVCenter, whyNoVCenter } from '../shared/vsphere/vcenter.js';
 interface Minimum {
   releases: Releases;
   minimum: string;
-  /** Who refuses less. Without one, the minimum is only documented. */
+  /** The installs that an older vSphere stops. If unset, the minimum is only documented. */
   stops?: 'all' | 'ipi';
 }
 
@@ -21,19 +22,19 @@ const MINIMUMS: Minimum[] = [
   { releases: { upTo: '4.10' }, minimum: '6.5', stops: 'all' },
 ];
 
-function judge({ cluster }: Context, target: string, product: string, version: string): Finding {
+function checkVersion({ cluster }: Context, target: string, product: string, version: string): Finding {
   const release = cluster.openshiftVersion;
   const base = { target, vantage: 'installer' } as const;
   if (!/^\d/.test(version))
     return {
       ...base,
-      ...unverified(target, `${target} does not tell its version; look it up in the vSphere Client.`),
+      ...unverified(target, `${target} does not report its version; look it up in the vSphere Client.`),
     };
-  const missed = MINIMUMS.filter(
+  const unmet = MINIMUMS.filter(
     (row) => holdsFor(row.releases, release) !== 'no' && isBelow(version, row.minimum),
   );
-  const fatal = missed.find(({ stops }) => stops === 'all' || stops === cluster.method);
-  const row = fatal ?? missed[0];
+  const fatal = unmet.find(({ stops }) => stops === 'all' || stops === cluster.method);
+  const row = fatal ?? unmet[0];
   if (!row) return { ...base, status: 'pass', message: `Runs ${product} ${version}.` };
   const { releases, minimum } = row;
   const problem: Finding = {
@@ -41,7 +42,7 @@ function judge({ cluster }: Context, target: string, product: string, version: s
     status: 'problem',
     code: 'too-old',
     message: `${target} runs ${product} ${version}, and OpenShift ${release ?? releases.from} ${fatal ? 'needs' : 'is supported on'} ${minimum} or later.`,
-    survivable: fatal ? undefined : 'The cluster may install, but the pairing is unsupported.',
+    survivable: fatal ? undefined : 'The cluster may install, but this combination is unsupported.',
     fix:
       release || fatal
         ? 'Upgrade vSphere, or install an older release.'
@@ -51,6 +52,19 @@ function judge({ cluster }: Context, target: string, product: string, version: s
   return unlessOtherRelease(problem, releases, release);
 }
 
+async function checkVCenterAndHosts(context: Context, vcenter: VCenter): Promise<Finding[]> {
+  const probes = context.probes.vcenter(vcenter.server);
+  const login = await probes.login();
+  if (login.problem) return [unreadVCenter(context, vcenter, login.problem)];
+  const ofVCenter = checkVersion(context, vcenter.server, 'vCenter', login.value.version);
+  const survey = await probes.survey();
+  if (survey.problem) return [ofVCenter, unreadVCenter(context, vcenter, survey.problem)];
+  const ofHosts = distinct(survey.value.topologies.flatMap(({ cluster }) => cluster?.hosts ?? []))
+    .filter(({ usable }) => usable)
+    .map(({ name, version }) => checkVersion(context, name.toLowerCase(), 'ESXi', version));
+  return [ofVCenter, ...ofHosts];
+}
+
 export default defineBuiltIn({
   id: 'vsphere.version',
   title: 'vCenter and ESXi are new enough for the release',
@@ -58,28 +72,19 @@ export default defineBuiltIn({
   drawing: { place: 'vCenter' },
   codes: { 'too-old': 'fail', 'vcenter-unreadable': 'inconclusive' },
   explain: {
-    does: "Compares the versions of vCenter and of each usable ESXi host with the release's documented minimum. Fails only where the release refuses it: 4.22 on 7.0.2 or later warns. With the release unknown, less than 7.0.2 is inconclusive, and less than the newest minimum warns.",
+    does: [
+      "Compares the versions of vCenter and of each usable ESXi host with the release's documented minimum.",
+      'Fails when the release refuses the version.',
+      'Is inconclusive when the release is unknown and the version is below 7.0.2.',
+      'Warns when the version is only below the documented minimum, such as 7.0.2 with OpenShift 4.22.',
+      'Warns when the release is unknown and the version is below the newest minimum.',
+    ],
     fix: 'Upgrade vSphere, or install an older release.',
-    waive: 'In a lab, where an unsupported pairing may still install.',
+    waive: 'In a lab, where an unsupported combination may still install.',
   },
   skip: whyNoVCenter,
-  async run(context) {
-    const { cluster, probes } = context;
-    const findings = await Promise.all(
-      cluster.vcenters.map(async (vcenter) => {
-        const { value: about, problem } = await probes.vcenter(vcenter.server).login();
-        if (problem) return [unreadVCenter(context, vcenter, problem)];
-        const { value: survey, problem: unread } = await probes.vcenter(vcenter.server).survey();
-        const hosts = new Set(survey?.topologies.flatMap((topology) => topology.cluster?.hosts ?? []));
-        return [
-          judge(context, vcenter.server, 'vCenter', about.version),
-          ...(unread ? [unreadVCenter(context, vcenter, unread)] : []),
-          ...[...hosts]
-            .filter(({ usable }) => usable)
-            .map(({ name, version }) => judge(context, name.toLowerCase(), 'ESXi', version)),
-        ];
-      }),
-    );
-    return findings.flat();
-  },
+  run: async (context) =>
+    (
+      await Promise.all(context.cluster.vcenters.map((vcenter) => checkVCenterAndHosts(context, vcenter)))
+    ).flat(),
 });

@@ -58,7 +58,7 @@ describe('over SSH', () => {
       assert.match(report.results.find(({ status }) => status === 'fail').reproduce, /# on core@helper$/);
     });
 
-    it("asks that host's nameserver, over TCP once UDP has answered", async () => {
+    it("asks that host's DNS server, over TCP once UDP has answered", async () => {
       const there = upi();
       there.records['master0.ocp.example.com'] = 'NXDOMAIN';
       there.site.nameservers = { [ADDRESS.secondNameserver]: there.nameserver };
@@ -70,7 +70,7 @@ describe('over SSH', () => {
       assert.deepEqual(new Set(protocolsFor('master0.ocp.example.com')), new Set(['tcp']));
     });
 
-    it('asks a nameserver that is open on UDP alone through the shell there', async () => {
+    it('asks a DNS server that is open on UDP alone through the shell there', async () => {
       const there = upi();
       there.nameserver.tcp = 'refused';
       there.records['master0.ocp.example.com'] = 'NXDOMAIN';
@@ -80,7 +80,7 @@ describe('over SSH', () => {
       ]);
     });
 
-    it('fails a nameserver that is open to that host on TCP alone, since nodes ask over UDP', async () => {
+    it('fails a DNS server that is open to that host on TCP alone, since nodes ask over UDP', async () => {
       const { findings } = await checkVia(await sshTo(upi(), { udpPort: undefined }));
       assert.deepEqual(
         findings.filter((each) => !each.startsWith('blocked')),
@@ -88,7 +88,7 @@ describe('over SSH', () => {
       );
     });
 
-    it('gives no verdict on a nameserver without TCP when that host cannot send UDP', async () => {
+    it('gives no verdict on a DNS server without TCP when that host cannot send UDP', async () => {
       const there = upi();
       there.nameserver.tcp = 'refused';
       const { findings, report, exitCode } = await checkVia(await sshTo(there, { lacksBash: true }));
@@ -100,7 +100,7 @@ describe('over SSH', () => {
       assert.match(report.unverified.find(({ required }) => required).reason, /UDP was not tried/);
     });
 
-    it("says when that host's nameservers are not the ones named", async () => {
+    it("says when that host's DNS servers are not the ones named", async () => {
       const ssh = await sshTo(upi(), { nameserver: ADDRESS.secondNameserver });
       const args = ['--via=helper', '--nameserver', ADDRESS.nameserver];
       const { report } = await check({ ...upi(), env: { PATH: ssh.directory }, args });

@@ -36,10 +36,10 @@ export function whyNoRedfish({ install, cluster }: Context): string | undefined 
   return redfishHosts(install, cluster).length > 0 ? undefined : 'The config names no Redfish BMC.';
 }
 
-/** What `judge` makes of each host's reading, where logins are allowed. */
+/** Calls `check` with each host's reading. If logins are not allowed, it reports that instead. */
 export async function withReadings(
   context: Context,
-  judge: (all: HostReading[]) => Finding[],
+  check: (all: HostReading[]) => Finding[],
 ): Promise<Finding[]> {
   const readings = await context.probes.redfish();
   if (!readings) {
@@ -47,7 +47,7 @@ export async function withReadings(
       ? [unverified('BMCs', 'No BMC was logged in to, since bmc.login is skipped.')]
       : [unverified('BMCs', 'No BMC was logged in to.', (await siteFileStep(context)) ?? STEPS.bmcLogin)];
   }
-  return judge(
+  return check(
     redfishHosts(context.install, context.cluster).flatMap((host) => {
       const reading = readings.get(host.path);
       return reading ? { ...reading, host } : [];
@@ -55,16 +55,16 @@ export async function withReadings(
   );
 }
 
-/** The `survivable` of a fault in a BMC. An agent install uses them only to fence two nodes. */
-export function unlessUsed({ cluster }: Context, { section }: RedfishHost): string | undefined {
+/** The `survivable` text for a problem with a BMC. An agent install uses BMCs only to fence two nodes. */
+export function unlessBmcIsUsed({ cluster }: Context, { section }: RedfishHost): string | undefined {
   return cluster.method === 'agent' && section === METAL_HOSTS ? UNUSED_BMC : undefined;
 }
 
-/** curl asks for the password. It verifies what the probe verified, since it sends a login too. */
+/** A curl command that asks for the password. It verifies the certificate as the probe did, since it sends a login too. */
 export function curlAs({ cluster, probes }: Context, host: RedfishHost, path: string): string {
   const { insecure, alsoTrust } = bmcTrust(cluster, host.bmc);
-  const named = URL.parse(path, host.origin);
-  const url = named?.origin === host.origin ? named.href : host.origin + SERVICE_ROOT;
+  const resolved = URL.parse(path, host.origin);
+  const url = resolved?.origin === host.origin ? resolved.href : host.origin + SERVICE_ROOT;
   return [
     `curl -sSi${insecure ? 'k' : ''} -m 60`,
     ...curlRoute(probes.node.route(url)),
@@ -74,7 +74,7 @@ export function curlAs({ cluster, probes }: Context, host: RedfishHost, path: st
   ].join(' ');
 }
 
-function checkRejection(
+function rejectedLogin(
   context: Context,
   host: RedfishHost,
   { path, status, messageId, takesBasic }: Extract<RedfishProblem, { kind: 'rejected' }>,
@@ -86,30 +86,30 @@ function checkRejection(
     reproduce: curlAs(context, host, path),
   };
   if (!takesBasic) {
-    const message = `${host.server} takes no Basic login, and this tool opens no session; try the login by hand.`;
+    const message = `${host.server} does not accept Basic authentication, and this tool opens no session; try the login by hand.`;
     return { ...base, ...unverified(host.server, message) };
   }
   return {
     ...base,
     status: 'problem',
-    survivable: unlessUsed(context, host),
+    survivable: unlessBmcIsUsed(context, host),
     code: 'rejected',
     message: `The BMC of ${host.name} rejects the login of ${host.username}. It was tried once, since failures lock the account.`,
     fix:
       status === 403
         ? 'Give the account a role that may use Redfish, and change its password if the BMC demands that.'
-        : "Correct the user name or the password, and put the password in single quotes. If the BMC's web page takes them, see whether Basic authentication is turned off there: Ironic can do without it.",
+        : "Correct the user name or the password, and put the password in single quotes. If the BMC's web page accepts them, see whether Basic authentication is turned off there: Ironic can do without it.",
   };
 }
 
-function unreached(context: Context, host: RedfishHost): Finding {
+function bmcNotReached(context: Context, host: RedfishHost): Finding {
   const { server: target, origin, bmc } = host;
   const message = 'No login was sent, since the BMC was not reached or not trusted.';
   const route = context.probes.node.route(origin);
   const dependsOn: Cause[] = [{ check: 'bmc.reach', target }];
   if (route.via === 'proxy') dependsOn.push({ check: 'proxy.connect', target: proxyTarget(route.proxy) });
-  if (unlessUsed(context, host)) return { ...unverified(target, message, STEPS.fixFirst), dependsOn };
-  const fix = 'Mend what bmc.reach reports of it.';
+  if (unlessBmcIsUsed(context, host)) return { ...unverified(target, message, STEPS.fixFirst), dependsOn };
+  const fix = 'Fix what bmc.reach reports for this BMC.';
   return {
     status: 'problem',
     target,
@@ -122,23 +122,23 @@ function unreached(context: Context, host: RedfishHost): Finding {
 }
 
 /** Why a host's BMC was not logged in to, or could not be read. */
-export function checkProblem(context: Context, host: RedfishHost, problem: RedfishProblem): Finding {
+export function redfishFinding(context: Context, host: RedfishHost, problem: RedfishProblem): Finding {
   const target = host.server;
   const base = {
     status: 'problem',
     target,
     location: host.bmc.location,
-    survivable: unlessUsed(context, host),
+    survivable: unlessBmcIsUsed(context, host),
   } as const;
   switch (problem.kind) {
     case 'unreached':
-      return unreached(context, host);
+      return bmcNotReached(context, host);
     case 'no-credentials':
       return unverified(target, 'The config gives the BMC no user name or no password.');
     case 'in-the-clear':
       return unverified(
         target,
-        'A login goes over plain HTTP only with certificate verification disabled, and no proxy between.',
+        'No login was sent. One is sent over plain HTTP only if certificate verification is disabled and no proxy is used.',
       );
     case 'held-back':
       return unverified(
@@ -149,7 +149,7 @@ export function checkProblem(context: Context, host: RedfishHost, problem: Redfi
     case 'out-of-time':
       return unverified(target, 'The time ran out before this BMC was read.', STEPS.timeout);
     case 'rejected':
-      return checkRejection(context, host, problem);
+      return rejectedLogin(context, host, problem);
     case 'not-redfish':
       return {
         ...base,
@@ -158,14 +158,15 @@ export function checkProblem(context: Context, host: RedfishHost, problem: Redfi
         fix: "Give the BMC's own address and port, and turn on Redfish there.",
         reproduce: curlAs(context, host, SERVICE_ROOT),
       };
-    default: {
+    case 'unanswered':
+    case 'unreadable': {
       const isSilent = problem.kind === 'unanswered';
       return {
         ...base,
         unverified: true,
         code: isSilent ? 'unanswered' : 'bmc-unreadable',
         step: isSilent ? STEPS.timeout : undefined,
-        message: `The BMC of ${host.name} did not give ${problem.path}: ${problem.detail}.`,
+        message: `The BMC of ${host.name} did not return ${problem.path}: ${problem.detail}.`,
         fix: isSilent
           ? 'Restart the BMC. Each request gets six times --timeout.'
           : "Look at the BMC's log, and give the address at which it serves Redfish.",

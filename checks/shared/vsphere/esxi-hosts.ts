@@ -1,3 +1,4 @@
+// Finds the ESXi hosts to which the installer may upload the boot image.
 import type {
   ClusterNetwork,
   Context,
@@ -17,8 +18,8 @@ export interface UploadHost {
 export async function eligibleHosts({ probes }: Context, topology: DomainTopology): Promise<EsxiHost[]> {
   const { domain, found, cluster } = topology;
   const datastore = found.datastore?.object;
-  const [network] = domain.networks[0] ? networksMeant(topology, domain.networks[0].name) : [];
-  // It asks for the network only where that is a standard port group.
+  const [network] = domain.networks[0] ? matchingNetworks(topology, domain.networks[0].name) : [];
+  // The installer requires the network on the host only if it is a standard port group.
   const { value: onNetwork } =
     network?.type === 'Network' ? await probes.vcenter(domain.server).hostIdsOn(network) : {};
   return (cluster?.hosts ?? []).filter(
@@ -29,7 +30,7 @@ export async function eligibleHosts({ probes }: Context, topology: DomainTopolog
   );
 }
 
-/** Of every vCenter that can be read, each host once. */
+/** The eligible hosts of every vCenter that can be read, each once. */
 export async function uploadHosts(context: Context): Promise<UploadHost[]> {
   const { cluster, probes, offline } = context;
   const servers = cluster.vcenters
@@ -53,13 +54,13 @@ export async function uploadHosts(context: Context): Promise<UploadHost[]> {
   return [...byName.values()];
 }
 
-/** The cluster's networks of that very name, or else those that it means by another spelling or a path. */
-export function networksMeant({ networks }: DomainTopology, name: string): ClusterNetwork[] {
-  const plain = unescapeName(name);
-  const tests = [
+/** The cluster's networks with exactly this name. Failing that, those that match by another spelling, an id or a path. */
+export function matchingNetworks({ networks }: DomainTopology, name: string): ClusterNetwork[] {
+  const unescaped = unescapeName(name);
+  const matchers = [
     ({ storedName }: ClusterNetwork) => storedName === name,
-    (network: ClusterNetwork) => network.name === plain || network.id === name,
-    (network: ClusterNetwork) => plain.endsWith(`/${network.name}`),
+    (network: ClusterNetwork) => network.name === unescaped || network.id === name,
+    (network: ClusterNetwork) => unescaped.endsWith(`/${network.name}`),
   ];
-  return tests.map((test) => networks.filter(test)).find(({ length }) => length > 0) ?? [];
+  return matchers.map((matches) => networks.filter(matches)).find(({ length }) => length > 0) ?? [];
 }

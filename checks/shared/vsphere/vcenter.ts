@@ -1,3 +1,4 @@
+// When an install needs vCenter, and what a check reports when vCenter cannot be read.
 import type {
   Cause,
   Context,
@@ -15,21 +16,22 @@ import { requestProblem } from '../requests.js';
 import { unlessOtherRelease } from '../unknown-release.js';
 import { asSentence } from '../words.js';
 
-const LOGIN_STEP = 'Let it log in to vCenter: give the config the login, and do not skip vsphere.login.';
+const LOGIN_STEP =
+  'Allow the login to vCenter: put the user and password in the config, and do not skip vsphere.login.';
 
 export function whyNoVCenter({ cluster }: Pick<Context, 'cluster'>): string | undefined {
   if (cluster.platform !== 'vsphere') return 'The platform is not vSphere.';
   return cluster.vcenters.length === 0 ? 'The config names no vCenter.' : undefined;
 }
 
-/** The `survivable` of a fault in what only the making of machines needs. */
+/** The `survivable` text for a problem that matters only when the installer creates the machines. */
 export function unlessIpi({ cluster }: Context): string | undefined {
   return cluster.method === 'ipi'
     ? undefined
-    : 'You make the machines, so the install does not need it. A machine set that you add later may.';
+    : 'You create the machines, so the install does not need it. A machine set that you add later may.';
 }
 
-/** Making the manifests logs in and looks up each network, for UPI too. */
+/** The releases in which "create manifests" logs in and looks up each network, for UPI too. */
 export const MANIFESTS_LOG_IN = { from: '4.16' };
 
 export function manifestsNeedVCenter({ cluster }: Context): boolean {
@@ -40,7 +42,7 @@ export function installerNeedsVCenter(context: Context): boolean {
   return context.cluster.method === 'ipi' || manifestsNeedVCenter(context);
 }
 
-/** For a problem that stops a UPI install only at its manifests. */
+/** Limits a problem to the releases in which UPI needs vCenter to create its manifests. */
 export function unlessOlderUpi({ cluster }: Context, problem: Finding): Finding {
   return cluster.method === 'upi' && problem.status === 'problem'
     ? unlessOtherRelease(problem, MANIFESTS_LOG_IN, cluster.openshiftVersion)
@@ -53,14 +55,14 @@ export function isHarmlessDistrust(context: Context, { kind, at }: HttpFailure):
 }
 
 /** The findings that would say why this host does not get through to a vCenter. */
-export function causesOnTheWay({ server }: Pick<VCenter, 'server'>): Cause[] {
+export function connectionCauses({ server }: Pick<VCenter, 'server'>): Cause[] {
   return [
     { check: 'vsphere.connect', target: hostPort(server, 443) },
     { check: 'proxy.shell', code: 'proxy-unusable' },
   ];
 }
 
-/** For a check that could not read what it needs from vCenter. `survivable` says why a call that is refused does no harm. */
+/** The finding of a check that could not read vCenter. `survivable` applies only if vCenter answered with a fault. */
 export function unreadVCenter(
   context: Context,
   { server, location, passwordLocation }: VCenter,
@@ -75,7 +77,7 @@ export function unreadVCenter(
   const failure = problem.kind === 'http' ? problem.failure : undefined;
   const message = `vCenter could not be read. ${asSentence(problem.kind === 'http' ? problem.failure.detail : problem.detail)}`;
   const dependsOn: Cause[] = [
-    ...causesOnTheWay({ server }),
+    ...connectionCauses({ server }),
     { check: 'vsphere.login', target: server },
     { check: 'vsphere.inventory', target: server, code: 'vcenter-unreadable' },
   ];
@@ -90,8 +92,8 @@ export function unreadVCenter(
     survivable: problem.kind === 'fault' ? survivable : undefined,
     message,
     fix: isSlow
-      ? "Look at vCenter's load and its identity source. The installer gives each call a minute, and this tool 12 times --timeout."
-      : "See that this host can log in to vCenter, that vCenter's services run, and that the account may read the inventory.",
+      ? "Look at vCenter's load and its identity source. The installer waits a minute for each call. This tool waits 12 times --timeout."
+      : "Make sure that this host can log in to vCenter, that vCenter's services run, and that the account may read the inventory.",
     step: isSlow ? STEPS.timeout : undefined,
     dependsOn,
   };
@@ -100,24 +102,24 @@ export function unreadVCenter(
 export function whyNoFailureDomain(context: Pick<Context, 'cluster'>): string | undefined {
   const { failureDomains, vcenters } = context.cluster;
   const isNamed = failureDomains.some((domain) => vcenters.some(({ server }) => server === domain.server));
-  return whyNoVCenter(context) ?? (isNamed ? undefined : 'The config names no place in vCenter.');
+  return whyNoVCenter(context) ?? (isNamed ? undefined : 'No failure domain names one of the vCenters.');
 }
 
-export interface VCenterView {
+export interface SurveyedVCenter {
   vcenter: VCenter;
   survey: VCenterSurvey;
 }
 
-/** Judges each vCenter that has a failure domain, once what they name has been read. */
-export async function eachSurvey(
+/** Reads what the failure domains name in each vCenter that has any, and calls `check` with it. */
+export async function checkEachSurvey(
   context: Context,
-  judge: (view: VCenterView) => Finding[] | Promise<Finding[]>,
+  check: (view: SurveyedVCenter) => Finding[] | Promise<Finding[]>,
 ): Promise<Finding[]> {
   const findings = await Promise.all(
     context.cluster.vcenters.map(async (vcenter) => {
       if (!context.cluster.failureDomains.some(({ server }) => server === vcenter.server)) return [];
       const { value: survey, problem } = await context.probes.vcenter(vcenter.server).survey();
-      return problem ? [unreadVCenter(context, vcenter, problem)] : judge({ vcenter, survey });
+      return problem ? [unreadVCenter(context, vcenter, problem)] : check({ vcenter, survey });
     }),
   );
   return findings.flat();

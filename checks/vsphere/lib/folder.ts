@@ -2,17 +2,17 @@ import type { Context, InventoryObject, DomainTopology, VCenterSurvey } from '..
 import { LEGACY_DOMAIN } from '../../../src/cluster/vsphere.js';
 import { holdsFor } from '../../../src/config/releases.js';
 
-/** Where the installer will, or with the release unknown may, make a folder that does not exist yet. */
+/** The nearest existing ancestor of a missing folder, if the installer will create that folder or, with the release unknown, may. */
 export function parentOfNewFolder(
   { cluster, install }: Context,
   { objects }: VCenterSurvey,
   { domain, found }: DomainTopology,
 ): InventoryObject | undefined {
-  // It only searches for a short name.
+  // The installer creates only a folder that is given by its full path. For a short name it only searches.
   const path = domain.name === LEGACY_DOMAIN ? install.value.platform?.vsphere?.folder : domain.folder?.name;
-  const makesFolders =
+  const createsFolders =
     cluster.method === 'ipi' && holdsFor({ from: '4.16' }, cluster.openshiftVersion) !== 'no';
-  if (!makesFolders || found.folder || !path?.startsWith(`${found.datacenter?.object.path}/vm/`))
+  if (!createsFolders || found.folder || !path?.startsWith(`${found.datacenter?.object.path}/vm/`))
     return undefined;
   return objects.findLast((each) => each.type === 'Folder' && path.startsWith(`${each.path}/`));
 }

@@ -1,4 +1,4 @@
-// The findings on one name in the config.
+// The findings on whether a name in the config exists in vCenter.
 import { distance } from 'fastest-levenshtein';
 import type { Finding, InventoryName } from '../../../src/built-in.js';
 import { quote } from '../../shared/commands.js';
@@ -12,19 +12,28 @@ export function targetOfName({
   return { target: name, location, vantage: 'installer' };
 }
 
-export function present(wanted: InventoryName, noun: string): Finding {
+export function nameFound(wanted: InventoryName, noun: string): Finding {
   return { ...targetOfName(wanted), status: 'pass', message: `The ${noun} exists.` };
 }
 
-/** The choice most like an inventory name or path, if any is like it at all. */
+/** The choice that is most like an inventory name or path. Undefined if none is similar. */
 function nearest(wanted: string, choices: string[]): string | undefined {
-  const last = (path: string): string => path.toLowerCase().split('/').at(-1) ?? '';
-  const gap = (choice: string): number => distance(last(wanted), last(choice));
-  const similar = choices.filter((choice) => choices.length === 1 || gap(choice) <= last(wanted).length / 2);
-  return similar.sort((a, b) => gap(a) - gap(b) || distance(wanted, a) - distance(wanted, b))[0];
+  const lastPart = (path: string): string => path.toLowerCase().split('/').at(-1) ?? '';
+  const editDistance = (choice: string): number => distance(lastPart(wanted), lastPart(choice));
+  const similar = choices.filter(
+    (choice) => choices.length === 1 || editDistance(choice) <= lastPart(wanted).length / 2,
+  );
+  return similar.sort(
+    (a, b) => editDistance(a) - editDistance(b) || distance(wanted, a) - distance(wanted, b),
+  )[0];
 }
 
-export function absent(wanted: InventoryName, noun: string, choices: string[], where = 'vCenter'): Finding {
+export function nameMissing(
+  wanted: InventoryName,
+  noun: string,
+  choices: string[],
+  where = 'vCenter',
+): Finding {
   const { name } = wanted;
   const guess = nearest(name, choices);
   return {
@@ -40,7 +49,7 @@ export function absent(wanted: InventoryName, noun: string, choices: string[], w
 }
 
 /** The object exists, but the installer compares letter by letter. */
-export function misspelt(
+export function nameMisspelt(
   wanted: InventoryName,
   noun: string,
   spelling: string,
@@ -56,7 +65,7 @@ export function misspelt(
   };
 }
 
-export function unsearched(wanted: InventoryName, noun: string): Finding {
+export function nameNotSearched(wanted: InventoryName, noun: string): Finding {
   const message = `vCenter could not be searched in full for the ${noun} ${wanted.name}. Give its full path to have it checked.`;
   return { ...targetOfName(wanted), ...unverified(wanted.name, message) };
 }

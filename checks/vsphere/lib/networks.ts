@@ -1,28 +1,29 @@
-import type { Context, Finding, InventoryName, DomainTopology } from '../../../src/built-in.js';
+import type { Context, DomainTopology, Finding, InventoryName } from '../../../src/built-in.js';
 import { quote } from '../../shared/commands.js';
 import { unlessOtherRelease } from '../../shared/unknown-release.js';
-import { networksMeant } from '../../shared/vsphere/esxi-hosts.js';
+import { matchingNetworks } from '../../shared/vsphere/esxi-hosts.js';
 import {
   installerNeedsVCenter,
   MANIFESTS_LOG_IN,
   manifestsNeedVCenter,
   unlessOlderUpi,
 } from '../../shared/vsphere/vcenter.js';
-import { absent, misspelt, present, targetOfName } from './names.js';
+import { nameFound, nameMissing, nameMisspelt, targetOfName } from './names.js';
 
-const NOT_LOOKED_UP = 'The agent installer does not look it up, and the others mind only from 4.16.';
+const NOT_LOOKED_UP =
+  'The agent installer does not look the network up. Other installs are affected only from 4.16.';
 
 export function checkNetwork(context: Context, topology: DomainTopology, wanted: InventoryName): Finding {
-  const [network, ...namesakes] = networksMeant(topology, wanted.name);
+  const [network, ...namesakes] = matchingNetworks(topology, wanted.name);
   if (!network) {
     const choices = topology.networks.map(({ storedName }) => storedName);
-    return absent(wanted, 'network', choices, `The cluster ${topology.cluster?.name}`);
+    return nameMissing(wanted, 'network', choices, `The cluster ${topology.cluster?.name}`);
   }
   if (network.storedName !== wanted.name) {
     const survivable = installerNeedsVCenter(context) ? undefined : NOT_LOOKED_UP;
-    return unlessOlderUpi(context, misspelt(wanted, 'network', network.storedName, survivable));
+    return unlessOlderUpi(context, nameMisspelt(wanted, 'network', network.storedName, survivable));
   }
-  if (namesakes.length === 0) return present(wanted, 'network');
+  if (namesakes.length === 0) return nameFound(wanted, 'network');
   const problem: Finding = {
     ...targetOfName(wanted),
     status: 'problem',

@@ -1,25 +1,27 @@
 // What makes a failure domain a zone in vCenter: its tags, and its host group.
 import type {
+  ComputeCluster,
   Context,
+  DomainTopology,
   FailureDomain,
   Finding,
   InventoryObject,
-  DomainTopology,
+  Tag,
 } from '../../../src/built-in.js';
 import { holdsFor } from '../../../src/config/releases.js';
 import { quote } from '../../shared/commands.js';
-import { unlessIpi, unreadVCenter, type VCenterView } from '../../shared/vsphere/vcenter.js';
+import { unlessIpi, unreadVCenter, type SurveyedVCenter } from '../../shared/vsphere/vcenter.js';
 import { step } from '../../shared/words.js';
-import { absent, present } from './names.js';
+import { nameFound, nameMissing } from './names.js';
 
 function isHostGroupZone({ install }: Context, { name }: FailureDomain): boolean {
   const domains = install.value.platform?.vsphere?.failureDomains ?? [];
   return domains.some((each) => each?.name === name && each.zoneType === 'HostGroup');
 }
 
-export async function hostGroup(
+export async function checkHostGroup(
   context: Context,
-  { vcenter }: VCenterView,
+  { vcenter }: SurveyedVCenter,
   { domain, cluster }: DomainTopology,
 ): Promise<Finding[]> {
   if (!cluster || !domain.hostGroup || !isHostGroupZone(context, domain)) return [];
@@ -27,11 +29,11 @@ export async function hostGroup(
   if (problem) return [unreadVCenter(context, vcenter, problem, unlessIpi(context))];
   const location = context.install.locate(`${domain.location.path}.topology.hostGroup`);
   const wanted = { name: domain.hostGroup, location };
-  if (groups.includes(wanted.name)) return [present(wanted, 'host group')];
+  if (groups.includes(wanted.name)) return [nameFound(wanted, 'host group')];
   const inCluster = `-cluster ${quote(cluster.path)}`;
   return [
     {
-      ...absent(wanted, 'host group', groups, `The cluster ${cluster.name}`),
+      ...nameMissing(wanted, 'host group', groups, `The cluster ${cluster.name}`),
       survivable: unlessIpi(context),
       fix: step(
         "Correct the name, or create the group with the zone's hosts:",
@@ -42,83 +44,114 @@ export async function hostGroup(
   ];
 }
 
-/** Starts the login that tags need, which would otherwise wait for the survey. */
+/** Starts the REST login that tags need, so that it runs alongside the survey and not after it. */
 export function prepareForTags({ cluster: { failureDomains, vcenters }, probes }: Context): void {
   if (failureDomains.length < 2) return;
-  for (const { server } of vcenters.filter((each) =>
-    failureDomains.some(({ server }) => server === each.server),
-  ))
-    probes
-      .vcenter(server)
-      .restLogin()
-      .catch(() => {});
+  for (const { server } of vcenters) {
+    if (!failureDomains.some((domain) => domain.server === server)) continue;
+    const login = probes.vcenter(server).restLogin();
+    // Reading the tags meets the same error, and reports it.
+    login.catch(() => {});
+  }
+}
+
+interface RequiredTag {
+  category: string;
+  name: string;
+  /** The tag belongs on one of these. */
+  holders: InventoryObject[];
+  /** True for a zone of hosts under IPI. Otherwise any tag of the category counts. */
+  mustMatchName?: boolean;
+}
+
+/** The tags that were read for one failure domain. */
+interface TagSearch {
+  domain: FailureDomain;
+  cluster: InventoryObject;
+  searched: InventoryObject[];
+  tags: Tag[];
+  /** Whether a tag counts only on its holders, or on any object that was searched. */
+  mustBeOnHolder: ReturnType<typeof holdsFor>;
+}
+
+function checkTag(
+  { domain, cluster, searched, tags, mustBeOnHolder }: TagSearch,
+  { category, name, holders, mustMatchName }: RequiredTag,
+): Finding {
+  const { path } = holders[0] ?? cluster;
+  const base = { target: path, location: domain.location, vantage: 'installer' } as const;
+  const matching = tags.filter((tag) => tag.category === category && (!mustMatchName || tag.name === name));
+  const isTagged = ({ id }: InventoryObject): boolean => matching.some(({ objectId }) => objectId === id);
+  const tagged = searched.find(isTagged);
+  if (holders.some(isTagged) || (tagged && mustBeOnHolder === 'no'))
+    return { ...base, status: 'pass', message: `Has a tag of the category ${category}.` };
+
+  const need = mustMatchName
+    ? `a host of ${cluster.path} needs the tag ${name} of the category ${category}`
+    : `${path} needs a tag of the category ${category}`;
+  const problem = {
+    ...base,
+    status: 'problem',
+    fix: step(
+      'Create what is missing, and attach the tag:',
+      `govc tags.category.create ${category}`,
+      `govc tags.create -c ${category} ${quote(name)}`,
+      `govc tags.attach -c ${category} ${quote(name)} ${mustMatchName ? '<each host of the zone>' : quote(path)}`,
+    ),
+    reproduce: `govc tags.attached.ls -r ${quote(path)}`,
+  } as const;
+  if (!tagged)
+    return { ...problem, code: 'no-tag', message: `With several failure domains, ${need}, and has none.` };
+  return {
+    ...problem,
+    code: 'misplaced-tag',
+    message: `From 4.19, ${need} itself. The one on ${tagged.path} does not count.`,
+    survivable:
+      mustBeOnHolder === 'maybe'
+        ? 'Releases before 4.19 accept the tag there. Name your release with --openshift-version.'
+        : undefined,
+  };
+}
+
+function requiredTags(
+  { region = 'NAME', zone = 'NAME' }: FailureDomain,
+  datacenter: InventoryObject,
+  cluster: ComputeCluster,
+  { isHostZone, isIpi }: { isHostZone: boolean; isIpi: boolean },
+): RequiredTag[] {
+  return [
+    { category: 'openshift-region', name: region, holders: [isHostZone ? cluster : datacenter] },
+    {
+      category: 'openshift-zone',
+      name: zone,
+      holders: isHostZone ? cluster.hosts : [cluster],
+      mustMatchName: isHostZone && isIpi,
+    },
+  ];
 }
 
 /** The installer asks for tags only with several failure domains. */
-export async function zoneTags(
+export async function checkZoneTags(
   context: Context,
-  { vcenter, survey }: VCenterView,
-  topology: DomainTopology,
+  { vcenter, survey }: SurveyedVCenter,
+  { domain, cluster, found }: DomainTopology,
 ): Promise<Finding[]> {
-  const { domain, cluster, found } = topology;
   const { failureDomains, method, openshiftVersion } = context.cluster;
   const datacenter = found.datacenter?.object;
   if (failureDomains.length < 2 || !datacenter || !cluster) return [];
-  const byHosts = isHostGroupZone(context, domain);
-  const lineage = [
+  const isHostZone = isHostGroupZone(context, domain);
+  const isIpi = method === 'ipi';
+  const clusterAndAncestors = [
     survey.root,
     ...survey.objects.filter(({ path }) => `${cluster.path}/`.startsWith(`${path}/`)),
   ];
-  // The cloud provider walks up from a host. The installer walks up from the cluster, until 4.19 fixes the place.
-  const searched = byHosts || method !== 'ipi' ? [...lineage, ...cluster.hosts] : lineage;
-  const isPlaceFixed = method === 'ipi' ? holdsFor(byHosts ? {} : { from: '4.19' }, openshiftVersion) : 'no';
+  // The cloud provider looks for a tag from a host upwards. The installer looks from the cluster upwards, and from
+  // 4.19 only on the object that should have it.
+  const searched = isHostZone || !isIpi ? [...clusterAndAncestors, ...cluster.hosts] : clusterAndAncestors;
+  const mustBeOnHolder = isIpi ? holdsFor(isHostZone ? {} : { from: '4.19' }, openshiftVersion) : 'no';
   const { value: tags, problem } = await context.probes.vcenter(vcenter.server).tags(searched);
   if (problem) return [unreadVCenter(context, vcenter, problem)];
-
-  const judge = (
-    category: string,
-    name: string,
-    holders: InventoryObject[],
-    comparesName = false,
-  ): Finding => {
-    const { path } = holders[0] ?? cluster;
-    const base = { target: path, location: domain.location, vantage: 'installer' } as const;
-    const seen = tags.filter((tag) => tag.category === category && (!comparesName || tag.name === name));
-    const carries = ({ id }: InventoryObject): boolean => seen.some(({ objectId }) => objectId === id);
-    const carrier = searched.find(carries);
-    if (holders.some(carries) || (carrier && isPlaceFixed === 'no'))
-      return { ...base, status: 'pass', message: `Has a tag of the category ${category}.` };
-    const need = comparesName
-      ? `a host of ${cluster.path} needs the tag ${name} of the category ${category}`
-      : `${path} needs a tag of the category ${category}`;
-    const attach = `govc tags.attach -c ${category} ${quote(name)} ${comparesName ? '<each host of the zone>' : quote(path)}`;
-    return {
-      ...base,
-      status: 'problem',
-      survivable:
-        carrier && isPlaceFixed === 'maybe'
-          ? 'Releases before 4.19 take it there. Name yours with --openshift-version.'
-          : undefined,
-      code: carrier ? 'misplaced-tag' : 'no-tag',
-      message: carrier
-        ? `From 4.19, ${need} itself. The one on ${carrier.path} does not count.`
-        : `With several failure domains, ${need}, and has none.`,
-      fix: step(
-        'Create what is missing, and attach the tag:',
-        `govc tags.category.create ${category}`,
-        `govc tags.create -c ${category} ${quote(name)}`,
-        attach,
-      ),
-      reproduce: `govc tags.attached.ls -r ${quote(path)}`,
-    };
-  };
-  return [
-    judge('openshift-region', domain.region ?? 'NAME', [byHosts ? cluster : datacenter]),
-    judge(
-      'openshift-zone',
-      domain.zone ?? 'NAME',
-      byHosts ? cluster.hosts : [cluster],
-      byHosts && method === 'ipi',
-    ),
-  ];
+  return requiredTags(domain, datacenter, cluster, { isHostZone, isIpi }).map((required) =>
+    checkTag({ domain, cluster, searched, tags, mustBeOnHolder }, required),
+  );
 }

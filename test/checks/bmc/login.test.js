@@ -48,7 +48,7 @@ describe('bmc.login', () => {
       },
     },
     {
-      when: 'sends no login without the flag, and leaves --strict open',
+      when: 'sends no login without the flag, and passes --strict',
       change: (scenario) => (scenario.args = ['--only', 'bmc', '--strict']),
       finds: [],
       also(outcome) {
@@ -152,7 +152,7 @@ describe('bmc.login', () => {
       blocks: ['bmc.login'],
     },
     {
-      when: 'shuts the gate on a BMC that it cannot reach, in a run without bmc.reach',
+      when: 'blocks on a BMC that it cannot reach, in a run without bmc.reach',
       change: ({ servers, args }) => ([servers[bmcAddress(1)][443], args[1]] = ['refused', 'bmc.login']),
       finds: [`inconclusive bmc.login ${bmcTarget(1)} bmc-unreadable`],
     },

@@ -111,7 +111,7 @@ describe('bmc.reach', () => {
     },
   ]);
 
-  it('opens from outside with the printed waivers, also where logins are allowed', () =>
+  it('passes from outside with the printed waivers, also where logins are allowed', () =>
     assertOpensWithPrintedWaivers({
       ...silentFromOutside(bareMetal()),
       args: ['--only', 'bmc', '--allow', 'bmc-login', ...SHORT_TIMEOUT],

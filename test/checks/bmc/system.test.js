@@ -18,7 +18,7 @@ const gives =
   (outcome) =>
     assert.deepEqual(resultsOf(outcome, 'bmc.system'), results);
 const passes = (when, change) => ({ when: `passes ${when}`, change, finds: [], also: gives('pass host0') });
-const uncertainties = (when, change) => ({
+const leavesUnverified = (when, change) => ({
   when: `leaves unverified ${when}`,
   change,
   finds: [],
@@ -53,10 +53,13 @@ describe('bmc.system', () => {
     passes('16 GB given as 14.9 GiB', bmcHas({ system: { MemorySummary: { TotalSystemMemoryGiB: 14.9 } } })),
     passes('a right clock in another zone', bmcHas({ manager: { DateTime: hoursAhead(-5, '-05:00') } })),
     passes('a clock that names no zone', bmcHas({ manager: { DateTime: hoursAhead(9, '') } })),
-    uncertainties('the MAC of a BMC that lists no NIC', bmcHas({ systems: { 1: [] } })),
-    uncertainties('the MAC when a NIC cannot be read', bmcHas({ answers: { [`${SYSTEMS}/1/NICs/1`]: 500 } })),
-    uncertainties('virtual media that are forbidden', bmcHas({ answers: { [`${MANAGER}/Media`]: 403 } })),
-    uncertainties(
+    leavesUnverified('the MAC of a BMC that lists no NIC', bmcHas({ systems: { 1: [] } })),
+    leavesUnverified(
+      'the MAC when a NIC cannot be read',
+      bmcHas({ answers: { [`${SYSTEMS}/1/NICs/1`]: 500 } }),
+    ),
+    leavesUnverified('virtual media that are forbidden', bmcHas({ answers: { [`${MANAGER}/Media`]: 403 } })),
+    leavesUnverified(
       'what lies at another origin',
       bmcHas({ manager: { VirtualMedia: { '@odata.id': '//203.0.113.9/Media' } } }),
     ),

@@ -68,7 +68,7 @@ describe('vsphere.connect', () => {
       also: sendsNothing,
     },
     {
-      when: 'leaves the gate open when that warning is waived',
+      when: 'does not block when that warning is waived',
       on: vsphereUpi,
       change({ workstation, settings }) {
         workstation.trusts = [];
@@ -101,7 +101,7 @@ describe('vsphere.connect', () => {
       blocks: NEED_VCENTER,
     },
     {
-      when: 'shuts the gate of a run that leaves this check out',
+      when: 'blocks a run that leaves this check out',
       change({ servers, args }) {
         servers[ADDRESS.vcenter][443] = 'refused';
         args.push('--only', 'vsphere.dns,vsphere.login');
@@ -131,6 +131,6 @@ describe('vsphere.connect', () => {
     })),
   ]);
 
-  it('opens from outside with the printed waivers', () =>
+  it('passes from outside with the printed waivers', () =>
     assertOpensWithPrintedWaivers(closedFromOutside(vsphereUpi())));
 });

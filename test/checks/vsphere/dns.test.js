@@ -60,7 +60,7 @@ describe('vsphere.dns', () => {
       blocks: NEED_VCENTER,
     },
     {
-      when: "fails when one of the nodes' nameservers cannot",
+      when: "fails when one of the nodes' DNS servers cannot",
       change: (scenario) => (addSecondNameserver(scenario).records[VCENTER] = 'SERVFAIL'),
       finds: [`fail vsphere.dns ${VCENTER} servfail`],
       says: /192\.0\.2\.54/,

@@ -83,7 +83,7 @@ describe('vsphere.esxi', () => {
       finds: [`warn vsphere.esxi ${HOST} refused`],
     },
     {
-      when: "is inconclusive when just one of the nodes' nameservers lacks it",
+      when: "is inconclusive when just one of the nodes' DNS servers lacks it",
       change: (scenario) => delete addSecondNameserver(scenario).records[HOST],
       finds: [`inconclusive vsphere.esxi ${HOST} nxdomain`],
     },

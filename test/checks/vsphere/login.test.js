@@ -119,7 +119,7 @@ describe('vsphere.login', () => {
     })),
   ]);
 
-  it('opens with the printed waivers when vCenter cannot be read', () =>
+  it('passes with the printed waivers when vCenter cannot be read', () =>
     assertOpensWithPrintedWaivers(breakDown(vsphereUpi())));
 
   async function stalling(method, ...args) {
