@@ -1,5 +1,6 @@
 // Which listeners are this cluster's, in an HAProxy file that serves several. Each case is one way to share it.
 import assert from 'node:assert/strict';
+import { isIP } from 'node:net';
 import { backendMachines } from '../../src/cluster/haproxy/backends.ts';
 import { clusterPortsOf } from '../../src/cluster/haproxy/cluster-ports.ts';
 import { parseHaproxy } from '../../src/formats/haproxy/parse.ts';
@@ -8,11 +9,12 @@ import { parseRange } from '../../src/util/addresses.ts';
 const OUR_VIP = '192.0.2.10';
 const THEIR_VIP = '192.0.2.20';
 const SPARE_VIP = '192.0.2.30';
-/** Both clusters are in the machine network. Only `far` is outside it. */
+/** Both clusters' addresses are in the machine network. Only `far` is outside it. */
 const BACKENDS = {
   ours: '192.0.2.101',
   'our-routers': '192.0.2.111',
   'by-name': 'worker0.ocp.example.com',
+  'other-domain': 'node0.example.com',
   theirs: '192.0.2.201',
   far: '198.51.100.1',
 };
@@ -26,7 +28,7 @@ function portsOf(listeners, { addresses = {}, nodes = [], machineIsDefault = fal
     ...listeners.flatMap(([bind, backend, ...rules], index) => [
       `frontend f${index}`,
       `bind ${bind}`,
-      `default_backend ${backend}`,
+      backend ? `default_backend ${backend}` : '',
       ...rules.map((rule) => `use_backend ${rule}`),
     ]),
     ...Object.entries(BACKENDS).flatMap(([name, host]) => [`backend ${name}`, `server ${name} ${host}`]),
@@ -34,13 +36,13 @@ function portsOf(listeners, { addresses = {}, nodes = [], machineIsDefault = fal
   const cluster = {
     domain: 'ocp.example.com',
     networks: { machine: [parseRange('192.0.2.0/24')], machineIsDefault },
-    nodes: nodes.map((address) => ({ addresses: [address] })),
+    nodes: nodes.map((host) => (isIP(host) ? { addresses: [host] } : { name: host, addresses: [] })),
   };
   return clusterPortsOf(parseHaproxy(lines.join('\n'), 'haproxy.cfg'), cluster, addresses);
 }
 
 function summary({ route, candidates, isBoundElsewhere }) {
-  if (route) return route.backend.name + (isBoundElsewhere ? ', bound elsewhere' : '');
+  if (route) return (route.backend?.name ?? 'no backend') + (isBoundElsewhere ? ', bound elsewhere' : '');
   return candidates.length > 0 ? 'undecided' : 'none';
 }
 
@@ -66,6 +68,17 @@ describe('clusterPortsOf', () => {
     chooses("goes by a server in the cluster's domain", [theirs(6443), ours(6443, 'by-name')], {
       api: 'by-name',
     });
+    chooses(
+      "goes by a node's name in the backend",
+      [theirs(6443), ours(6443, 'other-domain')],
+      { api: 'other-domain' },
+      { nodes: [BACKENDS['other-domain']] },
+    );
+    chooses(
+      'takes two binds that lead to one backend, as on a dual-stack site',
+      [ours(6443), ['[2001:db8::10]:6443', 'ours']],
+      { api: 'ours' },
+    );
     chooses('goes by the machine network', [[`${THEIR_VIP}:6443`, 'far'], ours(6443)], { api: 'ours' });
     chooses(
       'does not go by a machine network that the config leaves to default',
@@ -154,6 +167,16 @@ describe('clusterPortsOf', () => {
     chooses(
       "does not take the ingress's default backend, which may be another cluster's",
       [api, ['*:443', 'far', `theirs ${THEIR_SNI}`]],
+      { https: 'undecided' },
+    );
+    chooses(
+      'takes an ingress with no rule for the cluster and no default backend, so that the fault shows',
+      [api, ['*:443', undefined, `theirs ${THEIR_SNI}`]],
+      { https: 'no backend' },
+    );
+    chooses(
+      'does not guess between two such listeners',
+      [OUR_VIP, THEIR_VIP].map((vip) => [`${vip}:443`, undefined, `theirs ${THEIR_SNI}`]),
       { https: 'undecided' },
     );
     chooses('takes the backend of an ingress that has no rules', [api, ['*:443', 'far']], { https: 'far' });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { scenario } from './support/scenario.js';
 import { API, API_INT, APPS, dualStack, upi, vsphereIpi } from './support/sites.js';
 
-describe('balancer and VIP faults', () => {
+describe('load balancer and VIP faults', () => {
   scenario(
     'no listener on 22623',
     upi,
@@ -25,7 +25,7 @@ describe('balancer and VIP faults', () => {
     { shows: /No route to host/ },
   );
   scenario(
-    'a balancer that is known to refuse while empty',
+    'a load balancer that is known to refuse while empty',
     upi,
     (site) => {
       delete site.balancer.ports[443];
@@ -100,7 +100,7 @@ describe('balancer and VIP faults', () => {
     { shows: /Connection refused/ },
   );
   scenario(
-    "an API VIP that is the balancer's address",
+    "an API VIP that is the load balancer's address",
     vsphereIpi,
     (site) => (site.balancer = { ...upi().balancer, addresses: ['192.0.2.10'] }),
     ['fail vip.free platform.vsphere.apiVIPs[0] in-use'],

@@ -45,7 +45,7 @@ const WITH_VIPS = [
   `nodes > ${APPS} tcp 80`,
   'nodes > nodes vrrp',
 ];
-const WITHOUT_STAND_INS = [
+const WITHOUT_LISTEN = [
   ...['1936', '9000-9999', '10250-10259', '22623', '30000-32767'].map(
     (ports) => `nodes > nodes tcp ${ports}`,
   ),
@@ -59,7 +59,7 @@ const OF_THE_AGENT = [
   'installer host > mirror.example.com tcp 5000',
 ];
 
-async function addStandIns(lab) {
+async function addListenServers(lab) {
   const { config, settings } = lab.description;
   const machines = [];
   for (const { name, address } of settings.nodes ?? []) {
@@ -73,7 +73,7 @@ async function addStandIns(lab) {
   return machines;
 }
 
-/** A stand-in remembers a health check on a pool's own port, which would vouch for a rule that has since gone. */
+/** A listen server remembers a health check on a backend's own port, which would vouch for a rule that has since gone. */
 async function addBalancer(lab) {
   const { records } = lab.description;
   const names = { 6443: [API, API_INT], 22623: [API_INT], 443: [APPS], 80: [APPS] };
@@ -129,7 +129,7 @@ function prove(title, describeSite, { baseline = [], untestable }) {
       lab.site.shell('echo 1 >/proc/sys/net/ipv4/ip_forward');
       plan = JSON.parse((await lab.run([...COMMAND, 'plan', '--format', 'json', ...site.args])).stdout);
       book = addressBook(lab);
-      filtered = [lab.site, await addHelper(lab), ...(await addStandIns(lab))];
+      filtered = [lab.site, await addHelper(lab), ...(await addListenServers(lab))];
       for (const [name, content] of Object.entries(site.served ?? {})) lab.site.write(`www/${name}`, content);
       if (site.served) await startFileServer(lab.site, `${lab.site.directory}/www`, 8080);
       if (plan.balancer.length > 0) await addBalancer(lab);
@@ -180,6 +180,6 @@ function prove(title, describeSite, { baseline = [], untestable }) {
 
 prove('UPI', upi, { baseline: ['warn lb.backends listen stand-in-running'], untestable: ANYWHERE });
 prove('vSphere IPI behind a proxy', vsphereIpi, {
-  untestable: [...ANYWHERE, ...WITH_VIPS, ...WITHOUT_STAND_INS],
+  untestable: [...ANYWHERE, ...WITH_VIPS, ...WITHOUT_LISTEN],
 });
 prove('agent, with a mirror', agent, { untestable: [...ANYWHERE, ...WITH_VIPS, ...OF_THE_AGENT] });

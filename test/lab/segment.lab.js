@@ -7,7 +7,7 @@ import { ipv6Only, mirrored, upi } from './support/sites.js';
 
 const HOLDER_MAC = '00:00:5e:00:53:77';
 const HELD_VIP = 'fail vip.free platform.baremetal.apiVIPs[0] in-use';
-/** The gateway, and the balancer's two addresses. */
+/** The gateway, and the load balancer's two addresses. */
 const blackHoles = (net) => [1, 10, 11].map((last) => `inconclusive net.mtu ${net}${last} black-hole`);
 const taken = (address) => `inconclusive net.addresses ${address} address-taken`;
 const VIA = ['--via', 'root@helper'];
@@ -175,13 +175,17 @@ describe('net.mtu, by ping', () => {
     });
   }
 
-  inLab('passes a healthy site, and doubts one that filters ICMP', pinged(mirrored), async (lab) => {
-    assert.match(said(await lab.check(), 'net.mtu', 'pass'), /the mirror 192\.0\.2\.40/);
-    lab.filter(['icmp type echo-request drop']);
-    const outcome = await lab.check();
-    assertFindings(outcome, []);
-    assert.match(said(outcome, 'net.mtu', 'skip'), /Pings do not come back/);
-  });
+  inLab(
+    'passes a healthy site, and leaves one that filters ICMP unverified',
+    pinged(mirrored),
+    async (lab) => {
+      assert.match(said(await lab.check(), 'net.mtu', 'pass'), /the mirror 192\.0\.2\.40/);
+      lab.filter(['icmp type echo-request drop']);
+      const outcome = await lab.check();
+      assertFindings(outcome, []);
+      assert.match(said(outcome, 'net.mtu', 'skip'), /Pings do not come back/);
+    },
+  );
 
   inLab('passes a router that reports a smaller MTU', pinged(upi), async (lab) => {
     await lab.addMachine('far', { addresses: ['198.51.100.9'], nameservers: [] });

@@ -51,7 +51,7 @@ export class Network {
     const place = placeOf(protocol, endpoint);
     const route = this.#routes.get(place) ?? this.#routes.get(placeOf(protocol, { ...endpoint, port: '*' }));
     this.log.dials.push(place);
-    // Any node may be asked for a stand-in, and one that the site does not have is powered off.
+    // Any node may be asked for a listen server, and one that the site does not have is powered off.
     const isKnock = (protocol === 'tcp' ? ASKING_PORTS : [ECHO_PORT]).includes(Number(endpoint.port));
     if (route === undefined && !isKnock) this.log.strays.push(place);
     if (route === undefined || route === 'unreachable') throw systemError('EHOSTUNREACH', place);

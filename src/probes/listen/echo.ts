@@ -52,7 +52,7 @@ export function answersEcho(
   const ask = async (signal: AbortSignal): Promise<boolean> => {
     const socket = await dialer.udp?.(endpoint).catch(() => undefined);
     // The --via host has no UDP sockets to offer, only a relay.
-    const usesRelay = !dialer.udp && dialer.relay;
+    const usesRelay = !dialer.udp && dialer.relay !== undefined;
     if (!socket && !usesRelay) return false;
     return new Promise((resolve) => {
       const receive = (reply: Buffer | 'closed'): void =>

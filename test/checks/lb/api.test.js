@@ -25,7 +25,7 @@ function onePort(status, code) {
   return [`${status} lb.api ${API}:6443 ${code}`, `blocked lb.api ${API_INT}:6443`];
 }
 
-/** The distinct steps of the balancer's unverified entries, each of which is one item in a report. */
+/** The distinct steps of the load balancer's unverified entries, each of which is one item in a report. */
 function stepsIn({ report }) {
   return [
     ...new Set(report.unverified.filter(({ check }) => check.startsWith('lb.')).map(({ step }) => step)),
@@ -55,7 +55,7 @@ function hasOneStep(pattern) {
 describe('lb.api', () => {
   testCases(upi, [
     {
-      when: 'passes when the balancer accepts and stays silent',
+      when: 'passes when the load balancer accepts and stays silent',
       wholeSite: true,
       change: apiPort('stays-silent'),
       finds: [],
@@ -73,7 +73,7 @@ describe('lb.api', () => {
       says: [state === 'refused' ? /whenEmpty: refuses/ : /firewall\.$/m, /nc -vz -w 5 192\.0\.2\.10 6443/],
     })),
     ...['silent', 'unreachable'].map((state) => ({
-      when: `fails a balancer that is ${state}, although it is known to refuse while empty`,
+      when: `fails a load balancer that is ${state}, although it is known to refuse while empty`,
       change(scenario) {
         apiPort(state)(scenario);
         scenario.settings.loadBalancer = { whenEmpty: 'refuses' };
@@ -82,7 +82,7 @@ describe('lb.api', () => {
       finds: onePort('fail', state),
     })),
     {
-      when: 'lists the refusals of that balancer as one step',
+      when: 'lists the refusals of that load balancer as one step',
       on: refusesWhileEmpty,
       finds: [],
       also(outcome) {
@@ -91,7 +91,7 @@ describe('lb.api', () => {
       },
     },
     {
-      when: 'gives that balancer time to mark listen servers up',
+      when: 'gives that load balancer time to mark listen servers up',
       on: refusesWhileEmpty,
       change: (scenario) => addListenServers(scenario, { fields: () => ({ upMs: 20_000 }) }),
       finds: [],
@@ -143,7 +143,7 @@ describe('lb.api', () => {
       finds: [`inconclusive lb.api ${API_INT}:6443 unresolved`],
     },
     {
-      when: 'lists the balancer of one master with a bootstrap machine as one step',
+      when: 'lists the load balancer of one master with a bootstrap machine as one step',
       on: oneMaster,
       finds: [],
       also: hasOneStep(/loadBalancer\.api/),
@@ -155,7 +155,7 @@ describe('lb.api', () => {
       says: /mode tcp/,
     },
     {
-      when: 'fails when the balancer terminates TLS',
+      when: 'fails when the load balancer terminates TLS',
       change: apiPort('terminates-tls'),
       finds: onePort('fail', 'tls-terminated'),
     },
@@ -175,7 +175,7 @@ describe('lb.api', () => {
       says: /but 192\.0\.2\.99 refuses/,
     },
     {
-      when: 'tests a separate internal balancer',
+      when: 'tests a separate internal load balancer',
       change({ records, servers }) {
         Object.assign(records, { [API_INT]: ADDRESS.spare, [ADDRESS.spare]: { PTR: API_INT } });
         servers[ADDRESS.spare] = { 6443: 'refused', 22623: 'closes' };

@@ -32,7 +32,7 @@ describe('lb.ingress', () => {
       finds: [`fail lb.ingress ${APPS}:443 plain-http`],
     },
     {
-      when: 'fails when the balancer terminates TLS',
+      when: 'fails when the load balancer terminates TLS',
       change: ports({ 443: 'terminates-tls' }),
       finds: [`fail lb.ingress ${APPS}:443 tls-terminated`],
     },

@@ -4,7 +4,7 @@ import { resultsOf, testCases } from '../../support/cases.js';
 import { agent, outside, upi } from '../../support/sites.js';
 
 const [GATEWAY, NODE, OTHER_NODE] = ['192.0.2.1', '192.0.2.101', '192.0.2.102'];
-const [NODE_MAC, STRANGER] = ['00:00:5e:00:53:a0', '00:00:5e:00:53:77'];
+const [NODE_MAC, UNKNOWN_MAC] = ['00:00:5e:00:53:a0', '00:00:5e:00:53:77'];
 const taken = (address) => `inconclusive net.addresses ${address} address-taken`;
 
 const table =
@@ -14,7 +14,7 @@ const table =
     for (const address of [NODE, OTHER_NODE]) servers[address] = { 6443: 'refused' };
   };
 
-const uncertainties =
+const leavesUnverified =
   (pattern) =>
   ({ report }) => {
     const reasons = report.results.filter(
@@ -60,11 +60,11 @@ describe('net.addresses', () => {
       when: 'takes an old entry for the gateway as no answer',
       change: table({ [GATEWAY]: { mac: ROUTER_MAC, state: 'stale' } }, { paths: { [GATEWAY]: { mtu: 0 } } }),
       finds: [],
-      also: uncertainties(/only an old entry/),
+      also: leavesUnverified(/only an old entry/),
     },
     {
       when: "names each node's address that another machine holds",
-      change: table({ [NODE]: { mac: STRANGER }, [OTHER_NODE]: { mac: '00:00:5e:00:53:78' } }),
+      change: table({ [NODE]: { mac: UNKNOWN_MAC }, [OTHER_NODE]: { mac: '00:00:5e:00:53:78' } }),
       finds: [taken(NODE), taken(OTHER_NODE)],
       says: [/53:77 answers for 192\.0\.2\.101 \(master0\S* has 00:00:5e:00:53:a0\)/, /53:78 answers/],
     },
@@ -83,30 +83,30 @@ describe('net.addresses', () => {
     {
       when: 'accuses no holder of a node whose MAC is not known',
       on: upi,
-      change: table({ [NODE]: { mac: STRANGER } }),
+      change: table({ [NODE]: { mac: UNKNOWN_MAC } }),
       finds: [],
-      also: uncertainties(/nodes\[\]\.mac/),
+      also: leavesUnverified(/nodes\[\]\.mac/),
     },
     {
       when: 'goes by the MAC in the settings',
       on: upi,
       change(scenario) {
-        table({ [NODE]: { mac: STRANGER } })(scenario);
+        table({ [NODE]: { mac: UNKNOWN_MAC } })(scenario);
         scenario.settings.nodes[0].mac = NODE_MAC;
       },
       finds: [taken(NODE)],
     },
     {
       when: "never accuses on an old entry for a node's address",
-      change: table({ [NODE]: { mac: STRANGER, state: 'stale' } }),
+      change: table({ [NODE]: { mac: UNKNOWN_MAC, state: 'stale' } }),
       finds: [],
-      also: uncertainties(/only an old entry/),
+      also: leavesUnverified(/only an old entry/),
     },
     {
       when: 'knows proxy ARP',
       change: table({}, { proxy: ROUTER_MAC }),
       finds: [],
-      also: uncertainties(/proxy ARP/),
+      also: leavesUnverified(/proxy ARP/),
     },
     {
       when: 'asks nothing off the segment',
@@ -114,7 +114,7 @@ describe('net.addresses', () => {
       on: () => outside(agent()),
       finds: [],
       also(outcome) {
-        uncertainties(/only on its own segment/)(outcome);
+        leavesUnverified(/only on its own segment/)(outcome);
         assert.deepEqual(outcome.log.neighbours, []);
       },
     },
@@ -122,7 +122,7 @@ describe('net.addresses', () => {
       when: 'is unverified without ip',
       change: table({}, { lacksPrograms: true }),
       finds: [],
-      also: uncertainties(/with iproute/),
+      also: leavesUnverified(/with iproute/),
     },
     {
       when: "leaves room in the kernel's table",
@@ -135,7 +135,7 @@ describe('net.addresses', () => {
       },
       finds: [],
       also(outcome) {
-        uncertainties(/has no room for/)(outcome);
+        leavesUnverified(/has no room for/)(outcome);
         assert.equal(outcome.log.neighbours.length, 639);
       },
     },

@@ -78,7 +78,7 @@ describe('vip.free', () => {
       says: /192\.0\.2\.10 must be unused, but something resets/,
     },
     {
-      when: 'fails when a balancer holds it, and names the setting for that',
+      when: 'fails when a load balancer holds it, and names the setting for that',
       change: holds(ADDRESS.ingress, { 443: 'closes' }),
       finds: [`fail vip.free ${INGRESS_VIP} in-use`],
       says: /UserManaged/,
