@@ -24,7 +24,7 @@ export interface CandidateCause extends Omit<LogCause, 'likelihood'> {
   stage?: StageName;
 }
 
-export type RankedCause = CandidateCause & LogCause;
+type RankedCause = CandidateCause & LogCause;
 
 function strongestFirst(a: CandidateCause, b: CandidateCause): number {
   if (a.evidence !== b.evidence) return EVIDENCE.indexOf(a.evidence) - EVIDENCE.indexOf(b.evidence);

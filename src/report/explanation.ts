@@ -31,7 +31,7 @@ export function explainCheck(check: CheckText, style: TextStyle): string[] {
 }
 
 /** Where the install's config and settings are, quoted for a shell, and whether the config could be read. */
-export interface InstallPaths {
+interface InstallPaths {
   directory?: string;
   settings?: string;
   isConfigRead: boolean;
