@@ -5,7 +5,7 @@ import type { ClusterNode } from '../cluster.js';
 /** `control`: the masters and the bootstrap machine. */
 type NodeGroup = 'all' | 'control';
 
-export interface NodeFlow {
+interface NodeFlow {
   from: NodeGroup;
   to: NodeGroup;
   protocol: 'tcp' | 'udp';

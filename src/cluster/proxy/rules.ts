@@ -35,7 +35,7 @@ const PROXY_URL =
   /^(https?):\/\/(?:([\w.~:!$&'()*+,;=%@-]*)@)?(\[[^\]]+\]|[\w.-]+)(?::(\d*))?(?:[/?#][^@]*)?$/i;
 const STRAY_PERCENT = /%(?![0-9a-f]{2})/i;
 
-export function parseProxyUrl(text: string): ProxyServer | undefined {
+function parseProxyUrl(text: string): ProxyServer | undefined {
   const [, writtenScheme, userinfo, writtenHost, writtenPort] = PROXY_URL.exec(text) ?? [];
   if (!writtenScheme || !writtenHost || STRAY_PERCENT.test(userinfo ?? '')) return undefined;
   const scheme = writtenScheme.toLowerCase() === 'https' ? 'https' : 'http';
