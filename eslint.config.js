@@ -50,7 +50,12 @@ export default defineConfig(
   {
     files: ['src/**/*.ts', 'checks/**/*.ts'],
     plugins: { imports },
-    rules: { 'imports/layers': 'error', 'imports/groups': 'error', 'imports/no-circles': 'error' },
+    rules: {
+      complexity: ['error', 15],
+      'imports/layers': 'error',
+      'imports/groups': 'error',
+      'imports/no-circles': 'error',
+    },
   },
   // Only probes open sockets. Only they, input/, engine/ and cli/ touch files. A later line overrides an earlier one.
   forbid(['src/**', 'checks/**'], [...NO_SOCKETS, { regex: FILES }]),

@@ -24,7 +24,7 @@ function checkReference() {
     [
       `## ${id}`,
       `${escapeMarkdown(title)}.${offline ? ' Runs offline too.' : ''}`,
-      [explain.does].flat().map(escapeMarkdown).join('\n- '),
+      explain.does.map(escapeMarkdown).join('\n- '),
       Object.entries({ 'Why it matters': consequence, Fix: explain.fix, Waive: explain.waive })
         .map(([name, text]) => `**${name}:** ${escapeMarkdown(text)}`)
         .join('\n\n'),

@@ -89,7 +89,7 @@ export interface BuiltInCheck extends Omit<Check, 'skip' | 'run' | 'symptoms' | 
   consequence: string;
   explain: {
     /** What it looks at, and then one short sentence for each condition: when it fails, is inconclusive or warns. */
-    does: string | string[];
+    does: string[];
     fix: string;
     /** When waiving it is reasonable. */
     waive: string;
