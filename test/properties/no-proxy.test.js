@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { parse } from 'yaml';
+import { shareOf } from '../support/property.js';
 import { check } from '../support/scenario.js';
 import { vsphereIpi } from '../support/sites.js';
 
@@ -65,7 +66,7 @@ describe('the line that proxy.no-proxy suggests', function () {
         assert.deepEqual((await check(scenario)).findings, []);
       },
     );
-    await fc.assert(property, { seed: 20_261_225, numRuns: 200 });
-    assert.ok(suggestions > 100);
+    await fc.assert(property, { seed: 20_261_225, numRuns: shareOf(200) });
+    assert.ok(suggestions > shareOf(100));
   });
 });

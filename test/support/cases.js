@@ -37,7 +37,7 @@ function onlyOwnGroups(file, { site, args = [] }, { finds, blocks }) {
  * - `also(outcome)`: further assertions.
  *
  * To save time, a case in test/checks/GROUP/ runs only that group, config, and those that `finds` and `blocks` name, unless it is
- * offline or has its own --only or --skip. WHOLE_SITE=1 in the environment gives every case `wholeSite`.
+ * offline or has its own --only or --skip. THOROUGH=1 in the environment gives every case `wholeSite`.
  */
 export function testCases(healthy, cases) {
   for (const { when, on = healthy, change, finds, blocks = [], says = [], waits, wholeSite, also } of cases) {
@@ -45,7 +45,7 @@ export function testCases(healthy, cases) {
       const scenario = on();
       change?.(scenario);
       if (waits) scenario.args.push(...SHORT_TIMEOUT);
-      if (!wholeSite && !process.env.WHOLE_SITE)
+      if (!wholeSite && !process.env.THOROUGH)
         scenario.args = [
           ...(scenario.args ?? []),
           ...onlyOwnGroups(this.test.file, scenario, { finds, blocks }),

@@ -1,5 +1,8 @@
 import fc from 'fast-check';
 
+/** How many of a property's generated inputs to try: all of them under THOROUGH=1, else the first quarter. */
+export const shareOf = (runs) => (process.env.THOROUGH ? runs : Math.ceil(runs / 4));
+
 /** Seeded and quick. FUZZ_RUNS and FUZZ_SEED make it a long search. */
 export function holds(title, arbitraries, predicate, runs = 500) {
   it(title, function () {
@@ -7,7 +10,7 @@ export function holds(title, arbitraries, predicate, runs = 500) {
     if (FUZZ_RUNS) this.timeout(0);
     return fc.assert(
       fc.asyncProperty(...arbitraries, async (...values) => void (await predicate(...values))),
-      { includeErrorInReport: true, seed: Number(FUZZ_SEED), numRuns: Number(FUZZ_RUNS ?? runs) },
+      { includeErrorInReport: true, seed: Number(FUZZ_SEED), numRuns: Number(FUZZ_RUNS ?? shareOf(runs)) },
     );
   });
 }
