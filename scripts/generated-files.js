@@ -34,7 +34,7 @@ function checkReference() {
   const note =
     '`npm run generate` writes this page from the checks themselves. `ocp-preflight explain ID` prints the same.';
   const severities =
-    'Each code is listed under its [severity](verdicts.md). A finding is less severe than its code only where the check says so below, or where a shut path was seen from outside the machine network.';
+    'Each code is listed under its [severity](verdicts.md). A finding is less severe than its code only where the check says so below, or where a blocked path was seen from outside the machine network.';
   return ['# Checks', note, severities, ...sections].join('\n\n');
 }
 

@@ -49,7 +49,7 @@ describe('--require', () => {
     ['lb.backends,vip', ['lb.backends']],
     ['vip', ['vip.free']],
   ]) {
-    it(`is not needed to shut a run that established nothing: --only ${only}`, async () => {
+    it(`is not needed to stop a run that established nothing: --only ${only}`, async () => {
       const outcome = await check({ ...upi(), args: ['--only', only] });
       assert.deepEqual([outcome.exitCode, requiredIn(outcome)], [2, open]);
     });

@@ -91,7 +91,7 @@ describe('a waiver', () => {
     });
   }
 
-  it('is called unused from outside too, where a pass leaves only the path in doubt', async () => {
+  it('is called unused from outside too, where a pass leaves only the path unverified', async () => {
     const scenario = outside(upi());
     scenario.settings.waivers = [{ check: 'lb.api', target: `${API_INT}:6443`, reason: 'opens soon' }];
     const { findings, report } = await check({ ...scenario, args: ['--only', 'lb.api'] });

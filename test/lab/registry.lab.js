@@ -28,7 +28,7 @@ function alsoConnected() {
 
 const blocksMirror = (site) => site.firewall.push('tcp dport 5000 reject with tcp reset');
 
-/** The stand-in for quay.io otherwise has only the component that skopeo pulls. */
+/** The fake quay.io otherwise has only the component that skopeo pulls. */
 function completesSource({ web: [, quay] }) {
   const locations = components
     .filter((component) => component !== SAMPLE)

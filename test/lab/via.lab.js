@@ -83,7 +83,7 @@ describe('--via', () => {
     });
   }
 
-  viaLab('fails a nameserver whose UDP port is shut to that host alone', upi, async (lab) => {
+  viaLab('fails a DNS server whose UDP port is blocked for that host alone', upi, async (lab) => {
     lab.filter(['ip saddr 192.0.2.99 udp dport 53 drop']);
     assertFindings(await lab.check(...VIA), ['fail dns.servers nameservers no-answer']);
   });

@@ -121,7 +121,7 @@ describe('the process', () => {
     assert.match(shell('$RUN --offline').stderr, /"auth":"\[redacted\]"/);
   });
 
-  it('stays shut when a plugin exits with 0', () => {
+  it('does not exit with 0 when a plugin exits with 0', () => {
     plug('process.exit(0);');
     assert.equal(shell('$RUN --offline').status, 2);
   });

@@ -13,7 +13,7 @@ const SAMPLES = readdirSync('examples/configs').map((name) =>
   readFileSync(`examples/configs/${name}/install-config.yaml`, 'utf8'),
 );
 const host = { env: {}, addresses: [], systemFile() {}, hasPath: () => false, now: Date.now };
-const judge = (config) =>
+const reportOn = (config) =>
   runPreflight({ path: '-', offline: true }, { host, cwd: tmpdir(), readStdin: async () => config });
 
 const yamlPieces = fc.oneof(
@@ -84,7 +84,7 @@ function pathsIn(value, path = []) {
 }
 
 async function assertNoCrash(config) {
-  const report = await judge(config).catch((error) => assert.ok(error instanceof UserError, error));
+  const report = await reportOn(config).catch((error) => assert.ok(error instanceof UserError, error));
   assert.deepEqual(report?.results.filter(({ status }) => status === 'error') ?? [], []);
 }
 
@@ -136,8 +136,8 @@ describe('reading a config', () => {
         results.map(({ check, status, target, message }) => [check, status, target, message]),
       ];
       assert.deepEqual(
-        essence(await judge(crlf ? saved.replaceAll('\n', '\r\n') : saved)),
-        essence(await judge(sample)),
+        essence(await reportOn(crlf ? saved.replaceAll('\n', '\r\n') : saved)),
+        essence(await reportOn(sample)),
       );
     },
     60,

@@ -114,9 +114,9 @@ describe('the verdict', function () {
         .map(nameOf)
         .filter((each) => !covered.includes(each)))
         assert.ok(severityOf(results, name) >= severityOf(before.results, name), `${name} was lowered`);
-      const shutting = args.flat().includes('--strict') ? problems(results) : having(results, 'fail');
+      const failing = args.flat().includes('--strict') ? problems(results) : having(results, 'fail');
       const isOpen = !report.unverified.some(({ required }) => required);
-      assert.equal(exitCode, shutting.length > 0 ? 1 : isOpen ? 0 : 2);
+      assert.equal(exitCode, failing.length > 0 ? 1 : isOpen ? 0 : 2);
     },
     RUNS,
   );
@@ -140,7 +140,7 @@ describe('the verdict', function () {
   );
 
   holds(
-    'stays shut for a fault, whatever is added: another fault, warnings, their waivers, site files and flags',
+    'never exits 0 for a fault, whatever is added: another fault, warnings, their waivers, site files and flags',
     [situations, fc.subarray(['haproxy', 'dhcpd']), flags],
     async (situation, without, args) => {
       const [fault, other] = situation.faults;
@@ -155,7 +155,7 @@ describe('the verdict', function () {
   );
 
   holds(
-    'stays shut for a fault under --via',
+    'never exits 0 for a fault under --via',
     [situations],
     async (situation) => {
       // The fake ssh needs a nameserver to relay to.
@@ -194,7 +194,7 @@ describe('the verdict', function () {
   );
 
   holds(
-    'ends a wait only when what shut the gate has passed',
+    'ends a wait only when what failed has passed',
     [situations],
     async (situation) => {
       const [fault, other] = situation.faults;

@@ -97,7 +97,7 @@ describe('what was not verified', () => {
     assert.match(render(report, 'text', STYLE), /^ {2}- Left out by --skip: lb\.api\.$/m);
   });
 
-  it('keeps the gate shut, and the verdict short, when those left out are required', async () => {
+  it('gives no verdict, and keeps the verdict short, when those left out are required', async () => {
     const { report, exitCode } = await offline('--only', 'config', '--require', 'all');
     assert.equal(exitCode, 2);
     assert.match(render(report, 'text', STYLE), /^NO VERDICT \(not established: (\S+ ){3}and \d+ more\)/m);

@@ -1,4 +1,4 @@
-// Stand-ins for the hosts on the internet that an install needs.
+// Fakes of the hosts on the internet that an install needs.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Servers } from './start-site.js';
 

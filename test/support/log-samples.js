@@ -13,7 +13,7 @@ export const logged = (level, message) =>
 const fatal = (message) => logged('fatal', message);
 const journal = (unit, message) => `Jan 01 10:00:00 node0 ${unit}[1234]: ${message}`;
 const noName = (name) => `dial tcp: lookup ${name} on 192.0.2.53:53: no such host`;
-const shut = (port) => `dial tcp 192.0.2.10:${port}: connect: connection refused`;
+const refusedAt = (port) => `dial tcp 192.0.2.10:${port}: connect: connection refused`;
 const silent = (port) => `dial tcp 192.0.2.10:${port}: i/o timeout`;
 
 export const refused = (...errors) =>
@@ -153,20 +153,20 @@ export const LOG_SAMPLES = {
     journal('haproxy', 'backend api has no server available!'),
   ],
   'lb.api': [
-    journal('kubenswrapper', `Get "https://${API_INT}:6443/api": ${shut(6443)}`),
+    journal('kubenswrapper', `Get "https://${API_INT}:6443/api": ${refusedAt(6443)}`),
     fromApi(
       `${UNTRUSTED} (possibly because of "crypto/rsa: verification error" while trying to verify candidate authority certificate "kube-apiserver-lb-signer")`,
     ),
     fromApi(PLAIN),
-    fromApi(shut(6443)),
+    fromApi(refusedAt(6443)),
   ],
   'lb.machine-config': [
-    fromMachineConfig(shut(22623)),
+    fromMachineConfig(refusedAt(22623)),
     fromMachineConfig(PLAIN),
     fromMachineConfig('dial tcp 192.0.2.'),
     'INFO Host timed out when pulling the configuration files.',
   ],
-  'lb.ingress': [fromRoute(shut(443)), fromRoute(PLAIN)],
+  'lb.ingress': [fromRoute(refusedAt(443)), fromRoute(PLAIN)],
   'boot.dhcp': [
     pull(
       ping(
@@ -194,7 +194,7 @@ export const LOG_SAMPLES = {
     fromMachineConfig(UNTRUSTED),
     journal('ignition', 'failed to fetch config: unsupported config version'),
     journal('ignition', 'failed to acquire config: resource not found'),
-    journal('ignition', `GET error: Get "http://192.0.2.5:8080/bootstrap.ign": ${shut(8080)}`),
+    journal('ignition', `GET error: Get "http://192.0.2.5:8080/bootstrap.ign": ${refusedAt(8080)}`),
     `${UNTRUSTED} (possibly because of "crypto/rsa: verification error" while trying to verify candidate authority certificate "root-ca")`,
     journal('systemd', 'Failed to start Ignition (fetch).'),
   ],
@@ -202,7 +202,7 @@ export const LOG_SAMPLES = {
     refused('platform.baremetal.clusterOSImage: Not found: "http://192.0.2.5/rhcos.qcow2.gz"'),
     journal('coreos-livepxe-rootfs', "Couldn't establish connectivity with the server specified by:"),
     journal('coreos-installer-service', 'Error: fetching image URL'),
-    `Error: Get "http://192.0.2.5:8080/rootfs.img": ${shut(8080)}`,
+    `Error: Get "http://192.0.2.5:8080/rootfs.img": ${refusedAt(8080)}`,
     'ERROR Validation of image href http://192.0.2.5/rhcos.qcow2 failed',
     `error: Invalid refspec ostree-unverified-registry:${RELEASE}`,
     journal('systemd', "release-image-pivot.service: Failed with result 'exit-code'."),
@@ -227,7 +227,7 @@ export const LOG_SAMPLES = {
     'Error: net/http: TLS handshake timeout',
   ],
   'proxy.connect': [
-    pull(ping('quay.io', `proxyconnect tcp: ${shut(3128)}`)),
+    pull(ping('quay.io', `proxyconnect tcp: ${refusedAt(3128)}`)),
     pull(ping('quay.io', 'Proxy Authentication Required')),
     `HTTPS_PROXY is set. ${pull(ping('quay.io', UNTRUSTED))}`,
   ],

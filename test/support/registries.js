@@ -21,7 +21,7 @@ const releaseContent = ({ release, releaseList }) =>
   contentOf(releaseList, release.manifest, ...release.blobs);
 const nameOf = ({ releaseList }) => `${RELEASE_REPOSITORY}@${releaseList.digest}`;
 
-/** The release comes from the stand-in for quay.io, which is `scenario.registry`. */
+/** The release comes from the fake quay.io, which is `scenario.registry`. */
 export function connected(scenario = upi(), images = FULL_SIZE) {
   scenario.registry = scenario.servers[PUBLIC_ADDRESS.registries][443];
   scenario.registry.repositories = { 'openshift-release-dev/ocp-release': releaseContent(images) };
@@ -56,7 +56,7 @@ export function disconnected(scenario = upi(), images = SHORT) {
   return scenario;
 }
 
-/** A mirrored site from which the stand-in for quay.io, `scenario.source`, can be reached too. */
+/** A mirrored site from which the fake quay.io, `scenario.source`, can be reached too. */
 export function alsoConnected(scenario = upi()) {
   const [servers, records] = [{ ...scenario.servers }, { ...scenario.records }];
   const source = connected(scenario, SHORT).registry;

@@ -200,7 +200,7 @@ describe('boot.ignition', () => {
       finds: ['inconclusive boot.ignition helper.example.com:8080 refused'],
     },
     {
-      when: 'doubts the path when the server is this host',
+      when: 'leaves the path unverified when the server is this host',
       change: ({ workstation }) => workstation.addresses.push(`${ADDRESS.spare}/24`),
       finds: [],
       also: shows(...NAMES.map((name) => `pass ${name}`), 'skip? own-server'),
@@ -229,7 +229,7 @@ describe('boot.ignition', () => {
         finds: ['fail boot.ignition helper.example.com:8080 nxdomain'],
       },
       {
-        when: 'shuts no gate for a server that is not started',
+        when: 'does not stop the install for a server that is not started',
         change: ({ servers, args }) => {
           servers[ADDRESS.spare][8080] = 'refused';
           args.push('--strict');

@@ -81,7 +81,7 @@ describe('boot.images', () => {
       blocks: ['boot.images'],
     },
     {
-      when: 'doubts a pass from outside',
+      when: 'leaves a pass from outside unverified',
       change: outside,
       finds: [],
       also: shows('pass rootfs.img', 'skip? node-path'),

@@ -225,7 +225,7 @@ describe('boot.pxe', () => {
       ...shows('skip pxe'),
     },
     {
-      when: 'asks this host when no next-server is named, and doubts its firewall',
+      when: 'asks this host when no next-server is named, and leaves its firewall unverified',
       on: () => siteWith('filename "pxelinux.0";'),
       change: ({ workstation }) => (workstation.addresses = [`${SERVER}/24`]),
       ...shows(...PASSES, 'skip own-server'),
@@ -241,7 +241,7 @@ describe('boot.pxe', () => {
       change: withoutMacs,
       ...shows('skip pxe'),
     },
-    { when: 'doubts a pass from outside', change: outside, ...shows(...PASSES, 'skip node-path') },
+    { when: 'leaves a pass from outside unverified', change: outside, ...shows(...PASSES, 'skip node-path') },
     { when: 'accepts a static address that DNS has', change: staticIp('192.0.2.102'), ...shows(...PASSES) },
     ...[
       [bios, 'pxelinux.0'],

@@ -101,7 +101,7 @@ describe('a dead proxy', () => {
   }
 
   for (const death of ['refuses', 'accepts and closes', 'rejects the login']) {
-    it(`that ${death} shuts the gate without proxy.connect, and no allowlist is advised`, async () => {
+    it(`that ${death} exits non-zero without proxy.connect, and no allowlist is advised`, async () => {
       const scenario = death === 'accepts and closes' ? withoutLogin(everythingBehind()) : everythingBehind();
       const { exitCode } = await run(scenario, death, '--only', 'egress', '--only', 'registry');
       assert.notEqual(exitCode, 0);
