@@ -121,7 +121,7 @@ describe('the causes of real failed installs', () => {
           '--log',
           path,
         ]);
-        assert.match(stdout, /1\. Likely \(no check sees it\): A defect of the release.*\n.* line 1780002:/);
+        assert.match(stdout, /1\. Likely \(no check sees it\): The release has a defect.*\n.* line 1780002:/);
         assert.ok(Number(stderr) < 150_000, `${stderr} KiB`);
       }
     }));

@@ -175,7 +175,7 @@ describe('listen behind HAProxy', () => {
       const taken = await lab.site.run([...COMMAND, 'listen']);
       assert.deepEqual(
         [taken.exitCode, taken.stderr],
-        [2, 'ocp-preflight: Cannot listen on port 6443: another program has it.\n'],
+        [2, 'ocp-preflight: Cannot listen on port 6443: another program is using it.\n'],
       );
     }));
 });

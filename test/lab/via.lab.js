@@ -107,7 +107,7 @@ describe('--via', () => {
       assertFindings(outcome, [`inconclusive dns.wildcard ${APPS} search-wildcard`]);
       assert.deepEqual(
         outcome.report.results.slice(-2).map(({ message }) => message),
-        ['NTP needs UDP, which --via does not carry.', 'This host agrees with that of root@helper.'],
+        ['NTP needs UDP, which --via does not carry.', 'This host agrees with the clock of root@helper.'],
       );
     },
     { search: ['apps.ocp.example.com'] },
