@@ -6,7 +6,7 @@ import ts from 'typescript';
 const PURE = ['util', 'config', 'formats', 'cluster', 'results'];
 const API = ['api.ts', 'built-in.ts', 'check-ids.ts'];
 
-/** Each folder of src/, and the others that it may import. One that is not listed may import any. */
+/** Each folder or top file of src/, and the others that it may import. One that is not listed may import any. */
 const MAY_IMPORT = {
   util: [],
   config: ['util'],
@@ -16,6 +16,8 @@ const MAY_IMPORT = {
   plan: PURE,
   input: PURE,
   probes: PURE,
+  'api.ts': [...PURE, 'probes'],
+  'built-in.ts': [...PURE, ...API, 'probes'],
   checks: [...PURE, ...API],
   engine: [...PURE, ...API, 'plan', 'input', 'probes', 'checks'],
   explain: [...PURE, ...API, 'input', 'engine'],

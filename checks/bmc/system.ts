@@ -8,7 +8,7 @@ import {
 import { SERVICE_ROOT, type RedfishHost } from '../../src/cluster/redfish.js';
 import { STEPS } from '../../src/results/steps.js';
 import { passed, unverified } from '../shared/findings.js';
-import { step } from '../shared/words.js';
+import { withLines } from '../shared/words.js';
 import { checkHardware, HARDWARE_CODES, summaryOf } from './lib/hardware.js';
 import {
   curlAs,
@@ -55,7 +55,7 @@ function noSystem(
       : `The address of ${name} names no system, and its BMC has ${systems.length}.`,
     fix:
       systems.length > 0
-        ? step(`End the address in ${choice}:`, ...systems.slice(0, MAX_SYSTEMS_SHOWN))
+        ? withLines(`End the address in ${choice}:`, ...systems.slice(0, MAX_SYSTEMS_SHOWN))
         : 'The BMC lists no system. Give the address of the BMC of this machine, and an account that may see it.',
     reproduce: curlAs(context, host, `${SERVICE_ROOT}Systems`),
   };

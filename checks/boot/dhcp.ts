@@ -8,7 +8,7 @@ import { withLeasedNodes } from '../shared/dhcp/leased-nodes.js';
 import { leasesOf, type NodeLease } from '../shared/dhcp/leases.js';
 import { orPass, unverified } from '../shared/findings.js';
 import { workersNeeded } from '../shared/lb/workers.js';
-import { siteFileStep } from '../shared/site-file-step.js';
+import { moreFlagsStep } from '../shared/more-flags-step.js';
 import { list, LIST_NODES } from '../shared/words.js';
 import { addressFindings } from './lib/dhcp/addresses.js';
 import { disagreementFindings, type ComparedField } from './lib/dhcp/disagreements.js';
@@ -228,7 +228,7 @@ export default defineBuiltIn({
   },
   async run(given) {
     const context = await withLeasedNodes(given);
-    const fileStep = context.siteFiles.dhcp ? undefined : await siteFileStep(context);
+    const fileStep = context.siteFiles.dhcp ? undefined : await moreFlagsStep(context);
     if (!context.siteFiles.dhcp && !context.dhcp)
       return [unverified('leases', "The nodes' leases were not seen.", fileStep)];
     const needed = await workersNeeded(context);

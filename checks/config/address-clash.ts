@@ -1,8 +1,8 @@
 import { defineBuiltIn, type Context, type Network } from '../../src/built-in.js';
 import { STEPS } from '../../src/results/steps.js';
 import { canonicalAddress } from '../../src/util/addresses.js';
-import { orPass, unverified } from '../shared/findings.js';
-import { applyRules, codesOf, orUnverified, type Maybe, type Rule, type Violation } from './lib/rules.js';
+import { orPass, orUnverified, unverified } from '../shared/findings.js';
+import { applyRules, codesOf, type Maybe, type Rule, type Violation } from './lib/rules.js';
 
 const SERVER_LABELS: Record<string, string> = {
   proxy: 'The proxy',

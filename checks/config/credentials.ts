@@ -2,7 +2,7 @@ import { defineBuiltIn, type Context } from '../../src/built-in.js';
 import { entriesWithoutLogin, whyMalformed } from '../../src/formats/pull-secret.js';
 import { sshKeyTypes } from '../../src/formats/ssh-key.js';
 import { orPass } from '../shared/findings.js';
-import { list, step } from '../shared/words.js';
+import { list, withLines } from '../shared/words.js';
 import { applyRules, codesOf, type Rule } from './lib/rules.js';
 
 function hasPrivateKey({ cluster }: Context): boolean {
@@ -28,7 +28,7 @@ const RULES: Rule[] = [
     source: 'containers/image: decodeDockerAuth',
     consequence:
       'The installer accepts it, but the nodes cannot read the pull secret or log in to that registry.',
-    fix: step('Set "auth" to the output of:', "printf '%s' 'USER:PASSWORD' | base64 -w0"),
+    fix: withLines('Set "auth" to the output of:', "printf '%s' 'USER:PASSWORD' | base64 -w0"),
     find({ cluster }) {
       const { pullSecret = '' } = cluster.config;
       const entries = whyMalformed(pullSecret) ? [] : entriesWithoutLogin(pullSecret).map(String);
@@ -72,7 +72,7 @@ const RULES: Rule[] = [
       return {
         at: 'sshKey',
         message: `sshKey has the type ${first}, but with fips it must be RSA or ECDSA.`,
-        fix: step('Create a new key:', 'ssh-keygen -t ecdsa -b 521'),
+        fix: withLines('Create a new key:', 'ssh-keygen -t ecdsa -b 521'),
       };
     },
   },

@@ -3,20 +3,12 @@ import { STEPS } from '../../src/results/steps.js';
 import { isNetworkOrBroadcast } from '../../src/util/addresses.js';
 import { groupBy } from '../../src/util/lists.js';
 import { leaseCauses } from '../shared/dhcp/causes.js';
-import { orPass, unverified } from '../shared/findings.js';
+import { orPass, orUnverified, unverified } from '../shared/findings.js';
 import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
 import { list } from '../shared/words.js';
 import { AGENT_NETWORK_RULES, rendezvousAddresses } from './lib/networks/agent.js';
 import { VIP_LIST_RULES } from './lib/networks/vip-lists.js';
-import {
-  applyRules,
-  codesOf,
-  orUnverified,
-  type Maybe,
-  type Row,
-  type Rule,
-  type Violation,
-} from './lib/rules.js';
+import { applyRules, codesOf, type Maybe, type Row, type Rule, type Violation } from './lib/rules.js';
 
 const MACHINE_NETWORK = 'networking.machineNetwork';
 const LIST_REAL_SUBNETS = "List the nodes' real subnets under networking.machineNetwork.";
@@ -193,7 +185,7 @@ const RULES: Row<ResolvedContext>[] = [
     when: hasMachineNetwork,
     find: nodesOutside,
   },
-  { firstOf: VIP_RULES },
+  { worstOf: VIP_RULES },
   {
     code: 'default-unlikely',
     source: 'installer: SetInstallConfigDefaults',

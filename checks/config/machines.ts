@@ -1,6 +1,6 @@
 import { defineBuiltIn } from '../../src/built-in.js';
 import { orPass } from '../shared/findings.js';
-import { methodHint, step } from '../shared/words.js';
+import { methodHint, withLines } from '../shared/words.js';
 import { isNotAgent } from './lib/conditions.js';
 import { SIZE_RULES } from './lib/platform/vm-sizes.js';
 import { applyRules, codesOf, type Row, type Rule } from './lib/rules.js';
@@ -69,7 +69,7 @@ const CONTROL_PLANE_RULES: Rule[] = [
 ];
 
 const RULES: Row[] = [
-  { firstOf: CONTROL_PLANE_RULES },
+  { worstOf: CONTROL_PLANE_RULES },
   {
     code: 'replicas',
     source: 'installer: ValidateMachinePool',
@@ -83,7 +83,7 @@ const RULES: Row[] = [
     survivable: (context) =>
       isNotAgent(context) && 'The installer accepts it, but the cluster then expects those workers to join.',
     restsOn: [WORKERS],
-    fix: step('Write:', 'compute: [{ name: worker, replicas: 0 }]'),
+    fix: withLines('Write:', 'compute: [{ name: worker, replicas: 0 }]'),
     when: ({ cluster }) => cluster.replicas.controlPlane === 1 && !cluster.isCloud,
     find({ cluster }) {
       const { workers } = cluster.replicas;

@@ -1,8 +1,8 @@
 import { defineBuiltIn, type Cluster } from '../../src/built-in.js';
 import { isSubdomain } from '../../src/util/names.js';
-import { orPass, unverified } from '../shared/findings.js';
+import { orPass, orUnverified, unverified } from '../shared/findings.js';
 import { eachText } from './lib/finders.js';
-import { applyRules, codesOf, orUnverified, type Maybe, type Row, type Rule } from './lib/rules.js';
+import { applyRules, codesOf, type Maybe, type Row, type Rule } from './lib/rules.js';
 
 const MAX_NAME_LENGTH = 54;
 const PLATFORMS_WITHOUT_DOTS = ['vsphere', 'baremetal', 'openstack', 'nutanix', 'powervc'];
@@ -83,7 +83,7 @@ const DOMAIN_RULES: Rule[] = [
   },
 ];
 
-const RULES: Row[] = [{ firstOf: NAME_RULES }, { firstOf: DOMAIN_RULES }];
+const RULES: Row[] = [{ worstOf: NAME_RULES }, { worstOf: DOMAIN_RULES }];
 
 export default defineBuiltIn({
   id: 'config.names',

@@ -179,7 +179,7 @@ const SERVICE_FAMILY_RULES: Rule[] = [
 const RULES: Row[] = [
   ...RANGE_RULES,
   ...SIZE_RULES,
-  { firstOf: SERVICE_FAMILY_RULES },
+  { worstOf: SERVICE_FAMILY_RULES },
   {
     code: 'families',
     source: 'installer: validateNetworkingIPVersion',

@@ -104,7 +104,7 @@ const PEER_RULES: Rule<HostsContext>[] = [
 ];
 
 // A host is checked in stages. A vSphere host has no networkConfig, so it gets only the shared stages.
-const NMSTATE_STAGES = [SCHEMA_RULES, [{ firstOf: TYPE_RULES }], LINK_RULES];
+const NMSTATE_STAGES = [SCHEMA_RULES, [{ worstOf: TYPE_RULES }], LINK_RULES];
 const SHARED_STAGES = [
   ...ADDRESS_RULES_IN_ORDER.map((rule) => [rule]),
   [...INTERFACE_NAME_RULES, ...ACCEPTED_LINK_RULES, ...SUBNET_RULES],

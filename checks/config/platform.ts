@@ -25,7 +25,7 @@ const USERS_FILE_RULES = [
 ].map((rule): Rule => ({ ...rule, find: (context) => isUsersOwnFile(context) && rule.find(context) }));
 
 const RULES: Row[] = [
-  { firstOf: USERS_FILE_RULES },
+  { worstOf: USERS_FILE_RULES },
   // These apply to the state file's copy too, since the installer checks most of them only at `create cluster`.
   ...BAREMETAL_RULES,
 ];

@@ -3,7 +3,7 @@ import { correctedNoProxyLine, isAcceptedEntry } from '../../src/cluster/proxy/n
 import { canonicalAddress, parseRange } from '../../src/util/addresses.js';
 import { orPass } from '../shared/findings.js';
 import { proxyTarget } from '../shared/requests.js';
-import { list, step } from '../shared/words.js';
+import { list, withLines } from '../shared/words.js';
 import { eachText } from './lib/finders.js';
 import { applyRules, codesOf, type Maybe, type Row, type Rule, type Violation } from './lib/rules.js';
 
@@ -37,7 +37,7 @@ function badUrl({ config, proxy }: Cluster, scheme: 'http' | 'https'): Violation
   return {
     at: `proxy.${field}`,
     message: `${field} ${problem}.`,
-    fix: step('Under proxy, write:', `${field}: http://${login}${hostAndPortOf(url).shown}`),
+    fix: withLines('Under proxy, write:', `${field}: http://${login}${hostAndPortOf(url).shown}`),
   };
 }
 
@@ -112,7 +112,7 @@ const RULES: Row[] = [
       if (noProxy === '*' || rejected.length === 0) return undefined;
       return {
         message: `The installer rejects ${list(rejected.map(shownEntry))} in noProxy. It accepts lower-case domains, addresses and CIDRs, separated by commas, with no spaces, wildcards or ports.`,
-        fix: step('Under proxy, write:', correctedNoProxyLine(noProxy)),
+        fix: withLines('Under proxy, write:', correctedNoProxyLine(noProxy)),
       };
     }),
   },

@@ -13,7 +13,7 @@ import { DNS_CODES, dnsDownFinding, dnsEvidence } from '../shared/dns.js';
 import { unverified } from '../shared/findings.js';
 import { lookUpNode } from '../shared/known-addresses.js';
 import { workersNeeded } from '../shared/lb/workers.js';
-import { siteFileStep } from '../shared/site-file-step.js';
+import { moreFlagsStep } from '../shared/more-flags-step.js';
 import { LIST_NODES } from '../shared/words.js';
 import { checkAddressRecords, checkExtraAddress, checkPtrRecord } from './lib/node-records.js';
 import { MAY_BE_SPARE, whyPtrIsOptional, whyRecordsMayBeAbsent } from './lib/optional-node-records.js';
@@ -150,7 +150,7 @@ export default defineBuiltIn({
     const records = context.flows.names.filter(({ kind }) => kind === 'node');
     if (records.length === 0) {
       const message = 'No node is known: give --site-file, or list them under nodes in the settings.';
-      return [unverified('nodes', message, (await siteFileStep(context)) ?? LIST_NODES)];
+      return [unverified('nodes', message, (await moreFlagsStep(context)) ?? LIST_NODES)];
     }
     // All forward lookups come first, so that a reverse zone that never answers cannot crowd them out.
     const forward = await Promise.all(

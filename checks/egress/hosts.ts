@@ -2,7 +2,7 @@ import { defineBuiltIn, type Connection, type Context, type Finding } from '../.
 import { bootImageHosts } from '../../src/cluster/flows/public-hosts.js';
 import { unverified } from '../shared/findings.js';
 import { isPublic } from '../shared/proxy-replies.js';
-import { step } from '../shared/words.js';
+import { withLines } from '../shared/words.js';
 import { allowOnProxy, checkPublicHost, PUBLIC_HOST_CODES } from './lib/public-host.js';
 
 interface HostResult {
@@ -27,7 +27,7 @@ async function checkBundlePolicy(
       location: cluster.locate(target),
       message: `A device on the path re-signs TLS as "${response.certificate?.issuer}". Image pulls will trust it, but operators will not.`,
       consequence: 'Operators that call outside services report certificate errors.',
-      fix: step('Add to the config:', `${target}: Always`),
+      fix: withLines('Add to the config:', `${target}: Always`),
     },
   ];
 }

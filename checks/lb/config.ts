@@ -11,7 +11,7 @@ import { NO_DOMAIN } from '../shared/dns.js';
 import { unverified } from '../shared/findings.js';
 import { clusterPortsIn } from '../shared/lb/addresses.js';
 import { areWorkersReady } from '../shared/lb/workers.js';
-import { mayHaveHaproxyFile, siteFileStep } from '../shared/site-file-step.js';
+import { mayHaveHaproxyFile, moreFlagsStep } from '../shared/more-flags-step.js';
 import { list } from '../shared/words.js';
 import { checkBackendNodes, type NodeInventory } from './lib/haproxy/backend-nodes.js';
 import { listenerTarget } from './lib/haproxy/findings.js';
@@ -22,7 +22,7 @@ import { ONE_MASTER, whyNoBalancer } from './lib/no-balancer.js';
 
 async function notRead(context: Context): Promise<Finding> {
   if (mayBalanceOneMaster(context.cluster)) return ONE_MASTER;
-  const step = (mayHaveHaproxyFile(context) && (await siteFileStep(context))) || STEPS.listen;
+  const step = (mayHaveHaproxyFile(context) && (await moreFlagsStep(context))) || STEPS.listen;
   return {
     ...unverified('cluster', "The load balancer's configuration was not read.", step),
     settledBy: 'lb.backends',

@@ -15,7 +15,7 @@ import {
 import { hostPort } from '../../src/util/addresses.js';
 import { nodesWithAddresses, vipsWithDefaults } from '../shared/known-addresses.js';
 import { uploadHosts } from '../shared/vsphere/esxi-hosts.js';
-import { list, step } from '../shared/words.js';
+import { list, withLines } from '../shared/words.js';
 import { checkProxiedServer } from './lib/proxied-server.js';
 
 function checkAddresses(cluster: Cluster): Finding[] {
@@ -135,7 +135,7 @@ export default defineBuiltIn({
       return [{ ...base, status: 'pass', target: 'proxy.noProxy', message }];
     }
     const line = suggestedNoProxyLine(cluster, flows, esxiHosts);
-    const fix = step(`Nodes now get ${effective}. Under proxy, write:`, line);
+    const fix = withLines(`Nodes now get ${effective}. Under proxy, write:`, line);
     return findings.map((finding) => ({ ...base, ...finding, fix }));
   },
 });

@@ -14,7 +14,7 @@ import { isSameProxy } from '../shared/proxy-replies.js';
 import { isProxyBroken } from '../shared/reach.js';
 import { proxyRefusal, proxyTarget } from '../shared/requests.js';
 import { uploadHosts } from '../shared/vsphere/esxi-hosts.js';
-import { step } from '../shared/words.js';
+import { withLines } from '../shared/words.js';
 
 type Destination = Pick<Connection, 'host' | 'target' | 'url'> & { kind: string };
 
@@ -52,7 +52,7 @@ async function checkDestination(context: Context, destination: Destination): Pro
   const { kind, host, target, url } = destination;
   const route = probes.installer.route(url);
   if (route.via === 'direct') return [];
-  const fix = step(
+  const fix = withLines(
     'Before you run the installer:',
     `export NO_PROXY="\${NO_PROXY:-$no_proxy}",${quote(host)}`,
   );

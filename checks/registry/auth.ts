@@ -17,7 +17,7 @@ import {
   registryTarget,
 } from '../shared/registry/findings.js';
 import { warnIfSpareMirror } from '../shared/registry/spare-mirrors.js';
-import { asSentence, step } from '../shared/words.js';
+import { asSentence, withLines } from '../shared/words.js';
 
 interface LoginToTest {
   repository: string;
@@ -66,7 +66,7 @@ function podmanLogin(host: string): string {
 }
 
 function addEntryFix(host: string): string {
-  return step(
+  return withLines(
     `Add an entry named exactly ${host} to the pull secret, then paste the file into the config:`,
     podmanLogin(host),
   );

@@ -5,7 +5,7 @@ import { parseMirrorSets } from '../../src/formats/mirror-set.js';
 import { STEPS } from '../../src/results/steps.js';
 import { distinct } from '../../src/util/lists.js';
 import { inapplicable, passed } from '../shared/findings.js';
-import { list, step } from '../shared/words.js';
+import { list, withLines } from '../shared/words.js';
 import { checkComponents } from './lib/components.js';
 import { locateRelease } from './lib/locate.js';
 
@@ -100,11 +100,11 @@ function blockToPaste({ config, openshiftVersion }: Cluster, entries: MirrorEntr
     ...mirrors.map((mirror) => `  - ${mirror}`),
   ]);
   const block = [`${key}:`, ...lines];
-  if (written === key) return step("Replace the release's entries with these:", ...block);
+  if (written === key) return withLines("Replace the release's entries with these:", ...block);
   if (written)
-    return step(`Rename ${written} to ${key}, and replace the release's entries with these:`, ...block);
+    return withLines(`Rename ${written} to ${key}, and replace the release's entries with these:`, ...block);
   const oldKeyHint = readsNewKey === 'maybe' ? ` (up to 4.13, name the key ${OLD_KEY})` : '';
-  return step(`Add to install-config.yaml${oldKeyHint}:`, ...block);
+  return withLines(`Add to install-config.yaml${oldKeyHint}:`, ...block);
 }
 
 export default defineBuiltIn({

@@ -2,7 +2,7 @@ import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js
 import { STEPS } from '../../src/results/steps.js';
 import { unverified } from '../shared/findings.js';
 import { REGISTRY_CODES } from '../shared/registry/findings.js';
-import { step } from '../shared/words.js';
+import { withLines } from '../shared/words.js';
 import { checkComponents } from './lib/components.js';
 import { locateRelease, type ServedRelease } from './lib/locate.js';
 import { fetchFailed, isFailure, MIRROR_AGAIN } from './lib/pulls.js';
@@ -66,7 +66,7 @@ async function checkDownload(
     problem: blob.problem,
   });
   if (!isFailure(finding)) return finding;
-  return { ...finding, fix: finding.fix ?? step('Allow on the firewall or the proxy:', hostname) };
+  return { ...finding, fix: finding.fix ?? withLines('Allow on the firewall or the proxy:', hostname) };
 }
 
 /** What the config alone shows, when no release is known. */

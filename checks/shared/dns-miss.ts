@@ -1,9 +1,9 @@
 // The one wording of a failed lookup: who cannot resolve which name, which DNS server was asked, and what came back.
-import type { Context, DnsAnswer, DnsOutcome, FindingWith, Resolution } from '../../src/built-in.js';
+import type { Codes, Context, DnsAnswer, DnsOutcome, FindingWith, Resolution } from '../../src/built-in.js';
 import { distinct } from '../../src/util/lists.js';
 import { dig, quote } from './commands.js';
 import { digFor, DNS_CODES, isUnanswered } from './dns.js';
-import { list, withNameserverStep } from './words.js';
+import { list, withNameserverAdvice } from './words.js';
 
 export const DNS_MISS_CODES = { ...DNS_CODES, 'hosts-file-only': 'fail' } as const;
 
@@ -74,7 +74,7 @@ export function addressMissFinding(
     code: first.outcome === 'answered' ? 'no-data' : first.outcome,
     vantage: 'node',
     message: describeNodeMiss(name, misses),
-    fix: withNameserverStep(context.site, isUnanswered(first) ? noAnswerFix(first) : addRecords),
+    fix: withNameserverAdvice(context.site, isUnanswered(first) ? noAnswerFix(first) : addRecords),
     reproduce: digFor(context, first, queried),
   } as const;
   if (hostsFileName === undefined || isUnanswered(first)) return finding;
@@ -101,7 +101,7 @@ export function ptrMissFinding({
   owner,
   misses,
   addRecords,
-}: PtrMiss): Omit<FindingWith<{ 'no-ptr': 'warn' }>, 'target'> {
+}: PtrMiss): Omit<FindingWith<Pick<Codes, 'no-ptr'>>, 'target'> {
   const [first] = misses;
   return {
     status: 'problem',

@@ -4,7 +4,7 @@ import { bindLine, bindPtrLine, dnsmasqLine } from '../../src/formats/dns-record
 import { familyOf } from '../../src/util/addresses.js';
 import { distinct } from '../../src/util/lists.js';
 import { dig } from './commands.js';
-import { list, step } from './words.js';
+import { list, withLines } from './words.js';
 
 /** One code for each way in which a lookup fails. */
 export const DNS_CODES = {
@@ -35,7 +35,10 @@ export function missesIn<Answer extends DnsAnswer>(
 }
 
 /** For a name that has no miss, but that some DNS server was never asked for. */
-export function notLookedUp(target: string, answers: DnsAnswer[]): FindingWith<typeof DNS_CODES> | undefined {
+export function skipIfNotLookedUp(
+  target: string,
+  answers: DnsAnswer[],
+): FindingWith<typeof DNS_CODES> | undefined {
   const untried = answers.filter(({ outcome }) => outcome === 'untried');
   if (untried.length === 0) return undefined;
   const message = `Not looked up, since ${listDnsServers(untried)} left too many other queries unanswered. Fix those first, or run this check alone with --only.`;
@@ -93,15 +96,15 @@ export function recordsFix(
   if (!/^(\*\.)?[\w.-]+$/.test(name)) return 'Give it a valid DNS name, and a record for that name.';
   const addresses = known.length > 0 ? known : [`<${placeholder}>`];
   return [
-    step(`${verb}. In a BIND zone:`, ...addresses.map((address) => bindLine(name, address))),
-    step('Or in dnsmasq:', ...addresses.map((address) => dnsmasqLine(name, address))),
+    withLines(`${verb}. In a BIND zone:`, ...addresses.map((address) => bindLine(name, address))),
+    withLines('Or in dnsmasq:', ...addresses.map((address) => dnsmasqLine(name, address))),
   ].join('\n');
 }
 
 export function ptrRecordFix(address: string, name = '<host name>'): string {
   return [
-    step('Set the PTR records. In the BIND reverse zone:', bindPtrLine(name, address)),
-    step('Or in dnsmasq:', dnsmasqLine(name, address)),
+    withLines('Set the PTR records. In the BIND reverse zone:', bindPtrLine(name, address)),
+    withLines('Or in dnsmasq:', dnsmasqLine(name, address)),
   ].join('\n');
 }
 

@@ -17,3 +17,8 @@ export function inapplicable(target: string, message: string): Finding {
 export function orPass(findings: Finding[], target: string, message: string): Finding[] {
   return findings.length > 0 ? findings : [passed(target, message)];
 }
+
+/** The findings, or the given unverified one if there are none. */
+export function orUnverified(findings: Finding[], entry: Finding): Finding[] {
+  return findings.length > 0 ? findings : [entry];
+}

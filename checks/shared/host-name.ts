@@ -4,7 +4,7 @@ import { leadsToSelf } from '../../src/util/addresses.js';
 import { distinct } from '../../src/util/lists.js';
 import { getent } from './commands.js';
 import { nameserverCauses } from './dhcp/causes.js';
-import { dnsDownFinding, dnsEvidence, missesIn, notLookedUp, recordsFix } from './dns.js';
+import { dnsDownFinding, dnsEvidence, missesIn, skipIfNotLookedUp, recordsFix } from './dns.js';
 import { addressMissFinding, describeInstallerMiss, DNS_MISS_CODES, hasMiss } from './dns-miss.js';
 import { list } from './words.js';
 
@@ -28,7 +28,7 @@ function checkForNodes(context: Context, lookups: Lookups): HostNameFinding | un
   const { host, forInstaller, forNodes } = lookups;
   if (!forNodes) return undefined;
   const misses = missesIn(forNodes.answers);
-  if (!hasMiss(misses)) return notLookedUp(host, forNodes.answers);
+  if (!hasMiss(misses)) return skipIfNotLookedUp(host, forNodes.answers);
   const known = distinct([...forNodes.addresses, ...forInstaller.addresses]).filter(
     (address) => !leadsToSelf(address),
   );

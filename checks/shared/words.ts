@@ -18,7 +18,7 @@ export function nameserverHint(site: Site): string {
 }
 
 /** The same hint as a last step, for a fix that ends in lines to paste. */
-export function withNameserverStep(site: Site, fix: string): string {
+export function withNameserverAdvice(site: Site, fix: string): string {
   return site.nameserversAreAssumed ? `${fix}\n${OTHER_NAMESERVERS}` : fix;
 }
 
@@ -29,8 +29,8 @@ export function methodHint({ method }: Settings, other: Method): string {
     : '';
 }
 
-/** A step of a fix: one sentence, then lines to paste. */
-export function step(sentence: string, ...lines: string[]): string {
+/** For a fix: one sentence, then lines to paste. */
+export function withLines(sentence: string, ...lines: string[]): string {
   return [sentence, ...lines.map((line) => `  ${line}`)].join('\n');
 }
 

@@ -17,7 +17,7 @@ import {
   unlessOlderUpi,
   whyNoVCenter,
 } from '../shared/vsphere/vcenter.js';
-import { step } from '../shared/words.js';
+import { withLines } from '../shared/words.js';
 
 const UNVERIFIED_BY_NODES =
   "The cluster does not verify vCenter's certificate, so the install can finish. No login was tried.";
@@ -49,7 +49,7 @@ async function untrustedCertificate(
   return {
     ...base,
     message: `${message}${withBundle?.response ? ' The CA is in additionalTrustBundle, which the installer itself does not use.' : ''}`,
-    fix: step(
+    fix: withLines(
       "Add vCenter's CA to the system store, once you have checked its fingerprint. On RHEL:",
       `curl -kO ${quote(`https://${host}/certs/download.zip`)} && unzip download.zip`,
       'sudo cp certs/lin/*.0 /etc/pki/ca-trust/source/anchors/ && sudo update-ca-trust extract',

@@ -15,7 +15,7 @@ import {
   whyNoFailureDomain,
   type SurveyedVCenter,
 } from '../shared/vsphere/vcenter.js';
-import { step } from '../shared/words.js';
+import { withLines } from '../shared/words.js';
 import { parentOfNewFolder } from './lib/folder.js';
 import { nameFound, nameMissing, nameMisspelt, nameNotSearched, targetOfName } from './lib/names.js';
 import { checkNetwork } from './lib/networks.js';
@@ -74,7 +74,7 @@ async function datastoreClusterProblem(
   return {
     ...nameMissing(wanted, 'datastore', []),
     message: `${wanted.name} is a datastore cluster, and the installer takes only a datastore.`,
-    fix: step(
+    fix: withLines(
       'Name one of its datastores:',
       ...(members?.length ? members.slice(0, 5) : [`${path}/<datastore>`]),
     ),

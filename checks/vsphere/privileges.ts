@@ -17,7 +17,7 @@ import {
   whyNoFailureDomain,
   type SurveyedVCenter,
 } from '../shared/vsphere/vcenter.js';
-import { step } from '../shared/words.js';
+import { withLines } from '../shared/words.js';
 import { parentOfNewFolder } from './lib/folder.js';
 
 /** Turns ('VApp', 'Import Export') into ['VApp.Import', 'VApp.Export']. */
@@ -152,7 +152,7 @@ function checkObject(
     ...excuseFor(context, object, needed),
     code: 'missing-privileges',
     message: `On ${isRoot ? object.name : object.path}, the account lacks ${missing.join(', ')}.`,
-    fix: step(
+    fix: withLines(
       'Add them to the role that the account has there:',
       `govc role.update -a <role> ${missing.join(' ')}`,
     ),

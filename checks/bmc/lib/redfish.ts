@@ -18,7 +18,7 @@ import { STEPS } from '../../../src/results/steps.js';
 import { curlRoute, curlUrl, quote } from '../../shared/commands.js';
 import { unverified } from '../../shared/findings.js';
 import { proxyTarget } from '../../shared/requests.js';
-import { siteFileStep } from '../../shared/site-file-step.js';
+import { moreFlagsStep } from '../../shared/more-flags-step.js';
 
 export const REDFISH_CODES = {
   rejected: 'fail',
@@ -45,7 +45,7 @@ export async function withReadings(
   if (!readings) {
     return context.settings.allow?.includes('bmc-login')
       ? [unverified('BMCs', 'No BMC was logged in to, since bmc.login is skipped.')]
-      : [unverified('BMCs', 'No BMC was logged in to.', (await siteFileStep(context)) ?? STEPS.bmcLogin)];
+      : [unverified('BMCs', 'No BMC was logged in to.', (await moreFlagsStep(context)) ?? STEPS.bmcLogin)];
   }
   return check(
     redfishHosts(context.install, context.cluster).flatMap((host) => {

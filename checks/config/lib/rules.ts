@@ -19,8 +19,8 @@ import { unlessOtherRelease } from '../../shared/unknown-release.js';
 /** Lets a function return `condition && result`. */
 export type Maybe<T> = T | false | undefined;
 
-/** A place that breaks a rule. Any field of a finding that it sets overrides the rule's. */
-export interface Violation extends Partial<Omit<Finding, 'status' | 'location'>> {
+/** A place that breaks a rule. Its `fix`, `consequence` and other fields of a finding replace the rule's. */
+export interface Violation extends Partial<Omit<Finding, 'status' | 'code' | 'location'>> {
   /** A path in install-config.yaml, or a location in any file. Its path is the default target. */
   at: string | Location;
   message: string;
@@ -58,14 +58,14 @@ type RuleSeverity =
 export type Rule<C extends Context = Context> = RuleFields<C> & RuleSeverity;
 
 /**
- * A row of a table: one rule, or a group. If a place breaks several rules of a `firstOf` group, only the most
+ * A row of a table: one rule, or a group. If a place breaks several rules of a `worstOf` group, only the most
  * severe is reported, and of equally severe rules the first.
  */
-export type Row<C extends Context = Context> = Rule<C> | { firstOf: Rule<C>[] };
+export type Row<C extends Context = Context> = Rule<C> | { worstOf: Rule<C>[] };
 
 export function applyRules<C extends Context>(rows: Row<C>[], context: C): Finding[] {
   return rows.flatMap((row) =>
-    'firstOf' in row ? applyFirstOf(row.firstOf, context) : applyRule(row, context),
+    'worstOf' in row ? applyWorstOf(row.worstOf, context) : applyRule(row, context),
   );
 }
 
@@ -76,6 +76,7 @@ function applyRule<C extends Context>(rule: Rule<C>, context: C): Finding[] {
   return [rule.find(context)].flat().flatMap((violation) => {
     if (!violation) return [];
     const finding = toFinding(violation, rule, context);
+    // An unknown release lowers a finding's severity, and a warning has none lower.
     return rule.severity === 'warn' ? finding : unlessOtherRelease(finding, releases, release);
   });
 }
@@ -101,7 +102,7 @@ function reasonFor<C>(reason: Reason<C> | undefined, context: C): string | undef
   return (typeof reason === 'function' ? reason(context) : reason) || undefined;
 }
 
-function applyFirstOf<C extends Context>(rules: Rule<C>[], context: C): Finding[] {
+function applyWorstOf<C extends Context>(rules: Rule<C>[], context: C): Finding[] {
   const codes = codesOf(rules);
   const found = rules.flatMap((rule) =>
     applyRule(rule, context).map((finding) => ({ rule, finding, severity: severityOf(codes, finding) })),
@@ -116,7 +117,7 @@ function applyFirstOf<C extends Context>(rules: Rule<C>[], context: C): Finding[
 /** The severity of each code in a table. Throws if a code has two, so that such a check cannot load. */
 export function codesOf(rows: Row<never>[]): Codes {
   const codes: Codes = {};
-  for (const rule of rows.flatMap((row) => ('firstOf' in row ? row.firstOf : row))) {
+  for (const rule of rows.flatMap((row) => ('worstOf' in row ? row.worstOf : row))) {
     const severity: Severity = rule.severity ?? 'fail';
     codes[rule.code] ??= severity;
     if (codes[rule.code] !== severity)
@@ -125,9 +126,4 @@ export function codesOf(rows: Row<never>[]): Codes {
       );
   }
   return codes;
-}
-
-/** Like `orPass`, for when some rules could not be applied. */
-export function orUnverified(findings: Finding[], entry: Finding): Finding[] {
-  return findings.length > 0 ? findings : [entry];
 }

@@ -2,7 +2,7 @@
 import type { FindingBody } from '../../../src/built-in.js';
 import { STEPS } from '../../../src/results/steps.js';
 import { nameserverCauses } from '../../shared/dhcp/causes.js';
-import { isUnanswered, listDnsServers, missesIn, notLookedUp } from '../../shared/dns.js';
+import { isUnanswered, listDnsServers, missesIn, skipIfNotLookedUp } from '../../shared/dns.js';
 import { addressMissFinding, hasMiss, type Misses } from '../../shared/dns-miss.js';
 import { unverified } from '../../shared/findings.js';
 import { methodHint } from '../../shared/words.js';
@@ -93,7 +93,7 @@ function describeOtherServers(answers: NamedAnswer[], misses: NamedAnswer[]): st
 export async function checkMissing(lookups: RecordLookups): Promise<FindingBody | undefined> {
   const { context, record, target, answers, forInstaller } = lookups;
   const misses = missesIn(answers, ({ usable }) => usable);
-  if (!hasMiss(misses)) return notLookedUp(target, answers);
+  if (!hasMiss(misses)) return skipIfNotLookedUp(target, answers);
   const hasNoAddress = usableAddresses(answers).length === 0;
   const isAbsent = hasNoAddress && ['nxdomain', 'no-data', 'refused'].includes(misses[0].outcome);
   const nearMiss = isAbsent && !context.cluster.isCloud ? await findNearMiss(lookups) : undefined;

@@ -1,17 +1,27 @@
 // Compares what DNS says of one node with what the inputs say. Each function gives at most one finding.
 import type { Context, FindingBody, NameRecord, Resolution } from '../../../src/built-in.js';
+import { familyOf } from '../../../src/util/addresses.js';
+import { distinct } from '../../../src/util/lists.js';
 import { dig } from '../../shared/commands.js';
 import {
   contradicts,
   digFor,
   listDnsServers,
   missesIn,
-  notLookedUp,
+  skipIfNotLookedUp,
   ptrRecordFix,
   recordsFix,
 } from '../../shared/dns.js';
 import { addressMissFinding, hasMiss, ptrMissFinding } from '../../shared/dns-miss.js';
-import { list, withNameserverStep } from '../../shared/words.js';
+import { list, withNameserverAdvice } from '../../shared/words.js';
+
+/** None of the answer's addresses is the node's, or none of those in one IP family. */
+function isWrongAnswer(expected: string[], answer: string[]): boolean {
+  if (expected.length === 0 || answer.length === 0) return false;
+  const rightFamilies = answer.filter((address) => expected.includes(address)).map(familyOf);
+  const wrongFamilies = answer.filter((address) => contradicts(expected, address)).map(familyOf);
+  return rightFamilies.length === 0 || wrongFamilies.some((family) => !rightFamilies.includes(family));
+}
 
 export function checkAddressRecords(
   context: Context,
@@ -24,21 +34,19 @@ export function checkAddressRecords(
   const misses = missesIn(answers);
   if (hasMiss(misses))
     return addressMissFinding(context, { name, misses, addRecords: recordsFix(name, known, placeholder) });
-  const wrong = answers.filter(
-    ({ values }) =>
-      addresses.length > 0 && values.length > 0 && !values.some((value) => addresses.includes(value)),
-  );
-  if (!wrong[0]) return notLookedUp(name, answers);
+  const wrong = answers.filter(({ values }) => isWrongAnswer(addresses, values));
+  if (!wrong[0]) return skipIfNotLookedUp(name, answers);
+  const seen = distinct(wrong.flatMap(({ values }) => values));
   return {
     status: 'problem',
     code: 'wrong-address',
-    message: `${name} should point to ${list(addresses)}, but on ${listDnsServers(wrong)} it points to ${list(wrong[0].values)}.`,
-    fix: withNameserverStep(context.site, recordsFix(name, known, placeholder, 'Replace its records')),
+    message: `${name} should point to ${list(addresses)}, but on ${listDnsServers(wrong)} it points to ${list(seen)}.`,
+    fix: withNameserverAdvice(context.site, recordsFix(name, known, placeholder, 'Replace its records')),
     reproduce: digFor(context, wrong[0], name),
   };
 }
 
-/** A further address only warns, since the inputs may name just one of a node's interfaces. */
+/** For a name that passed `checkAddressRecords`. A further address only warns, since the inputs may name just one of a node's interfaces. */
 export function checkExtraAddress(
   context: Context,
   { addresses }: NameRecord,
@@ -58,19 +66,20 @@ export function checkExtraAddress(
   );
 }
 
-/** Without `forward`, the node's name is not known, so any PTR record will do. */
+/** `named` is the lookup of the node's name. Without a name that can be trusted, any PTR record will do. */
 export function checkPtrRecord(
   record: NameRecord,
   address: string,
   reverse: Resolution,
-  forward?: Resolution,
+  named?: Resolution,
 ): FindingBody | undefined {
-  const ownNames = [forward?.name, ...(forward?.answers.flatMap(({ aliases }) => aliases) ?? [])];
+  const ownNames = [named?.name, ...(named?.answers.flatMap(({ aliases }) => aliases) ?? [])];
+  // A short name in the inputs matches that host name in any domain.
   const isOwn = (name: string): boolean => ownNames.includes(name) || name.split('.')[0] === record.name;
-  const fix = ptrRecordFix(address, forward?.name ?? (record.name?.includes('.') ? record.name : undefined));
-  const wrong = reverse.answers.find(({ values }) => forward && values.length > 0 && !values.some(isOwn));
+  const fix = ptrRecordFix(address, named?.name ?? (record.name?.includes('.') ? record.name : undefined));
+  const wrong = named && reverse.answers.find(({ values }) => values.length > 0 && !values.some(isOwn));
   if (wrong) {
-    const message = `The PTR record of ${address} should name ${forward?.name}, but on ${wrong.nameserver.label} it names ${list(wrong.values)}.`;
+    const message = `The PTR record of ${address} should name ${named.name}, but on ${wrong.nameserver.label} it names ${list(wrong.values)}.`;
     const consequence = 'A node that gets no name from DHCP takes the wrong name from that record.';
     return {
       status: 'problem',
@@ -82,9 +91,9 @@ export function checkPtrRecord(
     };
   }
   const misses = missesIn(reverse.answers);
-  if (!hasMiss(misses)) return notLookedUp(address, reverse.answers);
+  if (!hasMiss(misses)) return skipIfNotLookedUp(address, reverse.answers);
   return {
-    ...ptrMissFinding({ addresses: [address], owner: forward?.name, misses, addRecords: fix }),
+    ...ptrMissFinding({ addresses: [address], owner: named?.name, misses, addRecords: fix }),
     consequence:
       'A node that gets no name from DHCP or its own settings calls itself localhost and cannot join.',
     step: 'If DHCP or a boot menu gives the node its name, show that with --site-file or --allow dhcp. If an ISO gives the name, waive this finding.',

@@ -11,12 +11,12 @@ import {
   digFor,
   listDnsServers,
   missesIn,
-  notLookedUp,
+  skipIfNotLookedUp,
   ptrRecordFix,
   recordsFix,
 } from '../../shared/dns.js';
 import { describeInstallerMiss, hasMiss, ptrMissFinding } from '../../shared/dns-miss.js';
-import { list, withNameserverStep } from '../../shared/words.js';
+import { list, withNameserverAdvice } from '../../shared/words.js';
 import { clusterRecordFix, whyInstallSurvives } from './record-advice.js';
 import {
   coversOnlySomeNames,
@@ -49,7 +49,7 @@ function wrongAddressFinding(
     code,
     vantage: 'node',
     message: `${name} ${expectation}, but on ${listDnsServers(wrong)} it points to ${list(usableAddresses(wrong).filter(isWrong))}.`,
-    fix: withNameserverStep(context.site, fix),
+    fix: withNameserverAdvice(context.site, fix),
     reproduce: digFor(context, first, name.replace('*', 'any-name')),
   };
 }
@@ -119,7 +119,7 @@ export async function checkServersAgree(lookups: RecordLookups): Promise<Finding
     vantage: 'node',
     message,
     survivable: whyInstallSurvives(lookups),
-    fix: withNameserverStep(context.site, fix),
+    fix: withNameserverAdvice(context.site, fix),
     reproduce: distinct(answers.map((answer) => digFor(context, answer, first.name))).join('; '),
   };
   if (closed.length > 0)
@@ -216,7 +216,7 @@ export async function checkPtrRecords(lookups: RecordLookups): Promise<FindingBo
   const lacking = reverseLookups.filter((lookup) => hasMiss(missesIn(lookup.answers)));
   const misses = missesIn(lacking[0]?.answers ?? []);
   if (!hasMiss(misses))
-    return notLookedUp(
+    return skipIfNotLookedUp(
       target,
       reverseLookups.flatMap((lookup) => lookup.answers),
     );

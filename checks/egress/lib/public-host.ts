@@ -12,7 +12,7 @@ import { STEPS } from '../../../src/results/steps.js';
 import { unverified } from '../../shared/findings.js';
 import { failedRequestFinding, isProxyBroken, isUnresolvedForNodes, mustReach } from '../../shared/reach.js';
 import { failureCode, REQUEST_CODES, requestProblem, upstreamCauses } from '../../shared/requests.js';
-import { step } from '../../shared/words.js';
+import { withLines } from '../../shared/words.js';
 
 export const PUBLIC_HOST_CODES = {
   ...REQUEST_CODES,
@@ -26,7 +26,7 @@ export const PUBLIC_HOST_CODES = {
 const SEE_LOG = "See in the proxy's log whether it lets the host through.";
 
 export function allowOnProxy(...hosts: string[]): string {
-  return step('Allow on the proxy:', ...hosts);
+  return withLines('Allow on the proxy:', ...hosts);
 }
 
 function looksLikeDenial(host: string, { status, headers }: HttpResponse): boolean {
@@ -105,7 +105,7 @@ function diagnoseFailure(
       code: 'https-proxy-unset',
       location: cluster.locate('proxy'),
       message: `${message} HTTPS goes direct, since httpsProxy is not set and httpProxy is not used for HTTPS.`,
-      fix: step('Under proxy, add:', `httpsProxy: ${url}`),
+      fix: withLines('Under proxy, add:', `httpsProxy: ${url}`),
     };
   }
   return {

@@ -13,7 +13,7 @@ import { checkHostName } from '../../shared/host-name.js';
 import { isPublic, proxyAcceptsThisHost } from '../../shared/proxy-replies.js';
 import { REACH_CODES } from '../../shared/reach.js';
 import { BLOCKED_KINDS, failureCode, proxyRefusal, proxyTarget, reissueFix } from '../../shared/requests.js';
-import { asSentence, step } from '../../shared/words.js';
+import { asSentence, withLines } from '../../shared/words.js';
 
 export const PROXY_CODES = {
   'wrong-scheme': 'fail',
@@ -78,7 +78,7 @@ async function checkScheme(request: FailedProxyRequest): Promise<FindingBody | u
     fix:
       field === 'httpProxy' && proxy.scheme === 'http'
         ? 'Name a port on which the proxy speaks plain HTTP: the installer accepts no other scheme in httpProxy.'
-        : step(
+        : withLines(
             'The scheme says how to reach the proxy itself. Under proxy, write:',
             `${field}: ${other.replace('://', `://${login}`)}`,
           ),
@@ -141,7 +141,7 @@ function checkLogin({ proxy, field, failure }: FailedProxyRequest): FindingBody 
     mayBeOurPath: !proxy.credentials,
     code,
     message: `The proxy ${problem} (${failure.status}).`,
-    fix: step(
+    fix: withLines(
       'Nodes support only Basic authentication. Percent-encode special characters, and write under proxy:',
       `${field}: ${proxy.scheme}://<user>:<password>@${proxyTarget(proxy)}`,
     ),

@@ -2,7 +2,7 @@
 import type { Codes, Finding, FindingWith } from '../../../src/built-in.js';
 import { curlUrl, quote } from '../commands.js';
 import { unverified } from '../findings.js';
-import { step } from '../words.js';
+import { withLines } from '../words.js';
 import {
   bootServerOf,
   directoryOf,
@@ -63,7 +63,7 @@ export function fetchFinding(
   const fix =
     kind === 'absent'
       ? `Put the ${what} there, or correct the name.`
-      : step(
+      : withLines(
           "Let the server's user read the file and enter its directories. Run this in the served directory:",
           `chmod a+r ${quote(`./${splitBootUrl(url).path}`)}`,
           'restorecon -R .',

@@ -4,7 +4,7 @@ import { isClusterFamily } from '../../../src/cluster/families.js';
 import { clusterPortsOf, type ClusterPort } from '../../../src/cluster/haproxy/cluster-ports.js';
 import type { HaproxyFile } from '../../../src/formats/haproxy/types.js';
 import { leadsToSelf } from '../../../src/util/addresses.js';
-import { contradicts, missesIn, notLookedUp } from '../dns.js';
+import { contradicts, missesIn, skipIfNotLookedUp } from '../dns.js';
 
 export interface BalancerAddresses {
   addresses: string[];
@@ -41,7 +41,7 @@ export async function balancerAddresses(
   const isUncertain = (address: string): boolean =>
     hostsFile.length > 0 || sources.some((source) => contradicts(source, address));
   const unasked =
-    all.length + missesIn(answers).length === 0 ? notLookedUp(connection.target, answers) : undefined;
+    all.length + missesIn(answers).length === 0 ? skipIfNotLookedUp(connection.target, answers) : undefined;
   return { addresses, record, uncertain: addresses.filter(isUncertain), unasked };
 }
 

@@ -3,7 +3,7 @@ import { distance } from 'fastest-levenshtein';
 import type { Finding, InventoryName } from '../../../src/built-in.js';
 import { quote } from '../../shared/commands.js';
 import { unverified } from '../../shared/findings.js';
-import { step } from '../../shared/words.js';
+import { withLines } from '../../shared/words.js';
 
 export function targetOfName({
   name,
@@ -42,7 +42,7 @@ export function nameMissing(
     code: `no-${noun.replace(' ', '-')}`,
     message: `${where} has no ${noun} ${name} that this account can see.${guess ? ` The nearest is ${guess}.` : ''}`,
     fix: guess
-      ? step('Create it, or if you meant the nearest, write:', guess)
+      ? withLines('Create it, or if you meant the nearest, write:', guess)
       : 'Create it, correct the name, or let this account see it.',
     reproduce: `govc find / -name ${quote(name.split('/').at(-1) ?? name)}`,
   };
@@ -61,7 +61,7 @@ export function nameMisspelt(
     survivable,
     code: 'inexact-name',
     message: `The installer knows the ${noun} ${wanted.name} only as ${spelling}.`,
-    fix: step('Write:', spelling),
+    fix: withLines('Write:', spelling),
   };
 }
 

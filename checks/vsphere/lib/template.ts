@@ -1,6 +1,6 @@
 import type { Context, DomainTopology, Finding } from '../../../src/built-in.js';
 import { unlessIpi, unreadVCenter, type SurveyedVCenter } from '../../shared/vsphere/vcenter.js';
-import { step } from '../../shared/words.js';
+import { withLines } from '../../shared/words.js';
 import { nameFound, nameMissing, nameNotSearched, targetOfName } from './names.js';
 
 export async function checkTemplate(
@@ -35,7 +35,7 @@ export async function checkTemplate(
       survivable,
       code: 'ambiguous-name',
       message: `vCenter has several ${ambiguity}, so the installer needs the template's full path.`,
-      fix: step('Write the one that you mean:', ...matches.slice(0, 5)),
+      fix: withLines('Write the one that you mean:', ...matches.slice(0, 5)),
     },
   ];
 }

@@ -11,7 +11,7 @@ import type {
 import { holdsFor } from '../../../src/config/releases.js';
 import { quote } from '../../shared/commands.js';
 import { unlessIpi, unreadVCenter, type SurveyedVCenter } from '../../shared/vsphere/vcenter.js';
-import { step } from '../../shared/words.js';
+import { withLines } from '../../shared/words.js';
 import { nameFound, nameMissing } from './names.js';
 
 function isHostGroupZone({ install }: Context, { name }: FailureDomain): boolean {
@@ -35,7 +35,7 @@ export async function checkHostGroup(
     {
       ...nameMissing(wanted, 'host group', groups, `The cluster ${cluster.name}`),
       survivable: unlessIpi(context),
-      fix: step(
+      fix: withLines(
         "Correct the name, or create the group with the zone's hosts:",
         `govc cluster.group.create ${inCluster} -name ${quote(wanted.name)} -host <host>...`,
       ),
@@ -92,7 +92,7 @@ function checkTag(
   const problem = {
     ...base,
     status: 'problem',
-    fix: step(
+    fix: withLines(
       'Create what is missing, and attach the tag:',
       `govc tags.category.create ${category}`,
       `govc tags.create -c ${category} ${quote(name)}`,

@@ -34,6 +34,7 @@ function sizeLimit(what: string): Transform {
 /** Reads no further than the list of images, and gives an empty buffer when the layer has none. */
 export async function readImageList(body: Readable): Promise<Buffer> {
   const archive = extract();
+  // A failure here also destroys `archive`, so the loop below throws it. Leaving that loop ends the download.
   pipeline(
     body,
     sizeLimit("the release's top layer"),
@@ -50,9 +51,10 @@ export async function readImageList(body: Readable): Promise<Buffer> {
     }
     return Buffer.alloc(0);
   } catch (error) {
-    const { code = '' } = error as NodeJS.ErrnoException;
-    const isNetworkError = /^(UND_|E[A-Z]+$)/.test(code);
-    if (error instanceof ProbeFailure || isNetworkError) throw error;
+    // gunzip's codes start with Z_, and tar's errors have none. Any other error is the connection's.
+    const { code } = error as NodeJS.ErrnoException;
+    const isFromUnpacking = code === undefined || /^Z_/.test(code);
+    if (error instanceof ProbeFailure || !isFromUnpacking) throw error;
     throw new ProbeFailure({
       kind: 'malformed',
       at: 'server',

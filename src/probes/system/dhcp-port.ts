@@ -9,16 +9,18 @@ const CLIENT_PORT = 68;
 
 /**
  * It takes two sockets. A broadcast leaves by the interface whose address its socket is bound to,
- * but only a socket that is bound to no address receives broadcasts.
+ * but only a socket that is bound to no address receives broadcasts. A reply to this host's address
+ * arrives on the bound one. Needs root, and rejects with the system's error code.
  */
-export async function openDhcpPort(address: string): Promise<DhcpPort> {
+export async function openDhcpPort(ownAddress: string): Promise<DhcpPort> {
+  // Both sockets share the port with this host's own DHCP client. Errors reach the caller through promises.
   const open = (): ReturnType<typeof createSocket> =>
     createSocket({ type: 'udp4', reuseAddr: true }).on('error', () => {});
   const [listener, sender] = [open(), open()];
   const close = (): void => [listener, sender].forEach((socket) => socket.close());
   try {
     await once(listener.bind(CLIENT_PORT), 'listening');
-    await once(sender.bind(CLIENT_PORT, address), 'listening');
+    await once(sender.bind(CLIENT_PORT, ownAddress), 'listening');
     sender.setBroadcast(true);
   } catch (error) {
     close();
@@ -26,8 +28,9 @@ export async function openDhcpPort(address: string): Promise<DhcpPort> {
   }
   const own = Object.values(networkInterfaces())
     .flat()
-    .find((each) => each?.address === address);
+    .find((each) => each?.address === ownAddress);
   return {
+    // The caller took the address from this same list, so it is missing only if the interface just went away.
     mac: own?.mac ?? '00:00:00:00:00:00',
     send: (packet) =>
       new Promise((resolve, reject) =>

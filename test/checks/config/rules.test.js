@@ -6,12 +6,12 @@ const rule = (code, more) => ({
   find: () => ({ at: { file: 'a', path: 'b' }, message: 'Wrong.' }),
   ...more,
 });
-const codesFound = (...firstOf) => applyRules([{ firstOf }], { cluster: {} }).map(({ code }) => code);
+const codesFound = (...worstOf) => applyRules([{ worstOf }], { cluster: {} }).map(({ code }) => code);
 
 describe('a table of rules', () => {
   it('cannot give one code two severities', () => {
     assert.throws(
-      () => codesOf([rule('a'), { firstOf: [rule('a', { severity: 'warn' })] }]),
+      () => codesOf([rule('a'), { worstOf: [rule('a', { severity: 'warn' })] }]),
       /two severities/,
     );
   });

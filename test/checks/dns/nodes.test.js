@@ -114,6 +114,15 @@ describe('dns.nodes', () => {
       change: ({ records }) => (records[NODE] = [NODE_ADDRESS, ADDRESS.spare]),
       finds: [`warn dns.nodes ${NODE} extra-address`],
     },
+    {
+      when: 'names every wrong address that the DNS servers give',
+      change(scenario) {
+        addSecondNameserver(scenario).records[NODE] = '192.0.2.88';
+        scenario.records[NODE] = '192.0.2.77';
+      },
+      finds: [`fail dns.nodes ${NODE} wrong-address`],
+      says: /points to 192\.0\.2\.77 and 192\.0\.2\.88/,
+    },
   ]);
 });
 
@@ -136,6 +145,38 @@ describe('dns.nodes, where a boot menu has ip=', () => {
       when: 'has no verdict if it does not',
       change: withoutPointer(''),
       finds: [`inconclusive dns.nodes ${NODE_ADDRESS} no-ptr`],
+    },
+  ]);
+
+  const NODE_IPV6 = '2001:db8::102';
+  const withIpv6 = (answer, isDualStack) => (scenario) => {
+    const { networking } = scenario.config;
+    if (isDualStack) {
+      networking.machineNetwork.push({ cidr: '2001:db8::/64' });
+      networking.serviceNetwork.push('fd02::/112');
+    }
+    const [link] = scenario.files['agent-config.yaml'].hosts[1].networkConfig.interfaces;
+    link.ipv6 = { enabled: true, address: [{ ip: NODE_IPV6, 'prefix-length': 64 }] };
+    scenario.records[NODE] = answer;
+    scenario.args.push('--only', 'dns.nodes');
+  };
+
+  testCases(agent, [
+    { when: 'passes a dual-stack node', change: withIpv6([NODE_ADDRESS, NODE_IPV6], true), finds: [] },
+    {
+      when: 'fails its wrong A record, although the AAAA record is right',
+      change: withIpv6([ADDRESS.spare, NODE_IPV6], true),
+      finds: [`fail dns.nodes ${NODE} wrong-address`],
+    },
+    {
+      when: 'fails its wrong AAAA record, although the A record is right',
+      change: withIpv6([NODE_ADDRESS, '2001:db8::99'], true),
+      finds: [`fail dns.nodes ${NODE} wrong-address`],
+    },
+    {
+      when: 'does not fail a wrong AAAA record in a cluster without IPv6',
+      change: withIpv6([NODE_ADDRESS, '2001:db8::99'], false),
+      finds: [],
     },
   ]);
 });

@@ -19,8 +19,8 @@ import { FIRST_BLOCK_BYTES } from '../../../shared/boot/boot-files.js';
 import { curl, quote } from '../../../shared/commands.js';
 import { unverified } from '../../../shared/findings.js';
 import { failedRequestFinding, REACH_CODES } from '../../../shared/reach.js';
-import { siteFileStep } from '../../../shared/site-file-step.js';
-import { step } from '../../../shared/words.js';
+import { moreFlagsStep } from '../../../shared/more-flags-step.js';
+import { withLines } from '../../../shared/words.js';
 
 export const FETCH_CODES = {
   ...REACH_CODES,
@@ -154,7 +154,7 @@ function checkStatus(file: BootUrl, download: Download): FindingBody {
     code: 'forbidden',
     mayBeOurPath: true,
     message: `${message} The usual cause is the file's mode or its SELinux label.`,
-    fix: step(
+    fix: withLines(
       'Let the web server read the file. The installer writes files that other users cannot read, and mv keeps the old SELinux label. For the usual document root:',
       `chmod 644 ${path}`,
       `restorecon -v ${path}`,
@@ -187,5 +187,5 @@ export const NAME_BOOT_URLS =
 
 /** Asks the user for the DHCP file. Undefined if we have that file, or the nodes do not use DHCP. */
 export async function dhcpFileStep(context: Context): Promise<string | undefined> {
-  return (context.siteFiles.dhcp ?? whyNoDhcp(context)) ? undefined : siteFileStep(context);
+  return (context.siteFiles.dhcp ?? whyNoDhcp(context)) ? undefined : moreFlagsStep(context);
 }

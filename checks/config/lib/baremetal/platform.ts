@@ -42,7 +42,7 @@ function staticBootstrapRule(paths: string[], releases?: Releases): Rule {
 export const BAREMETAL_RULES: Row[] = [
   ...PROVISIONING_RULES,
   {
-    firstOf: [
+    worstOf: [
       {
         code: 'bad-mac',
         source: 'installer: validateProvisioningBootstrapNetworking',
@@ -80,7 +80,7 @@ export const BAREMETAL_RULES: Row[] = [
     find: eachText([`${BAREMETAL}.bootstrapOSImage`, `${BAREMETAL}.clusterOSImage`], imageUrlProblem),
   },
   {
-    firstOf: [
+    worstOf: [
       staticBootstrapRule([STATIC_IP, STATIC_GATEWAY]),
       staticBootstrapRule(STATIC_FIELDS, { from: '4.14' }),
     ],

@@ -2,7 +2,7 @@
 import type { Context, Network } from '../../../../src/built-in.js';
 import { buildProvisioning } from '../../../../src/cluster/networks.js';
 import { canonicalAddress, toNumber, withoutPrefix } from '../../../../src/util/addresses.js';
-import { step } from '../../../shared/words.js';
+import { withLines } from '../../../shared/words.js';
 import { eachText, oneOf } from '../finders.js';
 import type { Maybe, Row, Rule, Violation } from '../rules.js';
 import {
@@ -77,7 +77,7 @@ const NETWORK_RULES: Rule[] = [
         canonicalAddress(withoutPrefix(cidr)) !== first && {
           at: CIDR,
           message: `The provisioning network ${cidr} has host bits set.`,
-          fix: step('Write the network address:', `${first}/${prefix}`),
+          fix: withLines('Write the network address:', `${first}/${prefix}`),
         },
     ),
   },
@@ -233,7 +233,7 @@ const RANGE_RULES: Rule[] = [
 /** If the mode or the CIDR is misspelt or unreadable, the rules see its default, so every rule rests on both. */
 function provisioningGroup(rules: Rule[]): Row {
   const restsOn = [`${BAREMETAL}.provisioningNetwork`, CIDR];
-  return { firstOf: rules.map((rule) => ({ ...rule, restsOn: [...restsOn, ...(rule.restsOn ?? [])] })) };
+  return { worstOf: rules.map((rule) => ({ ...rule, restsOn: [...restsOn, ...(rule.restsOn ?? [])] })) };
 }
 
 export const PROVISIONING_RULES: Row[] = [

@@ -2,7 +2,7 @@
 import type { Context } from '../../../../src/built-in.js';
 import { itemsAt } from '../../../../src/config/paths.js';
 import { parseHost } from '../../../../src/util/addresses.js';
-import { step } from '../../../shared/words.js';
+import { withLines } from '../../../shared/words.js';
 import { BAREMETAL, baremetalOf, isBaremetalIpi, provisioningMode, usesBmcs } from '../baremetal/common.js';
 import { eachText, oneOf, repeated, required } from '../finders.js';
 import type { Row, Rule } from '../rules.js';
@@ -48,7 +48,7 @@ const ADDRESS_RULES: Rule[] = [
       !isBaremetalIpi(context) &&
       !isProvisioningDisabled(context) &&
       'An agent install boots its hosts without their BMCs, but the cluster cannot manage them afterwards.',
-    fix: step(
+    fix: withLines(
       'Write it in a form such as:',
       'ipmi://HOST',
       'redfish://HOST/redfish/v1/Systems/ID',
@@ -94,7 +94,7 @@ export const BMC_RULES: Row[] = [
       }),
     ],
   },
-  { firstOf: ADDRESS_RULES },
+  { worstOf: ADDRESS_RULES },
   {
     code: 'boot-mode',
     source: 'installer: validateBootMode',
@@ -121,7 +121,7 @@ export const BMC_RULES: Row[] = [
     severity: 'warn',
     consequence:
       'The installer needs a bridge named provisioning on its host. The check host.tools looks for that bridge.',
-    fix: step(
+    fix: withLines(
       'Unless you have that network, write under platform.baremetal:',
       'provisioningNetwork: Disabled',
     ),

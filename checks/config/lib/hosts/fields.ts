@@ -127,8 +127,8 @@ export const HOST_RULES: Row<HostListContext>[] = [
       ...(isAgent(context) ? [] : required(`${BAREMETAL}.hosts[].name`)(context)),
     ],
   },
-  { firstOf: MAC_RULES },
-  { firstOf: NAME_RULES },
+  { worstOf: MAC_RULES },
+  { worstOf: NAME_RULES },
   {
     code: 'duplicate',
     source: 'installer: validateMacInterfaceTable',

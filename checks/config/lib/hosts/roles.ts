@@ -61,7 +61,7 @@ function rendezvousOf({ agent }: HostListContext): string {
 }
 
 const COUNT_RULES: Row<HostListContext> = {
-  firstOf: [
+  worstOf: [
     {
       code: 'host-count',
       restsOn: REPLICAS,

@@ -2,13 +2,13 @@
 import { distance } from 'fastest-levenshtein';
 import type { Cluster } from '../../../../src/built-in.js';
 import { parseRange } from '../../../../src/util/addresses.js';
-import { step } from '../../../shared/words.js';
+import { withLines } from '../../../shared/words.js';
 import { eachField, eachText } from '../finders.js';
 import type { Maybe, Row, Rule } from '../rules.js';
 import { hasHostBits, networkType } from './ranges.js';
 
 const JOIN_SUBNET = 'networking.ovnKubernetesConfig.ipv4.internalJoinSubnet';
-const USE_OVN = step('Under networking, write:', 'networkType: OVNKubernetes');
+const USE_OVN = withLines('Under networking, write:', 'networkType: OVNKubernetes');
 
 /** Whether the name is close to a built-in plugin's. Any other name may be a third-party plugin. */
 function isNearMiss(type: string): boolean {
@@ -77,7 +77,7 @@ const TYPE_RULES: Rule[] = [
 ];
 
 export const PLUGIN_RULES: Row[] = [
-  { firstOf: TYPE_RULES },
+  { worstOf: TYPE_RULES },
   {
     code: 'ovn-config',
     source: 'installer: validateOVNIPv4InternalJoinSubnet',

@@ -7,7 +7,7 @@ import {
   parseRange,
   type Range,
 } from '../../../../src/util/addresses.js';
-import { step } from '../../../shared/words.js';
+import { withLines } from '../../../shared/words.js';
 import { eachField } from '../finders.js';
 import type { Maybe, Row, Rule, Violation } from '../rules.js';
 
@@ -138,7 +138,7 @@ export const RANGE_RULES: Row[] = [
     find: eachField(SINGLE_RANGES, ({ value }) => value !== undefined && notARange(value)),
   },
   {
-    firstOf: [
+    worstOf: [
       {
         code: 'bad-cidr',
         source: 'installer: SubnetCIDR',
@@ -157,7 +157,7 @@ export const RANGE_RULES: Row[] = [
           (network) =>
             hasHostBits(network) && {
               message: `${network.cidr} has host bits set.`,
-              fix: step('Write the network address:', `${network.first}/${network.prefix}`),
+              fix: withLines('Write the network address:', `${network.first}/${network.prefix}`),
             },
         ),
       },
@@ -178,5 +178,5 @@ export const RANGE_RULES: Row[] = [
       );
     },
   },
-  { firstOf: OVERLAP_RULES },
+  { worstOf: OVERLAP_RULES },
 ];

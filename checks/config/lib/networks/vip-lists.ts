@@ -107,7 +107,7 @@ const FAMILY_ORDER: Rule = {
 export const VIP_LIST_RULES: Row[] = [
   ...SIDES.flatMap(sideRules),
   {
-    firstOf: [
+    worstOf: [
       { ...FAMILY_ORDER, releases: { from: '4.20' } },
       {
         ...FAMILY_ORDER,

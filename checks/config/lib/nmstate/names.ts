@@ -105,7 +105,7 @@ const UNKNOWN_NAME_RULES: HostRule[] = [
 ];
 
 export const INTERFACE_NAME_RULES: Row<HostContext>[] = [
-  { firstOf: UNKNOWN_NAME_RULES },
+  { worstOf: UNKNOWN_NAME_RULES },
   {
     code: 'mac',
     source: 'nmstate: InterfaceIdentifier',

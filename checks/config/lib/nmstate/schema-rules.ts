@@ -141,7 +141,7 @@ export const SCHEMA_RULES: Row<HostContext>[] = [
   schemaRule('bad-key'),
   schemaRule('missing'),
   {
-    firstOf: [
+    worstOf: [
       schemaRule('bad-value'),
       {
         code: 'bad-value',

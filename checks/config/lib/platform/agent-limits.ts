@@ -1,6 +1,6 @@
 // The rules of config.platform for what the agent installer cannot do.
 import type { Cluster } from '../../../../src/built-in.js';
-import { step } from '../../../shared/words.js';
+import { withLines } from '../../../shared/words.js';
 import { inPastReleases, isAgent } from '../conditions.js';
 import { eachText } from '../finders.js';
 import { networkType } from '../networks/ranges.js';
@@ -45,7 +45,7 @@ export const AGENT_LIMITS: Rule[] = [
   {
     code: 'agent-limit',
     source: 'installer: validateSNOConfiguration',
-    fix: step('Under networking, write:', 'networkType: OVNKubernetes'),
+    fix: withLines('Under networking, write:', 'networkType: OVNKubernetes'),
     when: (context) => isAgent(context) && context.cluster.singleNode,
     find: ({ cluster }) =>
       networkType(cluster) !== 'ovnkubernetes' && {

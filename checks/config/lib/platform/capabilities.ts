@@ -2,7 +2,7 @@
 import type { Context } from '../../../../src/built-in.js';
 import { holdsFor, isBelow } from '../../../../src/config/releases.js';
 import { distinct } from '../../../../src/util/lists.js';
-import { methodHint, step } from '../../../shared/words.js';
+import { methodHint, withLines } from '../../../shared/words.js';
 import { unlessBefore } from '../conditions.js';
 import { oneOf, required } from '../finders.js';
 import { applyRules, type Rule } from '../rules.js';
@@ -138,7 +138,7 @@ const NEED_RULES = NEEDS.map((need): Rule => {
         unmet.includes(need) && {
           at: 'capabilities',
           message: `The capability ${name} is not enabled, but ${neededBy} needs it.${hint}`,
-          fix: step(
+          fix: withLines(
             'Add to additionalEnabledCapabilities:',
             ...distinct(unmet.map((each) => `- ${each.name}`)),
           ),

@@ -1,7 +1,7 @@
 // The rules of config.platform for feature sets, feature gates and the fields behind them.
 import type { Cluster, Context } from '../../../../src/built-in.js';
 import { holdsFor, type Releases } from '../../../../src/config/releases.js';
-import { step } from '../../../shared/words.js';
+import { withLines } from '../../../shared/words.js';
 import { inPastReleases } from '../conditions.js';
 import { eachField, eachList, eachText, isEmpty, oneOf } from '../finders.js';
 import type { Rule } from '../rules.js';
@@ -138,7 +138,7 @@ function gatedRule({ gate, fields, from, upTo, isUsed, set = 'TechPreviewNoUpgra
       upTo !== undefined &&
       cluster.openshiftVersion === upTo &&
       `A late update of ${upTo} may have enabled the gate by default.`,
-    fix: step('Remove it or, for a cluster that will never be upgraded, write:', `featureSet: ${set}`),
+    fix: withLines('Remove it or, for a cluster that will never be upgraded, write:', `featureSet: ${set}`),
     find: (context) => !isEnabled(context) && used(context),
   };
 }

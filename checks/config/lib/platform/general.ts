@@ -1,7 +1,7 @@
 // The rules of config.platform for single fields of any platform, for mirrors and for `external`.
 import type { Cluster } from '../../../../src/built-in.js';
 import { parentPath } from '../../../../src/config/paths.js';
-import { methodHint, step } from '../../../shared/words.js';
+import { methodHint, withLines } from '../../../shared/words.js';
 import { isAgent } from '../conditions.js';
 import { eachField, eachText, isMissing, oneOf, required, valueAt } from '../finders.js';
 import type { Rule } from '../rules.js';
@@ -99,7 +99,7 @@ const TOP_LEVEL_RULES: Rule[] = [
     code: 'dns-records',
     source: 'installer: ValidatePlatform',
     releases: { from: '4.21' },
-    fix: step(
+    fix: withLines(
       'Remove it or, if you run your own load balancer, write beside it:',
       'loadBalancer: { type: UserManaged }',
     ),
@@ -147,7 +147,7 @@ const EXTERNAL_RULES: Rule[] = [
     code: 'cloud-controller',
     source: 'installer: validatePlatformsByName',
     releases: { from: '4.15' },
-    fix: step('Under external, write:', 'cloudControllerManager: External'),
+    fix: withLines('Under external, write:', 'cloudControllerManager: External'),
     when: (context) => isAgent(context) && context.cluster.config.platform?.external?.platformName === 'oci',
     find: eachField(
       CLOUD_CONTROLLER,

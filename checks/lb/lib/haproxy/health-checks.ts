@@ -7,7 +7,7 @@ import {
   type BackendServer,
   type HaproxySection,
 } from '../../../../src/formats/haproxy/types.js';
-import { list, step } from '../../../shared/words.js';
+import { list, withLines } from '../../../shared/words.js';
 import { NEEDS_BOOTSTRAP, problemAt } from './findings.js';
 
 const TLS_PORTS = [6443, 22623, 443];
@@ -125,7 +125,7 @@ export function checkHealthCheck(
     message: 'should have a health check, but no server line has "check".',
     consequence:
       'Some requests go to a master that is not up yet, or to the bootstrap machine after it is gone, and must be repeated.',
-    fix: step(
+    fix: withLines(
       'Put these above the server lines:',
       'option httpchk GET /readyz',
       'default-server check check-ssl verify none',

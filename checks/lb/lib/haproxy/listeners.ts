@@ -6,7 +6,7 @@ import type { HaproxyFile } from '../../../../src/formats/haproxy/types.js';
 import { hostPort } from '../../../../src/util/addresses.js';
 import { distinct } from '../../../../src/util/lists.js';
 import { lineOf } from '../../../../src/util/location.js';
-import { list, step } from '../../../shared/words.js';
+import { list, withLines } from '../../../shared/words.js';
 import { problemAt, unverifiedAt } from './findings.js';
 
 const PRINT_IT = '"ocp-preflight plan --format haproxy" prints one.';
@@ -105,7 +105,7 @@ function missingInspectDelay(
   const body = {
     code: 'no-inspect-delay',
     message: `must wait for the client's SNI, but ${frontend.name} evaluates its rules before the SNI arrives.`,
-    fix: step(
+    fix: withLines(
       'Add these lines to that section:',
       'tcp-request inspect-delay 5s',
       'tcp-request content accept if { req.ssl_hello_type 1 }',
