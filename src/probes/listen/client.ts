@@ -27,7 +27,8 @@ export interface ListenRequest {
 export interface ListenResult {
   /** Absent when no listen server answered. */
   reply?: ListenReply;
-  timedOut?: boolean;
+  /** What did not come in time. */
+  timedOut?: 'connection' | 'reply';
 }
 
 /** gzip keeps the reply in one small packet, which crosses a path that loses full-size packets. */
@@ -62,12 +63,12 @@ export async function askListenServer(
   request: ListenRequest,
 ): Promise<ListenResult> {
   const { socket, outcome } = await dial([request.address], request.port, request.wait);
-  if (!socket) return { timedOut: outcome === 'silent' };
+  if (!socket) return outcome === 'silent' ? { timedOut: 'connection' } : {};
   return scope
     .within<ListenResult>(
       request.wait,
       () => exchange(socket, request).catch(() => ({})),
-      () => ({ timedOut: true }),
+      () => ({ timedOut: 'reply' }),
     )
     .finally(() => socket.destroy());
 }

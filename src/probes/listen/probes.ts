@@ -12,6 +12,7 @@ import type { ListenReply, PeerPath } from './reply.js';
 const ROUND_MS = 8000;
 const ROUNDS_AT_ONCE = 128;
 const REQUESTS_PER_PORT = 6;
+const TIMEOUTS_PER_REPEAT = 2;
 
 export interface ListenProbes {
   /** Waits only briefly, since most nodes run no listen server. */
@@ -29,6 +30,12 @@ export interface ListenProbes {
 export function createListenProbes(network: { dial: Dial; dialer: Dialer; scope: Scope }): ListenProbes {
   const send = async (request: ListenRequest): Promise<ListenResult> =>
     (await import('./client.js')).askListenServer(network, request);
+  /** A port that took the connection may just be slow, and a few lost packets can stall one connection. */
+  async function sendPatiently(request: Omit<ListenRequest, 'wait'>): Promise<ListenResult> {
+    const { timeoutMs } = network.scope;
+    const first = await send({ ...request, wait: timeoutMs });
+    return first.timedOut === 'reply' ? send({ ...request, wait: TIMEOUTS_PER_REPEAT * timeoutMs }) : first;
+  }
   const rounds = new Throttle(ROUNDS_AT_ONCE);
   const throttleAt = memoize<[address: string, port: number], Throttle>(
     () => new Throttle(REQUESTS_PER_PORT),
@@ -39,8 +46,8 @@ export function createListenProbes(network: { dial: Dial; dialer: Dialer; scope:
     ),
     async ask(request) {
       const result = await throttleAt(request.address, request.port).run(
-        () => send({ ...request, wait: network.scope.timeoutMs }),
-        ({ timedOut = false }) => timedOut,
+        () => sendPatiently(request),
+        ({ timedOut }) => timedOut !== undefined,
       );
       return result?.reply;
     },

@@ -25,6 +25,16 @@ function leadsTo(nodes, port, { healthChecked = [], servedOn = port } = {}) {
   };
 }
 
+/** The same port, but it never answers its first `count` requests for listen's reply. */
+function stalls(count, port) {
+  let stalled = 0;
+  const handler = (request, response) => {
+    if (request.url.startsWith('/ocp-preflight') && stalled < count) stalled++;
+    else port.handler(request, response);
+  };
+  return { ...port, handler };
+}
+
 function rehearsal() {
   const scenario = upi();
   const ports = (nodes, ...numbers) =>
@@ -92,6 +102,29 @@ describe('lb.backends', () => {
         servers[ADDRESS.api][6443] = { type: 'web', handler: bySni, certificate };
       },
       finds: [RUNNING],
+    },
+    {
+      when: 'asks again when the first requests through a port stall',
+      change: ({ servers }) => (servers[ADDRESS.ingress][80] = stalls(3, leadsTo(MASTERS, 80))),
+      waits: true,
+      finds: [RUNNING],
+    },
+    {
+      when: 'fails a node that no port leads to, although the first requests to that node stall',
+      change({ servers }) {
+        for (const ports of [servers[ADDRESS.api], servers[ADDRESS.ingress]])
+          for (const port of Object.keys(ports).map(Number)) {
+            ports[port] = leadsTo(MASTERS.slice(1), port);
+            servers[MASTERS[0]][port] = stalls(1, servers[MASTERS[0]][port]);
+          }
+      },
+      waits: true,
+      finds: [
+        ...[`${API}:6443`, `${API_INT}:22623`, `${APPS}:80`, `${APPS}:443`].map(
+          (target) => `fail lb.backends ${target} member-missing`,
+        ),
+        RUNNING,
+      ],
     },
     {
       when: 'settles lb.config, and so satisfies --require lb',
