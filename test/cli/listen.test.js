@@ -111,7 +111,7 @@ describe('listen', () => {
 
     it('answers the first request of a connection, and reads none behind it', async () => {
       const socket = connect(placeOf(6443));
-      const requests = ['/ocp-preflight?paths', '/readyz'].map(
+      const requests = ['/ocp-preflight?about=paths', '/readyz'].map(
         (path) => `GET ${path} HTTP/1.1\r\nHost: a\r\n\r\n`,
       );
       socket.write(requests.join(''));

@@ -17,7 +17,10 @@ export function addListenServers({ settings, servers }, { isBlocked, largest, fi
       return { from, to: peer.addresses[0], open, silent, size };
     });
     const reply = { standIn: 'ocp-preflight', upMs: 0, holds: [from], paths, ...fields?.(index) };
-    const handler = (_, response) => response.end(JSON.stringify(reply));
+    // Like a 1.1.0 server, it says no more than the query asks for.
+    const replies = { about: { ...reply, paths: [] }, 'about=paths': reply };
+    const handler = ({ url }, response) =>
+      response.end(JSON.stringify(replies[url.split('?')[1]] ?? { standIn: reply.standIn }));
     servers[from] = { ...servers[from], 1936: { type: 'web', handler } };
   });
 }

@@ -42,7 +42,8 @@ export function createListenProbes(network: { dial: Dial; dialer: Dialer; scope:
   );
   return {
     find: memoize(
-      async (address: string, port: number) => (await send({ address, port, wait: 'brief' })).reply,
+      async (address: string, port: number) =>
+        (await send({ address, port, query: 'about', wait: 'brief' })).reply,
     ),
     async ask(request) {
       const result = await throttleAt(request.address, request.port).run(
@@ -53,7 +54,7 @@ export function createListenProbes(network: { dial: Dial; dialer: Dialer; scope:
     },
     testPeers: memoize(async (address: string, port: number) => {
       const result = await rounds.run(
-        () => send({ address, port, query: 'paths', wait: ROUND_MS }),
+        () => send({ address, port, query: 'about=paths', wait: ROUND_MS }),
         () => false,
       );
       return result?.reply?.paths ?? [];

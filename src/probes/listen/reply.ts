@@ -1,7 +1,10 @@
 // The JSON with which a listen server answers every HTTP request.
 import { parseJson, pick, pickList, pickText } from '../../util/json.js';
 
-/** The path that `check` requests. `?paths` and `?token=` each fill one more field of the reply. */
+/**
+ * The path that `check` requests. `?about=paths` and `&token=` each fill one more field of the reply.
+ * A 1.1.0 server gives its age and its addresses only when the query has `about`.
+ */
 export const STATUS_PATH = '/ocp-preflight';
 
 /** This field tells a listen server's reply from any other program's JSON. */
@@ -32,9 +35,9 @@ export interface ListenReply {
   holds: string[];
   /** The ports that another program is using, such as `80/tcp`. */
   skipped: string[];
-  /** With `?paths`, which makes the server test its peers. */
+  /** With `?about=paths`, which makes the server test its peers. */
   paths: PeerPath[];
-  /** With `?token=`: the UDP ports at which the client's datagrams with that token arrived. */
+  /** With `?about&token=`: the UDP ports at which the client's datagrams with that token arrived. */
   heard: string[];
 }
 

@@ -11,7 +11,7 @@ const HEALTH_PATHS: Record<number, string[]> = {
   22623: ['/healthz'],
   1936: ['/healthz/ready', '/healthz'],
 };
-/** A request for `?paths` still waits for its round after the client hangs up, when no limit on connections counts it. */
+/** A request for paths still waits for its round after the client hangs up, when no limit on connections counts it. */
 const MAX_WAITING = 256;
 
 export interface ConnectionEnds {
@@ -102,7 +102,7 @@ export class Responder {
 
     const isStatusRequest = what === 'ocp-preflight';
     const query = new URLSearchParams(isStatusRequest ? search : '');
-    const paths = query.has('paths') ? await this.#testPeers(ends.address) : [];
+    const paths = query.get('about') === 'paths' ? await this.#testPeers(ends.address) : [];
     const reply = this.#replyAt(ends, paths, query.get('token') ?? '');
     const compress = isStatusRequest && /\bgzip\b/.test(request.headers['accept-encoding'] ?? '');
     sendReply(response, what === 'other request' ? 404 : 200, reply, compress);

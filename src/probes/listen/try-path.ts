@@ -48,7 +48,7 @@ export async function tryPath(dialer: Dialer, { from, to, ports, mtu }: PlannedP
   async function arrivedAnyway(silent: string[], open: string[]): Promise<string[]> {
     const port = ASKING_PORTS.find((each) => open.includes(`${each}/tcp`));
     if (!port || !silent.some((name) => name.endsWith('udp'))) return [];
-    const request = { address: to, port, query: `token=${token}`, wait: WAIT_MS };
+    const request = { address: to, port, query: `about&token=${token}`, wait: WAIT_MS };
     const { reply } = await askListenServer({ dial, scope }, request);
     return silent.filter((name) => reply?.heard.includes(name));
   }
