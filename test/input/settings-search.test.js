@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { readSettings } from '../../src/input/settings.ts';
@@ -36,6 +36,20 @@ describe('the search for settings', () => {
       assert.equal((await search()).value.method, method);
     });
   }
+
+  it('runs no script where `process` is a copy, as it is under Jest', async () => {
+    write({ '.config/config.cjs': "require('node:fs').writeFileSync('ran', '');", [NAME]: upi });
+    const [real, start] = [process, process.cwd()];
+    real.chdir(cwd);
+    globalThis.process = Object.create(real);
+    try {
+      assert.equal((await search()).value.method, 'upi');
+    } finally {
+      globalThis.process = real;
+      real.chdir(start);
+    }
+    assert.ok(!existsSync(join(cwd, 'ran')));
+  });
 
   for (const [what, target, message] of [
     ['a broken link', 'gone', /^Cannot read ocp-preflight.config.yaml: no such file/],
