@@ -40,7 +40,12 @@ export async function loadPlugins(
 ): Promise<Plugins> {
   const checks: AnyCheck[] = [];
   const errors: CheckFinding[] = [];
+  const loaded = new Set<string>();
   for (const [index, name] of (value.plugins ?? []).entries()) {
+    const file = resolve(directoryOf(`plugins[${index}]`), name);
+    // A cluster's settings may name a plugin that the imported settings name too.
+    if (loaded.has(file)) continue;
+    loaded.add(file);
     const fail = (cause: string): void => {
       const message = `The plugin ${name} cannot be used: ${cause}`;
       errors.push({
@@ -53,7 +58,6 @@ export async function loadPlugins(
       });
     };
     try {
-      const file = resolve(directoryOf(`plugins[${index}]`), name);
       const module = await withDeadline(LOAD_MS, undefined, () => importFile(file));
       const candidates = [module.default].flat();
       if (candidates.length === 0) fail('it exports no check.');

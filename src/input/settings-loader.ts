@@ -43,9 +43,9 @@ function parseMap(text: string, file: string): (Tree & { kind: 'map' }) | undefi
 }
 
 function importsIn(entries: Entry[]): Tree[] {
-  const written = entries.find(({ key }) => key.toLowerCase() === '$import')?.value;
-  if (!written) return [];
-  return written.kind === 'list' ? written.items : [written];
+  return entries
+    .filter(({ key }) => key.toLowerCase() === '$import')
+    .flatMap(({ value }) => (value.kind === 'list' ? value.items : value));
 }
 
 /** cosmiconfig would pass over a missing or unreadable file in silence, and would read an endless one. */
@@ -73,7 +73,7 @@ export class SettingsLoader {
     private readonly onImport: (path: string) => void,
   ) {}
 
-  /** A file that two others import counts only the first time, so that its plugins do not load twice. */
+  /** A file that two others import counts only the first time, so that its lists are not joined twice. */
   load(path: string, text: string, hasLines = true): LoadedSettings {
     if (this.#loaded.has(realPath(path))) return noSettings();
     this.#loaded.add(realPath(path));

@@ -42,6 +42,7 @@ async function search(
 ): Promise<LoadedSettings> {
   const explorer = createExplorer(NAMES, (path, text) => loader.load(path, text));
   for (const directory of directories) {
+    if ((await kindOf(directory)) === undefined) continue;
     await refuseUnusable(cwd, directory);
     const found = explorer.search(directory);
     if (found) return found.isEmpty ? noSettings() : (found.config as LoadedSettings);
@@ -53,7 +54,7 @@ async function defaultExportAsJson(path: string, file: string): Promise<string> 
   const module = await importFile(path).catch((error: Error) => {
     throw fileError(file, undefined, `it cannot be loaded (${error.name}).`);
   });
-  return JSON.stringify(module.default ?? 'no default export');
+  return JSON.stringify(typeof module.default === 'object' ? module.default : 'not a map');
 }
 
 /** cosmiconfig opens the file again, so it is called only for `$import`. A pipe can be read only once. */

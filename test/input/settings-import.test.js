@@ -79,6 +79,25 @@ describe('$import in the settings', () => {
     });
   });
 
+  it('loads a plugin once that both files name', async () => {
+    const settings = await read({
+      [BASE]: 'plugins: [p.mjs]',
+      [OWN]: `${IMPORTS_BASE}plugins: [../common/p.mjs]`,
+      'common/p.mjs': "export default { id: 'site.common', run() {} };",
+    });
+    const { checks, errors } = await loadPlugins(settings, []);
+    assert.deepEqual([checks.map(({ id }) => id), errors], [['site.common'], []]);
+  });
+
+  it('follows each spelling of the key', async () => {
+    const { value } = await read({
+      [BASE]: 'require: [config]',
+      'a/more.yaml': 'require: [dns]',
+      [OWN]: `${IMPORTS_BASE}$Import: more.yaml`,
+    });
+    assert.deepEqual(value.require, ['config', 'dns']);
+  });
+
   it('reads a file once that two others import', async () => {
     const { value } = await read({
       [BASE]: 'method: upi\nrequire: [config]',

@@ -26,6 +26,7 @@ describe('the search for settings', () => {
     ['stops at a file of comments', { [`sites/a/${NAME}`]: '# none\n', [NAME]: upi }, undefined],
     ['does not climb', { [`sites/${NAME}`]: agent, 'sites/a/other': '' }, undefined],
     ['passes over a directory', { [`sites/a/${NAME}/other`]: '', [NAME]: upi }, 'upi'],
+    ['passes over a path through a file', { sites: '', [NAME]: upi }, 'upi'],
     ['finds .yml', { 'ocp-preflight.config.yml': upi }, 'upi'],
     ['finds .json', { 'ocp-preflight.config.json': upi }, 'upi'],
     ['finds the rc file', { '.ocp-preflightrc': upi }, 'upi'],
@@ -36,6 +37,11 @@ describe('the search for settings', () => {
       assert.equal((await search()).value.method, method);
     });
   }
+
+  it('refuses a named script that exports a function', async () => {
+    write({ 'settings.mjs': 'export default () => ({});' });
+    await assert.rejects(readSettings(cwd, 'settings.mjs', undefined), /settings must be a map/);
+  });
 
   it('runs no script where `process` is a copy, as it is under Jest', async () => {
     write({ '.config/config.cjs': "require('node:fs').writeFileSync('ran', '');", [NAME]: upi });
