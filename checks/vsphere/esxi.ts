@@ -118,6 +118,7 @@ export default defineBuiltIn({
     does: [
       "Lists the usable ESXi hosts of each failure domain's cluster from vCenter, since no config names them. Then it resolves each host and connects to port 443.",
       'Fails for IPI when this host cannot resolve or reach one, or when only /etc/hosts has its name.',
+      'Only warns of a port that is closed to this host when the failure domain names a template, since nothing is uploaded.',
       'Fails for IPI when a cluster has no usable host.',
       'Is inconclusive for IPI when only the nodes cannot reach one.',
       'Warns of all these for UPI and agent installs.',

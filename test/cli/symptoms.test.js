@@ -13,10 +13,11 @@ const firstCause = async (text) => {
 };
 
 describe('the symptoms', () => {
-  it('name every check', () => {
+  it('name every check that can stop an install', () => {
     const named = SYMPTOMS.flatMap(({ likely, possible }) => Object.keys({ ...likely, ...possible }));
+    const stopping = checks.filter(({ codes }) => Object.values(codes).some((each) => each !== 'warn'));
     assert.deepEqual(
-      checks.map(({ id }) => id).filter((id) => !named.includes(id)),
+      stopping.map(({ id }) => id).filter((id) => !named.includes(id)),
       [],
     );
   });

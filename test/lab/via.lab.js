@@ -106,7 +106,7 @@ describe('--via', () => {
       const outcome = await lab.check(...VIA);
       assertFindings(outcome, [`inconclusive dns.wildcard ${APPS} search-wildcard`]);
       assert.deepEqual(
-        outcome.report.results.slice(-2).map(({ message }) => message),
+        outcome.report.results.filter(({ check }) => check === 'time.clock').map(({ message }) => message),
         ['NTP needs UDP, which --via does not carry.', 'This host agrees with the clock of root@helper.'],
       );
     },

@@ -90,7 +90,11 @@ async function run(scenario) {
       stdout: out.stream,
       stderr: err.stream,
     });
-    assert.deepEqual(log.strays, [], 'The command dialled a place that the site does not have.');
+    assert.deepEqual(
+      log.strays,
+      [],
+      "The command dialled a place that the site does not have. If it should, add the port as 'refused' to `servers` (TCP) or `site.datagrams` (UDP), in sites.js or in the test that adds this host.",
+    );
     const [stdout, stderr] = [out.text(), err.text()];
     const report = !argv && format === 'json' && stdout !== '' ? JSON.parse(stdout) : undefined;
     assertDeclaredCodes(report);
