@@ -93,7 +93,7 @@ const PARTS = {
     const usual = await timeOf(vsphereUpi(), { runs: 5 });
     for (const [what, site] of Object.entries({
       'Two free VIPs': vsphereIpi(),
-      'Members that are powered off': poweredOff,
+      'Backend servers that are powered off': poweredOff,
     })) {
       show(
         `${what}, extra time`,
