@@ -25,7 +25,10 @@ export interface ClusterPort {
   isBoundElsewhere: boolean;
 }
 
-type RouteChoice = Pick<ClusterPort, 'route' | 'candidates' | 'isBoundElsewhere'>;
+interface RouteChoice extends Pick<ClusterPort, 'route' | 'candidates' | 'isBoundElsewhere'> {
+  /** The chosen route, and the others that fit as well. All lead to one backend. */
+  chosen: HaproxyRoute[];
+}
 
 /** What the earlier ports showed, which helps to decide the later ports. */
 interface EarlierPorts {
@@ -108,7 +111,7 @@ function chooseRoute(
   const isAtAddress = listening.length > 0;
   const { strong, weak } = cluesFor(cluster, earlier);
   const candidates = narrow(isAtAddress ? listening : withoutForeign(routes, earlier), [...strong, weak]);
-  const undecided = { candidates, isBoundElsewhere: false };
+  const undecided = { candidates, chosen: [], isBoundElsewhere: false };
   const [route] = candidates;
   if (!route || !leadToOneBackend(candidates)) return undecided;
 
@@ -121,14 +124,17 @@ function chooseRoute(
   // If the machine network did not tell the APIs apart, it proves nothing here either.
   const clues = earlier.isApiAmbiguous ? strong : [...strong, weak];
   if (needsClue && !clues.some((clue) => candidates.some(clue))) return undecided;
-  return { route, candidates: [], isBoundElsewhere };
+  return { route, candidates: [], chosen: candidates, isBoundElsewhere };
 }
 
-/** The bind addresses from which no listener leads to the backend of `own`. */
-function addressesWithout(own: HaproxyRoute, routes: HaproxyRoute[]): string[] {
-  const leadsToOwn = (address: string): boolean =>
-    routes.some(({ bind, backend }) => bind.address === address && backend === own.backend);
-  return routes.flatMap(({ bind }) => bind.address ?? []).filter((address) => !leadsToOwn(address));
+/** The bind addresses from which some listener leads to another backend, except those of the `chosen` routes. */
+function addressesOfOthers(chosen: HaproxyRoute[], routes: HaproxyRoute[]): string[] {
+  const [own] = chosen;
+  if (!own) return [];
+  return routes
+    .filter(({ backend }) => backend !== own.backend)
+    .flatMap(({ bind }) => bind.address ?? [])
+    .filter((address) => !chosen.some(({ bind }) => bind.address === address));
 }
 
 /** Port 6443 of api comes first. */
@@ -148,12 +154,12 @@ export function clusterPortsOf(
       port,
       address: addresses[0],
     });
-    const choice = chooseRoute(routes, { addresses, side }, cluster, earlier);
+    const { chosen, ...choice } = chooseRoute(routes, { addresses, side }, cluster, earlier);
     clusterPorts.push({ host, port, side, addresses, ...choice });
     if (choice.route) earlier.ownRoutes.push(choice.route);
     if (label === 'api') {
       earlier.isApiAmbiguous = choice.candidates.length > 1;
-      earlier.foreignAddresses = choice.route ? addressesWithout(choice.route, routes) : [];
+      earlier.foreignAddresses = addressesOfOthers(chosen, routes);
     }
   }
   return clusterPorts;

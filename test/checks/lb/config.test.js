@@ -91,6 +91,20 @@ describe('lb.config', () => {
       /served by api-in and other/,
     ),
     leavesUnverified(
+      "does not take another cluster's ingress, although the API is also bound to that address",
+      (scenario) => {
+        scenario.settings.loadBalancer = { api: ['192.0.2.10'] };
+        edits(
+          'bind *:6443',
+          'bind 192.0.2.10:6443\n  bind 192.0.2.20:6443',
+          /frontend https-in[^]*/,
+          `frontend other\n bind 192.0.2.20:6443\n default_backend theirs\n${THEIRS}` +
+            'listen their-https\n bind 192.0.2.20:443\n server worker0 192.0.2.211:443\n',
+        )(scenario);
+      },
+      /Port 443 .* another load balancer/,
+    ),
+    leavesUnverified(
       'takes ingress to be on another load balancer',
       edits(/frontend https-in[^]*/, ''),
       /Port 443 .* another load balancer.*\nPort 80 /,
