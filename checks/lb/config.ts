@@ -128,7 +128,7 @@ export default defineBuiltIn({
       'Fails when a listener, its backend, a master, the bootstrap machine or every router node is missing, or when an address or port is wrong.',
       'Fails when TLS is not passed through, or an SNI rule does not wait for the name.',
       'Fails when the health check would mark the servers down, or when the bootstrap machine is a backup and a master has no check.',
-      "Is inconclusive when the ingress uses a NodePort or the PROXY protocol, when it leads only to masters although workers are expected, or when no server line has a node's address.",
+      "Is inconclusive when the ingress uses a NodePort or the PROXY protocol, when it leads only to masters although the inputs name workers that compute does not count, or when no server line has a node's address.",
       'Warns when ports 80 and 443 have different workers, or when port 6443 has no health check. A plain check instead of /readyz passes with a note.',
       'Is unverified until lb.backends passes when there is no file, or when only HAProxy can evaluate a line.',
     ],
