@@ -91,6 +91,16 @@ const CASES = [
     '#!ipxe\nisset ${d} || set d b\n:top\nmenu\nitem --gap x\nitem a A\nitem --key b b B\nitem top Again\nchoose --default ${d} --timeout 5 t && goto ${t}\n:a\nkernel a\nboot || goto top\n:b\nchain b x',
     ['11 /a []', '*14 /b [] x', 'choice'],
   ],
+  ...[
+    ['an item that is the default', 'item --default b B', 'choose --timeout 5', ['7 /a []', '*10 /b []']],
+    ['short options in a menu', 'item -d b B', 'choose -t 5 -k', ['7 /a []', '*10 /b []']],
+    ["choose's own default", 'item --default b B', 'choose -t 5 -d a', ['*7 /a []', '10 /b []']],
+  ].map(([what, item, choose, entries]) => [
+    parseIpxe,
+    what,
+    `#!ipxe\nitem -g x && item\nitem a A\n${item}\n${choose} t && goto \${t}\n:a\nkernel a\nboot\n:b\nkernel b\nboot`,
+    [...entries, 'choice'],
+  ]),
   [
     parseIpxe,
     'what only the machine knows',

@@ -13,6 +13,8 @@ export interface Branch {
   /** What has been loaded so far. */
   entry: Omit<MenuEntry, 'location'> & { location?: Location };
   menuItems: string[];
+  /** The last item that was added with `--default`. */
+  defaultItem?: string;
   /** The machine takes this branch when nobody is at the console. */
   isAutomatic: boolean;
 }
@@ -88,24 +90,29 @@ const goTo: Command = ({ first: label }) =>
 
 const startMenu: Command = (_, branch) => {
   branch.menuItems = [];
+  branch.defaultItem = undefined;
   return SUCCEED;
 };
 
 const addMenuItem: Command = ({ options, first }, branch) => {
-  if (!options.has('--gap')) branch.menuItems.push(first);
+  // A gap or an item without a label cannot be chosen.
+  if (options.has('--gap') || options.has('-g') || first === '') return SUCCEED;
+  branch.menuItems.push(first);
+  if (options.has('--default') || options.has('-d')) branch.defaultItem = first;
   return SUCCEED;
 };
 
-const choose: Command = ({ options, first }) => ({
+const choose: Command = ({ options, first }, branch) => ({
   kind: 'choose',
   variable: first,
-  defaultItem: options.get('--default') ?? options.get('-d'),
+  defaultItem: options.get('--default') ?? options.get('-d') ?? branch.defaultItem,
 });
 
 /** Assumes that nobody presses a key before a timeout. */
 const prompt: Command = ({ options }) => succeedIf(!options.has('--timeout') && !options.has('-t'));
 
-const COMMANDS: { names: string[]; run: Command }[] = [
+/** `flags` are options that take no value here, although they do in other commands. */
+const COMMANDS: { names: string[]; run: Command; flags?: string[] }[] = [
   { names: ['kernel', 'imgselect', 'imgload'], run: selectKernel },
   { names: ['initrd', 'module', 'imgfetch'], run: addInitrd },
   { names: ['imgargs'], run: ({ rest, location }, branch) => updateEntry(branch, { args: rest, location }) },
@@ -119,8 +126,8 @@ const COMMANDS: { names: string[]; run: Command }[] = [
   { names: ['iseq'], run: isEqual },
   { names: ['goto'], run: goTo },
   { names: ['menu'], run: startMenu },
-  { names: ['item'], run: addMenuItem },
-  { names: ['choose'], run: choose },
+  { names: ['item'], run: addMenuItem, flags: ['--default', '-d'] },
+  { names: ['choose'], run: choose, flags: ['-k'] },
   { names: ['prompt'], run: prompt },
   { names: ['exit'], run: () => ({ kind: 'exit' }) },
   { names: ['shell', 'reboot', 'poweroff', 'sanboot'], run: () => ({ kind: 'stop' }) },
@@ -129,14 +136,13 @@ const COMMANDS: { names: string[]; run: Command }[] = [
   { names: ['echo', 'show', 'imgstat', 'console', 'colour', 'cpair'], run: () => SUCCEED },
 ];
 
-function parseArguments(words: string[], location: Location): Arguments {
+function parseArguments(words: string[], location: Location, flags: string[] = []): Arguments {
   const options = new Map<string, string>();
   const remaining = [...words];
   while (remaining[0]?.startsWith('-')) {
     const option = remaining.shift() ?? '';
-    const [name = '', value = ''] = OPTION_WITH_VALUE.test(option)
-      ? [option, remaining.shift()]
-      : option.split('=');
+    const takesValue = OPTION_WITH_VALUE.test(option) && !flags.includes(option);
+    const [name = '', value = ''] = takesValue ? [option, remaining.shift()] : option.split('=');
     options.set(name, value);
   }
   const [first = '', ...rest] = remaining;
@@ -148,5 +154,5 @@ export function applyCommand([name, ...words]: string[], branch: Branch, locatio
   if (!name) return SUCCEED;
   const command = COMMANDS.find(({ names }) => names.includes(name));
   if (!command) return { kind: 'unresolved', what: `the command ${name}` };
-  return command.run(parseArguments(words, location), branch);
+  return command.run(parseArguments(words, location, command.flags), branch);
 }
