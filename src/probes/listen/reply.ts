@@ -30,7 +30,7 @@ export interface ListenReply {
   /** The ports of that address that have had an HTTP health check. */
   healthChecked: number[];
   /** How long all of the server's ports have been open. */
-  upMs: number;
+  upMs?: number;
   /** The node's addresses on which the server answers other nodes. Empty without an install directory. */
   holds: string[];
   /** The ports that another program is using, such as `80/tcp`. */
@@ -75,7 +75,7 @@ export function parseListenReply(text: string): ListenReply | undefined {
     address: pickText(reply, 'address'),
     port: pickNumber(reply, 'port') ?? 0,
     healthChecked: pickList(reply, 'healthChecked').filter((port) => typeof port === 'number'),
-    upMs: pickNumber(reply, 'upMs') ?? 0,
+    upMs: pickNumber(reply, 'upMs'),
     holds: pickTexts(reply, 'holds'),
     skipped: pickTexts(reply, 'skipped'),
     paths: pickList(reply, 'paths').map(parsePath),

@@ -86,7 +86,9 @@ describe('lb.backends', () => {
       'fail lb.backends cluster none-reached',
     ]),
     unreached('gives its health checks time', { upMs: 20_000 }, []),
-    unreached('does not fail it when the listen servers do not say their age', { upMs: undefined }, []),
+    unreached('is inconclusive when the listen servers do not say their age', { upMs: undefined }, [
+      'inconclusive lb.backends cluster none-reached',
+    ]),
     unreached(
       'does not blame it for ports that are taken',
       { upMs: 60_000, skipped: ['6443/tcp', '22623/tcp', '1936/tcp'] },

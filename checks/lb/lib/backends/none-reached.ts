@@ -1,5 +1,6 @@
 // Listen servers that answer this host directly, but not through the load balancer.
 import type { Cause, Context, Finding } from '../../../../src/built-in.js';
+import { STEPS } from '../../../../src/results/steps.js';
 import { findListenServers, LISTEN, listNodes, type ListenServer } from '../../../shared/listen/servers.js';
 import { curlLoop, skipsBackendPort } from './findings.js';
 import type { Listener } from './samples.js';
@@ -7,7 +8,7 @@ import type { Listener } from './samples.js';
 /** The slowest documented health check marks a server up after three passes, ten seconds apart. */
 const MARKED_UP_MS = 35_000;
 
-export function shouldBeMarkedUp({ upMs }: ListenServer): boolean {
+export function shouldBeMarkedUp({ upMs = 0 }: ListenServer): boolean {
   return upMs >= MARKED_UP_MS;
 }
 
@@ -28,9 +29,11 @@ export async function listenServersInBackends(context: Context, port?: number): 
 
 export function noneReached(servers: ListenServer[], listener: Listener, dependsOn: Cause[]): Finding {
   const base = { target: 'cluster', vantage: 'node', dependsOn } as const;
-  if (!servers.some(shouldBeMarkedUp)) {
-    const seconds = Math.ceil((MARKED_UP_MS - Math.max(...servers.map(({ upMs }) => upMs))) / 1000);
-    const message = `The load balancer may not have marked its backend servers up yet. Check again in ${seconds} s, with this release's ${LISTEN} on the nodes.`;
+  const ages = servers.flatMap(({ upMs }) => upMs ?? []);
+  const mayBeTooEarly = !servers.some(shouldBeMarkedUp);
+  if (mayBeTooEarly && ages.length === servers.length) {
+    const seconds = Math.ceil((MARKED_UP_MS - Math.max(...ages)) / 1000);
+    const message = `The load balancer may not have marked its backend servers up yet. Check again in ${seconds} s.`;
     return { ...base, status: 'skip', unverified: true, message };
   }
   return {
@@ -39,6 +42,7 @@ export function noneReached(servers: ListenServer[], listener: Listener, depends
     code: 'none-reached',
     message: `The load balancer leads to no node, although ${LISTEN} is running on ${listNodes(servers.map(({ node }) => node))}.`,
     mayBeOurPath: true,
+    ...(mayBeTooEarly && { uncertainty: 'It does not say how long it has run.', step: STEPS.listen }),
     fix: "Add those addresses to the load balancer's backends, and open the firewall from the load balancer to them. ocp-preflight plan prints both.",
     reproduce: curlLoop(listener),
   };
