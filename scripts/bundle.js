@@ -9,6 +9,8 @@ export function bundle(options) {
     minify: true,
     // cosmiconfig's loader for .ts files, which is never reached.
     external: ['typescript'],
+    // undici reads this as it loads, which makes Node.js 20 set up a second HTTP parser. Under `ulimit -v` that ends the process.
+    define: { 'globalThis.Headers': 'undefined' },
     metafile: true,
     // Read only when a check crashes, to name the files in its stack.
     sourcemap: 'external',

@@ -26,14 +26,6 @@ function leaveParserUnoptimised(): void {
   setFlagsFromString('--liftoff-only');
 }
 
-/**
- * Loading undici makes Node.js 20 set up its own HTTP parser too, which nothing here uses. Under `ulimit -v` that fails
- * with an uncaught error. Our own request then fails as well, and tells the user how to fix it.
- */
-function isFromUnusedParser(error: unknown): boolean {
-  return error instanceof RangeError && /WebAssembly[^]*node:internal\/deps\/undici/.test(error.stack ?? '');
-}
-
 /** The first signal aborts the run and leaves it time to clean up. A second signal exits at once. */
 function abortOnSignals(onSignal: (exitCode: number) => void): AbortSignal {
   const interrupt = new AbortController();
@@ -82,7 +74,7 @@ export function runProcess(): void {
     process.exitCode = signalExitCode ?? (reportIsLost ? NO_VERDICT : verdictExitCode);
   });
   process.on('uncaughtException', (error) => {
-    if (isFromUnusedParser(error) || passToRunningCheck(error)) return;
+    if (passToRunningCheck(error)) return;
     // The error's message may hold a secret, so only its name is shown.
     process.stderr.write(`ocp-preflight: internal error (${error?.name}).\n`);
     process.exit();

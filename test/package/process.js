@@ -39,6 +39,24 @@ describe('the process', () => {
     assert.match(shell('$RUN --help').stdout, /--nameserver[^]*Examples:/);
   });
 
+  it('survives a limit on address space in a program that uses the library', () => {
+    writeFileSync(
+      join(cwd, 'program.mjs'),
+      `import { once } from 'node:events';
+      import { writeFileSync } from 'node:fs';
+      import { createServer } from 'node:net';
+      import { preflight } from ${JSON.stringify(resolve('dist/index.js'))};
+      const server = createServer((socket) => socket.resume().end('HTTP/1.1 204 No Content\\r\\n\\r\\n'));
+      await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+      const endpoints = [{ url: 'http://127.0.0.1:' + server.address().port }];
+      writeFileSync('ocp-preflight.config.yaml', JSON.stringify({ endpoints, nameservers: ['127.0.0.1'] }));
+      console.log((await preflight({ only: ['egress.endpoints'] })).verdict);`,
+    );
+    // There is room for one HTTP parser, which reserves 10 GB, but not for two.
+    const { status, stdout, stderr } = shell(`ulimit -v 16000000; ${process.execPath} program.mjs`);
+    assert.deepEqual([status, stdout], [0, 'ready\n'], stderr);
+  });
+
   it('starts from its code cache, and loads a plugin and JavaScript settings from there', () => {
     plug("return [{ status: 'pass', target: 'a', message: 'Plugged in.' }];");
     writeFileSync(join(cwd, 'settings.mjs'), "export default await { plugins: ['./site.mjs'] };");
