@@ -99,4 +99,11 @@ describe('limits on this host', () => {
       const fixed = await lab.run(limited, { NODE_OPTIONS: '--disable-wasm-trap-handler' });
       assert.equal(fixed.exitCode, 0, fixed.stdout + fixed.stderr);
     }));
+
+  it('address space for one HTTP parser, but not for two, is enough', () =>
+    withLab(proxied(), async (lab) => {
+      const limited = ['bash', '-c', 'ulimit -v 16000000; exec "$@"', 'bash', ...COMMAND];
+      const { exitCode, stdout, stderr } = await lab.run(limited);
+      assert.equal(exitCode, 0, stdout + stderr);
+    }));
 });
