@@ -1,5 +1,7 @@
 // What a node fetches at first boot. Each binary starts as the real one does, and is otherwise filler.
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
 import { authority } from './certificates.js';
 
 /** Lies in every bootstrap.ign, as the cluster's credentials do. */
@@ -20,8 +22,63 @@ export const KERNEL = binary(2048, [
   [0x20e, '\x00\x38'],
   [0x3a00, '5.14.0-427.50.1.el9_4.x86_64 (builder@example.com) #1 SMP\x00'],
 ]);
-export const INITRAMFS = binary(3072, [[0, '070701']]);
-export const ROOTFS = binary(4096, [[0, '070701']]);
+
+const MIB = 1024 * 1024;
+const padded = (bytes, unit) => Buffer.concat([bytes, Buffer.alloc((unit - (bytes.length % unit)) % unit)]);
+/** The same bytes for the same seed, which do not compress. */
+const noise = (seed, outputLength) => createHash('shake128', { outputLength }).update(seed).digest();
+
+/** What `cpio -o -H newc` writes. A name whose content is null is a directory. */
+export function cpioOf(files) {
+  const entries = [...Object.entries(files), ['TRAILER!!!', '']].flatMap(([name, content], inode) => {
+    const data = Buffer.from(content ?? '');
+    const mode = content === null ? 0o40755 : 0o100755;
+    const numbers = [inode, mode, 0, 0, 1, 0, data.length, 0, 0, 0, 0, name.length + 1, 0];
+    const header = numbers.map((number) => number.toString(16).toUpperCase().padStart(8, '0')).join('');
+    return [padded(Buffer.from(`070701${header}${name}\0`), 4), padded(data, 4)];
+  });
+  return padded(Buffer.concat(entries), 512);
+}
+
+/** The live rootfs of one build, laid out as coreos-assembler does. */
+export function rootfsOf(version) {
+  return cpioOf({
+    'root.squashfs': Buffer.concat([Buffer.from('hsqs'), noise(version, 3 * MIB - 4)]),
+    etc: null,
+    'etc/coreos-live-rootfs': `${version}\n`,
+    [`rhcos-${version}-metal.x86_64.raw.osmet`]: noise('osmet', MIB / 4),
+  });
+}
+
+/** Microcode, dracut's compressed `archive`, and last the build's version and the hashes of its rootfs. */
+export function initramfsOf(version, archive = gzipSync(cpioOf({ filler: noise('dracut', 2 * MIB) }))) {
+  const rootfs = rootfsOf(version);
+  const hashes = [rootfs.subarray(0, 2 * MIB), rootfs.subarray(2 * MIB)].map((chunk) =>
+    createHash('sha256').update(chunk).digest('hex'),
+  );
+  const stamps = cpioOf({
+    etc: null,
+    'etc/coreos-live-initramfs': `${version}\n`,
+    'etc/coreos-live-want-rootfs': [`stream-hash sha256 ${2 * MIB}`, ...hashes, ''].join('\n'),
+  });
+  return padded(Buffer.concat([cpioOf({ early_cpio: '1\n' }), archive, gzipSync(stamps)]), 4);
+}
+
+/** What `openshift-install coreos print-stream-json` says of the PXE files. */
+export function streamJsonOf(version) {
+  const at = (name) => ({ location: `https://images.example.com/rhcos-${version}-live-${name}` });
+  const pxe = {
+    kernel: at('kernel-x86_64'),
+    initramfs: at('initramfs.x86_64.img'),
+    rootfs: at('rootfs.x86_64.img'),
+  };
+  const metal = { release: version, formats: { pxe } };
+  return JSON.stringify({ architectures: { x86_64: { artifacts: { metal } } } });
+}
+
+export const BUILD = '416.94.202501270445-0';
+export const INITRAMFS = initramfsOf(BUILD);
+export const ROOTFS = rootfsOf(BUILD);
 
 const dataUrl = (text) => `data:text/plain;charset=utf-8;base64,${btoa(text)}`;
 
