@@ -44,9 +44,18 @@ describe('listen', () => {
 
     const placeOf = (port) => ({ host: LOOPBACK, port: run.servers.get(port).address().port });
     const visits = () => run.output.match(/^\S+ -> .*/gm);
+    async function ask(client, port, path, options) {
+      const request = client.get({
+        ...placeOf(port),
+        path,
+        agent: false,
+        rejectUnauthorized: false,
+        ...options,
+      });
+      return (await once(request, 'response'))[0];
+    }
     async function get(client, port, path) {
-      const request = client.get({ ...placeOf(port), path, agent: false, rejectUnauthorized: false });
-      const [response] = await once(request, 'response');
+      const response = await ask(client, port, path, { servername: 'api.ocp.example.com' });
       return { status: response.statusCode, ...(await json(response)) };
     }
 
@@ -84,18 +93,37 @@ describe('listen', () => {
       }
     });
 
-    it("passes each port's own health check, and remembers which were made", async () => {
-      assert.equal((await get(https, 6443, '/readyz?verbose')).status, 200);
-      assert.equal((await get(http, 1936, '/healthz/ready')).status, 200);
-      assert.equal((await get(https, 22623, '/readyz')).status, 404);
-      assert.deepEqual((await get(https, 443, '/ocp-preflight')).healthChecked, [1936, 6443]);
-    });
+    for (const [client, port, request, status, body = ''] of [
+      [https, 6443, 'GET /readyz?verbose', 200, 'ok'],
+      [http, 6443, 'GET /readyz', 400],
+      [https, 6443, 'HEAD /readyz', 403],
+      [https, 6443, 'GET /', 403],
+      [https, 22623, 'HEAD /healthz', 200],
+      [http, 22623, 'GET /healthz', 400],
+      [https, 22623, 'GET /readyz', 404],
+      [https, 22623, 'OPTIONS /healthz', 405],
+      [http, 80, 'GET /healthz', 503],
+      [https, 443, 'GET /', 503],
+      [http, 1936, 'OPTIONS /healthz/ready', 200, 'ok'],
+      [https, 1936, 'GET /healthz', 200, 'ok'],
+      [http, 1936, 'GET /readyz', 401],
+    ])
+      it(`answers ${status} to ${request} on ${port}, ${client === https ? 'over' : 'without'} TLS`, async () => {
+        const [method, path] = request.split(' ');
+        const response = await ask(client, port, path, { method });
+        assert.deepEqual([response.statusCode, await text(response)], [status, body]);
+        const { healthChecked } = await get(https, 443, '/ocp-preflight');
+        assert.deepEqual(healthChecked, status === 200 ? [port] : []);
+      });
+
+    it("refuses a health check's TLS on port 80", () =>
+      assert.rejects(ask(https, 80, '/'), /EPROTO|ECONNRESET/));
 
     it("shows each kind of visit once, and none of the visitor's text", async () => {
-      for (const path of ['/readyz', '/readyz', '/ocp-preflight', '/private']) await get(https, 6443, path);
+      for (const path of ['/readyz', '/readyz', '/ocp-preflight', '/private']) await ask(https, 6443, path);
       assert.deepEqual(
         visits(),
-        ['connected', 'health check', 'ocp-preflight', 'other request'].map(
+        ['connected', 'health check', 'ocp-preflight', 'other request, refused with 403 as a node would'].map(
           (what) => `127.0.0.1 -> 127.0.0.1:6443: ${what}`,
         ),
       );

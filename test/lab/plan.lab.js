@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { startHaproxy } from './daemons/balancer.js';
 import { COMMAND, withLab } from './support/lab.js';
 import { assertFindings } from './support/scenario.js';
-import { API_INT, APPS, DOMAIN, ipv6Only, publicRecords, upi } from './support/sites.js';
+import { API, API_INT, APPS, DOMAIN, ipv6Only, publicRecords, upi } from './support/sites.js';
 
 const NODES = ['bootstrap', 'master', 'master', 'master', 'worker', 'worker'].map((role, index) => ({
   name: `${role}${index}.${DOMAIN}`,
@@ -75,7 +75,8 @@ describe('listen behind HAProxy', () => {
         await buildFromPlan(lab, (config) => edit(config).replaceAll('inter 5s', 'inter 1s'));
         while (
           NODES.some(
-            ({ address }) => !new RegExp(`${address}:(6443|1936): health check`).test(listenServer.log),
+            ({ address }) =>
+              !new RegExp(`${address}:(6443|1936): (health check|other request)`).test(listenServer.log),
           )
         )
           await setTimeout(100);
@@ -134,6 +135,33 @@ describe('listen behind HAProxy', () => {
     (config) => config.replace(/.*192.0.2.100:22623.*/, ''),
     [`fail lb.backends ${API_INT}:22623 member-missing`],
     /Persistence hides worker/,
+  );
+
+  const allDown = (title, from, to, target) =>
+    rehearse(
+      `fails ${title}, which marks every node down`,
+      (config) => config.replace(from, to),
+      [`fail lb.backends ${target} member-missing`],
+      /never leads to/,
+    );
+  allDown('a plain HTTP check on 6443', /(:6443 check) check-ssl verify none/g, '$1', `${API}:6443`);
+  allDown('the default method, OPTIONS, on 6443', 'GET /readyz', '/readyz', `${API}:6443`);
+  allDown('/readyz on 22623', /GET \/healthz$/m, 'GET /readyz', `${API_INT}:22623`);
+  allDown(
+    "a check of the routers' own port 443",
+    /(:443 check) port 1936/g,
+    '$1 check-ssl verify none',
+    `${APPS}:443`,
+  );
+  rehearse(
+    'passes other health checks that a node would pass',
+    (config) =>
+      config
+        .replace(/GET \/healthz$/m, 'HEAD /healthz')
+        .replace(/GET \/readyz.*/, 'GET /healthz HTTP/1.0\n  http-check expect string ok')
+        .replaceAll('GET /healthz/ready', '/healthz'),
+    [],
+    /port 22623 of 192.0.2.100, 192.0.2.101, 192.0.2.102 and 192.0.2.103\./,
   );
 
   /** As ocp4-helpernode writes it: persistence on every port, and checks that only knock. */

@@ -1,4 +1,4 @@
-// The JSON with which a listen server answers every HTTP request.
+// The JSON with which a listen server answers `check`.
 import { parseJson, pick, pickList, pickText } from '../../util/json.js';
 
 /**
@@ -27,7 +27,7 @@ export interface ListenReply {
   /** The address and port at which the request arrived. */
   address: string;
   port: number;
-  /** The ports of that address that have had an HTTP health check. */
+  /** The ports of that address that have passed an HTTP health check. */
   healthChecked: number[];
   /** How long all of the server's ports have been open. */
   upMs?: number;

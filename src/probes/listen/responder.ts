@@ -1,16 +1,14 @@
-// The HTTP side of a listen server: it passes health checks, and tells `check` where a connection arrived.
+// The HTTP side of a listen server: it answers health checks, and tells `check` where a connection arrived.
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
+import { TLSSocket } from 'node:tls';
 import { gzipSync } from 'node:zlib';
+import { distinct } from '../../util/lists.js';
+import { memberAnswer } from './members.js';
 import type { PeerTester } from './peers.js';
 import { formatListenReply, STATUS_PATH, type ListenReply, type PeerPath } from './reply.js';
 
-const HEALTH_PATHS: Record<number, string[]> = {
-  6443: ['/readyz', '/healthz', '/livez'],
-  22623: ['/healthz'],
-  1936: ['/healthz/ready', '/healthz'],
-};
 /** A request for paths still waits for its round after the client hangs up, when no limit on connections counts it. */
 const MAX_WAITING = 256;
 
@@ -22,8 +20,10 @@ export interface ConnectionEnds {
 }
 
 export interface ListenEvent extends ConnectionEnds {
-  what: 'connected' | 'health check' | 'ocp-preflight' | 'other request';
+  what: 'connected' | 'health check' | 'ocp-preflight' | `other request${string}`;
 }
+
+type Arrival = ConnectionEnds & { isTls: boolean };
 
 /** The server fills this in while it opens its ports. */
 export interface PortState {
@@ -57,26 +57,20 @@ function firstRequestOf(socket: Socket): Duplex {
   return connection;
 }
 
-function kindOfRequest(port: number, path: string): ListenEvent['what'] {
-  if (HEALTH_PATHS[port]?.includes(path)) return 'health check';
-  return path === STATUS_PATH ? 'ocp-preflight' : 'other request';
-}
-
-function sendReply(response: ServerResponse, status: number, reply: ListenReply, compress: boolean): void {
+function sendReply(response: ServerResponse, reply: ListenReply, compress: boolean): void {
   const body = formatListenReply(reply);
-  // Closing each connection makes the load balancer choose a backend server again.
-  response.setHeader('connection', 'close').setHeader('content-type', 'application/json');
+  response.setHeader('content-type', 'application/json');
   if (compress) response.setHeader('content-encoding', 'gzip');
-  response.writeHead(status).end(compress ? gzipSync(body) : body);
+  response.end(compress ? gzipSync(body) : body);
 }
 
 export class Responder {
   readonly #http = createServer((request, response) => {
     this.#answer(request, response).catch(() => response.destroy());
   });
-  readonly #endsByConnection = new WeakMap<Duplex, ConnectionEnds>();
-  /** Each `address port` that has had a health check. */
-  readonly #healthChecked = new Set<string>();
+  readonly #endsByConnection = new WeakMap<Duplex, Arrival>();
+  /** By address, the ports that have passed a health check. */
+  readonly #healthChecked = new Map<string, number[]>();
   #waiting = 0;
 
   constructor(
@@ -88,24 +82,36 @@ export class Responder {
   /** Answers the first request on the socket. */
   serve(socket: Socket, ends: ConnectionEnds): void {
     const connection = firstRequestOf(socket);
-    this.#endsByConnection.set(connection, ends);
+    this.#endsByConnection.set(connection, { ...ends, isTls: socket instanceof TLSSocket });
     this.#http.emit('connection', connection);
   }
 
   async #answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const ends = this.#endsByConnection.get(request.socket);
     if (!ends) return void response.destroy();
+    // Closing each connection makes the load balancer choose a backend server again.
+    response.setHeader('connection', 'close');
     const [path = '', search] = (request.url ?? '').split('?');
-    const what = kindOfRequest(ends.port, path);
-    this.onEvent({ ...ends, what });
-    if (what === 'health check') this.#healthChecked.add(`${ends.address} ${ends.port}`);
+    if (path !== STATUS_PATH) return this.#answerAsMember(request.method ?? '', path, ends, response);
 
-    const isStatusRequest = what === 'ocp-preflight';
-    const query = new URLSearchParams(isStatusRequest ? search : '');
+    this.onEvent({ ...ends, what: 'ocp-preflight' });
+    const query = new URLSearchParams(search);
     const paths = query.get('about') === 'paths' ? await this.#testPeers(ends.address) : [];
     const reply = this.#replyAt(ends, paths, query.get('token') ?? '');
-    const compress = isStatusRequest && /\bgzip\b/.test(request.headers['accept-encoding'] ?? '');
-    sendReply(response, what === 'other request' ? 404 : 200, reply, compress);
+    sendReply(response, reply, /\bgzip\b/.test(request.headers['accept-encoding'] ?? ''));
+  }
+
+  #answerAsMember(method: string, path: string, ends: Arrival, response: ServerResponse): void {
+    const { address, port, isTls } = ends;
+    const { status, body } = memberAnswer(port, { method, path, isTls });
+    if (status === 200) this.#healthChecked.set(address, distinct([...this.#checkedAt(address), port]));
+    const refusal = `other request, refused with ${status} as a node would` as const;
+    this.onEvent({ ...ends, what: status === 200 ? 'health check' : refusal });
+    response.writeHead(status).end(body);
+  }
+
+  #checkedAt(address: string): number[] {
+    return this.#healthChecked.get(address) ?? [];
   }
 
   async #testPeers(address: string): Promise<PeerPath[]> {
@@ -121,11 +127,10 @@ export class Responder {
   #replyAt({ peer, address, port }: ConnectionEnds, paths: PeerPath[], token: string): ListenReply {
     const { openedAt, skipped } = this.ports;
     const isOpen = openedAt !== undefined;
-    const healthPorts = Object.keys(HEALTH_PATHS).map(Number);
     return {
       address,
       port,
-      healthChecked: healthPorts.filter((each) => this.#healthChecked.has(`${address} ${each}`)),
+      healthChecked: this.#checkedAt(address),
       upMs: isOpen ? Math.round(performance.now() - openedAt) : 0,
       // A port that is still being opened must not be reported as blocked.
       holds: isOpen ? (this.peers?.heldAddressesOf(address) ?? []) : [],

@@ -2,7 +2,7 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Server, type Socket } from 'node:net';
-import { createSecureContext, TLSSocket, type SecureContext } from 'node:tls';
+import { createSecureContext, TLSSocket, type SecureContext, type TLSSocketOptions } from 'node:tls';
 import forge from 'node-forge';
 import { NODE_PORTS } from '../../cluster/flows/between-nodes.js';
 import { canonicalAddress } from '../../util/addresses.js';
@@ -59,14 +59,19 @@ function selfSigned(): SecureContext {
   return createSecureContext({ key: keys.privateKey, cert: forge.pki.certificateToPem(certificate) });
 }
 
-/** Each port speaks both TLS and plain HTTP, so that it can tell where a wrongly wired listener leads. */
-function detectTls(socket: Socket, secureContext: SecureContext, onReady: (stream: Socket) => void): void {
+/** `check` may speak TLS or plain HTTP on any port, so that it can tell where a wrongly wired listener leads. */
+function detectTls(socket: Socket, options: TLSSocketOptions, onReady: (stream: Socket) => void): void {
   socket.once('readable', () => {
     const first = socket.read(1) as Buffer | null;
     if (!first) return void socket.destroy();
     socket.unshift(first);
-    onReady(first[0] === TLS_HANDSHAKE ? new TLSSocket(socket, { isServer: true, secureContext }) : socket);
+    onReady(first[0] === TLS_HANDSHAKE ? new TLSSocket(socket, { isServer: true, ...options }) : socket);
   });
+}
+
+/** A router has no TLS on port 80. There only a client that names a host gets it: `check` does, and health checks do not. */
+function tlsOptionsAt(port: number, secureContext: SecureContext): TLSSocketOptions {
+  return port === 80 ? { SNICallback: (_name, use) => use(null, secureContext) } : { secureContext };
 }
 
 /** Without the `::ffff:` that a dual-stack socket puts before an IPv4 address. */
@@ -105,7 +110,7 @@ export async function startListenServer({
       port,
     };
     onEvent({ ...ends, what: 'connected' });
-    detectTls(socket, secureContext, (stream) => responder.serve(stream, ends));
+    detectTls(socket, tlsOptionsAt(port, secureContext), (stream) => responder.serve(stream, ends));
   }
 
   function stop(): void {
