@@ -10,7 +10,12 @@ import { isMachineConfigUrl } from '../../src/formats/boot/ignition.js';
 import { inapplicable, unverified } from '../shared/findings.js';
 import { dhcpFileStep, NAME_BOOT_URLS, urlsInSettings, worstForEachTarget } from './lib/files/fetching.js';
 import { checkIgnition, type IgnitionUrl } from './lib/files/ignition-urls.js';
-import { checkSpecVersion, generatedFiles, IGNITION_CODES } from './lib/files/served-ignition.js';
+import {
+  checkSpecVersion,
+  generatedFiles,
+  IGNITION_CODES,
+  refusedField,
+} from './lib/files/served-ignition.js';
 import { checkMenuUrls } from './lib/menu-urls.js';
 
 function urlsInPointer(pointer: PointerFile): IgnitionUrl[] {
@@ -44,14 +49,22 @@ function checkAppend({ file, version, references }: PointerFile): FindingBody | 
 /** `originals` are the pointer files that are not base64 copies. */
 function checkPointer(context: Context, pointer: PointerFile, originals: PointerFile[]): Finding[] {
   const { file, version } = pointer;
-  const problem = checkAppend(pointer) ?? checkSpecVersion(context, version, file, file);
+  // A fault in a reference shows when it is fetched.
+  const fault =
+    version.startsWith('3.') && !pointer.fault?.path.startsWith('ignition.config.')
+      ? pointer.fault
+      : undefined;
+  const problem =
+    checkAppend(pointer) ?? refusedField(fault, file) ?? checkSpecVersion(context, version, file, file);
   if (!problem) return [];
   // A base64 copy has the same problems as its original.
   const sources = originals.includes(pointer) ? [] : originals.filter((each) => each.version === version);
   const dependsOn = sources.map(
     (each) => ({ check: 'boot.ignition', target: each.file, code: problem.code }) as const,
   );
-  return [{ ...problem, target: file, location: { file, path: 'ignition.version' }, dependsOn }];
+  return [
+    { ...problem, target: file, location: { file, path: fault?.path ?? 'ignition.version' }, dependsOn },
+  ];
 }
 
 async function noUrlFinding(context: Context): Promise<Finding> {
@@ -74,6 +87,7 @@ export default defineBuiltIn({
       "Fetches each Ignition URL in the boot menus, in bootUrls and in the install directory's pointer files, such as merge-bootstrap.ign or its base64 copy.",
       'Asks as a node does at first boot: it uses a proxy, a CA or a header only if the pointer file has one.',
       "Fails when a URL does not answer 200, or the file is not Ignition 3 or does not match the pointer file's hash.",
+      'Fails a field that Ignition refuses, as hand edits leave them: a mode in quotes, a relative or repeated path, or wrapped base64.',
       "Fails when the file has other certificates than the install directory's file. A copy that was reformatted, or given a host name or a network, passes.",
       "Is inconclusive when the release may not read the file's spec version, or the server has a private CA and no pointer file shows what the node trusts.",
       'Only warns about a URL in a menu when each node has another boot path that works.',

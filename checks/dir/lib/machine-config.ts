@@ -1,10 +1,11 @@
 // Judges one MachineConfig as the machine config operator does.
 import type { Context, Finding } from '../../../src/built-in.js';
 import { needsWorkers } from '../../../src/cluster/routers.js';
-import { pathAndAncestors, PLAIN_VALUES, walk } from '../../../src/config/paths.js';
+import { PLAIN_VALUES, walk } from '../../../src/config/paths.js';
 import { OLDEST_SUPPORTED } from '../../../src/config/release-table.js';
 import { hasTrait, isBelow, isKnown, NEWEST_KNOWN, valueIn } from '../../../src/config/releases.js';
 import { specVersionOf } from '../../../src/formats/boot/ignition.js';
+import { fieldFaults } from '../../../src/formats/boot/ignition-rules.js';
 import type { Manifest } from '../../../src/formats/manifests.js';
 import { STEPS } from '../../../src/results/steps.js';
 import { pick, pickText } from '../../../src/util/json.js';
@@ -94,25 +95,15 @@ function modeFaults({ cluster: { openshiftVersion: release } }: Context, { value
   });
 }
 
-function fieldFaults({ value }: Manifest): ConfigFault[] {
-  const major = specVersionOf(pick(value, 'spec', 'config')).startsWith('2.') ? 2 : 3;
-  const faults: ConfigFault[] = [];
-  const [refused, around] = [new Set<string>(), new Set<string>()];
-  for (const rule of FIELD_RULES.filter(({ spec = major }) => spec === major))
-    for (const { path, value: field } of walk(value, rule.path, PLAIN_VALUES)) {
-      const fault = rule.fault(field);
-      if (!fault || around.has(path) || pathAndAncestors(path).some((each) => refused.has(each))) continue;
-      refused.add(path);
-      for (const each of pathAndAncestors(path)) around.add(each);
-      faults.push({
-        code: 'bad-field',
-        stage: rule.stage,
-        path,
-        message: `is refused: ${path} ${fault}.`,
-        fix: rule.fix,
-      });
-    }
-  return faults;
+function refusedFields({ value }: Manifest): ConfigFault[] {
+  const faults = fieldFaults(value, FIELD_RULES, specVersionOf(pick(value, 'spec', 'config')));
+  return [...faults].map(({ path, fault, rule: { stage, fix, yamlFix = fix } }) => ({
+    code: 'bad-field',
+    stage,
+    path,
+    message: `is refused: ${path} ${fault}.`,
+    fix: yamlFix,
+  }));
 }
 
 /** Why the install finishes in spite of a fault, given the pools that select the config. */
@@ -139,7 +130,7 @@ export function checkMachineConfig(context: Context, object: Manifest, pools: Po
   const selecting = poolsFor(pools, object);
   const faults = [
     ...specFaults(context, pick(object.value, 'spec', 'config')),
-    ...fieldFaults(object),
+    ...refusedFields(object),
     ...modeFaults(context, object),
   ];
   const findings = faults.slice(0, MAX_FAULTS).map(({ path, stage, message, survivable, ...fault }) =>

@@ -5,6 +5,7 @@ import { gunzipSync } from 'node:zlib';
 import { MAX_FILE_VALUES, measureJson, parseJson, pick, pickList, pickText } from '../../util/json.js';
 import { proxyUrlSecrets, urlSecrets, withBrokenLoginMasked } from '../../util/urls.js';
 import { parseCertificate, parseCertificates, pemCertificates } from '../pem.js';
+import { firstFault, type IgnitionFault } from './ignition-rules.js';
 
 export const MAX_IGNITION_BYTES = 32 * 1024 * 1024;
 /** The installer's own files hold about forty certificates, of 1 KiB each. */
@@ -35,6 +36,7 @@ export interface Pointer {
   fetchesAuthority: boolean;
   proxy: { HTTP_PROXY: string; HTTPS_PROXY: string; NO_PROXY: string };
   secrets: string[];
+  fault?: IgnitionFault;
 }
 
 /** What shows the cluster, the run of the installer and the role that a config is for. */
@@ -164,6 +166,7 @@ export function parsePointer(text: string): Pointer | undefined {
     authorities: authorities.join('\n'),
     fetchesAuthority: reader.isOverLimit || authoritiesOf(config).some(isRemote),
     proxy,
+    fault: firstFault(config),
     secrets: [
       ...headerValues.flatMap((value) => [value, value.replace(/^\w+ /, '')]),
       ...references.flatMap(({ url }) => urlSecrets(url)),

@@ -4,6 +4,7 @@ import { gzipSync } from 'node:zlib';
 import { authorityPem } from '../../site/certificates.ts';
 import { CLUSTER_KEY, dataUrl, gives, ignitionOf, WEB, withWebServer } from '../../support/boot-files.js';
 import { testCases } from '../../support/cases.js';
+import { IGNITION_EDITS } from '../../support/ignition-edits.js';
 import { check } from '../../support/scenario.js';
 import { ADDRESS, behindProxy, outside, PROXY, PROXY_LOGIN, upi } from '../../support/sites.js';
 
@@ -55,6 +56,33 @@ function beforeGeneration() {
   for (const name of NAMES) delete scenario.files[name];
   return scenario;
 }
+
+describe('boot.ignition, after an edit by hand', () => {
+  testCases(site, [
+    ...IGNITION_EDITS.map(({ title, config, refused }) => ({
+      when: `${refused ? 'fails' : 'passes'} ${title}`,
+      change({ served }) {
+        const { ignition, ...sections } = config;
+        Object.assign(served['master.ign'], sections).ignition = {
+          ...served['master.ign'].ignition,
+          ...ignition,
+        };
+      },
+      finds: refused ? found('bad-field', 'master.ign') : [],
+      also: ({ report }) =>
+        assert.equal(JSON.stringify(report).includes(`file: ${refused} `), Boolean(refused)),
+    })),
+    {
+      when: "fails a pointer file whose CA's base64 is wrapped",
+      on: pointing(
+        {},
+        { security: { tls: { certificateAuthorities: [{ source: 'data:;base64,bm9k\nZTAK' }] } } },
+      ),
+      finds: ['fail boot.ignition merge-bootstrap.ign bad-field'],
+      says: /certificateAuthorities\[0\]\.source has a line break/,
+    },
+  ]);
+});
 
 describe('boot.ignition', () => {
   testCases(site, [

@@ -7,6 +7,7 @@ import {
   tryGunzip,
   type ConfigReference,
 } from '../../../../src/formats/boot/ignition.js';
+import { firstFault } from '../../../../src/formats/boot/ignition-rules.js';
 import { jsonExcess, MAX_FILE_VALUES, parseJson } from '../../../../src/util/json.js';
 import { unverified } from '../../../shared/findings.js';
 import {
@@ -23,6 +24,7 @@ import {
   checkHash,
   checkIdentity,
   checkSpecVersion,
+  refusedField,
   type LocalIgnition,
 } from './served-ignition.js';
 
@@ -75,6 +77,13 @@ function tooLarge(file: IgnitionUrl, why: string): UrlFindings {
   return onlyFinding(file, unverified(urlTarget(file), `The file is too large to compare: ${why}.`));
 }
 
+/** An older spec is refused as a whole. */
+function checkFields(config: unknown): FindingBody | undefined {
+  return specVersionOf(config).startsWith('3.')
+    ? refusedField(firstFault(config), 'the served file')
+    : undefined;
+}
+
 async function checkContent(
   context: Context,
   file: IgnitionUrl,
@@ -98,11 +107,12 @@ async function checkContent(
   if (malformed) return onlyFinding(file, { ...malformed, reproduce: reproduceFetch(file, download) });
 
   const identity = await checkIdentity(context, file, config, served, generated);
-  const hashOrSpec =
+  const refusal =
     checkHash(bytes, reference?.hash ?? '', namedBy) ??
+    checkFields(config) ??
     checkSpecVersion(context, specVersionOf(config), 'The served file', urlTarget(file));
   return {
-    ...onlyFinding(file, identity.status === 'problem' ? identity : (hashOrSpec ?? identity)),
+    ...onlyFinding(file, identity.status === 'problem' ? identity : (refusal ?? identity)),
     isOtherCluster:
       served.server?.startsWith('api-int.') && served.server !== `api-int.${context.cluster.domain}`,
   };

@@ -10,6 +10,7 @@ import {
   specVersionOf,
   type ClusterIdentity,
 } from '../../../../src/formats/boot/ignition.js';
+import type { IgnitionFault } from '../../../../src/formats/boot/ignition-rules.js';
 import { parseCertificate } from '../../../../src/formats/pem.js';
 import { STATE_FILE } from '../../../../src/formats/state-file.js';
 import { STEPS } from '../../../../src/results/steps.js';
@@ -23,6 +24,7 @@ export const IGNITION_CODES = {
   ...FETCH_CODES,
   'not-ignition': 'fail',
   'wrong-spec': 'fail',
+  'bad-field': 'fail',
   'wrong-hash': 'fail',
   'wrong-role': 'fail',
   stale: 'fail',
@@ -108,6 +110,12 @@ export function checkSpecVersion(
   const message = `${subject} has ${shown}, but ${release} is only known to read up to ${newest}.`;
   const uncertainty = "The release's boot image may read newer specs.";
   return { ...base, status: 'problem', message, uncertainty, fix: `Write it in spec ${newest}.` };
+}
+
+export function refusedField(found: IgnitionFault | undefined, file: string): FindingBody | undefined {
+  if (!found) return undefined;
+  const message = `Ignition refuses ${file}: ${found.path} ${found.fault}.`;
+  return { status: 'problem', code: 'bad-field', message, fix: found.fix };
 }
 
 export function checkHash(bytes: Buffer, hash: string, pointer: string): FindingBody | undefined {
