@@ -1,4 +1,4 @@
-import { hostPort } from '../../../src/util/addresses.ts';
+import { hostPort } from '../support/addresses.js';
 import { serverCertificate } from '../support/certificates.js';
 import { startNginx } from './web.js';
 

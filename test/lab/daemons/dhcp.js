@@ -12,8 +12,8 @@ export function startDhcpd(machine, path) {
 }
 
 /** It also serves TFTP, where the file says `enable-tftp`. */
-export function startDnsmasq(machine, path) {
+export function startDnsmasq(machine, path, ready = /DHCP, /) {
   machine.shell(`: >${LEASES}`);
   const options = ['--keep-in-foreground', '--pid-file=', '--log-facility=-', `--dhcp-leasefile=${LEASES}`];
-  return machine.daemon(['dnsmasq', ...options, `--conf-file=${path}`], /DHCP, /);
+  return machine.daemon(['dnsmasq', ...options, `--conf-file=${path}`], ready);
 }

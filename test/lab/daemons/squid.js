@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { hostPort } from '../../../src/util/addresses.ts';
+import { hostPort } from '../support/addresses.js';
 import { authority, serverCertificate } from '../support/certificates.js';
 
 function authentication(machine, { user, password }) {

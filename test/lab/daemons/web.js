@@ -1,4 +1,4 @@
-import { hostPort } from '../../../src/util/addresses.ts';
+import { hostPort } from '../support/addresses.js';
 import { serverCertificate } from '../support/certificates.js';
 
 export function startNginx(machine, name, body, user = 'root') {

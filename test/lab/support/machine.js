@@ -85,6 +85,10 @@ export class Machine {
     });
   }
 
+  end(child) {
+    return end(child);
+  }
+
   stop() {
     return Promise.all(this.#children.map(end));
   }

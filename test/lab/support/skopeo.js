@@ -2,16 +2,8 @@
 import assert from 'node:assert/strict';
 import { COMPONENT_REPOSITORY } from '../../support/release.js';
 import { SAMPLE } from '../daemons/registry.js';
+import { registriesConf } from './registries-conf.js';
 import { scenario as plainScenario } from './scenario.js';
-
-function registriesConf({ imageDigestSources = [] }) {
-  return imageDigestSources
-    .flatMap(({ source, mirrors, sourcePolicy }) => [
-      `[[registry]]\nlocation = "${source}"\nmirror-by-digest-only = true\nblocked = ${sourcePolicy === 'NeverContactSource'}\n`,
-      ...mirrors.map((mirror) => `[[registry.mirror]]\nlocation = "${mirror}"\n`),
-    ])
-    .join('');
-}
 
 /**
  * Pulls the release, and one component if there are mirrors. Gives skopeo's error, if any. Debian builds it without
@@ -29,7 +21,7 @@ async function pull({
   };
   const copy = [
     ...['skopeo', '--command-timeout', '10s', '--override-arch', 'amd64', '--insecure-policy'],
-    ...['--registries-conf', host.write('node/registries.conf', registriesConf(config))],
+    ...['--registries-conf', host.write('node/registries.conf', registriesConf(config.imageDigestSources))],
     ...['copy', '--authfile', 'pull-secret.json'],
   ];
   const component = config.imageDigestSources ? [`${componentRepository}@${SAMPLE.manifest.digest}`] : [];
