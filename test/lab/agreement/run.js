@@ -18,17 +18,33 @@ function withIgnitionFiles(site) {
   }
 }
 
-async function judge(site) {
+async function whileRunning(site, use) {
   const running = new RunningSite(withIgnitionFiles(site));
   try {
     await running.start();
-    const verdict = await runProduct(running);
-    const stop = await dryInstall(running);
-    if (stop && site.shutPort?.sparesBastion) stop.seenOnlyByNode = 'a firewall rule';
-    return { ...verdict, stop };
+    return await use(running);
   } finally {
     await running.stop();
   }
+}
+
+/** A site may offer a boot path that none of its machines takes, and only they know their firmware. */
+async function finishesOnOtherFirmware(site, stop) {
+  const firmware = site.nodes.find((node) => node.firmware !== stop.firmware)?.firmware;
+  if (!stop.firmware || !firmware) return false;
+  const nodes = site.nodes.map((node) => ({ ...node, firmware }));
+  return !(await whileRunning({ ...site, nodes }, dryInstall));
+}
+
+async function judge(site) {
+  const outcome = await whileRunning(site, async (running) => ({
+    ...(await runProduct(running)),
+    stop: await dryInstall(running),
+  }));
+  const { stop } = outcome;
+  if (stop && site.shutPort?.sparesBastion) stop.seenOnlyByNode = 'a firewall rule';
+  else if (stop && (await finishesOnOtherFirmware(site, stop))) stop.seenOnlyByNode ||= "a node's firmware";
+  return outcome;
 }
 
 function print(label, { name, change }, { exitCode, findings, stop }) {

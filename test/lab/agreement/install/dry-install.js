@@ -44,8 +44,8 @@ class DryInstall {
   async #reach(machine, who, url, expected, { issuer = this.issuer, env } = {}) {
     const step = `${who} reaching ${url}`;
     const command = [...CURL, '--cacert', authority(issuer).certificate, url];
-    const answer = await retried(machine, step, command, { env });
-    if (answer !== expected) throw new Stop(step, 'something else answers');
+    const { stdout, stderr } = await retried(machine, command, { env });
+    if (stdout !== expected) throw new Stop(step, stderr || 'something else answers');
   }
 
   #reachApi(nodes) {

@@ -28,25 +28,14 @@ async function install({ files }, node, line) {
   if (!disk) throw node.stop('coreos-installer', 'no kernel argument names a disk');
   if (disk !== DISK)
     throw node.stop('coreos-installer', `there is no ${disk}`, /^\/dev\/\w+$/.test(disk) && "a disk's name");
-  await node.download('config.ign', given['coreos.inst.ignition_url']);
   return given['coreos.inst.ignition_url'];
-}
-
-async function boot(running, node, firmware) {
-  const { kernelArguments, screen } = await bootVm(running, node, firmware);
-  if (screen) throw node.stop(`${firmware} boot`, screen);
-  return install(running.site, node, kernelArguments);
 }
 
 export async function firstBoot(running, node) {
   const { site } = running;
   if (!isOnBootPath(site, node)) return install(site, node, kernelArguments(site, node));
-  try {
-    return await boot(running, node, node.firmware);
-  } catch (stop) {
-    const other = site.nodes.find(({ firmware }) => firmware !== node.firmware)?.firmware;
-    if (other && (await boot(running, node, other).catch(() => false)))
-      stop.seenOnlyByNode = "a node's firmware";
-    throw stop;
-  }
+  node.hasBootedVm = true;
+  const booted = await bootVm(running, node);
+  if (booted.screen) throw node.stop(`${node.firmware} boot`, booted.screen);
+  return install(site, node, booted.kernelArguments);
 }

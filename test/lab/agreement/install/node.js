@@ -17,12 +17,10 @@ for each in $router; do ip route add $each dev eth0; ip route add default via $e
 echo "$ip $hostname"
 `;
 
-/** Runs a client, again if it fails, as a node does. Gives its output. */
-export async function retried(machine, step, command, { env, tries = 4 } = {}) {
-  const { exitCode, stdout, stderr } = await machine.run(command, { env });
-  if (exitCode === 0) return stdout;
-  if (tries > 1) return retried(machine, step, command, { env, tries: tries - 1 });
-  throw new Stop(step, stderr || stdout);
+/** Runs a client, again if it fails, as a node does. */
+export async function retried(machine, command, { env, tries = 4 } = {}) {
+  const ran = await machine.run(command, { env });
+  return ran.exitCode === 0 || tries === 1 ? ran : retried(machine, command, { env, tries: tries - 1 });
 }
 
 export const CURL = ['curl', '--silent', '--show-error', '--fail', '--location', '--max-time', '6'];
@@ -32,12 +30,17 @@ export class Node {
     Object.assign(this, described, { machine, config });
   }
 
-  #run(step, command, options) {
-    return retried(this.machine, `${this.host}'s ${step}`, command, options);
+  async #run(step, command, options) {
+    const { exitCode, stdout, stderr } = await retried(this.machine, command, options);
+    if (exitCode !== 0) throw this.stop(step, stderr || stdout);
+    return stdout;
   }
 
   stop(step, why, seenOnlyByNode) {
-    return new Stop(`${this.host}'s ${step}`, why, seenOnlyByNode);
+    return new Stop(`${this.host}'s ${step}`, why, {
+      seenOnlyByNode,
+      firmware: this.hasBootedVm && this.firmware,
+    });
   }
 
   async takeLease() {

@@ -1,7 +1,10 @@
-/** Ends the dry install. `seenOnlyByNode` says why no look from the bastion could have shown the cause. */
+/**
+ * Ends the dry install. `seenOnlyByNode` names a cause that no look from the bastion could have shown.
+ * `firmware` is that of the node that stopped, if it was booted in a VM.
+ */
 export class Stop extends Error {
-  constructor(step, why, seenOnlyByNode) {
+  constructor(step, why, { seenOnlyByNode, firmware } = {}) {
     super(`stops at ${step}: ${why.trim().split('\n').at(-1).slice(-200)}`);
-    this.seenOnlyByNode = seenOnlyByNode;
+    Object.assign(this, { seenOnlyByNode, firmware });
   }
 }

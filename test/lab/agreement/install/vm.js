@@ -39,7 +39,7 @@ function watch(qemu) {
 }
 
 /** Gives `kernelArguments`, or else the end of the `screen`. The node itself is unplugged meanwhile. */
-export async function bootVm({ gateway }, { host, mac }, firmware) {
+export async function bootVm({ gateway }, { host, mac, firmware }) {
   gateway.shell(`ip link set ${host} nomaster; ip tuntap add vm mode tap; ip link set vm master lan up`);
   const qemu = gateway.spawn(['prlimit', `--cpu=${CPU_SECONDS}`, ...QEMU, ...FIRMWARE[firmware](mac)]);
   const outcome = await watch(qemu);
