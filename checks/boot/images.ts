@@ -8,6 +8,7 @@ import {
   ARTIFACTS_NOT_MADE,
   artifactsUrl,
   generatedArtifacts,
+  isNamedRootfs,
   isServerAnswer,
   platformImages,
   type BootImage,
@@ -23,7 +24,13 @@ import { checkKernel } from './lib/files/pinned-kernel.js';
 import { checkImage } from './lib/files/served-image.js';
 import { checkMenuUrls, kernelsInMenus } from './lib/menu-urls.js';
 
-const CODES = { ...FETCH_CODES, 'not-an-image': 'fail', 'other-kernel': 'warn' } satisfies Codes;
+const CODES = {
+  ...FETCH_CODES,
+  'not-an-image': 'fail',
+  'wrong-rootfs': 'fail',
+  'other-rootfs': 'warn',
+  'other-kernel': 'warn',
+} satisfies Codes;
 
 async function imagesInSettings(context: Context): Promise<BootImage[]> {
   const images = (await urlsInSettings(context, 'image')).filter(({ url }) => !isMachineConfigUrl(url));
@@ -31,6 +38,7 @@ async function imagesInSettings(context: Context): Promise<BootImage[]> {
     context.cluster.method === 'agent' && (await generatedArtifacts(context)).length === 0;
   return images.map((image) => ({
     ...image,
+    isRootfs: isNamedRootfs(image.url),
     replaceProblem: (problem) =>
       isBeforeArtifacts && isServerAnswer(problem) ? ARTIFACTS_NOT_MADE : problem,
   }));
@@ -56,7 +64,9 @@ export default defineBuiltIn({
   explain: {
     does: [
       "Reads the first block of each boot image: as a node for the boot menus' rootfs and disk images, the other bootUrls and the files under bootArtifactsBaseURL, and as the installer for clusterOSImage and bootstrapOSImage.",
-      'Fails when an image is missing, is empty or is a web page.',
+      'Fails when an image is missing, is empty or is a web page, and when a rootfs is another kind of file or is cut short.',
+      "Fails when a menu's rootfs is of another build than its initramfs, whatever their names. That takes the end of the initramfs, and so over TFTP all of it.",
+      "Warns when a rootfs is not of the build that the installer pins. That is inconclusive where the initramfs's build cannot be read, and for an agent install.",
       'Only warns about an image in a menu when each node has another boot path that works.',
       'Warns when the version in a kernel\'s file name is not the one that "openshift-install coreos print-stream-json" pins. A name without a version is not compared.',
       "Leaves an agent install's files unverified until they exist in boot-artifacts/.",

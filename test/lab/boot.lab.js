@@ -1,7 +1,7 @@
 // One helper node runs throughout, and each test gives it its files.
 import assert from 'node:assert/strict';
 import { addHelper } from './daemons/sshd.js';
-import { ignitionFiles, KUBEADMIN_HASH } from './support/boot-files.js';
+import { ignitionFiles, initramfsOf, KUBEADMIN_HASH, rootfsOf } from './support/boot-files.js';
 import { forRootOnly, HelperLab } from './support/helper.js';
 import {
   DHCP_FILES,
@@ -23,6 +23,8 @@ const [, MASTER0, MASTER1] = NODES;
 const BOOTSTRAP_IGN = '/srv/www/ignition/bootstrap.ign';
 const NAMESERVER = /(?<=domain-name-servers |dns-server,)[\d.]+/;
 const SWAPPED = [MASTER0, MASTER1].map(({ host }) => `fail boot.dhcp ${host} swapped`);
+const OLD_BUILD = '416.94.202406251923-0';
+const WRONG_ROOTFS = `fail boot.images ${WEB}/install/rootfs.img wrong-rootfs`;
 const FOLLOWED = ['lb.config', 'boot.dhcp', 'boot.pxe', 'boot.ignition', 'boot.images'];
 /** ISC dhcpd does not hear a broadcast from its own host. */
 const LIVE = { on: 'neighbour', args: ['--allow', 'dhcp'] };
@@ -199,6 +201,18 @@ describe("a helper node's first boot", () => {
     `fail boot.images ${WEB}/install/rootfs.img missing`,
     { says: /404/, shows: /404/ },
   );
+  it('finds a stale rootfs by its own build', async () => {
+    const files = { ...helperFiles(), '/srv/www/install/rootfs.img': rootfsOf(OLD_BUILD) };
+    await check(files, [WRONG_ROOTFS]);
+  });
+  // More than 65,535 of dnsmasq's blocks, so that their numbers start again.
+  for (const dhcp of Object.keys(DHCP_FILES))
+    it(`finds a stale initramfs of 100 MB over TFTP, with ${dhcp}`, async () => {
+      const initramfs = initramfsOf(OLD_BUILD, Buffer.alloc(100e6));
+      await check({ ...helperFiles({ dhcp }), '/srv/tftp/rhcos/initramfs.img': initramfs }, [WRONG_ROOTFS], {
+        args: ['--timeout', '20s'],
+      });
+    });
   fault(
     'a bootstrap.ign that the web server may not read',
     locks(BOOTSTRAP_IGN),

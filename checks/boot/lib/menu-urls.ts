@@ -5,6 +5,7 @@ import { isMachineConfigUrl } from '../../../src/formats/boot/ignition.js';
 import { bootPathsOf } from '../../shared/boot/follow-paths.js';
 import { mayTakeAnotherPath, pathState, type BootPath, type NodePaths } from '../../shared/boot/path.js';
 import { stopsBoot } from '../../shared/boot/path-findings.js';
+import { isNamedRootfs, type BootImage } from './files/config-images.js';
 import { urlTarget, type BootUrl } from './files/fetching.js';
 import { checkIgnition, type UrlFindings } from './files/ignition-urls.js';
 import { generatedFiles, type LocalIgnition } from './files/served-ignition.js';
@@ -13,7 +14,7 @@ import { OTHER_PATH_UNKNOWN, OTHER_PATH_WORKS } from './node-findings.js';
 
 const MENU = 'The boot menu';
 
-interface MenuUrl extends BootUrl {
+interface MenuUrl extends BootImage {
   kind: 'ignition' | 'image';
 }
 
@@ -30,12 +31,15 @@ function urlsOf({ entry }: BootPath): MenuUrl[] {
   if (!entry) return [];
   const { ignitionUrl, liveIgnitionUrl, rootfsUrl, imageUrl, skipsSignature } = entry.args;
   const signatureUrl = skipsSignature ? undefined : imageUrl?.replace(/(?=\?|$)/, '.sig');
+  // The rootfs may also be a further initrd, which the node then prefers.
+  const [initramfs, ...further] = entry.initrds;
+  const rootfs = further.find(isNamedRootfs) ?? rootfsUrl;
   const named = (kind: MenuUrl['kind'], url: string | undefined, namedBy = MENU): MenuUrl[] =>
     url && !isMachineConfigUrl(url) ? [{ kind, url, namedBy, location: entry.location }] : [];
   return [
     ...named('ignition', ignitionUrl),
     ...named('ignition', liveIgnitionUrl),
-    ...named('image', rootfsUrl),
+    ...named('image', rootfs).map((file) => ({ ...file, isRootfs: true, initramfs })),
     ...named('image', imageUrl),
     ...named('image', signatureUrl, `${MENU}, which has no coreos.inst.insecure,`),
   ];
@@ -51,7 +55,7 @@ function createUrlChecker(context: Context): UrlChecker {
   };
   const results = new Map<string, Promise<UrlFindings>>();
   return (file) => {
-    const key = `${file.kind} ${file.url}`;
+    const key = `${file.kind} ${file.url} ${file.initramfs}`;
     const result = results.get(key) ?? check(file);
     results.set(key, result);
     return result;

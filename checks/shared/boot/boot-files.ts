@@ -165,6 +165,21 @@ export async function fetchBootFile(
     : fetched;
 }
 
+/** The last bytes of a file that `fetchBootFile` got. Undefined if they do not arrive in time. */
+export async function fetchBootFileEnd(
+  { probes }: Context,
+  url: string,
+  count: number,
+): Promise<Buffer | undefined> {
+  const { scheme, host, path } = splitBootUrl(shownBootUrl(url));
+  if (scheme !== 'tftp')
+    return (await probes.download(url, { read: { last: count }, insecure: !url.includes('?') })).bytes;
+  const name = unbracket(host.replace(/:\d+$/, ''));
+  const [address] = isIP(name) ? [name] : (await probes.node.resolve(name)).addresses;
+  const observation = address ? await probes.tftpEnd(address, path, count) : undefined;
+  return observation?.outcome === 'read' ? observation.bytes : undefined;
+}
+
 /** The server answered, but did not give this file. */
 export function isFileProblem({ kind }: FailedFetch): boolean {
   return kind === 'absent' || kind === 'denied';

@@ -1,7 +1,9 @@
 // Reads from a TFTP server (RFC 1350), with the options that PXELINUX asks for.
+import { once } from 'node:events';
 import type { Dialer } from '../host.js';
 import { outcomeOfError } from '../net/tcp.js';
 import type { Scope } from '../scope.js';
+import { Tail } from '../tail.js';
 import { Throttle } from '../throttle.js';
 
 const PORT = 69;
@@ -11,6 +13,9 @@ const HEADER_BYTES = 4;
 const MAX_ERROR_BYTES = 256;
 const DEFAULT_BLOCK_BYTES = 512;
 const REQUESTED_BLOCK_BYTES = 1408;
+/** For reading through a large file. dnsmasq lowers it to what fits in a packet. */
+const LARGE_BLOCK_BYTES = 16_384;
+const BLOCK_NUMBERS = 0x10000;
 const RESEND_MS = 500;
 /** tftpd-hpa forks for each read, and dnsmasq allows 50 reads for all its clients together. */
 const CONCURRENT_READS = 8;
@@ -49,13 +54,28 @@ interface Reaction {
   result?: TftpObservation;
 }
 
+/** How much of a file to read and to keep. */
+interface Portion {
+  maxBytes: number;
+  keptBytes: number;
+  blockBytes: number;
+}
+
 /** Collects the blocks of one file from the server's replies. It sends nothing itself. */
 class FileReceiver {
-  readonly #blocks: Buffer[] = [];
+  readonly #kept: Tail;
+  #blocks = 0;
   #blockBytes = DEFAULT_BLOCK_BYTES;
   #size?: number;
 
-  constructor(private readonly maxBytes: number) {}
+  constructor(private readonly portion: Portion) {
+    this.#kept = new Tail(portion.keptBytes);
+  }
+
+  /** The share of the file that has arrived, or 1 if its size is not known. */
+  get progress(): number {
+    return this.#size ? (this.#blocks * this.#blockBytes) / this.#size : 1;
+  }
 
   receive(reply: Buffer): Reaction {
     const opcode = reply.readUInt16BE(0);
@@ -65,24 +85,26 @@ class FileReceiver {
       const [text = ''] = body.toString('utf8', 0, MAX_ERROR_BYTES).split('\0');
       return { result: { outcome: 'error', code: number, text } };
     }
-    if (opcode === OPCODE.optionAck && this.#blocks.length === 0) {
+    if (opcode === OPCODE.optionAck && this.#blocks === 0) {
       this.#size = numericOption(reply, 'tsize');
       this.#blockBytes = numericOption(reply, 'blksize') ?? DEFAULT_BLOCK_BYTES;
       return { answer: packet([OPCODE.ack, 0]) };
     }
-    return opcode === OPCODE.data && number === this.#blocks.length + 1 ? this.#addBlock(body) : {};
+    const isNext = number === (this.#blocks + 1) % BLOCK_NUMBERS;
+    return opcode === OPCODE.data && isNext ? this.#addBlock(body) : {};
   }
 
   #addBlock(block: Buffer): Reaction {
-    this.#blocks.push(block);
-    const ack = packet([OPCODE.ack, this.#blocks.length]);
+    const received = this.#blocks++ * this.#blockBytes + block.length;
+    this.#kept.add(block);
+    const ack = packet([OPCODE.ack, this.#blocks % BLOCK_NUMBERS]);
     const isWhole = block.length < this.#blockBytes;
-    const isTooLarge = Math.max(this.#size ?? 0, this.#blocks.length * this.#blockBytes) > this.maxBytes;
+    const isTooLarge = Math.max(this.#size ?? 0, received) > this.portion.maxBytes;
     if (!isWhole && !isTooLarge) return { answer: ack };
-    const bytes = Buffer.concat(this.#blocks);
+    const bytes = this.#kept.bytes();
     return {
       answer: isWhole ? ack : ABORT,
-      result: { outcome: 'read', bytes, isWhole, size: isWhole ? bytes.length : this.#size },
+      result: { outcome: 'read', bytes, isWhole, size: isWhole ? received : this.#size },
     };
   }
 }
@@ -100,13 +122,22 @@ export class TftpClient {
   ) {}
 
   /** Reads the whole file if it has at most `maxBytes`, and otherwise only its start. */
-  async read(path: string, maxBytes: number): Promise<TftpObservation> {
+  read(path: string, maxBytes: number): Promise<TftpObservation> {
+    return this.#read(path, { maxBytes, keptBytes: Infinity, blockBytes: REQUESTED_BLOCK_BYTES });
+  }
+
+  /** TFTP cannot seek, so this reads the whole file, and keeps its end. */
+  readEnd(path: string, keptBytes: number): Promise<TftpObservation> {
+    return this.#read(path, { maxBytes: Infinity, keptBytes, blockBytes: LARGE_BLOCK_BYTES });
+  }
+
+  async #read(path: string, portion: Portion): Promise<TftpObservation> {
     const attempt = async (): Promise<TftpObservation> => {
       if (this.#failure) return this.#failure;
       const observation = await this.scope
         .within<TftpObservation>(
           TIMEOUTS_PER_FILE * this.scope.timeoutMs,
-          (signal) => this.#transfer(path, maxBytes, signal),
+          (signal) => this.#transfer(path, portion, signal),
           () => this.#timedOut(),
         )
         .catch((error: unknown): TftpObservation => {
@@ -131,19 +162,11 @@ export class TftpClient {
     socket?.on('error', onClosed).send(request, () => {});
   }
 
-  async #transfer(path: string, maxBytes: number, signal: AbortSignal): Promise<TftpObservation> {
+  async #transfer(path: string, portion: Portion, signal: AbortSignal): Promise<TftpObservation> {
     const channel = await this.dialer.udpAnyPort?.({ address: this.address, port: PORT });
     if (!channel) throw new Error('TFTP needs UDP');
-    const request = packet(
-      [OPCODE.read],
-      path,
-      'octet',
-      'tsize',
-      '0',
-      'blksize',
-      String(REQUESTED_BLOCK_BYTES),
-    );
-    const receiver = new FileReceiver(maxBytes);
+    const request = packet([OPCODE.read], path, 'octet', 'tsize', '0', 'blksize', String(portion.blockBytes));
+    const receiver = new FileReceiver(portion);
     let lastSent = request;
     let resends = 0;
     /** The server answers from a new port for each transfer. */
@@ -154,6 +177,15 @@ export class TftpClient {
         if (resends++ > 0 || this.#hasAnswered) channel.send(lastSent, serverPort);
         else this.#detectClosedPort(request, signal, () => resolve({ outcome: 'closed' })).catch(reject);
       }, RESEND_MS);
+      // A file that cannot arrive in time at this pace is given up after one timeout.
+      void this.scope.within<unknown>(
+        this.scope.timeoutMs,
+        () => once(signal, 'abort'),
+        () =>
+          portion.maxBytes === Infinity &&
+          receiver.progress < 1 / TIMEOUTS_PER_FILE &&
+          resolve(this.#timedOut()),
+      );
       let stopWaiting = (): void => {};
       const send = (next: Buffer): void => {
         lastSent = next;

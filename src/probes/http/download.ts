@@ -55,7 +55,7 @@ function asDownload(seen: HttpObservation, read: ByteLimit): Download {
   if (seen.failure) return { ...seen, url, bytes: Buffer.alloc(0) };
   const { bytes = Buffer.alloc(0), ...response }: HttpReply = seen.response;
   const { status, headers } = response;
-  const isRange = 'first' in read && (status === 206 || status === 416);
+  const isRange = !('whole' in read) && (status === 206 || status === 416);
   const size = isRange ? headers['content-range']?.split('/')[1] : headers['content-length'];
   return {
     url,

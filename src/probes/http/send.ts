@@ -2,14 +2,18 @@
 import type { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import type { ProxyServer } from '../../cluster/proxy/rules.js';
+import { Tail } from '../tail.js';
 import type { HttpFailure, HttpOptions, HttpResponse } from '../observations.js';
 import { proxyHeaders, serverOf, type Attempt, type HttpConnection } from './connection.js';
 import { failureOfError, flattenHeaders, ProbeFailure, proxyMarkOf, proxyStatusFailure } from './failures.js';
 
 export const USER_AGENT = { 'user-agent': 'ocp-preflight' };
 
-/** `whole` fails on a longer file. `first` reads that many bytes, and leaves the rest unfetched. */
-export type ByteLimit = { whole: number } | { first: number };
+/**
+ * `whole` fails on a longer file. `first` reads that many bytes, and leaves the rest unfetched. Where a server ignores
+ * ranges, an offset in `from` gives no bytes, and `last` reads through the whole file.
+ */
+export type ByteLimit = { whole: number } | { first: number; from?: number } | { last: number };
 
 /** The options that other probes use, on top of those that a check may give. */
 export interface RequestOptions extends HttpOptions {
@@ -75,6 +79,21 @@ async function readFirst(body: Readable, count: number): Promise<Buffer> {
   return Buffer.concat(chunks).subarray(0, count);
 }
 
+async function readPart(body: Readable, read: ByteLimit, isRange: boolean, server: string): Promise<Buffer> {
+  if ('whole' in read) return readWhole(body, read.whole, server);
+  if ('first' in read) return readFirst(body, read.from && !isRange ? 0 : read.first);
+  const tail = new Tail(read.last);
+  for await (const chunk of body as AsyncIterable<Buffer>) tail.add(chunk);
+  return tail.bytes();
+}
+
+function rangeHeader(read?: ByteLimit): { range?: string } {
+  if (!read || 'whole' in read) return {};
+  if ('last' in read) return { range: `bytes=-${read.last}` };
+  const { from = 0, first } = read;
+  return { range: `bytes=${from}-${from + first - 1}` };
+}
+
 /** The proxy that forwards this request. Go gives a proxy plain HTTP as a request, and only HTTPS through a tunnel. */
 function forwardingProxy({ url, proxy }: Attempt): ProxyServer | undefined {
   return url.protocol === 'http:' ? proxy : undefined;
@@ -84,11 +103,10 @@ function undiciRequest(attempt: Attempt, options: RequestOptions): Dispatcher.Re
   const { url } = attempt;
   const { method = 'GET', read, headers, body } = options;
   const forwarder = forwardingProxy(attempt);
-  const range = read && 'first' in read ? { range: `bytes=0-${read.first - 1}` } : {};
   return {
     method,
     path: `${forwarder ? url.origin : ''}${url.pathname}${url.search}`,
-    headers: { ...USER_AGENT, ...range, ...headers, ...(forwarder && proxyHeaders(forwarder)) },
+    headers: { ...USER_AGENT, ...rangeHeader(read), ...headers, ...(forwarder && proxyHeaders(forwarder)) },
     body,
     // undici would otherwise close the connection after each HEAD.
     reset: false,
@@ -110,10 +128,8 @@ async function readContent(
   server: string,
 ): Promise<Pick<HttpReply, 'body' | 'bytes'>> {
   const { read, maxBytes } = options;
-  if (read && (statusCode === 200 || statusCode === 206)) {
-    const bytes = await ('first' in read ? readFirst(body, read.first) : readWhole(body, read.whole, server));
-    return { body: '', bytes };
-  }
+  if (read && (statusCode === 200 || statusCode === 206))
+    return { body: '', bytes: await readPart(body, read, statusCode === 206, server) };
   if (options.stream && statusCode === 200) return { body: (await options.stream(body)).toString() };
   if (maxBytes !== undefined) return { body: (await readWhole(body, maxBytes, server)).toString() };
   return { body: '' };

@@ -55,6 +55,11 @@ describe('boot.images', () => {
       finds: found('not-an-image', 'rootfs.img'),
     },
     {
+      when: 'fails another kind of file under the name of a rootfs',
+      change: serves({ 'rootfs.img': 'MZ' }),
+      finds: found('not-an-image', 'rootfs.img'),
+    },
+    {
       when: 'takes any certificate, as the node does',
       change: ({ settings }) => (settings.bootUrls = ['https://helper.example.com/rootfs.img']),
       finds: [],

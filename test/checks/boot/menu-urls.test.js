@@ -1,4 +1,18 @@
 import assert from 'node:assert/strict';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import {
+  BUILD,
+  cpioOf,
+  INITRAMFS,
+  initramfsOf,
+  KERNEL,
+  ROOTFS,
+  rootfsOf,
+  streamJsonOf,
+} from '../../lab/support/boot-files.js';
 import { startSite } from '../../site/start-site.ts';
 import { gives, ignitionOf, WEB, withWebServer } from '../../support/boot-files.js';
 import { testCases } from '../../support/cases.js';
@@ -241,4 +255,146 @@ describe('the URLs in a boot menu', () => {
       assert.deepEqual(findings, [`inconclusive boot.pxe tftp://${ADDRESS.spare} no-server`]);
     });
   });
+});
+
+const OLD = '416.94.202406251923-0';
+const [OLD_ROOTFS, OLD_INITRAMFS] = [rootfsOf(OLD), initramfsOf(OLD)];
+const onRootfs = (code, status = 'fail') => [`${status} boot.images ${WEB}/rootfs.img ${code}`];
+const both =
+  (...changes) =>
+  (scenario) =>
+    changes.forEach((change) => change(scenario));
+
+/** The test's web server ignores ranges unless it is given this. */
+const withRanges = (bytes) => (request, response) => {
+  const [, from, to] = /(\d*)-(\d+)/.exec(request.headers.range);
+  const [start, end] = from ? [Number(from), Number(to) + 1] : [bytes.length - to, bytes.length];
+  const range = `bytes ${start}-${end - 1}/${bytes.length}`;
+  response.writeHead(206, { 'content-range': range }).end(bytes.subarray(start, end));
+};
+const rootfsIs =
+  (bytes, serve = withRanges) =>
+  ({ served }) =>
+    (served['rootfs.img'] = serve(bytes));
+const noRanges = (bytes) => bytes;
+const initramfsIs =
+  (bytes) =>
+  ({ tftp }) =>
+    (tftp['initramfs.img'] = bytes);
+const initramfsOnWeb = (file) =>
+  both(edits('initrd=', `initrd=${WEB}/`), ({ served }) => (served['initramfs.img'] = file));
+const slowTftp = ({ site }) => (site.tftp[ADDRESS.spare].delayMs = 200);
+
+function withRealImages() {
+  const scenario = site();
+  both(rootfsIs(ROOTFS), initramfsIs(INITRAMFS))(scenario);
+  return scenario;
+}
+
+const isCompared =
+  (expected) =>
+  ({ report }) =>
+    assert.equal(!report.unverified.some(({ target }) => target === `${WEB}/rootfs.img`), expected);
+
+describe("boot.images, on a menu's rootfs", () => {
+  let directory;
+  before(() => {
+    directory = mkdtempSync(join(tmpdir(), 'installer-'));
+    const script = `case "$*" in version) echo 'release image example.com/ocp:4.16.9';; coreos*) echo '${streamJsonOf(BUILD)}';; esac`;
+    writeFileSync(join(directory, 'openshift-install'), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  });
+  after(() => rmSync(directory, { recursive: true }));
+  const withInstaller = (scenario) => (scenario.env = { PATH: directory });
+
+  testCases(withRealImages, [
+    {
+      when: "passes the initramfs's own, by its first header and one more range",
+      change: withInstaller,
+      finds: [],
+      also(outcome) {
+        isCompared(true)(outcome);
+        const ranges = outcome.log.web.flatMap(({ headers }) => headers.range ?? []);
+        assert.deepEqual(ranges, ['bytes=0-511', 'bytes=3145852-3147899']);
+      },
+    },
+    {
+      when: 'fails a stale rootfs',
+      change: rootfsIs(OLD_ROOTFS),
+      finds: onRootfs('wrong-rootfs'),
+      says: new RegExp(`of build ${OLD}, but .* only that of ${BUILD}`),
+    },
+    { when: 'fails a stale initramfs', change: initramfsIs(OLD_INITRAMFS), finds: onRootfs('wrong-rootfs') },
+    {
+      when: 'fails one on the web server',
+      change: initramfsOnWeb(withRanges(OLD_INITRAMFS)),
+      finds: onRootfs('wrong-rootfs'),
+    },
+    {
+      when: 'fails one on a server without ranges',
+      change: initramfsOnWeb(OLD_INITRAMFS),
+      finds: onRootfs('wrong-rootfs'),
+    },
+    {
+      when: 'fails one that has an archive added to it',
+      change: initramfsIs(Buffer.concat([OLD_INITRAMFS, gzipSync(cpioOf({ 'config.ign': '{}' }))])),
+      finds: onRootfs('wrong-rootfs'),
+    },
+    {
+      when: 'fails a stale rootfs that is a second initrd',
+      change: both(
+        rootfsIs(OLD_ROOTFS),
+        edits(/initrd=(\S+) (.*) coreos.live.rootfs_url=(\S+)/, 'initrd=$1,$3 $2'),
+      ),
+      finds: onRootfs('wrong-rootfs'),
+    },
+    {
+      when: 'passes by its hash without ranges',
+      change: rootfsIs(ROOTFS, noRanges),
+      finds: [],
+      also: isCompared(true),
+    },
+    {
+      when: 'fails by its hash without ranges, and does not wait for the rest',
+      change: rootfsIs(OLD_ROOTFS, (bytes) => (_, response) => response.write(bytes.subarray(0, 2_500_000))),
+      finds: onRootfs('wrong-rootfs'),
+      says: /of another build/,
+    },
+    {
+      when: 'only warns of an older set that matches',
+      change: both(withInstaller, rootfsIs(OLD_ROOTFS), initramfsIs(OLD_INITRAMFS)),
+      finds: onRootfs('other-rootfs', 'warn'),
+    },
+    {
+      when: 'leaves the pair unverified where TFTP is too slow',
+      change: slowTftp,
+      waits: true,
+      finds: [],
+      also: isCompared(false),
+    },
+    {
+      when: 'is then inconclusive about a rootfs that the installer does not pin',
+      change: both(slowTftp, withInstaller, rootfsIs(OLD_ROOTFS)),
+      waits: true,
+      finds: onRootfs('wrong-rootfs', 'inconclusive'),
+    },
+    {
+      when: "is inconclusive where only the initramfs's name tells",
+      change(scenario) {
+        const name = 'rhcos-4.14.15-x86_64-live-initramfs.x86_64.img';
+        scenario.tftp[name] = INITRAMFS.subarray(0, 4096);
+        edits('initramfs.img', name)(scenario);
+      },
+      finds: onRootfs('wrong-rootfs', 'inconclusive'),
+    },
+    ...[
+      ['a kernel', KERNEL, /no live rootfs/],
+      ['an initramfs', INITRAMFS, /such as an initramfs/],
+      ['a download that was cut short', ROOTFS.subarray(0, 1e6), /only 1000000 bytes/],
+    ].map(([what, bytes, says]) => ({
+      when: `fails ${what} in its place`,
+      change: rootfsIs(bytes),
+      finds: onRootfs('not-an-image'),
+      says,
+    })),
+  ]);
 });

@@ -6,10 +6,17 @@ import { fileNameOf } from '../../../../src/util/urls.js';
 import { fetchFirstBlock, type BootUrl } from './fetching.js';
 
 export interface BootImage extends BootUrl {
+  isRootfs?: boolean;
+  /** For a rootfs: the URL of the initramfs that must accept it. */
+  initramfs?: string;
   /** Gives a milder finding for a problem that may be harmless, and otherwise the problem itself. */
   replaceProblem?(problem: FindingBody): FindingBody;
   /** For an image where a successful fetch from here proves nothing. */
   insteadOfPass?: FindingBody;
+}
+
+export function isNamedRootfs(url: string): boolean {
+  return /rootfs.*\.img$/.test(fileNameOf(url));
 }
 
 function asHarmless({ message }: FindingBody, why: string): FindingBody {
@@ -18,7 +25,7 @@ function asHarmless({ message }: FindingBody, why: string): FindingBody {
 
 /** The server was reached, and the problem is in its answer. */
 export function isServerAnswer({ code = '' }: FindingBody): boolean {
-  return ['missing', 'forbidden', 'wrong-status', 'not-an-image'].includes(code);
+  return ['missing', 'forbidden', 'wrong-status', 'not-an-image', 'wrong-rootfs'].includes(code);
 }
 
 function isCached({ probes: { thisHost } }: Context, url: string): boolean {
@@ -124,7 +131,7 @@ export async function agentImages(context: Context): Promise<BootImage[]> {
     );
   const kernelAndInitrd = forScript.filter(({ url }) => !url.endsWith('.ipxe'));
   return [
-    imageNamed(rootfs),
+    { ...imageNamed(rootfs), isRootfs: true },
     ...kernelAndInitrd.map((image) => (usesScript ? image : { ...image, replaceProblem })),
   ];
 }

@@ -41,14 +41,18 @@ export interface BootUrl {
 }
 
 /** A node fetches its kernel and rootfs without verifying the certificate, or with CAs that we cannot know. */
-export function fetchFirstBlock({ probes }: Context, { url, options }: BootUrl): Promise<Download> {
+export function fetchPart(
+  { probes }: Context,
+  { url, options }: BootUrl,
+  read: DownloadOptions['read'],
+): Promise<Download> {
   // A query may hold a token, and a token goes only to a verified server.
   const insecure = options?.from !== 'installer' && !url.includes('?');
-  return probes.download(url, {
-    insecure,
-    ...options,
-    read: { first: FIRST_BLOCK_BYTES },
-  });
+  return probes.download(url, { insecure, ...options, read });
+}
+
+export function fetchFirstBlock(context: Context, file: BootUrl): Promise<Download> {
+  return fetchPart(context, file, { first: FIRST_BLOCK_BYTES });
 }
 
 export function looksLikeHtml(bytes: Buffer): boolean {

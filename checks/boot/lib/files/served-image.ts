@@ -12,15 +12,22 @@ import {
   reproduceFetch,
   urlTarget,
 } from './fetching.js';
+import { checkBuild, whyNotRootfs } from './rootfs.js';
+
+function whyNotImage({ isRootfs }: BootImage, download: Download): string | undefined {
+  if (download.bytes.length === 0) return 'an empty file';
+  if (looksLikeHtml(download.bytes)) return 'a web page';
+  return isRootfs ? whyNotRootfs(download) : undefined;
+}
 
 function checkContent(image: BootImage, download: Download): FindingBody | undefined {
-  if (download.bytes.length > 0 && !looksLikeHtml(download.bytes)) return undefined;
-  const found = download.bytes.length === 0 ? 'an empty file' : 'a web page';
+  const found = whyNotImage(image, download);
+  if (!found) return undefined;
   return {
     status: 'problem',
     code: 'not-an-image',
     message: `${image.namedBy} names ${fileNameOf(image.url) || 'this URL'}, but the server sends ${found}.`,
-    fix: 'Download the image again, or correct the URL. A failed download may have saved an error page under its name.',
+    fix: 'Download the image again, or correct the URL. A failed download may have saved an error page, or only a part, under its name.',
     reproduce: reproduceFetch(image, download),
   };
 }
@@ -45,6 +52,8 @@ export async function checkImage(context: Context, image: BootImage): Promise<Fi
   }
   const problem = (await checkDelivery(context, image, download)) ?? checkContent(image, download);
   if (problem) return problemFinding(image, problem);
+  const build = image.isRootfs ? await checkBuild(context, image, download.bytes) : undefined;
+  if (build) return findingOnUrl(image, image.replaceProblem?.(build) ?? build);
   const size = download.size ? `, and has ${download.size} bytes` : '';
   return findingOnUrl(image, image.insteadOfPass ?? passed(target, `The image is served${size}.`));
 }
