@@ -15,10 +15,13 @@ import { mayHaveHaproxyFile, moreFlagsStep } from '../shared/more-flags-step.js'
 import { list } from '../shared/words.js';
 import type { NodeInventory } from './lib/haproxy/backend-contents.js';
 import { checkBackendNodes } from './lib/haproxy/backend-nodes.js';
-import { listenerTarget } from './lib/haproxy/findings.js';
-import { checkedPath, checkHealthCheck } from './lib/haproxy/health-checks.js';
+import { listenerTarget, NOT_STARTED } from './lib/haproxy/findings.js';
+import { checkedPath } from './lib/haproxy/health-answers.js';
+import { checkHealthCheck } from './lib/haproxy/health-checks.js';
 import { checkListener } from './lib/haproxy/listeners.js';
 import { checkAddresses, checkPorts, checkWrappers } from './lib/haproxy/servers.js';
+import { allowForOtherServers, rolesOf, type ServerFinding } from './lib/haproxy/survival.js';
+import { checkStart, checkUnknownLines, unknownLinesOf } from './lib/haproxy/whole-file.js';
 import { ONE_MASTER, whyNoBalancer } from './lib/no-balancer.js';
 
 async function notRead(context: Context): Promise<Finding> {
@@ -42,7 +45,7 @@ function knownElsewhere({ nodes }: Context, file: HaproxyFile): NamedMachine[] {
   });
 }
 
-function checkBackend(context: Context, clusterPort: ClusterPort, inventory: NodeInventory): Finding[] {
+function checkBackend(context: Context, clusterPort: ClusterPort, inventory: NodeInventory): ServerFinding[] {
   const { backend, bind, unresolved = [] } = clusterPort.route ?? {};
   if (!backend || unresolved.length > 0) return [];
   const servers = backend.servers.filter(({ isDisabled }) => !isDisabled);
@@ -52,7 +55,7 @@ function checkBackend(context: Context, clusterPort: ClusterPort, inventory: Nod
     : [
         ...checkPorts(clusterPort, backend, servers),
         ...checkWrappers(clusterPort, backend, servers),
-        ...checkHealthCheck(context, clusterPort, backend, servers, inventory.machines),
+        ...checkHealthCheck(context, clusterPort, backend, servers, rolesOf(inventory.machines)),
       ];
   return [...ofLines, ...checkBackendNodes(context, clusterPort, backend, inventory)];
 }
@@ -108,10 +111,13 @@ export default defineBuiltIn({
   drawing: { place: 'Balancer' },
   offline: true,
   codes: {
+    'would-not-start': 'fail',
     'listener-missing': 'fail',
     'wrong-bind': 'fail',
     'no-backend': 'fail',
     'no-inspect-delay': 'fail',
+    'nodes-rejected': 'fail',
+    'tight-limit': 'inconclusive',
     'http-mode': 'fail',
     'tls-terminated': 'fail',
     'stream-wrapped': 'fail',
@@ -125,14 +131,16 @@ export default defineBuiltIn({
   },
   explain: {
     does: [
-      "Reads the file that --site-file haproxy=PATH names, and finds this cluster's listeners by bind address, SNI rule and backend servers. It leaves the syntax to haproxy -c.",
-      'Fails when a listener, its backend, a master, the bootstrap machine or every router node is missing, or when an address or port is wrong.',
+      "Reads the file that --site-file haproxy=PATH names, and finds this cluster's listeners by bind address, SNI rule and backend servers.",
+      'Fails when HAProxy would not start, as with a misspelt keyword, a repeated name, a placeholder, or check-ssl without verify.',
+      'Fails when a listener or its backend is missing, or when a rule rejects the nodes.',
+      'Fails when the bootstrap machine, every master or every router node is missing, or has a wrong address or port. While one is left, that warns; it is inconclusive if "balance source" may keep a node on a wrong server that stays up.',
       "Takes the routers' nodes from mastersSchedulable and the default IngressController, where a manifest has them.",
       'Fails when TLS is not passed through, or an SNI rule does not wait for the name.',
       'Fails when the health check would mark the servers down, or when the bootstrap machine is a backup and a master has no check.',
-      "Is inconclusive when the ingress uses a NodePort or the PROXY protocol, when it leads only to masters although the inputs name workers that compute does not count, when it leads only to workers although the masters are schedulable, or when no server line has a node's address.",
+      "Is inconclusive when a timeout is under a second or maxconn under 20, when the ingress uses a NodePort or the PROXY protocol, when it leads only to masters although the inputs name workers that compute does not count, when it leads only to workers although the masters are schedulable, or when no server line has a node's address.",
       'Warns when ports 80 and 443 have different workers, or when port 6443 has no health check. A plain check instead of /readyz passes with a note.',
-      'Is unverified until lb.backends passes when there is no file, or when only HAProxy can evaluate a line.',
+      'Is unverified until lb.backends passes when there is no file, or when only HAProxy can evaluate a line. A keyword that it does not know is unverified too.',
     ],
     fix: 'Correct the line, and reload HAProxy; ocp-preflight plan --format haproxy prints a whole configuration.',
     waive: 'For a listener that is in another file, or a backend server that you add later.',
@@ -162,12 +170,19 @@ export default defineBuiltIn({
         ...checkBackend(context, clusterPort, { machines, known, expectsWorkers }),
         ...ofAddresses.filter((each) => each.clusterPort === clusterPort).map(({ finding }) => finding),
       ];
-      return own.length > 0 ? own : passedPort(clusterPort);
+      if (own.length > 0) return allowForOtherServers(context, clusterPort, own, rolesOf(machines));
+      const isInDoubt = file.refusals.length + unknownLinesOf(file, clusterPort).length > 0;
+      return isInDoubt ? [] : passedPort(clusterPort);
     });
     const isPass = ({ status }: Finding): boolean => status === 'pass';
     return [
-      ...withoutRepeats(findings.filter((each) => !isPass(each))),
+      ...(await checkStart(context, file, clusterPorts, findings)),
+      ...withoutRepeats(findings.filter((each) => !isPass(each))).map((each) => ({
+        ...each,
+        dependsOn: [...(each.dependsOn ?? []), NOT_STARTED],
+      })),
       ...findings.filter(isPass),
+      ...checkUnknownLines(file, clusterPorts),
       ...unendedLine(file),
     ];
   },

@@ -11,6 +11,7 @@ import type { Cluster } from './cluster.js';
 import { asMachine, backendMachines, serverNames } from './haproxy/backends.js';
 import { clusterPortsOf } from './haproxy/cluster-ports.js';
 import { isOnlyIn, knownNodes, type KnownNode, type NodeInputs } from './nodes/known-nodes.js';
+import { roleInName } from './nodes/names.js';
 
 export interface SiteFiles {
   haproxy?: HaproxyFile;
@@ -155,11 +156,15 @@ export function machinesInBackends(
   const known = [...cluster.nodes.map((node) => asMachine(haproxy, node)), ...(dhcp?.reservations ?? [])];
   return backendMachines(clusterPorts, cluster.replicas.controlPlane, known)
     .filter(({ role }) => role !== 'bootstrap' || cluster.method !== 'agent')
-    .flatMap(({ role, entries }) =>
+    .flatMap(({ role, entries, known: machine }) =>
       [...groupBy(entries, ({ server }) => server.host).values()].map(([{ server }]) => {
         const address = canonicalAddress(server.host);
+        const [label] = serverNames(server);
+        // A label that was copied from another role's line names another machine.
+        const ownLabel = (roleInName(label) ?? role) === role ? label : undefined;
+        const isMistyped = machine?.address !== undefined && machine.address !== address;
         return {
-          name: address ? serverNames(server)[0] : server.host,
+          name: address ? (isMistyped && machine.name) || ownLabel : server.host,
           address,
           role,
           location: server.location,

@@ -229,13 +229,13 @@ describe("a helper node's first boot", () => {
   fault(
     'a pool with a wrong port',
     edits(HAPROXY_CFG, `${MASTER1.address}:22623`, `${MASTER1.address}:22632`),
-    'fail lb.config machine-config-server/master1 wrong-port',
+    'warn lb.config machine-config-server/master1 wrong-port',
     { says: /22632/, line: /:22632/, shows: /:22632/ },
   );
   fault(
     'a pool with a wrong address',
     edits(HAPROXY_CFG, `${MASTER1.address}:6443`, '192.0.2.122:6443'),
-    'fail lb.config openshift-api-server/master1 wrong-address',
+    'warn lb.config openshift-api-server/master1 wrong-address',
     { says: /192\.0\.2\.122/, line: /192\.0\.2\.122/, shows: /192\.0\.2\.122/ },
   );
   fault(

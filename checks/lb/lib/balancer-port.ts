@@ -22,6 +22,7 @@ import { balancerAddresses } from '../../shared/lb/addresses.js';
 import { LISTEN } from '../../shared/listen/servers.js';
 import { list, VANTAGE_WORDS } from '../../shared/words.js';
 import { shouldBeMarkedUp, listenServersInBackends } from './backends/none-reached.js';
+import { NOT_STARTED } from './haproxy/findings.js';
 import { ONE_MASTER, whyNoBalancer } from './no-balancer.js';
 import { WRONG_MODE_CODES, wrongMode, type PortReply } from './wrong-mode.js';
 
@@ -145,6 +146,7 @@ async function checkPort(context: Context, connection: Connection): Promise<Find
     dependsOn: [
       ...(replies.every(({ address }) => uncertain.includes(address)) ? [record] : []),
       ...inFile(finding),
+      ...(finding.code === 'refused' ? [NOT_STARTED] : []),
     ],
   });
   for (const seen of all) {

@@ -1,7 +1,7 @@
 // The machines in this cluster's HAProxy backends, and their roles.
 import type { BackendServer, HaproxyFile } from '../../formats/haproxy/types.js';
 import type { NamedMachine } from '../../formats/site-files.js';
-import { canonicalAddress } from '../../util/addresses.js';
+import { canonicalAddress, familyOf } from '../../util/addresses.js';
 import { distinct } from '../../util/lists.js';
 import type { ClusterNode } from '../cluster.js';
 import { MachineIndex } from '../nodes/machine-index.js';
@@ -31,6 +31,11 @@ export function serverNames({ label, host }: BackendServer): string[] {
   return names.map((name) => name.replace(/[-_](https?|api|mcs|6443|22623|443|80)([-_].*)?$/, ''));
 }
 
+/** IPv4, IPv6 or a name. Two hosts in different forms may be the same machine. */
+export function formOf(host: string): string {
+  return canonicalAddress(host) ? `IPv${familyOf(host)}` : 'name';
+}
+
 /** Of a node's addresses, this keeps the one that the file uses. */
 export function asMachine({ sections }: HaproxyFile, node: ClusterNode): NamedMachine {
   const { name, addresses, role, location } = node;
@@ -53,6 +58,7 @@ function findByLabel(
   index: MachineIndex<NamedMachine>,
   { clusterPort, server }: BackendEntry,
   hasKnownHost: boolean,
+  controlOnly: string[],
 ): NamedMachine | undefined {
   if (!canonicalAddress(server.host)) return undefined;
   const names = serverNames(server);
@@ -63,8 +69,9 @@ function findByLabel(
   if (addresses.length === 0) return named[0];
   // If no line at all has a known host, the names may be another cluster's.
   if (addresses.length > 1 || !hasKnownHost) return undefined;
-  // If another line has the machine's address, the labels are only numbered differently.
-  return serverHosts(clusterPort.route).some((host) => addresses.includes(host)) ? undefined : named[0];
+  // If another line has the machine's address, the labels are only numbered differently, or were copied from the API's.
+  const listed = [...serverHosts(clusterPort.route), ...(clusterPort.side === 'ingress' ? controlOnly : [])];
+  return listed.some((host) => addresses.includes(host)) ? undefined : named[0];
 }
 
 /** The known machine of each entry. */
@@ -72,21 +79,35 @@ function identify(entries: BackendEntry[], known: NamedMachine[]): (NamedMachine
   const index = MachineIndex.fromMachines(known);
   const byHost = entries.map(({ server }) => findByHost(index, server));
   const hasKnownHost = byHost.some(Boolean);
-  return entries.map((entry, at) => byHost[at] ?? findByLabel(index, entry, hasKnownHost));
+  const ingress = new Set(entries.filter((each) => !isOnControlSide(each)).map(({ server }) => server.host));
+  const controlOnly = entries.map(({ server }) => server.host).filter((host) => !ingress.has(host));
+  return entries.map((entry, at) => byHost[at] ?? findByLabel(index, entry, hasKnownHost, controlOnly));
 }
 
 function isOnControlSide({ clusterPort }: BackendEntry): boolean {
   return clusterPort.side === 'control';
 }
 
-function statedRole({ entries, known }: BackendMachine): Role | undefined {
-  const control = entries.filter(isOnControlSide);
-  const names = (control.length > 0 ? control : entries).flatMap(({ server }) => serverNames(server));
+function roleInLabel(name?: string): Role | undefined {
   // In a backend, even a name such as okdmaster1 tells the role.
-  const spaced = [...names, known?.name].map((name) => name?.replace(/bootstrap|master|worker/, '-$&-'));
-  const role = spaced.map((name) => roleInName(name)).find(Boolean);
+  return roleInName(name?.replace(/bootstrap|master|worker/, '-$&-'));
+}
+
+/** HAProxy ignores a label, so it counts for less than the other inputs, a host name and the backend itself. */
+function statedRole({ entries, known }: BackendMachine, controlForms: string[]): Role | undefined {
+  const control = entries.filter(isOnControlSide);
+  const servers = (control.length > 0 ? control : entries).map(({ server }) => server);
+  const labelled = servers.flatMap(serverNames).map(roleInLabel);
+  const byName = servers.filter(({ host }) => !canonicalAddress(host)).map(({ host }) => roleInLabel(host));
+  const given = [known?.role, roleInLabel(known?.name), ...byName].find(Boolean);
   // A future worker often serves as the bootstrap machine first.
-  return role === 'bootstrap' ? role : (known?.role ?? role);
+  const label = labelled.find((role) => role && role !== 'worker');
+  if (given !== 'master' && control.length > 0 && label === 'bootstrap') return label;
+  // A worker would be behind the ingress ports too.
+  if (!given && control.length === entries.length) return label;
+  // A master would be behind the API too, unless it is there under its name or another address.
+  const isNoMaster = control.length === 0 && servers.every(({ host }) => controlForms.includes(formOf(host)));
+  return given ?? (isNoMaster ? 'worker' : (label ?? labelled.find(Boolean)));
 }
 
 /** Among machines with no role, the only backup server, or else the only machine. */
@@ -108,7 +129,9 @@ function guessControlRoles(control: BackendMachine[], masters: number): void {
 }
 
 function assignRoles(machines: BackendMachine[], masters: number): void {
-  for (const machine of machines) machine.role = statedRole(machine);
+  const controlEntries = machines.flatMap(({ entries }) => entries.filter(isOnControlSide));
+  const controlForms = distinct(controlEntries.map(({ server }) => formOf(server.host)));
+  for (const machine of machines) machine.role = statedRole(machine, controlForms);
   const control = machines.filter(({ entries, role }) => entries.some(isOnControlSide) && role !== 'worker');
   if (control.length === 0) return;
   guessControlRoles(control, masters);

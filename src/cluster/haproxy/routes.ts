@@ -7,6 +7,7 @@ import { distinct } from '../../util/lists.js';
 export interface HaproxyRoute {
   frontend: HaproxySection;
   bind: Bind;
+  client: ClientConnection;
   backend?: HaproxySection;
   /** The line that chooses the backend. It may name a backend that the file lacks. */
   choice?: Stated<string>;
@@ -29,14 +30,14 @@ function follow(
   const rule = frontend.backendRules.find((each) => each.applies(client) !== false);
   if (rule && rule.applies(client) === undefined) {
     const what = 'a use_backend rule that only HAProxy can evaluate';
-    return { frontend, bind, isByName: false, unresolved: [{ what, location: rule.location }] };
+    return { frontend, bind, client, isByName: false, unresolved: [{ what, location: rule.location }] };
   }
   const choice = rule ? { value: rule.backend, location: rule.location } : frontend.defaultBackend;
   const ownBackend = frontend.kind === 'listen' ? frontend : undefined;
   const backend = choice ? backends.get(choice.value) : ownBackend;
   const isByName = rule?.applies({ ...client, name: inAnotherCluster(client.name) }) === false;
   const unresolved = distinct([...frontend.unresolved, ...(backend?.unresolved ?? [])]);
-  return { frontend, bind, backend, choice, isByName, unresolved };
+  return { frontend, bind, client, backend, choice, isByName, unresolved };
 }
 
 function tlsAt({ endsTls }: Bind, port: number): ClientConnection['tls'] {

@@ -1,4 +1,4 @@
-// The conditions of `use_backend`. Each gives true, false, or undefined where only the daemon could tell.
+// The conditions of rules. Each gives true, false, or undefined where only the daemon could tell.
 import { canonicalAddress, parseRange } from '../../util/addresses.js';
 import type { ClientConnection } from './types.js';
 import { hasVariable } from './words.js';
@@ -10,6 +10,12 @@ export type AclTest = (client: ClientConnection) => Truth;
 const CLIENT_HELLO = '1';
 
 const unknown: AclTest = () => undefined;
+
+const PREDEFINED = new Map<string, AclTest>([
+  ['TRUE', () => true],
+  ['FALSE', () => false],
+  ['LOCALHOST', ({ source }) => matchesAddress(source, '127.0.0.0/8')],
+]);
 
 function some(truths: Truth[]): Truth {
   return truths.includes(true) || (truths.includes(undefined) ? undefined : false);
@@ -103,6 +109,7 @@ export function parseAcl([fetch = '', ...words]: string[]): AclTest {
   const { patterns } = acl;
   if (fetch === 'dst_port') return portCondition(patterns);
   if (fetch === 'dst') return ({ address }) => some(patterns.map((each) => matchesAddress(address, each)));
+  if (fetch === 'src') return ({ source }) => some(patterns.map((each) => matchesAddress(source, each)));
   if (/^req[._]ssl_hello_type$/.test(fetch))
     return ({ tls }) => tls === 'passed' && patterns.includes(CLIENT_HELLO);
   return nameCondition(fetch, acl);
@@ -124,7 +131,10 @@ function parseAlternatives(words: string[], acls: Map<string, AclTest[]>): AclTe
     } else if (word !== '') {
       const end = word === '{' ? words.indexOf('}', at) : at;
       if (end < 0) return undefined;
-      const lines = word === '{' ? [parseAcl(words.slice(at + 1, end))] : (acls.get(word) ?? [unknown]);
+      const lines =
+        word === '{'
+          ? [parseAcl(words.slice(at + 1, end))]
+          : (acls.get(word) ?? [PREDEFINED.get(word) ?? unknown]);
       const holds: AclTest = (client) => some(lines.map((line) => line(client)));
       terms.push(isNegated ? (client) => not(holds(client)) : holds);
       isNegated = false;
@@ -132,6 +142,18 @@ function parseAlternatives(words: string[], acls: Map<string, AclTest[]>): AclTe
     }
   }
   return alternatives;
+}
+
+/** Whether a condition names an ACL that no line above defines. HAProxy's own are in capitals. */
+export function namesUndefinedAcl([, ...words]: string[], acls: Map<string, AclTest[]>): boolean {
+  const names = words
+    .join(' ')
+    .replace(/\{ .*? \}|!/g, ' ')
+    .split(' ');
+  return (
+    !words.some(hasVariable) &&
+    names.some((name) => /^[a-z]/.test(name) && !/^or$/i.test(name) && !acls.has(name))
+  );
 }
 
 /** Takes the words from `if` or `unless` on. `acls` has every line of each ACL, and any one line may match. */

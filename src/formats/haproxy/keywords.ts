@@ -1,13 +1,15 @@
-// What each keyword inside a section does to that section. Any other keyword is left to `haproxy -c`.
+// What each keyword inside a section does to that section.
 import { canonicalAddress, leadsToSelf } from '../../util/addresses.js';
 import type { Location } from '../../util/location.js';
 import type { Unresolved } from '../site-files.js';
-import { parseAcl, parseCondition, type AclTest } from './conditions.js';
+import { namesUndefinedAcl, parseAcl, parseCondition, type AclTest } from './conditions.js';
 import type { HaproxyFile, HaproxySection } from './types.js';
+import { FOREIGN_CHECKS } from './vocabulary.js';
 import {
   hasVariable,
   healthCheckWords,
   isNotTcp,
+  milliseconds,
   serverOptions,
   splitAddress,
   type ServerOptions,
@@ -21,6 +23,7 @@ export interface SectionDraft {
   section: HaproxySection;
   serverDefaults: ServerOptions;
   acls: Map<string, AclTest[]>;
+  mayInheritAcls: boolean;
 }
 
 export interface KeywordLine {
@@ -37,8 +40,14 @@ export function markUnresolved({ config, location }: KeywordLine, list: Unresolv
   config.unresolved.push({ what, location });
 }
 
+export function markUnknown(list: Location[], location: Location): void {
+  if (list.length < MAX_KEPT) list.push(location);
+}
+
 function readBind(line: KeywordLine): void {
   const { config, draft, words, location } = line;
+  // HAProxy warns, and does not listen.
+  if (draft.section.kind === 'backend') return;
   const [addresses = '', ...options] = words;
   for (const word of addresses.split(',').filter((each) => !isNotTcp(each))) {
     const { host = '?', port } = splitAddress(word);
@@ -53,6 +62,7 @@ function readBind(line: KeywordLine): void {
         firstPort: Number(first),
         lastPort: Number(last),
         endsTls,
+        expectsProxy: options.includes('accept-proxy'),
         location,
       });
     }
@@ -63,6 +73,11 @@ function readServer(line: KeywordLine): void {
   const { section, serverDefaults } = line.draft;
   const [label = '', address = '', ...options] = line.words;
   const { host, port } = splitAddress(address);
+  const { isDrained, ...stated } = serverOptions(serverDefaults, options);
+  if (host === undefined && /^(<|[\d.]+(:|$))/.test(address) && !stated.mayStayUnresolved) {
+    const cause = "the server's address is neither an address nor a host name";
+    line.config.refusals.push({ cause, location: line.location });
+  }
   if (!host || leadsToSelf(host) || host === 'localhost' || !/^([+-]?\d+)?$/.test(port)) {
     return markUnresolved(
       line,
@@ -73,7 +88,8 @@ function readServer(line: KeywordLine): void {
   // No port, port 0, +N and -N all count from the port that the client connected to.
   const isRelative = !/^\d/.test(port) || Number(port) === 0;
   section.servers.push({
-    ...serverOptions(serverDefaults, options),
+    ...stated,
+    isDisabled: stated.isDisabled || isDrained === true,
     label,
     host,
     port: isRelative ? undefined : Number(port),
@@ -82,10 +98,17 @@ function readServer(line: KeywordLine): void {
   });
 }
 
+function readCondition({ config, draft, location }: KeywordLine, words: string[]): AclTest {
+  // A named defaults section can hand its ACLs down.
+  if (!draft.mayInheritAcls && namesUndefinedAcl(words, draft.acls))
+    config.refusals.push({ cause: 'no acl line above defines a name in the condition', location });
+  return parseCondition(words, draft.acls);
+}
+
 function readBackendRule(line: KeywordLine): void {
   const { config, draft, words, location } = line;
   const [backend = '', ...condition] = words;
-  const test = parseCondition(condition, draft.acls);
+  const test = readCondition(line, condition);
   const isComputed = backend.includes('%') || hasVariable(backend);
   if (isComputed) config.unresolved.push({ what: 'a backend chosen by a map or a variable', location });
   // When a rule with a computed backend matches, we cannot tell where it leads.
@@ -99,21 +122,50 @@ function readAcl({ draft: { acls }, words: [name = '', ...rest] }: KeywordLine):
   acls.set(name, tests);
 }
 
-function readAction(line: KeywordLine): void {
+const REJECTS = /^(reject|deny|silent-drop|tarpit)$/;
+const HARMLESS_ACTION =
+  /^(inspect-delay|redirect|return|capture|(add|del|set)-header|set-var\(.*|track-sc\d)$/;
+
+/** `keyword [connection|session|content] ACTION ... [if|unless CONDITION]`. */
+function readAction(line: KeywordLine, keyword: string): void {
+  const { words, location } = line;
   const { section } = line.draft;
+  const [phase, action = ''] = /^(connection|session|content)$/.test(words[0] ?? '') ? words : ['', ...words];
+  const conditionAt = words.findIndex((word) => word === 'if' || word === 'unless');
+  const applies = readCondition(line, conditionAt < 0 ? [] : words.slice(conditionAt));
+  const rejects = REJECTS.test(action);
+  if (rejects || action === 'accept' || action === 'allow')
+    section.accessRules.push({ stage: `${keyword} ${phase}`, rejects, applies, location });
+  else if (!HARMLESS_ACTION.test(action)) markUnknown(section.unknownLines, location);
   if (line.words.some((word) => /^(lua\.|set-dst)/.test(word)))
     markUnresolved(line, section.unresolved, 'a Lua or set-dst rule');
   if (line.words[0] === 'redirect' || line.words[0] === 'return') section.answersItself = true;
   if (line.words[0] === 'inspect-delay') section.waitsForHello = true;
 }
 
-const KEYWORDS = new Map<string, (line: KeywordLine) => unknown>([
+function readLimit({ draft: { section }, words, location }: KeywordLine, keyword: string): void {
+  const [name, value = ''] = keyword === 'timeout' ? words : [keyword, ...words];
+  section.limits[name ?? ''] = { value: milliseconds(value) ?? 0, location };
+}
+
+function readOtherCheck({ draft: { section }, location }: KeywordLine, keyword: string): void {
+  section.httpCheck = undefined;
+  section.otherCheck = { value: keyword.replace('option ', ''), location };
+}
+
+type KeywordReader = (line: KeywordLine, keyword: string) => unknown;
+
+const KEYWORDS = new Map<string, KeywordReader>([
   ['bind', readBind],
   ['server', readServer],
   ['use_backend', readBackendRule],
   ['acl', readAcl],
   ['tcp-request', readAction],
+  ['tcp-response', readAction],
   ['http-request', readAction],
+  ['timeout', readLimit],
+  ['maxconn', readLimit],
+  ['balance', ({ draft, words }) => (draft.section.balance = words[0])],
   ['redirect', ({ draft }) => (draft.section.answersItself = true)],
   ['disabled', ({ draft }) => (draft.section.isDisabled = true)],
   ['enabled', ({ draft }) => (draft.section.isDisabled = false)],
@@ -130,8 +182,10 @@ const KEYWORDS = new Map<string, (line: KeywordLine) => unknown>([
     'option httpchk',
     ({ draft, words, location }) => (draft.section.httpCheck = { value: healthCheckWords(words), location }),
   ],
-  ['option tcp-check', ({ draft }) => (draft.section.httpCheck = undefined)],
-  ['option ssl-hello-chk', ({ draft }) => (draft.section.httpCheck = undefined)],
+  ...['tcp-check', 'ssl-hello-chk', ...FOREIGN_CHECKS].map((name): [string, KeywordReader] => [
+    `option ${name}`,
+    readOtherCheck,
+  ]),
   [
     'http-check',
     ({ draft: { section }, words }) =>
@@ -152,9 +206,11 @@ const UNREADABLE_WITH_VARIABLE = ['bind', 'server', 'mode', 'default_backend', '
 export function readKeyword(keyword: string, line: KeywordLine, isConditional: boolean): void {
   const read = KEYWORDS.get(keyword);
   if (!read) return;
+  // These change no route, so a doubtful one is not worth a doubt about the whole section.
+  if (isConditional && /^(timeout|maxconn|balance)$/.test(keyword)) return;
   const { section } = line.draft;
   const isVariable = UNREADABLE_WITH_VARIABLE.includes(keyword) && line.words.some(hasVariable);
-  if (!isConditional && !isVariable) return void read(line);
+  if (!isConditional && !isVariable) return void read(line, keyword);
   const ofSection = keyword.startsWith('server') ? section.unresolvedServers : section.unresolved;
   const list = keyword === 'bind' ? line.config.unresolvedBinds : ofSection;
   markUnresolved(line, list, isConditional ? 'a line in an .if block' : 'an environment variable');

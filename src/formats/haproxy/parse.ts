@@ -2,15 +2,15 @@
 import { distinct } from '../../util/lists.js';
 import type { Location } from '../../util/location.js';
 import { UserError } from '../../util/user-error.js';
-import { markUnresolved, readKeyword, type SectionDraft } from './keywords.js';
+import { markUnknown, markUnresolved, readKeyword, type SectionDraft } from './keywords.js';
+import { refusalsAcrossLines } from './refusals.js';
+import { objectionTo } from './syntax.js';
 import type { HaproxyFile, HaproxySection } from './types.js';
+import { OTHER_SECTIONS, PROXY_SECTIONS } from './vocabulary.js';
 import { secretsInLine, splitHaproxyLine } from './words.js';
 
 const MAX_LINES = 50_000;
 const MAX_LINE_LENGTH = 8192;
-
-const OTHER_SECTIONS =
-  /^(global|userlist|peers|resolvers|mailers|cache|program|ring|http-errors|fcgi-app|log-forward|log-profile|crt-store|traces|acme)$/;
 
 interface SourceFile {
   file: string;
@@ -40,13 +40,20 @@ function newDraft(
     name,
     binds: [],
     backendRules: [],
+    accessRules: [],
+    limits: { ...inherited?.limits },
+    // Rules in defaults apply in ways that we do not follow.
+    unknownLines: inherited
+      ? [...inherited.unknownLines, ...inherited.accessRules.slice(0, 1).map((rule) => rule.location)]
+      : [],
     servers: [],
     unresolvedServers: [],
     unresolved: [...(inherited?.unresolved ?? [])],
     location,
   };
   const plain = { isBackup: false, isDisabled: false, isChecked: false, checksOverTls: false };
-  return { section, serverDefaults: defaults?.serverDefaults ?? plain, acls: new Map() };
+  const mayInheritAcls = defaults !== undefined && (defaults.mayInheritAcls || defaults.acls.size > 0);
+  return { section, serverDefaults: defaults?.serverDefaults ?? plain, acls: new Map(), mayInheritAcls };
 }
 
 function linesOf({ text, file }: SourceFile): SourceLine[] {
@@ -68,15 +75,22 @@ class SectionReader {
   #lastDefaults?: SectionDraft;
   /** Undefined in a section that has no effect on routing, such as `global`. */
   #current?: SectionDraft;
+  /** The word that opened the section. */
+  #opening?: string;
   #openIfBlocks = 0;
 
   constructor(readonly config: HaproxyFile) {}
 
-  read({ words: [first = '', ...rest], file, line }: SourceLine): void {
+  read({ words, file, line }: SourceLine): void {
+    const [first, ...rest] = words;
+    if (first === undefined) return;
     const at = (path: string): Location => ({ file, line, path });
+    const isOtherSection = first === 'global' || OTHER_SECTIONS.includes(first);
+    if (isOtherSection || PROXY_SECTIONS.includes(first)) this.#opening = first;
+    else this.#checkWords(words, at(this.#current?.section.name ?? 'global'));
     if (first === '.if') this.#openIfBlocks++;
     else if (first === '.endif') this.#openIfBlocks = Math.max(this.#openIfBlocks - 1, 0);
-    else if (OTHER_SECTIONS.test(first)) this.#current = undefined;
+    else if (isOtherSection) this.#current = undefined;
     else if (first === 'defaults') this.#startDefaults(rest, at);
     else if (first === 'frontend' || first === 'backend' || first === 'listen')
       this.#startProxy(first, rest, at);
@@ -85,7 +99,18 @@ class SectionReader {
       const keyword = first === 'option' ? `option ${rest.shift()}` : first;
       const location = at(draft.section.name);
       readKeyword(keyword, { config: this.config, draft, words: rest, location }, this.#openIfBlocks > 0);
+    } else if (this.#opening === 'global') {
+      if (first === 'ssl-server-verify') this.config.skipsVerify = rest[0] !== 'required';
+      if (first === 'maxconn') this.config.maxconn = { value: Number(rest[0]), location: at('global') };
     }
+  }
+
+  #checkWords(words: string[], location: Location): void {
+    const objection = objectionTo(words, this.#opening);
+    // HAProxy may skip an .if block.
+    if (objection?.refusal && this.#openIfBlocks === 0)
+      this.config.refusals.push({ cause: objection.refusal, location });
+    else if (objection) markUnknown((this.#current?.section ?? this.config).unknownLines, location);
   }
 
   /** `defaults [NAME] [from NAME]`. It is read like a `listen` section, but is not added to the config. */
@@ -116,8 +141,10 @@ class SectionReader {
     if (isConditional) markUnresolved(line, draft.section.unresolved, 'a section in an .if block');
     if (option === 'from' && !defaults)
       markUnresolved(line, draft.section.unresolved, 'defaults from another file');
-    // HAProxy 1.5 takes an address after the name.
-    if (option.includes(':')) readKeyword('bind', line, isConditional);
+    if (option.includes(':') && !isConditional) {
+      this.config.refusals.push({ cause: 'an address belongs on a "bind" line of its own', location });
+      readKeyword('bind', line, false);
+    }
     this.#current = draft;
     return draft;
   }
@@ -128,13 +155,22 @@ export function parseHaproxy(source: string | SourceFile[], file: string): Hapro
   const files = typeof source === 'string' ? [{ file, text: source }] : source;
   const lines = files.flatMap(linesOf);
   const secrets = distinct(lines.flatMap(({ words }) => secretsInLine(words)));
-  const config: HaproxyFile = { file, sections: [], unresolvedBinds: [], unresolved: [], secrets };
+  const config: HaproxyFile = {
+    file,
+    sections: [],
+    unresolvedBinds: [],
+    unresolved: [],
+    refusals: [],
+    unknownLines: [],
+    secrets,
+  };
   const reader = new SectionReader(config);
   for (const line of lines) reader.read(line);
   if (config.sections.length === 0)
     throw new UserError(
       `${file} has no frontend, backend or listen section, so it is not an HAProxy configuration.`,
     );
+  config.refusals = config.refusals.concat(refusalsAcrossLines(config));
   const unended = files.find(({ text }) => text !== '' && !text.endsWith('\n'));
   if (unended)
     config.unendedLine = { file: unended.file, line: unended.text.split('\n').length, path: 'last-line' };

@@ -8,6 +8,8 @@ export interface Bind {
   firstPort: number;
   lastPort: number;
   endsTls: boolean;
+  /** `accept-proxy`: a client must start with the PROXY protocol. */
+  expectsProxy: boolean;
   location: Location;
 }
 
@@ -27,6 +29,13 @@ export interface BackendServer {
   isTracking?: boolean;
   checksOverTls: boolean;
   checkPort?: number;
+  /** `weight 0`: the server gets no new connections. */
+  isDrained?: boolean;
+  hasId?: boolean;
+  verify?: string;
+  hasCaFile?: boolean;
+  /** With `init-addr`, HAProxy may start although the host does not resolve. */
+  mayStayUnresolved?: boolean;
   /** The keyword that makes HAProxy wrap the client's bytes: `ssl`, or a form of `send-proxy`. */
   wrapper?: string;
   location: Location;
@@ -41,6 +50,23 @@ export interface ClientConnection {
   tls: 'passed' | 'ended' | 'none';
   /** The load balancer's address, if it is known. */
   address?: string;
+  /** The client's own address, if it is known. */
+  source?: string;
+}
+
+/** A rule that accepts or rejects a connection. In each stage, the first rule that applies decides. */
+export interface AccessRule extends Pick<BackendRule, 'applies' | 'location'> {
+  stage: string;
+  rejects: boolean;
+}
+
+/** A reason why HAProxy would not start. */
+export interface Refusal {
+  cause: string;
+  location: Location;
+  uncertainty?: string;
+  /** HAProxy 1.8 only warns. */
+  isSinceVersion2?: boolean;
 }
 
 /** A `use_backend` line. */
@@ -59,6 +85,10 @@ export interface HaproxySection {
   mode?: Stated<string>;
   binds: Bind[];
   backendRules: BackendRule[];
+  accessRules: AccessRule[];
+  balance?: string;
+  /** `maxconn`, and each timeout in milliseconds, by its keywords. */
+  limits: Record<string, Stated<number> | undefined>;
   defaultBackend?: Stated<string>;
   /** The section answers some HTTP requests itself, as with a redirect. */
   answersItself: boolean;
@@ -68,6 +98,10 @@ export interface HaproxySection {
   /** The words of `option httpchk` and of each `http-check` line, without their secrets. */
   httpCheck?: Stated<string[]>;
   httpCheckRules: string[];
+  /** The option that chooses another kind of health check, such as `ssl-hello-chk`. */
+  otherCheck?: Stated<string>;
+  /** Lines that we do not understand. The rest of the section is judged as if they were not there. */
+  unknownLines: Location[];
   /** Lines that only HAProxy can evaluate, and that may add servers. */
   unresolvedServers: Unresolved[];
   /** Lines that only HAProxy can evaluate, and that may change anything else. */
@@ -79,6 +113,11 @@ export interface HaproxyFile extends SiteFileReading {
   sections: HaproxySection[];
   /** Lines that only HAProxy can evaluate, and that may add listeners. */
   unresolvedBinds: Unresolved[];
+  refusals: Refusal[];
+  /** These three are from `global`. */
+  unknownLines: Location[];
+  maxconn?: Stated<number>;
+  skipsVerify?: boolean;
   /** The last line, if no line feed ends it. */
   unendedLine?: Location;
 }

@@ -58,6 +58,18 @@ export function hasVariable(word: string): boolean {
   return /\$[\w{]/.test(word);
 }
 
+const UNITS: Record<string, number> = { us: 0.001, ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+export function milliseconds(time: string): number | undefined {
+  const [, count, unit = 'ms'] = /^(\d+)(us|ms|[smhd])?$/.exec(time) ?? [];
+  return count === undefined ? undefined : Number(count) * (UNITS[unit] ?? 1);
+}
+
+/** The C library also takes short and octal forms, such as 192.0.2.02, as a URL does. */
+function hostOf(written: string): string | undefined {
+  return /^[\d.]+$/.test(written) ? URL.parse(`http://${written}`)?.hostname : hostName(written);
+}
+
 /** A local socket, or UDP. */
 export function isNotTcp(word: string): boolean {
   return /^(\/|(unix|abnsz?|uxst|uxdg|sockpair|quic[46]|udp[46]?)@)/.test(word);
@@ -69,7 +81,7 @@ export function splitAddress(word: string): { host?: string; port: string } {
   // The last colon starts the port, even in an IPv6 address without brackets.
   const colon = bare.endsWith(']') ? -1 : bare.lastIndexOf(':');
   const written = unbracket(colon < 0 ? bare : bare.slice(0, colon));
-  const host = written === '' || written === '*' ? '' : hostName(written);
+  const host = written === '' || written === '*' ? '' : hostOf(written);
   return {
     host: host === '0.0.0.0' || host === '::' ? '' : host,
     port: colon < 0 ? '' : bare.slice(colon + 1),
@@ -88,6 +100,9 @@ const SERVER_FLAGS = new Map<string, Partial<ServerOptions>>([
   ['track', { isChecked: true, isTracking: true }],
   ['check-ssl', { checksOverTls: true }],
   ['no-check-ssl', { checksOverTls: false }],
+  ['id', { hasId: true }],
+  ['ca-file', { hasCaFile: true }],
+  ['init-addr', { mayStayUnresolved: true }],
 ]);
 
 export function serverOptions(inherited: ServerOptions, words: string[]): ServerOptions {
@@ -95,6 +110,8 @@ export function serverOptions(inherited: ServerOptions, words: string[]): Server
   words.forEach((word, index) => {
     Object.assign(options, SERVER_FLAGS.get(word));
     if (word === 'port') options.checkPort = Number(words[index + 1]);
+    if (word === 'weight') options.isDrained = Number(words[index + 1]) === 0;
+    if (word === 'verify') options.verify = words[index + 1];
     if (/^(ssl|send-proxy(-v2(-ssl(-cn)?)?)?)$/.test(word)) options.wrapper = word;
     if (word === `no-${options.wrapper}`) options.wrapper = undefined;
   });
@@ -109,10 +126,12 @@ export function healthCheckWords(words: string[]): string[] {
     part.length >= TOKEN_LENGTH && /[\dA-Z]/.test(part) ? MASK : part;
   // Older files put the headers after the HTTP version, behind a \r\n.
   const headersAt = words.findIndex((word) => /[\r\n]/.test(word));
+  const hasHost = words.some((word) => /\nhost:/i.test(word));
   return words
     .slice(0, headersAt < 0 ? undefined : headersAt + 1)
     .filter((_, index) => !isValue(index))
-    .map((word) => shownUrl(word.replace(/[\s;].*/s, '')).replace(/[^/]+/g, maskToken));
+    .map((word) => shownUrl(word.replace(/[\s;].*/s, '')).replace(/[^/]+/g, maskToken))
+    .concat(hasHost ? ['hdr', 'Host'] : []);
 }
 
 const BEFORE_SECRET = ['password', 'insecure-password'];

@@ -141,14 +141,14 @@ describe('lb.config', () => {
     finds(
       'misses a master in one backend',
       edits(/.*master1.*22623.*\n/, ''),
-      'fail mcs member-missing',
+      'warn mcs member-missing',
       /lacks master1 \(192\.0\.2\.102\)[^]*haproxy\.cfg:15/,
     ),
-    finds('misses a disabled master', edits('102:22623', '102:22623 disabled'), 'fail mcs member-missing'),
+    finds('misses a disabled master', edits('102:22623', '102:22623 disabled'), 'warn mcs member-missing'),
     finds(
       'counts the masters',
       edits(/.*master1.*\n/g, ''),
-      inBackends('api mcs', 'fail BACKEND member-missing'),
+      inBackends('api mcs', 'warn BACKEND member-missing'),
       /Port 22623 .* 3 masters .* has 2/,
     ),
     finds(
@@ -168,21 +168,21 @@ describe('lb.config', () => {
       'warn http member-missing',
     ),
     finds(
-      'fails a wrong port',
+      'warns of a wrong port for one master',
       edits('102:22623', '102:6443'),
-      'fail mcs/master1 wrong-port',
+      'warn mcs/master1 wrong-port',
       /sed -n '23p' /,
     ),
     finds(
       'compares an address with the other backend',
       edits('102:22623', '120:22623'),
-      'fail mcs/master1 wrong-address',
+      'warn mcs/master1 wrong-address',
       /haproxy\.cfg:15/,
     ),
     finds(
       'compares an address with the settings',
       edits(/102:(6443|22623)/g, '120:$1'),
-      inBackends('api mcs', 'fail BACKEND/master1 wrong-address'),
+      inBackends('api mcs', 'warn BACKEND/master1 wrong-address'),
       /at 192\.0\.2\.102, as \S+\.yaml:\d+ says/,
       withNodes,
     ),
@@ -210,8 +210,8 @@ describe('lb.config', () => {
       /check-ssl/,
     ),
     finds('gives each line with a wrong port its own target', edits(/(10[23]):22623/g, '$1:22624'), [
-      'fail mcs/master1 wrong-port',
-      'fail mcs/master2 wrong-port',
+      'warn mcs/master1 wrong-port',
+      'warn mcs/master2 wrong-port',
     ]),
     finds(
       'has no verdict on the PROXY protocol before the routers',
@@ -245,7 +245,7 @@ describe('lb.config', () => {
           `subnet 192.0.2.0 netmask 255.255.255.0 { }\n${[0, 1, 2].map(host).join('')}`;
         scenario.settings.siteFiles.dhcpd = 'dhcpd.conf';
       },
-      finds: inBackends('api mcs https http', 'fail lb.config BACKEND/master1 wrong-address'),
+      finds: inBackends('api mcs https http', 'warn lb.config BACKEND/master1 wrong-address'),
       says: /Port 22623 .* dhcpd\.conf:3 /,
     },
   ]);
@@ -255,10 +255,10 @@ describe('lb.config', () => {
     {
       when: 'compares an address with DNS',
       wholeSite: true,
-      change: edits(/\.102:/g, '.120:'),
-      finds: inBackends('api mcs https http', 'fail lb.config BACKEND/master1 wrong-address'),
+      change: edits(/\.100:/g, '.120:'),
+      finds: inBackends('api mcs', 'fail lb.config BACKEND/bootstrap wrong-address'),
       blocks: ['dns.nodes'],
-      says: /DNS record of master1\.ocp\.example\.com/,
+      says: /DNS record of bootstrap\.ocp\.example\.com/,
     },
     {
       when: 'stands for the refusal that a missing listener causes',
@@ -312,10 +312,10 @@ describe('lb.config', () => {
     {
       when: 'does not hide a closed port behind a fault of the backend',
       change(scenario) {
-        edits('102:22623', '102:6443')(scenario);
+        edits('100:22623', '100:6443')(scenario);
         scenario.servers[ADDRESS.api][22623] = 'refused';
       },
-      finds: ['fail lb.config mcs/master1 wrong-port', `fail lb.machine-config ${API_INT}:22623 refused`],
+      finds: ['fail lb.config mcs/bootstrap wrong-port', `fail lb.machine-config ${API_INT}:22623 refused`],
     },
   ]);
 

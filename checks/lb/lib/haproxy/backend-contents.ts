@@ -1,6 +1,7 @@
 // Which machines a backend of the HAProxy file has, and which it lacks.
 import type { Finding, FindingBody } from '../../../../src/built-in.js';
 import {
+  formOf,
   serverNames,
   type BackendEntry,
   type BackendMachine,
@@ -8,7 +9,6 @@ import {
 import type { ClusterPort } from '../../../../src/cluster/haproxy/cluster-ports.js';
 import type { HaproxySection } from '../../../../src/formats/haproxy/types.js';
 import type { NamedMachine } from '../../../../src/formats/site-files.js';
-import { canonicalAddress, familyOf } from '../../../../src/util/addresses.js';
 import { distinct } from '../../../../src/util/lists.js';
 import { lineOf } from '../../../../src/util/location.js';
 import { problemAt } from './findings.js';
@@ -31,11 +31,6 @@ export interface BackendContents {
   backend: HaproxySection;
   present: BackendMachine[];
   absent: MissingMachine[];
-}
-
-/** IPv4, IPv6 or a name. Two hosts in different forms may be the same machine. */
-export function formOf(host: string): string {
-  return canonicalAddress(host) ? `IPv${familyOf(host)}` : 'name';
 }
 
 export function hostsOf(machines: BackendMachine[]): string[] {

@@ -1,6 +1,7 @@
 // Checks that each backend of the HAProxy file lists the machines that belong in it.
 import type { Context, Finding } from '../../../../src/built-in.js';
 import { mayBalanceOneMaster } from '../../../../src/cluster/flows/pools.js';
+import { formOf } from '../../../../src/cluster/haproxy/backends.js';
 import type { ClusterPort } from '../../../../src/cluster/haproxy/cluster-ports.js';
 import type { HaproxySection } from '../../../../src/formats/haproxy/types.js';
 import { lineOf } from '../../../../src/util/location.js';
@@ -9,7 +10,6 @@ import { methodHint } from '../../../shared/words.js';
 import { ONE_MASTER } from '../no-balancer.js';
 import {
   backendProblem,
-  formOf,
   hostsOf,
   missingFrom,
   type BackendContents,
@@ -17,6 +17,7 @@ import {
 } from './backend-contents.js';
 import { checkRouters } from './backend-routers.js';
 import { NEEDS_BOOTSTRAP, unverifiedAt } from './findings.js';
+import type { ServerFinding } from './survival.js';
 
 function checkMasters(context: Context, contents: BackendContents, { known }: NodeInventory): Finding[] {
   const { replicas, method } = context.cluster;
@@ -90,10 +91,14 @@ function noKnownNode(
   });
 }
 
-function checkRoles(context: Context, contents: BackendContents, inventory: NodeInventory): Finding[] {
+function checkRoles(context: Context, contents: BackendContents, inventory: NodeInventory): ServerFinding[] {
   if (contents.clusterPort.side === 'ingress') return checkRouters(context, contents, inventory);
   const ofBootstrap = contents.present.length > 0 ? checkBootstrap(context, contents) : [];
-  return [...checkMasters(context, contents, inventory), ...ofBootstrap];
+  const ofMasters = checkMasters(context, contents, inventory).map((finding) => ({
+    ...finding,
+    servers: [],
+  }));
+  return [...ofMasters, ...ofBootstrap];
 }
 
 export function checkBackendNodes(
@@ -101,7 +106,7 @@ export function checkBackendNodes(
   clusterPort: ClusterPort,
   backend: HaproxySection,
   inventory: NodeInventory,
-): Finding[] {
+): ServerFinding[] {
   const [unresolved] = backend.unresolvedServers;
   if (unresolved)
     return [

@@ -4,24 +4,16 @@ import { serverNames, type BackendMachine } from '../../../../src/cluster/haprox
 import { roleInName } from '../../../../src/cluster/nodes/names.js';
 import { routerRoles } from '../../../../src/cluster/routers.js';
 import { list } from '../../../shared/words.js';
-import { backendProblem, formOf, type BackendContents, type NodeInventory } from './backend-contents.js';
+import { backendProblem, type BackendContents, type NodeInventory } from './backend-contents.js';
 import { unverifiedAt } from './findings.js';
 
-/** The bootstrap machine may come back as a worker, and a copied line may call a worker a master. */
-function mayBeWorker({ role, entries, known }: BackendMachine, inventory: NodeInventory): boolean {
+/** The bootstrap machine may come back as a worker. */
+function mayBeWorker({ role, entries }: BackendMachine, inventory: NodeInventory): boolean {
   const hosts = entries.map(({ server }) => server.host);
   const isNamedWorker =
     entries.some(({ server }) => serverNames(server).some((name) => roleInName(name) === 'worker')) ||
     inventory.known.some((node) => node.role === 'worker' && hosts.includes(node.address ?? ''));
-  if (role === 'bootstrap') return isNamedWorker;
-  if (role !== 'master') return true;
-  const control = inventory.machines
-    .flatMap((machine) => machine.entries)
-    .filter(({ clusterPort }) => clusterPort.side === 'control')
-    .map(({ server }) => server.host);
-  const isNoControlHost = (host: string): boolean =>
-    !control.includes(host) && control.some((each) => formOf(each) === formOf(host));
-  return !known?.role && hosts.every(isNoControlHost);
+  return role === 'bootstrap' ? isNamedWorker : role !== 'master';
 }
 
 const NO_ROUTES =

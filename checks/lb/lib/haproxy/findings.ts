@@ -1,9 +1,11 @@
 // The findings that all parts of lb.config share.
-import type { Finding, FindingBody, Location } from '../../../../src/built-in.js';
+import type { Cause, Finding, FindingBody, Location } from '../../../../src/built-in.js';
 import type { ClusterPort } from '../../../../src/cluster/haproxy/cluster-ports.js';
 import { STEPS } from '../../../../src/results/steps.js';
 import { quote } from '../../../shared/commands.js';
 import { unverified } from '../../../shared/findings.js';
+
+export const NOT_STARTED: Cause = { check: 'lb.config', code: 'would-not-start' };
 
 export const NEEDS_BOOTSTRAP =
   'Only the bootstrap machine serves the API and the Ignition configs at first, so no master ever starts.';

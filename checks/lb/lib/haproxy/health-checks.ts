@@ -1,90 +1,38 @@
 // Checks that a backend's health check would mark its servers up.
 import type { Context, Finding } from '../../../../src/built-in.js';
-import type { BackendMachine } from '../../../../src/cluster/haproxy/backends.js';
 import type { ClusterPort } from '../../../../src/cluster/haproxy/cluster-ports.js';
-import {
-  serverPort,
-  type BackendServer,
-  type HaproxySection,
-} from '../../../../src/formats/haproxy/types.js';
+import type { BackendServer, HaproxySection } from '../../../../src/formats/haproxy/types.js';
 import { list, withLines } from '../../../shared/words.js';
-import { NEEDS_BOOTSTRAP, problemAt } from './findings.js';
-
-const TLS_PORTS = [6443, 22623, 443];
-/** The paths that the API server answers without a login. */
-const OPEN_PATH = /^\/(readyz|healthz|livez|version)\b/;
-const MACHINE_CONFIG_PATH = /^\/(healthz$|config\/.)/;
-
-type Roles = Map<BackendServer, BackendMachine['role']>;
-
-export function checkedPath({ httpCheck, httpCheckRules }: HaproxySection): string | undefined {
-  if (!httpCheck) return undefined;
-  return [...httpCheckRules, ...httpCheck.value].find((word) => word.startsWith('/')) ?? '/';
-}
-
-/** Whether a server must answer the backend's HTTP check with success. Custom `connect` and `expect` rules may allow anything. */
-function needsHttpSuccess({ httpCheck, httpCheckRules: rules }: HaproxySection): boolean {
-  if (!httpCheck || rules.includes('connect')) return false;
-  return !rules.includes('expect') || rules.includes('200') || rules.includes('ok');
-}
-
-/** Undefined for a server on the wrong port, which has a finding of its own. */
-function checkedPort(server: BackendServer, { port }: ClusterPort): number | undefined {
-  return server.checkPort ?? (serverPort(server, port) === port ? port : undefined);
-}
-
-/** Why the program on that port would refuse the check's request. */
-function whyRequestIsRefused(backend: HaproxySection, port: number): string | undefined {
-  const path = checkedPath(backend) ?? '/';
-  if (port === 6443) return OPEN_PATH.test(path) ? undefined : `asks for ${path}, which needs a login`;
-  if (port !== 22623) return undefined;
-  if (!MACHINE_CONFIG_PATH.test(path))
-    return `asks for ${path}, and the machine config server has only /healthz`;
-  const words = [...backend.httpCheckRules, ...(backend.httpCheck?.value ?? [])];
-  const usesGet = words.some((word) => /^(GET|HEAD)$/i.test(word));
-  return usesGet ? undefined : 'does not use GET, and the machine config server refuses other methods';
-}
-
-/** Why the health check would mark a healthy server down, as words that follow "the health check". */
-function whyMarkedDown(
-  server: BackendServer,
-  backend: HaproxySection,
-  clusterPort: ClusterPort,
-): string | undefined {
-  if (!server.isChecked || server.isTracking || !needsHttpSuccess(backend)) return undefined;
-  const port = checkedPort(server, clusterPort);
-  if (port === undefined || !TLS_PORTS.includes(port)) return undefined;
-  const usesTls = server.checksOverTls || server.wrapper === 'ssl';
-  return usesTls ? whyRequestIsRefused(backend, port) : 'sends plain HTTP to a TLS port';
-}
+import { NEEDS_BOOTSTRAP, problemAt, unverifiedAt } from './findings.js';
+import { healthOf } from './health-answers.js';
+import { isSticky, type Roles, type ServerFinding } from './survival.js';
 
 function harmfulCheck(
   clusterPort: ClusterPort,
   backend: HaproxySection,
   servers: BackendServer[],
-  roles: Roles,
-): Finding | undefined {
-  const reasons = servers.map((server) => whyMarkedDown(server, backend, clusterPort));
-  const reason = reasons.find(Boolean);
-  if (!reason) return undefined;
-  const down = servers.filter((_, index) => reasons[index]);
-  const isEnoughLeft =
-    servers.some((server, index) => !reasons[index] && roles.get(server) !== 'bootstrap') &&
-    (clusterPort.side === 'ingress' || down.every((server) => roles.get(server) === 'master'));
+): ServerFinding | undefined {
+  const outcomes = servers.map((server) => healthOf(server, backend, clusterPort));
+  const reason = outcomes.find((each) => each?.down)?.down;
+  const down = servers.filter((_, index) => outcomes[index]?.down);
+  const option = backend.httpCheck ?? backend.otherCheck;
+  if (!reason) {
+    const unknown = outcomes.find(Boolean)?.unknown;
+    const location = option?.location ?? backend.location;
+    return unknown ? unverifiedAt(clusterPort, `the health check ${unknown}.`, location) : undefined;
+  }
   const which = down.length < servers.length ? list(down.map(({ label }) => label)) : 'every backend server';
+  const isOfLine = !option || down.length < servers.length || reason.startsWith('asks port');
   const body = {
     code: 'harmful-health-check',
     message: `would mark ${which} down, since the health check ${reason}.`,
-    survivable: isEnoughLeft
-      ? 'The other servers are enough for the install, but none of them may fail.'
-      : undefined,
     fix: 'Copy the health check that "ocp-preflight plan --format haproxy" prints for the port.',
-    location: backend.httpCheck?.location,
+    location: isOfLine ? down[0]?.location : option.location,
   };
-  return problemAt(clusterPort, body, backend.name);
+  return { ...problemAt(clusterPort, body, backend.name), servers: down, areDown: true };
 }
 
-/** HAProxy uses a backup only when all other servers are down, and a server with no check is never down. */
+/** HAProxy uses a backup only when all other servers are down, and a server with no check is never down, so a sticky client may stay on it. */
 function unusedBootstrap(
   clusterPort: ClusterPort,
   backend: HaproxySection,
@@ -92,11 +40,16 @@ function unusedBootstrap(
   roles: Roles,
 ): Finding | undefined {
   const bootstrap = servers.find((server) => roles.get(server) === 'bootstrap');
-  const alwaysUp = servers.filter(({ isBackup, isChecked }) => !isBackup && !isChecked);
-  if (clusterPort.side !== 'control' || !bootstrap?.isBackup || alwaysUp.length === 0) return undefined;
+  const alwaysUp = servers.filter((each) => each !== bootstrap && !each.isBackup && !each.isChecked);
+  if (clusterPort.side !== 'control' || !bootstrap || alwaysUp.length === 0) return undefined;
+  if (!bootstrap.isBackup && !isSticky(backend)) return undefined;
+  const opening = bootstrap.isBackup ? 'never leads to the backup' : 'may not lead to';
   const body = {
     code: 'no-bootstrap',
-    message: `never leads to the backup ${bootstrap.label}, since without "check" HAProxy counts ${list(alwaysUp.map(({ label }) => label))} as up.`,
+    message: `${opening} ${bootstrap.label}, since without "check" HAProxy counts ${list(alwaysUp.map(({ label }) => label))} as up.`,
+    uncertainty: bootstrap.isBackup
+      ? undefined
+      : `"balance ${backend.balance}" may keep a node on such a server.`,
     consequence: NEEDS_BOOTSTRAP,
     fix: 'Add "check" to every server line of the backend.',
     location: alwaysUp[0]?.location,
@@ -109,15 +62,13 @@ export function checkHealthCheck(
   clusterPort: ClusterPort,
   backend: HaproxySection,
   servers: BackendServer[],
-  machines: BackendMachine[],
-): Finding[] {
-  const roles: Roles = new Map(
-    machines.flatMap(({ entries, role }) => entries.map(({ server }) => [server, role])),
-  );
-  const fault =
-    harmfulCheck(clusterPort, backend, servers, roles) ??
-    (cluster.method !== 'agent' && unusedBootstrap(clusterPort, backend, servers, roles));
-  if (fault) return [fault];
+  roles: Roles,
+): ServerFinding[] {
+  const faults = [
+    harmfulCheck(clusterPort, backend, servers),
+    cluster.method === 'agent' ? undefined : unusedBootstrap(clusterPort, backend, servers, roles),
+  ].filter((fault) => fault !== undefined);
+  if (faults.length > 0) return faults;
   if (clusterPort.port !== 6443 || servers.length < 2 || servers.some(({ isChecked }) => isChecked))
     return [];
   const body = {

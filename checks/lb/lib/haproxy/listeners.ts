@@ -7,6 +7,7 @@ import { hostPort } from '../../../../src/util/addresses.js';
 import { distinct } from '../../../../src/util/lists.js';
 import { lineOf } from '../../../../src/util/location.js';
 import { list, withLines } from '../../../shared/words.js';
+import { checkAccess, checkLimits } from './access.js';
 import { problemAt, unverifiedAt } from './findings.js';
 
 const PRINT_IT = '"ocp-preflight plan --format haproxy" prints one.';
@@ -79,6 +80,14 @@ function notPassedThrough(
   clusterPort: ClusterPort,
   { bind, frontend, backend }: HaproxyRoute,
 ): Finding | undefined {
+  if (bind.expectsProxy)
+    return problemAt(clusterPort, {
+      code: 'stream-wrapped',
+      message: 'must accept plain connections, but "accept-proxy" drops those without the PROXY protocol.',
+      uncertainty: 'Another load balancer in front of this one may add it.',
+      fix: 'Remove "accept-proxy" from the bind line.',
+      location: bind.location,
+    });
   if (clusterPort.port === 80) return undefined;
   if (bind.endsTls) {
     const fix = 'Remove "ssl" and its certificate from the bind line, and use "mode tcp".';
@@ -151,5 +160,7 @@ export async function checkListener(
     clusterPort.isBoundElsewhere ? await boundElsewhere(context, clusterPort, route) : undefined,
     notPassedThrough(clusterPort, route) ?? (route.backend ? undefined : withoutBackend(clusterPort, route)),
     missingInspectDelay(clusterPort, route),
+    await checkAccess(context, clusterPort, route),
+    checkLimits(file, clusterPort, route),
   ].filter((finding) => finding !== undefined);
 }

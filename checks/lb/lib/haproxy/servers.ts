@@ -1,5 +1,5 @@
 // Checks each server line's port and address, and that it adds neither TLS nor the PROXY protocol.
-import type { Context, Finding } from '../../../../src/built-in.js';
+import type { Context } from '../../../../src/built-in.js';
 import {
   serverNames,
   type BackendEntry,
@@ -19,6 +19,8 @@ import { leaseCauses } from '../../../shared/dhcp/causes.js';
 import { contradicts } from '../../../shared/dns.js';
 import { list } from '../../../shared/words.js';
 import { problemAt } from './findings.js';
+import { HEALTH_PORTS } from './health-answers.js';
+import type { ServerFinding } from './survival.js';
 
 const NODE_PORTS = { first: 30000, last: 32767 };
 const OWN_ROUTER = 'That works only with a manifest that changes the default IngressController.';
@@ -28,7 +30,7 @@ export function checkPorts(
   clusterPort: ClusterPort,
   backend: HaproxySection,
   servers: BackendServer[],
-): Finding[] {
+): ServerFinding[] {
   const { port, side } = clusterPort;
   const isOnNodePort = (server: BackendServer): boolean =>
     side === 'ingress' &&
@@ -42,9 +44,14 @@ export function checkPorts(
     .map((server) => {
       const { label, location } = server;
       const message = `${opening} port ${serverPort(server, port)} of ${label}.`;
-      return problemAt(clusterPort, { ...base, message, location }, location.path);
+      const isOpen =
+        server.checkPort !== undefined ||
+        Object.values(HEALTH_PORTS).some((ports) => serverPort(server, port) in ports);
+      const finding = problemAt(clusterPort, { ...base, message, location }, location.path);
+      return { ...finding, servers: [server], areDown: server.isChecked && !isOpen };
     });
   if (ofLines.length === onWrongPort.length) return ofLines;
+  const onNodePort = onWrongPort.filter(isOnNodePort);
   const ofBackend = {
     ...base,
     message: `${opening} a NodePort.`,
@@ -53,11 +60,10 @@ export function checkPorts(
   };
   return [
     ...ofLines,
-    problemAt(
-      clusterPort,
-      { ...ofBackend, location: onWrongPort.find(isOnNodePort)?.location },
-      backend.name,
-    ),
+    {
+      ...problemAt(clusterPort, { ...ofBackend, location: onNodePort[0]?.location }, backend.name),
+      servers: onNodePort,
+    },
   ];
 }
 
@@ -66,7 +72,7 @@ export function checkWrappers(
   clusterPort: ClusterPort,
   backend: HaproxySection,
   servers: BackendServer[],
-): Finding[] {
+): ServerFinding[] {
   return distinct(servers.flatMap(({ wrapper }) => wrapper ?? [])).map((wrapper) => {
     const wrapped = servers.filter((server) => server.wrapper === wrapper);
     const body = {
@@ -80,7 +86,11 @@ export function checkWrappers(
       ...(wrapper !== 'ssl' &&
         clusterPort.side === 'ingress' && { uncertainty: OWN_ROUTER, step: WAIVE_IF_SO }),
     };
-    return problemAt(clusterPort, body, backend.name);
+    // The PROXY line also goes before a health check, which fails if it needs an answer.
+    const needsAnswer = ({ isChecked, checkPort, checksOverTls }: BackendServer): boolean =>
+      isChecked && !checkPort && (checksOverTls || backend.httpCheck !== undefined);
+    const areDown = wrapper !== 'ssl' && wrapped.every(needsAnswer);
+    return { ...problemAt(clusterPort, body, backend.name), servers: wrapped, areDown };
   });
 }
 
@@ -123,21 +133,25 @@ function isOwnRecord(machine: MachineInDns, all: MachineInDns[]): boolean {
 function wrongAddress(
   { clusterPort, server }: BackendEntry,
   { addresses, source }: ExpectedAddresses,
-): Finding {
+): ServerFinding {
   const body = {
     code: 'wrong-address',
     message: `must lead to ${serverNames(server)[0] ?? server.label} at ${list(addresses)}, as ${source} says, but the server line has ${server.host}.`,
     fix: 'Give the machine the same address in both places.',
     location: server.location,
   };
-  return problemAt(clusterPort, body, server.location.path);
+  return {
+    ...problemAt(clusterPort, body, server.location.path),
+    servers: [server],
+    areDown: server.isChecked,
+  };
 }
 
 /** Compares each server line's address with the other inputs, or else with DNS, or else with the machine's first line. */
 export async function checkAddresses(
   context: Context,
   backendMachines: BackendMachine[],
-): Promise<{ clusterPort: ClusterPort; finding: Finding }[]> {
+): Promise<{ clusterPort: ClusterPort; finding: ServerFinding }[]> {
   const machines = await Promise.all(backendMachines.map((machine) => lookUp(context, machine)));
   // The labels are DNS names only if some record agrees with its line.
   const areLabelsDnsNames = machines.some(({ entries, record }) =>

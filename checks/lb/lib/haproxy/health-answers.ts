@@ -1,0 +1,124 @@
+// What a healthy node answers to a backend's health check.
+import type { ClusterPort } from '../../../../src/cluster/haproxy/cluster-ports.js';
+import {
+  serverPort,
+  type BackendServer,
+  type HaproxySection,
+} from '../../../../src/formats/haproxy/types.js';
+
+/** Why a healthy server is marked down, or why we cannot tell, as words that follow "the health check". Undefined if it is up. */
+export type Outcome = { down?: string; unknown?: string } | undefined;
+
+interface HealthPort {
+  speaksTls: boolean;
+  /** The paths that are answered with 200, and what is wrong with any other. */
+  paths?: RegExp;
+  otherwise: string;
+  status: number;
+  methods?: string[];
+}
+
+const MACHINE_CONFIG = {
+  paths: /^\/(healthz$|config\/.)/,
+  otherwise: 'and the machine config server has only /healthz',
+  status: 404,
+  methods: ['GET', 'HEAD'],
+};
+const ROUTER = {
+  otherwise: 'which no route has; the routers answer health checks on port 1936',
+  status: 503,
+};
+
+export const HEALTH_PORTS: Record<ClusterPort['side'], Record<number, HealthPort | undefined>> = {
+  control: {
+    6443: {
+      speaksTls: true,
+      paths: /^\/(readyz|healthz|livez|version)\b/,
+      otherwise: 'which needs a login',
+      status: 403,
+      methods: ['GET'],
+    },
+    22623: { speaksTls: true, ...MACHINE_CONFIG },
+    22624: { speaksTls: false, ...MACHINE_CONFIG },
+  },
+  ingress: {
+    80: { speaksTls: false, ...ROUTER },
+    443: { speaksTls: true, ...ROUTER },
+    1936: {
+      speaksTls: false,
+      paths: /^\/healthz(\/ready)?\/?$/,
+      otherwise: 'and the routers have only /healthz and /healthz/ready',
+      status: 401,
+    },
+  },
+};
+
+/** Ports on which a node may run something else: SSH, etcd, host services, Kubernetes itself and NodePorts. */
+const OTHER_NODE_PORTS = /^(22|111|2379|2380|6080|6443|22623|17697|9\d{3}|10[23]\d\d|3[0-2]\d{3})$/;
+
+export function checkedPath({ httpCheck, httpCheckRules }: HaproxySection): string | undefined {
+  if (!httpCheck) return undefined;
+  return [...httpCheckRules, ...httpCheck.value].find((word) => word.startsWith('/')) ?? '/';
+}
+
+function wordAfter(words: string[], word: string): string | undefined {
+  return words.includes(word) ? words[words.indexOf(word) + 1] : undefined;
+}
+
+/** The status that the request gets, and the reason for one that is not 200. */
+function answerTo(backend: HaproxySection, port: HealthPort): { status: number; why?: string } | undefined {
+  const { httpCheckRules: rules, httpCheck } = backend;
+  const line = httpCheck?.value ?? [];
+  const path = checkedPath(backend) ?? '/';
+  const method = wordAfter(rules, 'meth') ?? (line.length > 1 ? line[0] : undefined) ?? 'OPTIONS';
+  const version = wordAfter(rules, 'ver') ?? line[2] ?? 'HTTP/1.0';
+  const hasHost = [...rules, ...line].some((word) => /^host$/i.test(word));
+  if (!/^HTTP\//i.test(version)) return { status: 400, why: 'has a misspelt HTTP version' };
+  if (!/^HTTP\/1\.[01]$/.test(version) || (hasHost && !port.paths)) return undefined;
+  if (version === 'HTTP/1.1' && !hasHost && port.paths)
+    return { status: 400, why: 'uses HTTP/1.1 without a Host header' };
+  if (!port.paths?.test(path)) return { status: port.status, why: `asks for ${path}, ${port.otherwise}` };
+  if (!port.methods || port.methods.includes(method.toUpperCase())) return { status: 200 };
+  return { status: port.status === 403 ? 403 : 405, why: 'does not use GET, and other methods are refused' };
+}
+
+/** Undefined for an `expect` rule that we cannot evaluate. */
+function isExpected(rules: string[], status: number, port: number): boolean | undefined {
+  const at = rules.indexOf('expect');
+  if (at < 0) return status < 400;
+  const [match, pattern = ''] = rules.slice(at + 1);
+  if (rules.lastIndexOf('expect') !== at) return undefined;
+  if (match === 'string' && port === 6443 && status === 200) return 'ok'.includes(pattern);
+  if (match !== 'status' || !/^[\d,-]+$/.test(pattern)) return undefined;
+  return pattern.split(',').some((range) => {
+    const [first = 0, last = first] = range.split('-').map(Number);
+    return first <= status && status <= last;
+  });
+}
+
+export function healthOf(server: BackendServer, backend: HaproxySection, clusterPort: ClusterPort): Outcome {
+  const { httpCheck, httpCheckRules: rules, otherCheck } = backend;
+  // A server on the wrong port has a finding of its own.
+  const isOnWrongPort = serverPort(server, clusterPort.port) !== clusterPort.port;
+  if (!server.isChecked || server.isTracking || isOnWrongPort || rules.includes('connect')) return undefined;
+  const number = server.checkPort ?? clusterPort.port;
+  const port = HEALTH_PORTS[clusterPort.side][number];
+  if (!port && OTHER_NODE_PORTS.test(String(number))) return { unknown: `asks port ${number}` };
+  if (!port) return { down: `asks port ${number}, where nothing listens` };
+  const usesTls = server.checksOverTls || (server.wrapper === 'ssl' && !server.checkPort);
+  // The routers' port 1936 takes both.
+  if (usesTls && !port.speaksTls && number !== 1936)
+    return { down: `uses TLS on port ${number}, which has none` };
+  if (!httpCheck) {
+    const option = otherCheck?.value ?? 'tcp-check';
+    const isAnswered = option === 'tcp-check' || (option === 'ssl-hello-chk' && port.speaksTls && !usesTls);
+    return isAnswered ? undefined : { down: `is ${option}, which gets no fitting answer` };
+  }
+  const answer =
+    port.speaksTls && !usesTls
+      ? { status: 400, why: 'sends plain HTTP to a TLS port' }
+      : answerTo(backend, port);
+  const isUp = answer && isExpected(rules, answer.status, number);
+  if (isUp === undefined) return { unknown: 'has a request or a rule that we cannot evaluate' };
+  return isUp ? undefined : { down: answer?.why ?? 'expects another answer than a healthy server gives' };
+}
