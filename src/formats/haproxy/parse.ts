@@ -87,7 +87,7 @@ class SectionReader {
     const at = (path: string): Location => ({ file, line, path });
     const isOtherSection = first === 'global' || OTHER_SECTIONS.includes(first);
     if (isOtherSection || PROXY_SECTIONS.includes(first)) this.#opening = first;
-    else this.#checkWords(words, at(this.#current?.section.name ?? 'global'));
+    else this.#checkWords(words, at);
     if (first === '.if') this.#openIfBlocks++;
     else if (first === '.endif') this.#openIfBlocks = Math.max(this.#openIfBlocks - 1, 0);
     else if (isOtherSection) this.#current = undefined;
@@ -99,14 +99,19 @@ class SectionReader {
       const keyword = first === 'option' ? `option ${rest.shift()}` : first;
       const location = at(draft.section.name);
       readKeyword(keyword, { config: this.config, draft, words: rest, location }, this.#openIfBlocks > 0);
-    } else if (this.#opening === 'global') {
-      if (first === 'ssl-server-verify') this.config.skipsVerify = rest[0] !== 'required';
-      if (first === 'maxconn') this.config.maxconn = { value: Number(rest[0]), location: at('global') };
-    }
+    } else if (this.#opening === 'global') this.#readGlobal(words, at('global'));
   }
 
-  #checkWords(words: string[], location: Location): void {
-    const objection = objectionTo(words, this.#opening);
+  #readGlobal([keyword, value]: string[], location: Location): void {
+    if (keyword === 'ssl-server-verify') this.config.skipsVerify = value !== 'required';
+    if (keyword === 'maxconn') this.config.maxconn = { value: Number(value), location };
+  }
+
+  #checkWords(words: string[], at: (path: string) => Location): void {
+    const location = at(this.#current?.section.name ?? 'global');
+    const objection = OTHER_SECTIONS.includes(this.#opening ?? '')
+      ? undefined
+      : objectionTo(words, this.#opening);
     // HAProxy may skip an .if block.
     if (objection?.refusal && this.#openIfBlocks === 0)
       this.config.refusals.push({ cause: objection.refusal, location });

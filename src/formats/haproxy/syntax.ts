@@ -83,8 +83,7 @@ function checkProxyLine(section: string, [keyword = '', ...rest]: string[]): Obj
 /** `section` is the word that opened the line's section, if any did. */
 export function objectionTo(words: string[], section: string | undefined): Objection {
   const [keyword = ''] = words;
-  if (keyword.startsWith('.') || hasVariable(keyword) || OTHER_SECTIONS.includes(section ?? ''))
-    return undefined;
+  if (keyword.startsWith('.') || hasVariable(keyword)) return undefined;
   if (section === undefined)
     return { refusal: checkWord(keyword, SECTIONS)?.refusal ?? 'the line is outside any section' };
   if (PASTED.test(keyword)) return { refusal: 'the line is not configuration' };

@@ -50,7 +50,10 @@ describe('lb.config', () => {
       refuses('a time without a unit that exists', adds('defaults', 'timeout client 1x'), /a time needs/),
       refuses('a dropped defaults line', edits('defaults\n', ''), /"mode" does not belong in a global/),
       refuses('an address on the section line', edits('stats\n  bind', 'stats'), /"bind" line/),
-      refuses('a placeholder', edits('192.0.2.100:6443', '<bootstrap>:6443'), /neither an address/),
+      {
+        ...refuses('a placeholder', edits('192.0.2.100:6443', '<bootstrap>:6443'), /neither an address/),
+        blocks: ['lb.config'],
+      },
       refuses('a repeated section', edits('listen stats', 'listen api'), /already has a section named api/),
       refuses('a repeated server name', repeatsName, /2\.0 or later .* named master1/),
       refuses('check-ssl without verify', adds('backend api', 'default-server check-ssl'), /"verify none"/),

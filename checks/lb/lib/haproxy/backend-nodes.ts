@@ -35,7 +35,7 @@ function checkMasters(context: Context, contents: BackendContents, { known }: No
   );
   const isShort = count < replicas.controlPlane;
   const restsOn = ['controlPlane.replicas'];
-  if (isShort && absent.length === 0) {
+  if (count === 0 || (isShort && absent.length === 0)) {
     const message = `must lead to the ${replicas.controlPlane} masters that controlPlane.replicas asks for, but backend ${contents.backend.name} has ${count}.`;
     return [backendProblem(contents, [], { message, restsOn, fix: 'Add a server line for each master.' })];
   }

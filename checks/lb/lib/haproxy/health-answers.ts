@@ -65,20 +65,30 @@ function wordAfter(words: string[], word: string): string | undefined {
   return words.includes(word) ? words[words.indexOf(word) + 1] : undefined;
 }
 
+function requestOf({ httpCheckRules: rules, httpCheck }: HaproxySection): {
+  method: string;
+  version: string;
+  hasHost: boolean;
+} {
+  const line = httpCheck?.value ?? [];
+  const [method = 'OPTIONS', , version = 'HTTP/1.0'] = line.length > 1 ? line : [];
+  return {
+    method: (wordAfter(rules, 'meth') ?? method).toUpperCase(),
+    version: wordAfter(rules, 'ver') ?? version,
+    hasHost: [...rules, ...line].some((word) => /^host$/i.test(word)),
+  };
+}
+
 /** The status that the request gets, and the reason for one that is not 200. */
 function answerTo(backend: HaproxySection, port: HealthPort): { status: number; why?: string } | undefined {
-  const { httpCheckRules: rules, httpCheck } = backend;
-  const line = httpCheck?.value ?? [];
+  const { method, version, hasHost } = requestOf(backend);
   const path = checkedPath(backend) ?? '/';
-  const method = wordAfter(rules, 'meth') ?? (line.length > 1 ? line[0] : undefined) ?? 'OPTIONS';
-  const version = wordAfter(rules, 'ver') ?? line[2] ?? 'HTTP/1.0';
-  const hasHost = [...rules, ...line].some((word) => /^host$/i.test(word));
   if (!/^HTTP\//i.test(version)) return { status: 400, why: 'has a misspelt HTTP version' };
+  // A Host header may name a route.
   if (!/^HTTP\/1\.[01]$/.test(version) || (hasHost && !port.paths)) return undefined;
-  if (version === 'HTTP/1.1' && !hasHost && port.paths)
-    return { status: 400, why: 'uses HTTP/1.1 without a Host header' };
   if (!port.paths?.test(path)) return { status: port.status, why: `asks for ${path}, ${port.otherwise}` };
-  if (!port.methods || port.methods.includes(method.toUpperCase())) return { status: 200 };
+  if (version === 'HTTP/1.1' && !hasHost) return { status: 400, why: 'uses HTTP/1.1 without a Host header' };
+  if (!port.methods || port.methods.includes(method)) return { status: 200 };
   return { status: port.status === 403 ? 403 : 405, why: 'does not use GET, and other methods are refused' };
 }
 
@@ -96,29 +106,35 @@ function isExpected(rules: string[], status: number, port: number): boolean | un
   });
 }
 
-export function healthOf(server: BackendServer, backend: HaproxySection, clusterPort: ClusterPort): Outcome {
-  const { httpCheck, httpCheckRules: rules, otherCheck } = backend;
-  // A server on the wrong port has a finding of its own.
-  const isOnWrongPort = serverPort(server, clusterPort.port) !== clusterPort.port;
-  if (!server.isChecked || server.isTracking || isOnWrongPort || rules.includes('connect')) return undefined;
-  const number = server.checkPort ?? clusterPort.port;
-  const port = HEALTH_PORTS[clusterPort.side][number];
-  if (!port && OTHER_NODE_PORTS.test(String(number))) return { unknown: `asks port ${number}` };
-  if (!port) return { down: `asks port ${number}, where nothing listens` };
-  const usesTls = server.checksOverTls || (server.wrapper === 'ssl' && !server.checkPort);
-  // The routers' port 1936 takes both.
-  if (usesTls && !port.speaksTls && number !== 1936)
-    return { down: `uses TLS on port ${number}, which has none` };
-  if (!httpCheck) {
-    const option = otherCheck?.value ?? 'tcp-check';
-    const isAnswered = option === 'tcp-check' || (option === 'ssl-hello-chk' && port.speaksTls && !usesTls);
+function outcomeOn(backend: HaproxySection, port: HealthPort, number: number, usesTls: boolean): Outcome {
+  const isPlainToTls = port.speaksTls && !usesTls;
+  if (!backend.httpCheck) {
+    const option = backend.otherCheck?.value ?? 'tcp-check';
+    const isAnswered = option === 'tcp-check' || (option === 'ssl-hello-chk' && isPlainToTls);
     return isAnswered ? undefined : { down: `is ${option}, which gets no fitting answer` };
   }
-  const answer =
-    port.speaksTls && !usesTls
-      ? { status: 400, why: 'sends plain HTTP to a TLS port' }
-      : answerTo(backend, port);
-  const isUp = answer && isExpected(rules, answer.status, number);
-  if (isUp === undefined) return { unknown: 'has a request or a rule that we cannot evaluate' };
-  return isUp ? undefined : { down: answer?.why ?? 'expects another answer than a healthy server gives' };
+  const answer = isPlainToTls
+    ? { status: 400, why: 'sends plain HTTP to a TLS port' }
+    : answerTo(backend, port);
+  const isUp = answer && isExpected(backend.httpCheckRules, answer.status, number);
+  if (!answer || isUp === undefined) return { unknown: 'has a request or a rule that we cannot evaluate' };
+  return isUp ? undefined : { down: answer.why ?? 'expects another answer than a healthy server gives' };
+}
+
+export function healthOf(server: BackendServer, backend: HaproxySection, clusterPort: ClusterPort): Outcome {
+  // A server on the wrong port has a finding of its own.
+  const isOnWrongPort = serverPort(server, clusterPort.port) !== clusterPort.port;
+  if (!server.isChecked || server.isTracking || isOnWrongPort || backend.httpCheckRules.includes('connect'))
+    return undefined;
+  const number = server.checkPort ?? clusterPort.port;
+  const port = HEALTH_PORTS[clusterPort.side][number];
+  if (!port)
+    return OTHER_NODE_PORTS.test(String(number))
+      ? { unknown: `asks port ${number}` }
+      : { down: `asks port ${number}, where nothing listens` };
+  const usesTls = server.checksOverTls || (server.wrapper === 'ssl' && !server.checkPort);
+  // The routers' port 1936 takes both.
+  const lacksTls = !port.speaksTls && number !== 1936;
+  if (usesTls && lacksTls) return { down: `uses TLS on port ${number}, which has none` };
+  return outcomeOn(backend, port, number, usesTls);
 }
