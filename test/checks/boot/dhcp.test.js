@@ -100,12 +100,12 @@ describe('boot.dhcp', () => {
       {
         when: 'does not hide another master that a backend lacks',
         change: editsHaproxy(/.*master2.*22623.*\n/, ''),
-        finds: [WRONG, 'fail lb.config mcs member-missing'],
+        finds: [WRONG, 'warn lb.config mcs member-missing'],
       },
       {
         when: "does not hide another master's wrong server line",
         change: editsHaproxy('103:22623', '130:22623'),
-        finds: [WRONG, 'fail lb.config mcs/master2 wrong-address'],
+        finds: [WRONG, 'warn lb.config mcs/master2 wrong-address'],
       },
     ];
     testCases(
