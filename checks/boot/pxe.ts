@@ -51,9 +51,13 @@ function passFindings({ site }: Context, nodes: NodePaths[]): Finding[] {
     const servers = distinct(working.flatMap(serversOf));
     for (const server of servers.filter(bypassesVia)) testedFromHere.add(server);
     const fetched = servers.filter((server) => !bypassesVia(server));
+    const [firmware, other] = ['BIOS', 'UEFI'].filter((name) =>
+      working.some((path) => path.firmware.includes(name)),
+    );
+    const condition = firmware && !other ? `, if it starts with ${firmware} firmware` : '';
     return [
       {
-        ...passed(label, `The node gets its kernel and initramfs through ${list(menus)}.`),
+        ...passed(label, `The node gets its kernel and initramfs through ${list(menus)}${condition}.`),
         vantage: 'node',
         fetched,
       },
@@ -84,9 +88,10 @@ export default defineBuiltIn({
     does: [
       "Follows each node by TFTP or HTTP from the boot file in its lease, through the loader's own search for a PXELINUX, GRUB or iPXE menu, to the first block of its kernel and initramfs.",
       'Fails only when every path that the node is offered has a problem. The paths are BIOS, UEFI and each menu entry for its role.',
-      "Fails when a file cannot be fetched, or the node gets no rootfs or another role's Ignition file.",
-      "Fails when ip= contradicts DNS or has another node's host name, or when no DNS server in the kernel arguments resolves api-int.",
-      "Is inconclusive when a TFTP server is silent, or when no node has a menu in GRUB's usual directories.",
+      "Fails when a file cannot be fetched or is of the wrong kind, or the node gets no rootfs or another role's Ignition file.",
+      "Fails when the loader cannot run the menu, or the kernel's arguments lack what coreos-installer needs.",
+      "Fails when ip= is malformed, contradicts DNS or has another node's host name, or when no DNS server in the kernel arguments resolves api-int.",
+      "Is inconclusive when a TFTP server is silent or not named, when iPXE is offered no script, or when no node has a menu in GRUB's usual directories.",
       'Skips a node that is offered no boot file.',
       'Tests TFTP from this host, even with --via.',
     ],

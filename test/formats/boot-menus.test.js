@@ -16,12 +16,15 @@ async function read(parse, text, files = {}) {
   const menu = await parse({ url: `${BASE}menu`, text }, other, new Map([['mac', 'aa']]));
   const entries = menu.entries.map((entry) => {
     const { location, kernel = '-', initrds, args, unresolved } = entry;
-    const words = unresolved ? `? ${unresolved}` : `${kernel} [${initrds}] ${args.join(' ')}`;
+    const doubt = unresolved ?? entry.unknownCommand;
+    const started = doubt ? `? ${doubt}` : `${kernel} [${initrds}] ${args.join(' ')}`;
+    const words = entry.fault ? `! ${entry.fault.what}` : started;
     return `${entry === menu.automatic ? '*' : ''}${location.line} ${words}`.replaceAll(BASE, '/').trim();
   });
   return [
     ...entries,
     ...menu.unresolved.map(({ what }) => `? ${what}`),
+    ...(menu.fault ? [`! ${menu.fault.what}`] : []),
     ...(menu.offersChoice ? ['choice'] : []),
   ];
 }
@@ -43,7 +46,7 @@ const CASES = [
     parsePxelinux,
     'a menu with help text',
     'default menu.c32\nlabel a\nkernel k\ntext help\nkernel no\nendtext\nlabel b\nmenu default\nlocalboot 0',
-    ['3 k []', '*7 - []', 'choice'],
+    ['3 k []', '*9 - []', 'choice'],
   ],
   [parsePxelinux, 'a default that is a kernel', '# label a\ndefault k initrd=i', ['*2 k [i] initrd=i']],
   [
@@ -122,7 +125,6 @@ describe('boot menus', () => {
   it('stops at its limits', async () => {
     assert.deepEqual((await read(parsePxelinux, 'label a\n'.repeat(300))).slice(256), [
       '? more than 256 entries',
-      'choice',
     ]);
     assert.deepEqual((await read(parseGrub, 'menuentry a {}\n'.repeat(300))).slice(256), [
       '? more than 256 entries',

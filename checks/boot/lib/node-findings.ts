@@ -4,7 +4,12 @@ import type { Context } from '../../../src/built-in.js';
 import { isOnlyIn } from '../../../src/cluster/nodes/known-nodes.js';
 import { needsWorkers } from '../../../src/cluster/routers.js';
 import { directoryOf } from '../../shared/boot/boot-files.js';
-import { notFollowed, stopsBoot, type PathFinding } from '../../shared/boot/path-findings.js';
+import {
+  notFollowed,
+  showMenuCommand,
+  stopsBoot,
+  type PathFinding,
+} from '../../shared/boot/path-findings.js';
 import { bootProgress, pathState, type BootPath, type NodePaths } from '../../shared/boot/path.js';
 import { list, LIST_NODES } from '../../shared/words.js';
 import { dhcpFileStep } from './files/fetching.js';
@@ -13,6 +18,7 @@ export const OTHER_PATH_WORKS =
   'Each of these nodes is also offered a boot path that works, and installs if it takes that path.';
 export const OTHER_PATH_UNKNOWN =
   'Another boot path could not be followed, and the node may be using that one.';
+const NO_WORKERS = 'The config asks for no workers, so the install finishes without this one.';
 /** QEMU's network cards have iPXE in their ROM. */
 const QEMU_MAC_PREFIX = '52:54:00:';
 
@@ -26,6 +32,7 @@ interface SiteOverview {
   menuDirectories: Set<string>;
   /** The kinds of firmware with which some node reaches a menu entry. */
   firmwareInUse: Set<string>;
+  needsWorkers: boolean;
   /** The install needs no worker, and no worker has a menu. */
   workersJoinLater: boolean;
   /** How the user can tell us a node's MAC. */
@@ -61,9 +68,7 @@ function attachMissingMenu(
     // A mistyped MAC shows as a missing menu, so this points at the node's line.
     location: node.location,
     uncertainty: isCertain ? undefined : finding.uncertainty,
-    survivable: joinsLater
-      ? 'The config asks for no workers, so the install finishes without this one.'
-      : undefined,
+    survivable: joinsLater ? NO_WORKERS : undefined,
   };
 }
 
@@ -149,6 +154,22 @@ function reportBrokenNode(
     }));
 }
 
+/** Other nodes install from the network, so this one probably lacks its own menu, and gets the default one. */
+function leftOut({ node, label }: NodePaths, { menuUrl = '' }: BootPath, site: SiteOverview): PathFinding {
+  return {
+    status: 'problem',
+    code: 'no-menu',
+    target: label,
+    location: node.location,
+    message: `the loader reads ${menuUrl}, which starts no CoreOS kernel, while other nodes get one.`,
+    fix: 'Correct that menu, or give the node one of its own.',
+    reproduce: showMenuCommand(menuUrl),
+    ...(node.role === 'worker' && !site.needsWorkers
+      ? { survivable: NO_WORKERS }
+      : { uncertainty: 'This node may start from an ISO.' }),
+  };
+}
+
 function reportNode(nodePaths: NodePaths, site: SiteOverview): PathFinding[] {
   // The path that gets furthest is most likely the one in use.
   const paths = nodePaths.paths.toSorted((a, b) => bootProgress(b) - bootProgress(a));
@@ -159,6 +180,8 @@ function reportNode(nodePaths: NodePaths, site: SiteOverview): PathFinding[] {
   const unknown = paths.find((path) => pathState(path) === 'unknown');
   const [furthest, ...others] = broken;
   if (furthest) return reportBrokenNode(nodePaths, { furthest, others, unknown }, site);
+  if (unknown?.startsNoCoreOs && !unknown.uncertainty && site.firmwareInUse.size > 0)
+    return [leftOut(nodePaths, unknown, site)];
   const step = stepFor(nodePaths, site);
   return (unknown?.findings ?? []).map((each) => (each.status === 'skip' ? { ...each, step } : each));
 }
@@ -169,6 +192,7 @@ export async function findingsByNode(context: Context, nodes: NodePaths[]): Prom
   const site: SiteOverview = {
     menuDirectories: new Set(paths.map(({ menuUrl = '' }) => directoryOf(menuUrl))),
     firmwareInUse: new Set(paths.filter(({ entry }) => entry).map(firmwareOf)),
+    needsWorkers: needsWorkers(context.cluster),
     workersJoinLater: !needsWorkers(context.cluster) && !workerPaths.some(({ menuUrl }) => menuUrl),
     macStep: (await dhcpFileStep(context)) ?? LIST_NODES,
   };

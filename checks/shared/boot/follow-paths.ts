@@ -6,16 +6,16 @@ import { withLeasedNodes } from '../dhcp/leased-nodes.js';
 import { leasesOf, UNKNOWN_MAC, type NodeLease } from '../dhcp/leases.js';
 import { isFileProblem, shownBootUrl } from './boot-files.js';
 import { withHostNameFindings } from './host-names.js';
-import { bootFileUrl, loadMenu } from './loaders.js';
-import { checkMenuEntry, entriesForNode } from './menu-entries.js';
+import { bootFileUrl, checkFirmware, loadMenu } from './loaders.js';
+import { checkMenuEntry, entriesForNode, whyNoEntryStarts } from './menu-entries.js';
 import type { FoundMenu } from './menu-search.js';
-import { noMenuFinding, notFollowed, stopsBoot, type PathFinding } from './path-findings.js';
+import { faultFinding, noMenuFinding, notFollowed, stopsBoot, type PathFinding } from './path-findings.js';
 import { mayTakeAnotherPath, type BootPath, type NodePaths } from './path.js';
 
 const MAX_ENTRIES = 64;
 const FIRMWARE_NAMES = { bios: 'BIOS', uefi: 'UEFI', ipxe: 'iPXE' };
 /** On an uncertain path, these codes may only show that we followed a path that is meant for another node. */
-const NODE_SPECIFIC_CODES: PathFinding['code'][] = ['no-menu', 'wrong-role', 'wrong-address'];
+const NODE_SPECIFIC_CODES: PathFinding['code'][] = ['no-menu', 'bad-menu', 'wrong-role', 'wrong-address'];
 
 /** The lease that a node gets when it asks with one kind of firmware. */
 interface FirmwareLease extends NodeLease {
@@ -36,6 +36,16 @@ function whyMenuIsUncertain({ menu, url }: FoundMenu, entryCount: number): strin
   return entryCount === 0 ? `${shownBootUrl(url)} starts no CoreOS kernel` : undefined;
 }
 
+function checkNoEntry(found: FoundMenu): PathFinding | undefined {
+  const { misses, menu } = found;
+  const miss = misses.find((each) => !isFileProblem(each)) ?? misses.at(-1);
+  // A file that was asked for without a variable's value may exist for the real node.
+  if (miss && !(isFileProblem(miss) && miss.url.includes('?') && menu.unresolved[0]))
+    return noMenuFinding(miss);
+  const fault = menu.unresolved[0] ? undefined : whyNoEntryStarts(found);
+  return fault && faultFinding(fault);
+}
+
 async function followBootFile(
   context: Context,
   offer: FirmwareLease,
@@ -47,16 +57,15 @@ async function followBootFile(
   if (!found) return [{ stage: hasNoLoader ? 'loader' : 'menu', findings: loaderFindings }];
 
   const entries = entriesForNode(node, found);
-  const miss = found.misses.find((each) => !isFileProblem(each)) ?? found.misses.at(-1);
-  if (entries.length === 0 && miss)
-    return [{ stage: 'menu', findings: [...loaderFindings, noMenuFinding(miss)] }];
+  const menuUrl = shownBootUrl(found.url);
+  const noEntry = entries.length === 0 ? checkNoEntry(found) : undefined;
+  if (noEntry) return [{ stage: 'menu', findings: [...loaderFindings, noEntry] }];
 
   const checked = await Promise.all(
     entries.slice(0, MAX_ENTRIES).map((entry) => checkMenuEntry(context, offer, entry, found)),
   );
-  const menuUrl = shownBootUrl(found.url);
   // A loader that lacks one of its own files never gets as far as an entry.
-  const stage = loaderFindings.length > 0 ? 'menu' : 'entry';
+  const stage = loaderFindings.some(stopsBoot) ? 'menu' : 'entry';
   const paths = checked.map(({ entry, findings }): PathResult => ({
     stage,
     menuUrl,
@@ -64,7 +73,9 @@ async function followBootFile(
     findings: [...loaderFindings, ...findings],
   }));
   const why = whyMenuIsUncertain(found, entries.length);
-  if (why) paths.push({ stage: 'menu', menuUrl, findings: [...loaderFindings, notFollowed(why)] });
+  const startsNoCoreOs = entries.length === 0 && found.menu.unresolved.length === 0;
+  if (why)
+    paths.push({ stage: 'menu', menuUrl, startsNoCoreOs, findings: [...loaderFindings, notFollowed(why)] });
   return paths;
 }
 
@@ -97,7 +108,48 @@ async function followOffer(context: Context, offer: FirmwareLease, ipxeLease?: L
   return why ? paths.map((path) => markUncertain(path, why)) : paths;
 }
 
-/** Follows each boot file once, however many kinds of firmware are offered it. */
+/** What the DHCP file gives the same machine, when it asks as another client. */
+function leaseAs(
+  { siteFiles }: Context,
+  { node, lease }: FirmwareLease,
+  as: 'uefi' | 'ipxe',
+  architecture: number,
+): Lease | undefined {
+  return siteFiles.dhcp?.leaseFor({ mac: node.mac ?? UNKNOWN_MAC, as, architecture }, lease.address?.value);
+}
+
+/** The path of firmware that cannot run its boot file. `isShared`: other firmware gets the same file, and can. */
+function refusedPaths(
+  context: Context,
+  offer: FirmwareLease,
+  finding: PathFinding,
+  isShared: boolean,
+): BootPath[] {
+  const { lease, firmware } = offer;
+  // One file for all shows that the site has one kind of firmware, unless UEFI was taken for architecture 9.
+  const forNine = firmware === 'uefi' ? leaseAs(context, offer, 'uefi', 9)?.bootFile : undefined;
+  if (isShared && (!forNine || forNine.value === lease.bootFile?.value)) return [];
+  return [{ stage: 'loader', findings: [finding], firmware: [FIRMWARE_NAMES[firmware]], lease }];
+}
+
+/** Follows one boot file once, however many kinds of firmware are offered it. */
+async function followGroup(context: Context, group: FirmwareLease[], ipxeLease?: Lease): Promise<BootPath[]> {
+  const findings = await Promise.all(group.map((each) => checkFirmware(context, each.lease, each.firmware)));
+  const able = group.filter((_, index) => !findings[index]);
+  const [offer] = able;
+  const refused = group.flatMap((each, index) =>
+    findings[index] ? refusedPaths(context, each, findings[index], !!offer && offer.firmware !== 'ipxe') : [],
+  );
+  if (!offer) return refused;
+  // iPXE may get one file under BIOS, and another under UEFI.
+  const own = ipxeLease?.bootFile
+    ? undefined
+    : leaseAs(context, offer, 'ipxe', offer.firmware === 'uefi' ? 7 : 0);
+  const results = await followOffer(context, offer, own ?? ipxeLease);
+  const firmware = able.map((each) => FIRMWARE_NAMES[each.firmware]);
+  return [...results.map((result) => ({ ...result, firmware, lease: offer.lease })), ...refused];
+}
+
 async function followNode(context: Context, offers: [FirmwareLease, ...FirmwareLease[]]): Promise<NodePaths> {
   const [{ node, label }] = offers;
   const ipxeLease = offers.find(({ firmware }) => firmware === 'ipxe')?.lease;
@@ -105,12 +157,7 @@ async function followNode(context: Context, offers: [FirmwareLease, ...FirmwareL
   const known = offers.filter(({ firmware, lease }) => firmware !== 'ipxe' || lease.bootFile);
   const byBootFile = groupBy(known, ({ lease }) => bootFileUrl(lease) ?? lease.bootFile?.value ?? '');
   const paths = await Promise.all(
-    [...byBootFile.values()].map(async (group): Promise<BootPath[]> => {
-      const [offer] = group;
-      const firmware = group.map((each) => FIRMWARE_NAMES[each.firmware]);
-      const results = await followOffer(context, offer, ipxeLease);
-      return results.map((result) => ({ ...result, firmware, lease: offer.lease }));
-    }),
+    [...byBootFile.values()].map((group) => followGroup(context, group, ipxeLease)),
   );
   return { node, label, paths: paths.flat() };
 }

@@ -2,7 +2,7 @@
 import type { Context } from '../../../src/built-in.js';
 import type { Variables } from '../../../src/formats/boot/menu.js';
 import { distinct } from '../../../src/util/lists.js';
-import { directoryOf, fetchBootFile, splitBootUrl, type BootFile } from './boot-files.js';
+import { directoryOf, fetchBootFile, FIRST_BLOCK_BYTES, splitBootUrl, type BootFile } from './boot-files.js';
 import {
   completeSearch,
   findFirstMenu,
@@ -10,7 +10,7 @@ import {
   type BootClient,
   type MenuSearch,
 } from './menu-search.js';
-import { fetchFinding, type PathFinding } from './path-findings.js';
+import { checkBootFile, type PathFinding } from './path-findings.js';
 
 /** Where the usual builds of GRUB look, after the boot file's directory. The real prefix is inside the binary. */
 const USUAL_PREFIXES = [
@@ -24,12 +24,30 @@ const USUAL_PREFIXES = [
   '',
 ];
 
-/** Shim loads GRUB from its own directory. */
-async function checkGrubBesideShim(context: Context, { url }: BootFile): Promise<PathFinding | undefined> {
-  const [, architecture] = /shim(x64|aa64)[^/]*$/i.exec(url) ?? [];
-  if (!architecture) return undefined;
-  const { miss } = await fetchBootFile(context, `${directoryOf(url)}grub${architecture.toLowerCase()}.efi`);
-  return miss && fetchFinding(miss, 'loader');
+/** BOOTX64.EFI may be shim or GRUB. Only shim has sections with long names, which its header lists as /NUMBER. */
+function isShim({ url, bytes }: BootFile): boolean {
+  return /shim[^/]*$/i.test(url) || /\/\d\d?\0{5}/.test(bytes.toString('latin1', 0, FIRST_BLOCK_BYTES));
+}
+
+/** Shim loads GRUB from the directory in the DHCP packet's file field. It does not read option 67. */
+async function checkGrubAfterShim(
+  context: Context,
+  { lease }: BootClient,
+  loader: BootFile,
+): Promise<PathFinding | undefined> {
+  if (!isShim(loader)) return undefined;
+  const { scheme, host } = splitBootUrl(loader.url);
+  const name = /aa64[^/]*$/i.test(loader.url) ? 'grubaa64.efi' : 'grubx64.efi';
+  const beside = directoryOf(loader.url) + name;
+  const url = scheme === 'tftp' && lease.bootFile?.isOnlyInOption ? `tftp://${host}/${name}` : beside;
+  const finding = checkBootFile(await fetchBootFile(context, url), 'loader');
+  if (finding?.code !== 'no-loader' || url === beside) return finding;
+  return {
+    ...finding,
+    location: lease.bootFile?.location,
+    message: `${finding.message} Shim looks there, since DHCP names the boot file only in option 67.`,
+    fix: `Add dhcp-no-override to dnsmasq's file, or copy ${name} to the TFTP root.`,
+  };
 }
 
 /** A name is a URL, a path on a device such as `(http,SERVER)/path`, or a path on the boot server. */
@@ -59,7 +77,7 @@ export async function findGrubMenu(
   client: BootClient,
   loader: BootFile,
 ): Promise<MenuSearch> {
-  const shimFinding = await checkGrubBesideShim(context, loader);
+  const shimFinding = await checkGrubAfterShim(context, client, loader);
   const variables: Variables = new Map([
     ['net_default_mac', client.mac],
     ['net_default_server', splitBootUrl(loader.url).host],

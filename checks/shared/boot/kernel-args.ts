@@ -2,6 +2,8 @@
 import type { Context } from '../../../src/built-in.js';
 import type { KernelArgs } from '../../../src/formats/boot/kernel-args.js';
 import { familyOf } from '../../../src/util/addresses.js';
+import { distinct } from '../../../src/util/lists.js';
+import { shownUrl } from '../../../src/util/urls.js';
 import { dig } from '../commands.js';
 import { isUncertain, type NodeLease } from '../dhcp/leases.js';
 import { contradicts, isUnanswered } from '../dns.js';
@@ -16,9 +18,9 @@ const MAX_BYTES_WITHOUT_ROOTFS = 300e6;
 
 export function checkRootfs(args: KernelArgs, initrds: BootFile[]): PathFinding | undefined {
   const size = initrds[0]?.size;
-  const mayHoldRootfs = initrds.length > 1 || (size ?? 0) > MAX_BYTES_WITHOUT_ROOTFS;
-  // Old releases have no live system, and need only the disk image.
-  if (!args.installs || args.rootfsUrl || args.imageUrl || mayHoldRootfs) return undefined;
+  const mayHoldRootfs =
+    distinct(initrds.map(({ url }) => url)).length > 1 || (size ?? 0) > MAX_BYTES_WITHOUT_ROOTFS;
+  if (!args.isCoreOs || args.rootfsUrl || mayHoldRootfs) return undefined;
   return {
     status: 'problem',
     code: 'no-rootfs',
@@ -28,6 +30,63 @@ export function checkRootfs(args: KernelArgs, initrds: BootFile[]): PathFinding 
     message: 'the live kernel gets no rootfs: there is no coreos.live.rootfs_url, and no second initrd.',
     fix: "Add coreos.live.rootfs_url with the URL of the release's live rootfs image.",
   };
+}
+
+/** Linux's names for disks, with or without /dev/. */
+const DISK = /^(\/dev\/)?((s|h|v|xv)d[a-z]+|nvme\d+n\d+|(dasd|mmcblk|md|dm-|pmem|(disk|mapper|cciss)\/).+)$/;
+
+function badArgument(target: string, message: string, fix: string, uncertainty?: string): PathFinding {
+  return { status: 'problem', code: 'bad-arguments', target, message, fix, uncertainty };
+}
+
+export function checkInstallDevice({ installDevice }: KernelArgs): PathFinding | undefined {
+  if (!installDevice || DISK.test(installDevice)) return undefined;
+  return badArgument(
+    'coreos.inst.install_dev',
+    `coreos.inst.install_dev names ${shownUrl(installDevice)}, which is not the name of a disk.`,
+    'Name the whole disk, such as /dev/sda.',
+    /^\/(?!dev\/)/.test(installDevice) ? undefined : 'The node may have an unusual kind of disk.',
+  );
+}
+
+/** What happens without each argument, and what to add. */
+const NEEDED_ARGUMENTS = {
+  'coreos.inst.install_dev': ['the installer does not run', '=DISK, such as /dev/sda'],
+  'coreos.inst.ignition_url': ['the node is installed with no config', "=URL, for the node's role"],
+  'ignition.firstboot': ['ignition.config.url is not read', ' and ignition.platform.id=metal'],
+  'ignition.platform.id': ['Ignition fails', '=metal'],
+};
+
+function lacks(name: keyof typeof NEEDED_ARGUMENTS, uncertainty?: string): PathFinding {
+  const [effect, value] = NEEDED_ARGUMENTS[name];
+  return badArgument(
+    name,
+    `the kernel's arguments lack ${name}, so ${effect}.`,
+    `Add ${name}${value}.`,
+    uncertainty,
+  );
+}
+
+/** The installer's settings come from the kernel's arguments, or from the live system's Ignition config. */
+export function checkInstallArguments(args: KernelArgs): PathFinding | undefined {
+  const { installDevice, ignitionUrl, liveIgnitionUrl, runsLiveIgnition } = args;
+  if (runsLiveIgnition && !args.hasPlatform) return lacks('ignition.platform.id');
+  if (installDevice && (ignitionUrl || args.installsForPlatform)) return undefined;
+  if (liveIgnitionUrl) return runsLiveIgnition ? undefined : lacks('ignition.firstboot');
+  const mayBeBuiltIn = runsLiveIgnition ? 'The initramfs may have that setting built in.' : undefined;
+  if (installDevice) return lacks('coreos.inst.ignition_url', mayBeBuiltIn);
+  if (ignitionUrl) return lacks('coreos.inst.install_dev', mayBeBuiltIn);
+  // The agent installer's initramfs has its whole config, as has one from "coreos-installer pxe customize".
+  return runsLiveIgnition
+    ? undefined
+    : lacks('coreos.inst.install_dev', 'A person may run coreos-installer in the live system.');
+}
+
+export function checkIpSyntax({ label }: NodeLease, { ipFault }: KernelArgs): PathFinding | undefined {
+  const fix = 'Write it as ip=ADDRESS::GATEWAY:NETMASK:HOSTNAME:INTERFACE:none.';
+  return ipFault
+    ? { ...badArgument(label, `ip= ${ipFault}.`, fix), consequence: 'The node has no working network.' }
+    : undefined;
 }
 
 export async function checkStaticAddress(
@@ -107,7 +166,7 @@ export async function checkKernelNameservers(
     return {
       ...base,
       message: 'ip= is static, so DHCP is not asked, and no DNS server is given.',
-      uncertainty: args.installs ? undefined : 'A live system may bring network settings of its own.',
+      uncertainty: args.installDevice ? undefined : 'A live system may bring network settings of its own.',
     };
   const family = staticAddresses[0] ? familyOf(staticAddresses[0]) : cluster.networks.families[0];
   const answers = await probes.dns.query(name, family === 6 ? 'AAAA' : 'A', { servers });

@@ -5,12 +5,26 @@ import {
   roleOfIgnitionUrl,
   type KernelArgs,
 } from '../../../src/formats/boot/kernel-args.js';
-import type { MenuEntry } from '../../../src/formats/boot/menu.js';
+import type { MenuEntry, MenuFault } from '../../../src/formats/boot/menu.js';
+import { shownUrl } from '../../../src/util/urls.js';
 import type { NodeLease } from '../dhcp/leases.js';
 import { fetchBootFile, shownBootUrl, type FetchedBootFile } from './boot-files.js';
-import { checkKernelNameservers, checkRootfs, checkStaticAddress } from './kernel-args.js';
+import {
+  checkInstallArguments,
+  checkInstallDevice,
+  checkIpSyntax,
+  checkKernelNameservers,
+  checkRootfs,
+  checkStaticAddress,
+} from './kernel-args.js';
 import type { FoundMenu } from './menu-search.js';
-import { fetchFinding, notFollowed, showMenuCommand, type PathFinding } from './path-findings.js';
+import {
+  checkBootFile,
+  faultFinding,
+  notFollowed,
+  showMenuCommand,
+  type PathFinding,
+} from './path-findings.js';
 import type { BootPath } from './path.js';
 
 const MAX_INITRDS = 8;
@@ -21,24 +35,38 @@ function roleOf({ args }: MenuEntry): KnownNode['role'] {
   return roleOfIgnitionUrl(ignitionUrl ?? liveIgnitionUrl);
 }
 
-function mayStartCoreOs({ args, kernel = '', unresolved }: MenuEntry): boolean {
-  return unresolved !== undefined || parseKernelArgs(args).isCoreOs || /rhcos|coreos/i.test(kernel);
+function mayStartCoreOs({ args, kernel = '', unresolved, fault }: MenuEntry): boolean {
+  return (
+    (unresolved ?? fault) !== undefined || parseKernelArgs(args).isCoreOs || /rhcos|coreos/i.test(kernel)
+  );
 }
 
 /** An entry without an Ignition file is for rescue. */
-function mayHaveIgnitionFile({ args, unresolved }: MenuEntry): boolean {
-  return unresolved !== undefined || args.some((arg) => IGNITION_ARGUMENT.test(arg));
+function mayHaveIgnitionFile({ args, unresolved, fault }: MenuEntry): boolean {
+  return (unresolved ?? fault) !== undefined || args.some((arg) => IGNITION_ARGUMENT.test(arg));
 }
 
 /** Where the menu offers a choice, we assume that a person picks an entry for the node's role. */
 export function entriesForNode({ role }: KnownNode, { menu }: FoundMenu): MenuEntry[] {
-  const { automatic, entries, offersChoice } = menu;
+  const { automatic, entries, offersChoice, fault } = menu;
+  if (fault) return [];
   const offered = (offersChoice || !automatic ? entries : [automatic]).filter(mayStartCoreOs);
   if (!role) return offered;
   const forThisRole = offered.filter((entry) => roleOf(entry) === role);
   const forUnknownRole = offered.filter((entry) => !roleOf(entry) && mayHaveIgnitionFile(entry));
   const forOtherRoles = offered.filter(roleOf);
   return [forThisRole, forUnknownRole, forOtherRoles].find((group) => group.length > 0) ?? offered;
+}
+
+/** Why a node that gets no entry never starts one that is there. */
+export function whyNoEntryStarts({ menu: { fault, automatic, entries } }: FoundMenu): MenuFault | undefined {
+  const unused = entries.find(({ args }) => parseKernelArgs(args).isCoreOs);
+  if (fault || !automatic || !unused) return fault;
+  return {
+    what: `it starts the entry at line ${automatic.location.line} with no time to choose, and not the one for CoreOS at line ${unused.location.line}`,
+    fix: 'Make the entry for CoreOS the default.',
+    location: automatic.location,
+  };
 }
 
 function checkRole(
@@ -69,9 +97,9 @@ function checkInitrds(initrds: FetchedBootFile[], args: KernelArgs): PathFinding
         fix: "Name the release's live initramfs in the entry's initrd.",
       },
     ];
-  const misses = initrds.flatMap(({ miss }) => miss ?? []);
+  const unusable = initrds.flatMap((each) => checkBootFile(each, 'initramfs') ?? []);
   // An initrd that could not be fetched may hold the rootfs, so the rootfs is not checked then.
-  if (misses.length > 0) return misses.map((miss) => fetchFinding(miss, 'initramfs'));
+  if (unusable.length > 0) return unusable;
   const noRootfs = checkRootfs(
     args,
     initrds.flatMap(({ file }) => file ?? []),
@@ -79,17 +107,27 @@ function checkInitrds(initrds: FetchedBootFile[], args: KernelArgs): PathFinding
   return noRootfs ? [noRootfs] : [];
 }
 
+function checkInitrdName({ unknownInitrd, initrds, location }: MenuEntry): PathFinding | undefined {
+  if (!unknownInitrd || initrds.length === 0) return undefined;
+  const what = `initrd=${shownUrl(unknownInitrd)} names none of the images that iPXE loads`;
+  return {
+    ...faultFinding({ what, fix: 'Use the same name in initrd= and in initrd --name.', location }),
+    uncertainty: 'Only UEFI needs that name, and a recent iPXE may do without it.',
+  };
+}
+
 export async function checkMenuEntry(
   context: Context,
-  nodeLease: NodeLease,
+  nodeLease: NodeLease & { firmware: string },
   entry: MenuEntry,
   { urlOf }: FoundMenu,
 ): Promise<Pick<BootPath, 'findings' | 'entry'>> {
   const menuUrl = shownBootUrl(entry.location.file);
+  const cannotEvaluate = (what: string): PathFinding =>
+    notFollowed(`${menuUrl} has ${what}, which cannot be evaluated`);
+  if (entry.fault) return { findings: [faultFinding(entry.fault)] };
   if (entry.unresolved || !entry.kernel)
-    return {
-      findings: [notFollowed(`${menuUrl} has ${entry.unresolved ?? 'no kernel'}, which cannot be evaluated`)],
-    };
+    return { findings: [cannotEvaluate(entry.unresolved ?? 'no kernel')] };
   const location = { ...entry.location, file: menuUrl, path: entry.label };
   const args = parseKernelArgs(entry.args);
   const role = roleOf(entry);
@@ -102,10 +140,14 @@ export async function checkMenuEntry(
   ]);
   const findings = [
     checkRole(nodeLease, role, args),
-    kernel.miss && fetchFinding(kernel.miss, 'kernel'),
+    checkBootFile(kernel, 'kernel'),
     ...checkInitrds(initrds, args),
-    addressFinding,
+    nodeLease.firmware === 'bios' ? undefined : checkInitrdName(entry),
+    // An entry with no initramfs has usually lost its whole line of arguments.
+    initrds.length > 0 ? (checkInstallArguments(args) ?? checkInstallDevice(args)) : undefined,
+    checkIpSyntax(nodeLease, args) ?? addressFinding,
     nameserverFinding,
+    entry.unknownCommand ? cannotEvaluate(entry.unknownCommand) : undefined,
   ].filter((finding) => finding !== undefined);
   return {
     findings: findings.map((finding) => ({ reproduce: showMenuCommand(menuUrl), ...finding, location })),

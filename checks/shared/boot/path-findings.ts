@@ -1,5 +1,6 @@
 // The findings that a boot path can have.
 import type { Codes, Finding, FindingWith } from '../../../src/built-in.js';
+import type { MenuFault } from '../../../src/formats/boot/menu.js';
 import { curlUrl, quote } from '../commands.js';
 import { unverified } from '../findings.js';
 import { withLines } from '../words.js';
@@ -10,13 +11,17 @@ import {
   shownBootUrl,
   splitBootUrl,
   type FailedFetch,
+  type FetchedBootFile,
 } from './boot-files.js';
 
 export const PXE_CODES = {
   'no-server': 'fail',
   'tftp-silent': 'inconclusive',
   'no-loader': 'fail',
+  'wrong-firmware': 'fail',
   'no-menu': 'fail',
+  'bad-menu': 'fail',
+  'bad-arguments': 'fail',
   'no-kernel': 'fail',
   'no-initramfs': 'fail',
   'no-rootfs': 'fail',
@@ -39,6 +44,45 @@ export function notFollowed(why: string): PathFinding {
 
 export function showMenuCommand(url: string): string {
   return `curl -sSk -m 5 --noproxy '*' ${curlUrl(url)}`;
+}
+
+export function faultFinding({ what, fix, location }: MenuFault): PathFinding {
+  const url = shownBootUrl(location.file);
+  return {
+    status: 'problem',
+    code: 'bad-menu',
+    target: url,
+    location: { ...location, file: url },
+    message: `the menu ${url} does not start the install: ${what}.`,
+    fix,
+    reproduce: showMenuCommand(url),
+  };
+}
+
+/** How each kind of file starts. An arm64 kernel may be gzipped, so gzip tells nothing. */
+const FILE_KINDS = [
+  { kind: 'a web page', fits: [], start: /^\s*<(\?xml|!doctype|!--|html|head|body)/i },
+  { kind: 'a kernel', fits: ['loader', 'kernel'], start: /^(MZ|[^]{514}HdrS)/ },
+  { kind: 'an initramfs', fits: ['initramfs'], start: /^(07070[12]|\xfd7zXZ|\x28\xb5\x2f\xfd)/ },
+];
+
+/** Judges a file by its first block. */
+export function checkBootFile(
+  { file, miss }: FetchedBootFile,
+  what: 'loader' | 'kernel' | 'initramfs',
+): PathFinding | undefined {
+  if (miss) return fetchFinding(miss, what);
+  const found = FILE_KINDS.find(({ start }) => start.test(file.bytes.toString('latin1', 0, 1024)));
+  if (!found || found.fits.includes(what)) return undefined;
+  const url = shownBootUrl(file.url);
+  return {
+    status: 'problem',
+    code: `no-${what}`,
+    target: url,
+    message: `the ${what} ${url} is really ${found.kind}.`,
+    fix: `Put the ${what} there, or correct the name. A failed download may have saved an error page.`,
+    reproduce: `${showMenuCommand(url)} | file -`,
+  };
 }
 
 /** The target is the file if the server answered, and otherwise the server. */

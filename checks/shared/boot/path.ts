@@ -30,6 +30,8 @@ export interface BootPath {
   /** The first menu that the loader read. */
   menuUrl?: string;
   entry?: StartedEntry;
+  /** The menu was understood, and is for another system or the local disk. */
+  startsNoCoreOs?: boolean;
   /** Why the node may really take another path, as a clause. */
   uncertainty?: string;
 }

@@ -1,110 +1,29 @@
 // Parses a grub.cfg. Conditions and functions are not evaluated, so what depends on them is unresolved.
-import type { Location } from '../../util/location.js';
 import { shownUrl } from '../../util/urls.js';
+import { commandsOf, type Command } from './grub-syntax.js';
 import {
   expandVariables,
+  leavesTimeToChoose,
   limitEntries,
-  maskBrokenLogins,
   MAX_MENU_FILES,
-  menuLocation,
   unknownVariableIn,
+  withoutUnsetVariables,
   wordsOf,
   type Menu,
   type MenuEntry,
+  type MenuFault,
   type MenuFile,
   type ReadMenu,
   type Variables,
 } from './menu.js';
 
-/** A continued line, a separator, blanks, a quoted string, an escape, a variable, or any one character. */
-const TOKEN = /\\\n|[\n;]|[^\S\n]+|'[^']*'|"(?:\\[^]|[^"\\])*"|\\.|\$\{[^${}\s]*\}|[^]/g;
-const ENDS_COMMAND = ['\n', ';', '{', '}'];
-const OPENS_CONDITION = ['if', 'for', 'while', 'until'];
-const CLOSES_CONDITION = ['fi', 'done'];
-const PRECEDES_COMMAND = ['then', 'else', 'do'];
 const KERNEL = /^linux(efi|16)?$/;
 const INITRD = /^initrd(efi|16)?$/;
-
-interface Command {
-  words: string[];
-  location: Location;
-  /** The commands in the braces that follow it. */
-  body: Command[];
-  isConditional: boolean;
-}
-
-function unquote(token: string): string {
-  if (token.length > 1 && token.startsWith("'")) return token.slice(1, -1);
-  if (token.length > 1 && token.startsWith('"')) return token.slice(1, -1).replace(/\\\n|\\(["\\$])/g, '$1');
-  return token.replace(/^\\(?=.)/, '');
-}
-
-function isPartOfWord(token: string): boolean {
-  return !ENDS_COMMAND.includes(token) && token.trim() !== '';
-}
-
-/** The tokens outside comments, each with the line on which it starts. */
-function* tokensOf(file: MenuFile): Iterable<{ token: string; line: number }> {
-  // Whole comment lines are removed first, since an apostrophe in a comment does not start a string.
-  const text = maskBrokenLogins(file.text)
-    .replaceAll('\r', '')
-    .replace(/^[ \t]*#.*/gm, '');
-  let line = 1;
-  let isComment = false;
-  let isInWord = false;
-  for (const [token] of text.matchAll(TOKEN)) {
-    if (token.includes('\n')) isComment = false;
-    else if (token === '#' && !isInWord) isComment = true;
-    if (!isComment && token !== '\\\n') {
-      yield { token, line };
-      isInWord = isPartOfWord(token);
-    }
-    line += token.split('\n').length - 1;
-  }
-}
-
-/** The commands in one pair of braces, or at the top of the file. */
-interface Block {
-  commands: Command[];
-  openConditions: number;
-}
-
-function addCommand(block: Block, written: string[], location: Location): void {
-  const words = written.map((word) => word.replace(/\$(\w+)/g, '$${$1}'));
-  if (PRECEDES_COMMAND.includes(words[0] ?? '')) words.shift();
-  const [name] = words;
-  if (name === undefined) return;
-  if (OPENS_CONDITION.includes(name)) block.openConditions++;
-  if (CLOSES_CONDITION.includes(name)) block.openConditions--;
-  block.commands.push({ words, location, body: [], isConditional: block.openConditions > 0 });
-}
-
-function commandsOf(file: MenuFile): Command[] {
-  const top: Block = { commands: [], openConditions: 0 };
-  const outerBlocks: Block[] = [];
-  let block = top;
-  let words: string[] = [];
-  let isInWord = false;
-  let firstLine = 1;
-  for (const { token, line } of tokensOf(file)) {
-    if (words.length === 0) firstLine = line;
-    if (isPartOfWord(token)) {
-      const start = isInWord ? words.pop() : '';
-      words.push(`${start}${unquote(token)}`);
-    }
-    isInWord = isPartOfWord(token);
-    if (!ENDS_COMMAND.includes(token)) continue;
-    addCommand(block, words, menuLocation(file, firstLine));
-    words = [];
-    if (token === '{') {
-      outerBlocks.push(block);
-      block = { commands: block.commands.at(-1)?.body ?? [], openConditions: 0 };
-    }
-    if (token === '}') block = outerBlocks.pop() ?? block;
-  }
-  addCommand(block, words, menuLocation(file, firstLine));
-  return top.commands;
-}
+/** These are evaluated here, or do not affect what an entry starts. */
+const KNOWN_COMMAND =
+  /^(\w+=.*|(linux|initrd)(efi|16)?|set|export|boot|menuentry|submenu|function|source|configfile|search|if|elif|fi|for|while|until|done|insmod|echo|sleep|clear|true|serial|terminal_(in|out)put|terminfo|loadfont|load_video|background_\w+|play|password\w*|savedefault|net_ls_\w+)$/;
+/** GRUB sets these itself. */
+const OWN_VARIABLE = /^(net_|pxe_|grub_|feature_|(root|prefix|cmdpath|fw_path|config_\w+|chosen|\d+)$)/;
 
 /** A variable that is set under a condition stays unknown. */
 function applyAssignment({ words, isConditional }: Command, variables: Variables): void {
@@ -119,17 +38,51 @@ function withRootDevice(path: string, variables: Variables): string {
   return root === undefined || /^\(|^\w+:\/\//.test(path) ? path : `(${root})${path}`;
 }
 
-function entryOf({ words: [, label = ''], location, body }: Command, outer: Variables): MenuEntry {
+function unknownCommandIn(commands: Command[]): string | undefined {
+  const name = commands.find(({ words: [name = ''] }) => !KNOWN_COMMAND.test(name))?.words[0];
+  // A stray line may start with anything, such as a URL with a token.
+  return name && (/^\w+$/.test(name) ? `the command ${name}` : 'a line that is no command');
+}
+
+function faultOf({ kernel, initrds, location }: MenuEntry): MenuFault | undefined {
+  if (!kernel && initrds[0])
+    return {
+      what: 'the entry has an initrd line, but no linux line',
+      fix: 'Add or correct the linux line.',
+      location,
+    };
+  const hasUrl = [kernel ?? '', ...initrds].some((path) => /^\w+:\/\//.test(path));
+  const fix = 'Write it as (http,SERVER:PORT)/PATH.';
+  return hasUrl
+    ? { what: 'GRUB takes the URL of a kernel or initrd for a file name', fix, location }
+    : undefined;
+}
+
+/** `before` is an unknown command that runs before the menu. */
+function entryOf(item: Command, outer: Variables, before: string | undefined): MenuEntry {
+  const {
+    words: [, label = ''],
+    location,
+    body,
+    error,
+  } = item;
+  if (error) return { label, location, initrds: [], args: [], fault: error };
   const variables = new Map(outer);
-  const entry: MenuEntry = { label, location, initrds: [], args: [] };
+  const unknownCommand = unknownCommandIn(body) ?? before;
+  const entry: MenuEntry = { label, location, initrds: [], args: [], unknownCommand };
+  // An unknown command may set any variable.
+  const expand = (word: string): string =>
+    expandVariables(unknownCommand ? word : withoutUnsetVariables(word, variables, OWN_VARIABLE), variables);
   for (const command of body) {
     applyAssignment(command, variables);
-    const [name = '', ...rest] = command.words.flatMap((word) => wordsOf(expandVariables(word, variables)));
+    const [name = '', ...rest] = command.words.flatMap((word) => wordsOf(expand(word)));
     const [kernel = '', ...args] = rest;
     if (KERNEL.test(name))
       Object.assign(entry, {
         kernel: withRootDevice(kernel, variables),
         args,
+        // GRUB forgets the initrd when it loads a kernel.
+        initrds: [],
         location: command.location,
       });
     else if (INITRD.test(name)) entry.initrds = rest.map((path) => withRootDevice(path, variables));
@@ -138,7 +91,11 @@ function entryOf({ words: [, label = ''], location, body }: Command, outer: Vari
     if (command.isConditional) entry.unresolved = 'a condition';
   }
   entry.unresolved ??= unknownVariableIn([entry.kernel ?? '', ...entry.initrds, ...entry.args]);
-  return entry;
+  return entry.unresolved ? entry : { ...entry, fault: faultOf(entry) };
+}
+
+function loadsKernel({ words: [name = ''] }: Command): boolean {
+  return KERNEL.test(name);
 }
 
 /** Runs the top-level commands of a file and of the files that it loads, and collects the menu's items. */
@@ -146,6 +103,8 @@ class Interpreter {
   /** The `menuentry` and `submenu` commands. */
   items: Command[] = [];
   readonly unresolved: Menu['unresolved'] = [];
+  unknownCommand?: string;
+  fault?: MenuFault;
   #filesRead = 1;
 
   constructor(
@@ -156,6 +115,7 @@ class Interpreter {
   /** `replaced` means that `configfile` loaded another file, from which GRUB does not return. */
   async run(file: MenuFile): Promise<'finished' | 'replaced'> {
     const commands = commandsOf(file);
+    this.unknownCommand ??= unknownCommandIn(commands);
     for (const command of commands) {
       const [name] = command.words;
       applyAssignment(command, this.variables);
@@ -166,10 +126,23 @@ class Interpreter {
       const result = await this.run(next);
       if (result === 'replaced' || name === 'configfile') return 'replaced';
     }
-    // A file may start a kernel with no menu at all.
-    const kernel = commands.find(({ words }) => KERNEL.test(words[0] ?? ''));
-    if (kernel) this.items = [{ ...kernel, words: ['menuentry', 'linux'], body: commands }];
+    this.#runWithoutMenu(commands);
     return 'finished';
+  }
+
+  /** A file may start a kernel with no menu at all, if it has a boot line. */
+  #runWithoutMenu(commands: Command[]): void {
+    const kernel = commands.find(loadsKernel);
+    if (kernel && commands.some(({ words }) => words[0] === 'boot'))
+      this.items = [{ ...kernel, words: ['menuentry', 'linux'], body: commands }];
+    const stray =
+      kernel ?? commands.find(({ words, body }) => words[0] !== 'function' && body.some(loadsKernel));
+    if (stray && this.items.length === 0)
+      this.fault = {
+        what: 'the linux line is in no menuentry, so GRUB stops at its prompt',
+        fix: 'Add or correct the menuentry line.',
+        location: stray.location,
+      };
   }
 
   async #load({
@@ -189,7 +162,9 @@ class Interpreter {
 function flattenSubmenus(items: Command[]): Command[] {
   const queue = [...items];
   // The loop also visits the items that it appends.
-  for (const { words, body } of queue) if (words[0] === 'submenu') body.forEach((inner) => queue.push(inner));
+  for (const { words, body, error } of queue)
+    if (words[0] === 'submenu')
+      body.forEach((inner) => queue.push({ ...inner, error: error ?? inner.error }));
   return queue.filter(({ words }) => words[0] === 'menuentry');
 }
 
@@ -197,15 +172,18 @@ export async function parseGrub(file: MenuFile, read: ReadMenu, known: Variables
   const variables = new Map(known);
   const interpreter = new Interpreter(read, variables);
   await interpreter.run(file);
-  const { items, unresolved } = interpreter;
+  const { items, unresolved, fault } = interpreter;
+  const before = interpreter.unknownCommand ?? unresolved[0]?.what;
 
   const menuEntries = flattenSubmenus(items);
-  const entries = limitEntries(menuEntries, unresolved).map((item) => entryOf(item, variables));
+  const entries = limitEntries(menuEntries, unresolved).map((item) => entryOf(item, variables, before));
   // The default is an index, a title or an id.
   const wanted = variables.get('default') ?? '0';
   const defaultItem = items.find(({ words }, index) => String(index) === wanted || words.includes(wanted));
+  // With no timeout, or a negative one, GRUB waits.
+  const seconds = Number(/^\d+$/.exec(variables.get('timeout') ?? '')?.[0] ?? Infinity);
   const automatic = defaultItem && entries[menuEntries.indexOf(defaultItem)];
   const offersChoice =
-    !automatic || variables.get('timeout') !== '0' || menuEntries.some((item) => item.isConditional);
-  return { entries, automatic, offersChoice, unresolved };
+    !automatic || leavesTimeToChoose(seconds, entries) || menuEntries.some((item) => item.isConditional);
+  return { entries, automatic, offersChoice, unresolved, fault };
 }

@@ -4,14 +4,19 @@ import { unknownVariableIn, type MenuEntry, type Variables } from './menu.js';
 
 const OPTION_WITH_VALUE = /^(-[ntdkm]|--(name|timeout|default|key|menu))$/;
 /** Settings that the machine or DHCP may fill. Any other setting is unset until a script sets it. */
-const MACHINE_SETTING =
-  /\$\{([^}]*[/.]|\d|uuid|serial|asset|manufacturer|product|platform|buildarch|hostname|domain|ip|dns|gateway|netmask|filename|next-server|root-path|user-class)/;
+export const MACHINE_SETTING =
+  /^(.*[/.]|\d|uuid|(board-)?serial|asset|manufacturer|product|platform|buildarch|version|hostname|domain|ip|dns|gateway|netmask|filename|(next|dhcp)-server|root-path|user-class|cwd?uri|unixtime|bus|chip|cpu|memsize|ifname|errno|username|password)/;
+/** The commands of iPXE that are not evaluated here. Any other word is a mistake, and fails. */
+const OTHER_COMMAND =
+  /^(autoboot|cert\w+|config|cpuid|fc\w+|fdt|form|gdbstub|help|i[bpw](stat|list)|ifclose|iflinkwait|img(decrypt|extract|mem|set|trust|verify)|inc|login|lotest|\w+sum|nslookup|nstat|params?|pciscan|ping|present|profstat|pxebs|read|san(un)?hook|shim|st(art|op)pxe|time|usbscan|vcreate|vdestroy)$/;
 
 /** The state of iPXE on one path through the scripts. Each item of a menu starts a new branch. */
 export interface Branch {
   variables: Variables;
   /** What has been loaded so far. */
   entry: Omit<MenuEntry, 'location'> & { location?: Location };
+  /** The URL of each loaded image, by its name. */
+  images: Map<string, string>;
   menuItems: string[];
   /** The last item that was added with `--default`. */
   defaultItem?: string;
@@ -21,7 +26,8 @@ export interface Branch {
 
 /** What the interpreter must do after a command. `exit` leaves the script, and `stop` ends the branch. */
 export type Action =
-  | { kind: 'succeed' | 'fail' | 'exit' | 'stop' | 'boot' }
+  | { kind: 'succeed' | 'exit' | 'stop' | 'boot' }
+  | { kind: 'fail'; why?: string }
   | { kind: 'chain'; url: string }
   | { kind: 'goto'; label: string }
   | { kind: 'choose'; variable: string; defaultItem?: string }
@@ -45,7 +51,7 @@ function succeedIf(condition: boolean): Action {
 
 /** A file's name is relative to the script that names it. */
 function urlOf({ first: name, location }: Arguments): string {
-  if (unknownVariableIn([name]) || !URL.canParse(name, location.file)) return name;
+  if (unknownVariableIn([name.replace(/\?.*/, '')]) || !URL.canParse(name, location.file)) return name;
   return new URL(name, location.file).href;
 }
 
@@ -54,18 +60,55 @@ function updateEntry(branch: Branch, fields: Partial<Branch['entry']>): Action {
   return SUCCEED;
 }
 
-const selectKernel: Command = (args, branch) =>
-  updateEntry(branch, { kernel: urlOf(args), args: args.rest, location: args.location });
+/** Returns the image's URL. Its name is that of the file, unless --name gives another. */
+function loadImage(args: Arguments, { images }: Branch): string {
+  const url = images.get(args.first) ?? urlOf(args);
+  images.set(
+    args.options.get('--name') ?? args.options.get('-n') ?? url.replace(/\?.*/, '').replace(/.*\//, ''),
+    url,
+  );
+  return url;
+}
 
-const addInitrd: Command = (args, branch) =>
-  updateEntry(branch, { initrds: [...branch.entry.initrds, urlOf(args)] });
+const selectKernel: Command = (args, branch) => {
+  const kernel = loadImage(args, branch);
+  const keepsArguments = kernel === branch.entry.kernel && args.rest.length === 0;
+  const initrds = branch.entry.initrds.filter((url) => url !== kernel);
+  return updateEntry(
+    branch,
+    keepsArguments ? {} : { kernel, initrds, args: args.rest, location: args.location },
+  );
+};
 
-/** A file with arguments is a kernel. A file without them is a script, unless it is the loaded kernel. */
+const addInitrd: Command = (args, branch) => {
+  const url = loadImage(args, branch);
+  // The second word of an initrd line is a name, such as initrd.img. Arguments make the image a kernel.
+  if (args.rest.some((word) => word.startsWith('coreos.'))) return selectKernel(args, branch);
+  return updateEntry(branch, { initrds: [...branch.entry.initrds, url] });
+};
+
+const setArguments: Command = (args, branch) =>
+  branch.images.has(args.first)
+    ? selectKernel(args, branch)
+    : { kind: 'fail', why: 'imgargs names no loaded image' };
+
+const freeImages: Command = ({ first, rest }, branch) => {
+  const names = first ? [first, ...rest] : [...branch.images.keys()];
+  const freed = names.map((name) => branch.images.get(name));
+  for (const name of names) branch.images.delete(name);
+  const { kernel, initrds } = branch.entry;
+  return updateEntry(branch, {
+    kernel: freed.includes(kernel) ? undefined : kernel,
+    initrds: first ? initrds.filter((url) => !freed.includes(url)) : [],
+  });
+};
+
+/** A file with arguments is a kernel. A file without them is a script, unless it is loaded already. */
 const boot: Command = (args, branch) => {
-  if (args.rest.length > 0) selectKernel(args, branch);
-  else if (args.first && !branch.entry.kernel?.endsWith(args.first))
-    return { kind: 'chain', url: urlOf(args) };
-  return { kind: 'boot' };
+  const isLoaded = branch.images.has(args.first) || urlOf(args) === branch.entry.kernel;
+  if (args.first && args.rest.length === 0 && !isLoaded) return { kind: 'chain', url: urlOf(args) };
+  if (args.first) selectKernel(args, branch);
+  return branch.entry.kernel ? { kind: 'boot' } : { kind: 'fail', why: 'boot has no kernel to start' };
 };
 
 const setVariable: Command = ({ first, rest }, { variables }) => {
@@ -76,8 +119,7 @@ const setVariable: Command = ({ first, rest }, { variables }) => {
 
 const isSet: Command = ({ first, rest }) => {
   const unknown = unknownVariableIn([first, ...rest]);
-  if (unknown && MACHINE_SETTING.test(first)) return { kind: 'unresolved', what: unknown };
-  return succeedIf(first !== '' && !unknown);
+  return unknown ? { kind: 'unresolved', what: unknown } : succeedIf(first !== '');
 };
 
 const isEqual: Command = ({ first, rest }) => {
@@ -115,11 +157,8 @@ const prompt: Command = ({ options }) => succeedIf(!options.has('--timeout') && 
 const COMMANDS: { names: string[]; run: Command; flags?: string[] }[] = [
   { names: ['kernel', 'imgselect', 'imgload'], run: selectKernel },
   { names: ['initrd', 'module', 'imgfetch'], run: addInitrd },
-  { names: ['imgargs'], run: ({ rest, location }, branch) => updateEntry(branch, { args: rest, location }) },
-  {
-    names: ['imgfree'],
-    run: (_, branch) => updateEntry(branch, { kernel: undefined, initrds: [], args: [] }),
-  },
+  { names: ['imgargs'], run: setArguments },
+  { names: ['imgfree'], run: freeImages },
   { names: ['boot', 'chain', 'imgexec'], run: boot },
   { names: ['set', 'clear'], run: setVariable },
   { names: ['isset'], run: isSet },
@@ -153,6 +192,11 @@ function parseArguments(words: string[], location: Location, flags: string[] = [
 export function applyCommand([name, ...words]: string[], branch: Branch, location: Location): Action {
   if (!name) return SUCCEED;
   const command = COMMANDS.find(({ names }) => names.includes(name));
-  if (!command) return { kind: 'unresolved', what: `the command ${name}` };
-  return command.run(parseArguments(words, location, command.flags), branch);
+  if (command) return command.run(parseArguments(words, location, command.flags), branch);
+  if (OTHER_COMMAND.test(name)) return { kind: 'unresolved', what: `the command ${name}` };
+  // A stray line may start with anything, such as a URL with a token.
+  return {
+    kind: 'fail',
+    why: /^\w+$/.test(name) ? `iPXE has no command ${name}` : 'the line is no iPXE command',
+  };
 }

@@ -1,15 +1,17 @@
 // Runs an iPXE script to find each kernel that it can start. The commands are in ipxe-commands.ts.
 import type { Location } from '../../util/location.js';
 import { shownUrl } from '../../util/urls.js';
-import { applyCommand, type Action, type Branch } from './ipxe-commands.js';
+import { applyCommand, MACHINE_SETTING, type Action, type Branch } from './ipxe-commands.js';
 import {
   expandVariables,
   maskBrokenLogins,
   MAX_MENU_FILES,
   menuLocation,
   unknownVariableIn,
+  withoutUnsetVariables,
   wordsOf,
   type Menu,
+  type MenuFault,
   type MenuFile,
   type ReadMenu,
   type Variables,
@@ -43,8 +45,20 @@ interface Position {
 /** How a command or a script ended. After `stop`, nothing more runs on this branch. */
 type Result = 'succeed' | 'fail' | 'stop';
 
+const FIRST_LINE = /^#![ig]pxe\s/;
+
+/** Also true of a script that lacks its first line. */
 export function isIpxeScript(text: string): boolean {
-  return /^#![ig]pxe/.test(text);
+  return FIRST_LINE.test(text) || (!text.includes('\0') && /^[ \t]*(kernel|initrd|chain) /m.test(text));
+}
+
+function noFirstLine(file: MenuFile): MenuFault {
+  const what = 'the script does not start with #!ipxe, so iPXE does not run it';
+  return {
+    what,
+    fix: 'Make #!ipxe the first line, with no byte order mark.',
+    location: menuLocation(file, 1),
+  };
 }
 
 function parseLine(words: string[], location: Location): Line {
@@ -75,14 +89,27 @@ function parseScript(file: MenuFile): Script {
   return { lines, labels };
 }
 
+/** A setting that is empty leaves no word. `iseq ${unset} a` then has one operand, and is false as it should be. */
+function expand(word: string, variables: Variables): string[] {
+  return wordsOf(expandVariables(withoutUnsetVariables(word, variables, MACHINE_SETTING), variables));
+}
+
 class Interpreter {
   readonly menu: Menu = { entries: [], offersChoice: false, unresolved: [] };
   /** The lines whose `choose` has run. An item that leads back to its menu adds nothing new. */
   readonly #visitedMenus = new Set<Line>();
+  /** Why the last line failed, while no command has succeeded since. */
+  failure?: MenuFault;
   #charactersRun = 0;
   #filesRead = 1;
 
   constructor(private readonly read: ReadMenu) {}
+
+  runFile(file: MenuFile, branch: Branch): Promise<Result> | Result {
+    if (FIRST_LINE.test(file.text)) return this.run(parseScript(file), branch);
+    this.failure = noFirstLine(file);
+    return 'fail';
+  }
 
   /** A line that fails ends the script. */
   async run(script: Script, branch: Branch, start: Position = { line: 0, command: 0 }): Promise<Result> {
@@ -106,7 +133,8 @@ class Interpreter {
     for (const [index, { operator, words }] of line.commands.entries()) {
       const skippedOperator = result === 'succeed' ? '||' : '&&';
       if (index < start.command || operator === skippedOperator) continue;
-      const expanded = words.flatMap((word) => wordsOf(expandVariables(word, branch.variables)));
+      const expanded = words.flatMap((word) => expand(word, branch.variables));
+      this.failure = undefined;
       const action = applyCommand(expanded, branch, line.location);
       if (action.kind === 'exit') return 'succeed';
       if (action.kind === 'choose')
@@ -131,10 +159,17 @@ class Interpreter {
       case 'succeed':
       case 'stop':
         return action.kind;
+      case 'fail':
+        return this.#fail(action.why ?? 'the line fails', location);
       default:
         // A `goto` gets here only when its label is missing.
-        return 'fail';
+        return this.#fail('goto names a label that the script lacks', location);
     }
+  }
+
+  #fail(why: string, location: Location): 'fail' {
+    this.failure = { what: `${why}, which ends the script`, fix: 'Correct that line.', location };
+    return 'fail';
   }
 
   /** Runs the rest of the script once for each item of the menu. */
@@ -153,27 +188,41 @@ class Interpreter {
       const itemBranch = {
         variables: new Map(branch.variables).set(variable, item),
         entry: { ...branch.entry, label: item },
+        images: new Map(branch.images),
         menuItems: [],
         isAutomatic: branch.isAutomatic && item === defaultItem,
       };
-      await this.run(script, itemBranch, next);
+      const result = await this.run(script, itemBranch, next);
+      if (result === 'fail' && this.failure)
+        this.menu.entries.push({
+          label: item,
+          location: line.location,
+          initrds: [],
+          args: [],
+          fault: this.failure,
+        });
     }
     return 'stop';
   }
 
   async #chain(url: string, branch: Branch, location: Location): Promise<Result> {
     if (this.#filesRead++ >= MAX_MENU_FILES) return this.#giveUp('too many chained scripts', location);
+    // A server such as matchbox gets all that iPXE knows in the query, and usually goes by the MAC alone.
+    const asked = url.replace(/\?.*/, (query) => query.replace(/\$\{[^${}]*\}/g, ''));
     const unknown = unknownVariableIn([url]);
-    if (unknown) return this.#giveUp(unknown, location);
-    const file = await this.read(url);
-    if (!file) return 'fail';
+    if (unknown) this.#giveUp(unknown, location);
+    if (unknownVariableIn([asked])) return 'stop';
+    const file = await this.read(asked);
+    if (!file) return unknown ? 'stop' : 'fail';
     if (!isIpxeScript(file.text)) return this.#giveUp(`a jump to ${shownUrl(url)}`, location);
-    return this.run(parseScript(file), branch);
+    return this.runFile(file, branch);
   }
 
-  #addEntry({ entry, isAutomatic }: Branch, bootLine: Location): 'stop' {
+  #addEntry({ entry, images, isAutomatic }: Branch, bootLine: Location): 'stop' {
     const unresolved = unknownVariableIn([entry.kernel ?? '', ...entry.initrds, ...entry.args]);
-    this.menu.entries.push({ ...entry, location: entry.location ?? bootLine, unresolved });
+    const named = entry.args.flatMap((arg) => /^initrd=[/\\]?(.*)/.exec(arg)?.[1] ?? []);
+    const unknownInitrd = named.find((name) => name !== 'initrd.magic' && !images.has(name));
+    this.menu.entries.push({ ...entry, location: entry.location ?? bootLine, unresolved, unknownInitrd });
     if (isAutomatic) this.menu.automatic = this.menu.entries.at(-1);
     return 'stop';
   }
@@ -186,11 +235,22 @@ class Interpreter {
 
 export async function parseIpxe(file: MenuFile, read: ReadMenu, known: Variables): Promise<Menu> {
   const interpreter = new Interpreter(read);
-  await interpreter.run(parseScript(file), {
+  const branch: Branch = {
     variables: new Map(known),
     entry: { label: 'kernel', initrds: [], args: [] },
+    images: new Map(),
     menuItems: [],
     isAutomatic: true,
-  });
-  return interpreter.menu;
+  };
+  const result = await interpreter.runFile(file, branch);
+  const { menu, failure } = interpreter;
+  const { location } = branch.entry;
+  if (result === 'fail') menu.fault = failure;
+  else if (result === 'succeed' && location)
+    menu.fault = {
+      what: 'the script loads this kernel, but has no boot line',
+      fix: 'End the script with boot.',
+      location,
+    };
+  return menu;
 }

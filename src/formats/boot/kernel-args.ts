@@ -1,5 +1,7 @@
 // What dracut, Ignition and coreos-installer take from the kernel's command line.
-import { canonicalAddress, unbracket } from '../../util/addresses.js';
+import { isIPv4 } from 'node:net';
+import { canonicalAddress, parseRange, unbracket } from '../../util/addresses.js';
+import { prefixOf } from '../dhcp/server-files.js';
 
 export interface KernelArgs {
   /** There is a `coreos.` or `ignition.` argument. */
@@ -10,7 +12,14 @@ export interface KernelArgs {
   liveIgnitionUrl?: string;
   rootfsUrl?: string;
   imageUrl?: string;
-  installs: boolean;
+  installDevice?: string;
+  /** Ignition runs in the live system, whose config may hold the installer's settings. */
+  runsLiveIgnition: boolean;
+  hasPlatform: boolean;
+  /** The installed system gets its config from its platform, such as vSphere. */
+  installsForPlatform: boolean;
+  /** What is wrong with an ip=, as a clause. */
+  ipFault?: string;
   skipsSignature: boolean;
   staticAddresses: string[];
   /** There is an `ip=`, and none of them uses DHCP or autoconfiguration. */
@@ -27,17 +36,42 @@ interface IpArgument {
   staticAddress?: string;
   hostName?: string;
   nameservers: string[];
+  fault?: string;
+}
+
+const METHOD = /^(none|off|dhcp6?)$/;
+
+function faultIn([
+  first = '',
+  ,
+  gateway = '',
+  mask = '',
+  hostName = '',
+  device = '',
+  ,
+  extra = '',
+]: string[]): string | undefined {
+  if (METHOD.test(device)) return `lacks a colon, so it names an interface called ${device}`;
+  if (METHOD.test(extra) || addressesIn([hostName])[0])
+    return 'has a colon too many, so its fields are shifted';
+  const prefix = isIPv4(mask) ? prefixOf(mask) : mask;
+  const subnet = isIPv4(gateway) && parseRange(first.includes('/') ? first : `${first}/${prefix}`);
+  return subnet && !subnet.contains(gateway)
+    ? `has the gateway ${gateway}, which is outside its subnet`
+    : undefined;
 }
 
 /** ADDRESS:PEER:GATEWAY:MASK:HOST:INTERFACE:METHOD, then MTU and MAC or two DNS servers. IPv6 is in brackets. */
 function parseIpArgument(value: string): IpArgument {
   const fields = [...`${value}:`.matchAll(/(\[[^[\]]*\]|[^:]*):/g)].map(([, field = '']) => field);
   const [first = '', , , , hostName, , method = '', ...afterMethod] = fields;
-  const [address] = addressesIn([first]);
+  const [address] = addressesIn([first.replace(/\/\d+$/, '')]);
   // In the short form, INTERFACE:METHOD:MTU:MAC, the fifth field is a part of the MAC.
   const isLongForm = first === '' || address !== undefined;
   return {
-    staticAddress: ['', 'none', 'off'].includes(method) ? address : undefined,
+    // NetworkManager takes an address as static even if the method is misspelt.
+    staticAddress: /dhcp|auto6|link6|ibft/.test(method) ? undefined : address,
+    fault: isLongForm ? faultIn(fields) : undefined,
     hostName: isLongForm ? hostName : undefined,
     nameservers: addressesIn(afterMethod.slice(0, 2)),
   };
@@ -58,7 +92,11 @@ export function parseKernelArgs(args: string[]): KernelArgs {
     liveIgnitionUrl: lastOf('ignition.config.url'),
     rootfsUrl: lastOf('coreos.live.rootfs_url'),
     imageUrl: lastOf('coreos.inst.image_url'),
-    installs: lastOf('coreos.inst.install_dev') !== undefined,
+    installDevice: lastOf('coreos.inst.install_dev'),
+    runsLiveIgnition: args.some((arg) => /^ignition\.firstboot(=(?!0|no|off)|$)/.test(arg)),
+    hasPlatform: lastOf('ignition.platform.id') !== undefined,
+    installsForPlatform: (lastOf('coreos.inst.platform_id') ?? 'metal') !== 'metal',
+    ipFault: interfaces.find(({ fault }) => fault)?.fault,
     skipsSignature: args.some((arg) => /^coreos\.inst\.insecure(=|$)/.test(arg)),
     staticAddresses,
     isAllStatic: interfaces.length > 0 && staticAddresses.length === interfaces.length,

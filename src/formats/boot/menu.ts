@@ -28,6 +28,19 @@ export interface MenuEntry {
   args: string[];
   /** Why we cannot tell what the entry starts, such as 'a condition'. */
   unresolved?: string;
+  /** A command on the way that may change what the entry starts. */
+  unknownCommand?: string;
+  fault?: MenuFault;
+  /** An initrd= that names none of the loaded images. Only UEFI reads it. */
+  unknownInitrd?: string;
+}
+
+/** A mistake that keeps the loader from starting a kernel as the menu means it to. */
+export interface MenuFault {
+  /** A clause that quotes no argument, since a URL may hold a token. */
+  what: string;
+  fix: string;
+  location: Location;
 }
 
 export interface Menu {
@@ -37,6 +50,10 @@ export interface Menu {
   offersChoice: boolean;
   /** The parts that could not be evaluated. They might add or replace entries. */
   unresolved: Unresolved[];
+  /** Why no entry starts. */
+  fault?: MenuFault;
+  /** The PXELINUX module that shows the menu, and the directories of PATH. */
+  module?: { name: string; directories: string[]; isNeeded: boolean };
 }
 
 export type Variables = Map<string, string>;
@@ -51,6 +68,15 @@ export function limitEntries<T extends { location: Location }>(all: T[], unresol
   if (firstDropped)
     unresolved.push({ what: `more than ${MAX_ENTRIES} entries`, location: firstDropped.location });
   return all.slice(0, MAX_ENTRIES);
+}
+
+/** A menu with several systems is made for a person. With one, a wait of a second or so is not meant for a choice. */
+export function leavesTimeToChoose(seconds: number, entries: MenuEntry[]): boolean {
+  return seconds >= 2 || (seconds > 0 && hasSeveralSystems(entries));
+}
+
+export function hasSeveralSystems(entries: MenuEntry[]): boolean {
+  return entries.filter(({ initrds, unresolved, fault }) => initrds[0] ?? unresolved ?? fault).length > 1;
 }
 
 /** Masks each URL login that the loader would split, since its pieces would be shown as a server or file name. */
@@ -70,6 +96,13 @@ export function expandVariables(word: string, variables: Variables): string {
     length += value.length;
     return length > MAX_WORD_LENGTH ? written : value;
   });
+}
+
+/** A variable that nothing sets is empty. `own` matches those that the loader or the machine may set. */
+export function withoutUnsetVariables(word: string, variables: Variables, own: RegExp): string {
+  return word.replace(VARIABLE, (written, name: string) =>
+    own.test(name) || variables.has(name.replace(/:.*/, '')) ? written : '',
+  );
 }
 
 /** Describes the first variable that is left after expansion, for a message. */

@@ -7,6 +7,8 @@ export interface DhcpClient {
   mac: string;
   /** Who asks: the firmware's PXE code, iPXE once it has loaded, or the booted system. */
   as: 'bios' | 'uefi' | 'ipxe' | 'system';
+  /** What the firmware, or iPXE after it, sends in option 93, where that is not implied by `as`. */
+  architecture?: number;
 }
 
 /** A field that the server does not give is absent. */
@@ -20,8 +22,8 @@ export interface Lease {
   searchDomains?: Stated<string[]>;
   ntpServers?: Stated<string[]>;
   nextServer?: Stated<string>;
-  /** A TFTP path, or a URL. */
-  bootFile?: Stated<string>;
+  /** A TFTP path, or a URL. `isOnlyInOption`: it is in option 67, and the packet's own file field is empty. */
+  bootFile?: Stated<string> & { isOnlyInOption?: boolean };
   /** PXELINUX's options 209 and 210. */
   menuFile?: Stated<string>;
   pathPrefix?: Stated<string>;

@@ -146,6 +146,8 @@ function leaseIn(packet: Buffer, options: Map<number, Buffer>): Lease {
     : packet.subarray(OFFSET.file, OFFSET.cookie);
   const addressAt = (at: number): string | undefined => addressesIn(packet.subarray(at, at + 4))[0];
   const netmask = options.get(OPTION.netmask);
+  // dnsmasq leaves the field empty when the option was asked for, and ISC dhcpd fills only the field.
+  const bootFile = stated(textIn(options.get(OPTION.bootFile)) ?? textIn(fileField));
   return {
     address: stated(addressAt(OFFSET.yiaddr)),
     prefix: netmask?.length === 4 ? { value: Math.clz32(~netmask.readUInt32BE()) } : undefined,
@@ -155,8 +157,7 @@ function leaseIn(packet: Buffer, options: Map<number, Buffer>): Lease {
     searchDomains: stated(searchDomainsIn(options)),
     ntpServers: stated(addressesIn(options.get(OPTION.ntpServers))),
     nextServer: stated(addressAt(OFFSET.siaddr) ?? textIn(options.get(OPTION.tftpServer))),
-    // dnsmasq leaves the field empty when the option was asked for, and ISC dhcpd fills only the field.
-    bootFile: stated(textIn(options.get(OPTION.bootFile)) ?? textIn(fileField)),
+    bootFile: bootFile && !textIn(fileField) ? { ...bootFile, isOnlyInOption: true } : bootFile,
     menuFile: stated(textIn(options.get(OPTION.menuFile))),
     pathPrefix: stated(textIn(options.get(OPTION.pathPrefix))),
     unresolved: [],

@@ -38,8 +38,11 @@ const OPTIONS_SENT = {
 };
 
 /** iPXE repeats the architecture of the firmware that loaded it, so it has a request for each. */
-function requestsOf({ mac, as }: DhcpClient): Request[] {
-  return OPTIONS_SENT[as].map((options) => ({ mac, options: new Map(options) }));
+function requestsOf({ mac, as, architecture }: DhcpClient): Request[] {
+  if (architecture === undefined)
+    return OPTIONS_SENT[as].map((options) => ({ mac, options: new Map(options) }));
+  const own = architecture === 0 ? BIOS : firmwareOptions(architecture, '003016');
+  return [{ mac, options: new Map(as === 'ipxe' ? own.concat(IPXE) : own) }];
 }
 
 /** Undefined when the client does not send the option, and null when we cannot know whether or what it sends. */
@@ -144,7 +147,7 @@ export function leaseFromSettings(
   return lease;
 }
 
-function prefixOf(netmask: string): number | undefined {
+export function prefixOf(netmask: string): number | undefined {
   const bits = toNumber(netmask).toString(2).padStart(32, '0');
   return /^1*0*$/.test(bits) ? bits.lastIndexOf('1') + 1 : undefined;
 }

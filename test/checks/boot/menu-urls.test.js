@@ -40,6 +40,7 @@ function site() {
   scenario.tftp = {
     'pxelinux.0': 'PXELINUX 6.04',
     'ldlinux.c32': 'ELF',
+    'menu.c32': 'ELF',
     kernel: 'MZ',
     'initramfs.img': '070701',
     [MENU]: `default master\n${entry('master', 'master.ign')}`,

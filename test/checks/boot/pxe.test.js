@@ -1,97 +1,36 @@
 import assert from 'node:assert/strict';
-import { resultsOf, testCases } from '../../support/cases.js';
+import { testCases } from '../../support/cases.js';
+import {
+  all,
+  bios,
+  both,
+  DENIED,
+  edits,
+  FIRST,
+  grubMenu,
+  HOSTS,
+  ipxe,
+  label,
+  mac,
+  NEXT,
+  OWN_GRUB_MENU,
+  OWN_MENU,
+  PASSES,
+  removes,
+  SECOND,
+  SERVER,
+  serves,
+  shows,
+  siteWith,
+  staticIp,
+  TFTP,
+  THIRD,
+  uefi,
+  WEB,
+} from '../../support/pxe-sites.js';
 import { check } from '../../support/scenario.js';
-import { ADDRESS, outside, upi } from '../../support/sites.js';
+import { ADDRESS, outside } from '../../support/sites.js';
 
-const SERVER = '192.0.2.77';
-const TFTP = `tftp://${SERVER}`;
-const WEB = `http://${SERVER}:8080`;
-const HOSTS = [0, 1, 2].map((index) => `master${index}.ocp.example.com`);
-const [FIRST, SECOND, THIRD] = HOSTS;
-const mac = (index, separator = '-') => `00-00-5e-00-53-a${index}`.replaceAll('-', separator);
-const OWN_MENU = `pxelinux.cfg/01-${mac(1)}`;
-const OWN_GRUB_MENU = `grub2/grub.cfg-01-${mac(1)}`;
-const DENIED = { error: [0, 'Permission denied'] };
-
-const argsFor = (role) =>
-  `ip=dhcp coreos.inst.install_dev=vda coreos.live.rootfs_url=${WEB}/rootfs.img coreos.inst.ignition_url=${WEB}/${role}.ign`;
-const label = (role, kernel = 'rhcos/kernel') =>
-  `label ${role}\nkernel ${kernel}\nappend initrd=rhcos/initramfs.img ${argsFor(role)}\n`;
-const grubMenu = (role) =>
-  `menuentry 'Install' {\nlinuxefi rhcos/kernel ${argsFor(role)}\ninitrdefi rhcos/initramfs.img\n}\n`;
-
-function dhcpd(boot) {
-  const hosts = HOSTS.map(
-    (name, index) =>
-      `host ${name} { hardware ethernet ${mac(index, ':')}; fixed-address 192.0.2.${101 + index}; }`,
-  );
-  return `option architecture-type code 93 = unsigned integer 16;
-option routers 192.0.2.1; option domain-name-servers ${ADDRESS.nameserver};
-subnet 192.0.2.0 netmask 255.255.255.0 { ${boot} }
-${hosts.join('\n')}\n`;
-}
-
-/** One set of files, `served`, is on both TFTP and HTTP. The other boot checks have tests of their own. */
-function siteWith(boot) {
-  const scenario = upi();
-  const served = {
-    'pxelinux.0': `${'\0'.repeat(5000)}PXELINUX 6.04`,
-    'ldlinux.c32': 'ELF',
-    'grub2/shimx64.efi': 'MZ',
-    'grub2/grubx64.efi': 'MZ',
-    'undionly.kpxe': 'x',
-    'boot.ipxe': '#!ipxe\nchain ipxe/${mac:hexhyp}\n',
-    'rhcos/kernel': Buffer.alloc(50_000),
-    'rhcos/initramfs.img': Buffer.alloc(50_000),
-  };
-  HOSTS.forEach((_, index) => {
-    served[`pxelinux.cfg/01-${mac(index)}`] = `default master\n${label('master')}`;
-    served[`grub2/grub.cfg-01-${mac(index)}`] = grubMenu('master');
-    served[`ipxe/${mac(index)}`] =
-      `#!ipxe\nkernel /rhcos/kernel ${argsFor('master')}\ninitrd ../rhcos/initramfs.img\nboot\n`;
-  });
-  const handler = ({ url }, response) =>
-    response.writeHead(served[url.slice(1)] ? 200 : 404).end(served[url.slice(1)]);
-  scenario.servers[SERVER] = { 8080: { type: 'web', handler } };
-  scenario.site.tftp = { [SERVER]: { files: served } };
-  scenario.files['dhcpd.conf'] = dhcpd(boot);
-  scenario.settings.siteFiles = { dhcpd: 'dhcpd.conf' };
-  scenario.args.push('--only', 'boot.pxe,config.fields');
-  return Object.assign(scenario, { served });
-}
-
-const NEXT = `next-server ${SERVER};`;
-const bios = () => siteWith(`${NEXT} filename "pxelinux.0";`);
-const uefi = () => siteWith(`${NEXT} filename "grub2/shimx64.efi";`);
-const both = () =>
-  siteWith(
-    `${NEXT} if option architecture-type = 00:07 { filename "grub2/shimx64.efi"; } else { filename "pxelinux.0"; }`,
-  );
-const ipxe = () =>
-  siteWith(
-    `${NEXT} if option user-class = "iPXE" { filename "${WEB}/boot.ipxe"; } else { filename "undionly.kpxe"; }`,
-  );
-
-const removes =
-  (pattern) =>
-  ({ served }) =>
-    Object.keys(served)
-      .filter((path) => path.match(pattern))
-      .forEach((path) => delete served[path]);
-const serves =
-  (files) =>
-  ({ served }) =>
-    Object.assign(served, files);
-const edits =
-  (path, from, to) =>
-  ({ served }) =>
-    (served[path] = served[path].replace(from, to));
-const all =
-  (...changes) =>
-  (scenario) =>
-    changes.forEach((change) => change(scenario));
-const staticIp = (address, nameserver = ADDRESS.nameserver, name = 'master1') =>
-  edits(OWN_MENU, 'ip=dhcp', `ip=${address}::192.0.2.1:24:${name}:eno1:none nameserver=${nameserver}`);
 const port69 =
   (state) =>
   ({ site }) =>
@@ -106,11 +45,6 @@ const withoutMacs = ({ files }) =>
     .replace(/^host.*/gm, '')
     .replace(NEXT, `${NEXT} range 192.0.2.200 192.0.2.220;`));
 const noMenus = (status, hosts) => hosts.map((name) => `${status} boot.pxe ${name} no-menu`);
-const PASSES = HOSTS.map((name) => `pass ${name}`);
-const shows = (...results) => ({
-  finds: [],
-  also: (outcome) => assert.deepEqual(resultsOf(outcome, 'boot.pxe').sort(), results.sort()),
-});
 
 describe('boot.pxe', () => {
   const tftpLog = [];
@@ -195,7 +129,10 @@ describe('boot.pxe', () => {
       when: 'finds a menu by a part of the address, before the default one',
       change: all(
         removes('pxelinux.cfg'),
-        serves({ 'pxelinux.cfg/C00002': label('master'), 'pxelinux.cfg/default': label('worker') }),
+        serves({
+          'pxelinux.cfg/C00002': `default master\n${label('master')}`,
+          'pxelinux.cfg/default': `default worker\n${label('worker')}`,
+        }),
       ),
       ...shows(...PASSES),
     },
@@ -225,8 +162,8 @@ describe('boot.pxe', () => {
       ...shows('skip pxe'),
     },
     {
-      when: 'asks this host when no next-server is named, and leaves its firewall unverified',
-      on: () => siteWith('filename "pxelinux.0";'),
+      when: 'asks this host when only option 66 names a server, and leaves its firewall unverified',
+      on: () => siteWith(`filename "pxelinux.0"; option tftp-server-name "${SERVER}";`),
       change: ({ workstation }) => (workstation.addresses = [`${SERVER}/24`]),
       ...shows(...PASSES, 'skip own-server'),
     },

@@ -89,7 +89,7 @@ ${lines([...NODES, STRANGER], ({ host, mac, address }) => `host ${host} { hardwa
 function dnsmasqConf({ loader, script }) {
   const bootFiles = script
     ? `dhcp-userclass=set:ipxe,iPXE\ndhcp-boot=tag:!ipxe,${loader}\ndhcp-boot=tag:ipxe,${script}`
-    : `dhcp-boot=${loader}`;
+    : `dhcp-no-override\ndhcp-boot=${loader}`;
   return `port=0
 interface=eth0
 domain=${DOMAIN}

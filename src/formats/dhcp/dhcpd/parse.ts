@@ -140,7 +140,7 @@ function offerFor(
     return state.words.length > 0 ? setting(state.location) : undefined;
   };
   const bootFile = settings.get(OPTION.bootFile) ?? settings.get('filename');
-  const needsServer = bootFile && 'words' in bootFile && !bootFile.words[0]?.includes('://');
+  const isOnTftp = !firstWord(bootFile)?.includes('://');
   return leaseFromSettings(
     {
       address,
@@ -159,7 +159,7 @@ function offerFor(
       ntpServers: settings.get(OPTION.ntpServers),
       nextServer:
         settings.get('next-server') ??
-        (needsServer
+        (bootFile && isOnTftp && settings.has(OPTION.tftpServer)
           ? { what: 'which server the firmware asks, with no next-server', location: bootFile.location }
           : undefined),
       bootFile,

@@ -123,11 +123,12 @@ export function offerFromRange(
   const { config } = server;
   const tags = applyTagRules(config, withTags(hostTags, range.sets));
   const option = optionsOf(server, range, applyTagRules(config, hostTags), tags);
-  const boot = bootSettings(server, range, bootDirectiveFor(server, request, tags), option);
+  const entry = bootDirectiveFor(server, request, tags);
+  const boot = bootSettings(server, range, entry, option);
   if (range.kind === 'proxy') return proxyOffer(server, request, range.location, boot);
   const own = ownAddress(server, range, range.location);
   const address = host?.fixedAddress;
-  return leaseFromSettings(
+  const lease = leaseFromSettings(
     {
       address,
       prefix: option(OPTION.netmask) ?? netmaskOf(range),
@@ -143,4 +144,8 @@ export function offerFromRange(
     },
     [],
   );
+  // dnsmasq moves the name of a dhcp-boot into option 67, which firmware asks for. It leaves a pxe-service's.
+  const fillsField = entry && ('architecture' in entry || config.otherDirectives.has('dhcp-no-override'));
+  if (lease.bootFile && !fillsField) lease.bootFile.isOnlyInOption = true;
+  return lease;
 }
