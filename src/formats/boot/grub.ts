@@ -44,11 +44,17 @@ function unknownCommandIn(commands: Command[]): string | undefined {
   return name && (/^\w+$/.test(name) ? `the command ${name}` : 'a line that is no command');
 }
 
-function faultOf({ kernel, initrds, location }: MenuEntry): MenuFault | undefined {
+function faultOf({ kernel, initrds, args, location }: MenuEntry): MenuFault | undefined {
   if (!kernel && initrds[0])
     return {
       what: 'the entry has an initrd line, but no linux line',
       fix: 'Add or correct the linux line.',
+      location,
+    };
+  if (/^\([hc]d\d/.test(kernel ?? '') && args.some((arg) => arg.startsWith('coreos.inst.')))
+    return {
+      what: "the kernel is on the node's own disk",
+      fix: 'Remove the disk from root or from the path.',
       location,
     };
   const hasUrl = [kernel ?? '', ...initrds].some((path) => /^\w+:\/\//.test(path));

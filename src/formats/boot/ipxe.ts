@@ -100,6 +100,7 @@ class Interpreter {
   readonly #visitedMenus = new Set<Line>();
   /** Why the last line failed, while no command has succeeded since. */
   failure?: MenuFault;
+  earlyExit?: MenuFault;
   #charactersRun = 0;
   #filesRead = 1;
 
@@ -136,7 +137,7 @@ class Interpreter {
       const expanded = words.flatMap((word) => expand(word, branch.variables));
       this.failure = undefined;
       const action = applyCommand(expanded, branch, line.location);
-      if (action.kind === 'exit') return 'succeed';
+      if (action.kind === 'exit') return this.#exit(line, script.lines[start.line + 1]);
       if (action.kind === 'choose')
         return this.#tryEachItem(script, branch, action, line, { line: start.line, command: index + 1 });
       const target = action.kind === 'goto' ? script.labels.get(action.label) : undefined;
@@ -165,6 +166,17 @@ class Interpreter {
         // A `goto` gets here only when its label is missing.
         return this.#fail('goto names a label that the script lacks', location);
     }
+  }
+
+  /** An `exit` is a mistake when nothing can ever reach the line after it. */
+  #exit({ commands, location }: Line, next: Line | undefined): 'succeed' {
+    if (commands.length === 1 && next?.commands[0])
+      this.earlyExit = {
+        what: 'exit ends the script before its other lines',
+        fix: 'Remove that line.',
+        location,
+      };
+    return 'succeed';
   }
 
   #fail(why: string, location: Location): 'fail' {
@@ -243,9 +255,10 @@ export async function parseIpxe(file: MenuFile, read: ReadMenu, known: Variables
     isAutomatic: true,
   };
   const result = await interpreter.runFile(file, branch);
-  const { menu, failure } = interpreter;
+  const { menu, failure, earlyExit } = interpreter;
   const { location } = branch.entry;
   if (result === 'fail') menu.fault = failure;
+  else if (result === 'succeed' && earlyExit) menu.fault = earlyExit;
   else if (result === 'succeed' && location)
     menu.fault = {
       what: 'the script loads this kernel, but has no boot line',
