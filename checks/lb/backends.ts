@@ -74,7 +74,7 @@ export default defineBuiltIn({
   explain: {
     does: [
       'Connects through each port of the load balancer until every backend server has answered. It needs "ocp-preflight listen" running on the addresses of the future nodes, which the settings list.',
-      'Fails when a port never leads to one of its nodes, or leads to another port. listen refuses a health check that a real node would refuse, so that fails too. An ingress port that lacks only schedulable masters is inconclusive.',
+      'Fails when a port never leads to one of its nodes, or leads to another port. listen refuses a health check that a real node would refuse, so that fails too. It only warns of a node that another port leads to, while a node of the same role is left. An ingress port that lacks only schedulable masters is inconclusive.',
       'Fails when listen has run for 35 seconds and the load balancer leads to no node.',
       'Leaves a node unverified when listen does not run on it, or when persistence or a backup role would hide it.',
       'Warns that listen must stop before the install.',

@@ -8,7 +8,13 @@ import { distinct, groupBy } from '../util/lists.js';
 import type { Location } from '../util/location.js';
 import { dnsName, hostName } from '../util/names.js';
 import type { Cluster } from './cluster.js';
-import { asMachine, backendMachines, serverNames } from './haproxy/backends.js';
+import {
+  asMachine,
+  backendMachines,
+  serverNames,
+  type BackendEntry,
+  type BackendMachine,
+} from './haproxy/backends.js';
 import { clusterPortsOf } from './haproxy/cluster-ports.js';
 import { isOnlyIn, knownNodes, type KnownNode, type NodeInputs } from './nodes/known-nodes.js';
 import { roleInName } from './nodes/names.js';
@@ -142,6 +148,13 @@ export function supplyFromSiteFiles(
   };
 }
 
+/** A worker under a master's label, which no other input has. It may as well be a master's mistyped address. */
+function isOnlyGuessed({ role, entries, known }: BackendMachine): boolean {
+  const isCalledMaster = ({ server }: BackendEntry): boolean =>
+    roleInName(serverNames(server)[0]) === 'master';
+  return role === 'worker' && !known && entries.every(isCalledMaster);
+}
+
 /** The machines in this cluster's HAProxy backends: one entry for each name or address that a machine is listed by. */
 export function machinesInBackends(
   cluster: Cluster,
@@ -156,6 +169,7 @@ export function machinesInBackends(
   const known = [...cluster.nodes.map((node) => asMachine(haproxy, node)), ...(dhcp?.reservations ?? [])];
   return backendMachines(clusterPorts, cluster.replicas.controlPlane, known)
     .filter(({ role }) => role !== 'bootstrap' || cluster.method !== 'agent')
+    .filter((machine) => !isOnlyGuessed(machine))
     .flatMap(({ role, entries, known: machine }) =>
       [...groupBy(entries, ({ server }) => server.host).values()].map(([{ server }]) => {
         const address = canonicalAddress(server.host);

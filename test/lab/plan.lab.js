@@ -110,7 +110,7 @@ describe('listen behind HAProxy', () => {
   rehearse(
     'names a master left out of the 22623 pool',
     (config) => config.replace(/.*192.0.2.102:22623.*/, ''),
-    [`fail lb.backends ${API_INT}:22623 member-missing`],
+    [`warn lb.backends ${API_INT}:22623 member-missing`],
     /never leads to master2.ocp.example.com/,
   );
   rehearse(

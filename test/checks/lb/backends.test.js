@@ -173,7 +173,7 @@ describe('lb.backends', () => {
     {
       when: 'names a node that is never reached',
       change: ({ servers }) => (servers[ADDRESS.api][22623] = leadsTo(MASTERS.slice(0, 2), 22623)),
-      finds: [`fail lb.backends ${API_INT}:22623 member-missing`, RUNNING],
+      finds: [`warn lb.backends ${API_INT}:22623 member-missing`, RUNNING],
       says: /master2\.ocp\.example\.com \(192\.0\.2\.103\)/,
     },
     {
@@ -229,11 +229,11 @@ host worker0.ocp.example.com { hardware ethernet 00:00:5e:00:53:01; fixed-addres
       also: leavesHidden(`${API}:6443`, `${API_INT}:22623`),
     },
     {
-      when: 'fails behind persistence where only the node that it leads to gets health checks',
+      when: 'warns behind persistence where only the node that it leads to gets health checks',
       wholeSite: true,
       change: ({ servers }) =>
         (servers[ADDRESS.api][6443] = leadsTo([MASTERS[0]], 6443, { healthChecked: [6443] })),
-      finds: [`fail lb.backends ${API}:6443 member-missing`, RUNNING],
+      finds: [`warn lb.backends ${API}:6443 member-missing`, RUNNING],
     },
     {
       when: 'leaves a node without a listen server unverified',
@@ -255,7 +255,7 @@ host worker0.ocp.example.com { hardware ethernet 00:00:5e:00:53:01; fixed-addres
         servers[ADDRESS.api][22623] = leadsTo(MASTERS.slice(1), 22623);
         servers[MASTERS[0]][22623] = 'refused';
       },
-      finds: [`fail lb.backends ${API_INT}:22623 member-missing`, RUNNING],
+      finds: [`warn lb.backends ${API_INT}:22623 member-missing`, RUNNING],
     },
     {
       when: "tests port 6443 on api-int's own address",

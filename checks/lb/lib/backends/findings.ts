@@ -6,6 +6,7 @@ import { distinct } from '../../../../src/util/lists.js';
 import { curlUrl, quote } from '../../../shared/commands.js';
 import { LISTEN } from '../../../shared/listen/servers.js';
 import { list } from '../../../shared/words.js';
+import { ENOUGH } from '../haproxy/survival.js';
 import { hostNameOf, usesTls, type BackendNode, type Listener, type Sample } from './samples.js';
 
 const ONE_AT_A_TIME = `To test a backend server that gets no connection, run ${LISTEN} on its address only, with --address, and check again.`;
@@ -112,10 +113,27 @@ function wrongPort(sample: Sample): FindingBody | undefined {
   };
 }
 
-function missingNodes(
+/** One node of a role is enough. But a node that no listener reaches may be cut off from the other nodes too. */
+function canDoWithout(
   { cluster }: Context,
   sample: Sample,
+  node: BackendNode,
+  allReplies: ListenReply[],
+): boolean {
+  const isIn = (replies: ListenReply[], { addresses }: BackendNode): boolean =>
+    replies.some(({ address }) => addresses.includes(address));
+  const mayBeRendezvous = cluster.method === 'agent' && !sharesHealthPort(sample.backend);
+  const hasPeer = sample.expected.some(
+    (each) => each.role && each.role === node.role && isIn(sample.replies, each),
+  );
+  return hasPeer && !mayBeRendezvous && isIn(allReplies, node);
+}
+
+function missingNodes(
+  context: Context,
+  sample: Sample,
   { missing }: UnreachedNodes,
+  allReplies: ListenReply[],
 ): FindingBody | undefined {
   if (missing.length === 0) return undefined;
   const { port } = sample.backend;
@@ -128,15 +146,18 @@ function missingNodes(
   const workersMayServe =
     sharesHealthPort(sample.backend) &&
     sample.replies.length > 0 &&
-    cluster.routers?.roles.includes('worker') &&
+    context.cluster.routers?.roles.includes('worker') &&
     missing.every(({ role }) => role === 'master');
+  const isSurvivable = missing.every((node) => canDoWithout(context, sample, node, allReplies));
   return {
     status: 'problem',
     code: 'member-missing',
+    survivable: isSurvivable ? ENOUGH : undefined,
     message: `${opening}.`,
-    uncertainty: workersMayServe
-      ? 'The masters are schedulable, but a router may start on a worker.'
-      : undefined,
+    uncertainty:
+      workersMayServe && !isSurvivable
+        ? 'The masters are schedulable, but a router may start on a worker.'
+        : undefined,
     mayBeOurPath: sample.replies.length === 0,
     fix: `Add each missing node to the backend of port ${port}, and open that port from the load balancer to the node. ${SOUND_HEALTH_CHECK} If ${LISTEN} has only just started, wait for the health checks.`,
     reproduce: curlLoop(sample),
@@ -185,7 +206,7 @@ export async function checkSample(
   const wrong = wrongPort(sample);
   if (wrong) return { ...base, ...wrong, dependsOn: inFile };
   const unreached = await classifyUnreached(context, sample, allReplies);
-  const incomplete = missingNodes(context, sample, unreached) ?? untestedNodes(sample, unreached);
+  const incomplete = missingNodes(context, sample, unreached, allReplies) ?? untestedNodes(sample, unreached);
   if (!incomplete) return { ...base, ...passedBackend(sample, unreached) };
   return { ...base, ...incomplete, dependsOn: [...inFile, portCause(sample)] };
 }

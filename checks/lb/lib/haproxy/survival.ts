@@ -24,7 +24,8 @@ export function isSticky({ balance }: HaproxySection): boolean {
   return balance === 'source' || balance === 'first';
 }
 
-const ENOUGH = 'The other servers are enough for the install, but the cluster has fewer to fall back on.';
+export const ENOUGH =
+  'The other servers are enough for the install, but the cluster has fewer to fall back on.';
 
 /** Lowers the severity of those of one port's findings that leave enough servers. */
 export function allowForOtherServers(
