@@ -38,8 +38,13 @@ describe('the limits on JSON', () => {
   });
 
   it('let an Ignition file of 30 MB and 100,000 files pass', async () => {
-    const file = { path: '/etc/a', mode: 420, contents: { source: `data:,${'a'.repeat(240)}` } };
-    const files = [...BOOTSTRAP.storage.files, ...Array(100_000).fill(file)];
+    const contents = { source: `data:,${'a'.repeat(240)}` };
+    const added = Array.from({ length: 100_000 }, (_, index) => ({
+      path: `/etc/${index}`,
+      mode: 420,
+      contents,
+    }));
+    const files = [...BOOTSTRAP.storage.files, ...added];
     assert.equal((await checkServed({ ...BOOTSTRAP, storage: { files } })).status, 'pass');
   });
 
