@@ -4,8 +4,8 @@ import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
 import { TLSSocket } from 'node:tls';
 import { gzipSync } from 'node:zlib';
+import { HEALTH_PORTS, statusAt } from '../../cluster/flows/health-ports.js';
 import { distinct } from '../../util/lists.js';
-import { memberAnswer } from './members.js';
 import type { PeerTester } from './peers.js';
 import { formatListenReply, STATUS_PATH, type ListenReply, type PeerPath } from './reply.js';
 
@@ -57,6 +57,17 @@ function firstRequestOf(socket: Socket): Duplex {
   return connection;
 }
 
+function memberAnswer(
+  { port, isTls }: Arrival,
+  method: string,
+  path: string,
+): { status: number; body?: string } {
+  const member = HEALTH_PORTS.control[port] ?? HEALTH_PORTS.ingress[port];
+  if (!member) return { status: 404 };
+  const status = member.speaksTls === !isTls ? 400 : statusAt(member, method, path);
+  return { status, body: status === 200 ? member.body : undefined };
+}
+
 function sendReply(response: ServerResponse, reply: ListenReply, compress: boolean): void {
   const body = formatListenReply(reply);
   response.setHeader('content-type', 'application/json');
@@ -102,8 +113,8 @@ export class Responder {
   }
 
   #answerAsMember(method: string, path: string, ends: Arrival, response: ServerResponse): void {
-    const { address, port, isTls } = ends;
-    const { status, body } = memberAnswer(port, { method, path, isTls });
+    const { address, port } = ends;
+    const { status, body } = memberAnswer(ends, method, path);
     if (status === 200) this.#healthChecked.set(address, distinct([...this.#checkedAt(address), port]));
     const refusal = `other request, refused with ${status} as a node would` as const;
     this.onEvent({ ...ends, what: status === 200 ? 'health check' : refusal });

@@ -1,4 +1,5 @@
 // What a healthy node answers to a backend's health check.
+import { HEALTH_PORTS, statusAt, type HealthPort } from '../../../../src/cluster/flows/health-ports.js';
 import type { ClusterPort } from '../../../../src/cluster/haproxy/cluster-ports.js';
 import {
   serverPort,
@@ -8,50 +9,6 @@ import {
 
 /** Why a healthy server is marked down, or why we cannot tell, as words that follow "the health check". Undefined if it is up. */
 export type Outcome = { down?: string; unknown?: string } | undefined;
-
-interface HealthPort {
-  speaksTls: boolean;
-  /** The paths that are answered with 200, and what is wrong with any other. */
-  paths?: RegExp;
-  otherwise: string;
-  status: number;
-  methods?: string[];
-}
-
-const MACHINE_CONFIG = {
-  paths: /^\/(healthz$|config\/.)/,
-  otherwise: 'and the machine config server has only /healthz',
-  status: 404,
-  methods: ['GET', 'HEAD'],
-};
-const ROUTER = {
-  otherwise: 'which no route has; the routers answer health checks on port 1936',
-  status: 503,
-};
-
-export const HEALTH_PORTS: Record<ClusterPort['side'], Record<number, HealthPort | undefined>> = {
-  control: {
-    6443: {
-      speaksTls: true,
-      paths: /^\/(readyz|healthz|livez|version)\b/,
-      otherwise: 'which needs a login',
-      status: 403,
-      methods: ['GET'],
-    },
-    22623: { speaksTls: true, ...MACHINE_CONFIG },
-    22624: { speaksTls: false, ...MACHINE_CONFIG },
-  },
-  ingress: {
-    80: { speaksTls: false, ...ROUTER },
-    443: { speaksTls: true, ...ROUTER },
-    1936: {
-      speaksTls: false,
-      paths: /^\/healthz(\/ready)?\/?$/,
-      otherwise: 'and the routers have only /healthz and /healthz/ready',
-      status: 401,
-    },
-  },
-};
 
 /** Ports on which a node may run something else: SSH, etcd, host services, Kubernetes itself and NodePorts. */
 const OTHER_NODE_PORTS = /^(22|111|2379|2380|6080|6443|22623|17697|9\d{3}|10[23]\d\d|3[0-2]\d{3})$/;
@@ -86,10 +43,10 @@ function answerTo(backend: HaproxySection, port: HealthPort): { status: number; 
   if (!/^HTTP\//i.test(version)) return { status: 400, why: 'has a misspelt HTTP version' };
   // A Host header may name a route.
   if (!/^HTTP\/1\.[01]$/.test(version) || (hasHost && !port.paths)) return undefined;
-  if (!port.paths?.test(path)) return { status: port.status, why: `asks for ${path}, ${port.otherwise}` };
+  const status = statusAt(port, method, path);
+  if (!port.paths?.test(path)) return { status, why: `asks for ${path}, ${port.otherwise}` };
   if (version === 'HTTP/1.1' && !hasHost) return { status: 400, why: 'uses HTTP/1.1 without a Host header' };
-  if (!port.methods || port.methods.includes(method)) return { status: 200 };
-  return { status: port.status === 403 ? 403 : 405, why: 'does not use GET, and other methods are refused' };
+  return status === 200 ? { status } : { status, why: 'does not use GET, and other methods are refused' };
 }
 
 /** Undefined for an `expect` rule that we cannot evaluate. */
@@ -133,8 +90,6 @@ export function healthOf(server: BackendServer, backend: HaproxySection, cluster
       ? { unknown: `asks port ${number}` }
       : { down: `asks port ${number}, where nothing listens` };
   const usesTls = server.checksOverTls || (server.wrapper === 'ssl' && !server.checkPort);
-  // The routers' port 1936 takes both.
-  const lacksTls = !port.speaksTls && number !== 1936;
-  if (usesTls && lacksTls) return { down: `uses TLS on port ${number}, which has none` };
+  if (usesTls && port.speaksTls === false) return { down: `uses TLS on port ${number}, which has none` };
   return outcomeOn(backend, port, number, usesTls);
 }

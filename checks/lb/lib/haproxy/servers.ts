@@ -1,5 +1,6 @@
 // Checks each server line's port and address, and that it adds neither TLS nor the PROXY protocol.
 import type { Context } from '../../../../src/built-in.js';
+import { HEALTH_PORTS } from '../../../../src/cluster/flows/health-ports.js';
 import {
   serverNames,
   type BackendEntry,
@@ -19,7 +20,6 @@ import { leaseCauses } from '../../../shared/dhcp/causes.js';
 import { contradicts } from '../../../shared/dns.js';
 import { list } from '../../../shared/words.js';
 import { problemAt } from './findings.js';
-import { HEALTH_PORTS } from './health-answers.js';
 import type { ServerFinding } from './survival.js';
 
 const NODE_PORTS = { first: 30000, last: 32767 };
