@@ -61,6 +61,11 @@ export default defineConfig(
   forbid(['src/**', 'checks/**'], [...NO_SOCKETS, { regex: FILES }]),
   forbid(['src/{input,engine,cli}/**'], NO_SOCKETS),
   forbid(['src/probes/**'], []),
+  // A judge that shared the product's code would share its mistakes.
+  {
+    files: ['test/lab/agreement/**'],
+    rules: { 'no-restricted-imports': ['error', { patterns: [{ regex: '/(src|checks)/' }] }] },
+  },
   {
     files: ['checks/**'],
     rules: {
