@@ -97,6 +97,11 @@ export class Machine {
 async function end(child) {
   if (child.exitCode !== null || child.signalCode !== null) return;
   const exited = once(child, 'exit');
-  process.kill(-child.pid, 'SIGKILL');
+  try {
+    process.kill(-child.pid, 'SIGKILL');
+  } catch (error) {
+    // It ended by itself a moment ago.
+    if (error.code !== 'ESRCH') throw error;
+  }
   await exited;
 }

@@ -17,7 +17,7 @@ function controlPlane(domain, issuer) {
   const served = (role) => `location = /config/${role} { return 200 '${JSON.stringify(config(role))}'; }`;
   return `
     server { ${tls(6443, [`api.${domain}`, `api-int.${domain}`], issuer)}
-      if ($request_method !~ ^(GET|HEAD)$) { return 403; }
+      if ($request_method != GET) { return 403; }
       location ~ ^/(readyz|healthz|livez|version)$ { return 200 api; } location / { return 403; } }
     server { ${tls(22623, [`api-int.${domain}`], issuer)}
       if ($request_method !~ ^(GET|HEAD)$) { return 405; }

@@ -14,7 +14,7 @@ const FIRMWARE = {
 /** Loaders poll, so this also ends a VM that hangs, however busy the machine is. */
 const CPU_SECONDS = 60;
 const GAVE_UP =
-  /No bootable device|BdsDxe: failed|PXE over IPv6|Shell>|grub>|Kernel panic|Boot failed|Failed to load|Press any key|failed: No such|(boot:[^]*){3}/;
+  /No bootable device|BdsDxe: failed|PXE over IPv6|Boot Manager|Shell>|grub>|Kernel panic|Boot failed|Failed to load|Press any key|failed: No such|(boot:[^]*){3}/;
 /** A person would press Enter here. */
 const PROMPT = /boot: $|Press enter to boot|Press \[Tab\]/;
 
