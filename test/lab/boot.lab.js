@@ -152,6 +152,14 @@ describe("a helper node's first boot", () => {
     );
   }
 
+  for (const [source, how] of Object.entries({ 'its file': {}, 'its offers': LIVE }))
+    fault(
+      `a shim that dnsmasq sends to the TFTP root, by ${source}`,
+      edits(DHCP_FILES.dnsmasq, 'dhcp-no-override', ''),
+      `fail boot.pxe tftp://${HELPER}/grubx64.efi no-loader`,
+      { site: { dhcp: 'dnsmasq', menus: 'grub' }, ...how, says: /option 67/, shows: /not found/ },
+    );
+
   fault('swapped leases in the offers', swapsMasters(DHCP_FILES.dhcpd), SWAPPED, {
     ...LIVE,
     says: /master1/,

@@ -110,10 +110,13 @@ function checkInitrds(initrds: FetchedBootFile[], args: KernelArgs): PathFinding
 function checkInitrdName({ unknownInitrd, initrds, location }: MenuEntry): PathFinding | undefined {
   if (!unknownInitrd || initrds.length === 0) return undefined;
   const what = `initrd=${shownUrl(unknownInitrd)} names none of the images that iPXE loads`;
-  return {
-    ...faultFinding({ what, fix: 'Use the same name in initrd= and in initrd --name.', location }),
-    uncertainty: 'Only UEFI needs that name, and a recent iPXE may do without it.',
-  };
+  const uncertainty = 'Only UEFI needs that name, and a recent iPXE may do without it.';
+  return faultFinding({
+    what,
+    fix: 'Use the same name in initrd= and in initrd --name.',
+    location,
+    uncertainty,
+  });
 }
 
 export async function checkMenuEntry(

@@ -46,7 +46,7 @@ export function showMenuCommand(url: string): string {
   return `curl -sSk -m 5 --noproxy '*' ${curlUrl(url)}`;
 }
 
-export function faultFinding({ what, fix, location }: MenuFault): PathFinding {
+export function faultFinding({ what, fix, location, uncertainty }: MenuFault): PathFinding {
   const url = shownBootUrl(location.file);
   return {
     status: 'problem',
@@ -55,6 +55,7 @@ export function faultFinding({ what, fix, location }: MenuFault): PathFinding {
     location: { ...location, file: url },
     message: `the menu ${url} does not start the install: ${what}.`,
     fix,
+    uncertainty,
     reproduce: showMenuCommand(url),
   };
 }

@@ -64,6 +64,19 @@ function faultOf({ kernel, initrds, args, location }: MenuEntry): MenuFault | un
     : undefined;
 }
 
+function secondKernel(body: Command[]): MenuFault | undefined {
+  const location = body.filter(loadsKernel)[1]?.location;
+  const what = "the entry has a second linux line, after which GRUB 2.06 loses the kernel's arguments";
+  return (
+    location && {
+      what,
+      fix: 'Keep one linux line.',
+      location,
+      uncertainty: 'Other builds of GRUB may keep them.',
+    }
+  );
+}
+
 /** `before` is an unknown command that runs before the menu. */
 function entryOf(item: Command, outer: Variables, before: string | undefined): MenuEntry {
   const {
@@ -97,7 +110,7 @@ function entryOf(item: Command, outer: Variables, before: string | undefined): M
     if (command.isConditional) entry.unresolved = 'a condition';
   }
   entry.unresolved ??= unknownVariableIn([entry.kernel ?? '', ...entry.initrds, ...entry.args]);
-  return entry.unresolved ? entry : { ...entry, fault: faultOf(entry) };
+  return entry.unresolved ? entry : { ...entry, fault: faultOf(entry) ?? secondKernel(body) };
 }
 
 function loadsKernel({ words: [name = ''] }: Command): boolean {

@@ -2,9 +2,9 @@
 import type { Location } from '../../util/location.js';
 import { shownUrl } from '../../util/urls.js';
 import { applyCommand, MACHINE_SETTING, type Action, type Branch } from './ipxe-commands.js';
+import { parseScript, type Line, type Script } from './ipxe-syntax.js';
 import {
   expandVariables,
-  maskBrokenLogins,
   MAX_MENU_FILES,
   menuLocation,
   unknownVariableIn,
@@ -19,22 +19,9 @@ import {
 
 /** Counted over all the lines that run, on all branches. This ends a script that loops. */
 const MAX_CHARACTERS = 50_000;
-const COMMENT_OR_CONTINUATION = /(^|\s)#.*|\\\r?$/;
-const CONTINUATION = /\\\r?$/;
-
-interface Line {
-  /** The name after the colon, on a `:label` line. Such a line has no commands. */
-  label?: string;
-  commands: { operator?: '&&' | '||'; words: string[] }[];
-  length: number;
-  location: Location;
-}
-
-interface Script {
-  lines: Line[];
-  /** Each label's index in `lines`. */
-  labels: Map<string, number>;
-}
+/** A setting with a misspelt type, such as `${mac:hexhpy}`, is empty. */
+const UNKNOWN_TYPE =
+  /\$\{[^${}:]*:(?!((uri)?string|ipv[46]|u?int\d+|hex(hyp|raw)?|base64|[ug]uid|busdevfn|dnssl)\})\w*\}/g;
 
 /** Indexes into a script's lines, and into the commands of that line. */
 interface Position {
@@ -61,37 +48,14 @@ function noFirstLine(file: MenuFile): MenuFault {
   };
 }
 
-function parseLine(words: string[], location: Location): Line {
-  const line: Line = { commands: [], length: words.join(' ').length, location };
-  if (words[0]?.startsWith(':')) return { ...line, label: words[0].slice(1) };
-  line.commands.push({ words: [] });
-  for (const word of words) {
-    if (word === '&&' || word === '||') line.commands.push({ operator: word, words: [] });
-    else line.commands.at(-1)?.words.push(word);
-  }
-  return line;
-}
-
-function parseScript(file: MenuFile): Script {
-  const joined: { words: string[]; location: Location }[] = [];
-  let isContinued = false;
-  for (const [index, text] of maskBrokenLogins(file.text).split('\n').entries()) {
-    if (!isContinued) joined.push({ words: [], location: menuLocation(file, index + 1) });
-    for (const word of wordsOf(text.replace(COMMENT_OR_CONTINUATION, ''))) joined.at(-1)?.words.push(word);
-    isContinued = CONTINUATION.test(text);
-  }
-  const lines = joined
-    .filter(({ words }) => words.length > 0)
-    .map(({ words, location }) => parseLine(words, location));
-  const labels = new Map<string, number>();
-  for (const [index, { label }] of lines.entries())
-    if (label !== undefined && !labels.has(label)) labels.set(label, index);
-  return { lines, labels };
-}
-
 /** A setting that is empty leaves no word. `iseq ${unset} a` then has one operand, and is false as it should be. */
 function expand(word: string, variables: Variables): string[] {
-  return wordsOf(expandVariables(withoutUnsetVariables(word, variables, MACHINE_SETTING), variables));
+  return wordsOf(
+    expandVariables(
+      withoutUnsetVariables(word.replace(UNKNOWN_TYPE, ''), variables, MACHINE_SETTING),
+      variables,
+    ),
+  );
 }
 
 class Interpreter {

@@ -41,6 +41,8 @@ export interface MenuFault {
   what: string;
   fix: string;
   location: Location;
+  /** Why some builds of the loader may boot anyway. */
+  uncertainty?: string;
 }
 
 export interface Menu {

@@ -349,6 +349,16 @@ describe('boot.pxe', () => {
       finds: [`fail boot.pxe ${SECOND} wrong-host-name`],
     })),
     {
+      when: "fails for a worker's ip= with a master's host name",
+      change({ files, served }) {
+        files['dhcpd.conf'] +=
+          `host worker0.ocp.example.com { hardware ethernet ${mac(5, ':')}; fixed-address 192.0.2.110; }`;
+        const ip = `ip=192.0.2.110::192.0.2.1:24:master0:eno1:none nameserver=${ADDRESS.nameserver}`;
+        served[`pxelinux.cfg/01-${mac(5)}`] = `default worker\n${label('worker').replace('ip=dhcp', ip)}`;
+      },
+      finds: ['fail boot.pxe worker0.ocp.example.com wrong-host-name'],
+    },
+    {
       when: 'accepts a host name that no other node has',
       change: staticIp('192.0.2.102', ADDRESS.nameserver, 'rack4-slot2'),
       ...shows(...PASSES),
