@@ -1,6 +1,6 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
 import { leaseDemand, whyNoDhcp } from '../../src/cluster/nodes/dhcp.js';
-import { parseRange } from '../../src/util/addresses.js';
+import { DEFAULT_MTU } from '../../src/cluster/nodes/mtu.js';
 import { distinct } from '../../src/util/lists.js';
 import { lineOf } from '../../src/util/location.js';
 import { withLeasedNodes } from '../shared/dhcp/leased-nodes.js';
@@ -20,44 +20,12 @@ import {
 import { nameserverFindings } from './lib/dhcp/nameservers.js';
 import { noOfferFindings } from './lib/dhcp/no-offer.js';
 import { inDynamicRange, rangeSizeFindings } from './lib/dhcp/ranges.js';
-import { commandIfLive, leaseSourceText } from './lib/dhcp/words.js';
+import { routerFindings } from './lib/dhcp/routers.js';
+import { serverFindings } from './lib/dhcp/server.js';
+import { leaseSourceText } from './lib/dhcp/words.js';
 
 /** `boot.pxe` checks the rest of a lease. */
 const CHECKED_FIELDS = ['address', 'prefix', 'routers', 'nameservers'];
-
-/** Gives one finding for all nodes, since one line usually sets their router. */
-function routerOffSubnet({ siteFiles }: Context, entries: NodeLease[]): Finding[] {
-  const dynamic = siteFiles.dhcp?.dynamicRanges.map(({ first }) => first) ?? [];
-  const offSubnet = entries.flatMap((entry) => {
-    const { address, prefix, routers } = entry.lease ?? {};
-    const own = address?.value ?? entry.offeredAddress;
-    const addresses = own ? [own] : dynamic;
-    // Some hosting networks hand out a /32 on purpose.
-    if (!prefix || prefix.value === 32 || addresses.length === 0) return [];
-    const router = routers?.value.find(
-      (each) => !addresses.some((near) => parseRange(`${near}/${prefix.value}`)?.contains(each)),
-    );
-    return router ? [{ entry, routers, router, isDefault: router === routers?.value[0] }] : [];
-  });
-  const worst = offSubnet.find(({ isDefault }) => isDefault) ?? offSubnet[0];
-  if (!worst) return [];
-  const { entry, routers, router, isDefault } = worst;
-  const labels = offSubnet.filter((each) => each.router === router).map((each) => each.entry.label);
-  return [
-    {
-      status: 'problem',
-      target: 'routers',
-      code: 'router-off-subnet',
-      location: routers?.location,
-      message: `${leaseSourceText(entry, routers)} gives ${list(labels)} the router ${router}, which is outside the /${entry.lease?.prefix?.value} subnet of the lease.`,
-      consequence:
-        "The nodes reach nothing beyond their own segment, and the cluster's network does not start.",
-      survivable: isDefault ? undefined : 'The nodes use the first router, which is on their subnet.',
-      fix: 'Correct the router or the subnet mask, and restart the DHCP server.',
-      reproduce: commandIfLive(entry),
-    },
-  ];
-}
 
 /** What the file leaves to the running server, for the nodes that got no live offer. */
 function unresolvedInFile({ siteFiles, dhcp }: Context, fromFile: NodeLease[]): Finding[] {
@@ -93,10 +61,19 @@ function nodesNotAsked(
   return [unverified('nodes', message, fileStep)];
 }
 
+function largeMtu(entries: NodeLease[]): Finding[] {
+  const entry = entries.find(({ lease }) => Number(lease?.mtu?.value) > DEFAULT_MTU);
+  const mtu = entry?.lease?.mtu;
+  if (!mtu) return [];
+  const message = `${leaseSourceText(entry, mtu)} gives the nodes an MTU of ${mtu.value}. Whether their segment carries that was not tested.`;
+  return [unverified('mtu', message)];
+}
+
 function unverifiedParts(context: Context, entries: NodeLease[], fileStep?: string): Finding[] {
   const fromFile = entries.filter(({ server }) => !server);
   return [
     ...(context.offline && context.siteFiles.dhcp ? [needsNetwork('nameservers')] : []),
+    ...largeMtu(entries),
     ...unresolvedInFile(context, fromFile),
     ...nodesNotAsked(context, fromFile, fileStep),
   ];
@@ -165,7 +142,8 @@ async function checkLeases(
     ...nameservers,
     ...rangeSizeFindings(context),
     ...vipsInRange,
-    ...routerOffSubnet(context, leased),
+    ...routerFindings(context, leased),
+    ...serverFindings(context, leased),
     ...noOffers.filter(({ target }) => !hasTarget(addresses, target)),
     ...disagreementFindings(context, entries, reported),
   ];
@@ -193,6 +171,8 @@ export default defineBuiltIn({
     'no-offer': 'fail',
     'small-range': 'fail',
     'in-dynamic-range': 'fail',
+    'not-serving': 'fail',
+    'no-router': 'fail',
     'router-off-subnet': 'fail',
     'no-nameserver': 'fail',
     'dead-nameserver': 'fail',
@@ -206,7 +186,8 @@ export default defineBuiltIn({
       "Reads each node's lease from the dhcpd or dnsmasq file that --site-file names or, with --allow dhcp, from the server's offer, and never accepts a lease.",
       'Fails when a node that the install needs gets no address or the wrong one, or when a reservation has a mistyped or duplicate MAC.',
       'Fails when the dynamic range is too small for an IPI or agent install, or holds a VIP.',
-      "Fails when the router is outside the lease's subnet.",
+      'Fails when the lease has no router, or one outside its subnet.',
+      "Fails when dnsmasq's file keeps it off the nodes' interface, and is inconclusive when the file is this host's and no DHCP server runs here.",
       'Fails when the lease has no DNS server, or its DNS servers are dead or do not know the cluster.',
       'Is inconclusive when no DHCP server answers at all, or two servers offer a node different addresses.',
       'Warns when the offer differs from the file, or the DNS servers differ from those that you named.',

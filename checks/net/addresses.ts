@@ -9,8 +9,10 @@ import {
 import { configuredHosts, type ConfiguredHost } from '../../src/cluster/nodes/host-networks.js';
 import { child, textOf } from '../../src/config/yaml-node.js';
 import { STEPS } from '../../src/results/steps.js';
+import { withoutPrefix } from '../../src/util/addresses.js';
 import { distinct, groupBy } from '../../src/util/lists.js';
 import { canonicalMac } from '../../src/util/macs.js';
+import { beyondRouter, leasedRouters, type LeasedRouter } from '../shared/dhcp/routers.js';
 import { unverified } from '../shared/findings.js';
 import { nodesWithAddresses } from '../shared/known-addresses.js';
 import { isListenServer } from '../shared/listen/servers.js';
@@ -74,7 +76,7 @@ async function checkGateway(context: Context, { address, location }: LocatedAddr
     ...base,
     status: 'problem',
     code: 'dead-gateway',
-    message: `Nothing answers for the static hosts' gateway ${address}, asked from ${vantageName(context)} on the same segment.`,
+    message: `Nothing answers for the nodes' gateway ${address}, asked from ${vantageName(context)} on the same segment.`,
     // A bridge for containers or VMs may have the nodes' subnet.
     ...(isAlone && {
       uncertainty: "Nothing at all answers on that interface, so it may not be the nodes' segment.",
@@ -83,6 +85,37 @@ async function checkGateway(context: Context, { address, location }: LocatedAddr
     consequence: 'The hosts reach nothing beyond their own subnet.',
     fix: "Name the segment's router as the gateway, or bring up the router's interface there.",
     reproduce: neighbourCommand(address),
+  };
+}
+
+/** dnsmasq names its own host as the router unless it is told another. */
+function checkForwarding({ probes }: Context, { address, location }: LocatedAddress): Finding | undefined {
+  const { addresses, systemFile } = probes.thisHost;
+  const isOff = systemFile('/proc/sys/net/ipv4/ip_forward')?.trim() === '0';
+  if (!isOff || !addresses.map(withoutPrefix).includes(address)) return undefined;
+  return {
+    status: 'problem',
+    target: address,
+    location,
+    code: 'dead-gateway',
+    message: `DHCP gives the nodes this host, ${address}, as their gateway, but this host does not forward packets.`,
+    fix: "Hand out the segment's router (option routers in dhcpd, dhcp-option=option:router in dnsmasq), or let this host route.",
+    reproduce: 'sysctl net.ipv4.ip_forward',
+  };
+}
+
+/** A closed network needs a default route, but no router behind it. */
+async function checkLeasedRouter(context: Context, router: LeasedRouter): Promise<Finding> {
+  const finding = checkForwarding(context, router) ?? (await checkGateway(context, router));
+  if (finding.status !== 'problem') return finding;
+  const beyond = await beyondRouter(context, router);
+  if (beyond)
+    return { ...finding, consequence: `The nodes cannot reach ${beyond}, which is beyond their subnet.` };
+  return {
+    ...finding,
+    consequence: 'The nodes reach nothing beyond their own subnet.',
+    uncertainty: undefined,
+    survivable: "All that the install is known to need is on the nodes' own subnet.",
   };
 }
 
@@ -187,7 +220,7 @@ async function checkNodes(context: Context): Promise<Finding[]> {
 
 export default defineBuiltIn({
   id: 'net.addresses',
-  title: "The static hosts' gateway answers, and no other machine holds a node's address",
+  title: "The nodes' gateway answers, and no other machine holds a node's address",
   consequence: 'Two machines claim one address, and the node comes and goes.',
   drawing: { place: 'Node network' },
   codes: { 'dead-gateway': 'fail', 'address-taken': 'inconclusive' },
@@ -195,6 +228,7 @@ export default defineBuiltIn({
     does: [
       'Reads the neighbour table of this host, or of the --via host, for the gateways and node addresses on its own segment.',
       "Fails when a static host's gateway answers neither of two rounds of ARP or neighbour discovery. That is inconclusive if nothing else on that interface answers.",
+      "Tests the router of the nodes' leases in the same way, and fails when that is this host and it does not forward. Either only warns if the install needs nothing beyond the subnet.",
       "Is inconclusive when a MAC that is not the node's answers for a node's address, since it may be another interface of that node.",
       'Passes when that MAC belongs to a host that runs "ocp-preflight listen".',
       'Is unverified when a router answers for every address, when the table has only an old entry, or when the address is on another segment.',
@@ -207,8 +241,12 @@ export default defineBuiltIn({
     return cluster.nodes.length === 0 ? 'The inputs name no node.' : undefined;
   },
   async run(context) {
-    const gateways = staticGateways(context).map((gateway) => checkGateway(context, gateway));
-    const findings = (await Promise.all([...gateways, checkNodes(context)])).flat();
+    const fixed = staticGateways(context);
+    const gateways = fixed.map((gateway) => checkGateway(context, gateway));
+    const routers = leasedRouters(context)
+      .filter(({ address }) => !fixed.some((each) => each.address === address))
+      .map((router) => checkLeasedRouter(context, router));
+    const findings = (await Promise.all([...gateways, ...routers, checkNodes(context)])).flat();
     const message =
       "No node's address is known beforehand; list the nodes in the settings to have them tested.";
     return findings.length > 0 ? findings : [{ status: 'skip', target: 'nodes', message }];

@@ -21,7 +21,7 @@ export interface NamedMachine {
   name?: string;
   address?: string;
   mac?: string;
-  /** The text given as its MAC, when that is not a valid MAC. */
+  /** The text given as its MAC, when that is not a valid MAC. Empty when nothing tells the server which machine it is. */
   badMac?: string;
   role?: 'bootstrap' | 'master' | 'worker';
   location: Location;

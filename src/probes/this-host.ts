@@ -1,5 +1,6 @@
 // What checks may ask about the machine that the command runs on. Nothing here uses the network.
 import { imageArchitecture } from '../cluster/images.js';
+import { interfaceOn, runsDhcpServer } from './dhcp/own-server.js';
 import { findInstallerIn, INSTALLER_NAMES } from './files.js';
 import type { LocalHost } from './host.js';
 import { memoize } from './memo.js';
@@ -10,6 +11,8 @@ export interface ThisHostProbes extends Pick<
   LocalHost,
   'addresses' | 'env' | 'hasProgram' | 'hasPath' | 'systemFile'
 > {
+  runsDhcpServer(): boolean | undefined;
+  interfaceOn(address: string): string | undefined;
   /** Whether an installer is on PATH, is named by `--installer`, or is in the install directory. */
   hasInstaller(): Promise<boolean>;
   /** The URL of the PXE kernel that the installer pins, if an installer is on PATH or is named. */
@@ -24,6 +27,8 @@ export function createThisHostProbes(setup: ProbeSetup): ThisHostProbes {
     hasProgram: (name) => host.hasProgram(name),
     hasPath: (path) => host.hasPath(path),
     systemFile: (path) => host.systemFile(path),
+    runsDhcpServer: () => runsDhcpServer(host),
+    interfaceOn: (address) => interfaceOn(host, address),
     hasInstaller: async () =>
       Boolean(installer) ||
       INSTALLER_NAMES.some((name) => host.hasProgram(name)) ||

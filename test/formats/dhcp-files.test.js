@@ -78,7 +78,7 @@ describe('a dhcpd.conf', () => {
 
   for (const [text, uncertainty] of [
     ['if option host-name = "a" { option routers 192.0.2.1; }', /^routers: a condition/],
-    ['if exists user-class or exists arch and exists x { filename "a"; }', /^bootFile: a condition/],
+    ['if exists user-class or exists pxe-system-type and exists host-name { filename "a"; }', /^bootFile: a condition/],
     [
       'class "a" { match if option agent.circuit-id = "1"; option ntp-servers 192.0.2.1; }',
       /^ntpServers: a class/,
@@ -86,6 +86,7 @@ describe('a dhcpd.conf', () => {
     ['option domain-name-servers ns.example.com;', /^nameservers: the address of ns\.example\.com/],
     ['option host-name = concat("a", "b");', /^hostName: a computed value/],
     ['option space p; option p.menu code 209 = text; option p.menu "a";', /^menuFile: whether option 209/],
+    ['option r code 121 = array of integer 8; option r 0, 192, 0, 2, 1;', /^routers: whether the classless/],
     ['get-lease-hostnames true;', /^hostName: a name that dhcpd looks up/],
     ['include "/etc/dhcp/more.conf";', /^all: \/etc\/dhcp\/more\.conf, which could not be read/],
     ['prepend domain-name-servers 192.0.2.1;', /^all: the statement prepend/],
@@ -164,6 +165,8 @@ describe('a dnsmasq file', () => {
     ],
     [`${RANGE}conf-dir=/etc/dnsmasq.d`, /^all: \/etc\/dnsmasq\.d, which could not be read/],
     [`${RANGE}dhcp-option=210,/pxe/`, /^pathPrefix: whether option 210/],
+    [`${RANGE}dhcp-option=3\ndhcp-option=121,0.0.0.0/0,192.0.2.1`, /^routers: whether the classless/],
+    [`${RANGE}some-later-option`, /^all: an unknown option/],
     [`${RANGE}read-ethers`, /^all: the effect of read-ethers/],
     [`dhcp-host=${mac(1)},192.0.2.11`, /^all: the dhcp-range/],
     [

@@ -21,6 +21,7 @@ export interface Lease {
   nameservers?: Stated<string[]>;
   searchDomains?: Stated<string[]>;
   ntpServers?: Stated<string[]>;
+  mtu?: Stated<string>;
   nextServer?: Stated<string>;
   /** A TFTP path, or a URL. `isOnlyInOption`: it is in option 67, and the packet's own file field is empty. */
   bootFile?: Stated<string> & { isOnlyInOption?: boolean };
@@ -49,9 +50,17 @@ export function isInRange({ first, last }: Pick<DynamicRange, 'first' | 'last'>,
   return toNumber(first) <= number && number <= toNumber(last);
 }
 
+/** An interface of the server's host. */
+export interface Nic {
+  name: string;
+  addresses: string[];
+}
+
 export interface DhcpFile extends SiteFileReading {
   reservations: NamedMachine[];
   dynamicRanges: DynamicRange[];
+  /** The line that keeps the server off this interface or, where that is not known, off all that the file names. */
+  lineThatExcludes?(nic?: Nic): Location | undefined;
   /** `near` is an address on the client's segment, which picks the subnet. Undefined when the client would get no offer. */
   leaseFor(client: DhcpClient, near?: string): Lease | undefined;
 }

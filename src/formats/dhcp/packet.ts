@@ -49,13 +49,14 @@ function pxeOptions(as: DhcpClient['as']): Option[] {
 /** Asks for a broadcast reply, since the MAC is another machine's. */
 export function encodeDiscover(xid: number, { mac, as }: DhcpClient): Buffer {
   const hardware = Buffer.from(mac.replaceAll(':', ''), 'hex');
-  const { netmask, routers, nameservers, hostName, domain, ntpServers, search } = OPTION;
+  const { netmask, routers, nameservers, hostName, domain, ntpServers, search, mtu, routes } = OPTION;
+  const forAll = [netmask, routers, nameservers, hostName, domain, ntpServers, search, mtu, routes];
   const forBoot =
     as === 'system' ? [] : [OPTION.vendorOptions, OPTION.vendorClass, OPTION.tftpServer, OPTION.bootFile];
   const options: Option[] = [
     [OPTION.type, [DISCOVER]],
     [OPTION.maxSize, [MAX_BYTES >> 8, MAX_BYTES & 0xff]],
-    [OPTION.wanted, [netmask, routers, nameservers, hostName, domain, ntpServers, search, ...forBoot]],
+    [OPTION.wanted, [...forAll, ...forBoot]],
     ...(as === 'system' ? [[OPTION.clientId, [ETHERNET, ...hardware]] satisfies Option] : pxeOptions(as)),
   ];
   const tail = [...options.flatMap(([code, [...bytes]]) => [code, bytes.length, ...bytes]), OPTION.end];
@@ -89,6 +90,13 @@ function addressesIn(bytes: Buffer = Buffer.alloc(0)): string[] {
   return Array.from({ length: bytes.length >> 2 }, (_, index) =>
     bytes.subarray(index * 4, index * 4 + 4).join('.'),
   ).filter((address) => address !== '0.0.0.0');
+}
+
+/** Each classless route is a prefix length, that much of a network, and a router (RFC 3442). */
+function defaultRouteIn(routes: Buffer = Buffer.alloc(0)): Buffer | undefined {
+  for (let at = 0; at < routes.length; at += 5 + Math.ceil(routes.readUInt8(at) / 8))
+    if (routes[at] === 0) return routes.subarray(at + 1, at + 5);
+  return undefined;
 }
 
 /** Option 119 holds names as DNS writes them, with pointers to earlier ones (RFC 3397). */
@@ -145,17 +153,18 @@ function leaseIn(packet: Buffer, options: Map<number, Buffer>): Lease {
     ? undefined
     : packet.subarray(OFFSET.file, OFFSET.cookie);
   const addressAt = (at: number): string | undefined => addressesIn(packet.subarray(at, at + 4))[0];
-  const netmask = options.get(OPTION.netmask);
+  const [netmask, mtu] = [options.get(OPTION.netmask), options.get(OPTION.mtu)];
   // dnsmasq leaves the field empty when the option was asked for, and ISC dhcpd fills only the field.
   const bootFile = stated(textIn(options.get(OPTION.bootFile)) ?? textIn(fileField));
   return {
     address: stated(addressAt(OFFSET.yiaddr)),
     prefix: netmask?.length === 4 ? { value: Math.clz32(~netmask.readUInt32BE()) } : undefined,
     hostName: stated(textIn(options.get(OPTION.hostName))),
-    routers: stated(addressesIn(options.get(OPTION.routers))),
+    routers: stated(addressesIn(defaultRouteIn(options.get(OPTION.routes)) ?? options.get(OPTION.routers))),
     nameservers: stated(addressesIn(options.get(OPTION.nameservers))),
     searchDomains: stated(searchDomainsIn(options)),
     ntpServers: stated(addressesIn(options.get(OPTION.ntpServers))),
+    mtu: mtu?.length === 2 ? { value: String(mtu.readUInt16BE()) } : undefined,
     nextServer: stated(addressAt(OFFSET.siaddr) ?? textIn(options.get(OPTION.tftpServer))),
     bootFile: bootFile && !textIn(fileField) ? { ...bootFile, isOnlyInOption: true } : bootFile,
     menuFile: stated(textIn(options.get(OPTION.menuFile))),

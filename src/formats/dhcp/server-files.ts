@@ -1,5 +1,5 @@
 // What the parsers of dhcpd's and dnsmasq's files share.
-import { distance } from 'fastest-levenshtein';
+import { closest, distance } from 'fastest-levenshtein';
 import { parseRange, toNumber, type Range } from '../../util/addresses.js';
 import type { Location } from '../../util/location.js';
 import { UserError } from '../../util/user-error.js';
@@ -45,10 +45,13 @@ function requestsOf({ mac, as, architecture }: DhcpClient): Request[] {
   return [{ mac, options: new Map(as === 'ipxe' ? own.concat(IPXE) : own) }];
 }
 
+/** These codes hold settings that a server gives, and no client sends. */
+const isServersOption = (code: number): boolean => code > OPTION.domain && code < OPTION.vendorOptions;
+
 /** Undefined when the client does not send the option, and null when we cannot know whether or what it sends. */
 export function optionIn({ options }: Request, code: number): string | null | undefined {
   const known = [OPTION.vendorClass, OPTION.userClass, OPTION.architecture, OPTION.ipxe];
-  return known.includes(code) ? options.get(code) : null;
+  return known.includes(code) || isServersOption(code) ? options.get(code) : null;
 }
 
 const FIELDS: LeaseField[] = [
@@ -59,6 +62,7 @@ const FIELDS: LeaseField[] = [
   'nameservers',
   'searchDomains',
   'ntpServers',
+  'mtu',
   'nextServer',
   'bootFile',
   'menuFile',
@@ -119,6 +123,11 @@ export function sentOnlyIfAsked(code: number, location: Location): Unresolved {
   return { what: `whether option ${code} is sent, which firmware seldom asks for`, location };
 }
 
+export const routesMayBeDefault = (location: Location): Unresolved => ({
+  what: 'whether the classless static routes hold a default route',
+  location,
+});
+
 export function leaseFromSettings(
   settings: Partial<Record<LeaseField, Setting>>,
   uncertainties: LeaseUncertainty[],
@@ -172,14 +181,28 @@ export function macOf(bytes: string): string | undefined {
   return [...bytes].map((byte) => byte.charCodeAt(0).toString(16).padStart(2, '0')).join(':');
 }
 
-/** The keyword that is one typo away. No valid keyword of either daemon is that close to one that we read. */
+export const wordsIn = (text: string): string[] => text.trim().split(/\s+/);
+
+/** The keyword that is a typo away. Two letters in the wrong order count as two changes. */
 export function nearestKeyword(word: string, keywords: string[]): string | undefined {
-  return word.length > 40 ? undefined : keywords.find((keyword) => distance(word, keyword) === 1);
+  if (word.length > 40) return undefined;
+  const nearest = closest(word, keywords);
+  return distance(word, nearest) <= 2 ? nearest : undefined;
+}
+
+/** For a word that is none of `keywords`. It is quoted only as a typo, since it may be a key. */
+export function noSuch(kind: string, word: string, keywords: string[], prefix = ''): string {
+  const meant = nearestKeyword(word, keywords);
+  return meant
+    ? `there is no ${kind} ${prefix}${word}; did you mean ${prefix}${meant}?`
+    : `this line has an unknown ${kind}`;
 }
 
 /** `cause` must quote no value, since the line may hold a key. */
 export function daemonFileError(daemon: string, { file, line }: Location, cause: string): UserError {
-  return new UserError(`${file}:${line}: ${daemon} would refuse this file: ${cause}.`);
+  return new UserError(
+    `${file}:${line}: ${daemon} would refuse this file: ${cause}${cause.endsWith('?') ? '' : '.'}`,
+  );
 }
 
 export function nestingError({ file, line }: Location): UserError {

@@ -406,7 +406,7 @@ describe('boot.dhcp', () => {
           ),
         change({ dhcp, args }) {
           dhcp.reservations[MACS[0]] = '198.51.100.101';
-          dhcp.routers = [];
+          dhcp.routers = ['198.51.100.1'];
           args.push('--only', 'boot.dhcp');
         },
         finds: ['warn boot.dhcp spare.ocp.example.com off-network'],

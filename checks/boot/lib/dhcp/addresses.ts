@@ -11,15 +11,17 @@ import { commandIfLive, leaseSourceText, RESTART, labelWithMac } from './words.j
 
 const COPY_MAC = `Copy the MAC from the machine's network card. ${RESTART}`;
 
-function malformedMac({ label, reservations }: ExpectedLease): Finding | undefined {
-  const malformed = reservations.find(({ badMac }) => badMac);
+function malformedMac({ node, label, reservations }: ExpectedLease): Finding | undefined {
+  const malformed = reservations.find(
+    ({ badMac, address }) => badMac || (badMac === '' && address && !node.mac),
+  );
   if (!malformed) return undefined;
   return {
     status: 'problem',
     target: label,
     code: 'bad-mac',
     location: malformed.location,
-    message: `The reservation of ${label} has "${malformed.badMac}", which is not a MAC of six octets.`,
+    message: `The reservation of ${label} has ${malformed.badMac ? `"${malformed.badMac}", which is not a MAC of six octets` : 'no MAC'}.`,
     fix: COPY_MAC,
   };
 }

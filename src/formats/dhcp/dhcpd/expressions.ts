@@ -1,7 +1,9 @@
 // Parses and evaluates the expressions in a dhcpd.conf's conditions and classes.
+import type { Location } from '../../../util/location.js';
 import { OPTION } from '../options.js';
 import { hexBytes, MAX_DEPTH, optionIn, type Request } from '../server-files.js';
-import { wordOf, type Token } from './syntax.js';
+import { checkOptionName, type KnownOptions } from './settings.js';
+import { dhcpdError, wordOf, type Token } from './syntax.js';
 
 /** Bytes or a boolean. Undefined is dhcpd's own null, as for an option that was not sent. Null means "cannot be known". */
 type ExpressionValue = string | boolean | undefined | null;
@@ -142,10 +144,24 @@ class ExpressionParser {
   }
 }
 
-/** `codes` maps option names to codes. An expression that we cannot parse evaluates to null. */
-export function expressionOf(tokens: Token[], codes: Map<string, number>): Expression {
+const BEFORE_WORD = /^(option|config-option|exists|not|and|or)$/;
+const isWord = (text: string): boolean => /^[a-z][\w.-]*$/.test(text);
+
+/** Any word may be a variable, but two in a row are a misspelt keyword. */
+function checkWords(words: string[], known: KnownOptions, location: Location): void {
+  for (const [index, word] of words.entries()) {
+    const next = words[index + 1] ?? '';
+    if (word === 'option' || word === 'exists') checkOptionName(next, known, location);
+    else if (isWord(word) && isWord(next) && !BEFORE_WORD.test(word) && next !== 'and' && next !== 'or')
+      throw dhcpdError(location, 'a word of this condition is misspelt, or an operator is missing');
+  }
+}
+
+/** An expression that we cannot parse evaluates to null. */
+export function expressionOf(tokens: Token[], known: KnownOptions, location: Location): Expression {
+  checkWords(tokens.map(wordOf), known, location);
   try {
-    return new ExpressionParser(tokens, codes).parse();
+    return new ExpressionParser(tokens, known.codes).parse();
   } catch (error) {
     if (error instanceof UnsupportedExpression) return () => null;
     throw error;

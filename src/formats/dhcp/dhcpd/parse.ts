@@ -153,10 +153,13 @@ function offerFor(
         ifOn('use-lease-addr-for-default-route', (location) => ({
           what: 'a route by proxy ARP',
           location,
-        })) ?? settings.get(OPTION.routers),
+        })) ??
+        settings.get(OPTION.routers) ??
+        settings.get(OPTION.routes),
       nameservers: settings.get(OPTION.nameservers),
       searchDomains: settings.get(OPTION.search) ?? settings.get(OPTION.domain),
       ntpServers: settings.get(OPTION.ntpServers),
+      mtu: settings.get(OPTION.mtu),
       nextServer:
         settings.get('next-server') ??
         (bootFile && isOnTftp && settings.has(OPTION.tftpServer)
@@ -213,12 +216,20 @@ function networksOf(
   return near || found.length > 0 ? found : networks;
 }
 
-function reservationsOf({ label, scope, mac, badMac, fixed, location }: HostDeclaration): NamedMachine[] {
+function reservationsOf({
+  label,
+  scope,
+  mac,
+  badMac,
+  fixed,
+  identifier,
+  location,
+}: HostDeclaration): NamedMachine[] {
   const own = scope.steps.findLast((step) => 'key' in step && step.key === OPTION.hostName);
   const hostName = own && 'key' in own ? firstWord(own.setting) : undefined;
   const name = hostName ?? fixed?.words.find((word) => !isIPv4(word)) ?? label;
   const addresses = fixed?.words.filter((word) => isIPv4(word)) ?? [];
-  const machine = { name, mac, ...(badMac && { badMac }), location };
+  const machine = { name, mac, badMac: badMac ?? (mac || identifier ? undefined : ''), location };
   return addresses.length === 0 ? [machine] : addresses.map((address) => ({ ...machine, address }));
 }
 

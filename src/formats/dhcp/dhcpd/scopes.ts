@@ -1,7 +1,9 @@
 // Turns a dhcpd.conf's statements into its scopes and declarations.
 import { isIPv4 } from 'node:net';
-import type { Range } from '../../../util/addresses.js';
+import { toNumber, type Range } from '../../../util/addresses.js';
+import { lineOf } from '../../../util/location.js';
 import type { ReadIncluded } from '../../site-files.js';
+import { isInRange, type DynamicRange } from '../lease.js';
 import {
   hexBytes,
   orderedRange,
@@ -19,7 +21,10 @@ import {
   PARAMETERS,
   secretsInStatement,
   settingIn,
+  withoutZeros,
+  type KnownOptions,
 } from './settings.js';
+import { POOL_PERMIT } from './keywords.js';
 import { checkEnding, dhcpdError, statementsIn, wordOf, type Statement } from './syntax.js';
 import type {
   AddressPool,
@@ -34,7 +39,7 @@ import type {
 /** The declarations around a statement, and what has been read so far. */
 interface Surroundings {
   all: Declarations;
-  codes: Map<string, number>;
+  options: KnownOptions;
   files: { read: ReadIncluded; count: number };
   depth: number;
   scope: DhcpdScope;
@@ -94,7 +99,9 @@ function readSubnet(statement: Statement, around: Surroundings): void {
 function readRange(statement: Statement, around: Surroundings): void {
   const { args, location } = statement;
   const network = required(around.network, 'subnet', statement);
-  const [one = '', other = one, ...rest] = args.map(wordOf).filter((word) => word !== 'dynamic-bootp');
+  const [one = '', other = one, ...rest] = args
+    .map((token) => withoutZeros(wordOf(token)))
+    .filter((word) => word !== 'dynamic-bootp');
   if (rest.length > 0 || !isIPv4(one) || !isIPv4(other)) {
     throw dhcpdError(location, 'this should read "range FIRST LAST;"');
   }
@@ -113,9 +120,11 @@ function readBranch(statement: Statement, around: Surroundings): void {
   const { keyword, args, location } = statement;
   if (keyword === 'if') around.scope.steps.push({ branches: [] });
   const step = around.scope.steps.at(-1);
-  if (!step || !('branches' in step)) throw dhcpdError(location, `this ${keyword} follows no if`);
+  if (!step || !('branches' in step) || step.branches.some(({ test }) => !test))
+    throw dhcpdError(location, `this ${keyword} follows no if`);
   const condition = keyword === 'else' ? args.slice(1) : args;
-  const test = keyword === 'else' && args.length === 0 ? undefined : expressionOf(condition, around.codes);
+  const test =
+    keyword === 'else' && args.length === 0 ? undefined : expressionOf(condition, around.options, location);
   const steps: Step[] = [];
   step.branches.push({ test, steps, location });
   readBlock(statement, around, { scope: { steps } });
@@ -124,10 +133,12 @@ function readBranch(statement: Statement, around: Surroundings): void {
 function readMatch(statement: Statement, around: Surroundings): void {
   const inClass = required(around.inClass, 'class', statement);
   const [first, ...rest] = statement.args;
-  if (wordOf(first) === 'if') inClass.test = expressionOf(rest, around.codes);
+  if (wordOf(first) === 'if' && inClass.test)
+    throw dhcpdError(statement.location, 'a class takes one "match if"');
+  if (wordOf(first) === 'if') inClass.test = expressionOf(rest, around.options, statement.location);
   else {
     inClass.spawns = statement.keyword === 'spawn';
-    inClass.key = expressionOf(inClass.spawns ? rest : statement.args, around.codes);
+    inClass.key = expressionOf(inClass.spawns ? rest : statement.args, around.options, statement.location);
   }
 }
 
@@ -161,9 +172,10 @@ const DECLARATIONS: Record<string, (statement: Statement, around: Surroundings) 
   hardware(statement, { host }) {
     const [type, address = '', ...rest] = statement.args.map(wordOf);
     const bytes = rest.length === 0 ? hexBytes(address) : undefined;
-    if (!bytes)
+    if (!bytes || !/^(ethernet|token-ring|fddi|infiniband)$/.test(type ?? ''))
       throw dhcpdError(statement.location, 'this should read "hardware ethernet 52:54:00:12:34:56;"');
     const declaration = required(host, 'host', statement);
+    if (declaration.mac) throw dhcpdError(statement.location, 'a host takes one hardware address');
     declaration.mac = type === 'ethernet' ? macOf(bytes) : undefined;
     if (type === 'ethernet' && !declaration.mac) declaration.badMac = address;
   },
@@ -196,20 +208,27 @@ const DECLARATIONS: Record<string, (statement: Statement, around: Surroundings) 
     if (++around.files.count > MAX_FILES) throw nestingError(location);
     const files = around.files.read(path, location);
     if (!files) around.all.unresolved.push({ what: `${path}, which could not be read`, location });
+    around.options.isPartial ||= !files;
     for (const { file, text } of files ?? []) readAll(statementsIn(text, file), around);
   },
 };
+
+function permitIn({ args, location }: Statement): string {
+  const permit = args.map((token) => wordOf(token).replace('-', ' ') || token.text).join(' ');
+  if (POOL_PERMIT.test(permit)) return permit;
+  throw dhcpdError(location, 'in a pool, this takes clients such as unknown-clients or members of "NAME"');
+}
 
 function readStatement(statement: Statement, around: Surroundings): void {
   const { keyword, args, location } = statement;
   checkEnding(statement);
   if (Object.hasOwn(DECLARATIONS, keyword)) DECLARATIONS[keyword]?.(statement, around);
   else if (around.pool && (keyword === 'allow' || keyword === 'deny')) {
-    around.pool[keyword].push(args.map((token) => wordOf(token).replace('-', ' ') || token.text).join(' '));
+    around.pool[keyword].push(permitIn(statement));
   } else if (around.host && (keyword === 'host-identifier' || wordOf(args[0]) === 'dhcp-client-identifier')) {
     around.host.identifier = location;
   } else if (PARAMETERS.includes(keyword)) {
-    const assignment = settingIn(statement, around.codes);
+    const assignment = settingIn(statement, around.options);
     if (assignment) around.scope.steps.push(assignment);
   } else {
     for (const secret of secretsInStatement(statement)) around.all.secrets.push(secret);
@@ -225,6 +244,15 @@ function readAll(statements: Statement[], around: Surroundings): void {
   }
 }
 
+function refuseOverlaps(ranges: DynamicRange[]): void {
+  const sorted = ranges.toSorted((one, other) => Number(toNumber(one.first) - toNumber(other.first)));
+  for (const [index, { first, location }] of sorted.entries()) {
+    const before = sorted[index - 1];
+    if (before && isInRange(before, first))
+      throw dhcpdError(location, `the range at ${lineOf(before.location)} also has ${first}`);
+  }
+}
+
 export function declarationsIn(text: string, file: string, readIncluded: ReadIncluded): Declarations {
   const all: Declarations = {
     networks: [],
@@ -237,10 +265,11 @@ export function declarationsIn(text: string, file: string, readIncluded: ReadInc
   const files = { read: readIncluded, count: 0 };
   readAll(statementsIn(text, file), {
     all,
-    codes: new Map(OPTION_CODES),
+    options: { codes: new Map(OPTION_CODES) },
     files,
     depth: 0,
     scope: { steps: [] },
   });
+  refuseOverlaps(all.dynamicRanges);
   return all;
 }

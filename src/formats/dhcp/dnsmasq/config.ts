@@ -1,6 +1,6 @@
 // Reads dnsmasq's DHCP directives, as its src/option.c does.
 import { isIPv4, isIPv6 } from 'node:net';
-import type { Location } from '../../../util/location.js';
+import { lineOf, type Location } from '../../../util/location.js';
 import { UserError } from '../../../util/user-error.js';
 import type { Unresolved } from '../../site-files.js';
 import { OPTION, PXELINUX_OPTIONS } from '../options.js';
@@ -8,11 +8,13 @@ import {
   hexBytes,
   sentOnlyIfAsked,
   orderedRange,
-  nearestKeyword,
+  noSuch,
+  routesMayBeDefault,
   networkOf,
   optionIn,
 } from '../server-files.js';
-import { dnsmasqError, INCLUDE_KEYWORDS, type Directive } from './lines.js';
+import { KEYWORDS, ONLY_ONCE, OTHER_OPTIONS } from './keywords.js';
+import { dnsmasqError, type Directive } from './lines.js';
 import type { DnsmasqConfig, DhcpHost } from './types.js';
 
 /** dnsmasq's own number for the next server, in a file of options. */
@@ -31,12 +33,17 @@ const OPTION_CODES = new Map([
   ['client-arch', OPTION.architecture],
   ['domain-search', OPTION.search],
   ['server-ip-address', NEXT_SERVER],
-  ['nntp-server', 71],
+  ['hostname', OPTION.hostName],
+  ['mtu', OPTION.mtu],
+  ['classless-static-route', OPTION.routes],
 ]);
+const OPTION_NAMES = [...OPTION_CODES.keys(), ...OTHER_OPTIONS];
 const ARCHITECTURES = new Map([
   ['x86pc', 0],
   ['x86-64_efi', 7],
 ]);
+const SYSTEMS =
+  /^(\d+|x86pc|pc98|alpha|arc_x86|intel_lean_client|(ia32|ia64|bc|xscale|x86-64|arm32|arm64)_efi)$/i;
 const LEASE_TIME = /^(\d*|\d+[smhdw]|infinite|deprecated)$/i;
 
 /** Removes the leading fields that pass the test from `fields`, and returns them as tags. */
@@ -100,8 +107,8 @@ function optionAndTags({ fields, location }: Directive): { tags: string[]; code?
   if (option === undefined) throw dnsmasqError(location, 'this names no option, by number or as option:NAME');
   const name = option.toLowerCase().replace(/^option:/, '');
   const code = /^\d+$/.test(option) ? Number(option) : OPTION_CODES.get(name);
-  const meant = code === undefined && nearestKeyword(name, [...OPTION_CODES.keys()]);
-  if (meant) throw dnsmasqError(location, `there is no option:${name}; did you mean option:${meant}?`);
+  if (option.startsWith('option:') && !OPTION_NAMES.includes(name))
+    throw dnsmasqError(location, noSuch('DHCP option', name, OPTION_NAMES, 'option:'));
   return { tags, code, words: words.join() === '' ? [] : words };
 }
 
@@ -113,12 +120,8 @@ function readOption(directive: Directive, { options }: DnsmasqConfig): void {
     throw dnsmasqError(location, 'this option takes IPv4 addresses, with commas between them and no quotes');
   }
   const isOptional = PXELINUX_OPTIONS.includes(code) && directive.keyword !== 'dhcp-option-force';
-  options.push({
-    needs,
-    code,
-    setting: isOptional ? sentOnlyIfAsked(code, location) : { words, location },
-    location,
-  });
+  const setting = code === OPTION.routes ? routesMayBeDefault(location) : { words, location };
+  options.push({ needs, code, setting: isOptional ? sentOnlyIfAsked(code, location) : setting, location });
 }
 
 /** A test of whether the client's option contains `wanted`. Undefined stands for a pattern that we cannot match. */
@@ -180,26 +183,25 @@ const READERS: Record<string, (directive: Directive, config: DnsmasqConfig) => u
   'pxe-service'({ fields: [...fields], location }, { services }) {
     const needs = takeTags(fields, isCondition);
     const [system = '', , file = '', server = ''] = fields;
+    if (!SYSTEMS.test(system))
+      throw dnsmasqError(location, 'this needs a system such as x86PC or X86-64_EFI');
     const architecture = ARCHITECTURES.get(system.toLowerCase()) ?? Number(system);
     services.push({ needs, architecture, file, server, location });
   },
 };
 
 const NOT_EVALUATED =
-  /^(conf-script|read-ethers|shared-network|dhcp-(relay|option-pxe|pxe-vendor|alternate-port))$/;
-const KEYWORDS = [...Object.keys(READERS), ...INCLUDE_KEYWORDS];
+  /^(conf-script|read-ethers|shared-network|dhcp-((split-)?relay|option-pxe|pxe-vendor|alternate-port))$/;
 
 function readDirective(directive: Directive, config: DnsmasqConfig): void {
-  const { keyword, fields, location } = directive;
-  if (Object.hasOwn(READERS, keyword)) {
-    if (fields.length === 0) throw dnsmasqError(location, `${keyword} needs a value`);
-    READERS[keyword]?.(directive, config);
-    return;
-  }
-  const meant = nearestKeyword(keyword, KEYWORDS);
-  if (meant) throw dnsmasqError(location, `there is no option ${keyword}; did you mean ${meant}?`);
+  const { keyword, location } = directive;
+  if (Object.hasOwn(READERS, keyword)) return void READERS[keyword]?.(directive, config);
   if (NOT_EVALUATED.test(keyword)) config.unresolved.push({ what: `the effect of ${keyword}`, location });
+  // A later release may know it.
+  if (!KEYWORDS.includes(keyword)) config.unresolved.push({ what: 'an unknown option', location });
   const earlier = config.otherDirectives.get(keyword);
+  if (earlier?.[0] && ONLY_ONCE.includes(keyword))
+    throw dnsmasqError(location, `${lineOf(earlier[0].location)} already sets ${keyword}`);
   if (earlier) earlier.push(directive);
   else config.otherDirectives.set(keyword, [directive]);
 }

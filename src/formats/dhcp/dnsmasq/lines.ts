@@ -3,7 +3,15 @@ import { basename } from 'node:path';
 import type { Location } from '../../../util/location.js';
 import type { UserError } from '../../../util/user-error.js';
 import type { ReadIncluded, Unresolved } from '../../site-files.js';
-import { daemonFileError, MAX_DEPTH, MAX_FILES, nestingError } from '../server-files.js';
+import {
+  daemonFileError,
+  MAX_DEPTH,
+  MAX_FILES,
+  nearestKeyword,
+  nestingError,
+  noSuch,
+} from '../server-files.js';
+import { KEYWORDS, WITH_VALUE, WITHOUT_VALUE } from './keywords.js';
 
 export interface Directive {
   keyword: string;
@@ -27,7 +35,6 @@ const INCLUDES = new Map([
   ['dhcp-optsfile', 'dhcp-option'],
   ['dhcp-optsdir', 'dhcp-option'],
 ]);
-export const INCLUDE_KEYWORDS = [...INCLUDES.keys()];
 
 /** Undefined when a quote is never closed. A `#` starts a comment only after a space. */
 function fieldsIn(text: string): string[] | undefined {
@@ -44,6 +51,19 @@ function fieldsIn(text: string): string[] | undefined {
   return fields.map((field) => field.trim());
 }
 
+function checked(directive: Directive): Directive {
+  const { keyword, fields, location } = directive;
+  const hasValue = fields.length > 0;
+  if (!KEYWORDS.includes(keyword) && nearestKeyword(keyword, KEYWORDS))
+    throw dnsmasqError(location, noSuch('option', keyword, KEYWORDS));
+  if ((hasValue ? WITHOUT_VALUE : WITH_VALUE).includes(keyword))
+    throw dnsmasqError(location, `${keyword} ${hasValue ? 'takes no' : 'needs a'} value`);
+  const address = /^(address|listen-address|server)$/.test(keyword) && fields.at(-1)?.split('/').at(-1);
+  if (address && /^(\d+\.){3}\d+$/.test(address) && address.split('.').some((octet) => Number(octet) > 255))
+    throw dnsmasqError(location, `${address} is not an IPv4 address`);
+  return directive;
+}
+
 function directiveIn(
   text: string,
   location: Location,
@@ -57,15 +77,15 @@ function directiveIn(
     return { keyword: impliedKeyword, fields, endsInQuotes, isFromListFile: true, location };
   const [name = '', ...value] = (fields.shift() ?? '').split('=');
   const keyword = name.trim();
-  if (!/^[a-z][a-z\d-]*$/.test(keyword) || (value.length === 0 && fields.length > 0)) {
+  if (!/^[a-z][a-zA-Z\d-]*$/.test(keyword) || (value.length === 0 && fields.length > 0)) {
     throw dnsmasqError(location, 'a line should read "option" or "option=value"');
   }
-  return {
+  return checked({
     keyword,
     fields: value.length > 0 ? [value.join('=').trim(), ...fields] : [],
     endsInQuotes,
     location,
-  };
+  });
 }
 
 /** `*.conf` requires an ending, and `.bak` excludes one. Editors' backup files are never read. */

@@ -113,6 +113,12 @@ function hostNameOf(host?: ResolvedHost): Setting | undefined {
   return host && name ? { words: [name], location: host.location } : undefined;
 }
 
+/** An empty router option takes dnsmasq's own address away. */
+function routersOf(option: OptionLookUp, own: Setting): Setting {
+  const routers = option(OPTION.routers);
+  return routers && firstWord(routers) ? routers : (option(OPTION.routes) ?? routers ?? own);
+}
+
 export function offerFromRange(
   server: DnsmasqServer,
   request: Request,
@@ -133,11 +139,12 @@ export function offerFromRange(
       address,
       prefix: option(OPTION.netmask) ?? netmaskOf(range),
       hostName: option(OPTION.hostName) ?? hostNameOf(host),
-      routers: option(OPTION.routers) ?? own,
+      routers: routersOf(option, own),
       nameservers: option(OPTION.nameservers) ?? (dnsPort(config) === 53 ? own : undefined),
       searchDomains:
         option(OPTION.search) ?? option(OPTION.domain) ?? domainAt(config, firstWord(address) ?? range.first),
       ntpServers: option(OPTION.ntpServers),
+      mtu: option(OPTION.mtu),
       menuFile: option(OPTION.menuFile),
       pathPrefix: option(OPTION.pathPrefix),
       ...boot,

@@ -14,6 +14,7 @@ import {
   type Setting,
 } from '../server-files.js';
 import { configOf } from './config.js';
+import { lineThatExcludes } from './interfaces.js';
 import { directivesIn } from './lines.js';
 import { lookUpIn } from './names.js';
 import { offerFromRange } from './offer.js';
@@ -207,6 +208,7 @@ export function parseDnsmasq(
     dynamicRanges: config.ranges
       .filter(({ kind }) => kind === 'dynamic')
       .map(({ first, last, location }) => ({ first, last, location })),
+    lineThatExcludes: (nic) => lineThatExcludes(config, nic),
     leaseFor: (client, near) =>
       leaseForClient(client, (request) => answerRequest(server, request, near), { file, unresolved }),
   };
