@@ -78,7 +78,10 @@ describe('a dhcpd.conf', () => {
 
   for (const [text, uncertainty] of [
     ['if option host-name = "a" { option routers 192.0.2.1; }', /^routers: a condition/],
-    ['if exists user-class or exists pxe-system-type and exists host-name { filename "a"; }', /^bootFile: a condition/],
+    [
+      'if exists user-class or exists pxe-system-type and exists host-name { filename "a"; }',
+      /^bootFile: a condition/,
+    ],
     [
       'class "a" { match if option agent.circuit-id = "1"; option ntp-servers 192.0.2.1; }',
       /^ntpServers: a class/,

@@ -260,7 +260,10 @@ export const REFUSED = {
     ['ddns-update-style interm;', /this value/],
     ['allow botting;', /did you mean booting/],
     [`${SUBNET} { pool { range 192.0.2.9; deny unkown-clients; } }`, /in a pool/],
-    [`${SUBNET} {\nrange 192.0.2.9 192.0.2.19;\nrange 192.0.2.19 192.0.2.29; }`, /:3: .*:2 also has 192.0.2.19/],
+    [
+      `${SUBNET} {\nrange 192.0.2.9 192.0.2.19;\nrange 192.0.2.19 192.0.2.29; }`,
+      /:3: .*:2 also has 192.0.2.19/,
+    ],
     [`host a { hardware ethrenet ${mac(1)}; }`, /hardware ethernet/],
     [`host a { hardware ethernet ${mac(1)}; hardware ethernet ${mac(1)}; }`, /one hardware/],
     ['class "a" { match if exists user-class; match if exists user-class; }', /one "match if"/],

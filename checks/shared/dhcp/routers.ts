@@ -19,7 +19,9 @@ function routerOf({ cluster, probes }: Context, { node, lease }: NodeLease): Lea
   const near = address?.value ?? router;
   const subnet = prefix ? parseRange(`${near}/${prefix.value}`) : probes.segment.subnetOf(near);
   if (!subnet?.contains(router)) return [];
-  return [{ address: router, location: routers.location ?? node.location, subnet, nameservers: nameservers?.value }];
+  return [
+    { address: router, location: routers.location ?? node.location, subnet, nameservers: nameservers?.value },
+  ];
 }
 
 /** Each once. */

@@ -133,7 +133,9 @@ describe('boot.dhcp, on a machine that gets no lease', () => {
           when: 'asks the running server for each, and finds the master that it ignores',
           change({ site, args }) {
             const reservations = { [MACS[0]]: '192.0.2.101', [MACS[2]]: '192.0.2.103' };
-            site.dhcp = { '192.0.2.2': { reservations, routers: ['192.0.2.1'], nameservers: ['192.0.2.53'] } };
+            site.dhcp = {
+              '192.0.2.2': { reservations, routers: ['192.0.2.1'], nameservers: ['192.0.2.53'] },
+            };
             args.push('--allow', 'dhcp');
           },
           waits: true,

@@ -42,7 +42,8 @@ function routerOffSubnet({ siteFiles }: Context, entries: NodeLease[]): Finding[
 
 function otherRoute({ method, networks }: Cluster, entries: ExpectedLease[]): string | undefined {
   if (networks.families.includes(6)) return 'The nodes may have a default route over IPv6.';
-  const mayOnlyBoot = method === 'upi' && entries.every(({ menu, lease }) => menu === 'unread' || !lease?.address);
+  const mayOnlyBoot =
+    method === 'upi' && entries.every(({ menu, lease }) => menu === 'unread' || !lease?.address);
   return mayOnlyBoot ? 'Kernel arguments that were not seen may name a gateway.' : undefined;
 }
 
