@@ -17,11 +17,12 @@ import {
   withMenus,
   type ExpectedLease,
 } from './lib/dhcp/expectations.js';
+import { onOtherSubnet, sharedHostNames } from './lib/dhcp/names.js';
 import { nameserverFindings } from './lib/dhcp/nameservers.js';
 import { noOfferFindings } from './lib/dhcp/no-offer.js';
 import { inDynamicRange, rangeSizeFindings } from './lib/dhcp/ranges.js';
 import { routerFindings } from './lib/dhcp/routers.js';
-import { serverFindings } from './lib/dhcp/server.js';
+import { missingBootFile, serverFindings } from './lib/dhcp/server.js';
 import { leaseSourceText } from './lib/dhcp/words.js';
 
 /** `boot.pxe` checks the rest of a lease. */
@@ -123,14 +124,18 @@ async function checkLeases(
   const givesAddresses = givesNodeAddresses(entries);
   const nodesUseDhcp = givesAddresses || leaseDemand(context).machines > 0;
   const leased = nodesUseDhcp ? entries.filter(({ isStatic }) => !isStatic) : [];
-  const [nameservers, vipsInRange] = await Promise.all([
+  const [nameservers, vipsInRange, routers] = await Promise.all([
     nameserverFindings(context, entries, leased),
     inDynamicRange(context, entries),
+    routerFindings(context, leased),
   ]);
   // A node gets one finding. A wrong line in the file explains a missing offer, so the line is reported.
   // But a missing offer is surer than an uncertain missing reservation.
   const noOffers = noOfferFindings(context, entries, fileStep);
-  const addresses = addressFindings(context, entries, givesAddresses).filter(
+  const elsewhere = entries.some(({ isReserved }) => isReserved) ? [] : onOtherSubnet(context, entries);
+  const addresses = (
+    elsewhere.length > 0 ? elsewhere : addressFindings(context, entries, givesAddresses)
+  ).filter(
     ({ target, code, uncertainty }) =>
       !(code === 'no-reservation' && uncertainty && hasTarget(noOffers, target)),
   );
@@ -142,8 +147,10 @@ async function checkLeases(
     ...nameservers,
     ...rangeSizeFindings(context),
     ...vipsInRange,
-    ...routerFindings(context, leased),
+    ...sharedHostNames(leased),
+    ...routers,
     ...serverFindings(context, leased),
+    ...missingBootFile(context),
     ...noOffers.filter(({ target }) => !hasTarget(addresses, target)),
     ...disagreementFindings(context, entries, reported),
   ];
@@ -166,6 +173,7 @@ export default defineBuiltIn({
     'off-network': 'fail',
     'bad-mac': 'fail',
     'duplicate-mac': 'fail',
+    'duplicate-name': 'fail',
     'wrong-mac': 'fail',
     'no-reservation': 'fail',
     'no-offer': 'fail',
@@ -177,6 +185,7 @@ export default defineBuiltIn({
     'no-nameserver': 'fail',
     'dead-nameserver': 'fail',
     'wrong-nameserver': 'fail',
+    'no-boot-file': 'inconclusive',
     'two-servers': 'inconclusive',
     'other-nameservers': 'warn',
     'file-differs': 'warn',
@@ -185,11 +194,13 @@ export default defineBuiltIn({
     does: [
       "Reads each node's lease from the dhcpd or dnsmasq file that --site-file names or, with --allow dhcp, from the server's offer, and never accepts a lease.",
       'Fails when a node that the install needs gets no address or the wrong one, or when a reservation has a mistyped or duplicate MAC.',
+      'Fails when two nodes get one host name. Only warns when two machines have traded names, and each has an address of its own role.',
       'Fails when the dynamic range is too small for an IPI or agent install, or holds a VIP.',
-      'Fails when the lease has no router, or one outside its subnet.',
+      'Fails when the lease has no router, or one outside its subnet. The latter only warns if the install needs nothing beyond the subnet.',
       "Fails when dnsmasq's file keeps it off the nodes' interface, and is inconclusive when the file is this host's and no DHCP server runs here.",
       'Fails when the lease has no DNS server, or its DNS servers are dead or do not know the cluster.',
       'Is inconclusive when no DHCP server answers at all, or two servers offer a node different addresses.',
+      'Is inconclusive when the file sets up TFTP and names no boot file, or has all the nodes on another subnet.',
       'Warns when the offer differs from the file, or the DNS servers differ from those that you named.',
       "Does not require from DHCP what a node's boot menu sets.",
     ],

@@ -9,6 +9,7 @@ import {
 } from '../../src/built-in.js';
 import { isOnlyIn } from '../../src/cluster/nodes/known-nodes.js';
 import { leaseCauses, nameserverCauses } from '../shared/dhcp/causes.js';
+import { ownerInDns } from '../shared/dhcp/leased-nodes.js';
 import { DNS_CODES, dnsDownFinding, dnsEvidence } from '../shared/dns.js';
 import { unverified } from '../shared/findings.js';
 import { lookUpNode } from '../shared/known-addresses.js';
@@ -38,6 +39,8 @@ async function whySurvivable(
 ): Promise<string | undefined> {
   if (record.need.node !== 'required') return 'The node usually gets a name from its platform or from DHCP.';
   const node = nodeOf(context, record);
+  if (node && (await ownerInDns(context, node)))
+    return "DNS knows the node's address by another node's name.";
   return node && code === 'no-ptr' ? whyPtrIsOptional(context, node) : undefined;
 }
 

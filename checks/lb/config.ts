@@ -14,6 +14,7 @@ import { areWorkersReady } from '../shared/lb/workers.js';
 import { mayHaveHaproxyFile, moreFlagsStep } from '../shared/more-flags-step.js';
 import { list } from '../shared/words.js';
 import type { NodeInventory } from './lib/haproxy/backend-contents.js';
+import { withRolesByAddress } from '../shared/dhcp/leased-nodes.js';
 import { checkBackendNodes } from './lib/haproxy/backend-nodes.js';
 import { listenerTarget, NOT_STARTED } from './lib/haproxy/findings.js';
 import { checkedPath } from './lib/haproxy/health-answers.js';
@@ -151,7 +152,8 @@ export default defineBuiltIn({
     const isCloudWithoutFile = cluster.isCloud && !siteFiles.haproxy;
     return whyNoBalancer(context) ?? (isCloudWithoutFile ? "The load balancers are the cloud's." : undefined);
   },
-  async run(context) {
+  async run(given) {
+    const context = await withRolesByAddress(given);
     const { cluster, siteFiles } = context;
     const file = siteFiles.haproxy;
     if (!file) return [await notRead(context)];

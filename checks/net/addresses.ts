@@ -12,7 +12,7 @@ import { STEPS } from '../../src/results/steps.js';
 import { withoutPrefix } from '../../src/util/addresses.js';
 import { distinct, groupBy } from '../../src/util/lists.js';
 import { canonicalMac } from '../../src/util/macs.js';
-import { beyondRouter, leasedRouters, type LeasedRouter } from '../shared/dhcp/routers.js';
+import { beyondRouter, leasedRouters, NEEDS_NO_ROUTER, type LeasedRouter } from '../shared/dhcp/routers.js';
 import { unverified } from '../shared/findings.js';
 import { nodesWithAddresses } from '../shared/known-addresses.js';
 import { isListenServer } from '../shared/listen/servers.js';
@@ -115,7 +115,7 @@ async function checkLeasedRouter(context: Context, router: LeasedRouter): Promis
     ...finding,
     consequence: 'The nodes reach nothing beyond their own subnet.',
     uncertainty: undefined,
-    survivable: "All that the install is known to need is on the nodes' own subnet.",
+    survivable: NEEDS_NO_ROUTER,
   };
 }
 

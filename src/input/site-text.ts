@@ -25,8 +25,10 @@ const TEMPLATE_MARKS: { engine: string; mark: RegExp; kinds: readonly SiteFileKi
 
 /** In a boot file's name, iPXE itself expands variables such as `${mac}` and `${net0/ip}`. */
 const BOOT_FILE = /filename|bootfile|dhcp-boot|pxe-service|root-path|[=,]67,/;
-const IPXE_VARIABLE =
-  /\$\{(\w+\/)?(mac|ip|uuid|serial|asset|hostname|domain|next-server|buildarch|platform|manufacturer|product)(:\w+)?\}/g;
+const IPXE_VARIABLE = /\$\{[a-z][\w./:-]*\}/g;
+/** dhcpd passes a string on as it is, perhaps to a shell. */
+const withoutVariablesInStrings = (line: string): string =>
+  line.replace(/"[^"]*"/g, (text) => text.replaceAll('$', ''));
 /** Longer lines are cut, to keep the patterns quick. */
 const LONGEST_LINE_SEEN = 1000;
 
@@ -43,7 +45,8 @@ export function refuseTemplate(kind: SiteFileKind, file: string, text: string): 
   if (text.includes('\0'))
     throw fileError(file, undefined, 'it is not UTF-8 text. Save it as UTF-8, not as UTF-16.');
   for (const [index, statement] of statementsOf(text).entries()) {
-    const line = BOOT_FILE.test(statement) ? statement.replace(IPXE_VARIABLE, '') : statement;
+    const bare = kind === 'dhcpd' ? withoutVariablesInStrings(statement) : statement;
+    const line = BOOT_FILE.test(bare) ? bare.replace(IPXE_VARIABLE, '') : bare;
     const engine = TEMPLATE_MARKS.find(({ mark, kinds }) => kinds.includes(kind) && mark.test(line))?.engine;
     if (engine)
       throw fileError(

@@ -22,7 +22,7 @@ import { API_INT } from './support/sites.js';
 const [, MASTER0, MASTER1] = NODES;
 const BOOTSTRAP_IGN = '/srv/www/ignition/bootstrap.ign';
 const NAMESERVER = /(?<=domain-name-servers |dns-server,)[\d.]+/;
-const SWAPPED = [MASTER0, MASTER1].map(({ host }) => `fail boot.dhcp ${host} swapped`);
+const SWAPPED = [MASTER0, MASTER1].map(({ host }) => `warn boot.dhcp ${host} swapped`);
 const OLD_BUILD = '416.94.202406251923-0';
 const WRONG_ROOTFS = `fail boot.images ${WEB}/install/rootfs.img wrong-rootfs`;
 const FOLLOWED = ['lb.config', 'boot.dhcp', 'boot.pxe', 'boot.ignition', 'boot.images'];
@@ -164,6 +164,21 @@ describe("a helper node's first boot", () => {
     ...LIVE,
     says: /master1/,
     shows: /IP Offered: 192\.0\.2\.22/,
+  });
+  it("tells a master's and a worker's traded names from their traded addresses", async () => {
+    const pair = [MASTER0, NODES[4]];
+    for (const [field, status] of Object.entries({ host: 'warn', address: 'fail' })) {
+      const files = helperFiles();
+      const [one, other] = pair.map((node) => node[field]);
+      edits(DHCP_FILES.dhcpd, new RegExp(`${one}|${other}`, 'g'), (old) => (old === one ? other : one))(files);
+      await lab.serve(files);
+      lab.runOn('helper');
+      const { findings } = await lab.check();
+      assert.deepEqual(
+        findings.filter((each) => !each.startsWith('blocked')).sort(),
+        pair.map(({ host }) => `${status} boot.dhcp ${host} swapped`),
+      );
+    }
   });
   fault(
     'a nameserver that is gone',

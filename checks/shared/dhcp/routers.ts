@@ -4,6 +4,8 @@ import { familyOf, parseRange } from '../../../src/util/addresses.js';
 import { groupBy } from '../../../src/util/lists.js';
 import { leasesOf, type NodeLease } from './leases.js';
 
+export const NEEDS_NO_ROUTER = "All that the install is known to need is on the nodes' own subnet.";
+
 export interface LeasedRouter extends LocatedAddress {
   subnet: Range;
   nameservers?: string[];
@@ -33,7 +35,7 @@ export function leasedRouters(context: Context): LeasedRouter[] {
 /** A server or node outside the subnet that the nodes must reach, if there is one. */
 export async function beyondRouter(
   { flows, probes, nodes }: Context,
-  { subnet, nameservers = [] }: LeasedRouter,
+  { subnet, nameservers = [] }: Pick<LeasedRouter, 'subnet' | 'nameservers'>,
 ): Promise<string | undefined> {
   const hosts = flows.connections
     .filter(({ from, need }) => from === 'node' && need === 'required')

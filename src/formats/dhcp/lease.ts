@@ -59,6 +59,10 @@ export interface Nic {
 export interface DhcpFile extends SiteFileReading {
   reservations: NamedMachine[];
   dynamicRanges: DynamicRange[];
+  /** The file has no `subnet` or `dhcp-range`, and includes nothing that might. */
+  servesNoNetwork: boolean;
+  /** The line that starts dnsmasq's own TFTP server. */
+  tftpLine?: Location;
   /** The line that keeps the server off this interface or, where that is not known, off all that the file names. */
   lineThatExcludes?(nic?: Nic): Location | undefined;
   /** `near` is an address on the client's segment, which picks the subnet. Undefined when the client would get no offer. */

@@ -1,8 +1,10 @@
 import { testCases } from '../../support/cases.js';
-import { edits, isUnverified, live, MACS, MASTER1, offline } from '../../support/dhcp-sites.js';
+import { edits, isUnverified, live, MACS, MASTER1, offline, withFile } from '../../support/dhcp-sites.js';
 import { upi } from '../../support/sites.js';
 
 const NOT_SERVING = 'boot.dhcp server not-serving';
+
+const fileAlone = () => ({ ...withFile(), settings: {} });
 
 function dnsmasq(...lines) {
   const hosts = MACS.map((mac, index) => `dhcp-host=${mac},192.0.2.10${index + 1},master${index}`);
@@ -50,6 +52,52 @@ describe('boot.dhcp, on what every lease needs', () => {
       finds: [`fail boot.dhcp ${MASTER1} bad-mac`],
       says: /has no MAC/,
     },
+    {
+      when: 'fails one host name for all',
+      on: fileAlone,
+      change: edits(['range', 'option host-name "node"; range']),
+      finds: ['fail boot.dhcp host name node duplicate-name'],
+    },
+    {
+      when: 'has no verdict on a reservation that has lost its address',
+      change: edits(['fixed-address 192.0.2.102;', '']),
+      finds: [`inconclusive boot.dhcp ${MASTER1} no-reservation`],
+    },
+    {
+      when: 'has no verdict on the same names in another subnet',
+      change: edits([/192\.0\.2\./g, '198.51.100.']),
+      finds: ['inconclusive boot.dhcp leases off-network'],
+      says: /at 198\.51\.100\.101, and not at 192\.0\.2\.101/,
+    },
+    {
+      when: 'has no verdict on offers that are all in another subnet',
+      on: live,
+      change: ({ dhcp }) => MACS.forEach((mac, index) => (dhcp.reservations[mac] = `198.51.100.10${index}`)),
+      finds: ['inconclusive boot.dhcp leases off-network'],
+    },
+    {
+      when: 'has no verdict on a file with no subnet',
+      change: edits([/subnet.*|range.*|^\}/gm, '']),
+      finds: [`inconclusive ${NOT_SERVING}`],
+    },
+    {
+      when: 'has no verdict on a TFTP server with no boot file',
+      on: upi,
+      change: dnsmasq('enable-tftp'),
+      finds: ['inconclusive boot.dhcp boot file no-boot-file'],
+    },
+    {
+      when: "passes a shell's or iPXE's variable in a string",
+      change: edits(['range', 'filename "http://192.0.2.2/${version}.ipxe"; on commit { log("$HOSTNAME"); } range']),
+      finds: [],
+    },
+    ...[MACS[0].replace('a0', 'b0'), MACS[0].replace('a0', 'b1')].map((mac, index) => ({
+      when: `passes a worker with the bootstrap machine's address and ${index ? 'another' : 'its'} MAC`,
+      on: fileAlone,
+      wholeSite: true,
+      change: edits([/.*printer.*/, `host bootstrap { hardware ethernet 00:00:5e:00:53:b0; fixed-address 192.0.2.100; }\nhost worker0 { hardware ethernet ${mac}; fixed-address 192.0.2.100; }`]),
+      finds: [],
+    })),
     ...[
       ['interface=eth0 no-dhcp-interface=eth0', [`fail ${NOT_SERVING}`]],
       ['interface=eth0 except-interface=eth*', [`fail ${NOT_SERVING}`]],

@@ -126,10 +126,10 @@ describe('boot.dhcp', () => {
         says: [/dhcpd.conf:5 gives master0.* of master1/, /dhcpd.conf:6 gives master1.* of master0/],
       },
       {
-        when: 'finds a swap by DNS alone',
+        when: 'only warns of a swap between masters that DNS alone shows',
         on: fileAlone,
         change: swaps,
-        finds: ['fail boot.dhcp master0 swapped', 'fail boot.dhcp master1 swapped'],
+        finds: ['warn boot.dhcp master0 swapped', 'warn boot.dhcp master1 swapped'],
         says: /DNS says 192.0.2.101/,
       },
       {

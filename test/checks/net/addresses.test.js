@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { ROUTER_MAC } from '../../site/segment.ts';
 import { resultsOf, testCases } from '../../support/cases.js';
-import { agent, outside, upi } from '../../support/sites.js';
+import { live, withFile } from '../../support/dhcp-sites.js';
+import { agent, mirrored, outside, upi } from '../../support/sites.js';
 
 const [GATEWAY, NODE, OTHER_NODE] = ['192.0.2.1', '192.0.2.101', '192.0.2.102'];
 const [NODE_MAC, UNKNOWN_MAC] = ['00:00:5e:00:53:a0', '00:00:5e:00:53:77'];
@@ -27,6 +28,25 @@ const passes = (outcome) =>
   assert.deepEqual(resultsOf(outcome, 'net.addresses').sort(), [`pass ${GATEWAY}`, 'pass nodes']);
 
 describe('net.addresses', () => {
+  describe("on the leases' router", () => {
+    const dead = table({ [GATEWAY]: {}, [NODE]: { mac: NODE_MAC } });
+    testCases(withFile, [
+      { when: 'passes one that answers', finds: [], also: passes },
+      ...[withFile, live].map((on) => ({
+        when: `fails one that nobody holds, ${on.name}`,
+        on,
+        change: dead,
+        finds: [`fail net.addresses ${GATEWAY} dead-gateway`],
+      })),
+      {
+        when: 'only warns of it where a mirror on the subnet has the release',
+        on: () => withFile(mirrored()),
+        change: dead,
+        finds: [`warn net.addresses ${GATEWAY} dead-gateway`],
+      },
+    ]);
+  });
+
   testCases(agent, [
     {
       when: 'passes, and asks only for what the inputs name',

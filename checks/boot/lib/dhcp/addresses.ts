@@ -2,6 +2,8 @@
 import type { Context, Finding } from '../../../../src/built-in.js';
 import { leaseDemand } from '../../../../src/cluster/nodes/dhcp.js';
 import { isOnlyIn } from '../../../../src/cluster/nodes/known-nodes.js';
+import { roleInName } from '../../../../src/cluster/nodes/names.js';
+import { isInRange } from '../../../../src/formats/dhcp/lease.js';
 import { parseRange } from '../../../../src/util/addresses.js';
 import { lineOf } from '../../../../src/util/location.js';
 import { isUncertain, UNKNOWN_MAC, type NodeLease } from '../../../shared/dhcp/leases.js';
@@ -81,6 +83,13 @@ function swappedWith(entry: ExpectedLease, wrong: ExpectedLease[]): ExpectedLeas
   return losesOwnAddress ? wrong.find((other) => other.expected.includes(addressOf(entry))) : undefined;
 }
 
+/** Machines that only trade names still install. Across roles, only their menus show that no more was traded. */
+function isOnlyMisnamed(entry: ExpectedLease, owner: ExpectedLease): boolean {
+  const { node, label, expectedBy, installsOwnRole } = entry;
+  if (expectedBy !== 'DNS' || !node.role) return false;
+  return node.role === owner.node.role || (node.role !== roleInName(label) && installsOwnRole === true);
+}
+
 /** `wrong` are all the nodes that get a wrong address. */
 function wrongAddress(entry: ExpectedLease, wrong: ExpectedLease[]): Finding {
   const { label, node, lease, expected, expectedBy, server } = entry;
@@ -97,6 +106,11 @@ function wrongAddress(entry: ExpectedLease, wrong: ExpectedLease[]): Finding {
     message: `${leaseSourceText(entry, lease?.address)} gives ${labelWithMac(entry)} the address ${addressOf(entry)}${owner ? ` of ${owner.label}` : ''}, but ${expectedBy} says ${list(expected)}.`,
     fix: `Correct the reservation and restart the DHCP server. If the reservation is right, correct ${expectedBy === 'DNS' ? 'DNS' : "the node's address"} instead.${hint}`,
     reproduce: commandIfLive(entry),
+    dependsOn: [{ check: 'boot.dhcp', target: `host name ${lease?.hostName?.value.toLowerCase()}` }],
+    survivable:
+      owner && isOnlyMisnamed(entry, owner)
+        ? 'Each machine has an address of its own role, so only their names are mixed up.'
+        : undefined,
   };
 }
 
@@ -134,16 +148,27 @@ const NO_RESERVATION = {
 } as const;
 
 /** A reservation gives the node nothing if its address is in no subnet of the node's segment. */
-function hasUsableReservation({ node, lease, server, isReserved, reservations }: ExpectedLease): boolean {
+function hasUsableReservation({ siteFiles }: Context, entry: ExpectedLease): boolean {
+  const { node, lease, server, isReserved, reservations, expected } = entry;
+  // A reservation without an address suits only a node whose records follow its dynamic lease.
+  const isFixed = [...expected, ...node.addresses].some(
+    (address) => !siteFiles.dhcp?.dynamicRanges.some((range) => isInRange(range, address)),
+  );
   const givesNothing =
-    node.mac && !server && !lease?.address && (!lease || reservations.some(({ address }) => address));
+    node.mac &&
+    !server &&
+    !lease?.address &&
+    (!lease || isFixed || reservations.some(({ address }) => address));
   return isReserved && !givesNothing;
 }
 
-function mayGetFixedAddress(entry: ExpectedLease): boolean {
+function mayGetFixedAddress(context: Context, entry: ExpectedLease): boolean {
   const { isStatic, lease } = entry;
   return (
-    isStatic || lease?.address !== undefined || isUncertain(lease, 'address') || hasUsableReservation(entry)
+    isStatic ||
+    lease?.address !== undefined ||
+    isUncertain(lease, 'address') ||
+    hasUsableReservation(context, entry)
   );
 }
 
@@ -157,7 +182,7 @@ function missingReservations(context: Context, entries: ExpectedLease[], givesAd
     const getsNoLease = machines > 0 && macs.length > 0 && !lease;
     return (givesAddresses && hasKnownAddress) || getsNoLease;
   };
-  const missing = entries.filter((entry) => needsReservation(entry) && !mayGetFixedAddress(entry));
+  const missing = entries.filter((entry) => needsReservation(entry) && !mayGetFixedAddress(context, entry));
   const served = entries.filter((each) => !missing.includes(each));
   return missing.map((entry) => ({
     ...NO_RESERVATION,

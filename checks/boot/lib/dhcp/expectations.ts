@@ -22,6 +22,8 @@ export interface ExpectedLease extends NodeLease {
   isStatic?: boolean;
   /** Whether the node's boot menu could be read. Absent when DHCP offers no boot file. */
   menu?: 'read' | 'unread';
+  /** Every menu entry that the node may start installs the node's role. */
+  installsOwnRole?: boolean;
   /** How many workers the install waits for. */
   workersNeeded: number;
 }
@@ -76,6 +78,7 @@ export async function withMenus(context: Context, entries: ExpectedLease[]): Pro
     return {
       ...each,
       menu: 'read',
+      installsOwnRole: paths.every(({ entry }) => !entry || entry.role === each.node.role),
       isStatic: args.every(({ isAllStatic }) => isAllStatic),
       hasNameservers: args.every(({ nameservers }) => nameservers.length > 0),
     };

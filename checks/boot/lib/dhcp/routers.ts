@@ -2,13 +2,23 @@
 import type { Cluster, Context, Finding } from '../../../../src/built-in.js';
 import { parseRange } from '../../../../src/util/addresses.js';
 import { isUncertain, type NodeLease } from '../../../shared/dhcp/leases.js';
+import { beyondRouter, NEEDS_NO_ROUTER } from '../../../shared/dhcp/routers.js';
 import { list } from '../../../shared/words.js';
 import type { ExpectedLease } from './expectations.js';
 import { commandIfLive, leaseSourceText, RESTART } from './words.js';
 
+/** NetworkManager installs the default route all the same, which is enough on a closed network. */
+async function whyNeedless(context: Context, { lease }: NodeLease): Promise<string | undefined> {
+  const subnet = parseRange(`${lease?.address?.value}/${lease?.prefix?.value}`);
+  if (context.offline || !subnet) return undefined;
+  return (await beyondRouter(context, { subnet, nameservers: lease?.nameservers?.value }))
+    ? undefined
+    : NEEDS_NO_ROUTER;
+}
+
 /** Gives one finding for all nodes, since one line usually sets their router. */
-function routerOffSubnet({ siteFiles }: Context, entries: NodeLease[]): Finding[] {
-  const dynamic = siteFiles.dhcp?.dynamicRanges.map(({ first }) => first) ?? [];
+async function routerOffSubnet(context: Context, entries: NodeLease[]): Promise<Finding[]> {
+  const dynamic = context.siteFiles.dhcp?.dynamicRanges.map(({ first }) => first) ?? [];
   const offSubnet = entries.flatMap((entry) => {
     const { address, prefix, routers } = entry.lease ?? {};
     const own = address?.value ?? entry.offeredAddress;
@@ -31,9 +41,10 @@ function routerOffSubnet({ siteFiles }: Context, entries: NodeLease[]): Finding[
       code: 'router-off-subnet',
       location: routers?.location,
       message: `${leaseSourceText(entry, routers)} gives ${list(labels)} the router ${router}, which is outside the /${entry.lease?.prefix?.value} subnet of the lease.`,
-      consequence:
-        "The nodes reach nothing beyond their own segment, and the cluster's network does not start.",
-      survivable: isDefault ? undefined : 'The nodes use the first router, which is on their subnet.',
+      consequence: 'The nodes reach nothing beyond their own subnet.',
+      survivable: isDefault
+        ? await whyNeedless(context, entry)
+        : 'The nodes use the first router, which is on their subnet.',
       fix: 'Correct the router or the subnet mask, and restart the DHCP server.',
       reproduce: commandIfLive(entry),
     },
@@ -67,6 +78,6 @@ function missingRouter({ cluster }: Context, entries: ExpectedLease[]): Finding[
   ];
 }
 
-export function routerFindings(context: Context, entries: ExpectedLease[]): Finding[] {
-  return [...missingRouter(context, entries), ...routerOffSubnet(context, entries)];
+export async function routerFindings(context: Context, entries: ExpectedLease[]): Promise<Finding[]> {
+  return [...missingRouter(context, entries), ...(await routerOffSubnet(context, entries))];
 }

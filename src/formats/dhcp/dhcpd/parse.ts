@@ -240,6 +240,7 @@ export function parseDhcpd(text: string, file: string, readIncluded: ReadInclude
   const declared = [...all.hosts.values()];
   const byMac = groupBy(declared, ({ mac }) => mac ?? '');
   const identifier = declared.find((host) => host.identifier)?.identifier;
+  const servesNoNetwork = all.networks.length + unresolved.length === 0;
   if (all.networks.length === 0)
     unresolved.push({ what: 'the subnets, which this file lacks', location: wholeFile });
 
@@ -259,6 +260,7 @@ export function parseDhcpd(text: string, file: string, readIncluded: ReadInclude
     unresolved,
     secrets,
     dynamicRanges,
+    servesNoNetwork,
     reservations: declared.flatMap(reservationsOf),
     leaseFor: (client, near) =>
       leaseForClient(client, (request) => answer(request, near), { file, unresolved }),

@@ -182,6 +182,7 @@ export function parseDnsmasq(
 ): DhcpFile {
   const unresolved: Unresolved[] = [];
   const config = configOf(directivesIn(text, file, readIncluded, unresolved), unresolved);
+  const servesNoNetwork = config.ranges.length + unresolved.length === 0;
   if (config.ranges.length === 0) {
     unresolved.push({ what: 'the dhcp-range, which this file lacks', location: { file, path: '' } });
   }
@@ -204,6 +205,8 @@ export function parseDnsmasq(
     file,
     unresolved,
     secrets: [],
+    servesNoNetwork,
+    tftpLine: config.otherDirectives.get('enable-tftp')?.[0]?.location,
     reservations: hosts.flatMap(reservationsOf),
     dynamicRanges: config.ranges
       .filter(({ kind }) => kind === 'dynamic')
