@@ -70,7 +70,12 @@ const RULES: Row<ResolvedContext>[] = [
     fix: 'Give each node its own address.',
     when: hasMachineNetwork,
     find({ cluster }) {
-      const addressed = cluster.nodes.filter(({ addresses }) => addresses.length > 0);
+      // The bootstrap machine is often reinstalled as a worker.
+      const ofWorkers = cluster.nodes.flatMap(({ role, addresses }) => (role === 'worker' ? addresses : []));
+      const addressed = cluster.nodes.filter(
+        ({ role, addresses: [address] }) =>
+          address && !(cluster.method === 'upi' && role === 'bootstrap' && ofWorkers.includes(address)),
+      );
       return [...groupBy(addressed, ({ addresses }) => addresses[0] ?? '')].flatMap(([address, nodes]) =>
         nodes
           .slice(1)

@@ -170,7 +170,9 @@ describe("a helper node's first boot", () => {
     for (const [field, status] of Object.entries({ host: 'warn', address: 'fail' })) {
       const files = helperFiles();
       const [one, other] = pair.map((node) => node[field]);
-      edits(DHCP_FILES.dhcpd, new RegExp(`${one}|${other}`, 'g'), (old) => (old === one ? other : one))(files);
+      edits(DHCP_FILES.dhcpd, new RegExp(`${one}|${other}`, 'g'), (old) => (old === one ? other : one))(
+        files,
+      );
       await lab.serve(files);
       lab.runOn('helper');
       const { findings } = await lab.check();
@@ -179,6 +181,20 @@ describe("a helper node's first boot", () => {
         pair.map(({ host }) => `${status} boot.dhcp ${host} swapped`),
       );
     }
+  });
+  it('has no verdict while the DHCP server is down', async () => {
+    await lab.serve(helperFiles());
+    await lab.daemons.dhcpd.stop();
+    lab.runOn('helper');
+    const outcome = await lab.check('--only', 'boot.dhcp');
+    await lab.serve({});
+    assertFindings(outcome, ['inconclusive boot.dhcp server not-serving']);
+  });
+  it("fails dnsmasq's default router, where the helper does not forward", async () => {
+    const files = helperFiles({ dhcp: 'dnsmasq' });
+    edits(DHCP_FILES.dnsmasq, /.*option:router.*/, `listen-address=${HELPER}`)(files);
+    lab.helper.shell('echo 0 >/proc/sys/net/ipv4/ip_forward');
+    await check(files, [`fail net.addresses ${HELPER} dead-gateway`]);
   });
   fault(
     'a nameserver that is gone',

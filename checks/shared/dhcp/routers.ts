@@ -1,6 +1,6 @@
 // The routers that DHCP gives the nodes, and whether the install has to pass them.
 import type { Context, LocatedAddress, Range } from '../../../src/built-in.js';
-import { familyOf, parseRange } from '../../../src/util/addresses.js';
+import { canonicalAddress, familyOf, parseRange } from '../../../src/util/addresses.js';
 import { groupBy } from '../../../src/util/lists.js';
 import { leasesOf, type NodeLease } from './leases.js';
 
@@ -41,7 +41,7 @@ export async function beyondRouter(
     .filter(({ from, need }) => from === 'node' && need === 'required')
     .map(({ host, route }) => (route.via === 'proxy' ? route.proxy.host : host));
   for (const host of [...hosts, ...nameservers.slice(0, 1), ...nodes.flatMap(({ addresses }) => addresses)]) {
-    const addresses = familyOf(host) ? [host] : (await probes.node.resolve(host)).addresses;
+    const addresses = canonicalAddress(host) ? [host] : (await probes.node.resolve(host)).addresses;
     if (addresses.length > 0 && addresses.every((each) => familyOf(each) === 4 && !subnet.contains(each)))
       return host;
   }

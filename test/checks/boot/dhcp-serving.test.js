@@ -1,6 +1,6 @@
 import { testCases } from '../../support/cases.js';
-import { edits, isUnverified, live, MACS, MASTER1, offline, withFile } from '../../support/dhcp-sites.js';
-import { upi } from '../../support/sites.js';
+import { edits, isUnverified, live, MACS, MASTER1, offline, only, withFile } from '../../support/dhcp-sites.js';
+import { behindProxy, PROXY, upi } from '../../support/sites.js';
 
 const NOT_SERVING = 'boot.dhcp server not-serving';
 
@@ -52,6 +52,15 @@ describe('boot.dhcp, on what every lease needs', () => {
       finds: [`fail boot.dhcp ${MASTER1} bad-mac`],
       says: /has no MAC/,
     },
+    ...Object.entries({ fail: '198.51.100.30', warn: '192.0.2.31' }).map(([status, proxy]) => ({
+      when: `${status}s on a router off the subnet, with a proxy at ${proxy}`,
+      on: () => only(withFile(behindProxy(upi()))),
+      change(scenario) {
+        edits(['192.0.2.1;', '203.0.113.1;'])(scenario);
+        scenario.records[PROXY] = proxy;
+      },
+      finds: [`${status} boot.dhcp routers router-off-subnet`],
+    })),
     {
       when: 'fails one host name for all',
       on: fileAlone,
@@ -88,16 +97,30 @@ describe('boot.dhcp, on what every lease needs', () => {
     },
     {
       when: "passes a shell's or iPXE's variable in a string",
-      change: edits(['range', 'filename "http://192.0.2.2/${version}.ipxe"; on commit { log("$HOSTNAME"); } range']),
+      change: edits([
+        'range',
+        'filename "http://192.0.2.2/${version}.ipxe"; on commit { log("$HOSTNAME"); } range',
+      ]),
       finds: [],
     },
-    ...[MACS[0].replace('a0', 'b0'), MACS[0].replace('a0', 'b1')].map((mac, index) => ({
-      when: `passes a worker with the bootstrap machine's address and ${index ? 'another' : 'its'} MAC`,
-      on: fileAlone,
-      wholeSite: true,
-      change: edits([/.*printer.*/, `host bootstrap { hardware ethernet 00:00:5e:00:53:b0; fixed-address 192.0.2.100; }\nhost worker0 { hardware ethernet ${mac}; fixed-address 192.0.2.100; }`]),
-      finds: [],
-    })),
+    ...['b0', 'b1'].flatMap((octet) =>
+      [false, true].map((isListed) => ({
+        when: `passes a worker (${octet}) with the bootstrap machine's address${isListed ? ', in the settings' : ''}`,
+        on: isListed ? withFile : fileAlone,
+        wholeSite: true,
+        change(scenario) {
+          const address = '192.0.2.100';
+          for (const [role, last] of Object.entries({ bootstrap: 'b0', worker: octet })) {
+            const name = `${role}0.ocp.example.com`;
+            scenario.files['dhcpd.conf'] +=
+              `host ${role}0 { hardware ethernet 00:00:5e:00:53:${last}; fixed-address ${address}; }`;
+            Object.assign(scenario.records, { [name]: address, [address]: { PTR: name } });
+            scenario.settings.nodes?.push({ name, address, role });
+          }
+        },
+        finds: isListed ? ['warn dns.nodes bootstrap0.ocp.example.com wrong-ptr'] : [],
+      })),
+    ),
     ...[
       ['interface=eth0 no-dhcp-interface=eth0', [`fail ${NOT_SERVING}`]],
       ['interface=eth0 except-interface=eth*', [`fail ${NOT_SERVING}`]],

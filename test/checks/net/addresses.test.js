@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { ROUTER_MAC } from '../../site/segment.ts';
 import { resultsOf, testCases } from '../../support/cases.js';
 import { live, withFile } from '../../support/dhcp-sites.js';
-import { agent, mirrored, outside, upi } from '../../support/sites.js';
+import { agent, behindProxy, outside, PROXY, upi } from '../../support/sites.js';
 
 const [GATEWAY, NODE, OTHER_NODE] = ['192.0.2.1', '192.0.2.101', '192.0.2.102'];
 const [NODE_MAC, UNKNOWN_MAC] = ['00:00:5e:00:53:a0', '00:00:5e:00:53:77'];
@@ -39,9 +39,13 @@ describe('net.addresses', () => {
         finds: [`fail net.addresses ${GATEWAY} dead-gateway`],
       })),
       {
-        when: 'only warns of it where a mirror on the subnet has the release',
-        on: () => withFile(mirrored()),
-        change: dead,
+        when: 'only warns of it where the way out is a proxy on the subnet',
+        on: () => withFile(behindProxy(upi())),
+        change(scenario) {
+          dead(scenario);
+          scenario.records[PROXY] = '192.0.2.31';
+          scenario.servers['192.0.2.31'] = { 3128: scenario.proxy };
+        },
         finds: [`warn net.addresses ${GATEWAY} dead-gateway`],
       },
     ]);

@@ -9,6 +9,7 @@ import { lineOf } from '../../../../src/util/location.js';
 import { isUncertain, UNKNOWN_MAC, type NodeLease } from '../../../shared/dhcp/leases.js';
 import { list } from '../../../shared/words.js';
 import { mitigationFor, type ExpectedLease } from './expectations.js';
+import { hostNameTarget } from './names.js';
 import { commandIfLive, leaseSourceText, RESTART, labelWithMac } from './words.js';
 
 const COPY_MAC = `Copy the MAC from the machine's network card. ${RESTART}`;
@@ -84,10 +85,11 @@ function swappedWith(entry: ExpectedLease, wrong: ExpectedLease[]): ExpectedLeas
 }
 
 /** Machines that only trade names still install. Across roles, only their menus show that no more was traded. */
-function isOnlyMisnamed(entry: ExpectedLease, owner: ExpectedLease): boolean {
+function whyOnlyMisnamed(entry: ExpectedLease, owner?: ExpectedLease): string | undefined {
   const { node, label, expectedBy, installsOwnRole } = entry;
-  if (expectedBy !== 'DNS' || !node.role) return false;
-  return node.role === owner.node.role || (node.role !== roleInName(label) && installsOwnRole === true);
+  if (!owner || expectedBy !== 'DNS' || !node.role) return undefined;
+  const hasOwnRole = node.role === owner.node.role || (node.role !== roleInName(label) && installsOwnRole);
+  return hasOwnRole ? 'Each machine has an address of its own role, so only their names are mixed up.' : undefined;
 }
 
 /** `wrong` are all the nodes that get a wrong address. */
@@ -106,11 +108,8 @@ function wrongAddress(entry: ExpectedLease, wrong: ExpectedLease[]): Finding {
     message: `${leaseSourceText(entry, lease?.address)} gives ${labelWithMac(entry)} the address ${addressOf(entry)}${owner ? ` of ${owner.label}` : ''}, but ${expectedBy} says ${list(expected)}.`,
     fix: `Correct the reservation and restart the DHCP server. If the reservation is right, correct ${expectedBy === 'DNS' ? 'DNS' : "the node's address"} instead.${hint}`,
     reproduce: commandIfLive(entry),
-    dependsOn: [{ check: 'boot.dhcp', target: `host name ${lease?.hostName?.value.toLowerCase()}` }],
-    survivable:
-      owner && isOnlyMisnamed(entry, owner)
-        ? 'Each machine has an address of its own role, so only their names are mixed up.'
-        : undefined,
+    dependsOn: [{ check: 'boot.dhcp', target: hostNameTarget(entry) }],
+    survivable: whyOnlyMisnamed(entry, owner),
   };
 }
 

@@ -7,19 +7,23 @@ import { list } from '../../../shared/words.js';
 import type { ExpectedLease } from './expectations.js';
 import { commandIfLive, leaseSourceText, RESTART } from './words.js';
 
+export function hostNameTarget({ lease }: ExpectedLease): string {
+  return `host name ${lease?.hostName?.value.toLowerCase()}`;
+}
+
 /** The bootstrap machine never registers as a node, so its name may be another's. */
 export function sharedHostNames(entries: ExpectedLease[]): Finding[] {
   const named = entries.filter(({ node, lease }) => node.mac && node.role !== 'bootstrap' && lease?.hostName);
-  return [...groupBy(named, ({ lease }) => lease?.hostName?.value.toLowerCase() ?? '')]
+  return [...groupBy(named, hostNameTarget)]
     .filter(([, [first, ...others]]) => others.some(({ node }) => node.mac !== first.node.mac))
-    .map(([name, alike]) => {
+    .map(([target, alike]) => {
       const [last = alike[0]] = alike.slice(-1);
       return {
         status: 'problem',
-        target: `host name ${name}`,
+        target,
         code: 'duplicate-name',
         location: last.lease?.hostName?.location,
-        message: `${leaseSourceText(last, last.lease?.hostName)} gives the host name ${name} to ${list(alike.flatMap(({ macs }) => macs))}.`,
+        message: `${leaseSourceText(last, last.lease?.hostName)} gives the ${target} to ${list(alike.flatMap(({ macs }) => macs))}.`,
         consequence: 'The machines register as one node, and the cluster lacks the others.',
         fix: `Give each host a name of its own. ${RESTART}`,
         reproduce: commandIfLive(last),

@@ -149,13 +149,11 @@ function offerFor(
         settings.get(OPTION.hostName) ??
         (host && ifOn('use-host-decl-names', () => ({ words: [host.label], location: host.location }))) ??
         ifOn('get-lease-hostnames', (location) => ({ what: 'a name that dhcpd looks up', location })),
-      routers:
-        ifOn('use-lease-addr-for-default-route', (location) => ({
-          what: 'a route by proxy ARP',
-          location,
-        })) ??
-        settings.get(OPTION.routers) ??
+      routers: [
+        ifOn('use-lease-addr-for-default-route', (location) => ({ what: 'a route by proxy ARP', location })),
+        settings.get(OPTION.routers),
         settings.get(OPTION.routes),
+      ].find(Boolean),
       nameservers: settings.get(OPTION.nameservers),
       searchDomains: settings.get(OPTION.search) ?? settings.get(OPTION.domain),
       ntpServers: settings.get(OPTION.ntpServers),
