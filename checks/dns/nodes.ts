@@ -39,7 +39,8 @@ async function whySurvivable(
 ): Promise<string | undefined> {
   if (record.need.node !== 'required') return 'The node usually gets a name from its platform or from DHCP.';
   const node = nodeOf(context, record);
-  if (node?.role === 'bootstrap' && code === 'wrong-ptr') return 'The bootstrap machine never joins under its name.';
+  if (node?.role === 'bootstrap' && code === 'wrong-ptr')
+    return 'The bootstrap machine never joins under its name.';
   if (node && (await ownerInDns(context, node)))
     return "DNS knows the node's address by another node's name.";
   return node && code === 'no-ptr' ? whyPtrIsOptional(context, node) : undefined;

@@ -1,5 +1,14 @@
 import { testCases } from '../../support/cases.js';
-import { edits, isUnverified, live, MACS, MASTER1, offline, only, withFile } from '../../support/dhcp-sites.js';
+import {
+  edits,
+  isUnverified,
+  live,
+  MACS,
+  MASTER1,
+  offline,
+  only,
+  withFile,
+} from '../../support/dhcp-sites.js';
 import { behindProxy, PROXY, upi } from '../../support/sites.js';
 
 const NOT_SERVING = 'boot.dhcp server not-serving';

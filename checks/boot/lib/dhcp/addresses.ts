@@ -89,7 +89,9 @@ function whyOnlyMisnamed(entry: ExpectedLease, owner?: ExpectedLease): string | 
   const { node, label, expectedBy, installsOwnRole } = entry;
   if (!owner || expectedBy !== 'DNS' || !node.role) return undefined;
   const hasOwnRole = node.role === owner.node.role || (node.role !== roleInName(label) && installsOwnRole);
-  return hasOwnRole ? 'Each machine has an address of its own role, so only their names are mixed up.' : undefined;
+  return hasOwnRole
+    ? 'Each machine has an address of its own role, so only their names are mixed up.'
+    : undefined;
 }
 
 /** `wrong` are all the nodes that get a wrong address. */
