@@ -369,6 +369,19 @@ describe('boot.pxe', () => {
       finds: [`fail boot.pxe ${TFTP} no-server`],
     },
     {
+      when: 'fails for it beside a warning about a loopback resolver',
+      change: all(port69('refused'), ({ site, workstation, nameserver, files, args }) => {
+        args.push('--only', 'dns.servers');
+        workstation.nameservers = ['127.0.0.1'];
+        site.nameservers['127.0.0.1'] = { records: { ...nameserver.records } };
+        files['dhcpd.conf'] = files['dhcpd.conf'].replace(
+          /(?<=domain-name-servers )[\d.]+/,
+          'ns.example.com',
+        );
+      }),
+      finds: [`fail boot.pxe ${TFTP} no-server`, 'warn dns.servers nameservers loopback-resolver'],
+    },
+    {
       when: 'is inconclusive on it from outside',
       change: all(port69('refused'), outside),
       finds: [`inconclusive boot.pxe ${TFTP} no-server`],
