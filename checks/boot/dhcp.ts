@@ -15,6 +15,7 @@ import {
   givesNodeAddresses,
   withExpectation,
   withMenus,
+  withNames,
   type ExpectedLease,
 } from './lib/dhcp/expectations.js';
 import { onOtherSubnet, sharedHostNames } from './lib/dhcp/names.js';
@@ -194,6 +195,7 @@ export default defineBuiltIn({
     does: [
       "Reads each node's lease from the dhcpd or dnsmasq file that --site-file names or, with --allow dhcp, from the server's offer, and never accepts a lease.",
       'Fails when a node that the install needs gets no address or the wrong one, or when a reservation has a mistyped or duplicate MAC.',
+      "Only warns when a reservation and DNS disagree, if the node still has a name and HAProxy's file leads to it, or to others of its role.",
       'Fails when two nodes get one host name. Only warns when two machines have traded names, and each has an address of its own role.',
       'Fails when the dynamic range is too small for an IPI or agent install, or holds a VIP.',
       'Fails when the lease has no router, or one outside its subnet. The latter only warns if the install needs nothing beyond the subnet.',
@@ -230,7 +232,7 @@ export default defineBuiltIn({
       (each) => isProblem(each) || (each.target === 'leases' && each.unverified),
     );
     const findings = needsMenus
-      ? await checkLeases(context, await withMenus(context, entries), fileStep)
+      ? await checkLeases(context, await withNames(context, await withMenus(context, entries)), fileStep)
       : withoutMenus;
     const all = [...findings, ...unverifiedParts(context, entries, fileStep)];
     return orPass(

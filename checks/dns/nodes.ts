@@ -17,7 +17,12 @@ import { workersNeeded } from '../shared/lb/workers.js';
 import { moreFlagsStep } from '../shared/more-flags-step.js';
 import { LIST_NODES } from '../shared/words.js';
 import { checkAddressRecords, checkExtraAddress, checkPtrRecord } from './lib/node-records.js';
-import { MAY_BE_SPARE, whyPtrIsOptional, whyRecordsMayBeAbsent } from './lib/optional-node-records.js';
+import {
+  MAY_BE_SPARE,
+  whyAddressRecordIsOptional,
+  whyPtrIsOptional,
+  whyRecordsMayBeAbsent,
+} from './lib/optional-node-records.js';
 
 function hasNoRecords({ answers }: Resolution): boolean {
   return answers.every(({ values }) => values.length === 0);
@@ -35,15 +40,19 @@ function nodeOnlyInSiteFiles(context: Context, record: NameRecord): KnownNode | 
 async function whySurvivable(
   context: Context,
   record: NameRecord,
-  { code }: FindingBody,
+  { finding: { status, code }, lookups: [lookup] }: LookupResult,
 ): Promise<string | undefined> {
+  if (status !== 'problem') return undefined;
   if (record.need.node !== 'required') return 'The node usually gets a name from its platform or from DHCP.';
   const node = nodeOf(context, record);
   if (node?.role === 'bootstrap' && code === 'wrong-ptr')
     return 'The bootstrap machine never joins under its name.';
   if (node && (await ownerInDns(context, node)))
     return "DNS knows the node's address by another node's name.";
-  return node && code === 'no-ptr' ? whyPtrIsOptional(context, node) : undefined;
+  if (!node) return undefined;
+  return code === 'no-ptr'
+    ? whyPtrIsOptional(context, node)
+    : whyAddressRecordIsOptional(context, node, lookup);
 }
 
 /** A finding, with the lookups that it rests on. */
@@ -108,7 +117,7 @@ async function checkNode(
   return {
     ...(reason && finding.status !== 'pass' && lookups.every(hasNoRecords)
       ? unverified(target, reason)
-      : { ...finding, survivable: await whySurvivable(context, record, finding) }),
+      : { ...finding, survivable: await whySurvivable(context, record, result) }),
     target,
     vantage: 'node',
     location: record.location,
@@ -139,6 +148,7 @@ export default defineBuiltIn({
       'Where the install method needs node records, looks up each node that the settings, the config, agent-config.yaml or a site file name.',
       "Fails when a node's address record is missing or wrong, or its PTR record names another host.",
       'Is inconclusive when a node has no PTR record. That only warns for the bootstrap machine, and for a node that gets its name from DHCP, its boot menu or agent-config.yaml.',
+      'Only warns of the address record of a node that DHCP reserves an address for, if the node has a name of its own and HAProxy starts without that record.',
       "Warns when a node's name has a further address.",
       'Only warns on bare-metal and Nutanix IPI, whatever the problem.',
       'A node that only site files name is looked up by its address. It may lack records if it is a spare worker or takes its name from DHCP.',

@@ -1,9 +1,11 @@
 // The reasons why a node may do without its DNS records.
-import type { Context, KnownNode } from '../../../src/built-in.js';
+import type { Context, KnownNode, Resolution } from '../../../src/built-in.js';
 import { takenOffer } from '../../../src/cluster/nodes/dhcp.js';
-import { isOnlyIn } from '../../../src/cluster/nodes/known-nodes.js';
+import { hasReservation, isOnlyIn } from '../../../src/cluster/nodes/known-nodes.js';
+import { shortName } from '../../../src/cluster/nodes/names.js';
 import { distinct } from '../../../src/util/lists.js';
 import { bootPathsOf } from '../../shared/boot/follow-paths.js';
+import { nodesWithOwnNames } from '../../shared/dhcp/own-names.js';
 
 export const MAY_BE_SPARE =
   'The node has no records, and only one site file names it, so it may be a spare. If it is not a spare, list it under nodes in the settings.';
@@ -39,6 +41,24 @@ export async function whyPtrIsOptional(context: Context, node: KnownNode): Promi
   return (
     source && `The node takes its name from ${source}, though the documentation asks for the record too.`
   );
+}
+
+/** Why the install finishes although `lookup` gave no address, or another. boot.dhcp judges where that one leads HAProxy. */
+export async function whyAddressRecordIsOptional(
+  context: Context,
+  node: KnownNode,
+  lookup?: Resolution,
+): Promise<string | undefined> {
+  const servers = context.siteFiles.haproxy?.sections.flatMap((section) => section.servers);
+  if (!servers || !lookup || !hasReservation(node) || !isOnlyIn(node, 'dhcp', 'haproxy')) return undefined;
+  const stopsHaproxy =
+    lookup.addresses.length === 0 &&
+    servers.some(
+      ({ host, mayStayUnresolved }) => shortName(host) === shortName(lookup.name) && !mayStayUnresolved,
+    );
+  return !stopsHaproxy && (await nodesWithOwnNames(context)).has(node.label)
+    ? 'The node has a name, and the cluster reaches it by address, though the documentation asks for the record too.'
+    : undefined;
 }
 
 async function isNamedByBootMenu(context: Context, { location }: KnownNode): Promise<boolean> {

@@ -2,15 +2,14 @@
 import type { Context, Finding } from '../../../../src/built-in.js';
 import { leaseDemand } from '../../../../src/cluster/nodes/dhcp.js';
 import { isOnlyIn } from '../../../../src/cluster/nodes/known-nodes.js';
-import { roleInName } from '../../../../src/cluster/nodes/names.js';
 import { isInRange } from '../../../../src/formats/dhcp/lease.js';
 import { parseRange } from '../../../../src/util/addresses.js';
 import { lineOf } from '../../../../src/util/location.js';
-import { isUncertain, UNKNOWN_MAC, type NodeLease } from '../../../shared/dhcp/leases.js';
+import { isUncertain, UNKNOWN_MAC } from '../../../shared/dhcp/leases.js';
 import { list } from '../../../shared/words.js';
 import { mitigationFor, type ExpectedLease } from './expectations.js';
-import { hostNameTarget } from './names.js';
 import { commandIfLive, leaseSourceText, RESTART, labelWithMac } from './words.js';
+import { addressOf, hasWrongAddress, wrongAddress } from './wrong-address.js';
 
 const COPY_MAC = `Copy the MAC from the machine's network card. ${RESTART}`;
 
@@ -65,53 +64,6 @@ function wrongMac({ siteFiles }: Context, { node, label, reservations }: Expecte
     location: reservation.location,
     message: `${lineOf(node.location)} gives ${label} the MAC ${node.mac}, but its reservation (${lineOf(reservation.location)}) is for ${reservation.mac}.`,
     fix: `Compare both MACs with the machine's network card, and correct the wrong one. ${RESTART}`,
-  };
-}
-
-function addressOf({ lease }: NodeLease): string {
-  return lease?.address?.value ?? '';
-}
-
-/** Any address will do when the lease only boots the machine. */
-function hasWrongAddress(entry: ExpectedLease): boolean {
-  const { expected, isStatic } = entry;
-  return !isStatic && addressOf(entry) !== '' && expected.length > 0 && !expected.includes(addressOf(entry));
-}
-
-/** The node whose address this node gets, if this node's own address also goes to a wrong node. */
-function swappedWith(entry: ExpectedLease, wrong: ExpectedLease[]): ExpectedLease | undefined {
-  const losesOwnAddress = wrong.some((other) => entry.expected.includes(addressOf(other)));
-  return losesOwnAddress ? wrong.find((other) => other.expected.includes(addressOf(entry))) : undefined;
-}
-
-/** Machines that only trade names still install. Across roles, only their menus show that no more was traded. */
-function whyOnlyMisnamed(entry: ExpectedLease, owner?: ExpectedLease): string | undefined {
-  const { node, label, expectedBy, installsOwnRole } = entry;
-  if (!owner || expectedBy !== 'DNS' || !node.role) return undefined;
-  const hasOwnRole = node.role === owner.node.role || (node.role !== roleInName(label) && installsOwnRole);
-  return hasOwnRole
-    ? 'Each machine has an address of its own role, so only their names are mixed up.'
-    : undefined;
-}
-
-/** `wrong` are all the nodes that get a wrong address. */
-function wrongAddress(entry: ExpectedLease, wrong: ExpectedLease[]): Finding {
-  const { label, node, lease, expected, expectedBy, server } = entry;
-  const owner = swappedWith(entry, wrong);
-  const hint =
-    server && !owner && !lease?.address?.location
-      ? ' An address from the dynamic range means that no reservation has this MAC.'
-      : '';
-  return {
-    status: 'problem',
-    target: label,
-    code: owner ? 'swapped' : 'wrong-address',
-    location: lease?.address?.location ?? node.location,
-    message: `${leaseSourceText(entry, lease?.address)} gives ${labelWithMac(entry)} the address ${addressOf(entry)}${owner ? ` of ${owner.label}` : ''}, but ${expectedBy} says ${list(expected)}.`,
-    fix: `Correct the reservation and restart the DHCP server. If the reservation is right, correct ${expectedBy === 'DNS' ? 'DNS' : "the node's address"} instead.${hint}`,
-    reproduce: commandIfLive(entry),
-    dependsOn: [{ check: 'boot.dhcp', target: hostNameTarget(entry) }],
-    survivable: whyOnlyMisnamed(entry, owner),
   };
 }
 
@@ -234,11 +186,10 @@ export function addressFindings(
     if (problem) macProblems.set(problem.target, problem);
     else withGoodMac.push(entry);
   }
-  const wrong = withGoodMac.filter(hasWrongAddress);
   return [
     ...macProblems.values(),
     ...withGoodMac.flatMap((each) =>
-      wrong.includes(each) ? wrongAddress(each, wrong) : offNetwork(context, each),
+      hasWrongAddress(each) ? wrongAddress(context, each, withGoodMac) : offNetwork(context, each),
     ),
     ...missingReservations(context, withGoodMac, true),
     ...tooFewMasters(context),

@@ -7,6 +7,7 @@ import { lineOf } from '../../../../src/util/location.js';
 import { dnsName } from '../../../../src/util/names.js';
 import { bootPathsOf } from '../../../shared/boot/follow-paths.js';
 import type { NodeLease } from '../../../shared/dhcp/leases.js';
+import { nodesWithOwnNames } from '../../../shared/dhcp/own-names.js';
 import { lookUpNode } from '../../../shared/known-addresses.js';
 
 export interface ExpectedLease extends NodeLease {
@@ -24,6 +25,8 @@ export interface ExpectedLease extends NodeLease {
   menu?: 'read' | 'unread';
   /** Every menu entry that the node may start installs the node's role. */
   installsOwnRole?: boolean;
+  /** The node has a name to join under, even at an address that DNS does not expect. */
+  hasOwnName?: boolean;
   /** How many workers the install waits for. */
   workersNeeded: number;
 }
@@ -83,6 +86,11 @@ export async function withMenus(context: Context, entries: ExpectedLease[]): Pro
       hasNameservers: args.every(({ nameservers }) => nameservers.length > 0),
     };
   });
+}
+
+export async function withNames(context: Context, entries: ExpectedLease[]): Promise<ExpectedLease[]> {
+  const named = await nodesWithOwnNames(context);
+  return entries.map((each) => ({ ...each, hasOwnName: named.has(each.label) }));
 }
 
 /** False where DHCP knows none of the nodes, as when it only boots them and `ip=` gives their addresses. */
