@@ -231,6 +231,7 @@ export default defineBuiltIn({
       'Fails when a value is still a placeholder, or is unquoted so that YAML would change it.',
       'Fails on an unknown key when the named release is certain to refuse it, or a needed field is lost by it.',
       'Is inconclusive on an unknown key when the installer refuses such keys, but may know more keys than this tool.',
+      'Is inconclusive on a misspelt pool, network or noProxy where the named release drops the key, since its default may do.',
       'Warns on any other unknown key, and on a deprecated field.',
     ],
     fix: 'Correct the line that the report names.',

@@ -118,6 +118,17 @@ describe('config.fields', () => {
       finds: ['fail config.fields proxies near-miss'],
       says: /proxy/,
     },
+    ...[
+      ['4.18', 'inconclusive'],
+      ['4.22', 'fail'],
+    ].map(([release, status]) => ({
+      when: `gives a misspelt key that has a default the status ${status} on ${release}`,
+      change(scenario) {
+        rewrites('controlPlane:', 'controlPlaen:')(scenario);
+        scenario.args.push('--openshift-version', release);
+      },
+      finds: [`${status} config.fields controlPlaen near-miss`],
+    })),
     {
       when: 'reports a misspelt required field once',
       change: rewrites('pullSecret:', 'pullSecrets:'),

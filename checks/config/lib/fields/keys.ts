@@ -20,6 +20,9 @@ export const KEY_CODES: Codes = { 'near-miss': 'fail', misplaced: 'fail', 'unkno
 /** The installers that refuse an unknown key in install-config.yaml (LoadFromFile). In agent-config.yaml, all do. */
 const STRICT = releasesWith('unknown keys are refused');
 
+const HAS_DEFAULT =
+  /^(controlPlane|compute|networking|additionalTrustBundlePolicy|proxy\.(noProxy|httpProxy))\b/;
+
 function isInAgentConfig({ file }: Location): boolean {
   return /agent-config\.ya?ml$/.test(file);
 }
@@ -61,6 +64,13 @@ function losesNetwork({ meant = '' }: ConfigProblem, context: Context): boolean 
   return isNetwork && valueAt(context, meant) === undefined;
 }
 
+function whyDefaultMayDo({ location, meant = '' }: ConfigProblem, release?: string): string | undefined {
+  const isDropped = !isInAgentConfig(location) && holdsFor(STRICT, release) === 'no';
+  return isDropped && HAS_DEFAULT.test(meant)
+    ? `The ${release} installer drops it, and its default for ${meant} may suit this site.`
+    : undefined;
+}
+
 /** The retired platform that the file names, if it names no current one. */
 export function retiredPlatform({ cluster }: Context): { name: string; lastRelease: string } | undefined {
   if (cluster.platform !== 'unknown') return undefined;
@@ -88,7 +98,8 @@ function unknownKeys(context: Context, missingFields: Finding[]): Finding[] {
         fix,
         location,
       } as const;
-      if (breaksEveryRelease(problem) || losesNetwork(problem, context)) return finding;
+      if (breaksEveryRelease(problem) || losesNetwork(problem, context))
+        return { ...finding, uncertainty: whyDefaultMayDo(problem, cluster.openshiftVersion) };
       if (lostField) return { ...finding, evidence: [lostField.message] };
       return { ...finding, ...outcomeOfUnknownKey(location, message, cluster.openshiftVersion) };
     });
