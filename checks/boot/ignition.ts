@@ -90,7 +90,7 @@ export default defineBuiltIn({
       'Fails a field that Ignition refuses, as hand edits leave them: a mode in quotes, a relative or repeated path, or wrapped base64.',
       "Fails when the file has other certificates than the install directory's file. A copy that was reformatted, or given a host name or a network, passes.",
       "Is inconclusive when the release may not read the file's spec version, or the server has a private CA and no pointer file shows what the node trusts.",
-      'Only warns about a URL in a menu when each node has another boot path that works.',
+      "Only warns about a URL in a menu when each node has another boot path that works. That is inconclusive if the menu is one node's own, and the other menus for that firmware work.",
       'Before "create ignition-configs", tests only that the server can be reached.',
     ],
     fix: 'Copy the Ignition files to the web server after each run of the installer, and let the server read them.',

@@ -94,6 +94,7 @@ export default defineBuiltIn({
       "Is inconclusive when a TFTP server is silent or not named, when iPXE is offered no script, or when no node has a menu in GRUB's usual directories.",
       'Skips a node that is offered no boot file.',
       'Tests TFTP from this host, even with --via.',
+      "Is inconclusive when a node's own menu for one firmware is broken, while other nodes' menus for that firmware work.",
     ],
     fix: 'Put the file where the loader asks for it, readable by all, or correct the menu line that is shown.',
     waive:

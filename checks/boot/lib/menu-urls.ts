@@ -10,7 +10,7 @@ import { urlTarget, type BootUrl } from './files/fetching.js';
 import { checkIgnition, type UrlFindings } from './files/ignition-urls.js';
 import { generatedFiles, type LocalIgnition } from './files/served-ignition.js';
 import { checkImage } from './files/served-image.js';
-import { OTHER_PATH_UNKNOWN, OTHER_PATH_WORKS } from './node-findings.js';
+import { OTHER_FIRMWARE, OTHER_PATH_UNKNOWN, OTHER_PATH_WORKS, peersOfOwnMenu } from './node-findings.js';
 
 const MENU = 'The boot menu';
 
@@ -76,13 +76,28 @@ async function alternativesTo(
   return alternatives.filter(({ urls }) => !urls.some(({ isOtherCluster }) => isOtherCluster));
 }
 
+async function isAnyWhole(paths: BootPath[], checkUrl: UrlChecker): Promise<boolean> {
+  for (const path of paths) {
+    const urls = await Promise.all(urlsOf(path).map(checkUrl));
+    if (!urls.some(({ findings }) => findings.some(stopsBoot))) return true;
+  }
+  return false;
+}
+
 /** Lowers a problem's severity if the node has, or may have, another path that works. */
-function withAlternatives(problem: Finding, path: BootPath, alternatives: Alternative[]): Finding {
-  const states = alternatives
-    .filter(({ urls }) => !urls.some(({ findings }) => findings.some(stopsBoot)))
-    .map((each) => pathState(each.path));
-  if (states.includes('works')) return { ...problem, survivable: OTHER_PATH_WORKS };
-  const uncertainty = states.includes('unknown')
+function withAlternatives(
+  problem: Finding,
+  path: BootPath,
+  alternatives: Alternative[],
+  isKept: boolean,
+): Finding {
+  const whole = alternatives.filter(({ urls }) => !urls.some(({ findings }) => findings.some(stopsBoot)));
+  const working = whole.filter((each) => pathState(each.path) === 'works');
+  if (working.length > 0)
+    return isKept && working.every((each) => each.path.lease !== path.lease)
+      ? { ...problem, uncertainty: problem.uncertainty ?? OTHER_FIRMWARE }
+      : { ...problem, survivable: OTHER_PATH_WORKS };
+  const uncertainty = whole.some((each) => pathState(each.path) === 'unknown')
     ? OTHER_PATH_UNKNOWN
     : path.uncertainty && mayTakeAnotherPath(path.uncertainty);
   return { ...problem, uncertainty: problem.uncertainty ?? uncertainty };
@@ -92,6 +107,7 @@ async function checkUrlOnPath(
   file: MenuUrl,
   path: BootPath,
   nodePaths: NodePaths,
+  nodes: NodePaths[],
   checkUrl: UrlChecker,
 ): Promise<Finding[]> {
   const { findings, isOtherCluster } = await checkUrl(file);
@@ -104,19 +120,21 @@ async function checkUrlOnPath(
     const message = 'The file belongs to another cluster that shares this menu.';
     return [{ status: 'skip', target: urlTarget(file), message }];
   }
+  const isKept = await isAnyWhole(peersOfOwnMenu(path, nodePaths, nodes), checkUrl);
   return findings.map((finding) =>
-    stopsBoot(finding) ? withAlternatives(finding, path, alternatives) : finding,
+    stopsBoot(finding) ? withAlternatives(finding, path, alternatives, isKept) : finding,
   );
 }
 
 /** Gives findings for each use of a URL, so a target may repeat. The caller keeps the worst. */
 export async function checkMenuUrls(context: Context, kind: MenuUrl['kind']): Promise<Finding[]> {
   const checkUrl = createUrlChecker(context);
-  const uses = (await bootPathsOf(context)).flatMap((nodePaths) =>
+  const nodes = await bootPathsOf(context);
+  const uses = nodes.flatMap((nodePaths) =>
     nodePaths.paths.flatMap((path) =>
       urlsOf(path)
         .filter((file) => file.kind === kind)
-        .map((file) => checkUrlOnPath(file, path, nodePaths, checkUrl)),
+        .map((file) => checkUrlOnPath(file, path, nodePaths, nodes, checkUrl)),
     ),
   );
   return (await Promise.all(uses)).flat();

@@ -16,6 +16,8 @@ import { dhcpFileStep } from './files/fetching.js';
 
 export const OTHER_PATH_WORKS =
   'Each of these nodes is also offered a boot path that works, and installs if it takes that path.';
+export const OTHER_FIRMWARE =
+  "The node still installs if it starts with the other firmware, but other nodes' menus for this one work.";
 export const OTHER_PATH_UNKNOWN =
   'Another boot path could not be followed, and the node may be using that one.';
 const NO_WORKERS = 'The config asks for no workers, so the install finishes without this one.';
@@ -28,6 +30,7 @@ export interface NodeFinding extends Pick<NodePaths, 'node' | 'label'> {
 
 /** What the paths of all nodes show together. */
 interface SiteOverview {
+  nodes: NodePaths[];
   /** The directories in which some node's menu was found. */
   menuDirectories: Set<string>;
   /** The kinds of firmware with which some node reaches a menu entry. */
@@ -42,6 +45,24 @@ interface SiteOverview {
 /** iPXE is named only where neither BIOS nor UEFI gets the same file. */
 function firmwareOf({ firmware }: BootPath): string {
   return list(firmware.filter((each, index) => index === 0 || each !== 'iPXE'));
+}
+
+/** The menu that was read, or that the server refused to give. */
+function menuOf({ menuUrl, findings }: BootPath): string | undefined {
+  return menuUrl ?? findings.find(({ code, target }) => code === 'no-menu' && !target.endsWith('/'))?.target;
+}
+
+/**
+ * The other nodes' working paths for the same firmware, if this path's menu is the node's own.
+ * They show that somebody keeps that firmware's menus, so that this one is not just left over from a template.
+ */
+export function peersOfOwnMenu(path: BootPath, own: NodePaths, nodes: NodePaths[]): BootPath[] {
+  const others = nodes.flatMap((each) => (each === own ? [] : each.paths));
+  const menu = menuOf(path);
+  if (!menu || path.uncertainty || others.some((each) => menuOf(each) === menu)) return [];
+  return others.filter(
+    (each) => each.entry && pathState(each) === 'works' && firmwareOf(each) === firmwareOf(path),
+  );
 }
 
 /** The problems that stop a path, reworded to say which firmware takes that path. */
@@ -105,6 +126,8 @@ function reportBrokenAlternative(
       : { uncertainty: 'The node still boots if its network card has iPXE built in.' };
     return blockers.map((each) => ({ ...each, ...caveat }));
   }
+  if (peersOfOwnMenu(broken, nodePaths, site.nodes).length > 0)
+    return blockers.map((each) => ({ ...each, uncertainty: each.uncertainty ?? OTHER_FIRMWARE }));
   const wrongRole = blockers.find(({ code }) => code === 'wrong-role');
   return wrongRole ? [{ ...wrongRole, survivable: OTHER_PATH_WORKS }] : asUnverified(broken);
 }
@@ -190,6 +213,7 @@ export async function findingsByNode(context: Context, nodes: NodePaths[]): Prom
   const paths = nodes.flatMap((each) => each.paths);
   const workerPaths = nodes.flatMap((each) => (each.node.role === 'worker' ? each.paths : []));
   const site: SiteOverview = {
+    nodes,
     menuDirectories: new Set(paths.map(({ menuUrl = '' }) => directoryOf(menuUrl))),
     firmwareInUse: new Set(paths.filter(({ entry }) => entry).map(firmwareOf)),
     needsWorkers: needsWorkers(context.cluster),

@@ -54,7 +54,8 @@ export async function whyAddressRecordIsOptional(
   const stopsHaproxy =
     lookup.addresses.length === 0 &&
     servers.some(
-      ({ host, mayStayUnresolved }) => shortName(host) === shortName(lookup.name) && !mayStayUnresolved,
+      ({ host, mayStayUnresolved }) =>
+        [lookup.name, shortName(lookup.name)].includes(host.toLowerCase()) && !mayStayUnresolved,
     );
   return !stopsHaproxy && (await nodesWithOwnNames(context)).has(node.label)
     ? 'The node has a name, and the cluster reaches it by address, though the documentation asks for the record too.'

@@ -15,11 +15,18 @@ export async function ownerInDns(context: Context, node: KnownNode): Promise<Kno
   return (await context.probes.node.resolve(name)).addresses.includes(address) ? owner : undefined;
 }
 
+/** DHCP and HAProxy agree on the node's name and address, whatever DNS says. */
+export function isListedAsLeased({ siteFiles }: Context, { label, addresses }: KnownNode): boolean {
+  const lines = siteFiles.haproxy?.sections.flatMap(({ servers }) => servers) ?? [];
+  const own = lines.filter((server) => shortName(server.label) === shortName(label));
+  return own.length > 0 && own.every(({ host }) => host === addresses[0]);
+}
+
 /** The load balancer goes by address, so a machine that has another node's address must have that node's role. */
 export async function withRolesByAddress(context: Context): Promise<Context> {
   const nodes = context.nodes.map(async (node) => {
     const owner = await ownerInDns(context, node);
-    return owner ? { ...node, role: owner.role } : node;
+    return owner && !isListedAsLeased(context, node) ? { ...node, role: owner.role } : node;
   });
   return { ...context, nodes: await Promise.all(nodes) };
 }

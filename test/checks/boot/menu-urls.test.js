@@ -179,6 +179,23 @@ describe('the URLs in a boot menu', () => {
         finds: [`warn boot.ignition ${WEB}/old/master.ign missing`],
       },
       {
+        when: "are inconclusive when one node's own menu is broken, and the others for that firmware are whole",
+        change: ({ tftp }) =>
+          (tftp['pxelinux.cfg/01-00-00-5e-00-53-a1'] = tftp[MENU].replace('master.ign', 'old/master.ign')),
+        finds: [`inconclusive boot.ignition ${WEB}/old/master.ign missing`],
+      },
+      {
+        when: 'only warn when every menu for that firmware is broken',
+        change({ tftp }) {
+          for (const index of [0, 1, 2])
+            tftp[`pxelinux.cfg/01-00-00-5e-00-53-a${index}`] = tftp[MENU].replace(
+              'master.ign',
+              'old/master.ign',
+            );
+        },
+        finds: [`warn boot.ignition ${WEB}/old/master.ign missing`],
+      },
+      {
         when: 'fail when both name a missing file, each in its own way',
         change: ({ served }) => delete served['master.ign'],
         finds: [WEB, BY_ADDRESS].map((web) => `fail boot.ignition ${web}/master.ign missing`),

@@ -156,6 +156,25 @@ describe('boot.pxe', () => {
       ...shows(...PASSES, 'skip other-path'),
     },
     {
+      when: "is inconclusive when one node's own menu for one firmware is broken",
+      on: both,
+      change: edits(OWN_GRUB_MENU, 'rhcos/kernel', 'rhcos/kenrel'),
+      finds: [`inconclusive boot.pxe ${TFTP}/rhcos/kenrel no-kernel`],
+      says: /with UEFI firmware/,
+    },
+    {
+      when: 'is inconclusive when that menu cannot be read',
+      on: both,
+      change: serves({ [OWN_MENU]: DENIED }),
+      finds: [`inconclusive boot.pxe ${TFTP}/${OWN_MENU} no-menu`],
+    },
+    {
+      when: 'takes a node with no menu for one firmware to start with the other',
+      on: both,
+      change: removes(OWN_GRUB_MENU),
+      ...shows(...PASSES, 'skip other-path'),
+    },
+    {
       when: 'leaves what a menu cannot tell unverified',
       on: ipxe,
       change: edits('boot.ipxe', 'mac:hexhyp', 'uuid'),
@@ -306,10 +325,10 @@ describe('boot.pxe', () => {
       },
     },
     {
-      when: 'warns when only one firmware is sent there',
+      when: 'is inconclusive when only one firmware is sent there',
       on: both,
       change: serves({ [OWN_GRUB_MENU]: grubMenu('worker') }),
-      finds: [`warn boot.pxe ${SECOND} wrong-role`],
+      finds: [`inconclusive boot.pxe ${SECOND} wrong-role`],
       says: /UEFI/,
     },
     {

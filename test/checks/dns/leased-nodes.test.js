@@ -18,6 +18,13 @@ function byName() {
   return scenario;
 }
 
+const swapped = {
+  [BOOTSTRAP]: '192.0.2.102',
+  [MASTER1]: '192.0.2.100',
+  '192.0.2.102': { PTR: BOOTSTRAP },
+  '192.0.2.100': { PTR: MASTER1 },
+};
+
 const withHostNames = edits(['subnet', 'use-host-decl-names on;\nsubnet']);
 
 function leases(from, to, ...more) {
@@ -49,6 +56,13 @@ describe("a leased node whose records are not the documentation's", () => {
       on: byName,
       change: ({ records }) => (records['192.0.2.102'] = { PTR: 'msater1.ocp.example.com' }),
       finds: [`warn dns.nodes ${MASTER1} nxdomain`],
+      wholeSite: true,
+    },
+    {
+      when: 'only warns of one with a misspelt domain',
+      on: byName,
+      change: ({ records }) => (records['192.0.2.100'] = { PTR: 'bootstrap.opc.example.com' }),
+      finds: [`warn dns.nodes ${BOOTSTRAP} nxdomain`],
       wholeSite: true,
     },
     {
@@ -87,6 +101,12 @@ describe("a leased node whose records are not the documentation's", () => {
       },
       finds: [`fail boot.dhcp ${MASTER1} wrong-address`],
       blocks: ['dns.nodes'],
+      wholeSite: true,
+    },
+    {
+      when: 'only warns of two roles that are swapped in DNS alone',
+      change: ({ records }) => Object.assign(records, swapped),
+      finds: ['bootstrap', 'master1'].map((name) => `warn boot.dhcp ${name} swapped`),
       wholeSite: true,
     },
     {

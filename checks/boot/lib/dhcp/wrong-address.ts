@@ -1,6 +1,7 @@
 // Judges a lease whose address is not the one that DNS or the settings expect.
 import type { Context, Finding } from '../../../../src/built-in.js';
 import { roleInName, shortName } from '../../../../src/cluster/nodes/names.js';
+import { isListedAsLeased } from '../../../shared/dhcp/leased-nodes.js';
 import type { NodeLease } from '../../../shared/dhcp/leases.js';
 import { list } from '../../../shared/words.js';
 import type { ExpectedLease } from './expectations.js';
@@ -23,11 +24,14 @@ function swappedWith(entry: ExpectedLease, wrong: ExpectedLease[]): ExpectedLeas
   return losesOwnAddress ? wrong.find((other) => other.expected.includes(addressOf(entry))) : undefined;
 }
 
-/** Machines that only trade names still install. Across roles, only their menus show that no more was traded. */
-function whyOnlyMisnamed(entry: ExpectedLease, owner: ExpectedLease): string | undefined {
+/** Machines that only trade names still install. Across roles, HAProxy or the menus must show that no more was traded. */
+function whyOnlyMisnamed(context: Context, entry: ExpectedLease, owner: ExpectedLease): string | undefined {
   const { node, label, expectedBy, installsOwnRole } = entry;
   if (expectedBy !== 'DNS' || !node.role) return undefined;
-  const hasOwnRole = node.role === owner.node.role || (node.role !== roleInName(label) && installsOwnRole);
+  const hasOwnRole =
+    node.role === owner.node.role ||
+    isListedAsLeased(context, node) ||
+    (node.role !== roleInName(label) && installsOwnRole);
   return hasOwnRole
     ? 'Each machine has an address of its own role, so only their names are mixed up.'
     : undefined;
@@ -73,6 +77,6 @@ export function wrongAddress(context: Context, entry: ExpectedLease, all: Expect
     fix: `Correct the reservation and restart the DHCP server. If the reservation is right, correct ${expectedBy === 'DNS' ? 'DNS' : "the node's address"} instead.${hint}`,
     reproduce: commandIfLive(entry),
     dependsOn: [{ check: 'boot.dhcp', target: hostNameTarget(entry) }],
-    survivable: owner ? whyOnlyMisnamed(entry, owner) : whyItStillJoins(context, entry, all),
+    survivable: owner ? whyOnlyMisnamed(context, entry, owner) : whyItStillJoins(context, entry, all),
   };
 }
