@@ -66,7 +66,7 @@ export default defineBuiltIn({
       "Reads the first block of each boot image: as a node for the boot menus' rootfs and disk images, the other bootUrls and the files under bootArtifactsBaseURL, and as the installer for clusterOSImage and bootstrapOSImage.",
       'Fails when an image is missing, is empty or is a web page, and when a rootfs is another kind of file or is cut short.',
       "Fails when a menu's rootfs is of another build than its initramfs, whatever their names. That takes the end of the initramfs, and so over TFTP all of it.",
-      "Warns when a rootfs is not of the build that the installer pins. That is inconclusive where the initramfs's build cannot be read, and for an agent install.",
+      'Warns when a rootfs is not of the build that the installer pins. That is inconclusive for an agent install, whose initramfs is usually of the pinned build.',
       "Only warns about an image in a menu when each node has another boot path that works. That is inconclusive if the menu is one node's own, and the other menus for that firmware work.",
       'Warns when the version in a kernel\'s file name is not the one that "openshift-install coreos print-stream-json" pins. A name without a version is not compared.',
       "Leaves an agent install's files unverified until they exist in boot-artifacts/.",

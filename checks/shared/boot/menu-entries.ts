@@ -28,29 +28,30 @@ import {
 import type { BootPath } from './path.js';
 
 const MAX_INITRDS = 8;
-const IGNITION_ARGUMENT = /ignition(_|\.config\.)url=/;
+const IGNITION_ARGUMENT = /ignition(_url=|\.config\.url=|\.firstboot)/;
 
 function roleOf({ args }: MenuEntry): KnownNode['role'] {
   const { ignitionUrl, liveIgnitionUrl } = parseKernelArgs(args);
   return roleOfIgnitionUrl(ignitionUrl ?? liveIgnitionUrl);
 }
 
-function mayStartCoreOs({ args, kernel = '', unresolved, fault }: MenuEntry): boolean {
-  return (
-    (unresolved ?? fault) !== undefined || parseKernelArgs(args).isCoreOs || /rhcos|coreos/i.test(kernel)
-  );
+function mayStartCoreOs({ args, kernel = '', unresolved, fault }: MenuEntry, namesCoreOs: boolean): boolean {
+  if (fault) return namesCoreOs;
+  return unresolved !== undefined || parseKernelArgs(args).isCoreOs || /rhcos|coreos/i.test(kernel);
 }
 
-/** An entry without an Ignition file is for rescue. */
+/** An entry without an Ignition file is for rescue. With ignition.firstboot, the file may be in the initramfs. */
 function mayHaveIgnitionFile({ args, unresolved, fault }: MenuEntry): boolean {
   return (unresolved ?? fault) !== undefined || args.some((arg) => IGNITION_ARGUMENT.test(arg));
 }
 
 /** Where the menu offers a choice, we assume that a person picks an entry for the node's role. */
-export function entriesForNode({ role }: KnownNode, { menu }: FoundMenu): MenuEntry[] {
+export function entriesForNode({ role }: KnownNode, { menu, namesCoreOs }: FoundMenu): MenuEntry[] {
   const { automatic, entries, offersChoice, fault } = menu;
   if (fault) return [];
-  const offered = (offersChoice || !automatic ? entries : [automatic]).filter(mayStartCoreOs);
+  const offered = (offersChoice || !automatic ? entries : [automatic]).filter((entry) =>
+    mayStartCoreOs(entry, namesCoreOs),
+  );
   if (!role) return offered;
   const forThisRole = offered.filter((entry) => roleOf(entry) === role);
   const forUnknownRole = offered.filter((entry) => !roleOf(entry) && mayHaveIgnitionFile(entry));
@@ -159,7 +160,7 @@ export async function checkMenuEntry(
       args,
       role,
       kernel: kernel.file?.url,
-      initrds: initrds.flatMap(({ file }) => file?.url ?? []),
+      initrds: initrds.flatMap((each) => (checkBootFile(each, 'initramfs') ? [] : (each.file?.url ?? []))),
     },
   };
 }

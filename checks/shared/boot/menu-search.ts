@@ -21,6 +21,8 @@ export interface FoundMenu {
   urlOf(this: void, name: string): string;
   /** The files that the menu includes or chains to, and that could not be fetched. */
   misses: FailedFetch[];
+  /** CoreOS is named somewhere in the menu's files. */
+  namesCoreOs: boolean;
 }
 
 export interface MenuSearch {
@@ -48,10 +50,12 @@ export async function findFirstMenu(
 ): Promise<MenuSearch> {
   let misses: FailedFetch[] = [];
   let isTooLarge = false;
+  let namesCoreOs = false;
   const read = async (url: string): Promise<MenuFile | undefined> => {
     const { file, miss } = await fetchBootFile(context, url, MAX_MENU_BYTES);
     if (miss) misses.push(miss);
     isTooLarge ||= file?.isWhole === false;
+    namesCoreOs ||= /coreos|rhcos|ignition/i.test(file?.bytes.toString() ?? '');
     return file && { url: file.url, text: file.bytes.toString() };
   };
   for (const url of urls) {
@@ -61,7 +65,7 @@ export async function findFirstMenu(
       const menu = await parse(file, (name) => read(urlOf(name)));
       return isTooLarge
         ? { findings: [notFollowed(`${shownBootUrl(url)} leads to a file too large for a menu`)] }
-        : { found: { menu, url, urlOf, misses }, findings: [] };
+        : { found: { menu, url, urlOf, misses, namesCoreOs }, findings: [] };
     }
     if (!misses.every(isFileProblem)) break;
   }

@@ -15,7 +15,7 @@ interface StartedEntry {
   role: KnownNode['role'];
   /** The kernel's URL, if it could be fetched. */
   kernel?: string;
-  /** The URLs of the initrds that could be fetched. */
+  /** The URLs of the initrds that could be fetched, and are not another kind of file. */
   initrds: string[];
 }
 

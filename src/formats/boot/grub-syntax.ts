@@ -2,8 +2,8 @@
 import type { Location } from '../../util/location.js';
 import { maskBrokenLogins, menuLocation, type MenuFault, type MenuFile } from './menu.js';
 
-/** A continued line, a separator, blanks, a quoted string, an escape, a variable, or any one character. */
-const TOKEN = /\\\n|[\n;]|[^\S\n]+|'[^']*'|"(?:\\[^]|[^"\\])*"|\\.|\$\{[^${}\s]*\}|[^]/g;
+/** A comment, a continued line, a separator, blanks, a quoted string, an escape, a variable, or any one character. */
+const TOKEN = /(?<![^\s;{}])(#.*)|\\\n|[\n;]|[^\S\n]+|'[^']*'|"(?:\\[^]|[^"\\])*"|\\.|\$\{[^${}\s]*\}|[^]/g;
 const ENDS_COMMAND = ['\n', ';', '{', '}'];
 const OPENS_CONDITION = ['if', 'for', 'while', 'until'];
 const CLOSES_CONDITION = ['fi', 'done'];
@@ -33,20 +33,10 @@ function isPartOfWord(token: string): boolean {
 
 /** The tokens outside comments, each with the line on which it starts. */
 function* tokensOf(file: MenuFile): Iterable<{ token: string; line: number }> {
-  // Whole comment lines are removed first, since an apostrophe in a comment does not start a string.
-  const text = maskBrokenLogins(file.text)
-    .replaceAll('\r', '')
-    .replace(/^[ \t]*#.*/gm, '');
+  const text = maskBrokenLogins(file.text).replaceAll('\r', '');
   let line = 1;
-  let isComment = false;
-  let isInWord = false;
-  for (const [token] of text.matchAll(TOKEN)) {
-    if (token.includes('\n')) isComment = false;
-    else if (token === '#' && !isInWord) isComment = true;
-    if (!isComment && token !== '\\\n') {
-      yield { token, line };
-      isInWord = isPartOfWord(token);
-    }
+  for (const [token, comment] of text.matchAll(TOKEN)) {
+    if (!comment && token !== '\\\n') yield { token, line };
     line += token.split('\n').length - 1;
   }
 }

@@ -25,10 +25,11 @@ const KNOWN_COMMAND =
 /** GRUB sets these itself. */
 const OWN_VARIABLE = /^(net_|pxe_|grub_|feature_|(root|prefix|cmdpath|fw_path|config_\w+|chosen|\d+)$)/;
 
-/** A variable that is set under a condition stays unknown. */
+/** A variable that is set under a condition or by a loop stays unknown. */
 function applyAssignment({ words, isConditional }: Command, variables: Variables): void {
   const [assignment = ''] = words[0] === 'set' ? words.slice(1) : words;
   const [, name, value = ''] = /^(\w+)=(.*)/.exec(assignment) ?? [];
+  if (words[0] === 'for' && words[1]) variables.set(words[1], `\${${words[1]}}`);
   if (name) variables.set(name, isConditional ? `\${${name}}` : expandVariables(value, variables));
 }
 
@@ -177,14 +178,14 @@ class Interpreter {
   }
 }
 
-/** The `menuentry` commands, with those of the submenus last. */
+/** The menu's items, and then the commands in its submenus. */
 function flattenSubmenus(items: Command[]): Command[] {
   const queue = [...items];
   // The loop also visits the items that it appends.
   for (const { words, body, error } of queue)
     if (words[0] === 'submenu')
       body.forEach((inner) => queue.push({ ...inner, error: error ?? inner.error }));
-  return queue.filter(({ words }) => words[0] === 'menuentry');
+  return queue;
 }
 
 export async function parseGrub(file: MenuFile, read: ReadMenu, known: Variables): Promise<Menu> {
@@ -194,8 +195,14 @@ export async function parseGrub(file: MenuFile, read: ReadMenu, known: Variables
   const { items, unresolved, fault } = interpreter;
   const before = interpreter.unknownCommand ?? unresolved[0]?.what;
 
-  const menuEntries = flattenSubmenus(items);
-  const entries = limitEntries(menuEntries, unresolved).map((item) => entryOf(item, variables, before));
+  const commands = flattenSubmenus(items);
+  const menuEntries = commands.filter(({ words }) => words[0] === 'menuentry');
+  // A variable that only a submenu sets is unknown, and not unset.
+  const inSubmenus: Variables = new Map();
+  for (const command of commands) applyAssignment({ ...command, isConditional: true }, inSubmenus);
+  inSubmenus.delete('root');
+  const outer = new Map([...inSubmenus, ...variables]);
+  const entries = limitEntries(menuEntries, unresolved).map((item) => entryOf(item, outer, before));
   // The default is an index, a title or an id.
   const wanted = variables.get('default') ?? '0';
   const defaultItem = items.find(({ words }, index) => String(index) === wanted || words.includes(wanted));

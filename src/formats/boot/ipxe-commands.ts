@@ -5,7 +5,7 @@ import { unknownVariableIn, type MenuEntry, type Variables } from './menu.js';
 const OPTION_WITH_VALUE = /^(-[ntdkm]|--(name|timeout|default|key|menu))$/;
 /** Settings that the machine or DHCP may fill. Any other setting is unset until a script sets it. */
 export const MACHINE_SETTING =
-  /^(.*[/.]|\d|uuid|(board-)?serial|asset|manufacturer|product|platform|buildarch|version|hostname|domain|ip|dns|gateway|netmask|filename|(next|dhcp)-server|root-path|user-class|cwd?uri|unixtime|bus|chip|cpu|memsize|ifname|errno|username|password)/;
+  /^(.*[/.]|\d|uuid|(board-)?serial|asset|manufacturer|product|platform|buildarch|version|hostname|domain|ip|dns|gateway|netmask|filename|(next|dhcp)-server|root-path|(user|vendor)-class|hwaddr|sysmac|mtu|ntp|syslog|cwd?uri|unixtime|bus|chip|cpu|memsize|ifname|errno|username|password)/;
 /** The commands of iPXE that are not evaluated here. Any other word is a mistake, and fails. */
 const OTHER_COMMAND =
   /^(autoboot|cert\w+|config|cpuid|fc\w+|fdt|form|gdbstub|help|i[bpw](stat|list)|ifclose|iflinkwait|img(decrypt|extract|mem|set|trust|verify)|inc|login|lotest|\w+sum|nslookup|nstat|params?|pciscan|ping|present|profstat|pxebs|read|san(un)?hook|shim|st(art|op)pxe|time|usbscan|vcreate|vdestroy)$/;

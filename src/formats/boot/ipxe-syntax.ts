@@ -6,9 +6,9 @@ const COMMENT_OR_CONTINUATION = /(^|\s)#.*|\\\r?$/;
 const CONTINUATION = /\\\r?$/;
 
 export interface Line {
-  /** The name after the colon, on a `:label` line. Such a line has no commands. */
+  /** The name after the colon, on a line that starts with `:label`. */
   label?: string;
-  commands: { operator?: '&&' | '||'; words: string[] }[];
+  commands: { operator?: '&&' | '||' | ';'; words: string[] }[];
   length: number;
   location: Location;
 }
@@ -20,11 +20,10 @@ export interface Script {
 }
 
 function parseLine(words: string[], location: Location): Line {
-  const line: Line = { commands: [], length: words.join(' ').length, location };
-  if (words[0]?.startsWith(':')) return { ...line, label: words[0].slice(1) };
-  line.commands.push({ words: [] });
-  for (const word of words) {
-    if (word === '&&' || word === '||') line.commands.push({ operator: word, words: [] });
+  const label = words[0]?.startsWith(':') ? words[0].slice(1) : undefined;
+  const line: Line = { label, commands: [{ words: [] }], length: words.join(' ').length, location };
+  for (const word of label === undefined ? words : words.slice(1)) {
+    if (word === '&&' || word === '||' || word === ';') line.commands.push({ operator: word, words: [] });
     else line.commands.at(-1)?.words.push(word);
   }
   return line;

@@ -105,7 +105,7 @@ class Interpreter {
       if (action.kind === 'choose')
         return this.#tryEachItem(script, branch, action, line, { line: start.line, command: index + 1 });
       const target = action.kind === 'goto' ? script.labels.get(action.label) : undefined;
-      if (target !== undefined) return { line: target + 1, command: 0 };
+      if (target !== undefined) return { line: target, command: 0 };
       result = await this.#perform(action, branch, line.location);
       if (result === 'stop') return result;
     }
@@ -134,7 +134,7 @@ class Interpreter {
 
   /** An `exit` is a mistake when nothing can ever reach the line after it. */
   #exit({ commands, location }: Line, next: Line | undefined): 'succeed' {
-    if (commands.length === 1 && next?.commands[0])
+    if (commands.length === 1 && next && next.label === undefined)
       this.earlyExit = {
         what: 'exit ends the script before its other lines',
         fix: 'Remove that line.',

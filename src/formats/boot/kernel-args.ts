@@ -41,21 +41,16 @@ interface IpArgument {
 
 const METHOD = /^(none|off|dhcp6?)$/;
 
-function faultIn([
-  first = '',
-  ,
-  gateway = '',
-  mask = '',
-  hostName = '',
-  device = '',
-  ,
-  extra = '',
-]: string[]): string | undefined {
+function colonFault([hostName = '', device = '', method, extra = '']: string[]): string | undefined {
   if (METHOD.test(device)) return `lacks a colon, so it names an interface called ${device}`;
-  if (METHOD.test(extra) || addressesIn([hostName])[0])
-    return 'has a colon too many, so its fields are shifted';
-  const prefix = isIPv4(mask) ? prefixOf(mask) : mask;
-  const subnet = isIPv4(gateway) && parseRange(first.includes('/') ? first : `${first}/${prefix}`);
+  const isShifted = (device && method && METHOD.test(extra)) || addressesIn([hostName])[0];
+  return isShifted ? 'has a colon too many, so its fields are shifted' : undefined;
+}
+
+function gatewayFault([first = '', , gateway = '', mask = '']: string[]): string | undefined {
+  const range = first.includes('/') ? first : `${first}/${isIPv4(mask) ? prefixOf(mask) : mask}`;
+  // Some hosters give a /32, and NetworkManager then adds a route to the gateway.
+  const subnet = isIPv4(gateway) && !range.endsWith('/32') && parseRange(range);
   return subnet && !subnet.contains(gateway)
     ? `has the gateway ${gateway}, which is outside its subnet`
     : undefined;
@@ -71,7 +66,7 @@ function parseIpArgument(value: string): IpArgument {
   return {
     // NetworkManager takes an address as static even if the method is misspelt.
     staticAddress: /dhcp|auto6|link6|ibft/.test(method) ? undefined : address,
-    fault: isLongForm ? faultIn(fields) : undefined,
+    fault: isLongForm ? (colonFault(fields.slice(4)) ?? gatewayFault(fields)) : undefined,
     hostName: isLongForm ? hostName : undefined,
     nameservers: addressesIn(afterMethod.slice(0, 2)),
   };

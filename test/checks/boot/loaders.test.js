@@ -37,6 +37,7 @@ const finds = (finding, says) => ({ finds: [finding.replace(' ', ' boot.pxe ')],
 const lacks = (name, status = 'fail') => finds(`${status} ${name} bad-arguments`);
 const LIVE = 'ignition.firstboot ignition.platform.id=metal';
 const INSTALL = /coreos.inst.install_dev=vda (\S+) coreos.inst.ignition_url/;
+const OTHER_SYSTEM = `menuentry Debian {\nlinux ${WEB}/linux\ninitrd ${WEB}/initrd.gz\n}\n`;
 const ip = (fields) => `ip=${fields} nameserver=${ADDRESS.nameserver}`;
 
 /** Each row is a change to master1's menu: its name, what is replaced, by what, and the result. A pattern is what bad-menu says. */
@@ -110,6 +111,13 @@ const EDITS = {
       ip('192.0.2.102::192.2.0.1:255.255.255.0:master1:eno1:none'),
       lacks(SECOND),
     ],
+    [
+      'a gateway beside a /32',
+      'ip=dhcp',
+      ip('192.0.2.102::198.51.100.1:255.255.255.255:master1:eno1:none'),
+      BOOTS,
+    ],
+    ['a spare colon before the method', 'ip=dhcp', ip('192.0.2.102::192.0.2.1:24:master1:eno1::none'), BOOTS],
     ['ip= with a prefix', 'ip=dhcp', ip('192.0.2.102/24::192.0.2.1::master1:eno1:none'), BOOTS],
     [
       "the same with another node's address",
@@ -123,6 +131,14 @@ const EDITS = {
     ['a second closing brace', '}', '}\n}', BOOTS],
     ['a brace on its own line', ' {', '\n{', /on a line of its own/],
     ['an open quote', "Install'", 'Install', /quote that is not closed/],
+    ['an apostrophe in a comment', /^/, "set timeout=5 # don't wait\n", BOOTS],
+    [
+      'a variable of a submenu',
+      /([^]*)rhcos(.kernel[^]*)/,
+      'submenu a {\nset dir=rhcos\n$1${dir}$2}',
+      UNVERIFIED,
+    ],
+    ['a variable of a loop', /([^]*)master([^]*)/, 'for role in master; do\n$1${role}$2done', UNVERIFIED],
     ['an unquoted &', 'master.ign', 'master.ign?a&b', /an unquoted &/],
     ['a quoted &', /\S+master.ign/, "'$&?a&b'", BOOTS],
     ['no menuentry line', /.*/, '', /in no menuentry/],
@@ -157,6 +173,9 @@ const EDITS = {
     ['no boot line', 'boot', '', /has no boot line/],
     ['imgfree before boot', 'boot', 'imgfree\nboot', /boot has no kernel/],
     ['imgfree first', 'kernel', 'imgfree\ndhcp\nsleep 1\nkernel', BOOTS],
+    ['commands joined by ;', 'kernel /rhcos', 'dhcp ; set dir /rhcos\nkernel ${dir}', BOOTS],
+    ['a command after a label', 'kernel', ':install kernel', BOOTS],
+    ['a setting of the machine', '/rhcos/kernel', '/${hwaddr:hexhyp}/kernel', UNVERIFIED],
     ['a missing label', 'kernel', 'goto install\nkernel', /goto names a label/],
     ['an exit', 'kernel', 'exit\nkernel', /exit ends the script/],
     ['a script for the local disk', /kernel[^]*/, 'exit', LEFT_OUT],
@@ -276,6 +295,22 @@ describe('boot.pxe, on the way to the menu', () => {
         serves({ 'pxelinux.cfg/default': 'default a\nlabel a\nlocalboot 0' }),
       ),
       ...shows('skip pxe'),
+    },
+    {
+      when: 'ignores a broken entry in a menu for other systems',
+      on: uefi,
+      change: all(removes('grub.cfg'), serves({ 'grub2/grub.cfg': OTHER_SYSTEM })),
+      ...shows('skip pxe'),
+    },
+    {
+      when: 'ignores one beside an entry whose config is in its initramfs',
+      on: uefi,
+      change: edits(
+        OWN_GRUB_MENU,
+        /coreos.inst.install_dev=vda (\S+) .*([^]*)/,
+        `${LIVE} $1$2${OTHER_SYSTEM}`,
+      ),
+      ...BOOTS,
     },
     {
       when: 'fails a web page as the kernel',

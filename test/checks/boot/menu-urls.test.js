@@ -366,6 +366,14 @@ describe("boot.images, on a menu's rootfs", () => {
       finds: onRootfs('wrong-rootfs'),
     },
     {
+      when: 'fails a web page as a second initrd once',
+      change: both(
+        rootfsIs('<html>', noRanges),
+        edits(/initrd=(\S+) (.*) coreos.live.rootfs_url=(\S+)/, 'initrd=$1,$3 $2'),
+      ),
+      finds: [`fail boot.pxe ${WEB}/rootfs.img no-initramfs`],
+    },
+    {
       when: 'passes by its hash without ranges',
       change: rootfsIs(ROOTFS, noRanges),
       finds: [],
@@ -390,10 +398,11 @@ describe("boot.images, on a menu's rootfs", () => {
       also: isCompared(false),
     },
     {
-      when: 'is then inconclusive about a rootfs that the installer does not pin',
-      change: both(slowTftp, withInstaller, rootfsIs(OLD_ROOTFS)),
+      when: 'then only warns of an older set',
+      change: both(slowTftp, withInstaller, rootfsIs(OLD_ROOTFS), initramfsIs(OLD_INITRAMFS)),
       waits: true,
-      finds: onRootfs('wrong-rootfs', 'inconclusive'),
+      finds: onRootfs('other-rootfs', 'warn'),
+      says: /not compared with the initramfs/,
     },
     {
       when: "is inconclusive where only the initramfs's name tells",

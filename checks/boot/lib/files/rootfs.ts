@@ -62,20 +62,22 @@ function wrongRootfs(message: string, uncertainty?: string): FindingBody {
   };
 }
 
-/** `doubt` says why the initramfs may be of yet another build. */
+/** `isPaired`: the initramfs is known to be of the rootfs's build. */
 async function compareWithPinned(
   context: Context,
   build?: string,
-  doubt?: string,
+  isPaired = false,
 ): Promise<FindingBody | undefined> {
   const pinned = build && (await pinnedBuild(context));
   if (!pinned || pinned === build) return undefined;
   const message = `The rootfs is of build ${build}, but the installer pins ${pinned}.`;
-  if (doubt) return wrongRootfs(message, doubt);
+  // The installer builds an agent image, and so its initramfs, from the release's own boot image.
+  if (!isPaired && context.cluster.method === 'agent')
+    return wrongRootfs(message, 'The agent image may be of that build too.');
   return {
     status: 'problem',
     code: 'other-rootfs',
-    message,
+    message: isPaired ? message : `${message} It was not compared with the initramfs.`,
     consequence:
       "With the kernel and initramfs of its own build, the nodes usually update to the release's system. Only the pinned build was tested.",
     ...SERVE_PINNED,
@@ -87,12 +89,11 @@ async function compareWithPinned(
 async function compareByName(context: Context, initramfs: string, build?: string): Promise<FindingBody> {
   const name = fileNameOf(initramfs);
   const isSame = build ? isOfBuild(name, build) : undefined;
-  const unread = `The build of ${shownBootUrl(initramfs)} could not be read`;
+  const unread = `The build of ${shownBootUrl(initramfs)} could not be read.`;
   if (isSame === false)
-    return wrongRootfs(`The rootfs is of build ${build}, but the initramfs is named ${name}.`, `${unread}.`);
-  const doubt = isSame ? undefined : `${unread}, and may be the same.`;
+    return wrongRootfs(`The rootfs is of build ${build}, but the initramfs is named ${name}.`, unread);
   const message = 'The rootfs is served, but could not be compared with its initramfs.';
-  return (await compareWithPinned(context, build, doubt)) ?? { status: 'pass', unverified: true, message };
+  return (await compareWithPinned(context, build, isSame)) ?? { status: 'pass', unverified: true, message };
 }
 
 /** `start` is the first block of the rootfs. Undefined when there is nothing to add to its being served. */
@@ -107,10 +108,7 @@ export async function checkBuild(
     member && buildOfRootfs(context, image, member.end),
     member && initramfs ? stampOf(context, initramfs) : undefined,
   ]);
-  // The installer builds an agent image, and so its initramfs, from the release's own boot image.
-  const agentDoubt =
-    context.cluster.method === 'agent' ? 'The agent image may be of that build too.' : undefined;
-  if (!initramfs) return compareWithPinned(context, build, agentDoubt);
+  if (!initramfs) return compareWithPinned(context, build);
   const isSame =
     stamp && (build ? build === stamp.build : await hasFirstHash(context, image, stamp.firstHash));
   if (!stamp || isSame === undefined) return compareByName(context, initramfs, build);
@@ -119,5 +117,5 @@ export async function checkBuild(
       `The rootfs is of ${build ? `build ${build}` : 'another build'}, but the initramfs ${shownBootUrl(initramfs)} accepts only that of ${stamp.build}.`,
     );
   const message = `The rootfs is served, and is of build ${stamp.build}, as its initramfs is.`;
-  return (await compareWithPinned(context, stamp.build)) ?? { status: 'pass', message };
+  return (await compareWithPinned(context, stamp.build, true)) ?? { status: 'pass', message };
 }
