@@ -148,7 +148,7 @@ async function checkLeases(
     ...nameservers,
     ...rangeSizeFindings(context),
     ...vipsInRange,
-    ...sharedHostNames(leased),
+    ...sharedHostNames(context, leased),
     ...routers,
     ...serverFindings(context, leased),
     ...missingBootFile(context),

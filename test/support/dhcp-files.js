@@ -308,6 +308,8 @@ export const TAKEN = {
     `authortative; ${SUBNET} { range 192.0.2.010 192.0.2.19; range 192.0.2.20; }`,
     'option routers 192.0.2.1; option routers 192.0.2.1; deny bootp; log-facility local7;',
     'zone example.com. { primary 192.0.2.53; }',
+    'DHCPDARGS=eth0; INTERFACES = "eth0"; default-lease-time infinite;',
+    'class "a" { match if exists user-class; } class "a" { match if exists user-class; }',
     'host a { host-identifier option agent.circuit-id "port1"; }',
     'if not exists user-class { deny booting; } ddns-hostname = pick(option host-name, "a");',
   ],

@@ -31,3 +31,6 @@ export const OPTION = {
 };
 
 export const PXELINUX_OPTIONS = [OPTION.menuFile, OPTION.pathPrefix];
+
+/** In option 93, x86-64 firmware that boots over HTTP. */
+export const UEFI_HTTP = 16;

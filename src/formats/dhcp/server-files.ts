@@ -5,7 +5,7 @@ import type { Location } from '../../util/location.js';
 import { UserError } from '../../util/user-error.js';
 import type { Unresolved } from '../site-files.js';
 import type { DhcpClient, Lease, LeaseUncertainty, LeaseField } from './lease.js';
-import { OPTION } from './options.js';
+import { OPTION, UEFI_HTTP } from './options.js';
 
 export const MAX_DEPTH = 32;
 export const MAX_FILES = 2000;
@@ -18,8 +18,9 @@ export interface Request {
 }
 
 function firmwareOptions(architecture: number, undi: string): [number, string | null][] {
+  const client = architecture === UEFI_HTTP ? 'HTTPClient' : 'PXEClient';
   return [
-    [OPTION.vendorClass, `PXEClient:Arch:0000${architecture}:UNDI:${undi}`],
+    [OPTION.vendorClass, `${client}:Arch:${String(architecture).padStart(5, '0')}:UNDI:${undi}`],
     [OPTION.architecture, String.fromCharCode(0, architecture)],
   ];
 }

@@ -105,6 +105,39 @@ describe('boot.dhcp, on what every lease needs', () => {
       finds: ['inconclusive boot.dhcp boot file no-boot-file'],
     },
     {
+      when: 'passes a boot file that only HTTP boot gets',
+      change: edits([
+        'range',
+        'next-server 192.0.2.2; if substring(option vendor-class-identifier, 0, 10) = "HTTPClient" { filename "http://192.0.2.2/a.efi"; } range',
+      ]),
+      finds: [],
+    },
+    {
+      when: "passes a boot file that only an arm64 cluster's firmware gets",
+      change(scenario) {
+        edits([
+          'range',
+          'next-server 192.0.2.2; if option pxe-system-type = 00:0b { filename "a.efi"; } range',
+        ])(scenario);
+        for (const pool of [scenario.config.controlPlane, ...scenario.config.compute])
+          pool.architecture = 'arm64';
+      },
+      finds: [],
+    },
+    {
+      when: 'passes the same host names in a second cluster',
+      on: () => ({ ...offline(), settings: {} }),
+      change({ files }) {
+        const hosts = [0, 1, 2, 3, 4, 5].map(
+          (n) =>
+            `host h${n} { hardware ethernet 00:00:5e:00:53:0${n}; fixed-address 192.0.2.10${n}; option host-name "master${n % 3}"; }`,
+        );
+        files['dhcpd.conf'] =
+          `subnet 192.0.2.0 netmask 255.255.255.0 { option routers 192.0.2.1; option domain-name-servers 192.0.2.53; }\n${hosts.join('\n')}`;
+      },
+      finds: [],
+    },
+    {
       when: "passes a shell's or iPXE's variable in a string",
       change: edits([
         'range',

@@ -1,8 +1,9 @@
 // Checks the names in the leases and the reservations.
-import type { Context, Finding } from '../../../../src/built-in.js';
+import type { Cluster, Context, Finding } from '../../../../src/built-in.js';
+import { isOnlyIn } from '../../../../src/cluster/nodes/known-nodes.js';
 import { shortName } from '../../../../src/cluster/nodes/names.js';
 import { parseRange } from '../../../../src/util/addresses.js';
-import { groupBy } from '../../../../src/util/lists.js';
+import { distinct, groupBy } from '../../../../src/util/lists.js';
 import { list } from '../../../shared/words.js';
 import type { ExpectedLease } from './expectations.js';
 import { commandIfLive, leaseSourceText, RESTART } from './words.js';
@@ -11,9 +12,18 @@ export function hostNameTarget({ lease }: ExpectedLease): string {
   return `host name ${lease?.hostName?.value.toLowerCase()}`;
 }
 
+/** Twice the masters, and names enough for one set. */
+function hasSecondCluster({ replicas }: Cluster, entries: ExpectedLease[]): boolean {
+  const names = entries.filter(({ node }) => node.role === 'master').map(hostNameTarget);
+  return names.length >= 2 * replicas.controlPlane && distinct(names).length >= replicas.controlPlane;
+}
+
 /** The bootstrap machine never registers as a node, so its name may be another's. */
-export function sharedHostNames(entries: ExpectedLease[]): Finding[] {
-  const named = entries.filter(({ node, lease }) => node.mac && node.role !== 'bootstrap' && lease?.hostName);
+export function sharedHostNames({ cluster }: Context, entries: ExpectedLease[]): Finding[] {
+  const own = hasSecondCluster(cluster, entries)
+    ? entries.filter(({ node }) => !isOnlyIn(node, 'dhcp'))
+    : entries;
+  const named = own.filter(({ node, lease }) => node.mac && node.role !== 'bootstrap' && lease?.hostName);
   return [...groupBy(named, hostNameTarget)]
     .filter(([, [first, ...others]]) => others.some(({ node }) => node.mac !== first.node.mac))
     .map(([target, alike]) => {

@@ -2,6 +2,7 @@
 import type { Context, Finding } from '../../../../src/built-in.js';
 import { hasReservation } from '../../../../src/cluster/nodes/known-nodes.js';
 import type { DhcpFile, Nic } from '../../../../src/formats/dhcp/lease.js';
+import { UEFI_HTTP } from '../../../../src/formats/dhcp/options.js';
 import { withoutPrefix } from '../../../../src/util/addresses.js';
 import { lineOf } from '../../../../src/util/location.js';
 import { isUncertain, leasesOf, type NodeLease } from '../../../shared/dhcp/leases.js';
@@ -76,10 +77,16 @@ export function serverFindings({ siteFiles, probes, offline }: Context, entries:
 /** A file that sets up TFTP is meant to boot the nodes. boot.pxe has nothing to follow without a boot file. */
 export function missingBootFile(context: Context): Finding[] {
   const file = context.siteFiles.dhcp;
-  if (!file || context.cluster.method !== 'upi') return [];
+  const { method, architecture } = context.cluster;
+  // The firmware that we ask as is x86's.
+  if (!file || method !== 'upi' || architecture !== 'amd64') return [];
   const entries = (['bios', 'uefi', 'ipxe'] as const).flatMap((as) => leasesOf(context, as));
   const mayBoot = ({ node, lease, why }: NodeLease): boolean =>
-    !node.mac || !!why || !!lease?.bootFile || isUncertain(lease, 'bootFile');
+    !node.mac ||
+    !!why ||
+    [lease, file.leaseFor({ mac: node.mac, as: 'uefi', architecture: UEFI_HTTP }, node.addresses[0])].some(
+      (each) => each?.bootFile ?? isUncertain(each, 'bootFile'),
+    );
   const line = file.tftpLine ?? entries[0]?.lease?.nextServer?.location;
   if (!line || entries.some(mayBoot)) return [];
   return [

@@ -61,7 +61,7 @@ export const VALUES = new Map([
   ['not', /^authoritative$/],
   ['ddns-update-style', /^(none|ad-hoc|interim|standard)$/],
   ['log-facility', /^(local[0-7]|kern|user|mail|daemon|auth|authpriv|syslog|lpr|news|uucp|cron|ftp)$/],
-  ...['default', 'max', 'min'].map((kind) => [`${kind}-lease-time`, /^-?\d+$/] as const),
+  ...['default', 'max', 'min'].map((kind) => [`${kind}-lease-time`, /^(-?\d+|infinite)$/] as const),
   ...['ddns-updates', 'ping-check', 'update-static-leases', 'one-lease-per-client'].map(
     (flag) => [flag, /^(on|off|true|false)$/] as const,
   ),

@@ -133,8 +133,6 @@ function readBranch(statement: Statement, around: Surroundings): void {
 function readMatch(statement: Statement, around: Surroundings): void {
   const inClass = required(around.inClass, 'class', statement);
   const [first, ...rest] = statement.args;
-  if (wordOf(first) === 'if' && inClass.test)
-    throw dhcpdError(statement.location, 'a class takes one "match if"');
   if (wordOf(first) === 'if') inClass.test = expressionOf(rest, around.options, statement.location);
   else {
     inClass.spawns = statement.keyword === 'spawn';
@@ -187,6 +185,11 @@ const DECLARATIONS: Record<string, (statement: Statement, around: Surroundings) 
   },
   class(statement, around) {
     const name = nameIn(statement);
+    // A class may be declared again, as in each subnet, with a new test.
+    const tests = statement.block?.filter(
+      ({ keyword, args }) => keyword === 'match' && wordOf(args[0]) === 'if',
+    );
+    if (tests?.[1]) throw dhcpdError(tests[1].location, 'a class takes one "match if"');
     const fresh = { scope: childScope(around.scope), subclasses: new Map(), location: statement.location };
     const inClass: ClientClass = around.all.classes.get(name) ?? fresh;
     around.all.classes.set(name, inClass);

@@ -183,8 +183,8 @@ export function checkUnreadStatement(
   if (HARMLESS.includes(keyword)) return [];
   if (NOT_EVALUATED.includes(keyword) || /^ldap-[a-z-]{1,32}$/.test(keyword))
     return [{ what: `the statement ${keyword}`, location }];
-  // dhcpd takes a lone word for a variable, and one with brackets for a function.
-  if (args.length === 0 || value.startsWith('(')) return [];
+  // dhcpd takes any expression: a lone word, a call, or a comparison such as DHCPDARGS=eth0.
+  if (args.length === 0 || /^[(=]/.test(value)) return [];
   throw dhcpdError(location, noSuch('statement', keyword, [...declarations, ...PARAMETERS, ...HARMLESS]));
 }
 
