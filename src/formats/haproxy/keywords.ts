@@ -23,7 +23,8 @@ export interface SectionDraft {
   section: HaproxySection;
   serverDefaults: ServerOptions;
   acls: Map<string, AclTest[]>;
-  mayInheritAcls: boolean;
+  /** From a named `defaults` section, or in an `.if` block. */
+  mayHaveOtherAcls: boolean;
 }
 
 export interface KeywordLine {
@@ -99,8 +100,7 @@ function readServer(line: KeywordLine): void {
 }
 
 function readCondition({ config, draft, location }: KeywordLine, words: string[]): AclTest {
-  // A named defaults section can hand its ACLs down.
-  if (!draft.mayInheritAcls && namesUndefinedAcl(words, draft.acls))
+  if (!draft.mayHaveOtherAcls && namesUndefinedAcl(words, draft.acls))
     config.refusals.push({ cause: 'no acl line above defines a name in the condition', location });
   return parseCondition(words, draft.acls);
 }
@@ -208,6 +208,7 @@ export function readKeyword(keyword: string, line: KeywordLine, isConditional: b
   if (!read) return;
   // These change no route, so a doubtful one is not worth a doubt about the whole section.
   if (isConditional && /^(timeout|maxconn|balance)$/.test(keyword)) return;
+  if (isConditional && keyword === 'acl') line.draft.mayHaveOtherAcls = true;
   const { section } = line.draft;
   const isVariable = UNREADABLE_WITH_VARIABLE.includes(keyword) && line.words.some(hasVariable);
   if (!isConditional && !isVariable) return void read(line, keyword);

@@ -52,8 +52,8 @@ function newDraft(
     location,
   };
   const plain = { isBackup: false, isDisabled: false, isChecked: false, checksOverTls: false };
-  const mayInheritAcls = defaults !== undefined && (defaults.mayInheritAcls || defaults.acls.size > 0);
-  return { section, serverDefaults: defaults?.serverDefaults ?? plain, acls: new Map(), mayInheritAcls };
+  const mayHaveOtherAcls = defaults !== undefined && (defaults.mayHaveOtherAcls || defaults.acls.size > 0);
+  return { section, serverDefaults: defaults?.serverDefaults ?? plain, acls: new Map(), mayHaveOtherAcls };
 }
 
 function linesOf({ text, file }: SourceFile): SourceLine[] {
@@ -147,7 +147,11 @@ class SectionReader {
     if (option === 'from' && !defaults)
       markUnresolved(line, draft.section.unresolved, 'defaults from another file');
     if (option.includes(':') && !isConditional) {
-      this.config.refusals.push({ cause: 'an address belongs on a "bind" line of its own', location });
+      this.config.refusals.push({
+        cause: 'an address belongs on a "bind" line of its own',
+        location,
+        since: '1.6',
+      });
       readKeyword('bind', line, false);
     }
     this.#current = draft;

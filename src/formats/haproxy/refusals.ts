@@ -21,7 +21,7 @@ function ofServers({ servers }: HaproxySection, { skipsVerify }: HaproxyFile): R
     const { label, location, hasId, hasCaFile, checksOverTls, wrapper } = server;
     const isRepeated = !hasId && labels.has(label);
     if (!hasId) labels.add(label);
-    if (isRepeated) return [{ cause: `two servers are named ${label}`, location, isSinceVersion2: true }];
+    if (isRepeated) return [{ cause: `two servers are named ${label}`, location, since: '2.0' }];
     const verifies = server.verify ? server.verify === 'required' : !skipsVerify;
     const cause = 'TLS to a server needs "verify none" or a ca-file';
     return (checksOverTls || wrapper === 'ssl') && verifies && !hasCaFile ? [{ cause, location }] : [];

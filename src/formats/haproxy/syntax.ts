@@ -17,6 +17,8 @@ type Objection = { refusal?: string } | undefined;
 
 const SECTIONS = ['global', ...PROXY_SECTIONS, ...OTHER_SECTIONS];
 const MAX_PORT = 65535;
+/** A section and a line, which look misplaced or misspelt and are not. */
+const UNDOES_A_SETTING = /^(global no|\w+ default option) /;
 
 function checkWord(word: string, known: string[]): Objection {
   if (known.includes(word)) return undefined;
@@ -86,6 +88,7 @@ export function objectionTo(words: string[], section: string | undefined): Objec
   if (keyword.startsWith('.') || hasVariable(keyword)) return undefined;
   if (section === undefined)
     return { refusal: checkWord(keyword, SECTIONS)?.refusal ?? 'the line is outside any section' };
+  if (UNDOES_A_SETTING.test(`${section} ${words.join(' ')}`)) return {};
   if (PASTED.test(keyword)) return { refusal: 'the line is not configuration' };
   const [own, others] =
     section === 'global' ? [GLOBAL_KEYWORDS, PROXY_KEYWORDS] : [PROXY_KEYWORDS, GLOBAL_KEYWORDS];

@@ -65,8 +65,8 @@ export interface Refusal {
   cause: string;
   location: Location;
   uncertainty?: string;
-  /** HAProxy 1.8 only warns. */
-  isSinceVersion2?: boolean;
+  /** The first version of HAProxy that refuses it, where older ones are still in use. */
+  since?: string;
 }
 
 /** A `use_backend` line. */

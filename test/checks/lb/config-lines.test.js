@@ -73,6 +73,10 @@ describe('lb.config', () => {
         all(adds('global', 'ssl-server-verify none'), adds('backend api', 'default-server check-ssl')),
       ),
       passes(
+        'an ACL from an .if block',
+        adds('listen stats', '.if defined(X)', 'acl a src 192.0.2.9', '.endif', 'http-request deny if a'),
+      ),
+      passes(
         'a typo in an .if block of stats',
         adds('listen stats', '.if defined(X)', 'stast enable', '.endif'),
       ),
@@ -91,6 +95,11 @@ describe('lb.config', () => {
       finds(
         'warns of a repeated name while HAProxy runs, as 1.8 does',
         repeatsName,
+        'warn file would-not-start',
+      ),
+      finds(
+        "warns of an address on the section line while HAProxy runs, as RHEL 7's does",
+        edits('stats\n  bind', 'stats'),
         'warn file would-not-start',
       ),
     ]);
@@ -113,9 +122,20 @@ describe('lb.config', () => {
 
     testCases(offline, [
       leavesUnverified('global', 'nbproc 2', 0),
+      leavesUnverified('global', 'no strict-limits', 0),
       leavesUnverified('defaults', 'option httpslog', 0),
+      leavesUnverified('backend mcs', 'default option redispatch', 4),
       leavesUnverified('backend mcs', 'source 192.0.2.9', 4),
       leavesUnverified('backend mcs', 'default-server agent-check', 4),
+      {
+        when: 'does not fail HTTP/1.1 with the host as a fourth word',
+        change: adds(
+          'backend api',
+          `option httpchk GET /readyz HTTP/1.1 ${API}`,
+          'default-server check-ssl verify none',
+        ),
+        finds: [],
+      },
       passes('one in a section that the cluster does not use', adds('listen stats', 'rate-limit sessions 5')),
       finds(
         'still fails a fault beside it',
@@ -132,6 +152,16 @@ describe('lb.config', () => {
 
     testCases(offline, [
       passes('an allow-list of the nodes', allows('192.0.2.0/24')),
+      {
+        when: 'passes one that lacks a spare worker of the DHCP file',
+        finds: [],
+        change(scenario) {
+          allows('192.0.2.96/28')(scenario);
+          scenario.settings.siteFiles.dhcpd = 'dhcpd.conf';
+          scenario.files['dhcpd.conf'] =
+            'host worker9.ocp.example.com { hardware ethernet 00:00:5e:00:53:09; fixed-address 192.0.2.209; }';
+        },
+      },
       finds('fails one of another network', allows('10.9.9.0/24'), rejected),
       finds(
         'fails one that lacks a master',

@@ -2,6 +2,7 @@
 import type { Context, Finding } from '../../../../src/built-in.js';
 import type { ClusterPort } from '../../../../src/cluster/haproxy/cluster-ports.js';
 import type { HaproxyRoute } from '../../../../src/cluster/haproxy/routes.js';
+import { isOnlyIn } from '../../../../src/cluster/nodes/known-nodes.js';
 import type {
   AccessRule,
   ClientConnection,
@@ -34,7 +35,11 @@ export async function checkAccess(
 ): Promise<Finding | undefined> {
   const sections = distinct([route.frontend, route.backend ?? route.frontend]);
   if (sections.every(({ accessRules }) => accessRules.length === 0)) return undefined;
-  const nodes = (await nodesWithAddresses(context)).filter(({ role }) => role !== 'bootstrap');
+  // A worker that only the DHCP file names may be a spare, or another cluster's.
+  const spares = context.nodes.filter((node) => node.role !== 'master' && isOnlyIn(node, 'dhcp'));
+  const nodes = (await nodesWithAddresses(context)).filter(
+    ({ role, location }) => role !== 'bootstrap' && !spares.some((spare) => spare.location === location),
+  );
   const sources = nodes.length > 0 ? nodes.map(({ addresses }) => addresses[0]) : [undefined];
   const stops = sources.flatMap((source) => {
     const client = { ...route.client, source };

@@ -32,7 +32,8 @@ function requestOf({ httpCheckRules: rules, httpCheck }: HaproxySection): {
   return {
     method: (wordAfter(rules, 'meth') ?? method).toUpperCase(),
     version: wordAfter(rules, 'ver') ?? version,
-    hasHost: [...rules, ...line].some((word) => /^host$/i.test(word)),
+    // Newer versions take the host as a fourth word.
+    hasHost: line.length > 3 || [...rules, ...line].some((word) => /^host$/i.test(word)),
   };
 }
 

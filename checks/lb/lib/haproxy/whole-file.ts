@@ -24,17 +24,17 @@ export async function checkStart(
     code === 'no-backend' && location ? lineOf(location) : [],
   );
   const refusals = file.refusals.filter(({ location }) => !explained.includes(lineOf(location)));
-  const first = refusals.find((each) => !each.uncertainty && !each.isSinceVersion2) ?? refusals[0];
+  const first = refusals.find((each) => !each.uncertainty && !each.since) ?? refusals[0];
   if (!first) return [];
   const address = offline ? undefined : api?.addresses[0];
-  const mayStart = first.isSinceVersion2 || first.uncertainty;
+  const mayStart = first.since ?? first.uncertainty;
   const isRunning = mayStart && address && (await probes.node.tcp(address, 6443)) === 'connected';
   return [
     {
       status: 'problem',
       code: 'would-not-start',
       target: 'file',
-      message: `HAProxy${first.isSinceVersion2 ? ' 2.0 or later' : ''} would not start with this file: ${first.cause}.`,
+      message: `HAProxy${first.since ? ` ${first.since} or later` : ''} would not start with this file: ${first.cause}.`,
       consequence: 'Once HAProxy is restarted, no port of the load balancer answers.',
       uncertainty: isRunning ? undefined : first.uncertainty,
       survivable: isRunning ? 'HAProxy is running now, but may not come back after a restart.' : undefined,
