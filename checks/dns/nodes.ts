@@ -148,7 +148,7 @@ export default defineBuiltIn({
       'Where the install method needs node records, looks up each node that the settings, the config, agent-config.yaml or a site file name.',
       "Fails when a node's address record is missing or wrong, or its PTR record names another host.",
       'Is inconclusive when a node has no PTR record. That only warns for the bootstrap machine, and for a node that gets its name from DHCP, its boot menu or agent-config.yaml.',
-      'Only warns of the address record of a node that DHCP reserves an address for, if the node has a name of its own and HAProxy starts without that record.',
+      'Only warns of the address record of a node that DHCP reserves an address for, if the node has a name of its own and HAProxy does not need that record.',
       "Warns when a node's name has a further address.",
       'Only warns on bare-metal and Nutanix IPI, whatever the problem.',
       'A node that only site files name is looked up by its address. It may lack records if it is a spare worker or takes its name from DHCP.',

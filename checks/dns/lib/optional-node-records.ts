@@ -51,13 +51,10 @@ export async function whyAddressRecordIsOptional(
 ): Promise<string | undefined> {
   const servers = context.siteFiles.haproxy?.sections.flatMap((section) => section.servers);
   if (!servers || !lookup || !hasReservation(node) || !isOnlyIn(node, 'dhcp', 'haproxy')) return undefined;
-  const stopsHaproxy =
+  const isNeededByHaproxy =
     lookup.addresses.length === 0 &&
-    servers.some(
-      ({ host, mayStayUnresolved }) =>
-        [lookup.name, shortName(lookup.name)].includes(host.toLowerCase()) && !mayStayUnresolved,
-    );
-  return !stopsHaproxy && (await nodesWithOwnNames(context)).has(node.label)
+    servers.some(({ host }) => [lookup.name, shortName(lookup.name)].includes(host.toLowerCase()));
+  return !isNeededByHaproxy && (await nodesWithOwnNames(context)).has(node.label)
     ? 'The node has a name, and the cluster reaches it by address, though the documentation asks for the record too.'
     : undefined;
 }

@@ -52,6 +52,16 @@ describe("a leased node whose records are not the documentation's", () => {
       wholeSite: true,
     },
     {
+      when: "fails the bootstrap machine's, though init-addr lets HAProxy start without it",
+      on: byName,
+      change(scenario) {
+        delete scenario.records[BOOTSTRAP];
+        editsHaproxy('defaults\n', '$&  default-server init-addr libc,none\n')(scenario);
+      },
+      finds: [`fail dns.nodes ${BOOTSTRAP} nxdomain`],
+      wholeSite: true,
+    },
+    {
       when: 'only warns of a misspelt PTR record',
       on: byName,
       change: ({ records }) => (records['192.0.2.102'] = { PTR: 'msater1.ocp.example.com' }),
