@@ -63,7 +63,7 @@ async function inParallel(items, work) {
 }
 
 const [seed, count, ...chosen] = process.argv.slice(2);
-if (!/^\d+$/.test(count)) {
+if (![count, ...chosen].every((each) => /^\d+$/.test(each))) {
   console.error('Usage: npm run test:agreement -- SEED COUNT [NUMBER...]');
   process.exit(2);
 }
