@@ -105,6 +105,16 @@ describe('boot.dhcp, on what every lease needs', () => {
       finds: ['inconclusive boot.dhcp boot file no-boot-file'],
     },
     {
+      when: 'passes a TFTP server that boots only other hosts',
+      on: upi,
+      change: dnsmasq(
+        'enable-tftp',
+        'dhcp-host=00:00:5e:00:53:10,set:lab,192.0.2.30',
+        'dhcp-boot=tag:lab,pxelinux.0',
+      ),
+      finds: [],
+    },
+    {
       when: 'passes a boot file that only HTTP boot gets',
       change: edits([
         'range',

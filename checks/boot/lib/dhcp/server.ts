@@ -74,7 +74,7 @@ export function serverFindings({ siteFiles, probes, offline }: Context, entries:
   return keptOff(file, name ? { name, addresses } : undefined);
 }
 
-/** A file that sets up TFTP is meant to boot the nodes. boot.pxe has nothing to follow without a boot file. */
+/** A file that sets up TFTP is meant to boot the nodes, unless it boots other hosts. boot.pxe has nothing to follow without a boot file. */
 export function missingBootFile(context: Context): Finding[] {
   const file = context.siteFiles.dhcp;
   const { method, architecture } = context.cluster;
@@ -89,6 +89,10 @@ export function missingBootFile(context: Context): Finding[] {
     );
   const line = file.tftpLine ?? entries[0]?.lease?.nextServer?.location;
   if (!line || entries.some(mayBoot)) return [];
+  const bootsOthers = file.reservations.some(({ mac, address }) =>
+    (['bios', 'uefi'] as const).some((as) => mac && file.leaseFor({ mac, as }, address)?.bootFile),
+  );
+  if (bootsOthers) return [];
   return [
     {
       status: 'problem',
