@@ -14,6 +14,9 @@ export interface BootFile {
   size?: number;
 }
 
+/** What iPXE or PXELINUX can open, beside HTTP. */
+const OTHER_SCHEMES = /^(tftp|tftm|mtftp|ftp|nfs|iscsi|aoe|fcp|ib_srp|file)$/;
+
 export interface FailedFetch {
   url: string;
   /** `absent` and `denied` are the server's answers about this file. `not-tried`: we cannot fetch such a URL. */
@@ -153,6 +156,8 @@ export async function fetchBootFile(
     };
   const { scheme } = splitBootUrl(url);
   const isHttp = /^https?$/.test(scheme) && URL.canParse(url);
+  if (scheme && !isHttp && !OTHER_SCHEMES.test(scheme) && !url.includes('$'))
+    return { miss: { url, kind: 'absent', detail: 'no loader takes such a URL' } };
   if (scheme !== 'tftp' && !isHttp)
     return {
       miss: { url, kind: 'not-tried', detail: `${shownBootUrl(url)} is not on a TFTP or web server` },

@@ -241,6 +241,16 @@ describe('boot.pxe, on the way to the menu', () => {
       on: byArchitecture(9, 'grub2/shimx64.efi', 'pxelinux.0'),
       ...shows(...PASSES, 'skip other-path'),
     },
+    ...['htp://192.0.2.77/boot.ipxe', 'http://192.0.2.77:80800/boot.ipxe'].map((url) => ({
+      when: `fails the boot file ${url}`,
+      on: () => siteWith(`filename "${url}";`),
+      ...finds(`fail ${url} no-loader`, /no loader takes such a URL/),
+    })),
+    {
+      when: 'leaves a boot file on NFS unverified',
+      on: () => siteWith(`filename "nfs://${SERVER}/boot.ipxe";`),
+      ...shows('skip pxe'),
+    },
     {
       when: 'is inconclusive with no next-server',
       on: () => siteWith('filename "pxelinux.0";'),

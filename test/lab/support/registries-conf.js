@@ -1,9 +1,15 @@
-/** A node's registries.conf, for the config's `imageDigestSources`. */
-export function registriesConf(sources = []) {
-  return sources
-    .flatMap(({ source, mirrors, sourcePolicy }) => [
-      `[[registry]]\nlocation = "${source}"\nmirror-by-digest-only = true\nblocked = ${sourcePolicy === 'NeverContactSource'}\n`,
-      ...(mirrors ?? []).map((mirror) => `[[registry.mirror]]\nlocation = "${mirror}"\n`),
-    ])
+/** A node's registries.conf, for the config's `imageDigestSources`. Entries with one source are merged, as on a node. */
+export function registriesConf(entries = []) {
+  return [...new Set(entries.map(({ source }) => source))]
+    .flatMap((source) => {
+      const own = entries.filter((each) => each.source === source);
+      const isBlocked = own.some(({ sourcePolicy }) => sourcePolicy === 'NeverContactSource');
+      return [
+        `[[registry]]\nlocation = "${source}"\nmirror-by-digest-only = true\nblocked = ${isBlocked}\n`,
+        ...own
+          .flatMap(({ mirrors }) => mirrors ?? [])
+          .map((mirror) => `[[registry.mirror]]\nlocation = "${mirror}"\n`),
+      ];
+    })
     .join('');
 }
