@@ -109,7 +109,7 @@ host d { hardware ethernet ${mac(4)}; fixed-address 192.0.2.14; option bootfile-
   closed: {
     kind: 'dhcpd',
     clients: [1, 2, 9],
-    uncertainties: ['address', 'bootFile', 'nextServer'],
+    uncertainties: ['address', 'bootFile'],
     text: `ping-check false;
 deny unknown-clients;
 option arch code 93 = unsigned integer 16;
