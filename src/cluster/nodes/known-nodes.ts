@@ -146,10 +146,13 @@ export function withReservations(
     (sameMac) => sameMac.length === 1,
   );
   const reservationOf = new Map(unique.flat().map(({ node, host }) => [node, host]));
+  const listedByMac = new Map(unique.flat().map(({ node, host }) => [host.mac, node]));
   const knownMacs = new Set(nodes.map(({ mac }) => mac));
   return nodes.flatMap((node) => {
     const host = reservationOf.get(node);
-    if (!host) return [node];
+    // The backends say more of a machine's role than the name of its reservation does.
+    const listed = isOnlyIn(node, 'dhcp') ? listedByMac.get(node.mac) : undefined;
+    if (!host) return [listed?.role ? { ...node, role: listed.role } : node];
     // The same machine is already in the list, under the name of its reservation.
     if (knownMacs.has(host.mac)) return [];
     const copy = { ...node, sources: [...node.sources] };

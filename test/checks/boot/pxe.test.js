@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { testCases } from '../../support/cases.js';
+import { editsHaproxy, withHaproxy } from '../../support/haproxy.js';
 import {
   all,
   bios,
@@ -173,6 +174,19 @@ describe('boot.pxe', () => {
       on: both,
       change: removes(OWN_GRUB_MENU),
       ...shows(...PASSES, 'skip other-path'),
+    },
+    {
+      when: 'takes the role from the backends where the bootstrap machine is reserved as the worker that it will be',
+      on: () => withHaproxy(bios()),
+      change(scenario) {
+        const { files, served, settings } = scenario;
+        settings.siteFiles.dhcpd = 'dhcpd.conf';
+        editsHaproxy(/server (\w+) [\d.]+/g, 'server $1 $1.ocp.example.com')(scenario);
+        files['dhcpd.conf'] +=
+          `\nhost worker0.ocp.example.com { hardware ethernet ${mac(9, ':')}; fixed-address 192.0.2.100; }`;
+        served[`pxelinux.cfg/01-${mac(9)}`] = `default bootstrap\n${label('bootstrap')}`;
+      },
+      finds: [],
     },
     {
       when: 'leaves what a menu cannot tell unverified',
