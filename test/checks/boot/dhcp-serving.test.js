@@ -179,7 +179,7 @@ describe('boot.dhcp, on what every lease needs', () => {
       ['interface=lo', [`fail ${NOT_SERVING}`]],
       ['listen-address=127.0.0.1', [`fail ${NOT_SERVING}`]],
       ['interface=eth0 interface=eth1 no-dhcp-interface=eth0', []],
-      ['interface=lo listen-address=192.0.2.2', []],
+      ['interface=lo listen-address=192.0.2.2 dhcp-option=3,192.0.2.1', []],
       ['except-interface=eth0', []],
     ].map(([lines, finds]) => ({
       when: `${finds.length > 0 ? 'fails' : 'passes'} ${lines}`,
