@@ -1,12 +1,12 @@
 import { defineBuiltIn, type Context } from '../../src/built-in.js';
 import { entriesWithoutLogin, whyMalformed } from '../../src/formats/pull-secret.js';
-import { sshKeyTypes } from '../../src/formats/ssh-key.js';
+import { containsPrivateKey, sshKeyTypes } from '../../src/formats/ssh-key.js';
 import { orPass } from '../shared/findings.js';
 import { list, withLines } from '../shared/words.js';
 import { applyRules, codesOf, type Rule } from './lib/rules.js';
 
 function hasPrivateKey({ cluster }: Context): boolean {
-  return (cluster.config.sshKey ?? '').includes('PRIVATE KEY');
+  return containsPrivateKey(cluster.config.sshKey);
 }
 
 const RULES: Rule[] = [

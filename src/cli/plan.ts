@@ -1,6 +1,8 @@
 // The `plan` command.
 import { makePlan } from '../engine/plan.js';
+import type { PlanFormat } from '../report/formats.js';
 import { renderPlan } from '../report/plan/render.js';
+import { renderJson } from '../report/render.js';
 import type { PlanFlags } from './flags.js';
 import { textOptionsFor, type Io } from './io.js';
 import { resolveOutputs, writeOutput } from './outputs.js';
@@ -15,7 +17,11 @@ export async function plan(path: string | undefined, flags: PlanFlags, io: Io): 
   );
   const runtime = runtimeOf(io);
   const planned = await makePlan(options, runtime);
-  io.stdout.write(renderPlan(planned, flags.format, textOptionsFor(io.stdout, runtime.host).width));
-  for (const output of outputs) await writeOutput(output, renderPlan(planned, output.format));
+  const render = (format: PlanFormat, width?: number): string =>
+    format === 'ignition' ? renderJson(planned.ignition()) : renderPlan(planned.plan, format, width);
+  // A format may refuse the config, so nothing is written until all are made.
+  const files = outputs.map((output) => ({ output, text: render(output.format) }));
+  io.stdout.write(render(flags.format, textOptionsFor(io.stdout, runtime.host).width));
+  for (const { output, text } of files) await writeOutput(output, text);
   return 0;
 }

@@ -3,6 +3,7 @@ import type { Cluster } from '../cluster/cluster.js';
 import { buildFlows } from '../cluster/flows/build.js';
 import { mayBalanceOneMaster } from '../cluster/flows/pools.js';
 import { shellProxyRules } from '../cluster/proxy/rules.js';
+import { liveIgnition, type LiveIgnition } from '../plan/live-ignition.js';
 import { buildPlan, type Plan } from '../plan/plan.js';
 import { findPointers } from '../probes/boot/pointer-files.js';
 import { UserError } from '../util/user-error.js';
@@ -12,7 +13,13 @@ import { assertReadableConfig } from './readable-config.js';
 import { cleanDeep } from './redact.js';
 import type { Runtime } from './runtime.js';
 
-export async function makePlan(options: PreflightOptions, runtime: Runtime): Promise<Plan> {
+export interface Planned {
+  plan: Plan;
+  /** Made on demand, since nothing else in a plan needs an SSH key. */
+  ignition(this: void): LiveIgnition;
+}
+
+export async function makePlan(options: PreflightOptions, runtime: Runtime): Promise<Planned> {
   const prepared = await prepare(options, runtime);
   const { cluster, settings, leasedDns, assumptions, redact } = prepared;
   const { name, domain, platform, method, openshiftVersion, staticDns } = cluster;
@@ -39,13 +46,14 @@ export async function makePlan(options: PreflightOptions, runtime: Runtime): Pro
       references.map(({ url }) => ({ url, proxy: shellProxyRules(proxy) })),
     ),
   });
-  return cleanDeep(
-    {
-      schemaVersion: 1,
-      cluster: { name, domain, platform, method, openshiftVersion },
-      ...plan,
-      assumptions: [...assumptions, ...plan.assumptions],
-    },
-    redact,
-  );
+  const whole: Plan = {
+    schemaVersion: 1,
+    cluster: { name, domain, platform, method, openshiftVersion },
+    ...plan,
+    assumptions: [...assumptions, ...plan.assumptions],
+  };
+  return {
+    plan: cleanDeep(whole, redact),
+    ignition: () => liveIgnition(prepared.install, (comment) => cleanDeep(comment, redact)),
+  };
 }

@@ -21,10 +21,24 @@ function keyType(line: string): string | undefined {
   return isWhole && encoded.length % 4 === 0 && fields[0]?.toString() === type ? type : undefined;
 }
 
+function keyLines(text: string): string[] {
+  return text.split('\n').filter((line) => /^\s*[^#\s]/.test(line));
+}
+
+/** Each key, with any options before it, apart from the free text that follows it. */
+export function sshKeysAndComments(text: string): { key: string; comment: string }[] {
+  return keyLines(text).map((line) => {
+    const match = KEY_LINE.exec(line);
+    const end = match ? match.index + match[0].length : 0;
+    return { key: line.slice(0, end).trim(), comment: line.slice(end).trim() };
+  });
+}
+
+export function containsPrivateKey(text = ''): boolean {
+  return text.includes('PRIVATE KEY');
+}
+
 /** The type of each key. Undefined for a key that is cut short, or whose data is of another type than its line says. */
 export function sshKeyTypes(text: string): (string | undefined)[] {
-  return text
-    .split('\n')
-    .filter((line) => /^\s*[^#\s]/.test(line))
-    .map(keyType);
+  return keyLines(text).map(keyType);
 }

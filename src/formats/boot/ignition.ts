@@ -7,6 +7,8 @@ import { proxyUrlSecrets, urlSecrets, withBrokenLoginMasked } from '../../util/u
 import { parseCertificate, parseCertificates, pemCertificates } from '../pem.js';
 import { firstFault, type IgnitionFault } from './ignition-rules.js';
 
+/** A spec that every supported release's boot image reads. Ignition has had it since 2.7. */
+export const READ_BY_ALL = '3.2.0';
 export const MAX_IGNITION_BYTES = 32 * 1024 * 1024;
 /** The installer's own files hold about forty certificates, of 1 KiB each. */
 const MAX_CERTIFICATE_BYTES = 1024 * 1024;

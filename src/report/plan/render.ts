@@ -101,7 +101,11 @@ function csv(plan: Plan): string {
   return [['Section', ...names], ...rows].map((row) => `${row.map(cell).join(',')}\r\n`).join('');
 }
 
-export function renderPlan(plan: Plan, format: PlanFormat, terminalWidth?: number): string {
+export function renderPlan(
+  plan: Plan,
+  format: Exclude<PlanFormat, 'ignition'>,
+  terminalWidth?: number,
+): string {
   if (format === 'text') return planText(plan, notesOf(plan), terminalWidth);
   if (format === 'markdown') return `${markdown(plan).join('\n\n')}\n`;
   return { json: renderJson, csv, bind: bindFragment, dnsmasq: dnsmasqFragment, haproxy: haproxyFragment }[

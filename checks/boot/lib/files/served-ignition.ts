@@ -6,6 +6,7 @@ import { isBelow, valueIn } from '../../../../src/config/releases.js';
 import {
   identityOf,
   isSameCluster,
+  READ_BY_ALL,
   ROOT_CA,
   specVersionOf,
   type ClusterIdentity,
@@ -34,7 +35,6 @@ const ROLES = ['bootstrap', 'master', 'worker'];
 const GENERATED = [...ROLES.map((role) => `${role}.ign`), 'bootstrap-in-place-for-live-iso.ign'];
 const COPY_AGAIN =
   "Copy the install directory's file to the web server again, and redo any edits to the copy.";
-const READ_BY_ALL = '3.2.0';
 
 export interface LocalIgnition {
   name: string;
