@@ -39,6 +39,7 @@ const CHECKS = {
   'net.addresses': () => import('./net/addresses.js'),
   'net.peers': () => import('./net/peers.js'),
   'net.mtu': () => import('./net/mtu.js'),
+  'node.ssh': () => import('./node/ssh.js'),
   'proxy.connect': () => import('./proxy/connect.js'),
   'proxy.no-proxy': () => import('./proxy/no-proxy.js'),
   'proxy.shell': () => import('./proxy/shell.js'),

@@ -10,6 +10,8 @@ import type { Document } from './config/document.js';
 import type { AgentConfig, InstallConfig } from './config/keys/files.js';
 import type { ManifestFile } from './formats/manifests.js';
 import type { BuiltInProbes } from './probes/create-probes.js';
+import type { NoNodeLogin } from './probes/host.js';
+import type { MachineProbes } from './probes/node/probes.js';
 import type { Drawing } from './results/picture.js';
 import type { Codes } from './results/severity.js';
 import type { Location } from './util/location.js';
@@ -48,6 +50,30 @@ export interface Context extends CheckContext {
   /** The place of a path in the settings file, such as `bootUrls[0]`. */
   locateSetting(this: void, path: string): Location;
   probes: BuiltInProbes;
+  /** With `--on-nodes`. */
+  liveNodes?: { reached: LiveNode[]; unreached: UnreachedNode[] };
+  /** The real node that `probes` and `site` belong to, in a check that has `fromNodes`. */
+  onNode?: LiveNode;
+}
+
+/** A node that `--on-nodes` has logged in to. `probes` leave from it, and `site` describes it. */
+export interface LiveNode extends Pick<Context, 'probes' | 'site'> {
+  /** With the addresses that DNS gives it, if the inputs give none. */
+  node: KnownNode;
+  /** Where it took the login. */
+  address: string;
+  clockAheadMs: number;
+  machine: MachineProbes;
+  /** It tests the public hosts and the mirrors' contents for its subnet. */
+  speaksForSubnet: boolean;
+  /** When its listen server started, by `performance.now()`. */
+  listensSince?: number;
+  /** Why a listen server that was wanted does not run there, as a clause. */
+  whyNoListen?: string;
+}
+
+export interface UnreachedNode extends NoNodeLogin {
+  node: KnownNode;
 }
 
 /** A plugin's cause names any id. A built-in check's names a known one, and may narrow it to a code. */
@@ -79,6 +105,10 @@ export interface Finding extends Omit<PluginFinding, 'status'> {
   /** For a pass whose target is no server: the URLs that it fetched as a node. See `nodePaths`. */
   fetched?: string[];
   dependsOn?: Cause[];
+  /** The label of the real node that saw it. A cause that another node saw does not block it. */
+  node?: string;
+  /** What that node's probes could not reach is then blocked behind this finding. */
+  cutsNodeOff?: boolean;
   /** Other config fields that would cause this finding if they were missing or unreadable, such as `compute[].replicas`. See lost-fields.ts. */
   restsOn?: string[];
 }
@@ -108,6 +138,17 @@ export interface BuiltInCheck extends Omit<Check, 'skip' | 'run' | 'symptoms' | 
   misreadCodes?: readonly string[];
   /** The nodes' paths that it tests, by their targets; `urls` are the targets that are URLs. A pass that did not take such a path is also unverified. */
   nodePaths?: readonly (Connection['kind'] | 'nameservers' | 'urls')[];
+  /**
+   * With `--on-nodes`, the nodes that run it in this host's place: `all`, those that have these roles, one for each
+   * `subnet`, or just `one`. With `one-if-outside`, this host still runs it from inside the machine network.
+   */
+  fromNodes?: 'all' | 'subnet' | 'one' | 'one-if-outside' | readonly NonNullable<KnownNode['role']>[];
+  /** `--on-nodes` starts listen servers for it. */
+  needsListen?: boolean;
+  /** Runs on one node before any check does, once those servers are up. */
+  settle?(context: Context): Promise<void>;
+  /** It says whether `--on-nodes` worked, so with that flag `--only` and `--skip` cannot leave it out. */
+  isPartOfOnNodes?: boolean;
   /** Where the HTML report's picture shows its results. */
   drawing?: Drawing;
   skip?(context: Context): string | undefined;

@@ -37,6 +37,7 @@ export type CheckId =
   | 'net.addresses'
   | 'net.peers'
   | 'net.mtu'
+  | 'node.ssh'
   | 'proxy.connect'
   | 'proxy.no-proxy'
   | 'proxy.shell'

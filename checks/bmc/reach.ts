@@ -17,7 +17,10 @@ async function checkIpmi(context: Context, connection: Connection): Promise<Find
   const outcome = await context.probes.ipmi(address, port);
   if (outcome === 'answered') return { ...base, status: 'pass', message: 'Answers IPMI.' };
   if (outcome === 'no-udp')
-    return { ...base, ...unverified(target, 'IPMI needs UDP, which --via does not carry.', STEPS.udp) };
+    return {
+      ...base,
+      ...unverified(target, 'IPMI needs UDP, and the far host lacks the programs that send it.', STEPS.relay),
+    };
   if (outcome === 'untried')
     return { ...base, ...unverified(target, 'Not tried, since no other BMC answers.', STEPS.fixFirst) };
   return {
@@ -51,6 +54,7 @@ export default defineBuiltIn({
   drawing: { place: 'BMCs' },
   codes: REACH_CODES,
   nodePaths: ['bmc'],
+  fromNodes: ['master'],
   explain: {
     does: [
       'Resolves each BMC and asks it for its Redfish root, or says hello over IPMI. It never logs in.',

@@ -65,7 +65,7 @@ function passFindings({ site }: Context, nodes: NodePaths[]): Finding[] {
   });
   if (testedFromHere.size === 0) return passes;
   const message = 'TFTP was tested from this host, since --via cannot relay it.';
-  return [...passes, { ...unverified('node-path', message, STEPS.udp), evidence: [...testedFromHere] }];
+  return [...passes, { ...unverified('node-path', message, STEPS.tftp), evidence: [...testedFromHere] }];
 }
 
 async function noPathsFinding(context: Context): Promise<Finding> {

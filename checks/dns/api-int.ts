@@ -6,6 +6,7 @@ export default defineBuiltIn({
   title: 'api-int.<cluster domain> resolves for the nodes',
   consequence: 'Nodes cannot fetch their Ignition config or join the cluster.',
   drawing: { place: 'DNS' },
+  fromNodes: 'all',
   explain: {
     does: [
       "Looks up the internal API name on each of the nodes' DNS servers.",

@@ -6,6 +6,7 @@ export default defineBuiltIn({
   title: 'api.<cluster domain> resolves, for the nodes and for this host',
   consequence: 'The installer waits for the Kubernetes API until it times out.',
   drawing: { place: 'DNS', bothVantages: true },
+  fromNodes: 'all',
   explain: {
     does: [
       "Looks up the API name on each of the nodes' DNS servers, and with this host's own resolver.",

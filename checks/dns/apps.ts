@@ -6,6 +6,7 @@ export default defineBuiltIn({
   title: '*.apps.<cluster domain> is a wildcard that leads to the ingress address',
   consequence: 'The authentication, console and ingress operators never become available.',
   drawing: { place: 'DNS', bothVantages: true },
+  fromNodes: 'all',
   explain: {
     does: [
       "Looks up a random name and the OAuth, console and canary names under apps, on each of the nodes' DNS servers.",

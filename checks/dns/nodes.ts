@@ -143,6 +143,7 @@ export default defineBuiltIn({
     'no-ptr': 'inconclusive',
     'extra-address': 'warn',
   },
+  fromNodes: 'subnet',
   explain: {
     does: [
       'Where the install method needs node records, looks up each node that the settings, the config, agent-config.yaml or a site file name.',

@@ -132,6 +132,7 @@ export default defineBuiltIn({
     'loopback-resolver': 'warn',
   },
   nodePaths: ['nameservers'],
+  fromNodes: 'all',
   explain: {
     does: [
       'Sends a query to each DNS server that the nodes will use, over UDP and TCP.',

@@ -72,6 +72,7 @@ export default defineBuiltIn({
     'no-nameserver': DNS_CODES['no-nameserver'],
     [NO_DOMAIN.code]: 'fail',
   },
+  fromNodes: 'subnet',
   explain: {
     does: [
       'Looks up a random name directly under the cluster domain, and under each search domain. For an agent install, also under the two joined.',

@@ -68,6 +68,7 @@ export default defineBuiltIn({
   drawing: { place: 'Other hosts' },
   codes: { ...REACH_CODES, 'wrong-status': 'fail' },
   nodePaths: ['endpoint'],
+  fromNodes: 'all',
   explain: {
     does: [
       'Connects to each endpoint in the settings as a node would: http and https by the proxy rules, and tcp directly.',

@@ -115,6 +115,7 @@ export default defineBuiltIn({
   drawing: { place: 'Other hosts' },
   codes: { ...PUBLIC_HOST_CODES, 'bundle-policy': 'warn' },
   nodePaths: ['egress', 'cdn'],
+  fromNodes: 'subnet',
   explain: {
     does: [
       'Sends a request to each host on the allowlist, by the route and with the CAs that the nodes will have.',

@@ -6,6 +6,7 @@ export default defineBuiltIn({
   title: 'The load balancer passes port 6443 through',
   consequence: 'Neither the installer nor the nodes reach the Kubernetes API, so bootstrap times out.',
   drawing: { place: 'Balancer', bothVantages: true },
+  fromNodes: 'all',
   explain: {
     does: [
       'Connects to port 6443 on every address of api and api-int, and offers TLS.',

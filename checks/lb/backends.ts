@@ -71,6 +71,8 @@ export default defineBuiltIn({
     'none-reached': 'fail',
     'stand-in-running': 'warn',
   },
+  fromNodes: 'one',
+  needsListen: true,
   explain: {
     does: [
       'Connects through each port of the load balancer until every backend server has answered. It needs "ocp-preflight listen" running on the addresses of the future nodes, which the settings list.',

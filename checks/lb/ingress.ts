@@ -7,6 +7,7 @@ export default defineBuiltIn({
   consequence:
     'Routes cannot be reached; without 443 the authentication and console operators never become available.',
   drawing: { place: 'Balancer' },
+  fromNodes: ['master', 'worker'],
   explain: {
     does: [
       'Connects to ports 443 and 80 on every address of *.apps, and offers TLS on 443.',

@@ -6,6 +6,7 @@ export default defineBuiltIn({
   title: 'The load balancer passes port 22623 through',
   consequence: 'Masters and workers hang at first boot, asking for their Ignition config.',
   drawing: { place: 'Balancer' },
+  fromNodes: ['master', 'worker'],
   explain: {
     does: [
       'Connects to port 22623 on every address of api-int, and offers TLS.',

@@ -224,6 +224,7 @@ export default defineBuiltIn({
   consequence: 'Two machines claim one address, and the node comes and goes.',
   drawing: { place: 'Node network' },
   codes: { 'dead-gateway': 'fail', 'address-taken': 'inconclusive' },
+  fromNodes: 'one-if-outside',
   explain: {
     does: [
       'Reads the neighbour table of this host, or of the --via host, for the gateways and node addresses on its own segment.',

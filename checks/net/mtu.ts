@@ -9,6 +9,8 @@ export default defineBuiltIn({
   consequence: 'Small requests work and large ones hang.',
   drawing: { place: 'Node network' },
   codes: { 'black-hole': 'inconclusive', 'lost-between-nodes': 'fail' },
+  fromNodes: 'subnet',
+  needsListen: true,
   explain: {
     does: [
       "Pings the gateway, the load balancer and the mirror from this host, or from the --via host, with a packet as large as that host's MTU that may not be fragmented.",

@@ -137,6 +137,8 @@ export default defineBuiltIn({
   consequence: 'etcd finds no quorum, or pods and kubelets on different nodes cannot reach each other.',
   drawing: { place: 'Node network' },
   codes: { 'port-shut': 'fail', 'no-tcp': 'inconclusive' },
+  fromNodes: 'one',
+  needsListen: true,
   explain: {
     does: [
       'Tests the TCP and UDP ports that plan lists between nodes, and both ends of each range. It needs "ocp-preflight listen" running in a copy of the install directory on two or more nodes.',

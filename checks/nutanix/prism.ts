@@ -9,6 +9,7 @@ export default defineBuiltIn({
   drawing: { place: 'Prism' },
   codes: REACH_CODES,
   nodePaths: ['prism'],
+  fromNodes: 'all',
   explain: {
     does: [
       'Contacts Prism Central from this host and as a node, and each Prism Element as a node. It never logs in.',

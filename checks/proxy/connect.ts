@@ -60,6 +60,7 @@ export default defineBuiltIn({
   drawing: { place: 'Proxy' },
   codes: PROXY_CODES,
   nodePaths: ['proxy'],
+  fromNodes: 'all',
   explain: {
     does: [
       'Sends one real request through httpProxy and one through httpsProxy, with their credentials.',

@@ -90,6 +90,7 @@ export default defineBuiltIn({
     'api-proxied': 'warn',
     'esxi-proxied': 'warn',
   },
+  fromNodes: 'subnet',
   explain: {
     does: [
       "Builds the noProxy list that the nodes will get, and routes each of their connections on the site by Go's rules.",

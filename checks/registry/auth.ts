@@ -159,6 +159,7 @@ export default defineBuiltIn({
     'The bootstrap node cannot pull the release, and the installer waits for the API without saying why.',
   drawing: { place: 'Registries' },
   codes: { 'maybe-login-required': 'fail', ...REGISTRY_CODES },
+  fromNodes: 'subnet',
   explain: {
     does: [
       "Logs in once to the registry that serves the release and to each mirror, with the pull secret's entry that nodes would pick. It uses Basic authentication, a token or an identity token.",

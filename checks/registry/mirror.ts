@@ -45,6 +45,7 @@ export default defineBuiltIn({
   drawing: { place: 'Registries' },
   codes: { 'not-a-registry': 'fail', ...REACH_CODES },
   nodePaths: ['mirror'],
+  fromNodes: 'all',
   explain: {
     does: [
       'Resolves and contacts each mirror as a node would.',

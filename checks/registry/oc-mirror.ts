@@ -166,6 +166,7 @@ export default defineBuiltIn({
   consequence: 'The nodes look for the release in the wrong place, so the API never comes up.',
   offline: true,
   codes: { missing: 'inconclusive', differs: 'inconclusive', 'catalog-missing': 'warn' },
+  fromNodes: 'subnet',
   explain: {
     does: [
       "Compares the config's mirrors with the ImageDigestMirrorSet or ImageContentSourcePolicy that oc-mirror wrote, or else its ImageTagMirrorSet. Operators' entries do not count, nor does the way that the rules are written.",

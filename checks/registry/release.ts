@@ -112,6 +112,7 @@ export default defineBuiltIn({
     nightly: 'warn',
     ...REGISTRY_CODES,
   },
+  fromNodes: 'subnet',
   explain: {
     does: [
       "Fetches the release's manifest as a node would, and starts one download. On a mirror it asks for each component that the release lists. The release comes from --release-image, the settings or openshift-install.",

@@ -16,8 +16,8 @@ const SPARE_OFFSETS = [-11n, -19n, 3n, 5n];
 const BOOTSTRAP_GATEWAY = 'platform.baremetal.bootstrapExternalStaticGateway';
 
 /** The host that the nodes' probes leave from. */
-export function vantageName({ site }: Context): string {
-  return site.via?.name ?? 'this host';
+export function vantageName({ site, onNode }: Context): string {
+  return onNode?.node.label ?? site.via?.name ?? 'this host';
 }
 
 export const NEIGHBOUR_CACHE_NOTE = 'The neighbour table remembers an answer for up to 45 seconds.';

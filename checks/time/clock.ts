@@ -57,9 +57,10 @@ async function compareClocks(context: Context): Promise<Finding[]> {
   const [ntp, vcenters, header] = await Promise.all([
     readNtpServers(context),
     readVCenters(context),
-    readDateHeader(context),
+    context.onNode?.speaksForSubnet === false ? [] : readDateHeader(context),
   ]);
-  const { via } = context.site;
+  // node.clock compares a real node's clock.
+  const via = context.onNode ? undefined : context.site.via;
   const exact = [
     ...ntp,
     ...vcenters,
@@ -91,6 +92,7 @@ export default defineBuiltIn({
     ...NTP_CODES,
   },
   nodePaths: ['ntp'],
+  fromNodes: 'all',
   explain: {
     does: [
       "Compares this host's clock with each NTP server that the inputs name, a MachineConfig's chrony.conf included, with vCenter and with the --via host. With none of these, it uses a registry's Date header.",

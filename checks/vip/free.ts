@@ -98,6 +98,7 @@ export default defineBuiltIn({
   consequence: 'Two machines claim one address, and the API or the routes come and go.',
   drawing: { place: 'VIPs' },
   codes: { 'in-use': 'fail' },
+  fromNodes: 'one-if-outside',
   explain: {
     does: [
       'Connects to five ports of each VIP that the cluster manages, and looks for the VIP in the neighbour table. That takes about a second, or longer on a distant site or with a longer --timeout.',

@@ -107,6 +107,7 @@ export default defineBuiltIn({
   drawing: { place: 'vCenter', bothVantages: true },
   codes: REQUEST_CODES,
   nodePaths: ['vcenter'],
+  fromNodes: 'all',
   explain: {
     does: [
       "Connects to each vCenter as the installer will: through this shell's proxy, and trusting only the system store. No login is sent to an untrusted server.",

@@ -9,6 +9,7 @@ export default defineBuiltIn({
     'The masters cannot reach vCenter, so no worker is created, and the authentication, console and ingress operators never finish.',
   drawing: { place: 'DNS', bothVantages: true },
   codes: HOST_NAME_CODES,
+  fromNodes: 'all',
   explain: {
     does: [
       "Looks each vCenter up on this host and on each of the nodes' DNS servers, except where a proxy resolves the name.",

@@ -13,7 +13,7 @@ import { inputOptions, inputsOf, runtimeOf } from './runtime.js';
 const EXIT_CODES: Record<string, number> = { ready: 0, 'not-ready': 1 };
 
 export async function check(path: string | undefined, flags: CheckFlags, io: Io): Promise<number> {
-  const { only, skip, offline, via, strict = false, verbose = false } = flags;
+  const { only, skip, offline, via, onNodes, sshUser, strict = false, verbose = false } = flags;
   const times = { timeoutMs: flags.timeout, waitMs: flags.wait };
   const options = {
     ...inputOptions(path, flags),
@@ -25,6 +25,8 @@ export async function check(path: string | undefined, flags: CheckFlags, io: Io)
     offline,
     strict,
     via,
+    onNodes,
+    sshUser,
     signal: io.signal,
   };
   const outputs = await resolveOutputs(

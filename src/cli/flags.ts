@@ -73,6 +73,8 @@ export interface CheckFlags extends InputFlags {
   output?: OutputFlag<Format>[];
   wait?: number;
   via?: string;
+  onNodes?: boolean;
+  sshUser?: string;
   strict?: boolean;
   timeout?: number;
   verbose?: boolean;

@@ -1,6 +1,7 @@
 // The `listen` command.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { printable, type Redact } from '../engine/redact.js';
+import { selfSigned } from '../probes/listen/certificate.js';
 import { PeerTester, type PeerSetup } from '../probes/listen/peers.js';
 import type { ListenEvent } from '../probes/listen/responder.js';
 import { LISTEN_PORTS, PortTakenError, startListenServer } from '../probes/listen/server.js';
@@ -79,7 +80,13 @@ export async function listen(path: string | undefined, flags: ListenFlags, io: I
   if (bad !== undefined) throw new UserError(`--address takes an IP address, not "${bad}".`);
   const setup = await readInputs(path, flags, io);
   const peers = setup?.holds.length ? new PeerTester(setup) : undefined;
-  const options = { addresses, peers, onEvent: createEventPrinter(io), bind: io.bind };
+  const options = {
+    addresses,
+    peers,
+    certificate: selfSigned(),
+    onEvent: createEventPrinter(io),
+    bind: io.bind,
+  };
   const { stop, skipped } = await startListenServer(options).catch((error: unknown) => {
     throw setup && error instanceof PortTakenError
       ? new UserError(`${error.message} ${NOT_ON_HELPER}`)

@@ -12,6 +12,7 @@ Examples:
   ocp-preflight --nameserver 192.0.2.53          ask the DNS server that the nodes will use
   ocp-preflight --offline install-config.yaml    check the file alone
   ocp-preflight --site-file haproxy=haproxy.cfg  check HAProxy's file, and learn the nodes
+  ocp-preflight --on-nodes                       test from the nodes, booted live
   ocp-preflight --wait 10m --output html=r.html  wait for a change, and write a report
   ocp-preflight plan --format haproxy            print the load balancer's configuration
   ocp-preflight explain --log install.log        go from a failed install to its causes
@@ -88,6 +89,8 @@ export function createProgram(
     .option('--timeout <TIME>', 'per probe; default: 5s', parseDuration)
     .option('--wait <TIME>', 'repeat until ready or out of time, such as 10m', parseDuration)
     .option('--via <[USER@]HOST>', "make the nodes' probes from that host, over SSH")
+    .option('--on-nodes', 'reach every known node over SSH, and test from there')
+    .option('--ssh-user <USER>', 'for --on-nodes; default: core')
     .option('--verbose', 'show passes and evidence too')
     .addHelpText('after', EXAMPLES)
     .action(async (path: string | undefined, flags: CheckFlags) =>

@@ -20,6 +20,10 @@ export interface Settings {
   siteFiles?: { haproxy?: string; dhcpd?: string; dnsmasq?: string };
   /** Probes that are sent only when they are named here. */
   allow?: ('dhcp' | 'bmc-login')[];
+  /** Reach every known node over SSH, and test from there. */
+  onNodes?: boolean;
+  /** For `onNodes`. Default: `core`. */
+  sshUser?: string;
   /** What nodes fetch at first boot, where no PXE menu or pointer file says. */
   bootUrls?: string[];
   loadBalancer?: { api?: string[]; ingress?: string[]; whenEmpty?: 'accepts' | 'refuses' };

@@ -51,18 +51,33 @@ function withRequiredSkipsUnverified(
 }
 
 function toResult(finding: CheckFinding): Result {
-  const { check, target, message, code, vantage, evidence, consequence, fix, reproduce, location } = finding;
+  const { check, target, message, code, vantage, node, evidence } = finding;
+  const { consequence, fix, reproduce, location } = finding;
   const status = finding.status === 'inconclusive' ? 'warn' : finding.status;
-  return { check, status, target, message, code, vantage, evidence, consequence, fix, reproduce, location };
+  return {
+    check,
+    status,
+    target,
+    message,
+    code,
+    vantage,
+    node,
+    evidence,
+    consequence,
+    fix,
+    reproduce,
+    location,
+  };
 }
 
-function toBlocked({ check, target, message, vantage }: CheckFinding, blocker: CheckFinding): Result {
+function toBlocked({ check, target, message, vantage, node }: CheckFinding, blocker: CheckFinding): Result {
   return {
     check,
     status: 'blocked',
     target,
     message: `Waits on ${blocker.check} (${blocker.target}).`,
     vantage,
+    node,
     evidence: [message],
     blockedBy: blocker.check,
   };
@@ -138,7 +153,8 @@ export function assembleReport(round: RoundOutcome): Report {
     cluster: { name, domain, platform, method, openshiftVersion },
     assumptions,
     summary,
-    unverified,
+    // Several nodes may leave the same thing unverified.
+    unverified: [...new Map(unverified.map((entry) => [JSON.stringify(entry), entry])).values()],
     results,
   };
 }

@@ -13,7 +13,8 @@ function canBeCause({ status, unverified }: CheckFinding): boolean {
 
 function mayBlock(cause: CheckFinding, finding: CheckFinding): boolean {
   const isItself = cause.check === finding.check && cause.target === finding.target;
-  return !isItself && isAsSevere(cause.status, finding.status);
+  const isOtherNode = cause.node && finding.node && cause.node !== finding.node;
+  return !isItself && !isOtherNode && isAsSevere(cause.status, finding.status);
 }
 
 type FindCause = (finding: CheckFinding) => CheckFinding | undefined;
@@ -30,6 +31,18 @@ function byDependsOn(causes: CheckFinding[]): FindCause {
     }
     return undefined;
   };
+}
+
+/** Finds the fault of a node's own network that keeps it from reaching a server. */
+function byCutOffNode(causes: CheckFinding[]): FindCause {
+  const byNode = groupBy(
+    causes.filter(({ cutsNodeOff }) => cutsNodeOff),
+    ({ node = '' }) => node,
+  );
+  return (finding) =>
+    finding.node && finding.vantage === 'node' && !finding.cutsNodeOff
+      ? byNode.get(finding.node)?.find((each) => each.check !== finding.check && mayBlock(each, finding))
+      : undefined;
 }
 
 /** Finds a cause that says that a config field, which the finding needs, is missing or unusable. */
@@ -67,9 +80,10 @@ export function findBlockers(
   const causes = findings.filter((each) => canBeCause(each) && !isWaived(each));
   const namedCause = byDependsOn(causes);
   const lostField = byLostField(causes, findings, problems);
+  const cutOff = byCutOffNode(causes);
   const blockers = new Map<CheckFinding, CheckFinding>();
   for (const finding of findings.filter(({ status }) => status !== 'pass')) {
-    const root = rootCause(finding, (each) => namedCause(each) ?? lostField(each));
+    const root = rootCause(finding, (each) => namedCause(each) ?? cutOff(each) ?? lostField(each));
     if (root && mayBlock(root, finding)) blockers.set(finding, root);
   }
   return blockers;

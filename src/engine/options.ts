@@ -34,6 +34,10 @@ export interface PreflightOptions {
   waitMs?: number;
   /** `[USER@]HOST` to make the node vantage's probes from, over SSH. */
   via?: string;
+  /** Reach every known node over SSH, and test from there. */
+  onNodes?: boolean;
+  /** For `onNodes`. Default: `core`. */
+  sshUser?: string;
   /** Ends the run, which then rejects with the signal's reason. */
   signal?: AbortSignal;
 }

@@ -3,6 +3,7 @@ import { loadBuiltInChecks } from '../../checks/index.js';
 import { RejectedLogins } from '../probes/rejected-logins.js';
 import type { Report } from '../results/report.js';
 import { UserError } from '../util/user-error.js';
+import type { NodeSessions } from './on-nodes/sessions.js';
 import type { PreflightOptions } from './options.js';
 import { loadPlugins, type Plugins } from './plugins.js';
 import { prepare } from './prepare.js';
@@ -39,24 +40,39 @@ export async function runPreflight(options: PreflightOptions, runtime: Runtime):
   options.signal?.throwIfAborted();
   if (options.offline && options.via !== undefined)
     throw new UserError('--via needs the network, so it cannot go with --offline.');
+  if (options.offline && options.onNodes)
+    throw new UserError('--on-nodes needs the network, so it cannot go with --offline.');
   const prepared = await prepare(options, { ...runtime, checksInstaller: true });
   const plugins = await loadPlugins(prepared.settingsFile, await loadBuiltInChecks());
   const selection = select(options, prepared.settings.require ?? [], plugins);
+  const onNodes = prepared.settings.onNodes && !options.offline;
+  for (const check of plugins.checks)
+    if (onNodes && check.isPartOfOnNodes) selection.exclusions.delete(check);
   const via =
     options.via === undefined
       ? undefined
       : await (await import('../probes/ssh/via-host.js')).connectVia(options.via, runtime.host, options);
+  let sessions: NodeSessions | undefined;
   try {
+    if (onNodes)
+      sessions = new (await import('./on-nodes/sessions.js')).NodeSessions(
+        prepared,
+        runtime.host,
+        via,
+        options,
+      );
     const setup = {
       prepared,
       ...selection,
       loadErrors: plugins.errors,
       replacements: plugins.replacements,
       via,
+      sessions,
       rejectedLogins: new RejectedLogins(),
     };
     return await untilReady(() => runRound(setup, options, runtime), options, runtime);
   } finally {
+    await sessions?.close();
     await via?.close();
   }
 }

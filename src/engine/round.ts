@@ -12,6 +12,8 @@ import type { Report } from '../results/report.js';
 import { urlSecrets } from '../util/urls.js';
 import type { AnyCheck } from './any-check.js';
 import { assembleReport } from './assemble.js';
+import { assumptionsOnNodes, runOnNodes, settleOnNodes } from './on-nodes/findings.js';
+import type { NodeSessions } from './on-nodes/sessions.js';
 import { DEFAULT_TIMEOUT_MS, type PreflightOptions } from './options.js';
 import type { Prepared } from './prepare.js';
 import { cleanDeep, createRedactor } from './redact.js';
@@ -36,6 +38,7 @@ export interface RoundSetup {
   loadErrors: CheckFinding[];
   replacements: string[];
   via?: ViaHost;
+  sessions?: NodeSessions;
   rejectedLogins: RejectedLogins;
 }
 
@@ -44,10 +47,11 @@ function withoutNetwork(host: LocalHost): LocalHost {
   return { ...host, dialer: { tcp: refuse, udp: refuse }, lookup: refuse, segmentTools: refuse };
 }
 
-/** Under --via, a command that reproduces a node's finding must run on that host. */
+/** A command that reproduces a node's finding must run where the probe left from. */
 function withPlaceToRun(finding: CheckFinding, via: ViaHost | undefined): CheckFinding {
-  if (!via || finding.vantage !== 'node' || !finding.reproduce) return finding;
-  return { ...finding, reproduce: `${finding.reproduce}  # on ${via.name}` };
+  const place = finding.node ?? (finding.vantage === 'node' ? via?.name : undefined);
+  if (!place || !finding.reproduce || finding.reproduce.includes('  # on ')) return finding;
+  return { ...finding, reproduce: `${finding.reproduce}  # on ${place}` };
 }
 
 async function runChecks(
@@ -63,16 +67,13 @@ async function runChecks(
   const applicable = checks.filter((check) => !isInapplicable(check, context));
   runtime.onProgress?.({ type: 'round-started', checks: applicable.map(({ id }) => id) });
   const run = async (check: AnyCheck): Promise<CheckFinding[]> => {
-    const findings = await runCheck(
-      check,
-      context,
-      TIMEOUTS_PER_CHECK * timeoutMs + (check.plugin ? 0 : BUILT_IN_ALLOWANCE_MS),
-      signal,
-    );
+    const deadlineMs = TIMEOUTS_PER_CHECK * timeoutMs + (check.plugin ? 0 : BUILT_IN_ALLOWANCE_MS);
+    const findings = await runOnNodes(check, context, (place) => runCheck(check, place, deadlineMs, signal));
     signal.throwIfAborted();
     runtime.onProgress?.({ type: 'check-finished', check: check.id });
     return findings;
   };
+  await settleOnNodes(applicable, context, signal);
   // Plugins come second: one that keeps the process busy would make the others' probes time out.
   const builtIn = await Promise.all(checks.filter(({ plugin }) => !plugin).map(run));
   const plugged = await Promise.all(checks.filter(({ plugin }) => plugin).map(run));
@@ -105,16 +106,20 @@ function mayLogIn(to: AnyCheck['needsLogin'], checks: AnyCheck[], { skip = [] }:
 
 function assumptionsOf(
   { prepared, replacements, via }: RoundSetup,
+  { offline, liveNodes, site }: Context & { site: { wasFoundOutside(): boolean } },
   dns: DnsSetup,
-  offline: boolean,
 ): string[] {
   const ofInputs = [...prepared.assumptions, ...replacements];
   if (offline) return ofInputs;
+  const ofThisHost = [
+    dns.assumption,
+    ...(via ? [`The nodes' probes leave from ${via.name}, over SSH, with DNS over TCP.`] : []),
+    ...(site.wasFoundOutside() ? [OUTSIDE] : []),
+  ];
   return [
     // `dns.assumption` says which DNS servers were asked and why, so it replaces the one about the DHCP file.
     ...ofInputs.filter((each) => each !== prepared.leasedDns.assumption),
-    dns.assumption,
-    ...(via ? [`The nodes' probes leave from ${via.name}, over SSH, with DNS over TCP.`] : []),
+    ...(liveNodes?.reached[0] ? assumptionsOnNodes(liveNodes, dns) : ofThisHost),
   ];
 }
 
@@ -132,7 +137,7 @@ export async function runRound(
   options: PreflightOptions,
   runtime: Runtime,
 ): Promise<Report> {
-  const { prepared, checks, exclusions, via, rejectedLogins } = setup;
+  const { prepared, checks, exclusions, via, sessions, rejectedLogins } = setup;
   const { cluster, settings, flows, install, agent, manifests, siteFiles, nodes, directory } = prepared;
   const { offline = false, strict = false, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const host = offline ? withoutNetwork(runtime.host) : runtime.host;
@@ -159,7 +164,7 @@ export async function runRound(
   });
   const { probes } = opened;
   const site = describeSite(cluster, dns, { host, via }, probes.node);
-  const context: Context = {
+  const context: Context & { site: typeof site } = {
     cluster,
     install,
     agent,
@@ -177,13 +182,15 @@ export async function runRound(
     now: () => new Date(host.now()),
   };
   try {
+    const needsListen = checks.some(
+      (check) => check.needsListen && !exclusions.has(check) && !isInapplicable(check, context),
+    );
+    context.liveNodes = await sessions?.open(context, opened, needsListen);
     const findings = await runChecks(setup, context, options, runtime);
     await via?.refresh();
-    const assumptions = [
-      ...assumptionsOf(setup, dns, offline),
-      ...(site.wasFoundOutside() ? [OUTSIDE] : []),
-      ...unprotectedLogins(cluster, loggedInTo),
-    ];
+    // A node that went away would look like a fault of the site, to itself and to the others.
+    if (await sessions?.wasAnyLost()) return await runRound(setup, options, runtime);
+    const assumptions = [...assumptionsOf(setup, context, dns), ...unprotectedLogins(cluster, loggedInTo)];
     const excluded = [...exclusions]
       .filter(([check]) => !isInapplicable(check, context))
       .map(([check, reason]) => ({ check: check.id, target: WHOLE_CLUSTER, reason }));

@@ -61,7 +61,8 @@ export async function untestedPaths(
   context: Context,
   findings: Graded[],
 ): Promise<Graded[]> {
-  if (context.offline) return [];
+  // With real nodes, each path is tested from them.
+  if (context.offline || context.liveNodes?.reached.length) return [];
   const reasons = await Promise.all(
     workingPaths(check, context, findings).map(async (path) =>
       (await whyUntested(path, context)).map((reason) => ({ ...reason, path: path.name })),

@@ -22,6 +22,8 @@ export const SETTINGS = {
   nodes: [{ name: 'string', address: 'string', role: 'string', mac: 'string' }],
   siteFiles: { haproxy: 'string', dhcpd: 'string', dnsmasq: 'string' },
   allow: strings,
+  onNodes: 'bool',
+  sshUser: 'string',
   bootUrls: strings,
   loadBalancer: { api: strings, ingress: strings, whenEmpty: 'string' },
   endpoints: [{ url: 'string', why: 'string', status: 'int' }],
@@ -70,6 +72,10 @@ const BOOT_URL: Rule<string> = {
 };
 const MAC: Rule<string> = { expected: 'a MAC address such as 00:00:5e:00:53:01', normalise: canonicalMac };
 export const ALLOWED = oneOf('dhcp', 'bmc-login');
+export const USER: Rule<string> = {
+  expected: 'a user name',
+  normalise: (text) => /^\w[\w.@-]*$/.exec(text)?.[0],
+};
 const DAY: Rule<string> = {
   expected: 'a date such as 2027-03-01',
   normalise: (text) => (new Date(`${text}T00:00Z`).toJSON()?.slice(0, 10) === text ? text : undefined),
@@ -115,6 +121,8 @@ export function toSettings({ value, locate }: Located<WrittenSettings>): Setting
       dnsmasq: optional(siteFiles.dnsmasq, 'siteFiles.dnsmasq', TEXT),
     },
     allow: each(value.allow, 'allow', ALLOWED),
+    onNodes: value.onNodes,
+    sshUser: optional(value.sshUser, 'sshUser', USER),
     bootUrls: each(value.bootUrls, 'bootUrls', BOOT_URL),
     loadBalancer: loadBalancer && {
       api: each(loadBalancer.api, 'loadBalancer.api', ADDRESS),

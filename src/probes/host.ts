@@ -1,10 +1,12 @@
-// What probes need from a machine. system/ has the real machine, ssh/ the one that `--via` names, and test/site/ a fake.
+// What probes need from a machine. system/ has the real machine, ssh/ the one that `--via` names, node/ a node, and test/site/ a fake.
 import type { Socket as UdpSocket } from 'node:dgram';
 import type { Duplex } from 'node:stream';
 import type { Environment } from '../cluster/proxy/rules.js';
 import type { Endpoint } from '../util/addresses.js';
 import type { SegmentTools } from './net/segment-tools.js';
 import type { UdpChannel } from './net/udp-channel.js';
+import type { NodeListenSetup } from './node/listen-protocol.js';
+import type { ReadNode } from './node/read.js';
 
 /** The DHCP client's port on one segment. */
 export interface DhcpPort {
@@ -56,14 +58,42 @@ export interface LocalHost extends Host {
   /** PEM certificates; undefined where the system's store cannot be read. */
   systemRoots(): string[] | undefined;
   publicRoots(): readonly string[];
+  /** Takes the place of SSH, for the tests. */
+  logInToNode?(options: NodeLoginOptions): Promise<NodeLogin>;
   /** Ends whatever `lookup` started. */
   close(): void;
 }
 
-/** The host that `--via` names. */
+/** A host at the far end of SSH. */
 export interface ViaHost extends Host {
   name: string;
+  /** ssh's control socket. */
+  controlPath: string;
   /** Reads its files and clock again. Rejects if the SSH connection has failed, since no result through it can then be trusted. */
   refresh(): Promise<void>;
   close(): Promise<void>;
 }
+
+/** A node that has booted live. */
+export interface NodeHost extends ViaHost {
+  read: ReadNode;
+  /** Starts a listen server there. `whyNot` is a clause. */
+  listen(setup: NodeListenSetup): Promise<{ stop?(): Promise<void>; whyNot?: string }>;
+}
+
+export interface NodeLoginOptions {
+  address: string;
+  user: string;
+  /** The host to jump through. */
+  via?: ViaHost;
+  timeoutMs: number;
+  signal?: AbortSignal;
+}
+
+export interface NoNodeLogin {
+  why: 'no-address' | 'no-answer' | 'no-login' | 'in-use';
+  /** What ssh said, or what the machine already runs. */
+  detail: string;
+}
+
+export type NodeLogin = { host: NodeHost } | (NoNodeLogin & { host?: undefined });

@@ -135,7 +135,7 @@ export interface HttpOptions {
   brief?: boolean;
 }
 
-/** `no-udp`: the probes leave through `--via`, which carries only TCP. */
+/** `no-udp`: the probes leave over SSH, from a host that lacks bash or coreutils. */
 export type DatagramOutcome = 'answered' | 'closed' | 'silent' | 'malformed' | 'untried' | 'no-udp';
 
 export type ClockObservation =

@@ -9,9 +9,11 @@ import { createResolver } from './dns/resolver.js';
 import type { DnsSetup } from './dns/setup.js';
 import { createSystemResolver } from './dns/system-resolver.js';
 import type { Host, LocalHost } from './host.js';
-import { createProxyLogins } from './http/proxy-logins.js';
-import { createTrust } from './net/tls.js';
+import { createProxyLogins, onceReached, type ProxyLogins } from './http/proxy-logins.js';
+import { LoginGuard } from './login-guard.js';
+import { createTrust, type Trust } from './net/tls.js';
 import { createProbeNetwork, type ProbeNetwork } from './network.js';
+import type { RegistryError } from './registry/requests.js';
 import type { RejectedLogins } from './rejected-logins.js';
 import { Scope } from './scope.js';
 import type { DnsProbes } from './types.js';
@@ -41,6 +43,10 @@ export interface ProbeSetup extends ProbeOptions {
   /** Sends in the nodes' place: from the host that `--via` names, or else from this host. */
   nodeNetwork: ProbeNetwork;
   nodeDns: DnsProbes;
+  /** All nodes share these, so that a wrong login is still sent only once. */
+  proxyLogins: ProxyLogins;
+  registryLogins: LoginGuard<RegistryError>;
+  trust: { firstBoot: Trust; node: Trust };
   vantages: {
     installer: VantageClient;
     node: VantageClient;
@@ -63,53 +69,78 @@ function dnsTestName({ domain, balancer }: Cluster): string {
   return domain === '' || balancer === 'cloud' ? 'localhost' : `api.${domain}`;
 }
 
-export function createProbeSetup(options: ProbeOptions): ProbeSetup {
-  const { cluster, host, via, dns } = options;
-  const scope = new Scope(options.timeoutMs);
-  const localNetwork = createProbeNetwork(host, scope);
-  const nodeNetwork = via ? createProbeNetwork(via, scope) : localNetwork;
-  const logins = createProxyLogins(options.rejectedLogins.proxy);
-  const knownName = dnsTestName(cluster);
+type SharedSetup = Pick<ProbeSetup, 'cluster' | 'scope' | 'proxyLogins' | 'trust'>;
 
-  const shellProxy = shellProxyRules(host.env);
-  const installer: VantageSetup = {
-    ...localNetwork,
-    vantage: 'installer',
-    logins,
-    resolve: createSystemResolver(host, scope, { clientFor: localNetwork.dnsClientFor, knownName }),
-    route: (url) => shellProxy.route(url),
-    trust: createTrust(() => host.systemRoots() ?? host.publicRoots()),
-  };
-
+/** The vantages that a node has, on the machine that their probes leave from. */
+function nodeSide(
+  { cluster, scope, proxyLogins, trust }: SharedSetup,
+  nodeNetwork: ProbeNetwork,
+  dns: DnsSetup,
+): { nodeDns: DnsProbes; vantages: Omit<ProbeSetup['vantages'], 'installer'> } {
   const { resolve, ...nodeDns } = createResolver({
     nameservers: dns.nameservers,
     clientFor: nodeNetwork.dnsClientFor,
     families: clusterFamilies(cluster),
     searchDomains: dns.searchDomains,
-    knownName,
+    knownName: dnsTestName(cluster),
     scope,
   });
   const firstBoot: VantageSetup = {
     ...nodeNetwork,
     vantage: 'first-boot',
-    logins,
+    logins: proxyLogins,
     resolve,
     route: noProxy,
-    trust: createTrust(() => host.publicRoots()),
+    trust: trust.firstBoot,
   };
   const node: VantageSetup = {
     ...firstBoot,
     vantage: 'node',
     route: (url) => cluster.proxy?.route(url) ?? noProxy(),
-    trust: createTrust(() => host.publicRoots(), cluster.config.additionalTrustBundle),
+    trust: trust.node,
     downloadHosts: cluster.releaseImage && !isReleaseMirrored(cluster) ? QUAY_CDN : [],
   };
-
   const vantages = {
-    installer: createVantage(installer),
     node: createVantage(node),
     firstBoot: createVantage(firstBoot),
     bmcLogin: createVantage({ ...node, isForBmcLogins: true }),
   };
-  return { ...options, scope, localNetwork, nodeNetwork, nodeDns, vantages, logOuts: [] };
+  return { nodeDns, vantages };
+}
+
+export function createProbeSetup(options: ProbeOptions): ProbeSetup {
+  const { cluster, host, via, dns, rejectedLogins } = options;
+  const scope = new Scope(options.timeoutMs);
+  const localNetwork = createProbeNetwork(host, scope);
+  const nodeNetwork = via ? createProbeNetwork(via, scope) : localNetwork;
+  const shared = {
+    ...options,
+    scope,
+    proxyLogins: createProxyLogins(rejectedLogins.proxy),
+    registryLogins: new LoginGuard(rejectedLogins.registry),
+    trust: {
+      firstBoot: createTrust(() => host.publicRoots()),
+      node: createTrust(() => host.publicRoots(), cluster.config.additionalTrustBundle),
+    },
+  };
+  const shellProxy = shellProxyRules(host.env);
+  const lookups = { clientFor: localNetwork.dnsClientFor, knownName: dnsTestName(cluster) };
+  const installer = createVantage({
+    ...localNetwork,
+    vantage: 'installer',
+    logins: shared.proxyLogins,
+    resolve: createSystemResolver(host, scope, lookups),
+    route: (url) => shellProxy.route(url),
+    trust: createTrust(() => host.systemRoots() ?? host.publicRoots()),
+  });
+  const { nodeDns, vantages } = nodeSide(shared, nodeNetwork, dns);
+  return { ...shared, localNetwork, nodeNetwork, nodeDns, vantages: { ...vantages, installer }, logOuts: [] };
+}
+
+/** The same setup, with the nodes' probes leaving from one real node. */
+export function onNode(setup: ProbeSetup, address: string, node: Host, dns: DnsSetup): ProbeSetup {
+  const nodeNetwork = createProbeNetwork(node, setup.scope);
+  const proxyLogins = onceReached(setup.proxyLogins, address);
+  const { nodeDns, vantages } = nodeSide({ ...setup, proxyLogins }, nodeNetwork, dns);
+  return { ...setup, dns, nodeNetwork, nodeDns, vantages: { ...setup.vantages, node: vantages.node } };
 }

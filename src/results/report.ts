@@ -15,6 +15,8 @@ export interface Result {
   /** A stable kebab-case name for the kind of finding. */
   code?: string;
   vantage?: Vantage;
+  /** Under `--on-nodes`, the node that saw it. */
+  node?: string;
   evidence?: string[];
   /** What would break later. */
   consequence?: string;

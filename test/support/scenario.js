@@ -7,6 +7,7 @@ import tls from 'node:tls';
 import { stringify } from 'yaml';
 import { skippingWaits } from './clock.js';
 import { findingsIn } from './findings.js';
+import { logInTo } from './live-nodes.js';
 import { startSite } from '../site/start-site.ts';
 import { loadBuiltInChecks } from '../../checks/index.ts';
 import { runCli } from '../../src/cli/main.ts';
@@ -56,6 +57,7 @@ function assertDeclaredCodes(report) {
 /**
  * Runs the command in a temporary install directory. `config`, `settings` and each of `files` is text,
  * or an object to write as YAML. Without a `site` it runs with --offline. `env` adds to the workstation's.
+ * `liveNodes` are the nodes that --on-nodes reaches (see live-nodes.js).
  * `argv` is a whole command line, in place of `args` and `format`. Waits are skipped (see clock.js) unless `realTime` is set.
  *
  * `findings` has 'status check target code' for each result that is not a pass or a skip, sorted (see findings.js). It and
@@ -83,8 +85,9 @@ async function run(scenario) {
   try {
     await writeFiles(cwd, { 'install-config.yaml': config, 'ocp-preflight.config.yaml': settings, ...files });
     const [out, err] = [collector(scenario.isTTY), collector()];
+    const machine = { ...host, env: { ...host.env, ...env }, now: () => Date.now() + clockAheadMs };
     const exitCode = await runCli(argv ?? [...args, '--format', format, ...(site ? [] : ['--offline'])], {
-      host: { ...host, env: { ...host.env, ...env }, now: () => Date.now() + clockAheadMs },
+      host: { ...machine, logInToNode: logInTo(scenario.liveNodes ?? {}, machine) },
       cwd,
       openStdin: () => Readable.from([stdin], { objectMode: false }),
       stdout: out.stream,

@@ -66,7 +66,11 @@ function noTimeFinding(
       'The NTP server limits how often it is asked; run the check again in a minute.',
     );
   if (outcome === 'no-udp')
-    return unverified(target, 'NTP needs UDP, which --via does not carry.', STEPS.udp);
+    return unverified(
+      target,
+      'NTP needs UDP, and the far host lacks the programs that send it.',
+      STEPS.relay,
+    );
   if (outcome === 'untried')
     return unverified(target, 'Not tried, since nothing else answers.', STEPS.fixFirst);
   const cause = kiss === 'DENY' || kiss === 'RSTR' ? 'denied' : outcome;

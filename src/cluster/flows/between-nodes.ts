@@ -2,6 +2,9 @@
 import { distinct } from '../../util/lists.js';
 import type { ClusterNode } from '../cluster.js';
 
+/** What a listen server knows of a node. */
+export type Peer = Pick<ClusterNode, 'addresses' | 'role'>;
+
 /** `control`: the masters and the bootstrap machine. */
 type NodeGroup = 'all' | 'control';
 
@@ -51,12 +54,12 @@ export const ECHO_PORT = 9000;
 const MAX_NODES_IN_FULL_MESH = 8;
 const NEIGHBOUR_OFFSETS = [-2, -1, 1, 2];
 
-export function isControlPlane({ role }: ClusterNode): boolean {
+export function isControlPlane({ role }: Peer): boolean {
   return role === 'master' || role === 'bootstrap';
 }
 
-export function portsBetween(from: ClusterNode, to: ClusterNode): NodePort[] {
-  const isIn = (group: NodeGroup, node: ClusterNode): boolean => group === 'all' || isControlPlane(node);
+export function portsBetween(from: Peer, to: Peer): NodePort[] {
+  const isIn = (group: NodeGroup, node: Peer): boolean => group === 'all' || isControlPlane(node);
   return NODE_PORTS.filter((port) => isIn(port.from, from) && isIn(port.to, to));
 }
 
@@ -64,7 +67,7 @@ export function portsBetween(from: ClusterNode, to: ClusterNode): NodePort[] {
  * The nodes that `node` tests. In a large cluster these are its neighbours in the list and one control plane node.
  * A control plane node tests all the other control plane nodes.
  */
-export function peersOf(node: ClusterNode, nodes: ClusterNode[]): ClusterNode[] {
+export function peersOf(node: Peer, nodes: Peer[]): Peer[] {
   if (nodes.length <= MAX_NODES_IN_FULL_MESH) return nodes.filter((each) => each !== node);
   const index = nodes.indexOf(node);
   const control = nodes.filter(isControlPlane);

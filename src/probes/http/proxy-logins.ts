@@ -47,3 +47,21 @@ export function createProxyLogins(spent: SpentLogins<RequestOutcome>): ProxyLogi
       .finally(end);
   };
 }
+
+/**
+ * For one of many nodes that share the logins. Trials take turns, so each node first tries the proxy without a login:
+ * a proxy that the nodes cannot reach would otherwise cost a timeout for each of them.
+ */
+export function onceReached(logins: ProxyLogins, node: string): ProxyLogins {
+  const firstTries = new Map<string, Promise<RequestOutcome>>();
+  return async (request, vantage, send) => {
+    const { url, proxy } = request;
+    if (!proxy?.credentials) return send(request);
+    const withoutLogin = { url, proxy: { ...proxy, credentials: undefined }, options: { brief: true } };
+    const firstTry = firstTries.get(proxy.url) ?? send(withoutLogin);
+    firstTries.set(proxy.url, firstTry);
+    const { failure } = await firstTry;
+    const isUnreached = failure?.at === 'proxy' && failure.status === undefined;
+    return isUnreached ? { failure } : logins(request, `${vantage} ${node}`, send);
+  };
+}

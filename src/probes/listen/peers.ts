@@ -2,8 +2,7 @@
 import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ClusterNode } from '../../cluster/cluster.js';
-import { NODE_PORTS, peersOf, portsBetween } from '../../cluster/flows/between-nodes.js';
+import { NODE_PORTS, peersOf, portsBetween, type Peer } from '../../cluster/flows/between-nodes.js';
 import { canonicalAddress, familyOf, type Endpoint } from '../../util/addresses.js';
 import type { Dialer } from '../host.js';
 import { memoize } from '../memo.js';
@@ -17,7 +16,7 @@ const PAUSE_BETWEEN_ROUNDS_MS = 500;
 const MAX_QUEUED = 256;
 
 export interface PeerSetup {
-  nodes: ClusterNode[];
+  nodes: Peer[];
   /** Every address of this host. */
   own: string[];
   /** The nodes' addresses that this host has, and listens on. */
@@ -63,7 +62,7 @@ export class PeerTester {
     await once(socket.on('error', () => {}).bind(port, address), 'listening');
   }
 
-  #nodeAt(address: string): ClusterNode | undefined {
+  #nodeAt(address: string): Peer | undefined {
     return this.setup.nodes.find(({ addresses }) => addresses.includes(address));
   }
 
@@ -79,7 +78,7 @@ export class PeerTester {
   }
 
   /** Leaves out this host's other addresses, since packets to them would never reach the network. */
-  #pathsOf(node: ClusterNode): PlannedPath[] {
+  #pathsOf(node: Peer): PlannedPath[] {
     const { nodes, own, holds, mtuAt } = this.setup;
     return peersOf(node, nodes).flatMap((peer) =>
       peer.addresses.flatMap((to) => {

@@ -1,8 +1,7 @@
 // What checks can ask of `ocp-preflight listen`. Every request takes the nodes' path.
 import { ECHO_PORT } from '../../cluster/flows/between-nodes.js';
-import type { Dialer } from '../host.js';
 import { memoize } from '../memo.js';
-import type { Dial } from '../net/tcp.js';
+import type { ProbeNetwork } from '../network.js';
 import type { Scope } from '../scope.js';
 import { Throttle } from '../throttle.js';
 import type { ListenRequest, ListenResult } from './client.js';
@@ -27,12 +26,12 @@ export interface ListenProbes {
   answersUdp(address: string): Promise<boolean>;
 }
 
-export function createListenProbes(network: { dial: Dial; dialer: Dialer; scope: Scope }): ListenProbes {
+export function createListenProbes(scope: Scope, networkTo: (address: string) => ProbeNetwork): ListenProbes {
   const send = async (request: ListenRequest): Promise<ListenResult> =>
-    (await import('./client.js')).askListenServer(network, request);
+    (await import('./client.js')).askListenServer(networkTo(request.address), request);
   /** A port that took the connection may just be slow, and a few lost packets can stall one connection. */
   async function sendPatiently(request: Omit<ListenRequest, 'wait'>): Promise<ListenResult> {
-    const { timeoutMs } = network.scope;
+    const { timeoutMs } = scope;
     const first = await send({ ...request, wait: timeoutMs });
     return first.timedOut === 'reply' ? send({ ...request, wait: TIMEOUTS_PER_REPEAT * timeoutMs }) : first;
   }
@@ -60,7 +59,7 @@ export function createListenProbes(network: { dial: Dial; dialer: Dialer; scope:
       return result?.reply?.paths ?? [];
     }),
     answersUdp: memoize(async (address: string) =>
-      (await import('./echo.js')).answersEcho(network, { address, port: ECHO_PORT }),
+      (await import('./echo.js')).answersEcho(networkTo(address), { address, port: ECHO_PORT }),
     ),
   };
 }

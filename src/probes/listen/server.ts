@@ -1,9 +1,7 @@
 // The ports of `ocp-preflight listen`: the only code that accepts connections.
-import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Server, type Socket } from 'node:net';
 import { createSecureContext, TLSSocket, type SecureContext, type TLSSocketOptions } from 'node:tls';
-import forge from 'node-forge';
 import { NODE_PORTS } from '../../cluster/flows/between-nodes.js';
 import { canonicalAddress } from '../../util/addresses.js';
 import { distinct } from '../../util/lists.js';
@@ -24,6 +22,7 @@ export type OpenPort = (server: Server, place: { host?: string; port: number }) 
 export interface ListenOptions {
   /** Empty for all of this host's addresses. */
   addresses: string[];
+  certificate: { key: string; cert: string };
   onEvent(this: void, event: ListenEvent): void;
   /** With this, the ports between nodes are opened too, and a port that is in use is skipped. */
   peers?: PeerTester;
@@ -40,23 +39,6 @@ function cannotListen(code: string, port: number, host?: string): UserError {
     EADDRNOTAVAIL: `this host does not have the address ${host}`,
   };
   return new UserError(`${opening}: ${reasons[code] ?? code}.`);
-}
-
-function selfSigned(): SecureContext {
-  const keys = generateKeyPairSync('rsa', {
-    modulusLength: 2048,
-    publicKeyEncoding: { type: 'spki', format: 'pem' },
-    privateKeyEncoding: { type: 'pkcs8', format: 'pem' },
-  });
-  const certificate = forge.pki.createCertificate();
-  const name = [{ name: 'commonName', value: 'ocp-preflight listen' }];
-  certificate.publicKey = forge.pki.publicKeyFromPem(keys.publicKey);
-  certificate.serialNumber = `01${randomBytes(8).toString('hex')}`;
-  certificate.validity.notAfter = new Date(Date.now() + 2 * 24 * 3_600_000);
-  certificate.setSubject(name);
-  certificate.setIssuer(name);
-  certificate.sign(forge.pki.privateKeyFromPem(keys.privateKey), forge.md.sha256.create());
-  return createSecureContext({ key: keys.privateKey, cert: forge.pki.certificateToPem(certificate) });
 }
 
 /** `check` may speak TLS or plain HTTP on any port, so that it can tell where a wrongly wired listener leads. */
@@ -86,13 +68,14 @@ function portsBetweenNodes(protocol: 'tcp' | 'udp'): number[] {
 /** Resolves once every port is open. */
 export async function startListenServer({
   addresses,
+  certificate,
   onEvent,
   peers,
   bind = (server, place) => server.listen(place),
 }: ListenOptions): Promise<{ stop: () => void; skipped: string[] }> {
   const state: PortState = { skipped: new Set() };
   const responder = new Responder(state, onEvent, peers);
-  const secureContext = selfSigned();
+  const secureContext = createSecureContext(certificate);
   const servers: Server[] = [];
   const sockets = new Set<Socket>();
 

@@ -1,5 +1,4 @@
 // One request and its reply over UDP, with resends, the timeout and a limit on how many run at once.
-import type { Socket } from 'node:dgram';
 import type { Endpoint } from '../../util/addresses.js';
 import type { Dialer } from '../host.js';
 import type { DatagramOutcome } from '../observations.js';
@@ -20,15 +19,25 @@ export type DatagramExchange = (
   isReply: (packet: Buffer) => boolean,
 ) => Promise<DatagramResult>;
 
-/** Closes the socket when the signal aborts. */
-function keepSending(socket: Socket, request: Buffer, signal: AbortSignal): void {
-  const send = (): void => socket.send(request, () => {});
+/** Sends the request until the signal aborts, from a socket or through the far host's relay. False if there is neither. */
+async function keepSending(
+  dialer: Dialer,
+  { endpoint, request, ms }: { endpoint: Endpoint; request: Buffer; ms: number },
+  receive: (reply: Buffer | 'closed') => void,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const socket = await dialer.udp?.(endpoint);
+  if (!socket && !dialer.relay) return false;
+  socket?.on('message', receive).on('error', () => receive('closed'));
+  const send = (): void =>
+    socket ? socket.send(request, () => {}) : dialer.relay?.(endpoint, request, ms, receive);
   const timer = setInterval(send, RESEND_MS);
   signal.addEventListener('abort', () => {
     clearInterval(timer);
-    socket.close();
+    socket?.close();
   });
   send();
+  return true;
 }
 
 export function createDatagramExchange(dialer: Dialer, scope: Scope): DatagramExchange {
@@ -36,18 +45,18 @@ export function createDatagramExchange(dialer: Dialer, scope: Scope): DatagramEx
 
   const exchange: DatagramExchange = async (endpoint, request, isReply) => {
     let unanswered: DatagramResult = { outcome: 'silent' };
-    const ask = async (signal: AbortSignal): Promise<DatagramResult> => {
-      const socket = await dialer.udp?.(endpoint);
-      if (!socket) return { outcome: 'no-udp' };
-      return new Promise((resolve) => {
-        socket.on('error', () => resolve({ outcome: 'closed' }));
-        socket.on('message', (packet) => {
-          if (isReply(packet)) resolve({ outcome: 'answered', reply: packet });
+    const ask = (signal: AbortSignal): Promise<DatagramResult> =>
+      new Promise((resolve, reject) => {
+        const receive = (reply: Buffer | 'closed'): void => {
+          if (reply === 'closed') resolve({ outcome: reply });
+          else if (isReply(reply)) resolve({ outcome: 'answered', reply });
           else unanswered = { outcome: 'malformed' };
-        });
-        keepSending(socket, request, signal);
+        };
+        keepSending(dialer, { endpoint, request, ms: scope.timeoutMs }, receive, signal).then(
+          (canSend) => canSend || resolve({ outcome: 'no-udp' }),
+          reject,
+        );
       });
-    };
     try {
       return await scope.within(scope.timeoutMs, ask, () => unanswered);
     } catch (error) {

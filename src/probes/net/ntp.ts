@@ -33,7 +33,10 @@ function readReply(reply: Buffer, now: number): ClockObservation {
   return { outcome: 'answered', aheadMs: transmitTime(reply) - now, distanceMs };
 }
 
-export function createNtpProbe({ nodeNetwork }: ProbeSetup): (address: string) => Promise<ClockObservation> {
+export function createNtpProbe({
+  host,
+  nodeNetwork,
+}: ProbeSetup): (address: string) => Promise<ClockObservation> {
   return memoize(async (address) => {
     // A server copies the request's transmit time into its reply's origin time, so a random value identifies the reply.
     const nonce = randomBytes(8);
@@ -44,6 +47,6 @@ export function createNtpProbe({ nodeNetwork }: ProbeSetup): (address: string) =
       packet.length >= PACKET_BYTES &&
       packet.subarray(OFFSET.origin, OFFSET.origin + nonce.length).equals(nonce);
     const result = await nodeNetwork.exchangeDatagram({ address, port: NTP_PORT }, request, isReply);
-    return result.outcome === 'answered' ? readReply(result.reply, nodeNetwork.host.now()) : result;
+    return result.outcome === 'answered' ? readReply(result.reply, host.now()) : result;
   });
 }

@@ -5,7 +5,6 @@ import { credentialFinder } from '../../formats/pull-secret.js';
 import { parseJson, pickList, pickText } from '../../util/json.js';
 import type { RequestOptions } from '../http/client.js';
 import type { Head } from '../http/send.js';
-import { LoginGuard } from '../login-guard.js';
 import { memoize } from '../memo.js';
 import type { ProbeSetup } from '../setup.js';
 import { createLogins, originOf, type RegistryLogin } from './logins.js';
@@ -77,7 +76,7 @@ export function createRegistryProbes(setup: ProbeSetup): RegistryProbes {
   const { env } = setup.host;
   const { http } = setup.vantages.node;
   const credentialFor = credentialFinder(config.pullSecret);
-  const logins = createLogins(http, new LoginGuard(setup.rejectedLogins.registry), setup.timeoutMs);
+  const logins = createLogins(http, setup.registryLogins, setup.timeoutMs);
   const login = (repository: string): Promise<RegistryLogin> => logins(repository, credentialFor(repository));
 
   const pull = async (

@@ -66,7 +66,9 @@ class Channel extends Duplex {
     if (this.destroyed) return;
     if (type === CHANNEL.data) {
       this.#unacknowledgedBytes += body.readUInt32BE();
-      this.push(stringAt(body, 0));
+      // A server that ignores the window must not fill our memory.
+      if (this.#unacknowledgedBytes > WINDOW_BYTES) this.destroy();
+      else this.push(stringAt(body, 0));
     } else if (type === CHANNEL.window) {
       this.window += body.readUInt32BE();
       this.#resume?.();
@@ -154,8 +156,12 @@ export class Mux {
 
   /** A packet holds a byte of padding length, a byte of type, our id for the channel, and the body. */
   #deliver(packet: Buffer): void {
-    const receive = this.#receivers.get(packet.readUInt32BE(2));
-    receive?.(packet.readUInt8(1), packet.subarray(6));
+    try {
+      this.#receivers.get(packet.readUInt32BE(2))?.(packet.readUInt8(1), packet.subarray(6));
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      this.#fail('its sshd sends packets that are cut short');
+    }
   }
 
   /** The error has the code that a direct connection would have got, unless SSH itself is the problem. */

@@ -1,4 +1,4 @@
-// Runs commands in the one shell on the --via host. They run side by side, so each labels its lines of output.
+// Runs commands in the one shell on the far host. They run side by side, so each labels its lines of output.
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import type { Dialer } from '../host.js';
@@ -11,15 +11,16 @@ export interface ShellStreams {
 
 /**
  * A bash script that sends one datagram and prints the reply in hex. Its arguments are an address, a port, the
- * escaped bytes and the seconds to wait. `dd` makes one packet of what bash writes line by line.
+ * escaped bytes and the seconds to wait. `dd` makes one packet of what bash writes line by line, and
+ * `--foreground` keeps `timeout` in the shell's process group, so that it ends with the shell.
  */
-const UDP_EXCHANGE = `exec 3<>"/dev/udp/$0/$1" || { echo closed; exit; }
+export const UDP_EXCHANGE = `exec 3<>"/dev/udp/$0/$1" || { echo closed; exit; }
 printf "$2" | dd bs=4096 iflag=fullblock >&3
-timeout "$3" dd bs=1024 count=1 <&3 | od -An -v -tx1 | tr -d " \\n"
+timeout --foreground "$3" dd bs=1024 count=1 <&3 | od -An -v -tx1 | tr -d " \\n"
 [ "\${PIPESTATUS[0]}" != 1 ] || echo closed`;
 
 /** A command that succeeds if the host has the programs that UDP_EXCHANGE needs. */
-export const CAN_RELAY = `bash -c 'type od timeout tr && dd iflag=fullblock' </dev/null >/dev/null 2>&1`;
+export const CAN_RELAY = `bash -c 'type od tr && timeout --foreground 1 true && dd iflag=fullblock' </dev/null >/dev/null 2>&1`;
 
 export function withoutLabelledLines(output: string): string {
   return output.replace(/@(run|udp)-\d+.*\n/g, '');

@@ -1,0 +1,96 @@
+// Logs in to a node that has booted live. The address may belong to any machine, so it is trusted with nothing.
+import { UserError } from '../../util/user-error.js';
+import type { LocalHost, NodeLogin, NodeLoginOptions, ViaHost } from '../host.js';
+import { openRemoteHost } from '../ssh/remote-host.js';
+import { NO_SSH, quoted, startSsh, type SshProcess } from '../ssh/ssh-process.js';
+import { createNodeReader } from './read.js';
+import { sendListen } from './send-listen.js';
+
+const HEARTBEAT_MS = 3000;
+const SILENT_SECONDS = 20;
+const LEAST_READ_MS = 15_000;
+const TIMEOUTS_PER_READ = 3;
+
+/** A live system's host key is new at each boot. So no key is checked or kept, and no password or ticket is offered. */
+const OPTIONS = [
+  'StrictHostKeyChecking=no',
+  'UserKnownHostsFile=/dev/null',
+  'GlobalKnownHostsFile=/dev/null',
+  'BatchMode=yes',
+  'PreferredAuthentications=publickey',
+  'Tunnel=no',
+  'LogLevel=ERROR',
+];
+
+/**
+ * Feeds `sh`, and ends all that it started when the input ends. sshd may not notice a lost link for hours,
+ * so silence ends this login's sshd too, and with it the input of every other command.
+ */
+export const WATCHED_SHELL = `{ while IFS= read -r -t ${SILENT_SECONDS} line; end=$?; [ $end = 0 ]; do printf '%s\\n' "$line"; done
+[ $end -gt 128 ] && grep -q ^sshd /proc/$PPID/comm && kill $PPID; kill 0; } | sh`;
+
+/** A process in another network namespace is a container's. Only root can see that of another user's process. */
+function runs(name: string): string {
+  return `for p in $(grep -lx ${name} /proc/[0-9]*/comm); do net=\${p%comm}ns/net; [ -e $net ] && ! [ $net -ef /proc/self/ns/net ] || echo active; done`;
+}
+
+export const FIRST_COMMANDS = {
+  'a kubelet': `systemctl is-active kubelet bootkube; ${runs('kubelet')}`,
+  'an assisted agent': `systemctl is-active agent; ${runs('agent')}`,
+  user: 'id -u',
+};
+export const SUDO_COMMANDS = { user: 'sudo -n id -u' };
+
+/** What ssh says when nothing answers. Through a jump host it calls the server UNKNOWN. */
+const NO_ANSWER = /connect to host .*(timed out|No route|unreachable)|UNKNOWN/;
+
+const NEEDS_ROOT = 'its ports need root, and "sudo -n" is refused';
+
+class LoginError extends Error {}
+
+async function examine(ssh: SshProcess, remote: ViaHost, readMs: number): Promise<NodeLogin> {
+  const readAsUser = createNodeReader(ssh, '', readMs);
+  const seen = await readAsUser(FIRST_COMMANDS);
+  if (!seen) return { why: 'no-login', detail: 'it did not finish its first commands.' };
+  const occupant = Object.entries(seen).find(([, output]) => /^activ/m.test(output));
+  if (occupant) return { why: 'in-use', detail: occupant[0] };
+  const usesSudo = seen.user !== '0' && (await readAsUser(SUDO_COMMANDS))?.user === '0';
+  const prefix = usesSudo ? 'sudo -n' : '';
+  const isRoot = usesSudo || seen.user === '0';
+  return {
+    host: Object.assign(remote, {
+      read: createNodeReader(ssh, prefix, readMs),
+      listen: isRoot ? sendListen(ssh, prefix, readMs) : () => Promise.resolve({ whyNot: NEEDS_ROOT }),
+    }),
+  };
+}
+
+export async function logInToNode(
+  host: LocalHost,
+  { address, user, via, timeoutMs, signal }: NodeLoginOptions,
+): Promise<NodeLogin> {
+  const jump = via && `ssh -S ${quoted(via.controlPath)} -o ProxyCommand=false -W '[%h]:%p' via`;
+  const ssh = startSsh({
+    destination: `${user}@${address}`,
+    env: host.env,
+    connectMs: timeoutMs,
+    shell: `exec bash -c ${quoted(WATCHED_SHELL)}`,
+    options: jump ? [...OPTIONS, `ProxyCommand=${jump}`] : OPTIONS,
+  });
+  const heartbeat = setInterval(() => ssh.stdin.write('\n'), HEARTBEAT_MS).unref();
+  void ssh.whyEnded.then(() => clearInterval(heartbeat));
+  const readMs = Math.max(LEAST_READ_MS, TIMEOUTS_PER_READ * timeoutMs);
+  const toError = (cause: string): Error => new LoginError(cause);
+  try {
+    // Every node has the same name in messages, so that their findings are alike.
+    const login = { name: 'the node', loginMs: 2 * readMs, timeoutMs, signal, toError };
+    const remote = await openRemoteHost(ssh, host, login);
+    const outcome = await examine(ssh, remote, readMs);
+    if (!outcome.host) await remote.close();
+    return outcome;
+  } catch (error) {
+    if (!(error instanceof LoginError)) throw error;
+    if (error.message === NO_SSH) throw new UserError(`--on-nodes: ${NO_SSH}`);
+    return { why: NO_ANSWER.test(error.message) ? 'no-answer' : 'no-login', detail: error.message };
+  }
+}

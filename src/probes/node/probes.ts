@@ -1,0 +1,12 @@
+// What checks may ask about a node's own machine. Each is read once a round.
+import { memoize } from '../memo.js';
+import type { ReadNode } from './read.js';
+
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- MachineProbes is derived from it.
+export function createMachineProbes(read: ReadNode) {
+  return {
+    read: memoize(read),
+  };
+}
+
+export type MachineProbes = ReturnType<typeof createMachineProbes>;

@@ -1,0 +1,34 @@
+// Invented nodes for --on-nodes, in place of SSH. Their probes go through the site's own dialer.
+
+/**
+ * `nodes` has an entry for each address that is up. `outputs` has what each command prints, by the command's name, or is
+ * a function of the name and the command. `login` takes the place of the whole outcome, and `dialer` wraps the site's.
+ */
+export function logInTo(nodes, host) {
+  return async ({ address }) => {
+    const node = nodes[address];
+    if (!node)
+      return { why: 'no-answer', detail: `ssh: connect to host ${address} port 22: No route to host` };
+    if (node.login) return node.login;
+    const { outputs = {}, clockAheadMs = 0, files = {}, addresses = [`${address}/24`] } = node;
+    const outputOf = typeof outputs === 'function' ? outputs : (name) => outputs[name];
+    return {
+      host: {
+        name: 'the node',
+        addresses,
+        dialer: node.dialer?.(host.dialer) ?? host.dialer,
+        systemFile: (path) => files[path] ?? host.systemFile(path),
+        now: () => host.now() + clockAheadMs,
+        read: async (commands) =>
+          node.hangs
+            ? undefined
+            : Object.fromEntries(
+                Object.entries(commands).map(([name, each]) => [name, outputOf(name, each) ?? '']),
+              ),
+        listen: async (setup) => node.listen?.(setup) ?? {},
+        refresh: async () => node.refresh?.(),
+        async close() {},
+      },
+    };
+  };
+}
