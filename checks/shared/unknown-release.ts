@@ -1,4 +1,4 @@
-import type { Finding } from '../../src/built-in.js';
+import type { FindingBody } from '../../src/built-in.js';
 import { describeReleases, holdsFor, isInAllSupported, type Releases } from '../../src/config/releases.js';
 import { STEPS } from '../../src/results/steps.js';
 
@@ -6,11 +6,11 @@ import { STEPS } from '../../src/results/steps.js';
  * Lowers a problem that only some releases have, when the release is unknown. It becomes inconclusive if every
  * supported release has it, and a warning otherwise.
  */
-export function unlessOtherRelease(
-  problem: Finding,
+export function unlessOtherRelease<Problem extends FindingBody>(
+  problem: Problem,
   releases: Releases,
   release: string | undefined,
-): Finding {
+): Problem {
   if (holdsFor(releases, release) !== 'maybe' || problem.survivable) return problem;
   const bound = `This applies to releases ${describeReleases(releases)}. Give your release with --openshift-version.`;
   if (isInAllSupported(releases))

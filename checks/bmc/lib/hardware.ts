@@ -1,10 +1,9 @@
 // Checks what a BMC reports of a machine against what the host needs.
-import type { Cluster, Codes, Context, Finding, FindingWith, RedfishSystem } from '../../../src/built-in.js';
+import type { Codes, Context, Finding, FindingWith, RedfishSystem } from '../../../src/built-in.js';
 import { DISCS, METAL_HOSTS, type RedfishHost } from '../../../src/cluster/redfish.js';
-import { hasTrait } from '../../../src/config/releases.js';
 import { canonicalMac } from '../../../src/util/macs.js';
 import { unverified } from '../../shared/findings.js';
-import { MINIMUM_SIZES } from '../../shared/sizes.js';
+import { minimumSize, sizedRole } from '../../shared/sizes.js';
 import { list } from '../../shared/words.js';
 import { unlessBmcIsUsed } from './redfish.js';
 
@@ -88,21 +87,12 @@ function checkBootMac(
   };
 }
 
-function minimumSize(cluster: Cluster, role?: string): { kind: string; cpus: number; memory: number } {
-  if (!cluster.singleNode || cluster.replicas.workers > 0) {
-    const kind = role === 'master' ? role : 'worker';
-    return { kind, ...MINIMUM_SIZES[kind] };
-  }
-  const needsMore = hasTrait(cluster.openshiftVersion, 'a single node needs 8 CPUs') === 'yes';
-  return { kind: 'single node', ...MINIMUM_SIZES.master, ...(needsMore && { cpus: 8 }) };
-}
-
 function checkSize(
   { install, cluster }: Context,
   { name, path, role }: RedfishHost,
   { memoryGiB = Infinity, processors = Infinity }: RedfishSystem,
 ): HardwareFinding | undefined {
-  const { kind, cpus, memory } = minimumSize(cluster, role);
+  const { kind, cpus, memory } = minimumSize(cluster, sizedRole(cluster, role));
   const tooLittle = [];
   if (memoryGiB * 1024 < memory * MEMORY_TOLERANCE) tooLittle.push(`${memoryGiB} GiB of memory`);
   if (processors < cpus) tooLittle.push(`${processors} logical processor${processors === 1 ? '' : 's'}`);

@@ -1,6 +1,6 @@
 // The rules of config.machines for the machines that the installer creates on vSphere and Nutanix.
 import type { Cluster } from '../../../../src/built-in.js';
-import { MINIMUM_SIZES } from '../../../shared/sizes.js';
+import { CLOSE_ENOUGH, MINIMUM_SIZES, SMALLEST_DISK, UNSUPPORTED_SIZE } from '../../../shared/sizes.js';
 import type { Rule, Violation } from '../rules.js';
 
 const UNITS = { cpus: 'vCPUs', memory: 'MiB of memory', disk: 'GB of disk' };
@@ -35,20 +35,18 @@ function poolSizes({ config, method }: Cluster): PoolSize[] {
     });
 }
 
-/** 16000 MiB is close enough to 16 GB. A machine that is a little smaller is unsupported but installs; half the size does not. */
+/** A machine that is a little smaller is unsupported but installs; half the size does not. */
 function belowMinimum(cluster: Cluster): Violation[] {
   return poolSizes(cluster).flatMap((size) =>
     MEASURES.flatMap((measure) => {
       const given = size[measure];
       const minimum = MINIMUM_SIZES[size.role][measure];
-      if (!given || given >= minimum * 0.95) return [];
-      const isFatal = measure === 'disk' ? given < 25 : given <= minimum / 2;
+      if (!given || given >= minimum * CLOSE_ENOUGH) return [];
+      const isFatal = measure === 'disk' ? given < SMALLEST_DISK : given <= minimum / 2;
       return {
         at: size.at,
         message: `A ${size.role} needs ${minimum} ${UNITS[measure]}, but the config gives it ${given}.`,
-        survivable: isFatal
-          ? undefined
-          : 'It usually installs, but the cluster has too few resources and is not supported.',
+        survivable: isFatal ? undefined : UNSUPPORTED_SIZE,
       };
     }),
   );
