@@ -9,6 +9,7 @@ import { shellProxyRules } from '../../src/cluster/proxy/rules.js';
 import { isMachineConfigUrl } from '../../src/formats/boot/ignition.js';
 import { inapplicable, unverified } from '../shared/findings.js';
 import { dhcpFileStep, NAME_BOOT_URLS, urlsInSettings, worstForEachTarget } from './lib/files/fetching.js';
+import { reachFromNodes } from './lib/files/from-nodes.js';
 import { checkIgnition, type IgnitionUrl } from './lib/files/ignition-urls.js';
 import {
   checkSpecVersion,
@@ -91,6 +92,7 @@ export default defineBuiltIn({
       "Fails when the file has other certificates than the install directory's file. A copy that was reformatted, or given a host name or a network, passes.",
       "Is inconclusive when the release may not read the file's spec version, or the server has a private CA and no pointer file shows what the node trusts.",
       "Only warns about a URL in a menu when each node has another boot path that works. That is inconclusive if the menu is one node's own, and the other menus for that firmware work.",
+      'With --on-nodes, fails when a node cannot reach a URL that this host can. The files themselves never pass through a node.',
       'Before "create ignition-configs", tests only that the server can be reached.',
     ],
     fix: 'Copy the Ignition files to the web server after each run of the installer, and let the server read them.',
@@ -120,6 +122,10 @@ export default defineBuiltIn({
     if (served.length === 0) return [await noUrlFinding(context)];
     const originals = pointers.filter(({ lines }) => lines[0]);
     const pointerFindings = pointers.flatMap((pointer) => checkPointer(context, pointer, originals));
-    return worstForEachTarget(IGNITION_CODES, [...pointerFindings, ...served]);
+    const usesProxy = pointers.some(({ proxy }) => Object.values(proxy).some(Boolean));
+    return [
+      ...worstForEachTarget(IGNITION_CODES, [...pointerFindings, ...served]),
+      ...(await reachFromNodes(context, usesProxy ? [...menuFindings, ...settingFindings] : served)),
+    ];
   },
 });

@@ -20,6 +20,7 @@ import {
   urlsInSettings,
   worstForEachTarget,
 } from './lib/files/fetching.js';
+import { reachFromNodes } from './lib/files/from-nodes.js';
 import { checkKernel } from './lib/files/pinned-kernel.js';
 import { checkImage } from './lib/files/served-image.js';
 import { checkMenuUrls, kernelsInMenus } from './lib/menu-urls.js';
@@ -69,6 +70,7 @@ export default defineBuiltIn({
       'Warns when a rootfs is not of the build that the installer pins. That is inconclusive for an agent install, whose initramfs is usually of the pinned build.',
       "Only warns about an image in a menu when each node has another boot path that works. That is inconclusive if the menu is one node's own, and the other menus for that firmware work.",
       'Warns when the version in a kernel\'s file name is not the one that "openshift-install coreos print-stream-json" pins. A name without a version is not compared.',
+      'With --on-nodes, fails when a node cannot reach a URL that this host can.',
       "Leaves an agent install's files unverified until they exist in boot-artifacts/.",
     ],
     fix: 'Copy the image to the web server and let the server read it, or correct the URL.',
@@ -98,6 +100,7 @@ export default defineBuiltIn({
       ...(context.cluster.method === 'upi' ? kernels : []).map((kernel) => checkKernel(context, kernel)),
     ]);
     const findings = worstForEachTarget(CODES, [...menuFindings, ...otherFindings]);
-    return findings.length > 0 ? findings : [await noUrlFinding(context)];
+    if (findings.length === 0) return [await noUrlFinding(context)];
+    return [...findings, ...(await reachFromNodes(context, findings))];
   },
 });

@@ -5,6 +5,7 @@ import { unverified } from '../shared/findings.js';
 import { clusterPortsIn } from '../shared/lb/addresses.js';
 import { isListenServer, LISTEN } from '../shared/listen/servers.js';
 import { checkSample, portCause } from './lib/backends/findings.js';
+import { waitForHealthChecks } from './lib/backends/health-wait.js';
 import { noneReached, listenServersInBackends } from './lib/backends/none-reached.js';
 import { hostNameOf, listenersOf, sampleListener, usesTls, type Listener } from './lib/backends/samples.js';
 import { listenerTarget } from './lib/haproxy/findings.js';
@@ -75,16 +76,17 @@ export default defineBuiltIn({
   needsListen: true,
   explain: {
     does: [
-      'Connects through each port of the load balancer until every backend server has answered. It needs "ocp-preflight listen" running on the addresses of the future nodes, which the settings list.',
+      'Connects through each port of the load balancer until every backend server has answered. It needs "ocp-preflight listen" running on the addresses of the future nodes, which the settings list. --on-nodes starts it there, and waits for the health checks.',
       'Fails when a port never leads to one of its nodes, or leads to another port. listen refuses a health check that a real node would refuse, so that fails too. It only warns of a node that another port leads to, while a node of the same role is left. An ingress port that lacks only schedulable masters is inconclusive.',
       'Fails when listen has run for 35 seconds and the load balancer leads to no node.',
       'Leaves a node unverified when listen does not run on it, or when persistence or a backup role would hide it.',
-      'Warns that listen must stop before the install.',
+      'Warns that listen must stop before the install, unless --on-nodes started it.',
     ],
     fix: "Correct the load balancer's backends; ocp-preflight plan --format haproxy prints them.",
     waive: 'For a backend server that you add later.',
   },
   skip: whyNoBalancer,
+  settle: waitForHealthChecks,
   async run(context) {
     if (mayBalanceOneMaster(context.cluster)) return [ONE_MASTER];
     const [{ listeners, showsListenServer }, listenServers] = await Promise.all([
@@ -101,6 +103,7 @@ export default defineBuiltIn({
       return [noneReached(listenServers, first, causes)];
     }
     const findings = samples.map((each) => checkSample(context, each, allReplies, inFile(each.backend.port)));
-    return [...(await Promise.all(findings)), STILL_RUNNING];
+    // --on-nodes stops the servers that it started.
+    return [...(await Promise.all(findings)), ...(context.onNode ? [] : [STILL_RUNNING])];
   },
 });

@@ -1,4 +1,10 @@
-import { defineBuiltIn, type Context, type Finding, type PeerPath } from '../../src/built-in.js';
+import {
+  defineBuiltIn,
+  type CheckId,
+  type Context,
+  type Finding,
+  type PeerPath,
+} from '../../src/built-in.js';
 import { ASKING_PORTS, NODE_PORTS, type NodePort } from '../../src/cluster/flows/between-nodes.js';
 import { STEPS } from '../../src/results/steps.js';
 import { distinct } from '../../src/util/lists.js';
@@ -11,6 +17,7 @@ import { hasPeers, surveyPaths, whereItFails, type PeerSurvey } from './lib/peer
 
 const MOST_PORTS_IN_TARGET = 4;
 const MOST_EVIDENCE = 12;
+const AT_BALANCER: Record<string, CheckId> = { '6443/tcp': 'lb.api', '22623/tcp': 'lb.machine-config' };
 
 /** Ports that fail on the same paths, and so probably for one cause. */
 interface Blockage {
@@ -52,7 +59,19 @@ function rangeLabel({ protocol, ports }: NodePort): string {
   return `${protocol.toUpperCase()} ${ports}`;
 }
 
-function blockedPorts({ ports, tried, failed }: Blockage, survey: PeerSurvey): Finding {
+/** A real node that cannot send to a port at all fails at the load balancer too, for the same cause. */
+function onOneNode({ liveNodes }: Context, { ports, failed }: Blockage): Partial<Finding> {
+  const live = liveNodes?.reached.find(({ node }) =>
+    failed.every(({ from }) => node.addresses.includes(from)),
+  );
+  const checks = ports.map(({ name }) => AT_BALANCER[name]);
+  if (!live) return {};
+  const dependsOn = checks.every((check) => check !== undefined) ? checks.map((check) => ({ check })) : [];
+  return { node: live.node.label, dependsOn };
+}
+
+function blockedPorts(context: Context, blockage: Blockage, survey: PeerSurvey): Finding {
+  const { ports, tried, failed } = blockage;
   const [first] = ports;
   const [{ from, to }] = failed;
   const named = list(ports.map(portLabel));
@@ -63,6 +82,7 @@ function blockedPorts({ ports, tried, failed }: Blockage, survey: PeerSurvey): F
     status: 'problem',
     target: ports.length > MOST_PORTS_IN_TARGET ? 'many-ports' : ports.map(({ name }) => name).join(','),
     code: 'port-shut',
+    ...onOneNode(context, blockage),
     message: `${subject} not get through ${whereItFails(failed, tried, survey)}.`,
     evidence: failed
       .slice(0, MOST_EVIDENCE)
@@ -141,7 +161,7 @@ export default defineBuiltIn({
   needsListen: true,
   explain: {
     does: [
-      'Tests the TCP and UDP ports that plan lists between nodes, and both ends of each range. It needs "ocp-preflight listen" running in a copy of the install directory on two or more nodes.',
+      'Tests the TCP and UDP ports that plan lists between nodes, and both ends of each range. It needs "ocp-preflight listen" running in a copy of the install directory on two or more nodes, or --on-nodes.',
       'Fails when a port does not get through, and names the direction.',
       'Fails when listen on a node answers over UDP, but another node cannot reach it over TCP. That is inconclusive if only this host has tried.',
       'Leaves a node unverified when listen does not run on it, and a port when another program is using it.',
@@ -157,9 +177,9 @@ export default defineBuiltIn({
       const message = `The ports between nodes were not tested, since ${LISTEN} does not answer.`;
       return [...(await withoutTcp(context, survey)), unverified('nodes', message, STEPS.listen)];
     }
-    const findings = blockagesIn(paths).map((blockage) => blockedPorts(blockage, survey));
+    const findings = blockagesIn(paths).map((blockage) => blockedPorts(context, blockage, survey));
     if (findings.length === 0 && paths.length > 0) {
-      const message = `Every port tried is open on ${paths.length} paths between nodes. Stop listen before the install.`;
+      const message = `Every port tried is open on ${paths.length} paths between nodes.${context.onNode ? '' : ' Stop listen before the install.'}`;
       findings.push(passed('nodes', message));
     }
     return [...findings, ...(await withoutTcp(context, survey)), ...untested(survey)];

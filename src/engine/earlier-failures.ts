@@ -4,7 +4,7 @@ import { isUntestedPath } from './untested-paths.js';
 
 const REASON = 'It did not work earlier in this run, and has not been seen to pass since.';
 
-interface Failure extends Pick<Result, 'check' | 'target' | 'vantage'> {
+interface Failure extends Pick<Result, 'check' | 'target' | 'vantage' | 'node'> {
   /** What its check left unverified in the round that it failed. Only a new entry can mean that the target is now untested. */
   unverifiedThen: Unverified[];
 }
@@ -14,7 +14,9 @@ function entryOf(entries: Unverified[], { check, target, message }: Result): Unv
 }
 
 /** A target may leave the report because it was fixed, or because it could not be looked up. The check's other results tell which. */
-function wasSeenAgain(report: Report, { check, target, vantage, unverifiedThen }: Failure): boolean {
+function wasSeenAgain(report: Report, { check, target, vantage, node, unverifiedThen }: Failure): boolean {
+  // A node that has gone off since says nothing, whatever the other nodes see.
+  if (node !== undefined && !report.results.some((result) => result.node === node)) return false;
   const ofCheck = report.results.filter((result) => result.check === check && !isUntestedPath(result));
   const ofTarget = ofCheck.filter((result) => result.target === target);
   const ofVantage = ofTarget.filter((result) => result.vantage === vantage);
@@ -35,10 +37,11 @@ export class EarlierFailures {
     const preventsReady = (result: Result): boolean =>
       result.status === 'fail' ||
       (result.status === 'warn' && (this.strict || entryOf(report.unverified, result)?.required === true));
-    const current = report.results.filter(preventsReady).map(({ check, target, vantage }) => ({
+    const current = report.results.filter(preventsReady).map(({ check, target, vantage, node }) => ({
       check,
       target,
       vantage,
+      node,
       unverifiedThen: report.unverified.filter((each) => each.check === check),
     }));
     this.#failures = [...unseen, ...current];

@@ -11,7 +11,7 @@ import { shellProxyRules } from '../cluster/proxy/rules.js';
 import type { Settings } from '../config/settings.js';
 import { describeCluster, readFiles } from '../input/load.js';
 import type { SettingsFile } from '../input/settings.js';
-import { ALLOWED, USER, VERSION } from '../input/settings-rules.js';
+import { ALLOWED, VERSION } from '../input/settings-rules.js';
 import { readSiteFiles, siteFilePaths } from '../input/site-files.js';
 import { addressesOfServer } from '../probes/dhcp/own-server.js';
 import { parseEndpoint } from '../util/addresses.js';
@@ -53,7 +53,6 @@ function overridesOf(options: PreflightOptions): Settings {
   }
   const unknown = options.allow?.find((text) => ALLOWED.normalise(text) !== text);
   if (unknown !== undefined) throw new UserError(`--allow takes ${ALLOWED.expected}, not "${unknown}".`);
-  if (!USER.normalise(options.sshUser ?? 'core')) throw new UserError(`--ssh-user takes ${USER.expected}.`);
   const given = {
     nameservers: nameservers?.length ? nameservers : undefined,
     method,

@@ -7,6 +7,7 @@ import { openProbes } from '../probes/create-probes.js';
 import { findDnsSetup, type DnsSetup } from '../probes/dns/setup.js';
 import type { Host, LocalHost, ViaHost } from '../probes/host.js';
 import type { RejectedLogins } from '../probes/rejected-logins.js';
+import type { ProbeOptions } from '../probes/setup.js';
 import { describeSite } from '../probes/site.js';
 import type { Report } from '../results/report.js';
 import { urlSecrets } from '../util/urls.js';
@@ -104,6 +105,15 @@ function mayLogIn(to: AnyCheck['needsLogin'], checks: AnyCheck[], { skip = [] }:
   return !checks.some(({ id, needsLogin }) => needsLogin === to && isNamed(id, skip));
 }
 
+function bmcLoginsOf(
+  { prepared: { settings, install, cluster }, checks }: RoundSetup,
+  options: PreflightOptions,
+  loggedInTo: RedfishHost[],
+): ProbeOptions['bmcLogins'] {
+  if (!settings.allow?.includes('bmc-login') || !mayLogIn('bmc', checks, options)) return undefined;
+  return { hosts: redfishHosts(install, cluster), onLogin: (each) => loggedInTo.push(each) };
+}
+
 function assumptionsOf(
   { prepared, replacements, via }: RoundSetup,
   { offline, liveNodes, site }: Context & { site: { wasFoundOutside(): boolean } },
@@ -145,10 +155,7 @@ export async function runRound(
   const dhcp = await askDhcp(prepared, host, options);
   const dns = findDnsSetup(prepared, via ?? host, via?.name, dhcp);
   const loggedInTo: RedfishHost[] = [];
-  const bmcLogins =
-    settings.allow?.includes('bmc-login') && mayLogIn('bmc', checks, options)
-      ? { hosts: redfishHosts(install, cluster), onLogin: (each: RedfishHost) => loggedInTo.push(each) }
-      : undefined;
+  const bmcLogins = bmcLoginsOf(setup, options, loggedInTo);
   const opened = openProbes({
     cluster,
     host,

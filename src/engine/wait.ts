@@ -9,7 +9,8 @@ const FIRST_PAUSE_MS = 2000;
 const LONGEST_PAUSE_MS = 15_000;
 
 function statuses({ results }: Report): Map<string, string> {
-  const nameOf = ({ check, target }: Result): string => `${check} ${target}`;
+  const nameOf = ({ check, target, node }: Result): string =>
+    `${check} ${target}${node && !target.includes(node) ? ` on ${node}` : ''}`;
   return new Map(
     results.map((result) => [nameOf(result), [result.status, result.code].filter(Boolean).join(' ')]),
   );

@@ -6,7 +6,6 @@ import type { Endpoint } from '../util/addresses.js';
 import type { SegmentTools } from './net/segment-tools.js';
 import type { UdpChannel } from './net/udp-channel.js';
 import type { NodeListenSetup } from './node/listen-protocol.js';
-import type { ReadNode } from './node/read.js';
 
 /** The DHCP client's port on one segment. */
 export interface DhcpPort {
@@ -73,6 +72,11 @@ export interface ViaHost extends Host {
   refresh(): Promise<void>;
   close(): Promise<void>;
 }
+
+/** Gives each command's standard output, or undefined if the node did not finish. */
+export type ReadNode = <Name extends string>(
+  commands: Record<Name, string>,
+) => Promise<Record<Name, string> | undefined>;
 
 /** A node that has booted live. */
 export interface NodeHost extends ViaHost {

@@ -1,7 +1,7 @@
 // What the text, Markdown and HTML reports have in common: the heading, the grouped findings, the verdict and the to-do list.
 import { groupOf, LEFT_OUT, type Unverified } from '../results/report.js';
 import { WAIVE } from '../results/waiver-step.js';
-import { distinct, groupBy } from '../util/lists.js';
+import { distinct, groupBy, shortList } from '../util/lists.js';
 import { lineOf } from '../util/location.js';
 import { mergeFixes, shareFixes, type Fix } from './fixes.js';
 import type { ShownReport, ShownResult, ShownStatus } from './shown.js';
@@ -57,12 +57,6 @@ const STATUS_ORDER: ShownStatus[] = [
 ];
 /** Results with these statuses are shown in full. */
 const SHOWN_IN_FULL: ShownStatus[] = ['fail', 'error', 'inconclusive', 'warn', 'waived'];
-
-/** `a, b and 3 more`. */
-export function shortList(items: string[], limit: number): string {
-  const more = items.length - limit;
-  return items.slice(0, limit).join(', ') + (more > 0 ? ` and ${more} more` : '');
-}
 
 function flagThatLeftOut({ reason }: Unverified): string | undefined {
   return Object.entries(LEFT_OUT).find(([, text]) => text === reason)?.[0];
@@ -161,7 +155,7 @@ export function describeUnverified({ unverified, results }: ShownReport): string
   const alreadyShown = new Set(
     results
       .filter(({ status }) => SHOWN_IN_FULL.includes(status))
-      .map(({ check, message }) => `${check} ${message}`),
+      .map(({ check, message, ownMessage = message }) => `${check} ${ownMessage}`),
   );
   const open = unverified.filter((entry) => !alreadyShown.has(`${entry.check} ${entry.reason}`));
   const items = groupBy(

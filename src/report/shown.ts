@@ -1,14 +1,39 @@
 // In JSON, an inconclusive finding is a warning whose unverified entry is required. Reports for people give it its own status.
 import type { Report, Result, Status } from '../results/report.js';
+import { groupBy, shortList } from '../util/lists.js';
 
 export type ShownStatus = Status | 'inconclusive';
 
 export interface ShownResult extends Omit<Result, 'status'> {
   status: ShownStatus;
+  /** The message without the nodes' names, as the unverified entries have it. */
+  ownMessage?: string;
 }
 
 export interface ShownReport extends Omit<Report, 'results'> {
   results: ShownResult[];
+}
+
+const NODES_NAMED = 8;
+
+/** What several nodes saw alike shows as one result, which names them. */
+function withNodesMerged(results: ShownResult[]): ShownResult[] {
+  const keyOf = ({ node, check, status, target, code, message }: ShownResult, index: number): string =>
+    node === undefined ? String(index) : JSON.stringify([check, status, target, code, message]);
+  const keyed = results.map((result, index) => ({ result, key: keyOf(result, index) }));
+  return [...groupBy(keyed, ({ key }) => key).values()].map((alike) => {
+    const [{ result }] = alike;
+    const nodes = alike.flatMap((each) => each.result.node ?? []);
+    if (result.status === 'pass' || nodes.every((node) => result.message.includes(node))) return result;
+    const more = nodes.length > NODES_NAMED ? [`Seen from ${nodes.join(', ')}.`] : [];
+    const message = `On ${shortList(nodes, NODES_NAMED)}: ${result.message}`;
+    return {
+      ...result,
+      message,
+      ownMessage: result.message,
+      evidence: [...(result.evidence ?? []), ...more],
+    };
+  });
 }
 
 export function toShownReport(report: Report): ShownReport {
@@ -21,8 +46,8 @@ export function toShownReport(report: Report): ShownReport {
     status === 'warn' && required.has(`${check} ${target} ${message}`);
   return {
     ...report,
-    results: report.results.map((each) =>
-      isInconclusive(each) ? { ...each, status: 'inconclusive' } : each,
+    results: withNodesMerged(
+      report.results.map((each) => (isInconclusive(each) ? { ...each, status: 'inconclusive' } : each)),
     ),
   };
 }

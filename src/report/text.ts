@@ -1,4 +1,5 @@
 // The report for a terminal or a log.
+import { shortList } from '../util/lists.js';
 import { WAIVE } from '../results/waiver-step.js';
 import {
   clusterHeading,
@@ -9,7 +10,6 @@ import {
   groupFindings,
   LABELS,
   resultsByGroup,
-  shortList,
   waiversToPaste,
   worstStatus,
   type FindingGroup,

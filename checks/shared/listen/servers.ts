@@ -60,7 +60,7 @@ export async function findUdpAnswers(context: Context): Promise<string[]> {
   return addresses.filter((_, index) => answers[index]);
 }
 
-/** Masters are asked first, and the search ends with the first batch that has no listen server. */
+/** Masters are asked first, and the search ends with the first batch that has no listen server, unless --on-nodes started them. */
 export async function findListenServers(
   context: Context,
 ): Promise<{ up: ListenServer[]; absent: ClusterNode[] }> {
@@ -69,7 +69,7 @@ export async function findListenServers(
   const up: ListenServer[] = [];
   for (let size = FIRST_BATCH; queue.length > 0; size = LATER_BATCH) {
     const found = await Promise.all(queue.splice(0, size).map((node) => findOnNode(context, node)));
-    if (!found.some(Boolean)) break;
+    if (!found.some(Boolean) && !context.onNode) break;
     up.push(...found.filter((each) => each !== undefined));
   }
   const answered = new Set(up.map(({ node }) => node));

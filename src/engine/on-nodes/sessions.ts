@@ -2,6 +2,7 @@
 import { nodesWithAddresses } from '../../../checks/shared/known-addresses.js';
 import type { Context, KnownNode, LiveNode } from '../../built-in.js';
 import { whyNoLiveBoot } from '../../cluster/nodes/live-boot.js';
+import { USER } from '../../input/settings-rules.js';
 import type { OpenProbes } from '../../probes/create-probes.js';
 import { findDnsSetup } from '../../probes/dns/setup.js';
 import type { LocalHost, NodeHost, NodeLogin, ViaHost } from '../../probes/host.js';
@@ -65,6 +66,7 @@ export class NodeSessions {
   readonly #sessions = new Map<string, Session>();
   /** The nodes that the running listen servers were told of. */
   #peers = '';
+  readonly #user: string;
   #wasLostLastRound = false;
 
   constructor(
@@ -73,8 +75,10 @@ export class NodeSessions {
     private readonly via: ViaHost | undefined,
     private readonly options: PreflightOptions,
   ) {
+    this.#user = prepared.settings.sshUser ?? 'core';
     const why = whyNoLiveBoot(prepared.cluster);
     if (why) throw new UserError(`--on-nodes is for UPI, agent and bare-metal installs. ${why}`);
+    if (!USER.normalise(this.#user)) throw new UserError(`--ssh-user takes ${USER.expected}.`);
   }
 
   async #logIn(node: KnownNode): Promise<NodeLogin> {
@@ -84,7 +88,7 @@ export class NodeSessions {
     if (known) return known;
     const { host, via } = this;
     const { timeoutMs = DEFAULT_TIMEOUT_MS, signal } = this.options;
-    const asked = { address, user: this.prepared.settings.sshUser ?? 'core', via, timeoutMs, signal };
+    const asked = { address, user: this.#user, via, timeoutMs, signal };
     const login = await (host.logInToNode?.(asked) ?? logInToNode(host, asked));
     if (login.host) this.#sessions.set(address, { node, address, host: login.host });
     return login;

@@ -1,17 +1,15 @@
 // Runs commands on a node, beside its shell, and gives what they print.
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { ReadNode } from '../host.js';
 import { LAST_LINE, scriptOf, sectionsOf } from '../ssh/sections.js';
 import { quoted, type SshProcess } from '../ssh/ssh-process.js';
 import { Throttle } from '../throttle.js';
 
+export type { ReadNode };
+
 /** sshd allows ten sessions on a connection. */
 const READS_AT_ONCE = 6;
-
-/** Gives each command's standard output, or undefined if the node did not finish. */
-export type ReadNode = <Name extends string>(
-  commands: Record<Name, string>,
-) => Promise<Record<Name, string> | undefined>;
 
 /** `prefix` is empty, or makes the commands run as root. */
 export function createNodeReader(ssh: SshProcess, prefix: string, limitMs: number): ReadNode {

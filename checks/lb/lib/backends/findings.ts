@@ -208,5 +208,6 @@ export async function checkSample(
   const unreached = await classifyUnreached(context, sample, allReplies);
   const incomplete = missingNodes(context, sample, unreached, allReplies) ?? untestedNodes(sample, unreached);
   if (!incomplete) return { ...base, ...passedBackend(sample, unreached) };
-  return { ...base, ...incomplete, dependsOn: [...inFile, portCause(sample)] };
+  const shutOnNode: Cause = { check: 'net.peers', target: `${sample.backend.port}/tcp` };
+  return { ...base, ...incomplete, dependsOn: [...inFile, portCause(sample), shutOnNode] };
 }

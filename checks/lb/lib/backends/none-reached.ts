@@ -6,7 +6,7 @@ import { curlLoop, skipsBackendPort, SOUND_HEALTH_CHECK } from './findings.js';
 import type { Listener } from './samples.js';
 
 /** The slowest documented health check marks a server up after three passes, ten seconds apart. */
-const MARKED_UP_MS = 35_000;
+export const MARKED_UP_MS = 35_000;
 
 export function shouldBeMarkedUp({ upMs = 0 }: ListenServer): boolean {
   return upMs >= MARKED_UP_MS;

@@ -71,19 +71,35 @@ function expectedNodes(context: Context, backend: Pool): Promise<BackendNode[]> 
   );
 }
 
-/** Stops once every expected node has answered, or after a first round with no answer. */
-export async function sampleListener(context: Context, listener: Listener): Promise<Sample> {
+/** The replies to so many connections at once. */
+export async function askThrough(
+  { probes }: Pick<Context, 'probes'>,
+  listener: Listener,
+  length: number,
+): Promise<ListenReply[]> {
   const { backend, address } = listener;
   const request = { address, port: backend.port, tls: usesTls(listener), hostName: hostNameOf(listener) };
-  const expected = await expectedNodes(context, backend);
+  const replies = await Promise.all(Array.from({ length }, () => probes.listen.ask(request)));
+  return replies.filter((reply) => reply !== undefined);
+}
+
+/** Under persistence by source, each real node may be led to another backend server. */
+export async function askFromEachNode({ liveNodes }: Context, listener: Listener): Promise<ListenReply[]> {
+  return (await Promise.all((liveNodes?.reached ?? []).map((live) => askThrough(live, listener, 1)))).flat();
+}
+
+/** Stops once every expected node has answered, or after a first round with no answer. */
+export async function sampleListener(context: Context, listener: Listener): Promise<Sample> {
+  const expected = await expectedNodes(context, listener.backend);
+  const isComplete = (seen: ListenReply[]): boolean => {
+    const reached = new Set(seen.map((reply) => reply.address));
+    return expected.every(({ addresses }) => addresses.some((each) => reached.has(each)));
+  };
   const replies: ListenReply[] = [];
-  const length = Math.max(expected.length, LEAST_PER_ROUND);
   for (let round = 0; round < ROUNDS; round++) {
-    const batch = await Promise.all(Array.from({ length }, () => context.probes.listen.ask(request)));
-    replies.push(...batch.filter((reply) => reply !== undefined));
-    const reached = new Set(replies.map((reply) => reply.address));
-    const isComplete = expected.every(({ addresses }) => addresses.some((each) => reached.has(each)));
-    if (replies.length === 0 || isComplete) break;
+    replies.push(...(await askThrough(context, listener, Math.max(expected.length, LEAST_PER_ROUND))));
+    if (replies.length === 0 || isComplete(replies)) return { ...listener, expected, replies };
   }
-  return { ...listener, expected, replies };
+  const withOthers = [...replies, ...(await askFromEachNode(context, listener))];
+  return { ...listener, expected, replies: isComplete(withOthers) ? withOthers : replies };
 }
