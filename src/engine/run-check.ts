@@ -1,6 +1,7 @@
 // Runs one check, and turns whatever happens into findings with a severity.
 import type { PluginCause } from '../api.js';
 import type { Context, Finding } from '../built-in.js';
+import { whyNoLiveBoot } from '../cluster/nodes/live-boot.js';
 import { isAsSevere } from '../results/severity.js';
 import { STEPS } from '../results/steps.js';
 import type { AnyCheck } from './any-check.js';
@@ -27,20 +28,11 @@ export function isInapplicable(check: AnyCheck, context: Context): boolean {
   }
 }
 
-/**
- * Bare-metal IPI runs openshift-install on a host in the machine network. If this host is not that one, a single
- * step settles both the missing installer and the untested paths, so the to-do list gives only that step.
- */
-async function withInstallerHostStep(
-  findings: Graded[],
-  { cluster, site, probes, offline }: Context,
-): Promise<Graded[]> {
-  if (offline || cluster.platform !== 'baremetal' || cluster.method !== 'ipi') return findings;
-  if (!findings.some(({ step }) => step === STEPS.via)) return findings;
-  const mustMove = (await site.isOutside()) && !(await probes.thisHost.hasInstaller());
-  return findings.map((each) =>
-    mustMove && each.status === 'skip' && each.step === STEPS.via ? { ...each, step: STEPS.installer } : each,
-  );
+/** One run with --on-nodes tests all that --via and listen would, so the to-do list gives only that step. */
+function withOnNodesStep(finding: Graded, { cluster, liveNodes }: Context): Graded {
+  if (liveNodes || whyNoLiveBoot(cluster) || finding.status !== 'skip') return finding;
+  const isCovered = finding.step === STEPS.via || finding.step === STEPS.listen;
+  return isCovered ? { ...finding, step: STEPS.onNodes } : finding;
 }
 
 async function findingsOf(check: AnyCheck, context: Context): Promise<Omit<CheckFinding, 'check'>[]> {
@@ -55,7 +47,8 @@ async function findingsOf(check: AnyCheck, context: Context): Promise<Omit<Check
   const { codes } = check;
   if (!codes) return findings as Graded[];
   const graded = await Promise.all((findings as Finding[]).map((finding) => grade(finding, codes, context)));
-  return withInstallerHostStep([...graded, ...(await untestedPaths(check, context, graded))], context);
+  const untested = await untestedPaths(check, context, graded);
+  return [...graded, ...untested].map((finding) => withOnNodesStep(finding, context));
 }
 
 /** Never rejects: a check that throws or outlasts its deadline gives an `error`. */
