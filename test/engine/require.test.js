@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { connected } from '../support/registries.js';
 import { check } from '../support/scenario.js';
 import { ADDRESS, installConfig, singleNode, upi } from '../support/sites.js';
 
@@ -25,6 +26,28 @@ describe('--require', () => {
       (await offline({ args, format: 'junit' })).stdout,
       /"dns\.api".*<error type="not-established"/,
     );
+  });
+
+  describe('all', () => {
+    // This site has no installer and no DHCP file, and all else is established.
+    const requiringAll = (...waived) => {
+      const scenario = connected(singleNode());
+      const waivers = [{ check: 'host.installer' }, { check: 'boot' }, ...waived];
+      scenario.settings.waivers = waivers.map((waiver) => ({ ...waiver, reason: 'Checked by hand.' }));
+      return check({ ...scenario, args: ['--require', 'all'] });
+    };
+
+    it("gives no verdict without the nodes' own view", async () => {
+      const outcome = await requiringAll();
+      const groups = new Set(requiredIn(outcome).map((id) => id.split('.')[0]));
+      assert.deepEqual([outcome.exitCode, [...groups]], [2, ['node']]);
+    });
+
+    for (const waiver of [{ check: 'node' }, { check: 'node', target: 'nodes' }])
+      it(`does without it under the waiver ${JSON.stringify(waiver)}`, async () => {
+        const outcome = await requiringAll(waiver);
+        assert.deepEqual([outcome.exitCode, outcome.report.summary.warn, requiredIn(outcome)], [0, 0, []]);
+      });
   });
 
   it('counts a check that the flags left out', async () => {

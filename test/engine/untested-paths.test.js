@@ -22,7 +22,10 @@ describe('what was not seen', () => {
       finds: [],
       also(outcome) {
         assert.deepEqual([doubted(outcome, 'own-server'), doubted(outcome, 'node-path')], [[], []]);
-        assert.match(outcome.report.unverified.find((each) => each.check === 'lb.backends').step, /listen/);
+        assert.match(
+          outcome.report.unverified.find((each) => each.check === 'lb.backends').step,
+          /--on-nodes/,
+        );
       },
     },
     {
@@ -51,7 +54,7 @@ describe('what was not seen', () => {
 
   it('takes one entry of the text report for each reason', async () => {
     const { stdout } = await check({ ...helperNode(), format: 'text' });
-    assert.equal(stdout.match(/--via/g).length, 1);
-    assert.match(stdout, /^ {2}- dns\.servers, lb\.api, .*proxy\.connect: Test from another host/m);
+    assert.equal(stdout.match(/--via|--on-nodes/g).length, 1);
+    assert.match(stdout, /^ {2}- dns\.servers, lb\.api, .*proxy\.connect.*: Test from the real nodes/m);
   });
 });

@@ -35,7 +35,7 @@ describe('load balancer and VIP faults', () => {
     {
       then: (_, { report }) =>
         assert.ok(
-          report.unverified.some(({ target, step }) => target === `${APPS}:443` && /listen/.test(step)),
+          report.unverified.some(({ target, step }) => target === `${APPS}:443` && /--on-nodes/.test(step)),
         ),
     },
   );

@@ -86,7 +86,7 @@ describe('lb.api', () => {
       on: refusesWhileEmpty,
       finds: [],
       also(outcome) {
-        assert.deepEqual(stepsIn(outcome), [STEPS.listen]);
+        assert.deepEqual(stepsIn(outcome), [STEPS.onNodes]);
         assert.deepEqual(resultsOf(outcome, 'lb.api'), [`skip ${API}:6443`, `skip ${API_INT}:6443`]);
       },
     },
