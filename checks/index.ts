@@ -40,6 +40,7 @@ const CHECKS = {
   'net.peers': () => import('./net/peers.js'),
   'net.mtu': () => import('./net/mtu.js'),
   'node.ssh': () => import('./node/ssh.js'),
+  'node.hardware': () => import('./node/hardware.js'),
   'proxy.connect': () => import('./proxy/connect.js'),
   'proxy.no-proxy': () => import('./proxy/no-proxy.js'),
   'proxy.shell': () => import('./proxy/shell.js'),

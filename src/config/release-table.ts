@@ -192,6 +192,7 @@ export const RELEASE_TABLE = [
       'one address family first',
       'external: one master needs bootstrapInPlace',
       'vSphere: zones are unique',
+      'agent: a path of a multipath device is refused',
     ],
     ends: [
       'gate HighlyAvailableArbiter',
@@ -227,6 +228,7 @@ export const RELEASE_TABLE = [
       'signatures: the components',
       'fencing needs Redfish',
       'agent: one arbiter',
+      'agent: prefers a disk with a boot sector',
       'agent: other network plugins need manifests',
       'Azure: reserved words in the name',
       'vSphere: datacenters must be listed',

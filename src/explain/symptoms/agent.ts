@@ -100,14 +100,17 @@ const VALIDATION_ROWS: BuiltInSymptom[] = [
   {
     pattern: /Require at least \d[\w. ]{1,20} for|the minimum required (?:CPU cores|RAM) for any role/,
     clearedBy: /Sufficient (?:CPU cores|RAM) for role/,
-    likely: { none: 'A host has too few cores or too little memory for its role.' },
+    likely: { 'node.hardware': 'A host has too few cores or too little memory for its role.' },
   },
   {
     pattern: /No eligible disks were found|disk speed measurement failed/,
     clearedBy: /Sufficient disk capacity/,
-    likely: {
-      none: 'A host has no disk that is large and fast enough, or no disk matches its rootDeviceHints.',
-    },
+    likely: { 'node.hardware': 'A host has no disk that is large enough.' },
+    possible: { none: "A host's disk fails when it is written to." },
+  },
+  {
+    pattern: /Requested installation disk is not part of the host'{1,2}s valid disks/,
+    likely: { 'node.hardware': "A host's rootDeviceHints match none of its eligible disks." },
   },
   {
     pattern: /(?:network latency|packet loss) above the tolerated threshold/,
@@ -117,7 +120,7 @@ const VALIDATION_ROWS: BuiltInSymptom[] = [
   {
     pattern: /Host is not compatible with cluster platform|Platform [\w .-]{1,60} is allowed only for/,
     clearedBy: /Host is compatible with cluster platform/,
-    likely: { none: "A host is not the kind of machine that the config's platform needs." },
+    likely: { 'node.hardware': "A host is not the kind of machine that the config's platform needs." },
   },
   {
     pattern: /MTU is broken/,

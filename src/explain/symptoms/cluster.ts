@@ -85,9 +85,10 @@ export const NODE_SYMPTOMS: BuiltInSymptom[] = [
     likely: { none: 'A disk is full. On a live image, the memory that serves as its disk is full.' },
   },
   {
-    pattern: /CPU does not support x86-64-v2/,
+    pattern: /CPU does not support x86-64-v[23]/,
     likely: {
-      none: "The machine's processor type is too old for RHEL 9. Give the VM the hypervisor's own processor type.",
+      'node.hardware':
+        "The machine's processor type is too old for the release's system. Give a VM the hypervisor's own processor type.",
     },
   },
   {

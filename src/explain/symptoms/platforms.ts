@@ -90,7 +90,11 @@ export const PLATFORM_SYMPTOMS: BuiltInSymptom[] = [
     likely: { 'vsphere.node-names': "Several VMs report a node's host name." },
   },
   {
-    pattern: /disk\.EnableUUID isn't enabled|disk\.enableUUID = FALSE|No VM found/i,
+    pattern: /disk\.EnableUUID isn't enabled|disk\.enableUUID = FALSE/i,
+    likely: { 'node.hardware': 'A VM lacks disk.EnableUUID.' },
+  },
+  {
+    pattern: /No VM found/i,
     likely: {
       none: {
         cause: "A VM lacks disk.EnableUUID, or vCenter finds no VM by the node's name.",
@@ -135,7 +139,7 @@ export const PLATFORM_SYMPTOMS: BuiltInSymptom[] = [
   },
   {
     pattern: /No suitable device was found for deployment|root device hints? .{0,80}not|No disks? match/i,
-    likely: { none: "A host's rootDeviceHints match none of its disks." },
+    likely: { 'node.hardware': "A host's rootDeviceHints match none of its disks." },
   },
   {
     pattern: /A port with MAC address \S+ already exists|Unknown BMC type|failed to parse BMC address/,
