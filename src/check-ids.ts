@@ -38,6 +38,7 @@ export type CheckId =
   | 'net.peers'
   | 'net.mtu'
   | 'node.ssh'
+  | 'node.hardware'
   | 'proxy.connect'
   | 'proxy.no-proxy'
   | 'proxy.shell'

@@ -364,7 +364,7 @@ describe('explain --log', () => {
       const status = (host, change) => `INFO Host ${host}: updated status from ${change}`;
       const failed = status('m0', 'known to insufficient (No eligible disks were found ; MTU is broken)');
       const ready = 'insufficient to known (Host is ready to be installed)';
-      assert.deepEqual(await causesOf([failed, status('m1', ready)]), ['none', 'net.mtu']);
+      assert.deepEqual(await causesOf([failed, status('m1', ready)]), ['node.hardware', 'net.mtu']);
       assert.deepEqual(await causesOf([failed, status('m0', ready)]), []);
     });
 

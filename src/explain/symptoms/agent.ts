@@ -103,10 +103,13 @@ const VALIDATION_ROWS: BuiltInSymptom[] = [
     likely: { 'node.hardware': 'A host has too few cores or too little memory for its role.' },
   },
   {
-    pattern: /No eligible disks were found|disk speed measurement failed/,
+    pattern: /No eligible disks were found/,
     clearedBy: /Sufficient disk capacity/,
     likely: { 'node.hardware': 'A host has no disk that is large enough.' },
-    possible: { none: "A host's disk fails when it is written to." },
+  },
+  {
+    pattern: /disk speed measurement failed/,
+    likely: { none: "A host's disk fails when it is written to." },
   },
   {
     pattern: /Requested installation disk is not part of the host'{1,2}s valid disks/,

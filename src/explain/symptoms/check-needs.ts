@@ -27,6 +27,11 @@ const BMC_LOGIN: RequiredFlag = {
   condition: "if it may log in to each BMC with the config's password",
   isSetIn: ({ allow = [] }) => allow.includes('bmc-login'),
 };
+const ON_NODES: RequiredFlag = {
+  flag: '--on-nodes',
+  condition: 'with the nodes booted live from the file that "plan --format ignition" prints',
+  isSetIn: ({ onNodes }) => onNodes === true,
+};
 
 const NAMESERVER = "Give the check the nodes' DNS server with --nameserver.";
 const BOOT_URLS = 'The check needs bootUrls in the settings, or --site-file for DHCP.';
@@ -77,6 +82,7 @@ export const CHECK_NEEDS: Record<string, CheckNeeds> = {
     part: 'peers',
     advice: 'The check needs the nodes in the settings, and "ocp-preflight listen" on two of them.',
   },
+  node: { part: 'onPremises', requiredFlag: ON_NODES },
   proxy: { part: 'proxy' },
   'proxy.shell': { advice: "Run the check in the installer's shell." },
   'egress.hosts': { part: 'internet', advice: NODE_NETWORK },

@@ -137,7 +137,7 @@ describe('node.hardware', () => {
     const [v1, v2] = ['fpu sse2 lm pni cx16 lahf_lm', V2_FLAGS].map((flags) => hasCpu({ flags }));
     const level = (status) => finds(status, 'cpu-level', 'cpu-level');
     const rhel10 = ({ config }) => (config.osImageStream = 'rhel-10');
-    const okd = ({ settings }) => (settings.distribution = 'okd');
+    const okd = ({ settings }) => (settings.releaseImage = 'quay.io/okd/scos-release:4.20.0-okd-scos.1');
     testCases(live(upi), [
       {
         when: 'fails a plain x86-64 on RHEL 9',
