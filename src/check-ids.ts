@@ -39,6 +39,8 @@ export type CheckId =
   | 'net.mtu'
   | 'node.ssh'
   | 'node.hardware'
+  | 'node.network'
+  | 'node.clock'
   | 'proxy.connect'
   | 'proxy.no-proxy'
   | 'proxy.shell'

@@ -137,6 +137,15 @@ function macsOf(
   return { macs, canTell: macs.length > 0 && (stated.length > 0 || !cluster.networks.provisioning) };
 }
 
+/** For each node that --on-nodes logged in to, by its label. */
+async function realMacs({ liveNodes }: Context): Promise<Map<string, string[]>> {
+  const entries = (liveNodes?.reached ?? []).map(async ({ node, machine }) => {
+    const interfaces = (await machine.network())?.interfaces ?? [];
+    return [node.label, interfaces.flatMap(({ macs }) => macs)] as const;
+  });
+  return new Map(await Promise.all(entries));
+}
+
 async function lookUpNodeAddresses(context: Context): Promise<NodeAddress[]> {
   const { install, nodes, probes } = context;
   const hosts = new Map(configuredHosts(context).map((host) => [host.location.path, host]));
@@ -147,10 +156,16 @@ async function lookUpNodeAddresses(context: Context): Promise<NodeAddress[]> {
     ]),
   );
   const nodeAt = new Map(nodes.map((node) => [node.location, node]));
+  const real = await realMacs(context);
   const wanted = (await nodesWithAddresses(context)).flatMap(({ addresses, location }) => {
     const node = nodeAt.get(location);
     if (!node) return [];
-    const macs = macsOf(context, node, hosts.get(location.path), bootMacs.get(location.path));
+    // Where the inputs give other MACs than the real ones, node.network says so.
+    const own = distinct(real.get(node.label) ?? []);
+    const macs =
+      own.length > 0
+        ? { macs: own, canTell: true }
+        : macsOf(context, node, hosts.get(location.path), bootMacs.get(location.path));
     return addresses.map((address) => ({ address, node, ...macs }));
   });
   const addresses = wanted.map(({ address }) => address);
@@ -231,7 +246,7 @@ export default defineBuiltIn({
       "Fails when a static host's gateway answers neither of two rounds of ARP or neighbour discovery. That is inconclusive if nothing else on that interface answers.",
       "Tests the router of the nodes' leases in the same way, and fails when that is this host and it does not forward. Either only warns if the install needs nothing beyond the subnet.",
       "Is inconclusive when a MAC that is not the node's answers for a node's address, since it may be another interface of that node.",
-      'Passes when that MAC belongs to a host that runs "ocp-preflight listen".',
+      'Passes when that MAC belongs to a host that runs "ocp-preflight listen", or to the node that --on-nodes logged in to.',
       'Is unverified when a router answers for every address, when the table has only an old entry, or when the address is on another segment.',
     ],
     fix: 'Correct the gateway, or free the address.',

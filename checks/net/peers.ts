@@ -13,6 +13,7 @@ import { nc } from '../shared/commands.js';
 import { passed, unverified } from '../shared/findings.js';
 import { LISTEN, listNodes, type ListenServer } from '../shared/listen/servers.js';
 import { list } from '../shared/words.js';
+import { checkLatency, LATENCY_CODES } from './lib/latency.js';
 import { hasPeers, surveyPaths, whereItFails, type PeerSurvey } from './lib/peer-paths.js';
 
 const MOST_PORTS_IN_TARGET = 4;
@@ -151,12 +152,27 @@ function untested({ up, absent, paths }: PeerSurvey): Finding[] {
   return findings;
 }
 
+async function checkPorts(context: Context): Promise<Finding[]> {
+  const survey = await surveyPaths(context);
+  const { up, paths } = survey;
+  if (up.length === 0) {
+    const message = `The ports between nodes were not tested, since ${LISTEN} does not answer.`;
+    return [...(await withoutTcp(context, survey)), unverified('nodes', message, STEPS.listen)];
+  }
+  const findings = blockagesIn(paths).map((blockage) => blockedPorts(context, blockage, survey));
+  if (findings.length === 0 && paths.length > 0) {
+    const message = `Every port tried is open on ${paths.length} paths between nodes.${context.onNode ? '' : ' Stop listen before the install.'}`;
+    findings.push(passed('nodes', message));
+  }
+  return [...findings, ...(await withoutTcp(context, survey)), ...untested(survey)];
+}
+
 export default defineBuiltIn({
   id: 'net.peers',
   title: 'The ports that nodes need between them are open',
   consequence: 'etcd finds no quorum, or pods and kubelets on different nodes cannot reach each other.',
   drawing: { place: 'Node network' },
-  codes: { 'port-shut': 'fail', 'no-tcp': 'inconclusive' },
+  codes: { 'port-shut': 'fail', 'no-tcp': 'inconclusive', ...LATENCY_CODES },
   fromNodes: 'one',
   needsListen: true,
   explain: {
@@ -164,24 +180,12 @@ export default defineBuiltIn({
       'Tests the TCP and UDP ports that plan lists between nodes, and both ends of each range. It needs "ocp-preflight listen" running in a copy of the install directory on two or more nodes, or --on-nodes.',
       'Fails when a port does not get through, and names the direction.',
       'Fails when listen on a node answers over UDP, but another node cannot reach it over TCP. That is inconclusive if only this host has tried.',
+      'With --on-nodes, each master pings the others. A mean round trip over 100 ms, or a lost ping, in two series of ten fails an agent install, and warns otherwise. Filtered ICMP is unverified.',
       'Leaves a node unverified when listen does not run on it, and a port when another program is using it.',
     ],
     fix: 'Open the ports between the nodes; ocp-preflight plan prints the rules.',
     waive: 'For the node ports, 30000 to 32767, if no service will use them.',
   },
   skip: (context) => (hasPeers(context) ? undefined : 'The inputs name fewer than two nodes.'),
-  async run(context) {
-    const survey = await surveyPaths(context);
-    const { up, paths } = survey;
-    if (up.length === 0) {
-      const message = `The ports between nodes were not tested, since ${LISTEN} does not answer.`;
-      return [...(await withoutTcp(context, survey)), unverified('nodes', message, STEPS.listen)];
-    }
-    const findings = blockagesIn(paths).map((blockage) => blockedPorts(context, blockage, survey));
-    if (findings.length === 0 && paths.length > 0) {
-      const message = `Every port tried is open on ${paths.length} paths between nodes.${context.onNode ? '' : ' Stop listen before the install.'}`;
-      findings.push(passed('nodes', message));
-    }
-    return [...findings, ...(await withoutTcp(context, survey)), ...untested(survey)];
-  },
+  run: async (context) => (await Promise.all([checkPorts(context), checkLatency(context)])).flat(),
 });

@@ -1,7 +1,7 @@
 import { defineBuiltIn, type Context, type Finding } from '../../src/built-in.js';
 import { needsNetwork } from '../shared/findings.js';
 import { unreadVCenter } from '../shared/vsphere/vcenter.js';
-import { compareClock, WARN_MS, type ClockReading } from './lib/compare.js';
+import { compareClock, WARN_MS, type ClockReading } from '../shared/clocks.js';
 import { NTP_CODES, readNtpServers } from './lib/ntp.js';
 import { checkTimeSource } from './lib/sources.js';
 

@@ -8,6 +8,11 @@ export function isSubdomain(name: string): boolean {
   return name.length <= 253 && SUBDOMAIN.test(name);
 }
 
+/** One of the names that a machine has until it is given one. */
+export function isLocalhost(name: string): boolean {
+  return /^localhost([46]?)(\.localdomain\1)?$/.test(name);
+}
+
 /** In lower case and without a final dot. Undefined for text that is not a DNS name. */
 export function dnsName(text: string): string | undefined {
   return /^([\w-]+(\.[\w-]+)*)\.?$/.exec(text)?.[1]?.toLowerCase();

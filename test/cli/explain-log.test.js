@@ -266,7 +266,7 @@ describe('explain --log', () => {
 
       it('keeps what it still fails under that name', async () => {
         const lines = [...unnamed, named(5, 'master0'), at(5, 'master0', NO_NTP)];
-        assert.deepEqual(await causesOf(lines), ['time.clock']);
+        assert.deepEqual(await causesOf(lines), ['time.clock', 'node.clock']);
       });
 
       it("does not take another host's name for its own", async () => {

@@ -245,6 +245,7 @@ export const LOG_SAMPLES = {
   'net.peers': [
     'APIServicesAvailable: "apps.openshift.io.v1" is not ready: 503',
     validation('No connectivity to the majority of hosts in the cluster'),
+    validation('A total packet loss above the tolerated threshold of 0.00% was encountered'),
     `Error from server: error dialing backend: ${silent(10250)}`,
     'Get "https://172.30.0.1:443/apis": dial tcp 172.30.0.1:443: i/o timeout',
     'dial tcp: lookup example.com on 172.30.0.10:53: read udp 10.128.0.9:4000->172.30.0.10:53: i/o timeout',
@@ -368,7 +369,6 @@ export const LOG_SAMPLES = {
   none: [
     validation('While preparing the previous installation the installation disk speed measurement failed'),
     'E0104 10:15:02.118344       1 nodemanager.go:190] No VM found',
-    validation('A total packet loss above the tolerated threshold of 0.00% was encountered'),
     'ERROR Cluster operator ingress Degraded is True: Some pods are not scheduled: Pod "router-default-1"',
     fatal('failed to generate asset "Platform": failed UserInput: EOF'),
     fatal('loading kubeconfig: stat auth/kubeconfig: no such file or directory'),

@@ -5,7 +5,7 @@ import { STEPS } from '../../../src/results/steps.js';
 import { quote } from '../../shared/commands.js';
 import { unverified } from '../../shared/findings.js';
 import { checkHostName, HOST_NAME_CODES } from '../../shared/host-name.js';
-import { compareClock, describeDuration, type ClockReading } from './compare.js';
+import { compareClock, describeDuration, type ClockReading } from '../../shared/clocks.js';
 
 type NtpReply = Awaited<ReturnType<Context['probes']['ntp']>>;
 

@@ -15,7 +15,10 @@ const VALIDATION_ROWS: BuiltInSymptom[] = [
       /Host has not yet been configured with a default route|Address networks? .{1,200}(?:overlap|multiple interfaces)/,
     clearedBy: /Host has been configured with at least one default route/,
     likely: { 'config.nmstate': 'A host has no default route, or two interfaces in one subnet.' },
-    possible: { 'boot.dhcp': 'DHCP offers no router.' },
+    possible: {
+      'boot.dhcp': 'DHCP offers no router.',
+      'node.network': 'A host gets no gateway, or gets leases on two NICs in one subnet.',
+    },
   },
   {
     pattern: /Couldn't resolve domain name api\.[\w.-]+|Domain api\.\S+ must not point at/,
@@ -118,7 +121,7 @@ const VALIDATION_ROWS: BuiltInSymptom[] = [
   {
     pattern: /(?:network latency|packet loss) above the tolerated threshold/,
     clearedBy: /(?:Network latency|Packet loss) requirement has been satisfied/,
-    likely: { none: 'The network between the hosts is too slow, or loses packets.' },
+    likely: { 'net.peers': 'The network between the hosts is too slow, or loses packets.' },
   },
   {
     pattern: /Host is not compatible with cluster platform|Platform [\w .-]{1,60} is allowed only for/,
@@ -136,6 +139,7 @@ const VALIDATION_ROWS: BuiltInSymptom[] = [
     likely: {
       'time.clock': 'The hosts reach no NTP server, or their clocks differ. See additionalNTPSources.',
     },
+    possible: { 'node.clock': "A host's clock is wrong." },
   },
   {
     pattern: /No connectivity to the majority of hosts/,

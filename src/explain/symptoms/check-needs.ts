@@ -80,7 +80,8 @@ export const CHECK_NEEDS: Record<string, CheckNeeds> = {
   net: { part: 'onPremises', advice: NODE_NETWORK },
   'net.peers': {
     part: 'peers',
-    advice: 'The check needs the nodes in the settings, and "ocp-preflight listen" on two of them.',
+    advice:
+      'The check needs the nodes in the settings, and "ocp-preflight listen" on two of them. Latency and loss need --on-nodes.',
   },
   node: { part: 'onPremises', requiredFlag: ON_NODES },
   proxy: { part: 'proxy' },
@@ -100,7 +101,9 @@ export const CHECK_NEEDS: Record<string, CheckNeeds> = {
   bmc: { part: 'redfish', requiredFlag: BMC_LOGIN },
   'bmc.reach': { part: 'bmc' },
   nutanix: { part: 'nutanix' },
-  'time.clock': { advice: "The check reads this host's clock and NTP, but not a node's clock." },
+  'time.clock': {
+    advice: "The check reads this host's clock and NTP. node.clock reads the nodes', with --on-nodes.",
+  },
 };
 
 export function needsOf(check: string): CheckNeeds {

@@ -35,6 +35,7 @@ export const UNDERLYING_SYMPTOMS: BuiltInSymptom[] = [
   {
     pattern: /current time \S+ is before|certificate is not yet valid/,
     likely: { 'time.clock': "The clocks of the installer's host and the nodes differ." },
+    possible: { 'node.clock': "A node's clock is wrong." },
   },
   {
     pattern:

@@ -21,7 +21,7 @@ function wordsByLine(text: string | undefined): string[][] {
   );
 }
 
-export function readResolverFile(host: Host, path: string): ResolverFile {
+export function readResolverFile(host: Pick<Host, 'systemFile'>, path: string): ResolverFile {
   const lines = wordsByLine(host.systemFile(path));
   const nameservers = lines
     .filter(([keyword]) => keyword === 'nameserver')
@@ -32,7 +32,7 @@ export function readResolverFile(host: Host, path: string): ResolverFile {
 }
 
 /** systemd-resolved's stub also answers from this host's /etc/hosts, which nodes lack, so prefer its upstream servers. */
-export function resolverOf(host: Host): ResolverFile {
+export function resolverOf(host: Pick<Host, 'systemFile'>): ResolverFile {
   const own = readResolverFile(host, '/etc/resolv.conf');
   if (own.nameservers.length === 0 || !own.nameservers.every(isLoopback)) return own;
   if (!own.nameservers.some((address) => RESOLVED_STUBS.includes(address))) return own;

@@ -2,7 +2,7 @@
 import { itemsAt } from '../../../../src/config/paths.js';
 import { releasesWith } from '../../../../src/config/releases.js';
 import { canonicalMac } from '../../../../src/util/macs.js';
-import { isSubdomain } from '../../../../src/util/names.js';
+import { isLocalhost, isSubdomain } from '../../../../src/util/names.js';
 import { isUsersOwnFile } from '../../../shared/state-file.js';
 import { BAREMETAL, macProblem } from '../baremetal/common.js';
 import { isAgent, isNotAgent } from '../conditions.js';
@@ -13,7 +13,6 @@ import { eachHostField, isInAgentConfig, repeatedFields, type HostListContext } 
 const MAC_FIX = 'Write the six octets with colons, as in 00:00:5e:00:53:01.';
 const NEEDS_COLONS = 'must be written with colons';
 const AGENT_HOST_NAME = /^[a-z\d][a-z\d-]*(\.[a-z\d-]+)*$/;
-const LOCALHOST = /^localhost([46]?)(\.localdomain\1)?$/;
 const PARTITION = /^\/dev\/((s|v|xv)d[a-z]+\d+|nvme\d+n\d+p\d+|disk\/by-path\/.*-part\d+)$/;
 const MAX_NAME_LENGTH = 63;
 
@@ -72,10 +71,7 @@ const NAME_RULES: Rule<HostListContext>[] = [
     consequence: 'The host is refused after it has booted.',
     fix: 'Rename the host.',
     when: isAgent,
-    find: eachHostField(
-      'name',
-      (name) => LOCALHOST.test(name) && `is ${name}, which assisted-service forbids`,
-    ),
+    find: eachHostField('name', (name) => isLocalhost(name) && `is ${name}, which assisted-service forbids`),
   },
   {
     code: 'bad-name',

@@ -1,12 +1,10 @@
 // One node as node.hardware sees it: what it has, and what the inputs ask of it.
 import type { Codes, Context, FindingWith, KnownNode, Location } from '../../../../src/built-in.js';
-import { configuredHosts, nodeAddresses } from '../../../../src/cluster/nodes/host-networks.js';
-import { shortName } from '../../../../src/cluster/nodes/names.js';
 import type { AgentConfig } from '../../../../src/config/keys/files.js';
 import { itemsAt } from '../../../../src/config/paths.js';
 import type { Hardware } from '../../../../src/probes/node/hardware.js';
-import { canonicalMac } from '../../../../src/util/macs.js';
 import { minimumSize, sizedRole, type MinimumSize, type SizedRole } from '../../../shared/sizes.js';
+import { configuredHostOf } from '../configured-host.js';
 
 export const HARDWARE_CODES = {
   'wrong-architecture': 'fail',
@@ -52,27 +50,16 @@ export function unread({ label }: Pick<Machine, 'label'>, what: string): Verdict
   };
 }
 
-/** A host that uses DHCP may be known only by a MAC, so the node's own MACs are the last resort. */
 function hostEntryOf(context: Context, node: KnownNode, liveMacs: string[]): HostEntry | undefined {
-  const { install, agent, cluster } = context;
-  const entries = new Map<string, Omit<HostEntry, 'hintsAt'> & { bootMACAddress?: string }>(
+  const { install, agent } = context;
+  const entries = new Map<string, Omit<HostEntry, 'hintsAt'>>(
     [
       ...itemsAt(agent?.value.hosts, 'hosts'),
       ...itemsAt(install.value.platform?.baremetal?.hosts, 'platform.baremetal.hosts'),
     ].map(([entry, path]) => [path, entry]),
   );
-  const hosts = configuredHosts(context).filter(({ list }) => list !== 'vsphere');
-  const host =
-    hosts.find(({ name }) => name && node.name && shortName(name) === shortName(node.name)) ??
-    hosts.find((each) =>
-      nodeAddresses(each, cluster.networks.machine).some((own) => node.addresses.includes(own)),
-    ) ??
-    hosts.find(({ nics, location }) =>
-      [entries.get(location.path)?.bootMACAddress, ...nics.map(({ macAddress }) => macAddress)].some((mac) =>
-        liveMacs.includes(canonicalMac(mac ?? '') ?? ''),
-      ),
-    );
-  if (!host) return undefined;
+  const host = configuredHostOf(context, node, liveMacs);
+  if (!host || host.list === 'vsphere') return undefined;
   const { path } = host.location;
   const file = host.list === 'agent' && agent ? agent : install;
   const { role, rootDeviceHints, hardwareProfile } = entries.get(path) ?? {};

@@ -1,9 +1,9 @@
 // Compares this host's clock with one other clock.
-import type { Finding } from '../../../src/built-in.js';
-import { passed } from '../../shared/findings.js';
+import type { Finding } from '../../src/built-in.js';
+import { passed } from './findings.js';
 
 export const WARN_MS = 10_000;
-const FAIL_MS = 4 * 60_000;
+export const FAIL_MS = 4 * 60_000;
 
 /** A finding, and how far the other clock is ahead of this host's, if it could be read. */
 export interface ClockReading {
