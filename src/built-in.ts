@@ -145,7 +145,7 @@ export interface BuiltInCheck extends Omit<Check, 'skip' | 'run' | 'symptoms' | 
   fromNodes?: 'all' | 'subnet' | 'one' | 'one-if-outside' | readonly NonNullable<KnownNode['role']>[];
   /** `--on-nodes` starts listen servers for it. */
   needsListen?: boolean;
-  /** Runs on one node before any check does, once those servers are up. */
+  /** Waits for the load balancer to see those servers. It runs on one node, before any check does. */
   settle?(context: Context): Promise<void>;
   /** It says whether `--on-nodes` worked, so with that flag `--only` and `--skip` cannot leave it out. */
   isPartOfOnNodes?: boolean;

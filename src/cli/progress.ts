@@ -61,17 +61,18 @@ function describeWait(event: Extract<ProgressEvent, { type: 'waiting' | 'changed
 /** For a log: nothing in a quick run, and in a slow one a line whenever what it waits for has changed. */
 function inLines(stderr: Output, repeat: Repeat): Progress {
   let unfinished: Set<string> | undefined;
-  let said = '';
+  let [said, beforeChecks] = ['', 'the checks to start'];
   const stop = repeat(() => {
     const checks = [...(unfinished ?? [])];
     const names = checks.length > MOST_NAMED ? distinct(checks.map(groupOf)) : checks;
-    const awaited = unfinished ? names.join(', ') : 'the checks to start';
+    const awaited = unfinished ? names.join(', ') : beforeChecks;
     if (awaited !== '' && awaited !== said) stderr.write(`Still waiting for ${awaited}.\n`);
     said = awaited;
   }, SLOW_MS);
   return {
     show(event) {
-      if (event.type === 'round-started') unfinished = new Set(event.checks);
+      if (event.type === 'preparing') beforeChecks = event.awaited;
+      else if (event.type === 'round-started') unfinished = new Set(event.checks);
       else if (event.type === 'check-finished') unfinished?.delete(event.check);
       else {
         // After the first round, only changes are printed.
@@ -86,7 +87,9 @@ function inLines(stderr: Output, repeat: Repeat): Progress {
 function inTerminal(stderr: Output, display: Display): Progress {
   const unfinished = new Map<string, () => void>();
   let shown: Promise<unknown> = Promise.resolve();
+  let hasStarted = false;
   const start = (checks: string[]): void => {
+    hasStarted = true;
     const groups = new Map<string, Promise<void>>();
     for (const id of checks) {
       const finished = new Promise<void>((resolve) => unfinished.set(id, resolve));
@@ -96,6 +99,8 @@ function inTerminal(stderr: Output, display: Display): Progress {
   };
   return {
     show(event) {
+      if (event.type === 'preparing')
+        return void (hasStarted || stderr.write(`Waiting for ${event.awaited}.\n`));
       if (event.type === 'round-started') return start(event.checks);
       if (event.type === 'check-finished') {
         unfinished.get(event.check)?.();

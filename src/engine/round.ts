@@ -1,6 +1,7 @@
 // One round: open fresh probes, run every selected check once, and make the report.
 import { setMaxListeners } from 'node:events';
 import type { Context } from '../built-in.js';
+import { cpuLevelAssumption } from '../cluster/node-os.js';
 import { dhcpNodes, leaseDemand, whyNoDhcp, type DhcpSurvey } from '../cluster/nodes/dhcp.js';
 import { redfishHosts, unprotectedLogins, type RedfishHost } from '../cluster/redfish.js';
 import { openProbes } from '../probes/create-probes.js';
@@ -66,6 +67,7 @@ async function runChecks(
   setMaxListeners(0, signal);
   const checks = all.filter((check) => !exclusions.has(check));
   const applicable = checks.filter((check) => !isInapplicable(check, context));
+  await settleOnNodes(applicable, context, signal, runtime);
   runtime.onProgress?.({ type: 'round-started', checks: applicable.map(({ id }) => id) });
   const run = async (check: AnyCheck): Promise<CheckFinding[]> => {
     const deadlineMs = TIMEOUTS_PER_CHECK * timeoutMs + (check.plugin ? 0 : BUILT_IN_ALLOWANCE_MS);
@@ -74,7 +76,6 @@ async function runChecks(
     runtime.onProgress?.({ type: 'check-finished', check: check.id });
     return findings;
   };
-  await settleOnNodes(applicable, context, signal);
   // Plugins come second: one that keeps the process busy would make the others' probes time out.
   const builtIn = await Promise.all(checks.filter(({ plugin }) => !plugin).map(run));
   const plugged = await Promise.all(checks.filter(({ plugin }) => plugin).map(run));
@@ -121,14 +122,16 @@ function assumptionsOf(
 ): string[] {
   const ofInputs = [...prepared.assumptions, ...replacements];
   if (offline) return ofInputs;
+  // `dns.assumption` says which DNS servers were asked and why, so it replaces the one about the DHCP file.
+  const replaced = [prepared.leasedDns.assumption];
+  if (liveNodes?.reached[0]) replaced.push(...cpuLevelAssumption(prepared.cluster));
   const ofThisHost = [
     dns.assumption,
     ...(via ? [`The nodes' probes leave from ${via.name}, over SSH, with DNS over TCP.`] : []),
     ...(site.wasFoundOutside() ? [OUTSIDE] : []),
   ];
   return [
-    // `dns.assumption` says which DNS servers were asked and why, so it replaces the one about the DHCP file.
-    ...ofInputs.filter((each) => each !== prepared.leasedDns.assumption),
+    ...ofInputs.filter((each) => !replaced.includes(each)),
     ...(liveNodes?.reached[0] ? assumptionsOnNodes(liveNodes, dns) : ofThisHost),
   ];
 }
@@ -192,6 +195,7 @@ export async function runRound(
     const needsListen = checks.some(
       (check) => check.needsListen && !exclusions.has(check) && !isInapplicable(check, context),
     );
+    if (sessions) runtime.onProgress?.({ type: 'preparing', awaited: 'the nodes' });
     context.liveNodes = await sessions?.open(context, opened, needsListen);
     const findings = await runChecks(setup, context, options, runtime);
     await via?.refresh();

@@ -3,6 +3,7 @@ import type { Report } from '../results/report.js';
 import type { Redact } from './redact.js';
 
 export type ProgressEvent =
+  | { type: 'preparing'; awaited: string }
   | { type: 'round-started'; checks: string[] }
   | { type: 'check-finished'; check: string }
   | { type: 'waiting'; report: Report; pauseMs: number }

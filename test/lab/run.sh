@@ -5,8 +5,8 @@ cd "$(dirname "$0")/../.."
 [ "$(id -u)" = 0 ] || { echo "The lab needs root, for its namespaces." >&2; exit 2; }
 
 npm run --silent build
-# Only the pipelines' tests run the single executable, which is slow to build.
-if [[ "$*" != *.js* || "$*" = *pipelines* ]]; then
+# Few tests run the single executable, which is slow to build.
+if [[ "$*" != *.js* || "$*" = *pipelines* || "$*" = *node-safety* ]]; then
   npm run --silent build:binary 2>&1 | { grep -v 'string offset for section' || true; }
 fi
 for program in vcenter httpproxy link; do

@@ -99,15 +99,19 @@ describe('--via', () => {
   });
 
   viaLab(
-    "uses that host's search list and clock, and skips what needs UDP",
-    upi,
+    "uses that host's search list and clock, and asks NTP from there",
+    () => ({ ...upi(), ntp: { address: '192.0.2.123' } }),
     async (lab) => {
       lab.description.settings.ntpServers = ['192.0.2.123'];
+      lab.filter(['ip saddr 192.0.2.2 udp dport 123 drop']);
       const outcome = await lab.check(...VIA);
       assertFindings(outcome, [`inconclusive dns.wildcard ${APPS} search-wildcard`]);
       assert.deepEqual(
         outcome.report.results.filter(({ check }) => check === 'time.clock').map(({ message }) => message),
-        ['NTP needs UDP, which --via does not carry.', 'This host agrees with the clock of root@helper.'],
+        [
+          'This host agrees with the NTP server 192.0.2.123.',
+          'This host agrees with the clock of root@helper.',
+        ],
       );
     },
     { search: ['apps.ocp.example.com'] },

@@ -6,6 +6,7 @@ import { distinct, groupBy } from '../../util/lists.js';
 import type { AnyCheck } from '../any-check.js';
 import { withDeadline } from '../deadline.js';
 import type { CheckFinding } from '../run-check.js';
+import type { Runtime } from '../runtime.js';
 
 /** Far longer than any load balancer's health checks. */
 const SETTLE_MS = 300_000;
@@ -94,9 +95,11 @@ export async function settleOnNodes(
   checks: AnyCheck[],
   context: Context,
   signal: AbortSignal,
+  runtime: Runtime,
 ): Promise<void> {
   const live = context.liveNodes?.reached.find(({ speaksForSubnet }) => speaksForSubnet);
-  if (!live) return;
+  if (!live || !checks.some((check) => check.settle)) return;
+  runtime.onProgress?.({ type: 'preparing', awaited: "the load balancer's health checks" });
   const settle = async (check: AnyCheck): Promise<void> => check.settle?.(contextOn(context, live));
   await withDeadline(SETTLE_MS, signal, () => Promise.all(checks.map(settle)));
 }

@@ -29,9 +29,9 @@ const OPTIONS = [
 export const WATCHED_SHELL = `{ while IFS= read -r -t ${SILENT_SECONDS} line; end=$?; [ $end = 0 ]; do printf '%s\\n' "$line"; done
 [ $end -gt 128 ] && grep -q ^sshd /proc/$PPID/comm && kill $PPID; kill 0; } | sh`;
 
-/** A process in another network namespace is a container's. Only root can see that of another user's process. */
+/** A process in another network namespace is a container's. */
 function runs(name: string): string {
-  return `for p in $(grep -lx ${name} /proc/[0-9]*/comm); do net=\${p%comm}ns/net; [ -e $net ] && ! [ $net -ef /proc/self/ns/net ] || echo active; done`;
+  return `for p in $(grep -lx ${name} /proc/[0-9]*/comm); do [ \${p%comm}net/dev -ef /proc/self/net/dev ] && echo active; done`;
 }
 
 export const FIRST_COMMANDS = {
@@ -41,8 +41,9 @@ export const FIRST_COMMANDS = {
 };
 export const SUDO_COMMANDS = { user: 'sudo -n id -u' };
 
-/** What ssh says when nothing answers. Through a jump host it calls the server UNKNOWN. */
-const NO_ANSWER = /connect to host .*(timed out|No route|unreachable)|UNKNOWN/;
+/** What ssh says when nothing answers, directly or through a jump host. */
+const NO_ANSWER =
+  /connect to host .*(timed out|No route|unreachable)|banner exchange|forwarding (request )?failed/;
 
 const NEEDS_ROOT = 'its ports need root, and "sudo -n" is refused';
 

@@ -1,9 +1,12 @@
 // Nodes that have booted live: namespaces with a real sshd, their own host name, and a /tmp of their own.
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { soundServer } from '../../support/hardware.js';
+import { render } from '../../../src/report/render.ts';
 import { Lab } from './lab.js';
+import { assertFindings } from './scenario.js';
 import { DOMAIN } from './sites.js';
 
 const CORE_ID = 1999;
@@ -116,4 +119,22 @@ export async function withLiveLab(site, changes, use) {
   } finally {
     await lab.stop();
   }
+}
+
+/** One finding: a result for each of these nodes that saw it, which the text shows once, with their names. */
+export function assertSeenFrom(outcome, finding, nodes) {
+  const names = nodes.map((name) => `${name}.${DOMAIN}`);
+  assertFindings(
+    outcome,
+    names.map(() => finding),
+  );
+  const seen = outcome.problems.filter(({ status }) => status !== 'blocked');
+  assert.deepEqual(
+    seen.map(({ node }) => node),
+    names,
+  );
+  const text = render(outcome.report, 'text', { colour: false, verbose: false });
+  const [, shown, ...others] = text.split(/^(?:FAIL|WARN|INCONCLUSIVE) \w+\.\S+ .*\n/m);
+  assert.deepEqual(others, []);
+  for (const name of names) assert.ok(shown.split('\n')[0].includes(name), text);
 }

@@ -76,7 +76,7 @@ export class Machine {
   /** Resolves once the daemon has logged `ready`. */
   daemon(command, ready, options) {
     const child = this.spawn(command, options);
-    const daemon = { log: '', stop: () => end(child) };
+    const daemon = { log: '', pid: child.pid, stop: () => end(child) };
     return new Promise((resolve, reject) => {
       const read = (chunk) => ready.test((daemon.log += chunk)) && resolve(daemon);
       child.stdout.on('data', read);

@@ -1,6 +1,7 @@
 // With --on-nodes the listen servers have only just started, so the load balancer needs time to mark them up.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../../../../src/built-in.js';
+import { distinct } from '../../../../src/util/lists.js';
 import { MARKED_UP_MS } from './none-reached.js';
 import { askFromEachNode, askThrough, listenersOf, type Listener } from './samples.js';
 
@@ -19,21 +20,18 @@ async function waitForListener(
   const members = (context.liveNodes?.reached ?? []).flatMap(({ node, listensSince }) =>
     listensSince !== undefined && isMember(node.location) ? [node] : [],
   );
-  const [fromOne, fromAll] = [new Set<string>(), new Set<string>()];
-  let changedAt = start;
+  const reached = new Set<string>();
+  let [changedAt, isPersistent] = [start, true];
   while (performance.now() < end) {
-    const before = fromOne.size;
-    for (const { address } of await askThrough(context, listener, members.length)) fromOne.add(address);
-    if (fromOne.size > before) changedAt = performance.now();
-    const isPersistent = fromOne.size === 1 && members.length > 1;
-    if (isPersistent)
-      for (const { address } of await askFromEachNode(context, listener)) fromAll.add(address);
-    const missing = members.filter(
-      ({ addresses }) => !addresses.some((each) => fromOne.has(each) || fromAll.has(each)),
-    );
+    const replies = await askThrough(context, listener, Math.max(members.length, 2));
+    isPersistent &&= distinct(replies.map(({ address }) => address)).length <= 1;
+    if (isPersistent && replies.length > 0) replies.push(...(await askFromEachNode(context, listener)));
+    if (replies.some(({ address }) => !reached.has(address))) changedAt = performance.now();
+    for (const { address } of replies) reached.add(address);
+    const missing = members.filter(({ addresses }) => !addresses.some((each) => reached.has(each)));
     // Persistence and a backup server hide members for good, so waiting on would show nothing.
     const mayBeHidden =
-      isPersistent || (fromOne.size > 0 && missing.every(({ role }) => role === 'bootstrap'));
+      reached.size > 0 && (isPersistent || missing.every(({ role }) => role === 'bootstrap'));
     const isSteady = performance.now() - changedAt > Math.max(LEAST_STEADY_MS, changedAt - start);
     if (missing.length === 0 || (mayBeHidden && isSteady)) return;
     await sleep(POLL_MS);
