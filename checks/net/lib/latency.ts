@@ -4,6 +4,7 @@ import type { PingSeries } from '../../../src/probes/node/ping.js';
 import { familyOf } from '../../../src/util/addresses.js';
 import { distinct } from '../../../src/util/lists.js';
 import { passed, unverified } from '../../shared/findings.js';
+import { sizedRole } from '../../shared/sizes.js';
 import { list } from '../../shared/words.js';
 
 export const LATENCY_CODES = { 'high-latency': 'fail', 'packet-loss': 'fail' } satisfies Codes;
@@ -78,7 +79,9 @@ function problem({ cluster }: Context, paths: PingPath[], own: Omit<Finding, 'st
 }
 
 export async function checkLatency(context: Context): Promise<Finding[]> {
-  const masters = (context.liveNodes?.reached ?? []).filter(({ node }) => node.role === 'master');
+  const masters = (context.liveNodes?.reached ?? []).filter(
+    ({ node }) => sizedRole(context.cluster, node.role) === 'master',
+  );
   const paths = (await Promise.all(masters.map((from) => pingPeers(from, masters)))).flat();
   if (paths.length === 0) return [];
   const slow = paths.filter((path) => shows(path, isSlow));

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { ROUTER_MAC } from '../../site/segment.ts';
 import { resultsOf, testCases } from '../../support/cases.js';
 import { live, withFile } from '../../support/dhcp-sites.js';
+import { bootedLive } from '../../support/node-network.js';
 import { agent, behindProxy, outside, PROXY, upi } from '../../support/sites.js';
 
 const [GATEWAY, NODE, OTHER_NODE] = ['192.0.2.1', '192.0.2.101', '192.0.2.102'];
@@ -47,6 +48,23 @@ describe('net.addresses', () => {
           scenario.servers['192.0.2.31'] = { 3128: scenario.proxy };
         },
         finds: [`warn net.addresses ${GATEWAY} dead-gateway`],
+      },
+    ]);
+  });
+
+  describe('with --on-nodes', () => {
+    testCases(bootedLive(upi, 'net.addresses'), [
+      {
+        when: "knows a node's MAC, though the inputs give none",
+        change: table({ [NODE]: { mac: NODE_MAC } }),
+        finds: [],
+        also: (outcome) => assert.deepEqual(resultsOf(outcome, 'net.addresses'), ['pass nodes']),
+      },
+      {
+        when: 'finds another machine that answers for its address too',
+        change: table({ [NODE]: { mac: UNKNOWN_MAC } }),
+        finds: [taken(NODE)],
+        says: /has 00:00:5e:00:53:a0/,
       },
     ]);
   });

@@ -42,6 +42,14 @@ describe('net.peers, on latency and loss', () => {
       finds: ['fail net.peers latency high-latency'],
       says: /up to 120 ms between master2\S+ and each of master0\S+ and master1/,
     },
+    {
+      when: 'takes the hosts of a compact cluster for masters, though they have no role',
+      change(scenario) {
+        for (const host of scenario.files['agent-config.yaml'].hosts) delete host.role;
+        withSeries({ ms: 130 }, { ms: 120 })(scenario);
+      },
+      finds: ['fail net.peers latency high-latency'],
+    },
     { when: 'passes one slow series', change: withSeries({ ms: 130 }), finds: [] },
     {
       when: 'passes one lost ping',

@@ -182,6 +182,14 @@ describe('node.network', () => {
         finds: [finding('inconclusive', 'mac', 'wrong-mac')],
         says: /DHCP reservation/,
       },
+      {
+        when: 'passes a reservation for either of two MACs',
+        change({ settings, files }) {
+          files['dnsmasq.conf'] = `dhcp-range=192.0.2.0,static\ndhcp-host=${WRONG_MAC},${MAC},${OWN}\n`;
+          settings.siteFiles = { dnsmasq: 'dnsmasq.conf' };
+        },
+        finds: [],
+      },
     ]);
   });
 

@@ -1,12 +1,13 @@
 // The rules of node.network for a node's addresses, subnets and default route.
 // config.machine-network and config.nmstate judge what the inputs say, so these judge what only the node can show.
-import type { Finding } from '../../../../src/built-in.js';
+import type { Cause, Finding } from '../../../../src/built-in.js';
 import { liveAddresses } from '../../../../src/cluster/nodes/nmstate.js';
 import type { LiveAddress } from '../../../../src/probes/node/network.js';
 import { earlierOverlaps, type Range } from '../../../../src/util/addresses.js';
 import { list } from '../../../shared/words.js';
 import { problem, type NodeContext, type SeenNode } from './seen.js';
 
+const NO_STATIC_ROUTE: Cause = { check: 'config.nmstate', code: 'no-default-route' };
 const PREFIX_FIX = 'Correct the netmask that DHCP or ip= gives the node, or the subnet in the config.';
 
 function addressesOf({ network }: SeenNode): LiveAddress[] {
@@ -35,9 +36,7 @@ export function checkDefaultRoute({ seen, cluster }: NodeContext): Finding[] {
       fix: 'Give the node its gateway, by DHCP or in ip=, and boot it again.',
       reproduce: `ip -${families[0] ?? 4} route show default`,
       cutsNodeOff: true,
-      dependsOn: isConfigured
-        ? [{ check: 'config.nmstate', code: 'no-default-route' }]
-        : [{ check: 'boot.dhcp', target: 'routers' }],
+      dependsOn: [{ check: 'boot.dhcp', target: 'routers' }, ...(isConfigured ? [NO_STATIC_ROUTE] : [])],
     }),
   ];
 }

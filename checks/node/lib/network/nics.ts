@@ -46,6 +46,14 @@ interface MacClaim extends Pick<Finding, 'consequence' | 'uncertainty' | 'depend
   location?: Location;
 }
 
+/** A reservation may have several MACs or a pattern, and the node's source has only the first. */
+function isLeasedToNode({ siteFiles, seen }: NodeContext): boolean {
+  return nicsOf(seen).some(
+    ({ macs: [mac = ''] }) =>
+      siteFiles.dhcp?.leaseFor({ mac, as: 'system' }, seen.address)?.address?.value === seen.address,
+  );
+}
+
 /** Those that stop the install come first. */
 function macClaims(context: NodeContext): MacClaim[] {
   const { node, host } = context.seen;
@@ -69,7 +77,7 @@ function macClaims(context: NodeContext): MacClaim[] {
     },
     {
       by: 'Its DHCP reservation',
-      ...from('dhcp'),
+      ...(isLeasedToNode(context) ? { macs: [] } : from('dhcp')),
       consequence: 'DHCP does not give the machine its address, its name or its boot menu.',
       uncertainty: 'The installed node may get its address without the reservation, as the live one did.',
       dependsOn: [{ check: 'boot.dhcp', target: node.label }],
