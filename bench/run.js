@@ -1,5 +1,6 @@
 // `npm run bench [PART...] [RUNS]`: whole-process times in the lab, as ratios within one run.
 import { COMMAND, withLab } from '../test/lab/support/lab.js';
+import { withLiveLab, withLiveNodes } from '../test/lab/support/live-nodes.js';
 import { mirrored, proxied, upi, vsphereIpi, vsphereUpi, withProxy } from '../test/lab/support/sites.js';
 import { baselineScript } from './baseline.js';
 import { atDistance } from './distance.js';
@@ -9,14 +10,13 @@ const BARE_NODE = [process.execPath, '-e', '0'];
 const TIMEOUT_MS = 5000;
 const ROUND_TRIP_MS = Number(process.env.ROUND_TRIP_MS ?? 100);
 
-/** The median time and the peak memory of each command. They take turns, within 256 open files. */
-async function measure(lab, commands, { runs = 21, exitCode = 0 } = {}) {
+/** The median time and the peak memory of each command. They take turns, within a limit on open files. */
+async function measure(lab, commands, { runs = 21, exitCode = 0, files = 256 } = {}) {
   lab.writeInputs();
   const samples = commands.map(() => []);
   for (let run = 0; run < runs; run++) {
     for (const [index, command] of commands.entries()) {
-      const script =
-        'ulimit -n 256; start=$EPOCHREALTIME; /usr/bin/time -qf %M "$@"; code=$?; echo $start $EPOCHREALTIME >&2; exit $code';
+      const script = `ulimit -n ${files}; start=$EPOCHREALTIME; /usr/bin/time -qf %M "$@"; code=$?; echo $start $EPOCHREALTIME >&2; exit $code`;
       const ran = await lab.host.run(['bash', '--norc', '-c', script, 'bash', ...command]);
       if (ran.exitCode !== exitCode)
         throw new Error(`${command.join(' ')} exited ${ran.exitCode}:\n${ran.stdout}${ran.stderr}`);
@@ -122,6 +122,19 @@ const PARTS = {
     show('500 nodes, 64 ESXi hosts / 6 nodes, 3 hosts', ratio(large, small), 'under 4x');
     show('500 nodes, 64 ESXi hosts, memory', `${Math.round(large.megabytes)} MB`, 'under 200 MB');
     show('5000 nodes, 640 ESXi hosts / 500 nodes, 64 hosts', ratio(huge, large), '10x or less');
+  },
+
+  async nodes(runs = 3) {
+    const timeWith = (workers) =>
+      withLiveLab(withLiveNodes(proxied(), workers), {}, async (lab) => {
+        const [time] = await measure(lab, [[...COMMAND, '--on-nodes']], { runs, files: 1024 });
+        return time;
+      });
+    const [six, fifty] = [await timeWith(3), await timeWith(47)];
+    show('--on-nodes, 6 nodes', `${(six.ms / 1000).toFixed(1)} s`, 'under 15 s');
+    show('--on-nodes, 50 nodes / 6 nodes', ratio(fifty, six), '8.3x or less');
+    const memory = `${Math.round(fifty.megabytes)} / ${Math.round(six.megabytes)} MB`;
+    show('--on-nodes, memory for 50 nodes / 6 nodes', memory, '8.3x or less');
   },
 
   loss: () =>

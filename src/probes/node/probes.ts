@@ -11,7 +11,6 @@ export function createMachineProbes(read: ReadNode) {
     hardware: memoize(() => readHardware(read)),
     network: memoize(() => readNetwork(read)),
     ping: (addresses: string[]) => pingFromNode(read, addresses),
-    read: memoize(read),
   };
 }
 
