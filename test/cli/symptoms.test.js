@@ -15,7 +15,11 @@ const firstCause = async (text) => {
 describe('the symptoms', () => {
   it('name every check that can stop an install', () => {
     const named = SYMPTOMS.flatMap(({ likely, possible }) => Object.keys({ ...likely, ...possible }));
-    const stopping = checks.filter(({ codes }) => Object.values(codes).some((each) => each !== 'warn'));
+    // node.ssh is about the run, and not about the site.
+    const stopping = checks.filter(
+      ({ codes, isPartOfOnNodes }) =>
+        !isPartOfOnNodes && Object.values(codes).some((each) => each !== 'warn'),
+    );
     assert.deepEqual(
       stopping.map(({ id }) => id).filter((id) => !named.includes(id)),
       [],
