@@ -102,6 +102,8 @@ export interface Finding extends Omit<PluginFinding, 'status'> {
   settledBy?: CheckId;
   /** For a skip: the check ran and found that it does not apply, so `--require` accepts the skip. */
   isInapplicable?: boolean;
+  /** For an unverified finding that no run could settle, so `--require` accepts it. */
+  isUntestable?: boolean;
   /** For a pass whose target is no server: the URLs that it fetched as a node. See `nodePaths`. */
   fetched?: string[];
   dependsOn?: Cause[];

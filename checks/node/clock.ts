@@ -64,8 +64,7 @@ function checkNode(context: Context, live: LiveNode): Finding[] {
 export default defineBuiltIn({
   id: 'node.clock',
   title: "Each node's clock agrees with this host's",
-  consequence:
-    "The node sees the cluster's certificates as not yet valid or as expired, or the other nodes see its own so.",
+  consequence: 'Certificates seem to be expired or not yet valid, and the node does not join.',
   codes: { 'clock-differs': 'fail' },
   explain: {
     does: [

@@ -2,7 +2,7 @@ import { defineBuiltIn, type Context, type Finding, type LiveNode } from '../../
 import { leavesMainNicAlone } from '../../src/cluster/nodes/host-networks.js';
 import { whyNoLiveBoot } from '../../src/cluster/nodes/live-boot.js';
 import { orPass, unverified } from '../shared/findings.js';
-import { configuredHostOf } from './lib/configured-host.js';
+import { configuredHostOf, macsOfMachine } from './lib/configured-host.js';
 import { eachNode } from './lib/each-node.js';
 import { checkAddresses, checkDefaultRoute } from './lib/network/addresses.js';
 import { checkHostName } from './lib/network/host-name.js';
@@ -13,11 +13,7 @@ import type { SeenNode } from './lib/network/seen.js';
 async function see(context: Context, live: LiveNode): Promise<SeenNode[]> {
   const network = await live.machine.network();
   if (!network) return [];
-  const host = configuredHostOf(
-    context,
-    live.node,
-    network.interfaces.flatMap(({ macs }) => macs),
-  );
+  const host = configuredHostOf(context, live.node, macsOfMachine(network));
   const isConfigured =
     host !== undefined &&
     host.links.length > 0 &&
@@ -65,7 +61,7 @@ export default defineBuiltIn({
   explain: {
     does: [
       "With --on-nodes, reads each node's interfaces, default routes, DNS servers and host name. Where the config gives a host its own settings, the install uses those, and the live system's are not judged.",
-      "Fails when a node has none of its host's MACs in agent-config.yaml, or not its bootMACAddress. A wrong MAC in a DHCP reservation or in the settings is inconclusive.",
+      "Fails when a node has none of its host's MACs in agent-config.yaml, or not its bootMACAddress. A wrong MAC in a DHCP reservation or in the settings is inconclusive, as is a machine that no listed host's name, address or MAC fits.",
       'Fails when the NICs that networkConfig puts on the machine network are missing or have no link, and warns of any other such NIC. It is inconclusive when the live system has the address on another NIC.',
       'Fails when a node has no default route through a gateway. That is inconclusive if the config gives it one.',
       "Fails when a dual-stack node lacks an address family, when the API VIP is outside the subnet of a node that needs it, or when two interfaces of an agent host overlap. Warns when a prefix length differs from the config's or from the other nodes'.",

@@ -103,8 +103,8 @@ export function assembleReport(round: RoundOutcome): Report {
   // A run that established nothing has no verdict, as if all that it ran were required.
   const isEmptyRun = round.findings.every(({ status }) => status === 'skip');
   const isAnyApplicable = round.findings.some(({ isInapplicable }) => !isInapplicable);
-  const isRequired = ({ check, isInapplicable }: CheckFinding): boolean =>
-    isInapplicable ? !isAnyApplicable : isEmptyRun || isNamedRequired(check);
+  const isRequired = ({ check, isInapplicable, isUntestable }: CheckFinding): boolean =>
+    isInapplicable ? !isAnyApplicable : !isUntestable && (isEmptyRun || isNamedRequired(check));
 
   const findings = withRequiredSkipsUnverified(withSettled(round.findings), isRequired);
   const blockers = findBlockers(findings, cluster.problems, isWaived);

@@ -132,7 +132,6 @@ export function soundServer() {
     lsmem: 'Memory block size:       134217728\nTotal online memory:   34225520640\n',
     memTotal: 'MemTotal:       32468112 kB\n',
     dmi: dmi('Example Inc.', 'Rack 640'),
-    macs: '00:00:00:00:00:00\n',
     ...disks(sata('sda', 480)),
     diskIds: '',
   };

@@ -1,16 +1,24 @@
-import type { Context, KnownNode } from '../../../src/built-in.js';
+import type { Context, KnownNode, Location } from '../../../src/built-in.js';
 import {
   configuredHosts,
   nodeAddresses,
   type ConfiguredHost,
 } from '../../../src/cluster/nodes/host-networks.js';
 import { shortName } from '../../../src/cluster/nodes/names.js';
+import type { NodeNetwork } from '../../../src/probes/node/network.js';
 import { canonicalMac } from '../../../src/util/macs.js';
 
-export function bootMacOf({ install }: Context, host?: ConfiguredHost): string | undefined {
-  const hosts = install.value.platform?.baremetal?.hosts ?? [];
-  const own = hosts.find((_, index) => host?.location.path === `platform.baremetal.hosts[${index}]`);
-  return canonicalMac(own?.bootMACAddress ?? '');
+export function macsOfHost({ bootMACAddress, nics }: ConfiguredHost): string[] {
+  const written = [bootMACAddress, ...nics.map(({ macAddress }) => macAddress)];
+  return written.flatMap((mac = '') => canonicalMac(mac) ?? []);
+}
+
+export function macsOfMachine(network?: NodeNetwork): string[] {
+  return network?.interfaces.flatMap(({ macs }) => macs) ?? [];
+}
+
+export function locateInHost({ install, agent }: Context, host: ConfiguredHost, key: string): Location {
+  return (host.list === 'agent' && agent ? agent : install).locate(`${host.location.path}.${key}`);
 }
 
 /** A node's entry in agent-config.yaml or install-config.yaml. Only a MAC ties an unnamed host on DHCP to its node. */
@@ -20,15 +28,11 @@ export function configuredHostOf(
   liveMacs: string[],
 ): ConfiguredHost | undefined {
   const hosts = configuredHosts(context);
-  const macsOf = (host: ConfiguredHost): (string | undefined)[] => [
-    bootMacOf(context, host),
-    ...host.nics.map(({ macAddress = '' }) => canonicalMac(macAddress)),
-  ];
   return (
     hosts.find(({ name }) => name && node.name && shortName(name) === shortName(node.name)) ??
     hosts.find((host) =>
       nodeAddresses(host, context.cluster.networks.machine).some((own) => node.addresses.includes(own)),
     ) ??
-    hosts.find((host) => macsOf(host).some((mac) => mac && liveMacs.includes(mac)))
+    hosts.find((host) => macsOfHost(host).some((mac) => liveMacs.includes(mac)))
   );
 }

@@ -1,6 +1,7 @@
 // The hosts that install-config.yaml and agent-config.yaml list. Each host's network is given in nmstate's terms,
 // even for vSphere, which has its own format.
 import type { Document } from '../../config/document.js';
+import type { AgentConfig } from '../../config/keys/files.js';
 import { itemsAt } from '../../config/paths.js';
 import { child, yamlNodeAt, type YamlNode } from '../../config/yaml-node.js';
 import { familyOf, parseRange, type Range } from '../../util/addresses.js';
@@ -17,6 +18,8 @@ import {
   type Link,
 } from './nmstate.js';
 
+export type RootDeviceHints = NonNullable<NonNullable<AgentConfig['hosts']>[number]['rootDeviceHints']>;
+
 export interface ConfiguredHost extends HostNetwork {
   /** Which list the host is in. */
   list: 'agent' | 'baremetal' | 'vsphere';
@@ -25,6 +28,9 @@ export interface ConfiguredHost extends HostNetwork {
   location: Location;
   /** The host's `interfaces` in agent-config.yaml, which give the MAC for each name. */
   nics: { name?: string; macAddress?: string }[];
+  bootMACAddress?: string;
+  rootDeviceHints?: RootDeviceHints;
+  hardwareProfile?: string;
 }
 
 /** The networkConfig of the host at this path. */
@@ -72,22 +78,26 @@ function vSphereHosts(install: Sources['install']): ConfiguredHost[] {
 
 function agentHosts(agent: Sources['agent']): ConfiguredHost[] {
   if (!agent) return [];
-  return itemsAt(agent.value.hosts, 'hosts').map(([{ hostname, role, interfaces = [] }, path]) => ({
+  return itemsAt(agent.value.hosts, 'hosts').map(([host, path]) => ({
     list: 'agent',
-    name: hostname,
-    role,
-    nics: interfaces,
+    name: host.hostname,
+    role: host.role,
+    nics: host.interfaces ?? [],
+    rootDeviceHints: host.rootDeviceHints,
     ...nmStateAt(agent, path),
   }));
 }
 
 function baremetalHosts(install: Sources['install']): ConfiguredHost[] {
   const hosts = itemsAt(install.value.platform?.baremetal?.hosts, 'platform.baremetal.hosts');
-  return hosts.map(([{ name, role }, path]) => ({
+  return hosts.map(([{ name, role, bootMACAddress, rootDeviceHints, hardwareProfile }, path]) => ({
     list: 'baremetal',
     name,
     role,
     nics: [],
+    bootMACAddress,
+    rootDeviceHints,
+    hardwareProfile,
     ...nmStateAt(install, path),
   }));
 }

@@ -11,7 +11,6 @@ export const HARDWARE_COMMANDS = {
   lsmem: 'lsmem --bytes --summary=only',
   memTotal: 'grep ^MemTotal: /proc/meminfo',
   dmi: `grep -H . ${DMI}/sys_vendor ${DMI}/product_name ${DMI}/chassis_asset_tag`,
-  macs: 'cat /sys/class/net/*/address',
   ...DISK_COMMANDS,
 };
 
@@ -34,7 +33,6 @@ export interface Hardware {
   maker?: string;
   product?: string;
   assetTag?: string;
-  macs: string[];
   disks?: Disk[];
 }
 
@@ -73,7 +71,6 @@ export async function readHardware(read: ReadNode): Promise<Hardware | undefined
     maker: printable(field(dmi, 'sys_vendor')),
     product: printable(field(dmi, 'product_name')),
     assetTag: printable(field(dmi, 'chassis_asset_tag')),
-    macs: output.macs.split('\n').filter(Boolean),
     disks: parseDisks(output),
   };
 }

@@ -3,7 +3,7 @@ import { canonicalAddress, isRoutable, parseRange, type Family, type Range } fro
 import { parseJson, pick, pickList, pickText } from '../../util/json.js';
 import { distinct } from '../../util/lists.js';
 import { canonicalMac } from '../../util/macs.js';
-import { resolverOf } from '../dns/resolver-files.js';
+import { readResolverFile } from '../dns/resolver-files.js';
 import type { ReadNode } from './read.js';
 
 export const NETWORK_COMMANDS = {
@@ -92,12 +92,13 @@ export async function readNetwork(read: ReadNode): Promise<NodeNetwork | undefin
   if (interfaces.length === 0) return undefined;
   const routes = { 4: parseJson(output.routes4), 6: parseJson(output.routes6) };
   const routedFamilies = ([4, 6] as const).filter((family) => pickList(routes[family]).some(hasGateway));
-  const systemFile = (path: string): string =>
-    path === '/etc/resolv.conf' ? output.resolver : output.upstreamResolver;
+  // systemd-resolved's stub is there even when it knows no server. A link-local server has a zone after its address.
+  const hasStub = /^nameserver 127\.0\.0\.53$/m.test(output.resolver);
+  const resolver = ((hasStub && output.upstreamResolver) || output.resolver).replace(/%.*/g, '');
   return {
     interfaces,
     routedFamilies: Array.isArray(routes[4]) ? routedFamilies : undefined,
-    nameservers: resolverOf({ systemFile }).nameservers,
+    nameservers: readResolverFile({ systemFile: () => resolver }, 'resolv.conf').nameservers,
     hostName: output.hostName.trim().slice(0, LONGEST_HOST_NAME),
     isFedora: /^ID="?fedora/.test(output.system),
   };

@@ -17,6 +17,7 @@ import {
   V2_FLAGS,
   vmware,
 } from '../../support/hardware.js';
+import { macOf, nic } from '../../support/node-network.js';
 import { all, bios, both, edits, HOSTS, OWN_MENU, SECOND } from '../../support/pxe-sites.js';
 import {
   agent,
@@ -74,7 +75,8 @@ const setsHost = (fields) => (scenario) => Object.assign(hostsOf(scenario)[1], f
 const hints = (rootDeviceHints) => setsHost({ rootDeviceHints });
 const finds = (status, part, code, node = SECOND) => [`${status} node.hardware ${node} ${part} ${code}`];
 const NO_DISK = finds('fail', 'disk', 'no-disk');
-const leaves = (...parts) => unverifiedBy('node.hardware')(...parts.map((part) => `${SECOND} ${part}`));
+const leaves = (...parts) =>
+  unverifiedBy('node.hardware')(...parts.map((part) => `${SECOND} ${part}`), 'disk speed');
 const failureAt = ({ results }) => results.find(({ status }) => status === 'fail').location;
 
 /** Asserts the message of the second node's pass for its disk. */
@@ -101,7 +103,7 @@ describe('node.hardware', () => {
         on,
         change: ({ args }) => args.push('--require', 'node.hardware'),
         finds: [],
-        also: passesDisk(/\/dev\/sda .* speed was not verified/),
+        also: all(passesDisk(/\/dev\/sda /), leaves()),
       })),
     ));
 
@@ -130,6 +132,16 @@ describe('node.hardware', () => {
         change: all(arm, pools('amd64', 'arm64'), ({ settings }) => (settings.nodes[1].role = 'worker')),
         finds: [],
       },
+      ...Object.entries({ multi: [], x86_64: finds('fail', 'architecture', 'wrong-architecture') }).map(
+        ([payload, found]) => ({
+          when: `holds a UPI worker that differs from its pool against the ${payload} release`,
+          change: all(arm, pools('amd64', 'amd64'), ({ settings }) => {
+            settings.nodes[1].role = 'worker';
+            settings.releaseImage = `quay.io/openshift-release-dev/ocp-release:4.20.3-${payload}`;
+          }),
+          finds: found,
+        }),
+      ),
     ]);
   });
 
@@ -266,7 +278,10 @@ describe('node.hardware', () => {
       matches({ serialNumber: 'PHN0' }, 'nvme0n1'),
       matches({ wwn: 'eui.0025380000000000' }, 'nvme0n1'),
       matches({ minSizeGigabytes: 960, rotational: false }, 'sda'),
-      misses("lsblk's spelling of a model", { model: 'Example SSD' }),
+      {
+        ...misses("lsblk's spelling of a model", { model: 'Example SSD' }),
+        says: /It has \/dev\/sda \(960 GB, model "Example_SSD_480"\)/,
+      },
       misses('a serial number in another case', { serialNumber: 'phn0' }),
       misses('hints that no one disk has together', { deviceName: '/dev/sdb', minSizeGigabytes: 481 }),
       misses('rotational among SSDs', { rotational: true }),
@@ -275,8 +290,8 @@ describe('node.hardware', () => {
         change: all(hasDisks(nvme(0, 960)), sda),
         finds: NO_DISK,
         says: [
-          /no disk that matches rootDeviceHints \(deviceName: "\/dev\/sda"\)/,
-          /\/dev\/nvme0n1 \(960 GB\), deviceName "\/dev\/disk\/by-path\/pci-0000:30:00.0-nvme-1", .* serialNumber "PHN0"/,
+          /no disk that matches rootDeviceHints \(deviceName: "\/dev\/sda"\)\. It has \/dev\/nvme0n1 \(960 GB, deviceName "\/dev\/disk\/by-path\/pci-0000:30:00.0-nvme-1"\)\./,
+          /\n\/dev\/nvme0n1 \(960 GB, .* serialNumber "PHN0"/,
         ],
         also: ({ report }) => assert.equal(failureAt(report).path, 'hosts[1].rootDeviceHints'),
       },
@@ -292,7 +307,7 @@ describe('node.hardware', () => {
         change: all(
           setsHost({ hostname: undefined, networkConfig: undefined }),
           hints({ deviceName: '/dev/vda' }),
-          has({ macs: '00:00:5e:00:53:a1' }),
+          has({ interfaces: JSON.stringify([nic('eno1', macOf(1))]) }),
         ),
         finds: NO_DISK,
       },
@@ -305,7 +320,7 @@ describe('node.hardware', () => {
         when: 'fails a small disk that the hints name',
         change: all(hasDisks(sata('sda', 99), nvme(0, 960)), sda),
         finds: finds('fail', 'disk', 'too-small'),
-        says: /has 99 GB on \/dev\/sda.* a master needs 100 GB/,
+        says: /on \/dev\/sda \(99 GB\).* a master needs an install disk of 100 GB\. It has .*nvme0n1/,
       },
       {
         when: 'fails when the live medium is the only disk',
@@ -314,9 +329,9 @@ describe('node.hardware', () => {
         says: /has no disk to install on/,
       },
       {
-        when: 'fails hints that name the live medium',
+        when: 'is inconclusive about hints that name the live medium',
         change: all(hasDisks(stick('sda', 128), sata('sdb', 480)), sda),
-        finds: NO_DISK,
+        finds: finds('inconclusive', 'disk', 'no-disk'),
         says: /the medium that it booted from/,
       },
       {
@@ -459,11 +474,11 @@ describe('node.hardware', () => {
       },
       { when: 'passes on a worker', change: all(spinning, setsHost({ role: 'worker' })), finds: [] },
       { when: 'is not believed of a VM', change: all(spinning, hasCpu({ hypervisor: 'KVM' })), finds: [] },
-      {
-        when: 'is not believed of a RAID volume',
-        change: hasDisks(sata('sda', 480, { rota: true, tran: 'sas', model: 'LOGICAL VOLUME' })),
+      ...['LOGICAL VOLUME', 'DELLBOSS VD', 'ThinkSystem M.2 VD'].map((model) => ({
+        when: `is not believed of the RAID volume ${model}`,
+        change: hasDisks(sata('sda', 480, { rota: true, model })),
         finds: [],
-      },
+      })),
     ]);
   });
 
@@ -526,7 +541,7 @@ describe('node.hardware', () => {
         when: 'is unverified when the node does not finish',
         change: ({ subject }) => (subject.hangs = true),
         finds: [],
-        also: unverifiedBy('node.hardware')(SECOND),
+        also: unverifiedBy('node.hardware')(SECOND, 'disk speed'),
       },
     ]));
 });

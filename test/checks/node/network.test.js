@@ -83,6 +83,22 @@ describe('node.network', () => {
         finds: [finding('fail', 'mac', 'wrong-mac')],
         says: /the MAC \S+:77, but the machine at 192.0.2.102 has no such NIC. It has eno1 \(\S+:a1\) and eno2 \(\S+:b1, no link\)\./,
       },
+      {
+        when: 'is inconclusive about a wrong MAC of an unnamed host on DHCP',
+        on: live(onDhcp(agent)),
+        change: ({ host }) => (host.interfaces[0].macAddress = WRONG_MAC),
+        finds: [finding('inconclusive', 'mac', 'wrong-mac')],
+        says: /no node that was reached has \S+:77\. It has eno1/,
+      },
+      {
+        when: 'passes a machine that the config leaves out, while a listed one is off',
+        on: live(onDhcp(agent)),
+        change({ files, liveNodes }) {
+          files['agent-config.yaml'].hosts.splice(1, 1);
+          delete liveNodes['192.0.2.103'];
+        },
+        finds: [],
+      },
       { when: 'passes a MAC in capitals', change: ({ host }) => setMac(host, MAC.toUpperCase()), finds: [] },
       {
         when: 'passes a name that only the MAC maps',
@@ -138,6 +154,12 @@ describe('node.network', () => {
         when: 'fails a wrong bootMACAddress',
         change: ({ host }) => (host.bootMACAddress = WRONG_MAC),
         finds: [finding('fail', 'mac', 'wrong-mac')],
+      },
+      {
+        when: 'is inconclusive about it where nothing else ties the host to its node',
+        change: ({ host }) =>
+          Object.assign(host, { name: 'rack2-u7', bootMACAddress: WRONG_MAC, networkConfig: undefined }),
+        finds: [finding('inconclusive', 'mac', 'wrong-mac')],
       },
       {
         when: 'fails a NIC name that the node lacks',
@@ -303,6 +325,12 @@ describe('node.network', () => {
         change: asks([OTHER, ADDRESS.nameserver], isSilent),
         waits: true,
         finds: wrong('warn'),
+      },
+      { when: 'passes a link-local one', change: asks(['fe80::1%eno1']), finds: [] },
+      {
+        when: "fails none behind systemd-resolved's stub",
+        change: asks(['127.0.0.53'], (_, { node }) => (node.upstreamResolver = '# No DNS servers known.\n')),
+        finds: [finding('fail', 'nameservers', 'no-nameserver')],
       },
       { when: 'fails none', change: asks([]), finds: [finding('fail', 'nameservers', 'no-nameserver')] },
       {

@@ -1,12 +1,14 @@
 // Finds what chooses a node's install disk, and the disks that it accepts.
 import type { Context, Finding, Location } from '../../../../src/built-in.js';
+import type { RootDeviceHints as Hints } from '../../../../src/cluster/nodes/host-networks.js';
 import { hasTrait } from '../../../../src/config/releases.js';
 import type { Disk } from '../../../../src/probes/node/hardware-disks.js';
 import { shownUrl } from '../../../../src/util/urls.js';
 import { bootPathsOf } from '../../../shared/boot/follow-paths.js';
 import { mayTakeAnotherPath } from '../../../shared/boot/path.js';
+import { locateInHost } from '../configured-host.js';
 import { ASSISTED, driveType, IRONIC, matchesHints, PROFILE_HINTS, type HintReader } from './hints.js';
-import type { Hints, Machine } from './machine.js';
+import type { Machine } from './machine.js';
 
 /** With no hints, Ironic takes the smallest disk of at least this size. */
 const IRONIC_LEAST_BYTES = 4 * 2 ** 30;
@@ -23,9 +25,9 @@ export interface DiskChoice extends Pick<Finding, 'uncertainty' | 'dependsOn'> {
 }
 
 const HINTS_FIX =
-  "Correct the host's rootDeviceHints, with a value from the list of its disks. A wwn or a serialNumber stays the same from boot to boot.";
+  "Name one of the host's disks in rootDeviceHints. Its wwn and serialNumber, which --verbose shows, stay the same from boot to boot.";
 const NAME_FIX =
-  'Name a disk from the list. A name under /dev/disk/by-path stays the same from boot to boot.';
+  "Name one of the node's disks. A name under /dev/disk/by-path stays the same from boot to boot.";
 export const ADD_DISK = 'Give the machine a disk. A RAID controller shows none until it has a volume.';
 
 function compare(a: string | number | boolean, b: typeof a): number {
@@ -46,22 +48,29 @@ function inAssistedOrder({ cluster }: Context, disks: Disk[]): Disk[] {
   );
 }
 
-function byHints({ node, host }: Machine, reader: HintReader, hints: Hints, disks: Disk[]): DiskChoice {
+function byHints(
+  context: Context,
+  { node, host }: Machine,
+  reader: HintReader,
+  hints: Hints,
+  disks: Disk[],
+): DiskChoice {
   const shown = Object.entries(hints).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
+  const hintsAt = host && locateInHost(context, host, 'rootDeviceHints');
   return {
     by: shown.length > 0 ? `rootDeviceHints (${shown.join(', ')})` : undefined,
     hints,
     matches: disks.filter((disk) => matchesHints(reader, hints, disk)),
-    location: host?.hintsAt ?? node.location,
+    location: hintsAt ?? node.location,
     fix: shown.length > 0 ? HINTS_FIX : ADD_DISK,
-    dependsOn: host ? [{ check: 'config.hosts', target: `${host.hintsAt.path}.deviceName` }] : [],
+    dependsOn: hintsAt ? [{ check: 'config.hosts', target: `${hintsAt.path}.deviceName` }] : [],
   };
 }
 
 /** The agent installer keeps its own favourite if the hints match that, and otherwise takes the first match by name. */
 function agentChoice(context: Context, machine: Machine, disks: Disk[]): DiskChoice {
   const byName = disks.toSorted((a, b) => compare(a.path, b.path));
-  const choice = byHints(machine, ASSISTED, machine.host?.rootDeviceHints ?? {}, byName);
+  const choice = byHints(context, machine, ASSISTED, machine.host?.rootDeviceHints ?? {}, byName);
   const [favourite] = inAssistedOrder(
     context,
     disks.filter((disk) => !whyIneligible(context, machine, disk)),
@@ -70,18 +79,11 @@ function agentChoice(context: Context, machine: Machine, disks: Disk[]): DiskCho
   return { ...choice, matches };
 }
 
-function ironicChoice(machine: Machine, disks: Disk[]): DiskChoice {
+function ironicChoice(context: Context, machine: Machine, disks: Disk[]): DiskChoice {
   const { rootDeviceHints, hardwareProfile } = machine.host ?? {};
   const hints = rootDeviceHints ?? PROFILE_HINTS.get(hardwareProfile || 'default') ?? {};
-  const choice = byHints(machine, IRONIC, hints, disks);
-  if (choice.by)
-    return rootDeviceHints
-      ? choice
-      : {
-          ...choice,
-          by: `the default ${choice.by}`,
-          fix: HINTS_FIX.replace("Correct the host's", 'Give the host'),
-        };
+  const choice = byHints(context, machine, IRONIC, hints, disks);
+  if (choice.by) return rootDeviceHints ? choice : { ...choice, by: `the default ${choice.by}` };
   const matches = disks
     .filter(({ bytes }) => bytes >= IRONIC_LEAST_BYTES)
     .sort((a, b) => a.bytes - b.bytes || compare(a.path, b.path));
@@ -140,7 +142,8 @@ export function isLoosePath(disk: Disk, { disks = [] }: Machine): boolean {
 export async function diskChoices(context: Context, machine: Machine, disks: Disk[]): Promise<DiskChoice[]> {
   const { method, platform, config, locate } = context.cluster;
   if (method === 'agent') return [agentChoice(context, machine, disks)];
-  if (method === 'ipi') return platform === 'baremetal' && machine.host ? [ironicChoice(machine, disks)] : [];
+  if (method === 'ipi')
+    return platform === 'baremetal' && machine.host ? [ironicChoice(context, machine, disks)] : [];
   // The value goes into a command line, so some users put options before the disk.
   const inPlace = config.bootstrapInPlace?.installationDisk
     ?.split(' ')

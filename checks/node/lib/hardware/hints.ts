@@ -1,6 +1,6 @@
 // How each installer matches rootDeviceHints. They read other properties of a disk, so one hint may suit only one of them.
+import type { RootDeviceHints as Hints } from '../../../../src/cluster/nodes/host-networks.js';
 import type { Disk } from '../../../../src/probes/node/hardware-disks.js';
-import type { Hints } from './machine.js';
 
 type TextHint = Exclude<keyof Hints, 'minSizeGigabytes' | 'rotational'>;
 
@@ -74,13 +74,10 @@ export function matchesHints(reader: HintReader, hints: Hints, disk: Disk): bool
   });
 }
 
-/** The disk's values, spelt as the hints that would match it. */
-export function hintsFor(reader: HintReader, disk: Disk): string[] {
-  const { deviceName = [], hctl, model, vendor, serialNumber, wwn } = reader.valuesOf(disk);
-  return Object.entries({ deviceName: deviceName.slice(1), hctl, model, vendor, serialNumber, wwn }).flatMap(
-    ([name, values = []]) => {
-      const value = values.find(Boolean);
-      return value ? `${name} "${value}"` : [];
-    },
-  );
+/** The disk's values for these hints, spelt as they would match it. */
+export function hintsFor(reader: HintReader, disk: Disk, names: string[]): string[] {
+  return Object.entries(reader.valuesOf(disk)).flatMap(([name, values]) => {
+    const value = values.find((each) => each && each !== disk.path);
+    return value && names.includes(name) ? `${name} "${value}"` : [];
+  });
 }

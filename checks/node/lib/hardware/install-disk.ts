@@ -4,29 +4,31 @@ import { releasesWith } from '../../../../src/config/releases.js';
 import type { Disk } from '../../../../src/probes/node/hardware-disks.js';
 import { CLOSE_ENOUGH, SMALLEST_DISK } from '../../../shared/sizes.js';
 import { unlessOtherRelease } from '../../../shared/unknown-release.js';
+import { list } from '../../../shared/words.js';
 import { ADD_DISK, diskChoices, isLoosePath, whyIneligible, type DiskChoice } from './disk-choice.js';
 import { ASSISTED, hintsFor, IRONIC } from './hints.js';
 import { sound, unread, type Machine, type Verdict } from './machine.js';
 import { tooSmall } from './sizes.js';
 
 const MAX_LISTED = 16;
-const UNTIMED = 'Its speed was not verified, since that means writing to it.';
+const MOST_IN_MESSAGE = 6;
+const USUAL_HINTS = ['deviceName', 'hctl', 'vendor', 'model', 'serialNumber', 'wwn'];
 /** Hypervisors and RAID controllers call a disk rotational whatever is behind it. */
-const VIRTUAL_DISK = /virtual|logical|volume|raid|perc|boss|qemu|vbox/i;
+const VIRTUAL_DISK = /virtual|logical|volume|raid|perc|boss|m\.2|qemu|vbox/i;
 const MULTIPATH_NAME = /^\/dev\/(mapper\/|dm-|disk\/by-id\/dm-)/;
 
 const gigabytes = ({ bytes }: Disk): number => Math.floor(bytes / 1e9);
 const named = (disk: Disk): string => `${disk.path} (${gigabytes(disk)} GB)`;
 
-function listDisks({ cluster }: Context, disks: Disk[]): string[] {
-  const lines = disks.slice(0, MAX_LISTED).map((disk) => {
-    const facts = hintsFor(cluster.method === 'agent' ? ASSISTED : IRONIC, disk);
-    if (disk.kind !== 'disk') facts.unshift(disk.kind);
-    if (disk.pathOf) facts.unshift(`a path of ${disk.pathOf}`);
-    if (disk.isLiveMedium) facts.unshift('the live medium');
-    return [named(disk), ...facts].join(', ');
-  });
-  return disks.length > MAX_LISTED ? [...lines, `and ${disks.length - MAX_LISTED} more`] : lines;
+function describeDisk({ cluster }: Context, disk: Disk, hints: string[]): string {
+  const facts = [
+    `${gigabytes(disk)} GB`,
+    disk.kind !== 'disk' && disk.kind,
+    disk.pathOf && `a path of ${disk.pathOf}`,
+    disk.isLiveMedium && 'the live medium',
+    ...hintsFor(cluster.method === 'agent' ? ASSISTED : IRONIC, disk, hints),
+  ];
+  return `${disk.path} (${facts.filter(Boolean).join(', ')})`;
 }
 
 function spins({ hasHypervisor }: Machine, { isRotational, transport = '', model = '' }: Disk): boolean {
@@ -58,17 +60,22 @@ function checkNoMatch(machine: Machine, choice: DiskChoice): Verdict {
   );
 }
 
-/** `how` is a clause that says how the disk was chosen. */
-function checkDisk(context: Context, machine: Machine, choice: DiskChoice, disk: Disk, how: string): Verdict {
-  const { label, minimum } = machine;
+/** `subject` is a clause that names the disk, and says how it was chosen. */
+function checkDisk(
+  context: Context,
+  machine: Machine,
+  choice: DiskChoice,
+  disk: Disk,
+  subject: string,
+): Verdict {
+  const { minimum, role } = machine;
   const { method, openshiftVersion } = context.cluster;
   const { location, uncertainty } = choice;
   const why = whyIneligible(context, machine, disk);
-  const subject = `${label} ${choice.matches.length > 0 ? 'would' : 'could'} be installed on ${named(disk)}, ${how}`;
   if (why === 'medium')
     return {
       ...noDisk(choice, `${subject}, but that is the medium that it booted from.`),
-      uncertainty: method === 'agent' ? undefined : 'Without that medium, the disks get other names.',
+      uncertainty: 'If the install boots without that medium, the disks get other names.',
     };
   if (why === 'path' && method === 'agent') {
     const problem = noDisk(choice, `${subject}, but that is one path of a multipath device.`);
@@ -79,32 +86,24 @@ function checkDisk(context: Context, machine: Machine, choice: DiskChoice, disk:
       openshiftVersion,
     );
   }
-  if (why === 'size' && (method === 'agent' || gigabytes(disk) < minimum.disk * CLOSE_ENOUGH))
-    return {
-      ...tooSmall(
-        context,
-        machine,
-        `${gigabytes(disk)} GB on ${disk.path}, ${how}`,
-        `${minimum.disk} GB of disk`,
-      ),
-      ...(method !== 'agent' &&
-        gigabytes(disk) < SMALLEST_DISK && {
-          survivable: undefined,
-          consequence: 'The disk fills up before the node has joined.',
-        }),
+  if (why === 'size' && (method === 'agent' || gigabytes(disk) < minimum.disk * CLOSE_ENOUGH)) {
+    const small = {
+      ...tooSmall(context, machine, subject, `an install disk of ${minimum.disk} GB`),
       location,
       uncertainty,
     };
-  if (!spins(machine, disk) || !['master', 'arbiter'].includes(machine.role))
-    return sound(`${subject}. ${UNTIMED}`);
+    if (method === 'agent' || gigabytes(disk) >= SMALLEST_DISK) return small;
+    return { ...small, survivable: undefined, consequence: 'The disk fills up before the node has joined.' };
+  }
+  if (!spins(machine, disk) || !['master', 'arbiter'].includes(role)) return sound(`${subject}.`);
   return {
     status: 'problem',
     code: 'spinning-disk',
     location,
-    message: `${subject}. That is a spinning disk. ${UNTIMED}`,
+    message: `${subject}. That is a spinning disk.`,
     consequence:
-      'Most installs finish, but etcd needs each write synced within 10 ms, and keeps losing its leader.',
-    fix: 'Install the control plane on SSD or NVMe disks.',
+      'Most installs finish, but etcd needs each write synced within 10 ms, and may keep losing its leader.',
+    fix: 'Choose an SSD or an NVMe disk as the install disk of a master.',
   };
 }
 
@@ -119,7 +118,14 @@ function checkChoice(context: Context, machine: Machine, choice: DiskChoice): Ve
   if (!disk) return checkNoMatch(machine, choice);
   const byDefault = usable.length > 0 ? "the installer's own choice" : 'its largest disk';
   const several = usable.length > 1 ? ` among ${usable.length} that match` : '';
-  return checkDisk(context, machine, choice, disk, by ? `chosen by ${by}${several}` : byDefault);
+  const how = by ? `chosen by ${by}${several}` : byDefault;
+  return checkDisk(
+    context,
+    machine,
+    choice,
+    disk,
+    `${machine.label} would be installed on ${named(disk)}, ${how}`,
+  );
 }
 
 /** A person will choose, so the best disk stands for the machine. */
@@ -128,22 +134,28 @@ function checkAnyDisk(context: Context, machine: Machine, disks: Disk[]): Verdic
   const verdicts = disks
     .filter(({ isLiveMedium }) => !isLiveMedium)
     .sort((a, b) => b.bytes - a.bytes)
-    .map((disk) => checkDisk(context, machine, choice, disk, 'though no input names a disk'));
+    .map((disk) =>
+      checkDisk(context, machine, choice, disk, `${machine.label} could be installed on ${named(disk)}`),
+    );
   return verdicts.find(({ status }) => status === 'pass') ?? verdicts[0] ?? checkNoMatch(machine, choice);
 }
 
 export async function checkInstallDisk(context: Context, machine: Machine): Promise<Verdict> {
   const { disks } = machine;
   if (!disks) return unread(machine, 'its disks');
-  const verdicts = (await diskChoices(context, machine, disks)).map((each) =>
-    checkChoice(context, machine, each),
-  );
+  const choices = await diskChoices(context, machine, disks);
+  const verdicts = choices.map((each) => checkChoice(context, machine, each));
   // A node takes one boot path, and the menus for other firmware may be meant for other machines.
   const verdict =
     verdicts.find(({ code }) => code !== 'no-disk') ?? verdicts[0] ?? checkAnyDisk(context, machine, disks);
+  // Evidence shows only with --verbose, so the message lists the disks that could be chosen instead.
+  const listsDisks = verdict.status === 'problem' && disks.length > (verdict.code === 'no-disk' ? 0 : 1);
+  const brief = disks.map((disk) => describeDisk(context, disk, Object.keys(choices[0]?.hints ?? {})));
+  const evidence = disks.slice(0, MAX_LISTED).map((disk) => describeDisk(context, disk, USUAL_HINTS));
   return {
     ...verdict,
-    evidence: listDisks(context, disks),
+    message: listsDisks ? `${verdict.message} It has ${list(brief, MOST_IN_MESSAGE)}.` : verdict.message,
+    evidence: disks.length > MAX_LISTED ? [...evidence, `and ${disks.length - MAX_LISTED} more`] : evidence,
     reproduce: 'lsblk -o NAME,SIZE,ROTA,HCTL,VENDOR,MODEL,SERIAL,WWN',
   };
 }

@@ -1,6 +1,7 @@
 // Checks a node's architecture and x86-64 level.
 import type { Cluster, Context } from '../../../../src/built-in.js';
-import { ARCHITECTURES, imageArchitecture } from '../../../../src/cluster/images.js';
+import { ARCHITECTURES, imageArchitecture, payloadInTag } from '../../../../src/cluster/images.js';
+import { payloadArchitecture } from '../../../../src/cluster/installer.js';
 import { nodeOs } from '../../../../src/cluster/node-os.js';
 import { CPU_LEVELS, type Os } from '../../../../src/config/release-table.js';
 import { rowsUpTo } from '../../../../src/config/releases.js';
@@ -24,14 +25,21 @@ function poolsOf({ config }: Cluster, { role, node, host }: Machine): { path: st
   return node.role || host?.role ? [own] : [own, masters];
 }
 
-export function checkArchitecture({ cluster }: Context, machine: Machine): Verdict | undefined {
+export function checkArchitecture({ cluster, installer }: Context, machine: Machine): Verdict | undefined {
   const { label, architecture } = machine;
   if (!architecture) return unread(machine, 'its architecture');
   const pools = poolsOf(cluster, machine).map((pool) => ({
     ...pool,
     wanted: pool.written || cluster.defaultArchitecture || 'amd64',
   }));
-  if (pools.some(({ wanted }) => imageArchitecture(wanted) === architecture))
+  // A UPI worker boots its own image, so its pool does not bind it.
+  const payload =
+    (installer?.answer && payloadArchitecture(installer.answer)) ?? payloadInTag(cluster.releaseImage);
+  const mayDiffer = cluster.method === 'upi' && machine.role === 'worker';
+  if (
+    (mayDiffer && payload === 'multi') ||
+    pools.some(({ wanted }) => imageArchitecture(wanted) === architecture)
+  )
     return sound(`${label} has the architecture ${architecture}.`);
   const [pool] = pools;
   // config.platform reports a value that is no architecture.
@@ -41,9 +49,9 @@ export function checkArchitecture({ cluster }: Context, machine: Machine): Verdi
     status: 'problem',
     code: 'wrong-architecture',
     location: cluster.locate(`${pool.path}.architecture`),
-    message: `${label} has the architecture ${architecture}, but its pool, ${pool.path}, has ${pool.wanted}.`,
+    message: `${label} has the architecture ${architecture}, but its pool, ${pool.path}, ${isGuess ? 'is taken to have' : 'has'} ${pool.wanted}.`,
     consequence: "The node cannot run the pool's boot image, or the release's images.",
-    fix: "Set the pool's architecture to the machines' own and use the release for it, or use other machines.",
+    fix: `Set the pool's architecture to the machines' own and use the release for it, or use other machines.${mayDiffer ? ' Workers that differ from the masters need a multi release: name its -multi tag with --release-image.' : ''}`,
     uncertainty: isGuess ? 'The pool names no architecture, and no installer gave its default.' : undefined,
     step: isGuess ? STEPS.installer : undefined,
     reproduce: 'lscpu',

@@ -31,7 +31,7 @@ export function checkDefaultRoute({ seen, cluster }: NodeContext): Finding[] {
       consequence:
         "The node reaches nothing beyond its subnet, and the cluster's network does not start on it.",
       uncertainty: isConfigured
-        ? 'The installed node takes its routes from the config, so only the live system may lack one.'
+        ? "The installed node gets the config's network settings, so only the live system may lack one."
         : undefined,
       fix: 'Give the node its gateway, by DHCP or in ip=, and boot it again.',
       reproduce: `ip -${families[0] ?? 4} route show default`,

@@ -1,7 +1,7 @@
 // The other checks ask the DNS servers that the inputs name. This asks those that a node really has, where they differ.
 import type { Cause, DnsAnswer, Finding } from '../../../../src/built-in.js';
 import { mayAutoConfigure } from '../../../../src/cluster/nodes/nmstate.js';
-import { canonicalAddress, leadsToSelf } from '../../../../src/util/addresses.js';
+import { canonicalAddress, isRoutable } from '../../../../src/util/addresses.js';
 import { distinct } from '../../../../src/util/lists.js';
 import { dig } from '../../../shared/commands.js';
 import { isUnanswered } from '../../../shared/dns.js';
@@ -10,8 +10,7 @@ import { list } from '../../../shared/words.js';
 import { problem, type NodeContext } from './seen.js';
 
 const MOST_NAMES = 4;
-const FIX =
-  'Give the node the right DNS servers, by DHCP or with nameserver=, and boot it again. If it has the right ones, name them with --nameserver.';
+const FIX = 'Give the node the right DNS servers, by DHCP or with nameserver=, and boot it again.';
 
 /** A few of the names that a node must resolve by itself. */
 function neededNames({ flows }: NodeContext): string[] {
@@ -97,9 +96,10 @@ export async function checkNameservers(context: NodeContext): Promise<Finding[]>
       }),
     ];
   const named = site.nameservers.map(({ address }) => address);
-  const others = network.nameservers.filter((address) => !named.includes(address) && !leadsToSelf(address));
+  const others = network.nameservers.filter((address) => !named.includes(address) && isRoutable(address));
   const fault = others.length > 0 && findFault(context, await compare(context, others));
   if (!fault) return [];
   const message = `${node.label} asks ${list(network.nameservers)} for names, while the other checks ask ${list(named)}. ${fault.message}`;
-  return [problem(seen, 'nameservers', { ...base, ...fault, code: 'wrong-nameserver', message })];
+  const fix = `${FIX} If it has the right ones, name them with --nameserver.`;
+  return [problem(seen, 'nameservers', { ...base, ...fault, code: 'wrong-nameserver', message, fix })];
 }

@@ -1,6 +1,6 @@
 // Compares the MACs and NIC names in the inputs with the NICs that a node has.
 import type { Finding, Location } from '../../../../src/built-in.js';
-import type { ConfiguredHost } from '../../../../src/cluster/nodes/host-networks.js';
+import { configuredHosts, type ConfiguredHost } from '../../../../src/cluster/nodes/host-networks.js';
 import {
   defaultRoutes,
   isUp,
@@ -12,11 +12,13 @@ import type { LiveInterface } from '../../../../src/probes/node/network.js';
 import { distinct } from '../../../../src/util/lists.js';
 import { canonicalMac } from '../../../../src/util/macs.js';
 import { list } from '../../../shared/words.js';
-import { bootMacOf } from '../configured-host.js';
+import { locateInHost, macsOfHost } from '../configured-host.js';
 import { problem, type NodeContext, type SeenNode } from './seen.js';
 
 const MOST_NICS_NAMED = 8;
 const NO_NETWORK = 'The host comes up without its network, and never joins the cluster.';
+const UNKNOWN_HOST = 'The machine is not recognised as this host, and the install waits for it.';
+const MAC_FIX = "Write the MAC of the node's NIC, or boot the right machine with this address.";
 const LINK_FIX = 'Connect the NIC and switch on its port, or name the NIC that is connected.';
 
 function nicsOf({ network }: SeenNode): LiveInterface[] {
@@ -61,19 +63,18 @@ function macClaims(context: NodeContext): MacClaim[] {
     const sources = node.sources.filter((source) => source.kind === kind);
     return { macs: sources.map(({ mac }) => mac), location: sources[0]?.location };
   };
-  const unknownHost = 'The machine is not recognised as this host, and the install waits for it.';
   return [
     {
       by: 'agent-config.yaml',
       macs: (host?.nics ?? []).map(({ macAddress }) => macAddress),
-      location: context.agent?.locate(`${host?.location.path}.interfaces`),
-      consequence: unknownHost,
+      location: host && locateInHost(context, host, 'interfaces'),
+      consequence: UNKNOWN_HOST,
     },
     {
       by: 'bootMACAddress',
-      macs: [bootMacOf(context, host)],
-      location: context.install.locate(`${host?.location.path}.bootMACAddress`),
-      consequence: unknownHost,
+      macs: [host?.bootMACAddress],
+      location: host && locateInHost(context, host, 'bootMACAddress'),
+      consequence: UNKNOWN_HOST,
     },
     {
       by: 'Its DHCP reservation',
@@ -101,9 +102,34 @@ function unknownMacs(context: NodeContext): Finding[] {
       ...rest,
       code: 'wrong-mac',
       message: `${by} gives ${seen.node.label} the MAC ${list(macs, 4)}, but the machine at ${seen.address} has no such NIC${owner ? `; the one at ${owner.address} has` : ''}.`,
-      fix: "Write the MAC of the node's NIC, or boot the right machine with this address.",
+      fix: MAC_FIX,
     });
   });
+}
+
+/** A wrong MAC unties a host on DHCP from its node. If the config lists every machine, the node is one of the hosts left over. */
+function unlistedMachine(context: NodeContext): Finding[] {
+  const { seen, all, cluster } = context;
+  const { label, role } = seen.node;
+  if (seen.host || role === 'bootstrap' || cluster.method === 'upi') return [];
+  const hosts = configuredHosts(context);
+  if (hosts.length < cluster.replicas.controlPlane + cluster.replicas.workers) return [];
+  const taken = all.map(({ host }) => host?.location.path);
+  const left = hosts.filter(
+    (host) => !taken.includes(host.location.path) && (!role || (host.role || role) === role),
+  );
+  const macs = left.flatMap(macsOfHost);
+  if (macs.length === 0) return [];
+  return [
+    nicProblem(seen, 'mac', {
+      code: 'wrong-mac',
+      location: left[0]?.location,
+      message: `No host in the config has a MAC of ${label}, and no node that was reached has ${list(macs, 4)}.`,
+      uncertainty: 'The machine may not be meant for this install.',
+      consequence: UNKNOWN_HOST,
+      fix: MAC_FIX,
+    }),
+  ];
 }
 
 /** The NICs, by their names in networkConfig, that carry the traffic of these interfaces. */
@@ -225,7 +251,7 @@ function configuredNics(context: NodeContext, host: ConfiguredHost): Finding[] {
 
 function bootNicLink(context: NodeContext): Finding[] {
   const { seen, cluster } = context;
-  const nic = nicWithMac(seen, bootMacOf(context, seen.host) ?? '');
+  const nic = nicWithMac(seen, canonicalMac(seen.host?.bootMACAddress ?? '') ?? '');
   if (!nic?.lacksLink || !cluster.networks.provisioning) return [];
   return [
     nicProblem(seen, 'boot nic', {
@@ -240,7 +266,7 @@ function bootNicLink(context: NodeContext): Finding[] {
 
 export function checkNics(context: NodeContext): Finding[] {
   const { host } = context.seen;
-  const [unknown] = unknownMacs(context);
+  const [unknown] = [...unknownMacs(context), ...unlistedMachine(context)];
   // If this is another machine, its NICs say nothing about the host's settings.
   if (unknown && !unknown.uncertainty) return [unknown];
   const configured = host && host.list !== 'vsphere' ? configuredNics(context, host) : [];
