@@ -1,5 +1,6 @@
 // Checks what a BMC reports of a machine against what the host needs.
 import type { Codes, Context, Finding, FindingWith, RedfishSystem } from '../../../src/built-in.js';
+import { shortName } from '../../../src/cluster/nodes/names.js';
 import { DISCS, METAL_HOSTS, type RedfishHost } from '../../../src/cluster/redfish.js';
 import { canonicalMac } from '../../../src/util/macs.js';
 import { unverified } from '../../shared/findings.js';
@@ -65,7 +66,7 @@ function checkVirtualMedia(
 }
 
 function checkBootMac(
-  { install }: Context,
+  { install, liveNodes }: Context,
   { name, path, bootMACAddress = '' }: RedfishHost,
   { macs }: RedfishSystem,
 ): HardwareFinding | undefined {
@@ -84,6 +85,9 @@ function checkBootMac(
     message: `${name} has the bootMACAddress ${mac}, but its BMC lists only ${list(macs.items, 12)}.`,
     consequence: 'The machine that boots is not recognised as this host, and inspection times out.',
     fix: "Correct the MAC, or the BMC's address. Many BMCs do not list add-in cards: if the MAC is on such a card, waive this.",
+    dependsOn: liveNodes?.reached
+      .filter(({ node }) => shortName(node.label) === shortName(name))
+      .map(({ node }) => ({ check: 'node.network', target: `${node.label} mac` })),
   };
 }
 

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { redfishSite } from '../../support/bmcs.js';
 import { resultsOf, testCases, unverifiedBy } from '../../support/cases.js';
 import { offlineMetalIpi } from '../../support/configs.js';
 import { bootedLive, macOf, nic, UNPLUGGED } from '../../support/node-network.js';
@@ -160,6 +161,18 @@ describe('node.network', () => {
         change: ({ host }) =>
           Object.assign(host, { name: 'rack2-u7', bootMACAddress: WRONG_MAC, networkConfig: undefined }),
         finds: [finding('inconclusive', 'mac', 'wrong-mac')],
+      },
+      {
+        when: 'reports it once when the BMC lacks it too',
+        on: live(redfishSite, 'node.network,bmc'),
+        change({ settings, hosts, host, args }) {
+          settings.nodes = upi().settings.nodes;
+          hosts.forEach((each, index) => (each.name = `master${index}`));
+          host.bootMACAddress = WRONG_MAC;
+          args.push('--allow', 'bmc-login');
+        },
+        finds: [finding('fail', 'mac', 'wrong-mac')],
+        blocks: ['bmc.system'],
       },
       {
         when: 'fails a NIC name that the node lacks',

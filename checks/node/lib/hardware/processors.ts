@@ -25,7 +25,13 @@ function poolsOf({ config }: Cluster, { role, node, host }: Machine): { path: st
   return node.role || host?.role ? [own] : [own, masters];
 }
 
-export function checkArchitecture({ cluster, installer }: Context, machine: Machine): Verdict | undefined {
+function isMulti({ cluster, installer }: Context): boolean {
+  const answer = installer?.answer;
+  return ((answer && payloadArchitecture(answer)) ?? payloadInTag(cluster.releaseImage)) === 'multi';
+}
+
+export function checkArchitecture(context: Context, machine: Machine): Verdict | undefined {
+  const { cluster } = context;
   const { label, architecture } = machine;
   if (!architecture) return unread(machine, 'its architecture');
   const pools = poolsOf(cluster, machine).map((pool) => ({
@@ -33,11 +39,9 @@ export function checkArchitecture({ cluster, installer }: Context, machine: Mach
     wanted: pool.written || cluster.defaultArchitecture || 'amd64',
   }));
   // A UPI worker boots its own image, so its pool does not bind it.
-  const payload =
-    (installer?.answer && payloadArchitecture(installer.answer)) ?? payloadInTag(cluster.releaseImage);
   const mayDiffer = cluster.method === 'upi' && machine.role === 'worker';
   if (
-    (mayDiffer && payload === 'multi') ||
+    (mayDiffer && isMulti(context)) ||
     pools.some(({ wanted }) => imageArchitecture(wanted) === architecture)
   )
     return sound(`${label} has the architecture ${architecture}.`);
