@@ -52,7 +52,7 @@ async function checkUnreached(context: Context, { node, why, detail }: Unreached
     ...base,
     status: 'problem',
     code: why === 'no-answer' ? 'no-ssh' : 'no-login',
-    message: `${label} is up, but ${why === 'no-answer' ? 'does not answer on SSH' : 'the SSH login failed'}: ${detail.slice(0, MAX_DETAIL)}`,
+    message: `${why === 'no-answer' ? `${label} is up, but does not answer on SSH` : `The SSH login to ${label} failed`}: ${detail.slice(0, MAX_DETAIL)}`,
     fix:
       why === 'no-answer'
         ? 'Open TCP port 22 from this host to the nodes, or jump through a host that has it open, with --via. If the machine is not this node, correct the address.'

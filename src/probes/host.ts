@@ -81,8 +81,14 @@ export type ReadNode = <Name extends string>(
 /** A node that has booted live. */
 export interface NodeHost extends ViaHost {
   read: ReadNode;
-  /** Starts a listen server there. `whyNot` is a clause. */
-  listen(setup: NodeListenSetup): Promise<{ stop?(): Promise<void>; whyNot?: string }>;
+  listen(setup: NodeListenSetup): Promise<NodeListenServer>;
+}
+
+export interface NodeListenServer {
+  /** A clause that says why it did not start. */
+  whyNot?: string;
+  hasEnded?(): boolean;
+  stop?(): Promise<void>;
 }
 
 export interface NodeLoginOptions {
@@ -98,6 +104,8 @@ export interface NoNodeLogin {
   why: 'no-address' | 'no-answer' | 'no-login' | 'in-use';
   /** What ssh said, or what the machine already runs. */
   detail: string;
+  /** The connection was closed before the login, as a jump host does when too many come at once. */
+  wasDropped?: boolean;
 }
 
 export type NodeLogin = { host: NodeHost } | (NoNodeLogin & { host?: undefined });

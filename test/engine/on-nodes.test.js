@@ -63,7 +63,7 @@ describe('--on-nodes', () => {
     assert.equal((await check(scenario)).exitCode, 0);
   });
 
-  it('makes the round again when a node is lost, and gives up when it keeps being lost', async () => {
+  it('makes the round again when a node is lost, and leaves it out when it keeps being lost', async () => {
     const scenario = cutOff([1]);
     scenario.nodes[1].refresh = () => {
       delete scenario.liveNodes['192.0.2.102'];
@@ -71,11 +71,41 @@ describe('--on-nodes', () => {
     };
     assert.deepEqual((await check(scenario)).findings, []);
 
-    const flapping = cutOff([]);
+    const flapping = cutOff([2]);
     flapping.nodes[1].refresh = () => Promise.reject(new Error('lost'));
-    const { exitCode, stderr } = await check(flapping);
-    assert.equal(exitCode, 2);
-    assert.match(stderr, /connection to master1\S+ keeps failing/);
+    assert.deepEqual((await check(flapping)).findings, [
+      FINDING,
+      `inconclusive node.ssh ${nameOf(1)} no-login`,
+    ]);
+  });
+
+  it('bears the loss of one node after another', async () => {
+    const scenario = cutOff([]);
+    let refreshes = 0;
+    scenario.nodes[1].refresh = () => assert.notEqual(++refreshes, 1);
+    scenario.nodes[2].refresh = () => assert.notEqual(refreshes, 2);
+    assert.deepEqual((await check(scenario)).findings, []);
+  });
+
+  it('starts a listen server again that has ended, and says so if it ends again', async () => {
+    for (const [deaths, findings] of [
+      [1, []],
+      [2, [`inconclusive node.ssh ${nameOf(1)} no-login`]],
+    ]) {
+      const scenario = bootedLive(upi, 'net.peers')();
+      let starts = 0;
+      scenario.nodes[1].listen = () => (starts++, { hasEnded: () => starts <= deaths });
+      assert.deepEqual([(await check(scenario)).findings, starts], [findings, 2]);
+    }
+  });
+
+  it('tries a listen server again under --wait, and leaves the others running', async () => {
+    const scenario = bootedLive(upi, 'net.peers')();
+    const starts = [0, 0];
+    scenario.nodes[0].listen = () => void starts[0]++;
+    scenario.nodes[1].listen = () => ({ whyNot: ++starts[1] === 1 ? 'its ports need root' : undefined });
+    scenario.args.push('--wait', '30s');
+    assert.deepEqual([(await check(scenario)).exitCode, starts], [0, [1, 2]]);
   });
 
   it('does not end --wait because the node that failed has gone off', async () => {

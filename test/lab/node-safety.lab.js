@@ -97,6 +97,13 @@ describe('--on-nodes leaves no process and no file', () => {
     child.kill('SIGKILL');
   });
 
+  watchedLab("after the library's signal, which ends a slow copy", async (lab) => {
+    lab.host.shell('tc qdisc add dev eth0 root tbf rate 8mbit burst 64k latency 200ms');
+    const options = "{ onNodes: true, only: ['net.peers'], signal: AbortSignal.timeout(5000) }";
+    const script = `import('${resolve('dist/index.js')}').then(({ preflight }) => preflight(${options})).catch(({ name }) => console.log(name))`;
+    assert.equal((await lab.run([process.execPath, '-e', script])).stdout, 'TimeoutError\n');
+  });
+
   watchedLab('after a lost link', async (lab) => {
     const child = await startLongRun(lab);
     lab.site.shell('ip link set host down');
@@ -143,8 +150,10 @@ describe('--on-nodes, on a machine that is not a plain live node', () => {
     withLiveLab(compact(), {}, async (lab) => {
       replaceProgram(lab.nodes.master1, 'date', 'exec yes');
       replaceProgram(lab.nodes.master2, 'bash', String.raw`printf '\033[2Jgone\n' >&2`);
+      replaceProgram(lab.nodes.master0, 'date', 'echo soon');
       const { stdout, exitCode } = await lab.run([...COMMAND, ...PEERS]);
       assert.equal(exitCode, 2);
+      assert.match(stdout, /master0.*does not print the time/);
       assert.match(stdout, /master1.*sends far more than was asked for/);
       assert.match(stdout, /master2.*gone/);
       assert.ok(!stdout.includes('\x1b'));
@@ -223,6 +232,25 @@ describe('--on-nodes, from elsewhere', () => {
       assert.equal((await lab.run([process.execPath, '-e', script])).stdout, 'ready\n');
     });
   });
+
+  it('bears a long TMPDIR and a ProxyCommand, and names a lack of file descriptors', () =>
+    withLiveLab(compact(), { master2: 'off' }, async (lab) => {
+      const TMPDIR = join(lab.directory, 'x'.repeat(80));
+      mkdirSync(TMPDIR);
+      lab.host.shell('echo ProxyCommand nc %h %p >>ssh_config');
+      const command = [...COMMAND, '--on-nodes', '--only', 'node.ssh'];
+      const { stdout, exitCode } = await lab.run(command, { TMPDIR });
+      assert.equal(exitCode, 0, stdout);
+      assert.match((await lab.run(['prlimit', '--nofile=28', ...command])).stderr, /ulimit -n/);
+    }));
+
+  it('tries again where a jump host drops logins that come at once', () =>
+    withLiveLab(compact(), {}, async (lab) => {
+      const dropsFirst =
+        'mkdir /run/%h 2>/dev/null && echo Connection closed by 192.0.2.99 port 22 >&2 || nc %h %p';
+      lab.host.shell('cat >>ssh_config', `ProxyCommand sh -c '${dropsFirst}'\n`);
+      assertFindings(await lab.check('--on-nodes', '--only', 'node.ssh', '--require', 'node.ssh'), []);
+    }));
 
   it('jumps through the --via host', () =>
     withLiveLab(compact(), { master2: 'off' }, async (lab) => {

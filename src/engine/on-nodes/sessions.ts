@@ -5,7 +5,7 @@ import { whyNoLiveBoot } from '../../cluster/nodes/live-boot.js';
 import { USER } from '../../input/settings-rules.js';
 import type { OpenProbes } from '../../probes/create-probes.js';
 import { findDnsSetup } from '../../probes/dns/setup.js';
-import type { LocalHost, NodeHost, NodeLogin, ViaHost } from '../../probes/host.js';
+import type { LocalHost, NodeHost, NodeListenServer, NodeLogin, ViaHost } from '../../probes/host.js';
 import { selfSigned } from '../../probes/listen/certificate.js';
 import { logInToNode } from '../../probes/node/login.js';
 import { createMachineProbes } from '../../probes/node/probes.js';
@@ -18,14 +18,31 @@ import { DEFAULT_TIMEOUT_MS, type PreflightOptions } from '../options.js';
 import type { Prepared } from '../prepare.js';
 
 const LOGINS_AT_ONCE = 64;
+/** Below sshd's default MaxStartups, for a jump host that dropped some of those. */
+const SECOND_TRIES_AT_ONCE = 8;
+const KEEPS_FAILING = 'its connection or its listen server ended twice during the run.';
 /** They share this host's link, and each must still get its heartbeat through. */
 const COPIES_AT_ONCE = 4;
 /** The bootstrap machine comes last, since it may be on any network and goes away. */
 const ROLE_ORDER = ['master', 'worker', undefined, 'bootstrap'];
 
-interface Session extends Pick<LiveNode, 'node' | 'address' | 'listensSince' | 'whyNoListen'> {
+interface Session extends Pick<LiveNode, 'node' | 'address' | 'listensSince'> {
   host: NodeHost;
-  stopListen?(): Promise<void>;
+  /** `peers` are the nodes that it was told of. */
+  server?: NodeListenServer & { peers: string };
+}
+
+/** Waits for them all even if one fails, so that nothing is opened after the run has closed its sessions. */
+async function mapAtMost<T, R>(limit: number, items: T[], work: (item: T) => Promise<R>): Promise<R[]> {
+  const throttle = new Throttle(limit);
+  const results = items.map((item) =>
+    throttle.run(
+      () => work(item),
+      () => false,
+    ),
+  );
+  await Promise.allSettled(results);
+  return (await Promise.all(results)) as R[];
 }
 
 /** Two nodes with one address are one machine, as when the bootstrap machine later becomes a worker. */
@@ -64,10 +81,9 @@ async function chooseSpeakers(nodes: LiveNode[]): Promise<void> {
 export class NodeSessions {
   /** By the address that took the login. */
   readonly #sessions = new Map<string, Session>();
-  /** The nodes that the running listen servers were told of. */
-  #peers = '';
+  /** An address for each time that its node was lost since the last whole round. */
+  #losses: string[] = [];
   readonly #user: string;
-  #wasLostLastRound = false;
 
   constructor(
     private readonly prepared: Prepared,
@@ -86,8 +102,11 @@ export class NodeSessions {
     if (!address) return { why: 'no-address', detail: '' };
     const known = this.#sessions.get(address);
     if (known) return known;
+    if (this.#losses.filter((each) => each === address).length > 1)
+      return { why: 'no-login', detail: KEEPS_FAILING };
     const { host, via } = this;
     const { timeoutMs = DEFAULT_TIMEOUT_MS, signal } = this.options;
+    signal?.throwIfAborted();
     const asked = { address, user: this.#user, via, timeoutMs, signal };
     const login = await (host.logInToNode?.(asked) ?? logInToNode(host, asked));
     if (login.host) this.#sessions.set(address, { node, address, host: login.host });
@@ -97,50 +116,43 @@ export class NodeSessions {
   /** A listen server knows only the nodes that were reached, so all start again when those change. */
   async #listen(sessions: Session[]): Promise<void> {
     const nodes = sessions.map(({ node: { addresses, role } }) => ({ addresses, role }));
-    if (this.#peers === JSON.stringify(nodes) || nodes.length === 0) return;
-    this.#peers = JSON.stringify(nodes);
+    const peers = JSON.stringify(nodes);
+    const untold = sessions.filter(({ server }) => server?.peers !== peers);
+    if (untold.length === 0) return;
     const certificate = selfSigned();
-    const copies = new Throttle(COPIES_AT_ONCE);
-    const start = async (session: Session): Promise<void> => {
-      await session.stopListen?.();
+    await mapAtMost(COPIES_AT_ONCE, untold, async (session) => {
+      await session.server?.stop?.();
       this.options.signal?.throwIfAborted();
-      const started = await session.host.listen({ nodes, addresses: session.node.addresses, certificate });
-      session.stopListen = () => started.stop?.() ?? Promise.resolve();
-      session.whyNoListen = started.whyNot;
-      session.listensSince = started.whyNot ? undefined : performance.now();
-    };
-    await Promise.all(
-      sessions.map((each) =>
-        copies.run(
-          () => start(each),
-          () => false,
-        ),
-      ),
-    );
+      const server = await session.host.listen({ nodes, addresses: session.node.addresses, certificate });
+      session.server = { ...server, peers };
+      session.listensSince = server.whyNot ? undefined : performance.now();
+    });
   }
 
   /** Logs in to each node that has no session yet, and gives each its probes for this round. */
   async open(context: Context, opened: OpenProbes, needsListen: boolean): Promise<Context['liveNodes']> {
     await this.#dropLost();
-    const throttle = new Throttle(LOGINS_AT_ONCE);
+    // What kept a listen server from starting may have been mended since.
+    await this.#end([...this.#sessions.values()].filter(({ server }) => server?.whyNot));
     const machines = await machinesOf(context);
-    const attempts = machines.map((node) =>
-      throttle.run(
-        () => this.#logIn(node),
-        () => false,
-      ),
+    const tried = await mapAtMost(LOGINS_AT_ONCE, machines, async (node) => ({
+      node,
+      login: await this.#logIn(node),
+    }));
+    const dropped = tried.filter(({ login }) => !login.host && login.wasDropped);
+    await mapAtMost(
+      SECOND_TRIES_AT_ONCE,
+      dropped,
+      async (each) => (each.login = await this.#logIn(each.node)),
     );
-    // Every login must have ended before one that failed makes the run close them.
-    await Promise.allSettled(attempts);
-    const logins = await Promise.all(attempts);
     const sessions = machines.flatMap(({ addresses }) => this.#sessions.get(addresses[0] ?? '') ?? []);
     if (needsListen) await this.#listen(sessions);
+    this.options.signal?.throwIfAborted();
     const reached = this.#withProbes(sessions, context, opened);
     await chooseSpeakers(reached);
-    const unreached = machines.flatMap((node, index) => {
-      const login = logins[index];
-      return login && !login.host ? [{ node, why: login.why, detail: login.detail }] : [];
-    });
+    const unreached = tried.flatMap(({ node, login }) =>
+      login.host ? [] : [{ node, why: login.why, detail: login.detail }],
+    );
     return { reached, unreached };
   }
 
@@ -152,7 +164,7 @@ export class NodeSessions {
       const seen = { ...dns, nameserversAreAssumed: false, searchDomainsAreAssumed: false };
       return { ...session, addresses: session.node.addresses, dns: seen };
     });
-    return opened.onNodes(nodes).map(({ node, address, host, dns, probes, listensSince, whyNoListen }) => ({
+    return opened.onNodes(nodes).map(({ node, address, host, dns, probes, listensSince, server }) => ({
       node,
       address,
       probes,
@@ -161,34 +173,34 @@ export class NodeSessions {
       machine: createMachineProbes(host.read),
       speaksForSubnet: false,
       listensSince,
-      whyNoListen,
+      whyNoListen: server?.whyNot,
     }));
   }
 
-  /** Gives the labels of the nodes whose connection has failed. */
+  /** Gives the addresses of the nodes whose connection has failed, or whose listen server has ended. */
   async #dropLost(): Promise<string[]> {
     const sessions = [...this.#sessions.values()];
     const outcomes = await Promise.allSettled(sessions.map(({ host }) => host.refresh()));
     this.options.signal?.throwIfAborted();
-    const lost = sessions.filter((_, index) => outcomes[index]?.status === 'rejected');
-    if (lost.length > 0) this.#peers = '';
+    const lost = sessions.filter(
+      ({ server }, index) => outcomes[index]?.status === 'rejected' || server?.hasEnded?.(),
+    );
     await this.#end(lost);
-    return lost.map(({ node }) => node.label);
+    return lost.map(({ address }) => address);
   }
 
-  /** Whether the round must be made again. Rejects if that would be the second time in a row. */
+  /** Whether the round must be made again. A node that is lost twice is left out of it. */
   async wasAnyLost(): Promise<boolean> {
-    const [lost] = await this.#dropLost();
-    if (lost !== undefined && this.#wasLostLastRound)
-      throw new UserError(`--on-nodes: the SSH connection to ${lost} keeps failing.`);
-    return (this.#wasLostLastRound = lost !== undefined);
+    const lost = await this.#dropLost();
+    this.#losses = lost.length > 0 ? [...this.#losses, ...lost] : [];
+    return lost.length > 0;
   }
 
   async #end(sessions: Session[]): Promise<void> {
     await Promise.all(
       sessions.map(async (session) => {
         this.#sessions.delete(session.address);
-        await session.stopListen?.();
+        await session.server?.stop?.();
         await session.host.close();
       }),
     );

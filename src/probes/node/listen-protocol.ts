@@ -2,7 +2,7 @@
 import type { Peer } from '../../cluster/flows/between-nodes.js';
 
 export const PROGRAM_FILE = 'ocp-preflight-listen.cjs';
-export const READY = 'listening';
+export const READY = '@ocp-preflight listening';
 
 /** All that a node is told, as one line of JSON. */
 export interface NodeListenSetup {

@@ -41,18 +41,21 @@ export const FIRST_COMMANDS = {
 };
 export const SUDO_COMMANDS = { user: 'sudo -n id -u' };
 
-/** What ssh says when nothing answers, directly or through a jump host. */
-const NO_ANSWER =
-  /connect to host .*(timed out|No route|unreachable)|banner exchange|forwarding (request )?failed/;
+/** What is said when nothing answers: by ssh, by a jump host, or by a ProxyCommand, which may also end without a word. */
+const NO_ANSWER = /timed out|No route|unreachable|forwarding (request )?failed|^kex_exchange/;
+const DROPPED = /^kex_exchange|^Connection (closed|reset) by/;
 
 const NEEDS_ROOT = 'its ports need root, and "sudo -n" is refused';
+const NO_SECOND_SESSION = 'it did not finish its first commands. Does its sshd limit MaxSessions?';
 
 class LoginError extends Error {}
 
 async function examine(ssh: SshProcess, remote: ViaHost, readMs: number): Promise<NodeLogin> {
+  if (Number.isNaN(new Date(remote.now()).getTime()))
+    return { why: 'no-login', detail: 'its "date +%s" does not print the time.' };
   const readAsUser = createNodeReader(ssh, '', readMs);
   const seen = await readAsUser(FIRST_COMMANDS);
-  if (!seen) return { why: 'no-login', detail: 'it did not finish its first commands.' };
+  if (!seen) return { why: 'no-login', detail: NO_SECOND_SESSION };
   const occupant = Object.entries(seen).find(([, output]) => /^activ/m.test(output));
   if (occupant) return { why: 'in-use', detail: occupant[0] };
   const usesSudo = seen.user !== '0' && (await readAsUser(SUDO_COMMANDS))?.user === '0';
@@ -79,7 +82,13 @@ export async function logInToNode(
     options: jump ? [...OPTIONS, `ProxyCommand=${jump}`] : OPTIONS,
   });
   const heartbeat = setInterval(() => ssh.stdin.write('\n'), HEARTBEAT_MS).unref();
-  void ssh.whyEnded.then(() => clearInterval(heartbeat));
+  // Hanging up also ends a command or a copy that is under way. Node.js warns of many listeners on one signal.
+  const ownSignal = AbortSignal.any(signal ? [signal] : []);
+  ownSignal.onabort = () => void ssh.stop();
+  void ssh.whyEnded.then(() => {
+    clearInterval(heartbeat);
+    ownSignal.onabort = null;
+  });
   const readMs = Math.max(LEAST_READ_MS, TIMEOUTS_PER_READ * timeoutMs);
   const toError = (cause: string): Error => new LoginError(cause);
   try {
@@ -90,8 +99,14 @@ export async function logInToNode(
     if (!outcome.host) await remote.close();
     return outcome;
   } catch (error) {
+    await ssh.stop();
     if (!(error instanceof LoginError)) throw error;
-    if (error.message === NO_SSH) throw new UserError(`--on-nodes: ${NO_SSH}`);
-    return { why: NO_ANSWER.test(error.message) ? 'no-answer' : 'no-login', detail: error.message };
+    const detail = error.message;
+    if (detail === NO_SSH) throw new UserError(`--on-nodes: ${NO_SSH}`);
+    return {
+      why: NO_ANSWER.test(detail) ? 'no-answer' : 'no-login',
+      detail,
+      wasDropped: DROPPED.test(detail),
+    };
   }
 }

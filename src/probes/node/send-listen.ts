@@ -15,6 +15,9 @@ import { PROGRAM_FILE, READY } from './listen-protocol.js';
 declare const LISTEN_PROGRAM: string;
 
 const MAX_REASON = 300;
+/** Node.js prints this as it aborts. A distribution's build does, since it reads parts of itself from /usr/share. */
+const NATIVE_STACK = /\d+: 0x[\da-f]+ /;
+const ABORTS = "this host's Node.js aborts there, as a distribution's own build may";
 
 interface SentFile {
   name: string;
@@ -45,10 +48,11 @@ const filesToSend = memoize(async (): Promise<{ files: SentFile[]; start: string
   };
 });
 
-/** The files are in memory that only this process can see, so they go when it does. */
-export function startScript(files: Pick<SentFile, 'name' | 'size'>[], start: string): string {
+/** The files are in memory that only this process can see, so they go when it does. A core dump would stay. */
+function startScript(files: Pick<SentFile, 'name' | 'size'>[], start: string): string {
   const copies = files.map(({ name, size }) => `head -c ${size} >${quoted(name)}`);
-  return ['mount -t tmpfs none /tmp', 'cd /tmp', ...copies, 'chmod +x *', `exec ${start}`].join(' && ');
+  const before = ['ulimit -c 0', 'mount -t tmpfs none /tmp', 'cd /tmp'];
+  return [...before, ...copies, 'chmod +x *', `exec ${start}`].join(' && ');
 }
 
 /** False if the node stops taking them. */
@@ -73,7 +77,8 @@ async function whyNotStarted(
     command.stdout.on('data', (chunk: Buffer) => chunk.includes(READY) && resolve(undefined)),
   );
   const failed = command.whyEnded.then(
-    (cause) => `it cannot run what it was sent: ${cause.slice(0, MAX_REASON)}`,
+    (cause) =>
+      `it cannot run what it was sent: ${NATIVE_STACK.test(cause) ? ABORTS : cause.slice(0, MAX_REASON)}`,
   );
   const sent = async (): Promise<string> => {
     if (await copy(files, command, stallMs)) command.stdin.write(setup);
@@ -89,7 +94,9 @@ export function sendListen(ssh: SshProcess, prefix: string, stallMs: number): No
     const { files, start } = await filesToSend();
     const command = ssh.run(`exec ${prefix} unshare -m sh -c ${quoted(startScript(files, start))}`);
     const whyNot = await whyNotStarted(command, files, `${JSON.stringify(setup)}\n`, stallMs);
-    if (whyNot === undefined) return { stop: () => command.stop() };
+    let hasEnded = false;
+    void command.whyEnded.then(() => (hasEnded = true));
+    if (whyNot === undefined) return { hasEnded: () => hasEnded, stop: () => command.stop() };
     await command.stop();
     return { whyNot };
   };

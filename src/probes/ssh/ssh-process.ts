@@ -1,10 +1,11 @@
 // Runs the user's ssh, with a shell at the far end and a control socket at this end.
-import { spawn } from 'node:child_process';
-import { mkdtempSync } from 'node:fs';
+import { spawn, type ChildProcess } from 'node:child_process';
+import { existsSync, mkdtempSync, rmdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../../cluster/proxy/rules.js';
+import { UserError } from '../../util/user-error.js';
 import type { ShellStreams } from './remote-shell.js';
 
 const MAX_STDERR = 2000;
@@ -12,6 +13,8 @@ const MAX_STDERR = 2000;
 const MAX_STDOUT = 8 * 1024 * 1024;
 const HANG_UP_MS = 1000;
 export const NO_SSH = 'ssh cannot be run. Is it on PATH?';
+/** A socket's whole path may have about 100 bytes, and ssh expands % and $ in it. */
+const FITS_A_SOCKET = /^[\w./@+-]{1,60}$/;
 
 /** These override only the settings that would break our connection. */
 const OPTIONS = [
@@ -52,8 +55,15 @@ export function quoted(word: string): string {
   return `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
+/** Node.js gives a child no pipes when it has run out of file descriptors. */
+function withPipes<Child extends ChildProcess>(child: Child): Child {
+  if (child.stdin) return child;
+  child.once('error', () => {});
+  throw new UserError('ssh cannot be run, since too many files are open. Raise the limit with "ulimit -n".');
+}
+
 function spawnSsh(args: string[], env: Environment): SshCommand {
-  const ssh = spawn('ssh', args, { env });
+  const ssh = withPipes(spawn('ssh', args, { env }));
   const exited = new Promise((resolve) => ssh.once('exit', resolve).once('error', resolve));
   let [stderr, received] = ['', 0];
   ssh.stdin.on('error', () => {});
@@ -86,11 +96,14 @@ function spawnSsh(args: string[], env: Environment): SshCommand {
 
 /** A directory that is removed when `remove` is called or this process ends, even by SIGKILL. */
 function temporaryDirectory(): { path: string; remove(): Promise<unknown> } {
-  const path = mkdtempSync(join(tmpdir(), 'ocp-preflight-'));
+  const parent = FITS_A_SOCKET.test(tmpdir()) && existsSync(tmpdir()) ? tmpdir() : '/tmp';
+  const path = mkdtempSync(join(parent, 'ocp-preflight-'));
   const remover = spawn('/bin/sh', ['-c', 'read -r _; rm -rf "$0"', path], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
+  if (!remover.stdin) rmdirSync(path);
+  withPipes(remover);
   const ended = new Promise((resolve) => remover.once('exit', resolve).once('error', resolve));
   return {
     path,
@@ -108,7 +121,13 @@ export function startSsh({ destination, env, connectMs, shell, options = [] }: S
     const flags = [...more, ...OPTIONS, ...options].flatMap((option) => ['-o', option]);
     return spawnSsh(['-T', '-x', '-a', '-S', controlPath, ...flags, '--', destination, command], env);
   };
-  const first = start(['ControlMaster=yes', `ConnectTimeout=${Math.ceil(connectMs / 1000)}`], shell);
+  let first: SshCommand;
+  try {
+    first = start(['ControlMaster=yes', `ConnectTimeout=${Math.ceil(connectMs / 1000)}`], shell);
+  } catch (error) {
+    void directory.remove();
+    throw error;
+  }
   return {
     ...first,
     controlPath,
