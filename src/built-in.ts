@@ -142,9 +142,9 @@ export interface BuiltInCheck extends Omit<Check, 'skip' | 'run' | 'symptoms' | 
   nodePaths?: readonly (Connection['kind'] | 'nameservers' | 'urls')[];
   /**
    * With `--on-nodes`, the nodes that run it in this host's place: `all`, those that have these roles, one for each
-   * `subnet`, or just `one`. With `one-if-outside`, this host still runs it from inside the machine network.
+   * `subnet`, or just `one`. Nodes of one subnet whose resolv.conf differ count as different subnets.
    */
-  fromNodes?: 'all' | 'subnet' | 'one' | 'one-if-outside' | readonly NonNullable<KnownNode['role']>[];
+  fromNodes?: 'all' | 'subnet' | 'one' | readonly NonNullable<KnownNode['role']>[];
   /** `--on-nodes` starts listen servers for it. */
   needsListen?: boolean;
   /** Waits for the load balancer to see those servers. It runs on one node, before any check does. */

@@ -64,7 +64,7 @@ async function checkDeadServers(context: Context, health: NameserverHealth[]): P
   ];
   if (withoutDns.length > 0)
     sentences.push(`That leaves no DNS server for ${list(withoutDns.map(hostLabel))}.`);
-  if (site.via) sentences.push(`UDP was tried with bash on ${site.via.name}.`);
+  if (site.via && !context.onNode) sentences.push(`UDP was tried with bash on ${site.via.name}.`);
   const isFatal = areAllDead || withoutDns.length > 0;
   return [
     {

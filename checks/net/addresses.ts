@@ -23,6 +23,7 @@ import {
   staticGateways,
   vantageName,
 } from '../shared/neighbours.js';
+import { onSegmentOf } from '../shared/places.js';
 import { list } from '../shared/words.js';
 
 const SMALL_PING = 84;
@@ -59,8 +60,9 @@ function unverifiedAddress(target: string, uncertainty: Uncertainty, evidence?: 
 
 async function checkGateway(context: Context, { address, location }: LocatedAddress): Promise<Finding> {
   if (address.startsWith('fe80:')) return unverifiedAddress(address, 'link-local');
-  const { segment } = context.probes;
-  const base = { target: address, location, vantage: 'node' } as const;
+  const place = onSegmentOf(context, address);
+  const { segment } = place.probes;
+  const base = { target: address, location, vantage: 'node', node: place.onNode?.node.label } as const;
   let seen = await segment.neighbour(address, 'now');
   // A ping confirms a stale entry at once. The kernel would take five seconds.
   const answersPing =
@@ -70,13 +72,13 @@ async function checkGateway(context: Context, { address, location }: LocatedAddr
     seen = await segment.neighbour(address, 'full');
   const { outcome, mac, isAlone } = seen;
   if (answersPing || outcome === 'answered' || outcome === 'own')
-    return { ...base, status: 'pass', message: `The gateway ${address} is ${mac ?? vantageName(context)}.` };
+    return { ...base, status: 'pass', message: `The gateway ${address} is ${mac ?? vantageName(place)}.` };
   if (outcome !== 'silent') return unverifiedAddress(address, outcome);
   return {
     ...base,
     status: 'problem',
     code: 'dead-gateway',
-    message: `Nothing answers for the nodes' gateway ${address}, asked from ${vantageName(context)} on the same segment.`,
+    message: `Nothing answers for the nodes' gateway ${address}, asked from ${vantageName(place)} on the same segment.`,
     // A bridge for containers or VMs may have the nodes' subnet.
     ...(isAlone && {
       uncertainty: "Nothing at all answers on that interface, so it may not be the nodes' segment.",
@@ -147,7 +149,7 @@ async function realMacs({ liveNodes }: Context): Promise<Map<string, string[]>> 
 }
 
 async function lookUpNodeAddresses(context: Context): Promise<NodeAddress[]> {
-  const { install, nodes, probes } = context;
+  const { install, nodes } = context;
   const hosts = new Map(configuredHosts(context).map((host) => [host.location.path, host]));
   const bootMacs = new Map(
     install.value.platform?.baremetal?.hosts?.map((host, index) => [
@@ -168,17 +170,23 @@ async function lookUpNodeAddresses(context: Context): Promise<NodeAddress[]> {
         : macsOf(context, node, hosts.get(location.path), bootMacs.get(location.path));
     return addresses.map((address) => ({ address, node, ...macs }));
   });
-  const addresses = wanted.map(({ address }) => address);
-  const seen = await probes.segment.neighbours(addresses, 'quick');
-  return wanted.map((each, index) => ({ outcome: 'unknown', ...seen[index], ...each }));
+  const bySegment = groupBy(wanted, ({ address }) => vantageName(onSegmentOf(context, address)));
+  const lookups = [...bySegment.values()].map(async (own): Promise<NodeAddress[]> => {
+    const { segment } = onSegmentOf(context, own[0].address).probes;
+    const addresses = own.map(({ address }) => address);
+    const seen = await segment.neighbours(addresses, 'quick');
+    return own.map((each, index) => ({ outcome: 'unknown', ...seen[index], ...each }));
+  });
+  return (await Promise.all(lookups)).flat();
 }
 
 type Verdict = Uncertainty | 'fine' | 'taken';
 
 /** Tells whether a MAC that is not the node's is a listen server, or a router with proxy ARP. */
 async function identifyMac(context: Context, seen: NodeAddress): Promise<Verdict> {
-  if (isListenServer(await context.probes.node.tls(seen.address, 6443, { brief: true }))) return 'fine';
-  return (await isProxyArp(context, seen)) ? 'proxied' : 'taken';
+  const place = onSegmentOf(context, seen.address);
+  if (isListenServer(await place.probes.node.tls(seen.address, 6443, { brief: true }))) return 'fine';
+  return (await isProxyArp(place, seen)) ? 'proxied' : 'taken';
 }
 
 async function withVerdicts(
@@ -239,10 +247,9 @@ export default defineBuiltIn({
   consequence: 'Two machines claim one address, and the node comes and goes.',
   drawing: { place: 'Node network' },
   codes: { 'dead-gateway': 'fail', 'address-taken': 'inconclusive' },
-  fromNodes: 'one-if-outside',
   explain: {
     does: [
-      'Reads the neighbour table of this host, or of the --via host, for the gateways and node addresses on its own segment.',
+      'Reads the neighbour table of this host, or of the --via host, for the gateways and node addresses on its own segment. With --on-nodes, a node does so for each other segment.',
       "Fails when a static host's gateway answers neither of two rounds of ARP or neighbour discovery. That is inconclusive if nothing else on that interface answers.",
       "Tests the router of the nodes' leases in the same way, and fails when that is this host and it does not forward. Either only warns if the install needs nothing beyond the subnet.",
       "Is inconclusive when a MAC that is not the node's answers for a node's address, since it may be another interface of that node.",

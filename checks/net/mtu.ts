@@ -13,7 +13,7 @@ export default defineBuiltIn({
   needsListen: true,
   explain: {
     does: [
-      "Pings the gateway, the load balancer and the mirror from this host, or from the --via host, with a packet as large as that host's MTU that may not be fragmented.",
+      "Pings the gateway, the load balancer and the mirror from this host, from the --via host or from a node of each subnet, with a packet as large as that host's MTU that may not be fragmented.",
       "Is inconclusive when that packet is lost in silence four times while smaller packets arrive, since the nodes' MTU may be smaller. It names the largest size that arrives.",
       'Only warns when packets of 1500 bytes still arrive.',
       'Fails when a full-size packet is lost between two nodes that run "ocp-preflight listen".',

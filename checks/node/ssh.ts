@@ -11,6 +11,7 @@ import { quote } from '../shared/commands.js';
 import { unverified } from '../shared/findings.js';
 import { nodeLabel } from '../shared/listen/servers.js';
 import { isProxyArp } from '../shared/neighbours.js';
+import { onSegmentOf } from '../shared/places.js';
 import { NOT_ON_NODES } from './lib/each-node.js';
 
 const MAX_DETAIL = 300;
@@ -22,14 +23,10 @@ function loginCommand({ settings }: Context, address: string): string {
   return `ssh -o BatchMode=yes -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null ${destination} true`;
 }
 
-/** Asks from this host, or from a node on that segment. */
 async function answersArp(context: Context, address: string): Promise<boolean> {
-  const places = [context, ...(context.liveNodes?.reached ?? [])];
-  const probes = places.find((place) => place.probes.segment.subnetOf(address))?.probes;
-  const seen = await probes?.segment.neighbour(address, 'quick');
-  return (
-    probes !== undefined && seen?.outcome === 'answered' && !(await isProxyArp({ ...context, probes }, seen))
-  );
+  const place = onSegmentOf(context, address);
+  const seen = await place.probes.segment.neighbour(address, 'quick');
+  return seen.outcome === 'answered' && !(await isProxyArp(place, seen));
 }
 
 async function checkUnreached(context: Context, { node, why, detail }: UnreachedNode): Promise<Finding> {

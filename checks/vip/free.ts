@@ -12,6 +12,7 @@ import { nc } from '../shared/commands.js';
 import { unverified } from '../shared/findings.js';
 import { vipsWithDefaults } from '../shared/known-addresses.js';
 import { isProxyArp, NEIGHBOUR_CACHE_NOTE, neighbourCommand } from '../shared/neighbours.js';
+import { onSegmentOf } from '../shared/places.js';
 import { ownBalancerHint } from '../shared/words.js';
 
 /** The cluster's own ports, and SSH, which a host with a firewall most often leaves open. */
@@ -60,7 +61,7 @@ async function checkSilence(context: Context, first: Neighbour): Promise<Finding
 }
 
 async function checkVip(context: Context, { address, location }: LocatedAddress): Promise<Finding> {
-  const { probes } = context;
+  const { probes, onNode } = context;
   const [neighbour, seen] = await Promise.all([
     probes.segment.neighbour(address, 'brief'),
     Promise.all(
@@ -69,7 +70,13 @@ async function checkVip(context: Context, { address, location }: LocatedAddress)
   ]);
   const mac = neighbour.outcome === 'answered' ? neighbour.mac : undefined;
   const evidence = seen.map(({ port, outcome }) => `${address} port ${port}: ${outcome}`);
-  const base = { target: location.path, location, vantage: 'node', evidence } as const;
+  const base = {
+    target: location.path,
+    location,
+    vantage: 'node',
+    node: onNode?.node.label,
+    evidence,
+  } as const;
   const sentData = seen.find(({ outcome }) => SENDS_DATA.includes(outcome));
   const answer =
     sentData ??
@@ -98,13 +105,12 @@ export default defineBuiltIn({
   consequence: 'Two machines claim one address, and the API or the routes come and go.',
   drawing: { place: 'VIPs' },
   codes: { 'in-use': 'fail' },
-  fromNodes: 'one-if-outside',
   explain: {
     does: [
       'Connects to five ports of each VIP that the cluster manages, and looks for the VIP in the neighbour table. That takes about a second, or longer on a distant site or with a longer --timeout.',
       'Fails on any answer, including a reset.',
       'Is inconclusive from outside the machine network when the answer carries no data, since a firewall may send it.',
-      'Fails on an answer to ARP or neighbour discovery, on the segment of this host or the --via host. An old entry is not an answer: the kernel gets up to nine seconds to ask again.',
+      'Fails on an answer to ARP or neighbour discovery, on the segment of this host, the --via host or a node that --on-nodes reached. An old entry is not an answer: the kernel gets up to nine seconds to ask again.',
       'Is unverified when a router answers for every address (proxy ARP).',
       'Passes on silence, although that is not proof.',
     ],
@@ -115,7 +121,7 @@ export default defineBuiltIn({
   async run(context) {
     const { api, ingress } = await vipsWithDefaults(context);
     if (api.length + ingress.length > 0)
-      return Promise.all([...api, ...ingress].map((vip) => checkVip(context, vip)));
+      return Promise.all([...api, ...ingress].map((vip) => checkVip(onSegmentOf(context, vip.address), vip)));
     const message = 'The config names no usable VIP, and DNS gives none.';
     return [unverified(`platform.${context.cluster.platform}`, message)];
   },

@@ -16,10 +16,15 @@ const OUTSIDE = 'This host is outside the machine network, so the nodes may get 
 const FAILED_OUTSIDE =
   'This was seen from outside the machine network. If the nodes may get a different result, test with --via.';
 
-export async function grade(finding: Finding, codes: Codes, { site, offline }: Context): Promise<Graded> {
+/** A finding that has a node was seen from there, wherever this host is. */
+async function isFromOutside({ vantage, node }: Finding, { site, offline }: Context): Promise<boolean> {
+  return vantage === 'node' && !node && !offline && site.isOutside();
+}
+
+export async function grade(finding: Finding, codes: Codes, context: Context): Promise<Graded> {
   if (finding.status !== 'problem') return { ...finding, status: finding.status };
-  const { vantage, mayBeOurPath, survivable, consequence, fix, step } = finding;
-  const isOutside = vantage === 'node' && !offline && (await site.isOutside());
+  const { mayBeOurPath, survivable, consequence, fix, step } = finding;
+  const isOutside = await isFromOutside(finding, context);
   const isPathUncertain = isOutside && mayBeOurPath;
   const uncertainty = [finding.uncertainty, isPathUncertain && OUTSIDE].filter(Boolean).join(' ');
   const status = severityOf(codes, { ...finding, uncertainty });

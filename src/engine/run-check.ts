@@ -29,7 +29,11 @@ export function isInapplicable(check: AnyCheck, context: Context): boolean {
 }
 
 /** One run with --on-nodes tests all that --via and listen would, so the to-do list gives only that step. */
-function withOnNodesStep(finding: Graded, { cluster, liveNodes }: Context): Graded {
+function withOnNodesStep(finding: Graded, { cluster, liveNodes, onNode }: Context): Graded {
+  // With real nodes, neither can show more. Without a step, the to-do list gives the reason.
+  if (onNode && finding.step === STEPS.via) return { ...finding, step: undefined };
+  if (liveNodes?.reached[0] && finding.step === STEPS.listen)
+    return { ...finding, step: liveNodes.unreached[0] && STEPS.moreNodes };
   if (liveNodes || whyNoLiveBoot(cluster) || finding.status !== 'skip') return finding;
   const isCovered = finding.step === STEPS.via || finding.step === STEPS.listen;
   return isCovered ? { ...finding, step: STEPS.onNodes } : finding;

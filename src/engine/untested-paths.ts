@@ -61,8 +61,10 @@ export async function untestedPaths(
   context: Context,
   findings: Graded[],
 ): Promise<Graded[]> {
-  // With real nodes, each path is tested from them.
-  if (context.offline || context.liveNodes?.reached.length) return [];
+  const hasNodes = Boolean(context.liveNodes?.reached[0]);
+  // A check with `urls` has the real nodes try them too.
+  if (context.offline || context.onNode || (hasNodes && check.nodePaths?.includes('urls'))) return [];
+  const stepWithNodes = check.fromNodes ? STEPS.moreNodes : STEPS.pxe;
   const reasons = await Promise.all(
     workingPaths(check, context, findings).map(async (path) =>
       (await whyUntested(path, context)).map((reason) => ({ ...reason, path: path.name })),
@@ -74,7 +76,7 @@ export async function untestedPaths(
     vantage: 'node',
     target,
     message: alike[0].message,
-    step: STEPS.via,
+    step: hasNodes ? stepWithNodes : STEPS.via,
     evidence: alike.map(({ path }) => path),
   }));
 }

@@ -24,7 +24,9 @@ function withNodesMerged(results: ShownResult[]): ShownResult[] {
   return [...groupBy(keyed, ({ key }) => key).values()].map((alike) => {
     const [{ result }] = alike;
     const nodes = alike.flatMap((each) => each.result.node ?? []);
-    if (result.status === 'pass' || nodes.every((node) => result.message.includes(node))) return result;
+    // A probe's message may have a node's name by chance, as in bootstrap.ign.
+    const isNamed = (node: string): boolean => result.vantage !== 'node' && result.message.includes(node);
+    if (result.status === 'pass' || nodes.every(isNamed)) return result;
     const more = nodes.length > NODES_NAMED ? [`Seen from ${nodes.join(', ')}.`] : [];
     const message = `On ${shortList(nodes, NODES_NAMED)}: ${result.message}`;
     return {

@@ -6,6 +6,7 @@ export const STEPS = {
   onNodes:
     'Test from the real nodes: boot them live with the file from "plan --format ignition", and check with --on-nodes.',
   moreNodes: 'Boot the other nodes live too, and check again.',
+  pxe: 'Run the check on another host in the machine network, since --on-nodes does not try the PXE servers. If the nodes booted live from them, waive boot.pxe with the target own-server, or node-path from outside their network.',
   listen: 'Run "ocp-preflight listen" on the nodes\' addresses, and check again.',
   installer:
     'Check where the install will run, with openshift-install on PATH. --release-image names the release without it.',

@@ -109,7 +109,9 @@ function bmcNotReached(context: Context, host: RedfishHost): Finding {
   const dependsOn: Cause[] = [{ check: 'bmc.reach', target }];
   if (route.via === 'proxy') dependsOn.push({ check: 'proxy.connect', target: proxyTarget(route.proxy) });
   if (unlessBmcIsUsed(context, host)) return { ...unverified(target, message, STEPS.fixFirst), dependsOn };
-  const fix = 'Fix what bmc.reach reports for this BMC.';
+  const fix = context.liveNodes?.reached[0]
+    ? 'Let this host reach the BMC, or name a host that can with --via. A login never passes through a node.'
+    : 'Fix what bmc.reach reports for this BMC.';
   return {
     status: 'problem',
     target,

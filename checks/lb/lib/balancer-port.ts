@@ -70,7 +70,10 @@ async function whyUnverified(
 ): Promise<{ why: string; step: string } | undefined> {
   const { settings, site, cluster } = context;
   if (closed.outcome === 'unreachable' && !site.families.includes(familyOf(closed.address)))
-    return { why: `this host has no IPv${familyOf(closed.address)} address`, step: STEPS.via };
+    return {
+      why: `${site.via?.name ?? 'this host'} has no IPv${familyOf(closed.address)} address`,
+      step: STEPS.via,
+    };
   const isDeclared = settings.loadBalancer?.whenEmpty === 'refuses' && isRefusal(closed);
   if (!cluster.isCloud && !isDeclared) return undefined;
   if ((await listenServersInBackends(context, port)).some(shouldBeMarkedUp)) return undefined;

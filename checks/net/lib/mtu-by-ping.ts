@@ -117,7 +117,9 @@ function blackHole(
       largest >= USUAL_MTU
         ? `TCP uses the smaller MTU of its two ends, so this affects only traffic between two hosts that both have an MTU above ${largest}.`
         : undefined,
-    step: "If the nodes' MTU will be smaller than this host's, test from a host like them with --via.",
+    step: context.onNode
+      ? 'If the installed node will have a smaller MTU, boot it live with that MTU.'
+      : "If the nodes' MTU will be smaller than this host's, test from a host like them with --via.",
     fix: `Raise the MTU of every switch port and tunnel on the path to ${full}, or lower the hosts' MTU to fit. A router on the path must be allowed to send ICMP "too big".`,
     reproduce: `ping -c 3 -W 1 -M do -s ${pingPayload(address, full)} ${address}`,
   };

@@ -215,7 +215,7 @@ async function checkPublicHosts({
     status: 'problem',
     code: 'denies-all',
     mayBeOurPath: !isAccepted,
-    message: `The proxy denies every request ${isAccepted ? 'for a public host' : 'from this host'}: ${failure.detail}.`,
+    message: `The proxy denies every request ${isAccepted ? 'for a public host' : `from ${context.site.via?.name ?? 'this host'}`}: ${failure.detail}.`,
     fix: 'Have the proxy accept the machine network, and allow the hosts that the cluster needs.',
   };
 }

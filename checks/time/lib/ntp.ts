@@ -21,7 +21,7 @@ const NO_TIME = {
   closed: { problem: 'has nothing on UDP port 123', fix: OPEN_PORT_FIX },
   malformed: { problem: 'sends replies that are not NTP', fix: OPEN_PORT_FIX },
   denied: {
-    problem: 'denies access to this host',
+    problem: 'denies access',
     fix: "Allow the machine network in the NTP server's access rules.",
   },
   unsynchronised: {

@@ -1,7 +1,7 @@
 // --on-nodes: runs a check on the nodes that it names, and makes one list of what they saw.
+import { contextOn } from '../../../checks/shared/places.js';
 import type { Context, LiveNode } from '../../built-in.js';
 import type { DnsSetup } from '../../probes/dns/setup.js';
-import { STEPS } from '../../results/steps.js';
 import { distinct, groupBy } from '../../util/lists.js';
 import type { AnyCheck } from '../any-check.js';
 import { withDeadline } from '../deadline.js';
@@ -11,20 +11,22 @@ import type { Runtime } from '../runtime.js';
 /** Far longer than any load balancer's health checks. */
 const SETTLE_MS = 300_000;
 
-function contextOn(context: Context, onNode: LiveNode): Context {
-  return { ...context, onNode, probes: onNode.probes, site: onNode.site };
+/** One node that can find the load balancer, if any can. */
+async function leadNode({ liveNodes, cluster }: Context): Promise<LiveNode[]> {
+  const speakers = liveNodes?.reached.filter(({ speaksForSubnet }) => speaksForSubnet) ?? [];
+  for (const live of speakers.length > 1 ? speakers : [])
+    if ((await live.probes.node.resolve(`api.${cluster.domain}`)).addresses.length > 0) return [live];
+  return speakers.slice(0, 1);
 }
 
 /** Empty when this host runs the check. */
-async function nodesFor({ fromNodes }: AnyCheck, { liveNodes, site }: Context): Promise<LiveNode[]> {
-  const nodes = liveNodes?.reached ?? [];
-  if (!fromNodes || nodes.length === 0) return [];
+async function nodesFor({ fromNodes }: AnyCheck, context: Context): Promise<LiveNode[]> {
+  const nodes = context.liveNodes?.reached ?? [];
+  if (!fromNodes) return [];
   if (fromNodes === 'all') return nodes;
-  if (typeof fromNodes !== 'string')
-    return nodes.filter(({ node }) => fromNodes.includes(node.role ?? 'master'));
-  const speakers = nodes.filter(({ speaksForSubnet }) => speaksForSubnet);
-  if (fromNodes === 'subnet') return speakers;
-  return fromNodes === 'one' || (await site.isOutside()) ? speakers.slice(0, 1) : [];
+  if (fromNodes === 'one') return leadNode(context);
+  if (fromNodes === 'subnet') return nodes.filter(({ speaksForSubnet }) => speaksForSubnet);
+  return nodes.filter(({ node }) => fromNodes.includes(node.role ?? 'master'));
 }
 
 function isProblem({ status }: CheckFinding): boolean {
@@ -33,41 +35,33 @@ function isProblem({ status }: CheckFinding): boolean {
 
 /** A problem is listed once for each node that saw it, and anything else once. */
 function combine(seen: CheckFinding[], nodeCount: number): CheckFinding[] {
-  const worksFrom = groupBy(
-    seen.filter(({ status }) => status === 'pass'),
-    ({ target }) => target,
-  );
   const keyOf = ({ status, target, vantage, code, unverified }: CheckFinding): string =>
     [status, target, vantage, code, unverified].join();
-  const troubled = new Set(seen.filter(isProblem).map(({ target, vantage }) => `${target} ${vantage}`));
+  const ofNodes = groupBy(
+    seen.filter(({ vantage }) => vantage !== 'installer'),
+    ({ target }) => target,
+  );
   return [...groupBy(seen, keyOf).values()].flatMap((alike): CheckFinding[] => {
     const [first] = alike;
     const nodes = distinct(alike.map(({ node }) => node));
     const isEverywhere = nodes.length === nodeCount;
-    // It is about the inputs or this host, so every node came to the same finding.
-    if (isEverywhere && first.vantage !== 'node')
+    // It is about this host or the inputs, whichever node's run came to it.
+    if (first.vantage === 'installer' || (isEverywhere && !first.vantage))
       return alike.filter(({ node }) => node === first.node).map((each) => ({ ...each, node: undefined }));
+    const ofTarget = ofNodes.get(first.target) ?? [];
+    const problems = ofTarget.filter(isProblem);
     if (first.status === 'pass') {
-      if (!isEverywhere && troubled.has(`${first.target} ${first.vantage}`)) return [];
+      if (!isEverywhere && problems.some(({ vantage }) => vantage === first.vantage)) return [];
       const evidence = [...(first.evidence ?? []), `Seen from ${nodes.join(', ')}.`];
       return [{ ...first, node: nodes.length > 1 ? undefined : first.node, evidence }];
     }
     if (first.status === 'skip' && !first.unverified)
       return isEverywhere ? [{ ...first, node: undefined }] : [];
-    const others = isEverywhere
-      ? undefined
-      : worksFrom.get(first.target)?.find(({ node }) => !nodes.includes(node));
-    return alike.map((each) =>
-      others && isProblem(each)
-        ? { ...each, message: `${each.message} It works from ${others.node}.` }
-        : each,
-    );
+    const troubled = new Set(problems.map(({ node }) => node));
+    const working = ofTarget.find(({ status, node }) => status === 'pass' && !troubled.has(node));
+    if (!working || !isProblem(first)) return alike;
+    return alike.map((each) => ({ ...each, message: `${each.message} It works from ${working.node}.` }));
   });
-}
-
-/** The user has the nodes' view already, so what is still missing needs more nodes, and no listen server by hand. */
-function withNodesStep(finding: CheckFinding): CheckFinding {
-  return finding.step === STEPS.listen ? { ...finding, step: STEPS.moreNodes } : finding;
 }
 
 export async function runOnNodes(
@@ -76,19 +70,12 @@ export async function runOnNodes(
   run: (place: Context) => Promise<CheckFinding[]>,
 ): Promise<CheckFinding[]> {
   const nodes = await nodesFor(check, context);
-  if (nodes.length === 0) return run(context);
-  const byNode = await Promise.all(
-    nodes.map(async (live) => {
-      const findings = (await run(contextOn(context, live))).map(withNodesStep);
-      // Such a check is about the whole site, whichever node looked.
-      if (check.fromNodes === 'one' || check.fromNodes === 'one-if-outside') return findings;
-      return findings.map((finding) => ({ ...finding, node: live.node.label }));
-    }),
-  );
-  const seen = byNode.flat();
-  return check.fromNodes === 'one' || check.fromNodes === 'one-if-outside'
-    ? seen
-    : combine(seen, nodes.length);
+  if (!nodes[0]) return run(context);
+  // Such a check is about the whole site, whichever node looked.
+  if (check.fromNodes === 'one') return run(contextOn(context, nodes[0]));
+  const runOn = async (live: LiveNode): Promise<CheckFinding[]> =>
+    (await run(contextOn(context, live))).map((finding) => ({ ...finding, node: live.node.label }));
+  return combine((await Promise.all(nodes.map(runOn))).flat(), nodes.length);
 }
 
 export async function settleOnNodes(
@@ -97,7 +84,7 @@ export async function settleOnNodes(
   signal: AbortSignal,
   runtime: Runtime,
 ): Promise<void> {
-  const live = context.liveNodes?.reached.find(({ speaksForSubnet }) => speaksForSubnet);
+  const [live] = await leadNode(context);
   if (!live || !checks.some((check) => check.settle)) return;
   runtime.onProgress?.({ type: 'preparing', awaited: "the load balancer's health checks" });
   const settle = async (check: AnyCheck): Promise<void> => check.settle?.(contextOn(context, live));

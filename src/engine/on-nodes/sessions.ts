@@ -4,11 +4,13 @@ import type { Context, KnownNode, LiveNode } from '../../built-in.js';
 import { whyNoLiveBoot } from '../../cluster/nodes/live-boot.js';
 import { USER } from '../../input/settings-rules.js';
 import type { OpenProbes } from '../../probes/create-probes.js';
+import { resolverOf } from '../../probes/dns/resolver-files.js';
 import { findDnsSetup } from '../../probes/dns/setup.js';
 import type { LocalHost, NodeHost, NodeListenServer, NodeLogin, ViaHost } from '../../probes/host.js';
 import { selfSigned } from '../../probes/listen/certificate.js';
 import { logInToNode } from '../../probes/node/login.js';
 import { createMachineProbes } from '../../probes/node/probes.js';
+import type { Nameserver } from '../../probes/observations.js';
 import { describeSite } from '../../probes/site.js';
 import { Throttle } from '../../probes/throttle.js';
 import { familyOf, leadsToSelf } from '../../util/addresses.js';
@@ -61,11 +63,12 @@ async function machinesOf(context: Context): Promise<KnownNode[]> {
   );
 }
 
-/** In each subnet, the first node whose DNS works. One that is cut off must not leave its subnet untested. */
+/** In each subnet and for each resolv.conf, the first node whose DNS works. One that is cut off must not leave its subnet untested. */
 async function chooseSpeakers(nodes: LiveNode[]): Promise<void> {
-  const subnetOf = ({ probes, address }: LiveNode): string => {
+  const subnetOf = ({ probes, address, site }: LiveNode): string => {
     const subnet = probes.segment.subnetOf(address);
-    return `${subnet?.first}/${subnet?.prefix}`;
+    const servers = site.nameservers.map(({ label }) => label).sort();
+    return [subnet?.first, subnet?.prefix, ...servers, ...site.searchDomains].join();
   };
   const hasDns = async ({ probes }: LiveNode): Promise<boolean> =>
     (await probes.dns.health()).some(({ state }) => state === 'answers');
@@ -76,6 +79,12 @@ async function chooseSpeakers(nodes: LiveNode[]): Promise<void> {
     neighbours[0].speaksForSubnet = true;
   };
   await Promise.all([...groupBy(nodes, subnetOf).values()].map(choose));
+}
+
+/** The inputs name the DNS servers of all nodes together. One that only other nodes use is left to them. */
+function withoutOthers(named: Nameserver[], own: string[], inUse: Set<string>): Nameserver[] {
+  if (!named.some(({ label }) => own.includes(label))) return named;
+  return named.filter(({ label }) => own.includes(label) || !inUse.has(label));
 }
 
 export class NodeSessions {
@@ -158,10 +167,12 @@ export class NodeSessions {
 
   #withProbes(sessions: Session[], { cluster, dhcp, site }: Context, opened: OpenProbes): LiveNode[] {
     const { randomLabel } = site;
+    const inUse = new Set(sessions.flatMap(({ host }) => resolverOf(host).nameservers));
     const nodes = sessions.map((session) => {
       const dns = { ...findDnsSetup(this.prepared, session.host, session.host.name, dhcp), randomLabel };
+      const nameservers = withoutOthers(dns.nameservers, resolverOf(session.host).nameservers, inUse);
       // A node's own resolv.conf is no guess.
-      const seen = { ...dns, nameserversAreAssumed: false, searchDomainsAreAssumed: false };
+      const seen = { ...dns, nameservers, nameserversAreAssumed: false, searchDomainsAreAssumed: false };
       return { ...session, addresses: session.node.addresses, dns: seen };
     });
     return opened.onNodes(nodes).map(({ node, address, host, dns, probes, listensSince, server }) => ({

@@ -5,6 +5,7 @@ import { roleInName } from '../../../../src/cluster/nodes/names.js';
 import { distinct } from '../../../../src/util/lists.js';
 import { fileNameOf } from '../../../../src/util/urls.js';
 import { curl } from '../../../shared/commands.js';
+import { contextOn } from '../../../shared/places.js';
 import { checkDelivery, FETCH_CODES, worstForEachTarget } from './fetching.js';
 
 function head({ probes }: Pick<Context, 'probes'>, url: string): Promise<HttpObservation> {
@@ -15,8 +16,11 @@ async function compare(context: Context, live: LiveNode, url: string): Promise<F
   const [here, there] = await Promise.all([head(context, url), head(live, url)]);
   if (here.failure) return undefined;
   if (there.failure) {
-    const onNode = { ...context, probes: live.probes, site: live.site };
-    return checkDelivery(onNode, { url, namedBy: 'The boot path' }, { ...there, bytes: Buffer.alloc(0) });
+    return checkDelivery(
+      contextOn(context, live),
+      { url, namedBy: 'The boot path' },
+      { ...there, bytes: Buffer.alloc(0) },
+    );
   }
   if (there.response.status !== 403 || here.response.status !== 200) return undefined;
   return {
@@ -38,7 +42,7 @@ export async function reachFromNodes(context: Context, findings: Finding[]): Pro
     const own = urls.filter((url) => [undefined, role].includes(roleInName(fileNameOf(url))));
     const seen = own.map(async (url): Promise<Finding[]> => {
       const problem = await compare(context, live, url);
-      return problem ? [{ target: url, ...problem, vantage: 'node', node: label, mayBeOurPath: false }] : [];
+      return problem ? [{ target: url, ...problem, vantage: 'node', node: label }] : [];
     });
     return worstForEachTarget(FETCH_CODES, (await Promise.all(seen)).flat());
   };

@@ -9,7 +9,6 @@ import { list } from '../../../shared/words.js';
 import { ENOUGH } from '../haproxy/survival.js';
 import { hostNameOf, usesTls, type BackendNode, type Listener, type Sample } from './samples.js';
 
-const ONE_AT_A_TIME = `To test a backend server that gets no connection, run ${LISTEN} on its address only, with --address, and check again.`;
 export const SOUND_HEALTH_CHECK =
   'If they are there, use the health check that ocp-preflight plan prints: listen refuses one that a node would refuse.';
 const LIST_NODES =
@@ -23,6 +22,13 @@ interface UnreachedNodes {
   healthChecked: BackendNode[];
   /** A listen server runs on these, and nothing shows that they are in the backend. */
   missing: BackendNode[];
+}
+
+function oneAtATime({ onNode }: Context): string {
+  const how = onNode
+    ? 'boot no other node of that backend'
+    : `run ${LISTEN} on its address only, with --address`;
+  return `To test a backend server that gets no connection, ${how}, and check again.`;
 }
 
 function labels(nodes: BackendNode[]): string {
@@ -141,7 +147,7 @@ function missingNodes(
   const explanation = harmlessExplanation(sample, missing);
   if (explanation) {
     const message = `${opening}, though ${explanation} would look the same.`;
-    return { status: 'skip', unverified: true, message, step: ONE_AT_A_TIME };
+    return { status: 'skip', unverified: true, message, step: oneAtATime(context) };
   }
   const workersMayServe =
     sharesHealthPort(sample.backend) &&
@@ -176,7 +182,7 @@ function untestedNodes(sample: Sample, { absent }: UnreachedNodes): FindingBody 
   return { ...base, message: `${LISTEN} has not answered through this port yet.` };
 }
 
-function passedBackend(sample: Sample, { healthChecked }: UnreachedNodes): FindingBody {
+function passedBackend(context: Context, sample: Sample, { healthChecked }: UnreachedNodes): FindingBody {
   const { backend, expected } = sample;
   const sentences = [`Leads to port ${backend.port} of ${list(reachedAddresses(sample))}.`];
   let step: string | undefined;
@@ -184,7 +190,7 @@ function passedBackend(sample: Sample, { healthChecked }: UnreachedNodes): Findi
     sentences.push(
       `Persistence hides ${labels(healthChecked)}, whose health checks do not tell port 80 from 443.`,
     );
-    step = ONE_AT_A_TIME;
+    step = oneAtATime(context);
   } else if (healthChecked.length > 0) {
     sentences.push("The other backend servers get the load balancer's health checks.");
   }
@@ -207,7 +213,7 @@ export async function checkSample(
   if (wrong) return { ...base, ...wrong, dependsOn: inFile };
   const unreached = await classifyUnreached(context, sample, allReplies);
   const incomplete = missingNodes(context, sample, unreached, allReplies) ?? untestedNodes(sample, unreached);
-  if (!incomplete) return { ...base, ...passedBackend(sample, unreached) };
+  if (!incomplete) return { ...base, ...passedBackend(context, sample, unreached) };
   const shutOnNode: Cause = { check: 'net.peers', target: `${sample.backend.port}/tcp` };
   return { ...base, ...incomplete, dependsOn: [...inFile, portCause(sample), shutOnNode] };
 }
