@@ -53,7 +53,7 @@ async function checkUnreached(context: Context, { node, why, detail }: Unreached
     fix:
       why === 'no-answer'
         ? 'Open TCP port 22 from this host to the nodes, or jump through a host that has it open, with --via. If the machine is not this node, correct the address.'
-        : `${BOOT_LIVE} Give ssh the private half of sshKey, in ssh-agent or in ~/.ssh/config, since it cannot ask for a passphrase. --ssh-user names another user.`,
+        : `${BOOT_LIVE} Give ssh the private half of sshKey, in ssh-agent or in ~/.ssh/config, since it cannot ask for a passphrase. --ssh-user names another user. If the login stalls, look for an MTU that is too large.`,
     reproduce: loginCommand(context, address),
   };
 }

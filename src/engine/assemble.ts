@@ -4,7 +4,7 @@ import type { Report, Result, Unverified } from '../results/report.js';
 import { STEPS } from '../results/steps.js';
 import { waiverStep } from '../results/waiver-step.js';
 import { groupBy } from '../util/lists.js';
-import { findBlockers } from './blocking.js';
+import { findBlockers, withCutOffNodesInDoubt } from './blocking.js';
 import { isEstablished } from './grade.js';
 import type { CheckFinding } from './run-check.js';
 import { EVERY_CHECK, isNamed } from './select.js';
@@ -106,7 +106,8 @@ export function assembleReport(round: RoundOutcome): Report {
   const isRequired = ({ check, isInapplicable, isUntestable }: CheckFinding): boolean =>
     isInapplicable ? !isAnyApplicable : !isUntestable && (isEmptyRun || isNamedRequired(check));
 
-  const findings = withRequiredSkipsUnverified(withSettled(round.findings), isRequired);
+  const settled = withSettled(withCutOffNodesInDoubt(round.findings, isWaived));
+  const findings = withRequiredSkipsUnverified(settled, isRequired);
   const blockers = findBlockers(findings, cluster.problems, isWaived);
   const unverified: Unverified[] = [];
   // An inconclusive finding behind a failure need not withhold the verdict: the failure already decides it.

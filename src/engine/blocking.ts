@@ -13,7 +13,7 @@ function canBeCause({ status, unverified }: CheckFinding): boolean {
 
 function mayBlock(cause: CheckFinding, finding: CheckFinding): boolean {
   const isItself = cause.check === finding.check && cause.target === finding.target;
-  const isOtherNode = cause.node && finding.node && cause.node !== finding.node;
+  const isOtherNode = cause.node && finding.node && cause.node !== finding.node && !cause.speaksForOthers;
   return !isItself && !isOtherNode && isAsSevere(cause.status, finding.status);
 }
 
@@ -43,6 +43,21 @@ function byCutOffNode(causes: CheckFinding[]): FindCause {
     finding.node && finding.vantage === 'node' && !finding.cutsNodeOff
       ? byNode.get(finding.node)?.find((each) => each.check !== finding.check && mayBlock(each, finding))
       : undefined;
+}
+
+/** If only the live system may be cut off, then the paths that are blocked from it prove no more than that. */
+export function withCutOffNodesInDoubt(
+  findings: CheckFinding[],
+  isWaived: (finding: CheckFinding) => boolean,
+): CheckFinding[] {
+  const isDoubt = (each: CheckFinding): boolean =>
+    Boolean(each.cutsNodeOff) && each.status === 'inconclusive' && !isWaived(each);
+  const nodes = new Set(findings.filter(isDoubt).map(({ node }) => node));
+  return findings.map((each) =>
+    each.status === 'fail' && each.mayBeOurPath && nodes.has(each.node)
+      ? { ...each, status: 'inconclusive', unverified: true }
+      : each,
+  );
 }
 
 /** Finds a cause that says that a config field, which the finding needs, is missing or unusable. */

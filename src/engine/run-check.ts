@@ -13,6 +13,8 @@ import { untestedPaths } from './untested-paths.js';
 export interface CheckFinding extends Omit<Graded, 'status' | 'dependsOn'> {
   check: string;
   status: Graded['status'] | 'error';
+  /** Its node looked for its whole subnet, so it can explain what other nodes saw. */
+  speaksForOthers?: boolean;
   dependsOn?: (PluginCause & { code?: string })[];
 }
 

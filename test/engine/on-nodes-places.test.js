@@ -5,6 +5,7 @@ import { toShownReport } from '../../src/report/shown.ts';
 import { testCases, unverifiedBy } from '../support/cases.js';
 import { bootedLive, macOf } from '../support/node-network.js';
 import { bios } from '../support/pxe-sites.js';
+import { disconnected, MIRROR, MIRROR_ADDRESS } from '../support/registries.js';
 import { check } from '../support/scenario.js';
 import * as sites from '../support/sites.js';
 
@@ -150,5 +151,32 @@ describe("--on-nodes, in a finding's words", () => {
     const steps = report.unverified.map(({ step }) => step);
     assert.ok(report.unverified.some(({ check }) => check === 'net.mtu'));
     for (const step of [STEPS.via, STEPS.listen, STEPS.moreNodes]) assert.ok(!steps.includes(step), step);
+  });
+});
+
+describe('--on-nodes, with one cause that several checks see', () => {
+  const statusesOf = ({ report }, id) =>
+    report.results.filter(({ check }) => check === id).map(({ status }) => status);
+
+  it("blocks every node's finding behind the cause that one node found for its subnet", async () => {
+    const scenario = bootedLive(() => sites.behindProxy(disconnected()), 'proxy,registry.mirror')();
+    scenario.config.proxy.noProxy = '.ocp.example.com';
+    scenario.proxy.denies = ['mirror.example.com'];
+    const outcome = await check(scenario);
+    assert.ok(
+      outcome.findings.includes(`fail proxy.no-proxy ${MIRROR} proxy-denied`),
+      String(outcome.findings),
+    );
+    assert.deepEqual(statusesOf(outcome, 'registry.mirror'), ['blocked', 'blocked', 'blocked']);
+  });
+
+  it('does not accuse the site of what a live system without a gateway cannot reach', async () => {
+    const scenario = bootedLive(() => disconnected(agent()), 'node.network,registry.mirror')();
+    scenario.nodes[2].routes4 = [];
+    cutOff(scenario.nodes[2], MIRROR_ADDRESS);
+    const outcome = await check(scenario);
+    assert.deepEqual([statusesOf(outcome, 'registry.mirror'), outcome.exitCode], [['blocked'], 2]);
+    scenario.settings.waivers = [{ check: 'node.network', reason: 'The config has the route.' }];
+    assert.equal((await check(scenario)).exitCode, 1);
   });
 });

@@ -73,8 +73,13 @@ export async function runOnNodes(
   if (!nodes[0]) return run(context);
   // Such a check is about the whole site, whichever node looked.
   if (check.fromNodes === 'one') return run(contextOn(context, nodes[0]));
+  const speaksForOthers = check.fromNodes === 'subnet';
   const runOn = async (live: LiveNode): Promise<CheckFinding[]> =>
-    (await run(contextOn(context, live))).map((finding) => ({ ...finding, node: live.node.label }));
+    (await run(contextOn(context, live))).map((finding) => ({
+      ...finding,
+      node: live.node.label,
+      speaksForOthers,
+    }));
   return combine((await Promise.all(nodes.map(runOn))).flat(), nodes.length);
 }
 

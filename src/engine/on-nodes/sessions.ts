@@ -1,5 +1,4 @@
 // --on-nodes: the logins to the nodes and their listen servers, which last from round to round.
-import { nodesWithAddresses } from '../../../checks/shared/known-addresses.js';
 import type { Context, KnownNode, LiveNode } from '../../built-in.js';
 import { whyNoLiveBoot } from '../../cluster/nodes/live-boot.js';
 import { USER } from '../../input/settings-rules.js';
@@ -10,14 +9,12 @@ import type { LocalHost, NodeHost, NodeListenServer, NodeLogin, ViaHost } from '
 import { selfSigned } from '../../probes/listen/certificate.js';
 import { logInToNode } from '../../probes/node/login.js';
 import { createMachineProbes } from '../../probes/node/probes.js';
-import type { Nameserver } from '../../probes/observations.js';
 import { describeSite } from '../../probes/site.js';
 import { Throttle } from '../../probes/throttle.js';
-import { familyOf, leadsToSelf } from '../../util/addresses.js';
-import { groupBy } from '../../util/lists.js';
 import { UserError } from '../../util/user-error.js';
 import { DEFAULT_TIMEOUT_MS, type PreflightOptions } from '../options.js';
 import type { Prepared } from '../prepare.js';
+import { chooseSpeakers, machinesOf, withoutOthers } from './choose.js';
 
 const LOGINS_AT_ONCE = 64;
 /** Below sshd's default MaxStartups, for a jump host that dropped some of those. */
@@ -25,8 +22,6 @@ const SECOND_TRIES_AT_ONCE = 8;
 const KEEPS_FAILING = 'its connection or its listen server ended twice during the run.';
 /** They share this host's link, and each must still get its heartbeat through. */
 const COPIES_AT_ONCE = 4;
-/** The bootstrap machine comes last, since it may be on any network and goes away. */
-const ROLE_ORDER = ['master', 'worker', undefined, 'bootstrap'];
 
 interface Session extends Pick<LiveNode, 'node' | 'address' | 'listensSince'> {
   host: NodeHost;
@@ -45,46 +40,6 @@ async function mapAtMost<T, R>(limit: number, items: T[], work: (item: T) => Pro
   );
   await Promise.allSettled(results);
   return (await Promise.all(results)) as R[];
-}
-
-/** Two nodes with one address are one machine, as when the bootstrap machine later becomes a worker. */
-async function machinesOf(context: Context): Promise<KnownNode[]> {
-  const found = new Map((await nodesWithAddresses(context)).map((each) => [each.location, each.addresses]));
-  const isUnusable = (address: string): number => Number(!context.site.families.includes(familyOf(address)));
-  const nodes = context.nodes.map((node) => ({
-    ...node,
-    addresses: (found.get(node.location) ?? node.addresses)
-      .filter((address) => !leadsToSelf(address))
-      .toSorted((a, b) => isUnusable(a) - isUnusable(b)),
-  }));
-  nodes.sort((a, b) => ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role));
-  return [...groupBy(nodes, ({ addresses, label }) => addresses[0] ?? label).values()].map(
-    ([first]) => first,
-  );
-}
-
-/** In each subnet and for each resolv.conf, the first node whose DNS works. One that is cut off must not leave its subnet untested. */
-async function chooseSpeakers(nodes: LiveNode[]): Promise<void> {
-  const subnetOf = ({ probes, address, site }: LiveNode): string => {
-    const subnet = probes.segment.subnetOf(address);
-    const servers = site.nameservers.map(({ label }) => label).sort();
-    return [subnet?.first, subnet?.prefix, ...servers, ...site.searchDomains].join();
-  };
-  const hasDns = async ({ probes }: LiveNode): Promise<boolean> =>
-    (await probes.dns.health()).some(({ state }) => state === 'answers');
-  const choose = async (neighbours: [LiveNode, ...LiveNode[]]): Promise<void> => {
-    const answers = neighbours.map(hasDns);
-    for (const [index, live] of neighbours.entries())
-      if (await answers[index]) return void (live.speaksForSubnet = true);
-    neighbours[0].speaksForSubnet = true;
-  };
-  await Promise.all([...groupBy(nodes, subnetOf).values()].map(choose));
-}
-
-/** The inputs name the DNS servers of all nodes together. One that only other nodes use is left to them. */
-function withoutOthers(named: Nameserver[], own: string[], inUse: Set<string>): Nameserver[] {
-  if (!named.some(({ label }) => own.includes(label))) return named;
-  return named.filter(({ label }) => own.includes(label) || !inUse.has(label));
 }
 
 export class NodeSessions {

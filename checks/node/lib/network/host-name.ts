@@ -61,8 +61,6 @@ export function checkHostName(context: NodeContext): Finding[] {
       fix: 'Give each node a valid name of its own, by DHCP, a PTR record or ip=, and boot it again.',
       reproduce: `uname -n  # on ${node.label}`,
       dependsOn,
-      // Another node asks for the PTR records, and what it saw could not explain a finding of this one.
-      ...(isLocalhost(network.hostName) && { node: undefined }),
     }),
   ];
 }
