@@ -5,7 +5,7 @@ import { toShownReport } from '../../src/report/shown.ts';
 import { testCases, unverifiedBy } from '../support/cases.js';
 import { bootedLive, macOf } from '../support/node-network.js';
 import { bios } from '../support/pxe-sites.js';
-import { disconnected, MIRROR, MIRROR_ADDRESS } from '../support/registries.js';
+import { alsoConnected, disconnected, MIRROR, MIRROR_ADDRESS } from '../support/registries.js';
 import { check } from '../support/scenario.js';
 import * as sites from '../support/sites.js';
 
@@ -159,12 +159,12 @@ describe('--on-nodes, with one cause that several checks see', () => {
     report.results.filter(({ check }) => check === id).map(({ status }) => status);
 
   it("blocks every node's finding behind the cause that one node found for its subnet", async () => {
-    const scenario = bootedLive(() => sites.behindProxy(disconnected()), 'proxy,registry.mirror')();
+    const scenario = bootedLive(() => sites.behindProxy(alsoConnected()), 'proxy,registry.mirror')();
     scenario.config.proxy.noProxy = '.ocp.example.com';
     scenario.proxy.denies = ['mirror.example.com'];
     const outcome = await check(scenario);
     assert.ok(
-      outcome.findings.includes(`fail proxy.no-proxy ${MIRROR} proxy-denied`),
+      outcome.findings.includes(`warn proxy.no-proxy ${MIRROR} proxy-denied`),
       String(outcome.findings),
     );
     assert.deepEqual(statusesOf(outcome, 'registry.mirror'), ['blocked', 'blocked', 'blocked']);
