@@ -20,6 +20,8 @@ const STILL_RUNNING: Finding = {
   fix: 'Stop it, and release those addresses, before the install.',
 };
 
+const NO_ADDRESS = unverified('cluster', 'The nodes find no address for the load balancer.', STEPS.fixFirst);
+
 /** Repeats the handshakes of the other lb checks, which the probes remember, to look for a listen server's certificate. */
 async function greetListeners(
   context: Context,
@@ -94,6 +96,7 @@ export default defineBuiltIn({
       listenServersInBackends(context),
     ]);
     const [first] = listeners;
+    if (!first && context.onNode) return [NO_ADDRESS];
     if (!first || (!showsListenServer && listenServers.length === 0)) return [notTested(context)];
     const samples = await Promise.all(listeners.map((listener) => sampleListener(context, listener)));
     const allReplies = samples.flatMap(({ replies }) => replies);

@@ -146,6 +146,13 @@ describe("--on-nodes, in a finding's words", () => {
     assert.equal(message, 'On bootstrap: No bootstrap.ign.');
   });
 
+  it('does not blame listen when the nodes cannot find the load balancer', async () => {
+    const scenario = bootedLive(upi, 'dns.servers,lb.backends')();
+    for (const node of scenario.nodes) cutOff(node, ADDRESS.nameserver);
+    const { report } = await check(scenario);
+    assert.equal(report.unverified.find(({ check }) => check === 'lb.backends').step, STEPS.fixFirst);
+  });
+
   it('offers neither --via nor listen nor more nodes when every node was reached', async () => {
     const { report } = await check(bootedLive(upi, 'lb,net')());
     const steps = report.unverified.map(({ step }) => step);
