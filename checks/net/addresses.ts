@@ -126,7 +126,6 @@ function macsOf(
   { cluster }: Context,
   node: KnownNode,
   host?: ConfiguredHost,
-  bootMac?: string,
 ): Pick<NodeAddress, 'macs' | 'canTell'> {
   const stated = [
     node.mac,
@@ -134,40 +133,31 @@ function macsOf(
     ...(host?.nics ?? []).map(({ macAddress }) => macAddress),
     ...(host?.links ?? []).map(({ yaml }) => textOf(child(yaml, 'mac-address'))),
   ].filter(Boolean);
-  const macs = distinct([...stated, bootMac].flatMap((mac) => canonicalMac(mac ?? '') ?? []));
+  const macs = distinct([...stated, host?.bootMACAddress].flatMap((mac) => canonicalMac(mac ?? '') ?? []));
   // With a provisioning network, the boot MAC is another interface's.
   return { macs, canTell: macs.length > 0 && (stated.length > 0 || !cluster.networks.provisioning) };
 }
 
 /** For each node that --on-nodes logged in to, by its label. */
 async function realMacs({ liveNodes }: Context): Promise<Map<string, string[]>> {
-  const entries = (liveNodes?.reached ?? []).map(async ({ node, machine }) => {
-    const interfaces = (await machine.network())?.interfaces ?? [];
-    return [node.label, interfaces.flatMap(({ macs }) => macs)] as const;
-  });
+  const entries = (liveNodes?.reached ?? []).map(
+    async ({ node, machine }) => [node.label, (await machine.network())?.macs ?? []] as const,
+  );
   return new Map(await Promise.all(entries));
 }
 
 async function lookUpNodeAddresses(context: Context): Promise<NodeAddress[]> {
-  const { install, nodes } = context;
+  const { nodes } = context;
   const hosts = new Map(configuredHosts(context).map((host) => [host.location.path, host]));
-  const bootMacs = new Map(
-    install.value.platform?.baremetal?.hosts?.map((host, index) => [
-      `platform.baremetal.hosts[${index}]`,
-      host?.bootMACAddress,
-    ]),
-  );
   const nodeAt = new Map(nodes.map((node) => [node.location, node]));
   const real = await realMacs(context);
   const wanted = (await nodesWithAddresses(context)).flatMap(({ addresses, location }) => {
     const node = nodeAt.get(location);
     if (!node) return [];
     // Where the inputs give other MACs than the real ones, node.network says so.
-    const own = distinct(real.get(node.label) ?? []);
+    const own = real.get(node.label) ?? [];
     const macs =
-      own.length > 0
-        ? { macs: own, canTell: true }
-        : macsOf(context, node, hosts.get(location.path), bootMacs.get(location.path));
+      own.length > 0 ? { macs: own, canTell: true } : macsOf(context, node, hosts.get(location.path));
     return addresses.map((address) => ({ address, node, ...macs }));
   });
   const bySegment = groupBy(wanted, ({ address }) => vantageName(onSegmentOf(context, address)));

@@ -1,7 +1,6 @@
 import { defineBuiltIn, type Context, type Finding, type LiveNode } from '../../src/built-in.js';
 import { STEPS } from '../../src/results/steps.js';
 import { unverified } from '../shared/findings.js';
-import { macsOfMachine } from './lib/configured-host.js';
 import { eachNode } from './lib/each-node.js';
 import { checkInstallDisk } from './lib/hardware/install-disk.js';
 import { HARDWARE_CODES, machineOf } from './lib/hardware/machine.js';
@@ -21,7 +20,7 @@ async function checkNode(context: Context, { node, machine: probes }: LiveNode):
   const [hardware, network] = await Promise.all([probes.hardware(), probes.network()]);
   if (!hardware)
     return [unverified(node.label, `${node.label} did not finish listing its hardware.`, STEPS.timeout)];
-  const machine = machineOf(context, node, hardware, macsOfMachine(network));
+  const machine = machineOf(context, node, hardware, network?.macs ?? []);
   const verdicts = {
     architecture: checkArchitecture(context, machine),
     'cpu-level': checkCpuLevel(context, machine),

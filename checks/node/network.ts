@@ -2,7 +2,7 @@ import { defineBuiltIn, type Context, type Finding, type LiveNode } from '../../
 import { leavesMainNicAlone } from '../../src/cluster/nodes/host-networks.js';
 import { whyNoLiveBoot } from '../../src/cluster/nodes/live-boot.js';
 import { orPass, unverified } from '../shared/findings.js';
-import { configuredHostOf, macsOfMachine } from './lib/configured-host.js';
+import { configuredHostOf } from './lib/configured-host.js';
 import { eachNode } from './lib/each-node.js';
 import { checkAddresses, checkDefaultRoute } from './lib/network/addresses.js';
 import { checkHostName } from './lib/network/host-name.js';
@@ -13,7 +13,7 @@ import type { SeenNode } from './lib/network/seen.js';
 async function see(context: Context, live: LiveNode): Promise<SeenNode[]> {
   const network = await live.machine.network();
   if (!network) return [];
-  const host = configuredHostOf(context, live.node, macsOfMachine(network));
+  const host = configuredHostOf(context, live.node, network.macs);
   const isConfigured =
     host !== undefined &&
     host.links.length > 0 &&

@@ -5,7 +5,7 @@ import {
   type LiveNode,
   type UnreachedNode,
 } from '../../src/built-in.js';
-import { whyNoLiveBoot } from '../../src/cluster/nodes/live-boot.js';
+import { LIVE_USER, whyNoLiveBoot } from '../../src/cluster/nodes/live-boot.js';
 import { STEPS } from '../../src/results/steps.js';
 import { quote } from '../shared/commands.js';
 import { unverified } from '../shared/findings.js';
@@ -19,7 +19,7 @@ const BOOT_LIVE = 'Boot the nodes live with the file from "ocp-preflight plan --
 const GIVE_ADDRESS = 'Give each node its address under nodes in the settings.';
 
 function loginCommand({ settings }: Context, address: string): string {
-  const destination = quote(`${settings.sshUser ?? 'core'}@${address}`);
+  const destination = quote(`${settings.sshUser ?? LIVE_USER}@${address}`);
   return `ssh -o BatchMode=yes -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null ${destination} true`;
 }
 
@@ -43,18 +43,22 @@ async function checkUnreached(context: Context, { node, why, detail }: Unreached
       consequence: 'The install would erase a machine that is in use, or share its address with one.',
       fix: `If that machine belongs to another cluster, correct the node's address. If it is this node, its install has begun or an earlier one is on its disk. ${BOOT_LIVE}`,
     };
-  if (why === 'no-answer' && !(await answersArp(context, address)))
+  const said = detail.slice(0, MAX_DETAIL);
+  const failed = { ...base, status: 'problem', reproduce: loginCommand(context, address) } as const;
+  if (why === 'no-login')
+    return {
+      ...failed,
+      code: 'no-login',
+      message: `The SSH login to ${label} failed: ${said}`,
+      fix: `${BOOT_LIVE} Give ssh the private half of sshKey, in ssh-agent or in ~/.ssh/config, since it cannot ask for a passphrase. --ssh-user names another user. If the login stalls, look for an MTU that is too large.`,
+    };
+  if (!(await answersArp(context, address)))
     return unverified(node.label, `${label} is off, or cannot be reached from here.`, STEPS.moreNodes);
   return {
-    ...base,
-    status: 'problem',
-    code: why === 'no-answer' ? 'no-ssh' : 'no-login',
-    message: `${why === 'no-answer' ? `${label} is up, but does not answer on SSH` : `The SSH login to ${label} failed`}: ${detail.slice(0, MAX_DETAIL)}`,
-    fix:
-      why === 'no-answer'
-        ? 'Open TCP port 22 from this host to the nodes, or jump through a host that has it open, with --via. If the machine is not this node, correct the address.'
-        : `${BOOT_LIVE} Give ssh the private half of sshKey, in ssh-agent or in ~/.ssh/config, since it cannot ask for a passphrase. --ssh-user names another user. If the login stalls, look for an MTU that is too large.`,
-    reproduce: loginCommand(context, address),
+    ...failed,
+    code: 'no-ssh',
+    message: `${label} is up, but does not answer on SSH: ${said}`,
+    fix: 'Open TCP port 22 from this host to the nodes, or jump through a host that has it open, with --via. If the machine is not this node, correct the address.',
   };
 }
 

@@ -1,4 +1,5 @@
 // The Ignition config for a live boot. It lets the config's SSH keys log in as core, and does nothing else.
+import { LIVE_USER } from '../cluster/nodes/live-boot.js';
 import { READ_BY_ALL } from '../formats/boot/ignition.js';
 import { containsPrivateKey, sshKeysAndComments, sshKeyTypes } from '../formats/ssh-key.js';
 import { distinct } from '../util/lists.js';
@@ -33,6 +34,6 @@ export function liveIgnition(
   return {
     ignition: { version: READ_BY_ALL },
     // Ignition refuses a key that is listed twice.
-    passwd: { users: [{ name: 'core', sshAuthorizedKeys: distinct(keys) }] },
+    passwd: { users: [{ name: LIVE_USER, sshAuthorizedKeys: distinct(keys) }] },
   };
 }

@@ -5,16 +5,11 @@ import {
   type ConfiguredHost,
 } from '../../../src/cluster/nodes/host-networks.js';
 import { shortName } from '../../../src/cluster/nodes/names.js';
-import type { NodeNetwork } from '../../../src/probes/node/network.js';
 import { canonicalMac } from '../../../src/util/macs.js';
 
 export function macsOfHost({ bootMACAddress, nics }: ConfiguredHost): string[] {
   const written = [bootMACAddress, ...nics.map(({ macAddress }) => macAddress)];
   return written.flatMap((mac = '') => canonicalMac(mac) ?? []);
-}
-
-export function macsOfMachine(network?: NodeNetwork): string[] {
-  return network?.interfaces.flatMap(({ macs }) => macs) ?? [];
 }
 
 export function locateInHost({ install, agent }: Context, host: ConfiguredHost, key: string): Location {

@@ -7,3 +7,6 @@ export function whyNoLiveBoot({ isCloud, method, platform }: Cluster): string | 
     ? 'The installer creates the machines itself.'
     : undefined;
 }
+
+/** CoreOS's own user, to whom the live Ignition config gives the keys. */
+export const LIVE_USER = 'core';

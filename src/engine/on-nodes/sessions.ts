@@ -1,6 +1,6 @@
 // --on-nodes: the logins to the nodes and their listen servers, which last from round to round.
 import type { Context, KnownNode, LiveNode } from '../../built-in.js';
-import { whyNoLiveBoot } from '../../cluster/nodes/live-boot.js';
+import { LIVE_USER, whyNoLiveBoot } from '../../cluster/nodes/live-boot.js';
 import { USER } from '../../input/settings-rules.js';
 import type { OpenProbes } from '../../probes/create-probes.js';
 import { resolverOf } from '../../probes/dns/resolver-files.js';
@@ -55,7 +55,7 @@ export class NodeSessions {
     private readonly via: ViaHost | undefined,
     private readonly options: PreflightOptions,
   ) {
-    this.#user = prepared.settings.sshUser ?? 'core';
+    this.#user = prepared.settings.sshUser ?? LIVE_USER;
     const why = whyNoLiveBoot(prepared.cluster);
     if (why) throw new UserError(`--on-nodes is for UPI, agent and bare-metal installs. ${why}`);
     if (!USER.normalise(this.#user)) throw new UserError(`--ssh-user takes ${USER.expected}.`);

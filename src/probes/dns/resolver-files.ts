@@ -32,7 +32,7 @@ export function readResolverFile(host: Pick<Host, 'systemFile'>, path: string): 
 }
 
 /** systemd-resolved's stub also answers from this host's /etc/hosts, which nodes lack, so prefer its upstream servers. */
-export function resolverOf(host: Pick<Host, 'systemFile'>): ResolverFile {
+export function resolverOf(host: Host): ResolverFile {
   const own = readResolverFile(host, '/etc/resolv.conf');
   if (own.nameservers.length === 0 || !own.nameservers.every(isLoopback)) return own;
   if (!own.nameservers.some((address) => RESOLVED_STUBS.includes(address))) return own;

@@ -4,6 +4,7 @@ import { randomBytes } from 'node:crypto';
 import type { Socket } from 'node:dgram';
 import { familyOf, type Endpoint } from '../../util/addresses.js';
 import type { Dialer } from '../host.js';
+import { openSender, type Sender } from '../net/datagram.js';
 import type { Scope } from '../scope.js';
 
 /** The prefixes differ, so that two listen servers cannot be made to answer each other for ever. */
@@ -49,27 +50,24 @@ export function answersEcho(
 ): Promise<boolean> {
   const token = newToken();
   const request = packetOf(REQUEST, token, LEAST_BYTES);
-  const ask = async (signal: AbortSignal): Promise<boolean> => {
-    const socket = await dialer.udp?.(endpoint).catch(() => undefined);
-    // The --via host has no UDP sockets to offer, only a relay.
-    const usesRelay = !dialer.udp && dialer.relay !== undefined;
-    if (!socket && !usesRelay) return false;
-    return new Promise((resolve) => {
+  const ask = (signal: AbortSignal): Promise<boolean> =>
+    new Promise((resolve) => {
       const receive = (reply: Buffer | 'closed'): void =>
         resolve(reply !== 'closed' && tokenIn(reply, RECEIPT) === token);
-      const send = (): void =>
-        socket ? socket.send(request, () => {}) : dialer.relay?.(endpoint, request, scope.briefMs, receive);
-      const timer = setTimeout(send, 2 * STEP_MS);
-      const stop = (): void => {
-        clearTimeout(timer);
-        socket?.close();
+      const sendTwice = (sender?: Sender): void => {
+        if (!sender) return resolve(false);
+        if (signal.aborted) return sender.close();
+        const timer = setTimeout(sender.send, 2 * STEP_MS);
+        signal.addEventListener('abort', () => {
+          clearTimeout(timer);
+          sender.close();
+        });
+        sender.send();
       };
-      socket?.on('message', receive).on('error', () => resolve(false));
-      if (signal.aborted) return stop();
-      signal.addEventListener('abort', stop);
-      send();
+      openSender(dialer, { endpoint, request, ms: scope.briefMs }, receive)
+        .then(sendTwice)
+        .catch(() => resolve(false));
     });
-  };
   return scope.within('brief', ask, () => false);
 }
 

@@ -19,25 +19,32 @@ export type DatagramExchange = (
   isReply: (packet: Buffer) => boolean,
 ) => Promise<DatagramResult>;
 
-/** Sends the request until the signal aborts, from a socket or through the far host's relay. False if there is neither. */
-async function keepSending(
+export interface Sender {
+  send(this: void): void;
+  close(this: void): void;
+}
+
+/** A way to send the request: a socket, or the far host's relay, which listens for `ms`. Undefined if there is neither. */
+export async function openSender(
   dialer: Dialer,
   { endpoint, request, ms }: { endpoint: Endpoint; request: Buffer; ms: number },
   receive: (reply: Buffer | 'closed') => void,
-  signal: AbortSignal,
-): Promise<boolean> {
+): Promise<Sender | undefined> {
   const socket = await dialer.udp?.(endpoint);
-  if (!socket && !dialer.relay) return false;
-  socket?.on('message', receive).on('error', () => receive('closed'));
-  const send = (): void =>
-    socket ? socket.send(request, () => {}) : dialer.relay?.(endpoint, request, ms, receive);
+  if (!socket)
+    return dialer.relay && { send: () => dialer.relay?.(endpoint, request, ms, receive), close() {} };
+  socket.on('message', receive).on('error', () => receive('closed'));
+  return { send: () => socket.send(request, () => {}), close: () => socket.close() };
+}
+
+/** Closes the sender when the signal aborts. */
+function keepSending({ send, close }: Sender, signal: AbortSignal): void {
   const timer = setInterval(send, RESEND_MS);
   signal.addEventListener('abort', () => {
     clearInterval(timer);
-    socket?.close();
+    close();
   });
   send();
-  return true;
 }
 
 export function createDatagramExchange(dialer: Dialer, scope: Scope): DatagramExchange {
@@ -52,10 +59,9 @@ export function createDatagramExchange(dialer: Dialer, scope: Scope): DatagramEx
           else if (isReply(reply)) resolve({ outcome: 'answered', reply });
           else unanswered = { outcome: 'malformed' };
         };
-        keepSending(dialer, { endpoint, request, ms: scope.timeoutMs }, receive, signal).then(
-          (canSend) => canSend || resolve({ outcome: 'no-udp' }),
-          reject,
-        );
+        openSender(dialer, { endpoint, request, ms: scope.timeoutMs }, receive)
+          .then((sender) => (sender ? keepSending(sender, signal) : resolve({ outcome: 'no-udp' })))
+          .catch(reject);
       });
     try {
       return await scope.within(scope.timeoutMs, ask, () => unanswered);

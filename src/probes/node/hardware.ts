@@ -1,6 +1,6 @@
 // Reads a node's processors, memory, maker and disks.
+import type { ReadNode } from '../host.js';
 import { DISK_COMMANDS, parseDisks, printable, type Disk } from './hardware-disks.js';
-import type { ReadNode } from './read.js';
 
 const DMI = '/sys/class/dmi/id';
 

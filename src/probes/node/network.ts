@@ -4,7 +4,7 @@ import { parseJson, pick, pickList, pickText } from '../../util/json.js';
 import { distinct } from '../../util/lists.js';
 import { canonicalMac } from '../../util/macs.js';
 import { readResolverFile } from '../dns/resolver-files.js';
-import type { ReadNode } from './read.js';
+import type { ReadNode } from '../host.js';
 
 export const NETWORK_COMMANDS = {
   interfaces: 'ip -json -details address show',
@@ -44,6 +44,8 @@ export interface LiveInterface {
 
 export interface NodeNetwork {
   interfaces: LiveInterface[];
+  /** Of all those interfaces. */
+  macs: string[];
   /** The families that have a default route through a gateway. Undefined if the routes could not be read. */
   routedFamilies?: Family[];
   nameservers: string[];
@@ -97,6 +99,7 @@ export async function readNetwork(read: ReadNode): Promise<NodeNetwork | undefin
   const resolver = ((hasStub && output.upstreamResolver) || output.resolver).replace(/%.*/g, '');
   return {
     interfaces,
+    macs: distinct(interfaces.flatMap(({ macs }) => macs)),
     routedFamilies: Array.isArray(routes[4]) ? routedFamilies : undefined,
     nameservers: readResolverFile({ systemFile: () => resolver }, 'resolv.conf').nameservers,
     hostName: output.hostName.trim().slice(0, LONGEST_HOST_NAME),

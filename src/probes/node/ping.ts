@@ -1,6 +1,6 @@
 // Pings other nodes from a live node, all at once.
 import { canonicalAddress } from '../../util/addresses.js';
-import type { ReadNode } from './read.js';
+import type { ReadNode } from '../host.js';
 
 /** Older iputils lets only root send faster. */
 export const PING_COMMANDS = { ping: 'ping -n -q -c 10 -i 0.2 -W 1 ADDRESS' };

@@ -6,8 +6,6 @@ import { LAST_LINE, scriptOf, sectionsOf } from '../ssh/sections.js';
 import { quoted, type SshProcess } from '../ssh/ssh-process.js';
 import { Throttle } from '../throttle.js';
 
-export type { ReadNode };
-
 /** sshd allows ten sessions on a connection. */
 const READS_AT_ONCE = 6;
 
