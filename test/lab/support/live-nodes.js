@@ -84,6 +84,8 @@ async function bootNode(lab, { name, address, mac }, keys, { system, sshdOptions
     mount --bind /run/passwd /etc/passwd
     mount -t tmpfs -o mode=755 none /usr/local/bin; mount -t tmpfs -o mode=755 none /etc/sudoers.d
     echo 'core ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/core`);
+  // A health check may have taught the site the MAC that the node had at first.
+  lab.site.shell(`ip neigh flush to ${address}`);
   for (const program of ['lscpu', 'lsblk', 'lsmem'])
     replaceProgram(machine, program, `cat <<'EOF'\n${soundServer()[program]}\nEOF`);
   const start = `hostname ${name}; mount -t tmpfs none /tmp; exec /usr/sbin/sshd -D -e -f /run/sshd_config`;
